@@ -1,0 +1,1 @@
+"""Runs clang-tidy on all cores, skipping translation units already known to be clean."""
