@@ -1,0 +1,31 @@
+"""Writes models with their frameworks' own exporters, as users do."""
+
+from pathlib import Path
+
+import keras
+import onnx
+import tensorflow as tf
+import torch
+
+
+def write_onnx(network: torch.nn.Module, shape: tuple[int, ...], output: str, path: Path) -> None:
+    """Exports a network with one input of fixed shape, named "image", into a single file."""
+    program = torch.onnx.export(
+        network.eval(),
+        (torch.zeros(shape),),
+        input_names=["image"],
+        output_names=[output],
+        opset_version=20,
+        verbose=False,
+    )
+    model = program.model_proto
+    # The exporter notes a Python stack trace on each node, with the paths of this machine.
+    for entry in [model.graph, *model.graph.node]:
+        del entry.metadata_props[:]
+    onnx.checker.check_model(model, full_check=True)
+    onnx.save(model, path)
+
+
+def write_tflite(network: keras.Model, path: Path) -> None:
+    """Converts to float32 TFLite. The network's Input fixes the batch size."""
+    path.write_bytes(tf.lite.TFLiteConverter.from_keras_model(network).convert())
