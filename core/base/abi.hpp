@@ -1,0 +1,65 @@
+// Crossing the C boundary: growable structs, error sinks and exceptions.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <exception>
+#include <new>
+
+#include "base/result.hpp"
+
+namespace tenon::core {
+
+/// Copies a struct that another binary laid out. Fields that it lacks are zero, and fields that
+/// this build does not know are dropped. Null gives all zeros.
+template <class Struct>
+Struct read_struct(const Struct* foreign) {
+  Struct own{};
+  if (foreign) std::memcpy(&own, foreign, std::min<size_t>(foreign->struct_size, sizeof own));
+  own.struct_size = sizeof own;
+  return own;
+}
+
+inline std::string text_or(const char* text, const char* fallback = "") {
+  return text ? text : fallback;
+}
+
+template <class Container>
+uint32_t count_of(const Container& items) {
+  return static_cast<uint32_t>(items.size());
+}
+
+/// A sink that stores its text in `text`.
+tenon_sink sink_into(std::string& text);
+
+/// The failure of a plugin's entry. A code that this build does not know becomes TENON_FAILED.
+Failure failure_from(tenon_status status, std::string message);
+
+/// Calls a plugin's entry whose last parameter is the error sink.
+template <class Entry, class... Args>
+[[nodiscard]] Result<> call(Entry entry, Args... args) {
+  std::string message;
+  const tenon_sink errors = sink_into(message);
+  const tenon_status status = entry(args..., &errors);
+  if (status != TENON_OK) return failure_from(status, std::move(message));
+  return {};
+}
+
+/// Runs the body of a C entry, turning its Result or its exception into a code and a message.
+template <class Body>
+tenon_status guard(const tenon_sink* errors, const Body& body) noexcept {
+  const auto report = [errors](tenon_status code, const char* message) {
+    if (errors && errors->write) errors->write(errors->self, message);
+    return code;
+  };
+  try {
+    const Result<> result = body();
+    return result ? TENON_OK : report(result.error().code, result.error().message.c_str());
+  } catch (const std::bad_alloc&) {
+    return report(TENON_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::exception& exception) {
+    return report(TENON_FAILED, exception.what());
+  }
+}
+
+}  // namespace tenon::core

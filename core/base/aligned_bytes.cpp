@@ -1,0 +1,25 @@
+#include "base/aligned_bytes.hpp"
+
+#include <algorithm>
+
+namespace tenon::core {
+
+Result<AlignedBytes> AlignedBytes::allocate(uint64_t size) {
+  AlignedBytes result;
+  // calloc leaves large blocks untouched, so pages are not resident until they are written.
+  size_t room = size + alignment;
+  if (size < PTRDIFF_MAX - alignment) result.block_.reset(std::calloc(room, 1));
+  if (!result.block_) return fail(TENON_OUT_OF_MEMORY, "cannot allocate {} bytes", size);
+  void* start = result.block_.get();
+  result.start_ = static_cast<std::byte*>(std::align(alignment, size, start, room));
+  result.size_ = size;
+  return result;
+}
+
+Result<AlignedBytes> AlignedBytes::copy_of(Bytes bytes) {
+  TRY_ASSIGN(AlignedBytes copy, allocate(bytes.size()));
+  std::ranges::copy(bytes, copy.data());
+  return copy;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,8 @@
+core_sources += files(
+  'abi.cpp',
+  'aligned_bytes.cpp',
+  'mapped_file.cpp',
+  'shared_bytes.cpp',
+  'text.cpp',
+  'thread_pool.cpp',
+)

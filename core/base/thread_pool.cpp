@@ -1,0 +1,175 @@
+#include "base/thread_pool.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
+namespace tenon::core {
+namespace {
+
+constexpr size_t cache_line = 64;
+
+// Long enough to bridge the gap between two layers, short enough not to burn a core between runs.
+constexpr std::chrono::microseconds spin_time{1000};
+
+// One turn of a spin. Yielding now and then lets the awaited thread run if it shares this core.
+void relax(uint32_t turn) {
+  if (turn % 256 == 255) std::this_thread::yield();
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
+}  // namespace
+
+size_t available_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+// The indices are cut into contiguous shares. A thread starts on its own, which keeps a layer's
+// rows in the cache of the core that wrote them, and then helps with the others.
+class ThreadPool::Loop {
+ public:
+  Loop(uint64_t count, size_t threads, Task task, void* self)
+      : share_count_(std::min(threads, max_shares)), task_(task), self_(self) {
+    uint64_t start = 0;
+    for (size_t i = 0; i < share_count_; ++i) {
+      shares_[i].next.store(start, std::memory_order_relaxed);
+      start += count / share_count_ + (i < count % share_count_ ? 1 : 0);
+      shares_[i].end = start;
+    }
+  }
+
+  void work(uint32_t worker) {
+    for (size_t i = 0; i < share_count_; ++i) {
+      Share& share = shares_[(worker + i) % share_count_];
+      while (share.next.load(std::memory_order_relaxed) < share.end) {
+        const uint64_t index = share.next.fetch_add(1, std::memory_order_relaxed);
+        if (index < share.end) task_(self_, index, worker);
+      }
+    }
+  }
+
+  /// Workers that hold a pointer to this loop. Leaving is a worker's last touch of it.
+  std::atomic<uint32_t> recruits{0};
+
+ private:
+  static constexpr size_t max_shares = 16;
+  struct alignas(cache_line) Share {
+    std::atomic<uint64_t> next;
+    uint64_t end = 0;
+  };
+  size_t share_count_;
+  Task task_;
+  void* self_;
+  std::array<Share, max_shares> shares_;
+};
+
+class alignas(cache_line) ThreadPool::Worker {
+ public:
+  explicit Worker(uint32_t number) : number_(number), thread_([this] { serve(); }) {}
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  ~Worker() {
+    stopping_.store(true);
+    wake();
+    thread_.join();
+  }
+
+  /// Hands the loop over, if this worker is idle.
+  bool recruit(Loop& loop) {
+    if (mailbox_.load(std::memory_order_relaxed) != idle) return false;
+    loop.recruits.fetch_add(1, std::memory_order_relaxed);
+    if (void* expected = idle; !mailbox_.compare_exchange_strong(expected, &loop)) {
+      loop.recruits.fetch_sub(1, std::memory_order_relaxed);
+      return false;
+    }
+    if (sleeping_.load()) wake();
+    return true;
+  }
+
+  /// Takes the loop back, if this worker has not started on it.
+  void dismiss(Loop& loop) {
+    void* expected = &loop;
+    if (mailbox_.load(std::memory_order_relaxed) == expected &&
+        mailbox_.compare_exchange_strong(expected, idle))
+      loop.recruits.fetch_sub(1, std::memory_order_relaxed);
+  }
+
+ private:
+  static constexpr void* idle = nullptr;
+
+  void serve() {
+    for (await_mail(); !stopping_.load(); await_mail()) {
+      void* mail = mailbox_.load();
+      if (mail == idle || !mailbox_.compare_exchange_strong(mail, this)) continue;
+      Loop& loop = *static_cast<Loop*>(mail);
+      loop.work(number_);
+      mailbox_.store(idle, std::memory_order_release);
+      loop.recruits.fetch_sub(1, std::memory_order_release);
+    }
+  }
+
+  void await_mail() {
+    const auto has_news = [this] { return mailbox_.load() != idle || stopping_.load(); };
+    const auto deadline = std::chrono::steady_clock::now() + spin_time;
+    for (uint32_t turn = 0; !has_news(); ++turn) {
+      if (turn % 64 == 63 && std::chrono::steady_clock::now() > deadline) {
+        // One wait only: if the loop was taken back meanwhile, the next is likely to come soon.
+        std::unique_lock lock(mutex_);
+        sleeping_.store(true);
+        if (!has_news()) awake_.wait(lock);  // NOLINT(bugprone-spuriously-wake-up-functions)
+        sleeping_.store(false);
+        return;
+      }
+      relax(turn);
+    }
+  }
+
+  void wake() {
+    const std::scoped_lock lock(mutex_);
+    awake_.notify_one();
+  }
+
+  std::atomic<void*> mailbox_{idle};  // `idle`, a Loop to join, or `this` while working on one.
+  std::atomic<bool> sleeping_{false};
+  std::atomic<bool> stopping_{false};
+  uint32_t number_;
+  std::mutex mutex_;
+  std::condition_variable awake_;
+  std::thread thread_;
+};
+
+ThreadPool::ThreadPool(size_t threads) {
+  for (uint32_t number = 1; number < threads; ++number)
+    workers_.push_back(std::make_unique<Worker>(number));
+}
+
+ThreadPool::~ThreadPool() = default;
+
+void ThreadPool::parallel_for(uint64_t count, Task task, void* self) noexcept {
+  const size_t wanted = std::min<uint64_t>(count, size());
+  if (wanted <= 1) {
+    for (uint64_t index = 0; index < count; ++index) task(self, index, 0);
+    return;
+  }
+  Loop loop(count, wanted, task, self);
+  size_t asked = 0;
+  for (size_t threads = 1; threads < wanted && asked < workers_.size(); ++asked)
+    threads += workers_[asked]->recruit(loop) ? 1 : 0;
+  loop.work(0);
+  for (size_t i = 0; i < asked; ++i) workers_[i]->dismiss(loop);
+  for (uint32_t turn = 0; loop.recruits.load(std::memory_order_acquire) != 0; ++turn) relax(turn);
+}
+
+}  // namespace tenon::core

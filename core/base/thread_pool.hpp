@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace tenon::core {
+
+/// The cores that this process may use.
+size_t available_cores();
+
+/// Runs loops in parallel. A loop recruits the workers that are idle and its caller works too, so
+/// loops from many threads, or nested in each other, never wait for one another.
+class ThreadPool {
+ public:
+  static constexpr size_t max_threads = 256;
+  using Task = void (*)(void* self, uint64_t index, uint32_t worker);
+
+  /// `threads` counts the caller, and is from 1 to max_threads.
+  explicit ThreadPool(size_t threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  size_t size() const { return workers_.size() + 1; }
+
+  /// Calls `task` for each index below `count` and returns when all have ended, without allocating.
+  /// Tasks of one loop that run at the same time get different `worker` numbers, below size().
+  void parallel_for(uint64_t count, Task task, void* self) noexcept;
+
+ private:
+  class Loop;
+  class Worker;
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+}  // namespace tenon::core

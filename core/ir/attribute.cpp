@@ -1,0 +1,43 @@
+#include "ir/attribute.hpp"
+
+#include <algorithm>
+
+namespace tenon::core {
+namespace {
+
+struct Spelling {
+  std::string operator()(int64_t number) const { return std::to_string(number); }
+  std::string operator()(float number) const { return formatted("{}", number); }
+  std::string operator()(const std::string& text) const { return formatted("{:?}", text); }
+  std::string operator()(const TensorAttribute& tensor) const {
+    return formatted("{}#{:x}", to_string(tensor.type), tensor.data.fingerprint);
+  }
+  template <class T>
+  std::string operator()(const std::vector<T>& list) const {
+    std::vector<std::string> items(list.size());
+    std::ranges::transform(list, items.begin(), *this);
+    return formatted("[{}]", joined(items));
+  }
+};
+
+}  // namespace
+
+const AttributeValue* find_attribute(const Attributes& attributes, std::string_view name) {
+  const auto found = std::ranges::find(attributes, name, &Attribute::name);
+  return found == attributes.end() ? nullptr : &found->value;
+}
+
+void set_attribute(Attributes& attributes, std::string_view name, AttributeValue value) {
+  const auto found = std::ranges::find(attributes, name, &Attribute::name);
+  if (found == attributes.end()) {
+    attributes.push_back({std::string(name), std::move(value)});
+  } else {
+    found->value = std::move(value);
+  }
+}
+
+std::string to_string(const Attribute& attribute) {
+  return formatted("{}={}", attribute.name, std::visit(Spelling(), attribute.value));
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <tenon/graph.h>
+
+#include <variant>
+
+#include "ir/constant.hpp"
+
+namespace tenon::core {
+
+struct TensorAttribute {
+  TensorType type;
+  Constant data;
+};
+
+/// The alternatives stand in the order of tenon_attribute_kind.
+using AttributeValue = std::variant<int64_t, float, std::string, Dims, std::vector<float>,
+                                    std::vector<std::string>, TensorAttribute>;
+
+struct Attribute {
+  std::string name;
+  AttributeValue value;
+};
+using Attributes = std::vector<Attribute>;
+
+inline tenon_attribute_kind kind_of(const AttributeValue& value) {
+  return static_cast<tenon_attribute_kind>(value.index() + TENON_ATTRIBUTE_INT);
+}
+
+/// Null if there is no such attribute.
+const AttributeValue* find_attribute(const Attributes& attributes, std::string_view name);
+/// Adds the attribute, or replaces the one of that name.
+void set_attribute(Attributes& attributes, std::string_view name, AttributeValue value);
+
+/// Different values print differently.
+std::string to_string(const Attribute& attribute);
+
+}  // namespace tenon::core

@@ -1,0 +1,78 @@
+#include "ir/builder.hpp"
+
+#include "ir/printer.hpp"
+#include "ir/verifier.hpp"
+
+namespace tenon::core {
+
+Result<ValueId> GraphBuilder::add_input(std::string name, TensorType type, GraphInput details) {
+  const auto context = [&] { return formatted("input '{}'", name); };
+  if (type.element == TENON_UNDEFINED) return invalid("{} has no element type", context());
+  for (const GraphInput& other : graph_.inputs)
+    if (!name.empty() && graph_.values[other.value].name == name)
+      return invalid("{} is declared twice", context());
+  TRY(with_context(check_contents(type, details.default_data), context));
+  if (name.empty()) name = formatted("input_{}", graph_.inputs.size());
+  details.value = graph_.values.push({std::move(name), std::move(type), ValueKind::placeholder});
+  return graph_.inputs.emplace_back(std::move(details)).value;
+}
+
+Result<ValueId> GraphBuilder::add_constant(std::string name, TensorType type, Constant data) {
+  Value value{std::move(name), std::move(type), ValueKind::constant, std::move(data)};
+  TRY(with_context(check_contents(value.type, value.data),
+                   [&] { return formatted("constant '{}'", value.name); }));
+  return graph_.values.push(std::move(value));
+}
+
+Result<std::vector<ValueId>> GraphBuilder::add_node(Node node, std::vector<NewOutput> outputs) {
+  if (node.name.empty() && !outputs.empty() && outputs[0]) node.name = outputs[0]->name;
+  if (node.name.empty()) node.name = formatted("{}_{}", node.op.name, graph_.nodes.size());
+  for (const ValueId input : node.inputs)
+    if (input && !graph_.values.contains(input))
+      return invalid("{} reads value {}, which does not exist", describe(node), input.value());
+
+  std::vector<Value> results;
+  node.outputs.clear();
+  size_t next = graph_.values.size();
+  for (NewOutput& output : outputs) {
+    node.outputs.push_back(output ? ValueId(next++) : ValueId());
+    results.push_back(output ? std::move(*output) : Value{.type = TensorType::unknown()});
+  }
+  TRY(infer_(graph_, node, results));
+
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (!node.outputs[i]) continue;
+    Value& result = results[i];
+    if (result.name.empty()) result.name = i == 0 ? node.name : formatted("{}:{}", node.name, i);
+    result.kind = ValueKind::result;
+    result.producer = NodeId(graph_.nodes.size());
+    graph_.values.push(std::move(result));
+  }
+  return graph_.nodes[graph_.nodes.push(std::move(node))].outputs;
+}
+
+Result<> GraphBuilder::add_output(ValueId value, std::string name) {
+  if (!graph_.values.contains(value)) return invalid("output '{}' is no value of the graph", name);
+  if (name.empty()) name = graph_.values[value].name;
+  graph_.outputs.push_back({value, std::move(name)});
+  return {};
+}
+
+Result<ValueId> GraphBuilder::apply(Node node) {
+  TRY_ASSIGN(const auto outputs, add_node(std::move(node), {Value{.type = TensorType::unknown()}}));
+  return outputs[0];
+}
+
+ValueId GraphBuilder::integers(DimsView items) {
+  return graph_.values.push({"",
+                             {TENON_INT64, {std::ssize(items)}},
+                             ValueKind::constant,
+                             Constant::of_integers(TENON_INT64, items)});
+}
+
+ValueId GraphBuilder::scalar(float item) {
+  return graph_.values.push(
+      {"", {TENON_FLOAT32}, ValueKind::constant, Constant::of(std::vector{item})});
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace tenon::core {
+
+/// Works out a node's outputs. Each arrives with its name and declared type, and leaves with its
+/// real type, and with its contents if shapes settle them. The rule may complete the attributes.
+using TypeRule = Result<> (*)(const Graph& graph, Node& node, std::span<Value> outputs);
+
+/// A node's output as declared. Nothing stands for an optional one that is left out.
+using NewOutput = std::optional<Value>;
+
+/// Builds a graph that is well formed at every step. A failed call adds nothing.
+class GraphBuilder {
+ public:
+  explicit GraphBuilder(TypeRule infer) : infer_(infer) {}
+
+  [[nodiscard]] Result<ValueId> add_input(std::string name, TensorType type,
+                                          GraphInput details = {});
+  [[nodiscard]] Result<ValueId> add_constant(std::string name, TensorType type, Constant data);
+  /// The node's own `outputs` are ignored. With no name, it takes that of its first output.
+  [[nodiscard]] Result<std::vector<ValueId>> add_node(Node node, std::vector<NewOutput> outputs);
+  [[nodiscard]] Result<> add_output(ValueId value, std::string name);
+
+  /// Adds a node with one output, which takes the node's name.
+  [[nodiscard]] Result<ValueId> apply(Node node);
+  /// Add unnamed constants, which cannot fail.
+  ValueId integers(DimsView items);
+  ValueId scalar(float item);
+
+  const Graph& graph() const { return graph_; }
+  const TensorType& type(ValueId value) const { return graph_.values[value].type; }
+  Graph finish() && { return std::move(graph_); }
+
+ private:
+  TypeRule infer_;
+  Graph graph_;
+};
+
+}  // namespace tenon::core

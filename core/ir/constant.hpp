@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+
+#include "base/mapped_file.hpp"
+#include "base/shared_bytes.hpp"
+#include "ir/tensor_type.hpp"
+
+namespace tenon::core {
+
+/// The immutable, dense contents of a tensor, at any alignment. Copies share the bytes.
+struct Constant {
+  Bytes bytes;
+  /// Equal for equal contents that were come by in the same way, in every session of a model.
+  uint64_t fingerprint = 0;
+  std::shared_ptr<const void> owner;
+
+  static Constant in_file(std::shared_ptr<const MappedFile> file, Bytes bytes);
+  /// `recipe` names the computation that made the bytes.
+  static Constant computed(SharedBytes bytes, std::string_view recipe);
+  static Constant copy_of(Bytes bytes);
+
+  template <class T>
+  static Constant of(const std::vector<T>& items) {
+    return copy_of(std::as_bytes(std::span(items)));
+  }
+  /// `element` is int32 or int64.
+  static Constant of_integers(tenon_element element, DimsView items);
+};
+
+/// Nothing unless `element` is int32 or int64.
+std::optional<Dims> read_integers(const Constant& constant, tenon_element element);
+/// Nothing unless `element` is float32 or float64.
+std::optional<std::vector<float>> read_floats(const Constant& constant, tenon_element element);
+
+}  // namespace tenon::core

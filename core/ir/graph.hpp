@@ -1,0 +1,76 @@
+// The graph IR. Nodes stand in an order in which they can run, and each value is written once.
+#pragma once
+
+#include "base/index.hpp"
+#include "ir/attribute.hpp"
+
+namespace tenon::core {
+
+using ValueId = Index<struct ValueTag>;
+using NodeId = Index<struct NodeTag>;
+
+enum class ValueKind { placeholder, constant, result };
+
+struct Value {
+  std::string name;
+  TensorType type;
+  ValueKind kind = ValueKind::result;
+  /// A constant's contents, or those of another value once shapes have settled them.
+  std::optional<Constant> data;
+  NodeId producer;
+};
+
+struct Operator {
+  std::string domain;
+  std::string name;
+  uint32_t version = 0;
+
+  static Operator onnx(std::string_view name) {
+    return {TENON_DOMAIN_ONNX, std::string(name), TENON_ONNX_OP_VERSION};
+  }
+  static Operator tenon(std::string_view name) {
+    return {TENON_DOMAIN_TENON, std::string(name), TENON_TENON_OP_VERSION};
+  }
+  bool operator==(const Operator&) const = default;
+};
+
+struct Node {
+  Operator op;
+  std::vector<ValueId> inputs;  ///< False where an optional one is left out.
+  Attributes attributes;
+  std::string name;
+  std::vector<ValueId> outputs;  ///< Likewise.
+  /// What the shape rule worked out for these shapes, such as explicit padding. Backends see these
+  /// in place of attributes of the same name; passes ignore them.
+  Attributes settled;
+
+  ValueId input(size_t index) const { return index < inputs.size() ? inputs[index] : ValueId(); }
+};
+
+struct GraphInput {
+  ValueId value;
+  std::vector<std::string> dim_names;  ///< Empty, or a hint for each dimension.
+  std::optional<Constant> default_data;
+};
+
+struct GraphOutput {
+  ValueId value;
+  std::string name;
+};
+
+struct Graph {
+  IndexedVector<ValueId, Value> values;
+  IndexedVector<NodeId, Node> nodes;
+  std::vector<GraphInput> inputs;
+  std::vector<GraphOutput> outputs;
+};
+
+/// Who reads each value.
+struct Uses {
+  explicit Uses(const Graph& graph);
+
+  IndexedVector<ValueId, std::vector<NodeId>> consumers;  ///< In order, once for each read.
+  IndexedVector<ValueId, bool> is_output;
+};
+
+}  // namespace tenon::core

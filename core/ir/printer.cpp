@@ -1,0 +1,52 @@
+#include "ir/printer.hpp"
+
+namespace tenon::core {
+namespace {
+
+// A constant is shown where it is read: short integer lists in full, others by name and type.
+std::string operand(const Graph& graph, ValueId id) {
+  if (!id) return "_";
+  const Value& value = graph.values[id];
+  if (value.kind != ValueKind::constant) return "%" + value.name;
+  if (value.data->bytes.size() <= 8 * sizeof(int64_t) && value.type.rank() == 1)
+    if (const auto items = read_integers(*value.data, value.type.element))
+      return formatted("[{}]", joined(*items));
+  return formatted("${}: {}", value.name, to_string(value.type));
+}
+
+std::string definition(const Graph& graph, ValueId id) {
+  if (!id) return "_";
+  return formatted("%{}: {}", graph.values[id].name, to_string(graph.values[id].type));
+}
+
+std::string line(const Graph& graph, const Node& node) {
+  std::vector<std::string> results(node.outputs.size());
+  for (size_t i = 0; i < results.size(); ++i) results[i] = definition(graph, node.outputs[i]);
+  std::vector<std::string> arguments;
+  arguments.reserve(node.inputs.size() + node.attributes.size());
+  for (const ValueId input : node.inputs) arguments.push_back(operand(graph, input));
+  for (const Attribute& attribute : node.attributes) arguments.push_back(to_string(attribute));
+  return formatted("{} = {}({})\n", joined(results), to_string(node.op), joined(arguments));
+}
+
+}  // namespace
+
+std::string to_string(const Operator& op) {
+  return op.domain.empty() ? op.name : formatted("{}.{}", op.domain, op.name);
+}
+
+std::string describe(const Node& node) {
+  return formatted("node '{}' ({})", node.name, to_string(node.op));
+}
+
+std::string print(const Graph& graph) {
+  std::string text;
+  for (const GraphInput& input : graph.inputs)
+    text += formatted("input {}\n", definition(graph, input.value));
+  for (const Node& node : graph.nodes) text += line(graph, node);
+  for (const GraphOutput& output : graph.outputs)
+    text += formatted("output {} = {}\n", output.name, operand(graph, output.value));
+  return text;
+}
+
+}  // namespace tenon::core

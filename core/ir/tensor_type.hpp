@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "base/result.hpp"
+
+namespace tenon::core {
+
+/// Each is an extent, or `open_dim` while it is not known.
+using Dims = std::vector<int64_t>;
+using DimsView = std::span<const int64_t>;
+inline constexpr int64_t open_dim = TENON_OPEN_DIM;
+
+/// See tenon_quantization.
+struct Quantization {
+  int32_t axis = 0;
+  int64_t block_size = 0;
+  std::vector<float> scales;
+  std::vector<int32_t> zero_points;  ///< As many as there are scales.
+
+  bool operator==(const Quantization&) const = default;
+};
+
+struct TensorType {
+  tenon_element element = TENON_UNDEFINED;
+  Dims dims;
+  bool has_rank = true;
+  std::shared_ptr<const Quantization> quantization;
+
+  /// The type of a value about which nothing can be said yet.
+  static TensorType unknown() { return {.has_rank = false}; }
+
+  size_t rank() const { return dims.size(); }
+  /// Whether shape rules can work with it: only extents may be missing.
+  bool is_known() const { return element != TENON_UNDEFINED && has_rank; }
+  bool is_fixed() const;
+
+  bool operator==(const TensorType& other) const;
+};
+
+bool is_fixed(DimsView dims);
+
+/// The product of the dimensions, or `open_dim` if one of them is open. Fails on overflow.
+[[nodiscard]] Result<int64_t> element_count(DimsView dims);
+
+/// The size of a dense tensor of a type that is fixed and has passed check_type.
+uint64_t byte_size(const TensorType& type);
+
+/// Fails on a negative extent, an impossible size, or quantisation that does not fit the shape.
+[[nodiscard]] Result<> check_type(const TensorType& type);
+
+/// Such as "[?, 3]".
+std::string to_string(DimsView dims);
+/// Such as "float32[?, 3]".
+std::string to_string(const TensorType& type);
+
+}  // namespace tenon::core

@@ -1,0 +1,33 @@
+#include "ops/catalog.hpp"
+
+#include <map>
+
+#include "ops/families.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Catalog = std::multimap<std::string, OpSchema>;
+
+Catalog make_catalog() {
+  Catalog catalog;
+  for (const auto family : {ops::views})
+    for (const OpSchema& schema : family()) catalog.emplace(schema.op.name, schema);
+  return catalog;
+}
+
+}  // namespace
+
+const OpSchema* find_schema(const Operator& op) {
+  static const Catalog catalog = make_catalog();
+  for (auto [entry, end] = catalog.equal_range(op.name); entry != end; ++entry)
+    if (entry->second.op == op) return &entry->second;
+  return nullptr;
+}
+
+OpKind kind_of(const Operator& op) {
+  const OpSchema* schema = find_schema(op);
+  return schema ? schema->kind : OpKind::general;
+}
+
+}  // namespace tenon::core

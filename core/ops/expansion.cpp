@@ -1,0 +1,24 @@
+#include "ops/expansion.hpp"
+
+namespace tenon::core {
+
+ValueId Expansion::apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes) {
+  if (error_) return {};
+  auto result = builder_->apply({Operator::onnx(op), std::move(inputs), std::move(attributes),
+                                 formatted("{}/{}_{}", node().name, op, added_++)});
+  if (!result) error_ = std::move(result.error());
+  return result.value_or(ValueId());
+}
+
+ValueId Expansion::number(float item) {
+  const ValueId scalar = builder_->scalar(item);
+  const tenon_element element = input(0).element;
+  return element == TENON_FLOAT32 ? scalar : apply("Cast", {scalar}, {{"to", int64_t{element}}});
+}
+
+Result<std::vector<ValueId>> Expansion::finish(std::vector<ValueId> outputs) const {
+  if (error_) return Failure(*error_);
+  return outputs;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,7 @@
+core_sources += files(
+  'catalog.cpp',
+  'expansion.cpp',
+  'infer.cpp',
+  'inference.cpp',
+  'views.cpp',
+)

@@ -1,0 +1,111 @@
+// What the core knows of an operator: its operands, attributes, shape rule and decomposition.
+#pragma once
+
+#include <initializer_list>
+
+#include "ops/expansion.hpp"
+#include "ops/inference.hpp"
+
+namespace tenon::core {
+
+class ElementSet {
+ public:
+  constexpr ElementSet(std::initializer_list<tenon_element> elements) {
+    for (const tenon_element element : elements) bits_ |= uint64_t{1} << element;
+  }
+  constexpr ElementSet operator|(ElementSet other) const {
+    other.bits_ |= bits_;
+    return other;
+  }
+  constexpr bool contains(tenon_element element) const {
+    return element >= 0 && element < 64 && ((bits_ >> element) & 1) != 0;
+  }
+
+ private:
+  uint64_t bits_ = 0;
+};
+
+namespace elements {
+inline constexpr ElementSet boolean{TENON_BOOL};
+inline constexpr ElementSet indices{TENON_INT32, TENON_INT64};
+inline constexpr ElementSet floats{TENON_FLOAT16, TENON_BFLOAT16, TENON_FLOAT32, TENON_FLOAT64};
+inline constexpr ElementSet integers =
+    indices |
+    ElementSet{TENON_INT8, TENON_UINT8, TENON_INT16, TENON_UINT16, TENON_UINT32, TENON_UINT64};
+inline constexpr ElementSet numbers = floats | integers;
+inline constexpr ElementSet any = numbers | boolean | ElementSet{TENON_INT4, TENON_UINT4};
+}  // namespace elements
+
+/// An operator's input. A quantised operand counts as float32.
+struct Port {
+  std::string_view name;
+  ElementSet allowed = elements::any;
+  bool is_optional = false;
+  bool is_variadic = false;    ///< The last port only: one or more operands.
+  bool decides_shape = false;  ///< The shape rule reads its contents.
+  int same_element_as_port = -1;
+
+  constexpr Port optional() const { return with(&Port::is_optional, true); }
+  /// All the operands have the first one's element type.
+  constexpr Port variadic() const { return with(&Port::is_variadic, true); }
+  constexpr Port shaping() const { return with(&Port::decides_shape, true); }
+  constexpr Port like(int port) const { return with(&Port::same_element_as_port, port); }
+
+ private:
+  template <class T>
+  constexpr Port with(T Port::* field, T value) const {
+    Port changed = *this;
+    changed.*field = value;
+    return changed;
+  }
+};
+
+struct AttributeSpec {
+  std::string_view name;
+  tenon_attribute_kind kind = 0;
+  bool is_required = false;
+  std::optional<AttributeValue> fallback;
+};
+
+namespace attribute {
+inline AttributeSpec required(std::string_view name, tenon_attribute_kind kind) {
+  return {name, kind, true};
+}
+inline AttributeSpec optional(std::string_view name, tenon_attribute_kind kind) {
+  return {name, kind};
+}
+inline AttributeSpec with_default(std::string_view name, AttributeValue fallback) {
+  return {name, kind_of(fallback), false, std::move(fallback)};
+}
+}  // namespace attribute
+
+using TensorTypes = std::vector<TensorType>;
+
+/// Gives a type for each output that the node lists, or for more. It must refuse whatever would
+/// send a kernel out of bounds, and cope with open dimensions and with contents not yet known.
+using ShapeRule = Result<TensorTypes> (*)(Inference& node);
+/// Adds simpler nodes that do the same, and gives a value for each output that the node lists.
+using Decomposition = Result<std::vector<ValueId>> (*)(Expansion& node);
+
+enum class OpKind {
+  general,
+  elementwise,  ///< Each output element depends on the same element of the broadcast inputs.
+  view,         ///< The output is the first input's bytes under another shape.
+  shape_query,  ///< Reads only its input's shape, and the shape rule gives the contents.
+};
+
+struct OpSchema {
+  Operator op;
+  std::vector<Port> inputs;
+  std::vector<AttributeSpec> attributes;
+  ShapeRule infer = nullptr;
+  OpKind kind = OpKind::general;
+  size_t max_outputs = 1;  ///< Those after the first are optional.
+  Decomposition decompose = nullptr;
+
+  const Port& port(size_t index) const { return inputs[std::min(index, inputs.size() - 1)]; }
+};
+
+using OpSchemas = std::vector<OpSchema>;
+
+}  // namespace tenon::core

@@ -1,0 +1,33 @@
+project('tenon', 'c', 'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: [
+    'buildtype=release',
+    'c_std=c11',
+    'cpp_std=c++20',
+    'warning_level=3',
+    'libdir=lib',
+    'b_ndebug=if-release',
+  ],
+)
+
+cpp = meson.get_compiler('cpp')
+fs = import('fs')
+
+# Designated initialisers leave fields zero on purpose: that is how the ABI's structs grow.
+add_project_arguments('-Wno-missing-field-initializers', language: ['c', 'cpp'])
+add_project_arguments('-fvisibility-inlines-hidden', language: 'cpp')
+
+json_dep = dependency('nlohmann_json', include_type: 'system')
+threads_dep = dependency('threads')
+
+subdir('sdk')
+subdir('core')
+subdir('plugins')
+subdir('tools/cli')
+subdir('config')
+
+doctest_dep = dependency('doctest', required: get_option('tests'), include_type: 'system')
+if doctest_dep.found()
+  subdir('tests')
+endif

@@ -1,0 +1,29 @@
+# Each folder's meson.build sets `plugin_sources` and `plugin_deps`. The libraries and manifests
+# are built side by side in this folder, as they are installed.
+plugin_exports = files('exports.map')
+plugin_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
+plugin_install_dir = get_option('libdir') / 'tenon'
+plugin_targets = []
+
+foreach name : ['reference', 'cpu', 'onnx', 'tflite']
+  if get_option(name).disabled()
+    continue
+  endif
+  subdir(name)
+  plugin_targets += shared_module('tenon-' + name, plugin_sources,
+    include_directories: include_directories(name),
+    implicit_include_directories: false,
+    dependencies: [sdk_dep, plugin_deps],
+    gnu_symbol_visibility: 'hidden',
+    link_args: plugin_link_args,
+    link_depends: plugin_exports,
+    install: true,
+    install_dir: plugin_install_dir,
+  )
+  configure_file(
+    input: name / name + '.plugin.json',
+    output: name + '.plugin.json',
+    configuration: {'VERSION': meson.project_version()},
+    install_dir: plugin_install_dir,
+  )
+endforeach
