@@ -1,0 +1,66 @@
+"""Runs the installed command, named by the TENON environment variable, as a user would."""
+
+import itertools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+class Tenon:
+    def __init__(self, command, folder):
+        self.command = Path(command).resolve()
+        self.folder = folder
+        self._runs = itertools.count()
+
+    def __call__(self, *arguments, **options):
+        """Runs the command, and gives the finished process whatever its exit status."""
+        return subprocess.run(
+            [self.command, *map(str, arguments)],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=120,
+            check=False,
+            **options,
+        )
+
+    def json(self, *arguments):
+        """Runs a command that must succeed, and gives its --json report."""
+        done = self(*arguments, "--json")
+        assert done.returncode == 0, done.stdout + done.stderr
+        return json.loads(done.stdout)
+
+    def run(self, model, inputs, *flags):
+        """Runs a model file on arrays, and gives its outputs in order."""
+        folder = self.folder / f"run_{next(self._runs)}"
+        folder.mkdir()
+        arguments = ["run", model, "--output-dir", folder, *flags]
+        for index, array in enumerate(inputs):
+            np.save(folder / f"input_{index}.npy", array)
+            arguments += ["--input", folder / f"input_{index}.npy"]
+        done = self(*arguments)
+        assert done.returncode == 0, done.stderr
+        count = len(list(folder.glob("output_*.npy")))
+        return [np.load(folder / f"output_{index}.npy") for index in range(count)]
+
+
+@pytest.fixture
+def tenon(tmp_path):
+    if "TENON" not in os.environ:
+        pytest.exit("set TENON to the tenon command, or run tools/test", returncode=2)
+    return Tenon(os.environ["TENON"], tmp_path)
+
+
+@pytest.fixture(params=["cpu,reference", "reference"])
+def backends(request):
+    """Runs a test on the default backends, and on the oracle alone."""
+    return request.param
+
+
+@pytest.fixture
+def repository():
+    return Path(__file__).resolve().parents[2]
