@@ -11,7 +11,9 @@ using Catalog = std::multimap<std::string, OpSchema>;
 
 Catalog make_catalog() {
   Catalog catalog;
-  for (const auto family : {ops::views})
+  for (const auto family : {ops::broadcasting, ops::convolution, ops::gathering, ops::generators,
+                            ops::matrices, ops::normalization, ops::pooling, ops::rearranging,
+                            ops::reductions, ops::resizing, ops::slicing, ops::unary, ops::views})
     for (const OpSchema& schema : family()) catalog.emplace(schema.op.name, schema);
   return catalog;
 }

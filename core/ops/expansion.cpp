@@ -10,9 +10,8 @@ ValueId Expansion::apply(std::string_view op, std::vector<ValueId> inputs, Attri
   return result.value_or(ValueId());
 }
 
-ValueId Expansion::number(float item) {
+ValueId Expansion::number(float item, tenon_element element) {
   const ValueId scalar = builder_->scalar(item);
-  const tenon_element element = input(0).element;
   return element == TENON_FLOAT32 ? scalar : apply("Cast", {scalar}, {{"to", int64_t{element}}});
 }
 

@@ -20,7 +20,8 @@ class Expansion : public NodeReader {
   /// An int64 list.
   ValueId list(const Dims& items) { return builder_->integers(items); }
   /// A scalar of the first input's element type.
-  ValueId number(float item);
+  ValueId number(float item) { return number(item, input(0).element); }
+  ValueId number(float item, tenon_element element);
 
   [[nodiscard]] Result<std::vector<ValueId>> finish(std::vector<ValueId> outputs) const;
 

@@ -5,6 +5,18 @@
 
 namespace tenon::core::ops {
 
+OpSchemas broadcasting();
+OpSchemas convolution();
+OpSchemas gathering();
+OpSchemas generators();
+OpSchemas matrices();
+OpSchemas normalization();
+OpSchemas pooling();
+OpSchemas rearranging();
+OpSchemas reductions();
+OpSchemas resizing();
+OpSchemas slicing();
+OpSchemas unary();
 OpSchemas views();
 
 }  // namespace tenon::core::ops

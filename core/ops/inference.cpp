@@ -20,6 +20,13 @@ std::optional<std::vector<float>> NodeReader::floats(size_t index) const {
   return value.data ? read_floats(*value.data, value.type.element) : std::nullopt;
 }
 
+std::optional<Bytes> NodeReader::contents(size_t index) const {
+  if (!has_input(index)) return std::nullopt;
+  const Value& value = graph_->values[node_->inputs[index]];
+  if (!value.data || value.type.quantization) return std::nullopt;
+  return value.data->bytes;
+}
+
 std::optional<Dims> Inference::carried(size_t index) const {
   if (!has_input(index)) return std::nullopt;
   const Dims dims = input(index).dims;

@@ -20,6 +20,7 @@ class NodeReader {
   /// An input's contents. Nothing if it is left out, of another kind, or not known yet.
   std::optional<Dims> integers(size_t index) const;
   std::optional<std::vector<float>> floats(size_t index) const;
+  std::optional<Bytes> contents(size_t index) const;
 
   bool has_attribute(std::string_view name) const {
     return find_attribute(node_->attributes, name) != nullptr;

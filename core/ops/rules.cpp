@@ -1,0 +1,159 @@
+#include "ops/rules.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/checked.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+// A rank that comes from a declared length is only a claim, so a vast one is not worth memory.
+constexpr int64_t max_claimed_rank = 1024;
+
+int64_t from_end(DimsView dims, size_t distance) {
+  return distance < dims.size() ? dims[dims.size() - 1 - distance] : 1;
+}
+
+}  // namespace
+
+TensorTypes one_output(tenon_element element, Dims dims) {
+  return {TensorType{element, std::move(dims)}};
+}
+
+TensorTypes open_output(tenon_element element, int64_t rank) {
+  if (rank < 0 || rank > max_claimed_rank) return {TensorType{element, {}, false}};
+  return one_output(element, Dims(rank, open_dim));
+}
+
+Result<TensorTypes> infer_same(Inference& node) { return TensorTypes{node.input(0)}; }
+
+Result<int64_t> add_extents(int64_t a, int64_t b) {
+  return a == open_dim || b == open_dim ? open_dim : checked_add(a, b);
+}
+
+Result<int64_t> multiply_extents(int64_t a, int64_t b) {
+  return a == open_dim || b == open_dim ? open_dim : checked_multiply(a, b);
+}
+
+Dims axis_range(size_t first, size_t end) {
+  Dims axes(std::max(first, end) - first);
+  std::iota(axes.begin(), axes.end(), static_cast<int64_t>(first));
+  return axes;
+}
+
+Result<int64_t> resolve_axis(int64_t axis, size_t rank) {
+  const auto count = static_cast<int64_t>(rank);
+  if (count == 0) return invalid("a scalar has no axis {}", axis);
+  if (axis < -count || axis >= count)
+    return invalid("axis {} is outside [{}, {}]", axis, -count, count - 1);
+  return axis < 0 ? axis + count : axis;
+}
+
+Result<Dims> resolve_axes(DimsView axes, size_t rank) {
+  Dims resolved;
+  std::vector<bool> is_named(rank);
+  for (const int64_t given : axes) {
+    TRY_ASSIGN(const int64_t axis, resolve_axis(given, rank));
+    if (is_named[axis]) return invalid("[{}] names axis {} twice", joined(axes), axis);
+    is_named[axis] = true;
+    resolved.push_back(axis);
+  }
+  return resolved;
+}
+
+Result<int64_t> settle_axis(Inference& node, size_t rank) {
+  TRY_ASSIGN(const int64_t axis, resolve_axis(node.attribute<int64_t>("axis"), rank));
+  node.settle("axis", axis);
+  return axis;
+}
+
+Result<Dims> permute(DimsView dims, DimsView perm, std::string_view name) {
+  const auto axes = resolve_axes(perm, dims.size());
+  if (perm.size() != dims.size() || !axes || !std::ranges::equal(*axes, perm))
+    return invalid("{} [{}] is no permutation of the axes of {}", name, joined(perm),
+                   to_string(dims));
+  Dims permuted;
+  for (const int64_t axis : perm) permuted.push_back(dims[axis]);
+  return permuted;
+}
+
+Result<Dims> broadcast(DimsView a, DimsView b) {
+  Dims dims(std::max(a.size(), b.size()));
+  for (size_t distance = 0; distance < dims.size(); ++distance) {
+    const int64_t left = from_end(a, distance);
+    const int64_t right = from_end(b, distance);
+    int64_t& extent = dims[dims.size() - 1 - distance];
+    if (left == 1 || right == 1) {
+      extent = left == 1 ? right : left;
+    } else if (may_equal(left, right)) {
+      extent = common_extent(left, right);
+    } else {
+      return invalid("the shapes {} and {} do not broadcast", to_string(a), to_string(b));
+    }
+  }
+  return dims;
+}
+
+Result<> check_broadcasts_to(const NodeReader& node, size_t input, std::string_view name,
+                             DimsView target) {
+  if (!node.has_input(input)) return {};
+  const Dims dims = node.input(input).dims;
+  bool fits = dims.size() <= target.size();
+  for (size_t distance = 0; fits && distance < dims.size(); ++distance) {
+    const int64_t extent = from_end(dims, distance);
+    fits = extent == 1 || may_equal(extent, from_end(target, distance));
+  }
+  if (fits) return {};
+  return invalid("'{}' of shape {} does not broadcast to {}", name, to_string(dims),
+                 to_string(target));
+}
+
+Result<int64_t> list_length(const NodeReader& node, size_t input, std::string_view name) {
+  const Dims dims = node.input(input).dims;
+  if (dims.size() > 1)
+    return invalid("'{}' has shape {}, but must be a list", name, to_string(dims));
+  return dims.empty() ? 1 : dims[0];
+}
+
+Result<> check_list(const NodeReader& node, size_t input, std::string_view name, int64_t length) {
+  if (!node.has_input(input)) return {};
+  TRY_ASSIGN(const int64_t actual, list_length(node, input, name));
+  if (may_equal(actual, length)) return {};
+  return invalid("'{}' has shape {}, but must be [{}] for an input of shape {}", name,
+                 to_string(node.input(input).dims), length, to_string(node.input(0).dims));
+}
+
+Result<> check_scalar(const NodeReader& node, size_t input, std::string_view name) {
+  if (!node.has_input(input)) return {};
+  const Dims dims = node.input(input).dims;
+  if (std::ranges::all_of(dims, [](int64_t extent) { return may_equal(extent, 1); })) return {};
+  return invalid("'{}' has shape {}, but must be a scalar", name, to_string(dims));
+}
+
+Result<> check_not_negative(DimsView items, std::string_view name) {
+  if (std::ranges::all_of(items, [](int64_t item) { return item >= 0; })) return {};
+  return invalid("{} [{}] has a negative entry", name, joined(items));
+}
+
+Result<> check_min_rank(DimsView dims, size_t rank) {
+  if (dims.size() >= rank) return {};
+  return invalid("the input has shape {}, but needs at least {} axes", to_string(dims), rank);
+}
+
+Result<> check_choice(const NodeReader& node, std::string_view name,
+                      std::initializer_list<std::string_view> choices) {
+  const auto& chosen = node.attribute<std::string>(name);
+  if (std::ranges::find(choices, chosen) != choices.end()) return {};
+  return invalid("{} '{}' is none of {}", name, chosen, joined(choices));
+}
+
+tenon_element summing_element(tenon_element element) {
+  return element == TENON_FLOAT16 || element == TENON_BFLOAT16 ? TENON_FLOAT32 : element;
+}
+
+ValueId cast(Expansion& node, ValueId value, tenon_element from, tenon_element to) {
+  return from == to ? value : node.apply("Cast", {value}, {{"to", int64_t{to}}});
+}
+
+}  // namespace tenon::core::ops

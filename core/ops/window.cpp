@@ -1,0 +1,184 @@
+#include "ops/window.hpp"
+
+#include <algorithm>
+
+#include "base/checked.hpp"
+#include "ops/rules.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+// With every amount below this, the arithmetic of a sliding window cannot overflow.
+constexpr int64_t max_amount = INT32_MAX;
+
+Result<> check_amounts(std::string_view name, const Dims& items, size_t count, int64_t lowest) {
+  if (items.size() != count)
+    return invalid("{} [{}] must have {} entries", name, joined(items), count);
+  for (const int64_t item : items)
+    if (item < lowest || item > max_amount)
+      return invalid("{} [{}] has an entry outside [{}, {}]", name, joined(items), lowest,
+                     max_amount);
+  return {};
+}
+
+Result<Dims> read_amounts(const Inference& node, std::string_view name, size_t count,
+                          int64_t lowest) {
+  Dims items = node.attribute_or(name, Dims());
+  if (items.empty()) items.assign(count, lowest == 1 ? 1 : 0);
+  TRY(check_amounts(name, items, count, lowest));
+  return items;
+}
+
+// `of_weights` may have open extents, which the attribute then fills in.
+Result<Dims> read_kernel(const Inference& node, const Dims& of_weights) {
+  Dims kernel = node.attribute_or("kernel_shape", of_weights);
+  if (!node.has_attribute("kernel_shape") && !is_fixed(kernel))
+    return Dims(kernel.size(), open_dim);
+  TRY(check_amounts("kernel_shape", kernel, of_weights.size(), 1));
+  if (!std::ranges::equal(kernel, of_weights, may_equal))
+    return invalid("kernel_shape {} differs from the weights' {}", to_string(kernel),
+                   to_string(of_weights));
+  return kernel;
+}
+
+struct Window {
+  static Result<Window> read(const Inference& node, const Dims& of_weights, int64_t lowest_pad) {
+    const size_t rank = of_weights.size();
+    TRY(check_choice(node, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}));
+    Window window{.auto_pad = node.attribute<std::string>("auto_pad")};
+    TRY_ASSIGN(window.kernel, read_kernel(node, of_weights));
+    TRY_ASSIGN(window.strides, read_amounts(node, "strides", rank, 1));
+    TRY_ASSIGN(window.dilations, read_amounts(node, "dilations", rank, 1));
+    TRY_ASSIGN(window.pads, read_amounts(node, "pads", 2 * rank, lowest_pad));
+    if (window.auto_pad != "NOTSET") window.pads.assign(2 * rank, 0);
+    return window;
+  }
+
+  bool is_same() const { return auto_pad.starts_with("SAME"); }
+  int64_t span(size_t axis) const { return (kernel[axis] - 1) * dilations[axis] + 1; }
+  int64_t& before(size_t axis) { return pads[axis]; }
+  int64_t& after(size_t axis) { return pads[kernel.size() + axis]; }
+
+  // A negative total lengthens a transposed convolution's output, at its end.
+  void share_padding(size_t axis, int64_t total) {
+    const int64_t half = auto_pad == "SAME_UPPER" ? total / 2 : total - total / 2;
+    before(axis) = std::max<int64_t>(half, 0);
+    after(axis) = total - before(axis);
+  }
+
+  void settle(Inference& node, bool knows_pads) const {
+    node.settle("strides", strides);
+    node.settle("dilations", dilations);
+    if (is_fixed(kernel)) node.settle("kernel_shape", kernel);
+    if (!knows_pads) return;
+    node.settle("pads", pads);
+    node.settle("auto_pad", "NOTSET");
+  }
+
+  std::string_view auto_pad;
+  Dims kernel;
+  Dims strides;
+  Dims dilations;
+  Dims pads;
+};
+
+Result<Dims> slide(Inference& node, Window& window, const Dims& space, bool rounds_up) {
+  Dims output(space.size(), open_dim);
+  for (size_t axis = 0; axis < space.size(); ++axis) {
+    const int64_t extent = space[axis];
+    const int64_t stride = window.strides[axis];
+    if (extent == open_dim || window.kernel[axis] == open_dim) continue;
+    if (window.is_same()) {
+      output[axis] = (extent + stride - 1) / stride;
+      const int64_t reach = (output[axis] - 1) * stride + window.span(axis);
+      window.share_padding(axis, std::max<int64_t>(reach - extent, 0));
+      continue;
+    }
+    const int64_t padded = window.before(axis) + extent + window.after(axis);
+    const int64_t room = padded - window.span(axis) + (rounds_up ? stride - 1 : 0);
+    if (room < 0)
+      return invalid("a window of {} does not fit spatial axis {} of {}, which is {} with padding",
+                     window.span(axis), axis, to_string(node.input(0).dims), padded);
+    output[axis] = room / stride + 1;
+    // Rounding up adds no window that would start beyond the input.
+    if (rounds_up && (output[axis] - 1) * stride >= window.before(axis) + extent) --output[axis];
+  }
+  window.settle(node, !window.is_same() || is_fixed(output));
+  return output;
+}
+
+// The spatial extents that a transposed convolution is asked for; none if its pads decide them.
+Result<Dims> wanted_extents(const Inference& node, const Window& window, const Dims& space) {
+  Dims wanted = node.attribute_or("output_shape", Dims());
+  if (wanted.size() == space.size() + 2) wanted.erase(wanted.begin(), wanted.begin() + 2);
+  if (!wanted.empty()) {
+    TRY(check_amounts("output_shape", wanted, space.size(), 0));
+  } else if (window.is_same()) {
+    for (size_t axis = 0; axis < space.size(); ++axis) {
+      TRY_ASSIGN(wanted.emplace_back(), multiply_extents(space[axis], window.strides[axis]));
+    }
+  }
+  return wanted;
+}
+
+}  // namespace
+
+Result<Image> Image::of(const Dims& dims, Channels order) {
+  TRY(check_min_rank(dims, 3));
+  if (order == Channels::first) return Image{dims[0], dims[1], {dims.begin() + 2, dims.end()}};
+  return Image{dims[0], dims.back(), {dims.begin() + 1, dims.end() - 1}};
+}
+
+Dims Image::dims(Channels order) const {
+  Dims all{batch};
+  all.insert(all.end(), space.begin(), space.end());
+  all.insert(order == Channels::first ? all.begin() + 1 : all.end(), channels);
+  return all;
+}
+
+std::vector<AttributeSpec> window_attributes(std::initializer_list<AttributeSpec> own) {
+  std::vector<AttributeSpec> all = own;
+  all.push_back(attribute::with_default("auto_pad", "NOTSET"));
+  for (const char* name : {"dilations", "pads", "strides"})
+    all.push_back(attribute::optional(name, TENON_ATTRIBUTE_INTS));
+  return all;
+}
+
+Result<Dims> slide_filter(Inference& node, const Dims& space, const Dims& kernel) {
+  TRY_ASSIGN(Window window, Window::read(node, kernel, 0));
+  return slide(node, window, space, false);
+}
+
+Result<Dims> slide_pool(Inference& node, const Dims& space) {
+  TRY_ASSIGN(Window window, Window::read(node, Dims(space.size(), open_dim), 0));
+  for (size_t axis = 0; axis < space.size(); ++axis)
+    if (std::max(window.before(axis), window.after(axis)) >= window.span(axis))
+      return invalid("pads [{}] would hold a whole window of {}", joined(window.pads),
+                     to_string(window.kernel));
+  return slide(node, window, space, node.attribute<int64_t>("ceil_mode") != 0);
+}
+
+Result<Dims> spread_filter(Inference& node, const Dims& space, const Dims& kernel) {
+  TRY_ASSIGN(Window window, Window::read(node, kernel, -max_amount));
+  TRY_ASSIGN(const Dims extra, read_amounts(node, "output_padding", space.size(), 0));
+  TRY_ASSIGN(Dims output, wanted_extents(node, window, space));
+  const bool pads_decide = output.empty();
+  output.resize(space.size(), open_dim);
+  for (size_t axis = 0; axis < space.size(); ++axis) {
+    if (space[axis] == open_dim || window.kernel[axis] == open_dim) continue;
+    TRY_ASSIGN(const int64_t last_start, checked_multiply(space[axis] - 1, window.strides[axis]));
+    TRY_ASSIGN(const int64_t full, checked_add(last_start, window.span(axis) + extra[axis]));
+    if (pads_decide) {
+      TRY_ASSIGN(output[axis], checked_add(full, -window.before(axis) - window.after(axis)));
+    } else {
+      window.share_padding(axis, full - output[axis]);
+    }
+    if (output[axis] < 0)
+      return invalid("pads [{}] crop more than the {} elements of spatial axis {}",
+                     joined(window.pads), full, axis);
+  }
+  window.settle(node, pads_decide || (is_fixed(space) && is_fixed(window.kernel)));
+  return output;
+}
+
+}  // namespace tenon::core::ops
