@@ -1,0 +1,132 @@
+#include "base/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cerrno>
+#include <filesystem>
+
+namespace tenon::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Error last_error(tenon_status code) { return {code, std::generic_category().message(errno)}; }
+
+class Descriptor {
+ public:
+  Descriptor(const std::string& path, int flags)
+      : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (is_open()) ::close(number_);
+  }
+
+  bool is_open() const { return number_ >= 0; }
+  int get() const { return number_; }
+  /// Some file systems report a failed write only now.
+  bool close() { return ::close(std::exchange(number_, -1)) == 0; }
+
+ private:
+  int number_;
+};
+
+Result<std::string> read_at_most(const std::string& path, size_t limit) {
+  const Descriptor file(path, O_RDONLY);
+  if (!file.is_open()) return last_error(TENON_INVALID);
+  std::string bytes;
+  std::array<char, 65536> chunk{};
+  while (bytes.size() < limit) {
+    const ssize_t count =
+        read(file.get(), chunk.data(), std::min(chunk.size(), limit - bytes.size()));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return last_error(TENON_INVALID);
+    if (count > 0) bytes.append(chunk.data(), static_cast<size_t>(count));
+  }
+  return bytes;
+}
+
+Status write_new(const std::string& path, std::initializer_list<std::string_view> parts) {
+  Descriptor file(path, O_WRONLY | O_CREAT | O_EXCL);
+  if (!file.is_open()) return last_error(TENON_FAILED);
+  for (const std::string_view part : parts) TENON_TRY(write_all(file.get(), part));
+  if (!file.close()) return last_error(TENON_FAILED);
+  return {};
+}
+
+}  // namespace
+
+bool exists(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+std::string beside(const std::string& file, const std::string& path) {
+  return fs::path(file).parent_path() / path;
+}
+
+std::string inside(const std::string& folder, const std::string& name) {
+  return fs::path(folder) / name;
+}
+
+std::string extension_of(const std::string& path) {
+  std::string extension = fs::path(path).extension();
+  for (char& letter : extension)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+Result<std::string> read_file(const std::string& path) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (error) return Error(TENON_NOT_FOUND, error.message());
+  if (fs::is_directory(status)) return invalid("it is a folder, not a file");
+  if (!fs::is_regular_file(status) && !fs::is_fifo(status))
+    return invalid("it is neither a file nor a pipe");
+  return read_at_most(path, SIZE_MAX);
+}
+
+std::string peek(const std::string& path, size_t size) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return {};
+  const Result<std::string> bytes = read_at_most(path, size);
+  return bytes ? *bytes : std::string();
+}
+
+Result<std::string> read_text(const std::string& path) {
+  TENON_TRY_ASSIGN(const std::string bytes, read_file(path));
+  if (bytes.find('\0') != std::string::npos)
+    return invalid("it is not UTF-8 text; if it is UTF-16 (\"Unicode\"), save it as UTF-8");
+  return std::string(without_byte_order_mark(bytes));
+}
+
+Status make_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) return Error(TENON_FAILED, error.message());
+  return {};
+}
+
+Status write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return last_error(TENON_FAILED);
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  return {};
+}
+
+Status write_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+  const std::string draft = concat(path, '.', getpid(), ".part");
+  unlink(draft.c_str());  // A killed process with the same id may have left one.
+  Status status = write_new(draft, parts);
+  if (status && rename(draft.c_str(), path.c_str()) != 0) status = last_error(TENON_FAILED);
+  if (!status) unlink(draft.c_str());
+  return status;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,27 @@
+// Files and paths. The errors give the cause, and leave it to the caller to name the file.
+#pragma once
+
+#include "base/text.hpp"
+
+namespace tenon::cli {
+
+bool exists(const std::string& path);
+/// `path` as seen from the folder that holds `file`. With no `file`, it stays as it is.
+std::string beside(const std::string& file, const std::string& path);
+std::string inside(const std::string& folder, const std::string& name);
+/// In lower case, with its dot.
+std::string extension_of(const std::string& path);
+
+/// Reads a regular file or a pipe.
+Result<std::string> read_file(const std::string& path);
+/// The first bytes of a regular file, or none if it is not one or cannot be read.
+std::string peek(const std::string& path, size_t size);
+/// Reads UTF-8, and drops its byte order mark.
+Result<std::string> read_text(const std::string& path);
+
+Status make_folder(const std::string& path);
+Status write_all(int descriptor, std::string_view bytes);
+/// Writes beside `path` and renames, so that `path` is never seen half written.
+Status write_file(const std::string& path, std::initializer_list<std::string_view> parts);
+
+}  // namespace tenon::cli

@@ -1,0 +1,13 @@
+// The commands. Each gives what is to be printed on standard output.
+#pragma once
+
+#include "options/arguments.hpp"
+
+namespace tenon::cli {
+
+Result<std::string> run(const Invocation& invocation);
+Result<std::string> bench(const Invocation& invocation);
+Result<std::string> explain(const Invocation& invocation);
+Result<std::string> plugins(const Invocation& invocation);
+
+}  // namespace tenon::cli

@@ -1,0 +1,21 @@
+// The JSON of reports. This header is slow to compile, so few sources include it.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+namespace tenon::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Names come from files, and need not be UTF-8.
+inline std::string json_text(const Json& report) {
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+/// A member's string, or an empty one if the member is missing or null.
+inline std::string text_at(const Json& object, const char* key) {
+  const auto found = object.find(key);
+  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
+}
+
+}  // namespace tenon::cli

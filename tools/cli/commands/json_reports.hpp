@@ -1,0 +1,23 @@
+// The JSON that `run` and `bench` write and read, and that of a failure.
+#pragma once
+
+#include "base/text.hpp"
+#include "commands/results.hpp"
+
+namespace tenon::cli {
+
+std::string to_json(const RunResult& result);
+std::string to_json(const BenchResult& result);
+std::string to_json(const Error& error);
+
+struct Fallbacks {
+  size_t count = 0;
+  size_t node_count = 0;
+  Strings backends;  ///< Each once, as are the operators.
+  Strings operators;
+};
+
+/// `plan` is the report of Bindings::explain.
+Fallbacks fallbacks_in(const std::string& plan);
+
+}  // namespace tenon::cli

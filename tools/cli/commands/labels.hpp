@@ -1,0 +1,16 @@
+// Names a classifier's best classes.
+#pragma once
+
+#include "base/text.hpp"
+#include "commands/results.hpp"
+
+namespace tenon::cli {
+
+/// The file has one label a line.
+Result<Strings> read_labels(const std::string& path);
+
+/// Ranks the scores of the first output that has one for each label.
+Result<Classification> classify(const std::vector<Output>& outputs, const Strings& labels,
+                                size_t top);
+
+}  // namespace tenon::cli

@@ -1,0 +1,49 @@
+#include "base/table.hpp"
+#include "commands/commands.hpp"
+#include "commands/json.hpp"
+#include "commands/workload.hpp"
+#include "options/config.hpp"
+
+namespace tenon::cli {
+namespace {
+
+std::string to_text(const Json& report) {
+  Table usable("lllll");
+  Table rejected("ll");
+  for (const Json& plugin : report.at("plugins")) {
+    const std::string name = text_at(plugin, "name");
+    if (!plugin.value("usable", false)) {
+      rejected.add({name, text_at(plugin, "reason")});
+      continue;
+    }
+    if (usable.empty()) usable.add({"NAME", "KIND", "VERSION", "DESCRIPTION", "MANIFEST"});
+    usable.add({name, text_at(plugin, "kind"), text_at(plugin, "version"),
+                text_at(plugin, "description"), text_at(plugin, "manifest")});
+  }
+  Table folders("ll");
+  for (const Json& folder : report.at("folders"))
+    folders.add({text_at(folder, "path"), folder.value("exists", false) ? "" : "(does not exist)"});
+  return concat(usable.empty() ? "No usable plugin was found.\n\n" : usable.section("Usable"),
+                rejected.section("Rejected"), "Folders searched\n", folders.text("  "));
+}
+
+Result<Settings> settings_of(const Invocation& invocation) {
+  if (!invocation.target) return invocation.flags;
+  if (!is_config(*invocation.target))
+    return invalid(*invocation.target, ": there is no JSON config of that name");
+  return settings_for(*invocation.target, invocation.flags);
+}
+
+}  // namespace
+
+Result<std::string> plugins(const Invocation& invocation) {
+  TENON_TRY_ASSIGN(const Settings settings, settings_of(invocation));
+  const Result<Runtime> runtime = start_runtime(settings, invocation.verbose);
+  if (!runtime)
+    return invocation.target ? runtime.error().context(*invocation.target) : runtime.error();
+  TENON_TRY_ASSIGN(const std::string found, runtime->describe_plugins());
+  const Json report = Json::parse(found);
+  return invocation.json ? json_text(report) : to_text(report);
+}
+
+}  // namespace tenon::cli

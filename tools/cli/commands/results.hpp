@@ -1,0 +1,51 @@
+// What `run` and `bench` find, before it is put as text or as JSON.
+#pragma once
+
+#include "tensors/tensor.hpp"
+
+namespace tenon::cli {
+
+/// Of the elements that are not NaN.
+struct Statistics {
+  Number least = 0;
+  Number most = 0;
+  Number mean = 0;
+};
+
+struct Output {
+  std::string name;
+  TensorView tensor;
+  std::optional<Statistics> statistics{};
+  size_t nan_count = 0;
+  std::string file{};  ///< Empty unless it was written.
+};
+
+struct RankedClass {
+  size_t index = 0;
+  std::string label;
+  Number score = 0;
+};
+
+struct Classification {
+  size_t output = 0;
+  std::vector<std::vector<RankedClass>> samples;  ///< The best class comes first.
+};
+
+struct RunResult {
+  std::vector<Output> outputs;
+  std::optional<Classification> classification;
+};
+
+struct BenchResult {
+  double load_ms = 0;
+  double first_run_ms = 0;
+  double min_ms = 0;
+  double median_ms = 0;
+  double p90_ms = 0;
+  double max_ms = 0;
+  size_t warmup_runs = 0;
+  size_t runs = 0;
+  uint64_t peak_rss_bytes = 0;
+};
+
+}  // namespace tenon::cli

@@ -1,0 +1,159 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/files.hpp"
+#include "base/table.hpp"
+#include "commands/commands.hpp"
+#include "commands/json_reports.hpp"
+#include "commands/labels.hpp"
+#include "commands/workload.hpp"
+#include "tensors/conversion.hpp"
+#include "tensors/npy.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr uint32_t default_top = 5;
+constexpr size_t values_shown = 6;
+
+Output summarise(std::string_view name, const TensorView& tensor) {
+  Output output{std::string(name), tensor};
+  const size_t count = tensor.count();
+  Number least = INFINITY;
+  Number most = -INFINITY;
+  Number sum = 0;
+  for (size_t index = 0; index < count; ++index) {
+    const Number value = tensor.at(index);
+    if (std::isnan(value)) {
+      ++output.nan_count;
+      continue;
+    }
+    least = std::min(least, value);
+    most = std::max(most, value);
+    sum += value;
+  }
+  if (count > output.nan_count) output.statistics = {least, most, sum / (count - output.nan_count)};
+  return output;
+}
+
+Result<std::vector<Output>> outputs_of(const Workload& workload) {
+  const ValueList declared = workload.session.signature().outputs();
+  std::vector<Output> outputs;
+  for (uint32_t index = 0; index < declared.size(); ++index) {
+    const std::string_view name = declared[index].name();
+    TENON_TRY_ASSIGN(const OutputView view, workload.bindings.output(index));
+    TENON_TRY_ASSIGN(
+        const TensorView tensor,
+        TensorView::of(view).context(workload.settings.model, ": output '", name, "'"));
+    outputs.push_back(summarise(name, tensor));
+  }
+  return outputs;
+}
+
+Status write_npy(const std::string& path, const TensorView& tensor, Strings& notes) {
+  if (tensor.format->in_numpy == tensor.format->element)
+    return write_file(path, {npy_header(tensor), tensor.bytes});
+  TENON_TRY_ASSIGN(const ElementFormat* wider, format_of(tensor.format->in_numpy));
+  TENON_TRY_ASSIGN(const Tensor widened, convert(tensor, *wider));
+  notes.push_back(
+      concat(path, " holds ", wider->name(), ", since NumPy has no ", tensor.format->name()));
+  return write_npy(path, widened.view(), notes);
+}
+
+Status write_outputs(const std::string& folder, std::vector<Output>& outputs, Strings& notes) {
+  TENON_TRY(make_folder(folder).context("cannot make the folder ", folder));
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    Output& output = outputs[index];
+    output.file = inside(folder, concat("output_", index, ".npy"));
+    TENON_TRY(write_npy(output.file, output.tensor, notes).context("cannot write ", output.file));
+  }
+  return {};
+}
+
+std::string first_values(const TensorView& tensor) {
+  Strings values;
+  for (size_t index = 0; index < std::min(tensor.count(), values_shown); ++index)
+    values.push_back(number_text(tensor.at(index), *tensor.format));
+  if (tensor.count() > values_shown) values.emplace_back("...");
+  return join(values, " ");
+}
+
+std::string summary_text(const std::vector<Output>& outputs) {
+  Table table("llrrrl");
+  table.add({"OUTPUT", "TYPE", "MIN", "MAX", "MEAN", "VALUES"});
+  for (const auto& [name, tensor, statistics, nan_count, file] : outputs) {
+    const std::string nans = nan_count > 0 ? concat(" (", nan_count, " NaN)") : "";
+    table.add({name, tensor.type_text(),
+               statistics ? number_text(statistics->least, *tensor.format) : "-",
+               statistics ? number_text(statistics->most, *tensor.format) : "-",
+               statistics ? with_digits(static_cast<double>(statistics->mean), 6) : "-",
+               first_values(tensor) + nans});
+  }
+  return table.text();
+}
+
+std::string files_text(const std::vector<Output>& outputs) {
+  Table table("lll");
+  table.add({"OUTPUT", "TYPE", "FILE"});
+  for (const Output& output : outputs)
+    table.add({output.name, output.tensor.type_text(), output.file});
+  return table.text();
+}
+
+std::string classes_text(const Classification& classification, const ElementFormat& format) {
+  Strings tables;
+  for (const auto& classes : classification.samples) {
+    Table table("lrr");
+    table.add({"LABEL", "SCORE", "CLASS"});
+    for (const auto& [index, label, score] : classes) {
+      const bool is_real = format.kind == Kind::real;
+      table.add(
+          {label,
+           is_real ? with_decimals(static_cast<double>(score), 4) : number_text(score, format),
+           concat(index)});
+    }
+    tables.push_back(classification.samples.size() == 1
+                         ? table.text()
+                         : concat("Sample ", tables.size(), '\n', table.text("  ")));
+  }
+  return join(tables, "\n");
+}
+
+std::string to_text(const RunResult& result, bool wrote_files) {
+  if (const auto& found = result.classification)
+    return classes_text(*found, *result.outputs[found->output].tensor.format);
+  return wrote_files ? files_text(result.outputs) : summary_text(result.outputs);
+}
+
+}  // namespace
+
+Result<std::string> run(const Invocation& invocation) {
+  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::refuse));
+  const Settings& settings = workload.settings;
+  Strings labels;
+  if (settings.labels) {
+    TENON_TRY_ASSIGN(labels, read_labels(*settings.labels).context(*settings.labels));
+  } else if (invocation.flags.top) {
+    return invalid("--top needs the names of the classes; add --labels FILE");
+  }
+  TENON_TRY(workload.run());
+
+  RunResult result;
+  TENON_TRY_ASSIGN(result.outputs, outputs_of(workload));
+  if (settings.labels) {
+    TENON_TRY_ASSIGN(result.classification,
+                     classify(result.outputs, labels, settings.top.value_or(default_top))
+                         .context(*settings.labels));
+  }
+  if (invocation.output_dir)
+    TENON_TRY(write_outputs(*invocation.output_dir, result.outputs, workload.notes));
+  std::string report =
+      invocation.json ? to_json(result) : to_text(result, invocation.output_dir.has_value());
+
+  // Planning may move the outputs, so this comes after their last use.
+  TENON_TRY(workload.note_fallbacks());
+  workload.print_notes();
+  return report;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,126 @@
+#include "commands/workload.hpp"
+
+#include <algorithm>
+
+#include "base/console.hpp"
+#include "commands/json_reports.hpp"
+
+namespace tenon::cli {
+namespace {
+
+void log_all(void*, tenon_log_level level, const char* message) {
+  const char* quiet_label = level == TENON_LOG_INFO ? "info" : "debug";
+  // An error that stops the command comes back as a result, so a logged one is only a warning.
+  print_message(level >= TENON_LOG_WARNING ? "warning" : quiet_label, message);
+}
+
+void log_warnings(void* self, tenon_log_level level, const char* message) {
+  if (level >= TENON_LOG_WARNING) log_all(self, level, message);
+}
+
+Error in_config(const Error& error, const Settings& settings) {
+  return settings.config.empty() ? error : error.context(settings.config);
+}
+
+/// The library knows no input's file, and what it finds invalid may be their shapes or values.
+Error with_inputs(const Error& error, const std::vector<Input>& inputs) {
+  if (error.code() != TENON_INVALID || inputs.empty()) return error;
+  Strings origins;
+  for (const Input& input : inputs)
+    origins.push_back(concat('\'', input.name, "' is ", input.tensor.view().type_text(),
+                             input.file.empty() ? ", made up" : " from ", input.file));
+  return invalid(error.message(), " (input ", join(origins, "; "), ')');
+}
+
+/// With every input's shape in it, the session is wholly static.
+SessionOptions session_options(const Settings& settings, const std::vector<Input>& inputs) {
+  SessionOptions options;
+  options.backends = settings.backends.value_or(options.backends);
+  options.scheduler = settings.scheduler.value_or(options.scheduler);
+  options.executor = settings.executor.value_or(options.executor);
+  options.planner = settings.planner.value_or(options.planner);
+  options.strict = settings.strict.value_or(options.strict);
+  for (const Input& input : inputs)
+    options.shapes.push_back({input.name, input.tensor.view().dims.to_vector()});
+  return options;
+}
+
+Result<Session> create_session(const Model& model, const Settings& settings,
+                               const std::vector<Input>& inputs) {
+  Result<Session> session = Session::create(model, session_options(settings, inputs));
+  const auto chose_shape = [&](const Input& input) {
+    return !model.signature().inputs()[input.index].type().is_fixed();
+  };
+  if (!session && std::any_of(inputs.begin(), inputs.end(), chose_shape))
+    return with_inputs(session.error(), inputs);
+  return session;
+}
+
+Result<Workload> load(const Settings& settings, bool verbose, MissingInputs missing) {
+  const Stopwatch loading;
+  TENON_TRY_ASSIGN(const Runtime runtime, start_runtime(settings, verbose));
+  TENON_TRY_ASSIGN(Model model, Model::load(runtime, settings.model));
+  const double model_ms = loading.milliseconds();
+
+  Strings notes;
+  TENON_TRY_ASSIGN(std::vector<Input> inputs,
+                   gather_inputs(model.signature().inputs(), settings, missing, notes));
+
+  const Stopwatch compiling;
+  TENON_TRY_ASSIGN(Session session, create_session(model, settings, inputs));
+  TENON_TRY_ASSIGN(Bindings bindings, Bindings::create(session));
+  const double load_ms = model_ms + compiling.milliseconds();
+
+  for (const Input& input : inputs) {
+    const auto [format, dims, bytes] = input.tensor.view();
+    const Status bound =
+        bindings.set_input(input.index, format->element, dims, bytes.data(), bytes.size());
+    if (!bound) return with_inputs(bound.error(), inputs);
+  }
+  return Workload{settings,           std::move(model),    std::move(inputs),
+                  std::move(session), std::move(bindings), load_ms,
+                  std::move(notes)};
+}
+
+}  // namespace
+
+Result<Runtime> start_runtime(const Settings& settings, bool verbose) {
+  return Runtime::create({.threads = settings.threads.value_or(0),
+                          .plugin_paths = settings.plugin_path.value_or(Strings()),
+                          .plugin_options = settings.plugin_options,
+                          .log = verbose ? log_all : log_warnings});
+}
+
+Result<Workload> Workload::prepare(const Invocation& invocation, MissingInputs missing) {
+  TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
+  Result<Workload> workload = load(settings, invocation.verbose, missing);
+  if (!workload) return in_config(workload.error(), settings);
+  return workload;
+}
+
+Status Workload::run() {
+  const Status status = bindings.run();
+  return status ? status : in_config(with_inputs(status.error(), inputs), settings);
+}
+
+Result<std::string> Workload::plan() {
+  Result<std::string> report = bindings.explain();
+  if (!report) return in_config(with_inputs(report.error(), inputs), settings);
+  return report;
+}
+
+Status Workload::note_fallbacks() {
+  TENON_TRY_ASSIGN(const std::string report, plan());
+  const Fallbacks fallbacks = fallbacks_in(report);
+  if (fallbacks.count > 0)
+    notes.push_back(concat(fallbacks.count, " of ", counted(fallbacks.node_count, "node"),
+                           " fell back to ", join(fallbacks.backends), " (",
+                           join(fallbacks.operators), "); 'tenon explain' says why"));
+  return {};
+}
+
+void Workload::print_notes() const {
+  for (const std::string& note : notes) print_note(note);
+}
+
+}  // namespace tenon::cli

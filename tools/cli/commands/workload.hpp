@@ -1,0 +1,44 @@
+// A model made ready to run on its inputs, as the config and the flags ask.
+#pragma once
+
+#include <chrono>
+
+#include "commands/inputs.hpp"
+#include "options/arguments.hpp"
+
+namespace tenon::cli {
+
+class Stopwatch {
+ public:
+  double milliseconds() const {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// The runtime's log goes to standard error.
+Result<Runtime> start_runtime(const Settings& settings, bool verbose);
+
+struct Workload {
+  Settings settings;
+  Model model;
+  std::vector<Input> inputs;
+  Session session;
+  Bindings bindings;
+  double load_ms;  ///< Making the runtime, the model and the session; not reading the inputs.
+  Strings notes;   ///< Held back until the end, so that a failure is the only message.
+
+  static Result<Workload> prepare(const Invocation& invocation, MissingInputs missing);
+
+  Status run();
+  /// The library's JSON object.
+  Result<std::string> plan();
+  /// Adds a note if some nodes are not on the first backend.
+  Status note_fallbacks();
+  void print_notes() const;
+};
+
+}  // namespace tenon::cli

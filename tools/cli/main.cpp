@@ -1,0 +1,68 @@
+// The tenon command.
+#include <algorithm>
+#include <csignal>
+
+#include "base/console.hpp"
+#include "commands/commands.hpp"
+#include "commands/json_reports.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr int exit_refused = 2;
+constexpr int exit_failed = 3;
+
+int exit_status(tenon_status code) {
+  const bool refused =
+      code == TENON_UNSUPPORTED || code == TENON_INVALID || code == TENON_NOT_FOUND;
+  return refused ? exit_refused : exit_failed;
+}
+
+Result<std::string> execute(const Strings& arguments) try {
+  TENON_TRY_ASSIGN(const Invocation invocation, parse_arguments(arguments));
+  switch (invocation.command) {
+    case Command::run:
+      return run(invocation);
+    case Command::bench:
+      return bench(invocation);
+    case Command::explain:
+      return explain(invocation);
+    case Command::plugins:
+      return plugins(invocation);
+    case Command::print_text:
+      break;
+  }
+  return invocation.text;
+} catch (const std::bad_alloc&) {
+  return fail(TENON_OUT_OF_MEMORY, "out of memory");
+} catch (const std::exception& exception) {
+  return fail(TENON_FAILED, exception.what());
+}
+
+/// Holds also for arguments that cannot be parsed.
+bool asks_for_json(const Strings& arguments) {
+  const auto end = std::ranges::find(arguments, "--");
+  return std::find(arguments.begin(), end, "--json") != end;
+}
+
+int report_failure(const Error& error, bool as_json) {
+  if (!as_json || !print_result(to_json(error))) print_message("error", error.message());
+  return exit_status(error.code());
+}
+
+int command_line(const Strings& arguments) {
+  const Result<std::string> result = execute(arguments);
+  if (!result) return report_failure(result.error(), asks_for_json(arguments));
+  const Status printed = print_result(*result);
+  return printed ? 0 : report_failure(printed.error(), false);
+}
+
+}  // namespace
+}  // namespace tenon::cli
+
+int main(int count, char** words) {
+  // A closed pipe or a limit on file size then makes a write fail, which is reported.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return tenon::cli::command_line({words + std::min(count, 1), words + count});
+}

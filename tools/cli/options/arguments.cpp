@@ -1,0 +1,239 @@
+#include "options/arguments.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "options/help.hpp"
+
+namespace tenon::cli {
+namespace {
+
+/// Takes one value of a flag.
+using Reader = std::function<Status(const std::string& value)>;
+
+Reader text_into(std::optional<std::string>& place) {
+  return [&place](const std::string& value) {
+    place = value;
+    return Status();
+  };
+}
+
+Reader count_into(std::optional<uint32_t>& place, uint32_t most) {
+  return [&place, most](const std::string& value) -> Status {
+    const std::optional<int64_t> count = parse_integer(value);
+    if (!count || *count < 1 || *count > most)
+      return invalid("'", value, "' is not a whole number from 1 to ", most);
+    place = static_cast<uint32_t>(*count);
+    return {};
+  };
+}
+
+template <class T, class Parse>
+Reader list_into(std::optional<std::vector<T>>& place, Parse parse) {
+  return [&place, parse](const std::string& value) -> Status {
+    TENON_TRY_ASSIGN(T item, Result<T>(parse(value)));
+    if (!place) place.emplace();
+    place->push_back(std::move(item));
+    return {};
+  };
+}
+
+Reader backends_into(std::optional<Strings>& place) {
+  return [&place](const std::string& value) -> Status {
+    place = split(value, ',');
+    if (std::ranges::count(*place, "") > 0)
+      return invalid("'", value, "' is not a list such as cpu,reference");
+    return {};
+  };
+}
+
+InputSource input_source(const std::string& text) { return {.text = text}; }
+
+Result<InputShape> named_shape(const std::string& text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string::npos)
+    return invalid("'", text, "' is not of the form NAME=1x3x224x224");
+  TENON_TRY_ASSIGN(Dims dims, parse_shape(text.substr(equals + 1)));
+  return InputShape{text.substr(0, equals), std::move(dims)};
+}
+
+class HelpFormatter : public CLI::Formatter {
+ public:
+  HelpFormatter() {
+    column_width(25);
+    label("SUBCOMMAND", "COMMAND");
+  }
+  std::string make_option_opts(const CLI::Option* option) const override {
+    return option->nonpositional() && option->get_expected_min() > 0 ? " " + option->get_type_name()
+                                                                     : "";
+  }
+  std::string make_option_usage(const CLI::Option* option) const override {
+    return option->get_type_name();
+  }
+};
+
+class Parser {
+ public:
+  Parser() {
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.allow_extras()->require_subcommand(0, 1)->footer(help::overview);
+    app_.set_help_flag("-h,--help", "Show this help");
+    app_.set_version_flag("-V,--version", concat("tenon ", tenon_version()))
+        ->description("Show the version");
+    add_output_flags(app_);
+
+    CLI::App& run = add_model_command(Command::run, "run", "Run a model once", help::run);
+    add_value(run, "-o,--output-dir", "DIR", "Write the outputs there, as output_0.npy, ...",
+              text_into(result_.output_dir));
+    add_value(run, "--labels", "FILE", "Show the top classes; the file has one name a line",
+              text_into(result_.flags.labels));
+    add_value(run, "--top", "N", "How many classes to show [default: 5]",
+              count_into(result_.flags.top, largest_count));
+
+    CLI::App& bench = add_model_command(Command::bench, "bench", "Time a model", help::bench);
+    add_value(bench, "--runs", "N", "How many runs to time [default: about a second's worth]",
+              count_into(result_.runs, 100'000'000));
+
+    add_model_command(Command::explain, "explain",
+                      "Show where each node runs and why, and the memory", help::explain);
+
+    CLI::App& plugins =
+        add_command(Command::plugins, "plugins",
+                    "List the plugins found, and why any cannot be used", help::plugins);
+    add_target(plugins, "[CONFIG]", "A config whose plugin_path and plugin_options apply");
+    add_plugin_path(plugins);
+    add_output_flags(plugins);
+  }
+
+  Result<Invocation> parse(Strings arguments) {
+    if (arguments.empty()) return invalid("a command is needed\n\n", trim(app_.help()));
+    if (arguments.front() == "help") {
+      arguments.erase(arguments.begin());
+      arguments.emplace_back("--help");
+    }
+    std::ranges::reverse(arguments);  // CLI11 takes them from the back.
+    try {
+      app_.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+      TENON_TRY(check_leftovers(app_));
+      return Invocation{.text = app_.help()};
+    } catch (const CLI::CallForVersion& version) {
+      return Invocation{.text = concat(version.what(), '\n')};
+    } catch (const CLI::ParseError& error) {
+      return invalid(error.what());
+    }
+    TENON_TRY(check_leftovers(app_));
+    if (app_.get_subcommands().empty()) return invalid("a command is needed: ", join(commands_));
+    const CLI::App& command = *app_.get_subcommands().front();
+    TENON_TRY(check_leftovers(command));
+    if (!result_.target && result_.command != Command::plugins)
+      return invalid("a model or a config is needed, as in 'tenon ", command.get_name(),
+                     " model.onnx'");
+    return result_;
+  }
+
+ private:
+  CLI::App& add_command(Command command, const char* name, const char* summary,
+                        const char* footer) {
+    commands_.emplace_back(name);
+    CLI::App* app = app_.add_subcommand(name, summary)->group("Commands")->footer(footer);
+    app->callback([this, command] { result_.command = command; });
+    return *app;
+  }
+
+  CLI::App& add_model_command(Command command, const char* name, const char* summary,
+                              const char* footer) {
+    CLI::App& app = add_command(command, name, summary, footer);
+    Settings& flags = result_.flags;
+    add_target(app, "TARGET", "A model file, or a JSON config that names one");
+    add_value(app, "-i,--input", "[NAME=]FILE",
+              "An input; repeat it for more, named or in the model's order",
+              list_into(flags.inputs, input_source));
+    add_value(app, "--shape", "NAME=SHAPE",
+              "Fix an input's shape, such as x=1x3x224x224; repeatable",
+              list_into(flags.shapes, named_shape));
+    add_value(app, "--backends", "A,B", "In order of preference [default: cpu,reference]",
+              backends_into(flags.backends));
+    app.add_flag_function(
+        "--strict", [&flags](int64_t count) { flags.strict = count > 0; },
+        "Fail if a node would fall back from the first backend");
+    add_value(app, "--threads", "N", "[default: the cores this process may use]",
+              count_into(flags.threads, most_threads));
+    add_value(app, "--planner", "P", "Plans memory: best (the default), wic, first_fit or bump",
+              text_into(flags.planner));
+    add_value(app, "--scheduler", "S", "Places nodes [default: ordered]",
+              text_into(flags.scheduler));
+    add_value(app, "--executor", "E", "Runs the plan [default: linear]", text_into(flags.executor));
+    add_plugin_path(app);
+    add_output_flags(app);
+    return app;
+  }
+
+  void add_target(CLI::App& app, const char* usage, const char* summary) {
+    const auto take = [this](const CLI::results_t& values) {
+      result_.target = values.front();
+      return true;
+    };
+    app.add_option("TARGET", take, summary)->type_name(usage)->group("Arguments");
+  }
+
+  void add_plugin_path(CLI::App& app) {
+    add_value(app, "--plugin-path", "DIR", "Look there for plugins first; repeatable",
+              list_into(result_.flags.plugin_path, std::identity()));
+  }
+
+  void add_output_flags(CLI::App& app) {
+    app.add_flag_callback(
+        "--json", [this] { result_.json = true; }, "Print one JSON object, also on failure");
+    app.add_flag_callback(
+        "-v,--verbose", [this] { result_.verbose = true; }, "Show the library's log");
+  }
+
+  /// The flag takes one value each time, and `read` sees them all in order.
+  static void add_value(CLI::App& app, std::string_view names, const char* value_name,
+                        const char* summary, Reader read) {
+    const std::string flag(names.substr(names.find("--")));
+    const auto read_all = [flag, read = std::move(read)](const CLI::results_t& values) {
+      for (const std::string& value : values) {
+        const Status status = value.empty() ? invalid("the value is empty") : read(value);
+        if (!status) throw CLI::ValidationError(flag, status.error().message());
+      }
+      return true;
+    };
+    app.add_option(std::string(names), read_all, summary)->type_name(value_name)->take_all();
+  }
+
+  /// Words that CLI11 did not know are reported here, so as to suggest what was meant.
+  Status check_leftovers(const CLI::App& app) const {
+    Strings words = app.remaining();
+    std::erase(words, "--");
+    if (words.empty()) return {};
+    const std::string& word = words.front();
+    if (word.starts_with('-')) {
+      Strings flags;
+      for (const CLI::Option* option : app.get_options())
+        for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+      const std::string flag = word.substr(0, word.find('='));
+      return invalid("'", &app == &app_ ? "" : "tenon ", app.get_name(), "' has no flag '", flag,
+                     "'; ", suggest(flag, flags, "flags"));
+    }
+    if (&app == &app_)
+      return invalid("unknown command '", word, "'; ", suggest(word, commands_, "commands"));
+    return invalid("unexpected argument '", word, "' after the target '",
+                   result_.target.value_or(""), "'",
+                   result_.command == Command::plugins ? "" : "; each input needs its own --input");
+  }
+
+  CLI::App app_{"Runs neural networks from ONNX, TFLite and circle files", "tenon"};
+  Strings commands_;
+  Invocation result_;
+};
+
+}  // namespace
+
+Result<Invocation> parse_arguments(Strings arguments) {
+  return Parser().parse(std::move(arguments));
+}
+
+}  // namespace tenon::cli

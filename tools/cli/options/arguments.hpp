@@ -1,0 +1,24 @@
+// The command line.
+#pragma once
+
+#include "options/settings.hpp"
+
+namespace tenon::cli {
+
+enum class Command { print_text, run, bench, explain, plugins };
+
+struct Invocation {
+  Command command = Command::print_text;
+  std::string text;  ///< The help or the version, for `print_text`.
+  std::optional<std::string> target;
+  Settings flags;
+  bool json = false;
+  bool verbose = false;
+  std::optional<std::string> output_dir;
+  std::optional<uint32_t> runs;
+};
+
+/// `arguments` come without the program's name.
+Result<Invocation> parse_arguments(Strings arguments);
+
+}  // namespace tenon::cli

@@ -1,0 +1,199 @@
+#include "options/config.hpp"
+
+#include "base/files.hpp"
+#include "options/json_field.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr int64_t config_version = 1;
+
+/// Makes the reader of a key whose value, as `Read` gives it, goes into `Member`.
+template <auto Member, auto Read, class Target>
+Status into(const Field& field, Target& target) {
+  TENON_TRY_ASSIGN(target.*Member, std::invoke(Read, field));
+  return {};
+}
+
+template <uint32_t Most>
+Result<uint32_t> count(const Field& field) {
+  TENON_TRY_ASSIGN(const int64_t number, field.integer(1, Most));
+  return static_cast<uint32_t>(number);
+}
+
+Result<Resize> resize(const Field& field) {
+  return field.choice<Resize>({"stretch", "center_crop"});
+}
+Result<Filter> filter(const Field& field) { return field.choice<Filter>({"bilinear", "bicubic"}); }
+Result<Layout> layout(const Field& field) { return field.choice<Layout>({"nchw", "nhwc"}); }
+Result<ChannelOrder> channel_order(const Field& field) {
+  return field.choice<ChannelOrder>({"rgb", "bgr"});
+}
+
+Result<double> fraction(const Field& field) {
+  TENON_TRY_ASSIGN(const double number, field.number());
+  if (number <= 0 || number > 1) return field.must_be("above 0 and at most 1");
+  return number;
+}
+
+Result<double> positive(const Field& field) {
+  TENON_TRY_ASSIGN(const double number, field.number());
+  if (number <= 0) return field.must_be("above 0");
+  return number;
+}
+
+template <auto Read>
+Result<std::vector<double>> per_channel(const Field& field) {
+  if (field.json().is_array() && field.json().empty()) return field.must_be("at least one number");
+  return field.list<double>(Read);
+}
+
+Result<Size> size(const Field& field) {
+  if (!field.json().is_array() || field.json().size() != 2) return field.must_be("[height, width]");
+  TENON_TRY_ASSIGN(const auto extents, field.list<uint32_t>(count<largest_count>));
+  return Size{static_cast<int>(extents[0]), static_cast<int>(extents[1])};
+}
+
+constexpr Key<ImageSettings> image_keys[] = {
+    {"resize", into<&ImageSettings::resize, resize>},
+    {"crop_fraction", into<&ImageSettings::crop_fraction, fraction>},
+    {"filter", into<&ImageSettings::filter, filter>},
+    {"scale", into<&ImageSettings::scale, positive>},
+    {"mean", into<&ImageSettings::mean, per_channel<&Field::number>>},
+    {"std", into<&ImageSettings::deviation, per_channel<positive>>},
+    {"channel_order", into<&ImageSettings::channel_order, channel_order>},
+    {"layout", into<&ImageSettings::layout, layout>},
+    {"size", into<&ImageSettings::size, size>},
+};
+
+Result<ImageSettings> image(const Field& field) {
+  ImageSettings settings;
+  TENON_TRY(read_object<ImageSettings>(field, image_keys, settings));
+  if (settings.crop_fraction != 1 && settings.resize != Resize::center_crop)
+    return invalid("'image.crop_fraction' needs 'image.resize' to be 'center_crop'");
+  return settings;
+}
+
+Result<Strings> texts(const Field& field) { return field.list<std::string>(&Field::text); }
+
+Result<Strings> backends(const Field& field) {
+  TENON_TRY_ASSIGN(const Strings names, texts(field));
+  if (names.empty()) return field.must_be("at least one name");
+  return split(join(names), ',');
+}
+
+Result<std::vector<InputSource>> inputs(const Field& field) {
+  std::vector<InputSource> sources;
+  if (field.json().is_object()) {
+    for (const Field& member : *field.members()) {
+      TENON_TRY_ASSIGN(std::string file, member.text());
+      sources.push_back({member.key(), std::move(file)});
+    }
+  } else {
+    TENON_TRY_ASSIGN(const Strings files, texts(field));
+    for (const std::string& file : files) sources.push_back({.text = file});
+  }
+  return sources;
+}
+
+Result<Dims> shape(const Field& field) {
+  if (field.json().is_string())
+    return parse_shape(field.json().get<std::string>()).context('\'', field.place(), '\'');
+  if (!field.json().is_array()) return field.must_be("a shape such as [1, 3, 224, 224]");
+  return field.list<int64_t>(
+      [](const Field& item) { return item.integer(TENON_OPEN_DIM, largest_count); });
+}
+
+Result<std::vector<InputShape>> shapes(const Field& field) {
+  TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
+  std::vector<InputShape> shapes;
+  for (const Field& member : members) {
+    TENON_TRY_ASSIGN(Dims dims, shape(member));
+    shapes.push_back({member.key(), std::move(dims)});
+  }
+  return shapes;
+}
+
+Result<std::vector<PluginOption>> plugin_options(const Field& field) {
+  TENON_TRY_ASSIGN(const std::vector<Field> plugins, field.members());
+  std::vector<PluginOption> options;
+  for (const Field& plugin : plugins) {
+    TENON_TRY_ASSIGN(const std::vector<Field> members, plugin.members());
+    for (const Field& member : members) {
+      const Field::Json& value = member.json();
+      if (value.is_structured() || value.is_null())
+        return member.must_be("a string, a number, true or false");
+      options.push_back({plugin.key(), member.key(),
+                         value.is_string() ? value.get<std::string>() : value.dump()});
+    }
+  }
+  return options;
+}
+
+Status check_schema(const Field& field, Settings&) {
+  TENON_TRY(field.text());
+  return {};
+}
+
+Status check_version(const Field& field, Settings&) {
+  TENON_TRY_ASSIGN(const int64_t version, field.integer(1, largest_count));
+  if (version > config_version)
+    return unsupported("'config_version' ", version, " needs a newer tenon; tenon ",
+                       tenon_version(), " reads version ", config_version);
+  return {};
+}
+
+constexpr Key<Settings> keys[] = {
+    {"$schema", check_schema},
+    {"config_version", check_version},
+    {"model", into<&Settings::model, &Field::text>},
+    {"backends", into<&Settings::backends, backends>},
+    {"threads", into<&Settings::threads, count<most_threads>>},
+    {"plugin_path", into<&Settings::plugin_path, texts>},
+    {"plugin_options", into<&Settings::plugin_options, plugin_options>},
+    {"inputs", into<&Settings::inputs, inputs>},
+    {"shapes", into<&Settings::shapes, shapes>},
+    {"scheduler", into<&Settings::scheduler, &Field::text>},
+    {"executor", into<&Settings::executor, &Field::text>},
+    {"planner", into<&Settings::planner, &Field::text>},
+    {"strict", into<&Settings::strict, &Field::boolean>},
+    {"labels", into<&Settings::labels, &Field::text>},
+    {"top", into<&Settings::top, count<largest_count>>},
+    {"image", into<&Settings::image, image>},
+};
+
+void anchor_paths(Settings& settings, const std::string& config) {
+  settings.config = config;
+  settings.model = beside(config, settings.model);
+  if (settings.labels) settings.labels = beside(config, *settings.labels);
+  if (settings.plugin_path)
+    for (std::string& folder : *settings.plugin_path) folder = beside(config, folder);
+  if (settings.inputs)
+    for (InputSource& source : *settings.inputs) source.config = config;
+}
+
+}  // namespace
+
+bool is_config(const std::string& path) {
+  const std::string head = peek(path, 4096);
+  // UTF-16 counts, so that it is refused as a config and with the reason.
+  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return true;
+  return trim(without_byte_order_mark(head)).find_first_of("{[/") == 0 &&
+         head.find('\0') == std::string::npos;
+}
+
+Result<Settings> read_config(const std::string& path) {
+  TENON_TRY_ASSIGN(const std::string text, read_text(path));
+  TENON_TRY_ASSIGN(const Field::Json document, parse_json(text));
+  Settings settings;
+  // The version goes first: it explains any key that is unknown here.
+  if (const auto version = document.find("config_version"); version != document.end())
+    TENON_TRY(check_version(Field(*version, version.key(), version.key()), settings));
+  TENON_TRY(read_object<Settings>(Field(document), keys, settings));
+  if (settings.model.empty())
+    return invalid("the key 'model', which names the model file, is missing");
+  anchor_paths(settings, path);
+  return settings;
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,141 @@
+// Reads typed values out of a JSON document, with errors that say where they are. For config.cpp.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "base/text.hpp"
+
+namespace tenon::cli {
+
+class Field {
+ public:
+  using Json = nlohmann::ordered_json;
+
+  explicit Field(const Json& value, std::string key = "", std::string place = "")
+      : value_(&value), key_(std::move(key)), place_(std::move(place)) {}
+
+  const Json& json() const { return *value_; }
+  const std::string& key() const { return key_; }
+  /// Such as "image.mean[2]".
+  const std::string& place() const { return place_; }
+
+  Error must_be(std::string_view expected) const {
+    constexpr size_t longest = 60;
+    const std::string given = value_->dump(-1, ' ', true);
+    return invalid(place_.empty() ? "a config" : concat('\'', place_, '\''), " must be ", expected,
+                   ", not ", given.substr(0, longest), given.size() > longest ? "..." : "");
+  }
+
+  Result<bool> boolean() const {
+    if (!value_->is_boolean()) return must_be("true or false");
+    return value_->get<bool>();
+  }
+
+  Result<std::string> text() const {
+    if (!value_->is_string()) return must_be("a string");
+    auto text = value_->get<std::string>();
+    if (text.empty() || text.find('\0') != std::string::npos) return must_be("a name or a path");
+    return text;
+  }
+
+  Result<double> number() const {
+    if (!value_->is_number()) return must_be("a number");
+    return value_->get<double>();
+  }
+
+  Result<int64_t> integer(int64_t least, int64_t most) const {
+    const double number = value_->is_number() ? value_->get<double>() : NAN;
+    if (number != std::floor(number) || number < static_cast<double>(least) ||
+        number > static_cast<double>(most))
+      return must_be(concat("a whole number from ", least, " to ", most));
+    return static_cast<int64_t>(number);
+  }
+
+  /// `names` are in the order of the enumerators.
+  template <class Enum>
+  Result<Enum> choice(const Strings& names) const {
+    TENON_TRY_ASSIGN(const std::string name, text());
+    for (size_t index = 0; index < names.size(); ++index)
+      if (names[index] == name) return static_cast<Enum>(index);
+    return invalid("'", place_, "' cannot be '", name, "'; ", suggest(name, names, "choices"));
+  }
+
+  Result<std::vector<Field>> members() const {
+    if (!value_->is_object()) return must_be("an object");
+    std::vector<Field> members;
+    for (auto at = value_->begin(); at != value_->end(); ++at)
+      members.emplace_back(*at, at.key(), concat(place_, place_.empty() ? "" : ".", at.key()));
+    return members;
+  }
+
+  /// Reads each item of a list. Any other value stands for a list of one.
+  template <class T, class Read>
+  Result<std::vector<T>> list(Read read) const {
+    std::vector<T> items;
+    for (size_t index = 0; index < (value_->is_array() ? value_->size() : 1); ++index) {
+      const Field item =
+          value_->is_array() ? Field((*value_)[index], "", concat(place_, '[', index, ']')) : *this;
+      TENON_TRY_ASSIGN(T value, std::invoke(read, item));
+      items.push_back(std::move(value));
+    }
+    return items;
+  }
+
+ private:
+  const Json* value_;
+  std::string key_;
+  std::string place_;
+};
+
+/// A key that an object may have, and how its value goes into a `Target`.
+template <class Target>
+struct Key {
+  std::string_view name;
+  Status (*read)(const Field& field, Target& target);
+};
+
+template <class Target>
+Status read_object(const Field& object, Span<const Key<Target>> keys, Target& target) {
+  Strings names;
+  for (const Key<Target>& key : keys) names.emplace_back(key.name);
+  TENON_TRY_ASSIGN(const std::vector<Field> members, object.members());
+  for (const Field& member : members) {
+    const auto* key = std::ranges::find(keys, member.key(), &Key<Target>::name);
+    if (key == keys.end())
+      return invalid("unknown key '", member.place(), "'; ", suggest(member.key(), names, "keys"));
+    TENON_TRY(key->read(member, target));
+  }
+  return {};
+}
+
+/// Accepts comments. Refuses a key that stands twice, of which one would silently be lost.
+inline Result<Field::Json> parse_json(const std::string& text) {
+  using Event = Field::Json::parse_event_t;
+  constexpr int deepest = 32;  // Copying and printing a value recurse.
+  std::vector<Strings> open_objects;
+  Status status;
+  const auto watch = [&](int depth, Event event, const Field::Json& value) {
+    if (depth > deepest) status = invalid("values are nested more than ", deepest, " deep");
+    if (!status) return false;
+    if (event == Event::object_start) open_objects.emplace_back();
+    if (event == Event::object_end) open_objects.pop_back();
+    if (event == Event::key) {
+      const auto key = value.get<std::string>();
+      if (std::ranges::count(open_objects.back(), key) > 0)
+        status = invalid("the key '", key, "' stands twice");
+      open_objects.back().push_back(key);
+    }
+    return true;
+  };
+  try {
+    Field::Json document = Field::Json::parse(text, watch, true, true);
+    TENON_TRY(status);
+    return document;
+  } catch (const Field::Json::exception& exception) {
+    // After the library's own tag comes "parse error at line 3, column 7: ...".
+    const std::string_view message = exception.what();
+    return invalid(trim(message.substr(message.find(']') + 1)));
+  }
+}
+
+}  // namespace tenon::cli

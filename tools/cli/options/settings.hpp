@@ -1,0 +1,43 @@
+// What a config or the flags ask for.
+#pragma once
+
+#include "base/text.hpp"
+#include "tensors/image.hpp"
+
+namespace tenon::cli {
+
+struct InputSource {
+  std::optional<std::string> name;
+  std::string text;    ///< FILE, or without a `name` perhaps NAME=FILE: only the model can tell.
+  std::string config;  ///< The config that says so, if one does.
+};
+
+/// What is left empty takes its default.
+struct Settings {
+  std::string config;  ///< The file that the settings were read from, if any.
+  std::string model;
+  std::optional<Strings> backends;
+  std::optional<uint32_t> threads;
+  std::optional<Strings> plugin_path;
+  std::vector<PluginOption> plugin_options;
+  std::optional<std::vector<InputSource>> inputs;
+  std::optional<std::vector<InputShape>> shapes;
+  std::optional<std::string> scheduler;
+  std::optional<std::string> executor;
+  std::optional<std::string> planner;
+  std::optional<bool> strict;
+  std::optional<std::string> labels;
+  std::optional<uint32_t> top;
+  ImageSettings image;
+};
+
+inline constexpr uint32_t most_threads = 1024;
+inline constexpr uint32_t largest_count = INT32_MAX;
+
+/// Reads "1x3x224x224", in which "?" leaves a dimension open. No text is a scalar's shape.
+Result<Dims> parse_shape(std::string_view text);
+
+/// The settings of `target`, a model or a config, with those of `flags` in place of its own.
+Result<Settings> settings_for(const std::string& target, const Settings& flags);
+
+}  // namespace tenon::cli

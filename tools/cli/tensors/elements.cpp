@@ -1,0 +1,120 @@
+#include "tensors/elements.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "base/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the file readers assume this order");
+
+template <class T>
+struct Native {
+  static Number load(const char* data, size_t index) {
+    T item;
+    std::memcpy(&item, data + index * sizeof item, sizeof item);
+    return static_cast<Number>(item);
+  }
+  static void store(char* data, size_t index, Number number) {
+    using Limits = std::numeric_limits<T>;
+    if (Limits::is_integer)
+      number = std::clamp<Number>(std::nearbyint(number), Limits::lowest(), Limits::max());
+    const auto item = static_cast<T>(number);
+    std::memcpy(data + index * sizeof item, &item, sizeof item);
+  }
+};
+
+/// A 16-bit IEEE number: a sign, an exponent, and `FractionBits` bits of fraction.
+template <int FractionBits>
+struct Half {
+  static constexpr int sign = 0x8000;
+  static constexpr int one = 1 << FractionBits;
+  static constexpr int infinity = sign - one;
+  static constexpr int bias = infinity / one / 2;
+
+  static Number load(const char* data, size_t index) {
+    const auto bits = static_cast<int>(Native<uint16_t>::load(data, index));
+    const int magnitude = bits % sign;
+    if (magnitude > infinity) return NAN;
+    const int exponent = std::max(magnitude / one, 1);
+    const auto steps = static_cast<Number>(magnitude - (exponent - 1) * one);
+    const Number value =
+        magnitude == infinity ? INFINITY : std::ldexp(steps, exponent - bias - FractionBits);
+    return bits >= sign ? -value : value;
+  }
+  static void store(char* data, size_t index, Number number) {
+    Number magnitude = std::isnan(number) ? sign - 1 : infinity;
+    if (std::isfinite(number)) {
+      const int exponent = number == 0 ? 1 : std::max(std::ilogb(number) + bias, 1);
+      const Number steps = std::ldexp(std::abs(number), bias + FractionBits - exponent);
+      magnitude = std::min<Number>(std::nearbyint(steps) + (exponent - 1) * one, infinity);
+    }
+    Native<uint16_t>::store(data, index, magnitude + (std::signbit(number) ? sign : 0));
+  }
+};
+
+/// Four bits that count up from `Lowest`, in two's complement.
+template <int Lowest>
+struct Nibble {
+  static Number load(const char* data, size_t index) {
+    const int bits = (static_cast<uint8_t>(data[index / 2]) >> (index % 2 * 4)) & 15;
+    return bits > Lowest + 15 ? bits - 16 : bits;
+  }
+  static void store(char* data, size_t index, Number number) {
+    const auto item =
+        static_cast<int>(std::clamp<Number>(std::nearbyint(number), Lowest, Lowest + 15));
+    const size_t shift = index % 2 * 4;
+    data[index / 2] =
+        static_cast<char>((data[index / 2] & ~(15 << shift)) | ((item & 15) << shift));
+  }
+};
+
+template <class Codec>
+constexpr ElementFormat format(tenon_element element, Kind kind, tenon_element in_numpy) {
+  return {element, kind, in_numpy, Codec::load, Codec::store};
+}
+
+template <class T>
+constexpr ElementFormat native(Kind kind) {
+  return format<Native<T>>(element_of<T>, kind, element_of<T>);
+}
+
+constexpr std::array formats{
+    native<float>(Kind::real),
+    native<double>(Kind::real),
+    format<Half<10>>(TENON_FLOAT16, Kind::real, TENON_FLOAT16),
+    format<Half<7>>(TENON_BFLOAT16, Kind::real, TENON_FLOAT32),
+    format<Nibble<-8>>(TENON_INT4, Kind::signed_integer, TENON_INT8),
+    native<int8_t>(Kind::signed_integer),
+    native<int16_t>(Kind::signed_integer),
+    native<int32_t>(Kind::signed_integer),
+    native<int64_t>(Kind::signed_integer),
+    format<Nibble<0>>(TENON_UINT4, Kind::unsigned_integer, TENON_UINT8),
+    native<uint8_t>(Kind::unsigned_integer),
+    native<uint16_t>(Kind::unsigned_integer),
+    native<uint32_t>(Kind::unsigned_integer),
+    native<uint64_t>(Kind::unsigned_integer),
+    format<Native<uint8_t>>(TENON_BOOL, Kind::boolean, TENON_BOOL),
+};
+
+}  // namespace
+
+Span<const ElementFormat> element_formats() { return formats; }
+
+Result<const ElementFormat*> format_of(tenon_element element) {
+  for (const ElementFormat& candidate : formats)
+    if (candidate.element == element) return &candidate;
+  return unsupported(tenon_element_name(element), " elements are not supported");
+}
+
+std::string number_text(Number number, const ElementFormat& format) {
+  if (format.kind == Kind::real) return with_digits(static_cast<double>(number), 6);
+  return number < 0 ? concat(static_cast<int64_t>(number)) : concat(static_cast<uint64_t>(number));
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,96 @@
+#include "tensors/input_file.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/files.hpp"
+#include "tensors/conversion.hpp"
+#include "tensors/npy.hpp"
+#include "tensors/onnx_tensor.hpp"
+
+namespace tenon::cli {
+namespace {
+
+/// Files whose names promise more than raw bytes, and why one is refused if it gets that far.
+struct Refusal {
+  std::string_view extensions;
+  std::string_view reason;
+};
+
+constexpr std::array refusals{
+    Refusal{".npy", "it does not start as a .npy file does"},
+    Refusal{".png .jpg .jpeg .bmp .gif .webp .tif .tiff .heic .avif .pgm .ppm .pnm .svg",
+            "it is not a PNG, JPEG or BMP picture"},
+    Refusal{".npz .pt .pth .safetensors .csv .tsv .txt .json .wav .mp3",
+            "such files are not read; save the array with numpy.save"},
+};
+
+Status check_may_be_raw(const std::string& extension) {
+  for (const auto& [extensions, reason] : refusals)
+    if (std::ranges::count(split(extensions, ' '), extension) > 0) return unsupported(reason);
+  return {};
+}
+
+/// The file's size settles one open dimension.
+Result<Tensor> read_raw(std::string_view file, const WantedType& wanted) {
+  if (!wanted.dims || std::ranges::count(*wanted.dims, TENON_OPEN_DIM) > 1)
+    return invalid("its size does not settle the shape of ", wanted.text, "; give --shape");
+  Dims dims = *wanted.dims;
+  if (const auto open = std::ranges::find(dims, TENON_OPEN_DIM); open != dims.end()) {
+    *open = 1;
+    TENON_TRY(byte_size(*wanted.format, dims));
+    const size_t step = static_cast<size_t>(element_count(dims)) * wanted.format->bits();
+    if (step > 0) *open = static_cast<int64_t>(std::max<size_t>(file.size() * 8 / step, 1));
+  }
+  return Tensor::copy_of(*wanted.format, std::move(dims), file);
+}
+
+Result<Tensor> decode(const std::string& path, const WantedType& wanted, const ImageSettings& image,
+                      Strings& notes) {
+  TENON_TRY_ASSIGN(const std::string file, read_file(path));
+  if (is_npy(file)) return read_npy(file);
+  const std::string extension = extension_of(path);
+  if (is_picture(file)) {
+    // Raw data can start like a picture by chance.
+    Result<Tensor> tensor = read_image(file, wanted, image);
+    if (tensor || (extension != ".raw" && extension != ".bin")) return tensor;
+  }
+  if (file.empty()) return invalid("the file is empty");
+  // An ONNX tensor has no signature, but other bytes hardly ever make a whole, consistent one.
+  if (Result<Tensor> tensor = read_onnx_tensor(file); tensor || extension == ".pb") return tensor;
+
+  TENON_TRY(check_may_be_raw(extension));
+  TENON_TRY_ASSIGN(
+      Tensor tensor,
+      read_raw(file, wanted)
+          .context("not a .npy file, an ONNX tensor or a picture, so read as raw bytes"));
+  notes.push_back(concat(path, " was read as raw bytes of ", tensor.view().type_text()));
+  return tensor;
+}
+
+Status check_booleans(const TensorView& tensor) {
+  const auto is_boolean = [](char byte) { return byte == 0 || byte == 1; };
+  if (tensor.format->kind == Kind::boolean && !std::ranges::all_of(tensor.bytes, is_boolean))
+    return invalid("it holds a bool that is neither 0 nor 1");
+  return {};
+}
+
+}  // namespace
+
+Result<Tensor> read_input_file(const std::string& path, const WantedType& wanted,
+                               const ImageSettings& image, Strings& notes) {
+  TENON_TRY_ASSIGN(Tensor tensor, decode(path, wanted, image, notes));
+  const TensorView given = tensor.view();
+  if (!wanted.admits(given.dims))
+    return invalid("it has shape ", given.dims, ", but the input takes ", wanted.text);
+  TENON_TRY(check_booleans(given));
+  if (given.format == wanted.format) return tensor;
+
+  TENON_TRY_ASSIGN(Tensor converted, convert(given, *wanted.format));
+  const bool narrowed = wanted.format->bits() < given.format->bits();
+  notes.push_back(concat(path, narrowed ? " was narrowed from " : " was converted from ",
+                         given.format->name(), " to ", wanted.format->name()));
+  return converted;
+}
+
+}  // namespace tenon::cli

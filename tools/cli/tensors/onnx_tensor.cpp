@@ -1,0 +1,106 @@
+#include "tensors/onnx_tensor.hpp"
+
+#include <protozero/pbf_reader.hpp>
+
+#include "base/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+using protozero::pbf_reader;
+using protozero::pbf_wire_type;
+
+enum class Field : uint32_t {
+  dims = 1,
+  data_type = 2,
+  float_data = 4,
+  int32_data = 5,
+  int64_data = 7,
+  raw_data = 9,
+  double_data = 10,
+  uint64_data = 11,
+  external_data = 13,
+};
+
+struct TensorProto {
+  Dims dims;
+  Dims data_type;     ///< As for any single field, the last one counts.
+  Dims integers;      ///< From the fields of integers.
+  std::string bytes;  ///< From `raw_data` and the fields of reals, which are laid out alike.
+  bool is_external = false;
+};
+
+/// Repeated fields may come packed or one by one. protozero throws on any other wire type.
+void read_integers(pbf_reader& reader, Dims& into) {
+  if (reader.wire_type() == pbf_wire_type::varint) {
+    into.push_back(reader.get_int64());
+  } else if (reader.wire_type() == pbf_wire_type::length_delimited) {
+    for (const int64_t item : reader.get_packed_int64()) into.push_back(item);
+  } else {
+    throw protozero::unknown_pbf_wire_type_exception();
+  }
+}
+
+void read_bytes(pbf_reader& reader, std::string& into) {
+  const auto append = [&into](auto bits) {
+    into.append(reinterpret_cast<const char*>(&bits), sizeof bits);
+  };
+  if (reader.wire_type() == pbf_wire_type::fixed32) {
+    append(reader.get_fixed32());
+  } else if (reader.wire_type() == pbf_wire_type::fixed64) {
+    append(reader.get_fixed64());
+  } else if (reader.wire_type() == pbf_wire_type::length_delimited) {
+    into += reader.get_bytes();
+  } else {
+    throw protozero::unknown_pbf_wire_type_exception();
+  }
+}
+
+Result<TensorProto> parse(std::string_view file) try {
+  TensorProto proto;
+  for (pbf_reader reader(file.data(), file.size()); reader.next();) {
+    switch (static_cast<Field>(reader.tag())) {
+      case Field::dims:
+        read_integers(reader, proto.dims);
+        break;
+      case Field::data_type:
+        read_integers(reader, proto.data_type);
+        break;
+      case Field::int32_data:
+      case Field::int64_data:
+      case Field::uint64_data:
+        read_integers(reader, proto.integers);
+        break;
+      case Field::float_data:
+      case Field::double_data:
+      case Field::raw_data:
+        read_bytes(reader, proto.bytes);
+        break;
+      case Field::external_data:
+        proto.is_external = true;
+        [[fallthrough]];
+      default:
+        reader.skip();
+    }
+  }
+  return proto;
+} catch (const protozero::exception&) {
+  return invalid("it is not an ONNX tensor, or it is cut short");
+}
+
+}  // namespace
+
+Result<Tensor> read_onnx_tensor(std::string_view file) {
+  TENON_TRY_ASSIGN(TensorProto proto, parse(file));
+  if (proto.data_type.empty()) return invalid("it is not an ONNX tensor: it has no element type");
+  if (proto.is_external) return unsupported("it keeps its data in another file");
+  TENON_TRY_ASSIGN(const ElementFormat* format,
+                   format_of(static_cast<tenon_element>(proto.data_type.back())));
+  // An integer holds, in its low bytes, the bits of one element or of two 4-bit ones.
+  const size_t width = (format->bits() + 7) / 8;
+  for (const int64_t& item : proto.integers)
+    proto.bytes.append(reinterpret_cast<const char*>(&item), width);
+  return Tensor::copy_of(*format, std::move(proto.dims), proto.bytes);
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,61 @@
+#include "tensors/tensor.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+
+namespace tenon::cli {
+namespace {
+
+uint64_t machine_memory() {
+  return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) *
+         static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+}
+
+}  // namespace
+
+Result<TensorView> TensorView::of(const OutputView& output) {
+  TENON_TRY_ASSIGN(const ElementFormat* format, format_of(output.type().element()));
+  const Span<const char> bytes = output.items<char>();
+  return TensorView{format, output.type().dims(), {bytes.data(), bytes.size()}};
+}
+
+Result<size_t> byte_size(const ElementFormat& format, DimsView dims) {
+  // Zeros are left out, so that no product of some of the dimensions can overflow later.
+  auto bits = static_cast<int64_t>(format.bits());
+  for (const int64_t extent : dims) {
+    if (extent < 0) return invalid("the shape ", dims, " has a negative dimension");
+    if (extent > 0 && __builtin_mul_overflow(bits, extent, &bits))
+      return invalid("the shape ", dims, " is too large");
+  }
+  return element_count(dims) == 0 ? 0 : (static_cast<size_t>(bits) + 7) / 8;
+}
+
+Result<Tensor> Tensor::zeros(const ElementFormat& format, Dims dims) {
+  TENON_TRY_ASSIGN(const size_t size, byte_size(format, dims));
+  // The system may grant more memory than it has, and then kill the process that uses it.
+  if (size > machine_memory())
+    return fail(TENON_OUT_OF_MEMORY, format.name(), dims, " takes ", byte_amount(size),
+                ", which is more memory than this machine has");
+  return Tensor(format, std::move(dims), size);
+}
+
+Result<Tensor> Tensor::copy_of(const ElementFormat& format, Dims dims, std::string_view bytes) {
+  TENON_TRY_ASSIGN(const size_t size, byte_size(format, dims));
+  if (size != bytes.size())
+    return invalid("it has ", counted(bytes.size(), "byte"), " of data, but ", format.name(), dims,
+                   " takes ", size);
+  Tensor tensor(format, std::move(dims), size);
+  std::ranges::copy(bytes, tensor.bytes_.begin());
+  return tensor;
+}
+
+bool WantedType::admits(DimsView shape) const {
+  return !dims || std::ranges::equal(*dims, shape, [](int64_t wanted, int64_t given) {
+    return wanted == TENON_OPEN_DIM || wanted == given;
+  });
+}
+
+}  // namespace tenon::cli
