@@ -81,6 +81,7 @@ Result<TensorTypes> infer_split(Inference& node) {
   const auto divide = node.has_input(1) ? listed_parts : even_parts;
   TRY_ASSIGN(const Dims parts,
              divide(node, input.dims[axis], static_cast<int64_t>(node.output_count())));
+  if (is_fixed(parts)) node.settle("split", parts);
   TensorTypes outputs(parts.size(), input);
   for (size_t i = 0; i < parts.size(); ++i) outputs[i].dims[axis] = parts[i];
   return outputs;

@@ -151,6 +151,7 @@ Result<Dims> slide_filter(Inference& node, const Dims& space, const Dims& kernel
 
 Result<Dims> slide_pool(Inference& node, const Dims& space) {
   TRY_ASSIGN(Window window, Window::read(node, Dims(space.size(), open_dim), 0));
+  TRY(with_context(element_count(window.kernel), [] { return "kernel_shape"; }));
   for (size_t axis = 0; axis < space.size(); ++axis)
     if (std::max(window.before(axis), window.after(axis)) >= window.span(axis))
       return invalid("pads [{}] would hold a whole window of {}", joined(window.pads),

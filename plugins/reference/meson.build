@@ -1,2 +1,22 @@
-plugin_sources = files()
+plugin_sources = files(
+  'backend.cpp',
+  'binary.cpp',
+  'convolution.cpp',
+  'copying.cpp',
+  'elements.cpp',
+  'elementwise.cpp',
+  'gathering.cpp',
+  'generators.cpp',
+  'matrices.cpp',
+  'moving.cpp',
+  'normalization.cpp',
+  'padding.cpp',
+  'pooling.cpp',
+  'reductions.cpp',
+  'resizing.cpp',
+  'sampling.cpp',
+  'unary.cpp',
+  'walk.cpp',
+  'window.cpp',
+)
 plugin_deps = []

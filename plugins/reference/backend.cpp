@@ -1,0 +1,75 @@
+// The reference backend: one plain kernel for each node, on the calling thread.
+#include <tenon/cpp/backend.hpp>
+
+#include <map>
+
+#include "kernels.hpp"
+
+namespace tenon::reference {
+namespace {
+
+// Kernels recurse over axes, so this bounds their stack.
+constexpr size_t max_rank = 64;
+
+Status check_operands(ValueList operands) {
+  for (const Value operand : operands) {
+    if (!operand) continue;
+    if (operand.type().quantization()) return unsupported("no kernel for quantised operands");
+    if (tenon_element_bits(operand.element()) < 8)
+      return unsupported("no kernel for ", tenon_element_name(operand.element()), " operands");
+    if (operand.rank() > max_rank) return unsupported("no kernel for over ", max_rank, " axes");
+  }
+  return {};
+}
+
+bool has_work(Node node) {
+  return std::ranges::any_of(node.outputs(),
+                             [](Value output) { return output && output.type().count() > 0; });
+}
+
+class Generator final : public KernelGenerator {
+ public:
+  Generator() {
+    for (const auto family :
+         {binary_kernels, convolution_kernels, copying_kernels, gathering_kernels,
+          generator_kernels, matrix_kernels, normalization_kernels, padding_kernels,
+          pooling_kernels, reduction_kernels, resizing_kernels, unary_kernels})
+      for (const KernelEntry& entry : family()) kernels_.emplace(entry.op, entry.specialize);
+  }
+
+  Status claim(const Offer& offer) override {
+    for (const Node node : offer.nodes()) {
+      if (const auto kernel = find_kernel(node)) {
+        offer.claim({node});
+      } else {
+        offer.decline(node, kernel.error().message());
+      }
+    }
+    return {};
+  }
+
+  Result<Kernel> create_kernel(const KernelArgs& args) override {
+    TENON_TRY_ASSIGN(const Specializer specialize, find_kernel(args.node()));
+    return [specialize](const KernelArgs& fixed) -> Result<Executable> {
+      if (has_work(fixed.node())) return specialize(fixed);
+      return [](const RunArgs&) { return Status(); };
+    };
+  }
+
+ private:
+  Result<Specializer> find_kernel(Node node) const {
+    const auto entry = kernels_.find(node.op());
+    if (!node.is_standard() || entry == kernels_.end())
+      return unsupported("no kernel for this operator");
+    TENON_TRY(check_operands(node.inputs()));
+    TENON_TRY(check_operands(node.outputs()));
+    return entry->second;
+  }
+
+  std::map<std::string_view, Specializer> kernels_;
+};
+
+}  // namespace
+}  // namespace tenon::reference
+
+TENON_EXPORT_BACKEND(tenon::SimpleBackend<tenon::reference::Generator>)

@@ -1,0 +1,31 @@
+// The kernel families, one for each file of this folder. backend.cpp lists them again.
+#pragma once
+
+#include <tenon/cpp/kernel.hpp>
+
+namespace tenon::reference {
+
+/// Prepares a node for one set of shapes. The node has passed its shape rule, its operands have
+/// element types of whole bytes, and one of its outputs is not empty.
+using Specializer = Result<Executable> (*)(const KernelArgs& args);
+
+struct KernelEntry {
+  std::string_view op;
+  Specializer specialize;
+};
+using KernelTable = std::vector<KernelEntry>;
+
+KernelTable binary_kernels();
+KernelTable convolution_kernels();
+KernelTable copying_kernels();
+KernelTable gathering_kernels();
+KernelTable generator_kernels();
+KernelTable matrix_kernels();
+KernelTable normalization_kernels();
+KernelTable padding_kernels();
+KernelTable pooling_kernels();
+KernelTable reduction_kernels();
+KernelTable resizing_kernels();
+KernelTable unary_kernels();
+
+}  // namespace tenon::reference

@@ -1,0 +1,106 @@
+// Ways through the elements of tensors. Offsets and strides count elements, not bytes.
+#pragma once
+
+#include <tenon/cpp/tensor_type.hpp>
+
+#include <array>
+
+namespace tenon::reference {
+
+/// Evenly spaced elements.
+struct Run {
+  int64_t start = 0;
+  int64_t count = 1;
+  int64_t step = 1;
+
+  int64_t at(int64_t index) const { return start + index * step; }
+  /// At most `limit` of them, from `first` on.
+  Run part(int64_t first, int64_t limit) const {
+    return {at(first), std::min(limit, count - first), step};
+  }
+};
+
+Dims dense_strides(DimsView dims);
+/// The strides with which a dense tensor is read when it is broadcast to `rank` axes.
+Dims broadcast_strides(DimsView dims, size_t rank);
+/// `items[axes[0]]`, `items[axes[1]]` and so on.
+Dims select(DimsView items, DimsView axes);
+
+/// Visits every index of a shape in row-major order, for several operands with their own strides.
+class Walk {
+ public:
+  static constexpr size_t max_operands = 4;
+  using Offsets = std::array<int64_t, max_operands>;
+
+  /// The innermost axis, at one index of the others.
+  class Row {
+   public:
+    Run operator[](size_t operand) const { return {starts_[operand], length_, (*steps_)[operand]}; }
+    int64_t length() const { return length_; }
+
+   private:
+    friend Walk;
+    Row(const Offsets& starts, int64_t length, const Offsets& steps)
+        : starts_(starts), length_(length), steps_(&steps) {}
+
+    Offsets starts_;
+    int64_t length_;
+    const Offsets* steps_;
+  };
+
+  /// Axes that every operand crosses evenly are merged, so that rows are as long as they can be.
+  Walk(DimsView dims, const std::vector<Dims>& strides);
+
+  /// Calls `visit(Row)`. The operands start from `origin`.
+  template <class Visit>
+  void rows(const Visit& visit, const Offsets& origin = {}) const {
+    if (!axes_.empty()) descend(0, origin, visit);
+  }
+
+  /// Calls `visit(Offsets)` for each index.
+  template <class Visit>
+  void points(const Visit& visit) const {
+    rows([&](const Row& row) {
+      for (int64_t i = 0; i < row.length(); ++i)
+        visit(Offsets{row[0].at(i), row[1].at(i), row[2].at(i), row[3].at(i)});
+    });
+  }
+
+ private:
+  struct Axis {
+    int64_t extent;
+    Offsets strides;
+  };
+
+  template <class Visit>
+  void descend(size_t depth, Offsets offsets, const Visit& visit) const {
+    const Axis& axis = axes_[depth];
+    if (depth + 1 == axes_.size()) return visit(Row(offsets, axis.extent, axis.strides));
+    for (int64_t i = 0; i < axis.extent; ++i) {
+      descend(depth + 1, offsets, visit);
+      for (size_t operand = 0; operand < max_operands; ++operand)
+        offsets[operand] += axis.strides[operand];
+    }
+  }
+
+  std::vector<Axis> axes_;  // None if the shape is empty.
+};
+
+/// A dense tensor as the lines that run along one of its axes.
+struct Lines {
+  Lines(DimsView dims, size_t axis)
+      : outer(element_count(dims.first(axis))),
+        length(dims[axis]),
+        inner(element_count(dims.subspan(axis + 1))) {}
+
+  int64_t count() const { return outer * inner; }
+  Run operator[](int64_t line) const {
+    return {line / inner * length * inner + line % inner, length, inner};
+  }
+
+  int64_t outer;
+  int64_t length;
+  int64_t inner;
+};
+
+}  // namespace tenon::reference
