@@ -1,0 +1,56 @@
+// Applies a shape rule to a graph of one node, and gives what came of it as text.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <ostream>
+
+#include "ir/builder.hpp"
+
+namespace tenon::core::test {
+
+/// An input of the node. The default one is left out.
+struct Operand {
+  TensorType type;
+  std::optional<Constant> data;
+};
+
+/// A float32 placeholder.
+Operand tensor(Dims dims);
+/// An int64 placeholder: its contents are not known yet.
+Operand integers(Dims dims);
+Operand list(const Dims& items);
+Operand number(int64_t item);
+Operand reals(const std::vector<float>& items);
+
+class OneNode {
+ public:
+  OneNode(std::string_view op, const std::vector<Operand>& operands, Attributes attributes = {},
+          size_t output_count = 1);
+
+  /// The outputs' types, such as "float32[2, ?]", or else the rule's error.
+  const std::string& outcome() const { return outcome_; }
+  /// The contents that the rule gave its first output, or "unknown".
+  std::string carried() const;
+  template <class T = Dims>
+  T settled(std::string_view name) const {
+    const AttributeValue* value = find_attribute(graph().nodes[NodeId(0)].settled, name);
+    REQUIRE(value != nullptr);
+    return std::get<T>(*value);
+  }
+  /// The types of the outputs of the node's decomposition, or else its error.
+  std::string expanded();
+
+  const Graph& graph() const { return builder_.graph(); }
+
+ private:
+  std::string types_of(const std::vector<ValueId>& values) const;
+
+  GraphBuilder builder_;
+  std::string outcome_;
+};
+
+std::string infer(std::string_view op, const std::vector<Operand>& operands,
+                  Attributes attributes = {}, size_t output_count = 1);
+
+}  // namespace tenon::core::test
