@@ -20,12 +20,4 @@ SharedBytes SharedBytesCache::insert(const std::string& key, AlignedBytes bytes)
   return shared;
 }
 
-uint64_t SharedBytesCache::live_size() const {
-  const std::scoped_lock lock(mutex_);
-  uint64_t total = 0;
-  for (const auto& [key, entry] : entries_)
-    if (const SharedBytes bytes = entry.lock()) total += bytes->size();
-  return total;
-}
-
 }  // namespace tenon::core

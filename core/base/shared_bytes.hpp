@@ -19,9 +19,6 @@ class SharedBytesCache {
   /// Returns the key's buffer, which is not `bytes` if another thread came first.
   SharedBytes insert(const std::string& key, AlignedBytes bytes);
 
-  /// The total size of the buffers that are alive.
-  uint64_t live_size() const;
-
  private:
   mutable std::mutex mutex_;
   std::map<std::string, std::weak_ptr<const AlignedBytes>> entries_;

@@ -6,4 +6,5 @@ core_sources += files(
   'printer.cpp',
   'tensor_type.cpp',
   'verifier.cpp',
+  'views.cpp',
 )

@@ -46,20 +46,25 @@ Result<int64_t> element_count(DimsView dims) {
   return count;
 }
 
-uint64_t byte_size(const TensorType& type) {
-  uint64_t bits = tenon_element_bits(type.element);
-  for (const int64_t extent : type.dims) bits *= static_cast<uint64_t>(extent);
+uint64_t byte_size(tenon_element element, DimsView dims) {
+  uint64_t bits = tenon_element_bits(element);
+  for (const int64_t extent : dims) bits *= static_cast<uint64_t>(extent);
   return (bits + 7) / 8;
 }
 
-Result<> check_type(const TensorType& type) {
+Result<> check_dims(DimsView dims) {
   // Empty and open axes count as one, so that the product of any of the others is bounded too.
   int64_t count = 1;
-  for (const int64_t extent : type.dims) {
-    if (extent < open_dim) return invalid("{} has a negative dimension", to_string(type));
-    if (extent > max_elements / count) return invalid("{} is too large", to_string(type));
+  for (const int64_t extent : dims) {
+    if (extent < open_dim) return invalid("the shape {} has a negative dimension", to_string(dims));
+    if (extent > max_elements / count) return invalid("the shape {} is too large", to_string(dims));
     count *= std::max<int64_t>(extent, 1);
   }
+  return {};
+}
+
+Result<> check_type(const TensorType& type) {
+  TRY(check_dims(type.dims));
   if (type.element != TENON_UNDEFINED && tenon_element_bits(type.element) == 0)
     return fail(TENON_UNSUPPORTED, "the element type {} (number {}) is not supported",
                 tenon_element_name(type.element), type.element);

@@ -45,9 +45,13 @@ bool is_fixed(DimsView dims);
 [[nodiscard]] Result<int64_t> element_count(DimsView dims);
 
 /// The size of a dense tensor of a type that is fixed and has passed check_type.
-uint64_t byte_size(const TensorType& type);
+uint64_t byte_size(tenon_element element, DimsView dims);
+inline uint64_t byte_size(const TensorType& type) { return byte_size(type.element, type.dims); }
 
-/// Fails on a negative extent, an impossible size, or quantisation that does not fit the shape.
+/// Fails on a negative extent or an impossible size.
+[[nodiscard]] Result<> check_dims(DimsView dims);
+
+/// Also fails on an unknown element type, or quantisation that does not fit the shape.
 [[nodiscard]] Result<> check_type(const TensorType& type);
 
 /// Such as "[?, 3]".

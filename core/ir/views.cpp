@@ -1,0 +1,117 @@
+#include "ir/views.hpp"
+
+#include "base/abi.hpp"
+
+namespace tenon::core {
+namespace {
+
+std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<const char*> pointers(strings.size());
+  std::ranges::transform(strings, pointers.begin(), [](const auto& text) { return text.c_str(); });
+  return pointers;
+}
+
+}  // namespace
+
+TypeView::TypeView(TensorType type, std::vector<std::string> dim_names)
+    : type_(std::move(type)),
+      dim_names_(std::move(dim_names)),
+      name_pointers_(c_strings(dim_names_)) {
+  view_ = {TENON_SIZED(tenon_tensor_type), .element = type_.element,
+           .rank = type_.has_rank ? static_cast<int32_t>(type_.rank()) : TENON_UNKNOWN_RANK,
+           .dims = type_.dims.data(),
+           .dim_names = dim_names_.size() == type_.rank() ? name_pointers_.data() : nullptr};
+  if (const auto& from = type_.quantization) {
+    quantization_ = {TENON_SIZED(tenon_quantization), .axis = from->axis,
+                     .block_size = from->block_size,  .count = from->scales.size(),
+                     .scales = from->scales.data(),   .zero_points = from->zero_points.data()};
+    view_.quantization = &quantization_;
+  }
+}
+
+ValueView::ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names)
+    : name_(value.name), data_(value.data), type_(value.type, std::move(dim_names)) {
+  view_ = {TENON_SIZED(tenon_value), .id = id.value(), .name = name_.c_str(), .type = type_.get()};
+  if (data_) {
+    view_.data = data_->bytes.data();
+    view_.size = data_->bytes.size();
+  }
+  if (value.kind == ValueKind::constant) view_.flags |= TENON_VALUE_CONSTANT;
+}
+
+GraphView::GraphView(const Graph& graph) : graph_(&graph), nodes_(graph.nodes.size()) {
+  for (const ValueId id : graph.values.ids()) values_.emplace_back(id, graph.values[id]);
+  for (const NodeId id : graph.nodes.ids()) add_node(id);
+
+  const Uses uses(graph);
+  consumers_.reserve(values_.size());
+  for (const ValueId id : graph.values.ids()) {
+    tenon_value& view = *values_[id.value()].get();
+    view.consumers = consumers_.emplace_back(nodes(uses.consumers[id])).data();
+    view.consumer_count = count_of(uses.consumers[id]);
+    if (const NodeId producer = graph.values[id].producer) view.producer = node(producer);
+    if (uses.is_output[id]) view.flags |= TENON_VALUE_GRAPH_OUTPUT;
+  }
+}
+
+std::vector<const tenon_value*> GraphView::values(std::span<const ValueId> ids) const {
+  std::vector<const tenon_value*> views(ids.size());
+  std::ranges::transform(ids, views.begin(), [this](ValueId id) { return value(id); });
+  return views;
+}
+
+std::vector<const tenon_node*> GraphView::nodes(std::span<const NodeId> ids) const {
+  std::vector<const tenon_node*> views(ids.size());
+  std::ranges::transform(ids, views.begin(), [this](NodeId id) { return node(id); });
+  return views;
+}
+
+void GraphView::add_node(NodeId id) {
+  const Node& from = graph_->nodes[id];
+  NodeView& to = nodes_[id.value()];
+  to.inputs = values(from.inputs);
+  to.outputs = values(from.outputs);
+  for (const Attribute& attribute : from.settled) to.attributes.push_back(add_attribute(attribute));
+  for (const Attribute& attribute : from.attributes)
+    if (!find_attribute(from.settled, attribute.name))
+      to.attributes.push_back(add_attribute(attribute));
+  to.view = {TENON_SIZED(tenon_node),
+             .id = id.value(),
+             .name = from.name.c_str(),
+             .domain = from.op.domain.c_str(),
+             .op = from.op.name.c_str(),
+             .version = from.op.version,
+             .input_count = count_of(to.inputs),
+             .output_count = count_of(to.outputs),
+             .attribute_count = count_of(to.attributes),
+             .inputs = to.inputs.data(),
+             .outputs = to.outputs.data(),
+             .attributes = to.attributes.data()};
+}
+
+const tenon_attribute* GraphView::add_attribute(const Attribute& attribute) {
+  tenon_attribute& view = attributes_.emplace_back(tenon_attribute{TENON_SIZED(tenon_attribute),
+                                                                   .kind = kind_of(attribute.value),
+                                                                   .name = attribute.name.c_str()});
+  const auto point_at = [&view](const auto& items) {
+    view.count = items.size();
+    view.data = static_cast<const void*>(items.data());
+  };
+  std::visit(
+      [&]<class T>(const T& value) {
+        if constexpr (std::is_arithmetic_v<T>) {
+          point_at(std::span(&value, 1));
+        } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+          point_at(attribute_strings_.emplace_back(c_strings(value)));
+        } else if constexpr (std::is_same_v<T, TensorAttribute>) {
+          view.tensor_type = attribute_types_.emplace_back(value.type).get();
+          point_at(value.data.bytes);
+        } else {
+          point_at(value);
+        }
+      },
+      attribute.value);
+  return &view;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,78 @@
+// The IR as the C structs that plugins and applications read. Views point into themselves, so they
+// cannot be moved.
+#pragma once
+
+#include <deque>
+
+#include "ir/graph.hpp"
+
+namespace tenon::core {
+
+class Pinned {
+ public:
+  Pinned() = default;
+  Pinned(const Pinned&) = delete;
+  Pinned& operator=(const Pinned&) = delete;
+};
+
+/// Owns a copy of a type.
+class TypeView : Pinned {
+ public:
+  explicit TypeView(TensorType type, std::vector<std::string> dim_names = {});
+  const tenon_tensor_type* get() const { return &view_; }
+
+ private:
+  TensorType type_;
+  std::vector<std::string> dim_names_;
+  std::vector<const char*> name_pointers_;
+  tenon_quantization quantization_{};
+  tenon_tensor_type view_{};
+};
+
+/// Owns a copy of a value, without its producer and consumers.
+class ValueView : Pinned {
+ public:
+  ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names = {});
+  tenon_value* get() { return &view_; }
+  const tenon_value* get() const { return &view_; }
+
+ private:
+  std::string name_;
+  std::optional<Constant> data_;
+  TypeView type_;
+  tenon_value view_{};
+};
+
+/// Borrows a graph, which must not change meanwhile.
+class GraphView : Pinned {
+ public:
+  explicit GraphView(const Graph& graph);
+
+  const Graph& graph() const { return *graph_; }
+  /// Null for an operand that is left out.
+  const tenon_value* value(ValueId id) const { return id ? values_[id.value()].get() : nullptr; }
+  const tenon_node* node(NodeId id) const { return &nodes_[id.value()].view; }
+  std::vector<const tenon_value*> values(std::span<const ValueId> ids) const;
+  std::vector<const tenon_node*> nodes(std::span<const NodeId> ids) const;
+
+ private:
+  struct NodeView {
+    tenon_node view{};
+    std::vector<const tenon_value*> inputs;
+    std::vector<const tenon_value*> outputs;
+    std::vector<const tenon_attribute*> attributes;
+  };
+
+  void add_node(NodeId id);
+  const tenon_attribute* add_attribute(const Attribute& attribute);
+
+  const Graph* graph_;
+  std::deque<ValueView> values_;
+  std::vector<NodeView> nodes_;
+  std::vector<std::vector<const tenon_node*>> consumers_;
+  std::deque<tenon_attribute> attributes_;
+  std::deque<TypeView> attribute_types_;
+  std::deque<std::vector<const char*>> attribute_strings_;
+};
+
+}  // namespace tenon::core

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ir/graph.hpp"
+
+namespace tenon::core {
+
+/// Drops the nodes and constants that no output depends on.
+[[nodiscard]] Result<Graph> remove_dead_nodes(const Graph& graph);
+
+}  // namespace tenon::core

@@ -1,0 +1,54 @@
+#include "passes/fix_inputs.hpp"
+
+#include <algorithm>
+
+#include "ir/printer.hpp"
+#include "passes/rewriter.hpp"
+
+namespace tenon::core {
+
+Result<TensorType> with_dims(const TensorType& declared, DimsView dims) {
+  TensorType type = declared;
+  if (!type.has_rank) type.dims.assign(dims.size(), open_dim);
+  type.has_rank = true;
+  const auto agree = [](int64_t a, int64_t b) { return a == b || a == open_dim || b == open_dim; };
+  if (!std::ranges::equal(type.dims, dims, agree))
+    return invalid("the shape {} does not fit {}", to_string(dims), to_string(declared));
+  for (size_t axis = 0; axis < dims.size(); ++axis)
+    if (dims[axis] != open_dim) type.dims[axis] = dims[axis];
+  TRY(check_type(type));
+  return type;
+}
+
+Result<Graph> fix_inputs(const Graph& graph, std::span<const InputShape> shapes) {
+  std::vector<std::string> names;
+  std::vector<TensorType> types;
+  for (const GraphInput& input : graph.inputs) {
+    names.push_back(graph.values[input.value].name);
+    types.push_back(graph.values[input.value].type);
+  }
+  std::vector<bool> is_listed(names.size());
+  for (const InputShape& shape : shapes) {
+    const size_t index = std::ranges::find(names, shape.name) - names.begin();
+    if (index == names.size())
+      return invalid("there is no input '{}'; {}", shape.name, suggestion(shape.name, names));
+    TRY_ASSIGN(types[index], with_context(with_dims(types[index], shape.dims),
+                                          [&] { return formatted("input '{}'", shape.name); }));
+    is_listed[index] = true;
+  }
+
+  Rewriter rewriter(graph, types);
+  for (size_t i = 0; i < names.size(); ++i) {
+    const GraphInput& input = graph.inputs[i];
+    if (!types[i].has_rank)
+      return invalid("the model gives input '{}' no shape, so the session needs one", names[i]);
+    if (!input.default_data || is_listed[i]) continue;
+    TRY_ASSIGN(const ValueId constant,
+               rewriter.builder().add_constant(names[i], types[i], *input.default_data));
+    rewriter.replace(input.value, constant);
+  }
+  for (const Node& node : graph.nodes) TRY(rewriter.keep(node));
+  return std::move(rewriter).finish();
+}
+
+}  // namespace tenon::core

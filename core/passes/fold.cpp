@@ -1,0 +1,77 @@
+#include "passes/fold.hpp"
+
+#include <algorithm>
+
+#include "ops/catalog.hpp"
+#include "passes/dead_nodes.hpp"
+#include "passes/rewriter.hpp"
+
+namespace tenon::core {
+namespace {
+
+template <class Test>
+bool all_present(const Graph& graph, const std::vector<ValueId>& values, const Test& test) {
+  return std::ranges::all_of(values, [&](ValueId id) { return !id || test(graph.values[id]); });
+}
+
+bool has_contents(const Value& value) { return value.data.has_value(); }
+
+// The contents of the outputs that are not left out, or none if they cannot be had yet.
+Result<std::vector<Constant>> contents_of(const Graph& graph, NodeId id,
+                                          const Evaluator& evaluate) {
+  const Node& node = graph.nodes[id];
+  if (node.outputs.size() == 1 && node.outputs[0] && graph.values[node.outputs[0]].data)
+    return std::vector{*graph.values[node.outputs[0]].data};
+  // An operator without a schema might be random or have state.
+  if (!find_schema(node.op) || !all_present(graph, node.inputs, has_contents) ||
+      !all_present(graph, node.outputs, [](const Value& value) { return value.type.is_fixed(); }))
+    return std::vector<Constant>();
+  return evaluate(graph, id);
+}
+
+bool changes_nothing(const Graph& graph, const Node& node) {
+  if (kind_of(node.op) != OpKind::view) return false;
+  const TensorType& type = graph.values[node.inputs[0]].type;
+  return type == graph.values[node.outputs[0]].type &&
+         (type.is_fixed() || node.op.name == "Identity");
+}
+
+Result<> fold_node(Rewriter& rewriter, const Node& old, const Evaluator& evaluate) {
+  TRY(rewriter.keep(old));
+  const Graph& graph = rewriter.builder().graph();
+  const NodeId id(graph.nodes.size() - 1);
+  if (changes_nothing(graph, graph.nodes[id])) {
+    rewriter.replace(old.outputs[0], graph.nodes[id].inputs[0]);
+    return {};
+  }
+  auto contents = contents_of(graph, id, evaluate);
+  if (!contents)
+    return contents.error().code == TENON_UNSUPPORTED ? Result<>() : Failure(contents.error());
+  auto next = contents->begin();
+  for (const ValueId output : old.outputs) {
+    if (!output || next == contents->end()) continue;
+    const Value& result = graph.values[rewriter.mapped(output)];
+    TRY_ASSIGN(const ValueId constant,
+               rewriter.builder().add_constant(result.name, result.type, *next++));
+    rewriter.replace(output, constant);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> evaluate_in_place(Graph& graph, NodeId node, const Evaluator& evaluate) {
+  TRY_ASSIGN(const auto contents, contents_of(graph, node, evaluate));
+  auto next = contents.begin();
+  for (const ValueId output : graph.nodes[node].outputs)
+    if (output && next != contents.end()) graph.values[output].data = *next++;
+  return {};
+}
+
+Result<Graph> fold_constants(const Graph& graph, const Evaluator& evaluate) {
+  Rewriter rewriter(graph);
+  for (const Node& node : graph.nodes) TRY(fold_node(rewriter, node, evaluate));
+  return std::move(rewriter).finish().and_then(remove_dead_nodes);
+}
+
+}  // namespace tenon::core

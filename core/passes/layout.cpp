@@ -1,0 +1,201 @@
+#include "passes/layout.hpp"
+
+#include <map>
+
+#include "ops/catalog.hpp"
+#include "passes/axis_rules.hpp"
+#include "passes/rewriter.hpp"
+
+namespace tenon::core {
+namespace {
+
+constexpr std::string_view last_suffix = "ChannelsLast";
+
+// The same operator in the given channel order, if it has such a form and is not in it already.
+const OpSchema* twin_of(const Node& node, tenon_channel_order order) {
+  const std::string& name = node.op.name;
+  if (!find_schema(node.op)) return nullptr;
+  if (order == TENON_CHANNELS_LAST &&
+      std::ranges::count(node.outputs, ValueId()) + 1 == std::ssize(node.outputs))
+    return find_schema(Operator::tenon(name + std::string(last_suffix)));
+  if (order == TENON_CHANNELS_FIRST && name.ends_with(last_suffix))
+    return find_schema(Operator::onnx(name.substr(0, name.size() - last_suffix.size())));
+  return nullptr;
+}
+
+// Takes channels-first data to channels-last.
+Permutation channels_to_last(size_t rank) {
+  Permutation perm = identity_permutation(rank);
+  std::rotate(perm.begin() + 1, perm.begin() + 2, perm.end());
+  return perm;
+}
+
+// No transpose is emitted where it stands. An old value is remembered as a permutation of a new
+// one, and a Transpose node appears only when a reader needs an order that does not exist yet.
+class LayoutPass {
+ public:
+  LayoutPass(const Graph& graph, tenon_channel_order order)
+      : old_(&graph), order_(order), rewriter_(graph), pending_(graph.values.size()) {}
+
+  Result<Graph> run() && {
+    for (const Node& node : old_->nodes) TRY(visit(node));
+    for (const GraphOutput& output : old_->outputs) TRY(settle(output.value));
+    return std::move(rewriter_).finish();
+  }
+
+ private:
+  // Stands for Transpose(base, perm).
+  struct Permuted {
+    ValueId base;
+    Permutation perm;
+  };
+
+  Result<> visit(const Node& node) {
+    const auto is_plain = [&](ValueId id) {
+      return !id || (type(id).is_known() && !type(id).quantization);
+    };
+    if (std::ranges::all_of(node.inputs, is_plain) && std::ranges::all_of(node.outputs, is_plain)) {
+      if (node.op == Operator::onnx("Transpose")) {
+        pending_[node.outputs[0]] =
+            viewed(node.inputs[0], std::get<Dims>(*find_attribute(node.settled, "perm")));
+        return {};
+      }
+      if (const OpSchema* twin = twin_of(node, order_)) return convert(node, *twin);
+      if (const size_t count = permutable_inputs(*old_, node))
+        if (const auto perm = best_permutation(node, count)) return sink(node, count, *perm);
+    }
+    for (const ValueId input : node.inputs) TRY(settle(input));
+    return rewriter_.keep(node);
+  }
+
+  Result<> convert(Node node, const OpSchema& twin) {
+    const Permutation to_last = channels_to_last(type(node.inputs[0]).rank());
+    const Permutation in = order_ == TENON_CHANNELS_LAST ? to_last : inverse(to_last);
+    const AttributeValue* weight_perm = find_attribute(node.attributes, "weight_perm");
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      const Permutation perm = i == 0                  ? in
+                               : i == 1 && weight_perm ? std::get<Dims>(*weight_perm)
+                                                       : Permutation();
+      TRY_ASSIGN(node.inputs[i], materialise(node.inputs[i], perm));
+    }
+    set_attribute(node.attributes, "weight_perm", identity_permutation(in.size()));
+    std::erase_if(node.attributes, [&](const Attribute& attribute) {
+      return std::ranges::count(twin.attributes, attribute.name, &AttributeSpec::name) == 0;
+    });
+    node.op = twin.op;
+    node.outputs.resize(1);
+    return emit_permuted(node, inverse(in));
+  }
+
+  // The pending permutation under which the node's inputs need the fewest transposes, if that is
+  // no worse than settling them.
+  std::optional<Permutation> best_permutation(const Node& node, size_t count) {
+    const auto data = std::span(node.inputs).first(count);
+    size_t rank = 0;
+    for (const ValueId input : data) rank = std::max(rank, input ? type(input).rank() : 0);
+    const auto transposes = [&](const Permutation& perm) {
+      return std::ranges::count_if(data,
+                                   [&](ValueId input) { return costs_a_transpose(input, perm); });
+    };
+    std::optional<Permutation> best;
+    auto to_beat = std::max<ptrdiff_t>(transposes(identity_permutation(rank)), 1);
+    for (const ValueId input : data) {
+      if (!input || !pending_[input] || type(input).rank() != rank) continue;
+      const Permutation& perm = pending_[input]->perm;
+      if (const auto cost = transposes(inverse(perm)); cost < to_beat)
+        std::tie(best, to_beat) = std::pair(perm, cost);
+    }
+    return best;
+  }
+
+  bool costs_a_transpose(ValueId old, const Permutation& perm) {
+    if (!old || old_->values[old].kind == ValueKind::constant) return false;
+    if (type(old).rank() != perm.size()) {
+      Dims dims = type(old).dims;
+      dims.insert(dims.begin(), perm.size() - dims.size(), 1);
+      return moves_elements(dims, perm);
+    }
+    const Permuted wanted = viewed(old, perm);
+    return moves_elements(builder().type(wanted.base).dims, wanted.perm);
+  }
+
+  Result<> sink(Node node, size_t count, const Permutation& perm) {
+    for (size_t i = 0; i < node.inputs.size(); ++i) {
+      // One number broadcasts in any order, and some operators insist on a scalar.
+      const ValueId input = node.inputs[i];
+      const bool stays = i >= count || !input ||
+                         (type(input).rank() < perm.size() && element_count(type(input).dims) == 1);
+      TRY_ASSIGN(node.inputs[i], materialise(input, stays ? Permutation() : inverse(perm)));
+    }
+    const Permutation out = unpermute_axes(builder(), node, perm);
+    return emit_permuted(node, out);
+  }
+
+  Result<> emit_permuted(const Node& node, const Permutation& perm) {
+    TRY_ASSIGN(const auto outputs, rewriter_.emit(node));
+    for (size_t i = 0; i < outputs.size(); ++i)
+      if (outputs[i]) pending_[node.outputs[i]] = {outputs[i], perm};
+    return {};
+  }
+
+  // Transpose(old, perm) in terms of a new value. An empty `perm` changes nothing.
+  Permuted viewed(ValueId old, const Permutation& perm) {
+    Permuted view = pending_[old]
+                        ? *pending_[old]
+                        : Permuted{rewriter_.mapped(old), identity_permutation(type(old).rank())};
+    if (!perm.empty()) view.perm = permuted(view.perm, perm);
+    return view;
+  }
+
+  // A new value that equals Transpose(old, perm), with leading axes added if `perm` has more.
+  Result<ValueId> materialise(ValueId old, const Permutation& perm) {
+    if (!old) return old;
+    if (type(old).rank() >= perm.size()) return transpose(viewed(old, perm));
+    TRY_ASSIGN(const ValueId plain, transpose(viewed(old, {})));
+    const ValueId axes = builder().integers(identity_permutation(perm.size() - type(old).rank()));
+    TRY_ASSIGN(const ValueId wide, builder().apply({Operator::onnx("Unsqueeze"), {plain, axes}}));
+    return transpose({wide, perm});
+  }
+
+  Result<> settle(ValueId old) {
+    if (!old || !pending_[old]) return {};
+    TRY_ASSIGN(const ValueId plain, materialise(old, {}));
+    rewriter_.replace(old, plain);
+    return {};
+  }
+
+  Result<ValueId> transpose(const Permuted& wanted) {
+    if (is_identity(wanted.perm)) return wanted.base;
+    ValueId& made = transposes_[{wanted.base, wanted.perm}];
+    if (made) return made;
+    const Value& base = builder().graph().values[wanted.base];
+    Node node{Operator::onnx("Transpose"),
+              {wanted.base},
+              {{"perm", wanted.perm}},
+              base.name + "/transposed"};
+    // Moving axes of one element is a view, if a Reshape can spell the shape.
+    const Dims dims = permuted(base.type.dims, wanted.perm);
+    if (!moves_elements(base.type.dims, wanted.perm) && std::ranges::count(dims, open_dim) <= 1 &&
+        std::ranges::count(dims, 0) == 0)
+      node = {Operator::onnx("Reshape"), {wanted.base, builder().integers(dims)}, {}, node.name};
+    TRY_ASSIGN(made, builder().apply(std::move(node)));
+    return made;
+  }
+
+  const TensorType& type(ValueId old) const { return old_->values[old].type; }
+  GraphBuilder& builder() { return rewriter_.builder(); }
+
+  const Graph* old_;
+  tenon_channel_order order_;
+  Rewriter rewriter_;
+  IndexedVector<ValueId, std::optional<Permuted>> pending_;
+  std::map<std::pair<ValueId, Permutation>, ValueId> transposes_;
+};
+
+}  // namespace
+
+Result<Graph> choose_layout(const Graph& graph, tenon_channel_order order) {
+  return LayoutPass(graph, order).run();
+}
+
+}  // namespace tenon::core

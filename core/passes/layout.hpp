@@ -1,0 +1,14 @@
+#pragma once
+
+#include <tenon/backend.h>
+
+#include "ir/graph.hpp"
+
+namespace tenon::core {
+
+/// Turns convolutions and pools into the form for `order`. The transposes that this takes, and the
+/// model's own, are pushed past the operators that can work on permuted data until they cancel.
+/// Transposes of constants are left for folding.
+[[nodiscard]] Result<Graph> choose_layout(const Graph& graph, tenon_channel_order order);
+
+}  // namespace tenon::core
