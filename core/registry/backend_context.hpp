@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "registry/backend_memory.hpp"
+
+namespace tenon::core {
+
+/// One backend's state for one session. Its plugin must outlive it, and it must outlive the blocks,
+/// kernels and executables that it makes.
+class BackendContext {
+ public:
+  [[nodiscard]] static Result<std::unique_ptr<BackendContext>> create(const Plugin& plugin);
+
+  const std::string& name() const { return name_; }
+  const BackendMemory& memory() const { return *memory_; }
+  bool takes_open_shapes() const { return generator_.shapes != TENON_SHAPES_FIXED; }
+  tenon_channel_order channel_order() const { return generator_.channel_order; }
+  tenon_space default_space() const { return generator_.default_space; }
+  bool queues_work() const { return generator_.wait != nullptr; }
+
+  [[nodiscard]] Result<> claim(const tenon_offer& offer) const;
+  [[nodiscard]] Result<tenon_operand_needs> query_operand(const tenon_operand_query& query) const;
+  [[nodiscard]] Result<Owned> create_kernel(const tenon_kernel_args& args) const;
+  [[nodiscard]] Result<Owned> specialize(const Owned& kernel, const tenon_kernel_args& args) const;
+
+  /// The one call on the path of every run, so it is left in its C form.
+  tenon_status run(void* executable, const tenon_run_args& args, const tenon_sink& errors) const {
+    return generator_.run(generator_.self, executable, &args, &errors);
+  }
+  [[nodiscard]] Result<> wait() const;
+
+ private:
+  Owned own(void* object, void (*destroy)(void*, void*)) const;
+
+  // Members are destroyed last to first, which is the order that the ABI promises.
+  std::string name_;
+  Owned context_;
+  std::optional<BackendMemory> memory_;
+  tenon_kernel_generator generator_{};
+  Owned generator_owner_;
+};
+
+}  // namespace tenon::core

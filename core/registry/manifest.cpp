@@ -1,0 +1,158 @@
+#include "registry/manifest.hpp"
+
+#include <charconv>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+namespace tenon::core {
+namespace {
+
+using Json = nlohmann::json;
+using Kind = Json::value_t;
+
+constexpr uint64_t newest_manifest_version = 1;
+constexpr uint32_t any_minor = 0xffff;
+
+// Reads the keys of an object, remembering the first fault.
+class Fields {
+ public:
+  Fields(const Json& object, Result<>& status) : object_(&object), status_(&status) {}
+
+  Json optional(const char* key, Kind kind) const {
+    const auto found = object_->find(key);
+    if (found == object_->end()) return Json(kind);
+    if (found->type() == kind) return *found;
+    report(formatted("\"{}\" must be {}, not {}", key, spelling(kind),
+                     found->is_primitive() ? found->dump() : found->type_name()));
+    return Json(kind);
+  }
+  Json required(const char* key, Kind kind) const {
+    if (!object_->contains(key)) report(formatted("\"{}\" is missing", key));
+    return optional(key, kind);
+  }
+  void report(const std::string& fault) const {
+    if (*status_) *status_ = invalid("{}", fault);
+  }
+  Fields inside(const Json& object) const { return {object, *status_}; }
+
+ private:
+  static std::string spelling(Kind kind) {
+    if (kind == Kind::number_unsigned) return "a whole number";
+    return formatted("a JSON {}", Json(kind).type_name());
+  }
+
+  const Json* object_;
+  Result<>* status_;
+};
+
+template <class T>
+bool read_whole(std::string_view text, T& number, int base = 10) {
+  const char* end = std::to_address(text.end());
+  const auto result = std::from_chars(std::to_address(text.begin()), end, number, base);
+  return result.ec == std::errc() && result.ptr == end;
+}
+
+// "1.2", or "1" with `minor` standing in.
+uint32_t read_abi(const Fields& abi, const char* key, uint16_t minor) {
+  const std::string text = abi.required(key, Kind::string);
+  const size_t dot = text.find('.');
+  uint16_t major = 0;
+  if (!read_whole(text.substr(0, dot), major) ||
+      (dot != std::string::npos && !read_whole(text.substr(dot + 1), minor)))
+    abi.report(formatted(R"(the ABI version "{}" is not of the form "1" or "1.0")", text));
+  return TENON_MAKE_ABI(major, minor);
+}
+
+FileSignature read_signature(const Fields& fields) {
+  FileSignature signature{fields.optional("offset", Kind::number_unsigned),
+                          fields.optional("text", Kind::string)};
+  const std::string hex = fields.optional("hex", Kind::string);
+  for (size_t i = 0; i < hex.size(); i += 2) {
+    uint8_t byte = 0;
+    if (i + 1 == hex.size() || !read_whole(hex.substr(i, 2), byte, 16))
+      fields.report(formatted("\"{}\" is not a string of hexadecimal bytes", hex));
+    signature.bytes += static_cast<char>(byte);
+  }
+  if (signature.bytes.empty()) fields.report(R"(a signature needs "text" or "hex")");
+  return signature;
+}
+
+void read_lists(const Fields& fields, Manifest& manifest) {
+  for (const Json& feature : fields.optional("cpu_features", Kind::array)) {
+    if (!feature.is_string()) return fields.report(R"("cpu_features" must be a list of strings)");
+    manifest.cpu_features.push_back(feature);
+  }
+  const Json options = fields.optional("options", Kind::object);
+  for (const auto& [name, value] : options.items()) {
+    if (!value.is_primitive())
+      return fields.report(formatted("option \"{}\" must be a string, number or boolean", name));
+    manifest.options[name] = value.is_string() ? value.get<std::string>() : value.dump();
+  }
+  if (manifest.kind != PluginKind::importer) return;
+  for (const Json& signature : fields.required("signatures", Kind::array))
+    manifest.signatures.push_back(read_signature(fields.inside(signature)));
+}
+
+Result<Json> parse_json(std::string_view text) {
+  // Copying a JSON value recurses, so depth is refused while parsing, which does not.
+  bool is_too_deep = false;
+  const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
+    is_too_deep = is_too_deep || depth > 32;
+    return !is_too_deep;
+  };
+  try {
+    Json json = Json::parse(text, limit_depth, true, true);
+    if (is_too_deep) return invalid("it is nested too deeply");
+    return json;
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // It starts with an id in brackets.
+    return invalid("{}", message.substr(message.find(']') + 2));
+  }
+}
+
+}  // namespace
+
+const char* to_string(PluginKind kind) {
+  return kind == PluginKind::backend ? "backend" : "importer";
+}
+
+bool FileSignature::matches(Bytes file) const {
+  return offset <= file.size() && bytes.size() <= file.size() - offset &&
+         std::memcmp(&file[offset], bytes.data(), bytes.size()) == 0;
+}
+
+std::string abi_to_string(uint32_t version) {
+  const uint32_t minor = version & any_minor;
+  return formatted("{}.{}", version >> 16U, minor == any_minor ? "x" : std::to_string(minor));
+}
+
+Result<Manifest> parse_manifest(std::string_view json) {
+  TRY_ASSIGN(const Json root, parse_json(json));
+  if (!root.is_object()) return invalid("it must hold a JSON object");
+  Result<> status;
+  const Fields fields(root, status);
+  const uint64_t format = fields.required("manifest_version", Kind::number_unsigned);
+  if (status && (format == 0 || format > newest_manifest_version))
+    return fail(TENON_UNSUPPORTED, "it has manifest version {}, but this tenon reads version {}",
+                format, newest_manifest_version);
+
+  Manifest manifest;
+  manifest.name = fields.required("name", Kind::string);
+  manifest.version = fields.required("version", Kind::string);
+  manifest.description = fields.optional("description", Kind::string);
+  const std::string kind = fields.required("kind", Kind::string);
+  if (kind != "backend" && kind != "importer")
+    fields.report(formatted(R"("kind" must be "backend" or "importer", not "{}")", kind));
+  manifest.kind = kind == "importer" ? PluginKind::importer : PluginKind::backend;
+  const Json abi = fields.required("abi", Kind::object);
+  manifest.abi_min = read_abi(fields.inside(abi), "min", 0);
+  manifest.abi_max = read_abi(fields.inside(abi), "max", any_minor);
+  manifest.library = fields.required("library", Kind::string);
+  manifest.architecture = fields.optional("architecture", Kind::string);
+  manifest.folds_constants = fields.optional("folds_constants", Kind::boolean);
+  read_lists(fields, manifest);
+  TRY(status);
+  return manifest;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,44 @@
+// NAME.plugin.json: all that is known of a plugin before its library is loaded.
+#pragma once
+
+#include <map>
+
+#include "base/aligned_bytes.hpp"
+
+namespace tenon::core {
+
+enum class PluginKind { backend, importer };
+const char* to_string(PluginKind kind);
+
+/// Bytes that an importer's files have at a fixed place.
+struct FileSignature {
+  uint64_t offset = 0;
+  std::string bytes;
+
+  bool matches(Bytes file) const;
+};
+
+using PluginOptions = std::map<std::string, std::string>;
+
+struct Manifest {
+  std::string name;
+  std::string version;
+  std::string description;
+  PluginKind kind = PluginKind::backend;
+  uint32_t abi_min = 0;  ///< The hosts that the plugin runs on, inclusive.
+  uint32_t abi_max = 0;
+  std::string library;  ///< Relative to the manifest.
+  std::string architecture;
+  std::vector<std::string> cpu_features;
+  PluginOptions options;  ///< With their defaults.
+  std::vector<FileSignature> signatures;
+  bool folds_constants = false;
+};
+
+/// Unknown keys are ignored. The caller adds the file's name to an error.
+[[nodiscard]] Result<Manifest> parse_manifest(std::string_view json);
+
+/// Such as "1.0", or "1.x" for the end of a major version.
+std::string abi_to_string(uint32_t version);
+
+}  // namespace tenon::core

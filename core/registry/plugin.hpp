@@ -1,0 +1,25 @@
+#pragma once
+
+#include <tenon/backend.h>
+#include <tenon/importer.h>
+
+#include "registry/library.hpp"
+#include "registry/manifest.hpp"
+#include "registry/owned.hpp"
+
+namespace tenon::core {
+
+/// A plugin's instance for one runtime. For a backend, this is the object that knows no model.
+struct Plugin {
+  /// `host` must outlive the result.
+  [[nodiscard]] static Result<Plugin> start(PluginEntry entry, const Manifest& manifest,
+                                            const PluginOptions& options, const tenon_host* host);
+
+  std::string name;
+  const tenon_host* host = nullptr;
+  tenon_backend backend{};
+  tenon_importer importer{};
+  Owned instance;
+};
+
+}  // namespace tenon::core
