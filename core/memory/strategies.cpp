@@ -1,0 +1,199 @@
+#include "memory/strategies.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <random>
+
+namespace tenon::core {
+namespace {
+
+using Order = std::vector<uint32_t>;
+
+// The sum of live sizes just after each lifetime starts.
+std::vector<uint64_t> pressures(Lifetimes lifetimes) {
+  std::multimap<size_t, uint64_t> ending;
+  std::vector<uint64_t> sums;
+  uint64_t live = 0;
+  for (const Lifetime& lifetime : lifetimes) {
+    for (; !ending.empty() && ending.begin()->first <= lifetime.start; ending.erase(ending.begin()))
+      live -= ending.begin()->second;
+    ending.emplace(lifetime.end, lifetime.size);
+    sums.push_back(live += lifetime.size);
+  }
+  return sums;
+}
+
+// Places lifetimes one by one, each at the lowest offset clear of those that it conflicts with.
+class Packer {
+ public:
+  explicit Packer(Lifetimes lifetimes) : lifetimes_(lifetimes), conflicts_(lifetimes.size()) {
+    for (uint32_t a = 0; a < lifetimes.size(); ++a) {
+      for (uint32_t b = a + 1; b < lifetimes.size() && lifetimes[b].start < lifetimes[a].end; ++b) {
+        conflicts_[a].push_back(b);
+        conflicts_[b].push_back(a);
+      }
+    }
+  }
+
+  /// Largest key first, and otherwise in order of starting.
+  template <class Key>
+  Order order_by(const Key& key) const {
+    Order order(lifetimes_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(), key);
+    return order;
+  }
+  Order by_start() const {
+    return order_by([](uint32_t) { return 0; });
+  }
+  Order by_size() const {
+    return order_by([this](uint32_t i) { return lifetimes_[i].size; });
+  }
+
+  Offsets pack(const Order& order) const {
+    constexpr uint64_t unplaced = UINT64_MAX;
+    Offsets offsets(lifetimes_.size(), unplaced);
+    std::vector<std::pair<uint64_t, uint64_t>> taken;
+    for (const uint32_t next : order) {
+      taken.clear();
+      for (const uint32_t other : conflicts_[next])
+        if (offsets[other] != unplaced)
+          taken.emplace_back(offsets[other], offsets[other] + lifetimes_[other].size);
+      std::ranges::sort(taken);
+      uint64_t offset = 0;
+      for (const auto& [begin, end] : taken) {
+        if (offset + lifetimes_[next].size <= begin) break;
+        offset = std::max(offset, end);
+      }
+      offsets[next] = offset;
+    }
+    return offsets;
+  }
+
+  const Order& conflicts(uint32_t index) const { return conflicts_[index]; }
+  /// Roughly what one pack() costs.
+  size_t work() const {
+    size_t sum = 0;
+    for (const Order& others : conflicts_) sum += 1 + others.size();
+    return sum;
+  }
+
+ private:
+  Lifetimes lifetimes_;
+  std::vector<Order> conflicts_;
+};
+
+Offsets bump(Lifetimes lifetimes) {
+  Offsets offsets;
+  uint64_t next = 0;
+  for (const Lifetime& lifetime : lifetimes)
+    offsets.push_back(std::exchange(next, next + lifetime.size));
+  return offsets;
+}
+
+Offsets first_fit(Lifetimes lifetimes) {
+  const Packer packer(lifetimes);
+  return packer.pack(packer.by_start());
+}
+
+Offsets wic(Lifetimes lifetimes) {
+  const Packer packer(lifetimes);
+  return packer.pack(packer.by_size());
+}
+
+// Keeps the best order seen, and stops looking once it meets the lower bound.
+class Search {
+ public:
+  explicit Search(Lifetimes lifetimes)
+      : lifetimes_(lifetimes), packer_(lifetimes), bound_(lower_bound(lifetimes)) {}
+
+  Offsets run() && {
+    // These two are wic and first_fit, so the result is never worse than theirs.
+    consider(packer_.by_size());
+    consider(packer_.by_start());
+    const auto length = [this](uint32_t i) { return lifetimes_[i].end - lifetimes_[i].start; };
+    consider(packer_.order_by([&](uint32_t i) { return lifetimes_[i].end; }));
+    consider(packer_.order_by([&](uint32_t i) {
+      return static_cast<double>(lifetimes_[i].size) * static_cast<double>(length(i));
+    }));
+    consider(by_pressure());
+    refine();
+    return std::move(offsets_);
+  }
+
+ private:
+  // Equal sizes replace the best too, so that refinement can cross a plateau.
+  void consider(Order order) {
+    if (size_ == bound_) return;
+    Offsets offsets = packer_.pack(order);
+    if (const uint64_t size = arena_size(lifetimes_, offsets); size <= size_) {
+      size_ = size;
+      order_ = std::move(order);
+      offsets_ = std::move(offsets);
+    }
+  }
+
+  // Those that live through the tightest moments first, and the larger of them earlier.
+  Order by_pressure() const {
+    std::vector<uint64_t> worst = pressures(lifetimes_);
+    for (uint32_t i = 0; i < worst.size(); ++i)
+      for (const uint32_t other : packer_.conflicts(i))
+        if (other > i) worst[i] = std::max(worst[i], worst[other]);
+    return packer_.order_by([&](uint32_t i) { return std::pair(worst[i], lifetimes_[i].size); });
+  }
+
+  // Moves a block that reaches the top, or one of its neighbours, to an earlier turn. The budget
+  // counts work rather than time, so a plan is the same on every machine.
+  void refine() {
+    constexpr size_t work_budget = 2'000'000;
+    constexpr size_t max_attempts = 1000;
+    std::minstd_rand random;
+    for (size_t left = std::min(max_attempts, work_budget / (packer_.work() + 1));
+         left > 0 && size_ != bound_; --left) {
+      Order order = order_;
+      uint32_t moved = *std::ranges::find_if(
+          order, [&](uint32_t i) { return offsets_[i] + lifetimes_[i].size == size_; });
+      for (auto hops = random() % 3; hops > 0 && !packer_.conflicts(moved).empty(); --hops)
+        moved = packer_.conflicts(moved)[random() % packer_.conflicts(moved).size()];
+      const auto from = std::ranges::find(order, moved);
+      const auto places = static_cast<size_t>(from - order.begin()) + 1;
+      std::rotate(order.begin() + static_cast<ptrdiff_t>(random() % places), from, from + 1);
+      consider(std::move(order));
+    }
+  }
+
+  Lifetimes lifetimes_;
+  Packer packer_;
+  uint64_t bound_;
+  uint64_t size_ = UINT64_MAX;
+  Order order_;
+  Offsets offsets_;
+};
+
+Offsets best(Lifetimes lifetimes) { return Search(lifetimes).run(); }
+
+}  // namespace
+
+Result<Strategy> find_strategy(std::string_view name) {
+  constexpr std::pair<std::string_view, Strategy> strategies[] = {
+      {"best", best}, {"wic", wic}, {"first_fit", first_fit}, {"bump", bump}};
+  std::vector<std::string> names;
+  for (const auto& [known, strategy] : strategies) {
+    if (known == name) return strategy;
+    names.emplace_back(known);
+  }
+  return invalid("there is no planner '{}'; {}", name, suggestion(name, names));
+}
+
+uint64_t arena_size(Lifetimes lifetimes, const Offsets& offsets) {
+  uint64_t size = 0;
+  for (size_t i = 0; i < offsets.size(); ++i) size = std::max(size, offsets[i] + lifetimes[i].size);
+  return size;
+}
+
+uint64_t lower_bound(Lifetimes lifetimes) {
+  return lifetimes.empty() ? 0 : std::ranges::max(pressures(lifetimes));
+}
+
+}  // namespace tenon::core
