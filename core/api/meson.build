@@ -1,2 +1,5 @@
 core_sources += files(
+  'model.cpp',
+  'runtime.cpp',
+  'session.cpp',
 )

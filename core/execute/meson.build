@@ -1,2 +1,4 @@
 core_sources += files(
+  'engine.cpp',
+  'linear.cpp',
 )

@@ -1,2 +1,6 @@
 core_sources += files(
+  'builder_table.cpp',
+  'foreign.cpp',
+  'host.cpp',
+  'import.cpp',
 )

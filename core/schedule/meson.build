@@ -1,2 +1,15 @@
 core_sources += files(
+  'arena_plan.cpp',
+  'groups.cpp',
+  'kernel_args.cpp',
+  'liveness.cpp',
+  'placement.cpp',
+  'placement_check.cpp',
+  'plan.cpp',
+  'prepare.cpp',
+  'program.cpp',
+  'shape_flow.cpp',
+  'shaping.cpp',
+  'slot_tensor.cpp',
+  'slots.cpp',
 )

@@ -1,0 +1,48 @@
+// What the opaque handles of tenon.h are, and the checks that every entry point shares.
+#pragma once
+
+#include <tenon/tenon.h>
+
+#include "base/abi.hpp"
+#include "session/bindings.hpp"
+
+struct tenon_runtime {
+  std::shared_ptr<tenon::core::Runtime> object;
+};
+struct tenon_model {
+  std::shared_ptr<tenon::core::Model> object;
+};
+struct tenon_session {
+  std::shared_ptr<tenon::core::Session> object;
+};
+struct tenon_bindings {
+  std::unique_ptr<tenon::core::Bindings> object;
+};
+
+namespace tenon::core {
+
+/// Runs the body of an entry point, unless one of its `required` arguments is null.
+template <class Body>
+tenon_status entry(std::initializer_list<const void*> required, const tenon_sink* errors,
+                   const Body& body) {
+  return guard(errors, [&]() -> Result<> {
+    if (std::ranges::count(required, nullptr) > 0) return invalid("a required argument is NULL");
+    return body();
+  });
+}
+
+/// Gives the caller a new handle to what was made.
+template <class Handle, class Object>
+Result<> hand_over(Result<Object> made, Handle** out) {
+  if (!made) return Failure(std::move(made.error()));
+  *out = new Handle{std::move(*made)};
+  return {};
+}
+
+inline Result<> write_report(const tenon_sink* report, const std::string& text) {
+  if (!report->write) return invalid("the report has no write function");
+  report->write(report->self, text.c_str());
+  return {};
+}
+
+}  // namespace tenon::core

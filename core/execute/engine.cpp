@@ -1,0 +1,70 @@
+#include "execute/engine.hpp"
+
+#include "execute/linear.hpp"
+
+namespace tenon::core {
+
+Result<std::unique_ptr<Engine>> Engine::create(Graph graph, Environment environment) {
+  auto engine = std::make_unique<Engine>();
+  engine->graph_ = std::move(graph);
+  engine->environment_ = std::move(environment);
+  TRY(engine->build_program());
+  return engine;
+}
+
+// The old program lives until the new one exists, so their kernels share packed weights.
+Result<> Engine::build_program() {
+  for (;;) {
+    const size_t known = refusals_.size();
+    auto program = Program::build(graph_, environment_, refusals_);
+    if (!program && refusals_.size() != known) continue;
+    if (!program) return Failure(program.error());
+    plans_.clear();
+    program_ = std::move(*program);
+    return {};
+  }
+}
+
+Result<> Engine::add_plan(const Graph& shaped) {
+  for (;;) {
+    const Refusals before = refusals_;
+    auto plan = Plan::build(shaped, *program_, environment_,
+                            plans_.empty() ? nullptr : plans_[0].get(), refusals_);
+    if (plan) {
+      if (plans_.size() == max_plans) plans_.pop_back();
+      plans_.insert(plans_.begin(), std::move(*plan));
+      return {};
+    }
+    const Result<> placed_again =
+        refusals_.size() == before.size() ? Failure(plan.error()) : build_program();
+    if (!placed_again) {
+      refusals_ = before;  // The program stands, and still serves the shapes that it did.
+      return placed_again;
+    }
+  }
+}
+
+Result<Plan*> Engine::plan_for(BoundInputs inputs) {
+  const auto found = std::ranges::find_if(
+      plans_, [&](const auto& plan) { return has_shapes(plan->graph(), inputs); });
+  if (found != plans_.end()) {
+    std::rotate(plans_.begin(), found, found + 1);
+  } else {
+    TRY_ASSIGN(const Graph shaped,
+               apply_shapes(graph_, program_->flow, inputs, environment_.evaluate));
+    TRY(add_plan(shaped));
+  }
+  return plans_.front().get();
+}
+
+Result<> Engine::run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs) {
+  if (!arenas_.fit(plan.memory())) {
+    for (const auto& cached : plans_) cached->detach();
+    TRY(arenas_.grow(plan.memory(), environment_.backends));
+  }
+  TRY(plan.attach(arenas_));
+  plan.bind(inputs, outputs);
+  return run_linear(plan);
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,117 @@
+#include "host/foreign.hpp"
+
+#include "base/abi.hpp"
+#include "ir/verifier.hpp"
+
+namespace tenon::core {
+namespace {
+
+template <class T, class Container = std::vector<T>>
+Result<Container> read_list(const void* items, uint64_t count, std::string_view what) {
+  TRY_ASSIGN(const auto list, read_array(static_cast<const T*>(items), count, what));
+  return Container(list.begin(), list.end());
+}
+
+template <class T>
+Result<AttributeValue> read_number(const tenon_attribute& attribute) {
+  TRY_ASSIGN(const auto number, read_list<T>(attribute.data, 1, "its data"));
+  return number[0];
+}
+
+template <class T, class Container = std::vector<T>>
+Result<AttributeValue> read_many(const tenon_attribute& attribute) {
+  return read_list<T, Container>(attribute.data, attribute.count, "its data");
+}
+
+Result<AttributeValue> read_strings(const tenon_attribute& attribute) {
+  TRY_ASSIGN(const auto pointers,
+             read_list<const char*>(attribute.data, attribute.count, "its data"));
+  std::vector<std::string> strings(pointers.size());
+  std::ranges::transform(pointers, strings.begin(), [](const char* text) { return text_or(text); });
+  return strings;
+}
+
+Result<AttributeValue> read_tensor(const tenon_attribute& attribute) {
+  TRY_ASSIGN(const TensorType type, read_type(attribute.tensor_type));
+  TRY_ASSIGN(const Bytes bytes, read_array(static_cast<const std::byte*>(attribute.data),
+                                           attribute.count, "its data"));
+  const TensorAttribute tensor{type, Constant::copy_of(bytes)};
+  TRY(check_contents(tensor.type, tensor.data));
+  return tensor;
+}
+
+Result<AttributeValue> read_attribute(const tenon_attribute& attribute) {
+  // In the order of tenon_attribute_kind.
+  constexpr Result<AttributeValue> (*readers[])(const tenon_attribute&) = {
+      read_number<int64_t>, read_number<float>, read_many<char, std::string>,
+      read_many<int64_t>,   read_many<float>,   read_strings,
+      read_tensor};
+  const size_t index = attribute.kind - TENON_ATTRIBUTE_INT;
+  if (index >= std::size(readers))
+    return fail(TENON_UNSUPPORTED, "its kind {} is unknown", attribute.kind);
+  return readers[index](attribute);
+}
+
+Result<Quantization> read_quantization(const tenon_quantization& foreign) {
+  Quantization parameters{foreign.axis, foreign.block_size};
+  TRY_ASSIGN(parameters.scales, read_list<float>(foreign.scales, foreign.count, "scales"));
+  if (foreign.zero_points)
+    parameters.zero_points.assign(foreign.zero_points, foreign.zero_points + foreign.count);
+  parameters.zero_points.resize(foreign.count);
+  return parameters;
+}
+
+}  // namespace
+
+Result<TensorType> read_type(const tenon_tensor_type* foreign) {
+  if (!foreign) return TensorType::unknown();
+  const tenon_tensor_type given = read_struct(foreign);
+  TensorType type{.element = given.element, .has_rank = given.rank >= 0};
+  TRY_ASSIGN(type.dims, read_list<int64_t>(given.dims, std::max(given.rank, 0), "dims"));
+  if (given.quantization) {
+    TRY_ASSIGN(Quantization parameters, read_quantization(read_struct(given.quantization)));
+    type.quantization = std::make_shared<const Quantization>(std::move(parameters));
+  }
+  return type;
+}
+
+std::vector<std::string> read_dim_names(const tenon_tensor_type* foreign) {
+  const tenon_tensor_type given = read_struct(foreign);
+  std::vector<std::string> names;
+  for (int32_t axis = 0; given.dim_names && axis < given.rank; ++axis)
+    names.push_back(text_or(given.dim_names[axis]));
+  return names;
+}
+
+Result<Node> read_node(const tenon_new_node& foreign) {
+  Node node{.op = {text_or(foreign.domain), text_or(foreign.op), foreign.version},
+            .name = text_or(foreign.name)};
+  if (node.op.name.empty()) return invalid("node '{}' names no operator", node.name);
+  TRY_ASSIGN(const auto inputs, read_array(foreign.inputs, foreign.input_count, "inputs"));
+  for (const tenon_value_id input : inputs) node.inputs.emplace_back(input);
+  TRY_ASSIGN(const auto attributes,
+             read_array(foreign.attributes, foreign.attribute_count, "attributes"));
+  for (const tenon_attribute* given : attributes) {
+    const tenon_attribute attribute = read_struct(given);
+    const std::string name = text_or(attribute.name);
+    TRY_ASSIGN(AttributeValue value, with_context(read_attribute(attribute), [&] {
+                 return formatted("attribute '{}' of node '{}'", name, node.name);
+               }));
+    set_attribute(node.attributes, name, std::move(value));
+  }
+  return node;
+}
+
+Result<std::vector<NewOutput>> read_outputs(const tenon_new_node& foreign) {
+  TRY_ASSIGN(const auto declared, read_array(foreign.outputs, foreign.output_count, "outputs"));
+  std::vector<NewOutput> outputs(declared.size());
+  for (size_t i = 0; i < declared.size(); ++i) {
+    if (!declared[i]) continue;
+    const tenon_new_value output = read_struct(declared[i]);
+    TRY_ASSIGN(TensorType type, read_type(output.type));
+    outputs[i] = Value{text_or(output.name), std::move(type)};
+  }
+  return outputs;
+}
+
+}  // namespace tenon::core

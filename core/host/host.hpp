@@ -1,0 +1,34 @@
+#pragma once
+
+#include <tenon/plugin.h>
+
+#include "base/thread_pool.hpp"
+#include "ir/views.hpp"
+
+namespace tenon::core {
+
+/// The application's log. With no function it drops everything.
+struct Log {
+  void (*write)(void* self, tenon_log_level level, const char* message) = nullptr;
+  void* self = nullptr;
+
+  void operator()(tenon_log_level level, const char* message) const {
+    if (write && message) write(self, level, message);
+  }
+};
+
+/// The services behind a runtime's tenon_host.
+class Host : Pinned {
+ public:
+  Host(size_t threads, Log log);
+
+  const tenon_host* table() const { return &table_; }
+  const Log& log() const { return log_; }
+
+ private:
+  ThreadPool pool_;
+  Log log_;
+  tenon_host table_;
+};
+
+}  // namespace tenon::core

@@ -1,0 +1,77 @@
+// Lays the tensors of a plan out in one arena per memory space.
+#pragma once
+
+#include <variant>
+
+#include "schedule/slots.hpp"
+
+namespace tenon::core {
+
+/// A kernel's scratch.
+struct LayerScopeTensorIndex {
+  size_t step = 0;
+  size_t index = 0;
+  auto operator<=>(const LayerScopeTensorIndex&) const = default;
+};
+using TensorIndex = std::variant<SlotId, LayerScopeTensorIndex>;
+
+struct ArenaId {
+  /// The host space is one arena for all backends, and the first of them allocates it.
+  static ArenaId of(BackendId backend, tenon_space space) {
+    return {space == TENON_SPACE_HOST ? BackendId(0) : backend, space};
+  }
+
+  BackendId backend;
+  tenon_space space = TENON_SPACE_HOST;
+  size_t block = 0;  ///< Counts the tensors of a space that cannot be sub-allocated.
+  auto operator<=>(const ArenaId&) const = default;
+};
+
+struct MemoryRequest {
+  TensorIndex index;
+  ArenaId arena;
+  uint64_t size = 0;
+  uint64_t alignment = 1;
+  uint64_t readable_tail = 0;
+  size_t first_step = 0;
+  size_t last_step = 0;
+};
+
+struct ArenaSize {
+  uint64_t size = 0;
+  uint64_t lower_bound = 0;
+  uint64_t alignment = AlignedBytes::alignment;
+};
+
+struct Region {
+  ArenaId arena;
+  uint64_t offset = 0;
+};
+
+struct ArenaPlan {
+  std::map<ArenaId, ArenaSize> arenas;
+  std::map<TensorIndex, Region> regions;
+};
+
+[[nodiscard]] Result<ArenaPlan> plan_arenas(std::span<const MemoryRequest> requests,
+                                            const Backends& backends, std::string_view planner);
+
+/// The memory that all the plans of a session share. It grows to fit the largest.
+class Arenas {
+ public:
+  bool fit(const ArenaPlan& plan) const;
+  /// Replaces the blocks that are too small. No tensor may be attached to them.
+  [[nodiscard]] Result<> grow(const ArenaPlan& plan, const Backends& backends);
+  void* handle(const ArenaId& arena) const { return blocks_.at(arena).block.buffer.handle; }
+
+ private:
+  struct Arena {
+    Block block;
+    uint64_t alignment = 0;
+  };
+  bool fits(const ArenaId& id, const ArenaSize& needed) const;
+
+  std::map<ArenaId, Arena> blocks_;
+};
+
+}  // namespace tenon::core

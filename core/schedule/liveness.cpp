@@ -1,0 +1,67 @@
+#include "schedule/liveness.hpp"
+
+namespace tenon::core {
+namespace {
+
+struct Operands {
+  std::span<const SlotId> inputs;
+  std::span<const SlotId> outputs;
+};
+
+Operands operands_of(const Step& step) {
+  if (const auto* kernel = std::get_if<KernelStep>(&step)) return {kernel->inputs, kernel->outputs};
+  const auto& transfer = std::get<Transfer>(step);
+  return {{&transfer.from, 1}, {&transfer.to, 1}};
+}
+
+// The root of the input that the kernel lets `output` overwrite, unless it reads that twice.
+SlotId overwritable(const Step& step, SlotId output, const Slots& slots) {
+  const auto* kernel = std::get_if<KernelStep>(&step);
+  if (!kernel) return {};
+  const auto offer =
+      std::ranges::find(kernel->may_overwrite, output, &std::pair<SlotId, SlotId>::first);
+  if (offer == kernel->may_overwrite.end()) return {};
+  const SlotId root = slots[offer->second].root;
+  const auto reads = std::ranges::count_if(
+      kernel->inputs, [&](SlotId input) { return input && slots[input].root == root; });
+  return reads == 1 && slots[root].storage == Storage::arena &&
+                 slots[root].where == slots[output].where
+             ? root
+             : SlotId();
+}
+
+}  // namespace
+
+Liveness::Liveness(const Program& program, const SlotTensors& tensors)
+    : owner(program.slots.size()) {
+  const Slots& slots = program.slots;
+  IndexedVector<SlotId, size_t> last_read(slots.size());
+  for (size_t step = 0; step < program.steps.size(); ++step)
+    for (const SlotId input : operands_of(program.steps[step]).inputs)
+      if (input) last_read[slots[input].root] = step;
+
+  IndexedVector<SlotId, size_t> request_of(slots.size());
+  for (size_t step = 0; step < program.steps.size(); ++step) {
+    for (const SlotId id : operands_of(program.steps[step]).outputs) {
+      if (!id || slots[id].storage != Storage::arena) continue;
+      const Slot& slot = slots[id];
+      const SlotId input = overwritable(program.steps[step], id, slots);
+      if (input && last_read[input] == step && tensors[input]->size() == tensors[id]->size()) {
+        owner[id] = owner[input];
+        last_read[input] = SIZE_MAX;  // No second output may take it too.
+      } else {
+        owner[id] = id;
+        request_of[id] = requests.size();
+        requests.push_back({id, ArenaId::of(slot.where.backend, slot.where.space),
+                            tensors[id]->size(), 1, 0, step});
+      }
+      MemoryRequest& request = requests[request_of[owner[id]]];
+      request.alignment = std::max({request.alignment, slot.alignment, tensors[id]->alignment()});
+      request.readable_tail = std::max(request.readable_tail, slot.readable_tail);
+      request.last_step = std::max(step, last_read[id]);
+    }
+  }
+  for (const SlotId id : slots.ids()) owner[id] = owner[slots[id].root];
+}
+
+}  // namespace tenon::core

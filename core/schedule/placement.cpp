@@ -1,0 +1,146 @@
+#include "schedule/placement.hpp"
+
+#include "ops/catalog.hpp"
+
+namespace tenon::core {
+namespace {
+
+bool all_operands(const Graph& graph, const Node& node, bool (TensorType::*test)() const) {
+  const auto passes = [&](ValueId id) { return !id || (graph.values[id].type.*test)(); };
+  return std::ranges::all_of(node.inputs, passes) && std::ranges::all_of(node.outputs, passes);
+}
+
+// One backend's turn.
+class Round {
+ public:
+  Round(const GraphView& view, BackendId backend, Placement& placement)
+      : view_(&view),
+        backend_(backend),
+        placement_(&placement),
+        is_free_(view.graph().nodes.size()),
+        reasons_(is_free_.size()) {}
+
+  void offer(NodeId node) {
+    offered_.push_back(view_->node(node));
+    is_free_[node] = true;
+    reasons_[node] = "it gave no reason";
+  }
+  void withhold(NodeId node, std::string reason) { reasons_[node] = std::move(reason); }
+
+  Result<> play(const BackendContext& backend) {
+    const tenon_offer offer{TENON_SIZED(tenon_offer),
+                            .node_count = count_of(offered_),
+                            .nodes = offered_.data(),
+                            .self = this,
+                            .is_free = [](void* self, const tenon_node* node) -> int32_t {
+                              return of(self).is_free(node);
+                            },
+                            .claim =
+                                [](void* self, const tenon_node* const* nodes, uint32_t count) {
+                                  of(self).answer([&] { return of(self).claim({nodes, count}); });
+                                },
+                            .decline =
+                                [](void* self, const tenon_node* node, const char* reason) {
+                                  of(self).answer([&] { return of(self).decline(node, reason); });
+                                }};
+    if (!offered_.empty()) TRY(backend.claim(offer));
+    if (status_ != TENON_OK) return failure_from(status_, fault_);
+    for (const NodeId id : reasons_.ids())
+      if (NodePlacement& node = placement_->nodes[id];
+          node.role == Role::unplaced && !reasons_[id].empty())
+        node.declines.push_back({backend_, std::move(reasons_[id])});
+    return {};
+  }
+
+ private:
+  static Round& of(void* self) { return *static_cast<Round*>(self); }
+
+  // The offer's entries return nothing, so the first fault waits for the end of the turn.
+  template <class Body>
+  void answer(const Body& body) {
+    const tenon_sink errors = sink_into(fault_);
+    if (status_ == TENON_OK) status_ = guard(&errors, body);
+  }
+
+  bool is_free(const tenon_node* node) const {
+    return node && is_free_.contains(NodeId(node->id)) && is_free_[NodeId(node->id)];
+  }
+
+  Result<> claim(std::span<const tenon_node* const> nodes) {
+    if (nodes.empty()) return {};
+    std::vector<NodeId>& group = placement_->claims.emplace_back();
+    for (const tenon_node* node : nodes) {
+      if (!is_free(node))
+        return fail(TENON_FAILED, "it claimed node '{}', which was not free",
+                    node ? node->name : "");
+      const NodeId id = group.emplace_back(node->id);
+      is_free_[id] = false;
+      placement_->nodes[id].role = Role::kernel;
+      placement_->nodes[id].backend = backend_;
+    }
+    std::ranges::sort(group);
+    return {};
+  }
+
+  Result<> decline(const tenon_node* node, const char* reason) {
+    if (is_free(node) && reason && *reason != '\0') reasons_[NodeId(node->id)] = reason;
+    return {};
+  }
+
+  const GraphView* view_;
+  BackendId backend_;
+  Placement* placement_;
+  IndexedVector<NodeId, bool> is_free_;
+  IndexedVector<NodeId, std::string> reasons_;
+  std::vector<const tenon_node*> offered_;
+  tenon_status status_ = TENON_OK;
+  std::string fault_;
+};
+
+// A view may change the stored type only through a kernel.
+bool can_alias(const Graph& graph, const Node& node) {
+  if (kind_of(node.op) != OpKind::view) return false;
+  TensorType reshaped = graph.values[node.inputs[0]].type;
+  const TensorType& output = graph.values[node.outputs[0]].type;
+  reshaped.dims = output.dims;
+  return reshaped == output;
+}
+
+}  // namespace
+
+Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Backends& backends,
+                        const Refusals& refusals) {
+  const Graph& graph = view.graph();
+  Placement placement{IndexedVector<NodeId, NodePlacement>(graph.nodes.size())};
+  std::vector<NodeId> open;
+  for (const NodeId id : graph.nodes.ids()) {
+    if (flow.is_resolved[id]) {
+      placement.nodes[id].role = Role::resolved;
+    } else if (!flow.depends_on_data[id] &&
+               all_operands(graph, graph.nodes[id], &TensorType::is_known)) {
+      open.push_back(id);
+    }
+  }
+
+  for (const BackendId backend : backends.ids()) {
+    Round round(view, backend, placement);
+    for (const NodeId id : open) {
+      if (const auto refusal = refusals.find({id, backend}); refusal != refusals.end()) {
+        round.withhold(id, refusal->second);
+      } else if (!backends[backend]->takes_open_shapes() &&
+                 !all_operands(graph, graph.nodes[id], &TensorType::is_fixed)) {
+        round.withhold(id, "it takes fixed shapes only");
+      } else {
+        round.offer(id);
+      }
+    }
+    TRY(with_context(round.play(*backends[backend]),
+                     [&] { return formatted("backend '{}'", backends[backend]->name()); }));
+    std::erase_if(open, [&](NodeId id) { return placement.nodes[id].role != Role::unplaced; });
+  }
+  for (const NodeId id : open)
+    if (can_alias(graph, graph.nodes[id])) placement.nodes[id] = {Role::alias};
+  return placement;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,78 @@
+#include "schedule/placement_check.hpp"
+
+#include "ir/printer.hpp"
+#include "ops/catalog.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Nodes grouped by operator and reason, a line for each.
+class Complaints {
+ public:
+  void add(const Node& node, const std::string& reason) {
+    if (!reason.empty()) nodes_[{to_string(node.op), reason}].push_back(&node);
+  }
+
+  Result<> fail_with(std::string heading) const {
+    if (nodes_.empty()) return {};
+    for (const auto& [cause, nodes] : nodes_) {
+      const std::string others =
+          nodes.size() == 1 ? "" : formatted(" and {} more", nodes.size() - 1);
+      heading +=
+          formatted("\n  {} (node '{}'{}): {}", cause.first, nodes[0]->name, others, cause.second);
+    }
+    return fail(TENON_UNSUPPORTED, "{}", heading);
+  }
+
+ private:
+  std::map<std::pair<std::string, std::string>, std::vector<const Node*>> nodes_;
+};
+
+std::string declines_of(const NodePlacement& node, const Backends& backends) {
+  std::vector<std::string> reasons;
+  reasons.reserve(node.declines.size());
+  for (const Decline& decline : node.declines)
+    reasons.push_back(formatted("{}: {}", backends[decline.backend]->name(), decline.reason));
+  return joined(reasons, "; ");
+}
+
+// Empty for a node that is merely downstream of the real cause.
+std::string why_unplaced(const Graph& graph, const Node& node, std::string declines) {
+  if (!find_schema(node.op)) {
+    // An importer says here why it could not translate an operator.
+    const auto* reason = std::get_if<std::string>(find_attribute(node.attributes, "unsupported"));
+    return reason ? *reason : "tenon does not know this operator, and no backend claims it";
+  }
+  const auto is_unknown = [&](ValueId id) { return id && !graph.values[id].type.is_known(); };
+  if (!declines.empty() || std::ranges::any_of(node.inputs, is_unknown)) return declines;
+  return "the rank of its output depends on an open dimension; fix the input shapes";
+}
+
+}  // namespace
+
+Result<> check_placement(const Graph& graph, const ShapeFlow& flow, const Placement& placement,
+                         const Backends& backends, bool strict) {
+  const bool knows_all = std::ranges::all_of(
+      graph.nodes, [](const Node& node) { return find_schema(node.op) != nullptr; });
+  Complaints unplaced;
+  Complaints data_shaped;
+  Complaints fallen_back;
+  for (const NodeId id : graph.nodes.ids()) {
+    const Node& node = graph.nodes[id];
+    const NodePlacement& where = placement.nodes[id];
+    if (flow.depends_on_data[id]) {
+      // Behind an unknown operator this is likely to be only a symptom.
+      (knows_all ? unplaced : data_shaped)
+          .add(node, "its output shape is known only while running");
+    } else if (where.role == Role::unplaced) {
+      unplaced.add(node, why_unplaced(graph, node, declines_of(where, backends)));
+    } else if (strict && where.fell_back()) {
+      fallen_back.add(node, declines_of(where, backends));
+    }
+  }
+  TRY(unplaced.fail_with("these operators are not supported:"));
+  TRY(data_shaped.fail_with("these operators are not supported:"));
+  return fallen_back.fail_with("strict placement forbids these operators to fall back:");
+}
+
+}  // namespace tenon::core

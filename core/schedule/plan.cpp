@@ -1,0 +1,164 @@
+#include "schedule/plan.hpp"
+
+namespace tenon::core {
+namespace {
+
+bool has_same_inputs(const Group& group, const Graph& a, const Graph& b) {
+  const auto fingerprint = [](const Value& value) {
+    return value.data ? value.data->fingerprint : 0;
+  };
+  return std::ranges::all_of(group.inputs, [&](ValueId id) {
+    return !id || (a.values[id].type == b.values[id].type &&
+                   fingerprint(a.values[id]) == fingerprint(b.values[id]));
+  });
+}
+
+bool has_work(const Group& group, const Graph& graph) {
+  return std::ranges::any_of(
+      group.outputs, [&](ValueId id) { return id && byte_size(graph.values[id].type) > 0; });
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
+                                          const Environment& environment, const Plan* previous,
+                                          Refusals& refusals) {
+  auto plan = std::make_unique<Plan>();
+  plan->graph_ = std::move(shaped);
+  plan->program_ = &program;
+  TRY(plan->make_tensors(environment));
+  const size_t earlier_refusals = refusals.size();
+  TRY(plan->make_tasks(environment, previous, refusals));
+  if (refusals.size() != earlier_refusals)
+    return fail(TENON_UNSUPPORTED, "a backend refused these shapes");
+  TRY(plan->plan_memory(environment));
+  return plan;
+}
+
+Result<> Plan::make_tensors(const Environment& environment) {
+  outputs_.resize(graph_.outputs.size());
+  for (const SlotId id : program_->slots.ids()) {
+    const Slot& slot = program_->slots[id];
+    if (slot.storage == Storage::constant) {
+      tensors_.push(program_->constants.at(id));
+      continue;
+    }
+    const Value& value = graph_.values[slot.value];
+    TRY_ASSIGN(auto made, SlotTensor::create(value.type, slot.where, environment.backends));
+    SlotTensor& tensor = *tensors_[tensors_.push(std::move(made))];
+    const Slot& root = program_->slots[slot.root];
+    if (root.storage == Storage::input || root.storage == Storage::output) {
+      bound_slots_.push_back(id);
+      if (root.storage == Storage::output && slot.value == graph_.outputs[root.binding].value)
+        outputs_[root.binding] = &tensor;
+    } else if (slot.storage == Storage::resolved) {
+      TRY(tensor.hold(*value.data, slot, *environment.cache));
+    } else if (root.storage != Storage::arena) {
+      const tenon_buffer& shared = *tensors_[slot.root]->get().buffer;
+      TRY(tensor.attach(shared.handle, shared.offset));
+    }
+  }
+  return {};
+}
+
+Result<> Plan::make_tasks(const Environment& environment, const Plan* previous,
+                          Refusals& refusals) {
+  const GraphView view(graph_);
+  tasks_.reserve(program_->steps.size());
+  for (const Step& any_step : program_->steps) {
+    if (const auto* transfer = std::get_if<Transfer>(&any_step)) {
+      tasks_.emplace_back(Copy{program_->slots[transfer->to].value, tensors_[transfer->from].get(),
+                               tensors_[transfer->to].get()});
+      continue;
+    }
+    const auto& step = std::get<KernelStep>(any_step);
+    const BackendContext& backend = *environment.backends[step.backend];
+    std::shared_ptr<const KernelObject> executable;
+    if (previous && has_same_inputs(step.group, graph_, previous->graph_)) {
+      executable = std::get<Launch>(previous->tasks_[tasks_.size()]).executable;
+    } else if (!has_work(step.group, graph_)) {
+      executable = nullptr;
+    } else if (auto made = GroupCall(view, step.group, backend, *environment.cache)
+                               .specialize(step.kernel)) {
+      executable = std::make_shared<const KernelObject>(std::move(*made));
+    } else {
+      TRY(with_context(record_refusal(made.error(), step, refusals),
+                       [&] { return describe(graph_, step.group, backend); }));
+    }
+    tasks_.emplace_back(make_launch(step, backend, std::move(executable)));
+  }
+  return {};
+}
+
+Launch Plan::make_launch(const KernelStep& step, const BackendContext& backend,
+                         std::shared_ptr<const KernelObject> executable) const {
+  Launch launch{&step, &backend, std::move(executable)};
+  const auto tensor_of = [this](SlotId slot) { return slot ? &tensors_[slot]->get() : nullptr; };
+  std::ranges::transform(step.inputs, std::back_inserter(launch.inputs), tensor_of);
+  std::ranges::transform(step.outputs, std::back_inserter(launch.outputs), tensor_of);
+  if (launch.executable)
+    for (const tenon_scratch_args& scratch : launch.executable->scratch)
+      launch.scratch.push_back(
+          {TENON_SIZED(tenon_buffer), .space = scratch.space, .size = scratch.size});
+  for (const tenon_buffer& buffer : launch.scratch) launch.scratch_pointers.push_back(&buffer);
+  launch.args = {TENON_SIZED(tenon_run_args),
+                 .input_count = count_of(launch.inputs),
+                 .output_count = count_of(launch.outputs),
+                 .scratch_count = count_of(launch.scratch),
+                 .inputs = launch.inputs.data(),
+                 .outputs = launch.outputs.data(),
+                 .scratch = launch.scratch_pointers.data()};
+  return launch;
+}
+
+Result<> Plan::plan_memory(const Environment& environment) {
+  Liveness liveness(*program_, tensors_);
+  for (size_t step = 0; step < tasks_.size(); ++step) {
+    const auto* launch = std::get_if<Launch>(&tasks_[step]);
+    for (size_t i = 0; launch && i < launch->scratch.size(); ++i)
+      liveness.requests.push_back(
+          {.index = LayerScopeTensorIndex{step, i},
+           .arena = ArenaId::of(launch->step->backend, launch->scratch[i].space),
+           .size = launch->scratch[i].size,
+           .first_step = step,
+           .last_step = step});
+  }
+  owners_ = std::move(liveness.owner);
+  TRY_ASSIGN(memory_, plan_arenas(liveness.requests, environment.backends, environment.planner));
+  return {};
+}
+
+Result<> Plan::attach(const Arenas& arenas) {
+  if (is_attached_) return {};
+  for (const SlotId id : owners_.ids()) {
+    if (!owners_[id]) continue;
+    const Region& region = memory_.regions.at(owners_[id]);
+    TRY(tensors_[id]->attach(arenas.handle(region.arena), region.offset));
+  }
+  for (const auto& [index, region] : memory_.regions) {
+    if (const auto* scratch = std::get_if<LayerScopeTensorIndex>(&index)) {
+      tenon_buffer& buffer = std::get<Launch>(tasks_[scratch->step]).scratch[scratch->index];
+      buffer.handle = arenas.handle(region.arena);
+      buffer.offset = region.offset;
+    }
+  }
+  is_attached_ = true;
+  return {};
+}
+
+void Plan::detach() {
+  for (const SlotId id : owners_.ids())
+    if (owners_[id]) tensors_[id]->detach();
+  is_attached_ = false;
+}
+
+void Plan::bind(BoundInputs inputs, std::span<std::byte* const> outputs) {
+  for (const SlotId id : bound_slots_) {
+    const Slot& root = program_->slots[program_->slots[id].root];
+    tensors_[id]->point_at(root.storage == Storage::input
+                               ? const_cast<std::byte*>(inputs[root.binding].bytes.data())
+                               : outputs[root.binding]);
+  }
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,69 @@
+// What is made once per set of input shapes: the executables, and a place for every tensor.
+#pragma once
+
+#include "schedule/liveness.hpp"
+#include "schedule/shaping.hpp"
+
+namespace tenon::core {
+
+/// A kernel step with its arguments laid out, so that running it is a single call.
+struct Launch {
+  const KernelStep* step = nullptr;
+  const BackendContext* backend = nullptr;
+  std::shared_ptr<const KernelObject> executable;  ///< Null when every output is empty.
+  std::vector<const tenon_tensor*> inputs;
+  std::vector<const tenon_tensor*> outputs;
+  std::vector<tenon_buffer> scratch;
+  std::vector<const tenon_buffer*> scratch_pointers;
+  tenon_run_args args{};
+};
+
+struct Copy {
+  ValueId value;
+  const SlotTensor* from = nullptr;
+  const SlotTensor* to = nullptr;
+};
+
+/// One for each step of the program.
+using Task = std::variant<Launch, Copy>;
+
+class Plan : Pinned {
+ public:
+  /// `program` outlives the plan. Executables whose operands have not changed are shared with
+  /// `previous`, which may be null. Refusals are handled as by Program::build.
+  [[nodiscard]] static Result<std::unique_ptr<Plan>> build(Graph shaped, const Program& program,
+                                                           const Environment& environment,
+                                                           const Plan* previous,
+                                                           Refusals& refusals);
+
+  const Graph& graph() const { return graph_; }
+  const Program& program() const { return *program_; }
+  const std::vector<Task>& tasks() const { return tasks_; }
+  const ArenaPlan& memory() const { return memory_; }
+  const SlotTensor& output(size_t index) const { return *outputs_[index]; }
+
+  /// Lays the tensors over the arenas, which fit this plan, unless that has been done.
+  [[nodiscard]] Result<> attach(const Arenas& arenas);
+  void detach();
+  /// Points the inputs and outputs at the caller's memory, for the next run.
+  void bind(BoundInputs inputs, std::span<std::byte* const> outputs);
+
+ private:
+  Result<> make_tensors(const Environment& environment);
+  Result<> make_tasks(const Environment& environment, const Plan* previous, Refusals& refusals);
+  Launch make_launch(const KernelStep& step, const BackendContext& backend,
+                     std::shared_ptr<const KernelObject> executable) const;
+  Result<> plan_memory(const Environment& environment);
+
+  Graph graph_;
+  const Program* program_ = nullptr;
+  SlotTensors tensors_;
+  IndexedVector<SlotId, SlotId> owners_;
+  std::vector<SlotId> bound_slots_;
+  std::vector<const SlotTensor*> outputs_;
+  std::vector<Task> tasks_;
+  ArenaPlan memory_;
+  bool is_attached_ = false;
+};
+
+}  // namespace tenon::core

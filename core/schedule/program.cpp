@@ -1,0 +1,114 @@
+#include "schedule/program.hpp"
+
+#include "schedule/placement_check.hpp"
+
+namespace tenon::core {
+namespace {
+
+class ProgramBuilder : Pinned {
+ public:
+  ProgramBuilder(const GraphView& view, const Environment& environment, Program& program,
+                 Refusals& refusals)
+      : view_(&view),
+        environment_(&environment),
+        program_(&program),
+        refusals_(&refusals),
+        slots_(view.graph(),
+               [&program](Transfer transfer) { program.steps.emplace_back(transfer); }) {}
+
+  Result<> build() {
+    const Graph& graph = view_->graph();
+    for (const Group& group : order_groups(graph, program_->placement.claims))
+      TRY(add_group(group));
+    for (size_t i = 0; i < graph.outputs.size(); ++i) slots_.deliver(graph.outputs[i].value, i);
+    program_->slots = std::move(slots_).finish();
+    for (const SlotId id : program_->slots.ids()) {
+      const Slot& slot = program_->slots[id];
+      if (slot.storage != Storage::constant) continue;
+      TRY(with_context(upload(id), [&] {
+        return formatted("putting constant '{}' in {}", graph.values[slot.value].name,
+                         to_string(slot.where, environment_->backends));
+      }));
+    }
+    return {};
+  }
+
+ private:
+  Result<> add_group(const Group& group) {
+    const NodePlacement& placed = program_->placement.nodes[group.nodes.front()];
+    if (placed.role == Role::alias) {
+      slots_.alias(group.outputs[0], group.inputs[0]);
+    } else if (placed.role == Role::resolved) {
+      for (const ValueId output : group.outputs)
+        if (output) slots_.resolve(output);
+    } else {
+      return with_context(add_kernel({group, placed.backend}), [&] {
+        return describe(view_->graph(), group, *environment_->backends[placed.backend]);
+      });
+    }
+    return {};
+  }
+
+  Result<> add_kernel(KernelStep step) {
+    GroupCall call(*view_, step.group, *environment_->backends[step.backend], *environment_->cache);
+    for (const ValueId input : step.group.inputs) {
+      SlotId& slot = step.inputs.emplace_back();
+      if (!input) continue;
+      TRY_ASSIGN(const auto needs, call.query(false, step.inputs.size() - 1));
+      if ((needs.flags & TENON_OPERAND_UNUSED_AT_RUN) == 0)
+        slot = slots_.read(input, step.backend, needs);
+    }
+    for (const ValueId output : step.group.outputs) {
+      SlotId& slot = step.outputs.emplace_back();
+      if (!output) continue;
+      TRY_ASSIGN(const auto needs, call.query(true, step.outputs.size() - 1));
+      slot = slots_.write(output, step.backend, needs);
+      if ((needs.flags & TENON_OPERAND_MAY_OVERWRITE_INPUT) != 0 &&
+          needs.input_index < step.inputs.size() && step.inputs[needs.input_index])
+        step.may_overwrite.emplace_back(slot, step.inputs[needs.input_index]);
+    }
+    auto kernel = call.create_kernel();
+    if (!kernel) return record_refusal(kernel.error(), step, *refusals_);
+    step.kernel = std::move(*kernel);
+    program_->steps.emplace_back(std::move(step));
+    return {};
+  }
+
+  Result<> upload(SlotId id) {
+    const Slot& slot = program_->slots[id];
+    const Value& value = view_->graph().values[slot.value];
+    TRY_ASSIGN(program_->constants[id],
+               SlotTensor::create(value.type, slot.where, environment_->backends));
+    return program_->constants[id]->hold(*value.data, slot, *environment_->cache);
+  }
+
+  const GraphView* view_;
+  const Environment* environment_;
+  Program* program_;
+  Refusals* refusals_;
+  SlotTable slots_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Program>> Program::build(const Graph& graph, const Environment& environment,
+                                                Refusals& refusals) {
+  const GraphView view(graph);
+  auto program = std::make_unique<Program>(Program{ShapeFlow(graph)});
+  TRY_ASSIGN(program->placement, place(view, program->flow, environment.backends, refusals));
+  TRY(check_placement(graph, program->flow, program->placement, environment.backends,
+                      environment.strict));
+  const size_t earlier_refusals = refusals.size();
+  TRY(ProgramBuilder(view, environment, *program, refusals).build());
+  if (refusals.size() != earlier_refusals)
+    return fail(TENON_UNSUPPORTED, "a backend refused its claim");
+  return program;
+}
+
+Result<> record_refusal(const Error& error, const KernelStep& step, Refusals& refusals) {
+  if (error.code != TENON_UNSUPPORTED) return Failure(error);
+  for (const NodeId node : step.group.nodes) refusals[{node, step.backend}] = error.message;
+  return {};
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,51 @@
+// What is made once per session: the placement, the kernels and the transfers between them.
+#pragma once
+
+#include <variant>
+
+#include "passes/fold.hpp"
+#include "schedule/kernel_args.hpp"
+#include "schedule/slot_tensor.hpp"
+
+namespace tenon::core {
+
+/// What a graph is compiled with. The backends and the cache outlive all that is made from it.
+struct Environment {
+  Backends backends;
+  SharedBytesCache* cache = nullptr;  ///< The model's.
+  Evaluator evaluate;
+  std::string planner;
+  bool strict = false;
+};
+
+struct KernelStep {
+  Group group;
+  BackendId backend;
+  KernelObject kernel;
+  std::vector<SlotId> inputs;  ///< False for an operand that is left out or unused.
+  std::vector<SlotId> outputs;
+  /// Each output that may take the memory of an input, with that input.
+  std::vector<std::pair<SlotId, SlotId>> may_overwrite;
+};
+
+using Step = std::variant<KernelStep, Transfer>;
+
+struct Program {
+  /// If a backend answers "unsupported", this adds to `refusals` and fails; it can be called again.
+  [[nodiscard]] static Result<std::unique_ptr<Program>> build(const Graph& graph,
+                                                              const Environment& environment,
+                                                              Refusals& refusals);
+
+  ShapeFlow flow;
+  Placement placement;
+  Slots slots;
+  std::map<SlotId, std::shared_ptr<SlotTensor>> constants;
+  std::vector<Step> steps;
+};
+
+/// Deals with a backend's failure to make a step's kernel or executable. "Unsupported" is recorded,
+/// and the caller goes on to find the other refusals. Anything else is an error.
+[[nodiscard]] Result<> record_refusal(const Error& error, const KernelStep& step,
+                                      Refusals& refusals);
+
+}  // namespace tenon::core

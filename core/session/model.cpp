@@ -1,0 +1,34 @@
+#include "session/model.hpp"
+
+#include "host/import.hpp"
+#include "ir/verifier.hpp"
+#include "ops/infer.hpp"
+
+namespace tenon::core {
+
+Model::Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, std::string path)
+    : runtime_(std::move(runtime)),
+      path_(std::move(path)),
+      files_(builder.files()),
+      graph_(builder.graph()),
+      signature_(graph_) {}
+
+Result<std::shared_ptr<Model>> Model::create(std::shared_ptr<Runtime> runtime,
+                                             const BuilderTable& builder, std::string path) {
+  auto model = std::make_shared<Model>(std::move(runtime), builder, std::move(path));
+  TRY(model->named(verify(model->graph_, infer_node)));
+  return model;
+}
+
+Result<std::shared_ptr<Model>> Model::load(std::shared_ptr<Runtime> runtime,
+                                           const std::string& path) {
+  BuilderTable builder;
+  TRY(with_context(import_file(runtime->registry, path, builder), [&] { return path; }));
+  return create(std::move(runtime), builder, path);
+}
+
+void Model::page_out() const {
+  for (const auto& file : files_) file->page_out();
+}
+
+}  // namespace tenon::core

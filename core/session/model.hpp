@@ -1,0 +1,43 @@
+#pragma once
+
+#include "host/builder_table.hpp"
+#include "session/runtime.hpp"
+#include "session/signature.hpp"
+
+namespace tenon::core {
+
+/// An immutable graph, and the buffers that its sessions share. Safe from any thread.
+class Model {
+ public:
+  [[nodiscard]] static Result<std::shared_ptr<Model>> load(std::shared_ptr<Runtime> runtime,
+                                                           const std::string& path);
+  [[nodiscard]] static Result<std::shared_ptr<Model>> create(std::shared_ptr<Runtime> runtime,
+                                                             const BuilderTable& builder,
+                                                             std::string path = "");
+  Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, std::string path);
+
+  Runtime& runtime() const { return *runtime_; }
+  const Graph& graph() const { return graph_; }
+  const Signature& signature() const { return signature_; }
+  SharedBytesCache& cache() { return cache_; }
+
+  /// Gives back the pages of the model's files, once their weights have been packed.
+  void page_out() const;
+
+  /// Puts the model's file, if it has one, in front of an error.
+  template <class T>
+  [[nodiscard]] Result<T> named(Result<T> result) const {
+    if (path_.empty()) return result;
+    return with_context(std::move(result), [this] { return path_; });
+  }
+
+ private:
+  std::shared_ptr<Runtime> runtime_;
+  std::string path_;
+  MappedFiles files_;
+  Graph graph_;
+  Signature signature_;
+  SharedBytesCache cache_;
+};
+
+}  // namespace tenon::core

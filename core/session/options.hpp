@@ -1,0 +1,20 @@
+#pragma once
+
+#include "passes/fix_inputs.hpp"
+
+namespace tenon::core {
+
+/// See tenon_session_options.
+struct SessionOptions {
+  std::vector<std::string> backends;
+  std::string scheduler = "ordered";
+  std::string executor = "linear";
+  std::string planner = "best";
+  bool strict = false;
+  std::vector<InputShape> shapes;
+};
+
+/// Refuses an unknown scheduler, executor or planner, and a backend that is listed twice.
+[[nodiscard]] Result<> check_options(const SessionOptions& options);
+
+}  // namespace tenon::core
