@@ -1,0 +1,69 @@
+// The parts of an ONNX file that the importer uses. Names and weights point into the file.
+#pragma once
+
+#include <tenon/cpp/builder.hpp>
+
+namespace tenon::onnx {
+
+using Bytes = Span<const std::byte>;
+using Name = std::string_view;
+
+/// Bytes that are used where they lie, or that had to be decoded.
+struct Contents {
+  Bytes borrowed{};
+  std::vector<std::byte> decoded{};
+
+  Bytes bytes() const { return decoded.empty() ? borrowed : Bytes(decoded); }
+};
+
+struct TensorProto {
+  Name name;
+  TensorType type;
+  Contents contents;
+  bool is_external = false;
+  Name location, offset, length;  ///< Of external data. The numbers are decimal, and optional.
+  /// A sparse tensor has two parts, values and indices, in place of contents.
+  std::vector<TensorProto> sparse_parts;
+};
+
+struct ValueInfoProto {
+  Name name;
+  std::optional<TensorType> type;  ///< Absent unless it is declared as a dense tensor.
+};
+
+struct GraphProto;
+
+struct AttributeProto {
+  Name name;
+  std::optional<Attribute::Data> plain;  ///< Numbers and strings.
+  std::optional<TensorProto> tensor;
+  std::vector<GraphProto> graphs;
+};
+
+struct NodeProto {
+  Name name, op, domain;
+  std::vector<Name> inputs, outputs;  ///< An empty name leaves an operand out.
+  std::vector<AttributeProto> attributes;
+};
+
+struct GraphProto {
+  std::vector<NodeProto> nodes;
+  std::vector<TensorProto> initializers;
+  std::vector<ValueInfoProto> inputs, outputs, value_infos;
+};
+
+struct OpsetProto {
+  Name domain;
+  int64_t version = 0;
+};
+
+struct ModelProto {
+  int64_t ir_version = 0;
+  std::vector<OpsetProto> opsets;
+  GraphProto graph;
+};
+
+/// Checks the encoding only. The default domain is always given as "".
+Result<ModelProto> parse_model(Bytes file);
+
+}  // namespace tenon::onnx
