@@ -9,7 +9,7 @@ namespace {
 // The weights' shape as ONNX has it.
 Result<Dims> filter_dims(const Inference& node) {
   const Dims input = node.input(0).dims;
-  const Dims stored = node.input(1).dims;
+  Dims stored = node.input(1).dims;
   if (stored.size() != input.size())
     return invalid("the weights {} and the input {} differ in rank", to_string(stored),
                    to_string(input));
@@ -48,9 +48,9 @@ Result<TensorTypes> convolve(Inference& node, Channels order, bool is_transposed
 }
 
 template <Channels Order, bool IsTransposed>
-OpSchema convolution_schema(Operator op) {
+OpSchema convolution_schema(const Operator& op) {
   OpSchema schema{
-      .op = std::move(op),
+      .op = op,
       .inputs = {{"X", elements::floats}, Port{"W"}.like(0), Port{"B"}.like(0).optional()},
       .attributes = window_attributes({attribute::with_default("group", 1),
                                        attribute::optional("kernel_shape", TENON_ATTRIBUTE_INTS)}),

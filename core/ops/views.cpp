@@ -124,7 +124,7 @@ Result<TensorTypes> infer_size(Inference& node) {
 }  // namespace
 
 OpSchemas views() {
-  constexpr Port axes = Port{"axes", elements::indices}.shaping();
+  const Port axes = Port{"axes", elements::indices}.shaping();
   return {
       {.op = Operator::onnx("Identity"),
        .inputs = {{"input"}},

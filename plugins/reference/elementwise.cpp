@@ -55,7 +55,7 @@ Executable map_blocks(Node node, BlockFunction<Wide> function) {
 }
 
 template <class Wide>
-Executable fold_blocks(Node node, BlockFunction<Wide> function) {
+Executable fold_blocks(Node node, const BlockFunction<Wide>& function) {
   if (node.inputs().size() == 1) return map_blocks<Wide>(node, [](Blocks<Wide>&, int64_t) {});
   std::vector<Mapping<Wide>> steps;
   for (size_t i = 1; i < node.inputs().size(); ++i)
@@ -73,8 +73,8 @@ Executable fold_blocks(Node node, BlockFunction<Wide> function) {
 template Executable map_blocks(Node, BlockFunction<double>);
 template Executable map_blocks(Node, BlockFunction<int64_t>);
 template Executable map_blocks(Node, BlockFunction<uint64_t>);
-template Executable fold_blocks(Node, BlockFunction<double>);
-template Executable fold_blocks(Node, BlockFunction<int64_t>);
-template Executable fold_blocks(Node, BlockFunction<uint64_t>);
+template Executable fold_blocks(Node, const BlockFunction<double>&);
+template Executable fold_blocks(Node, const BlockFunction<int64_t>&);
+template Executable fold_blocks(Node, const BlockFunction<uint64_t>&);
 
 }  // namespace tenon::reference

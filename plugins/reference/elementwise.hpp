@@ -16,7 +16,7 @@ template <class Wide>
 Executable map_blocks(Node node, BlockFunction<Wide> function);
 /// Runs a function of two operands on any number of inputs, from left to right.
 template <class Wide>
-Executable fold_blocks(Node node, BlockFunction<Wide> function);
+Executable fold_blocks(Node node, const BlockFunction<Wide>& function);
 
 /// Lifts a function of one, two or three elements. An input that is left out reads as zero.
 template <class Wide, class Function>

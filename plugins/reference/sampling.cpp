@@ -35,10 +35,12 @@ bool AxisSampler::is_identity() const {
   return input_ == output_ && scale_ == 1 && roi_start_ == 0 && roi_end_ == 1;
 }
 
-// A scale that only rounds the ratio of the extents stands for that ratio, so that samples which
-// should fall exactly on or between two elements do.
+// Samples that should fall exactly on or between two elements must do so. So a scale that only
+// rounds the ratio of the extents stands for that ratio, and any other is applied in its own
+// precision, in which 3 / 0.6 is 5.
 double AxisSampler::unscaled(double x) const {
-  return scale_ == static_cast<float>(output_ / input_) ? x * input_ / output_ : x / scale_;
+  if (scale_ == static_cast<float>(output_ / input_)) return x * input_ / output_;
+  return static_cast<float>(x) / scale_;
 }
 
 double AxisSampler::coordinate(double x) const {

@@ -1,0 +1,176 @@
+"""Single operators on the shapes, types and attributes that ONNX's own node tests leave out."""
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+from onnx import helper, numpy_helper
+
+
+def real(*shape):
+    return np.random.default_rng(shape).standard_normal(shape).astype(np.float32)
+
+
+def ints(*items):
+    return np.array(items, np.int64)
+
+
+def scales(*items):
+    return np.array(items, np.float32)
+
+
+def case(op, *inputs, outputs=1, **attributes):
+    return pytest.param(op, inputs, outputs, attributes, id=op)
+
+
+def save_model(folder, op, inputs, outputs=1, **attributes):
+    """The first input has open dimensions and the others are constants. None leaves one out."""
+    names = ["" if array is None else f"x{index}" for index, array in enumerate(inputs)]
+    results = [f"y{index}" for index in range(outputs)]
+    element = helper.np_dtype_to_tensor_dtype(inputs[0].dtype)
+    graph = helper.make_graph(
+        [helper.make_node(op, names, results, **attributes)],
+        op,
+        [helper.make_tensor_value_info("x0", element, [None] * inputs[0].ndim)],
+        [helper.make_empty_tensor_value_info(name) for name in results],
+        [numpy_helper.from_array(a, n) for a, n in zip(inputs[1:], names[1:], strict=True) if n],
+    )
+    path = folder / "model.onnx"
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("tenon", 1)]
+    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), path)
+    return path
+
+
+def resize(image, mode, transformation, **attributes):
+    sizes = ints(image.shape[0], image.shape[1], 11, 4)
+    attributes |= {"mode": mode, "coordinate_transformation_mode": transformation}
+    return case("Resize", image, None, None, sizes, **attributes)
+
+
+IMAGE = real(2, 4, 7, 9)
+VOLUME = real(1, 4, 5, 4, 6)
+CHANNELS = real(4)
+PEER_CASES = [
+    case("Conv", IMAGE, real(6, 2, 3, 2), real(6), group=2, dilations=[2, 3], pads=[3, 0, 1, 2]),
+    case("Conv", IMAGE, real(8, 1, 3, 3), group=4, strides=[2, 3], auto_pad="SAME_LOWER"),
+    case("Conv", VOLUME, real(3, 4, 2, 3, 1), strides=[2, 1, 3], pads=[1, 1, 0, 0, 2, 1]),
+    case("ConvTranspose", IMAGE, real(4, 3, 3, 2), real(6), group=2, strides=[2, 3]),
+    case("ConvTranspose", IMAGE, real(4, 2, 3, 3), strides=[2, 2], auto_pad="SAME_LOWER"),
+    case("ConvTranspose", IMAGE, real(4, 2, 2, 3), dilations=[3, 2], pads=[1, 2, 0, 1]),
+    case("MaxPool", IMAGE, kernel_shape=[3, 2], strides=[2, 3], pads=[1, 1, 0, 1], outputs=2),
+    case("MaxPool", VOLUME, kernel_shape=[2, 2, 3], storage_order=1, outputs=2),
+    case("MaxPool", (IMAGE * 30).astype(np.int8), kernel_shape=[3, 3], pads=[2, 2, 2, 2]),
+    case("AveragePool", IMAGE, kernel_shape=[3, 3], dilations=[2, 1], auto_pad="VALID"),
+    case("AveragePool", IMAGE, kernel_shape=[2, 4], strides=[2, 3], ceil_mode=1),
+    case("MatMul", real(3, 1, 4, 5), real(2, 5, 6)),
+    case("MatMul", real(5), real(2, 5, 6)),
+    case("MatMul", real(3, 0), real(0, 2)),
+    case("MatMul", ints(2**40, -3).reshape(1, 2), ints(2**20 + 1, 7)),
+    case("Gemm", real(5, 3), real(4, 5), real(3, 1), transA=1, transB=1, alpha=0.5, beta=-2.0),
+    case("Add", real(3, 1, 700), real(2, 1)),
+    case("Max", real(3, 1), real(4), real(2, 1, 1)),
+    case("Clip", ints(-(2**62) - 1, 5, 2**62 + 1), None, np.array(2**62)),
+    case("Cast", ints(2**62 + 1, -1, 256), to=onnx.TensorProto.UINT8),
+    case("ReduceMean", VOLUME, ints(-1, 1), keepdims=0),
+    case("ReduceSum", real(3, 700), ints(1)),
+    case("ReduceLogSumExp", IMAGE * 100, ints(1, 3), keepdims=0),
+    case("ArgMin", np.array([[2, 1, 1], [0, 0, 3]], np.int32), axis=1, select_last_index=1),
+    case("LRN", IMAGE, size=3, alpha=0.5),
+    case("GroupNormalization", VOLUME, CHANNELS, CHANNELS + 1, num_groups=2),
+    case("BatchNormalization", real(3, 4), CHANNELS, CHANNELS + 1, -CHANNELS, CHANNELS**2),
+    case("Transpose", VOLUME.astype(np.float16), perm=[3, 0, 4, 1, 2]),
+    case("Slice", IMAGE, ints(-1, 1), ints(-99, 99), ints(3, 1), ints(-2, 2)),
+    case("Concat", real(2, 0, 3), real(2, 4, 3), real(2, 1, 3), axis=1),
+    case("Split", IMAGE, ints(3, 0, 4), axis=2, outputs=3),
+    case("Tile", IMAGE > 0, ints(1, 2, 1, 3)),
+    case("Pad", IMAGE, ints(0, 1, -2, 3, 0, 0, 1, -4), np.array(7, np.float32)),
+    case("Pad", IMAGE, ints(-1, 3, 2, -2), None, ints(2, 3), mode="reflect"),
+    case("Gather", IMAGE, np.array([[-1, 0], [3, 3]], np.int32), axis=2),
+    case("GatherElements", IMAGE, ints(-1, 0, 2, 6).reshape(1, 2, 2, 1), axis=2),
+    case("GatherND", IMAGE, ints(-1, 0, 2, 6, 1, 1, 3, -2).reshape(2, 2, 2), batch_dims=1),
+    case("Resize", IMAGE, None, scales(1, 1, 1.7, 0.6), mode="linear"),
+    case("Resize", VOLUME, None, scales(1, 1, 2, 0.5, 1.5), mode="linear"),
+    case(
+        "Resize",
+        real(8),
+        None,
+        scales(0.6),
+        coordinate_transformation_mode="asymmetric",
+        nearest_mode="floor",
+    ),
+    resize(IMAGE, "nearest", "asymmetric", nearest_mode="floor"),
+    resize(IMAGE, "linear", "align_corners"),
+    resize(IMAGE, "linear", "half_pixel", antialias=1),
+    resize(IMAGE, "cubic", "pytorch_half_pixel", exclude_outside=1),
+]
+
+
+@pytest.mark.parametrize(("op", "inputs", "outputs", "attributes"), PEER_CASES)
+def test_agrees_with_onnx_runtime(tenon, backends, op, inputs, outputs, attributes):
+    model = save_model(tenon.folder, op, inputs, outputs, **attributes)
+    expected = onnxruntime.InferenceSession(model).run(None, {"x0": inputs[0]})
+    actual = tenon.run(model, inputs[:1], "--backends", backends)
+    for got, want in zip(actual, expected, strict=True):
+        if want.dtype == np.float32:
+            np.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-5, strict=True)
+        else:
+            np.testing.assert_array_equal(got, want, strict=True)
+
+
+def run_alone(tenon, op, *inputs, **attributes):
+    model = save_model(tenon.folder, op, inputs, **attributes)
+    return tenon.run(model, inputs[:1], "--backends", "reference")[0]
+
+
+@pytest.mark.parametrize(
+    ("op", "inputs", "outputs", "attributes"),
+    [param for param in PEER_CASES if "Conv" in param.id or "Pool" in param.id],
+)
+def test_a_channels_last_operator_is_its_twin_transposed(tenon, op, inputs, outputs, attributes):
+    model = save_model(tenon.folder, op, inputs, outputs, **attributes)
+    expected = onnxruntime.InferenceSession(model).run(None, {"x0": inputs[0]})[0]
+
+    moved = [np.moveaxis(array, 1, -1).copy() if array.ndim > 1 else array for array in inputs]
+    own = {name: value for name, value in attributes.items() if name != "storage_order"}
+    if "Conv" in op:
+        last = expected.ndim - 1
+        own["weight_perm"] = [0, last, *range(1, last)]
+    actual = run_alone(tenon, f"{op}ChannelsLast", *moved, domain="tenon", **own)
+    np.testing.assert_allclose(np.moveaxis(actual, -1, 1), expected, rtol=1e-5, atol=1e-5)
+
+
+def test_integer_arithmetic_wraps_and_never_traps(tenon):
+    lowest = -(2**63)
+    a, b = ints(lowest, 7, -7), ints(-1, 0, 2)
+    assert run_alone(tenon, "Div", a, b).tolist() == [lowest, 0, -3]
+    assert run_alone(tenon, "Mod", a, b).tolist() == [0, 0, 1]
+    assert run_alone(tenon, "Add", a, b).tolist() == [2**63 - 1, 7, -5]
+    assert run_alone(tenon, "Pow", ints(2, -1, 3), ints(64, -3, -1)).tolist() == [0, -1, 0]
+
+
+def test_a_cast_from_reals_to_integers_saturates(tenon):
+    values = np.array([np.nan, np.inf, -1e30, -2.9], np.float32)
+    result = run_alone(tenon, "Cast", values, to=onnx.TensorProto.INT32)
+    assert result.tolist() == [0, 2**31 - 1, -(2**31), -2]
+
+
+def test_float16_is_converted_as_numpy_does(tenon):
+    every = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    widened = run_alone(tenon, "Cast", every, to=onnx.TensorProto.DOUBLE)
+    np.testing.assert_array_equal(widened, every)
+
+    finite = np.unique(widened[np.isfinite(widened)])
+    ties = np.append((finite[1:] + finite[:-1]) / 2, 65520)
+    values = np.concatenate([widened, ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf)])
+    with np.errstate(over="ignore"):
+        expected = values.astype(np.float16)
+    narrowed = run_alone(tenon, "Cast", values, to=onnx.TensorProto.FLOAT16)
+    np.testing.assert_array_equal(narrowed, expected, strict=True)
+
+
+def test_an_index_out_of_range_is_an_error(tenon):
+    model = save_model(tenon.folder, "Gather", [real(3, 2), ints(1, -4)])
+    np.save(tenon.folder / "data.npy", real(3, 2))
+    done = tenon("run", model, "--input", tenon.folder / "data.npy", "--backends", "reference")
+    assert done.returncode > 0
+    assert "index -4 is outside an axis of 3 elements" in done.stderr
