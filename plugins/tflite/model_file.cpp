@@ -1,0 +1,100 @@
+#include "model_file.hpp"
+
+#include <algorithm>
+
+namespace tenon::tflite {
+namespace {
+
+constexpr size_t header_size = 8;
+
+// Offset 1 is what writers put down before they know the real one.
+bool is_location(uint64_t offset) { return offset > 1; }
+
+}  // namespace
+
+ModelFile::ModelFile(Bytes bytes)
+    : bytes_(bytes),
+      is_circle_(bytes.size() >= header_size &&
+                 flatbuffers::BufferHasIdentifier(bytes.data(), "CIR0")) {}
+
+Result<ModelFile> ModelFile::open(Bytes bytes) {
+  ModelFile file(bytes);
+  // The verifier asserts on 2 GiB. A longer file has its tables first, and the rest by offset.
+  const size_t size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), size);
+  if (size < header_size || !format::VerifyModelBuffer(verifier))
+    return file.damaged("its tables do not pass the FlatBuffers verifier");
+  file.model_ = format::GetModel(bytes.data());
+  if (flatbuffers::VectorLength(file.model_->subgraphs()) == 0)
+    return file.damaged("it has no subgraph");
+  TENON_TRY(file.check_buffers());
+  TENON_TRY(file.check_graph());
+  return file;
+}
+
+Status ModelFile::check_buffers() const {
+  const auto buffers = items_of(model_->buffers());
+  for (const format::Buffer* buffer : buffers)
+    TENON_TRY(check_extent(buffer->offset(), buffer->size()));
+  for (const format::Tensor* tensor : items_of(graph().tensors()))
+    if (tensor->buffer() != 0 && tensor->buffer() >= buffers.size())
+      return damaged("a tensor names buffer ", tensor->buffer(), " of ", buffers.size());
+  return {};
+}
+
+Status ModelFile::check_graph() const {
+  TENON_TRY(check_tensors(graph().inputs(), 0));
+  TENON_TRY(check_tensors(graph().outputs(), 0));
+  const size_t code_count = flatbuffers::VectorLength(model_->operator_codes());
+  for (const format::Operator* op : items_of(graph().operators())) {
+    if (op->code_index() >= code_count)
+      return damaged("an operator names code ", op->code_index(), " of ", code_count);
+    TENON_TRY(check_tensors(op->inputs(), no_tensor));
+    TENON_TRY(check_tensors(op->outputs(), 0));
+    TENON_TRY(check_extent(op->custom_options_offset(), op->custom_options_size()));
+  }
+  return {};
+}
+
+Status ModelFile::check_tensors(const flatbuffers::Vector<int32_t>* indices, int32_t lowest) const {
+  for (const int32_t index : items_of(indices))
+    if (index < lowest || index >= static_cast<int64_t>(tensor_count()))
+      return damaged("it names tensor ", index, " of ", tensor_count());
+  return {};
+}
+
+Status ModelFile::check_extent(uint64_t offset, uint64_t size) const {
+  if (is_location(offset) && (offset > bytes_.size() || size > bytes_.size() - offset))
+    return damaged(size, " bytes at offset ", offset, " overrun its ", bytes_.size(), " bytes");
+  return {};
+}
+
+Bytes ModelFile::stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset,
+                        uint64_t size) const {
+  if (is_location(offset)) return bytes_.subspan(offset, size);
+  if (!inside) return {};
+  return {reinterpret_cast<const std::byte*>(inside->data()), inside->size()};
+}
+
+Bytes ModelFile::contents(const format::Tensor& tensor) const {
+  if (tensor.buffer() == 0) return {};
+  const format::Buffer& buffer = *model_->buffers()->Get(tensor.buffer());
+  return stored(buffer.data(), buffer.offset(), buffer.size());
+}
+
+// Older files have only the narrow field. Taking the larger of the two would lose circle's codes.
+format::Builtin ModelFile::builtin(const format::Operator& op) const {
+  const format::OperatorCode& code = code_of(op);
+  const bool is_wide = code.code() >= INT8_MAX || code.narrow_code() == 0;
+  return static_cast<format::Builtin>(is_wide ? code.code() : code.narrow_code());
+}
+
+std::string ModelFile::custom_name(const format::Operator& op) const {
+  return flatbuffers::GetString(code_of(op).custom_name());
+}
+
+Bytes ModelFile::custom_options(const format::Operator& op) const {
+  return stored(op.custom_options(), op.custom_options_offset(), op.custom_options_size());
+}
+
+}  // namespace tenon::tflite

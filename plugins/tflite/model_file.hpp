@@ -1,0 +1,65 @@
+// A TFLite or circle file that has passed the verifier, and whose indices are all in range.
+#pragma once
+
+#include <schema_generated.h>
+#include <tenon/cpp/tensor_type.hpp>
+
+namespace tenon::tflite {
+
+using Bytes = Span<const std::byte>;
+
+/// The items of a vector, or none if it is absent.
+template <class T>
+auto items_of(const flatbuffers::Vector<T>* vector) {
+  using Item = typename flatbuffers::Vector<T>::return_type;
+  return vector ? std::vector<Item>(vector->begin(), vector->end()) : std::vector<Item>();
+}
+inline Dims dims_of(const flatbuffers::Vector<int32_t>* vector) {
+  return vector ? Dims(vector->begin(), vector->end()) : Dims();
+}
+
+/// Stands in an operator's inputs for one that is left out.
+inline constexpr int32_t no_tensor = -1;
+
+class ModelFile {
+ public:
+  static Result<ModelFile> open(Bytes bytes);
+
+  bool is_circle() const { return is_circle_; }
+  const char* format_name() const { return is_circle_ ? "circle" : "TFLite"; }
+  template <class... Parts>
+  Error damaged(const Parts&... parts) const {
+    return invalid("the ", format_name(), " model is truncated or damaged: ", parts...);
+  }
+
+  /// The entry point. Other subgraphs are reached only through operators that are not translated.
+  const format::SubGraph& graph() const { return *model_->subgraphs()->Get(0); }
+  size_t tensor_count() const { return flatbuffers::VectorLength(graph().tensors()); }
+  const format::Tensor& tensor(int32_t index) const {
+    return *graph().tensors()->Get(static_cast<uint32_t>(index));
+  }
+  /// Empty unless the tensor is a constant.
+  Bytes contents(const format::Tensor& tensor) const;
+
+  format::Builtin builtin(const format::Operator& op) const;
+  std::string custom_name(const format::Operator& op) const;
+  Bytes custom_options(const format::Operator& op) const;
+
+ private:
+  explicit ModelFile(Bytes bytes);
+
+  Status check_buffers() const;
+  Status check_graph() const;
+  Status check_tensors(const flatbuffers::Vector<int32_t>* indices, int32_t lowest) const;
+  Status check_extent(uint64_t offset, uint64_t size) const;
+  Bytes stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset, uint64_t size) const;
+  const format::OperatorCode& code_of(const format::Operator& op) const {
+    return *model_->operator_codes()->Get(op.code_index());
+  }
+
+  Bytes bytes_;
+  bool is_circle_;
+  const format::Model* model_ = nullptr;
+};
+
+}  // namespace tenon::tflite

@@ -1,0 +1,41 @@
+// How operators are translated: a table of rules for each family.
+#pragma once
+
+#include <functional>
+
+#include "operation.hpp"
+
+namespace tenon::tflite {
+
+using format::Builtin;
+
+/// Unsupported, if the operator cannot be expressed with these options.
+using Translator = std::function<Translation(Operation&)>;
+
+struct Rule {
+  Builtin code;
+  Translator translate;
+  std::string_view custom_name{};  ///< For Builtin::CUSTOM.
+};
+using Rules = std::vector<Rule>;
+
+/// For an operator that ONNX has too, with the same inputs.
+inline Translator same_as(const char* name) {
+  return [name](Operation& op) { return NewNode{name, op.inputs()}; };
+}
+
+/// For a translation that several operators share, and that takes a parameter to tell them apart.
+template <class Parameter>
+Translator with(Translation (*translate)(Operation&, Parameter), Parameter parameter) {
+  return [=](Operation& op) { return translate(op, parameter); };
+}
+
+Rules convolution_rules();
+Rules elementwise_rules();
+Rules image_rules();
+Rules indexing_rules();
+Rules matrix_rules();
+Rules reduction_rules();
+Rules shape_rules();
+
+}  // namespace tenon::tflite
