@@ -13,7 +13,8 @@ std::string to_text(const Json& report) {
   for (const Json& plugin : report.at("plugins")) {
     const std::string name = text_at(plugin, "name");
     if (!plugin.value("usable", false)) {
-      rejected.add({name, text_at(plugin, "reason")});
+      rejected.add({name, text_at(plugin, "manifest")});
+      rejected.add({"", text_at(plugin, "reason")});
       continue;
     }
     if (usable.empty()) usable.add({"NAME", "KIND", "VERSION", "DESCRIPTION", "MANIFEST"});

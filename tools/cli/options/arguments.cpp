@@ -63,6 +63,7 @@ class HelpFormatter : public CLI::Formatter {
   HelpFormatter() {
     column_width(25);
     label("SUBCOMMAND", "COMMAND");
+    label("Positionals", "Arguments");
   }
   std::string make_option_opts(const CLI::Option* option) const override {
     return option->nonpositional() && option->get_expected_min() > 0 ? " " + option->get_type_name()
@@ -101,7 +102,8 @@ class Parser {
     CLI::App& plugins =
         add_command(Command::plugins, "plugins",
                     "List the plugins found, and why any cannot be used", help::plugins);
-    add_target(plugins, "[CONFIG]", "A config whose plugin_path and plugin_options apply");
+    add_target(plugins, "CONFIG", "A config whose plugin_path and plugin_options apply")
+        ->type_name("[CONFIG]");
     add_plugin_path(plugins);
     add_output_flags(plugins);
   }
@@ -158,7 +160,7 @@ class Parser {
     app.add_flag_function(
         "--strict", [&flags](int64_t count) { flags.strict = count > 0; },
         "Fail if a node would fall back from the first backend");
-    add_value(app, "--threads", "N", "[default: the cores this process may use]",
+    add_value(app, "--threads", "N", "How many threads [default: the cores this process may use]",
               count_into(flags.threads, most_threads));
     add_value(app, "--planner", "P", "Plans memory: best (the default), wic, first_fit or bump",
               text_into(flags.planner));
@@ -170,12 +172,13 @@ class Parser {
     return app;
   }
 
-  void add_target(CLI::App& app, const char* usage, const char* summary) {
+  /// The type name is what the usage line shows.
+  CLI::Option* add_target(CLI::App& app, const char* name, const char* summary) {
     const auto take = [this](const CLI::results_t& values) {
       result_.target = values.front();
       return true;
     };
-    app.add_option("TARGET", take, summary)->type_name(usage)->group("Arguments");
+    return app.add_option(name, take, summary)->type_name(name);
   }
 
   void add_plugin_path(CLI::App& app) {

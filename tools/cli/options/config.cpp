@@ -178,8 +178,11 @@ bool is_config(const std::string& path) {
   const std::string head = peek(path, 4096);
   // UTF-16 counts, so that it is refused as a config and with the reason.
   if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return true;
-  return trim(without_byte_order_mark(head)).find_first_of("{[/") == 0 &&
-         head.find('\0') == std::string::npos;
+  const auto is_binary = [](char byte) { return static_cast<uint8_t>(byte) < '\t'; };
+  if (std::ranges::any_of(head, is_binary)) return false;
+  // For text that starts wrongly, the name decides which error helps more.
+  return trim(without_byte_order_mark(head)).find_first_of("{[/") == 0 ||
+         (!head.empty() && extension_of(path) == ".json");
 }
 
 Result<Settings> read_config(const std::string& path) {

@@ -1,6 +1,9 @@
 // Reads typed values out of a JSON document, with errors that say where they are. For config.cpp.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
@@ -108,6 +111,14 @@ Status read_object(const Field& object, Span<const Key<Target>> keys, Target& ta
   return {};
 }
 
+/// Such as "line 3, column 7". `byte` counts from 1.
+inline std::string position_in(std::string_view text, size_t byte) {
+  const std::string_view before = text.substr(0, byte - 1);
+  const size_t line_start = before.rfind('\n') + 1;
+  return concat("line ", std::ranges::count(before, '\n') + 1, ", column ",
+                before.size() - line_start + 1);
+}
+
 /// Accepts comments. Refuses a key that stands twice, of which one would silently be lost.
 inline Result<Field::Json> parse_json(const std::string& text) {
   using Event = Field::Json::parse_event_t;
@@ -131,9 +142,12 @@ inline Result<Field::Json> parse_json(const std::string& text) {
     Field::Json document = Field::Json::parse(text, watch, true, true);
     TENON_TRY(status);
     return document;
+  } catch (const Field::Json::parse_error& error) {
+    // The library's own column is 0 for a number that ends a line, so its position is cut off.
+    const std::string_view message = error.what();
+    return invalid(position_in(text, error.byte), message.substr(message.find(": ")));
   } catch (const Field::Json::exception& exception) {
-    // After the library's own tag comes "parse error at line 3, column 7: ...".
-    const std::string_view message = exception.what();
+    const std::string_view message = exception.what();  // It starts with an id in brackets.
     return invalid(trim(message.substr(message.find(']') + 1)));
   }
 }

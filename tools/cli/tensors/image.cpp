@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "tensors/orientation.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -141,6 +142,7 @@ Result<Tensor> read_image(std::string_view file, const WantedType& wanted,
     return invalid("it is a picture, but the input takes ", wanted.text);
   TENON_TRY_ASSIGN(const Frame frame, frame_of(wanted, settings));
   TENON_TRY_ASSIGN(Picture decoded, decode_picture(file, static_cast<int>(frame.channels)));
+  decoded = turn_upright(std::move(decoded), file);
   TENON_TRY_ASSIGN(const Size size, size_for(frame, settings.size.value_or(decoded.size)));
   TENON_TRY_ASSIGN(const Picture picture, fit(std::move(decoded), size, settings));
   return normalise(picture, frame, *wanted.format, settings);

@@ -47,7 +47,8 @@ constexpr stbi_io_callbacks callbacks{Source::read, Source::skip, Source::at_end
 Error undecodable(const Source& source) {
   if (source.overrun) return invalid("the picture is cut short");
   const char* reason = stbi_failure_reason();
-  return invalid("the picture cannot be decoded: ", reason ? reason : "it is damaged");
+  return invalid("the picture is damaged, cut short or of an unsupported kind",
+                 reason ? concat(" (", reason, ")") : "");
 }
 
 /// Takes all that lies outside the picture for zero.
