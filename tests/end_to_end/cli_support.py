@@ -1,0 +1,70 @@
+"""Small models and checks that the tests of the command share."""
+
+import json
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+
+def value(name, shape, dtype=np.float32):
+    element = dtype if isinstance(dtype, int) else helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    return helper.make_tensor_value_info(name, element, shape)
+
+
+def save_model(path, nodes, inputs, outputs, constants=None):
+    initializers = [numpy_helper.from_array(a, name) for name, a in (constants or {}).items()]
+    graph = helper.make_graph(nodes, "test", inputs, outputs, initializers)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)]), path)
+    return path
+
+
+def echo_model(folder, shape, dtype=np.float32, name="image"):
+    """Gives back its input, and so shows what the command made of a file."""
+    node = helper.make_node("Identity", [name], ["echo"])
+    inputs, outputs = [value(name, shape, dtype)], [value("echo", shape, dtype)]
+    return save_model(folder / "echo.onnx", [node], inputs, outputs)
+
+
+def difference_model(folder, default=None):
+    """Gives left - right. With a `default`, that is the value of `left`."""
+    node = helper.make_node("Sub", ["left", "right"], ["difference"], name="subtract")
+    inputs = [value("left", [3]), value("right", [3])]
+    constants = {} if default is None else {"left": np.float32(default)}
+    outputs = [value("difference", [3])]
+    return save_model(folder / "difference.onnx", [node], inputs, outputs, constants)
+
+
+def fallback_model(folder):
+    """Has an operator on a type that only the reference backend takes."""
+    node = helper.make_node("Atanh", ["x"], ["y"], name="rare")
+    inputs, outputs = [value("x", [3], TensorProto.DOUBLE)], [value("y", [3], TensorProto.DOUBLE)]
+    return save_model(folder / "fallback.onnx", [node], inputs, outputs)
+
+
+def save_array(path, array, dtype=np.float32):
+    np.save(path, np.asarray(array, dtype))
+    return path
+
+
+def save_json(path, **keys):
+    path.write_text(json.dumps(keys, default=str))
+    return path
+
+
+def output_of(tenon, *arguments, **options):
+    """Runs a model, and gives its first output and what was said on standard error."""
+    folder = tenon.folder / "outputs"
+    done = tenon("run", *arguments, "--output-dir", folder, **options)
+    assert done.returncode == 0, done.stderr
+    return np.load(folder / "output_0.npy"), done.stderr
+
+
+def assert_fails(done, *words, status=2):
+    """The command printed no result, and one line that holds all the words."""
+    assert done.returncode == status, done.stderr
+    assert done.stdout == ""
+    assert done.stderr.startswith("error: ")
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    for word in words:
+        assert str(word) in done.stderr, done.stderr

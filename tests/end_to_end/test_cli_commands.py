@@ -1,0 +1,152 @@
+"""What run, bench and explain report."""
+
+import numpy as np
+import pytest
+from cli_support import (
+    assert_fails,
+    difference_model,
+    echo_model,
+    fallback_model,
+    save_array,
+    save_json,
+    save_model,
+    value,
+)
+from onnx import helper
+
+
+def words(text):
+    return [line.split() for line in text.splitlines()]
+
+
+def test_run_summarises_each_output(tenon, tmp_path):
+    file = save_array(tmp_path / "x.npy", [1, -2, np.nan, 7])
+    arguments = ["run", echo_model(tmp_path, ["n"]), "--input", file]
+    done = tenon(*arguments)
+    assert done.stderr == ""
+    assert done.stdout == (
+        "OUTPUT  TYPE        MIN  MAX  MEAN  VALUES\n"
+        "echo    float32[4]   -2    7     2  1 -2 nan 7 (1 NaN)\n"
+    )
+    summary = {"min": -2, "max": 7, "mean": 2, "nan_count": 1}
+    assert tenon.json(*arguments) == {
+        "outputs": [{"name": "echo", "element": "float32", "shape": [4], **summary}]
+    }
+
+
+def test_run_writes_outputs_in_the_order_of_the_model(tenon, tmp_path):
+    nodes = [helper.make_node("Neg", ["x"], ["a"]), helper.make_node("Shape", ["x"], ["b"])]
+    outputs = [value("b", [1], np.int64), value("a", ["n"])]
+    model = save_model(tmp_path / "m.onnx", nodes, [value("x", ["n"])], outputs)
+    folder = tmp_path / "new" / "folder"
+    report = tenon.json("run", model, "-i", save_array(tmp_path / "x.npy", [1, 2]), "-o", folder)
+    files = [folder / "output_0.npy", folder / "output_1.npy"]
+    assert [output["file"] for output in report["outputs"]] == [str(file) for file in files]
+    assert [np.load(file).tolist() for file in files] == [[2], [-1, -2]]
+
+
+@pytest.fixture
+def classifier(tmp_path):
+    scores = save_array(tmp_path / "x.npy", [[0.25, 0.5, 0.25], [np.nan, -1, 3]])
+    (tmp_path / "labels.txt").write_text("ant\nbee\ncat\n")
+    model = echo_model(tmp_path, ["n", 3])
+    return save_json(tmp_path / "c.json", model=model, inputs=[scores], labels="labels.txt", top=2)
+
+
+def top_labels(report):
+    return [[entry["label"] for entry in sample] for sample in report["outputs"][0]["top"]]
+
+
+def test_labels_name_the_top_classes_of_each_sample(tenon, classifier):
+    assert top_labels(tenon.json("run", classifier)) == [["bee", "ant"], ["cat", "bee"]]
+    assert top_labels(tenon.json("run", classifier, "--top", 9))[1] == ["cat", "bee", "ant"]
+    assert ["bee", "0.5000", "1"] in words(tenon("run", classifier).stdout)
+
+
+@pytest.mark.parametrize(
+    "text", ["\ufeffa\r\nb é\r\nc\r\n", "a\nb é\nc", "a \n b é\t\nc\n\n\n", "a\rb é\rc\r"]
+)
+def test_labels_as_editors_save_them(tenon, tmp_path, classifier, text):
+    (tmp_path / "other.txt").write_bytes(text.encode())
+    report = tenon.json("run", classifier, "--labels", tmp_path / "other.txt")
+    assert top_labels(report) == [["b é", "a"], ["c", "b é"]]
+
+
+def test_labels_that_do_not_suit(tenon, tmp_path, classifier):
+    labels = tmp_path / "labels.txt"
+    labels.write_text("background\nant\nbee\ncat\n")
+    assert_fails(tenon("run", classifier), labels, "4 lines", "float32[2, 3]")
+    labels.unlink()
+    assert_fails(tenon("run", classifier), labels, "No such file")
+    done = tenon("run", tmp_path / "echo.onnx", "-i", tmp_path / "x.npy", "--top", 1)
+    assert_fails(done, "--labels")
+
+
+@pytest.mark.parametrize("command", [["run"], ["bench", "--runs=1"]])
+def test_falling_back_is_noted_or_refused(tenon, tmp_path, command):
+    file = save_array(tmp_path / "x.npy", [0, 0, 0], np.float64)
+    arguments = [*command, fallback_model(tmp_path), "--input", file]
+    note = "note: 1 of 1 node fell back to reference (Atanh); 'tenon explain' says why\n"
+    assert tenon(*arguments).stderr == note
+    assert tenon(*arguments, "--backends", "reference").stderr == ""
+    assert "info: " in tenon(*arguments, "--verbose").stderr
+    refused = tenon(*arguments, "--strict")
+    assert refused.returncode == 2
+    assert "Atanh" in refused.stderr
+
+
+def test_a_shape_that_fails_within_the_model_names_the_file(tenon, tmp_path):
+    node = helper.make_node("Add", ["x", "bias"], ["y"], name="add_bias")
+    constants = {"bias": np.zeros(3, np.float32)}
+    model = save_model(tmp_path / "m.onnx", [node], [value("x", ["n"])], [value("y", ["n"])], constants)
+    file = save_array(tmp_path / "x.npy", [1, 2])
+    assert_fails(tenon("run", model, "--input", file), model, "add_bias", file, "float32[2]")
+
+
+def test_a_truncated_model(tenon, tmp_path):
+    model = difference_model(tmp_path)
+    model.write_bytes(model.read_bytes()[:40])
+    assert_fails(tenon("explain", model), model)
+
+
+def test_bench_reports_times_and_memory(tenon, tmp_path):
+    model = difference_model(tmp_path)
+    report = tenon.json("bench", model, "--runs", 7, "--threads", 2)
+    assert report["runs"] == 7
+    assert 0 < report["min_ms"] <= report["median_ms"] <= report["p90_ms"] <= report["max_ms"]
+    assert min(report["load_ms"], report["first_run_ms"], report["warmup_runs"]) > 0
+    assert report["peak_rss_bytes"] > 2**20
+    assert tenon.json("bench", model)["runs"] >= 5
+    assert "of 3 runs" in tenon("bench", model, "--runs", 3).stdout
+
+
+@pytest.mark.parametrize("command", [["explain"], ["bench", "--runs=1"]])
+def test_open_dimensions_are_taken_as_one_with_a_note(tenon, tmp_path, command):
+    model = echo_model(tmp_path, ["batch", 3])
+    assert "float32[batch, 3]; its open dimensions are taken as 1" in tenon(*command, model).stderr
+    assert "taken as 1" not in tenon(*command, model, "--shape", "image=5x3").stderr
+
+
+def test_an_input_too_large_for_memory(tenon, tmp_path):
+    model = echo_model(tmp_path, ["a", "b"])
+    done = tenon("bench", model, "--shape", "image=100000000x100000000")
+    assert_fails(done, "'image'", "more memory", status=3)
+
+
+def test_explain_shows_the_signature_and_the_reasons(tenon, tmp_path):
+    model = fallback_model(tmp_path)
+    report = tenon.json("explain", model)
+    (node,) = report["nodes"]
+    assert (node["name"], node["op"], node["backend"]) == ("rare", "Atanh", "reference")
+    assert [(port["name"], port["type"]) for port in report["inputs"]] == [("x", "float64[3]")]
+    assert [port["name"] for port in report["outputs"]] == ["y"]
+    assert report["transfers"] == []
+    text = tenon("explain", model).stdout
+    assert ["x", "float64[3]"] in words(text)
+    assert f"cpu declined: {node['declined'][0]['reason']}" in text
+
+
+def test_the_planner_is_chosen(tenon, repository):
+    model = repository / "sdk/examples/fashion-mnist/model.onnx"
+    best, bump = (tenon.json("explain", model, "--planner", p)["memory"] for p in ("best", "bump"))
+    assert 0 < best["lower_bound_bytes"] <= best["arena_bytes"] < bump["arena_bytes"]
