@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
 
 COMMANDS = ["run", "bench", "explain", "plugins"]

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from onnx import helper
+
 from cli_support import (
     assert_fails,
     difference_model,
@@ -12,7 +14,6 @@ from cli_support import (
     save_model,
     value,
 )
-from onnx import helper
 
 
 def words(text):
@@ -98,7 +99,9 @@ def test_falling_back_is_noted_or_refused(tenon, tmp_path, command):
 def test_a_shape_that_fails_within_the_model_names_the_file(tenon, tmp_path):
     node = helper.make_node("Add", ["x", "bias"], ["y"], name="add_bias")
     constants = {"bias": np.zeros(3, np.float32)}
-    model = save_model(tmp_path / "m.onnx", [node], [value("x", ["n"])], [value("y", ["n"])], constants)
+    model = save_model(
+        tmp_path / "m.onnx", [node], [value("x", ["n"])], [value("y", ["n"])], constants
+    )
     file = save_array(tmp_path / "x.npy", [1, 2])
     assert_fails(tenon("run", model, "--input", file), model, "add_bias", file, "float32[2]")
 

@@ -6,6 +6,8 @@ import shutil
 import jsonschema
 import numpy as np
 import pytest
+from PIL import Image
+
 from cli_support import (
     assert_fails,
     difference_model,
@@ -15,7 +17,6 @@ from cli_support import (
     save_array,
     save_json,
 )
-from PIL import Image
 
 
 @pytest.fixture

@@ -5,8 +5,9 @@ import io
 import numpy as np
 import onnx
 import pytest
-from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
 from onnx import TensorProto, helper, numpy_helper
+
+from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
 
 TYPES = ["bool", "float16", "float32", "float64"]
 TYPES += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]

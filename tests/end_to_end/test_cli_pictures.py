@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from cli_support import assert_fails, echo_model, output_of, save_json
 from PIL import ExifTags, Image, ImageOps
+
+from cli_support import assert_fails, echo_model, output_of, save_json
 
 # On the scale of 0 to 255, a hundredth of a level: stb keeps positions in 32-bit floats.
 RESAMPLING_ERROR = 0.01

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+
 from cli_support import assert_fails, difference_model, save_json
 
 BUILT_IN = {"cpu": "backend", "reference": "backend", "onnx": "importer", "tflite": "importer"}

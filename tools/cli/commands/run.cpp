@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/files.hpp"
 #include "base/table.hpp"
@@ -19,8 +20,8 @@ constexpr size_t values_shown = 6;
 Output summarise(std::string_view name, const TensorView& tensor) {
   Output output{std::string(name), tensor};
   const size_t count = tensor.count();
-  Number least = INFINITY;
-  Number most = -INFINITY;
+  Number least = std::numeric_limits<Number>::infinity();
+  Number most = -least;
   Number sum = 0;
   for (size_t index = 0; index < count; ++index) {
     const Number value = tensor.at(index);

@@ -140,7 +140,7 @@ inline Result<Field::Json> parse_json(const std::string& text) {
   };
   try {
     Field::Json document = Field::Json::parse(text, watch, true, true);
-    TENON_TRY(status);
+    if (!status) return status.error();
     return document;
   } catch (const Field::Json::parse_error& error) {
     // The library's own column is 0 for a number that ends a line, so its position is cut off.

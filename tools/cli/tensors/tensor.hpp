@@ -14,7 +14,7 @@ struct TensorView {
   static Result<TensorView> of(const OutputView& output);
 
   size_t count() const { return static_cast<size_t>(element_count(dims)); }
-  Number at(size_t index) const { return format->load(bytes.data(), index); }
+  Number at(size_t index) const { return format->load(std::data(bytes), index); }
   /// Such as "float32[1, 3]".
   std::string type_text() const { return concat(format->name(), dims); }
 };
