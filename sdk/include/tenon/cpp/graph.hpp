@@ -14,7 +14,8 @@ using NodeList = ViewList<Node, tenon_node>;
 /// False when it stands for an optional operand that was left out.
 class Value {
  public:
-  explicit Value(const tenon_value* value = nullptr) : value_(value) {}
+  Value() = default;
+  explicit Value(const tenon_value* value) : value_(value) {}
   explicit operator bool() const { return value_ != nullptr; }
   bool operator==(const Value& other) const { return value_ == other.value_; }
   bool operator!=(const Value& other) const { return value_ != other.value_; }
@@ -54,14 +55,15 @@ class Value {
   NodeList consumers() const { return {value_->consumers, value_->consumer_count}; }
 
  private:
-  const tenon_value* value_;
+  const tenon_value* value_ = nullptr;
 };
 
 using ValueList = ViewList<Value, tenon_value>;
 
 class Node {
  public:
-  explicit Node(const tenon_node* node = nullptr) : node_(node) {}
+  Node() = default;
+  explicit Node(const tenon_node* node) : node_(node) {}
   explicit operator bool() const { return node_ != nullptr; }
   bool operator==(const Node& other) const { return node_ == other.node_; }
   bool operator!=(const Node& other) const { return node_ != other.node_; }
@@ -76,7 +78,7 @@ class Node {
   /// Whether the operator is ONNX's or tenon's, in the version that these headers describe. No
   /// name stands in both domains.
   bool is_standard() const {
-    return (domain() == TENON_DOMAIN_ONNX && version() == TENON_ONNX_OP_VERSION) ||
+    return (domain().empty() && version() == TENON_ONNX_OP_VERSION) ||
            (domain() == TENON_DOMAIN_TENON && version() == TENON_TENON_OP_VERSION);
   }
   bool is(std::string_view standard_op) const { return op() == standard_op && is_standard(); }
@@ -120,7 +122,7 @@ class Node {
     return {static_cast<const T*>(found->data), static_cast<size_t>(found->count)};
   }
 
-  const tenon_node* node_;
+  const tenon_node* node_ = nullptr;
 };
 
 Node Value::producer() const { return Node(value_->producer); }

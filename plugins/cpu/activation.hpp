@@ -1,0 +1,26 @@
+#pragma once
+
+#include <tenon/cpp/graph.hpp>
+
+#include "simd/kernels.hpp"
+
+namespace tenon::cpu {
+
+/// A function of one number. By default it changes nothing.
+struct Activation {
+  Unary function = Unary::clamp;
+  float alpha = Clamp().low;
+  float beta = Clamp().high;
+
+  /// Nothing if the node is another operator, or its parameters are not constant.
+  static std::optional<Activation> of(Node node);
+
+  /// A fused activation has two halves. Microkernels apply this one to their registers...
+  Clamp clamp() const { return function == Unary::clamp ? Clamp{alpha, beta} : Clamp(); }
+  /// ...and this one goes over their results while those are still in the cache.
+  void finish(const SimdKernels& simd, float* results, size_t size) const {
+    if (function != Unary::clamp) simd.unary.of(function)(results, results, size, alpha, beta);
+  }
+};
+
+}  // namespace tenon::cpu

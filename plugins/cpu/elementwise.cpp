@@ -1,0 +1,73 @@
+#include "loop_nest.hpp"
+#include "operators.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+const char* unary_objection(Node node) {
+  return Activation::of(node) ? nullptr : "its kernel needs constant parameters";
+}
+
+Result<Executable> unary(const Request& request) {
+  const Activation activation = *Activation::of(request.head());
+  const LoopNest<1> nest(Dims{request.head().output().type().count()}, {Dims{1}});
+  return [=, machine = request.machine](const RunArgs& args) {
+    nest.run(machine, [&](const auto& at, size_t, size_t size) {
+      machine.simd->unary.of(activation.function)(args.input<float>(0) + at[0],
+                                                  args.output<float>() + at[0], size,
+                                                  activation.alpha, activation.beta);
+    });
+    return Status();
+  };
+}
+
+const char* binary_objection(Node node) {
+  return node.inputs().size() == 2 ? nullptr : "its kernel takes two operands";
+}
+
+Fusions binary_fusions(Node /*node*/) { return {.activation = true}; }
+
+template <Binary Function>
+Result<Executable> binary(const Request& request) {
+  const Node node = request.head();
+  const DimsView dims = node.output().dims();
+  const LoopNest<3> nest(
+      dims, {broadcast_strides(node.input(0).dims(), dims.size()),
+             broadcast_strides(node.input(1).dims(), dims.size()), dense_strides(dims)});
+  return [nest, machine = request.machine,
+          activation = request.pattern.activation](const RunArgs& args) {
+    nest.run(machine, [&](const auto& at, size_t rows, size_t columns) {
+      const auto operand = [&](size_t i) {
+        return BinaryOperand{args.input<float>(i) + at[i], nest.rows().strides[i],
+                             nest.columns().strides[i] == 0};
+      };
+      float* out = args.output<float>() + at[2];
+      machine.simd->binary.of(Function)(
+          {operand(0), operand(1), out, nest.rows().strides[2], rows, columns, activation.clamp()});
+      // A tile of a dense output is one row or whole rows, so it has no gaps.
+      activation.finish(*machine.simd, out, rows * columns);
+    });
+    return Status();
+  };
+}
+
+}  // namespace
+
+Operators elementwise() {
+  Operators operators;
+  for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid",
+                           "HardSwish", "Gelu", "Erf", "Exp", "Sqrt", "Reciprocal", "Abs", "Neg"})
+    operators.push_back(
+        {.name = name, .objection = unary_objection, .specialize = unary, .is_elementwise = true});
+  const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {
+      {"Add", binary<Binary::add>},      {"Sub", binary<Binary::subtract>},
+      {"Mul", binary<Binary::multiply>}, {"Div", binary<Binary::divide>},
+      {"Min", binary<Binary::minimum>},  {"Max", binary<Binary::maximum>},
+      {"PRelu", binary<Binary::prelu>},
+  };
+  for (const auto& [name, specialize] : binaries)
+    operators.push_back({name, binary_objection, binary_fusions, nullptr, specialize, true});
+  return operators;
+}
+
+}  // namespace tenon::cpu

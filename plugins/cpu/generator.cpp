@@ -1,0 +1,96 @@
+#include "generator.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+Fusions fusions_of(const Operator& op, Node node) {
+  return op.fusions ? op.fusions(node) : Fusions();
+}
+
+}  // namespace
+
+Generator::Generator(Machine machine) : machine_(machine) {
+  for (const auto family :
+       {convolutions, matrix_products, pools, elementwise, reductions, movements})
+    std::ranges::copy(family(), std::back_inserter(operators_));
+}
+
+const Operator* Generator::find(Node node) const {
+  const auto found = std::ranges::find(operators_, node.op(), &Operator::name);
+  return node.is_standard() && found != operators_.end() ? &*found : nullptr;
+}
+
+const char* Generator::objection(Node node) const {
+  const Operator* op = find(node);
+  if (!op) return "no kernel for this operator";
+  if (!is_float32(node)) return "its kernel takes unquantised float32 only";
+  return op->objection ? op->objection(node) : nullptr;
+}
+
+Status Generator::claim(const Offer& offer) {
+  const auto is_free = [&](Node node) { return offer.is_free(node); };
+  // Those that pack go first, so that a Pad before one of them is still free to be fused.
+  for (const bool packing_only : {true, false}) {
+    for (const Node node : offer.nodes()) {
+      if (!is_free(node)) continue;
+      if (const char* reason = objection(node)) {
+        offer.decline(node, reason);
+      } else if (const Operator& op = *find(node); op.pack || !packing_only) {
+        offer.claim(Pattern::match(node, fusions_of(op, node), is_free).nodes);
+      }
+    }
+  }
+  return {};
+}
+
+// Only the last node of a pattern has readers outside it, so the host never splits one.
+Pattern Generator::pattern_of(Group group) const {
+  const NodeList nodes = group.nodes();
+  const Node head = nodes[nodes.size() > 1 && nodes[0].is("Pad") ? 1 : 0];
+  return Pattern::match(head, fusions_of(*find(head), head), [&](Node node) {
+    return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
+  });
+}
+
+void Generator::query_input(Group group, size_t index, tenon_operand_needs& needs) {
+  const Value value = group.inputs()[index];
+  if (!value.is_constant()) return;
+  const Pattern pattern = pattern_of(group);
+  if (!find(pattern.head)->pack || value == pattern.input() || value == pattern.residual) return;
+  if (value != pattern.head.input(1) || is_packed_ahead(pattern.head))
+    needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
+}
+
+void Generator::query_output(Group group, size_t /*index*/, tenon_operand_needs& needs) {
+  const Pattern pattern = pattern_of(group);
+  Value donor = pattern.residual;
+  if (find(pattern.head)->is_elementwise)
+    for (const Value input : pattern.head.inputs())
+      if (!donor && input && !input.is_constant() &&
+          std::ranges::equal(input.dims(), pattern.head.output().dims()))
+        donor = input;
+  if (!donor) return;
+  needs.flags |= TENON_OPERAND_MAY_OVERWRITE_INPUT;
+  needs.input_index = static_cast<uint32_t>(group.input_index(donor));
+}
+
+Result<Request> Generator::request_for(const KernelArgs& args) const {
+  Request request{machine_, args, pattern_of(args.group())};
+  // Open dimensions can hide, until now, that a fused Add broadcasts.
+  if (request.pattern.nodes.size() != args.group().nodes().size())
+    return unsupported("with these shapes the nodes cannot be fused");
+  return request;
+}
+
+Result<Kernel> Generator::create_kernel(const KernelArgs& args) {
+  TENON_TRY_ASSIGN(const Request request, request_for(args));
+  const Operator& op = *find(request.head());
+  TENON_TRY_ASSIGN(const Specializer specialize,
+                   op.pack ? op.pack(request) : Specializer(op.specialize));
+  return [this, specialize](const KernelArgs& shaped) -> Result<Executable> {
+    TENON_TRY_ASSIGN(const Request with_shapes, request_for(shaped));
+    return specialize(with_shapes);
+  };
+}
+
+}  // namespace tenon::cpu

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "operators.hpp"
+
+namespace tenon::cpu {
+
+class Generator final : public KernelGenerator {
+ public:
+  explicit Generator(Machine machine);
+
+  Traits traits() const override { return {.channel_order = TENON_CHANNELS_LAST}; }
+  Status claim(const Offer& offer) override;
+  void query_input(Group group, size_t index, tenon_operand_needs& needs) override;
+  void query_output(Group group, size_t index, tenon_operand_needs& needs) override;
+  Result<Kernel> create_kernel(const KernelArgs& args) override;
+
+ private:
+  const Operator* find(Node node) const;
+  const char* objection(Node node) const;
+  Pattern pattern_of(Group group) const;
+  Result<Request> request_for(const KernelArgs& args) const;
+
+  Machine machine_;
+  Operators operators_;
+};
+
+}  // namespace tenon::cpu

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <tenon/cpp/plugin.hpp>
+
+#include <algorithm>
+
+#include "simd/kernels.hpp"
+
+namespace tenon::cpu {
+
+constexpr size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
+
+/// Part `index` of `size` things cut into `parts` that differ by one at most.
+struct Share {
+  Share(size_t size, size_t parts, size_t index)
+      : begin(size * index / parts), end(size * (index + 1) / parts) {}
+  size_t begin;
+  size_t end;
+};
+
+/// The threads and the instruction set that kernels run on.
+struct Machine {
+  Host host;
+  const SimdKernels* simd;
+
+  /// How many tasks to make of a job that one core does in about `cycles`. Several for each thread
+  /// even out their speeds, but a task should outweigh the cost of handing it over.
+  size_t task_count(size_t cycles) const {
+    constexpr size_t least_cycles = 8'000;
+    return host.worker_count() == 1
+               ? 1
+               : std::clamp<size_t>(cycles / least_cycles, 1, 8 * host.worker_count());
+  }
+
+  /// Calls `body(begin, end)` in parallel on ranges that cover `count` items.
+  template <class Body>
+  void for_ranges(size_t count, size_t cycles_each, const Body& body) const {
+    const size_t tasks = std::min(count, task_count(count * cycles_each));
+    host.parallel_for(tasks, [&](size_t task, size_t) {
+      const Share share(count, tasks, task);
+      body(share.begin, share.end);
+    });
+  }
+};
+
+}  // namespace tenon::cpu

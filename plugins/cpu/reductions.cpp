@@ -1,0 +1,79 @@
+// Reductions over neighbouring axes, such as a global pool in either channel order, and Softmax.
+#include "operators.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+const char* reduce_objection(Node node) {
+  const DimsView axes = node.integers("axes");
+  if (axes.empty()) return "its kernel needs constant axes";
+  return std::cmp_equal(axes.back() - axes.front() + 1, axes.size())
+             ? nullptr
+             : "its kernel reduces neighbouring axes only";
+}
+
+template <Reduction Function, bool IsMean>
+Result<Executable> reduce(const Request& request) {
+  const DimsView dims = request.head().input(0).dims();
+  const DimsView axes = request.head().integers("axes");
+  const size_t outer = element_count(dims.first(axes.front()));
+  const size_t depth = element_count(dims.subspan(axes.front(), axes.size()));
+  const size_t inner = element_count(dims.subspan(axes.back() + 1));
+  constexpr size_t strip = 64;
+  const size_t strips = divide_up(inner, strip);
+  const float scale = IsMean ? 1 / static_cast<float>(depth) : 1;
+  return [=, machine = request.machine](const RunArgs& args) {
+    machine.for_ranges(outer * strips, 16 + depth * std::min(inner, strip) / 4,
+                       [&](size_t begin, size_t end) {
+                         for (size_t i = begin; i < end; ++i) {
+                           const size_t slice = i / strips;
+                           const size_t column = i % strips * strip;
+                           machine.simd->reduce.of(Function)(
+                               {args.input<float>(0) + slice * depth * inner + column, depth, inner,
+                                std::min(strip, inner - column), scale,
+                                args.output<float>() + slice * inner + column});
+                         }
+                       });
+    return Status();
+  };
+}
+
+const char* softmax_objection(Node node) {
+  const DimsView after = node.output().dims().subspan(node.integer("axis") + 1);
+  return std::ranges::all_of(after, [](int64_t extent) { return extent == 1; })
+             ? nullptr
+             : "its kernel works on the last axis only";
+}
+
+Result<Executable> softmax(const Request& request) {
+  const Value output = request.head().output();
+  const size_t size = output.dims()[request.head().integer("axis")];
+  return
+      [size, rows = output.type().count() / size, machine = request.machine](const RunArgs& args) {
+        machine.for_ranges(rows, 100 + 2 * size, [&](size_t begin, size_t end) {
+          for (size_t row = begin; row < end; ++row)
+            machine.simd->softmax(args.input<float>(0) + row * size,
+                                  args.output<float>() + row * size, size);
+        });
+        return Status();
+      };
+}
+
+}  // namespace
+
+Operators reductions() {
+  return {
+      {.name = "ReduceMean",
+       .objection = reduce_objection,
+       .specialize = reduce<Reduction::sum, true>},
+      {.name = "ReduceSum",
+       .objection = reduce_objection,
+       .specialize = reduce<Reduction::sum, false>},
+      {.name = "ReduceMax",
+       .objection = reduce_objection,
+       .specialize = reduce<Reduction::maximum, false>},
+      {.name = "Softmax", .objection = softmax_objection, .specialize = softmax},
+  };
+}
+
+}  // namespace tenon::cpu

@@ -1,0 +1,68 @@
+// Highway compiles this file once for each instruction set, by including it again. The -inl files
+// are its parts: they have no guards, and stand inside the namespace of that instruction set.
+#include "simd/kernels.hpp"
+
+#include <algorithm>
+#include <utility>
+
+// The kernels keep vectors in arrays, which scalable ones do not allow; such CPUs run NEON.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "simd/vectors-inl.hpp"
+
+#include "simd/gemm-inl.hpp"
+#include "simd/reduce-inl.hpp"
+#include "simd/unary-inl.hpp"
+#include "simd/window-inl.hpp"
+
+#include "simd/binary-inl.hpp"
+
+constexpr SimdKernels kernels{
+    .panel_width = panel_width,
+    .gemm = gemm,
+    .depthwise = window_row<DepthwisePolicy>,
+    .max_pool = window_row<MaxPolicy>,
+    .average_pool = window_row<AveragePolicy>,
+    .unary = unary::table(),
+    .binary = binary::table(),
+    .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},
+    .softmax = softmax,
+};
+
+}  // namespace
+}  // namespace tenon::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon::cpu {
+
+// Highway's own dispatch is one choice for the whole process; here each runtime makes its own.
+std::vector<SimdTarget> supported_targets() {
+  const std::pair<int64_t, SimdTarget> built[] = {
+      {HWY_AVX3, {"avx512", HWY_CHOOSE_AVX3(kernels)}},
+      {HWY_AVX2, {"avx2", HWY_CHOOSE_AVX2(kernels)}},
+      {HWY_SSE4, {"sse4", HWY_CHOOSE_SSE4(kernels)}},
+      {HWY_NEON, {"neon", HWY_CHOOSE_NEON(kernels)}},
+  };
+  std::vector<SimdTarget> targets;
+  for (const auto& [bit, target] : built)
+    if (target.kernels && (hwy::SupportedTargets() & bit) != 0) targets.push_back(target);
+  targets.push_back({"baseline", &HWY_STATIC_DISPATCH(kernels)});
+  return targets;
+}
+
+}  // namespace tenon::cpu
+#endif

@@ -1,0 +1,139 @@
+// The vectorised inner loops, as a table for each instruction set. They know no graph and no
+// threads, take pointers at any float alignment, and read nothing past an operand's end.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+#include <vector>
+
+namespace tenon::cpu {
+
+/// Applied to results before they are stored. NaN passes through.
+struct Clamp {
+  float low = -std::numeric_limits<float>::infinity();
+  float high = std::numeric_limits<float>::infinity();
+};
+
+/// The rows of a matrix product that one call of the microkernel computes.
+inline constexpr size_t gemm_tile_rows = 6;
+
+/// out = clamp(A x B + bias + residual). A row of A is made of runs of consecutive floats, which
+/// lets a convolution read its windows where they lie.
+struct GemmBlock {
+  const float* a;
+  const size_t* row_offsets;  ///< Where each row starts, from `a`.
+  size_t rows;
+  const size_t* run_offsets;  ///< Where each run starts, from its row.
+  size_t run_count;
+  size_t run_length;
+  /// Panels of `panel_width` columns, each a row of biases and then its rows of B.
+  const float* panels;
+  size_t columns;
+  const float* residual;  ///< Laid out as `out`, which it may be; or null.
+  float* out;
+  size_t out_stride;
+  Clamp clamp;
+};
+
+/// One axis of a sliding window.
+struct WindowAxis {
+  int64_t input = 1;
+  int64_t output = 1;
+  int64_t kernel = 1;
+  int64_t stride = 1;
+  int64_t dilation = 1;
+  int64_t pad_before = 0;
+  int64_t pad_after = 0;
+};
+
+/// One output row of an operator that treats each channel of a channels-last image alone.
+struct WindowRow {
+  WindowAxis y;
+  WindowAxis x;
+  size_t channels;
+  const float* weights;  ///< Depthwise only: a row of biases, then a row for each tap.
+  bool counts_padding;   ///< Averages only.
+  Clamp clamp;
+  const float* image;
+  int64_t row;
+  float* out;
+};
+
+enum class Unary {
+  clamp,
+  leaky_relu,
+  sigmoid,
+  silu,
+  tanh,
+  hard_sigmoid,
+  hard_swish,
+  gelu,
+  gelu_tanh,
+  erf,
+  exp,
+  sqrt,
+  reciprocal,
+  abs,
+  negate,
+  count,
+};
+/// `alpha` and `beta` are the operator's parameters, or the bounds of a clamp. `out` may be `in`.
+using UnaryKernel = void (*)(const float* in, float* out, size_t size, float alpha, float beta);
+
+enum class Binary { add, subtract, multiply, divide, minimum, maximum, prelu, count };
+struct BinaryOperand {
+  const float* data;
+  ptrdiff_t row_stride;
+  bool repeats;  ///< One number serves a whole row.
+};
+struct BinaryBlock {
+  BinaryOperand a;
+  BinaryOperand b;
+  float* out;  ///< May be an operand that is not broadcast.
+  ptrdiff_t out_stride;
+  size_t rows;
+  size_t columns;
+  Clamp clamp;
+};
+
+enum class Reduction { sum, maximum, count };
+/// Reduces `depth` rows, `stride` apart, to one of `columns` numbers, and scales it.
+struct ReduceBlock {
+  const float* in;
+  size_t depth;
+  size_t stride;
+  size_t columns;
+  float scale;
+  float* out;
+};
+
+template <class Enum, class T>
+struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
+  constexpr T& of(Enum key) { return (*this)[static_cast<size_t>(key)]; }
+  constexpr const T& of(Enum key) const { return (*this)[static_cast<size_t>(key)]; }
+};
+
+struct SimdKernels {
+  size_t panel_width;
+  void (*gemm)(const GemmBlock&);
+  void (*depthwise)(const WindowRow&);
+  void (*max_pool)(const WindowRow&);
+  void (*average_pool)(const WindowRow&);
+  Table<Unary, UnaryKernel> unary;
+  Table<Binary, void (*)(const BinaryBlock&)> binary;
+  Table<Reduction, void (*)(const ReduceBlock&)> reduce;
+  void (*softmax)(const float* in, float* out, size_t size);
+};
+
+struct SimdTarget {
+  std::string_view name;
+  const SimdKernels* kernels;
+};
+
+/// The instruction sets that were built and that this CPU runs, best first. Never empty.
+std::vector<SimdTarget> supported_targets();
+
+}  // namespace tenon::cpu

@@ -1,0 +1,71 @@
+// Reductions and softmax.
+
+struct SumPolicy {
+  static constexpr float start = 0;
+  static HWY_INLINE Vector combine(Vector a, Vector b) { return hn::Add(a, b); }
+};
+
+struct MaximumPolicy {
+  static constexpr float start = -std::numeric_limits<float>::infinity();
+  static HWY_INLINE Vector combine(Vector a, Vector b) { return larger(a, b); }
+};
+
+// Combines `depth` vectors, `stride` apart. Halving long ranges keeps a sum's rounding error from
+// growing with its length, and four chains keep the adders busy.
+template <class Policy>
+Vector combine_rows(const float* in, size_t depth, size_t stride, size_t count) {
+  if (depth > 256) {
+    const size_t half = depth / 2;
+    return Policy::combine(combine_rows<Policy>(in, half, stride, count),
+                           combine_rows<Policy>(in + half * stride, depth - half, stride, count));
+  }
+  Vector chains[4];
+  unrolled<4>([&](size_t i) TENON_INLINED { chains[i] = splat(Policy::start); });
+  size_t row = 0;
+  for (; row + 4 <= depth; row += 4)
+    unrolled<4>([&](size_t i) TENON_INLINED {
+      chains[i] = Policy::combine(chains[i], load_first(in + (row + i) * stride, count));
+    });
+  for (; row < depth; ++row)
+    chains[0] = Policy::combine(chains[0], load_first(in + row * stride, count));
+  return Policy::combine(Policy::combine(chains[0], chains[1]),
+                         Policy::combine(chains[2], chains[3]));
+}
+
+// Combines consecutive numbers, and gives the result in every lane.
+template <class Policy>
+HWY_INLINE Vector combine_all(const float* in, size_t size) {
+  const size_t whole = size / lanes;
+  float partial[lanes];
+  hn::StoreU(Policy::combine(combine_rows<Policy>(in, whole, lanes, lanes),
+                             load_first(in + whole * lanes, size % lanes, Policy::start)),
+             floats, partial);
+  Vector result = splat(Policy::start);
+  for (const float value : partial) result = Policy::combine(result, splat(value));
+  return result;
+}
+
+template <class Policy>
+void reduce(const ReduceBlock& block) {
+  const Vector scale = splat(block.scale);
+  if (block.stride == 1) {
+    store_first(hn::Mul(combine_all<Policy>(block.in, block.depth), scale), block.out, 1);
+    return;
+  }
+  for_each_vector(block.columns, [&](size_t i, size_t count) TENON_INLINED {
+    store_first(
+        hn::Mul(combine_rows<Policy>(block.in + i, block.depth, block.stride, count), scale),
+        block.out + i, count);
+  });
+}
+
+void softmax(const float* in, float* out, size_t size) {
+  const Vector most = combine_all<MaximumPolicy>(in, size);
+  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
+    store_first(exponential(hn::Sub(load_first(in + i, count), most)), out + i, count);
+  });
+  const Vector scale = hn::Div(splat(1), combine_all<SumPolicy>(out, size));
+  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
+    store_first(hn::Mul(load_first(out + i, count), scale), out + i, count);
+  });
+}

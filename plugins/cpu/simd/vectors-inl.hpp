@@ -1,0 +1,77 @@
+// What the kernels of one instruction set share.
+
+using Floats = hn::ScalableTag<float>;
+using Vector = hn::Vec<Floats>;
+constexpr Floats floats;
+constexpr size_t lanes = hn::MaxLanes(floats);
+
+// Calls `body(i)` for each i below Count, with i a constant, so that arrays stay in registers.
+template <size_t Count, size_t Next = 0, class Body>
+HWY_INLINE void unrolled(const Body& body) {
+  if constexpr (Next < Count) {
+    body(Next);
+    unrolled<Count, Next + 1>(body);
+  }
+}
+
+#define TENON_INLINED __attribute__((always_inline))
+
+// The first `count` lanes; the others are `fill`.
+HWY_INLINE Vector load_first(const float* from, size_t count, float fill = 0) {
+  if (count >= lanes) return hn::LoadU(floats, from);
+  float staged[lanes];
+  for (size_t i = 0; i < lanes; ++i) staged[i] = i < count ? from[i] : fill;
+  return hn::LoadU(floats, staged);
+}
+
+HWY_INLINE void store_first(Vector value, float* to, size_t count) {
+  if (count >= lanes) {
+    hn::StoreU(value, floats, to);
+    return;
+  }
+  float staged[lanes];
+  hn::StoreU(value, floats, staged);
+  for (size_t i = 0; i < lanes; ++i)
+    if (i < count) to[i] = staged[i];
+}
+
+// Calls `body(offset, count)` for whole vectors, and then for what is left.
+template <class Body>
+HWY_INLINE void for_each_vector(size_t size, const Body& body) {
+  size_t i = 0;
+  for (; i + lanes <= size; i += lanes) body(i, lanes);
+  if (i < size) body(i, size - i);
+}
+
+// These give `x` if either is NaN, which x86's instructions do by themselves.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+HWY_INLINE Vector at_least(Vector bound, Vector x) { return hn::Max(bound, x); }
+HWY_INLINE Vector at_most(Vector bound, Vector x) { return hn::Min(bound, x); }
+#else
+HWY_INLINE Vector at_least(Vector bound, Vector x) {
+  return hn::IfThenElse(hn::Lt(x, bound), bound, x);
+}
+HWY_INLINE Vector at_most(Vector bound, Vector x) {
+  return hn::IfThenElse(hn::Gt(x, bound), bound, x);
+}
+#endif
+
+HWY_INLINE Vector splat(float value) { return hn::Set(floats, value); }
+
+HWY_INLINE Vector clamped(Vector x, Vector low, Vector high) {
+  return at_most(high, at_least(low, x));
+}
+HWY_INLINE Vector clamped(Vector x, float low, float high) {
+  return clamped(x, splat(low), splat(high));
+}
+
+// NaN if either is.
+HWY_INLINE Vector larger(Vector a, Vector b) {
+  return hn::IfThenElse(hn::IsNaN(a), a, at_least(a, b));
+}
+HWY_INLINE Vector smaller(Vector a, Vector b) {
+  return hn::IfThenElse(hn::IsNaN(a), a, at_most(a, b));
+}
+
+// Highway's Exp holds only within a range. Beyond these bounds float32 is 0 or infinite anyway.
+HWY_INLINE Vector exponential(Vector x) { return hn::Exp(floats, clamped(x, -105, 90)); }
