@@ -33,6 +33,14 @@ void BoxCopy::run(std::byte* to, const std::byte* from) const {
   });
 }
 
+Status check_table_sizes(DimsView output_dims) {
+  constexpr int64_t max_extent = int64_t{1} << 25;
+  for (const int64_t extent : output_dims)
+    if (extent > max_extent)
+      return unsupported("the output ", output_dims, " has an axis longer than ", max_extent);
+  return {};
+}
+
 LookupCopy::LookupCopy(DimsView source_dims, int64_t element_size, std::vector<Dims> tables)
     : tables_(std::move(tables)), element_size_(element_size) {
   // A leading axis of one element gives even a scalar a table.

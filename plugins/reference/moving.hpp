@@ -40,6 +40,10 @@ class BoxCopy {
   int64_t element_size_;
 };
 
+/// For kernels that keep a table for each axis of their output. A few bytes of a model can ask for
+/// a vast one, whose tables would fill the memory before the host had refused the tensor itself.
+Status check_table_sizes(DimsView output_dims);
+
 /// Fills a dense tensor from another, choosing the source's index along each axis from a table.
 class LookupCopy {
  public:

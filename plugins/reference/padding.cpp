@@ -35,6 +35,7 @@ Dims source_indices(std::string_view mode, int64_t extent, int64_t before, int64
 
 Result<Executable> pad(const KernelArgs& args) {
   const Node node = args.node();
+  TENON_TRY(check_table_sizes(node.output().dims()));
   const DimsView dims = node.input(0).dims();
   const DimsView pads = node.integers("pads");
   std::vector<Dims> tables;

@@ -119,6 +119,7 @@ Result<Executable> interpolate(const KernelArgs& args, const std::vector<size_t>
 }
 
 Result<Executable> resize(const KernelArgs& args) {
+  TENON_TRY(check_table_sizes(args.node().output().dims()));
   const std::vector<size_t> axes = changing_axes(args.node());
   if (axes.empty() || args.node().text("mode") == "nearest") return copy_nearest(args.node());
   return interpolate(args, axes);

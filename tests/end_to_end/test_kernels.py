@@ -168,9 +168,18 @@ def test_float16_is_converted_as_numpy_does(tenon):
     np.testing.assert_array_equal(narrowed, expected, strict=True)
 
 
-def test_an_index_out_of_range_is_an_error(tenon):
-    model = save_model(tenon.folder, "Gather", [real(3, 2), ints(1, -4)])
-    np.save(tenon.folder / "data.npy", real(3, 2))
+def refusal(tenon, op, *inputs):
+    model = save_model(tenon.folder, op, inputs)
+    np.save(tenon.folder / "data.npy", inputs[0])
     done = tenon("run", model, "--input", tenon.folder / "data.npy", "--backends", "reference")
     assert done.returncode > 0
-    assert "index -4 is outside an axis of 3 elements" in done.stderr
+    return done.stderr
+
+
+def test_an_index_out_of_range_is_an_error(tenon):
+    message = refusal(tenon, "Gather", real(3, 2), ints(1, -4))
+    assert "index -4 is outside an axis of 3 elements" in message
+
+
+def test_a_vast_padding_is_refused_before_it_takes_memory(tenon):
+    assert "has an axis longer than 33554432" in refusal(tenon, "Pad", real(2), ints(0, 2**26))
