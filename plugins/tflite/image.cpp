@@ -1,23 +1,8 @@
-// Resizing, padding, and moving pixels into the channels or the batch.
+// Padding, and moving pixels into the channels or the batch.
 #include "rules.hpp"
 
 namespace tenon::tflite {
 namespace {
-
-template <class Options>
-Translation resize(Operation& op, const char* mode) {
-  const auto& options = op.options<Options>();
-  const bool aligns = options.aligns_corners();
-  const bool shifts = options.has_half_pixels();
-  if (aligns && shifts) return unsupported("it both aligns corners and uses half-pixel centres");
-  const char* uncentered = aligns ? "align_corners" : "asymmetric";
-  return NewNode{"Resize",
-                 {op.input(0), {}, {}, op.index_list(1)},
-                 {{"axes", Dims{1, 2}},
-                  {"mode", mode},
-                  {"coordinate_transformation_mode", shifts ? "half_pixel" : uncentered},
-                  {"nearest_mode", aligns || shifts ? "round_prefer_ceil" : "floor"}}};
-}
 
 // From an input with a pair for each of `count` axes, the beginnings (0) or the ends (1).
 ValueId side_of(Operation& op, ValueId pairs, int64_t count, int64_t side) {
@@ -140,8 +125,6 @@ Rules image_rules() {
       {Builtin::MIRROR_PAD, mirror_pad},
       {Builtin::PAD, with(pad, "constant")},
       {Builtin::PADV2, with(pad, "constant")},
-      {Builtin::RESIZE_BILINEAR, with(resize<format::ResizeBilinear>, "linear")},
-      {Builtin::RESIZE_NEAREST_NEIGHBOR, with(resize<format::ResizeNearest>, "nearest")},
       {Builtin::SPACE_TO_BATCH_ND, space_to_batch},
       {Builtin::SPACE_TO_DEPTH, with(move_blocks<format::SpaceToDepth>, "SpaceToDepth")},
   };

@@ -12,7 +12,7 @@ namespace {
 Rules all_rules() {
   Rules rules;
   for (const auto family : {convolution_rules, elementwise_rules, image_rules, indexing_rules,
-                            matrix_rules, reduction_rules, shape_rules})
+                            matrix_rules, reduction_rules, resize_rules, shape_rules})
     std::ranges::move(family(), std::back_inserter(rules));
   return rules;
 }

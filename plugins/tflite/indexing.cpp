@@ -26,6 +26,7 @@ struct SlicePlan {
   Dims axes, starts, ends, steps;
   std::vector<std::pair<int64_t, int64_t>> picks;  // Axes to drop, with the place of the index.
   Dims new_axes;                                   // Of the output.
+  bool may_start_too_early = false;
 };
 
 Result<SlicePlan> plan_slice(const format::StridedSlice& options, const Dims& steps, int64_t rank) {
@@ -57,10 +58,20 @@ Result<SlicePlan> plan_slice(const format::StridedSlice& options, const Dims& st
       plan.starts.push_back(start);
       plan.ends.push_back(has(options.end_mask()) ? first + 1 : count + i);
       plan.steps.push_back(steps[i]);
+      plan.may_start_too_early |= steps[i] < 0 && start == i;
     }
   }
   std::ranges::reverse(plan.picks);
   return plan;
+}
+
+// Going backwards from before the first element gives nothing, where ONNX would give that element.
+ValueId stopped_if_too_early(Operation& op, const SlicePlan& plan, ValueId starts, ValueId ends) {
+  const ValueId extents =
+      op.add({"Gather", {op.add({"Shape", {op.input(0)}}), op.list(plan.axes)}});
+  const ValueId is_early = op.add({"Less", {starts, op.add({"Neg", {extents}})}});
+  const ValueId is_backwards = op.add({"Less", {op.list(plan.steps), op.number(0)}});
+  return op.add({"Where", {op.add({"And", {is_early, is_backwards}}), op.number(0), ends}});
 }
 
 Translation strided_slice(Operation& op) {
@@ -77,10 +88,12 @@ Translation strided_slice(Operation& op) {
 
   std::optional<NewNode> last;
   const auto so_far = [&] { return last ? op.add(*last) : op.input(0); };
-  if (!plan.axes.empty())
-    last = {"Slice",
-            {so_far(), bounds_at(op.list(plan.starts)), bounds_at(op.list(plan.ends)),
-             op.list(plan.axes), op.list(plan.steps)}};
+  if (!plan.axes.empty()) {
+    const ValueId starts = bounds_at(op.list(plan.starts));
+    ValueId stops = bounds_at(op.list(plan.ends));
+    if (plan.may_start_too_early) stops = stopped_if_too_early(op, plan, starts, stops);
+    last = {"Slice", {op.input(0), starts, stops, op.list(plan.axes), op.list(plan.steps)}};
+  }
   for (const auto& [axis, place] : plan.picks)
     last = {"Gather", {so_far(), bounds_at(op.number(place))}, {{"axis", axis}}};
   if (!plan.new_axes.empty()) last = {"Unsqueeze", {so_far(), op.list(plan.new_axes)}};

@@ -20,6 +20,7 @@ plugin_sources = files(
   'model_file.cpp',
   'operation.cpp',
   'reduction.cpp',
+  'resize.cpp',
   'shape.cpp',
   'tensors.cpp',
 )

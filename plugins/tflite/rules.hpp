@@ -36,6 +36,7 @@ Rules image_rules();
 Rules indexing_rules();
 Rules matrix_rules();
 Rules reduction_rules();
+Rules resize_rules();
 Rules shape_rules();
 
 }  // namespace tenon::tflite
