@@ -1,0 +1,205 @@
+"""The ways in which an ONNX file can store tensors and arrange a graph."""
+
+import numpy as np
+import onnx
+import pytest
+from onnx import TensorProto, helper, numpy_helper
+from onnx.helper import make_node
+
+from onnx_models import declare, make_model, reals, run_onnxruntime, save
+from outcomes import assert_same, refusal
+
+X = reals(2, 3)
+W = reals(3)
+
+
+def sum_model(weight, extra_inputs=(), **options):
+    inputs = [declare("x", X), *extra_inputs]
+    return make_model([make_node("Add", ["x", "w"], ["y"])], inputs, ["y"], [weight], **options)
+
+
+def external_weight(location, offset):
+    weight = TensorProto(name="w", data_type=TensorProto.FLOAT, dims=[3])
+    weight.data_location = TensorProto.EXTERNAL
+    weight.external_data.add(key="location", value=location)
+    weight.external_data.add(key="offset", value=str(offset))
+    return weight
+
+
+def varint(number):
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def header(field, length):
+    """The start of a length-delimited protobuf field."""
+    return varint(field << 3 | 2) + varint(length)
+
+
+@pytest.mark.parametrize("dtype", ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", *"efd"])
+def test_typed_data_fields_hold_the_same_as_raw_data(tenon, dtype):
+    array = np.array([[0, 1, -2], [100, -128, 7]]).astype(dtype)
+    element = helper.np_dtype_to_tensor_dtype(array.dtype)
+    typed = helper.make_tensor("typed", element, array.shape, array)
+    assert not typed.raw_data
+    model = make_model([], [], ["typed", "raw"], [typed, numpy_helper.from_array(array, "raw")])
+    assert_same(tenon.run(save(model, tenon.folder), []), [array, array])
+
+
+def test_repeated_fields_may_be_packed_or_not(tenon):
+    # The reverse of what the onnx package writes: packed dims, and floats one by one.
+    tensor = TensorProto(name="w", data_type=TensorProto.FLOAT).SerializeToString()
+    tensor += header(1, 1) + varint(3) + b"".join(b"\x25" + item.tobytes() for item in W)
+    model = make_model([make_node("Add", ["x", "w"], ["y"])], [declare("x", X)])
+    graph = model.graph.SerializeToString() + header(5, len(tensor)) + tensor
+    model.ClearField("graph")
+    path = tenon.folder / "model.onnx"
+    path.write_bytes(model.SerializeToString() + header(7, len(graph)) + graph)
+    assert_same(tenon.run(path, [X]), [X + W])
+
+
+def test_a_graph_may_be_longer_than_32_bits_can_count(tenon):
+    model = sum_model(numpy_helper.from_array(W, "w"))
+    graph, gap = model.graph.SerializeToString(), 5 << 30
+    model.ClearField("graph")
+    doc_string = header(10, gap)
+    path = tenon.folder / "model.onnx"
+    with path.open("wb") as file:
+        file.write(model.SerializeToString())
+        file.write(header(7, len(doc_string) + gap + len(graph)) + doc_string)
+        file.seek(gap, 1)  # A hole, which takes no space.
+        file.write(graph)
+    assert_same(tenon.run(path, [X]), [X + W])
+
+
+def sparse(indices):
+    values = numpy_helper.from_array(np.float32([5, 7]), "w")
+    return helper.make_sparse_tensor(values, numpy_helper.from_array(np.int64(indices)), [2, 3])
+
+
+@pytest.mark.parametrize(
+    ("form", "value", "want"),
+    [
+        ("value", numpy_helper.from_array(X), X),
+        ("value_float", 1.5, np.array(1.5, np.float32)),
+        ("value_floats", [1.5, -2.0], np.float32([1.5, -2])),
+        ("value_int", -3, np.array(-3)),
+        ("value_ints", [1, -(2**40)], np.array([1, -(2**40)])),
+        ("sparse_value", sparse([1, 5]), np.float32([[0, 5, 0], [0, 0, 7]])),
+        ("sparse_value", sparse([[0, 1], [1, 2]]), np.float32([[0, 5, 0], [0, 0, 7]])),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_constant_in_each_form(tenon, form, value, want):
+    model = make_model([make_node("Constant", [], ["y"], **{form: value})], [])
+    assert_same(tenon.run(save(model, tenon.folder), []), [want])
+
+
+def test_a_sparse_index_must_lie_inside_the_tensor(tenon):
+    model = make_model([make_node("Constant", [], ["y"], sparse_value=sparse([1, 6]))], [])
+    assert "index 6" in refusal(tenon, save(model, tenon.folder))
+
+
+def test_external_data_is_read_at_any_offset(tenon):
+    (tenon.folder / "weights.bin").write_bytes(b"abc" + W.tobytes())
+    path = save(sum_model(external_weight("weights.bin", 3)), tenon.folder)
+    assert_same(tenon.run(path, [X]), [X + W])
+
+
+@pytest.mark.parametrize(
+    ("location", "offset", "cause"),
+    [
+        ("weights.bin", 1, "truncated"),
+        ("weights.bin", 2**64 - 1, "truncated"),
+        ("weights.bin", "-1", "not a count of bytes"),
+        ("missing.bin", 0, "missing.bin"),
+        ("../weights.bin", 0, "../weights.bin"),
+    ],
+)
+def test_bad_external_data_is_refused(tenon, location, offset, cause):
+    folder = tenon.folder / "inner"
+    folder.mkdir()
+    for place in (folder, tenon.folder):
+        (place / "weights.bin").write_bytes(W.tobytes())
+    assert cause in refusal(tenon, save(sum_model(external_weight(location, offset)), folder))
+
+
+def test_an_initializer_that_is_an_input_is_a_default_from_ir_version_4(tenon):
+    model = sum_model(numpy_helper.from_array(W, "w"), [declare("w", W)], opset=9, ir_version=4)
+    path = save(model, tenon.folder)
+    assert_same(tenon.run(path, [X]), [X + W])
+    np.save(tenon.folder / "w.npy", -W)
+    supplied = ["--input", f"w={tenon.folder / 'w.npy'}"]
+    assert_same(tenon.run(path, [X], *supplied), [X - W])
+
+    model.ir_version = 3
+    path = save(model, tenon.folder)
+    assert_same(tenon.run(path, [X]), [X + W])
+    np.save(tenon.folder / "x.npy", X)
+    assert tenon("run", path, "--input", tenon.folder / "x.npy", *supplied).returncode == 2
+
+
+def test_nodes_may_come_in_any_order_and_outputs_may_be_anything(tenon):
+    nodes = [
+        make_node("Mul", ["a", "b"], ["y"]),
+        make_node("Neg", ["a"], ["b"]),
+        make_node("Add", ["x", "w"], ["a"], domain="ai.onnx"),
+    ]
+    weights = [numpy_helper.from_array(W, "w")]
+    model = make_model(nodes, [declare("x", X)], ["y", "x", "w"], weights, ir_version=99)
+    assert_same(tenon.run(save(model, tenon.folder), [X]), [-((X + W) ** 2), X, W])
+
+
+def test_declared_shapes_are_only_hints(tenon):
+    nodes = [make_node("Relu", ["x"], ["a"]), make_node("Transpose", ["a"], ["y"])]
+    model = make_model(nodes, [declare("x", X, ["batch", -1])])
+    want = run_onnxruntime(save(model, tenon.folder), [X])
+    model.graph.value_info.append(declare("a", X, [7]))
+    model.graph.output[0].CopyFrom(declare("y", X, [1, 1]))
+    path = save(model, tenon.folder)
+    assert_same(tenon.run(path, [X]), want)
+    assert "batch" in tenon("explain", path).stdout
+
+
+@pytest.mark.parametrize(
+    ("nodes", "cause"),
+    [
+        ([make_node("Relu", ["y"], ["a"]), make_node("Relu", ["a"], ["y"])], "cycle"),
+        ([make_node("Relu", ["ghost"], ["y"])], "'ghost'"),
+        ([make_node("Relu", ["x"], ["y"]), make_node("Neg", ["x"], ["y"])], "written twice"),
+        ([make_node("Clip", ["x"], ["y"], min=1)], "'min'"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_broken_graph_is_refused(tenon, nodes, cause):
+    model = make_model(nodes, [declare("x", X)], opset=9)
+    assert cause in refusal(tenon, save(model, tenon.folder))
+
+
+def test_subgraphs_cannot_be_nested_without_end(tenon):
+    graph = b""
+    for _ in range(5000):
+        for field in (6, 5, 1):  # A graph in an attribute in a node in a graph.
+            graph = header(field, len(graph)) + graph
+    path = tenon.folder / "model.onnx"
+    path.write_bytes(b"\x08\x0a" + header(7, len(graph)) + graph)
+    assert "nested too deeply" in refusal(tenon, path)
+
+
+def test_all_unsupported_operators_are_listed_at_once(tenon):
+    branch = onnx.GraphProto(name="branch", node=[make_node("Neg", ["e"], ["out"])])
+    branch.output.add(name="out")
+    nodes = [
+        make_node("Frobnicate", ["x"], ["a"], domain="com.example"),
+        make_node("Softmax", ["a"], ["b"]),
+        make_node("Clip", ["b"], ["c"], min=0.0),
+        make_node("Constant", [], ["words"], value_strings=["one", "two"]),
+        make_node("Gather", ["words", "c"], ["d"]),
+        make_node("Det", ["x"], ["e"]),  # Only the subgraph reads this.
+        make_node("If", ["d"], ["y"], then_branch=branch, else_branch=branch),
+    ]
+    model = make_model(nodes, [declare("x", X)], opset=10)
+    model.opset_import.add(domain="com.example", version=1)
+    message = refusal(tenon, save(model, tenon.folder))
+    for word in ("Frobnicate", "Gather", "string", "Det", "If", "subgraphs"):
+        assert word in message
+    assert "Softmax" not in message

@@ -1,0 +1,175 @@
+"""The ways in which a TFLite or circle file can store a model, and where the two differ."""
+
+import struct
+
+import numpy as np
+import pytest
+from ai_edge_litert import schema_py_generated as schema
+
+from outcomes import assert_same, refusal
+from tflite_models import RELU, SAME, TANH, VALID, Model, ints, options, reals, run_litert
+
+CIRCLE = b"CIR0"
+INSTANCE_NORM, RMS_NORM, ROPE = -2, -6, -7
+X = reals(2, 4, 6, 3)
+W = reals(3)
+
+
+def sum_model(activation=0):
+    model = Model()
+    table = options("Add", fusedActivationFunction=activation)
+    model.add("ADD", [model.input(X), model.constant(W)], table)
+    return model
+
+
+class NormOptions:
+    """circle's tables for its normalisations, which LiteRT's schema lacks."""
+
+    def __init__(self, epsilon, activation=0):
+        self.epsilon, self.activation = epsilon, activation
+
+    def Pack(self, builder):  # noqa: N802
+        builder.StartObject(2)
+        builder.PrependFloat32Slot(0, self.epsilon, 0)
+        builder.PrependInt8Slot(1, self.activation, 0)
+        return builder.EndObject()
+
+
+def test_a_fused_tanh_is_applied(tenon):
+    assert_same(tenon.run(sum_model(TANH).save(tenon.folder), [X]), [np.tanh(X + W)])
+
+
+def test_the_node_that_makes_a_tensor_bears_its_name(tenon):
+    nodes = tenon.json("explain", sum_model(RELU).save(tenon.folder))["nodes"]
+    assert [(node["name"], node["op"]) for node in nodes] == [("t2/Add", "Add"), ("t2", "Relu")]
+
+
+@pytest.mark.parametrize("offset", [4099, 3 << 30], ids=["small", "over-2-GiB"])
+def test_a_buffer_may_be_stored_by_offset(tenon, offset):
+    model = sum_model()
+    model.root.buffers[1] = schema.BufferT(offset=offset, size=W.nbytes)
+    path = model.save(tenon.folder)
+    assert "truncated" in refusal(tenon, path)
+    with path.open("r+b") as file:
+        file.seek(offset)  # A hole, which takes no space.
+        file.write(W.tobytes())
+    assert_same(tenon.run(path, [X]), [X + W])
+
+
+@pytest.mark.parametrize("batch", [1, 3])
+def test_shapes_are_computed_from_an_open_batch(tenon, batch):
+    """As the converter writes Keras's Conv2DTranspose and Reshape."""
+    model, x = Model(), reals(batch, 4, 6, 3)
+    data = model.input(x, open_axes=[0])
+    shape = model.add("SHAPE", [data], options("Shape", outType=2), np.int32)
+    bounds = [model.constant(ints(bound)) for bound in (0, 1, 1)]
+    table = options("StridedSlice", shrinkAxisMask=1)
+    count = model.add("STRIDED_SLICE", [shape, *bounds], table, np.int32)
+
+    def with_batch(*extents):
+        parts = [count, *(model.constant(np.int32(extent)) for extent in extents)]
+        return model.add("PACK", parts, options("Pack", valuesCount=len(parts)), np.int32)
+
+    operands = [with_batch(8, 12, 2), model.constant(reals(2, 3, 3, 3)), data]
+    large = model.add("TRANSPOSE_CONV", operands, options("TransposeConv", strideH=2, strideW=2))
+    model.graph.tensors[large].shape = [1, 8, 12, 2]
+    model.graph.tensors[large].shapeSignature = [-1, 8, 12, 2]
+    model.add("RESHAPE", [large, with_batch(96, 2)])
+    path = model.save(tenon.folder)
+    assert_same(tenon.run(path, [x]), run_litert(path, [x]))
+
+
+@pytest.mark.parametrize(
+    ("padding", "taps", "shape"), [(SAME, 2, (8, 12)), (SAME, 4, (8, 12)), (VALID, 3, (9, 13))]
+)
+def test_mediapipes_transposed_convolution_is_the_builtin_with_a_bias(tenon, padding, taps, shape):
+    custom, builtin = Model(), Model()
+    constants = (reals(5, taps, taps, 3), reals(5))
+    operands = [custom.input(X), *map(custom.constant, constants)]
+    packed = struct.pack("<3i", padding + 1, 2, 2)
+    custom.add("Convolution2DTransposeBias", operands, custom_options=packed)
+    weights, bias = map(builtin.constant, constants)
+    operands = [builtin.constant(ints(2, *shape, 5)), weights, builtin.input(X), bias]
+    table = options("TransposeConv", padding=padding, strideH=2, strideW=2)
+    builtin.add("TRANSPOSE_CONV", operands, table)
+    want = run_litert(builtin.save(tenon.folder), [X])
+    assert_same(tenon.run(custom.save(tenon.folder), [X]), want)
+
+
+@pytest.mark.parametrize(("stored", "epsilon"), [(0, 1e-5), (0.5, 0.5)])
+def test_circle_instance_norm(tenon, stored, epsilon):
+    model, x = Model(), X / 100
+    operands = [model.input(x), model.constant(W), model.constant(W / 2)]
+    model.add(INSTANCE_NORM, operands, (254, NormOptions(stored, RELU)))
+    model.root.operatorCodes[0].builtinCode = 0  # As in files from before that field.
+    centred = x - x.mean((1, 2), keepdims=True)
+    want = np.maximum(W * centred / np.sqrt(x.var((1, 2), keepdims=True) + epsilon) + W / 2, 0)
+    assert_same(tenon.run(model.save(tenon.folder, CIRCLE), [x]), [want])
+
+
+@pytest.mark.parametrize(("stored", "epsilon"), [(0, 1e-6), (0.5, 0.5)])
+def test_rms_norm_exists_in_circle_only(tenon, stored, epsilon):
+    model, x = Model(), X / 100
+    model.add(RMS_NORM, [model.input(x), model.constant(W)], (250, NormOptions(stored)))
+    want = W * x / np.sqrt((x * x).mean(-1, keepdims=True) + epsilon)
+    assert_same(tenon.run(model.save(tenon.folder, CIRCLE), [x]), [want])
+    assert "BUILTIN_-6" in refusal(tenon, model.save(tenon.folder))
+
+
+def test_subgraph_slot_5_is_a_data_format_in_circle_only(tenon):
+    model = sum_model()
+    model.graph.debugMetadataIndex = 1
+    assert_same(tenon.run(model.save(tenon.folder), [X]), [X + W])
+    assert "channels-first" in refusal(tenon, model.save(tenon.folder, CIRCLE))
+
+
+def test_tensor_slot_10_is_compression_in_circle_and_another_file_in_tflite(tenon):
+    model = sum_model()
+    model.graph.tensors[1].externalBuffer = 1
+    assert "compressed" in refusal(tenon, model.save(tenon.folder, CIRCLE))
+    model.graph.tensors[1].buffer = 0
+    assert "another file" in refusal(tenon, model.save(tenon.folder))
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda model: setattr(model.graph, "outputs", [3]), "tensor 3 of 3"),
+        (lambda model: setattr(model.graph, "inputs", [-1]), "tensor -1 of 3"),
+        (lambda model: setattr(model.graph.operators[0], "inputs", [0, -2]), "tensor -2 of 3"),
+        (lambda model: setattr(model.graph.operators[0], "inputs", [0, 2]), "before it is written"),
+        (lambda model: setattr(model.graph.operators[0], "outputs", []), "lacks"),
+        (lambda model: setattr(model.graph.operators[0], "opcodeIndex", 1), "code 1 of 1"),
+        (lambda model: setattr(model.graph.tensors[1], "buffer", 2), "buffer 2 of 2"),
+        (lambda model: setattr(model.graph.tensors[1], "shape", [4]), "12 are given"),
+        (lambda model: setattr(model.root, "subgraphs", []), "no subgraph"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_the_verifier_cannot_see_is_checked_too(tenon, damage, cause):
+    model = sum_model()
+    damage(model)
+    message = refusal(tenon, model.save(tenon.folder))
+    assert "damaged" in message
+    assert cause in message
+
+
+def test_quantised_weights_are_not_taken_for_plain_integers(tenon):
+    model = Model()
+    parameters = schema.QuantizationParametersT(scale=[0.5], zeroPoint=[1])
+    weights = model.constant(np.int8([1, 2, 3]), quantization=parameters)
+    model.add("ADD", [model.input(X), model.add("DEQUANTIZE", [weights])])
+    assert "quantised" in refusal(tenon, model.save(tenon.folder))
+
+
+def test_all_unsupported_operators_are_listed_at_once(tenon):
+    model = Model()
+    value = model.add("Frobnicate", [model.input(X)], custom_options=b"\0\1")
+    value = model.add("FULLY_CONNECTED", [value, model.constant(reals(2, 3)), -1])
+    value = model.add("MUL", [value, model.tensor(np.float32, [2], isVariable=True)])
+    value = model.add("RFFT2D", [value])
+    value = model.add(ROPE, [value])
+    model.add("FULLY_CONNECTED", [value, value], options("FullyConnected", weightsFormat=127))
+    message = refusal(tenon, model.save(tenon.folder, CIRCLE))
+    for word in ("Frobnicate", "MUL", "variable", "RFFT2D", "ROPE", "shuffled"):
+        assert word in message
