@@ -42,7 +42,7 @@ Result<std::vector<double>> time_runs(Workload& workload, const Phase& phase) {
     times.push_back(one.milliseconds());
   }
   show_progress("");
-  TENON_TRY(status);
+  if (!status) return status.error();
   std::ranges::sort(times);
   return times;
 }

@@ -159,9 +159,8 @@ Result<std::vector<Input>> gather_inputs(ValueList declared, const Settings& set
   std::vector<Input> inputs;
   for (uint32_t index = 0; index < slots.size(); ++index) {
     const Slot& slot = slots[index];
-    const bool keeps_default = slot.value.has_default() && !slot.file &&
-                               !(slot.has_shape && missing == MissingInputs::make_up);
-    if (keeps_default) continue;
+    const bool is_made_up = missing == MissingInputs::make_up && slot.has_shape;
+    if (slot.value.has_default() && !slot.file && !is_made_up) continue;
     TENON_TRY_ASSIGN(Tensor tensor, tensor_for(slot, index, settings, notes));
     inputs.push_back(
         {index, std::string(slot.value.name()), slot.file.value_or(""), std::move(tensor)});

@@ -51,7 +51,7 @@ Result<Session> create_session(const Model& model, const Settings& settings,
   const auto chose_shape = [&](const Input& input) {
     return !model.signature().inputs()[input.index].type().is_fixed();
   };
-  if (!session && std::any_of(inputs.begin(), inputs.end(), chose_shape))
+  if (!session && std::ranges::any_of(inputs, chose_shape))
     return with_inputs(session.error(), inputs);
   return session;
 }
