@@ -116,7 +116,8 @@ class LayoutPass {
       return moves_elements(dims, perm);
     }
     const Permuted wanted = viewed(old, perm);
-    return moves_elements(builder().type(wanted.base).dims, wanted.perm);
+    return !transposes_.contains({wanted.base, wanted.perm}) &&
+           moves_elements(builder().type(wanted.base).dims, wanted.perm);
   }
 
   Result<> sink(Node node, size_t count, const Permutation& perm) {

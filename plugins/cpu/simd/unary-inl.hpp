@@ -3,7 +3,7 @@
 // Below e^-87 the result would be denormal, which is slow and as good as zero.
 HWY_INLINE Vector logistic(Vector x) {
   const Vector one = splat(1);
-  const Vector result = hn::Div(one, hn::Add(one, hn::Exp(floats, clamped(hn::Neg(x), -87, 87))));
+  const Vector result = hn::Div(one, hn::Add(one, exponential(hn::Neg(x), -87, 87)));
   return hn::IfThenZeroElse(hn::Lt(x, splat(-87)), result);
 }
 

@@ -73,5 +73,8 @@ HWY_INLINE Vector smaller(Vector a, Vector b) {
   return hn::IfThenElse(hn::IsNaN(a), a, at_most(a, b));
 }
 
-// Highway's Exp holds only within a range. Beyond these bounds float32 is 0 or infinite anyway.
-HWY_INLINE Vector exponential(Vector x) { return hn::Exp(floats, clamped(x, -105, 90)); }
+// Highway's Exp drops NaN, and holds only within a range. Beyond it float32 is 0 or infinite
+// anyway.
+HWY_INLINE Vector exponential(Vector x, float low = -105, float high = 90) {
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(floats, clamped(x, low, high)));
+}
