@@ -3,14 +3,14 @@
 plugin_exports = files('exports.map')
 plugin_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
 plugin_install_dir = get_option('libdir') / 'tenon'
-plugin_targets = []
+plugin_targets = {}
 
 foreach name : ['reference', 'cpu', 'onnx', 'tflite']
   if get_option(name).disabled()
     continue
   endif
   subdir(name)
-  plugin_targets += shared_module('tenon-' + name, plugin_sources,
+  module = shared_module('tenon-' + name, plugin_sources,
     include_directories: include_directories(name),
     implicit_include_directories: false,
     dependencies: [sdk_dep, plugin_deps],
@@ -20,6 +20,7 @@ foreach name : ['reference', 'cpu', 'onnx', 'tflite']
     install: true,
     install_dir: plugin_install_dir,
   )
+  plugin_targets += {name: module}
   configure_file(
     input: name / name + '.plugin.json',
     output: name + '.plugin.json',

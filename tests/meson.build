@@ -1,0 +1,76 @@
+# Test code gains nothing from optimisation, and builds several times faster without it.
+test_options = ['optimization=0']
+
+subdir('support/plugins')
+test_args = [
+  '-DTEST_PLUGIN_FOLDER="@0@"'.format(test_plugin_folder),
+  '-DBUNDLED_MODEL_FOLDER="@0@"'.format(meson.project_source_root() / 'sdk/examples/fashion-mnist'),
+]
+
+test_main = static_library('test-main', 'support/main.cpp',
+  dependencies: doctest_dep,
+  override_options: test_options,
+)
+doctest_main_dep = declare_dependency(link_with: test_main, dependencies: doctest_dep)
+
+test_support = static_library('test-support', 'support/explanation.cpp', 'support/network.cpp',
+  cpp_args: test_args,
+  dependencies: [sdk_dep, doctest_dep, json_dep],
+  override_options: test_options,
+)
+api_test_dep = declare_dependency(link_with: test_support, dependencies: [tenon_dep, threads_dep])
+
+core_test_sources = files(
+  'core/ir_test.cpp',
+  'core/passes_test.cpp',
+  'core/planner_test.cpp',
+  'core/registry_test.cpp',
+)
+subdir('core/ops')
+
+# Name: sources, what they test through, and suite.
+test_programs = {
+  'core': [core_test_sources, core_internals_dep, 'unit'],
+  'thread-pool': [files('core/thread_pool_test.cpp'), core_internals_dep, 'concurrency'],
+  'concurrency': [files('session/concurrency_test.cpp'), api_test_dep, 'concurrency'],
+  'session': [
+    files(
+      'session/backends_test.cpp',
+      'session/bindings_test.cpp',
+      'session/random_graphs_test.cpp',
+      'session/shapes_test.cpp',
+    ),
+    api_test_dep,
+    'unit',
+  ],
+  'cpu': [
+    files(
+      'plugins/cpu/arithmetic_test.cpp',
+      'plugins/cpu/compare.cpp',
+      'plugins/cpu/fusion_test.cpp',
+      'plugins/cpu/spatial_test.cpp',
+    ),
+    api_test_dep,
+    'unit',
+  ],
+  'c-application': [files('sdk/application.c'), tenon_dep, 'unit'],
+}
+if get_option('b_sanitize') == 'none'
+  test_programs += {'memory': [files('session/memory_test.cpp'), api_test_dep, 'unit']}
+else
+  message('Skipping the memory tests: they replace malloc, as sanitizers do')
+endif
+
+concurrency_targets = [plugin_targets['reference'], plugin_targets['cpu']]
+foreach name, program : test_programs
+  target = executable('test-' + name, program[0],
+    cpp_args: test_args,
+    dependencies: [program[1], doctest_main_dep],
+    override_options: test_options,
+  )
+  test(name, target, suite: program[2], timeout: 300)
+  if program[2] == 'concurrency'
+    concurrency_targets += target
+  endif
+endforeach
+alias_target('concurrency', concurrency_targets)

@@ -1,0 +1,124 @@
+#include "memory/planner.hpp"
+
+#include <algorithm>
+#include <random>
+#include <variant>
+
+#include "base/index.hpp"
+#include "must.hpp"
+
+namespace tenon::core::test {
+namespace {
+
+using TensorId = Index<struct TestTensorTag>;
+using Mixed = std::variant<TensorId, std::string>;
+
+template <class Id>
+Id index_number(size_t number) {
+  if constexpr (std::is_same_v<Id, Mixed>) {
+    return number % 2 == 0 ? Mixed(TensorId(number / 2)) : Mixed(std::to_string(number / 2));
+  } else {
+    return Id(number);
+  }
+}
+
+// A positive event claims that many bytes for the next index; a negative one releases index -1 - n.
+using Events = std::vector<int64_t>;
+
+template <class Id>
+MemoryPlan<Id> plan(const char* name, const Events& events, uint64_t alignment = 1) {
+  auto planner = must(MemoryPlannerFactory<Id>::create(name, alignment));
+  size_t next = 0;
+  for (const int64_t event : events) {
+    if (event >= 0) {
+      planner.claim(index_number<Id>(next++), event);
+    } else {
+      planner.release(index_number<Id>(-1 - event));
+    }
+  }
+  return planner.plan();
+}
+
+Events random_events(uint32_t seed) {
+  std::mt19937 random(seed);
+  Events events;
+  std::vector<int64_t> live;
+  for (int64_t claims = 0; claims < 60;) {
+    if (random() % 10 < live.size()) {
+      std::swap(live[random() % live.size()], live.back());
+      events.push_back(-1 - live.back());
+      live.pop_back();
+    } else {
+      events.push_back(static_cast<int64_t>(random() % (random() % 4 == 0 ? 50'000 : 3'000)));
+      live.push_back(claims++);
+    }
+  }
+  return events;
+}
+
+// Replays the events on the plan. Gives the most bytes that were live, or 0 after a fault.
+template <class Id>
+uint64_t replay(const MemoryPlan<Id>& planned, const Events& events, uint64_t alignment) {
+  std::map<size_t, std::pair<uint64_t, uint64_t>> live;
+  uint64_t peak = 0;
+  size_t next = 0;
+  for (const int64_t event : events) {
+    if (event < 0) {
+      live.erase(-1 - event);
+      continue;
+    }
+    const uint64_t begin = planned.offsets.at(index_number<Id>(next));
+    const uint64_t size = (event + alignment - 1) / alignment * alignment;
+    uint64_t total = size;
+    for (const auto& [index, other] : live) {
+      if (std::max(begin, other.first) < std::min(begin + size, other.second)) return 0;
+      total += other.second - other.first;
+    }
+    if (begin % alignment != 0 || begin + size > planned.size) return 0;
+    live[next++] = {begin, begin + size};
+    peak = std::max(peak, total);
+  }
+  return peak;
+}
+
+TEST_CASE_TEMPLATE("On random lifetimes no planner overlaps live tensors, and best is never beaten",
+                   Id, TensorId, size_t, Mixed) {
+  size_t clear_wins = 0;
+  for (uint32_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    const Events events = random_events(seed);
+    uint64_t smallest = UINT64_MAX;
+    for (const char* name : {"bump", "first_fit", "wic", "best"}) {
+      CAPTURE(std::string(name));
+      const MemoryPlan<Id> planned = plan<Id>(name, events, 64);
+      const uint64_t peak = replay(planned, events, 64);
+      CHECK(peak > 0);
+      CHECK(planned.lower_bound == peak);
+      if (name == std::string_view("best")) {
+        CHECK(planned.size <= smallest);
+        clear_wins += planned.size < smallest ? 1 : 0;
+      }
+      smallest = std::min(smallest, planned.size);
+    }
+  }
+  CHECK(clear_wins > 0);
+}
+
+TEST_CASE("Each planner follows its own rule") {
+  // 10 and 20 bytes; the first ends; then 30 and 5 bytes.
+  const Events events{10, 20, -1, 30, 5};
+  using Offsets = std::map<size_t, uint64_t>;
+  CHECK(plan<size_t>("bump", events).offsets == Offsets{{0, 0}, {1, 10}, {2, 30}, {3, 60}});
+  CHECK(plan<size_t>("first_fit", events).offsets == Offsets{{0, 0}, {1, 10}, {2, 30}, {3, 0}});
+  CHECK(plan<size_t>("wic", events).offsets == Offsets{{0, 0}, {1, 30}, {2, 0}, {3, 50}});
+  CHECK(plan<size_t>("best", events).size == 55);
+  CHECK(plan<size_t>("best", {}).size == 0);
+}
+
+TEST_CASE("An unknown planner is refused with the choices") {
+  CHECK(failure(MemoryPlannerFactory<size_t>::create("optimal", 1)) ==
+        "there is no planner 'optimal'; choose from best, wic, first_fit, bump");
+}
+
+}  // namespace
+}  // namespace tenon::core::test

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "must.hpp"
+#include "ops/infer.hpp"
+
+namespace tenon::core::test {
+
+/// Builds float32 graphs in few words.
+struct Sketch {
+  ValueId input(Dims dims) { return must(builder.add_input("", {TENON_FLOAT32, std::move(dims)})); }
+  ValueId zeros(const Dims& dims) {
+    return must(builder.add_constant("zeros", {TENON_FLOAT32, dims},
+                                     Constant::of(std::vector<float>(must(element_count(dims))))));
+  }
+  ValueId op(std::string_view name, std::vector<ValueId> inputs, Attributes attributes = {}) {
+    return must(builder.apply({Operator::onnx(name), std::move(inputs), std::move(attributes)}));
+  }
+  Graph finish(ValueId output) {
+    must(builder.add_output(output, "y"));
+    return builder.graph();
+  }
+
+  GraphBuilder builder{infer_node};
+};
+
+/// The operators in order, such as "Conv Relu".
+inline std::string operators(const Graph& graph) {
+  std::vector<std::string> names;
+  for (const Node& node : graph.nodes) names.push_back(node.op.name);
+  return joined(names, " ");
+}
+
+}  // namespace tenon::core::test

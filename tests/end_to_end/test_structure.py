@@ -1,0 +1,100 @@
+"""The rules that keep the kernel small and the plugins separate."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+LAYERS = "base ir ops passes registry memory schedule execute host session api".split()
+PUBLIC_HEADERS = sorted(ROOT.glob("sdk/include/tenon/**/*.h*"))
+
+
+def includes(folder):
+    """Each (source file, included name) below a folder."""
+    found = [
+        (source, name)
+        for source in sorted(folder.rglob("*"))
+        if source.suffix in {".c", ".cpp", ".h", ".hpp"}
+        for name in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', source.read_text(), re.MULTILINE)
+    ]
+    assert found
+    return found
+
+
+def test_core_has_only_the_known_layers():
+    assert {path.name for path in (ROOT / "core").iterdir() if path.is_dir()} == set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_core_layer_includes_only_those_below_it_and_the_c_headers(layer):
+    higher = LAYERS[LAYERS.index(layer) + 1 :]
+    forbidden = tuple(f"{name}/" for name in [*higher, "core", "plugins", "tools", "tenon/cpp"])
+    assert not [
+        (source, name)
+        for source, name in includes(ROOT / "core" / layer)
+        if name.startswith(forbidden) or ".." in name
+    ]
+
+
+@pytest.mark.parametrize(
+    "folder",
+    [ROOT / "sdk", ROOT / "tools/cli", *sorted(p.parent for p in ROOT.glob("plugins/*/meson.build"))],
+    ids=lambda folder: folder.name,
+)
+def test_nothing_outside_the_core_includes_it_or_a_plugin(folder):
+    forbidden = tuple(f"{name}/" for name in [*LAYERS, "core", "plugins"])
+    assert not [
+        (source, name)
+        for source, name in includes(folder)
+        if ".." in name or (name.startswith(forbidden) and not (folder / name).exists())
+    ]
+
+
+def test_public_headers_need_only_the_standard_library():
+    names = {name for _, name in includes(ROOT / "sdk/include")}
+    assert not [name for name in names if "/" in name and not name.startswith("tenon/")]
+
+
+@pytest.mark.parametrize("header", PUBLIC_HEADERS, ids=lambda header: header.name)
+def test_a_public_header_compiles_alone_as_c11_and_cpp17(header):
+    languages = [(os.environ.get("CXX", "c++"), "c++", "c++17")]
+    if header.suffix == ".h":
+        languages.append((os.environ.get("CC", "cc"), "c", "c11"))
+    for compiler, language, standard in languages:
+        flags = f"-x {language} -std={standard} -fsyntax-only -Wall -Wextra -Wpedantic -Werror"
+        subprocess.run(
+            [*compiler.split(), *flags.split(), "-I", ROOT / "sdk/include", "-"],
+            input=f'#include "{header}"\n',
+            text=True,
+            check=True,
+        )
+
+
+def inspect(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def exports(library):
+    table = inspect("nm", "--dynamic", "--defined-only", "--format=posix", library)
+    return {line.split()[0].split("@")[0] for line in table.splitlines()}
+
+
+def test_a_plugin_exports_one_symbol_and_links_to_nothing_of_ours(tenon):
+    plugins = tenon.json("plugins")["plugins"]
+    assert {plugin["name"] for plugin in plugins} == {"cpu", "reference", "onnx", "tflite"}
+    for plugin in plugins:
+        assert plugin["usable"]
+        assert exports(plugin["library"]) == {"tenon_plugin_entry"}
+        assert not re.search(r"NEEDED.*tenon", inspect("readelf", "--dynamic", plugin["library"]))
+
+
+def test_the_library_exports_exactly_the_application_api(tenon):
+    header = (ROOT / "sdk/include/tenon/tenon.h").read_text()
+    declared = set(re.findall(r"TENON_EXPORT[^(]*?(\w+)\(", header))
+    library = next(tenon.command.parents[1].glob("lib*/**/libtenon.so.1"), None)
+    if library is None:
+        pytest.skip("TENON is not an installed command")
+    assert exports(library) - {"TENON_1"} == declared

@@ -1,0 +1,102 @@
+#include <ostream>
+#include <random>
+
+#include "plugins/cpu/compare.hpp"
+
+namespace tenon::test {
+namespace {
+
+// A seeded window of one to three dimensions, over an input that it fits.
+struct RandomWindow {
+  RandomWindow(uint32_t seed, int64_t most_axes) : random(seed) {
+    const int64_t axes = pick({2, 2, 2, 1, most_axes});
+    Dims strides;
+    Dims dilations;
+    Dims pads(2 * axes);
+    for (int64_t axis = 0; axis < axes; ++axis) {
+      kernel.push_back(pick({1, 2, 3, 3, 5}));
+      strides.push_back(pick({1, 1, 2, 3}));
+      dilations.push_back(pick({1, 1, 1, 2}));
+      pads[axis] = pick({0, 1, 2}) % kernel.back();
+      pads[axes + axis] = pick({0, 1, 2}) % kernel.back();
+      size.push_back((kernel.back() - 1) * dilations.back() + pick({1, 2, 6, axes == 3 ? 3 : 15}));
+    }
+    attributes = {
+        {"kernel_shape", kernel}, {"strides", strides}, {"dilations", dilations}, {"pads", pads}};
+  }
+
+  int64_t pick(const Dims& choices) { return choices[random() % choices.size()]; }
+  static Dims with_front(Dims dims, int64_t first, int64_t second) {
+    dims.insert(dims.begin(), {first, second});
+    return dims;
+  }
+
+  std::mt19937 random;
+  Dims kernel;
+  Dims size;
+  Attributes attributes;
+};
+
+TEST_CASE("Convolutions of any geometry and grouping match the reference") {
+  for (uint32_t seed = 0; seed < 150; ++seed) {
+    CAPTURE(seed);
+    RandomWindow window(seed, 3);
+    const bool is_depthwise = seed % 3 == 0;
+    const int64_t groups =
+        is_depthwise ? window.pick({2, 7, 8, 19, 45, 72}) : window.pick({1, 1, 2, 3});
+    const int64_t inputs = is_depthwise ? 1 : window.pick({1, 3, 8, 13});
+    const int64_t outputs = groups * (is_depthwise ? 1 : window.pick({1, 2, 8, 17, 24, 35}));
+    window.attributes.push_back({"group", groups});
+    Network net;
+    const ValueId x =
+        net.input(RandomWindow::with_front(window.size, window.pick({1, 2}), groups * inputs));
+    const ValueId weights = net.weights(RandomWindow::with_front(window.kernel, outputs, inputs));
+    net.output(net.op("Conv", {x, weights, seed % 2 ? net.weights({outputs}) : ValueId()},
+                      window.attributes));
+    compare_with_reference(net);
+  }
+}
+
+TEST_CASE("Convolutions too large for one block match the reference") {
+  const Dims cases[] = {
+      {96, 200, 9, 3}, {64, 72, 30, 3}, {300, 260, 20, 1}, {4, 24, 70, 1}, {33, 50, 17, 3}};
+  for (const Dims& sizes : cases) {
+    CAPTURE(concat(sizes));
+    Network net;
+    const ValueId convolved =
+        net.conv(net.input({1, sizes[0], sizes[2], sizes[2]}), sizes[1], sizes[3]);
+    net.output(net.op("HardSwish",
+                      {net.op("Add", {convolved, net.input({1, sizes[1], sizes[2], sizes[2]})})}));
+    compare_with_reference(net);
+  }
+}
+
+TEST_CASE("Weights are read in the order that the file has them") {
+  Network net;
+  const ValueId x = net.input({1, 9, 8, 5});
+  const ValueId mixed = net.op("ConvChannelsLast", {x, net.weights({10, 3, 2, 5})},
+                               {{"weight_perm", Dims{0, 3, 1, 2}}});
+  net.output(net.op("ConvChannelsLast", {mixed, net.weights({1, 3, 3, 10})},
+                    {{"weight_perm", Dims{3, 0, 1, 2}},
+                     {"group", 10},
+                     {"auto_pad", "SAME_UPPER"},
+                     {"strides", Dims{2, 2}}}));
+  CHECK(compare_with_reference(net) == "cpu:ConvChannelsLast cpu:ConvChannelsLast");
+}
+
+TEST_CASE("Pools of any geometry match the reference") {
+  for (uint32_t seed = 0; seed < 120; ++seed) {
+    CAPTURE(seed);
+    RandomWindow window(seed, 2);
+    window.attributes.push_back({"ceil_mode", window.pick({0, 1})});
+    if (seed % 2) window.attributes.push_back({"count_include_pad", window.pick({0, 1})});
+    Network net;
+    const ValueId x = net.input(
+        RandomWindow::with_front(window.size, window.pick({1, 2}), window.pick({1, 3, 8, 21, 40})));
+    net.output(net.op(seed % 2 ? "AveragePool" : "MaxPool", {x}, window.attributes));
+    compare_with_reference(net);
+  }
+}
+
+}  // namespace
+}  // namespace tenon::test

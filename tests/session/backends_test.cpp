@@ -1,0 +1,202 @@
+// Placement, transfers and failures, seen through backends that exist only for these tests.
+#include <algorithm>
+#include <ostream>
+
+#include "support/network.hpp"
+
+namespace tenon::test {
+namespace {
+
+// A runtime with the `opaque` backend set up, which keeps its log.
+struct Bench {
+  explicit Bench(std::vector<PluginOption> options = {})
+      : runtime(
+            must(Runtime::create({1, {TEST_PLUGIN_FOLDER}, std::move(options), record, &log}))) {}
+
+  static void record(void* self, tenon_log_level level, const char* message) {
+    CHECK_MESSAGE(level != TENON_LOG_ERROR, std::string(message));
+    static_cast<std::vector<std::string>*>(self)->emplace_back(message);
+  }
+  Result<Session> session(const Network& net, bool strict = false) const {
+    return Session::create(net.model(runtime),
+                           {.backends = {"opaque", "reference"}, .strict = strict});
+  }
+  ptrdiff_t count(const std::string& message) const { return std::ranges::count(log, message); }
+
+  std::vector<std::string> log;
+  Runtime runtime;
+};
+
+// y = -x + |-x| + 10 in two dimensions. As one region, Neg and the Adds would enclose Abs.
+Network diamond(int64_t rows = 2) {
+  Network net;
+  const ValueId negated = net.op("Neg", {net.input({rows, 2})});
+  const ValueId sum = net.op("Add", {negated, net.op("Abs", {negated})});
+  net.output(rows == 2 ? net.op("Add", {sum, must(net.builder().constant(Floats(4, 10), {2, 2}))})
+                       : sum);
+  return net;
+}
+
+Arrays diamond_input() { return {{{2, 2}, {1, -2, 3, -4}}}; }
+Arrays diamond_output() { return {{{2, 2}, {10, 14, 10, 18}}}; }
+
+TEST_CASE("A claim that would form a cycle is split, with one copy for each crossing") {
+  const Bench bench;
+  const Session session = must(bench.session(diamond()));
+  const Explanation plan(session);
+  CHECK(plan.steps == "opaque:Neg reference:Abs opaque:Add+Add");
+  CHECK(plan.transfers ==
+        "host>opaque:vault opaque:vault>host host>opaque:vault opaque:vault>host");
+  CHECK(plan.reasons == "opaque: it only adds and negates");
+  check_close(run(session, diamond_input()), diamond_output(), 0);
+}
+
+TEST_CASE("Operands arrive in the space, layout and alignment that a backend asks for") {
+  for (const char* layout : {"dense", "reversed", "padded"}) {
+    for (const char* whole_blocks : {"false", "true"}) {
+      CAPTURE(concat(layout, " ", whole_blocks));
+      const Bench bench({{"opaque", "layout", layout}, {"opaque", "whole_blocks", whole_blocks}});
+      check_close(run(must(bench.session(diamond())), diamond_input()), diamond_output(), 0);
+    }
+  }
+}
+
+TEST_CASE("A reshape of a dense tensor on a device is an alias there") {
+  Network net;
+  const ValueId flat = net.op("Reshape", {net.op("Neg", {net.input({2, 2})}), net.list({4})});
+  net.output(net.op("Add", {flat, flat}));
+  const Bench bench;
+  const Session session = must(bench.session(net));
+  CHECK(Explanation(session).transfers == "host>opaque:vault opaque:vault>host");
+  check_close(run(session, diamond_input()), {{{4}, {-2, 4, -6, 8}}}, 0);
+}
+
+TEST_CASE("Strict placement names what would fall back, and why") {
+  const std::string message = failure(Bench().session(diamond(), true), TENON_UNSUPPORTED);
+  check_mentions(message, "Abs (node 'Abs_1'): opaque: it only adds and negates");
+}
+
+TEST_CASE("A backend for fixed shapes is not offered open ones") {
+  const Bench bench({{"opaque", "fixed_shapes", "true"}});
+  check_mentions(failure(bench.session(diamond(TENON_OPEN_DIM), true), TENON_UNSUPPORTED),
+                 "it takes fixed shapes only");
+  CHECK(Explanation(must(bench.session(diamond()))).steps.starts_with("opaque:Neg"));
+}
+
+TEST_CASE("Nodes whose kernel is refused are placed again, with the reason") {
+  const Bench bench({{"opaque", "fault", "create"}});
+  const Session session = must(bench.session(diamond()));
+  CHECK(Explanation(session).steps == "reference:Neg reference:Abs reference:Add reference:Add");
+  check_mentions(Explanation(session).reasons, "opaque: it changed its mind");
+  check_close(run(session, diamond_input()), diamond_output(), 0);
+}
+
+TEST_CASE("A refusal of new shapes moves the nodes in the middle of a session, with a warning") {
+  const Bench bench({{"opaque", "fault", "specialize"}});
+  const Session session = must(bench.session(diamond(TENON_OPEN_DIM)));
+  check_close(run(session, {{{1, 2}, {1, -2}}}), {{{1, 2}, {0, 4}}}, 0);
+  check_close(run(session, {{{5, 2}, Floats(10, -1)}}), {{{5, 2}, Floats(10, 2)}}, 0);
+  CHECK(bench.count("node 'Neg_0' (Neg) falls back to 'reference'; 'opaque' declined it: the "
+                    "tensor is too large") == 1);
+}
+
+TEST_CASE("Only nodes whose shapes changed are specialised again, and known shapes not at all") {
+  Network net;
+  const ValueId fixed = net.op("Neg", {net.input({2})});
+  net.output(
+      net.op("Neg", {net.op("Concat", {fixed, net.input({TENON_OPEN_DIM})}, {{"axis", 0}})}));
+  const Bench bench;
+  const Session session = must(bench.session(net));
+  for (const int64_t size : {1, 300, 1, 300}) {
+    Floats expected{5, 6};
+    expected.resize(2 + size, -7);
+    check_close(run(session, {{{2}, {5, 6}}, {{size}, Floats(size, 7)}}), {{{2 + size}, expected}},
+                0);
+  }
+  CHECK(bench.count("specialised") == 3);
+}
+
+TEST_CASE("A plugin's failure keeps its code, and the message names the backend") {
+  const auto fail_in = [](const char* call, tenon_status code) {
+    const Bench bench({{"opaque", "fault", call}});
+    const auto session = bench.session(diamond());
+    if (!session) return failure(session, code);
+    const Arrays input = diamond_input();
+    Bindings bindings = must(Bindings::create(*session));
+    must(bindings.set_input(0, input[0].dims, input[0].items));
+    return failure(bindings.run(), code);
+  };
+  CHECK(fail_in("claim", TENON_FAILED) ==
+        "backend 'opaque': it claimed node 'Neg_0', which was not free");
+  CHECK(fail_in("throw", TENON_FAILED) ==
+        "node 'Neg_0' (Neg) on backend 'opaque': a bug in the plugin");
+  CHECK(fail_in("run", TENON_FAILED) ==
+        "node 'Neg_0' (Neg) on backend 'opaque': a code from the future");
+  CHECK(fail_in("wait", TENON_DEVICE_LOST) == "waiting for backend 'opaque': the device went away");
+  check_mentions(fail_in("allocate", TENON_OUT_OF_MEMORY), "opaque:vault: the vault is full");
+}
+
+TEST_CASE("A backend exists once per runtime, and has a context for each session") {
+  const Bench bench;
+  CHECK(bench.count("backend started") == 0);
+  const Session first = must(bench.session(diamond()));
+  const Session second = must(bench.session(diamond(3)));
+  CHECK(bench.count("backend started") == 1);
+  CHECK(bench.count("context started") == 2);
+}
+
+TEST_CASE("Handles can be released in any order") {
+  const Network net = diamond();
+  const Arrays input = diamond_input();
+  std::vector<size_t> order{0, 1, 2, 3};
+  do {
+    std::vector<std::string> log;
+    std::optional runtime =
+        must(Runtime::create({2, {TEST_PLUGIN_FOLDER}, {}, Bench::record, &log}));
+    std::optional model = net.model(*runtime);
+    std::optional session = must(Session::create(*model, {.backends = {"opaque", "cpu"}}));
+    std::optional bindings = must(Bindings::create(*session));
+    must(bindings->set_input(0, input[0].dims, input[0].items));
+    for (const size_t next : order) {
+      CHECK(std::ranges::count(log, "backend ended") == 0);
+      if (model) check_close(run(must(Session::create(*model)), input), diamond_output(), 0);
+      if (bindings) {
+        must(bindings->run());
+        CHECK(must(bindings->output(0)).items<float>().to_vector() == diamond_output()[0].items);
+      }
+      if (next == 0) runtime.reset();
+      if (next == 1) model.reset();
+      if (next == 2) session.reset();
+      if (next == 3) bindings.reset();
+    }
+    CHECK(std::ranges::count(log, "backend ended") == 1);
+  } while (std::ranges::next_permutation(order).found);
+}
+
+TEST_CASE(
+    "A C plugin with shorter and longer structs claims an operator that the core does not know") {
+  Network net;
+  const ValueId doubled =
+      must(net.builder().add_node({.op = "Double",
+                                   .inputs = {net.input({2, 2})},
+                                   .outputs = {{"twice", TensorType{TENON_FLOAT32, {2, 2}}}},
+                                   .domain = "example"}))[0];
+  net.output(net.op("Neg", {doubled}));
+  const Session session =
+      must(Session::create(net.model(make_runtime()), {.backends = {"doubler", "cpu"}}));
+  check_close(run(session, diamond_input()), {{{2, 2}, {-2, 4, -6, 8}}}, 0);
+}
+
+TEST_CASE("A mistyped backend, planner or plugin option gets a suggestion") {
+  const Model model = diamond().model(make_runtime());
+  check_mentions(failure(Session::create(model, {.backends = {"cpuu"}}), TENON_NOT_FOUND),
+                 "did you mean 'cpu'?");
+  check_mentions(failure(Session::create(model, {.planner = "firstfit"}), TENON_INVALID),
+                 "did you mean 'first_fit'?");
+  check_mentions(
+      failure(Runtime::create({.plugin_options = {{"cpu", "smid", "avx2"}}}), TENON_INVALID),
+      "did you mean 'simd'?");
+}
+
+}  // namespace
+}  // namespace tenon::test

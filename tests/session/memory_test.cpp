@@ -1,0 +1,122 @@
+// This program replaces the C library's allocation functions, which operator new and the plugins
+// use too, so that it can count them.
+#include <malloc.h>
+
+#include <atomic>
+#include <cerrno>
+#include <ostream>
+
+#include "support/network.hpp"
+
+namespace {
+std::atomic<size_t> allocations = 0;
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)
+extern "C" {
+void* __libc_malloc(size_t size);
+void* __libc_calloc(size_t count, size_t size);
+void* __libc_realloc(void* block, size_t size);
+void* __libc_memalign(size_t alignment, size_t size);
+
+void* malloc(size_t size) noexcept { return ++allocations, __libc_malloc(size); }
+void* calloc(size_t count, size_t size) noexcept {
+  return ++allocations, __libc_calloc(count, size);
+}
+void* realloc(void* block, size_t size) noexcept {
+  return ++allocations, __libc_realloc(block, size);
+}
+void* aligned_alloc(size_t alignment, size_t size) noexcept {
+  return ++allocations, __libc_memalign(alignment, size);
+}
+int posix_memalign(void** out, size_t alignment, size_t size) noexcept {
+  *out = aligned_alloc(alignment, size);
+  return *out ? 0 : ENOMEM;
+}
+}
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming,
+// readability-inconsistent-declaration-parameter-name)
+
+namespace tenon::test {
+namespace {
+
+size_t heap_in_use() {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
+
+// Rebinds and runs, with each batch size in turn.
+void check_steady_state(const Session& session, const Dims& sample, const Dims& batches) {
+  Arrays inputs;
+  for (const int64_t batch : batches) {
+    Dims dims = sample;
+    dims[0] = batch;
+    inputs.push_back({dims, noise(dims, 0)});
+  }
+  Bindings bindings = must(Bindings::create(session));
+  const auto count_pass = [&] {
+    const size_t before = allocations;
+    for (const Array& input : inputs) {
+      must(bindings.set_input(0, input.dims, input.items));
+      must(bindings.run());
+      must(bindings.output(0));
+    }
+    return allocations - before;
+  };
+  CHECK(count_pass() > 0);  // The arena at least, which shows that the library's calls are seen.
+  CHECK(count_pass() + count_pass() == 0);
+}
+
+TEST_CASE("A steady-state run makes no heap allocation") {
+  const Runtime runtime = make_runtime();
+  for (const std::vector<std::string>& backends :
+       {std::vector<std::string>{"cpu", "reference"}, {"reference"}}) {
+    CAPTURE(backends[0]);
+    check_steady_state(
+        must(Session::create(small_cnn(24, TENON_OPEN_DIM).model(runtime), {backends})),
+        {1, 3, 20, 20}, {1, 3, 2});
+    for (const char* file : {"/model.onnx", "/model.tflite"}) {
+      const Session session = must(Session::create(
+          must(Model::load(runtime, concat(BUNDLED_MODEL_FOLDER, file))), {backends}));
+      check_steady_state(session, session.signature().inputs()[0].dims().to_vector(), {1});
+    }
+  }
+}
+
+TEST_CASE("A second session shares the first one's packed weights") {
+  Network net;
+  // The second weights are made by folding, so sessions must agree on what they are.
+  const ValueId first_layer = net.conv(net.input({1, 256, 4, 4}), 256, 3);
+  net.output(net.op("Conv", {first_layer, net.op("Neg", {net.weights({256, 256, 3, 3})})}));
+  constexpr size_t weight_bytes = size_t{2} * 256 * 256 * 9 * sizeof(float);
+  const Model model = net.model(make_runtime());
+
+  const size_t at_start = heap_in_use();
+  std::optional first = must(Session::create(model));
+  const size_t with_one = heap_in_use();
+  const Session second = must(Session::create(model, {.planner = "wic"}));
+  CHECK(with_one > at_start + weight_bytes);
+  CHECK(heap_in_use() < with_one + weight_bytes / 20);
+  CHECK(Explanation(*first).packed_shared_bytes == 0);
+  CHECK(Explanation(second).packed_shared_bytes == Explanation(*first).packed_bytes);
+
+  const Arrays expected = run(*first, net.inputs());
+  first.reset();
+  check_close(run(second, net.inputs()), expected, 0);
+}
+
+TEST_CASE("Every planner gives the same results, and all but bump reuse memory") {
+  const Network net = small_cnn(16);
+  const Model model = net.model(make_runtime());
+  const Session bump = must(Session::create(model, {.planner = "bump"}));
+  for (const char* planner : {"first_fit", "wic", "best"}) {
+    const Session session = must(Session::create(model, {.planner = planner}));
+    check_close(run(session, net.inputs()), run(bump, net.inputs()), 0);
+    CHECK(Explanation(session).arena_bytes < Explanation(bump).arena_bytes);
+    CHECK(Explanation(session).arena_bytes >= Explanation(session).lower_bound_bytes);
+  }
+}
+
+}  // namespace
+}  // namespace tenon::test

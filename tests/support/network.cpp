@@ -1,0 +1,111 @@
+#include "support/network.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+#include <random>
+
+namespace tenon::test {
+
+void must(const Status& status) {
+  if (!status) FAIL(status.error().message());
+}
+
+std::string failure(const Status& status, tenon_status code) {
+  REQUIRE_FALSE(static_cast<bool>(status));
+  CHECK_MESSAGE(status.error().code() == code, status.error().message());
+  return status.error().message();
+}
+
+void check_mentions(const std::string& text, const std::string& part) {
+  CHECK_MESSAGE(text.find(part) != std::string::npos,
+                concat("\"", text, "\" lacks \"", part, "\""));
+}
+
+Floats noise(const Dims& dims, uint32_t seed) {
+  std::mt19937 random(seed);
+  Floats items(element_count(dims));
+  std::ranges::generate(items,
+                        [&] { return std::uniform_real_distribution<float>(-1, 1)(random); });
+  return items;
+}
+
+ValueId Network::input(const Dims& dims) {
+  input_dims_.push_back(dims);
+  return must(builder_.add_input(concat("x", input_dims_.size() - 1), {TENON_FLOAT32, dims}));
+}
+
+ValueId Network::weights(const Dims& dims) {
+  return must(builder_.constant(noise(dims, 1000 + constants_++), dims));
+}
+
+ValueId Network::op(const std::string& name, std::vector<ValueId> inputs,
+                    Attributes attributes) const {
+  const char* domain = name.ends_with("ChannelsLast") ? TENON_DOMAIN_TENON : TENON_DOMAIN_ONNX;
+  return must(builder_.add_node({.op = name,
+                                 .inputs = std::move(inputs),
+                                 .attributes = std::move(attributes),
+                                 .domain = domain}))[0];
+}
+
+ValueId Network::conv(ValueId x, int64_t outputs, int64_t kernel, int64_t groups) {
+  const int64_t channels = builder_.describe(x).dims()[1];
+  return op("Conv", {x, weights({outputs, channels / groups, kernel, kernel}), weights({outputs})},
+            {{"group", groups}, {"pads", Dims(4, kernel / 2)}});
+}
+
+void Network::output(ValueId value) { must(builder_.add_output(concat("y", outputs_++), value)); }
+
+Arrays Network::inputs(uint32_t seed) const {
+  Arrays arrays;
+  for (const Dims& dims : input_dims_) arrays.push_back({dims, noise(dims, seed++)});
+  return arrays;
+}
+
+Network small_cnn(int64_t channels, int64_t batch) {
+  Network net;
+  const ValueId stem = net.op("Relu", {net.conv(net.input({batch, 3, 20, 20}), channels, 3)});
+  const ValueId mixed = net.op("Sigmoid", {net.conv(stem, channels, 3, channels)});
+  const ValueId block = net.op("Sin", {net.op("Add", {net.conv(mixed, channels, 1), stem})});
+  const ValueId pooled = net.op("MaxPool", {net.conv(block, channels, 3)},
+                                {{"kernel_shape", Dims{2, 2}}, {"strides", Dims{2, 2}}});
+  const ValueId features = net.op("Flatten", {net.op("GlobalAveragePool", {pooled})});
+  net.output(net.op("Gemm", {features, net.weights({channels, 10}), net.weights({10})}));
+  return net;
+}
+
+Runtime make_runtime(uint32_t threads, std::vector<PluginOption> options) {
+  return must(Runtime::create({threads, {TEST_PLUGIN_FOLDER}, std::move(options)}));
+}
+
+Arrays run(const Session& session, const Arrays& inputs) {
+  Bindings bindings = must(Bindings::create(session));
+  for (uint32_t i = 0; i < inputs.size(); ++i)
+    must(bindings.set_input(i, inputs[i].dims, inputs[i].items));
+  must(bindings.run());
+  Arrays outputs;
+  for (uint32_t i = 0; i < session.signature().outputs().size(); ++i) {
+    const OutputView output = must(bindings.output(i));
+    outputs.push_back({output.type().dims().to_vector(), output.items<float>().to_vector()});
+  }
+  return outputs;
+}
+
+void check_close(const Arrays& actual, const Arrays& expected, float tolerance) {
+  REQUIRE(actual.size() == expected.size());
+  for (size_t i = 0; i < actual.size(); ++i) {
+    REQUIRE(concat(actual[i].dims) == concat(expected[i].dims));
+    float largest = 0;
+    for (const float item : expected[i].items)
+      if (std::isfinite(item)) largest = std::max(largest, std::abs(item));
+    const auto is_close = [&](float a, float b) {
+      return a == b || std::abs(a - b) <= tolerance * largest || (std::isnan(a) && std::isnan(b));
+    };
+    const auto [got, wanted] = std::ranges::mismatch(actual[i].items, expected[i].items, is_close);
+    CHECK_MESSAGE(got == actual[i].items.end(),
+                  concat("output ", i, " has ", *got, " at ", got - actual[i].items.begin(),
+                         ", not ", *wanted));
+  }
+}
+
+}  // namespace tenon::test
