@@ -41,7 +41,13 @@ struct TypedField {
 };
 
 TypedField typed_field_of(tenon_element element) {
-  enum : uint32_t { float_data = 4, int32_data, int64_data = 7, double_data = 10, uint64_data };
+  enum : uint32_t {
+    float_data = 4,
+    int32_data = 5,
+    int64_data = 7,
+    double_data = 10,
+    uint64_data = 11
+  };
   if (element == TENON_FLOAT32) return {float_data, WireType::fixed32};
   if (element == TENON_FLOAT64) return {double_data, WireType::fixed64};
   if (element == TENON_INT64) return {int64_data, WireType::varint};
@@ -67,7 +73,7 @@ Contents parse_typed_data(std::string_view message, tenon_element element) {
 }
 
 void parse_external_entry(std::string_view message, TensorProto& tensor) {
-  enum : uint32_t { key = 1, value };
+  enum : uint32_t { key = 1, value = 2 };
   Name entry;
   for_field(message, key, [&](const Field& field) { entry = field.bytes(); });
   for_field(message, value, [&](const Field& field) {
@@ -78,7 +84,14 @@ void parse_external_entry(std::string_view message, TensorProto& tensor) {
 }
 
 TensorProto parse_tensor(std::string_view message) {
-  enum : uint32_t { dims = 1, data_type, name = 8, raw_data, external_data = 13, data_location };
+  enum : uint32_t {
+    dims = 1,
+    data_type = 2,
+    name = 8,
+    raw_data = 9,
+    external_data = 13,
+    data_location = 14
+  };
   TensorProto tensor;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == dims) append_integers(field, tensor.type.dims);
@@ -94,7 +107,7 @@ TensorProto parse_tensor(std::string_view message) {
 }
 
 TensorProto parse_sparse_tensor(std::string_view message) {
-  enum : uint32_t { values = 1, indices, dims };
+  enum : uint32_t { values = 1, indices = 2, dims = 3 };
   TensorProto tensor;
   tensor.sparse_parts.resize(2);
   for_each_field(message, [&](const Field& field) {
@@ -108,7 +121,7 @@ TensorProto parse_sparse_tensor(std::string_view message) {
 }
 
 void append_dimension(std::string_view message, TensorType& type) {
-  enum : uint32_t { dim_value = 1, dim_param };
+  enum : uint32_t { dim_value = 1, dim_param = 2 };
   int64_t& extent = type.dims.emplace_back(TENON_OPEN_DIM);
   std::string& name = type.dim_names.emplace_back();
   for_each_field(message, [&](const Field& field) {
@@ -118,7 +131,7 @@ void append_dimension(std::string_view message, TensorType& type) {
 }
 
 TensorType parse_tensor_type(std::string_view message) {
-  enum : uint32_t { elem_type = 1, shape, shape_dim = 1 };
+  enum : uint32_t { elem_type = 1, shape = 2, shape_dim = 1 };
   TensorType type{.has_rank = false};
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == elem_type) type.element = static_cast<int32_t>(field.integer());
@@ -131,7 +144,7 @@ TensorType parse_tensor_type(std::string_view message) {
 }
 
 ValueInfoProto parse_value_info(std::string_view message) {
-  enum : uint32_t { name = 1, type, type_tensor = 1 };
+  enum : uint32_t { name = 1, type = 2, type_tensor = 1 };
   ValueInfoProto info;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == name) info.name = field.bytes();
@@ -146,7 +159,7 @@ GraphProto parse_graph(std::string_view message, int depth);
 
 // The value of an attribute of which only the type is written.
 std::optional<Attribute::Data> empty_value(int64_t type) {
-  enum : int64_t { real = 1, integer, text, reals = 6, integers, texts };
+  enum : int64_t { real = 1, integer = 2, text = 3, reals = 6, integers = 7, texts = 8 };
   if (type == real) return 0.0F;
   if (type == integer) return int64_t{0};
   if (type == text) return std::string();
@@ -163,7 +176,7 @@ List& list_in(std::optional<Attribute::Data>& value) {
 }
 
 void parse_plain_value(const Field& field, std::optional<Attribute::Data>& value) {
-  enum : uint32_t { real = 2, integer, text, reals = 7, integers, texts };
+  enum : uint32_t { real = 2, integer = 3, text = 4, reals = 7, integers = 8, texts = 9 };
   if (field.tag() == real) value = as_float(field.number(WireType::fixed32));
   if (field.tag() == integer) value = field.integer();
   if (field.tag() == text) value = std::string(field.bytes());
@@ -176,7 +189,7 @@ void parse_plain_value(const Field& field, std::optional<Attribute::Data>& value
 }
 
 AttributeProto parse_attribute(std::string_view message, int depth) {
-  enum : uint32_t { name = 1, tensor = 5, graph, graphs = 11, type = 20, sparse_tensor = 22 };
+  enum : uint32_t { name = 1, tensor = 5, graph = 6, graphs = 11, type = 20, sparse_tensor = 22 };
   AttributeProto attribute;
   for_each_field(message, [&](const Field& field) {
     parse_plain_value(field, attribute.plain);
@@ -191,7 +204,7 @@ AttributeProto parse_attribute(std::string_view message, int depth) {
 }
 
 NodeProto parse_node(std::string_view message, int depth) {
-  enum : uint32_t { input = 1, output, name, op_type, attribute, domain = 7 };
+  enum : uint32_t { input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7 };
   NodeProto node;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == input) node.inputs.push_back(field.bytes());
@@ -206,7 +219,14 @@ NodeProto parse_node(std::string_view message, int depth) {
 }
 
 GraphProto parse_graph(std::string_view message, int depth) {
-  enum : uint32_t { node = 1, initializer = 5, input = 11, output, value_info, sparse = 15 };
+  enum : uint32_t {
+    node = 1,
+    initializer = 5,
+    input = 11,
+    output = 12,
+    value_info = 13,
+    sparse = 15
+  };
   if (depth > max_graph_depth) throw Malformed("its graphs are nested too deeply");
   GraphProto graph;
   for_each_field(message, [&](const Field& field) {
@@ -221,7 +241,7 @@ GraphProto parse_graph(std::string_view message, int depth) {
 }
 
 OpsetProto parse_opset(std::string_view message) {
-  enum : uint32_t { domain = 1, version };
+  enum : uint32_t { domain = 1, version = 2 };
   OpsetProto opset;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == domain) opset.domain = domain_in(field);
@@ -231,7 +251,7 @@ OpsetProto parse_opset(std::string_view message) {
 }
 
 ModelProto parse_whole(std::string_view message) {
-  enum : uint32_t { ir_version = 1, graph = 7, opset_import };
+  enum : uint32_t { ir_version = 1, graph = 7, opset_import = 8 };
   ModelProto model;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == ir_version) model.ir_version = field.integer();

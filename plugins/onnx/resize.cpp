@@ -28,9 +28,11 @@ bool may_shrink(const Draft& draft, ValueId scales) {
 void replace_tf_half_pixel(Draft& draft) {
   const std::string mode = take_mode(draft);
   const auto rounding = draft.take<std::string>("nearest_mode").value_or("round_prefer_floor");
-  if (mode != "nearest" || (rounding != "floor" && rounding != "round_prefer_floor"))
-    return draft.fail(unsupported("tf_half_pixel_for_nn is supported only for the nearest pixel, ",
-                                  "with floor or round_prefer_floor"));
+  if (mode != "nearest" || (rounding != "floor" && rounding != "round_prefer_floor")) {
+    draft.fail(unsupported("tf_half_pixel_for_nn is supported only for the nearest pixel, ",
+                           "with floor or round_prefer_floor"));
+    return;
+  }
   draft.set(coordinates, "half_pixel");
   draft.set("nearest_mode", rounding == "floor" ? "round_prefer_ceil" : "ceil");
 }
@@ -64,7 +66,10 @@ void upgrade_resize_11(Draft& draft) {
   }
   const auto mapping = draft.take<std::string>(coordinates).value_or("half_pixel");
   if (mapping != "tf_crop_and_resize") draft.set_input(1, {});
-  if (mapping == "tf_half_pixel_for_nn") return replace_tf_half_pixel(draft);
+  if (mapping == "tf_half_pixel_for_nn") {
+    replace_tf_half_pixel(draft);
+    return;
+  }
   draft.set(coordinates, mapping);
 }
 

@@ -1,6 +1,7 @@
 #include "tensors.hpp"
 
 #include <charconv>
+#include <memory>
 
 namespace tenon::onnx {
 namespace {
@@ -19,8 +20,8 @@ Result<uint64_t> byte_size(const TensorType& type) {
 Result<uint64_t> decimal(Name text, uint64_t fallback) {
   if (text.empty()) return fallback;
   uint64_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, number);
+  const char* end = std::to_address(text.end());
+  const auto parsed = std::from_chars(std::to_address(text.begin()), end, number);
   if (parsed.ec != std::errc() || parsed.ptr != end)
     return invalid("'", text, "' is not a count of bytes");
   return number;

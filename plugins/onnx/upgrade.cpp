@@ -57,7 +57,10 @@ bool is_last_long_axis(const Value& value, int64_t axis) {
 void softmax_1(Draft& draft) {
   const int64_t axis = draft.take<int64_t>("axis").value_or(1);
   const ValueId data = draft.input(0);
-  if (is_last_long_axis(draft.describe(data), axis)) return draft.set("axis", axis);
+  if (is_last_long_axis(draft.describe(data), axis)) {
+    draft.set("axis", axis);
+    return;
+  }
   const ValueId rows = draft.add({"Flatten", {data}, {{"axis", axis}}});
   draft.replace({"Reshape",
                  {draft.add({draft.node.op, {rows}}), draft.add({"Shape", {data}})},
@@ -67,7 +70,10 @@ void softmax_1(Draft& draft) {
 // Its scale and bias had an element for each group, not for each channel.
 void group_normalization_18(Draft& draft) {
   const int64_t groups = draft.take<int64_t>("num_groups").value_or(0);
-  if (groups <= 0) return draft.fail(invalid("it has ", groups, " groups"));
+  if (groups <= 0) {
+    draft.fail(invalid("it has ", groups, " groups"));
+    return;
+  }
   draft.set("num_groups", groups);
   const ValueId channels =
       draft.add({"Shape", {draft.input(0)}, {{"start", int64_t{1}}, {"end", int64_t{2}}}});
@@ -80,8 +86,10 @@ void group_normalization_18(Draft& draft) {
 }
 
 void batch_normalization(Draft& draft) {
-  if (draft.node.outputs.size() > 1 || draft.take<int64_t>("training_mode").value_or(0) != 0)
-    return draft.fail(unsupported("training mode is not supported"));
+  if (draft.node.outputs.size() > 1 || draft.take<int64_t>("training_mode").value_or(0) != 0) {
+    draft.fail(unsupported("training mode is not supported"));
+    return;
+  }
   const Value scale = draft.describe(draft.input(1));
   if (draft.take<int64_t>("spatial") == 0 && scale && scale.rank() > 1)
     draft.fail(unsupported("statistics for each pixel (spatial=0) are not supported"));
@@ -95,8 +103,10 @@ bool is_zero(const Draft& draft, ValueId value, tenon_element element) {
 void dropout(Draft& draft) {
   const ValueId data = draft.input(0);
   if (draft.input(2) && !is_zero(draft, draft.input(2), TENON_BOOL) &&
-      !is_zero(draft, draft.input(1), TENON_FLOAT32))
-    return draft.fail(unsupported("training mode is not supported"));
+      !is_zero(draft, draft.input(1), TENON_FLOAT32)) {
+    draft.fail(unsupported("training mode is not supported"));
+    return;
+  }
   if (draft.node.outputs.size() == 2) {
     const ValueId shape = draft.add({"Shape", {data}});
     const TensorAttribute kept{{TENON_BOOL, {1}}, {std::byte{1}}};
@@ -110,9 +120,14 @@ void dropout(Draft& draft) {
 
 void cast_like(Draft& draft) {
   const Value model = draft.describe(draft.input(1));
-  if (!model) return draft.fail(invalid("its input 'target_type' is missing"));
-  if (model.element() == TENON_UNDEFINED)
-    return draft.fail(unsupported("its target type comes from an unsupported operator"));
+  if (!model) {
+    draft.fail(invalid("its input 'target_type' is missing"));
+    return;
+  }
+  if (model.element() == TENON_UNDEFINED) {
+    draft.fail(unsupported("its target type comes from an unsupported operator"));
+    return;
+  }
   draft.node.op = "Cast";
   draft.node.inputs.resize(1);
   draft.set("to", int64_t{model.element()});

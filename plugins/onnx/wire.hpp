@@ -50,7 +50,10 @@ class Field {
   /// Visits the bits of each item of a repeated field, whether it is packed or not.
   template <class Visit>
   void for_each_number(WireType type, const Visit& visit) const {
-    if (!is_packed()) return visit(number(type));
+    if (!is_packed()) {
+      visit(number(type));
+      return;
+    }
     const size_t width = type == WireType::fixed32 ? 4 : 8;
     const char* end = bytes_.data() + bytes_.size();
     for (const char* at = bytes_.data(); at != end;) {

@@ -103,7 +103,7 @@ Result<ValueId> Tensors::add_constant(int32_t index) const {
   TENON_TRY_ASSIGN(const TensorType declared, type(index));
   if (contents.empty() && std::ranges::count(declared.dims, 0) == 0)
     return file_->damaged("tensor '", name(index), "' is read before it is written");
-  const auto added = builder_.add_constant(name(index), declared, contents);
+  auto added = builder_.add_constant(name(index), declared, contents);
   if (!added && added.error().code() == TENON_INVALID)
     return file_->damaged(added.error().message());
   return added;
