@@ -21,12 +21,11 @@ struct tenon_bindings {
 
 namespace tenon::core {
 
-/// Runs the body of an entry point, unless one of its `required` arguments is null.
+/// Runs the body of an entry point, if the caller gave all the required arguments.
 template <class Body>
-tenon_status entry(std::initializer_list<const void*> required, const tenon_sink* errors,
-                   const Body& body) {
+tenon_status entry(bool has_arguments, const tenon_sink* errors, const Body& body) {
   return guard(errors, [&]() -> Result<> {
-    if (std::ranges::count(required, nullptr) > 0) return invalid("a required argument is NULL");
+    if (!has_arguments) return invalid("a required argument is NULL");
     return body();
   });
 }

@@ -5,12 +5,12 @@ using namespace tenon::core;
 
 tenon_status tenon_model_load(tenon_runtime* runtime, const char* path, tenon_model** out,
                               const tenon_sink* errors) {
-  return entry({runtime, path, out}, errors,
+  return entry(runtime && path && out, errors,
                [&] { return hand_over(Model::load(runtime->object, path), out); });
 }
 
 tenon_status tenon_builder_create(const tenon_builder** out, const tenon_sink* errors) {
-  return entry({out}, errors, [&] {
+  return entry(out, errors, [&] {
     *out = (new BuilderTable())->table();
     return Result<>();
   });
@@ -22,7 +22,7 @@ void tenon_builder_release(const tenon_builder* builder) {
 
 tenon_status tenon_model_create(tenon_runtime* runtime, const tenon_builder* builder,
                                 tenon_model** out, const tenon_sink* errors) {
-  return entry({runtime, builder, out}, errors, [&] {
+  return entry(runtime && builder && out, errors, [&] {
     return hand_over(Model::create(runtime->object, BuilderTable::of(builder->self)), out);
   });
 }
@@ -35,6 +35,6 @@ const tenon_signature* tenon_model_signature(const tenon_model* model) {
 
 tenon_status tenon_model_print(const tenon_model* model, const tenon_sink* report,
                                const tenon_sink* errors) {
-  return entry({model, report}, errors,
+  return entry(model && report, errors,
                [&] { return write_report(report, print(model->object->graph())); });
 }

@@ -36,13 +36,13 @@ const void* tenon_get_extension(const char* /*id*/) { return nullptr; }
 
 tenon_status tenon_runtime_create(const tenon_runtime_options* options, tenon_runtime** out,
                                   const tenon_sink* errors) {
-  return entry({out}, errors, [&] { return hand_over(create_runtime(read_struct(options)), out); });
+  return entry(out, errors, [&] { return hand_over(create_runtime(read_struct(options)), out); });
 }
 
 void tenon_runtime_release(tenon_runtime* runtime) { delete runtime; }
 
 tenon_status tenon_runtime_describe_plugins(tenon_runtime* runtime, const tenon_sink* report,
                                             const tenon_sink* errors) {
-  return entry({runtime, report}, errors,
+  return entry(runtime && report, errors,
                [&] { return write_report(report, describe_plugins(runtime->object->registry)); });
 }

@@ -77,6 +77,7 @@ Error unsupported(const Parts&... parts) {
 template <class T>
 class [[nodiscard]] Result {
  public:
+  // NOLINTNEXTLINE(modernize-type-traits): it mistakes some arguments for `::type`.
   template <class From = T, class = std::enable_if_t<std::is_convertible_v<From&&, T>>>
   Result(From&& value) : state_(std::in_place_index<0>, std::forward<From>(value)) {}
   Result(Error error) : state_(std::in_place_index<1>, std::move(error)) {}
@@ -120,9 +121,9 @@ class [[nodiscard]] Status {
 }  // namespace tenon
 
 /// Returns from the enclosing function if `expression`, a Status or a Result, is an error.
-#define TENON_TRY(expression)                                                            \
-  do {                                                                                   \
-    if (const auto tenon_tried = (expression); !tenon_tried) return tenon_tried.error(); \
+#define TENON_TRY(expression)                                                             \
+  do {                                                                                    \
+    if (const auto& tenon_tried = (expression); !tenon_tried) return tenon_tried.error(); \
   } while (false)
 
 /// As TENON_TRY, and otherwise moves the value: `TENON_TRY_ASSIGN(auto model, load(path))`.
