@@ -59,6 +59,8 @@ tenon_status guard(const tenon_sink* errors, const Body& body) noexcept {
     return report(TENON_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& exception) {
     return report(TENON_FAILED, exception.what());
+  } catch (...) {
+    return report(TENON_FAILED, "an unknown exception was thrown");
   }
 }
 

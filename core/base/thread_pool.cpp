@@ -7,6 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <fstream>
 #include <mutex>
 #include <thread>
 
@@ -31,9 +32,15 @@ void relax(uint32_t turn) {
 }  // namespace
 
 size_t available_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1U, std::thread::hardware_concurrency());
+  size_t cores = std::thread::hardware_concurrency();
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+    cores = CPU_COUNT(&allowed);
+  // Without a limit, the quota reads "max".
+  size_t quota = 0;
+  size_t period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0)
+    cores = std::min(cores, (quota + period - 1) / period);
+  return std::max<size_t>(cores, 1);
 }
 
 // The indices are cut into contiguous shares. A thread starts on its own, which keeps a layer's

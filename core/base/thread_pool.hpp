@@ -7,7 +7,7 @@
 
 namespace tenon::core {
 
-/// The cores that this process may use.
+/// The cores that this process may use, by its affinity and its container's quota.
 size_t available_cores();
 
 /// Runs loops in parallel. A loop recruits the workers that are idle and its caller works too, so

@@ -4,9 +4,9 @@
 
 namespace tenon::core {
 
-Result<std::unique_ptr<Engine>> Engine::create(Graph graph, Environment environment) {
+Result<std::unique_ptr<Engine>> Engine::create(Source source, Environment environment) {
   auto engine = std::make_unique<Engine>();
-  engine->graph_ = std::move(graph);
+  engine->source_ = std::move(source);
   engine->environment_ = std::move(environment);
   TRY(engine->build_program());
   return engine;
@@ -16,7 +16,8 @@ Result<std::unique_ptr<Engine>> Engine::create(Graph graph, Environment environm
 Result<> Engine::build_program() {
   for (;;) {
     const size_t known = refusals_.size();
-    auto program = Program::build(graph_, environment_, refusals_);
+    TRY_ASSIGN(Graph graph, source_(environment_, refusals_));
+    auto program = Program::build(std::move(graph), environment_, refusals_);
     if (!program && refusals_.size() != known) continue;
     if (!program) return Failure(program.error());
     plans_.clear();
@@ -25,10 +26,12 @@ Result<> Engine::build_program() {
   }
 }
 
-Result<> Engine::add_plan(const Graph& shaped) {
+Result<> Engine::add_plan(BoundInputs inputs) {
   for (;;) {
+    TRY_ASSIGN(Graph shaped,
+               apply_shapes(*program_->graph, program_->flow, inputs, environment_.evaluate));
     const Refusals before = refusals_;
-    auto plan = Plan::build(shaped, *program_, environment_,
+    auto plan = Plan::build(std::move(shaped), *program_, environment_,
                             plans_.empty() ? nullptr : plans_[0].get(), refusals_);
     if (plan) {
       if (plans_.size() == max_plans) plans_.pop_back();
@@ -50,9 +53,7 @@ Result<Plan*> Engine::plan_for(BoundInputs inputs) {
   if (found != plans_.end()) {
     std::rotate(plans_.begin(), found, found + 1);
   } else {
-    TRY_ASSIGN(const Graph shaped,
-               apply_shapes(graph_, program_->flow, inputs, environment_.evaluate));
-    TRY(add_plan(shaped));
+    TRY(add_plan(inputs));
   }
   return plans_.front().get();
 }

@@ -10,9 +10,11 @@ class Engine : Pinned {
  public:
   static constexpr size_t max_plans = 8;
 
-  [[nodiscard]] static Result<std::unique_ptr<Engine>> create(Graph graph, Environment environment);
+  /// Gives the graph to place. It is asked again after a refusal, which may call for other passes.
+  using Source = std::function<Result<Graph>(const Environment&, const Refusals&)>;
 
-  const Graph& graph() const { return graph_; }
+  [[nodiscard]] static Result<std::unique_ptr<Engine>> create(Source source,
+                                                              Environment environment);
   const Backends& backends() const { return environment_.backends; }
   const std::string& planner() const { return environment_.planner; }
   const Program& program() const { return *program_; }
@@ -27,9 +29,9 @@ class Engine : Pinned {
 
  private:
   Result<> build_program();
-  Result<> add_plan(const Graph& shaped);
+  Result<> add_plan(BoundInputs inputs);
 
-  Graph graph_;
+  Source source_;
   Environment environment_;
   Refusals refusals_;
   Arenas arenas_;

@@ -39,6 +39,11 @@ std::optional<Dims> axes_of(const Graph& graph, const Node& node, const AxisRule
   return starts ? std::optional(identity_permutation(starts->size())) : std::nullopt;
 }
 
+Dims source_axes(Dims axes, const Permutation& perm) {
+  for (int64_t& axis : axes) axis = perm.at(axis < 0 ? axis + perm.size() : axis);
+  return axes;
+}
+
 // The permutation that is left when the given axes of its source are removed.
 Permutation without_axes(Permutation perm, const Dims& removed) {
   std::erase_if(perm, [&](int64_t axis) { return std::ranges::count(removed, axis) > 0; });
@@ -58,11 +63,21 @@ size_t permutable_inputs(const Graph& graph, const Node& node) {
   return rule->op == "Concat" ? node.inputs.size() : 1;
 }
 
+bool loses_locality(const Graph& graph, const Node& node, const Permutation& perm) {
+  const AxisRule* rule = find_rule(node);
+  if (!rule || (rule->op != "Softmax" && !is_reduction(node))) return false;
+  const auto is_local = [&](const Permutation& order) {
+    const Dims axes = source_axes(*axes_of(graph, node, *rule), order);
+    const auto [first, last] = std::ranges::minmax(axes);
+    return is_reduction(node) ? last - first < std::ssize(axes) : last + 1 == std::ssize(perm);
+  };
+  return is_local(identity_permutation(perm.size())) && !is_local(perm);
+}
+
 Permutation unpermute_axes(GraphBuilder& builder, Node& node, const Permutation& perm) {
   const AxisRule* rule = find_rule(node);
   if (!rule) return perm;
-  Dims axes = *axes_of(builder.graph(), node, *rule);
-  for (int64_t& axis : axes) axis = perm.at(axis < 0 ? axis + perm.size() : axis);
+  const Dims axes = source_axes(*axes_of(builder.graph(), node, *rule), perm);
 
   if (!rule->attribute.empty()) {
     set_attribute(node.attributes, rule->attribute,

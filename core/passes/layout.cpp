@@ -15,8 +15,7 @@ constexpr std::string_view last_suffix = "ChannelsLast";
 const OpSchema* twin_of(const Node& node, tenon_channel_order order) {
   const std::string& name = node.op.name;
   if (!find_schema(node.op)) return nullptr;
-  if (order == TENON_CHANNELS_LAST &&
-      std::ranges::count(node.outputs, ValueId()) + 1 == std::ssize(node.outputs))
+  if (order == TENON_CHANNELS_LAST)
     return find_schema(Operator::tenon(name + std::string(last_suffix)));
   if (order == TENON_CHANNELS_FIRST && name.ends_with(last_suffix))
     return find_schema(Operator::onnx(name.substr(0, name.size() - last_suffix.size())));
@@ -35,10 +34,15 @@ Permutation channels_to_last(size_t rank) {
 class LayoutPass {
  public:
   LayoutPass(const Graph& graph, tenon_channel_order order)
-      : old_(&graph), order_(order), rewriter_(graph), pending_(graph.values.size()) {}
+      : old_(&graph),
+        uses_(graph),
+        order_(order),
+        rewriter_(graph),
+        pending_(graph.values.size()) {}
 
-  Result<Graph> run() && {
-    for (const Node& node : old_->nodes) TRY(visit(node));
+  Result<Graph> run(std::span<const NodeId> kept) && {
+    for (const NodeId id : old_->nodes.ids())
+      TRY(std::ranges::binary_search(kept, id) ? keep(old_->nodes[id]) : visit(old_->nodes[id]));
     for (const GraphOutput& output : old_->outputs) TRY(settle(output.value));
     return std::move(rewriter_).finish();
   }
@@ -60,12 +64,44 @@ class LayoutPass {
             viewed(node.inputs[0], std::get<Dims>(*find_attribute(node.settled, "perm")));
         return {};
       }
-      if (const OpSchema* twin = twin_of(node, order_)) return convert(node, *twin);
+      if (kind_of(node.op) == OpKind::shape_query && pending_[node.inputs[0]])
+        return query_shape(node);
+      if (const OpSchema* twin = twin_of(node, order_); twin && gives_one_result(node))
+        return convert(node, *twin);
       if (const size_t count = permutable_inputs(*old_, node))
         if (const auto perm = best_permutation(node, count)) return sink(node, count, *perm);
     }
+    return keep(node);
+  }
+
+  Result<> keep(const Node& node) {
     for (const ValueId input : node.inputs) TRY(settle(input));
     return rewriter_.keep(node);
+  }
+
+  // A twin has no other outputs, such as MaxPool's indices.
+  bool gives_one_result(const Node& node) const {
+    return std::none_of(node.outputs.begin() + 1, node.outputs.end(), [&](ValueId id) {
+      return id && (uses_.is_output[id] || !uses_.consumers[id].empty());
+    });
+  }
+
+  // Reading a shape is no reason to transpose the data.
+  Result<> query_shape(const Node& node) {
+    const auto& [base, perm] = *pending_[node.inputs[0]];
+    TRY_ASSIGN(ValueId result, builder().apply({node.op, {base}, {}, node.name}));
+    if (node.op.name == "Shape") {
+      const auto start = NodeReader(*old_, node).attribute_or<int64_t>("start", 0);
+      const auto first =
+          std::clamp<int64_t>(start < 0 ? start + std::ssize(perm) : start, 0, std::ssize(perm));
+      const ValueId axes =
+          builder().integers(std::span(perm).subspan(first, type(node.outputs[0]).dims[0]));
+      TRY_ASSIGN(
+          result,
+          builder().apply({Operator::onnx("Gather"), {result, axes}, {}, node.name + "/ordered"}));
+    }
+    rewriter_.replace(node.outputs[0], result);
+    return {};
   }
 
   Result<> convert(Node node, const OpSchema& twin) {
@@ -102,6 +138,7 @@ class LayoutPass {
     for (const ValueId input : data) {
       if (!input || !pending_[input] || type(input).rank() != rank) continue;
       const Permutation& perm = pending_[input]->perm;
+      if (loses_locality(*old_, node, perm)) continue;
       if (const auto cost = transposes(inverse(perm)); cost < to_beat)
         std::tie(best, to_beat) = std::pair(perm, cost);
     }
@@ -187,6 +224,7 @@ class LayoutPass {
   GraphBuilder& builder() { return rewriter_.builder(); }
 
   const Graph* old_;
+  Uses uses_;
   tenon_channel_order order_;
   Rewriter rewriter_;
   IndexedVector<ValueId, std::optional<Permuted>> pending_;
@@ -195,8 +233,9 @@ class LayoutPass {
 
 }  // namespace
 
-Result<Graph> choose_layout(const Graph& graph, tenon_channel_order order) {
-  return LayoutPass(graph, order).run();
+Result<Graph> choose_layout(const Graph& graph, tenon_channel_order order,
+                            std::span<const NodeId> kept) {
+  return LayoutPass(graph, order).run(kept);
 }
 
 }  // namespace tenon::core

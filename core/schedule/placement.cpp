@@ -108,6 +108,17 @@ bool can_alias(const Graph& graph, const Node& node) {
 
 }  // namespace
 
+std::string Refusals::key(const Graph& graph, NodeId node, BackendId backend) {
+  std::string key = formatted("{} {:?}", backend.value(), graph.nodes[node].name);
+  const std::vector<ValueId>& outputs = graph.nodes[node].outputs;
+  return !outputs.empty() && outputs[0] ? key + graph.values[outputs[0]].name : key;
+}
+
+const std::string* Refusals::find(const Graph& graph, NodeId node, BackendId backend) const {
+  const auto found = reasons_.empty() ? reasons_.end() : reasons_.find(key(graph, node, backend));
+  return found == reasons_.end() ? nullptr : &found->second;
+}
+
 Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Backends& backends,
                         const Refusals& refusals) {
   const Graph& graph = view.graph();
@@ -125,8 +136,8 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
   for (const BackendId backend : backends.ids()) {
     Round round(view, backend, placement);
     for (const NodeId id : open) {
-      if (const auto refusal = refusals.find({id, backend}); refusal != refusals.end()) {
-        round.withhold(id, refusal->second);
+      if (const std::string* refusal = refusals.find(graph, id, backend)) {
+        round.withhold(id, *refusal);
       } else if (!backends[backend]->takes_open_shapes() &&
                  !all_operands(graph, graph.nodes[id], &TensorType::is_fixed)) {
         round.withhold(id, "it takes fixed shapes only");

@@ -11,8 +11,21 @@ namespace tenon::core {
 using BackendId = Index<struct BackendTag>;
 using Backends = IndexedVector<BackendId, const BackendContext*>;
 
-/// Nodes that a backend claimed but then could not make or specialise a kernel for, and why.
-using Refusals = std::map<std::pair<NodeId, BackendId>, std::string>;
+/// Nodes that a backend claimed but then could not make or specialise a kernel for, and why. They
+/// are known by name, so that a refusal still holds after the passes have run again.
+class Refusals {
+ public:
+  void add(const Graph& graph, NodeId node, BackendId backend, const std::string& reason) {
+    reasons_.emplace(key(graph, node, backend), reason);
+  }
+  /// Null if the backend has not refused the node.
+  const std::string* find(const Graph& graph, NodeId node, BackendId backend) const;
+  size_t size() const { return reasons_.size(); }
+
+ private:
+  static std::string key(const Graph& graph, NodeId node, BackendId backend);
+  std::map<std::string, std::string> reasons_;
+};
 
 enum class Role {
   unplaced,

@@ -82,7 +82,7 @@ Result<> Plan::make_tasks(const Environment& environment, const Plan* previous,
                                .specialize(step.kernel)) {
       executable = std::make_shared<const KernelObject>(std::move(*made));
     } else {
-      TRY(with_context(record_refusal(made.error(), step, refusals),
+      TRY(with_context(record_refusal(made.error(), graph_, step, refusals),
                        [&] { return describe(graph_, step.group, backend); }));
     }
     tasks_.emplace_back(make_launch(step, backend, std::move(executable)));

@@ -68,7 +68,7 @@ class ProgramBuilder : Pinned {
         step.may_overwrite.emplace_back(slot, step.inputs[needs.input_index]);
     }
     auto kernel = call.create_kernel();
-    if (!kernel) return record_refusal(kernel.error(), step, *refusals_);
+    if (!kernel) return record_refusal(kernel.error(), view_->graph(), step, *refusals_);
     step.kernel = std::move(*kernel);
     program_->steps.emplace_back(std::move(step));
     return {};
@@ -91,12 +91,13 @@ class ProgramBuilder : Pinned {
 
 }  // namespace
 
-Result<std::unique_ptr<Program>> Program::build(const Graph& graph, const Environment& environment,
+Result<std::unique_ptr<Program>> Program::build(Graph graph, const Environment& environment,
                                                 Refusals& refusals) {
-  const GraphView view(graph);
-  auto program = std::make_unique<Program>(Program{ShapeFlow(graph)});
+  const auto owned = std::make_shared<const Graph>(std::move(graph));
+  const GraphView view(*owned);
+  auto program = std::make_unique<Program>(Program{owned, ShapeFlow(*owned)});
   TRY_ASSIGN(program->placement, place(view, program->flow, environment.backends, refusals));
-  TRY(check_placement(graph, program->flow, program->placement, environment.backends,
+  TRY(check_placement(*owned, program->flow, program->placement, environment.backends,
                       environment.strict));
   const size_t earlier_refusals = refusals.size();
   TRY(ProgramBuilder(view, environment, *program, refusals).build());
@@ -105,9 +106,10 @@ Result<std::unique_ptr<Program>> Program::build(const Graph& graph, const Enviro
   return program;
 }
 
-Result<> record_refusal(const Error& error, const KernelStep& step, Refusals& refusals) {
+Result<> record_refusal(const Error& error, const Graph& graph, const KernelStep& step,
+                        Refusals& refusals) {
   if (error.code != TENON_UNSUPPORTED) return Failure(error);
-  for (const NodeId node : step.group.nodes) refusals[{node, step.backend}] = error.message;
+  for (const NodeId node : step.group.nodes) refusals.add(graph, node, step.backend, error.message);
   return {};
 }
 

@@ -32,10 +32,11 @@ using Step = std::variant<KernelStep, Transfer>;
 
 struct Program {
   /// If a backend answers "unsupported", this adds to `refusals` and fails; it can be called again.
-  [[nodiscard]] static Result<std::unique_ptr<Program>> build(const Graph& graph,
+  [[nodiscard]] static Result<std::unique_ptr<Program>> build(Graph graph,
                                                               const Environment& environment,
                                                               Refusals& refusals);
 
+  std::shared_ptr<const Graph> graph;
   ShapeFlow flow;
   Placement placement;
   Slots slots;
@@ -45,7 +46,7 @@ struct Program {
 
 /// Deals with a backend's failure to make a step's kernel or executable. "Unsupported" is recorded,
 /// and the caller goes on to find the other refusals. Anything else is an error.
-[[nodiscard]] Result<> record_refusal(const Error& error, const KernelStep& step,
-                                      Refusals& refusals);
+[[nodiscard]] Result<> record_refusal(const Error& error, const Graph& graph,
+                                      const KernelStep& step, Refusals& refusals);
 
 }  // namespace tenon::core

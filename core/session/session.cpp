@@ -22,9 +22,10 @@ Result<> Session::compile(const SessionOptions& options, const Backends& backend
       backends, &cache,
       make_evaluator([this, backends] { return contexts_.for_folding(backends); }, cache),
       options.planner, options.strict};
-  TRY_ASSIGN(const Graph fixed, fix_inputs(model_->graph(), options.shapes));
-  TRY_ASSIGN(Graph prepared, prepare_graph(fixed, environment));
-  TRY_ASSIGN(engine_, Engine::create(std::move(prepared), std::move(environment)));
+  TRY_ASSIGN(Graph fixed, fix_inputs(model_->graph(), options.shapes));
+  TRY_ASSIGN(engine_, Engine::create(std::bind_front(prepare_graph, std::move(fixed)),
+                                     std::move(environment)));
+  graph_ = engine_->program().graph;
   signature_.emplace(graph());
   for (const GraphInput& input : graph().inputs) {
     const bool is_listed =
@@ -57,11 +58,12 @@ Result<Plan*> Session::plan_for(BoundInputs inputs) {
 
 void Session::log_fall_backs(tenon_log_level level) const {
   const Backends& backends = engine_->backends();
-  for (const NodeId id : graph().nodes.ids()) {
+  const Graph& placed_graph = *engine_->program().graph;
+  for (const NodeId id : placed_graph.nodes.ids()) {
     const NodePlacement& placed = engine_->program().placement.nodes[id];
     if (!placed.fell_back()) continue;
     const std::string message =
-        formatted("{} falls back to '{}'; '{}' declined it: {}", describe(graph().nodes[id]),
+        formatted("{} falls back to '{}'; '{}' declined it: {}", describe(placed_graph.nodes[id]),
                   backends[placed.backend]->name(), backends[BackendId(0)]->name(),
                   placed.declines.front().reason);
     model_->runtime().host.log()(level, message.c_str());

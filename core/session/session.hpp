@@ -16,7 +16,8 @@ class Session : Pinned {
       : model_(std::move(model)), contexts_(model_->runtime()) {}
 
   const Model& model() const { return *model_; }
-  const Graph& graph() const { return engine_->graph(); }
+  /// The graph as it was first placed. Its inputs and outputs hold for the whole session.
+  const Graph& graph() const { return *graph_; }
   const Signature& signature() const { return *signature_; }
   /// Whether the input's default has become a constant of this session.
   bool is_frozen(size_t input) const { return is_frozen_[input]; }
@@ -38,6 +39,7 @@ class Session : Pinned {
   std::shared_ptr<Model> model_;
   Contexts contexts_;
   std::unique_ptr<Engine> engine_;
+  std::shared_ptr<const Graph> graph_;
   std::optional<Signature> signature_;
   std::vector<bool> is_frozen_;
   std::mutex mutex_;

@@ -1,6 +1,6 @@
 // A convolution is a matrix product whose rows are the windows of the input, read where they lie.
 // One with a single channel in each group is depthwise, and runs across channels instead.
-#include "gemm.hpp"
+#include "fused_product.hpp"
 #include "padder.hpp"
 #include "window.hpp"
 
@@ -96,17 +96,17 @@ Result<Executable> specialize(const Request& request, const float* panels, size_
   for (size_t group = 0; group < groups; ++group)
     products[group] = {group * (padded.back() / groups), group * group_size,
                        group * (outputs / groups)};
-  const Gemm gemm(request.machine, windows_of(axes, padded, groups), outputs / groups, outputs,
-                  std::move(products), request.pattern.activation);
+  TENON_TRY_ASSIGN(const auto product,
+                   FusedProduct::create(request, windows_of(axes, padded, groups), outputs / groups,
+                                        outputs, std::move(products)));
 
-  return [=, machine = request.machine, x = request.index_of(input),
-          residual = request.index_of(request.pattern.residual)](const RunArgs& args) {
+  return [=, machine = request.machine, x = request.index_of(input)](const RunArgs& args) {
     const auto* image = args.input<float>(x);
     if (padder) {
       padder->run(machine, image, 0, args.scratch<float>(scratch));
       image = args.scratch<float>(scratch);
     }
-    gemm.run(image, panels, args.input<float>(residual), args.output<float>());
+    product.run(args, image, panels);
     return Status();
   };
 }

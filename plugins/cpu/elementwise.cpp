@@ -1,4 +1,4 @@
-#include "loop_nest.hpp"
+#include "binary_pass.hpp"
 #include "operators.hpp"
 
 namespace tenon::cpu {
@@ -30,23 +30,10 @@ Fusions binary_fusions(Node /*node*/) { return {.activation = true}; }
 template <Binary Function>
 Result<Executable> binary(const Request& request) {
   const Node node = request.head();
-  const DimsView dims = node.output().dims();
-  const LoopNest<3> nest(
-      dims, {broadcast_strides(node.input(0).dims(), dims.size()),
-             broadcast_strides(node.input(1).dims(), dims.size()), dense_strides(dims)});
-  return [nest, machine = request.machine,
-          activation = request.pattern.activation](const RunArgs& args) {
-    nest.run(machine, [&](const auto& at, size_t rows, size_t columns) {
-      const auto operand = [&](size_t i) {
-        return BinaryOperand{args.input<float>(i) + at[i], nest.rows().strides[i],
-                             nest.columns().strides[i] == 0};
-      };
-      float* out = args.output<float>() + at[2];
-      machine.simd->binary.of(Function)(
-          {operand(0), operand(1), out, nest.rows().strides[2], rows, columns, activation.clamp()});
-      // A tile of a dense output is one row or whole rows, so it has no gaps.
-      activation.finish(*machine.simd, out, rows * columns);
-    });
+  const BinaryPass pass(Function, node.input(0).dims(), node.input(1).dims(), node.output().dims(),
+                        request.pattern.activation);
+  return [pass, machine = request.machine](const RunArgs& args) {
+    pass.run(machine, args.input<float>(0), args.input<float>(1), args.output<float>());
     return Status();
   };
 }

@@ -47,7 +47,9 @@ Status Generator::claim(const Offer& offer) {
 Pattern Generator::pattern_of(Group group) const {
   const NodeList nodes = group.nodes();
   const Node head = nodes[nodes.size() > 1 && nodes[0].is("Pad") ? 1 : 0];
-  return Pattern::match(head, fusions_of(*find(head), head), [&](Node node) {
+  Fusions fusions = fusions_of(*find(head), head);
+  fusions.broadcast_residual = true;
+  return Pattern::match(head, fusions, [&](Node node) {
     return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
   });
 }
@@ -74,22 +76,13 @@ void Generator::query_output(Group group, size_t /*index*/, tenon_operand_needs&
   needs.input_index = static_cast<uint32_t>(group.input_index(donor));
 }
 
-Result<Request> Generator::request_for(const KernelArgs& args) const {
-  Request request{machine_, args, pattern_of(args.group())};
-  // Open dimensions can hide, until now, that a fused Add broadcasts.
-  if (request.pattern.nodes.size() != args.group().nodes().size())
-    return unsupported("with these shapes the nodes cannot be fused");
-  return request;
-}
-
 Result<Kernel> Generator::create_kernel(const KernelArgs& args) {
-  TENON_TRY_ASSIGN(const Request request, request_for(args));
+  const Request request{machine_, args, pattern_of(args.group())};
   const Operator& op = *find(request.head());
   TENON_TRY_ASSIGN(const Specializer specialize,
                    op.pack ? op.pack(request) : Specializer(op.specialize));
-  return [this, specialize](const KernelArgs& shaped) -> Result<Executable> {
-    TENON_TRY_ASSIGN(const Request with_shapes, request_for(shaped));
-    return specialize(with_shapes);
+  return [this, specialize](const KernelArgs& shaped) {
+    return specialize({machine_, shaped, pattern_of(shaped.group())});
   };
 }
 

@@ -18,7 +18,6 @@ class Generator final : public KernelGenerator {
   const Operator* find(Node node) const;
   const char* objection(Node node) const;
   Pattern pattern_of(Group group) const;
-  Result<Request> request_for(const KernelArgs& args) const;
 
   Machine machine_;
   Operators operators_;

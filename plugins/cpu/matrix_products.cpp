@@ -1,6 +1,5 @@
 // MatMul and Gemm.
-#include "gemm.hpp"
-#include "operators.hpp"
+#include "fused_product.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -60,7 +59,7 @@ DimsView stack_of(Value matrices) {
   return matrices.dims().first(std::max<size_t>(matrices.rank(), 2) - 2);
 }
 
-Gemm gemm_for(const Request& request, const PanelPacker& packer) {
+Result<FusedProduct> product_for(const Request& request, const PanelPacker& packer) {
   const Value a = request.head().input(0);
   const Value b = request.head().input(1);
   const Value out = request.head().output();
@@ -77,8 +76,8 @@ Gemm gemm_for(const Request& request, const PanelPacker& packer) {
     for (size_t i = 0; i < products.size(); ++i)
       products[i] = {of_a[i] * rows * depth, of_b[i] * packer.size(), i * rows * packer.columns};
   }
-  return {request.machine, RowLayout::dense(rows, depth), packer.columns,
-          packer.columns,  std::move(products),           request.pattern.activation};
+  return FusedProduct::create(request, RowLayout::dense(rows, depth), packer.columns,
+                              packer.columns, std::move(products));
 }
 
 Result<Executable> specialize_packing_at_run(const Request& request) {
@@ -88,11 +87,10 @@ Result<Executable> specialize_packing_at_run(const Request& request) {
                    request.args.add_scratch(count * packer.size() * sizeof(float)));
   ChannelMap map = map_for(request);
   map.sources.clear();  // They are valid only during this call.
-  return [=, machine = request.machine, gemm = gemm_for(request, packer),
-          residual = request.index_of(request.pattern.residual)](const RunArgs& args) {
+  TENON_TRY_ASSIGN(const FusedProduct product, product_for(request, packer));
+  return [=, machine = request.machine](const RunArgs& args) {
     pack_all(machine, packer, map, count, args.input<std::byte>(1), args.scratch<float>(scratch));
-    gemm.run(args.input<float>(0), args.scratch<float>(scratch), args.input<float>(residual),
-             args.output<float>());
+    product.run(args, args.input<float>(0), args.scratch<float>(scratch));
     return Status();
   };
 }
@@ -108,9 +106,9 @@ Result<Specializer> pack(const Request& request) {
   TENON_TRY_ASSIGN(const float* panels,
                    request.args.share_packed<float>(map.sources, key, packer.size(), fill));
   return [panels](const Request& shaped) -> Result<Executable> {
-    return [panels, gemm = gemm_for(shaped, packer_for(shaped)),
-            residual = shaped.index_of(shaped.pattern.residual)](const RunArgs& args) {
-      gemm.run(args.input<float>(0), panels, args.input<float>(residual), args.output<float>());
+    TENON_TRY_ASSIGN(const FusedProduct product, product_for(shaped, packer_for(shaped)));
+    return [panels, product](const RunArgs& args) {
+      product.run(args, args.input<float>(0), panels);
       return Status();
     };
   };

@@ -1,7 +1,9 @@
 plugin_sources = files(
   'activation.cpp',
+  'binary_pass.cpp',
   'convolutions.cpp',
   'elementwise.cpp',
+  'fused_product.cpp',
   'gemm.cpp',
   'generator.cpp',
   'matrix_products.cpp',

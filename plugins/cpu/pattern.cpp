@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace tenon::cpu {
 namespace {
@@ -34,15 +35,18 @@ class Matcher {
     const Value other = other_input(next);
     if (!is_channel_constant(other, tail_.dims().back()) || other.rank() > tail_.rank())
       return false;
+    // Folded into the weights, an infinity would meet other signs and zeros, and give NaN.
+    if (!std::ranges::all_of(other.to_vector<float>(), [](float x) { return std::isfinite(x); }))
+      return false;
     pattern_->channel_steps.push_back({other, next.is("Mul")});
     take(next);
     return true;
   }
 
-  void take_residual() {
+  void take_residual(bool may_broadcast) {
     const Node next = sole_reader();
-    if (!next || !next.is("Add") || !std::ranges::equal(other_input(next).dims(), tail_.dims()))
-      return;
+    if (!next || !next.is("Add")) return;
+    if (!may_broadcast && !std::ranges::equal(other_input(next).dims(), tail_.dims())) return;
     pattern_->residual = other_input(next);
     take(next);
   }
@@ -101,7 +105,7 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
       matcher.can_take(input.producer()) && pads_image_with_zeros(input.producer()))
     pattern.pad = pattern.nodes.emplace_back(input.producer());
   for (bool more = fusions.channel_steps; more;) more = matcher.take_channel_step();
-  if (fusions.residual) matcher.take_residual();
+  if (fusions.residual) matcher.take_residual(fusions.broadcast_residual);
   if (fusions.activation) matcher.take_activation();
   return pattern;
 }

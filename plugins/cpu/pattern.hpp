@@ -13,6 +13,8 @@ struct Fusions {
   bool channel_steps = false;
   bool residual = false;
   bool activation = false;
+  /// Fusing an Add that broadcasts gains nothing, but one that was claimed must still be run.
+  bool broadcast_residual = false;
 };
 
 /// Multiplies by, or adds, a constant for each channel.

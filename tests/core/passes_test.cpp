@@ -83,6 +83,24 @@ TEST_CASE("A model's own transposes cancel those that the pass adds") {
   CHECK(operators(laid_out(graph, TENON_CHANNELS_LAST)) == "ConvChannelsLast");
 }
 
+TEST_CASE("A transpose is not sunk if that takes a softmax off the last axis") {
+  Sketch sketch;
+  const ValueId scores =
+      sketch.op("Transpose", {sketch.input({1, 5, 7})}, {{"perm", Dims{0, 2, 1}}});
+  CHECK(operators(laid_out(sketch.finish(sketch.op("Softmax", {scores})), TENON_CHANNELS_LAST)) ==
+        "Transpose Softmax");
+}
+
+TEST_CASE("Reading a shape does not transpose the data") {
+  Sketch sketch;
+  const ValueId turned =
+      sketch.op("Transpose", {sketch.input({2, 3, 4})}, {{"perm", Dims{2, 0, 1}}});
+  const Graph graph = must(choose_layout(
+      sketch.finish(sketch.op("Shape", {turned}, {{"start", -2}})), TENON_CHANNELS_LAST));
+  CHECK(operators(graph) == "Shape Gather");
+  CHECK(read_integers(*graph.values[graph.outputs[0].value].data, TENON_INT64) == Dims{2, 3});
+}
+
 TEST_CASE("A transpose that moves no element becomes a view, or nothing") {
   Sketch sketch;
   const ValueId convolved =

@@ -91,6 +91,20 @@ TEST_CASE("Nodes whose kernel is refused are placed again, with the reason") {
   check_close(run(session, diamond_input()), diamond_output(), 0);
 }
 
+TEST_CASE("What a backend leaves or refuses reaches the next one in a form that it takes") {
+  Network net;
+  const ValueId convolved = net.conv(net.input({1, 2, 3, 3}), 2, 1);
+  net.output(net.op("Sum", {convolved, convolved, convolved}));
+  for (const char* fault : {"", "create"}) {
+    const Bench bench({{"opaque", "fault", fault}});
+    const Model model = net.model(bench.runtime);
+    const Session session = must(Session::create(model, {.backends = {"opaque", "cpu"}}));
+    check_mentions(Explanation(session).steps, "cpu:ConvChannelsLast");
+    check_close(run(session, net.inputs()),
+                run(must(Session::create(model, {.backends = {"reference"}})), net.inputs()));
+  }
+}
+
 TEST_CASE("A refusal of new shapes moves the nodes in the middle of a session, with a warning") {
   const Bench bench({{"opaque", "fault", "specialize"}});
   const Session session = must(bench.session(diamond(TENON_OPEN_DIM)));

@@ -60,14 +60,16 @@ TEST_CASE("A shape that fails deep in the graph names the input and the node") {
         "input 'x0': the shape [2, 3] does not fit float32[1, ?]");
 }
 
-TEST_CASE("A residual that turns out to broadcast still gives the right sums") {
+TEST_CASE("A residual that turns out to broadcast stays on its backend") {
   Network net;
   const ValueId product = net.op("MatMul", {net.input({TENON_OPEN_DIM, 1}),
                                             must(net.builder().constant(Floats{1, 2}, {1, 2}))});
   net.output(net.op("Add", {product, net.input({TENON_OPEN_DIM, 2})}));
-  const Session session = must(Session::create(net.model(make_runtime())));
+  const Session session = must(Session::create(net.model(make_runtime()), {.strict = true}));
   check_close(run(session, {{{1, 1}, {3}}, {{2, 2}, {10, 20, 30, 40}}}),
               {{{2, 2}, {13, 26, 33, 46}}}, 0);
+  check_close(run(session, {{{2, 1}, {3, 4}}, {{1, 2}, {10, 20}}}), {{{2, 2}, {13, 26, 14, 28}}},
+              0);
 }
 
 TEST_CASE("All unsupported operators are listed at once, before anything runs") {

@@ -121,7 +121,7 @@ enum {
   TENON_SHAPES_OPEN = 1,   // Also those known only when the kernel is specialised.
 };
 
-// The first backend of a session chooses the form of convolutions and pools.
+// The form in which a backend is offered convolutions and pools.
 typedef uint32_t tenon_channel_order;
 enum { TENON_CHANNELS_AS_IN_MODEL = 0, TENON_CHANNELS_FIRST = 1, TENON_CHANNELS_LAST = 2 };
 

@@ -148,8 +148,8 @@ TENON_EXPORT tenon_status tenon_bindings_get_output(const tenon_bindings* bindin
                                                     const tenon_sink* errors);
 
 // Runs the bindings' session, and returns when the outputs are written. New input shapes are
-// planned first; with shapes that were seen before, nothing is allocated. Runs of one session take
-// turns, and different sessions run in parallel. [one-at-a-time for the bindings]
+// planned first; with one of the last eight sets of shapes, nothing is allocated. Runs of one
+// session take turns, and different sessions run in parallel. [one-at-a-time for the bindings]
 TENON_EXPORT tenon_status tenon_run(tenon_bindings* bindings, const tenon_sink* errors);
 
 // Plans for the bound inputs without running, and writes to `report` one JSON object: where each

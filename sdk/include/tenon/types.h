@@ -106,7 +106,7 @@ enum { TENON_OPEN_DIM = -1, TENON_UNKNOWN_RANK = -1 };
 typedef struct tenon_tensor_type {
   uint32_t struct_size;
   tenon_element element;
-  int32_t rank;         // Or TENON_UNKNOWN_RANK, which a backend never sees.
+  int32_t rank;         // Or TENON_UNKNOWN_RANK, but never on a node that is offered.
   const int64_t* dims;  // Each an extent or TENON_OPEN_DIM.
   const char* const*
       dim_names;  // NULL, or `rank` hints ("" for none). Equal names promise nothing.

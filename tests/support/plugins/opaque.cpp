@@ -168,7 +168,8 @@ class Generator final : public KernelGenerator {
   Status claim(const Offer& offer) override {
     std::vector<Node> region;
     for (const Node node : offer.nodes()) {
-      if (node.is("Neg") || node.is("Add")) {
+      const bool overreaches = settings_->fault == "create" && (node.is("Sum") || node.is("Conv"));
+      if (node.is("Neg") || node.is("Add") || overreaches) {
         region.push_back(node);
       } else {
         offer.decline(node, "it only adds and negates");
