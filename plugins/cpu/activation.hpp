@@ -15,11 +15,15 @@ struct Activation {
   /// Nothing if the node is another operator, or its parameters are not constant.
   static std::optional<Activation> of(Node node);
 
+  void apply(const SimdKernels& simd, const float* in, float* out, size_t size) const {
+    simd.unary.of(function)(in, out, size, alpha, beta);
+  }
+
   /// A fused activation has two halves. Microkernels apply this one to their registers...
   Clamp clamp() const { return function == Unary::clamp ? Clamp{alpha, beta} : Clamp(); }
   /// ...and this one goes over their results while those are still in the cache.
   void finish(const SimdKernels& simd, float* results, size_t size) const {
-    if (function != Unary::clamp) simd.unary.of(function)(results, results, size, alpha, beta);
+    if (function != Unary::clamp) apply(simd, results, results, size);
   }
 };
 

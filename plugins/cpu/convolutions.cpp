@@ -1,5 +1,6 @@
 // A convolution is a matrix product whose rows are the windows of the input, read where they lie.
 // One with a single channel in each group is depthwise, and runs across channels instead.
+#include "filter.hpp"
 #include "fused_product.hpp"
 #include "padder.hpp"
 #include "window.hpp"
@@ -7,47 +8,28 @@
 namespace tenon::cpu {
 namespace {
 
-// The weights in ONNX's order, [outputs, inputs of a group, kernel...], wherever the file has them.
-struct Filter {
-  explicit Filter(Node conv) : values(conv.input(1)), groups(conv.integer("group")) {
-    const Dims stored_strides = dense_strides(values.dims());
-    for (const int64_t axis : conv.integers("weight_perm")) {
-      dims.push_back(values.dims()[axis]);
-      strides.push_back(stored_strides[axis]);
-    }
-  }
+// A filter's axes are [outputs, inputs of a group, kernel...].
+size_t outputs_of(const Filter& filter) { return filter.dims[0]; }
 
-  size_t outputs() const { return dims[0]; }
-  bool is_depthwise() const {
-    return groups > 1 && outputs() == groups && dims[1] == 1 && dims.size() <= 4;
-  }
+bool is_depthwise(const Filter& filter) {
+  return filter.groups > 1 && outputs_of(filter) == filter.groups && filter.dims[1] == 1 &&
+         filter.dims.size() <= 4;
+}
 
-  /// One output's weights in the order of a channels-last window.
-  std::vector<size_t> window_offsets() const {
-    const auto channels_last = [](Dims axes) {
-      std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
-      axes.erase(axes.begin());
-      return axes;
-    };
-    return offsets_of(channels_last(dims), channels_last(strides));
-  }
-
-  Value values;
-  size_t groups;
-  Dims dims;
-  Dims strides;
-};
-
-const char* objection(Node node) {
-  if (!node.input(1).is_constant() || (node.input(2) && !node.input(2).is_constant()))
-    return "its kernel needs constant weights and bias";
-  return node.input(1).type().count() == 0 ? "its weights are empty" : nullptr;
+// One output's weights in the order of a channels-last window.
+std::vector<size_t> window_offsets(const Filter& filter) {
+  const auto channels_last = [](Dims axes) {
+    std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
+    axes.erase(axes.begin());
+    return axes;
+  };
+  return offsets_of(channels_last(filter.dims), channels_last(filter.strides));
 }
 
 Fusions fusions(Node node) {
   return {.pad = true,
           .channel_steps = true,
-          .residual = !Filter(node).is_depthwise(),
+          .residual = !is_depthwise(Filter(node)),
           .activation = true};
 }
 
@@ -113,16 +95,16 @@ Result<Executable> specialize(const Request& request, const float* panels, size_
 
 Result<Specializer> pack_depthwise(const Request& request, const Filter& filter,
                                    const ChannelMap& map, const std::string& key) {
-  const std::vector<size_t> taps = filter.window_offsets();
+  const std::vector<size_t> taps = window_offsets(filter);
   const auto fill = [&](float* packed) {
     packed = std::ranges::copy(map.shift, packed).out;
     for (const size_t tap : taps)
-      for (size_t c = 0; c < filter.outputs(); ++c)
+      for (size_t c = 0; c < outputs_of(filter); ++c)
         *packed++ = filter.values.at<float>(c * filter.strides[0] + tap) * map.scale[c];
   };
   TENON_TRY_ASSIGN(const float* weights,
                    request.args.share_packed<float>(map.sources, "depthwise " + key,
-                                                    (taps.size() + 1) * filter.outputs(), fill));
+                                                    (taps.size() + 1) * outputs_of(filter), fill));
   return [weights](const Request& shaped) -> Result<Executable> {
     return channelwise(shaped, shaped.machine.simd->depthwise, weights);
   };
@@ -130,13 +112,13 @@ Result<Specializer> pack_depthwise(const Request& request, const Filter& filter,
 
 Result<Specializer> pack(const Request& request) {
   const Filter filter(request.head());
-  const ChannelMap map(request.pattern, filter.outputs(), request.head().input(2));
+  const ChannelMap map(request.pattern, outputs_of(filter), request.head().input(2));
   const std::string key =
       concat(request.head().integers("weight_perm"), " ", filter.groups, " ", map.key);
-  if (filter.is_depthwise()) return pack_depthwise(request, filter, map, key);
+  if (is_depthwise(filter)) return pack_depthwise(request, filter, map, key);
 
-  const PanelPacker packer{filter.window_offsets(), static_cast<size_t>(filter.strides[0]),
-                           filter.outputs() / filter.groups, request.machine.simd->panel_width};
+  const PanelPacker packer{window_offsets(filter), static_cast<size_t>(filter.strides[0]),
+                           outputs_of(filter) / filter.groups, request.machine.simd->panel_width};
   const auto fill = [&](float* packed) {
     request.machine.for_ranges(
         filter.groups * packer.panel_count(), packer.panel_size(), [&](size_t begin, size_t end) {
@@ -159,6 +141,6 @@ Result<Specializer> pack(const Request& request) {
 
 }  // namespace
 
-Operators convolutions() { return {{"ConvChannelsLast", objection, fusions, pack}}; }
+Operators convolutions() { return {{"ConvChannelsLast", Filter::objection, fusions, pack}}; }
 
 }  // namespace tenon::cpu

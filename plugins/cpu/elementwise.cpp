@@ -13,9 +13,8 @@ Result<Executable> unary(const Request& request) {
   const LoopNest<1> nest(Dims{request.head().output().type().count()}, {Dims{1}});
   return [=, machine = request.machine](const RunArgs& args) {
     nest.run(machine, [&](const auto& at, size_t, size_t size) {
-      machine.simd->unary.of(activation.function)(args.input<float>(0) + at[0],
-                                                  args.output<float>() + at[0], size,
-                                                  activation.alpha, activation.beta);
+      activation.apply(*machine.simd, args.input<float>(0) + at[0], args.output<float>() + at[0],
+                       size);
     });
     return Status();
   };

@@ -10,8 +10,8 @@ Fusions fusions_of(const Operator& op, Node node) {
 }  // namespace
 
 Generator::Generator(Machine machine) : machine_(machine) {
-  for (const auto family :
-       {convolutions, matrix_products, pools, elementwise, reductions, movements})
+  for (const auto family : {convolutions, transposed_convolutions, matrix_products, pools,
+                            elementwise, reductions, movements})
     std::ranges::copy(family(), std::back_inserter(operators_));
 }
 

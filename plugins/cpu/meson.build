@@ -15,6 +15,7 @@ plugin_sources = files(
   'reductions.cpp',
   'simd/kernels.cpp',
   'strides.cpp',
+  'transposed_convolution.cpp',
   'window.cpp',
 )
 plugin_deps = [dependency('libhwy', include_type: 'system')]

@@ -33,6 +33,7 @@ struct Operator {
 using Operators = std::vector<Operator>;
 
 Operators convolutions();
+Operators transposed_convolutions();
 Operators matrix_products();
 Operators pools();
 Operators elementwise();

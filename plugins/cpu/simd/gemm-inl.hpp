@@ -2,6 +2,19 @@
 
 constexpr size_t panel_width = 2 * lanes;
 
+// Stores a tile whose last vector is not full. Out of line, it costs the other tiles nothing.
+HWY_NOINLINE void store_edge(const GemmBlock& block, const float* sums, size_t row, size_t rows,
+                             size_t column) {
+  for (size_t r = 0; r < rows; ++r) {
+    for_each_vector(block.columns - column, [&](size_t i, size_t count) TENON_INLINED {
+      const size_t at = (row + r) * block.out_stride + column + i;
+      Vector sum = hn::LoadU(floats, sums + r * panel_width + i);
+      if (block.residual) sum = hn::Add(sum, load_first(block.residual + at, count));
+      store_first(clamped(sum, block.clamp.low, block.clamp.high), block.out + at, count);
+    });
+  }
+}
+
 // Rows x Vectors sums stay in registers while the whole depth streams past. Meanwhile the tile
 // prefetches its share of the next panel, which would otherwise arrive from memory too late.
 template <size_t Rows, size_t Vectors>
@@ -31,25 +44,29 @@ HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, c
     }
   }
 
+  if (HWY_UNLIKELY(block.columns - column < Vectors * lanes)) {
+    float staged[Rows * panel_width];
+    unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
+      hn::StoreU(sums[i], floats, staged + i / Vectors * panel_width + i % Vectors * lanes);
+    });
+    store_edge(block, staged, row, Rows, column);
+    return;
+  }
   const size_t stride = block.out_stride;
-  float* out = block.out + row * stride + column;
-  const float* residual = block.residual ? block.residual + row * stride + column : nullptr;
+  const auto offset = [&](size_t i)
+                          TENON_INLINED { return i / Vectors * stride + i % Vectors * lanes; };
+  if (block.residual) {
+    const float* residual = block.residual + row * stride + column;
+    unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
+      sums[i] = hn::Add(sums[i], hn::LoadU(floats, residual + offset(i)));
+    });
+  }
   const Vector low = splat(block.clamp.low);
   const Vector high = splat(block.clamp.high);
-  const auto finish = [&](size_t last_count) TENON_INLINED {
-    unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
-      const size_t at = i / Vectors * stride + i % Vectors * lanes;
-      const size_t count = i % Vectors == Vectors - 1 ? last_count : lanes;
-      const Vector sum = residual ? hn::Add(sums[i], load_first(residual + at, count)) : sums[i];
-      store_first(clamped(sum, low, high), out + at, count);
-    });
-  };
-  const size_t last_count = block.columns - column - (Vectors - 1) * lanes;
-  if (HWY_LIKELY(last_count >= lanes)) {
-    finish(lanes);
-  } else {
-    finish(last_count);
-  }
+  float* out = block.out + row * stride + column;
+  unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
+    hn::StoreU(clamped(sums[i], low, high), floats, out + offset(i));
+  });
 }
 
 template <size_t Vectors, size_t... Rows>

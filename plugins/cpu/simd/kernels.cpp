@@ -3,6 +3,7 @@
 #include "simd/kernels.hpp"
 
 #include <algorithm>
+#include <numbers>
 #include <utility>
 
 // The kernels keep vectors in arrays, which scalable ones do not allow; such CPUs run NEON.

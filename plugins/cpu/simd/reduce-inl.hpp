@@ -62,7 +62,7 @@ void reduce(const ReduceBlock& block) {
 void softmax(const float* in, float* out, size_t size) {
   const Vector most = combine_all<MaximumPolicy>(in, size);
   for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
-    store_first(exponential(hn::Sub(load_first(in + i, count), most)), out + i, count);
+    store_first(decay(hn::Sub(load_first(in + i, count), most)), out + i, count);
   });
   const Vector scale = hn::Div(splat(1), combine_all<SumPolicy>(out, size));
   for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {

@@ -1,10 +1,9 @@
 // Functions of one number.
 
-// Below e^-87 the result would be denormal, which is slow and as good as zero.
 HWY_INLINE Vector logistic(Vector x) {
   const Vector one = splat(1);
-  const Vector result = hn::Div(one, hn::Add(one, exponential(hn::Neg(x), -87, 87)));
-  return hn::IfThenZeroElse(hn::Lt(x, splat(-87)), result);
+  const Vector small = decay(hn::Neg(hn::Abs(x)));
+  return hn::Div(hn::IfThenElse(hn::Lt(x, splat(0)), small, one), hn::Add(one, small));
 }
 
 // Abramowitz and Stegun's formula 7.1.26, whose error is under 1.5e-7.
@@ -13,7 +12,7 @@ HWY_INLINE Vector erf_complement(Vector magnitude) {
   Vector series = splat(1.061405429F);
   for (const float coefficient : {-1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F})
     series = hn::MulAdd(series, t, splat(coefficient));
-  return hn::Mul(hn::Mul(series, t), exponential(hn::Neg(hn::Mul(magnitude, magnitude))));
+  return hn::Mul(hn::Mul(series, t), decay(hn::Neg(hn::Mul(magnitude, magnitude))));
 }
 
 // Near zero that error would swamp the result, so the Taylor series takes over.
@@ -53,7 +52,11 @@ HWY_INLINE Vector gelu_tanh(Vector x, Vector, Vector) {
       x, logistic(hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(0.071354816F), splat(1.595769122F)))));
 }
 HWY_INLINE Vector erf(Vector x, Vector, Vector) { return error_function(x); }
-HWY_INLINE Vector exp(Vector x, Vector, Vector) { return exponential(x); }
+// Highway's Exp drops NaN, and holds only within a range. Beyond it float32 is 0 or infinite
+// anyway.
+HWY_INLINE Vector exp(Vector x, Vector, Vector) {
+  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(floats, clamped(x, -105, 90)));
+}
 HWY_INLINE Vector sqrt(Vector x, Vector, Vector) { return hn::Sqrt(x); }
 HWY_INLINE Vector reciprocal(Vector x, Vector, Vector) { return hn::Div(splat(1), x); }
 HWY_INLINE Vector abs(Vector x, Vector, Vector) { return hn::Abs(x); }

@@ -71,6 +71,23 @@ TEST_CASE("Convolutions too large for one block match the reference") {
   }
 }
 
+TEST_CASE("Transposed convolutions of any geometry match the reference") {
+  for (uint32_t seed = 0; seed < 60; ++seed) {
+    CAPTURE(seed);
+    RandomWindow window(seed, 2);
+    const int64_t inputs = window.pick({1, 5, 16});
+    const int64_t outputs = window.pick({1, 8, 19});
+    Network net;
+    const ValueId x = net.input(RandomWindow::with_front(window.size, window.pick({1, 2}), inputs));
+    const ValueId weights = net.weights(RandomWindow::with_front(window.kernel, inputs, outputs));
+    const ValueId spread =
+        net.op("ConvTranspose", {x, weights, seed % 2 ? net.weights({outputs}) : ValueId()},
+               window.attributes);
+    net.output(net.op("Relu", {net.op("Mul", {spread, net.number(-2)})}));
+    check_mentions(compare_with_reference(net), "ConvTransposeChannelsLast+Mul+Relu");
+  }
+}
+
 TEST_CASE("Weights are read in the order that the file has them") {
   Network net;
   const ValueId x = net.input({1, 9, 8, 5});
