@@ -76,7 +76,9 @@ class Importer {
       type->has_rank = !type->dims.empty() || file_.tensor(index).has_rank();
       output.type = *std::move(type);
     }
-    if (!node.outputs.empty()) node.name = node.outputs[0].name;
+    // The converter names a tensor after all that it merged, "a;b;c", which can run to pages.
+    if (!node.outputs.empty())
+      node.name = node.outputs[0].name.substr(0, node.outputs[0].name.find(';'));
     return node;
   }
 
