@@ -1,9 +1,10 @@
 // A convolution is a matrix product whose rows are the windows of the input, read where they lie.
 // One with a single channel in each group is depthwise, and runs across channels instead.
-#include "filter.hpp"
-#include "fused_product.hpp"
+#include "epilogue.hpp"
+#include "gemm.hpp"
 #include "padder.hpp"
 #include "window.hpp"
+#include "winograd.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -78,9 +79,9 @@ Result<Executable> specialize(const Request& request, const float* panels, size_
   for (size_t group = 0; group < groups; ++group)
     products[group] = {group * (padded.back() / groups), group * group_size,
                        group * (outputs / groups)};
-  TENON_TRY_ASSIGN(const auto product,
-                   FusedProduct::create(request, windows_of(axes, padded, groups), outputs / groups,
-                                        outputs, std::move(products)));
+  TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
+  const Gemm gemm(request.machine, windows_of(axes, padded, groups), outputs / groups, outputs,
+                  std::move(products), epilogue.activation());
 
   return [=, machine = request.machine, x = request.index_of(input)](const RunArgs& args) {
     const auto* image = args.input<float>(x);
@@ -88,8 +89,8 @@ Result<Executable> specialize(const Request& request, const float* panels, size_
       padder->run(machine, image, 0, args.scratch<float>(scratch));
       image = args.scratch<float>(scratch);
     }
-    product.run(args, image, panels);
-    return Status();
+    return epilogue.run(
+        args, [&](const float* residual, float* out) { gemm.run(image, panels, residual, out); });
   };
 }
 
@@ -116,6 +117,7 @@ Result<Specializer> pack(const Request& request) {
   const std::string key =
       concat(request.head().integers("weight_perm"), " ", filter.groups, " ", map.key);
   if (is_depthwise(filter)) return pack_depthwise(request, filter, map, key);
+  if (suits_winograd(request.head(), filter)) return pack_winograd(request, filter, map, key);
 
   const PanelPacker packer{window_offsets(filter), static_cast<size_t>(filter.strides[0]),
                            outputs_of(filter) / filter.groups, request.machine.simd->panel_width};

@@ -1,5 +1,6 @@
 // MatMul and Gemm.
-#include "fused_product.hpp"
+#include "epilogue.hpp"
+#include "gemm.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -59,7 +60,7 @@ DimsView stack_of(Value matrices) {
   return matrices.dims().first(std::max<size_t>(matrices.rank(), 2) - 2);
 }
 
-Result<FusedProduct> product_for(const Request& request, const PanelPacker& packer) {
+Gemm gemm_for(const Request& request, const PanelPacker& packer, Activation activation) {
   const Value a = request.head().input(0);
   const Value b = request.head().input(1);
   const Value out = request.head().output();
@@ -76,8 +77,8 @@ Result<FusedProduct> product_for(const Request& request, const PanelPacker& pack
     for (size_t i = 0; i < products.size(); ++i)
       products[i] = {of_a[i] * rows * depth, of_b[i] * packer.size(), i * rows * packer.columns};
   }
-  return FusedProduct::create(request, RowLayout::dense(rows, depth), packer.columns,
-                              packer.columns, std::move(products));
+  return {request.machine, RowLayout::dense(rows, depth), packer.columns,
+          packer.columns,  std::move(products),           activation};
 }
 
 Result<Executable> specialize_packing_at_run(const Request& request) {
@@ -87,11 +88,13 @@ Result<Executable> specialize_packing_at_run(const Request& request) {
                    request.args.add_scratch(count * packer.size() * sizeof(float)));
   ChannelMap map = map_for(request);
   map.sources.clear();  // They are valid only during this call.
-  TENON_TRY_ASSIGN(const FusedProduct product, product_for(request, packer));
+  TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
+  const Gemm gemm = gemm_for(request, packer, epilogue.activation());
   return [=, machine = request.machine](const RunArgs& args) {
     pack_all(machine, packer, map, count, args.input<std::byte>(1), args.scratch<float>(scratch));
-    product.run(args, args.input<float>(0), args.scratch<float>(scratch));
-    return Status();
+    return epilogue.run(args, [&](const float* residual, float* out) {
+      gemm.run(args.input<float>(0), args.scratch<float>(scratch), residual, out);
+    });
   };
 }
 
@@ -106,10 +109,12 @@ Result<Specializer> pack(const Request& request) {
   TENON_TRY_ASSIGN(const float* panels,
                    request.args.share_packed<float>(map.sources, key, packer.size(), fill));
   return [panels](const Request& shaped) -> Result<Executable> {
-    TENON_TRY_ASSIGN(const FusedProduct product, product_for(shaped, packer_for(shaped)));
-    return [panels, product](const RunArgs& args) {
-      product.run(args, args.input<float>(0), panels);
-      return Status();
+    TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(shaped));
+    const Gemm gemm = gemm_for(shaped, packer_for(shaped), epilogue.activation());
+    return [=](const RunArgs& args) {
+      return epilogue.run(args, [&](const float* residual, float* out) {
+        gemm.run(args.input<float>(0), panels, residual, out);
+      });
     };
   };
 }

@@ -3,7 +3,7 @@ plugin_sources = files(
   'binary_pass.cpp',
   'convolutions.cpp',
   'elementwise.cpp',
-  'fused_product.cpp',
+  'epilogue.cpp',
   'gemm.cpp',
   'generator.cpp',
   'matrix_products.cpp',
@@ -17,5 +17,6 @@ plugin_sources = files(
   'strides.cpp',
   'transposed_convolution.cpp',
   'window.cpp',
+  'winograd.cpp',
 )
 plugin_deps = [dependency('libhwy', include_type: 'system')]

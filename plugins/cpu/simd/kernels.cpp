@@ -28,12 +28,15 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "simd/reduce-inl.hpp"
 #include "simd/unary-inl.hpp"
 #include "simd/window-inl.hpp"
+#include "simd/winograd-inl.hpp"
 
 #include "simd/binary-inl.hpp"
 
 constexpr SimdKernels kernels{
     .panel_width = panel_width,
     .gemm = gemm,
+    .winograd_input = winograd_input,
+    .winograd_output = winograd_output,
     .depthwise = window_row<DepthwisePolicy>,
     .max_pool = window_row<MaxPolicy>,
     .average_pool = window_row<AveragePolicy>,

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <string_view>
 #include <vector>
 
@@ -35,6 +36,27 @@ struct GemmBlock {
   const float* residual;  ///< Laid out as `out`, which it may be; or null.
   float* out;
   size_t out_stride;
+  Clamp clamp;
+};
+
+/// The sides of a Winograd tile. It interpolates at 0, +-near, +-far and infinity; these points
+/// round less than the usual 1 and 2.
+inline constexpr size_t winograd_in = 6;
+inline constexpr size_t winograd_out = 4;
+inline constexpr double winograd_near = std::numbers::sqrt2 / 2;
+inline constexpr double winograd_far = std::numbers::sqrt2;
+
+/// out = clamp(the transform of a tile's products + bias + residual), channels last.
+struct WinogradResults {
+  const float* products;
+  size_t place_stride;
+  size_t channels;
+  const float* bias;
+  const float* residual;  ///< Laid out as `out`, which it may be; or null.
+  float* out;
+  size_t row_stride;
+  size_t rows;  ///< Of the tile, that lie inside the image.
+  size_t columns;
   Clamp clamp;
 };
 
@@ -119,6 +141,9 @@ struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
 struct SimdKernels {
   size_t panel_width;
   void (*gemm)(const GemmBlock&);
+  void (*winograd_input)(const float* const* pixels, size_t channels, float* out,
+                         size_t place_stride);
+  void (*winograd_output)(const WinogradResults&);
   void (*depthwise)(const WindowRow&);
   void (*max_pool)(const WindowRow&);
   void (*average_pool)(const WindowRow&);

@@ -71,6 +71,30 @@ TEST_CASE("Convolutions too large for one block match the reference") {
   }
 }
 
+TEST_CASE("Large 3x3 convolutions take the Winograd path, and match the reference at every edge") {
+  for (uint32_t seed = 0; seed < 12; ++seed) {
+    CAPTURE(seed);
+    RandomWindow dice(seed, 2);
+    const int64_t inputs = dice.pick({16, 19, 64});
+    const int64_t outputs = dice.pick({16, 27, 40});
+    const Dims pads{dice.pick({0, 1, 2}), dice.pick({0, 1}), dice.pick({0, 1}),
+                    dice.pick({0, 1, 3})};
+    Network net;
+    const ValueId x =
+        net.input({dice.pick({1, 2}), inputs, dice.pick({22, 23, 25}), dice.pick({22, 24, 31})});
+    const ValueId convolved =
+        net.op("Conv", {x, net.weights({outputs, inputs, 3, 3}), net.weights({outputs})},
+               {{"pads", pads}});
+    const ValueId residual = net.input(net.builder().describe(convolved).dims().to_vector());
+    net.output(net.op(
+        seed % 2 ? "Relu" : "LeakyRelu",
+        {net.op("Add", {net.op("Mul", {convolved, net.weights({outputs, 1, 1})}), residual})}));
+    compare_with_reference(net);
+    CHECK(Explanation(must(Session::create(net.model(make_runtime())))).packed_bytes >=
+          inputs * outputs * 36 * sizeof(float));
+  }
+}
+
 TEST_CASE("Transposed convolutions of any geometry match the reference") {
   for (uint32_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);

@@ -1,0 +1,75 @@
+// The transforms of Winograd's F(4x4, 3x3), across channels. Each is separable: it goes down the
+// columns of a tile and then along its rows.
+
+constexpr auto near = static_cast<float>(winograd_near);
+constexpr auto far = static_cast<float>(winograd_far);
+
+// Calls `store(i, v)` for the six transformed values of `load(0)` to `load(5)`.
+template <class Load, class Store>
+HWY_INLINE void transform_inputs(const Load& load, const Store& store) {
+  Vector d[winograd_in];
+  unrolled<winograd_in>([&](size_t i) TENON_INLINED { d[i] = load(i); });
+  const auto pair = [&](size_t i, float point, float other_squared) TENON_INLINED {
+    const Vector even = hn::NegMulAdd(splat(other_squared), d[2], d[4]);
+    const Vector odd = hn::NegMulAdd(splat(other_squared), d[1], d[3]);
+    store(i, hn::MulAdd(splat(point), odd, even));
+    store(i + 1, hn::NegMulAdd(splat(point), odd, even));
+  };
+  store(0, hn::NegMulAdd(splat(2.5F), d[2], hn::Add(d[0], d[4])));
+  pair(1, near, 2);
+  pair(3, far, 0.5F);
+  store(5, hn::NegMulAdd(splat(2.5F), d[3], hn::Add(d[1], d[5])));
+}
+
+// Likewise, from six products to four results.
+template <class Load, class Store>
+HWY_INLINE void transform_products(const Load& load, const Store& store) {
+  const Vector near_even = hn::Add(load(1), load(2));
+  const Vector near_odd = hn::Sub(load(1), load(2));
+  const Vector far_even = hn::Add(load(3), load(4));
+  const Vector far_odd = hn::Sub(load(3), load(4));
+  store(0, hn::Add(hn::Add(load(0), near_even), far_even));
+  store(1, hn::MulAdd(splat(near), near_odd, hn::Mul(splat(far), far_odd)));
+  store(2, hn::MulAdd(splat(0.5F), near_even, hn::Add(far_even, far_even)));
+  store(3, hn::MulAdd(splat(near / 2), near_odd, hn::MulAdd(splat(2 * far), far_odd, load(5))));
+}
+
+void winograd_input(const float* const* pixels, size_t channels, float* out, size_t place_stride) {
+  for_each_vector(channels, [&](size_t c, size_t count) TENON_INLINED {
+    Vector tile[winograd_in][winograd_in];
+    for (size_t x = 0; x < winograd_in; ++x)
+      transform_inputs(
+          [&](size_t y)
+              TENON_INLINED { return load_first(pixels[y * winograd_in + x] + c, count); },
+          [&](size_t y, Vector value) TENON_INLINED { tile[y][x] = value; });
+    for (size_t y = 0; y < winograd_in; ++y)
+      transform_inputs([&](size_t x) TENON_INLINED { return tile[y][x]; },
+                       [&](size_t x, Vector value) TENON_INLINED {
+                         store_first(value, out + (y * winograd_in + x) * place_stride + c, count);
+                       });
+  });
+}
+
+void winograd_output(const WinogradResults& results) {
+  const WinogradResults job = results;  // A copy, which the stores cannot alias.
+  for_each_vector(job.channels, [&](size_t c, size_t count) TENON_INLINED {
+    Vector tile[winograd_out][winograd_in];
+    for (size_t x = 0; x < winograd_in; ++x)
+      transform_products(
+          [&](size_t y) TENON_INLINED {
+            return load_first(job.products + (y * winograd_in + x) * job.place_stride + c, count);
+          },
+          [&](size_t y, Vector value) TENON_INLINED { tile[y][x] = value; });
+    const Vector bias = load_first(job.bias + c, count);
+    for (size_t y = 0; y < job.rows; ++y) {
+      const auto store = [&](size_t x, Vector value) TENON_INLINED {
+        if (x >= job.columns) return;
+        const size_t at = y * job.row_stride + x * job.channels + c;
+        value = hn::Add(value, bias);
+        if (job.residual) value = hn::Add(value, load_first(job.residual + at, count));
+        store_first(clamped(value, job.clamp.low, job.clamp.high), job.out + at, count);
+      };
+      transform_products([&](size_t x) TENON_INLINED { return tile[y][x]; }, store);
+    }
+  });
+}
