@@ -31,7 +31,7 @@ class ModelFiles : Pinned {
     if (normal.empty() || normal.is_absolute() || *normal.begin() == "..")
       return invalid("'{}' is not inside the model's folder", relative_path);
     const std::string path = folder_ / normal;
-    return with_context(map(path), [&] { return path; });
+    return with_context(map(path), [&] { return std::string_view(path); });
   }
 
  private:

@@ -31,8 +31,8 @@ class NodeReader {
     return std::get<T>(*find_attribute(node_->attributes, name));
   }
   template <class T>
-  T attribute_or(std::string_view name, T fallback) const {
-    return has_attribute(name) ? attribute<T>(name) : std::move(fallback);
+  T attribute_or(std::string_view name, const T& fallback) const {
+    return has_attribute(name) ? attribute<T>(name) : fallback;
   }
 
  protected:

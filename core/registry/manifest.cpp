@@ -79,13 +79,16 @@ FileSignature read_signature(const Fields& fields) {
 
 void read_lists(const Fields& fields, Manifest& manifest) {
   for (const Json& feature : fields.optional("cpu_features", Kind::array)) {
-    if (!feature.is_string()) return fields.report(R"("cpu_features" must be a list of strings)");
-    manifest.cpu_features.push_back(feature);
+    if (feature.is_string()) {
+      manifest.cpu_features.push_back(feature);
+    } else {
+      fields.report(R"("cpu_features" must be a list of strings)");
+    }
   }
   const Json options = fields.optional("options", Kind::object);
   for (const auto& [name, value] : options.items()) {
     if (!value.is_primitive())
-      return fields.report(formatted("option \"{}\" must be a string, number or boolean", name));
+      fields.report(formatted("option \"{}\" must be a string, number or boolean", name));
     manifest.options[name] = value.is_string() ? value.get<std::string>() : value.dump();
   }
   if (manifest.kind != PluginKind::importer) return;
