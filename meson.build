@@ -27,7 +27,7 @@ subdir('plugins')
 subdir('tools/cli')
 subdir('config')
 
-doctest_dep = dependency('doctest', required: get_option('tests'), include_type: 'system')
-if doctest_dep.found()
+# doctest is one header, and Debian gives it no pkg-config file.
+if cpp.has_header('doctest/doctest.h', required: get_option('tests'))
   subdir('tests')
 endif

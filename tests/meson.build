@@ -8,14 +8,13 @@ test_args = [
 ]
 
 test_main = static_library('test-main', 'support/main.cpp',
-  dependencies: doctest_dep,
   override_options: test_options,
 )
-doctest_main_dep = declare_dependency(link_with: test_main, dependencies: doctest_dep)
+doctest_main_dep = declare_dependency(link_with: test_main)
 
 test_support = static_library('test-support', 'support/explanation.cpp', 'support/network.cpp',
   cpp_args: test_args,
-  dependencies: [sdk_dep, doctest_dep, json_dep],
+  dependencies: [sdk_dep, json_dep],
   override_options: test_options,
 )
 api_test_dep = declare_dependency(link_with: test_support, dependencies: [tenon_dep, threads_dep])
