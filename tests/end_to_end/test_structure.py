@@ -8,7 +8,19 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = "base ir ops passes registry memory schedule execute host session api".split()
+LAYERS = [
+    "base",
+    "ir",
+    "ops",
+    "passes",
+    "registry",
+    "memory",
+    "schedule",
+    "execute",
+    "host",
+    "session",
+    "api",
+]
 PUBLIC_HEADERS = sorted(ROOT.glob("sdk/include/tenon/**/*.h*"))
 
 
@@ -41,7 +53,11 @@ def test_a_core_layer_includes_only_those_below_it_and_the_c_headers(layer):
 
 @pytest.mark.parametrize(
     "folder",
-    [ROOT / "sdk", ROOT / "tools/cli", *sorted(p.parent for p in ROOT.glob("plugins/*/meson.build"))],
+    [
+        ROOT / "sdk",
+        ROOT / "tools/cli",
+        *sorted(p.parent for p in ROOT.glob("plugins/*/meson.build")),
+    ],
     ids=lambda folder: folder.name,
 )
 def test_nothing_outside_the_core_includes_it_or_a_plugin(folder):

@@ -1,0 +1,61 @@
+"""The examples in the documentation, built against the installed headers as a new user would."""
+
+import os
+import re
+import subprocess
+
+import numpy as np
+import pytest
+from onnx import TensorProto, helper, save
+
+
+@pytest.fixture
+def prefix(tenon):
+    folder = tenon.command.parents[1]
+    if not (folder / "include/tenon").is_dir():
+        pytest.skip("TENON is not an installed command")
+    return folder
+
+
+def example(page, language):
+    return re.search(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)[1]
+
+
+def compile_cpp(prefix, source, *flags):
+    compiler = os.environ.get("CXX", "c++").split()
+    subprocess.run([*compiler, "-std=c++17", "-I", prefix / "include", source, *flags], check=True)
+
+
+def test_the_example_backend_builds_and_runs(tenon, prefix, repository, tmp_path):
+    page = repository / "docs/plugins.md"
+    (tmp_path / "negate.cpp").write_text(example(page, "cpp"))
+    (tmp_path / "negate.plugin.json").write_text(example(page, "json"))
+    flags = ["-shared", "-fPIC", "-fvisibility=hidden", "-o", tmp_path / "libnegate.so"]
+    compile_cpp(prefix, tmp_path / "negate.cpp", *flags)
+
+    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [2]) for name in "xy")
+    nodes = [helper.make_node("Neg", ["x"], ["n"]), helper.make_node("Relu", ["n"], ["y"])]
+    model = tmp_path / "model.onnx"
+    save(helper.make_model(helper.make_graph(nodes, "g", [x], [y])), model)
+    flags = ["--plugin-path", tmp_path, "--backends", "negate,cpu,reference"]
+    placed = tenon.json("explain", model, *flags)["nodes"]
+    assert [node["backend"] for node in placed] == ["negate", "cpu"]
+    assert tenon.run(model, [np.float32([-2, 3])], *flags)[0].tolist() == [2, 0]
+
+
+def test_the_example_application_agrees_with_the_command(tenon, prefix, repository, tmp_path):
+    main = """
+        #include <cstdio>
+        int main(int, char** argv) {
+          const auto scores = classify(argv[1], std::vector<float>(28 * 28, 0.5F));
+          for (const float score : *scores) std::printf("%.9g\\n", score);
+        }"""
+    (tmp_path / "main.cpp").write_text(example(repository / "README.md", "cpp") + main)
+    library = next(prefix.glob("lib*/**/libtenon.so")).parent
+    flags = [f"-L{library}", f"-Wl,-rpath,{library}", "-ltenon", "-o", tmp_path / "main"]
+    compile_cpp(prefix, tmp_path / "main.cpp", *flags)
+
+    model = repository / "sdk/examples/fashion-mnist/model.onnx"
+    printed = subprocess.check_output([tmp_path / "main", model], text=True)
+    expected = tenon.run(model, [np.full((1, 1, 28, 28), 0.5, np.float32)])[0]
+    np.testing.assert_array_equal(np.float32(printed.split()), expected[0])
