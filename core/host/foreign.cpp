@@ -35,7 +35,7 @@ Result<AttributeValue> read_tensor(const tenon_attribute& attribute) {
   TRY_ASSIGN(const TensorType type, read_type(attribute.tensor_type));
   TRY_ASSIGN(const Bytes bytes, read_array(static_cast<const std::byte*>(attribute.data),
                                            attribute.count, "its data"));
-  const TensorAttribute tensor{type, Constant::copy_of(bytes)};
+  TensorAttribute tensor{type, Constant::copy_of(bytes)};
   TRY(check_contents(tensor.type, tensor.data));
   return tensor;
 }

@@ -29,7 +29,7 @@ const AxisRule* find_rule(const Node& node) {
 // The axes that the node names or implies; nothing if they are not known yet.
 std::optional<Dims> axes_of(const Graph& graph, const Node& node, const AxisRule& rule) {
   const NodeReader reader(graph, node);
-  const Dims all = identity_permutation(reader.input(0).rank());
+  Dims all = identity_permutation(reader.input(0).rank());
   if (rule.attribute == "axis") return Dims{reader.attribute<int64_t>("axis")};
   if (rule.attribute == "axes") return reader.attribute_or("axes", all);
   if (reader.has_input(rule.input)) return reader.integers(rule.input);

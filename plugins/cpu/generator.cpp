@@ -49,9 +49,8 @@ Pattern Generator::pattern_of(Group group) const {
   const Node head = nodes[nodes.size() > 1 && nodes[0].is("Pad") ? 1 : 0];
   Fusions fusions = fusions_of(*find(head), head);
   fusions.broadcast_residual = true;
-  return Pattern::match(head, fusions, [&](Node node) {
-    return std::find(nodes.begin(), nodes.end(), node) != nodes.end();
-  });
+  return Pattern::match(head, fusions,
+                        [&](Node node) { return std::ranges::count(nodes, node) > 0; });
 }
 
 void Generator::query_input(Group group, size_t index, tenon_operand_needs& needs) {

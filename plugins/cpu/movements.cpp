@@ -102,9 +102,8 @@ Result<Executable> join_or_split(const Request& request) {
 }
 
 const char* split_objection(Node node) {
-  const bool leaves_one_out =
-      std::find(node.outputs().begin(), node.outputs().end(), Value()) != node.outputs().end();
-  return leaves_one_out ? "its kernel needs every output" : nullptr;
+  return std::ranges::count(node.outputs(), Value()) > 0 ? "its kernel needs every output"
+                                                         : nullptr;
 }
 
 const char* pad_objection(Node node) {

@@ -119,8 +119,7 @@ bool is_channel_constant(Value value, int64_t channels) {
 bool is_float32(Node node) {
   const auto is_unquantised = [](Value value) { return !value || !value.type().quantization(); };
   return node.input(0) && node.output() && is_plain_float(node.input(0)) &&
-         is_plain_float(node.output()) &&
-         std::all_of(node.inputs().begin(), node.inputs().end(), is_unquantised);
+         is_plain_float(node.output()) && std::ranges::all_of(node.inputs(), is_unquantised);
 }
 
 ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, float product_scale,
