@@ -21,12 +21,20 @@ std::optional<Activation> clip(Node node) {
   return clamp;
 }
 
+// Exporters spell the variance of a layer normalisation with this.
+bool is_square(Node node) {
+  const Value exponent = node.input(1);
+  return node.op() == "Pow" && exponent.is_constant() && exponent.element() == TENON_FLOAT32 &&
+         exponent.type().count() == 1 && exponent.at<float>(0) == 2;
+}
+
 }  // namespace
 
 std::optional<Activation> Activation::of(Node node) {
   if (!node.is_standard() || node.output().element() != TENON_FLOAT32) return std::nullopt;
   for (const auto& [op, activation] : fixed_activations)
     if (node.op() == op) return activation;
+  if (is_square(node)) return Activation{Unary::square};
   if (node.op() == "Clip") return clip(node);
   if (node.op() == "LeakyRelu") return Activation{Unary::leaky_relu, node.real("alpha")};
   if (node.op() == "HardSigmoid")

@@ -5,7 +5,8 @@ namespace tenon::cpu {
 namespace {
 
 const char* unary_objection(Node node) {
-  return Activation::of(node) ? nullptr : "its kernel needs constant parameters";
+  if (Activation::of(node)) return nullptr;
+  return node.is("Pow") ? "its kernel only squares" : "its kernel needs constant parameters";
 }
 
 Result<Executable> unary(const Request& request) {
@@ -41,8 +42,9 @@ Result<Executable> binary(const Request& request) {
 
 Operators elementwise() {
   Operators operators;
-  for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid",
-                           "HardSwish", "Gelu", "Erf", "Exp", "Sqrt", "Reciprocal", "Abs", "Neg"})
+  for (const char* name :
+       {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish", "Gelu", "Erf",
+        "Exp", "Pow", "Sqrt", "Reciprocal", "Abs", "Neg"})
     operators.push_back(
         {.name = name, .objection = unary_objection, .specialize = unary, .is_elementwise = true});
   const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {

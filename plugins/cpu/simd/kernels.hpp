@@ -96,6 +96,7 @@ enum class Unary {
   gelu_tanh,
   erf,
   exp,
+  square,
   sqrt,
   reciprocal,
   abs,

@@ -57,6 +57,7 @@ HWY_INLINE Vector erf(Vector x, Vector, Vector) { return error_function(x); }
 HWY_INLINE Vector exp(Vector x, Vector, Vector) {
   return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(floats, clamped(x, -105, 90)));
 }
+HWY_INLINE Vector square(Vector x, Vector, Vector) { return hn::Mul(x, x); }
 HWY_INLINE Vector sqrt(Vector x, Vector, Vector) { return hn::Sqrt(x); }
 HWY_INLINE Vector reciprocal(Vector x, Vector, Vector) { return hn::Div(splat(1), x); }
 HWY_INLINE Vector abs(Vector x, Vector, Vector) { return hn::Abs(x); }
@@ -82,6 +83,7 @@ constexpr Table<Unary, UnaryKernel> table() {
   kernels.of(Unary::gelu_tanh) = kernel<gelu_tanh>;
   kernels.of(Unary::erf) = kernel<erf>;
   kernels.of(Unary::exp) = kernel<exp>;
+  kernels.of(Unary::square) = kernel<square>;
   kernels.of(Unary::sqrt) = kernel<sqrt>;
   kernels.of(Unary::reciprocal) = kernel<reciprocal>;
   kernels.of(Unary::abs) = kernel<abs>;

@@ -74,6 +74,7 @@ TEST_CASE("Functions of two numbers broadcast either operand") {
     }
   }
   Network net;
+  net.output(net.op("Pow", {net.input({3, 11}), net.number(2)}));
   net.output(net.op("PRelu", {net.input({2, 5, 3, 3}), net.weights({5, 1, 1})}));
   compare_with_reference(net);
 }
