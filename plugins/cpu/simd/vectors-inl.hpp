@@ -84,8 +84,9 @@ HWY_INLINE Vector decay(Vector x) {
   const Vector shifted = hn::MulAdd(x, splat(std::numbers::log2e_v<float>), rounder);
   const Vector n = hn::Sub(shifted, rounder);
   // ln 2 in two parts, the first short enough for an exact product.
-  const Vector r =
-      hn::NegMulAdd(n, splat(1.42860677e-6F), hn::NegMulAdd(n, splat(0x1.62e4p-1F), x));
+  constexpr float ln2_high = 45426.F / 65536;
+  constexpr auto ln2_low = static_cast<float>(std::numbers::ln2 - ln2_high);
+  const Vector r = hn::NegMulAdd(n, splat(ln2_low), hn::NegMulAdd(n, splat(ln2_high), x));
   Vector series = splat(1.F / 720);
   for (const float coefficient : {1.F / 120, 1.F / 24, 1.F / 6, 0.5F, 1.F, 1.F})
     series = hn::MulAdd(series, r, splat(coefficient));
