@@ -8,7 +8,9 @@ import pytest
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 CASES = [
+    "real/basic-pitch-onnx",
     "real/blazeface-fp16",
+    "real/magika",
     "real/mlperf-resnet8-float",
     "real/mnist-cntk",
     "real/one-sample-circle",
