@@ -19,13 +19,8 @@ test_support = static_library('test-support', 'support/explanation.cpp', 'suppor
 )
 api_test_dep = declare_dependency(link_with: test_support, dependencies: [tenon_dep, threads_dep])
 
-core_test_sources = files(
-  'core/ir_test.cpp',
-  'core/passes_test.cpp',
-  'core/planner_test.cpp',
-  'core/registry_test.cpp',
-)
-subdir('core/ops')
+subdir('core')
+subdir('plugins/cpu')
 
 # Name: sources, what they test through, and suite.
 test_programs = {
@@ -42,16 +37,7 @@ test_programs = {
     api_test_dep,
     'unit',
   ],
-  'cpu': [
-    files(
-      'plugins/cpu/arithmetic_test.cpp',
-      'plugins/cpu/compare.cpp',
-      'plugins/cpu/fusion_test.cpp',
-      'plugins/cpu/spatial_test.cpp',
-    ),
-    api_test_dep,
-    'unit',
-  ],
+  'cpu': [cpu_test_sources, api_test_dep, 'unit'],
   'c-application': [files('sdk/application.c'), tenon_dep, 'unit'],
 }
 if get_option('b_sanitize') == 'none'

@@ -11,9 +11,11 @@ using Catalog = std::multimap<std::string, OpSchema>;
 
 Catalog make_catalog() {
   Catalog catalog;
-  for (const auto family : {ops::broadcasting, ops::convolution, ops::gathering, ops::generators,
-                            ops::matrices, ops::normalization, ops::pooling, ops::rearranging,
-                            ops::reductions, ops::resizing, ops::slicing, ops::unary, ops::views})
+  for (const auto family :
+       {ops::attention, ops::broadcasting, ops::control, ops::convolution, ops::detection,
+        ops::gathering, ops::generators, ops::matrices, ops::normalization, ops::pooling,
+        ops::quantization, ops::rearranging, ops::recurrent, ops::reductions, ops::resizing,
+        ops::slicing, ops::unary, ops::views})
     for (const OpSchema& schema : family()) catalog.emplace(schema.op.name, schema);
   return catalog;
 }

@@ -5,14 +5,19 @@
 
 namespace tenon::core::ops {
 
+OpSchemas attention();
 OpSchemas broadcasting();
+OpSchemas control();
 OpSchemas convolution();
+OpSchemas detection();
 OpSchemas gathering();
 OpSchemas generators();
 OpSchemas matrices();
 OpSchemas normalization();
 OpSchemas pooling();
+OpSchemas quantization();
 OpSchemas rearranging();
+OpSchemas recurrent();
 OpSchemas reductions();
 OpSchemas resizing();
 OpSchemas slicing();

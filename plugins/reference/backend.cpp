@@ -30,11 +30,7 @@ bool has_work(Node node) {
 class Generator final : public KernelGenerator {
  public:
   Generator() {
-    for (const auto family :
-         {binary_kernels, convolution_kernels, copying_kernels, gathering_kernels,
-          generator_kernels, matrix_kernels, normalization_kernels, padding_kernels,
-          pooling_kernels, reduction_kernels, resizing_kernels, unary_kernels})
-      for (const KernelEntry& entry : family()) kernels_.emplace(entry.op, entry.specialize);
+    for (const KernelEntry& entry : all_kernels()) kernels_.emplace(entry.op, entry.specialize);
   }
 
   Status claim(const Offer& offer) override {

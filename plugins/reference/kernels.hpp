@@ -1,4 +1,4 @@
-// The kernel families, one for each file of this folder. backend.cpp lists them again.
+// The kernel families, one for each file of this folder. kernels.cpp lists them again.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
@@ -15,17 +15,24 @@ struct KernelEntry {
 };
 using KernelTable = std::vector<KernelEntry>;
 
+KernelTable attention_kernels();
 KernelTable binary_kernels();
 KernelTable convolution_kernels();
 KernelTable copying_kernels();
+KernelTable detection_kernels();
 KernelTable gathering_kernels();
 KernelTable generator_kernels();
 KernelTable matrix_kernels();
 KernelTable normalization_kernels();
 KernelTable padding_kernels();
 KernelTable pooling_kernels();
+KernelTable quantization_kernels();
+KernelTable recurrent_kernels();
 KernelTable reduction_kernels();
 KernelTable resizing_kernels();
 KernelTable unary_kernels();
+
+/// The entries of every family.
+KernelTable all_kernels();
 
 }  // namespace tenon::reference

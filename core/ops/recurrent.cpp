@@ -1,0 +1,7 @@
+#include "ops/families.hpp"
+
+namespace tenon::core::ops {
+
+OpSchemas recurrent() { return {}; }
+
+}  // namespace tenon::core::ops

@@ -1,0 +1,7 @@
+#include "kernels.hpp"
+
+namespace tenon::reference {
+
+KernelTable attention_kernels() { return {}; }
+
+}  // namespace tenon::reference

@@ -1,0 +1,16 @@
+#include "kernels.hpp"
+
+namespace tenon::reference {
+
+KernelTable all_kernels() {
+  KernelTable all;
+  for (const auto family :
+       {attention_kernels, binary_kernels, convolution_kernels, copying_kernels, detection_kernels,
+        gathering_kernels, generator_kernels, matrix_kernels, normalization_kernels,
+        padding_kernels, pooling_kernels, quantization_kernels, recurrent_kernels,
+        reduction_kernels, resizing_kernels, unary_kernels})
+    for (const KernelEntry& entry : family()) all.push_back(entry);
+  return all;
+}
+
+}  // namespace tenon::reference
