@@ -1,6 +1,8 @@
 #include "ir/tensor_type.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "base/checked.hpp"
 
@@ -10,32 +12,98 @@ namespace {
 // Far above any real tensor, and low enough that sizes, strides and their sums cannot overflow.
 constexpr int64_t max_elements = int64_t{1} << 44;
 
+SharedQuantization::Survey survey_of(const Quantization& parameters) {
+  SharedQuantization::Survey survey;
+  const auto mix = [&hash = survey.fingerprint](uint64_t word) {
+    hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 29U;
+  };
+  if (parameters.scales.size() > 1) {
+    mix(parameters.axis);
+    mix(parameters.block_size);
+  }
+  for (const float scale : parameters.scales) {
+    mix(std::bit_cast<uint32_t>(scale));
+    survey.has_finite_scales = survey.has_finite_scales && std::isfinite(scale);
+  }
+  for (const int32_t zero_point : parameters.zero_points) {
+    mix(zero_point);
+    survey.lowest_zero_point = std::min(survey.lowest_zero_point, zero_point);
+    survey.highest_zero_point = std::max(survey.highest_zero_point, zero_point);
+  }
+  return survey;
+}
+
+Result<> check_zero_points(const TensorType& type) {
+  constexpr tenon_element with_sign[] = {TENON_INT4, TENON_INT8, TENON_INT16, TENON_INT32,
+                                         TENON_INT64};
+  constexpr tenon_element without[] = {TENON_UINT4, TENON_UINT8, TENON_UINT16, TENON_UINT32,
+                                       TENON_UINT64};
+  const bool is_signed = std::ranges::count(with_sign, type.element) > 0;
+  if (!is_signed && std::ranges::count(without, type.element) == 0)
+    return invalid("{} is no integer, so it cannot be quantised", tenon_element_name(type.element));
+  const int64_t levels = int64_t{1} << std::min(tenon_element_bits(type.element), 32U);
+  const int64_t lowest = is_signed ? -levels / 2 : 0;
+  const auto& survey = type.quantization.survey();
+  for (const int32_t zero_point : {survey.lowest_zero_point, survey.highest_zero_point})
+    if (zero_point < lowest || zero_point >= lowest + levels)
+      return invalid("{} cannot hold its zero point {}", to_string(type), zero_point);
+  return {};
+}
+
+Result<> check_scale_count(const TensorType& type) {
+  const auto& [axis, block_size, scales, zero_points] = *type.quantization;
+  if (axis < 0 || axis >= std::ssize(type.dims))
+    return invalid("{} has no axis {} to be quantised along", to_string(type), axis);
+  if (block_size < 0 || block_size > max_elements)
+    return invalid("{} has blocks of {} elements", to_string(type), block_size);
+  const int64_t extent = type.dims[axis];
+  if (extent == open_dim) return {};
+  if (block_size == 0) {
+    if (extent == std::ssize(scales)) return {};
+    return invalid("{} has {} scales along axis {}", to_string(type), scales.size(), axis);
+  }
+  Dims blocks = type.dims;
+  blocks[axis] = (extent + block_size - 1) / block_size;
+  TRY_ASSIGN(const int64_t count, element_count(blocks));
+  if (count == open_dim || count == std::ssize(scales)) return {};
+  return invalid("{} has {} blocks of {} along axis {}, but {} scales", to_string(type), count,
+                 block_size, axis, scales.size());
+}
+
 Result<> check_quantization(const TensorType& type) {
   const Quantization& parameters = *type.quantization;
   if (parameters.scales.empty()) return invalid("a quantised type has no scale");
-  if (parameters.scales.size() == 1 || !type.has_rank) return {};
-  if (parameters.axis < 0 || parameters.axis >= std::ssize(type.dims))
-    return invalid("{} has no axis {} to be quantised along", to_string(type), parameters.axis);
-  const int64_t extent = type.dims[parameters.axis];
-  if (parameters.block_size == 0 && extent != open_dim && extent != std::ssize(parameters.scales))
-    return invalid("{} has {} scales along axis {}", to_string(type), parameters.scales.size(),
-                   parameters.axis);
-  return {};
+  if (parameters.zero_points.size() != parameters.scales.size())
+    return invalid("{} has {} scales, but {} zero points", to_string(type),
+                   parameters.scales.size(), parameters.zero_points.size());
+  if (!type.quantization.survey().has_finite_scales)
+    return invalid("{} has a scale that is not finite", to_string(type));
+  TRY(check_zero_points(type));
+  return type.quantization.varies() && type.has_rank ? check_scale_count(type) : Result<>();
 }
 
 }  // namespace
 
+SharedQuantization::SharedQuantization(Quantization parameters)
+    : SharedQuantization(std::make_shared<const Quantization>(std::move(parameters))) {}
+
+SharedQuantization::SharedQuantization(std::shared_ptr<const Quantization> parameters)
+    : parameters_(std::move(parameters)),
+      survey_(parameters_ ? survey_of(*parameters_) : Survey()) {}
+
+bool SharedQuantization::operator==(const SharedQuantization& other) const {
+  if (parameters_ == other.parameters_) return true;
+  if (!*this || !other || survey_.fingerprint != other.survey_.fingerprint) return false;
+  // With a single scale, the axis and the block size mean nothing.
+  return varies() ? **this == *other
+                  : parameters_->scales == other->scales &&
+                        parameters_->zero_points == other->zero_points;
+}
+
 bool is_fixed(DimsView dims) { return std::ranges::find(dims, open_dim) == dims.end(); }
 
 bool TensorType::is_fixed() const { return is_known() && core::is_fixed(dims); }
-
-bool TensorType::operator==(const TensorType& other) const {
-  const bool same_quantization = quantization && other.quantization
-                                     ? *quantization == *other.quantization
-                                     : quantization == other.quantization;
-  return element == other.element && has_rank == other.has_rank && dims == other.dims &&
-         same_quantization;
-}
 
 Result<int64_t> element_count(DimsView dims) {
   if (!is_fixed(dims)) return open_dim;
@@ -82,6 +150,11 @@ std::string to_string(const TensorType& type) {
   return formatted("{}{}{}", type.quantization ? "quantised " : "",
                    tenon_element_name(type.element),
                    type.has_rank ? to_string(type.dims) : "[...]");
+}
+
+std::string key_of(const TensorType& type) {
+  if (!type.quantization) return to_string(type);
+  return formatted("{}@{:x}", to_string(type), type.quantization.survey().fingerprint);
 }
 
 }  // namespace tenon::core

@@ -57,7 +57,7 @@ Result<> GroupCall::share_packed(const tenon_pack_args& args, const void*& out) 
     const ValueId id = source ? ValueId(source->id) : ValueId();
     if (!graph_->values.contains(id) || graph_->values[id].kind != ValueKind::constant)
       return fail(TENON_FAILED, "only constants can be packed");
-    key += formatted(" {}#{:x}", to_string(graph_->values[id].type),
+    key += formatted(" {}#{:x}", key_of(graph_->values[id].type),
                      graph_->values[id].data->fingerprint);
   }
   PackedWeights weights{cache_->find(key), true};
