@@ -3,10 +3,13 @@
 
 using namespace tenon::core;
 
-tenon_status tenon_model_load(tenon_runtime* runtime, const char* path, tenon_model** out,
+tenon_status tenon_model_load(tenon_runtime* runtime, const char* path,
+                              const tenon_load_options* options, tenon_model** out,
                               const tenon_sink* errors) {
-  return entry(runtime && path && out, errors,
-               [&] { return hand_over(Model::load(runtime->object, path), out); });
+  return entry(runtime && path && out, errors, [&] {
+    return hand_over(Model::load(runtime->object, path, text_or(read_struct(options).signature)),
+                     out);
+  });
 }
 
 tenon_status tenon_builder_create(const tenon_builder** out, const tenon_sink* errors) {

@@ -19,6 +19,12 @@ Result<SessionOptions> read_options(const tenon_session_options& given) {
     TRY_ASSIGN(const DimsView dims, read_array(shape.dims, shape.rank, "dims"));
     options.shapes.push_back({text_or(shape.name), {dims.begin(), dims.end()}});
   }
+  options.unoptimized = given.unoptimized != 0;
+  TRY_ASSIGN(const auto feeds, read_array(given.feeds, given.feed_count, "feeds"));
+  for (const tenon_feed* entry : feeds) {
+    const tenon_feed feed = read_struct(entry);
+    options.feeds.push_back({text_or(feed.output), text_or(feed.input)});
+  }
   return options;
 }
 
@@ -58,7 +64,7 @@ tenon_status tenon_bindings_set_output(tenon_bindings* bindings, uint32_t index,
                [&] { return bindings->object->set_output(index, read_struct(tensor)); });
 }
 
-tenon_status tenon_bindings_get_output(const tenon_bindings* bindings, uint32_t index,
+tenon_status tenon_bindings_get_output(tenon_bindings* bindings, uint32_t index,
                                        const tenon_host_tensor** out, const tenon_sink* errors) {
   return entry(bindings && out, errors, [&]() -> Result<> {
     TRY_ASSIGN(*out, bindings->object->get_output(index));

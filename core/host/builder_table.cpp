@@ -5,6 +5,12 @@
 #include "ops/infer.hpp"
 
 namespace tenon::core {
+namespace {
+
+// Types are inferred, and subgraphs are run, by recursion.
+constexpr size_t max_nesting = 24;
+
+}  // namespace
 
 template <Result<ValueId> (BuilderTable::*Add)(const tenon_new_value&)>
 tenon_status BuilderTable::add_value(void* self, const tenon_new_value* value, tenon_value_id* out,
@@ -16,8 +22,8 @@ tenon_status BuilderTable::add_value(void* self, const tenon_new_value* value, t
   });
 }
 
-BuilderTable::BuilderTable()
-    : builder_(infer_node), table_{TENON_SIZED(tenon_builder), .self = this} {
+BuilderTable::BuilderTable(const BuilderTable* parent)
+    : parent_(parent), builder_(infer_node), table_{TENON_SIZED(tenon_builder), .self = this} {
   table_.add_input = add_value<&BuilderTable::add_input>;
   table_.add_constant = add_value<&BuilderTable::add_constant>;
   table_.add_node = [](void* self, const tenon_new_node* node, tenon_value_id* out,
@@ -32,18 +38,30 @@ BuilderTable::BuilderTable()
   table_.describe = [](void* self, tenon_value_id value) {
     return of(self).describe(ValueId(value));
   };
+  table_.add_graph = [](void* self, const tenon_builder** out, const tenon_sink* errors) {
+    return guard(errors, [&] { return out ? of(self).add_graph(*out) : invalid("out is NULL"); });
+  };
+  table_.add_state = add_value<&BuilderTable::add_state>;
+  table_.set_state = [](void* self, tenon_value_id state, tenon_value_id next,
+                        const tenon_sink* errors) {
+    return guard(errors, [&] { return of(self).set_state(ValueId(state), ValueId(next)); });
+  };
 }
 
 Result<Constant> BuilderTable::contents(const tenon_new_value& value) const {
   TRY_ASSIGN(const Bytes bytes,
              read_array(static_cast<const std::byte*>(value.data), value.size, "data"));
-  for (const auto& file : files_)
+  for (const auto& file : files())
     if (file->contains(bytes)) return Constant::in_file(file, bytes);
   return Constant::copy_of(bytes);
 }
 
 Result<ValueId> BuilderTable::add_input(const tenon_new_value& value) {
   TRY_ASSIGN(TensorType type, read_type(value.type));
+  if (parent_) {
+    TRY(check_type(type));
+    return builder_.add_argument(text_or(value.name), std::move(type));
+  }
   GraphInput details{.dim_names = read_dim_names(value.type)};
   if (value.data) {
     TRY_ASSIGN(details.default_data, contents(value));
@@ -57,8 +75,54 @@ Result<ValueId> BuilderTable::add_constant(const tenon_new_value& value) {
   return builder_.add_constant(text_or(value.name), std::move(type), std::move(data));
 }
 
+Result<ValueId> BuilderTable::add_state(const tenon_new_value& value) {
+  std::string name = text_or(value.name);
+  if (parent_) return invalid("state '{}' is inside a branch or a loop's body", name);
+  TRY_ASSIGN(const TensorType type, read_type(value.type));
+  if (!type.has_rank) return invalid("state '{}' has no rank", name);
+  name = formatted("{}@{}", name, state_count());  // No input has such a name.
+  tenon_new_value renamed = value;
+  renamed.name = name.c_str();
+  TRY_ASSIGN(const ValueId state, add_input(renamed));
+  return next_values_[state] = state;
+}
+
+Result<> BuilderTable::set_state(ValueId state, ValueId next) {
+  if (!next_values_.contains(state)) return invalid("value {} is no state", state.value());
+  if (!graph().values.contains(next)) return invalid("value {} does not exist", next.value());
+  next_values_[state] = next;
+  return {};
+}
+
+Result<> BuilderTable::add_graph(const tenon_builder*& out) {
+  size_t depth = 0;
+  for (const BuilderTable* outer = parent_; outer; outer = outer->parent_) ++depth;
+  if (depth == max_nesting)
+    return fail(TENON_UNSUPPORTED, "subgraphs are nested more than {} deep", max_nesting);
+  auto nested = std::make_unique<BuilderTable>(this);
+  out = nested->table();
+  nested_.emplace(out, std::move(nested));
+  return {};
+}
+
+Result<Subgraph> BuilderTable::find_graph(const void* table) const {
+  const auto found = nested_.find(table);
+  if (found == nested_.end()) return invalid("it is no graph from this builder's add_graph");
+  return std::make_shared<const Graph>(found->second->finish());
+}
+
+Graph BuilderTable::finish() const {
+  Graph whole = graph();
+  std::ranges::stable_partition(whole.inputs, [this](const GraphInput& input) {
+    return !next_values_.contains(input.value);
+  });
+  for (const auto& [state, next] : next_values_)
+    whole.outputs.push_back({next, whole.values[state].name});
+  return whole;
+}
+
 Result<> BuilderTable::add_node(const tenon_new_node& node, tenon_value_id* out) {
-  TRY_ASSIGN(Node read, read_node(node));
+  TRY_ASSIGN(Node read, read_node(node, std::bind_front(&BuilderTable::find_graph, this)));
   TRY_ASSIGN(auto outputs, read_outputs(node));
   TRY_ASSIGN(const auto added, builder_.add_node(std::move(read), std::move(outputs)));
   if (out) std::ranges::transform(added, out, &ValueId::value);

@@ -40,7 +40,9 @@ Result<AttributeValue> read_tensor(const tenon_attribute& attribute) {
   return tensor;
 }
 
-Result<AttributeValue> read_attribute(const tenon_attribute& attribute) {
+Result<AttributeValue> read_attribute(const tenon_attribute& attribute,
+                                      const GraphFinder& find_graph) {
+  if (attribute.kind == TENON_ATTRIBUTE_GRAPH) return find_graph(attribute.data);
   // In the order of tenon_attribute_kind.
   constexpr Result<AttributeValue> (*readers[])(const tenon_attribute&) = {
       read_number<int64_t>, read_number<float>, read_many<char, std::string>,
@@ -83,7 +85,7 @@ std::vector<std::string> read_dim_names(const tenon_tensor_type* foreign) {
   return names;
 }
 
-Result<Node> read_node(const tenon_new_node& foreign) {
+Result<Node> read_node(const tenon_new_node& foreign, const GraphFinder& find_graph) {
   Node node{.op = {text_or(foreign.domain), text_or(foreign.op), foreign.version},
             .name = text_or(foreign.name)};
   if (node.op.name.empty()) return invalid("node '{}' names no operator", node.name);
@@ -94,7 +96,7 @@ Result<Node> read_node(const tenon_new_node& foreign) {
   for (const tenon_attribute* given : attributes) {
     const tenon_attribute attribute = read_struct(given);
     const std::string name = text_or(attribute.name);
-    TRY_ASSIGN(AttributeValue value, with_context(read_attribute(attribute), [&] {
+    TRY_ASSIGN(AttributeValue value, with_context(read_attribute(attribute, find_graph), [&] {
                  return formatted("attribute '{}' of node '{}'", name, node.name);
                }));
     set_attribute(node.attributes, name, std::move(value));

@@ -42,12 +42,13 @@ class ModelFiles : Pinned {
 
 }  // namespace
 
-Result<> import_file(Registry& registry, const std::string& path, BuilderTable& builder) {
+Result<> import_file(Registry& registry, const std::string& path, const std::string& signature,
+                     BuilderTable& builder) {
   ModelFiles files(path, builder);
   TRY_ASSIGN(const tenon_file* file, files.map(path));
   TRY_ASSIGN(const Plugin* plugin, registry.importer_for(builder.files().front()->bytes()));
   tenon_import_args args{TENON_SIZED(tenon_import_args), .file = file, .builder = builder.table(),
-                         .self = &files};
+                         .self = &files, .signature = signature.c_str()};
   args.map_file = [](void* self, const char* relative_path, const tenon_file** out,
                      const tenon_sink* errors) {
     return guard(errors, [&]() -> Result<> {

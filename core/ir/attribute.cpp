@@ -12,6 +12,7 @@ struct Spelling {
   std::string operator()(const TensorAttribute& tensor) const {
     return formatted("{}#{:x}", to_string(tensor.type), tensor.data.fingerprint);
   }
+  std::string operator()(const Subgraph& /*graph*/) const { return "{...}"; }
   template <class T>
   std::string operator()(const std::vector<T>& list) const {
     std::vector<std::string> items(list.size());

@@ -13,9 +13,13 @@ struct TensorAttribute {
   Constant data;
 };
 
+struct Graph;
+/// A branch or a loop's body. It reads nothing of the graph around it.
+using Subgraph = std::shared_ptr<const Graph>;
+
 /// The alternatives stand in the order of tenon_attribute_kind.
 using AttributeValue = std::variant<int64_t, float, std::string, Dims, std::vector<float>,
-                                    std::vector<std::string>, TensorAttribute>;
+                                    std::vector<std::string>, TensorAttribute, Subgraph>;
 
 struct Attribute {
   std::string name;
@@ -32,7 +36,7 @@ const AttributeValue* find_attribute(const Attributes& attributes, std::string_v
 /// Adds the attribute, or replaces the one of that name.
 void set_attribute(Attributes& attributes, std::string_view name, AttributeValue value);
 
-/// Different values print differently.
+/// Different values, other than subgraphs, print differently.
 std::string to_string(const Attribute& attribute);
 
 }  // namespace tenon::core

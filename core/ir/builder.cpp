@@ -13,6 +13,10 @@ Result<ValueId> GraphBuilder::add_input(std::string name, TensorType type, Graph
       return invalid("{} is declared twice", context());
   TRY(with_context(check_contents(type, details.default_data), context));
   if (name.empty()) name = formatted("input_{}", graph_.inputs.size());
+  return add_argument(std::move(name), std::move(type), std::move(details));
+}
+
+ValueId GraphBuilder::add_argument(std::string name, TensorType type, GraphInput details) {
   details.value = graph_.values.push({std::move(name), std::move(type), ValueKind::placeholder});
   return graph_.inputs.emplace_back(std::move(details)).value;
 }

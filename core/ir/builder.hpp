@@ -18,6 +18,8 @@ class GraphBuilder {
 
   [[nodiscard]] Result<ValueId> add_input(std::string name, TensorType type,
                                           GraphInput details = {});
+  /// An input of a part of a graph, whose type may be unknown and whose name need not be unique.
+  ValueId add_argument(std::string name, TensorType type, GraphInput details = {});
   [[nodiscard]] Result<ValueId> add_constant(std::string name, TensorType type, Constant data);
   /// The node's own `outputs` are ignored. With no name, it takes that of its first output.
   [[nodiscard]] Result<std::vector<ValueId>> add_node(Node node, std::vector<NewOutput> outputs);

@@ -106,7 +106,7 @@ const tenon_attribute* GraphView::add_attribute(const Attribute& attribute) {
         } else if constexpr (std::is_same_v<T, TensorAttribute>) {
           view.tensor_type = attribute_types_.emplace_back(value.type).get();
           point_at(value.data.bytes);
-        } else {
+        } else if constexpr (!std::is_same_v<T, Subgraph>) {
           point_at(value);
         }
       },

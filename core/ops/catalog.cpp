@@ -20,13 +20,30 @@ Catalog make_catalog() {
   return catalog;
 }
 
+const Catalog& the_catalog() {
+  static const Catalog catalog = make_catalog();
+  return catalog;
+}
+
 }  // namespace
 
 const OpSchema* find_schema(const Operator& op) {
-  static const Catalog catalog = make_catalog();
-  for (auto [entry, end] = catalog.equal_range(op.name); entry != end; ++entry)
+  for (auto [entry, end] = the_catalog().equal_range(op.name); entry != end; ++entry)
     if (entry->second.op == op) return &entry->second;
   return nullptr;
+}
+
+std::vector<const OpSchema*> all_schemas() {
+  std::vector<const OpSchema*> schemas;
+  for (const auto& [name, schema] : the_catalog()) schemas.push_back(&schema);
+  return schemas;
+}
+
+// An operator without a schema might be random or have state.
+bool is_foldable(const Operator& op) {
+  const OpSchema* schema = find_schema(op);
+  return schema && schema->kind != OpKind::random && schema->kind != OpKind::sized_by_kernel &&
+         schema->kind != OpKind::control;
 }
 
 OpKind kind_of(const Operator& op) {

@@ -14,6 +14,8 @@ class Expansion : public NodeReader {
       : NodeReader(builder.graph(), node), builder_(&builder) {}
 
   ValueId value(size_t input) const { return node().input(input); }
+  /// For what the functions below cannot add.
+  GraphBuilder& builder() { return *builder_; }
 
   /// Adds an ONNX operator with one output.
   ValueId apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes = {});

@@ -47,9 +47,9 @@ Result<> check_elements(const OpSchema& schema, const NodeReader& node) {
     const tenon_element element = node.input(i).element;
     if (!port.allowed.contains(element))
       return invalid("its input '{}' cannot be {}", port.name, tenon_element_name(element));
-    const size_t model = port.same_element_as_port >= 0 ? port.same_element_as_port
-                         : port.is_variadic             ? schema.inputs.size() - 1
-                                                        : i;
+    const size_t model = port.same_element_as_port >= 0       ? port.same_element_as_port
+                         : port.is_variadic && !port.is_mixed ? schema.inputs.size() - 1
+                                                              : i;
     if (node.has_input(model) && node.input(model).element != element)
       return invalid("its input '{}' is {}, but '{}' is {}", port.name, tenon_element_name(element),
                      schema.port(model).name, tenon_element_name(node.input(model).element));

@@ -17,6 +17,8 @@ class NodeReader {
 
   /// A quantised input's type is that of the real numbers that it stands for.
   TensorType input(size_t index) const;
+  /// The input with its type as it is stored.
+  const Value& stored(size_t index) const { return graph_->values[node_->inputs[index]]; }
   /// An input's contents. Nothing if it is left out, of another kind, or not known yet.
   std::optional<Dims> integers(size_t index) const;
   std::optional<std::vector<float>> floats(size_t index) const;

@@ -20,6 +20,7 @@ core_sources += files(
   'resizing.cpp',
   'rules.cpp',
   'slicing.cpp',
+  'subgraph.cpp',
   'unary.cpp',
   'views.cpp',
   'window.cpp',

@@ -43,11 +43,13 @@ struct Port {
   bool is_optional = false;
   bool is_variadic = false;    ///< The last port only: one or more operands.
   bool decides_shape = false;  ///< The shape rule reads its contents.
+  bool is_mixed = false;       ///< The variadic operands may differ in element type.
   int same_element_as_port = -1;
 
   constexpr Port optional() const { return with(&Port::is_optional, true); }
-  /// All the operands have the first one's element type.
+  /// All the operands have the first one's element type, unless they are mixed.
   constexpr Port variadic() const { return with(&Port::is_variadic, true); }
+  constexpr Port mixed() const { return with(&Port::is_mixed, true); }
   constexpr Port shaping() const { return with(&Port::decides_shape, true); }
   constexpr Port like(int port) const { return with(&Port::same_element_as_port, port); }
 
@@ -89,9 +91,13 @@ using Decomposition = Result<std::vector<ValueId>> (*)(Expansion& node);
 
 enum class OpKind {
   general,
-  elementwise,  ///< Each output element depends on the same element of the broadcast inputs.
-  view,         ///< The output is the first input's bytes under another shape.
-  shape_query,  ///< Reads only its input's shape, and the shape rule gives the contents.
+  elementwise,      ///< Each output element depends on the same element of the broadcast inputs.
+  view,             ///< The output is the first input's bytes under another shape.
+  shape_query,      ///< Reads only its input's shape, and the shape rule gives the contents.
+  random,           ///< Gives other results each time.
+  sized_by_kernel,  ///< The shape rule leaves extents open, for the running kernel to give.
+  control,          ///< Runs subgraphs, which the core does itself.
+  append,           ///< Extends its first input, in place where it can. The core does this too.
 };
 
 struct OpSchema {

@@ -22,8 +22,7 @@ Result<std::vector<Constant>> contents_of(const Graph& graph, NodeId id,
   const Node& node = graph.nodes[id];
   if (node.outputs.size() == 1 && node.outputs[0] && graph.values[node.outputs[0]].data)
     return std::vector{*graph.values[node.outputs[0]].data};
-  // An operator without a schema might be random or have state.
-  if (!find_schema(node.op) || !all_present(graph, node.inputs, has_contents) ||
+  if (!is_foldable(node.op) || !all_present(graph, node.inputs, has_contents) ||
       !all_present(graph, node.outputs, [](const Value& value) { return value.type.is_fixed(); }))
     return std::vector<Constant>();
   return evaluate(graph, id);

@@ -4,21 +4,19 @@
 
 namespace tenon::core {
 
-// Inputs and constants passed the builder's checks once, so adding them again cannot fail.
-
 Rewriter::Rewriter(const Graph& old, std::span<const TensorType> input_types)
     : old_(&old), builder_(infer_node), map_(old.values.size()) {
   for (size_t i = 0; i < old.inputs.size(); ++i) {
     const GraphInput& input = old.inputs[i];
     const Value& value = old.values[input.value];
     map_[input.value] =
-        builder_.add_input(value.name, input_types.empty() ? value.type : input_types[i], input)
-            .value();
+        builder_.add_argument(value.name, input_types.empty() ? value.type : input_types[i], input);
   }
 }
 
 ValueId Rewriter::mapped(ValueId old) {
   if (!old) return {};
+  // A constant passed the builder's checks once, so adding it again cannot fail.
   if (const Value& value = old_->values[old]; !map_[old] && value.kind == ValueKind::constant)
     map_[old] = builder_.add_constant(value.name, value.type, *value.data).value();
   return map_[old];

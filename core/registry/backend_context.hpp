@@ -15,6 +15,7 @@ class BackendContext {
   const std::string& name() const { return name_; }
   const BackendMemory& memory() const { return *memory_; }
   bool takes_open_shapes() const { return generator_.shapes != TENON_SHAPES_FIXED; }
+  bool sizes_outputs() const { return generator_.shapes == TENON_SHAPES_SIZED_AT_RUN; }
   tenon_channel_order channel_order() const { return generator_.channel_order; }
   tenon_space default_space() const { return generator_.default_space; }
   bool queues_work() const { return generator_.wait != nullptr; }

@@ -97,9 +97,10 @@ class Round {
   std::string fault_;
 };
 
-// A view may change the stored type only through a kernel.
+// Any other view may change the stored type only through a kernel.
 bool can_alias(const Graph& graph, const Node& node) {
   if (kind_of(node.op) != OpKind::view) return false;
+  if (node.op == Operator::tenon("Reinterpret")) return true;
   TensorType reshaped = graph.values[node.inputs[0]].type;
   const TensorType& output = graph.values[node.outputs[0]].type;
   reshaped.dims = output.dims;

@@ -20,7 +20,8 @@ Result<std::vector<NodeId>> claimed_by(const Graph& graph, const Backends& backe
 // Decompositions give simpler operators, so this ends.
 Result<Graph> simplify(const Graph& graph, const Environment& environment,
                        const Refusals& refusals) {
-  TRY_ASSIGN(Graph folded, fold_constants(graph, environment.evaluate));
+  TRY_ASSIGN(Graph folded,
+             environment.unoptimized ? graph : fold_constants(graph, environment.evaluate));
   std::vector<NodeId> composites;
   for (const NodeId id : folded.nodes.ids())
     if (can_decompose(folded, id)) composites.push_back(id);
@@ -37,6 +38,7 @@ Result<Graph> simplify(const Graph& graph, const Environment& environment,
 Result<Graph> prepare_graph(const Graph& graph, const Environment& environment,
                             const Refusals& refusals) {
   TRY_ASSIGN(Graph prepared, simplify(graph, environment, refusals));
+  if (environment.unoptimized) return prepared;
   Backends earlier;
   for (const BackendContext* backend : environment.backends) {
     if (backend->channel_order() != TENON_CHANNELS_AS_IN_MODEL) {

@@ -16,6 +16,7 @@ struct Environment {
   Evaluator evaluate;
   std::string planner;
   bool strict = false;
+  bool unoptimized = false;
 };
 
 struct KernelStep {

@@ -19,7 +19,7 @@ IndexedVector<ValueId, bool> known_when_planning(const Graph& graph) {
   }
   for (const Node& node : graph.nodes) {
     const bool follows = kind_of(node.op) == OpKind::shape_query ||
-                         (find_schema(node.op) && std::ranges::all_of(node.inputs, [&](ValueId id) {
+                         (is_foldable(node.op) && std::ranges::all_of(node.inputs, [&](ValueId id) {
                             return !id || known[id];
                           }));
     for (const ValueId output : node.outputs)

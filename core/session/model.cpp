@@ -10,8 +10,9 @@ Model::Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, std:
     : runtime_(std::move(runtime)),
       path_(std::move(path)),
       files_(builder.files()),
-      graph_(builder.graph()),
-      signature_(graph_) {}
+      graph_(builder.finish()),
+      state_count_(builder.state_count()),
+      signature_(graph_, state_count_) {}
 
 Result<std::shared_ptr<Model>> Model::create(std::shared_ptr<Runtime> runtime,
                                              const BuilderTable& builder, std::string path) {
@@ -21,9 +22,9 @@ Result<std::shared_ptr<Model>> Model::create(std::shared_ptr<Runtime> runtime,
 }
 
 Result<std::shared_ptr<Model>> Model::load(std::shared_ptr<Runtime> runtime,
-                                           const std::string& path) {
+                                           const std::string& path, const std::string& signature) {
   BuilderTable builder;
-  TRY(with_context(import_file(runtime->registry, path, builder), [&] { return path; }));
+  TRY(with_context(import_file(runtime->registry, path, signature, builder), [&] { return path; }));
   return create(std::move(runtime), builder, path);
 }
 

@@ -10,14 +10,18 @@ namespace tenon::core {
 class Model {
  public:
   [[nodiscard]] static Result<std::shared_ptr<Model>> load(std::shared_ptr<Runtime> runtime,
-                                                           const std::string& path);
+                                                           const std::string& path,
+                                                           const std::string& signature);
   [[nodiscard]] static Result<std::shared_ptr<Model>> create(std::shared_ptr<Runtime> runtime,
                                                              const BuilderTable& builder,
                                                              std::string path = "");
   Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, std::string path);
 
   Runtime& runtime() const { return *runtime_; }
+  /// Its last inputs are the states, with their initial contents as defaults, and its last outputs
+  /// are their next values.
   const Graph& graph() const { return graph_; }
+  size_t state_count() const { return state_count_; }
   const Signature& signature() const { return signature_; }
   SharedBytesCache& cache() { return cache_; }
 
@@ -36,6 +40,7 @@ class Model {
   std::string path_;
   MappedFiles files_;
   Graph graph_;
+  size_t state_count_;
   Signature signature_;
   SharedBytesCache cache_;
 };

@@ -4,6 +4,12 @@
 
 namespace tenon::core {
 
+/// See tenon_feed.
+struct Feed {
+  std::string output;
+  std::string input;
+};
+
 /// See tenon_session_options.
 struct SessionOptions {
   std::vector<std::string> backends;
@@ -12,6 +18,8 @@ struct SessionOptions {
   std::string planner = "best";
   bool strict = false;
   std::vector<InputShape> shapes;
+  bool unoptimized = false;
+  std::vector<Feed> feeds;
 };
 
 /// Refuses an unknown scheduler, executor or planner, and a backend that is listed twice.

@@ -19,14 +19,17 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
 Result<> Session::compile(const SessionOptions& options, const Backends& backends) {
   SharedBytesCache& cache = model_->cache();
   Environment environment{
-      backends, &cache,
+      backends,
+      &cache,
       make_evaluator([this, backends] { return contexts_.for_folding(backends); }, cache),
-      options.planner, options.strict};
+      options.planner,
+      options.strict,
+      options.unoptimized};
   TRY_ASSIGN(Graph fixed, fix_inputs(model_->graph(), options.shapes));
   TRY_ASSIGN(engine_, Engine::create(std::bind_front(prepare_graph, std::move(fixed)),
                                      std::move(environment)));
   graph_ = engine_->program().graph;
-  signature_.emplace(graph());
+  signature_.emplace(graph(), model_->state_count());
   for (const GraphInput& input : graph().inputs) {
     const bool is_listed =
         std::ranges::count(options.shapes, graph().values[input.value].name, &InputShape::name) > 0;

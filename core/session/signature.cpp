@@ -4,7 +4,7 @@
 
 namespace tenon::core {
 
-Signature::Signature(const Graph& graph) {
+Signature::Signature(const Graph& graph, size_t state_count) {
   for (const GraphInput& input : graph.inputs) {
     Value value = graph.values[input.value];
     value.data = input.default_data;
@@ -19,9 +19,19 @@ Signature::Signature(const Graph& graph) {
     view->flags |= TENON_VALUE_GRAPH_OUTPUT;
     outputs_.push_back(view);
   }
-  signature_ = {TENON_SIZED(tenon_signature), .input_count = count_of(inputs_),
-                .output_count = count_of(outputs_), .inputs = inputs_.data(),
-                .outputs = outputs_.data()};
+  const auto states = static_cast<uint32_t>(state_count);
+  signature_ = {TENON_SIZED(tenon_signature),
+                .input_count = count_of(inputs_) - states,
+                .output_count = count_of(outputs_) - states,
+                .inputs = inputs_.data(),
+                .outputs = outputs_.data(),
+                .state_count = states,
+                .states = inputs_.data() + inputs_.size() - states};
+}
+
+void Signature::mark_fed(size_t output, size_t input) {
+  outputs_[output]->flags |= TENON_VALUE_FED;
+  inputs_[input]->flags |= TENON_VALUE_FED;
 }
 
 }  // namespace tenon::core

@@ -9,13 +9,15 @@ namespace tenon::core {
 /// Owns a graph's tenon_signature.
 class Signature : Pinned {
  public:
-  explicit Signature(const Graph& graph);
+  /// The graph's last `state_count` inputs and outputs are the model's own state.
+  Signature(const Graph& graph, size_t state_count);
+  void mark_fed(size_t output, size_t input);
   const tenon_signature* get() const { return &signature_; }
 
  private:
   std::deque<ValueView> values_;
-  std::vector<const tenon_value*> inputs_;
-  std::vector<const tenon_value*> outputs_;
+  std::vector<tenon_value*> inputs_;
+  std::vector<tenon_value*> outputs_;
   tenon_signature signature_{};
 };
 

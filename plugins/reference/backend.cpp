@@ -23,8 +23,9 @@ Status check_operands(ValueList operands) {
 }
 
 bool has_work(Node node) {
-  return std::ranges::any_of(node.outputs(),
-                             [](Value output) { return output && output.type().count() > 0; });
+  return std::ranges::any_of(node.outputs(), [](Value output) {
+    return output && (!output.type().is_fixed() || output.type().count() > 0);
+  });
 }
 
 class Generator final : public KernelGenerator {
@@ -32,6 +33,8 @@ class Generator final : public KernelGenerator {
   Generator() {
     for (const KernelEntry& entry : all_kernels()) kernels_.emplace(entry.op, entry.specialize);
   }
+
+  Traits traits() const override { return {.shapes = TENON_SHAPES_SIZED_AT_RUN}; }
 
   Status claim(const Offer& offer) override {
     for (const Node node : offer.nodes()) {

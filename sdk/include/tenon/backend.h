@@ -104,6 +104,13 @@ typedef struct tenon_kernel_args {
   void (*report_memory)(void* self, uint64_t size);
 } tenon_kernel_args;
 
+typedef struct tenon_size_args {
+  uint32_t struct_size;
+  uint32_t output;  // Into the group's outputs.
+  uint32_t rank;
+  const int64_t* dims;  // They fit the output's type.
+} tenon_size_args;
+
 typedef struct tenon_run_args {
   uint32_t struct_size;
   uint32_t input_count;
@@ -112,13 +119,19 @@ typedef struct tenon_run_args {
   const tenon_tensor* const* inputs;  // As the group lists them. A kernel does not change them.
   const tenon_tensor* const* outputs;
   const tenon_buffer* const* scratch;
+  void* self;
+  // Gives its shape and memory to an output that was still open when the kernel was specialised,
+  // and has no address until then. The kernel calls it for each such output. They are dense and in
+  // the host space. [calling-thread]
+  tenon_status (*size_output)(void* self, const tenon_size_args* args, const tenon_sink* errors);
 } tenon_run_args;
 
 // The kinds of shape that a backend takes. Nodes with others are not offered to it.
 typedef uint32_t tenon_shape_support;
 enum {
-  TENON_SHAPES_FIXED = 0,  // Known when the session is made.
-  TENON_SHAPES_OPEN = 1,   // Also those known only when the kernel is specialised.
+  TENON_SHAPES_FIXED = 0,         // Known when the session is made.
+  TENON_SHAPES_OPEN = 1,          // Also those known only when the kernel is specialised.
+  TENON_SHAPES_SIZED_AT_RUN = 2,  // Also outputs that only the running kernel can size.
 };
 
 // The form in which a backend is offered convolutions and pools.
@@ -147,8 +160,9 @@ typedef struct tenon_kernel_generator {
   // Called after the kernel's executables have been destroyed.
   void (*destroy_kernel)(void* self, void* kernel);
   // Makes a new executable for one set of shapes, and leaves the kernel's others valid. The group
-  // now has no open dimension, and the inputs that decide shapes have their `data`. The host hands
-  // `*out` to `destroy_executable`, once. TENON_UNSUPPORTED has the nodes placed elsewhere.
+  // now has no open dimension but those for `size_output`, and the inputs that decide shapes have
+  // their `data`. The host hands `*out` to `destroy_executable`, once. TENON_UNSUPPORTED has the
+  // nodes placed elsewhere.
   tenon_status (*specialize)(void* self, void* kernel, const tenon_kernel_args* args, void** out,
                              const tenon_sink* errors);
   // Called with no work of the executable queued.

@@ -19,6 +19,7 @@ enum {
   TENON_ATTRIBUTE_FLOATS = 5,   // `count` floats.
   TENON_ATTRIBUTE_STRINGS = 6,  // `count` pointers to NUL-terminated strings.
   TENON_ATTRIBUTE_TENSOR = 7,   // `count` bytes: a dense tensor of `tensor_type`.
+  TENON_ATTRIBUTE_GRAPH = 8,    // A tenon_builder from `add_graph`. Backends never see one.
 };
 
 typedef struct tenon_attribute {
@@ -38,6 +39,7 @@ enum {
   TENON_VALUE_CONSTANT = 1U << 0U,      // `data` never changes, so a kernel may pack it.
   TENON_VALUE_GRAPH_OUTPUT = 1U << 1U,  // The application reads it, so it cannot be fused away.
   TENON_VALUE_HAS_DEFAULT = 1U << 2U,   // An input that need not be bound: `data` stands in.
+  TENON_VALUE_FED = 1U << 3U,           // In a session's signature: one end of a tenon_feed.
 };
 
 typedef struct tenon_node tenon_node;
@@ -120,6 +122,16 @@ typedef struct tenon_builder {
   // Shows a value's type and known contents, without its producer and consumers; NULL for a bad
   // id. The builder owns the result and keeps it until it is itself released.
   const tenon_value* (*describe)(void* self, tenon_value_id value);
+  // Starts a branch or a loop's body, which reads only its own inputs and constants. A node takes
+  // it as it stands then. This builder owns `*out`, and keeps it until it is itself released.
+  tenon_status (*add_graph)(void* self, const struct tenon_builder** out, const tenon_sink* errors);
+  // Adds a value that a session keeps from run to run. It starts as `data`, or else as zeros (real
+  // ones, if it is quantised) with its open axes empty. Not in a branch or a body.
+  tenon_status (*add_state)(void* self, const tenon_new_value* value, tenon_value_id* out,
+                            const tenon_sink* errors);
+  // Says what a state holds in the next run. Without this it never changes.
+  tenon_status (*set_state)(void* self, tenon_value_id state, tenon_value_id next,
+                            const tenon_sink* errors);
 } tenon_builder;
 
 #endif

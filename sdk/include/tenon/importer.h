@@ -23,6 +23,8 @@ typedef struct tenon_import_args {
   // [calling-thread]
   tenon_status (*map_file)(void* self, const char* relative_path, const tenon_file** out,
                            const tenon_sink* errors);
+  // Which of the file's entry points to import; "" for its main one. Refuse a name that it lacks.
+  const char* signature;
 } tenon_import_args;
 
 typedef struct tenon_importer {

@@ -53,10 +53,16 @@ TENON_EXPORT tenon_status tenon_runtime_describe_plugins(tenon_runtime* runtime,
                                                          const tenon_sink* report,
                                                          const tenon_sink* errors);
 
+typedef struct tenon_load_options {
+  uint32_t struct_size;
+  const char* signature;  // One of the file's named entry points. NULL: its main one.
+} tenon_load_options;
+
 // Maps a model file, recognised by its content. The file must not be changed in place while the
-// model lives. [any-thread]
+// model lives. `options` may be NULL. [any-thread]
 TENON_EXPORT tenon_status tenon_model_load(tenon_runtime* runtime, const char* path,
-                                           tenon_model** out, const tenon_sink* errors);
+                                           const tenon_load_options* options, tenon_model** out,
+                                           const tenon_sink* errors);
 
 // Starts an empty graph. [any-thread]
 TENON_EXPORT tenon_status tenon_builder_create(const tenon_builder** out, const tenon_sink* errors);
@@ -75,6 +81,8 @@ typedef struct tenon_signature {
   uint32_t output_count;
   const tenon_value* const* inputs;
   const tenon_value* const* outputs;
+  uint32_t state_count;
+  const tenon_value* const* states;  // The model's own, which the caller never binds.
 } tenon_signature;
 
 // The result belongs to the handle, and is valid until that is released. [any-thread]
@@ -92,6 +100,16 @@ typedef struct tenon_input_shape {
   const int64_t* dims;
 } tenon_input_shape;
 
+// Makes an output and an input a pair of state: each run reads what the last one gave. After
+// creation or a reset the input is what is bound to it, or else zeros. An open axis along which the
+// output is longer than the input then starts empty; any other starts at 1, or as `shapes` says.
+// An output that only appends to its input, as a key-value cache does, grows in place.
+typedef struct tenon_feed {
+  uint32_t struct_size;
+  const char* output;
+  const char* input;
+} tenon_feed;
+
 typedef struct tenon_session_options {
   uint32_t struct_size;
   uint32_t backend_count;  // 0: "cpu", then "reference", as far as they are deployed.
@@ -103,6 +121,9 @@ typedef struct tenon_session_options {
   uint32_t shape_count;
   // An input with a default is a constant of the session, unless it is listed here.
   const tenon_input_shape* const* shapes;
+  uint32_t unoptimized;  // Nonzero: no folding and no change of layout, to check those against.
+  uint32_t feed_count;
+  const tenon_feed* const* feeds;
 } tenon_session_options;
 
 // Optimises the graph, places its nodes and makes their kernels. If some nodes have no backend,
@@ -114,6 +135,9 @@ TENON_EXPORT void tenon_session_release(tenon_session* session);
 
 // As tenon_model_signature, with the session's shapes applied. [any-thread]
 TENON_EXPORT const tenon_signature* tenon_session_signature(const tenon_session* session);
+
+// Returns the model's state and the fed inputs to their start. Accepts NULL. [any-thread]
+TENON_EXPORT void tenon_session_reset(tenon_session* session);
 
 // A dense tensor in host memory, aligned to its element.
 typedef struct tenon_host_tensor {
@@ -142,14 +166,16 @@ TENON_EXPORT tenon_status tenon_bindings_set_output(tenon_bindings* bindings, ui
                                                     const tenon_sink* errors);
 
 // Shows an output of the last run. `*out` belongs to the bindings, and is valid until they are
-// next run, changed or released. [one-at-a-time]
-TENON_EXPORT tenon_status tenon_bindings_get_output(const tenon_bindings* bindings, uint32_t index,
+// next run, changed or released. A fed output that is not bound is copied out of the session by
+// this call, and shows the state as it is now. [one-at-a-time]
+TENON_EXPORT tenon_status tenon_bindings_get_output(tenon_bindings* bindings, uint32_t index,
                                                     const tenon_host_tensor** out,
                                                     const tenon_sink* errors);
 
 // Runs the bindings' session, and returns when the outputs are written. New input shapes are
-// planned first; with one of the last eight sets of shapes, nothing is allocated. Runs of one
-// session take turns, and different sessions run in parallel. [one-at-a-time for the bindings]
+// planned first; with one of the last eight sets of shapes, nothing is allocated. A run that fails
+// leaves the state as it was. Runs of one session take turns, and different sessions run in
+// parallel. [one-at-a-time for the bindings]
 TENON_EXPORT tenon_status tenon_run(tenon_bindings* bindings, const tenon_sink* errors);
 
 // Plans for the bound inputs without running, and writes to `report` one JSON object: where each

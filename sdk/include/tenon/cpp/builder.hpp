@@ -18,9 +18,14 @@ struct TensorAttribute {
   std::vector<std::byte> bytes;
 };
 
+/// A branch or a loop's body. A Builder from add_graph converts to one.
+struct Subgraph {
+  const tenon_builder* builder;
+};
+
 struct Attribute {
   using Data = std::variant<int64_t, float, std::string, Dims, std::vector<float>,
-                            std::vector<std::string>, TensorAttribute>;
+                            std::vector<std::string>, TensorAttribute, Subgraph>;
   std::string name;
   Data value;
 };
@@ -97,6 +102,8 @@ class LentNode {
     } else if constexpr (std::is_same_v<T, TensorAttribute>) {
       lent.tensor_type = types_.emplace_back(value.type).get();
       point_at(value.bytes, lent);
+    } else if constexpr (std::is_same_v<T, Subgraph>) {
+      point_at(Span(value.builder, 1), lent);
     } else {
       lent.count = value.size();
       lent.data = static_cast<const void*>(value.data());
@@ -120,6 +127,7 @@ class Builder {
  public:
   explicit Builder(const tenon_builder* table) : table_(table) {}
   const tenon_builder* get() const { return table_; }
+  operator Subgraph() const { return {table_}; }
 
   Result<ValueId> add_input(const std::string& name, const TensorType& type,
                             Span<const std::byte> default_bytes = {}) const {
@@ -167,6 +175,20 @@ class Builder {
 
   Status add_output(const std::string& name, ValueId value) const {
     return detail::call(table_->add_output, table_->self, value.id, name.c_str());
+  }
+
+  Result<Builder> add_graph() const {
+    const tenon_builder* nested = nullptr;
+    TENON_TRY(detail::call(table_->add_graph, table_->self, &nested));
+    return Builder(nested);
+  }
+
+  Result<ValueId> add_state(const std::string& name, const TensorType& type,
+                            Span<const std::byte> initial_bytes = {}) const {
+    return add_value(table_->add_state, name, type, initial_bytes);
+  }
+  Status set_state(ValueId state, ValueId next) const {
+    return detail::call(table_->set_state, table_->self, state.id, next.id);
   }
 
   Value describe(ValueId value) const { return Value(table_->describe(table_->self, value.id)); }

@@ -31,6 +31,7 @@ class Value {
   bool is_constant() const { return (value_->flags & TENON_VALUE_CONSTANT) != 0; }
   bool is_graph_output() const { return (value_->flags & TENON_VALUE_GRAPH_OUTPUT) != 0; }
   bool has_default() const { return (value_->flags & TENON_VALUE_HAS_DEFAULT) != 0; }
+  bool is_fed() const { return (value_->flags & TENON_VALUE_FED) != 0; }
 
   bool has_data() const { return value_->data != nullptr; }
   /// The known contents, at any alignment.
@@ -112,6 +113,9 @@ class Node {
   }
   Span<const float> reals(std::string_view name) const {
     return read<float>(name, TENON_ATTRIBUTE_FLOATS);
+  }
+  Span<const char* const> texts(std::string_view name) const {
+    return read<const char*>(name, TENON_ATTRIBUTE_STRINGS);
   }
 
  private:

@@ -14,6 +14,7 @@ class Import {
 
   Span<const std::byte> bytes() const { return contents(*args_->file); }
   Builder builder() const { return Builder(args_->builder); }
+  std::string_view signature() const { return args_->signature; }
 
   Result<Span<const std::byte>> map_file(const std::string& relative_path) const {
     const tenon_file* file = nullptr;

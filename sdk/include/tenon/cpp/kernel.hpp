@@ -121,6 +121,19 @@ class RunArgs {
     return host_address<T>(scratch_buffer(index));
   }
 
+  /// Gives its shape to an output that was left open, and then gives its address.
+  template <class T>
+  Result<T*> size_output(size_t index, DimsView dims) const {
+    const tenon_size_args size{sizeof size, static_cast<uint32_t>(index), detail::count_of(dims),
+                               dims.data()};
+    TENON_TRY(detail::call(args_->size_output, args_->self, &size));
+    return output<T>(index);
+  }
+  template <class T>
+  Result<T*> size_output(size_t index, std::initializer_list<int64_t> dims) const {
+    return size_output<T>(index, DimsView(dims.begin(), dims.size()));
+  }
+
  private:
   const tenon_run_args* args_;
 };

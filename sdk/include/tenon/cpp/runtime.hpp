@@ -103,6 +103,7 @@ class Signature {
   explicit Signature(const tenon_signature* signature) : signature_(signature) {}
   ValueList inputs() const { return {signature_->inputs, signature_->input_count}; }
   ValueList outputs() const { return {signature_->outputs, signature_->output_count}; }
+  ValueList states() const { return {signature_->states, signature_->state_count}; }
 
  private:
   const tenon_signature* signature_;
@@ -112,8 +113,11 @@ class Model : public detail::Owner<tenon_model, tenon_model_release> {
  public:
   using Owner::Owner;
 
-  static Result<Model> load(const Runtime& runtime, const std::string& path) {
-    return detail::create<Model, tenon_model>(tenon_model_load, runtime.get(), path.c_str());
+  static Result<Model> load(const Runtime& runtime, const std::string& path,
+                            const std::string& signature = "") {
+    const tenon_load_options options{sizeof options, signature.c_str()};
+    return detail::create<Model, tenon_model>(tenon_model_load, runtime.get(), path.c_str(),
+                                              &options);
   }
   static Result<Model> create(const Runtime& runtime, const GraphBuilder& builder) {
     return detail::create<Model, tenon_model>(tenon_model_create, runtime.get(), builder.get());
@@ -128,6 +132,11 @@ struct InputShape {
   Dims dims;
 };
 
+struct Feed {
+  std::string output;
+  std::string input;
+};
+
 struct SessionOptions {
   std::vector<std::string> backends{};
   std::string scheduler = "ordered";
@@ -135,6 +144,8 @@ struct SessionOptions {
   std::string planner = "best";
   bool strict = false;
   std::vector<InputShape> shapes{};
+  std::vector<Feed> feeds{};
+  bool unoptimized = false;
 };
 
 class Session : public detail::Owner<tenon_session, tenon_session_release> {
@@ -148,6 +159,11 @@ class Session : public detail::Owner<tenon_session, tenon_session_release> {
       shapes.push_back(
           {sizeof(tenon_input_shape), detail::count_of(dims), name.c_str(), dims.data()});
     const auto shape_pointers = detail::pointers_to(shapes);
+    std::vector<tenon_feed> feeds;
+    feeds.reserve(options.feeds.size());
+    for (const auto& [output, input] : options.feeds)
+      feeds.push_back({sizeof(tenon_feed), output.c_str(), input.c_str()});
+    const auto feed_pointers = detail::pointers_to(feeds);
     const auto backends = detail::c_strings(options.backends);
     auto lent = detail::sized<tenon_session_options>();
     lent.backend_count = detail::count_of(backends);
@@ -158,10 +174,14 @@ class Session : public detail::Owner<tenon_session, tenon_session_release> {
     lent.strict = options.strict ? 1 : 0;
     lent.shape_count = detail::count_of(shapes);
     lent.shapes = shape_pointers.data();
+    lent.unoptimized = options.unoptimized ? 1 : 0;
+    lent.feed_count = detail::count_of(feeds);
+    lent.feeds = feed_pointers.data();
     return detail::create<Session, tenon_session>(tenon_session_create, model.get(), &lent);
   }
 
   Signature signature() const { return Signature(tenon_session_signature(get())); }
+  void reset() const { tenon_session_reset(get()); }
 };
 
 /// Borrows an output of the last run.
