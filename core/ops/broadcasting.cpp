@@ -1,4 +1,5 @@
 // Elementwise operators whose inputs are broadcast to one shape.
+#include "ops/carrying.hpp"
 #include "ops/families.hpp"
 #include "ops/rules.hpp"
 
@@ -17,8 +18,22 @@ Result<TensorTypes> infer_arithmetic(Inference& node) {
   return broadcast_inputs(node, node.input(0).element);
 }
 Result<TensorTypes> infer_comparison(Inference& node) { return broadcast_inputs(node, TENON_BOOL); }
+
 Result<TensorTypes> infer_where(Inference& node) {
-  return broadcast_inputs(node, node.input(1).element);
+  TRY_ASSIGN(TensorTypes types, broadcast_inputs(node, node.input(1).element));
+  const auto conditions = broadcast_contents(node, 0, types[0].dims);
+  const auto chosen = broadcast_contents(node, 1, types[0].dims);
+  auto results = broadcast_contents(node, 2, types[0].dims);
+  if (!conditions || !chosen || !results) return types;
+  for (size_t i = 0; i < results->size(); ++i)
+    if ((*conditions)[i] != 0) (*results)[i] = (*chosen)[i];
+  node.carry(std::move(*results));
+  return types;
+}
+
+Result<TensorTypes> infer_shift(Inference& node) {
+  TRY(check_choice(node, "direction", {"LEFT", "RIGHT"}));
+  return infer_arithmetic(node);
 }
 
 Result<TensorTypes> infer_prelu(Inference& node) {
@@ -26,30 +41,10 @@ Result<TensorTypes> infer_prelu(Inference& node) {
   return infer_same(node);
 }
 
-// Each gives false where it has no exact answer, which leaves the node to a kernel.
-bool add(int64_t a, int64_t b, int64_t& out) { return !__builtin_add_overflow(a, b, &out); }
-bool subtract(int64_t a, int64_t b, int64_t& out) { return !__builtin_sub_overflow(a, b, &out); }
-bool multiply(int64_t a, int64_t b, int64_t& out) { return !__builtin_mul_overflow(a, b, &out); }
-bool divide(int64_t a, int64_t b, int64_t& out) {
-  if (b == 0 || (a == INT64_MIN && b == -1)) return false;
-  out = a / b;
-  return true;
-}
-
-void carry_result(Inference& node, bool (*compute)(int64_t, int64_t, int64_t&)) {
-  const auto a = node.carried(0);
-  const auto b = node.carried(1);
-  if (!a || !b) return;
-  Dims contents(a->size() == 1 ? b->size() : a->size());
-  for (size_t i = 0; i < contents.size(); ++i)
-    if (!compute((*a)[i % a->size()], (*b)[i % b->size()], contents[i])) return;
-  node.carry(std::move(contents));
-}
-
-template <auto Compute>
+template <Arithmetic Combine>
 Result<TensorTypes> infer_carrying(Inference& node) {
-  auto types = infer_arithmetic(node);
-  if (types) carry_result(node, Compute);
+  TRY_ASSIGN(TensorTypes types, infer_arithmetic(node));
+  carry_combined(node, types[0].dims, Combine);
   return types;
 }
 
@@ -82,27 +77,32 @@ OpSchema binary(std::string_view name, ElementSet allowed, ShapeRule infer) {
   return elementwise(name, {{"A", allowed}, Port{"B"}.like(0)}, infer);
 }
 
-OpSchema variadic(std::string_view name, ElementSet allowed, Decomposition decompose = nullptr) {
-  return elementwise(name, {Port{"data", allowed}.variadic()}, infer_arithmetic, decompose);
+OpSchema variadic(std::string_view name, ElementSet allowed, ShapeRule infer,
+                  Decomposition decompose = nullptr) {
+  return elementwise(name, {Port{"data", allowed}.variadic()}, infer, decompose);
 }
 
 }  // namespace
 
 OpSchemas broadcasting() {
   using elements::numbers;
-  OpSchema mod = binary("Mod", numbers, infer_arithmetic);
+  OpSchema mod = binary("Mod", numbers, infer_carrying<exact::remainder>);
   mod.attributes = {attribute::with_default("fmod", 0)};
+  OpSchema shift =
+      binary("BitShift", {TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64}, infer_shift);
+  shift.attributes = {attribute::required("direction", TENON_ATTRIBUTE_STRING)};
   OpSchemas schemas{
-      binary("Add", numbers, infer_carrying<add>),
-      binary("Sub", numbers, infer_carrying<subtract>),
-      binary("Mul", numbers, infer_carrying<multiply>),
-      binary("Div", numbers, infer_carrying<divide>),
+      binary("Add", numbers, infer_carrying<exact::add>),
+      binary("Sub", numbers, infer_carrying<exact::subtract>),
+      binary("Mul", numbers, infer_carrying<exact::multiply>),
+      binary("Div", numbers, infer_carrying<exact::divide>),
       mod,
+      shift,
       binary("Equal", numbers | elements::boolean, infer_comparison),
-      variadic("Min", numbers),
-      variadic("Max", numbers),
-      variadic("Sum", numbers, expand_sum),
-      variadic("Mean", elements::floats, expand_mean),
+      variadic("Min", numbers, infer_carrying<exact::smaller>),
+      variadic("Max", numbers, infer_carrying<exact::larger>),
+      variadic("Sum", numbers, infer_arithmetic, expand_sum),
+      variadic("Mean", elements::floats, infer_arithmetic, expand_mean),
       elementwise("Pow", {{"X", numbers}, {"Y", numbers}}, infer_arithmetic),
       elementwise("PRelu", {{"X", numbers}, Port{"slope"}.like(0)}, infer_prelu),
       elementwise("Where", {{"condition", elements::boolean}, {"X"}, Port{"Y"}.like(1)},
@@ -112,6 +112,8 @@ OpSchemas broadcasting() {
     schemas.push_back(binary(name, numbers, infer_comparison));
   for (const char* name : {"And", "Or", "Xor"})
     schemas.push_back(binary(name, elements::boolean, infer_comparison));
+  for (const char* name : {"BitwiseAnd", "BitwiseOr", "BitwiseXor"})
+    schemas.push_back(binary(name, elements::integers, infer_arithmetic));
   return schemas;
 }
 

@@ -12,10 +12,11 @@ using Catalog = std::multimap<std::string, OpSchema>;
 Catalog make_catalog() {
   Catalog catalog;
   for (const auto family :
-       {ops::attention, ops::broadcasting, ops::control, ops::convolution, ops::detection,
-        ops::gathering, ops::generators, ops::matrices, ops::normalization, ops::pooling,
-        ops::quantization, ops::rearranging, ops::recurrent, ops::reductions, ops::resizing,
-        ops::slicing, ops::unary, ops::views})
+       {ops::algebra,   ops::attention,     ops::broadcasting, ops::control,    ops::convolution,
+        ops::detection, ops::gathering,     ops::generators,   ops::matrices,   ops::normalization,
+        ops::pooling,   ops::probabilities, ops::quantization, ops::random,     ops::rearranging,
+        ops::recurrent, ops::reductions,    ops::resizing,     ops::scattering, ops::selecting,
+        ops::signals,   ops::slicing,       ops::unary,        ops::views,      ops::warping})
     for (const OpSchema& schema : family()) catalog.emplace(schema.op.name, schema);
   return catalog;
 }

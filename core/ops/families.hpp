@@ -5,6 +5,7 @@
 
 namespace tenon::core::ops {
 
+OpSchemas algebra();
 OpSchemas attention();
 OpSchemas broadcasting();
 OpSchemas control();
@@ -15,13 +16,19 @@ OpSchemas generators();
 OpSchemas matrices();
 OpSchemas normalization();
 OpSchemas pooling();
+OpSchemas probabilities();
 OpSchemas quantization();
+OpSchemas random();
 OpSchemas rearranging();
 OpSchemas recurrent();
 OpSchemas reductions();
 OpSchemas resizing();
+OpSchemas scattering();
+OpSchemas selecting();
+OpSchemas signals();
 OpSchemas slicing();
 OpSchemas unary();
 OpSchemas views();
+OpSchemas warping();
 
 }  // namespace tenon::core::ops

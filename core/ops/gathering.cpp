@@ -1,21 +1,27 @@
 // Operators that pick elements by index. Their kernels check the indices.
+#include "ops/carrying.hpp"
 #include "ops/families.hpp"
 #include "ops/rules.hpp"
 
 namespace tenon::core::ops {
 namespace {
 
-Result<> carry_gathered(Inference& node) {
-  const auto items = node.carried(0);
-  const auto indices = node.carried(1);
-  if (!items || !indices) return {};
-  const int64_t count = std::ssize(*items);
-  Dims contents;
-  for (const int64_t index : *indices) {
-    if (index < -count || index >= count)
-      return invalid("index {} is outside an axis of {} elements", index, count);
-    contents.push_back((*items)[index < 0 ? index + count : index]);
+Result<> carry_gathered(Inference& node, size_t axis, const Dims& output) {
+  const auto items = small_contents(node, 0);
+  auto indices = small_contents(node, 1);
+  if (!items || !indices || !is_small(output)) return {};
+  const Dims dims = node.input(0).dims;
+  const int64_t extent = dims[axis];
+  for (int64_t& index : *indices) {
+    if (index < -extent || index >= extent)
+      return invalid("index {} is outside an axis of {} elements", index, extent);
+    if (index < 0) index += extent;
   }
+  const int64_t slice = dense_strides(dims)[axis];
+  Dims contents;
+  for (auto block = items->begin(); block != items->end(); block += extent * slice)
+    for (const int64_t index : *indices)
+      contents.insert(contents.end(), block + index * slice, block + (index + 1) * slice);
   node.carry(std::move(contents));
   return {};
 }
@@ -25,7 +31,7 @@ Result<TensorTypes> infer_gather(Inference& node) {
   const Dims indices = node.input(1).dims;
   TRY_ASSIGN(const int64_t axis, settle_axis(node, output.rank()));
   output.dims.insert(output.dims.erase(output.dims.begin() + axis), indices.begin(), indices.end());
-  TRY(carry_gathered(node));
+  TRY(carry_gathered(node, axis, output.dims));
   return TensorTypes{output};
 }
 

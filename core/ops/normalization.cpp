@@ -5,15 +5,9 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_softmax(Inference& node) {
-  TRY(settle_axis(node, node.input(0).rank()));
-  return infer_same(node);
-}
-
 Result<TensorTypes> infer_lrn(Inference& node) {
   TRY(check_min_rank(node.input(0).dims, 2));
-  if (const int64_t size = node.attribute<int64_t>("size"); size < 1)
-    return invalid("size {} is not positive", size);
+  TRY(read_positive(node, "size"));
   return infer_same(node);
 }
 
@@ -30,13 +24,14 @@ Result<TensorTypes> infer_per_channel(Inference& node) {
   return infer_same(node);
 }
 
+bool is_training(const NodeReader& node) { return node.attribute<int64_t>("training_mode") != 0; }
+
 Result<TensorTypes> infer_batch_normalization(Inference& node) {
-  if (node.attribute<int64_t>("training_mode") != 0 || node.has_output(1) || node.has_output(2))
-    return fail(TENON_UNSUPPORTED, "training mode is not supported");
+  if (!is_training(node) && (node.has_output(1) || node.has_output(2)))
+    return invalid("it gives running statistics only in training mode");
   TRY(check_min_rank(node.input(0).dims, 1));
-  TRY_ASSIGN(TensorTypes types, infer_per_channel(node));
-  types.resize(node.output_count(), TensorType::unknown());
-  return types;
+  TRY(infer_per_channel(node));
+  return TensorTypes{node.input(0), node.input(3), node.input(4)};
 }
 
 Result<TensorTypes> infer_instance_normalization(Inference& node) {
@@ -66,15 +61,39 @@ Result<TensorTypes> infer_layer_normalization(Inference& node) {
   return TensorTypes{input, statistic, statistic};
 }
 
+Result<TensorTypes> infer_lp_normalization(Inference& node) {
+  TRY(settle_axis(node, node.input(0).rank()));
+  if (const int64_t p = node.attribute<int64_t>("p"); p != 1 && p != 2)
+    return invalid("p is {}, but must be 1 or 2", p);
+  return infer_same(node);
+}
+
+Result<TensorTypes> infer_mean_variance_normalization(Inference& node) {
+  TRY(resolve_axes(node.attribute<Dims>("axes"), node.input(0).rank()));
+  return infer_same(node);
+}
+
+struct Moments {
+  ValueId mean;
+  ValueId centred;
+  ValueId variance;
+};
+
+// The axes are kept, with one element each.
+Moments moments(Expansion& node, ValueId x, const Dims& along) {
+  const ValueId axes = node.list(along);
+  const ValueId mean = node.apply("ReduceMean", {x, axes});
+  const ValueId centred = node.apply("Sub", {x, mean});
+  return {mean, centred, node.apply("ReduceMean", {node.apply("Mul", {centred, centred}), axes})};
+}
+
 // A decomposition that computes in the first input's summing type.
 class Formula {
  public:
   explicit Formula(Expansion& node)
       : node_(&node), working_(summing_element(node.input(0).element)) {}
 
-  ValueId operand(size_t input) {
-    return cast(*node_, node_->value(input), node_->input(input).element, working_);
-  }
+  ValueId operand(size_t input) { return widened(*node_, input); }
   ValueId result(ValueId value, tenon_element element) {
     return cast(*node_, value, working_, element);
   }
@@ -91,11 +110,7 @@ class Formula {
     ValueId inverse_deviation;
   };
   Standardized standardize(ValueId x, const Dims& along) {
-    const ValueId axes = node_->list(along);
-    const ValueId mean = node_->apply("ReduceMean", {x, axes});
-    const ValueId centred = node_->apply("Sub", {x, mean});
-    const ValueId variance =
-        node_->apply("ReduceMean", {node_->apply("Mul", {centred, centred}), axes});
+    const auto [mean, centred, variance] = moments(*node_, x, along);
     const ValueId inverse = node_->apply("Reciprocal", {deviation(variance)});
     return {node_->apply("Mul", {centred, inverse}), mean, inverse};
   }
@@ -117,15 +132,37 @@ class Formula {
   tenon_element working_;
 };
 
+// The batch's own mean and variance, each as one number for each channel.
+Moments batch_moments(Expansion& node, ValueId x) {
+  Dims along = axis_range(0, node.input(0).rank());
+  std::erase(along, 1);
+  Moments batch = moments(node, x, along);
+  for (ValueId* list : {&batch.mean, &batch.variance})
+    *list = node.apply("Reshape", {*list, node.apply("Shape", {node.value(1)})});
+  return batch;
+}
+
 Expanded expand_batch_normalization(Expansion& node) {
   Formula formula(node);
-  const ValueId factor =
-      node.apply("Div", {formula.operand(1), formula.deviation(formula.operand(4))});
+  const ValueId x = formula.operand(0);
+  const Moments used = is_training(node) ? batch_moments(node, x)
+                                         : Moments{formula.operand(3), {}, formula.operand(4)};
+  const ValueId factor = node.apply("Div", {formula.operand(1), formula.deviation(used.variance)});
   const ValueId shift =
-      node.apply("Sub", {formula.operand(2), node.apply("Mul", {formula.operand(3), factor})});
-  Expanded outputs = formula.finish_by_channel(formula.operand(0), factor, shift);
-  if (outputs) outputs->resize(node.output_count());
-  return outputs;
+      node.apply("Sub", {formula.operand(2), node.apply("Mul", {used.mean, factor})});
+  TRY_ASSIGN(auto outputs, formula.finish_by_channel(x, factor, shift));
+
+  const auto running = [&](size_t input, ValueId current) {
+    const ValueId momentum =
+        node.number(node.attribute<float>("momentum"), summing_element(node.input(0).element));
+    const ValueId lag =
+        node.apply("Mul", {node.apply("Sub", {formula.operand(input), current}), momentum});
+    return formula.result(node.apply("Add", {current, lag}), node.input(input).element);
+  };
+  outputs.resize(node.output_count());
+  if (node.has_output(1)) outputs[1] = running(3, used.mean);
+  if (node.has_output(2)) outputs[2] = running(4, used.variance);
+  return node.finish(std::move(outputs));
 }
 
 Expanded expand_instance_normalization(Expansion& node) {
@@ -162,13 +199,22 @@ Expanded expand_layer_normalization(Expansion& node) {
   return node.finish(std::move(outputs));
 }
 
-Expanded expand_log_softmax(Expansion& node) {
-  Formula formula(node);
-  const ValueId x = formula.operand(0);
-  const ValueId axes = node.list({node.attribute<int64_t>("axis")});
-  const ValueId shifted = node.apply("Sub", {x, node.apply("ReduceMax", {x, axes})});
-  const ValueId total = node.apply("ReduceSum", {node.apply("Exp", {shifted}), axes});
-  return node.finish({formula.result(node.apply("Sub", {shifted, node.apply("Log", {total})}))});
+// A line of zeros stays as it is.
+Expanded expand_lp_normalization(Expansion& node) {
+  const tenon_element working = summing_element(node.input(0).element);
+  const ValueId x = widened(node, 0);
+  const ValueId norm = node.apply(node.attribute<int64_t>("p") == 1 ? "ReduceL1" : "ReduceL2",
+                                  {x, node.list({node.attribute<int64_t>("axis")})});
+  const ValueId is_zero = node.apply("Equal", {norm, node.number(0, working)});
+  const ValueId divisor = node.apply("Where", {is_zero, node.number(1, working), norm});
+  return node.finish({narrowed(node, node.apply("Div", {x, divisor}))});
+}
+
+Expanded expand_mean_variance_normalization(Expansion& node) {
+  const Moments all = moments(node, widened(node, 0), node.attribute<Dims>("axes"));
+  const ValueId epsilon = node.number(1e-9F, summing_element(node.input(0).element));
+  const ValueId divisor = node.apply("Add", {node.apply("Sqrt", {all.variance}), epsilon});
+  return node.finish({narrowed(node, node.apply("Div", {all.centred, divisor}))});
 }
 
 }  // namespace
@@ -181,15 +227,16 @@ OpSchemas normalization() {
   const AttributeSpec epsilon = with_default("epsilon", 1e-5F);
   const AttributeSpec stash_type = with_default("stash_type", int64_t{TENON_FLOAT32});
   return {
-      {.op = Operator::onnx("Softmax"),
+      {.op = Operator::onnx("LpNormalization"),
        .inputs = {x},
-       .attributes = {last_axis},
-       .infer = infer_softmax},
-      {.op = Operator::onnx("LogSoftmax"),
+       .attributes = {last_axis, with_default("p", 2)},
+       .infer = infer_lp_normalization,
+       .decompose = expand_lp_normalization},
+      {.op = Operator::onnx("MeanVarianceNormalization"),
        .inputs = {x},
-       .attributes = {last_axis},
-       .infer = infer_softmax,
-       .decompose = expand_log_softmax},
+       .attributes = {with_default("axes", Dims{0, 2, 3})},
+       .infer = infer_mean_variance_normalization,
+       .decompose = expand_mean_variance_normalization},
       {.op = Operator::onnx("LRN"),
        .inputs = {x},
        .attributes = {with_default("alpha", 1e-4F), with_default("beta", 0.75F),

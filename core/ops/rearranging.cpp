@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
+#include "ops/carrying.hpp"
 #include "ops/families.hpp"
 #include "ops/rules.hpp"
 
@@ -15,15 +16,22 @@ Result<TensorTypes> infer_transpose(Inference& node) {
   const Dims perm = node.attribute_or("perm", reversed);
   TRY_ASSIGN(Dims dims, permute(data.dims, perm, "perm"));
   node.settle("perm", perm);
+  if (is_small(dims)) carry_strided(node, dims, *permute(dense_strides(data.dims), perm, "perm"));
   return one_output(data.element, std::move(dims));
 }
 
-void carry_joined(Inference& node) {
-  Dims contents;
-  for (size_t i = 0; i < node.input_count(); ++i) {
-    const auto part = node.carried(i);
+void carry_joined(Inference& node, size_t axis, const Dims& output) {
+  if (!is_small(output)) return;
+  const int64_t slice = dense_strides(output)[axis];
+  Dims contents(*element_count(output));
+  int64_t start = 0;
+  for (size_t input = 0; input < node.input_count(); ++input) {
+    const auto part = small_contents(node, input);
     if (!part) return;
-    contents.insert(contents.end(), part->begin(), part->end());
+    const int64_t block = node.input(input).dims[axis] * slice;
+    for (int64_t i = 0; i < std::ssize(*part); ++i)
+      contents[i / block * output[axis] * slice + start + i % block] = (*part)[i];
+    start += block;
   }
   node.carry(std::move(contents));
 }
@@ -44,7 +52,8 @@ Result<TensorTypes> infer_concat(Inference& node) {
                      to_string(part), axis);
     TRY_ASSIGN(output.dims[axis], add_extents(output.dims[axis], part[axis]));
   }
-  carry_joined(node);
+  TRY(check_dims(output.dims));
+  carry_joined(node, axis, output.dims);
   return TensorTypes{output};
 }
 
@@ -97,6 +106,7 @@ Result<TensorTypes> infer_expand(Inference& node) {
   }
   if (target.has_rank) {
     TRY_ASSIGN(target.dims, broadcast(input.dims, target.dims));
+    if (auto contents = broadcast_contents(node, 0, target.dims)) node.carry(std::move(*contents));
   }
   return TensorTypes{target};
 }
@@ -111,6 +121,18 @@ Result<TensorTypes> infer_tile(Inference& node) {
     TRY_ASSIGN(output.dims[axis], multiply_extents(output.dims[axis], (*repeats)[axis]));
   }
   return TensorTypes{output};
+}
+
+Result<TensorTypes> infer_reverse_sequence(Inference& node) {
+  const Dims dims = node.input(0).dims;
+  const int64_t batch_axis = node.attribute<int64_t>("batch_axis");
+  const int64_t time_axis = node.attribute<int64_t>("time_axis");
+  TRY(check_min_rank(dims, 2));
+  if (std::min(batch_axis, time_axis) != 0 || std::max(batch_axis, time_axis) != 1)
+    return invalid("batch_axis {} and time_axis {} must be 0 and 1, in either order", batch_axis,
+                   time_axis);
+  TRY(check_list(node, 1, "sequence_lens", dims[batch_axis]));
+  return infer_same(node);
 }
 
 // Each axis of [C, H, W] is multiplied by the block size raised to its entry of `powers`.
@@ -155,17 +177,22 @@ OpSchemas rearranging() {
        .attributes = {attribute::required("axis", TENON_ATTRIBUTE_INT)},
        .infer = infer_concat},
       {.op = Operator::onnx("Split"),
-       .inputs = {{"input"}, Port{"split", elements::indices}.shaping().optional()},
+       .inputs = {{"input"}, amounts("split").optional()},
        .attributes = {attribute::with_default("axis", 0),
                       attribute::optional("num_outputs", TENON_ATTRIBUTE_INT)},
        .infer = infer_split,
        .max_outputs = SIZE_MAX},
       {.op = Operator::onnx("Expand"),
-       .inputs = {{"input"}, Port{"shape", elements::indices}.shaping()},
+       .inputs = {{"input"}, amounts("shape")},
        .infer = infer_expand},
       {.op = Operator::onnx("Tile"),
-       .inputs = {{"input"}, Port{"repeats", elements::indices}.shaping()},
+       .inputs = {{"input"}, amounts("repeats")},
        .infer = infer_tile},
+      {.op = Operator::onnx("ReverseSequence"),
+       .inputs = {{"input"}, {"sequence_lens", elements::indices}},
+       .attributes = {attribute::with_default("batch_axis", 1),
+                      attribute::with_default("time_axis", 0)},
+       .infer = infer_reverse_sequence},
       {.op = Operator::onnx("DepthToSpace"),
        .inputs = {{"input"}},
        .attributes = {blocksize, attribute::with_default("mode", "DCR")},

@@ -1,6 +1,7 @@
-// Operators that sum up, or search, whole axes.
+// Operators that sum up, accumulate along, or search whole axes.
 #include <algorithm>
 
+#include "ops/carrying.hpp"
 #include "ops/families.hpp"
 #include "ops/rules.hpp"
 
@@ -35,6 +36,26 @@ Result<TensorTypes> infer_reduction(Inference& node) {
   std::ranges::sort(axes);
   node.settle("axes", axes);
   return one_output(data.element, reduced(node, axes));
+}
+
+// Carries a result that is one number.
+template <Arithmetic Combine>
+Result<TensorTypes> infer_carrying(Inference& node) {
+  TRY_ASSIGN(TensorTypes types, infer_reduction(node));
+  const auto items = small_contents(node, 0);
+  if (!items || items->empty() || element_count(types[0].dims) != 1) return types;
+  int64_t total = items->front();
+  for (size_t i = 1; i < items->size(); ++i)
+    if (!Combine(total, (*items)[i], total)) return types;
+  node.carry({total});
+  return types;
+}
+
+// The axis decides no shape, so the kernel checks it.
+Result<TensorTypes> infer_cumulative(Inference& node) {
+  TRY(check_min_rank(node.input(0).dims, 1));
+  TRY(check_scalar(node, 1, "axis"));
+  return infer_same(node);
 }
 
 Result<TensorTypes> infer_search(Inference& node) {
@@ -88,14 +109,26 @@ Expanded expand(Expansion& node) {
   return node.finish({cast(node, result, working, given)});
 }
 
-OpSchema reduction(std::string_view name, Decomposition decompose = nullptr,
-                   ElementSet allowed = elements::numbers) {
+OpSchema reduction(std::string_view name, ShapeRule infer, ElementSet allowed = elements::numbers) {
   return {.op = Operator::onnx(name),
-          .inputs = {{"data", allowed}, Port{"axes", elements::indices}.shaping().optional()},
+          .inputs = {{"data", allowed}, amounts("axes").optional()},
           .attributes = {attribute::with_default("keepdims", 1),
                          attribute::with_default("noop_with_empty_axes", 0)},
-          .infer = infer_reduction,
-          .decompose = decompose};
+          .infer = infer};
+}
+
+OpSchema composite(std::string_view name, Decomposition decompose) {
+  OpSchema schema = reduction(name, infer_reduction);
+  schema.decompose = decompose;
+  return schema;
+}
+
+OpSchema cumulative(std::string_view name) {
+  return {.op = Operator::onnx(name),
+          .inputs = {{"x", elements::numbers}, {"axis", elements::indices}},
+          .attributes = {attribute::with_default("exclusive", 0),
+                         attribute::with_default("reverse", 0)},
+          .infer = infer_cumulative};
 }
 
 OpSchema search(std::string_view name) {
@@ -110,16 +143,18 @@ OpSchema search(std::string_view name) {
 
 OpSchemas reductions() {
   return {
-      reduction("ReduceSum"),
-      reduction("ReduceMean"),
-      reduction("ReduceProd"),
-      reduction("ReduceMax", nullptr, elements::numbers | elements::boolean),
-      reduction("ReduceMin", nullptr, elements::numbers | elements::boolean),
-      reduction("ReduceL1", expand<l1_norm, Domain::any_number>),
-      reduction("ReduceSumSquare", expand<sum_of_squares, Domain::any_number>),
-      reduction("ReduceL2", expand<l2_norm, Domain::reals>),
-      reduction("ReduceLogSum", expand<log_sum, Domain::reals>),
-      reduction("ReduceLogSumExp", expand<log_sum_exp, Domain::reals>),
+      reduction("ReduceSum", infer_carrying<exact::add>),
+      reduction("ReduceMean", infer_reduction),
+      reduction("ReduceProd", infer_carrying<exact::multiply>),
+      reduction("ReduceMax", infer_carrying<exact::larger>, elements::numbers | elements::boolean),
+      reduction("ReduceMin", infer_carrying<exact::smaller>, elements::numbers | elements::boolean),
+      composite("ReduceL1", expand<l1_norm, Domain::any_number>),
+      composite("ReduceSumSquare", expand<sum_of_squares, Domain::any_number>),
+      composite("ReduceL2", expand<l2_norm, Domain::reals>),
+      composite("ReduceLogSum", expand<log_sum, Domain::reals>),
+      composite("ReduceLogSumExp", expand<log_sum_exp, Domain::reals>),
+      cumulative("CumSum"),
+      cumulative("CumProd"),
       search("ArgMax"),
       search("ArgMin"),
   };

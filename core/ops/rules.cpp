@@ -28,6 +28,8 @@ TensorTypes open_output(tenon_element element, int64_t rank) {
 
 Result<TensorTypes> infer_same(Inference& node) { return TensorTypes{node.input(0)}; }
 
+bool may_match(DimsView a, DimsView b) { return std::ranges::equal(a, b, may_equal); }
+
 Result<int64_t> add_extents(int64_t a, int64_t b) {
   return a == open_dim || b == open_dim ? open_dim : checked_add(a, b);
 }
@@ -124,6 +126,13 @@ Result<> check_list(const NodeReader& node, size_t input, std::string_view name,
                  to_string(node.input(input).dims), length, to_string(node.input(0).dims));
 }
 
+Result<> check_shape(const NodeReader& node, size_t input, std::string_view name, DimsView wanted) {
+  if (!node.has_input(input) || may_match(node.input(input).dims, wanted)) return {};
+  return invalid("'{}' has shape {}, but must be {} for an input of shape {}", name,
+                 to_string(node.input(input).dims), to_string(wanted),
+                 to_string(node.input(0).dims));
+}
+
 Result<> check_scalar(const NodeReader& node, size_t input, std::string_view name) {
   if (!node.has_input(input)) return {};
   const Dims dims = node.input(input).dims;
@@ -148,12 +157,66 @@ Result<> check_choice(const NodeReader& node, std::string_view name,
   return invalid("{} '{}' is none of {}", name, chosen, joined(choices));
 }
 
+Result<int64_t> read_count(const NodeReader& node, size_t input, std::string_view name,
+                           int64_t lowest) {
+  TRY(check_scalar(node, input, name));
+  const auto items = node.integers(input);
+  if (!items) return open_dim;
+  if (items->front() < lowest)
+    return invalid("'{}' is {}, but must be at least {}", name, items->front(), lowest);
+  return items->front();
+}
+
+Result<int64_t> read_positive(const NodeReader& node, std::string_view name) {
+  const int64_t number = node.attribute<int64_t>(name);
+  if (number < 1) return invalid("{} {} is not positive", name, number);
+  return number;
+}
+
+Result<tenon_element> read_element(const NodeReader& node, std::string_view name,
+                                   ElementSet allowed) {
+  const int64_t number =
+      node.has_attribute(name) ? node.attribute<int64_t>(name) : node.input(0).element;
+  if (number <= TENON_UNDEFINED || number > INT32_MAX)
+    return invalid("{} is no element type", number);
+  const auto element = static_cast<tenon_element>(number);
+  if (!elements::any.contains(element))
+    return fail(TENON_UNSUPPORTED, "the element type {} (number {}) is not supported",
+                tenon_element_name(element), number);
+  if (!allowed.contains(element))
+    return invalid("its output cannot be {}", tenon_element_name(element));
+  return element;
+}
+
 tenon_element summing_element(tenon_element element) {
   return element == TENON_FLOAT16 || element == TENON_BFLOAT16 ? TENON_FLOAT32 : element;
 }
 
 ValueId cast(Expansion& node, ValueId value, tenon_element from, tenon_element to) {
   return from == to ? value : node.apply("Cast", {value}, {{"to", int64_t{to}}});
+}
+
+ValueId widened(Expansion& node, size_t input) {
+  return cast(node, node.value(input), node.input(input).element,
+              summing_element(node.input(0).element));
+}
+
+ValueId narrowed(Expansion& node, ValueId result) {
+  const tenon_element element = node.input(0).element;
+  return cast(node, result, summing_element(element), element);
+}
+
+Dims known_extents(Expansion& node, ValueId value, const Dims& axes) {
+  Dims known(axes.size(), open_dim);
+  if (!value || !node.builder().type(value).has_rank) return known;
+  for (size_t i = 0; i < axes.size(); ++i) known[i] = node.builder().type(value).dims[axes[i]];
+  return known;
+}
+
+ValueId extents(Expansion& node, ValueId value, const Dims& axes) {
+  if (const Dims known = known_extents(node, value, axes); is_fixed(known)) return node.list(known);
+  const ValueId shape = node.apply("Shape", {value});
+  return node.apply("Gather", {shape, node.list(axes)});
 }
 
 }  // namespace tenon::core::ops

@@ -5,6 +5,9 @@
 
 namespace tenon::core::ops {
 
+/// An input of integers whose contents the shape rule reads.
+constexpr Port amounts(std::string_view name) { return Port{name, elements::indices}.shaping(); }
+
 /// What a rule returns for an operator with one output.
 TensorTypes one_output(tenon_element element, Dims dims);
 /// Likewise, when only the rank is known. A rank of `open_dim` means that not even that is.
@@ -14,6 +17,8 @@ TensorTypes open_output(tenon_element element, int64_t rank);
 
 /// Whether two extents are equal, or may yet turn out to be.
 constexpr bool may_equal(int64_t a, int64_t b) { return a == b || a == open_dim || b == open_dim; }
+/// Likewise for two shapes.
+bool may_match(DimsView a, DimsView b);
 /// What is known of two extents that have to be equal.
 constexpr int64_t common_extent(int64_t a, int64_t b) { return a == open_dim ? b : a; }
 /// These give `open_dim` if an operand is open, and fail on overflow.
@@ -42,6 +47,9 @@ Dims axis_range(size_t first, size_t end);
 /// Checks that the input, if it is present, is a list of `length` items.
 [[nodiscard]] Result<> check_list(const NodeReader& node, size_t input, std::string_view name,
                                   int64_t length);
+/// Checks that the input, if it is present, has the shape that the first input calls for.
+[[nodiscard]] Result<> check_shape(const NodeReader& node, size_t input, std::string_view name,
+                                   DimsView wanted);
 /// Checks that the input, if it is present, holds a single element.
 [[nodiscard]] Result<> check_scalar(const NodeReader& node, size_t input, std::string_view name);
 [[nodiscard]] Result<> check_not_negative(DimsView items, std::string_view name);
@@ -50,11 +58,28 @@ Dims axis_range(size_t first, size_t end);
 [[nodiscard]] Result<> check_choice(const NodeReader& node, std::string_view name,
                                     std::initializer_list<std::string_view> choices);
 
+/// The single integer that an input holds, or `open_dim` while it is not known.
+[[nodiscard]] Result<int64_t> read_count(const NodeReader& node, size_t input,
+                                         std::string_view name, int64_t lowest = 0);
+/// An integer attribute that has to be 1 or more.
+[[nodiscard]] Result<int64_t> read_positive(const NodeReader& node, std::string_view name);
+/// The element type that an attribute names, or without the attribute the first input's.
+[[nodiscard]] Result<tenon_element> read_element(const NodeReader& node, std::string_view name,
+                                                 ElementSet allowed);
+
 using Expanded = Result<std::vector<ValueId>>;
 
 /// The type in which a decomposition sums elements: float32 in place of the 16-bit floats.
 tenon_element summing_element(tenon_element element);
 /// Adds a Cast, unless the two types are the same.
 ValueId cast(Expansion& node, ValueId value, tenon_element from, tenon_element to);
+/// An input in the first input's summing type, and a result back in that input's own type.
+ValueId widened(Expansion& node, size_t input);
+ValueId narrowed(Expansion& node, ValueId result);
+
+/// What is known so far of a value's extents along `axes`, which are not negative.
+Dims known_extents(Expansion& node, ValueId value, const Dims& axes);
+/// The same as an int64 list, which is a constant if they are all known.
+ValueId extents(Expansion& node, ValueId value, const Dims& axes);
 
 }  // namespace tenon::core::ops

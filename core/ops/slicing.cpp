@@ -1,7 +1,8 @@
-// Operators that cut a box out of a tensor, or put a border round it.
+// Operators that cut a box or a triangle out of a tensor, or put a border round it.
 #include <algorithm>
 
 #include "base/checked.hpp"
+#include "ops/carrying.hpp"
 #include "ops/families.hpp"
 #include "ops/rules.hpp"
 
@@ -45,6 +46,18 @@ Result<int64_t> sliced_count(const Inference& node) {
   return count;
 }
 
+void carry_sliced(Inference& node, const Dims& output, const Dims& starts, const Dims& steps) {
+  const Dims dims = node.input(0).dims;
+  if (!is_small(dims)) return;
+  Dims strides = dense_strides(dims);
+  int64_t start = 0;
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    start += starts[axis] * strides[axis];
+    strides[axis] *= steps[axis];
+  }
+  carry_strided(node, output, strides, start);
+}
+
 Result<TensorTypes> infer_slice(Inference& node) {
   TensorType output = node.input(0);
   const size_t rank = output.rank();
@@ -68,12 +81,7 @@ Result<TensorTypes> infer_slice(Inference& node) {
     all_steps[axes[i]] = run.step;
     extent = run.count;
   }
-  if (const auto items = node.carried(0); items && rank == 1) {
-    Dims contents;
-    for (int64_t i = 0; i < output.dims[0]; ++i)
-      contents.push_back((*items)[all_starts[0] + i * all_steps[0]]);
-    node.carry(std::move(contents));
-  }
+  carry_sliced(node, output.dims, all_starts, all_steps);
   if (std::ranges::none_of(axes, [&](int64_t axis) { return output.dims[axis] == open_dim; })) {
     node.settle("starts", std::move(all_starts));
     node.settle("steps", std::move(all_steps));
@@ -122,7 +130,38 @@ Result<TensorTypes> infer_pad(Inference& node) {
   return TensorTypes{output};
 }
 
-constexpr Port amounts(std::string_view name) { return Port{name, elements::indices}.shaping(); }
+Result<Dims> centred_axes(const NodeReader& node) {
+  const size_t rank = node.input(0).rank();
+  return resolve_axes(node.attribute_or("axes", axis_range(0, rank)), rank);
+}
+
+Result<TensorTypes> infer_center_crop_pad(Inference& node) {
+  TensorType output = node.input(0);
+  TRY_ASSIGN(const Dims axes, centred_axes(node));
+  TRY(check_shape(node, 1, "shape", Dims{std::ssize(axes)}));
+  const auto shape = node.integers(1);
+  if (!shape) return open_along(output, axes);
+  TRY(check_not_negative(*shape, "the shape"));
+  for (size_t i = 0; i < axes.size(); ++i) output.dims[axes[i]] = (*shape)[i];
+  return TensorTypes{output};
+}
+
+// Division rounds toward zero, so the odd element is added, or removed, at the end.
+Expanded expand_center_crop_pad(Expansion& node) {
+  TRY_ASSIGN(const Dims axes, centred_axes(node));
+  const ValueId wanted = cast(node, node.value(1), node.input(1).element, TENON_INT64);
+  const ValueId growth = node.apply("Sub", {wanted, extents(node, node.value(0), axes)});
+  const ValueId before = node.apply("Div", {growth, node.list({2})});
+  const ValueId pads =
+      node.apply("Concat", {before, node.apply("Sub", {growth, before})}, {{"axis", 0}});
+  return node.finish({node.apply("Pad", {node.value(0), pads, ValueId(), node.list(axes)})});
+}
+
+Result<TensorTypes> infer_triangle(Inference& node) {
+  TRY(check_min_rank(node.input(0).dims, 2));
+  TRY(check_scalar(node, 1, "k"));
+  return infer_same(node);
+}
 
 }  // namespace
 
@@ -142,6 +181,15 @@ OpSchemas slicing() {
                   amounts("axes").optional()},
        .attributes = {attribute::with_default("mode", "constant")},
        .infer = infer_pad},
+      {.op = Operator::onnx("CenterCropPad"),
+       .inputs = {{"input_data"}, amounts("shape")},
+       .attributes = {attribute::optional("axes", TENON_ATTRIBUTE_INTS)},
+       .infer = infer_center_crop_pad,
+       .decompose = expand_center_crop_pad},
+      {.op = Operator::onnx("Trilu"),
+       .inputs = {{"input"}, Port{"k", elements::indices}.optional()},
+       .attributes = {attribute::with_default("upper", 1)},
+       .infer = infer_triangle},
   };
 }
 
