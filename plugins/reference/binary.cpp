@@ -49,6 +49,15 @@ Result<Executable> power(const KernelArgs& args) {
   return map_blocks(node, on_blocks<int64_t>(integer_power));
 }
 
+// Shifting by the element's width or more leaves zero.
+Result<Executable> bit_shift(const KernelArgs& args) {
+  const bool is_left = args.node().text("direction") == "LEFT";
+  return map_blocks(args.node(), on_blocks<uint64_t>([=](uint64_t x, uint64_t amount) -> uint64_t {
+                      if (amount >= 64) return 0;
+                      return is_left ? x << amount : x >> amount;
+                    }));
+}
+
 template <auto Function>
 Result<Executable> on_all_inputs(const KernelArgs& args) {
   return with_wide_type(args.node().output().element(), [&]<class Wide>(Wide) {
@@ -62,6 +71,10 @@ KernelTable binary_kernels() {
   return {
       {"Add", on_numbers<add>},
       {"And", on_reals<std::logical_and<bool>{}>},
+      {"BitShift", bit_shift},
+      {"BitwiseAnd", on_bits<std::bit_and{}>},
+      {"BitwiseOr", on_bits<std::bit_or{}>},
+      {"BitwiseXor", on_bits<std::bit_xor{}>},
       {"Div", on_numbers<divide>},
       {"Equal", on_numbers<std::equal_to{}>},
       {"Greater", on_numbers<std::greater{}>},

@@ -20,6 +20,10 @@ Executable copy_permuted(Node node, DimsView dims, const Dims& perm) {
   return copy_from(node, select(dims, perm), {select(dense_strides(dims), perm)});
 }
 
+Result<Executable> bit_cast(const KernelArgs& args) {
+  return copy_from(args.node(), Dims{args.node().output().type().count()}, {{1}});
+}
+
 Result<Executable> transpose(const KernelArgs& args) {
   const Node node = args.node();
   return copy_permuted(node, node.input(0).dims(), node.integers("perm").to_vector());
@@ -114,9 +118,9 @@ Result<Executable> split(const KernelArgs& args) {
 
 KernelTable copying_kernels() {
   return {
-      {"Concat", concatenate}, {"DepthToSpace", depth_to_space}, {"Expand", expand},
-      {"Slice", slice},        {"SpaceToDepth", space_to_depth}, {"Split", split},
-      {"Tile", tile},          {"Transpose", transpose},
+      {"BitCast", bit_cast}, {"Concat", concatenate}, {"DepthToSpace", depth_to_space},
+      {"Expand", expand},    {"Slice", slice},        {"SpaceToDepth", space_to_depth},
+      {"Split", split},      {"Tile", tile},          {"Transpose", transpose},
   };
 }
 

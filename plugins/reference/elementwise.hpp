@@ -54,6 +54,10 @@ Result<Executable> on_reals(const KernelArgs& args) {
   return map_reals(args.node(), Function);
 }
 template <auto Function>
+Result<Executable> on_bits(const KernelArgs& args) {
+  return map_blocks(args.node(), on_blocks<uint64_t>(Function));
+}
+template <auto Function>
 Result<Executable> on_numbers(const KernelArgs& args) {
   return map_numbers(args.node(), args.node().inputs().back().element(), Function);
 }

@@ -1,8 +1,8 @@
 // Operators that make a tensor from a few numbers.
 #include "arithmetic.hpp"
-#include "elements.hpp"
 #include "kernels.hpp"
 #include "moving.hpp"
+#include "operands.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -36,10 +36,32 @@ Result<Executable> range(const KernelArgs& args) {
   });
 }
 
+// An index outside the depth leaves its whole line off.
+Result<Executable> one_hot(const KernelArgs& args) {
+  const Value output = args.node().output();
+  const Lines lines(output.dims(), args.node().integer("axis"));
+  const int64_t size = element_size(output);
+  const BoxCopy repeat(Dims{output.type().count()}, size, {{1}}, {{0}});
+  TENON_TRY_ASSIGN(const auto given, WholeInput<double>::add(args, 0));
+  return [=](const RunArgs& run) {
+    const double* indices = given.in(run);
+    const auto* off = run.input<std::byte>(2);
+    const auto depth = static_cast<double>(lines.length);
+    repeat.run(run.output<std::byte>(), off);
+    for (int64_t line = 0; line < lines.count(); ++line) {
+      const double index = std::trunc(indices[line]);
+      if (is_nan(index) || index < -depth || index >= depth) continue;
+      const auto hot = static_cast<int64_t>(index < 0 ? index + depth : index);
+      std::memcpy(run.output<std::byte>() + lines[line].at(hot) * size, off + size, size);
+    }
+    return Status();
+  };
+}
+
 }  // namespace
 
 KernelTable generator_kernels() {
-  return {{"ConstantOfShape", constant_of_shape}, {"Range", range}};
+  return {{"ConstantOfShape", constant_of_shape}, {"OneHot", one_hot}, {"Range", range}};
 }
 
 }  // namespace tenon::reference

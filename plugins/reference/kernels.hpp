@@ -15,6 +15,7 @@ struct KernelEntry {
 };
 using KernelTable = std::vector<KernelEntry>;
 
+KernelTable algebra_kernels();
 KernelTable attention_kernels();
 KernelTable binary_kernels();
 KernelTable convolution_kernels();
@@ -27,10 +28,18 @@ KernelTable normalization_kernels();
 KernelTable padding_kernels();
 KernelTable pooling_kernels();
 KernelTable quantization_kernels();
+KernelTable random_kernels();
 KernelTable recurrent_kernels();
 KernelTable reduction_kernels();
+KernelTable region_kernels();
 KernelTable resizing_kernels();
+KernelTable scattering_kernels();
+KernelTable selecting_kernels();
+KernelTable signal_kernels();
+KernelTable suppression_kernels();
 KernelTable unary_kernels();
+KernelTable warping_kernels();
+KernelTable window_sum_kernels();
 
 /// The entries of every family.
 KernelTable all_kernels();

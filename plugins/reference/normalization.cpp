@@ -40,6 +40,14 @@ Result<Executable> softmax(const KernelArgs& args) {
                    });
 }
 
+Result<Executable> hardmax(const KernelArgs& args) {
+  return map_lines(args, args.node().integer("axis"),
+                   [](const double* x, double* y, int64_t count) {
+                     std::fill_n(y, count, 0.0);
+                     y[std::max_element(x, x + count) - x] = 1;
+                   });
+}
+
 Result<Executable> local_response(const KernelArgs& args) {
   const Node node = args.node();
   const int64_t size = node.integer("size");
@@ -59,6 +67,8 @@ Result<Executable> local_response(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable normalization_kernels() { return {{"LRN", local_response}, {"Softmax", softmax}}; }
+KernelTable normalization_kernels() {
+  return {{"Hardmax", hardmax}, {"LRN", local_response}, {"Softmax", softmax}};
+}
 
 }  // namespace tenon::reference

@@ -1,11 +1,11 @@
-// Operators that sum up, or search, whole axes.
+// Operators that sum up, accumulate along, or search whole axes.
 #include <algorithm>
 #include <limits>
 #include <numeric>
 
 #include "arithmetic.hpp"
-#include "elements.hpp"
 #include "kernels.hpp"
+#include "operands.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -87,6 +87,61 @@ Result<Executable> reduce(const KernelArgs& args) {
   });
 }
 
+template <class Wide>
+struct Cumulation {
+  Status operator()(const RunArgs& run) const {
+    const int64_t rank = std::ssize(dims);
+    const int64_t given = axis.in(run);
+    if (given < -rank || given >= rank)
+      return invalid("axis ", given, " is outside [", -rank, ", ", rank - 1, "]");
+    const Lines lines(dims, given < 0 ? given + rank : given);
+    for (int64_t index = 0; index < lines.count(); ++index) {
+      const Run line = lines[index];
+      accumulate(run, is_reversed ? Run{line.at(line.count - 1), line.count, -line.step} : line);
+    }
+    return {};
+  }
+
+  void accumulate(const RunArgs& run, Run line) const {
+    std::array<Wide, block_size> block;
+    Wide total = initial;
+    for (int64_t first = 0; first < line.count; first += block_size) {
+      const Run part = line.part(first, block_size);
+      read(run.input<void>(0), part, block.data());
+      for (int64_t i = 0; i < part.count; ++i) {
+        const Wide earlier = std::exchange(total, combine(total, block[i]));
+        block[i] = is_exclusive ? earlier : total;
+      }
+      write(run.output<void>(), part, block.data());
+    }
+  }
+
+  Dims dims;
+  ScalarInput<int64_t> axis;
+  bool is_reversed;
+  bool is_exclusive;
+  Wide initial;
+  Wide (*combine)(Wide, Wide);
+  Reader<Wide> read;
+  Writer<Wide> write;
+};
+
+template <auto Combine, auto Initial>
+Result<Executable> cumulate(const KernelArgs& args) {
+  const Node node = args.node();
+  const Value data = node.input(0);
+  return with_wide_type(data.element(), [&]<class Wide>(Wide wide) -> Executable {
+    return Cumulation<Wide>{.dims = data.dims().to_vector(),
+                            .axis = {node, 1},
+                            .is_reversed = node.integer("reverse") != 0,
+                            .is_exclusive = node.integer("exclusive") != 0,
+                            .initial = Initial(wide, data.element()),
+                            .combine = Combine,
+                            .read = reader_of<Wide>(data),
+                            .write = writer_of<Wide>(data)};
+  });
+}
+
 // NaN beats every number, as in NumPy.
 template <class Beats>
 Result<Executable> search(const KernelArgs& args) {
@@ -115,6 +170,7 @@ Result<Executable> search(const KernelArgs& args) {
 KernelTable reduction_kernels() {
   return {
       {"ArgMax", search<std::greater<>>},      {"ArgMin", search<std::less<>>},
+      {"CumProd", cumulate<multiply, one>},    {"CumSum", cumulate<add, zero>},
       {"ReduceMax", reduce<larger, lowest>},   {"ReduceMean", reduce<add, zero, Finish::mean>},
       {"ReduceMin", reduce<smaller, highest>}, {"ReduceProd", reduce<multiply, one>},
       {"ReduceSum", reduce<add, zero>},

@@ -77,6 +77,7 @@ KernelTable unary_kernels() {
       {"Asinh", from_library<std::asinh>},
       {"Atan", from_library<std::atan>},
       {"Atanh", from_library<std::atanh>},
+      {"BitwiseNot", on_bits<std::bit_not{}>},
       {"Cast", on_numbers<unchanged>},
       {"Ceil", from_library<std::ceil>},
       {"Clip", clip},

@@ -26,6 +26,15 @@ Window::Window(Node node, const Images& input, const Images& output, Motion moti
                      .after = node.integers("pads")[rank + axis]});
 }
 
+void Window::add_tap_place(int64_t output_pixel, int64_t tap, double* place) const {
+  for (size_t depth = axes_.size(); depth-- > 0; tap /= axes_[depth].kernel) {
+    const Axis& axis = axes_[depth];
+    const int64_t origin = axis.coordinate(output_pixel) * axis.stride - axis.before;
+    const int64_t index = origin + tap % axis.kernel * axis.dilation;
+    place[depth] += static_cast<double>(index);
+  }
+}
+
 double Window::padded_tap_count(int64_t output_pixel) const {
   double count = 1;
   for (const Axis& axis : axes_) {

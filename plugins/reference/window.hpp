@@ -40,6 +40,9 @@ class Window {
     descend(0, output_pixel, 0, 0, visit);
   }
 
+  /// Adds the input coordinates of a sliding window's tap, which may lie outside, to `place`.
+  void add_tap_place(int64_t output_pixel, int64_t tap, double* place) const;
+
   /// How many taps of a sliding window fall on the input or on its padding.
   double padded_tap_count(int64_t output_pixel) const;
 
