@@ -2,43 +2,19 @@
 
 import numpy as np
 import onnx
-import onnxruntime
-import pytest
-from onnx import helper, numpy_helper
 
-
-def real(*shape):
-    return np.random.default_rng(shape).standard_normal(shape).astype(np.float32)
-
-
-def ints(*items):
-    return np.array(items, np.int64)
-
-
-def scales(*items):
-    return np.array(items, np.float32)
-
-
-def case(op, *inputs, outputs=1, **attributes):
-    return pytest.param(op, inputs, outputs, attributes, id=op)
-
-
-def save_model(folder, op, inputs, outputs=1, **attributes):
-    """The first input has open dimensions and the others are constants. None leaves one out."""
-    names = ["" if array is None else f"x{index}" for index, array in enumerate(inputs)]
-    results = [f"y{index}" for index in range(outputs)]
-    element = helper.np_dtype_to_tensor_dtype(inputs[0].dtype)
-    graph = helper.make_graph(
-        [helper.make_node(op, names, results, **attributes)],
-        op,
-        [helper.make_tensor_value_info("x0", element, [None] * inputs[0].ndim)],
-        [helper.make_empty_tensor_value_info(name) for name in results],
-        [numpy_helper.from_array(a, n) for a, n in zip(inputs[1:], names[1:], strict=True) if n],
-    )
-    path = folder / "model.onnx"
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid("tenon", 1)]
-    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), path)
-    return path
+from kernel_support import (
+    assert_agrees,
+    case,
+    cases,
+    floats,
+    ints,
+    onnx_runtime,
+    real,
+    refusal,
+    run_alone,
+    save_model,
+)
 
 
 def resize(image, mode, transformation, **attributes):
@@ -88,13 +64,13 @@ PEER_CASES = [
     case("Gather", IMAGE, np.array([[-1, 0], [3, 3]], np.int32), axis=2),
     case("GatherElements", IMAGE, ints(-1, 0, 2, 6).reshape(1, 2, 2, 1), axis=2),
     case("GatherND", IMAGE, ints(-1, 0, 2, 6, 1, 1, 3, -2).reshape(2, 2, 2), batch_dims=1),
-    case("Resize", IMAGE, None, scales(1, 1, 1.7, 0.6), mode="linear"),
-    case("Resize", VOLUME, None, scales(1, 1, 2, 0.5, 1.5), mode="linear"),
+    case("Resize", IMAGE, None, floats(1, 1, 1.7, 0.6), mode="linear"),
+    case("Resize", VOLUME, None, floats(1, 1, 2, 0.5, 1.5), mode="linear"),
     case(
         "Resize",
         real(8),
         None,
-        scales(0.6),
+        floats(0.6),
         coordinate_transformation_mode="asymmetric",
         nearest_mode="floor",
     ),
@@ -105,30 +81,15 @@ PEER_CASES = [
 ]
 
 
-@pytest.mark.parametrize(("op", "inputs", "outputs", "attributes"), PEER_CASES)
+@cases(*PEER_CASES)
 def test_agrees_with_onnx_runtime(tenon, backends, op, inputs, outputs, attributes):
-    model = save_model(tenon.folder, op, inputs, outputs, **attributes)
-    expected = onnxruntime.InferenceSession(model).run(None, {"x0": inputs[0]})
-    actual = tenon.run(model, inputs[:1], "--backends", backends)
-    for got, want in zip(actual, expected, strict=True):
-        if want.dtype == np.float32:
-            np.testing.assert_allclose(got, want, rtol=1e-5, atol=1e-5, strict=True)
-        else:
-            np.testing.assert_array_equal(got, want, strict=True)
+    assert_agrees(tenon, onnx_runtime, op, inputs, outputs, attributes, backends)
 
 
-def run_alone(tenon, op, *inputs, **attributes):
-    model = save_model(tenon.folder, op, inputs, **attributes)
-    return tenon.run(model, inputs[:1], "--backends", "reference")[0]
-
-
-@pytest.mark.parametrize(
-    ("op", "inputs", "outputs", "attributes"),
-    [param for param in PEER_CASES if "Conv" in param.id or "Pool" in param.id],
-)
+@cases(*[param for param in PEER_CASES if "Conv" in param.id or "Pool" in param.id])
 def test_a_channels_last_operator_is_its_twin_transposed(tenon, op, inputs, outputs, attributes):
     model = save_model(tenon.folder, op, inputs, outputs, **attributes)
-    expected = onnxruntime.InferenceSession(model).run(None, {"x0": inputs[0]})[0]
+    expected = onnx_runtime(model, {"x0": inputs[0]})[0]
 
     moved = [np.moveaxis(array, 1, -1).copy() if array.ndim > 1 else array for array in inputs]
     own = {name: value for name, value in attributes.items() if name != "storage_order"}
@@ -166,19 +127,6 @@ def test_float16_is_converted_as_numpy_does(tenon):
         expected = values.astype(np.float16)
     narrowed = run_alone(tenon, "Cast", values, to=onnx.TensorProto.FLOAT16)
     np.testing.assert_array_equal(narrowed, expected, strict=True)
-
-
-def refusal(tenon, op, *inputs):
-    model = save_model(tenon.folder, op, inputs)
-    np.save(tenon.folder / "data.npy", inputs[0])
-    done = tenon("run", model, "--input", tenon.folder / "data.npy", "--backends", "reference")
-    assert done.returncode > 0
-    return done.stderr
-
-
-def test_an_index_out_of_range_is_an_error(tenon):
-    message = refusal(tenon, "Gather", real(3, 2), ints(1, -4))
-    assert "index -4 is outside an axis of 3 elements" in message
 
 
 def test_a_vast_padding_is_refused_before_it_takes_memory(tenon):

@@ -1,8 +1,10 @@
 """Runs the operator tests that come with the onnx package.
 
-No case may be wrong or crash. One may be refused only if it needs something not listed here.
+No case may be wrong or crash. Every deterministic case of the default domain on plain tensors must
+pass, apart from the few that are listed here with their reasons.
 """
 
+import functools
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -14,37 +16,48 @@ from onnx_models import run_onnxruntime
 
 CASES = sorted((Path(onnx.__file__).parent / "backend/test/data/node").iterdir())
 
-OPERATOR_NAMES = """
-    Abs Acos Acosh Add And ArgMax ArgMin Asin Asinh Atan Atanh AveragePool BatchNormalization Cast
-    CastLike Ceil Celu Clip Concat Constant ConstantOfShape Conv ConvTranspose Cos Cosh DepthToSpace
-    Div Dropout Elu Equal Erf Exp Expand Flatten Floor Gather GatherElements GatherND Gelu Gemm
-    GlobalAveragePool GlobalMaxPool Greater GreaterOrEqual GroupNormalization HardSigmoid HardSwish
-    Identity InstanceNormalization IsInf IsNaN LRN LayerNormalization LeakyRelu Less LessOrEqual Log
-    LogSoftmax MatMul Max MaxPool Mean Min Mish Mod Mul Neg Not Or PRelu Pad Pow Range Reciprocal
-    ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean ReduceMin ReduceProd
-    ReduceSum ReduceSumSquare Relu Reshape Resize Round Selu Shape Sigmoid Sign Sin Sinh Size Slice
-    Softmax Softplus Softsign SpaceToDepth Split Sqrt Squeeze Sub Sum Tan Tanh ThresholdedRelu Tile
-    Transpose Unsqueeze Upsample Where Xor
-"""
-OPERATORS = set(OPERATOR_NAMES.split())
 ELEMENTS = {
     TensorProto.BOOL,
     *(TensorProto.FLOAT16, TensorProto.FLOAT, TensorProto.DOUBLE),
     *(TensorProto.INT8, TensorProto.INT16, TensorProto.INT32, TensorProto.INT64),
     *(TensorProto.UINT8, TensorProto.UINT16, TensorProto.UINT32, TensorProto.UINT64),
 }
-# The suite aligns corners with a fractional extent. ONNX Runtime, like tenon, rounds it first.
+OUT_OF_SCOPE_OPERATORS = ("Sequence", "Optional", "ImageDecoder", "TfIdf")
+RANDOM_CASES = ("test_bernoulli", "test_training_dropout")
+
+# Where ONNX Runtime, which users compare with, disagrees with the suite, it is the judge.
 JUDGED_BY_ONNXRUNTIME = {
+    # The suite aligns corners with a fractional extent, which ONNX Runtime rounds first.
     "test_resize_downsample_scales_cubic_align_corners",
     "test_resize_downsample_scales_linear_align_corners",
+    # The suite's indices do not count through `output_shape`, as those from MaxPool do.
+    "test_maxunpool_export_with_output_shape",
+}
+# These must run, but what they give is not compared.
+MISTAKEN = {
+    # The suite expects a result that wraps, where the specification saturates.
+    "test_qlinearmatmul_2D_int8_float16",
+    "test_qlinearmatmul_2D_int8_float32",
+    "test_qlinearmatmul_3D_int8_float16",
+    "test_qlinearmatmul_3D_int8_float32",
 }
 
 
+def all_nodes(graph):
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            yield from all_nodes(attribute.g)
+
+
+@functools.cache
 def must_run(case):
     graph = onnx.load(case / "model.onnx").graph
     return (
-        "training" not in case.name
-        and all(node.domain == "" and node.op_type in OPERATORS for node in graph.node)
+        not case.name.startswith(RANDOM_CASES)
+        and not any(
+            n.domain or n.op_type.startswith(OUT_OF_SCOPE_OPERATORS) for n in all_nodes(graph)
+        )
         and all(v.type.tensor_type.elem_type in ELEMENTS for v in [*graph.input, *graph.output])
     )
 
@@ -87,6 +100,8 @@ def fault(tenon, case, backends):
         return None
     if done.returncode != 0:
         return f"exit {done.returncode}: {done.stderr.strip()}"
+    if case.name in MISTAKEN or case.name.startswith(RANDOM_CASES):
+        return None
     for index, want in enumerate(expected_outputs(case)):
         if why := difference(np.load(folder / f"output_{index}.npy"), want):
             return f"output {index}: {why}"
@@ -95,7 +110,7 @@ def fault(tenon, case, backends):
 
 def test_no_case_is_wrong_and_every_supported_one_passes(tenon, backends):
     supported = [case for case in CASES if must_run(case)]
-    assert len(supported) > 800
+    assert len(supported) >= 1409
     # What is refused does not depend on the order of the backends.
     cases = supported if backends == "reference" else CASES
     with ThreadPoolExecutor(2) as pool:

@@ -1,0 +1,164 @@
+"""Algebra, statistics, signals and random numbers, beyond ONNX's own node tests."""
+
+import numpy as np
+import pytest
+from onnx import TensorProto
+
+from kernel_support import (
+    assert_agrees,
+    case,
+    cases,
+    floats,
+    ints,
+    onnx_reference,
+    onnx_runtime,
+    real,
+    refusal,
+    run_alone,
+    save_model,
+    whole,
+)
+from outcomes import assert_same
+
+SCORES = real(3, 4, 5)
+LABELS = whole(3, 5)
+CHANNELS = np.abs(real(4))
+
+
+@cases(
+    case("Det", real(2, 3, 5, 5)),
+    case("Det", floats(0, 1, 0, 2).reshape(2, 2)),
+    case("LpNormalization", SCORES * floats(0, 1, 1, 1, 1), axis=1, p=1),
+    case("LpNormalization", SCORES.astype(np.float64), axis=0),
+    case("MeanVarianceNormalization", SCORES, axes=[0, -1]),
+    case("NegativeLogLikelihoodLoss", SCORES, LABELS, CHANNELS, ignore_index=2),
+    case("SoftmaxCrossEntropyLoss", SCORES, LABELS.astype(np.int32), reduction="none", outputs=2),
+    case("SoftmaxCrossEntropyLoss", SCORES, np.where(LABELS, LABELS, -100), ignore_index=-100),
+    case("STFT", real(2, 50), np.int64(7), real(16)),
+    case("STFT", real(1, 40, 1), np.int64(4), None, np.int64(8), onesided=0),
+    case("HannWindow", np.int64(9), periodic=0, output_datatype=TensorProto.DOUBLE),
+    case(
+        "MelWeightMatrix",
+        np.int64(40),
+        np.int64(400),
+        np.int64(16000),
+        np.float32(20),
+        np.float32(7600),
+    ),
+    case("RandomNormalLike", SCORES, seed=3.0, mean=2.0, scale=0.5),
+    case("RandomUniformLike", LABELS, seed=4.0, low=-1.0, high=3.0, dtype=TensorProto.DOUBLE),
+    case("Multinomial", real(3, 6), seed=5.0, sample_size=20, dtype=TensorProto.INT64),
+)
+def test_agrees_with_onnx_runtime(tenon, op, inputs, outputs, attributes):
+    assert_agrees(tenon, onnx_runtime, op, inputs, outputs, attributes)
+
+
+@cases(
+    case("STFT", real(2, 30, 2), np.int64(4), real(7), onesided=0),
+    case("Det", real(2, 0, 0)),
+    case("BlackmanWindow", np.int32(0)),
+)
+def test_agrees_with_the_reference_evaluator(tenon, op, inputs, outputs, attributes):
+    assert_agrees(tenon, onnx_reference, op, inputs, outputs, attributes)
+
+
+@pytest.mark.parametrize(
+    ("equation", "shapes"),
+    [
+        ("bhid,bhjd->bhij", [(2, 3, 4, 5), (2, 3, 6, 5)]),
+        ("abcd,edcf->fabe", [(2, 3, 4, 5), (6, 5, 4, 2)]),
+        ("b...ij, ...jk", [(2, 3, 1, 4, 5), (2, 5, 3)]),
+        ("i...,i...->...", [(3, 1, 2), (3, 4, 1)]),
+        ("ij,jk,kl->li", [(2, 3), (3, 4), (4, 5)]),
+        ("i,i,i", [(4,), (1,), (4,)]),
+        ("ij,jk", [(2, 1), (3, 4)]),
+        ("ij,kl->kijl", [(2, 3), (4, 5)]),
+        ("ab,bcd->c", [(2, 3), (3, 4, 5)]),
+        ("iji,jkjj->ik", [(3, 2, 3), (2, 4, 2, 2)]),
+        ("aB,->", [(2, 3), ()]),
+        ("aB", [(2, 3)]),
+        ("ij->ij", [(2, 3)]),
+        ("ii", [(0, 0)]),
+        ("abk,kc->abc", [(2, 3, 0), (0, 4)]),
+        ("abk,kc->abc", [(2, 0, 3), (3, 4)]),
+    ],
+)
+def test_einsum_agrees_with_numpy(tenon, backends, equation, shapes):
+    operands = [np.asarray(real(*shape, 1)[..., 0]) for shape in shapes]
+    expected = [np.asarray(np.einsum(equation, *operands))]
+    for fed in (0, len(operands)):
+        model = save_model(tenon.folder, "Einsum", operands, fed=fed, equation=equation)
+        assert_same(tenon.run(model, operands[:fed], "--backends", backends), expected)
+
+
+def test_einsum_of_integers_is_exact(tenon):
+    assert run_alone(tenon, "Einsum", ints(2**40, 1), ints(2**20, 1), equation="i,i") == 2**60 + 1
+
+
+def as_parts(numbers):
+    return np.stack([numbers.real, numbers.imag], axis=-1)
+
+
+@pytest.mark.parametrize("length", [1, 2, 7, 12, 64, 400, 100003])
+def test_a_dft_of_any_length_agrees_with_numpy(tenon, length):
+    parts = real(2, 9, 2, 2).astype(np.float64)
+    numbers = parts[..., 0] + 1j * parts[..., 1]
+
+    def check(signal, expected, **attributes):
+        actual = run_alone(tenon, "DFT", signal, np.int64(length), np.int64(1), **attributes)
+        np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-11, strict=True)
+
+    check(parts, as_parts(np.fft.fft(numbers, length, 1)))
+    check(parts, as_parts(np.fft.ifft(numbers, length, 1)), inverse=1)
+    check(parts[..., :1], as_parts(np.fft.rfft(numbers.real, length, 1)), onesided=1)
+    check(parts, np.fft.irfft(numbers, length, 1)[..., None], onesided=1, inverse=1)
+
+
+def test_training_normalises_by_the_batch_and_updates_the_running_statistics(tenon, backends):
+    inputs = [SCORES, CHANNELS, CHANNELS + 1, -CHANNELS, CHANNELS * 2]
+    model = save_model(
+        tenon.folder, "BatchNormalization", inputs, 3, training_mode=1, momentum=0.75
+    )
+    mean, variance = SCORES.mean((0, 2)), SCORES.var((0, 2))
+    standard = (SCORES - mean[:, None]) / np.sqrt(variance[:, None] + np.float32(1e-5))
+    expected = [
+        standard * CHANNELS[:, None] + inputs[2][:, None],
+        inputs[3] * 0.75 + mean * 0.25,
+        inputs[4] * 0.75 + variance * 0.25,
+    ]
+    assert_same(tenon.run(model, inputs[:1], "--backends", backends), expected)
+
+
+# The bounds below are six standard errors wide.
+DRAWS = 90000
+
+
+@pytest.mark.parametrize(
+    ("op", "attributes", "mean", "deviation"),
+    [
+        ("RandomNormal", {"mean": 3.0, "scale": 2.0}, 3, 2),
+        ("RandomUniform", {"low": 1.0, "high": 4.0, "dtype": TensorProto.DOUBLE}, 2.5, 0.75**0.5),
+    ],
+)
+def test_unseeded_numbers_follow_their_distribution_and_differ(
+    tenon, op, attributes, mean, deviation
+):
+    model = save_model(tenon.folder, op, [], shape=[DRAWS], **attributes)
+    [first], [second] = tenon.run(model, []), tenon.run(model, [])
+    assert (first.mean(), first.std()) == pytest.approx((mean, deviation), abs=deviation / 50)
+    assert not np.array_equal(first, second)
+
+
+def test_bernoulli_gives_one_with_the_given_probability(tenon):
+    chances = floats(0, 0.2, 1)
+    draws = run_alone(
+        tenon, "Bernoulli", np.tile(chances, (DRAWS, 1)), seed=1.0, dtype=TensorProto.BOOL
+    )
+    assert draws.dtype == bool
+    np.testing.assert_allclose(draws.mean(0), chances, rtol=0.04)
+
+
+def test_multinomial_never_draws_an_impossible_class(tenon):
+    logits = floats(-np.inf, 1000, -np.inf, 1000, -np.inf).reshape(1, 5)
+    assert set(run_alone(tenon, "Multinomial", logits, sample_size=99, seed=1.0).flat) == {1, 3}
+    assert "gives no class a chance" in refusal(tenon, "Multinomial", logits[:, :1])
