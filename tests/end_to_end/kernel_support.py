@@ -91,9 +91,9 @@ def run_alone(tenon, op, *inputs, **attributes):
 
 
 def refusal(tenon, op, *inputs, **attributes):
-    """The message with which a run fails."""
+    """The message with which a run on the reference backend fails."""
     model = save_model(tenon.folder, op, inputs, **attributes)
     np.save(tenon.folder / "data.npy", inputs[0])
-    done = tenon("run", model, "--input", tenon.folder / "data.npy")
+    done = tenon("run", model, "--input", tenon.folder / "data.npy", "--backends", "reference")
     assert done.returncode > 0, done.stderr
     return done.stderr

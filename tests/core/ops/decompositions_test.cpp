@@ -12,10 +12,19 @@ TEST_CASE("A decomposition gives its operator's types, also with open dimensions
         {"InstanceNormalization", {x, channels, channels}},
         {"GroupNormalization", {x, channels, channels}, {{"num_groups", 2}}},
         {"LayerNormalization", {x, single}, {}, 3},
+        {"BatchNormalization",
+         {x, channels, channels, channels, channels},
+         {{"training_mode", 1}},
+         3},
+        {"MeanVarianceNormalization", {x}, {{"axes", Dims{0, 2}}}},
+        {"GlobalLpPool", {x}, {{"p", 3}}},
+        {"SoftmaxCrossEntropyLoss", {x, integers({open_dim, open_dim}), channels}, {}, 2},
+        {"CastLike", {integers({2}), x}},
         {"Mean", {x, single, x}},
     };
-    for (const char* op : {"Elu", "Celu", "Selu", "Softsign", "Mish", "ThresholdedRelu", "Sum",
-                           "LogSoftmax", "GlobalAveragePool", "GlobalMaxPool"})
+    for (const char* op :
+         {"Elu", "Celu", "Selu", "Softsign", "Mish", "ThresholdedRelu", "Sum", "LogSoftmax",
+          "GlobalAveragePool", "GlobalMaxPool", "Swish", "Shrink", "LpNormalization", "Bernoulli"})
       nodes.push_back({op, {x}});
     for (const char* op :
          {"ReduceL1", "ReduceL2", "ReduceSumSquare", "ReduceLogSum", "ReduceLogSumExp"})
@@ -42,8 +51,8 @@ TEST_CASE("Normalisations check their parameters before they are decomposed") {
         "input 2 has shape [1], but needs one number for each channel of [1, 6, 2]");
   CHECK(infer("GroupNormalization", {x, six, six}, {{"num_groups", 4}}) ==
         "the channels of [1, 6, 2] do not divide into 4 groups");
-  CHECK(infer("BatchNormalization", {x, six, six, six, six}, {{"training_mode", 1}}) ==
-        "training mode is not supported");
+  CHECK(infer("BatchNormalization", {x, six, six, six, six}, {}, 3) ==
+        "it gives running statistics only in training mode");
 }
 
 }  // namespace tenon::core::test

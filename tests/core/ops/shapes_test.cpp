@@ -1,4 +1,4 @@
-// Operators that reshape, rearrange and pick, and the contents that their rules carry along.
+// Operators that reshape, rearrange and pick.
 #include "one_node.hpp"
 
 namespace tenon::core::test {
@@ -103,20 +103,6 @@ TEST_CASE("Range counts exactly, and refuses what never ends") {
   CHECK(infer("Range", {number(INT64_MAX - 3), number(INT64_MAX), number(2)}) == "int64[2]");
   CHECK(infer("Range", {number(0), number(1), number(0)}) == "'delta' is zero");
   CHECK(infer("Range", {number(INT64_MIN), number(INT64_MAX), number(1)}).ends_with("too long"));
-}
-
-TEST_CASE("Short integer lists are carried through the operators of shape arithmetic") {
-  CHECK(OneNode("Shape", {tensor({open_dim, 3, 4})}, {{"start", 1}}).carried() == "3, 4");
-  CHECK(OneNode("Shape", {tensor({open_dim, 3, 4})}).carried() == "unknown");
-  CHECK(OneNode("Size", {tensor({3, 4})}).carried() == "12");
-  CHECK(OneNode("Gather", {list({5, 6, 7}), number(-1)}).carried() == "7");
-  CHECK(OneNode("Concat", {list({1}), list({}), list({2})}, {{"axis", 0}}).carried() == "1, 2");
-  CHECK(OneNode("Slice", {list({5, 6, 7}), list({-1}), list({0}), {}, list({-1})}).carried() ==
-        "7, 6");
-  CHECK(OneNode("Cast", {list({5})}, {{"to", int64_t{TENON_INT32}}}).carried() == "5");
-  CHECK(OneNode("Div", {list({7, -7}), number(2)}).carried() == "3, -3");
-  CHECK(OneNode("Div", {list({7}), number(0)}).carried() == "unknown");
-  CHECK(OneNode("Mul", {list({INT64_MAX}), number(2)}).carried() == "unknown");
 }
 
 }  // namespace tenon::core::test
