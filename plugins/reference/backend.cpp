@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "kernels.hpp"
+#include "quantized_forms.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -12,13 +12,9 @@ namespace {
 constexpr size_t max_rank = 64;
 
 Status check_operands(ValueList operands) {
-  for (const Value operand : operands) {
-    if (!operand) continue;
-    if (operand.type().quantization()) return unsupported("no kernel for quantised operands");
-    if (tenon_element_bits(operand.element()) < 8)
-      return unsupported("no kernel for ", tenon_element_name(operand.element()), " operands");
-    if (operand.rank() > max_rank) return unsupported("no kernel for over ", max_rank, " axes");
-  }
+  for (const Value operand : operands)
+    if (operand && operand.rank() > max_rank)
+      return unsupported("no kernel for over ", max_rank, " axes");
   return {};
 }
 
@@ -50,13 +46,14 @@ class Generator final : public KernelGenerator {
   Result<Kernel> create_kernel(const KernelArgs& args) override {
     TENON_TRY_ASSIGN(const Specializer specialize, find_kernel(args.node()));
     return [specialize](const KernelArgs& fixed) -> Result<Executable> {
-      if (has_work(fixed.node())) return specialize(fixed);
+      if (has_work(fixed.node())) return specialize_any_form(fixed, specialize);
       return [](const RunArgs&) { return Status(); };
     };
   }
 
  private:
   Result<Specializer> find_kernel(Node node) const {
+    if (node.is_standard() && is_converting_view(node)) return convert_elements;
     const auto entry = kernels_.find(node.op());
     if (!node.is_standard() || entry == kernels_.end())
       return unsupported("no kernel for this operator");

@@ -48,14 +48,37 @@ struct Conversions {
             }};
   }
 
+  // Two to a byte, the first in the low bits.
+  template <int Lowest>
+  static Conversions of_nibbles() {
+    return {[](const void* elements, Run run, Wide* wide) {
+              for (int64_t i = 0; i < run.count; ++i) {
+                const int byte = static_cast<const uint8_t*>(elements)[run.at(i) / 2];
+                wide[i] =
+                    static_cast<Wide>((((byte >> (run.at(i) % 2 * 4)) - Lowest) & 15) + Lowest);
+              }
+            },
+            [](void* elements, Run run, const Wide* wide) {
+              for (int64_t i = 0; i < run.count; ++i) {
+                int item = convert<int32_t>(wide[i]);
+                if (!std::is_integral_v<Wide>) item = std::clamp(item, Lowest, Lowest + 15);
+                uint8_t& byte = static_cast<uint8_t*>(elements)[run.at(i) / 2];
+                const int64_t shift = run.at(i) % 2 * 4;
+                byte = static_cast<uint8_t>((byte & ~(15 << shift)) | ((item & 15) << shift));
+              }
+            }};
+  }
+
   static Conversions of(tenon_element element) {
     // clang-format off
     switch (element) {
       case TENON_BOOL: return of<Flag>();
+      case TENON_INT4: return of_nibbles<-8>();
       case TENON_INT8: return of<int8_t>();
       case TENON_INT16: return of<int16_t>();
       case TENON_INT32: return of<int32_t>();
       case TENON_INT64: return of<int64_t>();
+      case TENON_UINT4: return of_nibbles<0>();
       case TENON_UINT8: return of<uint8_t>();
       case TENON_UINT16: return of<uint16_t>();
       case TENON_UINT32: return of<uint32_t>();
@@ -76,20 +99,20 @@ struct Conversions {
 }  // namespace
 
 template <class Wide>
-Reader<Wide> reader_of(Value value) {
-  return value ? Conversions<Wide>::of(value.element()).read : nullptr;
+Reader<Wide> reader_of(tenon_element element) {
+  return Conversions<Wide>::of(element).read;
 }
 
 template <class Wide>
-Writer<Wide> writer_of(Value value) {
-  return value ? Conversions<Wide>::of(value.element()).write : nullptr;
+Writer<Wide> writer_of(tenon_element element) {
+  return Conversions<Wide>::of(element).write;
 }
 
-template Reader<double> reader_of(Value);
-template Reader<int64_t> reader_of(Value);
-template Reader<uint64_t> reader_of(Value);
-template Writer<double> writer_of(Value);
-template Writer<int64_t> writer_of(Value);
-template Writer<uint64_t> writer_of(Value);
+template Reader<double> reader_of(tenon_element);
+template Reader<int64_t> reader_of(tenon_element);
+template Reader<uint64_t> reader_of(tenon_element);
+template Writer<double> writer_of(tenon_element);
+template Writer<int64_t> writer_of(tenon_element);
+template Writer<uint64_t> writer_of(tenon_element);
 
 }  // namespace tenon::reference

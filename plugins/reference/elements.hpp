@@ -16,11 +16,19 @@ using Reader = void (*)(const void* elements, Run run, Wide* wide);
 template <class Wide>
 using Writer = void (*)(void* elements, Run run, const Wide* wide);
 
-/// These give null for an operand that is left out.
+/// These give null for an element type that is not known, or an operand that is left out.
 template <class Wide>
-Reader<Wide> reader_of(Value value);
+Reader<Wide> reader_of(tenon_element element);
 template <class Wide>
-Writer<Wide> writer_of(Value value);
+Writer<Wide> writer_of(tenon_element element);
+template <class Wide>
+Reader<Wide> reader_of(Value value) {
+  return value ? reader_of<Wide>(value.element()) : nullptr;
+}
+template <class Wide>
+Writer<Wide> writer_of(Value value) {
+  return value ? writer_of<Wide>(value.element()) : nullptr;
+}
 
 /// How many wide elements a kernel holds on its stack at a time.
 inline constexpr int64_t block_size = 256;

@@ -3,35 +3,33 @@
 #include <limits>
 
 #include "arithmetic.hpp"
-#include "elements.hpp"
 #include "kernels.hpp"
+#include "reals.hpp"
 #include "window.hpp"
 
 namespace tenon::reference {
 namespace {
 
+// It works on steps where an operand is quantised.
 struct Pool {
   static Result<Pool> of(const KernelArgs& args) {
     const Node node = args.node();
     const Images input(node, node.input(0));
     const Images output(node, node.output());
     TENON_TRY_ASSIGN(const auto memory, Scratch<double>::add(args, 2 * input.channels));
-    return Pool{input,
-                output,
-                Window(node, input, output, Window::Motion::slides),
-                reader_of<double>(node.input(0)),
-                writer_of<double>(node.output()),
-                memory};
+    return Pool{input, output, Window(node, input, output, Window::Motion::slides), memory};
   }
 
   /// Has `compute(image, pixel, results)` work out the channels of each output pixel.
   template <class Compute>
   void for_each_output(const RunArgs& run, const Compute& compute) const {
     double* results = memory.in(run);
+    const Reals target(run.outputs()[0]);
+    const auto write = target.is_quantized() ? &Reals::write_steps : &Reals::write;
     for (int64_t image = 0; image < output.count; ++image) {
       for (int64_t pixel = 0; pixel < output.pixels; ++pixel) {
         compute(image, pixel, results);
-        write(run.output<void>(), output.pixel(image, pixel), results);
+        (target.*write)(output.pixel(image, pixel), results);
       }
     }
   }
@@ -40,8 +38,9 @@ struct Pool {
   template <class Visit>
   void for_each_input(const RunArgs& run, int64_t image, int64_t pixel, const Visit& visit) const {
     double* channels = memory.in(run) + input.channels;
+    const Reals images(run.inputs()[0]);
     window.for_each_tap(pixel, [&](int64_t source, int64_t /*tap*/) {
-      read(run.input<void>(0), input.pixel(image, source), channels);
+      images.read_steps(input.pixel(image, source), channels);
       visit(source, channels);
     });
   }
@@ -49,8 +48,6 @@ struct Pool {
   Images input;
   Images output;
   Window window;
-  Reader<double> read;
-  Writer<double> write;
   Scratch<double> memory;  // An output pixel, then an input pixel.
 };
 
@@ -59,6 +56,8 @@ Result<Executable> average_pool(const KernelArgs& args) {
   const bool counts_padding = args.node().integer("count_include_pad") != 0;
   return [=](const RunArgs& run) {
     const int64_t channels = pool.input.channels;
+    const Reals input(run.inputs()[0]);
+    const Reals output(run.outputs()[0]);
     pool.for_each_output(run, [&](int64_t image, int64_t pixel, double* sums) {
       std::fill_n(sums, channels, 0.0);
       double count = 0;
@@ -67,7 +66,11 @@ Result<Executable> average_pool(const KernelArgs& args) {
         ++count;
       });
       if (counts_padding) count = pool.window.padded_tap_count(pixel);
-      for (int64_t c = 0; c < channels; ++c) sums[c] /= std::max(count, 1.0);
+      count = std::max(count, 1.0);
+      for (int64_t c = 0; c < channels; ++c)
+        sums[c] = input.is_quantized()
+                      ? rescaled(sums[c], input.scale_at(0) / (output.scale_at(0) * count))
+                      : sums[c] / count;
     });
     return Status();
   };
