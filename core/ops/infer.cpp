@@ -58,11 +58,30 @@ Result<> check_elements(const OpSchema& schema, const NodeReader& node) {
 }
 
 // A value declared as quantised stores the rule's real numbers in that form.
-TensorType as_declared(TensorType inferred, const TensorType& declared) {
-  if (!declared.quantization) return inferred;
+Result<TensorType> as_declared(const OpSchema& schema, TensorType inferred,
+                               const TensorType& declared) {
+  // What the core runs itself passes its operands on as they are.
+  if (!declared.quantization || schema.kind == OpKind::control || schema.kind == OpKind::append)
+    return inferred;
+  const bool is_stored_so = inferred.element == declared.element;
+  const bool fits =
+      inferred.element == TENON_UNDEFINED || schema.op.name == "Cast" ||
+      (schema.op.name == "Reinterpret" ? is_stored_so : inferred.element == TENON_FLOAT32);
+  // Converters leave parameters on plain integers, such as indices.
+  if (!fits && is_stored_so) return inferred;
+  if (!fits)
+    return invalid("it gives {}, which cannot be stored as quantised {}",
+                   tenon_element_name(inferred.element), tenon_element_name(declared.element));
   inferred.element = declared.element;
   inferred.quantization = declared.quantization;
   return inferred;
+}
+
+// Whether a view's output has its input's bytes.
+bool keeps_bytes(const OpSchema& view, const TensorType& from, const TensorType& to) {
+  return view.op.name == "Reinterpret" ||
+         (from.element == to.element && from.quantization == to.quantization &&
+          (!from.quantization.varies() || from.dims == to.dims));
 }
 
 Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
@@ -72,7 +91,9 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
   for (Value& output : outputs) output.data.reset();
   if (std::ranges::any_of(node.inputs,
                           [&](ValueId id) { return id && !graph.values[id].type.is_known(); })) {
-    for (Value& output : outputs) output.type = as_declared(TensorType::unknown(), output.type);
+    for (Value& output : outputs) {
+      TRY_ASSIGN(output.type, as_declared(schema, TensorType::unknown(), output.type));
+    }
     return {};
   }
 
@@ -81,16 +102,18 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
   TRY_ASSIGN(const TensorTypes types, schema.infer(inference));
   if (types.size() < outputs.size())
     return invalid("it has {} outputs, but gives {}", outputs.size(), types.size());
-  for (size_t i = 0; i < outputs.size(); ++i)
-    outputs[i].type = as_declared(types[i], outputs[i].type);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    TRY_ASSIGN(outputs[i].type, as_declared(schema, types[i], outputs[i].type));
+  }
   node.settled = std::move(inference.settled);
 
   Value& first = outputs[0];
   if (!first.type.is_fixed()) return {};
   if (schema.kind == OpKind::view) {
     const Value& source = graph.values[node.inputs[0]];
-    if (source.type.element == first.type.element) first.data = source.data;
-  } else if (inference.carried_output && elements::indices.contains(first.type.element)) {
+    if (keeps_bytes(schema, source.type, first.type)) first.data = source.data;
+  } else if (inference.carried_output && !first.type.quantization &&
+             elements::indices.contains(first.type.element)) {
     first.data = Constant::of_integers(first.type.element, *inference.carried_output);
   }
   return {};

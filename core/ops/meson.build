@@ -14,6 +14,7 @@ core_sources += files(
   'generators.cpp',
   'infer.cpp',
   'inference.cpp',
+  'integer_products.cpp',
   'matrices.cpp',
   'normalization.cpp',
   'pooling.cpp',

@@ -56,6 +56,7 @@ Permutation without_axes(Permutation perm, const Dims& removed) {
 
 size_t permutable_inputs(const Graph& graph, const Node& node) {
   if (kind_of(node.op) == OpKind::elementwise) return node.inputs.size();
+  if (node.op == Operator::tenon("Reinterpret")) return 1;
   const AxisRule* rule = find_rule(node);
   if (!rule) return 0;
   const auto axes = axes_of(graph, node, *rule);

@@ -4,6 +4,8 @@
 
 #include "ir/printer.hpp"
 #include "ops/catalog.hpp"
+#include "passes/dead_nodes.hpp"
+#include "passes/quantized_types.hpp"
 #include "passes/rewriter.hpp"
 
 namespace tenon::core {
@@ -18,15 +20,68 @@ Result<> expand(Rewriter& rewriter, const Node& old) {
   return {};
 }
 
+// A composite of one operator, such as GlobalAveragePool, hands its types on to that. False for
+// any other, whose expansion is then dead.
+bool expand_to_one_node(Rewriter& rewriter, const Graph& graph, const Node& old) {
+  const Decomposition decomposition = find_schema(old.op)->decompose;
+  if (!decomposition || old.outputs.size() != 1) return false;
+  GraphBuilder& builder = rewriter.builder();
+  const Node node = rewriter.with_mapped_inputs(old);
+  const NodeId first(builder.graph().nodes.size());
+  Expansion expansion(builder, node);
+  const auto outputs = decomposition(expansion);
+  if (!outputs || builder.graph().values[outputs->at(0)].producer != first) return false;
+  const auto result =
+      apply_as(builder, builder.graph().nodes[first], graph.values[old.outputs[0]].type);
+  if (result) rewriter.replace(old.outputs[0], *result);
+  return result.has_value();
+}
+
+Result<> dequantize(Rewriter& rewriter, const Graph& graph, const Node& old) {
+  if (expand_to_one_node(rewriter, graph, old)) return {};
+  GraphBuilder& builder = rewriter.builder();
+  Node node = rewriter.with_mapped_inputs(old);
+  node.name += "/float32";
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    if (!node.inputs[i] || !builder.type(node.inputs[i]).quantization) continue;
+    TRY_ASSIGN(node.inputs[i], cast_like(builder, node.inputs[i], {TENON_FLOAT32},
+                                         formatted("{}/input_{}", old.name, i)));
+  }
+  std::vector<NewOutput> outputs(old.outputs.size());
+  for (size_t i = 0; i < outputs.size(); ++i)
+    if (old.outputs[i]) outputs[i] = Value{.type = TensorType::unknown()};
+  TRY_ASSIGN(const auto results, builder.add_node(std::move(node), std::move(outputs)));
+  for (size_t i = 0; i < results.size(); ++i) {
+    if (!results[i]) continue;
+    TRY_ASSIGN(const ValueId stored,
+               cast_like(builder, results[i], graph.values[old.outputs[i]].type,
+                         formatted("{}/output_{}", old.name, i)));
+    rewriter.replace(old.outputs[i], stored);
+  }
+  return {};
+}
+
+bool has_known_types(const Graph& graph, const Node& node) {
+  const auto is_known = [&](ValueId id) { return !id || graph.values[id].type.is_known(); };
+  return std::ranges::all_of(node.inputs, is_known) && std::ranges::all_of(node.outputs, is_known);
+}
+
 }  // namespace
 
 bool can_decompose(const Graph& graph, NodeId node) {
-  const auto is_plain = [&](ValueId id) {
-    return !id || (graph.values[id].type.is_known() && !graph.values[id].type.quantization);
-  };
   const OpSchema* schema = find_schema(graph.nodes[node].op);
-  return schema && schema->decompose && std::ranges::all_of(graph.nodes[node].inputs, is_plain) &&
-         std::ranges::all_of(graph.nodes[node].outputs, is_plain);
+  return schema && schema->decompose && has_known_types(graph, graph.nodes[node]);
+}
+
+bool can_dequantize(const Graph& graph, NodeId id) {
+  const Node& node = graph.nodes[id];
+  const OpKind kind = kind_of(node.op);
+  if (!find_schema(node.op) || kind == OpKind::control || kind == OpKind::append ||
+      node.op == Operator::tenon("Reinterpret") || !has_known_types(graph, node))
+    return false;
+  if (node.op != Operator::onnx("Cast")) return has_quantized_operand(graph, node);
+  return graph.values[node.inputs[0]].type.quantization &&
+         graph.values[node.outputs[0]].type.quantization;
 }
 
 Result<Graph> decompose(const Graph& graph, std::span<const NodeId> nodes) {
@@ -34,12 +89,14 @@ Result<Graph> decompose(const Graph& graph, std::span<const NodeId> nodes) {
   for (const NodeId id : graph.nodes.ids()) {
     const Node& node = graph.nodes[id];
     if (std::ranges::binary_search(nodes, id)) {
-      TRY(with_context(expand(rewriter, node), [&] { return describe(node); }));
+      TRY(with_context(has_quantized_operand(graph, node) ? dequantize(rewriter, graph, node)
+                                                          : expand(rewriter, node),
+                       [&] { return describe(node); }));
     } else {
       TRY(rewriter.keep(node));
     }
   }
-  return std::move(rewriter).finish();
+  return std::move(rewriter).finish().and_then(remove_dead_nodes);
 }
 
 }  // namespace tenon::core

@@ -4,7 +4,7 @@
 
 #include "ops/catalog.hpp"
 #include "passes/dead_nodes.hpp"
-#include "passes/rewriter.hpp"
+#include "passes/quantized_constants.hpp"
 
 namespace tenon::core {
 namespace {
@@ -29,20 +29,26 @@ Result<std::vector<Constant>> contents_of(const Graph& graph, NodeId id,
 }
 
 bool changes_nothing(const Graph& graph, const Node& node) {
-  if (kind_of(node.op) != OpKind::view) return false;
+  const bool is_cast = node.op == Operator::onnx("Cast");
+  if (!is_cast && kind_of(node.op) != OpKind::view) return false;
   const TensorType& type = graph.values[node.inputs[0]].type;
-  return type == graph.values[node.outputs[0]].type &&
-         (type.is_fixed() || node.op.name == "Identity");
+  if (type != graph.values[node.outputs[0]].type) return false;
+  return is_cast ? static_cast<bool>(type.quantization)
+                 : type.is_fixed() || node.op.name == "Identity";
 }
 
-Result<> fold_node(Rewriter& rewriter, const Node& old, const Evaluator& evaluate) {
+Result<> fold_node(Rewriter& rewriter, const Node& old, QuantizedConstants& quantized,
+                   const Evaluator& evaluate) {
   TRY(rewriter.keep(old));
   const Graph& graph = rewriter.builder().graph();
   const NodeId id(graph.nodes.size() - 1);
+  TRY_ASSIGN(const bool is_folded, quantized.follow(old));
+  if (is_folded) return {};
   if (changes_nothing(graph, graph.nodes[id])) {
     rewriter.replace(old.outputs[0], graph.nodes[id].inputs[0]);
     return {};
   }
+  if (widens_weights(graph, graph.nodes[id])) return {};
   auto contents = contents_of(graph, id, evaluate);
   if (!contents)
     return contents.error().code == TENON_UNSUPPORTED ? Result<>() : Failure(contents.error());
@@ -67,9 +73,16 @@ Result<> evaluate_in_place(Graph& graph, NodeId node, const Evaluator& evaluate)
   return {};
 }
 
-Result<Graph> fold_constants(const Graph& graph, const Evaluator& evaluate) {
+Result<Graph> fold_constants(const Graph& graph, const Evaluator& evaluate,
+                             DequantizedWeights weights) {
   Rewriter rewriter(graph);
-  for (const Node& node : graph.nodes) TRY(fold_node(rewriter, node, evaluate));
+  QuantizedConstants quantized(graph, rewriter, evaluate);
+  for (const Node& node : graph.nodes) {
+    TRY_ASSIGN(const bool is_kept, weights == DequantizedWeights::read_constant
+                                       ? quantized.keep_as_weight_only(node)
+                                       : false);
+    if (!is_kept) TRY(fold_node(rewriter, node, quantized, evaluate));
+  }
   return std::move(rewriter).finish().and_then(remove_dead_nodes);
 }
 

@@ -4,6 +4,7 @@
 
 #include "ops/catalog.hpp"
 #include "passes/axis_rules.hpp"
+#include "passes/quantized_types.hpp"
 #include "passes/rewriter.hpp"
 
 namespace tenon::core {
@@ -55,11 +56,9 @@ class LayoutPass {
   };
 
   Result<> visit(const Node& node) {
-    const auto is_plain = [&](ValueId id) {
-      return !id || (type(id).is_known() && !type(id).quantization);
-    };
-    if (std::ranges::all_of(node.inputs, is_plain) && std::ranges::all_of(node.outputs, is_plain)) {
-      if (node.op == Operator::onnx("Transpose")) {
+    if (can_permute(node)) {
+      if (node.op == Operator::onnx("Transpose") &&
+          are_stored_alike(type(node.inputs[0]), type(node.outputs[0]))) {
         pending_[node.outputs[0]] =
             viewed(node.inputs[0], std::get<Dims>(*find_attribute(node.settled, "perm")));
         return {};
@@ -72,6 +71,16 @@ class LayoutPass {
         if (const auto perm = best_permutation(node, count)) return sink(node, count, *perm);
     }
     return keep(node);
+  }
+
+  // Parameters that vary along an axis are followed in weights, but not through results.
+  bool can_permute(const Node& node) const {
+    const auto is_uniform = [&](ValueId id) {
+      return !id || (type(id).is_known() && !type(id).quantization.varies());
+    };
+    return std::ranges::all_of(node.outputs, is_uniform) &&
+           std::ranges::all_of(node.inputs,
+                               [&](ValueId id) { return is_uniform(id) || type(id).is_fixed(); });
   }
 
   Result<> keep(const Node& node) {
@@ -190,8 +199,12 @@ class LayoutPass {
     if (!old) return old;
     if (type(old).rank() >= perm.size()) return transpose(viewed(old, perm));
     TRY_ASSIGN(const ValueId plain, transpose(viewed(old, {})));
-    const ValueId axes = builder().integers(identity_permutation(perm.size() - type(old).rank()));
-    TRY_ASSIGN(const ValueId wide, builder().apply({Operator::onnx("Unsqueeze"), {plain, axes}}));
+    const size_t added = perm.size() - type(old).rank();
+    const ValueId axes = builder().integers(identity_permutation(added));
+    Dims dims = type(old).dims;
+    dims.insert(dims.begin(), added, 1);
+    TRY_ASSIGN(const ValueId wide, apply_as(builder(), {Operator::onnx("Unsqueeze"), {plain, axes}},
+                                            reshaped_type(type(old), dims).value_or(TensorType())));
     return transpose({wide, perm});
   }
 
@@ -212,11 +225,12 @@ class LayoutPass {
               {{"perm", wanted.perm}},
               base.name + "/transposed"};
     // Moving axes of one element is a view, if a Reshape can spell the shape.
-    const Dims dims = permuted(base.type.dims, wanted.perm);
+    const TensorType result = permuted_type(base.type, wanted.perm);
+    const Dims& dims = result.dims;
     if (!moves_elements(base.type.dims, wanted.perm) && std::ranges::count(dims, open_dim) <= 1 &&
         std::ranges::count(dims, 0) == 0)
       node = {Operator::onnx("Reshape"), {wanted.base, builder().integers(dims)}, {}, node.name};
-    TRY_ASSIGN(made, builder().apply(std::move(node)));
+    TRY_ASSIGN(made, apply_as(builder(), std::move(node), result));
     return made;
   }
 

@@ -5,5 +5,10 @@ core_sources += files(
   'fix_inputs.cpp',
   'fold.cpp',
   'layout.cpp',
+  'qdq.cpp',
+  'qdq_parameters.cpp',
+  'qdq_targets.cpp',
+  'quantized_constants.cpp',
+  'quantized_types.cpp',
   'rewriter.cpp',
 )

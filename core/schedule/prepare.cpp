@@ -2,6 +2,7 @@
 
 #include "passes/decompose.hpp"
 #include "passes/layout.hpp"
+#include "passes/qdq.hpp"
 
 namespace tenon::core {
 namespace {
@@ -17,11 +18,18 @@ Result<std::vector<NodeId>> claimed_by(const Graph& graph, const Backends& backe
   return claimed;
 }
 
+Result<Graph> fold(const Graph& graph, const Environment& environment, DequantizedWeights weights) {
+  if (environment.unoptimized) return graph;
+  TRY_ASSIGN(Graph folded, fold_constants(graph, environment.evaluate, weights));
+  if (!has_qdq_nodes(folded)) return folded;
+  TRY_ASSIGN(const Graph typed, fold_qdq(folded));
+  return fold_constants(typed, environment.evaluate, weights);
+}
+
 // Decompositions give simpler operators, so this ends.
-Result<Graph> simplify(const Graph& graph, const Environment& environment,
-                       const Refusals& refusals) {
-  TRY_ASSIGN(Graph folded,
-             environment.unoptimized ? graph : fold_constants(graph, environment.evaluate));
+Result<Graph> simplify(const Graph& graph, const Environment& environment, const Refusals& refusals,
+                       DequantizedWeights weights = DequantizedWeights::read_constant) {
+  TRY_ASSIGN(Graph folded, fold(graph, environment, weights));
   std::vector<NodeId> composites;
   for (const NodeId id : folded.nodes.ids())
     if (can_decompose(folded, id)) composites.push_back(id);
@@ -30,25 +38,47 @@ Result<Graph> simplify(const Graph& graph, const Environment& environment,
   std::erase_if(composites, [&](NodeId id) { return std::ranges::binary_search(claimed, id); });
   if (composites.empty()) return folded;
   TRY_ASSIGN(const Graph expanded, decompose(folded, composites));
-  return simplify(expanded, environment, refusals);
+  return simplify(expanded, environment, refusals, weights);
+}
+
+Result<Graph> lay_out(Graph graph, const Environment& environment, const Refusals& refusals) {
+  if (environment.unoptimized) return graph;
+  Backends earlier;
+  for (const BackendContext* backend : environment.backends) {
+    if (backend->channel_order() != TENON_CHANNELS_AS_IN_MODEL) {
+      TRY_ASSIGN(const auto taken, claimed_by(graph, earlier, refusals));
+      TRY_ASSIGN(const Graph laid_out, choose_layout(graph, backend->channel_order(), taken));
+      TRY_ASSIGN(graph, simplify(laid_out, environment, refusals));
+    }
+    earlier.push(backend);
+  }
+  return graph;
+}
+
+// This comes last, since a backend may take a quantised node in its own channel order only.
+Result<Graph> dequantize_declined(Graph graph, const Environment& environment,
+                                  const Refusals& refusals) {
+  std::vector<NodeId> nodes;
+  for (const NodeId id : graph.nodes.ids())
+    if (can_dequantize(graph, id)) nodes.push_back(id);
+  if (nodes.empty()) return graph;
+  TRY_ASSIGN(const Placement placement,
+             place(GraphView(graph), ShapeFlow(graph), environment.backends, refusals));
+  std::erase_if(nodes, [&](NodeId id) {
+    return placement.nodes[id].role != Role::unplaced || placement.nodes[id].declines.empty();
+  });
+  if (nodes.empty()) return graph;
+  TRY_ASSIGN(const Graph expanded, decompose(graph, nodes));
+  return simplify(expanded, environment, refusals, DequantizedWeights::stay);
 }
 
 }  // namespace
 
 Result<Graph> prepare_graph(const Graph& graph, const Environment& environment,
                             const Refusals& refusals) {
-  TRY_ASSIGN(Graph prepared, simplify(graph, environment, refusals));
-  if (environment.unoptimized) return prepared;
-  Backends earlier;
-  for (const BackendContext* backend : environment.backends) {
-    if (backend->channel_order() != TENON_CHANNELS_AS_IN_MODEL) {
-      TRY_ASSIGN(const auto taken, claimed_by(prepared, earlier, refusals));
-      TRY_ASSIGN(const Graph laid_out, choose_layout(prepared, backend->channel_order(), taken));
-      TRY_ASSIGN(prepared, simplify(laid_out, environment, refusals));
-    }
-    earlier.push(backend);
-  }
-  return prepared;
+  TRY_ASSIGN(Graph simplified, simplify(graph, environment, refusals));
+  TRY_ASSIGN(Graph laid_out, lay_out(std::move(simplified), environment, refusals));
+  return dequantize_declined(std::move(laid_out), environment, refusals);
 }
 
 }  // namespace tenon::core

@@ -12,14 +12,14 @@ std::vector<std::string> recipes_of(const Graph& graph, const Node& node) {
   std::string recipe = formatted("{}/{}", to_string(node.op), node.op.version);
   for (const Attribute& attribute : node.attributes) recipe += " " + to_string(attribute);
   for (const ValueId input : node.inputs)
-    recipe += input ? formatted(" {}#{:x}", to_string(graph.values[input].type),
+    recipe += input ? formatted(" {}#{:x}", key_of(graph.values[input].type),
                                 graph.values[input].data->fingerprint)
                     : " _";
   std::vector<std::string> recipes;
   for (size_t i = 0; i < node.outputs.size(); ++i)
     if (node.outputs[i])
       recipes.push_back(
-          formatted("{} {}: {}", recipe, i, to_string(graph.values[node.outputs[i]].type)));
+          formatted("{} {}: {}", recipe, i, key_of(graph.values[node.outputs[i]].type)));
   return recipes;
 }
 
@@ -46,15 +46,7 @@ class NodeEvaluator {
       : find_backends_(std::move(find_backends)), cache_(&cache) {}
 
   Result<std::vector<Constant>> operator()(const Graph& graph, NodeId id) {
-    // A recipe does not spell scales, and quantised weights are better left as they are.
     const Node& node = graph.nodes[id];
-    const auto is_quantised = [&](ValueId value) {
-      return value && graph.values[value].type.quantization;
-    };
-    if (std::ranges::any_of(node.inputs, is_quantised) ||
-        std::ranges::any_of(node.outputs, is_quantised))
-      return fail(TENON_UNSUPPORTED, "{} has quantised operands", describe(node));
-
     const std::vector<std::string> recipes = recipes_of(graph, node);
     std::vector<AlignedBytes> fresh;
     std::vector<Constant> results;
