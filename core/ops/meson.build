@@ -31,6 +31,7 @@ core_sources += files(
   'signals.cpp',
   'slicing.cpp',
   'subgraph.cpp',
+  'transformer.cpp',
   'unary.cpp',
   'views.cpp',
   'warping.cpp',

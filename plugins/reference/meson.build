@@ -3,6 +3,7 @@ plugin_sources = files(
   'attention.cpp',
   'backend.cpp',
   'binary.cpp',
+  'cells.cpp',
   'convolution.cpp',
   'copying.cpp',
   'detection.cpp',
