@@ -5,7 +5,7 @@
 namespace tenon::onnx {
 
 Draft::Draft(Builder builder, NewNode original, int64_t opset)
-    : node(std::move(original)), builder_(builder), opset_(opset) {}
+    : Formula(builder, original.name), node(std::move(original)), opset_(opset) {}
 
 ValueId Draft::input(size_t index) const {
   return index < node.inputs.size() ? node.inputs[index] : ValueId();
@@ -14,11 +14,6 @@ ValueId Draft::input(size_t index) const {
 void Draft::set_input(size_t index, ValueId value) {
   if (value && index >= node.inputs.size()) node.inputs.resize(index + 1);
   if (index < node.inputs.size()) node.inputs[index] = value;
-}
-
-Value Draft::constant_of(ValueId value, tenon_element element) const {
-  const Value shown = describe(value);
-  return shown && shown.is_constant() && shown.element() == element ? shown : Value();
 }
 
 std::optional<Attribute::Data> Draft::remove(std::string_view name) {
@@ -34,47 +29,28 @@ void Draft::set(std::string name, Attribute::Data value) {
   node.attributes.push_back({std::move(name), std::move(value)});
 }
 
-ValueId Draft::add(NewNode helper) {
-  if (!status_) return {};
-  helper.name = concat(node.name, '/', helper.op);
-  const auto outputs = builder_.add_node(helper);
-  return outputs ? outputs->front() : checked(outputs.error());
-}
-
-ValueId Draft::scalar(float value) {
-  const ValueId real = checked(builder_.scalar(value));
-  const Value model = describe(input(0));
-  if (!model || model.element() == TENON_FLOAT32 || model.element() == TENON_UNDEFINED) return real;
-  return add({"Cast", {real}, {{"to", int64_t{model.element()}}}});
-}
-
 void Draft::replace(NewNode other) {
-  node.op = std::move(other.op);
-  node.inputs = std::move(other.inputs);
-  node.attributes = std::move(other.attributes);
+  other.name = std::move(node.name);
+  other.outputs = std::move(node.outputs);
+  node = std::move(other);
 }
 
-void Draft::split_off_last_output(NewNode maker) {
-  maker.outputs = {std::move(node.outputs.back())};
+void Draft::give_last_output(ValueId value) {
   node.outputs.pop_back();
-  later_outputs_.insert(later_outputs_.begin(), add(std::move(maker)));
+  later_outputs_.insert(later_outputs_.begin(), value);
 }
 
-void Draft::fail(Error error) {
-  if (status_) status_ = std::move(error);
-}
-
-ValueId Draft::checked(const Result<ValueId>& result) {
-  if (result) return *result;
-  fail(result.error());
-  return {};
-}
-
-Result<std::vector<ValueId>> Draft::finish() {
-  TENON_TRY(status_.context(node.op, " node '", node.name, "'"));
-  TENON_TRY_ASSIGN(auto outputs, builder_.add_node(node));
+Result<Values> Draft::finish() {
+  TENON_TRY(status().context(node.op, " node '", node.name, "'"));
+  TENON_TRY_ASSIGN(Values outputs, builder().add_node(node));
   outputs.insert(outputs.end(), later_outputs_.begin(), later_outputs_.end());
   return outputs;
+}
+
+void adapt(Draft& draft, Span<const Adapter> adapters) {
+  const std::string op = draft.node.op;
+  for (const Adapter& adapter : adapters)
+    if (adapter.op == op && draft.opset() < adapter.before_opset) adapter.adapt(draft);
 }
 
 }  // namespace tenon::onnx

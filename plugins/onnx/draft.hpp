@@ -1,13 +1,12 @@
 // A node on its way from the file's opset into the graph.
 #pragma once
 
-#include <tenon/cpp/builder.hpp>
+#include "formula.hpp"
 
 namespace tenon::onnx {
 
-/// Adapters edit `node`, and may add helper nodes round it. The first failure is kept for
-/// `finish` to return, and later calls add nothing, so that adapters read as plain formulas.
-class Draft {
+/// Adapters edit `node`, and may add helper nodes round it.
+class Draft : public Formula {
  public:
   Draft(Builder builder, NewNode original, int64_t opset);
 
@@ -19,10 +18,8 @@ class Draft {
   /// Absent if the input is left out.
   ValueId input(size_t index) const;
   void set_input(size_t index, ValueId value);
-  /// False for an absent value.
-  Value describe(ValueId value) const { return value ? builder_.describe(value) : Value(); }
-  /// Null unless the value is a constant of this type.
-  Value constant_of(ValueId value, tenon_element element) const;
+  /// A scalar with the element type of the first input.
+  ValueId scalar(float value) { return number_like(value, input(0)); }
 
   /// Removes an attribute and gives its value, if the node has it.
   template <class T>
@@ -33,34 +30,33 @@ class Draft {
     fail(invalid("its attribute '", name, "' is of the wrong kind"));
     return std::nullopt;
   }
+  int64_t take_integer(std::string_view name, int64_t fallback) {
+    return take<int64_t>(name).value_or(fallback);
+  }
   std::optional<Attribute::Data> remove(std::string_view name);
   void set(std::string name, Attribute::Data value);
 
-  /// Adds a helper node with one output, which is named after the file's node.
-  ValueId add(NewNode helper);
-  template <class T>
-  ValueId list(const std::vector<T>& items) {
-    return checked(builder_.constant(items));
-  }
-  /// A scalar with the element type of the first input.
-  ValueId scalar(float value);
-
   /// Makes another operator give the node's outputs.
   void replace(NewNode other);
-  /// Makes a node of its own give the last output.
-  void split_off_last_output(NewNode maker);
+  /// Makes `value` the node's last output, and takes that output off the node.
+  void give_last_output(ValueId value);
 
-  void fail(Error error);
   /// Adds the node, and gives a value for each of the original's outputs.
-  Result<std::vector<ValueId>> finish();
+  Result<Values> finish();
 
  private:
-  ValueId checked(const Result<ValueId>& result);
-
-  Builder builder_;
   int64_t opset_;
-  Status status_;
-  std::vector<ValueId> later_outputs_;
+  Values later_outputs_;
 };
+
+/// Translates the nodes of one operator, in the opsets of its domain before `before_opset`.
+struct Adapter {
+  std::string_view op;
+  void (*adapt)(Draft&);
+  int64_t before_opset = to_end;
+};
+
+/// Applies the adapters that suit the node, in their order.
+void adapt(Draft& draft, Span<const Adapter> adapters);
 
 }  // namespace tenon::onnx

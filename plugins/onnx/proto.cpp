@@ -189,11 +189,20 @@ void parse_plain_value(const Field& field, std::optional<Attribute::Data>& value
 }
 
 AttributeProto parse_attribute(std::string_view message, int depth) {
-  enum : uint32_t { name = 1, tensor = 5, graph = 6, graphs = 11, type = 20, sparse_tensor = 22 };
+  enum : uint32_t {
+    name = 1,
+    tensor = 5,
+    graph = 6,
+    graphs = 11,
+    type = 20,
+    ref_attr_name = 21,
+    sparse_tensor = 22
+  };
   AttributeProto attribute;
   for_each_field(message, [&](const Field& field) {
     parse_plain_value(field, attribute.plain);
     if (field.tag() == name) attribute.name = field.bytes();
+    if (field.tag() == ref_attr_name) attribute.reference = field.bytes();
     if (field.tag() == type && !attribute.plain) attribute.plain = empty_value(field.integer());
     if (field.tag() == tensor) attribute.tensor = parse_tensor(field.bytes());
     if (field.tag() == sparse_tensor) attribute.tensor = parse_sparse_tensor(field.bytes());
@@ -204,7 +213,15 @@ AttributeProto parse_attribute(std::string_view message, int depth) {
 }
 
 NodeProto parse_node(std::string_view message, int depth) {
-  enum : uint32_t { input = 1, output = 2, name = 3, op_type = 4, attribute = 5, domain = 7 };
+  enum : uint32_t {
+    input = 1,
+    output = 2,
+    name = 3,
+    op_type = 4,
+    attribute = 5,
+    domain = 7,
+    overload = 8
+  };
   NodeProto node;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == input) node.inputs.push_back(field.bytes());
@@ -213,6 +230,7 @@ NodeProto parse_node(std::string_view message, int depth) {
     if (field.tag() == op_type) node.op = field.bytes();
     if (field.tag() == attribute) node.attributes.push_back(parse_attribute(field.bytes(), depth));
     if (field.tag() == domain) node.domain = domain_in(field);
+    if (field.tag() == overload) node.overload = field.bytes();
   });
   while (!node.outputs.empty() && node.outputs.back().empty()) node.outputs.pop_back();
   return node;
@@ -250,13 +268,40 @@ OpsetProto parse_opset(std::string_view message) {
   return opset;
 }
 
+FunctionProto parse_function(std::string_view message) {
+  enum : uint32_t {
+    name = 1,
+    input = 4,
+    output = 5,
+    node = 7,
+    opset_import = 9,
+    domain = 10,
+    attribute_proto = 11,
+    overload = 13
+  };
+  FunctionProto function;
+  for_each_field(message, [&](const Field& field) {
+    if (field.tag() == name) function.name = field.bytes();
+    if (field.tag() == input) function.body.inputs.push_back({field.bytes(), {}});
+    if (field.tag() == output) function.body.outputs.push_back({field.bytes(), {}});
+    if (field.tag() == node) function.body.nodes.push_back(parse_node(field.bytes(), 0));
+    if (field.tag() == opset_import) function.opsets.push_back(parse_opset(field.bytes()));
+    if (field.tag() == domain) function.domain = domain_in(field);
+    if (field.tag() == attribute_proto)
+      function.defaults.push_back(parse_attribute(field.bytes(), 0));
+    if (field.tag() == overload) function.overload = field.bytes();
+  });
+  return function;
+}
+
 ModelProto parse_whole(std::string_view message) {
-  enum : uint32_t { ir_version = 1, graph = 7, opset_import = 8 };
+  enum : uint32_t { ir_version = 1, graph = 7, opset_import = 8, functions = 25 };
   ModelProto model;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == ir_version) model.ir_version = field.integer();
     if (field.tag() == graph) model.graph = parse_graph(field.bytes(), 0);
     if (field.tag() == opset_import) model.opsets.push_back(parse_opset(field.bytes()));
+    if (field.tag() == functions) model.functions.push_back(parse_function(field.bytes()));
   });
   // A file that was cut between two fields is still well formed.
   if (model.graph.outputs.empty()) throw Malformed("it has no graph with outputs");

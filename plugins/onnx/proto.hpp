@@ -35,13 +35,14 @@ struct GraphProto;
 
 struct AttributeProto {
   Name name;
+  Name reference;  ///< Inside a function: the caller's attribute that stands in for this one.
   std::optional<Attribute::Data> plain;  ///< Numbers and strings.
   std::optional<TensorProto> tensor;
   std::vector<GraphProto> graphs;
 };
 
 struct NodeProto {
-  Name name, op, domain;
+  Name name, op, domain, overload;
   std::vector<Name> inputs, outputs;  ///< An empty name leaves an operand out.
   std::vector<AttributeProto> attributes;
 };
@@ -57,10 +58,18 @@ struct OpsetProto {
   int64_t version = 0;
 };
 
+struct FunctionProto {
+  Name name, domain, overload;
+  GraphProto body;  ///< Its inputs and outputs have no types.
+  std::vector<AttributeProto> defaults;
+  std::vector<OpsetProto> opsets;
+};
+
 struct ModelProto {
   int64_t ir_version = 0;
   std::vector<OpsetProto> opsets;
   GraphProto graph;
+  std::vector<FunctionProto> functions;
 };
 
 /// Checks the encoding only. The default domain is always given as "".

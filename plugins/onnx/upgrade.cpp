@@ -42,7 +42,7 @@ void split(Draft& draft) {
 }
 
 void top_k_1(Draft& draft) {
-  if (const auto k = draft.take<int64_t>("k")) draft.set_input(1, draft.list<int64_t>({*k}));
+  if (const auto k = draft.take<int64_t>("k")) draft.set_input(1, draft.list({*k}));
 }
 
 bool is_last_long_axis(const Value& value, int64_t axis) {
@@ -53,18 +53,9 @@ bool is_last_long_axis(const Value& value, int64_t axis) {
   return std::ranges::all_of(later, [](int64_t extent) { return extent == 1; });
 }
 
-// It worked on `axis` and all later axes together.
 void softmax_1(Draft& draft) {
-  const int64_t axis = draft.take<int64_t>("axis").value_or(1);
-  const ValueId data = draft.input(0);
-  if (is_last_long_axis(draft.describe(data), axis)) {
-    draft.set("axis", axis);
-    return;
-  }
-  const ValueId rows = draft.add({"Flatten", {data}, {{"axis", axis}}});
-  draft.replace({"Reshape",
-                 {draft.add({draft.node.op, {rows}}), draft.add({"Shape", {data}})},
-                 {{"allowzero", int64_t{1}}}});
+  draft.replace(
+      over_later_axes(draft, draft.node.op, draft.input(0), draft.take_integer("axis", 1)));
 }
 
 // Its scale and bias had an element for each group, not for each channel.
@@ -75,24 +66,24 @@ void group_normalization_18(Draft& draft) {
     return;
   }
   draft.set("num_groups", groups);
-  const ValueId channels =
-      draft.add({"Shape", {draft.input(0)}, {{"start", int64_t{1}}, {"end", int64_t{2}}}});
-  const ValueId group_size = draft.add({"Div", {channels, draft.list<int64_t>({groups})}});
+  const ValueId channels = draft.shape(draft.input(0), 1, 2);
+  const ValueId group_size = draft.add({"Div", {channels, draft.list({groups})}});
   for (const size_t index : {1, 2}) {
-    const ValueId column = draft.add({"Unsqueeze", {draft.input(index), draft.list<int64_t>({1})}});
+    const ValueId column = draft.add({"Unsqueeze", {draft.input(index), draft.list({1})}});
     const ValueId repeated = draft.add({"Expand", {column, group_size}});
-    draft.set_input(index, draft.add({"Reshape", {repeated, draft.list<int64_t>({-1})}}));
+    draft.set_input(index, draft.add({"Reshape", {repeated, draft.list({-1})}}));
   }
 }
 
-void batch_normalization(Draft& draft) {
-  if (draft.node.outputs.size() > 1 || draft.take<int64_t>("training_mode").value_or(0) != 0) {
-    draft.fail(unsupported("training mode is not supported"));
-    return;
-  }
-  const Value scale = draft.describe(draft.input(1));
-  if (draft.take<int64_t>("spatial") == 0 && scale && scale.rank() > 1)
-    draft.fail(unsupported("statistics for each pixel (spatial=0) are not supported"));
+// Without `spatial`, the statistics could have a number for each element of a sample.
+void batch_normalization_7(Draft& draft) {
+  if (draft.node.outputs.size() > 1) draft.fail(unsupported("training mode is not supported"));
+  if (draft.take_integer("spatial", 1) != 0 || draft.rank(draft.input(1)).value_or(1) == 1) return;
+  Values flat{draft.add({"Flatten", {draft.input(0)}})};
+  for (size_t i = 1; i < draft.node.inputs.size(); ++i)
+    flat.push_back(draft.add({"Reshape", {draft.input(i), draft.list({-1})}}));
+  const ValueId rows = draft.add({draft.node.op, flat, draft.node.attributes});
+  draft.replace(draft.reshaping(rows, {draft.shape(draft.input(0))}));
 }
 
 bool is_zero(const Draft& draft, ValueId value, tenon_element element) {
@@ -109,34 +100,23 @@ void dropout(Draft& draft) {
   }
   if (draft.node.outputs.size() == 2) {
     const ValueId shape = draft.add({"Shape", {data}});
-    const TensorAttribute kept{{TENON_BOOL, {1}}, {std::byte{1}}};
     // The mask had the data's type before it became boolean.
-    draft.split_off_last_output(draft.opset() < 10
-                                    ? NewNode{"Expand", {draft.scalar(1), shape}}
-                                    : NewNode{"ConstantOfShape", {shape}, {{"value", kept}}});
+    const ValueId one = draft.scalar(1);
+    const ValueId kept = draft.opset() < 10 ? one : draft.cast(one, TENON_BOOL);
+    draft.give_last_output(draft.add({"Expand", {kept, shape}}));
   }
   draft.replace({"Identity", {data}});
 }
 
-void cast_like(Draft& draft) {
-  const Value model = draft.describe(draft.input(1));
-  if (!model) {
-    draft.fail(invalid("its input 'target_type' is missing"));
-    return;
-  }
-  if (model.element() == TENON_UNDEFINED) {
-    draft.fail(unsupported("its target type comes from an unsupported operator"));
-    return;
-  }
-  draft.node.op = "Cast";
-  draft.node.inputs.resize(1);
-  draft.set("to", int64_t{model.element()});
+// Negative indices were out of range, and did not count from the end.
+void one_hot_9(Draft& draft) {
+  const ValueId indices = draft.cast(draft.input(0), TENON_INT64);
+  const ValueId is_negative = draft.add({"Less", {indices, draft.index(0)}});
+  const ValueId outside = draft.index(std::numeric_limits<int32_t>::max());
+  draft.set_input(0, draft.add({"Where", {is_negative, outside, indices}}));
 }
 
-void dft_17(Draft& draft) {
-  const ValueId axis = draft.list<int64_t>({draft.take<int64_t>("axis").value_or(1)});
-  draft.set_input(2, draft.add({"Squeeze", {axis}}));
-}
+void dft_17(Draft& draft) { draft.set_input(2, draft.index(draft.take_integer("axis", 1))); }
 
 void grid_sample_16(Draft& draft) {
   const std::string mode = draft.take<std::string>("mode").value_or("bilinear");
@@ -153,57 +133,54 @@ void too_old(Draft& draft) {
   draft.fail(unsupported("its meaning at opset ", draft.opset(), " is not supported"));
 }
 
-struct Adapter {
-  std::string_view op;
-  int64_t before_opset;
-  void (*adapt)(Draft&);
-};
-
-constexpr int64_t always = std::numeric_limits<int64_t>::max();
-
 // Operators that only gained types, or attributes whose defaults keep the old meaning, need no row.
 constexpr Adapter adapters[] = {
-    {"BatchNormalization", always, batch_normalization},
-    {"CastLike", always, cast_like},
-    {"Clip", 11, clip_6},
-    {"DFT", 20, dft_17},
-    {"Dropout", always, dropout},
-    {"GridSample", 20, grid_sample_16},
-    {"GroupNormalization", 21, group_normalization_18},
-    {"Hardmax", 13, softmax_1},
-    {"LogSoftmax", 13, softmax_1},
-    {"Pad", 11, pad_2},
-    {"PRelu", 7, too_old},
-    {"ReduceL1", 18, axes_to_input},
-    {"ReduceL2", 18, axes_to_input},
-    {"ReduceLogSum", 18, axes_to_input},
-    {"ReduceLogSumExp", 18, axes_to_input},
-    {"ReduceMax", 18, axes_to_input},
-    {"ReduceMean", 18, axes_to_input},
-    {"ReduceMin", 18, axes_to_input},
-    {"ReduceProd", 18, axes_to_input},
-    {"ReduceSum", 13, axes_to_input},
-    {"ReduceSumSquare", 18, axes_to_input},
-    {"Resize", 11, upgrade_resize_10},
-    {"Resize", always, upgrade_resize_11},
-    {"RoiAlign", 16, roi_align_10},
-    {"Scatter", always, scatter_9},
-    {"Slice", 10, slice_1},
-    {"Softmax", 13, softmax_1},
-    {"Split", always, split},
-    {"Squeeze", 13, axes_to_input},
-    {"TopK", 10, top_k_1},
-    {"Unsqueeze", 13, axes_to_input},
-    {"Upsample", always, upgrade_upsample},
+    {"BatchNormalization", batch_normalization_7, 14},
+    {"Clip", clip_6, 11},
+    {"DFT", dft_17, 20},
+    {"Dropout", dropout},
+    {"GridSample", grid_sample_16, 20},
+    {"GroupNormalization", group_normalization_18, 21},
+    {"Hardmax", softmax_1, 13},
+    {"LogSoftmax", softmax_1, 13},
+    {"OneHot", one_hot_9, 11},
+    {"Pad", pad_2, 11},
+    {"PRelu", too_old, 7},
+    {"ReduceL1", axes_to_input, 18},
+    {"ReduceL2", axes_to_input, 18},
+    {"ReduceLogSum", axes_to_input, 18},
+    {"ReduceLogSumExp", axes_to_input, 18},
+    {"ReduceMax", axes_to_input, 18},
+    {"ReduceMean", axes_to_input, 18},
+    {"ReduceMin", axes_to_input, 18},
+    {"ReduceProd", axes_to_input, 18},
+    {"ReduceSum", axes_to_input, 13},
+    {"ReduceSumSquare", axes_to_input, 18},
+    {"Resize", upgrade_resize_10, 11},
+    {"Resize", upgrade_resize_11},
+    {"RoiAlign", roi_align_10, 16},
+    {"Scatter", scatter_9},
+    {"Slice", slice_1, 10},
+    {"Softmax", softmax_1, 13},
+    {"Split", split},
+    {"Squeeze", axes_to_input, 13},
+    {"TopK", top_k_1, 10},
+    {"Unsqueeze", axes_to_input, 13},
+    {"Upsample", upgrade_upsample},
 };
 
 }  // namespace
 
 void upgrade(Draft& draft) {
-  for (const char* without_effect : {"broadcast", "consumed_inputs", "is_test"})
+  for (const char* without_effect : {"broadcast", "consumed_inputs", "is_test", "output_sequence"})
     draft.remove(without_effect);
-  for (const Adapter& adapter : adapters)
-    if (adapter.op == draft.node.op && draft.opset() < adapter.before_opset) adapter.adapt(draft);
+  adapt(draft, adapters);
+}
+
+NewNode over_later_axes(Formula& formula, const std::string& op, ValueId data, int64_t axis) {
+  if (is_last_long_axis(formula.describe(data), axis)) return {op, {data}, {{"axis", axis}}};
+  const ValueId rows = formula.add({"Flatten", {data}, {{"axis", axis}}});
+  return formula.reshaping(formula.add({op, {rows}}), {formula.shape(data)});
 }
 
 }  // namespace tenon::onnx

@@ -1,12 +1,11 @@
 """The ways in which an ONNX file can store tensors and arrange a graph."""
 
 import numpy as np
-import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 from onnx.helper import make_node
 
-from onnx_models import declare, make_model, reals, run_onnxruntime, save
+from onnx_models import declare, make_model, reals, run_onnxruntime, save, subgraph
 from outcomes import assert_same, refusal
 
 X = reals(2, 3)
@@ -71,6 +70,42 @@ def test_a_graph_may_be_longer_than_32_bits_can_count(tenon):
     assert_same(tenon.run(path, [X]), [X + W])
 
 
+def test_weights_may_lie_past_the_first_2_gib_of_a_file(tenon):
+    offset = 5 << 30
+    with (tenon.folder / "weights.bin").open("wb") as file:
+        file.seek(offset)
+        file.write(W.tobytes())
+    path = save(sum_model(external_weight("weights.bin", offset)), tenon.folder)
+    assert_same(tenon.run(path, [X]), [X + W])
+
+
+def test_one_tensor_may_be_larger_than_2_gib(tenon):
+    rows = 200_000_000
+    table = external_weight("table.bin", 0)
+    table.dims.insert(0, rows)
+    with (tenon.folder / "table.bin").open("wb") as file:
+        file.seek((rows - 1) * W.nbytes)
+        file.write(W.tobytes())
+    indices = np.array([rows - 1, 0])
+    model = make_model(
+        [make_node("Gather", ["w", "x"], ["y"])], [declare("x", indices)], ["y"], [table]
+    )
+    assert_same(tenon.run(save(model, tenon.folder), [indices]), [np.stack([W, W * 0])])
+
+
+@pytest.mark.parametrize("is_raw", [False, True], ids=["typed", "raw"])
+@pytest.mark.parametrize(
+    ("element", "items"), [(TensorProto.INT4, [-8, 7, -1]), (TensorProto.UINT4, [15, 0, 9])]
+)
+def test_four_bit_initializers_are_two_to_a_byte(tenon, element, items, is_raw):
+    packed = bytes([items[0] & 15 | (items[1] & 15) << 4, items[2] & 15])
+    weight = helper.make_tensor("q", element, [3], packed if is_raw else items, raw=is_raw)
+    nodes = [make_node("DequantizeLinear", ["q", "s"], ["w"]), make_node("Add", ["x", "w"], ["y"])]
+    initializers = [weight, numpy_helper.from_array(np.float32(0.5), "s")]
+    model = make_model(nodes, [declare("x", X)], ["y"], initializers)
+    assert_same(tenon.run(save(model, tenon.folder), [X]), [X + np.float32(items) / 2])
+
+
 def sparse(indices):
     values = numpy_helper.from_array(np.float32([5, 7]), "w")
     return helper.make_sparse_tensor(values, numpy_helper.from_array(np.int64(indices)), [2, 3])
@@ -94,6 +129,12 @@ def test_constant_in_each_form(tenon, form, value, want):
     assert_same(tenon.run(save(model, tenon.folder), []), [want])
 
 
+def test_an_initializer_may_be_sparse(tenon):
+    model = make_model([make_node("Add", ["x", "w"], ["y"])], [declare("x", X)])
+    model.graph.sparse_initializer.append(sparse([1, 5]))
+    assert_same(tenon.run(save(model, tenon.folder), [X]), [X + np.float32([[0, 5, 0], [0, 0, 7]])])
+
+
 def test_a_sparse_index_must_lie_inside_the_tensor(tenon):
     model = make_model([make_node("Constant", [], ["y"], sparse_value=sparse([1, 6]))], [])
     assert "index 6" in refusal(tenon, save(model, tenon.folder))
@@ -105,6 +146,17 @@ def test_external_data_is_read_at_any_offset(tenon):
     assert_same(tenon.run(path, [X]), [X + W])
 
 
+def test_the_model_and_its_data_may_be_links_into_a_cache(tenon):
+    blobs, snapshot = tenon.folder / "blobs", tenon.folder / "snapshot"
+    for folder in (blobs, snapshot):
+        folder.mkdir()
+    save(sum_model(external_weight("weights.bin", 0)), blobs).rename(blobs / "1a")
+    (blobs / "2b").write_bytes(W.tobytes())
+    (snapshot / "model.onnx").symlink_to("../blobs/1a")
+    (snapshot / "weights.bin").symlink_to("../blobs/2b")
+    assert_same(tenon.run(snapshot / "model.onnx", [X]), [X + W])
+
+
 @pytest.mark.parametrize(
     ("location", "offset", "cause"),
     [
@@ -112,7 +164,9 @@ def test_external_data_is_read_at_any_offset(tenon):
         ("weights.bin", 2**64 - 1, "truncated"),
         ("weights.bin", "-1", "not a count of bytes"),
         ("missing.bin", 0, "missing.bin"),
-        ("../weights.bin", 0, "../weights.bin"),
+        ("../weights.bin", 0, "not inside"),
+        ("a/../../weights.bin", 0, "not inside"),
+        ("{outer}/weights.bin", 0, "not inside"),
     ],
 )
 def test_bad_external_data_is_refused(tenon, location, offset, cause):
@@ -120,7 +174,8 @@ def test_bad_external_data_is_refused(tenon, location, offset, cause):
     folder.mkdir()
     for place in (folder, tenon.folder):
         (place / "weights.bin").write_bytes(W.tobytes())
-    assert cause in refusal(tenon, save(sum_model(external_weight(location, offset)), folder))
+    weight = external_weight(location.format(outer=tenon.folder), offset)
+    assert cause in refusal(tenon, save(sum_model(weight), folder))
 
 
 def test_an_initializer_that_is_an_input_is_a_default_from_ir_version_4(tenon):
@@ -186,20 +241,17 @@ def test_subgraphs_cannot_be_nested_without_end(tenon):
 
 
 def test_all_unsupported_operators_are_listed_at_once(tenon):
-    branch = onnx.GraphProto(name="branch", node=[make_node("Neg", ["e"], ["out"])])
-    branch.output.add(name="out")
+    branch = subgraph([make_node("Bedazzle", ["x"], ["out"], domain="com.example")], [], ["out"])
     nodes = [
         make_node("Frobnicate", ["x"], ["a"], domain="com.example"),
         make_node("Softmax", ["a"], ["b"]),
         make_node("Clip", ["b"], ["c"], min=0.0),
         make_node("Constant", [], ["words"], value_strings=["one", "two"]),
         make_node("Gather", ["words", "c"], ["d"]),
-        make_node("Det", ["x"], ["e"]),  # Only the subgraph reads this.
         make_node("If", ["d"], ["y"], then_branch=branch, else_branch=branch),
     ]
     model = make_model(nodes, [declare("x", X)], opset=10)
-    model.opset_import.add(domain="com.example", version=1)
     message = refusal(tenon, save(model, tenon.folder))
-    for word in ("Frobnicate", "Gather", "string", "Det", "If", "subgraphs"):
+    for word in ("Frobnicate", "Gather", "string", "Bedazzle"):
         assert word in message
     assert "Softmax" not in message

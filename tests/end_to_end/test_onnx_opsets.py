@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from onnx_models import one_node, reals, run_onnxruntime, save
+from onnx_models import hide_rank, one_node, reals, run_onnxruntime, save
 from outcomes import assert_same, refusal
 
 IMAGE = reals(2, 4, 5, 6)
@@ -58,19 +58,30 @@ CASES = [
     tf_half_pixel("floor"),
     tf_half_pixel("round_prefer_floor"),
     case("BatchNormalization", 7, IMAGE, *STATISTICS, spatial=1),
+    case("BatchNormalization", 7, IMAGE, *[np.abs(IMAGE[1]) + k for k in range(4)], spatial=0),
     case("BatchNormalization", 9, IMAGE, *STATISTICS, momentum=0.5),
     case("Dropout", 7, IMAGE, ratio=0.3),
     case("Dropout", 13, IMAGE, np.array(0.3, np.float32), np.array(False), outputs=2),
     case("CastLike", 15, IMAGE * 10, np.zeros(1, np.int32)),
+    case("Hardmax", 11, IMAGE, axis=2),
+    case("TopK", 9, IMAGE, outputs=2, k=2, axis=1),
+    case("Scatter", 9, reals(3, 4), np.array([[1, 0], [2, 3]]), reals(2, 2), axis=1),
+    case("OneHot", 9, np.array([[0, 2], [5, 1]]), np.array(3), np.float32([-1, 2]), axis=1),
+    case("RoiAlign", 10, IMAGE, np.float32([[0.5, 1, 4, 3.5]]), np.array([1]), output_width=2),
+    case("GridSample", 16, IMAGE, reals(2, 3, 3, 2)),
+    case("GridSample", 16, IMAGE, reals(2, 3, 3, 2), mode="bicubic"),
+    case("DFT", 17, reals(2, 8, 4, 1)),
+    case("DFT", 17, reals(2, 3, 4, 2), axis=2, inverse=1),
     case("MaxPool", 7, IMAGE, kernel_shape=[2, 3], strides=[2, 1]),
     case("Gemm", 7, reals(3, 4), reals(5, 4), reals(5), transB=1),
 ]
 
 
-@pytest.mark.parametrize("is_open", [False, True], ids=["fixed", "open"])
+@pytest.mark.parametrize("shape", ["fixed", "open", "unknown"])
 @pytest.mark.parametrize(("op", "opset", "operands", "options"), CASES)
-def test_an_old_operator_matches_onnxruntime(tenon, op, opset, operands, options, is_open):
-    path = save(one_node(op, opset, *operands, is_open=is_open, **options), tenon.folder)
+def test_an_old_operator_matches_onnxruntime(tenon, op, opset, operands, options, shape):
+    model = one_node(op, opset, *operands, is_open=shape == "open", **options)
+    path = save(hide_rank(model) if shape == "unknown" else model, tenon.folder)
     assert_same(tenon.run(path, operands[:1]), run_onnxruntime(path, operands[:1]))
 
 
@@ -81,6 +92,12 @@ def test_group_normalization_18_has_a_scale_for_each_group(tenon):
     centred = groups - groups.mean(2, keepdims=True)
     want = centred / np.sqrt(groups.var(2, keepdims=True) + 1e-5) * scale[:, None] + bias[:, None]
     assert_same(tenon.run(save(model, tenon.folder), [IMAGE]), [want.reshape(IMAGE.shape)])
+
+
+def test_one_hot_9_does_not_count_negative_indices_from_the_end(tenon):
+    indices = np.array([1, -1])
+    model = one_node("OneHot", 9, indices, np.array(3), np.float32([0, 1]))
+    assert_same(tenon.run(save(model, tenon.folder), [indices]), [np.float32([[0, 1, 0], [0] * 3])])
 
 
 @pytest.mark.parametrize(("opset", "attributes"), [(1, {"consumed_inputs": [0]}), (40, {})])
@@ -96,7 +113,6 @@ def test_any_opset_is_read_where_the_operator_is_unchanged(tenon, opset, attribu
         (one_node("Add", 6, IMAGE, reals(4), broadcast=1, axis=1), "opsets 7 to 26"),
         (one_node("PRelu", 6, IMAGE, reals(6)), "opset 6"),
         (one_node("BatchNormalization", 9, IMAGE, *STATISTICS, outputs=5), "training"),
-        (one_node("BatchNormalization", 7, IMAGE, *[reals(4, 5, 6)] * 4, spatial=0), "spatial"),
         (one_node("Dropout", 26, IMAGE, None, np.array(True)), "training"),
     ],
     ids=lambda value: value if isinstance(value, str) else value.graph.node[0].op_type,
