@@ -1,0 +1,156 @@
+"""The checks on models from Hugging Face. Each takes the folder that models.hub_models wrote."""
+
+import itertools
+import resource
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from peers.agreement import RELATIVE_TOLERANCE, largest_difference
+from peers.library import Array, Arrays, Runtime, Session
+
+SENTENCE_SIZES = [(1, 12), (4, 7), (1, 1), (3, 128), (2, 33), (1, 12)]
+CACHE_PARTS = [f"{layer}.{part}" for layer in range(6) for part in ("key", "value")]
+CACHE_FEEDS = {f"present.{part}": f"past.{part}" for part in CACHE_PARTS}
+EMPTY_CACHE = {name: np.zeros((1, 12, 0, 64), np.float32) for name in CACHE_FEEDS.values()}
+MB = 1e6
+MAX_RESIDENT_PER_FILE_BYTE = 2  # Float weights take four times the file, or more.
+MAX_DRIFT = 2 * MB
+
+
+@dataclass(frozen=True)
+class Verdict:
+    holds: bool
+    detail: str
+
+
+def resident_bytes() -> int:
+    """With the pages of mapped files."""
+    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+
+def run_onnxruntime(path: Path, runs: list[Arrays]) -> list[Array]:
+    import onnxruntime
+
+    session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+    return [session.run(None, inputs)[0] for inputs in runs]
+
+
+def agreement(found: list[Array], expected: list[Array], peer: str) -> Verdict:
+    error = max(
+        largest_difference(ours, theirs) / float(np.abs(theirs).max())
+        for ours, theirs in zip(found, expected, strict=True)
+    )
+    return Verdict(error < RELATIVE_TOLERANCE, f"{error:.1e} of the largest output from {peer}")
+
+
+def sentences(batch: int, length: int) -> Arrays:
+    """Every sentence but the first ends in some padding."""
+    random = np.random.default_rng((batch, length))
+    ends = np.array([length, *random.integers(1, length + 1, batch - 1)])
+    mask = (np.arange(length) < ends[:, np.newaxis]).astype(np.int64)
+    tokens = random.integers(1000, 30000, (batch, length)) * mask
+    return {"input_ids": tokens, "attention_mask": mask, "token_type_ids": tokens * 0}
+
+
+def step_inputs(tokens: Array, past: int) -> Arrays:
+    total = past + tokens.shape[1]
+    return {
+        "input_ids": tokens,
+        "attention_mask": np.ones((1, total), np.int64),
+        "position_ids": np.arange(past, total)[np.newaxis],
+    }
+
+
+def minilm_float(runtime: Runtime, folder: Path) -> Verdict:
+    runs = [sentences(*size) for size in SENTENCE_SIZES]
+    session = Session(runtime.load(folder / "float.onnx"))
+    expected = run_onnxruntime(folder / "float.onnx", runs)
+    return agreement([session.run(inputs) for inputs in runs], expected, "ONNX Runtime")
+
+
+def minilm_quantised(runtime: Runtime, folder: Path) -> Verdict:
+    """A last-bit difference can tip a rounding, so the yardstick is the quantisation's own error."""
+    runs = [sentences(*size) for size in SENTENCE_SIZES]
+    session = Session(runtime.load(folder / "quantised.onnx"))
+    expected = run_onnxruntime(folder / "quantised.onnx", runs)
+    exact = run_onnxruntime(folder / "float.onnx", runs)
+    share = max(
+        float(np.linalg.norm(session.run(inputs) - theirs) / np.linalg.norm(real - theirs))
+        for inputs, theirs, real in zip(runs, expected, exact, strict=True)
+    )
+    return Verdict(share < 0.5, f"{share:.2f} of the quantisation's error from ONNX Runtime")
+
+
+def minilm_sizes(runtime: Runtime, folder: Path) -> Verdict:
+    model = runtime.load(folder / "float.onnx")
+    session = Session(model)
+    # The largest come first, and fill the arena and the cache of plans. The words stay the same,
+    # so that no more of the embedding table is paged in.
+    sizes = sorted(itertools.product(range(1, 5), range(1, 56)), key=np.prod, reverse=True)
+    whole = sentences(*sizes[0])
+
+    def run_sizes(chosen: list[tuple[int, int]]) -> tuple[int, int]:
+        for batch, length in chosen:
+            session.run({name: array[:batch, :length] for name, array in whole.items()})
+        return resident_bytes(), session.memory()["packed_bytes"]
+
+    before, first_packed = run_sizes(sizes[:20])
+    after, last_packed = run_sizes(sizes[20:])
+    second = Session(model)
+    second.run(whole)
+    is_packed_once = 0 < first_packed == last_packed == second.memory()["packed_shared_bytes"]
+    return Verdict(
+        after - before < MAX_DRIFT and is_packed_once,
+        f"resident memory {(after - before) / MB:+.1f} MB over {len(sizes) - 20} sizes; "
+        f"{last_packed / MB:.0f} MB packed {'once' if is_packed_once else 'more than once'}",
+    )
+
+
+def residency(runtime: Runtime, path: Path, inputs: Arrays, float_file: Path) -> Verdict:
+    before = resident_bytes()
+    Session(runtime.load(path)).run(inputs)
+    growth, size = resident_bytes() - before, path.stat().st_size
+    return Verdict(
+        growth < MAX_RESIDENT_PER_FILE_BYTE * size,
+        f"resident memory {growth / MB:+.0f} MB; the file has {size / MB:.0f} MB, "
+        f"and {float_file.stat().st_size / MB:.0f} MB in float",
+    )
+
+
+def minilm_memory(runtime: Runtime, folder: Path) -> Verdict:
+    return residency(runtime, folder / "quantised.onnx", sentences(1, 16), folder / "float.onnx")
+
+
+def prompt_inputs(folder: Path) -> Arrays:
+    return {**step_inputs(np.load(folder / "sample.npz")["input"], 0), **EMPTY_CACHE}
+
+
+def four_bit_memory(runtime: Runtime, folder: Path) -> Verdict:
+    inputs = prompt_inputs(folder)
+    return residency(runtime, folder / "four-bit.onnx", inputs, folder / "dynamo.onnx.data")
+
+
+def four_bit_logits(runtime: Runtime, folder: Path) -> Verdict:
+    path, inputs = folder / "four-bit.onnx", prompt_inputs(folder)
+    found = Session(runtime.load(path)).run(inputs)
+    return agreement([found], run_onnxruntime(path, [inputs]), "ONNX Runtime")
+
+
+def decoding(runtime: Runtime, folder: Path, exporter: str) -> Verdict:
+    sample = np.load(folder / "sample.npz")
+    session = Session(runtime.load(folder / f"{exporter}.onnx"), CACHE_FEEDS)
+    tokens, past, decoded = sample["input"], 0, []
+    for _ in sample["output"]:
+        logits = session.run(step_inputs(tokens, past))
+        tokens, past = logits[:, -1:].argmax(-1), past + tokens.shape[1]
+        decoded.append(tokens.item())
+    same = int(np.sum(sample["output"] == decoded))
+    return Verdict(same == len(decoded), f"{same} of {len(decoded)} greedy tokens are PyTorch's")
+
+
+def encoding(runtime: Runtime, folder: Path, exporter: str) -> Verdict:
+    sample = np.load(folder / "sample.npz")
+    found = Session(runtime.load(folder / f"{exporter}.onnx")).run({"input": sample["input"]})
+    return agreement([found], [sample["output"]], "PyTorch")
