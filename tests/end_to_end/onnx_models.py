@@ -34,7 +34,7 @@ def make_model(nodes, inputs, outputs=("y",), initializers=(), opset=21, ir_vers
     return helper.make_model(graph, opset_imports=opsets, ir_version=ir_version)
 
 
-def one_node(op, opset, x, *constants, outputs=1, is_open=False, **attributes):
+def one_node(op, opset, x, /, *constants, outputs=1, is_open=False, **attributes):
     """A model of one node that reads the input `x` and constants. None leaves one out."""
     names = ["" if array is None else f"c{i}" for i, array in enumerate(constants)]
     arrays = {name: array for name, array in zip(names, constants, strict=True) if name}

@@ -40,16 +40,15 @@ IN, OTHER, OUT = step(0.031, 120), step(0.017, 100), step(0.043, 131)
 WEIGHTS, FILTER = codes(6, 7, dtype=np.int8) // 2, codes(4, 6, 2, 2, dtype=np.int8) // 2
 MATRIX, SUMS, NO_OFFSETS = codes(5, 6), codes(7).astype(np.int32) * 20, np.zeros(7, np.int8)
 WINDOW = {"kernel_shape": [2, 3], "pads": [1, 1, 0, 1], "strides": [1, 2]}
-PROBABILITY = step(1 / 256, 0)
+PROBABILITY, NEGATIVE = step(1 / 256, 0), step(0.03, -4, np.int8)
 
 QUANTISED = [
     case("QLinearAdd", IMAGE, *IN, codes(3, 1, 6), *OTHER, *OUT),
-    case("QLinearAdd", SIGNED, IN[0], None, SIGNED[1], OTHER[0], None, OUT[0]),
+    case("QLinearAdd", SIGNED, *NEGATIVE, SIGNED[1], *NEGATIVE, *step(0.05, 9, np.int8)),
+    case("QLinearSigmoid", SIGNED, IN[0], None, PROBABILITY[0] * 2),
     case("QLinearMul", IMAGE, *IN, codes(6), *OTHER, *OUT),
     case("QLinearSigmoid", IMAGE, *IN, *PROBABILITY),
-    case(
-        "QLinearLeakyRelu", SIGNED, *step(0.03, -4, np.int8), *step(0.02, -60, np.int8), alpha=0.2
-    ),
+    case("QLinearLeakyRelu", SIGNED, *NEGATIVE, *step(0.02, -60, np.int8), alpha=0.2),
     case("QLinearAveragePool", IMAGE, *IN, *OTHER, **WINDOW),
     case("QLinearAveragePool", IMAGE, *IN, *OTHER, **WINDOW, channels_last=1, count_include_pad=1),
     case("QLinearGlobalAveragePool", IMAGE, *IN, *OTHER),
