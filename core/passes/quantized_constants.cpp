@@ -44,6 +44,8 @@ ValueId QuantizedConstants::equivalent(ValueId old) {
 }
 
 Result<bool> QuantizedConstants::keep_as_weight_only(const Node& old) {
+  if (std::ranges::none_of(old.inputs, [&](ValueId id) { return id && equivalents_[id]; }))
+    return false;
   GraphBuilder& builder = rewriter_->builder();
   Node node = rewriter_->with_mapped_inputs(old);
   if (std::ranges::all_of(node.inputs,

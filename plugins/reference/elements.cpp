@@ -48,7 +48,7 @@ struct Conversions {
             }};
   }
 
-  // Two to a byte, the first in the low bits.
+  // Two to a byte, the first in the low bits. Real numbers wrap too, as ONNX's tests expect.
   template <int Lowest>
   static Conversions of_nibbles() {
     return {[](const void* elements, Run run, Wide* wide) {
@@ -60,8 +60,7 @@ struct Conversions {
             },
             [](void* elements, Run run, const Wide* wide) {
               for (int64_t i = 0; i < run.count; ++i) {
-                int item = convert<int32_t>(wide[i]);
-                if (!std::is_integral_v<Wide>) item = std::clamp(item, Lowest, Lowest + 15);
+                const int item = convert<int32_t>(wide[i]);
                 uint8_t& byte = static_cast<uint8_t*>(elements)[run.at(i) / 2];
                 const int64_t shift = run.at(i) % 2 * 4;
                 byte = static_cast<uint8_t>((byte & ~(15 << shift)) | ((item & 15) << shift));

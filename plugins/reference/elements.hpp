@@ -12,7 +12,7 @@ namespace tenon::reference {
 template <class Wide>
 using Reader = void (*)(const void* elements, Run run, Wide* wide);
 /// The reverse. An integer wraps into a narrower one. A real number becomes an integer by dropping
-/// its fraction and saturating, and NaN becomes 0.
+/// its fraction and saturating, unless that has four bits, and NaN becomes 0.
 template <class Wide>
 using Writer = void (*)(void* elements, Run run, const Wide* wide);
 

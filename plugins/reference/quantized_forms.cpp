@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "operands.hpp"
 #include "reals.hpp"
 #include "staging.hpp"
 
@@ -77,21 +78,15 @@ Result<Executable> average_steps(const KernelArgs& args) {
 // Widens only the slices that it picks.
 Result<Executable> gather_reals(const KernelArgs& args) {
   const Lines lines(args.node().input(0).dims(), args.node().integer("axis"));
-  const Value indices = args.node().input(1);
-  return [lines, count = indices.type().count(),
-          read = reader_of<int64_t>(indices)](const RunArgs& run) -> Status {
+  TENON_TRY_ASSIGN(const Indices indices, Indices::add(args, Dims{lines.length}));
+  return [=](const RunArgs& run) -> Status {
+    TENON_TRY_ASSIGN(const int64_t* picks, indices.resolve(run));
     const Reals table(run.inputs()[0]);
     const Reals output(run.outputs()[0]);
-    for (int64_t i = 0; i < count; ++i) {
-      int64_t index = 0;
-      read(run.input<void>(1), {i}, &index);
-      if (index < -lines.length || index >= lines.length)
-        return invalid("index ", index, " is outside an axis of ", lines.length, " elements");
-      if (index < 0) index += lines.length;
-      for (int64_t outer = 0; outer < lines.outer; ++outer)
-        convert(table, output, lines.inner, (outer * lines.length + index) * lines.inner,
-                (outer * count + i) * lines.inner);
-    }
+    for (int64_t outer = 0; outer < lines.outer; ++outer)
+      for (int64_t i = 0; i < indices.count(); ++i)
+        convert(table, output, lines.inner, (outer * lines.length + picks[i]) * lines.inner,
+                (outer * indices.count() + i) * lines.inner);
     return {};
   };
 }

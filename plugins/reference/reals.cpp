@@ -43,11 +43,11 @@ Run Spread::first_stretch(Run run) const {
 Reals::Reals(Tensor tensor) : Reals(tensor, parameters_of(tensor)) {}
 
 Reals::Reals(Tensor tensor, const Parameters& parameters)
-    : elements_(tensor.data<void>()), parameters_(parameters) {
-  if (!tensor) return;
-  read_ = reader_of<double>(tensor.type().element());
-  write_ = writer_of<double>(tensor.type().element());
-}
+    : element_(tensor ? tensor.type().element() : TENON_UNDEFINED),
+      elements_(tensor.data<void>()),
+      read_(reader_of<double>(element_)),
+      write_(writer_of<double>(element_)),
+      parameters_(parameters) {}
 
 // Replaces each item by `change(item, its parameter)`.
 template <class Change>
@@ -74,6 +74,11 @@ void Reals::write_steps(Run run, double* steps) const {
   apply(parameters_.zero_points, run, steps, [](double step, double zero_point) {
     return std::isnan(step) ? zero_point : std::nearbyint(step) + zero_point;
   });
+  // Only the writers of whole bytes saturate.
+  if (tenon_element_bits(element_) == 4) {
+    const double lowest = element_ == TENON_INT4 ? -8 : 0;
+    for (double& item : Span(steps, run.count)) item = std::clamp(item, lowest, lowest + 15);
+  }
   write_(elements_, run, steps);
 }
 

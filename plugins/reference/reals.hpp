@@ -82,9 +82,10 @@ class Reals {
   template <class Change>
   void apply(const Numbers& parameters, Run run, double* items, const Change& change) const;
 
+  tenon_element element_;
   void* elements_;
-  Reader<double> read_ = nullptr;
-  Writer<double> write_ = nullptr;
+  Reader<double> read_;
+  Writer<double> write_;
   Parameters parameters_;
 };
 
