@@ -8,5 +8,6 @@ core_test_sources = files(
   'ops/shapes_test.cpp',
   'passes_test.cpp',
   'planner_test.cpp',
+  'quantization_test.cpp',
   'registry_test.cpp',
 )

@@ -1,0 +1,96 @@
+"""Whole networks as ONNX Runtime's quantiser writes them."""
+
+import numpy as np
+import onnx
+import pytest
+from onnxruntime import quantization
+from onnxruntime.quantization import QuantFormat, QuantType
+
+from onnx_models import reals
+from quantized_models import Network, integers, operators, run_unoptimized, varying
+
+IMAGE = reals(2, 3, 12, 12)
+
+
+def float_network(folder):
+    net = Network()
+
+    def layer(x, *shape, **attributes):
+        weights = reals(*shape) / np.float32(np.prod(shape[1:]) ** 0.5)
+        return net("Conv", x, weights, reals(shape[0]) / 4, pads=[shape[2] // 2] * 4, **attributes)
+
+    x = net("Relu", layer(net.input(IMAGE), 8, 3, 3, 3))
+    x = net("MaxPool", x, kernel_shape=[2, 2], strides=[2, 2])
+    x = net("Add", x, net("Clip", layer(x, 8, 1, 3, 3, group=8), np.float32(0), np.float32(6)))
+    x = net("Concat", x, layer(x, 5, 8, 1, 1), axis=1)
+    x = net("Flatten", net("GlobalAveragePool", layer(x, 16, 13, 3, 3)))
+    path = net.save(folder, net("MatMul", x, reals(16, 10)))
+    onnx.save(onnx.shape_inference.infer_shapes(onnx.load(path)), path)
+    return path
+
+
+class Calibration(quantization.CalibrationDataReader):
+    def __init__(self):
+        self.batches = iter([{"v0": IMAGE}, {"v0": -IMAGE}])
+
+    def get_next(self):
+        return next(self.batches, None)
+
+
+def static(layout, activations, weights=QuantType.QInt8, **options):
+    options |= {"quant_format": layout, "activation_type": activations, "weight_type": weights}
+    return lambda *paths: quantization.quantize_static(*paths, Calibration(), **options)
+
+
+STATIC = {
+    "qdq": static(QuantFormat.QDQ, QuantType.QInt8, per_channel=True),
+    "qdq-16": static(QuantFormat.QDQ, QuantType.QUInt16),
+    "qdq-float-weights": static(
+        QuantFormat.QDQ, QuantType.QUInt8, extra_options={"AddQDQPairToWeight": True}
+    ),
+    "qoperator": static(QuantFormat.QOperator, QuantType.QUInt8, QuantType.QUInt8),
+}
+
+
+def dynamic(*paths):
+    quantization.quantize_dynamic(*paths, weight_type=QuantType.QUInt8)
+
+
+def quantized(folder, quantize):
+    quantize(float_network(folder), folder / "quantized.onnx")
+    return folder / "quantized.onnx"
+
+
+@pytest.mark.parametrize("form", STATIC)
+def test_a_network_stays_in_integers_and_agrees_with_onnx_runtime(tenon, tmp_path, form):
+    model = quantized(tmp_path, STATIC[form])
+    (want,) = run_unoptimized(model, [IMAGE])
+    (ours,) = tenon.run(model, [IMAGE], "--backends", "reference")
+    graph = onnx.load(model).graph
+    last = next(node for node in graph.node if node.output[0] == graph.output[0].name)
+    step = next(onnx.numpy_helper.to_array(t) for t in graph.initializer if t.name == last.input[1])
+    # ONNX Runtime sums in float32, whose errors reach a step of 16 bits; later layers add those up.
+    assert np.abs(np.rint((ours - want) / step)).max() <= (4 if form == "qdq-16" else 1)
+    np.testing.assert_array_equal(tenon.run(model, [IMAGE])[0], ours)
+
+    nodes = tenon.json("explain", model)["nodes"]
+    assert [node["op"] for node in nodes if node["type"].startswith("float32")] == ["Cast"]
+    assert [node["op"] for node in nodes].count("Transpose") == 1
+
+
+def test_a_dynamically_quantised_network_agrees_with_onnx_runtime(tenon, tmp_path, backends):
+    model = quantized(tmp_path, dynamic)
+    (ours,) = tenon.run(model, [IMAGE], "--backends", backends)
+    np.testing.assert_allclose(ours, run_unoptimized(model, [IMAGE])[0], atol=1e-5, strict=True)
+    assert {"DynamicQuantizeLinear", "ConvInteger", "MatMulInteger"} <= {*operators(tenon, model)}
+
+
+def test_quantised_weights_take_memory_in_line_with_the_file(tenon, tmp_path, backends):
+    def peak(depth):
+        net = Network()
+        weights = net.dequantize(integers(np.int8, depth, 2048), varying(np.int8, 2048, axis=1))
+        model = net.save(tmp_path, net("MatMul", net.input(reals(1, depth)), weights))
+        return tenon.json("bench", model, "--backends", backends, "--runs", 1)["peak_rss_bytes"]
+
+    # The file's pages and a packed copy make twice its size. Float32 weights alone make four times.
+    assert peak(4096) - peak(1) < 3 * 4096 * 2048
