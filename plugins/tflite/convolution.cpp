@@ -1,18 +1,13 @@
-// Convolutions and pools, which become the channels-last operators with their weights in place.
+// Convolutions, which become the channels-last operators with their weights in place.
 #include <algorithm>
 
-#include "rules.hpp"
+#include "weights.hpp"
+#include "window.hpp"
 
 namespace tenon::tflite {
 namespace {
 
 using format::Padding;
-
-struct Window {
-  Padding padding;
-  Dims strides;
-  Dims dilations = Dims(strides.size(), 1);
-};
 
 template <class Options>
 Window window_2d(const Options& options) {
@@ -27,31 +22,18 @@ Window window_3d(const format::Conv3D& options) {
           {options.dilation_d(), options.dilation_h(), options.dilation_w()}};
 }
 
-NewNode sliding(const char* name, std::vector<ValueId> inputs, const Window& window,
-                Attributes attributes) {
-  attributes.push_back({"strides", window.strides});
-  attributes.push_back({"dilations", window.dilations});
-  return {.op = name,
-          .inputs = std::move(inputs),
-          .attributes = std::move(attributes),
-          .domain = TENON_DOMAIN_TENON};
-}
-
-Attribute auto_pad(Padding padding) {
-  return {"auto_pad", padding == Padding::SAME ? "SAME_UPPER" : "VALID"};
-}
-
-NewNode convolution(const Operation& op, const Window& window, Dims weight_perm, int64_t groups) {
+NewNode convolution(Operation& op, const Window& window, Dims weight_perm, int64_t groups) {
+  const auto [data, weights, bias] = as_computed(op, {op.input(0), op.input(1), op.input(2)});
   return sliding(
-      "ConvChannelsLast", op.inputs(), window,
+      "ConvChannelsLast", {data, weights, bias}, window,
       {auto_pad(window.padding), {"weight_perm", std::move(weight_perm)}, {"group", groups}});
 }
 
 // Weights are [out, height, width, in / groups].
 Translation conv_2d(Operation& op) {
   const auto& options = op.options<format::Conv2D>();
-  const int64_t channels = op.extent(op.input(0), 3);
-  const int64_t per_group = op.extent(op.input(1), 3);
+  const int64_t channels = op.input_extent(0, 3);
+  const int64_t per_group = op.input_extent(1, 3);
   const int64_t groups = per_group > 0 && channels > per_group ? channels / per_group : 1;
   return op.activated(convolution(op, window_2d(options), {0, 3, 1, 2}, groups),
                       options.activation());
@@ -60,9 +42,9 @@ Translation conv_2d(Operation& op) {
 // Weights are [1, height, width, out], and the shapes imply the multiplier.
 Translation depthwise_conv_2d(Operation& op) {
   const auto& options = op.options<format::DepthwiseConv2D>();
-  int64_t channels = op.extent(op.input(0), 3);
+  int64_t channels = op.input_extent(0, 3);
   if (channels == TENON_OPEN_DIM && options.depth_multiplier() > 0)
-    channels = op.extent(op.input(1), 3) / options.depth_multiplier();
+    channels = op.input_extent(1, 3) / options.depth_multiplier();
   if (channels <= 0) return unsupported("the channel count of its input is not known");
   return op.activated(convolution(op, window_2d(options), {3, 0, 1, 2}, channels),
                       options.activation());
@@ -112,8 +94,8 @@ std::optional<Dims> input_extents(const Operation& op, const Transposed& conv) {
 }
 
 // SAME takes half of the surplus from the start, and the end gives or takes the rest.
-Translation transposed_to_fixed(const Operation& op, const Transposed& conv, const Dims& input,
-                                const Dims& output) {
+Result<NewNode> transposed_to_fixed(const Operation& op, const Transposed& conv, const Dims& input,
+                                    const Dims& output) {
   const size_t count = input.size();
   Dims pads(2 * count);
   Dims extension(count);
@@ -128,10 +110,10 @@ Translation transposed_to_fixed(const Operation& op, const Transposed& conv, con
 }
 
 // Computes the largest output that the strides allow, and cuts the wanted one out of it.
-Translation transposed_to_open(Operation& op, const Transposed& conv, ValueId shape) {
+Result<NewNode> transposed_to_open(Operation& op, const Transposed& conv, ValueId shape) {
   Dims extension = conv.window.strides;
   for (int64_t& stride : extension) --stride;
-  const ValueId whole = op.add(transposed_node(conv, {{"output_padding", extension}}));
+  const ValueId whole = op.add_like_output(transposed_node(conv, {{"output_padding", extension}}));
   const ValueId axes = op.list(axes_from(1, std::ssize(extension) + 1));
   const ValueId wanted = op.add({"Gather", {shape, axes}});
   ValueId starts = op.list(Dims(extension.size(), 0));
@@ -147,8 +129,8 @@ Translation transposed_to_open(Operation& op, const Transposed& conv, ValueId sh
 // The inputs are the output's shape, the weights, the data and the bias.
 Translation transposed(Operation& op, Window window, Dims weight_perm,
                        format::Activation activation) {
-  const Transposed conv{op.input(2), op.input(1), op.input(3), std::move(window),
-                        std::move(weight_perm)};
+  const auto [data, weights, bias] = as_computed(op, {op.input(2), op.input(1), op.input(3)});
+  const Transposed conv{data, weights, bias, std::move(window), std::move(weight_perm)};
   // With an open batch the shape is computed, but the signature still fixes the other extents.
   const Dims shape =
       op.known(op.input(0)).value_or(op.has_output_signature() ? op.output_type().dims : Dims());
@@ -172,63 +154,58 @@ Translation conv_3d_transpose(Operation& op) {
   return transposed(op, window_3d(options), {4, 3, 0, 1, 2}, options.activation());
 }
 
-// MediaPipe's operator has no input for the shape, and its options are a C struct.
+// The shape that MediaPipe's own kernel gives under SAME. Along an axis whose extent the stride
+// does not divide, it is shorter than the extent times the stride.
+Result<ValueId> mediapipe_shape(Operation& op, const Transposed& conv) {
+  TENON_TRY_ASSIGN(const int64_t height, reach(op, conv, 0));
+  TENON_TRY_ASSIGN(const int64_t width, reach(op, conv, 1));
+  const ValueId strides = op.list({1, conv.window.strides[0], conv.window.strides[1], 1});
+  const ValueId last = op.add({"Sub", {op.shape(conv.data), op.number(1)}});
+  const ValueId rest = op.add({"Add", {op.add({"Mod", {last, strides}}), op.number(1)}});
+  return op.add({"Add",
+                 {op.add({"Mul", {last, strides}}),
+                  op.add({"Min", {rest, op.list({1, height, width, 1})}})}});
+}
+
+// Whether a SAME convolution would turn `output` into `input`.
+bool is_same_size(const Dims& input, const Dims& output, const Dims& strides) {
+  for (size_t axis = 0; axis < input.size(); ++axis)
+    if (strides[axis] < 1 || (output[axis] + strides[axis] - 1) / strides[axis] != input[axis])
+      return false;
+  return true;
+}
+
+// MediaPipe's operator has no input for the shape. LiteRT gives it the one that the file declares.
 Translation transpose_conv_with_bias(Operation& op) {
-  struct {
+  struct Options {
     int32_t padding, stride_w, stride_h;
-  } options{};
-  constexpr int32_t same = 1;
-  if (op.custom_options().size() < sizeof options) return invalid("its options are too short");
-  std::memcpy(&options, op.custom_options().data(), sizeof options);
+  };
+  TENON_TRY_ASSIGN(const auto options, struct_options<Options>(op));
   const Transposed conv{op.input(0),
                         op.input(1),
                         op.input(2),
-                        {options.padding == same ? Padding::SAME : Padding::VALID,
-                         {options.stride_h, options.stride_w}},
+                        {struct_padding(options.padding), {options.stride_h, options.stride_w}},
                         {3, 0, 1, 2}};
-  if (options.padding != same) return transposed_node(conv, {});
+  if (conv.window.padding != Padding::SAME) return transposed_node(conv, {});
   const auto input = input_extents(op, conv);
-  if (!input) return unsupported("the size of its input is not fixed");
-  Dims output;
-  for (size_t axis = 0; axis < input->size(); ++axis) {
-    TENON_TRY_ASSIGN(const int64_t span, reach(op, conv, axis));
-    const int64_t last = (*input)[axis] - 1;
-    const int64_t stride = conv.window.strides[axis];
-    output.push_back(last * stride + std::min(span, last % stride + 1));
-  }
-  return transposed_to_fixed(op, conv, *input, output);
-}
-
-NewNode pooling(const char* name, ValueId data, const format::Pool2D& options) {
-  return sliding(name, {data}, {options.padding(), {options.stride_h(), options.stride_w()}},
-                 {auto_pad(options.padding()),
-                  {"kernel_shape", Dims{options.window_h(), options.window_w()}}});
-}
-
-Translation pool(Operation& op, const char* name) {
-  const auto& options = op.options<format::Pool2D>();
-  return op.activated(pooling(name, op.input(0), options), options.activation());
-}
-
-Translation l2_pool(Operation& op) {
-  const auto& options = op.options<format::Pool2D>();
-  const ValueId squares = op.add({"Mul", {op.input(0), op.input(0)}});
-  return op.activated({"Sqrt", {op.add(pooling("AveragePoolChannelsLast", squares, options))}},
-                      options.activation());
+  const auto declared = spatial_extents(op.output_type().dims, 2);
+  TENON_TRY_ASSIGN(const ValueId shape, mediapipe_shape(op, conv));
+  TENON_TRY_ASSIGN(NewNode node,
+                   input && declared && is_same_size(*input, *declared, conv.window.strides)
+                       ? transposed_to_fixed(op, conv, *input, *declared)
+                       : transposed_to_open(op, conv, shape));
+  return node;
 }
 
 }  // namespace
 
 Rules convolution_rules() {
   return {
-      {Builtin::AVERAGE_POOL_2D, with(pool, "AveragePoolChannelsLast")},
       {Builtin::CONV_2D, conv_2d},
       {Builtin::CONV_3D, conv_3d},
       {Builtin::CONV_3D_TRANSPOSE, conv_3d_transpose},
       {Builtin::CUSTOM, transpose_conv_with_bias, "Convolution2DTransposeBias"},
       {Builtin::DEPTHWISE_CONV_2D, depthwise_conv_2d},
-      {Builtin::L2_POOL_2D, l2_pool},
-      {Builtin::MAX_POOL_2D, with(pool, "MaxPoolChannelsLast")},
       {Builtin::TRANSPOSE_CONV, transpose_conv},
   };
 }

@@ -1,15 +1,10 @@
-// Arithmetic, comparisons, activations and conversions.
+// Arithmetic, comparisons and activations.
 #include <numbers>
 
 #include "rules.hpp"
 
 namespace tenon::tflite {
 namespace {
-
-bool is_real(tenon_element element) {
-  return element == TENON_FLOAT32 || element == TENON_FLOAT16 || element == TENON_BFLOAT16 ||
-         element == TENON_FLOAT64;
-}
 
 template <class Options>
 Translation arithmetic(Operation& op, const char* name) {
@@ -41,15 +36,18 @@ Translation add_n(Operation& op) {
   return sum;
 }
 
+NewNode floor_quotient(Operation& op, ValueId integer, ValueId divisor) {
+  return {"Div", {op.add({"Sub", {integer, op.add({"Mod", {integer, divisor}})}}), divisor}};
+}
+
 Translation floor_div(Operation& op) {
-  if (is_real(op.output_type().element)) return NewNode{"Floor", {op.add({"Div", op.inputs()})}};
-  const ValueId multiple = op.add({"Sub", {op.input(0), op.add({"Mod", op.inputs()})}});
-  return NewNode{"Div", {multiple, op.input(1)}};
+  if (is_real(op.element(op.input(0)))) return NewNode{"Floor", {op.add({"Div", op.inputs()})}};
+  return floor_quotient(op, op.input(0), op.input(1));
 }
 
 // The remainder has the divisor's sign, which ONNX offers for integers only.
 Translation floor_mod(Operation& op) {
-  if (!is_real(op.output_type().element)) return NewNode{"Mod", op.inputs()};
+  if (!is_real(op.element(op.input(0)))) return NewNode{"Mod", op.inputs()};
   const ValueId divisor = op.input(1);
   const ValueId remainder = op.add({"Mod", op.inputs(), {{"fmod", int64_t{1}}}});
   const ValueId agreement = op.add({"Mul", {remainder, op.add({"Sign", {divisor}})}});
@@ -93,18 +91,28 @@ Translation select(Operation& op) {
   return NewNode{"Where", {condition, op.input(1), op.input(2)}};
 }
 
-Translation convert(Operation& op) {
-  if (op.is_quantized(op.input(0)) || op.output_type().quantization)
-    return unsupported("casting the stored integers of a quantised tensor is not supported");
-  return cast(op.input(0), op.output_type().element);
+// The shift is kept within the type's width. Shifting with the sign is dividing and rounding down.
+Translation shift_right(Operation& op) {
+  const tenon_element element = op.output_type().element;
+  const int64_t bits = tenon_element_bits(element);
+  if (bits > 32) return unsupported("shifting 64-bit integers is not supported");
+  const ValueId places =
+      op.add({"Clip", {op.converted(op.input(1), TENON_INT64), op.number(0), op.number(bits - 1)}});
+  Dims powers = axes_from(0, bits);
+  for (int64_t& power : powers) power = int64_t{1} << power;
+  const ValueId divisor = op.add(gather(op.list(powers), places));
+  return cast(op.add(floor_quotient(op, op.converted(op.input(0), TENON_INT64), divisor)), element);
 }
 
-// The operands' types say how the real numbers are stored, so only a copy remains to be done.
-Translation requantize(Operation& op) {
-  const TensorType& output = op.output_type();
-  if (!output.quantization && !is_real(output.element))
-    return unsupported("its integer output has no scale");
-  return cast(op.input(0), output.quantization ? TENON_FLOAT32 : output.element);
+// Counts the boundaries that are not above the value.
+Translation bucketize(Operation& op) {
+  const std::vector<float> items = items_of(op.options<format::Bucketize>().boundaries());
+  const tenon_element real =
+      op.element(op.input(0)) == TENON_FLOAT64 ? TENON_FLOAT64 : TENON_FLOAT32;
+  const ValueId boundaries = op.converted(op.constant(items, {std::ssize(items)}), real);
+  const ValueId column = op.add(op.unsqueeze(op.converted(op.input(0), real), {-1}));
+  const ValueId is_past = op.add({"Not", {op.add({"Less", {column, boundaries}})}});
+  return reduce("ReduceSum", op.converted(is_past, TENON_INT32), op.list({-1}));
 }
 
 }  // namespace
@@ -115,10 +123,10 @@ Rules elementwise_rules() {
       {Builtin::ADD, with(arithmetic<format::Add>, "Add")},
       {Builtin::ADD_N, add_n},
       {Builtin::ATAN2, arc_tangent_2},
-      {Builtin::CAST, convert},
+      {Builtin::BITWISE_XOR, same_as("BitwiseXor")},
+      {Builtin::BUCKETIZE, bucketize},
       {Builtin::CEIL, same_as("Ceil")},
       {Builtin::COS, same_as("Cos")},
-      {Builtin::DEQUANTIZE, requantize},
       {Builtin::DIV, with(arithmetic<format::Div>, "Div")},
       {Builtin::ELU, same_as("Elu")},
       {Builtin::EQUAL, same_as("Equal")},
@@ -145,11 +153,11 @@ Rules elementwise_rules() {
       {Builtin::NOT_EQUAL, composition("Not", "Equal")},
       {Builtin::POW, same_as("Pow")},
       {Builtin::PRELU, same_as("PRelu")},
-      {Builtin::QUANTIZE, requantize},
       {Builtin::RELU, same_as("Relu")},
       {Builtin::RELU6, clip(0, 6)},
       {Builtin::RELU_0_TO_1, clip(0, 1)},
       {Builtin::RELU_N1_TO_1, clip(-1, 1)},
+      {Builtin::RIGHT_SHIFT, shift_right},
       {Builtin::ROUND, same_as("Round")},
       {Builtin::RSQRT, composition("Reciprocal", "Sqrt")},
       {Builtin::SELECT, select},

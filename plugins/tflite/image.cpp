@@ -1,4 +1,6 @@
 // Padding, and moving pixels into the channels or the batch.
+#include <algorithm>
+
 #include "rules.hpp"
 
 namespace tenon::tflite {
@@ -18,32 +20,56 @@ ValueId onnx_pads(Operation& op, size_t index, int64_t count) {
 
 Translation pad(Operation& op, const char* mode) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
-  const ValueId filler = op.input(2) ? op.add(reshape(op.input(2), op.list({}))) : ValueId();
+  const ValueId filler = op.input(2) ? op.as_scalar(op.input(2)) : ValueId();
   return NewNode{"Pad", {op.input(0), onnx_pads(op, 1, rank), filler}, {{"mode", mode}}};
 }
 
-// ONNX has no mode that repeats the edge, so the margins are reversed slices.
+// The places that an axis is padded from, with its edges repeated.
+ValueId mirrored_places(Operation& op, ValueId pairs, int64_t axis) {
+  const ValueId extent = op.item(op.shape(op.input(0)), axis);
+  const ValueId first = op.add({"Sub", {op.number(0), op.item(pairs, 2 * axis)}});
+  const ValueId end = op.add({"Add", {extent, op.item(pairs, 2 * axis + 1)}});
+  const ValueId places = op.add({"Range", {first, end, op.number(1)}});
+  const ValueId below = op.add({"Sub", {op.number(-1), places}});
+  const ValueId above = op.add({"Add", {below, op.add({"Add", {extent, extent}})}});
+  return op.add({"Min", {op.add({"Max", {places, below}}), above}});
+}
+
+// ONNX has no mode that repeats the edge.
 Translation symmetric_pad(Operation& op) {
-  TENON_TRY_ASSIGN(const Dims pairs, op.constant_list(1, "paddings"));
-  NewNode padded{"Identity", {op.input(0)}};
-  for (size_t axis = 0; axis < pairs.size() / 2; ++axis) {
-    const int64_t before = pairs[2 * axis];
-    const int64_t after = pairs[2 * axis + 1];
-    if (before == 0 && after == 0) continue;
-    const int64_t extent = op.extent(op.input(0), axis);
-    if (before < 0 || after < 0 || (extent != TENON_OPEN_DIM && std::max(before, after) > extent))
-      return invalid("its paddings ", pairs, " do not fit the input");
-    const ValueId data = op.add(padded);
-    const auto along = static_cast<int64_t>(axis);
-    const auto backwards = [&](int64_t first, int64_t end) {
-      return op.add(
-          {"Slice", {data, op.list({first}), op.list({end}), op.list({along}), op.list({-1})}});
-    };
-    padded = join({data}, along);
-    if (before > 0) padded.inputs.insert(padded.inputs.begin(), backwards(before - 1, INT64_MIN));
-    if (after > 0) padded.inputs.push_back(backwards(-1, -1 - after));
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  const ValueId pairs = op.index_list(1);
+  const Dims known = op.known(pairs).value_or(Dims());
+  std::optional<NewNode> padded;
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    if (std::ssize(known) == 2 * rank) {
+      const auto [least, most] = std::minmax(known[2 * axis], known[2 * axis + 1]);
+      const int64_t extent = op.extent(op.input(0), axis);
+      if (least < 0 || (extent != TENON_OPEN_DIM && most > extent))
+        return invalid("its paddings ", known, " do not fit the input");
+      if (most == 0) continue;
+    }
+    const ValueId data = padded ? op.add_like_input(*padded) : op.input(0);
+    padded = gather(data, mirrored_places(op, pairs, axis), axis);
   }
-  return padded;
+  return padded.value_or(identity(op.input(0)));
+}
+
+// Each element becomes the corner of a block of padding, and the last blocks' padding is cut off.
+Translation dilate(Operation& op) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  if (rank == 0) return identity(op.input(0));
+  Dims inner = axes_from(0, rank);
+  for (int64_t& axis : inner) axis = 2 * axis + 1;
+  const ValueId zeros = op.list(Dims(inner.size(), 0));
+  const ValueId gaps = op.add({"Sub", {op.index_list(1), op.number(1)}});
+  const ValueId blocks =
+      op.add_like_input({"Pad",
+                         {op.add_like_input(op.unsqueeze(op.input(0), inner)),
+                          op.add(join({zeros, gaps})), op.as_scalar(op.input(2)), op.list(inner)}});
+  const ValueId shape = op.add({"Mul", {op.shape(op.input(0)), op.index_list(1)}});
+  return NewNode{
+      "Slice", {op.add_like_input(reshape(blocks, shape)), zeros, op.add({"Sub", {shape, gaps}})}};
 }
 
 Translation mirror_pad(Operation& op) {
@@ -53,66 +79,68 @@ Translation mirror_pad(Operation& op) {
 
 template <class Options>
 Translation move_blocks(Operation& op, const char* name) {
-  const ValueId moved = op.add({name,
-                                {op.add(transpose(op.input(0), {0, 3, 1, 2}))},
-                                {{"blocksize", int64_t{op.options<Options>().block_size()}}}});
+  const ValueId moved =
+      op.add_like_input({name,
+                         {op.add_like_input(transpose(op.input(0), {0, 3, 1, 2}))},
+                         {{"blocksize", int64_t{op.options<Options>().block_size()}}}});
   return transpose(moved, {0, 2, 3, 1});
 }
 
 // What SPACE_TO_BATCH_ND and its inverse share. A shape is [batch, spatial..., rest...].
 struct Blocks {
   int64_t count = 0;    // Of spatial axes.
-  Dims sizes;           // For each spatial axis.
-  Dims in_space;        // Factors for a shape: the sizes, with 1 for the other axes.
-  Dims in_batch;        // Likewise: their product for the batch.
+  ValueId sizes;        // For each spatial axis.
+  ValueId in_space;     // Factors for a shape: the sizes, with 1 for the other axes.
+  ValueId in_batch;     // Likewise: their product for the batch.
   Dims batch_to_space;  // Turns [sizes..., batch, spatial..., rest...] into
                         // [batch, spatial 0, size 0, spatial 1, size 1..., rest...].
 };
 
-Result<Blocks> blocks_of(const Operation& op) {
-  TENON_TRY_ASSIGN(const Dims sizes, op.constant_list(1, "block shape"));
+Result<Blocks> blocks_of(Operation& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
-  const int64_t count = std::ssize(sizes);
-  if (count >= rank) return invalid("rank ", rank, " has too few axes for blocks of ", sizes);
-  const Dims ones(static_cast<size_t>(rank), 1);
-  Blocks blocks{count, sizes, ones, ones, {count}};
+  const int64_t count = op.input_extent(1, 0);
+  if (count == TENON_OPEN_DIM) return unsupported("the rank of its blocks is not known");
+  if (count < 0 || count >= rank) return invalid("rank ", rank, " has no blocks of rank ", count);
+  const ValueId sizes = op.index_list(1);
+  if (const auto known = op.known(sizes); known && !known->empty() && std::ranges::min(*known) < 1)
+    return invalid("there are no blocks of ", *known);
+  const auto ones = [&](int64_t length) { return op.list(Dims(static_cast<size_t>(length), 1)); };
+  ValueId volume = ones(1);
+  Dims order{count};
   for (int64_t axis = 0; axis < count; ++axis) {
-    const int64_t size = sizes[axis];
-    if (size < 1 || __builtin_mul_overflow(blocks.in_batch[0], size, blocks.in_batch.data()))
-      return invalid("there are no blocks of ", sizes);
-    blocks.in_space[axis + 1] = size;
-    blocks.batch_to_space.insert(blocks.batch_to_space.end(), {count + 1 + axis, axis});
+    volume = op.add({"Mul", {volume, op.item(sizes, axis)}});
+    order.insert(order.end(), {count + 1 + axis, axis});
   }
-  for (const int64_t axis : axes_from(2 * count + 1, count + rank))
-    blocks.batch_to_space.push_back(axis);
-  return blocks;
+  for (const int64_t axis : axes_from(2 * count + 1, count + rank)) order.push_back(axis);
+  return Blocks{count, sizes, op.add(join({ones(1), sizes, ones(rank - 1 - count)})),
+                op.add(join({volume, ones(rank - 1)})), std::move(order)};
 }
 
 Translation space_to_batch(Operation& op) {
   TENON_TRY_ASSIGN(const Blocks blocks, blocks_of(op));
   const ValueId axes = op.list(axes_from(1, blocks.count + 1));
-  const ValueId padded = op.add({"Pad", {op.input(0), onnx_pads(op, 2, blocks.count), {}, axes}});
-  const ValueId outer = op.add({"Div", {op.add({"Shape", {padded}}), op.list(blocks.in_space)}});
-  const ValueId split_shape = op.add(
-      {"Gather", {op.add(join({op.list(blocks.sizes), outer})), op.list(blocks.batch_to_space)}});
-  Dims inverse(blocks.batch_to_space.size());
-  for (int64_t axis = 0; axis < std::ssize(inverse); ++axis)
-    inverse[blocks.batch_to_space[axis]] = axis;
-  const ValueId moved = op.add(transpose(op.add(reshape(padded, split_shape)), inverse));
-  return reshape(moved, op.add({"Mul", {outer, op.list(blocks.in_batch)}}));
+  const ValueId padded =
+      op.add_like_input({"Pad", {op.input(0), onnx_pads(op, 2, blocks.count), {}, axes}});
+  const ValueId outer = op.add({"Div", {op.shape(padded), blocks.in_space}});
+  const ValueId split_shape =
+      op.add(gather(op.add(join({blocks.sizes, outer})), op.list(blocks.batch_to_space)));
+  const ValueId split = op.add_like_input(reshape(padded, split_shape));
+  return reshape(op.add_like_input(transpose(split, inverse_of(blocks.batch_to_space))),
+                 op.add({"Mul", {outer, blocks.in_batch}}));
 }
 
 Translation batch_to_space(Operation& op) {
   TENON_TRY_ASSIGN(const Blocks blocks, blocks_of(op));
-  const ValueId outer =
-      op.add({"Div", {op.add({"Shape", {op.input(0)}}), op.list(blocks.in_batch)}});
-  const ValueId split = op.add(reshape(op.input(0), op.add(join({op.list(blocks.sizes), outer}))));
-  const ValueId shape = op.add({"Mul", {outer, op.list(blocks.in_space)}});
-  const ValueId whole = op.add(reshape(op.add(transpose(split, blocks.batch_to_space)), shape));
+  const ValueId outer = op.add({"Div", {op.shape(op.input(0)), blocks.in_batch}});
+  const ValueId split =
+      op.add_like_input(reshape(op.input(0), op.add(join({blocks.sizes, outer}))));
+  const ValueId shape = op.add({"Mul", {outer, blocks.in_space}});
+  const ValueId whole =
+      op.add_like_input(reshape(op.add_like_input(transpose(split, blocks.batch_to_space)), shape));
   const ValueId axes = op.list(axes_from(1, blocks.count + 1));
   const ValueId crops = op.index_list(2);
   const ValueId ends =
-      op.add({"Sub", {op.add({"Gather", {shape, axes}}), side_of(op, crops, blocks.count, 1)}});
+      op.add({"Sub", {op.add(gather(shape, axes)), side_of(op, crops, blocks.count, 1)}});
   return NewNode{"Slice", {whole, side_of(op, crops, blocks.count, 0), ends, axes}};
 }
 
@@ -122,6 +150,7 @@ Rules image_rules() {
   return {
       {Builtin::BATCH_TO_SPACE_ND, batch_to_space},
       {Builtin::DEPTH_TO_SPACE, with(move_blocks<format::DepthToSpace>, "DepthToSpace")},
+      {Builtin::DILATE, dilate},
       {Builtin::MIRROR_PAD, mirror_pad},
       {Builtin::PAD, with(pad, "constant")},
       {Builtin::PADV2, with(pad, "constant")},

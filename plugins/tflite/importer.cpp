@@ -1,134 +1,67 @@
-// Adds a TFLite or circle model's inputs, operators and outputs to the graph.
+// Makes one subgraph of a TFLite or circle model the graph, with its inputs and outputs.
 #include <tenon/cpp/importer.hpp>
 
-#include <algorithm>
 #include <set>
 
-#include "rules.hpp"
+#include "subgraphs.hpp"
 
 namespace tenon::tflite {
 namespace {
 
-Rules all_rules() {
-  Rules rules;
-  for (const auto family : {convolution_rules, elementwise_rules, image_rules, indexing_rules,
-                            matrix_rules, reduction_rules, resize_rules, shape_rules})
-    std::ranges::move(family(), std::back_inserter(rules));
-  return rules;
+// A signature's names, by tensor. It may give one tensor several.
+using Names = std::multimap<int64_t, std::string>;
+
+struct EntryPoint {
+  uint32_t graph = 0;
+  Names inputs{}, outputs{};
+};
+
+Names names_of(const std::vector<const format::NamedIndex*>& entries) {
+  Names names;
+  for (const format::NamedIndex* entry : entries)
+    names.emplace(entry->index(), flatbuffers::GetString(entry->name()));
+  return names;
 }
 
-class Importer {
- public:
-  Importer(const ModelFile& file, Builder builder)
-      : file_(file), builder_(builder), tensors_(file, builder) {}
+Result<EntryPoint> find_entry_point(const ModelFile& file, std::string_view wanted) {
+  if (wanted.empty()) return EntryPoint();
+  std::vector<std::string> keys;
+  for (const format::Signature* signature : file.signatures())
+    if (keys.emplace_back(flatbuffers::GetString(signature->key())) == wanted)
+      return EntryPoint{signature->graph(), names_of(items_of(signature->inputs())),
+                        names_of(items_of(signature->outputs()))};
+  return invalid("the model has no signature '", wanted, "'; it has ",
+                 keys.empty() ? "none" : concat(keys));
+}
 
-  Status run() {
-    const format::SubGraph& graph = file_.graph();
-    if (file_.is_circle() && graph.data_format() != 0)
-      return unsupported("circle's channels-first data format is not supported");
-    for (const int32_t input : items_of(graph.inputs())) TENON_TRY(add_input(input));
-    for (const format::Operator* op : items_of(graph.operators())) TENON_TRY(add_operator(*op));
-    for (const int32_t output : items_of(graph.outputs())) {
-      TENON_TRY_ASSIGN(const ValueId value, tensors_.value(output));
-      TENON_TRY(builder_.add_output(tensors_.name(output), value));
-    }
-    return {};
-  }
-
- private:
-  Status add_input(int32_t index) {
-    std::string name = tensors_.name(index);
-    if (!input_names_.insert(name).second) name = concat(name, '_', index);
-    TENON_TRY_ASSIGN(const TensorType type, tensors_.type(index));
-    TENON_TRY_ASSIGN(const ValueId value, builder_.add_input(name, type));
-    tensors_.define(index, value);
-    return {};
-  }
-
-  Status add_operator(const format::Operator& op) {
-    Status obstacle;
-    TENON_TRY_ASSIGN(NewNode node, as_written(op, obstacle));
-    auto values = obstacle ? add_translated(op, node) : obstacle.error();
-    if (!values && values.error().code() == TENON_UNSUPPORTED)
-      values = add_untranslated(node, values.error());
-    if (!values) return values.error().context(node.op, " '", node.name, "'");
-    for (uint32_t i = 0; i < values->size(); ++i)
-      tensors_.define(op.outputs()->Get(i), (*values)[i]);
-    return {};
-  }
-
-  // The operator under the file's own name. What tenon cannot express of its operands is left
-  // out, and `obstacle` says so.
-  Result<NewNode> as_written(const format::Operator& op, Status& obstacle) {
-    NewNode node = named(op);
-    for (const int32_t index : items_of(op.inputs())) {
-      const Result<ValueId> input = tensors_.value(index);
-      if (!input && input.error().code() != TENON_UNSUPPORTED) return input.error();
-      if (!input) obstacle = input.error();
-      node.inputs.push_back(input ? *input : ValueId());
-    }
-    for (const int32_t index : items_of(op.outputs())) {
-      Result<TensorType> type = tensors_.type(index);
-      if (!type && type.error().code() != TENON_UNSUPPORTED) return type.error();
-      if (!type) obstacle = type.error();
-      NewOutput& output = node.outputs.emplace_back(NewOutput{tensors_.name(index)});
-      if (!type) continue;
-      type->has_rank = !type->dims.empty() || file_.tensor(index).has_rank();
-      output.type = *std::move(type);
-    }
-    // The converter names a tensor after all that it merged, "a;b;c", which can run to pages.
-    if (!node.outputs.empty())
-      node.name = node.outputs[0].name.substr(0, node.outputs[0].name.find(';'));
-    return node;
-  }
-
-  NewNode named(const format::Operator& op) const {
-    const Builtin code = file_.builtin(op);
-    NewNode node{.op = format::EnumNameBuiltin(code),
-                 .outputs = {},
-                 .domain = code < Builtin::ADD ? "circle" : "tflite"};
-    if (node.op.empty() || !is_defined(code)) node.op = concat("BUILTIN_", static_cast<int>(code));
-    if (code == Builtin::CUSTOM) {
-      const Bytes options = file_.custom_options(op);
-      const std::string_view text(reinterpret_cast<const char*>(options.data()), options.size());
-      node.op = file_.custom_name(op);
-      node.domain = "tflite.custom";
-      node.attributes = {{"options", std::string(text)}};
-    }
-    return node;
-  }
-
-  bool is_defined(Builtin code) const { return code >= Builtin::ADD || file_.is_circle(); }
-
-  Result<std::vector<ValueId>> add_translated(const format::Operator& op,
-                                              const NewNode& node) const {
-    const Builtin code = file_.builtin(op);
-    const auto rule = std::ranges::find_if(rules_, [&](const Rule& candidate) {
-      return candidate.code == code &&
-             (code != Builtin::CUSTOM || candidate.custom_name == node.op);
-    });
-    if (rule == rules_.end() || !is_defined(code)) return builder_.add_node(node);
-    if (node.inputs.empty() || !node.inputs[0] || node.outputs.empty())
-      return file_.damaged("the operator lacks an input or an output");
-    Operation operation(file_, op, builder_, node);
-    return operation.finish(rule->translate(operation));
-  }
-
-  Result<std::vector<ValueId>> add_untranslated(NewNode node, const Error& reason) const {
-    node.attributes.push_back({"unsupported", reason.message()});
-    return builder_.add_node(node);
-  }
-
-  const ModelFile& file_;
-  Builder builder_;
-  Tensors tensors_;
-  Rules rules_ = all_rules();
-  std::set<std::string> input_names_;
-};
+std::string take_name(Names& names, const Tensors& tensors, int32_t index) {
+  const auto found = names.lower_bound(index);
+  if (found == names.end() || found->first != index) return tensors.name(index);
+  return std::move(names.extract(found).mapped());
+}
 
 Status import_model(const Import& import) {
   TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(import.bytes()));
-  return Importer(file, import.builder()).run();
+  TENON_TRY_ASSIGN(EntryPoint entry, find_entry_point(file, import.signature()));
+  Subgraphs subgraphs(file);
+  TENON_TRY_ASSIGN(const format::SubGraph* graph, subgraphs.find(entry.graph));
+  const Builder builder = import.builder();
+  Variables variables(builder);
+  const Tensors tensors(file, entry.graph, builder, variables);
+
+  Values inputs;
+  std::set<std::string> input_names;
+  for (const int32_t index : items_of(graph->inputs())) {
+    std::string name = take_name(entry.inputs, tensors, index);
+    if (!input_names.insert(name).second) name = concat(name, '_', index);
+    TENON_TRY_ASSIGN(const TensorType type, tensors.type(index));
+    TENON_TRY_ASSIGN(inputs.emplace_back(), builder.add_input(name, type));
+  }
+  TENON_TRY_ASSIGN(const Values outputs, subgraphs.call(entry.graph, inputs, builder, variables));
+  for (uint32_t i = 0; i < outputs.size(); ++i)
+    TENON_TRY(builder.add_output(take_name(entry.outputs, tensors, graph->outputs()->Get(i)),
+                                 outputs[i]));
+  return variables.finish();
 }
 
 }  // namespace

@@ -25,41 +25,45 @@ Result<ModelFile> ModelFile::open(Bytes bytes) {
   if (size < header_size || !format::VerifyModelBuffer(verifier))
     return file.damaged("its tables do not pass the FlatBuffers verifier");
   file.model_ = format::GetModel(bytes.data());
-  if (flatbuffers::VectorLength(file.model_->subgraphs()) == 0)
-    return file.damaged("it has no subgraph");
-  TENON_TRY(file.check_buffers());
-  TENON_TRY(file.check_graph());
+  if (file.graph_count() == 0) return file.damaged("it has no subgraph");
+  for (const format::Buffer* buffer : items_of(file.model_->buffers()))
+    TENON_TRY(file.check_extent(buffer->offset(), buffer->size()));
+  for (const format::SubGraph* graph : items_of(file.model_->subgraphs()))
+    TENON_TRY(file.check_graph(*graph));
   return file;
 }
 
-Status ModelFile::check_buffers() const {
-  const auto buffers = items_of(model_->buffers());
-  for (const format::Buffer* buffer : buffers)
-    TENON_TRY(check_extent(buffer->offset(), buffer->size()));
-  for (const format::Tensor* tensor : items_of(graph().tensors()))
-    if (tensor->buffer() != 0 && tensor->buffer() >= buffers.size())
-      return damaged("a tensor names buffer ", tensor->buffer(), " of ", buffers.size());
-  return {};
+size_t ModelFile::operator_count() const {
+  size_t count = 0;
+  for (const format::SubGraph* graph : items_of(model_->subgraphs()))
+    count += flatbuffers::VectorLength(graph->operators());
+  return count;
 }
 
-Status ModelFile::check_graph() const {
-  TENON_TRY(check_tensors(graph().inputs(), 0));
-  TENON_TRY(check_tensors(graph().outputs(), 0));
+Status ModelFile::check_graph(const format::SubGraph& graph) const {
+  const size_t buffer_count = flatbuffers::VectorLength(model_->buffers());
+  for (const format::Tensor* tensor : items_of(graph.tensors()))
+    if (tensor->buffer() != 0 && tensor->buffer() >= buffer_count)
+      return damaged("a tensor names buffer ", tensor->buffer(), " of ", buffer_count);
+  TENON_TRY(check_tensors(graph, graph.inputs(), 0));
+  TENON_TRY(check_tensors(graph, graph.outputs(), 0));
   const size_t code_count = flatbuffers::VectorLength(model_->operator_codes());
-  for (const format::Operator* op : items_of(graph().operators())) {
+  for (const format::Operator* op : items_of(graph.operators())) {
     if (op->code_index() >= code_count)
       return damaged("an operator names code ", op->code_index(), " of ", code_count);
-    TENON_TRY(check_tensors(op->inputs(), no_tensor));
-    TENON_TRY(check_tensors(op->outputs(), 0));
+    TENON_TRY(check_tensors(graph, op->inputs(), no_tensor));
+    TENON_TRY(check_tensors(graph, op->outputs(), 0));
+    TENON_TRY(check_tensors(graph, op->intermediates(), 0));
     TENON_TRY(check_extent(op->custom_options_offset(), op->custom_options_size()));
   }
   return {};
 }
 
-Status ModelFile::check_tensors(const flatbuffers::Vector<int32_t>* indices, int32_t lowest) const {
+Status ModelFile::check_tensors(const format::SubGraph& graph,
+                                const flatbuffers::Vector<int32_t>* indices, int32_t lowest) const {
+  const int64_t count = flatbuffers::VectorLength(graph.tensors());
   for (const int32_t index : items_of(indices))
-    if (index < lowest || index >= static_cast<int64_t>(tensor_count()))
-      return damaged("it names tensor ", index, " of ", tensor_count());
+    if (index < lowest || index >= count) return damaged("it names tensor ", index, " of ", count);
   return {};
 }
 

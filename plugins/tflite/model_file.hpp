@@ -1,4 +1,5 @@
-// A TFLite or circle file that has passed the verifier, and whose indices are all in range.
+// A TFLite or circle file that has passed the verifier, and whose operators name only
+// tensors, codes and buffers that exist.
 #pragma once
 
 #include <schema_generated.h>
@@ -32,11 +33,12 @@ class ModelFile {
     return invalid("the ", format_name(), " model is truncated or damaged: ", parts...);
   }
 
-  /// The entry point. Other subgraphs are reached only through operators that are not translated.
-  const format::SubGraph& graph() const { return *model_->subgraphs()->Get(0); }
-  size_t tensor_count() const { return flatbuffers::VectorLength(graph().tensors()); }
-  const format::Tensor& tensor(int32_t index) const {
-    return *graph().tensors()->Get(static_cast<uint32_t>(index));
+  /// The first is the main one.
+  size_t graph_count() const { return flatbuffers::VectorLength(model_->subgraphs()); }
+  const format::SubGraph& graph(uint32_t index) const { return *model_->subgraphs()->Get(index); }
+  size_t operator_count() const;
+  std::vector<const format::Signature*> signatures() const {
+    return items_of(model_->signatures());
   }
   /// Empty unless the tensor is a constant.
   Bytes contents(const format::Tensor& tensor) const;
@@ -48,9 +50,9 @@ class ModelFile {
  private:
   explicit ModelFile(Bytes bytes);
 
-  Status check_buffers() const;
-  Status check_graph() const;
-  Status check_tensors(const flatbuffers::Vector<int32_t>* indices, int32_t lowest) const;
+  Status check_graph(const format::SubGraph& graph) const;
+  Status check_tensors(const format::SubGraph& graph, const flatbuffers::Vector<int32_t>* indices,
+                       int32_t lowest) const;
   Status check_extent(uint64_t offset, uint64_t size) const;
   Bytes stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset, uint64_t size) const;
   const format::OperatorCode& code_of(const format::Operator& op) const {

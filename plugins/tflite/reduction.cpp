@@ -1,4 +1,4 @@
-// Reductions, and the normalisations that are built on them.
+// Reductions: over axes, running, and over windows.
 #include <algorithm>
 
 #include "rules.hpp"
@@ -10,8 +10,9 @@ namespace {
 ValueId distinct_axes(Operation& op) {
   std::optional<Dims> axes = op.known(op.input(1));
   const auto rank = op.rank(op.input(0));
-  if (!axes || !rank) return op.index_list(1);
+  if (!rank) return op.index_list(1);
   if (*rank == 0) return op.list({});
+  if (!axes) return op.index_list(1);
   for (int64_t& axis : *axes)
     if (axis < 0 && axis >= -*rank) axis += *rank;
   std::ranges::sort(*axes);
@@ -19,69 +20,85 @@ ValueId distinct_axes(Operation& op) {
   return op.list(*axes);
 }
 
-Translation reduce(Operation& op, const char* name) {
+Translation reduce_axes(Operation& op, const char* name) {
   return NewNode{name,
                  {op.input(0), distinct_axes(op)},
                  {{"keepdims", int64_t{op.options<format::Reducer>().keeps_dims()}},
                   {"noop_with_empty_axes", int64_t{1}}}};
 }
 
+NewNode search(const char* name, ValueId data, int64_t axis) {
+  return {name, {data}, {{"axis", axis}, {"keepdims", int64_t{0}}}};
+}
+
+// The axis is an attribute, so for a computed one the data is seen as [before, axis, after].
+Result<NewNode> search_computed_axis(Operation& op, const char* name, ValueId data) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  const ValueId shape = op.shape(data);
+  const ValueId extent = op.add(gather(shape, op.index_list(1)));
+  const ValueId axis = op.add({"Mod", {op.index(1), op.number(rank)}});
+  const ValueId is_before = op.add({"Less", {op.list(axes_from(0, rank)), axis}});
+  const ValueId before =
+      op.add({"ReduceProd", {op.add({"Where", {is_before, shape, op.number(1)}})}});
+  const ValueId lines =
+      op.add_like_input(reshape(data, op.add(join({before, extent, op.list({-1})}))));
+  const ValueId others = op.list(axes_from(0, rank - 1));
+  const ValueId skips = op.converted(op.add({"GreaterOrEqual", {others, axis}}), TENON_INT64);
+  return reshape(op.add(search(name, lines, 1)),
+                 op.add(gather(shape, op.add({"Add", {others, skips}}))));
+}
+
 Translation find_extreme(Operation& op, const char* name) {
-  TENON_TRY_ASSIGN(const int64_t axis, op.constant_number(1, "axis"));
   ValueId data = op.input(0);
   if (op.element(data) == TENON_BOOL) data = op.add(cast(data, TENON_UINT8));
-  NewNode search{name, {data}, {{"axis", axis}, {"keepdims", int64_t{0}}}};
-  if (op.output_type().element == TENON_INT64) return search;
-  return cast(op.add(std::move(search)), op.output_type().element);
+  const auto axis = op.known_index(1);
+  TENON_TRY_ASSIGN(NewNode found,
+                   axis ? search(name, data, *axis) : search_computed_axis(op, name, data));
+  if (op.output_type().element == TENON_INT64) return found;
+  return cast(op.add(std::move(found)), op.output_type().element);
 }
 
-Translation softmax(Operation& op) {
-  const float beta = op.options<format::Softmax>().beta();
-  if (beta == 1) return NewNode{"Softmax", {op.input(0)}};
-  return NewNode{"Softmax", {op.add({"Mul", {op.input(0), op.scalar(beta)}})}};
+Translation cumulative_sum(Operation& op) {
+  const auto& options = op.options<format::Cumsum>();
+  return NewNode{"CumSum",
+                 {op.input(0), op.index(1)},
+                 {{"exclusive", int64_t{options.is_exclusive()}},
+                  {"reverse", int64_t{options.is_reversed()}}}};
 }
 
-Translation l2_normalization(Operation& op) {
-  const ValueId norm = op.add({"ReduceL2", {op.input(0), op.list({-1})}});
-  return op.activated({"Div", {op.input(0), op.add({"Max", {norm, op.scalar(1e-6F)}})}},
-                      op.options<format::L2Norm>().activation());
-}
+struct Combination {
+  format::Reduction code;
+  const char *of_many, *of_two;
+};
+constexpr Combination combinations[] = {
+    {format::Reduction::ADD, "ReduceSum", "Add"},
+    {format::Reduction::MUL, "ReduceProd", "Mul"},
+    {format::Reduction::MINIMUM, "ReduceMin", "Min"},
+    {format::Reduction::MAXIMUM, "ReduceMax", "Max"},
+    {format::Reduction::ALL, "ReduceMin", "And"},
+    {format::Reduction::ANY, "ReduceMax", "Or"},
+};
 
-// ONNX takes the mean of the squares where TFLite takes their sum.
-Translation local_response_normalization(Operation& op) {
-  const auto& options = op.options<format::LocalResponseNorm>();
-  const int64_t size = 2 * int64_t{options.radius()} + 1;
-  const ValueId normalized = op.add({"LRN",
-                                     {op.add(transpose(op.input(0), {0, 3, 1, 2}))},
-                                     {{"size", size},
-                                      {"alpha", options.alpha() * static_cast<float>(size)},
-                                      {"beta", options.beta()},
-                                      {"bias", options.bias()}}});
-  return transpose(normalized, {0, 2, 3, 1});
-}
-
-// gamma * data / sqrt(mean(data^2) + epsilon), where gamma is the second input.
-NewNode scaled_by_root_mean_square(Operation& op, ValueId data, ValueId axes, float epsilon) {
-  const ValueId mean = op.add({"ReduceMean", {op.add({"Mul", {data, data}}), axes}});
-  const ValueId root = op.add({"Sqrt", {op.add({"Add", {mean, op.scalar(epsilon)}})}});
-  return {"Mul", {op.add({"Div", {data, root}}), op.input(1)}};
-}
-
-Translation instance_norm(Operation& op) {
-  const auto& options = op.options<format::InstanceNorm>();
+// The inputs are the data, a first value, and the window's shape, strides and dilations. Axis by
+// axis, the windows are gathered and reduced.
+Translation reduce_window(Operation& op) {
+  const auto* combination = std::ranges::find(
+      combinations, op.options<format::ReduceWindow>().reduction(), &Combination::code);
+  if (combination == std::end(combinations)) return unsupported("its function is not supported");
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
-  if (rank != 4) return unsupported("only inputs of rank 4 are supported");
-  const ValueId axes = op.list({1, 2});
-  const ValueId centered =
-      op.add({"Sub", {op.input(0), op.add({"ReduceMean", {op.input(0), axes}})}});
-  const float epsilon = options.epsilon() == 0 ? 1e-5F : options.epsilon();
-  const ValueId scaled = op.add(scaled_by_root_mean_square(op, centered, axes, epsilon));
-  return op.activated({"Add", {scaled, op.input(2)}}, options.activation());
-}
-
-Translation rms_norm(Operation& op) {
-  const float epsilon = op.options<format::RmsNorm>().epsilon();
-  return scaled_by_root_mean_square(op, op.input(0), op.list({-1}), epsilon == 0 ? 1e-6F : epsilon);
+  ValueId value = op.input(0);
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    const auto setting = [&](size_t index) { return op.item(op.index_list(index), axis); };
+    const ValueId taps = op.add({"Mul", {op.count_to(setting(2)), setting(4)}});
+    const ValueId reach =
+        op.add({"Mul", {op.add({"Sub", {setting(2), op.number(1)}}), setting(4)}});
+    const ValueId end = op.add({"Sub", {op.item(op.shape(op.input(0)), axis), reach}});
+    const ValueId starts = op.add({"Range", {op.number(0), end, setting(3)}});
+    const ValueId places = op.add({"Add", {op.add(op.unsqueeze(starts, {1})), taps}});
+    value = op.add(
+        reduce(combination->of_many, op.add(gather(value, places, axis)), op.list({axis + 1})));
+  }
+  return NewNode{combination->of_two, {value, op.as_scalar(op.input(1))}};
 }
 
 }  // namespace
@@ -90,19 +107,15 @@ Rules reduction_rules() {
   return {
       {Builtin::ARG_MAX, with(find_extreme, "ArgMax")},
       {Builtin::ARG_MIN, with(find_extreme, "ArgMin")},
-      {Builtin::INSTANCE_NORM, instance_norm},
-      {Builtin::L2_NORMALIZATION, l2_normalization},
-      {Builtin::LOCAL_RESPONSE_NORMALIZATION, local_response_normalization},
-      {Builtin::LOG_SOFTMAX, same_as("LogSoftmax")},
-      {Builtin::MEAN, with(reduce, "ReduceMean")},
-      {Builtin::REDUCE_ALL, with(reduce, "ReduceMin")},
-      {Builtin::REDUCE_ANY, with(reduce, "ReduceMax")},
-      {Builtin::REDUCE_MAX, with(reduce, "ReduceMax")},
-      {Builtin::REDUCE_MIN, with(reduce, "ReduceMin")},
-      {Builtin::REDUCE_PROD, with(reduce, "ReduceProd")},
-      {Builtin::RMS_NORM, rms_norm},
-      {Builtin::SOFTMAX, softmax},
-      {Builtin::SUM, with(reduce, "ReduceSum")},
+      {Builtin::CUMSUM, cumulative_sum},
+      {Builtin::MEAN, with(reduce_axes, "ReduceMean")},
+      {Builtin::REDUCE_ALL, with(reduce_axes, "ReduceMin")},
+      {Builtin::REDUCE_ANY, with(reduce_axes, "ReduceMax")},
+      {Builtin::REDUCE_MAX, with(reduce_axes, "ReduceMax")},
+      {Builtin::REDUCE_MIN, with(reduce_axes, "ReduceMin")},
+      {Builtin::REDUCE_PROD, with(reduce_axes, "ReduceProd")},
+      {Builtin::REDUCE_WINDOW, reduce_window},
+      {Builtin::SUM, with(reduce_axes, "ReduceSum")},
   };
 }
 

@@ -32,42 +32,50 @@ Translation bilinear(Operation& op) {
   return resize(op, mapping_of<format::ResizeBilinear>(op), "linear");
 }
 
-// The pixels that TFLite picks along one axis.
-struct Picks {
-  Dims pixels;
-  bool is_exact = true;  // Whether Resize picks the same.
-};
-
 // TFLite multiplies by a rounded ratio, so on a border between pixels it may fall on either side.
-Picks nearest_pixels(int64_t from, int64_t to, Mapping mapping) {
-  constexpr int64_t max_listed = 1 << 16;
-  Picks picks;
-  if (std::min(from, to) < 1 || std::max(from, to) > max_listed) return picks;
+bool resize_picks_alike(int64_t from, int64_t to, Mapping mapping) {
+  constexpr int64_t max_compared = 1 << 16;
+  if (std::min(from, to) < 1 || std::max(from, to) > max_compared) return true;
   const int64_t inset = mapping.aligns_corners && to > 1 ? 1 : 0;
   const float ratio = static_cast<float>(from - inset) / static_cast<float>(to - inset);
   const int64_t shift = mapping.has_half_pixels ? 1 : 0;  // In half pixels.
   for (int64_t x = 0; x < to; ++x) {
     const float place = static_cast<float>(2 * x + shift) / 2 * ratio;
     const auto pixel = static_cast<int64_t>(mapping.aligns_corners ? std::round(place) : place);
-    const int64_t exact =
-        ((2 * x + shift) * (from - inset) + inset * (to - inset)) / (2 * (to - inset));
-    picks.pixels.push_back(std::min(pixel, from - 1));
-    picks.is_exact = picks.is_exact && pixel == exact;
+    if (pixel != ((2 * x + shift) * (from - inset) + inset * (to - inset)) / (2 * (to - inset)))
+      return false;
   }
-  return picks;
+  return true;
+}
+
+// The pixels along one axis, in TFLite's own arithmetic.
+ValueId nearest_pixels(Operation& op, int64_t axis, Mapping mapping) {
+  const auto real = [&](ValueId value) { return op.converted(value, TENON_FLOAT32); };
+  const ValueId from = op.item(op.shape(op.input(0)), axis);
+  const ValueId to = op.item(op.index_list(1), axis - 1);
+  const ValueId one = op.number(1);
+  const ValueId inset =
+      mapping.aligns_corners ? op.add({"Min", {op.add({"Sub", {to, one}}), one}}) : op.number(0);
+  const ValueId ratio =
+      op.add({"Div", {real(op.add({"Sub", {from, inset}})), real(op.add({"Sub", {to, inset}}))}});
+  const ValueId shift = op.scalar(mapping.has_half_pixels ? 0.5F : 0, TENON_FLOAT32);
+  ValueId places = op.add({"Mul", {op.add({"Add", {real(op.count_to(to)), shift}}), ratio}});
+  if (mapping.aligns_corners)
+    places = op.add({"Add", {op.converted(places, TENON_FLOAT64), op.scalar(0.5F, TENON_FLOAT64)}});
+  return op.add({"Min", {op.converted(places, TENON_INT64), op.add({"Sub", {from, one}})}});
 }
 
 Translation nearest(Operation& op) {
   const Mapping mapping = mapping_of<format::ResizeNearest>(op);
   const Dims size = op.known(op.input(1)).value_or(Dims());
-  if (size.size() != 2) return resize(op, mapping, "nearest");
-  const Picks rows = nearest_pixels(op.extent(op.input(0), 1), size[0], mapping);
-  const Picks columns = nearest_pixels(op.extent(op.input(0), 2), size[1], mapping);
-  if ((rows.is_exact && columns.is_exact) || rows.pixels.empty() || columns.pixels.empty())
+  const auto is_alike = [&](size_t axis) {
+    return size.size() != 2 ||
+           resize_picks_alike(op.extent(op.input(0), axis), size[axis - 1], mapping);
+  };
+  if (!(mapping.aligns_corners && mapping.has_half_pixels) && is_alike(1) && is_alike(2))
     return resize(op, mapping, "nearest");
-  const ValueId tall =
-      op.add({"Gather", {op.input(0), op.list(rows.pixels)}, {{"axis", int64_t{1}}}});
-  return NewNode{"Gather", {tall, op.list(columns.pixels)}, {{"axis", int64_t{2}}}};
+  const ValueId tall = op.add_like_input(gather(op.input(0), nearest_pixels(op, 1, mapping), 1));
+  return gather(tall, nearest_pixels(op, 2, mapping), 2);
 }
 
 }  // namespace

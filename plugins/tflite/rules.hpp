@@ -21,7 +21,7 @@ using Rules = std::vector<Rule>;
 
 /// For an operator that ONNX has too, with the same inputs.
 inline Translator same_as(const char* name) {
-  return [name](Operation& op) { return NewNode{name, op.inputs()}; };
+  return [name](Operation& op) -> Translation { return NewNode{name, op.inputs()}; };
 }
 
 /// For a translation that several operators share, and that takes a parameter to tell them apart.
@@ -30,13 +30,27 @@ Translator with(Translation (*translate)(Operation&, Parameter), Parameter param
   return [=](Operation& op) { return translate(op, parameter); };
 }
 
+/// Applies a rule to an operator that has complex operands.
+Translation translate_complex(Operation& op, const Rule& rule);
+
+Rules complex_rules();
+Rules conversion_rules();
 Rules convolution_rules();
+Rules detection_rules();
 Rules elementwise_rules();
+Rules gathering_rules();
 Rules image_rules();
-Rules indexing_rules();
+Rules lstm_rules();
 Rules matrix_rules();
+Rules normalization_rules();
+Rules pooling_rules();
 Rules reduction_rules();
 Rules resize_rules();
+Rules rnn_rules();
+Rules scattering_rules();
 Rules shape_rules();
+Rules slicing_rules();
+/// These alone take operators that lack inputs or outputs, and pass complex tensors on whole.
+Rules control_rules();
 
 }  // namespace tenon::tflite

@@ -1,6 +1,4 @@
-// Operators that read, change or make shapes, and those that join and split tensors.
-#include <algorithm>
-
+// Operators that read, change or make shapes, and those that join tensors.
 #include "rules.hpp"
 
 namespace tenon::tflite {
@@ -26,26 +24,59 @@ Translation squeeze(Operation& op) {
   return NewNode{"Squeeze", {op.input(0), axes.empty() ? ValueId() : op.list(axes)}};
 }
 
-Translation permute(Operation& op) {
-  TENON_TRY_ASSIGN(Dims permutation, op.constant_list(1, "permutation"));
-  for (int64_t& axis : permutation) {
-    TENON_TRY_ASSIGN(axis, resolve_axis(axis, std::ssize(permutation)));
+// Transpose's order is an attribute, so for a computed one each element's place is worked out.
+Translation permute_by_places(Operation& op) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  if (rank == 0) return identity(op.input(0));
+  const ValueId shape = op.shape(op.input(0));
+  Values strides(static_cast<size_t>(rank), op.list({1}));
+  for (int64_t axis = rank - 1; axis > 0; --axis)
+    strides[axis - 1] = op.add({"Mul", {strides[axis], op.item(shape, axis)}});
+  const ValueId order = op.index_list(1);
+  const ValueId extents = op.add(gather(shape, order));
+  const ValueId steps = op.add(gather(op.add(join(strides)), order));
+  ValueId places = op.number(0);
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    const ValueId along =
+        op.add({"Mul", {op.count_to(op.item(extents, axis)), op.item(steps, axis)}});
+    places = op.add({"Add", {op.add(op.unsqueeze(places, {-1})), along}});
   }
-  return transpose(op.input(0), permutation);
+  return gather(op.add_like_input(reshape(op.input(0), op.list({-1}))), places);
 }
 
-Translation shape(Operation& op) {
-  return cast(op.add({"Shape", {op.input(0)}}), op.output_type().element);
+Translation permute(Operation& op) {
+  std::optional<Dims> permutation = op.known(op.input(1));
+  if (!permutation) return permute_by_places(op);
+  for (int64_t& axis : *permutation) {
+    TENON_TRY_ASSIGN(axis, resolve_axis(axis, std::ssize(*permutation)));
+  }
+  return transpose(op.input(0), *permutation);
 }
+
+Translation shape(Operation& op) { return cast(op.shape(op.input(0)), op.output_type().element); }
 
 Translation rank(Operation& op) {
-  return cast(op.add({"Size", {op.add({"Shape", {op.input(0)}})}}), op.output_type().element);
+  return cast(op.add({"Size", {op.shape(op.input(0))}}), op.output_type().element);
+}
+
+Translation broadcast_shapes(Operation& op) {
+  const ValueId a = op.index_list(0);
+  const ValueId b = op.index_list(1);
+  const ValueId length = op.add({"Max", {op.shape(a), op.shape(b)}});
+  const auto lengthened = [&](ValueId shape) {
+    const ValueId ones =
+        op.add({"Expand", {op.number(1), op.add({"Sub", {length, op.shape(shape)}})}});
+    return op.add(join({ones, shape}));
+  };
+  const ValueId first = lengthened(a);
+  const ValueId is_one = op.add({"Equal", {first, op.number(1)}});
+  return cast(op.add({"Where", {is_one, lengthened(b), first}}), op.output_type().element);
 }
 
 Translation fill(Operation& op) { return NewNode{"Expand", {op.input(1), op.index_list(0)}}; }
 
 Translation zeros_like(Operation& op) {
-  return NewNode{"Expand", {op.scalar(0), op.add({"Shape", {op.input(0)}})}};
+  return NewNode{"Expand", {op.scalar(0), op.shape(op.input(0))}};
 }
 
 Translation concatenation(Operation& op) {
@@ -56,49 +87,16 @@ Translation concatenation(Operation& op) {
 Translation pack(Operation& op) {
   const int64_t axis = op.options<format::Pack>().axis();
   const ValueId axes = op.list({axis});
-  std::vector<ValueId> parts = op.inputs();
-  for (ValueId& part : parts) part = op.add({"Unsqueeze", {part, axes}});
+  Values parts = op.inputs();
+  for (ValueId& part : parts) part = op.add_like_input({"Unsqueeze", {part, axes}});
   return join(parts, axis);
-}
-
-Translation unpack(Operation& op) {
-  const auto part = [&](size_t index) {
-    return NewNode{"Gather",
-                   {op.input(0), op.number(static_cast<int64_t>(index))},
-                   {{"axis", int64_t{op.options<format::Unpack>().axis()}}}};
-  };
-  while (op.output_count() > 1) op.split_off_last_output(part(op.output_count() - 1));
-  return part(0);
-}
-
-Translation split(Operation& op) {
-  TENON_TRY_ASSIGN(const int64_t axis, op.constant_number(0, "axis"));
-  const auto count = static_cast<int64_t>(op.output_count());
-  return NewNode{"Split", {op.input(1)}, {{"axis", axis}, {"num_outputs", count}}};
-}
-
-// One size may be -1, for what the others leave.
-Translation split_by_sizes(Operation& op) {
-  TENON_TRY_ASSIGN(const int64_t axis, op.constant_number(2, "axis"));
-  ValueId sizes = op.index_list(1);
-  if (const auto known = op.known(sizes); known && std::ranges::count(*known, -1) == 1) {
-    Dims is_rest;
-    int64_t sum = 0;
-    for (const int64_t size : *known) {
-      is_rest.push_back(size == -1 ? 1 : 0);
-      if (__builtin_add_overflow(sum, size, &sum)) return invalid("its sizes are too large");
-    }
-    const ValueId extent = op.add({"Gather", {op.add({"Shape", {op.input(0)}}), op.list({axis})}});
-    const ValueId shortfall = op.add({"Sub", {extent, op.list({sum})}});
-    sizes = op.add({"Add", {sizes, op.add({"Mul", {op.list(is_rest), shortfall}})}});
-  }
-  return NewNode{"Split", {op.input(0), sizes}, {{"axis", axis}}};
 }
 
 }  // namespace
 
 Rules shape_rules() {
   return {
+      {Builtin::BROADCAST_ARGS, broadcast_shapes},
       {Builtin::BROADCAST_TO, with(with_list, "Expand")},
       {Builtin::CONCATENATION, concatenation},
       {Builtin::EXPAND_DIMS, with(with_list, "Unsqueeze")},
@@ -108,12 +106,9 @@ Rules shape_rules() {
       {Builtin::RANK, rank},
       {Builtin::RESHAPE, reshape_tensor},
       {Builtin::SHAPE, shape},
-      {Builtin::SPLIT, split},
-      {Builtin::SPLIT_V, split_by_sizes},
       {Builtin::SQUEEZE, squeeze},
       {Builtin::TILE, with(with_list, "Tile")},
       {Builtin::TRANSPOSE, permute},
-      {Builtin::UNPACK, unpack},
       {Builtin::ZEROS_LIKE, zeros_like},
   };
 }

@@ -1,33 +1,43 @@
-// The file's tensors: their types, and the graph values that stand for them.
+// A subgraph's tensors, and the graph values that stand for them.
 #pragma once
 
-#include <tenon/cpp/builder.hpp>
-
-#include "model_file.hpp"
+#include "variables.hpp"
 
 namespace tenon::tflite {
 
 /// Tensors are named by indices that ModelFile has checked.
 class Tensors {
  public:
-  Tensors(const ModelFile& file, Builder builder)
-      : file_(&file), builder_(builder), values_(file.tensor_count()) {}
+  Tensors(const ModelFile& file, uint32_t graph, Builder builder, Variables& variables)
+      : file_(&file), graph_(graph), builder_(builder), variables_(&variables) {}
 
+  const ModelFile& file() const { return *file_; }
+  Builder builder() const { return builder_; }
+  Variables& variables() const { return *variables_; }
+
+  const format::Tensor& stored(int32_t index) const {
+    return *file_->graph(graph_).tensors()->Get(static_cast<uint32_t>(index));
+  }
   std::string name(int32_t index) const;
-  /// The type that the file declares, with open dimensions where its signature has them.
+  /// The type that the file declares, with the shape that it was saved with.
+  Result<TensorType> saved_type(int32_t index) const;
+  /// Likewise, with open dimensions where its signature has them.
   Result<TensorType> type(int32_t index) const;
 
-  void define(int32_t index, ValueId value) { values_[static_cast<size_t>(index)] = value; }
+  Status define(int32_t index, ValueId value);
   /// A constant joins the graph when it is first read, so one that tenon cannot hold is reported
   /// with its readers. `no_tensor` gives an absent value.
   Result<ValueId> value(int32_t index);
 
  private:
   Result<ValueId> add_constant(int32_t index) const;
+  Result<Variables::Variable> variable(int32_t index) const;
 
   const ModelFile* file_;
+  uint32_t graph_;
   Builder builder_;
-  std::vector<ValueId> values_;
+  Variables* variables_;
+  std::map<int32_t, ValueId> values_;
 };
 
 }  // namespace tenon::tflite
