@@ -1,16 +1,13 @@
 """The ways in which a TFLite or circle file can store a model, and where the two differ."""
 
-import struct
-
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from outcomes import assert_same, refusal
-from tflite_models import RELU, SAME, TANH, VALID, Model, ints, options, reals, run_litert
+from tflite_models import CIRCLE, RELU, TANH, Quantized, Model, ints, options, reals, run_litert
 
-CIRCLE = b"CIR0"
-INSTANCE_NORM, RMS_NORM, ROPE = -2, -6, -7
+GRU = -5
 X = reals(2, 4, 6, 3)
 W = reals(3)
 
@@ -20,19 +17,6 @@ def sum_model(activation=0):
     table = options("Add", fusedActivationFunction=activation)
     model.add("ADD", [model.input(X), model.constant(W)], table)
     return model
-
-
-class NormOptions:
-    """circle's tables for its normalisations, which LiteRT's schema lacks."""
-
-    def __init__(self, epsilon, activation=0):
-        self.epsilon, self.activation = epsilon, activation
-
-    def Pack(self, builder):  # noqa: N802
-        builder.StartObject(2)
-        builder.PrependFloat32Slot(0, self.epsilon, 0)
-        builder.PrependInt8Slot(1, self.activation, 0)
-        return builder.EndObject()
 
 
 def test_a_fused_tanh_is_applied(tenon):
@@ -79,43 +63,6 @@ def test_shapes_are_computed_from_an_open_batch(tenon, batch):
     assert_same(tenon.run(path, [x]), run_litert(path, [x]))
 
 
-@pytest.mark.parametrize(
-    ("padding", "taps", "shape"), [(SAME, 2, (8, 12)), (SAME, 4, (8, 12)), (VALID, 3, (9, 13))]
-)
-def test_mediapipes_transposed_convolution_is_the_builtin_with_a_bias(tenon, padding, taps, shape):
-    custom, builtin = Model(), Model()
-    constants = (reals(5, taps, taps, 3), reals(5))
-    operands = [custom.input(X), *map(custom.constant, constants)]
-    packed = struct.pack("<3i", padding + 1, 2, 2)
-    custom.add("Convolution2DTransposeBias", operands, custom_options=packed)
-    weights, bias = map(builtin.constant, constants)
-    operands = [builtin.constant(ints(2, *shape, 5)), weights, builtin.input(X), bias]
-    table = options("TransposeConv", padding=padding, strideH=2, strideW=2)
-    builtin.add("TRANSPOSE_CONV", operands, table)
-    want = run_litert(builtin.save(tenon.folder), [X])
-    assert_same(tenon.run(custom.save(tenon.folder), [X]), want)
-
-
-@pytest.mark.parametrize(("stored", "epsilon"), [(0, 1e-5), (0.5, 0.5)])
-def test_circle_instance_norm(tenon, stored, epsilon):
-    model, x = Model(), X / 100
-    operands = [model.input(x), model.constant(W), model.constant(W / 2)]
-    model.add(INSTANCE_NORM, operands, (254, NormOptions(stored, RELU)))
-    model.root.operatorCodes[0].builtinCode = 0  # As in files from before that field.
-    centred = x - x.mean((1, 2), keepdims=True)
-    want = np.maximum(W * centred / np.sqrt(x.var((1, 2), keepdims=True) + epsilon) + W / 2, 0)
-    assert_same(tenon.run(model.save(tenon.folder, CIRCLE), [x]), [want])
-
-
-@pytest.mark.parametrize(("stored", "epsilon"), [(0, 1e-6), (0.5, 0.5)])
-def test_rms_norm_exists_in_circle_only(tenon, stored, epsilon):
-    model, x = Model(), X / 100
-    model.add(RMS_NORM, [model.input(x), model.constant(W)], (250, NormOptions(stored)))
-    want = W * x / np.sqrt((x * x).mean(-1, keepdims=True) + epsilon)
-    assert_same(tenon.run(model.save(tenon.folder, CIRCLE), [x]), [want])
-    assert "BUILTIN_-6" in refusal(tenon, model.save(tenon.folder))
-
-
 def test_subgraph_slot_5_is_a_data_format_in_circle_only(tenon):
     model = sum_model()
     model.graph.debugMetadataIndex = 1
@@ -155,21 +102,19 @@ def test_what_the_verifier_cannot_see_is_checked_too(tenon, damage, cause):
 
 
 def test_quantised_weights_are_not_taken_for_plain_integers(tenon):
-    model = Model()
-    parameters = schema.QuantizationParametersT(scale=[0.5], zeroPoint=[1])
-    weights = model.constant(np.int8([1, 2, 3]), quantization=parameters)
-    model.add("ADD", [model.input(X), model.add("DEQUANTIZE", [weights])])
-    assert "quantised" in refusal(tenon, model.save(tenon.folder))
+    model, weights = Model(), Quantized(np.int8, 0.5, 1, np.int8([1, 2, 3]))
+    model.add("ADD", [model.input(X), model.add("DEQUANTIZE", [model.constant(weights)])])
+    assert_same(tenon.run(model.save(tenon.folder), [X]), [X + np.float32([0, 0.5, 1])])
 
 
 def test_all_unsupported_operators_are_listed_at_once(tenon):
     model = Model()
     value = model.add("Frobnicate", [model.input(X)], custom_options=b"\0\1")
     value = model.add("FULLY_CONNECTED", [value, model.constant(reals(2, 3)), -1])
-    value = model.add("MUL", [value, model.tensor(np.float32, [2], isVariable=True)])
-    value = model.add("RFFT2D", [value])
-    value = model.add(ROPE, [value])
-    model.add("FULLY_CONNECTED", [value, value], options("FullyConnected", weightsFormat=127))
+    value = model.add("MUL", [value, model.tensor("STRING", [2])])
+    value = model.add("RANDOM_UNIFORM", [value])
+    value = model.add(GRU, [value])
+    model.add("FULLY_CONNECTED", [value, value], options("FullyConnected", weightsFormat=5))
     message = refusal(tenon, model.save(tenon.folder, CIRCLE))
-    for word in ("Frobnicate", "MUL", "variable", "RFFT2D", "ROPE", "shuffled"):
+    for word in ("Frobnicate", "MUL", "element type", "RANDOM_UNIFORM", "GRU", "shuffled"):
         assert word in message

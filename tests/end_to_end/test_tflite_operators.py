@@ -1,35 +1,72 @@
 """TFLite's operators give what the LiteRT interpreter gives."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from outcomes import assert_same
-from tflite_cases import CASES, Case, Fed
-from tflite_models import Model, ints, options, reals, run_litert
+from tflite_case import Case, Fed, is_real, some
+from tflite_cases import BLOCK, CASES, TWICE_NAMED
+from tflite_models import ints, options, reals, run_litert
+
+MOVING = """BROADCAST_TO CONCATENATION EXPAND_DIMS FILL GATHER GATHER_ND RESHAPE REVERSE_V2
+    SELECT SELECT_V2 SLICE SQUEEZE STRIDED_SLICE TILE TRANSPOSE DYNAMIC_UPDATE_SLICE"""
+# Beyond the types of their own cases.
+ALSO_ON = {
+    np.bool_: f"{MOVING} UNPACK SCATTER_ND",
+    np.int32: f"""{MOVING} ABS ARG_MAX BATCH_TO_SPACE_ND CUMSUM DEPTH_TO_SPACE DILATE MATRIX_DIAG
+        MATRIX_SET_DIAG MIRROR_PAD NEG PACK PADV2 REDUCE_MAX REDUCE_MIN REDUCE_PROD REDUCE_WINDOW
+        REVERSE_SEQUENCE SCATTER_ND SEGMENT_SUM SIGN SPACE_TO_BATCH_ND SPACE_TO_DEPTH
+        SPARSE_TO_DENSE SPLIT SPLIT_V SUM TOPK_V2 UNIQUE UNPACK""",
+    np.int64: f"{MOVING} ADD CUMSUM MAXIMUM MEAN MUL NEG PACK RANGE SUB SUM TOPK_V2 UNIQUE",
+    np.uint8: "ARG_MIN CONCATENATION GATHER MAXIMUM SLICE TOPK_V2 TRANSPOSE",
+}
 
 
-def build(case, is_open):
-    """The case's model and inputs. `is_open` opens all axes of the data but the last."""
-    operands = case.operands
-    if not any(isinstance(operand, Fed) for operand in operands):
-        operands = [Fed(operands[0]), *operands[1:]]
-    model, tensors, inputs = Model(), [], []
-    for operand in operands:
-        if isinstance(operand, Fed):
-            inputs.append(np.asarray(operand.array))
-            tensors.append(model.input(inputs[-1], range(inputs[-1].ndim - 1) if is_open else ()))
-        else:
-            tensors.append(-1 if operand is None else model.constant(np.asarray(operand)))
-    model.add(case.op, tensors, case.table, case.dtype or inputs[0].dtype, case.count)
-    return model, inputs
+def retyped(case, dtype):
+    def change(_, value):
+        return (value * 5).astype(np.int32).astype(dtype) if is_real(value) else value
+
+    return case.changed(change, kind=dtype if case.kind == np.float32 else case.kind)
+
+
+def is_argument(operand):
+    return isinstance(operand, np.ndarray | np.generic) and operand.dtype.kind == "i"
+
+
+def has_arguments(case):
+    if case.operands[-1] is TWICE_NAMED:  # Only constant axes may repeat.
+        return False
+    return case.inputs()[0].dtype == np.float32 and any(map(is_argument, case.operands))
+
+
+def check(tenon, case, is_open=False):
+    path = case.save(tenon.folder, is_open)
+    assert_same(tenon.run(path, case.inputs()), run_litert(path, case.inputs()))
 
 
 @pytest.mark.parametrize("is_open", [False, True], ids=["fixed", "open"])
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.op}-")
+@pytest.mark.parametrize("case", CASES, ids=str)
 def test_an_operator_matches_litert(tenon, case, is_open):
-    model, inputs = build(case, is_open)
-    path = model.save(tenon.folder)
-    assert_same(tenon.run(path, inputs), run_litert(path, inputs))
+    check(tenon, case, is_open)
+
+
+@pytest.mark.parametrize(
+    "case",
+    [retyped(*some(CASES, op, 1), dtype) for dtype, ops in ALSO_ON.items() for op in ops.split()],
+    ids=str,
+)
+def test_an_operator_on_other_types(tenon, case):
+    check(tenon, case)
+
+
+@pytest.mark.parametrize("case", filter(has_arguments, CASES), ids=str)
+def test_shapes_axes_and_indices_may_be_known_only_while_running(tenon, case):
+    want = run_litert(case.save(tenon.folder), case.inputs())
+    operands = [Fed(operand) if is_argument(operand) else operand for operand in case.operands]
+    case = replace(case, operands=operands, kind=want[0].dtype, others=[y.dtype for y in want[1:]])
+    assert_same(tenon.run(case.save(tenon.folder), case.inputs()), want)
 
 
 @pytest.mark.parametrize(
@@ -42,7 +79,24 @@ def test_an_operator_matches_litert(tenon, case, is_open):
 )
 def test_the_nearest_pixel_on_a_border_is_the_one_that_litert_picks(tenon, extents, size, flags):
     table = options("ResizeNearestNeighbor", **flags)
-    case = Case("RESIZE_NEAREST_NEIGHBOR", [reals(1, *extents, 1), ints(*size)], table)
-    model, inputs = build(case, is_open=False)
-    path = model.save(tenon.folder)
-    assert_same(tenon.run(path, inputs), run_litert(path, inputs))
+    check(tenon, Case("RESIZE_NEAREST_NEIGHBOR", [reals(1, *extents, 1), ints(*size)], table))
+
+
+def test_a_narrow_fake_quantisation_has_one_step_less(tenon):
+    table = options("FakeQuant", min=-1.75, max=1.75, numBits=4, narrowRange=True)
+    got = tenon.run(Case("FAKE_QUANT", [BLOCK], table).save(tenon.folder), [BLOCK])
+    assert_same(got, [np.clip(np.round(BLOCK * 4) / 4, -1.75, 1.75)])
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        Case("GATHER", [Fed(BLOCK), Fed(ints(3))], options("Gather")),
+        Case("SCATTER_ND", [Fed(ints([7])), Fed(reals(1)), ints(7)], kind=np.float32),
+        Case("UNSORTED_SEGMENT_SUM", [Fed(BLOCK), Fed(ints(0, 2, 1)), np.int32(2)]),
+    ],
+    ids=str,
+)
+def test_an_index_out_of_range_is_an_error(tenon, case):
+    with pytest.raises(AssertionError, match="index"):
+        tenon.run(case.save(tenon.folder), case.inputs())

@@ -1,32 +1,18 @@
 """One-operator TFLite models, over the operators' options."""
 
-from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
+from tflite_case import Case, Fed
 from tflite_models import NONE, RELU, RELU6, RELU_N1_TO_1, SAME, VALID, ints, options, reals
 
 IMAGE = reals(2, 7, 6, 4)
 BLOCK = reals(3, 4, 5)
 WHOLE = (BLOCK * 10).astype(np.int32)
+TWICE_NAMED = ints(-1, 0, 2)  # Axes of BLOCK.
 CLAMPS = (NONE, RELU, RELU6, RELU_N1_TO_1)
-
-
-@dataclass
-class Fed:
-    """An operand that is an input of the model. Where a case has none, its first operand is."""
-
-    array: np.ndarray
-
-
-@dataclass
-class Case:
-    op: str
-    operands: list
-    table: tuple = (0, None)
-    dtype: type | None = None  # Of the outputs, if it is not that of the first input.
-    count: int = 1
+INT32, INT64 = 2, 4  # The format's numbers for them.
 
 
 def convolutions():
@@ -109,7 +95,7 @@ def elementwise():
         yield Case(op, [BLOCK, reals(5)])
         yield Case(op, [WHOLE, ints(3, -2, 1, 5, -7)])
     for op in ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"):
-        yield Case(op, [WHOLE // 8, ints(0, 1, -1, 0, 2)], dtype=bool)
+        yield Case(op, [WHOLE // 8, ints(0, 1, -1, 0, 2)], kind=bool)
     for op in ("LOGICAL_AND", "LOGICAL_OR"):
         yield Case(op, [BLOCK > 0, reals(5) > 0])
     yield Case("LOGICAL_NOT", [BLOCK > 0])
@@ -123,22 +109,53 @@ def elementwise():
     for condition in (BLOCK > 0, np.array([True, False, True])):
         yield Case("SELECT", [condition, Fed(BLOCK), -BLOCK])
     yield Case("SELECT_V2", [reals(5) > 0, Fed(BLOCK), reals(4, 1)])
-    for source, dtype in ((BLOCK * 9, np.int32), (WHOLE, bool), (BLOCK > 0, np.float32)):
-        yield Case("CAST", [source], dtype=dtype)
-    yield Case("DEQUANTIZE", [BLOCK.astype(np.float16)], dtype=np.float32)
+    for dtype in (np.int8, np.uint8, np.int16, np.uint16, np.int32, np.uint32):
+        bits = (WHOLE * 12345677).astype(dtype)
+        yield Case("BITWISE_XOR", [bits, bits[0, 0]])
+        yield Case("RIGHT_SHIFT", [bits, ints(0, 1, 7, 40, -2).astype(dtype)])
+    table = options("Bucketize", boundaries=[-3.0, 0.0, 0.5, 7.0])
+    for dtype in (np.float32, np.float64, np.int32, np.int64):
+        yield Case("BUCKETIZE", [(WHOLE / 2).astype(dtype)], table, np.int32)
+
+
+def conversions():
+    kinds = (np.float32, np.float16, np.int64, np.int32, np.int16, np.uint8, bool)
+    for source, kind in zip(kinds, np.roll(kinds, 2), strict=True):
+        yield Case("CAST", [np.abs(BLOCK * 9).astype(source)], kind=kind)
+    yield Case("CAST", [WHOLE * 99], kind=np.int8)
+    yield Case("DEQUANTIZE", [BLOCK.astype(np.float16)], kind=np.float32)
+    for (low, high), bits in product(((-1.1, 1.5), (0.3, 2)), (4, 8)):
+        yield Case("FAKE_QUANT", [BLOCK], options("FakeQuant", min=low, max=high, numBits=bits))
+    yield Case("BITCAST", [BLOCK], kind=np.int32)
+    yield Case("BITCAST", [BLOCK], kind=np.int8)
+    yield Case("BITCAST", [WHOLE.astype(np.int64)], kind=np.uint16)
+    yield Case("BITCAST", [WHOLE[..., :2].astype(np.int16)], kind=np.uint32)
 
 
 def reductions():
-    for axes, keeps in product((ints(1), ints(-1, 0, 2), ints(), np.int32(2)), (False, True)):
+    for axes, keeps in product((ints(1), TWICE_NAMED, ints(), np.int32(2)), (False, True)):
         table = options("Reducer", keepDims=keeps)
         for op in ("MEAN", "SUM", "REDUCE_MAX", "REDUCE_MIN", "REDUCE_PROD"):
             yield Case(op, [BLOCK, axes], table)
         yield Case("REDUCE_ANY", [BLOCK > 1, axes], table)
         yield Case("REDUCE_ALL", [BLOCK > -1, axes], table)
     yield Case("MEAN", [WHOLE, ints(1)], options("Reducer"))
-    for name, (dtype, code) in product(("Max", "Min"), ((np.int32, 2), (np.int64, 4))):
+    for name, (dtype, code) in product(("Max", "Min"), ((np.int32, INT32), (np.int64, INT64))):
         table = options(f"Arg{name}", outputType=code)
-        yield Case(f"ARG_{name.upper()}", [WHOLE // 8, ints(-2)], table, dtype)
+        yield Case(f"ARG_{name.upper()}", [BLOCK.round(), ints(-2)], table, dtype)
+    for is_exclusive, is_reversed in product((False, True), repeat=2):
+        table = options("Cumsum", exclusive=is_exclusive, reverse=is_reversed)
+        yield Case("CUMSUM", [BLOCK, np.int32(-2)], table)
+    window = [np.int64([2, 1, 2]), np.int64([1, 2, 2]), np.int64([1, 3, 2])]
+    for function in range(1, 5):
+        table = options("ReduceWindow", reduceFunction=function)
+        yield Case("REDUCE_WINDOW", [BLOCK, np.float32(0.5), *window], table)
+    for function, data, first in ((5, BLOCK > -1, True), (6, BLOCK > 1, False)):
+        table = options("ReduceWindow", reduceFunction=function)
+        yield Case("REDUCE_WINDOW", [data, np.bool_(first), *window], table)
+
+
+def normalizations():
     for beta in (1.0, 0.4):
         yield Case("SOFTMAX", [BLOCK], options("Softmax", beta=beta))
     yield Case("LOG_SOFTMAX", [BLOCK])
@@ -154,6 +171,9 @@ def images():
         yield Case("RESIZE_BILINEAR", [IMAGE, size], options("ResizeBilinear", **flags))
         table = options("ResizeNearestNeighbor", **flags)
         yield Case("RESIZE_NEAREST_NEIGHBOR", [IMAGE, size], table)
+    table = options("ResizeNearestNeighbor", alignCorners=True, halfPixelCenters=True)
+    yield Case("RESIZE_NEAREST_NEIGHBOR", [IMAGE, ints(10, 1)], table)
+    yield Case("DILATE", [BLOCK, ints(2, 1, 3), np.float32(1.5)])
     pads = ints([0, 1], [2, 0], [1, 3])
     yield Case("PAD", [BLOCK, pads])
     yield Case("PAD", [WHOLE, pads.astype(np.int64)])
@@ -191,10 +211,46 @@ def indexing():
         table = options("Gather", axis=axis, batchDims=batches)
         yield Case("GATHER", [BLOCK, ints([2, 0], [1, 1], [0, 2])], table)
     yield Case("GATHER_ND", [Fed(BLOCK), Fed(ints([2, 0], [1, 3]))])
-    yield Case("EMBEDDING_LOOKUP", [ints(2, 0, 2), BLOCK], dtype=np.float32)
+    yield Case("EMBEDDING_LOOKUP", [ints(2, 0, 2), BLOCK], kind=np.float32)
     for axis in (-1, 0, 1):
         operands = [ints([0, 3, -1], [2, 9, 1]), np.int32(4), np.float32(5), np.float32(-1)]
         yield Case("ONE_HOT", operands, options("OneHot", axis=axis), np.float32)
+    for count, kind in ((3, np.int32), (5, np.int16)):
+        yield Case("TOPK_V2", [BLOCK.round(), np.int32(count)], others=[kind])
+    for kind, code in ((np.int32, INT32), (np.int64, INT64)):
+        yield Case(
+            "UNIQUE", [BLOCK.round().ravel()], options("Unique", idxOutType=code), others=[kind]
+        )
+    for condition in (BLOCK > 1, BLOCK > 9, BLOCK.round(), WHOLE[0, 0]):
+        yield Case("WHERE", [condition], kind=np.int64)
+    for time, batch, lengths in ((1, 0, ints(4, 0, 2)), (0, 2, np.int64([3, 1, 2, 2, 3]))):
+        table = options("ReverseSequence", seqDim=time, batchDim=batch)
+        yield Case("REVERSE_SEQUENCE", [BLOCK, lengths], table)
+
+
+def scattering():
+    places = ints([2, 0], [1, 3], [2, 0])
+    yield Case("SCATTER_ND", [places, Fed(BLOCK[:, 0]), ints(3, 4, 5)])
+    table = options("SparseToDense")
+    for where, values, shape in (
+        (places[:2], reals(2), ints(3, 4)),
+        (np.int64([1, 4]), np.float32(2), np.int64([6])),
+        (np.int32(2), np.float32(2), ints(3)),
+    ):
+        yield Case("SPARSE_TO_DENSE", [where, shape, Fed(values), np.float32(-1)], table)
+    yield Case("SEGMENT_SUM", [BLOCK, ints(0, 0, 1)])
+    for name in ("SUM", "PROD", "MAX", "MIN"):
+        yield Case(f"UNSORTED_SEGMENT_{name}", [BLOCK, ints(2, -1, 2), np.int32(4)])
+        yield Case(f"UNSORTED_SEGMENT_{name}", [WHOLE, WHOLE[..., 0] % 4 - 1, ints(4)])
+    for combiner in range(3):
+        sparse = [ints(1, 2, 0, 2), ints([0, 0, 0], [1, 0, 0], [1, 0, 1], [1, 1, 1]), ints(3, 2, 2)]
+        table = options("EmbeddingLookupSparse", combiner=combiner)
+        yield Case("EMBEDDING_LOOKUP_SPARSE", [*sparse, np.abs(reals(4)), BLOCK], table, np.float32)
+    for shape, start in product(((2, 2, 3), (3, 1, 5), (3, 4, 5)), (ints(1, 1, 0), ints(9, -2, 4))):
+        yield Case("DYNAMIC_UPDATE_SLICE", [BLOCK, reals(*shape, seed=1), start])
+    yield Case("MATRIX_DIAG", [BLOCK])
+    for matrices in (BLOCK, reals(3, 6, 4)):
+        yield Case("MATRIX_SET_DIAG", [matrices, reals(3, 4)])
 
 
 def shapes():
@@ -205,9 +261,9 @@ def shapes():
     yield Case("SQUEEZE", [reals(1, 3, 1)], options("Squeeze"))
     yield Case("EXPAND_DIMS", [BLOCK, np.int32(-2)])
     yield Case("TRANSPOSE", [BLOCK, ints(-1, 0, 1)])
-    yield Case("SHAPE", [BLOCK], options("Shape", outType=2), np.int32)
-    yield Case("RANK", [BLOCK], dtype=np.int32)
-    yield Case("FILL", [ints(2, 3), np.float32(1.5)], dtype=np.float32)
+    yield Case("SHAPE", [BLOCK], options("Shape", outType=INT32), np.int32)
+    yield Case("RANK", [BLOCK], kind=np.int32)
+    yield Case("FILL", [ints(2, 3), np.float32(1.5)], kind=np.float32)
     yield Case("ZEROS_LIKE", [WHOLE])
     yield Case("RANGE", [np.int32(9), np.int32(-2), np.int32(-3)])
     yield Case("RANGE", [np.float32(0.5), np.float32(3), np.float32(0.75)])
@@ -216,11 +272,19 @@ def shapes():
     yield Case("CONCATENATION", [BLOCK, reals(3, 2, 5)], options("Concatenation", axis=-2))
     for axis in (0, -1):
         yield Case("PACK", [BLOCK, -BLOCK], options("Pack", valuesCount=2, axis=axis))
-    yield Case("UNPACK", [BLOCK], options("Unpack", num=4, axis=-2), count=4)
-    yield Case("SPLIT", [np.int32(1), Fed(BLOCK)], options("Split", numSplits=2), count=2)
+    yield Case("UNPACK", [BLOCK], options("Unpack", num=4, axis=-2), others=[None] * 3)
+    yield Case("SPLIT", [np.int32(1), Fed(BLOCK)], options("Split", numSplits=2), others=[None])
     for sizes in (ints(1, 3, 1), ints(2, -1, 1)):
-        yield Case("SPLIT_V", [BLOCK, sizes, np.int32(-1)], options("SplitV", numSplits=3), count=3)
+        yield Case(
+            "SPLIT_V",
+            [BLOCK, sizes, np.int32(-1)],
+            options("SplitV", numSplits=3),
+            others=[None] * 2,
+        )
+    for kind in (np.int32, np.int64):
+        yield Case("BROADCAST_ARGS", [np.array([4, 1], kind), np.array([2, 1, 3], kind)])
 
 
-FAMILIES = (convolutions, transposed_convolutions, pools, matrices, elementwise, reductions)
-CASES = [case for family in (*FAMILIES, images, indexing, shapes) for case in family()]
+FAMILIES = (convolutions, transposed_convolutions, pools, matrices, elementwise, conversions)
+FAMILIES += (reductions, normalizations, images, indexing, scattering, shapes)
+CASES = [case for family in FAMILIES for case in family()]

@@ -1,16 +1,23 @@
 """Builds small TFLite and circle models, and asks the LiteRT interpreter what they give."""
 
+from dataclasses import dataclass, replace
+
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 SAME, VALID = schema.Padding.SAME, schema.Padding.VALID
-NONE, RELU, RELU_N1_TO_1, RELU6, TANH = range(5)
+NONE, RELU, RELU_N1_TO_1, RELU6, TANH, SIGN_BIT = range(6)
+CIRCLE = b"CIR0"
+
+OPTIMIZED = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+REFERENCE = OpResolverType.BUILTIN_REF
+XNNPACK = OpResolverType.BUILTIN  # Only this delegate has MediaPipe's operators.
 
 
-def reals(*shape):
-    return np.random.default_rng(shape).standard_normal(shape).astype(np.float32)
+def reals(*shape, seed=0):
+    return np.random.default_rng([*shape, seed]).standard_normal(shape).astype(np.float32)
 
 
 def ints(*items):
@@ -19,35 +26,103 @@ def ints(*items):
 
 def options(table, **fields):
     """The tag and the table of an operator's options."""
-    tag = getattr(schema.BuiltinOptions, f"{table}Options")
-    return tag, getattr(schema, f"{table}OptionsT")(**fields)
+    name = f"{table}Options"
+    made = getattr(schema, f"{name}T")(**fields)
+    if hasattr(schema.BuiltinOptions, name):
+        return {"builtinOptionsType": getattr(schema.BuiltinOptions, name), "builtinOptions": made}
+    return {"builtinOptions2Type": getattr(schema.BuiltinOptions2, name), "builtinOptions2": made}
+
+
+@dataclass
+class Quantized:
+    """A quantised type, or with `stored` a tensor of one. `scale` broadcasts to the tensor."""
+
+    dtype: type
+    scale: float | np.ndarray
+    zero: int = 0
+    stored: np.ndarray | None = None
+
+    @staticmethod
+    def covering(dtype, *arrays):
+        """The type that a converter would choose for activations."""
+        low = min(0, *(array.min(initial=0) for array in arrays))
+        high = max(1e-3, *(array.max(initial=0) for array in arrays))
+        if dtype == np.int16:
+            return Quantized(dtype, np.float32(max(high, -low) / 32767))
+        scale = np.float32((high - low) / 255)
+        return Quantized(dtype, scale, round(np.iinfo(dtype).min - low / scale))
+
+    @staticmethod
+    def weights(array, axis=None, dtype=np.int8, limit=127):
+        """Symmetric, with one scale or with one for each index of `axis`."""
+        others = tuple(other for other in range(array.ndim) if other != axis)
+        return Quantized(dtype, np.abs(array).max(others, keepdims=True) / limit).of(array)
+
+    def of(self, array):
+        limits = np.iinfo(self.dtype)
+        steps = np.round(array.astype(np.float64) / self.scale) + self.zero
+        return replace(self, stored=np.clip(steps, limits.min, limits.max).astype(self.dtype))
+
+    def real(self):
+        return np.asarray((self.stored.astype(np.float64) - self.zero) * self.scale, np.float32)
+
+    def parameters(self):
+        scales = np.ravel(self.scale).tolist()
+        axis = int(np.argmax(np.shape(self.scale) or 0))
+        return schema.QuantizationParametersT(
+            scale=scales, zeroPoint=[self.zero] * len(scales), quantizedDimension=axis
+        )
+
+
+def stored(value):
+    return np.asarray(value.stored if isinstance(value, Quantized) else value)
+
+
+def kind_of(value):
+    return value if isinstance(value, Quantized) else np.asarray(value).dtype
 
 
 class Model:
-    """Tensors are numbered in the order of the calls. -1 leaves an operator's input out."""
+    """A model, or a further subgraph of one. Tensors are numbered in the order of the calls.
 
-    def __init__(self):
+    A kind is a NumPy type, a Quantized or the format's name for a type.
+    """
+
+    def __init__(self, main=None):
         self.graph = schema.SubGraphT(tensors=[], inputs=[], outputs=[], operators=[])
-        self.root = schema.ModelT(3, [], [self.graph], buffers=[schema.BufferT()])
+        self.root = main.root if main else schema.ModelT(3, [], [], buffers=[schema.BufferT()])
+        self.index = len(self.root.subgraphs)
+        self.root.subgraphs.append(self.graph)
 
-    def tensor(self, dtype, shape=(), **fields):
-        element = getattr(schema.TensorType, np.dtype(dtype).name.upper())
+    def tensor(self, kind, shape=(), **fields):
+        if isinstance(kind, Quantized):
+            kind, fields = kind.dtype, {"quantization": kind.parameters(), **fields}
+        element = kind if isinstance(kind, str) else np.dtype(kind).name.upper()
         name = f"t{len(self.graph.tensors)}"
-        self.graph.tensors.append(schema.TensorT(list(shape), element, name=name, **fields))
+        made = schema.TensorT(list(shape), getattr(schema.TensorType, element), name=name, **fields)
+        self.graph.tensors.append(made)
         return len(self.graph.tensors) - 1
 
-    def input(self, array, open_axes=()):
-        shape = [1 if axis in open_axes else n for axis, n in enumerate(array.shape)]
-        signature = [-1 if axis in open_axes else n for axis, n in enumerate(array.shape)]
-        self.graph.inputs.append(self.tensor(array.dtype, shape, shapeSignature=signature))
+    def input(self, value, open_axes=()):
+        extents = list(enumerate(stored(value).shape))
+        shape = [1 if axis in open_axes else n for axis, n in extents]
+        signature = [-1 if axis in open_axes else n for axis, n in extents]
+        self.graph.inputs.append(self.tensor(kind_of(value), shape, shapeSignature=signature))
         return self.graph.inputs[-1]
 
-    def constant(self, array, **fields):
+    def buffer(self, array):
         self.root.buffers.append(schema.BufferT(np.frombuffer(array.tobytes(), np.uint8)))
-        return self.tensor(array.dtype, array.shape, buffer=len(self.root.buffers) - 1, **fields)
+        return len(self.root.buffers) - 1
 
-    def add(self, op, inputs, table=(0, None), dtype=np.float32, count=1, custom_options=None):
-        """Adds a builtin by name or code, or a custom operator. Its outputs become the model's."""
+    def constant(self, value, **fields):
+        array = stored(value)
+        return self.tensor(kind_of(value), array.shape, buffer=self.buffer(array), **fields)
+
+    def add_all(self, op, inputs, table, kinds, custom_options=None):
+        """Adds a builtin by name or code, or a custom operator. Its outputs become the graph's.
+
+        -1 leaves an input out.
+        """
         code = schema.OperatorCodeT()
         if custom_options is not None:
             code.customCode, op = op, "CUSTOM"
@@ -55,12 +130,17 @@ class Model:
         code.deprecatedBuiltinCode = min(code.builtinCode, 127)
         code.version = 2 if op == "BROADCAST_TO" else 1  # LiteRT has no first version of it.
         self.root.operatorCodes.append(code)
-        outputs = [self.tensor(dtype) for _ in range(count)]
-        operator = schema.OperatorT(len(self.root.operatorCodes) - 1, inputs, outputs, *table)
+        outputs = [self.tensor(kind) for kind in kinds]
+        operator = schema.OperatorT(
+            len(self.root.operatorCodes) - 1, inputs, outputs, **table or {}
+        )
         operator.customOptions = custom_options and list(custom_options)
         self.graph.operators.append(operator)
-        self.graph.outputs = outputs
-        return outputs[0]
+        self.graph.outputs = list(outputs)
+        return outputs
+
+    def add(self, op, inputs, table=None, kind=np.float32, custom_options=None):
+        return self.add_all(op, inputs, table, [kind], custom_options)[0]
 
     def to_bytes(self, identifier=b"TFL3"):
         builder = flatbuffers.Builder()
@@ -73,15 +153,38 @@ class Model:
         return path
 
 
-def run_litert(path, inputs):
-    interpreter = Interpreter(
-        str(path), experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    )
+def stream_litert(path, inputs, kernels=OPTIMIZED):
+    """As `tenon run --stream`: inputs and outputs have a first axis of steps."""
+    interpreter = Interpreter(str(path), experimental_op_resolver_type=kernels)
     indices = [details["index"] for details in interpreter.get_input_details()]
     for index, array in zip(indices, inputs, strict=True):
-        interpreter.resize_tensor_input(index, array.shape)
+        interpreter.resize_tensor_input(index, array.shape[1:])
     interpreter.allocate_tensors()
-    for index, array in zip(indices, inputs, strict=True):
-        interpreter.set_tensor(index, array)
-    interpreter.invoke()
-    return [interpreter.get_tensor(output["index"]) for output in interpreter.get_output_details()]
+
+    def contents(output):
+        if 0 in output["shape"]:  # The interpreter refuses to give a tensor without memory.
+            return np.empty(output["shape"], output["dtype"])
+        return interpreter.get_tensor(output["index"])
+
+    steps = []
+    for arrays in zip(*inputs, strict=True):
+        for index, array in zip(indices, arrays, strict=True):
+            interpreter.set_tensor(index, array)
+        interpreter.invoke()
+        steps.append([contents(output) for output in interpreter.get_output_details()])
+    return [np.stack(output) for output in zip(*steps, strict=True)]
+
+
+def run_litert(path, inputs, kernels=OPTIMIZED):
+    outputs = stream_litert(path, [array[np.newaxis] for array in inputs], kernels)
+    return [np.asarray(output[0]) for output in outputs]
+
+
+def assert_within(got, want, steps):
+    """For quantised outputs. Those of other types must not differ by more than rounding."""
+    for ours, theirs in zip(got, want, strict=True):
+        if theirs.dtype in (np.int8, np.uint8, np.int16):
+            assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
+            np.testing.assert_allclose(ours.astype(int), theirs.astype(int), rtol=0, atol=steps)
+        else:
+            np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-5, strict=True)

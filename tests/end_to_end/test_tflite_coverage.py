@@ -1,0 +1,35 @@
+"""Every operator of the format is either translated and tested, or documented as refused."""
+
+import re
+
+import pytest
+from ai_edge_litert import schema_py_generated as schema
+
+from tflite_cases import CASES
+
+
+@pytest.fixture
+def translated(repository):
+    sources = "".join(path.read_text() for path in (repository / "plugins/tflite").glob("*.cpp"))
+    tables = "".join(
+        re.findall(r"^Rules \w+_rules\(\) \{.*?^\}", sources, re.DOTALL | re.MULTILINE)
+    )
+    builtins = set(re.findall(r"\{Builtin::(\w+),", tables)) - {"CUSTOM"}
+    return builtins | set(re.findall(r'\{Builtin::CUSTOM,\s+\w+,\s+"(\w+)"', tables))
+
+
+def test_every_translated_operator_has_a_case(repository, translated):
+    tests = "".join(
+        path.read_text() for path in (repository / "tests/end_to_end").glob("*tflite*.py")
+    )
+    cases = tests.replace((repository / "tests/end_to_end/test_tflite_coverage.py").read_text(), "")
+    assert {"ADD", "WHILE", "ROPE", "TFLite_Detection_PostProcess"} <= translated
+    assert translated - {case.op for case in CASES} - set(re.findall(r'"(\w+)"', cases)) == set()
+
+
+def test_every_other_operator_is_documented_as_refused(repository, translated):
+    page = (repository / "docs/tflite.md").read_text()
+    refused = set(re.findall(r"\w+", page.split("## What is refused")[1].split("\n## ")[0]))
+    builtins = {name for name in vars(schema.BuiltinOperator) if name.isupper()}
+    builtins -= {"CUSTOM", "PLACEHOLDER_FOR_GREATER_OP_CODES"}
+    assert {name for name in builtins - translated - refused if "STABLEHLO" not in name} == set()

@@ -1,0 +1,187 @@
+"""TFLite's operators on quantised tensors, made from their float cases as a converter would."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from outcomes import assert_same
+from tflite_case import Case, Fed, is_real, some, value_of
+from tflite_cases import BLOCK, CASES
+from tflite_models import REFERENCE, Quantized, assert_within, options, reals, run_litert
+
+# These keep one type for all their operands.
+KEEPING = """AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE EXPAND_DIMS GATHER
+    GATHER_ND MAX_POOL_2D MAXIMUM MINIMUM MIRROR_PAD PACK PAD PADV2 REDUCE_MAX REDUCE_MIN RESHAPE
+    RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR REVERSE_V2 SELECT SELECT_V2 SLICE SPACE_TO_BATCH_ND
+    SPACE_TO_DEPTH SPLIT SPLIT_V SQUEEZE STRIDED_SLICE TILE TOPK_V2 TRANSPOSE UNPACK CONCATENATION
+    DYNAMIC_UPDATE_SLICE FILL""".split()
+RESCALING = """ABS ADD ARG_MAX ARG_MIN BATCH_MATMUL DIV ELU EXP GELU HARD_SWISH L2_NORMALIZATION
+    LEAKY_RELU LOG LOG_SOFTMAX LOGISTIC MEAN MUL PRELU REDUCE_PROD RELU RELU6 RELU_0_TO_1
+    RELU_N1_TO_1 RSQRT SOFTMAX SQRT SQUARED_DIFFERENCE SUB SUM TANH""".split()
+# The place of the data, the place of the bias, and the weights' axis of output channels.
+LAYERS = {
+    "CONV_2D": (0, 2, 0),
+    "DEPTHWISE_CONV_2D": (0, 2, 3),
+    "FULLY_CONNECTED": (0, 2, 0),
+    "TRANSPOSE_CONV": (2, 3, 0),
+}
+# These are checked only against their definition, since LiteRT has no kernel for the type, or one
+# that is far from exact: it interpolates EXP, GELU, LOG and RSQRT in a table, and PRELU overflows.
+WITHOUT_PEER = {
+    np.int8: "",
+    np.uint8: "ABS BATCH_MATMUL ELU EXP LOG REDUCE_PROD RSQRT SQRT SQUARED_DIFFERENCE",
+    np.int16: """ARG_MAX ARG_MIN DEPTH_TO_SPACE ELU EXP GELU HARD_SWISH L2_NORMALIZATION LOG
+        LOG_SOFTMAX PRELU RELU_0_TO_1 RELU_N1_TO_1 RSQRT SPACE_TO_DEPTH SQUARED_DIFFERENCE""",
+}
+
+
+def fixed_output(op, dtype):
+    """The type of the output, for the operators that prescribe one."""
+    limits = np.iinfo(dtype)
+    if dtype == np.int16:
+        return Quantized(dtype, 1 / 32768) if op in ("LOGISTIC", "SOFTMAX", "TANH") else None
+    if op in ("LOGISTIC", "SOFTMAX"):
+        return Quantized(dtype, 1 / 256, limits.min)
+    if op in ("TANH", "L2_NORMALIZATION"):
+        return Quantized(dtype, 1 / 128, limits.min + 128)
+    return Quantized(dtype, 1 / 16, limits.max) if op == "LOG_SOFTMAX" else None
+
+
+def quantized_layer(case, dtype):
+    """Per channel, but for legacy uint8."""
+    data_place, bias_place, axis = LAYERS[case.op]
+    data, weights = value_of(case.operands[data_place]), value_of(case.operands[1])
+    made = {
+        data_place: Quantized.covering(dtype, data).of(data),
+        1: Quantized.weights(weights, axis),
+    }
+    if dtype == np.uint8:
+        made[1] = Quantized.covering(dtype, weights).of(weights)
+    scales = made[data_place].scale * np.ravel(made[1].scale)
+    bias = Quantized(np.int64 if dtype == np.int16 else np.int32, scales)
+    return case.changed(lambda at, x: bias.of(x) if at == bias_place else made.get(at, x))
+
+
+def quantized(case, dtype, folder):
+    results = run_litert(case.save(folder), case.inputs())
+    output = fixed_output(case.op, dtype) or Quantized.covering(dtype, results[0])
+    if case.op in LAYERS:
+        made = quantized_layer(case, dtype)
+    elif case.op in KEEPING:
+        output = Quantized.covering(dtype, *filter(is_real, map(value_of, case.operands)))
+        made = case.changed(lambda _, x: output.of(x) if is_real(x) else x)
+    else:
+        made = case.changed(lambda _, x: Quantized.covering(dtype, x).of(x) if is_real(x) else x)
+    return replace(made, kind=output) if results[0].dtype == np.float32 else made
+
+
+def by_definition(case, folder):
+    """Dequantises, runs LiteRT's float kernel, and quantises."""
+    real = case.changed(lambda _, x: x.real() if isinstance(x, Quantized) else x)
+    real.kind = np.float32 if isinstance(case.kind, Quantized) else case.kind
+    results = run_litert(real.save(folder), real.inputs())
+    return [case.kind.of(y).stored if y.dtype == np.float32 else y for y in results]
+
+
+def variants():
+    for dtype in (np.int8, np.uint8, np.int16):
+        for op in (*KEEPING, *RESCALING, *LAYERS):
+            count = (8 if op in LAYERS else 3) if dtype == np.int8 else (3 if op in LAYERS else 1)
+            for case in some(CASES, op, count):
+                yield pytest.param(case, dtype, id=f"{op}-{dtype.__name__}-")
+
+
+@pytest.mark.parametrize(("case", "dtype"), variants())
+def test_a_quantised_operator_matches_litert(tenon, case, dtype):
+    case = quantized(case, dtype, tenon.folder)
+    exact = by_definition(case, tenon.folder)
+    path = case.save(tenon.folder)
+    got = tenon.run(path, case.inputs())
+    assert_within(got, exact, 1)
+    if case.op not in WITHOUT_PEER[dtype].split():
+        assert_within(got, run_litert(path, case.inputs(), REFERENCE), 1)
+
+
+def covered(dtype, array):
+    return Quantized.covering(dtype, array).of(array)
+
+
+def conversions():
+    for dtype in (np.int8, np.uint8, np.int16):
+        narrow = Quantized.covering(dtype, BLOCK / 2)
+        yield Case("QUANTIZE", [BLOCK], kind=narrow)
+        yield Case("QUANTIZE", [covered(np.int8, BLOCK)], kind=narrow)
+        yield Case("DEQUANTIZE", [covered(dtype, BLOCK)], kind=np.float32)
+        yield Case("CAST", [covered(dtype, BLOCK)], kind=np.int32)
+    by_axis = Quantized.weights(BLOCK, 1)
+    yield Case("QUANTIZE", [BLOCK], kind=by_axis)
+    yield Case("DEQUANTIZE", [by_axis], kind=np.float32)
+    yield Case("CAST", [np.abs(BLOCK * 50)], kind=Quantized(np.uint8, 0.1, 3))
+    for op in ("EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"):
+        sides = [Quantized(np.int8, 0.5, 3).of(BLOCK), Quantized(np.int8, 0.25, -9).of(reals(5))]
+        yield Case(op, sides, kind=bool)
+    parts = [covered(np.uint8, BLOCK), covered(np.uint8, BLOCK + 2)]
+    yield Case("CONCATENATION", parts, options("Concatenation"), Quantized(np.uint8, 0.03, 90))
+    factors = [Quantized.weights(BLOCK), Fed(Quantized.weights(reals(5, 2)))]
+    yield Case("BATCH_MATMUL", [Fed(factors[0]), factors[1]], options("BatchMatMul"), np.int32)
+
+
+@pytest.mark.parametrize("case", conversions(), ids=str)
+def test_operands_of_different_types(tenon, case):
+    path = case.save(tenon.folder)
+    assert_within(tenon.run(path, case.inputs()), run_litert(path, case.inputs(), REFERENCE), 1)
+
+
+def test_an_integer_bias_counts_as_stored_whatever_scale_it_declares(tenon):
+    case = quantized(some(CASES, "CONV_2D", 1)[0], np.int8, tenon.folder)
+    want = run_litert(case.save(tenon.folder), case.inputs(), REFERENCE)
+    for bias in (case.operands[2].stored, replace(case.operands[2], scale=1.0)):
+        case.operands[2] = bias
+        assert_within(tenon.run(case.save(tenon.folder), case.inputs()), want, 1)
+
+
+def test_shuffled_bytes_are_put_back_in_order(tenon):
+    data = Quantized(np.uint8, 1 / 32, 128).of(reals(4, 32))
+    weights = Quantized(np.uint8, 1 / 32, 128).of(reals(8, 32))
+    tiles = weights.stored.reshape(2, 4, 2, 16).transpose(0, 2, 1, 3).reshape(8, 32) ^ 128
+    operands = [data, replace(weights, stored=tiles), Quantized(np.int32, 1 / 1024).of(reals(8))]
+    table = options("FullyConnected", weightsFormat=1)
+    model = Case("FULLY_CONNECTED", operands, table, Quantized(np.int16, 1 / 512), [None]).build()
+    model.graph.tensors[model.graph.outputs.pop()].shape = [4, 32]
+    path = model.save(tenon.folder)
+    assert_within(tenon.run(path, [data.stored]), run_litert(path, [data.stored], REFERENCE), 1)
+
+
+def hybrids():
+    for op in ("CONV_2D", "DEPTHWISE_CONV_2D", "FULLY_CONNECTED", "TRANSPOSE_CONV"):
+        for case in some(CASES, op, 3)[:2]:
+            yield case, LAYERS[op][2]
+    for op in ("CONV_2D", "FULLY_CONNECTED", "BATCH_MATMUL", "EMBEDDING_LOOKUP"):
+        for case in some(CASES, op, 3)[:2]:
+            yield case, None
+    yield *some(CASES, "EMBEDDING_LOOKUP", 1), 0
+
+
+@pytest.mark.parametrize(("case", "axis"), hybrids(), ids=str)
+def test_quantised_weights_under_float_data(tenon, case, axis):
+    """LiteRT rounds the data to 8 bits as well, so it agrees only to a hundredth or so."""
+    weights = Quantized.weights(case.operands[1], axis)
+    exact = case.changed(lambda at, x: weights.real() if at == 1 else x)
+    want = run_litert(exact.save(tenon.folder), case.inputs())
+    path = case.changed(lambda at, x: weights if at == 1 else x).save(tenon.folder)
+    got = tenon.run(path, case.inputs())
+    assert_same(got, want)
+    theirs = run_litert(path, case.inputs())[0]
+    np.testing.assert_allclose(got[0], theirs, rtol=0, atol=0.02 * np.abs(theirs).max())
+
+
+def test_early_converters_label_the_signed_weights_of_a_float_layer_as_uint8(tenon):
+    weights = Quantized.weights(reals(6, 5))
+    labelled = replace(weights, dtype=np.uint8, stored=weights.stored.view(np.uint8))
+    path = Case("FULLY_CONNECTED", [BLOCK, labelled, None], options("FullyConnected")).save(
+        tenon.folder
+    )
+    want = BLOCK.reshape(-1, 5) @ weights.real().T
+    np.testing.assert_allclose(run_litert(path, [BLOCK])[0], want, atol=0.05)
+    assert_same(tenon.run(path, [BLOCK]), [want])

@@ -1,0 +1,278 @@
+"""The fused recurrent operators match LiteRT, run after run, with the state that they keep."""
+
+from dataclasses import dataclass, replace
+from itertools import count, product
+
+import numpy as np
+import pytest
+
+from outcomes import assert_same
+from tflite_case import Case, Fed, State, value_of
+from tflite_models import (
+    NONE,
+    REFERENCE,
+    RELU,
+    RELU6,
+    SIGN_BIT,
+    TANH,
+    Quantized,
+    assert_within,
+    options,
+    reals,
+    stream_litert,
+)
+
+BATCH, TIME, FEATURES, CELLS, PROJECTED = 2, 4, 5, 6, 3
+SEEDS = count()
+
+
+def weights(*shape):
+    return reals(*shape, seed=next(SEEDS)) / 2
+
+
+def zeros(*shape):
+    return State(np.zeros(shape, np.float32))
+
+
+def sequence(is_time_major):
+    return 2 * weights(*((TIME, BATCH) if is_time_major else (BATCH, TIME)), FEATURES)
+
+
+@dataclass
+class Lstm:
+    couples_gates: bool = False
+    has_peepholes: bool = False
+    projects: bool = False
+    normalizes: bool = False
+    is_diagonal: bool = False
+
+    def gates(self, *shape):
+        return [
+            None if self.couples_gates else weights(*shape),
+            *(weights(*shape) for _ in range(3)),
+        ]
+
+    def width(self):
+        return PROJECTED if self.projects else CELLS
+
+    def weights(self):
+        recurrent = self.gates(CELLS) if self.is_diagonal else self.gates(CELLS, self.width())
+        peepholes = self.gates(CELLS)[:3] if self.has_peepholes else [None] * 3
+        projection = (
+            [weights(PROJECTED, CELLS), weights(PROJECTED)] if self.projects else [None] * 2
+        )
+        return [
+            *self.gates(CELLS, FEATURES),
+            *recurrent,
+            *peepholes,
+            *self.gates(CELLS),
+            *projection,
+        ]
+
+    def states(self):
+        return [zeros(BATCH, self.width()), zeros(BATCH, CELLS)]
+
+    def operands(self, data):
+        norms = self.gates(CELLS) if self.normalizes else [None] * 4
+        return [data, *self.weights(), *self.states(), *norms]
+
+
+FORMS = [Lstm(), Lstm(couples_gates=True), Lstm(has_peepholes=True), Lstm(projects=True)]
+FORMS += [Lstm(normalizes=True), Lstm(True, True, True, True)]
+PLAIN = {"fusedActivationFunction": TANH}
+CLIPPED = {**PLAIN, "cellClip": 0.6, "projClip": 0.4}
+
+
+def one_way_lstm(form, is_time_major=False, **fields):
+    table = options("UnidirectionalSequenceLSTM", timeMajor=is_time_major, **fields)
+    return Case("UNIDIRECTIONAL_SEQUENCE_LSTM", form.operands(sequence(is_time_major)), table)
+
+
+def two_way_lstm(form, is_time_major, merges, auxiliary, **fields):
+    """`auxiliary` is None, "weighted", or "backward" for the input of that direction."""
+    second = Fed(sequence(is_time_major)) if auxiliary else None
+    extra = [*form.gates(CELLS, FEATURES), *form.gates(CELLS, FEATURES)]
+    operands = [Fed(sequence(is_time_major)), *form.weights(), *form.weights()]
+    operands += [*form.states(), *form.states(), second]
+    operands += extra if auxiliary == "weighted" else [None] * 8
+    table = options(
+        "BidirectionalSequenceLSTM", timeMajor=is_time_major, mergeOutputs=merges, **fields
+    )
+    return Case("BIDIRECTIONAL_SEQUENCE_LSTM", operands, table, others=[] if merges else [None])
+
+
+def lstms():
+    for form, fields in product(FORMS, (PLAIN, CLIPPED)):
+        yield Case("LSTM", form.operands(weights(BATCH, FEATURES)), options("LSTM", **fields))
+        yield one_way_lstm(form, fields is PLAIN, **fields)
+    for activation in (NONE, RELU, RELU6):
+        yield one_way_lstm(Lstm(), fusedActivationFunction=activation)
+    for is_time_major, merges, auxiliary in product(
+        (False, True), (False, True), (None, "weighted", "backward")
+    ):
+        yield two_way_lstm(Lstm(), is_time_major, merges, auxiliary, **PLAIN)
+    yield two_way_lstm(Lstm(True, True, True), False, True, "weighted", **CLIPPED)
+
+
+def rnn_operands():
+    return [weights(CELLS, FEATURES), weights(CELLS, CELLS), weights(CELLS), zeros(BATCH, CELLS)]
+
+
+def svdf(rank, has_bias, activation):
+    filters, memory = CELLS * rank, 3
+    operands = [weights(BATCH, FEATURES), weights(filters, FEATURES), weights(filters, memory)]
+    operands += [weights(CELLS) if has_bias else None, zeros(BATCH, filters * memory)]
+    return Case("SVDF", operands, options("SVDF", rank=rank, fusedActivationFunction=activation))
+
+
+def rnns():
+    for activation in (NONE, RELU, RELU6, TANH, SIGN_BIT):
+        table = options("RNN", fusedActivationFunction=activation)
+        yield Case("RNN", [weights(BATCH, FEATURES), *rnn_operands()], table)
+    for is_time_major, activation in product((False, True), (TANH, RELU6)):
+        fields = {"timeMajor": is_time_major, "fusedActivationFunction": activation}
+        operands = [sequence(is_time_major), *rnn_operands()]
+        yield Case("UNIDIRECTIONAL_SEQUENCE_RNN", operands, options("SequenceRNN", **fields))
+        second = Fed(sequence(is_time_major))
+        extra = [weights(CELLS, FEATURES), weights(CELLS, FEATURES)]
+        for merges, auxiliary in (
+            (False, [None] * 3),
+            (True, [second, *extra]),
+            (True, [second, None, None]),
+        ):
+            operands = [Fed(sequence(is_time_major)), *rnn_operands(), *rnn_operands(), *auxiliary]
+            table = options("BidirectionalSequenceRNN", mergeOutputs=merges, **fields)
+            yield Case(
+                "BIDIRECTIONAL_SEQUENCE_RNN", operands, table, others=[] if merges else [None]
+            )
+    yield svdf(1, False, NONE)
+    yield svdf(2, True, RELU)
+
+
+FLOAT_CASES = [*lstms(), *rnns()]
+
+
+def runs_of(case):
+    """Four runs' inputs."""
+    return [np.stack([np.roll(array, run) for run in range(4)]) for array in case.inputs()]
+
+
+def both(tenon, case, **peer):
+    path = case.save(tenon.folder)
+    return tenon.run(path, runs_of(case), "--stream"), stream_litert(path, runs_of(case), **peer)
+
+
+@pytest.mark.parametrize("case", FLOAT_CASES, ids=str)
+def test_a_float_layer(tenon, case):
+    assert_same(*both(tenon, case))
+
+
+def test_a_sequence_may_have_any_length(tenon):
+    for fields in (PLAIN, CLIPPED):
+        case = one_way_lstm(Lstm(), **fields)
+        model = case.build()
+        model.graph.tensors[0].shapeSignature = [BATCH, -1, FEATURES]
+        path, runs = model.save(tenon.folder), [reals(2, BATCH, 7, FEATURES)]
+        assert_same(tenon.run(path, runs, "--stream"), stream_litert(path, runs))
+
+
+def test_diagonal_recurrent_weights_act_as_their_matrices(tenon):
+    case = one_way_lstm(Lstm(is_diagonal=True), diagonalRecurrentTensors=True, **PLAIN)
+    got = tenon.run(case.save(tenon.folder), runs_of(case), "--stream")
+    full = case.changed(
+        lambda at, x: np.diag(x) if 5 <= at <= 8 else x,
+        table=options("UnidirectionalSequenceLSTM", **PLAIN),
+    )
+    assert_same(got, stream_litert(full.save(tenon.folder), runs_of(case)))
+
+
+def hybrid_cases():
+    for op in dict.fromkeys(case.op for case in FLOAT_CASES):
+        cases = [case for case in FLOAT_CASES if case.op == op]
+        yield from (cases[0], cases[-1]) if op != "RNN" else cases[:2]
+
+
+@pytest.mark.parametrize("case", hybrid_cases(), ids=str)
+def test_quantised_weights_under_float_data(tenon, case):
+    """LiteRT rounds the data and the state to 8 bits as well, so it agrees only roughly."""
+    peepholes = (9, 10, 11, 26, 27, 28) if "LSTM" in case.op else ()
+
+    def narrowed(place, value):
+        is_constant = not isinstance(case.operands[place], Fed | State)
+        is_weight = is_constant and (value.ndim == 2 or place in peepholes)
+        return Quantized.weights(value) if is_weight else value
+
+    hybrid = case.changed(narrowed)
+    got, theirs = both(tenon, hybrid)
+    widened = hybrid.changed(lambda _, x: x.real() if isinstance(x, Quantized) else x)
+    assert_same(got, stream_litert(widened.save(tenon.folder), runs_of(case)))
+    assert np.abs(got[0] - theirs[0]).mean() < 0.02 * np.abs(theirs[0]).max()
+
+
+def integer_lstm(case):
+    """With 8-bit data and weights, and 16-bit gates and cells."""
+    old = [value_of(operand) for operand in case.operands]
+    data = Quantized.covering(np.int8, old[0])
+    hidden = Quantized(np.int8, 1 / 128)
+    output = hidden if old[16] is None else Quantized(np.int8, 1 / 64)
+    new = {0: data.of(old[0]), 18: output.of(old[18]), 19: Quantized(np.int16, 2**-11).of(old[19])}
+    for place in (*range(1, 9), 16):
+        new[place] = old[place] is not None and Quantized.weights(old[place])
+    for place in (9, 10, 11, 20, 21, 22, 23):
+        new[place] = old[place] is not None and Quantized.weights(old[place], None, np.int16, 32767)
+    for gate in range(old[1] is None, 4):
+        scale = new[20 + gate].scale / 1024 if new[20 + gate] else data.scale * new[1 + gate].scale
+        new[12 + gate] = Quantized(np.int32, scale.item()).of(old[12 + gate])
+    if new[16]:
+        new[17] = Quantized(np.int32, hidden.scale * new[16].scale.item()).of(old[17])
+    sums = [Quantized(np.int16, 2**-11)] * 4
+    return case.changed(lambda place, _: new[place], kind=output, intermediates=[*sums, hidden])
+
+
+@pytest.mark.parametrize("form", FORMS, ids=str)
+@pytest.mark.parametrize("op", ["LSTM", "UNIDIRECTIONAL_SEQUENCE_LSTM"])
+def test_an_integer_lstm(tenon, op, form):
+    """Each step rounds what the next one reads, so differences of one step add up."""
+    case = one_way_lstm(form, cellClip=1.5, **PLAIN)
+    if op == "LSTM":
+        case = Case(op, form.operands(weights(BATCH, FEATURES)), options("LSTM", **PLAIN))
+    got, want = both(tenon, integer_lstm(case), kernels=REFERENCE)
+    assert_within(got, want, 3)
+    assert np.abs(got[0].astype(int) - want[0]).mean() < 0.3
+
+
+def test_an_integer_svdf(tenon):
+    case = svdf(2, True, RELU)
+    data, features, over_time, bias, state = map(value_of, case.operands)
+    memory = Quantized(np.int16, 1 / 2048)
+    over_time = Quantized.weights(over_time, None, np.int16, 4096)
+    new = [Quantized.covering(np.int8, data).of(data), Quantized.weights(features), over_time]
+    new += [Quantized(np.int32, memory.scale * over_time.scale.item()).of(bias), memory.of(state)]
+    case = case.changed(lambda place, _: new[place], kind=Quantized(np.int8, 1 / 32, -20))
+    assert_within(*both(tenon, case, kernels=REFERENCE), 1)
+
+
+def basic_lstm():
+    operands = [weights(BATCH, FEATURES), zeros(BATCH, CELLS), weights(4 * CELLS, FEATURES + CELLS)]
+    operands += [weights(4 * CELLS), zeros(BATCH, CELLS)]
+    return Case("LSTM", operands, options("LSTM", kernelType=1, **PLAIN), others=[None] * 3)
+
+
+def test_the_basic_lstm(tenon):
+    assert_same(*both(tenon, basic_lstm()))
+
+
+def test_the_basic_lstm_in_uint8(tenon):
+    """The states are inputs here, as in the models that use this kernel."""
+    unit, cell = Quantized(np.uint8, 1 / 128, 128), Quantized(np.int16, 2**-11)
+    data, _, matrix, bias, _ = map(value_of, basic_lstm().operands)
+    matrix = Quantized.covering(np.uint8, matrix).of(matrix)
+    operands = [Fed(unit.of(data)), Fed(unit.of(weights(BATCH, CELLS))), matrix]
+    operands += [
+        Quantized(np.int32, unit.scale * matrix.scale).of(bias),
+        Fed(cell.of(weights(BATCH, CELLS))),
+    ]
+    case = replace(
+        basic_lstm(), operands=operands, others=[cell, unit, Quantized(np.int16, 2**-12)]
+    )
+    assert_within(*both(tenon, case, kernels=REFERENCE), 1)
