@@ -10,6 +10,12 @@ from onnx_models import reals
 from quantized_models import Network, integers, operators, run_unoptimized, varying
 
 IMAGE = reals(2, 3, 12, 12)
+TOKENS = np.random.default_rng(0).integers(200, size=(2, 9))
+
+
+def with_inferred_types(path):
+    onnx.save(onnx.shape_inference.infer_shapes(onnx.load(path)), path)
+    return path
 
 
 def float_network(folder):
@@ -24,14 +30,12 @@ def float_network(folder):
     x = net("Add", x, net("Clip", layer(x, 8, 1, 3, 3, group=8), np.float32(0), np.float32(6)))
     x = net("Concat", x, layer(x, 5, 8, 1, 1), axis=1)
     x = net("Flatten", net("GlobalAveragePool", layer(x, 16, 13, 3, 3)))
-    path = net.save(folder, net("MatMul", x, reals(16, 10)))
-    onnx.save(onnx.shape_inference.infer_shapes(onnx.load(path)), path)
-    return path
+    return with_inferred_types(net.save(folder, net("MatMul", x, reals(16, 10))))
 
 
 class Calibration(quantization.CalibrationDataReader):
-    def __init__(self):
-        self.batches = iter([{"v0": IMAGE}, {"v0": -IMAGE}])
+    def __init__(self, sample):
+        self.batches = iter([{"v0": sample}, {"v0": -sample}])
 
     def get_next(self):
         return next(self.batches, None)
@@ -39,7 +43,9 @@ class Calibration(quantization.CalibrationDataReader):
 
 def static(layout, activations, weights=QuantType.QInt8, **options):
     options |= {"quant_format": layout, "activation_type": activations, "weight_type": weights}
-    return lambda *paths: quantization.quantize_static(*paths, Calibration(), **options)
+    return lambda source, target, sample: quantization.quantize_static(
+        source, target, Calibration(sample), **options
+    )
 
 
 STATIC = {
@@ -52,12 +58,12 @@ STATIC = {
 }
 
 
-def dynamic(*paths):
-    quantization.quantize_dynamic(*paths, weight_type=QuantType.QUInt8)
+def dynamic(source, target, _sample):
+    quantization.quantize_dynamic(source, target, weight_type=QuantType.QUInt8)
 
 
 def quantized(folder, quantize):
-    quantize(float_network(folder), folder / "quantized.onnx")
+    quantize(float_network(folder), folder / "quantized.onnx", IMAGE)
     return folder / "quantized.onnx"
 
 
@@ -94,3 +100,33 @@ def test_quantised_weights_take_memory_in_line_with_the_file(tenon, tmp_path, ba
 
     # The file's pages and a packed copy make twice its size. Float32 weights alone make four times.
     assert peak(4096) - peak(1) < 3 * 4096 * 2048
+
+
+def transformer(folder):
+    """An embedding and a block of attention, for any number of tokens."""
+    net = Network()
+    x = net("Gather", reals(200, 32), net.input(TOKENS, ["batch", "tokens"]))
+    x = net("LayerNormalization", x, reals(32) / 4 + 1, reals(1, 32)[0] / 4)
+    heads = net("Concat", net("Shape", x, end=2), np.int64([4, -1]), axis=0)
+
+    def project(seed, perm):
+        y = net("Add", net("MatMul", x, reals(seed, 32, 32)[0] / 6), reals(seed, 32)[0] / 4)
+        return net("Transpose", net("Reshape", y, heads), perm=perm)
+
+    scores = net("MatMul", project(1, [0, 2, 1, 3]), project(2, [0, 2, 3, 1]))
+    shares = net("Softmax", net("Mul", scores, np.float32(0.35)))
+    mixed = net("Transpose", net("MatMul", shares, project(3, [0, 2, 1, 3])), perm=[0, 2, 1, 3])
+    y = net("Add", x, net("Gelu", net("Reshape", mixed, net("Shape", x))))
+    return with_inferred_types(net.save(folder, y))
+
+
+@pytest.mark.parametrize("form", ["qdq", "qoperator", "dynamic"])
+def test_a_transformer_is_closer_to_onnx_runtime_than_that_is_to_floats(tenon, tmp_path, form):
+    original = transformer(tmp_path)
+    model = tmp_path / "quantized.onnx"
+    (STATIC | {"dynamic": dynamic})[form](original, model, TOKENS)
+    (theirs,) = run_unoptimized(model, [TOKENS])
+    rounding = np.abs(theirs - run_unoptimized(original, [TOKENS])[0]).mean()
+    for backends in ["cpu,reference", "reference"]:
+        (ours,) = tenon.run(model, [TOKENS], "--backends", backends)
+        assert np.abs(ours - theirs).mean() < rounding / 4
