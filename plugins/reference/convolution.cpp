@@ -82,7 +82,7 @@ struct Convolution {
     double* biases = pixel_memory.in(run);
     double* sums = biases + count;
     double* channels = sums + count;
-    widen(products, slab, weights);
+    if (filter.depth > 0) widen(products, slab, weights);
     for (int64_t c = 0; c < count; ++c)
       biases[c] =
           products.has_bias() ? products.bias(first + c, filter.first_weight(first + c)) : 0;
