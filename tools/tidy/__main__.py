@@ -11,7 +11,8 @@ from pathlib import Path
 from tidy.cache import CleanUnits
 from tidy.units import ROOT, Unit, load_units, select_units
 
-CLANG_TIDY = ("clang-tidy-19", "--quiet")
+# Releases before 21 also match their checks in system headers, which takes most of their time.
+CLANG_TIDY = ("clang-tidy-22", "--quiet")
 
 
 def describe_tool() -> str:

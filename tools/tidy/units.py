@@ -41,7 +41,7 @@ def _scan_inputs(flags: dict[Path, tuple[str, ...]], build: Path) -> dict[Path, 
         {
             "directory": str(build),
             "file": str(source),
-            "arguments": ["/usr/bin/clang-19", *source_flags, "-c", str(source)],
+            "arguments": ["/usr/bin/clang-22", *source_flags, "-c", str(source)],
         }
         for source, source_flags in flags.items()
     ]
@@ -51,7 +51,7 @@ def _scan_inputs(flags: dict[Path, tuple[str, ...]], build: Path) -> dict[Path, 
         # A unit that fails is left out of the answer; clang-tidy will say what is wrong with it.
         scan = subprocess.run(
             [
-                "clang-scan-deps-19",
+                "clang-scan-deps-22",
                 "-format=experimental-full",
                 "-compilation-database",
                 database.name,
