@@ -44,6 +44,10 @@ const tenon_signature* tenon_session_signature(const tenon_session* session) {
   return session ? session->object->signature().get() : nullptr;
 }
 
+void tenon_session_reset(tenon_session* session) {
+  if (session) session->object->reset();
+}
+
 tenon_status tenon_bindings_create(tenon_session* session, tenon_bindings** out,
                                    const tenon_sink* errors) {
   return entry(session && out, errors,

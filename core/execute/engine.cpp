@@ -4,13 +4,20 @@
 
 namespace tenon::core {
 
-Result<std::unique_ptr<Engine>> Engine::create(Source source, Environment environment) {
-  auto engine = std::make_unique<Engine>();
+Result<std::unique_ptr<Engine>> Engine::create(Source source, Environment environment,
+                                               std::shared_ptr<Workspace> workspace) {
+  auto engine = std::make_unique<Engine>(std::move(workspace));
   engine->source_ = std::move(source);
   engine->environment_ = std::move(environment);
   TRY(engine->build_program());
   return engine;
 }
+
+Engine::Engine(std::shared_ptr<Workspace> workspace) : workspace_(std::move(workspace)) {
+  workspace_->engines.push_back(this);
+}
+
+Engine::~Engine() { std::erase(workspace_->engines, this); }
 
 // The old program lives until the new one exists, so their kernels share packed weights.
 Result<> Engine::build_program() {
@@ -34,7 +41,7 @@ Result<> Engine::add_plan(BoundInputs inputs) {
     auto plan = Plan::build(std::move(shaped), *program_, environment_,
                             plans_.empty() ? nullptr : plans_[0].get(), refusals_);
     if (plan) {
-      if (plans_.size() == max_plans) plans_.pop_back();
+      if (plans_.size() == max_plans_) plans_.pop_back();
       plans_.insert(plans_.begin(), std::move(*plan));
       return {};
     }
@@ -58,14 +65,17 @@ Result<Plan*> Engine::plan_for(BoundInputs inputs) {
   return plans_.front().get();
 }
 
-Result<> Engine::run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs) {
-  if (!arenas_.fit(plan.memory())) {
-    for (const auto& cached : plans_) cached->detach();
-    TRY(arenas_.grow(plan.memory(), environment_.backends));
+Result<> Engine::run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs,
+                     const OutputSizer& size) {
+  Arenas& arenas = workspace_->arenas;
+  if (!arenas.fit(plan.memory())) {
+    for (const Engine* engine : workspace_->engines)
+      for (const auto& cached : engine->plans_) cached->detach();
+    TRY(arenas.grow(plan.memory(), environment_.backends));
   }
-  TRY(plan.attach(arenas_));
+  TRY(plan.attach(arenas));
   plan.bind(inputs, outputs);
-  return run_linear(plan);
+  return run_linear(plan, size);
 }
 
 }  // namespace tenon::core

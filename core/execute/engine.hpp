@@ -1,31 +1,48 @@
 #pragma once
 
-#include "schedule/plan.hpp"
+#include "execute/late_outputs.hpp"
 
 namespace tenon::core {
 
-/// A graph that is ready to run: its program, the plans for the shapes seen lately, and the arenas
-/// that those share. For one thread at a time.
+class Engine;
+
+/// The arenas that the engines of a session share, since no two of them run at once.
+struct Workspace {
+  Arenas arenas;
+  std::vector<Engine*> engines;
+};
+
+/// A graph that is ready to run: its program, and the plans for the shapes seen lately. For one
+/// thread at a time.
 class Engine : Pinned {
  public:
-  static constexpr size_t max_plans = 8;
+  static constexpr size_t usual_plans = 8;
 
   /// Gives the graph to place. It is asked again after a refusal, which may call for other passes.
   using Source = std::function<Result<Graph>(const Environment&, const Refusals&)>;
 
-  [[nodiscard]] static Result<std::unique_ptr<Engine>> create(Source source,
-                                                              Environment environment);
+  [[nodiscard]] static Result<std::unique_ptr<Engine>> create(
+      Source source, Environment environment,
+      std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>());
+  explicit Engine(std::shared_ptr<Workspace> workspace);
+  ~Engine();
+
+  /// Raises the number of plans that are kept.
+  void keep_plans(size_t count) { max_plans_ = std::max(max_plans_, count); }
+
   const Backends& backends() const { return environment_.backends; }
-  const std::string& planner() const { return environment_.planner; }
   const Program& program() const { return *program_; }
+  /// Null before the first.
+  const Plan* last_plan() const { return plans_.empty() ? nullptr : plans_.front().get(); }
   /// Grows whenever a backend's refusal has had nodes placed again.
   size_t refusal_count() const { return refusals_.size(); }
 
   /// The plan for inputs whose shapes fit the graph's. It is valid until the next call.
   [[nodiscard]] Result<Plan*> plan_for(BoundInputs inputs);
 
-  /// `plan` is the last one given, and each output has room for it.
-  [[nodiscard]] Result<> run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs);
+  /// `plan` is the last one given, and each output has room for it, unless a kernel sizes that.
+  [[nodiscard]] Result<> run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs,
+                             const OutputSizer& size = {});
 
  private:
   Result<> build_program();
@@ -34,7 +51,8 @@ class Engine : Pinned {
   Source source_;
   Environment environment_;
   Refusals refusals_;
-  Arenas arenas_;
+  std::shared_ptr<Workspace> workspace_;
+  size_t max_plans_ = usual_plans;
   std::unique_ptr<Program> program_;
   std::vector<std::unique_ptr<Plan>> plans_;  ///< The most recently used first.
 };

@@ -12,17 +12,25 @@ Result<> transfer(const SlotTensor& from, const SlotTensor& to) {
 
 class LinearRun : Pinned {
  public:
-  explicit LinearRun(const Graph& graph) : graph_(&graph) {}
+  LinearRun(Plan& plan, const OutputSizer& size)
+      : plan_(&plan), graph_(&plan.graph()), size_(&size) {}
 
   Result<> operator()(const Launch& launch) {
     if (!launch.executable) return {};
     if (queued_ != launch.backend) TRY(drain());
     if (launch.backend->queues_work()) queued_ = launch.backend;
-    const tenon_status status =
-        launch.backend->run(launch.executable->object.get(), launch.args, errors_);
-    if (status == TENON_OK) return {};
-    return while_doing(describe(*graph_, launch.step->group, *launch.backend),
-                       failure_from(status, message_).value());
+    return with_context(launch.step->sizes_outputs ? run_sizing(launch) : run(launch, launch.args),
+                        [&] { return describe(*graph_, launch.step->group, *launch.backend); });
+  }
+
+  // State that grows in place lies at the start of the output already.
+  Result<> operator()(const Append& append) {
+    TRY(drain());
+    const Bytes data = append.data->host_bytes();
+    std::byte* whole = append.whole->host_bytes().data();
+    if (data.data() != whole) std::ranges::copy(data, whole);
+    std::ranges::copy(append.rows->host_bytes(), whole + data.size());
+    return {};
   }
 
   Result<> operator()(const Copy& copy) {
@@ -44,7 +52,21 @@ class LinearRun : Pinned {
   }
 
  private:
+  Result<> run(const Launch& launch, const tenon_run_args& args) {
+    const tenon_status status = launch.backend->run(launch.executable->object.get(), args, errors_);
+    if (status != TENON_OK) return failure_from(status, message_);
+    return {};
+  }
+
+  Result<> run_sizing(const Launch& launch) {
+    LateOutputs late(*plan_, launch, *size_);
+    TRY(run(launch, late.args()));
+    return late.check_all_sized();
+  }
+
+  Plan* plan_;
   const Graph* graph_;
+  const OutputSizer* size_;
   const BackendContext* queued_ = nullptr;
   std::string message_;
   tenon_sink errors_ = sink_into(message_);
@@ -52,8 +74,8 @@ class LinearRun : Pinned {
 
 }  // namespace
 
-Result<> run_linear(const Plan& plan) {
-  LinearRun run(plan.graph());
+Result<> run_linear(Plan& plan, const OutputSizer& size) {
+  LinearRun run(plan, size);
   Result<> result;
   for (auto task = plan.tasks().begin(); result && task != plan.tasks().end(); ++task)
     result = std::visit(run, *task);

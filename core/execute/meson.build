@@ -1,4 +1,10 @@
 core_sources += files(
+  'control.cpp',
+  'deferred.cpp',
   'engine.cpp',
+  'host_tensor.cpp',
+  'late_outputs.cpp',
   'linear.cpp',
+  'planned.cpp',
+  'staged.cpp',
 )

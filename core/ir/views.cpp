@@ -13,6 +13,12 @@ std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
 
 }  // namespace
 
+tenon_quantization view_of(const Quantization& parameters) {
+  return {TENON_SIZED(tenon_quantization),     .axis = parameters.axis,
+          .block_size = parameters.block_size, .count = parameters.scales.size(),
+          .scales = parameters.scales.data(),  .zero_points = parameters.zero_points.data()};
+}
+
 TypeView::TypeView(TensorType type, std::vector<std::string> dim_names)
     : type_(std::move(type)),
       dim_names_(std::move(dim_names)),
@@ -21,13 +27,13 @@ TypeView::TypeView(TensorType type, std::vector<std::string> dim_names)
            .rank = type_.has_rank ? static_cast<int32_t>(type_.rank()) : TENON_UNKNOWN_RANK,
            .dims = type_.dims.data(),
            .dim_names = dim_names_.size() == type_.rank() ? name_pointers_.data() : nullptr};
-  if (const auto& from = type_.quantization) {
-    quantization_ = {TENON_SIZED(tenon_quantization), .axis = from->axis,
-                     .block_size = from->block_size,  .count = from->scales.size(),
-                     .scales = from->scales.data(),   .zero_points = from->zero_points.data()};
+  if (type_.quantization) {
+    quantization_ = view_of(*type_.quantization);
     view_.quantization = &quantization_;
   }
 }
+
+void TypeView::set_dims(DimsView dims) { std::ranges::copy(dims, type_.dims.begin()); }
 
 ValueView::ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names)
     : name_(value.name), data_(value.data), type_(value.type, std::move(dim_names)) {

@@ -15,11 +15,17 @@ class Pinned {
   Pinned& operator=(const Pinned&) = delete;
 };
 
+/// Borrows the parameters.
+tenon_quantization view_of(const Quantization& parameters);
+
 /// Owns a copy of a type.
 class TypeView : Pinned {
  public:
   explicit TypeView(TensorType type, std::vector<std::string> dim_names = {});
   const tenon_tensor_type* get() const { return &view_; }
+  const TensorType& type() const { return type_; }
+  /// The rank stays.
+  void set_dims(DimsView dims);
 
  private:
   TensorType type_;

@@ -4,6 +4,8 @@ core_sources += files(
   'decompose.cpp',
   'fix_inputs.cpp',
   'fold.cpp',
+  'grow_in_place.cpp',
+  'inline_branches.cpp',
   'layout.cpp',
   'qdq.cpp',
   'qdq_parameters.cpp',

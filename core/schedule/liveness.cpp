@@ -10,6 +10,8 @@ struct Operands {
 
 Operands operands_of(const Step& step) {
   if (const auto* kernel = std::get_if<KernelStep>(&step)) return {kernel->inputs, kernel->outputs};
+  if (const auto* append = std::get_if<AppendStep>(&step))
+    return {append->inputs, {&append->output, 1}};
   const auto& transfer = std::get<Transfer>(step);
   return {{&transfer.from, 1}, {&transfer.to, 1}};
 }

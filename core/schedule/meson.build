@@ -12,4 +12,5 @@ core_sources += files(
   'shaping.cpp',
   'slot_tensor.cpp',
   'slots.cpp',
+  'stages.cpp',
 )

@@ -1,6 +1,7 @@
 #include "schedule/placement.hpp"
 
 #include "ops/catalog.hpp"
+#include "schedule/stages.hpp"
 
 namespace tenon::core {
 namespace {
@@ -128,7 +129,9 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
   for (const NodeId id : graph.nodes.ids()) {
     if (flow.is_resolved[id]) {
       placement.nodes[id].role = Role::resolved;
-    } else if (!flow.depends_on_data[id] &&
+    } else if (kind_of(graph.nodes[id].op) == OpKind::append) {
+      placement.nodes[id].role = Role::append;
+    } else if (!flow.depends_on_data[id] && kind_of(graph.nodes[id].op) != OpKind::control &&
                all_operands(graph, graph.nodes[id], &TensorType::is_known)) {
       open.push_back(id);
     }
@@ -142,6 +145,9 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
       } else if (!backends[backend]->takes_open_shapes() &&
                  !all_operands(graph, graph.nodes[id], &TensorType::is_fixed)) {
         round.withhold(id, "it takes fixed shapes only");
+      } else if (!backends[backend]->sizes_outputs() &&
+                 is_sized_by_kernel(graph, graph.nodes[id])) {
+        round.withhold(id, "it takes no operator whose output is sized while running");
       } else {
         round.offer(id);
       }

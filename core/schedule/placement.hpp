@@ -31,6 +31,7 @@ enum class Role {
   unplaced,
   kernel,
   alias,     ///< A view that no backend claimed: its output shares its input's bytes.
+  append,    ///< Done by the executor.
   resolved,  ///< Evaluated while planning.
 };
 

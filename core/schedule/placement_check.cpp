@@ -48,24 +48,47 @@ std::string why_unplaced(const Graph& graph, const Node& node, std::string decli
   return "the rank of its output depends on an open dimension; fix the input shapes";
 }
 
+// Calls `visit(graph, node)` for the nodes, in subgraphs too, whose operators the core does not
+// know.
+void visit_unknown(const Graph& graph,
+                   const std::function<void(const Graph&, const Node&)>& visit) {
+  for (const Node& node : graph.nodes) {
+    if (!find_schema(node.op)) visit(graph, node);
+    for (const Attribute& attribute : node.attributes)
+      if (const auto* inner = std::get_if<Subgraph>(&attribute.value))
+        visit_unknown(**inner, visit);
+  }
+}
+
 }  // namespace
+
+bool is_hopeless(const Graph& graph) {
+  bool found = false;
+  visit_unknown(graph, [&found](const Graph& owner, const Node& node) {
+    const auto is_unknown = [&](ValueId id) { return id && !owner.values[id].type.is_known(); };
+    found = found || find_attribute(node.attributes, "unsupported") ||
+            std::ranges::any_of(node.outputs, is_unknown);
+  });
+  return found;
+}
 
 Result<> check_placement(const Graph& graph, const ShapeFlow& flow, const Placement& placement,
                          const Backends& backends, bool strict) {
-  const bool knows_all = std::ranges::all_of(
-      graph.nodes, [](const Node& node) { return find_schema(node.op) != nullptr; });
   Complaints unplaced;
+  visit_unknown(graph, [&](const Graph& owner, const Node& node) {
+    if (&owner != &graph) unplaced.add(node, why_unplaced(owner, node, ""));
+  });
+  // Beside an unknown operator these are only symptoms.
   Complaints data_shaped;
   Complaints fallen_back;
   for (const NodeId id : graph.nodes.ids()) {
     const Node& node = graph.nodes[id];
     const NodePlacement& where = placement.nodes[id];
     if (flow.depends_on_data[id]) {
-      // Behind an unknown operator this is likely to be only a symptom.
-      (knows_all ? unplaced : data_shaped)
-          .add(node, "its output shape is known only while running");
+      data_shaped.add(node, "its output shape is known only while running");
     } else if (where.role == Role::unplaced) {
-      unplaced.add(node, why_unplaced(graph, node, declines_of(where, backends)));
+      (find_schema(node.op) && where.declines.empty() ? data_shaped : unplaced)
+          .add(node, why_unplaced(graph, node, declines_of(where, backends)));
     } else if (strict && where.fell_back()) {
       fallen_back.add(node, declines_of(where, backends));
     }

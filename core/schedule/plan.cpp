@@ -14,8 +14,15 @@ bool has_same_inputs(const Group& group, const Graph& a, const Graph& b) {
 }
 
 bool has_work(const Group& group, const Graph& graph) {
-  return std::ranges::any_of(
-      group.outputs, [&](ValueId id) { return id && byte_size(graph.values[id].type) > 0; });
+  return std::ranges::any_of(group.outputs, [&](ValueId id) {
+    return id && element_count(graph.values[id].type.dims) != 0;
+  });
+}
+
+tenon_status refuse_to_size(void* /*self*/, const tenon_size_args* /*args*/,
+                            const tenon_sink* errors) {
+  return guard(errors,
+               []() -> Result<> { return fail(TENON_FAILED, "its outputs are sized already"); });
 }
 
 }  // namespace
@@ -71,6 +78,12 @@ Result<> Plan::make_tasks(const Environment& environment, const Plan* previous,
                                tensors_[transfer->to].get()});
       continue;
     }
+    if (const auto* append = std::get_if<AppendStep>(&any_step)) {
+      tasks_.emplace_back(Append{tensors_[append->inputs[0]].get(),
+                                 tensors_[append->inputs[1]].get(),
+                                 tensors_[append->output].get()});
+      continue;
+    }
     const auto& step = std::get<KernelStep>(any_step);
     const BackendContext& backend = *environment.backends[step.backend];
     std::shared_ptr<const KernelObject> executable;
@@ -107,7 +120,8 @@ Launch Plan::make_launch(const KernelStep& step, const BackendContext& backend,
                  .scratch_count = count_of(launch.scratch),
                  .inputs = launch.inputs.data(),
                  .outputs = launch.outputs.data(),
-                 .scratch = launch.scratch_pointers.data()};
+                 .scratch = launch.scratch_pointers.data(),
+                 .size_output = refuse_to_size};
   return launch;
 }
 

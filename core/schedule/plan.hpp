@@ -24,8 +24,14 @@ struct Copy {
   const SlotTensor* to = nullptr;
 };
 
+struct Append {
+  const SlotTensor* data = nullptr;
+  const SlotTensor* rows = nullptr;
+  const SlotTensor* whole = nullptr;
+};
+
 /// One for each step of the program.
-using Task = std::variant<Launch, Copy>;
+using Task = std::variant<Launch, Copy, Append>;
 
 class Plan : Pinned {
  public:
@@ -41,6 +47,7 @@ class Plan : Pinned {
   const std::vector<Task>& tasks() const { return tasks_; }
   const ArenaPlan& memory() const { return memory_; }
   const SlotTensor& output(size_t index) const { return *outputs_[index]; }
+  SlotTensor& tensor(SlotId slot) { return *tensors_[slot]; }
 
   /// Lays the tensors over the arenas, which fit this plan, unless that has been done.
   [[nodiscard]] Result<> attach(const Arenas& arenas);

@@ -1,6 +1,7 @@
 #include "schedule/program.hpp"
 
 #include "schedule/placement_check.hpp"
+#include "schedule/stages.hpp"
 
 namespace tenon::core {
 namespace {
@@ -22,6 +23,7 @@ class ProgramBuilder : Pinned {
       TRY(add_group(group));
     for (size_t i = 0; i < graph.outputs.size(); ++i) slots_.deliver(graph.outputs[i].value, i);
     program_->slots = std::move(slots_).finish();
+    TRY(check_late_outputs());
     for (const SlotId id : program_->slots.ids()) {
       const Slot& slot = program_->slots[id];
       if (slot.storage != Storage::constant) continue;
@@ -38,6 +40,11 @@ class ProgramBuilder : Pinned {
     const NodePlacement& placed = program_->placement.nodes[group.nodes.front()];
     if (placed.role == Role::alias) {
       slots_.alias(group.outputs[0], group.inputs[0]);
+    } else if (placed.role == Role::append) {
+      const AppendStep step{
+          {slots_.read(group.inputs[0], {}, {}), slots_.read(group.inputs[1], {}, {})},
+          slots_.write(group.outputs[0], {}, {})};
+      program_->steps.emplace_back(step);
     } else if (placed.role == Role::resolved) {
       for (const ValueId output : group.outputs)
         if (output) slots_.resolve(output);
@@ -51,6 +58,9 @@ class ProgramBuilder : Pinned {
 
   Result<> add_kernel(KernelStep step) {
     GroupCall call(*view_, step.group, *environment_->backends[step.backend], *environment_->cache);
+    const Graph& graph = view_->graph();
+    step.sizes_outputs = std::ranges::any_of(
+        step.group.nodes, [&](NodeId id) { return is_sized_by_kernel(graph, graph.nodes[id]); });
     for (const ValueId input : step.group.inputs) {
       SlotId& slot = step.inputs.emplace_back();
       if (!input) continue;
@@ -71,6 +81,24 @@ class ProgramBuilder : Pinned {
     if (!kernel) return record_refusal(kernel.error(), view_->graph(), step, *refusals_);
     step.kernel = std::move(*kernel);
     program_->steps.emplace_back(std::move(step));
+    return {};
+  }
+
+  // What a kernel sizes has no place in the arena, and cannot be copied by a planned transfer.
+  Result<> check_late_outputs() const {
+    const Graph& graph = view_->graph();
+    for (const Step& any_step : program_->steps) {
+      const auto* step = std::get_if<KernelStep>(&any_step);
+      if (!step || !step->sizes_outputs) continue;
+      for (const SlotId id : step->outputs) {
+        if (!id || program_->slots[id].storage == Storage::output) continue;
+        const Value& value = graph.values[program_->slots[id].value];
+        if (!value.type.is_fixed() && is_sized_by_kernel(graph, graph.nodes[value.producer]))
+          return fail(TENON_UNSUPPORTED,
+                      "{}: an output that is sized while running must be dense in host memory",
+                      describe(graph, step->group, *environment_->backends[step->backend]));
+      }
+    }
     return {};
   }
 

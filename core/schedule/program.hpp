@@ -1,6 +1,7 @@
 // What is made once per session: the placement, the kernels and the transfers between them.
 #pragma once
 
+#include <array>
 #include <variant>
 
 #include "passes/fold.hpp"
@@ -27,9 +28,16 @@ struct KernelStep {
   std::vector<SlotId> outputs;
   /// Each output that may take the memory of an input, with that input.
   std::vector<std::pair<SlotId, SlotId>> may_overwrite;
+  bool sizes_outputs = false;
 };
 
-using Step = std::variant<KernelStep, Transfer>;
+/// Puts the second input's bytes after the first's. All three are in plain host memory.
+struct AppendStep {
+  std::array<SlotId, 2> inputs;
+  SlotId output;
+};
+
+using Step = std::variant<KernelStep, Transfer, AppendStep>;
 
 struct Program {
   /// If a backend answers "unsupported", this adds to `refusals` and fails; it can be called again.

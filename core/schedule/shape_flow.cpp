@@ -7,16 +7,11 @@
 namespace tenon::core {
 namespace {
 
-// The values that follow from constants, shapes and inputs short enough to join a plan's key.
+// The values that follow from constants, shapes and the contents of inputs.
 IndexedVector<ValueId, bool> known_when_planning(const Graph& graph) {
   IndexedVector<ValueId, bool> known(graph.values.size());
-  for (const ValueId id : graph.values.ids()) {
-    const Value& value = graph.values[id];
-    const bool is_short = value.type.rank() <= 1 &&
-                          element_count(value.type.dims).value_or(0) <= Inference::max_carried;
-    known[id] =
-        value.kind == ValueKind::constant || (value.kind == ValueKind::placeholder && is_short);
-  }
+  for (const ValueId id : graph.values.ids())
+    known[id] = graph.values[id].kind != ValueKind::result;
   for (const Node& node : graph.nodes) {
     const bool follows = kind_of(node.op) == OpKind::shape_query ||
                          (is_foldable(node.op) && std::ranges::all_of(node.inputs, [&](ValueId id) {

@@ -10,7 +10,7 @@ struct ShapeFlow {
 
   /// Nodes that the core evaluates while planning, and never places.
   IndexedVector<NodeId, bool> is_resolved;
-  /// Nodes whose output shapes would be known only while running.
+  /// Nodes whose output shapes would be known only while running. A stage has none.
   IndexedVector<NodeId, bool> depends_on_data;
   /// The graph inputs, by position, whose contents a shape rule reads.
   std::vector<bool> input_decides_shapes;

@@ -2,6 +2,7 @@
 
 #include "ir/printer.hpp"
 #include "ops/infer.hpp"
+#include "schedule/stages.hpp"
 
 namespace tenon::core {
 namespace {
@@ -9,6 +10,7 @@ namespace {
 Result<> shape_node(Graph& graph, NodeId id, bool is_resolved, const Evaluator& evaluate) {
   TRY(infer_again(graph, id));
   if (is_resolved) TRY(evaluate_in_place(graph, id, evaluate));
+  if (is_sized_by_kernel(graph, graph.nodes[id])) return {};
   for (const ValueId output : graph.nodes[id].outputs)
     if (output &&
         (!graph.values[output].type.is_fixed() || (is_resolved && !graph.values[output].data)))
@@ -17,39 +19,40 @@ Result<> shape_node(Graph& graph, NodeId id, bool is_resolved, const Evaluator& 
   return {};
 }
 
-std::string list_inputs(const Graph& graph) {
-  std::vector<std::string> inputs;
-  for (const GraphInput& input : graph.inputs) {
-    const Value& value = graph.values[input.value];
-    if (!input.default_data)
-      inputs.push_back(formatted("'{}' as {}", value.name, to_string(value.type)));
-  }
-  return formatted("with input {}", joined(inputs));
+}  // namespace
+
+bool fits(DimsView declared, DimsView given) {
+  return std::ranges::equal(declared, given, [](int64_t wanted, int64_t got) {
+    return wanted == got || wanted == open_dim;
+  });
 }
 
-}  // namespace
+bool admits(const TensorType& declared, const TensorType& given) {
+  return declared.element == given.element && fits(declared.dims, given.dims);
+}
 
 Result<Graph> apply_shapes(const Graph& graph, const ShapeFlow& flow, BoundInputs inputs,
                            const Evaluator& evaluate) {
   Graph shaped = graph;
   for (size_t i = 0; i < inputs.size(); ++i) {
     Value& value = shaped.values[shaped.inputs[i].value];
-    value.type.dims = inputs[i].dims;
+    // Kernels were made for the declared type, whatever an earlier stage went on to give.
+    if (!admits(value.type, inputs[i].type))
+      return invalid("'{}' is {}, but was expected to be {}", value.name, to_string(inputs[i].type),
+                     to_string(value.type));
+    value.type.dims = inputs[i].type.dims;
     if (!flow.input_decides_shapes[i]) continue;
-    if (inputs[i].bytes.size() != byte_size(value.type))
-      return invalid("input '{}' decides shapes, so it must be bound", value.name);
     value.data = Constant::copy_of(inputs[i].bytes);
   }
   for (const NodeId id : shaped.nodes.ids())
-    TRY(with_context(shape_node(shaped, id, flow.is_resolved[id], evaluate),
-                     [&] { return list_inputs(shaped); }));
+    TRY(shape_node(shaped, id, flow.is_resolved[id], evaluate));
   return shaped;
 }
 
 bool has_shapes(const Graph& shaped, BoundInputs inputs) {
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Value& value = shaped.values[shaped.inputs[i].value];
-    if (value.type.dims != inputs[i].dims) return false;
+    if (value.type.dims != inputs[i].type.dims) return false;
     if (value.data && !std::ranges::equal(value.data->bytes, inputs[i].bytes)) return false;
   }
   return true;

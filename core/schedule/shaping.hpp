@@ -4,14 +4,20 @@
 
 namespace tenon::core {
 
-/// A dense tensor in the caller's memory. Its element type is the graph's.
+/// Borrows a dense tensor in host memory.
 struct BoundInput {
-  Dims dims;
+  TensorType type;
   Bytes bytes;
 };
 using BoundInputs = std::span<const BoundInput>;
 
-/// A copy of the graph in which every type is fixed and every resolved node has its contents.
+/// Whether `given` has the rank of `declared`, and its extents wherever those are not open.
+bool fits(DimsView declared, DimsView given);
+/// Whether the elements are the same too.
+bool admits(const TensorType& declared, const TensorType& given);
+
+/// A copy of the graph in which every resolved node has its contents, and every type is fixed
+/// unless a kernel sizes it.
 [[nodiscard]] Result<Graph> apply_shapes(const Graph& graph, const ShapeFlow& flow,
                                          BoundInputs inputs, const Evaluator& evaluate);
 

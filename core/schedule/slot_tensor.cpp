@@ -7,7 +7,7 @@ namespace tenon::core {
 SlotTensor::SlotTensor(const TensorType& type, const Location& where, const BackendContext* backend)
     : backend_(backend),
       type_(type),
-      dense_size_(byte_size(type)),
+      dense_size_(type.is_fixed() ? byte_size(type) : 0),
       alignment_((tenon_element_bits(type.element) + 7) / 8),
       buffer_{TENON_SIZED(tenon_buffer), .space = where.space, .size = dense_size_},
       tensor_{TENON_SIZED(tenon_tensor), .layout = where.layout, .type = type_.get(),
@@ -36,6 +36,11 @@ Result<> SlotTensor::attach(void* handle, uint64_t offset) {
   TRY_ASSIGN(object_, backend_->memory().create_tensor(tensor_));
   tensor_.object = object_.get();
   return {};
+}
+
+void SlotTensor::reshape(DimsView dims) {
+  type_.set_dims(dims);
+  buffer_.size = dense_size_ = byte_size(type());
 }
 
 void SlotTensor::detach() {

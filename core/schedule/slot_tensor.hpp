@@ -7,13 +7,14 @@ namespace tenon::core {
 /// The tenon_tensor through which kernels see a slot.
 class SlotTensor : Pinned {
  public:
-  /// `type` is fixed.
+  /// `type` is fixed, unless a kernel sizes the tensor.
   [[nodiscard]] static Result<std::unique_ptr<SlotTensor>> create(const TensorType& type,
                                                                   const Location& where,
                                                                   const Backends& backends);
   SlotTensor(const TensorType& type, const Location& where, const BackendContext* backend);
 
   const tenon_tensor& get() const { return tensor_; }
+  const TensorType& type() const { return type_.type(); }
   /// Null for plain host memory.
   const BackendContext* backend() const { return backend_; }
   uint64_t size() const { return buffer_.size; }
@@ -31,6 +32,8 @@ class SlotTensor : Pinned {
   void detach();
   /// The same for plain host memory, which needs no detaching.
   void point_at(void* address) { buffer_.handle = address; }
+  /// Gives a tensor in plain host memory other extents. Allocates nothing.
+  void reshape(DimsView dims);
 
   /// Gives the tensor memory of its own with these contents, or borrows them where they lie.
   [[nodiscard]] Result<> hold(const Constant& contents, const Slot& slot, SharedBytesCache& cache);

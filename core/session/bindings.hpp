@@ -12,23 +12,22 @@ class Bindings : Pinned {
 
   [[nodiscard]] Result<> set_input(size_t index, const tenon_host_tensor& tensor);
   [[nodiscard]] Result<> set_output(size_t index, const tenon_host_tensor& tensor);
-  [[nodiscard]] Result<const tenon_host_tensor*> get_output(size_t index) const;
+  [[nodiscard]] Result<const tenon_host_tensor*> get_output(size_t index);
 
   [[nodiscard]] Result<> run();
   [[nodiscard]] Result<std::string> explain();
 
  private:
   struct Output {
-    std::span<std::byte> bound;
-    AlignedBytes own;  ///< Stands in while nothing is bound.
-    Dims dims;
+    HostTensor contents;
+    /// What get_output shows.
+    tenon_quantization quantization{};
     tenon_tensor_type type{};
     tenon_host_tensor tensor{};
   };
 
   Result<> check_bound(bool fixed_shapes_will_do) const;
   Result<> check_overlaps() const;
-  Result<> prepare_output(size_t index, const SlotTensor& planned);
   const Value& input_value(size_t index) const;
 
   std::shared_ptr<Session> session_;
@@ -36,7 +35,7 @@ class Bindings : Pinned {
   std::vector<bool> is_bound_;
   std::vector<AlignedBytes> defaults_;
   std::vector<Output> outputs_;
-  std::vector<std::byte*> output_addresses_;
+  std::vector<HostTensor*> results_;
   bool has_results_ = false;
 };
 

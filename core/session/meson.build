@@ -2,9 +2,11 @@ core_sources += files(
   'bindings.cpp',
   'contexts.cpp',
   'evaluator.cpp',
+  'feeds.cpp',
   'model.cpp',
   'options.cpp',
   'reports.cpp',
   'session.cpp',
   'signature.cpp',
+  'state.cpp',
 )

@@ -15,50 +15,55 @@ std::string to_text(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Json nodes_of(const Plan& plan, const Backends& backends) {
-  const Graph& graph = plan.graph();
+Json node_json(const Node& node, std::string_view backend) {
+  return {{"name", node.name},  {"op", node.op.name},       {"domain", node.op.domain},
+          {"backend", backend}, {"group", Json()},          {"type", ""},
+          {"fell_back", false}, {"declined", Json::array()}};
+}
+
+// With the shapes of the last plan, if there is one.
+const Graph& shaped_graph(const Engine& engine) {
+  return engine.last_plan() ? engine.last_plan()->graph() : *engine.program().graph;
+}
+
+// `groups` counts the kernels so far.
+void add_nodes(const Engine& engine, size_t& groups, Json& nodes) {
+  const Graph& graph = shaped_graph(engine);
+  const Backends& backends = engine.backends();
   std::map<NodeId, size_t> group_of;
-  size_t groups = 0;
-  for (const Step& step : plan.program().steps) {
+  for (const Step& step : engine.program().steps) {
     if (const auto* kernel = std::get_if<KernelStep>(&step)) {
       for (const NodeId node : kernel->group.nodes) group_of[node] = groups;
       ++groups;
     }
   }
-  Json nodes = Json::array();
   for (const NodeId id : graph.nodes.ids()) {
     const Node& node = graph.nodes[id];
-    const NodePlacement& placed = plan.program().placement.nodes[id];
-    Json declined = Json::array();
+    const NodePlacement& placed = engine.program().placement.nodes[id];
+    Json& json = nodes.emplace_back(
+        node_json(node, placed.backend ? backends[placed.backend]->name() : "core"));
+    if (placed.backend) json["group"] = group_of[id];
+    if (!node.outputs.empty() && node.outputs[0])
+      json["type"] = to_string(graph.values[node.outputs[0]].type);
+    json["fell_back"] = placed.fell_back();
     for (const Decline& decline : placed.declines)
-      declined.push_back(
+      json["declined"].push_back(
           {{"backend", backends[decline.backend]->name()}, {"reason", decline.reason}});
-    const bool has_output = !node.outputs.empty() && node.outputs[0];
-    nodes.push_back({{"name", node.name},
-                     {"op", node.op.name},
-                     {"domain", node.op.domain},
-                     {"backend", placed.backend ? backends[placed.backend]->name() : "core"},
-                     {"group", placed.backend ? Json(group_of[id]) : Json()},
-                     {"type", has_output ? to_string(graph.values[node.outputs[0]].type) : ""},
-                     {"fell_back", placed.fell_back()},
-                     {"declined", std::move(declined)}});
   }
-  return nodes;
 }
 
-Json transfers_of(const Plan& plan, const Backends& backends) {
-  Json transfers = Json::array();
-  for (const Step& step : plan.program().steps) {
+void add_transfers(const Engine& engine, Json& transfers) {
+  const Program& program = engine.program();
+  for (const Step& step : program.steps) {
     const auto* transfer = std::get_if<Transfer>(&step);
     if (!transfer) continue;
-    const Slot& from = plan.program().slots[transfer->from];
-    const Value& value = plan.graph().values[from.value];
+    const Slot& from = program.slots[transfer->from];
+    const Value& value = shaped_graph(engine).values[from.value];
     transfers.push_back({{"value", value.name},
-                         {"from", to_string(from.where, backends)},
-                         {"to", to_string(plan.program().slots[transfer->to].where, backends)},
-                         {"bytes", byte_size(value.type)}});
+                         {"from", to_string(from.where, engine.backends())},
+                         {"to", to_string(program.slots[transfer->to].where, engine.backends())},
+                         {"bytes", value.type.is_fixed() ? byte_size(value.type) : 0}});
   }
-  return transfers;
 }
 
 struct KernelMemory {
@@ -81,19 +86,26 @@ struct KernelMemory {
   uint64_t largest_scratch = 0;
 };
 
-Json memory_of(const Engine& engine, const Plan& plan) {
+Json memory_of(const Environment& environment, const std::vector<const Engine*>& engines) {
   KernelMemory kernels;
-  for (const Task& task : plan.tasks()) {
-    const auto* launch = std::get_if<Launch>(&task);
-    if (launch) kernels.add(launch->step->kernel);
-    if (launch && launch->executable) kernels.add(*launch->executable);
+  std::map<ArenaId, ArenaSize> arenas;  // Stages take turns in them.
+  for (const Engine* engine : engines) {
+    for (const Step& step : engine->program().steps)
+      if (const auto* kernel = std::get_if<KernelStep>(&step)) kernels.add(kernel->kernel);
+    if (!engine->last_plan()) continue;
+    for (const Task& task : engine->last_plan()->tasks())
+      if (const auto* launch = std::get_if<Launch>(&task); launch && launch->executable)
+        kernels.add(*launch->executable);
+    for (const auto& [id, arena] : engine->last_plan()->memory().arenas)
+      arenas[id] = {std::max(arenas[id].size, arena.size),
+                    std::max(arenas[id].lower_bound, arena.lower_bound)};
   }
   ArenaSize total;
   std::map<std::string, ArenaSize> by_space;
-  for (const auto& [id, arena] : plan.memory().arenas) {
+  for (const auto& [id, arena] : arenas) {
     const Location where =
         id.space == TENON_SPACE_HOST ? Location() : Location{id.backend, id.space};
-    for (ArenaSize* sum : {&total, &by_space[to_string(where, engine.backends())]}) {
+    for (ArenaSize* sum : {&total, &by_space[to_string(where, environment.backends)]}) {
       sum->size += arena.size;
       sum->lower_bound += arena.lower_bound;
     }
@@ -108,19 +120,37 @@ Json memory_of(const Engine& engine, const Plan& plan) {
           {"packed_bytes", kernels.packed},
           {"packed_shared_bytes", kernels.shared},
           {"held_bytes", kernels.held},
-          {"planner", engine.planner()},
+          {"planner", environment.planner},
           {"spaces", std::move(spaces)}};
 }
 
 }  // namespace
 
-std::string explain_plan(const Engine& engine, const Plan& plan) {
+std::string explain_plan(const Environment& environment, const Outline& parts) {
   Json backends = Json::array();
-  for (const BackendContext* backend : engine.backends()) backends.push_back(backend->name());
+  for (const BackendContext* backend : environment.backends) backends.push_back(backend->name());
+  Json nodes = Json::array();
+  Json transfers = Json::array();
+  std::vector<const Engine*> engines;
+  size_t groups = 0;
+  bool is_complete = true;
+  for (const auto& part : parts) {
+    if (const auto* lone = std::get_if<LoneNode>(&part)) {
+      nodes.push_back(node_json(*lone->node, lone->is_waiting ? "undecided" : "core"));
+      is_complete = is_complete && !lone->is_waiting;
+      continue;
+    }
+    const Engine& engine = *engines.emplace_back(std::get<const Engine*>(part));
+    add_nodes(engine, groups, nodes);
+    add_transfers(engine, transfers);
+    is_complete = is_complete && engine.last_plan();
+  }
   return to_text({{"backends", std::move(backends)},
-                  {"nodes", nodes_of(plan, engine.backends())},
-                  {"transfers", transfers_of(plan, engine.backends())},
-                  {"memory", memory_of(engine, plan)}});
+                  {"nodes", std::move(nodes)},
+                  {"transfers", std::move(transfers)},
+                  {"stages", engines.size()},
+                  {"is_complete", is_complete},
+                  {"memory", memory_of(environment, engines)}});
 }
 
 std::string describe_plugins(Registry& registry) {

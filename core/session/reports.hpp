@@ -1,13 +1,13 @@
 // The JSON objects that the application API reports.
 #pragma once
 
-#include "execute/engine.hpp"
+#include "execute/runnable.hpp"
 #include "registry/registry.hpp"
 
 namespace tenon::core {
 
 /// Where each node is placed and why, the transfers, and the memory.
-std::string explain_plan(const Engine& engine, const Plan& plan);
+std::string explain_plan(const Environment& environment, const Outline& parts);
 
 /// The folders searched and the plugins found. Loads each, to learn whether it is usable.
 std::string describe_plugins(Registry& registry);

@@ -1,76 +1,133 @@
 #include "session/session.hpp"
 
-#include "ir/printer.hpp"
-#include "schedule/prepare.hpp"
 #include "session/evaluator.hpp"
+#include "session/feeds.hpp"
+#include "session/reports.hpp"
 
 namespace tenon::core {
+namespace {
+
+Graph ports_of(const Graph& graph, std::span<const StateSpec> states) {
+  Graph ports{.inputs = graph.inputs, .outputs = graph.outputs};
+  const auto copy = [&](ValueId& value) {
+    value = ports.values.push(
+        {graph.values[value].name, graph.values[value].type, ValueKind::placeholder});
+  };
+  for (GraphInput& input : ports.inputs) copy(input.value);
+  for (GraphOutput& output : ports.outputs) copy(output.value);
+  for (const StateSpec& state : states) {
+    if (!state.pair.appended_axis) continue;
+    ports.values[ports.inputs[state.pair.input].value].type = state.type;
+    if (TensorType& next = ports.values[ports.outputs[state.pair.output].value].type; next.has_rank)
+      next.dims = with_axis_restored(next.dims, *state.pair.appended_axis);
+  }
+  return ports;
+}
+
+// A shape may prove wrong only deep in the graph, and the user needs to know where it came in.
+Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
+  if (result || result.error().code != TENON_INVALID || shapes.empty()) return result;
+  std::vector<std::string> inputs;
+  for (const auto& [name, dims] : shapes)
+    inputs.push_back(formatted("'{}' as {}", name, to_string(dims)));
+  return while_doing(formatted("with input {}", joined(inputs)), result.error());
+}
+
+}  // namespace
 
 Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
                                                  const SessionOptions& options) {
   TRY(check_options(options));
   auto session = std::make_shared<Session>(std::move(model));
   TRY_ASSIGN(const Backends backends, session->contexts_.configured(options.backends));
-  TRY(session->model_->named(session->compile(options, backends)));
+  TRY(session->model_->named(with_shapes(session->compile(options, backends), options.shapes)));
   session->model_->page_out();
   return session;
 }
 
 Result<> Session::compile(const SessionOptions& options, const Backends& backends) {
   SharedBytesCache& cache = model_->cache();
-  Environment environment{
+  environment_ = {
       backends,
       &cache,
       make_evaluator([this, backends] { return contexts_.for_folding(backends); }, cache),
       options.planner,
       options.strict,
       options.unoptimized};
-  TRY_ASSIGN(Graph fixed, fix_inputs(model_->graph(), options.shapes));
-  TRY_ASSIGN(engine_, Engine::create(std::bind_front(prepare_graph, std::move(fixed)),
-                                     std::move(environment)));
-  graph_ = engine_->program().graph;
-  signature_.emplace(graph(), model_->state_count());
-  for (const GraphInput& input : graph().inputs) {
-    const bool is_listed =
-        std::ranges::count(options.shapes, graph().values[input.value].name, &InputShape::name) > 0;
-    is_frozen_.push_back(input.default_data && !is_listed);
+  TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, environment_.evaluate));
+  TRY_ASSIGN(Compiled compiled,
+             core::compile(std::move(stateful.graph),
+                           {.environment = environment_, .log = model_->runtime().host.log()}));
+  runnable_ = std::move(compiled.runnable);
+  ports_ = ports_of(*compiled.graph, stateful.states);
+  signature_.emplace(ports_, model_->state_count());
+  for (const StateSpec& feed : std::span(stateful.states).first(options.feeds.size()))
+    signature_->mark_fed(feed.pair.output, feed.pair.input);
+  state_ = State(std::move(stateful.states));
+
+  std::vector<BoundInput> unbound;
+  for (const GraphInput& input : ports_.inputs) {
+    const Value& value = ports_.values[input.value];
+    is_frozen_.push_back(input.default_data && !state_.takes_input(unbound.size()) &&
+                         std::ranges::count(options.shapes, value.name, &InputShape::name) == 0);
+    unbound.push_back({value.type});
   }
-  TRY(plan_ahead());
-  log_fall_backs(TENON_LOG_INFO);
-  return {};
+  arguments_.resize(ports_.inputs.size());
+  results_.resize(ports_.outputs.size());
+  // With fixed shapes, whatever can go wrong in planning does so now rather than in the first run.
+  const auto is_fixed = [](const BoundInput& input) { return input.type.is_fixed(); };
+  return std::ranges::all_of(unbound, is_fixed) ? plan_ahead(unbound) : Result<>();
 }
 
-// With fixed shapes, whatever can go wrong in planning does so now rather than in the first run.
-Result<> Session::plan_ahead() {
-  std::vector<BoundInput> inputs;
-  for (const GraphInput& input : graph().inputs) {
-    const TensorType& type = graph().values[input.value].type;
-    if (!type.is_fixed() || engine_->program().flow.input_decides_shapes[inputs.size()]) return {};
-    inputs.push_back({type.dims});
-  }
-  TRY(engine_->plan_for(inputs));
-  return {};
+Result<> Session::lend_state(BoundInputs inputs, HostOutputs outputs) {
+  std::ranges::copy(inputs, arguments_.begin());
+  std::ranges::copy(outputs, results_.begin());
+  return state_.lend(arguments_, results_);
 }
 
-Result<Plan*> Session::plan_for(BoundInputs inputs) {
-  const size_t refusals = engine_->refusal_count();
-  Result<Plan*> plan = engine_->plan_for(inputs);
-  if (engine_->refusal_count() != refusals) log_fall_backs(TENON_LOG_WARNING);
-  return plan;
+Result<> Session::plan_ahead(BoundInputs inputs) {
+  TRY(lend_state(inputs, {}));
+  return runnable_->plan_ahead(arguments_);
 }
 
-void Session::log_fall_backs(tenon_log_level level) const {
-  const Backends& backends = engine_->backends();
-  const Graph& placed_graph = *engine_->program().graph;
-  for (const NodeId id : placed_graph.nodes.ids()) {
-    const NodePlacement& placed = engine_->program().placement.nodes[id];
-    if (!placed.fell_back()) continue;
-    const std::string message =
-        formatted("{} falls back to '{}'; '{}' declined it: {}", describe(placed_graph.nodes[id]),
-                  backends[placed.backend]->name(), backends[BackendId(0)]->name(),
-                  placed.declines.front().reason);
-    model_->runtime().host.log()(level, message.c_str());
-  }
+Result<> Session::run_with_state(BoundInputs inputs, HostOutputs outputs) {
+  if (state_.empty()) return runnable_->run(inputs, outputs);
+  TRY(lend_state(inputs, outputs));
+  TRY(runnable_->run(arguments_, results_));
+  return state_.commit(outputs);
+}
+
+Result<> Session::with_inputs(Result<> result, BoundInputs inputs) const {
+  if (result) return result;
+  std::vector<InputShape> shapes;
+  for (size_t i = 0; i < signature().get()->input_count; ++i)
+    if (const Value& value = ports_.values[ports_.inputs[i].value];
+        !value.type.is_fixed() && !is_state_input(i))
+      shapes.push_back({value.name, inputs[i].type.dims});
+  return model_->named(with_shapes(std::move(result), shapes));
+}
+
+Result<> Session::run(BoundInputs inputs, HostOutputs outputs) {
+  const std::scoped_lock lock(mutex_);
+  return with_inputs(run_with_state(inputs, outputs), inputs);
+}
+
+Result<std::string> Session::explain(BoundInputs inputs) {
+  const std::scoped_lock lock(mutex_);
+  TRY(with_inputs(plan_ahead(inputs), inputs));
+  Outline parts;
+  runnable_->outline(parts);
+  return explain_plan(environment_, parts);
+}
+
+Result<> Session::read_state(size_t output, HostTensor& into) {
+  const std::scoped_lock lock(mutex_);
+  return state_.read(output, into);
+}
+
+void Session::reset() {
+  const std::scoped_lock lock(mutex_);
+  state_.reset();
 }
 
 }  // namespace tenon::core

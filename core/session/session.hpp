@@ -1,13 +1,14 @@
 #pragma once
 
-#include "execute/engine.hpp"
+#include "execute/runnable.hpp"
 #include "session/contexts.hpp"
 #include "session/model.hpp"
 #include "session/options.hpp"
+#include "session/state.hpp"
 
 namespace tenon::core {
 
-/// A model compiled for a list of backends. Safe from any thread: calls take turns.
+/// A model compiled for a list of backends, and its state. Safe from any thread: calls take turns.
 class Session : Pinned {
  public:
   [[nodiscard]] static Result<std::shared_ptr<Session>> create(std::shared_ptr<Model> model,
@@ -15,33 +16,38 @@ class Session : Pinned {
   explicit Session(std::shared_ptr<Model> model)
       : model_(std::move(model)), contexts_(model_->runtime()) {}
 
-  const Model& model() const { return *model_; }
-  /// The graph as it was first placed. Its inputs and outputs hold for the whole session.
-  const Graph& graph() const { return *graph_; }
+  /// A graph of inputs and outputs alone, as the caller sees them. The model's states come last.
+  const Graph& ports() const { return ports_; }
   const Signature& signature() const { return *signature_; }
   /// Whether the input's default has become a constant of this session.
   bool is_frozen(size_t input) const { return is_frozen_[input]; }
+  bool is_state_input(size_t input) const { return state_.takes_input(input); }
+  bool is_state_output(size_t output) const { return state_.takes_output(output); }
 
-  /// Takes a turn, and calls `use(Engine&, Plan&)` with the plan for these inputs.
-  template <class Use>
-  [[nodiscard]] Result<> with_plan(BoundInputs inputs, const Use& use) {
-    const std::scoped_lock lock(mutex_);
-    TRY_ASSIGN(Plan * plan, plan_for(inputs));
-    return use(*engine_, *plan);
-  }
+  /// Both lists are as long as those of `ports`. A state's output is written only if it is bound.
+  [[nodiscard]] Result<> run(BoundInputs inputs, HostOutputs outputs);
+  [[nodiscard]] Result<std::string> explain(BoundInputs inputs);
+  [[nodiscard]] Result<> read_state(size_t output, HostTensor& into);
+  void reset();
 
  private:
   Result<> compile(const SessionOptions& options, const Backends& backends);
-  Result<Plan*> plan_for(BoundInputs inputs);
-  Result<> plan_ahead();
-  void log_fall_backs(tenon_log_level level) const;
+  Result<> run_with_state(BoundInputs inputs, HostOutputs outputs);
+  Result<> plan_ahead(BoundInputs inputs);
+  Result<> lend_state(BoundInputs inputs, HostOutputs outputs);
+  Result<> with_inputs(Result<> result, BoundInputs inputs) const;
 
   std::shared_ptr<Model> model_;
   Contexts contexts_;
-  std::unique_ptr<Engine> engine_;
-  std::shared_ptr<const Graph> graph_;
+  Environment environment_;
+  std::unique_ptr<Runnable> runnable_;
+  Graph ports_;
   std::optional<Signature> signature_;
   std::vector<bool> is_frozen_;
+  State state_;
+  /// A run's operands with the state put in.
+  std::vector<BoundInput> arguments_;
+  std::vector<HostTensor*> results_;
   std::mutex mutex_;
 };
 

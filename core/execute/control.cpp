@@ -1,0 +1,222 @@
+// If and Loop.
+#include <array>
+
+#include "execute/runnable.hpp"
+#include "ir/printer.hpp"
+#include "ops/inference.hpp"
+#include "ops/subgraph.hpp"
+
+namespace tenon::core {
+namespace {
+
+// A branch or a body. One that does not fit its arguments fails only when it is run.
+class Callee {
+ public:
+  static Result<Callee> create(const Node& node, std::string_view name,
+                               std::span<const Value> arguments, const Compiler& compiler) {
+    const Graph& graph = *std::get<Subgraph>(*find_attribute(node.attributes, name));
+    Callee callee;
+    callee.spare_.resize(graph.outputs.size());
+    callee.outputs_.resize(graph.outputs.size());
+    callee.compiled_ = specialize(graph, arguments).and_then([&](Graph typed) {
+      return compile(std::move(typed), compiler);
+    });
+    if (!callee.compiled_ && callee.compiled_.error().code != TENON_INVALID)
+      return while_doing(formatted("{} of {}", name, describe(node)), callee.compiled_.error());
+    return callee;
+  }
+
+  size_t output_count() const { return outputs_.size(); }
+
+  /// `outputs` may be fewer than the graph has.
+  Result<> run(BoundInputs inputs, HostOutputs outputs) {
+    if (!compiled_) return Failure(compiled_.error());
+    for (size_t i = 0; i < outputs_.size(); ++i)
+      outputs_[i] = i < outputs.size() ? outputs[i] : &spare_[i];
+    return compiled_->runnable->run(inputs, outputs_);
+  }
+
+  void outline(Outline& parts) const {
+    if (compiled_) compiled_->runnable->outline(parts);
+  }
+
+ private:
+  Result<Compiled> compiled_;
+  std::vector<HostTensor> spare_;
+  std::vector<HostTensor*> outputs_;
+};
+
+template <class T>
+Result<T> read_scalar(const BoundInput& tensor, tenon_element element, std::string_view name) {
+  if (tensor.type.element != element || tensor.bytes.size() != sizeof(T))
+    return invalid("its {} is {}, not one {}", name, to_string(tensor.type),
+                   tenon_element_name(element));
+  T item;
+  std::memcpy(&item, tensor.bytes.data(), sizeof item);
+  return item;
+}
+
+Result<uint8_t> read_condition(const BoundInput& tensor) {
+  return read_scalar<uint8_t>(tensor, TENON_BOOL, "condition");
+}
+
+class If final : public Runnable {
+ public:
+  If(const Node& node, Callee then_branch, Callee else_branch)
+      : node_(&node), then_(std::move(then_branch)), else_(std::move(else_branch)) {}
+
+  Result<> run(BoundInputs inputs, HostOutputs outputs) override {
+    const auto take = [&](uint8_t condition) {
+      return (condition ? then_ : else_).run(inputs.subspan(first_branch_argument), outputs);
+    };
+    return with_context(read_condition(inputs[0]).and_then(take), [&] { return describe(*node_); });
+  }
+
+  void outline(Outline& parts) const override {
+    parts.emplace_back(LoneNode{node_});
+    then_.outline(parts);
+    else_.outline(parts);
+  }
+
+ private:
+  const Node* node_;
+  Callee then_;
+  Callee else_;
+};
+
+// What a body gives in each iteration, stacked along a new first axis.
+class Stack {
+ public:
+  /// `declared` is the whole stack's type, as far as it is known.
+  explicit Stack(TensorType declared) : empty_(std::move(declared)) {
+    if (!empty_.is_known()) empty_ = {empty_.element ? empty_.element : TENON_FLOAT32, {0}};
+    std::ranges::replace(empty_.dims, open_dim, 0);
+  }
+
+  void clear() {
+    type_ = empty_;
+    bytes_.clear();
+  }
+
+  Result<> push(const BoundInput& row) {
+    if (type_.dims[0] == 0) {
+      type_ = row.type;
+      type_.dims.insert(type_.dims.begin(), 0);
+    } else if (row.type.element != type_.element ||
+               !std::ranges::equal(row.type.dims, std::span(type_.dims).subspan(1))) {
+      return invalid("{} cannot be stacked on {}", to_string(row.type), to_string(type_));
+    }
+    if (tenon_element_bits(type_.element) < 8)
+      return fail(TENON_UNSUPPORTED, "{} cannot be stacked", to_string(row.type));
+    ++type_.dims[0];
+    bytes_.insert(bytes_.end(), row.bytes.begin(), row.bytes.end());
+    return {};
+  }
+
+  Result<> copy_to(HostTensor& output) const {
+    TRY(output.resize(type_));
+    std::ranges::copy(bytes_, output.data());
+    return {};
+  }
+
+ private:
+  TensorType empty_;
+  TensorType type_;
+  std::vector<std::byte> bytes_;
+};
+
+class Loop final : public Runnable {
+ public:
+  Loop(const Graph& graph, const Node& node, size_t carried, Callee body)
+      : node_(&node), carried_(carried), body_(std::move(body)) {
+    arguments_.resize(std::max(node.inputs.size(), first_carried));
+    arguments_[0] = {{TENON_INT64}, std::as_bytes(std::span(&iteration_, 1))};
+    arguments_[1] = {{TENON_BOOL}, std::as_bytes(std::span(&goes_on_, 1))};
+    for (auto& bank : banks_) bank.resize(body_.output_count());
+    results_.resize(body_.output_count());
+    for (size_t i = carried; i < node.outputs.size(); ++i)
+      stacks_.emplace_back(node.outputs[i] ? graph.values[node.outputs[i]].type
+                                           : TensorType::unknown());
+  }
+
+  Result<> run(BoundInputs inputs, HostOutputs outputs) override {
+    TRY_ASSIGN(const int64_t most, with_context(start(inputs), [&] { return describe(*node_); }));
+    for (iteration_ = 0; goes_on_ && iteration_ < most; ++iteration_)
+      TRY(with_context(iterate(), [&] {
+        return formatted("iteration {} of {}", iteration_, describe(*node_));
+      }));
+    for (size_t i = 0; i < outputs.size(); ++i)
+      TRY(i < carried_ ? outputs[i]->assign(arguments_[first_carried + i])
+                       : stacks_[i - carried_].copy_to(*outputs[i]));
+    return {};
+  }
+
+  void outline(Outline& parts) const override {
+    parts.emplace_back(LoneNode{node_});
+    body_.outline(parts);
+  }
+
+ private:
+  // Gives the most iterations.
+  Result<int64_t> start(BoundInputs inputs) {
+    for (size_t i = first_carried; i < inputs.size(); ++i) arguments_[i] = inputs[i];
+    // A constant may lie at any alignment.
+    for (size_t i = 0; i < carried_; ++i) {
+      TRY(banks_[1][1 + i].assign(inputs[first_carried + i]));
+      arguments_[first_carried + i] = banks_[1][1 + i].view();
+    }
+    for (Stack& stack : stacks_) stack.clear();
+    TRY_ASSIGN(goes_on_, node_->input(1) ? read_condition(inputs[1]) : uint8_t{1});
+    return node_->input(0) ? read_scalar<int64_t>(inputs[0], TENON_INT64, "trip count") : INT64_MAX;
+  }
+
+  Result<> iterate() {
+    std::vector<HostTensor>& bank = banks_[iteration_ % 2];
+    for (size_t i = 0; i < bank.size(); ++i) results_[i] = &bank[i];
+    TRY(body_.run(arguments_, results_));
+    TRY_ASSIGN(goes_on_, read_condition(bank[0].view()));
+    for (size_t i = 0; i < carried_; ++i) arguments_[first_carried + i] = bank[1 + i].view();
+    for (size_t i = 0; i < stacks_.size(); ++i) TRY(stacks_[i].push(bank[1 + carried_ + i].view()));
+    return {};
+  }
+
+  const Node* node_;
+  size_t carried_;
+  Callee body_;
+  int64_t iteration_ = 0;
+  uint8_t goes_on_ = 1;
+  std::vector<BoundInput> arguments_;
+  /// The body writes to each in turn, while it reads the other.
+  std::array<std::vector<HostTensor>, 2> banks_;
+  std::vector<HostTensor*> results_;
+  std::vector<Stack> stacks_;
+};
+
+std::vector<Value> inputs_from(const Graph& graph, const Node& node, size_t first) {
+  std::vector<Value> values;
+  for (size_t i = first; i < node.inputs.size(); ++i)
+    values.push_back(graph.values[node.inputs[i]]);
+  return values;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Runnable>> compile_control(const Graph& graph, const Node& node,
+                                                  const Compiler& compiler) {
+  if (node.op.name == "If") {
+    const auto arguments = inputs_from(graph, node, first_branch_argument);
+    TRY_ASSIGN(Callee then_branch, Callee::create(node, branch_name(true), arguments, compiler));
+    TRY_ASSIGN(Callee else_branch, Callee::create(node, branch_name(false), arguments, compiler));
+    return std::make_unique<If>(node, std::move(then_branch), std::move(else_branch));
+  }
+  const NodeReader reader(graph, node);
+  const auto carried = static_cast<size_t>(reader.attribute<int64_t>("carried"));
+  TRY_ASSIGN(const auto arguments, loop_arguments(*reader.attribute<Subgraph>("body"), carried,
+                                                  inputs_from(graph, node, first_carried)));
+  Compiler in_loop = compiler;
+  in_loop.is_in_loop = true;
+  TRY_ASSIGN(Callee body, Callee::create(node, "body", arguments, in_loop));
+  return std::make_unique<Loop>(graph, node, carried, std::move(body));
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,37 @@
+#include "execute/host_tensor.hpp"
+
+namespace tenon::core {
+
+std::span<std::byte> HostTensor::memory() const {
+  if (is_borrowed() || !own_) return borrowed_;
+  return {own_->data(), own_->size()};
+}
+
+Result<> HostTensor::resize(const TensorType& type) {
+  const uint64_t size = byte_size(type);
+  if (is_borrowed() && size > borrowed_.size())
+    return invalid("output '{}' takes {} bytes, but its buffer has {}", *output_name_, size,
+                   borrowed_.size());
+  if (!is_borrowed() && (!own_ || size > own_->size())) {
+    // Doubling makes steady growth cheap, and pages cost nothing until they are written.
+    TRY_ASSIGN(AlignedBytes larger,
+               AlignedBytes::allocate(std::max<uint64_t>(size, 2 * memory().size())));
+    own_ = std::make_shared<const AlignedBytes>(std::move(larger));
+  }
+  view_.type = type;
+  view_.bytes = memory().first(size);
+  return {};
+}
+
+Result<> HostTensor::assign(const BoundInput& source) {
+  TRY(resize(source.type));
+  if (source.bytes.data() != data()) std::ranges::copy(source.bytes, data());
+  return {};
+}
+
+void HostTensor::borrow(std::span<std::byte> memory, const std::string* output_name) {
+  borrowed_ = memory;
+  output_name_ = output_name;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "schedule/shaping.hpp"
+
+namespace tenon::core {
+
+/// A dense tensor outside the arenas: an output, a state, or a value that passes between stages.
+/// Its memory is kept, and replaced only when it has to grow.
+class HostTensor {
+ public:
+  const BoundInput& view() const { return view_; }
+  std::byte* data() const { return memory().data(); }
+  /// All the memory that the tensor may write without allocating.
+  std::span<std::byte> memory() const;
+
+  /// Gives it a fixed type, with undefined contents.
+  [[nodiscard]] Result<> resize(const TensorType& type);
+  [[nodiscard]] Result<> assign(const BoundInput& source);
+
+  /// Uses the caller's memory from now on, and fails rather than grow. Null ends that.
+  void borrow(std::span<std::byte> memory, const std::string* output_name);
+  bool is_borrowed() const { return borrowed_.data() != nullptr; }
+  /// Lies over the other tensor for as long as it fits there.
+  void share_memory_of(const HostTensor& other) { own_ = other.own_; }
+
+ private:
+  BoundInput view_;
+  SharedBytes own_;
+  std::span<std::byte> borrowed_;
+  const std::string* output_name_ = nullptr;
+};
+
+using HostOutputs = std::span<HostTensor* const>;
+
+}  // namespace tenon::core

@@ -1,0 +1,86 @@
+// A graph whose shapes all follow from its inputs: one engine runs it.
+#include "execute/runnable.hpp"
+#include "ir/printer.hpp"
+#include "schedule/prepare.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Plans are about as large as their graph, so a small body can afford one for each iteration.
+constexpr size_t planned_nodes_in_loop = 8192;
+constexpr size_t most_plans_in_loop = 512;
+
+class Planned final : public Runnable {
+ public:
+  Planned(std::unique_ptr<Engine> engine, const Compiler& compiler)
+      : engine_(std::move(engine)),
+        log_(compiler.log),
+        addresses_(engine_->program().graph->outputs.size()) {
+    log_fall_backs(TENON_LOG_INFO);
+  }
+
+  Result<> run(BoundInputs inputs, HostOutputs outputs) override {
+    TRY_ASSIGN(Plan * plan, plan_for(inputs));
+    const Graph& graph = plan->graph();
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      const TensorType& type = graph.values[graph.outputs[i].value].type;
+      if (type.is_fixed()) TRY(outputs[i]->resize(type));
+      addresses_[i] = outputs[i]->data();
+    }
+    return engine_->run(*plan, inputs, addresses_,
+                        [outputs](size_t index, const TensorType& type) -> Result<std::byte*> {
+                          TRY(outputs[index]->resize(type));
+                          return outputs[index]->data();
+                        });
+  }
+
+  Result<> plan_ahead(BoundInputs inputs) override {
+    for (size_t i = 0; i < inputs.size(); ++i)
+      if (!inputs[i].type.is_fixed() || (engine_->program().flow.input_decides_shapes[i] &&
+                                         inputs[i].bytes.size() != byte_size(inputs[i].type)))
+        return {};
+    TRY(plan_for(inputs));
+    return {};
+  }
+
+  void outline(Outline& parts) const override { parts.emplace_back(engine_.get()); }
+
+ private:
+  Result<Plan*> plan_for(BoundInputs inputs) {
+    const size_t refusals = engine_->refusal_count();
+    Result<Plan*> plan = engine_->plan_for(inputs);
+    if (engine_->refusal_count() != refusals) log_fall_backs(TENON_LOG_WARNING);
+    return plan;
+  }
+
+  void log_fall_backs(tenon_log_level level) const {
+    const Backends& backends = engine_->backends();
+    const Graph& graph = *engine_->program().graph;
+    for (const NodeId id : graph.nodes.ids()) {
+      const NodePlacement& placed = engine_->program().placement.nodes[id];
+      if (!placed.fell_back()) continue;
+      const std::string message =
+          formatted("{} falls back to '{}'; '{}' declined it: {}", describe(graph.nodes[id]),
+                    backends[placed.backend]->name(), backends[BackendId(0)]->name(),
+                    placed.declines.front().reason);
+      log_(level, message.c_str());
+    }
+  }
+
+  std::unique_ptr<Engine> engine_;
+  std::function<void(tenon_log_level, const char*)> log_;
+  std::vector<std::byte*> addresses_;
+};
+
+}  // namespace
+
+Result<Compiled> compile_planned(Graph graph, const Compiler& compiler) {
+  const size_t affordable = planned_nodes_in_loop / (graph.nodes.size() + 1);
+  TRY_ASSIGN(auto engine, Engine::create(std::bind_front(prepare_graph, std::move(graph)),
+                                         compiler.environment, compiler.workspace));
+  if (compiler.is_in_loop) engine->keep_plans(std::min(affordable, most_plans_in_loop));
+  auto placed = engine->program().graph;
+  return Compiled{std::make_unique<Planned>(std::move(engine), compiler), std::move(placed)};
+}
+
+}  // namespace tenon::core

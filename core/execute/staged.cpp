@@ -1,0 +1,124 @@
+// A graph that runs as a sequence of stages, and the choice between that and one plan.
+#include "execute/runnable.hpp"
+#include "passes/inline_branches.hpp"
+#include "schedule/placement_check.hpp"
+#include "schedule/stages.hpp"
+
+namespace tenon::core {
+namespace {
+
+Result<std::unique_ptr<Runnable>> compile_stage(const Graph& whole, Stage& stage,
+                                                const Compiler& compiler) {
+  if (stage.kind == StageKind::control)
+    return compile_control(whole, whole.nodes[stage.node], compiler);
+  if (stage.kind != StageKind::planned)
+    return compile_later(std::move(stage.graph), stage.kind == StageKind::by_shape, compiler);
+  TRY_ASSIGN(Compiled compiled, compile_planned(std::move(stage.graph), compiler));
+  return std::move(compiled.runnable);
+}
+
+class Staged final : public Runnable {
+ public:
+  explicit Staged(std::shared_ptr<const Graph> graph)
+      : graph_(std::move(graph)), views_(graph_->values.size()), places_(graph_->values.size()) {}
+
+  Result<> add(Stage stage, const Compiler& compiler) {
+    TRY_ASSIGN(auto runnable, compile_stage(*graph_, stage, compiler));
+    Step& step = steps_.emplace_back(Step{std::move(runnable), stage.inputs, stage.outputs});
+    step.arguments.resize(step.inputs.size());
+    step.results.resize(step.outputs.size());
+    for (size_t i = 0; i < step.outputs.size(); ++i) {
+      step.results[i] = &between_stages_.emplace_back();
+      if (step.outputs[i]) places_[step.outputs[i]] = step.results[i];
+    }
+    return {};
+  }
+
+  Result<> run(BoundInputs inputs, HostOutputs outputs) override {
+    show(inputs);
+    // A stage writes an output of the graph straight to its place.
+    for (size_t i = 0; i < outputs.size(); ++i)
+      if (HostTensor*& place = places_[graph_->outputs[i].value]) place = outputs[i];
+    for (Step& step : steps_) {
+      for (size_t i = 0; i < step.outputs.size(); ++i)
+        if (step.outputs[i]) step.results[i] = places_[step.outputs[i]];
+      TRY(step.runnable->run(arguments_of(step), step.results));
+      for (const ValueId output : step.outputs)
+        if (output) views_[output] = &places_[output]->view();
+    }
+    for (size_t i = 0; i < outputs.size(); ++i) {
+      if (places_[graph_->outputs[i].value] == outputs[i]) continue;
+      read(graph_->outputs[i].value, passing_);
+      TRY(outputs[i]->assign(passing_));
+    }
+    return {};
+  }
+
+  Result<> plan_ahead(BoundInputs inputs) override {
+    std::ranges::fill(views_, nullptr);
+    show(inputs);
+    for (Step& step : steps_) TRY(step.runnable->plan_ahead(arguments_of(step)));
+    return {};
+  }
+
+  void outline(Outline& parts) const override {
+    for (const Step& step : steps_) step.runnable->outline(parts);
+  }
+
+ private:
+  struct Step {
+    std::unique_ptr<Runnable> runnable;
+    std::vector<ValueId> inputs;
+    std::vector<ValueId> outputs;
+    std::vector<BoundInput> arguments;
+    std::vector<HostTensor*> results;
+  };
+
+  void show(BoundInputs inputs) {
+    for (size_t i = 0; i < inputs.size(); ++i) views_[graph_->inputs[i].value] = &inputs[i];
+  }
+
+  // A value that no run has made yet has its type alone.
+  void read(ValueId id, BoundInput& into) const {
+    if (views_[id]) {
+      into = *views_[id];
+    } else {
+      const Value& value = graph_->values[id];
+      into.type = value.type;
+      into.bytes = value.data ? value.data->bytes : Bytes();
+    }
+  }
+
+  BoundInputs arguments_of(Step& step) const {
+    for (size_t i = 0; i < step.inputs.size(); ++i)
+      if (step.inputs[i]) read(step.inputs[i], step.arguments[i]);
+    return step.arguments;
+  }
+
+  std::shared_ptr<const Graph> graph_;
+  std::vector<Step> steps_;
+  IndexedVector<ValueId, const BoundInput*> views_;
+  IndexedVector<ValueId, HostTensor*> places_;  ///< Of the values that stages give.
+  std::deque<HostTensor> between_stages_;
+  BoundInput passing_;
+};
+
+}  // namespace
+
+Result<Compiled> compile(Graph graph, const Compiler& compiler) {
+  std::vector<Stage> stages = cut_into_stages(graph);
+  // Folding often settles whatever seemed to wait for the run.
+  if (!stages.empty() && !compiler.environment.unoptimized) {
+    TRY_ASSIGN(graph, inline_branches(graph, compiler.environment.evaluate));
+    stages = cut_into_stages(graph);
+  }
+  // Placing a hopeless graph in one piece names all that is wrong with it at once.
+  if (stages.empty() || is_hopeless(graph)) return compile_planned(std::move(graph), compiler);
+
+  const auto whole = std::make_shared<const Graph>(std::move(graph));
+  auto staged = std::make_unique<Staged>(whole);
+  for (Stage& stage : stages) TRY(staged->add(std::move(stage), compiler));
+  return Compiled{std::move(staged), whole};
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "passes/fold.hpp"
+
+namespace tenon::core {
+
+/// Folds constants, and replaces each If whose condition that settles by the branch that it takes.
+[[nodiscard]] Result<Graph> inline_branches(const Graph& graph, const Evaluator& evaluate);
+
+}  // namespace tenon::core
