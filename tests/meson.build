@@ -31,8 +31,10 @@ test_programs = {
     files(
       'session/backends_test.cpp',
       'session/bindings_test.cpp',
+      'session/control_test.cpp',
       'session/random_graphs_test.cpp',
       'session/shapes_test.cpp',
+      'session/state_test.cpp',
     ),
     api_test_dep,
     'unit',

@@ -24,9 +24,19 @@ Graph ports_of(const Graph& graph, std::span<const StateSpec> states) {
   return ports;
 }
 
+// Those of inputs whose shapes the model leaves open.
+std::vector<InputShape> chosen_shapes(const Graph& graph, std::vector<InputShape> shapes) {
+  for (const GraphInput& input : graph.inputs)
+    if (const Value& value = graph.values[input.value]; value.type.is_fixed())
+      std::erase_if(shapes, [&](const InputShape& shape) { return shape.name == value.name; });
+  return shapes;
+}
+
 // A shape may prove wrong only deep in the graph, and the user needs to know where it came in.
 Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
-  if (result || result.error().code != TENON_INVALID || shapes.empty()) return result;
+  if (result || result.error().code != TENON_INVALID || shapes.empty() ||
+      result.error().message.find("node '") == std::string::npos)
+    return result;
   std::vector<std::string> inputs;
   for (const auto& [name, dims] : shapes)
     inputs.push_back(formatted("'{}' as {}", name, to_string(dims)));
@@ -40,7 +50,8 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
   TRY(check_options(options));
   auto session = std::make_shared<Session>(std::move(model));
   TRY_ASSIGN(const Backends backends, session->contexts_.configured(options.backends));
-  TRY(session->model_->named(with_shapes(session->compile(options, backends), options.shapes)));
+  const std::vector<InputShape> chosen = chosen_shapes(session->model_->graph(), options.shapes);
+  TRY(session->model_->named(with_shapes(session->compile(options, backends), chosen)));
   session->model_->page_out();
   return session;
 }

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cerrno>
 #include <ostream>
+#include <set>
 
 #include "support/network.hpp"
 
@@ -82,6 +83,39 @@ TEST_CASE("A steady-state run makes no heap allocation") {
       check_steady_state(session, session.signature().inputs()[0].dims().to_vector(), {1});
     }
   }
+}
+
+TEST_CASE("Nor does a run with state, or with an output that its kernel sizes") {
+  Network net;
+  const ValueId x = net.input({TENON_OPEN_DIM, 3});
+  const ValueId count = net.op("Size", {net.op("NonZero", {x})});
+  const ValueId total = must(net.builder().add_state("total", {TENON_FLOAT32, {}}));
+  const ValueId next =
+      net.op("Add", {total, net.op("Cast", {count}, {{"to", int64_t{TENON_FLOAT32}}})});
+  must(net.builder().set_state(total, next));
+  net.output(next);
+  check_steady_state(must(Session::create(net.model(make_runtime()))), {1, 3}, {1, 3, 2});
+}
+
+TEST_CASE("After 200 input sizes the heap is flat, and the weights were packed once") {
+  const Session session =
+      must(Session::create(small_cnn(24, TENON_OPEN_DIM).model(make_runtime())));
+  Bindings bindings = must(Bindings::create(session));
+  constexpr int64_t most = 200;
+  const Floats items = noise({most, 3, 20, 20}, 0);
+  size_t settled = 0;
+  std::set<std::string> packed;
+  for (int64_t batch = most; batch > 0; --batch) {
+    must(bindings.set_input(0, TENON_FLOAT32, Dims{batch, 3, 20, 20}, items.data(),
+                            batch * 1200 * sizeof(float)));
+    must(bindings.run());
+    const std::string report = must(bindings.explain());
+    const size_t start = report.find("\"packed_bytes\"");
+    packed.insert(report.substr(start, report.find("\"planner\"") - start));
+    if (batch == most - 20) settled = heap_in_use();
+  }
+  CHECK(heap_in_use() < settled + 64 * size_t{1024});
+  CHECK(packed.size() == 1);
 }
 
 TEST_CASE("A second session shares the first one's packed weights") {

@@ -55,7 +55,7 @@ TEST_CASE("A shape that fails deep in the graph names the input and the node") {
   const Floats items(4);
   must(bindings.set_input(0, {1, 4}, items));
   check_mentions(failure(bindings.run(), TENON_INVALID),
-                 "with input 'x0' as float32[1, 4]: node 'MatMul_1' (MatMul): ");
+                 "with input 'x0' as [1, 4]: node 'MatMul_1' (MatMul): ");
   CHECK(failure(Session::create(model, {.shapes = {{"x0", {2, 3}}}}), TENON_INVALID) ==
         "input 'x0': the shape [2, 3] does not fit float32[1, ?]");
 }

@@ -17,6 +17,12 @@ Json ports_json(ValueList declared, ValueList planned) {
               {"shape", type.has_rank() ? Json(type.dims().to_vector()) : Json()},
               {"declared_type", declared[index].type().to_string()}};
     if (declared[index].has_default()) port["has_default"] = true;
+    if (planned[index].is_fed()) port["is_fed"] = true;
+    if (const tenon_quantization* parameters = type.quantization();
+        parameters && parameters->count == 1) {
+      port["scale"] = parameters->scales[0];
+      port["zero_point"] = parameters->zero_points ? parameters->zero_points[0] : 0;
+    }
     ports.push_back(std::move(port));
   }
   return ports;
@@ -33,6 +39,10 @@ std::string ports_text(const Json& ports, std::string_view title) {
     Strings remarks;
     if (declared != text_at(port, "type")) remarks.push_back("declared as " + declared);
     if (port.contains("has_default")) remarks.emplace_back("has a default");
+    if (port.contains("is_fed")) remarks.emplace_back("fed back");
+    if (port.contains("scale"))
+      remarks.push_back(concat("scale ", with_digits(port.value("scale", 0.0), 6), ", zero point ",
+                               port.value("zero_point", 0)));
     table.add({text_at(port, "name"), text_at(port, "type"), join(remarks)});
   }
   return table.section(title);
@@ -98,22 +108,36 @@ std::string memory_text(const Json& memory) {
 
 std::string to_text(const Json& report) {
   return concat(ports_text(report.at("inputs"), "Inputs"),
-                ports_text(report.at("outputs"), "Outputs"), nodes_text(report.at("nodes")),
+                ports_text(report.at("outputs"), "Outputs"),
+                ports_text(report.at("state"), "State"), nodes_text(report.at("nodes")),
                 fallbacks_text(report.at("nodes")), transfers_text(report.at("transfers")),
                 memory_text(report.at("memory")));
+}
+
+/// Stages whose shapes depend on data are planned only by running.
+Result<Json> plan_of(Workload& workload) {
+  TENON_TRY_ASSIGN(std::string plan, workload.plan());
+  if (Json report = Json::parse(plan); report.value("is_complete", true)) return report;
+  const Status ran = workload.run();
+  workload.notes.push_back(ran ? "some shapes depend on the data, so the model was run once"
+                               : "some shapes depend on the data, and a run to find them failed: " +
+                                     ran.error().message());
+  TENON_TRY_ASSIGN(plan, workload.plan());
+  return Json::parse(plan);
 }
 
 }  // namespace
 
 Result<std::string> explain(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::make_up));
-  TENON_TRY_ASSIGN(const std::string plan, workload.plan());
+  TENON_TRY_ASSIGN(const Json plan, plan_of(workload));
   const Signature declared = workload.model.signature();
   const Signature planned = workload.session.signature();
   Json report{{"model", workload.settings.model},
               {"inputs", ports_json(declared.inputs(), planned.inputs())},
-              {"outputs", ports_json(declared.outputs(), planned.outputs())}};
-  report.update(Json::parse(plan));
+              {"outputs", ports_json(declared.outputs(), planned.outputs())},
+              {"state", ports_json(declared.states(), planned.states())}};
+  report.update(plan);
   workload.print_notes();
   return invocation.json ? json_text(report) : to_text(report);
 }

@@ -8,23 +8,30 @@
 namespace tenon::cli {
 namespace {
 
+/// How long a stream is when all its inputs are made up.
+constexpr int64_t made_up_steps = 16;
+
 /// One of the model's inputs, and what the user said about it.
 struct Slot {
   Value value;
   WantedType wanted;
   bool has_shape = false;
   std::optional<std::string> file{};
+  bool is_fed = false;
+
+  bool is_required() const { return !value.has_default() && !is_fed; }
 };
 
 using Slots = std::vector<Slot>;
 
-Result<Slots> slots_for(ValueList declared) {
+Result<Slots> slots_for(ValueList declared, const Settings& settings) {
   Slots slots;
   for (const Value value : declared) {
     TENON_TRY_ASSIGN(const ElementFormat* format,
                      format_of(value.element()).context("input '", value.name(), "'"));
     WantedType wanted{format, std::nullopt, value.type().to_string()};
     if (value.type().has_rank()) wanted.dims = value.dims().to_vector();
+    if (settings.quantize.value_or(false)) wanted.quantization = value.type().quantization();
     slots.push_back({value, std::move(wanted)});
   }
   return slots;
@@ -51,7 +58,8 @@ Status apply_shape(Slots& slots, const InputShape& shape) {
   if (!wanted.admits(dims))
     return invalid("input '", shape.name, "' is ", wanted.text, ", so it cannot have shape ",
                    shape.dims);
-  wanted = {wanted.format, dims, concat(wanted.format->name(), dims)};
+  wanted.text = concat(wanted.format->name(), dims);
+  wanted.dims = std::move(dims);
   return {};
 }
 
@@ -85,15 +93,14 @@ Status assign_files(Slots& slots, const std::vector<InputSource>& sources) {
       return invalid("input '", *source.name, "' is given both ", *slot->file, " and ", file);
     slot->file = std::move(file);
   }
-  const auto is_required = [](const Slot& slot) { return !slot.value.has_default(); };
   for (const std::string& file : unnamed) {
     const auto slot =
-        std::ranges::find_if(slots, [&](const Slot& it) { return is_required(it) && !it.file; });
+        std::ranges::find_if(slots, [](const Slot& it) { return it.is_required() && !it.file; });
     if (slot == slots.end()) {
-      const auto required = static_cast<size_t>(std::ranges::count_if(slots, is_required));
-      return invalid("no input is left for ", file, ": the model takes ",
-                     counted(required, "input"),
-                     required < slots.size() ? ", and those with defaults only as NAME=FILE" : "");
+      const auto required = static_cast<size_t>(std::ranges::count_if(slots, &Slot::is_required));
+      return invalid(
+          "no input is left for ", file, ": the model takes ", counted(required, "input"),
+          required < slots.size() ? ", and those with defaults or a feed only as NAME=FILE" : "");
     }
     slot->file = file;
   }
@@ -101,14 +108,18 @@ Status assign_files(Slots& slots, const std::vector<InputSource>& sources) {
 }
 
 Result<Slots> fill_slots(ValueList declared, const Settings& settings, MissingInputs missing) {
-  TENON_TRY_ASSIGN(Slots slots, slots_for(declared));
+  TENON_TRY_ASSIGN(Slots slots, slots_for(declared, settings));
+  for (const Feed& feed : settings.feed.value_or(std::vector<Feed>())) {
+    TENON_TRY_ASSIGN(Slot * slot, slot_named(slots, feed.input));
+    slot->is_fed = true;
+  }
   if (settings.shapes)
     for (const InputShape& shape : *settings.shapes) TENON_TRY(apply_shape(slots, shape));
   if (settings.inputs) TENON_TRY(assign_files(slots, *settings.inputs));
 
   Strings lacking;
   for (const Slot& slot : slots)
-    if (!slot.file && !slot.value.has_default())
+    if (!slot.file && slot.is_required())
       lacking.push_back(concat('\'', slot.value.name(), "' (", slot.wanted.text, ')'));
   if (!lacking.empty() && missing == MissingInputs::refuse)
     return invalid("no file is given for input ", join(lacking), "; add --input [NAME=]FILE");
@@ -129,25 +140,50 @@ void fill_seeded(Tensor& tensor, uint64_t state) {
   }
 }
 
-Result<Tensor> make_up(const Slot& slot, uint32_t seed, Strings& notes) {
+Result<Tensor> make_up(const Slot& slot, uint32_t seed, std::optional<int64_t> steps,
+                       Strings& notes) {
   if (!slot.wanted.dims) return invalid("the model does not give its rank; add --shape or --input");
   Dims dims = *slot.wanted.dims;
   std::ranges::replace(dims, TENON_OPEN_DIM, 1);
   if (dims != *slot.wanted.dims)
     notes.push_back(concat("input '", slot.value.name(), "' is ", slot.wanted.text,
                            "; its open dimensions are taken as 1 (--shape sets them)"));
+  if (steps) dims.insert(dims.begin(), *steps);
   TENON_TRY_ASSIGN(Tensor tensor, Tensor::zeros(*slot.wanted.format, std::move(dims)));
   fill_seeded(tensor, seed);
   return tensor;
 }
 
-Result<Tensor> tensor_for(const Slot& slot, uint32_t index, const Settings& settings,
+/// `steps` is open until a file has settled it.
+Result<Tensor> read_steps(const Slot& slot, const Settings& settings, int64_t& steps,
                           Strings& notes) {
-  const std::string_view name = slot.value.name();
-  if (!slot.file)
-    return make_up(slot, index, notes).context(settings.model, ": input '", name, "'");
-  return read_input_file(*slot.file, slot.wanted, settings.image, notes)
-      .context(*slot.file, ", for input '", name, "'");
+  WantedType wanted = slot.wanted;
+  if (wanted.dims) wanted.dims->insert(wanted.dims->begin(), TENON_OPEN_DIM);
+  wanted.text = concat("steps of ", wanted.text, " along a leading axis, under --stream");
+  TENON_TRY_ASSIGN(Tensor tensor, read_input_file(*slot.file, wanted, settings.image, notes));
+  const DimsView dims = tensor.view().dims;
+  if (dims.empty() || dims[0] == 0) return invalid("it has no steps");
+  if (steps != TENON_OPEN_DIM && dims[0] != steps)
+    return invalid("it has ", counted(static_cast<size_t>(dims[0]), "step"),
+                   ", but the inputs before it have ", steps);
+  steps = dims[0];
+  TENON_TRY(check_whole_bytes(step_of(tensor.view(), 0)));
+  return tensor;
+}
+
+Result<Input> input_for(const Slot& slot, uint32_t index, const Settings& settings, int64_t& steps,
+                        Strings& notes) {
+  const std::string name(slot.value.name());
+  const bool is_streamed = settings.stream && !slot.is_fed;
+  if (!slot.file && steps == TENON_OPEN_DIM) steps = made_up_steps;
+  Result<Tensor> tensor =
+      !slot.file    ? make_up(slot, index, is_streamed ? std::optional(steps) : std::nullopt, notes)
+      : is_streamed ? read_steps(slot, settings, steps, notes)
+                    : read_input_file(*slot.file, slot.wanted, settings.image, notes);
+  if (!tensor)
+    return slot.file ? tensor.error().context(*slot.file, ", for input '", name, "'")
+                     : tensor.error().context(settings.model, ": input '", name, "'");
+  return Input{index, name, slot.file.value_or(""), *std::move(tensor), slot.is_fed, is_streamed};
 }
 
 }  // namespace
@@ -157,14 +193,20 @@ Result<std::vector<Input>> gather_inputs(ValueList declared, const Settings& set
   TENON_TRY_ASSIGN(const Slots slots,
                    fill_slots(declared, settings, missing).context(settings.model));
   std::vector<Input> inputs;
-  for (uint32_t index = 0; index < slots.size(); ++index) {
-    const Slot& slot = slots[index];
-    const bool is_made_up = missing == MissingInputs::make_up && slot.has_shape;
-    if (slot.value.has_default() && !slot.file && !is_made_up) continue;
-    TENON_TRY_ASSIGN(Tensor tensor, tensor_for(slot, index, settings, notes));
-    inputs.push_back(
-        {index, std::string(slot.value.name()), slot.file.value_or(""), std::move(tensor)});
+  int64_t steps = TENON_OPEN_DIM;
+  // Files go first, since they say how many steps to make up.
+  for (const bool has_file : {true, false}) {
+    for (uint32_t index = 0; index < slots.size(); ++index) {
+      const Slot& slot = slots[index];
+      const bool is_made_up = missing == MissingInputs::make_up && slot.has_shape && !slot.is_fed;
+      if (slot.file.has_value() != has_file || !(has_file || slot.is_required() || is_made_up))
+        continue;
+      TENON_TRY_ASSIGN(Input input, input_for(slot, index, settings, steps, notes));
+      inputs.push_back(std::move(input));
+    }
   }
+  if (settings.stream && std::ranges::none_of(inputs, &Input::is_streamed))
+    return invalid("--stream needs an input to take the steps from").context(settings.model);
   return inputs;
 }
 

@@ -37,16 +37,35 @@ Output summarise(std::string_view name, const TensorView& tensor) {
   return output;
 }
 
-Result<std::vector<Output>> outputs_of(const Workload& workload) {
+/// Runs the workload. The outputs of a stream lie in `stacks`, apart from those that are fed back.
+Result<std::vector<Output>> outputs_of(Workload& workload, std::vector<Stack>& stacks) {
   const ValueList declared = workload.session.signature().outputs();
+  const auto is_stacked = [&](uint32_t index) {
+    return workload.settings.stream && !declared[index].is_fed();
+  };
+  const auto named = [&](uint32_t index, const Error& error) {
+    return error.context(workload.settings.model, ": output '", declared[index].name(), "'");
+  };
+  const auto last_result = [&](uint32_t index) -> Result<TensorView> {
+    TENON_TRY_ASSIGN(const OutputView view, workload.bindings.output(index));
+    Result<TensorView> tensor = TensorView::of(view);
+    return tensor ? tensor : named(index, tensor.error());
+  };
+  stacks.resize(declared.size());
+  TENON_TRY(workload.run([&]() -> Status {
+    for (uint32_t index = 0; index < declared.size(); ++index) {
+      if (!is_stacked(index)) continue;
+      TENON_TRY_ASSIGN(const TensorView tensor, last_result(index));
+      if (const Status pushed = stacks[index].push(tensor); !pushed)
+        return named(index, pushed.error());
+    }
+    return {};
+  }));
   std::vector<Output> outputs;
   for (uint32_t index = 0; index < declared.size(); ++index) {
-    const std::string_view name = declared[index].name();
-    TENON_TRY_ASSIGN(const OutputView view, workload.bindings.output(index));
-    TENON_TRY_ASSIGN(
-        const TensorView tensor,
-        TensorView::of(view).context(workload.settings.model, ": output '", name, "'"));
-    outputs.push_back(summarise(name, tensor));
+    TENON_TRY_ASSIGN(const TensorView tensor,
+                     is_stacked(index) ? stacks[index].view() : last_result(index));
+    outputs.push_back(summarise(declared[index].name(), tensor));
   }
   return outputs;
 }
@@ -137,10 +156,10 @@ Result<std::string> run(const Invocation& invocation) {
   } else if (invocation.flags.top) {
     return invalid("--top needs the names of the classes; add --labels FILE");
   }
-  TENON_TRY(workload.run());
 
+  std::vector<Stack> stacks;
   RunResult result;
-  TENON_TRY_ASSIGN(result.outputs, outputs_of(workload));
+  TENON_TRY_ASSIGN(result.outputs, outputs_of(workload, stacks));
   if (settings.labels) {
     TENON_TRY_ASSIGN(result.classification,
                      classify(result.outputs, labels, settings.top.value_or(default_top))
@@ -151,7 +170,6 @@ Result<std::string> run(const Invocation& invocation) {
   std::string report =
       invocation.json ? to_json(result) : to_text(result, invocation.output_dir.has_value());
 
-  // Planning may move the outputs, so this comes after their last use.
   TENON_TRY(workload.note_fallbacks());
   workload.print_notes();
   return report;

@@ -32,7 +32,7 @@ Error with_inputs(const Error& error, const std::vector<Input>& inputs) {
   return invalid(error.message(), " (input ", join(origins, "; "), ')');
 }
 
-/// With every input's shape in it, the session is wholly static.
+/// With every input's shape in it, the session is wholly static, apart from state that grows.
 SessionOptions session_options(const Settings& settings, const std::vector<Input>& inputs) {
   SessionOptions options;
   options.backends = settings.backends.value_or(options.backends);
@@ -41,7 +41,12 @@ SessionOptions session_options(const Settings& settings, const std::vector<Input
   options.planner = settings.planner.value_or(options.planner);
   options.strict = settings.strict.value_or(options.strict);
   for (const Input& input : inputs)
-    options.shapes.push_back({input.name, input.tensor.view().dims.to_vector()});
+    options.shapes.push_back({input.name, input.at_step(0).dims.to_vector()});
+  options.feeds = settings.feed.value_or(options.feeds);
+  for (const InputShape& shape : settings.shapes.value_or(std::vector<InputShape>()))
+    if (std::ranges::count(options.feeds, shape.name, &Feed::input) > 0 &&
+        std::ranges::count(inputs, shape.name, &Input::name) == 0)
+      options.shapes.push_back(shape);
   return options;
 }
 
@@ -56,10 +61,19 @@ Result<Session> create_session(const Model& model, const Settings& settings,
   return session;
 }
 
+Status bind_inputs(Bindings& bindings, const std::vector<Input>& inputs, size_t step) {
+  for (const Input& input : inputs) {
+    const auto [format, dims, bytes] = input.at_step(step);
+    TENON_TRY(bindings.set_input(input.index, format->element, dims, bytes.data(), bytes.size()));
+  }
+  return {};
+}
+
 Result<Workload> load(const Settings& settings, bool verbose, MissingInputs missing) {
   const Stopwatch loading;
   TENON_TRY_ASSIGN(const Runtime runtime, start_runtime(settings, verbose));
-  TENON_TRY_ASSIGN(Model model, Model::load(runtime, settings.model));
+  TENON_TRY_ASSIGN(Model model,
+                   Model::load(runtime, settings.model, settings.signature.value_or("")));
   const double model_ms = loading.milliseconds();
 
   Strings notes;
@@ -71,12 +85,8 @@ Result<Workload> load(const Settings& settings, bool verbose, MissingInputs miss
   TENON_TRY_ASSIGN(Bindings bindings, Bindings::create(session));
   const double load_ms = model_ms + compiling.milliseconds();
 
-  for (const Input& input : inputs) {
-    const auto [format, dims, bytes] = input.tensor.view();
-    const Status bound =
-        bindings.set_input(input.index, format->element, dims, bytes.data(), bytes.size());
-    if (!bound) return with_inputs(bound.error(), inputs);
-  }
+  if (const Status bound = bind_inputs(bindings, inputs, 0); !bound)
+    return with_inputs(bound.error(), inputs);
   return Workload{settings,           std::move(model),    std::move(inputs),
                   std::move(session), std::move(bindings), load_ms,
                   std::move(notes)};
@@ -98,9 +108,20 @@ Result<Workload> Workload::prepare(const Invocation& invocation, MissingInputs m
   return workload;
 }
 
-Status Workload::run() {
-  const Status status = bindings.run();
-  return status ? status : in_config(with_inputs(status.error(), inputs), settings);
+Status Workload::run(const std::function<Status()>& after_step) {
+  const auto streamed = std::ranges::find_if(inputs, &Input::is_streamed);
+  const auto steps = static_cast<size_t>(settings.stream ? streamed->tensor.view().dims[0] : 1);
+  session.reset();
+  for (size_t step = 0; step < steps; ++step) {
+    Status status = settings.stream ? bind_inputs(bindings, inputs, step) : Status();
+    if (status) status = bindings.run();
+    if (!status) {
+      const Error error = with_inputs(status.error(), inputs);
+      return in_config(settings.stream ? error.context("step ", step) : error, settings);
+    }
+    if (after_step) TENON_TRY(after_step());
+  }
+  return {};
 }
 
 Result<std::string> Workload::plan() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 #include "commands/inputs.hpp"
 #include "options/arguments.hpp"
@@ -33,7 +34,8 @@ struct Workload {
 
   static Result<Workload> prepare(const Invocation& invocation, MissingInputs missing);
 
-  Status run();
+  /// Runs once from fresh state, or a whole stream. `after_step` is called after each run.
+  Status run(const std::function<Status()>& after_step = {});
   /// The library's JSON object.
   Result<std::string> plan();
   /// Adds a note if some nodes are not on the first backend.

@@ -87,12 +87,14 @@ class Parser {
     CLI::App& run = add_model_command(Command::run, "run", "Run a model once", help::run);
     add_value(run, "-o,--output-dir", "DIR", "Write the outputs there, as output_0.npy, ...",
               text_into(result_.output_dir));
+    add_stream(run);
     add_value(run, "--labels", "FILE", "Show the top classes; the file has one name a line",
               text_into(result_.flags.labels));
     add_value(run, "--top", "N", "How many classes to show [default: 5]",
               count_into(result_.flags.top, largest_count));
 
     CLI::App& bench = add_model_command(Command::bench, "bench", "Time a model", help::bench);
+    add_stream(bench);
     add_value(bench, "--runs", "N", "How many runs to time [default: about a second's worth]",
               count_into(result_.runs, 100'000'000));
 
@@ -155,6 +157,13 @@ class Parser {
     add_value(app, "--shape", "NAME=SHAPE",
               "Fix an input's shape, such as x=1x3x224x224; repeatable",
               list_into(flags.shapes, named_shape));
+    add_value(app, "--feed", "OUTPUT=INPUT", "Keep an output as state, for that input; repeatable",
+              list_into(flags.feed, parse_feed));
+    app.add_flag_function(
+        "--quantize", [&flags](int64_t count) { flags.quantize = count > 0; },
+        "Quantise real numbers that are given for a quantised input");
+    add_value(app, "--signature", "NAME", "Which of the file's entry points to use",
+              text_into(flags.signature));
     add_value(app, "--backends", "A,B", "In order of preference [default: cpu,reference]",
               backends_into(flags.backends));
     app.add_flag_function(
@@ -179,6 +188,12 @@ class Parser {
       return true;
     };
     return app.add_option(name, take, summary)->type_name(name);
+  }
+
+  void add_stream(CLI::App& app) {
+    app.add_flag_callback(
+        "--stream", [this] { result_.flags.stream = true; },
+        "Inputs have a leading axis of steps; state is kept between them");
   }
 
   void add_plugin_path(CLI::App& app) {

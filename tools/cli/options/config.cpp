@@ -114,6 +114,22 @@ Result<std::vector<InputShape>> shapes(const Field& field) {
   return shapes;
 }
 
+Result<Feed> feed_pair(const Field& field) {
+  TENON_TRY_ASSIGN(const std::string text, field.text());
+  return parse_feed(text).context('\'', field.place(), '\'');
+}
+
+Result<std::vector<Feed>> feed(const Field& field) {
+  if (!field.json().is_object()) return field.list<Feed>(feed_pair);
+  TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
+  std::vector<Feed> feeds;
+  for (const Field& member : members) {
+    TENON_TRY_ASSIGN(std::string input, member.text());
+    feeds.push_back({member.key(), std::move(input)});
+  }
+  return feeds;
+}
+
 Result<std::vector<PluginOption>> plugin_options(const Field& field) {
   TENON_TRY_ASSIGN(const std::vector<Field> plugins, field.members());
   std::vector<PluginOption> options;
@@ -147,12 +163,15 @@ constexpr Key<Settings> keys[] = {
     {"$schema", check_schema},
     {"config_version", check_version},
     {"model", into<&Settings::model, &Field::text>},
+    {"signature", into<&Settings::signature, &Field::text>},
     {"backends", into<&Settings::backends, backends>},
     {"threads", into<&Settings::threads, count<most_threads>>},
     {"plugin_path", into<&Settings::plugin_path, texts>},
     {"plugin_options", into<&Settings::plugin_options, plugin_options>},
     {"inputs", into<&Settings::inputs, inputs>},
     {"shapes", into<&Settings::shapes, shapes>},
+    {"feed", into<&Settings::feed, feed>},
+    {"quantize", into<&Settings::quantize, &Field::boolean>},
     {"scheduler", into<&Settings::scheduler, &Field::text>},
     {"executor", into<&Settings::executor, &Field::text>},
     {"planner", into<&Settings::planner, &Field::text>},

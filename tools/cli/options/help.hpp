@@ -20,10 +20,12 @@ Examples:
   tenon run model.onnx --input x.npy --output-dir out
   tenon run model.onnx --input ids=ids.npy --input mask=mask.npy
   tenon run model.tflite --input photo.jpg --labels labels.txt --top 3
+  tenon run vad.onnx --stream --input frames.npy --feed state_out=state
   tenon run classifier.json --input photo.jpg --json)";
 
 inline constexpr const char* bench =
     R"(Inputs that are not given are made from a fixed seed, with open dimensions taken as 1.
+Each run starts from fresh state. With --stream, a run is a whole stream.
 
 Examples:
   tenon bench model.onnx
@@ -31,7 +33,8 @@ Examples:
   tenon bench model.tflite --backends reference --json)";
 
 inline constexpr const char* explain =
-    R"(Nothing is run. Open dimensions are taken as 1, unless --shape or --input fixes them.
+    R"(Open dimensions are taken as 1, unless --shape or --input fixes them.
+The model is run once only if some of its shapes depend on its data.
 
 Examples:
   tenon explain model.onnx

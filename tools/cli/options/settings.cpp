@@ -16,6 +16,13 @@ Result<Dims> parse_shape(std::string_view text) {
   return dims;
 }
 
+Result<Feed> parse_feed(const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
+    return invalid("'", text, "' is not of the form OUTPUT=INPUT");
+  return Feed{text.substr(0, equals), text.substr(equals + 1)};
+}
+
 Result<Settings> settings_for(const std::string& target, const Settings& flags) {
   Settings settings;
   if (is_config(target)) {
@@ -28,7 +35,9 @@ Result<Settings> settings_for(const std::string& target, const Settings& flags) 
   };
   replace(&Settings::backends, &Settings::threads, &Settings::plugin_path, &Settings::inputs,
           &Settings::shapes, &Settings::scheduler, &Settings::executor, &Settings::planner,
-          &Settings::strict, &Settings::labels, &Settings::top);
+          &Settings::strict, &Settings::labels, &Settings::top, &Settings::feed,
+          &Settings::signature, &Settings::quantize);
+  settings.stream = flags.stream;
   return settings;
 }
 

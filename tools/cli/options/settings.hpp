@@ -16,12 +16,16 @@ struct InputSource {
 struct Settings {
   std::string config;  ///< The file that the settings were read from, if any.
   std::string model;
+  std::optional<std::string> signature;
   std::optional<Strings> backends;
   std::optional<uint32_t> threads;
   std::optional<Strings> plugin_path;
   std::vector<PluginOption> plugin_options;
   std::optional<std::vector<InputSource>> inputs;
   std::optional<std::vector<InputShape>> shapes;
+  std::optional<std::vector<Feed>> feed;
+  std::optional<bool> quantize;
+  bool stream = false;
   std::optional<std::string> scheduler;
   std::optional<std::string> executor;
   std::optional<std::string> planner;
@@ -36,6 +40,9 @@ inline constexpr uint32_t largest_count = INT32_MAX;
 
 /// Reads "1x3x224x224", in which "?" leaves a dimension open. No text is a scalar's shape.
 Result<Dims> parse_shape(std::string_view text);
+
+/// Reads "OUTPUT=INPUT".
+Result<Feed> parse_feed(const std::string& text);
 
 /// The settings of `target`, a model or a config, with those of `flags` in place of its own.
 Result<Settings> settings_for(const std::string& target, const Settings& flags);

@@ -9,4 +9,8 @@ namespace tenon::cli {
 /// float64, which NumPy makes by default, is rounded.
 Result<Tensor> convert(const TensorView& from, const ElementFormat& to);
 
+/// Gives the integers that stand for these real numbers: rounded half to even, and saturated.
+Result<Tensor> quantize(const TensorView& from, const ElementFormat& to,
+                        const tenon_quantization& parameters);
+
 }  // namespace tenon::cli

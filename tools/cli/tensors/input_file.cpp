@@ -85,6 +85,8 @@ Result<Tensor> read_input_file(const std::string& path, const WantedType& wanted
     return invalid("it has shape ", given.dims, ", but the input takes ", wanted.text);
   TENON_TRY(check_booleans(given));
   if (given.format == wanted.format) return tensor;
+  if (wanted.quantization && given.format->kind == Kind::real)
+    return quantize(given, *wanted.format, *wanted.quantization);
 
   TENON_TRY_ASSIGN(Tensor converted, convert(given, *wanted.format));
   const bool narrowed = wanted.format->bits() < given.format->bits();

@@ -46,6 +46,8 @@ struct WantedType {
   const ElementFormat* format = nullptr;
   std::optional<Dims> dims;  ///< Empty if even the rank is open.
   std::string text;
+  /// Set if real numbers are to be quantised for it.
+  const tenon_quantization* quantization = nullptr;
 
   bool admits(DimsView shape) const;
 };

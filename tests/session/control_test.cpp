@@ -1,0 +1,188 @@
+// Branches, loops, and shapes that are known only while running.
+#include <ostream>
+
+#include "support/network.hpp"
+
+namespace tenon::test {
+namespace {
+
+constexpr int64_t any_size = TENON_OPEN_DIM;
+
+// A branch or a body.
+struct Inner {
+  explicit Inner(const Builder& outer) : builder(must(outer.add_graph())) {}
+  ValueId input(tenon_element element = TENON_FLOAT32) const {
+    return must(builder.add_input("", {.element = element, .has_rank = false}));
+  }
+  ValueId op(const std::string& name, std::vector<ValueId> inputs,
+             Attributes attributes = {}) const {
+    return must(builder.apply(name, std::move(inputs), std::move(attributes)));
+  }
+  ValueId list(const Dims& items) const { return must(builder.constant(items)); }
+  void give(const std::vector<ValueId>& results) const {
+    for (const ValueId result : results) must(builder.add_output("", result));
+  }
+  Builder builder;
+};
+
+std::vector<ValueId> control(const Network& net, const std::string& op, std::vector<ValueId> inputs,
+                             Attributes attributes, size_t outputs = 1) {
+  return must(net.builder().add_node({.op = op,
+                                      .inputs = std::move(inputs),
+                                      .attributes = std::move(attributes),
+                                      .outputs = std::vector<NewOutput>(outputs),
+                                      .domain = TENON_DOMAIN_TENON}));
+}
+
+// Gives `then(x)` if x sums to more than 0, and otherwise -x.
+template <class Then>
+ValueId if_positive(Network& net, ValueId x, const Then& then) {
+  const Inner yes(net.builder());
+  yes.give({then(yes, yes.input())});
+  const Inner no(net.builder());
+  no.give({no.op("Neg", {no.input()})});
+  const ValueId is_positive = net.op("Greater", {net.op("ReduceSum", {x}), net.number(0)});
+  return control(net, "If", {is_positive, x},
+                 {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0];
+}
+
+Session session_of(const Network& net, const SessionOptions& options = {}) {
+  return must(Session::create(net.model(make_runtime()), options));
+}
+
+TEST_CASE("The branches of an If may differ in rank, and what follows copes with either") {
+  Network net;
+  const ValueId chosen = if_positive(net, net.input({1, 2}), [](const Inner& branch, ValueId x) {
+    return branch.op("Squeeze", {x, branch.list({0})});
+  });
+  net.output(net.op("Add", {chosen, net.number(10)}));
+  const Session session = session_of(net);
+  for (int round = 0; round < 2; ++round) {
+    check_close(run(session, {{{1, 2}, {1, 2}}}), {{{2}, {11, 12}}}, 0);
+    check_close(run(session, {{{1, 2}, {1, -2}}}), {{{1, 2}, {9, 12}}}, 0);
+  }
+}
+
+TEST_CASE("A branch that does not fit the shapes fails only when it is taken") {
+  Network net;
+  net.output(if_positive(net, net.input({3}), [](const Inner& branch, ValueId x) {
+    return branch.op("Reshape", {x, branch.list({2, 2})});
+  }));
+  const Session session = session_of(net);
+  check_close(run(session, {{{3}, {-1, -2, -3}}}), {{{3}, {1, 2, 3}}}, 0);
+  Bindings bindings = must(Bindings::create(session));
+  const Floats positive{1, 2, 3};
+  must(bindings.set_input(0, {3}, positive));
+  check_mentions(failure(bindings.run(), TENON_INVALID), "cannot reshape [3] to [2, 2]");
+}
+
+TEST_CASE("An If that the shapes decide leaves only its branch") {
+  Network net;
+  const ValueId x = net.input({2});
+  const Inner yes(net.builder());
+  yes.give({yes.op("Relu", {yes.input()})});
+  const Inner no(net.builder());
+  no.give({must(
+      no.builder.add_node({.op = "Spindle", .inputs = {no.input()}, .domain = "example"}))[0]});
+  const ValueId is_pair = net.op("Equal", {net.op("Shape", {x}), net.list({2})});
+  net.output(control(net, "If", {is_pair, x},
+                     {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0]);
+  CHECK(Explanation(session_of(net)).steps == "cpu:Relu");
+}
+
+TEST_CASE("An unknown operator inside a branch is named before anything runs") {
+  Network net;
+  net.output(if_positive(net, net.input({3}), [](const Inner& branch, ValueId x) {
+    return must(branch.builder.add_node({.op = "Spindle", .inputs = {x}, .domain = "example"}))[0];
+  }));
+  CHECK(failure(Session::create(net.model(make_runtime())), TENON_UNSUPPORTED) ==
+        "these operators are not supported:\n  example.Spindle (node 'Spindle_0'): tenon does not "
+        "know this operator, and no backend claims it");
+}
+
+TEST_CASE("A Loop carries a value that grows, stacks another, and ends by count or by condition") {
+  // Appends `step` to a list, while the list sums to less than 10.
+  Network net;
+  const ValueId list = net.input({any_size});
+  const ValueId step = net.input({1});
+  const ValueId most = net.op("Cast", {net.input({})}, {{"to", int64_t{TENON_INT64}}});
+  const Inner body(net.builder());
+  body.input(TENON_INT64);
+  body.input(TENON_BOOL);
+  const ValueId carried = body.input();
+  const ValueId longer = body.op("Concat", {carried, body.input()}, {{"axis", 0}});
+  const ValueId sum = body.op("ReduceSum", {longer});
+  body.give({body.op("Less", {sum, must(body.builder.scalar(10.0F))}), longer, sum});
+  for (const ValueId result :
+       control(net, "Loop", {most, {}, list, step}, {{"body", body.builder}, {"carried", 1}}, 2))
+    net.output(result);
+
+  for (const bool unoptimized : {false, true}) {
+    const Session session = session_of(net, {.unoptimized = unoptimized});
+    const auto after = [&](float iterations) {
+      return run(session, {{{1}, {1}}, {{1}, {4}}, {{}, {iterations}}});
+    };
+    check_close(after(2), {{{3}, {1, 4, 4}}, {{2, 1}, {5, 9}}}, 0);
+    check_close(after(100), {{{4}, {1, 4, 4, 4}}, {{3, 1}, {5, 9, 13}}}, 0);
+    check_close(after(0), {{{1}, {1}}, {{0, 1}, {}}}, 0);
+  }
+}
+
+TEST_CASE("A Loop that swaps its carried values loses neither") {
+  Network net;
+  const Inner body(net.builder());
+  body.input(TENON_INT64);
+  const ValueId goes_on = body.input(TENON_BOOL);
+  const ValueId a = body.input();
+  const ValueId b = body.input();
+  body.give({goes_on, b, body.op("Add", {a, b})});
+  const ValueId count = must(net.builder().scalar(int64_t{10}));
+  for (const ValueId result : control(net, "Loop", {count, {}, net.number(0), net.input({})},
+                                      {{"body", body.builder}, {"carried", 2}}, 2))
+    net.output(result);
+  check_close(run(session_of(net), {{{}, {1}}}), {{{}, {55}}, {{}, {89}}}, 0);  // Fibonacci's.
+}
+
+TEST_CASE("A kernel sizes its output, and later shapes follow from it") {
+  Network net;
+  const ValueId x = net.input({5});
+  const ValueId places = net.op("Squeeze", {net.op("NonZero", {x}), net.list({0})});
+  const ValueId kept = net.op("Gather", {x, places});
+  net.output(kept);
+  net.output(net.op("Expand", {net.number(7), net.op("Shape", {kept})}));
+  net.output(kept);
+  net.output(x);
+  const Session session = session_of(net);
+  const Array sparse{{5}, {0, 3, 0, 4, 0}};
+  check_close(run(session, {sparse}), {{{2}, {3, 4}}, {{2}, {7, 7}}, {{2}, {3, 4}}, sparse}, 0);
+  const Array zeros{{5}, Floats(5)};
+  check_close(run(session, {zeros}), {{{0}, {}}, {{0}, {}}, {{0}, {}}, zeros}, 0);
+
+  Bindings bindings = must(Bindings::create(session));
+  Floats room(1);
+  must(bindings.set_input(0, sparse.dims, sparse.items));
+  must(bindings.set_output(1, room.data(), sizeof(float)));
+  check_mentions(failure(bindings.run(), TENON_INVALID), "takes 8 bytes, but its buffer has 4");
+}
+
+TEST_CASE("A shape may be computed from a tensor's contents") {
+  Network net;
+  const ValueId x = net.input({2, 2});
+  const ValueId sums = net.op("ReduceSum", {x, net.list({1})}, {{"keepdims", 0}});
+  net.output(
+      net.op("Expand", {net.number(1), net.op("Cast", {sums}, {{"to", int64_t{TENON_INT64}}})}));
+  const Session session = session_of(net);
+  check_close(run(session, {{{2, 2}, {1, 0, 1, 2}}}), {{{1, 3}, Floats(3, 1)}}, 0);
+  check_close(run(session, {{{2, 2}, {1, 1, 1, 1}}}), {{{2, 2}, Floats(4, 1)}}, 0);
+}
+
+TEST_CASE("A rank may depend on an open dimension") {
+  Network net;
+  net.output(net.op("Neg", {net.op("Squeeze", {net.input({any_size, 2})})}));
+  const Session session = session_of(net);
+  check_close(run(session, {{{1, 2}, {1, 2}}}), {{{2}, {-1, -2}}}, 0);
+  check_close(run(session, {{{2, 2}, {1, 2, 3, 4}}}), {{{2, 2}, {-1, -2, -3, -4}}}, 0);
+}
+
+}  // namespace
+}  // namespace tenon::test

@@ -1,0 +1,163 @@
+// A model's own state, and outputs that are fed back.
+#include <array>
+#include <ostream>
+
+#include "support/network.hpp"
+
+namespace tenon::test {
+namespace {
+
+constexpr int64_t any_size = TENON_OPEN_DIM;
+
+Array output(const Bindings& bindings, uint32_t index) {
+  const OutputView view = must(bindings.output(index));
+  return {view.type().dims().to_vector(), view.items<float>().to_vector()};
+}
+
+// Binds the first input, runs, and gives the first output.
+Array step(Bindings& bindings, const Array& input) {
+  must(bindings.set_input(0, input.dims, input.items));
+  must(bindings.run());
+  return output(bindings, 0);
+}
+
+// y0 = x0 + x1, and y1 = x1.
+Network running_sum(const Dims& dims) {
+  Network net;
+  const ValueId x = net.input(dims);
+  const ValueId sum = net.input(dims);
+  net.output(net.op("Add", {x, sum}));
+  net.output(sum);
+  return net;
+}
+
+// Keys of [1, 2, steps, 2] are appended to a cache, y1, and y0 is their product with a query.
+Network cached_attention() {
+  Network net;
+  const ValueId keys = net.input({1, 2, any_size, 2});
+  const ValueId cache = net.op("Concat", {net.input({1, 2, any_size, 2}), keys}, {{"axis", -2}});
+  const ValueId query = must(net.builder().constant(Floats{1, 10, 1, 10}, {1, 2, 1, 2}));
+  net.output(net.op("MatMul", {query, net.op("Transpose", {cache}, {{"perm", Dims{0, 1, 3, 2}}})}));
+  net.output(cache);
+  return net;
+}
+
+TEST_CASE("A model's state is hidden, belongs to each session, and returns to its start") {
+  Network net;
+  const Floats initial{100};
+  const ValueId total = must(
+      net.builder().add_state("total", {TENON_FLOAT32, {1}},
+                              {reinterpret_cast<const std::byte*>(initial.data()), sizeof(float)}));
+  must(net.builder().set_state(total, net.op("Add", {total, net.input({1})})));
+  net.output(total);
+  const Model model = net.model(make_runtime());
+  const Session session = must(Session::create(model));
+  CHECK(session.signature().inputs().size() == 1);
+  CHECK(session.signature().outputs().size() == 1);
+  CHECK(session.signature().states().size() == 1);
+
+  const Arrays one{{{1}, {1}}};
+  CHECK(run(session, one)[0].items == Floats{100});
+  CHECK(run(session, one)[0].items == Floats{101});
+  CHECK(run(must(Session::create(model)), one)[0].items == Floats{100});
+  CHECK(run(session, one)[0].items == Floats{102});
+  session.reset();
+  CHECK(run(session, one)[0].items == Floats{100});
+}
+
+TEST_CASE("A fed input starts as zeros, or as what is bound to it") {
+  const Session session = must(
+      Session::create(running_sum({any_size}).model(make_runtime()), {.feeds = {{"y0", "x1"}}}));
+  CHECK(session.signature().inputs()[1].is_fed());
+  CHECK(!session.signature().outputs()[1].is_fed());
+  Bindings bindings = must(Bindings::create(session));
+  const Array pair{{2}, {1, 2}};
+  CHECK(step(bindings, pair).items == Floats{1, 2});
+  CHECK(output(bindings, 1) == Array{{1}, {0}});  // An axis that does not grow starts at 1.
+  CHECK(step(bindings, pair).items == Floats{2, 4});
+
+  const Floats start{10, 20};
+  must(bindings.set_input(1, {2}, start));
+  CHECK(step(bindings, pair).items == Floats{3, 6});
+  session.reset();
+  Floats bound(2);
+  must(bindings.set_output(0, bound.data(), 2 * sizeof(float)));
+  step(bindings, pair);
+  CHECK(bound == Floats{11, 22});
+}
+
+TEST_CASE("A run that fails leaves the state as it was") {
+  const Session session = must(
+      Session::create(running_sum({any_size}).model(make_runtime()), {.feeds = {{"y0", "x1"}}}));
+  Bindings bindings = must(Bindings::create(session));
+  const Array pair{{2}, {1, 2}};
+  step(bindings, pair);
+  const Floats three(3);
+  must(bindings.set_input(0, {3}, three));
+  check_mentions(failure(bindings.run(), TENON_INVALID), "with input 'x0' as [3]: node");
+  CHECK(step(bindings, pair).items == Floats{2, 4});
+}
+
+TEST_CASE("A cache starts empty, and grows in place with no copy of it in the arena") {
+  const Model model = cached_attention().model(make_runtime());
+  const Session session =
+      must(Session::create(model, {.shapes = {{"x0", {1, 2, 1, 2}}}, .feeds = {{"y1", "x1"}}}));
+  Bindings bindings = must(Bindings::create(session));
+  std::array<Floats, 2> products;
+  for (int count = 1; count <= 200; ++count) {
+    const auto n = static_cast<float>(count);
+    products[0].push_back(n + 10 * 1);
+    products[1].push_back(2 + 10 * n);
+    Floats expected = products[0];
+    expected.insert(expected.end(), products[1].begin(), products[1].end());
+    REQUIRE(step(bindings, {{1, 2, 1, 2}, {n, 1, 2, n}}) == Array{{1, 2, 1, count}, expected});
+  }
+  const Explanation plan(session);
+  check_mentions(plan.steps, "core:Append");
+  CHECK(plan.transfers.empty());
+
+  session.reset();
+  step(bindings, {{1, 2, 1, 2}, {1, 2, 3, 4}});
+  step(bindings, {{1, 2, 1, 2}, {5, 6, 7, 8}});
+  CHECK(output(bindings, 1) == Array{{1, 2, 2, 2}, {1, 2, 5, 6, 3, 4, 7, 8}});
+}
+
+TEST_CASE("A cache may start from a prompt, and grow by several rows at once") {
+  const Model model = cached_attention().model(make_runtime());
+  for (const bool unoptimized : {false, true}) {
+    Bindings bindings = must(Bindings::create(
+        must(Session::create(model, {.feeds = {{"y1", "x1"}}, .unoptimized = unoptimized}))));
+    const Floats prompt{1, 2, 3, 4, 5, 6, 7, 8};
+    must(bindings.set_input(1, {1, 2, 2, 2}, prompt));
+    CHECK(step(bindings, {{1, 2, 2, 2}, {0, 1, 0, 2, 0, 3, 0, 4}}) ==
+          Array{{1, 2, 1, 4}, {21, 43, 10, 20, 65, 87, 30, 40}});
+  }
+}
+
+TEST_CASE("State that is longer after a step starts empty, however it is made") {
+  Network net;
+  const ValueId x = net.input({1});
+  const ValueId joined = net.op("Concat", {net.input({any_size}), x}, {{"axis", 0}});
+  net.output(net.op("Slice", {joined, net.list({-2}), net.list({INT64_MAX})}));
+  Bindings bindings = must(Bindings::create(
+      must(Session::create(net.model(make_runtime()), {.feeds = {{"y0", "x1"}}}))));
+  CHECK(step(bindings, {{1}, {1}}).items == Floats{1});
+  CHECK(step(bindings, {{1}, {2}}).items == Floats{1, 2});
+  CHECK(step(bindings, {{1}, {3}}).items == Floats{2, 3});
+}
+
+TEST_CASE("A feed that cannot work is refused, with the reason") {
+  Network net;
+  net.output(net.op("Concat", {net.input({2}), net.input({2})}, {{"axis", 0}}));
+  const Model model = net.model(make_runtime());
+  const auto refusal = [&](std::vector<Feed> feeds) {
+    return failure(Session::create(model, {.feeds = std::move(feeds)}), TENON_INVALID);
+  };
+  CHECK(refusal({{"y0", "x1"}}) ==
+        "output 'y0' is float32[4], so it cannot be fed to input 'x1', which takes float32[2]");
+  check_mentions(refusal({{"y", "x1"}}), "there is no output 'y' to feed; ");
+  CHECK(refusal({{"y0", "x0"}, {"y0", "x1"}}) == "output 'y0' is fed back twice");
+}
+
+}  // namespace
+}  // namespace tenon::test
