@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from ml_dtypes import int4, uint4
+from onnx import helper
 
 from onnx_models import reals
 from outcomes import assert_same, refusal
@@ -277,6 +278,18 @@ def test_quantised_numbers_reach_operators_that_size_their_own_output(tenon, tmp
     kept = net("Compress", x, net.input(np.array([True, False, True, True])))
     model = net.save(tmp_path, net("NonZero", x), net.quantize(kept, Y))
     assert_same(tenon.run(model, net.inputs), run_unoptimized(model, net.inputs))
+
+
+def test_groups_fold_inside_a_branch_that_reads_outer_weights(check):
+    a, b = integers(np.uint8, 3, 20), integers(np.int8, 20, 7)
+    columns = varying(np.int8, 7, axis=1)
+    net = Network()
+    x = net.input(a)
+    product = net.quantize(net("MatMul", net.dequantize(x, X), net.dequantize(b, columns)), Y)
+    branch = helper.make_graph(net.nodes, "b", [], [helper.make_empty_tensor_value_info(product)])
+    net.nodes = []
+    y = net("If", net.input(np.True_), then_branch=branch, else_branch=branch)
+    check(net, (y, Y.from_sums(X.steps(a) @ columns.steps(b), np.float64(X.scale) * columns.scale)))
 
 
 def test_an_index_outside_a_quantised_table_is_an_error(tenon, tmp_path, backends):
