@@ -1,5 +1,7 @@
 #include "activation.hpp"
 
+#include "stored_numbers.hpp"
+
 namespace tenon::cpu {
 namespace {
 
@@ -15,8 +17,8 @@ std::optional<Activation> clip(Node node) {
   Activation clamp;
   for (const auto& [bound, field] :
        {std::pair(node.input(1), &clamp.alpha), std::pair(node.input(2), &clamp.beta)}) {
-    if (bound && !bound.is_constant()) return std::nullopt;
-    if (bound) *field = bound.at<float>(0);
+    if (bound && !(bound.is_constant() && is_real(bound))) return std::nullopt;
+    if (bound) *field = StoredNumbers(bound).real(0);
   }
   return clamp;
 }
@@ -24,14 +26,14 @@ std::optional<Activation> clip(Node node) {
 // Exporters spell the variance of a layer normalisation with this.
 bool is_square(Node node) {
   const Value exponent = node.input(1);
-  return node.op() == "Pow" && exponent.is_constant() && exponent.element() == TENON_FLOAT32 &&
+  return node.op() == "Pow" && exponent.is_constant() && is_plain_float(exponent) &&
          exponent.type().count() == 1 && exponent.at<float>(0) == 2;
 }
 
 }  // namespace
 
 std::optional<Activation> Activation::of(Node node) {
-  if (!node.is_standard() || node.output().element() != TENON_FLOAT32) return std::nullopt;
+  if (!node.is_standard() || !is_real(node.output())) return std::nullopt;
   for (const auto& [op, activation] : fixed_activations)
     if (node.op() == op) return activation;
   if (is_square(node)) return Activation{Unary::square};

@@ -15,6 +15,10 @@ struct Activation {
   /// Nothing if the node is another operator, or its parameters are not constant.
   static std::optional<Activation> of(Node node);
 
+  bool is_identity() const {
+    return function == Unary::clamp && alpha == Clamp().low && beta == Clamp().high;
+  }
+
   void apply(const SimdKernels& simd, const float* in, float* out, size_t size) const {
     simd.unary.of(function)(in, out, size, alpha, beta);
   }

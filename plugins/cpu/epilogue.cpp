@@ -9,7 +9,7 @@ Epilogue::Epilogue(const Request& request)
 
 Result<Epilogue> Epilogue::create(const Request& request) {
   Epilogue epilogue(request);
-  const Value product = request.head().output();
+  const Value product = request.head().output();  // Its elements are as wide as floats.
   const Value residual = request.pattern.residual;
   if (!residual || std::ranges::equal(residual.dims(), product.dims())) return epilogue;
   epilogue.separate_add_.emplace(Binary::add, product.dims(), residual.dims(),

@@ -2,27 +2,31 @@
 
 #include <tenon/cpp/graph.hpp>
 
-#include "strides.hpp"
+#include <utility>
+
+#include "matrices.hpp"
 
 namespace tenon::cpu {
 
 /// The weights of a convolution or a transposed one, with their axes in ONNX's order wherever the
-/// file has them.
+/// file has them: [outputs, inputs of a group, kernel...] or [inputs, outputs of a group,
+/// kernel...].
 struct Filter {
-  explicit Filter(Node conv) : values(conv.input(1)), groups(conv.integer("group")) {
-    const Dims stored_strides = dense_strides(values.dims());
-    for (const int64_t axis : conv.integers("weight_perm")) {
-      dims.push_back(values.dims()[axis]);
-      strides.push_back(stored_strides[axis]);
-    }
-  }
+  explicit Filter(Node conv);
 
   /// Why the node's weights cannot be packed, or null.
-  static const char* objection(Node conv) {
-    if (!conv.input(1).is_constant() || (conv.input(2) && !conv.input(2).is_constant()))
-      return "its kernel needs constant weights and bias";
-    return conv.input(1).type().count() == 0 ? "its weights are empty" : nullptr;
+  static const char* objection(Node conv);
+
+  /// Whether a convolution has one input and one output in each of several groups.
+  bool is_depthwise() const {
+    return groups > 1 && std::cmp_equal(dims[0], groups) && dims[1] == 1;
   }
+  /// A convolution's matrix for each group, with rows in the order of a channels-last window.
+  MatrixStack by_group() const;
+  /// A depthwise convolution's one matrix, with a row for each tap.
+  MatrixStack by_channel() const;
+  /// A transposed convolution's matrix for each tap.
+  MatrixStack by_tap() const;
 
   Value values;
   size_t groups;

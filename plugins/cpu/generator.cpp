@@ -10,26 +10,30 @@ Fusions fusions_of(const Operator& op, Node node) {
 }  // namespace
 
 Generator::Generator(Machine machine) : machine_(machine) {
-  for (const auto family : {convolutions, transposed_convolutions, matrix_products, pools,
-                            elementwise, reductions, movements})
-    std::ranges::copy(family(), std::back_inserter(operators_));
+  for (const auto family :
+       {convolutions, transposed_convolutions, matrix_products, pools, elementwise, reductions,
+        movements, selections, resizes, integer_convolutions, integer_matrix_products,
+        dynamic_quantization, integer_pools, integer_elementwise})
+    for (const Operator& op : family()) operators_[op.name].push_back(op);
 }
 
 const Operator* Generator::find(Node node) const {
-  const auto found = std::ranges::find(operators_, node.op(), &Operator::name);
-  return node.is_standard() && found != operators_.end() ? &*found : nullptr;
+  const auto named = operators_.find(node.op());
+  if (!node.is_standard() || named == operators_.end()) return nullptr;
+  for (const Operator& op : named->second)
+    if (op.takes(node)) return &op;
+  return nullptr;
 }
 
 const char* Generator::objection(Node node) const {
-  const Operator* op = find(node);
-  if (!op) return "no kernel for this operator";
-  if (!is_float32(node)) return "its kernel takes unquantised float32 only";
-  return op->objection ? op->objection(node) : nullptr;
+  if (const Operator* op = find(node)) return op->objection ? op->objection(node) : nullptr;
+  return node.is_standard() && operators_.contains(node.op()) ? "no kernel for these element types"
+                                                              : "no kernel for this operator";
 }
 
 Status Generator::claim(const Offer& offer) {
   const auto is_free = [&](Node node) { return offer.is_free(node); };
-  // Those that pack go first, so that a Pad before one of them is still free to be fused.
+  // Those that pack go first, so that the nodes before them are still free to be fused.
   for (const bool packing_only : {true, false}) {
     for (const Node node : offer.nodes()) {
       if (!is_free(node)) continue;
@@ -46,7 +50,9 @@ Status Generator::claim(const Offer& offer) {
 // Only the last node of a pattern has readers outside it, so the host never splits one.
 Pattern Generator::pattern_of(Group group) const {
   const NodeList nodes = group.nodes();
-  const Node head = nodes[nodes.size() > 1 && nodes[0].is("Pad") ? 1 : 0];
+  Node head = nodes[0];
+  for (const Node node : nodes)
+    if (const Operator* op = find(node); op && op->pack) head = node;
   Fusions fusions = fusions_of(*find(head), head);
   fusions.broadcast_residual = true;
   return Pattern::match(head, fusions,
@@ -57,9 +63,10 @@ void Generator::query_input(Group group, size_t index, tenon_operand_needs& need
   const Value value = group.inputs()[index];
   if (!value.is_constant()) return;
   const Pattern pattern = pattern_of(group);
-  if (!find(pattern.head)->pack || value == pattern.input() || value == pattern.residual) return;
-  if (value != pattern.head.input(1) || is_packed_ahead(pattern.head))
+  if (find(pattern.head)->pack && !pattern.reads_at_run(value))
     needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
+  // A table of embeddings is read from the file, wherever it starts.
+  if (pattern.head.is("Gather") && index == 0) needs.alignment = 1;
 }
 
 void Generator::query_output(Group group, size_t /*index*/, tenon_operand_needs& needs) {
@@ -67,7 +74,7 @@ void Generator::query_output(Group group, size_t /*index*/, tenon_operand_needs&
   Value donor = pattern.residual;
   if (find(pattern.head)->is_elementwise)
     for (const Value input : pattern.head.inputs())
-      if (!donor && input && !input.is_constant() &&
+      if (!donor && input && !input.is_constant() && input.element() == pattern.output.element() &&
           std::ranges::equal(input.dims(), pattern.head.output().dims()))
         donor = input;
   if (!donor) return;

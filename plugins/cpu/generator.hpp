@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "operators.hpp"
 
 namespace tenon::cpu {
@@ -20,7 +22,7 @@ class Generator final : public KernelGenerator {
   Pattern pattern_of(Group group) const;
 
   Machine machine_;
-  Operators operators_;
+  std::map<std::string_view, Operators> operators_;
 };
 
 }  // namespace tenon::cpu

@@ -9,6 +9,9 @@ namespace tenon::cpu {
 template <size_t Operands>
 class LoopNest {
  public:
+  /// No tile has more elements.
+  static constexpr size_t tile_size = 2048;
+
   using Offsets = std::array<int64_t, Operands>;
   struct Axis {
     size_t size = 1;
@@ -72,8 +75,6 @@ class LoopNest {
   }
 
  private:
-  static constexpr size_t tile_size = 2048;
-
   static void advance(Offsets& offsets, const Axis& axis, size_t steps) {
     for (size_t operand = 0; operand < Operands; ++operand)
       offsets[operand] += static_cast<int64_t>(steps) * axis.strides[operand];

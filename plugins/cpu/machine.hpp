@@ -9,6 +9,7 @@
 namespace tenon::cpu {
 
 constexpr size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
+constexpr size_t round_up(size_t a, size_t b) { return divide_up(a, b) * b; }
 
 /// Part `index` of `size` things cut into `parts` that differ by one at most.
 struct Share {
@@ -32,13 +33,18 @@ struct Machine {
                : std::clamp<size_t>(cycles / least_cycles, 1, 8 * host.worker_count());
   }
 
-  /// Calls `body(begin, end)` in parallel on ranges that cover `count` items.
+  /// Calls `body(begin, end)`, or `body(begin, end, worker)`, in parallel on ranges that cover
+  /// `count` items.
   template <class Body>
   void for_ranges(size_t count, size_t cycles_each, const Body& body) const {
     const size_t tasks = std::min(count, task_count(count * cycles_each));
-    host.parallel_for(tasks, [&](size_t task, size_t) {
+    host.parallel_for(tasks, [&](size_t task, size_t worker) {
       const Share share(count, tasks, task);
-      body(share.begin, share.end);
+      if constexpr (std::is_invocable_v<Body, size_t, size_t>) {
+        body(share.begin, share.end);
+      } else {
+        body(share.begin, share.end, worker);
+      }
     });
   }
 };

@@ -1,38 +1,23 @@
-// MatMul and Gemm.
+// MatMul and Gemm on float activations.
 #include "epilogue.hpp"
 #include "gemm.hpp"
+#include "product_shapes.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-bool is_b_transposed(Node node) { return node.integer("transB") != 0; }
-
-int64_t columns_of(Node node) {
-  const DimsView dims = node.input(1).dims();
-  return is_b_transposed(node) ? dims[0] : dims.back();
-}
-
 const char* objection(Node node) {
-  if (node.input(1).rank() < 2) return "its kernel does not multiply by a vector";
-  if (node.integer("transA") != 0) return "its kernel does not transpose A";
-  if (node.input(2) && !is_channel_constant(node.input(2), columns_of(node)))
-    return "its kernel needs C to be a constant that is the same for every row";
-  return nullptr;
+  if (const char* reason = product_objection(node)) return reason;
+  if (!node.input(1).type().quantization()) return nullptr;
+  return NarrowPanels::objection(node.input(1), right_matrices(Pattern(node)));
 }
 
 Fusions fusions(Node node) {
-  return {
-      .channel_steps = columns_of(node) != TENON_OPEN_DIM, .residual = true, .activation = true};
-}
-
-PanelPacker packer_for(const Request& request) {
-  const Node node = request.head();
-  const DimsView dims = node.input(1).dims();
-  const int64_t depth = is_b_transposed(node) ? dims[1] : dims[dims.size() - 2];
-  const int64_t columns = columns_of(node);
-  return {offsets_of(Dims{depth}, Dims{is_b_transposed(node) ? 1 : columns}),
-          static_cast<size_t>(is_b_transposed(node) ? depth : 1), static_cast<size_t>(columns),
-          request.machine.simd->panel_width};
+  return {.transposes = true,
+          .operand_scalars = !node.input(1).is_constant(),
+          .channel_steps = columns_of(node) != TENON_OPEN_DIM,
+          .residual = true,
+          .activation = true};
 }
 
 ChannelMap map_for(const Request& request) {
@@ -42,78 +27,110 @@ ChannelMap map_for(const Request& request) {
   return {request.pattern, channels, node.input(2), node.real("alpha"), node.real("beta")};
 }
 
-// Packs a stack of right-hand matrices.
-void pack_all(const Machine& machine, const PanelPacker& packer, const ChannelMap& map,
-              size_t count, const std::byte* matrices, float* panels) {
-  const size_t matrix_bytes = packer.depth_offsets.size() * packer.columns * sizeof(float);
-  machine.for_ranges(
-      count * packer.panel_count(), packer.panel_size(), [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) {
-          const size_t matrix = i / packer.panel_count();
-          packer.pack(i % packer.panel_count(), matrices + matrix * matrix_bytes, map.scale.data(),
-                      map.shift.data(), panels + matrix * packer.size());
-        }
-      });
-}
-
-DimsView stack_of(Value matrices) {
-  return matrices.dims().first(std::max<size_t>(matrices.rank(), 2) - 2);
-}
-
-Gemm gemm_for(const Request& request, const PanelPacker& packer, Activation activation) {
-  const Value a = request.head().input(0);
-  const Value b = request.head().input(1);
-  const Value out = request.head().output();
-  const size_t depth = packer.depth_offsets.size();
-  // With one right-hand matrix, all of the left stack is one tall matrix.
-  size_t rows = out.type().count() / packer.columns;
-  std::vector<ProductOffsets> products(1);
-  if (element_count(stack_of(b)) > 1) {
-    const DimsView stack = a.rank() == 1 ? stack_of(b) : stack_of(out);
-    const auto of_a = offsets_of(stack, broadcast_strides(stack_of(a), stack.size()));
-    const auto of_b = offsets_of(stack, broadcast_strides(stack_of(b), stack.size()));
-    rows /= of_a.size();
-    products.resize(of_a.size());
-    for (size_t i = 0; i < products.size(); ++i)
-      products[i] = {of_a[i] * rows * depth, of_b[i] * packer.size(), i * rows * packer.columns};
+// A product whose right-hand operand is known only at each run.
+struct LiveProduct {
+  explicit LiveProduct(const Request& request)
+      : machine(request.machine),
+        a(request.index_of(request.pattern.operands[0].source)),
+        b(request.index_of(request.pattern.operands[1].source)),
+        stack(right_matrices(request.pattern)),
+        map(map_for(request)) {
+    map.sources.clear();  // They are valid only during this call.
+    for (const Operand& operand : request.pattern.operands)
+      for (const auto& [scalar, divides] : operand.scalars)
+        scalars.emplace_back(request.index_of(scalar), divides);
   }
-  return {request.machine, RowLayout::dense(rows, depth), packer.columns,
-          packer.columns,  std::move(products),           activation};
+
+  float factor(const RunArgs& args) const {
+    float product = 1;
+    for (const auto& [input, divides] : scalars)
+      product = divides ? product / *args.input<float>(input) : product * *args.input<float>(input);
+    return product;
+  }
+
+  size_t depth_stride() const { return stack.depth() > 1 ? stack.depth_offsets[1] : 1; }
+
+  Machine machine;
+  size_t a;
+  size_t b;
+  MatrixStack stack;
+  ChannelMap map;
+  std::vector<std::pair<size_t, bool>> scalars;
+};
+
+// For so few rows, packing would cost more than the product. So attention reads its cache of keys
+// and values where they lie.
+bool suits_rows_alone(const LiveProduct& live, const RowLayout& layout) {
+  return layout.rows() <= 4 && layout.run_offsets.size() == 1 &&
+         (live.depth_stride() == 1 || live.stack.column_stride == 1);
 }
 
-Result<Executable> specialize_packing_at_run(const Request& request) {
-  const PanelPacker packer = packer_for(request);
-  const size_t count = element_count(stack_of(request.head().input(1)));
-  TENON_TRY_ASSIGN(const size_t scratch,
-                   request.args.add_scratch(count * packer.size() * sizeof(float)));
-  ChannelMap map = map_for(request);
-  map.sources.clear();  // They are valid only during this call.
+void multiply_rows_alone(const LiveProduct& live, const Products& products, Activation activation,
+                         const RunArgs& args, const float* residual, float* out) {
+  constexpr size_t strip = 64;
+  const size_t rows = products.layout.rows();
+  const size_t strips = divide_up(products.columns, strip);
+  const float factor = live.factor(args);
+  const auto multiply = [&](const ProductOffsets& product, size_t row, size_t column) {
+    const size_t columns = std::min(strip, products.columns - column);
+    size_t row_offset = 0;
+    products.layout.find_rows(row, {&row_offset, 1});
+    float sums[strip];
+    live.machine.simd->row_product(
+        {args.input<float>(live.a) + product.a + row_offset,
+         args.input<float>(live.b) + live.stack.column_start(product.matrix, column),
+         live.stack.depth(), columns, live.depth_stride(), live.stack.column_stride, sums});
+    const size_t at = product.out + row * products.out_stride + column;
+    for (size_t n = 0; n < columns; ++n)
+      sums[n] = sums[n] * factor * live.map.scale[column + n] + live.map.shift[column + n] +
+                (residual ? residual[at + n] : 0);
+    activation.apply(*live.machine.simd, sums, out + at, columns);
+  };
+  live.machine.for_ranges(products.offsets.size() * strips * rows,
+                          std::min(strip, products.columns) * (live.stack.depth() / 4 + 2),
+                          [&](size_t begin, size_t end) {
+                            for (size_t i = begin; i < end; ++i)
+                              multiply(products.offsets[i / rows / strips], i % rows,
+                                       i / rows % strips * strip);
+                          });
+}
+
+Result<Executable> specialize_live(const Request& request) {
+  const LiveProduct live(request);
+  const Products products = products_of(request.pattern);
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
-  const Gemm gemm = gemm_for(request, packer, epilogue.activation());
-  return [=, machine = request.machine](const RunArgs& args) {
-    pack_all(machine, packer, map, count, args.input<std::byte>(1), args.scratch<float>(scratch));
+  if (suits_rows_alone(live, products.layout)) {
+    return [=](const RunArgs& args) {
+      return epilogue.run(args, [&](const float* residual, float* out) {
+        multiply_rows_alone(live, products, epilogue.activation(), args, residual, out);
+      });
+    };
+  }
+  TENON_TRY_ASSIGN(
+      const size_t scratch,
+      request.args.add_scratch(packed_float_count(live.machine, live.stack) * sizeof(float)));
+  TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(request, products, {}, epilogue.activation()));
+  return [=](const RunArgs& args) {
+    auto* panels = args.scratch<float>(scratch);
+    pack_floats(live.machine, live.stack, args.input<std::byte>(live.b), live.map,
+                live.factor(args), panels);
     return epilogue.run(args, [&](const float* residual, float* out) {
-      gemm.run(args.input<float>(0), args.scratch<float>(scratch), residual, out);
+      gemm.run(args, {args.input<float>(live.a), residual, out, panels});
     });
   };
 }
 
 Result<Specializer> pack(const Request& request) {
-  if (!is_packed_ahead(request.head())) return specialize_packing_at_run;
-  const PanelPacker packer = packer_for(request);
-  const ChannelMap map = map_for(request);
-  const auto fill = [&](float* packed) {
-    pack_all(request.machine, packer, map, 1, request.head().input(1).bytes().data(), packed);
-  };
-  const std::string key = concat("matrix ", request.head().integer("transB"), " ", map.key);
-  TENON_TRY_ASSIGN(const float* panels,
-                   request.args.share_packed<float>(map.sources, key, packer.size(), fill));
+  if (!request.head().input(1).is_constant()) return specialize_live;
+  TENON_TRY_ASSIGN(const Panels panels,
+                   Panels::pack(request, right_matrices(request.pattern), map_for(request)));
   return [panels](const Request& shaped) -> Result<Executable> {
     TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(shaped));
-    const Gemm gemm = gemm_for(shaped, packer_for(shaped), epilogue.activation());
-    return [=](const RunArgs& args) {
+    TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(shaped, products_of(shaped.pattern), panels,
+                                                   epilogue.activation()));
+    return [=, a = shaped.index_of(shaped.pattern.input())](const RunArgs& args) {
       return epilogue.run(args, [&](const float* residual, float* out) {
-        gemm.run(args.input<float>(0), panels, residual, out);
+        gemm.run(args, {args.input<float>(a), residual, out});
       });
     };
   };
@@ -122,7 +139,14 @@ Result<Specializer> pack(const Request& request) {
 }  // namespace
 
 Operators matrix_products() {
-  return {{"MatMul", objection, fusions, pack}, {"Gemm", objection, fusions, pack}};
+  Operators operators;
+  for (const char* name : {"MatMul", "Gemm"})
+    operators.push_back({.name = name,
+                         .objection = objection,
+                         .fusions = fusions,
+                         .pack = pack,
+                         .takes = is_float_product});
+  return operators;
 }
 
 }  // namespace tenon::cpu

@@ -1,73 +1,64 @@
-// Operators that only move elements.
-#include "loop_nest.hpp"
+// Operators that only move elements, of any type that fills whole bytes.
+#include "box_copy.hpp"
 #include "operators.hpp"
 #include "padder.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-// Where one side of a copy finds its elements.
-struct Side {
-  size_t operand = 0;
-  int64_t start = 0;
-  Dims strides;
-};
+using Side = BoxCopy::Side;
 
-// Copies a box of elements from an input to an output.
-class BoxCopy {
- public:
-  BoxCopy(DimsView dims, Side from, Side to)
-      : nest_(dims, {from.strides, to.strides}), from_(std::move(from)), to_(std::move(to)) {}
+// Between unlike 8-bit types, a table requantises on the way.
+bool can_move(Value from, Value to) {
+  return stores_alike(from, to) || (ByteTable::takes(from) && ByteTable::takes(to));
+}
 
-  void run(const Machine& machine, const RunArgs& args) const {
-    nest_.run(machine, [&](const auto& at, size_t rows, size_t columns) {
-      copy_tile(args.input<float>(from_.operand) + from_.start + at[0],
-                args.output<float>(to_.operand) + to_.start + at[1], static_cast<int64_t>(rows),
-                static_cast<int64_t>(columns));
-    });
+bool moves_first_input(Node node) {
+  return std::ranges::all_of(node.outputs(),
+                             [&](Value to) { return !to || can_move(node.input(0), to); });
+}
+
+bool moves_all_inputs(Node node) {
+  return std::ranges::all_of(node.inputs(),
+                             [&](Value from) { return can_move(from, node.output()); });
+}
+
+// Copies a box from one of a node's inputs to one of its outputs.
+struct Move {
+  Move(Node node, size_t in, size_t out, DimsView dims, const Side& from, const Side& to)
+      : input(in),
+        output(out),
+        copy(dims, from, to, element_size(node.input(in)),
+             table_for(node.input(in), node.output(out))) {}
+
+  static std::optional<ByteTable> table_for(Value from, Value to) {
+    if (stores_alike(from, to)) return std::nullopt;
+    return ByteTable(from, to, std::identity());
   }
 
- private:
-  void copy_tile(const float* from, float* to, int64_t rows, int64_t columns) const {
-    const auto [from_row, to_row] = nest_.rows().strides;
-    const auto [from_column, to_column] = nest_.columns().strides;
-    if (from_column == 1 && to_column == 1 && columns >= 8) {
-      for (int64_t r = 0; r < rows; ++r) std::copy_n(from + r * from_row, columns, to + r * to_row);
-    } else if (columns < 8) {
-      for (int64_t c = 0; c < columns; ++c)
-        for (int64_t r = 0; r < rows; ++r)
-          to[r * to_row + c * to_column] = from[r * from_row + c * from_column];
-    } else {
-      for (int64_t r = 0; r < rows; ++r)
-        for (int64_t c = 0; c < columns; ++c)
-          to[r * to_row + c * to_column] = from[r * from_row + c * from_column];
-    }
-  }
-
-  LoopNest<2> nest_;
-  Side from_;
-  Side to_;
+  size_t input;
+  size_t output;
+  BoxCopy copy;
 };
 
-Side whole(Value value, size_t operand = 0) { return {operand, 0, dense_strides(value.dims())}; }
+Side whole(Value value) { return {0, dense_strides(value.dims())}; }
 
-Executable run_all(const Request& request, std::vector<BoxCopy> copies) {
-  return [copies = std::move(copies), machine = request.machine](const RunArgs& args) {
-    for (const BoxCopy& copy : copies) copy.run(machine, args);
+Executable run_all(const Request& request, std::vector<Move> moves) {
+  return [moves = std::move(moves), machine = request.machine](const RunArgs& args) {
+    for (const Move& move : moves)
+      move.copy.run(machine, args.input<void>(move.input), args.output<void>(move.output));
     return Status();
   };
 }
 
-Executable gather_output(const Request& request, Side from) {
+Executable gather_output(const Request& request, const Side& from) {
   const Value output = request.head().output();
-  return run_all(request, {BoxCopy(output.dims(), std::move(from), whole(output))});
+  return run_all(request, {Move(request.head(), 0, 0, output.dims(), from, whole(output))});
 }
 
 Result<Executable> transpose(const Request& request) {
-  const Dims strides = dense_strides(request.head().input(0).dims());
-  Side from;
-  for (const int64_t axis : request.head().integers("perm")) from.strides.push_back(strides[axis]);
-  return gather_output(request, std::move(from));
+  const Node node = request.head();
+  return gather_output(request, {0, permuted(whole(node.input(0)).strides, node.integers("perm"))});
 }
 
 Result<Executable> slice(const Request& request) {
@@ -78,7 +69,7 @@ Result<Executable> slice(const Request& request) {
     // A step that is never taken may be large enough to overflow.
     if (node.output().dims()[axis] > 1) from.strides[axis] *= node.integers("steps")[axis];
   }
-  return gather_output(request, std::move(from));
+  return gather_output(request, from);
 }
 
 Result<Executable> expand(const Request& request) {
@@ -92,18 +83,29 @@ Result<Executable> join_or_split(const Request& request) {
   const ValueList parts = IsConcat ? node.inputs() : node.outputs();
   const int64_t axis = node.integer("axis");
   Side joined = whole(IsConcat ? node.output() : node.input(0));
-  std::vector<BoxCopy> copies;
+  std::vector<Move> moves;
   for (size_t i = 0; i < parts.size(); ++i) {
-    const Side part = whole(parts[i], i);
-    copies.emplace_back(parts[i].dims(), IsConcat ? part : joined, IsConcat ? joined : part);
-    joined.start += parts[i].dims()[axis] * joined.strides[axis];
+    const DimsView dims = parts[i].dims();
+    moves.push_back(IsConcat ? Move(node, i, 0, dims, whole(parts[i]), joined)
+                             : Move(node, 0, i, dims, joined, whole(parts[i])));
+    joined.start += dims[axis] * joined.strides[axis];
   }
-  return run_all(request, std::move(copies));
+  return run_all(request, std::move(moves));
 }
 
 const char* split_objection(Node node) {
   return std::ranges::count(node.outputs(), Value()) > 0 ? "its kernel needs every output"
                                                          : nullptr;
+}
+
+// The border's element is copied at each run, or else quantised from a constant.
+bool pad_takes(Node node) {
+  const Value output = node.output();
+  const Value fill = node.input(2);
+  if (!stores_alike(node.input(0), output)) return false;
+  if (fill && stores_alike(fill, output)) return true;
+  if (!output.type().quantization()) return !fill;
+  return integer_encoding_of(output) && (!fill || (fill.is_constant() && is_real(fill)));
 }
 
 const char* pad_objection(Node node) {
@@ -116,10 +118,17 @@ const char* pad_objection(Node node) {
 
 Result<Executable> pad(const Request& request) {
   const Node node = request.head();
-  return [padder = Padder(node.input(0).dims(), node.integers("pads")),
+  const Value given = node.input(2);
+  const size_t size = element_size(node.output());
+  const bool copies_fill = given && stores_alike(given, node.output());
+  uint64_t fixed_fill = 0;
+  if (const auto encoding = integer_encoding_of(node.output()); encoding && !copies_fill)
+    fixed_fill = quantize(given ? StoredNumbers(given).real(0) : 0, *encoding);
+  return [=, padder = Padder(node.input(0).dims(), node.integers("pads"), size),
           machine = request.machine](const RunArgs& args) {
-    const auto* fill = args.input<float>(2);
-    padder.run(machine, args.input<float>(0), fill ? *fill : 0, args.output<float>());
+    uint64_t fill = fixed_fill;
+    if (copies_fill) std::memcpy(&fill, args.input<void>(2), size);
+    padder.run(machine, args.input<std::byte>(0), fill, args.output<std::byte>());
     return Status();
   };
 }
@@ -128,12 +137,15 @@ Result<Executable> pad(const Request& request) {
 
 Operators movements() {
   return {
-      {.name = "Transpose", .specialize = transpose},
-      {.name = "Slice", .specialize = slice},
-      {.name = "Expand", .specialize = expand},
-      {.name = "Concat", .specialize = join_or_split<true>},
-      {.name = "Split", .objection = split_objection, .specialize = join_or_split<false>},
-      {.name = "Pad", .objection = pad_objection, .specialize = pad},
+      {.name = "Transpose", .specialize = transpose, .takes = moves_first_input},
+      {.name = "Slice", .specialize = slice, .takes = moves_first_input},
+      {.name = "Expand", .specialize = expand, .takes = moves_first_input},
+      {.name = "Concat", .specialize = join_or_split<true>, .takes = moves_all_inputs},
+      {.name = "Split",
+       .objection = split_objection,
+       .specialize = join_or_split<false>,
+       .takes = moves_first_input},
+      {.name = "Pad", .objection = pad_objection, .specialize = pad, .takes = pad_takes},
   };
 }
 

@@ -1,4 +1,4 @@
-// The operators that this backend runs. Each family lists its own; all take float32 only.
+// The operators that this backend runs. Each family lists its own.
 #pragma once
 
 #include "machine.hpp"
@@ -28,6 +28,8 @@ struct Operator {
   Result<Specializer> (*pack)(const Request& request) = nullptr;
   Result<Executable> (*specialize)(const Request& request) = nullptr;
   bool is_elementwise = false;  ///< So it may work in place.
+  /// Whether this entry is the one for the node's element types. Several may share a name.
+  bool (*takes)(Node node) = is_float32;
 };
 
 using Operators = std::vector<Operator>;
@@ -39,11 +41,12 @@ Operators pools();
 Operators elementwise();
 Operators reductions();
 Operators movements();
-
-/// Whether a convolution or matrix product has weights that are packed once. Others, such as a
-/// stack of matrices, are packed at each run.
-inline bool is_packed_ahead(Node head) {
-  return head.input(1).is_constant() && (!head.is("MatMul") || head.input(1).rank() == 2);
-}
+Operators selections();
+Operators resizes();
+Operators integer_convolutions();
+Operators integer_matrix_products();
+Operators dynamic_quantization();
+Operators integer_pools();
+Operators integer_elementwise();
 
 }  // namespace tenon::cpu

@@ -9,12 +9,15 @@ namespace tenon::cpu {
 /// Copies a dense tensor into a larger one, and fills the border.
 class Padder {
  public:
-  /// `pads` are not negative, and list the beginnings of all axes, then the ends.
-  Padder(DimsView dims, DimsView pads);
+  /// `pads` are not negative, and list the beginnings of all axes, then the ends. An element has
+  /// 1, 2, 4 or 8 bytes.
+  Padder(DimsView dims, DimsView pads, size_t element_size);
 
-  void run(const Machine& machine, const float* in, float fill, float* out) const;
+  /// The border's element is the first bytes of `fill`.
+  void run(const Machine& machine, const std::byte* in, uint64_t fill, std::byte* out) const;
 
  private:
+  /// The last one counts bytes.
   struct Axis {
     size_t before = 0;
     size_t size = 1;
@@ -25,9 +28,12 @@ class Padder {
     size_t padded() const { return before + size + after; }
   };
 
-  void write(size_t axis, size_t begin, size_t end, const float* in, float fill, float* out) const;
+  void add_axis(const Axis& next);
+  void write(size_t axis, size_t begin, size_t end, const std::byte* in, uint64_t pattern,
+             std::byte* out) const;
 
   std::vector<Axis> axes_;
+  size_t element_size_;
 };
 
 }  // namespace tenon::cpu

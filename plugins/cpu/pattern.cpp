@@ -7,13 +7,19 @@
 namespace tenon::cpu {
 namespace {
 
-bool is_plain_float(Value value) {
-  return value.element() == TENON_FLOAT32 && !value.type().quantization();
+bool has_one_number_by_channel(Value value, int64_t channels) {
+  if (!value.type().is_fixed()) return false;
+  const int64_t count = value.type().count();
+  return count == 1 || (count == channels && value.dims().back() == channels);
+}
+
+bool is_zero(Value value) {
+  return value.is_constant() && is_real(value) && StoredNumbers(value).real(0) == 0;
 }
 
 bool pads_image_with_zeros(Node node) {
   if (!node.is("Pad") || node.text("mode") != "constant") return false;
-  if (const Value fill = node.input(2); fill && (!fill.is_constant() || fill.at<float>(0) != 0))
+  if (!stores_alike(node.input(0), node.output()) || (node.input(2) && !is_zero(node.input(2))))
     return false;
   const DimsView pads = node.integers("pads");
   const size_t rank = node.output().rank();
@@ -21,13 +27,52 @@ bool pads_image_with_zeros(Node node) {
          pads[rank - 1] + pads.back() == 0;
 }
 
-// Grows a pattern downstream, through values that nothing else needs.
+// Whether a Mul or Div scales a stack of matrices by its input `index`. Making open dimensions
+// fixed never changes the answer.
+bool scales_by(Node node, size_t index) {
+  const Value scalar = node.input(index);
+  return (node.is("Mul") || (node.is("Div") && index == 1)) && is_float32(node) &&
+         scalar.rank() <= 1 && scalar.type().count() == 1 && node.input(1 - index).rank() >= 2;
+}
+
+// Grows a pattern through values that nothing else needs.
 class Matcher {
  public:
   Matcher(Pattern& pattern, const std::function<bool(Node)>& is_available)
       : pattern_(&pattern), is_available_(&is_available), tail_(pattern.head.output()) {}
 
-  bool can_take(Node node) const { return node && (*is_available_)(node) && is_float32(node); }
+  Value tail() const { return tail_; }
+
+  void take_pad() {
+    const Node pad = private_producer(pattern_->input());
+    if (!pad || !pads_image_with_zeros(pad)) return;
+    pattern_->pad = pattern_->nodes.emplace_back(pad);
+    pattern_->operands[0].source = pad.input(0);
+  }
+
+  void take_views(Operand& operand, bool takes_scalars) {
+    while (const Node node = private_producer(operand.source)) {
+      if (node.is("Transpose") && stores_alike(node.input(0), node.output())) {
+        operand.transposes.insert(operand.transposes.begin(), node);
+        operand.source = node.input(0);
+      } else if (takes_scalars && (scales_by(node, 0) || scales_by(node, 1))) {
+        const size_t index = scales_by(node, 0) ? 0 : 1;
+        operand.scalars.push_back({node.input(index), node.is("Div")});
+        operand.source = node.input(1 - index);
+      } else {
+        return;
+      }
+      pattern_->nodes.push_back(node);
+    }
+  }
+
+  void take_rescale() {
+    const Node cast = private_reader();
+    if (!cast || !cast.is("Cast") || !is_plain_float(cast.output())) return;
+    take(cast);
+    pattern_->rescale.factor = take_by_channel("Mul");
+    pattern_->rescale.shift = take_by_channel("Add");
+  }
 
   bool take_channel_step() {
     const Node next = sole_reader();
@@ -53,15 +98,28 @@ class Matcher {
 
   void take_activation() {
     if (take_gate()) return;
-    const Node next = sole_reader();
-    if (const auto activation =
-            next && next.input(0) == tail_ ? Activation::of(next) : std::nullopt) {
-      pattern_->activation = *activation;
-      take(next);
-    }
+    const Node next = private_reader();
+    if (!next || next.input(0) != tail_ || !stores_alike(tail_, next.output())) return;
+    const auto activation = Activation::of(next);
+    // Quantised results can only be saturated to a narrower range.
+    if (!activation || (!is_plain_float(tail_) && activation->function != Unary::clamp)) return;
+    pattern_->activation = *activation;
+    take(next);
   }
 
  private:
+  bool can_take(Node node) const { return node && (*is_available_)(node) && is_float32(node); }
+
+  Value take_by_channel(std::string_view op) {
+    const Node next = sole_reader();
+    if (!next || !next.is(op) || tail_.rank() == 0) return {};
+    const Value other = other_input(next);
+    if (other.rank() > tail_.rank() || !has_one_number_by_channel(other, tail_.dims().back()))
+      return {};
+    take(next);
+    return other;
+  }
+
   // x * Sigmoid(x) and x * HardSigmoid(x), as exporters spell SiLU and hard-swish.
   bool take_gate() {
     if (tail_.is_graph_output() || tail_.consumers().size() != 2) return false;
@@ -80,10 +138,18 @@ class Matcher {
     return true;
   }
 
-  Node sole_reader() const {
-    const bool is_private = !tail_.is_graph_output() && tail_.consumers().size() == 1;
-    return is_private && can_take(tail_.consumers()[0]) ? tail_.consumers()[0] : Node();
+  static bool is_private(Value value) {
+    return !value.is_graph_output() && value.consumers().size() == 1;
   }
+  Node if_available(Node node) const { return node && (*is_available_)(node) ? node : Node(); }
+  Node private_producer(Value value) const {
+    return is_private(value) ? if_available(value.producer()) : Node();
+  }
+  Node private_reader() const {
+    return is_private(tail_) ? if_available(tail_.consumers()[0]) : Node();
+  }
+  // The same, if it works on plain floats.
+  Node sole_reader() const { return can_take(private_reader()) ? private_reader() : Node(); }
   Value other_input(Node node) const { return node.input(node.input(0) == tail_ ? 1 : 0); }
   void take(Node node) {
     pattern_->nodes.push_back(node);
@@ -97,29 +163,52 @@ class Matcher {
 
 }  // namespace
 
+Pattern::Pattern(Node alone)
+    : head(alone),
+      operands{{{alone.input(0)}, {alone.input(1)}}},
+      output(alone.output()),
+      nodes{alone} {}
+
 Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available) {
-  Pattern pattern{.head = head, .nodes = {head}};
+  Pattern pattern(head);
   Matcher matcher(pattern, is_available);
-  const Value input = head.input(0);
-  if (fusions.pad && input.consumers().size() == 1 && !input.is_graph_output() &&
-      matcher.can_take(input.producer()) && pads_image_with_zeros(input.producer()))
-    pattern.pad = pattern.nodes.emplace_back(input.producer());
+  if (fusions.pad) matcher.take_pad();
+  if (fusions.transposes)
+    for (Operand& operand : pattern.operands) matcher.take_views(operand, fusions.operand_scalars);
+  if (fusions.rescale) matcher.take_rescale();
   for (bool more = fusions.channel_steps; more;) more = matcher.take_channel_step();
   if (fusions.residual) matcher.take_residual(fusions.broadcast_residual);
   if (fusions.activation) matcher.take_activation();
+  pattern.output = matcher.tail();
   return pattern;
 }
 
+bool Pattern::reads_at_run(Value constant) const {
+  std::vector<Value> read{input(), residual, rescale.factor, rescale.shift};
+  if (!head.input(1).is_constant()) read.push_back(operands[1].source);
+  // The zero points of MatMulInteger and ConvInteger.
+  if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
+  for (const Operand& operand : operands)
+    for (const Operand::Scalar& scalar : operand.scalars) read.push_back(scalar.value);
+  return std::ranges::count(read, constant) > 0;
+}
+
 bool is_channel_constant(Value value, int64_t channels) {
-  if (!value.is_constant() || !is_plain_float(value)) return false;
-  const int64_t count = value.type().count();
-  return count == 1 || (count == channels && value.dims().back() == channels);
+  return value.is_constant() && is_real(value) && has_one_number_by_channel(value, channels);
 }
 
 bool is_float32(Node node) {
   const auto is_unquantised = [](Value value) { return !value || !value.type().quantization(); };
   return node.input(0) && node.output() && is_plain_float(node.input(0)) &&
          is_plain_float(node.output()) && std::ranges::all_of(node.inputs(), is_unquantised);
+}
+
+bool is_float_product(Node node) {
+  const Value weights = node.input(1);
+  const Value bias = node.input(2);
+  return is_plain_float(node.input(0)) && is_plain_float(node.output()) &&
+         (is_plain_float(weights) || (weights.is_constant() && is_narrow(weights))) &&
+         (!bias || is_real(bias));
 }
 
 ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, float product_scale,
@@ -130,7 +219,7 @@ ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, floa
       key(concat(std::bit_cast<uint32_t>(product_scale), " ", std::bit_cast<uint32_t>(bias_scale),
                  " ")) {
   const auto of_channel = [](Value constant, size_t channel) {
-    return constant.at<float>(constant.type().count() == 1 ? 0 : channel);
+    return StoredNumbers(constant).real(constant.type().count() == 1 ? 0 : channel);
   };
   if (bias) {
     for (size_t c = 0; c < channels; ++c) shift[c] = bias_scale * of_channel(bias, c);

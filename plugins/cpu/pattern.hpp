@@ -4,12 +4,16 @@
 #include <tenon/cpp/kernel.hpp>
 
 #include "activation.hpp"
+#include "stored_numbers.hpp"
 
 namespace tenon::cpu {
 
 /// What a kernel can take on.
 struct Fusions {
   bool pad = false;
+  bool transposes = false;
+  bool operand_scalars = false;
+  bool rescale = false;
   bool channel_steps = false;
   bool residual = false;
   bool activation = false;
@@ -23,18 +27,44 @@ struct ChannelStep {
   bool multiplies = false;
 };
 
-/// [Pad with zeros] -> head -> [channel steps] -> [Add of a residual] -> [activation]
+/// One of the head's first two inputs, traced back through the nodes that are fused before it.
+struct Operand {
+  struct Scalar {
+    Value value;
+    bool divides = false;
+  };
+
+  Value source;
+  std::vector<Node> transposes;  ///< In the order in which they apply.
+  std::vector<Scalar> scalars;
+};
+
+/// After integer sums: a Cast to float, times `factor`, plus `shift`. Each may be absent, and has
+/// one number, or one for each channel.
+struct Rescale {
+  Value factor;
+  Value shift;
+};
+
+/// [Pad with zeros, or transposes and scalars] -> head -> [rescale, or channel steps] ->
+/// [Add of a residual] -> [activation]
 struct Pattern {
+  explicit Pattern(Node alone);
   /// The longest pattern round `head` whose other nodes are all available.
   static Pattern match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available);
 
-  Value input() const { return (pad ? pad : head).input(0); }
+  Value input() const { return operands[0].source; }
+  /// Whether a kernel that packs its weights still reads this constant when it runs.
+  bool reads_at_run(Value constant) const;
 
-  Node pad;
   Node head;
+  Node pad;
+  std::array<Operand, 2> operands;
+  Rescale rescale;
   std::vector<ChannelStep> channel_steps;
   Value residual;
   Activation activation;
+  Value output;
   std::vector<Node> nodes;
 };
 
@@ -43,6 +73,8 @@ bool is_channel_constant(Value value, int64_t channels);
 
 /// Whether the node's data and results are plain float32.
 bool is_float32(Node node);
+/// As `is_float32`, but the weights and the bias may be quantised constants.
+bool is_float_product(Node node);
 
 /// The head's bias and the channel steps as one map: result = product * scale + shift.
 struct ChannelMap {

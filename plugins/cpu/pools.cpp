@@ -11,7 +11,7 @@ Fusions fusions(Node /*node*/) { return {.activation = true}; }
 
 template <auto Kernel>
 Result<Executable> pool(const Request& request) {
-  return channelwise(request, request.machine.simd->*Kernel, nullptr);
+  return Channelwise(request, request.machine.simd->*Kernel);
 }
 
 }  // namespace

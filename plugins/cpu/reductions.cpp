@@ -1,29 +1,20 @@
-// Reductions over neighbouring axes, such as a global pool in either channel order, and Softmax.
-#include "operators.hpp"
+// Reductions over neighbouring axes, such as a global pool in either channel order, and the
+// normalisations along the last axes.
+#include "reductions.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-const char* reduce_objection(Node node) {
-  const DimsView axes = node.integers("axes");
-  if (axes.empty()) return "its kernel needs constant axes";
-  return std::cmp_equal(axes.back() - axes.front() + 1, axes.size())
-             ? nullptr
-             : "its kernel reduces neighbouring axes only";
-}
-
 template <Reduction Function, bool IsMean>
 Result<Executable> reduce(const Request& request) {
-  const DimsView dims = request.head().input(0).dims();
-  const DimsView axes = request.head().integers("axes");
-  const size_t outer = element_count(dims.first(axes.front()));
-  const size_t depth = element_count(dims.subspan(axes.front(), axes.size()));
-  const size_t inner = element_count(dims.subspan(axes.back() + 1));
+  const ReducedBox box(request.head());
+  const size_t depth = box.depth;
+  const size_t inner = box.inner;
   constexpr size_t strip = 64;
   const size_t strips = divide_up(inner, strip);
   const float scale = IsMean ? 1 / static_cast<float>(depth) : 1;
   return [=, machine = request.machine](const RunArgs& args) {
-    machine.for_ranges(outer * strips, 16 + depth * std::min(inner, strip) / 4,
+    machine.for_ranges(box.outer * strips, 16 + depth * std::min(inner, strip) / 4,
                        [&](size_t begin, size_t end) {
                          for (size_t i = begin; i < end; ++i) {
                            const size_t slice = i / strips;
@@ -59,7 +50,47 @@ Result<Executable> softmax(const Request& request) {
       };
 }
 
+const char* layer_objection(Node node) {
+  if (node.output(1) || node.output(2)) return "its kernel does not give the statistics";
+  const DimsView row = node.output().dims().subspan(node.integer("axis"));
+  for (const Value parameter : {node.input(1), node.input(2)})
+    if (parameter && !(parameter.type().is_fixed() && std::ranges::equal(parameter.dims(), row)))
+      return "its kernel needs a scale and a bias of the normalised shape";
+  return nullptr;
+}
+
+Result<Executable> normalize_layer(const Request& request) {
+  const Node node = request.head();
+  const size_t size = node.input(1).type().count();
+  return [size, rows = node.output().type().count() / size, epsilon = node.real("epsilon"),
+          machine = request.machine](const RunArgs& args) {
+    machine.for_ranges(rows, 100 + size, [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row)
+        machine.simd->standardize(args.input<float>(0) + row * size, args.input<float>(1),
+                                  args.input<float>(2), epsilon, args.output<float>() + row * size,
+                                  size);
+    });
+    return Status();
+  };
+}
+
 }  // namespace
+
+ReducedBox::ReducedBox(Node reduction) {
+  const DimsView dims = reduction.input(0).dims();
+  const DimsView axes = reduction.integers("axes");
+  outer = element_count(dims.first(axes.front()));
+  depth = element_count(dims.subspan(axes.front(), axes.size()));
+  inner = element_count(dims.subspan(axes.back() + 1));
+}
+
+const char* reduce_objection(Node node) {
+  const DimsView axes = node.integers("axes");
+  if (axes.empty()) return "its kernel needs constant axes";
+  return std::cmp_equal(axes.back() - axes.front() + 1, axes.size())
+             ? nullptr
+             : "its kernel reduces neighbouring axes only";
+}
 
 Operators reductions() {
   return {
@@ -73,6 +104,7 @@ Operators reductions() {
        .objection = reduce_objection,
        .specialize = reduce<Reduction::maximum, false>},
       {.name = "Softmax", .objection = softmax_objection, .specialize = softmax},
+      {.name = "LayerNormalization", .objection = layer_objection, .specialize = normalize_layer},
   };
 }
 

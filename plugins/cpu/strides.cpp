@@ -16,6 +16,12 @@ Dims broadcast_strides(DimsView dims, size_t rank) {
   return strides;
 }
 
+Dims permuted(DimsView items, DimsView perm) {
+  Dims result;
+  for (const int64_t axis : perm) result.push_back(items[axis]);
+  return result;
+}
+
 std::vector<size_t> offsets_of(DimsView dims, DimsView strides) {
   std::vector<size_t> offsets{0};
   for (size_t axis = 0; axis < dims.size(); ++axis) {

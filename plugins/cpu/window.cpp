@@ -5,9 +5,10 @@ namespace tenon::cpu {
 std::vector<WindowAxis> window_axes(const Pattern& pattern) {
   const Node head = pattern.head;
   const size_t rank = head.output().rank();
+  const size_t first = head.is("ConvInteger") ? 2 : 1;  // It has no channels-last form.
   std::vector<WindowAxis> axes(rank - 2);
   for (size_t i = 0; i < axes.size(); ++i) {
-    axes[i] = {pattern.input().dims()[i + 1],         head.output().dims()[i + 1],
+    axes[i] = {pattern.input().dims()[first + i],     head.output().dims()[first + i],
                head.integers("kernel_shape")[i],      head.integers("strides")[i],
                head.integers("dilations")[i],         head.integers("pads")[i],
                head.integers("pads")[axes.size() + i]};
@@ -18,36 +19,101 @@ std::vector<WindowAxis> window_axes(const Pattern& pattern) {
   return axes;
 }
 
-Executable channelwise(const Request& request, void (*kernel)(const WindowRow&),
-                       const float* weights) {
-  const std::vector<WindowAxis> axes = window_axes(request.pattern);
-  const DimsView dims = request.head().output().dims();
-  const Activation activation = request.pattern.activation;
-  const WindowRow job{.y = axes.size() == 2 ? axes[0] : WindowAxis(),
-                      .x = axes.back(),
-                      .channels = static_cast<size_t>(dims.back()),
-                      .weights = weights,
-                      .counts_padding = request.head().integer("count_include_pad") != 0,
-                      .clamp = activation.clamp()};
-  const size_t rows = dims[0] * job.y.output;
-  const size_t row_size = job.x.output * job.channels;
-  const size_t image_size = job.y.input * job.x.input * job.channels;
-  const size_t row_cycles = row_size * job.y.kernel * job.x.kernel / 6;
+Result<PaddedImages> PaddedImages::create(const Request& request, Dims dims, size_t element_size,
+                                          std::vector<WindowAxis> axes, size_t slack) {
+  PaddedImages images(request.machine, dims, std::move(axes));
+  Dims pads(2 * dims.size());
+  for (size_t i = 0; i < images.axes_.size(); ++i) {
+    const WindowAxis& axis = images.axes_[i];
+    // Under `ceil_mode` the last window may reach past the padding.
+    const int64_t reach = (axis.output - 1) * axis.stride + (axis.kernel - 1) * axis.dilation + 1;
+    images.dims_[i + 1] = std::max(reach, axis.pad_before + axis.input);
+    pads[i + 1] = axis.pad_before;
+    pads[dims.size() + i + 1] = images.dims_[i + 1] - axis.pad_before - axis.input;
+  }
+  if (images.dims_ == dims && slack == 0) return images;
+  double size = 1;
+  for (const int64_t extent : images.dims_) size *= static_cast<double>(extent);
+  if (size > 0x1p44) return unsupported("its padding is too large to copy");
+  images.padder_.emplace(dims, pads, element_size);
+  TENON_TRY_ASSIGN(images.scratch_,
+                   request.args.add_scratch((element_count(images.dims_) + slack) * element_size));
+  return images;
+}
 
-  return [=, machine = request.machine,
-          input = request.index_of(request.pattern.input())](const RunArgs& args) {
-    machine.for_ranges(rows, row_cycles, [&](size_t begin, size_t end) {
-      WindowRow next = job;
-      for (size_t row = begin; row < end; ++row) {
-        next.image = args.input<float>(input) + row / job.y.output * image_size;
-        next.row = static_cast<int64_t>(row) % job.y.output;
-        next.out = args.output<float>() + row * row_size;
-        kernel(next);
-        activation.finish(*machine.simd, next.out, row_size);
-      }
-    });
-    return Status();
-  };
+Result<PaddedImages> PaddedImages::create(const Request& request, size_t slack) {
+  const Value input = request.pattern.input();
+  return create(request, input.dims().to_vector(), element_size(input),
+                window_axes(request.pattern), slack);
+}
+
+RowLayout PaddedImages::windows(size_t run_length, bool joins_taps) const {
+  const Dims strides = dense_strides(dims_);
+  RowLayout layout{{dims_[0]}, {strides[0]}, {}, run_length};
+  Dims taps;
+  Dims tap_strides;
+  for (size_t i = 0; i < axes_.size(); ++i) {
+    layout.dims.push_back(axes_[i].output);
+    layout.strides.push_back(axes_[i].stride * strides[i + 1]);
+    taps.push_back(axes_[i].kernel);
+    tap_strides.push_back(axes_[i].dilation * strides[i + 1]);
+  }
+  if (joins_taps && std::cmp_equal(tap_strides.back(), run_length))
+    layout.run_length *= std::exchange(taps.back(), 1);
+  layout.run_offsets = offsets_of(taps, tap_strides);
+  return layout;
+}
+
+RowLayout PaddedImages::windows() const { return windows(dims_.back(), false); }
+
+Products PaddedImages::convolution(size_t groups, size_t outputs) const {
+  const size_t inputs = dims_.back() / groups;
+  const size_t columns = outputs / groups;
+  Products products{windows(inputs, true), columns, outputs};
+  for (size_t group = 0; group < groups; ++group)
+    products.offsets.push_back({group * inputs, group, group * columns, group * columns});
+  return products;
+}
+
+const void* PaddedImages::prepare(const RunArgs& args, const void* input, uint64_t fill) const {
+  if (!padder_) return input;
+  padder_->run(machine_, static_cast<const std::byte*>(input), fill,
+               args.scratch<std::byte>(scratch_));
+  return args.scratch<void>(scratch_);
+}
+
+Channelwise::Channelwise(const Request& request, void (*kernel)(const WindowRow&))
+    : machine_(request.machine),
+      kernel_(kernel),
+      activation_(request.pattern.activation),
+      input_(request.index_of(request.pattern.input())),
+      images_(request.head().output().dims()[0]) {
+  const std::vector<WindowAxis> axes = window_axes(request.pattern);
+  job_ = {.y = axes.size() == 2 ? axes[0] : WindowAxis(),
+          .x = axes.back(),
+          .channels = static_cast<size_t>(request.head().output().dims().back()),
+          .counts_padding = request.head().integer("count_include_pad") != 0,
+          .clamp = activation_.clamp()};
+}
+
+Status Channelwise::operator()(const RunArgs& args, const float* weights,
+                               size_t weight_stride) const {
+  const size_t row_size = job_.x.output * job_.channels;
+  const size_t image_size = job_.y.input * job_.x.input * job_.channels;
+  const size_t row_cycles = row_size * job_.y.kernel * job_.x.kernel / 6;
+  machine_.for_ranges(images_ * job_.y.output, row_cycles, [&](size_t begin, size_t end) {
+    WindowRow next = job_;
+    next.weights = weights;
+    next.weight_stride = weight_stride;
+    for (size_t row = begin; row < end; ++row) {
+      next.image = args.input<float>(input_) + row / job_.y.output * image_size;
+      next.row = static_cast<int64_t>(row) % job_.y.output;
+      next.out = args.output<float>() + row * row_size;
+      kernel_(next);
+      activation_.finish(*machine_.simd, next.out, row_size);
+    }
+  });
+  return {};
 }
 
 }  // namespace tenon::cpu

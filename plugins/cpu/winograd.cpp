@@ -177,6 +177,7 @@ bool suits_winograd(Node conv, const Filter& filter) {
   const auto are_ones = [](DimsView steps) {
     return std::ranges::all_of(steps, [](int64_t step) { return step == 1; });
   };
+  if (filter.values.type().quantization()) return false;
   if (filter.dims.size() != 4 || filter.dims[2] != 3 || filter.dims[3] != 3 || filter.groups != 1 ||
       !are_ones(conv.integers("strides")) || !are_ones(conv.integers("dilations")))
     return false;

@@ -1,7 +1,5 @@
 // The matrix product, which convolutions use too.
 
-constexpr size_t panel_width = 2 * lanes;
-
 // Stores a tile whose last vector is not full. Out of line, it costs the other tiles nothing.
 HWY_NOINLINE void store_edge(const GemmBlock& block, const float* sums, size_t row, size_t rows,
                              size_t column) {

@@ -6,8 +6,7 @@
 #include <numbers>
 #include <utility>
 
-// The kernels keep vectors in arrays, which scalable ones do not allow; such CPUs run NEON.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "simd/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "simd/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -18,14 +17,20 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::HWY_NAMESPACE {
+
+extern const IntegerKernels integer_kernels;
+
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
 #include "simd/vectors-inl.hpp"
 
+#include "simd/decay-inl.hpp"
 #include "simd/gemm-inl.hpp"
+#include "simd/narrow-inl.hpp"
 #include "simd/reduce-inl.hpp"
+#include "simd/row_product-inl.hpp"
 #include "simd/unary-inl.hpp"
 #include "simd/window-inl.hpp"
 #include "simd/winograd-inl.hpp"
@@ -35,6 +40,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 constexpr SimdKernels kernels{
     .panel_width = panel_width,
     .gemm = gemm,
+    .row_product = row_product,
+    .four_bit = narrow_kernels<4>,
+    .eight_bit = narrow_kernels<8>,
     .winograd_input = winograd_input,
     .winograd_output = winograd_output,
     .depthwise = window_row<DepthwisePolicy>,
@@ -44,6 +52,8 @@ constexpr SimdKernels kernels{
     .binary = binary::table(),
     .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},
     .softmax = softmax,
+    .standardize = standardize,
+    .integers = &integer_kernels,
 };
 
 }  // namespace

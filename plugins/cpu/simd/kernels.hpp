@@ -16,6 +16,11 @@ namespace tenon::cpu {
 struct Clamp {
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();
+
+  float operator()(float x) const {
+    if (x < low) x = low;
+    return x > high ? high : x;
+  }
 };
 
 /// The rows of a matrix product that one call of the microkernel computes.
@@ -37,6 +42,35 @@ struct GemmBlock {
   float* out;
   size_t out_stride;
   Clamp clamp;
+};
+
+/// out = a x B, for one row. One of B's strides is 1.
+struct RowProduct {
+  const float* a;
+  const float* b;
+  size_t depth;
+  size_t columns;
+  size_t depth_stride;
+  size_t column_stride;
+  float* out;
+};
+
+/// A panel of weights at their own width. Its rows fall into groups, in which each column has one
+/// scale and zero point. A 4-bit row has its left half in the low bits of its bytes.
+struct NarrowPanel {
+  const float* bias;
+  const float* scales;  ///< A row for each group, as `zeros`.
+  const uint8_t* zeros;
+  const uint8_t* rows;
+  const size_t* group_lengths;
+  size_t group_count;
+};
+
+struct NarrowKernels {
+  /// Writes the panel as a GemmBlock has it, but with its rows `stride` apart.
+  void (*widen)(const NarrowPanel& panel, float* out, size_t stride);
+  /// out = a x panel + bias, for one row and the panel's whole width.
+  void (*multiply_row)(const NarrowPanel& panel, const float* a, float* out);
 };
 
 /// The sides of a Winograd tile. It interpolates at 0, +-near, +-far and infinity; these points
@@ -77,7 +111,8 @@ struct WindowRow {
   WindowAxis x;
   size_t channels;
   const float* weights;  ///< Depthwise only: a row of biases, then a row for each tap.
-  bool counts_padding;   ///< Averages only.
+  size_t weight_stride;
+  bool counts_padding;  ///< Averages only.
   Clamp clamp;
   const float* image;
   int64_t row;
@@ -139,9 +174,17 @@ struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
   constexpr const T& of(Enum key) const { return (*this)[static_cast<size_t>(key)]; }
 };
 
+struct IntegerKernels;
+
+/// No instruction set has wider panels.
+inline constexpr size_t max_panel_width = 32;
+
 struct SimdKernels {
   size_t panel_width;
   void (*gemm)(const GemmBlock&);
+  void (*row_product)(const RowProduct&);
+  NarrowKernels four_bit;
+  NarrowKernels eight_bit;
   void (*winograd_input)(const float* const* pixels, size_t channels, float* out,
                          size_t place_stride);
   void (*winograd_output)(const WinogradResults&);
@@ -152,6 +195,10 @@ struct SimdKernels {
   Table<Binary, void (*)(const BinaryBlock&)> binary;
   Table<Reduction, void (*)(const ReduceBlock&)> reduce;
   void (*softmax)(const float* in, float* out, size_t size);
+  /// Layer normalisation of one row. `shift` may be null.
+  void (*standardize)(const float* in, const float* scale, const float* shift, float epsilon,
+                      float* out, size_t size);
+  const IntegerKernels* integers;
 };
 
 struct SimdTarget {

@@ -69,3 +69,22 @@ void softmax(const float* in, float* out, size_t size) {
     store_first(hn::Mul(load_first(out + i, count), scale), out + i, count);
   });
 }
+
+// `out` holds the squared deviations for a while, so it is not `in`.
+void standardize(const float* in, const float* scale, const float* shift, float epsilon, float* out,
+                 size_t size) {
+  const Vector count = splat(static_cast<float>(size));
+  const Vector mean = hn::Div(combine_all<SumPolicy>(in, size), count);
+  for_each_vector(size, [&](size_t i, size_t used) TENON_INLINED {
+    const Vector deviation = hn::Sub(load_first(in + i, used), mean);
+    store_first(hn::Mul(deviation, deviation), out + i, used);
+  });
+  const Vector variance = hn::Div(combine_all<SumPolicy>(out, size), count);
+  const Vector factor = hn::Div(splat(1), hn::Sqrt(hn::Add(variance, splat(epsilon))));
+  for_each_vector(size, [&](size_t i, size_t used) TENON_INLINED {
+    const Vector standard = hn::Mul(hn::Sub(load_first(in + i, used), mean), factor);
+    store_first(hn::MulAdd(standard, load_first(scale + i, used),
+                           shift ? load_first(shift + i, used) : splat(0)),
+                out + i, used);
+  });
+}

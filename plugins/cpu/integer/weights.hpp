@@ -1,0 +1,55 @@
+// The right-hand side of integer products.
+#pragma once
+
+#include "panels.hpp"
+
+namespace tenon::cpu {
+
+/// The bytes of one panel.
+inline size_t integer_panel_size(const Machine& machine, size_t depth) {
+  return round_up(depth, 2) * machine.simd->panel_width;
+}
+size_t packed_integer_count(const Machine& machine, const MatrixStack& stack);
+
+/// Lays integers of 4 or 8 bits out as IntegerPanel::weights, moved to lie round zero.
+void pack_integers(const Machine& machine, const MatrixStack& stack, const StoredNumbers& weights,
+                   int8_t* panels);
+/// A zero point, moved as the packed weights are.
+inline int16_t packed_zero(const StoredNumbers& weights, int32_t zero) {
+  return static_cast<int16_t>(zero + weights.offset() - (1 << (weights.bits() - 1)));
+}
+
+/// The head's weights as panels. Constants are packed once, and others at each run.
+class IntegerPanels {
+ public:
+  static Result<IntegerPanels> pack(const Request& request, const MatrixStack& stack);
+  /// For a specialised request.
+  static Result<IntegerPanels> pack_at_run(const Request& request, MatrixStack stack);
+
+  const int8_t* prepare(const RunArgs& args) const;
+
+ private:
+  explicit IntegerPanels(const Machine& machine) : machine_(machine) {}
+
+  Machine machine_;
+  const int8_t* packed_ = nullptr;
+  std::optional<MatrixStack> stack_;
+  size_t input_ = 0;
+  size_t scratch_ = 0;
+};
+
+/// What turns each output channel's products into a result. Each list has a panel's width of spare
+/// entries.
+struct QuantizedChannels {
+  /// Of a quantised convolution, Gemm or MatMul. Nothing if a sum might leave int32.
+  static std::optional<QuantizedChannels> of(Node head, const MatrixStack& stack);
+
+  /// Lets a kernel multiply the input as it is stored.
+  void fold_input_zero(Node head, const MatrixStack& stack);
+
+  std::vector<int32_t> bias;
+  std::vector<int16_t> zeros;  ///< As in IntegerPanel; empty if all are zero.
+  std::vector<float> multipliers;
+};
+
+}  // namespace tenon::cpu

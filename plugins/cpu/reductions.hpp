@@ -1,0 +1,19 @@
+#pragma once
+
+#include "operators.hpp"
+
+namespace tenon::cpu {
+
+/// Why a reduction's axes are declined, or null.
+const char* reduce_objection(Node node);
+
+/// The input of a specialised reduction, as three axes of which it reduces the middle one.
+struct ReducedBox {
+  explicit ReducedBox(Node reduction);
+
+  size_t outer = 0;
+  size_t depth = 0;
+  size_t inner = 0;
+};
+
+}  // namespace tenon::cpu

@@ -1,0 +1,49 @@
+// As kernels.cpp, for the kernels on integers.
+#include "simd/integer_kernels.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "simd/targets.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "simd/integer_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "simd/vectors-inl.hpp"
+
+#include "simd/pairs-inl.hpp"
+
+#include "simd/integer_gemm-inl.hpp"
+#include "simd/integer_window-inl.hpp"
+#include "simd/rescale-inl.hpp"
+
+template <class T>
+constexpr IntegerReaders readers{widen_rows<T>, weighted_sums<T>, fold_windows<T, false>,
+                                 fold_windows<T, true>, total<T>};
+
+}  // namespace
+
+extern const IntegerKernels integer_kernels;
+constinit const IntegerKernels integer_kernels{
+    .multiply = multiply,
+    .readers = {{readers<int8_t>, readers<uint8_t>, readers<int16_t>, readers<uint16_t>}},
+    .store_sums = {{store_sums<int8_t>, store_sums<uint8_t>, store_sums<int16_t>,
+                    store_sums<uint16_t>, store_sums<int32_t>, store_sums<float>}},
+    .dequantize = {{dequantize<int8_t>, dequantize<uint8_t>, dequantize<int16_t>,
+                    dequantize<uint16_t>, dequantize<int32_t>}},
+    .quantize = {{quantize<int8_t>, quantize<uint8_t>, quantize<int16_t>, quantize<uint16_t>}},
+    .range = range,
+};
+
+}  // namespace tenon::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,69 @@
+// Lanes that hold two int16. Their products are summed into int32, which never saturates as the
+// instructions that multiply bytes do.
+
+using Pairs = IntVector;
+
+// From the low halves of two vectors.
+HWY_INLINE Pairs pairs_of(IntVector first, IntVector second) {
+  return hn::Or(hn::And(first, splat_int(0xFFFF)), hn::ShiftLeft<16>(second));
+}
+
+HWY_INLINE Pairs splat_pair(const int16_t* pair) {
+  int32_t both = 0;
+  std::memcpy(&both, pair, sizeof both);
+  return splat_int(both);
+}
+
+#if HWY_TARGET == HWY_SCALAR
+
+HWY_INLINE IntVector dot(Pairs a, Pairs b) {
+  const auto first = [](Pairs pairs) { return hn::ShiftRight<16>(hn::ShiftLeft<16>(pairs)); };
+  return hn::Add(hn::Mul(first(a), first(b)),
+                 hn::Mul(hn::ShiftRight<16>(a), hn::ShiftRight<16>(b)));
+}
+
+template <bool HasZeros>
+HWY_INLINE Pairs load_weights(const int8_t* weights, const int16_t* zeros, size_t vector) {
+  const int zero = HasZeros ? zeros[2 * vector] : 0;
+  return pairs_of(splat_int(weights[2 * vector] - zero), splat_int(weights[2 * vector + 1] - zero));
+}
+
+#else
+
+constexpr hn::Repartition<int16_t, Ints> shorts;
+
+HWY_INLINE IntVector dot(Pairs a, Pairs b) {
+  IntVector rest = hn::Zero(ints);
+  const IntVector some = hn::ReorderWidenMulAccumulate(
+      ints, hn::BitCast(shorts, a), hn::BitCast(shorts, b), hn::Zero(ints), rest);
+  return hn::RearrangeToOddPlusEven(some, rest);
+}
+
+// One vector of a panel's pair of rows.
+template <bool HasZeros>
+HWY_INLINE Pairs load_weights(const int8_t* weights, const int16_t* zeros, size_t vector) {
+  const hn::Rebind<int8_t, decltype(shorts)> bytes;
+  auto wide = hn::PromoteTo(shorts, hn::LoadU(bytes, weights + 2 * lanes * vector));
+  if constexpr (HasZeros) wide = hn::Sub(wide, hn::LoadU(shorts, zeros + 2 * lanes * vector));
+  return hn::BitCast(ints, wide);
+}
+
+#endif
+
+// Pairs a panel's width of elements from two places.
+template <class T>
+HWY_INLINE void load_interleaved(const T* first, const T* second, Pairs (&pairs)[2]) {
+#if HWY_TARGET != HWY_SCALAR
+  // Interleaving keeps the order only within 16 bytes.
+  if constexpr (sizeof(T) == 1 && panel_width <= 16) {
+    const hn::Rebind<T, decltype(shorts)> bytes;
+    const auto a = hn::LoadU(bytes, first);
+    const auto b = hn::LoadU(bytes, second);
+    pairs[0] = hn::BitCast(ints, hn::PromoteTo(shorts, hn::InterleaveLower(bytes, a, b)));
+    pairs[1] = hn::BitCast(ints, hn::PromoteTo(shorts, hn::InterleaveUpper(bytes, a, b)));
+    return;
+  }
+#endif
+  pairs[0] = pairs_of(load_ints(first), load_ints(second));
+  pairs[1] = pairs_of(load_ints(first + lanes), load_ints(second + lanes));
+}

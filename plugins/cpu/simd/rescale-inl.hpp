@@ -1,0 +1,104 @@
+// Between integers and real numbers. Each step here is one correctly rounded operation, as in
+// `reference`; the build forbids the compiler to contract them.
+
+// The first `count` lanes.
+template <class T>
+HWY_INLINE IntVector load_first_ints(const T* from, size_t count) {
+  if (count >= lanes) return load_ints(from);
+  T staged[lanes] = {};
+  std::memcpy(staged, from, count * sizeof(T));
+  return load_ints(staged);
+}
+
+template <class T>
+HWY_INLINE void store_first_ints(IntVector value, T* to, size_t count) {
+  T staged[lanes];
+  T* whole = count >= lanes ? to : staged;
+  if constexpr (sizeof(T) == sizeof(int32_t)) {
+    hn::StoreU(value, ints, whole);
+  } else {
+    const hn::Rebind<T, Ints> narrow;
+    hn::StoreU(hn::DemoteTo(narrow, value), narrow, whole);
+  }
+  if (count < lanes) std::memcpy(to, staged, count * sizeof(T));
+}
+
+// Rounds half to even, adds the zero point and saturates. It takes no NaN.
+class Rounder {
+ public:
+  HWY_INLINE explicit Rounder(const Encoding& encoding)
+      : low_(splat(static_cast<float>(encoding.low - encoding.zero))),
+        high_(splat(static_cast<float>(encoding.high - encoding.zero))),
+        offset_(splat_int(encoding.zero - std::bit_cast<int32_t>(shifter))) {}
+
+  HWY_INLINE IntVector operator()(Vector x) const {
+    return hn::Add(hn::BitCast(ints, hn::Add(clamped(x, low_, high_), splat(shifter))), offset_);
+  }
+
+ private:
+  // Adding this rounds to an integer, and leaves it in the low bits.
+  static constexpr float shifter = 0x1.8p23F;
+
+  Vector low_;
+  Vector high_;
+  IntVector offset_;
+};
+
+template <class T>
+void store_sums(const SumBlock& shared) {
+  const SumBlock block = shared;  // A store of bytes could change the original.
+  const Rounder round(block.encoding);
+  for_each_vector(block.columns, [&](size_t i, size_t count) TENON_INLINED {
+    for (size_t row = 0; row < block.rows; ++row) {
+      const size_t at = row * block.out_stride + i;
+      T* out = static_cast<T*>(block.out) + at;
+      const IntVector sum = load_ints(block.sums + row * panel_width + i);
+      if constexpr (std::is_same_v<T, int32_t>) {
+        store_first_ints(sum, out, count);
+      } else {
+        Vector real = hn::Mul(hn::ConvertTo(floats, sum),
+                              block.multiplies_by_row ? splat(block.multipliers[row])
+                                                      : hn::LoadU(floats, block.multipliers + i));
+        if constexpr (std::is_same_v<T, float>) {
+          if (block.shifts) real = hn::Add(real, hn::LoadU(floats, block.shifts + i));
+          if (block.residual) real = hn::Add(real, load_first(block.residual + at, count));
+          store_first(real, out, count);
+        } else {
+          store_first_ints(round(real), out, count);
+        }
+      }
+    }
+  });
+}
+
+template <class T>
+void dequantize(const void* in, const Encoding& encoding, float* out, size_t size) {
+  const IntVector zero = splat_int(encoding.zero);
+  const Vector scale = splat(encoding.scale);
+  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
+    const IntVector stored = load_first_ints(static_cast<const T*>(in) + i, count);
+    store_first(hn::Mul(hn::ConvertTo(floats, hn::Sub(stored, zero)), scale), out + i, count);
+  });
+}
+
+template <class T>
+void quantize(const float* in, const Encoding& encoding, void* out, size_t size) {
+  const Rounder round(encoding);
+  const Vector scale = splat(encoding.scale);
+  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
+    const Vector steps = hn::Div(load_first(in + i, count), scale);
+    store_first_ints(round(hn::IfThenElseZero(hn::Eq(steps, steps), steps)),
+                     static_cast<T*>(out) + i, count);
+  });
+}
+
+Clamp range(const float* in, size_t size) {
+  Vector low = splat(0);
+  Vector high = splat(0);
+  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
+    const Vector x = load_first(in + i, count);
+    low = at_most(x, low);
+    high = at_least(x, high);
+  });
+  return {hn::GetLane(hn::MinOfLanes(floats, low)), hn::GetLane(hn::MaxOfLanes(floats, high))};
+}
