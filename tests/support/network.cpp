@@ -6,6 +6,43 @@
 #include <random>
 
 namespace tenon::test {
+namespace {
+
+// The low bits of each item.
+std::vector<std::byte> bytes_of(const Dims& items, tenon_element element) {
+  const size_t bits = tenon_element_bits(element);
+  std::vector<std::byte> bytes((items.size() * bits + 7) / 8);
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (bits == 4) {
+      bytes[i / 2] |= static_cast<std::byte>((items[i] & 15) << (i % 2 * 4));
+    } else {
+      std::memcpy(&bytes[i * bits / 8], &items[i], bits / 8);
+    }
+  }
+  return bytes;
+}
+
+Floats floats_of(const OutputView& output) {
+  const auto convert = [](auto items) { return Floats(items.begin(), items.end()); };
+  switch (output.type().element()) {
+    case TENON_BOOL:
+    case TENON_UINT8:
+      return convert(output.items<uint8_t>());
+    case TENON_INT8:
+      return convert(output.items<int8_t>());
+    case TENON_INT16:
+      return convert(output.items<int16_t>());
+    case TENON_INT32:
+      return convert(output.items<int32_t>());
+    case TENON_INT64:
+      return convert(output.items<int64_t>());
+    default:
+      REQUIRE(output.type().element() == TENON_FLOAT32);
+      return convert(output.items<float>());
+  }
+}
+
+}  // namespace
 
 void must(const Status& status) {
   if (!status) FAIL(status.error().message());
@@ -30,9 +67,22 @@ Floats noise(const Dims& dims, uint32_t seed) {
   return items;
 }
 
-ValueId Network::input(const Dims& dims) {
-  input_dims_.push_back(dims);
-  return must(builder_.add_input(concat("x", input_dims_.size() - 1), {TENON_FLOAT32, dims}));
+TensorType quantized(tenon_element element, float scale, int32_t zero) {
+  return {.element = element, .quantization = Quantization{{scale}, {zero}}, .has_rank = false};
+}
+
+ValueId Network::input(const Dims& dims, tenon_element element, const Dims& open) {
+  TensorType type = inputs_.emplace_back(TensorType{element, dims});
+  for (const int64_t axis : open) type.dims[axis] = TENON_OPEN_DIM;
+  return must(builder_.add_input(concat("x", inputs_.size() - 1), type));
+}
+
+ValueId Network::integers(const TensorType& type, const Dims& items) {
+  std::mt19937_64 random(1000 + constants_++);
+  Dims all(element_count(type.dims));
+  for (size_t i = 0; i < all.size(); ++i)
+    all[i] = items.empty() ? static_cast<int64_t>(random()) : items[i % items.size()];
+  return must(builder_.add_constant("", type, bytes_of(all, type.element)));
 }
 
 ValueId Network::weights(const Dims& dims) {
@@ -41,11 +91,21 @@ ValueId Network::weights(const Dims& dims) {
 
 ValueId Network::op(const std::string& name, std::vector<ValueId> inputs,
                     Attributes attributes) const {
+  return op_as({}, name, std::move(inputs), std::move(attributes));
+}
+
+ValueId Network::op_as(const std::optional<TensorType>& type, const std::string& name,
+                       std::vector<ValueId> inputs, Attributes attributes) const {
   const char* domain = name.ends_with("ChannelsLast") ? TENON_DOMAIN_TENON : TENON_DOMAIN_ONNX;
   return must(builder_.add_node({.op = name,
                                  .inputs = std::move(inputs),
                                  .attributes = std::move(attributes),
+                                 .outputs = {{.type = type}},
                                  .domain = domain}))[0];
+}
+
+ValueId Network::cast(ValueId x, const std::optional<TensorType>& type) const {
+  return op_as(type, "Cast", {x}, {{"to", int64_t{TENON_FLOAT32}}});
 }
 
 ValueId Network::conv(ValueId x, int64_t outputs, int64_t kernel, int64_t groups) {
@@ -58,7 +118,12 @@ void Network::output(ValueId value) { must(builder_.add_output(concat("y", outpu
 
 Arrays Network::inputs(uint32_t seed) const {
   Arrays arrays;
-  for (const Dims& dims : input_dims_) arrays.push_back({dims, noise(dims, seed++)});
+  for (const TensorType& type : inputs_) {
+    Array& array = arrays.emplace_back(Array{type.dims, noise(type.dims, seed++)});
+    if (type.element == TENON_FLOAT32) continue;
+    for (float& item : array.items)
+      item = type.element == TENON_BOOL ? static_cast<float>(item > 0) : std::floor(item * 128);
+  }
   return arrays;
 }
 
@@ -80,13 +145,21 @@ Runtime make_runtime(uint32_t threads, std::vector<PluginOption> options) {
 
 Arrays run(const Session& session, const Arrays& inputs) {
   Bindings bindings = must(Bindings::create(session));
-  for (uint32_t i = 0; i < inputs.size(); ++i)
-    must(bindings.set_input(i, inputs[i].dims, inputs[i].items));
+  std::vector<std::vector<std::byte>> stored(inputs.size());
+  for (uint32_t i = 0; i < inputs.size(); ++i) {
+    const auto& [dims, items] = inputs[i];
+    if (const auto element = session.signature().inputs()[i].element(); element != TENON_FLOAT32) {
+      stored[i] = bytes_of({items.begin(), items.end()}, element);
+      must(bindings.set_input(i, element, dims, stored[i].data(), stored[i].size()));
+    } else {
+      must(bindings.set_input(i, dims, items));
+    }
+  }
   must(bindings.run());
   Arrays outputs;
   for (uint32_t i = 0; i < session.signature().outputs().size(); ++i) {
     const OutputView output = must(bindings.output(i));
-    outputs.push_back({output.type().dims().to_vector(), output.items<float>().to_vector()});
+    outputs.push_back({output.type().dims().to_vector(), floats_of(output)});
   }
   return outputs;
 }

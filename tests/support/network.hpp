@@ -29,6 +29,7 @@ void check_mentions(const std::string& text, const std::string& part);
 /// Numbers from -1 to 1 that depend only on the seed.
 Floats noise(const Dims& dims, uint32_t seed);
 
+/// Integers are held as floats too.
 struct Array {
   Dims dims;
   Floats items;
@@ -36,27 +37,38 @@ struct Array {
 };
 using Arrays = std::vector<Array>;
 
+/// A quantised type of any shape, with one scale.
+TensorType quantized(tenon_element element, float scale, int32_t zero = 0);
+
 class Network {
  public:
-  ValueId input(const Dims& dims);
+  /// The axes in `open` are declared without their extents.
+  ValueId input(const Dims& dims, tenon_element element = TENON_FLOAT32, const Dims& open = {});
   /// A constant filled with noise.
   ValueId weights(const Dims& dims);
+  /// A constant of integers, which the items fill by repeating; without them, of random bits.
+  ValueId integers(const TensorType& type, const Dims& items = {});
   ValueId list(const Dims& items) const { return must(builder_.constant(items)); }
   ValueId number(float item) const { return must(builder_.scalar(item)); }
   ValueId op(const std::string& name, std::vector<ValueId> inputs,
              Attributes attributes = {}) const;
+  /// An operator whose output has a quantised type, if one is given.
+  ValueId op_as(const std::optional<TensorType>& type, const std::string& name,
+                std::vector<ValueId> inputs, Attributes attributes = {}) const;
+  /// To a quantised type, or to float32.
+  ValueId cast(ValueId x, const std::optional<TensorType>& type = {}) const;
   /// A square convolution with a bias, padded to keep the size.
   ValueId conv(ValueId x, int64_t outputs, int64_t kernel, int64_t groups = 1);
   void output(ValueId value);
 
   const GraphBuilder& builder() const { return builder_; }
   Model model(const Runtime& runtime) const { return must(Model::create(runtime, builder_)); }
-  /// Noise for each input, whose shape is fixed.
+  /// Noise for each input. That of integers spans a byte.
   Arrays inputs(uint32_t seed = 0) const;
 
  private:
   GraphBuilder builder_ = must(GraphBuilder::create());
-  std::vector<Dims> input_dims_;
+  std::vector<TensorType> inputs_;
   uint32_t constants_ = 0;
   size_t outputs_ = 0;
 };

@@ -32,8 +32,8 @@ std::vector<Target> find_targets() {
 
 std::string compare_with_reference(const Network& net, const Arrays& inputs, float tolerance) {
   static const std::vector<Target> targets = find_targets();
-  const Arrays expected =
-      run(must(Session::create(net.model(targets[0].serial), {.backends = {"reference"}})), inputs);
+  const SessionOptions oracle{.backends = {"reference"}, .unoptimized = true};
+  const Arrays expected = run(must(Session::create(net.model(targets[0].serial), oracle)), inputs);
   std::string steps;
   for (const Target& target : targets) {
     CAPTURE(target.name);

@@ -13,4 +13,8 @@ inline std::string compare_with_reference(const Network& net) {
   return compare_with_reference(net, net.inputs());
 }
 
+inline std::string compare_exactly(const Network& net) {
+  return compare_with_reference(net, net.inputs(), 0);
+}
+
 }  // namespace tenon::test

@@ -1,6 +1,10 @@
 cpu_test_sources = files(
   'arithmetic_test.cpp',
+  'attention_test.cpp',
   'compare.cpp',
+  'dynamic_quantization_test.cpp',
   'fusion_test.cpp',
+  'narrow_weights_test.cpp',
+  'quantized_test.cpp',
   'spatial_test.cpp',
 )

@@ -1,41 +1,10 @@
 #include <ostream>
-#include <random>
 
 #include "plugins/cpu/compare.hpp"
+#include "plugins/cpu/random_window.hpp"
 
 namespace tenon::test {
 namespace {
-
-// A seeded window of one to three dimensions, over an input that it fits.
-struct RandomWindow {
-  RandomWindow(uint32_t seed, int64_t most_axes) : random(seed) {
-    const int64_t axes = pick({2, 2, 2, 1, most_axes});
-    Dims strides;
-    Dims dilations;
-    Dims pads(2 * axes);
-    for (int64_t axis = 0; axis < axes; ++axis) {
-      kernel.push_back(pick({1, 2, 3, 3, 5}));
-      strides.push_back(pick({1, 1, 2, 3}));
-      dilations.push_back(pick({1, 1, 1, 2}));
-      pads[axis] = pick({0, 1, 2}) % kernel.back();
-      pads[axes + axis] = pick({0, 1, 2}) % kernel.back();
-      size.push_back((kernel.back() - 1) * dilations.back() + pick({1, 2, 6, axes == 3 ? 3 : 15}));
-    }
-    attributes = {
-        {"kernel_shape", kernel}, {"strides", strides}, {"dilations", dilations}, {"pads", pads}};
-  }
-
-  int64_t pick(const Dims& choices) { return choices[random() % choices.size()]; }
-  static Dims with_front(Dims dims, int64_t first, int64_t second) {
-    dims.insert(dims.begin(), {first, second});
-    return dims;
-  }
-
-  std::mt19937 random;
-  Dims kernel;
-  Dims size;
-  Attributes attributes;
-};
 
 TEST_CASE("Convolutions of any geometry and grouping match the reference") {
   for (uint32_t seed = 0; seed < 150; ++seed) {
@@ -136,6 +105,24 @@ TEST_CASE("Pools of any geometry match the reference") {
         RandomWindow::with_front(window.size, window.pick({1, 2}), window.pick({1, 3, 8, 21, 40})));
     net.output(net.op(seed % 2 ? "AveragePool" : "MaxPool", {x}, window.attributes));
     compare_with_reference(net);
+  }
+}
+
+TEST_CASE("Resize takes the reference's samples in each mode") {
+  const Floats scales[] = {{1, 1, 2, 2}, {1, 0.6F, 2.5F, 1}, {1, 1, 1, 1}, {2, 1.05F, 0.2F, 3}};
+  for (const char* transformation : {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
+                                     "align_corners", "asymmetric"}) {
+    for (const Floats& factors : scales) {
+      CAPTURE(concat(transformation, factors));
+      Network net;
+      const std::vector<ValueId> inputs{
+          net.input({2, 10, 7, 5}), {}, must(net.builder().constant(factors))};
+      const Attribute where{"coordinate_transformation_mode", transformation};
+      net.output(net.op("Resize", inputs, {where, {"mode", "linear"}}));
+      for (const char* rounding : {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})
+        net.output(net.op("Resize", inputs, {where, {"nearest_mode", rounding}}));
+      compare_with_reference(net);
+    }
   }
 }
 

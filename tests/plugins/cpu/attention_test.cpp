@@ -1,0 +1,104 @@
+// What transformers need beyond the layers: strided products, normalisation and selection.
+#include <algorithm>
+#include <ostream>
+
+#include "plugins/cpu/compare.hpp"
+
+namespace tenon::test {
+namespace {
+
+TEST_CASE("MatMul reads a cache of keys and values through its transposes and scalars") {
+  for (const int64_t queries : {1, 3, 9}) {
+    for (const int64_t length : {1, 7, 150}) {
+      CAPTURE(concat(queries, " ", length));
+      Network net;
+      const auto transposed = [&](const Dims& dims, const Dims& perm) {
+        return net.op("Transpose", {net.input(dims)}, {{"perm", perm}});
+      };
+      const ValueId q =
+          net.op("Mul", {net.input({1}), transposed({2, queries, 3, 44}, {0, 2, 1, 3})});
+      const ValueId k =
+          net.op("Div", {transposed({length, 2, 3, 44}, {1, 2, 3, 0}), net.number(3)});
+      const ValueId weights = net.op("Softmax", {net.op("MatMul", {q, k})});
+      net.output(net.op("MatMul", {weights, transposed({length, 2, 3, 44}, {1, 2, 0, 3})}));
+      const std::string steps = compare_with_reference(net);
+      // A transpose that moves only axes of one element is a reshape.
+      if (queries > 1 && length > 1) CHECK_MESSAGE(std::ranges::count(steps, ' ') == 2, steps);
+    }
+  }
+}
+
+TEST_CASE("A step of decoding makes no copy of its cache") {
+  Network net;
+  const ValueId keys =
+      net.op("Transpose", {net.input({500, 1, 4, 64})}, {{"perm", Dims{1, 2, 3, 0}}});
+  net.output(net.op("MatMul", {net.input({1, 4, 1, 64}), keys}));
+  CHECK(Explanation(must(Session::create(net.model(make_runtime())))).arena_bytes <
+        500 * 64 * sizeof(float));
+}
+
+TEST_CASE("MatMul takes any transpose of either operand") {
+  Dims perm{0, 1, 2};
+  do {
+    CAPTURE(concat(perm));
+    for (const int64_t size : {3, 11}) {
+      Network net;
+      const auto transposed = [&] {
+        return net.op("Transpose", {net.input({size, size, size})}, {{"perm", perm}});
+      };
+      net.output(net.op("MatMul", {transposed(), net.weights({size, 5})}));
+      net.output(net.op("MatMul", {net.input({2, size}), transposed()}));
+      net.output(net.op("MatMul", {transposed(), transposed()}));
+      net.output(net.op("Gemm", {net.input({size, 4}), net.input({6, size})},
+                        {{"transA", 1}, {"transB", 1}}));
+      CHECK(compare_with_reference(net).find("Transpose ") == std::string::npos);
+    }
+  } while (std::ranges::next_permutation(perm).found);
+}
+
+TEST_CASE("LayerNormalization runs as one kernel, also far from zero") {
+  for (const Dims& row : {Dims{1}, Dims{37}, Dims{3, 200}}) {
+    Dims dims = row;
+    dims.insert(dims.begin(), 5);
+    Network net;
+    const ValueId x = net.op("Add", {net.input(dims), net.number(10)});
+    net.output(
+        net.op("LayerNormalization", {x, net.weights(row), net.weights(row)}, {{"axis", 1}}));
+    net.output(net.op("LayerNormalization", {x, net.weights(row)}, {{"axis", 1}}));
+    check_mentions(compare_with_reference(net), "cpu:LayerNormalization cpu:LayerNormalization");
+  }
+}
+
+TEST_CASE("Elements of every width are moved and selected") {
+  for (const tenon_element element : {TENON_BOOL, TENON_INT16, TENON_FLOAT32, TENON_INT64}) {
+    CAPTURE(element);
+    Network net;
+    const ValueId x = net.input({3, 130, 9}, element);
+    const ValueId one = net.input({}, element);
+    net.output(net.op("Transpose", {x}, {{"perm", Dims{2, 0, 1}}}));
+    net.output(net.op("Concat", {x, x}, {{"axis", 2}}));
+    net.output(net.op("Pad", {x, net.list({1, 0, 2, 0, 1, 1}), one}));
+    net.output(net.op("Expand", {one, net.list({4, 11})}));
+    net.output(net.op("Gather", {x, net.input({4, 2}, TENON_INT32)}, {{"axis", 1}}));
+    net.output(net.op("Gather", {x, net.list({8, -9})}, {{"axis", 2}}));
+    net.output(net.op("Where", {net.input({130, 1}, TENON_BOOL), one, x}));
+    net.output(net.op("Where", {net.input({3, 130, 9}, TENON_BOOL), x, one}));
+    compare_exactly(net);
+  }
+}
+
+TEST_CASE("Gather refuses an index outside its axis") {
+  Network net;
+  net.output(net.op("Gather", {net.weights({5, 3}), net.input({2}, TENON_INT64)}));
+  const Session session = must(Session::create(net.model(make_runtime()), {.backends = {"cpu"}}));
+  for (const int64_t index : {int64_t{5}, int64_t{-6}, INT64_MIN}) {
+    const Dims indices{0, index};
+    Bindings bindings = must(Bindings::create(session));
+    must(bindings.set_input(0, {2}, indices));
+    check_mentions(failure(bindings.run(), TENON_INVALID),
+                   concat("index ", index, " is outside an axis of 5 elements"));
+  }
+}
+
+}  // namespace
+}  // namespace tenon::test
