@@ -32,6 +32,7 @@ test_programs = {
       'session/backends_test.cpp',
       'session/bindings_test.cpp',
       'session/control_test.cpp',
+      'session/random_graph.cpp',
       'session/random_graphs_test.cpp',
       'session/shapes_test.cpp',
       'session/state_test.cpp',

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <random>
+
+#include "support/network.hpp"
+
+namespace tenon::test {
+
+/// A graph of four-dimensional values, each new one made from any of the earlier ones. So some are
+/// shared and some dangle, and convolutions and pools meet them in either channel order.
+class RandomGraph {
+ public:
+  enum class Numbers { floats, quantized };
+
+  RandomGraph(uint32_t seed, Numbers numbers) : RandomGraph(seed, numbers, nullptr) {}
+
+  /// The same graph, with some of its input's dimensions open.
+  RandomGraph opened() const { return {seed_, numbers_, this}; }
+
+  Network net;
+
+ private:
+  RandomGraph(uint32_t seed, Numbers numbers, const RandomGraph* fixed);
+
+  int64_t below(int64_t limit) { return static_cast<int64_t>(random_() % limit); }
+  ValueId any() { return values_[below(std::ssize(values_))]; }
+  Dims dims(ValueId value) const;
+  ValueId partner(ValueId x, int64_t free_axis) const;
+
+  std::optional<TensorType> new_type();
+  std::optional<TensorType> type_of(ValueId value) const;
+  /// The result is often of the first input's type.
+  ValueId op(const std::string& name, const std::vector<ValueId>& inputs,
+             Attributes attributes = {});
+  ValueId constant(const Dims& shape);
+  ValueId weights(const Dims& shape, int32_t channel_axis);
+
+  ValueId convolve(ValueId x);
+  ValueId multiply(ValueId x);
+  ValueId activate(ValueId x);
+  ValueId combine(ValueId x);
+  ValueId scale(ValueId x);
+  ValueId pool(ValueId x);
+  ValueId concat(ValueId x);
+  ValueId crop(ValueId x);
+  ValueId pad(ValueId x);
+  ValueId transpose(ValueId x);
+  ValueId reduce(ValueId x);
+  ValueId resize(ValueId x);
+  ValueId gather(ValueId x);
+  ValueId recast(ValueId x);
+
+  uint32_t seed_;
+  Numbers numbers_;
+  /// While an opened graph grows, its twin knows the extents.
+  const RandomGraph* fixed_;
+  std::mt19937 random_;
+  std::vector<ValueId> values_;
+};
+
+}  // namespace tenon::test
