@@ -6,6 +6,8 @@ namespace tenon::core::ops {
 namespace {
 
 constexpr std::string_view ellipsis = "...";
+// Planning a contraction takes time that grows with the cube of the rank.
+constexpr size_t max_rank = 128;
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
@@ -31,6 +33,8 @@ Result<std::vector<Labels>> parse_inputs(std::string_view text, const std::vecto
     return invalid("it has {} terms for {} inputs", terms, shapes.size());
   std::vector<Labels> inputs;
   for (const Dims& dims : shapes) {
+    if (dims.size() > max_rank)
+      return fail(TENON_UNSUPPORTED, "an input has over {} axes", max_rank);
     const std::string_view term = text.substr(0, text.find(','));
     text.remove_prefix(std::min(term.size() + 1, text.size()));
     TRY_ASSIGN(inputs.emplace_back(),

@@ -43,6 +43,8 @@ Result<TensorTypes> pool_regions(const Inference& node, int64_t columns, int64_t
   const TensorType input = node.input(0);
   if (input.rank() != 4)
     return invalid("the input has shape {}, but needs 4 axes", to_string(input.dims));
+  if (input.dims[2] == 0 || input.dims[3] == 0)
+    return invalid("the images of {} have no pixels", to_string(input.dims));
   TRY(check_shape(node, 1, "rois", Dims{open_dim, columns}));
   return one_output(input.element, {node.input(1).dims[0], input.dims[1], height, width});
 }

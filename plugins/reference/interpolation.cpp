@@ -16,7 +16,7 @@ double cubic_weight(double distance) {
 // The pixel that shows at `index`, or -1 for a zero.
 int64_t source_of(int64_t index, int64_t extent, Beyond beyond) {
   if (index >= 0 && index < extent) return index;
-  if (beyond == Beyond::zeros || extent == 0) return -1;
+  if (beyond == Beyond::zeros) return -1;
   if (beyond == Beyond::edge || extent == 1) return std::clamp<int64_t>(index, 0, extent - 1);
   const int64_t repeated_edges = beyond == Beyond::mirror_at_edge ? 1 : 0;
   const int64_t period = 2 * (extent - 1 + repeated_edges);
@@ -50,6 +50,7 @@ void Interpolator::descend(size_t axis, int64_t pixel, double weight, const doub
 
 void Interpolator::for_each_neighbour(const RunArgs& run, int64_t image, Run channels,
                                       const double* place, const Visit& visit) const {
+  if (images_.pixels == 0) return;
   double* values = memory_.in(run);
   descend(0, 0, 1, place, [&](int64_t pixel, double weight) {
     read_(run.input<void>(0), images_.pixel(image, pixel).part(channels.start, channels.count),

@@ -120,7 +120,7 @@ struct RoiAlign {
     const Run columns = xs.near_image(regions.input.space[1]);
     const double total = static_cast<double>(ys.count) * static_cast<double>(xs.count);
     std::fill_n(results, channels, takes_maximum && total > 0 ? no_maximum : 0.0);
-    bool has_zeros = rows.count < ys.count || columns.count < xs.count || regions.input.pixels == 0;
+    bool has_zeros = rows.count < ys.count || columns.count < xs.count;
     int neighbours = 0;
     const auto take = [&](double weight, const double* values) {
       for (int64_t c = 0; c < channels; ++c)
