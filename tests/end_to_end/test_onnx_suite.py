@@ -33,6 +33,8 @@ JUDGED_BY_ONNXRUNTIME = {
     # The suite's indices do not count through `output_shape`, as those from MaxPool do.
     "test_maxunpool_export_with_output_shape",
 }
+# The suite's float32 transform leaves more rounding noise than its tolerance allows near zero.
+JUDGED_IN_FLOAT64 = {"test_dft_inverse", "test_dft_inverse_opset19"}
 # These must run, but what they give is not compared.
 MISTAKEN = {
     # The suite expects a result that wraps, where the specification saturates.
@@ -73,6 +75,10 @@ def expected_outputs(case):
 
     if case.name in JUDGED_BY_ONNXRUNTIME:
         return run_onnxruntime(case / "model.onnx", arrays("input"))
+    if case.name in JUDGED_IN_FLOAT64:
+        spectrum = arrays("input")[0].astype(np.float64).view(np.complex128)
+        signal = np.fft.ifft(spectrum, axis=1)
+        return [np.concatenate([signal.real, signal.imag], axis=-1).astype(np.float32)]
     return arrays("output")
 
 
