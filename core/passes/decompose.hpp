@@ -7,7 +7,7 @@ namespace tenon::core {
 /// Whether the node's operator is a composite of simpler ones.
 bool can_decompose(const Graph& graph, NodeId node);
 /// Whether the node has quantised operands, which Casts around it can take over.
-bool can_dequantize(const Graph& graph, NodeId node);
+bool can_dequantize(const Graph& graph, NodeId id);
 
 /// Replaces each of `nodes`, which are sorted and pass one of the tests above, by simpler ones.
 /// One with quantised operands becomes the same operator on float32, between Casts, unless it is a

@@ -54,8 +54,8 @@ struct Conversions {
     return {[](const void* elements, Run run, Wide* wide) {
               for (int64_t i = 0; i < run.count; ++i) {
                 const int byte = static_cast<const uint8_t*>(elements)[run.at(i) / 2];
-                wide[i] =
-                    static_cast<Wide>((((byte >> (run.at(i) % 2 * 4)) - Lowest) & 15) + Lowest);
+                const int64_t nibble = byte >> (run.at(i) % 2 * 4);
+                wide[i] = static_cast<Wide>(((nibble - Lowest) & 15) + Lowest);
               }
             },
             [](void* elements, Run run, const Wide* wide) {

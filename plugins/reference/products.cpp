@@ -40,8 +40,11 @@ Products::Products(const Arithmetic& arithmetic, const RunArgs& run)
       output_(run.outputs()[0]) {}
 
 void Products::read(const Reals& operand, Run run, double* items) const {
-  if (kind_ == Kind::reals) return operand.read(run, items);
-  operand.read_steps(run, items);
+  if (kind_ == Kind::reals) {
+    operand.read(run, items);
+  } else {
+    operand.read_steps(run, items);
+  }
 }
 
 double Products::bias(int64_t offset, int64_t weight) const {
@@ -63,8 +66,11 @@ double Products::integer_result(double sum, int64_t weight) const {
 }
 
 void Products::write(Run run, double* results) const {
-  if (kind_ == Kind::rescaled && output_.is_quantized()) return output_.write_steps(run, results);
-  output_.write(run, results);
+  if (kind_ == Kind::rescaled && output_.is_quantized()) {
+    output_.write_steps(run, results);
+  } else {
+    output_.write(run, results);
+  }
 }
 
 }  // namespace tenon::reference

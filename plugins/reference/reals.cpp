@@ -83,7 +83,10 @@ void Reals::write_steps(Run run, double* steps) const {
 }
 
 void Reals::write(Run run, double* reals) const {
-  if (!is_quantized()) return write_(elements_, run, reals);
+  if (!is_quantized()) {
+    write_(elements_, run, reals);
+    return;
+  }
   apply(parameters_.scales, run, reals, [](double real, double scale) {
     return static_cast<float>(real) / static_cast<float>(scale);
   });
