@@ -76,8 +76,10 @@ bool can_decompose(const Graph& graph, NodeId node) {
 bool can_dequantize(const Graph& graph, NodeId id) {
   const Node& node = graph.nodes[id];
   const OpKind kind = kind_of(node.op);
+  // No node can follow one that sizes its own outputs, once the graph has been cut into stages.
   if (!find_schema(node.op) || kind == OpKind::control || kind == OpKind::append ||
-      node.op == Operator::tenon("Reinterpret") || !has_known_types(graph, node))
+      kind == OpKind::sized_by_kernel || node.op == Operator::tenon("Reinterpret") ||
+      !has_known_types(graph, node))
     return false;
   if (node.op != Operator::onnx("Cast")) return has_quantized_operand(graph, node);
   return graph.values[node.inputs[0]].type.quantization &&

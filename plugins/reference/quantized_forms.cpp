@@ -34,12 +34,21 @@ bool have_same_meaning(Value first, Value second) {
 bool always(Node /*node*/) { return true; }
 bool is_unquantized(Node node) { return !any_operand(node, is_quantized); }
 
-bool keeps_integers(Node node) {
+// Whether `value` can take the integers of the node's first input as they are.
+bool is_like_data(Node node, Value value) {
   const Value data = node.input(0);
-  const auto is_like_data = [data](Value value) { return have_same_meaning(data, value); };
   return is_quantized_per_tensor(data) && tenon_element_bits(data.element()) >= 8 &&
-         (node.op() != "Concat" || std::ranges::all_of(node.inputs(), is_like_data)) &&
-         std::ranges::all_of(node.outputs(), [&](Value out) { return !out || is_like_data(out); });
+         have_same_meaning(data, value);
+}
+
+bool keeps_integers(Node node) {
+  const auto is_alike = [node](Value value) { return !value || is_like_data(node, value); };
+  return std::ranges::all_of(node.outputs(), is_alike) &&
+         (node.op() != "Concat" || std::ranges::all_of(node.inputs(), is_alike));
+}
+
+bool keeps_ordered_integers(Node node) {
+  return is_like_data(node, node.output()) && node.output().type().quantization()->scales[0] > 0;
 }
 
 bool averages_steps(Node node) {
@@ -104,6 +113,7 @@ constexpr DirectForm direct_forms[] = {
     {"AveragePoolChannelsLast", averages_steps},
     {"Cast", is_unquantized},
     {"Cast", always, convert_elements},
+    {"Compress", keeps_integers},
     {"Concat", keeps_integers},
     {"Conv", always},
     {"ConvChannelsLast", always},
@@ -125,6 +135,7 @@ constexpr DirectForm direct_forms[] = {
     {"Split", keeps_integers},
     {"Tile", keeps_integers},
     {"Transpose", keeps_integers},
+    {"Unique", keeps_ordered_integers},
 };
 
 }  // namespace

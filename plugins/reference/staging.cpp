@@ -48,7 +48,8 @@ class Operands {
   Status add_scratch(const KernelArgs& args) {
     for (StandIn& stand_in : stand_ins_) {
       const TypeView type(&stand_in.type);
-      if (!type.is_fixed()) return unsupported("it cannot narrow an output of unknown size");
+      if (!type.is_fixed())
+        return unsupported("an output that is sized while running cannot be requantised");
       TENON_TRY_ASSIGN(stand_in.scratch, args.add_scratch(std::max<size_t>(type.byte_size(), 1)));
     }
     return {};

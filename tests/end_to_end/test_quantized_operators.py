@@ -17,6 +17,8 @@ from quantized_models import (
     run_unoptimized,
     varying,
 )
+from tflite_case import Case
+from tflite_models import Quantized, options
 
 X = per_tensor(0.02, 131, np.uint8)
 Y = per_tensor(0.11, -7, np.int8)
@@ -278,6 +280,23 @@ def test_quantised_numbers_reach_operators_that_size_their_own_output(tenon, tmp
     kept = net("Compress", x, net.input(np.array([True, False, True, True])))
     model = net.save(tmp_path, net("NonZero", x), net.quantize(kept, Y))
     assert_same(tenon.run(model, net.inputs), run_unoptimized(model, net.inputs))
+
+
+def test_a_quantised_output_may_be_sized_by_its_kernel(tenon, tmp_path):
+    x = Quantized(np.int8, 0.5, 3, np.int8([7, -2, 7, 3, -2]))
+    case = Case("UNIQUE", [x], options("Unique", idxOutType=2), others=[np.int32])
+    got = tenon.run(case.save(tmp_path), case.inputs())
+    assert_same(got, [np.int8([7, -2, 3]), np.int32([0, 1, 0, 2, 1])])
+
+
+def test_a_backend_that_lacks_a_quantised_form_runs_the_float_one(tenon, tmp_path):
+    a, b = integers(np.uint8, 9, 30), integers(np.int8, 30, 4)
+    net = Network()
+    gemm = net("Gemm", net.dequantize(net.input(a), X), net.dequantize(b, Y), alpha=0.25)
+    model = net.save(tmp_path, net.quantize(gemm, Y))
+    assert operators(tenon, model, "--backends", "cpu") == ["Cast", "Gemm", "Cast"]
+    (got,) = tenon.run(model, net.inputs, "--backends", "cpu")
+    assert np.abs(np.int32(got) - Y.from_reals(X.reals(a) @ Y.reals(b) / 4)).max() <= 1
 
 
 def test_groups_fold_inside_a_branch_that_reads_outer_weights(check):
