@@ -42,8 +42,8 @@ class Contraction {
 
   /// Leaves each label on one axis.
   Term diagonals(Term term) {
-    for (size_t second = term.labels.size(); second-- > 0;) {
-      const size_t first = term.axes_of({term.labels[second]})[0];
+    for (int64_t second = std::ssize(term.labels); second-- > 0;) {
+      const int64_t first = term.axes_of({term.labels[second]})[0];
       if (first != second) return diagonals(diagonal(term, first, second));
     }
     return term;

@@ -62,7 +62,7 @@ Result<TensorTypes> infer_tensor_scatter(Inference& node) {
 OpSchemas scattering() {
   using attribute::with_default;
   constexpr Port indices{"indices", elements::indices};
-  constexpr Port updates = Port{"updates"}.like(0);
+  const Port updates = Port{"updates"}.like(0);
   return {
       {.op = Operator::onnx("ScatterElements"),
        .inputs = {{"data"}, indices, updates},

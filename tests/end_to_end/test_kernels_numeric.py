@@ -149,6 +149,13 @@ def test_unseeded_numbers_follow_their_distribution_and_differ(
     assert not np.array_equal(first, second)
 
 
+def test_a_seeded_stream_goes_on_from_run_to_run(tenon):
+    steps = np.zeros((3, 4), np.float32)
+    at_once = run_alone(tenon, "RandomUniformLike", steps, seed=1.0)
+    model = save_model(tenon.folder, "RandomUniformLike", [steps[0]], seed=1.0)
+    assert_same(tenon.run(model, [steps], "--stream"), [at_once])
+
+
 def test_bernoulli_gives_one_with_the_given_probability(tenon):
     chances = floats(0, 0.2, 1)
     draws = run_alone(
