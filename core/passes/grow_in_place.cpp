@@ -11,9 +11,16 @@
 namespace tenon::core {
 namespace {
 
+// PyTorch exports a cache's first use as a Concat of one input.
+bool changes_nothing(const Graph& graph, const Node& node) {
+  return (node.op == Operator::onnx("Identity") || node.op == Operator::onnx("Concat")) &&
+         node.inputs.size() == 1 &&
+         graph.values[node.inputs[0]].type == graph.values[node.outputs[0]].type;
+}
+
 ValueId behind_identities(const Graph& graph, ValueId value) {
   while (const NodeId producer = value ? graph.values[value].producer : NodeId()) {
-    if (graph.nodes[producer].op != Operator::onnx("Identity")) break;
+    if (!changes_nothing(graph, graph.nodes[producer])) break;
     value = graph.nodes[producer].inputs[0];
   }
   return value;
@@ -143,8 +150,10 @@ Result<Graph> grow_in_place(const Graph& graph, std::span<StatePair> states) {
     if (const auto found = appenders.find(id); found != appenders.end()) {
       TRY_ASSIGN(next_values[found->second->output],
                  append(rewriter, old.nodes[id], *found->second));
+    } else if (const Node& node = old.nodes[id]; changes_nothing(old, node)) {
+      rewriter.replace(node.outputs[0], rewriter.mapped(node.inputs[0]));
     } else {
-      TRY(rewriter.keep(old.nodes[id]));
+      TRY(rewriter.keep(node));
     }
   }
   TRY_ASSIGN(Graph rewritten, std::move(rewriter).finish());

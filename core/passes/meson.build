@@ -1,5 +1,6 @@
 core_sources += files(
   'axis_rules.cpp',
+  'batched_transposes.cpp',
   'dead_nodes.cpp',
   'decompose.cpp',
   'fix_inputs.cpp',

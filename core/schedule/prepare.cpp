@@ -1,5 +1,6 @@
 #include "schedule/prepare.hpp"
 
+#include "passes/batched_transposes.hpp"
 #include "passes/decompose.hpp"
 #include "passes/layout.hpp"
 #include "passes/qdq.hpp"
@@ -43,6 +44,7 @@ Result<Graph> simplify(const Graph& graph, const Environment& environment, const
 
 Result<Graph> lay_out(Graph graph, const Environment& environment, const Refusals& refusals) {
   if (environment.unoptimized) return graph;
+  TRY_ASSIGN(graph, merge_batched_transposes(graph));
   Backends earlier;
   for (const BackendContext* backend : environment.backends) {
     if (backend->channel_order() != TENON_CHANNELS_AS_IN_MODEL) {

@@ -115,11 +115,44 @@ TEST_CASE("A cache starts empty, and grows in place with no copy of it in the ar
   const Explanation plan(session);
   check_mentions(plan.steps, "core:Append");
   CHECK(plan.transfers.empty());
+  CHECK(plan.arena_bytes < sizeof(float) * 2 * 200 * 2);
 
   session.reset();
   step(bindings, {{1, 2, 1, 2}, {1, 2, 3, 4}});
   step(bindings, {{1, 2, 1, 2}, {5, 6, 7, 8}});
   CHECK(output(bindings, 1) == Array{{1, 2, 2, 2}, {1, 2, 5, 6, 3, 4, 7, 8}});
+}
+
+TEST_CASE("A cache is not copied in the forms that PyTorch's exporters give it") {
+  Network net;
+  const ValueId keys = net.input({1, 2, 1, 8});
+  const ValueId past = net.op("Concat", {net.input({1, 2, any_size, 8})}, {{"axis", 2}});
+  const ValueId cache = net.op("Concat", {past, keys}, {{"axis", 2}});
+  const ValueId shape = net.op("Shape", {cache});
+  const auto part = [&](int64_t start, int64_t end) {
+    return net.op("Slice", {shape, net.list({start}), net.list({end})});
+  };
+  const auto reshape = [&](ValueId value, std::vector<ValueId> parts) {
+    return net.op("Reshape", {value, net.op("Concat", std::move(parts), {{"axis", 0}})});
+  };
+  const ValueId merged = reshape(cache, {net.list({-1}), part(-2, -1), part(-1, 9)});
+  const ValueId turned = net.op("Transpose", {merged}, {{"perm", Dims{0, 2, 1}}});
+  const ValueId parted = reshape(turned, {part(0, -2), part(-1, 9), part(-2, -1)});
+  net.output(net.op("MatMul", {keys, net.op("Mul", {parted, net.number(0.5F)})}));
+  net.output(cache);
+
+  const Model model = net.model(make_runtime());
+  const Session session = must(Session::create(model, {.feeds = {{"y1", "x1"}}}));
+  Bindings fast = must(Bindings::create(session));
+  Bindings plain = must(Bindings::create(must(Session::create(
+      model, {.backends = {"reference"}, .feeds = {{"y1", "x1"}}, .unoptimized = true}))));
+  for (uint32_t seed = 0; seed < 20; ++seed) {
+    const Array input{{1, 2, 1, 8}, noise({16}, seed)};
+    check_close({step(fast, input)}, {step(plain, input)});
+  }
+  const Explanation plan(session);
+  check_mentions(plan.steps, "core:Append");
+  CHECK(plan.arena_bytes < sizeof(float) * 2 * 20 * 8);
 }
 
 TEST_CASE("A cache may start from a prompt, and grow by several rows at once") {
