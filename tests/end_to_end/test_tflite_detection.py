@@ -45,7 +45,7 @@ def post_processes():
     yield post_process(max_detections=COUNT, nms_score_threshold=0, nms_iou_threshold=1)
 
 
-@pytest.mark.parametrize("case", post_processes(), ids=str)
+@pytest.mark.parametrize("case", [*post_processes()], ids=str)
 def test_detections_match_litert(tenon, case):
     path = case.save(tenon.folder)
     got, want = tenon.run(path, case.inputs()), run_litert(path, case.inputs())
@@ -95,7 +95,7 @@ def suppressions():
             yield Case("NON_MAX_SUPPRESSION_V5", softened, None, np.int32, [np.float32, np.int32])
 
 
-@pytest.mark.parametrize("case", suppressions(), ids=str)
+@pytest.mark.parametrize("case", [*suppressions()], ids=str)
 def test_suppression_matches_litert(tenon, case):
     path = case.save(tenon.folder)
     assert_same(tenon.run(path, case.inputs()), run_litert(path, case.inputs()))

@@ -64,7 +64,7 @@ def test_unpooling_puts_each_maximum_back(tenon, padding, height, width):
         "MaxPoolingWithArgmax2D", [model.input(x)], None, [np.float32] * 2, packed
     )
     declare(model, *[(2, 4 // height, 6 // width, 3)] * 2)
-    model.add("MaxUnpooling2D", pooled, custom_options=packed)
+    model.add("MaxUnpooling2D", pooled, custom_options=pool_options(VALID, height, width))
     declare(model, x.shape).graph.outputs.append(pooled[0])
     path = model.save(tenon.folder)
     assert_same(tenon.run(path, [x]), run_litert(path, [x], XNNPACK))

@@ -61,7 +61,7 @@ def test_an_operator_on_other_types(tenon, case):
     check(tenon, case)
 
 
-@pytest.mark.parametrize("case", filter(has_arguments, CASES), ids=str)
+@pytest.mark.parametrize("case", [*filter(has_arguments, CASES)], ids=str)
 def test_shapes_axes_and_indices_may_be_known_only_while_running(tenon, case):
     want = run_litert(case.save(tenon.folder), case.inputs())
     operands = [Fed(operand) if is_argument(operand) else operand for operand in case.operands]

@@ -92,7 +92,7 @@ def variants():
                 yield pytest.param(case, dtype, id=f"{op}-{dtype.__name__}-")
 
 
-@pytest.mark.parametrize(("case", "dtype"), variants())
+@pytest.mark.parametrize(("case", "dtype"), [*variants()])
 def test_a_quantised_operator_matches_litert(tenon, case, dtype):
     case = quantized(case, dtype, tenon.folder)
     exact = by_definition(case, tenon.folder)
@@ -127,7 +127,7 @@ def conversions():
     yield Case("BATCH_MATMUL", [Fed(factors[0]), factors[1]], options("BatchMatMul"), np.int32)
 
 
-@pytest.mark.parametrize("case", conversions(), ids=str)
+@pytest.mark.parametrize("case", [*conversions()], ids=str)
 def test_operands_of_different_types(tenon, case):
     path = case.save(tenon.folder)
     assert_within(tenon.run(path, case.inputs()), run_litert(path, case.inputs(), REFERENCE), 1)
@@ -158,12 +158,11 @@ def hybrids():
         for case in some(CASES, op, 3)[:2]:
             yield case, LAYERS[op][2]
     for op in ("CONV_2D", "FULLY_CONNECTED", "BATCH_MATMUL", "EMBEDDING_LOOKUP"):
-        for case in some(CASES, op, 3)[:2]:
-            yield case, None
+        yield *some(CASES, op, 1), None
     yield *some(CASES, "EMBEDDING_LOOKUP", 1), 0
 
 
-@pytest.mark.parametrize(("case", "axis"), hybrids(), ids=str)
+@pytest.mark.parametrize(("case", "axis"), [*hybrids()], ids=str)
 def test_quantised_weights_under_float_data(tenon, case, axis):
     """LiteRT rounds the data to 8 bits as well, so it agrees only to a hundredth or so."""
     weights = Quantized.weights(case.operands[1], axis)

@@ -192,7 +192,7 @@ def hybrid_cases():
         yield from (cases[0], cases[-1]) if op != "RNN" else cases[:2]
 
 
-@pytest.mark.parametrize("case", hybrid_cases(), ids=str)
+@pytest.mark.parametrize("case", [*hybrid_cases()], ids=str)
 def test_quantised_weights_under_float_data(tenon, case):
     """LiteRT rounds the data and the state to 8 bits as well, so it agrees only roughly."""
     peepholes = (9, 10, 11, 26, 27, 28) if "LSTM" in case.op else ()
