@@ -95,12 +95,17 @@ struct Detector {
   std::array<double, 4> scales;
 
   struct Image {
-    const float* scores;  // From the first class that is not background.
+    const float* scores;
     Box* boxes;
     Candidate* candidates;
     std::span<Candidate> results;  // One for each row of the outputs. Unused ones have no box.
   };
   static constexpr Candidate no_result{0, -1};
+
+  // From the first class that is not background.
+  const float* scores_of(const Image& image, int64_t box) const {
+    return image.scores + (box + 1) * score_width - classes;
+  }
 
   // Both are the centre's y and x, and then the height and the width.
   Box decode(const float* code, const float* anchor) const {
@@ -117,7 +122,7 @@ struct Detector {
   std::span<Candidate> choose_by(const Image& image, int64_t limit, const ScoreOf& score_of) const {
     Candidate* end = image.candidates;
     for (int64_t box = 0; box < box_count; ++box)
-      if (const float score = score_of(image.scores + box * score_width); score >= min_score)
+      if (const float score = score_of(scores_of(image, box)); score >= min_score)
         *end++ = {score, box};
     return choose({image.candidates, end}, limit,
                   [&](const Candidate& best, const Candidate& other) {
@@ -156,7 +161,7 @@ struct Detector {
     for (int64_t i = 0; i < std::ssize(chosen); ++i)
       for (int64_t label = 0; label < classes; ++label)
         rank(image.results.subspan(i * classes_per_detection, classes_per_detection),
-             {image.scores[chosen[i].box * score_width + label], chosen[i].box, label});
+             {scores_of(image, chosen[i].box)[label], chosen[i].box, label});
     return std::ssize(chosen);
   }
 };
@@ -186,7 +191,7 @@ Result<Executable> post_process(const KernelArgs& args) {
   TENON_TRY_ASSIGN(const auto results, Scratch<Candidate>::add(args, rows));
   return [=](const RunArgs& run) {
     for (int64_t n = 0; n < batch; ++n) {
-      const int64_t first_score = (n * count + 1) * detector.score_width - detector.classes;
+      const int64_t first_score = n * count * detector.score_width;
       const Detector::Image image{run.input<float>(1) + first_score,
                                   boxes.in(run),
                                   candidates.in(run),

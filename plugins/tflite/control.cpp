@@ -212,7 +212,10 @@ Translation read_variable(Operation& op) {
 
 Translation assign_variable(Operation& op) {
   if (!op.input(1)) return invalid("its value is missing");
-  TENON_TRY_ASSIGN(const Variable target, variable_of(op, op.saved_type(Side::inputs, 1)));
+  const bool is_fixed = op.describe(op.input(1)).type().is_fixed();
+  TENON_TRY_ASSIGN(
+      const Variable target,
+      variable_of(op, is_fixed ? op.type(op.input(1)) : op.saved_type(Side::inputs, 1)));
   TENON_TRY(op.variables().assign(target, op.input(1)));
   return passing_on({});
 }

@@ -133,22 +133,26 @@ NewNode Formula::slice(ValueId value, int64_t axis, int64_t first, int64_t end, 
   return {"Slice", {value, list({first}), list({end}), list({axis}), list({step})}};
 }
 
-NewNode Formula::activated(NewNode node, format::Activation activation, const TensorType& like) {
+NewNode Formula::activation(ValueId value, format::Activation kind, tenon_element element) {
   using enum format::Activation;
-  if (activation == NONE) return node;
-  const auto bound = [&](float item) {
-    return scalar(item, like.quantization ? tenon_element{TENON_FLOAT32} : like.element);
-  };
-  if (activation == TANH) return {"Tanh", {add(std::move(node))}};
-  if (activation == SIGN_BIT)
-    return {"Where", {add({"Less", {add(std::move(node)), bound(0)}}), bound(1), bound(0)}};
-  // Clamping commutes with rounding, so the value before it can be quantised as the result is.
-  const ValueId value = add_like(like, std::move(node));
-  if (activation == RELU) return {"Relu", {value}};
-  if (activation == RELU6) return {"Clip", {value, bound(0), bound(6)}};
-  if (activation == RELU_N1_TO_1) return {"Clip", {value, bound(-1), bound(1)}};
+  const auto bound = [&](float item) { return scalar(item, element); };
+  if (kind == NONE) return identity(value);
+  if (kind == RELU) return {"Relu", {value}};
+  if (kind == RELU6) return {"Clip", {value, bound(0), bound(6)}};
+  if (kind == RELU_N1_TO_1) return {"Clip", {value, bound(-1), bound(1)}};
+  if (kind == TANH) return {"Tanh", {value}};
+  if (kind == SIGN_BIT) return {"Where", {add({"Less", {value, bound(0)}}), bound(1), bound(0)}};
   return identity(
-      fail(unsupported("fused activation ", static_cast<int>(activation), " is not supported")));
+      fail(unsupported("fused activation ", static_cast<int>(kind), " is not supported")));
+}
+
+NewNode Formula::activated(NewNode node, format::Activation kind, const TensorType& like) {
+  using enum format::Activation;
+  if (kind == NONE) return node;
+  // Clamping commutes with rounding, so the value before it can be quantised as the result is.
+  const bool clamps = kind != TANH && kind != SIGN_BIT;
+  const ValueId value = clamps ? add_like(like, std::move(node)) : add(std::move(node));
+  return activation(value, kind, like.quantization ? tenon_element{TENON_FLOAT32} : like.element);
 }
 
 Result<Formula> Formula::nested() const {

@@ -67,8 +67,9 @@ class Formula {
   NewNode unsqueeze(ValueId value, const Dims& axes) { return {"Unsqueeze", {value, list(axes)}}; }
   NewNode squeeze(ValueId value, const Dims& axes) { return {"Squeeze", {value, list(axes)}}; }
   NewNode slice(ValueId value, int64_t axis, int64_t first, int64_t end, int64_t step = 1);
+  NewNode activation(ValueId value, format::Activation kind, tenon_element element);
   /// Follows `node` with a fused activation, if there is one. The result will be of type `like`.
-  NewNode activated(NewNode node, format::Activation activation, const TensorType& like);
+  NewNode activated(NewNode node, format::Activation kind, const TensorType& like);
 
   /// Starts a branch or a loop's body.
   Result<Formula> nested() const;

@@ -112,7 +112,7 @@ Values lstm_step(Formula& at, const Lstm& lstm, const Values& terms, const Value
     return gate_sum(at, lstm, lstm.gates[index], terms[index], states[0], cell);
   };
   const auto activate = [&](ValueId value) {
-    return at.add(at.activated(identity(value), lstm.activation, {TENON_FLOAT32}));
+    return at.add(at.activation(value, lstm.activation, TENON_FLOAT32));
   };
   const ValueId forget = at.add({"Sigmoid", {sum(forget_gate, states[1])}});
   const ValueId admit = at.add(terms[input_gate] ? NewNode{"Sigmoid", {sum(input_gate, states[1])}}

@@ -75,8 +75,8 @@ class Operation : public Formula {
   /// A scalar with the element type of the first input.
   ValueId scalar(float item) { return scalar(item, element(input(0))); }
   using Formula::activated;
-  NewNode activated(NewNode node, format::Activation activation) {
-    return activated(std::move(node), activation, output_type());
+  NewNode activated(NewNode node, format::Activation kind) {
+    return activated(std::move(node), kind, output_type());
   }
 
   /// The same operator on one part of complex numbers.

@@ -98,7 +98,7 @@ Result<Dims> descend(const Level& level, const Dims& above) {
 
 Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const TensorType& type,
                                        Bytes stored) {
-  constexpr size_t max_rank = 64;
+  constexpr size_t max_levels = 64;
   const int64_t item_size = tenon_element_bits(type.element) / 8;
   if (item_size == 0) return unsupported("sparse 4-bit tensors are not supported");
   int64_t size = item_size;
@@ -107,14 +107,17 @@ Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const T
     size *= extent;
     if (size > max_dense_bytes) return unsupported("it would take over 2 GiB with its zeros");
   }
-  if (flatbuffers::VectorLength(sparsity.order()) > max_rank)
-    return unsupported("it is sparse along over ", max_rank, " axes");
+  if (flatbuffers::VectorLength(sparsity.order()) > max_levels)
+    return unsupported("it is sparse along over ", max_levels, " axes");
 
   TENON_TRY_ASSIGN(const auto levels, levels_of(sparsity, type.dims));
+  // Below each entry of a dense level there is a segment or an element of its own.
+  int64_t max_entries = std::ssize(stored);
+  for (const Level& level : levels) max_entries += std::ssize(level.segments);
   Dims offsets{0};
   for (const Level& level : levels) {
-    if (!level.is_compressed && std::ssize(offsets) * level.extent > max_dense_bytes / 8)
-      return unsupported("it has too many entries");
+    if (!level.is_compressed && std::ssize(offsets) * level.extent > max_entries)
+      return invalid("it has too few elements for its shape");
     TENON_TRY_ASSIGN(offsets, descend(level, offsets));
   }
   if (std::ssize(offsets) * item_size != std::ssize(stored))

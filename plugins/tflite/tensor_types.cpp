@@ -138,7 +138,9 @@ bool is_complex(const format::Tensor& tensor) {
 
 Result<TensorType> saved_type(const ModelFile& file, const format::SubGraph& graph,
                               const format::Tensor& tensor) {
+  constexpr size_t max_rank = 1024;  // Some translations add nodes for each axis.
   TensorType type{.dims = dims_of(tensor.shape())};
+  if (type.dims.size() > max_rank) return unsupported("it has over ", max_rank, " axes");
   TENON_TRY_ASSIGN(type.element, counterpart(tensor.element(), file.is_circle()));
   if (is_complex(tensor)) type.dims.push_back(2);
   const format::Quantization* stored = tensor.quantization();

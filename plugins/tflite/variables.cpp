@@ -16,6 +16,12 @@ Status Variables::assign(const Variable& variable, ValueId value) {
   return {};
 }
 
+void Variables::start_from_assigned() {
+  for (const auto& [name, value] : current_)
+    if (builder_.describe(value).has_data() && !states_.contains(name)) initial_[name] = value;
+  for (const auto& [name, value] : initial_) current_.erase(name);
+}
+
 Result<ValueId> Variables::add_state(const Variable& variable) {
   TensorType type = variable.type;
   Span<const std::byte> contents;

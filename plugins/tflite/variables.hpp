@@ -30,7 +30,7 @@ class Variables {
   /// The rest are for the main graph.
   bool is_untouched() const { return !outer_ && current_.empty() && initial_.empty(); }
   /// Takes the constants that were assigned so far as the contents before the first run.
-  void start_from_assigned() { initial_ = std::exchange(current_, {}); }
+  void start_from_assigned();
   /// Hands what the variables hold now to the next run.
   Status finish();
 

@@ -5,11 +5,14 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from outcomes import assert_same, refusal
+from test_tflite_recurrent import FLOAT_CASES
+from tflite_cases import CASES
 from tflite_models import CIRCLE, RELU, TANH, Quantized, Model, ints, options, reals, run_litert
 
 GRU = -5
 X = reals(2, 4, 6, 3)
 W = reals(3)
+ONE_OF_EACH = [*{case.op: case for case in (*CASES, *FLOAT_CASES) if case.operands[1:]}.values()]
 
 
 def sum_model(activation=0):
@@ -99,6 +102,17 @@ def test_what_the_verifier_cannot_see_is_checked_too(tenon, damage, cause):
     message = refusal(tenon, model.save(tenon.folder))
     assert "damaged" in message
     assert cause in message
+
+
+@pytest.mark.parametrize("case", ONE_OF_EACH, ids=str)
+def test_an_operator_that_lacks_operands_is_refused_or_runs(tenon, case):
+    """The later half of them, and then the second alone."""
+    count = len(case.operands)
+    for kept in (range(count // 2), {*range(count)} - {1}):
+        model = case.build()
+        operator = model.graph.operators[0]
+        operator.inputs = [x if place in kept else -1 for place, x in enumerate(operator.inputs)]
+        assert tenon("explain", model.save(tenon.folder)).returncode in (0, 2)
 
 
 def test_quantised_weights_are_not_taken_for_plain_integers(tenon):

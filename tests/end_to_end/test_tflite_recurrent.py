@@ -1,7 +1,7 @@
 """The fused recurrent operators match LiteRT, run after run, with the state that they keep."""
 
 from dataclasses import dataclass, replace
-from itertools import count, product
+from itertools import product
 
 import numpy as np
 import pytest
@@ -23,11 +23,16 @@ from tflite_models import (
 )
 
 BATCH, TIME, FEATURES, CELLS, PROJECTED = 2, 4, 5, 6, 3
-SEEDS = count()
+RANDOM = np.random.default_rng(0)
 
 
 def weights(*shape):
-    return reals(*shape, seed=next(SEEDS)) / 2
+    return RANDOM.standard_normal(shape, np.float32) / 2
+
+
+@pytest.fixture(autouse=True)
+def same_numbers_in_any_order():
+    RANDOM.bit_generator.state = np.random.default_rng(1).bit_generator.state
 
 
 def zeros(*shape):
@@ -105,13 +110,13 @@ def lstms():
     for form, fields in product(FORMS, (PLAIN, CLIPPED)):
         yield Case("LSTM", form.operands(weights(BATCH, FEATURES)), options("LSTM", **fields))
         yield one_way_lstm(form, fields is PLAIN, **fields)
-    for activation in (NONE, RELU, RELU6):
+    for activation in (RELU, RELU6):
         yield one_way_lstm(Lstm(), fusedActivationFunction=activation)
-    for is_time_major, merges, auxiliary in product(
-        (False, True), (False, True), (None, "weighted", "backward")
-    ):
-        yield two_way_lstm(Lstm(), is_time_major, merges, auxiliary, **PLAIN)
-    yield two_way_lstm(Lstm(True, True, True), False, True, "weighted", **CLIPPED)
+    layouts = ((False, False), (True, False), (True, True))
+    for layout, auxiliary in product(layouts, (None, "weighted", "backward")):
+        yield two_way_lstm(Lstm(), *layout, auxiliary, **PLAIN)
+    for auxiliary in ("weighted", None):
+        yield two_way_lstm(Lstm(True, True, True), True, True, auxiliary, **CLIPPED)
 
 
 def rnn_operands():
@@ -135,11 +140,10 @@ def rnns():
         yield Case("UNIDIRECTIONAL_SEQUENCE_RNN", operands, options("SequenceRNN", **fields))
         second = Fed(sequence(is_time_major))
         extra = [weights(CELLS, FEATURES), weights(CELLS, FEATURES)]
-        for merges, auxiliary in (
-            (False, [None] * 3),
-            (True, [second, *extra]),
-            (True, [second, None, None]),
-        ):
+        forms = [(False, [None] * 3), (True, [second, *extra])]
+        if is_time_major:  # Otherwise LiteRT overlooks the backward direction's own input.
+            forms.append((True, [second, None, None]))
+        for merges, auxiliary in forms:
             operands = [Fed(sequence(is_time_major)), *rnn_operands(), *rnn_operands(), *auxiliary]
             table = options("BidirectionalSequenceRNN", mergeOutputs=merges, **fields)
             yield Case(
@@ -176,6 +180,15 @@ def test_a_sequence_may_have_any_length(tenon):
         assert_same(tenon.run(path, runs, "--stream"), stream_litert(path, runs))
 
 
+def test_batch_major_outputs_are_merged_side_by_side(tenon):
+    """LiteRT loses its place in the state when it merges these itself."""
+    apart = two_way_lstm(Lstm(), False, False, None, **PLAIN)
+    want = np.concatenate(stream_litert(apart.save(tenon.folder), runs_of(apart)), -1)
+    apart.table["builtinOptions"].mergeOutputs = True
+    path = replace(apart, others=[]).save(tenon.folder)
+    assert_same(tenon.run(path, runs_of(apart), "--stream"), [want])
+
+
 def test_diagonal_recurrent_weights_act_as_their_matrices(tenon):
     case = one_way_lstm(Lstm(is_diagonal=True), diagonalRecurrentTensors=True, **PLAIN)
     got = tenon.run(case.save(tenon.folder), runs_of(case), "--stream")
@@ -188,8 +201,9 @@ def test_diagonal_recurrent_weights_act_as_their_matrices(tenon):
 
 def hybrid_cases():
     for op in dict.fromkeys(case.op for case in FLOAT_CASES):
-        cases = [case for case in FLOAT_CASES if case.op == op]
-        yield from (cases[0], cases[-1]) if op != "RNN" else cases[:2]
+        cases = [case for case in FLOAT_CASES if case.op == op and len(case.inputs()) == 1]
+        # On time-major sequences, LiteRT's two-way RNN is then far from its own float kernel.
+        yield from cases[:2] if "RNN" in op else (cases[0], cases[-1])
 
 
 @pytest.mark.parametrize("case", [*hybrid_cases()], ids=str)
@@ -229,14 +243,18 @@ def integer_lstm(case):
     return case.changed(lambda place, _: new[place], kind=output, intermediates=[*sums, hidden])
 
 
-@pytest.mark.parametrize("form", FORMS, ids=str)
-@pytest.mark.parametrize("op", ["LSTM", "UNIDIRECTIONAL_SEQUENCE_LSTM"])
-def test_an_integer_lstm(tenon, op, form):
+def integer_lstms():
+    """Not peepholes with a projection: LiteRT then applies only as many as it has outputs."""
+    for form in (*FORMS[:-1], Lstm(True, True, False, True), Lstm(True, False, True, True)):
+        data = weights(BATCH, FEATURES)
+        yield integer_lstm(Case("LSTM", form.operands(data), options("LSTM", **PLAIN)))
+        yield integer_lstm(one_way_lstm(form, cellClip=1.5, **PLAIN))
+
+
+@pytest.mark.parametrize("case", [*integer_lstms()], ids=str)
+def test_an_integer_lstm(tenon, case):
     """Each step rounds what the next one reads, so differences of one step add up."""
-    case = one_way_lstm(form, cellClip=1.5, **PLAIN)
-    if op == "LSTM":
-        case = Case(op, form.operands(weights(BATCH, FEATURES)), options("LSTM", **PLAIN))
-    got, want = both(tenon, integer_lstm(case), kernels=REFERENCE)
+    got, want = both(tenon, case, kernels=REFERENCE)
     assert_within(got, want, 3)
     assert np.abs(got[0].astype(int) - want[0]).mean() < 0.3
 
