@@ -87,6 +87,7 @@ Result<Executable> spread(const Request& request, const ProductBinder& bind) {
                          args.scratch<int32_t>(sums) + worker * sums_size,
                          {.rows = 1,
                           .columns = static_cast<size_t>(spreading.channels),
+                          .wide_bias = operands.wide_bias,
                           .multipliers = operands.multipliers,
                           .encoding = ends.output,
                           .out = advanced(out, ends.output.storage, row * row_size)});

@@ -42,7 +42,7 @@ void compute_block(const Machine& machine, const IntegerEnds& ends, const Intege
         column, columns, sums);
     weights = from(weights, panel_size);
     simd.integers->store_sums.of(ends.output.storage)(
-        {sums, block.rows, columns,
+        {sums, block.rows, columns, from(operands.wide_bias, channel),
          from(operands.multipliers, operands.multiplies_by_row ? block.row : channel),
          operands.multiplies_by_row, from(operands.shifts, channel), from(operands.residual, at),
          ends.output, advanced(operands.out, ends.output.storage, at), block.out_stride});

@@ -24,6 +24,7 @@ struct IntegerOperands {
   const int8_t* panels = nullptr;
   const int16_t* weight_zeros = nullptr;
   const int32_t* bias = nullptr;  ///< Null for zeros.
+  const double* wide_bias = nullptr;
   const float* multipliers = nullptr;
   bool multiplies_by_row = false;
   const float* shifts = nullptr;

@@ -29,6 +29,7 @@ Result<Specializer> pack_for(Result<Executable> (*specialize)(const Request&, co
                              QuantizedChannels channels) {
   TENON_TRY_ASSIGN(const IntegerPanels panels, IntegerPanels::pack(request, stack));
   request.args.report_memory(channels.bias.size() * (sizeof(int32_t) + sizeof(float)) +
+                             channels.wide_bias.size() * sizeof(double) +
                              channels.zeros.size() * sizeof(int16_t));
   return [=, shared = std::make_shared<const QuantizedChannels>(std::move(channels))](
              const Request& shaped) { return specialize(shaped, {shaped, panels, shared}); };

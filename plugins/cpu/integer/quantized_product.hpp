@@ -32,6 +32,7 @@ class ProductBinder {
             .panels = panels_.prepare(args),
             .weight_zeros = channels_->zeros.empty() ? nullptr : channels_->zeros.data(),
             .bias = channels_->bias.data(),
+            .wide_bias = channels_->wide_bias.empty() ? nullptr : channels_->wide_bias.data(),
             .multipliers = channels_->multipliers.data(),
             .out = args.output<void>()};
   }

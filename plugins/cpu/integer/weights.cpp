@@ -108,18 +108,25 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
   const StoredNumbers weights(head.input(1));
   const bool is_per_channel = head.input(1).type().quantization()->count > 1;
   const size_t size = stack.channels() + max_panel_width;
-  QuantizedChannels channels{std::vector<int32_t>(size), std::vector<int16_t>(2 * size),
-                             std::vector<float>(size)};
+  QuantizedChannels channels{
+      std::vector<int32_t>(size), {}, std::vector<int16_t>(2 * size), std::vector<float>(size)};
   for (size_t c = 0; c < stack.channels(); ++c) {
     const size_t parameter = is_per_channel ? c : 0;
     const double unit = double{input.scale} * weights.scale(parameter);
     const double bias = integer_bias(head.input(2), c, unit);
-    const double room = INT32_MAX - std::abs(bias);
+    const auto fits_in = [&](double room) {
+      return weighs_at_most(room / largest_input, head.input(1), stack, c);
+    };
     channels.multipliers[c] = static_cast<float>(unit / output_scale);
-    if (!std::isfinite(channels.multipliers[c]) ||
-        !weighs_at_most(room / largest_input, head.input(1), stack, c))
+    if (!std::isfinite(channels.multipliers[c])) return std::nullopt;
+    if (fits_in(INT32_MAX - std::abs(bias))) {
+      channels.bias[c] = static_cast<int32_t>(bias);
+    } else if (std::abs(bias) < 0x1p52 && fits_in(INT32_MAX)) {
+      channels.wide_bias.resize(size);
+      channels.wide_bias[c] = bias;
+    } else {
       return std::nullopt;
-    channels.bias[c] = static_cast<int32_t>(bias);
+    }
     std::fill_n(&channels.zeros[2 * c], 2, packed_zero(weights, weights.zero(parameter)));
   }
   if (std::ranges::all_of(channels.zeros, std::logical_not())) channels.zeros = {};

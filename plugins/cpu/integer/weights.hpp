@@ -41,13 +41,16 @@ class IntegerPanels {
 /// What turns each output channel's products into a result. Each list has a panel's width of spare
 /// entries.
 struct QuantizedChannels {
-  /// Of a quantised convolution, Gemm or MatMul. Nothing if a sum might leave int32.
+  /// Of a quantised convolution, Gemm or MatMul. Nothing if its products might sum past int32.
   static std::optional<QuantizedChannels> of(Node head, const MatrixStack& stack);
 
   /// Lets a kernel multiply the input as it is stored.
   void fold_input_zero(Node head, const MatrixStack& stack);
 
   std::vector<int32_t> bias;
+  /// Holds the biases that would take a sum past int32, if there are any. Converters give those to
+  /// channels whose weights have all but vanished.
+  std::vector<double> wide_bias;
   std::vector<int16_t> zeros;  ///< As in IntegerPanel; empty if all are zero.
   std::vector<float> multipliers;
 };

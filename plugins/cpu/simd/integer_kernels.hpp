@@ -48,6 +48,8 @@ struct SumBlock {
   const int32_t* sums;
   size_t rows;
   size_t columns;
+  /// Whole numbers, added to the sums without overflow. For a whole panel's width, or null.
+  const double* wide_bias;
   const float* multipliers;  ///< For a whole panel's width, or for each row.
   bool multiplies_by_row;
   const float* shifts;    ///< For a whole panel's width, or null.

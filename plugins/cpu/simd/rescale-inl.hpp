@@ -44,6 +44,13 @@ class Rounder {
   IntVector offset_;
 };
 
+// The compiler vectorises this.
+HWY_INLINE Vector add_wide(const int32_t* sums, const double* bias) {
+  float totals[lanes];
+  for (size_t i = 0; i < lanes; ++i) totals[i] = static_cast<float>(sums[i] + bias[i]);
+  return hn::LoadU(floats, totals);
+}
+
 template <class T>
 void store_sums(const SumBlock& shared) {
   const SumBlock block = shared;  // A store of bytes could change the original.
@@ -52,13 +59,15 @@ void store_sums(const SumBlock& shared) {
     for (size_t row = 0; row < block.rows; ++row) {
       const size_t at = row * block.out_stride + i;
       T* out = static_cast<T*>(block.out) + at;
-      const IntVector sum = load_ints(block.sums + row * panel_width + i);
+      const int32_t* sums = block.sums + row * panel_width + i;
       if constexpr (std::is_same_v<T, int32_t>) {
-        store_first_ints(sum, out, count);
+        store_first_ints(load_ints(sums), out, count);
       } else {
-        Vector real = hn::Mul(hn::ConvertTo(floats, sum),
-                              block.multiplies_by_row ? splat(block.multipliers[row])
-                                                      : hn::LoadU(floats, block.multipliers + i));
+        const Vector total = block.wide_bias ? add_wide(sums, block.wide_bias + i)
+                                             : hn::ConvertTo(floats, load_ints(sums));
+        Vector real =
+            hn::Mul(total, block.multiplies_by_row ? splat(block.multipliers[row])
+                                                   : hn::LoadU(floats, block.multipliers + i));
         if constexpr (std::is_same_v<T, float>) {
           if (block.shifts) real = hn::Add(real, hn::LoadU(floats, block.shifts + i));
           if (block.residual) real = hn::Add(real, load_first(block.residual + at, count));

@@ -152,6 +152,24 @@ TEST_CASE("Sums of extreme values do not saturate, and those beyond 32 bits are 
   }
 }
 
+TEST_CASE("A bias at the limits of 32 bits, or beyond them, does not wrap") {
+  for (const int64_t groups : {1, 18}) {
+    for (const int64_t factor : {1, 3}) {
+      Network net;
+      const ValueId x = net.cast(net.input({1, 18, 5, 5}), quantized(TENON_UINT8, 0x1p-7F, 99));
+      const ValueId weights =
+          net.integers({TENON_INT8, {18, 18 / groups, 3, 3}, {}, Quantization{{0x1p-27F}}});
+      const ValueId bias =
+          net.integers({TENON_INT64, {18}, {}, Quantization{{0x1p-34F}}},
+                       {factor * INT32_MAX, factor * INT32_MIN, 7, INT32_MAX - 900});
+      net.output(net.op("Conv", {x, weights, bias}, {{"group", groups}}));
+      net.output(net.cast(net.op_as(types[5], "Conv", {x, weights, bias}, {{"group", groups}})));
+      if (groups == 1) net.output(net.op("ConvTranspose", {x, weights, bias}));
+      compare_exactly(net);
+    }
+  }
+}
+
 TEST_CASE("Quantised pools and means are exact") {
   for (uint32_t seed = 0; seed < 90; ++seed) {
     CAPTURE(seed);
