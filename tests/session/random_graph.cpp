@@ -180,7 +180,7 @@ ValueId RandomGraph::gather(ValueId x) {
 
 // To another quantised type, at once or by way of floats.
 ValueId RandomGraph::recast(ValueId x) {
-  if (numbers_ == Numbers::floats) return op("Neg", {x});
+  if (numbers_ == Numbers::floats) return op("Identity", {x});
   const ValueId source = below(2) > 0 ? x : net.op("Neg", {net.cast(x)});
   return net.cast(source, new_type());
 }
