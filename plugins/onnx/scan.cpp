@@ -61,11 +61,12 @@ Result<Values> add_scan(const Compound& node, Scope& scope, Typing typing, const
   TENON_TRY(loop.inner.status());
   TENON_TRY_ASSIGN(const Operands given, node.translate("body", loop.body, as_operands(inputs)));
   TENON_TRY_ASSIGN(Values results, as_tensors(given));
+  if (results.size() < scan.states.size())
+    return invalid("its body has ", results.size(), " outputs, but needs ", scan.states.size());
   results.insert(results.begin(), loop.condition);
 
   Formula outer(scope.builder(), node.draft.name());
   TENON_TRY_ASSIGN(Values outputs, loop.close(outer, trip_count(outer, scan), {}, results));
-  // The core has checked that there is an output for each state.
   const size_t collected = outputs.size() - scan.states.size();
   TENON_TRY(scan.output_axes.check(collected));
   TENON_TRY(scan.output_directions.check(collected));

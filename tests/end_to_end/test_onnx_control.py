@@ -166,6 +166,10 @@ def test_scanned_inputs_must_be_equally_long(tenon):
             "needs 2",
         ),
         (make_node("Scan", ["x"], ["y"], body=running_sum(), num_scan_inputs=2), "cannot scan 2"),
+        (
+            make_node("Scan", ["x", "x"], ["y"], body=subgraph([], "ab", []), num_scan_inputs=1),
+            "needs 1",
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
