@@ -45,7 +45,7 @@ PROBABILITY, NEGATIVE = step(1 / 256, 0), step(0.03, -4, np.int8)
 QUANTISED = [
     case("QLinearAdd", IMAGE, *IN, codes(3, 1, 6), *OTHER, *OUT),
     case("QLinearAdd", SIGNED, *NEGATIVE, SIGNED[1], *NEGATIVE, *step(0.05, 9, np.int8)),
-    case("QLinearSigmoid", SIGNED, IN[0], None, PROBABILITY[0] * 2),
+    case("QLinearSigmoid", SIGNED, IN[0], None, PROBABILITY[0] * 2, None),
     case("QLinearMul", IMAGE, *IN, codes(6), *OTHER, *OUT),
     case("QLinearSigmoid", IMAGE, *IN, *PROBABILITY),
     case("QLinearLeakyRelu", SIGNED, *NEGATIVE, *step(0.02, -60, np.int8), alpha=0.2),
