@@ -10,7 +10,7 @@ import numpy as np
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
 from peers.library import Array, Arrays, Runtime, Session
 
-SENTENCE_SIZES = [(1, 12), (4, 7), (1, 1), (3, 128), (2, 33), (1, 12)]
+SENTENCE_SIZES = [(1, 12), (4, 7), (1, 1), (3, 128), (2, 33), (1, 5)]
 CACHE_PARTS = [f"{layer}.{part}" for layer in range(6) for part in ("key", "value")]
 CACHE_FEEDS = {f"present.{part}": f"past.{part}" for part in CACHE_PARTS}
 EMPTY_CACHE = {name: np.zeros((1, 12, 0, 64), np.float32) for name in CACHE_FEEDS.values()}
@@ -37,11 +37,12 @@ def run_onnxruntime(path: Path, runs: list[Arrays]) -> list[Array]:
     return [session.run(None, inputs)[0] for inputs in runs]
 
 
+def relative_error(found: Array, expected: Array) -> float:
+    return largest_difference(found, expected) / float(np.abs(expected).max())
+
+
 def agreement(found: list[Array], expected: list[Array], peer: str) -> Verdict:
-    error = max(
-        largest_difference(ours, theirs) / float(np.abs(theirs).max())
-        for ours, theirs in zip(found, expected, strict=True)
-    )
+    error = max(itertools.starmap(relative_error, zip(found, expected, strict=True)))
     return Verdict(error < RELATIVE_TOLERANCE, f"{error:.1e} of the largest output from {peer}")
 
 
@@ -71,16 +72,31 @@ def minilm_float(runtime: Runtime, folder: Path) -> Verdict:
 
 
 def minilm_quantised(runtime: Runtime, folder: Path) -> Verdict:
-    """A last-bit difference can tip a rounding, so the yardstick is the quantisation's own error."""
+    """A last-bit difference can tip an activation's rounding, and later layers then round anew.
+
+    That happens between ONNX Runtime's own optimised and plain paths too. So a batch in which none
+    tips must agree as floats do, and the others must differ by less than quantising changes.
+    """
     runs = [sentences(*size) for size in SENTENCE_SIZES]
     session = Session(runtime.load(folder / "quantised.onnx"))
+    found = [session.run(inputs) for inputs in runs]
     expected = run_onnxruntime(folder / "quantised.onnx", runs)
     exact = run_onnxruntime(folder / "float.onnx", runs)
-    share = max(
-        float(np.linalg.norm(session.run(inputs) - theirs) / np.linalg.norm(real - theirs))
-        for inputs, theirs, real in zip(runs, expected, exact, strict=True)
+    agreeing = sum(
+        relative_error(ours, theirs) < RELATIVE_TOLERANCE
+        for ours, theirs in zip(found, expected, strict=True)
     )
-    return Verdict(share < 0.5, f"{share:.2f} of the quantisation's error from ONNX Runtime")
+    share = np.max(
+        [
+            np.linalg.norm(ours - theirs) / np.linalg.norm(real - theirs)
+            for ours, theirs, real in zip(found, expected, exact, strict=True)
+        ]
+    )
+    return Verdict(
+        agreeing > 0 and bool(share < 1),
+        f"{agreeing} of {len(runs)} batches are ONNX Runtime's; "
+        f"the worst differs by {share:.2f} of what quantising changes",
+    )
 
 
 def minilm_sizes(runtime: Runtime, folder: Path) -> Verdict:
