@@ -24,7 +24,7 @@ Result<Heads> heads_of(const NodeReader& node, Input input) {
     return invalid("Q, K and V must all have 3 axes, or all 4, but one has shape {}",
                    to_string(dims));
   if (dims.size() == 4) return Heads{dims[0], dims[1], dims[2], dims[3]};
-  const int64_t count = node.attribute_or<int64_t>(head_count_name(input), 0);
+  const auto count = node.attribute_or<int64_t>(head_count_name(input), 0);
   if (count < 1 || (dims[2] != open_dim && dims[2] % count != 0))
     return invalid("{} does not divide into {} heads, as '{}' says", to_string(dims), count,
                    head_count_name(input));

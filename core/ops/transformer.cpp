@@ -9,7 +9,7 @@ Result<int64_t> head_size(const NodeReader& node) {
   const Dims dims = node.input(0).dims;
   if (dims.size() == 4) return dims[3];
   if (dims.size() != 3) return invalid("'X' has shape {}, but needs 3 or 4 axes", to_string(dims));
-  const int64_t heads = node.attribute_or<int64_t>("num_heads", 0);
+  const auto heads = node.attribute_or<int64_t>("num_heads", 0);
   if (heads < 1 || (dims[2] != open_dim && dims[2] % heads != 0))
     return invalid("{} does not divide into {} heads, as 'num_heads' says", to_string(dims), heads);
   return dims[2] == open_dim ? open_dim : dims[2] / heads;
