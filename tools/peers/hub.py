@@ -22,6 +22,7 @@ from peers.tenon import TenonError
 # A check's name starts with that of its model.
 CHECKS: dict[str, Callable[[Runtime, Path], Verdict]] = {
     "minilm-float": hub_checks.minilm_float,
+    "minilm-quantised-layers": hub_checks.minilm_quantised_layers,
     "minilm-quantised": hub_checks.minilm_quantised,
     "minilm-quantised-memory": hub_checks.minilm_memory,
     "minilm-sizes": hub_checks.minilm_sizes,

@@ -2,6 +2,7 @@
 
 import itertools
 import resource
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,32 +72,54 @@ def minilm_float(runtime: Runtime, folder: Path) -> Verdict:
     return agreement([session.run(inputs) for inputs in runs], expected, "ONNX Runtime")
 
 
-def minilm_quantised(runtime: Runtime, folder: Path) -> Verdict:
+def minilm_quantised_layers(runtime: Runtime, folder: Path) -> Verdict:
     """A last-bit difference can tip an activation's rounding, and later layers then round anew.
 
-    That happens between ONNX Runtime's own optimised and plain paths too. So a batch in which none
-    tips must agree as floats do, and the others must differ by less than quantising changes.
+    So each activation is compared where it is about to be quantised, and is then replaced by ONNX
+    Runtime's. Every node runs, and must agree as floats do.
     """
+    import onnx
+    import onnxruntime
+
+    model = onnx.load(folder / "quantised.onnx")
+    quantisers = [node for node in model.graph.node if node.op_type == "DynamicQuantizeLinear"]
+    names = list(dict.fromkeys(node.input[0] for node in quantisers))
+    model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names)
+    peer = onnxruntime.InferenceSession(model.SerializeToString())
+    runs = [sentences(*size) for size in SENTENCE_SIZES]
+    wanted = [peer.run(None, inputs) for inputs in runs]
+
+    for node in quantisers:
+        node.input[0] += "/given"
+    model.graph.input.extend(
+        onnx.helper.make_tensor_value_info(f"{name}/given", onnx.TensorProto.FLOAT, [None] * 3)
+        for name in names
+    )
+    found = []
+    with tempfile.TemporaryDirectory() as scratch:
+        onnx.save(model, Path(scratch) / "layers.onnx")
+        session = Session(runtime.load(Path(scratch) / "layers.onnx"))
+        for inputs, results in zip(runs, wanted, strict=True):
+            given = zip(names, results[1:], strict=True)
+            session.run({**inputs, **{f"{name}/given": array for name, array in given}})
+            found += [session.output(index) for index in range(len(results))]
+    return agreement(found, list(itertools.chain(*wanted)), f"ONNX Runtime, in {len(names)} layers")
+
+
+def minilm_quantised(runtime: Runtime, folder: Path) -> Verdict:
+    """From end to end roundings tip, so this asks only for less than quantising itself changes."""
     runs = [sentences(*size) for size in SENTENCE_SIZES]
     session = Session(runtime.load(folder / "quantised.onnx"))
     found = [session.run(inputs) for inputs in runs]
     expected = run_onnxruntime(folder / "quantised.onnx", runs)
     exact = run_onnxruntime(folder / "float.onnx", runs)
-    agreeing = sum(
-        relative_error(ours, theirs) < RELATIVE_TOLERANCE
-        for ours, theirs in zip(found, expected, strict=True)
-    )
     share = np.max(
         [
             np.linalg.norm(ours - theirs) / np.linalg.norm(real - theirs)
             for ours, theirs, real in zip(found, expected, exact, strict=True)
         ]
     )
-    return Verdict(
-        agreeing > 0 and bool(share < 1),
-        f"{agreeing} of {len(runs)} batches are ONNX Runtime's; "
-        f"the worst differs by {share:.2f} of what quantising changes",
-    )
+    return Verdict(bool(share < 1), f"differs by at most {share:.2f} of what quantising changes")
 
 
 def minilm_sizes(runtime: Runtime, folder: Path) -> Verdict:

@@ -108,8 +108,11 @@ class Session:
         for name, array in inputs.items():
             self._bind(name, np.ascontiguousarray(array))
         self._runtime.call("tenon_run", self._bindings)
+        return self.output(0)
+
+    def output(self, index: int) -> Array:
         shown = POINTER(HostTensor)()
-        self._runtime.call("tenon_bindings_get_output", self._bindings, 0, byref(shown))
+        self._runtime.call("tenon_bindings_get_output", self._bindings, index, byref(shown))
         kind = shown[0].type[0]
         contents = ctypes.string_at(shown[0].data, shown[0].size)
         return np.frombuffer(contents, ELEMENTS[kind.element]).reshape(kind.dims[: kind.rank])
