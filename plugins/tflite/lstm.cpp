@@ -168,8 +168,8 @@ ValueId run_lstm(Operation& op, const Lstm& lstm, const Sequence& sequence, size
                                                 gate.auxiliary_weights, gate.sums)
                                    : ValueId());
     outputs = iterate(op, sequence, terms, states,
-                      [&](Formula& at, const Values& shares, const Values& before) {
-                        return lstm_step(at, lstm, shares, before);
+                      [&](Formula& at, const Values& step_terms, const Values& old_states) {
+                        return lstm_step(at, lstm, step_terms, old_states);
                       });
   }
   write_state(op, first_state, states[0]);

@@ -61,7 +61,7 @@ Status ModelFile::check_graph(const format::SubGraph& graph) const {
 
 Status ModelFile::check_tensors(const format::SubGraph& graph,
                                 const flatbuffers::Vector<int32_t>* indices, int32_t lowest) const {
-  const int64_t count = flatbuffers::VectorLength(graph.tensors());
+  const auto count = static_cast<int64_t>(flatbuffers::VectorLength(graph.tensors()));
   for (const int32_t index : items_of(indices))
     if (index < lowest || index >= count) return damaged("it names tensor ", index, " of ", count);
   return {};

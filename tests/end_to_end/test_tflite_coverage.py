@@ -19,10 +19,8 @@ def translated(repository):
 
 
 def test_every_translated_operator_has_a_case(repository, translated):
-    tests = "".join(
-        path.read_text() for path in (repository / "tests/end_to_end").glob("*tflite*.py")
-    )
-    cases = tests.replace((repository / "tests/end_to_end/test_tflite_coverage.py").read_text(), "")
+    paths = (repository / "tests/end_to_end").glob("*tflite*.py")
+    cases = "".join(path.read_text() for path in paths if not path.samefile(__file__))
     assert {"ADD", "WHILE", "ROPE", "TFLite_Detection_PostProcess"} <= translated
     assert translated - {case.op for case in CASES} - set(re.findall(r'"(\w+)"', cases)) == set()
 

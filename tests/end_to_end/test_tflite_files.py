@@ -5,9 +5,9 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from outcomes import assert_same, refusal
-from test_tflite_recurrent import FLOAT_CASES
 from tflite_cases import CASES
-from tflite_models import CIRCLE, RELU, TANH, Quantized, Model, ints, options, reals, run_litert
+from tflite_models import CIRCLE, RELU, TANH, Model, Quantized, ints, options, reals, run_litert
+from tflite_recurrent_cases import FLOAT_CASES
 
 GRU = -5
 X = reals(2, 4, 6, 3)

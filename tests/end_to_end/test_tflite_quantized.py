@@ -15,10 +15,10 @@ KEEPING = """AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE EXPAN
     GATHER_ND MAX_POOL_2D MAXIMUM MINIMUM MIRROR_PAD PACK PAD PADV2 REDUCE_MAX REDUCE_MIN RESHAPE
     RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR REVERSE_V2 SELECT SELECT_V2 SLICE SPACE_TO_BATCH_ND
     SPACE_TO_DEPTH SPLIT SPLIT_V SQUEEZE STRIDED_SLICE TILE TOPK_V2 TRANSPOSE UNPACK CONCATENATION
-    DYNAMIC_UPDATE_SLICE FILL""".split()
+    DYNAMIC_UPDATE_SLICE FILL"""
 RESCALING = """ABS ADD ARG_MAX ARG_MIN BATCH_MATMUL DIV ELU EXP GELU HARD_SWISH L2_NORMALIZATION
     LEAKY_RELU LOG LOG_SOFTMAX LOGISTIC MEAN MUL PRELU REDUCE_PROD RELU RELU6 RELU_0_TO_1
-    RELU_N1_TO_1 RSQRT SOFTMAX SQRT SQUARED_DIFFERENCE SUB SUM TANH""".split()
+    RELU_N1_TO_1 RSQRT SOFTMAX SQRT SQUARED_DIFFERENCE SUB SUM TANH"""
 # The place of the data, the place of the bias, and the weights' axis of output channels.
 LAYERS = {
     "CONV_2D": (0, 2, 0),
@@ -68,7 +68,7 @@ def quantized(case, dtype, folder):
     output = fixed_output(case.op, dtype) or Quantized.covering(dtype, results[0])
     if case.op in LAYERS:
         made = quantized_layer(case, dtype)
-    elif case.op in KEEPING:
+    elif case.op in KEEPING.split():
         output = Quantized.covering(dtype, *filter(is_real, map(value_of, case.operands)))
         made = case.changed(lambda _, x: output.of(x) if is_real(x) else x)
     else:
@@ -86,7 +86,7 @@ def by_definition(case, folder):
 
 def variants():
     for dtype in (np.int8, np.uint8, np.int16):
-        for op in (*KEEPING, *RESCALING, *LAYERS):
+        for op in (*KEEPING.split(), *RESCALING.split(), *LAYERS):
             count = (8 if op in LAYERS else 3) if dtype == np.int8 else (3 if op in LAYERS else 1)
             for case in some(CASES, op, count):
                 yield pytest.param(case, dtype, id=f"{op}-{dtype.__name__}-")

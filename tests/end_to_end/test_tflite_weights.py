@@ -1,5 +1,7 @@
 """The forms in which a TFLite file can pack its weights: narrow, in blocks, or sparse."""
 
+from itertools import chain
+
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
@@ -120,7 +122,7 @@ def index_list(items, dtype):
 
 
 def sparse_constant(model, dense, order, is_compressed, block=(), index_type=np.int32):
-    """`block` has an extent for each axis, or is empty. `order` is over the axes, then the block's."""
+    """`block` is empty, or has an extent for each axis. `order` numbers the block's axes last."""
     axes = [axis for axis, extent in enumerate(block) if extent > 1]
     split = dense
     for axis in axes:
@@ -133,7 +135,7 @@ def sparse_constant(model, dense, order, is_compressed, block=(), index_type=np.
         if compresses:
             segments = np.cumsum([0, *map(len, kept)])
             level.arraySegmentsType, level.arraySegments = index_list(segments, index_type)
-            level.arrayIndicesType, level.arrayIndices = index_list(sum(kept, []), index_type)
+            level.arrayIndicesType, level.arrayIndices = index_list(chain(*kept), index_type)
         levels.append(level)
         entries = [entry[i] for entry, indices in zip(entries, kept, strict=True) for i in indices]
     sparsity = schema.SparsityParametersT(list(order), axes, levels)
