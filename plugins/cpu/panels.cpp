@@ -122,8 +122,7 @@ void NarrowPanels::fill(const Request& request, const MatrixStack& stack, const 
 Result<std::shared_ptr<const NarrowPanels>> NarrowPanels::pack(const Request& request,
                                                                const MatrixStack& stack,
                                                                const ChannelMap& map) {
-  const auto panels =
-      std::make_shared<NarrowPanels>(request.machine, request.head().input(1), stack);
+  auto panels = std::make_shared<NarrowPanels>(request.machine, request.head().input(1), stack);
   const size_t count = stack.starts.size() * divide_up(stack.columns, panels->width_);
   TENON_TRY_ASSIGN(panels->memory_, request.args.share_packed<uint8_t>(
                                         map.sources, concat("narrow ", key_of(stack), " ", map.key),

@@ -44,8 +44,9 @@ std::optional<Encoding> integer_encoding_of(Value value) {
   encoding->scale = parameters->scales[0];
   encoding->zero = first_zero(*parameters);
   // In this range, quantising undoes dequantising.
-  const bool is_ordinary = encoding->scale > 1e-30F && encoding->scale < 1e30F &&
-                           encoding->zero >= encoding->low && encoding->zero <= encoding->high;
+  const bool is_ordinary = encoding->scale >= std::numeric_limits<float>::min() &&
+                           encoding->scale < 1e30F && encoding->zero >= encoding->low &&
+                           encoding->zero <= encoding->high;
   return is_ordinary ? encoding : std::nullopt;
 }
 

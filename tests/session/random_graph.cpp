@@ -76,8 +76,8 @@ ValueId RandomGraph::weights(const Dims& shape, int32_t channel_axis) {
   if (numbers_ == Numbers::floats && below(4) > 0) return net.weights(shape);
   const tenon_element element =
       std::vector{TENON_INT8, TENON_INT8, TENON_UINT8, TENON_INT4}[below(4)];
-  const auto depth = static_cast<float>(element_count(shape) / shape[channel_axis]);
-  const float unit = (element == TENON_INT4 ? 0.16F : 0.01F) / std::sqrt(depth);
+  const int64_t depth = element_count(shape) / shape[channel_axis];
+  const float unit = (element == TENON_INT4 ? 0.16F : 0.01F) / std::sqrt(static_cast<float>(depth));
   const bool is_symmetric = below(2) > 0;
   Quantization parameters{.axis = channel_axis};
   for (int64_t left = below(2) > 0 ? shape[channel_axis] : 1; left > 0; --left) {

@@ -1,4 +1,6 @@
 // Pools and means of quantised types.
+#include <cmath>
+
 #include "integer/passes.hpp"
 #include "reductions.hpp"
 #include "window.hpp"
@@ -7,7 +9,9 @@ namespace tenon::cpu {
 namespace {
 
 bool averages(Node node) {
-  return integer_encoding_of(node.input(0)) && integer_encoding_of(node.output());
+  const auto input = integer_encoding_of(node.input(0));
+  const auto output = integer_encoding_of(node.output());
+  return input && output && std::isfinite(input->scale / output->scale);
 }
 
 bool selects(Node node) { return averages(node) && stores_alike(node.input(0), node.output()); }

@@ -2,6 +2,7 @@
 // threads, take pointers at any float alignment, and read nothing past an operand's end.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -17,10 +18,7 @@ struct Clamp {
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();
 
-  float operator()(float x) const {
-    if (x < low) x = low;
-    return x > high ? high : x;
-  }
+  float operator()(float x) const { return std::min(std::max(x, low), high); }
 };
 
 /// The rows of a matrix product that one call of the microkernel computes.

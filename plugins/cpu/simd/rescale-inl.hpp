@@ -51,6 +51,15 @@ HWY_INLINE Vector add_wide(const int32_t* sums, const double* bias) {
   return hn::LoadU(floats, totals);
 }
 
+// One vector of a row's sums, times their multipliers.
+HWY_INLINE Vector scaled_sums(const SumBlock& block, size_t row, size_t column) {
+  const int32_t* sums = block.sums + row * panel_width + column;
+  const Vector total = block.wide_bias ? add_wide(sums, block.wide_bias + column)
+                                       : hn::ConvertTo(floats, load_ints(sums));
+  return hn::Mul(total, block.multiplies_by_row ? splat(block.multipliers[row])
+                                                : hn::LoadU(floats, block.multipliers + column));
+}
+
 template <class T>
 void store_sums(const SumBlock& shared) {
   const SumBlock block = shared;  // A store of bytes could change the original.
@@ -59,22 +68,15 @@ void store_sums(const SumBlock& shared) {
     for (size_t row = 0; row < block.rows; ++row) {
       const size_t at = row * block.out_stride + i;
       T* out = static_cast<T*>(block.out) + at;
-      const int32_t* sums = block.sums + row * panel_width + i;
       if constexpr (std::is_same_v<T, int32_t>) {
-        store_first_ints(load_ints(sums), out, count);
+        store_first_ints(load_ints(block.sums + row * panel_width + i), out, count);
+      } else if constexpr (std::is_same_v<T, float>) {
+        Vector real = scaled_sums(block, row, i);
+        if (block.shifts) real = hn::Add(real, hn::LoadU(floats, block.shifts + i));
+        if (block.residual) real = hn::Add(real, load_first(block.residual + at, count));
+        store_first(real, out, count);
       } else {
-        const Vector total = block.wide_bias ? add_wide(sums, block.wide_bias + i)
-                                             : hn::ConvertTo(floats, load_ints(sums));
-        Vector real =
-            hn::Mul(total, block.multiplies_by_row ? splat(block.multipliers[row])
-                                                   : hn::LoadU(floats, block.multipliers + i));
-        if constexpr (std::is_same_v<T, float>) {
-          if (block.shifts) real = hn::Add(real, hn::LoadU(floats, block.shifts + i));
-          if (block.residual) real = hn::Add(real, load_first(block.residual + at, count));
-          store_first(real, out, count);
-        } else {
-          store_first_ints(round(real), out, count);
-        }
+        store_first_ints(round(scaled_sums(block, row, i)), out, count);
       }
     }
   });

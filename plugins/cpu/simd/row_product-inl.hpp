@@ -19,17 +19,17 @@ HWY_INLINE void dot_columns(const RowProduct& job, size_t first) {
 
 // Vectors of results, summed from the matrix's consecutive rows.
 template <size_t Vectors>
-HWY_INLINE void combine_matrix_rows(const RowProduct& job, size_t first, size_t count) {
+HWY_INLINE void combine_matrix_rows(const RowProduct& job, size_t column, size_t used) {
   Vector sums[Vectors];
   unrolled<Vectors>([&](size_t v) TENON_INLINED { sums[v] = splat(0); });
   for (size_t k = 0; k < job.depth; ++k) {
-    const float* row = job.b + k * job.depth_stride + first;
+    const float* row = job.b + k * job.depth_stride + column;
     unrolled<Vectors>([&](size_t v) TENON_INLINED {
-      sums[v] = hn::MulAdd(splat(job.a[k]), load_first(row + v * lanes, count), sums[v]);
+      sums[v] = hn::MulAdd(splat(job.a[k]), load_first(row + v * lanes, used), sums[v]);
     });
   }
   unrolled<Vectors>(
-      [&](size_t v) TENON_INLINED { store_first(sums[v], job.out + first + v * lanes, count); });
+      [&](size_t v) TENON_INLINED { store_first(sums[v], job.out + column + v * lanes, used); });
 }
 
 void row_product(const RowProduct& job) {

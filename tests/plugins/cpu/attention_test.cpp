@@ -34,7 +34,7 @@ TEST_CASE("A step of decoding makes no copy of its cache") {
       net.op("Transpose", {net.input({500, 1, 4, 64})}, {{"perm", Dims{1, 2, 3, 0}}});
   net.output(net.op("MatMul", {net.input({1, 4, 1, 64}), keys}));
   CHECK(Explanation(must(Session::create(net.model(make_runtime())))).arena_bytes <
-        500 * 64 * sizeof(float));
+        sizeof(float) * 500 * 64);
 }
 
 TEST_CASE("MatMul takes any transpose of either operand") {

@@ -20,7 +20,7 @@ const TensorType& type_of(size_t seed) { return types[seed % std::size(types)]; 
 // Weights of either sign, with scales for the tensor or along an axis, and perhaps zero points.
 ValueId weights_for(Network& net, const Dims& dims, int32_t axis, uint32_t seed) {
   const bool is_unsigned = seed % 4 == 1;
-  const float depth = static_cast<float>(element_count(dims) / dims[axis]);
+  const float depth = static_cast<float>(element_count(dims)) / static_cast<float>(dims[axis]);
   Quantization parameters{.axis = axis};
   for (int32_t c = 0; c < (seed % 5 < 3 ? dims[axis] : 1); ++c) {
     parameters.scales.push_back(0.01F * static_cast<float>(1 + c % 3) / std::sqrt(depth));
@@ -209,6 +209,17 @@ TEST_CASE("Quantised functions of two numbers broadcast either operand, and are 
       check_mentions(compare_exactly(net), concat(name, "+Relu"));
     }
   }
+}
+
+TEST_CASE("Scales so small that products underflow are still exact") {
+  Network net;
+  const TensorType tiny = quantized(TENON_UINT8, 3e-35F, 7);
+  const ValueId x = net.cast(net.input({70}), types[1]);
+  const ValueId small = net.op_as(tiny, "Mul", {x, net.number(4e-33F)});
+  net.output(net.cast(net.op_as(tiny, "Relu", {net.op_as(tiny, "Mul", {small, x})})));
+  net.output(net.cast(net.op_as(tiny, "Mul", {small, small})));
+  net.output(net.cast(net.op_as(tiny, "Add", {small, x})));
+  compare_exactly(net);
 }
 
 TEST_CASE("Quantising rounds halves to even, saturates, and takes NaN to the zero point") {
