@@ -4,6 +4,7 @@ plugin_exports = files('exports.map')
 plugin_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
 plugin_install_dir = get_option('libdir') / 'tenon'
 plugin_targets = {}
+plugin_dependencies = {}
 
 foreach name : ['reference', 'cpu', 'onnx', 'tflite']
   if get_option(name).disabled()
@@ -21,6 +22,7 @@ foreach name : ['reference', 'cpu', 'onnx', 'tflite']
     install_dir: plugin_install_dir,
   )
   plugin_targets += {name: module}
+  plugin_dependencies += {name: [sdk_dep, plugin_deps]}
   configure_file(
     input: name / name + '.plugin.json',
     output: name + '.plugin.json',

@@ -19,6 +19,7 @@ test_support = static_library('test-support', 'support/explanation.cpp', 'suppor
 )
 api_test_dep = declare_dependency(link_with: test_support, dependencies: [tenon_dep, threads_dep])
 
+subdir('operators')
 subdir('core')
 subdir('plugins/cpu')
 

@@ -27,11 +27,4 @@ std::optional<Bytes> NodeReader::contents(size_t index) const {
   return value.data->bytes;
 }
 
-std::optional<Dims> Inference::carried(size_t index) const {
-  if (!has_input(index)) return std::nullopt;
-  const Dims dims = input(index).dims;
-  const bool is_short = dims.empty() || (dims.size() == 1 && dims[0] <= max_carried);
-  return is_short ? integers(index) : std::nullopt;
-}
-
 }  // namespace tenon::core

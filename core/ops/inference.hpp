@@ -53,8 +53,6 @@ class Inference : public NodeReader {
   /// The most elements that a rule carries along.
   static constexpr int64_t max_carried = 64;
 
-  /// An input's contents if it is a short integer list or scalar that is known.
-  std::optional<Dims> carried(size_t index) const;
   /// Gives the contents of the first output, an int32 or int64 tensor, so that chains such as
   /// Shape -> Gather -> Concat -> Reshape are resolved without a kernel.
   void carry(Dims contents) { carried_output = std::move(contents); }

@@ -97,7 +97,7 @@ Operators convolutions() {
            .objection = objection,
            .fusions = fusions,
            .pack = pack,
-           .takes = is_float_product}};
+           .takes = {types::float_products, is_float_product}}};
 }
 
 }  // namespace tenon::cpu

@@ -9,19 +9,25 @@ Fusions fusions_of(const Operator& op, Node node) {
 
 }  // namespace
 
-Generator::Generator(Machine machine) : machine_(machine) {
+Operators all_operators() {
+  Operators all;
   for (const auto family :
        {convolutions, transposed_convolutions, matrix_products, pools, elementwise, reductions,
         movements, selections, resizes, integer_convolutions, integer_matrix_products,
         dynamic_quantization, integer_pools, integer_elementwise})
-    for (const Operator& op : family()) operators_[op.name].push_back(op);
+    for (const Operator& op : family()) all.push_back(op);
+  return all;
+}
+
+Generator::Generator(Machine machine) : machine_(machine) {
+  for (const Operator& op : all_operators()) operators_[op.name].push_back(op);
 }
 
 const Operator* Generator::find(Node node) const {
   const auto named = operators_.find(node.op());
   if (!node.is_standard() || named == operators_.end()) return nullptr;
   for (const Operator& op : named->second)
-    if (op.takes(node)) return &op;
+    if (op.takes.test(node)) return &op;
   return nullptr;
 }
 

@@ -145,7 +145,7 @@ Operators matrix_products() {
                          .objection = objection,
                          .fusions = fusions,
                          .pack = pack,
-                         .takes = is_float_product});
+                         .takes = {types::float_products, is_float_product}});
   return operators;
 }
 

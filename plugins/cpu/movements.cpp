@@ -137,15 +137,20 @@ Result<Executable> pad(const Request& request) {
 
 Operators movements() {
   return {
-      {.name = "Transpose", .specialize = transpose, .takes = moves_first_input},
-      {.name = "Slice", .specialize = slice, .takes = moves_first_input},
-      {.name = "Expand", .specialize = expand, .takes = moves_first_input},
-      {.name = "Concat", .specialize = join_or_split<true>, .takes = moves_all_inputs},
+      {.name = "Transpose", .specialize = transpose, .takes = {types::any, moves_first_input}},
+      {.name = "Slice", .specialize = slice, .takes = {types::any, moves_first_input}},
+      {.name = "Expand", .specialize = expand, .takes = {types::any, moves_first_input}},
+      {.name = "Concat",
+       .specialize = join_or_split<true>,
+       .takes = {types::any, moves_all_inputs}},
       {.name = "Split",
        .objection = split_objection,
        .specialize = join_or_split<false>,
-       .takes = moves_first_input},
-      {.name = "Pad", .objection = pad_objection, .specialize = pad, .takes = pad_takes},
+       .takes = {types::any, moves_first_input}},
+      {.name = "Pad",
+       .objection = pad_objection,
+       .specialize = pad,
+       .takes = {types::any, pad_takes}},
   };
 }
 

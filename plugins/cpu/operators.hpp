@@ -19,6 +19,24 @@ struct Request {
 
 using Specializer = std::function<Result<Executable>(const Request&)>;
 
+/// How docs/operators.md puts what a kernel takes.
+namespace types {
+inline constexpr const char* float32 = "float32";
+inline constexpr const char* float_products = "float32, also with quantised weights";
+inline constexpr const char* quantized = "quantised";
+inline constexpr const char* quantized_bytes = "quantised to 8 bits";
+inline constexpr const char* conversions = "between float32 and quantised types";
+inline constexpr const char* tables = "a quantised table to float32";
+inline constexpr const char* resized = "float32, and any type for nearest";
+inline constexpr const char* any = "any of 8 bits or more";
+inline constexpr const char* as_in_onnx = "all that the operator takes";
+}  // namespace types
+
+struct Takes {
+  const char* types = types::float32;
+  bool (*test)(Node node) = is_float32;
+};
+
 struct Operator {
   std::string_view name;
   /// Why the node is declined, or null. May itself be null.
@@ -29,7 +47,7 @@ struct Operator {
   Result<Executable> (*specialize)(const Request& request) = nullptr;
   bool is_elementwise = false;  ///< So it may work in place.
   /// Whether this entry is the one for the node's element types. Several may share a name.
-  bool (*takes)(Node node) = is_float32;
+  Takes takes{};
 };
 
 using Operators = std::vector<Operator>;
@@ -48,5 +66,8 @@ Operators integer_matrix_products();
 Operators dynamic_quantization();
 Operators integer_pools();
 Operators integer_elementwise();
+
+/// The entries of every family.
+Operators all_operators();
 
 }  // namespace tenon::cpu

@@ -148,7 +148,10 @@ Result<Executable> resize(const Request& request) {
 }  // namespace
 
 Operators resizes() {
-  return {{.name = "Resize", .objection = objection, .specialize = resize, .takes = takes}};
+  return {{.name = "Resize",
+           .objection = objection,
+           .specialize = resize,
+           .takes = {types::resized, takes}}};
 }
 
 }  // namespace tenon::cpu

@@ -119,9 +119,9 @@ Result<Executable> where(const Request& request) {
 }  // namespace
 
 Operators selections() {
-  return {{.name = "Gather", .specialize = gather, .takes = copies_slices},
-          {.name = "Gather", .specialize = gather_reals, .takes = widens_slices},
-          {.name = "Where", .specialize = where, .takes = chooses_alike}};
+  return {{.name = "Gather", .specialize = gather, .takes = {types::any, copies_slices}},
+          {.name = "Gather", .specialize = gather_reals, .takes = {types::tables, widens_slices}},
+          {.name = "Where", .specialize = where, .takes = {types::any, chooses_alike}}};
 }
 
 }  // namespace tenon::cpu

@@ -68,7 +68,7 @@ Operators transposed_convolutions() {
            .objection = objection,
            .fusions = fusions,
            .pack = pack,
-           .takes = is_float_product}};
+           .takes = {types::float_products, is_float_product}}};
 }
 
 }  // namespace tenon::cpu

@@ -16,7 +16,6 @@ struct KernelEntry {
 using KernelTable = std::vector<KernelEntry>;
 
 KernelTable algebra_kernels();
-KernelTable attention_kernels();
 KernelTable binary_kernels();
 KernelTable convolution_kernels();
 KernelTable copying_kernels();

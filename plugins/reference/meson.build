@@ -1,6 +1,5 @@
 plugin_sources = files(
   'algebra.cpp',
-  'attention.cpp',
   'backend.cpp',
   'binary.cpp',
   'cells.cpp',

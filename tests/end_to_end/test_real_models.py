@@ -7,26 +7,12 @@ from pathlib import Path
 import pytest
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
-CASES = [
-    "real/basic-pitch-onnx",
-    "real/blazeface-fp16",
-    "real/magika",
-    "real/mlperf-resnet8-float",
-    "real/mnist-cntk",
-    "real/one-sample-circle",
-    "real/ultraface-rfb-320",
-    "real/yunet-dynamic",
-    "edge/conv-dilated-same",
-    "edge/empty-tensors",
-    "edge/fused-value-is-an-output",
-    "edge/input-with-default",
-    "edge/pad-then-maxpool",
-    "edge/pool-ceil-mode",
-    "edge/same-name-different-sizes",
-]
+CASES = sorted(
+    str(p.parent.relative_to(SHARED / "models")) for p in SHARED.glob("models/*/*/case.json")
+)
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", CASES or ["absent"])
 def test_a_real_model_gives_the_stored_answers(tenon, backends, case):
     folder = SHARED / "models" / case
     if not folder.is_dir():

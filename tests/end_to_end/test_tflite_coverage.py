@@ -6,16 +6,12 @@ import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from tflite_cases import CASES
+from tflite_models import translated_operators
 
 
 @pytest.fixture
 def translated(repository):
-    sources = "".join(path.read_text() for path in (repository / "plugins/tflite").glob("*.cpp"))
-    tables = "".join(
-        re.findall(r"^Rules \w+_rules\(\) \{.*?^\}", sources, re.DOTALL | re.MULTILINE)
-    )
-    builtins = set(re.findall(r"\{Builtin::(\w+),", tables)) - {"CUSTOM"}
-    return builtins | set(re.findall(r'\{Builtin::CUSTOM,\s+\w+,\s+"(\w+)"', tables))
+    return translated_operators(repository)
 
 
 def test_every_translated_operator_has_a_case(repository, translated):

@@ -1,5 +1,6 @@
 """Builds small TFLite and circle models, and asks the LiteRT interpreter what they give."""
 
+import re
 from dataclasses import dataclass, replace
 
 import flatbuffers
@@ -188,3 +189,13 @@ def assert_within(got, want, steps):
             np.testing.assert_allclose(ours.astype(int), theirs.astype(int), rtol=0, atol=steps)
         else:
             np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-5, strict=True)
+
+
+def translated_operators(repository):
+    """The names in the importer's tables."""
+    sources = "".join(path.read_text() for path in (repository / "plugins/tflite").glob("*.cpp"))
+    tables = "".join(
+        re.findall(r"^Rules \w+_rules\(\) \{.*?^\}", sources, re.DOTALL | re.MULTILINE)
+    )
+    builtins = set(re.findall(r"\{Builtin::(\w+),", tables)) - {"CUSTOM"}
+    return builtins | set(re.findall(r'\{Builtin::CUSTOM,\s+\w+,\s+"(\w+)"', tables))

@@ -128,12 +128,12 @@ Operators integer_convolutions() {
            .objection = convolution_objection,
            .fusions = convolution_fusions,
            .pack = pack_convolution,
-           .takes = is_quantized_product},
+           .takes = {types::quantized, is_quantized_product}},
           {.name = "ConvTransposeChannelsLast",
            .objection = transposed_objection,
            .fusions = transposed_fusions,
            .pack = pack_transposed,
-           .takes = is_quantized_product}};
+           .takes = {types::quantized, is_quantized_product}}};
 }
 
 }  // namespace tenon::cpu

@@ -229,14 +229,14 @@ Operators dynamic_quantization() {
        .objection = matrix_objection,
        .fusions = matrix_fusions,
        .pack = pack_matrices,
-       .takes = is_unquantised},
+       .takes = {types::as_in_onnx, is_unquantised}},
       {.name = "ConvInteger",
        .objection = convolution_objection,
        .pack = pack_convolution,
-       .takes = is_unquantised},
+       .takes = {types::as_in_onnx, is_unquantised}},
       {.name = "DynamicQuantizeLinear",
        .specialize = quantize_dynamically,
-       .takes = is_unquantised},
+       .takes = {types::as_in_onnx, is_unquantised}},
   };
 }
 

@@ -167,11 +167,24 @@ Result<Executable> look_up(const Request& request) {
 }  // namespace
 
 Operators integer_elementwise() {
-  Operators operators{{.name = "Cast", .specialize = convert, .takes = converts}};
+  Operators operators{
+      {.name = "Cast", .specialize = convert, .takes = {types::conversions, converts}}};
   for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sqrt", "Reciprocal", "Abs", "Neg"})
-    operators.push_back({name, activation_objection, nullptr, nullptr, convert, true, activates});
+    operators.push_back({name,
+                         activation_objection,
+                         nullptr,
+                         nullptr,
+                         convert,
+                         true,
+                         {types::quantized, activates}});
   for (const Formula& formula : formulas)
-    operators.push_back({formula.op, nullptr, nullptr, nullptr, look_up, true, maps_bytes});
+    operators.push_back({formula.op,
+                         nullptr,
+                         nullptr,
+                         nullptr,
+                         look_up,
+                         true,
+                         {types::quantized_bytes, maps_bytes}});
   const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {
       {"Add", combine<Binary::add>},      {"Sub", combine<Binary::subtract>},
       {"Mul", combine<Binary::multiply>}, {"Div", combine<Binary::divide>},
@@ -179,7 +192,8 @@ Operators integer_elementwise() {
       {"PRelu", combine<Binary::prelu>},
   };
   for (const auto& [name, specialize] : binaries)
-    operators.push_back({name, nullptr, binary_fusions, nullptr, specialize, true, combines});
+    operators.push_back(
+        {name, nullptr, binary_fusions, nullptr, specialize, true, {types::quantized, combines}});
   return operators;
 }
 

@@ -52,7 +52,7 @@ Operators integer_matrix_products() {
                          .objection = matrix_objection,
                          .fusions = matrix_fusions,
                          .pack = pack_matrices,
-                         .takes = is_quantized_product});
+                         .takes = {types::quantized, is_quantized_product}});
   return operators;
 }
 

@@ -147,16 +147,19 @@ Result<Executable> mean(const Request& request) {
 
 Operators integer_pools() {
   return {
-      {.name = "MaxPoolChannelsLast", .fusions = fusions, .specialize = max_pool, .takes = selects},
+      {.name = "MaxPoolChannelsLast",
+       .fusions = fusions,
+       .specialize = max_pool,
+       .takes = {types::quantized, selects}},
       {.name = "AveragePoolChannelsLast",
        .fusions = fusions,
        .specialize = average_pool,
-       .takes = averages},
+       .takes = {types::quantized, averages}},
       {.name = "ReduceMean",
        .objection = reduce_objection,
        .fusions = fusions,
        .specialize = mean,
-       .takes = averages},
+       .takes = {types::quantized, averages}},
   };
 }
 

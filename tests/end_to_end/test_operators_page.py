@@ -1,0 +1,111 @@
+"""docs/operators.md says what the code says. TENON_UPDATE_DOCS=1 has this test write it."""
+
+import os
+import subprocess
+import textwrap
+from collections import defaultdict
+from pathlib import Path
+
+import onnx
+import pytest
+from ai_edge_litert import schema_py_generated as tflite_schema
+from onnx import helper
+
+from cli_support import value
+from tflite_models import translated_operators
+
+PAGE = """\
+# Operators
+
+This page is generated from the code; see [Building and testing](development.md#tests).
+
+The graph's operators are ONNX's at opset 26, and a few in the domain `tenon`. Importers translate
+older opsets and TFLite into them. `tenon explain MODEL` shows where each node runs, and a model with
+operators that no backend has is refused with a list of them. [Operator rules](operator-rules.md) has
+the edge cases.
+
+## Not supported
+
+| Format | Operators |
+|---|---|
+| [ONNX](onnx.md), default domain | {onnx_refused} |
+| [TFLite](tflite.md#what-is-refused) builtins, besides StableHLO's | {tflite_refused} |
+
+Nor are strings, floats of 8 bits or fewer, or ONNX's complex numbers. The importers' pages list the
+options that they refuse, and the other domains and custom operators that they take.
+
+## Translated at import
+
+{onnx_translated}
+
+## The graph's operators
+
+- **Types** are those of the first input, and then of other inputs where they differ. Floats are
+  float16, bfloat16, float32 and float64; integers have 8 to 64 bits; numbers are both; any adds bool
+  and 4-bit integers. A [quantised type](quantization.md) may stand wherever float32 does.
+- **`reference`** takes all those types, with up to 64 axes.
+- **`cpu`** may still decline a node for its attributes or shapes, and then says why.
+- **Core** says what happens when no backend claims the node: it is decomposed into simpler operators,
+  becomes an alias of its input, is resolved while planning, or the core runs it.
+
+| Operator | Types | `reference` | `cpu` | Core |
+|---|---|---|---|---|
+{rows}
+"""
+
+
+def listed(program):
+    if "TENON_BUILD" not in os.environ:
+        pytest.skip("TENON_BUILD does not name a build folder with the tests")
+    path = Path(os.environ["TENON_BUILD"]) / "tests/operators" / program
+    return [line.split("\t") for line in subprocess.check_output(path, text=True).splitlines()]
+
+
+def is_unknown_to_importer(tenon, schema):
+    """A bare node may well be invalid, but only an unknown one is reported as such."""
+    node = helper.make_node(schema.name, ["x"] * schema.min_input, ["y"])
+    graph = helper.make_graph([node], "bare", [value("x", [1])], [value("y", [1])])
+    opset = schema.since_version - 1 if schema.deprecated else 26
+    path = tenon.folder / "bare.onnx"
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)]), path)
+    return "does not know this operator" in tenon("explain", path).stderr
+
+
+def test_the_page_is_what_the_code_gives(tenon, repository):
+    schemas = listed("list-schemas")
+    reference = {name for (name,) in listed("list-reference")}
+    cpu = defaultdict(list)
+    for name, types in listed("list-cpu"):
+        cpu[name].append(types)
+    names = {name for name, *_ in schemas}
+    assert reference | cpu.keys() <= names
+    assert [name for name, _, role, _ in schemas if not role and name not in reference] == []
+
+    def cpu_types(name):
+        # The core turns convolutions and pools into the channel order that `cpu` asks for.
+        return "; ".join(dict.fromkeys(cpu.get(name) or cpu.get(f"{name}ChannelsLast", [])))
+
+    rows = [
+        [f"{domain}.{name}".lstrip("."), types, "yes" * (name in reference), cpu_types(name), role]
+        for name, domain, role, types in schemas
+    ]
+    ours = {name for name, domain, *_ in schemas if not domain}
+    others = [s for s in onnx.defs.get_all_schemas() if not s.domain and s.name not in ours]
+    refused = {schema.name for schema in others if is_unknown_to_importer(tenon, schema)}
+    translated = ", ".join(sorted({schema.name for schema in others} - refused))
+    builtins = {name for name in vars(tflite_schema.BuiltinOperator) if name.isupper()}
+    builtins -= {"CUSTOM", "PLACEHOLDER_FOR_GREATER_OP_CODES", *translated_operators(repository)}
+    text = PAGE.format(
+        onnx_refused=", ".join(sorted(refused)),
+        tflite_refused=", ".join(sorted(name for name in builtins if "STABLEHLO" not in name)),
+        onnx_translated=textwrap.fill(
+            f"These ONNX operators become others: {translated}. So does every other TFLite builtin.",
+            100,
+        ),
+        rows="\n".join(f"| {' | '.join(row)} |" for row in rows),
+    )
+
+    page = repository / "docs/operators.md"
+    if os.environ.get("TENON_UPDATE_DOCS"):
+        page.write_text(text)
+    assert page.read_text() == text
