@@ -18,6 +18,10 @@ Result<LoopDraft> LoopDraft::open(Scope& outer, Typing typing, const std::string
 Result<Values> LoopDraft::close(Formula& outer, ValueId trip_count, ValueId first_condition,
                                 const Values& results) {
   TENON_TRY(inner.status());
+  // Translations have relied on the ranks that were declared. With loose typing none was.
+  for (size_t i = 0; i < carried.size() && i + 1 < results.size(); ++i)
+    if (const auto rank = inner.rank(carried[i]); rank && rank != inner.rank(results[i + 1]))
+      return invalid("a carried value may change its rank");
   TENON_TRY(body.add_outputs(results));
   Values inputs = initial_;
   inputs.insert(inputs.begin(), {trip_count, first_condition});

@@ -68,7 +68,7 @@ TensorType Scope::argument_type(ValueId outer) const {
 Result<ValueId> Scope::carry(ValueId initial) {
   TensorType type = argument_type(initial);
   std::ranges::fill(type.dims, TENON_OPEN_DIM);
-  return builder_.add_input("", type);
+  return builder_.add_input(std::string(outer_->builder_.describe(initial).name()), type);
 }
 
 Result<ValueId> Scope::capture(ValueId outer) {
@@ -80,7 +80,9 @@ Result<ValueId> Scope::capture(ValueId outer) {
                                                                 type_of(value), value.bytes()));
     return captured_[outer.id] = again;
   }
-  TENON_TRY_ASSIGN(const ValueId input, builder_.add_input("", argument_type(outer)));
+  TENON_TRY_ASSIGN(const ValueId input,
+                   builder_.add_input(std::string(outer_->builder_.describe(outer).name()),
+                                      argument_type(outer)));
   arguments_.push_back(outer);
   return captured_[outer.id] = input;
 }

@@ -149,7 +149,10 @@ Result<Pieces> cut_later(Draft& draft, int64_t axis, ValueId split) {
     return Pieces{whole, axis, starts, draft.add({"Add", {starts, sizes}})};
   }
   const ValueId ends = draft.add({"CumSum", {sizes, draft.index(0)}});
-  return Pieces{whole, axis, draft.add({"Sub", {ends, sizes}}), ends};
+  // A Split into one piece refuses sizes that do not add up to the axis.
+  const ValueId checked =
+      draft.add({"Split", {whole, draft.add({"ReduceSum", {sizes}})}, {{"axis", axis}}});
+  return Pieces{checked, axis, draft.add({"Sub", {ends, sizes}}), ends};
 }
 
 Result<Operands> split_to_sequence(Compound& node) {

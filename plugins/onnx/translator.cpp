@@ -42,6 +42,20 @@ Status define_constant(const Call& call, Scope& scope) {
   return {};
 }
 
+// A loop's body may declare its iteration and its condition as lists of one.
+Result<Operand> as_declared(const Scope& scope, const Operand& given,
+                            const ValueInfoProto& declared) {
+  const auto* tensor = std::get_if<ValueId>(&given);
+  const Value value = tensor ? scope.builder().describe(*tensor) : Value();
+  if (!value || !value.type().has_rank() || value.rank() != 0 || !declared.type ||
+      declared.type->dims != Dims{1} ||
+      (value.element() != TENON_INT64 && value.element() != TENON_BOOL))
+    return given;
+  TENON_TRY_ASSIGN(const ValueId axes, scope.builder().constant(Dims{0}));
+  TENON_TRY_ASSIGN(const ValueId list, scope.builder().apply("Unsqueeze", {*tensor, axes}));
+  return Operand(list);
+}
+
 }  // namespace
 
 Translator::Translator(const ModelProto& model, TensorReader& tensors)
@@ -75,7 +89,10 @@ Result<Operands> Translator::add_subgraph(const GraphProto& graph, const Frame& 
   while (count > inputs.size() && scope.stored(graph.inputs[count - 1].name)) --count;
   if (count != inputs.size())
     return invalid("its graph has ", count, " inputs, but is given ", inputs.size());
-  for (size_t i = 0; i < count; ++i) scope.define(graph.inputs[i].name, inputs[i]);
+  for (size_t i = 0; i < count; ++i) {
+    TENON_TRY_ASSIGN(Operand input, as_declared(scope, inputs[i], graph.inputs[i]));
+    scope.define(graph.inputs[i].name, std::move(input));
+  }
   return add_graph(graph, frame, scope);
 }
 
