@@ -12,7 +12,7 @@ namespace tenon::core {
 namespace {
 
 // PyTorch exports a cache's first use as a Concat of one input.
-bool changes_nothing(const Graph& graph, const Node& node) {
+bool passes_on(const Graph& graph, const Node& node) {
   return (node.op == Operator::onnx("Identity") || node.op == Operator::onnx("Concat")) &&
          node.inputs.size() == 1 &&
          graph.values[node.inputs[0]].type == graph.values[node.outputs[0]].type;
@@ -20,7 +20,7 @@ bool changes_nothing(const Graph& graph, const Node& node) {
 
 ValueId behind_identities(const Graph& graph, ValueId value) {
   while (const NodeId producer = value ? graph.values[value].producer : NodeId()) {
-    if (!changes_nothing(graph, graph.nodes[producer])) break;
+    if (!passes_on(graph, graph.nodes[producer])) break;
     value = graph.nodes[producer].inputs[0];
   }
   return value;
@@ -88,7 +88,10 @@ Result<ValueId> append(Rewriter& rewriter, const Node& concat, const StatePair& 
   TRY_ASSIGN(ValueId rows, rest.inputs.size() == 1 ? rest.inputs[0] : builder.apply(rest));
   TRY_ASSIGN(rows, transposed(builder, rows, to_front));
   TRY_ASSIGN(const ValueId next,
-             builder.apply({Operator::tenon("Append"), {stored, rows}, {}, concat.name}));
+             builder.apply({Operator::tenon("Append"),
+                            {stored, rows},
+                            {{"axis", static_cast<int64_t>(*state.appended_axis)}},
+                            concat.name}));
   TRY_ASSIGN(const ValueId as_in_model, transposed(builder, next, inverse(to_front)));
   rewriter.replace(concat.outputs[0], as_in_model);
   return next;
@@ -150,7 +153,7 @@ Result<Graph> grow_in_place(const Graph& graph, std::span<StatePair> states) {
     if (const auto found = appenders.find(id); found != appenders.end()) {
       TRY_ASSIGN(next_values[found->second->output],
                  append(rewriter, old.nodes[id], *found->second));
-    } else if (const Node& node = old.nodes[id]; changes_nothing(old, node)) {
+    } else if (const Node& node = old.nodes[id]; passes_on(old, node)) {
       rewriter.replace(node.outputs[0], rewriter.mapped(node.inputs[0]));
     } else {
       TRY(rewriter.keep(node));

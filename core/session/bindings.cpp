@@ -21,7 +21,8 @@ Result<> read_input(const tenon_host_tensor& tensor, const TensorType& declared,
                     BoundInput& bound) {
   const tenon_tensor_type type = read_struct(tensor.type);
   TRY_ASSIGN(const DimsView dims, read_array(type.dims, std::max(type.rank, 0), "dims"));
-  if (type.element != declared.element || !is_fixed(dims) || !fits(declared.dims, dims))
+  if (type.element != declared.element || !is_fixed(dims) ||
+      (declared.has_rank && !fits(declared.dims, dims)))
     return invalid("it takes {}, not {}{}", to_string(declared), tenon_element_name(type.element),
                    to_string(dims));
   TRY(check_dims(dims));
@@ -32,6 +33,7 @@ Result<> read_input(const tenon_host_tensor& tensor, const TensorType& declared,
                    to_string(dims), size, bytes.size());
   TRY(check_aligned(tensor.data, type.element));
   bound.type.dims.assign(dims.begin(), dims.end());
+  bound.type.has_rank = true;
   bound.bytes = bytes;
   return {};
 }

@@ -58,37 +58,82 @@ std::vector<InputShape> shapes_with(std::vector<InputShape> shapes,
   return shapes;
 }
 
-Dims with_ones(Dims dims) {
-  std::ranges::replace(dims, open_dim, 1);
-  return dims;
-}
-
-// The graph after one step from the start, with every dimension that is still open taken as 1.
-Result<Graph> trial_step(const Graph& graph, std::span<const StateSpec> feeds,
-                         const Evaluator& evaluate) {
+// The dimensions of each feed's output after a step from `starts`. They are open where they depend
+// on data, and there are none if the step does not fit. Other open dimensions are taken as
+// `others`.
+std::optional<std::vector<Dims>> trial_step(const Graph& graph, std::span<const StateSpec> feeds,
+                                            const std::vector<Dims>& starts, int64_t others,
+                                            const Evaluator& evaluate) {
   std::vector<InputShape> shapes;
-  for (const GraphInput& input : graph.inputs)
-    shapes.push_back(
-        {graph.values[input.value].name, with_ones(graph.values[input.value].type.dims)});
-  for (const StateSpec& spec : feeds) shapes[spec.pair.input].dims = with_ones(spec.start_dims);
-  TRY_ASSIGN(const Graph fixed, fix_inputs(graph, shapes));
-  return inline_branches(fixed, evaluate);
+  for (const GraphInput& input : graph.inputs) {
+    const Value& value = graph.values[input.value];
+    Dims dims = value.type.dims;
+    std::ranges::replace(dims, open_dim, others);
+    for (size_t i = 0; i < feeds.size(); ++i)
+      if (feeds[i].input_name == value.name) dims = starts[i];
+    if (value.type.has_rank) shapes.push_back({value.name, std::move(dims)});
+  }
+  const auto stepped = fix_inputs(graph, shapes).and_then([&](const Graph& fixed) {
+    return inline_branches(fixed, evaluate);
+  });
+  if (!stepped) return std::nullopt;
+  std::vector<Dims> results;
+  for (const StateSpec& feed : feeds) {
+    const Dims& dims = stepped->values[stepped->outputs[feed.pair.output].value].type.dims;
+    results.push_back(dims.size() == feed.type.rank() ? dims : Dims(feed.type.rank(), open_dim));
+  }
+  return results;
 }
 
-// An axis grows if a Concat says so, or else if a trial step makes it longer. An extent that the
-// session gives is fixed for good only where the step is known to keep it.
-void settle_start(const Graph& graph, const Result<Graph>& trial, StateSpec& spec) {
-  const auto joined = concatenated_axis(graph, graph.outputs[spec.pair.output].value,
-                                        graph.inputs[spec.pair.input].value);
-  Dims after = trial ? trial->values[trial->outputs[spec.pair.output].value].type.dims : Dims();
-  if (after.size() != spec.type.rank()) after.assign(spec.type.rank(), open_dim);
-  for (size_t axis = 0; axis < after.size(); ++axis) {
-    int64_t& start = spec.start_dims[axis];
-    if (start == open_dim) {
-      start = axis == joined || (!joined && after[axis] > 1) ? 0 : 1;
-    } else if (after[axis] == start && axis != joined) {
-      spec.type.dims[axis] = start;
+// Whether any Concat lengthens the input along this axis.
+bool is_joined_along(const Graph& graph, ValueId input, size_t axis) {
+  return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+    return node.op == Operator::onnx("Concat") && node.inputs.size() > 1 &&
+           concatenated_axis(graph, node.outputs[0], input) == axis;
+  });
+}
+
+// An open axis grows if the output is a Concat along it, or if a trial from 1 makes it longer.
+// Where the trial cannot tell, any Concat along it counts. But an axis that merely broadcasts to a
+// batch cannot start empty, and a second trial shows that.
+void settle_starts(const Graph& graph, std::span<StateSpec> feeds, const Evaluator& evaluate) {
+  if (std::ranges::all_of(feeds, [](const StateSpec& feed) { return is_fixed(feed.start_dims); }))
+    return;
+  std::vector<Dims> starts;
+  for (const StateSpec& feed : feeds)
+    std::ranges::replace(starts.emplace_back(feed.start_dims), open_dim, 1);
+  const auto after = trial_step(graph, feeds, starts, 1, evaluate);
+
+  std::vector<Dims> emptied = starts;
+  for (size_t i = 0; i < feeds.size(); ++i) {
+    const ValueId input = graph.inputs[feeds[i].pair.input].value;
+    const auto joined = concatenated_axis(graph, graph.outputs[feeds[i].pair.output].value, input);
+    for (size_t axis = 0; axis < starts[i].size(); ++axis) {
+      if (feeds[i].start_dims[axis] != open_dim || (joined && axis != joined)) continue;
+      const int64_t extent = after ? (*after)[i][axis] : open_dim;
+      if (joined || (extent != 1 && is_joined_along(graph, input, axis))) starts[i][axis] = 0;
+      if (starts[i][axis] == 0 || extent > 1) emptied[i][axis] = 0;
     }
+  }
+  if (emptied != starts && trial_step(graph, feeds, emptied, 1, evaluate)) starts = emptied;
+  for (size_t i = 0; i < feeds.size(); ++i) feeds[i].start_dims = starts[i];
+}
+
+// Fixes for good the extents that the session gives, as far as every step is sure to keep them.
+void fix_kept_extents(const Graph& graph, std::span<StateSpec> feeds, std::vector<Dims> kept,
+                      const Evaluator& evaluate) {
+  const auto is_as_declared = [](const Dims& dims, const StateSpec& feed) {
+    return dims == feed.type.dims;
+  };
+  while (!std::ranges::equal(kept, feeds, is_as_declared)) {
+    const auto after = trial_step(graph, feeds, kept, open_dim, evaluate);
+    if (!after) return;
+    const std::vector<Dims> tried = kept;
+    for (size_t i = 0; i < feeds.size(); ++i)
+      for (size_t axis = 0; axis < kept[i].size(); ++axis)
+        if ((*after)[i][axis] != kept[i][axis]) kept[i][axis] = feeds[i].type.dims[axis];
+    if (kept != tried) continue;
+    for (size_t i = 0; i < feeds.size(); ++i) feeds[i].type.dims = kept[i];
   }
 }
 
@@ -124,8 +169,10 @@ Result<StatefulGraph> apply_options(const Model& model, const SessionOptions& op
   const auto feeds = std::span(states).first(options.feeds.size());
   const auto is_open = [](const StateSpec& spec) { return !spec.type.is_fixed(); };
   if (std::ranges::any_of(feeds, is_open)) {
-    const Result<Graph> trial = trial_step(graph, feeds, evaluate);
-    for (StateSpec& spec : feeds) settle_start(graph, trial, spec);
+    std::vector<Dims> given(feeds.size());
+    std::ranges::transform(feeds, given.begin(), &StateSpec::start_dims);
+    fix_kept_extents(graph, feeds, std::move(given), evaluate);
+    settle_starts(graph, feeds, evaluate);
     TRY_ASSIGN(graph, fix_inputs(whole, shapes_with(options.shapes, states)));
   }
   for (const StateSpec& spec : states) TRY(check_pair(graph, spec));

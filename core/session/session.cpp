@@ -87,7 +87,7 @@ Result<> Session::compile(const SessionOptions& options, const Backends& backend
   results_.resize(ports_.outputs.size());
   // With fixed shapes, whatever can go wrong in planning does so now rather than in the first run.
   const auto is_fixed = [](const BoundInput& input) { return input.type.is_fixed(); };
-  return std::ranges::all_of(unbound, is_fixed) ? plan_ahead(unbound) : Result<>();
+  return std::ranges::all_of(unbound, is_fixed) ? runnable_->plan_ahead(unbound) : Result<>();
 }
 
 Result<> Session::lend_state(BoundInputs inputs, HostOutputs outputs) {
@@ -112,9 +112,8 @@ Result<> Session::with_inputs(Result<> result, BoundInputs inputs) const {
   if (result) return result;
   std::vector<InputShape> shapes;
   for (size_t i = 0; i < signature().get()->input_count; ++i)
-    if (const Value& value = ports_.values[ports_.inputs[i].value];
-        !value.type.is_fixed() && !is_state_input(i))
-      shapes.push_back({value.name, inputs[i].type.dims});
+    if (const Value& value = ports_.values[ports_.inputs[i].value]; !value.type.is_fixed())
+      shapes.push_back({value.name, is_state_input(i) ? state_.dims_of(i) : inputs[i].type.dims});
   return model_->named(with_shapes(std::move(result), shapes));
 }
 

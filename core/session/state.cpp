@@ -50,6 +50,13 @@ bool State::takes_output(size_t output) const {
                              [&](const Cell& cell) { return cell.spec.pair.output == output; });
 }
 
+Dims State::dims_of(size_t input) const {
+  const Cell& cell =
+      *std::ranges::find(cells_, input, [](const Cell& it) { return it.spec.pair.input; });
+  const Dims& dims = cell.current.view().type.dims;
+  return dims.empty() ? dims : with_axis_restored(dims, cell.spec.pair.appended_axis.value_or(0));
+}
+
 Result<> State::start(Cell& cell, const BoundInput& given) {
   const StateSpec& spec = cell.spec;
   const bool is_given = given.bytes.data() || (given.type.is_fixed() && byte_size(given.type) == 0);
@@ -96,6 +103,8 @@ Result<> State::commit(HostOutputs outputs) {
 }
 
 Result<> State::read(size_t output, HostTensor& into) {
+  if (is_fresh_)
+    return invalid("the session has been reset, so a fed output has no value until it runs");
   for (const Cell& cell : cells_)
     if (cell.spec.pair.output == output) TRY(copy_out(cell, cell.current, into));
   return {};

@@ -24,6 +24,8 @@ class State {
   bool empty() const { return cells_.empty(); }
   bool takes_input(size_t input) const;
   bool takes_output(size_t output) const;
+  /// Those of the current value, in the caller's order.
+  Dims dims_of(size_t input) const;
   void reset() { is_fresh_ = true; }
 
   /// Puts the state in its places among a run's inputs and outputs. Fresh state starts as the

@@ -94,7 +94,8 @@ TEST_CASE("A run that fails leaves the state as it was") {
   step(bindings, pair);
   const Floats three(3);
   must(bindings.set_input(0, {3}, three));
-  check_mentions(failure(bindings.run(), TENON_INVALID), "with input 'x0' as [3]: node");
+  check_mentions(failure(bindings.run(), TENON_INVALID),
+                 "with input 'x0' as [3], 'x1' as [2]: node");
   CHECK(step(bindings, pair).items == Floats{2, 4});
 }
 
@@ -177,6 +178,47 @@ TEST_CASE("State that is longer after a step starts empty, however it is made") 
   CHECK(step(bindings, {{1}, {1}}).items == Floats{1});
   CHECK(step(bindings, {{1}, {2}}).items == Floats{1, 2});
   CHECK(step(bindings, {{1}, {3}}).items == Floats{2, 3});
+}
+
+TEST_CASE("An axis that only broadcasts to the batch does not start empty") {
+  const Session session =
+      must(Session::create(running_sum({any_size, 1}).model(make_runtime()),
+                           {.shapes = {{"x0", {2, 1}}}, .feeds = {{"y0", "x1"}}}));
+  Bindings bindings = must(Bindings::create(session));
+  step(bindings, {{2, 1}, {1, 2}});
+  CHECK(step(bindings, {{2, 1}, {1, 2}}).items == Floats{2, 4});
+}
+
+TEST_CASE("State that grows by as much as the data says starts empty") {
+  Network net;
+  const ValueId distinct = net.op("Unique", {net.input({2})});
+  net.output(net.op("Abs", {net.op("Concat", {net.input({any_size}), distinct}, {{"axis", 0}})}));
+  Bindings bindings = must(Bindings::create(
+      must(Session::create(net.model(make_runtime()), {.feeds = {{"y0", "x1"}}}))));
+  CHECK(step(bindings, {{2}, {3, 3}}).items == Floats{3});
+  CHECK(step(bindings, {{2}, {4, 5}}).items == Floats{3, 4, 5});
+}
+
+TEST_CASE("The shape given for a fed input is only its start") {
+  const Session session = must(Session::create(running_sum({any_size}).model(make_runtime()),
+                                               {.shapes = {{"x1", {1}}}, .feeds = {{"y0", "x1"}}}));
+  Bindings bindings = must(Bindings::create(session));
+  CHECK(step(bindings, {{3}, {1, 2, 3}}).items == Floats{1, 2, 3});
+  session.reset();
+  check_mentions(failure(bindings.output(0), TENON_INVALID), "has been reset");
+}
+
+TEST_CASE("An error about a cache names it, with its axes in the model's order") {
+  Network net;
+  const ValueId keys = net.input({any_size, 1, 3});
+  net.output(net.op("Concat", {net.input({any_size, any_size, 3}), keys}, {{"axis", 1}}));
+  Bindings bindings = must(Bindings::create(
+      must(Session::create(net.model(make_runtime()), {.feeds = {{"y0", "x1"}}}))));
+  const Floats items(6);
+  must(bindings.set_input(0, {2, 1, 3}, items));
+  const std::string message = failure(bindings.run(), TENON_INVALID);
+  check_mentions(message, "'x1' as [1, 0, 3]");
+  check_mentions(message, "[1, 0, 3] and [2, 1, 3]");
 }
 
 TEST_CASE("A feed that cannot work is refused, with the reason") {
