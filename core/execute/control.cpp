@@ -9,18 +9,27 @@
 namespace tenon::core {
 namespace {
 
+const Graph& subgraph(const Node& node, std::string_view name) {
+  return *std::get<Subgraph>(*find_attribute(node.attributes, name));
+}
+
+std::vector<Value> inputs_from(const Graph& graph, const Node& node, size_t first) {
+  std::vector<Value> values;
+  for (size_t i = first; i < node.inputs.size(); ++i)
+    values.push_back(graph.values[node.inputs[i]]);
+  return values;
+}
+
 // A branch or a body. One that does not fit its arguments fails only when it is run.
 class Callee {
  public:
-  static Result<Callee> create(const Node& node, std::string_view name,
-                               std::span<const Value> arguments, const Compiler& compiler) {
-    const Graph& graph = *std::get<Subgraph>(*find_attribute(node.attributes, name));
+  /// `typed` is the node's subgraph of this name, specialised.
+  static Result<Callee> create(const Node& node, std::string_view name, Result<Graph> typed,
+                               const Compiler& compiler) {
     Callee callee;
-    callee.spare_.resize(graph.outputs.size());
-    callee.outputs_.resize(graph.outputs.size());
-    callee.compiled_ = specialize(graph, arguments).and_then([&](Graph typed) {
-      return compile(std::move(typed), compiler);
-    });
+    callee.spare_.resize(subgraph(node, name).outputs.size());
+    callee.outputs_.resize(callee.spare_.size());
+    callee.compiled_ = typed ? compile(std::move(*typed), compiler) : Failure(typed.error());
     if (!callee.compiled_ && callee.compiled_.error().code != TENON_INVALID)
       return while_doing(formatted("{} of {}", name, describe(node)), callee.compiled_.error());
     return callee;
@@ -87,14 +96,13 @@ class If final : public Runnable {
 // What a body gives in each iteration, stacked along a new first axis.
 class Stack {
  public:
-  /// `declared` is the whole stack's type, as far as it is known.
-  explicit Stack(TensorType declared) : empty_(std::move(declared)) {
-    if (!empty_.is_known()) empty_ = {empty_.element ? empty_.element : TENON_FLOAT32, {0}};
-    std::ranges::replace(empty_.dims, open_dim, 0);
-  }
-
-  void clear() {
-    type_ = empty_;
+  /// Empties it. `row` gives its shape for as long as it stays so, as far as that is known.
+  void clear(const TensorType& row) {
+    type_ = row;
+    if (type_.element == TENON_UNDEFINED) type_.element = TENON_FLOAT32;
+    type_.has_rank = true;
+    type_.dims.insert(type_.dims.begin(), 0);
+    std::ranges::replace(type_.dims, open_dim, 0);
     bytes_.clear();
   }
 
@@ -120,7 +128,6 @@ class Stack {
   }
 
  private:
-  TensorType empty_;
   TensorType type_;
   std::vector<std::byte> bytes_;
 };
@@ -128,15 +135,13 @@ class Stack {
 class Loop final : public Runnable {
  public:
   Loop(const Graph& graph, const Node& node, size_t carried, Callee body)
-      : node_(&node), carried_(carried), body_(std::move(body)) {
+      : graph_(&graph), node_(&node), carried_(carried), body_(std::move(body)) {
     arguments_.resize(std::max(node.inputs.size(), first_carried));
     arguments_[0] = {{TENON_INT64}, std::as_bytes(std::span(&iteration_, 1))};
     arguments_[1] = {{TENON_BOOL}, std::as_bytes(std::span(&goes_on_, 1))};
     for (auto& bank : banks_) bank.resize(body_.output_count());
     results_.resize(body_.output_count());
-    for (size_t i = carried; i < node.outputs.size(); ++i)
-      stacks_.emplace_back(node.outputs[i] ? graph.values[node.outputs[i]].type
-                                           : TensorType::unknown());
+    stacks_.resize(std::max(node.outputs.size(), carried) - carried);
   }
 
   Result<> run(BoundInputs inputs, HostOutputs outputs) override {
@@ -145,6 +150,7 @@ class Loop final : public Runnable {
       TRY(with_context(iterate(), [&] {
         return formatted("iteration {} of {}", iteration_, describe(*node_));
       }));
+    if (iteration_ == 0 && !stacks_.empty()) shape_empty_stacks();
     for (size_t i = 0; i < outputs.size(); ++i)
       TRY(i < carried_ ? outputs[i]->assign(arguments_[first_carried + i])
                        : stacks_[i - carried_].copy_to(*outputs[i]));
@@ -165,9 +171,21 @@ class Loop final : public Runnable {
       TRY(banks_[1][1 + i].assign(inputs[first_carried + i]));
       arguments_[first_carried + i] = banks_[1][1 + i].view();
     }
-    for (Stack& stack : stacks_) stack.clear();
+    for (Stack& stack : stacks_) stack.clear({});
     TRY_ASSIGN(goes_on_, node_->input(1) ? read_condition(inputs[1]) : uint8_t{1});
     return node_->input(0) ? read_scalar<int64_t>(inputs[0], TENON_INT64, "trip count") : INT64_MAX;
+  }
+
+  // With no iteration to show them, the rows have the shapes that the first would have given.
+  void shape_empty_stacks() {
+    std::vector<Value> inputs = inputs_from(*graph_, *node_, first_carried);
+    for (size_t i = 0; i < inputs.size(); ++i)
+      inputs[i].type.dims = arguments_[first_carried + i].type.dims;
+    const Graph& body = subgraph(*node_, "body");
+    const Result<Graph> typed = specialize(body, first_arguments(carried_, inputs));
+    const Graph& known = typed ? *typed : body;
+    for (size_t i = 0; i < stacks_.size(); ++i)
+      stacks_[i].clear(known.values[known.outputs[1 + carried_ + i].value].type);
   }
 
   Result<> iterate() {
@@ -180,6 +198,7 @@ class Loop final : public Runnable {
     return {};
   }
 
+  const Graph* graph_;
   const Node* node_;
   size_t carried_;
   Callee body_;
@@ -192,30 +211,26 @@ class Loop final : public Runnable {
   std::vector<Stack> stacks_;
 };
 
-std::vector<Value> inputs_from(const Graph& graph, const Node& node, size_t first) {
-  std::vector<Value> values;
-  for (size_t i = first; i < node.inputs.size(); ++i)
-    values.push_back(graph.values[node.inputs[i]]);
-  return values;
-}
-
 }  // namespace
 
 Result<std::unique_ptr<Runnable>> compile_control(const Graph& graph, const Node& node,
                                                   const Compiler& compiler) {
   if (node.op.name == "If") {
     const auto arguments = inputs_from(graph, node, first_branch_argument);
-    TRY_ASSIGN(Callee then_branch, Callee::create(node, branch_name(true), arguments, compiler));
-    TRY_ASSIGN(Callee else_branch, Callee::create(node, branch_name(false), arguments, compiler));
+    const auto branch = [&](bool condition) {
+      const std::string_view name = branch_name(condition);
+      return Callee::create(node, name, specialize(subgraph(node, name), arguments), compiler);
+    };
+    TRY_ASSIGN(Callee then_branch, branch(true));
+    TRY_ASSIGN(Callee else_branch, branch(false));
     return std::make_unique<If>(node, std::move(then_branch), std::move(else_branch));
   }
-  const NodeReader reader(graph, node);
-  const auto carried = static_cast<size_t>(reader.attribute<int64_t>("carried"));
-  TRY_ASSIGN(const auto arguments, loop_arguments(*reader.attribute<Subgraph>("body"), carried,
-                                                  inputs_from(graph, node, first_carried)));
+  const auto carried = static_cast<size_t>(NodeReader(graph, node).attribute<int64_t>("carried"));
+  Result<Graph> typed =
+      specialize_body(subgraph(node, "body"), carried, inputs_from(graph, node, first_carried));
   Compiler in_loop = compiler;
   in_loop.is_in_loop = true;
-  TRY_ASSIGN(Callee body, Callee::create(node, "body", arguments, in_loop));
+  TRY_ASSIGN(Callee body, Callee::create(node, "body", std::move(typed), in_loop));
   return std::make_unique<Loop>(graph, node, carried, std::move(body));
 }
 

@@ -5,6 +5,11 @@
 namespace tenon::core {
 namespace {
 
+bool suits(const TensorType& compiled, const TensorType& given) {
+  return admits(compiled, given) &&
+         (!compiled.quantization || compiled.quantization == given.quantization);
+}
+
 class Deferred final : public Runnable {
  public:
   Deferred(Graph graph, bool by_shape, Compiler compiler)
@@ -12,7 +17,7 @@ class Deferred final : public Runnable {
 
   Result<> run(BoundInputs inputs, HostOutputs outputs) override {
     const auto found = std::ranges::find_if(variants_, [&](const Variant& variant) {
-      return std::ranges::equal(variant.arguments, inputs, admits, &Value::type, &BoundInput::type);
+      return std::ranges::equal(variant.arguments, inputs, suits, &Value::type, &BoundInput::type);
     });
     if (found == variants_.end()) {
       TRY(add_variant(inputs));
@@ -38,8 +43,7 @@ class Deferred final : public Runnable {
 
   TensorType type_to_compile_for(const TensorType& declared, TensorType given) const {
     if (by_shape_) return given;
-    if (declared.is_known()) return declared;
-    std::ranges::fill(given.dims, open_dim);
+    given.dims = declared.has_rank ? declared.dims : Dims(given.rank(), open_dim);
     return given;
   }
 

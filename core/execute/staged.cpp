@@ -106,18 +106,19 @@ class Staged final : public Runnable {
 }  // namespace
 
 Result<Compiled> compile(Graph graph, const Compiler& compiler) {
-  std::vector<Stage> stages = cut_into_stages(graph);
-  // Folding often settles whatever seemed to wait for the run.
-  if (!stages.empty() && !compiler.environment.unoptimized) {
+  auto stages = cut_into_stages(graph);
+  // Folding often settles whatever seemed to wait for the run, and keeps quantised weights with
+  // their readers.
+  if (stages && !compiler.environment.unoptimized) {
     TRY_ASSIGN(graph, inline_branches(graph, compiler.environment.evaluate));
     stages = cut_into_stages(graph);
   }
   // Placing a hopeless graph in one piece names all that is wrong with it at once.
-  if (stages.empty() || is_hopeless(graph)) return compile_planned(std::move(graph), compiler);
+  if (!stages || is_hopeless(graph)) return compile_planned(std::move(graph), compiler);
 
   const auto whole = std::make_shared<const Graph>(std::move(graph));
   auto staged = std::make_unique<Staged>(whole);
-  for (Stage& stage : stages) TRY(staged->add(std::move(stage), compiler));
+  for (Stage& stage : *stages) TRY(staged->add(std::move(stage), compiler));
   return Compiled{std::move(staged), whole};
 }
 

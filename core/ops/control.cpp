@@ -1,4 +1,6 @@
 // The operators that the core runs itself: branches, loops, and appending to state.
+#include <algorithm>
+
 #include "ops/families.hpp"
 #include "ops/rules.hpp"
 #include "ops/subgraph.hpp"
@@ -58,6 +60,23 @@ Result<TensorTypes> infer_if(Inference& node) {
   return types;
 }
 
+// Each level infers the ones inside it up to four times.
+constexpr size_t max_loop_depth = 6;
+
+size_t loop_depth(const Graph& graph) {
+  size_t deepest = 0;
+  for (const Node& node : graph.nodes)
+    for (const Attribute& attribute : node.attributes)
+      if (const auto* inner = std::get_if<Subgraph>(&attribute.value))
+        deepest = std::max(deepest, loop_depth(**inner) + (node.op.name == "Loop" ? 1 : 0));
+  return deepest;
+}
+
+TensorType stack_of(TensorType row) {
+  if (row.has_rank) row.dims.insert(row.dims.begin(), open_dim);
+  return row;
+}
+
 Result<TensorTypes> infer_loop(Inference& node) {
   TRY(check_scalar(node, 0, "M"));
   TRY(check_scalar(node, 1, "cond"));
@@ -69,15 +88,27 @@ Result<TensorTypes> infer_loop(Inference& node) {
   TRY(check_counts(body, "body", first_carried + inputs.size(),
                    1 + std::max(carried, node.output_count())));
 
-  TRY_ASSIGN(const auto arguments, loop_arguments(body, carried, inputs));
+  if (loop_depth(body) >= max_loop_depth)
+    return fail(TENON_UNSUPPORTED, "loops are nested more than {} deep", max_loop_depth);
+
+  // A body that does not fit the shapes is an error only once it is run.
+  const Result<Graph> typed = specialize_body(body, carried, inputs);
   TensorTypes types;
-  for (size_t i = 0; i < carried; ++i) types.push_back(arguments[first_carried + i].type);
-  if (node.output_count() <= carried) return types;
-  TRY_ASSIGN(const TensorTypes results, output_types(body, arguments));
+  for (size_t i = 0; i < carried; ++i)
+    types.push_back(typed ? typed->values[typed->inputs[first_carried + i].value].type
+                          : inputs[i].type);
   for (size_t i = carried; i < node.output_count(); ++i)
-    if (TensorType& stacked = types.emplace_back(results[1 + i]); stacked.has_rank)
-      stacked.dims.insert(stacked.dims.begin(), open_dim);
+    types.push_back(typed ? stack_of(typed->values[typed->outputs[1 + i].value].type)
+                          : TensorType::unknown());
   return types;
+}
+
+// The state's first axis is the model's `axis`.
+std::string as_in_model(const NodeReader& node, Dims dims) {
+  const int64_t axis = node.attribute<int64_t>("axis");
+  if (axis > 0 && axis < std::ssize(dims))
+    std::rotate(dims.begin(), dims.begin() + 1, dims.begin() + axis + 1);
+  return to_string(dims);
 }
 
 // Concat along the first axis.
@@ -87,7 +118,8 @@ Result<TensorTypes> infer_append(Inference& node) {
   TRY(check_min_rank(whole.dims, 1));
   if (rows.size() != whole.rank() ||
       !std::equal(rows.begin() + 1, rows.end(), whole.dims.begin() + 1, may_equal))
-    return invalid("rows of {} cannot be appended to {}", to_string(rows), to_string(whole.dims));
+    return invalid("the shapes {} and {} cannot be joined", as_in_model(node, whole.dims),
+                   as_in_model(node, rows));
   TRY_ASSIGN(whole.dims[0], add_extents(whole.dims[0], rows[0]));
   for (size_t axis = 1; axis < rows.size(); ++axis)
     whole.dims[axis] = common_extent(whole.dims[axis], rows[axis]);
@@ -116,6 +148,7 @@ OpSchemas control() {
        .max_outputs = SIZE_MAX},
       {.op = Operator::tenon("Append"),
        .inputs = {{"data", elements::numbers | elements::boolean}, Port{"rows"}.like(0)},
+       .attributes = {attribute::with_default("axis", 0)},
        .infer = infer_append,
        .kind = OpKind::append},
   };

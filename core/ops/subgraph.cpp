@@ -46,15 +46,20 @@ Result<Graph> specialize(const Graph& graph, std::span<const Value> arguments) {
   return std::move(builder).finish();
 }
 
-Result<std::vector<Value>> loop_arguments(const Graph& body, size_t carried,
-                                          std::span<const Value> inputs) {
+std::vector<Value> first_arguments(size_t carried, std::span<const Value> inputs) {
   std::vector<Value> arguments{{.type = {TENON_INT64}}, {.type = {TENON_BOOL}}};
   arguments.insert(arguments.end(), inputs.begin(), inputs.end());
+  for (Value& argument : std::span(arguments).subspan(first_carried, carried))
+    argument = {.type = argument.type};
+  return arguments;
+}
+
+Result<Graph> specialize_body(const Graph& body, size_t carried, std::span<const Value> inputs) {
+  std::vector<Value> arguments = first_arguments(carried, inputs);
   const auto changing = std::span(arguments).subspan(first_carried, carried);
-  for (Value& argument : changing) argument = {.type = argument.type};
-  // Each round opens a dimension or drops a rank, so this ends.
-  for (bool has_widened = true; std::exchange(has_widened, false);) {
-    TRY_ASSIGN(const Graph typed, specialize(body, arguments));
+  for (size_t round = 0;; ++round) {
+    TRY_ASSIGN(Graph typed, specialize(body, arguments));
+    bool has_widened = false;
     for (size_t i = 0; i < carried; ++i) {
       const GraphOutput& next = typed.outputs[1 + i];
       TRY_ASSIGN(TensorType wider,
@@ -63,8 +68,12 @@ Result<std::vector<Value>> loop_arguments(const Graph& body, size_t carried,
       has_widened = has_widened || wider != changing[i].type;
       changing[i].type = std::move(wider);
     }
+    if (!has_widened) return typed;
+    // The rounds of nested loops multiply, so the third gives up on ranks, and the fourth is last.
+    if (round == 2)
+      for (Value& argument : changing)
+        argument.type = {argument.type.element, {}, false, argument.type.quantization};
   }
-  return arguments;
 }
 
 Result<TensorType> covering_type(const TensorType& a, const TensorType& b) {

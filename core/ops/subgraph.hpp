@@ -27,10 +27,13 @@ inline bool is_true(Bytes condition) { return condition[0] != std::byte{0}; }
 /// constant read that instead, but every input keeps its place.
 [[nodiscard]] Result<Graph> specialize(const Graph& graph, std::span<const Value> arguments);
 
-/// The arguments of a Loop's body, with types that hold in every iteration. `inputs` are the
-/// Loop's, from `first_carried` on.
-[[nodiscard]] Result<std::vector<Value>> loop_arguments(const Graph& body, size_t carried,
-                                                        std::span<const Value> inputs);
+/// A Loop's body, specialised for types that hold in every iteration. `inputs` are the Loop's, from
+/// `first_carried` on.
+[[nodiscard]] Result<Graph> specialize_body(const Graph& body, size_t carried,
+                                            std::span<const Value> inputs);
+
+/// The arguments of a Loop's body in the first iteration.
+std::vector<Value> first_arguments(size_t carried, std::span<const Value> inputs);
 
 /// The narrowest type that covers both. Fails if their elements differ.
 [[nodiscard]] Result<TensorType> covering_type(const TensorType& a, const TensorType& b);

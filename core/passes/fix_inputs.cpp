@@ -40,8 +40,6 @@ Result<Graph> fix_inputs(const Graph& graph, std::span<const InputShape> shapes)
   Rewriter rewriter(graph, types);
   for (size_t i = 0; i < names.size(); ++i) {
     const GraphInput& input = graph.inputs[i];
-    if (!types[i].has_rank)
-      return invalid("the model gives input '{}' no shape, so the session needs one", names[i]);
     if (!input.default_data || is_listed[i]) continue;
     TRY_ASSIGN(const ValueId constant,
                rewriter.builder().add_constant(names[i], types[i], *input.default_data));

@@ -4,6 +4,7 @@
 
 #include "ir/printer.hpp"
 #include "ops/subgraph.hpp"
+#include "passes/qdq.hpp"
 #include "passes/rewriter.hpp"
 
 namespace tenon::core {
@@ -33,7 +34,7 @@ Result<> replace_by(Rewriter& rewriter, const Node& old, const Graph& branch) {
 }  // namespace
 
 Result<Graph> inline_branches(const Graph& graph, const Evaluator& evaluate) {
-  TRY_ASSIGN(Graph folded, fold_constants(graph, evaluate));
+  TRY_ASSIGN(Graph folded, fold_all(graph, evaluate));
   while (std::ranges::any_of(folded.nodes, std::bind_front(branch_taken, std::cref(folded)))) {
     Rewriter rewriter(folded);
     for (const Node& node : folded.nodes) {
@@ -44,7 +45,7 @@ Result<Graph> inline_branches(const Graph& graph, const Evaluator& evaluate) {
       }
     }
     TRY_ASSIGN(const Graph inlined, std::move(rewriter).finish());
-    TRY_ASSIGN(folded, fold_constants(inlined, evaluate));
+    TRY_ASSIGN(folded, fold_all(inlined, evaluate));
   }
   return folded;
 }

@@ -240,4 +240,11 @@ bool has_qdq_nodes(const Graph& graph) {
 
 Result<Graph> fold_qdq(const Graph& graph) { return QdqPass(graph).run(); }
 
+Result<Graph> fold_all(const Graph& graph, const Evaluator& evaluate, DequantizedWeights weights) {
+  TRY_ASSIGN(Graph folded, fold_constants(graph, evaluate, weights));
+  if (!has_qdq_nodes(folded)) return folded;
+  TRY_ASSIGN(const Graph typed, fold_qdq(folded));
+  return fold_constants(typed, evaluate, weights);
+}
+
 }  // namespace tenon::core

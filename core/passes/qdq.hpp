@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/graph.hpp"
+#include "passes/fold.hpp"
 
 namespace tenon::core {
 
@@ -11,5 +11,10 @@ bool has_qdq_nodes(const Graph& graph);
 /// and those that stand between DequantizeLinear and QuantizeLinear, become ordinary operators on
 /// quantised types; the remaining conversions become Casts. Inputs and outputs keep their types.
 [[nodiscard]] Result<Graph> fold_qdq(const Graph& graph);
+
+/// fold_constants, and fold_qdq if there is anything for it to do.
+[[nodiscard]] Result<Graph> fold_all(
+    const Graph& graph, const Evaluator& evaluate,
+    DequantizedWeights weights = DequantizedWeights::read_constant);
 
 }  // namespace tenon::core

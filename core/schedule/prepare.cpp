@@ -19,18 +19,11 @@ Result<std::vector<NodeId>> claimed_by(const Graph& graph, const Backends& backe
   return claimed;
 }
 
-Result<Graph> fold(const Graph& graph, const Environment& environment, DequantizedWeights weights) {
-  if (environment.unoptimized) return graph;
-  TRY_ASSIGN(Graph folded, fold_constants(graph, environment.evaluate, weights));
-  if (!has_qdq_nodes(folded)) return folded;
-  TRY_ASSIGN(const Graph typed, fold_qdq(folded));
-  return fold_constants(typed, environment.evaluate, weights);
-}
-
 // Decompositions give simpler operators, so this ends.
 Result<Graph> simplify(const Graph& graph, const Environment& environment, const Refusals& refusals,
                        DequantizedWeights weights = DequantizedWeights::read_constant) {
-  TRY_ASSIGN(Graph folded, fold(graph, environment, weights));
+  TRY_ASSIGN(Graph folded,
+             environment.unoptimized ? graph : fold_all(graph, environment.evaluate, weights));
   std::vector<NodeId> composites;
   for (const NodeId id : folded.nodes.ids())
     if (can_decompose(folded, id)) composites.push_back(id);

@@ -8,15 +8,19 @@
 namespace tenon::core {
 namespace {
 
-// Whether plans may be told apart by this input's contents, so that what follows from it can be
-// worked out while planning.
-bool is_short(const TensorType& type) {
+// Whether a value is small enough to be worked out while planning.
+bool is_small(const TensorType& type) {
   const int64_t count = element_count(type.dims).value_or(0);
-  return type.rank() <= 1 && !type.quantization && count <= Inference::max_carried &&
-         (count != open_dim || elements::indices.contains(type.element));
+  if (count == open_dim) return type.rank() == 1 && elements::indices.contains(type.element);
+  return count <= Inference::max_carried && !type.quantization;
 }
 
-// Stages sort by this. A round is a planned stage, and then the lone nodes that read from it.
+// Whether plans may be told apart by this input's contents.
+bool is_short(const TensorType& type) { return type.rank() <= 1 && is_small(type); }
+
+// Stages sort by this. A round is a planned stage, and then the lone nodes that read from it. In
+// x -> Relu -> If -> NonZero -> Neg, round 0 has Relu and then the If alone, round 1 NonZero, and
+// round 2 Neg.
 struct Turn {
   size_t round = 0;
   StageKind kind = StageKind::planned;
@@ -80,9 +84,14 @@ class Timetable {
     return turn;
   }
 
+  // ShapeFlow resolves whatever a stage's shapes need, so this alone keeps that work small.
   bool is_known_when_planning(const Node& node, const Turn& turn) const {
     if (kind_of(node.op) == OpKind::shape_query) return true;
-    return is_foldable(node.op) && std::ranges::all_of(node.inputs, [&](ValueId input) {
+    const auto stays_small = [&](ValueId output) {
+      return !output || is_small(graph_->values[output].type);
+    };
+    return is_foldable(node.op) && std::ranges::all_of(node.outputs, stays_small) &&
+           std::ranges::all_of(node.inputs, [&](ValueId input) {
              if (!input || graph_->values[input].data) return true;
              const Value& value = graph_->values[input];
              return value.producer && turns[value.producer] == turn
@@ -171,9 +180,12 @@ bool is_sized_by_kernel(const Graph& graph, const Node& node) {
                              [&](ValueId id) { return id && !graph.values[id].type.is_fixed(); });
 }
 
-std::vector<Stage> cut_into_stages(const Graph& graph) {
+std::optional<std::vector<Stage>> cut_into_stages(const Graph& graph) {
   const Timetable timetable(graph);
-  if (timetable.is_one_piece) return {};
+  const auto is_known = [&](const GraphInput& input) {
+    return graph.values[input.value].type.is_known();
+  };
+  if (timetable.is_one_piece && std::ranges::all_of(graph.inputs, is_known)) return std::nullopt;
   std::map<Turn, std::vector<NodeId>> members;
   for (const NodeId id : graph.nodes.ids()) members[timetable.turns[id]].push_back(id);
   const Uses uses(graph);

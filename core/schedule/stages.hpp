@@ -26,7 +26,7 @@ struct Stage {
 /// Whether the node's kernel gives the extents of some outputs itself, as it runs.
 bool is_sized_by_kernel(const Graph& graph, const Node& node);
 
-/// The stages in the order in which they run. None if the graph can be planned in one piece.
-std::vector<Stage> cut_into_stages(const Graph& graph);
+/// The stages in the order in which they run. Nothing if the graph can be planned in one piece.
+std::optional<std::vector<Stage>> cut_into_stages(const Graph& graph);
 
 }  // namespace tenon::core

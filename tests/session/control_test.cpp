@@ -143,6 +143,63 @@ TEST_CASE("A Loop that swaps its carried values loses neither") {
   check_close(run(session_of(net), {{{}, {1}}}), {{{}, {55}}, {{}, {89}}}, 0);  // Fibonacci's.
 }
 
+// Stacks `row(x)` as many times as the second input says, and carries x from a scalar start.
+template <class Row>
+Network repeating(const Dims& dims, const Row& row) {
+  Network net;
+  const ValueId x = net.input(dims);
+  const ValueId count = net.op("Cast", {net.input({})}, {{"to", int64_t{TENON_INT64}}});
+  const Inner body(net.builder());
+  body.input(TENON_INT64);
+  const ValueId goes_on = body.input(TENON_BOOL);
+  body.input();
+  const ValueId given = body.input();
+  body.give({goes_on, given, row(body, given)});
+  for (const ValueId result : control(net, "Loop", {count, {}, net.number(0), x},
+                                      {{"body", body.builder}, {"carried", 1}}, 2))
+    net.output(result);
+  return net;
+}
+
+TEST_CASE("A carried value may change its rank, and an empty stack has its rows' shape") {
+  const Session session = session_of(
+      repeating({any_size}, [](const Inner& body, ValueId x) { return body.op("Neg", {x}); }));
+  const Array x{{2}, {1, 2}};
+  check_close(run(session, {x, {{}, {2}}}), {x, {{2, 2}, {-1, -2, -1, -2}}}, 0);
+  check_close(run(session, {x, {{}, {0}}}), {{{}, {0}}, {{0, 2}, {}}}, 0);
+}
+
+TEST_CASE("A body that does not fit the shapes fails only when it runs") {
+  const Session session = session_of(repeating(
+      {1}, [](const Inner& body, ValueId x) { return body.op("Reshape", {x, body.list({2})}); }));
+  const Floats zero{0};
+  const Floats one{1};
+  Bindings bindings = must(Bindings::create(session));
+  must(bindings.set_input(0, {1}, one));
+  must(bindings.set_input(1, {}, zero));
+  must(bindings.run());
+  must(bindings.set_input(1, {}, one));
+  check_mentions(failure(bindings.run(), TENON_INVALID), "cannot reshape [1] to [2]");
+}
+
+TEST_CASE("Layers that lead to a shape run on a backend, and not while planning") {
+  Network net;
+  const ValueId scores = net.op("Mul", {net.input({3}), net.weights({100, 3})});
+  const ValueId length =
+      net.op("ArgMax", {net.op("ReduceSum", {scores, net.list({1})}, {{"keepdims", 0}})});
+  net.output(net.op("ConstantOfShape", {length}));
+  check_mentions(Explanation(session_of(net)).steps, "cpu:Mul");
+}
+
+TEST_CASE("An input may have no declared rank") {
+  Network net;
+  net.output(net.op(
+      "Neg", {must(net.builder().add_input("x", {.element = TENON_FLOAT32, .has_rank = false}))}));
+  const Session session = session_of(net);
+  check_close(run(session, {{{}, {1}}}), {{{}, {-1}}}, 0);
+  check_close(run(session, {{{1, 2}, {1, 2}}}), {{{1, 2}, {-1, -2}}}, 0);
+}
+
 TEST_CASE("A kernel sizes its output, and later shapes follow from it") {
   Network net;
   const ValueId x = net.input({5});

@@ -37,7 +37,8 @@ std::string ports_text(const Json& ports, std::string_view title) {
   for (const Json& port : ports) {
     const std::string declared = text_at(port, "declared_type");
     Strings remarks;
-    if (declared != text_at(port, "type")) remarks.push_back("declared as " + declared);
+    if (declared != text_at(port, "type") && !declared.starts_with("undefined"))
+      remarks.push_back("declared as " + declared);
     if (port.contains("has_default")) remarks.emplace_back("has a default");
     if (port.contains("is_fed")) remarks.emplace_back("fed back");
     if (port.contains("scale"))
