@@ -62,7 +62,8 @@ Result<Specializer> pack_depthwise(const Request& request, const MatrixStack& st
 // The weights are so few beside the image that all of them are widened at each run.
 Result<Specializer> pack_narrow_depthwise(const Request& request, const MatrixStack& stack,
                                           const ChannelMap& map) {
-  TENON_TRY_ASSIGN(const auto panels, NarrowPanels::pack(request, stack, map));
+  TENON_TRY_ASSIGN(const auto panels,
+                   NarrowPanels::pack(request, request.head().input(1), stack, map));
   const size_t width = request.machine.simd->panel_width;
   const size_t stride = round_up(stack.columns, width);
   return [=, size = (stack.depth() + 1) * stride](const Request& shaped) -> Result<Executable> {
@@ -86,7 +87,8 @@ Result<Specializer> pack(const Request& request) {
                : pack_depthwise(request, filter.by_channel(), map);
   if (suits_winograd(conv, filter))
     return pack_winograd(request, filter, map, concat(conv.integers("weight_perm"), " ", map.key));
-  TENON_TRY_ASSIGN(const Panels panels, Panels::pack(request, filter.by_group(), map));
+  TENON_TRY_ASSIGN(const Panels panels,
+                   Panels::pack(request, request.head().input(1), filter.by_group(), map));
   return [panels](const Request& shaped) { return specialize(shaped, panels); };
 }
 

@@ -12,9 +12,9 @@ Fusions fusions_of(const Operator& op, Node node) {
 Operators all_operators() {
   Operators all;
   for (const auto family :
-       {convolutions, transposed_convolutions, matrix_products, pools, elementwise, reductions,
-        movements, selections, resizes, integer_convolutions, integer_matrix_products,
-        dynamic_quantization, integer_pools, integer_elementwise})
+       {convolutions, transposed_convolutions, matrix_products, recurrent_layers, pools,
+        elementwise, reductions, movements, selections, resizes, integer_convolutions,
+        integer_matrix_products, dynamic_quantization, integer_pools, integer_elementwise})
     for (const Operator& op : family()) all.push_back(op);
   return all;
 }

@@ -123,7 +123,8 @@ Result<Executable> specialize_live(const Request& request) {
 Result<Specializer> pack(const Request& request) {
   if (!request.head().input(1).is_constant()) return specialize_live;
   TENON_TRY_ASSIGN(const Panels panels,
-                   Panels::pack(request, right_matrices(request.pattern), map_for(request)));
+                   Panels::pack(request, request.head().input(1), right_matrices(request.pattern),
+                                map_for(request)));
   return [panels](const Request& shaped) -> Result<Executable> {
     TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(shaped));
     TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(shaped, products_of(shaped.pattern), panels,

@@ -25,6 +25,7 @@ plugin_sources = files(
   'plugin.cpp',
   'pools.cpp',
   'product_shapes.cpp',
+  'recurrent.cpp',
   'reductions.cpp',
   'resizes.cpp',
   'selections.cpp',

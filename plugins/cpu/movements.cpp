@@ -77,6 +77,21 @@ Result<Executable> expand(const Request& request) {
                                                               request.head().output().rank())});
 }
 
+// A transpose, once the axes are split into blocks.
+Result<Executable> depth_to_space(const Request& request) {
+  const Node node = request.head();
+  const DimsView in = node.input(0).dims();
+  const int64_t block = node.integer("blocksize");
+  const int64_t channels = node.output().dims()[1];
+  const bool blocks_first = node.text("mode") == "DCR";
+  const Dims split = blocks_first ? Dims{in[0], block, block, channels, in[2], in[3]}
+                                  : Dims{in[0], channels, block, block, in[2], in[3]};
+  const Dims perm = blocks_first ? Dims{0, 3, 4, 1, 5, 2} : Dims{0, 1, 4, 2, 5, 3};
+  const Dims box = permuted(split, perm);
+  return run_all(request, {Move(node, 0, 0, box, {0, permuted(dense_strides(split), perm)},
+                                {0, dense_strides(box)})});
+}
+
 template <bool IsConcat>
 Result<Executable> join_or_split(const Request& request) {
   const Node node = request.head();
@@ -140,6 +155,9 @@ Operators movements() {
       {.name = "Transpose", .specialize = transpose, .takes = {types::any, moves_first_input}},
       {.name = "Slice", .specialize = slice, .takes = {types::any, moves_first_input}},
       {.name = "Expand", .specialize = expand, .takes = {types::any, moves_first_input}},
+      {.name = "DepthToSpace",
+       .specialize = depth_to_space,
+       .takes = {types::any, moves_first_input}},
       {.name = "Concat",
        .specialize = join_or_split<true>,
        .takes = {types::any, moves_all_inputs}},

@@ -55,6 +55,7 @@ using Operators = std::vector<Operator>;
 Operators convolutions();
 Operators transposed_convolutions();
 Operators matrix_products();
+Operators recurrent_layers();
 Operators pools();
 Operators elementwise();
 Operators reductions();

@@ -90,9 +90,9 @@ NarrowPanel NarrowPanels::operator[](size_t index) const {
           group_lengths_.size()};
 }
 
-void NarrowPanels::fill(const Request& request, const MatrixStack& stack, const ChannelMap& map,
-                        uint8_t* memory) const {
-  const StoredNumbers weights(request.head().input(1));
+void NarrowPanels::fill(const Machine& machine, Value constant, const MatrixStack& stack,
+                        const ChannelMap& map, uint8_t* memory) const {
+  const StoredNumbers weights(constant);
   const auto fill_panel = [&](size_t index, size_t matrix, size_t column, size_t used) {
     uint8_t* panel = memory + index * panel_bytes_;
     const size_t channel = stack.first_channel(matrix) + column;
@@ -116,28 +116,28 @@ void NarrowPanels::fill(const Request& request, const MatrixStack& stack, const 
       row += row_bytes_;
     }
   };
-  for_each_panel(request.machine, stack, fill_panel);
+  for_each_panel(machine, stack, fill_panel);
 }
 
 Result<std::shared_ptr<const NarrowPanels>> NarrowPanels::pack(const Request& request,
+                                                               Value weights,
                                                                const MatrixStack& stack,
                                                                const ChannelMap& map) {
-  auto panels = std::make_shared<NarrowPanels>(request.machine, request.head().input(1), stack);
+  auto panels = std::make_shared<NarrowPanels>(request.machine, weights, stack);
   const size_t count = stack.starts.size() * divide_up(stack.columns, panels->width_);
-  TENON_TRY_ASSIGN(panels->memory_, request.args.share_packed<uint8_t>(
-                                        map.sources, concat("narrow ", key_of(stack), " ", map.key),
-                                        count * panels->panel_bytes_, [&](uint8_t* memory) {
-                                          panels->fill(request, stack, map, memory);
-                                        }));
+  TENON_TRY_ASSIGN(
+      panels->memory_,
+      request.args.share_packed<uint8_t>(
+          map.sources, concat("narrow ", key_of(stack), " ", map.key), count * panels->panel_bytes_,
+          [&](uint8_t* memory) { panels->fill(request.machine, weights, stack, map, memory); }));
   return panels;
 }
 
-Result<Panels> Panels::pack(const Request& request, const MatrixStack& stack,
+Result<Panels> Panels::pack(const Request& request, Value weights, const MatrixStack& stack,
                             const ChannelMap& map) {
-  const Value weights = request.head().input(1);
   Panels panels;
   if (weights.type().quantization()) {
-    TENON_TRY_ASSIGN(panels.narrow, NarrowPanels::pack(request, stack, map));
+    TENON_TRY_ASSIGN(panels.narrow, NarrowPanels::pack(request, weights, stack, map));
     return panels;
   }
   const auto fill = [&](float* packed) {

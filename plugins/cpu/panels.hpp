@@ -38,7 +38,7 @@ class NarrowPanels {
  public:
   /// Why these weights cannot be packed, or null.
   static const char* objection(Value weights, const MatrixStack& stack);
-  static Result<std::shared_ptr<const NarrowPanels>> pack(const Request& request,
+  static Result<std::shared_ptr<const NarrowPanels>> pack(const Request& request, Value weights,
                                                           const MatrixStack& stack,
                                                           const ChannelMap& map);
 
@@ -48,7 +48,7 @@ class NarrowPanels {
   NarrowPanel operator[](size_t index) const;
 
  private:
-  void fill(const Request& request, const MatrixStack& stack, const ChannelMap& map,
+  void fill(const Machine& machine, Value constant, const MatrixStack& stack, const ChannelMap& map,
             uint8_t* memory) const;
 
   const NarrowKernels* kernels_;
@@ -65,8 +65,7 @@ class NarrowPanels {
 
 /// One of the two is set.
 struct Panels {
-  /// Of the head's constant weights.
-  static Result<Panels> pack(const Request& request, const MatrixStack& stack,
+  static Result<Panels> pack(const Request& request, Value weights, const MatrixStack& stack,
                              const ChannelMap& map);
 
   const float* floats = nullptr;

@@ -188,6 +188,9 @@ bool Pattern::reads_at_run(Value constant) const {
   if (!head.input(1).is_constant()) read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
+  // The lengths and the first states.
+  if (head.is("LSTM") || head.is("GRU"))
+    read.insert(read.end(), {head.input(4), head.input(5), head.input(6)});
   for (const Operand& operand : operands)
     for (const Operand::Scalar& scalar : operand.scalars) read.push_back(scalar.value);
   return std::ranges::count(read, constant) > 0;

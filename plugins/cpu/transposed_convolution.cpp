@@ -57,7 +57,7 @@ Result<Specializer> pack(const Request& request) {
   // The bias is added once, and not with each tap.
   const auto bias = std::exchange(map.shift, std::vector<float>(stack.columns));
   map.key += " unshifted";
-  TENON_TRY_ASSIGN(const Panels panels, Panels::pack(request, stack, map));
+  TENON_TRY_ASSIGN(const Panels panels, Panels::pack(request, request.head().input(1), stack, map));
   return [panels, bias](const Request& shaped) { return specialize(shaped, panels, bias); };
 }
 

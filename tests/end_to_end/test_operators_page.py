@@ -20,9 +20,9 @@ PAGE = """\
 This page is generated from the code; see [Building and testing](development.md#tests).
 
 The graph's operators are ONNX's at opset 26, and a few in the domain `tenon`. Importers translate
-older opsets and TFLite into them. `tenon explain MODEL` shows where each node runs, and a model with
-operators that no backend has is refused with a list of them. [Operator rules](operator-rules.md) has
-the edge cases.
+older opsets and TFLite into them. `tenon explain MODEL` shows where each node runs, and a model
+with operators that no backend has is refused with a list of them.
+[Operator rules](operator-rules.md) has the edge cases.
 
 ## Not supported
 
@@ -41,11 +41,11 @@ options that they refuse, and the other domains and custom operators that they t
 ## The graph's operators
 
 - **Types** are those of the first input, and then of other inputs where they differ. Floats are
-  float16, bfloat16, float32 and float64; integers have 8 to 64 bits; numbers are both; any adds bool
-  and 4-bit integers. A [quantised type](quantization.md) may stand wherever float32 does.
+  float16, bfloat16, float32 and float64; integers have 8 to 64 bits; numbers are both; any adds
+  bool and 4-bit integers. A [quantised type](quantization.md) may stand wherever float32 does.
 - **`reference`** takes all those types, with up to 64 axes.
 - **`cpu`** may still decline a node for its attributes or shapes, and then says why.
-- **Core** says what happens when no backend claims the node: it is decomposed into simpler operators,
+- **Core** says what happens when no backend claims the node: it is decomposed into simpler ones,
   becomes an alias of its input, is resolved while planning, or the core runs it.
 
 | Operator | Types | `reference` | `cpu` | Core |
@@ -99,7 +99,7 @@ def test_the_page_is_what_the_code_gives(tenon, repository):
         onnx_refused=", ".join(sorted(refused)),
         tflite_refused=", ".join(sorted(name for name in builtins if "STABLEHLO" not in name)),
         onnx_translated=textwrap.fill(
-            f"These ONNX operators become others: {translated}. So does every other TFLite builtin.",
+            f"Every other TFLite builtin, and these of ONNX: {translated}.",
             100,
         ),
         rows="\n".join(f"| {' | '.join(row)} |" for row in rows),

@@ -67,6 +67,34 @@ HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, c
   });
 }
 
+constexpr size_t panels_for_one_row = 4;
+
+// One row has too few sums in a panel to keep the multipliers, or the memory, busy. This takes
+// several whole panels at once, and adds in the same order as a tile.
+HWY_NOINLINE void gemm_row(const GemmBlock& block, size_t column, const float* panel,
+                           size_t panel_size) {
+  constexpr size_t count = 2 * panels_for_one_row;
+  const auto weights = [&](size_t i) TENON_INLINED {
+    return hn::Load(floats, panel + i / 2 * panel_size + i % 2 * lanes);
+  };
+  Vector sums[count];
+  unrolled<count>([&](size_t i) TENON_INLINED { sums[i] = weights(i); });
+  for (size_t run = 0; run < block.run_count; ++run) {
+    const float* a = block.a + block.row_offsets[0] + block.run_offsets[run];
+    for (size_t k = 0; k < block.run_length; ++k) {
+      panel += panel_width;
+      const Vector item = splat(a[k]);
+      unrolled<count>([&](size_t i)
+                          TENON_INLINED { sums[i] = hn::MulAdd(item, weights(i), sums[i]); });
+    }
+  }
+  unrolled<count>([&](size_t i) TENON_INLINED {
+    const size_t at = column + i * lanes;
+    if (block.residual) sums[i] = hn::Add(sums[i], hn::LoadU(floats, block.residual + at));
+    hn::StoreU(clamped(sums[i], block.clamp.low, block.clamp.high), floats, block.out + at);
+  });
+}
+
 template <size_t Vectors, size_t... Rows>
 constexpr auto gemm_tiles(std::index_sequence<Rows...> /*rows*/) {
   return std::array{gemm_tile<Rows + 1, Vectors>...};
@@ -83,9 +111,14 @@ void gemm(const GemmBlock& block) {
   const size_t ahead_step = (panel_width * sizeof(float) + tiles - 1) / tiles;
 
   const float* panel = block.panels;
-  for (size_t column = 0; column < block.columns; column += panel_width) {
+  const size_t panel_size = (depth + 1) * panel_width;
+  size_t column = 0;
+  for (; block.rows == 1 && block.columns - column >= panels_for_one_row * panel_width;
+       column += panels_for_one_row * panel_width, panel += panels_for_one_row * panel_size)
+    gemm_row(block, column, panel, panel_size);
+  for (; column < block.columns; column += panel_width) {
     const auto& tile_of = block.columns - column > lanes ? wide : narrow;
-    const float* next_panel = panel + (depth + 1) * panel_width;
+    const float* next_panel = panel + panel_size;
     const auto* ahead = reinterpret_cast<const char*>(next_panel);
     for (size_t tile = 0, row = 0; tile < tiles; ++tile) {
       const size_t rows = height + (tile < taller_tiles ? 1 : 0);

@@ -6,5 +6,6 @@ cpu_test_sources = files(
   'fusion_test.cpp',
   'narrow_weights_test.cpp',
   'quantized_test.cpp',
+  'recurrent_test.cpp',
   'spatial_test.cpp',
 )

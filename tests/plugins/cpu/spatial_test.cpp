@@ -126,5 +126,14 @@ TEST_CASE("Resize takes the reference's samples in each mode") {
   }
 }
 
+TEST_CASE("DepthToSpace moves blocks in either mode") {
+  for (const char* mode : {"DCR", "CRD"}) {
+    Network net;
+    net.output(
+        net.op("DepthToSpace", {net.input({2, 18, 4, 5})}, {{"blocksize", 3}, {"mode", mode}}));
+    CHECK(compare_exactly(net) == "cpu:DepthToSpace");
+  }
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -1,0 +1,67 @@
+#include <ostream>
+
+#include "plugins/cpu/compare.hpp"
+
+namespace tenon::test {
+namespace {
+
+struct Layer {
+  std::string op;
+  int64_t gates;
+  Attributes attributes{};
+};
+
+// Three entries of five numbers a step. `is_full` gives it every optional input that `cpu` takes.
+Network network_of(const Layer& layer, const std::string& direction, int64_t layout, int64_t steps,
+                   int64_t hidden, bool is_full) {
+  Network net;
+  const int64_t directions = direction == "bidirectional" ? 2 : 1;
+  const auto small = [&](const Dims& dims) {
+    return net.op("Mul", {net.weights(dims), net.number(0.2F)});
+  };
+  std::vector<ValueId> inputs{net.input(layout == 0 ? Dims{steps, 3, 5} : Dims{3, steps, 5}),
+                              net.weights({directions, layer.gates * hidden, 5}),
+                              small({directions, layer.gates * hidden, hidden})};
+  if (is_full) {
+    const Dims state = layout == 0 ? Dims{directions, 3, hidden} : Dims{3, directions, hidden};
+    const auto length = static_cast<int32_t>(steps);
+    inputs.push_back(net.weights({directions, 2 * layer.gates * hidden}));
+    inputs.push_back(must(net.builder().constant(std::vector<int32_t>{length / 2, length, 0})));
+    inputs.push_back(net.input(state));
+    if (layer.op == "LSTM") inputs.push_back(net.weights(state));
+  }
+  NewNode node{layer.op, inputs, layer.attributes,
+               std::vector<NewOutput>(layer.op == "LSTM" ? 3 : 2)};
+  node.attributes.push_back({"direction", direction});
+  node.attributes.push_back({"layout", layout});
+  for (const ValueId output : must(net.builder().add_node(node))) net.output(output);
+  return net;
+}
+
+TEST_CASE("LSTM and GRU agree with reference in each direction and layout") {
+  for (const Layer& layer :
+       {Layer{"LSTM", 4}, Layer{"GRU", 3}, Layer{"GRU", 3, {{"linear_before_reset", 1}}}}) {
+    for (const char* direction : {"forward", "reverse", "bidirectional"}) {
+      for (const int64_t layout : {0, 1}) {
+        CAPTURE(concat(layer.op, layer.attributes.size(), " ", direction, " ", layout));
+        CHECK(compare_with_reference(network_of(layer, direction, layout, 7, 37, true)) ==
+              "cpu:" + layer.op);
+        compare_with_reference(network_of(layer, direction, layout, 1, 2, false));
+        compare_with_reference(network_of(layer, direction, layout, 0, 4, true));
+      }
+    }
+  }
+}
+
+TEST_CASE("A product of one row agrees with reference at any width") {
+  for (const int64_t columns : {15, 64, 100, 128, 300}) {
+    Network net;
+    const ValueId product =
+        net.op("Gemm", {net.input({1, 9}), net.weights({9, columns}), net.weights({columns})});
+    net.output(net.op("Relu", {net.op("Add", {product, net.input({1, columns})})}));
+    CHECK(compare_with_reference(net) == "cpu:Gemm+Add+Relu");
+  }
+}
+
+}  // namespace
+}  // namespace tenon::test
