@@ -148,7 +148,7 @@ class Search {
   void refine() {
     constexpr size_t work_budget = 2'000'000;
     constexpr size_t max_attempts = 1000;
-    std::minstd_rand random;
+    std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): plans must repeat.
     for (size_t left = std::min(max_attempts, work_budget / (packer_.work() + 1));
          left > 0 && size_ != bound_; --left) {
       Order order = order_;

@@ -50,7 +50,7 @@ Result<TensorTypes> infer_if(Inference& node) {
         .value_or(TensorTypes(node.output_count(), TensorType::unknown()));
 
   Result<TensorTypes> types = types_of(true);
-  const Result<TensorTypes> others = types_of(false);
+  Result<TensorTypes> others = types_of(false);
   if (!others) return types;
   if (!types) return others;
   for (size_t i = 0; i < node.output_count(); ++i) {

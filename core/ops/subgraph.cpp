@@ -19,6 +19,7 @@ Result<std::vector<ValueId>> inline_graph(GraphBuilder& builder, const Graph& gr
     Node node = original;
     for (ValueId& input : node.inputs) input = copy_of(input);
     std::vector<NewOutput> declared;
+    declared.reserve(node.outputs.size());
     for (const ValueId output : node.outputs)
       declared.push_back(output ? NewOutput(graph.values[output]) : std::nullopt);
     TRY_ASSIGN(const auto outputs, builder.add_node(std::move(node), std::move(declared)));

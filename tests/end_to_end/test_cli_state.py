@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from cli_support import assert_fails, save_array, save_json, save_model, value
 from onnx import helper
+
+from cli_support import assert_fails, save_array, save_json, save_model, value
 
 STEPS = np.arange(12, dtype=np.float32).reshape(4, 1, 3)
 

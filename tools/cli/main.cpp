@@ -60,6 +60,7 @@ int command_line(const Strings& arguments) {
 }  // namespace
 }  // namespace tenon::cli
 
+// NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if its wrong side is read.
 int main(int count, char** words) {
   // A closed pipe or a limit on file size then makes a write fail, which is reported.
   std::signal(SIGPIPE, SIG_IGN);

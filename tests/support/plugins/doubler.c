@@ -37,7 +37,7 @@ static tenon_status specialize(void* self, void* kernel, const tenon_kernel_args
 }
 
 static float* items(const tenon_tensor* tensor) {
-  return (float*)tensor->buffer->handle + tensor->buffer->offset / sizeof(float);
+  return (float*)((char*)tensor->buffer->handle + tensor->buffer->offset);
 }
 
 static tenon_status run(void* self, void* executable, const tenon_run_args* args,
