@@ -3,6 +3,8 @@
 plugin_exports = files('exports.map')
 plugin_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
 plugin_install_dir = get_option('libdir') / 'tenon'
+# Quantised results must have the same bits on every CPU. Kernels ask for each fused multiply-add.
+exact_arithmetic_dep = declare_dependency(compile_args: '-ffp-contract=off')
 plugin_targets = {}
 plugin_dependencies = {}
 

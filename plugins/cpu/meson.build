@@ -38,8 +38,4 @@ plugin_sources = files(
   'window.cpp',
   'winograd.cpp',
 )
-plugin_deps = [
-  dependency('libhwy', include_type: 'system'),
-  # Quantised results must have the same bits on every CPU. Kernels ask for each fused multiply-add.
-  declare_dependency(compile_args: '-ffp-contract=off'),
-]
+plugin_deps = [dependency('libhwy', include_type: 'system'), exact_arithmetic_dep]

@@ -40,4 +40,4 @@ plugin_sources = files(
   'window.cpp',
   'window_sums.cpp',
 )
-plugin_deps = []
+plugin_deps = [exact_arithmetic_dep]
