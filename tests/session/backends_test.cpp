@@ -51,6 +51,25 @@ TEST_CASE("A claim that would form a cycle is split, with one copy for each cros
   check_close(run(session, diamond_input()), diamond_output(), 0);
 }
 
+TEST_CASE("Stages and growing state share a device's arena, also as that grows") {
+  Network net;
+  const ValueId distinct = net.op("Unique", {net.op("Neg", {net.input({3})})});
+  const ValueId history = net.op("Concat", {net.input({TENON_OPEN_DIM}), distinct}, {{"axis", 0}});
+  net.output(net.op("Neg", {history}));
+  net.output(history);
+  const Bench bench({{"opaque", "layout", "reversed"}});
+  const Session session = must(Session::create(
+      net.model(bench.runtime), {.backends = {"opaque", "reference"}, .feeds = {{"y1", "x1"}}}));
+  Floats expected;
+  for (int step = 0; step < 40; ++step) {
+    const auto n = static_cast<float>(step);
+    expected.insert(expected.end(), {n + 1, n});
+    REQUIRE(run(session, {{{3}, {n, n + 1, n}}})[0].items == expected);
+  }
+  Bindings bindings = must(Bindings::create(session));
+  check_mentions(must(bindings.explain()), "opaque:vault");
+}
+
 TEST_CASE("Operands arrive in the space, layout and alignment that a backend asks for") {
   for (const char* layout : {"dense", "reversed", "padded"}) {
     for (const char* whole_blocks : {"false", "true"}) {
