@@ -8,10 +8,12 @@ core_sources += files(
   'grow_in_place.cpp',
   'inline_branches.cpp',
   'layout.cpp',
+  'polynomial.cpp',
   'qdq.cpp',
   'qdq_parameters.cpp',
   'qdq_targets.cpp',
   'quantized_constants.cpp',
   'quantized_types.cpp',
+  'recognize.cpp',
   'rewriter.cpp',
 )

@@ -4,6 +4,7 @@
 #include "passes/decompose.hpp"
 #include "passes/layout.hpp"
 #include "passes/qdq.hpp"
+#include "passes/recognize.hpp"
 
 namespace tenon::core {
 namespace {
@@ -33,6 +34,20 @@ Result<Graph> simplify(const Graph& graph, const Environment& environment, const
   if (composites.empty()) return folded;
   TRY_ASSIGN(const Graph expanded, decompose(folded, composites));
   return simplify(expanded, environment, refusals, weights);
+}
+
+// A backend that lacks these operators may well run their formulas, so the first one decides.
+Result<Graph> recognize(Graph graph, const Environment& environment, const Refusals& refusals) {
+  if (environment.unoptimized) return graph;
+  TRY_ASSIGN(std::optional<Graph> whole, recognize_formulas(graph));
+  if (!whole) return graph;
+  Backends first;
+  first.push(environment.backends[BackendId(0)]);
+  TRY_ASSIGN(const auto claimed, claimed_by(*whole, first, refusals));
+  for (const NodeId id : whole->nodes.ids())
+    if (is_recognizable(whole->nodes[id].op) && !std::ranges::binary_search(claimed, id))
+      return graph;
+  return std::move(*whole);
 }
 
 Result<Graph> lay_out(Graph graph, const Environment& environment, const Refusals& refusals) {
@@ -72,7 +87,8 @@ Result<Graph> dequantize_declined(Graph graph, const Environment& environment,
 Result<Graph> prepare_graph(const Graph& graph, const Environment& environment,
                             const Refusals& refusals) {
   TRY_ASSIGN(Graph simplified, simplify(graph, environment, refusals));
-  TRY_ASSIGN(Graph laid_out, lay_out(std::move(simplified), environment, refusals));
+  TRY_ASSIGN(Graph recognized, recognize(std::move(simplified), environment, refusals));
+  TRY_ASSIGN(Graph laid_out, lay_out(std::move(recognized), environment, refusals));
   return dequantize_declined(std::move(laid_out), environment, refusals);
 }
 

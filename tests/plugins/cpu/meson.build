@@ -3,6 +3,7 @@ cpu_test_sources = files(
   'attention_test.cpp',
   'compare.cpp',
   'dynamic_quantization_test.cpp',
+  'formulas_test.cpp',
   'fusion_test.cpp',
   'narrow_weights_test.cpp',
   'quantized_test.cpp',

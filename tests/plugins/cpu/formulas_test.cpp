@@ -1,0 +1,59 @@
+// Operators that exporters spell out, and near misses that must stay as they are.
+#include <numbers>
+#include <ostream>
+
+#include "plugins/cpu/compare.hpp"
+
+namespace tenon::test {
+namespace {
+
+constexpr float root_two = std::numbers::sqrt2_v<float>;
+
+std::string steps_of_erf_gelu(float divisor, bool halves_first) {
+  Network net;
+  const ValueId x = net.input({3, 21});
+  const ValueId curve = net.op("Erf", {net.op("Div", {x, net.number(divisor)})});
+  const ValueId gate = net.op("Add", {curve, net.number(1)});
+  net.output(halves_first ? net.op("Mul", {net.op("Mul", {net.number(0.5F), x}), gate})
+                          : net.op("Mul", {net.op("Mul", {x, gate}), net.number(0.5F)}));
+  return compare_with_reference(net);
+}
+
+std::string steps_of_layer_norm(int64_t axis, const Dims& parameters) {
+  Network net;
+  const ValueId x = net.input({2, 19, 19});
+  const auto mean = [&](ValueId value) { return net.op("ReduceMean", {value, net.list({axis})}); };
+  const ValueId centred = net.op("Sub", {x, mean(x)});
+  const ValueId variance = mean(net.op("Pow", {centred, net.number(2)}));
+  const ValueId deviation = net.op("Sqrt", {net.op("Add", {variance, net.number(0.25F)})});
+  const ValueId scaled =
+      net.op("Mul", {net.weights(parameters), net.op("Div", {centred, deviation})});
+  net.output(net.op("Add", {scaled, net.weights(parameters)}));
+  return compare_with_reference(net);
+}
+
+TEST_CASE("Gelu is recognised in any order of its factors, and only with its own constants") {
+  CHECK(steps_of_erf_gelu(root_two, true) == "cpu:Gelu");
+  CHECK(steps_of_erf_gelu(root_two, false) == "cpu:Gelu");
+  check_mentions(steps_of_erf_gelu(1.414F, true), "Erf");
+}
+
+TEST_CASE("Gelu by Tanh is recognised, and joins the product before it") {
+  Network net;
+  const ValueId x = net.op("MatMul", {net.input({3, 8}), net.weights({8, 21})});
+  const ValueId cube = net.op("Mul", {net.op("Pow", {x, net.number(3)}), net.number(0.044715F)});
+  const ValueId curve =
+      net.op("Tanh", {net.op("Mul", {net.op("Add", {x, cube}), net.number(0.7978846F)})});
+  net.output(
+      net.op("Mul", {net.op("Mul", {x, net.number(0.5F)}), net.op("Add", {curve, net.number(1)})}));
+  CHECK(compare_with_reference(net) == "cpu:MatMul+Gelu");
+}
+
+TEST_CASE("LayerNormalization is recognised along the last axis only") {
+  CHECK(steps_of_layer_norm(-1, {19}) == "cpu:LayerNormalization");
+  check_mentions(steps_of_layer_norm(1, {19}), "ReduceMean");
+  check_mentions(steps_of_layer_norm(-1, {19, 1}), "ReduceMean");
+}
+
+}  // namespace
+}  // namespace tenon::test
