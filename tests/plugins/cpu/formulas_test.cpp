@@ -35,7 +35,7 @@ std::string steps_of_layer_norm(int64_t axis, const Dims& parameters) {
 TEST_CASE("Gelu is recognised in any order of its factors, and only with its own constants") {
   CHECK(steps_of_erf_gelu(root_two, true) == "cpu:Gelu");
   CHECK(steps_of_erf_gelu(root_two, false) == "cpu:Gelu");
-  check_mentions(steps_of_erf_gelu(1.414F, true), "Erf");
+  check_mentions(steps_of_erf_gelu(root_two * 1.0001F, true), "Erf");
 }
 
 TEST_CASE("Gelu by Tanh is recognised, and joins the product before it") {
