@@ -1,6 +1,7 @@
 #pragma once
 
 #include "execute/late_outputs.hpp"
+#include "execute/run_context.hpp"
 
 namespace tenon::core {
 

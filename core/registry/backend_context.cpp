@@ -7,6 +7,7 @@ namespace tenon::core {
 Result<std::unique_ptr<BackendContext>> BackendContext::create(const Plugin& plugin) {
   auto made = std::make_unique<BackendContext>();
   made->name_ = plugin.name;
+  made->version_ = plugin.version;
   void* context = plugin.instance.get();
   if (plugin.backend.create_context) {
     const tenon_context_args args{TENON_SIZED(tenon_context_args), .host = plugin.host};

@@ -13,12 +13,20 @@ class BackendContext {
   [[nodiscard]] static Result<std::unique_ptr<BackendContext>> create(const Plugin& plugin);
 
   const std::string& name() const { return name_; }
+  const std::string& version() const { return version_; }
+  std::string device() const { return text_or(generator_.device); }
   const BackendMemory& memory() const { return *memory_; }
   bool takes_open_shapes() const { return generator_.shapes != TENON_SHAPES_FIXED; }
   bool sizes_outputs() const { return generator_.shapes == TENON_SHAPES_SIZED_AT_RUN; }
   tenon_channel_order channel_order() const { return generator_.channel_order; }
   tenon_space default_space() const { return generator_.default_space; }
   bool queues_work() const { return generator_.wait != nullptr; }
+  bool claims_regions() const { return (generator_.flags & TENON_GENERATOR_REGIONS) != 0; }
+  bool is_concurrent() const {
+    return (generator_.flags & TENON_GENERATOR_CONCURRENT) != 0 && !queues_work();
+  }
+  /// Whether it works beside the host's threads rather than on them.
+  bool is_device() const { return queues_work() || default_space() != TENON_SPACE_HOST; }
 
   [[nodiscard]] Result<> claim(const tenon_offer& offer) const;
   [[nodiscard]] Result<tenon_operand_needs> query_operand(const tenon_operand_query& query) const;
@@ -36,6 +44,7 @@ class BackendContext {
 
   // Members are destroyed last to first, which is the order that the ABI promises.
   std::string name_;
+  std::string version_;
   Owned context_;
   std::optional<BackendMemory> memory_;
   tenon_kernel_generator generator_{};

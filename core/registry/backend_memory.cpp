@@ -14,7 +14,8 @@ Result<BackendMemory> BackendMemory::create(const Plugin& plugin, void* context)
   for (const tenon_space_info* given : std::span(allocator.spaces, allocator.space_count)) {
     const tenon_space_info space = read_struct(given);
     memory.spaces_.push_back({text_or(space.name), std::bit_ceil(space.alignment),
-                              (space.flags & TENON_SPACE_WHOLE_BLOCKS) != 0});
+                              (space.flags & TENON_SPACE_WHOLE_BLOCKS) != 0,
+                              (space.flags & TENON_SPACE_SHARED_BLOCKS) != 0});
   }
   TRY_ASSIGN(memory.builder_owner_,
              make_object(plugin.backend.create_tensor_builder, plugin, context, memory.builder_));

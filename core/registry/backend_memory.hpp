@@ -10,6 +10,7 @@ struct SpaceInfo {
   std::string name;
   uint64_t alignment = 1;
   bool whole_blocks = false;
+  bool shared_blocks = false;
 };
 
 /// A block of a memory space, freed with this object.

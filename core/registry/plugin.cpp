@@ -14,7 +14,7 @@ Result<Plugin> Plugin::start(PluginEntry entry, const Manifest& manifest,
                 "its library was built for ABI version {}, but this tenon has {}",
                 abi_to_string(descriptor.abi_version), abi_to_string(TENON_ABI_VERSION));
 
-  Plugin plugin{manifest.name, host, read_struct(descriptor.backend),
+  Plugin plugin{manifest.name, manifest.version, host, read_struct(descriptor.backend),
                 read_struct(descriptor.importer)};
   const bool is_complete = manifest.kind == PluginKind::importer
                                ? plugin.importer.import_model != nullptr

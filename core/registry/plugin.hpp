@@ -16,6 +16,7 @@ struct Plugin {
                                             const PluginOptions& options, const tenon_host* host);
 
   std::string name;
+  std::string version;
   const tenon_host* host = nullptr;
   tenon_backend backend{};
   tenon_importer importer{};

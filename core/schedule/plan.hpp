@@ -33,6 +33,12 @@ struct Append {
 /// One for each step of the program.
 using Task = std::variant<Launch, Copy, Append>;
 
+/// The caller's blocks, by position, for the ports that lie in a backend's memory.
+struct DeviceBlocks {
+  std::span<const tenon_buffer* const> inputs;
+  std::span<const tenon_buffer* const> outputs;
+};
+
 class Plan : Pinned {
  public:
   /// `program` outlives the plan. Executables whose operands have not changed are shared with

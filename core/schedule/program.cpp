@@ -14,7 +14,7 @@ class ProgramBuilder : Pinned {
         environment_(&environment),
         program_(&program),
         refusals_(&refusals),
-        slots_(view.graph(),
+        slots_(view.graph(), environment.ports,
                [&program](Transfer transfer) { program.steps.emplace_back(transfer); }) {}
 
   Result<> build() {

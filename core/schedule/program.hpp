@@ -10,6 +10,8 @@
 
 namespace tenon::core {
 
+enum class ExecutorKind { linear, dataflow, parallel };
+
 /// What a graph is compiled with. The backends and the cache outlive all that is made from it.
 struct Environment {
   Backends backends;
@@ -18,6 +20,8 @@ struct Environment {
   std::string planner;
   bool strict = false;
   bool unoptimized = false;
+  ExecutorKind executor = ExecutorKind::linear;
+  PortLocations ports;  ///< Set only for a session's whole graph.
 };
 
 struct KernelStep {
@@ -29,6 +33,7 @@ struct KernelStep {
   /// Each output that may take the memory of an input, with that input.
   std::vector<std::pair<SlotId, SlotId>> may_overwrite;
   bool sizes_outputs = false;
+  double predicted_us = 0;  ///< From a cost table, or 0. Executors rank steps by it.
 };
 
 /// Puts the second input's bytes after the first's. All three are in plain host memory.

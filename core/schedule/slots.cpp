@@ -10,10 +10,15 @@ Location location_for(BackendId backend, const tenon_operand_needs& needs) {
 
 }  // namespace
 
-SlotTable::SlotTable(const Graph& graph, std::function<void(Transfer)> add_transfer)
-    : graph_(&graph), add_transfer_(std::move(add_transfer)), slots_of_(graph.values.size()) {
+SlotTable::SlotTable(const Graph& graph, const PortLocations& ports,
+                     std::function<void(Transfer)> add_transfer)
+    : graph_(&graph),
+      ports_(&ports),
+      add_transfer_(std::move(add_transfer)),
+      slots_of_(graph.values.size()),
+      viewed_(graph.values.size()) {
   for (size_t i = 0; i < graph.inputs.size(); ++i)
-    slots_[add(graph.inputs[i].value, {}, Storage::input)].binding = i;
+    slots_[add(graph.inputs[i].value, ports.input(i), Storage::input)].binding = i;
 }
 
 SlotId SlotTable::add(ValueId value, const Location& where, Storage storage) {
@@ -27,6 +32,13 @@ SlotId SlotTable::locate(ValueId value, const Location& where) {
     if (slots_[slot].where == where) return slot;
   if (graph_->values[value].kind == ValueKind::constant)
     return add(value, where, Storage::constant);
+  // A value and its views share one copy.
+  if (viewed_[value] && where.layout == TENON_LAYOUT_DENSE) {
+    const SlotId root = slots_[locate(viewed_[value], where)].root;
+    const SlotId view = add(value, where, Storage::alias);
+    slots_[view].root = root;
+    return view;
+  }
   // Backends know only their own memory and the host's, so everything passes through the host.
   const SlotId from = where == Location() ? slots_of_[value].front() : locate(value, {});
   const SlotId to = add(value, where, Storage::arena);
@@ -40,17 +52,21 @@ void SlotTable::demand(SlotId slot, const tenon_operand_needs& needs) {
   root.readable_tail = std::max(root.readable_tail, needs.readable_tail);
 }
 
-// Callers promise only that a buffer is aligned to its element.
-bool SlotTable::suits_callers(ValueId value, uint64_t alignment, uint64_t readable_tail) const {
+// Callers promise only that host memory is aligned to its element. A device buffer starts a block.
+bool SlotTable::suits_callers(const Slot& slot, uint64_t alignment, uint64_t readable_tail) const {
+  const uint64_t element = (tenon_element_bits(graph_->values[slot.value].type.element) + 7) / 8;
   return readable_tail == 0 &&
-         alignment <= (tenon_element_bits(graph_->values[value].type.element) + 7) / 8;
+         alignment <= (slot.where.is_plain_host() ? element : device_buffer_alignment);
 }
 
 SlotId SlotTable::read(ValueId value, BackendId backend, const tenon_operand_needs& needs) {
-  SlotId slot = locate(value, location_for(backend, needs));
+  Location where = location_for(backend, needs);
+  SlotId slot = locate(value, where);
   if (slots_[slots_[slot].root].storage == Storage::input &&
-      !suits_callers(value, needs.alignment, needs.readable_tail))
-    slot = locate(value, {.is_staged = true});
+      !suits_callers(slots_[slot], needs.alignment, needs.readable_tail)) {
+    where.is_staged = true;
+    slot = locate(value, where);
+  }
   demand(slot, needs);
   return slot;
 }
@@ -63,19 +79,15 @@ SlotId SlotTable::write(ValueId value, BackendId backend, const tenon_operand_ne
 
 void SlotTable::resolve(ValueId value) { add(value, {}, Storage::resolved); }
 
-void SlotTable::alias(ValueId value, ValueId source) {
-  const std::vector<SlotId>& known = slots_of_[source];
-  const bool is_dense = !known.empty() && slots_[known.front()].where.layout == TENON_LAYOUT_DENSE;
-  const Slot original = slots_[is_dense ? known.front() : locate(source, {})];
-  slots_[add(value, original.where, Storage::alias)].root = original.root;
-}
+void SlotTable::alias(ValueId value, ValueId source) { viewed_[value] = source; }
 
 void SlotTable::deliver(ValueId value, size_t output) {
-  const SlotId source = locate(value, {});
-  SlotId target = slots_[source].root;
+  const Location where = ports_->output(output);
+  SlotId target = slots_[locate(value, where)].root;
   if (const Slot& root = slots_[target];
-      root.storage != Storage::arena || !suits_callers(value, root.alignment, root.readable_tail)) {
-    target = add(value, {}, Storage::output);
+      root.storage != Storage::arena || !suits_callers(root, root.alignment, root.readable_tail)) {
+    const SlotId source = locate(value, {});
+    target = add(value, where, Storage::output);
     add_transfer_({source, target});
   }
   slots_[target].storage = Storage::output;

@@ -16,6 +16,20 @@ struct Location {
   auto operator<=>(const Location&) const = default;
 };
 
+/// Of the blocks that applications hold.
+constexpr uint64_t device_buffer_alignment = 4096;
+
+/// Where the caller keeps a graph's inputs and outputs. Those past a list's end are on the host.
+struct PortLocations {
+  Location input(size_t index) const { return index < inputs.size() ? inputs[index] : Location(); }
+  Location output(size_t index) const {
+    return index < outputs.size() ? outputs[index] : Location();
+  }
+
+  std::vector<Location> inputs;
+  std::vector<Location> outputs;
+};
+
 using SlotId = Index<struct SlotTag>;
 
 enum class Storage {
@@ -47,7 +61,8 @@ struct Transfer {
 /// Makes slots as the steps of a program ask for them, with one transfer for each distinct need.
 class SlotTable {
  public:
-  SlotTable(const Graph& graph, std::function<void(Transfer)> add_transfer);
+  SlotTable(const Graph& graph, const PortLocations& ports,
+            std::function<void(Transfer)> add_transfer);
 
   /// The slot in which a kernel of `backend` reads, or writes, a value.
   SlotId read(ValueId value, BackendId backend, const tenon_operand_needs& needs);
@@ -63,12 +78,14 @@ class SlotTable {
   SlotId add(ValueId value, const Location& where, Storage storage);
   SlotId locate(ValueId value, const Location& where);
   void demand(SlotId slot, const tenon_operand_needs& needs);
-  bool suits_callers(ValueId value, uint64_t alignment, uint64_t readable_tail) const;
+  bool suits_callers(const Slot& slot, uint64_t alignment, uint64_t readable_tail) const;
 
   const Graph* graph_;
+  const PortLocations* ports_;
   std::function<void(Transfer)> add_transfer_;
   Slots slots_;
   IndexedVector<ValueId, std::vector<SlotId>> slots_of_;  ///< The one that is written comes first.
+  IndexedVector<ValueId, ValueId> viewed_;                ///< The value that an alias shows.
 };
 
 /// Such as "host", "npu:sram" or "cpu:host, layout 2".

@@ -1,6 +1,7 @@
 core_sources += files(
   'bindings.cpp',
   'contexts.cpp',
+  'environment.cpp',
   'evaluator.cpp',
   'feeds.cpp',
   'model.cpp',

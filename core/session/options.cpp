@@ -17,7 +17,7 @@ Result<> check_choice(std::string_view what, const std::string& name,
 
 Result<> check_options(const SessionOptions& options) {
   TRY(check_choice("scheduler", options.scheduler, {"ordered"}));
-  TRY(check_choice("executor", options.executor, {"linear"}));
+  TRY(check_choice("executor", options.executor, {"linear", "dataflow", "parallel"}));
   TRY(find_strategy(options.planner));
   for (const std::string& name : options.backends)
     if (std::ranges::count(options.backends, name) > 1)

@@ -10,6 +10,12 @@ struct Feed {
   std::string input;
 };
 
+/// See tenon_device_port.
+struct DevicePort {
+  std::string name;
+  std::string backend;
+};
+
 /// See tenon_session_options.
 struct SessionOptions {
   std::vector<std::string> backends;
@@ -20,6 +26,7 @@ struct SessionOptions {
   std::vector<InputShape> shapes;
   bool unoptimized = false;
   std::vector<Feed> feeds;
+  std::vector<DevicePort> device_ports;
 };
 
 /// Refuses an unknown scheduler, executor or planner, and a backend that is listed twice.

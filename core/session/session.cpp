@@ -1,6 +1,6 @@
 #include "session/session.hpp"
 
-#include "session/evaluator.hpp"
+#include "session/environment.hpp"
 #include "session/feeds.hpp"
 #include "session/reports.hpp"
 
@@ -47,24 +47,17 @@ Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
 
 Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
                                                  const SessionOptions& options) {
-  TRY(check_options(options));
   auto session = std::make_shared<Session>(std::move(model));
-  TRY_ASSIGN(const Backends backends, session->contexts_.configured(options.backends));
+  session->options_ = options;
+  TRY_ASSIGN(session->environment_,
+             make_environment(*session->model_, options, session->contexts_));
   const std::vector<InputShape> chosen = chosen_shapes(session->model_->graph(), options.shapes);
-  TRY(session->model_->named(with_shapes(session->compile(options, backends), chosen)));
+  TRY(session->model_->named(with_shapes(session->compile(options), chosen)));
   session->model_->page_out();
   return session;
 }
 
-Result<> Session::compile(const SessionOptions& options, const Backends& backends) {
-  SharedBytesCache& cache = model_->cache();
-  environment_ = {
-      backends,
-      &cache,
-      make_evaluator([this, backends] { return contexts_.for_folding(backends); }, cache),
-      options.planner,
-      options.strict,
-      options.unoptimized};
+Result<> Session::compile(const SessionOptions& options) {
   TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, environment_.evaluate));
   TRY_ASSIGN(Compiled compiled,
              core::compile(std::move(stateful.graph),
@@ -117,7 +110,7 @@ Result<> Session::with_inputs(Result<> result, BoundInputs inputs) const {
   return model_->named(with_shapes(std::move(result), shapes));
 }
 
-Result<> Session::run(BoundInputs inputs, HostOutputs outputs) {
+Result<> Session::run(BoundInputs inputs, HostOutputs outputs, const RunContext& /*context*/) {
   const std::scoped_lock lock(mutex_);
   return with_inputs(run_with_state(inputs, outputs), inputs);
 }

@@ -16,6 +16,10 @@ class Session : Pinned {
   explicit Session(std::shared_ptr<Model> model)
       : model_(std::move(model)), contexts_(model_->runtime()) {}
 
+  const std::shared_ptr<Model>& model() const { return model_; }
+  const SessionOptions& options() const { return options_; }
+  const Environment& environment() const { return environment_; }
+
   /// A graph of inputs and outputs alone, as the caller sees them. The model's states come last.
   const Graph& ports() const { return ports_; }
   const Signature& signature() const { return *signature_; }
@@ -25,19 +29,21 @@ class Session : Pinned {
   bool is_state_output(size_t output) const { return state_.takes_output(output); }
 
   /// Both lists are as long as those of `ports`. A state's output is written only if it is bound.
-  [[nodiscard]] Result<> run(BoundInputs inputs, HostOutputs outputs);
+  [[nodiscard]] Result<> run(BoundInputs inputs, HostOutputs outputs,
+                             const RunContext& context = {});
   [[nodiscard]] Result<std::string> explain(BoundInputs inputs);
   [[nodiscard]] Result<> read_state(size_t output, HostTensor& into);
   void reset();
 
  private:
-  Result<> compile(const SessionOptions& options, const Backends& backends);
+  Result<> compile(const SessionOptions& options);
   Result<> run_with_state(BoundInputs inputs, HostOutputs outputs);
   Result<> plan_ahead(BoundInputs inputs);
   Result<> lend_state(BoundInputs inputs, HostOutputs outputs);
   Result<> with_inputs(Result<> result, BoundInputs inputs) const;
 
   std::shared_ptr<Model> model_;
+  SessionOptions options_;
   Contexts contexts_;
   Environment environment_;
   std::unique_ptr<Runnable> runnable_;

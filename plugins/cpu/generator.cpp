@@ -19,7 +19,8 @@ Operators all_operators() {
   return all;
 }
 
-Generator::Generator(Machine machine) : machine_(machine) {
+Generator::Generator(Machine machine, std::string device)
+    : machine_(machine), device_(std::move(device)) {
   for (const Operator& op : all_operators()) operators_[op.name].push_back(op);
 }
 

@@ -8,9 +8,13 @@ namespace tenon::cpu {
 
 class Generator final : public KernelGenerator {
  public:
-  explicit Generator(Machine machine);
+  Generator(Machine machine, std::string device);
 
-  Traits traits() const override { return {.channel_order = TENON_CHANNELS_LAST}; }
+  Traits traits() const override {
+    return {.channel_order = TENON_CHANNELS_LAST,
+            .flags = TENON_GENERATOR_CONCURRENT,
+            .device = device_};
+  }
   Status claim(const Offer& offer) override;
   void query_input(Group group, size_t index, tenon_operand_needs& needs) override;
   void query_output(Group group, size_t index, tenon_operand_needs& needs) override;
@@ -22,6 +26,7 @@ class Generator final : public KernelGenerator {
   Pattern pattern_of(Group group) const;
 
   Machine machine_;
+  std::string device_;
   std::map<std::string_view, Operators> operators_;
 };
 

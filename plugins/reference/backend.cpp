@@ -30,7 +30,9 @@ class Generator final : public KernelGenerator {
     for (const KernelEntry& entry : all_kernels()) kernels_.emplace(entry.op, entry.specialize);
   }
 
-  Traits traits() const override { return {.shapes = TENON_SHAPES_SIZED_AT_RUN}; }
+  Traits traits() const override {
+    return {.shapes = TENON_SHAPES_SIZED_AT_RUN, .flags = TENON_GENERATOR_CONCURRENT};
+  }
 
   Status claim(const Offer& offer) override {
     for (const Node node : offer.nodes()) {

@@ -138,6 +138,14 @@ enum {
 typedef uint32_t tenon_channel_order;
 enum { TENON_CHANNELS_AS_IN_MODEL = 0, TENON_CHANNELS_FIRST = 1, TENON_CHANNELS_LAST = 2 };
 
+enum {
+  // Calls of `run`, and the copies of the allocator and the tensor builder, may overlap for
+  // different executables and tensors. Ignored if there is a `wait`.
+  TENON_GENERATOR_CONCURRENT = 1U << 0U,
+  // Claims are regions that a scheduler may cut anywhere, not fused patterns to keep whole.
+  TENON_GENERATOR_REGIONS = 1U << 1U,
+};
+
 // Made for one context and owned by the plugin until `destroy`. All entries are [one-at-a-time]
 // across the context. Those of different contexts overlap.
 typedef struct tenon_kernel_generator {
@@ -145,6 +153,9 @@ typedef struct tenon_kernel_generator {
   tenon_shape_support shapes;
   tenon_channel_order channel_order;
   tenon_space default_space;
+  uint32_t flags;
+  // Names the hardware and its driver. Measured costs hold while this stays the same. May be NULL.
+  const char* device;
   void* self;
   // Called once, after every kernel has been destroyed, and before the tensor builder is.
   void (*destroy)(void* self);
@@ -172,8 +183,9 @@ typedef struct tenon_kernel_generator {
   // every output is empty.
   tenon_status (*run)(void* self, void* executable, const tenon_run_args* args,
                       const tenon_sink* errors);
-  // Returns when no work is queued, with the first error of that work. The host waits before it
-  // copies, before another backend runs, and before a run ends. May be NULL.
+  // Returns when no work is queued, with the first error of that work. The host waits before a
+  // copy or another backend touches the bytes of queued work, and before a run ends, also one that
+  // has failed. May be NULL.
   tenon_status (*wait)(void* self, const tenon_sink* errors);
 } tenon_kernel_generator;
 

@@ -33,6 +33,9 @@ typedef struct tenon_tensor {
 
 enum {
   TENON_SPACE_WHOLE_BLOCKS = 1U << 0U,  // Cannot be sub-allocated: a block for each tensor.
+  // Every context of the backend can use a block, whichever of them allocated it. Applications can
+  // then hold one, and pass it from session to session.
+  TENON_SPACE_SHARED_BLOCKS = 1U << 1U,
 };
 
 typedef struct tenon_space_info {
@@ -60,6 +63,7 @@ typedef struct tenon_copy_args {
 
 // Made for one context and owned by the plugin, with all that it points to, until `destroy`.
 // All entries are [one-at-a-time] across the context, and have done their work when they return.
+// A copy may come while work on other bytes is queued.
 typedef struct tenon_allocator {
   uint32_t struct_size;
   uint32_t space_count;  // At least one: every allocator serves TENON_SPACE_HOST.

@@ -13,6 +13,7 @@ typedef struct tenon_runtime tenon_runtime;
 typedef struct tenon_model tenon_model;
 typedef struct tenon_session tenon_session;
 typedef struct tenon_bindings tenon_bindings;
+typedef struct tenon_device_buffer tenon_device_buffer;
 
 // The library's version, such as "1.2.0", in static storage. [any-thread]
 TENON_EXPORT const char* tenon_version(void);
@@ -110,20 +111,44 @@ typedef struct tenon_feed {
   const char* input;
 } tenon_feed;
 
+// Puts a backend first for some nodes; the others follow in their order. A backend that the session
+// does not list is added at the end. Exactly one of `op` and `nodes` is set. A rule for nodes
+// overrides one for an operator, and a later rule an earlier one of its kind.
+typedef struct tenon_placement_rule {
+  uint32_t struct_size;
+  const char* op;     // An operator's name, such as "Conv".
+  const char* nodes;  // A pattern for node names, where * is any text and ? any one character.
+  const char* backend;
+} tenon_placement_rule;
+
+// Has an input or output bound to a tenon_device_buffer of this backend, not to host memory.
+typedef struct tenon_device_port {
+  uint32_t struct_size;
+  const char* name;
+  const char* backend;
+} tenon_device_port;
+
 typedef struct tenon_session_options {
   uint32_t struct_size;
   uint32_t backend_count;  // 0: "cpu", then "reference", as far as they are deployed.
   const char* const* backends;
-  const char* scheduler;  // NULL or "ordered".
-  const char* executor;   // NULL or "linear".
+  const char* scheduler;  // NULL or "ordered"; "heft".
+  const char* executor;   // NULL or "linear"; "dataflow" or "parallel".
   const char* planner;    // NULL or "best"; "wic", "first_fit" or "bump".
-  uint32_t strict;        // Nonzero: fail if a node would fall back from the first backend.
+  uint32_t strict;        // Nonzero: fail if a node would fall back from its first backend.
   uint32_t shape_count;
   // An input with a default is a constant of the session, unless it is listed here.
   const tenon_input_shape* const* shapes;
   uint32_t unoptimized;  // Nonzero: no folding and no change of layout, to check those against.
   uint32_t feed_count;
   const tenon_feed* const* feeds;
+  uint32_t rule_count;
+  uint32_t device_port_count;
+  const tenon_placement_rule* const* rules;
+  const tenon_device_port* const* device_ports;
+  // The path of a cost table from tenon_profile. One that cannot be read is an error. Without one,
+  // or with one for other devices, "heft" logs a warning and keeps the ordered placement.
+  const char* costs;
 } tenon_session_options;
 
 // Optimises the graph, places its nodes and makes their kernels. If some nodes have no backend,
@@ -165,9 +190,47 @@ TENON_EXPORT tenon_status tenon_bindings_set_output(tenon_bindings* bindings, ui
                                                     const tenon_host_tensor* tensor,
                                                     const tenon_sink* errors);
 
+typedef struct tenon_device_buffer_args {
+  uint32_t struct_size;
+  const char* backend;
+  uint64_t size;
+} tenon_device_buffer_args;
+
+// Allocates room for one dense tensor in the memory that a backend works in. Any session of the
+// runtime can use it. TENON_UNSUPPORTED if the backend has no such memory to share. [any-thread]
+TENON_EXPORT tenon_status tenon_device_buffer_create(tenon_runtime* runtime,
+                                                     const tenon_device_buffer_args* args,
+                                                     tenon_device_buffer** out,
+                                                     const tenon_sink* errors);
+TENON_EXPORT void tenon_device_buffer_release(tenon_device_buffer* buffer);
+
+// Copy a tensor from the host to the start of the buffer, and back. No run may be using the buffer.
+// [one-at-a-time]
+TENON_EXPORT tenon_status tenon_device_buffer_write(tenon_device_buffer* buffer,
+                                                    const tenon_host_tensor* from,
+                                                    const tenon_sink* errors);
+TENON_EXPORT tenon_status tenon_device_buffer_read(tenon_device_buffer* buffer,
+                                                   const tenon_host_tensor* to,
+                                                   const tenon_sink* errors);
+
+typedef struct tenon_device_tensor {
+  uint32_t struct_size;
+  const tenon_tensor_type* type;  // Not read for an output.
+  tenon_device_buffer* buffer;    // May be larger than needed. The bindings keep it alive.
+} tenon_device_tensor;
+
+// Bind the session's device ports. [one-at-a-time]
+TENON_EXPORT tenon_status tenon_bindings_set_device_input(tenon_bindings* bindings, uint32_t index,
+                                                          const tenon_device_tensor* tensor,
+                                                          const tenon_sink* errors);
+TENON_EXPORT tenon_status tenon_bindings_set_device_output(tenon_bindings* bindings, uint32_t index,
+                                                           const tenon_device_tensor* tensor,
+                                                           const tenon_sink* errors);
+
 // Shows an output of the last run. `*out` belongs to the bindings, and is valid until they are
 // next run, changed or released. A fed output that is not bound is copied out of the session by
-// this call, and shows the state as it is now. [one-at-a-time]
+// this call, and shows the state as it is now. A device port has its type and no data.
+// [one-at-a-time]
 TENON_EXPORT tenon_status tenon_bindings_get_output(tenon_bindings* bindings, uint32_t index,
                                                     const tenon_host_tensor** out,
                                                     const tenon_sink* errors);
@@ -177,6 +240,72 @@ TENON_EXPORT tenon_status tenon_bindings_get_output(tenon_bindings* bindings, ui
 // leaves the state as it was. Runs of one session take turns, and different sessions run in
 // parallel. [one-at-a-time for the bindings]
 TENON_EXPORT tenon_status tenon_run(tenon_bindings* bindings, const tenon_sink* errors);
+
+typedef struct tenon_completion {
+  uint32_t struct_size;
+  void* self;
+  // Called once, on a thread of the session, when the run has ended; `message` is "" on success. It
+  // may use the bindings, also to start another run or to release them, but must not wait for a run
+  // of this session. May be NULL.
+  void (*done)(void* self, tenon_status status, const char* message);
+} tenon_completion;
+
+// Starts a run and returns. A session takes such runs in the order in which they were started.
+// Until the run has ended the bindings take only tenon_wait, tenon_cancel and their release, which
+// cancels and waits. If this fails, `done` is not called. `completion` may be NULL.
+// [one-at-a-time for the bindings]
+TENON_EXPORT tenon_status tenon_run_async(tenon_bindings* bindings,
+                                          const tenon_completion* completion,
+                                          const tenon_sink* errors);
+
+// Returns when no run from tenon_run_async is left and its `done` has returned, with the result of
+// the last such run. [any-thread]
+TENON_EXPORT tenon_status tenon_wait(tenon_bindings* bindings, const tenon_sink* errors);
+
+// Has the bindings' present run, of either kind, end with TENON_CANCELLED before its next kernel,
+// unless it ends first. Does nothing if there is none. Accepts NULL. [any-thread]
+TENON_EXPORT void tenon_cancel(tenon_bindings* bindings);
+
+typedef uint32_t tenon_event_kind;  // The list is open.
+enum { TENON_EVENT_KERNEL = 0, TENON_EVENT_TRANSFER = 1 };
+
+// A step of a run that has ended.
+typedef struct tenon_event {
+  uint32_t struct_size;
+  tenon_event_kind kind;
+  const char* name;     // Of a kernel's first node, or of the value that was copied.
+  const char* detail;   // A kernel's operators, as "Conv+Relu"; a transfer's ends, as "a -> b".
+  const char* backend;  // "core" for what the core does itself.
+  uint64_t bytes;       // Written.
+  uint64_t start_ns;    // On the system's monotonic clock.
+  uint64_t end_ns;
+  uint32_t thread;  // Small numbers; 0 is the thread that began the run.
+} tenon_event;
+
+typedef struct tenon_observer {
+  uint32_t struct_size;
+  void* self;
+  // Must not call into the session. [one-at-a-time]
+  void (*on_event)(void* self, const tenon_event* event);
+} tenon_observer;
+
+// Has later runs report their steps; NULL ends that. The table is copied. An observed run waits for
+// each queued kernel, so that its time is the device's. [one-at-a-time]
+TENON_EXPORT tenon_status tenon_bindings_set_observer(tenon_bindings* bindings,
+                                                      const tenon_observer* observer,
+                                                      const tenon_sink* errors);
+
+typedef struct tenon_profile_options {
+  uint32_t struct_size;
+  uint32_t runs;  // The most that each backend is timed for. 0: a default.
+} tenon_profile_options;
+
+// Times the model's operators and transfers on each of the session's backends with the bound
+// inputs, and writes to `report` a cost table, which also keeps what still holds of the session's
+// own. The session is unchanged. `options` may be NULL. [one-at-a-time for the bindings]
+TENON_EXPORT tenon_status tenon_profile(tenon_bindings* bindings,
+                                        const tenon_profile_options* options,
+                                        const tenon_sink* report, const tenon_sink* errors);
 
 // Plans for the bound inputs without running, and writes to `report` one JSON object: where each
 // node is placed and why, the copies, and the memory. An input of fixed shape need not be bound.

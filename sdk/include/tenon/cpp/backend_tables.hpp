@@ -98,11 +98,13 @@ struct ExportedTensorBuilder
 };
 
 struct ExportedGenerator : Exported<ExportedGenerator, KernelGenerator, tenon_kernel_generator> {
-  explicit ExportedGenerator(std::unique_ptr<KernelGenerator> owned) : Exported(std::move(owned)) {
-    const KernelGenerator::Traits traits = object->traits();
+  explicit ExportedGenerator(std::unique_ptr<KernelGenerator> owned)
+      : Exported(std::move(owned)), traits(object->traits()) {
     table.shapes = traits.shapes;
     table.channel_order = traits.channel_order;
     table.default_space = traits.default_space;
+    table.flags = traits.flags;
+    table.device = traits.device.c_str();
     table.claim = [](void* self, const tenon_offer* offer, const tenon_sink* errors) {
       return guard(errors, [&] { return of(self).claim(Offer(offer)); });
     };
@@ -140,6 +142,8 @@ struct ExportedGenerator : Exported<ExportedGenerator, KernelGenerator, tenon_ke
   static tenon_status wait(void* self, const tenon_sink* errors) {
     return guard(errors, [&] { return of(self).wait(); });
   }
+
+  KernelGenerator::Traits traits;
 };
 
 }  // namespace tenon::detail

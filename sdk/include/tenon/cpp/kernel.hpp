@@ -150,6 +150,8 @@ class KernelGenerator {
     tenon_channel_order channel_order = TENON_CHANNELS_AS_IN_MODEL;
     tenon_space default_space = TENON_SPACE_HOST;
     bool queues_work = false;  ///< Whether `wait` must be called.
+    uint32_t flags = 0;        ///< Of TENON_GENERATOR_*.
+    std::string device{};
   };
 
   KernelGenerator() = default;

@@ -5,6 +5,7 @@
 #include <tenon/tenon.h>
 #include <tenon/cpp/builder.hpp>
 
+#include <functional>
 #include <memory>
 
 namespace tenon {
@@ -32,12 +33,20 @@ Result<Wrapper> create(Entry entry, Args... args) {
   return Wrapper(handle);
 }
 
-template <class Entry, class Handle>
-Result<std::string> report(Entry entry, Handle* handle) {
+template <class Entry, class... Args>
+Result<std::string> report(Entry entry, Args... args) {
   std::string text;
   const tenon_sink sink = sink_into(text);
-  TENON_TRY(call(entry, handle, &sink));
+  TENON_TRY(call(entry, args..., &sink));
   return text;
+}
+
+inline tenon_tensor_type dense_type(tenon_element element, DimsView dims) {
+  auto type = sized<tenon_tensor_type>();
+  type.element = element;
+  type.rank = static_cast<int32_t>(dims.size());
+  type.dims = dims.data();
+  return type;
 }
 
 }  // namespace detail
@@ -137,6 +146,17 @@ struct Feed {
   std::string input;
 };
 
+struct PlacementRule {
+  std::string op{};
+  std::string nodes{};
+  std::string backend{};
+};
+
+struct DevicePort {
+  std::string name;
+  std::string backend;
+};
+
 struct SessionOptions {
   std::vector<std::string> backends{};
   std::string scheduler = "ordered";
@@ -146,6 +166,9 @@ struct SessionOptions {
   std::vector<InputShape> shapes{};
   std::vector<Feed> feeds{};
   bool unoptimized = false;
+  std::vector<PlacementRule> rules{};
+  std::vector<DevicePort> device_ports{};
+  std::string costs{};
 };
 
 class Session : public detail::Owner<tenon_session, tenon_session_release> {
@@ -164,6 +187,16 @@ class Session : public detail::Owner<tenon_session, tenon_session_release> {
     for (const auto& [output, input] : options.feeds)
       feeds.push_back({sizeof(tenon_feed), output.c_str(), input.c_str()});
     const auto feed_pointers = detail::pointers_to(feeds);
+    std::vector<tenon_placement_rule> rules;
+    rules.reserve(options.rules.size());
+    for (const auto& [op, nodes, backend] : options.rules)
+      rules.push_back({sizeof(tenon_placement_rule), op.c_str(), nodes.c_str(), backend.c_str()});
+    const auto rule_pointers = detail::pointers_to(rules);
+    std::vector<tenon_device_port> ports;
+    ports.reserve(options.device_ports.size());
+    for (const auto& [name, backend] : options.device_ports)
+      ports.push_back({sizeof(tenon_device_port), name.c_str(), backend.c_str()});
+    const auto port_pointers = detail::pointers_to(ports);
     const auto backends = detail::c_strings(options.backends);
     auto lent = detail::sized<tenon_session_options>();
     lent.backend_count = detail::count_of(backends);
@@ -177,11 +210,43 @@ class Session : public detail::Owner<tenon_session, tenon_session_release> {
     lent.unoptimized = options.unoptimized ? 1 : 0;
     lent.feed_count = detail::count_of(feeds);
     lent.feeds = feed_pointers.data();
+    lent.rule_count = detail::count_of(rules);
+    lent.rules = rule_pointers.data();
+    lent.device_port_count = detail::count_of(ports);
+    lent.device_ports = port_pointers.data();
+    lent.costs = options.costs.c_str();
     return detail::create<Session, tenon_session>(tenon_session_create, model.get(), &lent);
   }
 
   Signature signature() const { return Signature(tenon_session_signature(get())); }
   void reset() const { tenon_session_reset(get()); }
+};
+
+class DeviceBuffer : public detail::Owner<tenon_device_buffer, tenon_device_buffer_release> {
+ public:
+  using Owner::Owner;
+
+  static Result<DeviceBuffer> create(const Runtime& runtime, const std::string& backend,
+                                     size_t size) {
+    const tenon_device_buffer_args args{sizeof args, backend.c_str(), size};
+    return detail::create<DeviceBuffer, tenon_device_buffer>(tenon_device_buffer_create,
+                                                             runtime.get(), &args);
+  }
+
+  Status write(tenon_element element, DimsView dims, const void* data, size_t size) {
+    return copy(tenon_device_buffer_write, element, dims, const_cast<void*>(data), size);
+  }
+  Status read(tenon_element element, DimsView dims, void* data, size_t size) const {
+    return copy(tenon_device_buffer_read, element, dims, data, size);
+  }
+
+ private:
+  template <class Entry>
+  Status copy(Entry entry, tenon_element element, DimsView dims, void* data, size_t size) const {
+    const tenon_tensor_type type = detail::dense_type(element, dims);
+    const tenon_host_tensor tensor{sizeof tensor, &type, data, size};
+    return detail::call(entry, get(), &tensor);
+  }
 };
 
 /// Borrows an output of the last run.
@@ -211,10 +276,7 @@ class Bindings : public detail::Owner<tenon_bindings, tenon_bindings_release> {
 
   Status set_input(uint32_t index, tenon_element element, DimsView dims, const void* data,
                    size_t size) {
-    auto type = detail::sized<tenon_tensor_type>();
-    type.element = element;
-    type.rank = static_cast<int32_t>(dims.size());
-    type.dims = dims.data();
+    const tenon_tensor_type type = detail::dense_type(element, dims);
     const tenon_host_tensor tensor{sizeof tensor, &type, const_cast<void*>(data), size};
     return detail::call(tenon_bindings_set_input, get(), index, &tensor);
   }
@@ -231,7 +293,50 @@ class Bindings : public detail::Owner<tenon_bindings, tenon_bindings_release> {
     return detail::call(tenon_bindings_set_output, get(), index, &tensor);
   }
 
+  Status set_input(uint32_t index, tenon_element element, DimsView dims,
+                   const DeviceBuffer& buffer) {
+    const tenon_tensor_type type = detail::dense_type(element, dims);
+    const tenon_device_tensor tensor{sizeof tensor, &type, buffer.get()};
+    return detail::call(tenon_bindings_set_device_input, get(), index, &tensor);
+  }
+  Status set_output(uint32_t index, const DeviceBuffer& buffer) {
+    const tenon_device_tensor tensor{sizeof tensor, nullptr, buffer.get()};
+    return detail::call(tenon_bindings_set_device_output, get(), index, &tensor);
+  }
+
   Status run() { return detail::call(tenon_run, get()); }
+
+  /// `done` must not throw.
+  Status run_async(std::function<void(Status)> done = {}) {
+    using Done = std::function<void(Status)>;
+    auto owned = std::make_unique<Done>(std::move(done));
+    const tenon_completion completion{
+        sizeof completion, owned.get(), [](void* self, tenon_status status, const char* message) {
+          const std::unique_ptr<Done> taken(static_cast<Done*>(self));
+          if (*taken) (*taken)(status == TENON_OK ? Status() : Status(fail(status, message)));
+        }};
+    TENON_TRY(detail::call(tenon_run_async, get(), &completion));
+    [[maybe_unused]] const Done* handed_over = owned.release();
+    return {};
+  }
+  Status wait() { return detail::call(tenon_wait, get()); }
+  void cancel() { tenon_cancel(get()); }
+
+  /// Borrows `on_event`, which takes a `const tenon_event&` and must not throw.
+  template <class OnEvent>
+  Status observe(OnEvent& on_event) {
+    const tenon_observer observer{
+        sizeof observer, &on_event,
+        [](void* self, const tenon_event* event) { (*static_cast<OnEvent*>(self))(*event); }};
+    return detail::call(tenon_bindings_set_observer, get(), &observer);
+  }
+  Status stop_observing() { return detail::call(tenon_bindings_set_observer, get(), nullptr); }
+
+  /// A cost table, as JSON.
+  Result<std::string> profile(uint32_t runs = 0) {
+    const tenon_profile_options options{sizeof options, runs};
+    return detail::report(tenon_profile, get(), &options);
+  }
 
   Result<OutputView> output(uint32_t index) const {
     return detail::create<OutputView, const tenon_host_tensor>(tenon_bindings_get_output, get(),

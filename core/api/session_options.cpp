@@ -1,0 +1,37 @@
+#include "api/session_options.hpp"
+
+#include "base/abi.hpp"
+#include "host/foreign.hpp"
+
+namespace tenon::core {
+
+Result<SessionOptions> read_options(const tenon_session_options& given) {
+  SessionOptions options;
+  TRY_ASSIGN(const auto backends, read_array(given.backends, given.backend_count, "backends"));
+  for (const char* name : backends) options.backends.push_back(text_or(name));
+  if (given.scheduler) options.scheduler = given.scheduler;
+  if (given.executor) options.executor = given.executor;
+  if (given.planner) options.planner = given.planner;
+  options.strict = given.strict != 0;
+  TRY_ASSIGN(const auto shapes, read_array(given.shapes, given.shape_count, "shapes"));
+  for (const tenon_input_shape* entry : shapes) {
+    const tenon_input_shape shape = read_struct(entry);
+    TRY_ASSIGN(const DimsView dims, read_array(shape.dims, shape.rank, "dims"));
+    options.shapes.push_back({text_or(shape.name), {dims.begin(), dims.end()}});
+  }
+  options.unoptimized = given.unoptimized != 0;
+  TRY_ASSIGN(const auto feeds, read_array(given.feeds, given.feed_count, "feeds"));
+  for (const tenon_feed* entry : feeds) {
+    const tenon_feed feed = read_struct(entry);
+    options.feeds.push_back({text_or(feed.output), text_or(feed.input)});
+  }
+  TRY_ASSIGN(const auto ports,
+             read_array(given.device_ports, given.device_port_count, "device_ports"));
+  for (const tenon_device_port* entry : ports) {
+    const tenon_device_port port = read_struct(entry);
+    options.device_ports.push_back({text_or(port.name), text_or(port.backend)});
+  }
+  return options;
+}
+
+}  // namespace tenon::core

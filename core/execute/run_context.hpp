@@ -1,0 +1,27 @@
+// What one run of a session carries down to every plan that it executes.
+#pragma once
+
+#include <atomic>
+
+#include "schedule/plan.hpp"
+
+namespace tenon::core {
+
+/// A task that has ended. Queued work has been waited for.
+struct TaskEvent {
+  const Plan* plan = nullptr;
+  size_t task = 0;
+  uint32_t thread = 0;
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;
+};
+/// Called on any thread, one call at a time.
+using Observer = std::function<void(const TaskEvent&)>;
+
+struct RunContext {
+  const Observer* observer = nullptr;
+  const std::atomic<bool>* is_cancelled = nullptr;
+  DeviceBlocks blocks;
+};
+
+}  // namespace tenon::core
