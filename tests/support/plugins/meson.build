@@ -1,8 +1,18 @@
 test_plugin_folder = meson.current_build_dir()
+
+# Name: sources, and what they use. The NPU computes with sessions of its own, so it links libtenon.
+test_plugin_sources = {
+  'opaque': [files('opaque.cpp'), sdk_dep],
+  'doubler': [files('doubler.c'), sdk_dep],
+  'npu': [
+    files('npu/device.cpp', 'npu/plugin.cpp', 'npu/queue.cpp', 'npu/region.cpp'),
+    [tenon_dep, threads_dep],
+  ],
+}
 test_plugins = []
-foreach name, source : {'opaque': 'opaque.cpp', 'doubler': 'doubler.c'}
-  test_plugins += shared_module(name, source,
-    dependencies: sdk_dep,
+foreach name, plugin : test_plugin_sources
+  test_plugins += shared_module(name, plugin[0],
+    dependencies: plugin[1],
     gnu_symbol_visibility: 'hidden',
     link_args: plugin_link_args,
     override_options: test_options,

@@ -5,9 +5,12 @@
 
 #include <map>
 
+#include "ledger.hpp"
+
 namespace {
 
 using namespace tenon;
+using test::Ledger;
 
 constexpr tenon_space vault = 1;
 constexpr tenon_layout reversed = 7;
@@ -57,22 +60,6 @@ Status read(Tensor from, Span<std::byte> to) {
   return {};
 }
 
-// Logs an error if what was made through it has not all been handed back when it ends.
-class Ledger {
- public:
-  Ledger(Host host, const char* what) : host_(host), what_(what) {}
-  Ledger(const Ledger&) = delete;
-  Ledger& operator=(const Ledger&) = delete;
-  ~Ledger() {
-    if (live != 0) host_.log(TENON_LOG_ERROR, what_);
-  }
-  int live = 0;
-
- private:
-  Host host_;
-  const char* what_;
-};
-
 class VaultAllocator final : public Allocator {
  public:
   explicit VaultAllocator(const Settings& settings)
@@ -85,11 +72,11 @@ class VaultAllocator final : public Allocator {
   }
   Result<void*> allocate(const tenon_block_args& args) override {
     if (settings_->fault == "allocate") return fail(TENON_OUT_OF_MEMORY, "the vault is full");
-    ++blocks_.live;
+    blocks_.lend();
     return args.space == vault ? new Block(args.size / sizeof(float)) : Allocator::allocate(args);
   }
   void release(const tenon_buffer& block) noexcept override {
-    --blocks_.live;
+    blocks_.take_back();
     if (block.space == vault) {
       delete static_cast<Block*>(block.handle);
     } else {
@@ -113,10 +100,10 @@ class VaultTensors final : public TensorBuilder {
     if (tensor.buffer().offset % 256 != 0 ||
         (settings_->whole_blocks && tensor.buffer().offset != 0))
       return fail(TENON_FAILED, "a tensor lies at offset ", tensor.buffer().offset);
-    ++objects_.live;
+    objects_.lend();
     return this;
   }
-  void destroy_tensor(void* /*object*/) noexcept override { --objects_.live; }
+  void destroy_tensor(void* /*object*/) noexcept override { objects_.take_back(); }
   Status upload(Span<const std::byte> from, Tensor to) override { return write(from, to); }
   Status download(Tensor from, Span<std::byte> to) override { return read(from, to); }
 
