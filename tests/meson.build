@@ -12,7 +12,11 @@ test_main = static_library('test-main', 'support/main.cpp',
 )
 doctest_main_dep = declare_dependency(link_with: test_main)
 
-test_support = static_library('test-support', 'support/explanation.cpp', 'support/network.cpp',
+test_support = static_library('test-support',
+  'session/random_graph.cpp',
+  'support/devices.cpp',
+  'support/explanation.cpp',
+  'support/network.cpp',
   cpp_args: test_args,
   dependencies: [sdk_dep, json_dep],
   override_options: test_options,
@@ -33,7 +37,6 @@ test_programs = {
       'session/backends_test.cpp',
       'session/bindings_test.cpp',
       'session/control_test.cpp',
-      'session/random_graph.cpp',
       'session/random_graphs_test.cpp',
       'session/shapes_test.cpp',
       'session/state_test.cpp',
@@ -50,7 +53,12 @@ else
   message('Skipping the memory tests: they replace malloc, as sanitizers do')
 endif
 
-concurrency_targets = [plugin_targets['reference'], plugin_targets['cpu']]
+concurrency_targets = test_plugins
+foreach name, plugin : plugin_targets
+  if name in ['reference', 'cpu', 'opencl']
+    concurrency_targets += plugin
+  endif
+endforeach
 foreach name, program : test_programs
   target = executable('test-' + name, program[0],
     cpp_args: test_args,

@@ -5,8 +5,8 @@
 
 namespace tenon::test {
 
-RandomGraph::RandomGraph(uint32_t seed, Numbers numbers, const RandomGraph* fixed)
-    : seed_(seed), numbers_(numbers), fixed_(fixed), random_(seed) {
+RandomGraph::RandomGraph(uint32_t seed, Numbers numbers, Form form, const RandomGraph* fixed)
+    : seed_(seed), numbers_(numbers), form_(form), fixed_(fixed), random_(seed) {
   constexpr ValueId (RandomGraph::* layers[])(ValueId) = {
       &RandomGraph::convolve, &RandomGraph::convolve,  &RandomGraph::convolve,
       &RandomGraph::multiply, &RandomGraph::activate,  &RandomGraph::activate,
@@ -18,14 +18,19 @@ RandomGraph::RandomGraph(uint32_t seed, Numbers numbers, const RandomGraph* fixe
   const Dims open{below(4), below(4), 0};
   const ValueId input = net.input(shape, TENON_FLOAT32, fixed ? open : Dims());
   values_.push_back(numbers == Numbers::floats ? input : net.cast(input, new_type()));
+  std::vector<ValueId> ends;
   while (values_.size() < 16) {
     const ValueId source = below(3) > 0 ? values_.back() : any();
-    const ValueId result = (this->*layers[below(std::ssize(layers))])(source);
-    if (element_count(dims(result)) < 10'000 && std::ranges::max(dims(result)) < 70)
-      values_.push_back(result);
+    const ValueId result = form == Form::branching && below(4) == 0
+                               ? fork(source)
+                               : (this->*layers[below(std::ssize(layers))])(source);
+    if (element_count(dims(result)) >= 10'000 || std::ranges::max(dims(result)) >= 70) continue;
+    values_.push_back(result);
+    std::erase_if(ends, [&](ValueId end) { return end.id == source.id; });
+    ends.push_back(result);
   }
-  for (const ValueId shown : {values_.back(), any()})
-    net.output(numbers == Numbers::floats ? shown : net.cast(shown));
+  if (form == Form::plain) ends = {values_.back(), any()};
+  for (const ValueId shown : ends) net.output(numbers == Numbers::floats ? shown : net.cast(shown));
   fixed_ = nullptr;
 }
 
@@ -183,6 +188,23 @@ ValueId RandomGraph::recast(ValueId x) {
   if (numbers_ == Numbers::floats) return op("Identity", {x});
   const ValueId source = below(2) > 0 ? x : net.op("Neg", {net.cast(x)});
   return net.cast(source, new_type());
+}
+
+// Two or three arms that keep the shape, joined by a sum or side by side.
+ValueId RandomGraph::fork(ValueId x) {
+  const int64_t channels = dims(x)[1];
+  std::vector<ValueId> arms(2 + below(2));
+  for (ValueId& arm : arms) {
+    const int64_t kernel = 1 + 2 * below(2);
+    const Attributes same_size{{"pads", Dims(4, kernel / 2)}};
+    arm = below(2) > 0
+              ? op("Conv", {x, weights({channels, channels, kernel, kernel}, 0)}, same_size)
+              : scale(x);
+    if (below(2) > 0) arm = activate(arm);
+  }
+  if (below(2) > 0) return op("Concat", arms, {{"axis", 1}});
+  for (size_t i = 1; i < arms.size(); ++i) arms[0] = op("Add", {arms[0], arms[i]});
+  return arms[0];
 }
 
 }  // namespace tenon::test

@@ -11,16 +11,19 @@ namespace tenon::test {
 class RandomGraph {
  public:
   enum class Numbers { floats, quantized };
+  /// A branching graph also has forks that join again, and shows every value that would dangle.
+  enum class Form { plain, branching };
 
-  RandomGraph(uint32_t seed, Numbers numbers) : RandomGraph(seed, numbers, nullptr) {}
+  RandomGraph(uint32_t seed, Numbers numbers, Form form = Form::plain)
+      : RandomGraph(seed, numbers, form, nullptr) {}
 
   /// The same graph, with some of its input's dimensions open.
-  RandomGraph opened() const { return {seed_, numbers_, this}; }
+  RandomGraph opened() const { return {seed_, numbers_, form_, this}; }
 
   Network net;
 
  private:
-  RandomGraph(uint32_t seed, Numbers numbers, const RandomGraph* fixed);
+  RandomGraph(uint32_t seed, Numbers numbers, Form form, const RandomGraph* fixed);
 
   int64_t below(int64_t limit) { return static_cast<int64_t>(random_() % limit); }
   ValueId any() { return values_[below(std::ssize(values_))]; }
@@ -49,9 +52,11 @@ class RandomGraph {
   ValueId resize(ValueId x);
   ValueId gather(ValueId x);
   ValueId recast(ValueId x);
+  ValueId fork(ValueId x);
 
   uint32_t seed_;
   Numbers numbers_;
+  Form form_;
   /// While an opened graph grows, its twin knows the extents.
   const RandomGraph* fixed_;
   std::mt19937 random_;

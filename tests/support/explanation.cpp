@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "support/network.hpp"
+#include "support/devices.hpp"
 
 namespace tenon::test {
 
@@ -34,6 +34,26 @@ Explanation::Explanation(const Session& session) {
   lower_bound_bytes = memory.at("lower_bound_bytes");
   packed_bytes = memory.at("packed_bytes");
   packed_shared_bytes = memory.at("packed_shared_bytes");
+}
+
+std::vector<PlacedNode> placed_nodes(const Session& session) {
+  const auto report = nlohmann::json::parse(must(must(Bindings::create(session)).explain()));
+  std::vector<PlacedNode> nodes;
+  for (const auto& node : report.at("nodes")) {
+    PlacedNode& placed = nodes.emplace_back(PlacedNode{node.at("name"), node.at("backend")});
+    for (const auto& decline : node.at("declined"))
+      placed.declined_by.push_back(decline.at("backend"));
+  }
+  return nodes;
+}
+
+std::optional<std::string> why_unusable(const std::string& plugin) {
+  const auto report = nlohmann::json::parse(must(make_runtime(1).describe_plugins()));
+  for (const auto& found : report.at("plugins"))
+    if (found.at("name") == plugin)
+      return found.at("usable") ? std::nullopt
+                                : std::optional(found.at("reason").get<std::string>());
+  return "it was not built";
 }
 
 }  // namespace tenon::test
