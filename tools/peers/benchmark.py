@@ -4,25 +4,17 @@ Prints Markdown. Exits with 1, and times nothing, if an answer or a convolution'
 """
 
 import argparse
-import os
-import platform
-import re
 import sys
 from pathlib import Path
 from statistics import median
 
 from peers import runtimes
 from peers.agreement import measure_agreement
+from peers.console import count, describe_machine, print_heading, print_row
 from peers.tenon import Tenon, TenonError, sample_input
 from peers.timing import time_rounds
 
 MODELS = "resnet18.onnx,mobilenet_v2.onnx,mobilenet_v2.tflite"
-
-
-def count(text: str) -> int:
-    if int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text} is not 1 or more")
-    return int(text)
 
 
 def counts(text: str) -> list[int]:
@@ -53,21 +45,6 @@ def parse_arguments() -> argparse.Namespace:
         if not file.is_file():
             parser.error(f"{file} is not a file")
     return arguments
-
-
-def describe_machine() -> str:
-    name = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return f"{name[1] if name else platform.machine()}, {len(os.sched_getaffinity(0))} cores"
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_heading(*titles: str) -> None:
-    print()
-    print_row(*titles)
-    print_row(*["---"] * len(titles))
 
 
 def report_agreement(tenon: Tenon, models: list[Path], thread_counts: list[int]) -> bool:

@@ -39,8 +39,11 @@ class Tenon:
         return float(report["median_ms"])
 
     def _call(self, action: str, model: Path, *flags: str) -> Any:
-        command = [str(self.executable), action, str(model), "--json", *flags]
-        command += ["--input", str(sample_input(model))]
+        return self.report(action, model, *flags, "--input", sample_input(model))
+
+    def report(self, *arguments: object) -> Any:
+        """The JSON of a command that must succeed."""
+        command = [str(self.executable), *map(str, arguments), "--json"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             output = (result.stdout + result.stderr).rstrip()

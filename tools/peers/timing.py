@@ -2,7 +2,9 @@
 
 import subprocess
 import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from peers.tenon import Tenon
@@ -27,14 +29,16 @@ def peer_median_ms(model: Path, threads: int, runs: int) -> float:
     return float(result.stdout)
 
 
-def time_rounds(tenon: Tenon, model: Path, threads: int, rounds: int, runs: int) -> list[Round]:
-    results = []
-    for index in range(rounds):
-        if index % 2 == 0:
-            tenon_ms = tenon.median_ms(model, threads, runs)
-            peer_ms = peer_median_ms(model, threads, runs)
-        else:
-            peer_ms = peer_median_ms(model, threads, runs)
-            tenon_ms = tenon.median_ms(model, threads, runs)
-        results.append(Round(tenon_ms, peer_ms))
+def alternate(turns: Sequence[Callable[[], float]], rounds: int) -> list[list[float]]:
+    """Gives each turn's result in each round. Every round starts with the next turn."""
+    results: list[list[float]] = [[] for _ in turns]
+    for first in range(rounds):
+        for offset in range(len(turns)):
+            index = (first + offset) % len(turns)
+            results[index].append(turns[index]())
     return results
+
+
+def time_rounds(tenon: Tenon, model: Path, threads: int, rounds: int, runs: int) -> list[Round]:
+    turns = [partial(side, model, threads, runs) for side in (tenon.median_ms, peer_median_ms)]
+    return list(map(Round, *alternate(turns, rounds)))

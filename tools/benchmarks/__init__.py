@@ -1,0 +1,1 @@
+"""Benchmarks that compare tenon with itself."""
