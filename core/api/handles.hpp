@@ -4,7 +4,7 @@
 #include <tenon/tenon.h>
 
 #include "base/abi.hpp"
-#include "session/bindings.hpp"
+#include "session/async_runs.hpp"
 
 struct tenon_runtime {
   std::shared_ptr<tenon::core::Runtime> object;
@@ -17,6 +17,10 @@ struct tenon_session {
 };
 struct tenon_bindings {
   std::unique_ptr<tenon::core::Bindings> object;
+  tenon::core::AsyncRuns async{*object};
+};
+struct tenon_device_buffer {
+  std::shared_ptr<tenon::core::DeviceBuffer> object;
 };
 
 namespace tenon::core {
@@ -26,6 +30,16 @@ template <class Body>
 tenon_status entry(bool has_arguments, const tenon_sink* errors, const Body& body) {
   return guard(errors, [&]() -> Result<> {
     if (!has_arguments) return invalid("a required argument is NULL");
+    return body();
+  });
+}
+
+/// The same for a call on bindings, which no asynchronous run may be using.
+template <class Body>
+tenon_status idle_entry(const tenon_bindings* bindings, bool has_arguments,
+                        const tenon_sink* errors, const Body& body) {
+  return entry(bindings && has_arguments, errors, [&]() -> Result<> {
+    TRY(bindings->async.check_idle());
     return body();
   });
 }

@@ -1,4 +1,6 @@
 core_sources += files(
+  'bindings.cpp',
+  'device_buffer.cpp',
   'model.cpp',
   'runtime.cpp',
   'session.cpp',

@@ -64,4 +64,14 @@ tenon_status guard(const tenon_sink* errors, const Body& body) noexcept {
   }
 }
 
+/// Runs `body`, turning its exception into an error.
+template <class Body>
+[[nodiscard]] Result<> caught(const Body& body) {
+  std::string message;
+  const tenon_sink errors = sink_into(message);
+  const tenon_status status = guard(&errors, body);
+  if (status != TENON_OK) return Failure(Error{status, std::move(message)});
+  return {};
+}
+
 }  // namespace tenon::core

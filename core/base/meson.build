@@ -1,6 +1,7 @@
 core_sources += files(
   'abi.cpp',
   'aligned_bytes.cpp',
+  'job_thread.cpp',
   'mapped_file.cpp',
   'shared_bytes.cpp',
   'text.cpp',

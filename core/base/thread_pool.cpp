@@ -45,7 +45,7 @@ size_t available_cores() {
 
 // The indices are cut into contiguous shares. A thread starts on its own, which keeps a layer's
 // rows in the cache of the core that wrote them, and then helps with the others.
-class ThreadPool::Loop {
+class ThreadPool::Loop final : public Job {
  public:
   Loop(uint64_t count, size_t threads, Task task, void* self)
       : share_count_(std::min(threads, max_shares)), task_(task), self_(self) {
@@ -57,7 +57,7 @@ class ThreadPool::Loop {
     }
   }
 
-  void work(uint32_t worker) {
+  void work(uint32_t worker) override {
     for (size_t i = 0; i < share_count_; ++i) {
       Share& share = shares_[(worker + i) % share_count_];
       while (share.next.load(std::memory_order_relaxed) < share.end) {
@@ -66,9 +66,6 @@ class ThreadPool::Loop {
       }
     }
   }
-
-  /// Workers that hold a pointer to this loop. Leaving is a worker's last touch of it.
-  std::atomic<uint32_t> recruits{0};
 
  private:
   static constexpr size_t max_shares = 16;
@@ -93,24 +90,24 @@ class alignas(cache_line) ThreadPool::Worker {
     thread_.join();
   }
 
-  /// Hands the loop over, if this worker is idle.
-  bool recruit(Loop& loop) {
+  /// Hands the job over, if this worker is idle.
+  bool recruit(Job& job) {
     if (mailbox_.load(std::memory_order_relaxed) != idle) return false;
-    loop.recruits.fetch_add(1, std::memory_order_relaxed);
-    if (void* expected = idle; !mailbox_.compare_exchange_strong(expected, &loop)) {
-      loop.recruits.fetch_sub(1, std::memory_order_relaxed);
+    job.recruits_.fetch_add(1, std::memory_order_relaxed);
+    if (void* expected = idle; !mailbox_.compare_exchange_strong(expected, &job)) {
+      job.recruits_.fetch_sub(1, std::memory_order_relaxed);
       return false;
     }
     if (sleeping_.load()) wake();
     return true;
   }
 
-  /// Takes the loop back, if this worker has not started on it.
-  void dismiss(Loop& loop) {
-    void* expected = &loop;
+  /// Takes the job back, if this worker has not started on it.
+  void dismiss(Job& job) {
+    void* expected = &job;
     if (mailbox_.load(std::memory_order_relaxed) == expected &&
         mailbox_.compare_exchange_strong(expected, idle))
-      loop.recruits.fetch_sub(1, std::memory_order_relaxed);
+      job.recruits_.fetch_sub(1, std::memory_order_relaxed);
   }
 
  private:
@@ -120,10 +117,10 @@ class alignas(cache_line) ThreadPool::Worker {
     for (await_mail(); !stopping_.load(); await_mail()) {
       void* mail = mailbox_.load();
       if (mail == idle || !mailbox_.compare_exchange_strong(mail, this)) continue;
-      Loop& loop = *static_cast<Loop*>(mail);
-      loop.work(number_);
+      Job& job = *static_cast<Job*>(mail);
+      job.work(number_);
       mailbox_.store(idle, std::memory_order_release);
-      loop.recruits.fetch_sub(1, std::memory_order_release);
+      job.recruits_.fetch_sub(1, std::memory_order_release);
     }
   }
 
@@ -132,7 +129,7 @@ class alignas(cache_line) ThreadPool::Worker {
     const auto deadline = std::chrono::steady_clock::now() + spin_time;
     for (uint32_t turn = 0; !has_news(); ++turn) {
       if (turn % 64 == 63 && std::chrono::steady_clock::now() > deadline) {
-        // One wait only: if the loop was taken back meanwhile, the next is likely to come soon.
+        // One wait only: if the job was taken back meanwhile, the next is likely to come soon.
         std::unique_lock lock(mutex_);
         sleeping_.store(true);
         if (!has_news()) awake_.wait(lock);  // NOLINT(bugprone-spuriously-wake-up-functions)
@@ -148,7 +145,7 @@ class alignas(cache_line) ThreadPool::Worker {
     awake_.notify_one();
   }
 
-  std::atomic<void*> mailbox_{idle};  // `idle`, a Loop to join, or `this` while working on one.
+  std::atomic<void*> mailbox_{idle};  // `idle`, a Job to join, or `this` while working on one.
   std::atomic<bool> sleeping_{false};
   std::atomic<bool> stopping_{false};
   uint32_t number_;
@@ -171,12 +168,20 @@ void ThreadPool::parallel_for(uint64_t count, Task task, void* self) noexcept {
     return;
   }
   Loop loop(count, wanted, task, self);
-  size_t asked = 0;
-  for (size_t threads = 1; threads < wanted && asked < workers_.size(); ++asked)
+  for (size_t threads = 1, asked = 0; threads < wanted && asked < workers_.size(); ++asked)
     threads += workers_[asked]->recruit(loop) ? 1 : 0;
   loop.work(0);
-  for (size_t i = 0; i < asked; ++i) workers_[i]->dismiss(loop);
-  for (uint32_t turn = 0; loop.recruits.load(std::memory_order_acquire) != 0; ++turn) relax(turn);
+  recall(loop);
+}
+
+bool ThreadPool::recruit(Job& job) noexcept {
+  return std::ranges::any_of(workers_, [&job](const auto& worker) { return worker->recruit(job); });
+}
+
+void ThreadPool::recall(Job& job) noexcept {
+  const auto has_recruits = [&job] { return job.recruits_.load(std::memory_order_acquire) != 0; };
+  for (size_t i = 0; i < workers_.size() && has_recruits(); ++i) workers_[i]->dismiss(job);
+  for (uint32_t turn = 0; has_recruits(); ++turn) relax(turn);
 }
 
 }  // namespace tenon::core

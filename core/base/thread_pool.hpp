@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -17,6 +18,21 @@ class ThreadPool {
   static constexpr size_t max_threads = 256;
   using Task = void (*)(void* self, uint64_t index, uint32_t worker);
 
+  /// Something for idle workers to join in.
+  class Job {
+   public:
+    /// Must not throw. `worker` is from 1 to below size().
+    virtual void work(uint32_t worker) = 0;
+
+   protected:
+    ~Job() = default;
+
+   private:
+    friend class ThreadPool;
+    /// Workers that hold a pointer to this job. Leaving is a worker's last touch of it.
+    std::atomic<uint32_t> recruits_{0};
+  };
+
   /// `threads` counts the caller, and is from 1 to max_threads.
   explicit ThreadPool(size_t threads);
   ThreadPool(const ThreadPool&) = delete;
@@ -28,6 +44,11 @@ class ThreadPool {
   /// Calls `task` for each index below `count` and returns when all have ended, without allocating.
   /// Tasks of one loop that run at the same time get different `worker` numbers, below size().
   void parallel_for(uint64_t count, Task task, void* self) noexcept;
+
+  /// Has one idle worker call the job's `work`, without waiting for it. False if none is idle.
+  bool recruit(Job& job) noexcept;
+  /// Takes the job back from the workers that have not begun it, and waits for the others.
+  void recall(Job& job) noexcept;
 
  private:
   class Loop;

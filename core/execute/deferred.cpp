@@ -53,8 +53,8 @@ class Deferred final : public Runnable {
       arguments[i].type =
           type_to_compile_for(graph_.values[graph_.inputs[i].value].type, inputs[i].type);
     TRY_ASSIGN(Graph typed, specialize(graph_, arguments));
-    TRY_ASSIGN(Compiled compiled,
-               (by_shape_ ? compile_planned : compile)(std::move(typed), compiler_));
+    TRY_ASSIGN(Compiled compiled, by_shape_ ? compile_planned(std::move(typed), compiler_)
+                                            : compile(std::move(typed), compiler_));
     if (variants_.size() == Engine::usual_plans) variants_.pop_back();
     variants_.insert(variants_.begin(), {std::move(arguments), std::move(compiled.runnable)});
     return {};

@@ -1,7 +1,5 @@
 #include "execute/engine.hpp"
 
-#include "execute/linear.hpp"
-
 namespace tenon::core {
 
 Result<std::unique_ptr<Engine>> Engine::create(Source source, Environment environment,
@@ -67,15 +65,26 @@ Result<Plan*> Engine::plan_for(BoundInputs inputs) {
 
 Result<> Engine::run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs,
                      const OutputSizer& size) {
+  TRY(workspace_->context.check_cancelled());
   Arenas& arenas = workspace_->arenas;
   if (!arenas.fit(plan.memory())) {
     for (const Engine* engine : workspace_->engines)
       for (const auto& cached : engine->plans_) cached->detach();
-    TRY(arenas.grow(plan.memory(), environment_.backends));
+    TRY(arenas.grow(plan.memory(), environment_.backends,
+                    std::bind_front(&Plan::describe_task, &plan)));
   }
   TRY(plan.attach(arenas));
-  plan.bind(inputs, outputs);
-  return run_linear(plan, size);
+  Result<> result = plan.bind(inputs, outputs, workspace_->context.blocks);
+  if (result) result = execute(plan, size);
+  plan.unbind();
+  return result;
+}
+
+Result<> Engine::execute(Plan& plan, const OutputSizer& size) {
+  TaskRunner runner(plan, environment_.backends, size, workspace_->context, workspace_->queues);
+  Result<> result = caught([&] { return workspace_->executor->run(runner); });
+  Result<> waited = runner.wait_for_all();
+  return result ? std::move(waited) : std::move(result);
 }
 
 }  // namespace tenon::core

@@ -1,16 +1,18 @@
 #pragma once
 
-#include "execute/late_outputs.hpp"
-#include "execute/run_context.hpp"
+#include "execute/executor.hpp"
 
 namespace tenon::core {
 
 class Engine;
 
-/// The arenas that the engines of a session share, since no two of them run at once.
+/// What the engines of a session share, since no two of them run at once.
 struct Workspace {
   Arenas arenas;
   std::vector<Engine*> engines;
+  std::unique_ptr<Executor> executor = make_linear_executor();
+  Queues queues;
+  RunContext context;  ///< Of the present run.
 };
 
 /// A graph that is ready to run: its program, and the plans for the shapes seen lately. For one
@@ -42,12 +44,14 @@ class Engine : Pinned {
   [[nodiscard]] Result<Plan*> plan_for(BoundInputs inputs);
 
   /// `plan` is the last one given, and each output has room for it, unless a kernel sizes that.
+  /// No work is left queued, also after a failure.
   [[nodiscard]] Result<> run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs,
                              const OutputSizer& size = {});
 
  private:
   Result<> build_program();
   Result<> add_plan(BoundInputs inputs);
+  Result<> execute(Plan& plan, const OutputSizer& size);
 
   Source source_;
   Environment environment_;

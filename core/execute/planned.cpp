@@ -24,7 +24,11 @@ class Planned final : public Runnable {
     const Graph& graph = plan->graph();
     for (size_t i = 0; i < outputs.size(); ++i) {
       const TensorType& type = graph.values[graph.outputs[i].value].type;
-      if (type.is_fixed()) TRY(outputs[i]->resize(type));
+      if (plan->output(i).backend()) {
+        outputs[i]->show_type_only(type);
+      } else if (type.is_fixed()) {
+        TRY(outputs[i]->resize(type));
+      }
       addresses_[i] = outputs[i]->data();
     }
     return engine_->run(*plan, inputs, addresses_,

@@ -19,9 +19,16 @@ struct TaskEvent {
 using Observer = std::function<void(const TaskEvent&)>;
 
 struct RunContext {
+  [[nodiscard]] Result<> check_cancelled() const {
+    if (!is_cancelled || !is_cancelled->load(std::memory_order_relaxed)) return {};
+    return Failure(Error{TENON_CANCELLED, "the run was cancelled"});
+  }
+
   const Observer* observer = nullptr;
   const std::atomic<bool>* is_cancelled = nullptr;
   DeviceBlocks blocks;
+  /// Called when the outputs are written. If it fails, the session's state stays as it was.
+  const std::function<Result<>()>* deliver = nullptr;
 };
 
 }  // namespace tenon::core

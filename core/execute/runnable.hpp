@@ -39,10 +39,12 @@ struct Compiled {
   std::unique_ptr<Runnable> runnable;
   /// The graph after the passes. Its inputs and outputs have the narrowest types that are known.
   std::shared_ptr<const Graph> graph;
+  /// Those of the environment's that can stay on their devices. The others are in host memory.
+  PortLocations ports;
 };
 
 /// Optimises a graph, cuts it into stages if it has to, and places every node whose rank is known.
-[[nodiscard]] Result<Compiled> compile(Graph graph, const Compiler& compiler);
+[[nodiscard]] Result<Compiled> compile(Graph graph, Compiler compiler);
 
 /// The kinds of runnable that `compile` puts together; see StageKind.
 [[nodiscard]] Result<Compiled> compile_planned(Graph graph, const Compiler& compiler);

@@ -103,9 +103,24 @@ class Staged final : public Runnable {
   BoundInput passing_;
 };
 
+// The host reads the inputs that decide shapes, and holds the outputs that kernels size.
+PortLocations ports_for_one_plan(const Graph& graph, PortLocations ports) {
+  const auto on_device = [](const Location& where) { return !where.is_plain_host(); };
+  if (std::ranges::any_of(ports.inputs, on_device)) {
+    const ShapeFlow flow(graph);
+    for (size_t i = 0; i < ports.inputs.size(); ++i)
+      if (flow.input_decides_shapes[i]) ports.inputs[i] = {};
+  }
+  for (size_t i = 0; i < ports.outputs.size(); ++i)
+    if (const NodeId producer = graph.values[graph.outputs[i].value].producer;
+        producer && is_sized_by_kernel(graph, graph.nodes[producer]))
+      ports.outputs[i] = {};
+  return ports;
+}
+
 }  // namespace
 
-Result<Compiled> compile(Graph graph, const Compiler& compiler) {
+Result<Compiled> compile(Graph graph, Compiler compiler) {
   auto stages = cut_into_stages(graph);
   // Folding often settles whatever seemed to wait for the run, and keeps quantised weights with
   // their readers.
@@ -114,8 +129,15 @@ Result<Compiled> compile(Graph graph, const Compiler& compiler) {
     stages = cut_into_stages(graph);
   }
   // Placing a hopeless graph in one piece names all that is wrong with it at once.
-  if (!stages || is_hopeless(graph)) return compile_planned(std::move(graph), compiler);
+  PortLocations& ports = compiler.environment.ports;
+  if (!stages || is_hopeless(graph)) {
+    ports = ports_for_one_plan(graph, std::move(ports));
+    TRY_ASSIGN(Compiled compiled, compile_planned(std::move(graph), compiler));
+    compiled.ports = std::move(ports);
+    return compiled;
+  }
 
+  ports = {};  // Values pass between stages in host memory.
   const auto whole = std::make_shared<const Graph>(std::move(graph));
   auto staged = std::make_unique<Staged>(whole);
   for (Stage& stage : *stages) TRY(staged->add(std::move(stage), compiler));

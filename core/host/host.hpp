@@ -23,6 +23,7 @@ class Host : Pinned {
   Host(size_t threads, Log log);
 
   const tenon_host* table() const { return &table_; }
+  ThreadPool& pool() { return pool_; }
   const Log& log() const { return log_; }
 
  private:

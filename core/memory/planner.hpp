@@ -29,6 +29,11 @@ class MemoryPlanner {
     lifetimes_.push_back({align_up(size, alignment_), clock_++, UINT32_MAX});
   }
   void release(const Index& index) { lifetimes_[claims_.at(index)].end = clock_; }
+  /// Gives two claims, numbered from 0 as they were made, different bytes although the first was
+  /// released in time: they belong to branches that may run at once.
+  void keep_apart(size_t earlier, size_t later) {
+    lifetimes_[earlier].rivals.push_back(static_cast<uint32_t>(later));
+  }
 
   MemoryPlan<Index> plan() const {
     const Offsets offsets = strategy_(lifetimes_);

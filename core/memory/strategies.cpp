@@ -29,10 +29,13 @@ class Packer {
  public:
   explicit Packer(Lifetimes lifetimes) : lifetimes_(lifetimes), conflicts_(lifetimes.size()) {
     for (uint32_t a = 0; a < lifetimes.size(); ++a) {
-      for (uint32_t b = a + 1; b < lifetimes.size() && lifetimes[b].start < lifetimes[a].end; ++b) {
+      const auto add = [&](uint32_t b) {
         conflicts_[a].push_back(b);
         conflicts_[b].push_back(a);
-      }
+      };
+      for (uint32_t b = a + 1; b < lifetimes.size() && lifetimes[b].start < lifetimes[a].end; ++b)
+        add(b);
+      std::ranges::for_each(lifetimes[a].rivals, add);
     }
   }
 

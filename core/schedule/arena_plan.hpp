@@ -3,6 +3,7 @@
 
 #include <variant>
 
+#include "schedule/precedence.hpp"
 #include "schedule/slots.hpp"
 
 namespace tenon::core {
@@ -34,18 +35,23 @@ struct MemoryRequest {
   uint64_t alignment = 1;
   uint64_t readable_tail = 0;
   size_t first_step = 0;
-  size_t last_step = 0;
+  /// In order: the steps that read its last contents, or else the one that writes those.
+  std::vector<size_t> last_users;
 };
 
 struct ArenaSize {
   uint64_t size = 0;
   uint64_t lower_bound = 0;
   uint64_t alignment = AlignedBytes::alignment;
+  size_t step_of_largest = 0;  ///< Which writes the largest tensor in it.
 };
 
 struct Region {
   ArenaId arena;
   uint64_t offset = 0;
+  uint64_t size = 0;
+  size_t first_step = 0;
+  size_t last_step = 0;
 };
 
 struct ArenaPlan {
@@ -53,15 +59,22 @@ struct ArenaPlan {
   std::map<TensorIndex, Region> regions;
 };
 
+/// With a `precedence`, tensors share bytes only where that orders no independent steps.
 [[nodiscard]] Result<ArenaPlan> plan_arenas(std::span<const MemoryRequest> requests,
-                                            const Backends& backends, std::string_view planner);
+                                            const Backends& backends, std::string_view planner,
+                                            const Precedence* precedence);
+
+/// From the last users of each tensor to the steps that next write over its bytes.
+std::vector<Dependency> reuse_dependencies(std::span<const MemoryRequest> requests,
+                                           const ArenaPlan& plan);
 
 /// The memory that all the plans of a session share. It grows to fit the largest.
 class Arenas {
  public:
   bool fit(const ArenaPlan& plan) const;
   /// Replaces the blocks that are too small. No tensor may be attached to them.
-  [[nodiscard]] Result<> grow(const ArenaPlan& plan, const Backends& backends);
+  [[nodiscard]] Result<> grow(const ArenaPlan& plan, const Backends& backends,
+                              const std::function<std::string(size_t)>& describe_step);
   void* handle(const ArenaId& arena) const { return blocks_.at(arena).block.buffer.handle; }
 
  private:

@@ -3,19 +3,6 @@
 namespace tenon::core {
 namespace {
 
-struct Operands {
-  std::span<const SlotId> inputs;
-  std::span<const SlotId> outputs;
-};
-
-Operands operands_of(const Step& step) {
-  if (const auto* kernel = std::get_if<KernelStep>(&step)) return {kernel->inputs, kernel->outputs};
-  if (const auto* append = std::get_if<AppendStep>(&step))
-    return {append->inputs, {&append->output, 1}};
-  const auto& transfer = std::get<Transfer>(step);
-  return {{&transfer.from, 1}, {&transfer.to, 1}};
-}
-
 // The root of the input that the kernel lets `output` overwrite, unless it reads that twice.
 SlotId overwritable(const Step& step, SlotId output, const Slots& slots) {
   const auto* kernel = std::get_if<KernelStep>(&step);
@@ -34,13 +21,40 @@ SlotId overwritable(const Step& step, SlotId output, const Slots& slots) {
 
 }  // namespace
 
-Liveness::Liveness(const Program& program, const SlotTensors& tensors)
+Operands operands_of(const Step& step) {
+  if (const auto* kernel = std::get_if<KernelStep>(&step)) return {kernel->inputs, kernel->outputs};
+  if (const auto* append = std::get_if<AppendStep>(&step))
+    return {append->inputs, {&append->output, 1}};
+  const auto& transfer = std::get<Transfer>(step);
+  return {{&transfer.from, 1}, {&transfer.to, 1}};
+}
+
+std::vector<Dependency> data_dependencies(const Program& program) {
+  std::vector<Dependency> dependencies;
+  IndexedVector<SlotId, std::optional<size_t>> writers(program.slots.size());
+  for (size_t step = 0; step < program.steps.size(); ++step) {
+    const auto [inputs, outputs] = operands_of(program.steps[step]);
+    for (const SlotId input : inputs)
+      if (const auto writer = input ? writers[program.slots[input].root] : std::nullopt)
+        dependencies.push_back({*writer, step});
+    for (const SlotId output : outputs)
+      if (output) writers[output] = step;
+  }
+  return dependencies;
+}
+
+Liveness::Liveness(const Program& program, const SlotTensors& tensors, const Precedence* precedence)
     : owner(program.slots.size()) {
   const Slots& slots = program.slots;
-  IndexedVector<SlotId, size_t> last_read(slots.size());
+  IndexedVector<SlotId, std::vector<size_t>> readers(slots.size());
   for (size_t step = 0; step < program.steps.size(); ++step)
     for (const SlotId input : operands_of(program.steps[step]).inputs)
-      if (input) last_read[slots[input].root] = step;
+      if (input && slots[slots[input].root].storage == Storage::arena)
+        readers[slots[input].root].push_back(step);
+  const auto is_done_with = [&](SlotId input, size_t step) {
+    return !readers[input].empty() && readers[input].back() == step &&
+           (!precedence || precedence->follows(step, readers[input]));
+  };
 
   IndexedVector<SlotId, size_t> request_of(slots.size());
   for (size_t step = 0; step < program.steps.size(); ++step) {
@@ -48,9 +62,11 @@ Liveness::Liveness(const Program& program, const SlotTensors& tensors)
       if (!id || slots[id].storage != Storage::arena) continue;
       const Slot& slot = slots[id];
       const SlotId input = overwritable(program.steps[step], id, slots);
-      if (input && last_read[input] == step && tensors[input]->size() == tensors[id]->size()) {
+      if (input && is_done_with(input, step) && tensors[input]->size() == tensors[id]->size()) {
         owner[id] = owner[input];
-        last_read[input] = SIZE_MAX;  // No second output may take it too.
+        // With its readers gone, no second output can take it too.
+        for (const size_t reader : std::exchange(readers[input], {}))
+          if (reader != step) overwrites.push_back({reader, step});
       } else {
         owner[id] = id;
         request_of[id] = requests.size();
@@ -60,7 +76,7 @@ Liveness::Liveness(const Program& program, const SlotTensors& tensors)
       MemoryRequest& request = requests[request_of[owner[id]]];
       request.alignment = std::max({request.alignment, slot.alignment, tensors[id]->alignment()});
       request.readable_tail = std::max(request.readable_tail, slot.readable_tail);
-      request.last_step = std::max(step, last_read[id]);
+      request.last_users = readers[id].empty() ? std::vector{step} : readers[id];
     }
   }
   for (const SlotId id : slots.ids()) owner[id] = owner[slots[id].root];

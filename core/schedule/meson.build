@@ -13,4 +13,5 @@ core_sources += files(
   'slot_tensor.cpp',
   'slots.cpp',
   'stages.cpp',
+  'task_graph.cpp',
 )

@@ -1,5 +1,7 @@
 #include "schedule/plan.hpp"
 
+#include "ir/printer.hpp"
+
 namespace tenon::core {
 namespace {
 
@@ -23,6 +25,15 @@ tenon_status refuse_to_size(void* /*self*/, const tenon_size_args* /*args*/,
                             const tenon_sink* errors) {
   return guard(errors,
                []() -> Result<> { return fail(TENON_FAILED, "its outputs are sized already"); });
+}
+
+// The node that a copied slot is for, or else the one that made its value. False if there is none.
+NodeId node_served_by(const Transfer& transfer, const Program& program) {
+  for (const Step& step : program.steps)
+    if (const auto* kernel = std::get_if<KernelStep>(&step))
+      for (const SlotId input : kernel->inputs)
+        if (input && program.slots[input].root == transfer.to) return kernel->group.nodes.front();
+  return program.graph->values[program.slots[transfer.to].value].producer;
 }
 
 }  // namespace
@@ -126,7 +137,15 @@ Launch Plan::make_launch(const KernelStep& step, const BackendContext& backend,
 }
 
 Result<> Plan::plan_memory(const Environment& environment) {
-  Liveness liveness(*program_, tensors_);
+  const bool needs_links = environment.executor != ExecutorKind::linear ||
+                           std::ranges::any_of(environment.backends, &BackendContext::queues_work);
+  std::vector<Dependency> dependencies;
+  if (needs_links) dependencies = data_dependencies(*program_);
+  std::unique_ptr<const Precedence> precedence;
+  if (environment.executor == ExecutorKind::parallel)
+    precedence = std::make_unique<const Precedence>(tasks_.size(), dependencies);
+
+  Liveness liveness(*program_, tensors_, precedence.get());
   for (size_t step = 0; step < tasks_.size(); ++step) {
     const auto* launch = std::get_if<Launch>(&tasks_[step]);
     for (size_t i = 0; launch && i < launch->scratch.size(); ++i)
@@ -135,11 +154,32 @@ Result<> Plan::plan_memory(const Environment& environment) {
            .arena = ArenaId::of(launch->step->backend, launch->scratch[i].space),
            .size = launch->scratch[i].size,
            .first_step = step,
-           .last_step = step});
+           .last_users = {step}});
   }
   owners_ = std::move(liveness.owner);
-  TRY_ASSIGN(memory_, plan_arenas(liveness.requests, environment.backends, environment.planner));
+  TRY_ASSIGN(memory_, plan_arenas(liveness.requests, environment.backends, environment.planner,
+                                  precedence.get()));
+  if (!needs_links) return {};
+  std::ranges::copy(liveness.overwrites, std::back_inserter(dependencies));
+  std::ranges::copy(reuse_dependencies(liveness.requests, memory_),
+                    std::back_inserter(dependencies));
+  links_ = link_tasks(*program_, tensors_, environment.backends, std::move(dependencies));
   return {};
+}
+
+std::string Plan::describe_task(size_t task) const {
+  if (const auto* launch = std::get_if<Launch>(&tasks_[task]))
+    return describe(graph_, launch->step->group, *launch->backend);
+  const auto* copy = std::get_if<Copy>(&tasks_[task]);
+  if (!copy) return "appending to state";
+  std::string text = formatted("copying '{}'", graph_.values[copy->value].name);
+  if (const NodeId node = node_served_by(std::get<Transfer>(program_->steps[task]), *program_))
+    text += formatted(" for {}", describe(graph_.nodes[node]));
+  if (const BackendContext* to = copy->to->backend())
+    text += formatted(" to backend '{}'", to->name());
+  if (const BackendContext* from = copy->from->backend())
+    text += formatted(" from backend '{}'", from->name());
+  return text;
 }
 
 Result<> Plan::attach(const Arenas& arenas) {
@@ -166,13 +206,28 @@ void Plan::detach() {
   is_attached_ = false;
 }
 
-void Plan::bind(BoundInputs inputs, std::span<std::byte* const> outputs) {
+Result<> Plan::bind(BoundInputs inputs, std::span<std::byte* const> outputs,
+                    const DeviceBlocks& blocks) {
   for (const SlotId id : bound_slots_) {
     const Slot& root = program_->slots[program_->slots[id].root];
-    tensors_[id]->point_at(root.storage == Storage::input
-                               ? const_cast<std::byte*>(inputs[root.binding].bytes.data())
-                               : outputs[root.binding]);
+    const bool is_input = root.storage == Storage::input;
+    if (root.where.is_plain_host()) {
+      tensors_[id]->point_at(is_input ? const_cast<std::byte*>(inputs[root.binding].bytes.data())
+                                      : outputs[root.binding]);
+      continue;
+    }
+    const tenon_buffer& block = *(is_input ? blocks.inputs : blocks.outputs)[root.binding];
+    TRY(with_context(tensors_[id]->attach_to_start_of(block), [&] {
+      return is_input ? formatted("input '{}'", graph_.values[root.value].name)
+                      : formatted("output '{}'", graph_.outputs[root.binding].name);
+    }));
   }
+  return {};
+}
+
+void Plan::unbind() {
+  for (const SlotId id : bound_slots_)
+    if (tensors_[id]->backend()) tensors_[id]->detach();
 }
 
 }  // namespace tenon::core

@@ -1,8 +1,8 @@
 // What is made once per set of input shapes: the executables, and a place for every tensor.
 #pragma once
 
-#include "schedule/liveness.hpp"
 #include "schedule/shaping.hpp"
+#include "schedule/task_graph.hpp"
 
 namespace tenon::core {
 
@@ -51,15 +51,22 @@ class Plan : Pinned {
   const Graph& graph() const { return graph_; }
   const Program& program() const { return *program_; }
   const std::vector<Task>& tasks() const { return tasks_; }
+  /// Empty under the linear executor, unless a backend queues work.
+  const TaskGraph& links() const { return links_; }
+  /// Names a task in a message, with its node and its backend.
+  std::string describe_task(size_t task) const;
   const ArenaPlan& memory() const { return memory_; }
   const SlotTensor& output(size_t index) const { return *outputs_[index]; }
   SlotTensor& tensor(SlotId slot) { return *tensors_[slot]; }
+  const SlotTensor& tensor(SlotId slot) const { return *tensors_[slot]; }
 
   /// Lays the tensors over the arenas, which fit this plan, unless that has been done.
   [[nodiscard]] Result<> attach(const Arenas& arenas);
   void detach();
-  /// Points the inputs and outputs at the caller's memory, for the next run.
-  void bind(BoundInputs inputs, std::span<std::byte* const> outputs);
+  /// Points the inputs and outputs at the caller's memory, until unbind() is called.
+  [[nodiscard]] Result<> bind(BoundInputs inputs, std::span<std::byte* const> outputs,
+                              const DeviceBlocks& blocks);
+  void unbind();
 
  private:
   Result<> make_tensors(const Environment& environment);
@@ -75,6 +82,7 @@ class Plan : Pinned {
   std::vector<SlotId> bound_slots_;
   std::vector<const SlotTensor*> outputs_;
   std::vector<Task> tasks_;
+  TaskGraph links_;
   ArenaPlan memory_;
   bool is_attached_ = false;
 };

@@ -38,6 +38,13 @@ Result<> SlotTensor::attach(void* handle, uint64_t offset) {
   return {};
 }
 
+Result<> SlotTensor::attach_to_start_of(const tenon_buffer& block) {
+  if (size() > block.size)
+    return invalid("{} takes {} bytes, but the device buffer has {}", to_string(type()), size(),
+                   block.size);
+  return attach(block.handle, 0);
+}
+
 void SlotTensor::reshape(DimsView dims) {
   type_.set_dims(dims);
   buffer_.size = dense_size_ = byte_size(type());

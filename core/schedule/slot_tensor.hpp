@@ -29,8 +29,10 @@ class SlotTensor : Pinned {
 
   /// Lays the tensor over part of a block, until detach() is called.
   [[nodiscard]] Result<> attach(void* handle, uint64_t offset);
+  /// The same for a block of the application's, which may be too small.
+  [[nodiscard]] Result<> attach_to_start_of(const tenon_buffer& block);
   void detach();
-  /// The same for plain host memory, which needs no detaching.
+  /// Lays a tensor in plain host memory over an address. That needs no detaching.
   void point_at(void* address) { buffer_.handle = address; }
   /// Gives a tensor in plain host memory other extents. Allocates nothing.
   void reshape(DimsView dims);

@@ -1,6 +1,8 @@
 #include "session/bindings.hpp"
 
-#include "host/foreign.hpp"
+#include "ir/views.hpp"
+#include "session/events.hpp"
+#include "session/given_tensor.hpp"
 
 namespace tenon::core {
 namespace {
@@ -8,34 +10,6 @@ namespace {
 Result<> check_index(std::string_view what, size_t index, size_t count) {
   if (index < count) return {};
   return invalid("there is no {} {}: the model has {}", what, index, count);
-}
-
-Result<> check_aligned(const void* data, tenon_element element) {
-  const size_t alignment = std::max<size_t>(tenon_element_bits(element) / 8, 1);
-  if (reinterpret_cast<uintptr_t>(data) % alignment == 0) return {};
-  return invalid("its buffer is not aligned to {} bytes", alignment);
-}
-
-// Rebinding is on the path of a steady-state run, so this allocates only to report an error.
-Result<> read_input(const tenon_host_tensor& tensor, const TensorType& declared,
-                    BoundInput& bound) {
-  const tenon_tensor_type type = read_struct(tensor.type);
-  TRY_ASSIGN(const DimsView dims, read_array(type.dims, std::max(type.rank, 0), "dims"));
-  if (type.element != declared.element || !is_fixed(dims) ||
-      (declared.has_rank && !fits(declared.dims, dims)))
-    return invalid("it takes {}, not {}{}", to_string(declared), tenon_element_name(type.element),
-                   to_string(dims));
-  TRY(check_dims(dims));
-  TRY_ASSIGN(const Bytes bytes,
-             read_array(static_cast<const std::byte*>(tensor.data), tensor.size, "data"));
-  if (const uint64_t size = byte_size(type.element, dims); size != bytes.size())
-    return invalid("{}{} takes {} bytes, but the buffer has {}", tenon_element_name(type.element),
-                   to_string(dims), size, bytes.size());
-  TRY(check_aligned(tensor.data, type.element));
-  bound.type.dims.assign(dims.begin(), dims.end());
-  bound.type.has_rank = true;
-  bound.bytes = bytes;
-  return {};
 }
 
 bool overlap(Bytes a, Bytes b) {
@@ -46,21 +20,32 @@ bool overlap(Bytes a, Bytes b) {
 
 }  // namespace
 
+Bindings::Bindings(std::shared_ptr<Session> session)
+    : session_(std::move(session)),
+      own_inputs_(session_->ports().inputs.size()),
+      outputs_(session_->ports().outputs.size()),
+      device_inputs_(*session_, session_->bound_ports().inputs, session_->planned_ports().inputs),
+      device_outputs_(*session_, session_->bound_ports().outputs,
+                      session_->planned_ports().outputs) {
+  for (Output& output : outputs_) results_.push_back(&output.contents);
+}
+
 Result<std::unique_ptr<Bindings>> Bindings::create(std::shared_ptr<Session> session) {
-  auto bindings = std::make_unique<Bindings>();
-  const Graph& ports = session->ports();
-  for (const GraphInput& input : ports.inputs) {
+  auto bindings = std::make_unique<Bindings>(std::move(session));
+  const Session& owner = bindings->session();
+  for (const GraphInput& input : owner.ports().inputs) {
     const size_t index = bindings->inputs_.size();
-    const bool is_state = session->is_state_input(index);
-    BoundInput& bound = bindings->inputs_.emplace_back(BoundInput{ports.values[input.value].type});
-    bindings->is_bound_.push_back(input.default_data || is_state);
-    if (!input.default_data || is_state || session->is_frozen(index)) continue;
-    TRY_ASSIGN(AlignedBytes aligned, AlignedBytes::copy_of(input.default_data->bytes));
-    bound.bytes = bindings->defaults_.emplace_back(std::move(aligned)).bytes();
+    BoundInput& bound =
+        bindings->inputs_.emplace_back(BoundInput{bindings->input_value(index).type});
+    const bool needs_nothing = owner.is_state_input(index) || owner.is_frozen(index);
+    const bool has_default = input.default_data && !bindings->device_inputs_.is_port(index);
+    bindings->is_bound_.push_back(needs_nothing || has_default);
+    if (needs_nothing || !has_default) continue;
+    const Bytes bytes = input.default_data->bytes;
+    HostTensor& aligned = bindings->own_inputs_[index];
+    TRY(aligned.assign({TensorType{TENON_UINT8, {std::ssize(bytes)}}, bytes}));
+    bound.bytes = aligned.view().bytes;
   }
-  bindings->outputs_.resize(ports.outputs.size());
-  for (Output& output : bindings->outputs_) bindings->results_.push_back(&output.contents);
-  bindings->session_ = std::move(session);
   return bindings;
 }
 
@@ -68,28 +53,67 @@ const Value& Bindings::input_value(size_t index) const {
   return session_->ports().values[session_->ports().inputs[index].value];
 }
 
-Result<> Bindings::set_input(size_t index, const tenon_host_tensor& tensor) {
+// `bind(element, dims)` gives the input's bytes in host memory, if it has any.
+template <class Bind>
+Result<> Bindings::bind_input(size_t index, const tenon_tensor_type* type, const Bind& bind) {
   TRY(check_index("input", index, session_->signature().get()->input_count));
   const Value& value = input_value(index);
   if (session_->is_frozen(index))
     return invalid(
         "input '{}' was fixed to its default; to bind it, list it in the session's shapes",
         value.name);
-  TRY(with_context(read_input(tensor, value.type, inputs_[index]),
-                   [&] { return formatted("input '{}'", value.name); }));
+  const auto naming = [&] { return formatted("input '{}'", value.name); };
+  TRY_ASSIGN(const DimsView dims, with_context(given_dims(type, value.type), naming));
+  BoundInput& bound = inputs_[index];
+  TRY_ASSIGN(bound.bytes, with_context(bind(value.type.element, dims), naming));
+  bound.type.dims.assign(dims.begin(), dims.end());
+  bound.type.has_rank = true;
   is_bound_[index] = true;
   return {};
 }
 
-Result<> Bindings::set_output(size_t index, const tenon_host_tensor& tensor) {
+Result<> Bindings::set_input(size_t index, const tenon_host_tensor& tensor) {
+  return bind_input(index, tensor.type, [&](tenon_element element, DimsView dims) -> Result<Bytes> {
+    TRY(device_inputs_.check_on_host(index));
+    return given_bytes(tensor, element, dims);
+  });
+}
+
+Result<> Bindings::set_input(size_t index, const tenon_tensor_type* type,
+                             std::shared_ptr<DeviceBuffer> buffer) {
+  return bind_input(index, type, [&](tenon_element element, DimsView dims) -> Result<Bytes> {
+    TRY(buffer->check_holds(element, dims));
+    TRY(device_inputs_.bind(index, std::move(buffer)));
+    return Bytes();
+  });
+}
+
+template <class Bind>
+Result<> Bindings::bind_output(size_t index, const Bind& bind) {
   TRY(check_index("output", index, session_->signature().get()->output_count));
   const GraphOutput& output = session_->ports().outputs[index];
-  TRY(with_context(check_aligned(tensor.data, session_->ports().values[output.value].type.element),
-                   [&] { return formatted("output '{}'", output.name); }));
-  outputs_[index].contents.borrow(
-      {static_cast<std::byte*>(tensor.data), tensor.data ? static_cast<size_t>(tensor.size) : 0},
-      &output.name);
-  return {};
+  return with_context(bind(output), [&] { return formatted("output '{}'", output.name); });
+}
+
+Result<> Bindings::set_output(size_t index, const tenon_host_tensor& tensor) {
+  return bind_output(index, [&](const GraphOutput& output) -> Result<> {
+    TRY(device_outputs_.check_on_host(index));
+    TRY(check_aligned(tensor.data, session_->ports().values[output.value].type.element));
+    outputs_[index].contents.borrow(
+        {static_cast<std::byte*>(tensor.data), tensor.data ? static_cast<size_t>(tensor.size) : 0},
+        &output.name);
+    return {};
+  });
+}
+
+Result<> Bindings::set_output(size_t index, std::shared_ptr<DeviceBuffer> buffer) {
+  return bind_output(
+      index, [&](const GraphOutput&) { return device_outputs_.bind(index, std::move(buffer)); });
+}
+
+void Bindings::set_observer(const tenon_observer& observer) {
+  observer_ =
+      observer.on_event ? observer_for(observer, session_->environment().backends) : nullptr;
 }
 
 Result<const tenon_host_tensor*> Bindings::get_output(size_t index) {
@@ -98,7 +122,8 @@ Result<const tenon_host_tensor*> Bindings::get_output(size_t index) {
   Output& output = outputs_[index];
   if (session_->is_state_output(index) && !output.contents.is_borrowed())
     TRY(session_->read_state(index, output.contents));
-  const auto& [type, bytes] = output.contents.view();
+  const TensorType& type = output.contents.view().type;
+  const Bytes bytes = device_outputs_.is_port(index) ? Bytes() : output.contents.view().bytes;
   output.type = {TENON_SIZED(tenon_tensor_type), .element = type.element,
                  .rank = static_cast<int32_t>(type.rank()), .dims = type.dims.data()};
   if (type.quantization) {
@@ -117,32 +142,77 @@ Result<> Bindings::check_bound(bool fixed_shapes_will_do) const {
   return {};
 }
 
-Result<> Bindings::check_overlaps() const {
+Result<> Bindings::check_outputs() const {
   const std::vector<GraphOutput>& ports = session_->ports().outputs;
   for (size_t index = 0; index < results_.size(); ++index) {
     const Bytes written = results_[index]->memory();
+    const DeviceBuffer* buffer = device_outputs_.buffer(index);
+    if (device_outputs_.is_port(index) && !buffer)
+      return invalid("output '{}' is a device port, and is not bound", ports[index].name);
     for (size_t i = 0; i < inputs_.size(); ++i)
-      if (overlap(written, inputs_[i].bytes))
+      if (buffer ? buffer == device_inputs_.buffer(i) : overlap(written, inputs_[i].bytes))
         return invalid("output '{}' overlaps input '{}'", ports[index].name, input_value(i).name);
     for (size_t i = 0; i < index; ++i)
-      if (overlap(written, results_[i]->memory()))
+      if (buffer ? buffer == device_outputs_.buffer(i) : overlap(written, results_[i]->memory()))
         return invalid("output '{}' overlaps output '{}'", ports[index].name, ports[i].name);
   }
   return {};
 }
 
-Result<> Bindings::run() {
+// Copies device inputs to the host: `all`, or those that the plans expect there.
+Result<> Bindings::fetch_inputs(bool all) {
+  for (size_t i = 0; i < inputs_.size(); ++i) {
+    DeviceBuffer* buffer = device_inputs_.buffer(i);
+    if (!buffer || !(all || device_inputs_.passes_through_host(i))) continue;
+    HostTensor& copy = own_inputs_[i];
+    TRY(copy.resize(inputs_[i].type));
+    inputs_[i].bytes = copy.view().bytes;
+    TRY(with_context(buffer->read(inputs_[i].type, {copy.data(), inputs_[i].bytes.size()}),
+                     [&] { return formatted("input '{}'", input_value(i).name); }));
+  }
+  return {};
+}
+
+Result<> Bindings::deliver_outputs() {
+  for (size_t i = 0; i < results_.size(); ++i) {
+    if (!device_outputs_.passes_through_host(i)) continue;
+    const auto& [type, bytes] = results_[i]->view();
+    TRY(with_context(device_outputs_.buffer(i)->write(type, bytes),
+                     [&] { return formatted("output '{}'", session_->ports().outputs[i].name); }));
+  }
+  return {};
+}
+
+Result<> Bindings::prepare() {
   has_results_ = false;
+  is_cancelled_ = false;
   TRY(check_bound(false));
-  TRY(check_overlaps());
-  TRY(session_->run(inputs_, results_));
+  return check_outputs();
+}
+
+Result<> Bindings::run_prepared() {
+  const std::function<Result<>()> deliver = [this] { return deliver_outputs(); };
+  const RunContext context{.observer = observer_ ? &observer_ : nullptr,
+                           .is_cancelled = &is_cancelled_,
+                           .blocks = {device_inputs_.blocks(), device_outputs_.blocks()},
+                           .deliver = &deliver};
+  TRY(context.check_cancelled());
+  TRY(fetch_inputs(false));
+  TRY(session_->run(inputs_, results_, context));
   has_results_ = true;
   return {};
 }
 
 Result<std::string> Bindings::explain() {
   TRY(check_bound(true));
+  TRY(fetch_inputs(false));
   return session_->explain(inputs_);
+}
+
+Result<BoundInputs> Bindings::host_inputs() {
+  TRY(check_bound(false));
+  TRY(fetch_inputs(true));
+  return inputs_;
 }
 
 }  // namespace tenon::core

@@ -1,21 +1,35 @@
 #pragma once
 
-#include "session/session.hpp"
+#include "session/device_bindings.hpp"
 
 namespace tenon::core {
 
-/// Ties a session's placeholders and outputs to the caller's buffers. For one thread at a time.
-/// tenon.h gives each call's contract.
+/// Ties a session's placeholders and outputs to the caller's buffers. For one thread at a time, but
+/// for `cancel`. tenon.h gives each call's contract.
 class Bindings : Pinned {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Bindings>> create(std::shared_ptr<Session> session);
+  explicit Bindings(std::shared_ptr<Session> session);
+
+  Session& session() const { return *session_; }
 
   [[nodiscard]] Result<> set_input(size_t index, const tenon_host_tensor& tensor);
+  [[nodiscard]] Result<> set_input(size_t index, const tenon_tensor_type* type,
+                                   std::shared_ptr<DeviceBuffer> buffer);
   [[nodiscard]] Result<> set_output(size_t index, const tenon_host_tensor& tensor);
+  [[nodiscard]] Result<> set_output(size_t index, std::shared_ptr<DeviceBuffer> buffer);
   [[nodiscard]] Result<const tenon_host_tensor*> get_output(size_t index);
+  void set_observer(const tenon_observer& observer);
 
-  [[nodiscard]] Result<> run();
+  /// Begins a run: checks that it can be made, and forgets any earlier `cancel`.
+  [[nodiscard]] Result<> prepare();
+  [[nodiscard]] Result<> run_prepared();
+  void cancel() { is_cancelled_ = true; }
+
   [[nodiscard]] Result<std::string> explain();
+  /// As Session::run takes them, with those of device ports copied to the host. Fails if one is not
+  /// bound. They are valid until the next call.
+  [[nodiscard]] Result<BoundInputs> host_inputs();
 
  private:
   struct Output {
@@ -26,16 +40,26 @@ class Bindings : Pinned {
     tenon_host_tensor tensor{};
   };
 
+  template <class Bind>
+  Result<> bind_input(size_t index, const tenon_tensor_type* type, const Bind& bind);
+  template <class Bind>
+  Result<> bind_output(size_t index, const Bind& bind);
+  Result<> fetch_inputs(bool all);
+  Result<> deliver_outputs();
   Result<> check_bound(bool fixed_shapes_will_do) const;
-  Result<> check_overlaps() const;
+  Result<> check_outputs() const;
   const Value& input_value(size_t index) const;
 
   std::shared_ptr<Session> session_;
   std::vector<BoundInput> inputs_;
   std::vector<bool> is_bound_;
-  std::vector<AlignedBytes> defaults_;
+  std::vector<HostTensor> own_inputs_;  ///< Defaults, and copies of device buffers.
   std::vector<Output> outputs_;
   std::vector<HostTensor*> results_;
+  DeviceBindings device_inputs_;
+  DeviceBindings device_outputs_;
+  Observer observer_;
+  std::atomic<bool> is_cancelled_{false};
   bool has_results_ = false;
 };
 

@@ -1,5 +1,6 @@
 #include "session/session.hpp"
 
+#include "session/device_ports.hpp"
 #include "session/environment.hpp"
 #include "session/feeds.hpp"
 #include "session/reports.hpp"
@@ -43,6 +44,11 @@ Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
   return while_doing(formatted("with input {}", joined(inputs)), result.error());
 }
 
+std::unique_ptr<Executor> make_executor(ExecutorKind kind, ThreadPool& pool) {
+  if (kind == ExecutorKind::parallel) return make_parallel_executor(pool);
+  return kind == ExecutorKind::dataflow ? make_dataflow_executor() : make_linear_executor();
+}
+
 }  // namespace
 
 Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
@@ -59,11 +65,18 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
 
 Result<> Session::compile(const SessionOptions& options) {
   TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, environment_.evaluate));
-  TRY_ASSIGN(Compiled compiled,
-             core::compile(std::move(stateful.graph),
-                           {.environment = environment_, .log = model_->runtime().host.log()}));
+  TRY_ASSIGN(bound_ports_, locate_ports(stateful, options.device_ports, environment_.backends));
+  Host& host = model_->runtime().host;
+  workspace_->executor = make_executor(environment_.executor, host.pool());
+  Compiler compiler{environment_, workspace_, host.log()};
+  compiler.environment.ports = bound_ports_;
+  TRY_ASSIGN(Compiled compiled, core::compile(std::move(stateful.graph), std::move(compiler)));
+  planned_ports_ = std::move(compiled.ports);
+  planned_ports_.inputs.resize(bound_ports_.inputs.size());
+  planned_ports_.outputs.resize(bound_ports_.outputs.size());
   runnable_ = std::move(compiled.runnable);
   ports_ = ports_of(*compiled.graph, stateful.states);
+  warn_of_ports_on_host();
   signature_.emplace(ports_, model_->state_count());
   for (const StateSpec& feed : std::span(stateful.states).first(options.feeds.size()))
     signature_->mark_fed(feed.pair.output, feed.pair.input);
@@ -83,6 +96,21 @@ Result<> Session::compile(const SessionOptions& options) {
   return std::ranges::all_of(unbound, is_fixed) ? runnable_->plan_ahead(unbound) : Result<>();
 }
 
+void Session::warn_of_ports_on_host() const {
+  const auto warn = [this](const std::string& name) {
+    const std::string message = formatted(
+        "device port '{}' is copied through the host, since the model branches, loops, or has "
+        "shapes that depend on data",
+        name);
+    model_->runtime().host.log()(TENON_LOG_WARNING, message.c_str());
+  };
+  for (size_t i = 0; i < ports_.inputs.size(); ++i)
+    if (bound_ports_.inputs[i] != planned_ports_.inputs[i])
+      warn(ports_.values[ports_.inputs[i].value].name);
+  for (size_t i = 0; i < ports_.outputs.size(); ++i)
+    if (bound_ports_.outputs[i] != planned_ports_.outputs[i]) warn(ports_.outputs[i].name);
+}
+
 Result<> Session::lend_state(BoundInputs inputs, HostOutputs outputs) {
   std::ranges::copy(inputs, arguments_.begin());
   std::ranges::copy(outputs, results_.begin());
@@ -94,11 +122,16 @@ Result<> Session::plan_ahead(BoundInputs inputs) {
   return runnable_->plan_ahead(arguments_);
 }
 
-Result<> Session::run_with_state(BoundInputs inputs, HostOutputs outputs) {
-  if (state_.empty()) return runnable_->run(inputs, outputs);
-  TRY(lend_state(inputs, outputs));
-  TRY(runnable_->run(arguments_, results_));
-  return state_.commit(outputs);
+Result<> Session::run_with_state(BoundInputs inputs, HostOutputs outputs,
+                                 const RunContext& context) {
+  if (state_.empty()) {
+    TRY(runnable_->run(inputs, outputs));
+  } else {
+    TRY(lend_state(inputs, outputs));
+    TRY(runnable_->run(arguments_, results_));
+  }
+  if (context.deliver) TRY((*context.deliver)());
+  return state_.empty() ? Result<>() : state_.commit(outputs);
 }
 
 Result<> Session::with_inputs(Result<> result, BoundInputs inputs) const {
@@ -110,9 +143,10 @@ Result<> Session::with_inputs(Result<> result, BoundInputs inputs) const {
   return model_->named(with_shapes(std::move(result), shapes));
 }
 
-Result<> Session::run(BoundInputs inputs, HostOutputs outputs, const RunContext& /*context*/) {
+Result<> Session::run(BoundInputs inputs, HostOutputs outputs, const RunContext& context) {
   const std::scoped_lock lock(mutex_);
-  return with_inputs(run_with_state(inputs, outputs), inputs);
+  workspace_->context = context;
+  return with_inputs(run_with_state(inputs, outputs, context), inputs);
 }
 
 Result<std::string> Session::explain(BoundInputs inputs) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/job_thread.hpp"
 #include "execute/runnable.hpp"
 #include "session/contexts.hpp"
 #include "session/model.hpp"
@@ -23,6 +24,9 @@ class Session : Pinned {
   /// A graph of inputs and outputs alone, as the caller sees them. The model's states come last.
   const Graph& ports() const { return ports_; }
   const Signature& signature() const { return *signature_; }
+  /// Where the caller binds each of those, and where the plans read and write it.
+  const PortLocations& bound_ports() const { return bound_ports_; }
+  const PortLocations& planned_ports() const { return planned_ports_; }
   /// Whether the input's default has become a constant of this session.
   bool is_frozen(size_t input) const { return is_frozen_[input]; }
   bool is_state_input(size_t input) const { return state_.takes_input(input); }
@@ -35,9 +39,13 @@ class Session : Pinned {
   [[nodiscard]] Result<> read_state(size_t output, HostTensor& into);
   void reset();
 
+  /// For asynchronous runs.
+  JobThread& background() { return background_; }
+
  private:
   Result<> compile(const SessionOptions& options);
-  Result<> run_with_state(BoundInputs inputs, HostOutputs outputs);
+  void warn_of_ports_on_host() const;
+  Result<> run_with_state(BoundInputs inputs, HostOutputs outputs, const RunContext& context);
   Result<> plan_ahead(BoundInputs inputs);
   Result<> lend_state(BoundInputs inputs, HostOutputs outputs);
   Result<> with_inputs(Result<> result, BoundInputs inputs) const;
@@ -46,8 +54,11 @@ class Session : Pinned {
   SessionOptions options_;
   Contexts contexts_;
   Environment environment_;
+  std::shared_ptr<Workspace> workspace_ = std::make_shared<Workspace>();
   std::unique_ptr<Runnable> runnable_;
   Graph ports_;
+  PortLocations bound_ports_;
+  PortLocations planned_ports_;
   std::optional<Signature> signature_;
   std::vector<bool> is_frozen_;
   State state_;
@@ -55,6 +66,7 @@ class Session : Pinned {
   std::vector<BoundInput> arguments_;
   std::vector<HostTensor*> results_;
   std::mutex mutex_;
+  JobThread background_;
 };
 
 }  // namespace tenon::core

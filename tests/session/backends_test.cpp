@@ -165,7 +165,8 @@ TEST_CASE("A plugin's failure keeps its code, and the message names the backend"
         "node 'Neg_0' (Neg) on backend 'opaque': a bug in the plugin");
   CHECK(fail_in("run", TENON_FAILED) ==
         "node 'Neg_0' (Neg) on backend 'opaque': a code from the future");
-  CHECK(fail_in("wait", TENON_DEVICE_LOST) == "waiting for backend 'opaque': the device went away");
+  CHECK(fail_in("wait", TENON_DEVICE_LOST) ==
+        "waiting for node 'Neg_0' (Neg) on backend 'opaque': the device went away");
   check_mentions(fail_in("allocate", TENON_OUT_OF_MEMORY), "opaque:vault: the vault is full");
 }
 

@@ -85,6 +85,13 @@ TEST_CASE("A steady-state run makes no heap allocation") {
   }
 }
 
+TEST_CASE("Nor does one under the other executors") {
+  const Model model = small_cnn(24, TENON_OPEN_DIM).model(make_runtime());
+  for (const char* executor : {"dataflow", "parallel"})
+    check_steady_state(must(Session::create(model, {.executor = executor})), {1, 3, 20, 20},
+                       {1, 3, 2});
+}
+
 TEST_CASE("Nor does a run with state, or with an output that its kernel sizes") {
   Network net;
   const ValueId x = net.input({TENON_OPEN_DIM, 3});

@@ -1,0 +1,192 @@
+// Tasks wait in lanes. A backend that takes one call at a time has a lane of its own, and all other
+// tasks share the first. A device's lane has its own thread. The other lanes are served by the
+// caller, and by pool workers, which go back to help with the kernels' loops when no task is ready.
+#include <condition_variable>
+#include <deque>
+#include <thread>
+
+#include "execute/executor.hpp"
+#include "execute/ready_tasks.hpp"
+
+namespace tenon::core {
+namespace {
+
+constexpr size_t shared_lane = 0;
+
+class Parallel final : public Executor, ThreadPool::Job {
+ public:
+  explicit Parallel(ThreadPool& pool) : pool_(&pool) {}
+
+  ~Parallel() override {
+    {
+      const Lock lock(mutex_);
+      is_ending_ = true;
+    }
+    for (Lane& lane : lanes_) {
+      lane.has_work.notify_one();
+      if (lane.thread.joinable()) lane.thread.join();
+    }
+  }
+
+  Result<> run(TaskRunner& runner) override {
+    Lock lock(mutex_);
+    begin(runner);
+    while (running_ > 0 || (result_ && !ready_.is_all_finished())) {
+      if (const auto lane = best_host_lane()) {
+        run_next(*lane, 0, lock);
+      } else {
+        await_news(lock);
+      }
+    }
+    runner_ = nullptr;
+    lock.unlock();
+    pool_->recall(*this);
+    return std::move(result_);
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  struct Lane {
+    bool is_device = false;
+    bool is_busy = false;
+    std::condition_variable has_work;
+    std::thread thread;
+  };
+
+  void begin(TaskRunner& runner) {
+    const Backends& backends = runner.backends();
+    while (lanes_.size() <= backends.size()) lanes_.emplace_back();
+    ready_.start(runner.plan().links(), lanes_.size(), [&](const TaskLinks& task) {
+      const BackendContext* backend = task.backend ? backends[task.backend] : nullptr;
+      if (!backend || (backend->is_concurrent() && !backend->is_device())) return shared_lane;
+      const size_t index = task.backend.value() + 1;
+      if (Lane& lane = lanes_[index]; backend->is_device() && !lane.is_device) {
+        lane.thread = std::thread([this, index] { serve_device(index); });
+        lane.is_device = true;
+      }
+      return index;
+    });
+    runner_ = &runner;
+    result_ = {};
+    workers_on_their_way_ = 0;
+    wake_devices();
+  }
+
+  // How many of the lane's tasks could start now.
+  size_t startable(size_t lane) const {
+    if (!runner_ || !result_ || lanes_[lane].is_busy) return 0;
+    return lane == shared_lane ? ready_.count(lane) : std::min<size_t>(ready_.count(lane), 1);
+  }
+
+  size_t startable_on_host() const {
+    size_t count = 0;
+    for (size_t lane = 0; lane < lanes_.size(); ++lane)
+      count += lanes_[lane].is_device ? 0 : startable(lane);
+    return count;
+  }
+
+  std::optional<size_t> best_host_lane() const {
+    std::optional<size_t> best;
+    for (size_t lane = 0; lane < lanes_.size(); ++lane)
+      if (!lanes_[lane].is_device && startable(lane) > 0 &&
+          (!best || ready_.top_rank(lane) > ready_.top_rank(*best)))
+        best = lane;
+    return best;
+  }
+
+  void wake_devices() {
+    for (size_t lane = 0; lane < lanes_.size(); ++lane)
+      if (lanes_[lane].is_device && startable(lane) > 0) lanes_[lane].has_work.notify_one();
+  }
+
+  // The caller comes first, since only its kernels can share their loops with every worker.
+  void wake_hosts() {
+    size_t wanted = startable_on_host();
+    if (is_caller_idle_ && (wanted > 0 || running_ == 0)) {
+      has_news_.store(true, std::memory_order_relaxed);
+      news_.notify_one();
+      wanted -= std::min<size_t>(wanted, 1);
+    }
+    while (workers_on_their_way_ < wanted && pool_->recruit(*this)) ++workers_on_their_way_;
+  }
+
+  void run_next(size_t lane, uint32_t thread, Lock& lock) {
+    const size_t task = ready_.take(lane);
+    lanes_[lane].is_busy = lane != shared_lane;
+    ++running_;
+    wake_hosts();
+    TaskRunner& runner = *runner_;
+    lock.unlock();
+    Result<> result = caught([&]() -> Result<> {
+      TRY(runner.run(task, thread));
+      const TaskLinks& links = runner.plan().links()[task];
+      return links.is_awaited ? runner.wait(links.backend) : Result<>();
+    });
+    lock.lock();
+    --running_;
+    lanes_[lane].is_busy = false;
+    ready_.finish(task);
+    if (result_ && !result) result_ = std::move(result);
+    wake_devices();
+  }
+
+  // A worker's task is often short, and sleeping would then cost more than it does.
+  void await_news(Lock& lock) {
+    constexpr int turns_before_sleep = 200;
+    is_caller_idle_ = true;
+    has_news_.store(false, std::memory_order_relaxed);
+    const auto has_news = [this] { return has_news_.load(std::memory_order_relaxed); };
+    if (workers_ > 0) {
+      lock.unlock();
+      for (int turn = 0; turn < turns_before_sleep && !has_news(); ++turn)
+        std::this_thread::yield();
+      lock.lock();
+    }
+    news_.wait(lock, has_news);
+    is_caller_idle_ = false;
+  }
+
+  void work(uint32_t worker) override {
+    Lock lock(mutex_);
+    --workers_on_their_way_;
+    ++workers_;
+    while (startable_on_host() > (is_caller_idle_ ? 1U : 0U))
+      run_next(best_host_lane().value_or(shared_lane), worker, lock);
+    --workers_;
+    wake_hosts();
+  }
+
+  void serve_device(size_t lane) {
+    const auto thread = static_cast<uint32_t>(pool_->size() + lane - 1);
+    Lock lock(mutex_);
+    for (;;) {
+      lanes_[lane].has_work.wait(lock, [&] { return is_ending_ || startable(lane) > 0; });
+      if (is_ending_) return;
+      run_next(lane, thread, lock);
+      wake_hosts();
+    }
+  }
+
+  ThreadPool* pool_;
+  std::mutex mutex_;  ///< Guards all that follows.
+  std::deque<Lane> lanes_;
+  ReadyTasks ready_;
+  TaskRunner* runner_ = nullptr;  ///< Null between runs.
+  Result<> result_;
+  size_t running_ = 0;
+  size_t workers_ = 0;
+  size_t workers_on_their_way_ = 0;
+  bool is_caller_idle_ = false;
+  bool is_ending_ = false;
+  std::atomic<bool> has_news_{false};
+  std::condition_variable news_;
+};
+
+}  // namespace
+
+std::unique_ptr<Executor> make_parallel_executor(ThreadPool& pool) {
+  return std::make_unique<Parallel>(pool);
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,45 @@
+#include "session/device_ports.hpp"
+
+#include "session/device_buffer.hpp"
+
+namespace tenon::core {
+namespace {
+
+Result<Location> location_on(const std::string& name, const Backends& backends) {
+  for (const BackendId id : backends.ids()) {
+    if (backends[id]->name() != name) continue;
+    TRY_ASSIGN(const tenon_space space, shared_space_of(*backends[id]));
+    return Location{id, space};
+  }
+  return invalid("the session does not use backend '{}'", name);
+}
+
+}  // namespace
+
+Result<PortLocations> locate_ports(const StatefulGraph& stateful, std::span<const DevicePort> ports,
+                                   const Backends& backends) {
+  const Graph& graph = stateful.graph;
+  // The inputs and then the outputs.
+  std::vector<std::string> names;
+  for (const GraphInput& input : graph.inputs) names.push_back(graph.values[input.value].name);
+  for (const GraphOutput& output : graph.outputs) names.push_back(output.name);
+  std::vector<Location> locations(names.size());
+
+  const auto add = [&](const DevicePort& port) -> Result<> {
+    if (std::ranges::count(names, port.name) == 0)
+      return invalid("there is no such input or output; {}", suggestion(port.name, names));
+    for (const StateSpec& state : stateful.states)
+      if (port.name == state.input_name || port.name == state.output_name)
+        return fail(TENON_UNSUPPORTED, "it is state, which the session keeps in host memory");
+    TRY_ASSIGN(const Location where, location_on(port.backend, backends));
+    for (size_t i = 0; i < names.size(); ++i)
+      if (names[i] == port.name) locations[i] = where;
+    return {};
+  };
+  for (const DevicePort& port : ports)
+    TRY(with_context(add(port), [&] { return formatted("device port '{}'", port.name); }));
+  const auto outputs = locations.begin() + std::ssize(graph.inputs);
+  return PortLocations{{locations.begin(), outputs}, {outputs, locations.end()}};
+}
+
+}  // namespace tenon::core

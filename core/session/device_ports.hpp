@@ -1,0 +1,13 @@
+#pragma once
+
+#include "schedule/slots.hpp"
+#include "session/feeds.hpp"
+
+namespace tenon::core {
+
+/// Where the caller will bind each input and output of the graph. Both lists are whole.
+[[nodiscard]] Result<PortLocations> locate_ports(const StatefulGraph& stateful,
+                                                 std::span<const DevicePort> ports,
+                                                 const Backends& backends);
+
+}  // namespace tenon::core
