@@ -37,6 +37,9 @@ SessionOptions session_options(const Settings& settings, const std::vector<Input
   SessionOptions options;
   options.backends = settings.backends.value_or(options.backends);
   options.scheduler = settings.scheduler.value_or(options.scheduler);
+  options.costs = settings.costs.value_or(options.costs);
+  for (const auto& rules : {settings.operator_rules, settings.node_rules})
+    if (rules) options.rules.insert(options.rules.end(), rules->begin(), rules->end());
   options.executor = settings.executor.value_or(options.executor);
   options.planner = settings.planner.value_or(options.planner);
   options.strict = settings.strict.value_or(options.strict);

@@ -58,10 +58,34 @@ Result<InputShape> named_shape(const std::string& text) {
   return InputShape{text.substr(0, equals), std::move(dims)};
 }
 
+/// A pattern may hold '=' itself.
+template <std::string PlacementRule::* Selector>
+Result<PlacementRule> placement_rule(const std::string& text) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
+    return invalid("'", text, "' is not of the form ",
+                   Selector == &PlacementRule::op ? "OP" : "PATTERN", "=BACKEND");
+  PlacementRule rule{.backend = text.substr(equals + 1)};
+  rule.*Selector = text.substr(0, equals);
+  return rule;
+}
+
+Reader plugin_option_into(std::vector<PluginOption>& options) {
+  return [&options](const std::string& text) -> Status {
+    const size_t equals = text.find('=');
+    const size_t dot = text.rfind('.', equals);
+    if (equals == std::string::npos || dot == std::string::npos || dot == 0 || dot + 1 == equals)
+      return invalid("'", text, "' is not of the form PLUGIN.NAME=VALUE");
+    options.push_back(
+        {text.substr(0, dot), text.substr(dot + 1, equals - dot - 1), text.substr(equals + 1)});
+    return {};
+  };
+}
+
 class HelpFormatter : public CLI::Formatter {
  public:
   HelpFormatter() {
-    column_width(25);
+    column_width(32);
     label("SUBCOMMAND", "COMMAND");
     label("Positionals", "Arguments");
   }
@@ -106,7 +130,7 @@ class Parser {
                     "List the plugins found, and why any cannot be used", help::plugins);
     add_target(plugins, "CONFIG", "A config whose plugin_path and plugin_options apply")
         ->type_name("[CONFIG]");
-    add_plugin_path(plugins);
+    add_plugin_flags(plugins);
     add_output_flags(plugins);
   }
 
@@ -164,21 +188,33 @@ class Parser {
         "Quantise real numbers that are given for a quantised input");
     add_value(app, "--signature", "NAME", "Which of the file's entry points to use",
               text_into(flags.signature));
-    add_value(app, "--backends", "A,B", "In order of preference [default: cpu,reference]",
-              backends_into(flags.backends));
-    app.add_flag_function(
-        "--strict", [&flags](int64_t count) { flags.strict = count > 0; },
-        "Fail if a node would fall back from the first backend");
+    add_placement_flags(app);
     add_value(app, "--threads", "N", "How many threads [default: the cores this process may use]",
               count_into(flags.threads, most_threads));
     add_value(app, "--planner", "P", "Plans memory: best (the default), wic, first_fit or bump",
               text_into(flags.planner));
-    add_value(app, "--scheduler", "S", "Places nodes [default: ordered]",
-              text_into(flags.scheduler));
-    add_value(app, "--executor", "E", "Runs the plan [default: linear]", text_into(flags.executor));
-    add_plugin_path(app);
+    add_value(app, "--executor", "E", "Runs the plan: linear (the default), dataflow or parallel",
+              text_into(flags.executor));
+    add_plugin_flags(app);
     add_output_flags(app);
     return app;
+  }
+
+  void add_placement_flags(CLI::App& app) {
+    Settings& flags = result_.flags;
+    add_value(app, "--backends", "A,B", "In order of preference [default: cpu,reference]",
+              backends_into(flags.backends));
+    add_value(app, "--place-op", "OP=BACKEND", "Put a backend first for an operator; repeatable",
+              list_into(flags.operator_rules, placement_rule<&PlacementRule::op>));
+    add_value(app, "--place-node", "PATTERN=BACKEND",
+              "Put a backend first for nodes such as 'head/*'; repeatable",
+              list_into(flags.node_rules, placement_rule<&PlacementRule::nodes>));
+    app.add_flag_function(
+        "--strict", [&flags](int64_t count) { flags.strict = count > 0; },
+        "Fail if a node would fall back from its first backend");
+    add_value(app, "--scheduler", "S", "Places nodes: ordered (the default), or heft with --costs",
+              text_into(flags.scheduler));
+    add_value(app, "--costs", "FILE", "A cost table from 'tenon profile'", text_into(flags.costs));
   }
 
   /// The type name is what the usage line shows.
@@ -196,9 +232,12 @@ class Parser {
         "Inputs have a leading axis of steps; state is kept between them");
   }
 
-  void add_plugin_path(CLI::App& app) {
+  void add_plugin_flags(CLI::App& app) {
     add_value(app, "--plugin-path", "DIR", "Look there for plugins first; repeatable",
               list_into(result_.flags.plugin_path, std::identity()));
+    add_value(app, "--plugin-option", "P.NAME=VALUE",
+              "Set a plugin's option, such as opencl.device=1; repeatable",
+              plugin_option_into(result_.flags.plugin_options));
   }
 
   void add_output_flags(CLI::App& app) {

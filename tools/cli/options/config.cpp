@@ -146,6 +146,30 @@ Result<std::vector<PluginOption>> plugin_options(const Field& field) {
   return options;
 }
 
+/// Reads an object from what each rule selects to its backend, in the file's order.
+template <std::string PlacementRule::* Selector>
+Result<std::vector<PlacementRule>> rules(const Field& field) {
+  TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
+  std::vector<PlacementRule> rules;
+  for (const Field& member : members) {
+    if (member.key().empty() || member.key().find('\0') != std::string::npos)
+      return invalid("each key of '", field.place(), "' must be a name");
+    PlacementRule& rule = rules.emplace_back();
+    rule.*Selector = member.key();
+    TENON_TRY_ASSIGN(rule.backend, member.text());
+  }
+  return rules;
+}
+
+constexpr Key<Settings> placement_keys[] = {
+    {"operators", into<&Settings::operator_rules, rules<&PlacementRule::op>>},
+    {"nodes", into<&Settings::node_rules, rules<&PlacementRule::nodes>>},
+};
+
+Status placement(const Field& field, Settings& settings) {
+  return read_object<Settings>(field, placement_keys, settings);
+}
+
 Status check_schema(const Field& field, Settings&) {
   TENON_TRY(field.text());
   return {};
@@ -172,7 +196,9 @@ constexpr Key<Settings> keys[] = {
     {"shapes", into<&Settings::shapes, shapes>},
     {"feed", into<&Settings::feed, feed>},
     {"quantize", into<&Settings::quantize, &Field::boolean>},
+    {"placement", placement},
     {"scheduler", into<&Settings::scheduler, &Field::text>},
+    {"costs", into<&Settings::costs, &Field::text>},
     {"executor", into<&Settings::executor, &Field::text>},
     {"planner", into<&Settings::planner, &Field::text>},
     {"strict", into<&Settings::strict, &Field::boolean>},
@@ -185,6 +211,7 @@ void anchor_paths(Settings& settings, const std::string& config) {
   settings.config = config;
   settings.model = beside(config, settings.model);
   if (settings.labels) settings.labels = beside(config, *settings.labels);
+  if (settings.costs) settings.costs = beside(config, *settings.costs);
   if (settings.plugin_path)
     for (std::string& folder : *settings.plugin_path) folder = beside(config, folder);
   if (settings.inputs)

@@ -1,5 +1,7 @@
 #include "options/settings.hpp"
 
+#include <algorithm>
+
 #include "options/config.hpp"
 
 namespace tenon::cli {
@@ -36,7 +38,10 @@ Result<Settings> settings_for(const std::string& target, const Settings& flags) 
   replace(&Settings::backends, &Settings::threads, &Settings::plugin_path, &Settings::inputs,
           &Settings::shapes, &Settings::scheduler, &Settings::executor, &Settings::planner,
           &Settings::strict, &Settings::labels, &Settings::top, &Settings::feed,
-          &Settings::signature, &Settings::quantize);
+          &Settings::signature, &Settings::quantize, &Settings::costs, &Settings::operator_rules,
+          &Settings::node_rules);
+  // Of two values for one option, the runtime takes the later.
+  std::ranges::copy(flags.plugin_options, std::back_inserter(settings.plugin_options));
   settings.stream = flags.stream;
   return settings;
 }

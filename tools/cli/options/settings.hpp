@@ -27,6 +27,9 @@ struct Settings {
   std::optional<bool> quantize;
   bool stream = false;
   std::optional<std::string> scheduler;
+  std::optional<std::string> costs;
+  std::optional<std::vector<PlacementRule>> operator_rules;
+  std::optional<std::vector<PlacementRule>> node_rules;
   std::optional<std::string> executor;
   std::optional<std::string> planner;
   std::optional<bool> strict;
