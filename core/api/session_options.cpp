@@ -9,9 +9,9 @@ Result<SessionOptions> read_options(const tenon_session_options& given) {
   SessionOptions options;
   TRY_ASSIGN(const auto backends, read_array(given.backends, given.backend_count, "backends"));
   for (const char* name : backends) options.backends.push_back(text_or(name));
-  if (given.scheduler) options.scheduler = given.scheduler;
-  if (given.executor) options.executor = given.executor;
-  if (given.planner) options.planner = given.planner;
+  if (given.scheduler && *given.scheduler != '\0') options.scheduler = given.scheduler;
+  if (given.executor && *given.executor != '\0') options.executor = given.executor;
+  if (given.planner && *given.planner != '\0') options.planner = given.planner;
   options.strict = given.strict != 0;
   TRY_ASSIGN(const auto shapes, read_array(given.shapes, given.shape_count, "shapes"));
   for (const tenon_input_shape* entry : shapes) {
@@ -31,6 +31,12 @@ Result<SessionOptions> read_options(const tenon_session_options& given) {
     const tenon_device_port port = read_struct(entry);
     options.device_ports.push_back({text_or(port.name), text_or(port.backend)});
   }
+  TRY_ASSIGN(const auto rules, read_array(given.rules, given.rule_count, "rules"));
+  for (const tenon_placement_rule* entry : rules) {
+    const tenon_placement_rule rule = read_struct(entry);
+    options.rules.push_back({text_or(rule.op), text_or(rule.nodes), text_or(rule.backend)});
+  }
+  options.costs = text_or(given.costs);
   return options;
 }
 

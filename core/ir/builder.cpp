@@ -31,6 +31,8 @@ Result<ValueId> GraphBuilder::add_constant(std::string name, TensorType type, Co
 Result<std::vector<ValueId>> GraphBuilder::add_node(Node node, std::vector<NewOutput> outputs) {
   if (node.name.empty() && !outputs.empty() && outputs[0]) node.name = outputs[0]->name;
   if (node.name.empty()) node.name = formatted("{}_{}", node.op.name, graph_.nodes.size());
+  if (!node.origin)
+    node.origin = origin_ ? origin_ : std::make_shared<Origin>(Origin{node.name, node.op.name});
   for (const ValueId input : node.inputs)
     if (input && !graph_.values.contains(input))
       return invalid("{} reads value {}, which does not exist", describe(node), input.value());

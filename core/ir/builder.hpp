@@ -25,6 +25,9 @@ class GraphBuilder {
   [[nodiscard]] Result<std::vector<ValueId>> add_node(Node node, std::vector<NewOutput> outputs);
   [[nodiscard]] Result<> add_output(ValueId value, std::string name);
 
+  /// Later nodes that have no origin take this node's, rather than one of their own.
+  void derive_from(const Node& node) { origin_ = node.origin; }
+
   /// Adds a node with one output, which takes the node's name.
   [[nodiscard]] Result<ValueId> apply(Node node);
   /// Add unnamed constants, which cannot fail.
@@ -38,6 +41,7 @@ class GraphBuilder {
  private:
   TypeRule infer_;
   Graph graph_;
+  std::shared_ptr<const Origin> origin_;
 };
 
 }  // namespace tenon::core

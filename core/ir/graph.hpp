@@ -34,6 +34,12 @@ struct Operator {
   bool operator==(const Operator&) const = default;
 };
 
+/// A node as the model has it. All that the passes make of that node share one of these.
+struct Origin {
+  std::string name;
+  std::string op;
+};
+
 struct Node {
   Operator op;
   std::vector<ValueId> inputs;  ///< False where an optional one is left out.
@@ -43,6 +49,7 @@ struct Node {
   /// What the shape rule worked out for these shapes, such as explicit padding. Backends see these
   /// in place of attributes of the same name; passes ignore them.
   Attributes settled;
+  std::shared_ptr<const Origin> origin;  ///< The builder gives every node one.
 
   ValueId input(size_t index) const { return index < inputs.size() ? inputs[index] : ValueId(); }
 };

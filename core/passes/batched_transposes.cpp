@@ -105,7 +105,9 @@ std::optional<Node> as_one_transpose(const Graph& graph, const Node& last) {
               {first->inputs[0]},
               {{"perm", perm}},
               middle->name,
-              last.outputs};
+              last.outputs,
+              {},
+              middle->origin};
 }
 
 }  // namespace

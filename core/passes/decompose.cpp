@@ -91,6 +91,7 @@ Result<Graph> decompose(const Graph& graph, std::span<const NodeId> nodes) {
   for (const NodeId id : graph.nodes.ids()) {
     const Node& node = graph.nodes[id];
     if (std::ranges::binary_search(nodes, id)) {
+      rewriter.builder().derive_from(node);
       TRY(with_context(has_quantized_operand(graph, node) ? dequantize(rewriter, graph, node)
                                                           : expand(rewriter, node),
                        [&] { return describe(node); }));

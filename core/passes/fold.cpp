@@ -78,6 +78,7 @@ Result<Graph> fold_constants(const Graph& graph, const Evaluator& evaluate,
   Rewriter rewriter(graph);
   QuantizedConstants quantized(graph, rewriter, evaluate);
   for (const Node& node : graph.nodes) {
+    rewriter.builder().derive_from(node);
     TRY_ASSIGN(const bool is_kept, weights == DequantizedWeights::read_constant
                                        ? quantized.keep_as_weight_only(node)
                                        : false);

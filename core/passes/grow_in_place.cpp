@@ -80,6 +80,7 @@ Permutation axis_to_front(size_t rank, size_t axis) {
 // Gives the next state as it is stored.
 Result<ValueId> append(Rewriter& rewriter, const Node& concat, const StatePair& state) {
   GraphBuilder& builder = rewriter.builder();
+  builder.derive_from(concat);
   const ValueId stored = builder.graph().inputs[state.input].value;
   const Permutation to_front = axis_to_front(builder.type(stored).rank(), *state.appended_axis);
   Node rest = rewriter.with_mapped_inputs(concat);
@@ -142,6 +143,7 @@ Result<Graph> grow_in_place(const Graph& graph, std::span<StatePair> states) {
 
   Rewriter rewriter(old, types);
   for (const auto& [concat, state] : appenders) {
+    rewriter.builder().derive_from(old.nodes[concat]);
     const ValueId past = old.inputs[state->input].value;
     const Permutation to_front = axis_to_front(types[state->input].rank(), *state->appended_axis);
     TRY_ASSIGN(const ValueId as_in_model,

@@ -34,16 +34,16 @@ Permutation channels_to_last(size_t rank) {
 // one, and a Transpose node appears only when a reader needs an order that does not exist yet.
 class LayoutPass {
  public:
-  LayoutPass(const Graph& graph, tenon_channel_order order)
-      : old_(&graph),
-        uses_(graph),
-        order_(order),
-        rewriter_(graph),
-        pending_(graph.values.size()) {}
+  explicit LayoutPass(const Graph& graph)
+      : old_(&graph), uses_(graph), rewriter_(graph), pending_(graph.values.size()) {}
 
-  Result<Graph> run(std::span<const NodeId> kept) && {
-    for (const NodeId id : old_->nodes.ids())
-      TRY(std::ranges::binary_search(kept, id) ? keep(old_->nodes[id]) : visit(old_->nodes[id]));
+  Result<Graph> run(const ChannelOrders& orders) && {
+    for (const NodeId id : old_->nodes.ids()) {
+      const Node& node = old_->nodes[id];
+      const std::optional<tenon_channel_order>& order = orders[id];
+      builder().derive_from(node);
+      TRY(order ? visit(node, *order) : keep(node));
+    }
     for (const GraphOutput& output : old_->outputs) TRY(settle(output.value));
     return std::move(rewriter_).finish();
   }
@@ -53,20 +53,22 @@ class LayoutPass {
   struct Permuted {
     ValueId base;
     Permutation perm;
+    std::shared_ptr<const Origin> origin;  // What permuted it; null if its reader wants that.
   };
 
-  Result<> visit(const Node& node) {
+  Result<> visit(const Node& node, tenon_channel_order order) {
     if (can_permute(node)) {
       if (node.op == Operator::onnx("Transpose") &&
           are_stored_alike(type(node.inputs[0]), type(node.outputs[0]))) {
         pending_[node.outputs[0]] =
             viewed(node.inputs[0], std::get<Dims>(*find_attribute(node.settled, "perm")));
+        pending_[node.outputs[0]]->origin = node.origin;
         return {};
       }
       if (kind_of(node.op) == OpKind::shape_query && pending_[node.inputs[0]])
         return query_shape(node);
-      if (const OpSchema* twin = twin_of(node, order_); twin && gives_one_result(node))
-        return convert(node, *twin);
+      if (const OpSchema* twin = twin_of(node, order); twin && gives_one_result(node))
+        return convert(node, *twin, order);
       if (const size_t count = permutable_inputs(*old_, node))
         if (const auto perm = best_permutation(node, count)) return sink(node, count, *perm);
     }
@@ -97,7 +99,7 @@ class LayoutPass {
 
   // Reading a shape is no reason to transpose the data.
   Result<> query_shape(const Node& node) {
-    const auto& [base, perm] = *pending_[node.inputs[0]];
+    const auto& [base, perm, origin] = *pending_[node.inputs[0]];
     TRY_ASSIGN(ValueId result, builder().apply({node.op, {base}, {}, node.name}));
     if (node.op.name == "Shape") {
       const auto start = NodeReader(*old_, node).attribute_or<int64_t>("start", 0);
@@ -113,9 +115,9 @@ class LayoutPass {
     return {};
   }
 
-  Result<> convert(Node node, const OpSchema& twin) {
+  Result<> convert(Node node, const OpSchema& twin, tenon_channel_order order) {
     const Permutation to_last = channels_to_last(type(node.inputs[0]).rank());
-    const Permutation in = order_ == TENON_CHANNELS_LAST ? to_last : inverse(to_last);
+    const Permutation in = order == TENON_CHANNELS_LAST ? to_last : inverse(to_last);
     const AttributeValue* weight_perm = find_attribute(node.attributes, "weight_perm");
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       const Permutation perm = i == 0                  ? in
@@ -181,7 +183,7 @@ class LayoutPass {
   Result<> emit_permuted(const Node& node, const Permutation& perm) {
     TRY_ASSIGN(const auto outputs, rewriter_.emit(node));
     for (size_t i = 0; i < outputs.size(); ++i)
-      if (outputs[i]) pending_[node.outputs[i]] = {outputs[i], perm};
+      if (outputs[i]) pending_[node.outputs[i]] = {outputs[i], perm, node.origin};
     return {};
   }
 
@@ -230,6 +232,7 @@ class LayoutPass {
     if (!moves_elements(base.type.dims, wanted.perm) && std::ranges::count(dims, open_dim) <= 1 &&
         std::ranges::count(dims, 0) == 0)
       node = {Operator::onnx("Reshape"), {wanted.base, builder().integers(dims)}, {}, node.name};
+    node.origin = wanted.origin;
     TRY_ASSIGN(made, apply_as(builder(), std::move(node), result));
     return made;
   }
@@ -239,7 +242,6 @@ class LayoutPass {
 
   const Graph* old_;
   Uses uses_;
-  tenon_channel_order order_;
   Rewriter rewriter_;
   IndexedVector<ValueId, std::optional<Permuted>> pending_;
   std::map<std::pair<ValueId, Permutation>, ValueId> transposes_;
@@ -247,9 +249,28 @@ class LayoutPass {
 
 }  // namespace
 
-Result<Graph> choose_layout(const Graph& graph, tenon_channel_order order,
-                            std::span<const NodeId> kept) {
-  return LayoutPass(graph, order).run(kept);
+Result<Graph> choose_layout(const Graph& graph, const ChannelOrders& orders) {
+  return LayoutPass(graph).run(orders);
+}
+
+Result<Graph> choose_layout(const Graph& graph, tenon_channel_order order) {
+  ChannelOrders orders(graph.nodes.size());
+  std::ranges::fill(orders, order);
+  return choose_layout(graph, orders);
+}
+
+tenon_channel_order channel_order_of(const Node& node) {
+  if (twin_of(node, TENON_CHANNELS_LAST)) return TENON_CHANNELS_FIRST;
+  return twin_of(node, TENON_CHANNELS_FIRST) ? TENON_CHANNELS_LAST : TENON_CHANNELS_AS_IN_MODEL;
+}
+
+std::string_view without_channel_order(std::string_view op) {
+  if (op.ends_with(last_suffix)) op.remove_suffix(last_suffix.size());
+  return op;
+}
+
+bool is_added_transpose(const Node& node) {
+  return node.op.name == "Transpose" && node.origin->op != "Transpose";
 }
 
 }  // namespace tenon::core

@@ -44,6 +44,7 @@ class QdqPass {
     for (const ValueId id : old_->values.ids())
       is_static_[id] = old_->values[id].kind == ValueKind::constant;
     for (const Node& node : old_->nodes) {
+      builder().derive_from(node);
       const Rewrite rewrite = rewrite_of(node);
       if (!(rewrite ? (this->*rewrite)(node) : operate(node))) TRY(rewriter_.keep(node));
       const bool is_static =

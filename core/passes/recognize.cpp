@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <set>
 
 #include "passes/dead_nodes.hpp"
 #include "passes/polynomial.hpp"
@@ -111,18 +112,35 @@ class Recognizer {
   const Graph* graph_;
 };
 
+// Whether each node between `source` and `last` may become one with `last`.
+bool may_merge_all(const Graph& graph, ValueId source, NodeId last, const MergeTest& may_merge) {
+  std::set<NodeId> pending{last};
+  while (!pending.empty()) {
+    const NodeId part = pending.extract(std::prev(pending.end())).value();
+    if (!may_merge(part, last)) return false;
+    for (const ValueId input : graph.nodes[part].inputs)
+      if (input && input != source && graph.values[input].producer)
+        pending.insert(graph.values[input].producer);
+  }
+  return true;
+}
+
 }  // namespace
 
-Result<std::optional<Graph>> recognize_formulas(const Graph& graph) {
+Result<std::optional<Graph>> recognize_formulas(const Graph& graph, const MergeTest& may_merge) {
   const Recognizer recognizer(graph);
   std::map<NodeId, Node> found;
   for (const NodeId id : graph.nodes.ids())
     for (const auto formula : {&Recognizer::gelu, &Recognizer::layer_normalization})
-      if (auto node = (recognizer.*formula)(graph.nodes[id])) found[id] = std::move(*node);
+      if (auto node = (recognizer.*formula)(graph.nodes[id]);
+          node && (!may_merge || may_merge_all(graph, node->inputs[0], id, may_merge)))
+        found[id] = std::move(*node);
   if (found.empty()) return std::nullopt;
   Rewriter rewriter(graph);
-  for (const NodeId id : graph.nodes.ids())
+  for (const NodeId id : graph.nodes.ids()) {
+    rewriter.builder().derive_from(graph.nodes[id]);
     TRY(rewriter.keep(found.contains(id) ? found[id] : graph.nodes[id]));
+  }
   return std::move(rewriter).finish().and_then(remove_dead_nodes);
 }
 

@@ -8,6 +8,8 @@ core_sources += files(
   'plan.cpp',
   'prepare.cpp',
   'program.cpp',
+  'rules.cpp',
+  'scheduler.cpp',
   'shape_flow.cpp',
   'shaping.cpp',
   'slot_tensor.cpp',

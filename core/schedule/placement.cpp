@@ -6,9 +6,20 @@
 namespace tenon::core {
 namespace {
 
+constexpr const char* no_reason = "it gave no reason";
+
 bool all_operands(const Graph& graph, const Node& node, bool (TensorType::*test)() const) {
   const auto passes = [&](ValueId id) { return !id || (graph.values[id].type.*test)(); };
   return std::ranges::all_of(node.inputs, passes) && std::ranges::all_of(node.outputs, passes);
+}
+
+// Why the node is not even offered to the backend, or null.
+const char* objection(const BackendContext& backend, const Graph& graph, NodeId id) {
+  if (!backend.takes_open_shapes() && !all_operands(graph, graph.nodes[id], &TensorType::is_fixed))
+    return "it takes fixed shapes only";
+  if (!backend.sizes_outputs() && is_sized_by_kernel(graph, graph.nodes[id]))
+    return "it takes no operator whose output is sized while running";
+  return nullptr;
 }
 
 // One backend's turn.
@@ -24,7 +35,7 @@ class Round {
   void offer(NodeId node) {
     offered_.push_back(view_->node(node));
     is_free_[node] = true;
-    reasons_[node] = "it gave no reason";
+    reasons_[node] = no_reason;
   }
   void withhold(NodeId node, std::string reason) { reasons_[node] = std::move(reason); }
 
@@ -122,7 +133,7 @@ const std::string* Refusals::find(const Graph& graph, NodeId node, BackendId bac
 }
 
 Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Backends& backends,
-                        const Refusals& refusals) {
+                        const Refusals& refusals, const Preferences& preferences, size_t turns) {
   const Graph& graph = view.graph();
   Placement placement{IndexedVector<NodeId, NodePlacement>(graph.nodes.size())};
   std::vector<NodeId> open;
@@ -137,27 +148,37 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
     }
   }
 
-  for (const BackendId backend : backends.ids()) {
-    Round round(view, backend, placement);
+  // A node that its first backend declines may go back to an earlier one, in the second sweep.
+  turns = std::min(turns, backends.size());
+  for (size_t sweep = 0; sweep < 2 * backends.size(); ++sweep) {
+    const BackendId backend(sweep % backends.size());
+    std::vector<NodeId> due;
     for (const NodeId id : open) {
-      if (const std::string* refusal = refusals.find(graph, id, backend)) {
-        round.withhold(id, *refusal);
-      } else if (!backends[backend]->takes_open_shapes() &&
-                 !all_operands(graph, graph.nodes[id], &TensorType::is_fixed)) {
-        round.withhold(id, "it takes fixed shapes only");
-      } else if (!backends[backend]->sizes_outputs() &&
-                 is_sized_by_kernel(graph, graph.nodes[id])) {
-        round.withhold(id, "it takes no operator whose output is sized while running");
-      } else {
-        round.offer(id);
-      }
+      const NodePlacement& node = placement.nodes[id];
+      if (node.role == Role::unplaced && node.declines.size() < turns &&
+          preferences[id].in_turn(node.declines.size()) == backend)
+        due.push_back(id);
+    }
+    if (due.empty()) continue;
+    Round round(view, backend, placement);
+    for (const NodeId id : due) {
+      const std::string* refusal = refusals.find(graph, id, backend);
+      const char* reason = refusal ? refusal->c_str() : objection(*backends[backend], graph, id);
+      reason ? round.withhold(id, *reason == '\0' ? no_reason : reason) : round.offer(id);
     }
     TRY(with_context(round.play(*backends[backend]),
                      [&] { return formatted("backend '{}'", backends[backend]->name()); }));
-    std::erase_if(open, [&](NodeId id) { return placement.nodes[id].role != Role::unplaced; });
   }
-  for (const NodeId id : open)
-    if (can_alias(graph, graph.nodes[id])) placement.nodes[id] = {Role::alias};
+  for (const NodeId id : open) {
+    NodePlacement& node = placement.nodes[id];
+    const Preference& preference = preferences[id];
+    if (node.role == Role::unplaced && can_alias(graph, graph.nodes[id])) {
+      node = {Role::alias};
+    } else if (preference.is_binding || node.backend == preference.backend) {
+      node.first = preference.backend;
+      node.chosen_by = preference.chosen_by;
+    }
+  }
   return placement;
 }
 

@@ -1,4 +1,4 @@
-// The ordered scheduler: each backend in turn claims what the earlier ones left.
+// Placing nodes: each is offered to its first backend, and then to the others in their order.
 #pragma once
 
 #include "ir/views.hpp"
@@ -43,9 +43,12 @@ struct Decline {
 struct NodePlacement {
   Role role = Role::unplaced;
   BackendId backend;
-  std::vector<Decline> declines;  ///< From each backend before that one.
+  std::vector<Decline> declines;  ///< From each backend that was asked before that one.
+  BackendId first{0};             ///< The backend that the node was meant for.
+  /// What put `first` first, such as "rule for operator Conv" or "heft". Empty: the backend order.
+  std::string chosen_by;
 
-  bool fell_back() const { return role == Role::kernel && backend != BackendId(0); }
+  bool fell_back() const { return role == Role::kernel && backend != first; }
 };
 
 struct Placement {
@@ -53,8 +56,23 @@ struct Placement {
   std::vector<std::vector<NodeId>> claims;  ///< Each is sorted.
 };
 
-/// Nodes that no backend takes are left unplaced; that is not yet an error.
+/// The backend that a node is offered to first.
+struct Preference {
+  BackendId backend{0};
+  std::string_view chosen_by;
+  bool is_binding = false;  ///< If not, and the backend declines, the node never had a preference.
+
+  /// The backend that is asked after `turn` others have declined.
+  BackendId in_turn(size_t turn) const {
+    return turn == 0 ? backend : BackendId(turn <= backend.value() ? turn - 1 : turn);
+  }
+};
+using Preferences = IndexedVector<NodeId, Preference>;
+
+/// Offers each node to `turns` backends at most. Nodes that none of them takes are left unplaced;
+/// that is not yet an error.
 [[nodiscard]] Result<Placement> place(const GraphView& view, const ShapeFlow& flow,
-                                      const Backends& backends, const Refusals& refusals);
+                                      const Backends& backends, const Refusals& refusals,
+                                      const Preferences& preferences, size_t turns = SIZE_MAX);
 
 }  // namespace tenon::core

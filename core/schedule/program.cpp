@@ -1,6 +1,6 @@
 #include "schedule/program.hpp"
 
-#include "schedule/placement_check.hpp"
+#include "schedule/scheduler.hpp"
 #include "schedule/stages.hpp"
 
 namespace tenon::core {
@@ -121,16 +121,17 @@ class ProgramBuilder : Pinned {
 
 Result<std::unique_ptr<Program>> Program::build(Graph graph, const Environment& environment,
                                                 Refusals& refusals) {
-  const auto owned = std::make_shared<const Graph>(std::move(graph));
-  const GraphView view(*owned);
-  auto program = std::make_unique<Program>(Program{owned, ShapeFlow(*owned)});
-  TRY_ASSIGN(program->placement, place(view, program->flow, environment.backends, refusals));
-  TRY(check_placement(*owned, program->flow, program->placement, environment.backends,
-                      environment.strict));
+  TRY_ASSIGN(PlacedGraph placed, schedule(std::move(graph), environment, refusals));
+  auto program = std::make_unique<Program>(
+      Program{placed.graph, std::move(placed.flow), std::move(placed.placement)});
+  program->scheduling = std::move(placed.scheduling);
   const size_t earlier_refusals = refusals.size();
-  TRY(ProgramBuilder(view, environment, *program, refusals).build());
+  TRY(ProgramBuilder(*placed.view, environment, *program, refusals).build());
   if (refusals.size() != earlier_refusals)
     return fail(TENON_UNSUPPORTED, "a backend refused its claim");
+  for (Step& step : program->steps)
+    if (auto* kernel = std::get_if<KernelStep>(&step); kernel && placed.predicted_us.size() > 0)
+      for (const NodeId id : kernel->group.nodes) kernel->predicted_us += placed.predicted_us[id];
   return program;
 }
 

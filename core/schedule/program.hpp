@@ -12,6 +12,8 @@ namespace tenon::core {
 
 enum class ExecutorKind { linear, dataflow, parallel };
 
+struct Policy;
+
 /// What a graph is compiled with. The backends and the cache outlive all that is made from it.
 struct Environment {
   Backends backends;
@@ -22,6 +24,8 @@ struct Environment {
   bool unoptimized = false;
   ExecutorKind executor = ExecutorKind::linear;
   PortLocations ports;  ///< Set only for a session's whole graph.
+  /// The rules and the scheduler. With none, a graph is placed as it stands, without any pass.
+  std::shared_ptr<const Policy> policy;
 };
 
 struct KernelStep {
@@ -45,6 +49,7 @@ struct AppendStep {
 using Step = std::variant<KernelStep, Transfer, AppendStep>;
 
 struct Program {
+  /// Suits the graph to the backends, places it and makes its kernels.
   /// If a backend answers "unsupported", this adds to `refusals` and fails; it can be called again.
   [[nodiscard]] static Result<std::unique_ptr<Program>> build(Graph graph,
                                                               const Environment& environment,
@@ -56,6 +61,8 @@ struct Program {
   Slots slots;
   std::map<SlotId, std::shared_ptr<SlotTensor>> constants;
   std::vector<Step> steps;
+  /// A sentence on what the scheduler did and why. Empty for `ordered`.
+  std::string scheduling;
 };
 
 /// Deals with a backend's failure to make a step's kernel or executable. "Unsupported" is recorded,

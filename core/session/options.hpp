@@ -16,6 +16,13 @@ struct DevicePort {
   std::string backend;
 };
 
+/// See tenon_placement_rule. What is not set is empty.
+struct PlacementRule {
+  std::string op;
+  std::string nodes;
+  std::string backend;
+};
+
 /// See tenon_session_options.
 struct SessionOptions {
   std::vector<std::string> backends;
@@ -27,9 +34,13 @@ struct SessionOptions {
   bool unoptimized = false;
   std::vector<Feed> feeds;
   std::vector<DevicePort> device_ports;
+  std::vector<PlacementRule> rules;
+  std::string costs;
+  bool splits_regions = false;  ///< For profiling: each node of a region is a kernel of its own.
 };
 
-/// Refuses an unknown scheduler, executor or planner, and a backend that is listed twice.
+/// Refuses an unknown scheduler, executor or planner, a backend that is listed twice, and a
+/// malformed rule.
 [[nodiscard]] Result<> check_options(const SessionOptions& options);
 
 }  // namespace tenon::core
