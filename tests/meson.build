@@ -32,11 +32,17 @@ test_programs = {
   'core': [core_test_sources, core_internals_dep, 'unit'],
   'thread-pool': [files('core/thread_pool_test.cpp'), core_internals_dep, 'concurrency'],
   'concurrency': [files('session/concurrency_test.cpp'), api_test_dep, 'concurrency'],
+  'executors': [
+    files('session/async_test.cpp', 'session/executors_test.cpp'),
+    api_test_dep,
+    'concurrency',
+  ],
   'session': [
     files(
       'session/backends_test.cpp',
       'session/bindings_test.cpp',
       'session/control_test.cpp',
+      'session/device_ports_test.cpp',
       'session/random_graphs_test.cpp',
       'session/shapes_test.cpp',
       'session/state_test.cpp',

@@ -3,6 +3,7 @@ test_plugin_folder = meson.current_build_dir()
 # Name: sources, and what they use. The NPU computes with sessions of its own, so it links libtenon.
 test_plugin_sources = {
   'opaque': [files('opaque.cpp'), sdk_dep],
+  'announcer': [files('announcer.cpp'), sdk_dep],
   'doubler': [files('doubler.c'), sdk_dep],
   'npu': [
     files('npu/device.cpp', 'npu/plugin.cpp', 'npu/queue.cpp', 'npu/region.cpp'),
@@ -19,3 +20,5 @@ foreach name, plugin : test_plugin_sources
   )
   configure_file(input: name + '.plugin.json', output: '@PLAINNAME@', copy: true)
 endforeach
+# The announcer again, under a second name.
+configure_file(input: 'echo.plugin.json', output: '@PLAINNAME@', copy: true)

@@ -1,0 +1,165 @@
+// What runs at once, in which order, and when a queue is waited for. Kernels are held still rather
+// than timed. Also built and run under ThreadSanitizer.
+#include <ostream>
+
+#include "session/announcements.hpp"
+
+namespace tenon::test {
+namespace {
+
+// Two branches from one stem. Each way through negates four times, so y = 2x.
+Network two_branches(const char* first_op, const char* second_op) {
+  Network net;
+  const ValueId stem = chain(net, net.input({64}), "Neg", {"stem"});
+  const ValueId a = chain(net, stem, first_op, {"a1", "a2", "a3"});
+  const ValueId b = chain(net, stem, second_op, {"b1", "b2", "b3"});
+  net.output(net.op("Add", {a, b}));
+  return net;
+}
+
+void check_doubles(const Session& session) {
+  CHECK(run(session, {{{64}, Floats(64, 3)}})[0].items == Floats(64, 6));
+}
+
+// While any kernel of one branch stands still, the other branch must be able to reach its last.
+void check_branches_overlap(Announcements& heard, const Session& session) {
+  for (const auto& [held, last] : {std::pair{"a", "b3"}, {"b", "a3"}}) {
+    for (const char* step : {"1", "2", "3"}) {
+      CAPTURE(concat(held, step));
+      heard.hold(concat(held, step), last);
+      check_doubles(session);
+    }
+  }
+}
+
+TEST_CASE("Independent branches overlap under parallel: reused memory does not chain them") {
+  Announcements heard(2);
+  check_branches_overlap(heard,
+                         heard.session(two_branches("Neg", "Neg"), {.executor = "parallel"}));
+}
+
+TEST_CASE("They do with every planner") {
+  Announcements heard(2);
+  for (const char* planner : {"wic", "first_fit", "bump"})
+    check_branches_overlap(heard, heard.session(two_branches("Neg", "Neg"),
+                                                {.executor = "parallel", .planner = planner}));
+}
+
+TEST_CASE("A device overlaps with the host even on one thread") {
+  Announcements heard(1, {{"echo", "mode", "queued"}});
+  check_branches_overlap(heard,
+                         heard.session(two_branches("Neg", "Sin"), {.executor = "parallel"}));
+}
+
+TEST_CASE("Two backends that each take one call at a time overlap with one another") {
+  Announcements heard(2, {{"announcer", "mode", "exclusive"}, {"echo", "mode", "exclusive"}});
+  check_branches_overlap(heard,
+                         heard.session(two_branches("Neg", "Sin"), {.executor = "parallel"}));
+}
+
+TEST_CASE("Such a backend is never entered twice at once") {
+  Announcements heard(4, {{"announcer", "mode", "exclusive"}});
+  const Session session = heard.session(two_branches("Neg", "Neg"), {.executor = "parallel"});
+  const Floats input(64, 3);
+  Bindings bindings = must(Bindings::create(session));
+  must(bindings.set_input(0, {64}, input));
+  std::vector<std::pair<uint64_t, uint64_t>> spans;
+  auto record = [&](const tenon_event& event) { spans.emplace_back(event.start_ns, event.end_ns); };
+  must(bindings.observe(record));
+  for (int round = 0; round < 200; ++round) must(bindings.run());
+  std::ranges::sort(spans);
+  CHECK(spans.size() == 200 * 8);
+  CHECK(std::ranges::adjacent_find(spans, [](auto a, auto b) { return b.first < a.second; }) ==
+        spans.end());
+}
+
+TEST_CASE("A queue is waited for only where another backend needs its results") {
+  Announcements heard(1, {{"announcer", "mode", "queued"}});
+  check_doubles(heard.session(two_branches("Neg", "Neg"), {.planner = "bump"}));
+  CHECK(heard.said() == "[wait, stem, a1, a2, a3, b1, b2, b3]");
+
+  // The host's branch comes second and does not need the first.
+  Network net;
+  const ValueId x = net.input({64});
+  const ValueId queued = chain(net, x, "Neg", {"a1", "a2"});
+  net.output(net.op("Add", {queued, chain(net, x, "Sin", {"b1", "b2"})}));
+  heard.hold("", "");
+  check_doubles(heard.session(net, {.planner = "bump"}));
+  CHECK(heard.said() == "[b1, b2, wait, a1, a2]");
+}
+
+TEST_CASE("Dataflow does all that it can before it waits, where linear keeps the order") {
+  Network net;
+  const ValueId x = net.input({64});
+  const ValueId mixed = chain(net, chain(net, x, "Neg", {"a1"}), "Sin", {"a2"});
+  net.output(net.op("Add", {mixed, chain(net, x, "Sin", {"b1", "b2"})}));
+  for (const auto& [executor, order] :
+       {std::pair{"linear", "[wait, a1, a2, b1, b2]"}, {"dataflow", "[b1, b2, wait, a1, a2]"}}) {
+    Announcements heard(1, {{"announcer", "mode", "queued"}});
+    check_doubles(heard.session(net, {.executor = executor, .planner = "bump"}));
+    CHECK(heard.said() == order);
+  }
+}
+
+TEST_CASE("Dataflow starts with the longest path") {
+  Network net;
+  const ValueId x = net.input({64});
+  net.output(chain(net, x, "Neg", {"short"}));
+  net.output(chain(net, x, "Neg", {"long1", "long2", "long3"}));
+  Announcements heard(1);
+  run(heard.session(net, {.executor = "dataflow"}), net.inputs());
+  CHECK(heard.said() == "[long1, long2, short, long3]");
+}
+
+TEST_CASE("Every executor reuses memory") {
+  Network net;
+  ValueId x = net.input({1024});
+  for (int block = 0; block < 20; ++block)
+    x = net.op("Add", {net.op("Abs", {net.op("Cos", {x})}), net.op("Abs", {net.op("Tanh", {x})})});
+  net.output(x);
+  const Model model = net.model(make_runtime());
+  const Arrays expected =
+      run(must(Session::create(model, {.backends = {"reference"}})), net.inputs());
+  // Of the 99 tensors a block needs three in order, or five with its branches apart.
+  for (const auto& [executor, tensors] :
+       {std::pair{"linear", 3}, {"dataflow", 3}, {"parallel", 5}}) {
+    const Session session =
+        must(Session::create(model, {.backends = {"reference"}, .executor = executor}));
+    CHECK(Explanation(session).arena_bytes <= tensors * 4096);
+    CHECK(run(session, net.inputs()) == expected);
+  }
+}
+
+TEST_CASE("An observer sees each kernel and transfer, on its own thread's track") {
+  Network net;
+  net.output(net.op("Abs", {chain(net, net.input({2, 2}), "Neg", {"first", "second"})}));
+  const Model model = net.model(make_runtime());
+  for (const auto& [executor, thread] :
+       {std::pair{"linear", 0}, {"dataflow", 0}, {"parallel", 2}}) {
+    const Session session =
+        must(Session::create(model, {.backends = {"opaque", "reference"}, .executor = executor}));
+    const Floats input{1, -2, 3, -4};
+    Bindings bindings = must(Bindings::create(session));
+    must(bindings.set_input(0, {2, 2}, input));
+    std::vector<std::string> events;
+    uint64_t clock = 0;
+    auto record = [&](const tenon_event& event) {
+      events.push_back(concat(event.kind == TENON_EVENT_KERNEL ? event.name : "copy", ": ",
+                              event.detail, " by ", event.backend, " on ", event.thread, ", ",
+                              event.bytes));
+      CHECK(std::exchange(clock, event.end_ns) <= event.start_ns);
+      CHECK(event.start_ns <= event.end_ns);
+    };
+    must(bindings.observe(record));
+    must(bindings.run());
+    must(bindings.stop_observing());
+    must(bindings.run());
+    CHECK(concat(events) == concat("[copy: host -> opaque:vault by opaque on ", thread, ", 16, ",
+                                   "first: Neg+Neg by opaque on ", thread, ", 16, ",
+                                   "copy: opaque:vault -> host by opaque on ", thread, ", 16, ",
+                                   "Abs_2: Abs by reference on 0, 16]"));
+  }
+}
+
+}  // namespace
+}  // namespace tenon::test
