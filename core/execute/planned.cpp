@@ -1,7 +1,6 @@
 // A graph whose shapes all follow from its inputs: one engine runs it.
 #include "execute/runnable.hpp"
 #include "ir/printer.hpp"
-#include "schedule/prepare.hpp"
 
 namespace tenon::core {
 namespace {
@@ -16,7 +15,7 @@ class Planned final : public Runnable {
       : engine_(std::move(engine)),
         log_(compiler.log),
         addresses_(engine_->program().graph->outputs.size()) {
-    log_fall_backs(TENON_LOG_INFO);
+    log_placement(TENON_LOG_INFO);
   }
 
   Result<> run(BoundInputs inputs, HostOutputs outputs) override {
@@ -53,20 +52,22 @@ class Planned final : public Runnable {
   Result<Plan*> plan_for(BoundInputs inputs) {
     const size_t refusals = engine_->refusal_count();
     Result<Plan*> plan = engine_->plan_for(inputs);
-    if (engine_->refusal_count() != refusals) log_fall_backs(TENON_LOG_WARNING);
+    if (engine_->refusal_count() != refusals) log_placement(TENON_LOG_WARNING);
     return plan;
   }
 
-  void log_fall_backs(tenon_log_level level) const {
+  void log_placement(tenon_log_level level) const {
+    if (const std::string& scheduling = engine_->program().scheduling; !scheduling.empty())
+      log_(TENON_LOG_INFO, scheduling.c_str());
     const Backends& backends = engine_->backends();
     const Graph& graph = *engine_->program().graph;
     for (const NodeId id : graph.nodes.ids()) {
       const NodePlacement& placed = engine_->program().placement.nodes[id];
       if (!placed.fell_back()) continue;
-      const std::string message =
-          formatted("{} falls back to '{}'; '{}' declined it: {}", describe(graph.nodes[id]),
-                    backends[placed.backend]->name(), backends[BackendId(0)]->name(),
-                    placed.declines.front().reason);
+      const Decline& decline = *std::ranges::find(placed.declines, placed.first, &Decline::backend);
+      const std::string message = formatted(
+          "{} falls back to '{}'; '{}' declined it: {}", describe(graph.nodes[id]),
+          backends[placed.backend]->name(), backends[decline.backend]->name(), decline.reason);
       log_(level, message.c_str());
     }
   }
@@ -80,8 +81,9 @@ class Planned final : public Runnable {
 
 Result<Compiled> compile_planned(Graph graph, const Compiler& compiler) {
   const size_t affordable = planned_nodes_in_loop / (graph.nodes.size() + 1);
-  TRY_ASSIGN(auto engine, Engine::create(std::bind_front(prepare_graph, std::move(graph)),
-                                         compiler.environment, compiler.workspace));
+  auto source = [graph = std::move(graph)](const Environment&, const Refusals&) { return graph; };
+  TRY_ASSIGN(auto engine,
+             Engine::create(std::move(source), compiler.environment, compiler.workspace));
   if (compiler.is_in_loop) engine->keep_plans(std::min(affordable, most_plans_in_loop));
   auto placed = engine->program().graph;
   return Compiled{std::make_unique<Planned>(std::move(engine), compiler), std::move(placed)};

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+
+#include "schedule/costs.hpp"
 #include "schedule/rules.hpp"
 
 namespace tenon::core {
@@ -7,7 +10,14 @@ namespace tenon::core {
 /// How a session places the nodes of all its stages and subgraphs.
 struct Policy {
   Rules rules;
-  bool splits_regions = false;  ///< Each node of a region is a kernel of its own.
+  bool splits_regions = false;  ///< For profiling: each piece of a region is a kernel of its own.
+  bool uses_heft = false;
+  CostTable table;  ///< As the session's file has it.
+  /// Under heft, each backend's part of the table; null for one that is not in it.
+  IndexedVector<BackendId, const BackendCosts*> costs;
+  std::string obstacle;  ///< Why heft cannot use the table at all; or empty.
+  /// Logs only the first message, however many stages have one.
+  std::function<void(const std::string&)> warn_once;
 };
 
 }  // namespace tenon::core

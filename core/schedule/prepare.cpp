@@ -117,8 +117,8 @@ Preferences preferences_of(const Graph& graph, const Prefer& prefer) {
   return preferences;
 }
 
-Result<Graph> prepare(const Graph& graph, const Environment& environment, const Refusals& refusals,
-                      const Prefer& prefer) {
+Result<Graph> prepare_graph(const Graph& graph, const Environment& environment,
+                            const Refusals& refusals, const Prefer& prefer) {
   return Preparation(environment, refusals, prefer).run(graph);
 }
 

@@ -1,23 +1,12 @@
-// From a stage's graph to the graph that runs, with a backend for each of its nodes.
 #pragma once
 
-#include "schedule/program.hpp"
+#include "schedule/placed_graph.hpp"
 
 namespace tenon::core {
 
-struct PlacedGraph {
-  std::shared_ptr<const Graph> graph;
-  std::shared_ptr<const GraphView> view;
-  ShapeFlow flow;
-  Placement placement;
-  std::string scheduling;  ///< See Program.
-  /// Empty, or for each node its share of its kernel's time.
-  IndexedVector<NodeId, double> predicted_us;
-};
-
-/// Prepares and places a graph as the environment's policy says. Fails if a node has no backend
-/// or, under `strict`, falls back.
-[[nodiscard]] Result<PlacedGraph> schedule(Graph graph, const Environment& environment,
+/// Prepares and places a graph with the environment's scheduler. It fails where the ordered
+/// placement does, so whether a session can be made never depends on measured times.
+[[nodiscard]] Result<PlacedGraph> schedule(const Graph& source, const Environment& environment,
                                            const Refusals& refusals);
 
 }  // namespace tenon::core

@@ -1,5 +1,6 @@
 #include "session/environment.hpp"
 
+#include "schedule/cost_file.hpp"
 #include "schedule/policy.hpp"
 #include "session/evaluator.hpp"
 
@@ -25,14 +26,52 @@ Result<Rules> read_rules(const SessionOptions& options, Contexts& contexts, Back
   return rules;
 }
 
+Result<CostTable> read_costs(const std::string& path) {
+  TRY_ASSIGN(const auto file, MappedFile::open(path));
+  return parse_costs({reinterpret_cast<const char*>(file->bytes().data()), file->bytes().size()});
+}
+
+// Gives each backend its part of the table, and says why heft cannot work with it, if it cannot.
+std::string match_costs(Policy& policy, const Backends& backends, const Host& host) {
+  for (const BackendContext* backend : backends) {
+    const auto found = policy.table.find(backend->name());
+    const BackendCosts* costs = found == policy.table.end() ? nullptr : &found->second;
+    policy.costs.push(costs);
+    if (!costs) {
+      const std::string warning = formatted(
+          "heft moves no node to backend '{}', which is not in the cost table", backend->name());
+      host.log()(TENON_LOG_WARNING, warning.c_str());
+    } else if (const std::string change = costs->staleness(*backend, host.table()->worker_count);
+               !change.empty()) {
+      return formatted("the cost table is stale, as backend '{}' was measured {}; profile again",
+                       backend->name(), change);
+    } else if (backend->default_space() != TENON_SPACE_HOST && !costs->has_own_memory()) {
+      return formatted("the cost table has no times for copies to backend '{}'", backend->name());
+    }
+  }
+  return "";
+}
+
 Result<std::shared_ptr<Policy>> make_policy(const Model& model, const SessionOptions& options,
                                             Contexts& contexts, Backends& backends) {
   const Log& log = model.runtime().host.log();
   auto policy = std::make_shared<Policy>();
   TRY_ASSIGN(policy->rules, read_rules(options, contexts, backends));
   for (const std::string& warning : policy->rules.bind(model.graph()))
-    log(TENON_LOG_WARNING, warning.c_str());
+    if (!options.splits_regions) log(TENON_LOG_WARNING, warning.c_str());
   policy->splits_regions = options.splits_regions;
+  if (!options.costs.empty()) {
+    TRY_ASSIGN(policy->table, with_context(read_costs(options.costs), [&] {
+                 return formatted("cost table {}", options.costs);
+               }));
+  }
+  policy->uses_heft = options.scheduler == "heft";
+  if (!policy->uses_heft) return policy;
+  policy->obstacle = options.costs.empty() ? "it has no cost table; profile the model to make one"
+                                           : match_costs(*policy, backends, model.runtime().host);
+  policy->warn_once = [log, has_warned = false](const std::string& message) mutable {
+    if (!std::exchange(has_warned, true)) log(TENON_LOG_WARNING, message.c_str());
+  };
   return policy;
 }
 

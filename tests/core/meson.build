@@ -1,4 +1,6 @@
 core_test_sources = files(
+  'cost_test.cpp',
+  'heft_test.cpp',
   'ir_test.cpp',
   'ops/carrying_test.cpp',
   'ops/decompositions_test.cpp',

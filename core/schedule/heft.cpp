@@ -1,0 +1,195 @@
+#include "schedule/heft.hpp"
+
+namespace tenon::core {
+namespace {
+
+using Jobs = std::vector<JobId>;
+
+// How many jobs a search may simulate in all.
+constexpr size_t search_budget = 300'000;
+
+BackendId fastest_site(const Job& job) {
+  return BackendId(std::ranges::min_element(job.us) - job.us.begin());
+}
+
+// A job ranks no lower than those that read from it, so ties keep an order that can run. The
+// fastest time counts, as a mean would be swamped by a backend that is there only for coverage.
+std::multimap<double, JobId> by_upward_rank(const Workload& workload) {
+  IndexedVector<JobId, double> ranks(workload.jobs.size());
+  for (size_t index = workload.jobs.size(); index-- > 0;) {
+    const Job& job = workload.jobs[JobId(index)];
+    const double rank = ranks[JobId(index)] += job.us[fastest_site(job)];
+    for (const DatumId input : job.inputs)
+      if (const JobId maker = workload.data[input].maker)
+        ranks[maker] = std::max(ranks[maker], rank);
+  }
+  std::multimap<double, JobId> order;
+  for (const JobId id : ranks.ids()) order.emplace(-ranks[id], id);
+  return order;
+}
+
+// Each job on `site` if it can run there, and otherwise, or with no site, where it is fastest.
+Assignment all_on(const Workload& workload, BackendId site) {
+  Assignment assignment;
+  for (const Job& job : workload.jobs)
+    assignment.push(site && job.us[site] != never ? site : fastest_site(job));
+  return assignment;
+}
+
+// The stretches of jobs without a fork or a join: the branches of the graph.
+std::vector<Jobs> find_chains(const Workload& workload) {
+  IndexedVector<JobId, size_t> reads(workload.jobs.size());
+  for (const Job& job : workload.jobs)
+    for (const DatumId input : job.inputs)
+      if (const JobId maker = workload.data[input].maker) ++reads[maker];
+  std::vector<Jobs> chains;
+  IndexedVector<JobId, size_t> chain_of;
+  for (const JobId id : workload.jobs.ids()) {
+    const std::vector<DatumId>& inputs = workload.jobs[id].inputs;
+    const JobId maker = inputs.size() == 1 ? workload.data[inputs[0]].maker : JobId();
+    chain_of.push(maker && reads[maker] == 1 ? chain_of[maker] : chains.size());
+    if (chain_of[id] == chains.size()) chains.emplace_back();
+    chains[chain_of[id]].push_back(id);
+  }
+  return chains;
+}
+
+// Keeps each move that shortens the simulated run.
+class Search {
+ public:
+  Search(const Workload& workload, Assignment start)
+      : best(std::move(start)), us(simulate(workload, best)), workload_(&workload) {}
+
+  void improve(const std::vector<Jobs>& chains) {
+    for (double before = never; us < before;) {
+      before = us;
+      move_islands();
+      for (const Jobs& chain : chains) move(chain);
+      swap_neighbours(chains);
+      move_stretches();
+    }
+  }
+
+  Assignment best;
+  double us;
+
+ private:
+  bool is_spent() const { return simulated_ >= search_budget; }
+
+  void put(const Jobs& jobs, BackendId site, Assignment& assignment) const {
+    for (const JobId id : jobs)
+      if (workload_->jobs[id].us[site] != never) assignment[id] = site;
+  }
+
+  void consider(Assignment& trial) {
+    simulated_ += trial.size();
+    if (std::ranges::equal(trial, best)) return;
+    const double trial_us = simulate(*workload_, trial);
+    if (trial_us >= us * (1 - 1e-9)) return;
+    us = trial_us;
+    std::swap(best, trial);
+  }
+
+  void move(const Jobs& jobs) {
+    for (const BackendId site : workload_->sites.ids()) {
+      const auto changes = [&](JobId id) {
+        return best[id] != site && workload_->jobs[id].us[site] < us;
+      };
+      if (is_spent() || std::ranges::none_of(jobs, changes)) continue;
+      Assignment trial = best;
+      put(jobs, site, trial);
+      consider(trial);
+    }
+  }
+
+  // Jobs that follow each other on one site, and may not be worth their copies.
+  void move_islands() {
+    const Assignment before = best;
+    Jobs island;
+    for (const JobId id : before.ids()) {
+      if (!island.empty() && before[id] != before[island[0]]) move(std::exchange(island, {}));
+      island.push_back(id);
+    }
+    move(island);
+  }
+
+  // Exchanging two branches may balance the threads where moving either would not.
+  void swap_neighbours(const std::vector<Jobs>& chains) {
+    constexpr size_t reach = 4;
+    for (size_t a = 0; a < chains.size(); ++a) {
+      for (size_t b = a + 1; b < std::min(a + reach, chains.size()) && !is_spent(); ++b) {
+        if (best[chains[a][0]] == best[chains[b][0]]) continue;
+        Assignment trial = best;
+        put(chains[a], best[chains[b][0]], trial);
+        put(chains[b], best[chains[a][0]], trial);
+        consider(trial);
+      }
+    }
+  }
+
+  // Overlapping halves of the order, then quarters, down to single jobs.
+  void move_stretches() {
+    for (size_t length = best.size() / 2; length > 0; length /= 2) {
+      for (size_t first = 0; first < best.size() && !is_spent(); first += (length + 1) / 2) {
+        Jobs stretch;
+        for (size_t at = first; at < std::min(first + length, best.size()); ++at)
+          stretch.emplace_back(at);
+        move(stretch);
+      }
+    }
+  }
+
+  const Workload* workload_;
+  size_t simulated_ = 0;
+};
+
+}  // namespace
+
+Assignment earliest_finish(const Workload& workload) {
+  const size_t sites = workload.sites.size();
+  Assignment assignment(workload.jobs.size());
+  IndexedVector<JobId, double> ends(workload.jobs.size());
+  std::vector<double> thread_ends(sites);
+  std::vector<bool> has_arrived(workload.data.size() * sites);
+  const auto end_on = [&](const Job& job, BackendId site) {
+    double start = thread_ends[workload.sites[site].thread];
+    double us = job.us[site];
+    for (const DatumId input : job.inputs) {
+      const Datum& datum = workload.data[input];
+      if (datum.maker) start = std::max(start, ends[datum.maker]);
+      if (us == never || has_arrived[input.value() * sites + site.value()]) continue;
+      const Passage way(workload, input, datum.maker ? assignment[datum.maker] : datum.home, site);
+      us += way.out_us + way.in_us + way.transpose_us;
+    }
+    return start + us;
+  };
+  for (const auto& [rank, id] : by_upward_rank(workload)) {
+    const Job& job = workload.jobs[id];
+    ends[id] = never;
+    for (const BackendId site : workload.sites.ids()) {
+      const double end = end_on(job, site);
+      if (end < ends[id]) std::tie(ends[id], assignment[id]) = std::pair(end, site);
+    }
+    thread_ends[workload.sites[assignment[id]].thread] = ends[id];
+    for (const DatumId input : job.inputs)
+      has_arrived[input.value() * sites + assignment[id].value()] = true;
+  }
+  return assignment;
+}
+
+Assignment find_assignment(const Workload& workload) {
+  Search single(workload, all_on(workload, BackendId(0)));
+  for (const BackendId site : workload.sites.ids())
+    if (Search other(workload, all_on(workload, site)); other.us < single.us) single = other;
+  Search greedy(workload, earliest_finish(workload));
+  Search fastest(workload, all_on(workload, {}));
+  const std::vector<Jobs> chains = find_chains(workload);
+  const Search* winner = &single;
+  for (Search* search : {&single, &greedy, &fastest}) {
+    search->improve(chains);
+    if (search->us < winner->us) winner = search;
+  }
+  return winner->best;
+}
+
+}  // namespace tenon::core

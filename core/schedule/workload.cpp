@@ -1,0 +1,150 @@
+#include "schedule/workload.hpp"
+
+#include <queue>
+
+namespace tenon::core {
+namespace {
+
+// Kernels and copies, with what each waits for.
+class Timeline {
+ public:
+  using StepId = Index<struct TimelineTag>;
+
+  /// `after` may be false.
+  StepId add(size_t thread, double us, StepId after) {
+    const StepId id = steps_.push({thread, us});
+    link(after, id);
+    return id;
+  }
+
+  void link(StepId before, StepId after) {
+    if (!before) return;
+    steps_[before].followers = links_.push({after, steps_[before].followers});
+    ++steps_[after].waits;
+  }
+
+  double play(size_t threads) {
+    std::vector<Thread> states(threads);
+    for (size_t index = steps_.size(); index-- > 0;) {
+      Step& step = steps_[StepId(index)];
+      for (LinkId link = step.followers; link; link = links_[link].next)
+        step.rank = std::max(step.rank, steps_[links_[link].to].rank);
+      step.rank += step.us;
+      if (step.waits == 0) states[step.thread].ready.emplace(step.rank, StepId(index));
+    }
+    for (double now = 0;;) {
+      Thread* first = nullptr;
+      for (Thread& thread : states) {
+        if (!thread.running && !thread.ready.empty()) {
+          thread.running = thread.ready.top().second;
+          thread.ready.pop();
+          thread.end = now + steps_[thread.running].us;
+        }
+        if (thread.running && (!first || thread.end < first->end)) first = &thread;
+      }
+      if (!first) return now;
+      now = first->end;
+      const Step& ended = steps_[std::exchange(first->running, {})];
+      for (LinkId link = ended.followers; link; link = links_[link].next)
+        if (Step& next = steps_[links_[link].to]; --next.waits == 0)
+          states[next.thread].ready.emplace(next.rank, links_[link].to);
+    }
+  }
+
+ private:
+  using LinkId = Index<struct TimelineLinkTag>;
+  struct Step {
+    size_t thread = 0;
+    double us = 0;
+    double rank = 0;
+    size_t waits = 0;
+    LinkId followers;
+  };
+  struct Link {
+    StepId to;
+    LinkId next;
+  };
+  struct Thread {
+    std::priority_queue<std::pair<double, StepId>> ready;
+    StepId running;
+    double end = 0;
+  };
+
+  IndexedVector<StepId, Step> steps_;
+  IndexedVector<LinkId, Link> links_;
+};
+
+// Lays out the steps as the core would: one copy out of a device, and one into each that reads.
+class Simulation {
+ public:
+  Simulation(const Workload& workload, const Assignment& assignment)
+      : workload_(&workload),
+        assignment_(&assignment),
+        copied_out_(workload.data.size()),
+        arrived_(workload.data.size() * workload.sites.size()) {}
+
+  double run() && {
+    std::vector<StepId> inputs;
+    for (const JobId id : workload_->jobs.ids()) {
+      const Job& job = workload_->jobs[id];
+      const BackendId site = (*assignment_)[id];
+      inputs.clear();
+      for (const DatumId input : job.inputs) inputs.push_back(bring(input, site));
+      const StepId step = timeline_.add(thread_of(site), job.us[site], {});
+      for (const StepId input : inputs) timeline_.link(input, step);
+      kernels_.push(step);
+    }
+    for (const auto& [datum, site] : workload_->outputs) bring(datum, site);
+    return timeline_.play(workload_->sites.size());
+  }
+
+ private:
+  using StepId = Timeline::StepId;
+
+  size_t thread_of(BackendId site) const { return workload_->sites[site].thread; }
+
+  // The step after which the site can read the datum; false if it can from the start.
+  StepId bring(DatumId id, BackendId to) {
+    StepId& last = arrived_[id.value() * workload_->sites.size() + to.value()];
+    if (last) return last;
+    const Datum& datum = workload_->data[id];
+    const BackendId from = datum.maker ? (*assignment_)[datum.maker] : datum.home;
+    const Passage passage(*workload_, id, from, to);
+    if (datum.maker) last = kernels_[datum.maker];
+    if (passage.out_us > 0) {
+      if (!copied_out_[id]) copied_out_[id] = timeline_.add(thread_of(from), passage.out_us, last);
+      last = copied_out_[id];
+    }
+    if (passage.in_us > 0) last = timeline_.add(thread_of(to), passage.in_us, last);
+    if (passage.transpose_us > 0)
+      last = timeline_.add(thread_of(workload_->sites[from].transposes ? from : to),
+                           passage.transpose_us, last);
+    return last;
+  }
+
+  const Workload* workload_;
+  const Assignment* assignment_;
+  Timeline timeline_;
+  IndexedVector<JobId, StepId> kernels_;
+  IndexedVector<DatumId, StepId> copied_out_;
+  std::vector<StepId> arrived_;  ///< By datum and site.
+};
+
+}  // namespace
+
+Passage::Passage(const Workload& workload, DatumId datum, BackendId from, BackendId to) {
+  if (from == to) return;
+  const Site& source = workload.sites[from];
+  const Site& target = workload.sites[to];
+  const double bytes = workload.data[datum].bytes;
+  if (source.has_own_memory()) out_us = source.costs->copy_us(false, bytes) + workload.handover_us;
+  if (target.has_own_memory()) in_us = target.costs->copy_us(true, bytes) + workload.handover_us;
+  if (workload.data[datum].is_image && source.transposes != target.transposes)
+    transpose_us = (source.transposes ? source : target).costs->transpose_us("float32", bytes);
+}
+
+double simulate(const Workload& workload, const Assignment& assignment) {
+  return Simulation(workload, assignment).run();
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,226 @@
+#include "session/profile.hpp"
+
+#include <array>
+#include <chrono>
+
+#include "schedule/cost_file.hpp"
+#include "schedule/policy.hpp"
+#include "session/samples.hpp"
+
+namespace tenon::core {
+namespace {
+
+constexpr uint32_t usual_runs = 15;
+constexpr uint32_t least_runs = 3;  // For a median, if a run is short.
+constexpr double timing_us = 1e6;   // No timed run of a placement starts after this.
+// A backend on the host may be there only for coverage, and take minutes. Its first run is cut
+// short after this long, or after so many times the run of the session's own first backend.
+constexpr double patience_us = 3e6;
+constexpr double patience_factor = 10;
+
+class Stopwatch {
+ public:
+  double us() const {
+    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start_)
+        .count();
+  }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+// Turns an image channels-last and back, as a mixed placement may have to anywhere in a model.
+Result<std::shared_ptr<Model>> transposing_model(const Model& beside, const TensorType& image) {
+  BuilderTable builder;
+  const tenon_builder& table = *builder.table();
+  const TypeView type(image);
+  const tenon_new_value input{TENON_SIZED(tenon_new_value), .type = type.get()};
+  tenon_value_id value = TENON_NO_VALUE;
+  TRY(call(table.add_input, table.self, &input, &value));
+  for (const auto& perm : {std::array<int64_t, 4>{0, 2, 3, 1}, {0, 3, 1, 2}}) {
+    const tenon_attribute attribute{TENON_SIZED(tenon_attribute), .kind = TENON_ATTRIBUTE_INTS,
+                                    .name = "perm", .count = perm.size(), .data = perm.data()};
+    const tenon_attribute* attributes = &attribute;
+    const tenon_new_value inferred{TENON_SIZED(tenon_new_value)};
+    const tenon_new_value* outputs = &inferred;
+    const tenon_value_id source = value;
+    const tenon_new_node node{TENON_SIZED(tenon_new_node),
+                              .op = "Transpose",
+                              .version = TENON_ONNX_OP_VERSION,
+                              .input_count = 1,
+                              .output_count = 1,
+                              .attribute_count = 1,
+                              .inputs = &source,
+                              .outputs = &outputs,
+                              .attributes = &attributes};
+    TRY(call(table.add_node, table.self, &node, &value));
+    TRY(call(table.add_output, table.self, value, ""));
+  }
+  // The model that is being profiled keeps the runtime alive.
+  return Model::create({std::shared_ptr<void>(), &beside.runtime()}, builder);
+}
+
+class Profiler {
+ public:
+  Profiler(const Session& session, BoundInputs inputs, uint32_t most_runs)
+      : session_(&session),
+        inputs_(inputs),
+        most_runs_(most_runs == 0 ? usual_runs : most_runs),
+        options_(session.options()) {
+    options_.backends.clear();
+    for (const BackendContext* backend : backends()) options_.backends.push_back(backend->name());
+    options_.scheduler = "ordered";
+    options_.executor = "linear";
+    options_.strict = false;
+    options_.device_ports.clear();
+    options_.costs.clear();
+    options_.splits_regions = true;
+  }
+
+  Result<std::string> run() && {
+    // Rules part nodes that would be fused, and so call for kernels of their own.
+    if (!options_.rules.empty()) TRY(time_model(options_, never));
+    options_.rules.clear();
+    for (const BackendId id : backends().ids())
+      TRY(with_context(time_backend(id), [&] {
+        return formatted("profiling backend '{}'", backends()[id]->name());
+      }));
+
+    CostTable table = session_->environment().policy->table;
+    const uint32_t threads = session_->model()->runtime().host.table()->worker_count;
+    for (const BackendContext* backend : backends()) {
+      BackendCosts& costs = table[backend->name()];
+      if (!costs.staleness(*backend, threads).empty()) costs = {};
+      costs.version = backend->version();
+      costs.device = backend->device();
+      costs.threads = threads;
+    }
+    samples_.write_to(table);
+    return print_costs(table);
+  }
+
+ private:
+  const Backends& backends() const { return session_->environment().backends; }
+
+  Result<> time_backend(BackendId id) {
+    const BackendContext& backend = *backends()[id];
+    SessionOptions options = options_;
+    std::erase(options.backends, backend.name());
+    options.backends.insert(options.backends.begin(), backend.name());
+    const bool is_first = id == BackendId(0);
+    TRY(time_model(options, is_first || backend.is_device()
+                                ? never
+                                : std::max(patience_us, patience_factor * first_run_us_)));
+    if (is_first) first_run_us_ = last_run_us_;
+    if (backend.default_space() != TENON_SPACE_HOST) TRY(time_copies(backend.name()));
+    if (backend.channel_order() == TENON_CHANNELS_AS_IN_MODEL) return {};
+    for (const int64_t side : {8, 32, 96}) TRY(time_transposes(backend.name(), side));
+    return {};
+  }
+
+  Result<> time_model(const SessionOptions& options, double limit_us) {
+    Result<> timed = time_session(session_->model(), options, inputs_, limit_us);
+    // With a later backend first, a node may be left in a form that none takes.
+    const bool is_other_order = options.backends != options_.backends;
+    return !timed && timed.error().code == TENON_UNSUPPORTED && is_other_order ? Result<>() : timed;
+  }
+
+  Result<> time_transposes(const std::string& backend, int64_t side) {
+    const TensorType image{TENON_FLOAT32, {1, 64, side, side}};
+    TRY_ASSIGN(const auto model, transposing_model(*session_->model(), image));
+    TRY_ASSIGN(const AlignedBytes zeros, AlignedBytes::allocate(byte_size(image)));
+    const BoundInput input{image, zeros.bytes()};
+    const Result<> timed =
+        time_session(model, {.backends = {backend}, .unoptimized = true, .splits_regions = true},
+                     {&input, 1}, never);
+    const tenon_status status = timed ? TENON_OK : timed.error().code;
+    return status == TENON_UNSUPPORTED || status == TENON_OUT_OF_MEMORY ? Result<>() : timed;
+  }
+
+  Result<> time_session(const std::shared_ptr<Model>& model, const SessionOptions& options,
+                        BoundInputs inputs, double limit_us) {
+    TRY_ASSIGN(const auto session, Session::create(model, options));
+    return time_runs(*session, inputs, limit_us);
+  }
+
+  Result<> time_runs(Session& session, BoundInputs inputs, double limit_us) {
+    std::vector<HostTensor> outputs(session.ports().outputs.size());
+    std::vector<HostTensor*> results;
+    for (HostTensor& output : outputs) results.push_back(&output);
+    const bool has_device =
+        std::ranges::any_of(session.environment().backends, &BackendContext::is_device);
+    uint32_t run = 0;
+    Stopwatch timed;
+    std::atomic<bool> is_cut_short{false};
+    const Observer observer = [&](const TaskEvent& event) {
+      samples_.add(event, run == 0);
+      if (run == 0 && timed.us() > limit_us) is_cut_short = true;
+    };
+    for (; run <= most_runs_; ++run) {
+      session.reset();
+      const Stopwatch one;
+      Result<> ran =
+          session.run(inputs, results, {.observer = &observer, .is_cancelled = &is_cut_short});
+      if (is_cut_short) return {};
+      if (!ran) return ran;
+      last_run_us_ = one.us();
+      if (run == 0) timed = {};
+      // A device may compile its kernels in the first run; the host's long runs need no second.
+      const bool is_enough =
+          run == 0 ? last_run_us_ > patience_us && !has_device
+                   : timed.us() > timing_us && (run >= least_runs || last_run_us_ > timing_us);
+      if (is_enough) break;
+    }
+    return {};
+  }
+
+  // A model copies only its own inputs and outputs, but a mixed placement may copy any value.
+  Result<> time_copies(const std::string& name) {
+    Contexts contexts(session_->model()->runtime());
+    TRY_ASSIGN(const Backends alone, contexts.configured({name}));
+    const BackendContext& backend = *alone[BackendId(0)];
+    const tenon_space space = backend.default_space();
+    for (const int64_t count : {1 << 6, 1 << 12, 1 << 16, 1 << 20}) {
+      Block block;
+      TRY_ASSIGN(const auto tensor,
+                 SlotTensor::create({TENON_FLOAT32, {count}}, {BackendId(0), space}, alone));
+      auto allocated = backend.memory().allocate(space, tensor->size(), tensor->alignment());
+      if (!allocated && allocated.error().code == TENON_OUT_OF_MEMORY) break;
+      TRY_ASSIGN(block, std::move(allocated));
+      TRY(tensor->attach(block.buffer.handle, 0));
+      TRY(time_copies(backend, *tensor));
+    }
+    return {};
+  }
+
+  Result<> time_copies(const BackendContext& backend, const SlotTensor& tensor) {
+    TRY_ASSIGN(const AlignedBytes host, AlignedBytes::allocate(tensor.dense_size()));
+    const Stopwatch timed;
+    for (uint32_t run = 0; run <= most_runs_ && timed.us() < timing_us; ++run) {
+      for (const bool is_in : {true, false}) {
+        const Stopwatch one;
+        TRY(is_in ? backend.memory().write(tensor.get(), host.bytes())
+                  : backend.memory().read(tensor.get(), {host.data(), host.size()}));
+        samples_.add_copy(backend.name(), is_in, static_cast<double>(host.size()), one.us(),
+                          run == 0);
+      }
+    }
+    return {};
+  }
+
+  const Session* session_;
+  BoundInputs inputs_;
+  uint32_t most_runs_;
+  SessionOptions options_;
+  Samples samples_;
+  double first_run_us_ = 0;
+  double last_run_us_ = 0;
+};
+
+}  // namespace
+
+Result<std::string> profile(const Session& session, BoundInputs inputs, uint32_t most_runs) {
+  return Profiler(session, inputs, most_runs).run();
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,36 @@
+// Times as they are measured, and the curves that are made of them.
+#pragma once
+
+#include "execute/run_context.hpp"
+#include "schedule/costs.hpp"
+
+namespace tenon::core {
+
+class Samples {
+ public:
+  /// A warm-up's time counts only where there is no other.
+  void add(const TaskEvent& event, bool is_warm_up);
+  void add_copy(const std::string& backend, bool is_in, double bytes, double us, bool is_warm_up);
+
+  /// Puts the median for each size into the table, in place of any time that it had for that size.
+  void write_to(CostTable& table);
+
+ private:
+  enum class Subject { kernel, copy_in, copy_out };
+  struct Key {
+    std::string backend;
+    Subject subject;
+    KernelKind kind;
+    auto operator<=>(const Key&) const = default;
+  };
+  struct Times {
+    std::vector<double> us;
+    bool is_warm_up = true;
+  };
+
+  void add(Key key, double size, double us, bool is_warm_up);
+
+  std::map<Key, std::map<double, Times>> times_;
+};
+
+}  // namespace tenon::core

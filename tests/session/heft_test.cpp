@@ -1,0 +1,222 @@
+// The heft scheduler, on written cost tables whose best placements follow from arithmetic.
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "support/devices.hpp"
+
+namespace tenon::test {
+namespace {
+
+// Microseconds by operator, whatever the size. "copy" is the time of a copy either way.
+using Times = std::map<std::string, int>;
+
+std::string table_of(const std::map<std::string, Times>& backends) {
+  std::string entries;
+  for (const auto& [name, times] : backends) {
+    std::string copies;
+    std::string kernels;
+    for (const auto& [op, us] : times) {
+      const std::string curve = concat("[[1, ", us, "], [1e9, ", us, "]]");
+      if (op == "copy") {
+        copies = concat(R"("copy_in": )", curve, R"(, "copy_out": )", curve, ", ");
+      } else {
+        kernels += concat(kernels.empty() ? "" : ", ", R"({"ops": ")", op,
+                          R"(", "type": "float32", "us": )", curve, "}");
+      }
+    }
+    entries += concat(entries.empty() ? "\"" : ", \"", name, "\": {", copies, R"("kernels": [)",
+                      kernels, "]}");
+  }
+  return concat(R"({"costs_version": 1, "backends": {)", entries, "}}");
+}
+
+// A session under heft that has given the reference answer.
+struct Scheduled {
+  Scheduled(const Network& net, const std::string& table, SessionOptions options,
+            std::vector<PluginOption> plugin_options = {}) {
+    const WatchedRuntime runtime(1, std::move(plugin_options));
+    options.scheduler = "heft";
+    options.costs = std::filesystem::temp_directory_path() / concat("tenon-costs-", getpid());
+    std::ofstream(options.costs) << table;
+    const Model model = net.model(runtime.get());
+    auto created = Session::create(model, options);
+    std::filesystem::remove(options.costs);
+    const Session session = must(std::move(created));
+    check_close(run(session, net.inputs()),
+                run(must(Session::create(model, {.backends = {"reference"}})), net.inputs()));
+    log = runtime.log();
+    if (log.find("open dimensions") != std::string::npos) return;  // Explaining needs inputs then.
+    const Explanation plan(session);
+    steps = plan.steps;
+    reasons = plan.reasons;
+  }
+
+  std::string steps;
+  std::string reasons;
+  std::string log;
+};
+
+Network convolution(const Dims& open = {}) {
+  Network net;
+  net.output(net.op("Relu", {net.conv(net.input({1, 2, 4, 4}, TENON_FLOAT32, open), 3, 3)}));
+  return net;
+}
+
+Network diamond() {
+  Network net;
+  const ValueId x = net.op("Sigmoid", {net.input({16})});
+  const ValueId left = net.op("Abs", {x});
+  net.output(net.op("Mul", {left, net.op("Neg", {x})}));
+  return net;
+}
+
+std::string diamond_table() {
+  return table_of(
+      {{"npu", {{"Sigmoid", 10}, {"Abs", 1000}, {"Neg", 2000}, {"Mul", 10}, {"copy", 10}}},
+       {"cpu", {{"Sigmoid", 500}, {"Abs", 2000}, {"Neg", 1000}, {"Mul", 500}}}});
+}
+
+constexpr const char* on_cpu = "cpu:Transpose cpu:ConvChannelsLast+Relu cpu:Transpose";
+
+TEST_CASE("A model moves to a later backend if that gains clearly, copies and transposes paid") {
+  const auto scheduled = [](int conv_us, int copy_us, int transpose_us) {
+    return Scheduled(
+        convolution(),
+        table_of({{"cpu", {{"Conv", 980}, {"Transpose", 10}}},
+                  {"npu", {{"Conv", conv_us}, {"Transpose", transpose_us}, {"copy", copy_us}}}}),
+        {.backends = {"cpu", "npu"}, .strict = true});
+  };
+  const Scheduled moved = scheduled(500, 100, 10);
+  CHECK(moved.steps == "npu:Transpose+ConvChannelsLast+Relu+Transpose");
+  check_mentions(moved.log, "heft moves 4 of 4 nodes: it predicts 720.0 us, against 1.00 ms");
+  CHECK(moved.log.find("falls back") == std::string::npos);
+  CHECK(scheduled(500, 300, 10).steps == on_cpu);
+  CHECK(scheduled(500, 100, 200).steps == on_cpu);
+  const Scheduled kept = scheduled(700, 100, 10);  // 920 us gains 8%.
+  CHECK(kept.steps == on_cpu);
+  check_mentions(kept.log, "it predicts 1.00 ms for that, and no clear gain");
+}
+
+TEST_CASE("Nodes that move take the channel order of their new backend") {
+  const std::string cpu_wins =
+      table_of({{"cpu", {{"Conv", 10}}}, {"reference", {{"Conv", 1000}, {"Relu", 1}}}});
+  CHECK(Scheduled(convolution(), cpu_wins, {.backends = {"reference", "cpu"}}).steps == on_cpu);
+  const Scheduled open(convolution({0}), cpu_wins, {.backends = {"reference", "cpu"}});
+  check_mentions(open.log,
+                 "against 1.00 ms for the ordered placement, taking open dimensions as 1");
+  const std::string reference_wins =
+      table_of({{"cpu", {{"Conv", 1000}}}, {"reference", {{"Conv", 10}, {"Relu", 1}}}});
+  CHECK(Scheduled(convolution(), reference_wins, {}).steps == "reference:Conv reference:Relu");
+}
+
+TEST_CASE("With open dimensions, a gain that only the smallest shapes have is passed over") {
+  const std::string table = R"({"costs_version": 1, "backends": {
+      "cpu": {"kernels": [{"ops": "Neg", "type": "float32", "us": [[8, 100], [1000, 101]]}]},
+      "reference": {"kernels": [{"ops": "Neg", "type": "float32", "us": [[8, 10]]}]}}})";
+  for (const Dims& open : {Dims(), Dims{0}}) {
+    Network net;
+    net.output(net.op("Neg", {net.input({1}, TENON_FLOAT32, open)}));
+    check_mentions(Scheduled(net, table, {}).log, open.empty() ? "heft moves 1" : "heft keeps");
+  }
+}
+
+TEST_CASE("Branches are shared out, and regions cut where that lets them overlap") {
+  for (const auto& backends : {std::vector<std::string>{"npu", "cpu"}, {"cpu", "npu"}}) {
+    // Four copies of 20 us, Sigmoid, the two branches at once, and Mul.
+    const Scheduled parallel(diamond(), diamond_table(),
+                             {.backends = backends, .executor = "parallel"});
+    CHECK(parallel.steps == "npu:Sigmoid npu:Abs cpu:Neg npu:Mul");
+    check_mentions(parallel.log, "it predicts 1.10 ms");
+    const Scheduled linear(diamond(), diamond_table(), {.backends = backends});
+    CHECK(linear.steps == "npu:Sigmoid+Abs cpu:Neg npu:Mul");
+    check_mentions(linear.log, "it predicts 2.06 ms");
+  }
+}
+
+TEST_CASE("Two backends on the host gain nothing from running at once") {
+  const Times times{{"Sigmoid", 1}, {"Abs", 1000}, {"Neg", 1000}, {"Mul", 1}};
+  CHECK(Scheduled(diamond(), table_of({{"cpu", times}, {"reference", times}}),
+                  {.executor = "parallel"})
+            .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
+}
+
+TEST_CASE("A fused group stays whole, though its parts would be faster apart") {
+  Network net;
+  const ValueId x = net.input({2, 2});
+  net.output(net.op("Add", {net.op("MatMul", {x, net.weights({2, 2})}), x}));
+  const std::string table = table_of({{"cpu", {{"MatMul", 1000}, {"Add", 1}}},
+                                      {"npu", {{"MatMul", 10}, {"Add", 5000}, {"copy", 1}}}});
+  CHECK(Scheduled(net, table, {.backends = {"npu", "cpu"}}).steps == "cpu:MatMul+Add");
+}
+
+TEST_CASE("Rules and refusals go before times") {
+  const PlacementRule rule{.op = "Neg", .backend = "npu"};
+  CHECK(
+      Scheduled(diamond(), diamond_table(), {.backends = {"cpu", "npu"}, .rules = {rule}}).steps ==
+      "npu:Sigmoid+Abs+Neg+Mul");
+  CHECK(Scheduled(diamond(), diamond_table(), {.backends = {"cpu", "npu"}},
+                  {{"npu", "fault", "refuse"}})
+            .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
+}
+
+TEST_CASE("A node that had to fall back is still reported so, among those that heft moves") {
+  Network net;
+  net.output(net.op("Tanh", {net.op("Neg", {net.input({4})})}));
+  const std::string table =
+      table_of({{"cpu", {{"Neg", 10}, {"Tanh", 10}}}, {"npu", {{"Neg", 1000}, {"copy", 10}}}});
+  const Scheduled scheduled(net, table, {.backends = {"npu", "cpu"}});
+  CHECK(scheduled.steps == "cpu:Neg cpu:Tanh");
+  CHECK(scheduled.reasons == "npu: its compiler lacks this operator");
+  check_mentions(scheduled.log, "heft moves 1 of 2 nodes");
+}
+
+TEST_CASE("A table that is stale or has gaps gives a warning and the ordered placement") {
+  const auto check_kept = [](const std::string& table, const std::string& cause) {
+    const Scheduled scheduled(diamond(), table, {.backends = {"cpu", "npu"}});
+    CHECK(scheduled.steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
+    check_mentions(scheduled.log, cause);
+  };
+  const auto measured = [](const std::string& fact) {
+    std::string table = diamond_table();
+    return table.insert(table.find(R"("copy_in")"), fact + ", ");
+  };
+  check_kept(measured(R"("version": "0")"), "backend 'npu' was measured in version 0, not 1");
+  check_kept(measured(R"("device": "other")"), "backend 'npu' was measured on device 'other'");
+  check_kept(measured(R"("threads": 7)"), "with a thread count of 7, not 1");
+  check_kept(table_of({{"cpu", {{"Sigmoid", 1}}}, {"npu", {{"copy", 1}}}}),
+             "no time for node 'Abs_1' (Abs) on backend 'cpu'");
+  check_kept(table_of({{"cpu", {}}, {"npu", {{"Abs", 1}}}}),
+             "no times for copies to backend 'npu'");
+}
+
+TEST_CASE("A profile covers its model on every backend, and leaves the session's state alone") {
+  Network net;
+  const ValueId sum = net.op("Add", {net.input({3}), net.input({3})});
+  net.output(sum);
+  net.output(net.op("Neg", {net.op("Unique", {sum})}));
+  SessionOptions options{.backends = {"npu", "doubler", "cpu", "reference"}};
+  const std::string table = [&] {
+    options.feeds = {{"y0", "x1"}};
+    const Session session = must(Session::create(net.model(make_runtime(1)), options));
+    options.feeds.clear();
+    const Arrays ones{{{3}, {1, 1, 1}}};
+    CHECK(run(session, ones)[0].items == Floats{1, 1, 1});
+    Bindings bindings = must(Bindings::create(session));
+    check_mentions(failure(bindings.profile(), TENON_INVALID), "input 'x0' is not bound");
+    must(bindings.set_input(0, ones[0].dims, ones[0].items));
+    std::string text = must(bindings.profile(1));
+    CHECK(run(session, ones)[0].items == Floats{2, 2, 2});
+    return text;
+  }();
+  for (const char* part : {R"("doubler")", R"("copy_out")", R"("ops": "Unique")"})
+    check_mentions(table, part);
+  const Scheduled scheduled(net, table, options);
+  check_mentions(scheduled.log, "it predicts");
+  CHECK(scheduled.log.find("cost table") == std::string::npos);
+}
+
+}  // namespace
+}  // namespace tenon::test

@@ -1,0 +1,143 @@
+// Placement rules, which speak of the model's nodes and have to hold through every pass.
+#include <cmath>
+#include <ostream>
+
+#include "support/devices.hpp"
+
+namespace tenon::test {
+namespace {
+
+PlacementRule for_op(std::string op, std::string backend) {
+  return {.op = std::move(op), .backend = std::move(backend)};
+}
+PlacementRule for_nodes(std::string pattern, std::string backend) {
+  return {.nodes = std::move(pattern), .backend = std::move(backend)};
+}
+
+// The kernels, after checking that they give the reference answer.
+std::string steps_of(const Network& net, const SessionOptions& options) {
+  const Model model = net.model(make_runtime());
+  const Session session = must(Session::create(model, options));
+  check_close(run(session, net.inputs()),
+              run(must(Session::create(model, {.backends = {"reference"}})), net.inputs()));
+  return Explanation(session).steps;
+}
+
+// Neg_0, Abs_1, Neg_2.
+Network chain() {
+  Network net;
+  net.output(net.op("Neg", {net.op("Abs", {net.op("Neg", {net.input({2, 2})})})}));
+  return net;
+}
+
+// Conv_0, Relu_1, Conv_2.
+Network two_convolutions() {
+  Network net;
+  net.output(net.conv(net.op("Relu", {net.conv(net.input({1, 2, 4, 4}), 3, 3)}), 2, 1));
+  return net;
+}
+
+TEST_CASE("A rule for nodes overrides one for an operator, and a later rule an earlier one") {
+  CHECK(steps_of(chain(), {.rules = {for_op("Neg", "reference")}}) ==
+        "reference:Neg cpu:Abs reference:Neg");
+  CHECK(steps_of(chain(), {.rules = {for_nodes("Neg_2", "cpu"), for_op("Neg", "reference")}}) ==
+        "reference:Neg cpu:Abs cpu:Neg");
+  CHECK(steps_of(chain(), {.rules = {for_nodes("Abs_1", "cpu"), for_nodes("*", "reference"),
+                                     for_nodes("N?g*0", "opaque")}}) ==
+        "opaque:Neg reference:Abs reference:Neg");
+}
+
+TEST_CASE("A node that its rule's backend declines falls back in order, unless that is forbidden") {
+  const Model model = chain().model(make_runtime());
+  SessionOptions options{.rules = {for_op("Abs", "opaque")}};
+  const Explanation plan(must(Session::create(model, options)));
+  CHECK(plan.steps == "cpu:Neg cpu:Abs cpu:Neg");
+  CHECK(plan.reasons == "opaque: it only adds and negates");
+  options.strict = true;
+  check_mentions(failure(Session::create(model, options), TENON_UNSUPPORTED),
+                 "Abs (node 'Abs_1'): opaque: it only adds and negates");
+  options.rules = {for_op("Abs", "reference")};
+  CHECK(Explanation(must(Session::create(model, options))).reasons.empty());
+}
+
+TEST_CASE("A node gets the channel order of its own backend") {
+  CHECK(steps_of(two_convolutions(),
+                 {.backends = {"reference"}, .rules = {for_nodes("Conv_2", "cpu")}}) ==
+        "reference:Conv reference:Relu cpu:Transpose cpu:ConvChannelsLast cpu:Transpose");
+  CHECK(steps_of(two_convolutions(), {.rules = {for_op("Conv", "reference")}}) ==
+        "reference:Conv cpu:Relu reference:Conv");
+  CHECK(steps_of(two_convolutions(), {.strict = true, .rules = {for_op("Conv", "npu")}}) ==
+        "npu:Transpose+ConvChannelsLast cpu:Relu npu:ConvChannelsLast+Transpose");
+}
+
+TEST_CASE("A fused kernel does not swallow a node that a rule sends elsewhere") {
+  check_mentions(steps_of(two_convolutions(), {}), "cpu:ConvChannelsLast+Relu");
+  CHECK(steps_of(two_convolutions(), {.rules = {for_op("Relu", "reference")}}) ==
+        "cpu:Transpose cpu:ConvChannelsLast reference:Relu cpu:ConvChannelsLast cpu:Transpose");
+}
+
+TEST_CASE("Nor does a formula that is recognised") {
+  Network net;
+  const ValueId x = net.input({8});
+  const ValueId erf = net.op("Erf", {net.op("Div", {x, net.number(std::sqrt(2.0F))})});
+  net.output(
+      net.op("Mul", {net.op("Mul", {x, net.op("Add", {erf, net.number(1)})}), net.number(0.5F)}));
+  CHECK(steps_of(net, {}) == "cpu:Gelu");
+  check_mentions(steps_of(net, {.rules = {for_op("Erf", "reference")}}), "cpu:Div reference:Erf");
+}
+
+TEST_CASE("The parts of a decomposed node follow its rule") {
+  Network net;
+  const ValueId x = net.input({2, 2});
+  net.output(net.op("Abs", {net.op("Sum", {x, x, x})}));
+  for (const PlacementRule& rule : {for_op("Sum", "opaque"), for_nodes("Sum_0", "opaque")})
+    CHECK(steps_of(net, {.backends = {"cpu"}, .rules = {rule}}) == "opaque:Add+Add cpu:Abs");
+}
+
+TEST_CASE("Rules hold in stages and in branches") {
+  Network net;
+  const auto branch = [&](const char* op) {
+    Builder inner = must(net.builder().add_graph());
+    const ValueId x = must(inner.add_input("", {.element = TENON_FLOAT32, .has_rank = false}));
+    must(inner.add_output("", must(inner.apply(op, {x}))));
+    return inner;
+  };
+  const ValueId chosen = must(net.builder().add_node(
+      {.op = "If",
+       .inputs = {net.input({1}, TENON_BOOL), net.input({3})},
+       .attributes = {{"then_branch", branch("Abs")}, {"else_branch", branch("Neg")}},
+       .outputs = {{}},
+       .domain = TENON_DOMAIN_TENON}))[0];
+  net.output(net.op("Neg", {chosen}));
+  const auto steps = [&](const PlacementRule& rule) {
+    const WatchedRuntime runtime(1, {});
+    const Explanation plan(must(Session::create(net.model(runtime.get()), {.rules = {rule}})));
+    CHECK(runtime.log().find("matches no node") == std::string::npos);
+    return plan.steps;
+  };
+  CHECK(steps(for_op("Neg", "opaque")) == "cpu:Abs opaque:Neg opaque:Neg core:If");
+  CHECK(steps(for_nodes("Abs_*", "reference")) == "reference:Abs cpu:Neg cpu:Neg core:If");
+}
+
+TEST_CASE("A rule that matches nothing is warned of") {
+  const WatchedRuntime runtime(1, {});
+  must(Session::create(two_convolutions().model(runtime.get()),
+                       {.rules = {for_op("conv", "cpu"), for_nodes("head/*", "cpu")}}));
+  check_mentions(runtime.log(),
+                 "the rule for operator conv matches no node of the model; did you mean 'Conv'?");
+  check_mentions(runtime.log(), "the rule for nodes head/* matches no node of the model\n");
+}
+
+TEST_CASE("A malformed rule is an error") {
+  const Model model = chain().model(make_runtime());
+  const auto error = [&](const PlacementRule& rule, tenon_status code) {
+    return failure(Session::create(model, {.rules = {rule}}), code);
+  };
+  check_mentions(error({"Neg", "*", "cpu"}, TENON_INVALID), "both operator 'Neg' and nodes '*'");
+  check_mentions(error({"", "", "cpu"}, TENON_INVALID), "neither an operator nor nodes");
+  check_mentions(error({"Neg", "", ""}, TENON_INVALID), "the placement rule for 'Neg' names no");
+  check_mentions(error({"Neg", "", "cpuu"}, TENON_NOT_FOUND), "did you mean 'cpu'?");
+}
+
+}  // namespace
+}  // namespace tenon::test
