@@ -23,6 +23,7 @@ test_support = static_library('test-support',
 )
 api_test_dep = declare_dependency(link_with: test_support, dependencies: [tenon_dep, threads_dep])
 
+subdir('benchmarks')
 subdir('operators')
 subdir('core')
 subdir('plugins/cpu')

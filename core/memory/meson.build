@@ -1,3 +1,4 @@
 core_sources += files(
+  'packer.cpp',
   'strategies.cpp',
 )

@@ -5,10 +5,10 @@
 #include <numeric>
 #include <random>
 
+#include "memory/packer.hpp"
+
 namespace tenon::core {
 namespace {
-
-using Order = std::vector<uint32_t>;
 
 // The sum of live sizes just after each lifetime starts.
 std::vector<uint64_t> pressures(Lifetimes lifetimes) {
@@ -24,68 +24,22 @@ std::vector<uint64_t> pressures(Lifetimes lifetimes) {
   return sums;
 }
 
-// Places lifetimes one by one, each at the lowest offset clear of those that it conflicts with.
-class Packer {
- public:
-  explicit Packer(Lifetimes lifetimes) : lifetimes_(lifetimes), conflicts_(lifetimes.size()) {
-    for (uint32_t a = 0; a < lifetimes.size(); ++a) {
-      const auto add = [&](uint32_t b) {
-        conflicts_[a].push_back(b);
-        conflicts_[b].push_back(a);
-      };
-      for (uint32_t b = a + 1; b < lifetimes.size() && lifetimes[b].start < lifetimes[a].end; ++b)
-        add(b);
-      std::ranges::for_each(lifetimes[a].rivals, add);
-    }
-  }
+// Largest key first, and otherwise in order of starting.
+template <class Key>
+Order order_by(Lifetimes lifetimes, const Key& key) {
+  Order order(lifetimes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(), key);
+  return order;
+}
 
-  /// Largest key first, and otherwise in order of starting.
-  template <class Key>
-  Order order_by(const Key& key) const {
-    Order order(lifetimes_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), key);
-    return order;
-  }
-  Order by_start() const {
-    return order_by([](uint32_t) { return 0; });
-  }
-  Order by_size() const {
-    return order_by([this](uint32_t i) { return lifetimes_[i].size; });
-  }
+Order by_start(Lifetimes lifetimes) {
+  return order_by(lifetimes, [](uint32_t) { return 0; });
+}
 
-  Offsets pack(const Order& order) const {
-    constexpr uint64_t unplaced = UINT64_MAX;
-    Offsets offsets(lifetimes_.size(), unplaced);
-    std::vector<std::pair<uint64_t, uint64_t>> taken;
-    for (const uint32_t next : order) {
-      taken.clear();
-      for (const uint32_t other : conflicts_[next])
-        if (offsets[other] != unplaced)
-          taken.emplace_back(offsets[other], offsets[other] + lifetimes_[other].size);
-      std::ranges::sort(taken);
-      uint64_t offset = 0;
-      for (const auto& [begin, end] : taken) {
-        if (offset + lifetimes_[next].size <= begin) break;
-        offset = std::max(offset, end);
-      }
-      offsets[next] = offset;
-    }
-    return offsets;
-  }
-
-  const Order& conflicts(uint32_t index) const { return conflicts_[index]; }
-  /// Roughly what one pack() costs.
-  size_t work() const {
-    size_t sum = 0;
-    for (const Order& others : conflicts_) sum += 1 + others.size();
-    return sum;
-  }
-
- private:
-  Lifetimes lifetimes_;
-  std::vector<Order> conflicts_;
-};
+Order by_size(Lifetimes lifetimes) {
+  return order_by(lifetimes, [lifetimes](uint32_t i) { return lifetimes[i].size; });
+}
 
 Offsets bump(Lifetimes lifetimes) {
   Offsets offsets;
@@ -95,15 +49,9 @@ Offsets bump(Lifetimes lifetimes) {
   return offsets;
 }
 
-Offsets first_fit(Lifetimes lifetimes) {
-  const Packer packer(lifetimes);
-  return packer.pack(packer.by_start());
-}
+Offsets first_fit(Lifetimes lifetimes) { return Packer(lifetimes).pack(by_start(lifetimes)); }
 
-Offsets wic(Lifetimes lifetimes) {
-  const Packer packer(lifetimes);
-  return packer.pack(packer.by_size());
-}
+Offsets wic(Lifetimes lifetimes) { return Packer(lifetimes).pack(by_size(lifetimes)); }
 
 // Keeps the best order seen, and stops looking once it meets the lower bound.
 class Search {
@@ -113,11 +61,12 @@ class Search {
 
   Offsets run() && {
     // These two are wic and first_fit, so the result is never worse than theirs.
-    consider(packer_.by_size());
-    consider(packer_.by_start());
+    consider(by_size(lifetimes_));
+    consider(by_start(lifetimes_));
+    if (packer_.is_crowded()) return std::move(offsets_);
     const auto length = [this](uint32_t i) { return lifetimes_[i].end - lifetimes_[i].start; };
-    consider(packer_.order_by([&](uint32_t i) { return lifetimes_[i].end; }));
-    consider(packer_.order_by([&](uint32_t i) {
+    consider(order_by(lifetimes_, [&](uint32_t i) { return lifetimes_[i].end; }));
+    consider(order_by(lifetimes_, [&](uint32_t i) {
       return static_cast<double>(lifetimes_[i].size) * static_cast<double>(length(i));
     }));
     consider(by_pressure());
@@ -143,7 +92,8 @@ class Search {
     for (uint32_t i = 0; i < worst.size(); ++i)
       for (const uint32_t other : packer_.conflicts(i))
         if (other > i) worst[i] = std::max(worst[i], worst[other]);
-    return packer_.order_by([&](uint32_t i) { return std::pair(worst[i], lifetimes_[i].size); });
+    return order_by(lifetimes_,
+                    [&](uint32_t i) { return std::pair(worst[i], lifetimes_[i].size); });
   }
 
   // Moves a block that reaches the top, or one of its neighbours, to an earlier turn. The budget

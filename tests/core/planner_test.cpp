@@ -39,12 +39,12 @@ MemoryPlan<Id> plan(const char* name, const Events& events, uint64_t alignment =
   return planner.plan();
 }
 
-Events random_events(uint32_t seed) {
+Events random_events(uint32_t seed, int64_t count = 60, size_t most_live = 10) {
   std::mt19937 random(seed);
   Events events;
   std::vector<int64_t> live;
-  for (int64_t claims = 0; claims < 60;) {
-    if (random() % 10 < live.size()) {
+  for (int64_t claims = 0; claims < count;) {
+    if (random() % most_live < live.size()) {
       std::swap(live[random() % live.size()], live.back());
       events.push_back(-1 - live.back());
       live.pop_back();
@@ -102,6 +102,34 @@ TEST_CASE_TEMPLATE("On random lifetimes no planner overlaps live tensors, and be
     }
   }
   CHECK(clear_wins > 0);
+}
+
+TEST_CASE("Nor when hundreds of tensors are live at once") {
+  const Events events = random_events(0, 2000, 1500);
+  const uint64_t unshared = plan<size_t>("bump", events, 64).size;
+  for (const char* name : {"first_fit", "wic", "best"}) {
+    const MemoryPlan<size_t> planned = plan<size_t>(name, events, 64);
+    CHECK(replay(planned, events, 64) == planned.lower_bound);
+    CHECK(planned.size < unshared / 2);
+  }
+}
+
+TEST_CASE("Claims that are kept apart share no bytes, in a crowd or not") {
+  for (const size_t crowd : {0, 1500}) {
+    for (const char* name : {"first_fit", "wic", "best"}) {
+      auto planner = must(MemoryPlannerFactory<size_t>::create(name, 1));
+      for (size_t i = 0; i < 3; ++i) {
+        planner.claim(i, 10);
+        planner.release(i);
+      }
+      planner.keep_apart(0, 2);
+      for (size_t i = 0; i < crowd; ++i) planner.claim(3 + i, 1);
+      const auto offsets = planner.plan().offsets;
+      CHECK(std::max(offsets.at(0), offsets.at(2)) == 10);
+      CHECK(std::min(offsets.at(0), offsets.at(2)) == 0);
+      CHECK(offsets.at(1) == 0);
+    }
+  }
 }
 
 TEST_CASE("Each planner follows its own rule") {
