@@ -38,6 +38,8 @@ test_programs = {
     api_test_dep,
     'concurrency',
   ],
+  'faults': [files('session/faults_test.cpp'), api_test_dep, 'concurrency'],
+  'random-placements': [files('session/random_placements_test.cpp'), api_test_dep, 'concurrency'],
   'session': [
     files(
       'session/backends_test.cpp',
