@@ -20,6 +20,13 @@ add_project_arguments('-fvisibility-inlines-hidden', language: 'cpp')
 
 json_dep = dependency('nlohmann_json', include_type: 'system')
 threads_dep = dependency('threads')
+opencl_dep = dependency('OpenCL', required: get_option('opencl'), include_type: 'system')
+if opencl_dep.found()
+  opencl_dep = declare_dependency(
+    dependencies: opencl_dep,
+    compile_args: '-DCL_TARGET_OPENCL_VERSION=120',
+  )
+endif
 
 subdir('sdk')
 subdir('core')

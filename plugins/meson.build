@@ -8,8 +8,8 @@ exact_arithmetic_dep = declare_dependency(compile_args: '-ffp-contract=off')
 plugin_targets = {}
 plugin_dependencies = {}
 
-foreach name : ['reference', 'cpu', 'onnx', 'tflite']
-  if get_option(name).disabled()
+foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
+  if get_option(name).disabled() or (name == 'opencl' and not opencl_dep.found())
     continue
   endif
   subdir(name)

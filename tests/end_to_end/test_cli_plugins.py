@@ -9,7 +9,13 @@ import pytest
 
 from cli_support import assert_fails, difference_model, save_json
 
-BUILT_IN = {"cpu": "backend", "reference": "backend", "onnx": "importer", "tflite": "importer"}
+BUILT_IN = {
+    "cpu": "backend",
+    "opencl": "backend",
+    "reference": "backend",
+    "onnx": "importer",
+    "tflite": "importer",
+}
 MANIFEST = {
     "manifest_version": 1,
     "name": "vendor",

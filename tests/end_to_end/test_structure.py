@@ -100,7 +100,8 @@ def exports(library):
 
 def test_a_plugin_exports_one_symbol_and_links_to_nothing_of_ours(tenon):
     plugins = tenon.json("plugins")["plugins"]
-    assert {plugin["name"] for plugin in plugins} == {"cpu", "reference", "onnx", "tflite"}
+    names = {plugin["name"] for plugin in plugins}
+    assert names == {"cpu", "opencl", "reference", "onnx", "tflite"}
     for plugin in plugins:
         assert plugin["usable"]
         assert exports(plugin["library"]) == {"tenon_plugin_entry"}

@@ -10,7 +10,7 @@ RELEASE_BUILD=$TENON_ROOT/build/release
 
 # Paths inside the checkout are hashed as relative ones, so that every clone shares the results.
 export CCACHE_DIR=$TENON_CACHE/ccache CCACHE_BASEDIR=$TENON_ROOT CCACHE_NOHASHDIR=1
-export PYTHONPYCACHEPREFIX=$TENON_CACHE/bytecode
+export PYTHONPYCACHEPREFIX=$TENON_CACHE/bytecode POCL_CACHE_DIR=$TENON_CACHE/pocl
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -54,7 +54,7 @@ install_build_packages() {
   if is_installed libboost1.74-dev; then boost=libboost1.74-dev; fi
   install_packages g++ meson ninja-build pkg-config ccache "$boost" nlohmann-json3-dev \
     libflatbuffers-dev flatbuffers-compiler libexpected-dev libfmt-dev libprotozero-dev \
-    libhwy-dev libcli11-dev libstb-dev "$@"
+    libhwy-dev libcli11-dev libstb-dev ocl-icd-opencl-dev "$@"
 }
 
 # make_once FOLDER COMMAND...: runs the command to fill FOLDER, unless an earlier call finished.
@@ -126,7 +126,7 @@ build_command() {
 
 # Builds everything, tests too, with warnings as errors.
 build_with_tests() {
-  install_build_packages doctest-dev python3-venv
-  configure "$RELEASE_BUILD" --buildtype release -Dtests=enabled -Dwerror=true
+  install_build_packages doctest-dev python3-venv pocl-opencl-icd
+  configure "$RELEASE_BUILD" --buildtype release -Dtests=enabled -Dopencl=enabled -Dwerror=true
   build "$RELEASE_BUILD"
 }

@@ -1,0 +1,150 @@
+#include "generator.hpp"
+
+#include "allocator.hpp"
+
+namespace tenon::opencl {
+namespace {
+
+Fusions fusions_of(const Operator& op, Node node) {
+  return op.fusions ? op.fusions(node) : Fusions();
+}
+
+// The head's inputs that a run reads in this way.
+std::vector<Value> inputs_for(Use use, const Operator& op, Node head) {
+  std::vector<Value> values;
+  for (size_t i = 0; i < head.inputs().size(); ++i)
+    if (head.input(i) && op.use(head, i) == use) values.push_back(head.input(i));
+  return values;
+}
+
+bool is_empty(Value value) { return value && value.type().count() == 0; }
+
+}  // namespace
+
+Operators all_operators() {
+  Operators all;
+  for (const auto family :
+       {convolutions, matrix_products, pools, elementwise, reductions, movements, lookups, resizes})
+    for (const Operator& op : family()) all.push_back(op);
+  return all;
+}
+
+Generator::Generator(Device& device, Queue& queue) : device_(&device), queue_(&queue) {
+  for (const Operator& op : all_operators()) operators_.emplace(op.name, op);
+}
+
+KernelGenerator::Traits Generator::traits() const {
+  return {.channel_order = TENON_CHANNELS_LAST,
+          .default_space = device_space,
+          .queues_work = true,
+          .device = device_->description()};
+}
+
+std::string Generator::size_objection(Node node) const {
+  for (const ValueList operands : {node.inputs(), node.outputs()})
+    for (const Value value : operands)
+      if (value && value.type().is_fixed() && value.type().count() > device_->largest_tensor())
+        return concat(value.type().to_string(), " has more than the ", device_->largest_tensor(),
+                      " elements that a tensor can have on this device");
+  return {};
+}
+
+std::string Generator::objection(Node node) const {
+  if (!node.is_standard() || !operators_.contains(node.op())) return "no kernel for this operator";
+  const Operator& op = operator_of(node);
+  if (!node.output()) return "its kernel needs the first output";
+  std::vector<Value> operands = inputs_for(Use::device, op, node);
+  for (const ValueList list : {node.inputs(), node.outputs()})
+    for (const Value value : list)
+      if (value && value.type().quantization()) return "its kernels take no quantised types";
+  operands.push_back(node.output());
+  for (const Value value : operands)
+    if (!is_float32(value))
+      return concat("its kernels take float32, not ", tenon_element_name(value.element()));
+  if (const char* reason = op.objection ? op.objection(node) : nullptr) return reason;
+  return size_objection(node);
+}
+
+Status Generator::claim(const Offer& offer) {
+  const auto is_free = [&](Node node) {
+    return offer.is_free(node) && size_objection(node).empty();
+  };
+  // Those that pack go first, so that the nodes before them are still free to be fused.
+  for (const bool packing_only : {true, false}) {
+    for (const Node node : offer.nodes()) {
+      if (!offer.is_free(node)) continue;
+      if (const std::string reason = objection(node); !reason.empty()) {
+        offer.decline(node, reason);
+      } else if (const Operator& op = operator_of(node); op.pack || !packing_only) {
+        offer.claim(Pattern::match(node, fusions_of(op, node), is_free).nodes);
+      }
+    }
+  }
+  return {};
+}
+
+// Only the last node of a pattern has readers outside it, so the host never splits one.
+Pattern Generator::pattern_of(Group group) const {
+  const NodeList nodes = group.nodes();
+  const bool starts_with_pad = nodes.size() > 1 && nodes[1].is("ConvChannelsLast");
+  const Node head = nodes[starts_with_pad ? 1 : 0];
+  Fusions fusions = fusions_of(operator_of(head), head);
+  // Extents that were open when the Add was claimed may have turned out to differ.
+  if (fusions.addends != Addends::none) fusions.addends = Addends::broadcast;
+  return Pattern::match(head, fusions,
+                        [&](Node node) { return std::ranges::count(nodes, node) > 0; });
+}
+
+void Generator::query_input(Group group, size_t index, tenon_operand_needs& needs) {
+  const Value value = group.inputs()[index];
+  const Pattern pattern = pattern_of(group);
+  const auto is_for = [&](Use use) {
+    return std::ranges::count(inputs_for(use, operator_of(pattern.head), pattern.head), value) > 0;
+  };
+  if (value == pattern.input() || value == pattern.addend || is_for(Use::device)) return;
+  needs.space = TENON_SPACE_HOST;
+  if (!is_for(Use::host)) needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
+}
+
+void Generator::query_output(Group group, size_t /*index*/, tenon_operand_needs& needs) {
+  const Pattern pattern = pattern_of(group);
+  const bool in_place = operator_of(pattern.head).works_in_place;
+  for (const Value donor : {in_place ? pattern.head.input(0) : Value(),
+                            in_place ? pattern.head.input(1) : Value(), pattern.addend}) {
+    if (!donor || donor.is_constant() || !std::ranges::equal(donor.dims(), pattern.result.dims()))
+      continue;
+    needs.flags |= TENON_OPERAND_MAY_OVERWRITE_INPUT;
+    needs.input_index = static_cast<uint32_t>(group.input_index(donor));
+    return;
+  }
+}
+
+Result<Kernel> Generator::create_kernel(const KernelArgs& args) {
+  const Node head = pattern_of(args.group()).head;
+  SharedBuffer weights;
+  if (const auto pack = operator_of(head).pack) {
+    TENON_TRY_ASSIGN(weights, pack(*device_, args, head));
+  }
+  return [this, weights](const KernelArgs& shaped) { return specialize(shaped, weights); };
+}
+
+Result<Executable> Generator::specialize(const KernelArgs& args,
+                                         const SharedBuffer& weights) const {
+  const Pattern pattern = pattern_of(args.group());
+  const Operator& op = operator_of(pattern.head);
+  Launches launches(*device_, *queue_, args);
+  if (std::ranges::all_of(args.group().outputs(), [](Value out) { return !out || is_empty(out); }))
+    return std::move(launches).finish();
+
+  for (const Node node : pattern.nodes)
+    if (const std::string reason = size_objection(node); !reason.empty())
+      return unsupported(reason);
+  if (!op.takes_empty_inputs &&
+      (is_empty(pattern.input()) ||
+       std::ranges::any_of(inputs_for(Use::device, op, pattern.head), is_empty)))
+    return unsupported("its kernel takes no empty input");
+  TENON_TRY(op.specialize({pattern, launches, {.held = weights.get()}}));
+  return std::move(launches).finish();
+}
+
+}  // namespace tenon::opencl

@@ -1,0 +1,93 @@
+// Folding Lines. Where they are contiguous, a vector holds neighbours within one line; otherwise it
+// holds one element each of neighbouring lines. The members of a team take the vectors in turn.
+
+typedef struct {
+  bool is_contiguous;
+  int team;
+  int member;
+  int member_gap;  // Between the members' local ids.
+  int start;
+  int step;
+  int steps;  // None for a team that has no line, but must still reach the barriers.
+  int width;  // How many elements are left for the lanes at the first step.
+  int result;
+} Line;
+
+static Line line_of_item(Lines lines) {
+  const int teams = GROUP_SIZE / lines.team;
+  const int item = get_local_id(0);
+  Line line;
+  line.is_contiguous = lines.inner == 1;
+  line.team = lines.team;
+  // Either way, neighbouring items read neighbouring memory.
+  line.member = line.is_contiguous ? item % lines.team : item / teams;
+  line.member_gap = line.is_contiguous ? 1 : teams;
+  const int index = group_index() * teams + (line.is_contiguous ? item / lines.team : item % teams);
+  const int vectors = divide_up(lines.inner, LANES);
+  const int outer = min(index / vectors, lines.outer);
+  const int column = index % vectors * LANES;
+  line.start = outer * lines.length * lines.inner + column;
+  line.step = line.is_contiguous ? LANES : lines.inner;
+  line.steps = line.is_contiguous ? divide_up(lines.length, LANES) : lines.length;
+  if (outer == lines.outer) line.steps = 0;
+  line.width = line.is_contiguous ? lines.length : lines.inner - column;
+  line.result = outer * lines.inner + column;
+  return line;
+}
+
+#define FOR_EACH_STEP(i, line) for (int i = line.member; i < line.steps; i += line.team)
+
+static int offset_at(Line line, int i) { return line.start + i * line.step; }
+
+static int lanes_of_step(Line line, int i) {
+  return min(LANES, line.is_contiguous ? line.width - i * LANES : line.width);
+}
+
+// Puts `filler` in the lanes that lie past the end.
+static floatv masked(floatv value, Line line, int i, float filler) {
+  return load_vector(0, lane_numbers) < lanes_of_step(line, i) ? value : (floatv)filler;
+}
+
+// A fold in two levels, so that a long sum does not round its terms away.
+typedef struct {
+  floatv earlier;
+  floatv recent;
+  int count;
+  int function;
+  float identity;
+} Fold;
+
+static Fold begin_fold(int function, float identity) {
+  const Fold fold = {(floatv)identity, (floatv)identity, 0, function, identity};
+  return fold;
+}
+
+static void fold_in(Fold* fold, floatv value, Line line, int i) {
+  fold->recent = combined(fold->function, fold->recent, masked(value, line, i, fold->identity));
+  if (++fold->count % 256 != 0) return;
+  fold->earlier = combined(fold->function, fold->earlier, fold->recent);
+  fold->recent = fold->identity;
+}
+
+// Gives each lane the result for its whole line. Every item of the group must call it.
+static floatv end_fold(Fold fold, Line line, local floatv* shared) {
+  floatv total = combined(fold.function, fold.earlier, fold.recent);
+#if GROUP_SIZE > 1
+  const int item = get_local_id(0);
+  shared[item] = total;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLLED for (int reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
+    if (line.member < reach && reach < line.team)
+      shared[item] = combined(fold.function, shared[item], shared[item + reach * line.member_gap]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  total = shared[item - line.member * line.member_gap];
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+  if (!line.is_contiguous) return total;
+  float lanes[LANES];
+  store_vector(total, 0, lanes);
+  total = lanes[0];
+  UNROLLED for (int i = 1; i < LANES; ++i) total = combined(fold.function, total, lanes[i]);
+  return total;
+}

@@ -1,0 +1,28 @@
+// Each result is a weighted sum of elements along one axis, which a table names.
+
+// Starting from a negative zero, a single tap of weight one is a copy.
+static floatv sampled(global const float* input, int step, int lanes, global const Tap* taps, int count) {
+  floatv sum = -0.0f;
+  for (int i = 0; i < count; ++i) {
+    const Tap tap = taps[i];
+    if (tap.weight != 0.0f) sum += tap.weight * load_strided(input + tap.offset, step, lanes);
+  }
+  return sum;
+}
+
+KERNEL sample(Sampling job, TENSOR(const float, input), TENSOR(const Tap, table),
+              TENSOR(float, output)) {
+  const Offsets step = job.walk.steps[0];
+  FOR_EACH_UNIT(cursor, &job.walk) {
+    const int lanes = lanes_at(cursor, &job.walk);
+    global const float* from = AT(input) + cursor.at.s0;
+    global const Tap* taps = AT(table) + cursor.at.s1;
+    global float* to = AT(output) + cursor.at.s3;
+    if (step.s1 == 0) {
+      store(sampled(from, step.s0, lanes, taps, job.taps), to, lanes);
+    } else {
+      // The sampled axis is the innermost, so each lane has taps of its own.
+      for (int i = 0; i < lanes; ++i) to[i] = sampled(from, 0, 1, taps + i * step.s1, job.taps).s0;
+    }
+  }
+}

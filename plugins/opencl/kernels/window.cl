@@ -1,0 +1,22 @@
+// What convolutions, matrix products and pools share.
+
+static bool is_inside(int coordinate, int extent) { return (uint)coordinate < (uint)extent; }
+
+// A channel map holds a factor for each channel of the output, and then a shift for each.
+typedef struct {
+  floatv factor;
+  floatv shift;
+} ChannelMap;
+
+static ChannelMap channel_map_at(global const float* map, int channel, int channels) {
+  const ChannelMap part = {load(map + channel), load(map + channels + channel)};
+  return part;
+}
+
+// Does what is fused after the sums, and writes them. `residual` may be null, or be the output.
+static void finish(floatv sums, ChannelMap map, Activation activation, global const float* residual,
+            global float* output, int at, int lanes) {
+  floatv value = sums * map.factor + map.shift;
+  if (residual) value += load(residual + at);
+  store(activated(activation, value), output + at, lanes);
+}
