@@ -8,6 +8,8 @@ core_sources += files(
   'environment.cpp',
   'evaluator.cpp',
   'events.cpp',
+  'explain.cpp',
+  'explain_memory.cpp',
   'feeds.cpp',
   'given_tensor.cpp',
   'model.cpp',
