@@ -7,9 +7,10 @@ namespace tenon::cli {
 
 Status print_result(std::string_view text);
 
-/// Prints the line "`label`: `message`". Safe on any thread.
+/// Prints "`label`: `message`", with each of its lines made printable. Safe on any thread.
 void print_message(std::string_view label, std::string_view message);
-inline void print_note(std::string_view message) { print_message("note", message); }
+/// Always prints one line.
+void print_note(std::string_view message);
 
 /// Replaces the progress line, on a terminal only. Empty text clears it.
 void show_progress(std::string_view text);

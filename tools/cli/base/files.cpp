@@ -50,19 +50,60 @@ Result<std::string> read_at_most(const std::string& path, size_t limit) {
   return bytes;
 }
 
-Status write_new(const std::string& path, std::initializer_list<std::string_view> parts) {
-  Descriptor file(path, O_WRONLY | O_CREAT | O_EXCL);
+using Parts = std::initializer_list<std::string_view>;
+
+Status write_directly(const std::string& path, int flags, Parts parts) {
+  Descriptor file(path, O_WRONLY | flags);
   if (!file.is_open()) return last_error(TENON_FAILED);
   for (const std::string_view part : parts) TENON_TRY(write_all(file.get(), part));
   if (!file.close()) return last_error(TENON_FAILED);
   return {};
 }
 
+bool is_pipe_or_device(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+/// A new file beside the one that it is to replace. It is removed unless it does.
+class Draft {
+ public:
+  explicit Draft(const std::string& path) {
+    std::error_code missing;
+    const std::string resolved = fs::canonical(path, missing);
+    target_ = missing ? path : resolved;
+    path_ = concat(target_, '.', getpid(), ".part");
+    unlink(path_.c_str());  // A killed process with the same id may have left one.
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { unlink(path_.c_str()); }
+
+  Status write(Parts parts) const { return write_directly(path_, O_CREAT | O_EXCL, parts); }
+  Status publish() const {
+    if (rename(path_.c_str(), target_.c_str()) != 0) return last_error(TENON_FAILED);
+    return {};
+  }
+
+ private:
+  std::string target_;
+  std::string path_;
+};
+
 }  // namespace
 
 bool exists(const std::string& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
+}
+
+bool is_same_path(const std::string& a, const std::string& b) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  };
+  const fs::path place = resolved(a);
+  return !place.empty() && place == resolved(b);
 }
 
 std::string beside(const std::string& file, const std::string& path) {
@@ -121,12 +162,16 @@ Status write_all(int descriptor, std::string_view bytes) {
 }
 
 Status write_file(const std::string& path, std::initializer_list<std::string_view> parts) {
-  const std::string draft = concat(path, '.', getpid(), ".part");
-  unlink(draft.c_str());  // A killed process with the same id may have left one.
-  Status status = write_new(draft, parts);
-  if (status && rename(draft.c_str(), path.c_str()) != 0) status = last_error(TENON_FAILED);
-  if (!status) unlink(draft.c_str());
-  return status;
+  if (is_pipe_or_device(path)) return write_directly(path, 0, parts);
+  const Draft draft(path);
+  TENON_TRY(draft.write(parts));
+  return draft.publish();
+}
+
+Status check_writable(const std::string& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) return Error(TENON_FAILED, "it is a folder, not a file");
+  return is_pipe_or_device(path) ? Status() : Draft(path).write({});
 }
 
 }  // namespace tenon::cli

@@ -6,6 +6,8 @@
 namespace tenon::cli {
 
 bool exists(const std::string& path);
+/// Whether both lead to one place, which need not exist.
+bool is_same_path(const std::string& a, const std::string& b);
 /// `path` as seen from the folder that holds `file`. With no `file`, it stays as it is.
 std::string beside(const std::string& file, const std::string& path);
 std::string inside(const std::string& folder, const std::string& name);
@@ -21,7 +23,10 @@ Result<std::string> read_text(const std::string& path);
 
 Status make_folder(const std::string& path);
 Status write_all(int descriptor, std::string_view bytes);
-/// Writes beside `path` and renames, so that `path` is never seen half written.
+/// Writes beside `path` and renames, so that `path` is never seen half written. A link is
+/// followed, and a pipe or a device is written as it is.
 Status write_file(const std::string& path, std::initializer_list<std::string_view> parts);
+/// Finds out, without changing the file, whether `write_file` could start.
+Status check_writable(const std::string& path);
 
 }  // namespace tenon::cli

@@ -11,13 +11,12 @@ size_t width_of(std::string_view cell) {
       cell, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));
 }
 
-/// Names come from files, and must neither break the row nor steer the terminal.
-std::string printable(std::string cell) {
-  std::ranges::replace_if(cell, [](char byte) { return static_cast<uint8_t>(byte) < ' '; }, ' ');
-  return cell;
-}
-
 }  // namespace
+
+void Table::add(Strings row) {
+  for (std::string& cell : row) cell = printable(cell);
+  rows_.push_back(std::move(row));
+}
 
 std::string Table::text(std::string_view indent) const {
   std::vector<size_t> widths(alignment_.size());
@@ -29,7 +28,7 @@ std::string Table::text(std::string_view indent) const {
   for (const Strings& row : rows_) {
     std::string line(indent);
     for (size_t column = 0; column < row.size(); ++column) {
-      const std::string cell = printable(row[column]);
+      const std::string& cell = row[column];
       const std::string padding(widths[column] - width_of(cell), ' ');
       line += alignment_[column] == 'r' ? concat(padding, cell, "  ") : concat(cell, padding, "  ");
     }
@@ -39,7 +38,7 @@ std::string Table::text(std::string_view indent) const {
 }
 
 std::string Table::section(std::string_view title) const {
-  return empty() ? "" : concat(title, '\n', text("  "), '\n');
+  return empty() ? "" : concat(printable(title), '\n', text("  "), '\n');
 }
 
 }  // namespace tenon::cli

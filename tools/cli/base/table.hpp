@@ -10,7 +10,7 @@ class Table {
   /// Has a letter for each column: 'l' aligns it to the left, and 'r' to the right.
   explicit Table(std::string alignment) : alignment_(std::move(alignment)) {}
 
-  void add(Strings row) { rows_.push_back(std::move(row)); }
+  void add(Strings row);
   bool empty() const { return rows_.empty(); }
 
   std::string text(std::string_view indent = "") const;

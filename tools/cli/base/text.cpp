@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cctype>
 #include <charconv>
 
@@ -51,6 +52,27 @@ const std::string* closest(std::string_view typed, const Strings& known) {
   return best;
 }
 
+/// The length of the UTF-8 character that starts `text`; 0 if it is malformed or a control.
+size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text.front());
+  if (lead < 0x80) return lead >= ' ' && lead != 0x7F ? 1 : 0;
+  const auto length = static_cast<size_t>(std::countl_one(lead));
+  if (length < 2 || length > 4 || length > text.size()) return 0;
+  uint32_t code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if (std::countl_one(static_cast<uint8_t>(byte)) != 1) return 0;
+    code = (code << 6U) | (static_cast<uint8_t>(byte) & 0x3FU);
+  }
+  constexpr uint32_t least[] = {0xA0, 0x800, 0x10000};  // Below are controls and overlong forms.
+  const auto is_within = [code](uint32_t first, uint32_t last) {
+    return code >= first && code <= last;
+  };
+  const bool is_surrogate = is_within(0xD800, 0xDFFF);
+  const bool breaks_or_reorders = is_within(0x2028, 0x202E) || is_within(0x2066, 0x2069);
+  return is_within(least[length - 2], 0x10FFFF) && !is_surrogate && !breaks_or_reorders ? length
+                                                                                        : 0;
+}
+
 std::string formatted(double number, std::chars_format format, int precision) {
   std::array<char, 400> text{};  // The largest double has 309 digits.
   return {text.begin(), std::to_chars(text.begin(), text.end(), number, format, precision).ptr};
@@ -86,6 +108,22 @@ std::string join(const Strings& parts, std::string_view separator) {
   return text;
 }
 
+std::string printable(std::string_view text) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string shown;
+  while (!text.empty()) {
+    const size_t length = printable_length(text);
+    const auto byte = static_cast<uint8_t>(text.front());
+    if (length > 0) {
+      shown += text.substr(0, length);
+    } else {
+      shown += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
+    }
+    text.remove_prefix(std::max<size_t>(length, 1));
+  }
+  return shown;
+}
+
 std::optional<int64_t> parse_integer(std::string_view text) {
   int64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
@@ -104,6 +142,8 @@ std::string with_digits(double number, int significant_digits) {
 std::string with_decimals(double number, int decimals) {
   return formatted(number, std::chars_format::fixed, decimals);
 }
+
+std::string percentage(double fraction) { return with_decimals(100 * fraction, 1) + '%'; }
 
 std::string byte_amount(uint64_t bytes) {
   constexpr std::array units{" B", " KiB", " MiB", " GiB", " TiB"};

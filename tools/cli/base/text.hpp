@@ -13,6 +13,10 @@ std::string_view without_byte_order_mark(std::string_view text);
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator = ", ");
 
+/// Names come from files, and must neither break a line nor steer the terminal. Control characters,
+/// and bytes that are not UTF-8, become escapes such as \x1b.
+std::string printable(std::string_view text);
+
 /// Empty unless all of `text` is a decimal integer.
 std::optional<int64_t> parse_integer(std::string_view text);
 
@@ -20,6 +24,8 @@ std::optional<int64_t> parse_integer(std::string_view text);
 std::string counted(size_t count, std::string_view noun);
 std::string with_digits(double number, int significant_digits);
 std::string with_decimals(double number, int decimals);
+/// Such as "12.5%".
+std::string percentage(double fraction);
 /// Such as "12 B" or "1.5 MiB".
 std::string byte_amount(uint64_t bytes);
 

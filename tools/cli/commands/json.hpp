@@ -7,9 +7,10 @@ namespace tenon::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// Names come from files, and need not be UTF-8.
-inline std::string json_text(const Json& report) {
-  return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+/// Gives plain ASCII, since names need not be UTF-8 and may hold controls. An `indent` of -1 gives
+/// one line.
+inline std::string json_text(const Json& report, int indent = 2) {
+  return report.dump(indent, ' ', true, Json::error_handler_t::replace) + '\n';
 }
 
 /// A member's string, or an empty one if the member is missing or null.
