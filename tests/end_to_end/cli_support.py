@@ -1,9 +1,12 @@
 """Small models and checks that the tests of the command share."""
 
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import onnx
+import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 
@@ -40,6 +43,52 @@ def fallback_model(folder):
     node = helper.make_node("Atanh", ["x"], ["y"], name="rare")
     inputs, outputs = [value("x", [3], TensorProto.DOUBLE)], [value("y", [3], TensorProto.DOUBLE)]
     return save_model(folder / "fallback.onnx", [node], inputs, outputs)
+
+
+def chain_model(folder, names=("first", "second", "third")):
+    """Three nodes in a row, between tensors of 1024 bytes: x, a, b and y."""
+    links = zip(["Sigmoid", "Neg", "Abs"], "xab", "aby", names, strict=True)
+    nodes = [helper.make_node(op, [source], [result], name) for op, source, result, name in links]
+    return save_model(folder / "chain.onnx", nodes, [value("x", [256])], [value("y", [256])])
+
+
+def loop_model(folder):
+    """Doubles x five times in a loop, and then keeps the positions of what is not zero."""
+    text = """<ir_version: 10, opset_import: ["": 21]>
+        looped (float[4] x) => (float[1, n] y) <int64 times = {5}> {
+            start = Abs(x)
+            grown = Loop(times, "", start) <body = step (int64 i, bool go, float[4] old)
+                                                     => (bool again, float[4] new) {
+                again = Identity(go)
+                new = Add(old, old)
+            }>
+            found = NonZero(grown)
+            y = Cast<to = 1>(found)
+        }"""
+    onnx.save(onnx.parser.parse_model(text), folder / "loop.onnx")
+    return folder / "loop.onnx"
+
+
+def with_name(model, name):
+    """Puts any bytes in the place of each placeholder(name) in a model's file."""
+    model.write_bytes(model.read_bytes().replace(placeholder(name).encode(), name))
+    return model
+
+
+def placeholder(name):
+    return "@" * len(name)
+
+
+def npu_flags():
+    """Puts the simulated NPU, which has memory of its own, before the usual backends."""
+    if "TENON_BUILD" not in os.environ:
+        pytest.skip("TENON_BUILD does not name a build folder with the tests")
+    folder = Path(os.environ["TENON_BUILD"]) / "tests/support/plugins"
+    return ["--plugin-path", folder, "--backends", "npu,cpu,reference"]
+
+
+def words(text):
+    return [line.split() for line in text.splitlines()]
 
 
 def save_array(path, array, dtype=np.float32):

@@ -58,6 +58,10 @@ def test_no_arguments_show_the_help_as_a_failure(tenon):
         ("run m.onnx --backends cpu,", "--backends: 'cpu,'"),
         ("run m.onnx --shape 1x3", "NAME=1x3x224x224"),
         ("run m.onnx --shape x=1,3", "'1,3' is not a shape"),
+        ("run m.onnx --place-op Conv", "'Conv' is not of the form OP=BACKEND"),
+        ("run m.onnx --place-node =cpu", "PATTERN=BACKEND"),
+        ("run m.onnx --place-nodes a=cpu", "did you mean '--place-node'?"),
+        ("run m.onnx --plugin-option device=1.5", "PLUGIN.NAME=VALUE"),
         ("run absent.onnx", "absent.onnx"),
     ],
 )
@@ -122,6 +126,51 @@ def test_a_failed_write_leaves_the_old_output_whole(tenon, tmp_path):
     assert_fails(done, folder / "output_0.npy", "too large", status=3)
     assert [path.name for path in folder.iterdir()] == ["output_0.npy"]
     assert np.load(folder / "output_0.npy").tolist() == [1, 2]
+
+
+WRITERS = [["run", "--trace"], ["bench", "--trace"], ["explain", "--html"]]
+
+
+@pytest.mark.parametrize("writer", WRITERS, ids=" ".join)
+def test_a_file_that_cannot_be_written_or_must_not(tenon, tmp_path, writer):
+    model, array = echo_model(tmp_path, [1]), save_array(tmp_path / "x.npy", [1])
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    arguments = [writer[0], model, "--input", array, writer[1]]
+    assert_fails(tenon(*arguments, tmp_path / "absent/file"), "absent/file", "No such", status=3)
+    assert_fails(tenon(*arguments, tmp_path), "it is a folder", status=3)
+    for source in (model, array):
+        assert_fails(tenon(*arguments, source), source, "would replace")
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("writer", WRITERS, ids=" ".join)
+def test_a_failed_write_leaves_the_old_file_whole(tenon, tmp_path, writer):
+    model, array = echo_model(tmp_path, [1]), save_array(tmp_path / "x.npy", [1])
+    file = tmp_path / "file"
+    file.write_text("old")
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
+
+    done = tenon(writer[0], model, "--input", array, writer[1], file, preexec_fn=limit_files)
+    assert_fails(done, file, "too large", status=3)
+    assert set(tmp_path.iterdir()) == {model, array, file}
+    assert file.read_text() == "old"
+
+
+def test_a_link_or_a_pipe_is_written_through_and_not_replaced(tenon, tmp_path):
+    arguments = ["bench", difference_model(tmp_path), "--runs=1", "--trace"]
+    file, link, pipe = tmp_path / "file", tmp_path / "link", tmp_path / "pipe"
+    file.touch()
+    link.symlink_to(file)
+    tenon.json(*arguments, link)
+    assert link.is_symlink()
+    assert "traceEvents" in json.loads(file.read_text())
+    os.mkfifo(pipe)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        tenon.json(*arguments, pipe)
+        assert "traceEvents" in json.load(reader)
+    assert pipe.is_fifo()
 
 
 def test_an_output_folder_that_cannot_be_made(tenon, tmp_path):

@@ -6,18 +6,19 @@ from onnx import helper
 
 from cli_support import (
     assert_fails,
+    chain_model,
     difference_model,
     echo_model,
     fallback_model,
+    npu_flags,
+    placeholder,
     save_array,
     save_json,
     save_model,
     value,
+    with_name,
+    words,
 )
-
-
-def words(text):
-    return [line.split() for line in text.splitlines()]
 
 
 def test_run_summarises_each_output(tenon, tmp_path):
@@ -87,13 +88,42 @@ def test_labels_that_do_not_suit(tenon, tmp_path, classifier):
 def test_falling_back_is_noted_or_refused(tenon, tmp_path, command):
     file = save_array(tmp_path / "x.npy", [0, 0, 0], np.float64)
     arguments = [*command, fallback_model(tmp_path), "--input", file]
-    note = "note: 1 of 1 node fell back to reference (Atanh); 'tenon explain' says why\n"
+    note = "note: 1 of 1 node fell back from cpu to reference (Atanh); 'tenon explain' says why\n"
     assert tenon(*arguments).stderr == note
     assert tenon(*arguments, "--backends", "reference").stderr == ""
     assert "info: " in tenon(*arguments, "--verbose").stderr
     refused = tenon(*arguments, "--strict")
     assert refused.returncode == 2
     assert "Atanh" in refused.stderr
+
+
+def test_the_note_on_falling_back_names_a_device_but_no_node_that_a_rule_placed(tenon, tmp_path):
+    file = save_array(tmp_path / "x.npy", [0, 0, 0], np.float64)
+    done = tenon("run", fallback_model(tmp_path), "--input", file, *npu_flags(), "--json")
+    assert "1 of 1 node fell back from npu to reference (Atanh)" in done.stderr
+    file = save_array(tmp_path / "x.npy", np.zeros(256))
+    done = tenon("run", chain_model(tmp_path), "--input", file, *npu_flags(), "--place-op=Neg=cpu")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"),
+    [
+        (b"red\x1b[31m\r\n\x7f", r"red\x1b[31m\x0d\x0a\x7f"),
+        ("csi\x9b and flip\u202e".encode(), r"csi\xc2\x9b and flip\xe2\x80\xae"),
+        (b"caf\xe9 \x9b \xc0\x9b \xe2\x82", r"caf\xe9 \x9b \xc0\x9b \xe2\x82"),
+        ("café 層 🙂".encode(), "café 層 🙂"),
+    ],
+)
+def test_names_reach_the_terminal_as_printable_text(tenon, tmp_path, name, shown):
+    model = with_name(echo_model(tmp_path, [2], name=placeholder(name)), name)
+    for command in (["explain"], ["explain", "--json"], ["bench", "--runs=1"], ["run"]):
+        done = tenon(*command, model)
+        assert (done.stdout + done.stderr).replace("\n", "").isprintable()
+    assert f"timed on seeded values for '{shown}'" in tenon("bench", model, "--runs=1").stderr
+    model = with_name(chain_model(tmp_path, ["first", placeholder(name), "third"]), name)
+    assert tenon("explain", model).stdout.replace("\n", "").isprintable()
+    assert f"  {shown}\n" in tenon("bench", model, "--runs=1", "--backends=reference").stdout
 
 
 def test_a_shape_that_fails_within_the_model_names_the_file(tenon, tmp_path):

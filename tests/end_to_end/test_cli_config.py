@@ -10,6 +10,7 @@ from PIL import Image
 
 from cli_support import (
     assert_fails,
+    chain_model,
     difference_model,
     echo_model,
     fallback_model,
@@ -60,6 +61,9 @@ def test_input_flags_replace_the_whole_list(tenon, tmp_path, project):
         ("planner", "absent", "--planner=bump"),
         ("scheduler", "absent", "--scheduler=ordered"),
         ("executor", "absent", "--executor=linear"),
+        ("placement", {"operators": {"Sub": "absent"}}, "--place-op=Sub=cpu"),
+        ("placement", {"nodes": {"sub*": "absent"}}, "--place-node=sub*=cpu"),
+        ("plugin_options", {"cpu": {"simd": "absent"}}, "--plugin-option=cpu.simd=best"),
         ("shapes", {"absent": [3]}, "--shape=left=3"),
     ],
 )
@@ -67,6 +71,18 @@ def test_a_key_takes_effect_until_a_flag_replaces_it(tenon, project, key, refuse
     config = save_json(project / "c.json", model="difference.onnx", **{key: refused})
     assert_fails(tenon("explain", config), config, "absent")
     assert tenon("explain", config, flag).returncode == 0
+
+
+def test_rules_apply_in_the_order_of_the_file_or_the_flags(tenon, tmp_path):
+    def placed(*flags, **rules):
+        config = save_json(tmp_path / "c.json", model=chain_model(tmp_path), placement=rules)
+        return [node["backend"] for node in tenon.json("explain", config, *flags)["nodes"]]
+
+    assert placed(nodes={"*": "reference", "s?cond": "cpu"}) == ["reference", "cpu", "reference"]
+    assert placed(nodes={"s?cond": "cpu", "*": "reference"}) == ["reference"] * 3
+    flags = ["--place-node", "t*=cpu", "--place-node", "*d=reference"]
+    assert placed(*flags, nodes={"first": "reference"}) == ["cpu", "reference", "reference"]
+    assert placed(*flags, operators={"Sigmoid": "reference"}) == ["reference"] * 3
 
 
 def test_strict(tenon, tmp_path):
@@ -131,6 +147,11 @@ def test_a_bad_config(tenon, tmp_path, content, cause):
         ({"shapes": {"x": [1, -2]}}, "'shapes.x[1]'"),
         ({"shapes": {"x": "1,3"}}, "'shapes.x'"),
         ({"plugin_options": {"cpu": "avx2"}}, "'plugin_options.cpu' must be an object"),
+        ({"placement": {"operator": {}}}, "'placement.operator'; did you mean 'operators'?"),
+        ({"placement": {"nodes": ["a"]}}, "'placement.nodes' must be an object"),
+        ({"placement": {"nodes": {"": "cpu"}}}, "each key of 'placement.nodes' must be a name"),
+        ({"placement": {"operators": {"Conv": 1}}}, "'placement.operators.Conv' must be a string"),
+        ({"cost": "c.json"}, "did you mean 'costs'?"),
         ({"image": {"std": [1, 0]}}, "'image.std[1]' must be above 0"),
         ({"image": {"size": 224}}, "[height, width]"),
         ({"image": {"crop_fraction": 0.5}}, "'center_crop'"),
@@ -151,10 +172,12 @@ def test_the_parser_the_schema_and_the_manual_have_the_same_keys(
 
     outer = schema.schema["properties"]
     inner = outer["image"]["properties"]
+    rules = outer["placement"]["properties"]
+    assert keys_offered(placement={"qqq": 1}) == list(rules)
     assert keys_offered(qqq=1) == list(outer)
     assert keys_offered(image={"qqq": 1}) == list(inner)
     manual = (repository / "docs/cli.md").read_text()
-    assert [key for key in [*outer, *inner] if f"`{key}`" not in manual] == []
+    assert [key for key in [*outer, *inner, *rules] if f"`{key}`" not in manual] == []
 
 
 def test_the_examples_follow_the_schema(repository, schema):
@@ -172,6 +195,16 @@ def test_the_bundled_pictures_are_classified(tenon, repository, example):
         report = tenon.json("run", repository / "config/examples" / example, "--input", picture)
         best = report["outputs"][0]["top"][0][0]
         assert best["label"].lower().replace(" ", "-") == picture.stem
+
+
+def test_the_opencl_example_uses_three_backends(tenon, repository):
+    if not any(p["name"] == "opencl" and p["usable"] for p in tenon.json("plugins")["plugins"]):
+        pytest.skip("there is no OpenCL device")
+    config = repository / "config/examples/fashion-mnist-opencl.json"
+    placed = {node["op"]: node["backend"] for node in tenon.json("explain", config)["nodes"]}
+    assert [placed[op] for op in ("Conv", "Gemm", "Softmax")] == ["opencl", "cpu", "reference"]
+    picture = repository / "sdk/examples/fashion-mnist/pictures/coat.png"
+    assert tenon.json("run", config, "-i", picture)["outputs"][0]["top"][0][0]["label"] == "Coat"
 
 
 def test_the_imagenet_example_normalises_as_torchvision_does(tenon, tmp_path, repository):

@@ -10,6 +10,8 @@ foreach header : ['stb/stb_image.h', 'stb/stb_image_resize.h', 'protozero/pbf_re
   endif
 endforeach
 
+subdir('page')
+
 tenon_cli = executable('tenon',
   files(
     'base/console.cpp',
@@ -30,10 +32,12 @@ tenon_cli = executable('tenon',
     'tensors/tensor.cpp',
     'commands/bench.cpp',
     'commands/explain.cpp',
+    'commands/explain_text.cpp',
     'commands/inputs.cpp',
     'commands/json_reports.cpp',
     'commands/labels.cpp',
     'commands/plugins.cpp',
+    'commands/recording.cpp',
     'commands/run.cpp',
     'commands/stream.cpp',
     'commands/workload.cpp',

@@ -7,7 +7,7 @@
 #include "base/table.hpp"
 #include "commands/commands.hpp"
 #include "commands/json_reports.hpp"
-#include "commands/workload.hpp"
+#include "commands/recording.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -23,10 +23,12 @@ struct Phase {
 constexpr Phase first_run{"first run", 0, 1, 1};
 constexpr Phase warm_up{"warming up", 200, 1, 50};
 constexpr Phase default_timing{"timing", 1000, 5, 10000};
+constexpr Phase observing{"observing", 250, 1, 25};
+constexpr size_t most_steps_shown = 15;
 constexpr double progress_interval_ms = 250;
 
 /// Gives each run's milliseconds, sorted.
-Result<std::vector<double>> time_runs(Workload& workload, const Phase& phase) {
+Result<std::vector<double>> time_runs(const std::function<Status()>& run, const Phase& phase) {
   std::vector<double> times;
   const Stopwatch whole;
   double next_progress_ms = 0;
@@ -38,20 +40,13 @@ Result<std::vector<double>> time_runs(Workload& workload, const Phase& phase) {
       next_progress_ms = whole.milliseconds() + progress_interval_ms;
     }
     const Stopwatch one;
-    status = workload.run();
+    status = run();
     times.push_back(one.milliseconds());
   }
   show_progress("");
   if (!status) return status.error();
   std::ranges::sort(times);
   return times;
-}
-
-double quantile(const std::vector<double>& sorted, double fraction) {
-  const double position = fraction * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<size_t>(position);
-  const double step = sorted[std::min(below + 1, sorted.size() - 1)] - sorted[below];
-  return sorted[below] + step * (position - static_cast<double>(below));
 }
 
 /// getrusage comes second, as its figure includes the process that started this one.
@@ -68,9 +63,10 @@ uint64_t peak_resident_bytes() {
 
 Result<BenchResult> measure(Workload& workload, std::optional<uint32_t> runs) {
   const Phase timing = runs ? Phase{default_timing.name, 0, *runs, *runs} : default_timing;
-  TENON_TRY_ASSIGN(const auto first, time_runs(workload, first_run));
-  TENON_TRY_ASSIGN(const auto warming, time_runs(workload, warm_up));
-  TENON_TRY_ASSIGN(const auto times, time_runs(workload, timing));
+  const auto run = [&workload] { return workload.run(); };
+  TENON_TRY_ASSIGN(const auto first, time_runs(run, first_run));
+  TENON_TRY_ASSIGN(const auto warming, time_runs(run, warm_up));
+  TENON_TRY_ASSIGN(const auto times, time_runs(run, timing));
   return BenchResult{.load_ms = workload.load_ms,
                      .first_run_ms = first.front(),
                      .min_ms = times.front(),
@@ -82,33 +78,90 @@ Result<BenchResult> measure(Workload& workload, std::optional<uint32_t> runs) {
                      .peak_rss_bytes = peak_resident_bytes()};
 }
 
+/// Observed runs wait for each kernel of a device, so they come after those that are timed.
+Status observe(Workload& workload, const std::optional<std::string>& trace, BenchResult& result) {
+  Recording recording;
+  const auto run = [&workload] { return workload.run(); };
+  TENON_TRY(time_runs([&] { return recording.record(workload, run); }, observing));
+  result.observed_runs = recording.run_count();
+  result.steps = recording.step_times();
+  return trace ? recording.write_trace(*trace, workload) : Status();
+}
+
+std::string milliseconds(double ms) { return with_decimals(ms, 3) + " ms"; }
+
+void add_time(StepTime& sum, const StepTime& part) {
+  sum.calls += part.calls;
+  sum.bytes += part.bytes;
+  sum.ms += part.ms;
+  sum.share += part.share;
+}
+
+std::string slowest_text(const BenchResult& result) {
+  if (result.steps.empty()) return "";
+  constexpr size_t longest_detail = 32;  // A region lists all its operators.
+  Table table("rrrlll");
+  table.add({"TIME", "SHARE", "CALLS", "BACKEND", "OP", "NAME"});
+  StepTime rest;
+  for (size_t rank = 0; rank < result.steps.size(); ++rank) {
+    const auto& [step, calls, bytes, ms, share] = result.steps[rank];
+    if (rank >= most_steps_shown) {
+      add_time(rest, result.steps[rank]);
+      continue;
+    }
+    const size_t cut = step.detail.find('+', longest_detail);
+    const std::string what = step.is_transfer ? concat(step.detail, ", ", byte_amount(bytes))
+                             : cut == std::string::npos ? step.detail
+                                                        : step.detail.substr(0, cut) + "+...";
+    table.add({milliseconds(ms), percentage(share), concat(calls), step.backend, what, step.name});
+  }
+  if (result.steps.size() > most_steps_shown)
+    table.add({milliseconds(rest.ms), percentage(rest.share), concat(rest.calls), "",
+               concat(result.steps.size() - most_steps_shown, " more"), "(--json has them all)"});
+  return table.section(
+      concat("Slowest steps (medians of ", counted(result.observed_runs, "observed run"), ')'));
+}
+
+std::string totals_text(const std::vector<StepTime>& steps) {
+  std::map<std::string, StepTime> backends;
+  StepTime transfers;
+  for (const StepTime& time : steps)
+    add_time(time.step.is_transfer ? transfers : backends[time.step.backend], time);
+  Table table("lrrl");
+  for (const auto& [backend, sum] : backends)
+    table.add({backend, milliseconds(sum.ms), percentage(sum.share), counted(sum.calls, "call")});
+  if (transfers.calls > 0)
+    table.add({"transfers", milliseconds(transfers.ms), percentage(transfers.share),
+               concat(counted(transfers.calls, "call"), ", ", byte_amount(transfers.bytes))});
+  return table.section("By backend");
+}
+
+/// The headline comes last, where it stays in sight.
 std::string to_text(const BenchResult& result) {
   Table table("lrll");
-  const auto add_time = [&table](const char* name, double ms, std::string remark = "") {
-    table.add({name, with_decimals(ms, 3) + " ms", std::move(remark)});
+  const auto add_row = [&table](const char* name, double ms, std::string remark = "") {
+    table.add({name, milliseconds(ms), std::move(remark)});
   };
-  add_time("load", result.load_ms);
-  add_time("first run", result.first_run_ms);
-  add_time("fastest", result.min_ms);
-  add_time(
+  add_row("load", result.load_ms);
+  add_row("first run", result.first_run_ms);
+  add_row("fastest", result.min_ms);
+  add_row(
       "median", result.median_ms,
       concat("of ", counted(result.runs, "run"), ", after ", result.warmup_runs, " to warm up"));
-  add_time("90th percentile", result.p90_ms);
-  add_time("slowest", result.max_ms);
+  add_row("90th percentile", result.p90_ms);
+  add_row("slowest", result.max_ms);
   table.add({"peak memory", byte_amount(result.peak_rss_bytes)});
-  return table.text();
+  return concat(slowest_text(result), totals_text(result.steps), table.text());
 }
 
 }  // namespace
 
 Result<std::string> bench(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::make_up));
-  TENON_TRY_ASSIGN(const BenchResult result, measure(workload, invocation.runs));
-  Strings seeded;
-  for (const Input& input : workload.inputs)
-    if (input.file.empty())
-      seeded.push_back(concat('\'', input.name, "' (", input.tensor.view().type_text(), ')'));
-  if (!seeded.empty()) workload.notes.push_back("timed on seeded values for " + join(seeded));
+  TENON_TRY(workload.check_destination(invocation.trace));
+  TENON_TRY_ASSIGN(BenchResult result, measure(workload, invocation.runs));
+  TENON_TRY(observe(workload, invocation.trace, result));
+  workload.note_seeded_inputs();
   TENON_TRY(workload.note_fallbacks());
   workload.print_notes();
   return invocation.json ? to_json(result) : to_text(result);

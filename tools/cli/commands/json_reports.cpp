@@ -1,5 +1,7 @@
 #include "commands/json_reports.hpp"
 
+#include <map>
+
 #include "commands/json.hpp"
 
 namespace tenon::cli {
@@ -33,6 +35,46 @@ Json classes_json(const Classification& classification, const ElementFormat& for
       sample.push_back({{"index", index}, {"label", label}, {"score", number_json(score, format)}});
   }
   return samples;
+}
+
+Json steps_json(const std::vector<StepTime>& times, bool transfers) {
+  Json steps = Json::array();
+  for (const auto& [step, calls, bytes, ms, share] : times)
+    if (step.is_transfer == transfers)
+      steps.push_back({{transfers ? "value" : "name", step.name},
+                       {transfers ? "route" : "op", step.detail},
+                       {"backend", step.backend},
+                       {"median_ms", ms},
+                       {"share", share},
+                       {"calls", calls},
+                       {"bytes", bytes}});
+  return steps;
+}
+
+constexpr int trace_process = 1;
+
+Json trace_metadata(const char* name, size_t track, Json args) {
+  return {{"ph", "M"},
+          {"name", name},
+          {"pid", trace_process},
+          {"tid", track},
+          {"args", std::move(args)}};
+}
+
+Json trace_event(const Slice& slice, size_t track, uint64_t origin_ns) {
+  const Step& step = *slice.step;
+  const auto microseconds = [](uint64_t ns) { return static_cast<double>(ns) / 1000; };
+  return {{"ph", "X"},
+          {"name", step.is_transfer ? "transfer " + step.name : step.name},
+          {"cat", step.is_transfer ? "transfer" : "kernel"},
+          {"pid", trace_process},
+          {"tid", track},
+          {"ts", microseconds(slice.start_ns - origin_ns)},
+          {"dur", microseconds(slice.end_ns - slice.start_ns)},
+          {"args",
+           {{step.is_transfer ? "route" : "op", step.detail},
+            {"backend", step.backend},
+            {"bytes", slice.bytes}}}};
 }
 
 const char* code_name(tenon_status code) {
@@ -72,11 +114,36 @@ std::string to_json(const BenchResult& result) {
       {"warmup_runs", result.warmup_runs},
       {"runs", result.runs},
       {"peak_rss_bytes", result.peak_rss_bytes},
+      {"observed_runs", result.observed_runs},
+      {"nodes", steps_json(result.steps, false)},
+      {"transfers", steps_json(result.steps, true)},
   });
 }
 
 std::string to_json(const Error& error) {
   return json_text({{"error", {{"code", code_name(error.code())}, {"message", error.message()}}}});
+}
+
+std::string to_trace(const std::vector<Slice>& slices, const std::string& model) {
+  std::map<std::pair<std::string_view, uint32_t>, size_t> tracks;
+  uint64_t origin_ns = UINT64_MAX;
+  for (const Slice& slice : slices) {
+    tracks[{slice.step->backend, slice.thread}];
+    origin_ns = std::min(origin_ns, slice.start_ns);
+  }
+  // An event a line, since a document of them all would take many times the memory.
+  std::string text = "{\"displayTimeUnit\": \"ms\", \"traceEvents\": [\n ";
+  text += json_text(trace_metadata("process_name", 0, {{"name", "tenon " + model}}), -1);
+  const auto add = [&text](const Json& event) { text += ',' + json_text(event, -1); };
+  size_t last_track = trace_process;  // Viewers take a track of that number for the main thread.
+  for (auto& [owner, track] : tracks) {
+    track = ++last_track;
+    const std::string name = concat(owner.first, ", thread ", owner.second);
+    add(trace_metadata("thread_name", track, {{"name", name}}));
+  }
+  for (const Slice& slice : slices)
+    add(trace_event(slice, tracks[{slice.step->backend, slice.thread}], origin_ns));
+  return text + "]}\n";
 }
 
 Fallbacks fallbacks_in(const std::string& plan) {
@@ -86,7 +153,8 @@ Fallbacks fallbacks_in(const std::string& plan) {
     ++fallbacks.node_count;
     if (!node.value("fell_back", false)) continue;
     ++fallbacks.count;
-    add_once(fallbacks.backends, text_at(node, "backend"));
+    add_once(fallbacks.from, text_at(node, "fell_back_from"));
+    add_once(fallbacks.to, text_at(node, "backend"));
     add_once(fallbacks.operators, text_at(node, "op"));
   }
   return fallbacks;

@@ -10,10 +10,14 @@ std::string to_json(const RunResult& result);
 std::string to_json(const BenchResult& result);
 std::string to_json(const Error& error);
 
+/// Chrome's trace event format, with a track for each backend and thread.
+std::string to_trace(const std::vector<Slice>& slices, const std::string& model);
+
 struct Fallbacks {
   size_t count = 0;
   size_t node_count = 0;
-  Strings backends;  ///< Each once, as are the operators.
+  Strings from;  ///< These name each backend, or operator, once.
+  Strings to;
   Strings operators;
 };
 

@@ -36,6 +36,33 @@ struct RunResult {
   std::optional<Classification> classification;
 };
 
+/// A kernel or a transfer, as tenon_event describes it.
+struct Step {
+  bool is_transfer = false;
+  std::string name;
+  std::string detail;
+  std::string backend;
+  auto operator<=>(const Step&) const = default;
+};
+
+/// One call of a step.
+struct Slice {
+  const Step* step = nullptr;
+  uint64_t bytes = 0;
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;
+  uint32_t thread = 0;
+};
+
+/// All the calls of a step in one run.
+struct StepTime {
+  Step step;
+  size_t calls = 0;
+  uint64_t bytes = 0;
+  double ms = 0;     ///< The median over the observed runs.
+  double share = 0;  ///< Of the time of all steps.
+};
+
 struct BenchResult {
   double load_ms = 0;
   double first_run_ms = 0;
@@ -46,6 +73,8 @@ struct BenchResult {
   size_t warmup_runs = 0;
   size_t runs = 0;
   uint64_t peak_rss_bytes = 0;
+  size_t observed_runs = 0;
+  std::vector<StepTime> steps{};  ///< The slowest comes first.
 };
 
 }  // namespace tenon::cli

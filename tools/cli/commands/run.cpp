@@ -7,7 +7,7 @@
 #include "commands/commands.hpp"
 #include "commands/json_reports.hpp"
 #include "commands/labels.hpp"
-#include "commands/workload.hpp"
+#include "commands/recording.hpp"
 #include "tensors/conversion.hpp"
 #include "tensors/npy.hpp"
 
@@ -149,6 +149,7 @@ std::string to_text(const RunResult& result, bool wrote_files) {
 
 Result<std::string> run(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::refuse));
+  TENON_TRY(workload.check_destination(invocation.trace));
   const Settings& settings = workload.settings;
   Strings labels;
   if (settings.labels) {
@@ -159,7 +160,12 @@ Result<std::string> run(const Invocation& invocation) {
 
   std::vector<Stack> stacks;
   RunResult result;
-  TENON_TRY_ASSIGN(result.outputs, outputs_of(workload, stacks));
+  const auto compute = [&]() -> Status {
+    TENON_TRY_ASSIGN(result.outputs, outputs_of(workload, stacks));
+    return {};
+  };
+  Recording recording;
+  TENON_TRY(invocation.trace ? recording.record(workload, compute) : compute());
   if (settings.labels) {
     TENON_TRY_ASSIGN(result.classification,
                      classify(result.outputs, labels, settings.top.value_or(default_top))
@@ -167,6 +173,7 @@ Result<std::string> run(const Invocation& invocation) {
   }
   if (invocation.output_dir)
     TENON_TRY(write_outputs(*invocation.output_dir, result.outputs, workload.notes));
+  if (invocation.trace) TENON_TRY(recording.write_trace(*invocation.trace, workload));
   std::string report =
       invocation.json ? to_json(result) : to_text(result, invocation.output_dir.has_value());
 

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "base/console.hpp"
+#include "base/files.hpp"
 #include "commands/json_reports.hpp"
 
 namespace tenon::cli {
 namespace {
+
+constexpr size_t most_operators_named = 6;
 
 void log_all(void*, tenon_log_level level, const char* message) {
   const char* quiet_label = level == TENON_LOG_INFO ? "info" : "debug";
@@ -106,9 +109,28 @@ Result<Runtime> start_runtime(const Settings& settings, bool verbose) {
 
 Result<Workload> Workload::prepare(const Invocation& invocation, MissingInputs missing) {
   TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
-  Result<Workload> workload = load(settings, invocation.verbose, missing);
+  return prepare(settings, invocation.verbose, missing);
+}
+
+Result<Workload> Workload::prepare(const Settings& settings, bool verbose, MissingInputs missing) {
+  Result<Workload> workload = load(settings, verbose, missing);
   if (!workload) return in_config(workload.error(), settings);
   return workload;
+}
+
+Error Workload::in_context(const Error& error) const {
+  return in_config(with_inputs(error, inputs), settings);
+}
+
+Status Workload::check_destination(const std::optional<std::string>& path) const {
+  if (!path) return {};
+  Strings sources{settings.model, settings.config, settings.labels.value_or(""),
+                  settings.costs.value_or("")};
+  for (const Input& input : inputs) sources.push_back(input.file);
+  for (const std::string& source : sources)
+    if (is_same_path(*path, source))
+      return invalid("writing ", *path, " would replace a file that this command reads");
+  return check_writable(*path).context("cannot write ", *path);
 }
 
 Status Workload::run(const std::function<Status()>& after_step) {
@@ -129,17 +151,29 @@ Status Workload::run(const std::function<Status()>& after_step) {
 
 Result<std::string> Workload::plan() {
   Result<std::string> report = bindings.explain();
-  if (!report) return in_config(with_inputs(report.error(), inputs), settings);
+  if (!report) return in_context(report.error());
   return report;
+}
+
+void Workload::note_seeded_inputs() {
+  Strings seeded;
+  for (const Input& input : inputs)
+    if (input.file.empty())
+      seeded.push_back(concat('\'', input.name, "' (", input.tensor.view().type_text(), ')'));
+  if (!seeded.empty()) notes.push_back("timed on seeded values for " + join(seeded));
 }
 
 Status Workload::note_fallbacks() {
   TENON_TRY_ASSIGN(const std::string report, plan());
-  const Fallbacks fallbacks = fallbacks_in(report);
-  if (fallbacks.count > 0)
-    notes.push_back(concat(fallbacks.count, " of ", counted(fallbacks.node_count, "node"),
-                           " fell back to ", join(fallbacks.backends), " (",
-                           join(fallbacks.operators), "); 'tenon explain' says why"));
+  Fallbacks fallbacks = fallbacks_in(report);
+  if (fallbacks.count == 0) return {};
+  if (fallbacks.operators.size() > most_operators_named) {
+    fallbacks.operators.resize(most_operators_named);
+    fallbacks.operators.emplace_back("...");
+  }
+  notes.push_back(concat(fallbacks.count, " of ", counted(fallbacks.node_count, "node"),
+                         " fell back from ", join(fallbacks.from), " to ", join(fallbacks.to), " (",
+                         join(fallbacks.operators), "); 'tenon explain' says why"));
   return {};
 }
 

@@ -33,12 +33,18 @@ struct Workload {
   Strings notes;   ///< Held back until the end, so that a failure is the only message.
 
   static Result<Workload> prepare(const Invocation& invocation, MissingInputs missing);
+  static Result<Workload> prepare(const Settings& settings, bool verbose, MissingInputs missing);
 
+  /// Adds the config and the inputs to an error of the library's.
+  Error in_context(const Error& error) const;
+  /// Fails, before any time is spent, if `path` cannot be written or is a file that has been read.
+  Status check_destination(const std::optional<std::string>& path) const;
   /// Runs once from fresh state, or a whole stream. `after_step` is called after each run.
   Status run(const std::function<Status()>& after_step = {});
   /// The library's JSON object.
   Result<std::string> plan();
-  /// Adds a note if some nodes are not on the first backend.
+  void note_seeded_inputs();
+  /// Adds a note if some nodes fell back from their first backend.
   Status note_fallbacks();
   void print_notes() const;
 };

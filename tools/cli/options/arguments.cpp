@@ -112,6 +112,7 @@ class Parser {
     add_value(run, "-o,--output-dir", "DIR", "Write the outputs there, as output_0.npy, ...",
               text_into(result_.output_dir));
     add_stream(run);
+    add_trace(run);
     add_value(run, "--labels", "FILE", "Show the top classes; the file has one name a line",
               text_into(result_.flags.labels));
     add_value(run, "--top", "N", "How many classes to show [default: 5]",
@@ -119,11 +120,15 @@ class Parser {
 
     CLI::App& bench = add_model_command(Command::bench, "bench", "Time a model", help::bench);
     add_stream(bench);
+    add_trace(bench);
     add_value(bench, "--runs", "N", "How many runs to time [default: about a second's worth]",
               count_into(result_.runs, 100'000'000));
 
-    add_model_command(Command::explain, "explain",
-                      "Show where each node runs and why, and the memory", help::explain);
+    CLI::App& explain =
+        add_model_command(Command::explain, "explain",
+                          "Show where each node runs and why, and the memory", help::explain);
+    add_value(explain, "--html", "FILE", "Also write a page that draws the graph and the memory",
+              text_into(result_.output));
 
     CLI::App& plugins =
         add_command(Command::plugins, "plugins",
@@ -230,6 +235,11 @@ class Parser {
     app.add_flag_callback(
         "--stream", [this] { result_.flags.stream = true; },
         "Inputs have a leading axis of steps; state is kept between them");
+  }
+
+  void add_trace(CLI::App& app) {
+    add_value(app, "--trace", "FILE", "Write a run's timeline as a Chrome trace, for Perfetto",
+              text_into(result_.trace));
   }
 
   void add_plugin_flags(CLI::App& app) {

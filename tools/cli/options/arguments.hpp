@@ -15,6 +15,8 @@ struct Invocation {
   bool json = false;
   bool verbose = false;
   std::optional<std::string> output_dir;
+  std::optional<std::string> output;  ///< The cost table of `profile`, or the page of `explain`.
+  std::optional<std::string> trace;
   std::optional<uint32_t> runs;
 };
 

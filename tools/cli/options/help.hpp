@@ -7,7 +7,7 @@ inline constexpr const char* overview = R"(Examples:
   tenon run model.onnx --input x.npy --output-dir out
   tenon run classifier.json --input photo.jpg
   tenon bench model.tflite --threads 2
-  tenon explain model.onnx
+  tenon explain model.onnx --backends opencl,cpu --html plan.html
 
 'tenon COMMAND --help' shows a command's flags.
 Exit status: 0 done; 2 bad arguments, config, model or input; 3 a plugin, memory or a write failed.)";
@@ -26,10 +26,12 @@ Examples:
 inline constexpr const char* bench =
     R"(Inputs that are not given are made from a fixed seed, with open dimensions taken as 1.
 Each run starts from fresh state. With --stream, a run is a whole stream.
+The times of single steps, and the trace, come from further runs that are not in the headline.
 
 Examples:
   tenon bench model.onnx
   tenon bench model.onnx --shape images=8x3x224x224 --threads 4 --runs 50
+  tenon bench model.onnx --backends opencl,cpu --executor parallel --trace trace.json
   tenon bench model.tflite --backends reference --json)";
 
 inline constexpr const char* explain =
@@ -38,6 +40,7 @@ The model is run once only if some of its shapes depend on its data.
 
 Examples:
   tenon explain model.onnx
+  tenon explain model.onnx --backends opencl,cpu --place-op Softmax=cpu --html plan.html
   tenon explain model.onnx --shape images=8x3x224x224 --planner first_fit --json)";
 
 inline constexpr const char* plugins =
