@@ -11,7 +11,7 @@ import pytest
 
 from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
 
-COMMANDS = ["run", "bench", "explain", "plugins"]
+COMMANDS = ["run", "bench", "explain", "profile", "plugins"]
 
 
 def test_version(tenon):
@@ -44,7 +44,7 @@ def test_no_arguments_show_the_help_as_a_failure(tenon):
     [
         ("rnu m.onnx", "did you mean 'run'?"),
         ("help explian", "did you mean 'explain'?"),
-        ("frobnicate", "the commands are run, bench, explain, plugins"),
+        ("frobnicate", "the commands are run, bench, explain, profile, plugins"),
         ("--verison", "did you mean '--version'?"),
         ("run --thread 2 m.onnx", "did you mean '--threads'?"),
         ("run m.onnx --output_dir=d", "did you mean '--output-dir'?"),
@@ -62,6 +62,7 @@ def test_no_arguments_show_the_help_as_a_failure(tenon):
         ("run m.onnx --place-node =cpu", "PATTERN=BACKEND"),
         ("run m.onnx --place-nodes a=cpu", "did you mean '--place-node'?"),
         ("run m.onnx --plugin-option device=1.5", "PLUGIN.NAME=VALUE"),
+        ("profile m.onnx", "--output"),
         ("run absent.onnx", "absent.onnx"),
     ],
 )
@@ -128,7 +129,7 @@ def test_a_failed_write_leaves_the_old_output_whole(tenon, tmp_path):
     assert np.load(folder / "output_0.npy").tolist() == [1, 2]
 
 
-WRITERS = [["run", "--trace"], ["bench", "--trace"], ["explain", "--html"]]
+WRITERS = [["run", "--trace"], ["bench", "--trace"], ["explain", "--html"], ["profile", "--output"]]
 
 
 @pytest.mark.parametrize("writer", WRITERS, ids=" ".join)

@@ -27,6 +27,8 @@ Result<std::string> execute(const Strings& arguments) try {
       return bench(invocation);
     case Command::explain:
       return explain(invocation);
+    case Command::profile:
+      return profile(invocation);
     case Command::plugins:
       return plugins(invocation);
     case Command::print_text:

@@ -8,6 +8,7 @@ namespace tenon::cli {
 Result<std::string> run(const Invocation& invocation);
 Result<std::string> bench(const Invocation& invocation);
 Result<std::string> explain(const Invocation& invocation);
+Result<std::string> profile(const Invocation& invocation);
 Result<std::string> plugins(const Invocation& invocation);
 
 }  // namespace tenon::cli

@@ -130,6 +130,14 @@ class Parser {
     add_value(explain, "--html", "FILE", "Also write a page that draws the graph and the memory",
               text_into(result_.output));
 
+    CLI::App& profile =
+        add_model_command(Command::profile, "profile",
+                          "Measure each backend into a cost table, for heft", help::profile);
+    add_value(profile, "-o,--output", "FILE", "Write the cost table there",
+              text_into(result_.output));
+    add_value(profile, "--runs", "N", "The most runs to time on each backend",
+              count_into(result_.runs, 1'000'000));
+
     CLI::App& plugins =
         add_command(Command::plugins, "plugins",
                     "List the plugins found, and why any cannot be used", help::plugins);

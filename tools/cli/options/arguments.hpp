@@ -5,7 +5,7 @@
 
 namespace tenon::cli {
 
-enum class Command { print_text, run, bench, explain, plugins };
+enum class Command { print_text, run, bench, explain, profile, plugins };
 
 struct Invocation {
   Command command = Command::print_text;

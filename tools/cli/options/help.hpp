@@ -8,6 +8,7 @@ inline constexpr const char* overview = R"(Examples:
   tenon run classifier.json --input photo.jpg
   tenon bench model.tflite --threads 2
   tenon explain model.onnx --backends opencl,cpu --html plan.html
+  tenon profile model.onnx --backends opencl,cpu --output costs.json
 
 'tenon COMMAND --help' shows a command's flags.
 Exit status: 0 done; 2 bad arguments, config, model or input; 3 a plugin, memory or a write failed.)";
@@ -42,6 +43,15 @@ Examples:
   tenon explain model.onnx
   tenon explain model.onnx --backends opencl,cpu --place-op Softmax=cpu --html plan.html
   tenon explain model.onnx --shape images=8x3x224x224 --planner first_fit --json)";
+
+inline constexpr const char* profile =
+    R"(Times the model's operators and transfers on each backend. Inputs are made as for 'tenon bench'.
+With --costs, the entries of that table are kept, so that one table can serve several models.
+
+Examples:
+  tenon profile model.onnx --backends opencl,cpu --output costs.json
+  tenon profile other.onnx --backends opencl,cpu --costs costs.json --output costs.json
+  tenon run model.onnx --input x.npy --backends opencl,cpu --scheduler heft --costs costs.json)";
 
 inline constexpr const char* plugins =
     R"(The search goes through --plugin-path, TENON_PLUGIN_PATH, then the installed folder.
