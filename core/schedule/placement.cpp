@@ -155,8 +155,10 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
     std::vector<NodeId> due;
     for (const NodeId id : open) {
       const NodePlacement& node = placement.nodes[id];
-      if (node.role == Role::unplaced && node.declines.size() < turns &&
-          preferences[id].in_turn(node.declines.size()) == backend)
+      const size_t turn = node.declines.size();
+      // An alias is free, so a view never falls back.
+      if (node.role == Role::unplaced && turn < turns && preferences[id].in_turn(turn) == backend &&
+          (turn == 0 || !can_alias(graph, graph.nodes[id])))
         due.push_back(id);
     }
     if (due.empty()) continue;

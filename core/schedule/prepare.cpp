@@ -11,6 +11,8 @@
 namespace tenon::core {
 namespace {
 
+using Origins = std::set<const Origin*>;
+
 class Preparation {
  public:
   Preparation(const Environment& environment, const Refusals& refusals, const Prefer& prefer)
@@ -33,9 +35,10 @@ class Preparation {
                  preferences_of(graph, *prefer_), turns);
   }
 
-  // Decompositions give simpler operators, so this ends.
+  // Decomposes what the first `turns` backends leave. That gives simpler operators, so this ends.
   Result<Graph> simplify(const Graph& graph,
-                         DequantizedWeights weights = DequantizedWeights::read_constant) const {
+                         DequantizedWeights weights = DequantizedWeights::read_constant,
+                         size_t turns = SIZE_MAX) const {
     TRY_ASSIGN(Graph folded, environment_->unoptimized
                                  ? graph
                                  : fold_all(graph, environment_->evaluate, weights));
@@ -43,16 +46,40 @@ class Preparation {
     for (const NodeId id : folded.nodes.ids())
       if (can_decompose(folded, id)) composites.push_back(id);
     if (composites.empty()) return folded;
-    TRY_ASSIGN(const Placement placement, try_placing(folded));
-    std::erase_if(composites, [&](NodeId id) { return placement.nodes[id].role == Role::kernel; });
+    TRY_ASSIGN(const Placement placement, try_placing(folded, turns));
+    TRY_ASSIGN(const auto fitting, fitting_in_parts(folded, composites, placement, weights));
+    std::erase_if(composites, [&](NodeId id) {
+      return placement.nodes[id].role == Role::kernel &&
+             !fitting.contains(folded.nodes[id].origin.get());
+    });
     if (composites.empty()) return folded;
     TRY_ASSIGN(const Graph expanded, decompose(folded, composites));
-    return simplify(expanded, weights);
+    return simplify(expanded, weights, turns);
+  }
+
+  // The composites that a rule or a scheduler has meant for a backend which takes only their parts,
+  // while another would take them whole.
+  Result<Origins> fitting_in_parts(const Graph& graph, std::vector<NodeId> composites,
+                                   const Placement& placement, DequantizedWeights weights) const {
+    std::erase_if(composites, [&](NodeId id) {
+      const NodePlacement& whole = placement.nodes[id];
+      return whole.role != Role::kernel || whole.declines.empty() ||
+             (*prefer_)(graph.nodes[id]).chosen_by.empty();
+    });
+    Origins fitting;
+    for (const NodeId id : composites) fitting.insert(graph.nodes[id].origin.get());
+    if (fitting.empty()) return fitting;
+    TRY_ASSIGN(const Graph expanded, decompose(graph, composites));
+    TRY_ASSIGN(const Graph parts, simplify(expanded, weights, 1));
+    TRY_ASSIGN(const Placement first_turn, try_placing(parts, 1));
+    for (const NodeId id : parts.nodes.ids())
+      if (first_turn.nodes[id].role == Role::unplaced) fitting.erase(parts.nodes[id].origin.get());
+    return fitting;
   }
 
   // A backend that lacks these operators may well run their formulas, so the first one decides.
   Result<Graph> recognize(Graph graph) const {
-    std::set<const Origin*> declined;
+    Origins declined;
     const auto may_merge = [&](NodeId part, NodeId last) {
       return (*prefer_)(graph.nodes[part]).backend == (*prefer_)(graph.nodes[last]).backend &&
              !declined.contains(graph.nodes[last].origin.get());

@@ -19,26 +19,23 @@ bool is_clearly_faster(const Proposal& proposal, const Proposal& plainer) {
   return proposal.forecast.us <= std::min(us * (1 - clear_gain), us - clear_gain_us);
 }
 
-Preference heft_prefers(BackendId backend) {
-  return {backend, backend == BackendId(0) ? "" : heft_label};
-}
-
 std::string duration_text(double us) {
   return us < 1000 ? formatted("{:.1f} us", us) : formatted("{:.2f} ms", us / 1000);
 }
 
-// A node that has to fall back, and ends where it would have anyway, was not moved by heft.
-void keep_fall_backs(const PlacedGraph& ordered, PlacedGraph& moved) {
-  std::map<std::pair<const Origin*, std::string>, const NodePlacement*> fallen;
+// A node that ends where it would have anyway was not moved, and may still have fallen back.
+void restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
+  using Key = std::tuple<const Origin*, std::string, BackendId>;
+  const auto key_of = [](const PlacedGraph& placed, NodeId id) {
+    const Node& node = placed.graph->nodes[id];
+    return Key(node.origin.get(), node.op.name, placed.placement.nodes[id].backend);
+  };
+  std::map<Key, NodeId> before;
   for (const NodeId id : ordered.graph->nodes.ids())
-    if (const Node& node = ordered.graph->nodes[id]; ordered.placement.nodes[id].fell_back())
-      fallen[{node.origin.get(), node.op.name}] = &ordered.placement.nodes[id];
-  for (const NodeId id : moved.graph->nodes.ids()) {
-    const Node& node = moved.graph->nodes[id];
-    const auto found = fallen.find({node.origin.get(), node.op.name});
-    if (found != fallen.end() && found->second->backend == moved.placement.nodes[id].backend)
-      moved.placement.nodes[id] = *found->second;
-  }
+    if (ordered.placement.nodes[id].role == Role::kernel) before[key_of(ordered, id)] = id;
+  for (const NodeId id : moved.graph->nodes.ids())
+    if (const auto found = before.find(key_of(moved, id)); found != before.end())
+      moved.placement.nodes[id] = ordered.placement.nodes[found->second];
 }
 
 class Heft {
@@ -55,14 +52,18 @@ class Heft {
     if (const std::string& gap = proposals_[0].forecast.gap; !gap.empty())
       return give_up(std::move(proposals_[0].placed),
                      formatted("the cost table has no time for {}; profile this model", gap));
+    // What the first backend has left to others, it may take in parts if it is asked to.
+    const bool has_fall_backs =
+        std::ranges::any_of(proposals_[0].placed.placement.nodes, &NodePlacement::fell_back);
     for (const BackendId id : policy.costs.ids())
-      if (id != BackendId(0) && policy.costs[id] && !policy.costs[id]->kernels.empty())
-        TRY(propose(id, [id](const Node&) { return heft_prefers(id); }));
+      if ((id != BackendId(0) || has_fall_backs) && policy.costs[id] &&
+          !policy.costs[id]->kernels.empty())
+        TRY(propose(id, [id](const Node&) { return Preference{id, heft_label}; }));
     if (proposals_.size() > 1) {
       const Mixture mixture = mix(proposals_, *environment_);
       TRY(propose({}, [&mixture](const Node& node) {
         const auto found = mixture.find(node.origin.get());
-        return found == mixture.end() ? Preference() : heft_prefers(found->second);
+        return found == mixture.end() ? Preference() : Preference{found->second, heft_label};
       }));
     }
     return adopt(choose());
@@ -114,7 +115,7 @@ class Heft {
           "another",
           ordered_time);
     } else {
-      keep_fall_backs(proposals_[0].placed, placed);
+      restore_unmoved(proposals_[0].placed, placed);
       placed.scheduling = formatted(
           "heft moves {} of {} nodes: it predicts {}, against {} for the ordered placement",
           std::ranges::count(placed.placement.nodes, heft_label, &NodePlacement::chosen_by),

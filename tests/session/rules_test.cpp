@@ -94,6 +94,23 @@ TEST_CASE("The parts of a decomposed node follow its rule") {
     CHECK(steps_of(net, {.backends = {"cpu"}, .rules = {rule}}) == "opaque:Add+Add cpu:Abs");
 }
 
+TEST_CASE("A node is decomposed for its rule's backend, though another would take it whole") {
+  Network net;
+  net.output(net.op("GlobalAveragePool", {net.input({1, 2, 3, 3})}));
+  CHECK(steps_of(net, {.backends = {"npu", "cpu"},
+                       .strict = true,
+                       .rules = {for_op("GlobalAveragePool", "cpu")}}) == "cpu:ReduceMean");
+  CHECK(steps_of(net, {.backends = {"npu"}, .rules = {for_nodes("*", "opaque")}}) ==
+        "npu:GlobalAveragePool");
+}
+
+TEST_CASE("A view that its first backend leaves is an alias, and does not fall back") {
+  Network net;
+  net.output(net.op("Abs", {net.op("Flatten", {net.op("Neg", {net.input({2, 2, 2})})})}));
+  CHECK(steps_of(net, {.backends = {"cpu", "npu"}, .strict = true}) ==
+        "cpu:Neg cpu:Abs core:Flatten");
+}
+
 TEST_CASE("Rules hold in stages and in branches") {
   Network net;
   const auto branch = [&](const char* op) {
