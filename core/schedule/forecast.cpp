@@ -16,6 +16,12 @@ double time_of(const BackendCosts* costs, const SizedKind& kernel) {
                                 : costs->kernel_us(kind, size);
 }
 
+// Such a kernel is never run, and so never measured.
+bool gives_nothing(const Graph& graph, const Node& last) {
+  return std::ranges::all_of(
+      last.outputs, [&](ValueId id) { return !id || bytes_of(graph.values[id].type) == 0; });
+}
+
 }  // namespace
 
 std::shared_ptr<const Graph> with_open_as_one(const PlacedGraph& placed,
@@ -88,6 +94,7 @@ Forecast::Forecast(const PlacedGraph& placed, const Graph& shaped, const Environ
     : pieces(split_into_pieces(*placed.graph, placed.placement, environment.backends)),
       node_us(shaped.nodes.size()) {
   for (const std::vector<NodeId>& piece : pieces) {
+    if (gives_nothing(shaped, shaped.nodes[piece.back()])) continue;
     const BackendId backend = placed.placement.nodes[piece[0]].backend;
     node_us[piece[0]] =
         time_of(environment.policy->costs[backend], classify(shaped, piece, open_extent));

@@ -23,19 +23,26 @@ std::string duration_text(double us) {
   return us < 1000 ? formatted("{:.1f} us", us) : formatted("{:.2f} ms", us / 1000);
 }
 
-// A node that ends where it would have anyway was not moved, and may still have fallen back.
-void restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
+// A node that ends where it would have anyway was not moved, and may still have fallen back. Gives
+// the number of the others.
+size_t restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
   using Key = std::tuple<const Origin*, std::string, BackendId>;
   const auto key_of = [](const PlacedGraph& placed, NodeId id) {
     const Node& node = placed.graph->nodes[id];
     return Key(node.origin.get(), node.op.name, placed.placement.nodes[id].backend);
   };
   std::map<Key, NodeId> before;
-  for (const NodeId id : ordered.graph->nodes.ids())
-    if (ordered.placement.nodes[id].role == Role::kernel) before[key_of(ordered, id)] = id;
-  for (const NodeId id : moved.graph->nodes.ids())
-    if (const auto found = before.find(key_of(moved, id)); found != before.end())
-      moved.placement.nodes[id] = ordered.placement.nodes[found->second];
+  for (const NodeId id : ordered.graph->nodes.ids()) before[key_of(ordered, id)] = id;
+  size_t others = 0;
+  for (const NodeId id : moved.graph->nodes.ids()) {
+    NodePlacement& now = moved.placement.nodes[id];
+    if (const auto found = before.find(key_of(moved, id)); found == before.end()) {
+      ++others;
+    } else if (now.role == Role::kernel) {
+      now = ordered.placement.nodes[found->second];
+    }
+  }
+  return others;
 }
 
 class Heft {
@@ -115,10 +122,9 @@ class Heft {
           "another",
           ordered_time);
     } else {
-      restore_unmoved(proposals_[0].placed, placed);
+      const size_t moved = restore_unmoved(proposals_[0].placed, placed);
       placed.scheduling = formatted(
-          "heft moves {} of {} nodes: it predicts {}, against {} for the ordered placement",
-          std::ranges::count(placed.placement.nodes, heft_label, &NodePlacement::chosen_by),
+          "heft moves {} of {} nodes: it predicts {}, against {} for the ordered placement", moved,
           placed.graph->nodes.size(), duration_text(chosen.forecast.us), ordered_time);
     }
     if (is_open_) placed.scheduling += ", taking open dimensions as 1";
