@@ -1,5 +1,6 @@
 #include "schedule/program.hpp"
 
+#include "ir/printer.hpp"
 #include "schedule/scheduler.hpp"
 #include "schedule/stages.hpp"
 
@@ -24,14 +25,9 @@ class ProgramBuilder : Pinned {
     for (size_t i = 0; i < graph.outputs.size(); ++i) slots_.deliver(graph.outputs[i].value, i);
     program_->slots = std::move(slots_).finish();
     TRY(check_late_outputs());
-    for (const SlotId id : program_->slots.ids()) {
-      const Slot& slot = program_->slots[id];
-      if (slot.storage != Storage::constant) continue;
-      TRY(with_context(upload(id), [&] {
-        return formatted("putting constant '{}' in {}", graph.values[slot.value].name,
-                         to_string(slot.where, environment_->backends));
-      }));
-    }
+    for (const SlotId id : program_->slots.ids())
+      if (const Slot& slot = program_->slots[id]; slot.storage == Storage::constant)
+        TRY(with_context(upload(id), [&] { return describe_upload(slot); }));
     return {};
   }
 
@@ -108,6 +104,18 @@ class ProgramBuilder : Pinned {
     TRY_ASSIGN(program_->constants[id],
                SlotTensor::create(value.type, slot.where, environment_->backends));
     return program_->constants[id]->hold(*value.data, slot, *environment_->cache);
+  }
+
+  // Constants often have no name, so this names a reader too.
+  std::string describe_upload(const Slot& slot) const {
+    const Graph& graph = view_->graph();
+    const Uses uses(graph);
+    std::string reader;
+    for (const NodeId id : uses.consumers[slot.value])
+      if (reader.empty() || program_->placement.nodes[id].backend == slot.where.backend)
+        reader = " of " + describe(graph.nodes[id]);
+    return formatted("putting constant '{}'{} in {}", graph.values[slot.value].name, reader,
+                     to_string(slot.where, environment_->backends));
   }
 
   const GraphView* view_;
