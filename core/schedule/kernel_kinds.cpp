@@ -88,10 +88,13 @@ class Meter {
     const size_t channel_axis =
         channel_order_of(*node_) == TENON_CHANNELS_LAST ? input(0).rank() - 1 : 1;
     const int64_t groups = NodeReader(*graph_, *node_).attribute_or<int64_t>("group", 1);
-    const char* grouping = groups == input(0).dims[channel_axis] ? "depthwise " : "grouped ";
+    const int64_t channels = input(0).dims[channel_axis];
+    // A model's first layer has too few channels to fill a vector.
+    const char* kind = channels > 0 && channels < 4 ? "shallow " : "";
+    if (groups > 1) kind = groups == channels ? "depthwise " : "grouped ";
     const TensorType& image = node_->op.name.starts_with("ConvTranspose") ? input(0) : output();
     return {count_without(image.dims, channel_axis) * count(input(1).dims),
-            with_weights((groups > 1 ? grouping : "") + window())};
+            with_weights(kind + window())};
   }
 
   Work product() const {
