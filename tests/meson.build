@@ -27,6 +27,7 @@ subdir('benchmarks')
 subdir('operators')
 subdir('core')
 subdir('plugins/cpu')
+subdir('plugins/opencl')
 
 # Name: sources, what they test through, and suite.
 test_programs = {

@@ -48,6 +48,16 @@ class Tenon:
         return [np.load(folder / f"output_{index}.npy") for index in range(count)]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Keeps `opencl` out of the user's cache. PoCL's own stays where it is, and so stays warm."""
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("POCL_CACHE_DIR", os.environ.get("POCL_CACHE_DIR", str(home / "pocl/kcache")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def tenon(tmp_path):
     if "TENON" not in os.environ:

@@ -45,11 +45,12 @@ options that they refuse, and the other domains and custom operators that they t
   bool and 4-bit integers. A [quantised type](quantization.md) may stand wherever float32 does.
 - **`reference`** takes all those types, with up to 64 axes.
 - **`cpu`** may still decline a node for its attributes or shapes, and then says why.
+- **[`opencl`](opencl.md)** takes float32 only, and may decline a node too.
 - **Core** says what happens when no backend claims the node: it is decomposed into simpler ones,
   becomes an alias of its input, is resolved while planning, or the core runs it.
 
-| Operator | Types | `reference` | `cpu` | Core |
-|---|---|---|---|---|
+| Operator | Types | `reference` | `cpu` | `opencl` | Core |
+|---|---|---|---|---|---|
 {rows}
 """
 
@@ -77,16 +78,21 @@ def test_the_page_is_what_the_code_gives(tenon, repository):
     cpu = defaultdict(list)
     for name, types in listed("list-cpu"):
         cpu[name].append(types)
+    opencl = {name for (name,) in listed("list-opencl")}
     names = {name for name, *_ in schemas}
-    assert reference | cpu.keys() <= names
+    assert reference | cpu.keys() | opencl <= names
     assert [name for name, _, role, _ in schemas if not role and name not in reference] == []
 
     def cpu_types(name):
         # The core turns convolutions and pools into the channel order that `cpu` asks for.
         return "; ".join(dict.fromkeys(cpu.get(name) or cpu.get(f"{name}ChannelsLast", [])))
 
+    def backend_cells(name):
+        on_opencl = name in opencl or f"{name}ChannelsLast" in opencl
+        return ["yes" * (name in reference), cpu_types(name), "yes" * on_opencl]
+
     rows = [
-        [f"{domain}.{name}".lstrip("."), types, "yes" * (name in reference), cpu_types(name), role]
+        [f"{domain}.{name}".lstrip("."), types, *backend_cells(name), role]
         for name, domain, role, types in schemas
     ]
     ours = {name for name, domain, *_ in schemas if not domain}

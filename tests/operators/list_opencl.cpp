@@ -1,0 +1,8 @@
+// Prints the operator of each of the kernels of `opencl`.
+#include <cstdio>
+
+#include "operators.hpp"
+
+int main() {
+  for (const auto& op : tenon::opencl::all_operators()) std::puts(tenon::concat(op.name).c_str());
+}
