@@ -33,6 +33,9 @@ subdir('core')
 subdir('plugins')
 subdir('tools/cli')
 subdir('config')
+if opencl_dep.found()
+  subdir('tools/benchmarks/opencl')
+endif
 
 # doctest is one header, and Debian gives it no pkg-config file.
 if cpp.has_header('doctest/doctest.h', required: get_option('tests'))

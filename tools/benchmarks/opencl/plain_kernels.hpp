@@ -1,0 +1,39 @@
+// The baseline: kernels as one would first write them, with a work item for each output.
+#pragma once
+
+#include <tenon/cpp/tensor_type.hpp>
+
+#include <functional>
+
+namespace tenon::benchmark {
+
+using Floats = std::vector<float>;
+
+/// A matrix product, or a 3x3 convolution of a channels-last square image that keeps its size.
+struct Problem {
+  bool is_convolution;
+  int extent;  ///< The left matrix's rows, or the image's side.
+  int inputs;
+  int outputs;
+
+  Dims dims_with(int channels) const {
+    return is_convolution ? Dims{1, extent, extent, channels} : Dims{extent, channels};
+  }
+  Dims weight_dims() const {
+    return is_convolution ? Dims{3, 3, inputs, outputs} : Dims{inputs, outputs};
+  }
+};
+
+/// Copies the input to the device, computes, and copies the output back.
+using Runner = std::function<Status()>;
+
+struct PlainKernel {
+  std::string device_name;
+  Runner run;
+};
+
+/// `device` counts through the devices of all platforms. `input` and `output` must outlive it.
+Result<PlainKernel> plain_kernel(size_t device, const Problem& problem, const Floats& weights,
+                                 const Floats& input, Floats& output);
+
+}  // namespace tenon::benchmark
