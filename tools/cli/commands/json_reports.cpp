@@ -147,8 +147,10 @@ std::string to_trace(const std::vector<Slice>& slices, const std::string& model)
 }
 
 Fallbacks fallbacks_in(const std::string& plan) {
-  const Json report = Json::parse(plan);
   Fallbacks fallbacks;
+  // Parsing a large plan takes longer than many a run.
+  if (plan.find("fell_back_from") == std::string::npos) return fallbacks;
+  const Json report = Json::parse(plan);
   for (const Json& node : report.at("nodes")) {
     ++fallbacks.node_count;
     if (!node.value("fell_back", false)) continue;

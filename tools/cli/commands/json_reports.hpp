@@ -15,8 +15,8 @@ std::string to_trace(const std::vector<Slice>& slices, const std::string& model)
 
 struct Fallbacks {
   size_t count = 0;
-  size_t node_count = 0;
-  Strings from;  ///< These name each backend, or operator, once.
+  size_t node_count = 0;  ///< Counted only if some fell back.
+  Strings from;           ///< These name each backend, or operator, once.
   Strings to;
   Strings operators;
 };

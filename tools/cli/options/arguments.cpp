@@ -4,83 +4,11 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "options/flag_values.hpp"
 #include "options/help.hpp"
 
 namespace tenon::cli {
 namespace {
-
-/// Takes one value of a flag.
-using Reader = std::function<Status(const std::string& value)>;
-
-Reader text_into(std::optional<std::string>& place) {
-  return [&place](const std::string& value) {
-    place = value;
-    return Status();
-  };
-}
-
-Reader count_into(std::optional<uint32_t>& place, uint32_t most) {
-  return [&place, most](const std::string& value) -> Status {
-    const std::optional<int64_t> count = parse_integer(value);
-    if (!count || *count < 1 || *count > most)
-      return invalid("'", value, "' is not a whole number from 1 to ", most);
-    place = static_cast<uint32_t>(*count);
-    return {};
-  };
-}
-
-template <class T, class Parse>
-Reader list_into(std::optional<std::vector<T>>& place, Parse parse) {
-  return [&place, parse](const std::string& value) -> Status {
-    TENON_TRY_ASSIGN(T item, Result<T>(parse(value)));
-    if (!place) place.emplace();
-    place->push_back(std::move(item));
-    return {};
-  };
-}
-
-Reader backends_into(std::optional<Strings>& place) {
-  return [&place](const std::string& value) -> Status {
-    place = split(value, ',');
-    if (std::ranges::count(*place, "") > 0)
-      return invalid("'", value, "' is not a list such as cpu,reference");
-    return {};
-  };
-}
-
-InputSource input_source(const std::string& text) { return {.text = text}; }
-
-Result<InputShape> named_shape(const std::string& text) {
-  const size_t equals = text.rfind('=');
-  if (equals == std::string::npos)
-    return invalid("'", text, "' is not of the form NAME=1x3x224x224");
-  TENON_TRY_ASSIGN(Dims dims, parse_shape(text.substr(equals + 1)));
-  return InputShape{text.substr(0, equals), std::move(dims)};
-}
-
-/// A pattern may hold '=' itself.
-template <std::string PlacementRule::* Selector>
-Result<PlacementRule> placement_rule(const std::string& text) {
-  const size_t equals = text.rfind('=');
-  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
-    return invalid("'", text, "' is not of the form ",
-                   Selector == &PlacementRule::op ? "OP" : "PATTERN", "=BACKEND");
-  PlacementRule rule{.backend = text.substr(equals + 1)};
-  rule.*Selector = text.substr(0, equals);
-  return rule;
-}
-
-Reader plugin_option_into(std::vector<PluginOption>& options) {
-  return [&options](const std::string& text) -> Status {
-    const size_t equals = text.find('=');
-    const size_t dot = text.rfind('.', equals);
-    if (equals == std::string::npos || dot == std::string::npos || dot == 0 || dot + 1 == equals)
-      return invalid("'", text, "' is not of the form PLUGIN.NAME=VALUE");
-    options.push_back(
-        {text.substr(0, dot), text.substr(dot + 1, equals - dot - 1), text.substr(equals + 1)});
-    return {};
-  };
-}
 
 class HelpFormatter : public CLI::Formatter {
  public:

@@ -37,20 +37,22 @@ function drawArena({ stage, blocks, arena_bytes, lower_bound_bytes }, width, gra
     box.width = x(last_step + 1) - box.x;
     box.height = Math.max(y(offset) - box.y, 1);
     const style = paints.get(first_step) ?? paintOf("core");
-    const title = `${is_scratch ? "scratch of " : ""}${name}: ${byteAmount(size)} at offset ${offset}`;
+    box["stroke-width"] = Math.min(box.width, box.height) < 4 ? 0 : 0.7;
+    const title = `${name}: ${byteAmount(size)} at ${offset}, steps ${first_step} to ${last_step}`;
     const onclick = () => graph.reveal(graph.atStep(stage, first_step));
-    const hasRoom = !is_scratch && box.height >= 16 && box.width >= Math.min(8 * name.length + 8, 110);
+    const hasRoom = box.height >= 16 && box.width >= Math.min(8 * name.length + 8, 110);
     return [
       svg("rect", { ...box, class: is_scratch ? "block scratch" : "block", style, onclick },
-        svg("title", {}, `${title}, steps ${first_step} to ${last_step}`)),
-      hasRoom && svg("text", { class: "block-name", style, x: box.x + 4, y: box.y + 12 },
-        fitted(name, "11px", box.width - 8)[0]),
+        svg("title", {}, is_scratch && "scratch of ", title)),
+      hasRoom && !is_scratch &&
+        svg("text", { class: "block-name", style, x: box.x + 4, y: box.y + 12 },
+          fitted(name, "11px", box.width - 8)[0]),
     ];
   }
 
   const live = liveBytes(blocks, steps).map((bytes, step) => `V${y(bytes)}H${x(step + 1)}`);
   return svg("svg", { viewBox: `0 0 ${width} ${CHART.height}`, role: "img" },
-    ticks(arena_bytes, 6, BYTE_STRIDES).map((offset) => [
+    ticks(arena_bytes, 4.9, BYTE_STRIDES).map((offset) => [
       svg("path", { class: "grid", d: across(offset) }),
       svg("text", { x: x(0) - 6, y: y(offset) + 4, "text-anchor": "end" }, byteAmount(offset)),
     ]),
@@ -73,7 +75,8 @@ function showMemory(graph) {
   const arenas = memory.arenas.filter((arena) => arena.arena_bytes > 0);
   const figures = arenas.map((arena) => html("div", {}, html("p", {},
     html("b", {}, arena.space, report.stages > 1 && `, stage ${arena.stage}`),
-    ` ${byteAmount(arena.arena_bytes)}, ${excessOf(arena)} of ${byteAmount(arena.lower_bound_bytes)}`,
+    ` ${byteAmount(arena.arena_bytes)}, ${excessOf(arena)}`,
+    ` of ${byteAmount(arena.lower_bound_bytes)}`,
     arena.allocations > 1 && quiet(` (${arena.allocations} allocations, drawn end to end)`))));
   fill(byId("arenas"), figures, arenas.length === 0 && "No tensor needs an arena.");
   const widths = figures.map((figure) => figure.clientWidth);

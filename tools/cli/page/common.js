@@ -29,13 +29,14 @@ const svg = maker(byId("drawing").namespaceURI);
 
 const ruler = document.createElement("canvas").getContext("2d");
 
-// Gives the text, cut to fit `room`, and its width. The middle goes, since names differ at the ends.
+// Gives the text, cut to fit `room`, and its width. The middle goes: names differ at the ends.
 function fitted(text, font, room) {
   ruler.font = `${font} system-ui, sans-serif`;
   const letters = [...visible(text)];
   for (let count = Math.min(letters.length, 60); ; --count) {
     const head = Math.floor(count / 3), gap = count < letters.length ? "…" : "";
-    const shown = [...letters.slice(0, head), gap, ...letters.slice(letters.length - count + head)].join("");
+    const tail = letters.slice(letters.length - count + head);
+    const shown = [...letters.slice(0, head), gap, ...tail].join("");
     const { width } = ruler.measureText(shown);
     if (width <= room || count === 0) return [shown, width];
   }

@@ -1,6 +1,11 @@
 // What the side panel says about a vertex.
-const fact = (title, ...lines) =>
-  lines.flat().length > 0 && [html("dt", {}, title), lines.flat().map((line) => html("dd", {}, line))];
+function fact(title, ...lines) {
+  const entries = lines.flat().map((entry) => html("dd", {}, entry));
+  return entries.length > 0 && [html("dt", {}, title), entries];
+}
+
+const article = (heading, name, ...facts) =>
+  html("article", {}, html("h3", {}, heading), html("p", {}, named(name)), html("dl", {}, facts));
 const line = (...parts) => html("span", {}, parts);
 const routeOf = (transfer) => `${transfer.from} → ${transfer.to}`;
 
@@ -11,36 +16,35 @@ function operand(index, transfer = null) {
 }
 
 function choiceOf(node) {
-  if (node.backend === "undecided") return "nothing yet: it is placed once a run has shown its inputs";
+  if (node.backend === "undecided") return "nothing yet: it is placed when it is first run";
   if (node.backend === "core") return "the core, since it needs no kernel";
   const chooser = node.chosen_by || "the backend order";
-  return node.fell_back ? `falling back from ${node.fell_back_from}, which ${chooser} put first` : chooser;
+  if (!node.fell_back) return chooser;
+  return `falling back from ${node.fell_back_from}, which ${chooser} put first`;
 }
 
 function nodeDetails(node) {
   const inputs = node.inputs.filter((input) => input.value !== null);
+  const outputs = node.outputs.filter((value) => value !== null);
   const fused = report.nodes.filter((other) => other.group === node.group).length;
-  return html("article", {}, html("h3", {}, node.op), html("p", {}, named(node.name)), html("dl", {},
+  return article(node.op, node.name,
     fact("Runs on", line(swatch(node.backend), node.backend, node.group !== null &&
       quiet(` kernel ${node.group}, step ${node.step}`, fused > 1 && `, ${fused} nodes`))),
     fact("Chosen by", choiceOf(node)),
     fact("Declined by", node.declined.map(({ backend, reason }) =>
       line(swatch(backend), `${backend}: ${reason}`))),
     fact("Inputs", inputs.map((input) => operand(input.value, input.transfer))),
-    fact("Outputs", node.outputs.filter((value) => value !== null).map((value) => operand(value)))));
+    fact("Outputs", outputs.map((value) => operand(value))));
 }
 
 function detailsOf(vertex) {
   if (vertex.nodes) return vertex.nodes.map(nodeDetails);
   const { transfer } = vertex;
   const { type, bytes } = transfer ?? vertex;
-  return html("article", {},
-    html("h3", {}, transfer ? "Transfer" : vertex.port === "input" ? "Input" : "Output"),
-    html("p", {}, named(transfer?.value ?? vertex.name)),
-    html("dl", {},
-      transfer ? [fact("Route", routeOf(transfer)), fact("Step", transfer.step)] : null,
-      fact("Type", type),
-      bytes > 0 && fact("Size", byteAmount(bytes))));
+  const size = [fact("Type", type), bytes > 0 && fact("Size", byteAmount(bytes))];
+  if (!transfer) return article(vertex.port, vertex.name, size);
+  return article("Transfer", transfer.value,
+    fact("Route", routeOf(transfer)), fact("Step", transfer.step), size);
 }
 
 // All that a search can find it by.

@@ -76,8 +76,8 @@ class GraphView {
       vertex.element.onpointerleave = () => this.show(this.pinned);
     }
     this.drawing.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    fill(this.drawing, columns.map(drawFrames),
-      this.vertices.map((reader) => reader.sources.map((source) => drawEdge(source, reader, margin))),
+    const edgesInto = (reader) => reader.sources.map((source) => drawEdge(source, reader, margin));
+    fill(this.drawing, columns.map(drawFrames), this.vertices.map(edgesInto),
       this.vertices.map((vertex) => vertex.element));
     const spare = this.viewport.clientHeight - height * Math.min(this.wholeScale(), LARGEST_FIT);
     byId("graph").style.maxHeight = `${byId("graph").offsetHeight - spare + 2}px`;
@@ -153,8 +153,9 @@ class GraphView {
     if (!vertex) return;
     this.show((this.pinned = vertex));
     if (this.scale < READABLE_SCALE) this.zoom(1);
-    const { clientWidth, clientHeight } = this.viewport;
-    this.viewport.scrollTo(vertex.x * this.scale - clientWidth / 2, vertex.y * this.scale - clientHeight / 2);
+    const { viewport, scale } = this;
+    viewport.scrollTo(vertex.x * scale - viewport.clientWidth / 2,
+      vertex.y * scale - viewport.clientHeight / 2);
     byId("graph").scrollIntoView({ block: "nearest" });
   }
 
@@ -166,8 +167,9 @@ class GraphView {
   search(text) {
     const wanted = text.trim().toLowerCase();
     byId("search").value = text;
-    this.matches = this.vertices.filter(({ element, words }) =>
-      element.classList.toggle("match", wanted !== "" && words.some((word) => word.includes(wanted))));
+    const isMatch = ({ words }) => wanted !== "" && words.some((word) => word.includes(wanted));
+    this.matches = this.vertices.filter(isMatch);
+    for (const vertex of this.vertices) vertex.element.classList.toggle("match", isMatch(vertex));
     this.drawing.classList.toggle("searching", wanted !== "");
     byId("found").textContent = wanted && `${this.matches.length} found`;
   }

@@ -1,6 +1,7 @@
-// Lays vertices out in rows from top to bottom, and folds the rows into columns as a newspaper does.
+// Lays vertices out in rows from top to bottom, and folds the rows into columns.
 const BOX_HEIGHT = 38, ROW_HEIGHT = 62, SPACING = 14, GUTTER = 24, LANE = 6, TITLE_HEIGHT = 34;
-const LARGEST_FIT = 1.1;
+const LARGEST_FIT = 1.1, MOST_DRIFT = 120;
+const LANE_PULL = 0.95;  // Draws a long edge back in, once it has passed a wide row.
 
 const mean = (items, key, otherwise) =>
   items.length ? sum(items.map((item) => item[key])) / items.length : otherwise;
@@ -41,7 +42,8 @@ function makeRows(vertices) {
 // Calls `visit` for each row, downwards and upwards in turn, with the side that it has come from.
 function sweep(rows, times, visit) {
   for (let turn = 0; turn < times; ++turn)
-    for (const row of turn % 2 ? [...rows].reverse() : rows) visit(row, turn % 2 ? "below" : "above");
+    for (const row of turn % 2 ? [...rows].reverse() : rows)
+      visit(row, turn % 2 ? "below" : "above");
 }
 
 function reduceCrossings(row, side) {
@@ -56,7 +58,8 @@ function align(row, side) {
   for (const cell of row) {
     const offset = packed + cell.width / 2;
     packed += cell.width + SPACING;
-    let cluster = { cells: [[cell, offset]], shift: mean(cell[side], "x", cell.x ?? 0) - offset };
+    const wish = mean(cell[side], "x", cell.x ?? 0) * (cell.width > 0 ? 1 : LANE_PULL);
+    let cluster = { cells: [[cell, offset]], shift: wish - offset };
     while (clusters.length && clusters.at(-1).shift > cluster.shift) {
       const left = clusters.pop();
       const share = cluster.cells.length / (left.cells.length + cluster.cells.length);
@@ -68,6 +71,10 @@ function align(row, side) {
   }
   for (const { cells, shift } of clusters)
     for (const [cell, offset] of cells) cell.x = offset + shift;
+  // A lopsided block that repeats would otherwise wander ever further to one side.
+  const middle = (row[0].x + row.at(-1).x) / 2, slack = row.length > 1 ? MOST_DRIFT : 0;
+  const excess = middle - Math.min(Math.max(middle, -slack), slack);
+  for (const cell of row) cell.x -= excess;
 }
 
 function sectionRows(section) {
@@ -95,7 +102,8 @@ function fold(rows, length) {
     if (end < rows.length)
       for (let cut = end - 1; cut > start + length * 0.8; --cut)
         if (rows[cut - 1].leaving.length < rows[end - 1].leaving.length) end = cut;
-    const parts = [...grouped(rows.slice(start, end), (row) => row.section)].map(([section, own]) => ({
+    const bySection = grouped(rows.slice(start, end), (row) => row.section);
+    const parts = [...bySection].map(([section, own]) => ({
       section,
       rows: own,
       from: least(own.map((row) => row.left)),
@@ -115,7 +123,8 @@ function fold(rows, length) {
 // Sets the middle of each vertex, `x` and `y`, so that the whole suits a view of this size.
 function layOut(sections, viewWidth, viewHeight) {
   const rows = sections.flatMap(sectionRows);
-  const scale = ({ width, height }) => Math.min(viewWidth / width, viewHeight / height, LARGEST_FIT);
+  const scale = ({ width, height }) =>
+    Math.min(viewWidth / width, viewHeight / height, LARGEST_FIT);
   let best = fold(rows, rows.length);
   for (let length = rows.length - 1; length >= 4; length = Math.floor(length * 0.95)) {
     const tried = fold(rows, length);

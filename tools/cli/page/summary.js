@@ -25,7 +25,8 @@ function showPlacement(find) {
   for (const backend of distinct([...report.backends, ...nodesOn.keys()])) {
     const count = nodesOn.get(backend)?.length ?? 0;
     const device = report.backends.includes(backend) && report.devices[backend];
-    if (count > 0) fill(byId("shares"), html("div", { style: `${paintOf(backend)};flex:${count}` }));
+    if (count > 0)
+      fill(byId("shares"), html("div", { style: `${paintOf(backend)};flex:${count}` }));
     fill(byId("legend"), html("li", { onclick: () => find(`on ${backend}`) },
       swatch(backend), html("b", {}, backend), ` ${counted(count, "node")}`,
       device ? quiet(` · ${device}`) : null));
@@ -59,7 +60,8 @@ function showDeclines(find) {
 function showTransfers(graph) {
   showTable("transfers", ["Value", "Type", "From", "To", "Size"],
     report.transfers.map(({ value, type, from, to, bytes, stage, step }) =>
-      [() => graph.reveal(graph.atStep(stage, step)), named(value), type, from, to, byteAmount(bytes)]));
+      [() => graph.reveal(graph.atStep(stage, step)),
+        named(value), type, from, to, byteAmount(bytes)]));
 }
 
 function showPage() {

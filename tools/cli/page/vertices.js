@@ -49,7 +49,7 @@ function stageVertices(stage, nodes) {
   }
 
   for (const value of plan.inputs)
-    writers.set(value, add({ port: "input", ...report.values[value] }, []));
+    writers.set(value, add({ port: "Input", ...report.values[value] }, []));
   for (const node of nodes) {
     const sources = node.inputs.flatMap(sourcesOf);
     const vertex = add(sources.find((source) => mayJoin(source, node)) ?? { nodes: [] }, sources);
@@ -57,7 +57,7 @@ function stageVertices(stage, nodes) {
     for (const value of node.outputs) if (value !== null) writers.set(value, vertex);
   }
   for (const output of plan.outputs)
-    add({ port: "output", ...report.values[output.value], name: output.name }, sourcesOf(output));
+    add({ port: "Output", ...report.values[output.value], name: output.name }, sourcesOf(output));
   return [...vertices];
 }
 
