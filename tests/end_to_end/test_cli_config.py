@@ -202,7 +202,7 @@ def test_the_opencl_example_uses_three_backends(tenon, repository):
         pytest.skip("there is no OpenCL device")
     config = repository / "config/examples/fashion-mnist-opencl.json"
     placed = {node["op"]: node["backend"] for node in tenon.json("explain", config)["nodes"]}
-    assert [placed[op] for op in ("Conv", "Gemm", "Softmax")] == ["opencl", "cpu", "reference"]
+    assert [placed[op] for op in ("Relu", "Gemm", "Softmax")] == ["opencl", "cpu", "reference"]
     picture = repository / "sdk/examples/fashion-mnist/pictures/coat.png"
     assert tenon.json("run", config, "-i", picture)["outputs"][0]["top"][0][0]["label"] == "Coat"
 

@@ -1,7 +1,6 @@
 // Lays vertices out in rows from top to bottom, and folds the rows into columns.
 const BOX_HEIGHT = 38, ROW_HEIGHT = 62, SPACING = 14, GUTTER = 24, LANE = 6, TITLE_HEIGHT = 34;
 const LARGEST_FIT = 1.1, MOST_DRIFT = 120;
-const LANE_PULL = 0.95;  // Draws a long edge back in, once it has passed a wide row.
 
 const mean = (items, key, otherwise) =>
   items.length ? sum(items.map((item) => item[key])) / items.length : otherwise;
@@ -58,8 +57,7 @@ function align(row, side) {
   for (const cell of row) {
     const offset = packed + cell.width / 2;
     packed += cell.width + SPACING;
-    const wish = mean(cell[side], "x", cell.x ?? 0) * (cell.width > 0 ? 1 : LANE_PULL);
-    let cluster = { cells: [[cell, offset]], shift: wish - offset };
+    let cluster = { cells: [[cell, offset]], shift: mean(cell[side], "x", cell.x ?? 0) - offset };
     while (clusters.length && clusters.at(-1).shift > cluster.shift) {
       const left = clusters.pop();
       const share = cluster.cells.length / (left.cells.length + cluster.cells.length);

@@ -24,12 +24,12 @@ function showPlacement(find) {
   const nodesOn = grouped(report.nodes, (node) => node.backend);
   for (const backend of distinct([...report.backends, ...nodesOn.keys()])) {
     const count = nodesOn.get(backend)?.length ?? 0;
-    const device = report.backends.includes(backend) && report.devices[backend];
+    const device = report.devices[backend] ?? "";
     if (count > 0)
       fill(byId("shares"), html("div", { style: `${paintOf(backend)};flex:${count}` }));
-    fill(byId("legend"), html("li", { onclick: () => find(`on ${backend}`) },
+    fill(byId("legend"), html("li", { onclick: () => find(`on ${backend}`), title: device },
       swatch(backend), html("b", {}, backend), ` ${counted(count, "node")}`,
-      device ? quiet(` · ${device}`) : null));
+      device && quiet(` · ${device}`)));
   }
   const remarks = report.scheduling.split("\n").filter(Boolean);
   if (!report.is_complete) remarks.push("Some stages have not run, so their sizes are missing.");
