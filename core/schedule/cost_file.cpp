@@ -22,13 +22,14 @@ Result<> read_text(const Json& object, const char* key, std::optional<std::strin
   return {};
 }
 
-// The bounds keep every sum and product of a prediction finite.
+// The upper bound keeps every sum and product of a prediction finite.
+bool is_within(const Json& number, double least) {
+  return number.is_number() && number.get<double>() >= least && number.get<double>() <= 1e18;
+}
+
 Result<> read_curve(const Json& object, const char* key, Curve& curve) {
   const Json* points = member(object, key);
-  const auto is_within = [](const Json& number, double least) {
-    return number.is_number() && number.get<double>() >= least && number.get<double>() <= 1e18;
-  };
-  const auto is_point = [&](const Json& point) {
+  const auto is_point = [](const Json& point) {
     return point.is_array() && point.size() == 2 && is_within(point[0], 1) &&
            is_within(point[1], 0);
   };
@@ -63,6 +64,10 @@ Result<> read_backend(const Json& json, BackendCosts& costs) {
     if (!threads->is_number_unsigned()) return invalid(R"("threads" must be a whole number)");
     costs.threads = threads->get<uint64_t>();
   }
+  if (const Json* cores = member(json, "host_cores")) {
+    if (!is_within(*cores, 0)) return invalid(R"("host_cores" must be a number from 0)");
+    costs.host_cores = cores->get<double>();
+  }
   if (member(json, "copy_in") || member(json, "copy_out")) {
     TRY(read_curve(json, "copy_in", costs.copy_in));
     TRY(read_curve(json, "copy_out", costs.copy_out));
@@ -94,6 +99,7 @@ std::string print_backend(const BackendCosts& costs) {
   if (costs.version) add("version", in_quotes(*costs.version));
   if (costs.device) add("device", in_quotes(*costs.device));
   if (costs.threads) add("threads", std::to_string(*costs.threads));
+  if (costs.host_cores > 0) add("host_cores", formatted("{:.2f}", costs.host_cores));
   if (costs.has_own_memory()) {
     add("copy_in", print_curve(costs.copy_in));
     add("copy_out", print_curve(costs.copy_out));

@@ -45,6 +45,8 @@ struct BackendCosts {
   std::optional<std::string> device;
   std::optional<uint64_t> threads;
 
+  /// How many of the host's cores a device keeps busy while it runs a kernel.
+  double host_cores = 0;
   Curve copy_in;
   Curve copy_out;
   std::map<KernelKind, Curve> kernels;

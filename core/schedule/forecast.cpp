@@ -49,7 +49,8 @@ WorkloadBuilder::WorkloadBuilder(const Graph& graph, const Environment& environm
   const bool is_parallel = environment.executor == ExecutorKind::parallel;
   for (const BackendId id : environment.backends.ids()) {
     const bool has_thread = is_parallel && environment.backends[id]->is_device();
-    workload_.sites.push({environment.policy->costs[id], has_thread ? id.value() + 1 : 0});
+    workload_.sites.push({environment.policy->costs[id], has_thread ? id.value() + 1 : 0,
+                          environment.policy->host_shares[id]});
   }
   workload_.sites.push({});
   workload_.handover_us = is_parallel ? thread_handover_us : 0;

@@ -15,6 +15,8 @@ struct Policy {
   CostTable table;  ///< As the session's file has it.
   /// Under heft, each backend's part of the table; null for one that is not in it.
   IndexedVector<BackendId, const BackendCosts*> costs;
+  /// Under heft, the share of the host's cores that each backend's kernels take.
+  IndexedVector<BackendId, double> host_shares;
   std::string obstacle;  ///< Why heft cannot use the table at all; or empty.
   /// Logs only the first message, however many stages have one.
   std::function<void(const std::string&)> warn_once;

@@ -85,6 +85,7 @@ class Simulation {
 
   double run() && {
     std::vector<StepId> inputs;
+    double host_us = 0;
     for (const JobId id : workload_->jobs.ids()) {
       const Job& job = workload_->jobs[id];
       const BackendId site = (*assignment_)[id];
@@ -93,9 +94,10 @@ class Simulation {
       const StepId step = timeline_.add(thread_of(site), job.us[site], {});
       for (const StepId input : inputs) timeline_.link(input, step);
       kernels_.push(step);
+      host_us += job.us[site] * workload_->sites[site].host_share;
     }
     for (const auto& [datum, site] : workload_->outputs) bring(datum, site);
-    return timeline_.play(workload_->sites.size());
+    return std::max(timeline_.play(workload_->sites.size()), host_us);
   }
 
  private:

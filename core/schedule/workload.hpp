@@ -13,6 +13,7 @@ using DatumId = Index<struct DatumTag>;
 struct Site {
   const BackendCosts* costs = nullptr;
   size_t thread = 0;        ///< Sites that share one do one thing at a time between them.
+  double host_share = 0;    ///< Of all the host's cores, while it runs a job.
   bool transposes = false;  ///< It wants images in another channel order than the model has.
 
   bool has_own_memory() const { return costs && costs->has_own_memory(); }
@@ -50,7 +51,7 @@ struct Passage {
 };
 
 /// The microseconds of a run in which each thread, when it is free, takes its ready kernel or copy
-/// with the longest path to the end.
+/// with the longest path to the end. It is no less than the host's cores need for all their work.
 double simulate(const Workload& workload, const Assignment& assignment);
 
 }  // namespace tenon::core

@@ -33,16 +33,19 @@ Result<CostTable> read_costs(const std::string& path) {
 
 // Gives each backend its part of the table, and says why heft cannot work with it, if it cannot.
 std::string match_costs(Policy& policy, const Backends& backends, const Host& host) {
+  const uint32_t threads = host.table()->worker_count;
+  const auto cores = static_cast<double>(available_cores());
   for (const BackendContext* backend : backends) {
     const auto found = policy.table.find(backend->name());
     const BackendCosts* costs = found == policy.table.end() ? nullptr : &found->second;
     policy.costs.push(costs);
+    const double busy = costs && backend->is_device() ? costs->host_cores : threads;
+    policy.host_shares.push(std::min(busy / cores, 1.0));
     if (!costs) {
       const std::string warning = formatted(
           "heft moves no node to backend '{}', which is not in the cost table", backend->name());
       host.log()(TENON_LOG_WARNING, warning.c_str());
-    } else if (const std::string change = costs->staleness(*backend, host.table()->worker_count);
-               !change.empty()) {
+    } else if (const std::string change = costs->staleness(*backend, threads); !change.empty()) {
       return formatted("the cost table is stale, as backend '{}' was measured {}; profile again",
                        backend->name(), change);
     } else if (backend->default_space() != TENON_SPACE_HOST && !costs->has_own_memory()) {

@@ -36,7 +36,7 @@ struct SessionOptions {
   std::vector<DevicePort> device_ports;
   std::vector<PlacementRule> rules;
   std::string costs;
-  bool splits_regions = false;  ///< For profiling: each node of a region is a kernel of its own.
+  bool splits_regions = false;  ///< For profiling: each piece of a region is a kernel of its own.
 };
 
 /// Refuses an unknown scheduler, executor or planner, a backend that is listed twice, and a

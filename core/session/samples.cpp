@@ -7,6 +7,10 @@
 namespace tenon::core {
 namespace {
 
+double duration_us(const TaskEvent& event) {
+  return static_cast<double>(event.end_ns - event.start_ns) / 1000;
+}
+
 // A loop whose shapes grow gives a point for each iteration. The two ends always stay.
 void thin_out(Curve& curve) {
   constexpr size_t most_points = 64;
@@ -30,10 +34,24 @@ void Samples::add_copy(const std::string& backend, bool is_in, double bytes, dou
   add({backend, is_in ? Subject::copy_in : Subject::copy_out}, bytes, us, is_warm_up);
 }
 
+// The process's CPU time since the last event counts as the device's, unless the runtime's own
+// threads may still be spinning.
+void Samples::add_host_use(const TaskEvent& event, const BackendContext& backend, bool is_warm_up) {
+  constexpr uint64_t spin_ns = 2'000'000;
+  if (!backend.is_device()) {
+    last_host_kernel_ns_ = event.end_ns;
+  } else if (!is_warm_up && event.start_ns > last_host_kernel_ns_ + spin_ns) {
+    HostUse& use = host_use_[backend.name()];
+    use.cpu_us += 1e6 * static_cast<double>(std::clock() - last_event_clock_) / CLOCKS_PER_SEC;
+    use.elapsed_us += duration_us(event);
+  }
+}
+
 void Samples::add(const TaskEvent& event, bool is_warm_up) {
-  const double us = static_cast<double>(event.end_ns - event.start_ns) / 1000;
+  const double us = duration_us(event);
   const Task& task = event.plan->tasks()[event.task];
   if (const auto* launch = std::get_if<Launch>(&task); launch && launch->executable) {
+    add_host_use(event, *launch->backend, is_warm_up);
     auto [kind, size] = classify(event.plan->graph(), launch->step->group.nodes);
     add({launch->backend->name(), Subject::kernel, std::move(kind)}, size, us, is_warm_up);
   } else if (const auto* copy = std::get_if<Copy>(&task)) {
@@ -42,6 +60,7 @@ void Samples::add(const TaskEvent& event, bool is_warm_up) {
       add_copy(remote.backend()->name(), is_in, static_cast<double>(remote.dense_size()), us,
                is_warm_up);
   }
+  last_event_clock_ = std::clock();
 }
 
 void Samples::write_to(CostTable& table) {
@@ -56,6 +75,8 @@ void Samples::write_to(CostTable& table) {
     }
     thin_out(curve);
   }
+  for (const auto& [backend, use] : host_use_)
+    table[backend].host_cores = use.cpu_us / std::max(use.elapsed_us, 1.0);
 }
 
 }  // namespace tenon::core

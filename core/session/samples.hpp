@@ -1,6 +1,8 @@
 // Times as they are measured, and the curves that are made of them.
 #pragma once
 
+#include <ctime>
+
 #include "execute/run_context.hpp"
 #include "schedule/costs.hpp"
 
@@ -28,9 +30,18 @@ class Samples {
     bool is_warm_up = true;
   };
 
+  struct HostUse {
+    double cpu_us = 0;
+    double elapsed_us = 0;
+  };
+
+  void add_host_use(const TaskEvent& event, const BackendContext& backend, bool is_warm_up);
   void add(Key key, double size, double us, bool is_warm_up);
 
   std::map<Key, std::map<double, Times>> times_;
+  std::map<std::string, HostUse> host_use_;  ///< By device.
+  std::clock_t last_event_clock_ = 0;
+  uint64_t last_host_kernel_ns_ = 0;
 };
 
 }  // namespace tenon::core

@@ -49,6 +49,7 @@ TEST_CASE("A table reads back as it was written, whatever its names hold") {
   table["a \"b\""] = {.version = "1\n2",
                       .device = "\\",
                       .threads = 3,
+                      .host_cores = 0.25,
                       .copy_in = {{1, 0.5}},
                       .copy_out = {{4e12, 7}},
                       .kernels = {{{"Conv", "int8", "3x3", "+Relu"}, {{5, 1.25}, {9, 2}}}}};
@@ -57,6 +58,7 @@ TEST_CASE("A table reads back as it was written, whatever its names hold") {
   REQUIRE(read.size() == 2);
   const BackendCosts& costs = read.at("a \"b\"");
   CHECK((costs.version == "1\n2" && costs.device == "\\" && costs.threads == 3U));
+  CHECK(costs.host_cores == 0.25);
   CHECK((costs.copy_in == Curve{{1, 0.5}} && costs.copy_out == Curve{{4e12, 7}}));
   CHECK((costs.kernels == table["a \"b\""].kernels));
 }

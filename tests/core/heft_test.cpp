@@ -65,6 +65,14 @@ TEST_CASE("A device works beside the host, and does its own copies") {
   CHECK(Machine::letters(find_assignment(m.workload)) == "dhh");
 }
 
+TEST_CASE("A device that keeps the host's cores busy gains only what they have to spare") {
+  Machine m(true);
+  add_fork(m);
+  m.workload.sites[host].host_share = 0.75;
+  m.workload.sites[device].host_share = 1;
+  CHECK(m.us("dhh") == 100 + 201 * 0.75);
+}
+
 TEST_CASE("A site with another channel order pays for a transpose each way") {
   Machine m(false);
   m.costs.kernels[{"Transpose", "float32"}] = {{20, 7}};

@@ -173,6 +173,15 @@ TEST_CASE("A node that had to fall back is still reported so, among those that h
   check_mentions(scheduled.log, "heft moves 1 of 2 nodes");
 }
 
+TEST_CASE("A composite that fell back to a device returns to the first backend in parts") {
+  Network net;
+  net.output(net.op("GlobalAveragePool", {net.input({1, 2, 3, 3})}));
+  net.output(net.op("Neg", {net.input({0})}));  // Never run, and so not in the table.
+  const std::string table = table_of(
+      {{"cpu", {{"ReduceMean", 10}}}, {"npu", {{"GlobalAveragePool", 10}, {"copy", 100}}}});
+  CHECK(Scheduled(net, table, {.backends = {"cpu", "npu"}}).steps == "cpu:ReduceMean cpu:Neg");
+}
+
 TEST_CASE("A table that is stale or has gaps gives a warning and the ordered placement") {
   const auto check_kept = [](const std::string& table, const std::string& cause) {
     const Scheduled scheduled(diamond(), table, {.backends = {"cpu", "npu"}});
