@@ -41,9 +41,10 @@ def test_each_node_says_where_it_runs_and_what_chose_that(tenon, split_chain):
     assert "simulated NPU" in report["devices"]["npu"]
 
     text = tenon("explain", *split_chain).stdout
-    assert "Neg 1 cpu rule for operator Neg float32[256] second".split() in words(text)
-    assert "Abs 2 npu order float32[256] third".split() in words(text)
-    assert ["npu", "2", "nodes", *report["devices"]["npu"].split()] in words(text)
+    rows = [" ".join(row) for row in words(text)]
+    assert "Neg 1 cpu rule for operator Neg float32[256] second" in rows
+    assert "Abs 2 npu order float32[256] third" in rows
+    assert f"npu 2 nodes {report['devices']['npu']}" in rows
 
 
 def test_every_earlier_backend_gives_its_reason(tenon, tmp_path):

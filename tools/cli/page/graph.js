@@ -53,7 +53,7 @@ const drawFrames = ({ parts, left, width }) =>
   parts.filter((part) => part.section.title).map(({ section, rows, top, height }) => [
     svg("rect", { class: "frame", x: left, y: top + 4, width, height: height - 8, rx: 8 }),
     svg("text", { class: "frame-title", x: left + 10, y: top + 23 },
-      section.title, !rows[0].isFirst && ", continued"),
+      !rows[0].isFirst && "… ", section.title),
   ]);
 
 class GraphView {
