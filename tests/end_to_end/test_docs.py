@@ -26,6 +26,14 @@ def compile_cpp(prefix, source, *flags):
     subprocess.run([*compiler, "-std=c++17", "-I", prefix / "include", source, *flags], check=True)
 
 
+def build_application(prefix, page, main, folder):
+    (folder / "main.cpp").write_text(example(page, "cpp") + main)
+    library = next(prefix.glob("lib*/**/libtenon.so")).parent
+    flags = [f"-L{library}", f"-Wl,-rpath,{library}", "-ltenon", "-o", folder / "main"]
+    compile_cpp(prefix, folder / "main.cpp", *flags)
+    return folder / "main"
+
+
 def test_the_example_backend_builds_and_runs(tenon, prefix, repository, tmp_path):
     page = repository / "docs/plugins.md"
     (tmp_path / "negate.cpp").write_text(example(page, "cpp"))
@@ -50,12 +58,31 @@ def test_the_example_application_agrees_with_the_command(tenon, prefix, reposito
           const auto scores = classify(argv[1], std::vector<float>(28 * 28, 0.5F));
           for (const float score : *scores) std::printf("%.9g\\n", score);
         }"""
-    (tmp_path / "main.cpp").write_text(example(repository / "README.md", "cpp") + main)
-    library = next(prefix.glob("lib*/**/libtenon.so")).parent
-    flags = [f"-L{library}", f"-Wl,-rpath,{library}", "-ltenon", "-o", tmp_path / "main"]
-    compile_cpp(prefix, tmp_path / "main.cpp", *flags)
-
+    program = build_application(prefix, repository / "README.md", main, tmp_path)
     model = repository / "sdk/examples/fashion-mnist/model.onnx"
-    printed = subprocess.check_output([tmp_path / "main", model], text=True)
+    printed = subprocess.check_output([program, model], text=True)
     expected = tenon.run(model, [np.full((1, 1, 28, 28), 0.5, np.float32)])[0]
     np.testing.assert_array_equal(np.float32(printed.split()), expected[0])
+
+
+def test_the_example_of_device_ports_chains_two_models(tenon, prefix, repository, tmp_path):
+    if not any(p["name"] == "opencl" and p["usable"] for p in tenon.json("plugins")["plugins"]):
+        pytest.skip("opencl is not usable here")
+    main = """
+        #include <cstdio>
+        int main(int, char** argv) {
+          const auto runtime = Runtime::create();
+          const auto result = chain(*runtime, *Model::load(*runtime, argv[1]),
+                                    *Model::load(*runtime, argv[2]), {1, -2, 3});
+          if (!result) return std::puts(result.error().message().c_str()), 1;
+          for (const float item : *result) std::printf("%g\\n", item);
+        }"""
+    program = build_application(prefix, repository / "docs/executors.md", main, tmp_path)
+    models = []
+    for op, *ports in [("Relu", "x", "features"), ("Neg", "features", "y")]:
+        x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 3]) for name in ports)
+        graph = helper.make_graph([helper.make_node(op, ports[:1], ports[1:])], "g", [x], [y])
+        models.append(tmp_path / f"{op}.onnx")
+        save(helper.make_model(graph), models[-1])
+    printed = subprocess.check_output([program, *models], text=True)
+    assert np.float32(printed.split()).tolist() == [-1, 0, -3]
