@@ -30,8 +30,7 @@ std::string Device::description() const {
 
 // A tensor's start reaches a kernel as a 32-bit count of floats.
 uint64_t Device::largest_block() const {
-  return std::clamp<uint64_t>(info_.largest_block, spare_bytes, UINT32_MAX * sizeof(float)) -
-         spare_bytes;
+  return std::min<uint64_t>(info_.largest_block, UINT32_MAX * sizeof(float));
 }
 
 // Indices are ints, with room for a last tile that hangs over the end.
@@ -44,7 +43,7 @@ Result<OwnedBuffer> Device::create_buffer(cl_mem_flags flags, uint64_t size,
   if (size > largest_block())
     return fail(TENON_OUT_OF_MEMORY, "cannot allocate ", size, " bytes: the device allows ",
                 largest_block(), " in one block");
-  return make<OwnedBuffer>("clCreateBuffer", clCreateBuffer, context(), flags, size + spare_bytes,
+  return make<OwnedBuffer>("clCreateBuffer", clCreateBuffer, context(), flags, size,
                            const_cast<void*>(bytes))
       .context("allocating ", size, " bytes");
 }
@@ -56,7 +55,7 @@ Result<OwnedBuffer> Device::allocate(uint64_t size) const {
 Result<OwnedBuffer> Device::upload(Span<const std::byte> bytes) const {
   std::vector<std::byte> padded(bytes.size() + spare_bytes);
   std::ranges::copy(bytes, padded.begin());
-  return create_buffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes.size(), padded.data());
+  return create_buffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, padded.size(), padded.data());
 }
 
 Result<SharedBuffer> Device::share(Span<const std::byte> packed) {
@@ -66,8 +65,8 @@ Result<SharedBuffer> Device::share(Span<const std::byte> packed) {
   // A CPU reads the weights where they are.
   const cl_mem_flags source =
       (info_.type & CL_DEVICE_TYPE_CPU) != 0 ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
-  TENON_TRY_ASSIGN(SharedBuffer buffer, create_buffer(CL_MEM_READ_ONLY | source,
-                                                      packed.size() - spare_bytes, packed.data()));
+  TENON_TRY_ASSIGN(SharedBuffer buffer,
+                   create_buffer(CL_MEM_READ_ONLY | source, packed.size(), packed.data()));
   shared_[packed.data()] = buffer;
   return buffer;
 }

@@ -5,8 +5,8 @@
 
 namespace tenon::opencl {
 
-/// Every block has this many bytes more than was asked for, so that a kernel can read a whole
-/// vector at a tensor's last element.
+/// Weights and tables end with this many bytes more, so that a kernel can read a whole vector at
+/// their last element.
 inline constexpr size_t spare_bytes = 32;
 
 /// May be used by several threads at once.

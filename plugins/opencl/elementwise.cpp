@@ -48,6 +48,9 @@ Status activate(const Request& request) {
   return combine_all(request, [](size_t input) { return input == 1 ? combine_max : combine_min; });
 }
 
+// Exporters leave casts from float32 to float32, which would otherwise cost two transfers.
+Status cast(const Request& request) { return arithmetic<combine_first>(request); }
+
 Use activation_use(Node node, size_t input) {
   return input == 0 || !activation_of(node) ? Use::device : Use::parameter;
 }
@@ -119,6 +122,7 @@ Operators elementwise() {
     operators.push_back({name, specialize, all_on_device});
   for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sigmoid", "HardSigmoid", "HardSwish"})
     operators.push_back({name, activate, activation_use});
+  operators.push_back({"Cast", cast});
   for (Operator& op : operators) op.works_in_place = true;
   return operators;
 }

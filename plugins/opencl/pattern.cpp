@@ -28,9 +28,11 @@ bool pads_image_with_zeros(Node node) {
          pads[rank - 1] + pads.back() == 0;
 }
 
+// Between float32 tensors, these change no element and no order.
 bool is_reshape(Node node) {
-  return std::ranges::any_of(std::array{"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity"},
-                             [&](const char* op) { return node.is(op); });
+  return std::ranges::any_of(
+      std::array{"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Cast"},
+      [&](const char* op) { return node.is(op); });
 }
 
 bool is_private(Value value) { return !value.is_graph_output() && value.consumers().size() == 1; }

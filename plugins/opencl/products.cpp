@@ -37,7 +37,8 @@ Result<SharedBuffer> pack_panels(Device& device, const KernelArgs& args, Value c
   int64_t floats = 0;
   for (const Matrices& stack : stacks)
     floats += std::ssize(stack.starts) * packed_size_of(stack, width);
-  if (floats > device.largest_tensor())
+  const size_t size = floats * sizeof(float) + spare_bytes;
+  if (std::cmp_greater(size / sizeof(float), device.largest_tensor()))
     return unsupported("its packed weights are too large for the device");
   const auto fill = [&](float* panels) {
     for (const Matrices& stack : stacks) {
@@ -47,7 +48,6 @@ Result<SharedBuffer> pack_panels(Device& device, const KernelArgs& args, Value c
       }
     }
   };
-  const size_t size = floats * sizeof(float) + spare_bytes;
   TENON_TRY_ASSIGN(
       const float* packed,
       args.share_packed<float>({constant}, concat(width, " ", key), size / sizeof(float), fill));

@@ -22,11 +22,12 @@ static int divide_up(int a, int b) { return (a + b - 1) / b; }
 static int group_index(void) { return get_group_id(1) * get_num_groups(0) + get_group_id(0); }
 static int item_index(void) { return group_index() * GROUP_SIZE + get_local_id(0); }
 
-// Blocks end with spare bytes, so a whole vector can be read at any element.
-static floatv load(global const float* from) { return load_vector(0, from); }
+// Weights and tables end with spare bytes, so a whole vector can be read at any of their elements.
+static floatv load_whole(global const float* from) { return load_vector(0, from); }
 
+// Reads no more than `count` elements. Any further lanes repeat the last.
 static floatv load_strided(global const float* from, int step, int count) {
-  if (step == 1) return load(from);
+  if (step == 1 && count >= LANES) return load_whole(from);
   if (step == 0) return *from;
   float lanes[LANES];
   UNROLLED for (int i = 0; i < LANES; ++i) lanes[i] = from[min(i, count - 1) * step];
@@ -46,6 +47,7 @@ static void store_strided(floatv value, global float* to, int step, int count) {
   }
 }
 
+static floatv load(global const float* from, int count) { return load_strided(from, 1, count); }
 static void store(floatv value, global float* to, int count) { store_strided(value, to, 1, count); }
 
 // Unlike the built-in functions, these pass a NaN on.

@@ -43,6 +43,14 @@ static int lanes_of_step(Line line, int i) {
   return min(LANES, line.is_contiguous ? line.width - i * LANES : line.width);
 }
 
+static floatv load_step(global const float* tensor, Line line, int i) {
+  return load(tensor + offset_at(line, i), lanes_of_step(line, i));
+}
+
+static void store_step(floatv value, global float* tensor, Line line, int i) {
+  store(value, tensor + offset_at(line, i), lanes_of_step(line, i));
+}
+
 // Puts `filler` in the lanes that lie past the end.
 static floatv masked(floatv value, Line line, int i, float filler) {
   return load_vector(0, lane_numbers) < lanes_of_step(line, i) ? value : (floatv)filler;

@@ -49,11 +49,13 @@ static int output_offset(const Window* window, Pixel pixel) {
          pixel.y * window->y.output_step + pixel.x * window->x.output_step;
 }
 
-// Adds the products of one column of the left matrix with one row of the right.
-#define ACCUMULATE(sums, left_of_row, right_of_vector)                            \
-  UNROLLED for (int v = 0; v < ITEM_VECTORS; ++v) {                               \
-    const floatv right = (right_of_vector);                                       \
-    UNROLLED for (int r = 0; r < ITEM_ROWS; ++r) sums[r][v] += (left_of_row)*right; \
+// Adds to `sums` the products of one column of the left matrix with one row of the right.
+#define ACCUMULATE(left_of_r, right_of_v)                                            \
+  floatv right[ITEM_VECTORS];                                                        \
+  UNROLLED for (int v = 0; v < ITEM_VECTORS; ++v) right[v] = (right_of_v);           \
+  UNROLLED for (int r = 0; r < ITEM_ROWS; ++r) {                                     \
+    const float factor = (left_of_r);                                                \
+    UNROLLED for (int v = 0; v < ITEM_VECTORS; ++v) sums[r][v] += factor * right[v]; \
   }
 
 KERNEL multiply(Products job, TENSOR(const ProductStart, starts), TENSOR(const float, input),
@@ -113,12 +115,11 @@ KERNEL multiply(Products job, TENSOR(const ProductStart, starts), TENSOR(const f
     }
     for (int i = item * LANES; i < STAGE_DEPTH * TILE_COLUMNS; i += GROUP_SIZE * LANES) {
       staged_panel[i / LANES] =
-          first + i / TILE_COLUMNS < depth ? load(panel + first * TILE_COLUMNS + i) : 0.0f;
+          first + i / TILE_COLUMNS < depth ? load_whole(panel + first * TILE_COLUMNS + i) : 0.0f;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = 0; i < STAGE_DEPTH; ++i) {
-      ACCUMULATE(sums, left[i][item_row + r],
-                 staged_panel[(i * TILE_COLUMNS + item_column) / LANES + v])
+      ACCUMULATE(left[i][item_row + r], staged_panel[(i * TILE_COLUMNS + item_column) / LANES + v])
     }
   }
 #else
@@ -140,7 +141,7 @@ KERNEL multiply(Products job, TENSOR(const ProductStart, starts), TENSOR(const f
         left[r] = at < 0 ? AT(zeros) : input + at;
       }
       for (int i = 0; i < run * job.channels; ++i, panel += TILE_COLUMNS) {
-        ACCUMULATE(sums, left[r][i], load(panel + v * LANES))
+        ACCUMULATE(left[r][i], load_whole(panel + v * LANES))
       }
     }
   }

@@ -1,7 +1,8 @@
 // Each result is a weighted sum of elements along one axis, which a table names.
 
 // Starting from a negative zero, a single tap of weight one is a copy.
-static floatv sampled(global const float* input, int step, int lanes, global const Tap* taps, int count) {
+static floatv sampled(global const float* input, int step, int lanes, global const Tap* taps,
+                      int count) {
   floatv sum = -0.0f;
   for (int i = 0; i < count; ++i) {
     const Tap tap = taps[i];

@@ -9,14 +9,14 @@ typedef struct {
 } ChannelMap;
 
 static ChannelMap channel_map_at(global const float* map, int channel, int channels) {
-  const ChannelMap part = {load(map + channel), load(map + channels + channel)};
+  const ChannelMap part = {load_whole(map + channel), load_whole(map + channels + channel)};
   return part;
 }
 
 // Does what is fused after the sums, and writes them. `residual` may be null, or be the output.
 static void finish(floatv sums, ChannelMap map, Activation activation, global const float* residual,
-            global float* output, int at, int lanes) {
+                   global float* output, int at, int lanes) {
   floatv value = sums * map.factor + map.shift;
-  if (residual) value += load(residual + at);
+  if (residual) value += load(residual + at, lanes);
   store(activated(activation, value), output + at, lanes);
 }

@@ -126,9 +126,9 @@ TEST_CASE("The device's largest block limits a tensor, and the arena") {
   const Runtime runtime = opencl_runtime();
   must(try_running(sum_of_two(100), runtime));
   check_mentions(failure(try_running(sum_of_two(1000), runtime), TENON_OUT_OF_MEMORY),
-                 "the device allows 4064 in one block");
+                 "the device allows 4096 in one block");
   check_mentions(failure(try_running(sum_of_two(2000), runtime), TENON_UNSUPPORTED),
-                 "more than the 1016 elements");
+                 "more than the 1024 elements");
 }
 
 TEST_CASE("A device with small groups cannot be given the tuning for GPUs") {

@@ -29,6 +29,7 @@ TEST_CASE("Slice, Split, Expand, Tile and the block moves copy exactly") {
                                                          .outputs = {{}, {}, {}}})))
     net.output(part);
   net.output(net.op("Expand", {net.input({5, 1}), net.list({2, 5, 11})}));
+  net.output(net.cast(net.cast(x)));
   net.output(net.op("Tile", {x, net.list({2, 1, 3, 2})}));
   for (const char* mode : {"DCR", "CRD"})
     net.output(net.op("DepthToSpace", {x}, {{"blocksize", 3}, {"mode", mode}}));
