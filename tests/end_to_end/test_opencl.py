@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -39,6 +40,20 @@ def test_without_a_driver_it_is_unusable_and_all_else_works(tenon, subtraction, 
     assert "no OpenCL driver is installed" in rejected
     assert_fails(tenon("run", *subtraction, env=env), "opencl", "no OpenCL driver is installed")
     np.testing.assert_array_equal(output_of(tenon, *subtraction[:-2], env=env)[0], [4, 0, 12])
+
+
+def test_without_the_loader_it_is_unusable_and_all_else_works(tenon, subtraction, tmp_path):
+    # A copy of the plugin that needs a loader of another name.
+    plugin = next(p for p in tenon.json("plugins")["plugins"] if p["name"] == "opencl")
+    manifest, library = Path(plugin["manifest"]), Path(plugin["library"])
+    (tmp_path / manifest.name).write_text(manifest.read_text())
+    (tmp_path / library.name).write_bytes(
+        library.read_bytes().replace(b"libOpenCL.so", b"libAbsent.so")
+    )
+    search = ["--plugin-path", tmp_path]
+    assert "libAbsent.so" in tenon("plugins", *search).stdout.split("Rejected")[1]
+    assert_fails(tenon("run", *subtraction, *search), "opencl", "libAbsent.so")
+    np.testing.assert_array_equal(output_of(tenon, *subtraction[:-2], *search)[0], [4, 0, 12])
 
 
 def test_a_device_is_chosen_by_number_type_or_name(tenon, subtraction):
