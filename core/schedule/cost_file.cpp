@@ -34,7 +34,7 @@ Result<> read_curve(const Json& object, const char* key, Curve& curve) {
            is_within(point[1], 0);
   };
   if (!points || !points->is_array() || points->empty() ||
-      !std::all_of(points->begin(), points->end(), is_point))
+      !std::ranges::all_of(points->get_ref<const Json::array_t&>(), is_point))
     return invalid(R"("{}" must list pairs of a size from 1 and microseconds from 0, up to 1e18)",
                    key);
   for (const Json& point : *points) curve[point[0].get<double>()] = point[1].get<double>();
@@ -105,6 +105,7 @@ std::string print_backend(const BackendCosts& costs) {
     add("copy_out", print_curve(costs.copy_out));
   }
   std::vector<std::string> kernels;
+  kernels.reserve(costs.kernels.size());
   for (const auto& [kind, curve] : costs.kernels)
     kernels.push_back(
         formatted("\n        {{\"ops\": {}, \"type\": {}, {}\"us\": {}}}",

@@ -87,7 +87,7 @@ class Meter {
   Work convolution() const {
     const size_t channel_axis =
         channel_order_of(*node_) == TENON_CHANNELS_LAST ? input(0).rank() - 1 : 1;
-    const int64_t groups = NodeReader(*graph_, *node_).attribute_or<int64_t>("group", 1);
+    const auto groups = NodeReader(*graph_, *node_).attribute_or<int64_t>("group", 1);
     const int64_t channels = input(0).dims[channel_axis];
     // A model's first layer has too few channels to fill a vector.
     const char* kind = channels > 0 && channels < 4 ? "shallow " : "";

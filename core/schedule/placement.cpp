@@ -6,8 +6,6 @@
 namespace tenon::core {
 namespace {
 
-constexpr const char* no_reason = "it gave no reason";
-
 bool all_operands(const Graph& graph, const Node& node, bool (TensorType::*test)() const) {
   const auto passes = [&](ValueId id) { return !id || (graph.values[id].type.*test)(); };
   return std::ranges::all_of(node.inputs, passes) && std::ranges::all_of(node.outputs, passes);
@@ -32,12 +30,15 @@ class Round {
         is_free_(view.graph().nodes.size()),
         reasons_(is_free_.size()) {}
 
-  void offer(NodeId node) {
+  // Puts the node on offer, unless it is known that the backend cannot take it.
+  void add(NodeId node, const BackendContext& backend, const Refusals& refusals) {
+    const std::string* refusal = refusals.find(view_->graph(), node, backend_);
+    const char* reason = refusal ? refusal->c_str() : objection(backend, view_->graph(), node);
+    reasons_[node] = reason && *reason != '\0' ? reason : "it gave no reason";
+    if (reason) return;
     offered_.push_back(view_->node(node));
     is_free_[node] = true;
-    reasons_[node] = no_reason;
   }
-  void withhold(NodeId node, std::string reason) { reasons_[node] = std::move(reason); }
 
   Result<> play(const BackendContext& backend) {
     const tenon_offer offer{TENON_SIZED(tenon_offer),
@@ -119,6 +120,22 @@ bool can_alias(const Graph& graph, const Node& node) {
   return reshaped == output;
 }
 
+// Gives their roles to the nodes that the core does itself, and lists those to offer to backends.
+std::vector<NodeId> keep_for_core(const Graph& graph, const ShapeFlow& flow, Placement& placement) {
+  std::vector<NodeId> open;
+  for (const NodeId id : graph.nodes.ids()) {
+    if (flow.is_resolved[id]) {
+      placement.nodes[id].role = Role::resolved;
+    } else if (kind_of(graph.nodes[id].op) == OpKind::append) {
+      placement.nodes[id].role = Role::append;
+    } else if (!flow.depends_on_data[id] && kind_of(graph.nodes[id].op) != OpKind::control &&
+               all_operands(graph, graph.nodes[id], &TensorType::is_known)) {
+      open.push_back(id);
+    }
+  }
+  return open;
+}
+
 }  // namespace
 
 std::string Refusals::key(const Graph& graph, NodeId node, BackendId backend) {
@@ -136,17 +153,7 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
                         const Refusals& refusals, const Preferences& preferences, size_t turns) {
   const Graph& graph = view.graph();
   Placement placement{IndexedVector<NodeId, NodePlacement>(graph.nodes.size())};
-  std::vector<NodeId> open;
-  for (const NodeId id : graph.nodes.ids()) {
-    if (flow.is_resolved[id]) {
-      placement.nodes[id].role = Role::resolved;
-    } else if (kind_of(graph.nodes[id].op) == OpKind::append) {
-      placement.nodes[id].role = Role::append;
-    } else if (!flow.depends_on_data[id] && kind_of(graph.nodes[id].op) != OpKind::control &&
-               all_operands(graph, graph.nodes[id], &TensorType::is_known)) {
-      open.push_back(id);
-    }
-  }
+  const std::vector<NodeId> open = keep_for_core(graph, flow, placement);
 
   // A node that its first backend declines may go back to an earlier one, in the second sweep.
   turns = std::min(turns, backends.size());
@@ -163,11 +170,7 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
     }
     if (due.empty()) continue;
     Round round(view, backend, placement);
-    for (const NodeId id : due) {
-      const std::string* refusal = refusals.find(graph, id, backend);
-      const char* reason = refusal ? refusal->c_str() : objection(*backends[backend], graph, id);
-      reason ? round.withhold(id, *reason == '\0' ? no_reason : reason) : round.offer(id);
-    }
+    for (const NodeId id : due) round.add(id, *backends[backend], refusals);
     TRY(with_context(round.play(*backends[backend]),
                      [&] { return formatted("backend '{}'", backends[backend]->name()); }));
   }

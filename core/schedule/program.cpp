@@ -129,7 +129,7 @@ class ProgramBuilder : Pinned {
 
 Result<std::unique_ptr<Program>> Program::build(Graph graph, const Environment& environment,
                                                 Refusals& refusals) {
-  TRY_ASSIGN(PlacedGraph placed, schedule(graph, environment, refusals));
+  TRY_ASSIGN(PlacedGraph placed, schedule(std::move(graph), environment, refusals));
   auto program = std::make_unique<Program>(
       Program{placed.graph, std::move(placed.flow), std::move(placed.placement)});
   program->scheduling = std::move(placed.scheduling);

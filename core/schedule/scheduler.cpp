@@ -47,8 +47,8 @@ size_t restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
 
 class Heft {
  public:
-  Heft(const Graph& source, const Environment& environment, const Refusals& refusals)
-      : source_(&source), environment_(&environment), refusals_(&refusals) {}
+  Heft(Graph source, const Environment& environment, const Refusals& refusals)
+      : source_(std::move(source)), environment_(&environment), refusals_(&refusals) {}
 
   Result<PlacedGraph> improve(PlacedGraph ordered) && {
     const Policy& policy = *environment_->policy;
@@ -85,7 +85,7 @@ class Heft {
 
   // A preference may leave a node in a form that no backend takes, or break `strict`.
   Result<> propose(BackendId first, const Prefer& prefer) {
-    auto placed = PlacedGraph::create(*source_, *environment_, *refusals_, prefer);
+    auto placed = PlacedGraph::create(source_, *environment_, *refusals_, prefer);
     if (!placed)
       return placed.error().code == TENON_UNSUPPORTED ? Result<>() : Failure(placed.error());
     if (!first && environment_->executor == ExecutorKind::parallel)
@@ -132,7 +132,7 @@ class Heft {
     return std::move(placed);
   }
 
-  const Graph* source_;
+  Graph source_;
   const Environment* environment_;
   const Refusals* refusals_;
   std::vector<Proposal> proposals_;  ///< The ordered one first.
@@ -141,11 +141,11 @@ class Heft {
 
 }  // namespace
 
-Result<PlacedGraph> schedule(const Graph& source, const Environment& environment,
+Result<PlacedGraph> schedule(Graph source, const Environment& environment,
                              const Refusals& refusals) {
   TRY_ASSIGN(PlacedGraph ordered, PlacedGraph::create(source, environment, refusals));
   if (!environment.policy || !environment.policy->uses_heft) return ordered;
-  return Heft(source, environment, refusals).improve(std::move(ordered));
+  return Heft(std::move(source), environment, refusals).improve(std::move(ordered));
 }
 
 }  // namespace tenon::core

@@ -146,6 +146,7 @@ class Profiler {
   Result<> time_runs(Session& session, BoundInputs inputs, double limit_us) {
     std::vector<HostTensor> outputs(session.ports().outputs.size());
     std::vector<HostTensor*> results;
+    results.reserve(outputs.size());
     for (HostTensor& output : outputs) results.push_back(&output);
     const bool has_device =
         std::ranges::any_of(session.environment().backends, &BackendContext::is_device);

@@ -5,8 +5,9 @@ import json
 import jsonschema
 import numpy as np
 import pytest
-from cli_support import assert_fails, save_json, save_model, value
 from onnx import helper
+
+from cli_support import assert_fails, save_json, save_model, value
 
 
 @pytest.fixture

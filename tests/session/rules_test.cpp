@@ -1,5 +1,5 @@
 // Placement rules, which speak of the model's nodes and have to hold through every pass.
-#include <cmath>
+#include <numbers>
 #include <ostream>
 
 #include "support/devices.hpp"
@@ -79,7 +79,7 @@ TEST_CASE("A fused kernel does not swallow a node that a rule sends elsewhere") 
 TEST_CASE("Nor does a formula that is recognised") {
   Network net;
   const ValueId x = net.input({8});
-  const ValueId erf = net.op("Erf", {net.op("Div", {x, net.number(std::sqrt(2.0F))})});
+  const ValueId erf = net.op("Erf", {net.op("Div", {x, net.number(std::numbers::sqrt2_v<float>)})});
   net.output(
       net.op("Mul", {net.op("Mul", {x, net.op("Add", {erf, net.number(1)})}), net.number(0.5F)}));
   CHECK(steps_of(net, {}) == "cpu:Gelu");
