@@ -27,8 +27,9 @@ Place Launches::input(Value value) const {
 
 Place Launches::output(Value value) const {
   const ValueList outputs = args_->group().outputs();
-  const auto found = std::find(outputs.begin(), outputs.end(), value);
-  return {Place::Kind::output, static_cast<size_t>(std::distance(outputs.begin(), found))};
+  size_t index = 0;
+  while (index < outputs.size() && outputs[index] != value) ++index;
+  return {Place::Kind::output, index};
 }
 
 Result<Place> Launches::scratch(int64_t floats) const {

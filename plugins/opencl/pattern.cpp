@@ -21,7 +21,7 @@ bool pads_image_with_zeros(Node node) {
   if (!node.is("Pad") || node.text("mode") != "constant" || !is_float32(node.input(0)))
     return false;
   const Value fill = node.input(2);
-  if (fill && !(fill.is_constant() && is_float32(fill) && fill.at<float>(0) == 0)) return false;
+  if (fill && (!fill.is_constant() || !is_float32(fill) || fill.at<float>(0) != 0)) return false;
   const DimsView pads = node.integers("pads");
   const size_t rank = node.output().rank();
   return pads.size() == 2 * rank && std::ranges::min(pads) >= 0 && pads[0] + pads[rank] == 0 &&

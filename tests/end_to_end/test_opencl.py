@@ -52,7 +52,7 @@ def test_without_the_loader_it_is_unusable_and_all_else_works(tenon, subtraction
     )
     search = ["--plugin-path", tmp_path]
     assert "libAbsent.so" in tenon("plugins", *search).stdout.split("Rejected")[1]
-    assert_fails(tenon("run", *subtraction, *search), "opencl", "libAbsent.so")
+    assert_fails(tenon("run", *subtraction, *search), "opencl", "libAbsent.so", status=3)
     np.testing.assert_array_equal(output_of(tenon, *subtraction[:-2], *search)[0], [4, 0, 12])
 
 

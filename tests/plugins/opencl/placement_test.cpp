@@ -108,11 +108,11 @@ TEST_CASE("A tensor that 32-bit indices cannot cover is declined") {
 TEST_CASE("Sessions of one model share their weights, and run at once") {
   const Network net = small_cnn(16);
   const Model model = net.model(tuned_runtime());
-  std::vector<Session> sessions{};
+  std::vector<Session> sessions;
   sessions.push_back(with_fallback(model));
   sessions.push_back(with_fallback(model));
   const Explanation second(sessions[1]);
-  CHECK(second.packed_shared_bytes > 16 * 16 * 9 * sizeof(float));
+  CHECK(second.packed_shared_bytes > sizeof(float) * 16 * 16 * 9);
 
   std::vector<Arrays> results(sessions.size());
   {
