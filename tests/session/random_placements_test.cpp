@@ -25,8 +25,9 @@ uint32_t seed_count() {
 }
 
 // The NPU ends its work at uneven times, so that steps meet in many orders.
-WatchedRuntime jittery_runtime(uint32_t threads) {
-  return {threads, {{"npu", "jitter_us", "150"}}};
+WatchedRuntime jittery_runtime(std::vector<PluginOption> options = {}) {
+  options.push_back({"npu", "jitter_us", "150"});
+  return {3, std::move(options)};
 }
 
 // A random graph with some inputs and their answers.
@@ -106,11 +107,10 @@ class Census {
   size_t sessions_ = 0;
 };
 
-void check_each_executor_and_planner(const Names& backends, uint32_t seeds) {
-  const WatchedRuntime runtime = jittery_runtime(3);
+void check_each_executor_and_planner(const Runtime& runtime, const Names& backends) {
   Census census;
-  for (uint32_t seed = 0, placement = 0; seed < seeds; ++seed) {
-    const Problem problem(runtime.get(), seed);
+  for (uint32_t seed = 0, placement = 0; seed < seed_count(); ++seed) {
+    const Problem problem(runtime, seed);
     for (const char* planner : all_planners) {
       SessionOptions options = problem.random_placement(backends, placement++);
       options.planner = planner;
@@ -127,11 +127,10 @@ void check_each_executor_and_planner(const Names& backends, uint32_t seeds) {
 }
 
 // The sessions are made on their threads, each with its own placement of one model.
-void check_sessions_at_once(const Names& backends, uint32_t seeds) {
+void check_sessions_at_once(const Runtime& runtime, const Names& backends) {
   constexpr uint32_t session_count = 4;
-  const WatchedRuntime runtime = jittery_runtime(2);
-  for (uint32_t seed = 0; seed < seeds; ++seed) {
-    const Problem problem(runtime.get(), seed);
+  for (uint32_t seed = 0; seed < seed_count(); ++seed) {
+    const Problem problem(runtime, seed);
     std::vector<std::jthread> threads;
     for (uint32_t turn = seed * session_count; threads.size() < session_count; ++turn) {
       threads.emplace_back([&, turn] {
@@ -145,11 +144,11 @@ void check_sessions_at_once(const Names& backends, uint32_t seeds) {
 }
 
 TEST_CASE("Random placements over npu and cpu are right under each executor and planner") {
-  check_each_executor_and_planner({"npu", "cpu"}, seed_count());
+  check_each_executor_and_planner(jittery_runtime().get(), {"npu", "cpu"});
 }
 
 TEST_CASE("Random placements over npu and cpu are right in several sessions at once") {
-  check_sessions_at_once({"npu", "cpu"}, seed_count());
+  check_sessions_at_once(jittery_runtime().get(), {"npu", "cpu"});
 }
 
 TEST_CASE("Random placements over npu, opencl and cpu are right, also in sessions at once") {
@@ -157,8 +156,9 @@ TEST_CASE("Random placements over npu, opencl and cpu are right, also in session
     MESSAGE("Skipped, as opencl is not usable: ", *reason);
     return;
   }
-  check_each_executor_and_planner({"npu", "opencl", "cpu"}, seed_count());
-  check_sessions_at_once({"npu", "opencl", "cpu"}, seed_count());
+  const WatchedRuntime runtime = jittery_runtime({{"opencl", "cache", "off"}});
+  check_each_executor_and_planner(runtime.get(), {"npu", "opencl", "cpu"});
+  check_sessions_at_once(runtime.get(), {"npu", "opencl", "cpu"});
 }
 
 }  // namespace
