@@ -83,8 +83,9 @@ class Network:
         large = self.conv(f"{name}/5x5", large, widths.of_5x5, 5)
         pooled = self.pool(f"{name}/pool", x, 1)
         pooled = self.conv(f"{name}/pool/project", pooled, widths.after_pool, 1)
-        names, channels = zip(point, small, large, pooled, strict=True)
-        return Features(self.add("Concat", f"{name}/concat", *names, axis=1), sum(channels))
+        arms = [point, small, large, pooled]
+        joined = self.add("Concat", f"{name}/concat", *(arm.name for arm in arms), axis=1)
+        return Features(joined, sum(arm.channels for arm in arms))
 
 
 def write_inception(path: Path) -> None:
