@@ -19,6 +19,24 @@ SlotId overwritable(const Step& step, SlotId output, const Slots& slots) {
              : SlotId();
 }
 
+using Readers = IndexedVector<SlotId, std::vector<size_t>>;
+
+// The steps that read each arena slot or its aliases, in order.
+Readers readers_in(const Program& program) {
+  const Slots& slots = program.slots;
+  Readers readers(slots.size());
+  for (size_t step = 0; step < program.steps.size(); ++step)
+    for (const SlotId input : operands_of(program.steps[step]).inputs)
+      if (input && slots[slots[input].root].storage == Storage::arena)
+        readers[slots[input].root].push_back(step);
+  return readers;
+}
+
+bool is_last_of(std::span<const size_t> readers, size_t step, const Precedence* precedence) {
+  return !readers.empty() && readers.back() == step &&
+         (!precedence || precedence->follows(step, readers));
+}
+
 }  // namespace
 
 Operands operands_of(const Step& step) {
@@ -46,27 +64,18 @@ std::vector<Dependency> data_dependencies(const Program& program) {
 Liveness::Liveness(const Program& program, const SlotTensors& tensors, const Precedence* precedence)
     : owner(program.slots.size()) {
   const Slots& slots = program.slots;
-  IndexedVector<SlotId, std::vector<size_t>> readers(slots.size());
-  for (size_t step = 0; step < program.steps.size(); ++step)
-    for (const SlotId input : operands_of(program.steps[step]).inputs)
-      if (input && slots[slots[input].root].storage == Storage::arena)
-        readers[slots[input].root].push_back(step);
-  const auto is_done_with = [&](SlotId input, size_t step) {
-    return !readers[input].empty() && readers[input].back() == step &&
-           (!precedence || precedence->follows(step, readers[input]));
-  };
-
+  Readers readers = readers_in(program);
   IndexedVector<SlotId, size_t> request_of(slots.size());
   for (size_t step = 0; step < program.steps.size(); ++step) {
     for (const SlotId id : operands_of(program.steps[step]).outputs) {
       if (!id || slots[id].storage != Storage::arena) continue;
       const Slot& slot = slots[id];
       const SlotId input = overwritable(program.steps[step], id, slots);
-      if (input && is_done_with(input, step) && tensors[input]->size() == tensors[id]->size()) {
+      if (input && is_last_of(readers[input], step, precedence) &&
+          tensors[input]->size() == tensors[id]->size()) {
         owner[id] = owner[input];
-        // With its readers gone, no second output can take it too.
-        for (const size_t reader : std::exchange(readers[input], {}))
-          if (reader != step) overwrites.push_back({reader, step});
+        readers[input].pop_back();  // So no second output takes it too.
+        for (const size_t reader : readers[input]) overwrites.push_back({reader, step});
       } else {
         owner[id] = id;
         request_of[id] = requests.size();

@@ -137,12 +137,14 @@ Launch Plan::make_launch(const KernelStep& step, const BackendContext& backend,
 }
 
 Result<> Plan::plan_memory(const Environment& environment) {
-  const bool needs_links = environment.executor != ExecutorKind::linear ||
-                           std::ranges::any_of(environment.backends, &BackendContext::queues_work);
+  const bool has_queue = std::ranges::any_of(environment.backends, &BackendContext::queues_work);
+  const bool needs_links = has_queue || environment.executor != ExecutorKind::linear;
+  const bool overlaps_branches = environment.executor == ExecutorKind::parallel ||
+                                 (environment.executor == ExecutorKind::dataflow && has_queue);
   std::vector<Dependency> dependencies;
   if (needs_links) dependencies = data_dependencies(*program_);
   std::unique_ptr<const Precedence> precedence;
-  if (environment.executor == ExecutorKind::parallel)
+  if (overlaps_branches)
     precedence = std::make_unique<const Precedence>(tasks_.size(), dependencies);
 
   Liveness liveness(*program_, tensors_, precedence.get());

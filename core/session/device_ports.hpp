@@ -7,7 +7,7 @@ namespace tenon::core {
 
 /// Where the caller will bind each input and output of the graph. Both lists are whole.
 [[nodiscard]] Result<PortLocations> locate_ports(const StatefulGraph& stateful,
-                                                 std::span<const DevicePort> ports,
+                                                 const SessionOptions& options,
                                                  const Backends& backends);
 
 }  // namespace tenon::core

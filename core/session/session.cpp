@@ -65,7 +65,7 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
 
 Result<> Session::compile(const SessionOptions& options) {
   TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, environment_.evaluate));
-  TRY_ASSIGN(bound_ports_, locate_ports(stateful, options.device_ports, environment_.backends));
+  TRY_ASSIGN(bound_ports_, locate_ports(stateful, options, environment_.backends));
   Host& host = model_->runtime().host;
   workspace_->executor = make_executor(environment_.executor, host.pool());
   Compiler compiler{environment_, workspace_, host.log()};

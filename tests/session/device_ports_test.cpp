@@ -133,7 +133,28 @@ TEST_CASE("A port that cannot be on the device is refused with the cause") {
                  "host memory");
 }
 
-TEST_CASE("So is a binding of the wrong kind, size or runtime") {
+TEST_CASE("An input with a default is a port only if the session lets it be bound") {
+  const Runtime runtime = make_runtime();
+  const Floats ones(4, 1);
+  Network net;
+  const ValueId x = must(net.builder().add_input(
+      "x", {TENON_FLOAT32, {4}},
+      Span<const std::byte>(reinterpret_cast<const std::byte*>(ones.data()), 16)));
+  net.output(net.op("Neg", {x}));
+  SessionOptions options{.backends = {"npu"}, .device_ports = {{"x", "npu"}}};
+  check_mentions(failure(Session::create(net.model(runtime), options), TENON_INVALID),
+                 "fixed to its default");
+
+  options.shapes = {{"x", {4}}};
+  Bindings bindings = must(Bindings::create(must(Session::create(net.model(runtime), options))));
+  check_mentions(failure(bindings.run(), TENON_INVALID), "input 'x' is not bound");
+  must(bindings.set_input(0, TENON_FLOAT32, Dims{4},
+                          buffer_with(runtime, "npu", {{4}, Floats(4, 7)})));
+  must(bindings.run());
+  CHECK(must(bindings.output(0)).items<float>().to_vector() == Floats(4, -7));
+}
+
+TEST_CASE("A binding of the wrong kind, size or runtime is refused") {
   const Runtime runtime = make_runtime();
   const Network net = unary({"Neg"});
   Floats items(4);

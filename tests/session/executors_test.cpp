@@ -75,7 +75,7 @@ TEST_CASE("Such a backend is never entered twice at once") {
 
 TEST_CASE("A queue is waited for only where another backend needs its results") {
   Announcements heard(1, {{"announcer", "mode", "queued"}});
-  check_doubles(heard.session(two_branches("Neg", "Neg"), {.planner = "bump"}));
+  check_doubles(heard.session(two_branches("Neg", "Neg")));
   CHECK(heard.said() == "[wait, stem, a1, a2, a3, b1, b2, b3]");
 
   // The host's branch comes second and does not need the first.
@@ -84,19 +84,22 @@ TEST_CASE("A queue is waited for only where another backend needs its results") 
   const ValueId queued = chain(net, x, "Neg", {"a1", "a2"});
   net.output(net.op("Add", {queued, chain(net, x, "Sin", {"b1", "b2"})}));
   heard.hold("", "");
-  check_doubles(heard.session(net, {.planner = "bump"}));
+  check_doubles(heard.session(net));
   CHECK(heard.said() == "[b1, b2, wait, a1, a2]");
 }
 
 TEST_CASE("Dataflow does all that it can before it waits, where linear keeps the order") {
   Network net;
   const ValueId x = net.input({64});
-  const ValueId mixed = chain(net, chain(net, x, "Neg", {"a1"}), "Sin", {"a2"});
-  net.output(net.op("Add", {mixed, chain(net, x, "Sin", {"b1", "b2"})}));
-  for (const auto& [executor, order] :
-       {std::pair{"linear", "[wait, a1, a2, b1, b2]"}, {"dataflow", "[b1, b2, wait, a1, a2]"}}) {
+  const ValueId mixed = chain(net, chain(net, x, "Neg", {"a1"}), "Sin", {"a2", "a3", "a4"});
+  const ValueId first = net.op("Abs", {mixed});
+  // In order, this branch could reuse what the first has finished with.
+  const ValueId other = chain(net, net.op("Abs", {x}), "Sin", {"b1", "b2"});
+  net.output(net.op("Add", {first, other}));
+  for (const auto& [executor, order] : {std::pair{"linear", "[wait, a1, a2, a3, a4, b1, b2]"},
+                                        {"dataflow", "[b1, b2, wait, a1, a2, a3, a4]"}}) {
     Announcements heard(1, {{"announcer", "mode", "queued"}});
-    check_doubles(heard.session(net, {.executor = executor, .planner = "bump"}));
+    check_doubles(heard.session(net, {.executor = executor}));
     CHECK(heard.said() == order);
   }
 }

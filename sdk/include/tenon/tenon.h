@@ -246,7 +246,8 @@ typedef struct tenon_completion {
   void* self;
   // Called once, on a thread of the session, when the run has ended; `message` is "" on success. It
   // may use the bindings, also to start another run or to release them, but must not wait for a run
-  // of this session. May be NULL.
+  // of this session. If it releases the runtime's last handle, that thread ends the runtime, and
+  // nothing can wait for it. May be NULL.
   void (*done)(void* self, tenon_status status, const char* message);
 } tenon_completion;
 

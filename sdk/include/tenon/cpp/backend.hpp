@@ -43,7 +43,7 @@ class Backend {
 template <class Generator, class... Arguments>
 class SimpleBackend final : public Backend {
  public:
-  explicit SimpleBackend(Arguments... arguments)
+  explicit SimpleBackend(const Arguments&... arguments)
       : make_([arguments...] { return std::make_unique<Generator>(arguments...); }) {}
 
   static Result<std::unique_ptr<Backend>> create([[maybe_unused]] Host host,
