@@ -43,7 +43,8 @@ Result<Walk> Box::walk(const Tuning& tuning) const {
     }
     if (!runs_on) {
       if (used == walk_axes)
-        return unsupported("its kernel takes ", int{walk_axes}, " axes that cannot be joined");
+        return unsupported("its kernel takes at most ", int{walk_axes},
+                           " axes that cannot be joined");
       walk.steps[used++] = steps;
     }
     walk.extents[used - 1] *= narrow(dims[axis]);

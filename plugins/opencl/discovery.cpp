@@ -58,7 +58,8 @@ DeviceInfo inspect(cl_platform_id platform, cl_device_id device) {
           .objection = objection_to(device),
           .largest_group = number_of<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
           .local_bytes = number_of<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
-          .largest_block = number_of<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE)};
+          .largest_block = number_of<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+          .float_features = number_of<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG)};
 }
 
 std::string lowercase(std::string_view text) {

@@ -15,6 +15,7 @@ struct DeviceInfo {
   size_t largest_group = 0;
   cl_ulong local_bytes = 0;
   cl_ulong largest_block = 0;
+  cl_device_fp_config float_features = 0;
 };
 
 /// `wanted` is "auto", a type, a position in the list of all devices, or a part of a name.

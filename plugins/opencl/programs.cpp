@@ -17,6 +17,12 @@ std::string source_of(const std::string& kernel) {
   return source;
 }
 
+// By default a quotient may be 2.5 units in the last place off, which a Floor would turn into 1.
+std::string build_options(const Tuning& tuning, const DeviceInfo& device) {
+  const bool can_round = (device.float_features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  return tuning.build_options() + (can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+}
+
 // Empty if the driver gives none.
 std::string binary_of(cl_program program) {
   size_t size = 0;
@@ -69,8 +75,8 @@ Result<cl_program> Programs::find_or_build(const std::string& name) {
 
 Result<OwnedProgram> Programs::build(const std::string& name) {
   const std::string source = source_of(name);
-  const std::string key =
-      concat(device_.name, "\n", device_.driver, "\n", tuning_.build_options(), "\n", source);
+  const std::string key = concat(device_.name, "\n", device_.driver, "\n",
+                                 build_options(tuning_, device_), "\n", source);
   if (const auto binary = cache_.load(key)) {
     if (Result<OwnedProgram> program = from_binary(*binary)) {
       host_.log(TENON_LOG_DEBUG, concat("opencl: kernel '", name, "' comes from the cache"));
@@ -103,8 +109,8 @@ Result<OwnedProgram> Programs::from_source(const std::string& source) const {
 }
 
 Status Programs::compile(cl_program program) const {
-  const cl_int code =
-      clBuildProgram(program, 1, &device_.id, tuning_.build_options().c_str(), nullptr, nullptr);
+  const cl_int code = clBuildProgram(program, 1, &device_.id,
+                                     build_options(tuning_, device_).c_str(), nullptr, nullptr);
   if (code != CL_BUILD_PROGRAM_FAILURE) return check(code, "clBuildProgram");
   const std::string log =
       text_from(clGetProgramBuildInfo, program, device_.id, CL_PROGRAM_BUILD_LOG);
