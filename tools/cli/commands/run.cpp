@@ -80,8 +80,12 @@ Status write_npy(const std::string& path, const TensorView& tensor, Strings& not
   return write_npy(path, widened.view(), notes);
 }
 
+Status make_output_folder(const std::string& folder) {
+  return make_folder(folder).context("cannot make the folder ", folder);
+}
+
 Status write_outputs(const std::string& folder, std::vector<Output>& outputs, Strings& notes) {
-  TENON_TRY(make_folder(folder).context("cannot make the folder ", folder));
+  TENON_TRY(make_output_folder(folder));
   for (size_t index = 0; index < outputs.size(); ++index) {
     Output& output = outputs[index];
     output.file = inside(folder, concat("output_", index, ".npy"));
@@ -149,6 +153,9 @@ std::string to_text(const RunResult& result, bool wrote_files) {
 
 Result<std::string> run(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::refuse));
+  // The trace may be meant to lie among the outputs.
+  if (invocation.trace && invocation.output_dir)
+    TENON_TRY(make_output_folder(*invocation.output_dir));
   TENON_TRY(workload.check_destination(invocation.trace));
   const Settings& settings = workload.settings;
   Strings labels;
