@@ -2,7 +2,7 @@
 
 namespace tenon::core {
 
-Result<std::unique_ptr<Engine>> Engine::create(Source source, Environment environment,
+Result<std::unique_ptr<Engine>> Engine::create(Graph source, Environment environment,
                                                std::shared_ptr<Workspace> workspace) {
   auto engine = std::make_unique<Engine>(std::move(workspace));
   engine->source_ = std::move(source);
@@ -21,8 +21,7 @@ Engine::~Engine() { std::erase(workspace_->engines, this); }
 Result<> Engine::build_program() {
   for (;;) {
     const size_t known = refusals_.size();
-    TRY_ASSIGN(Graph graph, source_(environment_, refusals_));
-    auto program = Program::build(std::move(graph), environment_, refusals_);
+    auto program = Program::build(source_, environment_, refusals_);
     if (!program && refusals_.size() != known) continue;
     if (!program) return Failure(program.error());
     plans_.clear();

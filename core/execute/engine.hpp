@@ -21,11 +21,8 @@ class Engine : Pinned {
  public:
   static constexpr size_t usual_plans = 8;
 
-  /// Gives the graph to place. It is asked again after a refusal, which may call for other passes.
-  using Source = std::function<Result<Graph>(const Environment&, const Refusals&)>;
-
   [[nodiscard]] static Result<std::unique_ptr<Engine>> create(
-      Source source, Environment environment,
+      Graph source, Environment environment,
       std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>());
   explicit Engine(std::shared_ptr<Workspace> workspace);
   ~Engine();
@@ -53,7 +50,7 @@ class Engine : Pinned {
   Result<> add_plan(BoundInputs inputs);
   Result<> execute(Plan& plan, const OutputSizer& size);
 
-  Source source_;
+  Graph source_;  ///< Kept, since a refusal may call for other passes.
   Environment environment_;
   Refusals refusals_;
   std::shared_ptr<Workspace> workspace_;

@@ -81,9 +81,8 @@ class Planned final : public Runnable {
 
 Result<Compiled> compile_planned(Graph graph, const Compiler& compiler) {
   const size_t affordable = planned_nodes_in_loop / (graph.nodes.size() + 1);
-  auto source = [graph = std::move(graph)](const Environment&, const Refusals&) { return graph; };
   TRY_ASSIGN(auto engine,
-             Engine::create(std::move(source), compiler.environment, compiler.workspace));
+             Engine::create(std::move(graph), compiler.environment, compiler.workspace));
   if (compiler.is_in_loop) engine->keep_plans(std::min(affordable, most_plans_in_loop));
   auto placed = engine->program().graph;
   return Compiled{std::make_unique<Planned>(std::move(engine), compiler), std::move(placed)};

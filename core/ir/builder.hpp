@@ -14,7 +14,8 @@ using NewOutput = std::optional<Value>;
 /// Builds a graph that is well formed at every step. A failed call adds nothing.
 class GraphBuilder {
  public:
-  explicit GraphBuilder(TypeRule infer) : infer_(infer) {}
+  explicit GraphBuilder(TypeRule infer, Graph start = {})
+      : infer_(infer), graph_(std::move(start)) {}
 
   [[nodiscard]] Result<ValueId> add_input(std::string name, TensorType type,
                                           GraphInput details = {});
@@ -27,6 +28,7 @@ class GraphBuilder {
 
   /// Later nodes that have no origin take this node's, rather than one of their own.
   void derive_from(const Node& node) { origin_ = node.origin; }
+  void derive_from(Origin origin) { origin_ = std::make_shared<Origin>(std::move(origin)); }
 
   /// Adds a node with one output, which takes the node's name.
   [[nodiscard]] Result<ValueId> apply(Node node);

@@ -34,10 +34,20 @@ struct Operator {
   bool operator==(const Operator&) const = default;
 };
 
-/// A node as the model has it. All that the passes make of that node share one of these.
+/// The part of a training step that a node belongs to. In inference, all are forward.
+enum class Phase {
+  forward,
+  backward,
+  gradient_sum,  ///< Adds up the shares of a gradient, one from each reader of its value.
+  update,
+};
+
+/// A node as the model has it. All that the passes make of that node share one of these, and its
+/// gradient has one with the same names.
 struct Origin {
   std::string name;
   std::string op;
+  Phase phase = Phase::forward;
 };
 
 struct Node {

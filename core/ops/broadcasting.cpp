@@ -104,7 +104,7 @@ OpSchemas broadcasting() {
       variadic("Sum", numbers, infer_arithmetic, expand_sum),
       variadic("Mean", elements::floats, infer_arithmetic, expand_mean),
       elementwise("Pow", {{"X", numbers}, {"Y", numbers}}, infer_arithmetic),
-      elementwise("PRelu", {{"X", numbers}, Port{"slope"}.like(0)}, infer_prelu),
+      elementwise("PRelu", {{"X", numbers}, Port{"slope"}.like(0).trainable()}, infer_prelu),
       elementwise("Where", {{"condition", elements::boolean}, {"X"}, Port{"Y"}.like(1)},
                   infer_where),
   };

@@ -100,13 +100,14 @@ std::vector<AttributeSpec> convolution_attributes() {
 
 template <Channels Order, bool IsTransposed>
 OpSchema convolution_schema(const Operator& op) {
-  OpSchema schema{
-      .op = op,
-      .inputs = {{"X", elements::floats}, Port{"W"}.like(0), Port{"B"}.like(0).optional()},
-      .attributes = convolution_attributes(),
-      .infer = [](Inference& node) {
-        return convolve(node, {Order, IsTransposed}, node.input(0).element);
-      }};
+  OpSchema schema{.op = op,
+                  .inputs = {{"X", elements::floats},
+                             Port{"W"}.like(0).trainable(),
+                             Port{"B"}.like(0).optional().trainable()},
+                  .attributes = convolution_attributes(),
+                  .infer = [](Inference& node) {
+                    return convolve(node, {Order, IsTransposed}, node.input(0).element);
+                  }};
   if (Order == Channels::last)
     schema.attributes.push_back(attribute::required("weight_perm", TENON_ATTRIBUTE_INTS));
   if (IsTransposed)

@@ -72,7 +72,7 @@ Result<TensorTypes> infer_gather_nd(Inference& node) {
 
 OpSchema gather(std::string_view name, std::string_view attribute_name, ShapeRule infer) {
   return {.op = Operator::onnx(name),
-          .inputs = {{"data"}, {"indices", elements::indices}},
+          .inputs = {Port{"data"}.trainable(), {"indices", elements::indices}},
           .attributes = {attribute::with_default(attribute_name, 0)},
           .infer = infer};
 }

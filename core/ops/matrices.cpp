@@ -96,12 +96,13 @@ OpSchemas matrices() {
   using attribute::with_default;
   return {
       {.op = Operator::onnx("Gemm"),
-       .inputs = {{"A", elements::numbers}, Port{"B"}.like(0), Port{"C"}.like(0).optional()},
+       .inputs = {Port{"A", elements::numbers}.trainable(), Port{"B"}.like(0).trainable(),
+                  Port{"C"}.like(0).optional().trainable()},
        .attributes = {with_default("alpha", 1.0F), with_default("beta", 1.0F),
                       with_default("transA", 0), with_default("transB", 0)},
        .infer = infer_gemm},
       {.op = Operator::onnx("MatMul"),
-       .inputs = {{"A", elements::numbers}, Port{"B"}.like(0)},
+       .inputs = {Port{"A", elements::numbers}.trainable(), Port{"B"}.like(0).trainable()},
        .infer = infer_matmul},
       {.op = Operator::onnx("MatMulInteger"),
        .inputs = integer_ports(),

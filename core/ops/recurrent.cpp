@@ -118,9 +118,9 @@ OpSchema layer(std::string_view name, ShapeRule infer) {
   using attribute::optional;
   return {.op = Operator::onnx(name),
           .inputs = {{"X", elements::floats},
-                     Port{"W"}.like(0),
-                     Port{"R"}.like(0),
-                     Port{"B"}.like(0).optional(),
+                     Port{"W"}.like(0).trainable(),
+                     Port{"R"}.like(0).trainable(),
+                     Port{"B"}.like(0).optional().trainable(),
                      Port{"sequence_lens", elements::indices}.optional(),
                      Port{"initial_h"}.like(0).optional()},
           .attributes = {optional("activation_alpha", TENON_ATTRIBUTE_FLOATS),

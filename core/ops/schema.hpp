@@ -44,6 +44,7 @@ struct Port {
   bool is_variadic = false;    ///< The last port only: one or more operands.
   bool decides_shape = false;  ///< The shape rule reads its contents.
   bool is_mixed = false;       ///< The variadic operands may differ in element type.
+  bool is_trainable = false;   ///< A constant here is a layer's parameter.
   int same_element_as_port = -1;
 
   constexpr Port optional() const { return with(&Port::is_optional, true); }
@@ -51,6 +52,7 @@ struct Port {
   constexpr Port variadic() const { return with(&Port::is_variadic, true); }
   constexpr Port mixed() const { return with(&Port::is_mixed, true); }
   constexpr Port shaping() const { return with(&Port::decides_shape, true); }
+  constexpr Port trainable() const { return with(&Port::is_trainable, true); }
   constexpr Port like(int port) const { return with(&Port::same_element_as_port, port); }
 
  private:

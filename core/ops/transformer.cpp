@@ -119,7 +119,7 @@ OpSchema rotary_embedding() {
 OpSchema rms_normalization() {
   using attribute::with_default;
   return {.op = Operator::onnx("RMSNormalization"),
-          .inputs = {{"X", elements::floats}, {"scale", elements::floats}},
+          .inputs = {{"X", elements::floats}, Port{"scale", elements::floats}.trainable()},
           .attributes = {with_default("axis", -1), with_default("epsilon", 1e-5F),
                          with_default("stash_type", int64_t{TENON_FLOAT32})},
           .infer = infer_rms_normalization,

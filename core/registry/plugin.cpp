@@ -14,8 +14,12 @@ Result<Plugin> Plugin::start(PluginEntry entry, const Manifest& manifest,
                 "its library was built for ABI version {}, but this tenon has {}",
                 abi_to_string(descriptor.abi_version), abi_to_string(TENON_ABI_VERSION));
 
-  Plugin plugin{manifest.name, manifest.version, host, read_struct(descriptor.backend),
-                read_struct(descriptor.importer)};
+  Plugin plugin{manifest.name,
+                manifest.version,
+                host,
+                read_struct(descriptor.backend),
+                read_struct(descriptor.importer),
+                descriptor.get_extension};
   const bool is_complete = manifest.kind == PluginKind::importer
                                ? plugin.importer.import_model != nullptr
                                : plugin.backend.create_allocator &&

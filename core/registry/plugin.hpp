@@ -20,6 +20,7 @@ struct Plugin {
   const tenon_host* host = nullptr;
   tenon_backend backend{};
   tenon_importer importer{};
+  const void* (*get_extension)(void* instance, const char* id) = nullptr;
   Owned instance;
 };
 

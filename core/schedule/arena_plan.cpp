@@ -94,6 +94,11 @@ class Occupants {
 
 }  // namespace
 
+SlotId slot_of(const TensorIndex& index) {
+  if (const auto* share = std::get_if<DisposableTensorIndex>(&index)) return share->slot;
+  return std::holds_alternative<SlotId>(index) ? std::get<SlotId>(index) : SlotId();
+}
+
 Result<ArenaPlan> plan_arenas(std::span<const MemoryRequest> requests, const Backends& backends,
                               std::string_view planner, const Precedence* precedence) {
   std::map<ArenaId, Requests> by_arena;

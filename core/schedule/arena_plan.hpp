@@ -14,7 +14,15 @@ struct LayerScopeTensorIndex {
   size_t index = 0;
   auto operator<=>(const LayerScopeTensorIndex&) const = default;
 };
-using TensorIndex = std::variant<SlotId, LayerScopeTensorIndex>;
+/// One reader's share of a gradient, which lives only until it is added to the others.
+struct DisposableTensorIndex {
+  SlotId slot;
+  auto operator<=>(const DisposableTensorIndex&) const = default;
+};
+using TensorIndex = std::variant<SlotId, DisposableTensorIndex, LayerScopeTensorIndex>;
+
+/// False for a kernel's scratch.
+SlotId slot_of(const TensorIndex& index);
 
 struct ArenaId {
   /// The host space is one arena for all backends, and the first of them allocates it.

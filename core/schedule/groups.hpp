@@ -9,6 +9,7 @@ struct Group {
   std::vector<NodeId> nodes;
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
+  NodeId partner;
 };
 
 /// Every node in exactly one group, in an order in which the groups can run. A node outside the

@@ -12,10 +12,14 @@ GroupCall::GroupCall(const GraphView& view, const Group& group, const BackendCon
       nodes_(view.nodes(group.nodes)),
       inputs_(view.values(group.inputs)),
       outputs_(view.values(group.outputs)),
-      group_{TENON_SIZED(tenon_group),         .node_count = count_of(nodes_),
-             .input_count = count_of(inputs_), .output_count = count_of(outputs_),
-             .nodes = nodes_.data(),           .inputs = inputs_.data(),
-             .outputs = outputs_.data()},
+      group_{TENON_SIZED(tenon_group),
+             .node_count = count_of(nodes_),
+             .input_count = count_of(inputs_),
+             .output_count = count_of(outputs_),
+             .nodes = nodes_.data(),
+             .inputs = inputs_.data(),
+             .outputs = outputs_.data(),
+             .partner = group.partner ? view.nodes({group.partner}).front() : nullptr},
       args_{TENON_SIZED(tenon_kernel_args), .group = &group_, .self = this} {
   args_.share_packed = [](void* self, const tenon_pack_args* args, const void** out,
                           const tenon_sink* errors) {

@@ -37,7 +37,23 @@ bool is_last_of(std::span<const size_t> readers, size_t step, const Precedence* 
          (!precedence || precedence->follows(step, readers));
 }
 
+// The slots that a backward step writes for nothing but a sum of gradients to read.
+bool is_gradient_share(const Program& program, size_t writer, std::span<const size_t> readers) {
+  return phase_of(program, writer) == Phase::backward && readers.size() == 1 &&
+         phase_of(program, readers[0]) == Phase::gradient_sum;
+}
+
 }  // namespace
+
+Phase phase_of(const Program& program, size_t step) {
+  const Graph& graph = *program.graph;
+  const auto* kernel = std::get_if<KernelStep>(&program.steps[step]);
+  const NodeId node =
+      kernel
+          ? kernel->group.nodes.back()
+          : graph.values[program.slots[operands_of(program.steps[step]).outputs[0]].value].producer;
+  return node ? graph.nodes[node].origin->phase : Phase::forward;
+}
 
 Operands operands_of(const Step& step) {
   if (const auto* kernel = std::get_if<KernelStep>(&step)) return {kernel->inputs, kernel->outputs};
@@ -79,7 +95,10 @@ Liveness::Liveness(const Program& program, const SlotTensors& tensors, const Pre
       } else {
         owner[id] = id;
         request_of[id] = requests.size();
-        requests.push_back({id, ArenaId::of(slot.where.backend, slot.where.space),
+        const TensorIndex index = is_gradient_share(program, step, readers[id])
+                                      ? TensorIndex(DisposableTensorIndex{id})
+                                      : TensorIndex(id);
+        requests.push_back({index, ArenaId::of(slot.where.backend, slot.where.space),
                             tensors[id]->size(), 1, 0, step});
       }
       MemoryRequest& request = requests[request_of[owner[id]]];

@@ -13,6 +13,8 @@ struct Operands {
   std::span<const SlotId> outputs;
 };
 Operands operands_of(const Step& step);
+/// That of the node whose result the step writes.
+Phase phase_of(const Program& program, size_t step);
 
 /// From the step that writes each slot to those that read it, sorted by reader.
 std::vector<Dependency> data_dependencies(const Program& program);

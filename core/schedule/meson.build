@@ -9,6 +9,7 @@ core_sources += files(
   'kernel_kinds.cpp',
   'liveness.cpp',
   'mixing.cpp',
+  'partners.cpp',
   'placed_graph.cpp',
   'placement.cpp',
   'placement_check.cpp',

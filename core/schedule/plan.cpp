@@ -1,6 +1,9 @@
 #include "schedule/plan.hpp"
 
+#include <deque>
+
 #include "ir/printer.hpp"
+#include "schedule/partners.hpp"
 
 namespace tenon::core {
 namespace {
@@ -136,6 +139,42 @@ Launch Plan::make_launch(const KernelStep& step, const BackendContext& backend,
   return launch;
 }
 
+// A gradient's kernel is given the tensors that its forward kernel keeps for it.
+Result<> Plan::request_scratch(std::vector<MemoryRequest>& requests) {
+  std::map<NodeId, std::deque<size_t>> kept_for;  // Into `requests`.
+  for (size_t step = 0; step < tasks_.size(); ++step) {
+    const auto* launch = std::get_if<Launch>(&tasks_[step]);
+    for (size_t i = 0; launch && i < launch->scratch.size(); ++i) {
+      const Group& group = launch->step->group;
+      const tenon_scratch_args& scratch = launch->executable->scratch[i];
+      const MemoryRequest wanted{.index = LayerScopeTensorIndex{step, i},
+                                 .arena = ArenaId::of(launch->step->backend, scratch.space),
+                                 .size = scratch.size,
+                                 .first_step = step,
+                                 .last_users = {step}};
+      const bool is_shared =
+          group.partner && scratch.lifetime == TENON_LIFETIME_FORWARD_TO_BACKWARD;
+      const NodeId gradient = gradient_in(graph_, group);
+      size_t request = requests.size();
+      if (!is_shared || !gradient) {
+        if (is_shared) kept_for[group.partner].push_back(request);
+        requests.push_back(wanted);
+      } else if (auto& kept = kept_for[gradient]; !kept.empty() &&
+                                                  requests[kept.front()].size == wanted.size &&
+                                                  requests[kept.front()].arena == wanted.arena) {
+        request = kept.front();
+        kept.pop_front();
+        requests[request].last_users = {step};
+      } else {
+        return fail(TENON_FAILED, "{}: its forward kernel keeps no such tensor of {} bytes",
+                    describe_task(step), scratch.size);
+      }
+      scratch_owners_.emplace_back(LayerScopeTensorIndex{step, i}, requests[request].index);
+    }
+  }
+  return {};
+}
+
 Result<> Plan::plan_memory(const Environment& environment) {
   const bool has_queue = std::ranges::any_of(environment.backends, &BackendContext::queues_work);
   const bool needs_links = has_queue || environment.executor != ExecutorKind::linear;
@@ -148,16 +187,7 @@ Result<> Plan::plan_memory(const Environment& environment) {
     precedence = std::make_unique<const Precedence>(tasks_.size(), dependencies);
 
   Liveness liveness(*program_, tensors_, precedence.get());
-  for (size_t step = 0; step < tasks_.size(); ++step) {
-    const auto* launch = std::get_if<Launch>(&tasks_[step]);
-    for (size_t i = 0; launch && i < launch->scratch.size(); ++i)
-      liveness.requests.push_back(
-          {.index = LayerScopeTensorIndex{step, i},
-           .arena = ArenaId::of(launch->step->backend, launch->scratch[i].space),
-           .size = launch->scratch[i].size,
-           .first_step = step,
-           .last_users = {step}});
-  }
+  TRY(request_scratch(liveness.requests));
   owners_ = std::move(liveness.owner);
   TRY_ASSIGN(memory_, plan_arenas(liveness.requests, environment.backends, environment.planner,
                                   precedence.get()));
@@ -188,15 +218,17 @@ Result<> Plan::attach(const Arenas& arenas) {
   if (is_attached_) return {};
   for (const SlotId id : owners_.ids()) {
     if (!owners_[id]) continue;
-    const Region& region = memory_.regions.at(owners_[id]);
+    auto found = memory_.regions.find(owners_[id]);
+    if (found == memory_.regions.end())
+      found = memory_.regions.find(DisposableTensorIndex{owners_[id]});
+    const Region& region = found->second;
     TRY(tensors_[id]->attach(arenas.handle(region.arena), region.offset));
   }
-  for (const auto& [index, region] : memory_.regions) {
-    if (const auto* scratch = std::get_if<LayerScopeTensorIndex>(&index)) {
-      tenon_buffer& buffer = std::get<Launch>(tasks_[scratch->step]).scratch[scratch->index];
-      buffer.handle = arenas.handle(region.arena);
-      buffer.offset = region.offset;
-    }
+  for (const auto& [scratch, owner] : scratch_owners_) {
+    const Region& region = memory_.regions.at(owner);
+    tenon_buffer& buffer = std::get<Launch>(tasks_[scratch.step]).scratch[scratch.index];
+    buffer.handle = arenas.handle(region.arena);
+    buffer.offset = region.offset;
   }
   is_attached_ = true;
   return {};

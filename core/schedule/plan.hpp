@@ -73,12 +73,14 @@ class Plan : Pinned {
   Result<> make_tasks(const Environment& environment, const Plan* previous, Refusals& refusals);
   Launch make_launch(const KernelStep& step, const BackendContext& backend,
                      std::shared_ptr<const KernelObject> executable) const;
+  Result<> request_scratch(std::vector<MemoryRequest>& requests);
   Result<> plan_memory(const Environment& environment);
 
   Graph graph_;
   const Program* program_ = nullptr;
   SlotTensors tensors_;
   IndexedVector<SlotId, SlotId> owners_;
+  std::vector<std::pair<LayerScopeTensorIndex, TensorIndex>> scratch_owners_;
   std::vector<SlotId> bound_slots_;
   std::vector<const SlotTensor*> outputs_;
   std::vector<Task> tasks_;

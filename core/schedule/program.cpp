@@ -1,6 +1,9 @@
 #include "schedule/program.hpp"
 
+#include <set>
+
 #include "ir/printer.hpp"
+#include "schedule/partners.hpp"
 #include "schedule/scheduler.hpp"
 #include "schedule/stages.hpp"
 
@@ -20,9 +23,12 @@ class ProgramBuilder : Pinned {
 
   Result<> build() {
     const Graph& graph = view_->graph();
-    for (const Group& group : order_groups(graph, program_->placement.claims))
-      TRY(add_group(group));
-    for (size_t i = 0; i < graph.outputs.size(); ++i) slots_.deliver(graph.outputs[i].value, i);
+    std::vector<Group> groups = order_groups(graph, program_->placement.claims);
+    find_partners(graph, program_->placement, groups);
+    for (const Group& group : groups) TRY(add_group(group));
+    const std::set<size_t> clashing = outputs_that_clash();
+    for (size_t i = 0; i < graph.outputs.size(); ++i)
+      slots_.deliver(graph.outputs[i].value, i, clashing.contains(i));
     program_->slots = std::move(slots_).finish();
     TRY(check_late_outputs());
     for (const SlotId id : program_->slots.ids())
@@ -78,6 +84,22 @@ class ProgramBuilder : Pinned {
     step.kernel = std::move(*kernel);
     program_->steps.emplace_back(std::move(step));
     return {};
+  }
+
+  // Those that lie over an input which their kernel reads and has not offered to overwrite.
+  std::set<size_t> outputs_that_clash() const {
+    const Graph& graph = view_->graph();
+    const Slots& slots = slots_.slots();
+    std::set<std::pair<ValueId, ValueId>> offers;
+    for (const Step& step : program_->steps)
+      if (const auto* kernel = std::get_if<KernelStep>(&step))
+        for (const auto& [output, input] : kernel->may_overwrite)
+          offers.emplace(slots[output].value, slots[input].value);
+    std::set<size_t> clashing;
+    for (const auto& [output, input] : environment_->ports.overwritten_input)
+      if (!offers.contains({graph.outputs[output].value, graph.inputs[input].value}))
+        clashing.insert(output);
+    return clashing;
   }
 
   // What a kernel sizes has no place in the arena, and cannot be copied by a planned transfer.

@@ -81,11 +81,11 @@ void SlotTable::resolve(ValueId value) { add(value, {}, Storage::resolved); }
 
 void SlotTable::alias(ValueId value, ValueId source) { viewed_[value] = source; }
 
-void SlotTable::deliver(ValueId value, size_t output) {
+void SlotTable::deliver(ValueId value, size_t output, bool must_copy) {
   const Location where = ports_->output(output);
   SlotId target = slots_[locate(value, where)].root;
-  if (const Slot& root = slots_[target];
-      root.storage != Storage::arena || !suits_callers(root, root.alignment, root.readable_tail)) {
+  if (const Slot& root = slots_[target]; must_copy || root.storage != Storage::arena ||
+                                         !suits_callers(root, root.alignment, root.readable_tail)) {
     const SlotId source = locate(value, {});
     target = add(value, where, Storage::output);
     add_transfer_({source, target});

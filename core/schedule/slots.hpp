@@ -28,6 +28,9 @@ struct PortLocations {
 
   std::vector<Location> inputs;
   std::vector<Location> outputs;
+  /// The outputs that the caller binds to an input's own memory, each with that input. Every other
+  /// reader of the input must lead to the node that gives the output.
+  std::map<size_t, size_t> overwritten_input;
 };
 
 using SlotId = Index<struct SlotTag>;
@@ -70,7 +73,8 @@ class SlotTable {
   void resolve(ValueId value);
   void alias(ValueId value, ValueId source);
   /// Has the value written straight to the caller's buffer where it can be, and copied otherwise.
-  void deliver(ValueId value, size_t output);
+  void deliver(ValueId value, size_t output, bool must_copy);
+  const Slots& slots() const { return slots_; }
 
   Slots finish() && { return std::move(slots_); }
 

@@ -66,10 +66,9 @@ class NodeEvaluator {
     if (!backends_) backends_ = find_backends_();
     if (backends_->size() == 0)
       return fail(TENON_UNSUPPORTED, "no backend can evaluate {}", describe(node));
-    const auto alone = [&](const Environment&, const Refusals&) {
-      return graph_of_one(graph, node);
-    };
-    TRY_ASSIGN(const auto engine, Engine::create(alone, {*backends_, cache_, nullptr, "bump"}));
+    TRY_ASSIGN(Graph alone, graph_of_one(graph, node));
+    TRY_ASSIGN(const auto engine,
+               Engine::create(std::move(alone), {*backends_, cache_, nullptr, "bump"}));
     TRY_ASSIGN(Plan * plan, engine->plan_for({}));
     std::vector<AlignedBytes> outputs(plan->graph().outputs.size());
     std::vector<std::byte*> addresses;

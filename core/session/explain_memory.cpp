@@ -52,8 +52,8 @@ Json size_json(const ArenaSize& arena) {
 /// A tensor is named after the first value that it holds, and scratch after its kernel's first
 /// node.
 const std::string& block_name(const TensorIndex& index, const Plan& plan) {
-  if (const auto* slot = std::get_if<SlotId>(&index))
-    return plan.graph().values[plan.program().slots[*slot].value].name;
+  if (const SlotId slot = slot_of(index))
+    return plan.graph().values[plan.program().slots[slot].value].name;
   const Step& step = plan.program().steps[std::get<LayerScopeTensorIndex>(index).step];
   return plan.graph().nodes[std::get<KernelStep>(step).group.nodes.front()].name;
 }

@@ -18,6 +18,9 @@ typedef struct tenon_group {
   const tenon_value* const* inputs;
   // The nodes' outputs in order, with NULLs, less those that are read inside the group only.
   const tenon_value* const* outputs;
+  // In training, a gradient node may name its forward node in the attribute "forward". If this
+  // backend has both, in different groups, each group's partner is the other's node. Else NULL.
+  const tenon_node* partner;
 } tenon_group;
 
 // Shows a backend the nodes that are still free.
@@ -75,8 +78,10 @@ typedef struct tenon_pack_args {
 
 typedef uint8_t tenon_lifetime;
 enum {
-  TENON_LIFETIME_FORWARD = 0,
-  TENON_LIFETIME_BACKWARD = 1,
+  TENON_LIFETIME_FORWARD = 0,   // The run of a forward kernel.
+  TENON_LIFETIME_BACKWARD = 1,  // The run of a gradient's kernel.
+  // From a forward kernel to its partner's, which finds what the first wrote. Both declare it, with
+  // the same space and size, and several in the same order. With no partner: the kernel's own run.
   TENON_LIFETIME_FORWARD_TO_BACKWARD = 2
 };
 
@@ -84,7 +89,7 @@ typedef struct tenon_scratch_args {
   uint32_t struct_size;
   tenon_space space;
   uint64_t size;
-  tenon_lifetime lifetime;  // In inference, each means the kernel's own run.
+  tenon_lifetime lifetime;
 } tenon_scratch_args;
 
 // What a kernel is made or specialised from. Its functions are [calling-thread].

@@ -17,6 +17,7 @@ class Group {
   NodeList nodes() const { return {group_->nodes, group_->node_count}; }
   ValueList inputs() const { return {group_->inputs, group_->input_count}; }
   ValueList outputs() const { return {group_->outputs, group_->output_count}; }
+  Node partner() const { return Node(group_->partner); }
 
   /// Where `value` first stands among the inputs; their count if it is not one of them.
   size_t input_index(Value value) const {

@@ -171,51 +171,68 @@ struct SessionOptions {
   std::string costs{};
 };
 
+namespace detail {
+
+/// Calls `use` with the options as a C struct.
+template <class Use>
+auto lend(const SessionOptions& options, const Use& use) {
+  std::vector<tenon_input_shape> shapes;
+  shapes.reserve(options.shapes.size());
+  for (const auto& [name, dims] : options.shapes)
+    shapes.push_back({sizeof(tenon_input_shape), count_of(dims), name.c_str(), dims.data()});
+  const auto shape_pointers = pointers_to(shapes);
+  std::vector<tenon_feed> feeds;
+  feeds.reserve(options.feeds.size());
+  for (const auto& [output, input] : options.feeds)
+    feeds.push_back({sizeof(tenon_feed), output.c_str(), input.c_str()});
+  const auto feed_pointers = pointers_to(feeds);
+  std::vector<tenon_placement_rule> rules;
+  rules.reserve(options.rules.size());
+  for (const auto& [op, nodes, backend] : options.rules)
+    rules.push_back({sizeof(tenon_placement_rule), op.c_str(), nodes.c_str(), backend.c_str()});
+  const auto rule_pointers = pointers_to(rules);
+  std::vector<tenon_device_port> ports;
+  ports.reserve(options.device_ports.size());
+  for (const auto& [name, backend] : options.device_ports)
+    ports.push_back({sizeof(tenon_device_port), name.c_str(), backend.c_str()});
+  const auto port_pointers = pointers_to(ports);
+  const auto backends = c_strings(options.backends);
+  auto lent = sized<tenon_session_options>();
+  lent.backend_count = count_of(backends);
+  lent.backends = backends.data();
+  lent.scheduler = options.scheduler.c_str();
+  lent.executor = options.executor.c_str();
+  lent.planner = options.planner.c_str();
+  lent.strict = options.strict ? 1 : 0;
+  lent.shape_count = count_of(shapes);
+  lent.shapes = shape_pointers.data();
+  lent.unoptimized = options.unoptimized ? 1 : 0;
+  lent.feed_count = count_of(feeds);
+  lent.feeds = feed_pointers.data();
+  lent.rule_count = count_of(rules);
+  lent.rules = rule_pointers.data();
+  lent.device_port_count = count_of(ports);
+  lent.device_ports = port_pointers.data();
+  lent.costs = options.costs.c_str();
+  return use(lent);
+}
+
+template <class OnEvent>
+tenon_observer observer_for(OnEvent& on_event) {
+  return {sizeof(tenon_observer), &on_event,
+          [](void* self, const tenon_event* event) { (*static_cast<OnEvent*>(self))(*event); }};
+}
+
+}  // namespace detail
+
 class Session : public detail::Owner<tenon_session, tenon_session_release> {
  public:
   using Owner::Owner;
 
   static Result<Session> create(const Model& model, const SessionOptions& options = {}) {
-    std::vector<tenon_input_shape> shapes;
-    shapes.reserve(options.shapes.size());
-    for (const auto& [name, dims] : options.shapes)
-      shapes.push_back(
-          {sizeof(tenon_input_shape), detail::count_of(dims), name.c_str(), dims.data()});
-    const auto shape_pointers = detail::pointers_to(shapes);
-    std::vector<tenon_feed> feeds;
-    feeds.reserve(options.feeds.size());
-    for (const auto& [output, input] : options.feeds)
-      feeds.push_back({sizeof(tenon_feed), output.c_str(), input.c_str()});
-    const auto feed_pointers = detail::pointers_to(feeds);
-    std::vector<tenon_placement_rule> rules;
-    rules.reserve(options.rules.size());
-    for (const auto& [op, nodes, backend] : options.rules)
-      rules.push_back({sizeof(tenon_placement_rule), op.c_str(), nodes.c_str(), backend.c_str()});
-    const auto rule_pointers = detail::pointers_to(rules);
-    std::vector<tenon_device_port> ports;
-    ports.reserve(options.device_ports.size());
-    for (const auto& [name, backend] : options.device_ports)
-      ports.push_back({sizeof(tenon_device_port), name.c_str(), backend.c_str()});
-    const auto port_pointers = detail::pointers_to(ports);
-    const auto backends = detail::c_strings(options.backends);
-    auto lent = detail::sized<tenon_session_options>();
-    lent.backend_count = detail::count_of(backends);
-    lent.backends = backends.data();
-    lent.scheduler = options.scheduler.c_str();
-    lent.executor = options.executor.c_str();
-    lent.planner = options.planner.c_str();
-    lent.strict = options.strict ? 1 : 0;
-    lent.shape_count = detail::count_of(shapes);
-    lent.shapes = shape_pointers.data();
-    lent.unoptimized = options.unoptimized ? 1 : 0;
-    lent.feed_count = detail::count_of(feeds);
-    lent.feeds = feed_pointers.data();
-    lent.rule_count = detail::count_of(rules);
-    lent.rules = rule_pointers.data();
-    lent.device_port_count = detail::count_of(ports);
-    lent.device_ports = port_pointers.data();
-    lent.costs = options.costs.c_str();
-    return detail::create<Session, tenon_session>(tenon_session_create, model.get(), &lent);
+    return detail::lend(options, [&](const tenon_session_options& lent) {
+      return detail::create<Session, tenon_session>(tenon_session_create, model.get(), &lent);
+    });
   }
 
   Signature signature() const { return Signature(tenon_session_signature(get())); }
@@ -325,9 +342,7 @@ class Bindings : public detail::Owner<tenon_bindings, tenon_bindings_release> {
   /// Borrows `on_event`, which takes a `const tenon_event&` and must not throw.
   template <class OnEvent>
   Status observe(OnEvent& on_event) {
-    const tenon_observer observer{
-        sizeof observer, &on_event,
-        [](void* self, const tenon_event* event) { (*static_cast<OnEvent*>(self))(*event); }};
+    const tenon_observer observer = detail::observer_for(on_event);
     return detail::call(tenon_bindings_set_observer, get(), &observer);
   }
   Status stop_observing() { return detail::call(tenon_bindings_set_observer, get(), nullptr); }
