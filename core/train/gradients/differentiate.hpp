@@ -1,0 +1,28 @@
+// Reverse-mode differentiation, as two graph passes.
+#pragma once
+
+#include "ir/builder.hpp"
+#include "passes/fold.hpp"
+
+namespace tenon::core::train {
+
+/// Rewrites a graph of fixed shapes so that each node between a parameter and an output has a
+/// gradient rule and a name of its own. The parameters are the inputs from `first_parameter` on.
+/// Inputs and outputs keep their places. If some of those nodes cannot be differentiated, the error
+/// lists them all.
+[[nodiscard]] Result<Graph> make_differentiable(const Graph& graph, size_t first_parameter,
+                                                const Evaluator& evaluate);
+
+/// The gradient of the loss with respect to `value`.
+struct Seed {
+  ValueId value;
+  ValueId gradient;
+};
+
+/// Appends the backward pass to such a graph. Gives the gradient of each parameter, in its shape,
+/// and false for one that no seed depends on.
+[[nodiscard]] Result<std::vector<ValueId>> add_gradients(GraphBuilder& builder,
+                                                         std::span<const Seed> seeds,
+                                                         std::span<const ValueId> parameters);
+
+}  // namespace tenon::core::train

@@ -1,0 +1,4 @@
+train_sources = []
+subdir('gradients')
+subdir('files')
+train_sources += files()
