@@ -68,18 +68,21 @@ Pattern Generator::pattern_of(Group group) const {
 
 void Generator::query_input(Group group, size_t index, tenon_operand_needs& needs) {
   const Value value = group.inputs()[index];
-  if (!value.is_constant()) return;
   const Pattern pattern = pattern_of(group);
-  if (find(pattern.head)->pack && !pattern.reads_at_run(value))
+  const Operator& op = *find(pattern.head);
+  if (op.ignores_input && op.ignores_input(group, index))
     needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
+  if (!value.is_constant()) return;
+  if (op.pack && !pattern.reads_at_run(value)) needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
   // A table of embeddings is read from the file, wherever it starts.
   if (pattern.head.is("Gather") && index == 0) needs.alignment = 1;
 }
 
-void Generator::query_output(Group group, size_t /*index*/, tenon_operand_needs& needs) {
+void Generator::query_output(Group group, size_t index, tenon_operand_needs& needs) {
   const Pattern pattern = pattern_of(group);
-  Value donor = pattern.residual;
-  if (find(pattern.head)->is_elementwise)
+  const Operator& op = *find(pattern.head);
+  Value donor = op.donor ? op.donor(pattern.head, index) : pattern.residual;
+  if (op.is_elementwise)
     for (const Value input : pattern.head.inputs())
       if (!donor && input && !input.is_constant() && input.element() == pattern.output.element() &&
           std::ranges::equal(input.dims(), pattern.head.output().dims()))

@@ -48,6 +48,10 @@ struct Operator {
   bool is_elementwise = false;  ///< So it may work in place.
   /// Whether this entry is the one for the node's element types. Several may share a name.
   Takes takes{};
+  /// Whether a run leaves this input of the group unread. May be null.
+  bool (*ignores_input)(Group group, size_t index) = nullptr;
+  /// The input that this output of the group may lie over, if any. May be null.
+  Value (*donor)(Node head, size_t output) = nullptr;
 };
 
 using Operators = std::vector<Operator>;
