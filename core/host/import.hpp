@@ -5,9 +5,38 @@
 
 namespace tenon::core {
 
+/// What a model was imported from.
+struct ModelSource {
+  const Plugin* importer = nullptr;
+  std::string path;
+  std::string signature;
+  /// The model's file, and those that the importer asked for. By absolute path.
+  std::map<std::string, std::shared_ptr<const MappedFile>> files;
+  std::string absolute_path;
+};
+
+/// Shows a source to its importer, which may add files to it.
+class SourceView : Pinned {
+ public:
+  /// Files that are added go to `builder` too, if there is one.
+  explicit SourceView(ModelSource source, BuilderTable* builder = nullptr);
+
+  const tenon_import_args* get() const { return &args_; }
+  const ModelSource& source() const { return source_; }
+
+ private:
+  Result<const tenon_file*> map_beside(const std::string& relative_path);
+  const tenon_file* show(const std::string& path, const MappedFile& file);
+
+  ModelSource source_;
+  BuilderTable* builder_;
+  std::map<std::string, tenon_file> shown_;
+  tenon_import_args args_{};
+};
+
 /// Maps a model file, and has the importer that recognises it call `builder`. The caller adds the
 /// file's name to an error.
-[[nodiscard]] Result<> import_file(Registry& registry, const std::string& path,
-                                   const std::string& signature, BuilderTable& builder);
+[[nodiscard]] Result<ModelSource> import_file(Registry& registry, const std::string& path,
+                                              const std::string& signature, BuilderTable& builder);
 
 }  // namespace tenon::core

@@ -24,8 +24,12 @@ Result<std::shared_ptr<Model>> Model::create(std::shared_ptr<Runtime> runtime,
 Result<std::shared_ptr<Model>> Model::load(std::shared_ptr<Runtime> runtime,
                                            const std::string& path, const std::string& signature) {
   BuilderTable builder;
-  TRY(with_context(import_file(runtime->registry, path, signature, builder), [&] { return path; }));
-  return create(std::move(runtime), builder, path);
+  TRY_ASSIGN(
+      ModelSource source,
+      with_context(import_file(runtime->registry, path, signature, builder), [&] { return path; }));
+  TRY_ASSIGN(auto model, create(std::move(runtime), builder, path));
+  model->source_ = std::make_shared<const ModelSource>(std::move(source));
+  return model;
 }
 
 void Model::page_out() const {

@@ -6,6 +6,8 @@
 
 namespace tenon::core {
 
+struct ModelSource;
+
 /// An immutable graph, and the buffers that its sessions share. Safe from any thread.
 class Model {
  public:
@@ -23,6 +25,8 @@ class Model {
   const Graph& graph() const { return graph_; }
   size_t state_count() const { return state_count_; }
   const Signature& signature() const { return signature_; }
+  /// Null unless the model was loaded from a file.
+  const ModelSource* source() const { return source_.get(); }
   SharedBytesCache& cache() { return cache_; }
 
   /// Gives back the pages of the model's files, once their weights have been packed.
@@ -38,6 +42,7 @@ class Model {
  private:
   std::shared_ptr<Runtime> runtime_;
   std::string path_;
+  std::shared_ptr<const ModelSource> source_;
   MappedFiles files_;
   Graph graph_;
   size_t state_count_;

@@ -1,4 +1,5 @@
 train_sources = []
+train_deps = []
 subdir('gradients')
 subdir('files')
 train_sources += files()

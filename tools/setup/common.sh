@@ -54,7 +54,7 @@ install_build_packages() {
   if is_installed libboost1.74-dev; then boost=libboost1.74-dev; fi
   install_packages g++ meson ninja-build pkg-config ccache "$boost" nlohmann-json3-dev \
     libflatbuffers-dev flatbuffers-compiler libexpected-dev libfmt-dev libprotozero-dev \
-    libhwy-dev libcli11-dev libstb-dev ocl-icd-opencl-dev "$@"
+    libhwy-dev libcli11-dev libstb-dev ocl-icd-opencl-dev zlib1g-dev "$@"
 }
 
 # make_once FOLDER COMMAND...: runs the command to fill FOLDER, unless an earlier call finished.

@@ -1,0 +1,99 @@
+#include "train/files/model_file.hpp"
+
+#include <tenon/export.h>
+
+#include "base/abi.hpp"
+#include "host/import.hpp"
+#include "train/files/changes.hpp"
+#include "train/files/checksum.hpp"
+#include "train/files/export_files.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+uint64_t fingerprint_of(Bytes bytes) { return uint64_t{bytes.size()} << 32U | checksum(bytes); }
+uint64_t fingerprint_of(std::string_view text) {
+  return fingerprint_of(std::as_bytes(std::span(text)));
+}
+
+// Only what the application gave counts, since a later release may infer more.
+uint64_t fingerprint_of(const Graph& graph) {
+  uint32_t contents = 0;
+  for (const Value& value : graph.values)
+    if (value.kind == ValueKind::constant) contents = checksum(value.data->bytes, contents);
+  std::string wiring;
+  for (const Node& node : graph.nodes) {
+    wiring += node.op.name;
+    for (const ValueId input : node.inputs)
+      wiring += input ? formatted(" {}", input.value()) : " -";
+    wiring += '\n';
+  }
+  return fingerprint_of(wiring) << 32U | contents;
+}
+
+// All zeros if the model's importer does not have it.
+template <class Table>
+Table extension(const Model& model, const char* id) {
+  const Plugin* importer = model.source() ? model.source()->importer : nullptr;
+  if (!importer || !importer->get_extension) return {};
+  return read_struct(
+      static_cast<const Table*>(importer->get_extension(importer->instance.get(), id)));
+}
+
+}  // namespace
+
+uint64_t model_fingerprint(const Model& model) {
+  if (!model.source()) return fingerprint_of(model.graph());
+  uint64_t sum = fingerprint_of(model.source()->signature);
+  for (const auto& [path, file] : model.source()->files) {
+    sum += fingerprint_of(file->bytes());
+    file->page_out();
+  }
+  return sum;
+}
+
+Result<std::string> training_defaults(const Model& model) {
+  const auto table = extension<tenon_training_defaults>(model, TENON_TRAINING_DEFAULTS_ID);
+  if (!table.read) return "{}";
+  SourceView source(*model.source());
+  std::string text;
+  const tenon_sink report = sink_into(text);
+  TRY(model.named(
+      call(table.read, model.source()->importer->instance.get(), source.get(), &report)));
+  return text;
+}
+
+Result<> export_model(const Model& model, std::span<const Value> changes, const std::string& path) {
+  if (!model.source())
+    return fail(TENON_UNSUPPORTED, "the model was not loaded from a file, so it has no format");
+  const Plugin& importer = *model.source()->importer;
+  const auto table = extension<tenon_exporter>(model, TENON_EXPORTER_ID);
+  if (!table.export_model)
+    return fail(TENON_UNSUPPORTED, "the importer '{}' cannot write models", importer.name);
+  TRY_ASSIGN(const std::vector<Value> stored, as_stored(model.graph(), changes));
+  std::deque<ValueView> views;
+  std::vector<const tenon_value*> pointers;
+  for (const Value& value : stored) pointers.push_back(views.emplace_back(ValueId(), value).get());
+
+  SourceView source(*model.source());
+  ExportFiles files(path, source.source());
+  TRY_ASSIGN(const tenon_new_file* file, files.start_model());
+  tenon_export_args args{TENON_SIZED(tenon_export_args),
+                         .change_count = count_of(pointers),
+                         .changes = pointers.data(),
+                         .source = source.get(),
+                         .model = file,
+                         .self = &files};
+  args.add_file = [](void* self, const char* suffix, const tenon_new_file** out,
+                     const tenon_sink* errors) {
+    return guard(errors, [&]() -> Result<> {
+      TRY_ASSIGN(*out, static_cast<ExportFiles*>(self)->start_beside(text_or(suffix)));
+      return {};
+    });
+  };
+  TRY(with_context(call(table.export_model, importer.instance.get(), &args),
+                   [] { return "exporting the model"; }));
+  return files.commit();
+}
+
+}  // namespace tenon::core::train

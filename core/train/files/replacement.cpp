@@ -1,0 +1,130 @@
+#include "train/files/replacement.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace tenon::core::train {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int max_links = 40;
+// Leaves room for a prefix and a suffix within a file system's limit.
+constexpr size_t max_name = 230;
+
+// Whether this process alone has the file, and `path` still names it. Where a file system has no
+// locks, nobody is kept out.
+bool claim(int descriptor, const fs::path& path) {
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
+  struct stat opened{};
+  struct stat named{};
+  return fstat(descriptor, &opened) == 0 && lstat(path.c_str(), &named) == 0 &&
+         opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
+}
+
+// A lock ends with its process, so a file that can be claimed has no writer.
+void remove_if_abandoned(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  if (descriptor < 0) return;
+  if (claim(descriptor, path)) unlink(path.c_str());
+  close(descriptor);
+}
+
+// The rename has happened either way, and some file systems cannot do this.
+void sync_folder_of(const fs::path& path) {
+  const int folder = open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC | O_DIRECTORY);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
+}  // namespace
+
+Replacement::~Replacement() {
+  if (descriptor_ < 0) return;
+  unlink(temporary_.c_str());
+  close(descriptor_);
+}
+
+Failure Replacement::failure(std::string_view cause) const {
+  return fail(TENON_FAILED, "cannot write '{}': {}", path_, cause);
+}
+
+Failure Replacement::failure(int error_number) const {
+  return failure(std::generic_category().message(error_number));
+}
+
+// Link by link, since the last one may lead to a file that does not exist yet.
+Result<> Replacement::find_target() {
+  std::error_code error;
+  target_ = fs::absolute(path_, error);
+  if (error) return failure(error.value());
+  for (int count = 0; fs::is_symlink(target_, error); ++count) {
+    if (count == max_links) return failure(ELOOP);
+    target_ = target_.parent_path() / fs::read_symlink(target_, error);
+    if (error) return failure(error.value());
+  }
+  return {};
+}
+
+Result<> Replacement::create_temporary() {
+  const std::string name = target_.filename();
+  temporary_ = target_.parent_path() /
+               formatted(".{}.partial", name.substr(name.size() - std::min(name.size(), max_name)));
+  remove_if_abandoned(temporary_);
+  const int created = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
+  if (created < 0 && errno != EEXIST) return failure(errno);
+  if (created >= 0 && claim(created, temporary_)) {
+    descriptor_ = created;
+    return {};
+  }
+  if (created >= 0) close(created);
+  return failure(formatted("another writer is using '{}'", temporary_.native()));
+}
+
+Result<> Replacement::start() {
+  TRY(find_target());
+  struct stat old{};
+  const bool exists = stat(target_.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode))
+    return failure(S_ISDIR(old.st_mode) ? "it is a folder" : "it is not a regular file");
+  TRY(create_temporary());
+  if (!exists) return {};
+  // Not every process may give a file away, and not every file system has permissions.
+  std::ignore = fchown(descriptor_, old.st_uid, old.st_gid);
+  fchmod(descriptor_, old.st_mode & ACCESSPERMS);
+  return {};
+}
+
+Result<> Replacement::append(Bytes bytes) {
+  // A write beyond this limit would end the process with a signal.
+  rlimit limit{};
+  size_ += bytes.size();
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_ > limit.rlim_cur) return failure(EFBIG);
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return failure(errno);
+    if (written > 0) bytes = bytes.subspan(static_cast<size_t>(written));
+  }
+  return {};
+}
+
+Result<> Replacement::flush() {
+  if (fsync(descriptor_) != 0 && errno != EINVAL) return failure(errno);
+  return {};
+}
+
+Result<> Replacement::commit() {
+  TRY(flush());
+  if (rename(temporary_.c_str(), target_.c_str()) != 0) return failure(errno);
+  close(std::exchange(descriptor_, -1));
+  sync_folder_of(target_);
+  return {};
+}
+
+}  // namespace tenon::core::train
