@@ -10,15 +10,11 @@ from statistics import median
 
 from peers import runtimes
 from peers.agreement import measure_agreement
-from peers.console import count, describe_machine, print_heading, print_row
+from peers.console import count, counts, describe_machine, print_heading, print_row
 from peers.tenon import Tenon, TenonError, sample_input
 from peers.timing import time_rounds
 
 MODELS = "resnet18.onnx,mobilenet_v2.onnx,mobilenet_v2.tflite"
-
-
-def counts(text: str) -> list[int]:
-    return [count(part) for part in text.split(",")]
 
 
 def parse_arguments() -> argparse.Namespace:

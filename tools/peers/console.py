@@ -13,6 +13,10 @@ def count(text: str) -> int:
     return int(text)
 
 
+def counts(text: str) -> list[int]:
+    return [count(part) for part in text.split(",")]
+
+
 def describe_machine() -> str:
     name = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return f"{name[1] if name else platform.machine()}, {len(os.sched_getaffinity(0))} cores"

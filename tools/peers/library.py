@@ -6,7 +6,7 @@ ends.
 
 import ctypes
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int32, c_int64, c_uint32, c_uint64, c_void_p, pointer
 from pathlib import Path
 from typing import Any
@@ -40,8 +40,24 @@ TensorType = struct(
     element=c_int32, rank=c_int32, dims=POINTER(c_int64), names=c_void_p, quantization=c_void_p
 )
 HostTensor = struct(type=POINTER(TensorType), data=c_void_p, size=c_uint64)
-Values = POINTER(POINTER(struct(id=c_uint32, name=c_char_p)))
-Signature = struct(input_count=c_uint32, output_count=c_uint32, inputs=Values, outputs=Values)
+Values = POINTER(POINTER(struct(id=c_uint32, name=c_char_p, type=POINTER(TensorType))))
+Signature = struct(
+    input_count=c_uint32,
+    output_count=c_uint32,
+    inputs=Values,
+    outputs=Values,
+    state_count=c_uint32,
+    states=Values,
+)
+RuntimeOptions = struct(
+    threads=c_uint32,
+    plugin_path_count=c_uint32,
+    plugin_option_count=c_uint32,
+    plugin_paths=c_void_p,
+    plugin_options=c_void_p,
+    log=c_void_p,
+    log_self=c_void_p,
+)
 Feed = struct(output=c_char_p, input=c_char_p)
 SessionOptions = struct(
     backend_count=c_uint32,
@@ -62,11 +78,22 @@ def collector(texts: list[str]) -> Any:
     return byref(Sink(write=Write(lambda _, text: texts.append(text.decode(errors="replace")))))
 
 
+def host_tensor(array: Array) -> Any:
+    """Points into a contiguous array, which the caller keeps alive."""
+    (element,) = (number for number, dtype in ELEMENTS.items() if dtype == array.dtype)
+    kind = TensorType(element=element, rank=array.ndim, dims=(c_int64 * array.ndim)(*array.shape))
+    return HostTensor(type=pointer(kind), data=array.ctypes.data, size=array.nbytes)
+
+
+def pointers(kind: Any, items: Sequence[object]) -> Any:
+    return (POINTER(kind) * len(items))(*(POINTER(kind)(item) for item in items))
+
+
 class Runtime:
-    def __init__(self, library: Path) -> None:
+    def __init__(self, library: Path, threads: int = 0) -> None:
         self.api = ctypes.CDLL(str(library))
         self.api.tenon_session_signature.restype = POINTER(Signature)
-        self._handle = self.create("tenon_runtime_create", None)
+        self._handle = self.create("tenon_runtime_create", byref(RuntimeOptions(threads=threads)))
 
     def call(self, function: str, *arguments: object) -> None:
         errors: list[str] = []
@@ -92,10 +119,8 @@ class Session:
     """`feeds` maps outputs to the inputs that they become in the next run."""
 
     def __init__(self, model: Model, feeds: Mapping[str, str] | None = None) -> None:
-        pairs = [
-            pointer(Feed(output=o.encode(), input=i.encode())) for o, i in (feeds or {}).items()
-        ]
-        options = SessionOptions(feed_count=len(pairs), feeds=(POINTER(Feed) * len(pairs))(*pairs))
+        pairs = [Feed(output=o.encode(), input=i.encode()) for o, i in (feeds or {}).items()]
+        options = SessionOptions(feed_count=len(pairs), feeds=pointers(Feed, pairs))
         self._runtime = runtime = model.runtime
         session = runtime.create("tenon_session_create", model.handle, byref(options))
         self._bindings = runtime.create("tenon_bindings_create", session)
@@ -125,10 +150,6 @@ class Session:
 
     def _bind(self, name: str, array: Array) -> None:
         self._bound[name] = array  # Runs read it where it lies.
-        (element,) = (number for number, dtype in ELEMENTS.items() if dtype == array.dtype)
-        kind = TensorType(
-            element=element, rank=array.ndim, dims=(c_int64 * array.ndim)(*array.shape)
-        )
-        tensor = HostTensor(type=pointer(kind), data=array.ctypes.data, size=array.nbytes)
+        tensor = host_tensor(array)
         index = self._inputs.index(name)
         self._runtime.call("tenon_bindings_set_input", self._bindings, index, byref(tensor))

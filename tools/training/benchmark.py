@@ -1,0 +1,135 @@
+"""Times a training step beside PyTorch's, and compares their peak memory.
+
+Prints Markdown. Exits with 1 if the two sides' first losses differ.
+"""
+
+import argparse
+import sys
+from contextlib import ExitStack
+from functools import partial
+from importlib import metadata
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from peers.console import count, counts, describe_machine, print_heading, print_row
+from peers.library import Runtime
+from peers.tenon import TenonError
+from peers.timing import Round, alternate
+from training.contender import Contender, tenon_side, torch_side
+from training.kernel_times import report_kernels, time_kernels
+from training.subject import Optimizer, Subject, add_folder_arguments
+
+BATCH_SIZES = {"small-cnn": 32, "mobilenet-v2": 16, "transformer": 32, "resnet18": 16}
+# The rate is low so that one batch, trained over and over, keeps its gradients of ordinary size.
+OPTIMIZERS = {
+    "sgd": Optimizer("sgd", {"learning_rate": 1e-6, "momentum": 0.9}),
+    "adam": Optimizer("adam", {"learning_rate": 1e-6}),
+}
+LOSS_TOLERANCE = 1e-3
+MB = 1e6
+TITLES = (
+    *("Model", "Batch", "Threads", "tenon (ms)", "PyTorch (ms)", "Its layout", "Speed", "Range"),
+    *("tenon (MB)", "PyTorch (MB)", "Memory", "Arena (MB)", "Over its bound"),
+)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        "tools/benchmark-training", description=__doc__, allow_abbrev=False
+    )
+    add = parser.add_argument
+    add(
+        "--model",
+        action="append",
+        choices=BATCH_SIZES,
+        help="repeatable (default: small-cnn and mobilenet-v2)",
+    )
+    add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
+    add("--rounds", type=count, default=7, help="turns for each side (default: %(default)s)")
+    add("--batch", type=count, help="samples in a step (default: the model's, 32 or 16)")
+    add("--optimizer", choices=OPTIMIZERS, default="sgd", help="default: %(default)s")
+    add(
+        "--profile",
+        choices=BATCH_SIZES,
+        help="time tenon's kernels on this model instead, over as many steps as --rounds",
+    )
+    add_folder_arguments(parser)
+    return parser.parse_args()
+
+
+def race(library: Path, subject: Subject, threads: int, round_count: int) -> list[object]:
+    """Gives the cells for time and memory. In each, PyTorch has the better of its layouts."""
+    sides = {"tenon": partial(tenon_side, library), "contiguous": partial(torch_side, False)}
+    if subject.samples(0, 1)[0].ndim == 4:
+        sides["channels last"] = partial(torch_side, True)
+    with ExitStack() as stack:
+        contenders = [stack.enter_context(Contender(s, subject, threads)) for s in sides.values()]
+        losses, *peer_losses = (each.first_losses() for each in contenders)
+        if not np.allclose(losses, peer_losses, rtol=LOSS_TOLERANCE, atol=0):
+            raise SystemExit(f"error: tenon's losses are {losses}, and PyTorch's {peer_losses}")
+        turns = [each.median_ms for each in contenders]
+        times = dict(zip(sides, alternate(turns, round_count), strict=True))
+        peak, *peer_peaks = (each.peak_bytes() for each in contenders)
+
+    own = times.pop("tenon")
+    layout = min(times, key=lambda name: median(times[name]))
+    speeds = [each.speed for each in map(Round, own, times[layout])]
+    return [
+        f"{median(own):.2f}",
+        f"{median(times[layout]):.2f}",
+        layout,
+        f"{median(speeds):.2f}x",
+        f"{min(speeds):.2f} to {max(speeds):.2f}",
+        f"{peak / MB:.1f}",
+        f"{min(peer_peaks) / MB:.1f}",
+        f"{peak / min(peer_peaks):.0%}",
+    ]
+
+
+def arena(library: Path, subject: Subject, threads: int) -> list[object]:
+    trainer = subject.trainer(Runtime(library, threads))
+    memory = trainer.explain(*subject.samples(0, subject.batch_size))["memory"]
+    size, bound = memory["arena_bytes"], memory["lower_bound_bytes"]
+    return [f"{size / MB:.1f}", f"{size / bound - 1:.1%}"]
+
+
+def report(arguments: argparse.Namespace) -> None:
+    def subject_for(name: str) -> Subject:
+        size = arguments.batch or BATCH_SIZES[name]
+        return Subject(arguments.model_dir / name, size, OPTIMIZERS[arguments.optimizer])
+
+    if arguments.profile:
+        subject = subject_for(arguments.profile)
+        for threads in arguments.threads:
+            print(f"\nThreads: {threads}")
+            report_kernels(time_kernels(arguments.library, subject, threads, arguments.rounds))
+        return
+
+    print_heading(*TITLES)
+    for name in arguments.model or ["small-cnn", "mobilenet-v2"]:
+        subject = subject_for(name)
+        for threads in arguments.threads:
+            cells = race(arguments.library, subject, threads, arguments.rounds)
+            cells += arena(arguments.library, subject, threads)
+            print_row(name, subject.batch_size, threads, *cells)
+    print(
+        f"\nMedians of {arguments.rounds} alternating rounds. Speed is PyTorch's time over tenon's "
+        "in the same round. Memory is tenon's peak above its idle process, over PyTorch's."
+    )
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    print(f"{describe_machine()}; PyTorch {metadata.version('torch')}; {arguments.optimizer}")
+    try:
+        report(arguments)
+    except TenonError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

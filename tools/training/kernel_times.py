@@ -1,0 +1,55 @@
+"""Reports where the time of a training step goes in tenon."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+from peers.console import print_heading, print_row
+from peers.library import Runtime
+from training.subject import Subject
+
+SLOWEST = 25
+
+
+class Kernel(NamedTuple):
+    ms: float
+    operators: str
+    backend: str
+    name: str
+    written_bytes: int
+
+
+def time_kernels(library: Path, subject: Subject, threads: int, steps: int) -> list[Kernel]:
+    """Each has its median time over the steps."""
+    trainer = subject.trainer(Runtime(library, threads))
+    batch = subject.samples(0, subject.batch_size)
+    trainer.step(*batch)
+    runs: list[list[Kernel]] = []
+
+    def note(event: Any) -> None:
+        operators, backend, name = map(bytes.decode, (event.detail, event.backend, event.name))
+        ms = (event.end_ns - event.start_ns) / 1e6
+        runs[-1].append(Kernel(ms, operators, backend, name, event.bytes))
+
+    trainer.observe(note)
+    for _ in range(steps):
+        runs.append([])
+        trainer.step(*batch)
+    return [same[0]._replace(ms=median(k.ms for k in same)) for same in zip(*runs, strict=True)]
+
+
+def report_kernels(kernels: list[Kernel]) -> None:
+    total = sum(kernel.ms for kernel in kernels)
+    print(f"{len(kernels)} kernels take {total:.2f} ms")
+
+    kinds: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for kernel in kernels:
+        kinds[kernel.operators, kernel.backend].append(kernel.ms)
+    print_heading("ms", "Share", "Kernels", "Operators", "Backend")
+    for kind, times in sorted(kinds.items(), key=lambda item: -sum(item[1])):
+        print_row(f"{sum(times):.3f}", f"{sum(times) / total:.1%}", len(times), *kind)
+
+    print_heading("ms", "Operators", "Backend", "Node", "Written (kB)")
+    for ms, *words, written_bytes in sorted(kernels, reverse=True)[:SLOWEST]:
+        print_row(f"{ms:.3f}", *words, written_bytes // 1000)

@@ -1,0 +1,112 @@
+"""Deals with the places where a network has no derivative.
+
+A ReLU whose input is zero but for rounding may pass its gradient or not, and either of two equal
+numbers may win a max-pool. Both answers are right, and one such unit can move a gradient by 1e-2.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import pairwise, product
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from peers.library import Array, Arrays
+
+# Shares of a layer's largest value.
+MARGIN = 1e-5  # What is nearer to a ReLU's kink may be on either side.
+EXACT_TIE, NEAR_TIE = 1e-14, 1e-6
+
+MOST_IN_CHANNEL = 8  # The nearest of a channel's units whose sides are tried.
+
+
+def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
+    """For each sample, whether a float64 network has a max-pool that float32 leaves in doubt.
+
+    Exact ties do not count: they come from equal patches of a plain background, or from a ReLU's
+    zeros, and give the same gradients whichever wins.
+    """
+    has_tie = torch.zeros(len(inputs), dtype=torch.bool)
+
+    def note(pool: nn.MaxPool2d, arguments: tuple[Tensor]) -> None:
+        (image,) = arguments
+        windows = nn.functional.unfold(image, pool.kernel_size, 1, pool.padding, pool.stride)
+        windows = windows.unflatten(1, (image.shape[1], -1))
+        gaps = (windows.amax(2, keepdim=True) - windows) / image.max()
+        has_tie.logical_or_(((gaps > EXACT_TIE) & (gaps < NEAR_TIE)).flatten(1).any(1))
+
+    pools = [module for module in network.modules() if isinstance(module, nn.MaxPool2d)]
+    if pools:
+        with ExitStack() as hooks, torch.no_grad():
+            for pool in pools:
+                hooks.enter_context(pool.register_forward_pre_hook(note))
+            network(inputs)
+    return np.asarray(has_tie)
+
+
+def rectifiers(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
+    """Each ReLU or ReLU6 in a sequence, after the name of the bias that is added just before it."""
+    for prefix, parent in network.named_modules():
+        if isinstance(parent, nn.Sequential):
+            layers = [(n, m) for n, m in parent.named_children() if not isinstance(m, nn.Identity)]
+            for (name, _), (_, layer) in pairwise(layers):
+                if isinstance(layer, nn.ReLU | nn.ReLU6):
+                    yield f"{prefix}.{name}.bias".lstrip("."), layer
+
+
+def best_changes(changes: Array, shortfall: float) -> Array:
+    """Marks those whose sum is the nearest to the shortfall; of equals, the first choice."""
+    choices = np.array(list(product([False, True], repeat=len(changes))))
+    return np.asarray(choices[np.abs(choices @ changes - shortfall).argmin()])
+
+
+class Sides:
+    """Has PyTorch put each unit within MARGIN of a kink on the side that tenon took.
+
+    That side shows in tenon's gradient of the channel's bias, which is the sum of what the
+    channel's units pass. No other unit is touched, so a wrong gradient stays wrong.
+    """
+
+    def __init__(self, tenon_gradients: Arrays) -> None:
+        self._tenon_gradients = tenon_gradients
+        self.moved = 0
+
+    @contextmanager
+    def applied_to(self, network: nn.Module) -> Iterator[None]:
+        layers = dict(rectifiers(network))
+        for bias, layer in layers.items():
+            layer.forward = self._rectifier(bias, getattr(layer, "max_val", np.inf))
+        try:
+            yield
+        finally:
+            for layer in layers.values():
+                del layer.forward
+
+    def _rectifier(self, bias: str, top: float) -> Callable[[Tensor], Tensor]:
+        def forward(sums: Tensor) -> Tensor:
+            values = sums.detach()
+            # The output has the ReLU's values, and hands its whole gradient to the hook.
+            zeros = sums - values
+            zeros.register_hook(partial(self._passed, bias, top, values.numpy()))
+            return values.clamp(0, top) + zeros
+
+        return forward
+
+    def _passed(self, bias: str, top: float, values: Array, gradient: Tensor) -> Tensor:
+        offered = gradient.numpy()
+        passes = (values > 0) & (values < top)
+        distances = np.minimum(np.abs(values), np.abs(values - top))
+        in_doubt = (distances < MARGIN * np.abs(values).max()) & (offered != 0)
+        for channel in np.unique(np.nonzero(in_doubt)[1]):
+            shares, passing = offered[:, channel], passes[:, channel]
+            passed = shares.sum(where=passing, dtype=np.float64)
+            shortfall = self._tenon_gradients[bias][channel] - passed
+            places = np.argwhere(in_doubt[:, channel])
+            places = places[distances[:, channel][*places.T].argsort()[:MOST_IN_CHANNEL]]
+            changes = np.where(passing[*places.T], -1, 1) * shares[*places.T]
+            moved = places[best_changes(changes, shortfall)]
+            passing[*moved.T] ^= True
+            self.moved += len(moved)
+        return gradient * torch.from_numpy(passes)

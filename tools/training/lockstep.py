@@ -1,0 +1,131 @@
+"""Follows a PyTorch run, and compares each step that tenon takes from the same weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import torch
+
+from peers.library import Array, Arrays, Runtime
+from peers.trainer import GRADIENT, VALUE
+from training.kinks import Sides, has_pool_tie
+from training.pairing import Pairing
+from training.pytorch import TorchTrainer, backpropagate, load_network
+from training.subject import Subject
+
+# Both are shares of the norm of all gradients together.
+ZERO = 1e-12  # A float64 gradient below this is zero analytically, as that of a key's bias is.
+SCALE_OF_ZERO = 1e-3  # What the error in such a gradient is divided by.
+
+
+@dataclass(frozen=True, order=True)
+class Error:
+    relative: float
+    parameter: str
+
+
+@dataclass(frozen=True)
+class Step:
+    loss: float
+    gradient: Error
+    update: Error
+    moved_units: int
+    plain_gradient: Error  # With PyTorch's own sides of the kinks.
+    torch_gradient: Error  # PyTorch's float32 against its float64, likewise.
+
+
+def norm(array: Array) -> float:
+    return float(np.sqrt(np.square(array, dtype=np.float64).sum()))
+
+
+def relative(difference: float, scale: float) -> float:
+    """Infinite for a NaN or a scale of zero, so that neither passes."""
+    return abs(difference) / scale if scale > 0 and np.isfinite(difference) else np.inf
+
+
+def worst_error(found: Arrays, expected: Arrays, scales: dict[str, float]) -> Error:
+    return max(
+        Error(relative(norm(found[name] - expected[name]), scale), name)
+        for name, scale in scales.items()
+    )
+
+
+def gradient_scales(exact: Arrays) -> dict[str, float]:
+    norms = {name: norm(gradient) for name, gradient in exact.items()}
+    whole = norm(np.array(list(norms.values())))
+    return {name: n if n > ZERO * whole else SCALE_OF_ZERO * whole for name, n in norms.items()}
+
+
+def values_of(network: torch.nn.Module) -> dict[str, Array]:
+    return {name: value.detach().numpy().copy() for name, value in network.named_parameters()}
+
+
+def gradients_of(network: torch.nn.Module) -> dict[str, Array]:
+    return {name: value.grad.numpy().copy() for name, value in network.named_parameters()}
+
+
+def widened(inputs: Array) -> torch.Tensor:
+    return torch.from_numpy(inputs.astype(np.float64) if inputs.dtype == np.float32 else inputs)
+
+
+def clear_batches(subject: Subject, exact: torch.nn.Module) -> Iterator[tuple[Array, Array]]:
+    """Takes each batch from twice as many samples, preferring those with no max-pool in doubt."""
+    size = subject.batch_size
+    for start in count(0, 2 * size):
+        inputs, classes = subject.samples(start, 2 * size)
+        rows = np.argsort(has_pool_tie(exact, widened(inputs)), kind="stable")[:size]
+        yield inputs[rows], classes[rows]
+
+
+class Lockstep:
+    def __init__(self, subject: Subject, runtime: Runtime) -> None:
+        self._torch = TorchTrainer(subject)
+        self._exact = load_network(subject).double()
+        self._tenon = subject.trainer(runtime)
+        self._pairing = Pairing(self._tenon.read(VALUE), values_of(self._torch.network))
+        self._batches = clear_batches(subject, self._exact)
+
+    def step(self) -> Step:
+        network = self._torch.network
+        self._exact.load_state_dict(network.state_dict())
+        batch = inputs, classes = next(self._batches)
+        before = values_of(network)
+        self._tenon.write(VALUE, self._pairing.from_torch(before))
+        loss = self._tenon.compute_gradients(*batch)
+        found = self._pairing.to_torch(self._tenon.read(GRADIENT))
+
+        backpropagate(self._exact, widened(inputs), classes)
+        exact = gradients_of(self._exact)
+        scales = gradient_scales(exact)
+        sides = Sides(found)
+        with sides.applied_to(network):
+            self._torch.compute_gradients(*batch)
+        expected = gradients_of(network)
+        expected_loss = self._torch.compute_gradients(*batch)
+        plain = gradients_of(network)
+        return Step(
+            loss=relative(loss - expected_loss, expected_loss),
+            gradient=worst_error(found, expected, scales),
+            update=self._update_error(before, plain),
+            moved_units=sides.moved,
+            plain_gradient=worst_error(found, plain, scales),
+            torch_gradient=worst_error(plain, exact, scales),
+        )
+
+    def _update_error(self, before: Arrays, gradients: Arrays) -> Error:
+        """Each side keeps its own momentum or moments from step to step."""
+        self._tenon.write(GRADIENT, self._pairing.from_torch(gradients))
+        self._tenon.apply_gradients()
+        self._torch.apply_gradients()
+        expected = values_of(self._torch.network)
+        scales = {name: norm(expected[name] - before[name]) for name in before}
+        return worst_error(self._pairing.to_torch(self._tenon.read(VALUE)), expected, scales)
+
+
+def free_run(subject: Subject, runtime: Runtime, steps: int) -> list[tuple[float, float]]:
+    """Gives tenon's and PyTorch's loss at each step, where each keeps its own weights."""
+    tenon, peer = subject.trainer(runtime), TorchTrainer(subject)
+    size = subject.batch_size
+    batches = (subject.samples(step * size, size) for step in range(steps))
+    return [(tenon.step(*batch), peer.step(*batch)) for batch in batches]
