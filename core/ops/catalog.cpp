@@ -12,12 +12,13 @@ using Catalog = std::multimap<std::string, OpSchema>;
 Catalog make_catalog() {
   Catalog catalog;
   for (const auto family :
-       {ops::algebra,       ops::attention, ops::broadcasting,  ops::control,      ops::convolution,
-        ops::detection,     ops::gathering, ops::generators,    ops::gradients,    ops::matrices,
-        ops::normalization, ops::pooling,   ops::probabilities, ops::quantization, ops::random,
-        ops::rearranging,   ops::recurrent, ops::reductions,    ops::resizing,     ops::scattering,
-        ops::selecting,     ops::signals,   ops::slicing,       ops::training,     ops::unary,
-        ops::views,         ops::warping})
+       {ops::algebra,           ops::attention,     ops::broadcasting, ops::control,
+        ops::convolution,       ops::detection,     ops::gathering,    ops::generators,
+        ops::gradient_formulas, ops::gradients,     ops::matrices,     ops::normalization,
+        ops::pooling,           ops::probabilities, ops::quantization, ops::random,
+        ops::rearranging,       ops::recurrent,     ops::reductions,   ops::resizing,
+        ops::scattering,        ops::selecting,     ops::signals,      ops::slicing,
+        ops::training,          ops::unary,         ops::views,        ops::warping})
     for (const OpSchema& schema : family()) catalog.emplace(schema.op.name, schema);
   return catalog;
 }

@@ -13,6 +13,7 @@ OpSchemas convolution();
 OpSchemas detection();
 OpSchemas gathering();
 OpSchemas generators();
+OpSchemas gradient_formulas();
 OpSchemas gradients();
 OpSchemas matrices();
 OpSchemas normalization();

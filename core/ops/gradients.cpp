@@ -1,5 +1,9 @@
-// Gradients that other operators cannot give, or only slowly. docs/gradients.md has the formulas.
+// The gradients of operators that slide windows or pick elements. docs/gradients.md defines them.
+#include <algorithm>
+#include <cmath>
+
 #include "ops/families.hpp"
+#include "ops/resizing.hpp"
 #include "ops/rules.hpp"
 #include "ops/window.hpp"
 
@@ -40,11 +44,50 @@ Result<TensorTypes> infer_max_pool_gradient(Inference& node) {
   return infer_same(node);
 }
 
-Result<TensorTypes> infer_average_pool_gradient(Inference& node) {
+Result<Dims> read_input_shape(const Inference& node) {
   const auto& shape = node.attribute<Dims>("input_shape");
   TRY(check_not_negative(shape, "input_shape"));
   TRY(check_dims(shape));
+  return shape;
+}
+
+Result<TensorTypes> infer_average_pool_gradient(Inference& node) {
+  TRY_ASSIGN(const Dims shape, read_input_shape(node));
   TRY(check_pooled(node, shape, 0));
+  return one_output(node.input(0).element, shape);
+}
+
+Result<TensorTypes> infer_gather_gradient(Inference& node) {
+  TRY_ASSIGN(const Dims shape, read_input_shape(node));
+  TRY_ASSIGN(const int64_t axis, settle_axis(node, shape.size()));
+  const Dims indices = node.input(0).dims;
+  Dims gathered = shape;
+  gathered.insert(gathered.erase(gathered.begin() + axis), indices.begin(), indices.end());
+  TRY(check_shape(node, 1, "dY", gathered));
+  return one_output(node.input(1).element, shape);
+}
+
+// Resize rounds each extent up or down, so that this ratio lies between a half and two.
+bool is_scaled(int64_t input, float scale, int64_t output) {
+  const double ratio = static_cast<double>(input) * scale / static_cast<double>(output);
+  return output == 0 || output == open_dim || (ratio > 0.4 && ratio < 2.5);
+}
+
+Result<TensorTypes> infer_resize_gradient(Inference& node) {
+  TRY(check_sampling(node));
+  TRY_ASSIGN(const Dims shape, read_input_shape(node));
+  const Dims resized = node.input(0).dims;
+  const auto& scales = node.attribute<std::vector<float>>("scales");
+  const auto& roi = node.attribute<std::vector<float>>("roi");
+  bool fits = resized.size() == shape.size() && scales.size() == shape.size();
+  for (size_t axis = 0; fits && axis < shape.size(); ++axis)
+    fits = is_scaled(shape[axis], scales[axis], resized[axis]);
+  if (!fits)
+    return invalid("scales [{}] do not resize {} to {}", joined(scales), to_string(shape),
+                   to_string(resized));
+  if (roi.size() != 2 * shape.size() ||
+      !std::ranges::all_of(roi, [](float edge) { return std::isfinite(edge); }))
+    return invalid("roi [{}] needs {} finite entries", joined(roi), 2 * shape.size());
   return one_output(node.input(0).element, shape);
 }
 
@@ -54,6 +97,7 @@ OpSchemas gradients() {
   using attribute::required;
   using attribute::with_default;
   const AttributeSpec kernel = required("kernel_shape", TENON_ATTRIBUTE_INTS);
+  const AttributeSpec input_shape = required("input_shape", TENON_ATTRIBUTE_INTS);
   const AttributeSpec forward = attribute::optional("forward", TENON_ATTRIBUTE_STRING);
   return {
       {.op = Operator::tenon("ConvWeightGradient"),
@@ -69,9 +113,17 @@ OpSchemas gradients() {
       {.op = Operator::tenon("AveragePoolGradient"),
        .inputs = {real("dY")},
        .attributes = window_attributes({kernel, with_default("ceil_mode", 0),
-                                        with_default("count_include_pad", 0),
-                                        required("input_shape", TENON_ATTRIBUTE_INTS)}),
+                                        with_default("count_include_pad", 0), input_shape}),
        .infer = infer_average_pool_gradient},
+      {.op = Operator::tenon("GatherGradient"),
+       .inputs = {{"indices", elements::indices}, real("dY")},
+       .attributes = {with_default("axis", 0), input_shape},
+       .infer = infer_gather_gradient},
+      {.op = Operator::tenon("ResizeGradient"),
+       .inputs = {real("dY")},
+       .attributes = sampling_attributes({input_shape, required("scales", TENON_ATTRIBUTE_FLOATS),
+                                          required("roi", TENON_ATTRIBUTE_FLOATS)}),
+       .infer = infer_resize_gradient},
   };
 }
 

@@ -12,6 +12,7 @@ core_sources += files(
   'expansion.cpp',
   'gathering.cpp',
   'generators.cpp',
+  'gradient_formulas.cpp',
   'gradients.cpp',
   'infer.cpp',
   'inference.cpp',

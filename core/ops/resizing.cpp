@@ -1,4 +1,6 @@
 // Resampling a tensor to another size.
+#include "ops/resizing.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -17,16 +19,6 @@ struct Resized {
   Dims dims;
   Floats scales;
 };
-
-Result<> check_modes(const Inference& node) {
-  TRY(check_choice(node, "mode", {"nearest", "linear", "cubic"}));
-  TRY(check_choice(node, "nearest_mode",
-                   {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
-  TRY(check_choice(node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}));
-  return check_choice(node, "coordinate_transformation_mode",
-                      {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
-                       "asymmetric", "tf_crop_and_resize"});
-}
 
 // Exporters pass an empty tensor for an input that they leave out.
 bool is_given(const Inference& node, Input input) {
@@ -100,7 +92,8 @@ Result<> settle_roi(Inference& node, const Dims& axes) {
 
 Result<TensorTypes> infer_resize(Inference& node) {
   const TensorType input = node.input(data_input);
-  TRY(check_modes(node));
+  TRY(check_sampling(node));
+  TRY(check_choice(node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}));
   TRY_ASSIGN(const Dims axes,
              resolve_axes(node.attribute_or("axes", axis_range(0, input.rank())), input.rank()));
   TRY(settle_roi(node, axes));
@@ -129,6 +122,27 @@ Result<TensorTypes> infer_resize(Inference& node) {
 
 }  // namespace
 
+std::vector<AttributeSpec> sampling_attributes(std::initializer_list<AttributeSpec> own) {
+  using attribute::with_default;
+  std::vector<AttributeSpec> all{with_default("antialias", 0),
+                                 with_default("coordinate_transformation_mode", "half_pixel"),
+                                 with_default("cubic_coeff_a", -0.75F),
+                                 with_default("exclude_outside", 0),
+                                 with_default("mode", "nearest"),
+                                 with_default("nearest_mode", "round_prefer_floor")};
+  all.insert(all.end(), own);
+  return all;
+}
+
+Result<> check_sampling(const NodeReader& node) {
+  TRY(check_choice(node, "mode", {"nearest", "linear", "cubic"}));
+  TRY(check_choice(node, "nearest_mode",
+                   {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
+  return check_choice(node, "coordinate_transformation_mode",
+                      {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                       "asymmetric", "tf_crop_and_resize"});
+}
+
 OpSchemas resizing() {
   using attribute::with_default;
   constexpr ElementSet roi_elements{TENON_FLOAT16, TENON_FLOAT32, TENON_FLOAT64};
@@ -138,14 +152,9 @@ OpSchemas resizing() {
                   Port{"roi", roi_elements}.shaping().optional(),
                   Port{"scales", {TENON_FLOAT32}}.shaping().optional(),
                   Port{"sizes", elements::indices}.shaping().optional()},
-       .attributes = {with_default("antialias", 0),
-                      attribute::optional("axes", TENON_ATTRIBUTE_INTS),
-                      with_default("coordinate_transformation_mode", "half_pixel"),
-                      with_default("cubic_coeff_a", -0.75F), with_default("exclude_outside", 0),
-                      with_default("extrapolation_value", 0.0F),
-                      with_default("keep_aspect_ratio_policy", "stretch"),
-                      with_default("mode", "nearest"),
-                      with_default("nearest_mode", "round_prefer_floor")},
+       .attributes = sampling_attributes({attribute::optional("axes", TENON_ATTRIBUTE_INTS),
+                                          with_default("extrapolation_value", 0.0F),
+                                          with_default("keep_aspect_ratio_policy", "stretch")}),
        .infer = infer_resize},
   };
 }

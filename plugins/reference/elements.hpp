@@ -52,8 +52,10 @@ Result<Executable> with_wide_type(tenon_element element, const Make& make) {
 template <class T>
 class Scratch {
  public:
-  static Result<Scratch> add(const KernelArgs& args, int64_t count) {
-    TENON_TRY_ASSIGN(const size_t index, args.add_scratch(std::max<int64_t>(count, 1) * sizeof(T)));
+  static Result<Scratch> add(const KernelArgs& args, int64_t count,
+                             tenon_lifetime lifetime = TENON_LIFETIME_FORWARD) {
+    const size_t size = std::max<int64_t>(count, 1) * sizeof(T);
+    TENON_TRY_ASSIGN(const size_t index, args.add_scratch(size, TENON_SPACE_HOST, lifetime));
     return Scratch(index);
   }
   T* in(const RunArgs& run) const { return run.scratch<T>(index_); }

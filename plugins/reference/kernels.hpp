@@ -22,6 +22,7 @@ KernelTable copying_kernels();
 KernelTable detection_kernels();
 KernelTable gathering_kernels();
 KernelTable generator_kernels();
+KernelTable gradient_kernels();
 KernelTable matrix_kernels();
 KernelTable normalization_kernels();
 KernelTable padding_kernels();

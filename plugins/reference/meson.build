@@ -11,6 +11,7 @@ plugin_sources = files(
   'fourier.cpp',
   'gathering.cpp',
   'generators.cpp',
+  'gradients.cpp',
   'interpolation.cpp',
   'kernels.cpp',
   'matrices.cpp',

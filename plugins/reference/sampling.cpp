@@ -22,11 +22,11 @@ double cubic_weight(double distance, double a) {
 
 }  // namespace
 
-AxisSampler::AxisSampler(Node node, size_t axis)
+AxisSampler::AxisSampler(Node node, size_t axis, int64_t input, int64_t output)
     : node_(node),
       transformation_(node.text("coordinate_transformation_mode")),
-      input_(static_cast<double>(node.input(0).dims()[axis])),
-      output_(static_cast<double>(node.output().dims()[axis])),
+      input_(static_cast<double>(input)),
+      output_(static_cast<double>(output)),
       scale_(node.reals("scales")[axis]),
       roi_start_(node.reals("roi")[axis]),
       roi_end_(node.reals("roi")[node.output().rank() + axis]) {}

@@ -13,7 +13,10 @@ struct Tap {
 /// Borrows the node.
 class AxisSampler {
  public:
-  AxisSampler(Node node, size_t axis);
+  AxisSampler(Node node, size_t axis)
+      : AxisSampler(node, axis, node.input(0).dims()[axis], node.output().dims()[axis]) {}
+  /// For a node with Resize's attributes, whose own operands have other extents.
+  AxisSampler(Node node, size_t axis, int64_t input, int64_t output);
 
   /// Whether each output index simply takes the same input index.
   bool is_identity() const;

@@ -5,10 +5,13 @@
 namespace tenon::reference {
 
 Images::Images(Node node, Value value)
-    : channels_last(node.op().ends_with("ChannelsLast")),
-      count(value.dims().front()),
-      channels(channels_last ? value.dims().back() : value.dims()[1]),
-      space(value.dims().subspan(channels_last ? 1 : 2, value.rank() - 2).to_vector()),
+    : Images(value.dims(), node.op().ends_with("ChannelsLast")) {}
+
+Images::Images(DimsView dims, bool has_channels_last)
+    : channels_last(has_channels_last),
+      count(dims.front()),
+      channels(channels_last ? dims.back() : dims[1]),
+      space(dims.subspan(channels_last ? 1 : 2, dims.size() - 2).to_vector()),
       pixels(element_count(space)) {}
 
 Window::Window(Node node, const Images& input, const Images& output, Motion motion)

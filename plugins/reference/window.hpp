@@ -11,6 +11,7 @@ namespace tenon::reference {
 /// A batch of images with channels first or last, as the node's operator has them.
 struct Images {
   Images(Node node, Value value);
+  Images(DimsView dims, bool has_channels_last);
 
   /// All the channels of one pixel.
   Run pixel(int64_t image, int64_t index) const {
