@@ -19,7 +19,7 @@ GroupCall::GroupCall(const GraphView& view, const Group& group, const BackendCon
              .nodes = nodes_.data(),
              .inputs = inputs_.data(),
              .outputs = outputs_.data(),
-             .partner = group.partner ? view.nodes({group.partner}).front() : nullptr},
+             .partner = group.partner ? view.nodes({&group.partner, 1}).front() : nullptr},
       args_{TENON_SIZED(tenon_kernel_args), .group = &group_, .self = this} {
   args_.share_packed = [](void* self, const tenon_pack_args* args, const void** out,
                           const tenon_sink* errors) {
