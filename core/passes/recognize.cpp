@@ -84,8 +84,10 @@ class Recognizer {
     return sources;
   }
 
+  // In training, a scale or a bias is an input of the graph.
   std::pair<ValueId, ValueId> constant_last(const Node& node) const {
-    const size_t other = graph_->values[node.inputs[0]].data ? 1 : 0;
+    const Value& first = graph_->values[node.inputs[0]];
+    const size_t other = first.data || !first.producer ? 1 : 0;
     return {node.inputs[other], node.inputs[1 - other]};
   }
 

@@ -1,1 +1,16 @@
-train_sources += files()
+train_sources += files(
+  'backward.cpp',
+  'differentiate.cpp',
+  'paths.cpp',
+  'rewrites.cpp',
+  'rules.cpp',
+  'rules/broadcasting.cpp',
+  'rules/indexing.cpp',
+  'rules/matrices.cpp',
+  'rules/movements.cpp',
+  'rules/normalizations.cpp',
+  'rules/reductions.cpp',
+  'rules/unary.cpp',
+  'rules/windows.cpp',
+  'term.cpp',
+)

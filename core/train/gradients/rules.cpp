@@ -1,0 +1,60 @@
+#include "train/gradients/rules.hpp"
+
+#include <algorithm>
+
+#include "ops/catalog.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+// The small shares come first: their temporaries are then gone before the large ones are made.
+std::vector<size_t> wanted_inputs(const Backward& node) {
+  std::vector<size_t> inputs;
+  for (size_t input = 0; input < node.input_count(); ++input)
+    if (node.wants(input)) inputs.push_back(input);
+  std::ranges::stable_sort(inputs, {}, [&](size_t input) { return byte_size(node.input(input)); });
+  return inputs;
+}
+
+bool has_fixed_shapes(const Graph& graph, const Node& node, const OpSchema& schema) {
+  for (size_t i = 0; i < node.inputs.size(); ++i) {
+    if (!node.inputs[i]) continue;
+    const Value& input = graph.values[node.inputs[i]];
+    if (!input.type.is_fixed() || (schema.port(i).decides_shape && !input.data)) return false;
+  }
+  return std::ranges::all_of(node.outputs,
+                             [&](ValueId id) { return !id || graph.values[id].type.is_fixed(); });
+}
+
+}  // namespace
+
+void GradientRule::apply(Backward& node) const {
+  if (const auto* of_first = std::get_if<OfFirst>(&shares)) {
+    if (node.wants(0)) node.give(0, (*of_first)(node));
+  } else if (const auto* of_each = std::get_if<OfEach>(&shares)) {
+    for (const size_t input : wanted_inputs(node)) node.give(input, (*of_each)(node, input));
+  } else {
+    std::get<OfAll>(shares)(node);
+  }
+}
+
+const GradientRules& all_gradient_rules() {
+  static const GradientRules rules = [] {
+    GradientRules all;
+    for (const auto family : {broadcasting_rules, indexing_rules, matrix_rules, movement_rules,
+                              normalization_rules, reduction_rules, unary_rules, window_rules})
+      for (const GradientRule& rule : family()) all.push_back(rule);
+    return all;
+  }();
+  return rules;
+}
+
+const GradientRule* find_gradient_rule(const Graph& graph, const Node& node) {
+  const OpSchema* schema = find_schema(node.op);
+  if (!schema || !has_fixed_shapes(graph, node, *schema)) return nullptr;
+  const GradientRules& rules = all_gradient_rules();
+  const auto rule = std::ranges::find(rules, node.op.name, &GradientRule::op);
+  return rule != rules.end() && (!rule->fits || rule->fits({graph, node})) ? &*rule : nullptr;
+}
+
+}  // namespace tenon::core::train

@@ -1,0 +1,67 @@
+// Operators that rescale elements by their neighbours. The others of this kind are decomposed.
+#include "train/gradients/rules.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+Term softmax(Backward& node) {
+  return node.y().apply("SoftmaxGradient", {node.dy()}, node.attributes({"axis"}));
+}
+
+Term log_softmax(Backward& node) {
+  const Term total = node.dy().reduced("ReduceSum", {node.attribute<int64_t>("axis")});
+  return node.dy() - node.y().apply("Exp") * total;
+}
+
+// Whether Scale and B have just the normalised axes, and Y is the only output.
+bool is_plain_layer_normalization(const NodeReader& node) {
+  const Dims dims = node.input(0).dims;
+  const auto axis = node.attribute<int64_t>("axis");
+  const Dims row(axis < 0 ? dims.end() + axis : dims.begin() + axis, dims.end());
+  return node.input(1).dims == row && (!node.has_input(2) || node.input(2).dims == row) &&
+         !node.has_output(1) && !node.has_output(2);
+}
+
+void layer_normalization(Backward& node) {
+  if (!node.wants(0) && !node.wants(1))
+    return node.give(2, node.dy().summed_to(node.input(2).dims));
+  const auto shares =
+      node.tape().apply("LayerNormalizationGradient", {node.x(), node.x(1), node.dy()},
+                        node.attributes({"axis", "epsilon"}), {true, node.wants(1), node.wants(2)});
+  for (size_t input = 0; input < shares.size(); ++input)
+    if (node.wants(input)) node.give(input, shares[input]);
+}
+
+// Y = X / S^beta, where S = bias + alpha * (the mean of X^2 over a window of channels).
+Term local_response_normalization(Backward& node) {
+  const Dims dims = node.input(0).dims;
+  const auto size = node.attribute<int64_t>("size");
+  const double alpha = node.attribute<float>("alpha");
+  const double beta = node.attribute<float>("beta");
+  // The channels count as the one spatial axis of a pool.
+  const auto window_mean = [&](Term term, int64_t before) {
+    return term.reshaped({dims[0], dims[1], *element_count(DimsView(dims).subspan(2))})
+        .apply("AveragePoolChannelsLast", {},
+               {{"kernel_shape", Dims{size}},
+                {"pads", Dims{before, size - 1 - before}},
+                {"count_include_pad", 1}})
+        .reshaped(dims);
+  };
+  const Term x = node.x();
+  const Term s = window_mean(x * x, (size - 1) / 2) * alpha + node.attribute<float>("bias");
+  const Term through_s = x * window_mean(node.dy() * node.y() / s, size / 2) * (2 * alpha * beta);
+  return node.dy() * s.apply("Pow", {s.number(-beta)}) - through_s;
+}
+
+}  // namespace
+
+GradientRules normalization_rules() {
+  return {
+      {"LRN", local_response_normalization},
+      {"LayerNormalization", layer_normalization, is_plain_layer_normalization},
+      {"LogSoftmax", log_softmax},
+      {"Softmax", softmax},
+  };
+}
+
+}  // namespace tenon::core::train

@@ -1,0 +1,117 @@
+// Functions of one element. Where it can, a formula reads the output rather than the input: the
+// next layer keeps that anyway, and the function can stay fused with the layer before it.
+#include <numbers>
+
+#include "train/gradients/rules.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+Term sqrt(Term x) { return x.apply("Sqrt"); }
+Term square(Term x) { return x * x; }
+double alpha(const Backward& node) { return node.attribute<float>("alpha"); }
+
+// Names the forward node, whose kernel may then keep a mask in place of its output.
+Term between(Backward& node, Attributes bounds) {
+  bounds.push_back({"forward", node.name()});
+  return node.y().apply("ClipGradient", {node.dy()}, std::move(bounds));
+}
+
+// Nothing unless the bounds are float32 constants.
+std::optional<Attributes> known_bounds(const Backward& node) {
+  Attributes bounds;
+  for (const size_t input : {1, 2}) {
+    if (!node.has_input(input)) continue;
+    const auto bound = node.floats(input);
+    if (!bound || node.input(input).element != TENON_FLOAT32) return std::nullopt;
+    bounds.push_back({input == 1 ? "min" : "max", bound->front()});
+  }
+  return bounds;
+}
+
+Term clip(Backward& node, size_t input) {
+  if (auto bounds = known_bounds(node)) return between(node, std::move(*bounds));
+  // Where the output equals more than one input, the last of them takes the gradient.
+  const auto gives_output = [&](size_t i) { return node.y().apply("Equal", {node.x(i)}); };
+  Term share = input == 0 ? node.dy() : node.dy().only_where(gives_output(input));
+  for (size_t later = input + 1; later < node.input_count(); ++later)
+    if (node.has_input(later)) share = share.except_where(gives_output(later));
+  return share.summed_to(node.input(input).dims);
+}
+
+// dY where `sign` is positive, and where it is not.
+std::pair<Term, Term> split_by(Backward& node, Term sign) {
+  const Term above = sign.apply("ClipGradient", {node.dy()}, {{"min", 0.0F}});
+  return {above, node.dy() - above};
+}
+
+Term leaky_relu(Backward& node) {
+  const auto [above, below] = split_by(node, alpha(node) < 0 ? node.x() : node.y());
+  return above + below * alpha(node);
+}
+
+void prelu(Backward& node) {
+  const auto [above, below] = split_by(node, node.x());
+  if (node.wants(1)) node.give(1, (below * node.x()).summed_to(node.input(1).dims));
+  if (node.wants(0)) node.give(0, above + below * node.x(1));
+}
+
+// gamma x above zero, and gamma alpha (exp(x / width) - 1) below it.
+Term exponential_unit(Backward& node, double gamma, double width) {
+  const auto [above, below] = split_by(node, alpha(node) > 0 && gamma > 0 ? node.y() : node.x());
+  return above * gamma + below * ((node.y() + gamma * alpha(node)) * (1 / width));
+}
+
+Term hard_sigmoid(Backward& node) {
+  return node.y().apply("ClipGradient", {node.dy()}, {{"min", 0.0F}, {"max", 1.0F}}) * alpha(node);
+}
+
+Term erf(Backward& node) {
+  return node.dy() * ((-square(node.x())).apply("Exp") * (2 * std::numbers::inv_sqrtpi));
+}
+
+}  // namespace
+
+GradientRules unary_rules() {
+  return {
+      {"Abs", [](Backward& n) { return n.dy() * n.x().apply("Sign"); }},
+      {"Acos", [](Backward& n) { return -n.dy() / sqrt(1 - square(n.x())); }},
+      {"Acosh", [](Backward& n) { return n.dy() / sqrt(square(n.x()) - 1); }},
+      {"Asin", [](Backward& n) { return n.dy() / sqrt(1 - square(n.x())); }},
+      {"Asinh", [](Backward& n) { return n.dy() / sqrt(square(n.x()) + 1); }},
+      {"Atan", [](Backward& n) { return n.dy() / (square(n.x()) + 1); }},
+      {"Atanh", [](Backward& n) { return n.dy() / (1 - square(n.x())); }},
+      {"Cast", [](Backward& n) { return n.dy().cast_to(n.x().element()); }},
+      {"Celu", [](Backward& n) { return exponential_unit(n, 1, alpha(n)); }},
+      {"Clip", clip},
+      {"Cos", [](Backward& n) { return -n.dy() * n.x().apply("Sin"); }},
+      {"Cosh", [](Backward& n) { return n.dy() * n.x().apply("Sinh"); }},
+      {"Elu", [](Backward& n) { return exponential_unit(n, 1, 1); }},
+      {"Erf", erf},
+      {"Exp", [](Backward& n) { return n.dy() * n.y(); }},
+      {"Gelu",
+       [](Backward& n) {
+         return n.x().apply("GeluGradient", {n.dy()}, n.attributes({"approximate"}));
+       }},
+      {"HardSigmoid", hard_sigmoid},
+      {"HardSwish", [](Backward& n) { return n.x().apply("HardSwishGradient", {n.dy()}); }},
+      {"LeakyRelu", leaky_relu},
+      {"Log", [](Backward& n) { return n.dy() / n.x(); }},
+      {"Neg", [](Backward& n) { return -n.dy(); }},
+      {"PRelu", prelu},
+      {"Reciprocal", [](Backward& n) { return -n.dy() * square(n.y()); }},
+      {"Relu", [](Backward& n) { return between(n, {{"min", 0.0F}}); }},
+      {"Selu", [](Backward& n) { return exponential_unit(n, n.attribute<float>("gamma"), 1); }},
+      {"Sigmoid", [](Backward& n) { return n.y().apply("SigmoidGradient", {n.dy()}); }},
+      {"Sin", [](Backward& n) { return n.dy() * n.x().apply("Cos"); }},
+      {"Sinh", [](Backward& n) { return n.dy() * n.x().apply("Cosh"); }},
+      {"Softplus", [](Backward& n) { return n.dy() * n.x().apply("Sigmoid"); }},
+      {"Sqrt", [](Backward& n) { return n.dy() / (n.y() * 2); }},
+      {"Swish",
+       [](Backward& n) { return n.x().apply("SwishGradient", {n.dy()}, n.attributes({"alpha"})); }},
+      {"Tan", [](Backward& n) { return n.dy() * (square(n.y()) + 1); }},
+      {"Tanh", [](Backward& n) { return n.y().apply("TanhGradient", {n.dy()}); }},
+  };
+}
+
+}  // namespace tenon::core::train

@@ -1,0 +1,121 @@
+// Convolutions, pools and Resize.
+#include "passes/permutation.hpp"
+#include "train/gradients/rules.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+Attributes with(Attributes attributes, std::string_view name, AttributeValue value) {
+  set_attribute(attributes, name, std::move(value));
+  return attributes;
+}
+
+Attributes filter_of(const Backward& node) {
+  return node.attributes({"kernel_shape", "strides", "dilations", "pads", "group", "weight_perm"});
+}
+
+Attributes pool_of(const Backward& node) {
+  return node.attributes(
+      {"kernel_shape", "strides", "dilations", "pads", "ceil_mode", "count_include_pad"});
+}
+
+// For each spatial axis, how much of the padded `image` lies beyond the last window of `windows`.
+Dims overhang(const Backward& node, const Dims& image, const Dims& windows) {
+  const auto& pads = node.attribute<Dims>("pads");
+  Dims rest(pads.size() / 2);
+  for (size_t axis = 0; axis < rest.size(); ++axis) {
+    const int64_t last_start = (windows[axis + 1] - 1) * node.attribute<Dims>("strides")[axis];
+    const int64_t last_tap =
+        (node.attribute<Dims>("kernel_shape")[axis] - 1) * node.attribute<Dims>("dilations")[axis];
+    rest[axis] =
+        pads[axis] + image[axis + 1] + pads[rest.size() + axis] - last_start - last_tap - 1;
+  }
+  return rest;
+}
+
+void give_bias(Backward& node) {
+  if (node.wants(2)) node.give(2, node.dy().summed_to(node.input(2).dims));
+}
+
+// The weights come first, so that X can die before dX is made.
+void convolution(Backward& node) {
+  if (node.wants(1)) {
+    const auto shares = node.tape().apply("ConvWeightGradient", {node.x(), node.dy()},
+                                          filter_of(node), {true, node.wants(2)});
+    node.give(1, shares[0]);
+    if (node.wants(2)) node.give(2, shares[1]);
+  } else {
+    give_bias(node);
+  }
+  if (!node.wants(0)) return;
+  const Dims unreached = overhang(node, node.x().dims(), node.y().dims());
+  node.give(0, node.dy().apply("ConvTransposeChannelsLast", {node.x(1)},
+                               with(filter_of(node), "output_padding", unreached)));
+}
+
+// The same filter slides over dY. What no tap reached is cropped, unless the strides skip it.
+void transposed_convolution(Backward& node) {
+  give_bias(node);
+  if (!node.wants(0) && !node.wants(1)) return;
+  const Dims unreached = overhang(node, node.y().dims(), node.x().dims());
+  const size_t space = unreached.size();
+  Dims pads = node.attribute<Dims>("pads");
+  Dims crops(2 * (space + 2));
+  for (size_t axis = 0; axis < space; ++axis) {
+    int64_t& before = pads[axis];
+    int64_t& after = pads[space + axis];
+    after -= unreached[axis];
+    crops[1 + axis] = std::min<int64_t>(before, 0);
+    if (-after >= node.attribute<Dims>("strides")[axis]) crops[space + 3 + axis] = after;
+    before = std::max<int64_t>(before, 0);
+    after = std::max<int64_t>(after, 0);
+  }
+  const Term dy = node.dy().padded(crops);
+  const Attributes filter = with(filter_of(node), "pads", pads);
+  if (node.wants(1)) node.give(1, dy.apply("ConvWeightGradient", {node.x()}, filter));
+  if (node.wants(0)) node.give(0, dy.apply("ConvChannelsLast", {node.x(1)}, filter));
+}
+
+Term max_pool(Backward& node) {
+  return node.x().apply("MaxPoolGradient", {node.dy()},
+                        with(pool_of(node), "forward", node.name()));
+}
+
+// A MaxPool keeps its channels first if its indices are read.
+Term max_pool_with_indices(Backward& node) {
+  Permutation to_last = identity_permutation(node.input(0).rank());
+  std::rotate(to_last.begin() + 1, to_last.begin() + 2, to_last.end());
+  const Term x = node.x().transposed(to_last);
+  return x.apply("MaxPoolGradient", {node.dy().transposed(to_last)}, pool_of(node))
+      .transposed(inverse(to_last));
+}
+
+Term max_unpool(Backward& node) { return node.dy().reshaped({-1}).apply("Gather", {node.x(1)}); }
+
+Term average_pool(Backward& node) {
+  return node.dy().apply("AveragePoolGradient", {},
+                         with(pool_of(node), "input_shape", node.x().dims()));
+}
+
+Term resize(Backward& node) {
+  const Attributes sampling =
+      node.attributes({"antialias", "coordinate_transformation_mode", "cubic_coeff_a",
+                       "exclude_outside", "mode", "nearest_mode", "roi", "scales"});
+  return node.dy().apply("ResizeGradient", {}, with(sampling, "input_shape", node.x().dims()));
+}
+
+}  // namespace
+
+GradientRules window_rules() {
+  return {
+      {"AveragePoolChannelsLast", average_pool},
+      {"ConvChannelsLast", convolution},
+      {"ConvTransposeChannelsLast", transposed_convolution},
+      {"MaxPool", max_pool_with_indices},
+      {"MaxPoolChannelsLast", max_pool},
+      {"MaxUnpool", max_unpool},
+      {"Resize", resize},
+  };
+}
+
+}  // namespace tenon::core::train
