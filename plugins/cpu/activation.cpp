@@ -37,6 +37,7 @@ std::optional<Activation> Activation::of(Node node) {
   for (const auto& [op, activation] : fixed_activations)
     if (node.op() == op) return activation;
   if (is_square(node)) return Activation{Unary::square};
+  if (node.op() == "Swish" && node.real("alpha") == 1) return Activation{Unary::silu};
   if (node.op() == "Clip") return clip(node);
   if (node.op() == "LeakyRelu") return Activation{Unary::leaky_relu, node.real("alpha")};
   if (node.op() == "HardSigmoid")

@@ -27,6 +27,9 @@ void BoxCopy::run_as(const Machine& machine, const void* from, void* to, const M
     const auto [in_column, out_column] = nest_.columns().strides;
     if (!table_ && in_column == 1 && out_column == 1 && columns >= 8) {
       for (int64_t r = 0; r < rows; ++r) std::copy_n(in + r * in_row, columns, out + r * out_row);
+    } else if (in_column == 0 && out_column == 1 && columns >= 8) {
+      for (int64_t r = 0; r < rows; ++r)
+        std::fill_n(out + r * out_row, columns, map(in[r * in_row]));
     } else if (columns < 8) {
       for (int64_t c = 0; c < columns; ++c)
         for (int64_t r = 0; r < rows; ++r)

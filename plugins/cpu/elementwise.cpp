@@ -6,6 +6,7 @@ namespace {
 
 const char* unary_objection(Node node) {
   if (Activation::of(node)) return nullptr;
+  if (node.is("Swish")) return "its kernel needs an alpha of 1";
   return node.is("Pow") ? "its kernel only squares" : "its kernel needs constant parameters";
 }
 
@@ -43,8 +44,8 @@ Result<Executable> binary(const Request& request) {
 Operators elementwise() {
   Operators operators;
   for (const char* name :
-       {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish", "Gelu", "Erf",
-        "Exp", "Pow", "Sqrt", "Reciprocal", "Abs", "Neg"})
+       {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish", "Swish", "Gelu",
+        "Erf", "Exp", "Pow", "Sqrt", "Reciprocal", "Abs", "Neg"})
     operators.push_back(
         {.name = name, .objection = unary_objection, .specialize = unary, .is_elementwise = true});
   const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {

@@ -11,10 +11,28 @@ Fusions fusions_of(const Operator& op, Node node) {
 
 Operators all_operators() {
   Operators all;
-  for (const auto family :
-       {convolutions, transposed_convolutions, matrix_products, recurrent_layers, pools,
-        elementwise, reductions, movements, selections, resizes, integer_convolutions,
-        integer_matrix_products, dynamic_quantization, integer_pools, integer_elementwise})
+  for (const auto family : {convolutions,
+                            transposed_convolutions,
+                            matrix_products,
+                            recurrent_layers,
+                            pools,
+                            elementwise,
+                            reductions,
+                            movements,
+                            selections,
+                            resizes,
+                            integer_convolutions,
+                            integer_matrix_products,
+                            dynamic_quantization,
+                            integer_pools,
+                            integer_elementwise,
+                            activation_gradients,
+                            pool_gradients,
+                            row_gradients,
+                            gather_gradient,
+                            resize_gradient,
+                            losses,
+                            optimizers})
     for (const Operator& op : family()) all.push_back(op);
   return all;
 }

@@ -71,6 +71,13 @@ Operators integer_matrix_products();
 Operators dynamic_quantization();
 Operators integer_pools();
 Operators integer_elementwise();
+Operators activation_gradients();
+Operators pool_gradients();
+Operators row_gradients();
+Operators gather_gradient();
+Operators resize_gradient();
+Operators losses();
+Operators optimizers();
 
 /// The entries of every family.
 Operators all_operators();

@@ -1,25 +1,38 @@
+#include "pools.hpp"
+
 #include "window.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-const char* objection(Node node) {
-  return node.output().rank() > 4 ? "its kernel pools one or two dimensions only" : nullptr;
+// A group has one partner, and the gradient of a fused activation would take that place.
+Fusions fusions(Node node) {
+  const auto is_gradient = [](Node reader) { return reader.is("MaxPoolGradient"); };
+  return {.activation = std::ranges::none_of(node.input(0).consumers(), is_gradient)};
 }
-
-Fusions fusions(Node /*node*/) { return {.activation = true}; }
 
 template <auto Kernel>
 Result<Executable> pool(const Request& request) {
   return Channelwise(request, request.machine.simd->*Kernel);
 }
 
+Result<Executable> max_pool(const Request& request) {
+  const Node partner = request.args.group().partner();
+  return partner && partner.is("MaxPoolGradient") ? max_pool_with_winners(request)
+                                                  : pool<&SimdKernels::max_pool>(request);
+}
+
 }  // namespace
+
+const char* pool_objection(Node node) {
+  return node.output().rank() > 4 ? "its kernel pools one or two dimensions only" : nullptr;
+}
 
 Operators pools() {
   return {
-      {"MaxPoolChannelsLast", objection, fusions, nullptr, pool<&SimdKernels::max_pool>},
-      {"AveragePoolChannelsLast", objection, fusions, nullptr, pool<&SimdKernels::average_pool>},
+      {"MaxPoolChannelsLast", pool_objection, fusions, nullptr, max_pool},
+      {"AveragePoolChannelsLast", pool_objection, fusions, nullptr,
+       pool<&SimdKernels::average_pool>},
   };
 }
 

@@ -1,39 +1,22 @@
-// Reductions over neighbouring axes, such as a global pool in either channel order, and the
-// normalisations along the last axes.
+// Reductions, and the normalisations along the last axes.
 #include "reductions.hpp"
+
+#include "reducer.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-template <Reduction Function, bool IsMean>
-Result<Executable> reduce(const Request& request) {
-  const ReducedBox box(request.head());
-  const size_t depth = box.depth;
-  const size_t inner = box.inner;
-  constexpr size_t strip = 64;
-  const size_t strips = divide_up(inner, strip);
-  const float scale = IsMean ? 1 / static_cast<float>(depth) : 1;
-  return [=, machine = request.machine](const RunArgs& args) {
-    machine.for_ranges(box.outer * strips, 16 + depth * std::min(inner, strip) / 4,
-                       [&](size_t begin, size_t end) {
-                         for (size_t i = begin; i < end; ++i) {
-                           const size_t slice = i / strips;
-                           const size_t column = i % strips * strip;
-                           machine.simd->reduce.of(Function)(
-                               {args.input<float>(0) + slice * depth * inner + column, depth, inner,
-                                std::min(strip, inner - column), scale,
-                                args.output<float>() + slice * inner + column});
-                         }
-                       });
-    return Status();
-  };
+const char* axes_objection(Node node) {
+  return node.integers("axes").empty() ? "its kernel needs constant axes" : nullptr;
 }
 
-const char* softmax_objection(Node node) {
-  const DimsView after = node.output().dims().subspan(node.integer("axis") + 1);
-  return std::ranges::all_of(after, [](int64_t extent) { return extent == 1; })
-             ? nullptr
-             : "its kernel works on the last axis only";
+template <Reduction Function, bool IsMean>
+Result<Executable> reduce(const Request& request) {
+  TENON_TRY_ASSIGN(const Reducer reducer, Reducer::create(request, Function, IsMean));
+  return [reducer](const RunArgs& args) {
+    reducer.run(args, args.input<float>(0), args.output<float>());
+    return Status();
+  };
 }
 
 Result<Executable> softmax(const Request& request) {
@@ -85,23 +68,30 @@ ReducedBox::ReducedBox(Node reduction) {
 }
 
 const char* reduce_objection(Node node) {
+  if (const char* reason = axes_objection(node)) return reason;
   const DimsView axes = node.integers("axes");
-  if (axes.empty()) return "its kernel needs constant axes";
   return std::cmp_equal(axes.back() - axes.front() + 1, axes.size())
              ? nullptr
              : "its kernel reduces neighbouring axes only";
 }
 
+const char* softmax_objection(Node node) {
+  const DimsView after = node.output().dims().subspan(node.integer("axis") + 1);
+  return std::ranges::all_of(after, [](int64_t extent) { return extent == 1; })
+             ? nullptr
+             : "its kernel works on the last axis only";
+}
+
 Operators reductions() {
   return {
       {.name = "ReduceMean",
-       .objection = reduce_objection,
+       .objection = axes_objection,
        .specialize = reduce<Reduction::sum, true>},
       {.name = "ReduceSum",
-       .objection = reduce_objection,
+       .objection = axes_objection,
        .specialize = reduce<Reduction::sum, false>},
       {.name = "ReduceMax",
-       .objection = reduce_objection,
+       .objection = axes_objection,
        .specialize = reduce<Reduction::maximum, false>},
       {.name = "Softmax", .objection = softmax_objection, .specialize = softmax},
       {.name = "LayerNormalization", .objection = layer_objection, .specialize = normalize_layer},

@@ -4,8 +4,10 @@
 
 namespace tenon::cpu {
 
-/// Why a reduction's axes are declined, or null.
+/// Why a reduction is no ReducedBox, or null.
 const char* reduce_objection(Node node);
+/// Why a softmax or its gradient is declined, or null.
+const char* softmax_objection(Node node);
 
 /// The input of a specialised reduction, as three axes of which it reduces the middle one.
 struct ReducedBox {

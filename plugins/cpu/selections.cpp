@@ -1,59 +1,41 @@
 // Operators that pick elements: Gather and Where.
+#include "gather_shape.hpp"
 #include "loop_nest.hpp"
 #include "operators.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-// The input is [outer, length, inner], and the output [outer, count, inner].
 class Gathering {
  public:
-  explicit Gathering(const Request& request) : machine_(request.machine) {
-    const Node node = request.head();
-    const DimsView dims = node.input(0).dims();
-    const int64_t axis = node.integer("axis");
-    outer_ = element_count(dims.first(axis));
-    length_ = dims[axis];
-    inner_ = element_count(dims.subspan(axis + 1));
-    count_ = node.input(1).type().count();
-    has_wide_indices_ = node.input(1).element() == TENON_INT64;
-  }
+  explicit Gathering(const Request& request)
+      : machine_(request.machine),
+        shape_(request.head().input(0).dims(), request.head().integer("axis"),
+               request.head().input(1)) {}
 
   // Checks the indices, and then calls `copy(from, to, size)`, in elements, for each slice.
   template <class Copy>
   Status run(const RunArgs& args, size_t cycles_each, const Copy& copy) const {
     const auto* indices = args.input<void>(1);
-    for (size_t i = 0; i < count_; ++i)
-      if (const int64_t index = read(indices, i); index < -length_ || index >= length_)
-        return invalid("index ", index, " is outside an axis of ", length_, " elements");
-    machine_.for_ranges(outer_ * count_, 8 + inner_ * cycles_each / 8,
-                        [&](size_t begin, size_t end) {
-                          for (size_t slice = begin, outer = begin / count_, i = begin % count_;
-                               slice < end; ++slice) {
-                            const int64_t index = read(indices, i);
-                            copy((outer * length_ + (index < 0 ? index + length_ : index)) * inner_,
-                                 slice * inner_, inner_);
-                            if (++i == count_) {
-                              i = 0;
-                              ++outer;
-                            }
-                          }
-                        });
+    TENON_TRY(shape_.check(indices));
+    const size_t count = shape_.count;
+    const size_t inner = shape_.inner;
+    machine_.for_ranges(
+        shape_.outer * count, 8 + inner * cycles_each / 8, [&](size_t begin, size_t end) {
+          for (size_t slice = begin, box = begin / count, i = begin % count; slice < end; ++slice) {
+            copy(shape_.picked(indices, box, i) * inner, slice * inner, inner);
+            if (++i == count) {
+              i = 0;
+              ++box;
+            }
+          }
+        });
     return {};
   }
 
  private:
-  int64_t read(const void* indices, size_t i) const {
-    return has_wide_indices_ ? static_cast<const int64_t*>(indices)[i]
-                             : static_cast<const int32_t*>(indices)[i];
-  }
-
   Machine machine_;
-  size_t outer_ = 0;
-  int64_t length_ = 0;
-  size_t inner_ = 0;
-  size_t count_ = 0;
-  bool has_wide_indices_ = false;
+  GatherShape shape_;
 };
 
 bool copies_slices(Node node) { return stores_alike(node.input(0), node.output()); }

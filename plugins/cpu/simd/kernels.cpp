@@ -19,6 +19,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::HWY_NAMESPACE {
 
 extern const IntegerKernels integer_kernels;
+extern const StepKernels step_kernels;
 
 namespace {
 
@@ -27,6 +28,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "simd/vectors-inl.hpp"
 
 #include "simd/decay-inl.hpp"
+
+#include "simd/curves-inl.hpp"
 #include "simd/gemm-inl.hpp"
 #include "simd/narrow-inl.hpp"
 #include "simd/reduce-inl.hpp"
@@ -54,6 +57,7 @@ constexpr SimdKernels kernels{
     .softmax = softmax,
     .standardize = standardize,
     .integers = &integer_kernels,
+    .steps = &step_kernels,
 };
 
 }  // namespace

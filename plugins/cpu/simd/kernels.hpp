@@ -173,6 +173,7 @@ struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
 };
 
 struct IntegerKernels;
+struct StepKernels;
 
 /// No instruction set has wider panels.
 inline constexpr size_t max_panel_width = 32;
@@ -197,6 +198,7 @@ struct SimdKernels {
   void (*standardize)(const float* in, const float* scale, const float* shift, float epsilon,
                       float* out, size_t size);
   const IntegerKernels* integers;
+  const StepKernels* steps;
 };
 
 struct SimdTarget {

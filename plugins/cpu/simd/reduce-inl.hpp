@@ -45,6 +45,26 @@ HWY_INLINE Vector combine_all(const float* in, size_t size) {
   return result;
 }
 
+// As combine_rows, for several vectors side by side, so that it reads whole cache lines in order.
+template <class Policy, size_t Vectors>
+void combine_strip(const float* in, size_t depth, size_t stride, Vector (&results)[Vectors]) {
+  Vector chains[Vectors];
+  if (depth > 64) {
+    const size_t half = depth / 2;
+    combine_strip<Policy>(in, half, stride, chains);
+    combine_strip<Policy>(in + half * stride, depth - half, stride, results);
+    unrolled<Vectors>([&](size_t v)
+                          TENON_INLINED { results[v] = Policy::combine(chains[v], results[v]); });
+    return;
+  }
+  unrolled<Vectors>([&](size_t v) TENON_INLINED { chains[v] = splat(Policy::start); });
+  for (size_t row = 0; row < depth; ++row, in += stride)
+    unrolled<Vectors>([&](size_t v) TENON_INLINED {
+      chains[v] = Policy::combine(chains[v], hn::LoadU(floats, in + v * lanes));
+    });
+  unrolled<Vectors>([&](size_t v) TENON_INLINED { results[v] = chains[v]; });
+}
+
 template <class Policy>
 void reduce(const ReduceBlock& block) {
   const Vector scale = splat(block.scale);
@@ -52,11 +72,22 @@ void reduce(const ReduceBlock& block) {
     store_first(hn::Mul(combine_all<Policy>(block.in, block.depth), scale), block.out, 1);
     return;
   }
-  for_each_vector(block.columns, [&](size_t i, size_t count) TENON_INLINED {
+  constexpr size_t vectors = 4;
+  size_t column = 0;
+  for (; column + vectors * lanes <= block.columns; column += vectors * lanes) {
+    Vector results[vectors];
+    combine_strip<Policy>(block.in + column, block.depth, block.stride, results);
+    for (size_t v = 0; v < vectors; ++v)
+      hn::StoreU(hn::Mul(results[v], scale), floats, block.out + column + v * lanes);
+  }
+  // The last vector steps back to end with the columns, if they are enough.
+  const size_t count = std::min(lanes, block.columns);
+  for (; column < block.columns; column += lanes) {
+    const size_t at = std::min(column, block.columns - count);
     store_first(
-        hn::Mul(combine_rows<Policy>(block.in + i, block.depth, block.stride, count), scale),
-        block.out + i, count);
-  });
+        hn::Mul(combine_rows<Policy>(block.in + at, block.depth, block.stride, count), scale),
+        block.out + at, count);
+  }
 }
 
 void softmax(const float* in, float* out, size_t size) {

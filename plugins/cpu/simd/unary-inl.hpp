@@ -1,20 +1,5 @@
 // Functions of one number.
 
-HWY_INLINE Vector logistic(Vector x) {
-  const Vector one = splat(1);
-  const Vector small = decay(hn::Neg(hn::Abs(x)));
-  return hn::Div(hn::IfThenElse(hn::Lt(x, splat(0)), small, one), hn::Add(one, small));
-}
-
-// Abramowitz and Stegun's formula 7.1.26, whose error is under 1.5e-7.
-HWY_INLINE Vector erf_complement(Vector magnitude) {
-  const Vector t = hn::Div(splat(1), hn::MulAdd(splat(0.3275911F), magnitude, splat(1)));
-  Vector series = splat(1.061405429F);
-  for (const float coefficient : {-1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F})
-    series = hn::MulAdd(series, t, splat(coefficient));
-  return hn::Mul(hn::Mul(series, t), decay(hn::Neg(hn::Mul(magnitude, magnitude))));
-}
-
 // Near zero that error would swamp the result, so the Taylor series takes over.
 HWY_INLINE Vector error_function(Vector x) {
   const Vector square = hn::Mul(x, x);
@@ -41,15 +26,10 @@ HWY_INLINE Vector hard_sigmoid(Vector x, Vector alpha, Vector beta) {
 HWY_INLINE Vector hard_swish(Vector x, Vector alpha, Vector beta) {
   return hn::Mul(x, hard_sigmoid(x, alpha, beta));
 }
-HWY_INLINE Vector gelu(Vector x, Vector, Vector) {
-  const Vector tail =
-      hn::Mul(splat(0.5F), erf_complement(hn::Abs(hn::Mul(x, splat(0.707106781F)))));
-  return hn::Mul(x, hn::IfThenElse(hn::Lt(x, splat(0)), tail, hn::Sub(splat(1), tail)));
-}
-// (1 + tanh(u)) / 2 is logistic(2u), where 2u = sqrt(8 / pi) (x + 0.044715 x^3).
+HWY_INLINE Vector gelu(Vector x, Vector, Vector) { return hn::Mul(x, normal_cdf(x)); }
 HWY_INLINE Vector gelu_tanh(Vector x, Vector, Vector) {
   return hn::Mul(
-      x, logistic(hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(0.071354816F), splat(1.595769122F)))));
+      x, logistic(hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(gelu_cubic), splat(gelu_linear)))));
 }
 HWY_INLINE Vector erf(Vector x, Vector, Vector) { return error_function(x); }
 // Highway's Exp drops NaN, and holds only within a range. Beyond it float32 is 0 or infinite

@@ -9,4 +9,6 @@ cpu_test_sources = files(
   'quantized_test.cpp',
   'recurrent_test.cpp',
   'spatial_test.cpp',
+  'training_ops_gradients_test.cpp',
+  'training_ops_steps_test.cpp',
 )

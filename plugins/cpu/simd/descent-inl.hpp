@@ -1,0 +1,53 @@
+// The optimisers' steps.
+
+// A running mean of zeros decays into the denormals, which are slow, and never rounds out of them.
+HWY_INLINE Vector flushed(Vector x) {
+  return hn::IfThenZeroElse(hn::Lt(hn::Abs(x), splat(std::numeric_limits<float>::min())), x);
+}
+
+// `next(w, g, update)` gives the new weights. `update(n, function)` replaces state n by a function
+// of it, and gives that.
+template <class Rule, class Next>
+HWY_INLINE void descend(const StepBlock block, const Rule& rule, const Next& next) {
+  const Vector scale = splat(rule.scale);
+  const Vector weight_decay = splat(rule.decay);
+  const bool decays = rule.decay != 0;
+  for_each_vector(block.size, [&](size_t i, size_t count) TENON_INLINED {
+    const auto update = [&](size_t n, const auto& function) TENON_INLINED {
+      const Vector result = flushed(function(load_first(block.state[n].in + i, count)));
+      store_first(result, block.state[n].out + i, count);
+      return result;
+    };
+    const Vector w = load_first(block.weights.in + i, count);
+    const Vector g = hn::Mul(load_first(block.gradient + i, count), scale);
+    store_first(next(w, decays ? hn::MulAdd(w, weight_decay, g) : g, update), block.weights.out + i,
+                count);
+  });
+}
+
+void sgd(const StepBlock& block, const SgdRule& rule) {
+  const Vector rate = splat(rule.rate);
+  const Vector momentum = splat(rule.momentum);
+  const bool has_velocity = block.state[0].in != nullptr;
+  const bool is_nesterov = rule.is_nesterov;
+  descend(block, rule, [&](Vector w, Vector g, const auto& update) TENON_INLINED {
+    if (!has_velocity) return hn::NegMulAdd(rate, g, w);
+    const auto gathered = [&](Vector v) TENON_INLINED { return hn::MulAdd(v, momentum, g); };
+    const Vector velocity = update(0, gathered);
+    return hn::NegMulAdd(rate, is_nesterov ? gathered(velocity) : velocity, w);
+  });
+}
+
+void adam(const StepBlock& block, const AdamRule& shared) {
+  const AdamRule rule = shared;  // So that no store can change it.
+  descend(block, rule, [&](Vector w, Vector g, const auto& update) TENON_INLINED {
+    const Vector m = update(0, [&](Vector old) TENON_INLINED {
+      return hn::MulAdd(g, splat(1 - rule.beta1), hn::Mul(old, splat(rule.beta1)));
+    });
+    const Vector v = update(1, [&](Vector old) TENON_INLINED {
+      return hn::MulAdd(hn::Mul(g, splat(1 - rule.beta2)), g, hn::Mul(old, splat(rule.beta2)));
+    });
+    const Vector size = hn::MulAdd(hn::Sqrt(v), splat(rule.spread), splat(rule.epsilon));
+    return hn::NegMulAdd(splat(rule.rate), hn::Div(m, size), hn::Mul(w, splat(rule.shrink)));
+  });
+}

@@ -1,0 +1,104 @@
+// Gradients and losses that take sums along a row.
+
+// The sum of `term(offset, count)` over a row. Lanes past `count` are ignored. Short runs are
+// summed in float32, and those in float64, so the rounding error does not grow with the row.
+template <class Term>
+HWY_INLINE double total(size_t size, const Term& term) {
+  constexpr size_t run = 64 * lanes;
+  double sum = 0;
+  for (size_t i = 0; i < size;) {
+    const size_t end = std::min(size, i + run);
+    Vector even = splat(0);
+    Vector odd = splat(0);
+    for (; i + 2 * lanes <= end; i += 2 * lanes) {
+      even = hn::Add(even, term(i, lanes));
+      odd = hn::Add(odd, term(i + lanes, lanes));
+    }
+    for (; i < end; i += lanes) {
+      const size_t count = std::min(lanes, end - i);
+      even = hn::Add(even, hn::IfThenElseZero(hn::FirstN(floats, count), term(i, count)));
+    }
+    sum += hn::GetLane(hn::SumOfLanes(floats, hn::Add(even, odd)));
+  }
+  return sum;
+}
+
+HWY_INLINE Vector splat_rounded(double value) { return splat(static_cast<float>(value)); }
+
+HWY_INLINE double dot(const float* a, const float* b, size_t size) {
+  return total(size, [&](size_t i, size_t count) TENON_INLINED {
+    return hn::Mul(load_first(a + i, count), load_first(b + i, count));
+  });
+}
+
+double sum_of_squares(const float* in, size_t size) {
+  if (const double quick = dot(in, in, size); std::isfinite(quick)) return quick;
+  return std::accumulate(in, in + size, 0.0, [](double sum, double x) { return sum + x * x; });
+}
+
+void softmax_gradient(const float* y, const float* dy, float* dx, size_t size) {
+  const Vector mean = splat_rounded(dot(y, dy, size));
+  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
+    const Vector deviation = hn::Sub(load_first(dy + i, count), mean);
+    store_first(flushed(hn::Mul(load_first(y + i, count), deviation)), dx + i, count);
+  });
+}
+
+// With s the standardised x and g = dy * scale: dx = (g - mean(g) - s mean(g s)) / deviation.
+void standardize_gradient(const StandardizeGradientRow& job) {
+  const StandardizeGradientRow row = job;  // So that no store can change it.
+  const auto mean_of = [&](const auto& term) TENON_INLINED {
+    return splat_rounded(total(row.size, term) / static_cast<double>(row.size));
+  };
+  const auto x = [&](size_t i, size_t n) TENON_INLINED { return load_first(row.x + i, n); };
+  const auto g = [&](size_t i, size_t n) TENON_INLINED {
+    return hn::Mul(load_first(row.dy + i, n), load_first(row.scale + i, n));
+  };
+  const Vector mean = mean_of(x);
+  const auto centred = [&](size_t i, size_t n) TENON_INLINED { return hn::Sub(x(i, n), mean); };
+  const Vector variance = mean_of(
+      [&](size_t i, size_t n) TENON_INLINED { return hn::Mul(centred(i, n), centred(i, n)); });
+  const Vector factor = hn::Div(splat(1), hn::Sqrt(hn::Add(variance, splat(row.epsilon))));
+  const Vector mean_g = mean_of(g);
+  const Vector mean_gs = hn::Mul(factor, mean_of([&](size_t i, size_t n) TENON_INLINED {
+                                   return hn::Mul(g(i, n), centred(i, n));
+                                 }));
+  for_each_vector(row.size, [&](size_t i, size_t n) TENON_INLINED {
+    const Vector s = hn::Mul(centred(i, n), factor);
+    const Vector dy = load_first(row.dy + i, n);
+    const Vector dx = hn::Mul(hn::NegMulAdd(s, mean_gs, hn::Sub(g(i, n), mean_g)), factor);
+    store_first(hn::MulAdd(dy, s, load_first(row.scale_sums + i, n)), row.scale_sums + i, n);
+    store_first(hn::Add(dy, load_first(row.bias_sums + i, n)), row.bias_sums + i, n);
+    store_first(dx, row.dx + i, n);
+  });
+}
+
+// With z = logits - their maximum, the loss is sum(targets) log(sum(e^z)) - sum(targets z).
+double cross_entropy(const CrossEntropyRow& row) {
+  const float most = row.largest_logit;
+  const auto z = [&](size_t i, size_t n)
+                     TENON_INLINED { return hn::Sub(load_first(row.logits + i, n), splat(most)); };
+  const auto power = [&](size_t i, size_t n) TENON_INLINED { return decay(z(i, n)); };
+  const auto target = [&](size_t i, size_t n) TENON_INLINED {
+    if (row.targets) return load_first(row.targets + i, n);
+    const auto is_label =
+        hn::Eq(hn::Iota(ints, static_cast<int32_t>(i)), splat_int(static_cast<int32_t>(row.label)));
+    return hn::IfThenElseZero(hn::RebindMask(floats, is_label), splat(1));
+  };
+  // A class that is not wanted costs nothing, even if its logit is -infinity.
+  const auto wanted_z = [&](size_t i, size_t n) TENON_INLINED {
+    return hn::IfThenZeroElse(hn::Eq(target(i, n), splat(0)), hn::Mul(target(i, n), z(i, n)));
+  };
+  const double powers = total(row.classes, power);
+  const double mass = row.targets ? total(row.classes, target) : 1;
+  const double score = row.targets ? total(row.classes, wanted_z)
+                                   : static_cast<double>(row.logits[row.label]) - most;
+  if (row.gradient) {
+    const Vector share = splat_rounded(mass / powers);
+    for_each_vector(row.classes, [&](size_t i, size_t n) TENON_INLINED {
+      const Vector excess = hn::MulSub(power(i, n), share, target(i, n));
+      store_first(flushed(hn::Mul(excess, splat(row.weight))), row.gradient + i, n);
+    });
+  }
+  return mass * std::log(powers) - score;
+}
