@@ -32,7 +32,7 @@ class Translation {
     for (const Name output : proto_->outputs) {
       // The core wants every node's first output, which a recurrent layer's may leave out.
       const bool is_left_out = output.empty() && !node_.outputs.empty();
-      node_.outputs.push_back({output.empty() ? "" : concat(call.prefix, output),
+      node_.outputs.push_back({output.empty() ? "" : call.value_name(output),
                                scope.declared_type(output), is_left_out});
     }
   }
@@ -147,6 +147,11 @@ class Translation {
 std::string Call::name() const {
   return concat(prefix,
                 proto->name.empty() && !proto->outputs.empty() ? proto->outputs[0] : proto->name);
+}
+
+std::string Call::value_name(Name output) const {
+  const auto found = results->find(output);
+  return found == results->end() ? concat(prefix, output) : found->second;
 }
 
 Result<Operands> add_call(const Call& call, Scope& scope, TensorReader& tensors,

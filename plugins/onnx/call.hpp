@@ -9,6 +9,8 @@ namespace tenon::onnx {
 
 /// A node's attributes by name. Inside a function they may be those of its caller.
 using AttributeMap = std::map<Name, const AttributeProto*>;
+/// What its caller calls the outputs of a function.
+using ResultNames = std::map<Name, std::string>;
 
 using GraphTranslation =
     std::function<Result<Operands>(const GraphProto& graph, Scope& inner, const Operands& inputs)>;
@@ -17,10 +19,12 @@ struct Call {
   const NodeProto* proto;
   /// Goes before the names of the node and its outputs.
   std::string prefix;
+  const ResultNames* results;
   int64_t opset;
   AttributeMap attributes;
 
   std::string name() const;
+  std::string value_name(Name output) const;
 };
 
 /// Adds a node of a built-in or unknown operator, and gives an operand for each output. One that

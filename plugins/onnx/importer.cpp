@@ -1,4 +1,5 @@
 // Adds an ONNX model's inputs, nodes and outputs to the graph.
+#include "exporter.hpp"
 #include "translator.hpp"
 
 namespace tenon::onnx {
@@ -52,4 +53,4 @@ Status import_model(const Import& import) {
 }  // namespace
 }  // namespace tenon::onnx
 
-TENON_EXPORT_IMPORTER(tenon::onnx::import_model)
+TENON_EXPORT_IMPORTER_AND_EXPORTER(tenon::onnx::import_model, tenon::onnx::export_model)

@@ -92,7 +92,7 @@ TensorProto parse_tensor(std::string_view message) {
     external_data = 13,
     data_location = 14
   };
-  TensorProto tensor;
+  TensorProto tensor{.encoded = message};
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == dims) append_integers(field, tensor.type.dims);
     if (field.tag() == data_type) tensor.type.element = static_cast<int32_t>(field.integer());
@@ -108,7 +108,7 @@ TensorProto parse_tensor(std::string_view message) {
 
 TensorProto parse_sparse_tensor(std::string_view message) {
   enum : uint32_t { values = 1, indices = 2, dims = 3 };
-  TensorProto tensor;
+  TensorProto tensor{.encoded = message};
   tensor.sparse_parts.resize(2);
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == values) tensor.sparse_parts[0] = parse_tensor(field.bytes());
@@ -130,15 +130,17 @@ void append_dimension(std::string_view message, TensorType& type) {
   });
 }
 
-TensorType parse_tensor_type(std::string_view message) {
+TensorType parse_tensor_type(std::string_view message, std::vector<Encoded>& dimensions) {
   enum : uint32_t { elem_type = 1, shape = 2, shape_dim = 1 };
   TensorType type{.has_rank = false};
+  dimensions.clear();
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == elem_type) type.element = static_cast<int32_t>(field.integer());
     if (field.tag() != shape) return;
     type.has_rank = true;
-    for_field(field.bytes(), shape_dim,
-              [&](const Field& dim) { append_dimension(dim.bytes(), type); });
+    for_field(field.bytes(), shape_dim, [&](const Field& dim) {
+      append_dimension(dimensions.emplace_back(dim.bytes()), type);
+    });
   });
   return type;
 }
@@ -149,8 +151,9 @@ ValueInfoProto parse_value_info(std::string_view message) {
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == name) info.name = field.bytes();
     if (field.tag() == type)
-      for_field(field.bytes(), type_tensor,
-                [&](const Field& tensor) { info.type = parse_tensor_type(tensor.bytes()); });
+      for_field(field.bytes(), type_tensor, [&](const Field& tensor) {
+        info.type = parse_tensor_type(tensor.bytes(), info.dimensions);
+      });
   });
   return info;
 }
@@ -198,7 +201,7 @@ AttributeProto parse_attribute(std::string_view message, int depth) {
     ref_attr_name = 21,
     sparse_tensor = 22
   };
-  AttributeProto attribute;
+  AttributeProto attribute{.encoded = message};
   for_each_field(message, [&](const Field& field) {
     parse_plain_value(field, attribute.plain);
     if (field.tag() == name) attribute.name = field.bytes();

@@ -7,6 +7,8 @@ namespace tenon::onnx {
 
 using Bytes = Span<const std::byte>;
 using Name = std::string_view;
+/// A message as the file has it, without its tag and length.
+using Encoded = std::string_view;
 
 /// Bytes that are used where they lie, or that had to be decoded.
 struct Contents {
@@ -24,11 +26,13 @@ struct TensorProto {
   Name location, offset, length;  ///< Of external data. The numbers are decimal, and optional.
   /// A sparse tensor has two parts, values and indices, in place of contents.
   std::vector<TensorProto> sparse_parts;
+  Encoded encoded;
 };
 
 struct ValueInfoProto {
   Name name;
   std::optional<TensorType> type;  ///< Absent unless it is declared as a dense tensor.
+  std::vector<Encoded> dimensions{};
 };
 
 struct GraphProto;
@@ -39,6 +43,7 @@ struct AttributeProto {
   std::optional<Attribute::Data> plain;  ///< Numbers and strings.
   std::optional<TensorProto> tensor;
   std::vector<GraphProto> graphs;
+  Encoded encoded;
 };
 
 struct NodeProto {

@@ -13,6 +13,12 @@ TensorType type_of(Value value) {
 
 }  // namespace
 
+Scope Scope::beside() const {
+  Scope function(builder_, *tensors_);
+  function.is_function_ = true;
+  return function;
+}
+
 Result<Scope> Scope::nest(Typing typing) {
   TENON_TRY_ASSIGN(const Builder nested, builder_.add_graph());
   Scope inner(nested, *tensors_);
@@ -51,7 +57,8 @@ Result<Operand> Scope::find(Name name) {
     TENON_TRY_ASSIGN(const Contents contents,
                      tensors_->read(*tensor).context("tensor '", name, "'"));
     TENON_TRY_ASSIGN(const ValueId value,
-                     builder_.add_constant(std::string(name), tensor->type, contents.bytes()));
+                     builder_.add_constant(is_function_ ? "" : std::string(name), tensor->type,
+                                           contents.bytes()));
     return operands_[name] = value;
   }
   if (!outer_) return invalid("the graph is damaged: '", name, "' is read, but never defined");

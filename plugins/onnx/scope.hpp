@@ -22,7 +22,7 @@ class Scope {
   Builder builder() const { return builder_; }
 
   /// The scope of a function that is expanded here: the same graph, and none of these names.
-  Scope beside() const { return {builder_, *tensors_}; }
+  Scope beside() const;
   /// The scope of a new subgraph, which this one must outlive.
   Result<Scope> nest(Typing typing);
 
@@ -61,6 +61,8 @@ class Scope {
   std::unordered_map<Name, const TensorProto*> stored_;
   std::unordered_map<Name, const TensorType*> declared_;
   std::deque<TensorProto> kept_;
+  /// All calls of a function share its constants, so they have no names and are not trained.
+  bool is_function_ = false;
 
   Scope* outer_ = nullptr;
   Typing typing_ = Typing::exact;

@@ -101,7 +101,7 @@ Status Translator::add_node(const NodeProto& node, const Frame& frame, Scope& sc
     return invalid("its functions and subgraphs expand to over ", max_extra_nodes,
                    " more nodes than it has");
   --nodes_left_;
-  Call call{&node, frame.prefix, 0, resolve_attributes(node, frame.attributes)};
+  Call call{&node, frame.prefix, &frame.results, 0, resolve_attributes(node, frame.attributes)};
   if (node.domain.empty() && node.op == "Constant") return define_constant(call, scope);
 
   Operands outputs;
@@ -143,6 +143,10 @@ Result<Operands> Translator::expand(const FunctionProto& function, const Call& c
     inner.define(taken[i].name, std::move(input));
   }
   Frame callee{&frame, &function, call.name() + '/', call.attributes};
+  const std::vector<Name>& results = call.proto->outputs;
+  for (size_t i = 0; i < std::min(results.size(), function.body.outputs.size()); ++i)
+    if (!results[i].empty())
+      callee.results.emplace(function.body.outputs[i].name, call.value_name(results[i]));
   for (const AttributeProto& fallback : function.defaults)
     callee.attributes.emplace(fallback.name, &fallback);
   return add_graph(function.body, callee, inner);

@@ -21,6 +21,7 @@ class Translator {
     const FunctionProto* function = nullptr;
     std::string prefix{};
     AttributeMap attributes{};
+    ResultNames results{};
   };
 
   Result<Operands> add_graph(const GraphProto& graph, const Frame& frame, Scope& scope);

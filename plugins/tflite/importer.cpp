@@ -1,40 +1,15 @@
 // Makes one subgraph of a TFLite or circle model the graph, with its inputs and outputs.
-#include <tenon/cpp/importer.hpp>
-
 #include <set>
 
+#include "entry_point.hpp"
+#include "exporter.hpp"
 #include "subgraphs.hpp"
+#include "training_defaults.hpp"
 
 namespace tenon::tflite {
 namespace {
 
-// A signature's names, by tensor. It may give one tensor several.
-using Names = std::multimap<int64_t, std::string>;
-
-struct EntryPoint {
-  uint32_t graph = 0;
-  Names inputs{}, outputs{};
-};
-
-Names names_of(const std::vector<const format::NamedIndex*>& entries) {
-  Names names;
-  for (const format::NamedIndex* entry : entries)
-    names.emplace(entry->index(), flatbuffers::GetString(entry->name()));
-  return names;
-}
-
-Result<EntryPoint> find_entry_point(const ModelFile& file, std::string_view wanted) {
-  if (wanted.empty()) return EntryPoint();
-  std::vector<std::string> keys;
-  for (const format::Signature* signature : file.signatures())
-    if (keys.emplace_back(flatbuffers::GetString(signature->key())) == wanted)
-      return EntryPoint{signature->graph(), names_of(items_of(signature->inputs())),
-                        names_of(items_of(signature->outputs()))};
-  return invalid("the model has no signature '", wanted, "'; it has ",
-                 keys.empty() ? "none" : concat(keys));
-}
-
-std::string take_name(Names& names, const Tensors& tensors, int32_t index) {
+std::string take_name(SignatureNames& names, const Tensors& tensors, int32_t index) {
   const auto found = names.lower_bound(index);
   if (found == names.end() || found->first != index) return tensors.name(index);
   return std::move(names.extract(found).mapped());
@@ -67,4 +42,5 @@ Status import_model(const Import& import) {
 }  // namespace
 }  // namespace tenon::tflite
 
-TENON_EXPORT_IMPORTER(tenon::tflite::import_model)
+TENON_EXPORT_IMPORTER_AND_EXPORTER(tenon::tflite::import_model, tenon::tflite::export_model,
+                                   tenon::tflite::training_defaults)

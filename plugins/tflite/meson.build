@@ -17,6 +17,8 @@ plugin_sources = files(
   'convolution.cpp',
   'detection.cpp',
   'elementwise.cpp',
+  'entry_point.cpp',
+  'exporter.cpp',
   'formula.cpp',
   'gathering.cpp',
   'image.cpp',
@@ -26,6 +28,7 @@ plugin_sources = files(
   'model_file.cpp',
   'normalization.cpp',
   'operation.cpp',
+  'patched_file.cpp',
   'pooling.cpp',
   'reduction.cpp',
   'resize.cpp',
@@ -38,8 +41,10 @@ plugin_sources = files(
   'subgraphs.cpp',
   'tensor_types.cpp',
   'tensors.cpp',
+  'training_defaults.cpp',
   'variables.cpp',
   'weights.cpp',
+  'zip_trailer.cpp',
 )
 # Reading needs only the headers, so the plugin links to nothing. Only parsing numbers in a locale
 # of its own, which is switched off above, would need the library.

@@ -1,14 +1,35 @@
 #include "model_file.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace tenon::tflite {
 namespace {
 
 constexpr size_t header_size = 8;
 
-// Offset 1 is what writers put down before they know the real one.
-bool is_location(uint64_t offset) { return offset > 1; }
+// Inputs and outputs have the first claim to a name.
+std::vector<std::string> unique_names(const format::SubGraph& graph) {
+  const auto tensors = items_of(graph.tensors());
+  std::vector<int32_t> order = items_of(graph.inputs());
+  std::ranges::copy(items_of(graph.outputs()), std::back_inserter(order));
+  for (int32_t index = 0; index < std::ssize(tensors); ++index) order.push_back(index);
+
+  std::vector<std::string> names(tensors.size());
+  std::unordered_set<std::string_view> taken{""};
+  for (const int32_t index : order)
+    if (const char* given = flatbuffers::GetCstring(tensors[index]->name());
+        taken.insert(given).second)
+      names[index] = given;
+  for (size_t index = 0; index < names.size(); ++index) {
+    std::string& name = names[index];
+    if (!name.empty()) continue;
+    name = flatbuffers::GetCstring(tensors[index]->name());
+    if (name.empty()) name = concat("tensor_", index);
+    while (!taken.insert(name).second) name += concat('_', index);
+  }
+  return names;
+}
 
 }  // namespace
 
@@ -28,8 +49,10 @@ Result<ModelFile> ModelFile::open(Bytes bytes) {
   if (file.graph_count() == 0) return file.damaged("it has no subgraph");
   for (const format::Buffer* buffer : items_of(file.model_->buffers()))
     TENON_TRY(file.check_extent(buffer->offset(), buffer->size()));
-  for (const format::SubGraph* graph : items_of(file.model_->subgraphs()))
+  for (const format::SubGraph* graph : items_of(file.model_->subgraphs())) {
     TENON_TRY(file.check_graph(*graph));
+    file.names_.push_back(unique_names(*graph));
+  }
   return file;
 }
 
@@ -80,9 +103,9 @@ Bytes ModelFile::stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t off
   return {reinterpret_cast<const std::byte*>(inside->data()), inside->size()};
 }
 
-Bytes ModelFile::contents(const format::Tensor& tensor) const {
-  if (tensor.buffer() == 0) return {};
-  const format::Buffer& buffer = *model_->buffers()->Get(tensor.buffer());
+Bytes ModelFile::buffer(uint32_t index) const {
+  if (index == 0 || index >= flatbuffers::VectorLength(model_->buffers())) return {};
+  const format::Buffer& buffer = *model_->buffers()->Get(index);
   return stored(buffer.data(), buffer.offset(), buffer.size());
 }
 

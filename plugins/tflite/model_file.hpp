@@ -22,6 +22,9 @@ inline Dims dims_of(const flatbuffers::Vector<int32_t>* vector) {
 /// Stands in an operator's inputs for one that is left out.
 inline constexpr int32_t no_tensor = -1;
 
+/// Offset 1 is what writers put down before they know the real one.
+inline bool is_location(uint64_t offset) { return offset > 1; }
+
 class ModelFile {
  public:
   static Result<ModelFile> open(Bytes bytes);
@@ -40,8 +43,15 @@ class ModelFile {
   std::vector<const format::Signature*> signatures() const {
     return items_of(model_->signatures());
   }
+  const format::Model& root() const { return *model_; }
+  Bytes bytes() const { return bytes_; }
+
+  /// A name for each of a subgraph's tensors: the file's, unless that is empty or taken.
+  const std::vector<std::string>& tensor_names(uint32_t graph) const { return names_[graph]; }
   /// Empty unless the tensor is a constant.
-  Bytes contents(const format::Tensor& tensor) const;
+  Bytes contents(const format::Tensor& tensor) const { return buffer(tensor.buffer()); }
+  /// Empty if there is no such buffer.
+  Bytes buffer(uint32_t index) const;
 
   format::Builtin builtin(const format::Operator& op) const;
   std::string custom_name(const format::Operator& op) const;
@@ -62,6 +72,7 @@ class ModelFile {
   Bytes bytes_;
   bool is_circle_;
   const format::Model* model_ = nullptr;
+  std::vector<std::vector<std::string>> names_;
 };
 
 }  // namespace tenon::tflite

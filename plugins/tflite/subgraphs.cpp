@@ -99,6 +99,7 @@ Result<Values> Subgraphs::call(int64_t index, const Values& arguments, Builder b
   if (file_->is_circle() && graph->data_format() != 0)
     return unsupported("circle's channels-first data format is not supported");
   Tensors tensors(*file_, static_cast<uint32_t>(index), builder, variables);
+  if (depth_ > 0) tensors.leave_constants_unnamed();
   ++depth_;
   Result<Values> outputs = add_graph(*graph, arguments, tensors);
   --depth_;

@@ -25,11 +25,6 @@ std::vector<std::byte> int2_as_int4(Bytes stored, const Dims& dims) {
 
 }  // namespace
 
-std::string Tensors::name(int32_t index) const {
-  const std::string given = flatbuffers::GetCstring(stored(index).name());
-  return given.empty() ? concat("tensor_", index) : given;
-}
-
 Result<TensorType> Tensors::saved_type(int32_t index) const {
   return tflite::saved_type(*file_, file_->graph(graph_), stored(index))
       .context("tensor '", name(index), "'");
@@ -96,7 +91,7 @@ Result<ValueId> Tensors::add_constant(int32_t index) const {
   if (!unpacked.empty()) contents = unpacked;
   if (contents.empty() && std::ranges::count(type.dims, 0) == 0)
     return file_->damaged("tensor '", name(index), "' is read before it is written");
-  auto added = builder_.add_constant(name(index), type, contents);
+  auto added = builder_.add_constant(names_constants_ ? name(index) : "", type, contents);
   return added ? added : as_damage(added.error());
 }
 

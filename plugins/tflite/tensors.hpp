@@ -18,11 +18,14 @@ class Tensors {
   const format::Tensor& stored(int32_t index) const {
     return *file_->graph(graph_).tensors()->Get(static_cast<uint32_t>(index));
   }
-  std::string name(int32_t index) const;
+  const std::string& name(int32_t index) const { return file_->tensor_names(graph_)[index]; }
   /// The type that the file declares, with the shape that it was saved with.
   Result<TensorType> saved_type(int32_t index) const;
   /// Likewise, with open dimensions where its signature has them.
   Result<TensorType> type(int32_t index) const;
+
+  /// For a subgraph that others call: its callers share its constants, so they are not trained.
+  void leave_constants_unnamed() { names_constants_ = false; }
 
   Status define(int32_t index, ValueId value);
   /// A constant joins the graph when it is first read, so one that tenon cannot hold is reported
@@ -38,6 +41,7 @@ class Tensors {
   Builder builder_;
   Variables* variables_;
   std::map<int32_t, ValueId> values_;
+  bool names_constants_ = true;
 };
 
 }  // namespace tenon::tflite
