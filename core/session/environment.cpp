@@ -12,6 +12,11 @@ ExecutorKind executor_named(std::string_view name) {
   return name == "dataflow" ? ExecutorKind::dataflow : ExecutorKind::linear;
 }
 
+std::unique_ptr<Executor> make_executor(ExecutorKind kind, ThreadPool& pool) {
+  if (kind == ExecutorKind::parallel) return make_parallel_executor(pool);
+  return kind == ExecutorKind::dataflow ? make_dataflow_executor() : make_linear_executor();
+}
+
 // A backend that only a rule names is added at the end.
 Result<Rules> read_rules(const SessionOptions& options, Contexts& contexts, Backends& backends) {
   Rules rules;
@@ -94,6 +99,12 @@ Result<Environment> make_environment(Model& model, const SessionOptions& options
                      .unoptimized = options.unoptimized,
                      .executor = executor_named(options.executor),
                      .policy = std::move(policy)};
+}
+
+Compiler make_compiler(Environment environment, Host& host) {
+  Compiler compiler{.environment = std::move(environment), .log = host.log()};
+  compiler.workspace->executor = make_executor(compiler.environment.executor, host.pool());
+  return compiler;
 }
 
 }  // namespace tenon::core

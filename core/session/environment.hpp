@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/program.hpp"
+#include "execute/runnable.hpp"
 #include "session/contexts.hpp"
 #include "session/model.hpp"
 #include "session/options.hpp"
@@ -10,5 +10,8 @@ namespace tenon::core {
 /// Checks the options and starts the backends that they name. `contexts` outlives the result.
 [[nodiscard]] Result<Environment> make_environment(Model& model, const SessionOptions& options,
                                                    Contexts& contexts);
+
+/// Gives the environment a new workspace, with the executor that it names.
+Compiler make_compiler(Environment environment, Host& host);
 
 }  // namespace tenon::core

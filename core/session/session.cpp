@@ -44,11 +44,6 @@ Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
   return while_doing(formatted("with input {}", joined(inputs)), result.error());
 }
 
-std::unique_ptr<Executor> make_executor(ExecutorKind kind, ThreadPool& pool) {
-  if (kind == ExecutorKind::parallel) return make_parallel_executor(pool);
-  return kind == ExecutorKind::dataflow ? make_dataflow_executor() : make_linear_executor();
-}
-
 }  // namespace
 
 Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
@@ -66,9 +61,8 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
 Result<> Session::compile(const SessionOptions& options) {
   TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, environment_.evaluate));
   TRY_ASSIGN(bound_ports_, locate_ports(stateful, options, environment_.backends));
-  Host& host = model_->runtime().host;
-  workspace_->executor = make_executor(environment_.executor, host.pool());
-  Compiler compiler{environment_, workspace_, host.log()};
+  Compiler compiler = make_compiler(environment_, model_->runtime().host);
+  workspace_ = compiler.workspace;
   compiler.environment.ports = bound_ports_;
   TRY_ASSIGN(Compiled compiled, core::compile(std::move(stateful.graph), std::move(compiler)));
   planned_ports_ = std::move(compiled.ports);

@@ -11,7 +11,7 @@ KernelTable all_kernels() {
         quantization_kernels, random_kernels,        recurrent_kernels,   reduction_kernels,
         region_kernels,       resizing_kernels,      scattering_kernels,  selecting_kernels,
         signal_kernels,       suppression_kernels,   unary_kernels,       warping_kernels,
-        window_sum_kernels})
+        training_kernels,     window_sum_kernels})
     for (const KernelEntry& entry : family()) all.push_back(entry);
   return all;
 }

@@ -37,6 +37,7 @@ KernelTable scattering_kernels();
 KernelTable selecting_kernels();
 KernelTable signal_kernels();
 KernelTable suppression_kernels();
+KernelTable training_kernels();
 KernelTable unary_kernels();
 KernelTable warping_kernels();
 KernelTable window_sum_kernels();

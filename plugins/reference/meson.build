@@ -35,6 +35,7 @@ plugin_sources = files(
   'signals.cpp',
   'staging.cpp',
   'suppression.cpp',
+  'training.cpp',
   'unary.cpp',
   'walk.cpp',
   'warping.cpp',

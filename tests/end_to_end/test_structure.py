@@ -20,6 +20,7 @@ LAYERS = [
     "host",
     "session",
     "api",
+    "train",
 ]
 PUBLIC_HEADERS = sorted(ROOT.glob("sdk/include/tenon/**/*.h*"))
 
@@ -108,10 +109,11 @@ def test_a_plugin_exports_one_symbol_and_links_to_nothing_of_ours(tenon):
         assert not re.search(r"NEEDED.*tenon", inspect("readelf", "--dynamic", plugin["library"]))
 
 
-def test_the_library_exports_exactly_the_application_api(tenon):
-    header = (ROOT / "sdk/include/tenon/tenon.h").read_text()
-    declared = set(re.findall(r"TENON_EXPORT[^(]*?(\w+)\(", header))
-    library = next(tenon.command.parents[1].glob("lib*/**/libtenon.so.1"), None)
+@pytest.mark.parametrize(("name", "header"), [("tenon", "tenon.h"), ("tenon-train", "train.h")])
+def test_a_library_exports_exactly_its_api(tenon, name, header):
+    text = (ROOT / "sdk/include/tenon" / header).read_text()
+    declared = set(re.findall(r"TENON_EXPORT[^(]*?(\w+)\(", text))
+    library = next(tenon.command.parents[1].glob(f"lib*/**/lib{name}.so.1"), None)
     if library is None:
         pytest.skip("TENON is not an installed command")
     assert exports(library) - {"TENON_1"} == declared

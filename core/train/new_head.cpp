@@ -1,0 +1,124 @@
+#include "train/new_head.hpp"
+
+#include <set>
+
+#include "ir/printer.hpp"
+#include "ops/catalog.hpp"
+#include "ops/infer.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+std::optional<size_t> last_axis_of(DimsView dims, int64_t extent) {
+  for (size_t axis = dims.size(); axis-- > 0;)
+    if (dims[axis] == extent) return axis;
+  return {};
+}
+
+// The axis of `from` that a reshape turns into that axis of `to`.
+std::optional<size_t> axis_before_reshape(DimsView from, DimsView to, size_t axis) {
+  for (size_t i = from.size(); i-- > 0;)
+    if (from[i] == to[axis] &&
+        element_count(from.subspan(i)).value_or(0) == element_count(to.subspan(axis)).value_or(0))
+      return i;
+  return {};
+}
+
+// The axis of the parameter, as it is stored, that counts the layer's outputs.
+std::optional<size_t> output_axis(const Graph& graph, const ParameterUse& use, int64_t outputs) {
+  const auto weights = WeightAxes::of(graph, use);
+  if (!weights) return last_axis_of(graph.values[use.parameter].type.dims, outputs);
+  std::optional<size_t> axis = weights->outputs;
+  for (ValueId at = graph.nodes[use.node].inputs[use.input]; axis && at != use.parameter;) {
+    const Node& node = graph.nodes[graph.values[at].producer];
+    if (node.op.name == "Transpose") {
+      axis = std::get<Dims>(*find_attribute(node.settled, "perm"))[*axis];
+    } else if (kind_of(node.op) == OpKind::view) {
+      axis = axis_before_reshape(graph.values[node.inputs[0]].type.dims, graph.values[at].type.dims,
+                                 *axis);
+    } else if (node.op.name != "Cast") {
+      return {};
+    }
+    at = node.inputs[0];
+  }
+  return axis;
+}
+
+class Resizer {
+ public:
+  Resizer(Graph& graph, int64_t old_count, int64_t classes)
+      : graph_(&graph), old_count_(old_count), classes_(classes) {}
+
+  Result<> resize(const ParameterUse& use) {
+    Value& value = graph_->values[use.parameter];
+    if (resized_.contains(use.parameter)) return {};
+    const auto axis = output_axis(*graph_, use, old_count_);
+    if (!axis) return invalid("no axis of '{}' counts its outputs", value.name);
+    axes_.emplace_back(use.parameter, *axis);
+    resized_.insert(use.parameter);
+    return {};
+  }
+
+  Result<std::vector<ValueId>> finish() && {
+    for (const auto& [parameter, axis] : axes_) {
+      Value& value = graph_->values[parameter];
+      value.type.dims[axis] = classes_;
+      value.data.reset();
+      TRY(check_type(value.type));
+    }
+    for (const NodeId id : graph_->nodes.ids()) TRY(follow(id));
+    return std::move(changed_);
+  }
+
+ private:
+  Result<> follow(NodeId id) {
+    const Node& node = graph_->nodes[id];
+    if (node.op == Operator::onnx("Reshape") && resized_.contains(node.inputs[0]))
+      respell(node.inputs[1]);
+    std::vector<TensorType> before;
+    before.reserve(node.outputs.size());
+    for (const ValueId output : node.outputs)
+      before.push_back(output ? graph_->values[output].type : TensorType());
+    TRY(infer_again(*graph_, id));
+    for (size_t i = 0; i < before.size(); ++i) {
+      if (!node.outputs[i] || graph_->values[node.outputs[i]].type == before[i]) continue;
+      resized_.insert(node.outputs[i]);
+      changed_.push_back(node.outputs[i]);
+    }
+    return {};
+  }
+
+  void respell(ValueId shape) {
+    Value& value = graph_->values[shape];
+    if (value.kind != ValueKind::constant || std::ranges::count(changed_, shape) > 0) return;
+    Dims dims = read_integers(*value.data, value.type.element).value_or(Dims());
+    const auto axis = last_axis_of(dims, old_count_);
+    if (!axis) return;
+    dims[*axis] = classes_;
+    value.data = Constant::of_integers(value.type.element, dims);
+    changed_.push_back(shape);
+  }
+
+  Graph* graph_;
+  int64_t old_count_;
+  int64_t classes_;
+  std::vector<std::pair<ValueId, size_t>> axes_;
+  std::set<ValueId> resized_;
+  std::vector<ValueId> changed_;
+};
+
+}  // namespace
+
+Result<std::vector<ValueId>> resize_head(Graph& graph, const Layer& layer, int64_t classes) {
+  const ParameterUse& first = layer.uses.front();
+  const auto weights = WeightAxes::of(graph, first);
+  if (!weights)
+    return invalid("the last layer is {}, not a convolution or a matrix product",
+                   describe(graph.nodes[layer.head()]));
+  const Value& operand = graph.values[graph.nodes[first.node].inputs[first.input]];
+  Resizer resizer(graph, operand.type.dims[weights->outputs], classes);
+  for (const ParameterUse& use : layer.uses) TRY(resizer.resize(use));
+  return std::move(resizer).finish();
+}
+
+}  // namespace tenon::core::train

@@ -1,0 +1,36 @@
+// A step graph that has been placed and planned.
+#pragma once
+
+#include "execute/runnable.hpp"
+#include "train/step_graph.hpp"
+
+namespace tenon::core::train {
+
+/// The memory that a role stands for.
+using Memories = std::function<std::span<std::byte>(Role)>;
+
+class Step : Pinned {
+ public:
+  [[nodiscard]] static Result<std::unique_ptr<Step>> create(StepGraph graph, Compiler compiler);
+
+  const std::vector<TargetForm>& targets() const { return targets_; }
+  const Outline& outline() const { return outline_; }
+  /// Over all memory spaces.
+  uint64_t arena_bytes() const;
+
+  /// Allocates nothing after its first time.
+  [[nodiscard]] Result<> run(const Memories& memory_of);
+
+ private:
+  std::unique_ptr<Runnable> runnable_;
+  Outline outline_;
+  std::vector<TargetForm> targets_;
+  std::vector<Role> input_roles_;
+  std::vector<Role> output_roles_;
+  std::vector<BoundInput> inputs_;
+  std::vector<HostTensor> results_;
+  std::vector<HostTensor*> outputs_;
+  std::string output_name_ = "of a training step";
+};
+
+}  // namespace tenon::core::train

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "train/batch_plan.hpp"
+
+namespace tenon::core::train {
+
+/// What a trainer holds besides its arenas.
+struct HeldBytes {
+  uint64_t parameters = 0;
+  uint64_t optimizer = 0;
+  uint64_t accumulators = 0;
+};
+
+/// See tenon_trainer_explain.
+std::string explain_step(const Environment& environment, const BatchPlan& plan, int64_t samples,
+                         const HeldBytes& held);
+
+}  // namespace tenon::core::train

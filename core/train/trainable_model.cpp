@@ -1,0 +1,180 @@
+#include "train/trainable_model.hpp"
+
+#include <cstring>
+#include <set>
+
+#include "ops/catalog.hpp"
+#include "ops/inference.hpp"
+#include "passes/dead_nodes.hpp"
+#include "schedule/rules.hpp"
+#include "train/fresh_weights.hpp"
+#include "train/new_head.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+using ValueSet = std::set<ValueId>;
+
+// Every input that has a default, the model's state too, becomes a constant.
+Result<Graph> with_batch_inputs(const Graph& model) {
+  TRY_ASSIGN(Graph graph, fix_inputs(model, {}));
+  std::erase_if(graph.inputs, [](const GraphInput& input) { return input.default_data; });
+  if (graph.inputs.empty()) return invalid("the model has no input to train on");
+  return graph;
+}
+
+Result<ValueSet> matching(const Graph& graph, std::span<const Layer> layers,
+                          const std::vector<std::string>& patterns, std::string_view key) {
+  ValueSet matched;
+  for (const std::string& pattern : patterns) {
+    std::vector<std::string> names;
+    bool is_used = false;
+    for (const Layer& layer : layers) {
+      const bool is_named = matches_pattern(pattern, graph.nodes[layer.head()].origin->name);
+      for (const ParameterUse& use : layer.uses) {
+        if (!is_named &&
+            !matches_pattern(pattern, names.emplace_back(graph.values[use.parameter].name)))
+          continue;
+        matched.insert(use.parameter);
+        is_used = true;
+      }
+    }
+    constexpr ptrdiff_t most_names = 6;
+    if (std::ssize(names) > most_names) names.erase(names.begin(), names.end() - most_names);
+    if (!is_used)
+      return invalid(
+          "the {} pattern '{}' matches no parameter or layer; the last parameters are {}", key,
+          pattern, joined(names));
+  }
+  return matched;
+}
+
+void add_parameters(std::span<const Layer> layers, ValueSet& into) {
+  for (const Layer& layer : layers)
+    for (const ParameterUse& use : layer.uses) into.insert(use.parameter);
+}
+
+Result<ValueSet> choose_trained(const Graph& graph, std::span<const Layer> layers,
+                                const TrainerOptions& options) {
+  if (options.last_layers > layers.size())
+    return invalid("the last {} layers are to be trained, but the model has only {}",
+                   options.last_layers, layers.size());
+  TRY_ASSIGN(ValueSet trained, matching(graph, layers, options.trainable, "trainable"));
+  const bool trains_all = options.trainable.empty() && options.last_layers == 0;
+  add_parameters(trains_all ? layers : layers.last(options.last_layers), trained);
+  return trained;
+}
+
+Result<std::vector<Value>> replace_head(Graph& graph, std::span<const Layer> layers,
+                                        int64_t classes) {
+  ValueSet earlier;
+  add_parameters(layers.first(layers.size() - 1), earlier);
+  for (const ParameterUse& use : layers.back().uses)
+    if (earlier.contains(use.parameter))
+      return invalid("it shares '{}' with another layer", graph.values[use.parameter].name);
+  TRY_ASSIGN(const auto changed, resize_head(graph, layers.back(), classes));
+  std::vector<Value> values;
+  for (const ValueId id : changed)
+    if (!graph.values[id].name.empty()) values.push_back(graph.values[id]);
+  const TensorType& output = graph.values[graph.outputs[0].value].type;
+  if (output.is_fixed() && std::ranges::count(output.dims, classes) == 0)
+    return invalid("the output would be {}", to_string(output));
+  return values;
+}
+
+// The contents as float32. Only Casts read a narrower parameter.
+Result<Constant> contents_of(const Graph& graph, const Uses& uses, ValueId id,
+                             const Evaluator& evaluate) {
+  if (graph.values[id].type.element == TENON_FLOAT32) return *graph.values[id].data;
+  TRY_ASSIGN(const auto widened, evaluate(graph, uses.consumers[id].front()));
+  return widened.front();
+}
+
+void make_input(Graph& graph, const Uses& uses, ValueId id) {
+  Value& value = graph.values[id];
+  value = {value.name, {TENON_FLOAT32, value.type.dims}, ValueKind::placeholder};
+  graph.inputs.push_back({id});
+  for (const NodeId reader : uses.consumers[id])
+    if (Node& node = graph.nodes[reader];
+        node.op == Operator::onnx("Cast") &&
+        graph.values[node.outputs[0]].type.element == TENON_FLOAT32) {
+      node.op = Operator::onnx("Identity");
+      node.attributes.clear();
+    }
+}
+
+// Takes a final Softmax out, and gives the axis that most likely counts the classes.
+int64_t expose_logits(Graph& graph, ValueId output, const Node& last_layer) {
+  const auto rank = static_cast<int64_t>(graph.values[output].type.rank());
+  const bool has_planes = last_layer.op.name.starts_with("Conv") && last_layer.op.domain.empty();
+  int64_t axis = has_planes && rank > 2 ? 1 - rank : -1;
+  NodeId producer = graph.values[output].producer;
+  while (producer && (kind_of(graph.nodes[producer].op) == OpKind::view))
+    producer = graph.values[graph.nodes[producer].inputs[0]].producer;
+  if (!producer) return axis;
+  Node& node = graph.nodes[producer];
+  if (node.op != Operator::onnx("Softmax") && node.op != Operator::onnx("LogSoftmax")) return axis;
+  if (graph.values[node.outputs[0]].type.dims == graph.values[output].type.dims) {
+    axis = NodeReader(graph, node).attribute<int64_t>("axis");
+    if (axis >= 0) axis -= rank;
+  }
+  node.op = Operator::onnx("Identity");
+  node.attributes.clear();
+  return axis;
+}
+
+// The first axis counts samples, so a session's shapes say nothing of it.
+std::vector<InputShape> sample_shapes(std::vector<InputShape> shapes) {
+  for (InputShape& shape : shapes)
+    if (!shape.dims.empty()) shape.dims[0] = open_dim;
+  return shapes;
+}
+
+}  // namespace
+
+Result<TrainableModel> TrainableModel::create(const Graph& model, const TrainerOptions& options,
+                                              const Evaluator& evaluate) {
+  TRY_ASSIGN(Graph graph, with_batch_inputs(model));
+  const std::vector<Layer> layers = find_layers(graph, options.target_count);
+  if (layers.empty())
+    return fail(TENON_UNSUPPORTED,
+                "the model has no float32 weights to train; a quantised model is tuned in its "
+                "float form");
+  TRY_ASSIGN(ValueSet trained, choose_trained(graph, layers, options));
+  TRY_ASSIGN(ValueSet fresh, matching(graph, layers, options.reinitialize, "reinitialize"));
+  TrainableModel result;
+  if (options.classes != 0) {
+    TRY_ASSIGN(result.reshaped, with_context(replace_head(graph, layers, options.classes), [&] {
+                 return formatted("giving the model {} classes", options.classes);
+               }));
+    add_parameters(std::span(layers).last(1), fresh);
+  }
+  trained.insert(fresh.begin(), fresh.end());
+
+  const Uses uses(graph);
+  for (const Layer& layer : layers) {
+    for (const ParameterUse& use : layer.uses) {
+      if (trained.erase(use.parameter) == 0) continue;
+      const bool is_last = &layer == &layers.back();
+      TRY_ASSIGN(const Constant start,
+                 fresh.contains(use.parameter)
+                     ? Constant::of(fresh_weights(graph, use, is_last, options.seed))
+                     : contents_of(graph, uses, use.parameter, evaluate));
+      make_input(graph, uses, use.parameter);
+      TRY_ASSIGN(AlignedBytes items, AlignedBytes::copy_of(start.bytes));
+      const Value& value = graph.values[use.parameter];
+      result.parameters.push_back({value.name, value.type, std::move(items)});
+    }
+  }
+
+  graph.outputs.resize(options.target_count);
+  if (options.loss == Loss::cross_entropy)
+    for (const GraphOutput& output : graph.outputs)
+      result.class_axes.push_back(
+          expose_logits(graph, output.value, graph.nodes[layers.back().head()]));
+  TRY_ASSIGN(graph, remove_dead_nodes(graph));
+  TRY_ASSIGN(result.graph, fix_inputs(graph, sample_shapes(options.session.shapes)));
+  return result;
+}
+
+}  // namespace tenon::core::train

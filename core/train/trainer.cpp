@@ -1,0 +1,294 @@
+#include "train/trainer.hpp"
+
+#include <cmath>
+
+#include "session/environment.hpp"
+#include "session/events.hpp"
+#include "train/batch_graph.hpp"
+#include "train/files/model_file.hpp"
+#include "train/gradients/differentiate.hpp"
+#include "train/step_report.hpp"
+
+namespace tenon::core::train {
+namespace {
+
+constexpr size_t kept_plans = 8;
+
+Result<std::vector<AlignedBytes>> zeros_like(const std::vector<Parameter>& parameters,
+                                             size_t each) {
+  std::vector<AlignedBytes> tensors(parameters.size() * each);
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    TRY_ASSIGN(tensors[i], AlignedBytes::allocate(parameters[i / each].items.size()));
+  }
+  return tensors;
+}
+
+std::span<std::byte> whole(const AlignedBytes& bytes) { return {bytes.data(), bytes.size()}; }
+
+TensorType for_any_batch(TensorType type) {
+  if (type.rank() > 0) type.dims[0] = open_dim;
+  return type;
+}
+
+std::span<float> floats_in(const AlignedBytes& bytes) {
+  return {reinterpret_cast<float*>(bytes.data()), bytes.size() / sizeof(float)};
+}
+
+// An update can overflow although its gradients were finite.
+Result<> check_finite(const std::string& name, std::span<const float> items) {
+  if (std::ranges::all_of(items, [](float item) { return std::isfinite(item); })) return {};
+  return invalid(
+      "parameter '{}' has become NaN or infinite, so nothing was written; lower the "
+      "learning rate",
+      name);
+}
+
+Failure not_finite(std::string_view what) {
+  return invalid(
+      "{}, so nothing was updated; look for such numbers in the data, or lower the "
+      "learning rate",
+      what);
+}
+
+}  // namespace
+
+Trainer::Trainer(std::shared_ptr<Model> model, TrainerOptions options)
+    : source_(std::move(model)), options_(std::move(options)), contexts_(source_->runtime()) {}
+
+Result<std::unique_ptr<Trainer>> Trainer::create(std::shared_ptr<Model> model,
+                                                 TrainerOptions options) {
+  auto trainer = std::make_unique<Trainer>(std::move(model), std::move(options));
+  Model& source = *trainer->source_;
+  TRY_ASSIGN(Environment environment,
+             make_environment(source, trainer->options_.session, trainer->contexts_));
+  trainer->compiler_ = make_compiler(std::move(environment), source.runtime().host);
+  TRY(source.named(trainer->start()));
+  source.page_out();
+  return trainer;
+}
+
+Result<> Trainer::start() {
+  if (const size_t outputs = source_->signature().get()->output_count;
+      options_.target_count > outputs)
+    return invalid("there are {} targets, but only {} outputs", options_.target_count, outputs);
+  TRY_ASSIGN(model_,
+             TrainableModel::create(source_->graph(), options_, compiler_.environment.evaluate));
+  TRY_ASSIGN(state_, zeros_like(model_.parameters, options_.optimizer.state.size()));
+  scalars_[scalar::learning_rate] = options_.optimizer.learning_rate;
+  return describe_ports();
+}
+
+// If the model fixes the shape of a sample, this also finds what cannot be differentiated.
+Result<> Trainer::describe_ports() {
+  const Evaluator& evaluate = compiler_.environment.evaluate;
+  TRY_ASSIGN(const int64_t saved, saved_batch_size(model_));
+  std::vector<TensorType> types;
+  for (const GraphInput& input : model_.graph.inputs) {
+    Value value = model_.graph.values[input.value];
+    if (ports_.inputs.size() < model_.input_count()) {
+      value.type = for_any_batch(std::move(value.type));
+      if (TensorType& type = types.emplace_back(value.type); type.rank() > 0) type.dims[0] = saved;
+    }
+    ports_.inputs.push_back({ports_.values.push(std::move(value)), input.dim_names});
+  }
+  Graph shaped = model_.graph;
+  if (std::ranges::all_of(types, &TensorType::is_fixed)) {
+    TRY_ASSIGN(shaped, graph_for_batch(model_, types, evaluate));
+    TRY(make_differentiable(shaped, types.size(), evaluate));
+  }
+  for (const auto& [value, name] : shaped.outputs)
+    ports_.outputs.push_back(
+        {ports_.values.push({name, for_any_batch(shaped.values[value].type)}), name});
+  // A signature takes as many of the last outputs for states as it does inputs.
+  Graph paired = ports_;
+  for (const GraphInput& input : std::span(ports_.inputs).subspan(model_.input_count()))
+    paired.outputs.push_back({input.value});
+  signature_.emplace(paired, model_.parameters.size());
+  return {};
+}
+
+Result<std::unique_ptr<Step>> Trainer::make_step(Work work, int64_t samples) const {
+  std::vector<TensorType> types;
+  if (work != Work::update) types = batch_.types();
+  for (TensorType& type : types) type.dims[0] = samples;
+  TRY_ASSIGN(StepGraph graph,
+             StepGraph::create(model_, options_, work, types, compiler_.environment.evaluate));
+  return Step::create(std::move(graph), compiler_);
+}
+
+Result<BatchPlan> Trainer::make_plan(Work work) {
+  BatchLimits limits{.samples = batch_.samples(),
+                     .memory_budget = options_.memory_budget,
+                     .accumulator_bytes = parameter_bytes(),
+                     .has_accumulators = !accumulators_.empty()};
+  TRY_ASSIGN(limits.saved_size, saved_batch_size(model_));
+  if (limits.samples > limits.saved_size && limits.samples % limits.saved_size == 0) {
+    const auto batched =
+        graph_for_batch(model_, std::span(batch_.types()).first(model_.input_count()),
+                        compiler_.environment.evaluate);
+    if (!batched && batched.error().code == TENON_UNSUPPORTED)
+      limits.obstacle = batched.error().message;
+  }
+  TRY_ASSIGN(BatchPlan plan,
+             BatchPlan::create(work, limits, std::bind_front(&Trainer::make_step, this)));
+  if (!limits.obstacle.empty() && known_.empty())
+    compiler_.log(TENON_LOG_WARNING, plan.reason.c_str());
+  source_->page_out();
+  return plan;
+}
+
+Result<const BatchPlan*> Trainer::plan_for(Work work, const tenon_batch& batch, bool needs_bytes) {
+  TRY(batch_.read(batch, ports_, model_.input_count(), needs_bytes));
+  const auto found = std::ranges::find_if(known_, [&](const KnownBatch& known) {
+    return known.work == work && known.types == batch_.types();
+  });
+  if (found != known_.end()) {
+    known_.splice(known_.begin(), known_, found);
+    return &known_.front().plan;
+  }
+  TRY_ASSIGN(BatchPlan plan, source_->named(make_plan(work)));
+  if (plan.work == Work::accumulate) TRY(allocate_accumulators());
+  if (known_.size() == kept_plans) known_.pop_back();
+  return &known_.emplace_front(KnownBatch{work, batch_.types(), std::move(plan)}).plan;
+}
+
+// They count in the budget, which earlier plans and their arenas may have filled.
+Result<> Trainer::allocate_accumulators() {
+  if (!accumulators_.empty()) return {};
+  if (options_.memory_budget != 0) {
+    known_.clear();
+    compiler_.workspace->arenas = {};
+  }
+  TRY_ASSIGN(accumulators_, zeros_like(model_.parameters, 1));
+  return {};
+}
+
+std::span<std::byte> Trainer::memory_of(Role role) {
+  if (role.kind == Role::parameter) return whole(model_.parameters[role.index].items);
+  if (role.kind == Role::state) return whole(state_[role.index]);
+  if (role.kind == Role::accumulator) return whole(accumulators_[role.index]);
+  if (role.index == scalar::correct) return std::as_writable_bytes(std::span(&correct_, 1));
+  return std::as_writable_bytes(std::span(&scalars_[role.index], 1));
+}
+
+Result<> Trainer::execute(Step& step, int64_t first_sample, int64_t count) {
+  scalars_[scalar::step_number] = static_cast<float>(step_count_ + 1);
+  compiler_.workspace->context = {.observer = observer_ ? &observer_ : nullptr};
+  const auto memories = [&](Role role) {
+    return role.kind == Role::data ? batch_.part(role.index, first_sample, count) : memory_of(role);
+  };
+  return source_->named(step.run(std::cref(memories)));
+}
+
+Result<tenon_metrics> Trainer::run(Work work, const tenon_batch& batch) {
+  TRY_ASSIGN(const BatchPlan* plan, plan_for(work, batch, true));
+  TRY(batch_.check_labels(plan->part->targets()));
+  const int64_t samples = batch_.samples();
+  scalars_[scalar::sample_weight] = options_.averages ? 1 / static_cast<float>(samples) : 1;
+  if (plan->work == Work::accumulate)
+    for (const AlignedBytes& sum : accumulators_) std::ranges::fill(whole(sum), std::byte{0});
+
+  tenon_metrics metrics{TENON_SIZED(tenon_metrics)};
+  for (const TargetForm& target : plan->part->targets())
+    metrics.predictions += samples * target.predictions_each;
+  for (int64_t first = 0; first < samples; first += plan->part_size) {
+    const int64_t count = std::min(plan->part_size, samples - first);
+    TRY(execute(count == plan->part_size ? *plan->part : *plan->short_part, first, count));
+    metrics.loss += scalars_[scalar::loss];
+    metrics.correct += correct_;
+  }
+  if (work != Work::evaluate && !std::isfinite(metrics.loss))
+    return not_finite(std::isnan(metrics.loss) ? "the loss is NaN" : "the loss is infinite");
+  if (work == Work::step) TRY(plan->work == Work::step ? finish_update() : apply_gradients());
+  return metrics;
+}
+
+Result<> Trainer::apply_gradients() {
+  if (accumulators_.empty()) return invalid("no gradients have been computed or written");
+  if (!update_) {
+    TRY_ASSIGN(update_, make_step(Work::update, 0));
+  }
+  TRY(execute(*update_));
+  return finish_update();
+}
+
+Result<> Trainer::finish_update() {
+  if (std::isnan(scalars_[scalar::scale])) return not_finite("a gradient is NaN or infinite");
+  ++step_count_;
+  return {};
+}
+
+uint64_t Trainer::parameter_bytes() const {
+  uint64_t sum = 0;
+  for (const Parameter& parameter : model_.parameters) sum += parameter.items.size();
+  return sum;
+}
+
+Result<std::string> Trainer::explain(const tenon_batch& batch) {
+  TRY_ASSIGN(const BatchPlan* plan, plan_for(Work::step, batch, false));
+  const uint64_t bytes = parameter_bytes();
+  return explain_step(
+      compiler_.environment, *plan, batch_.samples(),
+      {bytes, bytes * options_.optimizer.state.size(), accumulators_.empty() ? 0 : bytes});
+}
+
+Result<> Trainer::set_learning_rate(double rate) {
+  TRY(check_setting("learning_rate", rate));
+  scalars_[scalar::learning_rate] = static_cast<float>(rate);
+  return {};
+}
+
+void Trainer::set_observer(const tenon_observer& observer) {
+  observer_ = observer.on_event ? observer_for(observer, compiler_.environment.backends) : nullptr;
+}
+
+Result<std::span<std::byte>> Trainer::parameter(size_t index, tenon_parameter_part part) {
+  if (index >= model_.parameters.size())
+    return invalid("there is no parameter {}; the trainer has {}", index, model_.parameters.size());
+  if (part == TENON_PARAMETER_VALUE) return memory_of({Role::parameter, index});
+  if (part != TENON_PARAMETER_GRADIENT) return invalid("a parameter has no part {}", part);
+  TRY(allocate_accumulators());
+  return memory_of({Role::accumulator, index});
+}
+
+Checkpoint Trainer::checkpoint() {
+  if (!fingerprint_) {
+    fingerprint_ = model_fingerprint(*source_);
+    source_->page_out();
+  }
+  Checkpoint checkpoint{*fingerprint_, options_.optimizer.name, {}, step_count_};
+  const auto add = [&](const Parameter& owner, const std::string& part, const AlignedBytes& bytes) {
+    checkpoint.tensors.push_back({owner.name, part, owner.type.dims, floats_in(bytes)});
+  };
+  auto state = state_.begin();
+  for (const Parameter& parameter : model_.parameters) {
+    add(parameter, "value", parameter.items);
+    for (const std::string& part : options_.optimizer.state) add(parameter, part, *state++);
+  }
+  return checkpoint;
+}
+
+Result<> Trainer::save(const std::string& path, Progress progress) {
+  Checkpoint saved = checkpoint();
+  for (const CheckpointTensor& tensor : saved.tensors) TRY(check_finite(tensor.name, tensor.items));
+  saved.progress = std::move(progress);
+  return save_checkpoint(path, saved);
+}
+
+Result<Progress> Trainer::load(const std::string& path) {
+  Checkpoint loaded = checkpoint();
+  TRY(load_checkpoint(path, loaded));
+  step_count_ = loaded.step_count;
+  return std::move(loaded.progress);
+}
+
+Result<> Trainer::export_model(const std::string& path) const {
+  std::vector<Value> changes = model_.reshaped;
+  for (const auto& [name, type, items] : model_.parameters) {
+    TRY(check_finite(name, floats_in(items)));
+    changes.push_back({name, type, ValueKind::constant, Constant{items.bytes()}});
+  }
+  return train::export_model(*source_, changes, path);
+}
+
+}  // namespace tenon::core::train
