@@ -1,6 +1,7 @@
 // Tasks wait in lanes. A backend that takes one call at a time has a lane of its own, and all other
 // tasks share the first. A device's lane has its own thread. The other lanes are served by the
 // caller, and by pool workers, which go back to help with the kernels' loops when no task is ready.
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <thread>
@@ -13,6 +14,35 @@ namespace {
 
 constexpr size_t shared_lane = 0;
 
+using Lock = std::unique_lock<std::mutex>;
+
+// Tells one thread that it has something to do. Both sides hold the same lock.
+class Bell {
+ public:
+  void ring() {
+    has_rung_.store(true, std::memory_order_relaxed);
+    rung_.notify_one();
+  }
+
+  // Waking a core takes as long as a small layer, so a ring that may come soon is first polled for.
+  void await(Lock& lock, bool may_come_soon) {
+    constexpr std::chrono::microseconds polling_time{300};
+    const auto has_rung = [this] { return has_rung_.load(std::memory_order_relaxed); };
+    has_rung_.store(false, std::memory_order_relaxed);
+    if (may_come_soon) {
+      lock.unlock();
+      const auto deadline = std::chrono::steady_clock::now() + polling_time;
+      while (!has_rung() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+      lock.lock();
+    }
+    rung_.wait(lock, has_rung);
+  }
+
+ private:
+  std::atomic<bool> has_rung_{false};
+  std::condition_variable rung_;
+};
+
 class Parallel final : public Executor, ThreadPool::Job {
  public:
   explicit Parallel(ThreadPool& pool) : pool_(&pool) {}
@@ -21,21 +51,22 @@ class Parallel final : public Executor, ThreadPool::Job {
     {
       const Lock lock(mutex_);
       is_ending_ = true;
+      for (Lane& lane : lanes_) lane.bell.ring();
     }
-    for (Lane& lane : lanes_) {
-      lane.has_work.notify_one();
+    for (Lane& lane : lanes_)
       if (lane.thread.joinable()) lane.thread.join();
-    }
   }
 
   Result<> run(TaskRunner& runner) override {
     Lock lock(mutex_);
     begin(runner);
-    while (running_ > 0 || (result_ && !ready_.is_all_finished())) {
+    while (!is_over()) {
       if (const auto lane = best_host_lane()) {
         run_next(*lane, 0, lock);
       } else {
-        await_news(lock);
+        is_caller_idle_ = true;
+        caller_.await(lock, true);
+        is_caller_idle_ = false;
       }
     }
     runner_ = nullptr;
@@ -45,12 +76,10 @@ class Parallel final : public Executor, ThreadPool::Job {
   }
 
  private:
-  using Lock = std::unique_lock<std::mutex>;
-
   struct Lane {
     bool is_device = false;
     bool is_busy = false;
-    std::condition_variable has_work;
+    Bell bell;
     std::thread thread;
   };
 
@@ -72,6 +101,8 @@ class Parallel final : public Executor, ThreadPool::Job {
     workers_on_their_way_ = 0;
     wake_devices();
   }
+
+  bool is_over() const { return running_ == 0 && (!result_ || ready_.is_all_finished()); }
 
   // How many of the lane's tasks could start now.
   size_t startable(size_t lane) const {
@@ -97,15 +128,14 @@ class Parallel final : public Executor, ThreadPool::Job {
 
   void wake_devices() {
     for (size_t lane = 0; lane < lanes_.size(); ++lane)
-      if (lanes_[lane].is_device && startable(lane) > 0) lanes_[lane].has_work.notify_one();
+      if (lanes_[lane].is_device && startable(lane) > 0) lanes_[lane].bell.ring();
   }
 
   // The caller comes first, since only its kernels can share their loops with every worker.
   void wake_hosts() {
     size_t wanted = startable_on_host();
-    if (is_caller_idle_ && (wanted > 0 || running_ == 0)) {
-      has_news_.store(true, std::memory_order_relaxed);
-      news_.notify_one();
+    if (is_caller_idle_ && (wanted > 0 || is_over())) {
+      caller_.ring();
       wanted -= std::min<size_t>(wanted, 1);
     }
     while (workers_on_their_way_ < wanted && pool_->recruit(*this)) ++workers_on_their_way_;
@@ -131,40 +161,24 @@ class Parallel final : public Executor, ThreadPool::Job {
     wake_devices();
   }
 
-  // A worker's task is often short, and sleeping would then cost more than it does.
-  void await_news(Lock& lock) {
-    constexpr int turns_before_sleep = 200;
-    is_caller_idle_ = true;
-    has_news_.store(false, std::memory_order_relaxed);
-    const auto has_news = [this] { return has_news_.load(std::memory_order_relaxed); };
-    if (workers_ > 0) {
-      lock.unlock();
-      for (int turn = 0; turn < turns_before_sleep && !has_news(); ++turn)
-        std::this_thread::yield();
-      lock.lock();
-    }
-    news_.wait(lock, has_news);
-    is_caller_idle_ = false;
-  }
-
   void work(uint32_t worker) override {
     Lock lock(mutex_);
     --workers_on_their_way_;
-    ++workers_;
     while (startable_on_host() > (is_caller_idle_ ? 1U : 0U))
       run_next(best_host_lane().value_or(shared_lane), worker, lock);
-    --workers_;
     wake_hosts();
   }
 
   void serve_device(size_t lane) {
     const auto thread = static_cast<uint32_t>(pool_->size() + lane - 1);
     Lock lock(mutex_);
-    for (;;) {
-      lanes_[lane].has_work.wait(lock, [&] { return is_ending_ || startable(lane) > 0; });
-      if (is_ending_) return;
-      run_next(lane, thread, lock);
-      wake_hosts();
+    while (!is_ending_) {
+      if (startable(lane) > 0) {
+        run_next(lane, thread, lock);
+        wake_hosts();
+      } else {
+        lanes_[lane].bell.await(lock, runner_ && !is_over());
+      }
     }
   }
 
@@ -175,12 +189,10 @@ class Parallel final : public Executor, ThreadPool::Job {
   TaskRunner* runner_ = nullptr;  ///< Null between runs.
   Result<> result_;
   size_t running_ = 0;
-  size_t workers_ = 0;
   size_t workers_on_their_way_ = 0;
   bool is_caller_idle_ = false;
   bool is_ending_ = false;
-  std::atomic<bool> has_news_{false};
-  std::condition_variable news_;
+  Bell caller_;
 };
 
 }  // namespace

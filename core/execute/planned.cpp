@@ -1,4 +1,6 @@
 // A graph whose shapes all follow from its inputs: one engine runs it.
+#include <set>
+
 #include "execute/runnable.hpp"
 #include "ir/printer.hpp"
 
@@ -56,11 +58,13 @@ class Planned final : public Runnable {
     return plan;
   }
 
-  void log_placement(tenon_log_level level) const {
+  // Leaves out the fall-backs that it has told of before.
+  void log_placement(tenon_log_level level) {
     if (const std::string& scheduling = engine_->program().scheduling; !scheduling.empty())
       log_(TENON_LOG_INFO, scheduling.c_str());
     const Backends& backends = engine_->backends();
     const Graph& graph = *engine_->program().graph;
+    std::set<std::string> fall_backs;
     for (const NodeId id : graph.nodes.ids()) {
       const NodePlacement& placed = engine_->program().placement.nodes[id];
       if (!placed.fell_back()) continue;
@@ -68,13 +72,16 @@ class Planned final : public Runnable {
       const std::string message = formatted(
           "{} falls back to '{}'; '{}' declined it: {}", describe(graph.nodes[id]),
           backends[placed.backend]->name(), backends[decline.backend]->name(), decline.reason);
-      log_(level, message.c_str());
+      if (!logged_.contains(message)) log_(level, message.c_str());
+      fall_backs.insert(message);
     }
+    logged_ = std::move(fall_backs);
   }
 
   std::unique_ptr<Engine> engine_;
   std::function<void(tenon_log_level, const char*)> log_;
   std::vector<std::byte*> addresses_;
+  std::set<std::string> logged_;
 };
 
 }  // namespace

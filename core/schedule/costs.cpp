@@ -1,6 +1,27 @@
 #include "schedule/costs.hpp"
 
 namespace tenon::core {
+namespace {
+
+// How far beyond its largest size a curve holds. The time of a small kernel is mostly that of a
+// launch, and says little of a large one.
+constexpr double reach = 16;
+
+const Curve* find_curve(const BackendCosts& costs, const KernelKind& kind, double size) {
+  const auto reaches = [size](const Curve& curve) { return size <= reach * curve.rbegin()->first; };
+  for (const std::string& variant : {kind.variant, std::string()}) {
+    const auto own = costs.kernels.find({kind.op, kind.type, variant, kind.fused});
+    if (own != costs.kernels.end() && reaches(own->second)) return &own->second;
+    for (auto other = costs.kernels.lower_bound({kind.op, kind.type, variant});
+         other != costs.kernels.end() && other->first.op == kind.op &&
+         other->first.type == kind.type && other->first.variant == variant;
+         ++other)
+      if (reaches(other->second)) return &other->second;
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 double interpolate(const Curve& curve, double size, double least_us) {
   const auto above = curve.lower_bound(size);
@@ -11,14 +32,12 @@ double interpolate(const Curve& curve, double size, double least_us) {
 }
 
 double BackendCosts::kernel_us(const KernelKind& kind, double size) const {
-  for (const std::string& variant : {kind.variant, std::string()}) {
-    auto found = kernels.find({kind.op, kind.type, variant, kind.fused});
-    if (found == kernels.end()) found = kernels.lower_bound({kind.op, kind.type, variant});
-    if (found != kernels.end() && found->first.op == kind.op && found->first.type == kind.type &&
-        found->first.variant == variant)
-      return interpolate(found->second, size, least_us);
-  }
-  return never;
+  const Curve* curve = find_curve(*this, kind, size);
+  return curve ? interpolate(*curve, size, least_us) : never;
+}
+
+bool BackendCosts::knows(const KernelKind& kind) const {
+  return find_curve(*this, kind, 0) != nullptr;
 }
 
 double BackendCosts::transpose_us(const std::string& type, double bytes) const {

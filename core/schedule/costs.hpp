@@ -30,8 +30,10 @@ struct KernelKind {
 
 struct BackendCosts {
   /// The kernel's own curve or, failing that, the one of its operator with other fusions or without
-  /// a variant. `never` if there is none.
+  /// a variant. `never` if there is none, or if all were measured at far smaller sizes only.
   double kernel_us(const KernelKind& kind, double size) const;
+  /// Whether `kernel_us` has a time at any size.
+  bool knows(const KernelKind& kind) const;
   /// A guess stands in for a missing curve, since layout may add transposes to any graph.
   double transpose_us(const std::string& type, double bytes) const;
   double copy_us(bool is_in, double bytes) const;

@@ -12,8 +12,8 @@ constexpr double thread_handover_us = 10;
 double time_of(const BackendCosts* costs, const SizedKind& kernel) {
   if (!costs) return never;
   const auto& [kind, size] = kernel;
-  return kind.op == "Transpose" ? costs->transpose_us(kind.type, size / 2)
-                                : costs->kernel_us(kind, size);
+  return kind.op == "Transpose" && !costs->knows(kind) ? costs->transpose_us(kind.type, size / 2)
+                                                       : costs->kernel_us(kind, size);
 }
 
 // Such a kernel is never run, and so never measured.
@@ -97,10 +97,12 @@ Forecast::Forecast(const PlacedGraph& placed, const Graph& shaped, const Environ
   for (const std::vector<NodeId>& piece : pieces) {
     if (gives_nothing(shaped, shaped.nodes[piece.back()])) continue;
     const BackendId backend = placed.placement.nodes[piece[0]].backend;
-    node_us[piece[0]] =
-        time_of(environment.policy->costs[backend], classify(shaped, piece, open_extent));
-    if (node_us[piece[0]] == never && gap.empty())
-      gap = describe(shaped, {piece}, *environment.backends[backend]);
+    const BackendCosts* costs = environment.policy->costs[backend];
+    const SizedKind kernel = classify(shaped, piece, open_extent);
+    node_us[piece[0]] = time_of(costs, kernel);
+    if (node_us[piece[0]] != never || !gap.empty()) continue;
+    gap = describe(shaped, {piece}, *environment.backends[backend]);
+    is_gap_of_size = costs && costs->knows(kernel.kind);
   }
   if (!gap.empty()) return;
 

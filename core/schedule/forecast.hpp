@@ -47,6 +47,7 @@ struct Forecast {
   IndexedVector<NodeId, double> node_us;  ///< A piece's time stands at its first node.
   double us = never;                      ///< Of a run.
   std::string gap;                        ///< Names a kernel that the table lacks, if any.
+  bool is_gap_of_size = false;            ///< The table has that kernel, but only far smaller.
 };
 
 }  // namespace tenon::core

@@ -99,11 +99,14 @@ std::vector<Group> groups_by_unit(const PlacedGraph& placed, Units& units) {
 
 class Mixer {
  public:
-  Mixer(std::span<const Proposal> proposals, const Environment& environment)
+  Mixer(std::span<const Proposal> proposals, const Origins& held, const Environment& environment)
       : proposals_(proposals),
         environment_(&environment),
         graph_(proposals[0].shaped.get()),
-        units_(proposals) {
+        units_(proposals),
+        is_held_(units_.size()) {
+    for (const auto& [origin, id] : units_.members())
+      if (held.contains(origin)) is_held_[units_.root(id)] = true;
     for (const Proposal& proposal : proposals) shares_.push_back(shares_in(proposal, units_));
   }
 
@@ -115,7 +118,8 @@ class Mixer {
     put_views_by_readers(chosen);
     Mixture mixture;
     for (const auto& [origin, id] : units_.members())
-      if (const BackendId backend = chosen[units_.root(id)]) mixture[origin] = backend;
+      if (const UnitId unit = units_.root(id); chosen[unit] && !is_held_[unit])
+        mixture[origin] = chosen[unit];
     return mixture;
   }
 
@@ -152,6 +156,7 @@ class Mixer {
   // A unit can always stay where the ordered placement has it.
   void fill_in_times(UnitId unit, IndexedVector<BackendId, double>& us) const {
     us[shares_[0][unit].backend] = shares_[0][unit].us;
+    if (is_held_[unit]) return;
     for (size_t i = 1; i < proposals_.size(); ++i) {
       const Share& share = shares_[i][unit];
       const BackendId first = proposals_[i].first;
@@ -175,14 +180,16 @@ class Mixer {
   const Environment* environment_;
   const Graph* graph_;
   Units units_;
+  IndexedVector<UnitId, bool> is_held_;
   std::vector<IndexedVector<UnitId, Share>> shares_;
   IndexedVector<JobId, UnitId> unit_of_job_;  ///< False for what the core does.
 };
 
 }  // namespace
 
-Mixture mix(std::span<const Proposal> proposals, const Environment& environment) {
-  return Mixer(proposals, environment).run();
+Mixture mix(std::span<const Proposal> proposals, const Origins& held,
+            const Environment& environment) {
+  return Mixer(proposals, held, environment).run();
 }
 
 }  // namespace tenon::core

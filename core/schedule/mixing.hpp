@@ -1,6 +1,8 @@
 // Combines placements that each put one backend first into one that draws on them all.
 #pragma once
 
+#include <set>
+
 #include "schedule/forecast.hpp"
 
 namespace tenon::core {
@@ -19,11 +21,16 @@ struct Proposal {
   Forecast forecast;
 };
 
+/// Nodes of the model.
+using Origins = std::set<const Origin*>;
+
 /// For each node of the model, the backend to put first.
 using Mixture = std::map<const Origin*, BackendId>;
 
 /// The passes give each backend another graph, so this works on the model's nodes, in units that no
-/// backend's fusion reaches out of. The first proposal is the ordered one, and has no gap.
-Mixture mix(std::span<const Proposal> proposals, const Environment& environment);
+/// backend's fusion reaches out of. The first proposal is the ordered one, and has no gap. A unit
+/// with a node in `held` stays as that one has it, and is left out of the result.
+Mixture mix(std::span<const Proposal> proposals, const Origins& held,
+            const Environment& environment);
 
 }  // namespace tenon::core

@@ -12,7 +12,8 @@ struct Policy {
   Rules rules;
   bool splits_regions = false;  ///< For profiling: each piece of a region is a kernel of its own.
   bool uses_heft = false;
-  CostTable table;  ///< As the session's file has it.
+  bool has_open_inputs = false;  ///< The model has some that the session gives no whole shape.
+  CostTable table;               ///< As the session's file has it.
   /// Under heft, each backend's part of the table; null for one that is not in it.
   IndexedVector<BackendId, const BackendCosts*> costs;
   /// Under heft, the share of the host's cores that each backend's kernels take.

@@ -1,5 +1,6 @@
 #include "schedule/rules.hpp"
 
+#include "ops/catalog.hpp"
 #include "passes/layout.hpp"
 
 namespace tenon::core {
@@ -8,6 +9,12 @@ namespace {
 // "Conv" for "tenon.ConvChannelsLast".
 std::string plain_name(std::string_view op) {
   return std::string(without_channel_order(op.substr(op.rfind('.') + 1)));
+}
+
+bool is_known_operator(std::string_view op) {
+  return std::ranges::any_of(all_schemas(), [name = plain_name(op)](const OpSchema* schema) {
+    return schema->op.name == name;
+  });
 }
 
 std::string_view longest_stretch(std::string_view pattern) {
@@ -89,29 +96,44 @@ Rules::RuleId Rules::for_operator(std::string_view op) const {
   return found == by_operator_.end() ? RuleId() : found->second;
 }
 
-void Rules::visit(const Graph& graph, std::set<std::string>& operators) {
-  for (const Node& node : graph.nodes) {
-    operators.insert(plain_name(node.op.name));
-    if (const RuleId id = for_operator(node.op.name)) rules_[id].is_used = true;
-    const std::vector<RuleId> matching = all_for_name(node.name);
-    for (const RuleId id : matching) rules_[id].is_used = true;
-    by_name_[node.name] = matching.empty() ? RuleId() : std::ranges::max(matching);
-    for (const Attribute& attribute : node.attributes)
-      if (const auto* inner = std::get_if<Subgraph>(&attribute.value)) visit(**inner, operators);
+void Rules::note_match(RuleId id, const Node& node) {
+  if (kind_of(node.op) == OpKind::control) {
+    rules_[id].core_op = node.op.name;
+  } else {
+    rules_[id].is_used = true;
   }
 }
 
-std::vector<std::string> Rules::bind(const Graph& model) {
+void Rules::bind(const Graph& model) {
+  if (rules_.size() == 0) return;
+  for (const Node& node : model.nodes) {
+    operators_.insert(plain_name(node.op.name));
+    if (const RuleId id = for_operator(node.op.name)) note_match(id, node);
+    const std::vector<RuleId> matching = all_for_name(node.name);
+    for (const RuleId id : matching) note_match(id, node);
+    by_name_[node.name] = matching.empty() ? RuleId() : std::ranges::max(matching);
+    for (const Attribute& attribute : node.attributes)
+      if (const auto* inner = std::get_if<Subgraph>(&attribute.value)) bind(**inner);
+  }
+}
+
+std::vector<std::string> Rules::warnings(bool may_add_nodes) const {
   std::vector<std::string> warnings;
-  if (rules_.size() == 0) return warnings;
-  std::set<std::string> operators;
-  visit(model, operators);
   for (const RuleId id : rules_.ids()) {
     const Rule& rule = rules_[id];
+    const bool is_for_operator = for_operator(rule.subject) == id;
     if (rule.is_used) continue;
-    warnings.push_back(formatted("the {} matches no node of the model", rule.label));
-    if (for_operator(rule.subject) == id)
-      warnings.back() += "; " + suggestion(rule.subject, {operators.begin(), operators.end()});
+    if (!rule.core_op.empty()) {
+      warnings.push_back(formatted(
+          "the {} has no effect, as the core runs {} itself; give rules for the nodes inside it",
+          rule.label, rule.core_op));
+    } else if (!is_for_operator) {
+      warnings.push_back(formatted("the {} matches no node of the model", rule.label));
+    } else if (!may_add_nodes || !is_known_operator(rule.subject)) {
+      warnings.push_back(
+          formatted("the {} matches no node of the model; {}", rule.label,
+                    suggestion(rule.subject, {operators_.begin(), operators_.end()})));
+    }
   }
   return warnings;
 }
@@ -119,6 +141,7 @@ std::vector<std::string> Rules::bind(const Graph& model) {
 std::optional<Preference> Rules::find(const Node& node) const {
   if (rules_.size() == 0) return std::nullopt;
   const RuleId own = for_operator(node.op.name);
+  if (own && kind_of(node.op) != OpKind::control) rules_[own].is_used = true;
   RuleId id = for_name(node.origin->name);
   if (!id) {
     const RuleId inherited = for_operator(node.origin->op);

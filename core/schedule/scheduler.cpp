@@ -1,5 +1,6 @@
 #include "schedule/scheduler.hpp"
 
+#include "passes/layout.hpp"
 #include "schedule/mixing.hpp"
 #include "schedule/policy.hpp"
 
@@ -7,6 +8,7 @@ namespace tenon::core {
 namespace {
 
 constexpr std::string_view heft_label = "heft";
+constexpr std::string_view kept = "heft keeps the ordered placement: ";
 
 // Measurements are noisy, so a placement has to beat a plainer one by this share and this time.
 constexpr double clear_gain = 0.1;
@@ -45,6 +47,30 @@ size_t restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
   return others;
 }
 
+std::string describe_gap(const Forecast& forecast) {
+  if (!forecast.is_gap_of_size)
+    return formatted("the cost table has no time for {}; profile this model", forecast.gap);
+  return formatted(
+      "the cost table has times for {} at far smaller sizes only; profile with --shape at the "
+      "sizes that matter",
+      forecast.gap);
+}
+
+// The nodes that have a rule, and those that are fused with them.
+Origins held_by_rules(const Proposal& ordered) {
+  const Graph& graph = *ordered.placed.graph;
+  Origins held;
+  for (std::vector<NodeId> piece : ordered.forecast.pieces) {
+    std::erase_if(piece, [&](NodeId id) { return is_added_transpose(graph.nodes[id]); });
+    const auto has_rule = [&](NodeId id) {
+      return !ordered.placed.placement.nodes[id].chosen_by.empty();
+    };
+    if (std::ranges::none_of(piece, has_rule)) continue;
+    for (const NodeId id : piece) held.insert(graph.nodes[id].origin.get());
+  }
+  return held;
+}
+
 class Heft {
  public:
   Heft(Graph source, const Environment& environment, const Refusals& refusals)
@@ -56,9 +82,14 @@ class Heft {
     is_open_ = std::ranges::any_of(ordered.graph->values,
                                    [](const Value& value) { return !value.type.is_fixed(); });
     proposals_.emplace_back(std::move(ordered), BackendId(0), *environment_);
-    if (const std::string& gap = proposals_[0].forecast.gap; !gap.empty())
-      return give_up(std::move(proposals_[0].placed),
-                     formatted("the cost table has no time for {}; profile this model", gap));
+    if (const Forecast& forecast = proposals_[0].forecast; !forecast.gap.empty())
+      return give_up(std::move(proposals_[0].placed), describe_gap(forecast));
+    if (is_open_) {
+      const Forecast large = when_large(proposals_[0]);
+      if (!large.gap.empty()) return give_up_on_open_shapes(large);
+      ordered_large_us_ = large.us;
+    }
+    held_ = held_by_rules(proposals_[0]);
     // What the first backend has left to others, it may take in parts if it is asked to.
     const bool has_fall_backs =
         std::ranges::any_of(proposals_[0].placed.placement.nodes, &NodePlacement::fell_back);
@@ -67,7 +98,7 @@ class Heft {
           !policy.costs[id]->kernels.empty())
         TRY(propose(id, [id](const Node&) { return Preference{id, heft_label}; }));
     if (proposals_.size() > 1) {
-      const Mixture mixture = mix(proposals_, *environment_);
+      const Mixture mixture = mix(proposals_, held_, *environment_);
       TRY(propose({}, [&mixture](const Node& node) {
         const auto found = mixture.find(node.origin.get());
         return found == mixture.end() ? Preference() : Preference{found->second, heft_label};
@@ -78,14 +109,25 @@ class Heft {
 
  private:
   PlacedGraph give_up(PlacedGraph ordered, const std::string& cause) const {
-    ordered.scheduling = "heft keeps the ordered placement: " + cause;
+    ordered.scheduling = formatted("{}{}", kept, cause);
     environment_->policy->warn_once(ordered.scheduling);
     return ordered;
   }
 
+  // Where it is data that decides a shape, the user has nothing to put right.
+  PlacedGraph give_up_on_open_shapes(const Forecast& large) {
+    PlacedGraph& ordered = proposals_[0].placed;
+    ordered.scheduling =
+        formatted("{}taking open dimensions as {}, {}", kept, large_extent, describe_gap(large));
+    if (environment_->policy->has_open_inputs) environment_->policy->warn_once(ordered.scheduling);
+    return std::move(ordered);
+  }
+
   // A preference may leave a node in a form that no backend takes, or break `strict`.
   Result<> propose(BackendId first, const Prefer& prefer) {
-    auto placed = PlacedGraph::create(source_, *environment_, *refusals_, prefer);
+    auto placed = PlacedGraph::create(source_, *environment_, *refusals_, [&](const Node& node) {
+      return held_.contains(node.origin.get()) ? Preference() : prefer(node);
+    });
     if (!placed)
       return placed.error().code == TENON_UNSUPPORTED ? Result<>() : Failure(placed.error());
     if (!first && environment_->executor == ExecutorKind::parallel)
@@ -95,8 +137,8 @@ class Heft {
     return {};
   }
 
-  double large_us(const Proposal& proposal) const {
-    return Forecast(proposal.placed, *proposal.placed.graph, *environment_, large_extent).us;
+  Forecast when_large(const Proposal& proposal) const {
+    return {proposal.placed, *proposal.placed.graph, *environment_, large_extent};
   }
 
   // The mixture comes last, and has to beat the best single backend clearly too.
@@ -107,7 +149,7 @@ class Heft {
       const bool is_better = proposal.first ? proposal.forecast.us < best->forecast.us
                                             : is_clearly_faster(proposal, *best);
       if (is_better && is_clearly_faster(proposal, ordered) &&
-          (!is_open_ || large_us(proposal) <= large_us(ordered)))
+          (!is_open_ || when_large(proposal).us <= ordered_large_us_))
         best = &proposal;
     }
     return *best;
@@ -117,10 +159,8 @@ class Heft {
     PlacedGraph& placed = chosen.placed;
     const std::string ordered_time = duration_text(proposals_[0].forecast.us);
     if (&chosen == proposals_.data()) {
-      placed.scheduling = formatted(
-          "heft keeps the ordered placement: it predicts {} for that, and no clear gain from "
-          "another",
-          ordered_time);
+      placed.scheduling = formatted("{}it predicts {} for that, and no clear gain from another",
+                                    kept, ordered_time);
     } else {
       const size_t moved = restore_unmoved(proposals_[0].placed, placed);
       placed.scheduling = formatted(
@@ -136,7 +176,9 @@ class Heft {
   const Environment* environment_;
   const Refusals* refusals_;
   std::vector<Proposal> proposals_;  ///< The ordered one first.
+  Origins held_;
   bool is_open_ = false;
+  double ordered_large_us_ = 0;
 };
 
 }  // namespace

@@ -60,13 +60,21 @@ std::string match_costs(Policy& policy, const Backends& backends, const Host& ho
   return "";
 }
 
+bool has_open_inputs(const Graph& graph, std::span<const InputShape> shapes) {
+  return std::ranges::any_of(graph.inputs, [&](const GraphInput& input) {
+    const Value& value = graph.values[input.value];
+    const auto given = std::ranges::find(shapes, value.name, &InputShape::name);
+    return !value.type.is_fixed() &&
+           (given == shapes.end() || std::ranges::count(given->dims, open_dim) > 0);
+  });
+}
+
 Result<std::shared_ptr<Policy>> make_policy(const Model& model, const SessionOptions& options,
                                             Contexts& contexts, Backends& backends) {
   const Log& log = model.runtime().host.log();
   auto policy = std::make_shared<Policy>();
   TRY_ASSIGN(policy->rules, read_rules(options, contexts, backends));
-  for (const std::string& warning : policy->rules.bind(model.graph()))
-    if (!options.splits_regions) log(TENON_LOG_WARNING, warning.c_str());
+  policy->rules.bind(model.graph());
   policy->splits_regions = options.splits_regions;
   if (!options.costs.empty()) {
     TRY_ASSIGN(policy->table, with_context(read_costs(options.costs), [&] {
@@ -75,6 +83,7 @@ Result<std::shared_ptr<Policy>> make_policy(const Model& model, const SessionOpt
   }
   policy->uses_heft = options.scheduler == "heft";
   if (!policy->uses_heft) return policy;
+  policy->has_open_inputs = has_open_inputs(model.graph(), options.shapes);
   policy->obstacle = options.costs.empty() ? "it has no cost table; profile the model to make one"
                                            : match_costs(*policy, backends, model.runtime().host);
   policy->warn_once = [log, has_warned = false](const std::string& message) mutable {

@@ -29,6 +29,22 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
+// What the events of one run add up to.
+struct Tally {
+  void add(const TaskEvent& event, const BackendContext& first) {
+    steps_us += static_cast<double>(event.end_ns - event.start_ns) / 1000;
+    const auto* launch = std::get_if<Launch>(&event.plan->tasks()[event.task]);
+    if (!launch || !launch->executable) return;
+    has_fall_backs = has_fall_backs || launch->backend != &first;
+    if (launch->backend->queues_work() && !event.plan->links()[event.task].is_awaited)
+      ++extra_waits;
+  }
+
+  double steps_us = 0;
+  size_t extra_waits = 0;  // Those that a plain run does without.
+  bool has_fall_backs = false;
+};
+
 // Turns an image channels-last and back, as a mixed placement may have to anywhere in a model.
 Result<std::shared_ptr<Model>> transposing_model(const Model& beside, const TensorType& image) {
   BuilderTable builder;
@@ -108,10 +124,15 @@ class Profiler {
     std::erase(options.backends, backend.name());
     options.backends.insert(options.backends.begin(), backend.name());
     const bool is_first = id == BackendId(0);
-    TRY(time_model(options, is_first || backend.is_device()
-                                ? never
-                                : std::max(patience_us, patience_factor * first_run_us_)));
-    if (is_first) first_run_us_ = last_run_us_;
+    if (is_first) {
+      TRY(time_model(options, never));
+      first_run_us_ = last_run_us_;
+    }
+    // A backend that heft chooses also gets the parts of a node that another would take whole.
+    options.rules = {{.nodes = "*", .backend = backend.name()}};
+    const double limit_us = std::max(patience_us, patience_factor * first_run_us_);
+    if (!is_first || last_tally_.has_fall_backs)
+      TRY(time_model(options, backend.is_device() ? never : limit_us));
     if (backend.default_space() != TENON_SPACE_HOST) TRY(time_copies(backend.name()));
     if (backend.channel_order() == TENON_CHANNELS_AS_IN_MODEL) return {};
     for (const int64_t side : {8, 32, 96}) TRY(time_transposes(backend.name(), side));
@@ -121,7 +142,8 @@ class Profiler {
   Result<> time_model(const SessionOptions& options, double limit_us) {
     Result<> timed = time_session(session_->model(), options, inputs_, limit_us);
     // With a later backend first, a node may be left in a form that none takes.
-    const bool is_other_order = options.backends != options_.backends;
+    const bool is_other_order =
+        options.backends != options_.backends || options.rules.size() != options_.rules.size();
     return !timed && timed.error().code == TENON_UNSUPPORTED && is_other_order ? Result<>() : timed;
   }
 
@@ -150,15 +172,18 @@ class Profiler {
     for (HostTensor& output : outputs) results.push_back(&output);
     const bool has_device =
         std::ranges::any_of(session.environment().backends, &BackendContext::is_device);
+    const BackendContext& first = **session.environment().backends.begin();
     uint32_t run = 0;
     Stopwatch timed;
     std::atomic<bool> is_cut_short{false};
     const Observer observer = [&](const TaskEvent& event) {
       samples_.add(event, run == 0);
+      last_tally_.add(event, first);
       if (run == 0 && timed.us() > limit_us) is_cut_short = true;
     };
     for (; run <= most_runs_; ++run) {
       session.reset();
+      last_tally_ = {};
       const Stopwatch one;
       Result<> ran =
           session.run(inputs, results, {.observer = &observer, .is_cancelled = &is_cut_short});
@@ -166,6 +191,14 @@ class Profiler {
       if (!ran) return ran;
       last_run_us_ = one.us();
       if (run == 0) timed = {};
+      if (run > 0 && session.model() == session_->model() && first.queues_work() &&
+          last_tally_.extra_waits > 0) {
+        session.reset();
+        const Stopwatch plain;
+        TRY(session.run(inputs, results, {}));
+        samples_.add_waits(first.name(), last_tally_.steps_us - plain.us(),
+                           last_tally_.extra_waits);
+      }
       // A device may compile its kernels in the first run; the host's long runs need no second.
       const bool is_enough =
           run == 0 ? last_run_us_ > patience_us && !has_device
@@ -216,6 +249,7 @@ class Profiler {
   Samples samples_;
   double first_run_us_ = 0;
   double last_run_us_ = 0;
+  Tally last_tally_;
 };
 
 }  // namespace

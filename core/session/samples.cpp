@@ -11,6 +11,11 @@ double duration_us(const TaskEvent& event) {
   return static_cast<double>(event.end_ns - event.start_ns) / 1000;
 }
 
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[(values.size() - 1) / 2];
+}
+
 // A loop whose shapes grow gives a point for each iteration. The two ends always stay.
 void thin_out(Curve& curve) {
   constexpr size_t most_points = 64;
@@ -27,6 +32,29 @@ void Samples::add(Key key, double size, double us, bool is_warm_up) {
   Times& times = times_[std::move(key)][std::max(std::round(size), 1.0)];
   if (times.is_warm_up && !is_warm_up) times = {{}, false};
   if (times.is_warm_up == is_warm_up) times.us.push_back(us);
+}
+
+void Samples::add_kernel(const std::string& backend, KernelKind kind, double size, double us,
+                         bool is_warm_up) {
+  add({backend, Subject::kernel, std::move(kind)}, size, us, is_warm_up);
+}
+
+void Samples::add_waits(const std::string& backend, double excess_us, size_t waits) {
+  waits_us_[backend].push_back(excess_us / static_cast<double>(waits));
+  last_event_clock_ = std::clock();  // The plain run is no part of the next event.
+}
+
+// The difference of two runs is noisy, but a wait is no longer than any kernel that included one.
+double Samples::wait_us(const std::string& backend) const {
+  constexpr double most_of_a_kernel = 0.95;
+  const auto found = waits_us_.find(backend);
+  if (found == waits_us_.end()) return 0;
+  double us = std::max(median(found->second), 0.0);
+  for (const auto& [key, sizes] : times_)
+    if (key.backend == backend && key.subject == Subject::kernel)
+      for (const auto& [size, times] : sizes)
+        us = std::min(us, most_of_a_kernel * median(times.us));
+  return us;
 }
 
 void Samples::add_copy(const std::string& backend, bool is_in, double bytes, double us,
@@ -53,7 +81,7 @@ void Samples::add(const TaskEvent& event, bool is_warm_up) {
   if (const auto* launch = std::get_if<Launch>(&task); launch && launch->executable) {
     add_host_use(event, *launch->backend, is_warm_up);
     auto [kind, size] = classify(event.plan->graph(), launch->step->group.nodes);
-    add({launch->backend->name(), Subject::kernel, std::move(kind)}, size, us, is_warm_up);
+    add_kernel(launch->backend->name(), std::move(kind), size, us, is_warm_up);
   } else if (const auto* copy = std::get_if<Copy>(&task)) {
     const bool is_in = copy->to->backend() != nullptr;
     if (const SlotTensor& remote = is_in ? *copy->to : *copy->from; remote.backend())
@@ -63,16 +91,17 @@ void Samples::add(const TaskEvent& event, bool is_warm_up) {
   last_event_clock_ = std::clock();
 }
 
-void Samples::write_to(CostTable& table) {
-  for (auto& [key, sizes] : times_) {
+void Samples::write_to(CostTable& table) const {
+  std::map<std::string, double> waits_us;
+  for (const auto& [backend, samples] : waits_us_) waits_us[backend] = wait_us(backend);
+  for (const auto& [key, sizes] : times_) {
     BackendCosts& costs = table[key.backend];
     Curve& curve = key.subject == Subject::kernel    ? costs.kernels[key.kind]
                    : key.subject == Subject::copy_in ? costs.copy_in
                                                      : costs.copy_out;
-    for (auto& [size, times] : sizes) {
-      std::ranges::sort(times.us);
-      curve[size] = times.us[(times.us.size() - 1) / 2];
-    }
+    double shift_us = key.subject == Subject::copy_in ? 0 : waits_us[key.backend];
+    if (key.subject == Subject::kernel) shift_us = -shift_us;
+    for (const auto& [size, times] : sizes) curve[size] = median(times.us) + shift_us;
     thin_out(curve);
   }
   for (const auto& [backend, use] : host_use_)

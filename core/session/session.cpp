@@ -1,5 +1,6 @@
 #include "session/session.hpp"
 
+#include "schedule/policy.hpp"
 #include "session/device_ports.hpp"
 #include "session/environment.hpp"
 #include "session/feeds.hpp"
@@ -44,6 +45,18 @@ Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
   return while_doing(formatted("with input {}", joined(inputs)), result.error());
 }
 
+// Only the passes show which operators a model comes to hold. `compiled` is null if they failed.
+void warn_of_idle_rules(const Rules& rules, const Runnable* compiled, const Log& log) {
+  Outline parts;
+  if (compiled) compiled->outline(parts);
+  const bool is_unfinished = !compiled || std::ranges::any_of(parts, [](const auto& part) {
+    const auto* lone = std::get_if<LoneNode>(&part);
+    return lone && lone->is_waiting;
+  });
+  for (const std::string& warning : rules.warnings(is_unfinished))
+    log(TENON_LOG_WARNING, warning.c_str());
+}
+
 }  // namespace
 
 Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
@@ -53,7 +66,11 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
   TRY_ASSIGN(session->environment_,
              make_environment(*session->model_, options, session->contexts_));
   const std::vector<InputShape> chosen = chosen_shapes(session->model_->graph(), options.shapes);
-  TRY(session->model_->named(with_shapes(session->compile(options), chosen)));
+  Result<> compiled = session->compile(options);
+  if (!options.splits_regions)
+    warn_of_idle_rules(session->environment_.policy->rules, session->runnable_.get(),
+                       session->model_->runtime().host.log());
+  TRY(session->model_->named(with_shapes(std::move(compiled), chosen)));
   session->model_->page_out();
   return session;
 }

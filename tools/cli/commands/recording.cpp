@@ -1,6 +1,7 @@
 #include "commands/recording.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/files.hpp"
 #include "commands/json_reports.hpp"
@@ -17,7 +18,7 @@ Status Recording::record(Workload& workload, const std::function<Status()>& run)
   ++run_count_;
   slices_.clear();
   slices_dropped_ = 0;
-  for (auto& [step, totals] : steps_) {
+  for (auto& [key, totals] : steps_) {
     totals.ms.push_back(0);
     totals.calls = totals.bytes = 0;
   }
@@ -38,13 +39,13 @@ Status Recording::record(Workload& workload, const std::function<Status()>& run)
 void Recording::add(const tenon_event& event) {
   if (event.kind != TENON_EVENT_KERNEL && event.kind != TENON_EVENT_TRANSFER) return;
   const Step seen{event.kind == TENON_EVENT_TRANSFER, event.name, event.detail, event.backend};
-  auto& [step, totals] = *steps_.try_emplace(seen).first;
+  auto& [key, totals] = *steps_.try_emplace({seen, std::bit_cast<uintptr_t>(event.name)}).first;
   totals.ms.resize(run_count_);
   totals.ms.back() += static_cast<double>(event.end_ns - event.start_ns) / 1e6;
   ++totals.calls;
   totals.bytes += event.bytes;
   if (slices_.size() < most_slices) {
-    slices_.push_back({&step, event.bytes, event.start_ns, event.end_ns, event.thread});
+    slices_.push_back({&key.first, event.bytes, event.start_ns, event.end_ns, event.thread});
   } else {
     ++slices_dropped_;
   }
@@ -53,9 +54,9 @@ void Recording::add(const tenon_event& event) {
 std::vector<StepTime> Recording::step_times() const {
   std::vector<StepTime> times;
   double whole_ms = 0;
-  for (auto [step, totals] : steps_) {
+  for (auto [key, totals] : steps_) {
     std::ranges::sort(totals.ms);
-    times.push_back({step, totals.calls, totals.bytes, quantile(totals.ms, 0.5)});
+    times.push_back({key.first, totals.calls, totals.bytes, quantile(totals.ms, 0.5)});
     whole_ms += times.back().ms;
   }
   for (StepTime& time : times) time.share = whole_ms > 0 ? time.ms / whole_ms : 0;

@@ -20,6 +20,8 @@ class Recording {
   Status write_trace(const std::string& path, Workload& workload) const;
 
  private:
+  /// Nodes may share a name, so steps are told apart by its address too.
+  using Key = std::pair<Step, uintptr_t>;
   struct Totals {
     std::vector<double> ms;  ///< For each run.
     size_t calls = 0;        ///< In the last run, as are the bytes.
@@ -28,7 +30,7 @@ class Recording {
 
   void add(const tenon_event& event);
 
-  std::map<Step, Totals> steps_;
+  std::map<Key, Totals> steps_;
   std::vector<Slice> slices_;
   size_t slices_dropped_ = 0;
   size_t run_count_ = 0;
