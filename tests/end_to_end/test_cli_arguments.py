@@ -11,7 +11,7 @@ import pytest
 
 from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
 
-COMMANDS = ["run", "bench", "explain", "profile", "plugins"]
+COMMANDS = ["run", "bench", "explain", "profile", "train", "plugins"]
 
 
 def test_version(tenon):
@@ -44,7 +44,7 @@ def test_no_arguments_show_the_help_as_a_failure(tenon):
     [
         ("rnu m.onnx", "did you mean 'run'?"),
         ("help explian", "did you mean 'explain'?"),
-        ("frobnicate", "the commands are run, bench, explain, profile, plugins"),
+        ("frobnicate", "the commands are run, bench, explain, profile, train, plugins"),
         ("--verison", "did you mean '--version'?"),
         ("run --thread 2 m.onnx", "did you mean '--threads'?"),
         ("run m.onnx --output_dir=d", "did you mean '--output-dir'?"),

@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "base/console.hpp"
+#include "base/interruption.hpp"
 #include "commands/commands.hpp"
 #include "commands/json_reports.hpp"
 
@@ -11,8 +12,10 @@ namespace {
 
 constexpr int exit_refused = 2;
 constexpr int exit_failed = 3;
+constexpr int exit_interrupted = 128;  // And the signal's number, as in a shell.
 
 int exit_status(tenon_status code) {
+  if (code == TENON_CANCELLED && interruption() != 0) return exit_interrupted + interruption();
   const bool refused =
       code == TENON_UNSUPPORTED || code == TENON_INVALID || code == TENON_NOT_FOUND;
   return refused ? exit_refused : exit_failed;
@@ -29,6 +32,8 @@ Result<std::string> execute(const Strings& arguments) try {
       return explain(invocation);
     case Command::profile:
       return profile(invocation);
+    case Command::train:
+      return train(invocation);
     case Command::plugins:
       return plugins(invocation);
     case Command::print_text:

@@ -12,15 +12,22 @@ endforeach
 
 subdir('page')
 
-tenon_cli = executable('tenon',
+# Kernels take the time of a run; this code is better quick to build.
+cli_options = get_option('optimization') == '3' ? ['optimization=1'] : []
+cli_deps = [tenon_dep, cli11_dep, json_dep]
+cli_rpath = '$ORIGIN/../' + get_option('libdir')
+
+cli_objects = static_library('tenon-cli',
   files(
     'base/console.cpp',
     'base/files.cpp',
+    'base/interruption.cpp',
     'base/table.cpp',
     'base/text.cpp',
     'options/arguments.cpp',
     'options/config.cpp',
     'options/settings.cpp',
+    'options/train_config.cpp',
     'tensors/conversion.cpp',
     'tensors/elements.cpp',
     'tensors/image.cpp',
@@ -32,6 +39,7 @@ tenon_cli = executable('tenon',
     'tensors/tensor.cpp',
     'commands/bench.cpp',
     'commands/explain.cpp',
+    'commands/explain_report.cpp',
     'commands/explain_text.cpp',
     'commands/inputs.cpp',
     'commands/json_reports.cpp',
@@ -44,9 +52,46 @@ tenon_cli = executable('tenon',
     'commands/workload.cpp',
     'main.cpp',
   ),
-  dependencies: [tenon_dep, cli11_dep, json_dep],
-  # Kernels take the time of a run; this code is better quick to build.
-  override_options: get_option('optimization') == '3' ? ['optimization=1'] : [],
+  dependencies: cli_deps,
+  override_options: cli_options,
+)
+
+tenon_cli = executable('tenon', 'commands/hand_over.cpp',
+  link_whole: cli_objects,
+  dependencies: cli_deps,
+  override_options: cli_options,
   install: true,
-  install_rpath: '$ORIGIN/../' + get_option('libdir'),
+  install_rpath: cli_rpath,
+)
+
+train_dep = get_variable('train_dep', tenon_dep)
+if not train_dep.found()
+  subdir_done()
+endif
+
+# The same command, with training. `tenon` starts it when that is asked for, and so needs neither
+# libtenon-train nor zlib itself.
+executable('tenon-train',
+  files(
+    'data/array.cpp',
+    'data/array_column.cpp',
+    'data/data_file.cpp',
+    'data/data_set.cpp',
+    'data/npz.cpp',
+    'data/order.cpp',
+    'data/picture_folder.cpp',
+    'data/targets.cpp',
+    'train/command.cpp',
+    'train/display.cpp',
+    'train/explain.cpp',
+    'train/history.cpp',
+    'train/job.cpp',
+    'train/keeper.cpp',
+    'train/loop.cpp',
+  ),
+  link_whole: cli_objects,
+  dependencies: [cli_deps, train_dep, threads_dep, dependency('zlib', include_type: 'system')],
+  override_options: cli_options,
+  install: true,
+  install_rpath: cli_rpath,
 )

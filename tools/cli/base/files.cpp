@@ -1,39 +1,17 @@
 #include "base/files.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <cerrno>
 #include <filesystem>
 
+#include "base/descriptor.hpp"
+
 namespace tenon::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-Error last_error(tenon_status code) { return {code, std::generic_category().message(errno)}; }
-
-class Descriptor {
- public:
-  Descriptor(const std::string& path, int flags)
-      : number_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (is_open()) ::close(number_);
-  }
-
-  bool is_open() const { return number_ >= 0; }
-  int get() const { return number_; }
-  /// Some file systems report a failed write only now.
-  bool close() { return ::close(std::exchange(number_, -1)) == 0; }
-
- private:
-  int number_;
-};
 
 Result<std::string> read_at_most(const std::string& path, size_t limit) {
   const Descriptor file(path, O_RDONLY);

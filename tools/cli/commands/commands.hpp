@@ -11,4 +11,8 @@ Result<std::string> explain(const Invocation& invocation);
 Result<std::string> profile(const Invocation& invocation);
 Result<std::string> plugins(const Invocation& invocation);
 
+// `tenon` hands these two over to `tenon-train`, which is the same command linked with training.
+Result<std::string> train(const Invocation& invocation);
+Result<std::string> explain_training(const Invocation& invocation, const Settings& settings);
+
 }  // namespace tenon::cli

@@ -99,10 +99,42 @@ std::string memory_text(const Json& memory) {
   };
   add_arena("arena", memory);
   for (const Json& space : memory.at("spaces")) add_arena("  in " + text_at(space, "name"), space);
+  if (memory.value("accumulator_bytes", uint64_t{0}) > 0)
+    table.add({"  for summing gradients", bytes_at(memory, "accumulator_bytes")});
+  if (memory.contains("parameter_bytes")) {
+    table.add({"trained parameters", bytes_at(memory, "parameter_bytes")});
+    table.add({"optimiser state", bytes_at(memory, "optimizer_bytes")});
+  }
   table.add({"kernel scratch", bytes_at(memory, "scratch_bytes")});
   table.add({"packed weights", bytes_at(memory, "packed_bytes")});
   table.add({"held by kernels", bytes_at(memory, "held_bytes")});
   return concat("Memory (planner: ", text_at(memory, "planner"), ")\n", table.text("  "));
+}
+
+std::string parameters_text(const Json& report) {
+  Table table("ll");
+  for (const Json& parameter : report.at("parameters"))
+    table.add({text_at(parameter, "type"), text_at(parameter, "name")});
+  return table.section(concat("Trained parameters (",
+                              counted(report.value("trained_count", size_t{0}), "number"), ')'));
+}
+
+std::string kinds_text(const Json& memory) {
+  Table table("lrr");
+  table.add({"KIND", "AT THE PEAK", "IN ALL"});
+  for (const Json& kind : memory.at("kinds"))
+    table.add({text_at(kind, "name"), bytes_at(kind, "bytes_at_peak"), bytes_at(kind, "bytes")});
+  return table.section("Tensors in the arena");
+}
+
+std::string training_text(const Json& report) {
+  if (!report.contains("training")) return "";
+  const Json& training = report.at("training");
+  Table table("l");
+  table.add({text_at(training, "batching")});
+  return concat(parameters_text(report),
+                table.section(concat("Batches of ", training.value("batch_size", 0))),
+                kinds_text(report.at("memory")));
 }
 
 }  // namespace
@@ -112,7 +144,7 @@ std::string explain_text(const Json& report) {
                 ports_text(report.at("outputs"), "Outputs"),
                 ports_text(report.at("state"), "State"), nodes_text(report.at("nodes")),
                 declines_text(report.at("nodes")), transfers_text(report.at("transfers")),
-                backends_text(report), memory_text(report.at("memory")));
+                backends_text(report), training_text(report), memory_text(report.at("memory")));
 }
 
 }  // namespace tenon::cli

@@ -11,19 +11,6 @@ namespace {
 /// How long a stream is when all its inputs are made up.
 constexpr int64_t made_up_steps = 16;
 
-/// One of the model's inputs, and what the user said about it.
-struct Slot {
-  Value value;
-  WantedType wanted;
-  bool has_shape = false;
-  std::optional<std::string> file{};
-  bool is_fed = false;
-
-  bool is_required() const { return !value.has_default() && !is_fed; }
-};
-
-using Slots = std::vector<Slot>;
-
 Result<Slots> slots_for(ValueList declared, const Settings& settings) {
   Slots slots;
   for (const Value value : declared) {
@@ -107,25 +94,6 @@ Status assign_files(Slots& slots, const std::vector<InputSource>& sources) {
   return {};
 }
 
-Result<Slots> fill_slots(ValueList declared, const Settings& settings, MissingInputs missing) {
-  TENON_TRY_ASSIGN(Slots slots, slots_for(declared, settings));
-  for (const Feed& feed : settings.feed.value_or(std::vector<Feed>())) {
-    TENON_TRY_ASSIGN(Slot * slot, slot_named(slots, feed.input));
-    slot->is_fed = true;
-  }
-  if (settings.shapes)
-    for (const InputShape& shape : *settings.shapes) TENON_TRY(apply_shape(slots, shape));
-  if (settings.inputs) TENON_TRY(assign_files(slots, *settings.inputs));
-
-  Strings lacking;
-  for (const Slot& slot : slots)
-    if (!slot.file && slot.is_required())
-      lacking.push_back(concat('\'', slot.value.name(), "' (", slot.wanted.text, ')'));
-  if (!lacking.empty() && missing == MissingInputs::refuse)
-    return invalid("no file is given for input ", join(lacking), "; add --input [NAME=]FILE");
-  return slots;
-}
-
 /// Reals lie between 0 and 1, and bytes take any value. Wider integers are often indices or masks,
 /// so they are 0 or 1.
 void fill_seeded(Tensor& tensor, uint64_t state) {
@@ -187,6 +155,25 @@ Result<Input> input_for(const Slot& slot, uint32_t index, const Settings& settin
 }
 
 }  // namespace
+
+Result<Slots> fill_slots(ValueList declared, const Settings& settings, MissingInputs missing) {
+  TENON_TRY_ASSIGN(Slots slots, slots_for(declared, settings));
+  for (const Feed& feed : settings.feed.value_or(std::vector<Feed>())) {
+    TENON_TRY_ASSIGN(Slot * slot, slot_named(slots, feed.input));
+    slot->is_fed = true;
+  }
+  if (settings.shapes)
+    for (const InputShape& shape : *settings.shapes) TENON_TRY(apply_shape(slots, shape));
+  if (settings.inputs) TENON_TRY(assign_files(slots, *settings.inputs));
+
+  Strings lacking;
+  for (const Slot& slot : slots)
+    if (!slot.file && slot.is_required())
+      lacking.push_back(concat('\'', slot.value.name(), "' (", slot.wanted.text, ')'));
+  if (!lacking.empty() && missing == MissingInputs::refuse)
+    return invalid("no file is given for input ", join(lacking), "; add --input [NAME=]FILE");
+  return slots;
+}
 
 Result<std::vector<Input>> gather_inputs(ValueList declared, const Settings& settings,
                                          MissingInputs missing, Strings& notes) {

@@ -21,6 +21,22 @@ struct Input {
 
 enum class MissingInputs { refuse, make_up };
 
+/// One of the model's inputs, and what the user said about it.
+struct Slot {
+  Value value;
+  WantedType wanted;
+  bool has_shape = false;
+  std::optional<std::string> file{};
+  bool is_fed = false;
+
+  bool is_required() const { return !value.has_default() && !is_fed; }
+};
+
+using Slots = std::vector<Slot>;
+
+/// Gives each input its shape and its file, without reading any.
+Result<Slots> fill_slots(ValueList declared, const Settings& settings, MissingInputs missing);
+
 /// Leaves out the inputs that keep their defaults, and fed ones with no file. Streamed inputs all
 /// have the same number of steps. Adds to `notes` what the user should know.
 Result<std::vector<Input>> gather_inputs(ValueList declared, const Settings& settings,

@@ -9,13 +9,6 @@
 namespace tenon::cli {
 namespace {
 
-/// The last extent that is not 1, since some models end in [1, 1000, 1, 1].
-size_t class_count(DimsView dims) {
-  for (size_t axis = dims.size(); axis-- > 0;)
-    if (dims[axis] != 1) return static_cast<size_t>(dims[axis]);
-  return 1;
-}
-
 std::vector<RankedClass> best_classes(const TensorView& scores, size_t start, const Strings& labels,
                                       size_t top) {
   // NaN ranks last, and of equal scores the first class wins.
@@ -36,6 +29,12 @@ std::vector<RankedClass> best_classes(const TensorView& scores, size_t start, co
 }
 
 }  // namespace
+
+size_t class_count(DimsView dims) {
+  for (size_t axis = dims.size(); axis-- > 0;)
+    if (dims[axis] != 1) return static_cast<size_t>(dims[axis]);
+  return 1;
+}
 
 Result<Strings> read_labels(const std::string& path) {
   TENON_TRY_ASSIGN(const std::string text, read_text(path));

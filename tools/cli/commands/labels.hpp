@@ -6,6 +6,9 @@
 
 namespace tenon::cli {
 
+/// The last extent that is not 1, since some models end in [1, 1000, 1, 1].
+size_t class_count(DimsView dims);
+
 /// The file has one label a line.
 Result<Strings> read_labels(const std::string& path);
 

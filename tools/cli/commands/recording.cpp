@@ -14,7 +14,7 @@ constexpr size_t most_slices = 500'000;
 
 }  // namespace
 
-Status Recording::record(Workload& workload, const std::function<Status()>& run) {
+void Recording::start_run() {
   ++run_count_;
   slices_.clear();
   slices_dropped_ = 0;
@@ -22,18 +22,6 @@ Status Recording::record(Workload& workload, const std::function<Status()>& run)
     totals.ms.push_back(0);
     totals.calls = totals.bytes = 0;
   }
-  bool has_memory = true;
-  auto on_event = [this, &has_memory](const tenon_event& event) {
-    try {
-      add(event);
-    } catch (const std::bad_alloc&) {
-      has_memory = false;
-    }
-  };
-  TENON_TRY(workload.bindings.observe(on_event));
-  const Status ran = run();
-  TENON_TRY(workload.bindings.stop_observing());
-  return has_memory ? ran : fail(TENON_OUT_OF_MEMORY, "out of memory while observing a run");
 }
 
 void Recording::add(const tenon_event& event) {
@@ -64,12 +52,12 @@ std::vector<StepTime> Recording::step_times() const {
   return times;
 }
 
-Status Recording::write_trace(const std::string& path, Workload& workload) const {
+Status Recording::write_trace(const std::string& path, const std::string& model,
+                              Strings& notes) const {
   if (slices_dropped_ > 0)
-    workload.notes.push_back(concat(path, " holds only the first ", slices_.size(), " of ",
-                                    slices_.size() + slices_dropped_, " steps"));
-  return write_file(path, {to_trace(slices_, workload.settings.model)})
-      .context("cannot write ", path);
+    notes.push_back(concat(path, " holds only the first ", slices_.size(), " of ",
+                           slices_.size() + slices_dropped_, " steps"));
+  return write_file(path, {to_trace(slices_, model)}).context("cannot write ", path);
 }
 
 double quantile(const std::vector<double>& sorted, double fraction) {

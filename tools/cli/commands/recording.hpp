@@ -10,14 +10,35 @@ namespace tenon::cli {
 
 class Recording {
  public:
-  /// Observes the workload for as long as `run` takes, and counts that as one run.
-  Status record(Workload& workload, const std::function<Status()>& run);
+  /// Observes bindings or a trainer for as long as `run` takes, and counts that as one run.
+  template <class Observed>
+  Status record(Observed& observed, const std::function<Status()>& run) {
+    start_run();
+    bool has_memory = true;
+    auto on_event = [this, &has_memory](const tenon_event& event) {
+      try {
+        add(event);
+      } catch (const std::bad_alloc&) {
+        has_memory = false;
+      }
+    };
+    TENON_TRY(observed.observe(on_event));
+    const Status ran = run();
+    TENON_TRY(observed.stop_observing());
+    return has_memory ? ran : fail(TENON_OUT_OF_MEMORY, "out of memory while observing a run");
+  }
+  Status record(Workload& workload, const std::function<Status()>& run) {
+    return record(workload.bindings, run);
+  }
 
   size_t run_count() const { return run_count_; }
   /// The slowest comes first.
   std::vector<StepTime> step_times() const;
   /// Writes the last run as a Chrome trace, and adds a note if that is cut short.
-  Status write_trace(const std::string& path, Workload& workload) const;
+  Status write_trace(const std::string& path, const std::string& model, Strings& notes) const;
+  Status write_trace(const std::string& path, Workload& workload) const {
+    return write_trace(path, workload.settings.model, workload.notes);
+  }
 
  private:
   /// Nodes may share a name, so steps are told apart by its address too.
@@ -28,6 +49,7 @@ class Recording {
     uint64_t bytes = 0;
   };
 
+  void start_run();
   void add(const tenon_event& event);
 
   std::map<Key, Totals> steps_;

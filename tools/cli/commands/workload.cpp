@@ -21,10 +21,6 @@ void log_warnings(void* self, tenon_log_level level, const char* message) {
   if (level >= TENON_LOG_WARNING) log_all(self, level, message);
 }
 
-Error in_config(const Error& error, const Settings& settings) {
-  return settings.config.empty() ? error : error.context(settings.config);
-}
-
 /// The library knows no input's file, and what it finds invalid may be their shapes or values.
 Error with_inputs(const Error& error, const std::vector<Input>& inputs) {
   if (error.code() != TENON_INVALID || inputs.empty()) return error;
@@ -37,15 +33,7 @@ Error with_inputs(const Error& error, const std::vector<Input>& inputs) {
 
 /// With every input's shape in it, the session is wholly static, apart from state that grows.
 SessionOptions session_options(const Settings& settings, const std::vector<Input>& inputs) {
-  SessionOptions options;
-  options.backends = settings.backends.value_or(options.backends);
-  options.scheduler = settings.scheduler.value_or(options.scheduler);
-  options.costs = settings.costs.value_or(options.costs);
-  for (const auto& rules : {settings.operator_rules, settings.node_rules})
-    if (rules) options.rules.insert(options.rules.end(), rules->begin(), rules->end());
-  options.executor = settings.executor.value_or(options.executor);
-  options.planner = settings.planner.value_or(options.planner);
-  options.strict = settings.strict.value_or(options.strict);
+  SessionOptions options = placement_options(settings);
   for (const Input& input : inputs)
     options.shapes.push_back({input.name, input.at_step(0).dims.to_vector()});
   options.feeds = settings.feed.value_or(options.feeds);
@@ -107,6 +95,44 @@ Result<Runtime> start_runtime(const Settings& settings, bool verbose) {
                           .log = verbose ? log_all : log_warnings});
 }
 
+Error in_config(const Error& error, const Settings& settings) {
+  return settings.config.empty() ? error : error.context(settings.config);
+}
+
+SessionOptions placement_options(const Settings& settings) {
+  SessionOptions options;
+  options.backends = settings.backends.value_or(options.backends);
+  options.scheduler = settings.scheduler.value_or(options.scheduler);
+  options.costs = settings.costs.value_or(options.costs);
+  for (const auto& rules : {settings.operator_rules, settings.node_rules})
+    if (rules) options.rules.insert(options.rules.end(), rules->begin(), rules->end());
+  options.executor = settings.executor.value_or(options.executor);
+  options.planner = settings.planner.value_or(options.planner);
+  options.strict = settings.strict.value_or(options.strict);
+  return options;
+}
+
+Status check_output_file(const std::string& path, const Settings& settings, Strings sources) {
+  sources.insert(sources.end(), {settings.model, settings.config, settings.labels.value_or(""),
+                                 settings.costs.value_or("")});
+  for (const std::string& source : sources)
+    if (is_same_path(path, source))
+      return invalid("writing ", path, " would replace a file that this command reads");
+  return check_writable(path).context("cannot write ", path);
+}
+
+void add_fallback_note(const std::string& plan, Strings& notes) {
+  Fallbacks fallbacks = fallbacks_in(plan);
+  if (fallbacks.count == 0) return;
+  if (fallbacks.operators.size() > most_operators_named) {
+    fallbacks.operators.resize(most_operators_named);
+    fallbacks.operators.emplace_back("...");
+  }
+  notes.push_back(concat(fallbacks.count, " of ", counted(fallbacks.node_count, "node"),
+                         " fell back from ", join(fallbacks.from), " to ", join(fallbacks.to), " (",
+                         join(fallbacks.operators), "); 'tenon explain' says why"));
+}
+
 Result<Workload> Workload::prepare(const Invocation& invocation, MissingInputs missing) {
   TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
   return prepare(settings, invocation.verbose, missing);
@@ -124,13 +150,9 @@ Error Workload::in_context(const Error& error) const {
 
 Status Workload::check_destination(const std::optional<std::string>& path) const {
   if (!path) return {};
-  Strings sources{settings.model, settings.config, settings.labels.value_or(""),
-                  settings.costs.value_or("")};
+  Strings sources;
   for (const Input& input : inputs) sources.push_back(input.file);
-  for (const std::string& source : sources)
-    if (is_same_path(*path, source))
-      return invalid("writing ", *path, " would replace a file that this command reads");
-  return check_writable(*path).context("cannot write ", *path);
+  return check_output_file(*path, settings, sources);
 }
 
 Status Workload::run(const std::function<Status()>& after_step) {
@@ -165,15 +187,7 @@ void Workload::note_seeded_inputs() {
 
 Status Workload::note_fallbacks() {
   TENON_TRY_ASSIGN(const std::string report, plan());
-  Fallbacks fallbacks = fallbacks_in(report);
-  if (fallbacks.count == 0) return {};
-  if (fallbacks.operators.size() > most_operators_named) {
-    fallbacks.operators.resize(most_operators_named);
-    fallbacks.operators.emplace_back("...");
-  }
-  notes.push_back(concat(fallbacks.count, " of ", counted(fallbacks.node_count, "node"),
-                         " fell back from ", join(fallbacks.from), " to ", join(fallbacks.to), " (",
-                         join(fallbacks.operators), "); 'tenon explain' says why"));
+  add_fallback_note(report, notes);
   return {};
 }
 

@@ -23,6 +23,15 @@ class Stopwatch {
 /// The runtime's log goes to standard error.
 Result<Runtime> start_runtime(const Settings& settings, bool verbose);
 
+/// Names the config, if there is one.
+Error in_config(const Error& error, const Settings& settings);
+/// All of a session's options but its shapes and feeds.
+SessionOptions placement_options(const Settings& settings);
+/// Fails if `path` cannot be written, or is one of `sources` or a file that `settings` has read.
+Status check_output_file(const std::string& path, const Settings& settings, Strings sources);
+/// Adds a note if some nodes of the library's `plan` fell back from their first backend.
+void add_fallback_note(const std::string& plan, Strings& notes);
+
 struct Workload {
   Settings settings;
   Model model;

@@ -66,6 +66,8 @@ class Parser {
     add_value(profile, "--runs", "N", "The most runs to time on each backend",
               count_into(result_.runs, 1'000'000));
 
+    add_train_command();
+
     CLI::App& plugins =
         add_command(Command::plugins, "plugins",
                     "List the plugins found, and why any cannot be used", help::plugins);
@@ -77,6 +79,7 @@ class Parser {
 
   Result<Invocation> parse(Strings arguments) {
     if (arguments.empty()) return invalid("a command is needed\n\n", trim(app_.help()));
+    result_.arguments = arguments;
     if (arguments.front() == "help") {
       arguments.erase(arguments.begin());
       arguments.emplace_back("--help");
@@ -96,9 +99,10 @@ class Parser {
     if (app_.get_subcommands().empty()) return invalid("a command is needed: ", join(commands_));
     const CLI::App& command = *app_.get_subcommands().front();
     TENON_TRY(check_leftovers(command));
+    if (result_.command == Command::train) result_.flags.train = train_flags_;
     if (!result_.target && result_.command != Command::plugins)
       return invalid("a model or a config is needed, as in 'tenon ", command.get_name(),
-                     " model.onnx'");
+                     result_.flags.train ? " config.json'" : " model.onnx'");
     return result_;
   }
 
@@ -116,6 +120,11 @@ class Parser {
     CLI::App& app = add_command(command, name, summary, footer);
     Settings& flags = result_.flags;
     add_target(app, "TARGET", "A model file, or a JSON config that names one");
+    add_value(app, "--model", "FILE", "Use this model in place of the config's",
+              [&flags](const std::string& file) {
+                flags.model = file;
+                return Status();
+              });
     add_value(app, "-i,--input", "[NAME=]FILE",
               "An input; repeat it for more, named or in the model's order",
               list_into(flags.inputs, input_source));
@@ -139,6 +148,28 @@ class Parser {
     add_plugin_flags(app);
     add_output_flags(app);
     return app;
+  }
+
+  void add_train_command() {
+    CLI::App& app = add_model_command(Command::train, "train",
+                                      "Fine-tune a model, as a config says", help::train);
+    for (const char* name : {"--feed", "--quantize"}) app.remove_option(app.get_option(name));
+    TrainSettings& flags = train_flags_;
+    app.add_flag_callback(
+        "--resume", [this] { result_.resume = true; }, "Go on from the checkpoint");
+    add_value(app, "--target", "FILE", "The labels or values to learn; repeat it for more outputs",
+              list_into(flags.data.targets, std::identity()));
+    add_value(app, "--epochs", "N", "How many in all, also under --resume [default: 1]",
+              count_into(flags.epochs, largest_count, 0));
+    add_value(app, "--batch-size", "N", "Samples in a step [default: 32]",
+              count_into(flags.batch_size, largest_count));
+    add_value(app, "--learning-rate", "RATE", "The optimiser's [default: 0.001]",
+              learning_rate_into(flags.optimizer));
+    add_value(app, "--checkpoint", "FILE", "Save there after each epoch, and on Ctrl-C",
+              text_into(flags.checkpoint));
+    add_value(app, "--export", "FILE", "Write the trained model there, in its own format",
+              text_into(flags.export_path));
+    add_trace(app);
   }
 
   void add_placement_flags(CLI::App& app) {
@@ -230,6 +261,7 @@ class Parser {
 
   CLI::App app_{"Runs neural networks from ONNX, TFLite and circle files", "tenon"};
   Strings commands_;
+  TrainSettings train_flags_;
   Invocation result_;
 };
 

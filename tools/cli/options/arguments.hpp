@@ -5,15 +5,17 @@
 
 namespace tenon::cli {
 
-enum class Command { print_text, run, bench, explain, profile, plugins };
+enum class Command { print_text, run, bench, explain, profile, train, plugins };
 
 struct Invocation {
   Command command = Command::print_text;
-  std::string text;  ///< The help or the version, for `print_text`.
+  Strings arguments{};  ///< As they were given.
+  std::string text;     ///< The help or the version, for `print_text`.
   std::optional<std::string> target;
   Settings flags;
   bool json = false;
   bool verbose = false;
+  bool resume = false;
   std::optional<std::string> output_dir;
   std::optional<std::string> output;  ///< The cost table of `profile`, or the page of `explain`.
   std::optional<std::string> trace;

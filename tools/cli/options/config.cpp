@@ -1,25 +1,12 @@
 #include "options/config.hpp"
 
 #include "base/files.hpp"
-#include "options/json_field.hpp"
+#include "options/config_values.hpp"
 
 namespace tenon::cli {
 namespace {
 
 constexpr int64_t config_version = 1;
-
-/// Makes the reader of a key whose value, as `Read` gives it, goes into `Member`.
-template <auto Member, auto Read, class Target>
-Status into(const Field& field, Target& target) {
-  TENON_TRY_ASSIGN(target.*Member, std::invoke(Read, field));
-  return {};
-}
-
-template <uint32_t Most>
-Result<uint32_t> count(const Field& field) {
-  TENON_TRY_ASSIGN(const int64_t number, field.integer(1, Most));
-  return static_cast<uint32_t>(number);
-}
 
 Result<Resize> resize(const Field& field) {
   return field.choice<Resize>({"stretch", "center_crop"});
@@ -33,12 +20,6 @@ Result<ChannelOrder> channel_order(const Field& field) {
 Result<double> fraction(const Field& field) {
   TENON_TRY_ASSIGN(const double number, field.number());
   if (number <= 0 || number > 1) return field.must_be("above 0 and at most 1");
-  return number;
-}
-
-Result<double> positive(const Field& field) {
-  TENON_TRY_ASSIGN(const double number, field.number());
-  if (number <= 0) return field.must_be("above 0");
   return number;
 }
 
@@ -74,26 +55,10 @@ Result<ImageSettings> image(const Field& field) {
   return settings;
 }
 
-Result<Strings> texts(const Field& field) { return field.list<std::string>(&Field::text); }
-
 Result<Strings> backends(const Field& field) {
   TENON_TRY_ASSIGN(const Strings names, texts(field));
   if (names.empty()) return field.must_be("at least one name");
   return split(join(names), ',');
-}
-
-Result<std::vector<InputSource>> inputs(const Field& field) {
-  std::vector<InputSource> sources;
-  if (field.json().is_object()) {
-    for (const Field& member : *field.members()) {
-      TENON_TRY_ASSIGN(std::string file, member.text());
-      sources.push_back({member.key(), std::move(file)});
-    }
-  } else {
-    TENON_TRY_ASSIGN(const Strings files, texts(field));
-    for (const std::string& file : files) sources.push_back({.text = file});
-  }
-  return sources;
 }
 
 Result<Dims> shape(const Field& field) {
@@ -192,7 +157,7 @@ constexpr Key<Settings> keys[] = {
     {"threads", into<&Settings::threads, count<most_threads>>},
     {"plugin_path", into<&Settings::plugin_path, texts>},
     {"plugin_options", into<&Settings::plugin_options, plugin_options>},
-    {"inputs", into<&Settings::inputs, inputs>},
+    {"inputs", into<&Settings::inputs, input_sources>},
     {"shapes", into<&Settings::shapes, shapes>},
     {"feed", into<&Settings::feed, feed>},
     {"quantize", into<&Settings::quantize, &Field::boolean>},
@@ -205,7 +170,22 @@ constexpr Key<Settings> keys[] = {
     {"labels", into<&Settings::labels, &Field::text>},
     {"top", into<&Settings::top, count<largest_count>>},
     {"image", into<&Settings::image, image>},
+    {"train", into<&Settings::train, read_training>},
 };
+
+void anchor_paths(DataSources& data, const std::string& config) {
+  if (data.inputs)
+    for (InputSource& source : *data.inputs) source.config = config;
+  if (data.targets)
+    for (std::string& file : *data.targets) file = beside(config, file);
+}
+
+void anchor_paths(TrainSettings& train, const std::string& config) {
+  anchor_paths(train.data, config);
+  if (train.validation) anchor_paths(*train.validation, config);
+  if (train.checkpoint) train.checkpoint = beside(config, *train.checkpoint);
+  if (train.export_path) train.export_path = beside(config, *train.export_path);
+}
 
 void anchor_paths(Settings& settings, const std::string& config) {
   settings.config = config;
@@ -216,6 +196,7 @@ void anchor_paths(Settings& settings, const std::string& config) {
     for (std::string& folder : *settings.plugin_path) folder = beside(config, folder);
   if (settings.inputs)
     for (InputSource& source : *settings.inputs) source.config = config;
+  if (settings.train) anchor_paths(*settings.train, config);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 #include <functional>
 
 #include "options/settings.hpp"
@@ -18,12 +20,23 @@ inline Reader text_into(std::optional<std::string>& place) {
   };
 }
 
-inline Reader count_into(std::optional<uint32_t>& place, uint32_t most) {
-  return [&place, most](const std::string& value) -> Status {
+inline Reader count_into(std::optional<uint32_t>& place, uint32_t most, uint32_t least = 1) {
+  return [&place, most, least](const std::string& value) -> Status {
     const std::optional<int64_t> count = parse_integer(value);
-    if (!count || *count < 1 || *count > most)
-      return invalid("'", value, "' is not a whole number from 1 to ", most);
+    if (!count || *count < least || *count > most)
+      return invalid("'", value, "' is not a whole number from ", least, " to ", most);
     place = static_cast<uint32_t>(*count);
+    return {};
+  };
+}
+
+inline Reader learning_rate_into(OptimizerSettings& optimizer) {
+  return [&optimizer](std::string_view value) -> Status {
+    double rate = 0;
+    const auto [end, error] = std::from_chars(value.begin(), value.end(), rate);
+    if (error != std::errc() || end != value.end() || !std::isfinite(rate) || rate < 0)
+      return invalid("'", value, "' is not a rate such as 0.001");
+    optimizer.values["learning_rate"] = rate;
     return {};
   };
 }

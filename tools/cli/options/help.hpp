@@ -9,6 +9,7 @@ inline constexpr const char* overview = R"(Examples:
   tenon bench model.tflite --threads 2
   tenon explain model.onnx --backends opencl,cpu --html plan.html
   tenon profile model.onnx --backends opencl,cpu --output costs.json
+  tenon train tune.json --export tuned.onnx
 
 'tenon COMMAND --help' shows a command's flags.
 Exit status: 0 done; 2 bad arguments, config, model or input; 3 a plugin, memory or a write failed.)";
@@ -38,6 +39,7 @@ Examples:
 inline constexpr const char* explain =
     R"(Open dimensions are taken as 1, unless --shape or --input fixes them.
 The model is run once only if some of its shapes depend on its data.
+For a config with a 'train' key, the plan is that of a training step.
 
 Examples:
   tenon explain model.onnx
@@ -52,6 +54,21 @@ Examples:
   tenon profile model.onnx --backends opencl,cpu --output costs.json
   tenon profile other.onnx --backends opencl,cpu --costs costs.json --output costs.json
   tenon run model.onnx --input x.npy --backends opencl,cpu --scheduler heft --costs costs.json)";
+
+inline constexpr const char* train =
+    R"(The config's 'train' key names the data, the loss, the optimiser and what is trained:
+  {"model": "net.onnx",
+   "train": {"inputs": ["x.npy"], "targets": ["y.npy"], "epochs": 5, "export": "tuned.onnx",
+             "optimizer": {"name": "adam", "learning_rate": 0.001}, "checkpoint": "net.ckpt"}}
+Data is a .npy file, FILE.npz:ARRAY, an IDX file (also gzipped), or a folder of pictures with a
+sub-folder for each class. A flag replaces the config's value.
+Ctrl-C saves the checkpoint and exits with status 130.
+
+Examples:
+  tenon train tune.json
+  tenon train tune.json --resume --epochs 10
+  tenon train tune.json --input photos --export tuned.onnx
+  tenon train model.circle --input x.npy --target y.npy --export tuned.circle)";
 
 inline constexpr const char* plugins =
     R"(The search goes through --plugin-path, TENON_PLUGIN_PATH, then the installed folder.

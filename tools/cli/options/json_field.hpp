@@ -1,4 +1,4 @@
-// Reads typed values out of a JSON document, with errors that say where they are. For config.cpp.
+// Reads typed values out of a JSON document, with errors that say where they are.
 #pragma once
 
 #include <algorithm>

@@ -5,6 +5,21 @@
 #include "options/config.hpp"
 
 namespace tenon::cli {
+namespace {
+
+template <class Target>
+void replace(Target& settings, const Target& flags, auto... members) {
+  ((settings.*members = flags.*members ? flags.*members : settings.*members), ...);
+}
+
+void replace_training(TrainSettings& train, const TrainSettings& flags) {
+  replace(train.data, flags.data, &DataSources::targets);
+  replace(train, flags, &TrainSettings::batch_size, &TrainSettings::epochs,
+          &TrainSettings::checkpoint, &TrainSettings::export_path);
+  for (const auto& [name, value] : flags.optimizer.values) train.optimizer.values[name] = value;
+}
+
+}  // namespace
 
 Result<Dims> parse_shape(std::string_view text) {
   Dims dims;
@@ -32,17 +47,18 @@ Result<Settings> settings_for(const std::string& target, const Settings& flags) 
   } else {
     settings.model = target;
   }
-  const auto replace = [&](auto... members) {
-    ((settings.*members = flags.*members ? flags.*members : settings.*members), ...);
-  };
-  replace(&Settings::backends, &Settings::threads, &Settings::plugin_path, &Settings::inputs,
-          &Settings::shapes, &Settings::scheduler, &Settings::executor, &Settings::planner,
-          &Settings::strict, &Settings::labels, &Settings::top, &Settings::feed,
+  if (!flags.model.empty()) settings.model = flags.model;
+  replace(settings, flags, &Settings::backends, &Settings::threads, &Settings::plugin_path,
+          &Settings::inputs, &Settings::shapes, &Settings::scheduler, &Settings::executor,
+          &Settings::planner, &Settings::strict, &Settings::labels, &Settings::top, &Settings::feed,
           &Settings::signature, &Settings::quantize, &Settings::costs, &Settings::operator_rules,
           &Settings::node_rules);
   // Of two values for one option, the runtime takes the later.
   std::ranges::copy(flags.plugin_options, std::back_inserter(settings.plugin_options));
   settings.stream = flags.stream;
+  if (flags.train)
+    replace_training(settings.train ? *settings.train : settings.train.emplace(), *flags.train);
+  if (settings.train && flags.inputs) settings.train->data.inputs = flags.inputs;
   return settings;
 }
 

@@ -1,6 +1,8 @@
 // What a config or the flags ask for.
 #pragma once
 
+#include <map>
+
 #include "base/text.hpp"
 #include "tensors/image.hpp"
 
@@ -10,6 +12,46 @@ struct InputSource {
   std::optional<std::string> name;
   std::string text;    ///< FILE, or without a `name` perhaps NAME=FILE: only the model can tell.
   std::string config;  ///< The config that says so, if one does.
+};
+
+/// An array in an .npz file is named as FILE:ARRAY.
+struct DataSources {
+  std::optional<std::vector<InputSource>> inputs;
+  std::optional<Strings> targets;  ///< For the model's first outputs.
+};
+
+struct Trainable {
+  Strings patterns{};
+  uint32_t last_layers = 0;
+};
+
+struct OptimizerSettings {
+  std::optional<std::string> name;
+  std::map<std::string, double> values;  ///< By the names in tenon/train.h.
+};
+
+enum class Schedule { constant, cosine };
+
+struct TrainSettings {
+  DataSources data;
+  std::optional<DataSources> validation;
+  std::optional<double> validation_split;
+  std::optional<std::string> loss;
+  std::optional<std::string> reduction;
+  OptimizerSettings optimizer;
+  Schedule schedule = Schedule::constant;
+  uint32_t warmup_steps = 0;
+  std::optional<uint32_t> batch_size;
+  std::optional<uint32_t> epochs;
+  bool shuffle = true;
+  uint64_t seed = 0;
+  std::optional<Trainable> trainable;
+  Strings reinitialize;
+  std::optional<uint32_t> classes;
+  uint64_t memory_budget_bytes = 0;
+  std::optional<std::string> checkpoint;
+  std::optional<uint32_t> checkpoint_steps;
+  std::optional<std::string> export_path;
 };
 
 /// What is left empty takes its default.
@@ -36,6 +78,7 @@ struct Settings {
   std::optional<std::string> labels;
   std::optional<uint32_t> top;
   ImageSettings image;
+  std::optional<TrainSettings> train;
 };
 
 inline constexpr uint32_t most_threads = 1024;

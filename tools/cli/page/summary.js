@@ -15,6 +15,8 @@ function showHeading() {
     [nodes.filter((node) => node.fell_back).length, "from their first backend", "fall-back"],
     [transfers.length, `${copied} in all`, "transfer"],
   ].map(([count, remark, noun]) => [counted(count, noun), remark]);
+  if (report.training)
+    figures.push([counted(report.trained_count, "number"), "trained"]);
   figures.push([`${byteAmount(memory.arena_bytes)} arena`, excessOf(memory)]);
   fill(byId("figures"), figures.map(([figure, remark]) =>
     html("div", {}, html("dd", {}, figure), html("dt", {}, remark))));
@@ -32,6 +34,7 @@ function showPlacement(find) {
       device && quiet(` · ${device}`)));
   }
   const remarks = report.scheduling.split("\n").filter(Boolean);
+  if (report.training) remarks.push(report.training.batching);
   if (!report.is_complete) remarks.push("Some stages have not run, so their sizes are missing.");
   fill(byId("remarks"), remarks.map((remark) => html("p", {}, remark)));
 }
@@ -64,6 +67,19 @@ function showTransfers(graph) {
         named(value), type, from, to, byteAmount(bytes)]));
 }
 
+function showTraining(find) {
+  const { kinds = [], parameter_bytes, optimizer_bytes, accumulator_bytes } = report.memory;
+  const lasting = [
+    ["sums of gradients", accumulator_bytes],
+    ["parameters (outside the arena)", parameter_bytes],
+    ["optimiser state (outside the arena)", optimizer_bytes],
+  ].filter(([, bytes]) => bytes > 0).map(([name, bytes]) => ({ name, bytes, bytes_at_peak: bytes }));
+  showTable("kinds", ["Kind", "At the peak", "In all"], [...kinds, ...lasting].map((kind) =>
+    [() => {}, kind.name, byteAmount(kind.bytes_at_peak), byteAmount(kind.bytes)]));
+  showTable("parameters", ["Name", "Type"], (report.parameters ?? []).map(({ name, type }) =>
+    [() => find(name), named(name), type]));
+}
+
 function showPage() {
   function find(text) {
     graph.search(visible(text));
@@ -73,6 +89,7 @@ function showPage() {
   showPlacement(find);
   const graph = new GraphView();
   showMemory(graph);
+  showTraining(find);
   showDeclines(find);
   showTransfers(graph);
   // An address such as plan.html#find=Conv opens at the first match.

@@ -4,22 +4,38 @@
 
 namespace tenon::cli {
 
+std::optional<size_t> convert_into(const TensorView& from, const ElementFormat& to, char* into) {
+  const bool is_real = to.kind == Kind::real;
+  const bool may_round = from.format->element == TENON_FLOAT64 && is_real;
+  const bool is_narrowing = may_round && to.element == TENON_FLOAT32;
+  for (size_t index = 0, count = from.count(); index < count; ++index) {
+    if (is_narrowing) {  // The commonest case, and many times faster so.
+      double wide = 0;
+      std::memcpy(&wide, &from.bytes[index * sizeof wide], sizeof wide);
+      const auto narrow = static_cast<float>(wide);
+      if (std::isinf(narrow) && !std::isinf(wide)) return index;
+      std::memcpy(into + index * sizeof narrow, &narrow, sizeof narrow);
+      continue;
+    }
+    const Number value = from.at(index);
+    if (std::isnan(value) && !is_real) return index;
+    to.store(into, index, value);
+    const Number held = to.load(into, index);
+    if (held != value && !std::isnan(value) && !(may_round && std::isfinite(held))) return index;
+  }
+  return std::nullopt;
+}
+
 Result<Tensor> convert(const TensorView& from, const ElementFormat& to) {
   const ElementFormat& source = *from.format;
   if (source.kind != to.kind && !(source.is_integer() && to.is_integer()))
     return invalid("it holds ", source.name(), " values, but the input takes ", to.name());
 
   TENON_TRY_ASSIGN(Tensor result, Tensor::zeros(to, from.dims.to_vector()));
-  const TensorView stored = result.view();
-  const bool may_round = source.element == TENON_FLOAT64;
-  for (size_t index = 0, count = from.count(); index < count; ++index) {
-    const Number value = from.at(index);
-    result.set(index, value);
-    const Number held = stored.at(index);
-    if (held != value && !std::isnan(value) && !(may_round && std::isfinite(held)))
-      return invalid("it holds ", source.name(), " values, but the input takes ", to.name(),
-                     ", which cannot hold ", number_text(value, source), " (element ", index, ')');
-  }
+  if (const std::optional<size_t> index = convert_into(from, to, result.bytes().data()))
+    return invalid("it holds ", source.name(), " values, but the input takes ", to.name(),
+                   ", which cannot hold ", number_text(from.at(*index), source), " (element ",
+                   *index, ')');
   return result;
 }
 

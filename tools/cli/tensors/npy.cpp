@@ -72,11 +72,6 @@ Result<Dims> read_shape(std::string_view header) {
   return dims;
 }
 
-void swap_bytes(Span<char> bytes, size_t width) {
-  for (char* item = bytes.begin(); item != bytes.end(); item += width)
-    std::reverse(item, item + width);
-}
-
 /// Fills `tensor` from data in which the first axis varies fastest.
 void copy_from_fortran_order(std::string_view data, Tensor& tensor) {
   const TensorView view = tensor.view();
@@ -98,16 +93,29 @@ void copy_from_fortran_order(std::string_view data, Tensor& tensor) {
 
 bool is_npy(std::string_view file) { return file.starts_with(magic); }
 
-Result<Tensor> read_npy(std::string_view file) {
+Result<ArrayLayout> read_npy_layout(std::string_view file) {
+  const size_t size = file.size();
   TENON_TRY_ASSIGN(const std::string_view header, take_header(file));
   TENON_TRY_ASSIGN(const std::string_view description, read_description(header));
   TENON_TRY_ASSIGN(const ElementFormat* format, described_format(description));
   TENON_TRY_ASSIGN(const std::string_view fortran_order, value_of(header, "fortran_order"));
   TENON_TRY_ASSIGN(Dims dims, read_shape(header));
-  TENON_TRY_ASSIGN(Tensor tensor, Tensor::copy_of(*format, std::move(dims), file));
-  if (fortran_order.starts_with("True")) copy_from_fortran_order(file, tensor);
-  if (description.starts_with('>')) swap_bytes(tensor.bytes(), format->bits() / 8);
+  return ArrayLayout{format, std::move(dims), size - file.size(), description.starts_with('>'),
+                     fortran_order.starts_with("True")};
+}
+
+Result<Tensor> read_npy(std::string_view file) {
+  TENON_TRY_ASSIGN(const ArrayLayout layout, read_npy_layout(file));
+  const std::string_view data = file.substr(layout.header_size);
+  TENON_TRY_ASSIGN(Tensor tensor, Tensor::copy_of(*layout.format, layout.dims, data));
+  if (layout.is_fortran_order) copy_from_fortran_order(data, tensor);
+  if (layout.is_big_endian) swap_bytes(tensor.bytes(), layout.format->bits() / 8);
   return tensor;
+}
+
+void swap_bytes(Span<char> bytes, size_t width) {
+  for (char* item = bytes.begin(); item != bytes.end(); item += width)
+    std::reverse(item, item + width);
 }
 
 std::string npy_header(const TensorView& tensor) {

@@ -1,0 +1,183 @@
+#include "data/picture_folder.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <filesystem>
+#include <future>
+
+#include "base/files.hpp"
+
+namespace tenon::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t signature_size = 32;
+constexpr int deepest = 16;  // Links can make a loop.
+
+Result<Tensor> read_picture(const std::string& path, const WantedType& wanted,
+                            const ImageSettings& image) {
+  TENON_TRY_ASSIGN(const std::string file, read_file(path).context(path));
+  return read_image(file, wanted, image).context(path);
+}
+
+class PictureColumn : public Column {
+ public:
+  PictureColumn(Facts facts, Strings files, WantedType wanted, ImageSettings image,
+                uint32_t threads)
+      : Column(std::move(facts)),
+        files_(std::move(files)),
+        wanted_(std::move(wanted)),
+        image_(std::move(image)),
+        threads_(threads) {}
+
+  Status read(Samples samples, char* into) override {
+    std::atomic<size_t> next = 0;
+    const auto work = [&]() -> Status {
+      for (size_t index = next++; index < samples.size(); index = next++) {
+        TENON_TRY_ASSIGN(
+            Tensor picture,
+            read_picture(inside(facts().source, files_[samples[index]]), wanted_, image_));
+        std::ranges::copy(picture.bytes(), into + index * sample_bytes());
+      }
+      return {};
+    };
+    std::vector<std::future<Status>> helpers;
+    while (helpers.size() + 1 < std::min<size_t>(threads_, samples.size()))
+      helpers.push_back(std::async(std::launch::async, work));
+    TENON_TRY(work());
+    for (std::future<Status>& helper : helpers) TENON_TRY(helper.get());
+    return {};
+  }
+
+  Result<uint32_t> fingerprint(uint32_t crc) const override {
+    std::error_code ignored;
+    for (const std::string& file : files_)
+      crc = checksum(concat(file, ' ', fs::file_size(inside(facts().source, file), ignored)), crc);
+    return crc;
+  }
+
+ private:
+  Strings files_;
+  WantedType wanted_;
+  ImageSettings image_;
+  uint32_t threads_;
+};
+
+class LabelColumn : public Column {
+ public:
+  LabelColumn(Facts facts, std::vector<int64_t> labels)
+      : Column(std::move(facts)), labels_(std::move(labels)) {}
+
+  Status read(Samples samples, char* into) override {
+    for (size_t index = 0; index < samples.size(); ++index)
+      std::memcpy(into + index * sizeof(int64_t), &labels_[samples[index]], sizeof(int64_t));
+    return {};
+  }
+  /// The pictures' names hold the labels.
+  Result<uint32_t> fingerprint(uint32_t crc) const override { return crc; }
+
+ private:
+  std::vector<int64_t> labels_;
+};
+
+/// Adds the hidden ones to `skipped`, and gives the others in order.
+Result<Strings> names_in(const std::string& folder, Strings& skipped) {
+  Strings names;
+  std::error_code error;
+  for (fs::directory_iterator at(folder, error); !error && at != fs::directory_iterator();
+       at.increment(error)) {
+    const std::string name = at->path().filename();
+    if (name.starts_with('.') || name == "__MACOSX") {
+      skipped.push_back(at->path());
+    } else {
+      names.push_back(name);
+    }
+  }
+  if (error) return invalid("cannot list ", folder, ": ", error.message());
+  std::ranges::sort(names);
+  return names;
+}
+
+/// Adds the pictures in `below` and its sub-folders.
+Status gather(PictureFolder& folder, const std::string& below, int depth, Strings& skipped) {
+  if (depth > deepest) return invalid(below, " lies more than ", deepest, " folders deep");
+  TENON_TRY_ASSIGN(const Strings names, names_in(inside(folder.path, below), skipped));
+  for (const std::string& name : names) {
+    const std::string file = inside(below, name);
+    const std::string path = inside(folder.path, file);
+    if (is_picture(peek(path, signature_size))) {
+      folder.files.push_back(file);
+    } else if (is_folder(path)) {
+      TENON_TRY(gather(folder, file, depth + 1, skipped));
+    } else {
+      skipped.push_back(path);
+    }
+  }
+  return {};
+}
+
+Status add_class(PictureFolder& folder, const std::string& name, const Strings& known,
+                 Strings& skipped) {
+  if (known.empty()) folder.classes.push_back(name);
+  const auto place = std::ranges::find(folder.classes, name);
+  if (place == folder.classes.end())
+    return invalid("the class '", name, "' is not one of those trained; ",
+                   suggest(name, known, "classes"));
+  TENON_TRY(gather(folder, name, 0, skipped));
+  if (known.empty() && folder.files.size() == folder.labels.size())
+    return invalid("the class '", name, "' has no PNG, JPEG or BMP picture");
+  folder.labels.resize(folder.files.size(), place - folder.classes.begin());
+  return {};
+}
+
+}  // namespace
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+Result<PictureFolder> PictureFolder::scan(const std::string& path, const Strings& known,
+                                          Strings& notes) {
+  PictureFolder folder{path, known, {}, {}};
+  Strings skipped;
+  TENON_TRY_ASSIGN(const Strings names, names_in(path, skipped));
+  for (const std::string& name : names) {
+    if (is_folder(inside(path, name))) {
+      TENON_TRY(add_class(folder, name, known, skipped));
+    } else {
+      skipped.push_back(inside(path, name));
+    }
+  }
+  if (folder.files.empty() || folder.classes.size() < 2)
+    return invalid("it needs a sub-folder of pictures for each of at least two classes");
+  if (!skipped.empty())
+    notes.push_back(concat("skipped ", counted(skipped.size(), "file"),
+                           ", hidden or not a PNG, JPEG or BMP picture in a class's folder: ",
+                           std::ranges::min(skipped), skipped.size() > 1 ? ", ..." : ""));
+  return folder;
+}
+
+Result<ColumnPointer> PictureFolder::pictures(WantedType wanted, const ImageSettings& image,
+                                              uint32_t threads) const {
+  if (wanted.dims && !wanted.dims->empty()) wanted.dims->front() = 1;
+  TENON_TRY_ASSIGN(const Tensor first, read_picture(inside(path, files.front()), wanted, image));
+  const DimsView dims = first.view().dims;
+  if (dims[0] != 1 || wanted.format->bits() < 8)
+    return invalid("the input takes ", wanted.text, ", which is no batch of pictures");
+  wanted.dims = dims.to_vector();
+  Column::Facts facts{path, static_cast<uint32_t>(files.size()), wanted.format,
+                      dims.subspan(1).to_vector()};
+  return std::make_unique<PictureColumn>(std::move(facts), files, std::move(wanted), image,
+                                         threads);
+}
+
+ColumnPointer PictureFolder::label_column() const {
+  return std::make_unique<LabelColumn>(
+      Column::Facts{path, static_cast<uint32_t>(labels.size()), *format_of(TENON_INT64), {}},
+      labels);
+}
+
+}  // namespace tenon::cli

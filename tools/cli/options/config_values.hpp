@@ -1,0 +1,47 @@
+// Readers of values that several parts of a config have.
+#pragma once
+
+#include "options/json_field.hpp"
+#include "options/settings.hpp"
+
+namespace tenon::cli {
+
+/// Makes the reader of a key whose value, as `Read` gives it, goes into `Member`.
+template <auto Member, auto Read, class Target>
+Status into(const Field& field, Target& target) {
+  TENON_TRY_ASSIGN(target.*Member, std::invoke(Read, field));
+  return {};
+}
+
+template <uint32_t Most, uint32_t Least = 1>
+Result<uint32_t> count(const Field& field) {
+  TENON_TRY_ASSIGN(const int64_t number, field.integer(Least, Most));
+  return static_cast<uint32_t>(number);
+}
+
+inline Result<double> positive(const Field& field) {
+  TENON_TRY_ASSIGN(const double number, field.number());
+  if (number <= 0) return field.must_be("above 0");
+  return number;
+}
+
+inline Result<Strings> texts(const Field& field) { return field.list<std::string>(&Field::text); }
+
+inline Result<std::vector<InputSource>> input_sources(const Field& field) {
+  std::vector<InputSource> sources;
+  if (field.json().is_object()) {
+    for (const Field& member : *field.members()) {
+      TENON_TRY_ASSIGN(std::string file, member.text());
+      sources.push_back({member.key(), std::move(file)});
+    }
+  } else {
+    TENON_TRY_ASSIGN(const Strings files, texts(field));
+    for (const std::string& file : files) sources.push_back({.text = file});
+  }
+  return sources;
+}
+
+/// Reads the value of `train`. Its paths stay as they are written.
+Result<TrainSettings> read_training(const Field& field);
+
+}  // namespace tenon::cli

@@ -1,0 +1,74 @@
+#include "train/history.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace tenon::cli {
+
+// The members' names are the keys of the notes.
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, samples, loss, predictions, correct)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochResult, number, training, validation)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Course, samples, validation_samples, seed, shuffle, batch_size,
+                                   data_checksum)
+
+namespace {
+
+constexpr const char* version_key = "tenon_train_version";
+constexpr int notes_version = 1;
+
+Strings changes_of_order(const Course& then, const Course& now) {
+  Strings changes;
+  const auto compare = [&](const char* what, uint64_t Course::* member) {
+    if (then.*member != now.*member)
+      changes.push_back(concat(what, " was ", then.*member, " and is ", now.*member));
+  };
+  compare("the number of samples", &Course::samples);
+  compare("the number of samples split off for validation", &Course::validation_samples);
+  if (then.shuffle != now.shuffle) changes.emplace_back("'shuffle' has changed");
+  if (now.shuffle) compare("the seed", &Course::seed);
+  return changes;
+}
+
+Status check_course(const Course& then, const History& history, Strings& notes) {
+  const Course& now = history.course;
+  Strings changes = changes_of_order(then, now);
+  if (!changes.empty() && history.sample > 0)
+    return invalid("it stands within epoch ", history.epoch + 1,
+                   ", whose order cannot be replayed: ", join(changes, "; "));
+  if (then.data_checksum != now.data_checksum) changes.emplace_back("the data has changed");
+  if (then.batch_size != now.batch_size)
+    changes.push_back(concat("the batch size was ", then.batch_size, " and is ", now.batch_size));
+  if (!changes.empty())
+    notes.push_back("this run differs from the checkpoint's: " + join(changes, "; "));
+  return {};
+}
+
+}  // namespace
+
+Progress History::progress() const {
+  const nlohmann::json notes{
+      {version_key, notes_version}, {"course", course}, {"running", running}, {"epochs", epochs}};
+  return {epoch, sample, notes.dump()};
+}
+
+Status History::resume(const Progress& progress, Strings& notes) try {
+  epoch = progress.epoch;
+  sample = progress.sample;
+  const auto saved = nlohmann::json::parse(progress.notes, nullptr, false);
+  if (!saved.contains(version_key)) {
+    notes.emplace_back(
+        "another program wrote the checkpoint, so its earlier results are not known");
+  } else if (saved.at(version_key) != notes_version) {
+    return unsupported("its notes need a newer tenon");
+  } else {
+    TENON_TRY(check_course(saved.at("course").get<Course>(), *this, notes));
+    saved.at("running").get_to(running);
+    saved.at("epochs").get_to(epochs);
+  }
+  if (sample > course.samples)
+    return invalid("it stands at sample ", sample, ", but the data has only ", course.samples);
+  return {};
+} catch (const nlohmann::json::exception& exception) {
+  return invalid("its notes are damaged: ", exception.what());
+}
+
+}  // namespace tenon::cli

@@ -1,0 +1,47 @@
+// The training loop.
+#pragma once
+
+#include "commands/recording.hpp"
+#include "train/display.hpp"
+#include "train/keeper.hpp"
+
+namespace tenon::cli {
+
+class Loop {
+ public:
+  /// One of the first steps goes into `recording`, unless that is null.
+  Loop(Job& job, Keeper& keeper, History& history, Recording* recording, bool is_json);
+
+  /// Trains the epochs that are left. If it is interrupted, it saves and gives TENON_CANCELLED.
+  Status train();
+  Result<Tally> evaluate(const Subset& subset);
+
+  uint64_t step_count() const { return step_count_; }
+  /// 0 if there was no step.
+  double median_step_ms();
+
+ private:
+  Status train_epoch();
+  Status step(Samples samples);
+  Result<tenon_metrics> timed_step(const Batch& batch);
+  /// The steps before the next one, from the start of the first epoch.
+  uint64_t position() const;
+  double learning_rate() const;
+  void add(Tally& tally, const tenon_metrics& metrics, size_t samples) const;
+  Error with_cause(const Error& error, const DataSet& data, Samples samples) const;
+  Status check_weights();
+  Status save();
+
+  Job* job_;
+  Keeper* keeper_;
+  History* history_;
+  Recording* recording_;
+  Display display_;
+  std::vector<uint32_t> order_;
+  std::vector<double> step_ms_;
+  uint64_t step_count_ = 0;
+  /// One of the last step's, if the weights have not been checked since.
+  std::optional<uint32_t> unchecked_sample_;
+};
+
+}  // namespace tenon::cli
