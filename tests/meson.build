@@ -26,6 +26,7 @@ api_test_dep = declare_dependency(link_with: test_support, dependencies: [tenon_
 subdir('benchmarks')
 subdir('operators')
 subdir('core')
+subdir('train')
 subdir('plugins/cpu')
 subdir('plugins/opencl')
 
@@ -60,7 +61,9 @@ test_programs = {
   'c-application': [files('sdk/application.c'), tenon_dep, 'unit'],
 }
 if get_option('b_sanitize') == 'none'
-  test_programs += {'memory': [files('session/memory_test.cpp'), api_test_dep, 'unit']}
+  test_programs += {
+    'memory': [files('session/memory_test.cpp', 'support/allocations.cpp'), api_test_dep, 'unit'],
+  }
 else
   message('Skipping the memory tests: they replace malloc, as sanitizers do')
 endif

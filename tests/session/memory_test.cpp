@@ -1,43 +1,10 @@
-// This program replaces the C library's allocation functions, which operator new and the plugins
-// use too, so that it can count them.
 #include <malloc.h>
 
-#include <atomic>
-#include <cerrno>
 #include <ostream>
 #include <set>
 
+#include "support/allocations.hpp"
 #include "support/network.hpp"
-
-namespace {
-std::atomic<size_t> allocations = 0;
-}  // namespace
-
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
-// readability-inconsistent-declaration-parameter-name)
-extern "C" {
-void* __libc_malloc(size_t size);
-void* __libc_calloc(size_t count, size_t size);
-void* __libc_realloc(void* block, size_t size);
-void* __libc_memalign(size_t alignment, size_t size);
-
-void* malloc(size_t size) noexcept { return ++allocations, __libc_malloc(size); }
-void* calloc(size_t count, size_t size) noexcept {
-  return ++allocations, __libc_calloc(count, size);
-}
-void* realloc(void* block, size_t size) noexcept {
-  return ++allocations, __libc_realloc(block, size);
-}
-void* aligned_alloc(size_t alignment, size_t size) noexcept {
-  return ++allocations, __libc_memalign(alignment, size);
-}
-int posix_memalign(void** out, size_t alignment, size_t size) noexcept {
-  *out = aligned_alloc(alignment, size);
-  return *out ? 0 : ENOMEM;
-}
-}
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming,
-// readability-inconsistent-declaration-parameter-name)
 
 namespace tenon::test {
 namespace {
@@ -57,13 +24,13 @@ void check_steady_state(const Session& session, const Dims& sample, const Dims& 
   }
   Bindings bindings = must(Bindings::create(session));
   const auto count_pass = [&] {
-    const size_t before = allocations;
+    const size_t before = allocation_count();
     for (const Array& input : inputs) {
       must(bindings.set_input(0, input.dims, input.items));
       must(bindings.run());
       must(bindings.output(0));
     }
-    return allocations - before;
+    return allocation_count() - before;
   };
   CHECK(count_pass() > 0);  // The arena at least, which shows that the library's calls are seen.
   CHECK(count_pass() + count_pass() == 0);
