@@ -44,6 +44,16 @@ TEST_CASE("A kernel takes the time of its own kind, else of its operator with ot
   CHECK(costs.kernel_us({"Relu", "float32", "", ""}, 10) == never);
 }
 
+TEST_CASE("A curve says nothing of kernels that are far larger than its own") {
+  const BackendCosts costs = must(parse_costs(table_with(R"({"kernels": [
+      {"ops": "Conv", "type": "float32", "us": [[10, 1]]},
+      {"ops": "Conv+Add", "type": "float32", "us": [[100, 2]]}]})")))
+                                 .at("b");
+  CHECK(costs.kernel_us({"Conv", "float32"}, 160) == 16);
+  CHECK(costs.kernel_us({"Conv", "float32"}, 200) == 4);
+  CHECK(costs.kernel_us({"Conv", "float32"}, 1601) == never);
+}
+
 TEST_CASE("A table reads back as it was written, whatever its names hold") {
   CostTable table;
   table["a \"b\""] = {.version = "1\n2",

@@ -55,6 +55,12 @@ def test_bench_times_each_kernel_and_transfer(tenon, tmp_path):
     assert ["4", "calls,", "4.0", "KiB"] in [row[4:] for row in rows if row[:1] == ["transfers"]]
 
 
+def test_nodes_that_share_a_name_have_a_row_each(tenon, tmp_path):
+    nodes = [helper.make_node("Tanh", [f"v{i}"], [f"v{i + 1}"], "twin") for i in range(2)]
+    model = save_model(tmp_path / "m.onnx", nodes, [value("v0", [4])], [value("v2", [4])])
+    assert [node["calls"] for node in tenon.json("bench", model, "--runs=2")["nodes"]] == [1, 1]
+
+
 def test_the_table_sums_up_all_but_the_slowest(tenon, tmp_path):
     nodes = [helper.make_node("Tanh", [f"v{i}"], [f"v{i + 1}"]) for i in range(40)]
     model = save_model(tmp_path / "m.onnx", nodes, [value("v0", [4])], [value("v40", [4])])

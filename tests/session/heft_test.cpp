@@ -162,6 +162,16 @@ TEST_CASE("Rules and refusals go before times") {
             .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
 }
 
+TEST_CASE("What is fused with a node that has a rule stays with it") {
+  const std::string table = table_of({{"cpu", {{"Conv", 1000}, {"Relu", 1}, {"Transpose", 1}}},
+                                      {"npu", {{"Conv", 10}, {"Transpose", 1}, {"copy", 1}}}});
+  check_mentions(
+      Scheduled(convolution(), table,
+                {.backends = {"cpu", "npu"}, .rules = {{.op = "Relu", .backend = "cpu"}}})
+          .steps,
+      "cpu:ConvChannelsLast+Relu");
+}
+
 TEST_CASE("A node that had to fall back is still reported so, among those that heft moves") {
   Network net;
   net.output(net.op("Tanh", {net.op("Neg", {net.input({4})})}));
@@ -197,6 +207,9 @@ TEST_CASE("A table that is stale or has gaps gives a warning and the ordered pla
   check_kept(measured(R"("threads": 7)"), "with a thread count of 7, not 1");
   check_kept(table_of({{"cpu", {{"Sigmoid", 1}}}, {"npu", {{"copy", 1}}}}),
              "no time for node 'Abs_1' (Abs) on backend 'cpu'");
+  check_kept(R"({"costs_version": 1, "backends": {"cpu": {"kernels": [
+                {"ops": "Sigmoid", "type": "float32", "us": [[4, 1]]}]}}})",
+             "at far smaller sizes only");
   check_kept(table_of({{"cpu", {}}, {"npu", {{"Abs", 1}}}}),
              "no times for copies to backend 'npu'");
 }

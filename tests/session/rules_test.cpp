@@ -134,6 +134,10 @@ TEST_CASE("Rules hold in stages and in branches") {
   };
   CHECK(steps(for_op("Neg", "opaque")) == "cpu:Abs opaque:Neg opaque:Neg core:If");
   CHECK(steps(for_nodes("Abs_*", "reference")) == "reference:Abs cpu:Neg cpu:Neg core:If");
+
+  const WatchedRuntime runtime(1, {});
+  must(Session::create(net.model(runtime.get()), {.rules = {for_op("If", "cpu")}}));
+  check_mentions(runtime.log(), "the rule for operator If has no effect");
 }
 
 TEST_CASE("A rule that matches nothing is warned of") {
@@ -143,6 +147,17 @@ TEST_CASE("A rule that matches nothing is warned of") {
   check_mentions(runtime.log(),
                  "the rule for operator conv matches no node of the model; did you mean 'Conv'?");
   check_mentions(runtime.log(), "the rule for nodes head/* matches no node of the model\n");
+}
+
+TEST_CASE("A rule that matches only the parts of a node is not") {
+  Network net;
+  const ValueId x = net.input({2, 2});
+  net.output(net.op("Sum", {x, x, x}));
+  const WatchedRuntime runtime(1, {});
+  const Explanation plan(must(Session::create(
+      net.model(runtime.get()), {.backends = {"cpu"}, .rules = {for_op("Add", "opaque")}})));
+  CHECK(plan.steps == "opaque:Add+Add");
+  CHECK(runtime.log().find("matches no node") == std::string::npos);
 }
 
 TEST_CASE("A malformed rule is an error") {
