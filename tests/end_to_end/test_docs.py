@@ -26,11 +26,11 @@ def compile_cpp(prefix, source, *flags):
     subprocess.run([*compiler, "-std=c++17", "-I", prefix / "include", source, *flags], check=True)
 
 
-def build_application(prefix, page, main, folder):
+def build_application(prefix, page, main, folder, *libraries):
     (folder / "main.cpp").write_text(example(page, "cpp") + main)
     library = next(prefix.glob("lib*/**/libtenon.so")).parent
-    flags = [f"-L{library}", f"-Wl,-rpath,{library}", "-ltenon", "-o", folder / "main"]
-    compile_cpp(prefix, folder / "main.cpp", *flags)
+    flags = [f"-L{library}", f"-Wl,-rpath,{library}", *libraries, "-ltenon"]
+    compile_cpp(prefix, folder / "main.cpp", *flags, "-o", folder / "main")
     return folder / "main"
 
 
@@ -86,3 +86,22 @@ def test_the_example_of_device_ports_chains_two_models(tenon, prefix, repository
         save(helper.make_model(graph), models[-1])
     printed = subprocess.check_output([program, *models], text=True)
     assert np.float32(printed.split()).tolist() == [-1, 0, -3]
+
+
+def test_the_example_of_training_learns_its_batch(tenon, prefix, repository, tmp_path):
+    main = """
+        #include <cstdio>
+        int main(int, char** argv) {
+          std::vector<float> pixels(3 * 28 * 28);
+          if (std::fread(pixels.data(), 4, pixels.size(), stdin) != pixels.size()) return 1;
+          const Status status = tune(*Model::load(*Runtime::create(), argv[1]), pixels, {2, 0, 1});
+          if (!status) return std::puts(status.error().message().c_str()), 1;
+        }"""
+    page = repository / "docs/training.md"
+    program = build_application(prefix, page, main, tmp_path, "-ltenon-train")
+    pictures = np.float32([np.eye(28), np.ones((28, 28)), np.tri(28)])[:, None, None]
+    model = repository / "sdk/examples/fashion-mnist/model.onnx"
+    subprocess.run([program, model], input=pictures.tobytes(), cwd=tmp_path, check=True)
+    scores = np.concatenate([tenon.run(tmp_path / "tuned.onnx", [it])[0] for it in pictures])
+    assert scores.shape == (3, 3)
+    assert scores.argmax(axis=1).tolist() == [2, 0, 1]
