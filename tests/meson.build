@@ -27,6 +27,7 @@ subdir('benchmarks')
 subdir('operators')
 subdir('core')
 subdir('train')
+subdir('gradients')
 subdir('plugins/cpu')
 subdir('plugins/opencl')
 
@@ -60,6 +61,11 @@ test_programs = {
   'cpu': [cpu_test_sources, api_test_dep, 'unit'],
   'c-application': [files('sdk/application.c'), tenon_dep, 'unit'],
 }
+if train_dep.found()
+  test_programs += {
+    'gradients': [gradient_test_sources, [api_test_dep, train_dep, train_internals_dep], 'unit'],
+  }
+endif
 if get_option('b_sanitize') == 'none'
   test_programs += {
     'memory': [files('session/memory_test.cpp', 'support/allocations.cpp'), api_test_dep, 'unit'],

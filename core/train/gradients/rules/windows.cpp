@@ -81,10 +81,15 @@ Term max_pool(Backward& node) {
                         with(pool_of(node), "forward", node.name()));
 }
 
+Permutation channels_to_last(const Backward& node) {
+  Permutation perm = identity_permutation(node.input(0).rank());
+  std::rotate(perm.begin() + 1, perm.begin() + 2, perm.end());
+  return perm;
+}
+
 // A MaxPool keeps its channels first if its indices are read.
 Term max_pool_with_indices(Backward& node) {
-  Permutation to_last = identity_permutation(node.input(0).rank());
-  std::rotate(to_last.begin() + 1, to_last.begin() + 2, to_last.end());
+  const Permutation to_last = channels_to_last(node);
   const Term x = node.x().transposed(to_last);
   return x.apply("MaxPoolGradient", {node.dy().transposed(to_last)}, pool_of(node))
       .transposed(inverse(to_last));
@@ -95,6 +100,25 @@ Term max_unpool(Backward& node) { return node.dy().reshaped({-1}).apply("Gather"
 Term average_pool(Backward& node) {
   return node.dy().apply("AveragePoolGradient", {},
                          with(pool_of(node), "input_shape", node.x().dims()));
+}
+
+// Each window gives sign(X) |X / Y|^(p - 1) dY. Padded until every window is whole, an average's
+// gradient adds up what the windows give.
+Term lp_pool(Backward& node) {
+  const Permutation to_last = channels_to_last(node);
+  const Dims image = permuted(node.input(0).dims, to_last);
+  const Term x = node.x();
+  const Term degree = x.number(static_cast<double>(node.attribute<int64_t>("p") - 1));
+  const Term each = (node.dy() / node.y().nonzero().apply("Pow", {degree})).transposed(to_last);
+  const Dims unreached = overhang(node, image, each.dims());
+  Dims pads = node.attribute<Dims>("pads");
+  for (size_t axis = 0; axis < unreached.size(); ++axis)
+    pads[unreached.size() + axis] -= std::min<int64_t>(unreached[axis], 0);
+  Attributes window = node.attributes({"kernel_shape", "strides", "dilations"});
+  window.insert(window.end(), {{"pads", pads}, {"count_include_pad", 1}, {"input_shape", image}});
+  const auto taps = static_cast<double>(*element_count(node.attribute<Dims>("kernel_shape")));
+  const Term sums = (each * taps).apply("AveragePoolGradient", {}, std::move(window));
+  return sums.transposed(inverse(to_last)) * x.apply("Sign") * x.apply("Abs").apply("Pow", {degree});
 }
 
 Term resize(Backward& node) {
@@ -111,6 +135,7 @@ GradientRules window_rules() {
       {"AveragePoolChannelsLast", average_pool},
       {"ConvChannelsLast", convolution},
       {"ConvTransposeChannelsLast", transposed_convolution},
+      {"LpPool", lp_pool},
       {"MaxPool", max_pool_with_indices},
       {"MaxPoolChannelsLast", max_pool},
       {"MaxUnpool", max_unpool},
