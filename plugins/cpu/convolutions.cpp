@@ -2,6 +2,7 @@
 // One with a single channel in each group is depthwise, and runs across channels instead.
 #include "epilogue.hpp"
 #include "gemm.hpp"
+#include "region_convolution.hpp"
 #include "window.hpp"
 #include "winograd.hpp"
 
@@ -13,11 +14,13 @@ bool runs_across_channels(const Filter& filter) {
 }
 
 const char* objection(Node node) {
+  if (has_live_weights(node)) return region_objection(node);
   if (const char* reason = Filter::objection(node)) return reason;
   return NarrowPanels::objection(node.input(1), Filter(node).by_group());
 }
 
 Fusions fusions(Node node) {
+  if (has_live_weights(node)) return region_fusions(node);
   return {.pad = true,
           .channel_steps = true,
           .residual = !runs_across_channels(Filter(node)),
@@ -79,6 +82,7 @@ Result<Specializer> pack_narrow_depthwise(const Request& request, const MatrixSt
 
 Result<Specializer> pack(const Request& request) {
   const Node conv = request.head();
+  if (has_live_weights(conv)) return pack_region_convolution(request);
   const Filter filter(conv);
   const ChannelMap map(request.pattern, filter.dims[0], conv.input(2));
   if (runs_across_channels(filter))

@@ -5,6 +5,7 @@ namespace tenon::cpu {
 Epilogue::Epilogue(const Request& request)
     : machine_(request.machine),
       residual_(request.index_of(request.pattern.residual)),
+      mask_(request.index_of(request.pattern.mask)),
       activation_(request.pattern.activation) {}
 
 Result<Epilogue> Epilogue::create(const Request& request) {

@@ -14,6 +14,11 @@ class Epilogue {
   /// The activation that the head's kernel applies.
   const Activation& activation() const { return activation_; }
 
+  /// For a head that takes a mask, given what `run` passes to it.
+  Results results(const RunArgs& args, const float* residual, float* out) const {
+    return {out, residual, args.input<float>(mask_), activation_.clamp()};
+  }
+
   /// Calls `head(residual, out)`, where `residual` is laid out as `out`, or null.
   template <class Head>
   Status run(const RunArgs& args, const Head& head) const {
@@ -32,6 +37,7 @@ class Epilogue {
 
   Machine machine_;
   size_t residual_;
+  size_t mask_;
   Activation activation_;
   std::optional<BinaryPass> separate_add_;
   size_t scratch_ = 0;

@@ -5,7 +5,8 @@
 namespace tenon::cpu {
 
 Filter::Filter(Node conv)
-    : values(conv.input(1)),
+    : values(conv.is("ConvWeightGradient") ? conv.output() : conv.input(1)),
+      is_transposed(conv.is("ConvTransposeChannelsLast")),
       groups(conv.integer("group")),
       dims(values.dims().to_vector()),
       strides(dense_strides(dims)) {
@@ -44,6 +45,21 @@ MatrixStack Filter::by_tap() const {
   return {offsets_of(DimsView(dims).subspan(2), DimsView(strides).subspan(2)),
           offsets_of(DimsView(dims).first(1), strides), static_cast<size_t>(strides[1]),
           static_cast<size_t>(dims[1])};
+}
+
+MatrixStack Filter::matrices() const {
+  if (is_depthwise()) return by_channel();
+  if (!is_transposed) return by_group();
+  // Each group is the filter of a convolution, with its inputs and outputs swapped.
+  Filter group = *this;
+  group.groups = 1;
+  group.dims[0] /= static_cast<int64_t>(groups);
+  const Dims step{group.dims[0] * strides[0]};
+  std::swap(group.dims[0], group.dims[1]);
+  std::swap(group.strides[0], group.strides[1]);
+  MatrixStack stack = group.by_group();
+  stack.starts = offsets_of(Dims{static_cast<int64_t>(groups)}, step);
+  return stack;
 }
 
 }  // namespace tenon::cpu

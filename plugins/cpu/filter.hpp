@@ -12,6 +12,7 @@ namespace tenon::cpu {
 /// file has them: [outputs, inputs of a group, kernel...] or [inputs, outputs of a group,
 /// kernel...].
 struct Filter {
+  /// That of a ConvWeightGradient is its output.
   explicit Filter(Node conv);
 
   /// Why the node's weights cannot be packed, or null.
@@ -27,8 +28,12 @@ struct Filter {
   MatrixStack by_channel() const;
   /// A transposed convolution's matrix for each tap.
   MatrixStack by_tap() const;
+  /// For either kind: `by_channel` if it is depthwise, and else a matrix for each group, with a row
+  /// for each tap and input channel.
+  MatrixStack matrices() const;
 
   Value values;
+  bool is_transposed;
   size_t groups;
   Dims dims;
   Dims strides;

@@ -26,6 +26,7 @@ Operators all_operators() {
                             dynamic_quantization,
                             integer_pools,
                             integer_elementwise,
+                            weight_gradients,
                             activation_gradients,
                             pool_gradients,
                             row_gradients,
@@ -100,6 +101,7 @@ void Generator::query_output(Group group, size_t index, tenon_operand_needs& nee
   const Pattern pattern = pattern_of(group);
   const Operator& op = *find(pattern.head);
   Value donor = op.donor ? op.donor(pattern.head, index) : pattern.residual;
+  if (!donor) donor = pattern.mask;
   if (op.is_elementwise)
     for (const Value input : pattern.head.inputs())
       if (!donor && input && !input.is_constant() && input.element() == pattern.output.element() &&

@@ -4,10 +4,10 @@
 
 namespace tenon::cpu {
 
-void RowLayout::find_rows(size_t first, Span<size_t> offsets) const {
+void RowLayout::find_rows(size_t first, Span<size_t> offsets, size_t origin) const {
   const auto line_length = static_cast<size_t>(dims.back());
   for (size_t i = 0; i < offsets.size();) {
-    size_t start = 0;
+    size_t start = origin;
     size_t rest = first + i;
     const size_t count = std::min(offsets.size() - i, line_length - rest % line_length);
     for (size_t axis = dims.size(); axis-- > 0; rest /= dims[axis])

@@ -19,8 +19,8 @@ struct RowLayout {
 
   size_t rows() const { return element_count(dims); }
   size_t depth() const { return run_offsets.size() * run_length; }
-  /// Gives where each of the rows from `first` on starts.
-  void find_rows(size_t first, Span<size_t> offsets) const;
+  /// Gives where each of the rows from `first` on starts, plus `origin`.
+  void find_rows(size_t first, Span<size_t> offsets, size_t origin = 0) const;
 };
 
 /// Right-hand matrices of one shape. Element (k, n) of matrix m is at

@@ -71,6 +71,7 @@ Operators integer_matrix_products();
 Operators dynamic_quantization();
 Operators integer_pools();
 Operators integer_elementwise();
+Operators weight_gradients();
 Operators activation_gradients();
 Operators pool_gradients();
 Operators row_gradients();

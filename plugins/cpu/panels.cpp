@@ -17,6 +17,30 @@ std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixS
   return lengths;
 }
 
+// Lays floats of any alignment out as GemmBlock::panels. Each column is multiplied by its
+// channel's scale, and its channel's shift is the bias.
+void pack_floats(const Machine& machine, const MatrixStack& stack, const std::byte* source,
+                 const ChannelMap& map, float* panels) {
+  const size_t width = machine.simd->panel_width;
+  const size_t panel_size = (stack.depth() + 1) * width;
+  for_each_panel(machine, stack, [&](size_t index, size_t matrix, size_t column, size_t used) {
+    const size_t channel = stack.first_channel(matrix) + column;
+    float* row = panels + index * panel_size;
+    if (used < width) std::fill_n(row, panel_size, 0.F);
+    std::copy_n(&map.shift[channel], used, row);
+    for (const size_t offset : stack.depth_offsets) {
+      row += width;
+      const std::byte* from =
+          source + (stack.column_start(matrix, column) + offset) * sizeof(float);
+      for (size_t n = 0; n < used; ++n) {
+        float weight = 0;
+        std::memcpy(&weight, from + n * stack.column_stride * sizeof(float), sizeof weight);
+        row[n] = weight * map.scale[channel + n];
+      }
+    }
+  });
+}
+
 }  // namespace
 
 // Offsets mostly advance by one step, so the places where it changes are a short description.
@@ -34,30 +58,6 @@ std::string key_of(const MatrixStack& stack) {
 size_t packed_float_count(const Machine& machine, const MatrixStack& stack) {
   return stack.starts.size() * round_up(stack.columns, machine.simd->panel_width) *
          (stack.depth() + 1);
-}
-
-void pack_floats(const Machine& machine, const MatrixStack& stack, const std::byte* source,
-                 const ChannelMap& map, float factor, float* panels) {
-  const size_t width = machine.simd->panel_width;
-  const size_t panel_size = (stack.depth() + 1) * width;
-  for_each_panel(machine, stack, [&](size_t index, size_t matrix, size_t column, size_t used) {
-    const size_t channel = stack.first_channel(matrix) + column;
-    float scales[max_panel_width];
-    for (size_t n = 0; n < used; ++n) scales[n] = map.scale[channel + n] * factor;
-    float* row = panels + index * panel_size;
-    if (used < width) std::fill_n(row, panel_size, 0.F);
-    std::copy_n(&map.shift[channel], used, row);
-    for (const size_t offset : stack.depth_offsets) {
-      row += width;
-      const std::byte* from =
-          source + (stack.column_start(matrix, column) + offset) * sizeof(float);
-      for (size_t n = 0; n < used; ++n) {
-        float weight = 0;
-        std::memcpy(&weight, from + n * stack.column_stride * sizeof(float), sizeof weight);
-        row[n] = weight * scales[n];
-      }
-    }
-  });
 }
 
 const char* NarrowPanels::objection(Value weights, const MatrixStack& stack) {
@@ -141,7 +141,7 @@ Result<Panels> Panels::pack(const Request& request, Value weights, const MatrixS
     return panels;
   }
   const auto fill = [&](float* packed) {
-    pack_floats(request.machine, stack, weights.bytes().data(), map, 1, packed);
+    pack_floats(request.machine, stack, weights.bytes().data(), map, packed);
   };
   TENON_TRY_ASSIGN(panels.floats, request.args.share_packed<float>(
                                       map.sources, concat("panels ", key_of(stack), " ", map.key),

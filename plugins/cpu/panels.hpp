@@ -25,13 +25,8 @@ void for_each_panel(const Machine& machine, const MatrixStack& stack, const Body
 /// Names a stack's layout, for KernelArgs::share_packed.
 std::string key_of(const MatrixStack& stack);
 
-/// The floats that `pack_floats` writes.
+/// The floats in all the panels of a stack.
 size_t packed_float_count(const Machine& machine, const MatrixStack& stack);
-
-/// Lays floats of any alignment out as GemmBlock::panels. Each column is multiplied by `factor`
-/// and its channel's scale, and its channel's shift is the bias.
-void pack_floats(const Machine& machine, const MatrixStack& stack, const std::byte* source,
-                 const ChannelMap& map, float factor, float* panels);
 
 /// Panels of quantised weights, which stay at their own width.
 class NarrowPanels {

@@ -7,12 +7,6 @@
 namespace tenon::cpu {
 namespace {
 
-bool has_one_number_by_channel(Value value, int64_t channels) {
-  if (!value.type().is_fixed()) return false;
-  const int64_t count = value.type().count();
-  return count == 1 || (count == channels && value.dims().back() == channels);
-}
-
 bool is_zero(Value value) {
   return value.is_constant() && is_real(value) && StoredNumbers(value).real(0) == 0;
 }
@@ -74,6 +68,12 @@ class Matcher {
     pattern_->rescale.shift = take_by_channel("Add");
   }
 
+  void take_added_bias() {
+    const Node next = sole_reader();
+    if (!pattern_->head.input(2) && next && next.is("Add") && !other_input(next).is_constant())
+      pattern_->added_bias = take_by_channel("Add");
+  }
+
   bool take_channel_step() {
     const Node next = sole_reader();
     if (!next || !(next.is("Add") || next.is("Mul"))) return false;
@@ -94,6 +94,17 @@ class Matcher {
     if (!may_broadcast && !std::ranges::equal(other_input(next).dims(), tail_.dims())) return;
     pattern_->residual = other_input(next);
     take(next);
+  }
+
+  bool take_mask() {
+    const Node next = sole_reader();
+    if (!next || !next.is("ClipGradient") || next.input(1) != tail_ ||
+        !pattern_->head.output().type().is_fixed() || !tail_.type().is_fixed())
+      return false;
+    pattern_->mask = next.input(0);
+    pattern_->activation = {Unary::clamp, next.real("min"), next.real("max")};
+    take(next);
+    return true;
   }
 
   void take_activation() {
@@ -176,16 +187,22 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
   if (fusions.transposes)
     for (Operand& operand : pattern.operands) matcher.take_views(operand, fusions.operand_scalars);
   if (fusions.rescale) matcher.take_rescale();
+  if (fusions.added_bias) matcher.take_added_bias();
   for (bool more = fusions.channel_steps; more;) more = matcher.take_channel_step();
   if (fusions.residual) matcher.take_residual(fusions.broadcast_residual);
-  if (fusions.activation) matcher.take_activation();
+  const bool is_masked = fusions.mask && matcher.take_mask();
+  if (fusions.activation && !is_masked) matcher.take_activation();
   pattern.output = matcher.tail();
   return pattern;
 }
 
+Value Pattern::live_bias() const {
+  return head.input(2) && !head.input(2).is_constant() ? head.input(2) : added_bias;
+}
+
 bool Pattern::reads_at_run(Value constant) const {
-  std::vector<Value> read{input(), residual, rescale.factor, rescale.shift};
-  if (!head.input(1).is_constant()) read.push_back(operands[1].source);
+  std::vector<Value> read{input(), residual, mask, rescale.factor, rescale.shift};
+  if (!head.input(1).is_constant() || has_live_weights(head)) read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
   // The lengths and the first states.
@@ -196,8 +213,19 @@ bool Pattern::reads_at_run(Value constant) const {
   return std::ranges::count(read, constant) > 0;
 }
 
+bool has_one_number_by_channel(Value value, int64_t channels) {
+  if (!value.type().is_fixed()) return false;
+  const int64_t count = value.type().count();
+  return count == 1 || (count == channels && value.dims().back() == channels);
+}
+
 bool is_channel_constant(Value value, int64_t channels) {
   return value.is_constant() && is_real(value) && has_one_number_by_channel(value, channels);
+}
+
+bool has_live_weights(Node product) {
+  const auto is_live = [](Value value) { return value && !value.is_constant(); };
+  return is_float32(product) && (is_live(product.input(1)) || is_live(product.input(2)));
 }
 
 bool is_float32(Node node) {

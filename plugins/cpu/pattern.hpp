@@ -14,8 +14,10 @@ struct Fusions {
   bool transposes = false;
   bool operand_scalars = false;
   bool rescale = false;
+  bool added_bias = false;
   bool channel_steps = false;
   bool residual = false;
+  bool mask = false;
   bool activation = false;
   /// Fusing an Add that broadcasts gains nothing, but one that was claimed must still be run.
   bool broadcast_residual = false;
@@ -46,14 +48,16 @@ struct Rescale {
   Value shift;
 };
 
-/// [Pad with zeros, or transposes and scalars] -> head -> [rescale, or channel steps] ->
-/// [Add of a residual] -> [activation]
+/// [Pad with zeros, or transposes and scalars] -> head -> [rescale, or Add of a bias and channel
+/// steps] -> [Add of a residual] -> [activation, or ClipGradient]
 struct Pattern {
   explicit Pattern(Node alone);
   /// The longest pattern round `head` whose other nodes are all available.
   static Pattern match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available);
 
   Value input() const { return operands[0].source; }
+  /// The bias, if it is known only at each run.
+  Value live_bias() const;
   /// Whether a kernel that packs its weights still reads this constant when it runs.
   bool reads_at_run(Value constant) const;
 
@@ -61,15 +65,23 @@ struct Pattern {
   Node pad;
   std::array<Operand, 2> operands;
   Rescale rescale;
+  Value added_bias;
   std::vector<ChannelStep> channel_steps;
   Value residual;
+  /// The saved output that a ClipGradient reads. With it, `activation` only holds the bounds.
+  Value mask;
   Activation activation;
   Value output;
   std::vector<Node> nodes;
 };
 
-/// Whether the value is a constant with one number, or one for each of `channels` on its last axis.
+/// Whether the value has one number, or one for each of `channels` on its last axis.
+bool has_one_number_by_channel(Value value, int64_t channels);
+/// The same, for a constant.
 bool is_channel_constant(Value value, int64_t channels);
+
+/// Whether a product's weights or bias are known only at each run, and all of it is plain float32.
+bool has_live_weights(Node product);
 
 /// Whether the node's data and results are plain float32.
 bool is_float32(Node node);

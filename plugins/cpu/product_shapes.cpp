@@ -57,9 +57,13 @@ int64_t columns_of(Node node) {
 
 const char* product_objection(Node node) {
   if (node.input(1).rank() < 2) return "its kernel does not multiply by a vector";
-  if (node.is("Gemm") && node.input(2) && !is_channel_constant(node.input(2), columns_of(node)))
-    return "its kernel needs C to be a constant that is the same for every row";
-  return nullptr;
+  const Value c = node.is("Gemm") ? node.input(2) : Value();
+  if (!c) return nullptr;
+  if (!has_one_number_by_channel(c, columns_of(node)))
+    return "its kernel needs C to be the same for every row";
+  return has_live_weights(node) || (c.is_constant() && is_real(c))
+             ? nullptr
+             : "its kernel needs a constant C beside quantised operands";
 }
 
 MatrixStack right_matrices(const Pattern& pattern) {

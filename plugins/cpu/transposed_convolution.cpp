@@ -1,17 +1,24 @@
 // ConvTranspose on float activations.
 #include "filter.hpp"
 #include "gemm.hpp"
+#include "region_convolution.hpp"
 #include "spreading.hpp"
 
 namespace tenon::cpu {
 namespace {
 
+bool runs_by_regions(Node node) { return is_float32(node) && Spreading::objection(node); }
+
 const char* objection(Node node) {
+  if (runs_by_regions(node)) return region_objection(node);
   if (const char* reason = Spreading::objection(node)) return reason;
   return NarrowPanels::objection(node.input(1), Filter(node).by_tap());
 }
 
-Fusions fusions(Node /*node*/) { return {.channel_steps = true, .activation = true}; }
+Fusions fusions(Node node) {
+  if (runs_by_regions(node)) return region_fusions(node);
+  return {.channel_steps = true, .activation = true};
+}
 
 void sum_row(const SimdKernels& simd, const Spreading& spreading, const float* contributions,
              const std::vector<float>& bias, int64_t row, float* out) {
@@ -52,6 +59,7 @@ Result<Executable> specialize(const Request& request, const Panels& panels,
 }
 
 Result<Specializer> pack(const Request& request) {
+  if (runs_by_regions(request.head())) return pack_region_convolution(request);
   const MatrixStack stack = Filter(request.head()).by_tap();
   ChannelMap map(request.pattern, stack.columns, request.head().input(2));
   // The bias is added once, and not with each tap.

@@ -6,9 +6,10 @@ std::vector<WindowAxis> window_axes(const Pattern& pattern) {
   const Node head = pattern.head;
   const size_t rank = head.output().rank();
   const size_t first = head.is("ConvInteger") ? 2 : 1;  // It has no channels-last form.
+  const DimsView out = (head.is("ConvWeightGradient") ? head.input(1) : head.output()).dims();
   std::vector<WindowAxis> axes(rank - 2);
   for (size_t i = 0; i < axes.size(); ++i) {
-    axes[i] = {pattern.input().dims()[first + i],     head.output().dims()[first + i],
+    axes[i] = {pattern.input().dims()[first + i],     out[first + i],
                head.integers("kernel_shape")[i],      head.integers("strides")[i],
                head.integers("dilations")[i],         head.integers("pads")[i],
                head.integers("pads")[axes.size() + i]};

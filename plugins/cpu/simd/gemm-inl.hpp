@@ -30,15 +30,8 @@ HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, c
       panel += panel_width;
       __builtin_prefetch(ahead, 0, 2);
       ahead += ahead_step;
-      Vector weights[Vectors];
-      unrolled<Vectors>([&](size_t v)
-                            TENON_INLINED { weights[v] = hn::Load(floats, panel + v * lanes); });
-      unrolled<Rows>([&](size_t r) TENON_INLINED {
-        const Vector a = splat(starts[r][k]);
-        unrolled<Vectors>([&](size_t v) TENON_INLINED {
-          sums[r * Vectors + v] = hn::MulAdd(a, weights[v], sums[r * Vectors + v]);
-        });
-      });
+      add_term<Rows, Vectors>(
+          sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(starts[r][k]); }, panel);
     }
   }
 

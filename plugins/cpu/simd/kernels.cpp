@@ -19,6 +19,7 @@ HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::HWY_NAMESPACE {
 
 extern const IntegerKernels integer_kernels;
+extern const RegionKernels region_kernels;
 extern const StepKernels step_kernels;
 
 namespace {
@@ -28,6 +29,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "simd/vectors-inl.hpp"
 
 #include "simd/decay-inl.hpp"
+#include "simd/tile-inl.hpp"
 
 #include "simd/curves-inl.hpp"
 #include "simd/gemm-inl.hpp"
@@ -42,6 +44,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr SimdKernels kernels{
     .panel_width = panel_width,
+    .regions = &region_kernels,
     .gemm = gemm,
     .row_product = row_product,
     .four_bit = narrow_kernels<4>,

@@ -21,6 +21,21 @@ struct Clamp {
   float operator()(float x) const { return std::min(std::max(x, low), high); }
 };
 
+/// Where sums go: out = clamp(sum + residual). The operands are laid out as `out`, which they may
+/// be, or are null.
+struct Results {
+  Results from(size_t offset) const {
+    return {out + offset, residual ? residual + offset : nullptr, mask ? mask + offset : nullptr,
+            clamp};
+  }
+
+  float* out = nullptr;
+  const float* residual = nullptr;
+  /// With this, nothing is clamped: a result is zero unless its mask lies between the bounds.
+  const float* mask = nullptr;
+  Clamp clamp{};
+};
+
 /// The rows of a matrix product that one call of the microkernel computes.
 inline constexpr size_t gemm_tile_rows = 6;
 
@@ -173,6 +188,7 @@ struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
 };
 
 struct IntegerKernels;
+struct RegionKernels;
 struct StepKernels;
 
 /// No instruction set has wider panels.
@@ -180,6 +196,7 @@ inline constexpr size_t max_panel_width = 32;
 
 struct SimdKernels {
   size_t panel_width;
+  const RegionKernels* regions;
   void (*gemm)(const GemmBlock&);
   void (*row_product)(const RowProduct&);
   NarrowKernels four_bit;

@@ -25,9 +25,14 @@ HWY_INLINE void unrolled(const Body& body) {
 // The first `count` lanes; the others are `fill`.
 HWY_INLINE Vector load_first(const float* from, size_t count, float fill = 0) {
   if (count >= lanes) return hn::LoadU(floats, from);
+#if HWY_MEM_OPS_MIGHT_FAULT
   float staged[lanes];
   for (size_t i = 0; i < lanes; ++i) staged[i] = i < count ? from[i] : fill;
   return hn::LoadU(floats, staged);
+#else
+  const auto first = hn::FirstN(floats, count);
+  return hn::IfThenElse(first, hn::MaskedLoad(first, floats, from), hn::Set(floats, fill));
+#endif
 }
 
 HWY_INLINE void store_first(Vector value, float* to, size_t count) {
@@ -35,10 +40,14 @@ HWY_INLINE void store_first(Vector value, float* to, size_t count) {
     hn::StoreU(value, floats, to);
     return;
   }
+#if HWY_MEM_OPS_MIGHT_FAULT
   float staged[lanes];
   hn::StoreU(value, floats, staged);
   for (size_t i = 0; i < lanes; ++i)
     if (i < count) to[i] = staged[i];
+#else
+  hn::BlendedStore(value, hn::FirstN(floats, count), floats, to);
+#endif
 }
 
 // Calls `body(offset, count)` for whole vectors, and then for what is left.

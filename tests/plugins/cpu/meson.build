@@ -11,4 +11,5 @@ cpu_test_sources = files(
   'spatial_test.cpp',
   'training_ops_gradients_test.cpp',
   'training_ops_steps_test.cpp',
+  'training_products_test.cpp',
 )

@@ -1,0 +1,25 @@
+// The heart of every float microkernel.
+
+// Adds one term to each of Rows x Vectors sums: `left(r, v)` times a row of a panel.
+template <size_t Rows, size_t Vectors, class Left>
+HWY_INLINE void add_term(Vector* sums, const Left& left, const float* panel_row) {
+  Vector weights[Vectors];
+  unrolled<Vectors>([&](size_t v)
+                        TENON_INLINED { weights[v] = hn::Load(floats, panel_row + v * lanes); });
+  unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
+    sums[i] = hn::MulAdd(left(i / Vectors, i % Vectors), weights[i % Vectors], sums[i]);
+  });
+}
+
+// Calls `body(first row, rows)` for tiles of even height.
+template <class Body>
+HWY_INLINE void for_each_tile(size_t rows, size_t most, const Body& body) {
+  const size_t tiles = (rows + most - 1) / most;
+  const size_t height = rows / tiles;
+  const size_t taller_tiles = rows % tiles;
+  for (size_t tile = 0, row = 0; tile < tiles; ++tile) {
+    const size_t count = height + (tile < taller_tiles ? 1 : 0);
+    body(row, count);
+    row += count;
+  }
+}
