@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from train_support import Project
+
 
 class Tenon:
     def __init__(self, command, folder):
@@ -63,6 +65,11 @@ def tenon(tmp_path):
     if "TENON" not in os.environ:
         pytest.exit("set TENON to the tenon command, or run tools/test", returncode=2)
     return Tenon(os.environ["TENON"], tmp_path)
+
+
+@pytest.fixture
+def project(tenon):
+    return Project(tenon)
 
 
 @pytest.fixture(params=["cpu,reference", "reference"])

@@ -1,13 +1,20 @@
 """The forms in which a TFLite file can pack its weights: narrow, in blocks, or sparse."""
 
-from itertools import chain
-
 import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
 from outcomes import assert_same, refusal
-from tflite_models import CIRCLE, Model, Quantized, assert_within, options, reals, run_litert
+from tflite_models import (
+    CIRCLE,
+    Model,
+    Quantized,
+    assert_within,
+    options,
+    reals,
+    run_litert,
+    sparse_constant,
+)
 
 X = reals(3, 64)
 W = reals(8, 64)
@@ -114,33 +121,6 @@ def test_circles_shuffled_floats(tenon):
     tiles = weights.reshape(2, 16, 64).transpose(0, 2, 1).reshape(32, 64)
     multiply(model, X, model.constant(tiles), weightsFormat=127)
     assert_same(tenon.run(model.save(tenon.folder, CIRCLE), [X]), [X @ weights.T])
-
-
-def index_list(items, dtype):
-    name = f"{np.dtype(dtype).name.capitalize()}Vector"
-    return getattr(schema.SparseIndexVector, name), getattr(schema, f"{name}T")(list(items))
-
-
-def sparse_constant(model, dense, order, is_compressed, block=(), index_type=np.int32):
-    """`block` is empty, or has an extent for each axis. `order` numbers the block's axes last."""
-    axes = [axis for axis, extent in enumerate(block) if extent > 1]
-    split = dense
-    for axis in axes:
-        shape = (*split.shape[:axis], -1, block[axis], *split.shape[axis + 1 :])
-        split = np.moveaxis(split.reshape(shape), axis + 1, -1)
-    entries, levels = [split.transpose(order)], []
-    for compresses in is_compressed:
-        kept = [[i for i, part in enumerate(e) if part.any() or not compresses] for e in entries]
-        level = schema.DimensionMetadataT(int(compresses), len(entries[0]))
-        if compresses:
-            segments = np.cumsum([0, *map(len, kept)])
-            level.arraySegmentsType, level.arraySegments = index_list(segments, index_type)
-            level.arrayIndicesType, level.arrayIndices = index_list(chain(*kept), index_type)
-        levels.append(level)
-        entries = [entry[i] for entry, indices in zip(entries, kept, strict=True) for i in indices]
-    sparsity = schema.SparsityParametersT(list(order), axes, levels)
-    buffer = model.buffer(np.array(entries, dense.dtype))
-    return model.tensor(dense.dtype, dense.shape, buffer=buffer, sparsity=sparsity)
 
 
 SPARSE = W * (reals(8, 16).repeat(4, 1) > 0.5) * (np.arange(8) != 2)[:, np.newaxis]

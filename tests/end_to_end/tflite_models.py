@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import flatbuffers
 import numpy as np
@@ -152,6 +153,33 @@ class Model:
         path = folder / ("model.tflite" if identifier == b"TFL3" else "model.circle")
         path.write_bytes(self.to_bytes(identifier))
         return path
+
+
+def index_list(items, dtype):
+    name = f"{np.dtype(dtype).name.capitalize()}Vector"
+    return getattr(schema.SparseIndexVector, name), getattr(schema, f"{name}T")(list(items))
+
+
+def sparse_constant(model, dense, order, is_compressed, block=(), index_type=np.int32):
+    """`block` is empty, or has an extent for each axis. `order` numbers the block's axes last."""
+    axes = [axis for axis, extent in enumerate(block) if extent > 1]
+    split = dense
+    for axis in axes:
+        shape = (*split.shape[:axis], -1, block[axis], *split.shape[axis + 1 :])
+        split = np.moveaxis(split.reshape(shape), axis + 1, -1)
+    entries, levels = [split.transpose(order)], []
+    for compresses in is_compressed:
+        kept = [[i for i, part in enumerate(e) if part.any() or not compresses] for e in entries]
+        level = schema.DimensionMetadataT(int(compresses), len(entries[0]))
+        if compresses:
+            segments = np.cumsum([0, *map(len, kept)])
+            level.arraySegmentsType, level.arraySegments = index_list(segments, index_type)
+            level.arrayIndicesType, level.arrayIndices = index_list(chain(*kept), index_type)
+        levels.append(level)
+        entries = [entry[i] for entry, indices in zip(entries, kept, strict=True) for i in indices]
+    sparsity = schema.SparsityParametersT(list(order), axes, levels)
+    buffer = model.buffer(np.array(entries, dense.dtype))
+    return model.tensor(dense.dtype, dense.shape, buffer=buffer, sparsity=sparsity)
 
 
 def stream_litert(path, inputs, kernels=OPTIMIZED):

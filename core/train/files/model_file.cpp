@@ -2,11 +2,15 @@
 
 #include <tenon/export.h>
 
+#include <set>
+
 #include "base/abi.hpp"
 #include "host/import.hpp"
+#include "session/report_json.hpp"
 #include "train/files/changes.hpp"
 #include "train/files/checksum.hpp"
 #include "train/files/export_files.hpp"
+#include "train/layers.hpp"
 
 namespace tenon::core::train {
 namespace {
@@ -40,6 +44,22 @@ Table extension(const Model& model, const char* id) {
       static_cast<const Table*>(importer->get_extension(importer->instance.get(), id)));
 }
 
+// An importer lists every constant of the chosen layers, also shapes and axes. A list without any
+// parameter stays as it is, and so is refused, since an empty one would have everything trained.
+std::string with_only_parameters(const std::string& text, const Graph& graph) {
+  Json defaults = Json::parse(text, nullptr, false);
+  if (!defaults.contains("trainable")) return text;
+  std::set<Json> parameters;
+  for (const Layer& layer : find_layers(graph, graph.outputs.size()))
+    for (const ParameterUse& use : layer.uses) parameters.emplace(graph.values[use.parameter].name);
+  Json kept = Json::array();
+  for (const Json& name : defaults["trainable"])
+    if (parameters.contains(name)) kept.push_back(name);
+  if (kept.empty()) return text;
+  defaults["trainable"] = std::move(kept);
+  return report_text(defaults);
+}
+
 }  // namespace
 
 uint64_t model_fingerprint(const Model& model) {
@@ -60,7 +80,7 @@ Result<std::string> training_defaults(const Model& model) {
   const tenon_sink report = sink_into(text);
   TRY(model.named(
       call(table.read, model.source()->importer->instance.get(), source.get(), &report)));
-  return text;
+  return with_only_parameters(text, model.graph());
 }
 
 Result<> export_model(const Model& model, std::span<const Value> changes, const std::string& path) {

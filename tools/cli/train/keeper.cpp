@@ -14,6 +14,15 @@ std::string place_of(const History& history) {
   return concat("after sample ", history.sample, " of epoch ", history.epoch + 1);
 }
 
+/// The library would refuse it too, but only once an epoch has been spent.
+Status check_replaceable(const std::string& path) {
+  constexpr size_t identifier_end = 12;
+  const std::string start = peek(path, identifier_end);
+  if (start.empty() || start.ends_with("TNCK")) return {};
+  return invalid(path, " exists and is not a checkpoint, or its start is damaged, so it is not ",
+                 "replaced; remove it, or name another");
+}
+
 }  // namespace
 
 Result<Keeper> Keeper::create(Job& job, const std::optional<std::string>& trace) {
@@ -31,6 +40,7 @@ Result<Keeper> Keeper::create(Job& job, const std::optional<std::string>& trace)
         return invalid("two of the files to write are the same: ", *path);
     TENON_TRY(job.check_destination(paths.emplace_back(*path)));
   }
+  if (train.checkpoint) TENON_TRY(check_replaceable(*train.checkpoint));
   if (!train.checkpoint && !train.export_path && job.epochs() > 0)
     job.notes.emplace_back(
         "the trained weights are not kept; add --export FILE or --checkpoint FILE");

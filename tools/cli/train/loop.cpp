@@ -51,6 +51,9 @@ Status Loop::train() {
     const Status trained = train_epoch();
     if (!trained && trained.error().code() != TENON_CANCELLED) return trained;
     TENON_TRY(save());
+    if (!trained && !job_->train().checkpoint)
+      return fail(TENON_CANCELLED, trained.error().message(),
+                  "; nothing was saved, since no checkpoint is named (--checkpoint FILE)");
     TENON_TRY(trained);
   }
   return job_->train().export_path ? check_weights() : Status();
