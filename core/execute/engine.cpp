@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "execute/engine.hpp"
 
 namespace tenon::core {

@@ -1,4 +1,5 @@
 // A graph whose shapes all follow from its inputs: one engine runs it.
+#include <algorithm>
 #include <set>
 
 #include "execute/runnable.hpp"

@@ -1,5 +1,6 @@
 #include "schedule/arena_plan.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "memory/planner.hpp"

@@ -1,5 +1,7 @@
 #include "schedule/forecast.hpp"
 
+#include <algorithm>
+
 #include "schedule/kernel_kinds.hpp"
 #include "schedule/policy.hpp"
 #include "schedule/shaping.hpp"

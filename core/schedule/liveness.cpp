@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "schedule/liveness.hpp"
 
 namespace tenon::core {

@@ -1,5 +1,7 @@
 #include "schedule/mixing.hpp"
 
+#include <algorithm>
+
 #include "passes/layout.hpp"
 #include "schedule/heft.hpp"
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "schedule/partners.hpp"
 
 namespace tenon::core {

@@ -1,5 +1,6 @@
 #include "schedule/plan.hpp"
 
+#include <algorithm>
 #include <deque>
 
 #include "ir/printer.hpp"

@@ -1,5 +1,6 @@
 #include "schedule/program.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "ir/printer.hpp"

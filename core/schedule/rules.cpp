@@ -1,5 +1,7 @@
 #include "schedule/rules.hpp"
 
+#include <algorithm>
+
 #include "ops/catalog.hpp"
 #include "passes/layout.hpp"
 

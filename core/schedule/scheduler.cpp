@@ -1,5 +1,7 @@
 #include "schedule/scheduler.hpp"
 
+#include <algorithm>
+
 #include "passes/layout.hpp"
 #include "schedule/mixing.hpp"
 #include "schedule/policy.hpp"

@@ -1,5 +1,7 @@
 #include "session/environment.hpp"
 
+#include <algorithm>
+
 #include "schedule/cost_file.hpp"
 #include "schedule/policy.hpp"
 #include "session/evaluator.hpp"

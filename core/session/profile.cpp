@@ -1,5 +1,6 @@
 #include "session/profile.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 

@@ -1,5 +1,6 @@
 #include "session/samples.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "schedule/kernel_kinds.hpp"

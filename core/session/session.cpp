@@ -1,5 +1,7 @@
 #include "session/session.hpp"
 
+#include <algorithm>
+
 #include "schedule/policy.hpp"
 #include "session/device_ports.hpp"
 #include "session/environment.hpp"

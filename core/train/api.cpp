@@ -1,6 +1,8 @@
 // The entry points of tenon/train.h.
 #include <tenon/train.h>
 
+#include <algorithm>
+
 #include "api/handles.hpp"
 #include "api/session_options.hpp"
 #include "host/foreign.hpp"

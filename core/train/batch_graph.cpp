@@ -1,5 +1,7 @@
 #include "train/batch_graph.hpp"
 
+#include <algorithm>
+
 #include "ops/infer.hpp"
 #include "passes/inline_branches.hpp"
 #include "passes/rewriter.hpp"

@@ -1,5 +1,6 @@
 #include "train/layers.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 

@@ -1,5 +1,7 @@
 #include "train/loss.hpp"
 
+#include <algorithm>
+
 #include "passes/permutation.hpp"
 
 namespace tenon::core::train {

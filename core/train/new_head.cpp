@@ -1,5 +1,6 @@
 #include "train/new_head.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "ir/printer.hpp"

@@ -1,5 +1,7 @@
 #include "train/rebatch.hpp"
 
+#include <algorithm>
+
 #include "ir/printer.hpp"
 #include "passes/decompose.hpp"
 #include "train/batch_rules.hpp"

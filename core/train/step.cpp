@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "train/step.hpp"
 
 namespace tenon::core::train {

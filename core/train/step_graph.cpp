@@ -1,5 +1,7 @@
 #include "train/step_graph.hpp"
 
+#include <algorithm>
+
 #include "ops/infer.hpp"
 #include "train/batch_graph.hpp"
 #include "train/loss.hpp"

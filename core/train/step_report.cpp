@@ -1,5 +1,6 @@
 #include "train/step_report.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "schedule/liveness.hpp"

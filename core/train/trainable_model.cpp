@@ -1,5 +1,6 @@
 #include "train/trainable_model.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <set>
 

@@ -1,5 +1,7 @@
 // A convolution is a matrix product whose rows are the windows of the input, read where they lie.
 // One with a single channel in each group is depthwise, and runs across channels instead.
+#include <algorithm>
+
 #include "epilogue.hpp"
 #include "gemm.hpp"
 #include "region_convolution.hpp"

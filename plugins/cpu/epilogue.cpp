@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "epilogue.hpp"
 
 namespace tenon::cpu {

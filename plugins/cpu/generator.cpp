@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "generator.hpp"
 
 namespace tenon::cpu {

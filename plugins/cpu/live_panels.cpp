@@ -1,5 +1,6 @@
 #include "live_panels.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace tenon::cpu {

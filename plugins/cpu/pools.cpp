@@ -1,5 +1,7 @@
 #include "pools.hpp"
 
+#include <algorithm>
+
 #include "window.hpp"
 
 namespace tenon::cpu {

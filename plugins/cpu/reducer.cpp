@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "reducer.hpp"
 
 namespace tenon::cpu {

@@ -1,6 +1,8 @@
 // Reductions, and the normalisations along the last axes.
 #include "reductions.hpp"
 
+#include <algorithm>
+
 #include "reducer.hpp"
 
 namespace tenon::cpu {

@@ -1,5 +1,6 @@
 #include "resize_steps.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace tenon::cpu {

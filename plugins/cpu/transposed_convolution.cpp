@@ -1,4 +1,6 @@
 // ConvTranspose on float activations.
+#include <algorithm>
+
 #include "filter.hpp"
 #include "gemm.hpp"
 #include "region_convolution.hpp"

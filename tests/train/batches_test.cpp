@@ -1,5 +1,6 @@
 // A batch has to give the sum of what its samples give alone, whatever size the model was saved
 // for.
+#include <algorithm>
 #include <ostream>
 
 #include "train/support.hpp"

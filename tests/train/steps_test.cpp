@@ -1,4 +1,5 @@
 // Losses and optimisers on one dense layer, against their formulas in double precision.
+#include <algorithm>
 #include <cmath>
 #include <ostream>
 

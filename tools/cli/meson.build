@@ -64,7 +64,6 @@ tenon_cli = executable('tenon', 'commands/hand_over.cpp',
   install_rpath: cli_rpath,
 )
 
-train_dep = get_variable('train_dep', tenon_dep)
 if not train_dep.found()
   subdir_done()
 endif

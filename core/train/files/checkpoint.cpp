@@ -2,6 +2,7 @@
 
 #include <checkpoint_generated.h>
 
+#include <algorithm>
 #include <bit>
 #include <map>
 

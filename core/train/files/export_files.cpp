@@ -1,5 +1,7 @@
 #include "train/files/export_files.hpp"
 
+#include <algorithm>
+
 #include "base/abi.hpp"
 
 namespace tenon::core::train {

@@ -1,5 +1,7 @@
 #include "train/gradients/term.hpp"
 
+#include <algorithm>
+
 #include "ops/catalog.hpp"
 #include "passes/permutation.hpp"
 

@@ -1,5 +1,7 @@
 #include "commands/explain_text.hpp"
 
+#include <algorithm>
+
 #include "base/table.hpp"
 
 namespace tenon::cli {

@@ -1,5 +1,7 @@
 #include "options/config.hpp"
 
+#include <algorithm>
+
 #include "base/files.hpp"
 #include "options/config_values.hpp"
 
