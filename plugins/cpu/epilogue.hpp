@@ -39,7 +39,7 @@ class Epilogue {
   size_t residual_;
   size_t mask_;
   Activation activation_;
-  std::optional<BinaryPass> separate_add_;
+  std::shared_ptr<const BinaryPass> separate_add_;
   size_t scratch_ = 0;
 };
 

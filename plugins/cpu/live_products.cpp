@@ -42,13 +42,12 @@ void multiply_rows_alone(const Machine& machine, const LivePanels& live, const P
       sums[n] = sums[n] * scale[n] + shift[n] + (operands.residual ? operands.residual[at + n] : 0);
     activation.apply(*machine.simd, sums, operands.out + at, columns);
   };
-  machine.for_ranges(products.offsets.size() * strips * rows,
-                     std::min(strip, products.columns) * (stack.depth() / 4 + 2),
-                     [&](size_t begin, size_t end) {
-                       for (size_t i = begin; i < end; ++i)
-                         multiply(products.offsets[i / rows / strips], i % rows,
-                                  i / rows % strips * strip);
-                     });
+  machine.for_ranges(
+      products.offsets.size() * strips * rows,
+      std::min(strip, products.columns) * (stack.depth() / 4 + 2), [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i)
+          multiply(products.offsets[i / rows / strips], i % rows, i / rows % strips * strip);
+      });
 }
 
 // A sum over many rows of both operands, such as the gradient of a dense layer's weights. Packing

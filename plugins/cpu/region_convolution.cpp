@@ -116,7 +116,8 @@ Result<Executable> specialize(const Request& request, Source panels) {
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
   const ConvolutionShape shape = shape_of(request.pattern);
   TENON_TRY(shape.check_size());
-  const RegionConvolution convolution(request, shape, Filter(request.head()), epilogue.activation());
+  const RegionConvolution convolution(request, shape, Filter(request.head()),
+                                      epilogue.activation());
   return [=, x = request.index_of(request.pattern.input())](const RunArgs& args) {
     return epilogue.run(args, [&](const float* residual, float* out) {
       convolution.run(args.input<float>(x), panels(args), epilogue.results(args, residual, out));
@@ -126,8 +127,7 @@ Result<Executable> specialize(const Request& request, Source panels) {
 
 Result<Executable> specialize_live(const Request& request) {
   const MatrixStack stack = Filter(request.head()).matrices();
-  TENON_TRY_ASSIGN(const size_t scratch,
-                   add_panel_scratch(request, stack));
+  TENON_TRY_ASSIGN(const size_t scratch, add_panel_scratch(request, stack));
   return specialize(request, [scratch, live = LivePanels(request, stack)](const RunArgs& args) {
     live.pack_all(args, args.scratch<float>(scratch));
     return args.scratch<float>(scratch);

@@ -85,10 +85,12 @@ Status ConvolutionShape::check_size() const {
     // A tap enters the input once and leaves it once, in each phase of a transposed stride.
     const auto kernel = static_cast<double>(axis.kernel);
     const double phases = is_transposed ? static_cast<double>(axis.stride) : 1;
-    const double borders = is_transposed ? 2 * kernel
-                                         : std::min(2 * kernel, static_cast<double>(axis.pad_before) +
-                                                                    static_cast<double>(axis.pad_after));
-    runs *= std::min(static_cast<double>(axis.output), borders + phases) * std::ceil(kernel / phases);
+    const double borders = is_transposed
+                               ? 2 * kernel
+                               : std::min(2 * kernel, static_cast<double>(axis.pad_before) +
+                                                          static_cast<double>(axis.pad_after));
+    runs *=
+        std::min(static_cast<double>(axis.output), borders + phases) * std::ceil(kernel / phases);
   }
   return runs <= 0x1p24 ? Status() : unsupported("its window is too large");
 }
@@ -120,7 +122,8 @@ std::vector<Region> ConvolutionShape::regions(size_t panel_width) const {
         extend(region.windows, stretch.count, input_stride * (is_transposed ? 1 : axis.stride));
         extend(region.results, stretch.count, output_stride * (is_transposed ? axis.stride : 1));
         region.first_result += stretch.first * output_stride;
-        region.windows.run_offsets = spread(outer.windows.run_offsets, stretch.inputs, input_stride);
+        region.windows.run_offsets =
+            spread(outer.windows.run_offsets, stretch.inputs, input_stride);
         region.run_weights = spread(outer.run_weights, stretch.taps, weight_stride);
       }
     }

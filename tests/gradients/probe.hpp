@@ -25,7 +25,9 @@ class Probe : public Network {
   ValueId x(const Dims& dims, Range range = {});
   /// A constant that no trainer takes for a parameter.
   ValueId fixed(const Dims& dims, Range range = {}) const;
-  ValueId indices(const Dims& dims, const Dims& items) { return integers({TENON_INT64, dims}, items); }
+  ValueId indices(const Dims& dims, const Dims& items) {
+    return integers({TENON_INT64, dims}, items);
+  }
   ValueId mask(const Dims& dims) { return integers({TENON_BOOL, dims}, {1, 1, 0, 1, 0}); }
 
   ValueId op(const std::string& name, std::vector<ValueId> inputs, Attributes attributes = {});

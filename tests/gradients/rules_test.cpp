@@ -70,11 +70,11 @@ class Training {
  public:
   Training(const Case& item, std::vector<std::string> backends)
       : probe_(probe_of(item)),
-        trainer_(must(Trainer::create(probe_.model(runtime()),
-                                      {.session = {.backends = std::move(backends)},
-                                       .loss = "mse",
-                                       .reduction = "sum",
-                                       .settings = {{"learning_rate", 1}}}))) {}
+        trainer_(must(
+            Trainer::create(probe_.model(runtime()), {.session = {.backends = std::move(backends)},
+                                                      .loss = "mse",
+                                                      .reduction = "sum",
+                                                      .settings = {{"learning_rate", 1}}}))) {}
 
   Arrays gradients(const Floats& samples = {1}) {
     must(trainer_.compute_gradients(batch_of(samples)));

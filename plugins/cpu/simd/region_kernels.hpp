@@ -12,9 +12,10 @@ struct RegionBlock {
   const float* a = nullptr;
   const size_t* row_offsets = nullptr;  ///< Where each row starts, from `a`.
   const size_t* out_offsets = nullptr;  ///< Likewise from `out`.
-  size_t rows = 0;                ///< At least one.
+  size_t rows = 0;                      ///< At least one.
   const size_t* run_offsets = nullptr;  ///< Where each run starts, from its row.
-  const size_t* run_weights = nullptr;  ///< Where the rows of B for each run start, from their panel.
+  const size_t* run_weights =
+      nullptr;  ///< Where the rows of B for each run start, from their panel.
   size_t run_count = 0;
   size_t run_length = 0;
   const float* panels = nullptr;

@@ -8,8 +8,7 @@ HWY_NOINLINE void store_region_edge(const RegionBlock& block, const float* sums,
     for_each_vector(block.columns - column, [&](size_t i, size_t count) TENON_INLINED {
       Vector sum = hn::LoadU(floats, sums + r * panel_width + i);
       const size_t at = block.out_offsets[row + r] + column + i;
-      store_results<1>(
-          block.results, &sum, [&](size_t /*i*/) TENON_INLINED { return at; }, count);
+      store_results<1>(block.results, &sum, [&](size_t /*i*/) TENON_INLINED { return at; }, count);
     });
   }
 }
@@ -18,7 +17,8 @@ HWY_NOINLINE void store_region_edge(const RegionBlock& block, const float* sums,
 template <bool IsDepthwise, size_t Rows, size_t Vectors>
 HWY_INLINE void region_tile(const RegionBlock& block, const float* const* starts, size_t row,
                             size_t column) {
-  const float* panel = block.panels + column / panel_width * block.panel_size + column % panel_width;
+  const float* panel =
+      block.panels + column / panel_width * block.panel_size + column % panel_width;
   const size_t left = block.columns - column;
   Vector sums[Rows * Vectors];
   unrolled<Rows * Vectors>(
@@ -38,7 +38,8 @@ HWY_INLINE void region_tile(const RegionBlock& block, const float* const* starts
     for (size_t run = 0; run < block.run_count; ++run) {
       const float* weights = panel + block.run_weights[run];
       const size_t end = block.run_offsets[run] + block.run_length;
-      for (size_t k = block.run_offsets[run]; k != end; ++k, weights += panel_width) add(k, weights);
+      for (size_t k = block.run_offsets[run]; k != end; ++k, weights += panel_width)
+        add(k, weights);
     }
   }
 

@@ -24,7 +24,7 @@ class Collection {
       std::fill(dx + begin * inner, dx + end * inner, 0.F);
       for (size_t slice = begin; slice < end; ++slice) {
         float* sums = dx + slice * inner;
-        for (const auto [sample, weight] : shares_[slice % step_.length]) {
+        for (const auto& [sample, weight] : shares_[slice % step_.length]) {
           const float* terms = dy + (slice / step_.length * count + sample) * inner;
           for (size_t i = 0; i < inner; ++i) sums[i] += weight * terms[i];
         }

@@ -83,7 +83,8 @@ void WeightSums::add_products(const Operands& operands, const Chunk& chunk, size
                operands.dy + layout_.first_channel(panel), dy);
   if (operands.bias) kernels.add_rows(dy + width, chunk.pixels, width, sums);
 
-  const auto add = [&](size_t x, const size_t* rows, size_t at, const size_t* places, size_t count) {
+  const auto add = [&](size_t x, const size_t* rows, size_t at, const size_t* places,
+                       size_t count) {
     kernels.product({.a = operands.x + layout_.matrix_of(panel) * group_inputs_ + x,
                      .row_offsets = rows,
                      .out_offsets = places,

@@ -42,18 +42,23 @@ Cases unary_cases() {
          const ValueId x = p.x({3, 7}, {-4, 4});
          return p.op("Mul", {x, p.cast(p.op("Cast", {x}, {{"to", int64_t{TENON_INT32}}}))});
        }},
-      {"Clip", [](Probe& p) { return p.op("Clip", {p.x({21}, {-4, 8}), p.number(0), p.number(6)}); }},
+      {"Clip",
+       [](Probe& p) { return p.op("Clip", {p.x({21}, {-4, 8}), p.number(0), p.number(6)}); }},
       {"Clip from above", [](Probe& p) { return p.op("Clip", {p.x({9}), {}, p.number(0.5F)}); }},
       {"Clip with no bounds", [](Probe& p) { return p.op("Clip", {p.x({9})}); }},
       {"Clip between variables",
        [](Probe& p) { return p.op("Clip", {p.x({21}), p.x({}, {-0.6F, 0}), p.x({}, {0.2F, 1})}); }},
   };
-  for (const char* op : {"Abs", "Asinh", "Atan", "Celu", "Cos", "Cosh", "Elu", "Erf", "Exp", "Gelu",
-                         "HardSigmoid", "HardSwish", "Identity", "LeakyRelu", "Mish", "Neg", "Relu",
-                         "Selu", "Sigmoid", "Sin", "Sinh", "Softplus", "Softsign", "Swish", "Tanh",
-                         "ThresholdedRelu"})
+  for (const char* op : {"Abs",      "Asinh",          "Atan",        "Celu",
+                         "Cos",      "Cosh",           "Elu",         "Erf",
+                         "Exp",      "Gelu",           "HardSigmoid", "HardSwish",
+                         "Identity", "LeakyRelu",      "Mish",        "Neg",
+                         "Relu",     "Selu",           "Sigmoid",     "Sin",
+                         "Sinh",     "Softplus",       "Softsign",    "Swish",
+                         "Tanh",     "ThresholdedRelu"})
     cases.push_back(of_one(op));
-  for (const char* op : {"Acos", "Asin", "Atanh", "Tan"}) cases.push_back(of_one(op, {-0.8F, 0.8F}));
+  for (const char* op : {"Acos", "Asin", "Atanh", "Tan"})
+    cases.push_back(of_one(op, {-0.8F, 0.8F}));
   for (const char* op : {"Log", "Reciprocal", "Sqrt"}) cases.push_back(of_one(op, {0.4F, 3}));
   for (const char* op : {"Ceil", "Floor", "Hardmax", "Round", "Sign"}) cases.push_back(flat(op));
   return cases;
@@ -75,10 +80,12 @@ Cases elementwise_cases() {
       of_layer("PRelu", {{2, 3, 2, 2}, {3, 1, 1}}),
       of_layer("PRelu", {{2, 5}, {1}}),
       of_lists("Expand", {3, 1}, {{2, 1, 4}}),
-      {"Mod", [](Probe& p) {
+      {"Mod",
+       [](Probe& p) {
          return p.op("Mod", {p.x({2, 5}, {-4, 4}), p.x({5}, {0.7F, 2})}, {{"fmod", 1}});
        }},
-      {"Where", [](Probe& p) { return p.op("Where", {p.mask({2, 1, 4}), p.x({3, 4}), p.x({3, 1})}); }},
+      {"Where",
+       [](Probe& p) { return p.op("Where", {p.mask({2, 1, 4}), p.x({3, 4}), p.x({3, 1})}); }},
       {"Where by a comparison",
        [](Probe& p) {
          const ValueId x = p.x({3, 7});

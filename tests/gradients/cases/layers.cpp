@@ -34,7 +34,8 @@ Cases product_cases() {
          const ValueId x = p.x({3, 3});
          return p.op("MatMul", {x, x});
        }},
-      {"weights on the left", [](Probe& p) { return p.op("MatMul", {p.w({4, 3}), p.x({2, 3, 2})}); }},
+      {"weights on the left",
+       [](Probe& p) { return p.op("MatMul", {p.w({4, 3}), p.x({2, 3, 2})}); }},
   };
   for (const std::vector<Dims>& shapes : {std::vector<Dims>{{2, 3}, {3, 4}},
                                           {{2, 2, 3}, {3, 4}},
@@ -93,11 +94,14 @@ Cases layer_cases() {
       of_variables("MeanVarianceNormalization", {{2, 2, 2, 2}}),
       {"LayerNormalization that trains only its bias",
        [](Probe& p) {
-         const ValueId normal = p.op("LayerNormalization", {p.fixed({2, 5}), p.fixed({5}), p.w({5})});
+         const ValueId normal =
+             p.op("LayerNormalization", {p.fixed({2, 5}), p.fixed({5}), p.w({5})});
          return p.op("Mul", {normal, p.x({2, 5})});
        }},
       {"LayerNormalization that is frozen",
-       [](Probe& p) { return p.op("LayerNormalization", {p.x({2, 5}), p.fixed({5}), p.fixed({5})}); }},
+       [](Probe& p) {
+         return p.op("LayerNormalization", {p.x({2, 5}), p.fixed({5}), p.fixed({5})});
+       }},
       {"LayerNormalization whose statistics are read",
        [](Probe& p) {
          return p.op("Sum", p.op_with_outputs(3, "LayerNormalization", {p.x({2, 5}), p.w({5})}));

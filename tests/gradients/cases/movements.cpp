@@ -28,7 +28,8 @@ Cases indexing_cases() {
          const ValueId x = p.x({3, 4});
          return p.op("GatherElements", {x, p.op("ArgMin", {x})});
        }},
-      {"TopK", [](Probe& p) { return p.op_with_outputs(2, "TopK", {p.x({3, 5}), p.list({2})})[0]; }},
+      {"TopK",
+       [](Probe& p) { return p.op_with_outputs(2, "TopK", {p.x({3, 5}), p.list({2})})[0]; }},
   };
   for (const std::string reduction : {"none", "add"}) {
     cases.push_back({"ScatterElements " + reduction, [=](Probe& p) {

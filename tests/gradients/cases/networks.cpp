@@ -35,8 +35,8 @@ ValueId residual_block(Probe& p) {
   const ValueId wide = p.op("Clip", {conv(p, x, {4, 2, 1, 1}), p.number(0), p.number(0.5F)});
   const ValueId padded = p.op("Pad", {wide, p.list({0, 0, 0, 1, 0, 0, 2, 1})});
   const ValueId mixed = conv(p, padded, {4, 1, 3, 3}, {{"group", 4}});
-  const ValueId normal = p.op("BatchNormalization", {mixed, p.w({4}), p.w({4}), p.fixed({4}),
-                                                     p.fixed({4}, {0.5F, 2})});
+  const ValueId normal = p.op("BatchNormalization",
+                              {mixed, p.w({4}), p.w({4}), p.fixed({4}), p.fixed({4}, {0.5F, 2})});
   return p.op("Relu", {p.op("Add", {conv(p, normal, {2, 4, 1, 1}), x})});
 }
 
@@ -52,8 +52,7 @@ ValueId squeeze_and_excite(Probe& p) {
 ValueId encoder_and_decoder(Probe& p) {
   const ValueId skip = p.op("Relu", {conv(p, p.x({1, 1, 4, 4}), {2, 1, 1, 1})});
   const ValueId low = halved(p, skip);
-  const ValueId learnt =
-      p.op("ConvTranspose", {low, p.w({2, 2, 2, 2})}, {{"strides", Dims{2, 2}}});
+  const ValueId learnt = p.op("ConvTranspose", {low, p.w({2, 2, 2, 2})}, {{"strides", Dims{2, 2}}});
   const ValueId plain = p.op("Resize", {low, {}, {}, p.list({1, 2, 4, 4})}, {{"mode", "linear"}});
   const ValueId all = p.op("Concat", {skip, learnt, plain}, {{"axis", 1}});
   return p.op("Softmax", {conv(p, all, {3, 6, 1, 1})}, {{"axis", 1}});
@@ -71,7 +70,8 @@ ValueId spelt_out_normalization(Probe& p, ValueId x, int64_t width) {
 ValueId feed_forward(Probe& p) {
   const ValueId x = p.x({1, 3, 4});
   const ValueId hidden = dense(p, x, 4, 5);
-  const ValueId curve = p.op("Erf", {p.op("Div", {hidden, p.number(std::numbers::sqrt2_v<float>)})});
+  const ValueId curve =
+      p.op("Erf", {p.op("Div", {hidden, p.number(std::numbers::sqrt2_v<float>)})});
   const ValueId twice = p.op("Mul", {hidden, p.op("Add", {curve, p.number(1)})});
   const ValueId gelu = p.op("Mul", {twice, p.number(0.5F)});
   return spelt_out_normalization(p, p.op("Add", {dense(p, gelu, 5, 4), x}), 4);
@@ -118,9 +118,7 @@ ValueId tied_embedding(Probe& p) {
 }
 
 // The two variables have one and the same gradient.
-ValueId two_biases(Probe& p) {
-  return p.op("Add", {dense(p, p.x({1, 3}), 3, 4), p.w({4})});
-}
+ValueId two_biases(Probe& p) { return p.op("Add", {dense(p, p.x({1, 3}), 3, 4), p.w({4})}); }
 
 }  // namespace
 

@@ -58,7 +58,8 @@ Cases transposed_convolution_cases() {
       with({2, 3, 1, 3}, {doubling, {"auto_pad", "SAME_LOWER"}}),
       with({2, 3, 3, 3}, {doubling, {"output_shape", Dims{8, 8}}}),
       of_layer("ConvTranspose", {image, {2, 2, 2, 2}, {4}}, {{"group", 2}, doubling}),
-      of_layer("ConvTranspose", {image, {2, 1, 4, 4}}, {{"group", 2}, doubling, pads({1, 1, 1, 1})}),
+      of_layer("ConvTranspose", {image, {2, 1, 4, 4}},
+               {{"group", 2}, doubling, pads({1, 1, 1, 1})}),
       of_layer("ConvTranspose", {{1, 2, 4}, {2, 3, 3}}, {strides({2})}),
       of_layer("ConvTransposeChannelsLast", {{1, 3, 4, 2}, {3, 3, 3, 2}, {3}},
                {stored_as({3, 0, 1, 2}), doubling, {"auto_pad", "SAME_UPPER"}}),
@@ -70,7 +71,10 @@ Cases pool_cases() {
   const Attribute rounding_up{"ceil_mode", 1};
   Cases cases{
       of_variables("AveragePool", {image},
-                   {kernel({3, 3}), strides({2, 2}), pads({1, 1, 1, 1}), rounding_up,
+                   {kernel({3, 3}),
+                    strides({2, 2}),
+                    pads({1, 1, 1, 1}),
+                    rounding_up,
                     {"count_include_pad", 1}}),
       of_variables("LpPool", {image}, {kernel({2, 3}), {"p", 3}}),
       of_variables("LpPool", {{1, 2, 6}}, {kernel({2}), {"p", 1}}),

@@ -25,9 +25,8 @@ struct Layer : RandomWindow {
   Layer(const Dims& sizes, uint32_t seed) : RandomWindow(seed, 2), batch(sizes[0]) {
     size = {sizes[1], sizes[1] + 1};
     kernel = {sizes[2], sizes[2]};
-    attributes = {{"kernel_shape", kernel},
-                  {"strides", Dims(2, sizes[3])},
-                  {"pads", Dims(4, sizes[2] / 2)}};
+    attributes = {
+        {"kernel_shape", kernel}, {"strides", Dims(2, sizes[3])}, {"pads", Dims(4, sizes[2] / 2)}};
     finish(sizes[4], sizes[5], sizes[6]);
   }
 
@@ -70,9 +69,10 @@ struct Layer : RandomWindow {
 std::vector<Layer> layers() {
   std::vector<Layer> all;
   for (uint32_t seed = 0; seed < 75; ++seed) all.emplace_back(seed);
-  const Dims large[] = {{4, 28, 3, 1, 1, 1, 16},  {2, 33, 3, 2, 1, 3, 32}, {5, 30, 1, 1, 1, 16, 24},
-                        {2, 4, 3, 1, 1, 130, 140}, {2, 9, 1, 2, 1, 300, 290}, {3, 28, 3, 1, 40, 1, 1},
-                        {3, 29, 3, 2, 96, 1, 1},  {2, 12, 5, 1, 33, 1, 1}, {4, 14, 3, 1, 2, 16, 20}};
+  const Dims large[] = {
+      {4, 28, 3, 1, 1, 1, 16},   {2, 33, 3, 2, 1, 3, 32},   {5, 30, 1, 1, 1, 16, 24},
+      {2, 4, 3, 1, 1, 130, 140}, {2, 9, 1, 2, 1, 300, 290}, {3, 28, 3, 1, 40, 1, 1},
+      {3, 29, 3, 2, 96, 1, 1},   {2, 12, 5, 1, 33, 1, 1},   {4, 14, 3, 1, 2, 16, 20}};
   for (const Dims& sizes : large) all.emplace_back(sizes, all.size());
   return all;
 }
@@ -81,8 +81,9 @@ TEST_CASE("Convolutions whose weights change at each run match the reference, wi
   for (Layer& layer : layers()) {
     CAPTURE(concat(layer.image(layer.inputs), " ", layer.stored));
     Network net;
-    const ValueId convolved = net.op(
-        "ConvChannelsLast", layer.operands(net, layer.inputs, layer.outputs, false), layer.attributes);
+    const ValueId convolved =
+        net.op("ConvChannelsLast", layer.operands(net, layer.inputs, layer.outputs, false),
+               layer.attributes);
     const ValueId scaled = net.op("Mul", {convolved, net.weights({layer.outputs})});
     const std::string activation = layer.pick({0, 1}) ? "Relu" : "LeakyRelu";
     net.output(net.op(activation, {net.op("Add", {scaled, net.input(dims_of(net, scaled))})}));
@@ -90,20 +91,23 @@ TEST_CASE("Convolutions whose weights change at each run match the reference, wi
   }
 }
 
-TEST_CASE("Transposed convolutions of any grouping match the reference, and take in a share and a mask") {
+TEST_CASE(
+    "Transposed convolutions of any grouping match the reference, and take in a share and a mask") {
   for (Layer& layer : layers()) {
     CAPTURE(concat(layer.image(layer.outputs), " ", layer.stored));
     Network net;
-    const ValueId spread =
-        net.op("ConvTransposeChannelsLast", layer.operands(net, layer.outputs, layer.inputs, layer.is_grouped),
-               layer.attributes);
+    const ValueId spread = net.op(
+        "ConvTransposeChannelsLast",
+        layer.operands(net, layer.outputs, layer.inputs, layer.is_grouped), layer.attributes);
     const Dims dims = dims_of(net, spread);
     const ValueId sum = net.op("Add", {net.input(dims), spread});
     // The result may lie over the saved output, which is made inside the network.
     const ValueId saved = net.op("Neg", {net.input(dims)});
-    const ValueId masked = own_op(net, "ClipGradient", {saved, sum}, {{"min", -0.5F}, {"max", 0.5F}}, 1)[0];
+    const ValueId masked =
+        own_op(net, "ClipGradient", {saved, sum}, {{"min", -0.5F}, {"max", 0.5F}}, 1)[0];
     net.output(net.op("Abs", {masked}));
-    CHECK(compare_with_reference(net) == "cpu:Neg cpu:ConvTransposeChannelsLast+Add+ClipGradient cpu:Abs");
+    CHECK(compare_with_reference(net) ==
+          "cpu:Neg cpu:ConvTransposeChannelsLast+Add+ClipGradient cpu:Abs");
   }
 }
 
@@ -128,7 +132,8 @@ TEST_CASE("Gemm takes operands and a bias that change at each run, in every tran
     for (int64_t flips = 0; flips < 4; ++flips) {
       CAPTURE(concat(sizes, " ", flips));
       const auto matrix = [&](size_t first, int64_t flipped) {
-        return flipped ? Dims{sizes[first + 1], sizes[first]} : Dims{sizes[first], sizes[first + 1]};
+        return flipped ? Dims{sizes[first + 1], sizes[first]}
+                       : Dims{sizes[first], sizes[first + 1]};
       };
       Network net;
       const ValueId a = net.input(matrix(0, flips % 2));

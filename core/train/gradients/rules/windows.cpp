@@ -118,7 +118,8 @@ Term lp_pool(Backward& node) {
   window.insert(window.end(), {{"pads", pads}, {"count_include_pad", 1}, {"input_shape", image}});
   const auto taps = static_cast<double>(*element_count(node.attribute<Dims>("kernel_shape")));
   const Term sums = (each * taps).apply("AveragePoolGradient", {}, std::move(window));
-  return sums.transposed(inverse(to_last)) * x.apply("Sign") * x.apply("Abs").apply("Pow", {degree});
+  return sums.transposed(inverse(to_last)) * x.apply("Sign") *
+         x.apply("Abs").apply("Pow", {degree});
 }
 
 Term resize(Backward& node) {
