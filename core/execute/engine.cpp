@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "execute/engine.hpp"
+
+#include <algorithm>
 
 namespace tenon::core {
 

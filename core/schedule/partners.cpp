@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "schedule/partners.hpp"
+
+#include <algorithm>
 
 namespace tenon::core {
 namespace {

@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "train/step.hpp"
+
+#include <algorithm>
 
 namespace tenon::core::train {
 

@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "epilogue.hpp"
+
+#include <algorithm>
 
 namespace tenon::cpu {
 

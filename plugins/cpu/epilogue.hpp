@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "binary_pass.hpp"
 #include "operators.hpp"
 

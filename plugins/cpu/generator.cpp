@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "generator.hpp"
+
+#include <algorithm>
 
 namespace tenon::cpu {
 namespace {

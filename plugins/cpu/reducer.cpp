@@ -1,6 +1,6 @@
-#include <algorithm>
-
 #include "reducer.hpp"
+
+#include <algorithm>
 
 namespace tenon::cpu {
 namespace {

@@ -15,7 +15,7 @@ Network cross_entropy(int64_t rows, int64_t classes, bool has_labels, size_t out
 }
 
 TEST_CASE("Cross-entropy matches the reference on labels and on probabilities") {
-  for (const auto [rows, classes] : {std::pair(1, 1), {5, 3}, {131, 10}, {33, 1001}}) {
+  for (const auto& [rows, classes] : {std::pair(1, 1), {5, 3}, {131, 10}, {33, 1001}}) {
     for (const bool has_labels : {true, false}) {
       INFO(rows, " x ", classes, has_labels ? " labels" : " probabilities");
       const Network net = cross_entropy(rows, classes, has_labels, rows == 5 ? 2 : 3);
@@ -87,7 +87,7 @@ TEST_CASE("Optimisers' steps match the reference, and a scale of NaN changes not
       {"AdamStep", 2, {{"weight_decay", 0.2F}, {"beta1", 0.5F}, {"epsilon", 0.1F}}},
       {"AdamStep", 2, {{"weight_decay", 0.2F}, {"beta2", 0.9F}, {"decoupled", 1}}}};
   for (const auto& [op, states, attributes] : cases) {
-    for (const auto [size, is_in_place] : {std::pair(5, true), {20'011, true}, {20'011, false}}) {
+    for (const auto& [size, is_in_place] : {std::pair(5, true), {20'011, true}, {20'011, false}}) {
       INFO(op, " on ", size, " with ", attributes.size(), " settings");
       const Network net = step(op, size, states, attributes, is_in_place);
       Arrays inputs = net.inputs();

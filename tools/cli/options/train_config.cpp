@@ -86,8 +86,9 @@ Status optimizer(const Field& field, TrainSettings& train) {
 Result<Trainable> trainable(const Field& field) {
   constexpr Key<Trainable> keys[] = {{"last", into<&Trainable::last_layers, count<largest_count>>}};
   Trainable chosen;
-  TENON_TRY(field.json().is_object() ? read_object<Trainable>(field, keys, chosen)
-                                     : into<&Trainable::patterns, texts>(field, chosen));
+  const Status read = field.json().is_object() ? read_object<Trainable>(field, keys, chosen)
+                                               : into<&Trainable::patterns, texts>(field, chosen);
+  TENON_TRY(read);
   if (chosen.patterns.empty() && chosen.last_layers == 0)
     return field.must_be(R"(name patterns or {"last": N})");
   return chosen;
