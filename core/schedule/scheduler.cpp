@@ -88,8 +88,11 @@ class Heft {
       return give_up(std::move(proposals_[0].placed), describe_gap(forecast));
     if (is_open_) {
       const Forecast large = when_large(proposals_[0]);
-      if (!large.gap.empty()) return give_up_on_open_shapes(large);
-      ordered_large_us_ = large.us;
+      // Where data decides the shapes, the sizes that were profiled are all there is to go by.
+      if (!large.gap.empty() && policy.has_open_inputs)
+        return give_up(std::move(proposals_[0].placed),
+                       formatted("taking open dimensions as {}, {}", large_extent, describe_gap(large)));
+      if (large.gap.empty()) ordered_large_us_ = large.us;
     }
     held_ = held_by_rules(proposals_[0]);
     // What the first backend has left to others, it may take in parts if it is asked to.
@@ -114,15 +117,6 @@ class Heft {
     ordered.scheduling = formatted("{}{}", kept, cause);
     environment_->policy->warn_once(ordered.scheduling);
     return ordered;
-  }
-
-  // Where it is data that decides a shape, the user has nothing to put right.
-  PlacedGraph give_up_on_open_shapes(const Forecast& large) {
-    PlacedGraph& ordered = proposals_[0].placed;
-    ordered.scheduling =
-        formatted("{}taking open dimensions as {}, {}", kept, large_extent, describe_gap(large));
-    if (environment_->policy->has_open_inputs) environment_->policy->warn_once(ordered.scheduling);
-    return std::move(ordered);
   }
 
   // A preference may leave a node in a form that no backend takes, or break `strict`.
@@ -151,7 +145,7 @@ class Heft {
       const bool is_better = proposal.first ? proposal.forecast.us < best->forecast.us
                                             : is_clearly_faster(proposal, *best);
       if (is_better && is_clearly_faster(proposal, ordered) &&
-          (!is_open_ || when_large(proposal).us <= ordered_large_us_))
+          (ordered_large_us_ == never || when_large(proposal).us <= ordered_large_us_))
         best = &proposal;
     }
     return *best;
@@ -180,7 +174,7 @@ class Heft {
   std::vector<Proposal> proposals_;  ///< The ordered one first.
   Origins held_;
   bool is_open_ = false;
-  double ordered_large_us_ = 0;
+  double ordered_large_us_ = never;
 };
 
 }  // namespace

@@ -9,12 +9,13 @@
 #include "passes/dead_nodes.hpp"
 #include "schedule/rules.hpp"
 #include "train/fresh_weights.hpp"
+#include "train/gradients/rewrites.hpp"
 #include "train/new_head.hpp"
 
 namespace tenon::core::train {
 namespace {
 
-using ValueSet = std::set<ValueId>;
+using Parameters = std::set<ValueId>;
 
 // Every input that has a default, the model's state too, becomes a constant.
 Result<Graph> with_batch_inputs(const Graph& model) {
@@ -24,9 +25,9 @@ Result<Graph> with_batch_inputs(const Graph& model) {
   return graph;
 }
 
-Result<ValueSet> matching(const Graph& graph, std::span<const Layer> layers,
+Result<Parameters> matching(const Graph& graph, std::span<const Layer> layers,
                           const std::vector<std::string>& patterns, std::string_view key) {
-  ValueSet matched;
+  Parameters matched;
   for (const std::string& pattern : patterns) {
     std::vector<std::string> names;
     bool is_used = false;
@@ -50,17 +51,17 @@ Result<ValueSet> matching(const Graph& graph, std::span<const Layer> layers,
   return matched;
 }
 
-void add_parameters(std::span<const Layer> layers, ValueSet& into) {
+void add_parameters(std::span<const Layer> layers, Parameters& into) {
   for (const Layer& layer : layers)
     for (const ParameterUse& use : layer.uses) into.insert(use.parameter);
 }
 
-Result<ValueSet> choose_trained(const Graph& graph, std::span<const Layer> layers,
+Result<Parameters> choose_trained(const Graph& graph, std::span<const Layer> layers,
                                 const TrainerOptions& options) {
   if (options.last_layers > layers.size())
     return invalid("the last {} layers are to be trained, but the model has only {}",
                    options.last_layers, layers.size());
-  TRY_ASSIGN(ValueSet trained, matching(graph, layers, options.trainable, "trainable"));
+  TRY_ASSIGN(Parameters trained, matching(graph, layers, options.trainable, "trainable"));
   const bool trains_all = options.trainable.empty() && options.last_layers == 0;
   add_parameters(trains_all ? layers : layers.last(options.last_layers), trained);
   return trained;
@@ -68,7 +69,7 @@ Result<ValueSet> choose_trained(const Graph& graph, std::span<const Layer> layer
 
 Result<std::vector<Value>> replace_head(Graph& graph, std::span<const Layer> layers,
                                         int64_t classes) {
-  ValueSet earlier;
+  Parameters earlier;
   add_parameters(layers.first(layers.size() - 1), earlier);
   for (const ParameterUse& use : layers.back().uses)
     if (earlier.contains(use.parameter))
@@ -141,8 +142,8 @@ Result<TrainableModel> TrainableModel::create(const Graph& model, const TrainerO
     return fail(TENON_UNSUPPORTED,
                 "the model has no float32 weights to train; a quantised model is tuned in its "
                 "float form");
-  TRY_ASSIGN(ValueSet trained, choose_trained(graph, layers, options));
-  TRY_ASSIGN(ValueSet fresh, matching(graph, layers, options.reinitialize, "reinitialize"));
+  TRY_ASSIGN(Parameters trained, choose_trained(graph, layers, options));
+  TRY_ASSIGN(Parameters fresh, matching(graph, layers, options.reinitialize, "reinitialize"));
   TrainableModel result;
   if (options.classes != 0) {
     TRY_ASSIGN(result.reshaped, with_context(replace_head(graph, layers, options.classes), [&] {
@@ -173,7 +174,7 @@ Result<TrainableModel> TrainableModel::create(const Graph& model, const TrainerO
     for (const GraphOutput& output : graph.outputs)
       result.class_axes.push_back(
           expose_logits(graph, output.value, graph.nodes[layers.back().head()]));
-  TRY_ASSIGN(graph, remove_dead_nodes(graph));
+  TRY_ASSIGN(graph, freeze_statistics(graph).and_then(remove_dead_nodes));
   TRY_ASSIGN(result.graph, fix_inputs(graph, sample_shapes(options.session.shapes)));
   return result;
 }

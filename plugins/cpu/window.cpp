@@ -2,18 +2,22 @@
 
 namespace tenon::cpu {
 
+std::vector<WindowAxis> window_axes(Node node, const int64_t* input, const int64_t* output) {
+  std::vector<WindowAxis> axes(node.integers("kernel_shape").size());
+  for (size_t i = 0; i < axes.size(); ++i)
+    axes[i] = {input[i], output[i], node.integers("kernel_shape")[i], node.integers("strides")[i],
+               node.integers("dilations")[i], node.integers("pads")[i],
+               node.integers("pads")[axes.size() + i]};
+  return axes;
+}
+
 std::vector<WindowAxis> window_axes(const Pattern& pattern) {
   const Node head = pattern.head;
   const size_t rank = head.output().rank();
   const size_t first = head.is("ConvInteger") ? 2 : 1;  // It has no channels-last form.
   const DimsView out = (head.is("ConvWeightGradient") ? head.input(1) : head.output()).dims();
-  std::vector<WindowAxis> axes(rank - 2);
-  for (size_t i = 0; i < axes.size(); ++i) {
-    axes[i] = {pattern.input().dims()[first + i],     out[first + i],
-               head.integers("kernel_shape")[i],      head.integers("strides")[i],
-               head.integers("dilations")[i],         head.integers("pads")[i],
-               head.integers("pads")[axes.size() + i]};
-    if (!pattern.pad) continue;
+  std::vector<WindowAxis> axes = window_axes(head, &pattern.input().dims()[first], &out[first]);
+  for (size_t i = 0; pattern.pad && i < axes.size(); ++i) {
     axes[i].pad_before += pattern.pad.integers("pads")[i + 1];
     axes[i].pad_after += pattern.pad.integers("pads")[rank + i + 1];
   }

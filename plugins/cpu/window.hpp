@@ -9,6 +9,8 @@ namespace tenon::cpu {
 
 /// The spatial axes of a specialised convolution or pool, with a fused Pad counted as padding.
 std::vector<WindowAxis> window_axes(const Pattern& pattern);
+/// Those of a node's own attributes, between images with these spatial extents.
+std::vector<WindowAxis> window_axes(Node node, const int64_t* input, const int64_t* output);
 
 /// Images whose windows all lie inside them, which spares a microkernel the border cases. They are
 /// a padded copy of the input, or the input itself if that will do.

@@ -91,8 +91,7 @@ Node with_settled_attributes(Node node) {
 
 Result<Graph> make_differentiable(const Graph& graph, size_t first_parameter,
                                   const Evaluator& evaluate) {
-  TRY_ASSIGN(Graph next, freeze_statistics(graph));
-  TRY_ASSIGN(next, fold_all(next, evaluate));
+  TRY_ASSIGN(Graph next, fold_all(graph, evaluate));
   TRY_ASSIGN(std::optional<Graph> recognized, recognize_formulas(next));
   TRY_ASSIGN(next, decompose_to_rules(recognized ? *recognized : next, evaluate));
   TRY_ASSIGN(next, merge_batched_transposes(next));

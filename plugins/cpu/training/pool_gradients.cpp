@@ -1,5 +1,6 @@
 #include "pools.hpp"
 #include "training/common.hpp"
+#include "window.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -12,16 +13,9 @@ struct Pooling {
         images(input[0]),
         channels(input.back()),
         counts_padding(request.head().integer("count_include_pad") != 0) {
-    const Node node = request.head();
-    const size_t axes = input.size() - 2;
-    for (size_t i = 0; i < axes; ++i)
-      (i + 1 < axes ? y : x) = {input[i + 1],
-                                output[i + 1],
-                                node.integers("kernel_shape")[i],
-                                node.integers("strides")[i],
-                                node.integers("dilations")[i],
-                                node.integers("pads")[i],
-                                node.integers("pads")[axes + i]};
+    const std::vector<WindowAxis> axes = window_axes(request.head(), &input[1], &output[1]);
+    if (axes.size() == 2) y = axes[0];
+    x = axes.back();
   }
 
   const StepKernels& kernels() const { return *machine.simd->steps; }

@@ -93,7 +93,7 @@ TEST_CASE("What the backend cannot do is declined with the reason, and runs else
   for (const char* reason :
        {"no kernel for this operator", "its kernels take float32, not int32",
         "its kernel takes one or two spatial axes", "its kernel needs constant float32 weights",
-        "its kernel takes no empty input", "its kernel takes 6 axes"})
+        "its kernel takes no empty input", "its kernel takes at most 6 axes"})
     check_mentions(Explanation(session).reasons, concat("opencl: ", reason));
 }
 
