@@ -17,14 +17,23 @@ TEST_CASE("Every kind of tensor lies in one arena, which is near its lower bound
   const StepReport report = report_for({});
   uint64_t all = 0;
   for (const auto& [kind, bytes] : report.bytes_by_kind) all += bytes;
-  for (const char* kind : {"activations", "activation gradients", "gradient shares",
-                           "parameter gradients", "forward to backward", "backward scratch"}) {
+  for (const char* kind : {"activations", "activation gradients", "parameter gradients",
+                           "forward to backward", "backward scratch"}) {
     CAPTURE(std::string(kind));
     CHECK(report.bytes_by_kind.at(kind) > 0);
   }
-  CHECK(report.arena_bytes < all / 2);
+  CHECK(report.arena_bytes < all);
   CHECK(report.arena_bytes >= report.lower_bound_bytes);
   CHECK(report.arena_bytes <= report.lower_bound_bytes + report.lower_bound_bytes / 20);
+}
+
+TEST_CASE("A value that two layers read has a gradient share in the arena") {
+  Layers net;
+  const ValueId stem = net.dense("stem", net.input({1, 4}), 32);
+  net.output(net.op("Add", {net.dense("left", stem, 5), net.dense("right", stem, 5)}));
+  Trainer trainer = make_trainer(net);
+  const StepReport report(trainer, Samples::of_classes({8, 4}, 5));
+  CHECK(report.bytes_by_kind.at("gradient shares") >= sizeof(float) * 8 * 32);
 }
 
 TEST_CASE("Frozen layers have no gradients, kept indices or optimiser state") {

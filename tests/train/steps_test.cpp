@@ -164,7 +164,7 @@ TEST_CASE("The optimisers follow their formulas, in one call or in two") {
   for (const char* backend : {"cpu", "reference"}) {
     for (const auto& [name, settings] : cases) {
       const TrainerOptions options{
-          .session = {{backend, "reference"}}, .optimizer = name, .settings = settings};
+          .session = {.backends = {backend}}, .optimizer = name, .settings = settings};
       Trainer whole = make_trainer(one_layer(), options);
       Trainer halved = make_trainer(one_layer(), options);
       PlainOptimizer plain(options);
@@ -211,7 +211,7 @@ TEST_CASE("A bad batch is refused with its cause, and leaves no trace") {
   bad.labels = {0, 1};
   check_refused(bad, "it has 2 samples, but the first input has 5");
   check_refused(Samples::of_classes({batch_size, features + 1}, classes), "input 'x0'");
-  check_refused({labelled().inputs, {}, labelled().inputs}, "its target is float32[5,4]");
+  check_refused({labelled().inputs, {}, labelled().inputs}, "its target is float32[5, 4]");
   must(trainer.write(1, {0, not_a_number, 0}, TENON_PARAMETER_GRADIENT));
   check_mentions(failure(trainer.apply_gradients(), TENON_INVALID), "a gradient is NaN");
 

@@ -47,7 +47,9 @@ Cases unary_cases() {
       {"Clip from above", [](Probe& p) { return p.op("Clip", {p.x({9}), {}, p.number(0.5F)}); }},
       {"Clip with no bounds", [](Probe& p) { return p.op("Clip", {p.x({9})}); }},
       {"Clip between variables",
-       [](Probe& p) { return p.op("Clip", {p.x({21}), p.x({}, {-0.6F, 0}), p.x({}, {0.2F, 1})}); }},
+       [](Probe& p) {
+         return p.op("Clip", {p.x({21}), p.x({}, {-0.6F, 0}), p.x({}, {0.25F, 1})});
+       }},
   };
   for (const char* op : {"Abs",      "Asinh",          "Atan",        "Celu",
                          "Cos",      "Cosh",           "Elu",         "Erf",

@@ -160,8 +160,10 @@ TEST_CASE("MatMul takes in a bias that changes at each run, and then a residual"
 TEST_CASE("A run keeps no weights of the one before") {
   Network net;
   const ValueId weights = net.input({20, 4, 3, 3});
-  const ValueId y = net.op("ConvChannelsLast", {net.input({2, 6, 6, 4}), weights, net.input({20})});
-  net.output(net.op("ConvTransposeChannelsLast", {y, weights}));
+  const Attributes stored{{"weight_perm", Dims{0, 1, 2, 3}}};
+  const ValueId y =
+      net.op("ConvChannelsLast", {net.input({2, 6, 6, 4}), weights, net.input({20})}, stored);
+  net.output(net.op("ConvTransposeChannelsLast", {y, weights}, stored));
   const Model model = net.model(make_runtime());
   const Session fast = must(Session::create(model, {.backends = {"cpu"}}));
   const Session oracle = must(Session::create(model, {.backends = {"reference"}}));

@@ -35,6 +35,11 @@ Result<tenon_metrics> finite_metrics(Trainer& trainer, const Batch& batch) {
   return metrics;
 }
 
+Error with_cause(const Error& error, const DataSet& data, Samples samples) {
+  const auto fault = error.code() == TENON_INVALID ? data.find_non_finite(samples) : std::nullopt;
+  return fault ? invalid(error.message(), "; ", *fault) : error;
+}
+
 }  // namespace
 
 Loop::Loop(Job& job, Keeper& keeper, History& history, Recording* recording, bool is_json)
@@ -139,14 +144,6 @@ void Loop::add(Tally& tally, const tenon_metrics& metrics, size_t samples) const
       metrics.loss * (job_->train().reduction == "sum" ? 1 : static_cast<double>(samples));
   tally.predictions += metrics.predictions;
   tally.correct += metrics.correct;
-}
-
-Error Loop::with_cause(const Error& error, const DataSet& data, Samples samples) const {
-  if (error.code() != TENON_INVALID) return error;
-  if (const std::optional<std::string> fault = data.find_non_finite(samples))
-    return invalid(error.message(), ", since ", *fault);
-  const bool has_diverged = step_count_ > 0 && error.message().find("finite") != std::string::npos;
-  return has_diverged ? invalid(error.message(), "; ", advice) : error;
 }
 
 Result<Tally> Loop::evaluate(const Subset& subset) {

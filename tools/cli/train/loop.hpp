@@ -28,7 +28,6 @@ class Loop {
   uint64_t position() const;
   double learning_rate() const;
   void add(Tally& tally, const tenon_metrics& metrics, size_t samples) const;
-  Error with_cause(const Error& error, const DataSet& data, Samples samples) const;
   Status check_weights();
   Status save();
 
