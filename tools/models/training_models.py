@@ -25,11 +25,13 @@ CALIBRATION_PICTURES = 32
 
 
 def vary_norms(network: nn.Module) -> nn.Module:
-    """Scales of one and shifts of zero would hide faults, and exporters merge equal tensors."""
+    """Scales of one and shifts of zero would hide faults, and exporters merge or drop them."""
     for module in network.modules():
         if isinstance(module, nn.BatchNorm2d | nn.LayerNorm):
             nn.init.uniform_(module.weight, 0.5, 1.5)
             nn.init.normal_(module.bias, 0.5, 0.5)
+        elif isinstance(module, nn.Linear) and module.bias is not None and not module.bias.any():
+            nn.init.normal_(module.bias, 0, 0.1)
     return network.eval()
 
 

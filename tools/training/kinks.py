@@ -26,7 +26,7 @@ def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
     """For each sample, whether a float64 network has a max-pool that float32 leaves in doubt.
 
     Exact ties do not count: they come from equal patches of a plain background, or from a ReLU's
-    zeros, and give the same gradients whichever wins.
+    zeros, and give the same gradients whichever wins. But a zero that may be just above zero counts.
     """
     has_tie = torch.zeros(len(inputs), dtype=torch.bool)
 
@@ -37,11 +37,18 @@ def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
         gaps = (windows.amax(2, keepdim=True) - windows) / image.max()
         has_tie.logical_or_(((gaps > EXACT_TIE) & (gaps < NEAR_TIE)).flatten(1).any(1))
 
+    def note_kinks(_: nn.ReLU, arguments: tuple[Tensor]) -> None:
+        sizes = arguments[0].abs()
+        has_tie.logical_or_((sizes < NEAR_TIE * sizes.max()).flatten(1).any(1))
+
     pools = [module for module in network.modules() if isinstance(module, nn.MaxPool2d)]
     if pools:
         with ExitStack() as hooks, torch.no_grad():
             for pool in pools:
                 hooks.enter_context(pool.register_forward_pre_hook(note))
+            for layer, after in pairwise(network.modules()):
+                if isinstance(layer, nn.ReLU) and after in pools:
+                    hooks.enter_context(layer.register_forward_pre_hook(note_kinks))
             network(inputs)
     return np.asarray(has_tie)
 
