@@ -26,7 +26,7 @@ def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
     """For each sample, whether a float64 network has a max-pool that float32 leaves in doubt.
 
     Exact ties do not count: they come from equal patches of a plain background, or from a ReLU's
-    zeros, and give the same gradients whichever wins. But a zero that may be just above zero counts.
+    zeros, and give the same gradients whichever wins. A zero that is nearly positive counts.
     """
     has_tie = torch.zeros(len(inputs), dtype=torch.bool)
 
