@@ -90,8 +90,9 @@ class Heft {
       const Forecast large = when_large(proposals_[0]);
       // Where data decides the shapes, the sizes that were profiled are all there is to go by.
       if (!large.gap.empty() && policy.has_open_inputs)
-        return give_up(std::move(proposals_[0].placed),
-                       formatted("taking open dimensions as {}, {}", large_extent, describe_gap(large)));
+        return give_up(
+            std::move(proposals_[0].placed),
+            formatted("taking open dimensions as {}, {}", large_extent, describe_gap(large)));
       if (large.gap.empty()) ordered_large_us_ = large.us;
     }
     held_ = held_by_rules(proposals_[0]);

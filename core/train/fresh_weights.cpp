@@ -41,7 +41,7 @@ std::vector<float> fresh_weights(const Graph& graph, const ParameterUse& use, bo
     return uniform(count, std::sqrt(gain / static_cast<float>(axes->fan_in)), seed, value.name);
   }
   constexpr float embedding_bound = 0.035F;  // A standard deviation of 0.02.
-  if (op.starts_with("Gather") || op == "Concat")
+  if (op.starts_with("Gather") || op == "Concat" || op == "Einsum")
     return uniform(count, embedding_bound, seed, value.name);
   if (op == "BatchNormalization")
     if (auto items = undo_statistics({graph, node}, use.input); items && items->size() == count)

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "ops/catalog.hpp"
+#include "ops/inference.hpp"
 
 namespace tenon::core::train {
 namespace {
@@ -18,11 +19,13 @@ bool is_product(const Node& node) {
                           "ConvTransposeChannelsLast"});
 }
 
-// A mask holds zeros and ones, or numbers that drown whatever they are added to.
+// A mask holds zeros and one other number, or numbers that drown whatever they are added to.
 bool looks_like_mask(const std::vector<float>& items) {
   const auto zeros = std::ranges::count(items, 0.0F);
-  const auto ones = std::ranges::count(items, 1.0F);
-  return (zeros > 0 && ones > 0 && zeros + ones == std::ssize(items)) ||
+  const auto other = std::ranges::find_if(items, [](float item) { return item != 0; });
+  const bool has_two_values = zeros > 0 && other != items.end() && (*other == 1 || *other <= -10) &&
+                              zeros + std::ranges::count(items, *other) == std::ssize(items);
+  return has_two_values ||
          !std::ranges::all_of(items, [](float item) { return std::abs(item) < 1e4F; });
 }
 
@@ -110,6 +113,18 @@ class LayerFinder {
     return !is_padding && !looks_like_mask(*items);
   }
 
+  // Exporters spell GroupNorm as a Reshape, this with a scale of 1 and no bias, and the real ones.
+  bool only_normalizes_groups(const Node& node) const {
+    if (!is_one_of(node, {"InstanceNormalization"})) return false;
+    const NodeId feeder = graph_->values[node.inputs[0]].producer;
+    const auto holds_only = [&](size_t input, float number) {
+      const auto items = NodeReader(*graph_, node).floats(input);
+      return items && std::ranges::count(*items, number) == std::ssize(*items);
+    };
+    return feeder && is_one_of(graph_->nodes[feeder], {"Reshape"}) && holds_only(1, 1) &&
+           holds_only(2, 0);
+  }
+
   // The last layer, if the node reads its result.
   const Layer* layer_before(const Node& node) const {
     for (ValueId input : node.inputs) {
@@ -125,13 +140,14 @@ class LayerFinder {
 
   void visit(NodeId id) {
     const Node& node = graph_->nodes[id];
-    const OpSchema* schema = find_schema(node.op);
+    const OpSchema* schema = only_normalizes_groups(node) ? nullptr : find_schema(node.op);
     std::vector<ParameterUse> uses;
     for (size_t i = 0; schema && i < node.inputs.size(); ++i) {
       if (!node.inputs[i] || graph_->values[node.inputs[i]].type.element != TENON_FLOAT32) continue;
       for (const ValueId source : sources_[node.inputs[i]])
         if (!statistics_.contains(source) &&
-            (schema->port(i).is_trainable || is_learnt_operand(node, source)))
+            (schema->port(i).is_trainable || is_one_of(node, {"Einsum"}) ||
+             is_learnt_operand(node, source)))
           uses.push_back({source, id, i});
     }
     const bool follows = !uses.empty() || std::ranges::any_of(node.inputs, [&](ValueId input) {

@@ -47,8 +47,8 @@ std::optional<size_t> output_axis(const Graph& graph, const ParameterUse& use, i
 
 class Resizer {
  public:
-  Resizer(Graph& graph, int64_t old_count, int64_t classes)
-      : graph_(&graph), old_count_(old_count), classes_(classes) {}
+  Resizer(Graph& graph, NodeId head, int64_t old_count, int64_t classes)
+      : graph_(&graph), uses_(graph), head_(head), old_count_(old_count), classes_(classes) {}
 
   Result<> resize(const ParameterUse& use) {
     Value& value = graph_->values[use.parameter];
@@ -75,7 +75,7 @@ class Resizer {
   Result<> follow(NodeId id) {
     const Node& node = graph_->nodes[id];
     if (node.op == Operator::onnx("Reshape") && resized_.contains(node.inputs[0]))
-      respell(node.inputs[1]);
+      TRY(respell(node.inputs[1]));
     std::vector<TensorType> before;
     before.reserve(node.outputs.size());
     for (const ValueId output : node.outputs)
@@ -89,18 +89,44 @@ class Resizer {
     return {};
   }
 
-  void respell(ValueId shape) {
+  // Puts the new count where a shape last has the old one, also in a shape that is joined from
+  // parts. Gives whether it has it now.
+  Result<bool> respell(ValueId shape) {
     Value& value = graph_->values[shape];
-    if (value.kind != ValueKind::constant || std::ranges::count(changed_, shape) > 0) return;
+    if (value.kind == ValueKind::constant) return respell_constant(shape);
+    if (!value.producer) return false;
+    const Node& node = graph_->nodes[value.producer];
+    const bool joins = node.op == Operator::onnx("Concat");
+    if (!joins && kind_of(node.op) != OpKind::view && node.op != Operator::onnx("Cast"))
+      return false;
+    for (size_t part = joins ? node.inputs.size() : 1; part-- > 0;) {
+      TRY_ASSIGN(const bool has_count, respell(node.inputs[part]));
+      if (!has_count) continue;
+      TRY(infer_again(*graph_, value.producer));
+      return true;
+    }
+    return false;
+  }
+
+  Result<bool> respell_constant(ValueId shape) {
+    if (std::ranges::count(changed_, shape) > 0) return true;
+    Value& value = graph_->values[shape];
     Dims dims = read_integers(*value.data, value.type.element).value_or(Dims());
     const auto axis = last_axis_of(dims, old_count_);
-    if (!axis) return;
+    if (!axis) return false;
+    for (const NodeId reader : uses_.consumers[shape])
+      if (reader < head_ && kind_of(graph_->nodes[reader].op) != OpKind::view)
+        return invalid("the old number is in '{}', which {} reads too", value.name,
+                       describe(graph_->nodes[reader]));
     dims[*axis] = classes_;
     value.data = Constant::of_integers(value.type.element, dims);
     changed_.push_back(shape);
+    return true;
   }
 
   Graph* graph_;
+  Uses uses_;
+  NodeId head_;
   int64_t old_count_;
   int64_t classes_;
   std::vector<std::pair<ValueId, size_t>> axes_;
@@ -117,7 +143,7 @@ Result<std::vector<ValueId>> resize_head(Graph& graph, const Layer& layer, int64
     return invalid("the last layer is {}, not a convolution or a matrix product",
                    describe(graph.nodes[layer.head()]));
   const Value& operand = graph.values[graph.nodes[first.node].inputs[first.input]];
-  Resizer resizer(graph, operand.type.dims[weights->outputs], classes);
+  Resizer resizer(graph, layer.head(), operand.type.dims[weights->outputs], classes);
   for (const ParameterUse& use : layer.uses) TRY(resizer.resize(use));
   return std::move(resizer).finish();
 }

@@ -25,16 +25,27 @@ Result<Graph> with_batch_inputs(const Graph& model) {
   return graph;
 }
 
+// PyTorch's exporters rename the weights of a Linear that they transpose, but not its bias.
+std::string name_from_bias(const Graph& graph, const Layer& layer) {
+  constexpr std::string_view ending = "bias";
+  if (layer.uses.size() < 2) return "";
+  const std::string& bias = graph.values[layer.uses[1].parameter].name;
+  return bias.ends_with(ending) ? bias.substr(0, bias.size() - ending.size()) + "weight" : "";
+}
+
 Result<Parameters> matching(const Graph& graph, std::span<const Layer> layers,
-                          const std::vector<std::string>& patterns, std::string_view key) {
+                            const std::vector<std::string>& patterns, std::string_view key) {
   Parameters matched;
   for (const std::string& pattern : patterns) {
     std::vector<std::string> names;
     bool is_used = false;
     for (const Layer& layer : layers) {
       const bool is_named = matches_pattern(pattern, graph.nodes[layer.head()].origin->name);
+      const std::string alias = name_from_bias(graph, layer);
       for (const ParameterUse& use : layer.uses) {
-        if (!is_named &&
+        const bool is_aliased =
+            &use == layer.uses.data() && !alias.empty() && matches_pattern(pattern, alias);
+        if (!is_named && !is_aliased &&
             !matches_pattern(pattern, names.emplace_back(graph.values[use.parameter].name)))
           continue;
         matched.insert(use.parameter);
@@ -57,7 +68,7 @@ void add_parameters(std::span<const Layer> layers, Parameters& into) {
 }
 
 Result<Parameters> choose_trained(const Graph& graph, std::span<const Layer> layers,
-                                const TrainerOptions& options) {
+                                  const TrainerOptions& options) {
   if (options.last_layers > layers.size())
     return invalid("the last {} layers are to be trained, but the model has only {}",
                    options.last_layers, layers.size());

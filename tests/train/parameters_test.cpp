@@ -47,8 +47,25 @@ TEST_CASE("Input scaling, masks and batch statistics are not parameters") {
                              net.parameter("gamma", {3}), net.parameter("beta", {3}),
                              net.parameter("mean", {3}), net.named("variance", {3}, {1, 2, 3})});
   const ValueId kept = net.op("Mul", {normal, net.named("keep", {3}, {1, 0, 1})});
-  net.output(net.op("Add", {kept, net.named("mask", {3}, {0, -1e9F, 0})}));
+  const ValueId shifted = net.op("Add", {kept, net.named("window", {3}, {-100, 0, -100})});
+  net.output(net.op("Add", {shifted, net.named("mask", {3}, {0, -1e9F, 0})}));
   CHECK(parameter_names(make_trainer(net)) == "weight bias gamma beta");
+}
+
+TEST_CASE("Weights are found however an exporter spells or renames them") {
+  Layers net;
+  const ValueId mixed = net.op("Einsum", {net.input({1, 5}), net.parameter("mixer", {5, 6})},
+                               {{"equation", "bi,io->bo"}});
+  const ValueId groups = net.op("InstanceNormalization",
+                                {net.op("Reshape", {mixed, net.list({1, 2, 3})}),
+                                 net.named("ones", {2}, {1, 1}), net.named("zeros", {2}, {0, 0})});
+  const ValueId product =
+      net.op("MatMul", {net.op("Flatten", {groups}), net.parameter("val_7", {6, 3})});
+  net.output(net.op("Add", {product, net.parameter("head.bias", {3})}));
+  CHECK(parameter_names(make_trainer(net)) == "mixer val_7 head.bias");
+  CHECK(parameter_names(make_trainer(net, {.trainable = {"head.*"}})) == "val_7 head.bias");
+  CHECK(parameter_names(make_trainer(net, {.trainable = {"head.weight"}})) == "val_7");
+  CHECK(parameter_names(make_trainer(net, {.trainable = {"*.bias"}})) == "head.bias");
 }
 
 TEST_CASE("A model without weights is refused") {
@@ -88,6 +105,14 @@ TEST_CASE("A new number of classes reshapes the last layer, however it is spelle
        [](Layers& net, ValueId x) {
          const ValueId turned = net.op("Transpose", {net.parameter("head.weight", {6, 6})});
          return net.op("Gemm", {x, turned, net.parameter("head.bias", {6})});
+       }},
+      {{7, 6},
+       [](Layers& net, ValueId x) {
+         const ValueId count = net.op("Shape", {x}, {{"end", 1}});
+         const ValueId width =
+             net.op("Unsqueeze", {must(net.builder().scalar(int64_t{6})), net.list({0})});
+         return net.op("Reshape",
+                       {net.dense("head", x, 6), net.op("Concat", {count, width}, {{"axis", 0}})});
        }},
       {{7, 6, 1, 1}, [](Layers& net, ValueId x) {
          const ValueId image = net.op("Reshape", {x, net.list({1, 6, 1, 1})});
