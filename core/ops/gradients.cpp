@@ -11,7 +11,7 @@ namespace tenon::core::ops {
 namespace {
 
 constexpr Port real(std::string_view name) { return {name, elements::floats}; }
-constexpr Port gradient = Port{"dY"}.like(0);
+constexpr Port gradient{.name = "dY", .same_element_as_port = 0};
 
 Result<TensorTypes> infer_conv_weight_gradient(Inference& node) {
   TRY_ASSIGN(const Image x, Image::of(node.input(0).dims, Channels::last));

@@ -5,8 +5,12 @@ namespace tenon::cpu {
 std::vector<WindowAxis> window_axes(Node node, const int64_t* input, const int64_t* output) {
   std::vector<WindowAxis> axes(node.integers("kernel_shape").size());
   for (size_t i = 0; i < axes.size(); ++i)
-    axes[i] = {input[i], output[i], node.integers("kernel_shape")[i], node.integers("strides")[i],
-               node.integers("dilations")[i], node.integers("pads")[i],
+    axes[i] = {input[i],
+               output[i],
+               node.integers("kernel_shape")[i],
+               node.integers("strides")[i],
+               node.integers("dilations")[i],
+               node.integers("pads")[i],
                node.integers("pads")[axes.size() + i]};
   return axes;
 }

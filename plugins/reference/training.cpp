@@ -10,14 +10,28 @@ namespace {
 
 struct Logits {
   Logits(const float* row, int64_t classes)
-      : items(row), best(std::max_element(row, row + classes) - row) {
+      : items(row), count(classes), best(std::max_element(row, row + classes) - row) {
     double total = 0;
     for (int64_t c = 0; c < classes; ++c) total += std::exp(double{row[c]} - row[best]);
     log_total = std::log(total);
   }
   double log_probability(int64_t c) const { return double{items[c]} - items[best] - log_total; }
 
+  /// Against `shares`, or the one class `label` if they are null. `gradient` may be null.
+  double loss(const float* shares, int64_t label, double weight, float* gradient) const {
+    const double total = shares ? std::accumulate(shares, shares + count, 0.0) : 1;
+    double sum = 0;
+    for (int64_t c = 0; c < count; ++c) {
+      const double share = shares ? shares[c] : static_cast<double>(c == label);
+      if (share != 0) sum -= share * log_probability(c);
+      if (gradient)
+        gradient[c] = static_cast<float>(weight * (total * std::exp(log_probability(c)) - share));
+    }
+    return sum;
+  }
+
   const float* items;
+  int64_t count;
   int64_t best;
   double log_total;
 };
@@ -38,14 +52,8 @@ Result<Executable> cross_entropy(const KernelArgs& args) {
       if (label < 0 || label >= classes)
         return invalid("class ", label, " is outside [0, ", classes - 1, "]");
       correct += label == logits.best ? 1 : 0;
-      const double total = has_indices ? 1 : std::accumulate(shares, shares + classes, 0.0);
-      for (int64_t c = 0; c < classes; ++c) {
-        const double share = has_indices ? static_cast<double>(c == label) : shares[c];
-        if (share != 0) loss -= share * logits.log_probability(c);
-        if (auto* gradient = run.output<float>(2))
-          gradient[row * classes + c] =
-              static_cast<float>(weight * (total * std::exp(logits.log_probability(c)) - share));
-      }
+      auto* gradients = run.output<float>(2);
+      loss += logits.loss(shares, label, weight, gradients ? gradients + row * classes : nullptr);
     }
     *run.output<float>() = static_cast<float>(weight * loss);
     if (auto* count = run.output<int64_t>(1)) *count = correct;

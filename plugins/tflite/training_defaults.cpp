@@ -102,9 +102,9 @@ Result<std::set<std::string>> constants_of(const ModelFile& file, uint32_t graph
       return invalid("it names operator ", index, " of ", operators.size());
     read_inputs(*operators[index]);
   }
-  for (auto op = operators.rbegin(); op != operators.rend(); ++op)
-    for (const int32_t output : items_of((*op)->outputs()))
-      if (read.erase(output) != 0) read_inputs(**op);
+  for (size_t index = operators.size(); index-- > 0;)
+    for (const int32_t output : items_of(operators[index]->outputs()))
+      if (read.erase(output) != 0) read_inputs(*operators[index]);
   std::set<std::string> names;
   for (const int32_t index : read) names.insert(quoted(file.tensor_names(graph)[index]));
   return names;

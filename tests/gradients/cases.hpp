@@ -29,7 +29,5 @@ Cases movement_cases();
 Cases network_cases();
 Cases window_cases();
 
-/// The operators in the library's table of gradient rules.
-std::vector<std::string> gradient_rule_names();
 
 }  // namespace tenon::test

@@ -1,4 +1,6 @@
 // The only file here that looks inside the library.
+#include "gradients/rule_names.hpp"
+
 #include "train/gradients/rules.hpp"
 
 namespace tenon::test {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "gradients/cases.hpp"
+#include "gradients/rule_names.hpp"
 
 namespace tenon::test {
 namespace {

@@ -93,6 +93,7 @@ Result<> export_model(const Model& model, std::span<const Value> changes, const 
   TRY_ASSIGN(const std::vector<Value> stored, as_stored(model.graph(), changes));
   std::deque<ValueView> views;
   std::vector<const tenon_value*> pointers;
+  pointers.reserve(stored.size());
   for (const Value& value : stored) pointers.push_back(views.emplace_back(ValueId(), value).get());
 
   SourceView source(*model.source());

@@ -9,8 +9,8 @@ class Collection {
   explicit Collection(ResizeStep step) : step_(std::move(step)), shares_(step_.length) {
     for (size_t i = 0; i < step_.samples.size(); ++i) {
       const auto [index, weight] = step_.samples[i];
-      shares_[index].push_back({i, 1 - weight});
-      if (weight != 0) shares_[index + 1].push_back({i, weight});
+      shares_[index].emplace_back(i, 1 - weight);
+      if (weight != 0) shares_[index + 1].emplace_back(i, weight);
     }
   }
 

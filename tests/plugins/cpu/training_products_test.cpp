@@ -67,8 +67,10 @@ struct Layer : RandomWindow {
 
 // Random geometries, then layers that take many bands, blocks and slices.
 std::vector<Layer> layers() {
+  constexpr uint32_t seeds = 75;
   std::vector<Layer> all;
-  for (uint32_t seed = 0; seed < 75; ++seed) all.emplace_back(seed);
+  all.reserve(seeds);
+  for (uint32_t seed = 0; seed < seeds; ++seed) all.emplace_back(seed);
   const Dims large[] = {
       {4, 28, 3, 1, 1, 1, 16},   {2, 33, 3, 2, 1, 3, 32},   {5, 30, 1, 1, 1, 16, 24},
       {2, 4, 3, 1, 1, 130, 140}, {2, 9, 1, 2, 1, 300, 290}, {3, 28, 3, 1, 40, 1, 1},

@@ -179,7 +179,7 @@ void anchor_paths(DataSources& data, const std::string& config) {
   if (data.inputs)
     for (InputSource& source : *data.inputs) source.config = config;
   if (data.targets)
-    for (std::string& file : *data.targets) file = beside(config, file);
+    for (std::string& path : *data.targets) path = beside(config, path);
 }
 
 void anchor_paths(TrainSettings& train, const std::string& config) {

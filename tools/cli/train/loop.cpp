@@ -53,7 +53,7 @@ Loop::Loop(Job& job, Keeper& keeper, History& history, Recording* recording, boo
 
 Status Loop::train() {
   while (history_->epoch < job_->epochs()) {
-    const Status trained = train_epoch();
+    Status trained = train_epoch();
     if (!trained && trained.error().code() != TENON_CANCELLED) return trained;
     TENON_TRY(save());
     if (!trained && !job_->train().checkpoint)

@@ -23,8 +23,10 @@ bool is_plain_layer_normalization(const NodeReader& node) {
 }
 
 void layer_normalization(Backward& node) {
-  if (!node.wants(0) && !node.wants(1))
-    return node.give(2, node.dy().summed_to(node.input(2).dims));
+  if (!node.wants(0) && !node.wants(1)) {
+    node.give(2, node.dy().summed_to(node.input(2).dims));
+    return;
+  }
   const auto shares =
       node.tape().apply("LayerNormalizationGradient", {node.x(), node.x(1), node.dy()},
                         node.attributes({"axis", "epsilon"}), {true, node.wants(1), node.wants(2)});
