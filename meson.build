@@ -33,9 +33,7 @@ subdir('core')
 subdir('plugins')
 subdir('tools/cli')
 subdir('config')
-if opencl_dep.found()
-  subdir('tools/benchmarks/opencl')
-endif
+subdir('tools/benchmarks')
 
 # doctest is one header, and Debian gives it no pkg-config file.
 if cpp.has_header('doctest/doctest.h', required: get_option('tests'))

@@ -1,6 +1,6 @@
 """Exports the benchmark's models, each as FILE with a sample input beside it in FILE.input.npy.
 
-ResNet-18 is pretrained. MobileNetV2 has seeded, calibrated weights: speed does not depend on them.
+ResNet-18 is pretrained. The others have seeded, calibrated weights: speed does not depend on them.
 """
 
 import argparse
@@ -20,27 +20,39 @@ from peers.runtimes import peer_for
 SIDE = 224
 SHAPE = (1, 3, SIDE, SIDE)
 CALIBRATION_PICTURES = 32
+TORCH_NETWORKS = ["mobilenet_v2", "mobilenet_v3_small", "efficientnet_b0", "resnet50"]
+KERAS_NETWORKS = {
+    "mobilenet_v2": keras.applications.MobileNetV2,
+    "resnet50": keras.applications.ResNet50,
+}
 
 
 def write_resnet18(path: Path) -> None:
     write_onnx(timm.create_model("resnet18.a1_in1k", pretrained=True), SHAPE, "logits", path)
 
 
-def write_torch_mobilenet(path: Path, pictures: NDArray[np.float32]) -> None:
+def write_torch(path: Path, pictures: NDArray[np.float32]) -> None:
     torch.manual_seed(0)
-    network = torchvision.models.mobilenet_v2()
+    network = torchvision.models.get_model(path.stem)
+    for module in network.modules():
+        if isinstance(module, torch.nn.Linear):
+            torch.nn.init.kaiming_normal_(module.weight)  # Some start so small that logits vanish.
     calibrate_torch(network, pictures)
     write_onnx(network, SHAPE, "logits", path)
 
 
-def write_keras_mobilenet(path: Path, pictures: NDArray[np.float32]) -> None:
+def write_keras(path: Path, pictures: NDArray[np.float32]) -> Path:
+    """Also writes the int8 form, with float ends, and gives its path."""
     keras.utils.set_random_seed(0)
-    network = keras.applications.MobileNetV2(
+    network = KERAS_NETWORKS[path.stem](
         input_shape=(SIDE, SIDE, 3), weights=None, classifier_activation=None
     )
     calibrate_keras(network, pictures)
     image = keras.Input((SIDE, SIDE, 3), batch_size=1, name="image")
-    write_tflite(keras.Model(image, network(image)), path)
+    model, quantised = keras.Model(image, network(image)), path.with_stem(f"{path.stem}_int8")
+    write_tflite(model, path)
+    write_tflite(model, quantised, pictures[:8])
+    return quantised
 
 
 def write_sample(model: Path, pictures: NDArray[np.float32]) -> None:
@@ -64,10 +76,13 @@ def main() -> None:
 
     write_resnet18(folder / "resnet18.onnx")
     write_sample(folder / "resnet18.onnx", channels_first[:2])
-    write_torch_mobilenet(folder / "mobilenet_v2.onnx", channels_first[2:])
-    write_sample(folder / "mobilenet_v2.onnx", channels_first[:2])
-    write_keras_mobilenet(folder / "mobilenet_v2.tflite", channels_last[2:])
-    write_sample(folder / "mobilenet_v2.tflite", channels_last[:2])
+    for name in TORCH_NETWORKS:
+        write_torch(folder / f"{name}.onnx", channels_first[2:])
+        write_sample(folder / f"{name}.onnx", channels_first[:2])
+    for name in KERAS_NETWORKS:
+        path = folder / f"{name}.tflite"
+        for model in (path, write_keras(path, channels_last[2:])):
+            write_sample(model, channels_last[:2])
 
 
 if __name__ == "__main__":

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import keras
+import numpy as np
 import onnx
 import tensorflow as tf
 import torch
+from numpy.typing import NDArray
 
 
 def export_onnx(
@@ -28,6 +30,12 @@ def write_onnx(network: torch.nn.Module, shape: tuple[int, ...], output: str, pa
     export_onnx(network, torch.zeros(shape), path, input_names=["image"], output_names=[output])
 
 
-def write_tflite(network: keras.Model, path: Path) -> None:
-    """Converts to float32 TFLite. The network's Input fixes the batch size."""
-    path.write_bytes(tf.lite.TFLiteConverter.from_keras_model(network).convert())
+def write_tflite(
+    network: keras.Model, path: Path, samples: NDArray[np.float32] | None = None
+) -> None:
+    """The network's Input fixes the batch size. With samples, it is quantised to int8 on them."""
+    converter = tf.lite.TFLiteConverter.from_keras_model(network)
+    if samples is not None:
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        converter.representative_dataset = lambda: ([sample[np.newaxis]] for sample in samples)
+    path.write_bytes(converter.convert())

@@ -1,39 +1,27 @@
-"""One side of the benchmark, in a process of its own that waits between its turns."""
+"""One side of a benchmark, in a process of its own that waits between its turns."""
 
-import ctypes
 import multiprocessing
 import re
 import statistics
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from peers.library import Runtime
-from training.subject import Subject
-
-WARM_UP_STEPS = 2
-TURN_SECONDS = 0.25  # Or one step, if that is longer.
+WARM_UP_CALLS = 2
+TURN_SECONDS = 0.2  # Or one call, if that is longer.
 PAUSE_SECONDS = 0.05  # For the last side's idle threads to stop spinning.
 
-Step = Callable[..., float]
-# Loads a side's code, and gives what then loads the model. Memory is idle between the two.
-Side = Callable[[Subject, int], Callable[[], Step]]
+Timed = Callable[[], object]
+# Loads a side's code and data, and gives what then loads the model. It is idle between the two.
+Side = Callable[[], Callable[[], Timed]]
 
 
-def tenon_side(library: Path, subject: Subject, threads: int) -> Callable[[], Step]:
-    ctypes.CDLL(str(library))
-    return lambda: subject.trainer(Runtime(library, threads)).step
-
-
-def torch_side(channels_last: bool, subject: Subject, threads: int) -> Callable[[], Step]:
-    import torch
-
-    from training.pytorch import TorchTrainer
-
-    torch.set_num_threads(threads)
-    return lambda: TorchTrainer(subject, channels_last=channels_last, fused=True).step
+class Start(NamedTuple):
+    results: list[float]  # Of the calls that warmed it up, if they give numbers.
+    first_result_ms: float  # From the model's file.
+    growth_bytes: int  # Of resident memory, once warm.
 
 
 def status_bytes(key: str) -> int:
@@ -44,41 +32,51 @@ def status_bytes(key: str) -> int:
 class Worker:
     """The state of a contender's process."""
 
-    step: Callable[[], float]
+    timed: Timed
     idle_bytes: int
 
     @classmethod
-    def start(cls, side: Side, subject: Subject, threads: int) -> list[float]:
-        load = side(subject, threads)
-        batch = subject.samples(0, subject.batch_size)
+    def start(cls, side: Side) -> Start:
+        load = side()
         Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
         cls.idle_bytes = status_bytes("VmRSS")
-        cls.step = partial(load(), *batch)
-        return [cls.step() for _ in range(WARM_UP_STEPS)]
+        began = time.perf_counter()
+        cls.timed = load()
+        results = [cls.timed()]
+        first_result_ms = 1000 * (time.perf_counter() - began)
+        results += [cls.timed() for _ in range(WARM_UP_CALLS - 1)]
+        numbers = [result for result in results if isinstance(result, float)]
+        return Start(numbers, first_result_ms, status_bytes("VmRSS") - cls.idle_bytes)
 
     @classmethod
     def median_ms(cls) -> float:
         time.sleep(PAUSE_SECONDS)
+        timed, clock = cls.timed, time.perf_counter
         seconds: list[float] = []
-        while sum(seconds) < TURN_SECONDS:
-            start = time.perf_counter()
-            cls.step()
-            seconds.append(time.perf_counter() - start)
+        end = clock() + TURN_SECONDS
+        while (start := clock()) < end:
+            timed()
+            seconds.append(clock() - start)
         return 1000 * statistics.median(seconds)
 
     @classmethod
     def peak_bytes(cls) -> int:
         return status_bytes("VmHWM") - cls.idle_bytes
 
+    @classmethod
+    def idle_ms(cls) -> float:
+        cls.timed()
+        before = time.process_time()
+        time.sleep(1)
+        return 1000 * (time.process_time() - before)
+
 
 class Contender(ProcessPoolExecutor):
-    def __init__(self, side: Side, subject: Subject, threads: int) -> None:
-        super().__init__(1, multiprocessing.get_context("spawn"))
-        self._start = self.submit(Worker.start, side, subject, threads)
+    """It is warm once it has been made."""
 
-    def first_losses(self) -> list[float]:
-        """Waits until the side is warm."""
-        return self._start.result()
+    def __init__(self, side: Side) -> None:
+        super().__init__(1, multiprocessing.get_context("spawn"))
+        self.start = self.submit(Worker.start, side).result()
 
     def median_ms(self) -> float:
         """Takes a turn."""
@@ -87,3 +85,7 @@ class Contender(ProcessPoolExecutor):
     def peak_bytes(self) -> int:
         """Of resident memory, above the idle process."""
         return self.submit(Worker.peak_bytes).result()
+
+    def idle_ms(self) -> float:
+        """The processor time that its threads take in the second after a call."""
+        return self.submit(Worker.idle_ms).result()

@@ -6,7 +6,7 @@ ends.
 
 import ctypes
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from ctypes import POINTER, byref, c_char_p, c_int32, c_int64, c_uint32, c_uint64, c_void_p, pointer
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,9 @@ from peers.tenon import TenonError
 Array = NDArray[Any]
 Arrays = Mapping[str, Array]
 
-ELEMENTS: dict[int, np.dtype[Any]] = {1: np.dtype(np.float32), 7: np.dtype(np.int64)}
+ELEMENTS: dict[int, np.dtype[Any]] = dict(
+    enumerate(map(np.dtype, ["float32", "uint8", "int8", "uint16", "int16", "int32", "int64"]), 1)
+)
 
 
 def struct(**fields: Any) -> Any:
@@ -122,18 +124,37 @@ class Session:
         pairs = [Feed(output=o.encode(), input=i.encode()) for o, i in (feeds or {}).items()]
         options = SessionOptions(feed_count=len(pairs), feeds=pointers(Feed, pairs))
         self._runtime = runtime = model.runtime
-        session = runtime.create("tenon_session_create", model.handle, byref(options))
+        self._handle = session = runtime.create(
+            "tenon_session_create", model.handle, byref(options)
+        )
         self._bindings = runtime.create("tenon_bindings_create", session)
         signature = runtime.api.tenon_session_signature(session).contents
-        self._inputs = [signature.inputs[i][0].name.decode() for i in range(signature.input_count)]
+        self.inputs = [signature.inputs[i][0].name.decode() for i in range(signature.input_count)]
         self._bound: dict[str, Array] = {}
 
     def run(self, inputs: Arrays) -> Array:
         """Gives the first output."""
-        for name, array in inputs.items():
-            self._bind(name, np.ascontiguousarray(array))
+        self.bind(inputs)
         self._runtime.call("tenon_run", self._bindings)
         return self.output(0)
+
+    def bind(self, inputs: Arrays) -> None:
+        for name, array in inputs.items():
+            self._bind(name, np.require(array, requirements="C"))
+
+    def invoker(self) -> Callable[[], None]:
+        """Gives a function that runs on what is bound, at little cost of its own."""
+        errors: list[str] = []
+        run, sink = self._runtime.api.tenon_run, collector(errors)
+
+        def invoke() -> None:
+            if run(self._bindings, sink) != 0:  # Holding `self` keeps the inputs alive.
+                raise TenonError(f"tenon_run: {errors[-1]}")
+
+        return invoke
+
+    def reset(self) -> None:
+        self._runtime.api.tenon_session_reset(self._handle)
 
     def output(self, index: int) -> Array:
         shown = POINTER(HostTensor)()
@@ -151,5 +172,5 @@ class Session:
     def _bind(self, name: str, array: Array) -> None:
         self._bound[name] = array  # Runs read it where it lies.
         tensor = host_tensor(array)
-        index = self._inputs.index(name)
+        index = self.inputs.index(name)
         self._runtime.call("tenon_bindings_set_input", self._bindings, index, byref(tensor))

@@ -3,14 +3,9 @@
 import json
 import shlex
 import subprocess
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-
-from peers.runtimes import Floats
 
 
 class TenonError(Exception):
@@ -24,22 +19,6 @@ def sample_input(model: Path) -> Path:
 @dataclass(frozen=True)
 class Tenon:
     executable: Path
-
-    def run(self, model: Path, threads: int) -> Floats:
-        with tempfile.TemporaryDirectory() as folder:
-            self._call("run", model, "--threads", str(threads), "--output-dir", folder)
-            return np.asarray(np.load(Path(folder, "output_0.npy")))
-
-    def convolution_backends(self, model: Path) -> list[str]:
-        nodes = self._call("explain", model)["nodes"]
-        return [node["backend"] for node in nodes if "Conv" in node["op"]]
-
-    def median_ms(self, model: Path, threads: int, runs: int) -> float:
-        report = self._call("bench", model, "--threads", str(threads), "--runs", str(runs))
-        return float(report["median_ms"])
-
-    def _call(self, action: str, model: Path, *flags: str) -> Any:
-        return self.report(action, model, *flags, "--input", sample_input(model))
 
     def report(self, *arguments: object) -> Any:
         """The JSON of a command that must succeed."""

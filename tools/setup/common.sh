@@ -79,7 +79,7 @@ fill_python_environment() {
   say "Making a Python environment from ${requirements#"$TENON_ROOT"/} in $folder"
   /usr/bin/python3 -m venv "$folder" &&
     "$folder/bin/pip" install --quiet --disable-pip-version-check --no-compile --no-cache-dir \
-      --requirement "$requirements"
+      --no-deps --requirement "$requirements"
 }
 
 # python_environment NAME: prints the folder of the environment for requirements-NAME.txt.

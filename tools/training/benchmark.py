@@ -4,7 +4,9 @@ Prints Markdown. Exits with 1 if the two sides' first losses differ.
 """
 
 import argparse
+import ctypes
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from importlib import metadata
@@ -14,10 +16,10 @@ from statistics import median
 import numpy as np
 
 from peers.console import count, counts, describe_machine, print_heading, print_row
+from peers.contender import Contender, Timed
 from peers.library import Runtime
 from peers.tenon import TenonError
 from peers.timing import Round, alternate
-from training.contender import Contender, tenon_side, torch_side
 from training.kernel_times import report_kernels, time_kernels
 from training.subject import Optimizer, Subject, add_folder_arguments
 
@@ -59,14 +61,34 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def tenon_side(library: Path, subject: Subject, threads: int) -> Callable[[], Timed]:
+    ctypes.CDLL(str(library))
+    batch = subject.samples(0, subject.batch_size)
+    return lambda: partial(subject.trainer(Runtime(library, threads)).step, *batch)
+
+
+def torch_side(channels_last: bool, subject: Subject, threads: int) -> Callable[[], Timed]:
+    import torch
+
+    from training.pytorch import TorchTrainer
+
+    torch.set_num_threads(threads)
+    batch = subject.samples(0, subject.batch_size)
+    return lambda: partial(
+        TorchTrainer(subject, channels_last=channels_last, fused=True).step, *batch
+    )
+
+
 def race(library: Path, subject: Subject, threads: int, round_count: int) -> list[object]:
     """Gives the cells for time and memory. In each, PyTorch has the better of its layouts."""
     sides = {"tenon": partial(tenon_side, library), "contiguous": partial(torch_side, False)}
     if subject.samples(0, 1)[0].ndim == 4:
         sides["channels last"] = partial(torch_side, True)
     with ExitStack() as stack:
-        contenders = [stack.enter_context(Contender(s, subject, threads)) for s in sides.values()]
-        losses, *peer_losses = (each.first_losses() for each in contenders)
+        contenders = [
+            stack.enter_context(Contender(partial(s, subject, threads))) for s in sides.values()
+        ]
+        losses, *peer_losses = (each.start.results for each in contenders)
         if not np.allclose(losses, peer_losses, rtol=LOSS_TOLERANCE, atol=0):
             raise SystemExit(f"error: tenon's losses are {losses}, and PyTorch's {peer_losses}")
         turns = [each.median_ms for each in contenders]

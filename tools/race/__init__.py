@@ -1,0 +1,1 @@
+"""The benchmark of inference: tenon beside ONNX Runtime, LiteRT and OpenVINO."""

@@ -1,0 +1,90 @@
+"""What is run: a model, and its inputs."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from peers.hub_checks import CACHE_FEEDS, EMPTY_CACHE, sentences, step_inputs
+from peers.runtimes import Array, Runner
+from peers.tenon import sample_input
+
+DECODED_TOKENS = 32
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    model: Path
+    inputs: list[Array] = field(default_factory=list)
+    runs = 1  # Of the model, in one call of what `start` gives.
+
+    def answer(self, runner: Runner) -> Array:
+        return runner.run(*self.inputs)
+
+    def start(self, runner: Runner) -> Callable[[], object]:
+        """Gives what is timed."""
+        runner.bind(self.inputs)
+        return runner.invoke
+
+
+class Decoding(Case):
+    """One token at a time from an empty cache, so that every step has new shapes."""
+
+    runs = DECODED_TOKENS
+
+    def answer(self, runner: Runner) -> Array:
+        return self.start(runner)()
+
+    def start(self, runner: Runner) -> Callable[[], Array]:
+        tokens = np.random.default_rng(0).integers(1000, 30000, (self.runs, 1, 1))
+        steps = [step_inputs(token, past) for past, token in enumerate(tokens)]
+        return lambda: runner.decode(steps, EMPTY_CACHE, CACHE_FEEDS)
+
+
+def of_file(model: Path, name: str = "") -> Case:
+    return Case(name or model.name, model, [np.load(sample_input(model))])
+
+
+def of_sentence(model: Path, name: str) -> Case:
+    return Case(name, model, list(sentences(1, 128).values()))
+
+
+def of_path(path: Path) -> Case:
+    """A model with an input beside it, or a folder with a case.json."""
+    if not path.is_dir():
+        return of_file(path)
+    listed = json.loads((path / "case.json").read_text())
+    inputs = [np.load(path / f"input_{index}.npy") for index in range(len(listed["inputs"]))]
+    return Case(path.name, path / listed["model"], inputs)
+
+
+def of_decoder(model: Path, name: str) -> Case:
+    return Decoding(name, model)
+
+
+STANDARD = {
+    "mobilenet-v2": (of_file, "mobilenet_v2.onnx"),
+    "mobilenet-v3-small": (of_file, "mobilenet_v3_small.onnx"),
+    "efficientnet-b0": (of_file, "efficientnet_b0.onnx"),
+    "resnet-18": (of_file, "resnet18.onnx"),
+    "resnet-50": (of_file, "resnet50.onnx"),
+    "minilm": (of_sentence, "minilm/float.onnx"),
+    "distilgpt2": (of_decoder, "distilgpt2/torchscript.onnx"),
+    "minilm-int8": (of_sentence, "minilm/quantised.onnx"),
+    "distilgpt2-4bit": (of_decoder, "distilgpt2/four-bit.onnx"),
+    "tflite-mobilenet-v2": (of_file, "mobilenet_v2.tflite"),
+    "tflite-resnet-50": (of_file, "resnet50.tflite"),
+    "tflite-mobilenet-v2-int8": (of_file, "mobilenet_v2_int8.tflite"),
+    "tflite-resnet-50-int8": (of_file, "resnet50_int8.tflite"),
+}
+
+
+def find_case(name: str, folder: Path) -> Case:
+    """A standard one, whose files are in the folder, or else a path."""
+    if name not in STANDARD:
+        return of_path(Path(name))
+    make, file = STANDARD[name]
+    return make(folder / file, name)
