@@ -32,7 +32,17 @@ Result<> Engine::build_program() {
   }
 }
 
+// A decoder meets new shapes at every step, and most of its graph does not change with them.
+bool Engine::recycle_oldest_plan(BoundInputs inputs) {
+  std::unique_ptr<Plan> plan = std::move(plans_.back());
+  plans_.pop_back();
+  if (!plan->reshape(inputs, environment_)) return false;
+  plans_.insert(plans_.begin(), std::move(plan));
+  return true;
+}
+
 Result<> Engine::add_plan(BoundInputs inputs) {
+  if (plans_.size() == max_plans_ && recycle_oldest_plan(inputs)) return {};
   for (;;) {
     TRY_ASSIGN(Graph shaped,
                apply_shapes(*program_->graph, program_->flow, inputs, environment_.evaluate));
@@ -40,7 +50,6 @@ Result<> Engine::add_plan(BoundInputs inputs) {
     auto plan = Plan::build(std::move(shaped), *program_, environment_,
                             plans_.empty() ? nullptr : plans_[0].get(), refusals_);
     if (plan) {
-      if (plans_.size() == max_plans_) plans_.pop_back();
       plans_.insert(plans_.begin(), std::move(*plan));
       return {};
     }

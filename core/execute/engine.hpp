@@ -47,6 +47,7 @@ class Engine : Pinned {
 
  private:
   Result<> build_program();
+  bool recycle_oldest_plan(BoundInputs inputs);
   Result<> add_plan(BoundInputs inputs);
   Result<> execute(Plan& plan, const OutputSizer& size);
 

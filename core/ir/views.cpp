@@ -23,6 +23,15 @@ TypeView::TypeView(TensorType type, std::vector<std::string> dim_names)
     : type_(std::move(type)),
       dim_names_(std::move(dim_names)),
       name_pointers_(c_strings(dim_names_)) {
+  show_type();
+}
+
+void TypeView::assign(const TensorType& type) {
+  type_ = type;
+  show_type();
+}
+
+void TypeView::show_type() {
   view_ = {TENON_SIZED(tenon_tensor_type), .element = type_.element,
            .rank = type_.has_rank ? static_cast<int32_t>(type_.rank()) : TENON_UNKNOWN_RANK,
            .dims = type_.dims.data(),
@@ -38,11 +47,19 @@ void TypeView::set_dims(DimsView dims) { std::ranges::copy(dims, type_.dims.begi
 ValueView::ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names)
     : name_(value.name), data_(value.data), type_(value.type, std::move(dim_names)) {
   view_ = {TENON_SIZED(tenon_value), .id = id.value(), .name = name_.c_str(), .type = type_.get()};
-  if (data_) {
-    view_.data = data_->bytes.data();
-    view_.size = data_->bytes.size();
-  }
+  show_data();
   if (value.kind == ValueKind::constant) view_.flags |= TENON_VALUE_CONSTANT;
+}
+
+void ValueView::refresh(const Value& value) {
+  type_.assign(value.type);
+  data_ = value.data;
+  show_data();
+}
+
+void ValueView::show_data() {
+  view_.data = data_ ? data_->bytes.data() : nullptr;
+  view_.size = data_ ? data_->bytes.size() : 0;
 }
 
 GraphView::GraphView(const Graph& graph) : graph_(&graph), nodes_(graph.nodes.size()) {
@@ -77,10 +94,6 @@ void GraphView::add_node(NodeId id) {
   NodeView& to = nodes_[id.value()];
   to.inputs = values(from.inputs);
   to.outputs = values(from.outputs);
-  for (const Attribute& attribute : from.settled) to.attributes.push_back(add_attribute(attribute));
-  for (const Attribute& attribute : from.attributes)
-    if (!find_attribute(from.settled, attribute.name))
-      to.attributes.push_back(add_attribute(attribute));
   to.view = {TENON_SIZED(tenon_node),
              .id = id.value(),
              .name = from.name.c_str(),
@@ -89,16 +102,33 @@ void GraphView::add_node(NodeId id) {
              .version = from.op.version,
              .input_count = count_of(to.inputs),
              .output_count = count_of(to.outputs),
-             .attribute_count = count_of(to.attributes),
              .inputs = to.inputs.data(),
-             .outputs = to.outputs.data(),
-             .attributes = to.attributes.data()};
+             .outputs = to.outputs.data()};
+  refresh(id);
 }
 
-const tenon_attribute* GraphView::add_attribute(const Attribute& attribute) {
-  tenon_attribute& view = attributes_.emplace_back(tenon_attribute{TENON_SIZED(tenon_attribute),
-                                                                   .kind = kind_of(attribute.value),
-                                                                   .name = attribute.name.c_str()});
+void GraphView::refresh(ValueId id) { values_[id.value()].refresh(graph_->values[id]); }
+
+void GraphView::refresh(NodeId id) {
+  const Node& from = graph_->nodes[id];
+  NodeView& to = nodes_[id.value()];
+  to.attributes.clear();
+  to.attribute_pointers.clear();
+  to.attribute_types.clear();
+  to.attribute_strings.clear();
+  for (const Attribute& attribute : from.settled) to.add(attribute);
+  for (const Attribute& attribute : from.attributes)
+    if (!find_attribute(from.settled, attribute.name)) to.add(attribute);
+  for (const tenon_attribute& attribute : to.attributes)
+    to.attribute_pointers.push_back(&attribute);
+  to.view.attribute_count = count_of(to.attributes);
+  to.view.attributes = to.attribute_pointers.data();
+}
+
+void GraphView::NodeView::add(const Attribute& attribute) {
+  tenon_attribute& view = attributes.emplace_back(tenon_attribute{TENON_SIZED(tenon_attribute),
+                                                                  .kind = kind_of(attribute.value),
+                                                                  .name = attribute.name.c_str()});
   const auto point_at = [&view](const auto& items) {
     view.count = items.size();
     view.data = static_cast<const void*>(items.data());
@@ -108,16 +138,15 @@ const tenon_attribute* GraphView::add_attribute(const Attribute& attribute) {
         if constexpr (std::is_arithmetic_v<T>) {
           point_at(std::span(&value, 1));
         } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-          point_at(attribute_strings_.emplace_back(c_strings(value)));
+          point_at(attribute_strings.emplace_front(c_strings(value)));
         } else if constexpr (std::is_same_v<T, TensorAttribute>) {
-          view.tensor_type = attribute_types_.emplace_back(value.type).get();
+          view.tensor_type = attribute_types.emplace_front(value.type).get();
           point_at(value.data.bytes);
         } else if constexpr (!std::is_same_v<T, Subgraph>) {
           point_at(value);
         }
       },
       attribute.value);
-  return &view;
 }
 
 }  // namespace tenon::core

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <forward_list>
 
 #include "ir/graph.hpp"
 
@@ -26,8 +27,11 @@ class TypeView : Pinned {
   const TensorType& type() const { return type_; }
   /// The rank stays.
   void set_dims(DimsView dims);
+  void assign(const TensorType& type);
 
  private:
+  void show_type();
+
   TensorType type_;
   std::vector<std::string> dim_names_;
   std::vector<const char*> name_pointers_;
@@ -41,15 +45,19 @@ class ValueView : Pinned {
   ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names = {});
   tenon_value* get() { return &view_; }
   const tenon_value* get() const { return &view_; }
+  /// Takes on another type and other contents.
+  void refresh(const Value& value);
 
  private:
+  void show_data();
+
   std::string name_;
   std::optional<Constant> data_;
   TypeView type_;
   tenon_value view_{};
 };
 
-/// Borrows a graph, which must not change meanwhile.
+/// Borrows a graph. Only types, contents and settled attributes may change, if it is told of them.
 class GraphView : Pinned {
  public:
   explicit GraphView(const Graph& graph);
@@ -61,24 +69,28 @@ class GraphView : Pinned {
   std::vector<const tenon_value*> values(std::span<const ValueId> ids) const;
   std::vector<const tenon_node*> nodes(std::span<const NodeId> ids) const;
 
+  void refresh(ValueId id);
+  void refresh(NodeId id);
+
  private:
   struct NodeView {
     tenon_node view{};
     std::vector<const tenon_value*> inputs;
     std::vector<const tenon_value*> outputs;
-    std::vector<const tenon_attribute*> attributes;
+    std::vector<tenon_attribute> attributes;
+    std::vector<const tenon_attribute*> attribute_pointers;
+    std::forward_list<TypeView> attribute_types;
+    std::forward_list<std::vector<const char*>> attribute_strings;
+
+    void add(const Attribute& attribute);
   };
 
   void add_node(NodeId id);
-  const tenon_attribute* add_attribute(const Attribute& attribute);
 
   const Graph* graph_;
   std::deque<ValueView> values_;
   std::vector<NodeView> nodes_;
   std::vector<std::vector<const tenon_node*>> consumers_;
-  std::deque<tenon_attribute> attributes_;
-  std::deque<TypeView> attribute_types_;
-  std::deque<std::vector<const char*>> attribute_strings_;
 };
 
 }  // namespace tenon::core

@@ -4,19 +4,15 @@
 #include <deque>
 
 #include "ir/printer.hpp"
+#include "schedule/liveness.hpp"
 #include "schedule/partners.hpp"
 
 namespace tenon::core {
 namespace {
 
 bool has_same_inputs(const Group& group, const Graph& a, const Graph& b) {
-  const auto fingerprint = [](const Value& value) {
-    return value.data ? value.data->fingerprint : 0;
-  };
-  return std::ranges::all_of(group.inputs, [&](ValueId id) {
-    return !id || (a.values[id].type == b.values[id].type &&
-                   fingerprint(a.values[id]) == fingerprint(b.values[id]));
-  });
+  return std::ranges::all_of(
+      group.inputs, [&](ValueId id) { return !id || is_shaped_alike(a.values[id], b.values[id]); });
 }
 
 bool has_work(const Group& group, const Graph& graph) {
@@ -48,73 +44,104 @@ Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
   auto plan = std::make_unique<Plan>();
   plan->graph_ = std::move(shaped);
   plan->program_ = &program;
-  TRY(plan->make_tensors(environment));
+  plan->outputs_.resize(plan->graph_.outputs.size());
+  for (const SlotId id : program.slots.ids()) {
+    plan->tensors_.push({});
+    TRY(plan->make_tensor(id, environment));
+    const Storage storage = program.slots[program.slots[id].root].storage;
+    if (storage == Storage::input || storage == Storage::output) plan->bound_slots_.push_back(id);
+  }
   const size_t earlier_refusals = refusals.size();
-  TRY(plan->make_tasks(environment, previous, refusals));
+  const GraphView view(plan->graph_);
+  plan->tasks_.resize(program.steps.size());
+  for (size_t step = 0; step < program.steps.size(); ++step) {
+    const auto* kernel = std::get_if<KernelStep>(&program.steps[step]);
+    const bool is_same =
+        previous && kernel && has_same_inputs(kernel->group, plan->graph_, previous->graph_);
+    TRY(plan->make_task(step, is_same ? previous : nullptr, view, environment, refusals));
+  }
   if (refusals.size() != earlier_refusals)
     return fail(TENON_UNSUPPORTED, "a backend refused these shapes");
   TRY(plan->plan_memory(environment));
   return plan;
 }
 
-Result<> Plan::make_tensors(const Environment& environment) {
-  outputs_.resize(graph_.outputs.size());
-  for (const SlotId id : program_->slots.ids()) {
-    const Slot& slot = program_->slots[id];
-    if (slot.storage == Storage::constant) {
-      tensors_.push(program_->constants.at(id));
-      continue;
-    }
-    const Value& value = graph_.values[slot.value];
-    TRY_ASSIGN(auto made, SlotTensor::create(value.type, slot.where, environment.backends));
-    SlotTensor& tensor = *tensors_[tensors_.push(std::move(made))];
-    const Slot& root = program_->slots[slot.root];
-    if (root.storage == Storage::input || root.storage == Storage::output) {
-      bound_slots_.push_back(id);
-      if (root.storage == Storage::output && slot.value == graph_.outputs[root.binding].value)
-        outputs_[root.binding] = &tensor;
-    } else if (slot.storage == Storage::resolved) {
-      TRY(tensor.hold(*value.data, slot, *environment.cache));
-    } else if (root.storage != Storage::arena) {
-      const tenon_buffer& shared = *tensors_[slot.root]->get().buffer;
-      TRY(tensor.attach(shared.handle, shared.offset));
-    }
+Result<> Plan::reshape(BoundInputs inputs, const Environment& environment) {
+  detach();
+  if (!view_) view_ = std::make_unique<GraphView>(graph_);
+  TRY_ASSIGN(const ShapeChanges changes, reapply_shapes(graph_, *program_->graph, program_->flow,
+                                                        inputs, environment.evaluate));
+  const auto has_changed = [&](ValueId id) { return id && changes.values[id]; };
+  for (const NodeId id : changes.nodes) view_->refresh(id);
+  for (const ValueId id : graph_.values.ids())
+    if (has_changed(id)) view_->refresh(id);
+
+  const Slots& slots = program_->slots;
+  const auto is_stale = [&](SlotId id) {
+    return id && (has_changed(slots[id].value) || has_changed(slots[slots[id].root].value));
+  };
+  for (const SlotId id : slots.ids())
+    if (is_stale(id)) TRY(make_tensor(id, environment));
+  Refusals refusals;
+  for (size_t step = 0; step < tasks_.size(); ++step) {
+    const auto* kernel = std::get_if<KernelStep>(&program_->steps[step]);
+    const bool is_same = kernel && std::ranges::none_of(kernel->group.inputs, has_changed);
+    const auto [read, written] = operands_of(program_->steps[step]);
+    if (!is_same || std::ranges::any_of(read, is_stale) || std::ranges::any_of(written, is_stale))
+      TRY(make_task(step, is_same ? this : nullptr, *view_, environment, refusals));
   }
-  return {};
+  if (refusals.size() != 0) return fail(TENON_UNSUPPORTED, "a backend refused these shapes");
+  scratch_owners_.clear();
+  return plan_memory(environment);
 }
 
-Result<> Plan::make_tasks(const Environment& environment, const Plan* previous,
-                          Refusals& refusals) {
-  const GraphView view(graph_);
-  tasks_.reserve(program_->steps.size());
-  for (const Step& any_step : program_->steps) {
-    if (const auto* transfer = std::get_if<Transfer>(&any_step)) {
-      tasks_.emplace_back(Copy{program_->slots[transfer->to].value, tensors_[transfer->from].get(),
-                               tensors_[transfer->to].get()});
-      continue;
-    }
-    if (const auto* append = std::get_if<AppendStep>(&any_step)) {
-      tasks_.emplace_back(Append{tensors_[append->inputs[0]].get(),
-                                 tensors_[append->inputs[1]].get(),
-                                 tensors_[append->output].get()});
-      continue;
-    }
-    const auto& step = std::get<KernelStep>(any_step);
-    const BackendContext& backend = *environment.backends[step.backend];
-    std::shared_ptr<const KernelObject> executable;
-    if (previous && has_same_inputs(step.group, graph_, previous->graph_)) {
-      executable = std::get<Launch>(previous->tasks_[tasks_.size()]).executable;
-    } else if (!has_work(step.group, graph_)) {
-      executable = nullptr;
-    } else if (auto made = GroupCall(view, step.group, backend, *environment.cache)
-                               .specialize(step.kernel)) {
-      executable = std::make_shared<const KernelObject>(std::move(*made));
-    } else {
-      TRY(with_context(record_refusal(made.error(), graph_, step, refusals),
-                       [&] { return describe(graph_, step.group, backend); }));
-    }
-    tasks_.emplace_back(make_launch(step, backend, std::move(executable)));
+Result<> Plan::make_tensor(SlotId id, const Environment& environment) {
+  const Slot& slot = program_->slots[id];
+  if (slot.storage == Storage::constant) {
+    tensors_[id] = program_->constants.at(id);
+    return {};
   }
+  const Value& value = graph_.values[slot.value];
+  TRY_ASSIGN(tensors_[id], SlotTensor::create(value.type, slot.where, environment.backends));
+  SlotTensor& tensor = *tensors_[id];
+  const Slot& root = program_->slots[slot.root];
+  if (root.storage == Storage::output && slot.value == graph_.outputs[root.binding].value)
+    outputs_[root.binding] = &tensor;
+  if (root.storage == Storage::input || root.storage == Storage::output) return {};
+  if (slot.storage == Storage::resolved) return tensor.hold(*value.data, slot, *environment.cache);
+  if (root.storage == Storage::arena) return {};
+  const tenon_buffer& shared = *tensors_[slot.root]->get().buffer;
+  return tensor.attach(shared.handle, shared.offset);
+}
+
+Result<> Plan::make_task(size_t index, const Plan* donor, const GraphView& view,
+                         const Environment& environment, Refusals& refusals) {
+  const Step& any_step = program_->steps[index];
+  if (const auto* transfer = std::get_if<Transfer>(&any_step)) {
+    tasks_[index] = Copy{program_->slots[transfer->to].value, tensors_[transfer->from].get(),
+                         tensors_[transfer->to].get()};
+    return {};
+  }
+  if (const auto* append = std::get_if<AppendStep>(&any_step)) {
+    tasks_[index] = Append{tensors_[append->inputs[0]].get(), tensors_[append->inputs[1]].get(),
+                           tensors_[append->output].get()};
+    return {};
+  }
+  const auto& step = std::get<KernelStep>(any_step);
+  const BackendContext& backend = *environment.backends[step.backend];
+  std::shared_ptr<const KernelObject> executable;
+  if (donor) {
+    executable = std::get<Launch>(donor->tasks_[index]).executable;
+  } else if (!has_work(step.group, graph_)) {
+    executable = nullptr;
+  } else if (auto made =
+                 GroupCall(view, step.group, backend, *environment.cache).specialize(step.kernel)) {
+    executable = std::make_shared<const KernelObject>(std::move(*made));
+  } else {
+    TRY(with_context(record_refusal(made.error(), graph_, step, refusals),
+                     [&] { return describe(graph_, step.group, backend); }));
+  }
+  tasks_[index] = make_launch(step, backend, std::move(executable));
   return {};
 }
 

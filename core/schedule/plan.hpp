@@ -48,6 +48,10 @@ class Plan : Pinned {
                                                            const Plan* previous,
                                                            Refusals& refusals);
 
+  /// Turns this into the plan for other inputs, and makes again only what they change. After a
+  /// failure, which may be a backend's refusal, it is of no use.
+  [[nodiscard]] Result<> reshape(BoundInputs inputs, const Environment& environment);
+
   const Graph& graph() const { return graph_; }
   const Program& program() const { return *program_; }
   const std::vector<Task>& tasks() const { return tasks_; }
@@ -69,14 +73,17 @@ class Plan : Pinned {
   void unbind();
 
  private:
-  Result<> make_tensors(const Environment& environment);
-  Result<> make_tasks(const Environment& environment, const Plan* previous, Refusals& refusals);
+  Result<> make_tensor(SlotId id, const Environment& environment);
+  /// A kernel's executable is that of `donor`, unless that is null.
+  Result<> make_task(size_t index, const Plan* donor, const GraphView& view,
+                     const Environment& environment, Refusals& refusals);
   Launch make_launch(const KernelStep& step, const BackendContext& backend,
                      std::shared_ptr<const KernelObject> executable) const;
   Result<> request_scratch(std::vector<MemoryRequest>& requests);
   Result<> plan_memory(const Environment& environment);
 
   Graph graph_;
+  std::unique_ptr<GraphView> view_;  ///< Kept from the first reshape on.
   const Program* program_ = nullptr;
   SlotTensors tensors_;
   IndexedVector<SlotId, SlotId> owners_;

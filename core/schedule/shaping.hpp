@@ -21,6 +21,21 @@ bool admits(const TensorType& declared, const TensorType& given);
 [[nodiscard]] Result<Graph> apply_shapes(const Graph& graph, const ShapeFlow& flow,
                                          BoundInputs inputs, const Evaluator& evaluate);
 
+/// What differs after `reapply_shapes`.
+struct ShapeChanges {
+  IndexedVector<ValueId, bool> values;  ///< In type or in contents.
+  std::vector<NodeId> nodes;            ///< Those that read such a value.
+};
+
+/// Turns a result of apply_shapes for `graph` into that for other inputs, and works out again only
+/// what they change. After a failure, `shaped` is of no use.
+[[nodiscard]] Result<ShapeChanges> reapply_shapes(Graph& shaped, const Graph& graph,
+                                                  const ShapeFlow& flow, BoundInputs inputs,
+                                                  const Evaluator& evaluate);
+
+/// Whether two forms of a value have the same type and, as far as they are known, contents.
+bool is_shaped_alike(const Value& a, const Value& b);
+
 /// Whether apply_shapes gives `shaped` for these inputs too. Allocates nothing.
 bool has_shapes(const Graph& shaped, BoundInputs inputs);
 

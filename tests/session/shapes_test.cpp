@@ -17,6 +17,33 @@ TEST_CASE("One session follows an open batch through more shapes than it keeps p
   }
 }
 
+TEST_CASE("A plan that is reused for other shapes follows all that they change") {
+  Network net;
+  const ValueId grows = net.input({TENON_OPEN_DIM, 4});
+  const ValueId stays = net.op("Relu", {net.input({TENON_OPEN_DIM, 3})});
+  const ValueId count = net.op("Cast", {net.op("Size", {grows})}, {{"to", int64_t{TENON_FLOAT32}}});
+  net.output(net.op("Mul", {stays, net.op("Reshape", {count, net.list({1})})}));
+  net.output(net.op(
+      "Concat",
+      {net.op("Reshape", {grows, net.list({-1})}), net.op("Reshape", {stays, net.list({-1})})},
+      {{"axis", 0}}));
+  net.output(net.op("Add", {net.op("Flatten", {net.op("Neg", {grows})}), net.weights({4})}));
+  const Model model = net.model(make_runtime());
+  for (const char* executor : {"linear", "parallel"}) {
+    for (const char* first : {"cpu", "npu"}) {
+      const Session session =
+          must(Session::create(model, {.backends = {first, "reference"}, .executor = executor}));
+      for (int64_t step = 0; step < 30; ++step) {
+        const Dims a{step % 13, 4};
+        const Dims b{1 + step / 20, 3};
+        const Arrays inputs{{a, noise(a, step)}, {b, noise(b, step)}};
+        check_close(run(session, inputs),
+                    run(must(Session::create(model, {.backends = {"reference"}})), inputs));
+      }
+    }
+  }
+}
+
 TEST_CASE("Shape arithmetic is resolved by the core, and never placed") {
   Network net;
   const ValueId x = net.input({TENON_OPEN_DIM, 2, 2});
