@@ -1,5 +1,8 @@
 #include "base/aligned_bytes.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 
 namespace tenon::core {
@@ -14,6 +17,15 @@ Result<AlignedBytes> AlignedBytes::allocate(uint64_t size) {
   result.start_ = static_cast<std::byte*>(std::align(alignment, size, start, room));
   result.size_ = size;
   return result;
+}
+
+void AlignedBytes::populate() const {
+#ifdef MADV_POPULATE_WRITE
+  static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  void* start = start_;
+  if (size_t room = size_; std::align(page, 4 * page, start, room))
+    madvise(start, room / page * page, MADV_POPULATE_WRITE);
+#endif
 }
 
 Result<AlignedBytes> AlignedBytes::copy_of(Bytes bytes) {

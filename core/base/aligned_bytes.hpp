@@ -19,6 +19,10 @@ class AlignedBytes {
   [[nodiscard]] static Result<AlignedBytes> allocate(uint64_t size);
   [[nodiscard]] static Result<AlignedBytes> copy_of(Bytes bytes);
 
+  /// Makes the pages resident at once, which is faster than a fault for each. For bytes that are
+  /// all about to be written.
+  void populate() const;
+
   std::byte* data() const { return start_; }
   size_t size() const { return size_; }
   Bytes bytes() const { return {start_, size_}; }

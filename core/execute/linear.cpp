@@ -7,9 +7,9 @@ class Linear final : public Executor {
  public:
   Result<> run(TaskRunner& runner) override {
     const size_t count = runner.plan().tasks().size();
-    const bool has_links = !runner.plan().links().empty();
+    if (runner.plan().links().empty()) return runner.run_all_unqueued();
     for (size_t task = 0; task < count; ++task) {
-      if (has_links) TRY(runner.await_inputs(task));
+      TRY(runner.await_inputs(task));
       TRY(runner.run(task));
     }
     return {};

@@ -19,8 +19,9 @@ struct TaskEvent {
 using Observer = std::function<void(const TaskEvent&)>;
 
 struct RunContext {
+  bool should_stop() const { return is_cancelled && is_cancelled->load(std::memory_order_relaxed); }
   [[nodiscard]] Result<> check_cancelled() const {
-    if (!is_cancelled || !is_cancelled->load(std::memory_order_relaxed)) return {};
+    if (!should_stop()) return {};
     return Failure(Error{TENON_CANCELLED, "the run was cancelled"});
   }
 

@@ -46,6 +46,24 @@ Result<> TaskRunner::run(size_t task, uint32_t thread) {
   return context_->observer ? run_observed(task, thread) : start(task);
 }
 
+// A small kernel takes less time than making a Result, so the usual ones go without.
+Result<> TaskRunner::run_all_unqueued() {
+  std::string message;
+  const tenon_sink errors = sink_into(message);
+  for (size_t task = 0; task < plan_->tasks().size(); ++task) {
+    const auto* kernel = std::get_if<Launch>(&plan_->tasks()[task]);
+    if (!kernel || !kernel->executable || kernel->step->sizes_outputs || context_->observer ||
+        context_->should_stop()) {
+      TRY(run(task));
+    } else if (const tenon_status status =
+                   kernel->backend->run(kernel->executable->object.get(), kernel->args, errors);
+               status != TENON_OK) {
+      return while_doing(plan_->describe_task(task), failure_from(status, message).value());
+    }
+  }
+  return {};
+}
+
 Result<> TaskRunner::start(size_t task) {
   Result<> result;
   const Task& what = plan_->tasks()[task];

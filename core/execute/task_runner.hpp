@@ -30,6 +30,8 @@ class TaskRunner : Pinned {
 
   /// Does the task, or queues it. Fails instead if the run has been cancelled.
   [[nodiscard]] Result<> run(size_t task, uint32_t thread = 0);
+  /// Does every task in order, where no backend queues work.
+  [[nodiscard]] Result<> run_all_unqueued();
   /// Waits for the queued tasks that this one needs, if they have not ended.
   [[nodiscard]] Result<> await_inputs(size_t task);
   /// Does nothing if the backend has no work queued.

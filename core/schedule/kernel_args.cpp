@@ -67,6 +67,7 @@ Result<> GroupCall::share_packed(const tenon_pack_args& args, const void*& out) 
   PackedWeights weights{cache_->find(key), true};
   if (!weights.bytes) {
     TRY_ASSIGN(AlignedBytes bytes, AlignedBytes::allocate(args.size));
+    bytes.populate();
     TRY(call(args.fill, args.self, bytes.data()));
     weights = {cache_->insert(key, std::move(bytes)), false};
   }
