@@ -3,6 +3,30 @@
 #include <functional>
 
 namespace tenon::cpu {
+namespace {
+
+// Its extents, and its strides on both sides.
+struct Tile {
+  int64_t rows, columns, in_row, out_row, in_column, out_column;
+};
+
+template <class T, class Map>
+void copy_singly(const Tile& tile, const T* in, T* out, const Map& map) {
+  const auto [rows, columns, in_row, out_row, in_column, out_column] = tile;
+  if (in_column == 0 && out_column == 1 && columns >= 8) {
+    for (int64_t r = 0; r < rows; ++r) std::fill_n(out + r * out_row, columns, map(in[r * in_row]));
+  } else if (columns < 8) {
+    for (int64_t c = 0; c < columns; ++c)
+      for (int64_t r = 0; r < rows; ++r)
+        out[r * out_row + c * out_column] = map(in[r * in_row + c * in_column]);
+  } else {
+    for (int64_t r = 0; r < rows; ++r)
+      for (int64_t c = 0; c < columns; ++c)
+        out[r * out_row + c * out_column] = map(in[r * in_row + c * in_column]);
+  }
+}
+
+}  // namespace
 
 BoxCopy::BoxCopy(DimsView dims, const Side& from, const Side& to, size_t element_size,
                  const std::optional<ByteTable>& table)
@@ -25,19 +49,16 @@ void BoxCopy::run_as(const Machine& machine, const void* from, void* to, const M
     T* out = static_cast<T*>(to) + to_start_ + at[1];
     const auto [in_row, out_row] = nest_.rows().strides;
     const auto [in_column, out_column] = nest_.columns().strides;
-    if (!table_ && in_column == 1 && out_column == 1 && columns >= 8) {
+    const Tile tile{rows, columns, in_row, out_row, in_column, out_column};
+    if (sizeof(T) == sizeof(float) && in_row == 1 && in_column > 1 && out_column == 1 &&
+        out_row > 0) {
+      machine.simd->transpose({reinterpret_cast<const float*>(in), static_cast<size_t>(in_column),
+                               reinterpret_cast<float*>(out), static_cast<size_t>(out_row),
+                               static_cast<size_t>(rows), static_cast<size_t>(columns)});
+    } else if (!table_ && in_column == 1 && out_column == 1 && columns >= 8) {
       for (int64_t r = 0; r < rows; ++r) std::copy_n(in + r * in_row, columns, out + r * out_row);
-    } else if (in_column == 0 && out_column == 1 && columns >= 8) {
-      for (int64_t r = 0; r < rows; ++r)
-        std::fill_n(out + r * out_row, columns, map(in[r * in_row]));
-    } else if (columns < 8) {
-      for (int64_t c = 0; c < columns; ++c)
-        for (int64_t r = 0; r < rows; ++r)
-          out[r * out_row + c * out_column] = map(in[r * in_row + c * in_column]);
     } else {
-      for (int64_t r = 0; r < rows; ++r)
-        for (int64_t c = 0; c < columns; ++c)
-          out[r * out_row + c * out_column] = map(in[r * in_row + c * in_column]);
+      copy_singly(tile, in, out, map);
     }
   });
 }

@@ -12,11 +12,13 @@ const char* unary_objection(Node node) {
 
 Result<Executable> unary(const Request& request) {
   const Activation activation = *Activation::of(request.head());
-  const LoopNest<1> nest(Dims{request.head().output().type().count()}, {Dims{1}});
+  const size_t size = request.head().output().type().count();
+  constexpr size_t unit = 64;  // So that threads share no vector or cache line.
   return [=, machine = request.machine](const RunArgs& args) {
-    nest.run(machine, [&](const auto& at, size_t, size_t size) {
-      activation.apply(*machine.simd, args.input<float>(0) + at[0], args.output<float>() + at[0],
-                       size);
+    machine.for_ranges(divide_up(size, unit), unit / 2, [&](size_t begin, size_t end) {
+      activation.apply(*machine.simd, args.input<float>(0) + begin * unit,
+                       args.output<float>() + begin * unit,
+                       std::min(end * unit, size) - begin * unit);
     });
     return Status();
   };

@@ -28,6 +28,7 @@ Operators all_operators() {
                             dynamic_quantization,
                             integer_pools,
                             integer_elementwise,
+                            comparisons,
                             weight_gradients,
                             activation_gradients,
                             pool_gradients,
@@ -61,14 +62,18 @@ const char* Generator::objection(Node node) const {
 
 Status Generator::claim(const Offer& offer) {
   const auto is_free = [&](Node node) { return offer.is_free(node); };
-  // Those that pack go first, so that the nodes before them are still free to be fused.
-  for (const bool packing_only : {true, false}) {
+  // Those that reach furthest back go first, so that the nodes before them are still free.
+  enum class Turn { attention, packing, others };
+  for (const Turn turn : {Turn::attention, Turn::packing, Turn::others}) {
     for (const Node node : offer.nodes()) {
-      if (!is_free(node)) continue;
+      if (!is_free(node) || (turn == Turn::attention && !node.is("MatMul"))) continue;
+      const Operator* op = find(node);
+      if (turn == Turn::packing && !(op && op->pack)) continue;
       if (const char* reason = objection(node)) {
-        offer.decline(node, reason);
-      } else if (const Operator& op = *find(node); op.pack || !packing_only) {
-        offer.claim(Pattern::match(node, fusions_of(op, node), is_free).nodes);
+        if (turn == Turn::others) offer.decline(node, reason);
+      } else if (const Pattern pattern = Pattern::match(node, fusions_of(*op, node), is_free);
+                 turn != Turn::attention || pattern.scores) {
+        offer.claim(pattern.nodes);
       }
     }
   }

@@ -1,7 +1,6 @@
 #include "live_panels.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace tenon::cpu {
 namespace {
@@ -21,21 +20,6 @@ Result<size_t> add_panel_scratch(const Request& request, const MatrixStack& stac
   return request.args.add_scratch(
       packed_float_count(request.machine, stack) * sizeof(float), TENON_SPACE_HOST,
       is_backward(request.pattern) ? TENON_LIFETIME_BACKWARD : TENON_LIFETIME_FORWARD);
-}
-
-PanelCopier::PanelCopier(const Machine& machine, MatrixStack stack)
-    : kernels_(machine.simd->regions),
-      stack_(std::move(stack)),
-      width_(machine.simd->panel_width),
-      across_(divide_up(stack_.columns, width_)),
-      in_panel_(stack_.depth()) {
-  std::iota(in_panel_.begin(), in_panel_.end(), 0);
-  if (!std::ranges::is_sorted(stack_.depth_offsets))
-    std::ranges::sort(in_panel_, {}, [&](size_t row) { return stack_.depth_offsets[row]; });
-  for (size_t& row : in_panel_) {
-    in_matrix_.push_back(stack_.depth_offsets[row]);
-    row = (row + 1) * width_;
-  }
 }
 
 LivePanels::LivePanels(const Request& request, MatrixStack stack)
@@ -78,15 +62,7 @@ void LivePanels::pack(const RunArgs& args, size_t index, float* panel) const {
   float scale[max_panel_width];
   find_map(args, copier_.first_channel(index), columns, scale, panel);
   std::fill(panel + columns, panel + width, 0.F);
-  copier_.pack(index, weights(args), panel);
-  if (std::all_of(scale, scale + columns, [](float factor) { return factor == 1; })) return;
-  const auto stride = static_cast<ptrdiff_t>(width);
-  machine_.simd->binary.of(Binary::multiply)({.a = {panel + width, stride, false},
-                                              .b = {scale, 0, false},
-                                              .out = panel + width,
-                                              .out_stride = stride,
-                                              .rows = copier_.stack().depth(),
-                                              .columns = columns});
+  copier_.pack_scaled(index, weights(args), scale, panel);
 }
 
 void LivePanels::pack_all(const RunArgs& args, float* panels) const {

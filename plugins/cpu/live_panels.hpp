@@ -1,51 +1,10 @@
 // Right-hand matrices that are known only at each run, such as weights in training.
 #pragma once
 
+#include "panel_copier.hpp"
 #include "panels.hpp"
-#include "simd/region_kernels.hpp"
 
 namespace tenon::cpu {
-
-/// Copies between the floats of a stack and its panels, less their rows of biases.
-class PanelCopier {
- public:
-  PanelCopier(const Machine& machine, MatrixStack stack);
-
-  const MatrixStack& stack() const { return stack_; }
-  size_t panel_size() const { return (stack_.depth() + 1) * width_; }
-  size_t panel_count() const { return stack_.starts.size() * across_; }
-  size_t matrix_of(size_t panel) const { return panel / across_; }
-  size_t columns_of(size_t panel) const {
-    return std::min(width_, stack_.columns - first_column(panel));
-  }
-  size_t first_channel(size_t panel) const {
-    return stack_.first_channel(matrix_of(panel)) + first_column(panel);
-  }
-
-  void pack(size_t index, const float* matrices, float* panel) const {
-    kernels_->pack(rows_of(index), matrices + start_of(index), panel);
-  }
-  void unpack(size_t index, const float* panel, float* matrices) const {
-    kernels_->unpack(rows_of(index), panel, matrices + start_of(index));
-  }
-
- private:
-  size_t first_column(size_t panel) const { return panel % across_ * width_; }
-  size_t start_of(size_t panel) const {
-    return stack_.column_start(matrix_of(panel), first_column(panel));
-  }
-  PanelRows rows_of(size_t panel) const {
-    return {in_matrix_.data(), in_panel_.data(), in_panel_.size(), stack_.column_stride,
-            columns_of(panel)};
-  }
-
-  const RegionKernels* kernels_;
-  MatrixStack stack_;
-  size_t width_;
-  size_t across_;
-  std::vector<size_t> in_matrix_;
-  std::vector<size_t> in_panel_;
-};
 
 /// The weights of a pattern that `has_live_weights`, with its bias, scalars and channel steps.
 class LivePanels {

@@ -38,13 +38,20 @@ struct Machine {
   template <class Body>
   void for_ranges(size_t count, size_t cycles_each, const Body& body) const {
     const size_t tasks = std::min(count, task_count(count * cycles_each));
+    const auto run = [&](size_t begin, size_t end, [[maybe_unused]] size_t worker) {
+      if constexpr (std::is_invocable_v<Body, size_t, size_t>) {
+        body(begin, end);
+      } else {
+        body(begin, end, worker);
+      }
+    };
+    if (tasks == 1) {
+      run(0, count, 0);
+      return;
+    }
     host.parallel_for(tasks, [&](size_t task, size_t worker) {
       const Share share(count, tasks, task);
-      if constexpr (std::is_invocable_v<Body, size_t, size_t>) {
-        body(share.begin, share.end);
-      } else {
-        body(share.begin, share.end, worker);
-      }
+      run(share.begin, share.end, worker);
     });
   }
 };

@@ -1,4 +1,5 @@
 // MatMul and Gemm on float activations.
+#include "attention.hpp"
 #include "epilogue.hpp"
 #include "gemm.hpp"
 #include "live_products.hpp"
@@ -14,7 +15,8 @@ const char* objection(Node node) {
 }
 
 Fusions fusions(Node node) {
-  return {.transposes = true,
+  return {.scores = node.is("MatMul") && !node.input(1).is_constant(),
+          .transposes = true,
           .operand_scalars = !node.input(1).is_constant(),
           .added_bias = !node.input(1).is_constant() && node.input(1).rank() == 2,
           .channel_steps = columns_of(node) != TENON_OPEN_DIM,
@@ -30,6 +32,7 @@ ChannelMap map_for(const Request& request) {
 }
 
 Result<Specializer> pack(const Request& request) {
+  if (request.pattern.scores) return specialize_attention;
   if (!request.head().input(1).is_constant() || request.pattern.live_bias())
     return specialize_live_product;
   TENON_TRY_ASSIGN(const Panels panels,

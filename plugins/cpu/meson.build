@@ -1,7 +1,9 @@
 plugin_sources = files(
   'activation.cpp',
+  'attention.cpp',
   'binary_pass.cpp',
   'box_copy.cpp',
+  'comparisons.cpp',
   'convolutions.cpp',
   'elementwise.cpp',
   'epilogue.cpp',
@@ -22,6 +24,7 @@ plugin_sources = files(
   'matrix_products.cpp',
   'movements.cpp',
   'padder.cpp',
+  'panel_copier.cpp',
   'panels.cpp',
   'pattern.cpp',
   'plugin.cpp',
@@ -55,4 +58,9 @@ plugin_sources = files(
   'window.cpp',
   'winograd.cpp',
 )
-plugin_deps = [dependency('libhwy', include_type: 'system'), exact_arithmetic_dep]
+# Only Highway's headers are used: its library spends milliseconds on a timer when it is loaded.
+highway_dep = dependency('libhwy', include_type: 'system')
+plugin_deps = [
+  highway_dep.partial_dependency(compile_args: true, includes: true),
+  exact_arithmetic_dep,
+]

@@ -26,6 +26,8 @@ inline constexpr const char* float_products = "float32, also with quantised weig
 inline constexpr const char* quantized = "quantised";
 inline constexpr const char* quantized_bytes = "quantised to 8 bits";
 inline constexpr const char* conversions = "between float32 and quantised types";
+inline constexpr const char* compared = "float32, int32, int64";
+inline constexpr const char* truths = "bool to float32";
 inline constexpr const char* tables = "a quantised table to float32";
 inline constexpr const char* resized = "float32, and any type for nearest";
 inline constexpr const char* any = "any of 8 bits or more";
@@ -62,6 +64,7 @@ Operators matrix_products();
 Operators recurrent_layers();
 Operators pools();
 Operators elementwise();
+Operators comparisons();
 Operators reductions();
 Operators movements();
 Operators selections();

@@ -1,5 +1,6 @@
 #include "panels.hpp"
 
+#include "panel_copier.hpp"
 #include "stored_numbers.hpp"
 
 namespace tenon::cpu {
@@ -22,22 +23,12 @@ std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixS
 void pack_floats(const Machine& machine, const MatrixStack& stack, const std::byte* source,
                  const ChannelMap& map, float* panels) {
   const size_t width = machine.simd->panel_width;
-  const size_t panel_size = (stack.depth() + 1) * width;
+  const PanelCopier copier(machine, stack);
   for_each_panel(machine, stack, [&](size_t index, size_t matrix, size_t column, size_t used) {
     const size_t channel = stack.first_channel(matrix) + column;
-    float* row = panels + index * panel_size;
-    if (used < width) std::fill_n(row, panel_size, 0.F);
-    std::copy_n(&map.shift[channel], used, row);
-    for (const size_t offset : stack.depth_offsets) {
-      row += width;
-      const std::byte* from =
-          source + (stack.column_start(matrix, column) + offset) * sizeof(float);
-      for (size_t n = 0; n < used; ++n) {
-        float weight = 0;
-        std::memcpy(&weight, from + n * stack.column_stride * sizeof(float), sizeof weight);
-        row[n] = weight * map.scale[channel + n];
-      }
-    }
+    float* panel = panels + index * copier.panel_size();
+    std::fill(std::copy_n(&map.shift[channel], used, panel), panel + width, 0.F);
+    copier.pack_scaled(index, reinterpret_cast<const float*>(source), &map.scale[channel], panel);
   });
 }
 

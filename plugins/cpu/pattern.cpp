@@ -60,6 +60,30 @@ class Matcher {
     }
   }
 
+  bool take_scores() {
+    Scores scores;
+    std::vector<Node> nodes;
+    const Node softmax = weights_behind(pattern_->input(), nodes);
+    if (!can_take(softmax) || !softmax.is("Softmax") ||
+        !std::cmp_equal(softmax.integer("axis") + 1, softmax.output().rank()))
+      return false;
+    scores.zeroes_nan = !nodes.empty();
+    nodes.push_back(softmax);
+    Value sums = softmax.input(0);
+    if (const Node add = private_producer(sums); can_take(add) && add.is("Add")) {
+      const size_t side = scaled_product(add.input(0), nullptr, nullptr) ? 0 : 1;
+      sums = add.input(side);
+      scores.mask = add.input(1 - side);
+      nodes.push_back(add);
+    }
+    scores.product = scaled_product(sums, &scores.scalars, &nodes);
+    if (!scores.product) return false;
+    pattern_->nodes.insert(pattern_->nodes.end(), nodes.begin(), nodes.end());
+    for (size_t i = 0; i < 2; ++i) take_views(scores.operands[i] = {scores.product.input(i)}, true);
+    pattern_->scores = std::move(scores);
+    return true;
+  }
+
   void take_rescale() {
     const Node cast = private_reader();
     if (!cast || !cast.is("Cast") || !is_plain_float(cast.output())) return;
@@ -120,6 +144,38 @@ class Matcher {
 
  private:
   bool can_take(Node node) const { return node && (*is_available_)(node) && is_float32(node); }
+
+  // The producer of `weights`, or of what they are once Where(IsNaN(x), 0, x) is looked through.
+  Node weights_behind(Value weights, std::vector<Node>& nodes) const {
+    const Node where = private_producer(weights);
+    if (!where || !where.is("Where")) return where;
+    const Node test = private_producer(where.input(0));
+    const Value x = where.input(2);
+    if (!test || !test.is("IsNaN") || test.input(0) != x || x.consumers().size() != 2 ||
+        x.is_graph_output() || !is_zero(where.input(1)) || where.input(1).type().count() != 1 ||
+        where.input(1).rank() > x.rank())
+      return {};
+    nodes = {where, test};
+    return if_available(x.producer());
+  }
+
+  // The MatMul of two stacks that gives `sums`, perhaps scaled. Lists what it passes, if asked to.
+  Node scaled_product(Value sums, std::vector<Operand::Scalar>* scalars,
+                      std::vector<Node>* nodes) const {
+    for (Node node = private_producer(sums); can_take(node); node = private_producer(sums)) {
+      if (nodes) nodes->push_back(node);
+      if (node.is("MatMul"))
+        return std::min(node.input(0).rank(), node.input(1).rank()) >= 2 &&
+                       !node.input(1).is_constant()
+                   ? node
+                   : Node();
+      if (!scales_by(node, 0) && !scales_by(node, 1)) break;
+      const size_t index = scales_by(node, 0) ? 0 : 1;
+      if (scalars) scalars->push_back({node.input(index), node.is("Div")});
+      sums = node.input(1 - index);
+    }
+    return {};
+  }
 
   Value take_by_channel(std::string_view op) {
     const Node next = sole_reader();
@@ -183,6 +239,10 @@ Pattern::Pattern(Node alone)
 Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available) {
   Pattern pattern(head);
   Matcher matcher(pattern, is_available);
+  if (fusions.scores && matcher.take_scores()) {
+    matcher.take_views(pattern.operands[1], false);
+    return pattern;
+  }
   if (fusions.pad) matcher.take_pad();
   if (fusions.transposes)
     for (Operand& operand : pattern.operands) matcher.take_views(operand, fusions.operand_scalars);
@@ -201,6 +261,7 @@ Value Pattern::live_bias() const {
 }
 
 bool Pattern::reads_at_run(Value constant) const {
+  if (scores) return true;
   std::vector<Value> read{input(), residual, mask, rescale.factor, rescale.shift};
   if (!head.input(1).is_constant() || has_live_weights(head)) read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.

@@ -11,6 +11,7 @@ namespace tenon::cpu {
 /// What a kernel can take on.
 struct Fusions {
   bool pad = false;
+  bool scores = false;  ///< If it finds them, it takes only the transposes besides.
   bool transposes = false;
   bool operand_scalars = false;
   bool rescale = false;
@@ -41,6 +42,16 @@ struct Operand {
   std::vector<Scalar> scalars;
 };
 
+/// What makes a MatMul's left operand in attention:
+/// MatMul -> [scalars] -> [Add of a mask] -> Softmax -> [Where(IsNaN, 0, it)]
+struct Scores {
+  Node product;
+  std::array<Operand, 2> operands;
+  std::vector<Operand::Scalar> scalars;
+  Value mask;
+  bool zeroes_nan = false;
+};
+
 /// After integer sums: a Cast to float, times `factor`, plus `shift`. Each may be absent, and has
 /// one number, or one for each channel.
 struct Rescale {
@@ -63,6 +74,7 @@ struct Pattern {
 
   Node head;
   Node pad;
+  std::optional<Scores> scores;
   std::array<Operand, 2> operands;
   Rescale rescale;
   Value added_bias;

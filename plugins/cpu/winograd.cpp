@@ -14,7 +14,8 @@ constexpr size_t max_block_tiles = 3 * gemm_tile_rows;
 // The panels of each place, then the bias, then a pixel of zeros to stand for the padding.
 struct PackedLayout {
   size_t panel_size() const { return (inputs + 1) * width; }
-  size_t place_size() const { return divide_up(outputs, width) * panel_size(); }
+  // The extra panel row keeps the places from sharing a few sets of the cache.
+  size_t place_size() const { return divide_up(outputs, width) * panel_size() + width; }
   size_t bias() const { return places * place_size(); }
   size_t zeros() const { return bias() + outputs; }
   size_t size() const { return zeros() + inputs; }
@@ -24,35 +25,52 @@ struct PackedLayout {
   size_t width;
 };
 
+// One number for each output channel of a panel. The compiler vectorises the loops over them.
+using Across = std::array<double, max_panel_width>;
+
 // Evaluates a filter's polynomial at each point, over that point's Lagrange denominator.
-std::array<double, winograd_in> transform_taps(double g0, double g1, double g2) {
-  const auto at = [&](double point, double other) {
-    return (g0 + point * g1 + point * point * g2) /
-           (2 * point * point * (point * point - other * other));
-  };
+void transform_taps(const Across& g0, const Across& g1, const Across& g2, size_t used,
+                    std::array<Across, winograd_in>& out) {
   constexpr double a = winograd_near;
   constexpr double b = winograd_far;
-  return {g0, at(a, b), at(-a, b), at(b, a), at(-b, a), g2};
+  constexpr double near = 1 / (2 * a * a * (a * a - b * b));
+  constexpr double far = 1 / (2 * b * b * (b * b - a * a));
+  for (size_t n = 0; n < used; ++n) {
+    out[0][n] = g0[n];
+    out[1][n] = (g0[n] + a * a * g2[n] + a * g1[n]) * near;
+    out[2][n] = (g0[n] + a * a * g2[n] - a * g1[n]) * near;
+    out[3][n] = (g0[n] + b * b * g2[n] + b * g1[n]) * far;
+    out[4][n] = (g0[n] + b * b * g2[n] - b * g1[n]) * far;
+    out[5][n] = g2[n];
+  }
 }
 
-void pack_output(const Filter& filter, const PackedLayout& layout, size_t output, float scale,
-                 float* packed) {
-  float* column =
-      packed + output / layout.width * layout.panel_size() + layout.width + output % layout.width;
-  for (size_t input = 0; input < layout.inputs; ++input, column += layout.width) {
-    const auto row = [&](size_t y) {
-      const size_t first =
-          output * filter.strides[0] + input * filter.strides[1] + y * filter.strides[2];
-      const auto tap = [&](size_t x) {
-        return double{filter.values.at<float>(first + x * filter.strides[3])} * scale;
-      };
-      return transform_taps(tap(0), tap(1), tap(2));
-    };
-    const std::array rows{row(0), row(1), row(2)};
+void pack_panel(const Filter& filter, const PackedLayout& layout, size_t panel, const float* scales,
+                float* packed) {
+  const size_t first = panel * layout.width;
+  const size_t used = std::min(layout.width, layout.outputs - first);
+  const std::byte* stored = filter.values.bytes().data();
+  std::array<Across, 3> taps;
+  std::array<std::array<Across, winograd_in>, 3> rows;
+  std::array<Across, winograd_in> weights;
+  packed += panel * layout.panel_size();
+  for (size_t input = 0; input < layout.inputs; ++input) {
+    for (size_t tap = 0; tap < 9; ++tap) {
+      const size_t at =
+          input * filter.strides[1] + tap / 3 * filter.strides[2] + tap % 3 * filter.strides[3];
+      for (size_t n = 0; n < used; ++n) {
+        float weight = 0;
+        std::memcpy(&weight, stored + (at + (first + n) * filter.strides[0]) * sizeof weight,
+                    sizeof weight);
+        taps[tap % 3][n] = double{weight} * scales[first + n];
+      }
+      if (tap % 3 == 2) transform_taps(taps[0], taps[1], taps[2], used, rows[tap / 3]);
+    }
+    packed += layout.width;
     for (size_t x = 0; x < winograd_in; ++x) {
-      const auto weights = transform_taps(rows[0][x], rows[1][x], rows[2][x]);
+      transform_taps(rows[0][x], rows[1][x], rows[2][x], used, weights);
       for (size_t y = 0; y < winograd_in; ++y)
-        column[(y * winograd_in + x) * layout.place_size()] = static_cast<float>(weights[y]);
+        std::copy_n(weights[y].begin(), used, packed + (y * winograd_in + x) * layout.place_size());
     }
   }
 }
@@ -71,8 +89,12 @@ class Winograd {
         down_(divide_up(y_.output, winograd_out)),
         tiles_(request.head().output().dims()[0] * down_ * across_) {
     const size_t workers = machine_.host.worker_count();
-    blocks_ = std::min(divide_up(divide_up(tiles_, max_block_tiles), workers) * workers,
-                       divide_up(tiles_, gemm_tile_rows));
+    blocks_ = divide_up(tiles_, max_block_tiles);
+    // Every block reads all the weights, so a few tiles are shared out by their channels instead.
+    const size_t panels = divide_up(layout.outputs, layout.width);
+    if (blocks_ < workers) parts_ = std::min(divide_up(workers, blocks_), divide_up(panels, 2));
+    if (parts_ == 1)
+      blocks_ = std::min(round_up(blocks_, workers), divide_up(tiles_, gemm_tile_rows));
     for (size_t tile = 0; tile < max_block_tiles; ++tile) row_offsets_[tile] = tile * layout.inputs;
   }
 
@@ -81,28 +103,31 @@ class Winograd {
   }
 
   void run(const float* image, const float* residual, float* out, float* scratch) const {
-    machine_.host.parallel_for(blocks_, [&](size_t block, size_t worker) {
-      const Share share(tiles_, blocks_, block);
+    machine_.host.parallel_for(blocks_ * parts_, [&](size_t task, size_t worker) {
+      const Share share(tiles_, blocks_, task / parts_);
+      const Share panels(divide_up(layout_.outputs, layout_.width), parts_, task % parts_);
+      const size_t first = panels.begin * layout_.width;
+      const size_t channels = std::min(panels.end * layout_.width, layout_.outputs) - first;
       float* transformed = scratch + worker * worker_floats();
       float* products = transformed + places * place_stride(layout_.inputs);
       for (size_t tile = share.begin; tile < share.end; ++tile)
         read_tile(tile, image, transformed + (tile - share.begin) * layout_.inputs);
       const size_t one_run = 0;
       for (size_t place = 0; place < places; ++place)
-        machine_.simd->gemm({transformed + place * place_stride(layout_.inputs),
-                             row_offsets_.data(),
-                             share.end - share.begin,
-                             &one_run,
-                             1,
-                             layout_.inputs,
-                             packed_ + place * layout_.place_size(),
-                             layout_.outputs,
-                             nullptr,
-                             products + place * place_stride(layout_.outputs),
-                             layout_.outputs,
-                             {}});
+        machine_.simd->gemm(
+            {.a = transformed + place * place_stride(layout_.inputs),
+             .row_offsets = row_offsets_.data(),
+             .rows = share.end - share.begin,
+             .run_offsets = &one_run,
+             .run_count = 1,
+             .run_length = layout_.inputs,
+             .panels = packed_ + place * layout_.place_size() + panels.begin * layout_.panel_size(),
+             .columns = channels,
+             .out = products + place * place_stride(layout_.outputs),
+             .out_stride = channels});
       for (size_t tile = share.begin; tile < share.end; ++tile)
-        write_tile(tile, products + (tile - share.begin) * layout_.outputs, residual, out);
+        write_tile(tile, first, channels, products + (tile - share.begin) * channels, residual,
+                   out);
     });
   }
 
@@ -138,24 +163,29 @@ class Winograd {
                                   place_stride(layout_.inputs));
   }
 
-  void write_tile(size_t tile, const float* products, const float* residual, float* out) const {
+  void write_tile(size_t tile, size_t first_channel, size_t channels, const float* products,
+                  const float* residual, float* out) const {
     const Corner corner = corner_of(tile);
     const size_t at =
-        ((corner.image * y_.output + corner.y) * x_.output + corner.x) * layout_.outputs;
+        ((corner.image * y_.output + corner.y) * x_.output + corner.x) * layout_.outputs +
+        first_channel;
     const WinogradResults results{.products = products,
                                   .place_stride = place_stride(layout_.outputs),
-                                  .channels = layout_.outputs,
-                                  .bias = packed_ + layout_.bias(),
+                                  .channels = channels,
+                                  .bias = packed_ + layout_.bias() + first_channel,
                                   .residual = residual ? residual + at : nullptr,
                                   .out = out + at,
+                                  .pixel_stride = layout_.outputs,
                                   .row_stride = x_.output * layout_.outputs,
                                   .rows = std::min<size_t>(winograd_out, y_.output - corner.y),
                                   .columns = std::min<size_t>(winograd_out, x_.output - corner.x),
                                   .clamp = activation_.clamp()};
     machine_.simd->winograd_output(results);
     for (size_t row = 0; row < results.rows; ++row)
-      activation_.finish(*machine_.simd, results.out + row * results.row_stride,
-                         results.columns * results.channels);
+      for (size_t column = 0; column < results.columns; ++column)
+        activation_.finish(*machine_.simd,
+                           results.out + row * results.row_stride + column * results.pixel_stride,
+                           channels);
   }
 
   Machine machine_;
@@ -168,6 +198,7 @@ class Winograd {
   size_t down_;
   size_t tiles_;
   size_t blocks_ = 1;
+  size_t parts_ = 1;
   std::array<size_t, max_block_tiles> row_offsets_{};
 };
 
@@ -183,7 +214,7 @@ bool suits_winograd(Node conv, const Filter& filter) {
     return false;
   const DimsView out = conv.output().dims();
   return std::min(filter.dims[0], filter.dims[1]) >= 16 && std::min(out[1], out[2]) >= 8 &&
-         out[1] * out[2] >= 400;
+         out[1] * out[2] >= 144;
 }
 
 Result<Specializer> pack_winograd(const Request& request, const Filter& filter,
@@ -191,10 +222,11 @@ Result<Specializer> pack_winograd(const Request& request, const Filter& filter,
   const PackedLayout layout{static_cast<size_t>(filter.dims[1]),
                             static_cast<size_t>(filter.dims[0]), request.machine.simd->panel_width};
   const auto fill = [&](float* packed) {
-    request.machine.for_ranges(layout.outputs, 200 * layout.inputs, [&](size_t begin, size_t end) {
-      for (size_t output = begin; output < end; ++output)
-        pack_output(filter, layout, output, map.scale[output], packed);
-    });
+    request.machine.for_ranges(divide_up(layout.outputs, layout.width), 100 * layout.panel_size(),
+                               [&](size_t begin, size_t end) {
+                                 for (size_t panel = begin; panel < end; ++panel)
+                                   pack_panel(filter, layout, panel, map.scale.data(), packed);
+                               });
     std::ranges::copy(map.shift, packed + layout.bias());
   };
   TENON_TRY_ASSIGN(const float* packed, request.args.share_packed<float>(

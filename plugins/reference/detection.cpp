@@ -124,10 +124,22 @@ struct Detector {
     for (int64_t box = 0; box < box_count; ++box)
       if (const float score = score_of(scores_of(image, box)); score >= min_score)
         *end++ = {score, box};
-    return choose({image.candidates, end}, limit,
-                  [&](const Candidate& best, const Candidate& other) {
-                    return !(overlap(image.boxes[best.box], image.boxes[other.box]) > max_overlap);
-                  });
+    // Nothing is lowered, so only as many need be looked at as it takes to reach the limit. The
+    // heap gives them best first, and the chosen gather behind it.
+    const auto is_worse = [](const Candidate& a, const Candidate& b) {
+      return a.score < b.score || (a.score == b.score && a.box > b.box);
+    };
+    std::make_heap(image.candidates, end, is_worse);
+    Candidate* chosen = end;
+    for (Candidate* heap_end = end; heap_end != image.candidates && end - chosen < limit;) {
+      std::pop_heap(image.candidates, heap_end--, is_worse);
+      const auto hides = [&](const Candidate& better) {
+        return overlap(image.boxes[better.box], image.boxes[heap_end->box]) > max_overlap;
+      };
+      if (std::none_of(chosen, end, hides)) *--chosen = *heap_end;
+    }
+    std::reverse(chosen, end);
+    return {chosen, end};
   }
 
   // Puts `candidate` behind all that score as well, in a sorted list that drops its last when full.

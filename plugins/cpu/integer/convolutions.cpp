@@ -42,7 +42,7 @@ Result<Specializer> pack_convolution(const Request& request) {
   if (!filter.is_depthwise())
     return pack_for(convolve, request, filter.by_group(), std::move(channels));
   channels.fold_input_zero(request.head(), filter.by_channel());
-  return pack_for(convolve_depthwise, request, filter.by_channel(), std::move(channels));
+  return pack_for(convolve_depthwise, request, filter.by_channel(), std::move(channels), false);
 }
 
 // Sums the contributions to one output row in `sums`, and rescales them with the bias.

@@ -31,6 +31,15 @@ const char* zero_points_objection(Node node) {
   return nullptr;
 }
 
+// Whether the weights' zero points are known to be the middle of their type.
+bool is_centred(Node node) {
+  const Value zeros = node.input(3);
+  const bool is_signed = node.input(1).element() == TENON_INT8;
+  if (!zeros) return is_signed;
+  const auto is_middle = [&](std::byte zero) { return zero == std::byte(is_signed ? 0 : 128); };
+  return zeros.is_constant() && std::ranges::all_of(zeros.bytes(), is_middle);
+}
+
 // An optional input of the run that has one number, or one for each channel.
 struct ByChannel {
   ByChannel(const Request& request, Value value)
@@ -78,6 +87,7 @@ class Binder {
     return {.input = args.input<void>(input_),
             .input_zero = input_zero_.byte_at(args, 0, input_element_),
             .panels = panels_.prepare(args),
+            .byte_product = panels_.byte_product(),
             .weight_zeros = has_zeros ? zeros : nullptr,
             .multipliers = multipliers,
             .shifts = args.inputs()[shift_.input] ? shifts : nullptr,
@@ -147,8 +157,9 @@ Result<Executable> multiply_live(const Request& request) {
 
 Result<Specializer> pack_matrices(const Request& request) {
   if (!request.head().input(1).is_constant()) return multiply_live;
-  TENON_TRY_ASSIGN(const IntegerPanels panels,
-                   IntegerPanels::pack(request, right_matrices(request.pattern)));
+  TENON_TRY_ASSIGN(
+      const IntegerPanels panels,
+      IntegerPanels::pack(request, right_matrices(request.pattern), is_centred(request.head())));
   return [panels](const Request& shaped) { return multiply(shaped, panels); };
 }
 
@@ -193,8 +204,9 @@ Result<Executable> convolve(const Request& request, const IntegerPanels& panels)
 }
 
 Result<Specializer> pack_convolution(const Request& request) {
-  TENON_TRY_ASSIGN(const IntegerPanels panels,
-                   IntegerPanels::pack(request, Filter(request.head()).by_group()));
+  TENON_TRY_ASSIGN(
+      const IntegerPanels panels,
+      IntegerPanels::pack(request, Filter(request.head()).by_group(), is_centred(request.head())));
   return [panels](const Request& shaped) { return convolve(shaped, panels); };
 }
 

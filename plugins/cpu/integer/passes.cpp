@@ -122,16 +122,32 @@ void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int16
 
   size_t row_offsets[max_block_rows];
   layout.find_rows(row, {row_offsets, block.rows});
-  kernels.readers.of(ends_.input)
-      .widen_rows({advanced(operands.input, ends_.input, product.a), row_offsets, block.rows,
-                   layout.run_offsets.data(), layout.run_offsets.size(), layout.run_length},
-                  operands.input_zero, widened);
-  const size_t panel_size = integer_panel_size(machine_, layout.depth());
+  const RowRuns rows{advanced(operands.input, ends_.input, product.a),
+                     row_offsets,
+                     block.rows,
+                     layout.run_offsets.data(),
+                     layout.run_offsets.size(),
+                     layout.run_length};
+  const ByteProduct multiply_bytes = operands.byte_product;
+  auto* bytes = reinterpret_cast<uint8_t*>(widened);
+  const uint8_t flip = ends_.input == Storage::int8 ? 128 : 0;  // Makes it unsigned.
+  if (multiply_bytes) {
+    kernels.gather_bytes(rows, flip, bytes);
+  } else {
+    kernels.readers.of(ends_.input).widen_rows(rows, operands.input_zero, widened);
+  }
+  const size_t depth = layout.depth();
+  const size_t panel_size = integer_panel_size(machine_, depth, multiply_bytes != nullptr);
   compute_block(machine_, ends_, operands, block,
                 operands.panels + (product.matrix * panel_count_ + panels.begin) * panel_size,
                 panel_size, [&](const IntegerPanel& panel, size_t, size_t columns, int32_t* sums) {
-                  kernels.multiply(widened, block.rows, divide_up(layout.depth(), 2), panel,
-                                   columns, sums);
+                  if (multiply_bytes) {
+                    multiply_bytes(bytes, block.rows, round_up(depth, 4),
+                                   operands.input_zero + flip, panel, sums);
+                  } else {
+                    kernels.multiply(widened, block.rows, divide_up(depth, 2), panel, columns,
+                                     sums);
+                  }
                 });
 }
 

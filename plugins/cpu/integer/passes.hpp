@@ -22,6 +22,7 @@ struct IntegerOperands {
   const void* input;
   int32_t input_zero = 0;  ///< For products only.
   const int8_t* panels = nullptr;
+  ByteProduct byte_product = nullptr;  ///< If the panels are laid out for one.
   const int16_t* weight_zeros = nullptr;
   const int32_t* bias = nullptr;  ///< Null for zeros.
   const double* wide_bias = nullptr;
@@ -39,8 +40,8 @@ struct IntegerEnds {
   Activation activation{};  ///< Applied only to float results.
 };
 
-/// Products of integer matrices. Each block of rows is first gathered and widened to 16 bits, so
-/// the input less its zero point has to fit them.
+/// Products of integer matrices. Each block of rows is first gathered. Without a ByteProduct it is
+/// widened to 16 bits, so the input less its zero point has to fit them.
 class IntegerGemm {
  public:
   static Result<IntegerGemm> create(const Request& request, Products products, IntegerEnds ends);

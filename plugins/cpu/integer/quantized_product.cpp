@@ -26,8 +26,9 @@ IntegerEnds ends_of(const Pattern& pattern) {
 
 Result<Specializer> pack_for(Result<Executable> (*specialize)(const Request&, const ProductBinder&),
                              const Request& request, const MatrixStack& stack,
-                             QuantizedChannels channels) {
-  TENON_TRY_ASSIGN(const IntegerPanels panels, IntegerPanels::pack(request, stack));
+                             QuantizedChannels channels, bool is_gemm) {
+  TENON_TRY_ASSIGN(const IntegerPanels panels,
+                   IntegerPanels::pack(request, stack, is_gemm && channels.zeros.empty()));
   request.args.report_memory(channels.bias.size() * (sizeof(int32_t) + sizeof(float)) +
                              channels.wide_bias.size() * sizeof(double) +
                              channels.zeros.size() * sizeof(int16_t));

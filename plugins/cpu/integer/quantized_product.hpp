@@ -30,6 +30,7 @@ class ProductBinder {
     return {.input = args.input<void>(input_),
             .input_zero = zero_,
             .panels = panels_.prepare(args),
+            .byte_product = panels_.byte_product(),
             .weight_zeros = channels_->zeros.empty() ? nullptr : channels_->zeros.data(),
             .bias = channels_->bias.data(),
             .wide_bias = channels_->wide_bias.empty() ? nullptr : channels_->wide_bias.data(),
@@ -53,6 +54,6 @@ class ProductBinder {
 /// Packs constant weights, for `specialize` to use with each set of shapes.
 Result<Specializer> pack_for(Result<Executable> (*specialize)(const Request&, const ProductBinder&),
                              const Request& request, const MatrixStack& stack,
-                             QuantizedChannels channels);
+                             QuantizedChannels channels, bool is_gemm = true);
 
 }  // namespace tenon::cpu

@@ -46,49 +46,83 @@ double integer_bias(Value bias, size_t channel, double unit) {
   return std::nearbyint(steps * scale / unit);
 }
 
-}  // namespace
-
-size_t packed_integer_count(const Machine& machine, const MatrixStack& stack) {
+size_t packed_integer_count(const Machine& machine, const MatrixStack& stack, bool for_bytes) {
   return stack.starts.size() * divide_up(stack.columns, machine.simd->panel_width) *
-         integer_panel_size(machine, stack.depth());
+         integer_panel_size(machine, stack.depth(), for_bytes);
 }
 
+// Packs one column, whose terms stand Terms together, and gives its sum. The arguments are copies,
+// which a store of bytes cannot change.
+template <size_t Terms>
+int32_t pack_column(const StoredNumbers weights, size_t start, Span<const size_t> offsets,
+                    size_t width, int8_t* column) {
+  const int middle = 1 << (weights.bits() - 1);
+  int32_t sum = 0;
+  const auto pack = [&](size_t k, size_t count) {
+    for (size_t i = 0; i < count; ++i) {
+      const int weight = weights.offset_binary(start + offsets[k + i]) - middle;
+      column[k * width + i] = static_cast<int8_t>(weight);
+      sum += weight;
+    }
+  };
+  size_t k = 0;
+  for (; k + Terms <= offsets.size(); k += Terms) pack(k, Terms);
+  pack(k, offsets.size() - k);
+  return sum;
+}
+
+// Lays integers of 4 or 8 bits out as IntegerPanel::weights, moved to lie round zero.
 void pack_integers(const Machine& machine, const MatrixStack& stack, const StoredNumbers& weights,
-                   int8_t* panels) {
-  const size_t panel_size = integer_panel_size(machine, stack.depth());
+                   bool for_bytes, int8_t* panels) {
+  const size_t panel_size = integer_panel_size(machine, stack.depth(), for_bytes);
+  const size_t width = machine.simd->panel_width;
   for_each_panel(machine, stack, [&](size_t index, size_t matrix, size_t column, size_t used) {
-    // Copies, which a store of bytes cannot change.
-    const StoredNumbers source = weights;
-    const size_t width = machine.simd->panel_width;
-    const size_t stride = stack.column_stride;
-    const int middle = 1 << (source.bits() - 1);
     int8_t* panel = panels + index * panel_size;
-    if (used < width || stack.depth() % 2 != 0) std::fill_n(panel, panel_size, 0);
-    for (size_t k = 0; k < stack.depth(); ++k) {
-      const size_t first = stack.column_start(matrix, column) + stack.depth_offsets[k];
-      int8_t* row = panel + k / 2 * 2 * width + k % 2;
-      for (size_t n = 0; n < used; ++n)
-        row[2 * n] = static_cast<int8_t>(source.offset_binary(first + n * stride) - middle);
+    if (used < width || stack.depth() % 4 != 0) std::fill_n(panel, panel_size, 0);
+    for (size_t n = 0; n < used; ++n) {
+      const size_t start = stack.column_start(matrix, column + n);
+      if (for_bytes) {
+        const int32_t sum =
+            pack_column<4>(weights, start, stack.depth_offsets, width, panel + 4 * (width + n));
+        std::memcpy(panel + n * sizeof sum, &sum, sizeof sum);
+      } else {
+        pack_column<2>(weights, start, stack.depth_offsets, width, panel + 2 * n);
+      }
     }
   });
 }
 
-Result<IntegerPanels> IntegerPanels::pack(const Request& request, const MatrixStack& stack) {
+// Quantisers leave out a bit on request, for the sake of x86's byte instructions.
+bool is_short(Value constant) {
+  const StoredNumbers weights(constant);
+  for (size_t i = 0, count = constant.type().count(); weights.bits() == 8 && i < count; ++i)
+    if (std::abs(weights.offset_binary(i) - 128) > 64) return false;
+  return true;
+}
+
+}  // namespace
+
+Result<IntegerPanels> IntegerPanels::pack(const Request& request, const MatrixStack& stack,
+                                          bool is_centred) {
   const Value weights = request.head().input(1);
-  const auto fill = [&](int8_t* packed) {
-    pack_integers(request.machine, stack, StoredNumbers(weights), packed);
-  };
   IntegerPanels panels(request.machine);
-  TENON_TRY_ASSIGN(panels.packed_, request.args.share_packed<int8_t>(
-                                       {weights}, "integers " + key_of(stack),
-                                       packed_integer_count(request.machine, stack), fill));
+  if (is_centred && element_size(request.pattern.input()) == 1)
+    panels.byte_product_ = request.machine.simd->integers->byte_product(is_short(weights));
+  const bool for_bytes = panels.byte_product_ != nullptr;
+  const auto fill = [&](int8_t* packed) {
+    pack_integers(request.machine, stack, StoredNumbers(weights), for_bytes, packed);
+  };
+  TENON_TRY_ASSIGN(panels.packed_,
+                   request.args.share_packed<int8_t>(
+                       {weights}, (for_bytes ? "bytes " : "integers ") + key_of(stack),
+                       packed_integer_count(request.machine, stack, for_bytes), fill));
   return panels;
 }
 
 Result<IntegerPanels> IntegerPanels::pack_at_run(const Request& request, MatrixStack stack) {
   IntegerPanels panels(request.machine);
   TENON_TRY_ASSIGN(panels.scratch_,
-                   request.args.add_scratch(packed_integer_count(request.machine, stack)));
+                   request.args.add_scratch(packed_integer_count(request.machine, stack, false)));
   panels.input_ = request.index_of(request.pattern.operands[1].source);
   panels.stack_ = std::move(stack);
   return panels;
@@ -97,7 +131,7 @@ Result<IntegerPanels> IntegerPanels::pack_at_run(const Request& request, MatrixS
 const int8_t* IntegerPanels::prepare(const RunArgs& args) const {
   if (!stack_) return packed_;
   const StoredNumbers weights(args.inputs()[input_].type(), args.input<std::byte>(input_));
-  pack_integers(machine_, *stack_, weights, args.scratch<int8_t>(scratch_));
+  pack_integers(machine_, *stack_, weights, false, args.scratch<int8_t>(scratch_));
   return args.scratch<int8_t>(scratch_);
 }
 

@@ -5,15 +5,12 @@
 
 namespace tenon::cpu {
 
-/// The bytes of one panel.
-inline size_t integer_panel_size(const Machine& machine, size_t depth) {
-  return round_up(depth, 2) * machine.simd->panel_width;
+/// The bytes of one panel, for a ByteProduct or else for pairs of 16 bits.
+inline size_t integer_panel_size(const Machine& machine, size_t depth, bool for_bytes = false) {
+  return (for_bytes ? sizeof(int32_t) + round_up(depth, 4) : round_up(depth, 2)) *
+         machine.simd->panel_width;
 }
-size_t packed_integer_count(const Machine& machine, const MatrixStack& stack);
 
-/// Lays integers of 4 or 8 bits out as IntegerPanel::weights, moved to lie round zero.
-void pack_integers(const Machine& machine, const MatrixStack& stack, const StoredNumbers& weights,
-                   int8_t* panels);
 /// A zero point, moved as the packed weights are.
 inline int16_t packed_zero(const StoredNumbers& weights, int32_t zero) {
   return static_cast<int16_t>(zero + weights.offset() - (1 << (weights.bits() - 1)));
@@ -22,16 +19,21 @@ inline int16_t packed_zero(const StoredNumbers& weights, int32_t zero) {
 /// The head's weights as panels. Constants are packed once, and others at each run.
 class IntegerPanels {
  public:
-  static Result<IntegerPanels> pack(const Request& request, const MatrixStack& stack);
+  /// `is_centred` says that they are for an IntegerGemm, and that all their packed zeros are 0.
+  static Result<IntegerPanels> pack(const Request& request, const MatrixStack& stack,
+                                    bool is_centred);
   /// For a specialised request.
   static Result<IntegerPanels> pack_at_run(const Request& request, MatrixStack stack);
 
   const int8_t* prepare(const RunArgs& args) const;
+  /// What they are laid out for. Null for pairs of 16 bits.
+  ByteProduct byte_product() const { return byte_product_; }
 
  private:
   explicit IntegerPanels(const Machine& machine) : machine_(machine) {}
 
   Machine machine_;
+  ByteProduct byte_product_ = nullptr;
   const int8_t* packed_ = nullptr;
   std::optional<MatrixStack> stack_;
   size_t input_ = 0;

@@ -1,10 +1,11 @@
 // The curves that activations and their gradients are made of.
 
-HWY_INLINE Vector logistic(Vector x) {
-  const Vector one = splat(1);
-  const Vector small = decay(hn::Neg(hn::Abs(x)));
-  return hn::Div(hn::IfThenElse(hn::Lt(x, splat(0)), small, one), hn::Add(one, small));
+// numerator / (1 + e^-x)
+HWY_INLINE Vector times_logistic(Vector numerator, Vector x) {
+  const Exponential e(clamped(hn::Neg(x), least_exponent, most_exponent));
+  return hn::Div(numerator, hn::MulAdd(e.series, e.power, splat(1)));
 }
+HWY_INLINE Vector logistic(Vector x) { return times_logistic(splat(1), x); }
 
 // Abramowitz and Stegun's formula 7.1.26, whose error is under 1.5e-7.
 HWY_INLINE Vector erf_complement(Vector magnitude) {
@@ -15,10 +16,17 @@ HWY_INLINE Vector erf_complement(Vector magnitude) {
   return hn::Mul(hn::Mul(series, t), decay(hn::Neg(hn::Mul(magnitude, magnitude))));
 }
 
+// A minimax fraction, whose error is under 2.2e-7. Beyond its range, so is the tail.
 HWY_INLINE Vector normal_cdf(Vector x) {
-  const Vector tail =
-      hn::Mul(splat(0.5F), erf_complement(hn::Abs(hn::Mul(x, splat(0.707106781F)))));
-  return hn::IfThenElse(hn::Lt(x, splat(0)), tail, hn::Sub(splat(1), tail));
+  constexpr float range = 5.3F;
+  const Vector square = hn::Mul(x, x);
+  const Vector above = polynomial(square, {-1.76174115e-08F, 6.02531327e-06F, 0.000465744903F,
+                                           0.00643093744F, 0.0653420091F, 0.398941606F});
+  const Vector below =
+      polynomial(square, {0.000156725742F, 0.00356739666F, 0.0462148376F, 0.330443501F, 1.F});
+  return hn::IfThenElse(hn::Gt(square, splat(range * range)),
+                        hn::IfThenElseZero(hn::Gt(x, splat(0)), splat(1)),
+                        hn::MulAdd(x, hn::Div(above, below), splat(0.5F)));
 }
 
 // Gelu's (1 + tanh(u)) / 2 is logistic(2u), where 2u = sqrt(8 / pi) (x + 0.044715 x^3).

@@ -1,12 +1,17 @@
 // The matrix product, which convolutions use too.
 
+// A last half panel goes with the whole one before it, in tiles of fewer rows. Alone, it would load
+// more than it multiplies.
+constexpr size_t widest_tile = 3 * lanes;
+constexpr size_t widest_tile_rows = 4;
+
 // Stores a tile whose last vector is not full. Out of line, it costs the other tiles nothing.
 HWY_NOINLINE void store_edge(const GemmBlock& block, const float* sums, size_t row, size_t rows,
                              size_t column) {
   for (size_t r = 0; r < rows; ++r) {
     for_each_vector(block.columns - column, [&](size_t i, size_t count) TENON_INLINED {
       const size_t at = (row + r) * block.out_stride + column + i;
-      Vector sum = hn::LoadU(floats, sums + r * panel_width + i);
+      Vector sum = hn::LoadU(floats, sums + r * widest_tile + i);
       if (block.residual) sum = hn::Add(sum, load_first(block.residual + at, count));
       store_first(clamped(sum, block.clamp.low, block.clamp.high), block.out + at, count);
     });
@@ -18,9 +23,12 @@ HWY_NOINLINE void store_edge(const GemmBlock& block, const float* sums, size_t r
 template <size_t Rows, size_t Vectors>
 HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, const float* panel,
                             const char* ahead, size_t ahead_step) {
+  const size_t panel_size = (block.run_count * block.run_length + 1) * panel_width;
+  const auto weights = [&](size_t v) TENON_INLINED {
+    return hn::Load(floats, panel + v / 2 * panel_size + v % 2 * lanes);
+  };
   Vector sums[Rows * Vectors];
-  unrolled<Rows * Vectors>(
-      [&](size_t i) TENON_INLINED { sums[i] = hn::Load(floats, panel + i % Vectors * lanes); });
+  unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED { sums[i] = weights(i % Vectors); });
 
   const float* starts[Rows];
   unrolled<Rows>([&](size_t r) TENON_INLINED { starts[r] = block.a + block.row_offsets[row + r]; });
@@ -31,14 +39,14 @@ HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, c
       __builtin_prefetch(ahead, 0, 2);
       ahead += ahead_step;
       add_term<Rows, Vectors>(
-          sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(starts[r][k]); }, panel);
+          sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(starts[r][k]); }, weights);
     }
   }
 
   if (HWY_UNLIKELY(block.columns - column < Vectors * lanes)) {
-    float staged[Rows * panel_width];
+    float staged[Rows * widest_tile];
     unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
-      hn::StoreU(sums[i], floats, staged + i / Vectors * panel_width + i % Vectors * lanes);
+      hn::StoreU(sums[i], floats, staged + i / Vectors * widest_tile + i % Vectors * lanes);
     });
     store_edge(block, staged, row, Rows, column);
     return;
@@ -93,31 +101,41 @@ constexpr auto gemm_tiles(std::index_sequence<Rows...> /*rows*/) {
   return std::array{gemm_tile<Rows + 1, Vectors>...};
 }
 
-void gemm(const GemmBlock& block) {
-  static constexpr auto narrow = gemm_tiles<1>(std::make_index_sequence<gemm_tile_rows>());
-  static constexpr auto wide = gemm_tiles<2>(std::make_index_sequence<gemm_tile_rows>());
-  // Tiles of even height, since a last one of a row or two would leave the multipliers idle.
-  const size_t tiles = (block.rows + gemm_tile_rows - 1) / gemm_tile_rows;
+// Tiles of even height, since a last one of a row or two would leave the multipliers idle.
+template <size_t Vectors, size_t MostRows>
+HWY_INLINE void gemm_columns(const GemmBlock& block, size_t column, size_t end) {
+  static constexpr auto of_height = gemm_tiles<Vectors>(std::make_index_sequence<MostRows>());
+  const size_t tiles = (block.rows + MostRows - 1) / MostRows;
   const size_t height = block.rows / tiles;
   const size_t taller_tiles = block.rows % tiles;
   const size_t depth = block.run_count * block.run_length;
-  const size_t ahead_step = (panel_width * sizeof(float) + tiles - 1) / tiles;
-
-  const float* panel = block.panels;
   const size_t panel_size = (depth + 1) * panel_width;
-  size_t column = 0;
-  for (; block.rows == 1 && block.columns - column >= panels_for_one_row * panel_width;
-       column += panels_for_one_row * panel_width, panel += panels_for_one_row * panel_size)
-    gemm_row(block, column, panel, panel_size);
-  for (; column < block.columns; column += panel_width) {
-    const auto& tile_of = block.columns - column > lanes ? wide : narrow;
-    const float* next_panel = panel + panel_size;
-    const auto* ahead = reinterpret_cast<const char*>(next_panel);
+  const size_t ahead_step = (panel_width * sizeof(float) + tiles - 1) / tiles;
+  for (; column < end; column += Vectors * lanes) {
+    const float* panel = block.panels + column / panel_width * panel_size;
+    const auto* ahead = reinterpret_cast<const char*>(panel + panel_size);
     for (size_t tile = 0, row = 0; tile < tiles; ++tile) {
       const size_t rows = height + (tile < taller_tiles ? 1 : 0);
-      tile_of[rows - 1](block, row, column, panel, ahead + tile * depth * ahead_step, ahead_step);
+      of_height[rows - 1](block, row, column, panel, ahead + tile * depth * ahead_step, ahead_step);
       row += rows;
     }
-    panel = next_panel;
+  }
+}
+
+void gemm(const GemmBlock& block) {
+  const size_t panel_size = (block.run_count * block.run_length + 1) * panel_width;
+  size_t column = 0;
+  for (; block.rows == 1 && block.columns - column >= panels_for_one_row * panel_width;
+       column += panels_for_one_row * panel_width)
+    gemm_row(block, column, block.panels + column / panel_width * panel_size, panel_size);
+  const size_t vectors = (block.columns - column + lanes - 1) / lanes;
+  if (vectors == 1) {
+    gemm_columns<1, gemm_tile_rows>(block, column, block.columns);
+  } else if (vectors % 2 == 0) {
+    gemm_columns<2, gemm_tile_rows>(block, column, block.columns);
+  } else {
+    const size_t last = column + (vectors - 3) * lanes;
+    gemm_columns<2, gemm_tile_rows>(block, column, last);
+    gemm_columns<3, widest_tile_rows>(block, last, block.columns);
   }
 }

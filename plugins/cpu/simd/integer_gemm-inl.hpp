@@ -1,17 +1,35 @@
 // The integer matrix product. Its left operand is widened once, and its weights as they are read.
 
-// Widens runs of at least Width elements. The last vector of a run steps back to end with it.
-template <class T, size_t Width>
-HWY_INLINE void widen_runs(const RowRuns& from, int32_t zero, int16_t* out) {
+// Has `copy(tag, from, to)` move each run of each row, in vectors of at most Width elements. The
+// last vector of a run steps back to end with it. Rows are padded with zeros to a multiple of Unit.
+template <size_t Width, size_t Unit, class In, class Out, class Copy>
+HWY_INLINE void gather_runs(const RowRuns& from, Out* out, const Copy& copy) {
   if constexpr (Width > 1) {
     if (from.run_length < Width) {
-      widen_runs<T, Width == 4 ? 1 : Width / 2>(from, zero, out);
+      gather_runs<Width == 4 ? 1 : Width / 2, Unit, In>(from, out, copy);
       return;
     }
   }
-  const hn::CappedTag<int16_t, Width> wide;
-  const auto zeros = hn::Set(wide, static_cast<int16_t>(zero));
-  const auto widen = [&](const T* in, int16_t* to) TENON_INLINED {
+  const hn::CappedTag<Out, Width> tag;
+  const RowRuns rows = from;
+  const size_t padding = (Unit - rows.run_count * rows.run_length % Unit) % Unit;
+  for (size_t row = 0; row < rows.rows; ++row) {
+    const In* start = static_cast<const In*>(rows.data) + rows.row_offsets[row];
+    for (size_t run = 0; run < rows.run_count; ++run, out += rows.run_length) {
+      const In* in = start + rows.run_offsets[run];
+      for (size_t i = 0; i + Width < rows.run_length; i += Width) copy(tag, in + i, out + i);
+      copy(tag, in + rows.run_length - Width, out + rows.run_length - Width);
+    }
+    unrolled<Unit - 1>([&](size_t i) TENON_INLINED {
+      if (i < padding) *out++ = 0;
+    });
+  }
+}
+
+template <class T>
+void widen_rows(const RowRuns& rows, int32_t zero, int16_t* out) {
+  const auto widen = [zero](auto wide, const T* in, int16_t* to) TENON_INLINED {
+    const auto zeros = hn::Set(wide, static_cast<int16_t>(zero));
     const auto stored = hn::LoadU(hn::Rebind<T, decltype(wide)>(), in);
     if constexpr (sizeof(T) == 1) {
       hn::StoreU(hn::Sub(hn::PromoteTo(wide, stored), zeros), wide, to);
@@ -19,21 +37,16 @@ HWY_INLINE void widen_runs(const RowRuns& from, int32_t zero, int16_t* out) {
       hn::StoreU(hn::Sub(hn::BitCast(wide, stored), zeros), wide, to);
     }
   };
-  const RowRuns rows = from;
-  for (size_t row = 0; row < rows.rows; ++row) {
-    const T* start = static_cast<const T*>(rows.data) + rows.row_offsets[row];
-    for (size_t run = 0; run < rows.run_count; ++run, out += rows.run_length) {
-      const T* in = start + rows.run_offsets[run];
-      for (size_t i = 0; i + Width < rows.run_length; i += Width) widen(in + i, out + i);
-      widen(in + rows.run_length - Width, out + rows.run_length - Width);
-    }
-    if (rows.run_count * rows.run_length % 2 != 0) *out++ = 0;
-  }
+  if (rows.run_length > 0)
+    gather_runs<hn::MaxLanes(hn::ScalableTag<int16_t>()), 2, T>(rows, out, widen);
 }
 
-template <class T>
-void widen_rows(const RowRuns& rows, int32_t zero, int16_t* out) {
-  if (rows.run_length > 0) widen_runs<T, hn::MaxLanes(hn::ScalableTag<int16_t>())>(rows, zero, out);
+void gather_bytes(const RowRuns& rows, uint8_t flip, uint8_t* out) {
+  const auto copy = [flip](auto tag, const uint8_t* in, uint8_t* to) TENON_INLINED {
+    hn::StoreU(hn::Xor(hn::LoadU(tag, in), hn::Set(tag, flip)), tag, to);
+  };
+  if (rows.run_length > 0)
+    gather_runs<hn::MaxLanes(hn::ScalableTag<uint8_t>()), 4, uint8_t>(rows, out, copy);
 }
 
 // Rows x Vectors sums stay in registers while the whole depth streams past.

@@ -23,6 +23,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "simd/pairs-inl.hpp"
 
+#include "simd/byte_gemm-inl.hpp"
 #include "simd/integer_gemm-inl.hpp"
 #include "simd/integer_window-inl.hpp"
 #include "simd/rescale-inl.hpp"
@@ -35,6 +36,8 @@ constexpr IntegerReaders readers{widen_rows<T>, weighted_sums<T>, fold_windows<T
 
 extern const IntegerKernels integer_kernels;
 constinit const IntegerKernels integer_kernels{
+    .byte_product = byte_product,
+    .gather_bytes = gather_bytes,
     .multiply = multiply,
     .readers = {{readers<int8_t>, readers<uint8_t>, readers<int16_t>, readers<uint16_t>}},
     .store_sums = {{store_sums<int8_t>, store_sums<uint8_t>, store_sums<int16_t>,

@@ -3,6 +3,7 @@
 #include "simd/kernels.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <numbers>
 #include <utility>
 
@@ -29,6 +30,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "simd/vectors-inl.hpp"
 
 #include "simd/decay-inl.hpp"
+#include "simd/quads-inl.hpp"
 #include "simd/tile-inl.hpp"
 
 #include "simd/curves-inl.hpp"
@@ -36,11 +38,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "simd/narrow-inl.hpp"
 #include "simd/reduce-inl.hpp"
 #include "simd/row_product-inl.hpp"
+#include "simd/softmax-inl.hpp"
+#include "simd/transpose-inl.hpp"
 #include "simd/unary-inl.hpp"
 #include "simd/window-inl.hpp"
 #include "simd/winograd-inl.hpp"
 
 #include "simd/binary-inl.hpp"
+#include "simd/depthwise-inl.hpp"
 
 constexpr SimdKernels kernels{
     .panel_width = panel_width,
@@ -51,13 +56,15 @@ constexpr SimdKernels kernels{
     .eight_bit = narrow_kernels<8>,
     .winograd_input = winograd_input,
     .winograd_output = winograd_output,
-    .depthwise = window_row<DepthwisePolicy>,
+    .depthwise = depthwise,
     .max_pool = window_row<MaxPolicy>,
     .average_pool = window_row<AveragePolicy>,
     .unary = unary::table(),
     .binary = binary::table(),
     .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},
     .softmax = softmax,
+    .weigh_scores = weigh_scores,
+    .transpose = transpose,
     .standardize = standardize,
     .integers = &integer_kernels,
     .steps = &step_kernels,
@@ -70,6 +77,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace tenon::cpu {
 
+namespace {
+
+// The features are those that Highway compiles each target with.
+bool can_run(int64_t target) {
+#if HWY_ARCH_X86
+  const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
+                    __builtin_cpu_supports("aes");
+  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("f16c");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return target == HWY_AVX3 ? avx512 : target == HWY_AVX2 ? avx2 : sse4;
+#else
+  return target == HWY_STATIC_TARGET;
+#endif
+}
+
+}  // namespace
+
 // Highway's own dispatch is one choice for the whole process; here each runtime makes its own.
 std::vector<SimdTarget> supported_targets() {
   const std::pair<int64_t, SimdTarget> built[] = {
@@ -80,7 +106,7 @@ std::vector<SimdTarget> supported_targets() {
   };
   std::vector<SimdTarget> targets;
   for (const auto& [bit, target] : built)
-    if (target.kernels && (hwy::SupportedTargets() & bit) != 0) targets.push_back(target);
+    if (target.kernels && can_run(bit)) targets.push_back(target);
   targets.push_back({"baseline", &HWY_STATIC_DISPATCH(kernels)});
   return targets;
 }

@@ -101,6 +101,7 @@ struct WinogradResults {
   const float* bias;
   const float* residual;  ///< Laid out as `out`, which it may be; or null.
   float* out;
+  size_t pixel_stride;
   size_t row_stride;
   size_t rows;  ///< Of the tile, that lie inside the image.
   size_t columns;
@@ -181,6 +182,25 @@ struct ReduceBlock {
   float* out;
 };
 
+/// Turns scores into e^(x - the largest x), where x = score * scale + mask, and gives their sum.
+struct ScoreRow {
+  float* scores;  ///< With room for whole vectors.
+  size_t size;
+  float scale;
+  const float* mask;  ///< If it is null, `shift` stands for all of it.
+  float shift;
+};
+
+/// out[row * out_stride + column] = in[column * in_stride + row]
+struct TransposeBlock {
+  const float* in;
+  size_t in_stride;
+  float* out;
+  size_t out_stride;
+  size_t rows;
+  size_t columns;
+};
+
 template <class Enum, class T>
 struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
   constexpr T& of(Enum key) { return (*this)[static_cast<size_t>(key)]; }
@@ -211,6 +231,8 @@ struct SimdKernels {
   Table<Binary, void (*)(const BinaryBlock&)> binary;
   Table<Reduction, void (*)(const ReduceBlock&)> reduce;
   void (*softmax)(const float* in, float* out, size_t size);
+  float (*weigh_scores)(const ScoreRow&);
+  void (*transpose)(const TransposeBlock&);
   /// Layer normalisation of one row. `shift` may be null.
   void (*standardize)(const float* in, const float* scale, const float* shift, float epsilon,
                       float* out, size_t size);

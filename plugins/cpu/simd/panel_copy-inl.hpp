@@ -1,21 +1,4 @@
-// Copies between matrices and panels.
-
-using Quad = float __attribute__((vector_size(4 * sizeof(float))));
-
-// Transposes four floats at each of `from(0)` to `from(3)` into `to(0)` to `to(3)`.
-template <class From, class To>
-HWY_INLINE void transpose_quads(const From& from, const To& to) {
-  Quad in[4];
-  unrolled<4>([&](size_t i) TENON_INLINED { std::memcpy(&in[i], from(i), sizeof(Quad)); });
-  const auto low = [](Quad a, Quad b)
-                       TENON_INLINED { return __builtin_shufflevector(a, b, 0, 4, 1, 5); };
-  const auto high = [](Quad a, Quad b)
-                        TENON_INLINED { return __builtin_shufflevector(a, b, 2, 6, 3, 7); };
-  const Quad mixed[]{low(in[0], in[2]), low(in[1], in[3]), high(in[0], in[2]), high(in[1], in[3])};
-  const Quad out[]{low(mixed[0], mixed[1]), high(mixed[0], mixed[1]), low(mixed[2], mixed[3]),
-                   high(mixed[2], mixed[3])};
-  unrolled<4>([&](size_t i) TENON_INLINED { std::memcpy(to(i), &out[i], sizeof(Quad)); });
-}
+// Copies between matrices and panels. A matrix that is packed may lie in a file, at any alignment.
 
 // Copies columns that are not side by side in the matrix, towards the operand that is not const.
 // Rows that are side by side go four at a time.
@@ -27,7 +10,7 @@ HWY_INLINE void copy_transposed(const PanelRows rows, Matrix* matrix, Panel* pan
     Panel* packed = panel + rows.in_panel[row];
     for (size_t n = first; n < rows.columns; ++n) {
       if constexpr (packs) {
-        packed[n] = stored[n * rows.column_stride];
+        std::memcpy(packed + n, stored + n * rows.column_stride, sizeof(float));
       } else {
         stored[n * rows.column_stride] = packed[n];
       }

@@ -1,4 +1,4 @@
-// Reductions and softmax.
+// Reductions and layer normalisation.
 
 struct SumPolicy {
   static constexpr float start = 0;
@@ -88,17 +88,6 @@ void reduce(const ReduceBlock& block) {
         hn::Mul(combine_rows<Policy>(block.in + at, block.depth, block.stride, count), scale),
         block.out + at, count);
   }
-}
-
-void softmax(const float* in, float* out, size_t size) {
-  const Vector most = combine_all<MaximumPolicy>(in, size);
-  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
-    store_first(decay(hn::Sub(load_first(in + i, count), most)), out + i, count);
-  });
-  const Vector scale = hn::Div(splat(1), combine_all<SumPolicy>(out, size));
-  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
-    store_first(hn::Mul(load_first(out + i, count), scale), out + i, count);
-  });
 }
 
 // `out` holds the squared deviations for a while, so it is not `in`.

@@ -20,6 +20,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "simd/vectors-inl.hpp"
 
+#include "simd/quads-inl.hpp"
+
 #include "simd/results-inl.hpp"
 #include "simd/tile-inl.hpp"
 

@@ -29,7 +29,8 @@ HWY_INLINE void region_tile(const RegionBlock& block, const float* const* starts
       return IsDepthwise ? load_first(starts[r] + k + v * lanes, Vectors == 1 ? left : lanes)
                          : splat(starts[r][k]);
     };
-    add_term<Rows, Vectors>(sums, item, weights);
+    add_term<Rows, Vectors>(
+        sums, item, [&](size_t v) TENON_INLINED { return hn::Load(floats, weights + v * lanes); });
   };
   if (IsDepthwise || block.run_length == 1) {
     for (size_t run = 0; run < block.run_count; ++run)

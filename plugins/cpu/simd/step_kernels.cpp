@@ -2,6 +2,7 @@
 #include "simd/step_kernels.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 #include "simd/targets.hpp"

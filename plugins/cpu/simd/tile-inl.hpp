@@ -1,11 +1,10 @@
 // The heart of every float microkernel.
 
-// Adds one term to each of Rows x Vectors sums: `left(r, v)` times a row of a panel.
-template <size_t Rows, size_t Vectors, class Left>
-HWY_INLINE void add_term(Vector* sums, const Left& left, const float* panel_row) {
+// Adds one term to each of Rows x Vectors sums: `left(r, v)` times `right(v)`.
+template <size_t Rows, size_t Vectors, class Left, class Right>
+HWY_INLINE void add_term(Vector* sums, const Left& left, const Right& right) {
   Vector weights[Vectors];
-  unrolled<Vectors>([&](size_t v)
-                        TENON_INLINED { weights[v] = hn::Load(floats, panel_row + v * lanes); });
+  unrolled<Vectors>([&](size_t v) TENON_INLINED { weights[v] = right(v); });
   unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
     sums[i] = hn::MulAdd(left(i / Vectors, i % Vectors), weights[i % Vectors], sums[i]);
   });

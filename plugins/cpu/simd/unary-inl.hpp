@@ -18,7 +18,7 @@ HWY_INLINE Vector leaky_relu(Vector x, Vector alpha, Vector) {
   return hn::IfThenElse(hn::Lt(x, splat(0)), hn::Mul(x, alpha), x);
 }
 HWY_INLINE Vector sigmoid(Vector x, Vector, Vector) { return logistic(x); }
-HWY_INLINE Vector silu(Vector x, Vector, Vector) { return hn::Mul(x, logistic(x)); }
+HWY_INLINE Vector silu(Vector x, Vector, Vector) { return times_logistic(x, x); }
 HWY_INLINE Vector tanh(Vector x, Vector, Vector) { return hn::Tanh(floats, clamped(x, -10, 10)); }
 HWY_INLINE Vector hard_sigmoid(Vector x, Vector alpha, Vector beta) {
   return clamped(hn::MulAdd(x, alpha, beta), 0, 1);
@@ -28,8 +28,8 @@ HWY_INLINE Vector hard_swish(Vector x, Vector alpha, Vector beta) {
 }
 HWY_INLINE Vector gelu(Vector x, Vector, Vector) { return hn::Mul(x, normal_cdf(x)); }
 HWY_INLINE Vector gelu_tanh(Vector x, Vector, Vector) {
-  return hn::Mul(
-      x, logistic(hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(gelu_cubic), splat(gelu_linear)))));
+  return times_logistic(
+      x, hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(gelu_cubic), splat(gelu_linear))));
 }
 HWY_INLINE Vector erf(Vector x, Vector, Vector) { return error_function(x); }
 // Highway's Exp drops NaN, and holds only within a range. Beyond it float32 is 0 or infinite

@@ -25,14 +25,30 @@ HWY_INLINE void unrolled(const Body& body) {
 // The first `count` lanes; the others are `fill`.
 HWY_INLINE Vector load_first(const float* from, size_t count, float fill = 0) {
   if (count >= lanes) return hn::LoadU(floats, from);
-#if HWY_MEM_OPS_MIGHT_FAULT
+#if HWY_MEM_OPS_MIGHT_FAULT && HWY_TARGET != HWY_AVX2
   float staged[lanes];
-  for (size_t i = 0; i < lanes; ++i) staged[i] = i < count ? from[i] : fill;
+  for (size_t i = 0; i < lanes; ++i)
+    std::memcpy(staged + i, i < count ? from + i : &fill, sizeof fill);
   return hn::LoadU(floats, staged);
 #else
   const auto first = hn::FirstN(floats, count);
   return hn::IfThenElse(first, hn::MaskedLoad(first, floats, from), hn::Set(floats, fill));
 #endif
+}
+
+// Stores fewer lanes than `tag` has, by halves. A masked store is slow on AMD's cores.
+template <class Tag>
+HWY_INLINE void store_halves(Tag /*tag*/, [[maybe_unused]] hn::Vec<Tag> value,
+                             [[maybe_unused]] float* to, [[maybe_unused]] size_t count) {
+  if constexpr (constexpr size_t half = hn::MaxLanes(Tag()) / 2; half > 0) {
+    const hn::Half<Tag> narrow;
+    if (count < half) {
+      store_halves(narrow, hn::LowerHalf(narrow, value), to, count);
+    } else {
+      hn::StoreU(hn::LowerHalf(narrow, value), narrow, to);
+      store_halves(narrow, UpperHalf(narrow, value), to + half, count - half);
+    }
+  }
 }
 
 HWY_INLINE void store_first(Vector value, float* to, size_t count) {
@@ -41,10 +57,7 @@ HWY_INLINE void store_first(Vector value, float* to, size_t count) {
     return;
   }
 #if HWY_MEM_OPS_MIGHT_FAULT
-  float staged[lanes];
-  hn::StoreU(value, floats, staged);
-  for (size_t i = 0; i < lanes; ++i)
-    if (i < count) to[i] = staged[i];
+  store_halves(floats, value, to, count);
 #else
   hn::BlendedStore(value, hn::FirstN(floats, count), floats, to);
 #endif
@@ -73,6 +86,15 @@ HWY_INLINE Vector at_most(Vector bound, Vector x) {
 
 HWY_INLINE Vector splat(float value) { return hn::Set(floats, value); }
 HWY_INLINE IntVector splat_int(int32_t value) { return hn::Set(ints, value); }
+
+// The highest power's coefficient comes first.
+template <size_t Count>
+HWY_INLINE Vector polynomial(Vector x, const float (&coefficients)[Count]) {
+  Vector sum = splat(coefficients[0]);
+  unrolled<Count, 1>([&](size_t i)
+                         TENON_INLINED { sum = hn::MulAdd(sum, x, splat(coefficients[i])); });
+  return sum;
+}
 
 // A vector's worth of integers of any width.
 template <class T>

@@ -64,7 +64,7 @@ void winograd_output(const WinogradResults& results) {
     for (size_t y = 0; y < job.rows; ++y) {
       const auto store = [&](size_t x, Vector value) TENON_INLINED {
         if (x >= job.columns) return;
-        const size_t at = y * job.row_stride + x * job.channels + c;
+        const size_t at = y * job.row_stride + x * job.pixel_stride + c;
         value = hn::Add(value, bias);
         if (job.residual) value = hn::Add(value, load_first(job.residual + at, count));
         store_first(clamped(value, job.clamp.low, job.clamp.high), job.out + at, count);

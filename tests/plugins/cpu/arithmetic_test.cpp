@@ -79,6 +79,18 @@ TEST_CASE("Functions of two numbers broadcast either operand") {
   compare_with_reference(net);
 }
 
+TEST_CASE("Comparisons broadcast either operand, and their results become floats") {
+  for (const tenon_element element : {TENON_FLOAT32, TENON_INT32, TENON_INT64}) {
+    Network net;
+    const ValueId column = net.input({3, 70, 1}, element);
+    const ValueId row = net.input({70}, element);
+    for (const char* op : {"Equal", "Less", "Greater"})
+      for (const auto& [a, b] : {std::pair(column, row), {row, column}, {row, row}})
+        net.output(net.cast(net.op(op, {a, b})));
+    compare_exactly(net);
+  }
+}
+
 TEST_CASE("Reductions and softmax match the reference") {
   for (const Dims& axes : {Dims{0}, Dims{1, 2}, Dims{-1}, Dims{0, 1, 2, 3}}) {
     CAPTURE(concat(axes));

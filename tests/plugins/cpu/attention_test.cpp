@@ -1,5 +1,6 @@
 // What transformers need beyond the layers: strided products, normalisation and selection.
 #include <algorithm>
+#include <cmath>
 #include <ostream>
 
 #include "plugins/cpu/compare.hpp"
@@ -23,9 +24,68 @@ TEST_CASE("MatMul reads a cache of keys and values through its transposes and sc
       net.output(net.op("MatMul", {weights, transposed({length, 2, 3, 44}, {1, 2, 0, 3})}));
       const std::string steps = compare_with_reference(net);
       // A transpose that moves only axes of one element is a reshape.
-      if (queries > 1 && length > 1) CHECK_MESSAGE(std::ranges::count(steps, ' ') == 2, steps);
+      if (queries > 1 && length > 1) CHECK_MESSAGE(std::ranges::count(steps, ' ') == 0, steps);
     }
   }
+}
+
+TEST_CASE("Attention is one kernel, with any mask and any broadcasting") {
+  struct Shapes {
+    Dims queries, keys, values, mask;
+  };
+  const Shapes all[] = {
+      {{2, 3, 50, 20}, {2, 3, 20, 37}, {2, 3, 37, 24}, {2, 1, 1, 37}},
+      {{1, 2, 31, 8}, {1, 1, 8, 600}, {1, 1, 600, 3}, {31, 600}},
+      {{4, 1, 16}, {4, 16, 9}, {4, 9, 70}, {4, 1, 1}},
+      {{1, 5}, {5, 1}, {2, 7, 4}, {3, 1, 6, 7}},
+      {{3, 6, 1}, {1, 5}, {5, 1}, {}},
+      {{2, 6, 4}, {2, 4, 0}, {2, 0, 3}, {6, 0}},
+  };
+  for (const auto& [queries, keys, values, mask] : all) {
+    CAPTURE(concat(queries, keys, values, mask));
+    Network net;
+    const ValueId product = net.op("MatMul", {net.input(queries), net.input(keys)});
+    const ValueId scores =
+        net.op("Add", {net.input(mask), net.op("Div", {product, net.number(2)})});
+    net.output(net.op("MatMul", {net.op("Softmax", {scores}), net.input(values)}));
+    const std::string steps = compare_with_reference(net);
+    if (keys.back() > 0) CHECK(steps == "cpu:MatMul+Div+Add+Softmax+MatMul");
+  }
+}
+
+TEST_CASE("A query that may see no key gives NaN, or zeros if the model asks for them") {
+  for (const bool zeroes_nan : {false, true}) {
+    for (const int64_t queries : {2, 9}) {
+      Network net;
+      const ValueId mask = net.input({queries, 11});
+      const ValueId product = net.op("MatMul", {net.input({queries, 4}), net.input({4, 11})});
+      ValueId weights = net.op("Softmax", {net.op("Add", {product, mask})});
+      if (zeroes_nan)
+        weights = net.op("Where", {net.op("IsNaN", {weights}), net.number(0), weights});
+      net.output(net.op("MatMul", {weights, net.input({11, 5})}));
+      Arrays inputs = net.inputs();
+      std::fill_n(inputs[0].items.begin(), 11 + 4, -INFINITY);
+      CHECK(compare_with_reference(net, inputs).find(' ') == std::string::npos);
+    }
+  }
+}
+
+TEST_CASE("Attention whose weights are read elsewhere too still gives them") {
+  Network net;
+  const ValueId weights =
+      net.op("Softmax", {net.op("MatMul", {net.input({7, 4}), net.input({4, 9})})});
+  net.output(net.op("MatMul", {weights, net.input({9, 5})}));
+  net.output(weights);
+  CHECK(compare_with_reference(net) == "cpu:MatMul cpu:Softmax cpu:MatMul");
+}
+
+TEST_CASE("Transposes of any two extents are exact") {
+  for (const int64_t rows : {2, 3, 4, 7, 45})
+    for (const int64_t columns : {2, 3, 5, 8, 70}) {
+      Network net;
+      net.output(net.op("Transpose", {net.input({2, rows, columns})}, {{"perm", Dims{0, 2, 1}}}));
+      compare_exactly(net);
+    }
 }
 
 TEST_CASE("A step of decoding makes no copy of its cache") {

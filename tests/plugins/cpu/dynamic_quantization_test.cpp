@@ -31,6 +31,30 @@ TEST_CASE("MatMulInteger is exact for any signs and zero points") {
   }
 }
 
+// These take the byte instructions, where those are exact. Two weights of 65 would saturate them.
+TEST_CASE("Products with weights of 7 bits are exact, also at the ends of both ranges") {
+  for (const Dims& items :
+       {Dims{64}, Dims{-64}, Dims{65}, Dims{-65}, Dims{3, -64, 17, 0, 64, -9, 41}}) {
+    for (const int64_t depth : {1, 6, 35, 200}) {
+      for (const tenon_element left : {TENON_INT8, TENON_UINT8}) {
+        CAPTURE(concat(items, depth, left));
+        Network net;
+        net.output(net.op("MatMulInteger",
+                          {net.input({23, depth}, left),
+                           net.integers({TENON_INT8, {depth, 41}}, items), net.input({}, left)}));
+        net.output(
+            net.op("ConvInteger",
+                   {net.input({1, depth, 5, 6}, left),
+                    net.integers({TENON_INT8, {9, depth, 2, 3}}, items), net.input({}, left)},
+                   {{"pads", Dims(4, 1)}}));
+        Arrays inputs = net.inputs();
+        std::fill_n(inputs[0].items.begin(), depth, left == TENON_INT8 ? 127 : 255);
+        compare_with_reference(net, inputs, 0);
+      }
+    }
+  }
+}
+
 TEST_CASE("ConvInteger of any geometry is exact") {
   for (uint32_t seed = 0; seed < 36; ++seed) {
     CAPTURE(seed);

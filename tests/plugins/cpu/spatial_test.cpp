@@ -64,6 +64,36 @@ TEST_CASE("Large 3x3 convolutions take the Winograd path, and match the referenc
   }
 }
 
+TEST_CASE("Depthwise convolutions of the usual widths match the reference at every edge") {
+  for (const auto& [side, stride] : {std::pair(3, 1), {3, 2}, {5, 1}, {5, 2}, {7, 1}}) {
+    for (const int64_t width : {7, 14, 16, 23}) {
+      for (const int64_t before : {0, side / 2}) {
+        CAPTURE(concat(side, " ", stride, " ", width, " ", before));
+        const int64_t channels = width + 10;
+        Network net;
+        const ValueId sums = net.op("Conv",
+                                    {net.input({2, channels, 6, width}),
+                                     net.weights({channels, 1, 3, side}), net.weights({channels})},
+                                    {{"group", channels},
+                                     {"strides", Dims{1, stride}},
+                                     {"dilations", Dims{2, 1}},
+                                     {"pads", Dims{2, before, 1, side / 2}}});
+        net.output(net.op("Relu", {sums}));
+        compare_with_reference(net);
+      }
+    }
+  }
+}
+
+TEST_CASE("Winograd's few tiles are shared out by their channels") {
+  Network net;
+  const ValueId sums =
+      net.op("Conv", {net.input({1, 17, 13, 14}), net.weights({141, 17, 3, 3}), net.weights({141})},
+             {{"pads", Dims(4, 1)}});
+  net.output(net.op("Tanh", {net.op("Add", {sums, net.input({1, 141, 13, 14})})}));
+  compare_with_reference(net);
+}
+
 TEST_CASE("Transposed convolutions of any geometry match the reference") {
   for (uint32_t seed = 0; seed < 60; ++seed) {
     CAPTURE(seed);

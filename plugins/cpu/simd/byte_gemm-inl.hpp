@@ -1,0 +1,75 @@
+// The integer matrix product on unsigned by signed bytes, four terms to a lane. Only x86 has the
+// instructions. VNNI's is exact for all weights; without it, pairs of products are summed in 16
+// bits, which is exact only for weights of 7 bits.
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+
+template <bool HasVnni>
+HWY_INLINE IntVector add_quads(IntVector sums, IntVector inputs, IntVector weights) {
+  // VNNI is not among the features that this file is compiled for.
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (!HasVnni)
+    return hn::Add(sums, dot({_mm512_maddubs_epi16(inputs.raw, weights.raw)}, splat_int(0x10001)));
+  asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(inputs.raw), "v"(weights.raw));
+#else
+  if constexpr (!HasVnni)
+    return hn::Add(sums, dot({_mm256_maddubs_epi16(inputs.raw, weights.raw)}, splat_int(0x10001)));
+  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums.raw) : "x"(inputs.raw), "x"(weights.raw));
+#endif
+  return sums;
+}
+
+template <bool HasVnni, size_t Rows>
+HWY_NOINLINE void byte_tile(const uint8_t* a, size_t depth, const int8_t* weights,
+                            const int32_t* starts, int32_t* out) {
+  constexpr hn::Repartition<int8_t, Ints> bytes;
+  IntVector sums[Rows * 2];
+  unrolled<Rows * 2>([&](size_t i) TENON_INLINED { sums[i] = load_ints(starts + i % 2 * lanes); });
+  for (const uint8_t* end = a + depth; a != end; a += 4, weights += 4 * panel_width) {
+    IntVector b[2];
+    unrolled<2>([&](size_t v) TENON_INLINED {
+      b[v] = hn::BitCast(ints, hn::LoadU(bytes, weights + 4 * lanes * v));
+    });
+    unrolled<Rows>([&](size_t r) TENON_INLINED {
+      int32_t quad = 0;
+      std::memcpy(&quad, a + r * depth, sizeof quad);
+      unrolled<2>([&](size_t v) TENON_INLINED {
+        sums[r * 2 + v] = add_quads<HasVnni>(sums[r * 2 + v], splat_int(quad), b[v]);
+      });
+    });
+  }
+  unrolled<Rows * 2>([&](size_t i) TENON_INLINED { hn::StoreU(sums[i], ints, out + i * lanes); });
+}
+
+template <bool HasVnni, size_t... Rows>
+constexpr auto byte_tiles(std::index_sequence<Rows...> /*rows*/) {
+  return std::array{byte_tile<HasVnni, Rows + 1>...};
+}
+
+// The zero point's share may wrap round, and the sum then wraps back.
+template <bool HasVnni>
+void multiply_bytes(const uint8_t* a, size_t rows, size_t depth, int32_t zero,
+                    const IntegerPanel& panel, int32_t* sums) {
+  constexpr size_t most_rows = HasVnni || lanes > 8 ? gemm_tile_rows : 4;  // For the registers.
+  static constexpr auto of_height = byte_tiles<HasVnni>(std::make_index_sequence<most_rows>());
+  int32_t starts[panel_width];
+  std::memcpy(starts, panel.weights, sizeof starts);
+  unrolled<2>([&](size_t v) TENON_INLINED {
+    const IntVector share = hn::Mul(load_ints(starts + v * lanes), splat_int(zero));
+    hn::StoreU(hn::Sub(load_ints(panel.bias + v * lanes), share), ints, starts + v * lanes);
+  });
+  for (size_t row = 0; row < rows; row += most_rows)
+    of_height[std::min(most_rows, rows - row) - 1](
+        a + row * depth, depth, panel.weights + sizeof starts, starts, sums + row * panel_width);
+}
+
+ByteProduct byte_product(bool has_short_weights) {
+  if (lanes > 8 ? __builtin_cpu_supports("avx512vnni") : __builtin_cpu_supports("avxvnni"))
+    return multiply_bytes<true>;
+  return has_short_weights ? multiply_bytes<false> : nullptr;
+}
+
+#else
+
+ByteProduct byte_product(bool /*has_short_weights*/) { return nullptr; }
+
+#endif

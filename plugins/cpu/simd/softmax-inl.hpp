@@ -1,0 +1,58 @@
+// Softmax, alone and in attention.
+
+constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
+
+// The largest of `item(i, count)` over a row, in every lane. It may skip a NaN, which the sum of
+// the exponentials then shows.
+template <class Item>
+HWY_INLINE Vector largest_of(size_t size, const Item& item) {
+  Vector most[2] = {splat(minus_infinity), splat(minus_infinity)};
+  size_t i = 0;
+  for (; i + 2 * lanes <= size; i += 2 * lanes)
+    unrolled<2>([&](size_t v)
+                    TENON_INLINED { most[v] = hn::Max(most[v], item(i + v * lanes, lanes)); });
+  for_each_vector(size - i, [&](size_t rest, size_t count) TENON_INLINED {
+    const Vector x = item(i + rest, count);
+    most[0] = hn::Max(most[0], hn::IfThenElse(hn::FirstN(floats, count), x, most[0]));
+  });
+  return hn::MaxOfLanes(floats, hn::Max(most[0], most[1]));
+}
+
+// Writes e^(x - most), and gives the sum in every lane. It is taken in parts, to round less.
+HWY_INLINE Vector exponentiate(const float* in, Vector most, float* out, size_t size) {
+  constexpr size_t part_size = 64 * lanes;
+  Vector total = splat(0);
+  for (size_t start = 0; start < size; start += part_size) {
+    Vector part = splat(0);
+    for_each_vector(std::min(part_size, size - start), [&](size_t i, size_t count) TENON_INLINED {
+      const Vector power = decay(hn::Sub(load_first(in + start + i, count, minus_infinity), most));
+      store_first(power, out + start + i, count);
+      part = hn::Add(part, power);
+    });
+    total = hn::Add(total, part);
+  }
+  return hn::SumOfLanes(floats, total);
+}
+
+void softmax(const float* in, float* out, size_t size) {
+  const Vector most = largest_of(
+      size, [&](size_t i, size_t count) TENON_INLINED { return load_first(in + i, count); });
+  const Vector scale = hn::Div(splat(1), exponentiate(in, most, out, size));
+  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
+    store_first(hn::Mul(load_first(out + i, count), scale), out + i, count);
+  });
+}
+
+float weigh_scores(const ScoreRow& row) {
+  float* scores = row.scores;
+  const float* mask = row.mask;
+  const Vector scale = splat(row.scale);
+  const Vector shift = splat(row.shift);
+  const Vector most = largest_of(row.size, [&](size_t i, size_t count) TENON_INLINED {
+    const Vector x = hn::MulAdd(hn::LoadU(floats, scores + i), scale,
+                                mask ? load_first(mask + i, count) : shift);
+    hn::StoreU(x, floats, scores + i);
+    return x;
+  });
+  return hn::GetLane(exponentiate(scores, most, scores, row.size));
+}
