@@ -18,7 +18,8 @@ Gemm::Gemm(const Machine& machine, Products products, Panels panels, Activation 
       activation_(activation),
       rows_(products_.layout.rows()),
       panel_size_((products_.layout.depth() + 1) * machine.simd->panel_width),
-      panel_count_(divide_up(products_.columns, machine.simd->panel_width)) {
+      panel_count_(divide_up(products_.columns, machine.simd->panel_width)),
+      panel_unit_(rows_ == 1 ? panels_for_one_row : 1) {
   choose_blocks();
 }
 
@@ -50,7 +51,8 @@ void Gemm::choose_blocks() {
   const size_t cycles = rows_ * panel_count_ * panel_size_ / machine_.simd->panel_width;
   const size_t wanted = divide_up(machine_.task_count(cycles * count), count);
   if (panels_.narrow || panel_count_ * panel_size_ > rows_ * row_floats) {
-    column_blocks_ = std::min(panel_count_, panels_fit ? divide_up(wanted, row_blocks_) : wanted);
+    column_blocks_ = std::min(divide_up(panel_count_, panel_unit_),
+                              panels_fit ? divide_up(wanted, row_blocks_) : wanted);
   }
   row_blocks_ = std::clamp(divide_up(wanted, column_blocks_), row_blocks_, tiles);
   block_cycles_ = divide_up(cycles, row_blocks_ * column_blocks_);
@@ -86,15 +88,17 @@ void Gemm::run_block(size_t index, const Operands& operands, float* widened) con
   const size_t stride = products_.out_stride;
   const size_t tiles = divide_up(rows_, gemm_tile_rows);
   const Share tile_share(tiles, row_blocks_, index % row_blocks_);
-  const Share panel_share(panel_count_, column_blocks_, index / row_blocks_ % column_blocks_);
+  const Share units(divide_up(panel_count_, panel_unit_), column_blocks_,
+                    index / row_blocks_ % column_blocks_);
   const ProductOffsets& product = products_.offsets[index / row_blocks_ / column_blocks_];
   // Rows that are missing from whole tiles are spread over all the blocks.
   const size_t row = rows_ * tile_share.begin / tiles;
   const size_t rows = rows_ * tile_share.end / tiles - row;
-  const size_t column = panel_share.begin * simd.panel_width;
-  const size_t columns = std::min(panel_share.end * simd.panel_width, products_.columns) - column;
+  const size_t column = units.begin * panel_unit_ * simd.panel_width;
+  const size_t columns =
+      std::min(units.end * panel_unit_ * simd.panel_width, products_.columns) - column;
   const size_t corner = product.out + row * stride + column;
-  const size_t first_panel = product.matrix * panel_count_ + panel_share.begin;
+  const size_t first_panel = product.matrix * panel_count_ + units.begin * panel_unit_;
 
   size_t row_offsets[max_block_tiles * gemm_tile_rows];
   layout.find_rows(row, {row_offsets, rows});

@@ -36,6 +36,7 @@ class Gemm {
   size_t rows_;
   size_t panel_size_;
   size_t panel_count_;
+  size_t panel_unit_;  ///< Blocks take panels in multiples of this.
   size_t row_blocks_ = 1;
   size_t column_blocks_ = 1;
   size_t block_cycles_ = 0;

@@ -68,8 +68,6 @@ HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, c
   });
 }
 
-constexpr size_t panels_for_one_row = 4;
-
 // One row has too few sums in a panel to keep the multipliers, or the memory, busy. This takes
 // several whole panels at once, and adds in the same order as a tile.
 HWY_NOINLINE void gemm_row(const GemmBlock& block, size_t column, const float* panel,

@@ -38,6 +38,8 @@ struct Results {
 
 /// The rows of a matrix product that one call of the microkernel computes.
 inline constexpr size_t gemm_tile_rows = 6;
+/// The panels that it takes at once for a single row.
+inline constexpr size_t panels_for_one_row = 4;
 
 /// out = clamp(A x B + bias + residual). A row of A is made of runs of consecutive floats, which
 /// lets a convolution read its windows where they lie.
