@@ -31,6 +31,7 @@ endif
 subdir('sdk')
 subdir('core')
 subdir('plugins')
+subdir('sdk/packages')
 subdir('tools/cli')
 subdir('config')
 subdir('tools/benchmarks')

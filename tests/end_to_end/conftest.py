@@ -81,3 +81,11 @@ def backends(request):
 @pytest.fixture
 def repository():
     return Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture
+def prefix(tenon):
+    folder = tenon.command.parents[1]
+    if not (folder / "include/tenon").is_dir():
+        pytest.skip("TENON is not an installed command")
+    return folder

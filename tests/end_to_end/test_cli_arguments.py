@@ -11,7 +11,7 @@ import pytest
 
 from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
 
-COMMANDS = ["run", "bench", "explain", "profile", "train", "plugins"]
+COMMANDS = ["run", "bench", "explain", "profile", "train", "plugins", "new-plugin"]
 
 
 def test_version(tenon):

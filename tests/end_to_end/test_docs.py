@@ -9,14 +9,6 @@ import pytest
 from onnx import TensorProto, helper, save
 
 
-@pytest.fixture
-def prefix(tenon):
-    folder = tenon.command.parents[1]
-    if not (folder / "include/tenon").is_dir():
-        pytest.skip("TENON is not an installed command")
-    return folder
-
-
 def example(page, language):
     return re.search(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)[1]
 

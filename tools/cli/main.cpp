@@ -36,6 +36,8 @@ Result<std::string> execute(const Strings& arguments) try {
       return train(invocation);
     case Command::plugins:
       return plugins(invocation);
+    case Command::new_plugin:
+      return new_plugin(invocation);
     case Command::print_text:
       break;
   }

@@ -11,6 +11,7 @@ foreach header : ['stb/stb_image.h', 'stb/stb_image_resize.h', 'protozero/pbf_re
 endforeach
 
 subdir('page')
+subdir('templates')
 
 # Kernels take the time of a run; this code is better quick to build.
 cli_options = get_option('optimization') == '3' ? ['optimization=1'] : []
@@ -44,6 +45,7 @@ cli_objects = static_library('tenon-cli',
     'commands/inputs.cpp',
     'commands/json_reports.cpp',
     'commands/labels.cpp',
+    'commands/new_plugin.cpp',
     'commands/plugins.cpp',
     'commands/profile.cpp',
     'commands/recording.cpp',

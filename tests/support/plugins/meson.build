@@ -20,5 +20,12 @@ foreach name, plugin : test_plugin_sources
   )
   configure_file(input: name + '.plugin.json', output: '@PLAINNAME@', copy: true)
 endforeach
+# Built here too, so that the compiler's warnings and the linter see them.
+foreach name, source : {'c': 'c/backend.c', 'cpp': 'cpp/backend.cpp'}
+  shared_module('template-' + name, meson.project_source_root() / 'sdk/templates' / source,
+    dependencies: sdk_dep,
+    override_options: test_options,
+  )
+endforeach
 # The announcer again, under a second name.
 configure_file(input: 'echo.plugin.json', output: '@PLAINNAME@', copy: true)

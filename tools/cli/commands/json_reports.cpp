@@ -124,6 +124,8 @@ std::string to_json(const Error& error) {
   return json_text({{"error", {{"code", code_name(error.code())}, {"message", error.message()}}}});
 }
 
+std::string files_to_json(const Strings& files) { return json_text({{"files", files}}); }
+
 std::string to_trace(const std::vector<Slice>& slices, const std::string& model) {
   std::map<std::pair<std::string_view, uint32_t>, size_t> tracks;
   uint64_t origin_ns = UINT64_MAX;

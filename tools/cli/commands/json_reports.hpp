@@ -1,4 +1,4 @@
-// The JSON that `run` and `bench` write and read, and that of a failure.
+// The JSON that commands write and read, and that of a failure.
 #pragma once
 
 #include "base/text.hpp"
@@ -9,6 +9,7 @@ namespace tenon::cli {
 std::string to_json(const RunResult& result);
 std::string to_json(const BenchResult& result);
 std::string to_json(const Error& error);
+std::string files_to_json(const Strings& files);
 
 /// Chrome's trace event format, with a track for each backend and thread.
 std::string to_trace(const std::vector<Slice>& slices, const std::string& model);

@@ -77,6 +77,15 @@ class Parser {
         ->type_name("[CONFIG]");
     add_plugin_flags(plugins);
     add_output_flags(plugins);
+
+    CLI::App& fresh = add_command(Command::new_plugin, "new-plugin",
+                                  "Write the project of a working backend", help::new_plugin);
+    add_target(fresh, "NAME", "What users will call it in --backends");
+    add_value(fresh, "--lang", "L", "Its language: c, cpp (the default) or rust",
+              text_into(result_.language));
+    add_value(fresh, "-o,--output", "DIR", "A new or empty folder [default: NAME]",
+              text_into(result_.output_dir));
+    add_output_flags(fresh);
   }
 
   Result<Invocation> parse(Strings arguments) {
@@ -102,6 +111,8 @@ class Parser {
     const CLI::App& command = *app_.get_subcommands().front();
     TENON_TRY(check_leftovers(command));
     if (result_.command == Command::train) result_.flags.train = train_flags_;
+    if (!result_.target && result_.command == Command::new_plugin)
+      return invalid("a name is needed, as in 'tenon new-plugin my-npu'");
     if (!result_.target && result_.command != Command::plugins)
       return invalid("a model or a config is needed, as in 'tenon ", command.get_name(),
                      result_.flags.train ? " config.json'" : " model.onnx'");
@@ -258,7 +269,7 @@ class Parser {
       return invalid("unknown command '", word, "'; ", suggest(word, commands_, "commands"));
     return invalid("unexpected argument '", word, "' after the target '",
                    result_.target.value_or(""), "'",
-                   result_.command == Command::plugins ? "" : "; each input needs its own --input");
+                   app.get_option_no_throw("--input") ? "; each input needs its own --input" : "");
   }
 
   CLI::App app_{"Runs neural networks from ONNX, TFLite and circle files", "tenon"};

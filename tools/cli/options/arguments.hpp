@@ -5,7 +5,7 @@
 
 namespace tenon::cli {
 
-enum class Command { print_text, run, bench, explain, profile, train, plugins };
+enum class Command { print_text, run, bench, explain, profile, train, plugins, new_plugin };
 
 struct Invocation {
   Command command = Command::print_text;
@@ -19,6 +19,7 @@ struct Invocation {
   std::optional<std::string> output_dir;
   std::optional<std::string> output;  ///< The cost table of `profile`, or the page of `explain`.
   std::optional<std::string> trace;
+  std::optional<std::string> language;
   std::optional<uint32_t> runs;
 };
 

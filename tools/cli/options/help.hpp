@@ -78,4 +78,11 @@ Examples:
   tenon plugins
   tenon plugins --plugin-path vendor/lib --json)";
 
+inline constexpr const char* new_plugin =
+    R"(The backend runs Add, Neg and Relu. Meson builds it against an installed tenon.
+
+Examples:
+  tenon new-plugin my-npu
+  tenon new-plugin my-npu --lang rust --output backends/npu)";
+
 }  // namespace tenon::cli::help
