@@ -200,9 +200,9 @@ class Samples {
   void spread(const double* dy, double* dx, size_t axis = 0, int64_t from = 0, int64_t to = 0,
               double weight = 1) const {
     if (axis == axes_.size()) {
-add_scaled(dx + to, dy + from, 1, weight);
-return;
-}
+      add_scaled(dx + to, dy + from, 1, weight);
+      return;
+    }
     const int64_t extent = std::ssize(axes_[axis]);
     for (int64_t i = 0; i < extent; ++i)
       for (const Tap& tap : axes_[axis][i])

@@ -29,5 +29,4 @@ Cases movement_cases();
 Cases network_cases();
 Cases window_cases();
 
-
 }  // namespace tenon::test

@@ -19,7 +19,7 @@ from race.cases import STANDARD, Case, find_case
 from race.chart import draw_chart
 from race.heat import Heat
 from race.overheads import report_overheads
-from race.sides import LIBRARY_VARIABLE, PEERS, Tenon
+from race.sides import LIBRARY_VARIABLE, PEERS, SIDES, Tenon
 
 MB = 1e6
 
@@ -80,7 +80,7 @@ def print_times(heat: Heat) -> None:
 
     print_row(
         *(heat.case.name, heat.threads),
-        *map(time_of, (Tenon, *PEERS)),
+        *map(time_of, SIDES),
         *(f"{heat.speed:.2f}x", f"{min(heat.speeds):.2f} to {max(heat.speeds):.2f}"),
     )
 
@@ -106,7 +106,7 @@ def report(arguments: argparse.Namespace) -> int:
         return 1
     if arguments.check_only:
         return 0
-    sides = (f"{side.name} (ms)" for side in (Tenon, *PEERS))
+    sides = (f"{side.name} (ms)" for side in SIDES)
     print_heading("Model", "Threads", *sides, "Speed", "Range")
     heats = []
     for case, checked in zip(arguments.cases, answers, strict=True):
@@ -114,9 +114,10 @@ def report(arguments: argparse.Namespace) -> int:
             heat = Heat.run(checked.timed_peers, case, threads, arguments.rounds)
             heats.append(replace(heat, uncounted=set(checked.peers) - set(checked.counted_peers)))
             print_times(heats[-1])
+    mean = geometric_mean(heat.speed for heat in heats)
     print(
-        f"\nMedians of {arguments.rounds} alternating rounds. Speed is the fastest peer's time over "
-        f"tenon's in the same round. Geometric mean: {geometric_mean(h.speed for h in heats):.2f}x"
+        f"\nMedians of {arguments.rounds} alternating rounds. Speed is the fastest peer's time "
+        f"over tenon's in the same round. Geometric mean: {mean:.2f}x"
     )
     report_starts([heat for heat in heats if heat.threads == arguments.threads[0]])
     if arguments.chart:

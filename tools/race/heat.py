@@ -32,10 +32,10 @@ class Heat:
 
     @classmethod
     def run(cls, peers: Sequence[type[Runner]], case: Case, threads: int, rounds: int) -> "Heat":
+        runners: list[type[Runner]] = [Tenon, *peers]
         with ExitStack() as stack:
             sides = {
-                runner: stack.enter_context(contender(runner, case, threads))
-                for runner in (Tenon, *peers)
+                runner: stack.enter_context(contender(runner, case, threads)) for runner in runners
             }
             turns = alternate([side.median_ms for side in sides.values()], rounds)
         times = [[ms / case.runs for ms in each] for each in turns]

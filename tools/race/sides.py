@@ -46,3 +46,6 @@ class Tenon(Runner):
             decoder.bind(step)
             invoke()
         return decoder.output(0)
+
+
+SIDES: list[type[Runner]] = [Tenon, *PEERS]

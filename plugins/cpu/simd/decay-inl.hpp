@@ -14,8 +14,10 @@ struct Exponential {
     const Vector log2e = splat(std::numbers::log2e_v<float>);
     const Vector shifted = hn::MulAdd(x, log2e, rounder);
     const Vector f = hn::MulSub(x, log2e, hn::Sub(shifted, rounder));
-    series = polynomial(
-        f, {0.00132647273F, 0.00967151305F, 0.0555073375F, 0.240222421F, 0.693146978F, 1.F});
+    // NOLINTNEXTLINE(modernize-use-std-numbers): the fit moves this away from ln 2.
+    constexpr float slope = 0.693146978F;
+    series =
+        polynomial(f, {0.00132647273F, 0.00967151305F, 0.0555073375F, 0.240222421F, slope, 1.F});
     power = hn::BitCast(floats,
                         hn::ShiftLeft<23>(hn::BitCast(hn::RebindToUnsigned<Floats>(), shifted)));
   }

@@ -34,7 +34,9 @@ TEST_CASE("Cross-entropy ignores a masked class, passes on NaN, and refuses an u
   const Network net = cross_entropy(1, 3, false);
   const Array targets{{1, 3}, {0, 1, 0}};
   const Arrays masked = run(on_cpu(net), {{{1, 3}, {-INFINITY, 1, 1}}, targets});
-  check_close(masked, {{{}, {0.25F * std::numbers::ln2_v<float>}}, {{}, {1}}, {{1, 3}, {0, -0.125F, 0.125F}}});
+  check_close(
+      masked,
+      {{{}, {0.25F * std::numbers::ln2_v<float>}}, {{}, {1}}, {{1, 3}, {0, -0.125F, 0.125F}}});
   CHECK(std::isnan(run(on_cpu(net), {{{1, 3}, {0, 1, NAN}}, targets})[0].items[0]));
 
   for (const int64_t label : {-1, 3}) {
