@@ -133,7 +133,8 @@ def minilm_sizes(runtime: Runtime, folder: Path) -> Verdict:
     def run_sizes(chosen: list[tuple[int, int]]) -> tuple[int, int]:
         for batch, length in chosen:
             session.run({name: array[:batch, :length] for name, array in whole.items()})
-        return resident_bytes(), session.memory()["packed_bytes"]
+        packed = session.memory()["packed_bytes"]  # The first report grows the heap itself.
+        return resident_bytes(), packed
 
     before, first_packed = run_sizes(sizes[:20])
     after, last_packed = run_sizes(sizes[20:])

@@ -25,7 +25,7 @@ HWY_INLINE void unrolled(const Body& body) {
 // The first `count` lanes; the others are `fill`.
 HWY_INLINE Vector load_first(const float* from, size_t count, float fill = 0) {
   if (count >= lanes) return hn::LoadU(floats, from);
-#if HWY_MEM_OPS_MIGHT_FAULT && HWY_TARGET != HWY_AVX2
+#if HWY_TARGET != HWY_AVX2 && HWY_TARGET != HWY_AVX3  // Only these have a true masked load.
   float staged[lanes];
   for (size_t i = 0; i < lanes; ++i)
     std::memcpy(staged + i, i < count ? from + i : &fill, sizeof fill);
