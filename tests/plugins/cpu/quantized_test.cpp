@@ -46,10 +46,11 @@ TEST_CASE("Quantised convolutions of any geometry and grouping are exact") {
     const int64_t outputs = groups * (is_depthwise ? 1 : window.pick({1, 2, 8, 17, 24, 35}));
     window.attributes.push_back({"group", groups});
     const TensorType& type = type_of(window.random());
+    const TensorType& input_type = type_of(window.random());
     Network net;
     const ValueId x = net.cast(
         net.input(RandomWindow::with_front(window.size, window.pick({1, 2}), groups * inputs)),
-        type_of(window.random()));
+        input_type);
     const Dims filter = RandomWindow::with_front(window.kernel, outputs, inputs);
     ValueId y = net.op_as(type, "Conv",
                           {x, weights_for(net, filter, 0, seed), bias_for(net, outputs, seed)},
