@@ -8,6 +8,7 @@ project('tenon', 'c', 'cpp',
     'warning_level=3',
     'libdir=lib',
     'b_ndebug=if-release',
+    'b_pch=false',
   ],
 )
 
@@ -18,8 +19,25 @@ fs = import('fs')
 add_project_arguments('-Wno-missing-field-initializers', language: ['c', 'cpp'])
 add_project_arguments('-fvisibility-inlines-hidden', language: 'cpp')
 
-json_dep = dependency('nlohmann_json', include_type: 'system')
-threads_dep = dependency('threads')
+if get_option('fuzzers')
+  # Following the stack's depth needs a variable that only a fuzzer has.
+  add_project_arguments('-fsanitize-coverage=inline-8bit-counters,pc-table,trace-cmp', language: 'cpp')
+endif
+
+only_plugin = get_option('only_plugin') == 'all' ? '' : get_option('only_plugin')
+is_static = get_option('static')
+for_size = get_option('optimization') in ['3', 's'] ? ['optimization=s'] : []
+standard_headers = meson.current_source_dir() / 'config/pch/standard.hpp'
+
+# A wheel holds an installation of its own, inside the package.
+library_dir = get_option('libdir')
+program_dir = get_option('bindir')
+if get_option('python').enabled()
+  python = import('python').find_installation(pure: false)
+  library_dir = python.get_install_dir() / 'tenon' / 'lib'
+  program_dir = python.get_install_dir() / 'tenon' / 'bin'
+endif
+
 opencl_dep = dependency('OpenCL', required: get_option('opencl'), include_type: 'system')
 if opencl_dep.found()
   opencl_dep = declare_dependency(
@@ -28,10 +46,21 @@ if opencl_dep.found()
   )
 endif
 
+if only_plugin != ''
+  sdk_dep = dependency('tenon-plugin')
+  subdir('plugins')
+  subdir_done()
+endif
+
+json_dep = dependency('nlohmann_json', include_type: 'system')
+threads_dep = dependency('threads')
+
 subdir('sdk')
-subdir('core')
 subdir('plugins')
+subdir('core')
 subdir('sdk/packages')
+subdir('sdk/examples')
+subdir('sdk/python')
 subdir('tools/cli')
 subdir('config')
 subdir('tools/benchmarks')

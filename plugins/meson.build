@@ -1,34 +1,84 @@
-# Each folder's meson.build sets `plugin_sources` and `plugin_deps`. The libraries and manifests
-# are built side by side in this folder, as they are installed.
+# Each folder's meson.build sets `plugin_entry` (the source that exports it), `plugin_sources` and
+# `plugin_deps`. The libraries and manifests are built side by side here, as they are installed.
 plugin_exports = files('exports.map')
-plugin_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
-plugin_install_dir = get_option('libdir') / 'tenon'
+plugin_link_args = [
+  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  '-Wl,--gc-sections',
+]
+plugin_install_dir = library_dir / 'tenon'
 # Quantised results must have the same bits on every CPU. Kernels ask for each fused multiply-add.
 exact_arithmetic_dep = declare_dependency(compile_args: '-ffp-contract=off')
+
+is_trimmed = get_option('operators') != []
+configure_file(
+  input: 'kept_operators.hpp.in',
+  output: 'kept_operators.hpp',
+  configuration: {
+    'OPERATORS': ','.join(get_option('operators')),
+    'TENON_STATIC_DISPATCH': not get_option('simd_dispatch'),
+  },
+)
+plugin_common_dep = declare_dependency(
+  compile_args: ['-isystem' + meson.current_build_dir(), '-ffunction-sections', '-fdata-sections'],
+  dependencies: sdk_dep,
+)
+
 plugin_targets = {}
+plugin_modules = []
 plugin_dependencies = {}
+linked_plugins = []
+linked_plugin_deps = []
+linked_plugin_entries = []
 
 foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
-  if get_option(name).disabled() or (name == 'opencl' and not opencl_dep.found())
+  if only_plugin not in ['', name] or get_option(name).disabled()
+    continue
+  elif name == 'opencl' and not opencl_dep.found()
     continue
   endif
   subdir(name)
-  module = shared_module('tenon-' + name, plugin_sources,
-    include_directories: include_directories(name),
-    implicit_include_directories: false,
-    dependencies: [sdk_dep, plugin_deps],
-    gnu_symbol_visibility: 'hidden',
+  plugin_deps += plugin_common_dep
+  plugin_settings = {
+    'include_directories': include_directories(name),
+    'implicit_include_directories': false,
+    'dependencies': plugin_deps,
+    'gnu_symbol_visibility': 'hidden',
+    'override_options': is_trimmed and name != 'cpu' ? for_size : [],
+    'cpp_pch': standard_headers,
+  }
+  manifest = name / name + '.plugin.json'
+
+  if is_static
+    entry = 'tenon_@0@_plugin_entry'.format(name)
+    linked_plugins += [
+      static_library('tenon-' + name, plugin_sources, kwargs: plugin_settings),
+      static_library('tenon-@0@-entry'.format(name), plugin_entry,
+        cpp_args: '-Dtenon_plugin_entry=' + entry,
+        kwargs: plugin_settings,
+      ),
+    ]
+    linked_plugin_deps += name == 'opencl' ? opencl_dep : []
+    text = fs.read(manifest).replace('@VERSION@', meson.project_version())
+    linked_plugin_entries += 'PLUGIN(@0@, R"json(@1@)json")'.format(entry, text)
+    continue
+  endif
+
+  module = shared_module('tenon-' + name, plugin_entry, plugin_sources,
+    kwargs: plugin_settings,
     link_args: plugin_link_args,
     link_depends: plugin_exports,
     install: true,
     install_dir: plugin_install_dir,
+    install_tag: 'runtime',
   )
   plugin_targets += {name: module}
-  plugin_dependencies += {name: [sdk_dep, plugin_deps]}
+  plugin_modules += module
+  plugin_dependencies += {name: plugin_deps}
   configure_file(
-    input: name / name + '.plugin.json',
+    input: manifest,
     output: name + '.plugin.json',
     configuration: {'VERSION': meson.project_version()},
     install_dir: plugin_install_dir,
+    install_tag: 'runtime',
   )
 endforeach

@@ -1,5 +1,4 @@
 #include "api/handles.hpp"
-#include "ir/printer.hpp"
 
 using namespace tenon::core;
 
@@ -7,8 +6,23 @@ tenon_status tenon_model_load(tenon_runtime* runtime, const char* path,
                               const tenon_load_options* options, tenon_model** out,
                               const tenon_sink* errors) {
   return entry(runtime && path && out, errors, [&] {
-    return hand_over(Model::load(runtime->object, path, text_or(read_struct(options).signature)),
+    const auto load = [&](const std::shared_ptr<const MappedFile>& file) {
+      return Model::load(runtime->object, file, path, text_or(read_struct(options).signature));
+    };
+    return hand_over(with_context(MappedFile::open(path).and_then(load), [&] { return path; }),
                      out);
+  });
+}
+
+tenon_status tenon_model_load_memory(tenon_runtime* runtime, const void* data, uint64_t size,
+                                     const tenon_load_options* options, tenon_model** out,
+                                     const tenon_sink* errors) {
+  return entry(runtime && data && out, errors, [&]() -> Result<> {
+    if (reinterpret_cast<uintptr_t>(data) % 16 != 0)
+      return invalid("the model's bytes must start on a multiple of 16");
+    const auto file = MappedFile::borrow({static_cast<const std::byte*>(data), size});
+    return hand_over(
+        Model::load(runtime->object, file, "", text_or(read_struct(options).signature)), out);
   });
 }
 
@@ -34,10 +48,4 @@ void tenon_model_release(tenon_model* model) { delete model; }
 
 const tenon_signature* tenon_model_signature(const tenon_model* model) {
   return model ? model->object->signature().get() : nullptr;
-}
-
-tenon_status tenon_model_print(const tenon_model* model, const tenon_sink* report,
-                               const tenon_sink* errors) {
-  return entry(model && report, errors,
-               [&] { return write_report(report, print(model->object->graph())); });
 }

@@ -6,6 +6,31 @@ using namespace tenon::core;
 
 namespace {
 
+Result<Limits> read_limits(const tenon_limits& given) {
+  if (given.nesting > Limits::deepest_nesting)
+    return invalid("the limit 'nesting' is {}, but the most is {}", given.nesting,
+                   Limits::deepest_nesting);
+  Limits limits;
+  if (given.nodes != 0) limits.nodes = given.nodes;
+  if (given.nesting != 0) limits.nesting = given.nesting;
+  if (given.tensor_bytes != 0) limits.tensor_bytes = given.tensor_bytes;
+  if (given.folded_bytes != 0) limits.folded_bytes = given.folded_bytes;
+  return limits;
+}
+
+Result<std::vector<LinkedPlugin>> read_linked(const tenon_runtime_options& options) {
+  TRY_ASSIGN(const auto entries,
+             read_array(options.linked_plugins, options.linked_plugin_count, "linked_plugins"));
+  std::vector<LinkedPlugin> linked;
+  for (const tenon_linked_plugin* given : entries) {
+    const tenon_linked_plugin plugin = read_struct(given);
+    if (!plugin.manifest || !plugin.entry)
+      return invalid("a linked plugin lacks its manifest or its entry");
+    linked.push_back({plugin.manifest, plugin.entry});
+  }
+  return linked;
+}
+
 Result<std::shared_ptr<Runtime>> create_runtime(const tenon_runtime_options& options) {
   if (options.threads > ThreadPool::max_threads)
     return invalid("{} threads are asked for, but the most is {}", options.threads,
@@ -16,7 +41,17 @@ Result<std::shared_ptr<Runtime>> create_runtime(const tenon_runtime_options& opt
              read_array(options.plugin_paths, options.plugin_path_count, "plugin_paths"));
   std::vector<std::string> paths;
   for (const char* path : given_paths) paths.push_back(text_or(path));
-  auto runtime = std::make_shared<Runtime>(threads, Log{options.log, options.log_self}, paths);
+  TRY_ASSIGN(const auto linked, read_linked(options));
+  auto runtime =
+      std::make_shared<Runtime>(threads, Log{options.log, options.log_self}, paths, linked);
+  TRY_ASSIGN(runtime->limits, read_limits(read_struct(options.limits)));
+
+  TRY_ASSIGN(const auto pins, read_array(options.pins, options.pin_count, "pins"));
+  for (const tenon_plugin_pin* given : pins) {
+    const tenon_plugin_pin pin = read_struct(given);
+    TRY(runtime->registry.check_pin(text_or(pin.plugin), text_or(pin.version),
+                                    text_or(pin.sha256)));
+  }
 
   TRY_ASSIGN(const auto settings,
              read_array(options.plugin_options, options.plugin_option_count, "plugin_options"));
@@ -45,4 +80,14 @@ tenon_status tenon_runtime_describe_plugins(tenon_runtime* runtime, const tenon_
                                             const tenon_sink* errors) {
   return entry(runtime && report, errors,
                [&] { return write_report(report, describe_plugins(runtime->object->registry)); });
+}
+
+tenon_status tenon_runtime_load_plugin(tenon_runtime* runtime, const char* name,
+                                       const tenon_sink* errors) {
+  return entry(runtime && name, errors, [&]() -> Result<> {
+    Registry& registry = runtime->object->registry;
+    TRY_ASSIGN(const Candidate* candidate, registry.require(name));
+    TRY(registry.try_load(*candidate));
+    return {};
+  });
 }

@@ -37,6 +37,14 @@ Result<SessionOptions> read_options(const tenon_session_options& given) {
     options.rules.push_back({text_or(rule.op), text_or(rule.nodes), text_or(rule.backend)});
   }
   options.costs = text_or(given.costs);
+  TRY(read_array(static_cast<std::byte*>(given.arena), given.arena_size, "arena"));
+  options.arena = {static_cast<std::byte*>(given.arena), given.arena_size};
+  options.time_limit_ms = given.time_limit_ms;
+  options.checker = read_struct(given.checker);
+  TRY_ASSIGN(const auto checking,
+             read_array(options.checker.backends, options.checker.backend_count, "backends"));
+  for (const char* name : checking) options.checking_backends.push_back(text_or(name));
+  options.splits_regions = options.checker.splits_regions != 0;
   return options;
 }
 

@@ -39,11 +39,19 @@ Result<std::shared_ptr<const MappedFile>> MappedFile::open(const std::string& pa
   if (address == MAP_FAILED) return system_failure();
   file->address_ = address;
   file->size_ = size;
+  file->is_mapped_ = true;
+  return file;
+}
+
+std::shared_ptr<const MappedFile> MappedFile::borrow(Bytes bytes) {
+  auto file = std::make_shared<MappedFile>();
+  file->address_ = const_cast<std::byte*>(bytes.data());
+  file->size_ = bytes.size();
   return file;
 }
 
 MappedFile::~MappedFile() {
-  if (address_) munmap(address_, size_);
+  if (is_mapped_) munmap(address_, size_);
 }
 
 bool MappedFile::contains(Bytes part) const {
@@ -54,7 +62,7 @@ bool MappedFile::contains(Bytes part) const {
 }
 
 void MappedFile::page_out() const {
-  if (address_) madvise(address_, size_, MADV_DONTNEED);
+  if (is_mapped_) madvise(address_, size_, MADV_DONTNEED);
 }
 
 }  // namespace tenon::core

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <concepts>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,9 +13,38 @@ namespace tenon::core {
 
 std::string formatted_args(fmt::string_view pattern, fmt::format_args args);
 
+/// The fewest digits that read back as the same number.
+std::string shortest(float number);
+std::string shortest(double number);
+std::string rounded(double number, int decimals);
+
+/// fmt is built without its large code for real numbers, so those reach it as text.
+template <class T>
+[[gnu::always_inline]] inline decltype(auto) formattable(const T& argument) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return shortest(argument);
+  } else if constexpr (std::is_base_of_v<std::string_view, T>) {
+    return static_cast<const std::string_view&>(argument);
+  } else {
+    return argument;
+  }
+}
+
+/// Borrows a name, as std::string_view does, but knows a literal's length without a call. That
+/// keeps the thousand places that name an operator or an attribute small.
+struct Name : std::string_view {
+  template <size_t Size>
+  [[gnu::always_inline]] constexpr Name(const char (&literal)[Size])
+      : std::string_view(literal, Size - 1) {}
+  template <std::convertible_to<std::string_view> Text>
+    requires(!std::is_array_v<Text>)
+  constexpr Name(const Text& text) : std::string_view(text) {}
+  constexpr Name() = default;
+};
+
 template <class... Args>
 std::string formatted(fmt::format_string<Args...> pattern, Args&&... args) {
-  return formatted_args(pattern, fmt::make_format_args(args...));
+  return formatted_args(pattern, fmt::make_format_args(formattable(args)...));
 }
 
 template <class Range>
@@ -24,6 +54,8 @@ std::string joined(const Range& items, std::string_view separator = ", ") {
   for (const auto& item : items) text += formatted("{}{}", std::exchange(before, separator), item);
   return text;
 }
+
+std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// Ends a message about a wrong name: "did you mean 'cpu'?" if one of `known` is close to it, and
 /// otherwise "choose from cpu, reference".

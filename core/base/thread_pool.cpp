@@ -7,7 +7,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <fstream>
+#include <cstdio>
 #include <mutex>
 #include <thread>
 
@@ -38,8 +38,12 @@ size_t available_cores() {
   // Without a limit, the quota reads "max".
   size_t quota = 0;
   size_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0)
-    cores = std::min(cores, (quota + period - 1) / period);
+  if (FILE* limit = std::fopen("/sys/fs/cgroup/cpu.max", "re")) {
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the kernel writes these.
+    if (std::fscanf(limit, "%zu %zu", &quota, &period) == 2 && period > 0)
+      cores = std::min(cores, (quota + period - 1) / period);
+    std::fclose(limit);
+  }
   return std::max<size_t>(cores, 1);
 }
 

@@ -3,6 +3,7 @@
 
 #include "execute/runnable.hpp"
 #include "ir/printer.hpp"
+#include "ir/verifier.hpp"
 #include "ops/inference.hpp"
 #include "ops/subgraph.hpp"
 
@@ -106,7 +107,7 @@ class Stack {
     bytes_.clear();
   }
 
-  Result<> push(const BoundInput& row) {
+  Result<> push(const BoundInput& row, const Limits& limits) {
     if (type_.dims[0] == 0) {
       type_ = row.type;
       type_.dims.insert(type_.dims.begin(), 0);
@@ -117,6 +118,7 @@ class Stack {
     if (tenon_element_bits(type_.element) < 8)
       return fail(TENON_UNSUPPORTED, "{} cannot be stacked", to_string(row.type));
     ++type_.dims[0];
+    TRY(check_size("its stacked output", type_, limits));
     bytes_.insert(bytes_.end(), row.bytes.begin(), row.bytes.end());
     return {};
   }
@@ -134,8 +136,13 @@ class Stack {
 
 class Loop final : public Runnable {
  public:
-  Loop(const Graph& graph, const Node& node, size_t carried, Callee body)
-      : graph_(&graph), node_(&node), carried_(carried), body_(std::move(body)) {
+  Loop(const Graph& graph, const Node& node, size_t carried, Callee body, const Compiler& compiler)
+      : graph_(&graph),
+        node_(&node),
+        carried_(carried),
+        body_(std::move(body)),
+        context_(&compiler.workspace->context),
+        limits_(compiler.environment.limits) {
     arguments_.resize(std::max(node.inputs.size(), first_carried));
     arguments_[0] = {{TENON_INT64}, std::as_bytes(std::span(&iteration_, 1))};
     arguments_[1] = {{TENON_BOOL}, std::as_bytes(std::span(&goes_on_, 1))};
@@ -189,12 +196,14 @@ class Loop final : public Runnable {
   }
 
   Result<> iterate() {
+    TRY(context_->check_cancelled());
     std::vector<HostTensor>& bank = banks_[iteration_ % 2];
     for (size_t i = 0; i < bank.size(); ++i) results_[i] = &bank[i];
     TRY(body_.run(arguments_, results_));
     TRY_ASSIGN(goes_on_, read_condition(bank[0].view()));
     for (size_t i = 0; i < carried_; ++i) arguments_[first_carried + i] = bank[1 + i].view();
-    for (size_t i = 0; i < stacks_.size(); ++i) TRY(stacks_[i].push(bank[1 + carried_ + i].view()));
+    for (size_t i = 0; i < stacks_.size(); ++i)
+      TRY(stacks_[i].push(bank[1 + carried_ + i].view(), limits_));
     return {};
   }
 
@@ -202,6 +211,8 @@ class Loop final : public Runnable {
   const Node* node_;
   size_t carried_;
   Callee body_;
+  const RunContext* context_;
+  Limits limits_;
   int64_t iteration_ = 0;
   uint8_t goes_on_ = 1;
   std::vector<BoundInput> arguments_;
@@ -231,7 +242,7 @@ Result<std::unique_ptr<Runnable>> compile_control(const Graph& graph, const Node
   Compiler in_loop = compiler;
   in_loop.is_in_loop = true;
   TRY_ASSIGN(Callee body, Callee::create(node, "body", std::move(typed), in_loop));
-  return std::make_unique<Loop>(graph, node, carried, std::move(body));
+  return std::make_unique<Loop>(graph, node, carried, std::move(body), compiler);
 }
 
 }  // namespace tenon::core

@@ -4,6 +4,7 @@
 
 #include "execute/runnable.hpp"
 #include "ir/printer.hpp"
+#include "ir/verifier.hpp"
 
 namespace tenon::core {
 namespace {
@@ -17,6 +18,7 @@ class Planned final : public Runnable {
   Planned(std::unique_ptr<Engine> engine, const Compiler& compiler)
       : engine_(std::move(engine)),
         log_(compiler.log),
+        limits_(compiler.environment.limits),
         addresses_(engine_->program().graph->outputs.size()) {
     log_placement(TENON_LOG_INFO);
   }
@@ -33,11 +35,12 @@ class Planned final : public Runnable {
       }
       addresses_[i] = outputs[i]->data();
     }
-    return engine_->run(*plan, inputs, addresses_,
-                        [outputs](size_t index, const TensorType& type) -> Result<std::byte*> {
-                          TRY(outputs[index]->resize(type));
-                          return outputs[index]->data();
-                        });
+    const auto size = [&](size_t index, const TensorType& type) -> Result<std::byte*> {
+      TRY(check_size(graph.outputs[index].name, type, limits_));
+      TRY(outputs[index]->resize(type));
+      return outputs[index]->data();
+    };
+    return engine_->run(*plan, inputs, addresses_, std::cref(size));
   }
 
   Result<> plan_ahead(BoundInputs inputs) override {
@@ -81,6 +84,7 @@ class Planned final : public Runnable {
 
   std::unique_ptr<Engine> engine_;
   std::function<void(tenon_log_level, const char*)> log_;
+  Limits limits_;
   std::vector<std::byte*> addresses_;
   std::set<std::string> logged_;
 };

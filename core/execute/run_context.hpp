@@ -18,11 +18,25 @@ struct TaskEvent {
 /// Called on any thread, one call at a time.
 using Observer = std::function<void(const TaskEvent&)>;
 
+/// Wraps a kernel's task. `run` does the task, and waits for it.
+using Inspector =
+    std::function<Result<>(const Plan& plan, size_t task, const std::function<Result<>()>& run)>;
+
+/// On the system's monotonic clock.
+uint64_t now_ns();
+
 struct RunContext {
-  bool should_stop() const { return is_cancelled && is_cancelled->load(std::memory_order_relaxed); }
+  bool should_stop() const {
+    return (is_cancelled && is_cancelled->load(std::memory_order_relaxed)) || is_late();
+  }
+  bool is_late() const {
+    return time_limit_ms != 0 && (now_ns() - start_ns) / 1'000'000 >= time_limit_ms;
+  }
   [[nodiscard]] Result<> check_cancelled() const {
     if (!should_stop()) return {};
-    return Failure(Error{TENON_CANCELLED, "the run was cancelled"});
+    if (is_late())
+      return fail(TENON_CANCELLED, "the run passed its time limit of {} ms", time_limit_ms);
+    return fail(TENON_CANCELLED, "the run was cancelled");
   }
 
   const Observer* observer = nullptr;
@@ -30,6 +44,9 @@ struct RunContext {
   DeviceBlocks blocks;
   /// Called when the outputs are written. If it fails, the session's state stays as it was.
   const std::function<Result<>()>* deliver = nullptr;
+  const Inspector* inspector = nullptr;
+  uint64_t time_limit_ms = 0;
+  uint64_t start_ns = 0;
 };
 
 }  // namespace tenon::core

@@ -28,11 +28,11 @@ Result<> call_kernel(const Launch& launch, const tenon_run_args& args) {
   return {};
 }
 
+}  // namespace
+
 uint64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
-
-}  // namespace
 
 TaskRunner::TaskRunner(Plan& plan, const Backends& backends, const OutputSizer& size,
                        const RunContext& context, Queues& queues)
@@ -43,7 +43,13 @@ TaskRunner::TaskRunner(Plan& plan, const Backends& backends, const OutputSizer& 
 
 Result<> TaskRunner::run(size_t task, uint32_t thread) {
   TRY(context_->check_cancelled());
-  return context_->observer ? run_observed(task, thread) : start(task);
+  const auto begin = [&] { return context_->observer ? run_observed(task, thread) : start(task); };
+  const auto* kernel = context_->inspector ? std::get_if<Launch>(&plan_->tasks()[task]) : nullptr;
+  if (!kernel) return begin();
+  return (*context_->inspector)(*plan_, task, [&]() -> Result<> {
+    TRY(begin());
+    return wait(kernel->step->backend);
+  });
 }
 
 // A small kernel takes less time than making a Result, so the usual ones go without.
@@ -53,7 +59,7 @@ Result<> TaskRunner::run_all_unqueued() {
   for (size_t task = 0; task < plan_->tasks().size(); ++task) {
     const auto* kernel = std::get_if<Launch>(&plan_->tasks()[task]);
     if (!kernel || !kernel->executable || kernel->step->sizes_outputs || context_->observer ||
-        context_->should_stop()) {
+        context_->inspector || context_->should_stop()) {
       TRY(run(task));
     } else if (const tenon_status status =
                    kernel->backend->run(kernel->executable->object.get(), kernel->args, errors);

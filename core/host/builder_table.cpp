@@ -2,28 +2,32 @@
 
 #include "base/abi.hpp"
 #include "host/foreign.hpp"
+#include "host/plugin_operators.hpp"
 #include "ops/infer.hpp"
 
 namespace tenon::core {
-namespace {
-
-// Types are inferred, and subgraphs are run, by recursion.
-constexpr size_t max_nesting = 24;
-
-}  // namespace
 
 template <Result<ValueId> (BuilderTable::*Add)(const tenon_new_value&)>
 tenon_status BuilderTable::add_value(void* self, const tenon_new_value* value, tenon_value_id* out,
                                      const tenon_sink* errors) {
   return guard(errors, [&]() -> Result<> {
     TRY_ASSIGN(const ValueId added, (of(self).*Add)(read_struct(value)));
+    of(self).show_new_values();
     if (out) *out = added.value();
     return {};
   });
 }
 
-BuilderTable::BuilderTable(const BuilderTable* parent)
-    : parent_(parent), builder_(infer_node), table_{TENON_SIZED(tenon_builder), .self = this} {
+BuilderTable::BuilderTable(const Limits& limits, PluginOperators& operators) : BuilderTable() {
+  limits_ = limits;
+  operators_ = &operators;
+}
+
+BuilderTable::BuilderTable(BuilderTable* parent)
+    : root_(parent ? parent->root_ : this),
+      depth_(parent ? parent->depth_ + 1 : 0),
+      builder_(infer_node),
+      table_{TENON_SIZED(tenon_builder), .self = this} {
   table_.add_input = add_value<&BuilderTable::add_input>;
   table_.add_constant = add_value<&BuilderTable::add_constant>;
   table_.add_node = [](void* self, const tenon_new_node* node, tenon_value_id* out,
@@ -36,7 +40,8 @@ BuilderTable::BuilderTable(const BuilderTable* parent)
                  [&] { return of(self).builder_.add_output(ValueId(value), text_or(name)); });
   };
   table_.describe = [](void* self, tenon_value_id value) {
-    return of(self).describe(ValueId(value));
+    const std::deque<ValueView>& shown = of(self).shown_;
+    return value < shown.size() ? shown[value].get() : nullptr;
   };
   table_.add_graph = [](void* self, const tenon_builder** out, const tenon_sink* errors) {
     return guard(errors, [&] { return out ? of(self).add_graph(*out) : invalid("out is NULL"); });
@@ -48,17 +53,29 @@ BuilderTable::BuilderTable(const BuilderTable* parent)
   };
 }
 
-Result<Constant> BuilderTable::contents(const tenon_new_value& value) const {
+Result<> BuilderTable::check_within(const Limits& limits) const {
+  if (node_count_ > limits.nodes)
+    return past_limit("the model has more nodes", "nodes", limits.nodes);
+  if (greatest_depth_ > limits.nesting)
+    return past_limit("subgraphs are nested deeper", "nesting", limits.nesting);
+  return {};
+}
+
+Result<Constant> BuilderTable::contents(const tenon_new_value& value) {
   TRY_ASSIGN(const Bytes bytes,
              read_array(static_cast<const std::byte*>(value.data), value.size, "data"));
   for (const auto& file : files())
     if (file->contains(bytes)) return Constant::in_file(file, bytes);
+  root_->copied_bytes_ += bytes.size();
+  if (const uint64_t limit = root_->limits_.folded_bytes; root_->copied_bytes_ > limit)
+    return past_limit("the constants that the importer computes take more bytes", "folded_bytes",
+                      limit);
   return Constant::copy_of(bytes);
 }
 
 Result<ValueId> BuilderTable::add_input(const tenon_new_value& value) {
   TRY_ASSIGN(TensorType type, read_type(value.type));
-  if (parent_) {
+  if (depth_ > 0) {
     TRY(check_type(type));
     return builder_.add_argument(text_or(value.name), std::move(type));
   }
@@ -77,7 +94,7 @@ Result<ValueId> BuilderTable::add_constant(const tenon_new_value& value) {
 
 Result<ValueId> BuilderTable::add_state(const tenon_new_value& value) {
   std::string name = text_or(value.name);
-  if (parent_) return invalid("state '{}' is inside a branch or a loop's body", name);
+  if (depth_ > 0) return invalid("state '{}' is inside a branch or a loop's body", name);
   TRY_ASSIGN(const TensorType type, read_type(value.type));
   if (!type.has_rank) return invalid("state '{}' has no rank", name);
   name = formatted("{}@{}", name, state_count());  // No input has such a name.
@@ -95,10 +112,9 @@ Result<> BuilderTable::set_state(ValueId state, ValueId next) {
 }
 
 Result<> BuilderTable::add_graph(const tenon_builder*& out) {
-  size_t depth = 0;
-  for (const BuilderTable* outer = parent_; outer; outer = outer->parent_) ++depth;
-  if (depth == max_nesting)
-    return fail(TENON_UNSUPPORTED, "subgraphs are nested more than {} deep", max_nesting);
+  if (depth_ == root_->limits_.nesting)
+    return past_limit("subgraphs are nested deeper", "nesting", depth_);
+  root_->greatest_depth_ = std::max(root_->greatest_depth_, depth_ + 1);
   auto nested = std::make_unique<BuilderTable>(this);
   out = nested->table();
   nested_.emplace(out, std::move(nested));
@@ -124,19 +140,21 @@ Graph BuilderTable::finish() const {
 Result<> BuilderTable::add_node(const tenon_new_node& node, tenon_value_id* out) {
   TRY_ASSIGN(Node read, read_node(node, std::bind_front(&BuilderTable::find_graph, this)));
   TRY_ASSIGN(auto outputs, read_outputs(node));
+  ++root_->node_count_;
+  TRY(root_->check_within(root_->limits_));
+  if (root_->operators_) {
+    TRY_ASSIGN(read.op.definition, root_->operators_->find(read.op));
+  }
   TRY_ASSIGN(const auto added, builder_.add_node(std::move(read), std::move(outputs)));
+  show_new_values();
   if (out) std::ranges::transform(added, out, &ValueId::value);
   return {};
 }
 
-const tenon_value* BuilderTable::describe(ValueId value) noexcept {
-  const tenon_value* view = nullptr;
-  guard(nullptr, [&] {
-    if (graph().values.contains(value))
-      view = described_.try_emplace(value, value, graph().values[value]).first->second.get();
-    return Result<>();
-  });
-  return view;
+// Done as values are added, since `describe` has no way to report a failure.
+void BuilderTable::show_new_values() {
+  for (ValueId id(shown_.size()); graph().values.contains(id); id = ValueId(shown_.size()))
+    shown_.emplace_back(id, graph().values[id]);
 }
 
 }  // namespace tenon::core

@@ -1,19 +1,18 @@
 #include "host/import.hpp"
 
-#include <filesystem>
-
 #include "base/abi.hpp"
+#include "base/paths.hpp"
 
 namespace tenon::core {
-
-namespace fs = std::filesystem;
 
 SourceView::SourceView(ModelSource source, BuilderTable* builder)
     : source_(std::move(source)), builder_(builder) {
   args_ = {TENON_SIZED(tenon_import_args),
            .file = show(source_.path, *source_.files.at(source_.absolute_path)),
-           .builder = builder ? builder->table() : nullptr, .self = this,
-           .signature = source_.signature.c_str()};
+           .builder = builder ? builder->table() : nullptr,
+           .self = this,
+           .signature = source_.signature.c_str(),
+           .max_tensor_bytes = source_.max_tensor_bytes};
   args_.map_file = [](void* self, const char* relative_path, const tenon_file** out,
                       const tenon_sink* errors) {
     return guard(errors, [&]() -> Result<> {
@@ -32,11 +31,12 @@ const tenon_file* SourceView::show(const std::string& path, const MappedFile& fi
 
 // Only the spelling is checked: model hubs keep their files behind symbolic links.
 Result<const tenon_file*> SourceView::map_beside(const std::string& relative_path) {
-  const fs::path normal = fs::path(relative_path).lexically_normal();
-  if (normal.empty() || normal.is_absolute() || *normal.begin() == "..")
-    return invalid("'{}' is not inside the model's folder", relative_path);
-  const std::string path = fs::path(source_.path).parent_path() / normal;
-  const std::string absolute = fs::path(source_.absolute_path).parent_path() / normal;
+  if (source_.path.empty())
+    return invalid("a model in memory cannot refer to the file '{}'", relative_path);
+  const std::optional<std::string> normal = path_within(relative_path);
+  if (!normal) return invalid("'{}' is not inside the model's folder", relative_path);
+  const std::string path = path_beside(source_.path, *normal);
+  const std::string absolute = path_beside(source_.absolute_path, *normal);
   if (!source_.files.contains(absolute)) {
     TRY_ASSIGN(auto file,
                with_context(MappedFile::open(absolute), [&] { return std::string_view(path); }));
@@ -46,16 +46,16 @@ Result<const tenon_file*> SourceView::map_beside(const std::string& relative_pat
   return show(path, *source_.files[absolute]);
 }
 
-Result<ModelSource> import_file(Registry& registry, const std::string& path,
-                                const std::string& signature, BuilderTable& builder) {
-  TRY_ASSIGN(const auto file, MappedFile::open(path));
+Result<ModelSource> import_file(Registry& registry, ModelSource source,
+                                const std::shared_ptr<const MappedFile>& file,
+                                BuilderTable& builder) {
   builder.add_file(file);
   TRY_ASSIGN(const Plugin* plugin, registry.importer_for(file->bytes()));
+  source.importer = plugin;
   // The process may have changed its folder by the time of an export.
-  std::error_code failure;
-  std::string absolute = fs::absolute(path, failure);
-  if (failure) absolute = path;
-  SourceView view({plugin, path, signature, {{absolute, file}}, absolute}, &builder);
+  source.absolute_path = absolute_path(source.path);
+  source.files[source.absolute_path] = file;
+  SourceView view(std::move(source), &builder);
   TRY(call(plugin->importer.import_model, plugin->instance.get(), view.get()));
   return view.source();
 }

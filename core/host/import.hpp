@@ -12,7 +12,8 @@ struct ModelSource {
   std::string signature;
   /// The model's file, and those that the importer asked for. By absolute path.
   std::map<std::string, std::shared_ptr<const MappedFile>> files;
-  std::string absolute_path;
+  std::string absolute_path;  ///< Empty, as `path` is, for a model in memory.
+  uint64_t max_tensor_bytes = 0;
 };
 
 /// Shows a source to its importer, which may add files to it.
@@ -34,9 +35,10 @@ class SourceView : Pinned {
   tenon_import_args args_{};
 };
 
-/// Maps a model file, and has the importer that recognises it call `builder`. The caller adds the
-/// file's name to an error.
-[[nodiscard]] Result<ModelSource> import_file(Registry& registry, const std::string& path,
-                                              const std::string& signature, BuilderTable& builder);
+/// Has the importer that recognises a file call `builder`. `source` needs only its path, signature
+/// and limit. The caller adds the file's name to an error.
+[[nodiscard]] Result<ModelSource> import_file(Registry& registry, ModelSource source,
+                                              const std::shared_ptr<const MappedFile>& file,
+                                              BuilderTable& builder);
 
 }  // namespace tenon::core

@@ -3,4 +3,5 @@ core_sources += files(
   'foreign.cpp',
   'host.cpp',
   'import.cpp',
+  'plugin_operators.cpp',
 )

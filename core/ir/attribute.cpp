@@ -23,12 +23,12 @@ struct Spelling {
 
 }  // namespace
 
-const AttributeValue* find_attribute(const Attributes& attributes, std::string_view name) {
+const AttributeValue* find_attribute(const Attributes& attributes, Name name) {
   const auto found = std::ranges::find(attributes, name, &Attribute::name);
   return found == attributes.end() ? nullptr : &found->value;
 }
 
-void set_attribute(Attributes& attributes, std::string_view name, AttributeValue value) {
+void set_attribute(Attributes& attributes, Name name, AttributeValue value) {
   const auto found = std::ranges::find(attributes, name, &Attribute::name);
   if (found == attributes.end()) {
     attributes.push_back({std::string(name), std::move(value)});

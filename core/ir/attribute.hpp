@@ -32,9 +32,9 @@ inline tenon_attribute_kind kind_of(const AttributeValue& value) {
 }
 
 /// Null if there is no such attribute.
-const AttributeValue* find_attribute(const Attributes& attributes, std::string_view name);
+const AttributeValue* find_attribute(const Attributes& attributes, Name name);
 /// Adds the attribute, or replaces the one of that name.
-void set_attribute(Attributes& attributes, std::string_view name, AttributeValue value);
+void set_attribute(Attributes& attributes, Name name, AttributeValue value);
 
 /// Different values, other than subgraphs, print differently.
 std::string to_string(const Attribute& attribute);

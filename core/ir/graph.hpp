@@ -20,15 +20,18 @@ struct Value {
   NodeId producer;
 };
 
+struct PluginOperator;
+
 struct Operator {
   std::string domain;
   std::string name;
   uint32_t version = 0;
+  const PluginOperator* definition = nullptr;  ///< The runtime's, if a plugin defines it.
 
-  static Operator onnx(std::string_view name) {
+  static Operator onnx(Name name) {
     return {TENON_DOMAIN_ONNX, std::string(name), TENON_ONNX_OP_VERSION};
   }
-  static Operator tenon(std::string_view name) {
+  static Operator tenon(Name name) {
     return {TENON_DOMAIN_TENON, std::string(name), TENON_TENON_OP_VERSION};
   }
   bool operator==(const Operator&) const = default;

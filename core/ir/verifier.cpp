@@ -69,4 +69,12 @@ Result<> verify(const Graph& graph, TypeRule infer) {
   return {};
 }
 
+Result<> check_size(std::string_view name, const TensorType& type, const Limits& limits) {
+  uint64_t bits = tenon_element_bits(type.element);
+  for (const int64_t extent : type.dims) bits *= extent == open_dim ? 1 : extent;
+  if (bits / 8 <= limits.tensor_bytes) return {};
+  return past_limit(formatted("'{}' is {}, which is more bytes", name, to_string(type)),
+                    "tensor_bytes", limits.tensor_bytes);
+}
+
 }  // namespace tenon::core

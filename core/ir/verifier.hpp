@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/limits.hpp"
 #include "ir/builder.hpp"
 
 namespace tenon::core {
@@ -10,5 +11,9 @@ namespace tenon::core {
 /// Checks that every value is defined once and before it is read, and has the type that `infer`
 /// gives it. The error names the node or value, and both sides of a mismatch.
 [[nodiscard]] Result<> verify(const Graph& graph, TypeRule infer);
+
+/// Fails if a tensor of this type is too large, even with each open extent as 1.
+[[nodiscard]] Result<> check_size(std::string_view name, const TensorType& type,
+                                  const Limits& limits);
 
 }  // namespace tenon::core

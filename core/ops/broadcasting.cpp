@@ -64,7 +64,7 @@ Expanded expand_mean(Expansion& node) {
   return node.finish({node.apply("Div", {total(node), count})});
 }
 
-OpSchema elementwise(std::string_view name, std::vector<Port> inputs, ShapeRule infer,
+OpSchema elementwise(Name name, std::vector<Port> inputs, ShapeRule infer,
                      Decomposition decompose = nullptr) {
   return {.op = Operator::onnx(name),
           .inputs = std::move(inputs),
@@ -73,11 +73,11 @@ OpSchema elementwise(std::string_view name, std::vector<Port> inputs, ShapeRule 
           .decompose = decompose};
 }
 
-OpSchema binary(std::string_view name, ElementSet allowed, ShapeRule infer) {
+OpSchema binary(Name name, ElementSet allowed, ShapeRule infer) {
   return elementwise(name, {{"A", allowed}, Port{"B"}.like(0)}, infer);
 }
 
-OpSchema variadic(std::string_view name, ElementSet allowed, ShapeRule infer,
+OpSchema variadic(Name name, ElementSet allowed, ShapeRule infer,
                   Decomposition decompose = nullptr) {
   return elementwise(name, {Port{"data", allowed}.variadic()}, infer, decompose);
 }

@@ -54,4 +54,10 @@ OpKind kind_of(const Operator& op) {
   return schema ? schema->kind : OpKind::general;
 }
 
+bool decides_shape(const Operator& op, size_t input) {
+  if (op.definition) return input < 64 && ((op.definition->shaping_inputs >> input) & 1) != 0;
+  const OpSchema* schema = find_schema(op);
+  return schema && schema->port(input).decides_shape;
+}
+
 }  // namespace tenon::core

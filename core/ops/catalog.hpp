@@ -16,4 +16,7 @@ bool is_foldable(const Operator& op);
 /// `general` for an operator that the core does not know.
 OpKind kind_of(const Operator& op);
 
+/// Whether the operator's shape rule, be it a plugin's, reads the contents of this input.
+bool decides_shape(const Operator& op, size_t input);
+
 }  // namespace tenon::core

@@ -17,7 +17,7 @@ Result<std::vector<Value>> inputs_from(const NodeReader& node, size_t first) {
   return values;
 }
 
-Result<> check_counts(const Graph& graph, std::string_view name, size_t inputs, size_t outputs) {
+Result<> check_counts(const Graph& graph, Name name, size_t inputs, size_t outputs) {
   if (graph.inputs.size() == inputs && graph.outputs.size() >= outputs) return {};
   return invalid("its {} has {} inputs and {} outputs, but needs {} and {}", name,
                  graph.inputs.size(), graph.outputs.size(), inputs, outputs);

@@ -55,7 +55,7 @@ Result<TensorTypes> convolve(Inference& node, const Form& form, tenon_element el
 }
 
 // A parameter of the weights is a scalar, or a list with an item for each output channel.
-Result<> check_per_channel(const NodeReader& node, size_t input, std::string_view name,
+Result<> check_per_channel(const NodeReader& node, size_t input, Name name,
                            const TensorTypes& outputs) {
   if (check_scalar(node, input, name)) return {};
   return check_list(node, input, name, outputs[0].dims[1]);

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int64_t corner_count = 4;
 
-Result<> check_at_least(const NodeReader& node, std::string_view name, int64_t least) {
+Result<> check_at_least(const NodeReader& node, Name name, int64_t least) {
   const int64_t value = node.attribute<int64_t>(name);
   return value < least ? invalid("'{}' is {}, but must be at least {}", name, value, least)
                        : Result<>();

@@ -10,6 +10,15 @@ ValueId Expansion::apply(std::string_view op, std::vector<ValueId> inputs, Attri
   return result.value_or(ValueId());
 }
 
+ValueId Expansion::apply(const char* op, std::initializer_list<ValueId> inputs) {
+  return apply(op, inputs, {});
+}
+
+ValueId Expansion::apply(const char* op, std::initializer_list<ValueId> inputs,
+                         std::initializer_list<Attribute> attributes) {
+  return apply(std::string_view(op), std::vector(inputs), Attributes(attributes));
+}
+
 ValueId Expansion::number(float item, tenon_element element) {
   const ValueId scalar = builder_->scalar(item);
   return element == TENON_FLOAT32 ? scalar : apply("Cast", {scalar}, {{"to", int64_t{element}}});

@@ -19,6 +19,10 @@ class Expansion : public NodeReader {
 
   /// Adds an ONNX operator with one output.
   ValueId apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes = {});
+  /// The usual call, which then makes and destroys nothing in its caller.
+  ValueId apply(const char* op, std::initializer_list<ValueId> inputs);
+  ValueId apply(const char* op, std::initializer_list<ValueId> inputs,
+                std::initializer_list<Attribute> attributes);
   /// An int64 list.
   ValueId list(const Dims& items) { return builder_->integers(items); }
   /// A scalar of the first input's element type.

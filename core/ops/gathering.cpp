@@ -70,7 +70,7 @@ Result<TensorTypes> infer_gather_nd(Inference& node) {
   return one_output(data.element, std::move(dims));
 }
 
-OpSchema gather(std::string_view name, std::string_view attribute_name, ShapeRule infer) {
+OpSchema gather(Name name, std::string_view attribute_name, ShapeRule infer) {
   return {.op = Operator::onnx(name),
           .inputs = {Port{"data"}.trainable(), {"indices", elements::indices}},
           .attributes = {attribute::with_default(attribute_name, 0)},

@@ -120,7 +120,9 @@ Result<TensorTypes> infer_eye_like(Inference& node) {
 OpSchemas generators() {
   constexpr ElementSet countable =
       elements::indices | ElementSet{TENON_INT16, TENON_FLOAT32, TENON_FLOAT64};
-  const TensorAttribute zero{{TENON_FLOAT32, {1}}, Constant::of(std::vector{0.0F})};
+  const auto zero = +[] {
+    return AttributeValue(TensorAttribute{{TENON_FLOAT32, {1}}, Constant::of(std::vector{0.0F})});
+  };
   return {
       {.op = Operator::onnx("ConstantOfShape"),
        .inputs = {Port{"input", elements::indices}.shaping()},

@@ -138,7 +138,7 @@ Expanded expand_layer_normalization_gradient(Expansion& node) {
 }
 
 // None is of the elementwise kind, so that the layout pass leaves it in its forward node's order.
-OpSchema formula(std::string_view name, std::string_view operand, Decomposition decompose,
+OpSchema formula(Name name, Name operand, Decomposition decompose,
                  std::vector<AttributeSpec> attributes = {}, ShapeRule infer = infer_pair) {
   return {.op = Operator::tenon(name),
           .inputs = {{operand, elements::floats}, Port{"dY"}.like(0)},

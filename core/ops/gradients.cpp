@@ -10,7 +10,7 @@
 namespace tenon::core::ops {
 namespace {
 
-constexpr Port real(std::string_view name) { return {name, elements::floats}; }
+constexpr Port real(Name name) { return {name, elements::floats}; }
 constexpr Port gradient{.name = "dY", .same_element_as_port = 0};
 
 Result<TensorTypes> infer_conv_weight_gradient(Inference& node) {

@@ -35,7 +35,8 @@ Result<> complete_attributes(const OpSchema& schema, Attributes& attributes) {
   for (const AttributeSpec& spec : schema.attributes) {
     if (find_attribute(attributes, spec.name)) continue;
     if (spec.is_required) return invalid("its attribute '{}' is missing", spec.name);
-    if (spec.fallback) set_attribute(attributes, spec.name, *spec.fallback);
+    if (auto fallback = attribute::default_of(spec))
+      set_attribute(attributes, spec.name, std::move(*fallback));
   }
   return {};
 }
@@ -84,13 +85,17 @@ bool keeps_bytes(const OpSchema& view, const TensorType& from, const TensorType&
           (!from.quantization.varies() || from.dims == to.dims));
 }
 
+bool has_unknown_input(const Graph& graph, const Node& node) {
+  return std::ranges::any_of(node.inputs,
+                             [&](ValueId id) { return id && !graph.values[id].type.is_known(); });
+}
+
 Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
                       std::span<Value> outputs) {
   TRY(check_arity(schema, node));
   TRY(complete_attributes(schema, node.attributes));
   for (Value& output : outputs) output.data.reset();
-  if (std::ranges::any_of(node.inputs,
-                          [&](ValueId id) { return id && !graph.values[id].type.is_known(); })) {
+  if (has_unknown_input(graph, node)) {
     for (Value& output : outputs) {
       TRY_ASSIGN(output.type, as_declared(schema, TensorType::unknown(), output.type));
     }
@@ -122,6 +127,8 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
 Result<> infer_outputs(const Graph& graph, Node& node, std::span<Value> outputs) {
   if (const OpSchema* schema = find_schema(node.op))
     TRY(apply_schema(*schema, graph, node, outputs));
+  if (node.op.definition && !has_unknown_input(graph, node))
+    TRY(node.op.definition->infer(graph, node, outputs));
   for (const Value& output : outputs) TRY(check_contents(output.type, output.data));
   return {};
 }

@@ -24,16 +24,14 @@ class NodeReader {
   std::optional<std::vector<float>> floats(size_t index) const;
   std::optional<Bytes> contents(size_t index) const;
 
-  bool has_attribute(std::string_view name) const {
-    return find_attribute(node_->attributes, name) != nullptr;
-  }
+  bool has_attribute(Name name) const { return find_attribute(node_->attributes, name) != nullptr; }
   /// An attribute that is required, has a default, or was found by has_attribute.
   template <class T>
-  const T& attribute(std::string_view name) const {
+  const T& attribute(Name name) const {
     return std::get<T>(*find_attribute(node_->attributes, name));
   }
   template <class T>
-  T attribute_or(std::string_view name, const T& fallback) const {
+  T attribute_or(Name name, const T& fallback) const {
     return has_attribute(name) ? attribute<T>(name) : fallback;
   }
 
@@ -58,9 +56,7 @@ class Inference : public NodeReader {
   void carry(Dims contents) { carried_output = std::move(contents); }
 
   /// Tells backends what the rule worked out, so that none has to work it out again.
-  void settle(std::string_view name, AttributeValue value) {
-    set_attribute(settled, name, std::move(value));
-  }
+  void settle(Name name, AttributeValue value) { set_attribute(settled, name, std::move(value)); }
 
   std::optional<Dims> carried_output;
   Attributes settled;

@@ -29,6 +29,7 @@ core_sources += files(
   'resizing.cpp',
   'rules.cpp',
   'scattering.cpp',
+  'schema.cpp',
   'selecting.cpp',
   'signals.cpp',
   'slicing.cpp',

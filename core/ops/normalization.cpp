@@ -234,7 +234,8 @@ OpSchemas normalization() {
        .decompose = expand_lp_normalization},
       {.op = Operator::onnx("MeanVarianceNormalization"),
        .inputs = {x},
-       .attributes = {with_default("axes", Dims{0, 2, 3})},
+       .attributes = {with_default(
+           "axes", +[] { return AttributeValue(Dims{0, 2, 3}); })},
        .infer = infer_mean_variance_normalization,
        .decompose = expand_mean_variance_normalization},
       {.op = Operator::onnx("LRN"),

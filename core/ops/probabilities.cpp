@@ -73,7 +73,7 @@ Expanded expand_cross_entropy_loss(Expansion& node) {
   return node.finish(std::move(outputs));
 }
 
-OpSchema along_axis(std::string_view name, Decomposition decompose = nullptr) {
+OpSchema along_axis(Name name, Decomposition decompose = nullptr) {
   return {.op = Operator::onnx(name),
           .inputs = {{"X", elements::floats}},
           .attributes = {attribute::with_default("axis", -1)},
@@ -81,7 +81,7 @@ OpSchema along_axis(std::string_view name, Decomposition decompose = nullptr) {
           .decompose = decompose};
 }
 
-OpSchema loss(std::string_view name, size_t max_outputs, Decomposition decompose) {
+OpSchema loss(Name name, size_t max_outputs, Decomposition decompose) {
   return {.op = Operator::onnx(name),
           .inputs = {{"scores", elements::floats},
                      {"labels", elements::indices},

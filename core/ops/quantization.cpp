@@ -41,8 +41,8 @@ Result<> check_parameters(Inference& node) {
 }
 
 // The element type that an attribute names, or `fallback` if it is zero.
-Result<tenon_element> named_element(const NodeReader& node, std::string_view name,
-                                    ElementSet allowed, tenon_element fallback) {
+Result<tenon_element> named_element(const NodeReader& node, Name name, ElementSet allowed,
+                                    tenon_element fallback) {
   const int64_t number = node.attribute<int64_t>(name);
   if (number == 0) return fallback;
   if (!std::in_range<tenon_element>(number)) return invalid("{} is no element type", number);

@@ -9,7 +9,7 @@ namespace tenon::core::ops {
 namespace {
 
 struct Activation {
-  std::string_view name;
+  Name name;
   std::optional<float> alpha{};  // The default, if it takes the parameter.
   std::optional<float> beta{};
 };
@@ -29,7 +29,7 @@ constexpr Activation activations[] = {{"Affine", 1, 0},
 using Names = std::vector<std::string>;
 
 // Exporters differ in how they capitalise the names.
-Result<Activation> find_activation(std::string_view name) {
+Result<Activation> find_activation(Name name) {
   const auto lower = [](unsigned char letter) { return std::tolower(letter); };
   for (const Activation& activation : activations)
     if (std::ranges::equal(activation.name, name, {}, lower, lower)) return activation;
@@ -37,7 +37,7 @@ Result<Activation> find_activation(std::string_view name) {
 }
 
 // The file lists a parameter only for the activations that take it.
-void settle_parameter(Inference& node, std::string_view name, const std::vector<Activation>& chosen,
+void settle_parameter(Inference& node, Name name, const std::vector<Activation>& chosen,
                       std::optional<float> Activation::* fallback) {
   const auto given = node.attribute_or(name, std::vector<float>());
   std::vector<float> each;
@@ -114,7 +114,7 @@ Result<TensorTypes> infer_lstm(Inference& node) {
   return infer_layer(node, 4, {"Sigmoid", "Tanh", "Tanh"});
 }
 
-OpSchema layer(std::string_view name, ShapeRule infer) {
+OpSchema layer(Name name, ShapeRule infer) {
   using attribute::optional;
   return {.op = Operator::onnx(name),
           .inputs = {{"X", elements::floats},

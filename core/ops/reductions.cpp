@@ -109,7 +109,7 @@ Expanded expand(Expansion& node) {
   return node.finish({cast(node, result, working, given)});
 }
 
-OpSchema reduction(std::string_view name, ShapeRule infer, ElementSet allowed = elements::numbers) {
+OpSchema reduction(Name name, ShapeRule infer, ElementSet allowed = elements::numbers) {
   return {.op = Operator::onnx(name),
           .inputs = {{"data", allowed}, amounts("axes").optional()},
           .attributes = {attribute::with_default("keepdims", 1),
@@ -117,13 +117,13 @@ OpSchema reduction(std::string_view name, ShapeRule infer, ElementSet allowed = 
           .infer = infer};
 }
 
-OpSchema composite(std::string_view name, Decomposition decompose) {
+OpSchema composite(Name name, Decomposition decompose) {
   OpSchema schema = reduction(name, infer_reduction);
   schema.decompose = decompose;
   return schema;
 }
 
-OpSchema cumulative(std::string_view name) {
+OpSchema cumulative(Name name) {
   return {.op = Operator::onnx(name),
           .inputs = {{"x", elements::numbers}, {"axis", elements::indices}},
           .attributes = {attribute::with_default("exclusive", 0),
@@ -131,7 +131,7 @@ OpSchema cumulative(std::string_view name) {
           .infer = infer_cumulative};
 }
 
-OpSchema search(std::string_view name) {
+OpSchema search(Name name) {
   return {.op = Operator::onnx(name),
           .inputs = {{"data", elements::numbers}},
           .attributes = {attribute::with_default("axis", 0), attribute::with_default("keepdims", 1),

@@ -70,7 +70,7 @@ Result<int64_t> settle_axis(Inference& node, size_t rank) {
   return axis;
 }
 
-Result<Dims> permute(DimsView dims, DimsView perm, std::string_view name) {
+Result<Dims> permute(DimsView dims, DimsView perm, Name name) {
   const auto axes = resolve_axes(perm, dims.size());
   if (perm.size() != dims.size() || !axes || !std::ranges::equal(*axes, perm))
     return invalid("{} [{}] is no permutation of the axes of {}", name, joined(perm),
@@ -97,8 +97,7 @@ Result<Dims> broadcast(DimsView a, DimsView b) {
   return dims;
 }
 
-Result<> check_broadcasts_to(const NodeReader& node, size_t input, std::string_view name,
-                             DimsView target) {
+Result<> check_broadcasts_to(const NodeReader& node, size_t input, Name name, DimsView target) {
   if (!node.has_input(input)) return {};
   const Dims dims = node.input(input).dims;
   bool fits = dims.size() <= target.size();
@@ -111,14 +110,14 @@ Result<> check_broadcasts_to(const NodeReader& node, size_t input, std::string_v
                  to_string(target));
 }
 
-Result<int64_t> list_length(const NodeReader& node, size_t input, std::string_view name) {
+Result<int64_t> list_length(const NodeReader& node, size_t input, Name name) {
   const Dims dims = node.input(input).dims;
   if (dims.size() > 1)
     return invalid("'{}' has shape {}, but must be a list", name, to_string(dims));
   return dims.empty() ? 1 : dims[0];
 }
 
-Result<> check_list(const NodeReader& node, size_t input, std::string_view name, int64_t length) {
+Result<> check_list(const NodeReader& node, size_t input, Name name, int64_t length) {
   if (!node.has_input(input)) return {};
   TRY_ASSIGN(const int64_t actual, list_length(node, input, name));
   if (may_equal(actual, length)) return {};
@@ -126,21 +125,21 @@ Result<> check_list(const NodeReader& node, size_t input, std::string_view name,
                  to_string(node.input(input).dims), length, to_string(node.input(0).dims));
 }
 
-Result<> check_shape(const NodeReader& node, size_t input, std::string_view name, DimsView wanted) {
+Result<> check_shape(const NodeReader& node, size_t input, Name name, DimsView wanted) {
   if (!node.has_input(input) || may_match(node.input(input).dims, wanted)) return {};
   return invalid("'{}' has shape {}, but must be {} for an input of shape {}", name,
                  to_string(node.input(input).dims), to_string(wanted),
                  to_string(node.input(0).dims));
 }
 
-Result<> check_scalar(const NodeReader& node, size_t input, std::string_view name) {
+Result<> check_scalar(const NodeReader& node, size_t input, Name name) {
   if (!node.has_input(input)) return {};
   const Dims dims = node.input(input).dims;
   if (std::ranges::all_of(dims, [](int64_t extent) { return may_equal(extent, 1); })) return {};
   return invalid("'{}' has shape {}, but must be a scalar", name, to_string(dims));
 }
 
-Result<> check_not_negative(DimsView items, std::string_view name) {
+Result<> check_not_negative(DimsView items, Name name) {
   if (std::ranges::all_of(items, [](int64_t item) { return item >= 0; })) return {};
   return invalid("{} [{}] has a negative entry", name, joined(items));
 }
@@ -150,15 +149,14 @@ Result<> check_min_rank(DimsView dims, size_t rank) {
   return invalid("the input has shape {}, but needs at least {} axes", to_string(dims), rank);
 }
 
-Result<> check_choice(const NodeReader& node, std::string_view name,
+Result<> check_choice(const NodeReader& node, Name name,
                       std::initializer_list<std::string_view> choices) {
   const auto& chosen = node.attribute<std::string>(name);
   if (std::ranges::find(choices, chosen) != choices.end()) return {};
   return invalid("{} '{}' is none of {}", name, chosen, joined(choices));
 }
 
-Result<int64_t> read_count(const NodeReader& node, size_t input, std::string_view name,
-                           int64_t lowest) {
+Result<int64_t> read_count(const NodeReader& node, size_t input, Name name, int64_t lowest) {
   TRY(check_scalar(node, input, name));
   const auto items = node.integers(input);
   if (!items) return open_dim;
@@ -167,14 +165,13 @@ Result<int64_t> read_count(const NodeReader& node, size_t input, std::string_vie
   return items->front();
 }
 
-Result<int64_t> read_positive(const NodeReader& node, std::string_view name) {
+Result<int64_t> read_positive(const NodeReader& node, Name name) {
   const int64_t number = node.attribute<int64_t>(name);
   if (number < 1) return invalid("{} {} is not positive", name, number);
   return number;
 }
 
-Result<tenon_element> read_element(const NodeReader& node, std::string_view name,
-                                   ElementSet allowed) {
+Result<tenon_element> read_element(const NodeReader& node, Name name, ElementSet allowed) {
   const int64_t number =
       node.has_attribute(name) ? node.attribute<int64_t>(name) : node.input(0).element;
   if (number <= TENON_UNDEFINED || number > INT32_MAX)

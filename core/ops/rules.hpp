@@ -6,7 +6,7 @@
 namespace tenon::core::ops {
 
 /// An input of integers whose contents the shape rule reads.
-constexpr Port amounts(std::string_view name) { return Port{name, elements::indices}.shaping(); }
+constexpr Port amounts(Name name) { return Port{name, elements::indices}.shaping(); }
 
 /// What a rule returns for an operator with one output.
 TensorTypes one_output(tenon_element element, Dims dims);
@@ -34,37 +34,35 @@ Dims axis_range(size_t first, size_t end);
 /// Resolves and settles the attribute `axis`.
 [[nodiscard]] Result<int64_t> settle_axis(Inference& node, size_t rank);
 /// Transposes `dims`. `name` is the attribute that `perm` came from.
-[[nodiscard]] Result<Dims> permute(DimsView dims, DimsView perm, std::string_view name);
+[[nodiscard]] Result<Dims> permute(DimsView dims, DimsView perm, Name name);
 
 [[nodiscard]] Result<Dims> broadcast(DimsView a, DimsView b);
 /// Checks that the input, if it is present, broadcasts to `target` without enlarging it.
-[[nodiscard]] Result<> check_broadcasts_to(const NodeReader& node, size_t input,
-                                           std::string_view name, DimsView target);
+[[nodiscard]] Result<> check_broadcasts_to(const NodeReader& node, size_t input, Name name,
+                                           DimsView target);
 
 /// The length of an input that has to be a list, or `open_dim`. A scalar counts as one item.
-[[nodiscard]] Result<int64_t> list_length(const NodeReader& node, size_t input,
-                                          std::string_view name);
+[[nodiscard]] Result<int64_t> list_length(const NodeReader& node, size_t input, Name name);
 /// Checks that the input, if it is present, is a list of `length` items.
-[[nodiscard]] Result<> check_list(const NodeReader& node, size_t input, std::string_view name,
-                                  int64_t length);
+[[nodiscard]] Result<> check_list(const NodeReader& node, size_t input, Name name, int64_t length);
 /// Checks that the input, if it is present, has the shape that the first input calls for.
-[[nodiscard]] Result<> check_shape(const NodeReader& node, size_t input, std::string_view name,
+[[nodiscard]] Result<> check_shape(const NodeReader& node, size_t input, Name name,
                                    DimsView wanted);
 /// Checks that the input, if it is present, holds a single element.
-[[nodiscard]] Result<> check_scalar(const NodeReader& node, size_t input, std::string_view name);
-[[nodiscard]] Result<> check_not_negative(DimsView items, std::string_view name);
+[[nodiscard]] Result<> check_scalar(const NodeReader& node, size_t input, Name name);
+[[nodiscard]] Result<> check_not_negative(DimsView items, Name name);
 [[nodiscard]] Result<> check_min_rank(DimsView dims, size_t rank);
 /// Checks that a string attribute is one of `choices`.
-[[nodiscard]] Result<> check_choice(const NodeReader& node, std::string_view name,
+[[nodiscard]] Result<> check_choice(const NodeReader& node, Name name,
                                     std::initializer_list<std::string_view> choices);
 
 /// The single integer that an input holds, or `open_dim` while it is not known.
-[[nodiscard]] Result<int64_t> read_count(const NodeReader& node, size_t input,
-                                         std::string_view name, int64_t lowest = 0);
+[[nodiscard]] Result<int64_t> read_count(const NodeReader& node, size_t input, Name name,
+                                         int64_t lowest = 0);
 /// An integer attribute that has to be 1 or more.
-[[nodiscard]] Result<int64_t> read_positive(const NodeReader& node, std::string_view name);
+[[nodiscard]] Result<int64_t> read_positive(const NodeReader& node, Name name);
 /// The element type that an attribute names, or without the attribute the first input's.
-[[nodiscard]] Result<tenon_element> read_element(const NodeReader& node, std::string_view name,
+[[nodiscard]] Result<tenon_element> read_element(const NodeReader& node, Name name,
                                                  ElementSet allowed);
 
 using Expanded = Result<std::vector<ValueId>>;

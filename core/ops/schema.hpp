@@ -1,6 +1,7 @@
 // What the core knows of an operator: its operands, attributes, shape rule and decomposition.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 
 #include "ops/expansion.hpp"
@@ -38,7 +39,7 @@ inline constexpr ElementSet any = numbers | boolean | ElementSet{TENON_INT4, TEN
 
 /// An operator's input. A quantised operand counts as float32.
 struct Port {
-  std::string_view name;
+  Name name;
   ElementSet allowed = elements::any;
   bool is_optional = false;
   bool is_variadic = false;    ///< The last port only: one or more operands.
@@ -64,23 +65,22 @@ struct Port {
   }
 };
 
+/// Needs no destructor, which keeps the code of the tables small.
 struct AttributeSpec {
-  std::string_view name;
+  using Fallback = std::variant<std::monostate, int64_t, float, const char*, AttributeValue (*)()>;
+
+  Name name;
   tenon_attribute_kind kind = 0;
   bool is_required = false;
-  std::optional<AttributeValue> fallback;
+  Fallback fallback;
 };
 
 namespace attribute {
-inline AttributeSpec required(std::string_view name, tenon_attribute_kind kind) {
-  return {name, kind, true};
-}
-inline AttributeSpec optional(std::string_view name, tenon_attribute_kind kind) {
-  return {name, kind};
-}
-inline AttributeSpec with_default(std::string_view name, AttributeValue fallback) {
-  return {name, kind_of(fallback), false, std::move(fallback)};
-}
+AttributeSpec required(Name name, tenon_attribute_kind kind);
+AttributeSpec optional(Name name, tenon_attribute_kind kind);
+AttributeSpec with_default(Name name, AttributeSpec::Fallback fallback);
+/// Nothing if there is no default.
+std::optional<AttributeValue> default_of(const AttributeSpec& spec);
 }  // namespace attribute
 
 using TensorTypes = std::vector<TensorType>;
@@ -115,5 +115,14 @@ struct OpSchema {
 };
 
 using OpSchemas = std::vector<OpSchema>;
+
+/// See tenon_operator.
+struct PluginOperator {
+  std::string plugin;
+  uint64_t shaping_inputs = 0;
+  bool is_sized_by_kernel = false;
+  /// Replaces the declared type of each output.
+  std::function<Result<>(const Graph& graph, const Node& node, std::span<Value> outputs)> infer;
+};
 
 }  // namespace tenon::core

@@ -5,7 +5,7 @@
 namespace tenon::core::ops {
 namespace {
 
-constexpr Port real(std::string_view name) { return {name, {TENON_FLOAT32}}; }
+constexpr Port real(Name name) { return {name, {TENON_FLOAT32}}; }
 
 Result<TensorTypes> infer_cross_entropy(Inference& node) {
   const TensorType logits = node.input(0);

@@ -124,7 +124,7 @@ Expanded expand_shrink(Expansion& node) {
 }
 
 struct Function {
-  std::string_view name;
+  Name name;
   ElementSet allowed = elements::floats;
   std::vector<AttributeSpec> attributes;
   ShapeRule infer = infer_same;

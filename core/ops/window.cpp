@@ -11,7 +11,7 @@ namespace {
 // With every amount below this, the arithmetic of a sliding window cannot overflow.
 constexpr int64_t max_amount = INT32_MAX;
 
-Result<> check_amounts(std::string_view name, const Dims& items, size_t count, int64_t lowest) {
+Result<> check_amounts(Name name, const Dims& items, size_t count, int64_t lowest) {
   if (items.size() != count)
     return invalid("{} [{}] must have {} entries", name, joined(items), count);
   for (const int64_t item : items)
@@ -21,8 +21,7 @@ Result<> check_amounts(std::string_view name, const Dims& items, size_t count, i
   return {};
 }
 
-Result<Dims> read_amounts(const Inference& node, std::string_view name, size_t count,
-                          int64_t lowest) {
+Result<Dims> read_amounts(const Inference& node, Name name, size_t count, int64_t lowest) {
   Dims items = node.attribute_or(name, Dims());
   if (items.empty()) items.assign(count, lowest == 1 ? 1 : 0);
   TRY(check_amounts(name, items, count, lowest));

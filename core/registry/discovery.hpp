@@ -1,9 +1,7 @@
-// Finding manifests, and checking them against this machine, without loading anything.
+// Where plugins come from. A static build has linked.cpp in place of discovery.cpp and library.cpp.
 #pragma once
 
-#include <optional>
-
-#include "registry/manifest.hpp"
+#include "registry/candidate.hpp"
 
 namespace tenon::core {
 
@@ -12,19 +10,14 @@ struct SearchFolder {
   bool exists = false;
 };
 
-struct Candidate {
-  std::string name;  ///< The manifest's, or that of its file if it is malformed.
-  std::string manifest_path;
-  std::string library_path;
-  std::optional<Manifest> manifest;  ///< Nothing if it is malformed.
-  Result<> usable;
-};
-
 /// The configured folders, then TENON_PLUGIN_PATH, then `tenon` beside this library. The current
 /// folder is never implied.
 std::vector<SearchFolder> search_folders(const std::vector<std::string>& configured);
 
-/// Every manifest, in search order and sorted within a folder. Only the first of a name is usable.
+/// Every manifest, in search order and sorted within a folder.
 std::vector<Candidate> discover(const std::vector<SearchFolder>& folders);
+
+/// Loads a candidate's libraries, for the rest of the process, and finds its entry point.
+[[nodiscard]] Result<PluginEntry> load_entry(const Candidate& candidate);
 
 }  // namespace tenon::core

@@ -1,7 +1,6 @@
 #include "registry/manifest.hpp"
 
 #include <charconv>
-#include <cstring>
 #include <nlohmann/json.hpp>
 
 namespace tenon::core {
@@ -64,8 +63,9 @@ uint32_t read_abi(const Fields& abi, const char* key, uint16_t minor) {
 }
 
 FileSignature read_signature(const Fields& fields) {
-  FileSignature signature{fields.optional("offset", Kind::number_unsigned),
-                          fields.optional("text", Kind::string)};
+  FileSignature signature{
+      fields.optional("offset", Kind::number_unsigned), fields.optional("text", Kind::string),
+      fields.optional("within", Kind::number_unsigned), fields.optional("advice", Kind::string)};
   const std::string hex = fields.optional("hex", Kind::string);
   for (size_t i = 0; i < hex.size(); i += 2) {
     uint8_t byte = 0;
@@ -77,14 +77,22 @@ FileSignature read_signature(const Fields& fields) {
   return signature;
 }
 
-void read_lists(const Fields& fields, Manifest& manifest) {
-  for (const Json& feature : fields.optional("cpu_features", Kind::array)) {
-    if (feature.is_string()) {
-      manifest.cpu_features.push_back(feature);
+std::vector<std::string> read_strings(const Fields& fields, const char* key) {
+  std::vector<std::string> strings;
+  for (const Json& item : fields.optional(key, Kind::array)) {
+    if (item.is_string()) {
+      strings.push_back(item);
     } else {
-      fields.report(R"("cpu_features" must be a list of strings)");
+      fields.report(formatted("\"{}\" must be a list of strings", key));
     }
   }
+  return strings;
+}
+
+void read_lists(const Fields& fields, Manifest& manifest) {
+  manifest.libraries = read_strings(fields, "libraries");
+  manifest.cpu_features = read_strings(fields, "cpu_features");
+  manifest.domains = read_strings(fields, "domains");
   const Json options = fields.optional("options", Kind::object);
   for (const auto& [name, value] : options.items()) {
     if (!value.is_primitive())
@@ -94,6 +102,8 @@ void read_lists(const Fields& fields, Manifest& manifest) {
   if (manifest.kind != PluginKind::importer) return;
   for (const Json& signature : fields.required("signatures", Kind::array))
     manifest.signatures.push_back(read_signature(fields.inside(signature)));
+  for (const Json& mistake : fields.optional("mistakes", Kind::array))
+    manifest.mistakes.push_back(read_signature(fields.inside(mistake)));
 }
 
 Result<Json> parse_json(std::string_view text) {
@@ -120,8 +130,11 @@ const char* to_string(PluginKind kind) {
 }
 
 bool FileSignature::matches(Bytes file) const {
-  return offset <= file.size() && bytes.size() <= file.size() - offset &&
-         std::memcmp(&file[offset], bytes.data(), bytes.size()) == 0;
+  if (offset > file.size()) return false;
+  const std::string_view rest(reinterpret_cast<const char*>(file.data()) + offset,
+                              file.size() - offset);
+  return rest.substr(0, std::min<uint64_t>(within, rest.size()) + bytes.size()).find(bytes) !=
+         std::string_view::npos;
 }
 
 std::string abi_to_string(uint32_t version) {

@@ -10,10 +10,12 @@ namespace tenon::core {
 enum class PluginKind { backend, importer };
 const char* to_string(PluginKind kind);
 
-/// Bytes that an importer's files have at a fixed place.
+/// Bytes that a kind of file has.
 struct FileSignature {
   uint64_t offset = 0;
   std::string bytes;
+  uint64_t within = 0;  ///< How much later than `offset` they may start.
+  std::string advice;   ///< For a file that is mistaken for a model.
 
   bool matches(Bytes file) const;
 };
@@ -27,11 +29,14 @@ struct Manifest {
   PluginKind kind = PluginKind::backend;
   uint32_t abi_min = 0;  ///< The hosts that the plugin runs on, inclusive.
   uint32_t abi_max = 0;
-  std::string library;  ///< Relative to the manifest.
+  std::string library;                 ///< Relative to the manifest.
+  std::vector<std::string> libraries;  ///< Likewise. They are loaded before it, in this order.
   std::string architecture;
   std::vector<std::string> cpu_features;
   PluginOptions options;  ///< With their defaults.
   std::vector<FileSignature> signatures;
+  std::vector<FileSignature> mistakes;
+  std::vector<std::string> domains;  ///< Of the operators that it defines.
   bool folds_constants = false;
 };
 

@@ -3,8 +3,7 @@
 #include <tenon/backend.h>
 #include <tenon/importer.h>
 
-#include "registry/library.hpp"
-#include "registry/manifest.hpp"
+#include "registry/candidate.hpp"
 #include "registry/owned.hpp"
 
 namespace tenon::core {

@@ -5,27 +5,76 @@
 namespace tenon::core {
 namespace {
 
-// The length of the longest signature that the file has.
-size_t match_length(const Candidate& candidate, Bytes file) {
-  size_t longest = 0;
-  if (candidate.manifest)
-    for (const FileSignature& signature : candidate.manifest->signatures)
-      if (signature.matches(file)) longest = std::max(longest, signature.bytes.size());
-  return longest;
+// The longest of a manifest's signatures that the file has.
+struct Match {
+  size_t length() const { return signature ? signature->bytes.size() : 0; }
+
+  const Candidate* candidate = nullptr;
+  const FileSignature* signature = nullptr;
+};
+
+Match best_match(std::span<const Candidate> candidates, std::vector<FileSignature> Manifest::* list,
+                 Bytes file) {
+  Match best;
+  for (const Candidate& candidate : candidates)
+    if (candidate.manifest)
+      for (const FileSignature& signature : *candidate.manifest.*list)
+        if (signature.bytes.size() > best.length() && signature.matches(file))
+          best = {&candidate, &signature};
+  return best;
+}
+
+std::string origin_of(const Candidate& candidate) {
+  return candidate.linked_entry ? "linked in" : candidate.manifest_path;
 }
 
 std::string describe(const Candidate& candidate) {
-  return formatted("plugin '{}' ({})", candidate.name, candidate.manifest_path);
+  return formatted("plugin '{}' ({})", candidate.name, origin_of(candidate));
 }
 
 }  // namespace
 
-Registry::Registry(const std::vector<std::string>& plugin_paths, const tenon_host* host)
-    : host_(host), folders_(search_folders(plugin_paths)), candidates_(discover(folders_)) {}
+Registry::Registry(const std::vector<std::string>& plugin_paths, const tenon_host* host,
+                   std::span<const LinkedPlugin> linked)
+    : host_(host), folders_(search_folders(plugin_paths)) {
+  for (const auto& [manifest, entry] : linked)
+    candidates_.emplace_back(Candidate::read("?", manifest)).linked_entry = entry;
+  for (Candidate& found : discover(folders_)) candidates_.push_back(std::move(found));
+  for (Candidate& candidate : candidates_)
+    if (const Candidate* first = find(candidate.name); first != &candidate && candidate.usable)
+      candidate.usable = invalid("{} has the same name and comes first",
+                                 first->linked_entry ? "a linked plugin" : first->manifest_path);
+}
 
 const Candidate* Registry::find(std::string_view name) const {
   const auto found = std::ranges::find(candidates_, name, &Candidate::name);
   return found == candidates_.end() ? nullptr : &*found;
+}
+
+Result<const Candidate*> Registry::require(const std::string& name) const {
+  if (const Candidate* candidate = find(name)) return candidate;
+  return fail(TENON_NOT_FOUND, "plugin '{}' was not found in {}; {}", name, searched(),
+              suggestion(name, names_of({})));
+}
+
+bool Registry::is_loaded(const Candidate& candidate) {
+  const std::scoped_lock lock(mutex_);
+  return candidate.usable && loaded_.contains(candidate.name);
+}
+
+Result<> Registry::check_pin(const std::string& plugin, const std::string& version,
+                             std::string sha256) const {
+  TRY_ASSIGN(const Candidate* candidate, with_context(require(plugin), [] { return "a pin"; }));
+  if (!candidate->manifest) return while_doing(describe(*candidate), candidate->usable.error());
+  if (!version.empty() && version != candidate->manifest->version)
+    return invalid("{} is pinned to version {}, but has version {}", describe(*candidate), version,
+                   candidate->manifest->version);
+  if (sha256.empty()) return {};
+  for (char& digit : sha256) digit = static_cast<char>(digit | 0x20);  // To lower case.
+  const std::string found = candidate->sha256();
+  if (found == sha256) return {};
+  return invalid("{} is refused: its library is pinned to the SHA-256 {}, but {}",
+                 describe(*candidate), sha256, found.empty() ? "cannot be read" : "has " + found);
 }
 
 Result<> Registry::set_option(const std::string& plugin, const std::string& name,
@@ -51,7 +100,8 @@ Result<const Plugin*> Registry::try_load(const Candidate& candidate) {
     return &found->second;
   PluginOptions options = overrides_[candidate.name];
   options.insert(candidate.manifest->options.begin(), candidate.manifest->options.end());
-  TRY_ASSIGN(const PluginEntry entry, load_entry(candidate.library_path));
+  TRY_ASSIGN(const PluginEntry entry,
+             candidate.linked_entry ? candidate.linked_entry : load_entry(candidate));
   TRY_ASSIGN(Plugin plugin, Plugin::start(entry, *candidate.manifest, options, host_));
   return &loaded_.emplace(candidate.name, std::move(plugin)).first->second;
 }
@@ -72,9 +122,12 @@ Result<const Plugin*> Registry::backend(const std::string& name) {
 
 Result<const Plugin*> Registry::importer_for(Bytes file) {
   if (file.empty()) return invalid("the file is empty");
-  const auto length = [&](const Candidate& candidate) { return match_length(candidate, file); };
-  const auto best = std::ranges::max_element(candidates_, {}, length);
-  if (best != candidates_.end() && length(*best) > 0) return load(*find(best->name));
+  const Match model = best_match(candidates_, &Manifest::signatures, file);
+  const Match mistake = best_match(candidates_, &Manifest::mistakes, file);
+  // A model may well quote the bytes that a search finds.
+  if (mistake.length() > model.length() && (!model.candidate || mistake.signature->within == 0))
+    return invalid("{}", mistake.signature->advice);
+  if (model.candidate) return load(*find(model.candidate->name));
 
   const std::vector<std::string> importers = names_of(PluginKind::importer);
   std::string message =
@@ -100,7 +153,7 @@ std::vector<std::string> Registry::names_of(std::optional<PluginKind> kind) cons
 std::string Registry::searched() const {
   std::vector<std::string> paths(folders_.size());
   std::ranges::transform(folders_, paths.begin(), &SearchFolder::path);
-  return joined(paths);
+  return paths.empty() ? "this static build" : joined(paths);
 }
 
 }  // namespace tenon::core

@@ -8,6 +8,8 @@
 namespace tenon::core {
 namespace {
 
+const ArenaId host_arena = ArenaId::of(BackendId(0), TENON_SPACE_HOST);
+
 using Requests = std::vector<const MemoryRequest*>;
 
 using Planner = MemoryPlanner<TensorIndex>;
@@ -137,13 +139,30 @@ bool Arenas::fit(const ArenaPlan& plan) const {
                              [this](const auto& arena) { return fits(arena.first, arena.second); });
 }
 
+Result<Block> Arenas::borrowed_block(const ArenaSize& needed) const {
+  void* start = borrowed_.data();
+  size_t room = borrowed_.size();
+  if (!std::align(needed.alignment, needed.size, start, room))
+    return invalid("the plan needs an arena of {} bytes, aligned to {}, but the one given has {}",
+                   needed.size, needed.alignment, borrowed_.size());
+  return Block{{TENON_SIZED(tenon_buffer), .handle = start, .size = room}};
+}
+
+Result<> Arenas::check_room(const ArenaPlan& plan) const {
+  const auto host = plan.arenas.find(host_arena);
+  if (borrowed_.data() && host != plan.arenas.end()) TRY(borrowed_block(host->second));
+  return {};
+}
+
 Result<> Arenas::grow(const ArenaPlan& plan, const Backends& backends,
                       const std::function<std::string(size_t)>& describe_step) {
   for (const auto& [id, needed] : plan.arenas) {
     if (fits(id, needed)) continue;
     blocks_.erase(id);
     const BackendContext& backend = *backends[id.backend];
-    auto block = backend.memory().allocate(id.space, needed.size, needed.alignment);
+    auto block = borrowed_.data() && id == host_arena
+                     ? borrowed_block(needed)
+                     : backend.memory().allocate(id.space, needed.size, needed.alignment);
     if (!block)
       return while_doing(
           formatted("allocating the arena of backend '{}' ({} bytes; the most are for {})",

@@ -79,7 +79,12 @@ std::vector<Dependency> reuse_dependencies(std::span<const MemoryRequest> reques
 /// The memory that all the plans of a session share. It grows to fit the largest.
 class Arenas {
  public:
+  /// Has the host arena lie in the application's memory, which then bounds it.
+  void borrow(std::span<std::byte> host_memory) { borrowed_ = host_memory; }
+
   bool fit(const ArenaPlan& plan) const;
+  /// Fails if the borrowed memory is too small.
+  [[nodiscard]] Result<> check_room(const ArenaPlan& plan) const;
   /// Replaces the blocks that are too small. No tensor may be attached to them.
   [[nodiscard]] Result<> grow(const ArenaPlan& plan, const Backends& backends,
                               const std::function<std::string(size_t)>& describe_step);
@@ -91,8 +96,10 @@ class Arenas {
     uint64_t alignment = 0;
   };
   bool fits(const ArenaId& id, const ArenaSize& needed) const;
+  Result<Block> borrowed_block(const ArenaSize& needed) const;
 
   std::map<ArenaId, Arena> blocks_;
+  std::span<std::byte> borrowed_;
 };
 
 }  // namespace tenon::core

@@ -1,5 +1,6 @@
 #include "schedule/cost_file.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace tenon::core {
@@ -87,7 +88,8 @@ std::string in_quotes(const std::string& text) {
 
 std::string print_curve(const Curve& curve) {
   std::vector<std::string> points;
-  for (const auto& [size, us] : curve) points.push_back(formatted("[{:.0f}, {:.3f}]", size, us));
+  for (const auto& [size, us] : curve)
+    points.push_back(formatted("[{}, {}]", std::llround(size), rounded(us, 3)));
   return formatted("[{}]", joined(points));
 }
 
@@ -99,7 +101,7 @@ std::string print_backend(const BackendCosts& costs) {
   if (costs.version) add("version", in_quotes(*costs.version));
   if (costs.device) add("device", in_quotes(*costs.device));
   if (costs.threads) add("threads", std::to_string(*costs.threads));
-  if (costs.host_cores > 0) add("host_cores", formatted("{:.2f}", costs.host_cores));
+  if (costs.host_cores > 0) add("host_cores", rounded(costs.host_cores, 2));
   if (costs.has_own_memory()) {
     add("copy_in", print_curve(costs.copy_in));
     add("copy_out", print_curve(costs.copy_out));

@@ -38,6 +38,9 @@ std::string declines_of(const NodePlacement& node, const Backends& backends) {
 
 // Empty for a node that is merely downstream of the real cause.
 std::string why_unplaced(const Graph& graph, const Node& node, std::string declines) {
+  if (const PluginOperator* definition = node.op.definition)
+    return formatted("plugin '{}' defines it, and no backend of the session claims it{}{}",
+                     definition->plugin, declines.empty() ? "" : "; ", declines);
   if (!find_schema(node.op)) {
     // An importer says here why it could not translate an operator.
     const auto* reason = std::get_if<std::string>(find_attribute(node.attributes, "unsupported"));
@@ -48,12 +51,12 @@ std::string why_unplaced(const Graph& graph, const Node& node, std::string decli
   return "the rank of its output depends on an open dimension; fix the input shapes";
 }
 
-// Calls `visit(graph, node)` for the nodes, in subgraphs too, whose operators the core does not
-// know.
+// Calls `visit(graph, node)` for the nodes, in subgraphs too, whose operators have no shape
+// rule.
 void visit_unknown(const Graph& graph,
                    const std::function<void(const Graph&, const Node&)>& visit) {
   for (const Node& node : graph.nodes) {
-    if (!find_schema(node.op)) visit(graph, node);
+    if (!find_schema(node.op) && !node.op.definition) visit(graph, node);
     for (const Attribute& attribute : node.attributes)
       if (const auto* inner = std::get_if<Subgraph>(&attribute.value))
         visit_unknown(**inner, visit);

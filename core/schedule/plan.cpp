@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "ir/printer.hpp"
+#include "ir/verifier.hpp"
 #include "schedule/liveness.hpp"
 #include "schedule/partners.hpp"
 
@@ -102,6 +103,7 @@ Result<> Plan::make_tensor(SlotId id, const Environment& environment) {
     return {};
   }
   const Value& value = graph_.values[slot.value];
+  if (value.kind == ValueKind::result) TRY(check_size(value.name, value.type, environment.limits));
   TRY_ASSIGN(tensors_[id], SlotTensor::create(value.type, slot.where, environment.backends));
   SlotTensor& tensor = *tensors_[id];
   const Slot& root = program_->slots[slot.root];

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <variant>
 
+#include "base/limits.hpp"
 #include "passes/fold.hpp"
 #include "schedule/kernel_args.hpp"
 #include "schedule/slot_tensor.hpp"
@@ -26,6 +28,9 @@ struct Environment {
   PortLocations ports;  ///< Set only for a session's whole graph.
   /// The rules and the scheduler. With none, a graph is placed as it stands, without any pass.
   std::shared_ptr<const Policy> policy;
+  Limits limits;
+  /// The operators that `evaluate` has had kernels run.
+  std::shared_ptr<std::set<std::string>> folded_operators;
 };
 
 struct KernelStep {

@@ -24,7 +24,7 @@ bool is_clearly_faster(const Proposal& proposal, const Proposal& plainer) {
 }
 
 std::string duration_text(double us) {
-  return us < 1000 ? formatted("{:.1f} us", us) : formatted("{:.2f} ms", us / 1000);
+  return us < 1000 ? rounded(us, 1) + " us" : rounded(us / 1000, 2) + " ms";
 }
 
 // A node that ends where it would have anyway was not moved, and may still have fallen back. Gives

@@ -32,15 +32,14 @@ ShapeFlow::ShapeFlow(const Graph& graph)
   for (size_t i = graph.nodes.size(); i-- > 0;) {
     const NodeId id(i);
     const Node& node = graph.nodes[id];
-    const OpSchema* schema = find_schema(node.op);
-    if (!schema) continue;
-    is_resolved[id] =
-        schema->kind == OpKind::shape_query ||
-        std::ranges::any_of(node.outputs, [&](ValueId output) { return output && needed[output]; });
-    if (schema->kind == OpKind::shape_query) continue;
+    const bool is_query = kind_of(node.op) == OpKind::shape_query;
+    is_resolved[id] = is_query || std::ranges::any_of(node.outputs, [&](ValueId output) {
+                        return output && needed[output];
+                      });
+    if (is_query) continue;
     for (size_t port = 0; port < node.inputs.size(); ++port) {
       const ValueId input = node.inputs[port];
-      if (!input || !(is_resolved[id] || schema->port(port).decides_shape)) continue;
+      if (!input || !(is_resolved[id] || decides_shape(node.op, port))) continue;
       needed[input] = known[input];
       if (!known[input]) depends_on_data[id] = true;
     }

@@ -65,7 +65,6 @@ class Timetable {
 
   Turn turn_of(NodeId id) const {
     const Node& node = graph_->nodes[id];
-    const OpSchema* schema = find_schema(node.op);
     Turn turn;
     for (size_t port = 0; port < node.inputs.size(); ++port) {
       const ValueId input = node.inputs[port];
@@ -73,8 +72,8 @@ class Timetable {
       const Value& value = graph_->values[input];
       if (!value.type.is_known() || (value.producer && turns[value.producer] == last_turn))
         return last_turn;
-      const bool decides_shape = schema && schema->port(port).decides_shape;
-      turn.round = std::max(turn.round, decides_shape ? times_[input].known : times_[input].ready);
+      const auto [ready, known] = times_[input];
+      turn.round = std::max(turn.round, decides_shape(node.op, port) ? known : ready);
     }
     if (kind_of(node.op) == OpKind::control) return {turn.round, StageKind::control, id};
     const auto is_unknown = [&](ValueId output) {
@@ -176,6 +175,7 @@ Stage cut_out(const Graph& graph, const Uses& uses, const IndexedVector<NodeId, 
 
 bool is_sized_by_kernel(const Graph& graph, const Node& node) {
   if (const OpSchema* schema = find_schema(node.op)) return schema->kind == OpKind::sized_by_kernel;
+  if (node.op.definition) return node.op.definition->is_sized_by_kernel;
   return std::ranges::any_of(node.outputs,
                              [&](ValueId id) { return id && !graph.values[id].type.is_fixed(); });
 }

@@ -35,7 +35,7 @@ Result<Rules> read_rules(const SessionOptions& options, Contexts& contexts, Back
 
 Result<CostTable> read_costs(const std::string& path) {
   TRY_ASSIGN(const auto file, MappedFile::open(path));
-  return parse_costs({reinterpret_cast<const char*>(file->bytes().data()), file->bytes().size()});
+  return parse_costs(file->text());
 }
 
 // Gives each backend its part of the table, and says why heft cannot work with it, if it cannot.
@@ -102,14 +102,18 @@ Result<Environment> make_environment(Model& model, const SessionOptions& options
   TRY_ASSIGN(Backends backends, contexts.configured(options.backends));
   TRY_ASSIGN(auto policy, make_policy(model, options, contexts, backends));
   const auto for_folding = [&contexts, backends] { return contexts.for_folding(backends); };
-  return Environment{.backends = backends,
-                     .cache = &model.cache(),
-                     .evaluate = make_evaluator(for_folding, model.cache()),
-                     .planner = options.planner,
-                     .strict = options.strict,
-                     .unoptimized = options.unoptimized,
-                     .executor = executor_named(options.executor),
-                     .policy = std::move(policy)};
+  auto folded = std::make_shared<std::set<std::string>>();
+  return Environment{
+      .backends = backends,
+      .cache = &model.cache(),
+      .evaluate = make_evaluator(for_folding, model.cache(), model.runtime().limits, folded),
+      .planner = options.planner,
+      .strict = options.strict,
+      .unoptimized = options.unoptimized,
+      .executor = executor_named(options.executor),
+      .policy = std::move(policy),
+      .limits = model.runtime().limits,
+      .folded_operators = folded};
 }
 
 Compiler make_compiler(Environment environment, Host& host) {

@@ -2,6 +2,7 @@
 
 #include "execute/engine.hpp"
 #include "ir/printer.hpp"
+#include "ir/verifier.hpp"
 #include "ops/infer.hpp"
 
 namespace tenon::core {
@@ -42,8 +43,12 @@ Result<Graph> graph_of_one(const Graph& graph, Node node) {
 
 class NodeEvaluator {
  public:
-  NodeEvaluator(std::function<Backends()> find_backends, SharedBytesCache& cache)
-      : find_backends_(std::move(find_backends)), cache_(&cache) {}
+  NodeEvaluator(std::function<Backends()> find_backends, SharedBytesCache& cache,
+                const Limits& limits, std::shared_ptr<std::set<std::string>> operators)
+      : find_backends_(std::move(find_backends)),
+        cache_(&cache),
+        limits_(limits),
+        operators_(std::move(operators)) {}
 
   Result<std::vector<Constant>> operator()(const Graph& graph, NodeId id) {
     const Node& node = graph.nodes[id];
@@ -53,23 +58,55 @@ class NodeEvaluator {
     for (size_t i = 0; i < recipes.size(); ++i) {
       SharedBytes bytes = cache_->find(recipes[i]);
       if (!bytes && fresh.empty()) {
+        TRY(make_room(graph, node));
         TRY_ASSIGN(fresh, run(graph, node));
       }
-      if (!bytes) bytes = cache_->insert(recipes[i], std::move(fresh[i]));
+      if (!bytes) {
+        bytes = cache_->insert(recipes[i], std::move(fresh[i]));
+        made_.emplace_back(bytes);
+        made_bytes_ += bytes->size();
+      }
       results.push_back(Constant::computed(std::move(bytes), recipes[i]));
     }
     return results;
   }
 
  private:
+  // Results that nothing holds any more do not count.
+  Result<> make_room(const Graph& graph, const Node& node) {
+    uint64_t needed = 0;
+    for (const ValueId output : node.outputs) {
+      if (!output) continue;
+      const Value& value = graph.values[output];
+      TRY(check_size(value.name, value.type, limits_));
+      needed += byte_size(value.type);
+    }
+    if (made_bytes_ + needed > limits_.folded_bytes || made_.size() == made_.capacity()) {
+      std::erase_if(made_, [](const auto& bytes) { return bytes.expired(); });
+      made_.reserve(2 * made_.size());
+      made_bytes_ = 0;
+      for (const auto& weak : made_)
+        if (const SharedBytes bytes = weak.lock()) made_bytes_ += bytes->size();
+    }
+    if (made_bytes_ + needed <= limits_.folded_bytes) return {};
+    return past_limit(formatted("with {}, folded constants take more bytes", describe(node)),
+                      "folded_bytes", limits_.folded_bytes);
+  }
+
   Result<std::vector<AlignedBytes>> run(const Graph& graph, const Node& node) {
     if (!backends_) backends_ = find_backends_();
     if (backends_->size() == 0)
       return fail(TENON_UNSUPPORTED, "no backend can evaluate {}", describe(node));
     TRY_ASSIGN(Graph alone, graph_of_one(graph, node));
-    TRY_ASSIGN(const auto engine,
-               Engine::create(std::move(alone), {*backends_, cache_, nullptr, "bump"}));
+    TRY_ASSIGN(const auto engine, Engine::create(std::move(alone), {.backends = *backends_,
+                                                                    .cache = cache_,
+                                                                    .planner = "bump",
+                                                                    .limits = limits_}));
     TRY_ASSIGN(Plan * plan, engine->plan_for({}));
+    for (const Step& step : engine->program().steps)
+      if (const auto* kernel = std::get_if<KernelStep>(&step))
+        for (const NodeId id : kernel->group.nodes)
+          operators_->insert(plan->graph().nodes[id].op.name);
     std::vector<AlignedBytes> outputs(plan->graph().outputs.size());
     std::vector<std::byte*> addresses;
     for (AlignedBytes& output : outputs) {
@@ -83,12 +120,18 @@ class NodeEvaluator {
   std::function<Backends()> find_backends_;
   std::optional<Backends> backends_;
   SharedBytesCache* cache_;
+  Limits limits_;
+  std::shared_ptr<std::set<std::string>> operators_;
+  std::vector<std::weak_ptr<const AlignedBytes>> made_;
+  uint64_t made_bytes_ = 0;
 };
 
 }  // namespace
 
-Evaluator make_evaluator(std::function<Backends()> find_backends, SharedBytesCache& cache) {
-  return [evaluator = std::make_shared<NodeEvaluator>(std::move(find_backends), cache)](
+Evaluator make_evaluator(std::function<Backends()> find_backends, SharedBytesCache& cache,
+                         const Limits& limits, std::shared_ptr<std::set<std::string>> operators) {
+  return [evaluator = std::make_shared<NodeEvaluator>(std::move(find_backends), cache, limits,
+                                                      std::move(operators))](
              const Graph& graph, NodeId node) { return (*evaluator)(graph, node); };
 }
 

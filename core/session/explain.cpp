@@ -16,11 +16,19 @@ struct Lists {
 };
 
 Json node_json(const Node& node, std::string_view backend) {
-  return {{"name", node.name},         {"op", node.op.name}, {"domain", node.op.domain},
-          {"backend", backend},        {"chosen_by", ""},    {"fell_back", false},
-          {"declined", Json::array()}, {"stage", Json()},    {"step", Json()},
-          {"group", Json()},           {"type", ""},         {"inputs", Json::array()},
-          {"outputs", Json::array()}};
+  return object({{"name", node.name},
+                 {"op", node.op.name},
+                 {"domain", node.op.domain},
+                 {"backend", backend},
+                 {"chosen_by", ""},
+                 {"fell_back", false},
+                 {"declined", Json::array()},
+                 {"stage", Json()},
+                 {"step", Json()},
+                 {"group", Json()},
+                 {"type", ""},
+                 {"inputs", Json::array()},
+                 {"outputs", Json::array()}});
 }
 
 uint64_t known_size(const TensorType& type) { return type.is_fixed() ? byte_size(type) : 0; }
@@ -62,10 +70,10 @@ class StageReport {
     if (!id) return {};
     const auto [found, is_new] = positions_.emplace(id, lists_->values.size());
     if (const Value& value = graph_->values[id]; is_new)
-      lists_->values.push_back({{"name", value.name},
-                                {"type", to_string(value.type)},
-                                {"bytes", known_size(value.type)},
-                                {"is_constant", value.kind == ValueKind::constant}});
+      lists_->values.push_back(object({{"name", value.name},
+                                       {"type", to_string(value.type)},
+                                       {"bytes", known_size(value.type)},
+                                       {"is_constant", value.kind == ValueKind::constant}}));
     return found->second;
   }
 
@@ -80,14 +88,14 @@ class StageReport {
     const Value& value = graph_->values[from.value];
     transfers_[transfer.to] = lists_->transfers.size();
     lists_->transfers.push_back(
-        {{"value", value.name},
-         {"type", to_string(value.type)},
-         {"from", to_string(from.where, engine_->backends())},
-         {"to", to_string(program_->slots[transfer.to].where, engine_->backends())},
-         {"bytes", known_size(value.type)},
-         {"stage", stage_},
-         {"step", step},
-         {"after", transfer_into(transfer.from)}});
+        object({{"value", value.name},
+                {"type", to_string(value.type)},
+                {"from", to_string(from.where, engine_->backends())},
+                {"to", to_string(program_->slots[transfer.to].where, engine_->backends())},
+                {"bytes", known_size(value.type)},
+                {"stage", stage_},
+                {"step", step},
+                {"after", transfer_into(transfer.from)}}));
   }
 
   /// False if the value is made inside the kernel, or not read.
@@ -108,7 +116,7 @@ class StageReport {
     if (placed.fell_back()) json["fell_back_from"] = backends[placed.first]->name();
     for (const Decline& decline : placed.declines)
       json["declined"].push_back(
-          {{"backend", backends[decline.backend]->name()}, {"reason", decline.reason}});
+          object({{"backend", backends[decline.backend]->name()}, {"reason", decline.reason}}));
     json["stage"] = stage_;
     if (kernel.made) {
       json["step"] = kernel.step;
@@ -118,7 +126,8 @@ class StageReport {
       json["type"] = to_string(graph_->values[node.outputs[0]].type);
     for (const ValueId input : node.inputs) {
       const SlotId slot = kernel.made ? slot_read(*kernel.made, input) : SlotId();
-      json["inputs"].push_back({{"value", value_at(input)}, {"transfer", transfer_into(slot)}});
+      json["inputs"].push_back(
+          object({{"value", value_at(input)}, {"transfer", transfer_into(slot)}}));
     }
     for (const ValueId output : node.outputs) json["outputs"].push_back(value_at(output));
     lists_->nodes.push_back(std::move(json));
@@ -130,14 +139,14 @@ class StageReport {
     Json outputs = Json::array();
     for (const GraphOutput& output : graph_->outputs)
       outputs.push_back(
-          {{"name", output.name}, {"value", value_at(output.value)}, {"transfer", Json()}});
+          object({{"name", output.name}, {"value", value_at(output.value)}, {"transfer", Json()}}));
     for (const SlotId id : program_->slots.ids())
       if (const Slot& slot = program_->slots[id]; slot.storage == Storage::output)
         outputs[slot.binding]["transfer"] = transfer_into(id);
-    lists_->plans.push_back({{"inputs", std::move(inputs)},
-                             {"outputs", std::move(outputs)},
-                             {"steps", program_->steps.size()},
-                             {"is_complete", engine_->last_plan() != nullptr}});
+    lists_->plans.push_back(object({{"inputs", std::move(inputs)},
+                                    {"outputs", std::move(outputs)},
+                                    {"steps", program_->steps.size()},
+                                    {"is_complete", engine_->last_plan() != nullptr}}));
   }
 
   const Engine* engine_;
@@ -164,7 +173,8 @@ std::string scheduling_of(std::span<const Engine* const> stages) {
 
 }  // namespace
 
-std::string explain_plan(const Environment& environment, const Outline& parts) {
+std::string explain_plan(const Environment& environment, const Outline& parts,
+                         const std::vector<std::string>& external_files) {
   Json backends = Json::array();
   Json devices = Json::object();
   for (const BackendContext* backend : environment.backends) {
@@ -184,16 +194,18 @@ std::string explain_plan(const Environment& environment, const Outline& parts) {
       is_complete = is_complete && engine.last_plan();
     }
   }
-  return report_text({{"backends", std::move(backends)},
-                      {"devices", std::move(devices)},
-                      {"scheduling", scheduling_of(stages)},
-                      {"nodes", std::move(lists.nodes)},
-                      {"values", std::move(lists.values)},
-                      {"transfers", std::move(lists.transfers)},
-                      {"stages", stages.size()},
-                      {"plans", std::move(lists.plans)},
-                      {"is_complete", is_complete},
-                      {"memory", explain_memory(environment, stages)}});
+  return report_text(object({{"backends", std::move(backends)},
+                             {"external_files", external_files},
+                             {"folded_operators", *environment.folded_operators},
+                             {"devices", std::move(devices)},
+                             {"scheduling", scheduling_of(stages)},
+                             {"nodes", std::move(lists.nodes)},
+                             {"values", std::move(lists.values)},
+                             {"transfers", std::move(lists.transfers)},
+                             {"stages", stages.size()},
+                             {"plans", std::move(lists.plans)},
+                             {"is_complete", is_complete},
+                             {"memory", explain_memory(environment, stages)}}));
 }
 
 }  // namespace tenon::core

@@ -46,7 +46,7 @@ void add_to(ArenaSize& sum, const ArenaSize& arena) {
 }
 
 Json size_json(const ArenaSize& arena) {
-  return {{"arena_bytes", arena.size}, {"lower_bound_bytes", arena.lower_bound}};
+  return object({{"arena_bytes", arena.size}, {"lower_bound_bytes", arena.lower_bound}});
 }
 
 /// A tensor is named after the first value that it holds, and scratch after its kernel's first
@@ -75,12 +75,12 @@ void add_arenas(const Plan& plan, size_t stage, const Backends& backends, Json& 
   }
   for (const auto& [index, region] : plan.memory().regions)
     spaces[space_name(region.arena, backends)].blocks.push_back(
-        {{"name", block_name(index, plan)},
-         {"is_scratch", std::holds_alternative<LayerScopeTensorIndex>(index)},
-         {"offset", starts[region.arena] + region.offset},
-         {"size", region.size},
-         {"first_step", region.first_step},
-         {"last_step", region.last_step}});
+        object({{"name", block_name(index, plan)},
+                {"is_scratch", std::holds_alternative<LayerScopeTensorIndex>(index)},
+                {"offset", starts[region.arena] + region.offset},
+                {"size", region.size},
+                {"first_step", region.first_step},
+                {"last_step", region.last_step}}));
   for (auto& [name, space] : spaces) {
     Json& arena = arenas.emplace_back(size_json(space.sum));
     arena["stage"] = stage;
@@ -113,15 +113,15 @@ Json explain_memory(const Environment& environment, std::span<const Engine* cons
   }
   Json spaces = Json::array();
   for (const auto& [name, sum] : by_space) spaces.emplace_back(size_json(sum))["name"] = name;
-  return {{"arena_bytes", total.size},
-          {"lower_bound_bytes", total.lower_bound},
-          {"scratch_bytes", kernels.largest_scratch},
-          {"packed_bytes", kernels.packed},
-          {"packed_shared_bytes", kernels.shared},
-          {"held_bytes", kernels.held},
-          {"planner", environment.planner},
-          {"spaces", std::move(spaces)},
-          {"arenas", std::move(arenas)}};
+  return object({{"arena_bytes", total.size},
+                 {"lower_bound_bytes", total.lower_bound},
+                 {"scratch_bytes", kernels.largest_scratch},
+                 {"packed_bytes", kernels.packed},
+                 {"packed_shared_bytes", kernels.shared},
+                 {"held_bytes", kernels.held},
+                 {"planner", environment.planner},
+                 {"spaces", std::move(spaces)},
+                 {"arenas", std::move(arenas)}});
 }
 
 }  // namespace tenon::core

@@ -1,6 +1,7 @@
 core_sources += files(
   'async_runs.cpp',
   'bindings.cpp',
+  'checker.cpp',
   'contexts.cpp',
   'device_bindings.cpp',
   'device_buffer.cpp',

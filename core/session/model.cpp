@@ -6,30 +6,53 @@
 
 namespace tenon::core {
 
-Model::Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, std::string path)
+Model::Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, Graph graph,
+             std::string path)
     : runtime_(std::move(runtime)),
       path_(std::move(path)),
       files_(builder.files()),
-      graph_(builder.finish()),
+      graph_(std::move(graph)),
       state_count_(builder.state_count()),
       signature_(graph_, state_count_) {}
 
+Result<> Model::check() const {
+  TRY(verify(graph_, infer_node));
+  for (const Value& value : graph_.values)
+    if (!value.data) TRY(check_size(value.name, value.type, runtime_->limits));
+  return {};
+}
+
 Result<std::shared_ptr<Model>> Model::create(std::shared_ptr<Runtime> runtime,
-                                             const BuilderTable& builder, std::string path) {
-  auto model = std::make_shared<Model>(std::move(runtime), builder, std::move(path));
-  TRY(model->named(verify(model->graph_, infer_node)));
+                                             const BuilderTable& builder) {
+  TRY(builder.check_within(runtime->limits));
+  TRY_ASSIGN(Graph graph, runtime->operators.define_in(builder.finish()));
+  auto model = std::make_shared<Model>(std::move(runtime), builder, std::move(graph), "");
+  TRY(model->check());
   return model;
 }
 
 Result<std::shared_ptr<Model>> Model::load(std::shared_ptr<Runtime> runtime,
+                                           const std::shared_ptr<const MappedFile>& file,
                                            const std::string& path, const std::string& signature) {
-  BuilderTable builder;
-  TRY_ASSIGN(
-      ModelSource source,
-      with_context(import_file(runtime->registry, path, signature, builder), [&] { return path; }));
-  TRY_ASSIGN(auto model, create(std::move(runtime), builder, path));
+  BuilderTable builder(runtime->limits, runtime->operators);
+  ModelSource source{
+      .path = path, .signature = signature, .max_tensor_bytes = runtime->limits.tensor_bytes};
+  TRY_ASSIGN(source, import_file(runtime->registry, std::move(source), file, builder));
+  // An importer may have taken the builder's refusal for the fault of one node.
+  TRY(builder.check_within(runtime->limits));
+  auto model = std::make_shared<Model>(std::move(runtime), builder, builder.finish(), path);
+  TRY(model->check());
   model->source_ = std::make_shared<const ModelSource>(std::move(source));
   return model;
+}
+
+std::vector<std::string> Model::external_files() const {
+  std::vector<std::string> names;
+  if (!source_) return names;
+  const std::string& own = source_->absolute_path;
+  for (const auto& [path, file] : source_->files)
+    if (path != own) names.push_back(path.substr(own.rfind('/') + 1));
+  return names;
 }
 
 void Model::page_out() const {

@@ -11,13 +11,15 @@ struct ModelSource;
 /// An immutable graph, and the buffers that its sessions share. Safe from any thread.
 class Model {
  public:
-  [[nodiscard]] static Result<std::shared_ptr<Model>> load(std::shared_ptr<Runtime> runtime,
-                                                           const std::string& path,
-                                                           const std::string& signature);
+  /// `path` is empty for a file in memory.
+  [[nodiscard]] static Result<std::shared_ptr<Model>> load(
+      std::shared_ptr<Runtime> runtime, const std::shared_ptr<const MappedFile>& file,
+      const std::string& path, const std::string& signature);
+  /// From an application's builder.
   [[nodiscard]] static Result<std::shared_ptr<Model>> create(std::shared_ptr<Runtime> runtime,
-                                                             const BuilderTable& builder,
-                                                             std::string path = "");
-  Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, std::string path);
+                                                             const BuilderTable& builder);
+  Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, Graph graph,
+        std::string path);
 
   Runtime& runtime() const { return *runtime_; }
   /// Its last inputs are the states, with their initial contents as defaults, and its last outputs
@@ -27,6 +29,8 @@ class Model {
   const Signature& signature() const { return signature_; }
   /// Null unless the model was loaded from a file.
   const ModelSource* source() const { return source_.get(); }
+  /// The other files that it was read from, relative to its own folder.
+  std::vector<std::string> external_files() const;
   SharedBytesCache& cache() { return cache_; }
 
   /// Gives back the pages of the model's files, once their weights have been packed.
@@ -40,6 +44,8 @@ class Model {
   }
 
  private:
+  Result<> check() const;
+
   std::shared_ptr<Runtime> runtime_;
   std::string path_;
   std::shared_ptr<const ModelSource> source_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tenon/tenon.h>
+
 #include "passes/fix_inputs.hpp"
 
 namespace tenon::core {
@@ -36,7 +38,11 @@ struct SessionOptions {
   std::vector<DevicePort> device_ports;
   std::vector<PlacementRule> rules;
   std::string costs;
-  bool splits_regions = false;  ///< For profiling: each piece of a region is a kernel of its own.
+  bool splits_regions = false;  ///< Each piece of a region is a kernel of its own.
+  std::span<std::byte> arena;
+  uint64_t time_limit_ms = 0;
+  tenon_checker checker{};  ///< Its backends are the next.
+  std::vector<std::string> checking_backends;
 };
 
 /// Refuses an unknown scheduler, executor or planner, a backend that is listed twice, and a

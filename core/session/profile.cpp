@@ -92,6 +92,8 @@ class Profiler {
     options_.device_ports.clear();
     options_.costs.clear();
     options_.splits_regions = true;
+    options_.arena = {};
+    options_.checker = {};
   }
 
   Result<std::string> run() && {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "schedule/policy.hpp"
+#include "session/checker.hpp"
 #include "session/device_ports.hpp"
 #include "session/environment.hpp"
 #include "session/feeds.hpp"
@@ -67,6 +68,10 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
   session->options_ = options;
   TRY_ASSIGN(session->environment_,
              make_environment(*session->model_, options, session->contexts_));
+  if (options.checker.on_output) {
+    TRY_ASSIGN(session->inspector_, make_checker(*session->model_, options));
+    session->environment_.executor = ExecutorKind::linear;
+  }
   const std::vector<InputShape> chosen = chosen_shapes(session->model_->graph(), options.shapes);
   Result<> compiled = session->compile(options);
   if (!options.splits_regions)
@@ -82,6 +87,7 @@ Result<> Session::compile(const SessionOptions& options) {
   TRY_ASSIGN(bound_ports_, locate_ports(stateful, options, environment_.backends));
   Compiler compiler = make_compiler(environment_, model_->runtime().host);
   workspace_ = compiler.workspace;
+  workspace_->arenas.borrow(options.arena);
   compiler.environment.ports = bound_ports_;
   TRY_ASSIGN(Compiled compiled, core::compile(std::move(stateful.graph), std::move(compiler)));
   planned_ports_ = std::move(compiled.ports);
@@ -158,7 +164,10 @@ Result<> Session::with_inputs(Result<> result, BoundInputs inputs) const {
 
 Result<> Session::run(BoundInputs inputs, HostOutputs outputs, const RunContext& context) {
   const std::scoped_lock lock(mutex_);
-  workspace_->context = context;
+  RunContext& own = workspace_->context = context;
+  if (inspector_) own.inspector = &inspector_;
+  own.time_limit_ms = options_.time_limit_ms;
+  if (own.time_limit_ms != 0) own.start_ns = now_ns();
   return with_inputs(run_with_state(inputs, outputs, context), inputs);
 }
 
@@ -167,7 +176,7 @@ Result<std::string> Session::explain(BoundInputs inputs) {
   TRY(with_inputs(plan_ahead(inputs), inputs));
   Outline parts;
   runnable_->outline(parts);
-  return explain_plan(environment_, parts);
+  return explain_plan(environment_, parts, model_->external_files());
 }
 
 Result<> Session::read_state(size_t output, HostTensor& into) {

@@ -54,6 +54,7 @@ class Session : Pinned {
   SessionOptions options_;
   Contexts contexts_;
   Environment environment_;
+  Inspector inspector_;
   std::shared_ptr<Workspace> workspace_ = std::make_shared<Workspace>();
   std::unique_ptr<Runnable> runnable_;
   Graph ports_;

@@ -22,12 +22,9 @@ train_sources += files(
 )
 
 train_objects = static_library('tenon-train-core', train_sources,
-  cpp_args: core_args,
+  cpp_pch: standard_headers,
   dependencies: [core_deps, train_deps],
-  gnu_symbol_visibility: 'hidden',
-  include_directories: core_includes,
-  override_options: core_options,
-  pic: true,
+  kwargs: core_settings,
 )
 
 # libtenon exports only its C API, so this library links what it uses of the core's code itself.
@@ -35,10 +32,13 @@ libtenon_train = shared_library('tenon-train',
   link_whole: train_objects,
   link_with: [libtenon, core_objects],
   dependencies: [core_deps, train_deps],
-  link_args: core_link_args,
+  link_args: core_link_args + ordinary_link_args + '-Wl,--gc-sections',
   link_depends: core_exports,
   soversion: 1,
   install: true,
+  install_dir: library_dir,
+  install_tag: 'runtime',
+  build_rpath: '$ORIGIN',
   install_rpath: '$ORIGIN',
 )
 

@@ -58,6 +58,9 @@ Trainer::Trainer(std::shared_ptr<Model> model, TrainerOptions options)
 
 Result<std::unique_ptr<Trainer>> Trainer::create(std::shared_ptr<Model> model,
                                                  TrainerOptions options) {
+  if (const SessionOptions& session = options.session;
+      session.arena.data() || session.time_limit_ms != 0 || session.checker.on_output)
+    return invalid("a trainer takes no arena, time limit or checker");
   auto trainer = std::make_unique<Trainer>(std::move(model), std::move(options));
   Model& source = *trainer->source_;
   TRY_ASSIGN(Environment environment,

@@ -74,14 +74,16 @@ Result<Executable> cast_truths(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators comparisons() {
+constexpr Operators table() {
   const Takes numbers{types::compared, compares_plain_numbers};
   return {{.name = "Equal", .specialize = compare<std::equal_to<>>, .takes = numbers},
           {.name = "Less", .specialize = compare<std::less<>>, .takes = numbers},
           {.name = "Greater", .specialize = compare<std::greater<>>, .takes = numbers},
           {.name = "Cast", .specialize = cast_truths, .takes = {types::truths, widens_truths}}};
 }
+
+}  // namespace
+
+Operators comparisons() { return kept<table>(); }
 
 }  // namespace tenon::cpu

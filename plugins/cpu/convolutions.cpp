@@ -98,14 +98,16 @@ Result<Specializer> pack(const Request& request) {
   return [panels](const Request& shaped) { return specialize(shaped, panels); };
 }
 
-}  // namespace
-
-Operators convolutions() {
+constexpr Operators table() {
   return {{.name = "ConvChannelsLast",
            .objection = objection,
            .fusions = fusions,
            .pack = pack,
            .takes = {types::float_products, is_float_product}}};
 }
+
+}  // namespace
+
+Operators convolutions() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -41,9 +41,7 @@ Result<Executable> binary(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators elementwise() {
+constexpr Operators table() {
   Operators operators;
   for (const char* name :
        {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish", "Swish", "Gelu",
@@ -60,5 +58,9 @@ Operators elementwise() {
     operators.push_back({name, binary_objection, binary_fusions, nullptr, specialize, true});
   return operators;
 }
+
+}  // namespace
+
+Operators elementwise() { return kept<table>(); }
 
 }  // namespace tenon::cpu

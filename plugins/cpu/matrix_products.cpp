@@ -50,9 +50,7 @@ Result<Specializer> pack(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators matrix_products() {
+constexpr Operators table() {
   Operators operators;
   for (const char* name : {"MatMul", "Gemm"})
     operators.push_back({.name = name,
@@ -62,5 +60,9 @@ Operators matrix_products() {
                          .takes = {types::float_products, is_float_product}});
   return operators;
 }
+
+}  // namespace
+
+Operators matrix_products() { return kept<table>(); }
 
 }  // namespace tenon::cpu

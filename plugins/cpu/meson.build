@@ -1,3 +1,4 @@
+plugin_entry = files('plugin.cpp')
 plugin_sources = files(
   'activation.cpp',
   'attention.cpp',
@@ -27,7 +28,6 @@ plugin_sources = files(
   'panel_copier.cpp',
   'panels.cpp',
   'pattern.cpp',
-  'plugin.cpp',
   'pools.cpp',
   'product_shapes.cpp',
   'recurrent.cpp',

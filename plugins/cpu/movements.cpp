@@ -148,9 +148,7 @@ Result<Executable> pad(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators movements() {
+constexpr Operators table() {
   return {
       {.name = "Transpose", .specialize = transpose, .takes = {types::any, moves_first_input}},
       {.name = "Slice", .specialize = slice, .takes = {types::any, moves_first_input}},
@@ -171,5 +169,9 @@ Operators movements() {
        .takes = {types::any, pad_takes}},
   };
 }
+
+}  // namespace
+
+Operators movements() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -1,6 +1,10 @@
 // The operators that this backend runs. Each family lists its own.
 #pragma once
 
+#include <algorithm>
+#include <array>
+
+#include "kept_operators.hpp"
 #include "machine.hpp"
 #include "pattern.hpp"
 
@@ -57,6 +61,19 @@ struct Operator {
 };
 
 using Operators = std::vector<Operator>;
+
+/// The entries that the build keeps. They are chosen while compiling, so the code of the others is
+/// never referred to.
+template <Operators (*Table)()>
+Operators kept() {
+  static constexpr auto is_wanted = [](const Operator& op) { return is_kept(op.name); };
+  static constexpr auto entries = [] {
+    std::array<Operator, std::ranges::count_if(Table(), is_wanted)> chosen{};
+    std::ranges::copy_if(Table(), chosen.begin(), is_wanted);
+    return chosen;
+  }();
+  return {entries.begin(), entries.end()};
+}
 
 Operators convolutions();
 Operators transposed_convolutions();

@@ -24,18 +24,20 @@ Result<Executable> max_pool(const Request& request) {
                                                   : pool<&SimdKernels::max_pool>(request);
 }
 
-}  // namespace
-
-const char* pool_objection(Node node) {
-  return node.output().rank() > 4 ? "its kernel pools one or two dimensions only" : nullptr;
-}
-
-Operators pools() {
+constexpr Operators table() {
   return {
       {"MaxPoolChannelsLast", pool_objection, fusions, nullptr, max_pool},
       {"AveragePoolChannelsLast", pool_objection, fusions, nullptr,
        pool<&SimdKernels::average_pool>},
   };
 }
+
+}  // namespace
+
+const char* pool_objection(Node node) {
+  return node.output().rank() > 4 ? "its kernel pools one or two dimensions only" : nullptr;
+}
+
+Operators pools() { return kept<table>(); }
 
 }  // namespace tenon::cpu

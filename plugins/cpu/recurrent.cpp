@@ -271,9 +271,7 @@ Result<Specializer> pack(const Request& request) {
   return [panels](const Request& shaped) { return Layer::specialize(shaped, panels); };
 }
 
-}  // namespace
-
-Operators recurrent_layers() {
+constexpr Operators table() {
   Operators operators;
   for (const char* name : {"LSTM", "GRU"})
     operators.push_back({.name = name,
@@ -282,5 +280,9 @@ Operators recurrent_layers() {
                          .takes = {types::float_products, takes}});
   return operators;
 }
+
+}  // namespace
+
+Operators recurrent_layers() { return kept<table>(); }
 
 }  // namespace tenon::cpu

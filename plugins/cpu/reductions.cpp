@@ -59,6 +59,22 @@ Result<Executable> normalize_layer(const Request& request) {
   };
 }
 
+constexpr Operators table() {
+  return {
+      {.name = "ReduceMean",
+       .objection = axes_objection,
+       .specialize = reduce<Reduction::sum, true>},
+      {.name = "ReduceSum",
+       .objection = axes_objection,
+       .specialize = reduce<Reduction::sum, false>},
+      {.name = "ReduceMax",
+       .objection = axes_objection,
+       .specialize = reduce<Reduction::maximum, false>},
+      {.name = "Softmax", .objection = softmax_objection, .specialize = softmax},
+      {.name = "LayerNormalization", .objection = layer_objection, .specialize = normalize_layer},
+  };
+}
+
 }  // namespace
 
 ReducedBox::ReducedBox(Node reduction) {
@@ -84,20 +100,6 @@ const char* softmax_objection(Node node) {
              : "its kernel works on the last axis only";
 }
 
-Operators reductions() {
-  return {
-      {.name = "ReduceMean",
-       .objection = axes_objection,
-       .specialize = reduce<Reduction::sum, true>},
-      {.name = "ReduceSum",
-       .objection = axes_objection,
-       .specialize = reduce<Reduction::sum, false>},
-      {.name = "ReduceMax",
-       .objection = axes_objection,
-       .specialize = reduce<Reduction::maximum, false>},
-      {.name = "Softmax", .objection = softmax_objection, .specialize = softmax},
-      {.name = "LayerNormalization", .objection = layer_objection, .specialize = normalize_layer},
-  };
-}
+Operators reductions() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -60,13 +60,15 @@ Result<Executable> resize(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators resizes() {
+constexpr Operators table() {
   return {{.name = "Resize",
            .objection = resize_objection,
            .specialize = resize,
            .takes = {types::resized, takes}}};
 }
+
+}  // namespace
+
+Operators resizes() { return kept<table>(); }
 
 }  // namespace tenon::cpu

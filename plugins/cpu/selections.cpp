@@ -98,12 +98,14 @@ Result<Executable> where(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators selections() {
+constexpr Operators table() {
   return {{.name = "Gather", .specialize = gather, .takes = {types::any, copies_slices}},
           {.name = "Gather", .specialize = gather_reals, .takes = {types::tables, widens_slices}},
           {.name = "Where", .specialize = where, .takes = {types::any, chooses_alike}}};
 }
+
+}  // namespace
+
+Operators selections() { return kept<table>(); }
 
 }  // namespace tenon::cpu

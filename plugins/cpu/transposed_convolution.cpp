@@ -71,14 +71,16 @@ Result<Specializer> pack(const Request& request) {
   return [panels, bias](const Request& shaped) { return specialize(shaped, panels, bias); };
 }
 
-}  // namespace
-
-Operators transposed_convolutions() {
+constexpr Operators table() {
   return {{.name = "ConvTransposeChannelsLast",
            .objection = objection,
            .fusions = fusions,
            .pack = pack,
            .takes = {types::float_products, is_float_product}}};
 }
+
+}  // namespace
+
+Operators transposed_convolutions() { return kept<table>(); }
 
 }  // namespace tenon::cpu

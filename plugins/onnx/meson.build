@@ -1,3 +1,4 @@
+plugin_entry = files('importer.cpp')
 plugin_sources = files(
   'axes.cpp',
   'call.cpp',
@@ -7,7 +8,6 @@ plugin_sources = files(
   'exporter.cpp',
   'formula.cpp',
   'fused.cpp',
-  'importer.cpp',
   'loop.cpp',
   'operand.cpp',
   'order.cpp',

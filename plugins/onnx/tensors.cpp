@@ -7,7 +7,6 @@ namespace tenon::onnx {
 namespace {
 
 // A few bytes of a file can describe a sparse tensor of any size.
-constexpr uint64_t max_densified_bytes = uint64_t{1} << 31;
 
 Result<uint64_t> byte_size(const TensorType& type) {
   int64_t bits = tenon_element_bits(type.element);
@@ -106,8 +105,10 @@ Result<Contents> TensorReader::read_external(const TensorProto& tensor, uint64_t
 
 Result<Contents> TensorReader::read_sparse(const TensorProto& tensor, uint64_t size) {
   const size_t width = tenon_element_bits(tensor.type.element) / 8;
-  if (width == 0 || size > max_densified_bytes)
-    return unsupported("sparse tensors of 4-bit elements, or over 2 GiB, are not supported");
+  if (width == 0) return unsupported("sparse tensors of 4-bit elements are not supported");
+  if (size > import_.max_tensor_bytes())
+    return invalid("with its zeros it takes more bytes than the limit 'tensor_bytes' of ",
+                   import_.max_tensor_bytes(), " allows");
   const TensorType& index_type = tensor.sparse_parts[1].type;
   TENON_TRY_ASSIGN(const Contents values, read(tensor.sparse_parts[0]));
   TENON_TRY_ASSIGN(const Contents indices, read(tensor.sparse_parts[1]));

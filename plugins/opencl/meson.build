@@ -20,6 +20,7 @@ kernel_files = custom_target('opencl-kernels',
   capture: true,
 )
 
+plugin_entry = files('plugin.cpp')
 plugin_sources = files(
   'api.cpp',
   'binary_cache.cpp',
@@ -34,7 +35,6 @@ plugin_sources = files(
   'matrix_products.cpp',
   'movements.cpp',
   'pattern.cpp',
-  'plugin.cpp',
   'pools.cpp',
   'products.cpp',
   'programs.cpp',

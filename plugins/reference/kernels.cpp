@@ -12,7 +12,8 @@ KernelTable all_kernels() {
         region_kernels,       resizing_kernels,      scattering_kernels,  selecting_kernels,
         signal_kernels,       suppression_kernels,   unary_kernels,       warping_kernels,
         training_kernels,     window_sum_kernels})
-    for (const KernelEntry& entry : family()) all.push_back(entry);
+    for (const KernelEntry& entry : family())
+      if (entry.specialize) all.push_back(entry);
   return all;
 }
 

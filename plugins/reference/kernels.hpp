@@ -3,6 +3,8 @@
 
 #include <tenon/cpp/kernel.hpp>
 
+#include "kept_operators.hpp"
+
 namespace tenon::reference {
 
 /// Prepares a node for one set of shapes. The node has passed its shape rule, its operands have
@@ -10,6 +12,10 @@ namespace tenon::reference {
 using Specializer = Result<Executable> (*)(const KernelArgs& args);
 
 struct KernelEntry {
+  /// The kernel of an operator that the build does not keep is null, so its code is left out.
+  consteval KernelEntry(std::string_view name, Specializer kernel)
+      : op(name), specialize(is_kept(name) ? kernel : nullptr) {}
+
   std::string_view op;
   Specializer specialize;
 };

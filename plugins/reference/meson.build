@@ -1,6 +1,6 @@
+plugin_entry = files('backend.cpp')
 plugin_sources = files(
   'algebra.cpp',
-  'backend.cpp',
   'binary.cpp',
   'cells.cpp',
   'convolution.cpp',

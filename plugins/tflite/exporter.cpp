@@ -166,7 +166,7 @@ class Exporter {
 }  // namespace
 
 Status export_model(const Export& job) {
-  TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(job.source().bytes()));
+  TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(job.source()));
   TENON_TRY_ASSIGN(const EntryPoint entry, find_entry_point(file, job.source().signature()));
   std::map<std::string_view, int32_t> indices;
   for (int32_t index = 0; const std::string& name : file.tensor_names(entry.graph))

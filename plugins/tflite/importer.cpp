@@ -16,7 +16,7 @@ std::string take_name(SignatureNames& names, const Tensors& tensors, int32_t ind
 }
 
 Status import_model(const Import& import) {
-  TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(import.bytes()));
+  TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(import));
   TENON_TRY_ASSIGN(EntryPoint entry, find_entry_point(file, import.signature()));
   Subgraphs subgraphs(file);
   TENON_TRY_ASSIGN(const format::SubGraph* graph, subgraphs.find(entry.graph));

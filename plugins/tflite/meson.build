@@ -10,6 +10,7 @@ schema_dep = declare_dependency(
 )
 flatbuffers_dep = dependency('flatbuffers', include_type: 'system')
 
+plugin_entry = files('importer.cpp')
 plugin_sources = files(
   'complex.cpp',
   'control.cpp',
@@ -22,7 +23,6 @@ plugin_sources = files(
   'formula.cpp',
   'gathering.cpp',
   'image.cpp',
-  'importer.cpp',
   'lstm.cpp',
   'matrix.cpp',
   'model_file.cpp',

@@ -38,8 +38,10 @@ ModelFile::ModelFile(Bytes bytes)
       is_circle_(bytes.size() >= header_size &&
                  flatbuffers::BufferHasIdentifier(bytes.data(), "CIR0")) {}
 
-Result<ModelFile> ModelFile::open(Bytes bytes) {
+Result<ModelFile> ModelFile::open(const Import& import) {
+  const Bytes bytes = import.bytes();
   ModelFile file(bytes);
+  file.max_tensor_bytes_ = import.max_tensor_bytes();
   // The verifier asserts on 2 GiB. A longer file has its tables first, and the rest by offset.
   const size_t size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), size);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <schema_generated.h>
-#include <tenon/cpp/tensor_type.hpp>
+#include <tenon/cpp/importer.hpp>
 
 namespace tenon::tflite {
 
@@ -27,7 +27,7 @@ inline bool is_location(uint64_t offset) { return offset > 1; }
 
 class ModelFile {
  public:
-  static Result<ModelFile> open(Bytes bytes);
+  static Result<ModelFile> open(const Import& import);
 
   bool is_circle() const { return is_circle_; }
   const char* format_name() const { return is_circle_ ? "circle" : "TFLite"; }
@@ -45,6 +45,7 @@ class ModelFile {
   }
   const format::Model& root() const { return *model_; }
   Bytes bytes() const { return bytes_; }
+  uint64_t max_tensor_bytes() const { return max_tensor_bytes_; }
 
   /// A name for each of a subgraph's tensors: the file's, unless that is empty or taken.
   const std::vector<std::string>& tensor_names(uint32_t graph) const { return names_[graph]; }
@@ -71,6 +72,7 @@ class ModelFile {
 
   Bytes bytes_;
   bool is_circle_;
+  uint64_t max_tensor_bytes_ = 0;
   const format::Model* model_ = nullptr;
   std::vector<std::vector<std::string>> names_;
 };

@@ -8,7 +8,6 @@ namespace tenon::tflite {
 namespace {
 
 // A few bytes can describe any number of zeros.
-constexpr int64_t max_dense_bytes = int64_t{1} << 31;
 
 // One of the nested loops in whose order the elements are stored. It runs over an axis, over the
 // blocks along an axis, or inside a block.
@@ -97,15 +96,16 @@ Result<Dims> descend(const Level& level, const Dims& above) {
 }  // namespace
 
 Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const TensorType& type,
-                                       Bytes stored) {
+                                       Bytes stored, uint64_t max_bytes) {
   constexpr size_t max_levels = 64;
   const int64_t item_size = tenon_element_bits(type.element) / 8;
   if (item_size == 0) return unsupported("sparse 4-bit tensors are not supported");
   int64_t size = item_size;
   for (const int64_t extent : type.dims) {
     if (extent < 1) return invalid("its shape is ", type.dims);
-    size *= extent;
-    if (size > max_dense_bytes) return unsupported("it would take over 2 GiB with its zeros");
+    if (__builtin_mul_overflow(size, extent, &size) || std::cmp_greater(size, max_bytes))
+      return invalid("with its zeros it takes more bytes than the limit 'tensor_bytes' of ",
+                     max_bytes, " allows");
   }
   if (flatbuffers::VectorLength(sparsity.order()) > max_levels)
     return unsupported("it is sparse along over ", max_levels, " axes");

@@ -7,6 +7,6 @@ namespace tenon::tflite {
 
 /// Spreads the `stored` elements over a dense tensor of `type`.
 Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const TensorType& type,
-                                       Bytes stored);
+                                       Bytes stored, uint64_t max_bytes);
 
 }  // namespace tenon::tflite

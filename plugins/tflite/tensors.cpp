@@ -82,7 +82,8 @@ Result<ValueId> Tensors::add_constant(int32_t index) const {
   TENON_TRY_ASSIGN(const TensorType type, saved_type(index));
   std::vector<std::byte> unpacked;
   if (tensor.sparsity()) {
-    auto dense = densify(*tensor.sparsity(), type, contents).context("tensor '", name(index), "'");
+    auto dense = densify(*tensor.sparsity(), type, contents, file_->max_tensor_bytes())
+                     .context("tensor '", name(index), "'");
     if (!dense) return as_damage(dense.error());
     unpacked = *std::move(dense);
   } else if (tensor.element() == format::Element::INT2) {

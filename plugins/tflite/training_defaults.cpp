@@ -142,7 +142,7 @@ Result<std::string> describe(const ModelFile& file, uint32_t graph, Bytes entry)
 }  // namespace
 
 Result<std::string> training_defaults(const Import& source) {
-  TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(source.bytes()));
+  TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(source));
   TENON_TRY_ASSIGN(const EntryPoint entry, find_entry_point(file, source.signature()));
   for (const format::NamedIndex* metadata : items_of(file.root().metadata()))
     if (flatbuffers::GetString(metadata->name()) == entry_name)

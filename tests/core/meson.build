@@ -12,4 +12,5 @@ core_test_sources = files(
   'planner_test.cpp',
   'quantization_test.cpp',
   'registry_test.cpp',
+  'sha256_test.cpp',
 )

@@ -7,5 +7,7 @@
 namespace tenon::test {
 
 size_t allocation_count();
+/// Has one allocation fail, after so many more have succeeded. SIZE_MAX: none.
+void fail_allocation_after(size_t granted);
 
 }  // namespace tenon::test

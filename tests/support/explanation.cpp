@@ -48,12 +48,8 @@ std::vector<PlacedNode> placed_nodes(const Session& session) {
 }
 
 std::optional<std::string> why_unusable(const std::string& plugin) {
-  const auto report = nlohmann::json::parse(must(make_runtime(1).describe_plugins()));
-  for (const auto& found : report.at("plugins"))
-    if (found.at("name") == plugin)
-      return found.at("usable") ? std::nullopt
-                                : std::optional(found.at("reason").get<std::string>());
-  return "it was not built";
+  const Status loaded = make_runtime(1).load_plugin(plugin);
+  return loaded ? std::nullopt : std::optional(loaded.error().message());
 }
 
 }  // namespace tenon::test

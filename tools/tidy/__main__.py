@@ -12,7 +12,7 @@ from tidy.cache import CleanUnits
 from tidy.units import ROOT, Unit, load_units, select_units
 
 # Releases before 21 also match their checks in system headers, which takes most of their time.
-CLANG_TIDY = ("clang-tidy-22", "--quiet")
+CLANG_TIDY = ("clang-tidy-22", "--quiet", "--experimental-custom-checks")
 
 
 def describe_tool() -> str:

@@ -121,9 +121,7 @@ Result<Specializer> pack_transposed(const Request& request) {
                   *QuantizedChannels::of(conv, all_taps(conv)));
 }
 
-}  // namespace
-
-Operators integer_convolutions() {
+constexpr Operators table() {
   return {{.name = "ConvChannelsLast",
            .objection = convolution_objection,
            .fusions = convolution_fusions,
@@ -135,5 +133,9 @@ Operators integer_convolutions() {
            .pack = pack_transposed,
            .takes = {types::quantized, is_quantized_product}}};
 }
+
+}  // namespace
+
+Operators integer_convolutions() { return kept<table>(); }
 
 }  // namespace tenon::cpu

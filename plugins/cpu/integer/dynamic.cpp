@@ -233,9 +233,7 @@ Result<Executable> quantize_dynamically(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators dynamic_quantization() {
+constexpr Operators table() {
   return {
       {.name = "MatMulInteger",
        .objection = matrix_objection,
@@ -251,5 +249,9 @@ Operators dynamic_quantization() {
        .takes = {types::as_in_onnx, is_unquantised}},
   };
 }
+
+}  // namespace
+
+Operators dynamic_quantization() { return kept<table>(); }
 
 }  // namespace tenon::cpu

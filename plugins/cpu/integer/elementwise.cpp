@@ -164,9 +164,7 @@ Result<Executable> look_up(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators integer_elementwise() {
+constexpr Operators table() {
   Operators operators{
       {.name = "Cast", .specialize = convert, .takes = {types::conversions, converts}}};
   for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sqrt", "Reciprocal", "Abs", "Neg"})
@@ -196,5 +194,9 @@ Operators integer_elementwise() {
         {name, nullptr, binary_fusions, nullptr, specialize, true, {types::quantized, combines}});
   return operators;
 }
+
+}  // namespace
+
+Operators integer_elementwise() { return kept<table>(); }
 
 }  // namespace tenon::cpu

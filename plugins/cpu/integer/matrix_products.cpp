@@ -43,9 +43,7 @@ Result<Specializer> pack_matrices(const Request& request) {
   return pack_for(multiply, request, stack, *QuantizedChannels::of(request.head(), stack));
 }
 
-}  // namespace
-
-Operators integer_matrix_products() {
+constexpr Operators table() {
   Operators operators;
   for (const char* name : {"MatMul", "Gemm"})
     operators.push_back({.name = name,
@@ -55,5 +53,9 @@ Operators integer_matrix_products() {
                          .takes = {types::quantized, is_quantized_product}});
   return operators;
 }
+
+}  // namespace
+
+Operators integer_matrix_products() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -143,9 +143,7 @@ Result<Executable> mean(const Request& request) {
               std::vector<float>(box.outer, mean_multiplier(request.pattern, depth)));
 }
 
-}  // namespace
-
-Operators integer_pools() {
+constexpr Operators table() {
   return {
       {.name = "MaxPoolChannelsLast",
        .fusions = fusions,
@@ -162,5 +160,9 @@ Operators integer_pools() {
        .takes = {types::quantized, averages}},
   };
 }
+
+}  // namespace
+
+Operators integer_pools() { return kept<table>(); }
 
 }  // namespace tenon::cpu

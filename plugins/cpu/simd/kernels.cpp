@@ -47,6 +47,15 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "simd/binary-inl.hpp"
 #include "simd/depthwise-inl.hpp"
 
+// Those whose kernels use `steps`.
+constexpr std::string_view stepping_operators[] = {
+    "AdamStep",      "AveragePoolGradient", "MaxPoolGradient",
+    "ClipGradient",  "CrossEntropy",        "GeluGradient",
+    "GradientScale", "HardSwishGradient",   "LayerNormalizationGradient",
+    "SgdStep",       "SigmoidGradient",     "SoftmaxGradient",
+    "SwishGradient", "TanhGradient"};
+constexpr bool keeps_training = std::ranges::any_of(stepping_operators, is_kept);
+
 constexpr SimdKernels kernels{
     .panel_width = panel_width,
     .regions = &region_kernels,
@@ -67,7 +76,7 @@ constexpr SimdKernels kernels{
     .transpose = transpose,
     .standardize = standardize,
     .integers = &integer_kernels,
-    .steps = &step_kernels,
+    .steps = keeps_training ? &step_kernels : nullptr,
 };
 
 }  // namespace

@@ -30,9 +30,7 @@ Result<Executable> gelu(const Request& request) {
                      request.head().text("approximate") == "tanh" ? Slope::gelu_tanh : Slope::gelu);
 }
 
-}  // namespace
-
-Operators activation_gradients() {
+constexpr Operators table() {
   return {
       {.name = "ClipGradient", .specialize = clip, .donor = last_input},
       {.name = "SigmoidGradient", .specialize = plain<Slope::sigmoid>, .donor = last_input},
@@ -42,5 +40,9 @@ Operators activation_gradients() {
       {.name = "SwishGradient", .specialize = plain<Slope::swish>, .donor = last_input},
   };
 }
+
+}  // namespace
+
+Operators activation_gradients() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -39,12 +39,14 @@ bool gives_floats(Node node) {
   return is_plain_float(node.input(1)) && is_plain_float(node.output());
 }
 
-}  // namespace
-
-Operators gather_gradient() {
+constexpr Operators table() {
   return {{.name = "GatherGradient",
            .specialize = specialize,
            .takes = {types::float32, gives_floats}}};
 }
+
+}  // namespace
+
+Operators gather_gradient() { return kept<table>(); }
 
 }  // namespace tenon::cpu

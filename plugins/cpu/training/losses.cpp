@@ -119,12 +119,14 @@ Result<Executable> gradient_scale(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators losses() {
+constexpr Operators table() {
   return {
       {.name = "CrossEntropy", .specialize = CrossEntropy::create, .donor = logits_for_gradient},
       {.name = "GradientScale", .specialize = gradient_scale}};
 }
+
+}  // namespace
+
+Operators losses() { return kept<table>(); }
 
 }  // namespace tenon::cpu

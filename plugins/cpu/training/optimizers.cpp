@@ -77,11 +77,13 @@ Result<Executable> adam_step(const Request& request) {
               });
 }
 
-}  // namespace
-
-Operators optimizers() {
+constexpr Operators table() {
   return {{.name = "SgdStep", .specialize = sgd_step, .donor = old_value<sgd_state>},
           {.name = "AdamStep", .specialize = adam_step, .donor = old_value<adam_state>}};
 }
+
+}  // namespace
+
+Operators optimizers() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -103,6 +103,16 @@ Result<Executable> average_pool_gradient(const Request& request) {
   };
 }
 
+constexpr Operators table() {
+  return {{.name = "MaxPoolGradient",
+           .objection = pool_objection,
+           .specialize = max_pool_gradient,
+           .ignores_input = ignores_image},
+          {.name = "AveragePoolGradient",
+           .objection = pool_objection,
+           .specialize = average_pool_gradient}};
+}
+
 }  // namespace
 
 Result<Executable> max_pool_with_winners(const Request& request) {
@@ -116,14 +126,6 @@ Result<Executable> max_pool_with_winners(const Request& request) {
   };
 }
 
-Operators pool_gradients() {
-  return {{.name = "MaxPoolGradient",
-           .objection = pool_objection,
-           .specialize = max_pool_gradient,
-           .ignores_input = ignores_image},
-          {.name = "AveragePoolGradient",
-           .objection = pool_objection,
-           .specialize = average_pool_gradient}};
-}
+Operators pool_gradients() { return kept<table>(); }
 
 }  // namespace tenon::cpu

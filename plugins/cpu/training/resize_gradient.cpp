@@ -53,10 +53,12 @@ Result<Executable> specialize(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators resize_gradient() {
+constexpr Operators table() {
   return {{.name = "ResizeGradient", .objection = resize_objection, .specialize = specialize}};
 }
+
+}  // namespace
+
+Operators resize_gradient() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -51,9 +51,7 @@ Result<Executable> layer_gradient(const Request& request) {
   };
 }
 
-}  // namespace
-
-Operators row_gradients() {
+constexpr Operators table() {
   return {
       {.name = "SoftmaxGradient",
        .objection = softmax_objection,
@@ -61,5 +59,9 @@ Operators row_gradients() {
        .donor = last_input},
       {.name = "LayerNormalizationGradient", .specialize = layer_gradient, .donor = last_input}};
 }
+
+}  // namespace
+
+Operators row_gradients() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -23,8 +23,10 @@ Result<Executable> specialize(const Request& request) {
   };
 }
 
+constexpr Operators table() { return {{.name = "ConvWeightGradient", .specialize = specialize}}; }
+
 }  // namespace
 
-Operators weight_gradients() { return {{.name = "ConvWeightGradient", .specialize = specialize}}; }
+Operators weight_gradients() { return kept<table>(); }
 
 }  // namespace tenon::cpu

@@ -80,7 +80,7 @@ typedef struct tenon_new_value {
   uint32_t struct_size;
   const char* name;  // May be NULL. Only the names of a graph's inputs must differ.
   // Required for inputs and constants. For a node's output it may be NULL; the operator's shape
-  // rule takes from it only the quantisation, unless the operator is one that tenon does not know.
+  // rule takes from it only the quantisation, unless the operator has no such rule.
   const tenon_tensor_type* type;
   // A constant's contents or an input's default, dense. They are copied, unless they lie in a file
   // that the host mapped for this model.

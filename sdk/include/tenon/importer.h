@@ -8,7 +8,7 @@
 // A read-only mapping that the model owns. Constants that point into it are not copied.
 typedef struct tenon_file {
   uint32_t struct_size;
-  const char* path;
+  const char* path;  // Empty for a model in memory.
   const void* data;
   uint64_t size;
 } tenon_file;
@@ -25,6 +25,8 @@ typedef struct tenon_import_args {
                            const tenon_sink* errors);
   // Which of the file's entry points to import; "" for its main one. Refuse a name that it lacks.
   const char* signature;
+  // The runtime's limit `tensor_bytes`. Refuse a stored tensor that would unpack to more.
+  uint64_t max_tensor_bytes;
 } tenon_import_args;
 
 typedef struct tenon_importer {

@@ -60,7 +60,8 @@ typedef struct tenon_plugin {
 } tenon_plugin;
 
 // Defined by every plugin. Gives its descriptor, or refuses this host. Called once per runtime,
-// before any other entry. [any-thread]
+// before any other entry. A static build defines this name as a macro, to give it a prefix.
+// [any-thread]
 TENON_EXPORT tenon_status tenon_plugin_entry(const tenon_host* host, const tenon_plugin** out,
                                              const tenon_sink* errors);
 

@@ -7,7 +7,7 @@
 #define TENON_TENON_H
 
 #include <tenon/graph.h>
-#include <tenon/types.h>
+#include <tenon/plugin.h>
 
 typedef struct tenon_runtime tenon_runtime;
 typedef struct tenon_model tenon_model;
@@ -30,6 +30,31 @@ typedef struct tenon_plugin_option {
   const char* value;
 } tenon_plugin_option;
 
+// Says which plugin a name must stand for. Either of the last two may be NULL.
+typedef struct tenon_plugin_pin {
+  uint32_t struct_size;
+  const char* plugin;
+  const char* version;
+  const char* sha256;  // Of its library, in hexadecimal.
+} tenon_plugin_pin;
+
+// A plugin that is part of the application.
+typedef struct tenon_linked_plugin {
+  uint32_t struct_size;
+  const char* manifest;  // The JSON text. Its "library" is not used.
+  tenon_status (*entry)(const tenon_host* host, const tenon_plugin** out, const tenon_sink* errors);
+} tenon_linked_plugin;
+
+// Bounds on what a model may ask for. Past one, the error is TENON_INVALID and names the field.
+// 0: the default.
+typedef struct tenon_limits {
+  uint32_t struct_size;
+  uint64_t nodes;         // In a model, with those of its subgraphs. 500,000.
+  uint64_t nesting;       // Of branches and loops. 16, and at most 24.
+  uint64_t tensor_bytes;  // Of any one tensor that does not lie in the model's files. 2 GiB.
+  uint64_t folded_bytes;  // Of the constants that an import, or a session, computes. 2 GiB.
+} tenon_limits;
+
 typedef struct tenon_runtime_options {
   uint32_t struct_size;
   uint32_t threads;  // The caller's own included. 0: the cores that this process may use.
@@ -40,6 +65,11 @@ typedef struct tenon_runtime_options {
   // Kept until the last handle made from the runtime is released. May be NULL. [any-thread]
   void (*log)(void* log_self, tenon_log_level level, const char* message);
   void* log_self;
+  uint32_t pin_count;
+  uint32_t linked_plugin_count;
+  const tenon_plugin_pin* const* pins;  // If one does not hold, the runtime is not made.
+  const tenon_linked_plugin* const* linked_plugins;  // Found before any others.
+  const tenon_limits* limits;                        // May be NULL.
 } tenon_runtime_options;
 
 // Reads the plugin manifests and starts the threads. A plugin's library is loaded when it is first
@@ -48,11 +78,15 @@ TENON_EXPORT tenon_status tenon_runtime_create(const tenon_runtime_options* opti
                                                tenon_runtime** out, const tenon_sink* errors);
 TENON_EXPORT void tenon_runtime_release(tenon_runtime* runtime);
 
-// Tries to load every plugin found, and writes to `report` one JSON object: the folders searched
-// and, for each plugin, whether it is usable or why not. [any-thread]
+// Writes to `report` one JSON object: the folders searched and the plugins found, each with
+// whether its manifest suits this machine, and whether it is loaded. Loads none. [any-thread]
 TENON_EXPORT tenon_status tenon_runtime_describe_plugins(tenon_runtime* runtime,
                                                          const tenon_sink* report,
                                                          const tenon_sink* errors);
+
+// Loads a plugin now, unless it is loaded. The error gives only the cause. [any-thread]
+TENON_EXPORT tenon_status tenon_runtime_load_plugin(tenon_runtime* runtime, const char* name,
+                                                    const tenon_sink* errors);
 
 typedef struct tenon_load_options {
   uint32_t struct_size;
@@ -64,6 +98,13 @@ typedef struct tenon_load_options {
 TENON_EXPORT tenon_status tenon_model_load(tenon_runtime* runtime, const char* path,
                                            const tenon_load_options* options, tenon_model** out,
                                            const tenon_sink* errors);
+
+// Reads a model from the bytes of its file, which start on a multiple of 16 and refer to no other
+// file. They are not copied: the caller keeps them unchanged until the model, and every handle made
+// from it, has been released. `options` may be NULL. [any-thread]
+TENON_EXPORT tenon_status tenon_model_load_memory(tenon_runtime* runtime, const void* data,
+                                                  uint64_t size, const tenon_load_options* options,
+                                                  tenon_model** out, const tenon_sink* errors);
 
 // Starts an empty graph. [any-thread]
 TENON_EXPORT tenon_status tenon_builder_create(const tenon_builder** out, const tenon_sink* errors);
@@ -88,10 +129,6 @@ typedef struct tenon_signature {
 
 // The result belongs to the handle, and is valid until that is released. [any-thread]
 TENON_EXPORT const tenon_signature* tenon_model_signature(const tenon_model* model);
-
-// Writes the graph to `report` as text for people, a line for each node. [any-thread]
-TENON_EXPORT tenon_status tenon_model_print(const tenon_model* model, const tenon_sink* report,
-                                            const tenon_sink* errors);
 
 // Fixes an input's open dimensions for a whole session; TENON_OPEN_DIM leaves one as it is.
 typedef struct tenon_input_shape {
@@ -128,6 +165,37 @@ typedef struct tenon_device_port {
   const char* backend;
 } tenon_device_port;
 
+// A dense tensor in host memory, aligned to its element.
+typedef struct tenon_host_tensor {
+  uint32_t struct_size;
+  const tenon_tensor_type* type;
+  void* data;
+  uint64_t size;
+} tenon_host_tensor;
+
+// One output of a kernel, beside what other backends make of the same inputs.
+typedef struct tenon_checked_output {
+  uint32_t struct_size;
+  uint32_t node_count;  // Of the kernel.
+  const char* node;     // The one that gives the output.
+  const char* detail;   // The kernel's operators, as "Conv+Relu".
+  const char* backend;
+  const tenon_host_tensor* found;
+  const tenon_host_tensor* expected;  // NULL if the kernel cannot be repeated.
+  const char* reason;                 // Why not.
+} tenon_checked_output;
+
+// Has every kernel of a run repeated on other backends. It is slow, and runs kernels one by one.
+typedef struct tenon_checker {
+  uint32_t struct_size;
+  uint32_t backend_count;
+  const char* const* backends;
+  uint32_t splits_regions;  // Nonzero: each layer of a region is a kernel of its own.
+  void* self;
+  // Kept for as long as the session. Must not call into it. [one-at-a-time]
+  void (*on_output)(void* self, const tenon_checked_output* output);
+} tenon_checker;
+
 typedef struct tenon_session_options {
   uint32_t struct_size;
   uint32_t backend_count;  // 0: "cpu", then "reference", as far as they are deployed.
@@ -149,6 +217,13 @@ typedef struct tenon_session_options {
   // The path of a cost table from tenon_profile. One that cannot be read is an error. Without one,
   // or with one for other devices, "heft" logs a warning and keeps the ordered placement.
   const char* costs;
+  // Host memory for the session's planned tensors and scratch, in place of its own. It should start
+  // on a multiple of 64, and stay valid for as long as the session. If a plan needs more, the error
+  // is TENON_INVALID and says how much. May be NULL.
+  void* arena;
+  uint64_t arena_size;
+  uint64_t time_limit_ms;        // Nonzero: a run that takes longer is cancelled.
+  const tenon_checker* checker;  // May be NULL.
 } tenon_session_options;
 
 // Optimises the graph, places its nodes and makes their kernels. If some nodes have no backend,
@@ -163,14 +238,6 @@ TENON_EXPORT const tenon_signature* tenon_session_signature(const tenon_session*
 
 // Returns the model's state and the fed inputs to their start. Accepts NULL. [any-thread]
 TENON_EXPORT void tenon_session_reset(tenon_session* session);
-
-// A dense tensor in host memory, aligned to its element.
-typedef struct tenon_host_tensor {
-  uint32_t struct_size;
-  const tenon_tensor_type* type;
-  void* data;
-  uint64_t size;
-} tenon_host_tensor;
 
 // Makes an empty set of bindings. A session may have any number. [any-thread]
 TENON_EXPORT tenon_status tenon_bindings_create(tenon_session* session, tenon_bindings** out,

@@ -30,7 +30,8 @@ typedef struct tenon_optimizer_setting {
 typedef struct tenon_trainer_options {
   uint32_t struct_size;
   uint32_t target_count;  // The loss is summed over the model's first outputs. 0: one.
-  // May be NULL. It has no feeds and no device ports, and its shapes are those of one sample.
+  // May be NULL. It has no feeds, device ports, arena, time limit or checker, and its shapes are
+  // those of one sample.
   const tenon_session_options* session;
   const char* loss;       // NULL or "cross_entropy"; "mse".
   const char* reduction;  // NULL or "mean"; "sum".

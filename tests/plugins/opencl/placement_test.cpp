@@ -100,9 +100,10 @@ TEST_CASE("What the backend cannot do is declined with the reason, and runs else
 TEST_CASE("A tensor that 32-bit indices cannot cover is declined") {
   Network net;
   net.output(net.op("Relu", {net.input({1 << 16, 1 << 15})}));
-  check_mentions(failure(Session::create(net.model(tuned_runtime()), {.backends = {"opencl"}}),
-                         TENON_UNSUPPORTED),
-                 "float32[65536, 32768] has more than");
+  const Runtime runtime = must(Runtime::create({.limits = {.tensor_bytes = UINT64_MAX}}));
+  check_mentions(
+      failure(Session::create(net.model(runtime), {.backends = {"opencl"}}), TENON_UNSUPPORTED),
+      "float32[65536, 32768] has more than");
 }
 
 TEST_CASE("Sessions of one model share their weights, and run at once") {

@@ -5,7 +5,7 @@
 // Exceptions are caught at the boundary and reported as errors.
 #pragma once
 
-#include <tenon/cpp/backend_tables.hpp>
+#include <tenon/cpp/detail/backend_tables.hpp>
 
 namespace tenon {
 
@@ -37,9 +37,14 @@ class Backend {
 
   /// May be called from several threads at once.
   virtual Result<std::unique_ptr<BackendContext>> create_context() = 0;
+  /// The operators that it defines. Called once.
+  virtual std::vector<Operator> operators() const { return {}; }
+  /// As tenon_plugin's `get_extension`.
+  virtual const void* extension(std::string_view /*id*/) const noexcept { return nullptr; }
 };
 
-/// A backend on dense host tensors. Each session gets a `Generator`, made from `arguments`.
+/// A backend on dense host tensors. Each session gets a `Generator`, made from `arguments`. Its
+/// operators are those of the static `Generator::operators()`.
 template <class Generator, class... Arguments>
 class SimpleBackend final : public Backend {
  public:
@@ -58,6 +63,7 @@ class SimpleBackend final : public Backend {
   Result<std::unique_ptr<BackendContext>> create_context() override {
     return std::make_unique<Context>(this);
   }
+  std::vector<Operator> operators() const override { return Generator::operators(); }
 
  private:
   struct Context final : BackendContext {
@@ -72,6 +78,13 @@ class SimpleBackend final : public Backend {
 };
 
 namespace detail {
+
+struct BackendInstance {
+  static BackendInstance& of(void* instance) { return *static_cast<BackendInstance*>(instance); }
+
+  std::unique_ptr<Backend> backend;
+  ExportedOperators operators{backend->operators()};
+};
 
 template <class T>
 Result<void*> released(Result<std::unique_ptr<T>> made) {
@@ -93,8 +106,8 @@ inline tenon_backend backend_table() {
   auto table = sized<tenon_backend>();
   table.create_context = [](void* instance, const tenon_context_args*, void** out,
                             const tenon_sink* errors) {
-    return give_pointer(
-        out, errors, [&] { return released(static_cast<Backend*>(instance)->create_context()); });
+    Backend& backend = *BackendInstance::of(instance).backend;
+    return give_pointer(out, errors, [&] { return released(backend.create_context()); });
   };
   table.destroy_context = [](void* context) { delete static_cast<BackendContext*>(context); };
   table.create_allocator = export_object<ExportedAllocator, &BackendContext::create_allocator>;
@@ -110,11 +123,16 @@ tenon_plugin backend_descriptor() {
   static const tenon_backend table = backend_table();
   tenon_plugin plugin = plugin_descriptor();
   plugin.create = [](const tenon_instance_args* args, void** out, const tenon_sink* errors) {
-    return give_pointer(out, errors, [&] {
-      return released<Backend>(Factory::create(Host(args->host), Options(args)));
+    return give_pointer(out, errors, [&]() -> Result<void*> {
+      TENON_TRY_ASSIGN(auto backend, Factory::create(Host(args->host), Options(args)));
+      return new BackendInstance{std::move(backend)};
     });
   };
-  plugin.destroy = [](void* instance) { delete static_cast<Backend*>(instance); };
+  plugin.destroy = [](void* instance) { delete &BackendInstance::of(instance); };
+  plugin.get_extension = [](void* instance, const char* id) -> const void* {
+    const auto& [backend, operators] = BackendInstance::of(instance);
+    return std::string_view(id) == TENON_OPERATORS_ID ? operators.get() : backend->extension(id);
+  };
   plugin.backend = &table;
   return plugin;
 }

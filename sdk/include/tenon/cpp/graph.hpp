@@ -83,6 +83,9 @@ class Node {
            (domain() == TENON_DOMAIN_TENON && version() == TENON_TENON_OP_VERSION);
   }
   bool is(std::string_view standard_op) const { return op() == standard_op && is_standard(); }
+  bool is(std::string_view in_domain, std::string_view named, uint32_t at_version) const {
+    return op() == named && domain() == in_domain && version() == at_version;
+  }
 
   ValueList inputs() const { return {node_->inputs, node_->input_count}; }
   ValueList outputs() const { return {node_->outputs, node_->output_count}; }

@@ -15,6 +15,7 @@ class Import {
   Span<const std::byte> bytes() const { return contents(*args_->file); }
   Builder builder() const { return Builder(args_->builder); }
   std::string_view signature() const { return args_->signature; }
+  uint64_t max_tensor_bytes() const { return args_->max_tensor_bytes; }
 
   Result<Span<const std::byte>> map_file(const std::string& relative_path) const {
     const tenon_file* file = nullptr;

@@ -4,6 +4,7 @@
 #include <tenon/backend.h>
 #include <tenon/cpp/graph.hpp>
 #include <tenon/cpp/memory.hpp>
+#include <tenon/cpp/operators.hpp>
 #include <tenon/cpp/plugin.hpp>
 
 #include <functional>
@@ -17,6 +18,7 @@ class Group {
   NodeList nodes() const { return {group_->nodes, group_->node_count}; }
   ValueList inputs() const { return {group_->inputs, group_->input_count}; }
   ValueList outputs() const { return {group_->outputs, group_->output_count}; }
+  /// False if there is none.
   Node partner() const { return Node(group_->partner); }
 
   /// Where `value` first stands among the inputs; their count if it is not one of them.
@@ -159,6 +161,9 @@ class KernelGenerator {
   KernelGenerator(const KernelGenerator&) = delete;
   KernelGenerator& operator=(const KernelGenerator&) = delete;
   virtual ~KernelGenerator() = default;
+
+  /// Read by SimpleBackend. A generator that defines operators hides it.
+  static std::vector<Operator> operators() { return {}; }
 
   virtual Traits traits() const { return {}; }
   virtual Status claim(const Offer& offer) = 0;

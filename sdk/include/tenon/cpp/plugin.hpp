@@ -2,7 +2,7 @@
 #pragma once
 
 #include <tenon/plugin.h>
-#include <tenon/cpp/boundary.hpp>
+#include <tenon/cpp/detail/boundary.hpp>
 
 namespace tenon {
 

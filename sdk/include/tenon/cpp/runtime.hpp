@@ -57,12 +57,33 @@ struct PluginOption {
   std::string value;
 };
 
+struct PluginPin {
+  std::string plugin;
+  std::string version{};
+  std::string sha256{};
+};
+
+struct LinkedPlugin {
+  std::string manifest;
+  decltype(tenon_linked_plugin::entry) entry;
+};
+
+struct Limits {
+  uint64_t nodes = 0;
+  uint64_t nesting = 0;
+  uint64_t tensor_bytes = 0;
+  uint64_t folded_bytes = 0;
+};
+
 struct RuntimeOptions {
   uint32_t threads = 0;
   std::vector<std::string> plugin_paths{};
   std::vector<PluginOption> plugin_options{};
   void (*log)(void* log_self, tenon_log_level level, const char* message) = nullptr;
   void* log_self = nullptr;
+  std::vector<PluginPin> pins{};
+  std::vector<LinkedPlugin> linked_plugins{};
+  Limits limits{};
 };
 
 class Runtime : public detail::Owner<tenon_runtime, tenon_runtime_release> {
@@ -76,6 +97,18 @@ class Runtime : public detail::Owner<tenon_runtime, tenon_runtime_release> {
       settings.push_back(
           {sizeof(tenon_plugin_option), plugin.c_str(), name.c_str(), value.c_str()});
     const auto setting_pointers = detail::pointers_to(settings);
+    std::vector<tenon_plugin_pin> pins;
+    pins.reserve(options.pins.size());
+    for (const auto& [plugin, version, sha256] : options.pins)
+      pins.push_back({sizeof(tenon_plugin_pin), plugin.c_str(), version.c_str(), sha256.c_str()});
+    const auto pin_pointers = detail::pointers_to(pins);
+    std::vector<tenon_linked_plugin> linked;
+    linked.reserve(options.linked_plugins.size());
+    for (const auto& [manifest, entry] : options.linked_plugins)
+      linked.push_back({sizeof(tenon_linked_plugin), manifest.c_str(), entry});
+    const auto linked_pointers = detail::pointers_to(linked);
+    const tenon_limits limits{sizeof limits, options.limits.nodes, options.limits.nesting,
+                              options.limits.tensor_bytes, options.limits.folded_bytes};
     const auto paths = detail::c_strings(options.plugin_paths);
     auto lent = detail::sized<tenon_runtime_options>();
     lent.threads = options.threads;
@@ -85,12 +118,20 @@ class Runtime : public detail::Owner<tenon_runtime, tenon_runtime_release> {
     lent.plugin_options = setting_pointers.data();
     lent.log = options.log;
     lent.log_self = options.log_self;
+    lent.pin_count = detail::count_of(pins);
+    lent.pins = pin_pointers.data();
+    lent.linked_plugin_count = detail::count_of(linked);
+    lent.linked_plugins = linked_pointers.data();
+    lent.limits = &limits;
     return detail::create<Runtime, tenon_runtime>(tenon_runtime_create, &lent);
   }
 
   /// A JSON object.
   Result<std::string> describe_plugins() const {
     return detail::report(tenon_runtime_describe_plugins, get());
+  }
+  Status load_plugin(const std::string& name) const {
+    return detail::call(tenon_runtime_load_plugin, get(), name.c_str());
   }
 };
 
@@ -128,12 +169,18 @@ class Model : public detail::Owner<tenon_model, tenon_model_release> {
     return detail::create<Model, tenon_model>(tenon_model_load, runtime.get(), path.c_str(),
                                               &options);
   }
+  /// Borrows `bytes`.
+  static Result<Model> load_memory(const Runtime& runtime, Span<const std::byte> bytes,
+                                   const std::string& signature = "") {
+    const tenon_load_options options{sizeof options, signature.c_str()};
+    return detail::create<Model, tenon_model>(tenon_model_load_memory, runtime.get(), bytes.data(),
+                                              bytes.size(), &options);
+  }
   static Result<Model> create(const Runtime& runtime, const GraphBuilder& builder) {
     return detail::create<Model, tenon_model>(tenon_model_create, runtime.get(), builder.get());
   }
 
   Signature signature() const { return Signature(tenon_model_signature(get())); }
-  Result<std::string> print() const { return detail::report(tenon_model_print, get()); }
 };
 
 struct InputShape {
@@ -169,6 +216,9 @@ struct SessionOptions {
   std::vector<PlacementRule> rules{};
   std::vector<DevicePort> device_ports{};
   std::string costs{};
+  Span<std::byte> arena{};
+  uint64_t time_limit_ms = 0;
+  const tenon_checker* checker = nullptr;
 };
 
 namespace detail {
@@ -214,6 +264,10 @@ auto lend(const SessionOptions& options, const Use& use) {
   lent.device_port_count = count_of(ports);
   lent.device_ports = port_pointers.data();
   lent.costs = options.costs.c_str();
+  lent.arena = options.arena.data();
+  lent.arena_size = options.arena.size();
+  lent.time_limit_ms = options.time_limit_ms;
+  lent.checker = options.checker;
   return use(lent);
 }
 

@@ -1,7 +1,7 @@
 // Element types and tensor types.
 #pragma once
 
-#include <tenon/cpp/boundary.hpp>
+#include <tenon/cpp/detail/boundary.hpp>
 
 #include <cstdint>
 
@@ -88,6 +88,16 @@ struct TensorType {
   std::optional<Quantization> quantization{};
   bool has_rank = true;
 };
+
+/// A copy that owns its parts, without the names of its dimensions.
+inline TensorType copy_of(TypeView type) {
+  TensorType copy{type.element(), type.dims().to_vector(), {}, {}, type.has_rank()};
+  if (const tenon_quantization* from = type.quantization())
+    copy.quantization = {Span(from->scales, from->count).to_vector(),
+                         Span(from->zero_points, from->zero_points ? from->count : 0).to_vector(),
+                         from->axis, from->block_size};
+  return copy;
+}
 
 namespace detail {
 

@@ -1,0 +1,76 @@
+#include "base/sha256.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+namespace tenon::core {
+namespace {
+
+constexpr size_t block_size = 64;
+using State = std::array<uint32_t, 8>;
+
+// The first 32 fractional bits of a root of each of the first primes, as the standard defines them.
+template <size_t Count>
+consteval std::array<uint32_t, Count> roots_of_primes(int degree) {
+  std::array<uint32_t, Count> fractions{};
+  uint64_t prime = 1;
+  for (uint32_t& fraction : fractions) {
+    for (uint64_t divisor = prime++; divisor > 1; --divisor)
+      if (prime % divisor == 0) divisor = ++prime;
+    uint64_t root = 0;
+    for (uint64_t bit = uint64_t{1} << 35; bit != 0; bit >>= 1) {
+      __uint128_t power = 1;
+      for (int i = 0; i < degree; ++i) power *= root | bit;
+      if (power <= __uint128_t{prime} << (32 * degree)) root |= bit;
+    }
+    fraction = static_cast<uint32_t>(root);
+  }
+  return fractions;
+}
+
+void absorb(State& state, Bytes block) {
+  static constexpr auto round_constants = roots_of_primes<64>(3);
+  using std::rotr;
+  std::array<uint32_t, 64> words{};
+  for (size_t i = 0; i < block_size; ++i)
+    words[i / 4] = words[i / 4] << 8 | std::to_integer<uint32_t>(block[i]);
+  for (size_t i = 16; i < words.size(); ++i) {
+    const uint32_t early = words[i - 15];
+    const uint32_t late = words[i - 2];
+    words[i] = words[i - 16] + (rotr(early, 7) ^ rotr(early, 18) ^ early >> 3) + words[i - 7] +
+               (rotr(late, 17) ^ rotr(late, 19) ^ late >> 10);
+  }
+  State working = state;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const auto [a, b, c, d, e, f, g, h] = working;
+    const uint32_t first = h + (rotr(e, 6) ^ rotr(e, 11) ^ rotr(e, 25)) + ((e & f) ^ (~e & g)) +
+                           round_constants[i] + words[i];
+    const uint32_t second =
+        (rotr(a, 2) ^ rotr(a, 13) ^ rotr(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
+    working = {first + second, a, b, c, d + first, e, f, g};
+  }
+  for (size_t i = 0; i < state.size(); ++i) state[i] += working[i];
+}
+
+}  // namespace
+
+std::string sha256(Bytes message) {
+  State state = roots_of_primes<8>(2);
+  const uint64_t bits = uint64_t{message.size()} * 8;
+  for (; message.size() >= block_size; message = message.subspan(block_size))
+    absorb(state, message);
+
+  // The rest, a one bit, zeros, and the length.
+  std::array<std::byte, 2 * block_size> ending{};
+  *std::ranges::copy(message, ending.begin()).out = std::byte{0x80};
+  const size_t size = message.size() + 9 <= block_size ? block_size : 2 * block_size;
+  for (size_t i = 0; i < 8; ++i) ending[size - 1 - i] = static_cast<std::byte>(bits >> (8 * i));
+  for (size_t at = 0; at < size; at += block_size) absorb(state, Bytes(ending).subspan(at));
+
+  std::string digest;
+  for (const uint32_t word : state) digest += formatted("{:08x}", word);
+  return digest;
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/aligned_bytes.hpp"
+
+namespace tenon::core {
+
+/// The digest of FIPS 180-4, as 64 lower-case hexadecimal digits.
+std::string sha256(Bytes message);
+
+}  // namespace tenon::core
