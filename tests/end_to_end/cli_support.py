@@ -79,12 +79,19 @@ def placeholder(name):
     return "@" * len(name)
 
 
-def npu_flags():
-    """Puts the simulated NPU, which has memory of its own, before the usual backends."""
+def build_folder():
     if "TENON_BUILD" not in os.environ:
         pytest.skip("TENON_BUILD does not name a build folder with the tests")
-    folder = Path(os.environ["TENON_BUILD"]) / "tests/support/plugins"
-    return ["--plugin-path", folder, "--backends", "npu,cpu,reference"]
+    return Path(os.environ["TENON_BUILD"])
+
+
+def with_test_plugins():
+    return ["--plugin-path", build_folder() / "tests/support/plugins"]
+
+
+def npu_flags():
+    """Puts the simulated NPU, which has memory of its own, before the usual backends."""
+    return [*with_test_plugins(), "--backends", "npu,cpu,reference"]
 
 
 def words(text):

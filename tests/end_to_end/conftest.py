@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -18,14 +19,14 @@ class Tenon:
         self.folder = folder
         self._runs = itertools.count()
 
-    def __call__(self, *arguments, **options):
+    def __call__(self, *arguments, timeout=120, **options):
         """Runs the command, and gives the finished process whatever its exit status."""
         return subprocess.run(
             [self.command, *map(str, arguments)],
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=120,
+            timeout=timeout,
             check=False,
             **options,
         )
@@ -89,3 +90,10 @@ def prefix(tenon):
     if not (folder / "include/tenon").is_dir():
         pytest.skip("TENON is not an installed command")
     return folder
+
+
+@pytest.fixture
+def own(prefix, tmp_path):
+    """The command of a copy of the installation, which a test may add to."""
+    copy = shutil.copytree(prefix, tmp_path / "prefix", symlinks=True)
+    return Tenon(copy / "bin/tenon", tmp_path)

@@ -11,7 +11,18 @@ import pytest
 
 from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
 
-COMMANDS = ["run", "bench", "explain", "profile", "train", "plugins", "new-plugin"]
+COMMANDS = [
+    "run",
+    "bench",
+    "explain",
+    "profile",
+    "train",
+    "compare",
+    "bundle",
+    "plugins",
+    "new-plugin",
+    "conform",
+]
 
 
 def test_version(tenon):

@@ -123,7 +123,7 @@ def test_a_byte_order_mark_crlf_and_comments(tenon, project):
         (b'model: "m"', "line 1, column 1"),
         (b"[]", "must be an object"),
         (b'{"top":' + b"[" * 100000 + b"]" * 100000 + b"}", "nested"),
-        ('{"model": "m"}'.encode("utf-16"), "save it as UTF-8"),
+        ('{"model": "m"}'.encode("utf-16")[:-1], "save it as UTF-8"),
     ],
     ids=lambda parameter: parameter if isinstance(parameter, str) else "",
 )

@@ -8,6 +8,7 @@ import jsonschema
 import pytest
 
 from cli_support import assert_fails, difference_model, save_json
+from sdk_support import call
 
 BUILT_IN = {
     "cpu": "backend",
@@ -94,3 +95,61 @@ def test_the_plugin_path_is_searched_first(tenon, tmp_path):
     flags = ["--plugin-path", tmp_path / "absent", "--plugin-path", tmp_path / "yours"]
     assert folder_used(config, *flags) == "yours"
     assert "(does not exist)" in tenon("plugins", *flags).stdout
+
+
+def reason_for(tenon, folder, *flags, **keys):
+    save_json(folder / "vendor.plugin.json", **MANIFEST | keys)
+    report = tenon.json("plugins", "--plugin-path", folder, *flags)
+    assert usable_kinds(report).items() >= BUILT_IN.items()
+    return named(report, "vendor").get("reason")
+
+
+def build_library(folder, name, source, *flags):
+    include = Path(__file__).parents[2] / "sdk/include"
+    command = ["cc", "-shared", "-fPIC", "-I", include, "-x", "c", "-", "-o", name, *flags]
+    call(*command, input=source, cwd=folder)
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("*(volatile int*)0 = 1", "it crashed (SIGSEGV) while it was being loaded"),
+        ('puts("noise"), exit(0)', "it ended the process, with status 0 while it was being loaded"),
+    ],
+)
+def test_a_plugin_that_dies_while_loading_is_only_reported(tenon, tmp_path, statement, reason):
+    source = f"""#include <stdio.h>
+        #include <stdlib.h>
+        __attribute__((constructor)) static void start(void) {{ {statement}; }}"""
+    build_library(tmp_path, "libvendor.so", source)
+    assert reason_for(tenon, tmp_path) == reason
+
+
+def test_each_rejection_is_explained(tenon, tmp_path):
+    doubler = (Path(__file__).parents[1] / "support/plugins/doubler.c").read_text()
+    build_library(tmp_path, "libvendor.so", doubler)
+    assert "TENON_MAKE_ABI(1, 9)" in doubler
+    assert reason_for(tenon, tmp_path) is None
+    assert "CPU feature amx_9" in reason_for(tenon, tmp_path, cpu_features=["amx_9"])
+    assert "built for s390x" in reason_for(tenon, tmp_path, architecture="s390x")
+    assert "from 2.0 to 2.x, but this tenon has 1.0" in reason_for(
+        tenon, tmp_path, abi={"min": "2.0", "max": "2"}
+    )
+    for name in ("a", "vendor"):
+        save_json(tmp_path / f"{name}.plugin.json", **MANIFEST)
+    twin = tenon.json("plugins", "--plugin-path", tmp_path)["plugins"][1]
+    assert twin["reason"] == f"{tmp_path}/a.plugin.json has the same name and comes first"
+    (tmp_path / "a.plugin.json").unlink()
+
+    library = bytearray((tmp_path / "libvendor.so").read_bytes())
+    library[18:20] = (243).to_bytes(2, "little")  # e_machine
+    (tmp_path / "libvendor.so").write_bytes(library)
+    assert "is built for riscv, but this tenon for" in reason_for(tenon, tmp_path)
+
+    build_library(tmp_path, "libvendor.so", doubler.replace("ABI(1, 9)", "ABI(2, 0)"))
+    assert "built for ABI version 2.0, but this tenon has 1.0" in reason_for(tenon, tmp_path)
+
+    build_library(tmp_path, "libdriver.so", "int driver;", "-Wl,-soname,libdriver.so")
+    build_library(tmp_path, "libvendor.so", doubler, "-Wl,--no-as-needed", "-L.", "-ldriver")
+    assert "libdriver.so: cannot open shared object file" in reason_for(tenon, tmp_path)
+    assert reason_for(tenon, tmp_path, libraries=["libdriver.so"]) is None

@@ -12,6 +12,7 @@ from onnx import helper
 
 from cli_support import assert_fails, value
 from onnx_models import make_model, reals
+from sdk_support import call, commands_in, follow, need
 
 COMPILERS = {"c": ("CC", "clang"), "cpp": ("CXX", "g++"), "rust": ("RUSTC", "rustc")}
 
@@ -34,35 +35,16 @@ install(FILES vendor/vendor.plugin.json DESTINATION ${{tenon_PLUGIN_SUBDIR}})
 """
 
 
-def need(program):
-    if not shutil.which(program):
-        pytest.skip(f"{program} is not installed")
-
-
-def call(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.fixture
-def own(tenon, prefix, tmp_path):
-    """The command of a copy of the installation, which a test may add to."""
-    copy = shutil.copytree(prefix, tmp_path / "prefix", symlinks=True)
-    return type(tenon)(copy / "bin/tenon", tmp_path)
-
-
 def install(own, name, language):
     """Runs the commands in the new project's README."""
     variable, compiler = COMPILERS[language]
     need(compiler)
     project = own.folder / name
     own.json("new-plugin", name, "--lang", language, "--output", project)
-    commands = re.search(r"```sh\n(.*?)```", (project / "README.md").read_text(), re.DOTALL)[1]
-    environment = {**os.environ, "PREFIX": str(own.command.parents[1]), variable: compiler}
-    printed = call("sh", "-ec", commands, cwd=project, env=environment)
+    printed = follow(commands_in(project / "README.md")[0], own, project, **{variable: compiler})
     assert "warning" not in printed.lower()
     assert re.search(rf"^\s*{name}\s+backend", printed, re.MULTILINE)
+    assert re.search(rf"^{name}: [1-9]\d+ passed, 0 failed", printed, re.MULTILINE)
 
 
 def network(path):
@@ -90,7 +72,7 @@ def assert_runs(own, placed, *flags):
 
 
 @pytest.mark.parametrize("language", COMPILERS)
-def test_a_new_plugin_builds_installs_and_runs_unchanged(own, language):
+def test_a_new_plugin_builds_installs_conforms_and_runs_unchanged(own, language):
     install(own, "my-npu", language)
     assert_runs(own, ["my-npu"] * 3, "--backends", "my-npu,cpu")
 

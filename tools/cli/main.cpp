@@ -10,6 +10,7 @@
 namespace tenon::cli {
 namespace {
 
+constexpr int exit_check_failed = 1;
 constexpr int exit_refused = 2;
 constexpr int exit_failed = 3;
 constexpr int exit_interrupted = 128;  // And the signal's number, as in a shell.
@@ -21,8 +22,7 @@ int exit_status(tenon_status code) {
   return refused ? exit_refused : exit_failed;
 }
 
-Result<std::string> execute(const Strings& arguments) try {
-  TENON_TRY_ASSIGN(const Invocation invocation, parse_arguments(arguments));
+Result<std::string> produce(const Invocation& invocation) {
   switch (invocation.command) {
     case Command::run:
       return run(invocation);
@@ -38,10 +38,19 @@ Result<std::string> execute(const Strings& arguments) try {
       return plugins(invocation);
     case Command::new_plugin:
       return new_plugin(invocation);
-    case Command::print_text:
-      break;
+    case Command::bundle:
+      return bundle(invocation);
+    default:
+      return invocation.text;
   }
-  return invocation.text;
+}
+
+Result<Verdict> execute(const Strings& arguments) try {
+  TENON_TRY_ASSIGN(const Invocation invocation, parse_arguments(arguments));
+  if (invocation.command == Command::compare) return compare(invocation);
+  if (invocation.command == Command::conform) return check_conformance(invocation);
+  TENON_TRY_ASSIGN(std::string text, produce(invocation));
+  return Verdict{std::move(text)};
 } catch (const std::bad_alloc&) {
   return fail(TENON_OUT_OF_MEMORY, "out of memory");
 } catch (const std::exception& exception) {
@@ -60,10 +69,11 @@ int report_failure(const Error& error, bool as_json) {
 }
 
 int command_line(const Strings& arguments) {
-  const Result<std::string> result = execute(arguments);
+  const Result<Verdict> result = execute(arguments);
   if (!result) return report_failure(result.error(), asks_for_json(arguments));
-  const Status printed = print_result(*result);
-  return printed ? 0 : report_failure(printed.error(), false);
+  if (const Status printed = print_result(result->text); !printed)
+    return report_failure(printed.error(), false);
+  return result->holds ? 0 : exit_check_failed;
 }
 
 }  // namespace

@@ -10,35 +10,38 @@ foreach header : ['stb/stb_image.h', 'stb/stb_image_resize.h', 'protozero/pbf_re
   endif
 endforeach
 
+subdir('conform')
 subdir('page')
 subdir('templates')
 
 # Kernels take the time of a run; this code is better quick to build.
-cli_options = get_option('optimization') == '3' ? ['optimization=1'] : []
-cli_deps = [tenon_dep, cli11_dep, json_dep]
-cli_rpath = '$ORIGIN/../' + get_option('libdir')
+cli_deps = [tenon_dep, cli11_dep, json_dep, dependency('dl')]
+cli_settings = {'override_options': get_option('optimization') == '3' ? ['optimization=1'] : []}
+# A bundle's library is in ../lib, wherever the program was copied from.
+program_settings = cli_settings + {
+  'build_rpath': '$ORIGIN/../lib',
+  'install': true,
+  'install_dir': program_dir,
+  'install_rpath': '$ORIGIN/../lib:$ORIGIN/../' + get_option('libdir'),
+  'install_tag': 'runtime',
+}
 
 cli_objects = static_library('tenon-cli',
   files(
+    'base/child.cpp',
     'base/console.cpp',
+    'base/encoding.cpp',
     'base/files.cpp',
     'base/interruption.cpp',
+    'base/programs.cpp',
     'base/table.cpp',
     'base/text.cpp',
-    'options/arguments.cpp',
-    'options/config.cpp',
-    'options/settings.cpp',
-    'options/train_config.cpp',
-    'tensors/conversion.cpp',
-    'tensors/elements.cpp',
-    'tensors/image.cpp',
-    'tensors/input_file.cpp',
-    'tensors/npy.cpp',
-    'tensors/onnx_tensor.cpp',
-    'tensors/orientation.cpp',
-    'tensors/picture.cpp',
-    'tensors/tensor.cpp',
+    'bundle/bundled_config.cpp',
+    'bundle/command.cpp',
+    'bundle/folder.cpp',
+    'bundle/libraries.cpp',
     'commands/bench.cpp',
+    'commands/compare.cpp',
     'commands/explain.cpp',
     'commands/explain_report.cpp',
     'commands/explain_text.cpp',
@@ -52,28 +55,57 @@ cli_objects = static_library('tenon-cli',
     'commands/run.cpp',
     'commands/stream.cpp',
     'commands/workload.cpp',
-    'main.cpp',
+    'options/arguments.cpp',
+    'options/config.cpp',
+    'options/settings.cpp',
+    'options/train_config.cpp',
+    'tensors/conversion.cpp',
+    'tensors/difference.cpp',
+    'tensors/elements.cpp',
+    'tensors/image.cpp',
+    'tensors/input_file.cpp',
+    'tensors/npy.cpp',
+    'tensors/onnx_tensor.cpp',
+    'tensors/orientation.cpp',
+    'tensors/picture.cpp',
+    'tensors/tensor.cpp',
   ),
+  cpp_pch: standard_headers,
   dependencies: cli_deps,
-  override_options: cli_options,
+  kwargs: cli_settings,
+)
+cli_dep = declare_dependency(
+  include_directories: include_directories('.'),
+  link_with: cli_objects,
+  dependencies: cli_deps,
+)
+program_deps = [
+  cli_dep,
+  declare_dependency(
+    link_whole: static_library('tenon-main', 'main.cpp', dependencies: cli_deps, kwargs: cli_settings),
+  ),
+]
+
+# `tenon` starts the other two when they are asked for, and so is small enough to deploy.
+tenon_cli = executable('tenon', 'commands/without_conform.cpp', 'commands/without_training.cpp',
+  dependencies: program_deps,
+  kwargs: program_settings,
 )
 
-tenon_cli = executable('tenon', 'commands/hand_over.cpp',
-  link_whole: cli_objects,
-  dependencies: cli_deps,
-  override_options: cli_options,
-  install: true,
-  install_rpath: cli_rpath,
-)
+if not is_static
+  executable('tenon-conform', conform_sources, 'commands/without_training.cpp',
+    dependencies: [program_deps, threads_dep],
+    kwargs: program_settings,
+  )
+endif
 
 if not train_dep.found()
   subdir_done()
 endif
 
-# The same command, with training. `tenon` starts it when that is asked for, and so needs neither
-# libtenon-train nor zlib itself.
-executable('tenon-train',
-  files(
+data_deps = [cli_dep, threads_dep, dependency('zlib', include_type: 'system')]
+data_dep = declare_dependency(
+  link_with: static_library('tenon-data',
     'data/array.cpp',
     'data/array_column.cpp',
     'data/data_file.cpp',
@@ -82,17 +114,21 @@ executable('tenon-train',
     'data/order.cpp',
     'data/picture_folder.cpp',
     'data/targets.cpp',
-    'train/command.cpp',
-    'train/display.cpp',
-    'train/explain.cpp',
-    'train/history.cpp',
-    'train/job.cpp',
-    'train/keeper.cpp',
-    'train/loop.cpp',
+    dependencies: data_deps,
+    kwargs: cli_settings,
   ),
-  link_whole: cli_objects,
-  dependencies: [cli_deps, train_dep, threads_dep, dependency('zlib', include_type: 'system')],
-  override_options: cli_options,
-  install: true,
-  install_rpath: cli_rpath,
+  dependencies: data_deps,
+)
+
+executable('tenon-train',
+  'commands/without_conform.cpp',
+  'train/command.cpp',
+  'train/display.cpp',
+  'train/explain.cpp',
+  'train/history.cpp',
+  'train/job.cpp',
+  'train/keeper.cpp',
+  'train/loop.cpp',
+  dependencies: [program_deps, data_dep, train_dep],
+  kwargs: program_settings,
 )

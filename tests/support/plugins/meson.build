@@ -5,6 +5,7 @@ test_plugin_sources = {
   'opaque': [files('opaque.cpp'), sdk_dep],
   'announcer': [files('announcer.cpp'), sdk_dep],
   'doubler': [files('doubler.c'), sdk_dep],
+  'faulty': [files('faulty.cpp'), [sdk_dep, threads_dep]],
   'npu': [
     files('npu/device.cpp', 'npu/plugin.cpp', 'npu/queue.cpp', 'npu/region.cpp'),
     [tenon_dep, threads_dep],

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/descriptor.hpp"
+#include "base/encoding.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -118,9 +119,17 @@ std::string peek(const std::string& path, size_t size) {
 
 Result<std::string> read_text(const std::string& path) {
   TENON_TRY_ASSIGN(const std::string bytes, read_file(path));
-  if (bytes.find('\0') != std::string::npos)
-    return invalid("it is not UTF-8 text; if it is UTF-16 (\"Unicode\"), save it as UTF-8");
-  return std::string(without_byte_order_mark(bytes));
+  std::optional<std::string> text = as_utf8(bytes);
+  if (!text || text->find('\0') != std::string::npos)
+    return invalid("it is neither UTF-8 nor UTF-16 with a byte-order mark; save it as UTF-8");
+  return std::move(*text);
+}
+
+Status check_free(const std::string& folder) {
+  std::error_code error;
+  if (!exists(folder) || (fs::is_directory(folder, error) && fs::is_empty(folder, error)))
+    return {};
+  return invalid("'", folder, "' exists and is not an empty folder; choose another with --output");
 }
 
 Status make_folder(const std::string& path) {

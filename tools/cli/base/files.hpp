@@ -18,9 +18,11 @@ std::string extension_of(const std::string& path);
 Result<std::string> read_file(const std::string& path);
 /// The first bytes of a regular file, or none if it is not one or cannot be read.
 std::string peek(const std::string& path, size_t size);
-/// Reads UTF-8, and drops its byte order mark.
+/// Reads UTF-8 or UTF-16, and gives UTF-8.
 Result<std::string> read_text(const std::string& path);
 
+/// Fails, naming the folder, unless it is empty or does not exist.
+Status check_free(const std::string& folder);
 Status make_folder(const std::string& path);
 Status write_all(int descriptor, std::string_view bytes);
 /// Writes beside `path` and renames, so that `path` is never seen half written. A link is

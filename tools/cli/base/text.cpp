@@ -87,10 +87,6 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) + 1 - first);
 }
 
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
 Strings split(std::string_view text, char separator) {
   Strings parts;
   for (size_t start = 0; start <= text.size();) {

@@ -8,7 +8,6 @@ namespace tenon::cli {
 using Strings = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
-std::string_view without_byte_order_mark(std::string_view text);
 /// Gives the parts trimmed, empty ones too.
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator = ", ");

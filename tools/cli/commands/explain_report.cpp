@@ -1,5 +1,7 @@
 #include "commands/explain_report.hpp"
 
+#include <set>
+
 #include "base/files.hpp"
 #include "commands/explain_text.hpp"
 #include "page/page_template.hpp"
@@ -14,6 +16,15 @@ std::string page_of(const Json& report) {
   for (const char letter : json_text(report, -1))
     text += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
   return text.append(page::after_report);
+}
+
+/// Those that have kernels, by name.
+std::set<std::string> operators_in(const Json& plan) {
+  std::set<std::string> names;
+  for (const Json& node : plan.at("nodes"))
+    if (node.at("backend") != "core") names.insert(text_at(node, "op"));
+  for (const Json& name : plan.at("folded_operators")) names.insert(name.get<std::string>());
+  return names;
 }
 
 }  // namespace
@@ -46,8 +57,10 @@ Result<std::string> explain_report(const Invocation& invocation, const Settings&
   report["scheduler"] = settings.scheduler.value_or(SessionOptions().scheduler);
   report["executor"] = settings.executor.value_or(SessionOptions().executor);
   report.update(plan);
+  report["operators"] = operators_in(plan);
   if (const auto& path = invocation.output)
     TENON_TRY(write_file(*path, {page_of(report)}).context("cannot write ", *path));
+  if (invocation.lists_operators && !invocation.json) return join(report["operators"], ",") + '\n';
   return invocation.json ? json_text(report) : explain_text(report);
 }
 

@@ -28,6 +28,8 @@ std::vector<RankedClass> best_classes(const TensorView& scores, size_t start, co
   return classes;
 }
 
+bool is_comment(const std::string& line) { return line.starts_with('#') || line.starts_with("//"); }
+
 }  // namespace
 
 size_t class_count(DimsView dims) {
@@ -49,7 +51,7 @@ Result<Classification> classify(const std::vector<Output>& outputs, const String
   Strings types;
   for (size_t index = 0; index < outputs.size(); ++index) {
     const TensorView& scores = outputs[index].tensor;
-    if (class_count(scores.dims) == labels.size()) {
+    if (class_count(scores.dims) == labels.size() && !labels.empty()) {
       Classification result{index, {}};
       for (size_t start = 0; start < scores.count(); start += labels.size())
         result.samples.push_back(best_classes(scores, start, labels, top));
@@ -57,6 +59,12 @@ Result<Classification> classify(const std::vector<Output>& outputs, const String
     }
     types.push_back(concat('\'', outputs[index].name, "' is ", scores.type_text()));
   }
+  // A label may be '#' or blank itself, so such lines count as long as the number fits.
+  Strings without_comments = labels;
+  if (std::erase_if(without_comments, is_comment) > 0)
+    if (auto result = classify(outputs, without_comments, top)) return result;
+  if (std::erase(without_comments, "") > 0)
+    if (auto result = classify(outputs, without_comments, top)) return result;
   return invalid("it has ", counted(labels.size(), "line"),
                  " of labels, but no output has that many classes: ", join(types));
 }

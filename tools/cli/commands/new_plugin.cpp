@@ -68,14 +68,6 @@ std::string place_of(std::string_view file, const std::string& name, const Langu
   return std::string(file.substr(0, slash) == language.name ? file.substr(slash + 1) : "");
 }
 
-Status check_free(const std::string& folder) {
-  std::error_code error;
-  if (!exists(folder) ||
-      (std::filesystem::is_directory(folder, error) && std::filesystem::is_empty(folder, error)))
-    return {};
-  return invalid("'", folder, "' exists and is not an empty folder; choose another with --output");
-}
-
 Status write_new(const std::string& path, std::string_view text) {
   Status status = make_folder(std::filesystem::path(path).parent_path());
   if (status) status = write_file(path, {text});

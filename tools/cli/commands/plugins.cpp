@@ -1,3 +1,4 @@
+#include "base/child.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
 #include "commands/json.hpp"
@@ -6,6 +7,20 @@
 
 namespace tenon::cli {
 namespace {
+
+constexpr uint32_t seconds_to_load = 20;
+
+// Empty if it loads. That is tried in a child, since a plugin may crash as it does.
+Result<std::string> why_not_loadable(const Runtime& runtime, const std::string& name) {
+  const auto load = [&](const Messenger& tell) {
+    if (const Status loaded = runtime.load_plugin(name); !loaded) tell(loaded.error().message());
+  };
+  std::string reason;
+  TENON_TRY_ASSIGN(
+      const ChildEnd end,
+      run_in_child(load, [&](const std::string& told) { reason = told; }, seconds_to_load));
+  return end.death.empty() ? reason : end.death + " while it was being loaded";
+}
 
 std::string to_text(const Json& report) {
   Table usable("lllll");
@@ -38,12 +53,19 @@ Result<Settings> settings_of(const Invocation& invocation) {
 }  // namespace
 
 Result<std::string> plugins(const Invocation& invocation) {
-  TENON_TRY_ASSIGN(const Settings settings, settings_of(invocation));
+  TENON_TRY_ASSIGN(Settings settings, settings_of(invocation));
+  settings.threads = 1;  // A child has only the thread that made it.
   const Result<Runtime> runtime = start_runtime(settings, invocation.verbose);
   if (!runtime)
     return invocation.target ? runtime.error().context(*invocation.target) : runtime.error();
   TENON_TRY_ASSIGN(const std::string found, runtime->describe_plugins());
-  const Json report = Json::parse(found);
+  Json report = Json::parse(found);
+  for (Json& plugin : report.at("plugins")) {
+    plugin.erase("loaded");
+    if (!plugin.value("usable", false)) continue;
+    TENON_TRY_ASSIGN(const std::string reason, why_not_loadable(*runtime, text_at(plugin, "name")));
+    if (!reason.empty()) plugin.update({{"usable", false}, {"reason", reason}});
+  }
   return invocation.json ? json_text(report) : to_text(report);
 }
 

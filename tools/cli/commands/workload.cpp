@@ -36,6 +36,7 @@ SessionOptions session_options(const Settings& settings, const std::vector<Input
   SessionOptions options = placement_options(settings);
   for (const Input& input : inputs)
     options.shapes.push_back({input.name, input.at_step(0).dims.to_vector()});
+  options.time_limit_ms = settings.time_limit_ms.value_or(0);
   options.feeds = settings.feed.value_or(options.feeds);
   for (const InputShape& shape : settings.shapes.value_or(std::vector<InputShape>()))
     if (std::ranges::count(options.feeds, shape.name, &Feed::input) > 0 &&
@@ -45,8 +46,10 @@ SessionOptions session_options(const Settings& settings, const std::vector<Input
 }
 
 Result<Session> create_session(const Model& model, const Settings& settings,
-                               const std::vector<Input>& inputs) {
-  Result<Session> session = Session::create(model, session_options(settings, inputs));
+                               const std::vector<Input>& inputs, const tenon_checker* checker) {
+  SessionOptions options = session_options(settings, inputs);
+  options.checker = checker;
+  Result<Session> session = Session::create(model, options);
   const auto chose_shape = [&](const Input& input) {
     return !model.signature().inputs()[input.index].type().is_fixed();
   };
@@ -63,9 +66,10 @@ Status bind_inputs(Bindings& bindings, const std::vector<Input>& inputs, size_t 
   return {};
 }
 
-Result<Workload> load(const Settings& settings, bool verbose, MissingInputs missing) {
+Result<Workload> load(const Settings& settings, bool verbose, MissingInputs missing,
+                      const tenon_checker* checker) {
   const Stopwatch loading;
-  TENON_TRY_ASSIGN(const Runtime runtime, start_runtime(settings, verbose));
+  TENON_TRY_ASSIGN(Runtime runtime, start_runtime(settings, verbose));
   TENON_TRY_ASSIGN(Model model,
                    Model::load(runtime, settings.model, settings.signature.value_or("")));
   const double model_ms = loading.milliseconds();
@@ -75,24 +79,29 @@ Result<Workload> load(const Settings& settings, bool verbose, MissingInputs miss
                    gather_inputs(model.signature().inputs(), settings, missing, notes));
 
   const Stopwatch compiling;
-  TENON_TRY_ASSIGN(Session session, create_session(model, settings, inputs));
+  TENON_TRY_ASSIGN(Session session, create_session(model, settings, inputs, checker));
   TENON_TRY_ASSIGN(Bindings bindings, Bindings::create(session));
   const double load_ms = model_ms + compiling.milliseconds();
 
   if (const Status bound = bind_inputs(bindings, inputs, 0); !bound)
     return with_inputs(bound.error(), inputs);
-  return Workload{settings,           std::move(model),    std::move(inputs),
-                  std::move(session), std::move(bindings), load_ms,
-                  std::move(notes)};
+  return Workload{settings,           std::move(runtime),  std::move(model), std::move(inputs),
+                  std::move(session), std::move(bindings), load_ms,          std::move(notes)};
 }
 
 }  // namespace
 
+RuntimeOptions runtime_options(const Settings& settings, bool verbose) {
+  return {.threads = settings.threads.value_or(0),
+          .plugin_paths = settings.plugin_path.value_or(Strings()),
+          .plugin_options = settings.plugin_options,
+          .log = verbose ? log_all : log_warnings,
+          .pins = settings.pins,
+          .limits = settings.limits};
+}
+
 Result<Runtime> start_runtime(const Settings& settings, bool verbose) {
-  return Runtime::create({.threads = settings.threads.value_or(0),
-                          .plugin_paths = settings.plugin_path.value_or(Strings()),
-                          .plugin_options = settings.plugin_options,
-                          .log = verbose ? log_all : log_warnings});
+  return Runtime::create(runtime_options(settings, verbose));
 }
 
 Error in_config(const Error& error, const Settings& settings) {
@@ -138,8 +147,9 @@ Result<Workload> Workload::prepare(const Invocation& invocation, MissingInputs m
   return prepare(settings, invocation.verbose, missing);
 }
 
-Result<Workload> Workload::prepare(const Settings& settings, bool verbose, MissingInputs missing) {
-  Result<Workload> workload = load(settings, verbose, missing);
+Result<Workload> Workload::prepare(const Settings& settings, bool verbose, MissingInputs missing,
+                                   const tenon_checker* checker) {
+  Result<Workload> workload = load(settings, verbose, missing, checker);
   if (!workload) return in_config(workload.error(), settings);
   return workload;
 }
@@ -177,12 +187,12 @@ Result<std::string> Workload::plan() {
   return report;
 }
 
-void Workload::note_seeded_inputs() {
+void Workload::note_seeded_inputs(std::string_view action) {
   Strings seeded;
   for (const Input& input : inputs)
     if (input.file.empty())
       seeded.push_back(concat('\'', input.name, "' (", input.tensor.view().type_text(), ')'));
-  if (!seeded.empty()) notes.push_back("timed on seeded values for " + join(seeded));
+  if (!seeded.empty()) notes.push_back(concat(action, " on seeded values for ", join(seeded)));
 }
 
 Status Workload::note_fallbacks() {

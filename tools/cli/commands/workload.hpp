@@ -21,6 +21,7 @@ class Stopwatch {
 };
 
 /// The runtime's log goes to standard error.
+RuntimeOptions runtime_options(const Settings& settings, bool verbose);
 Result<Runtime> start_runtime(const Settings& settings, bool verbose);
 
 /// Names the config, if there is one.
@@ -34,6 +35,7 @@ void add_fallback_note(const std::string& plan, Strings& notes);
 
 struct Workload {
   Settings settings;
+  Runtime runtime;
   Model model;
   std::vector<Input> inputs;
   Session session;
@@ -42,7 +44,8 @@ struct Workload {
   Strings notes;   ///< Held back until the end, so that a failure is the only message.
 
   static Result<Workload> prepare(const Invocation& invocation, MissingInputs missing);
-  static Result<Workload> prepare(const Settings& settings, bool verbose, MissingInputs missing);
+  static Result<Workload> prepare(const Settings& settings, bool verbose, MissingInputs missing,
+                                  const tenon_checker* checker = nullptr);
 
   /// Adds the config and the inputs to an error of the library's.
   Error in_context(const Error& error) const;
@@ -52,7 +55,7 @@ struct Workload {
   Status run(const std::function<Status()>& after_step = {});
   /// The library's JSON object.
   Result<std::string> plan();
-  void note_seeded_inputs();
+  void note_seeded_inputs(std::string_view action = "timed");
   /// Adds a note if some nodes fell back from their first backend.
   Status note_fallbacks();
   void print_notes() const;

@@ -59,6 +59,9 @@ class Parser {
                           "Show where each node runs and why, and the memory", help::explain);
     add_value(explain, "--html", "FILE", "Also write a page that draws the graph and the memory",
               text_into(result_.output));
+    explain.add_flag_callback(
+        "--operators", [this] { result_.lists_operators = true; },
+        "Print only the operators that need kernels, for -Doperators");
 
     CLI::App& profile =
         add_model_command(Command::profile, "profile",
@@ -69,6 +72,15 @@ class Parser {
               count_into(result_.runs, 1'000'000));
 
     add_train_command();
+    add_compare_command();
+
+    CLI::App& bundle = add_model_command(Command::bundle, "bundle",
+                                         "Write a folder that runs a model anywhere", help::bundle);
+    add_value(bundle, "-o,--output", "DIR", "A new or empty folder", text_into(result_.output_dir));
+    add_value(bundle, "--with", "PLUGIN", "Add a plugin that the model does not use; repeatable",
+              each_into(result_.extra_plugins));
+    add_value(bundle, "--labels", "FILE", "The names of the classes, one a line",
+              text_into(result_.flags.labels));
 
     CLI::App& plugins =
         add_command(Command::plugins, "plugins",
@@ -86,6 +98,8 @@ class Parser {
     add_value(fresh, "-o,--output", "DIR", "A new or empty folder [default: NAME]",
               text_into(result_.output_dir));
     add_output_flags(fresh);
+
+    add_conform_command();
   }
 
   Result<Invocation> parse(Strings arguments) {
@@ -113,6 +127,8 @@ class Parser {
     if (result_.command == Command::train) result_.flags.train = train_flags_;
     if (!result_.target && result_.command == Command::new_plugin)
       return invalid("a name is needed, as in 'tenon new-plugin my-npu'");
+    if (!result_.target && result_.command == Command::conform)
+      return invalid("a backend's name is needed, as in 'tenon conform cpu'");
     if (!result_.target && result_.command != Command::plugins)
       return invalid("a model or a config is needed, as in 'tenon ", command.get_name(),
                      result_.flags.train ? " config.json'" : " model.onnx'");
@@ -158,15 +174,59 @@ class Parser {
               text_into(flags.planner));
     add_value(app, "--executor", "E", "Runs the plan: linear (the default), dataflow or parallel",
               text_into(flags.executor));
+    add_value(app, "--limit", "NAME=N",
+              "Bound nodes, nesting, tensor_bytes or folded_bytes; repeatable",
+              limit_into(flags.limits));
+    add_value(app, "--time-limit", "MS", "Cancel a run that takes longer",
+              count_into(flags.time_limit_ms, largest_count));
     add_plugin_flags(app);
     add_output_flags(app);
     return app;
   }
 
+  void add_tolerance_flags(CLI::App& app) {
+    add_value(app, "--tolerance", "SHARE", "The relative error that reals may have [default: 1e-4]",
+              share_into(result_.tolerance));
+    add_value(app, "--steps", "N", "The error that quantised values may have [default: 1]",
+              count_into(result_.steps, 65535, 0));
+  }
+
+  void add_compare_command() {
+    CLI::App& app = add_model_command(
+        Command::compare, "compare", "Find the first node on which backends differ", help::compare);
+    add_value(app, "--against", "A,B", "The backends to compare with [default: reference]",
+              backends_into(result_.against));
+    add_tolerance_flags(app);
+    add_stream(app);
+  }
+
+  void add_conform_command() {
+    CLI::App& app =
+        add_command(Command::conform, "conform",
+                    "Test a backend's results, and that it keeps the rules", help::conform);
+    add_target(app, "NAME", "The backend");
+    add_value(app, "--op", "OP", "Only this operator's cases, or 'patterns'; repeatable",
+              each_into(result_.operators));
+    add_value(app, "--case", "CASE", "This case in place of the usual ones; repeatable",
+              each_into(result_.cases));
+    add_value(app, "--check", "NAME", "Only this check, such as values or leaks",
+              text_into(result_.check));
+    add_tolerance_flags(app);
+    add_value(app, "--timeout", "SECONDS", "When a case counts as hung [default: 60]",
+              count_into(result_.timeout, 86400));
+    add_value(app, "--junit", "FILE", "Also write the results as JUnit XML",
+              text_into(result_.output));
+    add_value(app, "--threads", "N", "How many threads [default: 2]",
+              count_into(result_.flags.threads, most_threads));
+    add_plugin_flags(app);
+    add_output_flags(app);
+  }
+
   void add_train_command() {
     CLI::App& app = add_model_command(Command::train, "train",
                                       "Fine-tune a model, as a config says", help::train);
-    for (const char* name : {"--feed", "--quantize"}) app.remove_option(app.get_option(name));
+    for (const char* name : {"--feed", "--quantize", "--time-limit"})
+      app.remove_option(app.get_option(name));
     TrainSettings& flags = train_flags_;
     app.add_flag_callback(
         "--resume", [this] { result_.resume = true; }, "Go on from the checkpoint");

@@ -5,7 +5,19 @@
 
 namespace tenon::cli {
 
-enum class Command { print_text, run, bench, explain, profile, train, plugins, new_plugin };
+enum class Command {
+  print_text,
+  run,
+  bench,
+  explain,
+  profile,
+  train,
+  plugins,
+  new_plugin,
+  conform,
+  compare,
+  bundle
+};
 
 struct Invocation {
   Command command = Command::print_text;
@@ -16,11 +28,20 @@ struct Invocation {
   bool json = false;
   bool verbose = false;
   bool resume = false;
+  bool lists_operators = false;
   std::optional<std::string> output_dir;
-  std::optional<std::string> output;  ///< The cost table of `profile`, or the page of `explain`.
+  std::optional<std::string> output;  ///< A cost table, the page of `explain`, or JUnit XML.
   std::optional<std::string> trace;
   std::optional<std::string> language;
   std::optional<uint32_t> runs;
+  std::optional<Strings> against;
+  std::optional<double> tolerance;
+  std::optional<uint32_t> steps;
+  std::optional<uint32_t> timeout;
+  std::optional<std::string> check;
+  Strings cases{};
+  Strings operators{};
+  Strings extra_plugins{};
 };
 
 /// `arguments` come without the program's name.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "options/config_values.hpp"
 
@@ -113,6 +114,27 @@ Result<std::vector<PluginOption>> plugin_options(const Field& field) {
   return options;
 }
 
+constexpr Key<PluginPin> pin_keys[] = {{"version", into<&PluginPin::version, &Field::text>},
+                                       {"sha256", into<&PluginPin::sha256, &Field::text>}};
+
+Result<std::vector<PluginPin>> pins(const Field& field) {
+  TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
+  std::vector<PluginPin> pins;
+  for (const Field& member : members)
+    TENON_TRY(read_object<PluginPin>(member, pin_keys, pins.emplace_back(PluginPin{member.key()})));
+  return pins;
+}
+
+Result<Limits> limits(const Field& field) {
+  TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
+  Limits limits;
+  for (const Field& member : members) {
+    TENON_TRY_ASSIGN(const int64_t value, member.integer(1, int64_t{1} << 53));
+    TENON_TRY(set_limit(limits, member.key(), value));
+  }
+  return limits;
+}
+
 /// Reads an object from what each rule selects to its backend, in the file's order.
 template <std::string PlacementRule::* Selector>
 Result<std::vector<PlacementRule>> rules(const Field& field) {
@@ -159,6 +181,9 @@ constexpr Key<Settings> keys[] = {
     {"threads", into<&Settings::threads, count<most_threads>>},
     {"plugin_path", into<&Settings::plugin_path, texts>},
     {"plugin_options", into<&Settings::plugin_options, plugin_options>},
+    {"pins", into<&Settings::pins, pins>},
+    {"limits", into<&Settings::limits, limits>},
+    {"time_limit_ms", into<&Settings::time_limit_ms, count<largest_count>>},
     {"inputs", into<&Settings::inputs, input_sources>},
     {"shapes", into<&Settings::shapes, shapes>},
     {"feed", into<&Settings::feed, feed>},
@@ -204,14 +229,13 @@ void anchor_paths(Settings& settings, const std::string& config) {
 }  // namespace
 
 bool is_config(const std::string& path) {
-  const std::string head = peek(path, 4096);
-  // UTF-16 counts, so that it is refused as a config and with the reason.
-  if (head.starts_with("\xFF\xFE") || head.starts_with("\xFE\xFF")) return true;
+  const std::string start = peek(path, 4096);
+  if (is_utf16(start)) return true;
+  const std::string head = *as_utf8(start);
   const auto is_binary = [](char byte) { return static_cast<uint8_t>(byte) < '\t'; };
   if (std::ranges::any_of(head, is_binary)) return false;
   // For text that starts wrongly, the name decides which error helps more.
-  return trim(without_byte_order_mark(head)).find_first_of("{[/") == 0 ||
-         (!head.empty() && extension_of(path) == ".json");
+  return trim(head).find_first_of("{[/") == 0 || (!head.empty() && extension_of(path) == ".json");
 }
 
 Result<Settings> read_config(const std::string& path) {

@@ -94,4 +94,32 @@ inline Reader plugin_option_into(std::vector<PluginOption>& options) {
   };
 }
 
+inline Reader each_into(Strings& list) {
+  return [&list](const std::string& text) {
+    list.push_back(text);
+    return Status();
+  };
+}
+
+inline Reader share_into(std::optional<double>& target) {
+  return [&target](const std::string& text) -> Status {
+    double share = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), share);
+    if (error != std::errc() || *end != '\0' || !std::isfinite(share) || share < 0)
+      return invalid("'", text, "' is not a number of 0 or more");
+    target = share;
+    return {};
+  };
+}
+
+inline Reader limit_into(Limits& limits) {
+  return [&limits](const std::string& text) -> Status {
+    const size_t equals = text.find('=');
+    const std::optional<int64_t> value = parse_integer(text.substr(equals + 1));
+    if (equals == std::string::npos || !value || *value < 1)
+      return invalid("'", text, "' is not of the form NAME=N, with N from 1");
+    return set_limit(limits, text.substr(0, equals), *value);
+  };
+}
+
 }  // namespace tenon::cli

@@ -10,9 +10,12 @@ inline constexpr const char* overview = R"(Examples:
   tenon explain model.onnx --backends opencl,cpu --html plan.html
   tenon profile model.onnx --backends opencl,cpu --output costs.json
   tenon train tune.json --export tuned.onnx
+  tenon bundle classifier.json --output deploy
+  tenon conform my-npu
 
 'tenon COMMAND --help' shows a command's flags.
-Exit status: 0 done; 2 bad arguments, config, model or input; 3 a plugin, memory or a write failed.)";
+Exit status: 0 done; 1 a check did not hold; 2 bad arguments, config, model or input;
+3 a plugin, memory or a write failed.)";
 
 inline constexpr const char* run =
     R"(An input is a .npy file, an ONNX .pb tensor, a picture (PNG, JPEG, BMP) or raw bytes.
@@ -69,6 +72,33 @@ Examples:
   tenon train tune.json --resume --epochs 10
   tenon train tune.json --input photos --export tuned.onnx
   tenon train model.circle --input x.npy --target y.npy --export tuned.circle)";
+
+inline constexpr const char* compare =
+    R"(Each kernel of a run is repeated on the other backends with the same inputs, so errors do not add up.
+Inputs are made as for 'tenon bench'. The exit status is 1 if a node differs.
+
+Examples:
+  tenon compare model.onnx --backends my-npu,cpu,reference --against reference
+  tenon compare model.tflite --input x.npy --against reference --steps 0)";
+
+inline constexpr const char* bundle =
+    R"(The folder holds the command, the library, the plugins in use, the model and tenon.json, which pins
+each plugin. It can be moved, and needs only the C and C++ runtimes. Flags other than
+--input go into its config.
+
+Examples:
+  tenon bundle classifier.json --output deploy
+  tenon bundle model.onnx --with opencl --output deploy
+  deploy/bin/tenon run deploy/tenon.json --input photo.jpg)";
+
+inline constexpr const char* conform =
+    R"(Offers the backend thousands of cases, and compares those that it claims with 'reference'.
+Each failure comes with a command that repeats it. The exit status is 1 if any check fails.
+
+Examples:
+  tenon conform my-npu
+  tenon conform my-npu --plugin-path build --op Conv --junit report.xml
+  tenon conform my-npu --case 'float32 Add x[2,3] x[3] | Relu %')";
 
 inline constexpr const char* plugins =
     R"(The search goes through --plugin-path, TENON_PLUGIN_PATH, then the installed folder.

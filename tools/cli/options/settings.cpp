@@ -21,6 +21,16 @@ void replace_training(TrainSettings& train, const TrainSettings& flags) {
 
 }  // namespace
 
+Status set_limit(Limits& limits, const std::string& name, uint64_t value) {
+  Strings known;
+  for (const auto& [spelling, limit] : limit_names) {
+    if (known.emplace_back(spelling) != name) continue;
+    limits.*limit = value;
+    return {};
+  }
+  return invalid("unknown limit '", name, "'; ", suggest(name, known, "limits"));
+}
+
 Result<Dims> parse_shape(std::string_view text) {
   Dims dims;
   if (text.empty()) return dims;
@@ -52,7 +62,8 @@ Result<Settings> settings_for(const std::string& target, const Settings& flags) 
           &Settings::inputs, &Settings::shapes, &Settings::scheduler, &Settings::executor,
           &Settings::planner, &Settings::strict, &Settings::labels, &Settings::top, &Settings::feed,
           &Settings::signature, &Settings::quantize, &Settings::costs, &Settings::operator_rules,
-          &Settings::node_rules);
+          &Settings::node_rules, &Settings::time_limit_ms);
+  for (const auto& [name, limit] : limit_names) replace(settings.limits, flags.limits, limit);
   // Of two values for one option, the runtime takes the later.
   std::ranges::copy(flags.plugin_options, std::back_inserter(settings.plugin_options));
   settings.stream = flags.stream;

@@ -63,6 +63,9 @@ struct Settings {
   std::optional<uint32_t> threads;
   std::optional<Strings> plugin_path;
   std::vector<PluginOption> plugin_options;
+  std::vector<PluginPin> pins;
+  Limits limits;
+  std::optional<uint32_t> time_limit_ms;
   std::optional<std::vector<InputSource>> inputs;
   std::optional<std::vector<InputShape>> shapes;
   std::optional<std::vector<Feed>> feed;
@@ -83,6 +86,14 @@ struct Settings {
 
 inline constexpr uint32_t most_threads = 1024;
 inline constexpr uint32_t largest_count = INT32_MAX;
+
+inline constexpr std::pair<const char*, uint64_t Limits::*> limit_names[] = {
+    {"nodes", &Limits::nodes},
+    {"nesting", &Limits::nesting},
+    {"tensor_bytes", &Limits::tensor_bytes},
+    {"folded_bytes", &Limits::folded_bytes}};
+
+Status set_limit(Limits& limits, const std::string& name, uint64_t value);
 
 /// Reads "1x3x224x224", in which "?" leaves a dimension open. No text is a scalar's shape.
 Result<Dims> parse_shape(std::string_view text);

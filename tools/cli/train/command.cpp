@@ -100,6 +100,8 @@ Result<Outcome> carry_out(const Invocation& invocation, Job& job, Keeper& keeper
 
 }  // namespace
 
+bool links_training() { return true; }
+
 Result<std::string> train(const Invocation& invocation) {
   TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
   TENON_TRY_ASSIGN(Job job, Job::prepare(settings, invocation.verbose, MissingInputs::refuse));

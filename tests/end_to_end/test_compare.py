@@ -1,0 +1,114 @@
+"""`tenon compare` finds the node where backends part, and blames no other."""
+
+import json
+
+import numpy as np
+import pytest
+from onnx import helper
+
+from cli_support import (
+    assert_fails,
+    loop_model,
+    npu_flags,
+    save_array,
+    save_model,
+    value,
+    with_test_plugins,
+)
+
+
+def compare(tenon, *arguments):
+    done = tenon("compare", *arguments, "--json")
+    report = json.loads(done.stdout)
+    assert done.returncode == (1 if report["first"] else 0)
+    return report
+
+
+@pytest.fixture
+def sums(tmp_path):
+    """Only `culprit` adds tensors of one element, and the nodes after it spread its error."""
+    nodes = [
+        helper.make_node("Add", ["x", "x"], ["twice"], "sound"),
+        helper.make_node("ReduceSum", ["twice"], ["total"], "total"),
+        helper.make_node("Add", ["total", "total"], ["wrong"], "culprit"),
+        helper.make_node("Mul", ["wrong", "x"], ["spread"], "spread"),
+        helper.make_node("Add", ["spread", "x"], ["y"], "later"),
+    ]
+    model = save_model(tmp_path / "sums.onnx", nodes, [value("x", [3])], [value("y", [3])])
+    flags = [*with_test_plugins(), "--backends", "faulty,cpu", "--against", "reference"]
+    return [model, "--input", save_array(tmp_path / "x.npy", [1, 2, 3]), *flags]
+
+
+@pytest.mark.parametrize("memory", ["host", "device"])
+def test_only_the_node_at_fault_differs(tenon, sums, memory):
+    flags = [f"--plugin-option=faulty.{it}" for it in ("fault=edge_value", f"memory={memory}")]
+    report = compare(tenon, *sums, *flags)
+    assert (report["compared"], report["differing"]) == (5, 1)
+    first = report["first"]
+    assert (first["node"], first["op"], first["backend"]) == ("culprit", "Add", "faulty")
+    assert first["error"] == pytest.approx(1 / (24 + 24))
+    assert (
+        "node 'culprit' (Add on faulty):\n  element [0] is 25, not 24"
+        in tenon("compare", *sums, *flags).stdout
+    )
+    assert compare(tenon, *sums, *flags, "--tolerance", 0.03)["first"] is None
+
+
+def test_a_kernel_that_works_in_place_is_given_its_old_input(tenon, sums):
+    assert compare(tenon, *sums, "--backends", "cpu")["largest_relative"]["error"] == 0
+
+
+@pytest.mark.parametrize("name", ["model.onnx", "model.tflite"])
+def test_sound_backends_agree_on_a_real_model(tenon, repository, name):
+    model = repository / "sdk/examples/fashion-mnist" / name
+    for flags in ([], npu_flags()):
+        report = compare(tenon, model, *flags)
+        assert report["first"] is None
+        assert report["compared"] >= 5
+        assert 0 < report["largest_relative"]["error"] < 1e-4
+    assert compare(tenon, model, "--tolerance", 0)["first"]["op"].startswith("Conv")
+
+
+def test_each_iteration_of_a_loop_is_compared(tenon, tmp_path):
+    flags = [*with_test_plugins(), "--backends", "faulty,cpu,reference"]
+    report = compare(tenon, loop_model(tmp_path), *flags, "--plugin-option", "faulty.fault=nan")
+    assert (report["first"]["op"], report["first"]["error"]) == ("Add", None)
+    assert report["compared"] >= 8
+
+
+def test_quantised_errors_are_in_steps(tenon, tmp_path):
+    nodes = [
+        helper.make_node("DequantizeLinear", ["x", "scale", "zero"], ["real"]),
+        helper.make_node("Add", ["real", "real"], ["sum"], "add"),
+        helper.make_node("QuantizeLinear", ["sum", "scale", "zero"], ["y"]),
+    ]
+    ports = [[value(name, [3], np.int8)] for name in "xy"]
+    constants = {"scale": np.float32(0.25), "zero": np.int8(0)}
+    model = save_model(tmp_path / "q.onnx", nodes, *ports, constants)
+    flags = [
+        model,
+        "--input",
+        save_array(tmp_path / "x.npy", [1, 2, 3], np.int8),
+        *with_test_plugins(),
+    ]
+    flags += ["--backends", "faulty,cpu", "--plugin-option", "faulty.fault=three_steps"]
+    first = compare(tenon, *flags)["first"]
+    assert (first["node"], first["error"], first["unit"]) == ("add", 3, "steps")
+    assert compare(tenon, *flags, "--steps", 3)["first"] is None
+
+
+def test_what_cannot_be_compared_is_said(tenon, tmp_path):
+    nodes = [
+        helper.make_node("RandomNormalLike", ["x"], ["r"], "dice"),
+        helper.make_node("Neg", ["r"], ["y"]),
+    ]
+    model = save_model(tmp_path / "r.onnx", nodes, [value("x", [3])], [value("y", [3])])
+    report = compare(tenon, model)
+    assert report["compared"] == 1
+    assert report["unchecked"] == [
+        "node 'dice' (RandomNormalLike on reference): its results are random"
+    ]
+    assert_fails(tenon("compare", model, "--against", "refrence"), "did you mean 'reference'?")
+    done = tenon("compare", model, *with_test_plugins(), "--against", "doubler")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "no node can be compared" in done.stderr

@@ -1,0 +1,157 @@
+// `tenon bundle`: finds out which plugins a model needs, and copies them with the programs.
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/programs.hpp"
+#include "base/table.hpp"
+#include "bundle/bundled_config.hpp"
+#include "bundle/libraries.hpp"
+#include "commands/commands.hpp"
+
+namespace tenon::cli {
+namespace {
+
+constexpr const char* plugin_folder = "lib/tenon";
+
+struct Trial {
+  Workload workload;
+  Json plan;
+};
+
+// Planning loads each plugin that a run needs.
+Result<Trial> try_out(const Settings& settings, bool verbose) {
+  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(settings, verbose, MissingInputs::make_up));
+  TENON_TRY_ASSIGN(const std::string plan, workload.plan());
+  return Trial{std::move(workload), Json::parse(plan)};
+}
+
+// Of the default backends, those that get nodes, if they are enough for inputs of any shape.
+std::optional<Strings> fewer_backends(const Trial& trial) {
+  const Settings& settings = trial.workload.settings;
+  if (settings.backends || settings.train || settings.feed || trial.plan.at("stages") != 1)
+    return std::nullopt;
+  Strings used = trial.plan.at("backends");
+  std::erase_if(used, [&](const std::string& name) {
+    return std::ranges::none_of(trial.plan.at("nodes"),
+                                [&](const Json& node) { return node.at("backend") == name; });
+  });
+  SessionOptions options = placement_options(settings);
+  options.backends = used;
+  options.shapes = settings.shapes.value_or(options.shapes);
+  if (used.empty() || used.size() == trial.plan.at("backends").size() ||
+      !Session::create(trial.workload.model, options))
+    return std::nullopt;
+  return used;
+}
+
+Result<Trial> leanest_trial(Settings settings, bool verbose) {
+  TENON_TRY_ASSIGN(Trial trial, try_out(settings, verbose));
+  if ((settings.backends = fewer_backends(trial)))
+    if (Result<Trial> leaner = try_out(settings, false)) return leaner;
+  return trial;
+}
+
+Status add_programs(const std::vector<Library>& libraries, NewFolder& folder) {
+  Strings names{"tenon"};
+  if (links_training()) names.emplace_back("tenon-train");
+  for (const std::string& name : names) {
+    TENON_TRY_ASSIGN(const std::string program, sibling_program(name));
+    TENON_TRY(folder.copy(program, inside("bin", name)));
+  }
+  for (const auto& [name, path] : libraries) TENON_TRY(folder.copy(path, inside("lib", name)));
+  return {};
+}
+
+// Its manifest comes to list the libraries that it needs, since the loader would not look here.
+Status add_plugin(const Json& plugin, const std::vector<Library>& of_program, NewFolder& folder) {
+  const std::string library = text_at(plugin, "library");
+  TENON_TRY_ASSIGN(const std::string text, read_text(text_at(plugin, "manifest")));
+  Json manifest = Json::parse(text, nullptr, true, true);
+  TENON_TRY_ASSIGN(const std::string place, folder.copy_into(library, plugin_folder));
+  manifest["library"] = std::filesystem::path(place).filename();
+
+  std::vector<Library> needed;
+  for (const std::string& listed : manifest.value("libraries", Strings())) {
+    const std::string path = beside(text_at(plugin, "manifest"), listed);
+    std::ranges::copy(libraries_needed_by(path), std::back_inserter(needed));
+    needed.push_back({std::filesystem::path(path).filename(), path});
+  }
+  std::ranges::copy(libraries_needed_by(library), std::back_inserter(needed));
+  Strings places;
+  for (const auto& [name, path] : needed) {
+    if (std::ranges::count(of_program, name, &Library::name) > 0 ||
+        std::ranges::count(places, "../" + name) > 0)
+      continue;
+    TENON_TRY(folder.copy(path, inside("lib", name)));
+    places.push_back("../" + name);
+  }
+  if (!places.empty()) manifest["libraries"] = places;
+  const std::string name = std::filesystem::path(text_at(plugin, "name")).filename();
+  return folder.write(inside(plugin_folder, name + ".plugin.json"), json_text(manifest));
+}
+
+// Adds each plugin that the runtime has loaded, and pins it.
+Status add_code(const Runtime& runtime, Json& config, NewFolder& folder) {
+  const std::vector<Library> of_program = libraries_needed_by("");
+  TENON_TRY(add_programs(of_program, folder));
+  TENON_TRY_ASSIGN(const std::string described, runtime.describe_plugins());
+  const Json report = Json::parse(described);
+  config["plugin_path"] = {plugin_folder};
+  Json pins = Json::object();
+  for (const Json& plugin : report.at("plugins")) {
+    if (!plugin.value("loaded", false)) continue;
+    Json& pin = pins[text_at(plugin, "name")] = {{"version", plugin.at("version")}};
+    if (text_at(plugin, "library").empty()) continue;  // It is linked in.
+    pin["sha256"] = plugin.at("sha256");
+    TENON_TRY(add_plugin(plugin, of_program, folder));
+  }
+  if (config.contains("plugin_options"))
+    for (const Json& plugin : report.at("plugins"))
+      if (!pins.contains(plugin.at("name")))
+        config["plugin_options"].erase(text_at(plugin, "name"));
+  config["pins"] = std::move(pins);
+  return {};
+}
+
+std::string summary(const std::string& path, const std::map<std::string, uint64_t>& sizes,
+                    const Json& config, bool as_json) {
+  Table table("lr");
+  Strings files;
+  uint64_t total = 0;
+  for (const auto& [place, size] : sizes) {
+    if (!place.starts_with("data/")) table.add({place, byte_amount(size)});
+    files.push_back(inside(path, place));
+    total += size;
+  }
+  Strings plugins;
+  for (const auto& pin : config.at("pins").items()) plugins.push_back(pin.key());
+  if (as_json) return json_text({{"files", files}, {"bytes", total}, {"plugins", plugins}});
+  return concat("Wrote ", printable(path), ": ", counted(files.size(), "file"), ", ",
+                byte_amount(total), '\n', table.text("  "), "Run it with ",
+                printable(inside(path, "bin/tenon")), " run ",
+                printable(inside(path, "tenon.json")), " --input FILE\n");
+}
+
+}  // namespace
+
+Result<std::string> bundle(const Invocation& invocation) {
+  if (!invocation.output_dir) return invalid("a folder is needed; add --output DIR");
+  TENON_TRY(check_free(*invocation.output_dir));
+  TENON_TRY_ASSIGN(Settings settings, settings_for(*invocation.target, invocation.flags));
+  if (settings.train && !links_training()) return train(invocation);
+  TENON_TRY_ASSIGN(Trial trial, leanest_trial(std::move(settings), invocation.verbose));
+  Workload& workload = trial.workload;
+  workload.settings.backends = trial.plan.at("backends").get<Strings>();
+  for (const std::string& name : invocation.extra_plugins)
+    TENON_TRY(workload.runtime.load_plugin(name).context("--with ", name));
+
+  NewFolder folder(*invocation.output_dir);
+  TENON_TRY_ASSIGN(Json config, bundled_config(workload, trial.plan.at("external_files"),
+                                               !invocation.flags.inputs, folder));
+  TENON_TRY(add_code(workload.runtime, config, folder));
+  TENON_TRY(folder.write("tenon.json", json_text(config)));
+  TENON_TRY_ASSIGN(const auto sizes, folder.publish());
+  return summary(*invocation.output_dir, sizes, config, invocation.json);
+}
+
+}  // namespace tenon::cli

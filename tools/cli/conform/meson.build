@@ -1,0 +1,25 @@
+case_lines = ''
+foreach name : ['elementwise', 'layers', 'windows', 'movements', 'training', 'patterns']
+  case_lines += fs.read('cases' / name + '.txt')
+endforeach
+configure_file(
+  input: 'case_lines.hpp.in',
+  output: 'case_lines.hpp',
+  configuration: {'LINES': case_lines},
+)
+
+conform_sources = files(
+  'cases.cpp',
+  'checks.cpp',
+  'command.cpp',
+  'fence.cpp',
+  'fenced_run.cpp',
+  'mirror.cpp',
+  'proxy.cpp',
+  'proxy_generator.cpp',
+  'recipe.cpp',
+  'report.cpp',
+  'sketch.cpp',
+  'specimen.cpp',
+  'supervisor.cpp',
+)

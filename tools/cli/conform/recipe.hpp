@@ -1,0 +1,55 @@
+// The notation in which a case is written. docs/conformance.md describes it.
+#pragma once
+
+#include "base/text.hpp"
+
+namespace tenon::cli::conform {
+
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+struct Operand {
+  enum class Role { absent, input, weights, bias, constant, literal, result, same_input };
+
+  Role role = Role::absent;
+  Dims dims{};
+  tenon_element element = TENON_UNDEFINED;  ///< If it is not the case's.
+  std::optional<Range> range{};
+  std::optional<int32_t> axis{};  ///< Along which the scales of quantised weights vary.
+  std::vector<double> items{};
+  size_t index = 0;  ///< Of the step, or of the input.
+};
+
+struct Step {
+  NewNode node;  ///< Without its inputs.
+  std::vector<Operand> operands{};
+  bool is_output = false;
+};
+
+/// What a case's operands are made of.
+struct Form {
+  std::string_view name;
+  tenon_element element;
+  tenon_element weights = TENON_UNDEFINED;  ///< Set if they are quantised.
+  bool has_live_weights = false;            ///< They are inputs, as parameters are in training.
+
+  bool is_quantized() const { return weights != TENON_UNDEFINED && element != TENON_FLOAT32; }
+};
+
+Span<const Form> forms();
+
+struct Recipe {
+  /// Such as "float32 Conv x[1,3,5,5] w[4,3,3,3] strides=(2,2) | Relu %".
+  static Result<Recipe> parse(std::string_view text);
+
+  /// Its operator, or "patterns" if it has several.
+  std::string subject() const;
+  bool has_custom_operator() const;
+
+  const Form* form = nullptr;
+  std::vector<Step> steps;
+};
+
+}  // namespace tenon::cli::conform

@@ -1,0 +1,50 @@
+// The graph that a recipe describes, and numbers for its inputs.
+#pragma once
+
+#include <random>
+
+#include "conform/recipe.hpp"
+#include "tensors/tensor.hpp"
+
+namespace tenon::cli::conform {
+
+using Tensors = std::vector<Tensor>;
+
+class Sketch {
+ public:
+  /// Fails if the operators do not take such operands. If `is_open`, the first input's first axis
+  /// is declared open, and so are those like it.
+  static Result<Sketch> draw(const Recipe& recipe, uint32_t seed, bool is_open = false);
+
+  const GraphBuilder& builder() const { return builder_; }
+  /// Others at each call. The open axes get `growth` more items than the recipe says.
+  Result<Tensors> inputs(int64_t growth = 0);
+
+ private:
+  struct Source {
+    TensorType type;
+    Range range;
+    bool is_open = false;
+    ValueId value{};
+  };
+
+  Sketch(GraphBuilder builder, const Form& form, uint32_t seed, bool is_open)
+      : builder_(std::move(builder)), form_(&form), random_(seed), is_open_(is_open) {}
+
+  Status add_step(const Step& step);
+  Result<ValueId> add_operand(const Operand& operand, const std::vector<ValueId>& earlier);
+  Result<ValueId> add_literal(const Operand& operand) const;
+  Result<ValueId> add_input(Source source, bool may_be_open);
+  Source source_for(const Operand& operand, const std::vector<ValueId>& earlier) const;
+  TensorType quantized_result(const Step& step, ValueId first) const;
+  Result<Tensor> fill(const Source& source, const Dims& dims);
+
+  GraphBuilder builder_;
+  const Form* form_;
+  std::mt19937 random_;
+  bool is_open_;
+  std::vector<Source> inputs_;
+  std::vector<ValueId> results_;
+};
+
+}  // namespace tenon::cli::conform
