@@ -1,0 +1,49 @@
+// A group of nodes, for one set of shapes, as an XNNPACK runtime.
+#pragma once
+
+#include <xnnpack.h>
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <tenon/cpp/kernel.hpp>
+
+namespace xnnpack {
+
+using namespace tenon;
+
+Status check(xnn_status status, std::string_view what);
+
+class Region {
+ public:
+  static Result<std::shared_ptr<Region>> compile(const KernelArgs& args, pthreadpool_t threads);
+  Status run(const RunArgs& args);
+
+  // For the operators. After a failure these give XNN_INVALID_VALUE_ID, which XNNPACK refuses.
+  xnn_subgraph_t subgraph() const { return subgraph_.get(); }
+  uint32_t id(Value value);
+  /// A constant as a list, or with its axes in another order.
+  uint32_t flattened(Value constant);
+  uint32_t transposed(Value constant, const Dims& order);
+
+ private:
+  struct Port {
+    bool is_output;
+    size_t index;
+  };
+
+  Status define_ports(Group group);
+  uint32_t define(DimsView dims, const float* data, uint32_t port = XNN_INVALID_VALUE_ID,
+                  uint32_t flags = 0) const;
+  uint32_t hold(DimsView dims, std::vector<float> items);
+
+  std::deque<std::vector<float>> constants_;  // XNNPACK reads those that it does not pack.
+  std::unique_ptr<xnn_subgraph, decltype(&xnn_delete_subgraph)> subgraph_{nullptr,
+                                                                          xnn_delete_subgraph};
+  std::unique_ptr<xnn_runtime, decltype(&xnn_delete_runtime)> runtime_{nullptr, xnn_delete_runtime};
+  std::map<tenon_value_id, uint32_t> ids_;
+  std::vector<Port> ports_;
+  std::vector<xnn_external_value> addresses_;  // Of the ports, as XNNPACK was last told.
+};
+
+}  // namespace xnnpack
