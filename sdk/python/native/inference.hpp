@@ -1,0 +1,170 @@
+// Models and sessions.
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "convert.hpp"
+
+namespace tenon::python {
+
+/// A model with a runtime of its own. It outlives what is made from it.
+class LoadedModel {
+ public:
+  /// `source` is a path as a str, the bytes of a file, or a builder.
+  LoadedModel(py::object source, const py::dict& given) : source_(std::move(source)) {
+    RuntimeOptions options{.log = keep_line, .log_self = this};
+    take(given, "threads", options.threads);
+    take(given, "plugin_path", options.plugin_paths);
+    using Values = std::map<std::string, std::string>;
+    for (const auto& [plugin, values] :
+         pairs_in<std::pair<std::string, Values>, Values>(given, "plugin_options"))
+      for (const auto& [name, value] : values)
+        options.plugin_options.push_back({plugin, name, value});
+    take(given, "nodes", options.limits.nodes);
+    take(given, "nesting", options.limits.nesting);
+    take(given, "tensor_bytes", options.limits.tensor_bytes);
+    take(given, "folded_bytes", options.limits.folded_bytes);
+    std::string signature;
+    take(given, "signature", signature);
+    model_.emplace(load(must(Runtime::create(options)), signature));
+  }
+
+  const Model& model() const { return *model_; }
+
+  /// Lines wait here, since a thread that logs cannot safely wait for the GIL.
+  py::list take_log() {
+    py::list lines;
+    for (const auto& [level, text] : take_lines())
+      lines.append(py::make_tuple(level, text_of(text)));
+    return lines;
+  }
+
+ private:
+  using Lines = std::vector<std::pair<tenon_log_level, std::string>>;
+
+  static void keep_line(void* self, tenon_log_level level, const char* message) {
+    auto& loaded = *static_cast<LoadedModel*>(self);
+    const std::scoped_lock lock(loaded.mutex_);
+    loaded.lines_.emplace_back(level, message);
+  }
+
+  Lines take_lines() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(lines_, {});
+  }
+
+  Model load(const Runtime& runtime, const std::string& signature) const {
+    if (py::isinstance<GraphBuilder>(source_))
+      return must(Model::create(runtime, source_.cast<const GraphBuilder&>()));
+    if (py::isinstance<py::bytes>(source_)) {
+      const auto file = source_.cast<std::string_view>();
+      return without_gil([&] {
+        return Model::load_memory(
+            runtime, {reinterpret_cast<const std::byte*>(file.data()), file.size()}, signature);
+      });
+    }
+    const auto path = py::module_::import("os").attr("fsencode")(source_).cast<std::string>();
+    return without_gil([&] { return Model::load(runtime, path, signature); });
+  }
+
+  py::object source_;
+  std::mutex mutex_;
+  Lines lines_;
+  std::optional<Model> model_;
+};
+
+/// By the positions of the model's inputs.
+using Inputs = std::map<uint32_t, py::array>;
+
+/// Each run has bindings of its own, so threads may share it and results are never overwritten.
+class SharedSession {
+ public:
+  SharedSession(std::shared_ptr<LoadedModel> loaded, const py::dict& given)
+      : loaded_(std::move(loaded)), session_([&, options = session_options(given)] {
+          return without_gil([&] { return Session::create(loaded_->model(), options); });
+        }()) {}
+
+  const Session& session() const { return session_; }
+
+  py::list run(const Inputs& inputs, const std::vector<uint32_t>& wanted) {
+    auto run = std::make_unique<Run>(Run{loaded_, bind(inputs)});
+    Bindings& bindings = run->bindings;
+    // Where its shape is known, NumPy owns an output, and need not keep the session alive.
+    std::map<uint32_t, py::array> made;
+    for (const uint32_t index : wanted) {
+      const Value output = session_.signature().outputs()[index];
+      if (!output || !output.type().is_fixed() || output.type().count() == 0 ||
+          made.contains(index))
+        continue;
+      py::array& array = made[index] =
+          py::array(dtype_of(output.element()), output.dims().to_vector());
+      must(bindings.set_output(index, array.mutable_data(), array.nbytes()));
+    }
+    running_.insert(&bindings);
+    const Status status = [&] {
+      const py::gil_scoped_release released;
+      return bindings.run();
+    }();
+    running_.erase(&bindings);
+    must(status);
+
+    const py::capsule owner(run.release(), [](void* ended) { delete static_cast<Run*>(ended); });
+    py::list outputs;
+    for (const uint32_t index : wanted) {
+      if (!made.contains(index)) {
+        const OutputView output = without_gil([&] { return bindings.output(index); });
+        made[index] = py::array(dtype_of(output.type().element()), output.type().dims().to_vector(),
+                                output.bytes().data(), owner);
+      }
+      outputs.append(made[index]);
+    }
+    return outputs;
+  }
+
+  py::str explain(const Inputs& inputs) const {
+    Bindings bindings = bind(inputs);
+    return text_of(without_gil([&] { return bindings.explain(); }));
+  }
+
+  void cancel() {
+    for (Bindings* bindings : running_) bindings->cancel();
+  }
+
+ private:
+  struct Run {
+    std::shared_ptr<LoadedModel> loaded;
+    Bindings bindings;
+  };
+
+  Bindings bind(const Inputs& inputs) const {
+    Bindings bindings = must(Bindings::create(session_));
+    for (const auto& [index, array] : inputs) {
+      const auto [element, dims, data, size] = tensor_of(array);
+      must(bindings.set_input(index, element, dims, data, size));
+    }
+    return bindings;
+  }
+
+  std::shared_ptr<LoadedModel> loaded_;
+  Session session_;
+  std::set<Bindings*> running_;  ///< The GIL guards it.
+};
+
+inline void add_inference(py::module_& module) {
+  py::class_<LoadedModel, std::shared_ptr<LoadedModel>>(module, "Model")
+      .def(py::init<py::object, const py::dict&>())
+      .def("ports", [](const LoadedModel& self) { return ports_of(self.model().signature()); })
+      .def("take_log", &LoadedModel::take_log);
+  py::class_<SharedSession>(module, "Session")
+      .def(py::init<std::shared_ptr<LoadedModel>, const py::dict&>())
+      .def("ports", [](const SharedSession& self) { return ports_of(self.session().signature()); })
+      .def("run", &SharedSession::run)
+      .def("explain", &SharedSession::explain)
+      .def("cancel", &SharedSession::cancel)
+      .def(
+          "reset", [](const SharedSession& self) { self.session().reset(); },
+          py::call_guard<py::gil_scoped_release>());
+}
+
+}  // namespace tenon::python

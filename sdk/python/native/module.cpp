@@ -1,0 +1,22 @@
+// tenon._native: the C API as plain classes. The package gives them their manners.
+#include "building.hpp"
+#include "training.hpp"
+
+// NOLINTNEXTLINE: the macro is pybind11's.
+PYBIND11_MODULE(_native, module) {
+  using namespace tenon::python;
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
+  py::register_local_exception_translator([](std::exception_ptr thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Failure& failure) {
+      const py::object type =
+          py::module_::import("tenon._errors").attr("type_for")(failure.error.code());
+      PyErr_SetObject(type.ptr(), text_of(failure.error.message()).ptr());
+    }
+  });
+  module.def("version", tenon_version);
+  add_building(module);
+  add_inference(module);
+  add_training(module);
+}

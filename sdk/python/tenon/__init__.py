@@ -1,0 +1,36 @@
+"""Runs and fine-tunes TFLite, circle and ONNX models on NumPy arrays."""
+
+from tenon import _native
+from tenon._arrays import Port
+from tenon._errors import (
+    CancelledError,
+    Error,
+    InvalidError,
+    NotFoundError,
+    OutOfMemoryError,
+    UnsupportedError,
+)
+from tenon._graph import Graph, Value
+from tenon._inference_session import InferenceSession, NodeArg, SessionOptions
+from tenon._session import Session
+from tenon._trainer import Metrics, Trainer
+
+__version__: str = _native.version()
+
+__all__ = [
+    "CancelledError",
+    "Error",
+    "Graph",
+    "InferenceSession",
+    "InvalidError",
+    "Metrics",
+    "NodeArg",
+    "NotFoundError",
+    "OutOfMemoryError",
+    "Port",
+    "Session",
+    "SessionOptions",
+    "Trainer",
+    "UnsupportedError",
+    "Value",
+]

@@ -1,0 +1,86 @@
+"""A model's inputs and outputs, and the arrays that go into them."""
+
+import difflib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tenon._errors import InvalidError, UnsupportedError
+
+Array: TypeAlias = NDArray[Any]
+Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
+
+
+@dataclass(frozen=True)
+class Port:
+    """An input or an output. An open extent is its name, or None."""
+
+    name: str
+    element: str
+    shape: tuple[int | str | None, ...] | None
+    is_optional: bool = False
+    scale: float | None = None
+    zero_point: int | None = None
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        try:
+            return np.dtype(self.element)
+        except TypeError:
+            raise UnsupportedError(f"'{self.name}' is {self.element}, which NumPy lacks") from None
+
+
+def ports_from(fields: Iterable[dict[str, Any]]) -> tuple[Port, ...]:
+    return tuple(Port(**port) for port in fields)
+
+
+def dense(value: ArrayLike) -> Array:
+    """Copies only an array that the library cannot read where it lies."""
+    array = np.asarray(value)
+    if array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative:
+        return array
+    return np.array(array, array.dtype.newbyteorder("="), order="C")
+
+
+def converted(value: ArrayLike, dtype: np.dtype[Any], what: str) -> Array:
+    """Rounds reals to narrower reals. Any other conversion must keep the values and their kind."""
+    array = dense(value)
+    if array.dtype == dtype:
+        return array
+    kinds = {array.dtype.kind, dtype.kind}
+    is_plain_python = not isinstance(value, np.ndarray | np.generic)
+    if kinds == {"f"} or (is_plain_python and dtype.kind == "f" and kinds <= set("fiu")):
+        return array.astype(dtype)
+    if kinds <= set("iu") and np.array_equal(narrowed := array.astype(dtype), array):
+        return narrowed
+    raise InvalidError(f"{what} takes {dtype}, which cannot hold the {array.dtype} values given")
+
+
+def position_of(name: str, ports: Sequence[Port], kind: str) -> int:
+    names = [port.name for port in ports]
+    if name in names:
+        return names.index(name)
+    close = difflib.get_close_matches(str(name), names, 1)
+    advice = f"did you mean '{close[0]}'?" if close else f"the {kind}s are {', '.join(names)}"
+    raise InvalidError(f"no {kind} is named '{name}'; {advice}")
+
+
+def by_position(values: Inputs, ports: Sequence[Port], kind: str = "input") -> dict[int, ArrayLike]:
+    """A lone array goes to the one port that needs one."""
+    if isinstance(values, Mapping):
+        return {position_of(name, ports, kind): value for name, value in values.items()}
+    needed = [index for index, port in enumerate(ports) if not port.is_optional]
+    if len(needed) != 1:
+        names = ", ".join(port.name for port in ports)
+        raise InvalidError(f"give the {kind}s as a dictionary, with the keys {names}")
+    return {needed[0]: values}
+
+
+def inputs_for(values: Inputs, ports: Sequence[Port]) -> dict[int, Array]:
+    return {
+        index: converted(value, ports[index].dtype, f"input '{ports[index].name}'")
+        for index, value in by_position(values, ports).items()
+    }

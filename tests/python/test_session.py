@@ -1,0 +1,177 @@
+"""Running models, and the calls that ONNX Runtime has."""
+
+import gc
+import json
+import logging
+import subprocess
+import sys
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnx
+import onnxruntime
+import pytest
+
+import tenon
+
+
+def parsed(text):
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> {text}')
+    return model.SerializeToString()
+
+
+NEGATE = parsed("g (float[n] x) => (float[n] y) { y = Neg(x) }")
+ENDLESS = parsed("""g (float[1] x) => (float[1] y) {
+    y = Loop("", "", x) <body = b (int64 i, bool go, float[1] old) => (bool on, float[1] new) {
+        on = Identity(go) new = Neg(old) }> }""")
+
+
+def script(ort, path, x):
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    ports = [(it.name, it.type, it.shape) for it in session.get_inputs() + session.get_outputs()]
+    feed = {session.get_inputs()[0].name: x}
+    return ports, session.run(None, feed) + session.run([session.get_outputs()[0].name], feed)
+
+
+def test_a_script_for_onnx_runtime_changes_only_its_import(example, pictures):
+    for model, x in [(str(example / "model.onnx"), pictures[:1]), (NEGATE, pictures[0, 0, 0])]:
+        found, expected = (script(ort, model, x) for ort in (tenon, onnxruntime))
+        assert found[0] == expected[0]
+        np.testing.assert_allclose(found[1], expected[1], atol=1e-4)
+
+
+def test_both_bundled_models_agree_with_the_command_in_the_wheel(example, pictures, tmp_path):
+    for name, x in [
+        ("model.onnx", pictures[:1]),
+        ("model.tflite", pictures[:1].reshape(1, 28, 28, 1)),
+    ]:
+        np.save(tmp_path / "x.npy", x)
+        command = [Path(sys.executable).parent / "tenon", "run", example / name, "--input", "x.npy"]
+        subprocess.run([*command, "--output-dir", "."], cwd=tmp_path, env={}, check=True)
+        (found,) = tenon.Session(example / name, threads=2).run(x).values()
+        np.testing.assert_array_equal(found, np.load(tmp_path / "output_0.npy"))
+
+
+def test_the_wheel_uses_its_own_plugins_and_has_its_stubs():
+    package = Path(tenon.__file__).parent
+    printed = subprocess.check_output([sys.executable, "-m", "tenon", "plugins", "--json"])
+    usable = {it["name"]: it["library"] for it in json.loads(printed)["plugins"] if it["usable"]}
+    assert usable.keys() >= {"cpu", "reference", "onnx", "tflite"}
+    assert all(Path(library).is_relative_to(package) for library in usable.values())
+    assert (package / "py.typed").exists()
+    assert (package / "_native.pyi").exists()
+
+
+def test_arrays_are_not_copied():
+    session, x = tenon.Session(NEGATE), np.ones(1_000_000, np.float32)
+    x.flags.writeable = False
+    tracemalloc.start()  # It sees all that NumPy allocates.
+    y = session.run({"x": x})["y"]
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 10
+    assert (y == -1).all()
+
+
+@pytest.mark.parametrize("shapes", [None, {"x": [2]}])
+def test_a_result_outlives_later_runs_and_its_session(shapes):
+    session = tenon.Session(NEGATE, shapes=shapes)
+    first = session.run([1, 2])["y"]
+    session.run([3, 4])
+    del session
+    gc.collect()
+    first += 1
+    assert first.tolist() == [0, -1]
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        np.float64([1, 2]),
+        np.float32([1, 0, 2])[::2],
+        np.array([1, 2], ">f4"),
+        np.frombuffer(b"\0" + np.float32([1, 2]).tobytes(), np.float32, offset=1),
+    ],
+    ids=["float64", "strided", "big-endian", "unaligned"],
+)
+def test_any_array_of_the_right_values_will_do(x):
+    assert tenon.Session(NEGATE).run(x)["y"].tolist() == [-1, -2]
+
+
+def test_empty_arrays_and_scalars():
+    assert tenon.Session(NEGATE).run(np.float32([]))["y"].shape == (0,)
+    y = tenon.Session(parsed("g (int32 x) => (int32 y) { y = Neg(x) }")).run(7)["y"]
+    assert (y.shape, y.dtype, y) == ((), np.int32, -7)
+
+
+@pytest.mark.parametrize(
+    ("action", "error", "message"),
+    [
+        (lambda: tenon.Session("absent.onnx"), tenon.NotFoundError, "absent.onnx: No such file"),
+        (lambda: tenon.Session(b"version https://git-lfs"), tenon.InvalidError, "Git LFS pointer"),
+        (lambda: tenon.Session(NEGATE, backends="cpuu"), tenon.NotFoundError, "did you mean 'cpu'"),
+        (lambda: tenon.Session(NEGATE, thread=1), tenon.InvalidError, "did you mean 'threads'"),
+        (lambda: tenon.Session(NEGATE, threads=-1), ValueError, "'threads' cannot be -1"),
+        (lambda: tenon.Session(NEGATE).run({"z": [1]}), ValueError, "no input is named 'z'"),
+        (lambda: tenon.Session(NEGATE).run({}), ValueError, "input 'x' is not bound"),
+        (lambda: tenon.Session(NEGATE).run([[1]]), ValueError, "input 'x'"),
+        (lambda: tenon.Session(NEGATE).run(np.int32([1])), ValueError, "cannot hold the int32"),
+        (
+            lambda: tenon.Session(NEGATE, limits={"tensor_bytes": 7}).run([1, 2]),
+            ValueError,
+            "'tensor_bytes' of 7",
+        ),
+        (
+            lambda: tenon.Session(ENDLESS, time_limit_ms=20).run([1]),
+            tenon.CancelledError,
+            "time limit",
+        ),
+    ],
+)
+def test_an_error_has_the_cause(action, error, message):
+    with pytest.raises(error, match=message):
+        action()
+
+
+def test_a_run_releases_the_gil_and_can_be_cancelled():
+    """With the GIL held, nothing could cancel the loop before its time limit."""
+    session, ended = tenon.Session(ENDLESS, time_limit_ms=30_000), threading.Event()
+
+    def keep_cancelling():
+        while not ended.wait(0.01):
+            session.cancel()
+
+    with ThreadPoolExecutor() as pool:
+        pool.submit(keep_cancelling)
+        with pytest.raises(tenon.CancelledError) as raised:
+            session.run([1])
+        ended.set()
+    assert "was cancelled" in str(raised.value)
+
+
+def test_threads_share_a_session():
+    session = tenon.Session(NEGATE)
+    with ThreadPoolExecutor(4) as pool:
+        results = pool.map(lambda n: session.run([n] * (n % 11))["y"].tolist(), range(400))
+    assert list(results) == [[-n] * (n % 11) for n in range(400)]
+
+
+def test_state_is_kept_until_a_reset():
+    model = parsed("g (float[1] x, float[1] sum) => (float[1] next) { next = Add(x, sum) }")
+    session = tenon.Session(model, feed={"next": "sum"})
+    assert [session.run([2])["next"][0] for _ in range(3)] == [2, 4, 6]
+    session.reset()
+    assert session.run([2])["next"][0] == 2
+
+
+def test_explain_and_the_log(caplog):
+    model = parsed("g (float[n] x) => (float[n] y) { a = Atan(x) y = Neg(a) }")
+    with caplog.at_level(logging.INFO, "tenon"):
+        plan = tenon.Session(model).explain(np.zeros(3))
+    assert [node["backend"] for node in plan["nodes"]] == ["reference", "cpu"]
+    assert "(Atan) falls back to 'reference'" in caplog.text
