@@ -1,0 +1,41 @@
+// An importer translates a file format into calls of the graph builder.
+#ifndef TENON_IMPORTER_H
+#define TENON_IMPORTER_H
+
+#include <tenon/graph.h>
+#include <tenon/plugin.h>
+
+// A read-only mapping that the model owns. Constants that point into it are not copied.
+typedef struct tenon_file {
+  uint32_t struct_size;
+  const char* path;  // Empty for a model in memory.
+  const void* data;
+  uint64_t size;
+} tenon_file;
+
+typedef struct tenon_import_args {
+  uint32_t struct_size;
+  const tenon_file* file;  // Matches a signature in the manifest, and is otherwise untrusted.
+  const tenon_builder* builder;
+  void* self;
+  // Maps a file that the model refers to, by a path relative to the model's folder. A path that
+  // climbs out of that folder is refused. `*out` is valid until the import returns.
+  // [calling-thread]
+  tenon_status (*map_file)(void* self, const char* relative_path, const tenon_file** out,
+                           const tenon_sink* errors);
+  // Which of the file's entry points to import; "" for its main one. Refuse a name that it lacks.
+  const char* signature;
+  // The runtime's limit `tensor_bytes`. Refuse a stored tensor that would unpack to more.
+  uint64_t max_tensor_bytes;
+} tenon_import_args;
+
+typedef struct tenon_importer {
+  uint32_t struct_size;
+  // Builds the file's whole graph, and keeps nothing. An operator that cannot be translated is
+  // added under a name of its own, so that the user hears of all such operators at once. The host
+  // adds the file's name to an error. [any-thread]
+  tenon_status (*import_model)(void* instance, const tenon_import_args* args,
+                               const tenon_sink* errors);
+} tenon_importer;
+
+#endif

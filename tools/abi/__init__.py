@@ -1,0 +1,1 @@
+"""Compares the C ABI with that of each release."""
