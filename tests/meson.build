@@ -23,6 +23,8 @@ test_support = static_library('test-support',
 )
 api_test_dep = declare_dependency(link_with: test_support, dependencies: [tenon_dep, threads_dep])
 
+unit_test_targets = test_plugins + plugin_modules
+
 subdir('benchmarks')
 subdir('operators')
 subdir('core')
@@ -30,6 +32,9 @@ subdir('train')
 subdir('gradients')
 subdir('plugins/cpu')
 subdir('plugins/opencl')
+if is_variable('data_dep')
+  subdir('fuzz')
+endif
 
 # Name: sources, what they test through, and suite.
 test_programs = {
@@ -49,6 +54,7 @@ test_programs = {
       'session/bindings_test.cpp',
       'session/control_test.cpp',
       'session/device_ports_test.cpp',
+      'session/embedding_test.cpp',
       'session/heft_test.cpp',
       'session/random_graphs_test.cpp',
       'session/rules_test.cpp',
@@ -68,7 +74,7 @@ if train_dep.found()
 endif
 if get_option('b_sanitize') == 'none'
   test_programs += {
-    'memory': [files('session/memory_test.cpp', 'support/allocations.cpp'), api_test_dep, 'unit'],
+    'memory': [files('session/memory_test.cpp', 'session/out_of_memory_test.cpp', 'support/allocations.cpp'), api_test_dep, 'unit'],
   }
 else
   message('Skipping the memory tests: they replace malloc, as sanitizers do')
@@ -87,8 +93,21 @@ foreach name, program : test_programs
     override_options: test_options,
   )
   test(name, target, suite: program[2], timeout: 300)
+  unit_test_targets += target
   if program[2] == 'concurrency'
     concurrency_targets += target
   endif
 endforeach
 alias_target('concurrency', concurrency_targets)
+alias_target('unit-tests', unit_test_targets)
+
+# Never built here, but the linter finds their flags.
+static_library('frozen-sources', 'abi/1.0/application.cpp', 'abi/1.0/plugin.cpp',
+  build_by_default: false,
+  dependencies: sdk_dep,
+  override_options: ['cpp_std=c++17'],
+)
+static_library('linked-discovery',
+  build_by_default: false,
+  dependencies: [core_internals_dep, linked_discovery_dep],
+)

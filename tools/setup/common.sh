@@ -126,7 +126,8 @@ build_command() {
 
 # Builds everything, tests too, with warnings as errors.
 build_with_tests() {
-  install_build_packages doctest-dev python3-venv pocl-opencl-icd
+  install_build_packages doctest-dev python3-venv pocl-opencl-icd libxnnpack-dev \
+    libpthreadpool-dev pybind11-dev python3-dev
   configure "$RELEASE_BUILD" --buildtype release -Dtests=enabled -Dopencl=enabled -Dwerror=true
   build "$RELEASE_BUILD"
 }

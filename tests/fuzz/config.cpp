@@ -1,0 +1,10 @@
+// A config, and a file of labels.
+#include "options/config.hpp"
+#include "commands/labels.hpp"
+#include "target.hpp"
+
+void tenon::fuzzing::fuzz(std::string_view bytes) {
+  const std::string path = as_file(bytes);
+  static_cast<void>(cli::settings_for(path, {}));
+  static_cast<void>(cli::read_labels(path));
+}
