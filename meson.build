@@ -8,7 +8,6 @@ project('tenon', 'c', 'cpp',
     'warning_level=3',
     'libdir=lib',
     'b_ndebug=if-release',
-    'b_pch=false',
   ],
 )
 
@@ -27,7 +26,6 @@ endif
 only_plugin = get_option('only_plugin') == 'all' ? '' : get_option('only_plugin')
 is_static = get_option('static')
 for_size = get_option('optimization') in ['3', 's'] ? ['optimization=s'] : []
-standard_headers = meson.current_source_dir() / 'config/pch/standard.hpp'
 
 # A wheel holds an installation of its own, inside the package.
 library_dir = get_option('libdir')

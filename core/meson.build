@@ -38,7 +38,6 @@ core_settings = {
 }
 core_objects = [
   static_library('tenon-core', core_sources,
-    cpp_pch: standard_headers,
     dependencies: core_deps,
     kwargs: core_settings,
   ),

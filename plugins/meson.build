@@ -44,7 +44,6 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
     'dependencies': plugin_deps,
     'gnu_symbol_visibility': 'hidden',
     'override_options': is_trimmed and name != 'cpu' ? for_size : [],
-    'cpp_pch': standard_headers,
   }
   manifest = name / name + '.plugin.json'
 

@@ -70,15 +70,13 @@ Result<ValueId> GraphBuilder::apply(Node node) {
 }
 
 ValueId GraphBuilder::integers(DimsView items) {
-  return graph_.values.push({"",
-                             {TENON_INT64, {std::ssize(items)}},
-                             ValueKind::constant,
+  return graph_.values.push({"", TensorType{TENON_INT64, {std::ssize(items)}}, ValueKind::constant,
                              Constant::of_integers(TENON_INT64, items)});
 }
 
 ValueId GraphBuilder::scalar(float item) {
   return graph_.values.push(
-      {"", {TENON_FLOAT32}, ValueKind::constant, Constant::of(std::vector{item})});
+      {"", TensorType{TENON_FLOAT32}, ValueKind::constant, Constant::of(std::vector{item})});
 }
 
 }  // namespace tenon::core

@@ -121,7 +121,8 @@ OpSchemas generators() {
   constexpr ElementSet countable =
       elements::indices | ElementSet{TENON_INT16, TENON_FLOAT32, TENON_FLOAT64};
   const auto zero = +[] {
-    return AttributeValue(TensorAttribute{{TENON_FLOAT32, {1}}, Constant::of(std::vector{0.0F})});
+    return AttributeValue(
+        TensorAttribute{TensorType{TENON_FLOAT32, {1}}, Constant::of(std::vector{0.0F})});
   };
   return {
       {.op = Operator::onnx("ConstantOfShape"),

@@ -44,7 +44,9 @@ std::string why_unplaced(const Graph& graph, const Node& node, std::string decli
   if (!find_schema(node.op)) {
     // An importer says here why it could not translate an operator.
     const auto* reason = std::get_if<std::string>(find_attribute(node.attributes, "unsupported"));
-    return reason ? *reason : "tenon does not know this operator, and no backend claims it";
+    if (reason) return *reason;
+    return formatted("tenon does not know this operator{}, and no backend claims it",
+                     node.op.version > 1 ? formatted(" at version {}", node.op.version) : "");
   }
   const auto is_unknown = [&](ValueId id) { return id && !graph.values[id].type.is_known(); };
   if (!declines.empty() || std::ranges::any_of(node.inputs, is_unknown)) return declines;

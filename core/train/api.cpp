@@ -52,11 +52,12 @@ Result<Optimizer> read_optimizer(const tenon_trainer_options& given) {
 }
 
 Result<TrainerOptions> read_trainer_options(const tenon_trainer_options& given) {
-  TrainerOptions options{.target_count = std::max<size_t>(given.target_count, 1),
-                         .last_layers = given.last_layers,
-                         .classes = static_cast<int64_t>(given.classes),
-                         .seed = given.seed,
-                         .memory_budget = given.memory_budget_bytes};
+  TrainerOptions options;
+  options.target_count = std::max<size_t>(given.target_count, 1);
+  options.last_layers = given.last_layers;
+  options.classes = static_cast<int64_t>(given.classes);
+  options.seed = given.seed;
+  options.memory_budget = given.memory_budget_bytes;
   if (given.classes > INT32_MAX) return invalid("{} classes are too many", given.classes);
   TRY_ASSIGN(options.session, read_options(read_struct(given.session)));
   if (!options.session.feeds.empty() || !options.session.device_ports.empty())

@@ -22,7 +22,6 @@ train_sources += files(
 )
 
 train_objects = static_library('tenon-train-core', train_sources,
-  cpp_pch: standard_headers,
   dependencies: [core_deps, train_deps],
   kwargs: core_settings,
 )

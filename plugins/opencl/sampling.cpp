@@ -8,10 +8,11 @@ Status sample_axis(Launches& launches, DimsView dims, size_t axis, int64_t exten
                    const Place& table, const Place& from, const Place& to) {
   const int64_t inner = element_count(dims.subspan(axis + 1));
   const Dims results{element_count(dims.first(axis)), extent, inner};
-  const Box box{.dims = results,
-                .a = {from, {dims[axis] * inner, 0, 1}},
-                .b = {table, {0, taps, 0}},
-                .output = dense(to, results)};
+  Box box;
+  box.dims = results;
+  box.a = {from, {dims[axis] * inner, 0, 1}};
+  box.b = {table, {0, taps, 0}};
+  box.output = dense(to, results);
   TENON_TRY_ASSIGN(const Walk walk, box.walk(launches.tuning()));
   return launches.add("sample", Sampling{walk, narrow(taps)}, items_of(walk, launches.tuning()),
                       {from, table, to});

@@ -181,11 +181,12 @@ Translation transpose_conv_with_bias(Operation& op) {
     int32_t padding, stride_w, stride_h;
   };
   TENON_TRY_ASSIGN(const auto options, struct_options<Options>(op));
-  const Transposed conv{op.input(0),
-                        op.input(1),
-                        op.input(2),
-                        {struct_padding(options.padding), {options.stride_h, options.stride_w}},
-                        {3, 0, 1, 2}};
+  const Transposed conv{
+      op.input(0),
+      op.input(1),
+      op.input(2),
+      Window{struct_padding(options.padding), {options.stride_h, options.stride_w}},
+      {3, 0, 1, 2}};
   if (conv.window.padding != Padding::SAME) return transposed_node(conv, {});
   const auto input = input_extents(op, conv);
   const auto declared = spatial_extents(op.output_type().dims, 2);

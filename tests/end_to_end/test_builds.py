@@ -103,7 +103,6 @@ def test_a_plugin_builds_alone_against_the_installed_sdk(tenon, prefix, reposito
     root = tmp_path / "alone"
     shutil.copytree(prefix, root / "sdk", symlinks=True)
     shutil.copytree(repository / "plugins" / name, root / "plugins" / name)
-    shutil.copytree(repository / "config/pch", root / "config/pch")
     for file in [*repository.glob("meson*"), *repository.glob("plugins/*.*")]:
         shutil.copy(file, root / file.relative_to(repository))
     for file in (root / "sdk/lib/tenon").glob(f"*{name}*"):

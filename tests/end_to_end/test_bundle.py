@@ -215,3 +215,23 @@ def test_the_profile_for_training(tenon, repository, tmp_path):
     y = save_array(tmp_path / "y.npy", [1, 2, 3, 4], np.int64)
     assert len(bundle.json("train", "--input", x, "--target", y)["epochs"]) == 3
     assert (bundle.folder / "tuned.tflite").exists()
+
+
+def test_a_link_to_an_empty_folder_is_followed_and_its_mode_is_kept(tenon, example, tmp_path):
+    (tmp_path / "private").mkdir(mode=0o700)
+    (tmp_path / "link").symlink_to("private")
+    tenon.json("bundle", example, "--output", tmp_path / "link")
+    assert (tmp_path / "link").is_symlink()
+    assert (tmp_path / "private/tenon.json").is_file()
+    assert (tmp_path / "private").stat().st_mode & 0o777 == 0o700
+
+
+def test_a_model_that_cannot_take_extents_of_one_asks_for_a_sample(tenon, tmp_path):
+    split = helper.make_node("Split", ["x"], ["y", "z", "w"], axis=0, num_outputs=3)
+    outputs = [value(name, ["m"]) for name in "yzw"]
+    model = save_model(tmp_path / "thirds.onnx", [split], [value("x", ["n"])], outputs)
+    assert "--input" in tenon("bundle", model, "--output", tmp_path / "no").stderr
+    bundle = Bundle(tenon, model, "--input", save_array(tmp_path / "six.npy", range(6)))
+    assert not {"inputs", "shapes"} & set(bundle.config)
+    nine = save_array(tmp_path / "nine.npy", range(9))
+    assert bundle.json("run", "--input", nine) == tenon.json("run", model, "--input", nine)

@@ -39,6 +39,12 @@ def sums(tmp_path):
     return [model, "--input", save_array(tmp_path / "x.npy", [1, 2, 3]), *flags]
 
 
+def test_a_backend_that_runs_nothing_does_not_agree(tenon, sums):
+    done = tenon("compare", *sums, "--plugin-option=faulty.fault=idle")
+    assert done.returncode != 0
+    assert "backend 'faulty' runs no node" in done.stderr
+
+
 @pytest.mark.parametrize("memory", ["host", "device"])
 def test_only_the_node_at_fault_differs(tenon, sums, memory):
     flags = [f"--plugin-option=faulty.{it}" for it in ("fault=edge_value", f"memory={memory}")]

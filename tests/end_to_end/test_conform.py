@@ -68,6 +68,8 @@ def test_the_faulty_backend_passes_without_a_fault(tenon, memory):
         ("underrun", "host", "overrun", "before the start of output 0"),
         ("overread", "host", "overrun", "outside input 0"),
         ("broadcast", "host", "overrun", "outside input"),
+        ("open_broadcast", "host", "overrun", "outside input"),
+        ("misaligned", "host", "misaligned block", "not aligned"),
         ("changed_input", "host", "changed input", "input 0"),
         ("changed_input", "device", "changed input", "input 0"),
         ("stale", "host", "stale data", "second run"),

@@ -73,6 +73,7 @@ def zipped(*names):
         (b"\n\n<!DOCTYPE html>\n<title>Sign in</title>", "HTML page", "raw link"),
         (b"<html><body>404</body></html>", "HTML page", "raw link"),
         (zipped("resnet18/data.pkl", "resnet18/version"), "PyTorch", "torch.onnx.export"),
+        (pickle.dumps({"weight": [1.0]}), "Python pickle", "export the model to ONNX"),
         (pickle.dumps(0x1950A86A20F9469CFC6C, protocol=2), "PyTorch", "torch.onnx.export"),
         (zipped("metadata.json", "config.json", "model.weights.h5"), "Keras", "TFLiteConverter"),
         (b"\x89HDF\r\n\x1a\n" + bytes(99), "Keras", "TFLiteConverter"),

@@ -70,7 +70,6 @@ cli_objects = static_library('tenon-cli',
     'tensors/picture.cpp',
     'tensors/tensor.cpp',
   ),
-  cpp_pch: standard_headers,
   dependencies: cli_deps,
   kwargs: cli_settings,
 )

@@ -12,7 +12,7 @@ inline Attribute::Data attribute_of(const py::handle& value) {
     return std::visit([](const auto& plain) { return Attribute::Data(plain); },
                       value.cast<Plain>());
   const BatchTensor tensor = tensor_of(value.cast<py::array>());
-  return TensorAttribute{{tensor.element, tensor.dims}, bytes_of(tensor).to_vector()};
+  return TensorAttribute{TensorType{tensor.element, tensor.dims}, bytes_of(tensor).to_vector()};
 }
 
 inline std::vector<tenon_value_id> add_node(

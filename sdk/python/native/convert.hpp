@@ -114,7 +114,7 @@ std::vector<Pair> pairs_in(const py::dict& options, const char* key) {
   std::vector<Pair> pairs;
   if (options.contains(key))
     for (const auto& [first, second] : options[key].cast<py::dict>())
-      pairs.push_back({first.cast<std::string>(), second.cast<Second>()});
+      pairs.push_back({py::cast<std::string>(first), py::cast<Second>(second)});
   return pairs;
 }
 

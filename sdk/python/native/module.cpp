@@ -5,10 +5,9 @@
 // NOLINTNEXTLINE: the macro is pybind11's.
 PYBIND11_MODULE(_native, module) {
   using namespace tenon::python;
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const Failure& failure) {
       const py::object type =
           py::module_::import("tenon._errors").attr("type_for")(failure.error.code());

@@ -12,7 +12,7 @@ namespace {
 
 // What a careless author keeps for all sessions.
 int64_t shared_count = 0;
-std::array<float, 4096> shared_sums{};
+std::array<float, 70000> shared_sums{};
 void* volatile lost = nullptr;
 
 struct Settings {
@@ -22,6 +22,17 @@ struct Settings {
 
 // Its own space is host memory under another name.
 struct Memory final : Allocator {
+  explicit Memory(size_t given) : skew(given) {}
+
+  Result<void*> allocate(const tenon_block_args& args) override {
+    tenon_block_args larger = args;
+    larger.size += skew;
+    TENON_TRY_ASSIGN(void* block, Allocator::allocate(larger));
+    return static_cast<std::byte*>(block) + skew;
+  }
+  void release(const tenon_buffer& block) noexcept override {
+    std::free(static_cast<std::byte*>(block.handle) - skew);
+  }
   std::vector<tenon_space_info> own_spaces() const override {
     return {{TENON_SIZED(tenon_space_info), .name = "device", .alignment = 64}};
   }
@@ -33,6 +44,8 @@ struct Memory final : Allocator {
     std::copy_n(from.data<std::byte>(), to.size(), to.data());
     return {};
   }
+
+  size_t skew;
 };
 
 struct Sum {
@@ -85,6 +98,8 @@ Status add_bytes_and_three(const RunArgs& args) {
   return {};
 }
 
+bool is_alike(Node node) { return std::ranges::equal(node.input(0).dims(), node.input(1).dims()); }
+
 class Generator final : public KernelGenerator {
  public:
   explicit Generator(const Settings& settings) : fault_(settings.fault), space_(settings.space) {
@@ -98,13 +113,10 @@ class Generator final : public KernelGenerator {
     for (const Node node : offer.nodes()) {
       if (fault_ == "struct_size" && node.get()->struct_size != sizeof(tenon_node))
         return invalid("the node is from another version");
-      if (fault_ == "three_steps" && node.is("Add")) {
+      if (fault_ == "idle" || !node.is("Add")) continue;
+      if (fault_ == "three_steps" ||
+          (node.output().element() == TENON_FLOAT32 && (is_alike(node) || fault_ == "broadcast")))
         offer.claim({node});
-      } else if (fault_ != "idle" && node.is("Add") && node.output().element() == TENON_FLOAT32 &&
-                 (fault_ == "broadcast" ||
-                  std::ranges::equal(node.input(0).dims(), node.input(1).dims()))) {
-        offer.claim({node});
-      }
     }
     return {};
   }
@@ -119,6 +131,9 @@ class Generator final : public KernelGenerator {
       shared_count = output.type().count();
       if (first == 0) first = shared_count;
       if (fault_ == "three_steps") return add_bytes_and_three;
+      // Two extents that were both open may turn out to differ.
+      if (!is_alike(shaped.node()) && !fault_.ends_with("broadcast"))
+        return unsupported("it does not broadcast");
       return Sum{fault_, fault_ == "first_shape" ? first : output.type().count(), output};
     };
   }
@@ -150,7 +165,7 @@ class Faulty final : public Backend {
   struct Context final : BackendContext {
     explicit Context(const Settings& given) : settings(&given) {}
     Result<std::unique_ptr<Allocator>> create_allocator() override {
-      return std::make_unique<Memory>();
+      return std::make_unique<Memory>(settings->fault == "misaligned" ? 4 : 0);
     }
     Result<std::unique_ptr<KernelGenerator>> create_kernel_generator() override {
       return std::make_unique<Generator>(*settings);

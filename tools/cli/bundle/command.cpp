@@ -20,9 +20,13 @@ struct Trial {
 
 // Planning loads each plugin that a run needs.
 Result<Trial> try_out(const Settings& settings, bool verbose) {
-  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(settings, verbose, MissingInputs::make_up));
-  TENON_TRY_ASSIGN(const std::string plan, workload.plan());
-  return Trial{std::move(workload), Json::parse(plan)};
+  Result<Workload> workload = Workload::prepare(settings, verbose, MissingInputs::make_up);
+  const Result<std::string> plan = workload ? workload->plan() : workload.error();
+  if (plan) return Trial{*std::move(workload), Json::parse(*plan)};
+  if (plan.error().message().find(", made up") == std::string::npos) return plan.error();
+  return invalid(
+      plan.error().message(),
+      "; bundle plans the model once, so give it a sample with --input, which it does not keep");
 }
 
 // Of the default backends, those that get nodes, if they are enough for inputs of any shape.
@@ -46,7 +50,8 @@ std::optional<Strings> fewer_backends(const Trial& trial) {
 
 Result<Trial> leanest_trial(Settings settings, bool verbose) {
   TENON_TRY_ASSIGN(Trial trial, try_out(settings, verbose));
-  if ((settings.backends = fewer_backends(trial)))
+  settings.backends = fewer_backends(trial);
+  if (settings.backends)
     if (Result<Trial> leaner = try_out(settings, false)) return leaner;
   return trial;
 }

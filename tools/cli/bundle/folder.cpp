@@ -17,10 +17,16 @@ fs::path without_ending(const std::string& path) {
   return whole.has_filename() ? whole : whole.parent_path();
 }
 
+fs::path behind_links(const fs::path& path) {
+  std::error_code error;
+  const fs::path found = fs::canonical(path, error);
+  return error ? path : found;
+}
+
 }  // namespace
 
 NewFolder::NewFolder(const std::string& path)
-    : path_(without_ending(path)), draft_(concat(path_, '.', getpid(), ".part")) {}
+    : path_(behind_links(without_ending(path))), draft_(concat(path_, '.', getpid(), ".part")) {}
 
 NewFolder::~NewFolder() {
   std::error_code ignored;
@@ -64,6 +70,8 @@ Result<std::map<std::string, uint64_t>> NewFolder::publish() {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(draft_))
     if (entry.is_regular_file()) sizes[entry.path().lexically_relative(draft_)] = entry.file_size();
   std::error_code error;
+  if (const fs::file_status replaced = fs::status(path_, error); !error)
+    fs::permissions(draft_, replaced.permissions(), error);
   fs::rename(draft_, path_, error);
   if (error) return fail(TENON_FAILED, "cannot write ", path_, ": ", error.message());
   return sizes;

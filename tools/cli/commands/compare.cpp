@@ -30,7 +30,9 @@ struct Comparison {
     if (is_of_whole_regions && is_quantized) return;
     Finding finding{output.node, output.detail, output.backend};
     if (!output.expected) {
-      unchecked.emplace(finding.place(), output.reason);
+      std::string reason = output.reason;
+      std::ranges::replace(reason, '\n', ' ');
+      unchecked.emplace(finding.place(), std::move(reason));
       return;
     }
     ++count;
@@ -91,6 +93,16 @@ Result<bool> has_regions(const Settings& settings, const std::string& split_plan
   return groups(plan) != groups(split_plan);
 }
 
+// Agreement would say nothing of a backend that has run nothing.
+Status check_first_backend_ran(const Settings& settings, const std::string& plan) {
+  if (!settings.backends || settings.backends->empty()) return {};
+  const std::string& first = settings.backends->front();
+  const Json report = Json::parse(plan);
+  for (const Json& node : report.at("nodes"))
+    if (text_at(node, "backend") == first) return {};
+  return unsupported("backend '", first, "' runs no node of this model; 'tenon explain' says why");
+}
+
 Json to_json(const std::optional<Finding>& finding) {
   if (!finding) return {};
   const Difference& difference = finding->difference;
@@ -125,8 +137,8 @@ std::string to_text(const Comparison& comparison, const Strings& against) {
                   ":\n  ", first->difference.text, '\n', comparison.differing, " of ",
                   counted(comparison.count, "output"), " differ by more than ", allowed, ".\n");
   } else {
-    text = concat("All ", counted(comparison.count, "output"), " of kernels agree with ",
-                  join(against), ", within ", allowed, ".\n");
+    text = concat("The kernels agree with ", join(against), " on ",
+                  counted(comparison.count, "output"), ", within ", allowed, ".\n");
     for (const auto& largest : {comparison.largest_relative, comparison.largest_in_steps})
       if (largest && largest->difference.error > 0)
         text += concat("  Furthest: ", printable(largest->place()), ": ", largest->difference.text,
@@ -146,6 +158,7 @@ Result<Verdict> compare(const Invocation& invocation) {
                             invocation.steps.value_or(Tolerance().steps)};
   TENON_TRY_ASSIGN(Pass pass, run_checked(invocation, settings, against, {tolerance}));
   if (!pass.comparison.first) {
+    TENON_TRY(check_first_backend_ran(settings, pass.plan));
     // A fault may show only when a region is compiled whole.
     TENON_TRY_ASSIGN(const bool is_needed, has_regions(settings, pass.plan));
     if (is_needed) {

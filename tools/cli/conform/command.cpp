@@ -53,7 +53,14 @@ Result<std::string_view> find_check(const std::string& name) {
   return invalid("unknown check '", name, "'; ", suggest(name, {all.begin(), all.end()}, "checks"));
 }
 
-Result<std::vector<Job>> value_jobs(const Strings& cases, const Strings& only) {
+// Without the domain and the version that a case may give it.
+std::string plain_name(const std::string& op) {
+  const std::string name = op.substr(0, op.find('/'));
+  return name.substr(name.rfind('.') + 1);
+}
+
+Result<std::vector<Job>> value_jobs(const Strings& cases, Strings only) {
+  for (std::string& name : only) name = plain_name(name);
   std::vector<Job> jobs;
   Strings subjects;
   for (const std::string& text : cases) {
@@ -141,11 +148,26 @@ Status add_commands(const Invocation& invocation, Supervisor& supervisor, Report
   return {};
 }
 
+// The cases for a backend's own operators are guesses, and its shape rule may refuse them all.
+void note_untried(const Strings& custom, std::vector<Record>& records) {
+  for (const std::string& op : custom) {
+    const std::string subject = plain_name(op);
+    const auto is_its = [&](const Record& record) { return record.job.subject == subject; };
+    const auto is_tried = [&](const Record& record) {
+      return is_its(record) && record.outcome.state != State::invalid;
+    };
+    const auto first = std::ranges::find_if(records, is_its);
+    if (first != records.end() && std::ranges::none_of(records, is_tried))
+      first->outcome = {State::skipped, "",
+                        "its shape rule refuses every generated case; give it one with --case"};
+  }
+}
+
 Result<std::vector<Record>> run_all(const Invocation& invocation, Supervisor& supervisor) {
   TENON_TRY_ASSIGN(const std::string_view check, find_check(invocation.check.value_or("values")));
   TENON_TRY_ASSIGN(const OrOutcome<Strings> custom, supervisor.survey());
   if (const auto* failed = std::get_if<Outcome>(&custom))
-    return std::vector<Record>{{{"loading", {}, "plugin"}, *failed}};
+    return std::vector<Record>{{Job{"loading", {}, "plugin"}, *failed}};
   const bool has_cases = !invocation.cases.empty();
   TENON_TRY_ASSIGN(std::vector<Job> jobs,
                    value_jobs(has_cases ? invocation.cases : all_cases(std::get<Strings>(custom)),
@@ -157,6 +179,7 @@ Result<std::vector<Record>> run_all(const Invocation& invocation, Supervisor& su
   for (const auto& [job, outcome] : records)
     if (has_cases && outcome.state == State::invalid && job.check == checks::values)
       return invalid("the case '", job.cases[0], "': ", outcome.detail);
+  note_untried(std::get<Strings>(custom), records);
   if (invocation.check && (has_cases || check == checks::values)) return records;
 
   jobs = rule_jobs(records);
@@ -179,10 +202,10 @@ Result<Verdict> run_command(const Invocation& invocation) {
            (record.outcome.state == State::passed && !record.job.cases.empty());
   };
   if (invocation.check != "extensions" && std::ranges::none_of(report.records, has_tested))
-    report.records.push_back(
-        {{"claims", {}, "plugin"},
-         {State::failed, "nothing tested", "it claims none of the cases; give it one with --case",
-          0, 0, command_for(invocation, nullptr)}});
+    report.records.push_back({Job{"claims", {}, "plugin"},
+                              Outcome{State::failed, "nothing tested",
+                                      "it claims none of the cases; give it one with --case", 0, 0,
+                                      command_for(invocation, nullptr)}});
   if (junit) TENON_TRY(write_file(*junit, {report.junit()}).context("cannot write ", *junit));
   return Verdict{invocation.json ? report.json() : report.text(), report.count(State::failed) == 0};
 }

@@ -46,6 +46,17 @@ Table& wrap(Wrapped<Table>& wrapped, Table& copy, const Table* given) {
   return wrapped.outer;
 }
 
+tenon_status allocate(void* self, const tenon_block_args* args, void** out,
+                      const tenon_sink* errors) {
+  const tenon_allocator& inner = static_cast<Wrapped<tenon_allocator>*>(self)->inner;
+  const tenon_status status = Call("allocate")(inner.allocate, inner.self, args, out, errors);
+  if (status == TENON_OK && args->space == TENON_SPACE_HOST && args->alignment > 1 &&
+      reinterpret_cast<uintptr_t>(*out) % args->alignment != 0)
+    Proxy::get().note({"misaligned block", concat("host memory is not aligned to the ",
+                                                  args->alignment, " bytes asked for")});
+  return status;
+}
+
 tenon_status create_allocator(void* self, const tenon_context_args* /*args*/,
                               const tenon_allocator** out, const tenon_sink* errors) {
   using Table = tenon_allocator;
@@ -54,7 +65,7 @@ tenon_status create_allocator(void* self, const tenon_context_args* /*args*/,
       context.make("create_allocator", Proxy::get().backend.create_allocator, *out, errors);
   if (status != TENON_OK) return status;
   Table& outer = wrap(context.allocator, context.memory.allocator, *out);
-  forward<Wrapped<Table>, &Table::allocate, "allocate">(outer);
+  if (outer.allocate) outer.allocate = allocate;
   forward<Wrapped<Table>, &Table::wrap, "wrap">(outer);
   forward<Wrapped<Table>, &Table::release, "release">(outer);
   forward<Wrapped<Table>, &Table::copy_in, "copy_in">(outer);

@@ -67,11 +67,11 @@ Result<Tensor> Sketch::fill(const Source& source, const Dims& dims) {
   return tensor;
 }
 
-Result<Tensors> Sketch::inputs(int64_t growth) {
+Result<Tensors> Sketch::inputs(OpenExtents extents) {
   Tensors tensors;
   for (const Source& source : inputs_) {
     Dims dims = source.type.dims;
-    if (source.is_open) dims[0] += growth;
+    if (source.is_open) dims[0] = extents.single == tensors.size() ? 1 : dims[0] + extents.growth;
     TENON_TRY_ASSIGN(Tensor tensor, fill(source, dims));
     tensors.push_back(std::move(tensor));
   }
@@ -87,7 +87,7 @@ Sketch::Source Sketch::source_for(const Operand& operand,
   if (!is_own || form_->weights == TENON_UNDEFINED) return {type, range};
 
   if (operand.role == Role::weights)
-    return {{form_->weights, type.dims, {}, for_weights(operand, form_->weights)}, range};
+    return {TensorType{form_->weights, type.dims, {}, for_weights(operand, form_->weights)}, range};
   if (!form_->is_quantized()) return {type, range};
   const auto parameters_of = [&](size_t index) {
     return index < earlier.size() && earlier[index]
@@ -98,12 +98,13 @@ Sketch::Source Sketch::source_for(const Operand& operand,
       operand.role == Role::bias && weights && parameters_of(0)) {
     Quantization product{weights->scales};
     for (float& scale : product.scales) scale *= parameters_of(0)->scales[0];
-    return {{TENON_INT32, type.dims, {}, product}, range};
+    return {TensorType{TENON_INT32, type.dims, {}, product}, range};
   }
   // Each int8 operand has parameters of its own, and the others share theirs.
   const double slack = form_->element == TENON_INT8 ? 0.3 * static_cast<double>(earlier.size()) : 0;
   return {
-      {form_->element, type.dims, {}, covering({range.low, range.high + slack}, form_->element)},
+      TensorType{
+          form_->element, type.dims, {}, covering({range.low, range.high + slack}, form_->element)},
       range};
 }
 

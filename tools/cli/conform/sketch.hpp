@@ -10,6 +10,12 @@ namespace tenon::cli::conform {
 
 using Tensors = std::vector<Tensor>;
 
+/// What the open axes are in one run.
+struct OpenExtents {
+  int64_t growth = 0;              ///< Added to what the recipe says.
+  std::optional<size_t> single{};  ///< The input that has one item instead, to be broadcast.
+};
+
 class Sketch {
  public:
   /// Fails if the operators do not take such operands. If `is_open`, the first input's first axis
@@ -17,8 +23,8 @@ class Sketch {
   static Result<Sketch> draw(const Recipe& recipe, uint32_t seed, bool is_open = false);
 
   const GraphBuilder& builder() const { return builder_; }
-  /// Others at each call. The open axes get `growth` more items than the recipe says.
-  Result<Tensors> inputs(int64_t growth = 0);
+  /// Others at each call.
+  Result<Tensors> inputs(OpenExtents extents = {});
 
  private:
   struct Source {

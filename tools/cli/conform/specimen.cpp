@@ -94,8 +94,8 @@ Status Specimen::find_expected() {
   return run_on(*oracle_);
 }
 
-std::optional<Outcome> Specimen::change_inputs(int64_t growth) {
-  Result<Tensors> fresh = sketch_.inputs(growth);
+std::optional<Outcome> Specimen::change_inputs(OpenExtents extents) {
+  Result<Tensors> fresh = sketch_.inputs(extents);
   if (!fresh) return Outcome{State::invalid, "", fresh.error().message()};
   inputs_.swap(*fresh);
   for (size_t i = 0; i < fresh->size(); ++i) {

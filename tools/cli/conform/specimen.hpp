@@ -30,7 +30,7 @@ class Specimen {
                                      const std::string& text, uint32_t seed, bool is_open = false);
 
   /// Draws new inputs into the same memory, if they fit, and works out what to expect.
-  std::optional<Outcome> change_inputs(int64_t growth = 0);
+  std::optional<Outcome> change_inputs(OpenExtents extents = {});
   /// Nothing if the backend gives what is expected.
   std::optional<Outcome> run();
   /// The same, in a session that has never run.

@@ -63,7 +63,10 @@ Outcome Supervisor::outcome_of(const ChildEnd& end, std::string_view check) cons
 Result<OrOutcome<Strings>> Supervisor::survey() {
   const auto list_operators = [this](const Messenger& tell) {
     const Result<Bench> bench = set_up();
-    if (!bench) return tell('!' + bench.error().message());
+    if (!bench) {
+      tell('!' + bench.error().message());
+      return;
+    }
     const auto* table =
         static_cast<const tenon_operators*>(Proxy::get().extension(TENON_OPERATORS_ID));
     // One that answers every id is caught by a check of its own.
