@@ -10,7 +10,7 @@ HWY_INLINE void copy_transposed(const PanelRows rows, Matrix* matrix, Panel* pan
     Panel* packed = panel + rows.in_panel[row];
     for (size_t n = first; n < rows.columns; ++n) {
       if constexpr (packs) {
-        std::memcpy(packed + n, stored + n * rows.column_stride, sizeof(float));
+        copy_unaligned(packed + n, stored + n * rows.column_stride, sizeof(float));
       } else {
         stored[n * rows.column_stride] = packed[n];
       }

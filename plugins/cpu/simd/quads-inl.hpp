@@ -6,7 +6,7 @@ using Quad = float __attribute__((vector_size(4 * sizeof(float))));
 template <class From, class To>
 HWY_INLINE void transpose_quads(const From& from, const To& to) {
   Quad in[4];
-  unrolled<4>([&](size_t i) TENON_INLINED { std::memcpy(&in[i], from(i), sizeof(Quad)); });
+  unrolled<4>([&](size_t i) TENON_INLINED { copy_unaligned(&in[i], from(i), sizeof(Quad)); });
   const auto low = [](Quad a, Quad b)
                        TENON_INLINED { return __builtin_shufflevector(a, b, 0, 4, 1, 5); };
   const auto high = [](Quad a, Quad b)

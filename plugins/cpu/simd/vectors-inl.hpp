@@ -22,13 +22,18 @@ HWY_INLINE void unrolled(const Body& body) {
 
 #define TENON_INLINED __attribute__((always_inline))
 
+// Given a typed pointer, memcpy may assume the type's alignment.
+HWY_INLINE void copy_unaligned(void* to, const void* from, size_t size) {
+  std::memcpy(to, from, size);
+}
+
 // The first `count` lanes; the others are `fill`.
 HWY_INLINE Vector load_first(const float* from, size_t count, float fill = 0) {
   if (count >= lanes) return hn::LoadU(floats, from);
 #if HWY_TARGET != HWY_AVX2 && HWY_TARGET != HWY_AVX3  // Only these have a true masked load.
   float staged[lanes];
   for (size_t i = 0; i < lanes; ++i)
-    std::memcpy(staged + i, i < count ? from + i : &fill, sizeof fill);
+    copy_unaligned(staged + i, i < count ? from + i : &fill, sizeof fill);
   return hn::LoadU(floats, staged);
 #else
   const auto first = hn::FirstN(floats, count);
