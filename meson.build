@@ -27,6 +27,14 @@ only_plugin = get_option('only_plugin') == 'all' ? '' : get_option('only_plugin'
 is_static = get_option('static')
 for_size = get_option('optimization') in ['3', 's'] ? ['optimization=s'] : []
 
+shrinking_args = []  # For the linker.
+if for_size != [] and cpp.get_id() == 'gcc' and cpp.has_argument('-Oz') and get_option('b_sanitize') == 'none'
+  shrinking_args = ['-flto', '-flto-partition=one', '-Oz', '-ffunction-sections', '-Wl,--gc-sections']
+  if cpp.has_multi_link_arguments('-fuse-ld=gold', '-Wl,--icf=safe')
+    shrinking_args += ['-fuse-ld=gold', '-Wl,--icf=safe']
+  endif
+endif
+
 # A wheel holds an installation of its own, inside the package.
 library_dir = get_option('libdir')
 program_dir = get_option('bindir')

@@ -18,15 +18,10 @@ core_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'export
 
 # Kernels take the time of a run; this code is better small. Only libtenon pays for optimising at
 # link time: whatever else links these objects uses their ordinary code.
-shrinking_args = []
 ordinary_link_args = []
-if for_size != [] and cpp.get_id() == 'gcc' and cpp.has_argument('-Oz') and get_option('b_sanitize') == 'none'
+if shrinking_args != []
   core_args += ['-flto', '-ffat-lto-objects', '-fno-rtti', '-Oz']
   ordinary_link_args = ['-fno-lto']
-  shrinking_args = ['-flto', '-flto-partition=one', '-Oz', '-ffunction-sections', '-Wl,--gc-sections']
-  if cpp.has_multi_link_arguments('-fuse-ld=gold', '-Wl,--icf=safe')
-    shrinking_args += ['-fuse-ld=gold', '-Wl,--icf=safe']
-  endif
 endif
 
 core_settings = {

@@ -1,5 +1,6 @@
 # Each folder's meson.build sets `plugin_entry` (the source that exports it), `plugin_sources` and
-# `plugin_deps`. The libraries and manifests are built side by side here, as they are installed.
+# `plugin_deps`, and may set `plugin_hot_sources`, which are never built for size. The libraries and
+# manifests are built side by side here, as they are installed.
 plugin_exports = files('exports.map')
 plugin_link_args = [
   '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
@@ -23,6 +24,11 @@ plugin_common_dep = declare_dependency(
   dependencies: sdk_dep,
 )
 
+shrinking_dep = declare_dependency(
+  compile_args: shrinking_args == [] ? [] : ['-flto', '-fno-rtti', '-Oz'],
+  link_args: shrinking_args,
+)
+
 plugin_targets = {}
 plugin_modules = []
 plugin_dependencies = {}
@@ -36,6 +42,7 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
   elif name == 'opencl' and not opencl_dep.found()
     continue
   endif
+  plugin_hot_sources = []
   subdir(name)
   plugin_deps += plugin_common_dep
   plugin_settings = {
@@ -43,13 +50,22 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
     'implicit_include_directories': false,
     'dependencies': plugin_deps,
     'gnu_symbol_visibility': 'hidden',
-    'override_options': is_trimmed and name != 'cpu' ? for_size : [],
   }
+  hot_code = []
+  if is_trimmed and plugin_hot_sources != []
+    hot_code = [static_library('tenon-@0@-hot'.format(name), plugin_hot_sources, kwargs: plugin_settings)]
+  else
+    plugin_sources += plugin_hot_sources
+  endif
+  if is_trimmed
+    plugin_deps += shrinking_dep
+    plugin_settings += {'dependencies': plugin_deps, 'override_options': for_size}
+  endif
   manifest = name / name + '.plugin.json'
 
   if is_static
     entry = 'tenon_@0@_plugin_entry'.format(name)
-    linked_plugins += [
+    linked_plugins += hot_code + [
       static_library('tenon-' + name, plugin_sources, kwargs: plugin_settings),
       static_library('tenon-@0@-entry'.format(name), plugin_entry,
         cpp_args: '-Dtenon_plugin_entry=' + entry,
@@ -64,6 +80,7 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
 
   module = shared_module('tenon-' + name, plugin_entry, plugin_sources,
     kwargs: plugin_settings,
+    link_with: hot_code,
     link_args: plugin_link_args,
     link_depends: plugin_exports,
     install: true,

@@ -2,7 +2,8 @@
 #include "registry/discovery.hpp"
 
 // The build lists them as PLUGIN(entry, manifest).
-#define PLUGIN(entry, manifest) extern "C" decltype(tenon_plugin_entry)(entry);
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name that is declared.
+#define PLUGIN(entry, manifest) extern "C" decltype(tenon_plugin_entry) entry;
 #include <linked_plugins.inc>
 #undef PLUGIN
 

@@ -38,10 +38,6 @@ plugin_sources = files(
   'resize_steps.cpp',
   'resizes.cpp',
   'selections.cpp',
-  'simd/integer_kernels.cpp',
-  'simd/kernels.cpp',
-  'simd/region_kernels.cpp',
-  'simd/step_kernels.cpp',
   'spreading.cpp',
   'stored_numbers.cpp',
   'strides.cpp',
@@ -57,6 +53,12 @@ plugin_sources = files(
   'transposed_convolution.cpp',
   'window.cpp',
   'winograd.cpp',
+)
+plugin_hot_sources = files(
+  'simd/integer_kernels.cpp',
+  'simd/kernels.cpp',
+  'simd/region_kernels.cpp',
+  'simd/step_kernels.cpp',
 )
 # Only Highway's headers are used: its library spends milliseconds on a timer when it is loaded.
 highway_dep = dependency('libhwy', include_type: 'system')

@@ -1,11 +1,17 @@
 # Users build the examples alone. They stand here too for the compiler's warnings and the linter.
 example_settings = {'override_options': ['optimization=0', 'cpp_std=c++17']}
 
-# In a static build it is one file that needs nothing, and has only the code that it uses.
+# In a static build it has only the code that it uses. The second holds the C and C++ runtimes too.
 executable('classify', 'embedding/classify.c',
   dependencies: tenon_dep,
-  link_args: is_static ? shrinking_args + ['-static'] : [],
+  link_args: is_static ? shrinking_args : [],
 )
+if is_static
+  executable('classify-standalone', 'embedding/classify.c',
+    dependencies: tenon_dep,
+    link_args: shrinking_args + ['-static'],
+  )
+endif
 if not get_option('tests').enabled()
   subdir_done()
 endif
