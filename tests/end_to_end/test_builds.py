@@ -14,6 +14,7 @@ from small_models import OPERATORS, keyword_spotter
 from tflite_models import reals
 
 MIB = 1 << 20
+RUNTIMES = {"libc", "libm", "libgcc_s", "libstdc++"}
 
 
 def built(name):
@@ -29,7 +30,7 @@ def stripped_size(path, scratch):
 
 
 def needed_by(path):
-    return set(re.findall(r"NEEDED.*\[(.*?)\.so", call("readelf", "--dynamic", path)))
+    return set(re.findall(r"NEEDED.*\[(lib.*?)\.so", call("readelf", "--dynamic", path)))
 
 
 def classify(command, model, x):
@@ -51,10 +52,7 @@ def assert_same_integers(command, tenon):
 
 def test_the_core_is_small_and_needs_only_the_runtimes(prefix, tmp_path):
     assert stripped_size(prefix / "lib/libtenon.so.1", tmp_path) <= MIB
-    needed = {
-        name for name in needed_by(prefix / "lib/libtenon.so.1") if not name.startswith("ld-")
-    }
-    assert needed <= {"libc", "libm", "libgcc_s", "libstdc++"}
+    assert needed_by(prefix / "lib/libtenon.so.1") <= RUNTIMES
 
 
 def test_explain_lists_the_operators_to_build_with(tenon, repository, tmp_path):
@@ -76,8 +74,15 @@ def test_a_small_build_as_shared_libraries(tenon, repository, tmp_path):
 
 def test_a_small_build_as_one_static_program(tenon, tmp_path):
     program = shutil.copy(built("static") / "sdk/examples/classify", tmp_path)
-    assert needed_by(program) == set()
+    assert needed_by(program) <= RUNTIMES
+    assert "dlopen" not in call("nm", "--dynamic", program)
     assert stripped_size(program, tmp_path) <= 2 * MIB
+    assert_same_integers([program], tenon)
+
+
+def test_a_static_program_may_hold_the_runtimes_too(tenon, tmp_path):
+    program = shutil.copy(built("static") / "sdk/examples/classify-standalone", tmp_path)
+    assert needed_by(program) == set()
     assert_same_integers([program], tenon)
 
 

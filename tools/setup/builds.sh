@@ -1,11 +1,22 @@
 # shellcheck shell=bash
 # The builds beside the usual one. Source it after common.sh.
 
+THREAD_SANITIZED_BUILD=$TENON_ROOT/build/tsan
 SANITIZED_BUILD=$TENON_ROOT/build/asan
 ARM_BUILD=$TENON_ROOT/build/arm
 
+build_thread_sanitized() {
+  configure "$THREAD_SANITIZED_BUILD" -Db_sanitize=thread -Dbuildtype=debugoptimized \
+    -Doptimization=1 -Ddebug=false -Db_lundef=false -Dtests=enabled
+  build "$THREAD_SANITIZED_BUILD" concurrency
+}
+
+# Debian 12 has this compiler in its security suite, which a minimal system may not list.
+can_sanitize() { command -v clang-22 >/dev/null || apt-cache show clang-22 &>/dev/null; }
+
 # With AddressSanitizer, UBSan and the fuzzers.
 configure_sanitized() {
+  can_sanitize || die "clang-22 is needed; add bookworm-security to apt's sources"
   install_build_packages doctest-dev clang-22 libclang-rt-22-dev
   local flags='-gline-tables-only -fno-sanitize-recover=all'
   CC='ccache clang-22' CXX='ccache clang++-22' configure "$SANITIZED_BUILD" \
@@ -20,7 +31,7 @@ build_small() {
   configure "$TENON_ROOT/build/small" "${options[@]}"
   build "$TENON_ROOT/build/small"
   configure "$TENON_ROOT/build/static" "${options[@]}" -Dstatic=true
-  build "$TENON_ROOT/build/static" sdk/examples/classify
+  build "$TENON_ROOT/build/static" sdk/examples/classify{,-standalone}
 }
 
 build_for_arm() {

@@ -120,7 +120,11 @@ build() {
 # Builds the command and its plugins, and nothing else. A folder that exists keeps its options.
 build_command() {
   install_build_packages
-  is_configured "$RELEASE_BUILD" || configure "$RELEASE_BUILD" --buildtype release -Dtests=disabled
+  # The tested compiler gives no warning, and with the tests' flags nothing is compiled twice.
+  local werror=false
+  if [[ $("${CXX:-c++}" -dumpfullversion 2>/dev/null) == 12.2.0 ]]; then werror=true; fi
+  is_configured "$RELEASE_BUILD" ||
+    configure "$RELEASE_BUILD" --buildtype release -Dtests=disabled -Dwerror=$werror
   build "$RELEASE_BUILD"
 }
 
