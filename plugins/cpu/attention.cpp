@@ -155,7 +155,8 @@ class Attention {
       job.shift = *mask;
     }
     const float total = machine_.simd->weigh_scores(job);
-    if (length_ > 0 && !(zeroes_nan_ && std::isnan(total))) return 1 / total;
+    // A row that is masked whole sums to NaN, or to zero where Highway's maximum is always finite.
+    if (length_ > 0 && (total > 0 || !zeroes_nan_)) return 1 / total;
     std::fill_n(scores, length_, 0.F);
     return 1;
   }

@@ -65,8 +65,9 @@ void Reducer::run(const Pass& pass, const float* in, float* out) const {
       const size_t part = i / strips;
       const size_t column = i % strips * strip;
       const Share rows(pass.depth, pass.parts, part % pass.parts);
+      // An empty input may have no address. It is not read, but the kernel steps along it.
       machine_.simd->reduce.of(function_)(
-          {in + (part / pass.parts * pass.depth + rows.begin) * pass.inner + column,
+          {(in ? in : out) + (part / pass.parts * pass.depth + rows.begin) * pass.inner + column,
            rows.end - rows.begin, pass.inner, std::min(strip, pass.inner - column), pass.scale,
            out + part * pass.inner + column});
     }

@@ -10,6 +10,13 @@ HWY_INLINE Vector error_function(Vector x) {
   return hn::IfThenElse(hn::Lt(square, splat(0.0625F)), hn::Mul(series, x), far);
 }
 
+// For Highway's functions, whose emulated forms would cast a NaN to an integer.
+template <class Function>
+HWY_INLINE Vector keeping_nan(Vector x, const Function& function) {
+  const auto is_nan = hn::IsNaN(x);
+  return hn::IfThenElse(is_nan, x, function(hn::IfThenZeroElse(is_nan, x)));
+}
+
 namespace unary {
 
 using Function = Vector (*)(Vector x, Vector alpha, Vector beta);
@@ -19,7 +26,10 @@ HWY_INLINE Vector leaky_relu(Vector x, Vector alpha, Vector) {
 }
 HWY_INLINE Vector sigmoid(Vector x, Vector, Vector) { return logistic(x); }
 HWY_INLINE Vector silu(Vector x, Vector, Vector) { return times_logistic(x, x); }
-HWY_INLINE Vector tanh(Vector x, Vector, Vector) { return hn::Tanh(floats, clamped(x, -10, 10)); }
+HWY_INLINE Vector tanh(Vector x, Vector, Vector) {
+  return keeping_nan(x,
+                     [](Vector y) TENON_INLINED { return hn::Tanh(floats, clamped(y, -10, 10)); });
+}
 HWY_INLINE Vector hard_sigmoid(Vector x, Vector alpha, Vector beta) {
   return clamped(hn::MulAdd(x, alpha, beta), 0, 1);
 }
@@ -32,10 +42,10 @@ HWY_INLINE Vector gelu_tanh(Vector x, Vector, Vector) {
       x, hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(gelu_cubic), splat(gelu_linear))));
 }
 HWY_INLINE Vector erf(Vector x, Vector, Vector) { return error_function(x); }
-// Highway's Exp drops NaN, and holds only within a range. Beyond it float32 is 0 or infinite
-// anyway.
+// Highway's Exp holds only within a range. Beyond it float32 is 0 or infinite anyway.
 HWY_INLINE Vector exp(Vector x, Vector, Vector) {
-  return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(floats, clamped(x, -105, 90)));
+  return keeping_nan(x,
+                     [](Vector y) TENON_INLINED { return hn::Exp(floats, clamped(y, -105, 90)); });
 }
 HWY_INLINE Vector square(Vector x, Vector, Vector) { return hn::Mul(x, x); }
 HWY_INLINE Vector sqrt(Vector x, Vector, Vector) { return hn::Sqrt(x); }
