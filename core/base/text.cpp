@@ -44,7 +44,7 @@ std::string shortest(double number) { return digits_of(number); }
 std::string rounded(double number, int decimals) {
   int64_t unit = 1;
   for (int i = 0; i < decimals; ++i) unit *= 10;
-  if (!(number >= 0 && number < 1e12)) return shortest(number);
+  if (std::isnan(number) || number < 0 || number >= 1e12) return shortest(number);
   const int64_t parts = std::llround(number * static_cast<double>(unit));
   return formatted("{}.{:0{}}", parts / unit, parts % unit, decimals);
 }

@@ -86,7 +86,7 @@ std::vector<std::string> read_dim_names(const tenon_tensor_type* foreign) {
 }
 
 Result<Node> read_node(const tenon_new_node& foreign, const GraphFinder& find_graph) {
-  Node node{.op = {text_or(foreign.domain), text_or(foreign.op), foreign.version},
+  Node node{.op = Operator{text_or(foreign.domain), text_or(foreign.op), foreign.version},
             .name = text_or(foreign.name)};
   if (node.op.name.empty()) return invalid("node '{}' names no operator", node.name);
   TRY_ASSIGN(const auto inputs, read_array(foreign.inputs, foreign.input_count, "inputs"));

@@ -227,9 +227,12 @@ def test_a_link_to_an_empty_folder_is_followed_and_its_mode_is_kept(tenon, examp
 
 
 def test_a_model_that_cannot_take_extents_of_one_asks_for_a_sample(tenon, tmp_path):
-    split = helper.make_node("Split", ["x"], ["y", "z", "w"], axis=0, num_outputs=3)
-    outputs = [value(name, ["m"]) for name in "yzw"]
-    model = save_model(tmp_path / "thirds.onnx", [split], [value("x", ["n"])], outputs)
+    nodes = [
+        helper.make_node("Constant", [], ["shape"], value_ints=[-1, 3]),
+        helper.make_node("Reshape", ["x", "shape"], ["rows"]),
+        helper.make_node("Neg", ["rows"], ["y"]),
+    ]
+    model = save_model(tmp_path / "rows.onnx", nodes, [value("x", ["n"])], [value("y", ["m", 3])])
     assert "--input" in tenon("bundle", model, "--output", tmp_path / "no").stderr
     bundle = Bundle(tenon, model, "--input", save_array(tmp_path / "six.npy", range(6)))
     assert not {"inputs", "shapes"} & set(bundle.config)

@@ -65,13 +65,14 @@ Ending values(const Bench& bench, const Job& job) {
 // Each shape comes again, since its executable must have stayed valid.
 Ending open_shapes(const Bench& bench, const Job& job) {
   Proxy::get().manner.fences_operands = true;
-  const auto vary = [](Specimen& specimen) -> Ending {
+  const bool may_broadcast = job.cases[0].find(TENON_DOMAIN_TENON ".") == std::string::npos;
+  const auto vary = [&](Specimen& specimen) -> Ending {
     for (const int64_t growth : {0, 3, 0, 3}) {
       if (specimen.change_inputs({growth})) return Outcome{State::invalid};
       if (Ending ending = specimen.run()) return blamed_on("stale shape", ending);
     }
     for (const size_t single : {0, 1}) {
-      if (specimen.change_inputs({0, single})) continue;  // The operator does not broadcast.
+      if (!may_broadcast || specimen.change_inputs({0, single})) continue;
       if (Ending ending = specimen.run()) return blamed_on("open broadcast", ending);
     }
     return std::nullopt;

@@ -96,7 +96,7 @@ Status Fence::map_on_host(const tenon_operand_needs& needs) {
 
 Status Fence::allocate_on_device(const tenon_tensor& original, const tenon_operand_needs& needs) {
   const tenon_allocator& allocator = memory_->allocator;
-  const uint64_t alignment = std::max<uint64_t>(
+  const auto alignment = std::max<uint64_t>(
       {needs.alignment, allocator.spaces[block_.space]->alignment, device_margin});
   buffer_.offset = alignment;
   block_.size = round_up(alignment + buffer_.size + needs.readable_tail + device_margin, 8);

@@ -46,15 +46,19 @@ Table& wrap(Wrapped<Table>& wrapped, Table& copy, const Table* given) {
   return wrapped.outer;
 }
 
-tenon_status allocate(void* self, const tenon_block_args* args, void** out,
-                      const tenon_sink* errors) {
-  const tenon_allocator& inner = static_cast<Wrapped<tenon_allocator>*>(self)->inner;
-  const tenon_status status = Call("allocate")(inner.allocate, inner.self, args, out, errors);
-  if (status == TENON_OK && args->space == TENON_SPACE_HOST && args->alignment > 1 &&
-      reinterpret_cast<uintptr_t>(*out) % args->alignment != 0)
-    Proxy::get().note({"misaligned block", concat("host memory is not aligned to the ",
-                                                  args->alignment, " bytes asked for")});
-  return status;
+// A case of one node has no arena, so nothing else may ever ask for host memory.
+void check_host_alignment(const tenon_allocator& allocator) {
+  if (!allocator.allocate || !allocator.release) return;
+  for (const uint64_t alignment : {64, 256}) {
+    const tenon_block_args args{sizeof args, TENON_SPACE_HOST, 100, alignment};
+    const tenon_sink unheard{sizeof unheard, nullptr, [](void*, const char*) {}};
+    tenon_buffer block{sizeof block, TENON_SPACE_HOST, nullptr, 0, args.size};
+    if (allocator.allocate(allocator.self, &args, &block.handle, &unheard) != TENON_OK) continue;
+    if (reinterpret_cast<uintptr_t>(block.handle) % alignment != 0)
+      Proxy::get().note({"misaligned block", concat("host memory is not aligned to the ", alignment,
+                                                    " bytes asked for")});
+    allocator.release(allocator.self, &block);
+  }
 }
 
 tenon_status create_allocator(void* self, const tenon_context_args* /*args*/,
@@ -65,11 +69,12 @@ tenon_status create_allocator(void* self, const tenon_context_args* /*args*/,
       context.make("create_allocator", Proxy::get().backend.create_allocator, *out, errors);
   if (status != TENON_OK) return status;
   Table& outer = wrap(context.allocator, context.memory.allocator, *out);
-  if (outer.allocate) outer.allocate = allocate;
+  forward<Wrapped<Table>, &Table::allocate, "allocate">(outer);
   forward<Wrapped<Table>, &Table::wrap, "wrap">(outer);
   forward<Wrapped<Table>, &Table::release, "release">(outer);
   forward<Wrapped<Table>, &Table::copy_in, "copy_in">(outer);
   forward<Wrapped<Table>, &Table::copy_out, "copy_out">(outer);
+  check_host_alignment(outer);
   *out = &outer;
   return status;
 }

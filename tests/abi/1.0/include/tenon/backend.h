@@ -173,7 +173,7 @@ typedef struct tenon_kernel_generator {
   // `*out` to `destroy_kernel`, once. TENON_UNSUPPORTED has the nodes placed elsewhere.
   tenon_status (*create_kernel)(void* self, const tenon_kernel_args* args, void** out,
                                 const tenon_sink* errors);
-  // Called after the kernel's executables have been destroyed.
+  // Called after the kernel's executables have been destroyed. May be NULL.
   void (*destroy_kernel)(void* self, void* kernel);
   // Makes a new executable for one set of shapes, and leaves the kernel's others valid. The group
   // now has no open dimension but those for `size_output`, and the inputs that decide shapes have
@@ -181,7 +181,7 @@ typedef struct tenon_kernel_generator {
   // nodes placed elsewhere.
   tenon_status (*specialize)(void* self, void* kernel, const tenon_kernel_args* args, void** out,
                              const tenon_sink* errors);
-  // Called with no work of the executable queued.
+  // Called with no work of the executable queued. May be NULL.
   void (*destroy_executable)(void* self, void* executable);
   // Computes the outputs without allocating. With no `wait` they are ready on return; with one,
   // the work may be queued, in order, and the buffers stay valid until that wait. Not called when

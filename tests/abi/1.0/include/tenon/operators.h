@@ -11,7 +11,7 @@ typedef struct tenon_shape_args {
   // outputs have the types that the model declares, if any.
   const tenon_node* node;
   void* self;
-  // Gives an output its type. An index that the node does not have is ignored. [calling-thread]
+  // Gives an output a copy of `type`. An index that the node lacks is ignored. [calling-thread]
   tenon_status (*set_output)(void* self, uint32_t index, const tenon_tensor_type* type,
                              const tenon_sink* errors);
 } tenon_shape_args;
@@ -23,7 +23,7 @@ enum {
 
 typedef struct tenon_operator {
   uint32_t struct_size;
-  uint32_t version;
+  uint32_t version;  // A node's must equal it. To take several, list the operator once for each.
   const char* domain;
   const char* name;
   // Bit i: the rule reads the `data` of input i. That is NULL for as long as it is not known.
