@@ -1,4 +1,4 @@
-"""The other builds that tools/test makes beside the usual one: small, static, for Arm, and alone."""
+"""The builds that tools/test makes beside the usual one: small, static, for Arm, and alone."""
 
 import os
 import re

@@ -38,7 +38,8 @@ def nested(folder, depth):
     body = "y0 = Neg(x)"
     for level in range(1, depth + 1):
         other = f"else_branch = e () => (float[1] z{level}) {{ z{level} = Abs(x) }}"
-        body = f"y{level} = If(c) <then_branch = t () => (float[1] y{level - 1}) {{ {body} }}, {other}>"
+        taken = f"then_branch = t () => (float[1] y{level - 1}) {{ {body} }}"
+        body = f"y{level} = If(c) <{taken}, {other}>"
     return parsed(folder, f"g (float[1] x, bool c) => (float[1] y{depth}) {{ {body} }}")
 
 
@@ -69,7 +70,8 @@ def test_nesting(capped, tmp_path):
 
 HUGE = {
     "an input": "g (float[n, 1000000000] x) => (float[n, 1000000000] y) { y = Neg(x) }",
-    "a result": """g (float[1] x) => (float[n] y) <int64[2] p = {0, 3000000000}> { y = Pad(x, p) }""",
+    "a result": """g (float[1] x) => (float[n] y) <int64[2] p = {0, 3000000000}> {
+        y = Pad(x, p) }""",
     "a folded constant": """g (float[1] x) => (float[n] y) <int64[1] s = {3000000000}> {
         t = Sqrt(x) size = Neg(s) again = Abs(size) c = ConstantOfShape(again) y = Add(t, c) }""",
     "a shape from the data": """g (float[1] x) => (float[n] y) <float k = {1e9}> {
@@ -148,7 +150,8 @@ def endless(folder, step, outputs="float[n] y", results="y"):
     return parsed(
         folder,
         f"""g (float[256] x) => ({outputs}) {{
-        {results} = Loop("", "", x) <body = b (int64 i, bool go, float[n] old) => (bool on, float[m] new{stacked}) {{
+        {results} = Loop("", "", x) <
+          body = b (int64 i, bool go, float[n] old) => (bool on, float[m] new{stacked}) {{
             on = Identity(go) {step} }}> }}""",
     )
 

@@ -49,7 +49,7 @@ def describe_symbols(library: Path, folder: Path) -> Path:
 
 
 def drop_appended_fields(description: Path, baseline: Path) -> None:
-    """Cuts each struct back to its old size. A field in the old tail padding stays, and so fails."""
+    """Cuts each struct back to its old size. A field in old tail padding stays, and so fails."""
     old_sizes = {
         struct.attrib["name"]: int(struct.attrib["size-in-bits"])
         for struct in ElementTree.parse(baseline).iterfind(".//class-decl[@size-in-bits]")

@@ -110,7 +110,9 @@ class Graph:
         """Adds an ONNX operator, or one named as "domain.Name" or "domain.Name/version"."""
         return self.ops(1, op, *inputs, **attributes)[0]
 
-    def ops(self, count: int, op: str, /, *inputs: "Operand | None", **attributes: Any) -> list[Value]:
+    def ops(
+        self, count: int, op: str, /, *inputs: "Operand | None", **attributes: Any
+    ) -> list[Value]:
         """The same for an operator with `count` outputs."""
         full_name, _, version = op.partition("/")
         domain, _, name = full_name.rpartition(".")

@@ -1,4 +1,4 @@
-"""The everyday calls of ONNX Runtime, so that `import tenon as ort` is all that a script changes."""
+"""The everyday calls of ONNX Runtime, so that a script only changes its import."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -11,7 +11,10 @@ namespace {
 // Takes each alternative of each "{a;b}" in turn.
 void expand(const std::string& line, Strings& lines) {
   const size_t open = line.find('{');
-  if (open == std::string::npos) return lines.push_back(line);
+  if (open == std::string::npos) {
+    lines.push_back(line);
+    return;
+  }
   const size_t close = line.find('}', open);
   for (const std::string& choice : split(line.substr(open + 1, close - open - 1), ';'))
     expand(concat(line.substr(0, open), choice, line.substr(close + 1)), lines);
