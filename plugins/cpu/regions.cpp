@@ -107,9 +107,9 @@ std::vector<Region> ConvolutionShape::regions(size_t panel_width) const {
   }
   const Dims batch{static_cast<int64_t>(images)};
   std::vector<Region> all{{.pixels = images,
-                           .windows = {batch, {input_stride}, {0}, channels},
+                           .windows = RowLayout{batch, {input_stride}, {0}, channels},
                            .run_weights = {panel_width},
-                           .results = {batch, {output_stride}}}};
+                           .results = RowLayout{batch, {output_stride}}}};
   for (const WindowAxis& axis : axes) {
     input_stride /= std::max<int64_t>(axis.input, 1);
     output_stride /= std::max<int64_t>(axis.output, 1);

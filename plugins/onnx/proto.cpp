@@ -92,7 +92,8 @@ TensorProto parse_tensor(std::string_view message) {
     external_data = 13,
     data_location = 14
   };
-  TensorProto tensor{.encoded = message};
+  TensorProto tensor;
+  tensor.encoded = message;
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == dims) append_integers(field, tensor.type.dims);
     if (field.tag() == data_type) tensor.type.element = static_cast<int32_t>(field.integer());
@@ -108,7 +109,8 @@ TensorProto parse_tensor(std::string_view message) {
 
 TensorProto parse_sparse_tensor(std::string_view message) {
   enum : uint32_t { values = 1, indices = 2, dims = 3 };
-  TensorProto tensor{.encoded = message};
+  TensorProto tensor;
+  tensor.encoded = message;
   tensor.sparse_parts.resize(2);
   for_each_field(message, [&](const Field& field) {
     if (field.tag() == values) tensor.sparse_parts[0] = parse_tensor(field.bytes());

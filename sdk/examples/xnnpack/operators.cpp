@@ -44,19 +44,19 @@ xnn_status convolution(Region& region, Node node) {
   const auto [pads, size, strides, dilations] = Window(node);
   const DimsView perm = node.integers("weight_perm");  // To [output, input, height, width].
   const int64_t groups = node.integer("group");
-  const int64_t inputs = node.input(0).dims()[3] / groups;
-  const int64_t outputs = node.output().dims()[3] / groups;
+  const int64_t channels = node.input(0).dims()[3] / groups;
+  const int64_t filters = node.output().dims()[3] / groups;
   const uint32_t x = region.id(node.input(0));
   const uint32_t bias = region.id(node.input(2));
   const uint32_t y = region.id(node.output());
-  if (inputs == 1)
+  if (channels == 1)
     return xnn_define_depthwise_convolution_2d(
         region.subgraph(), pads[0], pads[3], pads[2], pads[1], size[0], size[1], strides[0],
-        strides[1], dilations[0], dilations[1], outputs, groups, lowest, highest, x,
+        strides[1], dilations[0], dilations[1], filters, groups, lowest, highest, x,
         region.transposed(node.input(1), {perm[1], perm[2], perm[3], perm[0]}), bias, y, 0);
   return xnn_define_convolution_2d(
       region.subgraph(), pads[0], pads[3], pads[2], pads[1], size[0], size[1], strides[0],
-      strides[1], dilations[0], dilations[1], groups, inputs, outputs, lowest, highest, x,
+      strides[1], dilations[0], dilations[1], groups, channels, filters, lowest, highest, x,
       region.transposed(node.input(1), {perm[0], perm[2], perm[3], perm[1]}), bias, y, 0);
 }
 

@@ -58,7 +58,8 @@ class Mirror {
 
   template <class T>
   T* copy(const T* items, size_t count) {
-    return reinterpret_cast<T*>(copy_bytes(items, count * sizeof(T), 0, 0));
+    return reinterpret_cast<T*>(
+        copy_bytes(static_cast<const void*>(items), count * sizeof(T), 0, 0));
   }
   template <class T>
   T* grown(const T* original) {
