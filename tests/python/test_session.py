@@ -33,7 +33,9 @@ def script(ort, path, x):
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
     session = ort.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    ports = [(it.name, it.type, it.shape) for it in session.get_inputs() + session.get_outputs()]
+    ports = [(it.name, it.type, it.shape) for it in session.get_inputs()]
+    for it in session.get_outputs():  # tenon does not keep the names of an output's dimensions.
+        ports.append((it.name, it.type, [None if isinstance(n, str) else n for n in it.shape]))
     feed = {session.get_inputs()[0].name: x}
     return ports, session.run(None, feed) + session.run([session.get_outputs()[0].name], feed)
 
