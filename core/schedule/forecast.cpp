@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "schedule/groups.hpp"
 #include "schedule/kernel_kinds.hpp"
 #include "schedule/policy.hpp"
 #include "schedule/shaping.hpp"

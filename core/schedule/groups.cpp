@@ -110,4 +110,9 @@ std::vector<Group> order_groups(const Graph& graph,
   return Ordering(graph, claims).run();
 }
 
+std::string describe(const Graph& graph, const Group& group, const BackendContext& backend) {
+  return formatted("{} on backend '{}'", describe(graph.nodes[group.nodes.front()]),
+                   backend.name());
+}
+
 }  // namespace tenon::core

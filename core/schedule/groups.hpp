@@ -16,4 +16,7 @@ struct Group {
 /// claims is a group of its own, and a claim that would form a cycle is split.
 std::vector<Group> order_groups(const Graph& graph, const std::vector<std::vector<NodeId>>& claims);
 
+/// Names a group in a message: "node 'conv1' (Conv) on backend 'cpu'".
+std::string describe(const Graph& graph, const Group& group, const BackendContext& backend);
+
 }  // namespace tenon::core

@@ -87,9 +87,4 @@ Result<> GroupCall::add_scratch(const tenon_scratch_args& args, uint32_t& out_in
   return {};
 }
 
-std::string describe(const Graph& graph, const Group& group, const BackendContext& backend) {
-  return formatted("{} on backend '{}'", describe(graph.nodes[group.nodes.front()]),
-                   backend.name());
-}
-
 }  // namespace tenon::core

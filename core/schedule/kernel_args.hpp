@@ -43,7 +43,4 @@ class GroupCall : Pinned {
   KernelObject made_;
 };
 
-/// Names a group in a message: "node 'conv1' (Conv) on backend 'cpu'".
-std::string describe(const Graph& graph, const Group& group, const BackendContext& backend);
-
 }  // namespace tenon::core

@@ -1,6 +1,7 @@
 // What is made once per set of input shapes: the executables, and a place for every tensor.
 #pragma once
 
+#include "schedule/program.hpp"
 #include "schedule/shaping.hpp"
 #include "schedule/task_graph.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/program.hpp"
+#include "schedule/compile_context.hpp"
 
 namespace tenon::core {
 

@@ -2,36 +2,12 @@
 #pragma once
 
 #include <array>
-#include <set>
 #include <variant>
 
-#include "base/limits.hpp"
-#include "passes/fold.hpp"
 #include "schedule/kernel_args.hpp"
 #include "schedule/slot_tensor.hpp"
 
 namespace tenon::core {
-
-enum class ExecutorKind { linear, dataflow, parallel };
-
-struct Policy;
-
-/// What a graph is compiled with. The backends and the cache outlive all that is made from it.
-struct Environment {
-  Backends backends;
-  SharedBytesCache* cache = nullptr;  ///< The model's.
-  Evaluator evaluate;
-  std::string planner;
-  bool strict = false;
-  bool unoptimized = false;
-  ExecutorKind executor = ExecutorKind::linear;
-  PortLocations ports;  ///< Set only for a session's whole graph.
-  /// The rules and the scheduler. With none, a graph is placed as it stands, without any pass.
-  std::shared_ptr<const Policy> policy;
-  Limits limits;
-  /// The operators that `evaluate` has had kernels run.
-  std::shared_ptr<std::set<std::string>> folded_operators;
-};
 
 struct KernelStep {
   Group group;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "schedule/program.hpp"
+#include "passes/fold.hpp"
+#include "schedule/shape_flow.hpp"
 
 namespace tenon::core {
 

@@ -21,6 +21,11 @@ struct Request {
   size_t index_of(Value value) const { return value ? args.group().input_index(value) : SIZE_MAX; }
 };
 
+/// Gives the index to pass to RunArgs::scratch.
+inline Result<size_t> add_backward_scratch(const Request& request, size_t size) {
+  return request.args.add_scratch(size, TENON_SPACE_HOST, TENON_LIFETIME_BACKWARD);
+}
+
 using Specializer = std::function<Result<Executable>(const Request&)>;
 
 /// How docs/operators.md puts what a kernel takes.

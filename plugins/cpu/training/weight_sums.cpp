@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "training/common.hpp"
+#include "simd/step_kernels.hpp"
 
 namespace tenon::cpu {
 namespace {
