@@ -1,7 +1,8 @@
 # Each folder includes only those listed before it.
 core_sources = []
 foreach folder : [
-  'base', 'ir', 'ops', 'passes', 'registry', 'memory', 'schedule', 'execute', 'host', 'session', 'api',
+  'base', 'ir', 'ops', 'passes', 'registry', 'memory', 'shapes', 'costs', 'placement', 'schedule',
+  'compile', 'plan', 'execute', 'host', 'diagnostics', 'session', 'api',
 ]
   subdir(folder)
 endforeach

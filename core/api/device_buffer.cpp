@@ -1,5 +1,5 @@
 #include "api/handles.hpp"
-#include "session/given_tensor.hpp"
+#include "session/caller_tensor.hpp"
 
 using namespace tenon::core;
 

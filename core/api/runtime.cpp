@@ -1,6 +1,6 @@
 #include "api/handles.hpp"
 #include "host/foreign.hpp"
-#include "session/reports.hpp"
+#include "diagnostics/reports.hpp"
 
 using namespace tenon::core;
 

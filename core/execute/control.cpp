@@ -4,7 +4,7 @@
 #include "execute/runnable.hpp"
 #include "ir/printer.hpp"
 #include "ir/verifier.hpp"
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 #include "ops/subgraph.hpp"
 
 namespace tenon::core {

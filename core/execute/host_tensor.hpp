@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/shaping.hpp"
+#include "shapes/input_shapes.hpp"
 
 namespace tenon::core {
 

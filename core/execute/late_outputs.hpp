@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace tenon::core {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/task_graph.hpp"
+#include "plan/task_graph.hpp"
 
 namespace tenon::core {
 

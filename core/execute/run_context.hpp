@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "schedule/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace tenon::core {
 

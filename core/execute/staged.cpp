@@ -1,8 +1,8 @@
 // A graph that runs as a sequence of stages, and the choice between that and one plan.
 #include "execute/runnable.hpp"
 #include "passes/inline_branches.hpp"
-#include "schedule/placement_check.hpp"
-#include "schedule/stages.hpp"
+#include "placement/placement_check.hpp"
+#include "shapes/stages.hpp"
 
 namespace tenon::core {
 namespace {

@@ -3,7 +3,7 @@
 #include "base/abi.hpp"
 #include "host/foreign.hpp"
 #include "host/plugin_operators.hpp"
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core {
 

@@ -5,7 +5,7 @@
 #include "base/abi.hpp"
 #include "host/foreign.hpp"
 #include "ir/views.hpp"
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "ops/families.hpp"
+#include "ops/defs/families.hpp"
 
 namespace tenon::core {
 namespace {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <initializer_list>
 
-#include "ops/expansion.hpp"
-#include "ops/inference.hpp"
+#include "ops/decomposition_builder.hpp"
+#include "ops/inference_context.hpp"
 
 namespace tenon::core {
 

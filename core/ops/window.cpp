@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/checked.hpp"
-#include "ops/rules.hpp"
+#include "ops/shape_utils.hpp"
 
 namespace tenon::core::ops {
 namespace {

@@ -1,6 +1,6 @@
 #include "passes/batched_transposes.hpp"
 
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 #include "passes/dead_nodes.hpp"
 #include "passes/permutation.hpp"
 #include "passes/rewriter.hpp"

@@ -1,7 +1,7 @@
 #include "passes/qdq.hpp"
 
 #include "ops/catalog.hpp"
-#include "ops/integer_products.hpp"
+#include "ops/integer_gemm.hpp"
 #include "passes/dead_nodes.hpp"
 #include "passes/qdq_parameters.hpp"
 #include "passes/qdq_targets.hpp"

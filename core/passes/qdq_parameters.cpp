@@ -4,7 +4,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 
 namespace tenon::core {
 namespace {

@@ -1,7 +1,7 @@
 // The part of folding that keeps weights quantised.
 #pragma once
 
-#include "passes/fold.hpp"
+#include "passes/constant_folding.hpp"
 #include "passes/rewriter.hpp"
 
 namespace tenon::core {

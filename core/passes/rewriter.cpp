@@ -1,6 +1,6 @@
 #include "passes/rewriter.hpp"
 
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "passes/layout.hpp"
-#include "schedule/mixing.hpp"
-#include "schedule/policy.hpp"
+#include "schedule/mixed_placement.hpp"
+#include "placement/policy.hpp"
 
 namespace tenon::core {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/placed_graph.hpp"
+#include "placement/placed_graph.hpp"
 
 namespace tenon::core {
 

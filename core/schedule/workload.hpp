@@ -1,8 +1,8 @@
 // A graph reduced to times and bytes, and the time that an executor would take for it.
 #pragma once
 
-#include "schedule/costs.hpp"
-#include "schedule/placement.hpp"
+#include "costs/costs.hpp"
+#include "placement/placement.hpp"
 
 namespace tenon::core {
 

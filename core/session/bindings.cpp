@@ -1,8 +1,8 @@
 #include "session/bindings.hpp"
 
 #include "ir/views.hpp"
-#include "session/events.hpp"
-#include "session/given_tensor.hpp"
+#include "diagnostics/events.hpp"
+#include "session/caller_tensor.hpp"
 
 namespace tenon::core {
 namespace {

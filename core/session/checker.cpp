@@ -1,8 +1,8 @@
 #include "session/checker.hpp"
 
 #include "ops/catalog.hpp"
-#include "ops/infer.hpp"
-#include "session/environment.hpp"
+#include "ops/infer_node.hpp"
+#include "session/make_context.hpp"
 
 namespace tenon::core {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/placement.hpp"
+#include "placement/placement.hpp"
 #include "session/runtime.hpp"
 
 namespace tenon::core {

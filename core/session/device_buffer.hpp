@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "schedule/slot_tensor.hpp"
+#include "compile/slot_tensor.hpp"
 #include "session/runtime.hpp"
 
 namespace tenon::core {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "schedule/slots.hpp"
+#include "compile/slots.hpp"
 #include "session/feeds.hpp"
 
 namespace tenon::core {

@@ -3,7 +3,7 @@
 #include "execute/engine.hpp"
 #include "ir/printer.hpp"
 #include "ir/verifier.hpp"
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core {
 namespace {

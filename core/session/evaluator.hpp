@@ -3,8 +3,8 @@
 #include <set>
 
 #include "base/limits.hpp"
-#include "passes/fold.hpp"
-#include "schedule/placement.hpp"
+#include "passes/constant_folding.hpp"
+#include "placement/placement.hpp"
 
 namespace tenon::core {
 

@@ -1,7 +1,7 @@
 // Works out a session's state from the model and the options.
 #pragma once
 
-#include "passes/fold.hpp"
+#include "passes/constant_folding.hpp"
 #include "session/model.hpp"
 #include "session/options.hpp"
 #include "session/state.hpp"

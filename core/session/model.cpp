@@ -2,7 +2,7 @@
 
 #include "host/import.hpp"
 #include "ir/verifier.hpp"
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core {
 

@@ -4,9 +4,9 @@
 #include <array>
 #include <chrono>
 
-#include "schedule/cost_file.hpp"
-#include "schedule/policy.hpp"
-#include "session/samples.hpp"
+#include "costs/cost_file.hpp"
+#include "placement/policy.hpp"
+#include "diagnostics/timing_samples.hpp"
 
 namespace tenon::core {
 namespace {

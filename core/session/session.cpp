@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "schedule/policy.hpp"
+#include "placement/policy.hpp"
 #include "session/checker.hpp"
 #include "session/device_ports.hpp"
-#include "session/environment.hpp"
+#include "session/make_context.hpp"
 #include "session/feeds.hpp"
-#include "session/reports.hpp"
+#include "diagnostics/reports.hpp"
 
 namespace tenon::core {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 #include "passes/inline_branches.hpp"
 #include "passes/rewriter.hpp"
 #include "train/rebatch.hpp"

@@ -6,7 +6,7 @@
 // graph. Any other takes stacked ones, with its axes moved up by one.
 #pragma once
 
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 #include "passes/rewriter.hpp"
 
 namespace tenon::core::train {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 
 namespace tenon::core::train {
 namespace {

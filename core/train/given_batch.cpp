@@ -2,7 +2,7 @@
 
 #include "base/abi.hpp"
 #include "host/foreign.hpp"
-#include "session/given_tensor.hpp"
+#include "session/caller_tensor.hpp"
 
 namespace tenon::core::train {
 

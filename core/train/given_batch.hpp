@@ -2,7 +2,7 @@
 
 #include <tenon/train.h>
 
-#include "schedule/shaping.hpp"
+#include "shapes/input_shapes.hpp"
 #include "train/step_graph.hpp"
 
 namespace tenon::core::train {

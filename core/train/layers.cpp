@@ -5,7 +5,7 @@
 #include <set>
 
 #include "ops/catalog.hpp"
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 
 namespace tenon::core::train {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "ir/printer.hpp"
 #include "ops/catalog.hpp"
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core::train {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/fold.hpp"
+#include "passes/constant_folding.hpp"
 
 namespace tenon::core::train {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 #include "train/batch_graph.hpp"
 #include "train/loss.hpp"
 

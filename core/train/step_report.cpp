@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "schedule/liveness.hpp"
-#include "session/report_json.hpp"
-#include "session/reports.hpp"
+#include "plan/liveness.hpp"
+#include "diagnostics/report_json.hpp"
+#include "diagnostics/reports.hpp"
 
 namespace tenon::core::train {
 namespace {

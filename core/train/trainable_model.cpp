@@ -5,9 +5,9 @@
 #include <set>
 
 #include "ops/catalog.hpp"
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 #include "passes/dead_nodes.hpp"
-#include "schedule/rules.hpp"
+#include "placement/rules.hpp"
 #include "train/fresh_weights.hpp"
 #include "train/gradients/rewrites.hpp"
 #include "train/new_head.hpp"

@@ -1,7 +1,7 @@
 // A model with its parameters taken out, before any pass has touched them.
 #pragma once
 
-#include "passes/fold.hpp"
+#include "passes/constant_folding.hpp"
 #include "train/options.hpp"
 
 namespace tenon::core::train {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "session/environment.hpp"
-#include "session/events.hpp"
+#include "session/make_context.hpp"
+#include "diagnostics/events.hpp"
 #include "train/batch_graph.hpp"
 #include "train/files/model_file.hpp"
 #include "train/gradients/differentiate.hpp"

@@ -1,6 +1,6 @@
-#include "schedule/cost_file.hpp"
-#include "schedule/kernel_kinds.hpp"
-#include "schedule/rules.hpp"
+#include "costs/cost_file.hpp"
+#include "costs/kernel_kinds.hpp"
+#include "placement/rules.hpp"
 #include "sketch.hpp"
 
 namespace tenon::core::test {

@@ -1,5 +1,5 @@
 #include "ir/verifier.hpp"
-#include "passes/fold.hpp"
+#include "passes/constant_folding.hpp"
 #include "passes/layout.hpp"
 #include "sketch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "ir/verifier.hpp"
 #include "passes/decompose.hpp"
-#include "passes/fold.hpp"
+#include "passes/constant_folding.hpp"
 #include "passes/layout.hpp"
 #include "passes/qdq.hpp"
 #include "passes/quantized_types.hpp"

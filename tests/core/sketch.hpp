@@ -1,7 +1,7 @@
 #pragma once
 
 #include "must.hpp"
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core::test {
 

@@ -1,5 +1,5 @@
 // A cost table. What is read must also be written.
-#include "schedule/cost_file.hpp"
+#include "costs/cost_file.hpp"
 #include "target.hpp"
 
 void tenon::fuzzing::fuzz(std::string_view bytes) {

@@ -6,7 +6,7 @@
 
 #include "base/abi.hpp"
 #include "host/import.hpp"
-#include "session/report_json.hpp"
+#include "diagnostics/report_json.hpp"
 #include "train/files/changes.hpp"
 #include "train/files/checksum.hpp"
 #include "train/files/export_files.hpp"

@@ -1,7 +1,7 @@
 // What a gradient rule works with.
 #pragma once
 
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 #include "train/gradients/paths.hpp"
 #include "train/gradients/term.hpp"
 

@@ -8,7 +8,7 @@
 #include "passes/decompose.hpp"
 #include "passes/layout.hpp"
 #include "passes/qdq.hpp"
-#include "passes/recognize.hpp"
+#include "passes/operator_fusion.hpp"
 #include "train/gradients/rewrites.hpp"
 #include "train/gradients/rules.hpp"
 

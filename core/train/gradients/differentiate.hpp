@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ir/builder.hpp"
-#include "passes/fold.hpp"
+#include "passes/constant_folding.hpp"
 
 namespace tenon::core::train {
 

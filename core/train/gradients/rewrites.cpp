@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "ops/inference.hpp"
+#include "ops/inference_context.hpp"
 #include "passes/dead_nodes.hpp"
 #include "passes/polynomial.hpp"
 #include "passes/rewriter.hpp"

@@ -1,7 +1,7 @@
 #include "one_node.hpp"
 
 #include "ops/catalog.hpp"
-#include "ops/infer.hpp"
+#include "ops/infer_node.hpp"
 
 namespace tenon::core::test {
 

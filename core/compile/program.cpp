@@ -1,0 +1,176 @@
+#include "compile/program.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "ir/printer.hpp"
+#include "compile/partners.hpp"
+#include "schedule/scheduler.hpp"
+#include "shapes/stages.hpp"
+
+namespace tenon::core {
+namespace {
+
+class ProgramBuilder : Pinned {
+ public:
+  ProgramBuilder(const GraphView& view, const Environment& environment, Program& program,
+                 Refusals& refusals)
+      : view_(&view),
+        environment_(&environment),
+        program_(&program),
+        refusals_(&refusals),
+        slots_(view.graph(), environment.ports,
+               [&program](Transfer transfer) { program.steps.emplace_back(transfer); }) {}
+
+  Result<> build() {
+    const Graph& graph = view_->graph();
+    std::vector<Group> groups = order_groups(graph, program_->placement.claims);
+    find_partners(graph, program_->placement, groups);
+    for (const Group& group : groups) TRY(add_group(group));
+    const std::set<size_t> clashing = outputs_that_clash();
+    for (size_t i = 0; i < graph.outputs.size(); ++i)
+      slots_.deliver(graph.outputs[i].value, i, clashing.contains(i));
+    program_->slots = std::move(slots_).finish();
+    TRY(check_late_outputs());
+    for (const SlotId id : program_->slots.ids())
+      if (const Slot& slot = program_->slots[id]; slot.storage == Storage::constant)
+        TRY(with_context(upload(id), [&] { return describe_upload(slot); }));
+    return {};
+  }
+
+ private:
+  Result<> add_group(const Group& group) {
+    const NodePlacement& placed = program_->placement.nodes[group.nodes.front()];
+    if (placed.role == Role::alias) {
+      slots_.alias(group.outputs[0], group.inputs[0]);
+    } else if (placed.role == Role::append) {
+      const AppendStep step{
+          {slots_.read(group.inputs[0], {}, {}), slots_.read(group.inputs[1], {}, {})},
+          slots_.write(group.outputs[0], {}, {})};
+      program_->steps.emplace_back(step);
+    } else if (placed.role == Role::resolved) {
+      for (const ValueId output : group.outputs)
+        if (output) slots_.resolve(output);
+    } else {
+      return with_context(add_kernel({group, placed.backend}), [&] {
+        return describe(view_->graph(), group, *environment_->backends[placed.backend]);
+      });
+    }
+    return {};
+  }
+
+  Result<> add_kernel(KernelStep step) {
+    GroupCall call(*view_, step.group, *environment_->backends[step.backend], *environment_->cache);
+    const Graph& graph = view_->graph();
+    step.sizes_outputs = std::ranges::any_of(
+        step.group.nodes, [&](NodeId id) { return is_sized_by_kernel(graph, graph.nodes[id]); });
+    for (const ValueId input : step.group.inputs) {
+      SlotId& slot = step.inputs.emplace_back();
+      if (!input) continue;
+      TRY_ASSIGN(const auto needs, call.query(false, step.inputs.size() - 1));
+      if ((needs.flags & TENON_OPERAND_UNUSED_AT_RUN) == 0)
+        slot = slots_.read(input, step.backend, needs);
+    }
+    for (const ValueId output : step.group.outputs) {
+      SlotId& slot = step.outputs.emplace_back();
+      if (!output) continue;
+      TRY_ASSIGN(const auto needs, call.query(true, step.outputs.size() - 1));
+      slot = slots_.write(output, step.backend, needs);
+      if ((needs.flags & TENON_OPERAND_MAY_OVERWRITE_INPUT) != 0 &&
+          needs.input_index < step.inputs.size() && step.inputs[needs.input_index])
+        step.may_overwrite.emplace_back(slot, step.inputs[needs.input_index]);
+    }
+    auto kernel = call.create_kernel();
+    if (!kernel) return record_refusal(kernel.error(), view_->graph(), step, *refusals_);
+    step.kernel = std::move(*kernel);
+    program_->steps.emplace_back(std::move(step));
+    return {};
+  }
+
+  // Those that lie over an input which their kernel reads and has not offered to overwrite.
+  std::set<size_t> outputs_that_clash() const {
+    const Graph& graph = view_->graph();
+    const Slots& slots = slots_.slots();
+    std::set<std::pair<ValueId, ValueId>> offers;
+    for (const Step& step : program_->steps)
+      if (const auto* kernel = std::get_if<KernelStep>(&step))
+        for (const auto& [output, input] : kernel->may_overwrite)
+          offers.emplace(slots[output].value, slots[input].value);
+    std::set<size_t> clashing;
+    for (const auto& [output, input] : environment_->ports.overwritten_input)
+      if (!offers.contains({graph.outputs[output].value, graph.inputs[input].value}))
+        clashing.insert(output);
+    return clashing;
+  }
+
+  // What a kernel sizes has no place in the arena, and cannot be copied by a planned transfer.
+  Result<> check_late_outputs() const {
+    const Graph& graph = view_->graph();
+    for (const Step& any_step : program_->steps) {
+      const auto* step = std::get_if<KernelStep>(&any_step);
+      if (!step || !step->sizes_outputs) continue;
+      for (const SlotId id : step->outputs) {
+        if (!id || program_->slots[id].storage == Storage::output) continue;
+        const Value& value = graph.values[program_->slots[id].value];
+        if (!value.type.is_fixed() && is_sized_by_kernel(graph, graph.nodes[value.producer]))
+          return fail(TENON_UNSUPPORTED,
+                      "{}: an output that is sized while running must be dense in host memory",
+                      describe(graph, step->group, *environment_->backends[step->backend]));
+      }
+    }
+    return {};
+  }
+
+  Result<> upload(SlotId id) {
+    const Slot& slot = program_->slots[id];
+    const Value& value = view_->graph().values[slot.value];
+    TRY_ASSIGN(program_->constants[id],
+               SlotTensor::create(value.type, slot.where, environment_->backends));
+    return program_->constants[id]->hold(*value.data, slot, *environment_->cache);
+  }
+
+  // Constants often have no name, so this names a reader too.
+  std::string describe_upload(const Slot& slot) const {
+    const Graph& graph = view_->graph();
+    const Uses uses(graph);
+    std::string reader;
+    for (const NodeId id : uses.consumers[slot.value])
+      if (reader.empty() || program_->placement.nodes[id].backend == slot.where.backend)
+        reader = " of " + describe(graph.nodes[id]);
+    return formatted("putting constant '{}'{} in {}", graph.values[slot.value].name, reader,
+                     to_string(slot.where, environment_->backends));
+  }
+
+  const GraphView* view_;
+  const Environment* environment_;
+  Program* program_;
+  Refusals* refusals_;
+  SlotTable slots_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Program>> Program::build(Graph graph, const Environment& environment,
+                                                Refusals& refusals) {
+  TRY_ASSIGN(PlacedGraph placed, schedule(std::move(graph), environment, refusals));
+  auto program = std::make_unique<Program>(
+      Program{placed.graph, std::move(placed.flow), std::move(placed.placement)});
+  program->scheduling = std::move(placed.scheduling);
+  const size_t earlier_refusals = refusals.size();
+  TRY(ProgramBuilder(*placed.view, environment, *program, refusals).build());
+  if (refusals.size() != earlier_refusals)
+    return fail(TENON_UNSUPPORTED, "a backend refused its claim");
+  for (Step& step : program->steps)
+    if (auto* kernel = std::get_if<KernelStep>(&step); kernel && placed.predicted_us.size() > 0)
+      for (const NodeId id : kernel->group.nodes) kernel->predicted_us += placed.predicted_us[id];
+  return program;
+}
+
+Result<> record_refusal(const Error& error, const Graph& graph, const KernelStep& step,
+                        Refusals& refusals) {
+  if (error.code != TENON_UNSUPPORTED) return Failure(error);
+  for (const NodeId node : step.group.nodes) refusals.add(graph, node, step.backend, error.message);
+  return {};
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,106 @@
+#include "compile/slots.hpp"
+
+namespace tenon::core {
+namespace {
+
+Location location_for(BackendId backend, const tenon_operand_needs& needs) {
+  if (needs.space == TENON_SPACE_HOST && needs.layout == TENON_LAYOUT_DENSE) return {};
+  return {backend, needs.space, needs.layout};
+}
+
+}  // namespace
+
+SlotTable::SlotTable(const Graph& graph, const PortLocations& ports,
+                     std::function<void(Transfer)> add_transfer)
+    : graph_(&graph),
+      ports_(&ports),
+      add_transfer_(std::move(add_transfer)),
+      slots_of_(graph.values.size()),
+      viewed_(graph.values.size()) {
+  for (size_t i = 0; i < graph.inputs.size(); ++i)
+    slots_[add(graph.inputs[i].value, ports.input(i), Storage::input)].binding = i;
+}
+
+SlotId SlotTable::add(ValueId value, const Location& where, Storage storage) {
+  const SlotId id = slots_.push({value, where, storage, 0, SlotId(slots_.size())});
+  slots_of_[value].push_back(id);
+  return id;
+}
+
+SlotId SlotTable::locate(ValueId value, const Location& where) {
+  for (const SlotId slot : slots_of_[value])
+    if (slots_[slot].where == where) return slot;
+  if (graph_->values[value].kind == ValueKind::constant)
+    return add(value, where, Storage::constant);
+  // A value and its views share one copy.
+  if (viewed_[value] && where.layout == TENON_LAYOUT_DENSE) {
+    const SlotId root = slots_[locate(viewed_[value], where)].root;
+    const SlotId view = add(value, where, Storage::alias);
+    slots_[view].root = root;
+    return view;
+  }
+  // Backends know only their own memory and the host's, so everything passes through the host.
+  const SlotId from = where == Location() ? slots_of_[value].front() : locate(value, {});
+  const SlotId to = add(value, where, Storage::arena);
+  add_transfer_({from, to});
+  return to;
+}
+
+void SlotTable::demand(SlotId slot, const tenon_operand_needs& needs) {
+  Slot& root = slots_[slots_[slot].root];
+  root.alignment = std::max<uint64_t>(root.alignment, needs.alignment);
+  root.readable_tail = std::max(root.readable_tail, needs.readable_tail);
+}
+
+// Callers promise only that host memory is aligned to its element. A device buffer starts a block.
+bool SlotTable::suits_callers(const Slot& slot, uint64_t alignment, uint64_t readable_tail) const {
+  const uint64_t element = (tenon_element_bits(graph_->values[slot.value].type.element) + 7) / 8;
+  return readable_tail == 0 &&
+         alignment <= (slot.where.is_plain_host() ? element : device_buffer_alignment);
+}
+
+SlotId SlotTable::read(ValueId value, BackendId backend, const tenon_operand_needs& needs) {
+  Location where = location_for(backend, needs);
+  SlotId slot = locate(value, where);
+  if (slots_[slots_[slot].root].storage == Storage::input &&
+      !suits_callers(slots_[slot], needs.alignment, needs.readable_tail)) {
+    where.is_staged = true;
+    slot = locate(value, where);
+  }
+  demand(slot, needs);
+  return slot;
+}
+
+SlotId SlotTable::write(ValueId value, BackendId backend, const tenon_operand_needs& needs) {
+  const SlotId slot = add(value, location_for(backend, needs), Storage::arena);
+  demand(slot, needs);
+  return slot;
+}
+
+void SlotTable::resolve(ValueId value) { add(value, {}, Storage::resolved); }
+
+void SlotTable::alias(ValueId value, ValueId source) { viewed_[value] = source; }
+
+void SlotTable::deliver(ValueId value, size_t output, bool must_copy) {
+  const Location where = ports_->output(output);
+  SlotId target = slots_[locate(value, where)].root;
+  if (const Slot& root = slots_[target]; must_copy || root.storage != Storage::arena ||
+                                         !suits_callers(root, root.alignment, root.readable_tail)) {
+    const SlotId source = locate(value, {});
+    target = add(value, where, Storage::output);
+    add_transfer_({source, target});
+  }
+  slots_[target].storage = Storage::output;
+  slots_[target].binding = output;
+}
+
+std::string to_string(const Location& where, const Backends& backends) {
+  if (where.is_plain_host()) return "host";
+  const BackendContext& backend = *backends[where.backend];
+  const std::string space =
+      formatted("{}:{}", backend.name(), backend.memory().spaces()[where.space].name);
+  return where.layout == TENON_LAYOUT_DENSE ? space
+                                            : formatted("{}, layout {}", space, where.layout);
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,152 @@
+#include "costs/kernel_kinds.hpp"
+
+#include "ops/catalog.hpp"
+#include "passes/layout.hpp"
+
+namespace tenon::core {
+namespace {
+
+double count_elements(DimsView dims, double open_extent) {
+  constexpr double most = 1e18;  // Many open dimensions must not make a size infinite.
+  double count = 1;
+  for (const int64_t extent : dims)
+    count =
+        std::min(most, count * (extent == open_dim ? open_extent : static_cast<double>(extent)));
+  return count;
+}
+
+// How much arithmetic a node is, and what else sets its speed.
+struct Work {
+  double amount = 0;
+  std::string variant;
+};
+
+class Meter {
+ public:
+  Meter(const Graph& graph, const Node& node, double open_extent)
+      : graph_(&graph), node_(&node), open_extent_(open_extent) {}
+
+  Work work() const {
+    constexpr std::pair<std::string_view, Work (Meter::*)() const> meters[] = {
+        {"AveragePool", &Meter::pool},
+        {"Cast", &Meter::cast},
+        {"Conv", &Meter::convolution},
+        {"ConvInteger", &Meter::convolution},
+        {"ConvTranspose", &Meter::convolution},
+        {"GRU", &Meter::recurrent},
+        {"Gemm", &Meter::product},
+        {"LSTM", &Meter::recurrent},
+        {"MatMul", &Meter::product},
+        {"MatMulInteger", &Meter::product},
+        {"MaxPool", &Meter::pool},
+        {"RNN", &Meter::recurrent},
+        {"Resize", &Meter::resize}};
+    for (const auto& [op, meter] : meters)
+      if (op == without_channel_order(node_->op.name) && find_schema(node_->op))
+        return (this->*meter)();
+    return {};
+  }
+
+  double bytes() const {
+    double sum = 0;
+    for (const auto* operands : {&node_->inputs, &node_->outputs})
+      for (const ValueId id : *operands)
+        if (id && graph_->values[id].kind != ValueKind::constant)
+          sum += bytes_of(graph_->values[id].type, open_extent_);
+    return sum;
+  }
+
+ private:
+  const TensorType& input(size_t index) const { return graph_->values[node_->inputs[index]].type; }
+  const TensorType& output() const {
+    return node_->outputs[0] ? graph_->values[node_->outputs[0]].type : input(0);
+  }
+  double count(DimsView dims) const { return count_elements(dims, open_extent_); }
+  // The product of all but one of the extents.
+  double count_without(DimsView dims, size_t axis) const {
+    return dims.empty() ? 1 : count(dims.first(axis)) * count(dims.subspan(axis + 1));
+  }
+  Dims settled(std::string_view name) const {
+    const Dims* list = std::get_if<Dims>(find_attribute(node_->settled, name));
+    return list ? *list : Dims();
+  }
+
+  std::string window() const {
+    const auto exceeds_one = [](int64_t step) { return step > 1; };
+    return formatted("{}{}{}", joined(settled("kernel_shape"), "x"),
+                     std::ranges::any_of(settled("strides"), exceeds_one) ? " strided" : "",
+                     std::ranges::any_of(settled("dilations"), exceeds_one) ? " dilated" : "");
+  }
+
+  std::string with_weights(std::string variant) const {
+    if (input(1).element == input(0).element) return variant;
+    return formatted("{}, {} weights", variant, tenon_element_name(input(1).element));
+  }
+
+  // Each weight is used once for each pixel: of the output or, if transposed, of the input.
+  Work convolution() const {
+    const size_t channel_axis =
+        channel_order_of(*node_) == TENON_CHANNELS_LAST ? input(0).rank() - 1 : 1;
+    const auto groups = NodeReader(*graph_, *node_).attribute_or<int64_t>("group", 1);
+    const int64_t channels = input(0).dims[channel_axis];
+    // A model's first layer has too few channels to fill a vector.
+    const char* kind = channels > 0 && channels < 4 ? "shallow " : "";
+    if (groups > 1) kind = groups == channels ? "depthwise " : "grouped ";
+    const TensorType& image = node_->op.name.starts_with("ConvTranspose") ? input(0) : output();
+    return {count_without(image.dims, channel_axis) * count(input(1).dims),
+            with_weights(kind + window())};
+  }
+
+  Work product() const {
+    const DimsView result = output().dims;
+    const bool is_transposed = NodeReader(*graph_, *node_).attribute_or<int64_t>("transA", 0) != 0;
+    const double depth = count(DimsView(input(0).dims).last(is_transposed ? 2 : 1).first(1));
+    return {count(result) * depth,
+            with_weights(count_without(result, result.size() - 1) == 1 ? "one row" : "many rows")};
+  }
+
+  Work pool() const { return {count(output().dims) * count(settled("kernel_shape")), window()}; }
+
+  Work recurrent() const {
+    return {count_without(input(0).dims, 2) * (count(input(1).dims) + count(input(2).dims))};
+  }
+
+  Work cast() const { return {0, formatted("to {}", tenon_element_name(output().element))}; }
+
+  Work resize() const {
+    return {0, NodeReader(*graph_, *node_).attribute_or<std::string>("mode", "")};
+  }
+
+  const Graph* graph_;
+  const Node* node_;
+  double open_extent_;
+};
+
+}  // namespace
+
+double bytes_of(const TensorType& type, double open_extent) {
+  return count_elements(type.dims, open_extent) * tenon_element_bits(type.element) / 8;
+}
+
+SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double open_extent) {
+  NodeId main;
+  Work most;
+  for (const NodeId id : nodes) {
+    Work work = Meter(graph, graph.nodes[id], open_extent).work();
+    if (main && work.amount <= most.amount) continue;
+    main = id;
+    most = std::move(work);
+  }
+  const Node& node = graph.nodes[main];
+  ValueId typed = node.input(0);
+  if (!typed && !node.outputs.empty()) typed = node.outputs[0];
+  KernelKind kind{std::string(without_channel_order(node.op.name)),
+                  typed ? tenon_element_name(graph.values[typed].type.element) : "",
+                  std::move(most.variant)};
+  for (const NodeId id : nodes)
+    if (id != main) kind.fused += formatted("+{}", without_channel_order(graph.nodes[id].op.name));
+  const double size = most.amount > 0 ? most.amount : Meter(graph, node, open_extent).bytes();
+  return {std::move(kind), std::clamp(size, 1.0, 1e18)};
+}
+
+}  // namespace tenon::core

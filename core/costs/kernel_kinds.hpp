@@ -1,0 +1,20 @@
+// What a group of nodes goes by in a cost table.
+#pragma once
+
+#include "ir/graph.hpp"
+#include "costs/costs.hpp"
+
+namespace tenon::core {
+
+struct SizedKind {
+  KernelKind kind;
+  /// Of its main operator: the multiply-adds of a convolution, product or recurrent layer, the
+  /// elements that a pool visits, and for any other the bytes written and read, less constants.
+  double size = 1;
+};
+
+/// An open dimension counts as `open_extent`.
+SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double open_extent = 1);
+double bytes_of(const TensorType& type, double open_extent = 1);
+
+}  // namespace tenon::core

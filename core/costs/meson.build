@@ -1,0 +1,5 @@
+core_sources += files(
+  'cost_file.cpp',
+  'costs.cpp',
+  'kernel_kinds.cpp',
+)

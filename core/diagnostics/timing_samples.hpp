@@ -1,0 +1,56 @@
+// Times as they are measured, and the curves that are made of them.
+#pragma once
+
+#include <ctime>
+
+#include "execute/run_context.hpp"
+#include "costs/costs.hpp"
+
+namespace tenon::core {
+
+class Samples {
+ public:
+  /// A warm-up's time counts only where there is no other.
+  void add(const TaskEvent& event, bool is_warm_up);
+  void add_kernel(const std::string& backend, KernelKind kind, double size, double us,
+                  bool is_warm_up);
+  void add_copy(const std::string& backend, bool is_in, double bytes, double us, bool is_warm_up);
+
+  /// An observed run waits for each queued kernel, and a plain one only before it needs a result.
+  /// This records that `waits` more of them made a run `excess_us` longer.
+  void add_waits(const std::string& backend, double excess_us, size_t waits);
+
+  /// Puts the median for each size into the table, in place of any time that it had for that size.
+  /// The time of a wait is taken off a device's kernels, and put on the copies from it.
+  void write_to(CostTable& table) const;
+
+ private:
+  enum class Subject { kernel, copy_in, copy_out };
+  struct Key {
+    std::string backend;
+    Subject subject;
+    KernelKind kind;
+    auto operator<=>(const Key&) const = default;
+  };
+  struct Times {
+    std::vector<double> us;
+    bool is_warm_up = true;
+  };
+
+  struct HostUse {
+    double cpu_us = 0;
+    double elapsed_us = 0;
+  };
+
+  void add_host_use(const TaskEvent& event, const BackendContext& backend, bool is_warm_up);
+  void add(Key key, double size, double us, bool is_warm_up);
+  double wait_us(const std::string& backend) const;
+
+  std::map<Key, std::map<double, Times>> times_;
+  std::map<std::string, HostUse> host_use_;  ///< By device.
+  std::map<std::string, std::vector<double>> waits_us_;
+  std::clock_t last_event_clock_ = 0;
+  uint64_t last_host_kernel_ns_ = 0;
+};
+
+}  // namespace tenon::core

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ir/builder.hpp"
+#include "ops/inference_context.hpp"
+
+namespace tenon::core {
+
+/// A node as its decomposition sees it. After a failed call the later ones do nothing and finish()
+/// gives that error, so a decomposition reads as the formula that it is.
+class Expansion : public NodeReader {
+ public:
+  /// The node's inputs are values of `builder`.
+  Expansion(GraphBuilder& builder, const Node& node)
+      : NodeReader(builder.graph(), node), builder_(&builder) {}
+
+  ValueId value(size_t input) const { return node().input(input); }
+  /// For what the functions below cannot add.
+  GraphBuilder& builder() { return *builder_; }
+
+  /// Adds an ONNX operator with one output.
+  ValueId apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes = {});
+  /// The usual call, which then makes and destroys nothing in its caller.
+  ValueId apply(const char* op, std::initializer_list<ValueId> inputs);
+  ValueId apply(const char* op, std::initializer_list<ValueId> inputs,
+                std::initializer_list<Attribute> attributes);
+  /// An int64 list.
+  ValueId list(const Dims& items) { return builder_->integers(items); }
+  /// A scalar of the first input's element type.
+  ValueId number(float item) { return number(item, input(0).element); }
+  ValueId number(float item, tenon_element element);
+
+  [[nodiscard]] Result<std::vector<ValueId>> finish(std::vector<ValueId> outputs) const;
+
+ private:
+  GraphBuilder* builder_;
+  std::optional<Error> error_;
+  size_t added_ = 0;
+};
+
+}  // namespace tenon::core

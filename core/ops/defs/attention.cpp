@@ -1,0 +1,247 @@
+// Attention. Its operands are [batch, heads, length, size], or [batch, length, heads * size].
+#include <limits>
+
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+#include "ops/defs/transformer.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+enum Input : size_t { query, key, value, mask, past_key, past_value, valid_lengths };
+
+struct Heads {
+  int64_t batch, count, length, size;
+};
+
+std::string_view head_count_name(Input input) {
+  return input == query ? "q_num_heads" : "kv_num_heads";
+}
+
+Result<Heads> heads_of(const NodeReader& node, Input input) {
+  const Dims dims = node.input(input).dims;
+  if (dims.size() != node.input(query).rank() || (dims.size() != 3 && dims.size() != 4))
+    return invalid("Q, K and V must all have 3 axes, or all 4, but one has shape {}",
+                   to_string(dims));
+  if (dims.size() == 4) return Heads{dims[0], dims[1], dims[2], dims[3]};
+  const auto count = node.attribute_or<int64_t>(head_count_name(input), 0);
+  if (count < 1 || (dims[2] != open_dim && dims[2] % count != 0))
+    return invalid("{} does not divide into {} heads, as '{}' says", to_string(dims), count,
+                   head_count_name(input));
+  return Heads{dims[0], count, dims[1], dims[2] == open_dim ? open_dim : dims[2] / count};
+}
+
+bool go_together(const Heads& q, const Heads& k, const Heads& v) {
+  const bool shares_evenly =
+      q.count == open_dim || k.count == open_dim || (k.count > 0 && q.count % k.count == 0);
+  return shares_evenly && may_equal(q.size, k.size) && may_equal(q.batch, k.batch) &&
+         may_equal(k.batch, v.batch) && may_equal(k.count, v.count) &&
+         may_equal(k.length, v.length);
+}
+
+// The length of the keys and values, with the past ones.
+Result<int64_t> total_length(const NodeReader& node, const Heads& k, const Heads& v) {
+  if (node.has_input(past_key) != node.has_input(past_value))
+    return invalid("it needs both 'past_key' and 'past_value', or neither");
+  if (!node.has_input(past_key)) return k.length;
+  TRY(check_shape(node, past_key, "past_key", Dims{k.batch, k.count, open_dim, k.size}));
+  const int64_t past = node.input(past_key).dims[2];
+  TRY(check_shape(node, past_value, "past_value", Dims{v.batch, v.count, past, v.size}));
+  return add_extents(past, k.length);
+}
+
+// A mask may be shorter than the keys.
+Result<> check_mask(const NodeReader& node, Dims scores) {
+  if (!node.has_input(mask)) return {};
+  const Dims dims = node.input(mask).dims;
+  if (!dims.empty() && dims.back() < scores.back()) scores.back() = dims.back();
+  return check_broadcasts_to(node, mask, "attn_mask", scores);
+}
+
+Result<TensorTypes> infer_attention(Inference& node) {
+  TRY_ASSIGN(const Heads q, heads_of(node, query));
+  TRY_ASSIGN(const Heads k, heads_of(node, key));
+  TRY_ASSIGN(const Heads v, heads_of(node, value));
+  if (!go_together(q, k, v))
+    return invalid("Q {}, K {} and V {} do not go together", to_string(node.input(query).dims),
+                   to_string(node.input(key).dims), to_string(node.input(value).dims));
+  TRY_ASSIGN(const int64_t total, total_length(node, k, v));
+  const Dims scores{q.batch, q.count, q.length, total};
+  TRY(check_mask(node, scores));
+  TRY(check_shape(node, valid_lengths, "nonpad_kv_seqlen", Dims{q.batch}));
+  TRY(read_element(node, "softmax_precision", elements::floats));
+  if (const int64_t mode = node.attribute<int64_t>("qk_matmul_output_mode"); mode < 0 || mode > 3)
+    return invalid("qk_matmul_output_mode {} is outside [0, 3]", mode);
+
+  const tenon_element element = node.input(query).element;
+  TRY_ASSIGN(const int64_t width, multiply_extents(q.count, v.size));
+  return TensorTypes{
+      {element, node.input(query).rank() == 3 ? Dims{q.batch, q.length, width}
+                                              : Dims{q.batch, q.count, q.length, v.size}},
+      {element, {k.batch, k.count, total, k.size}},
+      {node.input(value).element, {v.batch, v.count, total, v.size}},
+      {element, scores}};
+}
+
+class Attention {
+ public:
+  explicit Attention(Expansion& node)
+      : node_(&node),
+        working_(node.attribute_or<int64_t>("softmax_precision", 0) == TENON_FLOAT64
+                     ? TENON_FLOAT64
+                     : summing_element(node.input(query).element)),
+        queries_(by_head(query)),
+        keys_(with_past(past_key, by_head(key))),
+        values_(with_past(past_value, by_head(value))) {}
+
+  Expanded expand() {
+    // In the order of qk_matmul_output_mode.
+    std::vector<ValueId> stages{scores()};
+    stages.push_back(masked(stages.back()));
+    stages.push_back(capped(stages.back()));
+    stages.push_back(node_->apply("Softmax", {stages.back()}));
+    ValueId y = ungrouped(node_->apply("MatMul", {grouped(stages.back()), widen(values_, value)}));
+    if (node_->input(query).rank() == 3)
+      y = node_->apply("Reshape", {swap_heads_and_length(y), node_->list({0, 0, -1})});
+    const ValueId shown = stages[node_->attribute<int64_t>("qk_matmul_output_mode")];
+    return node_->finish({narrow(y), keys_, values_, node_->has_output(3) ? narrow(shown) : shown});
+  }
+
+ private:
+  ValueId widen(ValueId tensor, Input origin) {
+    return cast(*node_, tensor, node_->input(origin).element, working_);
+  }
+  ValueId narrow(ValueId tensor) {
+    return cast(*node_, tensor, working_, node_->input(query).element);
+  }
+  ValueId number(float item) { return node_->number(item, working_); }
+  ValueId extent(ValueId tensor, int64_t axis) { return extents(*node_, tensor, {axis}); }
+  ValueId swap_heads_and_length(ValueId tensor) {
+    return node_->apply("Transpose", {tensor}, {{"perm", Dims{0, 2, 1, 3}}});
+  }
+  ValueId transposed(ValueId matrices) {
+    return node_->apply("Transpose", {matrices}, {{"perm", Dims{0, 1, 3, 2}}});
+  }
+
+  ValueId by_head(Input input) {
+    if (node_->input(input).rank() == 4) return node_->value(input);
+    const ValueId shape =
+        node_->list({0, 0, node_->attribute<int64_t>(head_count_name(input)), -1});
+    return swap_heads_and_length(node_->apply("Reshape", {node_->value(input), shape}));
+  }
+  ValueId with_past(Input past, ValueId recent) {
+    if (!node_->has_input(past)) return recent;
+    return node_->apply("Concat", {node_->value(past), recent}, {{"axis", 2}});
+  }
+
+  // The query heads that share a key head become one longer head, so no key is repeated.
+  bool shares_heads() {
+    const Dims counts = known_extents(*node_, queries_, {1});
+    return !is_fixed(counts) || counts != known_extents(*node_, keys_, {1});
+  }
+  ValueId with_rows(ValueId tensor, ValueId leading_extents) {
+    const ValueId shape =
+        node_->apply("Concat", {leading_extents, extent(tensor, 3)}, {{"axis", 0}});
+    return node_->apply("Reshape", {tensor, shape}, {{"allowzero", 1}});
+  }
+  ValueId grouped(ValueId tensor) {
+    if (!shares_heads()) return tensor;
+    const ValueId sharing = node_->apply("Div", {extent(queries_, 1), extent(keys_, 1)});
+    const ValueId rows = node_->apply("Mul", {sharing, extent(queries_, 2)});
+    return with_rows(tensor,
+                     node_->apply("Concat", {extents(*node_, keys_, {0, 1}), rows}, {{"axis", 0}}));
+  }
+  ValueId ungrouped(ValueId tensor) {
+    return shares_heads() ? with_rows(tensor, extents(*node_, queries_, {0, 1, 2})) : tensor;
+  }
+
+  ValueId scale() {
+    if (node_->has_attribute("scale")) return number(node_->attribute<float>("scale"));
+    const ValueId size = cast(*node_, extent(queries_, 3), TENON_INT64, working_);
+    return node_->apply("Reciprocal", {node_->apply("Sqrt", {size})});
+  }
+  ValueId scores() {
+    const ValueId q = grouped(node_->apply("Mul", {widen(queries_, query), scale()}));
+    const ValueId k = widen(keys_, key);
+    // Transposing the keys would copy a whole cache for each token.
+    return ungrouped(node_->has_input(past_key)
+                         ? transposed(node_->apply("MatMul", {k, transposed(q)}))
+                         : node_->apply("MatMul", {q, transposed(k)}));
+  }
+
+  // 0, 1, 2... for each place along the length.
+  ValueId positions(ValueId tensor) {
+    const auto scalar = [this](ValueId list) { return node_->apply("Squeeze", {list}); };
+    return node_->apply(
+        "Range", {scalar(node_->list({0})), scalar(extent(tensor, 2)), scalar(node_->list({1}))});
+  }
+  ValueId excluded() { return number(-std::numeric_limits<float>::infinity()); }
+  ValueId only_where(ValueId condition, ValueId scores) {
+    return node_->apply("Where", {condition, scores, excluded()});
+  }
+  ValueId mask_as_addend() {
+    const TensorType type = node_->input(mask);
+    const ValueId given = node_->value(mask);
+    const ValueId addend =
+        type.element == TENON_BOOL ? only_where(given, number(0)) : widen(given, mask);
+    if (type.dims.empty()) return addend;
+    const ValueId missing =
+        node_->apply("Sub", {extent(keys_, 2), extent(given, std::ssize(type.dims) - 1)});
+    const ValueId pads = node_->apply("Concat", {node_->list({0}), missing}, {{"axis", 0}});
+    return node_->apply("Pad", {addend, pads, excluded(), node_->list({-1})});
+  }
+  ValueId masked(ValueId scores) {
+    if (node_->has_input(mask)) scores = node_->apply("Add", {scores, mask_as_addend()});
+    if (node_->attribute<int64_t>("is_causal") != 0) {
+      ValueId last = node_->apply("Unsqueeze", {positions(queries_), node_->list({1})});
+      if (node_->has_input(past_key))
+        last = node_->apply("Add", {last, extent(node_->value(past_key), 2)});
+      scores = only_where(node_->apply("LessOrEqual", {positions(keys_), last}), scores);
+    }
+    if (!node_->has_input(valid_lengths)) return scores;
+    const ValueId ends =
+        node_->apply("Unsqueeze", {node_->value(valid_lengths), node_->list({1, 2, 3})});
+    return only_where(node_->apply("Less", {positions(keys_), ends}), scores);
+  }
+
+  ValueId capped(ValueId scores) {
+    if (!(node_->attribute<float>("softcap") > 0)) return scores;
+    const ValueId cap = number(node_->attribute<float>("softcap"));
+    return node_->apply("Mul", {node_->apply("Tanh", {node_->apply("Div", {scores, cap})}), cap});
+  }
+
+  Expansion* node_;
+  tenon_element working_;
+  ValueId queries_, keys_, values_;  // By head, and in the types of the inputs.
+};
+
+Expanded expand_attention(Expansion& node) { return Attention(node).expand(); }
+
+}  // namespace
+
+OpSchemas attention() {
+  using attribute::optional;
+  using attribute::with_default;
+  return {
+      {.op = Operator::onnx("Attention"),
+       .inputs = {{"Q", elements::floats},
+                  Port{"K"}.like(query),
+                  {"V", elements::floats},
+                  Port{"attn_mask", elements::numbers | elements::boolean}.optional(),
+                  Port{"past_key"}.like(query).optional(),
+                  Port{"past_value"}.like(value).optional(),
+                  Port{"nonpad_kv_seqlen", {TENON_INT64}}.optional()},
+       .attributes = {with_default("is_causal", 0), with_default("qk_matmul_output_mode", 0),
+                      with_default("softcap", 0.0F), optional("kv_num_heads", TENON_ATTRIBUTE_INT),
+                      optional("q_num_heads", TENON_ATTRIBUTE_INT),
+                      optional("scale", TENON_ATTRIBUTE_FLOAT),
+                      optional("softmax_precision", TENON_ATTRIBUTE_INT)},
+       .infer = infer_attention,
+       .max_outputs = 4,
+       .decompose = expand_attention},
+      rotary_embedding(),
+      rms_normalization(),
+  };
+}
+
+}  // namespace tenon::core::ops

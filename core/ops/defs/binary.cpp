@@ -1,0 +1,120 @@
+// Elementwise operators whose inputs are broadcast to one shape.
+#include "ops/data_propagation.hpp"
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Result<TensorTypes> broadcast_inputs(const Inference& node, tenon_element element) {
+  Dims dims;
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    TRY_ASSIGN(dims, broadcast(dims, node.input(i).dims));
+  }
+  return one_output(element, std::move(dims));
+}
+
+Result<TensorTypes> infer_arithmetic(Inference& node) {
+  return broadcast_inputs(node, node.input(0).element);
+}
+Result<TensorTypes> infer_comparison(Inference& node) { return broadcast_inputs(node, TENON_BOOL); }
+
+Result<TensorTypes> infer_where(Inference& node) {
+  TRY_ASSIGN(TensorTypes types, broadcast_inputs(node, node.input(1).element));
+  const auto conditions = broadcast_contents(node, 0, types[0].dims);
+  const auto chosen = broadcast_contents(node, 1, types[0].dims);
+  auto results = broadcast_contents(node, 2, types[0].dims);
+  if (!conditions || !chosen || !results) return types;
+  for (size_t i = 0; i < results->size(); ++i)
+    if ((*conditions)[i] != 0) (*results)[i] = (*chosen)[i];
+  node.carry(std::move(*results));
+  return types;
+}
+
+Result<TensorTypes> infer_shift(Inference& node) {
+  TRY(check_choice(node, "direction", {"LEFT", "RIGHT"}));
+  return infer_arithmetic(node);
+}
+
+Result<TensorTypes> infer_prelu(Inference& node) {
+  TRY(check_broadcasts_to(node, 1, "slope", node.input(0).dims));
+  return infer_same(node);
+}
+
+template <Arithmetic Combine>
+Result<TensorTypes> infer_carrying(Inference& node) {
+  TRY_ASSIGN(TensorTypes types, infer_arithmetic(node));
+  carry_combined(node, types[0].dims, Combine);
+  return types;
+}
+
+ValueId total(Expansion& node) {
+  ValueId sum = node.value(0);
+  for (size_t i = 1; i < node.input_count(); ++i) sum = node.apply("Add", {sum, node.value(i)});
+  return sum;
+}
+
+Expanded expand_sum(Expansion& node) {
+  return node.finish(
+      {node.input_count() == 1 ? node.apply("Identity", {node.value(0)}) : total(node)});
+}
+
+Expanded expand_mean(Expansion& node) {
+  const ValueId count = node.number(static_cast<float>(node.input_count()));
+  return node.finish({node.apply("Div", {total(node), count})});
+}
+
+OpSchema elementwise(Name name, std::vector<Port> inputs, ShapeRule infer,
+                     Decomposition decompose = nullptr) {
+  return {.op = Operator::onnx(name),
+          .inputs = std::move(inputs),
+          .infer = infer,
+          .kind = OpKind::elementwise,
+          .decompose = decompose};
+}
+
+OpSchema binary(Name name, ElementSet allowed, ShapeRule infer) {
+  return elementwise(name, {{"A", allowed}, Port{"B"}.like(0)}, infer);
+}
+
+OpSchema variadic(Name name, ElementSet allowed, ShapeRule infer,
+                  Decomposition decompose = nullptr) {
+  return elementwise(name, {Port{"data", allowed}.variadic()}, infer, decompose);
+}
+
+}  // namespace
+
+OpSchemas broadcasting() {
+  using elements::numbers;
+  OpSchema mod = binary("Mod", numbers, infer_carrying<exact::remainder>);
+  mod.attributes = {attribute::with_default("fmod", 0)};
+  OpSchema shift =
+      binary("BitShift", {TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64}, infer_shift);
+  shift.attributes = {attribute::required("direction", TENON_ATTRIBUTE_STRING)};
+  OpSchemas schemas{
+      binary("Add", numbers, infer_carrying<exact::add>),
+      binary("Sub", numbers, infer_carrying<exact::subtract>),
+      binary("Mul", numbers, infer_carrying<exact::multiply>),
+      binary("Div", numbers, infer_carrying<exact::divide>),
+      mod,
+      shift,
+      binary("Equal", numbers | elements::boolean, infer_comparison),
+      variadic("Min", numbers, infer_carrying<exact::smaller>),
+      variadic("Max", numbers, infer_carrying<exact::larger>),
+      variadic("Sum", numbers, infer_arithmetic, expand_sum),
+      variadic("Mean", elements::floats, infer_arithmetic, expand_mean),
+      elementwise("Pow", {{"X", numbers}, {"Y", numbers}}, infer_arithmetic),
+      elementwise("PRelu", {{"X", numbers}, Port{"slope"}.like(0).trainable()}, infer_prelu),
+      elementwise("Where", {{"condition", elements::boolean}, {"X"}, Port{"Y"}.like(1)},
+                  infer_where),
+  };
+  for (const char* name : {"Greater", "GreaterOrEqual", "Less", "LessOrEqual"})
+    schemas.push_back(binary(name, numbers, infer_comparison));
+  for (const char* name : {"And", "Or", "Xor"})
+    schemas.push_back(binary(name, elements::boolean, infer_comparison));
+  for (const char* name : {"BitwiseAnd", "BitwiseOr", "BitwiseXor"})
+    schemas.push_back(binary(name, elements::integers, infer_arithmetic));
+  return schemas;
+}
+
+}  // namespace tenon::core::ops

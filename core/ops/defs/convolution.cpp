@@ -1,0 +1,141 @@
+// Convolution and its transpose, with channels first and last, and ONNX's integer convolutions.
+#include "ops/defs/families.hpp"
+#include "ops/integer_gemm.hpp"
+#include "ops/shape_utils.hpp"
+#include "ops/window.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+struct Form {
+  Channels order = Channels::first;
+  bool is_transposed = false;
+  size_t weights = 1;  // These two are numbers of inputs.
+  size_t bias = 2;
+};
+
+// The weights' shape as ONNX has it.
+Result<Dims> filter_dims(const Inference& node, const Form& form) {
+  const Dims input = node.input(0).dims;
+  Dims stored = node.input(form.weights).dims;
+  if (stored.size() != input.size())
+    return invalid("the weights {} and the input {} differ in rank", to_string(stored),
+                   to_string(input));
+  if (!node.has_attribute("weight_perm")) return stored;
+  return permute(stored, node.attribute<Dims>("weight_perm"), "weight_perm");
+}
+
+// The weights are [all channels of one side, one group's channels of the other, kernel...].
+Result<int64_t> output_channels(const Inference& node, int64_t input_channels, const Dims& filter,
+                                const Form& form) {
+  const int64_t groups = node.attribute<int64_t>("group");
+  if (groups < 1 || groups > INT32_MAX)
+    return invalid("group {} is outside [1, {}]", groups, INT32_MAX);
+  TRY_ASSIGN(const int64_t grouped, multiply_extents(filter[1], groups));
+  const bool divides = filter[0] == open_dim || filter[0] % groups == 0;
+  if (!divides || !may_equal(input_channels, form.is_transposed ? filter[0] : grouped))
+    return invalid("the weights {} do not fit the input {} with group = {}",
+                   to_string(node.input(form.weights).dims), to_string(node.input(0).dims), groups);
+  return form.is_transposed ? grouped : filter[0];
+}
+
+Result<TensorTypes> convolve(Inference& node, const Form& form, tenon_element element) {
+  TRY_ASSIGN(Image image, Image::of(node.input(0).dims, form.order));
+  TRY_ASSIGN(const Dims filter, filter_dims(node, form));
+  TRY_ASSIGN(image.channels, output_channels(node, image.channels, filter, form));
+  if (node.has_input(form.bias)) {
+    const Dims bias = node.input(form.bias).dims;
+    if (bias.size() != 1 || !may_equal(bias[0], image.channels))
+      return invalid("the bias {} does not fit the weights {}", to_string(bias),
+                     to_string(node.input(form.weights).dims));
+  }
+  const auto move_window = form.is_transposed ? spread_filter : slide_filter;
+  TRY_ASSIGN(image.space, move_window(node, image.space, {filter.begin() + 2, filter.end()}));
+  return one_output(element, image.dims(form.order));
+}
+
+// A parameter of the weights is a scalar, or a list with an item for each output channel.
+Result<> check_per_channel(const NodeReader& node, size_t input, Name name,
+                           const TensorTypes& outputs) {
+  if (check_scalar(node, input, name)) return {};
+  return check_list(node, input, name, outputs[0].dims[1]);
+}
+
+Result<TensorTypes> infer_conv_integer(Inference& node) {
+  TRY_ASSIGN(TensorTypes outputs, convolve(node, {.bias = SIZE_MAX}, TENON_INT32));
+  TRY(check_scalar(node, 2, "x_zero_point"));
+  TRY(check_per_channel(node, 3, "w_zero_point", outputs));
+  return outputs;
+}
+
+Result<TensorTypes> infer_qlinear_conv(Inference& node) {
+  TRY_ASSIGN(TensorTypes outputs, convolve(node, {.weights = qlinear::w, .bias = qlinear::bias},
+                                           node.input(qlinear::y_zero).element));
+  const std::vector<Port> ports = qlinear_ports();
+  for (const size_t input : {qlinear::x_scale, qlinear::x_zero, qlinear::y_scale, qlinear::y_zero})
+    TRY(check_scalar(node, input, ports[input].name));
+  for (const size_t input : {qlinear::w_scale, qlinear::w_zero})
+    TRY(check_per_channel(node, input, ports[input].name, outputs));
+  return outputs;
+}
+
+Expanded expand_qlinear_conv(Expansion& node) {
+  Attributes window{{"auto_pad", node.attribute<std::string>("auto_pad")},
+                    {"group", node.attribute<int64_t>("group")}};
+  for (const char* name : {"dilations", "kernel_shape", "pads", "strides"})
+    if (node.has_attribute(name)) window.push_back({name, node.attribute<Dims>(name)});
+  const size_t space = node.input(qlinear::x).rank() - 2;
+  ValueId sums = integer_sums(node, "ConvInteger", std::move(window));
+  if (node.has_input(qlinear::bias))
+    sums = node.apply("Add", {sums, along_axis(node, qlinear::bias, space)});
+  const ValueId x_scale = along_axis(node, qlinear::x_scale, 0);
+  return node.finish(
+      {rescale_sums(node, sums, x_scale, along_axis(node, qlinear::w_scale, space))});
+}
+
+std::vector<AttributeSpec> convolution_attributes() {
+  return window_attributes({attribute::with_default("group", 1),
+                            attribute::optional("kernel_shape", TENON_ATTRIBUTE_INTS)});
+}
+
+template <Channels Order, bool IsTransposed>
+OpSchema convolution_schema(const Operator& op) {
+  OpSchema schema{.op = op,
+                  .inputs = {{"X", elements::floats},
+                             Port{"W"}.like(0).trainable(),
+                             Port{"B"}.like(0).optional().trainable()},
+                  .attributes = convolution_attributes(),
+                  .infer = [](Inference& node) {
+                    return convolve(node, {Order, IsTransposed}, node.input(0).element);
+                  }};
+  if (Order == Channels::last)
+    schema.attributes.push_back(attribute::required("weight_perm", TENON_ATTRIBUTE_INTS));
+  if (IsTransposed)
+    for (const char* name : {"output_padding", "output_shape"})
+      schema.attributes.push_back(attribute::optional(name, TENON_ATTRIBUTE_INTS));
+  return schema;
+}
+
+}  // namespace
+
+OpSchemas convolution() {
+  std::vector<Port> qlinear_inputs = qlinear_ports();
+  qlinear_inputs.push_back(Port{"B", {TENON_INT32}}.optional());
+  return {
+      convolution_schema<Channels::first, false>(Operator::onnx("Conv")),
+      convolution_schema<Channels::first, true>(Operator::onnx("ConvTranspose")),
+      convolution_schema<Channels::last, false>(Operator::tenon("ConvChannelsLast")),
+      convolution_schema<Channels::last, true>(Operator::tenon("ConvTransposeChannelsLast")),
+      {.op = Operator::onnx("ConvInteger"),
+       .inputs = integer_ports(),
+       .attributes = convolution_attributes(),
+       .infer = infer_conv_integer},
+      {.op = Operator::onnx("QLinearConv"),
+       .inputs = qlinear_inputs,
+       .attributes = convolution_attributes(),
+       .infer = infer_qlinear_conv,
+       .decompose = expand_qlinear_conv},
+  };
+}
+
+}  // namespace tenon::core::ops

@@ -1,0 +1,130 @@
+// The gradients of operators that slide windows or pick elements. docs/gradients.md defines them.
+#include <algorithm>
+#include <cmath>
+
+#include "ops/defs/families.hpp"
+#include "ops/defs/resize.hpp"
+#include "ops/shape_utils.hpp"
+#include "ops/window.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+constexpr Port real(Name name) { return {name, elements::floats}; }
+constexpr Port gradient{.name = "dY", .same_element_as_port = 0};
+
+Result<TensorTypes> infer_conv_weight_gradient(Inference& node) {
+  TRY_ASSIGN(const Image x, Image::of(node.input(0).dims, Channels::last));
+  TRY_ASSIGN(Image y, Image::of(node.input(1).dims, Channels::last));
+  const auto& kernel = node.attribute<Dims>("kernel_shape");
+  TRY_ASSIGN(const int64_t groups, read_positive(node, "group"));
+  if (kernel.size() != x.space.size() || x.channels == open_dim || y.channels == open_dim ||
+      x.channels % groups != 0 || y.channels % groups != 0)
+    return invalid("{} and {} do not fit a kernel of {} in {} groups",
+                   to_string(node.input(0).dims), to_string(node.input(1).dims), to_string(kernel),
+                   groups);
+  y.batch = x.batch;
+  TRY_ASSIGN(y.space, slide_filter(node, x.space, kernel));
+  TRY(check_shape(node, 1, "dY", y.dims(Channels::last)));
+  const Dims filter = Image{y.channels, x.channels / groups, kernel}.dims(Channels::first);
+  const auto& perm = node.attribute<Dims>("weight_perm");
+  TRY_ASSIGN(Dims stored, permute(filter, perm, "weight_perm"));
+  for (size_t axis = 0; axis < perm.size(); ++axis) stored[perm[axis]] = filter[axis];
+  return TensorTypes{{node.input(0).element, stored}, {node.input(0).element, {y.channels}}};
+}
+
+Result<> check_pooled(Inference& node, const Dims& input, size_t pooled) {
+  TRY_ASSIGN(Image image, Image::of(input, Channels::last));
+  TRY_ASSIGN(image.space, slide_pool(node, image.space));
+  return check_shape(node, pooled, "dY", image.dims(Channels::last));
+}
+
+Result<TensorTypes> infer_max_pool_gradient(Inference& node) {
+  TRY(check_pooled(node, node.input(0).dims, 1));
+  return infer_same(node);
+}
+
+Result<Dims> read_input_shape(const Inference& node) {
+  const auto& shape = node.attribute<Dims>("input_shape");
+  TRY(check_not_negative(shape, "input_shape"));
+  TRY(check_dims(shape));
+  return shape;
+}
+
+Result<TensorTypes> infer_average_pool_gradient(Inference& node) {
+  TRY_ASSIGN(const Dims shape, read_input_shape(node));
+  TRY(check_pooled(node, shape, 0));
+  return one_output(node.input(0).element, shape);
+}
+
+Result<TensorTypes> infer_gather_gradient(Inference& node) {
+  TRY_ASSIGN(const Dims shape, read_input_shape(node));
+  TRY_ASSIGN(const int64_t axis, settle_axis(node, shape.size()));
+  const Dims indices = node.input(0).dims;
+  Dims gathered = shape;
+  gathered.insert(gathered.erase(gathered.begin() + axis), indices.begin(), indices.end());
+  TRY(check_shape(node, 1, "dY", gathered));
+  return one_output(node.input(1).element, shape);
+}
+
+// Resize rounds each extent up or down, so that this ratio lies between a half and two.
+bool is_scaled(int64_t input, float scale, int64_t output) {
+  const double ratio = static_cast<double>(input) * scale / static_cast<double>(output);
+  return output == 0 || output == open_dim || (ratio > 0.4 && ratio < 2.5);
+}
+
+Result<TensorTypes> infer_resize_gradient(Inference& node) {
+  TRY(check_sampling(node));
+  TRY_ASSIGN(const Dims shape, read_input_shape(node));
+  const Dims resized = node.input(0).dims;
+  const auto& scales = node.attribute<std::vector<float>>("scales");
+  const auto& roi = node.attribute<std::vector<float>>("roi");
+  bool fits = resized.size() == shape.size() && scales.size() == shape.size();
+  for (size_t axis = 0; fits && axis < shape.size(); ++axis)
+    fits = is_scaled(shape[axis], scales[axis], resized[axis]);
+  if (!fits)
+    return invalid("scales [{}] do not resize {} to {}", joined(scales), to_string(shape),
+                   to_string(resized));
+  if (roi.size() != 2 * shape.size() ||
+      !std::ranges::all_of(roi, [](float edge) { return std::isfinite(edge); }))
+    return invalid("roi [{}] needs {} finite entries", joined(roi), 2 * shape.size());
+  return one_output(node.input(0).element, shape);
+}
+
+}  // namespace
+
+OpSchemas gradients() {
+  using attribute::required;
+  using attribute::with_default;
+  const AttributeSpec kernel = required("kernel_shape", TENON_ATTRIBUTE_INTS);
+  const AttributeSpec input_shape = required("input_shape", TENON_ATTRIBUTE_INTS);
+  const AttributeSpec forward = attribute::optional("forward", TENON_ATTRIBUTE_STRING);
+  return {
+      {.op = Operator::tenon("ConvWeightGradient"),
+       .inputs = {real("X"), gradient},
+       .attributes = window_attributes(
+           {kernel, with_default("group", 1), required("weight_perm", TENON_ATTRIBUTE_INTS)}),
+       .infer = infer_conv_weight_gradient,
+       .max_outputs = 2},
+      {.op = Operator::tenon("MaxPoolGradient"),
+       .inputs = {real("X"), gradient},
+       .attributes = window_attributes({kernel, with_default("ceil_mode", 0), forward}),
+       .infer = infer_max_pool_gradient},
+      {.op = Operator::tenon("AveragePoolGradient"),
+       .inputs = {real("dY")},
+       .attributes = window_attributes({kernel, with_default("ceil_mode", 0),
+                                        with_default("count_include_pad", 0), input_shape}),
+       .infer = infer_average_pool_gradient},
+      {.op = Operator::tenon("GatherGradient"),
+       .inputs = {{"indices", elements::indices}, real("dY")},
+       .attributes = {with_default("axis", 0), input_shape},
+       .infer = infer_gather_gradient},
+      {.op = Operator::tenon("ResizeGradient"),
+       .inputs = {real("dY")},
+       .attributes = sampling_attributes({input_shape, required("scales", TENON_ATTRIBUTE_FLOATS),
+                                          required("roi", TENON_ATTRIBUTE_FLOATS)}),
+       .infer = infer_resize_gradient},
+  };
+}
+
+}  // namespace tenon::core::ops

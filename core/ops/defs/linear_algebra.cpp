@@ -1,0 +1,85 @@
+// Linear algebra beyond the matrix product.
+#include <map>
+
+#include "ops/einsum_decomposition.hpp"
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Result<Equation> read_equation(const NodeReader& node) {
+  std::vector<Dims> shapes;
+  shapes.reserve(node.input_count());
+  for (size_t i = 0; i < node.input_count(); ++i) shapes.push_back(node.input(i).dims);
+  const auto& text = node.attribute<std::string>("equation");
+  return with_context(Equation::parse(text, shapes),
+                      [&] { return formatted("equation '{}'", text); });
+}
+
+using LabelExtents = std::map<int64_t, int64_t>;
+
+Result<LabelExtents> label_extents(const Labels& labels, const Dims& dims) {
+  LabelExtents found;
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    int64_t& extent = found.try_emplace(labels[axis], open_dim).first->second;
+    if (!may_equal(extent, dims[axis]))
+      return invalid("the axes of {} that are labelled '{}' differ", to_string(dims),
+                     static_cast<char>(labels[axis]));
+    extent = common_extent(extent, dims[axis]);
+  }
+  return found;
+}
+
+// Between inputs, an extent of 1 is broadcast.
+Result<TensorTypes> infer_einsum(Inference& node) {
+  TRY_ASSIGN(const Equation equation, read_equation(node));
+  LabelExtents all;
+  std::map<int64_t, size_t> deciding_input;
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    TRY_ASSIGN(const LabelExtents own, label_extents(equation.inputs[i], node.input(i).dims));
+    for (const auto& [label, given] : own) {
+      int64_t& extent = all.try_emplace(label, 1).first->second;
+      const auto both = broadcast(Dims{extent}, Dims{given});
+      if (!both)
+        return invalid("the shapes {} and {} do not fit the equation '{}'",
+                       to_string(node.input(deciding_input[label]).dims),
+                       to_string(node.input(i).dims), node.attribute<std::string>("equation"));
+      if (std::exchange(extent, both->front()) != both->front()) deciding_input[label] = i;
+    }
+  }
+  Dims dims;
+  for (const int64_t label : equation.output) dims.push_back(all.at(label));
+  return one_output(node.input(0).element, std::move(dims));
+}
+
+Expanded expand_einsum(Expansion& node) {
+  TRY_ASSIGN(const Equation equation, read_equation(node));
+  return node.finish({contract(node, equation)});
+}
+
+Result<TensorTypes> infer_determinant(Inference& node) {
+  TensorType output = node.input(0);
+  TRY(check_min_rank(output.dims, 2));
+  if (!may_equal(output.dims.back(), output.dims[output.rank() - 2]))
+    return invalid("the matrices of {} are not square", to_string(output.dims));
+  output.dims.resize(output.rank() - 2);
+  return TensorTypes{output};
+}
+
+}  // namespace
+
+OpSchemas algebra() {
+  return {
+      {.op = Operator::onnx("Einsum"),
+       .inputs = {Port{"Inputs", elements::numbers}.variadic()},
+       .attributes = {attribute::required("equation", TENON_ATTRIBUTE_STRING)},
+       .infer = infer_einsum,
+       .decompose = expand_einsum},
+      {.op = Operator::onnx("Det"),
+       .inputs = {{"X", elements::floats}},
+       .infer = infer_determinant},
+  };
+}
+
+}  // namespace tenon::core::ops

@@ -1,0 +1,117 @@
+// Matrix products.
+#include <algorithm>
+
+#include "ops/defs/families.hpp"
+#include "ops/integer_gemm.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Result<TensorTypes> infer_gemm(Inference& node) {
+  Dims a = node.input(0).dims;
+  Dims b = node.input(1).dims;
+  if (a.size() != 2 || b.size() != 2)
+    return invalid("{} and {} must both be matrices", to_string(a), to_string(b));
+  if (node.attribute<int64_t>("transA") != 0) std::swap(a[0], a[1]);
+  if (node.attribute<int64_t>("transB") != 0) std::swap(b[0], b[1]);
+  if (!may_equal(a[1], b[0]))
+    return invalid("cannot multiply {} by {} (after transA and transB)", to_string(a),
+                   to_string(b));
+  const Dims dims{a[0], b[1]};
+  TRY(check_broadcasts_to(node, 2, "C", dims));
+  return one_output(node.input(0).element, dims);
+}
+
+DimsView batch_of(DimsView dims) { return dims.first(std::max<size_t>(dims.size(), 2) - 2); }
+
+// A vector counts as a row on the left and as a column on the right, and that axis is dropped.
+Result<TensorTypes> multiply(const Dims& a, const Dims& b, tenon_element element) {
+  auto dims = broadcast(batch_of(a), batch_of(b));
+  if (a.empty() || b.empty() || !dims || !may_equal(a.back(), b[batch_of(b).size()]))
+    return invalid("cannot multiply {} by {}", to_string(a), to_string(b));
+  if (a.size() > 1) dims->push_back(a[a.size() - 2]);
+  if (b.size() > 1) dims->push_back(b.back());
+  return one_output(element, std::move(*dims));
+}
+
+Result<TensorTypes> infer_matmul(Inference& node) {
+  return multiply(node.input(0).dims, node.input(1).dims, node.input(0).element);
+}
+
+enum class Side { left, right };
+
+// A matrix has one scale or zero point, or one for each row if it is on the left and for each
+// column if it is on the right. Those are a list, or differ between the matrices of a batch.
+Result<> check_parameter(const NodeReader& node, size_t input, Dims matrix, Side side) {
+  if (!node.has_input(input) || check_scalar(node, input, "")) return {};
+  const Dims dims = node.input(input).dims;
+  const std::string whole = to_string(matrix);
+  if (matrix.size() > 1) {
+    const int64_t lines = matrix[matrix.size() - (side == Side::left ? 2 : 1)];
+    matrix[matrix.size() - (side == Side::left ? 1 : 2)] = 1;
+    if (std::ranges::equal(dims, dims.size() == 1 ? Dims{lines} : matrix, may_equal)) return {};
+  }
+  return invalid("parameters of shape {} do not fit the {} of {}", to_string(dims),
+                 side == Side::left ? "rows" : "columns", whole);
+}
+
+Result<TensorTypes> infer_matmul_integer(Inference& node) {
+  TRY(check_parameter(node, 2, node.input(0).dims, Side::left));
+  TRY(check_parameter(node, 3, node.input(1).dims, Side::right));
+  return multiply(node.input(0).dims, node.input(1).dims, TENON_INT32);
+}
+
+Result<TensorTypes> infer_qlinear_matmul(Inference& node) {
+  const Dims a = node.input(qlinear::x).dims;
+  const Dims b = node.input(qlinear::w).dims;
+  for (const size_t input : {qlinear::x_scale, qlinear::x_zero})
+    TRY(check_parameter(node, input, a, Side::left));
+  for (const size_t input : {qlinear::w_scale, qlinear::w_zero})
+    TRY(check_parameter(node, input, b, Side::right));
+  TRY(check_scalar(node, qlinear::y_scale, "y_scale"));
+  TRY(check_scalar(node, qlinear::y_zero, "y_zero_point"));
+  return multiply(a, b, node.input(qlinear::y_zero).element);
+}
+
+Expanded expand_qlinear_matmul(Expansion& node) {
+  const bool has_rows = node.input(qlinear::x).rank() > 1;
+  const bool has_columns = node.input(qlinear::w).rank() > 1;
+  // The axis that a vector's product lacks is dropped from the other side's scales too.
+  const auto scales = [&](size_t input, size_t later_axes, bool keeps_axis, int64_t axis) {
+    const ValueId shaped = along_axis(node, input, later_axes);
+    const Dims dims = node.input(input).dims;
+    if (keeps_axis || dims.size() < 2 || element_count(dims) == 1) return shaped;
+    return node.apply("Squeeze", {shaped, node.list({axis})});
+  };
+  const ValueId sums = integer_sums(node, "MatMulInteger");
+  const ValueId a_scales = scales(qlinear::x_scale, has_columns ? 1 : 0, has_columns, -1);
+  const ValueId b_scales = scales(qlinear::w_scale, 0, has_rows, -2);
+  return node.finish({rescale_sums(node, sums, a_scales, b_scales)});
+}
+
+}  // namespace
+
+OpSchemas matrices() {
+  using attribute::with_default;
+  return {
+      {.op = Operator::onnx("Gemm"),
+       .inputs = {Port{"A", elements::numbers}.trainable(), Port{"B"}.like(0).trainable(),
+                  Port{"C"}.like(0).optional().trainable()},
+       .attributes = {with_default("alpha", 1.0F), with_default("beta", 1.0F),
+                      with_default("transA", 0), with_default("transB", 0)},
+       .infer = infer_gemm},
+      {.op = Operator::onnx("MatMul"),
+       .inputs = {Port{"A", elements::numbers}.trainable(), Port{"B"}.like(0).trainable()},
+       .infer = infer_matmul},
+      {.op = Operator::onnx("MatMulInteger"),
+       .inputs = integer_ports(),
+       .infer = infer_matmul_integer},
+      {.op = Operator::onnx("QLinearMatMul"),
+       .inputs = qlinear_ports(),
+       .infer = infer_qlinear_matmul,
+       .decompose = expand_qlinear_matmul},
+  };
+}
+
+}  // namespace tenon::core::ops

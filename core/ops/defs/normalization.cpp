@@ -1,0 +1,275 @@
+// Operators that rescale elements by statistics of their neighbours.
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Result<TensorTypes> infer_lrn(Inference& node) {
+  TRY(check_min_rank(node.input(0).dims, 2));
+  TRY(read_positive(node, "size"));
+  return infer_same(node);
+}
+
+// Every input after the first has one number for each channel.
+Result<TensorTypes> infer_per_channel(Inference& node) {
+  const Dims dims = node.input(0).dims;
+  const int64_t channels = dims.size() > 1 ? dims[1] : 1;
+  for (size_t i = 1; i < node.input_count(); ++i) {
+    const Dims given = node.input(i).dims;
+    if (given.size() != 1 || !may_equal(given[0], channels))
+      return invalid("input {} has shape {}, but needs one number for each channel of {}", i,
+                     to_string(given), to_string(dims));
+  }
+  return infer_same(node);
+}
+
+bool is_training(const NodeReader& node) { return node.attribute<int64_t>("training_mode") != 0; }
+
+Result<TensorTypes> infer_batch_normalization(Inference& node) {
+  if (!is_training(node) && (node.has_output(1) || node.has_output(2)))
+    return invalid("it gives running statistics only in training mode");
+  TRY(check_min_rank(node.input(0).dims, 1));
+  TRY(infer_per_channel(node));
+  return TensorTypes{node.input(0), node.input(3), node.input(4)};
+}
+
+Result<TensorTypes> infer_instance_normalization(Inference& node) {
+  TRY(check_min_rank(node.input(0).dims, 3));
+  return infer_per_channel(node);
+}
+
+Result<TensorTypes> infer_group_normalization(Inference& node) {
+  const Dims dims = node.input(0).dims;
+  const int64_t groups = node.attribute<int64_t>("num_groups");
+  TRY(check_min_rank(dims, 2));
+  if (groups < 1 || (dims[1] != open_dim && dims[1] % groups != 0))
+    return invalid("the channels of {} do not divide into {} groups", to_string(dims), groups);
+  return infer_per_channel(node);
+}
+
+Result<TensorTypes> infer_layer_normalization(Inference& node) {
+  const TensorType input = node.input(0);
+  TRY_ASSIGN(const int64_t axis, settle_axis(node, input.rank()));
+  TRY(check_broadcasts_to(node, 1, "Scale", input.dims));
+  TRY(check_broadcasts_to(node, 2, "B", input.dims));
+  const int64_t stash = node.attribute<int64_t>("stash_type");
+  TensorType statistic{static_cast<tenon_element>(stash), input.dims};
+  if (statistic.element != stash || !elements::floats.contains(statistic.element))
+    return invalid("stash_type {} is no floating-point type", stash);
+  std::fill(statistic.dims.begin() + axis, statistic.dims.end(), 1);
+  return TensorTypes{input, statistic, statistic};
+}
+
+Result<TensorTypes> infer_lp_normalization(Inference& node) {
+  TRY(settle_axis(node, node.input(0).rank()));
+  if (const int64_t p = node.attribute<int64_t>("p"); p != 1 && p != 2)
+    return invalid("p is {}, but must be 1 or 2", p);
+  return infer_same(node);
+}
+
+Result<TensorTypes> infer_mean_variance_normalization(Inference& node) {
+  TRY(resolve_axes(node.attribute<Dims>("axes"), node.input(0).rank()));
+  return infer_same(node);
+}
+
+struct Moments {
+  ValueId mean;
+  ValueId centred;
+  ValueId variance;
+};
+
+// The axes are kept, with one element each.
+Moments moments(Expansion& node, ValueId x, const Dims& along) {
+  const ValueId axes = node.list(along);
+  const ValueId mean = node.apply("ReduceMean", {x, axes});
+  const ValueId centred = node.apply("Sub", {x, mean});
+  return {mean, centred, node.apply("ReduceMean", {node.apply("Mul", {centred, centred}), axes})};
+}
+
+// A decomposition that computes in the first input's summing type.
+class Formula {
+ public:
+  explicit Formula(Expansion& node)
+      : node_(&node), working_(summing_element(node.input(0).element)) {}
+
+  ValueId operand(size_t input) { return widened(*node_, input); }
+  ValueId result(ValueId value, tenon_element element) {
+    return cast(*node_, value, working_, element);
+  }
+  ValueId result(ValueId value) { return result(value, node_->input(0).element); }
+
+  ValueId deviation(ValueId variance) {
+    const ValueId epsilon = node_->number(node_->attribute<float>("epsilon"), working_);
+    return node_->apply("Sqrt", {node_->apply("Add", {variance, epsilon})});
+  }
+
+  struct Standardized {
+    ValueId value;
+    ValueId mean;
+    ValueId inverse_deviation;
+  };
+  Standardized standardize(ValueId x, const Dims& along) {
+    const auto [mean, centred, variance] = moments(*node_, x, along);
+    const ValueId inverse = node_->apply("Reciprocal", {deviation(variance)});
+    return {node_->apply("Mul", {centred, inverse}), mean, inverse};
+  }
+
+  /// x * factor + shift, which have one number for each channel.
+  Expanded finish_by_channel(ValueId x, ValueId factor, ValueId shift) {
+    const ValueId scaled = node_->apply("Mul", {x, along_channels(factor)});
+    return node_->finish({result(node_->apply("Add", {scaled, along_channels(shift)}))});
+  }
+
+ private:
+  ValueId along_channels(ValueId list) {
+    const size_t rank = node_->input(0).rank();
+    if (rank <= 2) return list;
+    return node_->apply("Unsqueeze", {list, node_->list(axis_range(1, rank - 1))});
+  }
+
+  Expansion* node_;
+  tenon_element working_;
+};
+
+// The batch's own mean and variance, each as one number for each channel.
+Moments batch_moments(Expansion& node, ValueId x) {
+  Dims along = axis_range(0, node.input(0).rank());
+  std::erase(along, 1);
+  Moments batch = moments(node, x, along);
+  for (ValueId* list : {&batch.mean, &batch.variance})
+    *list = node.apply("Reshape", {*list, node.apply("Shape", {node.value(1)})});
+  return batch;
+}
+
+Expanded expand_batch_normalization(Expansion& node) {
+  Formula formula(node);
+  const ValueId x = formula.operand(0);
+  const Moments used = is_training(node) ? batch_moments(node, x)
+                                         : Moments{formula.operand(3), {}, formula.operand(4)};
+  const ValueId factor = node.apply("Div", {formula.operand(1), formula.deviation(used.variance)});
+  const ValueId shift =
+      node.apply("Sub", {formula.operand(2), node.apply("Mul", {used.mean, factor})});
+  TRY_ASSIGN(auto outputs, formula.finish_by_channel(x, factor, shift));
+
+  const auto running = [&](size_t input, ValueId current) {
+    const ValueId momentum =
+        node.number(node.attribute<float>("momentum"), summing_element(node.input(0).element));
+    const ValueId lag =
+        node.apply("Mul", {node.apply("Sub", {formula.operand(input), current}), momentum});
+    return formula.result(node.apply("Add", {current, lag}), node.input(input).element);
+  };
+  outputs.resize(node.output_count());
+  if (node.has_output(1)) outputs[1] = running(3, used.mean);
+  if (node.has_output(2)) outputs[2] = running(4, used.variance);
+  return node.finish(std::move(outputs));
+}
+
+Expanded expand_instance_normalization(Expansion& node) {
+  Formula formula(node);
+  const Dims space = axis_range(2, node.input(0).rank());
+  const ValueId standard = formula.standardize(formula.operand(0), space).value;
+  const ValueId scale = formula.operand(1);
+  return formula.finish_by_channel(standard, scale, formula.operand(2));
+}
+
+Expanded expand_group_normalization(Expansion& node) {
+  Formula formula(node);
+  const ValueId by_group = node.list({0, node.attribute<int64_t>("num_groups"), -1});
+  const ValueId grouped = node.apply("Reshape", {formula.operand(0), by_group});
+  const ValueId standard = node.apply(
+      "Reshape", {formula.standardize(grouped, {2}).value, node.apply("Shape", {node.value(0)})},
+      {{"allowzero", 1}});
+  const ValueId scale = formula.operand(1);
+  return formula.finish_by_channel(standard, scale, formula.operand(2));
+}
+
+Expanded expand_layer_normalization(Expansion& node) {
+  Formula formula(node);
+  const size_t rank = node.input(0).rank();
+  TRY_ASSIGN(const int64_t axis, resolve_axis(node.attribute<int64_t>("axis"), rank));
+  const auto standard = formula.standardize(formula.operand(0), axis_range(axis, rank));
+  ValueId y = node.apply("Mul", {standard.value, formula.operand(1)});
+  if (node.has_input(2)) y = node.apply("Add", {y, formula.operand(2)});
+  const auto stash = static_cast<tenon_element>(node.attribute<int64_t>("stash_type"));
+  std::vector<ValueId> outputs(node.output_count());
+  outputs[0] = formula.result(y);
+  if (node.has_output(1)) outputs[1] = formula.result(standard.mean, stash);
+  if (node.has_output(2)) outputs[2] = formula.result(standard.inverse_deviation, stash);
+  return node.finish(std::move(outputs));
+}
+
+// A line of zeros stays as it is.
+Expanded expand_lp_normalization(Expansion& node) {
+  const tenon_element working = summing_element(node.input(0).element);
+  const ValueId x = widened(node, 0);
+  const ValueId norm = node.apply(node.attribute<int64_t>("p") == 1 ? "ReduceL1" : "ReduceL2",
+                                  {x, node.list({node.attribute<int64_t>("axis")})});
+  const ValueId is_zero = node.apply("Equal", {norm, node.number(0, working)});
+  const ValueId divisor = node.apply("Where", {is_zero, node.number(1, working), norm});
+  return node.finish({narrowed(node, node.apply("Div", {x, divisor}))});
+}
+
+Expanded expand_mean_variance_normalization(Expansion& node) {
+  const Moments all = moments(node, widened(node, 0), node.attribute<Dims>("axes"));
+  const ValueId epsilon = node.number(1e-9F, summing_element(node.input(0).element));
+  const ValueId divisor = node.apply("Add", {node.apply("Sqrt", {all.variance}), epsilon});
+  return node.finish({narrowed(node, node.apply("Div", {all.centred, divisor}))});
+}
+
+}  // namespace
+
+OpSchemas normalization() {
+  using attribute::with_default;
+  using elements::floats;
+  constexpr Port x{"X", floats};
+  const AttributeSpec last_axis = with_default("axis", -1);
+  const AttributeSpec epsilon = with_default("epsilon", 1e-5F);
+  const AttributeSpec stash_type = with_default("stash_type", int64_t{TENON_FLOAT32});
+  return {
+      {.op = Operator::onnx("LpNormalization"),
+       .inputs = {x},
+       .attributes = {last_axis, with_default("p", 2)},
+       .infer = infer_lp_normalization,
+       .decompose = expand_lp_normalization},
+      {.op = Operator::onnx("MeanVarianceNormalization"),
+       .inputs = {x},
+       .attributes = {with_default(
+           "axes", +[] { return AttributeValue(Dims{0, 2, 3}); })},
+       .infer = infer_mean_variance_normalization,
+       .decompose = expand_mean_variance_normalization},
+      {.op = Operator::onnx("LRN"),
+       .inputs = {x},
+       .attributes = {with_default("alpha", 1e-4F), with_default("beta", 0.75F),
+                      with_default("bias", 1.0F), attribute::required("size", TENON_ATTRIBUTE_INT)},
+       .infer = infer_lrn},
+      {.op = Operator::onnx("BatchNormalization"),
+       .inputs = {x,
+                  Port{"scale", floats}.trainable(),
+                  Port{"B", floats}.trainable(),
+                  {"input_mean", floats},
+                  {"input_var", floats}},
+       .attributes = {epsilon, with_default("momentum", 0.9F), with_default("training_mode", 0)},
+       .infer = infer_batch_normalization,
+       .max_outputs = 3,
+       .decompose = expand_batch_normalization},
+      {.op = Operator::onnx("InstanceNormalization"),
+       .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"B"}.like(0).trainable()},
+       .attributes = {epsilon},
+       .infer = infer_instance_normalization,
+       .decompose = expand_instance_normalization},
+      {.op = Operator::onnx("GroupNormalization"),
+       .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"bias"}.like(0).trainable()},
+       .attributes = {epsilon, stash_type, attribute::required("num_groups", TENON_ATTRIBUTE_INT)},
+       .infer = infer_group_normalization,
+       .decompose = expand_group_normalization},
+      {.op = Operator::onnx("LayerNormalization"),
+       .inputs = {x, Port{"Scale"}.like(0).trainable(), Port{"B"}.like(0).optional().trainable()},
+       .attributes = {last_axis, epsilon, stash_type},
+       .infer = infer_layer_normalization,
+       .max_outputs = 3,
+       .decompose = expand_layer_normalization},
+  };
+}
+
+}  // namespace tenon::core::ops

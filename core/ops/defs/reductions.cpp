@@ -1,0 +1,163 @@
+// Operators that sum up, accumulate along, or search whole axes.
+#include <algorithm>
+
+#include "ops/data_propagation.hpp"
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+bool keeps_dims(const NodeReader& node) { return node.attribute<int64_t>("keepdims") != 0; }
+
+Dims reduced(const Inference& node, const Dims& sorted_axes) {
+  const Dims input = node.input(0).dims;
+  Dims dims;
+  for (int64_t axis = 0; axis < std::ssize(input); ++axis) {
+    if (!std::ranges::binary_search(sorted_axes, axis)) {
+      dims.push_back(input[axis]);
+    } else if (keeps_dims(node)) {
+      dims.push_back(1);
+    }
+  }
+  return dims;
+}
+
+Result<TensorTypes> infer_reduction(Inference& node) {
+  const TensorType data = node.input(0);
+  const int64_t rank = std::ssize(data.dims);
+  TRY_ASSIGN(const int64_t count, node.has_input(1) ? list_length(node, 1, "axes") : 0);
+  const auto given = count == 0 ? Dims() : node.integers(1);
+  if (!given && keeps_dims(node)) return open_output(data.element, rank);
+  if (!given) return open_output(data.element, count == open_dim ? open_dim : rank - count);
+  TRY_ASSIGN(Dims axes, resolve_axes(*given, rank));
+  if (axes.empty() && node.attribute<int64_t>("noop_with_empty_axes") == 0)
+    axes = axis_range(0, rank);
+  std::ranges::sort(axes);
+  node.settle("axes", axes);
+  return one_output(data.element, reduced(node, axes));
+}
+
+// Carries a result that is one number.
+template <Arithmetic Combine>
+Result<TensorTypes> infer_carrying(Inference& node) {
+  TRY_ASSIGN(TensorTypes types, infer_reduction(node));
+  const auto items = small_contents(node, 0);
+  if (!items || items->empty() || element_count(types[0].dims) != 1) return types;
+  int64_t total = items->front();
+  for (size_t i = 1; i < items->size(); ++i)
+    if (!Combine(total, (*items)[i], total)) return types;
+  node.carry({total});
+  return types;
+}
+
+// The axis decides no shape, so the kernel checks it.
+Result<TensorTypes> infer_cumulative(Inference& node) {
+  TRY(check_min_rank(node.input(0).dims, 1));
+  TRY(check_scalar(node, 1, "axis"));
+  return infer_same(node);
+}
+
+Result<TensorTypes> infer_search(Inference& node) {
+  const Dims dims = node.input(0).dims;
+  TRY_ASSIGN(const int64_t axis, settle_axis(node, dims.size()));
+  if (dims[axis] == 0) return invalid("axis {} of {} is empty", axis, to_string(dims));
+  return one_output(TENON_INT64, reduced(node, {axis}));
+}
+
+// Applies another reduction along the node's own axes.
+ValueId reduce(Expansion& node, std::string_view op, ValueId data, bool keepdims) {
+  std::vector<ValueId> inputs{data};
+  if (node.has_input(1)) inputs.push_back(node.value(1));
+  return node.apply(op, std::move(inputs),
+                    {{"keepdims", int64_t{keepdims}},
+                     {"noop_with_empty_axes", node.attribute<int64_t>("noop_with_empty_axes")}});
+}
+
+ValueId sum(Expansion& node, ValueId x) { return reduce(node, "ReduceSum", x, keeps_dims(node)); }
+
+ValueId l1_norm(Expansion& node, ValueId x, tenon_element /*element*/) {
+  return sum(node, node.apply("Abs", {x}));
+}
+ValueId sum_of_squares(Expansion& node, ValueId x, tenon_element /*element*/) {
+  return sum(node, node.apply("Mul", {x, x}));
+}
+ValueId l2_norm(Expansion& node, ValueId x, tenon_element element) {
+  return node.apply("Sqrt", {sum_of_squares(node, x, element)});
+}
+ValueId log_sum(Expansion& node, ValueId x, tenon_element /*element*/) {
+  return node.apply("Log", {sum(node, x)});
+}
+// Taking the largest element out first keeps the exponentials in range.
+ValueId log_sum_exp(Expansion& node, ValueId x, tenon_element element) {
+  const ValueId peak = reduce(node, "ReduceMax", x, true);
+  const ValueId shift =
+      node.apply("Where", {node.apply("IsInf", {peak}), node.number(0, element), peak});
+  const ValueId rest = log_sum(node, node.apply("Exp", {node.apply("Sub", {x, shift})}), element);
+  return node.apply("Add", {rest, keeps_dims(node) ? shift : sum(node, shift)});
+}
+
+enum class Domain { any_number, reals };
+
+template <auto Formula, Domain Needs>
+Expanded expand(Expansion& node) {
+  const tenon_element given = node.input(0).element;
+  const tenon_element working = Needs == Domain::reals && elements::integers.contains(given)
+                                    ? TENON_FLOAT64
+                                    : summing_element(given);
+  const ValueId result = Formula(node, cast(node, node.value(0), given, working), working);
+  return node.finish({cast(node, result, working, given)});
+}
+
+OpSchema reduction(Name name, ShapeRule infer, ElementSet allowed = elements::numbers) {
+  return {.op = Operator::onnx(name),
+          .inputs = {{"data", allowed}, amounts("axes").optional()},
+          .attributes = {attribute::with_default("keepdims", 1),
+                         attribute::with_default("noop_with_empty_axes", 0)},
+          .infer = infer};
+}
+
+OpSchema composite(Name name, Decomposition decompose) {
+  OpSchema schema = reduction(name, infer_reduction);
+  schema.decompose = decompose;
+  return schema;
+}
+
+OpSchema cumulative(Name name) {
+  return {.op = Operator::onnx(name),
+          .inputs = {{"x", elements::numbers}, {"axis", elements::indices}},
+          .attributes = {attribute::with_default("exclusive", 0),
+                         attribute::with_default("reverse", 0)},
+          .infer = infer_cumulative};
+}
+
+OpSchema search(Name name) {
+  return {.op = Operator::onnx(name),
+          .inputs = {{"data", elements::numbers}},
+          .attributes = {attribute::with_default("axis", 0), attribute::with_default("keepdims", 1),
+                         attribute::with_default("select_last_index", 0)},
+          .infer = infer_search};
+}
+
+}  // namespace
+
+OpSchemas reductions() {
+  return {
+      reduction("ReduceSum", infer_carrying<exact::add>),
+      reduction("ReduceMean", infer_reduction),
+      reduction("ReduceProd", infer_carrying<exact::multiply>),
+      reduction("ReduceMax", infer_carrying<exact::larger>, elements::numbers | elements::boolean),
+      reduction("ReduceMin", infer_carrying<exact::smaller>, elements::numbers | elements::boolean),
+      composite("ReduceL1", expand<l1_norm, Domain::any_number>),
+      composite("ReduceSumSquare", expand<sum_of_squares, Domain::any_number>),
+      composite("ReduceL2", expand<l2_norm, Domain::reals>),
+      composite("ReduceLogSum", expand<log_sum, Domain::reals>),
+      composite("ReduceLogSumExp", expand<log_sum_exp, Domain::reals>),
+      cumulative("CumSum"),
+      cumulative("CumProd"),
+      search("ArgMax"),
+      search("ArgMin"),
+  };
+}
+
+}  // namespace tenon::core::ops

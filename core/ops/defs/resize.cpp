@@ -1,0 +1,162 @@
+// Resampling a tensor to another size.
+#include "ops/defs/resize.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+enum Input : size_t { data_input, roi_input, scales_input, sizes_input };
+
+using Floats = std::vector<float>;
+
+// The output's extents and the scales, for every axis.
+struct Resized {
+  Dims dims;
+  Floats scales;
+};
+
+// Exporters pass an empty tensor for an input that they leave out.
+bool is_given(const Inference& node, Input input) {
+  return node.has_input(input) && element_count(node.input(input).dims) != 0;
+}
+
+Result<int64_t> whole_extent(double extent) {
+  if (extent > 0x1p62) return invalid("an extent of {} is too large", extent);
+  return static_cast<int64_t>(extent);
+}
+
+Result<> apply_scales(Resized& resized, const Dims& axes, const Floats& scales) {
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const float scale = resized.scales[axes[i]] = scales[i];
+    if (!std::isfinite(scale) || scale <= 0) return invalid("{} is no valid scale", scale);
+    int64_t& extent = resized.dims[axes[i]];
+    if (extent == open_dim || scale == 1) continue;
+    // In single precision, so that 10 x 0.7 is 7 although the nearest float is below 0.7.
+    TRY_ASSIGN(extent, whole_extent(static_cast<float>(extent) * scale));
+  }
+  return {};
+}
+
+Result<> apply_sizes(Resized& resized, const Dims& axes, const Dims& sizes,
+                     std::string_view policy) {
+  TRY(check_not_negative(sizes, "sizes"));
+  const Dims input = resized.dims;
+  std::vector<double> ratios;
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const int64_t extent = input[axes[i]];
+    if (extent == 0 && sizes[i] != 0)
+      return invalid("cannot resize the empty {} to [{}]", to_string(input), joined(sizes));
+    ratios.push_back(extent > 0 ? static_cast<double>(sizes[i]) / static_cast<double>(extent) : 1);
+    resized.dims[axes[i]] = sizes[i];
+    resized.scales[axes[i]] = static_cast<float>(ratios.back());
+  }
+  if (policy == "stretch" || axes.empty()) return {};
+
+  const bool is_open =
+      std::ranges::any_of(axes, [&](auto axis) { return input[axis] == open_dim; });
+  const double ratio = policy == "not_larger" ? std::ranges::min(ratios) : std::ranges::max(ratios);
+  for (const int64_t axis : axes) {
+    resized.scales[axis] = static_cast<float>(ratio);
+    TRY_ASSIGN(resized.dims[axis],
+               is_open ? open_dim : whole_extent(ratio * static_cast<double>(input[axis]) + 0.5));
+  }
+  return {};
+}
+
+Result<> settle_roi(Inference& node, const Dims& axes) {
+  const size_t rank = node.input(data_input).rank();
+  Floats all(rank, 0);
+  all.resize(2 * rank, 1);
+  if (node.attribute<std::string>("coordinate_transformation_mode") == "tf_crop_and_resize" &&
+      is_given(node, roi_input)) {
+    if (node.input(roi_input).element == TENON_FLOAT16)
+      return fail(TENON_UNSUPPORTED, "a 'roi' of float16 is not supported");
+    TRY(check_list(node, roi_input, "roi", 2 * std::ssize(axes)));
+    const auto roi = node.floats(roi_input);
+    if (!roi) return {};
+    if (!std::ranges::all_of(*roi, [](float edge) { return std::isfinite(edge); }))
+      return invalid("roi [{}] is not finite", joined(*roi));
+    for (size_t i = 0; i < axes.size(); ++i) {
+      all[axes[i]] = (*roi)[i];
+      all[rank + axes[i]] = (*roi)[axes.size() + i];
+    }
+  }
+  node.settle("roi", std::move(all));
+  return {};
+}
+
+Result<TensorTypes> infer_resize(Inference& node) {
+  const TensorType input = node.input(data_input);
+  TRY(check_sampling(node));
+  TRY(check_choice(node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}));
+  TRY_ASSIGN(const Dims axes,
+             resolve_axes(node.attribute_or("axes", axis_range(0, input.rank())), input.rank()));
+  TRY(settle_roi(node, axes));
+
+  Resized resized{input.dims, Floats(input.rank(), 1)};
+  const bool has_sizes = is_given(node, sizes_input);
+  const auto sizes = node.integers(sizes_input);
+  const auto scales = node.floats(scales_input);
+  if (has_sizes ? scales && !scales->empty() && sizes : !is_given(node, scales_input))
+    return invalid("it needs either 'scales' or 'sizes', and not both");
+  if (has_sizes ? !sizes : !scales) {
+    for (const int64_t axis : axes) resized.dims[axis] = open_dim;
+    return one_output(input.element, resized.dims);
+  }
+  if (has_sizes) {
+    TRY(check_list(node, sizes_input, "sizes", std::ssize(axes)));
+    TRY(apply_sizes(resized, axes, *sizes,
+                    node.attribute<std::string>("keep_aspect_ratio_policy")));
+  } else {
+    TRY(check_list(node, scales_input, "scales", std::ssize(axes)));
+    TRY(apply_scales(resized, axes, *scales));
+  }
+  if (!has_sizes || input.is_fixed()) node.settle("scales", resized.scales);
+  return one_output(input.element, resized.dims);
+}
+
+}  // namespace
+
+std::vector<AttributeSpec> sampling_attributes(std::initializer_list<AttributeSpec> own) {
+  using attribute::with_default;
+  std::vector<AttributeSpec> all{with_default("antialias", 0),
+                                 with_default("coordinate_transformation_mode", "half_pixel"),
+                                 with_default("cubic_coeff_a", -0.75F),
+                                 with_default("exclude_outside", 0),
+                                 with_default("mode", "nearest"),
+                                 with_default("nearest_mode", "round_prefer_floor")};
+  all.insert(all.end(), own);
+  return all;
+}
+
+Result<> check_sampling(const NodeReader& node) {
+  TRY(check_choice(node, "mode", {"nearest", "linear", "cubic"}));
+  TRY(check_choice(node, "nearest_mode",
+                   {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
+  return check_choice(node, "coordinate_transformation_mode",
+                      {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                       "asymmetric", "tf_crop_and_resize"});
+}
+
+OpSchemas resizing() {
+  using attribute::with_default;
+  constexpr ElementSet roi_elements{TENON_FLOAT16, TENON_FLOAT32, TENON_FLOAT64};
+  return {
+      {.op = Operator::onnx("Resize"),
+       .inputs = {{"X", elements::numbers | elements::boolean},
+                  Port{"roi", roi_elements}.shaping().optional(),
+                  Port{"scales", {TENON_FLOAT32}}.shaping().optional(),
+                  Port{"sizes", elements::indices}.shaping().optional()},
+       .attributes = sampling_attributes({attribute::optional("axes", TENON_ATTRIBUTE_INTS),
+                                          with_default("extrapolation_value", 0.0F),
+                                          with_default("keep_aspect_ratio_policy", "stretch")}),
+       .infer = infer_resize},
+  };
+}
+
+}  // namespace tenon::core::ops

@@ -1,0 +1,84 @@
+// Operators that copy a tensor and overwrite parts of it. Their kernels check the indices.
+#include <algorithm>
+
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Failure misfit(const Inference& node) {
+  return invalid("indices of shape {} and updates of shape {} do not fit data of shape {}",
+                 to_string(node.input(1).dims), to_string(node.input(2).dims),
+                 to_string(node.input(0).dims));
+}
+
+Result<> check_reduction(const Inference& node) {
+  return check_choice(node, "reduction", {"none", "add", "mul", "max", "min"});
+}
+
+Result<TensorTypes> infer_scatter_elements(Inference& node) {
+  const Dims data = node.input(0).dims;
+  const Dims indices = node.input(1).dims;
+  TRY(check_reduction(node));
+  TRY_ASSIGN(const size_t axis, settle_axis(node, data.size()));
+  if (indices.size() != data.size() || !may_match(indices, node.input(2).dims)) return misfit(node);
+  for (size_t other = 0; other < data.size(); ++other)
+    if (other != axis && data[other] != open_dim && indices[other] > data[other])
+      return misfit(node);
+  return infer_same(node);
+}
+
+Result<TensorTypes> infer_scatter_nd(Inference& node) {
+  const Dims data = node.input(0).dims;
+  Dims updates = node.input(1).dims;
+  TRY(check_reduction(node));
+  if (updates.empty() || updates.back() > std::ssize(data)) return misfit(node);
+  const int64_t depth = updates.back();
+  if (depth == open_dim) return infer_same(node);
+  updates.pop_back();
+  updates.insert(updates.end(), data.begin() + depth, data.end());
+  if (!may_match(updates, node.input(2).dims)) return misfit(node);
+  return infer_same(node);
+}
+
+Result<TensorTypes> infer_tensor_scatter(Inference& node) {
+  const Dims cache = node.input(0).dims;
+  const Dims update = node.input(1).dims;
+  TRY(check_choice(node, "mode", {"linear", "circular"}));
+  TRY_ASSIGN(const int64_t axis, settle_axis(node, cache.size()));
+  if (axis == 0) return invalid("axis 0 is the batch, and cannot be the sequence");
+  Dims wanted = cache;
+  wanted[axis] = open_dim;
+  if (!may_match(wanted, update) || (cache[axis] != open_dim && update[axis] > cache[axis]))
+    return invalid("an update of shape {} does not fit a cache of shape {} along axis {}",
+                   to_string(update), to_string(cache), axis);
+  TRY(check_list(node, 2, "write_indices", cache[0]));
+  return infer_same(node);
+}
+
+}  // namespace
+
+OpSchemas scattering() {
+  using attribute::with_default;
+  constexpr Port indices{"indices", elements::indices};
+  const Port updates = Port{"updates"}.like(0);
+  return {
+      {.op = Operator::onnx("ScatterElements"),
+       .inputs = {{"data"}, indices, updates},
+       .attributes = {with_default("axis", 0), with_default("reduction", "none")},
+       .infer = infer_scatter_elements},
+      {.op = Operator::onnx("ScatterND"),
+       .inputs = {{"data"}, indices, updates},
+       .attributes = {with_default("reduction", "none")},
+       .infer = infer_scatter_nd},
+      {.op = Operator::onnx("TensorScatter"),
+       .inputs = {{"past_cache"},
+                  Port{"update"}.like(0),
+                  Port{"write_indices", elements::indices}.optional()},
+       .attributes = {with_default("axis", -2), with_default("mode", "linear")},
+       .infer = infer_tensor_scatter},
+  };
+}
+
+}  // namespace tenon::core::ops

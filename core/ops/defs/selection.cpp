@@ -1,0 +1,105 @@
+// Operators that choose elements by their values. Most know how many only once they have run.
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Result<TensorTypes> infer_top_k(Inference& node) {
+  TensorType values = node.input(0);
+  TRY_ASSIGN(const int64_t axis, settle_axis(node, values.rank()));
+  TRY_ASSIGN(const int64_t k, read_count(node, 1, "K"));
+  if (values.dims[axis] != open_dim && k > values.dims[axis])
+    return invalid("K is {}, more than axis {} of {} holds", k, axis, to_string(values.dims));
+  values.dims[axis] = k;
+  return TensorTypes{values, {TENON_INT64, values.dims}};
+}
+
+Result<TensorTypes> infer_non_zero(Inference& node) {
+  return one_output(TENON_INT64, {std::ssize(node.input(0).dims), open_dim});
+}
+
+// Some of the input's slices along `axis`, and how many there are to choose from.
+struct Selection {
+  TensorType output;
+  int64_t candidates;
+};
+
+// Without the attribute, the input counts as a list.
+Result<Selection> select_slices(Inference& node) {
+  TensorType data = node.input(0);
+  if (!node.has_attribute("axis")) {
+    TRY_ASSIGN(const int64_t count, element_count(data.dims));
+    return Selection{{data.element, {open_dim}}, count};
+  }
+  TRY_ASSIGN(const int64_t axis, settle_axis(node, data.rank()));
+  const int64_t count = std::exchange(data.dims[axis], open_dim);
+  return Selection{data, count};
+}
+
+Result<TensorTypes> infer_compress(Inference& node) {
+  TRY(list_length(node, 1, "condition"));
+  TRY_ASSIGN(const Selection selection, select_slices(node));
+  return TensorTypes{selection.output};
+}
+
+Result<TensorTypes> infer_unique(Inference& node) {
+  TRY_ASSIGN(const Selection selection, select_slices(node));
+  const TensorType each_unique{TENON_INT64, {open_dim}};
+  return TensorTypes{
+      selection.output, each_unique, {TENON_INT64, {selection.candidates}}, each_unique};
+}
+
+Result<TensorTypes> infer_suppression(Inference& node) {
+  const Dims boxes = node.input(0).dims;
+  const Dims scores = node.input(1).dims;
+  if (scores.size() != 3 || !may_match(boxes, Dims{scores[0], scores[2], 4}))
+    return invalid("boxes {} and scores {} must be [batch, boxes, 4] and [batch, classes, boxes]",
+                   to_string(boxes), to_string(scores));
+  TRY(check_scalar(node, 2, "max_output_boxes_per_class"));
+  TRY(check_scalar(node, 3, "iou_threshold"));
+  TRY(check_scalar(node, 4, "score_threshold"));
+  return one_output(TENON_INT64, {open_dim, 3});
+}
+
+}  // namespace
+
+OpSchemas selecting() {
+  using attribute::with_default;
+  using elements::floats;
+  const AttributeSpec axis = attribute::optional("axis", TENON_ATTRIBUTE_INT);
+  return {
+      {.op = Operator::onnx("TopK"),
+       .inputs = {{"X", elements::numbers}, Port{"K", elements::indices}.shaping()},
+       .attributes = {with_default("axis", -1), with_default("largest", 1),
+                      with_default("sorted", 1)},
+       .infer = infer_top_k,
+       .max_outputs = 2},
+      {.op = Operator::onnx("NonZero"),
+       .inputs = {{"X"}},
+       .infer = infer_non_zero,
+       .kind = OpKind::sized_by_kernel},
+      {.op = Operator::onnx("Compress"),
+       .inputs = {{"input"}, {"condition", elements::boolean}},
+       .attributes = {axis},
+       .infer = infer_compress,
+       .kind = OpKind::sized_by_kernel},
+      {.op = Operator::onnx("Unique"),
+       .inputs = {{"X"}},
+       .attributes = {axis, with_default("sorted", 1)},
+       .infer = infer_unique,
+       .kind = OpKind::sized_by_kernel,
+       .max_outputs = 4},
+      {.op = Operator::onnx("NonMaxSuppression"),
+       .inputs = {{"boxes", floats},
+                  {"scores", floats},
+                  Port{"max_output_boxes_per_class", elements::indices}.optional(),
+                  Port{"iou_threshold", floats}.optional(),
+                  Port{"score_threshold", floats}.optional()},
+       .attributes = {with_default("center_point_box", 0)},
+       .infer = infer_suppression,
+       .kind = OpKind::sized_by_kernel},
+  };
+}
+
+}  // namespace tenon::core::ops

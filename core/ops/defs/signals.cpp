@@ -1,0 +1,134 @@
+// Fourier transforms, and the windows and filter banks that go with them.
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+int64_t one_sided_bins(int64_t length) { return length == open_dim ? open_dim : length / 2 + 1; }
+
+bool is_set(const Inference& node, std::string_view flag) {
+  return node.attribute<int64_t>(flag) != 0;
+}
+
+Result<> check_signal(const Dims& dims) {
+  TRY(check_min_rank(dims, 2));
+  if (may_equal(dims.back(), 1) || dims.back() == 2) return {};
+  return invalid("the last axis of {} must be 1 for real numbers or 2 for complex ones",
+                 to_string(dims));
+}
+
+Result<int64_t> dft_length(const Inference& node, int64_t axis, bool is_from_one_side) {
+  if (node.has_input(1)) return read_count(node, 1, "dft_length", 1);
+  const Dims dims = node.input(0).dims;
+  if (dims[axis] == open_dim) return open_dim;
+  const int64_t length = is_from_one_side ? 2 * (dims[axis] - 1) : dims[axis];
+  if (length < 1) return invalid("axis {} of {} is too short to transform", axis, to_string(dims));
+  return length;
+}
+
+Result<TensorTypes> infer_dft(Inference& node) {
+  TensorType output = node.input(0);
+  TRY(check_signal(output.dims));
+  TRY(check_scalar(node, 2, "axis"));
+  const bool gives_reals = is_set(node, "onesided") && is_set(node, "inverse");
+  output.dims.back() = gives_reals ? 1 : 2;
+  const auto given_axis = node.has_input(2) ? node.integers(2) : Dims{-2};
+  if (!given_axis) {
+    std::fill(output.dims.begin(), output.dims.end() - 1, open_dim);
+    return TensorTypes{output};
+  }
+  TRY_ASSIGN(const int64_t axis, resolve_axis(given_axis->front(), output.rank()));
+  if (axis + 1 == std::ssize(output.dims))
+    return invalid("axis {} holds the real and imaginary parts", axis);
+  TRY_ASSIGN(const int64_t length, dft_length(node, axis, gives_reals));
+  output.dims[axis] = is_set(node, "onesided") && !gives_reals ? one_sided_bins(length) : length;
+  node.settle("axis", axis);
+  if (length != open_dim) node.settle("dft_length", length);
+  return TensorTypes{output};
+}
+
+Result<int64_t> frame_length(const Inference& node, int64_t samples) {
+  if (!node.has_input(3)) return node.has_input(2) ? list_length(node, 2, "window") : samples;
+  TRY_ASSIGN(const int64_t length, read_count(node, 3, "frame_length", 1));
+  TRY(check_list(node, 2, "window", length));
+  return length;
+}
+
+Result<TensorTypes> infer_stft(Inference& node) {
+  TensorType signal = node.input(0);
+  if (signal.rank() == 2) signal.dims.push_back(1);  // As PyTorch exports real signals.
+  if (signal.rank() != 3)
+    return invalid("the signal has shape {}, but needs 3 axes", to_string(signal.dims));
+  TRY(check_signal(signal.dims));
+  const int64_t samples = signal.dims[1];
+  TRY_ASSIGN(const int64_t step, read_count(node, 1, "frame_step", 1));
+  TRY_ASSIGN(const int64_t length, frame_length(node, samples));
+  if (length == 0 || (samples != open_dim && length > samples))
+    return invalid("a frame of {} does not fit a signal of shape {}", length,
+                   to_string(node.input(0).dims));
+  int64_t frames = open_dim;
+  if (is_fixed(Dims{samples, step, length})) {
+    frames = (samples - length) / step + 1;
+    node.settle("frame_step", step);
+    node.settle("frame_length", length);
+  }
+  const int64_t bins = is_set(node, "onesided") ? one_sided_bins(length) : length;
+  return one_output(signal.element, {signal.dims[0], frames, bins, 2});
+}
+
+Result<TensorTypes> generated(const Inference& node, Dims dims) {
+  TRY_ASSIGN(const tenon_element element, read_element(node, "output_datatype", elements::numbers));
+  return one_output(element, std::move(dims));
+}
+
+Result<TensorTypes> infer_window(Inference& node) {
+  TRY_ASSIGN(const int64_t size, read_count(node, 0, "size"));
+  return generated(node, {size});
+}
+
+Result<TensorTypes> infer_mel_weights(Inference& node) {
+  TRY_ASSIGN(const int64_t bands, read_count(node, 0, "num_mel_bins"));
+  TRY_ASSIGN(const int64_t length, read_count(node, 1, "dft_length", 1));
+  TRY(check_scalar(node, 2, "sample_rate"));
+  TRY(check_scalar(node, 3, "lower_edge_hertz"));
+  TRY(check_scalar(node, 4, "upper_edge_hertz"));
+  return generated(node, {one_sided_bins(length), bands});
+}
+
+}  // namespace
+
+OpSchemas signals() {
+  using attribute::with_default;
+  using elements::floats;
+  const AttributeSpec datatype = with_default("output_datatype", int64_t{TENON_FLOAT32});
+  OpSchemas schemas{
+      {.op = Operator::onnx("DFT"),
+       .inputs = {{"input", floats}, amounts("dft_length").optional(), amounts("axis").optional()},
+       .attributes = {with_default("inverse", 0), with_default("onesided", 0)},
+       .infer = infer_dft},
+      {.op = Operator::onnx("STFT"),
+       .inputs = {{"signal", floats},
+                  amounts("frame_step"),
+                  Port{"window"}.like(0).optional(),
+                  amounts("frame_length").optional()},
+       .attributes = {with_default("onesided", 1)},
+       .infer = infer_stft},
+      {.op = Operator::onnx("MelWeightMatrix"),
+       .inputs = {amounts("num_mel_bins"),
+                  amounts("dft_length"),
+                  {"sample_rate", elements::indices},
+                  {"lower_edge_hertz", floats},
+                  {"upper_edge_hertz", floats}},
+       .attributes = {datatype},
+       .infer = infer_mel_weights},
+  };
+  for (const char* name : {"BlackmanWindow", "HammingWindow", "HannWindow"})
+    schemas.push_back({.op = Operator::onnx(name),
+                       .inputs = {amounts("size")},
+                       .attributes = {datatype, with_default("periodic", 1)},
+                       .infer = infer_window});
+  return schemas;
+}
+
+}  // namespace tenon::core::ops

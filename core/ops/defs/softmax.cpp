@@ -1,0 +1,108 @@
+// Operators that turn scores into probabilities, and the losses that compare those with labels.
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Result<TensorTypes> infer_along_axis(Inference& node) {
+  TRY(settle_axis(node, node.input(0).rank()));
+  return infer_same(node);
+}
+
+// The second output is SoftmaxCrossEntropyLoss's.
+Result<TensorTypes> infer_loss(Inference& node) {
+  const TensorType scores = node.input(0);
+  TRY(check_choice(node, "reduction", {"none", "sum", "mean"}));
+  TRY(check_min_rank(scores.dims, 2));
+  TensorType loss = scores;
+  loss.dims.erase(loss.dims.begin() + 1);
+  TRY(check_shape(node, 1, "labels", loss.dims));
+  TRY(check_shape(node, 2, "weights", Dims{scores.dims[1]}));
+  if (node.attribute<std::string>("reduction") != "none") loss.dims.clear();
+  return TensorTypes{loss, scores};
+}
+
+Expanded expand_log_softmax(Expansion& node) {
+  const ValueId axes = node.list({node.attribute<int64_t>("axis")});
+  const ValueId x = widened(node, 0);
+  const ValueId shifted = node.apply("Sub", {x, node.apply("ReduceMax", {x, axes})});
+  const ValueId total = node.apply("ReduceSum", {node.apply("Exp", {shifted}), axes});
+  return node.finish({narrowed(node, node.apply("Sub", {shifted, node.apply("Log", {total})}))});
+}
+
+ValueId negative_log_likelihood(Expansion& node, ValueId log_probabilities) {
+  const tenon_element working = summing_element(node.input(0).element);
+  ValueId labels = cast(node, node.value(1), node.input(1).element, TENON_INT64);
+  ValueId is_ignored;
+  if (node.has_attribute("ignore_index")) {
+    is_ignored =
+        node.apply("Equal", {labels, node.list({node.attribute<int64_t>("ignore_index")})});
+    labels = node.apply("Where", {is_ignored, node.list({0}), labels});
+  }
+  const auto unless_ignored = [&](ValueId x) {
+    return is_ignored ? node.apply("Where", {is_ignored, node.number(0, working), x}) : x;
+  };
+  const auto total = [&](ValueId x) { return node.apply("ReduceSum", {x}, {{"keepdims", 0}}); };
+
+  const ValueId classes = node.list({1});
+  const ValueId column = node.apply("Unsqueeze", {labels, classes});
+  const ValueId picked = node.apply("GatherElements", {log_probabilities, column}, {{"axis", 1}});
+  const ValueId surprise = node.apply("Neg", {node.apply("Squeeze", {picked, classes})});
+  const ValueId weights =
+      node.has_input(2)
+          ? node.apply("Gather", {widened(node, 2), labels})
+          : node.apply("Expand", {node.number(1, working), node.apply("Shape", {labels})});
+  const ValueId losses = unless_ignored(node.apply("Mul", {surprise, weights}));
+
+  const auto& reduction = node.attribute<std::string>("reduction");
+  if (reduction == "none") return losses;
+  const ValueId sum = total(losses);
+  return reduction == "sum" ? sum : node.apply("Div", {sum, total(unless_ignored(weights))});
+}
+
+Expanded expand_likelihood_loss(Expansion& node) {
+  return node.finish({narrowed(node, negative_log_likelihood(node, widened(node, 0)))});
+}
+
+Expanded expand_cross_entropy_loss(Expansion& node) {
+  const ValueId log_probabilities = node.apply("LogSoftmax", {widened(node, 0)}, {{"axis", 1}});
+  std::vector<ValueId> outputs(node.output_count());
+  outputs[0] = narrowed(node, negative_log_likelihood(node, log_probabilities));
+  if (node.has_output(1)) outputs[1] = narrowed(node, log_probabilities);
+  return node.finish(std::move(outputs));
+}
+
+OpSchema along_axis(Name name, Decomposition decompose = nullptr) {
+  return {.op = Operator::onnx(name),
+          .inputs = {{"X", elements::floats}},
+          .attributes = {attribute::with_default("axis", -1)},
+          .infer = infer_along_axis,
+          .decompose = decompose};
+}
+
+OpSchema loss(Name name, size_t max_outputs, Decomposition decompose) {
+  return {.op = Operator::onnx(name),
+          .inputs = {{"scores", elements::floats},
+                     {"labels", elements::indices},
+                     Port{"weights"}.like(0).optional()},
+          .attributes = {attribute::optional("ignore_index", TENON_ATTRIBUTE_INT),
+                         attribute::with_default("reduction", "mean")},
+          .infer = infer_loss,
+          .max_outputs = max_outputs,
+          .decompose = decompose};
+}
+
+}  // namespace
+
+OpSchemas probabilities() {
+  return {
+      along_axis("Softmax"),
+      along_axis("LogSoftmax", expand_log_softmax),
+      along_axis("Hardmax"),
+      loss("NegativeLogLikelihoodLoss", 1, expand_likelihood_loss),
+      loss("SoftmaxCrossEntropyLoss", 2, expand_cross_entropy_loss),
+  };
+}
+
+}  // namespace tenon::core::ops

@@ -1,0 +1,70 @@
+// The ends of a training step: the loss, and the optimisers. docs/gradients.md has the formulas.
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+constexpr Port real(Name name) { return {name, {TENON_FLOAT32}}; }
+
+Result<TensorTypes> infer_cross_entropy(Inference& node) {
+  const TensorType logits = node.input(0);
+  if (logits.rank() != 2 || logits.dims[1] == 0)
+    return invalid("the logits have shape {}, but need rows and classes", to_string(logits.dims));
+  const bool has_indices = node.input(1).element == TENON_INT64;
+  TRY(check_shape(node, 1, "targets", DimsView(logits.dims).first(has_indices ? 1 : 2)));
+  TRY(check_scalar(node, 2, "weight"));
+  return TensorTypes{{TENON_FLOAT32}, {TENON_INT64}, logits};
+}
+
+Result<TensorTypes> infer_gradient_scale(Inference& node) {
+  TRY(check_scalar(node, 0, "loss"));
+  return one_output(TENON_FLOAT32, {});
+}
+
+// The inputs are the weights, their gradient, `Scalars` numbers, and then the optimiser's state.
+template <size_t Scalars>
+Result<TensorTypes> infer_step(Inference& node) {
+  const TensorType weights = node.input(0);
+  TRY(check_shape(node, 1, "G", weights.dims));
+  for (size_t i = 2; i < 2 + Scalars; ++i) TRY(check_scalar(node, i, "scale, rate or count"));
+  TensorTypes outputs{weights};
+  for (size_t i = 2 + Scalars; node.has_input(i); ++i) {
+    TRY(check_shape(node, i, "state", weights.dims));
+    if (!node.has_output(outputs.size())) return invalid("it lacks an output for its state");
+    outputs.push_back(weights);
+  }
+  return outputs;
+}
+
+}  // namespace
+
+OpSchemas training() {
+  using attribute::with_default;
+  return {
+      {.op = Operator::tenon("CrossEntropy"),
+       .inputs = {real("logits"), {"targets", {TENON_FLOAT32, TENON_INT64}}, real("weight")},
+       .infer = infer_cross_entropy,
+       .max_outputs = 3},
+      {.op = Operator::tenon("GradientScale"),
+       .inputs = {real("loss"), real("gradients").variadic()},
+       .attributes = {with_default("clip_norm", 0.0F)},
+       .infer = infer_gradient_scale},
+      {.op = Operator::tenon("SgdStep"),
+       .inputs = {real("W"), real("G"), real("scale"), real("rate"), real("V").optional()},
+       .attributes = {with_default("momentum", 0.0F), with_default("nesterov", 0),
+                      with_default("weight_decay", 0.0F)},
+       .infer = infer_step<2>,
+       .max_outputs = 2},
+      {.op = Operator::tenon("AdamStep"),
+       .inputs = {real("W"), real("G"), real("scale"), real("rate"), real("count"), real("M"),
+                  real("V")},
+       .attributes = {with_default("beta1", 0.9F), with_default("beta2", 0.999F),
+                      with_default("epsilon", 1e-8F), with_default("weight_decay", 0.0F),
+                      with_default("decoupled", 0)},
+       .infer = infer_step<3>,
+       .max_outputs = 3},
+  };
+}
+
+}  // namespace tenon::core::ops

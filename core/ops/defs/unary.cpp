@@ -1,0 +1,204 @@
+// Functions of one element: mathematics, activations, tests and Cast.
+#include "ops/data_propagation.hpp"
+#include "ops/defs/families.hpp"
+#include "ops/shape_utils.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+Result<TensorTypes> infer_test(Inference& node) {
+  return one_output(TENON_BOOL, node.input(0).dims);
+}
+
+Result<TensorTypes> infer_gelu(Inference& node) {
+  TRY(check_choice(node, "approximate", {"none", "tanh"}));
+  return infer_same(node);
+}
+
+Result<TensorTypes> infer_clip(Inference& node) {
+  TRY(check_scalar(node, 1, "min"));
+  TRY(check_scalar(node, 2, "max"));
+  return infer_same(node);
+}
+
+TensorTypes converted(Inference& node, tenon_element element) {
+  if (auto contents = small_contents(node, 0)) node.carry(std::move(*contents));
+  return one_output(element, node.input(0).dims);
+}
+
+Result<TensorTypes> infer_cast(Inference& node) {
+  TRY_ASSIGN(const tenon_element element, read_element(node, "to", elements::any));
+  return converted(node, element);
+}
+
+Result<TensorTypes> infer_cast_like(Inference& node) {
+  return converted(node, node.input(1).element);
+}
+
+Result<TensorTypes> infer_bit_cast(Inference& node) {
+  const TensorType input = node.input(0);
+  TRY_ASSIGN(const tenon_element element, read_element(node, "to", elements::any));
+  if (tenon_element_bits(element) != tenon_element_bits(input.element))
+    return invalid("{} and {} differ in width", tenon_element_name(input.element),
+                   tenon_element_name(element));
+  return one_output(element, input.dims);
+}
+
+enum class Negated { all, negatives };
+
+template <Negated Which>
+Result<TensorTypes> infer_negation(Inference& node) {
+  if (auto contents = small_contents(node, 0)) {
+    for (int64_t& item : *contents)
+      if (item != INT64_MIN && (Which == Negated::all || item < 0)) item = -item;
+    node.carry(std::move(*contents));
+  }
+  return infer_same(node);
+}
+
+Expanded expand_cast_like(Expansion& node) {
+  const tenon_element element = node.input(1).element;
+  if (element == node.input(0).element)
+    return node.finish({node.apply("Identity", {node.value(0)})});
+  return node.finish({node.apply("Cast", {node.value(0)}, {{"to", int64_t{element}}})});
+}
+
+// max(x, 0) + alpha * (exp(min(x, 0) / width) - 1)
+ValueId exponential_unit(Expansion& node, float width) {
+  const ValueId x = node.value(0);
+  ValueId below = node.apply("Min", {x, node.number(0)});
+  if (width != 1) below = node.apply("Div", {below, node.number(width)});
+  const ValueId curve = node.apply("Sub", {node.apply("Exp", {below}), node.number(1)});
+  const ValueId scaled = node.apply("Mul", {curve, node.number(node.attribute<float>("alpha"))});
+  return node.apply("Add", {node.apply("Relu", {x}), scaled});
+}
+
+Expanded expand_elu(Expansion& node) { return node.finish({exponential_unit(node, 1)}); }
+
+Expanded expand_celu(Expansion& node) {
+  return node.finish({exponential_unit(node, node.attribute<float>("alpha"))});
+}
+
+Expanded expand_selu(Expansion& node) {
+  const ValueId gamma = node.number(node.attribute<float>("gamma"));
+  return node.finish({node.apply("Mul", {exponential_unit(node, 1), gamma})});
+}
+
+Expanded expand_softsign(Expansion& node) {
+  const ValueId x = node.value(0);
+  const ValueId divisor = node.apply("Add", {node.apply("Abs", {x}), node.number(1)});
+  return node.finish({node.apply("Div", {x, divisor})});
+}
+
+Expanded expand_mish(Expansion& node) {
+  const ValueId x = node.value(0);
+  return node.finish({node.apply("Mul", {x, node.apply("Tanh", {node.apply("Softplus", {x})})})});
+}
+
+Expanded expand_thresholded_relu(Expansion& node) {
+  const ValueId x = node.value(0);
+  const ValueId passes = node.apply("Greater", {x, node.number(node.attribute<float>("alpha"))});
+  return node.finish({node.apply("Where", {passes, x, node.number(0)})});
+}
+
+Expanded expand_swish(Expansion& node) {
+  const ValueId x = node.value(0);
+  const float alpha = node.attribute<float>("alpha");
+  const ValueId scaled = alpha == 1 ? x : node.apply("Mul", {x, node.number(alpha)});
+  return node.finish({node.apply("Mul", {x, node.apply("Sigmoid", {scaled})})});
+}
+
+Expanded expand_shrink(Expansion& node) {
+  const tenon_element given = node.input(0).element;
+  const tenon_element real =
+      elements::floats.contains(given) ? summing_element(given) : TENON_FLOAT64;
+  const ValueId x = cast(node, node.value(0), given, real);
+  const ValueId bias = node.number(node.attribute<float>("bias"), real);
+  const float limit = node.attribute<float>("lambd");
+  const ValueId is_high = node.apply("Greater", {x, node.number(limit, real)});
+  const ValueId is_low = node.apply("Less", {x, node.number(-limit, real)});
+  const ValueId rest =
+      node.apply("Where", {is_high, node.apply("Sub", {x, bias}), node.number(0, real)});
+  const ValueId y = node.apply("Where", {is_low, node.apply("Add", {x, bias}), rest});
+  return node.finish({cast(node, y, real, given)});
+}
+
+struct Function {
+  Name name;
+  ElementSet allowed = elements::floats;
+  std::vector<AttributeSpec> attributes;
+  ShapeRule infer = infer_same;
+  Decomposition decompose = nullptr;
+};
+
+}  // namespace
+
+OpSchemas unary() {
+  using attribute::with_default;
+  OpSchemas schemas{{.op = Operator::onnx("Clip"),
+                     .inputs = {{"input", elements::numbers},
+                                Port{"min"}.like(0).optional(),
+                                Port{"max"}.like(0).optional()},
+                     .infer = infer_clip,
+                     .kind = OpKind::elementwise},
+                    {.op = Operator::onnx("CastLike"),
+                     .inputs = {{"input"}, {"target_type"}},
+                     .attributes = {with_default("saturate", 1), with_default("round_mode", "up")},
+                     .infer = infer_cast_like,
+                     .decompose = expand_cast_like}};
+  const auto add = [&](const Function& function) {
+    schemas.push_back({.op = Operator::onnx(function.name),
+                       .inputs = {{"X", function.allowed}},
+                       .attributes = function.attributes,
+                       .infer = function.infer,
+                       .kind = OpKind::elementwise,
+                       .decompose = function.decompose});
+  };
+
+  for (const char* name :
+       {"Acos",    "Acosh", "Asin", "Asinh",    "Atan",      "Atanh", "Ceil",       "Cos",
+        "Cosh",    "Erf",   "Exp",  "Floor",    "HardSwish", "Log",   "Reciprocal", "Round",
+        "Sigmoid", "Sin",   "Sinh", "Softplus", "Sqrt",      "Tan",   "Tanh"})
+    add({name});
+  for (const char* name : {"Relu", "Sign"}) add({name, elements::numbers});
+  add({.name = "Abs", .allowed = elements::numbers, .infer = infer_negation<Negated::negatives>});
+  add({.name = "Neg", .allowed = elements::numbers, .infer = infer_negation<Negated::all>});
+  add({"BitwiseNot", elements::integers});
+  add({"Not", elements::boolean});
+  add({.name = "IsNaN", .infer = infer_test});
+  add({.name = "IsInf",
+       .attributes = {with_default("detect_negative", 1), with_default("detect_positive", 1)},
+       .infer = infer_test});
+  add({.name = "Cast",
+       .allowed = elements::any,
+       .attributes = {attribute::required("to", TENON_ATTRIBUTE_INT), with_default("saturate", 1),
+                      with_default("round_mode", "up")},
+       .infer = infer_cast});
+  add({.name = "BitCast",
+       .allowed = elements::any,
+       .attributes = {attribute::required("to", TENON_ATTRIBUTE_INT)},
+       .infer = infer_bit_cast});
+
+  add({.name = "LeakyRelu", .attributes = {with_default("alpha", 0.01F)}});
+  add({.name = "HardSigmoid",
+       .attributes = {with_default("alpha", 0.2F), with_default("beta", 0.5F)}});
+  add({.name = "Gelu", .attributes = {with_default("approximate", "none")}, .infer = infer_gelu});
+  add({.name = "Elu", .attributes = {with_default("alpha", 1.0F)}, .decompose = expand_elu});
+  add({.name = "Celu", .attributes = {with_default("alpha", 1.0F)}, .decompose = expand_celu});
+  add({.name = "Selu",
+       .attributes = {with_default("alpha", 1.67326319F), with_default("gamma", 1.05070102F)},
+       .decompose = expand_selu});
+  add({.name = "Softsign", .decompose = expand_softsign});
+  add({.name = "Mish", .decompose = expand_mish});
+  add({.name = "ThresholdedRelu",
+       .attributes = {with_default("alpha", 1.0F)},
+       .decompose = expand_thresholded_relu});
+  add({.name = "Swish", .attributes = {with_default("alpha", 1.0F)}, .decompose = expand_swish});
+  add({.name = "Shrink",
+       .allowed = elements::numbers,
+       .attributes = {with_default("bias", 0.0F), with_default("lambd", 0.5F)},
+       .decompose = expand_shrink});
+  return schemas;
+}
+
+}  // namespace tenon::core::ops

@@ -1,0 +1,154 @@
+#include "ops/infer_node.hpp"
+
+#include <algorithm>
+
+#include "ir/printer.hpp"
+#include "ir/verifier.hpp"
+#include "ops/catalog.hpp"
+
+namespace tenon::core {
+namespace {
+
+Result<> check_arity(const OpSchema& schema, const Node& node) {
+  const bool is_variadic = !schema.inputs.empty() && schema.inputs.back().is_variadic;
+  if (!is_variadic && node.inputs.size() > schema.inputs.size())
+    return invalid("it has {} inputs, but takes at most {}", node.inputs.size(),
+                   schema.inputs.size());
+  for (size_t i = 0; i < std::max(node.inputs.size(), schema.inputs.size()); ++i)
+    if (!node.input(i) && !schema.port(i).is_optional)
+      return invalid("its input '{}' is missing", schema.port(i).name);
+  if (node.outputs.empty() || !node.outputs[0]) return invalid("its first output is missing");
+  if (node.outputs.size() > schema.max_outputs)
+    return invalid("it has {} outputs, but gives at most {}", node.outputs.size(),
+                   schema.max_outputs);
+  return {};
+}
+
+Result<> complete_attributes(const OpSchema& schema, Attributes& attributes) {
+  for (const Attribute& attribute : attributes) {
+    const auto spec = std::ranges::find(schema.attributes, attribute.name, &AttributeSpec::name);
+    if (spec == schema.attributes.end())
+      return invalid("it takes no attribute '{}'", attribute.name);
+    if (spec->kind != kind_of(attribute.value))
+      return invalid("its attribute {} is of the wrong kind", to_string(attribute));
+  }
+  for (const AttributeSpec& spec : schema.attributes) {
+    if (find_attribute(attributes, spec.name)) continue;
+    if (spec.is_required) return invalid("its attribute '{}' is missing", spec.name);
+    if (auto fallback = attribute::default_of(spec))
+      set_attribute(attributes, spec.name, std::move(*fallback));
+  }
+  return {};
+}
+
+Result<> check_elements(const OpSchema& schema, const NodeReader& node) {
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    if (!node.has_input(i)) continue;
+    const Port& port = schema.port(i);
+    const tenon_element element = node.input(i).element;
+    if (!port.allowed.contains(element))
+      return invalid("its input '{}' cannot be {}", port.name, tenon_element_name(element));
+    const size_t model = port.same_element_as_port >= 0       ? port.same_element_as_port
+                         : port.is_variadic && !port.is_mixed ? schema.inputs.size() - 1
+                                                              : i;
+    if (node.has_input(model) && node.input(model).element != element)
+      return invalid("its input '{}' is {}, but '{}' is {}", port.name, tenon_element_name(element),
+                     schema.port(model).name, tenon_element_name(node.input(model).element));
+  }
+  return {};
+}
+
+// A value declared as quantised stores the rule's real numbers in that form.
+Result<TensorType> as_declared(const OpSchema& schema, TensorType inferred,
+                               const TensorType& declared) {
+  // What the core runs itself passes its operands on as they are.
+  if (!declared.quantization || schema.kind == OpKind::control || schema.kind == OpKind::append)
+    return inferred;
+  const bool is_stored_so = inferred.element == declared.element;
+  const bool fits =
+      inferred.element == TENON_UNDEFINED || schema.op.name == "Cast" ||
+      (schema.op.name == "Reinterpret" ? is_stored_so : inferred.element == TENON_FLOAT32);
+  // Converters leave parameters on plain integers, such as indices.
+  if (!fits && is_stored_so) return inferred;
+  if (!fits)
+    return invalid("it gives {}, which cannot be stored as quantised {}",
+                   tenon_element_name(inferred.element), tenon_element_name(declared.element));
+  inferred.element = declared.element;
+  inferred.quantization = declared.quantization;
+  return inferred;
+}
+
+// Whether a view's output has its input's bytes.
+bool keeps_bytes(const OpSchema& view, const TensorType& from, const TensorType& to) {
+  return view.op.name == "Reinterpret" ||
+         (from.element == to.element && from.quantization == to.quantization &&
+          (!from.quantization.varies() || from.dims == to.dims));
+}
+
+bool has_unknown_input(const Graph& graph, const Node& node) {
+  return std::ranges::any_of(node.inputs,
+                             [&](ValueId id) { return id && !graph.values[id].type.is_known(); });
+}
+
+Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
+                      std::span<Value> outputs) {
+  TRY(check_arity(schema, node));
+  TRY(complete_attributes(schema, node.attributes));
+  for (Value& output : outputs) output.data.reset();
+  if (has_unknown_input(graph, node)) {
+    for (Value& output : outputs) {
+      TRY_ASSIGN(output.type, as_declared(schema, TensorType::unknown(), output.type));
+    }
+    return {};
+  }
+
+  Inference inference(graph, node);
+  TRY(check_elements(schema, inference));
+  TRY_ASSIGN(const TensorTypes types, schema.infer(inference));
+  if (types.size() < outputs.size())
+    return invalid("it has {} outputs, but gives {}", outputs.size(), types.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    TRY_ASSIGN(outputs[i].type, as_declared(schema, types[i], outputs[i].type));
+  }
+  node.settled = std::move(inference.settled);
+
+  Value& first = outputs[0];
+  if (!first.type.is_fixed()) return {};
+  if (schema.kind == OpKind::view) {
+    const Value& source = graph.values[node.inputs[0]];
+    if (keeps_bytes(schema, source.type, first.type)) first.data = source.data;
+  } else if (inference.carried_output && !first.type.quantization &&
+             elements::indices.contains(first.type.element)) {
+    first.data = Constant::of_integers(first.type.element, *inference.carried_output);
+  }
+  return {};
+}
+
+Result<> infer_outputs(const Graph& graph, Node& node, std::span<Value> outputs) {
+  if (const OpSchema* schema = find_schema(node.op))
+    TRY(apply_schema(*schema, graph, node, outputs));
+  if (node.op.definition && !has_unknown_input(graph, node))
+    TRY(node.op.definition->infer(graph, node, outputs));
+  for (const Value& output : outputs) TRY(check_contents(output.type, output.data));
+  return {};
+}
+
+}  // namespace
+
+Result<> infer_node(const Graph& graph, Node& node, std::span<Value> outputs) {
+  return with_context(infer_outputs(graph, node, outputs), [&] { return describe(node); });
+}
+
+Result<> infer_again(Graph& graph, NodeId id) {
+  Node& node = graph.nodes[id];
+  std::vector<Value> outputs;
+  outputs.reserve(node.outputs.size());
+  for (const ValueId output : node.outputs)
+    outputs.push_back(output ? graph.values[output] : Value{.type = TensorType::unknown()});
+  TRY(infer_node(graph, node, outputs));
+  for (size_t i = 0; i < outputs.size(); ++i)
+    if (node.outputs[i]) graph.values[node.outputs[i]] = std::move(outputs[i]);
+  return {};
+}
+
+}  // namespace tenon::core

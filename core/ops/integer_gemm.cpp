@@ -1,0 +1,59 @@
+#include "ops/integer_gemm.hpp"
+
+namespace tenon::core::ops {
+namespace {
+
+constexpr ElementSet bytes{TENON_INT8, TENON_UINT8};
+
+ValueId cast_to(Expansion& node, ValueId value, tenon_element element) {
+  return node.apply("Cast", {value}, {{"to", int64_t{element}}});
+}
+
+}  // namespace
+
+std::vector<Port> qlinear_ports() {
+  return {{"x", bytes},
+          {"x_scale", elements::floats},
+          Port{"x_zero_point"}.like(qlinear::x),
+          {"w", bytes},
+          {"w_scale", elements::floats},
+          Port{"w_zero_point"}.like(qlinear::w),
+          {"y_scale", elements::floats},
+          {"y_zero_point", bytes}};
+}
+
+std::vector<Port> integer_ports() {
+  return {{"x", bytes},
+          {"w", bytes},
+          Port{"x_zero_point"}.like(0).optional(),
+          Port{"w_zero_point"}.like(1).optional()};
+}
+
+ValueId integer_sums(Expansion& node, std::string_view op, Attributes attributes) {
+  return node.apply(op,
+                    {node.value(qlinear::x), node.value(qlinear::w), node.value(qlinear::x_zero),
+                     node.value(qlinear::w_zero)},
+                    std::move(attributes));
+}
+
+ValueId along_axis(Expansion& node, size_t input, size_t later_axes) {
+  const Dims dims = node.input(input).dims;
+  if (element_count(dims) == 1) return node.apply("Reshape", {node.value(input), node.list({})});
+  if (dims.size() > 1) return node.value(input);
+  Dims shape(later_axes + 1, 1);
+  shape[0] = -1;
+  return node.apply("Reshape", {node.value(input), node.list(shape)});
+}
+
+// The arithmetic is that of the same operator on quantised types.
+ValueId rescale_sums(Expansion& node, ValueId sums, ValueId x_scale, ValueId w_scale) {
+  const auto wide = [&](ValueId scale) { return cast_to(node, scale, TENON_FLOAT64); };
+  const ValueId unit = node.apply("Mul", {wide(x_scale), wide(w_scale)});
+  const ValueId factor = node.apply("Div", {unit, wide(along_axis(node, qlinear::y_scale, 0))});
+  const ValueId steps =
+      node.apply("Mul", {cast_to(node, sums, TENON_FLOAT32), cast_to(node, factor, TENON_FLOAT32)});
+  return node.apply("QuantizeLinear",
+                    {steps, node.number(1, TENON_FLOAT32), node.value(qlinear::y_zero)});
+}
+
+}  // namespace tenon::core::ops

@@ -1,0 +1,153 @@
+#include "passes/operator_fusion.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <set>
+
+#include "passes/dead_nodes.hpp"
+#include "passes/polynomial.hpp"
+#include "passes/rewriter.hpp"
+
+namespace tenon::core {
+namespace {
+
+// Each function tries a node as the last of its formula, and gives the node that stands for it all.
+class Recognizer {
+ public:
+  explicit Recognizer(const Graph& graph) : graph_(&graph) {}
+
+  // x (1 + Erf(x / sqrt 2)) / 2, or x (1 + Tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2.
+  std::optional<Node> gelu(const Node& last) const {
+    if (last.op != Operator::onnx("Mul") || !is_float(last.outputs[0])) return std::nullopt;
+    constexpr double slope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+    const std::vector<ValueId> sources = sources_of(last.outputs[0], 3);
+    for (const ValueId curve : sources) {
+      const Node* erf = made_by(curve, "Erf");
+      const Node* function = erf ? erf : made_by(curve, "Tanh");
+      if (!function) continue;
+      const Polynomial argument = erf ? Polynomial{{{1, 0}, 1 / std::numbers::sqrt2}}
+                                      : Polynomial{{{1, 0}, slope}, {{3, 0}, slope * 0.044715}};
+      for (const ValueId x : sources)
+        if (type(x) == type(last.outputs[0]) &&
+            is_polynomial(*graph_, function->inputs[0], x, {}, argument) &&
+            is_polynomial(*graph_, last.outputs[0], x, curve, {{{1, 0}, 0.5}, {{1, 1}, 0.5}}))
+          return Node{Operator::onnx("Gelu"),
+                      {x},
+                      {{"approximate", erf ? "none" : "tanh"}},
+                      last.name,
+                      last.outputs};
+    }
+    return std::nullopt;
+  }
+
+  // d / sqrt(mean(d^2) + epsilon) * scale + bias, where d = x - mean(x) along the last axis.
+  std::optional<Node> layer_normalization(const Node& last) const {
+    if (last.op != Operator::onnx("Add") || !is_float(last.outputs[0])) return std::nullopt;
+    const auto [scaled, bias] = constant_last(last);
+    const Node* scaling = made_by(scaled, "Mul");
+    if (!scaling) return std::nullopt;
+    const auto [standard, scale] = constant_last(*scaling);
+    const Node* division = made_by(standard, "Div");
+    const Node* centring = division ? made_by(division->inputs[0], "Sub") : nullptr;
+    if (!centring) return std::nullopt;
+    const ValueId x = centring->inputs[0];
+    const auto epsilon = epsilon_in(division->inputs[1], division->inputs[0]);
+    if (!epsilon || averaged_in(centring->inputs[1]) != x || type(x) != type(last.outputs[0]))
+      return std::nullopt;
+    const TensorType row{TENON_FLOAT32, {type(x).dims.back()}};
+    if (!row.is_fixed() || type(scale) != row || type(bias) != row) return std::nullopt;
+    return Node{Operator::onnx("LayerNormalization"),
+                {x, scale, bias},
+                {{"epsilon", *epsilon}},
+                last.name,
+                last.outputs};
+  }
+
+ private:
+  const TensorType& type(ValueId id) const { return graph_->values[id].type; }
+  bool is_float(ValueId id) const { return type(id).element == TENON_FLOAT32 && type(id).has_rank; }
+
+  const Node* made_by(ValueId id, std::string_view op) const {
+    const NodeId producer = graph_->values[id].producer;
+    const bool matches =
+        producer && is_float(id) && graph_->nodes[producer].op == Operator::onnx(op);
+    return matches ? &graph_->nodes[producer] : nullptr;
+  }
+
+  // The values that a few Add and Mul nodes make this one from.
+  std::vector<ValueId> sources_of(ValueId id, int depth) const {
+    std::vector<ValueId> sources{id};
+    const Node* node = made_by(id, "Mul") ? made_by(id, "Mul") : made_by(id, "Add");
+    if (node && depth > 0)
+      for (const ValueId input : node->inputs)
+        std::ranges::copy(sources_of(input, depth - 1), std::back_inserter(sources));
+    return sources;
+  }
+
+  // In training, a scale or a bias is an input of the graph.
+  std::pair<ValueId, ValueId> constant_last(const Node& node) const {
+    const Value& first = graph_->values[node.inputs[0]];
+    const size_t other = first.data || !first.producer ? 1 : 0;
+    return {node.inputs[other], node.inputs[1 - other]};
+  }
+
+  // What `mean` is the mean of, along its last axis; or nothing.
+  ValueId averaged_in(ValueId mean) const {
+    const Node* node = made_by(mean, "ReduceMean");
+    const Dims* axes = node ? std::get_if<Dims>(find_attribute(node->settled, "axes")) : nullptr;
+    const bool matches = axes && *axes == Dims{std::ssize(type(mean).dims) - 1} &&
+                         type(mean).rank() == type(node->inputs[0]).rank();
+    return matches ? node->inputs[0] : ValueId();
+  }
+
+  std::optional<float> epsilon_in(ValueId deviation, ValueId centred) const {
+    const Node* root = made_by(deviation, "Sqrt");
+    const Node* sum = root ? made_by(root->inputs[0], "Add") : nullptr;
+    if (!sum) return std::nullopt;
+    const auto [variance, epsilon] = constant_last(*sum);
+    const ValueId squares = averaged_in(variance);
+    if (!squares || !is_polynomial(*graph_, squares, centred, {}, {{{2, 0}, 1}}))
+      return std::nullopt;
+    return scalar_of(*graph_, epsilon);
+  }
+
+  const Graph* graph_;
+};
+
+// Whether each node between `source` and `last` may become one with `last`.
+bool may_merge_all(const Graph& graph, ValueId source, NodeId last, const MergeTest& may_merge) {
+  std::set<NodeId> pending{last};
+  while (!pending.empty()) {
+    const NodeId part = pending.extract(std::prev(pending.end())).value();
+    if (!may_merge(part, last)) return false;
+    for (const ValueId input : graph.nodes[part].inputs)
+      if (input && input != source && graph.values[input].producer)
+        pending.insert(graph.values[input].producer);
+  }
+  return true;
+}
+
+}  // namespace
+
+Result<std::optional<Graph>> recognize_formulas(const Graph& graph, const MergeTest& may_merge) {
+  const Recognizer recognizer(graph);
+  std::map<NodeId, Node> found;
+  for (const NodeId id : graph.nodes.ids())
+    for (const auto formula : {&Recognizer::gelu, &Recognizer::layer_normalization})
+      if (auto node = (recognizer.*formula)(graph.nodes[id]);
+          node && (!may_merge || may_merge_all(graph, node->inputs[0], id, may_merge)))
+        found[id] = std::move(*node);
+  if (found.empty()) return std::nullopt;
+  Rewriter rewriter(graph);
+  for (const NodeId id : graph.nodes.ids()) {
+    rewriter.builder().derive_from(graph.nodes[id]);
+    TRY(rewriter.keep(found.contains(id) ? found[id] : graph.nodes[id]));
+  }
+  return std::move(rewriter).finish().and_then(remove_dead_nodes);
+}
+
+bool is_recognizable(const Operator& op) {
+  return op == Operator::onnx("Gelu") || op == Operator::onnx("LayerNormalization");
+}
+
+}  // namespace tenon::core

@@ -1,0 +1,118 @@
+#include "placement/groups.hpp"
+
+#include <set>
+
+namespace tenon::core {
+namespace {
+
+using ClaimId = Index<struct ClaimTag>;
+
+// Kahn's algorithm over claims. Of those that are ready, the one whose last node comes first goes
+// next, which keeps close to the graph's own order.
+class Ordering {
+ public:
+  Ordering(const Graph& graph, const std::vector<std::vector<NodeId>>& claims)
+      : graph_(&graph), uses_(graph), claim_of_(graph.nodes.size()), is_done_(graph.nodes.size()) {
+    for (const auto& nodes : claims) add_claim(nodes);
+    for (const NodeId node : graph.nodes.ids())
+      if (!claim_of_[node]) add_claim({node});
+    for (const ClaimId claim : claims_.ids()) count_waits(claim);
+  }
+
+  std::vector<Group> run() && {
+    for (const NodeId node : graph_->nodes.ids()) {
+      while (!is_done_[node]) {
+        if (ready_.empty()) split(claim_of_[node]);
+        emit(claim_of_[ready_.extract(ready_.begin()).value()]);
+      }
+    }
+    return std::move(groups_);
+  }
+
+ private:
+  struct Claim {
+    std::vector<NodeId> nodes;
+    size_t waits = 0;  ///< Reads of values that other claims have yet to make.
+  };
+
+  ClaimId add_claim(std::vector<NodeId> nodes) {
+    for (const NodeId node : nodes) claim_of_[node] = ClaimId(claims_.size());
+    return claims_.push({std::move(nodes)});
+  }
+
+  size_t waits_of(NodeId node, ClaimId inside) const {
+    return std::ranges::count_if(graph_->nodes[node].inputs, [&](ValueId input) {
+      const NodeId producer = input ? graph_->values[input].producer : NodeId();
+      return producer && !is_done_[producer] && claim_of_[producer] != inside;
+    });
+  }
+
+  void count_waits(ClaimId id) {
+    Claim& claim = claims_[id];
+    claim.waits = 0;
+    for (const NodeId node : claim.nodes) claim.waits += waits_of(node, id);
+    if (claim.waits == 0) ready_.insert(claim.nodes.back());
+  }
+
+  // Parts the nodes that can run now from the rest. There is one at least: the claim holds the
+  // graph's first node that is not done.
+  void split(ClaimId id) {
+    const ClaimId head = add_claim({});
+    std::vector<NodeId> rest;
+    for (const NodeId node : claims_[id].nodes) {
+      const bool can_run = waits_of(node, head) == 0;
+      (can_run ? claims_[head].nodes : rest).push_back(node);
+      if (can_run) claim_of_[node] = head;
+    }
+    claims_[id].nodes = std::move(rest);
+    count_waits(head);
+    count_waits(id);
+  }
+
+  void emit(ClaimId id) {
+    Group& group = groups_.emplace_back(Group{claims_[id].nodes});
+    for (const NodeId node : group.nodes) {
+      is_done_[node] = true;
+      for (const ValueId input : graph_->nodes[node].inputs) {
+        const NodeId producer = input ? graph_->values[input].producer : NodeId();
+        if (!producer || claim_of_[producer] != id) group.inputs.push_back(input);
+      }
+      for (const ValueId output : graph_->nodes[node].outputs)
+        if (!output || announce(output, id)) group.outputs.push_back(output);
+    }
+  }
+
+  // Tells the value's readers that it exists. False if it never leaves the claim.
+  bool announce(ValueId value, ClaimId maker) {
+    bool leaves = uses_.is_output[value] || uses_.consumers[value].empty();
+    for (const NodeId consumer : uses_.consumers[value]) {
+      if (claim_of_[consumer] == maker) continue;
+      leaves = true;
+      if (Claim& reader = claims_[claim_of_[consumer]]; --reader.waits == 0)
+        ready_.insert(reader.nodes.back());
+    }
+    return leaves;
+  }
+
+  const Graph* graph_;
+  Uses uses_;
+  IndexedVector<ClaimId, Claim> claims_;
+  IndexedVector<NodeId, ClaimId> claim_of_;
+  IndexedVector<NodeId, bool> is_done_;
+  std::set<NodeId> ready_;  ///< The last node of each claim that waits for nothing.
+  std::vector<Group> groups_;
+};
+
+}  // namespace
+
+std::vector<Group> order_groups(const Graph& graph,
+                                const std::vector<std::vector<NodeId>>& claims) {
+  return Ordering(graph, claims).run();
+}
+
+std::string describe(const Graph& graph, const Group& group, const BackendContext& backend) {
+  return formatted("{} on backend '{}'", describe(graph.nodes[group.nodes.front()]),
+                   backend.name());
+}
+
+}  // namespace tenon::core

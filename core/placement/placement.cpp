@@ -1,0 +1,190 @@
+#include "placement/placement.hpp"
+
+#include "ops/catalog.hpp"
+#include "shapes/stages.hpp"
+
+namespace tenon::core {
+namespace {
+
+bool all_operands(const Graph& graph, const Node& node, bool (TensorType::*test)() const) {
+  const auto passes = [&](ValueId id) { return !id || (graph.values[id].type.*test)(); };
+  return std::ranges::all_of(node.inputs, passes) && std::ranges::all_of(node.outputs, passes);
+}
+
+// Why the node is not even offered to the backend, or null.
+const char* objection(const BackendContext& backend, const Graph& graph, NodeId id) {
+  if (!backend.takes_open_shapes() && !all_operands(graph, graph.nodes[id], &TensorType::is_fixed))
+    return "it takes fixed shapes only";
+  if (!backend.sizes_outputs() && is_sized_by_kernel(graph, graph.nodes[id]))
+    return "it takes no operator whose output is sized while running";
+  return nullptr;
+}
+
+// One backend's turn.
+class Round {
+ public:
+  Round(const GraphView& view, BackendId backend, Placement& placement)
+      : view_(&view),
+        backend_(backend),
+        placement_(&placement),
+        is_free_(view.graph().nodes.size()),
+        reasons_(is_free_.size()) {}
+
+  // Puts the node on offer, unless it is known that the backend cannot take it.
+  void add(NodeId node, const BackendContext& backend, const Refusals& refusals) {
+    const std::string* refusal = refusals.find(view_->graph(), node, backend_);
+    const char* reason = refusal ? refusal->c_str() : objection(backend, view_->graph(), node);
+    reasons_[node] = reason && *reason != '\0' ? reason : "it gave no reason";
+    if (reason) return;
+    offered_.push_back(view_->node(node));
+    is_free_[node] = true;
+  }
+
+  Result<> play(const BackendContext& backend) {
+    const tenon_offer offer{TENON_SIZED(tenon_offer),
+                            .node_count = count_of(offered_),
+                            .nodes = offered_.data(),
+                            .self = this,
+                            .is_free = [](void* self, const tenon_node* node) -> int32_t {
+                              return of(self).is_free(node);
+                            },
+                            .claim =
+                                [](void* self, const tenon_node* const* nodes, uint32_t count) {
+                                  of(self).answer([&] { return of(self).claim({nodes, count}); });
+                                },
+                            .decline =
+                                [](void* self, const tenon_node* node, const char* reason) {
+                                  of(self).answer([&] { return of(self).decline(node, reason); });
+                                }};
+    if (!offered_.empty()) TRY(backend.claim(offer));
+    if (status_ != TENON_OK) return failure_from(status_, fault_);
+    for (const NodeId id : reasons_.ids())
+      if (NodePlacement& node = placement_->nodes[id];
+          node.role == Role::unplaced && !reasons_[id].empty())
+        node.declines.push_back({backend_, std::move(reasons_[id])});
+    return {};
+  }
+
+ private:
+  static Round& of(void* self) { return *static_cast<Round*>(self); }
+
+  // The offer's entries return nothing, so the first fault waits for the end of the turn.
+  template <class Body>
+  void answer(const Body& body) {
+    const tenon_sink errors = sink_into(fault_);
+    if (status_ == TENON_OK) status_ = guard(&errors, body);
+  }
+
+  bool is_free(const tenon_node* node) const {
+    return node && is_free_.contains(NodeId(node->id)) && is_free_[NodeId(node->id)];
+  }
+
+  Result<> claim(std::span<const tenon_node* const> nodes) {
+    if (nodes.empty()) return {};
+    std::vector<NodeId>& group = placement_->claims.emplace_back();
+    for (const tenon_node* node : nodes) {
+      if (!is_free(node))
+        return fail(TENON_FAILED, "it claimed node '{}', which was not free",
+                    node ? node->name : "");
+      const NodeId id = group.emplace_back(node->id);
+      is_free_[id] = false;
+      placement_->nodes[id].role = Role::kernel;
+      placement_->nodes[id].backend = backend_;
+    }
+    std::ranges::sort(group);
+    return {};
+  }
+
+  Result<> decline(const tenon_node* node, const char* reason) {
+    if (is_free(node) && reason && *reason != '\0') reasons_[NodeId(node->id)] = reason;
+    return {};
+  }
+
+  const GraphView* view_;
+  BackendId backend_;
+  Placement* placement_;
+  IndexedVector<NodeId, bool> is_free_;
+  IndexedVector<NodeId, std::string> reasons_;
+  std::vector<const tenon_node*> offered_;
+  tenon_status status_ = TENON_OK;
+  std::string fault_;
+};
+
+// Any other view may change the stored type only through a kernel.
+bool can_alias(const Graph& graph, const Node& node) {
+  if (kind_of(node.op) != OpKind::view) return false;
+  if (node.op == Operator::tenon("Reinterpret")) return true;
+  TensorType reshaped = graph.values[node.inputs[0]].type;
+  const TensorType& output = graph.values[node.outputs[0]].type;
+  reshaped.dims = output.dims;
+  return reshaped == output;
+}
+
+// Gives their roles to the nodes that the core does itself, and lists those to offer to backends.
+std::vector<NodeId> keep_for_core(const Graph& graph, const ShapeFlow& flow, Placement& placement) {
+  std::vector<NodeId> open;
+  for (const NodeId id : graph.nodes.ids()) {
+    if (flow.is_resolved[id]) {
+      placement.nodes[id].role = Role::resolved;
+    } else if (kind_of(graph.nodes[id].op) == OpKind::append) {
+      placement.nodes[id].role = Role::append;
+    } else if (!flow.depends_on_data[id] && kind_of(graph.nodes[id].op) != OpKind::control &&
+               all_operands(graph, graph.nodes[id], &TensorType::is_known)) {
+      open.push_back(id);
+    }
+  }
+  return open;
+}
+
+}  // namespace
+
+std::string Refusals::key(const Graph& graph, NodeId node, BackendId backend) {
+  std::string key = formatted("{} {:?}", backend.value(), graph.nodes[node].name);
+  const std::vector<ValueId>& outputs = graph.nodes[node].outputs;
+  return !outputs.empty() && outputs[0] ? key + graph.values[outputs[0]].name : key;
+}
+
+const std::string* Refusals::find(const Graph& graph, NodeId node, BackendId backend) const {
+  const auto found = reasons_.empty() ? reasons_.end() : reasons_.find(key(graph, node, backend));
+  return found == reasons_.end() ? nullptr : &found->second;
+}
+
+Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Backends& backends,
+                        const Refusals& refusals, const Preferences& preferences, size_t turns) {
+  const Graph& graph = view.graph();
+  Placement placement{IndexedVector<NodeId, NodePlacement>(graph.nodes.size())};
+  const std::vector<NodeId> open = keep_for_core(graph, flow, placement);
+
+  // A node that its first backend declines may go back to an earlier one, in the second sweep.
+  turns = std::min(turns, backends.size());
+  for (size_t sweep = 0; sweep < 2 * backends.size(); ++sweep) {
+    const BackendId backend(sweep % backends.size());
+    std::vector<NodeId> due;
+    for (const NodeId id : open) {
+      const NodePlacement& node = placement.nodes[id];
+      const size_t turn = node.declines.size();
+      // An alias is free, so a view never falls back.
+      if (node.role == Role::unplaced && turn < turns && preferences[id].in_turn(turn) == backend &&
+          (turn == 0 || !can_alias(graph, graph.nodes[id])))
+        due.push_back(id);
+    }
+    if (due.empty()) continue;
+    Round round(view, backend, placement);
+    for (const NodeId id : due) round.add(id, *backends[backend], refusals);
+    TRY(with_context(round.play(*backends[backend]),
+                     [&] { return formatted("backend '{}'", backends[backend]->name()); }));
+  }
+  for (const NodeId id : open) {
+    NodePlacement& node = placement.nodes[id];
+    const Preference& preference = preferences[id];
+    if (node.role == Role::unplaced && can_alias(graph, graph.nodes[id])) {
+      node = {Role::alias};
+    } else if (preference.is_binding || node.backend == preference.backend) {
+      node.first = preference.backend;
+      node.chosen_by = preference.chosen_by;
+    }
+  }
+  return placement;
+}
+
+}  // namespace tenon::core

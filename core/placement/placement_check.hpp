@@ -1,0 +1,17 @@
+#pragma once
+
+#include "placement/placement.hpp"
+
+namespace tenon::core {
+
+/// Whether the graph, or one inside it, has an unknown operator that no backend could be offered or
+/// that its importer could not translate.
+bool is_hopeless(const Graph& graph);
+
+/// Fails if any node is unplaced or, under `strict`, fell back. The message lists every such
+/// operator with the backends' reasons.
+[[nodiscard]] Result<> check_placement(const Graph& graph, const ShapeFlow& flow,
+                                       const Placement& placement, const Backends& backends,
+                                       bool strict);
+
+}  // namespace tenon::core

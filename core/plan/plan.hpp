@@ -1,0 +1,100 @@
+// What is made once per set of input shapes: the executables, and a place for every tensor.
+#pragma once
+
+#include "compile/program.hpp"
+#include "shapes/input_shapes.hpp"
+#include "plan/task_graph.hpp"
+
+namespace tenon::core {
+
+/// A kernel step with its arguments laid out, so that running it is a single call.
+struct Launch {
+  const KernelStep* step = nullptr;
+  const BackendContext* backend = nullptr;
+  std::shared_ptr<const KernelObject> executable;  ///< Null when every output is empty.
+  std::vector<const tenon_tensor*> inputs;
+  std::vector<const tenon_tensor*> outputs;
+  std::vector<tenon_buffer> scratch;
+  std::vector<const tenon_buffer*> scratch_pointers;
+  tenon_run_args args{};
+};
+
+struct Copy {
+  ValueId value;
+  const SlotTensor* from = nullptr;
+  const SlotTensor* to = nullptr;
+};
+
+struct Append {
+  const SlotTensor* data = nullptr;
+  const SlotTensor* rows = nullptr;
+  const SlotTensor* whole = nullptr;
+};
+
+/// One for each step of the program.
+using Task = std::variant<Launch, Copy, Append>;
+
+/// The caller's blocks, by position, for the ports that lie in a backend's memory.
+struct DeviceBlocks {
+  std::span<const tenon_buffer* const> inputs;
+  std::span<const tenon_buffer* const> outputs;
+};
+
+class Plan : Pinned {
+ public:
+  /// `program` outlives the plan. Executables whose operands have not changed are shared with
+  /// `previous`, which may be null. Refusals are handled as by Program::build.
+  [[nodiscard]] static Result<std::unique_ptr<Plan>> build(Graph shaped, const Program& program,
+                                                           const Environment& environment,
+                                                           const Plan* previous,
+                                                           Refusals& refusals);
+
+  /// Turns this into the plan for other inputs, and makes again only what they change. After a
+  /// failure, which may be a backend's refusal, it is of no use.
+  [[nodiscard]] Result<> reshape(BoundInputs inputs, const Environment& environment);
+
+  const Graph& graph() const { return graph_; }
+  const Program& program() const { return *program_; }
+  const std::vector<Task>& tasks() const { return tasks_; }
+  /// Empty under the linear executor, unless a backend queues work.
+  const TaskGraph& links() const { return links_; }
+  /// Names a task in a message, with its node and its backend.
+  std::string describe_task(size_t task) const;
+  const ArenaPlan& memory() const { return memory_; }
+  const SlotTensor& output(size_t index) const { return *outputs_[index]; }
+  SlotTensor& tensor(SlotId slot) { return *tensors_[slot]; }
+  const SlotTensor& tensor(SlotId slot) const { return *tensors_[slot]; }
+
+  /// Lays the tensors over the arenas, which fit this plan, unless that has been done.
+  [[nodiscard]] Result<> attach(const Arenas& arenas);
+  void detach();
+  /// Points the inputs and outputs at the caller's memory, until unbind() is called.
+  [[nodiscard]] Result<> bind(BoundInputs inputs, std::span<std::byte* const> outputs,
+                              const DeviceBlocks& blocks);
+  void unbind();
+
+ private:
+  Result<> make_tensor(SlotId id, const Environment& environment);
+  /// A kernel's executable is that of `donor`, unless that is null.
+  Result<> make_task(size_t index, const Plan* donor, const GraphView& view,
+                     const Environment& environment, Refusals& refusals);
+  Launch make_launch(const KernelStep& step, const BackendContext& backend,
+                     std::shared_ptr<const KernelObject> executable) const;
+  Result<> request_scratch(std::vector<MemoryRequest>& requests);
+  Result<> plan_memory(const Environment& environment);
+
+  Graph graph_;
+  std::unique_ptr<GraphView> view_;  ///< Kept from the first reshape on.
+  const Program* program_ = nullptr;
+  SlotTensors tensors_;
+  IndexedVector<SlotId, SlotId> owners_;
+  std::vector<std::pair<LayerScopeTensorIndex, TensorIndex>> scratch_owners_;
+  std::vector<SlotId> bound_slots_;
+  std::vector<const SlotTensor*> outputs_;
+  std::vector<Task> tasks_;
+  TaskGraph links_;
+  ArenaPlan memory_;
+  bool is_attached_ = false;
+};
+
+}  // namespace tenon::core

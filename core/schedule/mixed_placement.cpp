@@ -1,0 +1,197 @@
+#include "schedule/mixed_placement.hpp"
+
+#include <algorithm>
+
+#include "passes/layout.hpp"
+#include "schedule/heft.hpp"
+
+namespace tenon::core {
+namespace {
+
+using UnitId = Index<struct UnitTag>;
+
+// Disjoint sets of the model's nodes.
+class Units {
+ public:
+  explicit Units(std::span<const Proposal> proposals) {
+    IndexedVector<UnitId, size_t> appearances;  // In how many graphs from the first on.
+    for (size_t i = 0; i < proposals.size(); ++i) {
+      for (const Node& node : proposals[i].shaped->nodes) {
+        const auto [entry, is_new] = ids_.emplace(node.origin.get(), UnitId(parents_.size()));
+        if (is_new) parents_.push(appearances.push(0));
+        if (appearances[entry->second] == i) ++appearances[entry->second];
+      }
+    }
+    for (const Proposal& proposal : proposals) {
+      const Graph& graph = *proposal.shaped;
+      for (const std::vector<NodeId>& piece : proposal.forecast.pieces) unite(graph, piece);
+      // What another graph lacks has vanished into its reader there.
+      const Uses uses(graph);
+      for (const NodeId id : graph.nodes.ids()) {
+        const Node& node = graph.nodes[id];
+        if (appearances[ids_[node.origin.get()]] == proposals.size()) continue;
+        for (const ValueId output : node.outputs)
+          if (output && !uses.consumers[output].empty())
+            unite(graph, {id, uses.consumers[output][0]});
+      }
+    }
+  }
+
+  size_t size() const { return parents_.size(); }
+  const std::map<const Origin*, UnitId>& members() const { return ids_; }
+  UnitId of(const Node& node) { return root(ids_[node.origin.get()]); }
+  UnitId root(UnitId id) {
+    for (; parents_[id] != id; id = parents_[id]) parents_[id] = parents_[parents_[id]];
+    return id;
+  }
+
+ private:
+  void unite(const Graph& graph, const std::vector<NodeId>& nodes) {
+    UnitId whole;
+    for (const NodeId id : nodes) {
+      if (is_added_transpose(graph.nodes[id])) continue;
+      if (!whole) whole = of(graph.nodes[id]);
+      parents_[of(graph.nodes[id])] = whole;
+    }
+  }
+
+  std::map<const Origin*, UnitId> ids_;
+  IndexedVector<UnitId, UnitId> parents_;
+};
+
+// How a unit fares in one proposal. Transposes are left to the simulation, which knows where a
+// mixture needs them.
+struct Share {
+  double us = 0;
+  BackendId backend;  // The proposal's first one if that runs any of the unit; false for no kernel.
+};
+
+IndexedVector<UnitId, Share> shares_in(const Proposal& proposal, Units& units) {
+  IndexedVector<UnitId, Share> shares(units.size());
+  const Graph& graph = *proposal.shaped;
+  for (const std::vector<NodeId>& piece : proposal.forecast.pieces) {
+    const auto own = std::ranges::find_if(
+        piece, [&](NodeId id) { return !is_added_transpose(graph.nodes[id]); });
+    if (own == piece.end()) continue;
+    Share& share = shares[units.of(graph.nodes[*own])];
+    share.us += proposal.forecast.node_us[piece[0]];
+    if (share.backend != proposal.first)
+      share.backend = proposal.placed.placement.nodes[*own].backend;
+  }
+  return shares;
+}
+
+// A backend transposes if it was given convolutions or pools in another order than they came in.
+bool transposes(const Proposal& proposal) {
+  return std::ranges::any_of(proposal.shaped->nodes, [](const Node& node) {
+    const bool came_last = without_channel_order(node.origin->op) != node.origin->op;
+    return channel_order_of(node) == (came_last ? TENON_CHANNELS_FIRST : TENON_CHANNELS_LAST);
+  });
+}
+
+std::vector<Group> groups_by_unit(const PlacedGraph& placed, Units& units) {
+  Claims claims(units.size());
+  for (const NodeId id : placed.graph->nodes.ids())
+    if (const Node& node = placed.graph->nodes[id];
+        placed.placement.nodes[id].role == Role::kernel && !is_added_transpose(node))
+      claims[units.of(node).value()].push_back(id);
+  std::erase(claims, std::vector<NodeId>());
+  return order_groups(*placed.graph, claims);
+}
+
+class Mixer {
+ public:
+  Mixer(std::span<const Proposal> proposals, const Origins& held, const Environment& environment)
+      : proposals_(proposals),
+        environment_(&environment),
+        graph_(proposals[0].shaped.get()),
+        units_(proposals),
+        is_held_(units_.size()) {
+    for (const auto& [origin, id] : units_.members())
+      if (held.contains(origin)) is_held_[units_.root(id)] = true;
+    for (const Proposal& proposal : proposals) shares_.push_back(shares_in(proposal, units_));
+  }
+
+  Mixture run() && {
+    const Assignment assignment = find_assignment(make_workload());
+    IndexedVector<UnitId, BackendId> chosen(units_.size());
+    for (const JobId job : assignment.ids())
+      if (unit_of_job_[job]) chosen[unit_of_job_[job]] = assignment[job];
+    put_views_by_readers(chosen);
+    Mixture mixture;
+    for (const auto& [origin, id] : units_.members())
+      if (const UnitId unit = units_.root(id); chosen[unit] && !is_held_[unit])
+        mixture[origin] = chosen[unit];
+    return mixture;
+  }
+
+ private:
+  Workload make_workload() {
+    WorkloadBuilder builder(*graph_, *environment_);
+    for (const Group& group : groups_by_unit(proposals_[0].placed, units_)) {
+      const Node& node = graph_->nodes[group.nodes[0]];
+      const Role role = proposals_[0].placed.placement.nodes[group.nodes[0]].role;
+      if (role == Role::resolved) continue;
+      if (role == Role::alias || is_added_transpose(node)) {
+        builder.pass_through(group);
+        continue;
+      }
+      const UnitId unit = role == Role::kernel ? units_.of(node) : UnitId();
+      IndexedVector<BackendId, double> us = builder.nowhere();
+      if (unit) {
+        fill_in_times(unit, us);
+      } else {
+        us[builder.core()] = 0;
+      }
+      builder.add_job(group, std::move(us));
+      unit_of_job_.push(unit);
+    }
+    Workload workload = std::move(builder).finish();
+    for (const Proposal& proposal : proposals_)
+      if (Site& site = workload.sites[proposal.first]; site.costs)
+        site.transposes =
+            environment_->backends[proposal.first]->channel_order() != TENON_CHANNELS_AS_IN_MODEL &&
+            transposes(proposal);
+    return workload;
+  }
+
+  // A unit can always stay where the ordered placement has it.
+  void fill_in_times(UnitId unit, IndexedVector<BackendId, double>& us) const {
+    us[shares_[0][unit].backend] = shares_[0][unit].us;
+    if (is_held_[unit]) return;
+    for (size_t i = 1; i < proposals_.size(); ++i) {
+      const Share& share = shares_[i][unit];
+      const BackendId first = proposals_[i].first;
+      if (share.us != never && (!share.backend || share.backend == first)) us[first] = share.us;
+    }
+  }
+
+  // Another backend would claim a view in the middle of a region, and so force two copies.
+  void put_views_by_readers(IndexedVector<UnitId, BackendId>& chosen) {
+    const Uses uses(*graph_);
+    for (size_t index = graph_->nodes.size(); index-- > 0;) {
+      const Node& node = graph_->nodes[NodeId(index)];
+      BackendId& backend = chosen[units_.of(node)];
+      for (const ValueId output : node.outputs)
+        if (!backend && output && !uses.consumers[output].empty())
+          backend = chosen[units_.of(graph_->nodes[uses.consumers[output][0]])];
+    }
+  }
+
+  std::span<const Proposal> proposals_;
+  const Environment* environment_;
+  const Graph* graph_;
+  Units units_;
+  IndexedVector<UnitId, bool> is_held_;
+  std::vector<IndexedVector<UnitId, Share>> shares_;
+  IndexedVector<JobId, UnitId> unit_of_job_;  ///< False for what the core does.
+};
+
+}  // namespace
+
+Mixture mix(std::span<const Proposal> proposals, const Origins& held,
+            const Environment& environment) {
+  return Mixer(proposals, held, environment).run();
+}
+
+}  // namespace tenon::core

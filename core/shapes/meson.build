@@ -1,0 +1,5 @@
+core_sources += files(
+  'input_shapes.cpp',
+  'shape_flow.cpp',
+  'stages.cpp',
+)
