@@ -1,6 +1,6 @@
 // Adds an ONNX model's inputs, nodes and outputs to the graph.
-#include "exporter.hpp"
-#include "translator.hpp"
+#include "export/exporter.hpp"
+#include "import/translator.hpp"
 
 namespace tenon::onnx {
 namespace {

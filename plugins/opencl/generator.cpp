@@ -1,6 +1,6 @@
 #include "generator.hpp"
 
-#include "allocator.hpp"
+#include "driver/allocator.hpp"
 
 namespace tenon::opencl {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "operators.hpp"
+#include "ops/operators.hpp"
 
 namespace tenon::opencl {
 

@@ -1,6 +1,6 @@
 #include <tenon/cpp/backend.hpp>
 
-#include "allocator.hpp"
+#include "driver/allocator.hpp"
 #include "generator.hpp"
 
 namespace tenon::opencl {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "operands.hpp"
-#include "reals.hpp"
+#include "base/operands.hpp"
+#include "base/reals.hpp"
 #include "staging.hpp"
 
 namespace tenon::reference {

@@ -1,7 +1,7 @@
 // How a node with quantised or 4-bit operands runs.
 #pragma once
 
-#include "kernels.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 

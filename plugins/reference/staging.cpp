@@ -3,7 +3,7 @@
 #include <deque>
 #include <memory>
 
-#include "reals.hpp"
+#include "base/reals.hpp"
 
 namespace tenon::reference {
 namespace {

@@ -1,7 +1,7 @@
 // Running any kernel on operands that it knows nothing of.
 #pragma once
 
-#include "kernels.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 

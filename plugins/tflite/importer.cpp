@@ -1,10 +1,10 @@
 // Makes one subgraph of a TFLite or circle model the graph, with its inputs and outputs.
 #include <set>
 
-#include "entry_point.hpp"
-#include "exporter.hpp"
-#include "subgraphs.hpp"
-#include "training_defaults.hpp"
+#include "format/entry_point.hpp"
+#include "export/exporter.hpp"
+#include "import/subgraphs.hpp"
+#include "format/training_defaults.hpp"
 
 namespace tenon::tflite {
 namespace {

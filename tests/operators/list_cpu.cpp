@@ -1,7 +1,7 @@
 // Prints a line for each of the kernels of `cpu`: its operator, and the types that it takes.
 #include <cstdio>
 
-#include "operators.hpp"
+#include "fusion/operators.hpp"
 
 int main() {
   for (const auto& op : tenon::cpu::all_operators())

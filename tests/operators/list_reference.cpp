@@ -1,7 +1,7 @@
 // Prints the name of each operator that `reference` has a kernel for.
 #include <cstdio>
 
-#include "kernels.hpp"
+#include "ops/kernels.hpp"
 
 int main() {
   for (const auto& entry : tenon::reference::all_kernels())

@@ -1,0 +1,132 @@
+#include "backend/generator.hpp"
+
+#include <algorithm>
+
+namespace tenon::cpu {
+namespace {
+
+Fusions fusions_of(const Operator& op, Node node) {
+  return op.fusions ? op.fusions(node) : Fusions();
+}
+
+}  // namespace
+
+Operators all_operators() {
+  Operators all;
+  for (const auto family : {convolutions,
+                            transposed_convolutions,
+                            matrix_products,
+                            recurrent_layers,
+                            pools,
+                            elementwise,
+                            reductions,
+                            movements,
+                            selections,
+                            resizes,
+                            integer_convolutions,
+                            integer_matrix_products,
+                            dynamic_quantization,
+                            integer_pools,
+                            integer_elementwise,
+                            comparisons,
+                            weight_gradients,
+                            activation_gradients,
+                            pool_gradients,
+                            row_gradients,
+                            gather_gradient,
+                            resize_gradient,
+                            losses,
+                            optimizers})
+    for (const Operator& op : family()) all.push_back(op);
+  return all;
+}
+
+Generator::Generator(Machine machine, std::string device)
+    : machine_(machine), device_(std::move(device)) {
+  for (const Operator& op : all_operators()) operators_[op.name].push_back(op);
+}
+
+const Operator* Generator::find(Node node) const {
+  const auto named = operators_.find(node.op());
+  if (!node.is_standard() || named == operators_.end()) return nullptr;
+  for (const Operator& op : named->second)
+    if (op.takes.test(node)) return &op;
+  return nullptr;
+}
+
+const char* Generator::objection(Node node) const {
+  if (const Operator* op = find(node)) return op->objection ? op->objection(node) : nullptr;
+  return node.is_standard() && operators_.contains(node.op()) ? "no kernel for these element types"
+                                                              : "no kernel for this operator";
+}
+
+Status Generator::claim(const Offer& offer) {
+  const auto is_free = [&](Node node) { return offer.is_free(node); };
+  // Those that reach furthest back go first, so that the nodes before them are still free.
+  enum class Turn { attention, packing, others };
+  for (const Turn turn : {Turn::attention, Turn::packing, Turn::others}) {
+    for (const Node node : offer.nodes()) {
+      if (!is_free(node) || (turn == Turn::attention && !node.is("MatMul"))) continue;
+      const Operator* op = find(node);
+      if (turn == Turn::packing && !(op && op->pack)) continue;
+      if (const char* reason = objection(node)) {
+        if (turn == Turn::others) offer.decline(node, reason);
+      } else if (const Pattern pattern = Pattern::match(node, fusions_of(*op, node), is_free);
+                 turn != Turn::attention || pattern.scores) {
+        offer.claim(pattern.nodes);
+      }
+    }
+  }
+  return {};
+}
+
+// Only the last node of a pattern has readers outside it, so the host never splits one.
+Pattern Generator::pattern_of(Group group) const {
+  const NodeList nodes = group.nodes();
+  Node head = nodes[0];
+  for (const Node node : nodes)
+    if (const Operator* op = find(node); op && op->pack) head = node;
+  Fusions fusions = fusions_of(*find(head), head);
+  fusions.broadcast_residual = true;
+  return Pattern::match(head, fusions,
+                        [&](Node node) { return std::ranges::count(nodes, node) > 0; });
+}
+
+void Generator::query_input(Group group, size_t index, tenon_operand_needs& needs) {
+  const Value value = group.inputs()[index];
+  const Pattern pattern = pattern_of(group);
+  const Operator& op = *find(pattern.head);
+  if (op.ignores_input && op.ignores_input(group, index))
+    needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
+  if (!value.is_constant()) return;
+  if (op.pack && !pattern.reads_at_run(value)) needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
+  // A table of embeddings is read from the file, wherever it starts.
+  if (pattern.head.is("Gather") && index == 0) needs.alignment = 1;
+}
+
+void Generator::query_output(Group group, size_t index, tenon_operand_needs& needs) {
+  const Pattern pattern = pattern_of(group);
+  const Operator& op = *find(pattern.head);
+  Value donor = op.donor ? op.donor(pattern.head, index) : pattern.residual;
+  if (!donor) donor = pattern.mask;
+  if (op.is_elementwise)
+    for (const Value input : pattern.head.inputs())
+      if (!donor && input && !input.is_constant() && input.element() == pattern.output.element() &&
+          std::ranges::equal(input.dims(), pattern.head.output().dims()))
+        donor = input;
+  if (!donor) return;
+  needs.flags |= TENON_OPERAND_MAY_OVERWRITE_INPUT;
+  needs.input_index = static_cast<uint32_t>(group.input_index(donor));
+}
+
+Result<Kernel> Generator::create_kernel(const KernelArgs& args) {
+  const Request request{machine_, args, pattern_of(args.group())};
+  const Operator& op = *find(request.head());
+  TENON_TRY_ASSIGN(const Specializer specialize,
+                   op.pack ? op.pack(request) : Specializer(op.specialize));
+  return [this, specialize](const KernelArgs& shaped) {
+    return specialize({machine_, shaped, pattern_of(shaped.group())});
+  };
+}
+
+}  // namespace tenon::cpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "fusion/operators.hpp"
+
+namespace tenon::cpu {
+
+class Generator final : public KernelGenerator {
+ public:
+  Generator(Machine machine, std::string device);
+
+  Traits traits() const override {
+    return {.channel_order = TENON_CHANNELS_LAST,
+            .flags = TENON_GENERATOR_CONCURRENT,
+            .device = device_};
+  }
+  Status claim(const Offer& offer) override;
+  void query_input(Group group, size_t index, tenon_operand_needs& needs) override;
+  void query_output(Group group, size_t index, tenon_operand_needs& needs) override;
+  Result<Kernel> create_kernel(const KernelArgs& args) override;
+
+ private:
+  const Operator* find(Node node) const;
+  const char* objection(Node node) const;
+  Pattern pattern_of(Group group) const;
+
+  Machine machine_;
+  std::string device_;
+  std::map<std::string_view, Operators> operators_;
+};
+
+}  // namespace tenon::cpu

@@ -1,0 +1,50 @@
+#include "base/activation.hpp"
+
+#include "base/stored_numbers.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+constexpr std::pair<std::string_view, Activation> fixed_activations[] = {
+    {"Relu", {Unary::clamp, 0}}, {"Sigmoid", {Unary::sigmoid}},
+    {"Tanh", {Unary::tanh}},     {"HardSwish", {Unary::hard_swish, 1.F / 6, 0.5F}},
+    {"Erf", {Unary::erf}},       {"Exp", {Unary::exp}},
+    {"Sqrt", {Unary::sqrt}},     {"Reciprocal", {Unary::reciprocal}},
+    {"Abs", {Unary::abs}},       {"Neg", {Unary::negate}},
+};
+
+std::optional<Activation> clip(Node node) {
+  Activation clamp;
+  for (const auto& [bound, field] :
+       {std::pair(node.input(1), &clamp.alpha), std::pair(node.input(2), &clamp.beta)}) {
+    if (bound && !(bound.is_constant() && is_real(bound))) return std::nullopt;
+    if (bound) *field = StoredNumbers(bound).real(0);
+  }
+  return clamp;
+}
+
+// Exporters spell the variance of a layer normalisation with this.
+bool is_square(Node node) {
+  const Value exponent = node.input(1);
+  return node.op() == "Pow" && exponent.is_constant() && is_plain_float(exponent) &&
+         exponent.type().count() == 1 && exponent.at<float>(0) == 2;
+}
+
+}  // namespace
+
+std::optional<Activation> Activation::of(Node node) {
+  if (!node.is_standard() || !is_real(node.output())) return std::nullopt;
+  for (const auto& [op, activation] : fixed_activations)
+    if (node.op() == op) return activation;
+  if (is_square(node)) return Activation{Unary::square};
+  if (node.op() == "Swish" && node.real("alpha") == 1) return Activation{Unary::silu};
+  if (node.op() == "Clip") return clip(node);
+  if (node.op() == "LeakyRelu") return Activation{Unary::leaky_relu, node.real("alpha")};
+  if (node.op() == "HardSigmoid")
+    return Activation{Unary::hard_sigmoid, node.real("alpha"), node.real("beta")};
+  if (node.op() == "Gelu")
+    return Activation{node.text("approximate") == "tanh" ? Unary::gelu_tanh : Unary::gelu};
+  return std::nullopt;
+}
+
+}  // namespace tenon::cpu

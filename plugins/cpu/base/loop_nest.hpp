@@ -1,0 +1,90 @@
+#pragma once
+
+#include "base/machine.hpp"
+#include "base/strides.hpp"
+
+namespace tenon::cpu {
+
+/// Walks a box with several strided operands at once, as two-dimensional tiles and in parallel.
+template <size_t Operands>
+class LoopNest {
+ public:
+  /// No tile has more elements.
+  static constexpr size_t tile_size = 2048;
+
+  using Offsets = std::array<int64_t, Operands>;
+  struct Axis {
+    size_t size = 1;
+    Offsets strides{};
+  };
+
+  /// Axes that every operand crosses without a jump are merged, which makes the rows long.
+  LoopNest(DimsView dims, const std::array<Dims, Operands>& strides) {
+    for (size_t i = 0; i < dims.size(); ++i) {
+      if (dims[i] == 1) continue;
+      Axis next{static_cast<size_t>(dims[i])};
+      bool merges = !outer_.empty();
+      for (size_t operand = 0; operand < Operands; ++operand) {
+        next.strides[operand] = strides[operand][i];
+        merges = merges && outer_.back().strides[operand] == dims[i] * strides[operand][i];
+      }
+      if (merges) {
+        outer_.back() = {outer_.back().size * next.size, next.strides};
+      } else {
+        outer_.push_back(next);
+      }
+    }
+    for (Axis* inner : {&columns_, &rows_}) {
+      if (outer_.empty()) break;
+      *inner = outer_.back();
+      outer_.pop_back();
+    }
+    // A tile stays in the first-level cache. One that gathers its columns is nearly square, so
+    // that it uses the whole of each cache line that it touches.
+    const auto is_gathered = [](int64_t stride) { return stride != 0 && stride != 1; };
+    tile_columns_ = std::clamp<size_t>(
+        columns_.size, 1, std::ranges::any_of(columns_.strides, is_gathered) ? 32 : tile_size);
+    tile_rows_ = std::clamp<size_t>(rows_.size, 1, tile_size / tile_columns_);
+  }
+
+  const Axis& rows() const { return rows_; }
+  const Axis& columns() const { return columns_; }
+
+  /// Calls `body(offsets, rows, columns)` for each tile.
+  template <class Body>
+  void run(const Machine& machine, const Body& body) const {
+    const size_t across = divide_up(columns_.size, tile_columns_);
+    const size_t down = divide_up(rows_.size, tile_rows_);
+    size_t tiles = across * down;
+    for (const Axis& axis : outer_) tiles *= axis.size;
+    machine.for_ranges(tiles, divide_up(tile_rows_ * tile_columns_, 2),
+                       [&](size_t begin, size_t end) {
+                         for (size_t tile = begin; tile < end; ++tile) {
+                           const size_t column = tile % across * tile_columns_;
+                           const size_t row = tile / across % down * tile_rows_;
+                           Offsets offsets{};
+                           advance(offsets, columns_, column);
+                           advance(offsets, rows_, row);
+                           for (size_t axis = outer_.size(), rest = tile / across / down;
+                                axis-- > 0; rest /= outer_[axis].size)
+                             advance(offsets, outer_[axis], rest % outer_[axis].size);
+                           body(offsets, std::min(tile_rows_, rows_.size - row),
+                                std::min(tile_columns_, columns_.size - column));
+                         }
+                       });
+  }
+
+ private:
+  static void advance(Offsets& offsets, const Axis& axis, size_t steps) {
+    for (size_t operand = 0; operand < Operands; ++operand)
+      offsets[operand] += static_cast<int64_t>(steps) * axis.strides[operand];
+  }
+
+  std::vector<Axis> outer_;
+  Axis rows_;
+  Axis columns_;
+  size_t tile_rows_ = 1;
+  size_t tile_columns_ = 1;
+};
+
+}  // namespace tenon::cpu

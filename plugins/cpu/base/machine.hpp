@@ -1,0 +1,59 @@
+#pragma once
+
+#include <tenon/cpp/plugin.hpp>
+
+#include <algorithm>
+
+#include "ukernels/kernels.hpp"
+
+namespace tenon::cpu {
+
+constexpr size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
+constexpr size_t round_up(size_t a, size_t b) { return divide_up(a, b) * b; }
+
+/// Part `index` of `size` things cut into `parts` that differ by one at most.
+struct Share {
+  Share(size_t size, size_t parts, size_t index)
+      : begin(size * index / parts), end(size * (index + 1) / parts) {}
+  size_t begin;
+  size_t end;
+};
+
+/// The threads and the instruction set that kernels run on.
+struct Machine {
+  Host host;
+  const SimdKernels* simd;
+
+  /// How many tasks to make of a job that one core does in about `cycles`. Several for each thread
+  /// even out their speeds, but a task should outweigh the cost of handing it over.
+  size_t task_count(size_t cycles) const {
+    constexpr size_t least_cycles = 8'000;
+    return host.worker_count() == 1
+               ? 1
+               : std::clamp<size_t>(cycles / least_cycles, 1, 8 * host.worker_count());
+  }
+
+  /// Calls `body(begin, end)`, or `body(begin, end, worker)`, in parallel on ranges that cover
+  /// `count` items.
+  template <class Body>
+  void for_ranges(size_t count, size_t cycles_each, const Body& body) const {
+    const size_t tasks = std::min(count, task_count(count * cycles_each));
+    const auto run = [&](size_t begin, size_t end, [[maybe_unused]] size_t worker) {
+      if constexpr (std::is_invocable_v<Body, size_t, size_t>) {
+        body(begin, end);
+      } else {
+        body(begin, end, worker);
+      }
+    };
+    if (tasks == 1) {
+      run(0, count, 0);
+      return;
+    }
+    host.parallel_for(tasks, [&](size_t task, size_t worker) {
+      const Share share(count, tasks, task);
+      run(share.begin, share.end, worker);
+    });
+  }
+};
+
+}  // namespace tenon::cpu

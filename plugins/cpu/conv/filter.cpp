@@ -1,0 +1,65 @@
+#include "conv/filter.hpp"
+
+#include <algorithm>
+
+namespace tenon::cpu {
+
+Filter::Filter(Node conv)
+    : values(conv.is("ConvWeightGradient") ? conv.output() : conv.input(1)),
+      is_transposed(conv.is("ConvTransposeChannelsLast")),
+      groups(conv.integer("group")),
+      dims(values.dims().to_vector()),
+      strides(dense_strides(dims)) {
+  if (const DimsView perm = conv.integers("weight_perm"); !perm.empty()) {
+    dims = permuted(dims, perm);
+    strides = permuted(strides, perm);
+  }
+}
+
+const char* Filter::objection(Node conv) {
+  if (!conv.input(1).is_constant() || (conv.input(2) && !conv.input(2).is_constant()))
+    return "its kernel needs constant weights and bias";
+  return conv.input(1).type().count() == 0 ? "its weights are empty" : nullptr;
+}
+
+MatrixStack Filter::by_group() const {
+  const auto channels_last = [](Dims axes) {
+    std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
+    axes.erase(axes.begin());
+    return axes;
+  };
+  const auto count = static_cast<int64_t>(groups);
+  return {offsets_of(Dims{count}, Dims{dims[0] / count * strides[0]}),
+          offsets_of(channels_last(dims), channels_last(strides)), static_cast<size_t>(strides[0]),
+          dims[0] / groups, true};
+}
+
+MatrixStack Filter::by_channel() const {
+  MatrixStack stack = by_group();
+  stack.starts.resize(1);
+  stack.columns = groups;
+  return stack;
+}
+
+MatrixStack Filter::by_tap() const {
+  return {offsets_of(DimsView(dims).subspan(2), DimsView(strides).subspan(2)),
+          offsets_of(DimsView(dims).first(1), strides), static_cast<size_t>(strides[1]),
+          static_cast<size_t>(dims[1])};
+}
+
+MatrixStack Filter::matrices() const {
+  if (is_depthwise()) return by_channel();
+  if (!is_transposed) return by_group();
+  // Each group is the filter of a convolution, with its inputs and outputs swapped.
+  Filter group = *this;
+  group.groups = 1;
+  group.dims[0] /= static_cast<int64_t>(groups);
+  const Dims step{group.dims[0] * strides[0]};
+  std::swap(group.dims[0], group.dims[1]);
+  std::swap(group.strides[0], group.strides[1]);
+  MatrixStack stack = group.by_group();
+  stack.starts = offsets_of(Dims{static_cast<int64_t>(groups)}, step);
+  return stack;
+}
+
+}  // namespace tenon::cpu

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "gemm/dynamic_panels.hpp"
+#include "conv/regions.hpp"
+
+namespace tenon::cpu {
+
+/// The gradient of a convolution's weights: a product whose sum runs over all the pixels of a
+/// batch. Small weights are summed in slices, whose number depends on the shape alone, so results
+/// do not depend on the number of threads.
+class WeightSums {
+ public:
+  /// `stack` is how the results are stored: a matrix for each group, or one for a depthwise filter.
+  static Result<WeightSums> create(const Request& request, const ConvolutionShape& shape,
+                                   MatrixStack stack);
+
+  struct Operands {
+    const float* x;
+    const float* dy;
+    float* weights;
+    float* bias;  ///< May be null.
+  };
+  void run(const RunArgs& args, const Operands& operands) const;
+
+ private:
+  struct Chunk;
+
+  WeightSums(const Machine& machine, const ConvolutionShape& shape, MatrixStack stack);
+
+  size_t scratch_floats() const;
+  void sum_slice(const Operands& operands, size_t slice, Share panels, float* sums) const;
+  void add_products(const Operands& operands, const Chunk& chunk, size_t panel, float* sums) const;
+  void add_depthwise(const Operands& operands, const Chunk& chunk, Share panels, float* sums) const;
+  void store(const Operands& operands, size_t panel, const float* sums) const;
+
+  Machine machine_;
+  PanelCopier layout_;
+  std::vector<Region> regions_;
+  size_t group_inputs_;
+  bool is_depthwise_;
+  size_t chunk_pixels_;
+  std::vector<size_t> counting_;    ///< 0, 1, 2...
+  std::vector<size_t> panel_rows_;  ///< Those times the width of a panel.
+  size_t bands_ = 1;
+  size_t slices_ = 1;
+  size_t blocks_ = 1;  ///< Of panels.
+  size_t cycles_ = 0;
+  size_t scratch_ = 0;
+};
+
+}  // namespace tenon::cpu

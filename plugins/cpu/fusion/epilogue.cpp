@@ -1,0 +1,25 @@
+#include "fusion/epilogue.hpp"
+
+#include <algorithm>
+
+namespace tenon::cpu {
+
+Epilogue::Epilogue(const Request& request)
+    : machine_(request.machine),
+      residual_(request.index_of(request.pattern.residual)),
+      mask_(request.index_of(request.pattern.mask)),
+      activation_(request.pattern.activation) {}
+
+Result<Epilogue> Epilogue::create(const Request& request) {
+  Epilogue epilogue(request);
+  const Value product = request.head().output();  // Its elements are as wide as floats.
+  const Value residual = request.pattern.residual;
+  if (!residual || std::ranges::equal(residual.dims(), product.dims())) return epilogue;
+  epilogue.separate_add_ = std::make_shared<const BinaryPass>(
+      Binary::add, product.dims(), residual.dims(), request.args.group().outputs()[0].dims(),
+      std::exchange(epilogue.activation_, {}));
+  TENON_TRY_ASSIGN(epilogue.scratch_, request.args.add_scratch(product.type().byte_size()));
+  return epilogue;
+}
+
+}  // namespace tenon::cpu

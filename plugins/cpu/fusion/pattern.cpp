@@ -1,0 +1,332 @@
+#include "fusion/pattern.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace tenon::cpu {
+namespace {
+
+bool is_zero(Value value) {
+  return value.is_constant() && is_real(value) && StoredNumbers(value).real(0) == 0;
+}
+
+bool pads_image_with_zeros(Node node) {
+  if (!node.is("Pad") || node.text("mode") != "constant") return false;
+  if (!stores_alike(node.input(0), node.output()) || (node.input(2) && !is_zero(node.input(2))))
+    return false;
+  const DimsView pads = node.integers("pads");
+  const size_t rank = node.output().rank();
+  return pads.size() == 2 * rank && std::ranges::min(pads) >= 0 && pads[0] + pads[rank] == 0 &&
+         pads[rank - 1] + pads.back() == 0;
+}
+
+// Whether a Mul or Div scales a stack of matrices by its input `index`. Making open dimensions
+// fixed never changes the answer.
+bool scales_by(Node node, size_t index) {
+  const Value scalar = node.input(index);
+  return (node.is("Mul") || (node.is("Div") && index == 1)) && is_float32(node) &&
+         scalar.rank() <= 1 && scalar.type().count() == 1 && node.input(1 - index).rank() >= 2;
+}
+
+// Grows a pattern through values that nothing else needs.
+class Matcher {
+ public:
+  Matcher(Pattern& pattern, const std::function<bool(Node)>& is_available)
+      : pattern_(&pattern), is_available_(&is_available), tail_(pattern.head.output()) {}
+
+  Value tail() const { return tail_; }
+
+  void take_pad() {
+    const Node pad = private_producer(pattern_->input());
+    if (!pad || !pads_image_with_zeros(pad)) return;
+    pattern_->pad = pattern_->nodes.emplace_back(pad);
+    pattern_->operands[0].source = pad.input(0);
+  }
+
+  void take_views(Operand& operand, bool takes_scalars) {
+    while (const Node node = private_producer(operand.source)) {
+      if (node.is("Transpose") && stores_alike(node.input(0), node.output())) {
+        operand.transposes.insert(operand.transposes.begin(), node);
+        operand.source = node.input(0);
+      } else if (takes_scalars && (scales_by(node, 0) || scales_by(node, 1))) {
+        const size_t index = scales_by(node, 0) ? 0 : 1;
+        operand.scalars.push_back({node.input(index), node.is("Div")});
+        operand.source = node.input(1 - index);
+      } else {
+        return;
+      }
+      pattern_->nodes.push_back(node);
+    }
+  }
+
+  bool take_scores() {
+    Scores scores;
+    std::vector<Node> nodes;
+    const Node softmax = weights_behind(pattern_->input(), nodes);
+    if (!can_take(softmax) || !softmax.is("Softmax") ||
+        !std::cmp_equal(softmax.integer("axis") + 1, softmax.output().rank()))
+      return false;
+    scores.zeroes_nan = !nodes.empty();
+    nodes.push_back(softmax);
+    Value sums = softmax.input(0);
+    if (const Node add = private_producer(sums); can_take(add) && add.is("Add")) {
+      const size_t side = scaled_product(add.input(0), nullptr, nullptr) ? 0 : 1;
+      sums = add.input(side);
+      scores.mask = add.input(1 - side);
+      nodes.push_back(add);
+    }
+    scores.product = scaled_product(sums, &scores.scalars, &nodes);
+    if (!scores.product) return false;
+    pattern_->nodes.insert(pattern_->nodes.end(), nodes.begin(), nodes.end());
+    for (size_t i = 0; i < 2; ++i) take_views(scores.operands[i] = {scores.product.input(i)}, true);
+    pattern_->scores = std::move(scores);
+    return true;
+  }
+
+  void take_rescale() {
+    const Node cast = private_reader();
+    if (!cast || !cast.is("Cast") || !is_plain_float(cast.output())) return;
+    take(cast);
+    pattern_->rescale.factor = take_by_channel("Mul");
+    pattern_->rescale.shift = take_by_channel("Add");
+  }
+
+  void take_added_bias() {
+    const Node next = sole_reader();
+    if (!pattern_->head.input(2) && next && next.is("Add") && !other_input(next).is_constant())
+      pattern_->added_bias = take_by_channel("Add");
+  }
+
+  bool take_channel_step() {
+    const Node next = sole_reader();
+    if (!next || !(next.is("Add") || next.is("Mul"))) return false;
+    const Value other = other_input(next);
+    if (!is_channel_constant(other, tail_.dims().back()) || other.rank() > tail_.rank())
+      return false;
+    // Folded into the weights, an infinity would meet other signs and zeros, and give NaN.
+    if (!std::ranges::all_of(other.to_vector<float>(), [](float x) { return std::isfinite(x); }))
+      return false;
+    pattern_->channel_steps.push_back({other, next.is("Mul")});
+    take(next);
+    return true;
+  }
+
+  void take_residual(bool may_broadcast) {
+    const Node next = sole_reader();
+    if (!next || !next.is("Add")) return;
+    if (!may_broadcast && !std::ranges::equal(other_input(next).dims(), tail_.dims())) return;
+    pattern_->residual = other_input(next);
+    take(next);
+  }
+
+  bool take_mask() {
+    const Node next = sole_reader();
+    if (!next || !next.is("ClipGradient") || next.input(1) != tail_ ||
+        !pattern_->head.output().type().is_fixed() || !tail_.type().is_fixed())
+      return false;
+    pattern_->mask = next.input(0);
+    pattern_->activation = {Unary::clamp, next.real("min"), next.real("max")};
+    take(next);
+    return true;
+  }
+
+  void take_activation() {
+    if (take_gate()) return;
+    const Node next = private_reader();
+    if (!next || next.input(0) != tail_ || !stores_alike(tail_, next.output())) return;
+    const auto activation = Activation::of(next);
+    // Quantised results can only be saturated to a narrower range.
+    if (!activation || (!is_plain_float(tail_) && activation->function != Unary::clamp)) return;
+    pattern_->activation = *activation;
+    take(next);
+  }
+
+ private:
+  bool can_take(Node node) const { return node && (*is_available_)(node) && is_float32(node); }
+
+  // The producer of `weights`, or of what they are once Where(IsNaN(x), 0, x) is looked through.
+  Node weights_behind(Value weights, std::vector<Node>& nodes) const {
+    const Node where = private_producer(weights);
+    if (!where || !where.is("Where")) return where;
+    const Node test = private_producer(where.input(0));
+    const Value x = where.input(2);
+    if (!test || !test.is("IsNaN") || test.input(0) != x || x.consumers().size() != 2 ||
+        x.is_graph_output() || !is_zero(where.input(1)) || where.input(1).type().count() != 1 ||
+        where.input(1).rank() > x.rank())
+      return {};
+    nodes = {where, test};
+    return if_available(x.producer());
+  }
+
+  // The MatMul of two stacks that gives `sums`, perhaps scaled. Lists what it passes, if asked to.
+  Node scaled_product(Value sums, std::vector<Operand::Scalar>* scalars,
+                      std::vector<Node>* nodes) const {
+    for (Node node = private_producer(sums); can_take(node); node = private_producer(sums)) {
+      if (nodes) nodes->push_back(node);
+      if (node.is("MatMul"))
+        return std::min(node.input(0).rank(), node.input(1).rank()) >= 2 &&
+                       !node.input(1).is_constant()
+                   ? node
+                   : Node();
+      if (!scales_by(node, 0) && !scales_by(node, 1)) break;
+      const size_t index = scales_by(node, 0) ? 0 : 1;
+      if (scalars) scalars->push_back({node.input(index), node.is("Div")});
+      sums = node.input(1 - index);
+    }
+    return {};
+  }
+
+  Value take_by_channel(std::string_view op) {
+    const Node next = sole_reader();
+    if (!next || !next.is(op) || tail_.rank() == 0) return {};
+    const Value other = other_input(next);
+    if (other.rank() > tail_.rank() || !has_one_number_by_channel(other, tail_.dims().back()))
+      return {};
+    take(next);
+    return other;
+  }
+
+  // x * Sigmoid(x) and x * HardSigmoid(x), as exporters spell SiLU and hard-swish.
+  bool take_gate() {
+    if (tail_.is_graph_output() || tail_.consumers().size() != 2) return false;
+    const Node gate = tail_.consumers()[0];
+    const Node product = tail_.consumers()[1];
+    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !product.is("Mul") || !can_take(gate) ||
+        !can_take(product))
+      return false;
+    const Value gated = gate.output();
+    if (other_input(product) != gated || gated.consumers().size() != 1 || gated.is_graph_output())
+      return false;
+    pattern_->activation = *Activation::of(gate);
+    pattern_->activation.function = gate.is("Sigmoid") ? Unary::silu : Unary::hard_swish;
+    take(gate);
+    take(product);
+    return true;
+  }
+
+  static bool is_private(Value value) {
+    return !value.is_graph_output() && value.consumers().size() == 1;
+  }
+  Node if_available(Node node) const { return node && (*is_available_)(node) ? node : Node(); }
+  Node private_producer(Value value) const {
+    return is_private(value) ? if_available(value.producer()) : Node();
+  }
+  Node private_reader() const {
+    return is_private(tail_) ? if_available(tail_.consumers()[0]) : Node();
+  }
+  // The same, if it works on plain floats.
+  Node sole_reader() const { return can_take(private_reader()) ? private_reader() : Node(); }
+  Value other_input(Node node) const { return node.input(node.input(0) == tail_ ? 1 : 0); }
+  void take(Node node) {
+    pattern_->nodes.push_back(node);
+    tail_ = node.output();
+  }
+
+  Pattern* pattern_;
+  const std::function<bool(Node)>* is_available_;
+  Value tail_;
+};
+
+}  // namespace
+
+Pattern::Pattern(Node alone)
+    : head(alone),
+      operands{{{alone.input(0)}, {alone.input(1)}}},
+      output(alone.output()),
+      nodes{alone} {}
+
+Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available) {
+  Pattern pattern(head);
+  Matcher matcher(pattern, is_available);
+  if (fusions.scores && matcher.take_scores()) {
+    matcher.take_views(pattern.operands[1], false);
+    return pattern;
+  }
+  if (fusions.pad) matcher.take_pad();
+  if (fusions.transposes)
+    for (Operand& operand : pattern.operands) matcher.take_views(operand, fusions.operand_scalars);
+  if (fusions.rescale) matcher.take_rescale();
+  if (fusions.added_bias) matcher.take_added_bias();
+  for (bool more = fusions.channel_steps; more;) more = matcher.take_channel_step();
+  if (fusions.residual) matcher.take_residual(fusions.broadcast_residual);
+  const bool is_masked = fusions.mask && matcher.take_mask();
+  if (fusions.activation && !is_masked) matcher.take_activation();
+  pattern.output = matcher.tail();
+  return pattern;
+}
+
+Value Pattern::live_bias() const {
+  return head.input(2) && !head.input(2).is_constant() ? head.input(2) : added_bias;
+}
+
+bool Pattern::reads_at_run(Value constant) const {
+  if (scores) return true;
+  std::vector<Value> read{input(), residual, mask, rescale.factor, rescale.shift};
+  if (!head.input(1).is_constant() || has_live_weights(head)) read.push_back(operands[1].source);
+  // The zero points of MatMulInteger and ConvInteger.
+  if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
+  // The lengths and the first states.
+  if (head.is("LSTM") || head.is("GRU"))
+    read.insert(read.end(), {head.input(4), head.input(5), head.input(6)});
+  for (const Operand& operand : operands)
+    for (const Operand::Scalar& scalar : operand.scalars) read.push_back(scalar.value);
+  return std::ranges::count(read, constant) > 0;
+}
+
+bool has_one_number_by_channel(Value value, int64_t channels) {
+  if (!value.type().is_fixed()) return false;
+  const int64_t count = value.type().count();
+  return count == 1 || (count == channels && value.dims().back() == channels);
+}
+
+bool is_channel_constant(Value value, int64_t channels) {
+  return value.is_constant() && is_real(value) && has_one_number_by_channel(value, channels);
+}
+
+bool has_live_weights(Node product) {
+  const auto is_live = [](Value value) { return value && !value.is_constant(); };
+  return is_float32(product) && (is_live(product.input(1)) || is_live(product.input(2)));
+}
+
+bool is_float32(Node node) {
+  const auto is_unquantised = [](Value value) { return !value || !value.type().quantization(); };
+  return node.input(0) && node.output() && is_plain_float(node.input(0)) &&
+         is_plain_float(node.output()) && std::ranges::all_of(node.inputs(), is_unquantised);
+}
+
+bool is_float_product(Node node) {
+  const Value weights = node.input(1);
+  const Value bias = node.input(2);
+  return is_plain_float(node.input(0)) && is_plain_float(node.output()) &&
+         (is_plain_float(weights) || (weights.is_constant() && is_narrow(weights))) &&
+         (!bias || is_real(bias));
+}
+
+ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, float product_scale,
+                       float bias_scale)
+    : scale(channels, product_scale),
+      shift(channels, 0),
+      sources{pattern.head.input(1)},
+      key(concat(std::bit_cast<uint32_t>(product_scale), " ", std::bit_cast<uint32_t>(bias_scale),
+                 " ")) {
+  const auto of_channel = [](Value constant, size_t channel) {
+    return StoredNumbers(constant).real(constant.type().count() == 1 ? 0 : channel);
+  };
+  if (bias) {
+    for (size_t c = 0; c < channels; ++c) shift[c] = bias_scale * of_channel(bias, c);
+    sources.push_back(bias);
+    key += 'b';
+  }
+  for (const auto& [constant, multiplies] : pattern.channel_steps) {
+    for (size_t c = 0; c < channels; ++c) {
+      const float number = of_channel(constant, c);
+      if (multiplies) scale[c] *= number;
+      shift[c] = multiplies ? shift[c] * number : shift[c] + number;
+    }
+    sources.push_back(constant);
+    key += multiplies ? '*' : '+';
+  }
+}
+
+}  // namespace tenon::cpu

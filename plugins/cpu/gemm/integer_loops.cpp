@@ -1,0 +1,203 @@
+#include "gemm/integer_loops.hpp"
+
+#include <cmath>
+
+#include "gemm/integer_weights.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+constexpr size_t max_block_tiles = 32;
+constexpr size_t max_block_rows = max_block_tiles * gemm_tile_rows;
+
+// What a block may keep in the caches of a modest core.
+constexpr size_t first_level_bytes = 16 * size_t{1024};
+constexpr size_t second_level_bytes = 192 * size_t{1024};
+
+// A rectangle of the output.
+struct Block {
+  size_t row;
+  size_t rows;
+  size_t channel;  // Of its first column.
+  size_t columns;
+  size_t corner;
+  size_t out_stride;
+};
+
+// Has `sum(panel, its first column, its columns, sums)` fill the sums of each panel of a block, and
+// stores their results.
+template <class Sum>
+void compute_block(const Machine& machine, const IntegerEnds& ends, const IntegerOperands& operands,
+                   const Block& block, const int8_t* weights, size_t panel_size, const Sum& sum) {
+  static constexpr int32_t no_bias[max_panel_width] = {};
+  const auto from = [](const auto* list, size_t index) { return list ? list + index : nullptr; };
+  const SimdKernels& simd = *machine.simd;
+  alignas(64) int32_t sums[max_block_rows * max_panel_width];
+  for (size_t column = 0; column < block.columns; column += simd.panel_width) {
+    const size_t channel = block.channel + column;
+    const size_t columns = std::min(simd.panel_width, block.columns - column);
+    const size_t at = block.corner + column;
+    sum(IntegerPanel{weights, from(operands.weight_zeros, 2 * channel),
+                     operands.bias ? operands.bias + channel : no_bias},
+        column, columns, sums);
+    weights = from(weights, panel_size);
+    simd.integers->store_sums.of(ends.output.storage)(
+        {sums, block.rows, columns, from(operands.wide_bias, channel),
+         from(operands.multipliers, operands.multiplies_by_row ? block.row : channel),
+         operands.multiplies_by_row, from(operands.shifts, channel), from(operands.residual, at),
+         ends.output, advanced(operands.out, ends.output.storage, at), block.out_stride});
+  }
+  if (ends.output.storage != Storage::float32 || ends.activation.is_identity()) return;
+  for (size_t row = 0; row < block.rows; ++row) {
+    float* results = static_cast<float*>(operands.out) + block.corner + row * block.out_stride;
+    ends.activation.apply(simd, results, results, block.columns);
+  }
+}
+
+}  // namespace
+
+// Quantising keeps the order, so a clamp between equal types is a clamp of the integers.
+Encoding output_encoding(const Pattern& pattern) {
+  const auto plain = encoding_of(pattern.output);
+  if (!plain) return *plain_encoding_of(pattern.output.element());
+  Encoding narrowed = *plain;
+  if (plain->storage == Storage::float32) return narrowed;
+  const auto [low, high] = pattern.activation.clamp();
+  if (!std::isnan(low)) narrowed.low = quantize(low, *plain);
+  if (!std::isnan(high)) narrowed.high = quantize(high, *plain);
+  return narrowed;
+}
+
+// As in the float product, blocks are short if all the panels fit in the second-level cache, and
+// otherwise as tall as it allows.
+IntegerGemm::IntegerGemm(const Machine& machine, Products products, IntegerEnds ends)
+    : machine_(machine),
+      products_(std::move(products)),
+      ends_(ends),
+      rows_(products_.layout.rows()),
+      panel_count_(divide_up(products_.columns, machine.simd->panel_width)) {
+  const size_t depth = round_up(products_.layout.depth(), 2);
+  const size_t tiles = divide_up(rows_, gemm_tile_rows);
+  const bool panels_fit = panel_count_ * integer_panel_size(machine, depth) <= second_level_bytes;
+  const size_t tile_bytes = gemm_tile_rows * (depth + 1) * sizeof(int16_t);
+  row_blocks_ = divide_up(
+      tiles, std::clamp<size_t>((panels_fit ? first_level_bytes : second_level_bytes) / tile_bytes,
+                                2, panels_fit ? 8 : max_block_tiles));
+
+  // Each block widens its rows again, so the columns are cut sparingly.
+  const size_t count = products_.offsets.size();
+  const size_t cycles = rows_ * panel_count_ * (depth / 2 + 8);
+  const size_t wanted = divide_up(
+      std::min(machine.task_count(cycles * count), 3 * machine.host.worker_count()), count);
+  if (products_.columns > rows_)
+    column_blocks_ = std::min(panel_count_, divide_up(wanted, row_blocks_));
+  row_blocks_ = std::clamp(divide_up(wanted, column_blocks_), row_blocks_, tiles);
+  block_cycles_ = divide_up(cycles, row_blocks_ * column_blocks_);
+  widened_size_ = round_up(divide_up(tiles, row_blocks_) * gemm_tile_rows * depth, 32);
+}
+
+Result<IntegerGemm> IntegerGemm::create(const Request& request, Products products,
+                                        IntegerEnds ends) {
+  IntegerGemm gemm(request.machine, std::move(products), ends);
+  TENON_TRY_ASSIGN(gemm.scratch_, request.args.add_scratch(request.machine.host.worker_count() *
+                                                           gemm.widened_size_ * sizeof(int16_t)));
+  return gemm;
+}
+
+void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int16_t* widened) const {
+  const IntegerKernels& kernels = *machine_.simd->integers;
+  const RowLayout& layout = products_.layout;
+  const size_t width = machine_.simd->panel_width;
+  const Share tiles(divide_up(rows_, gemm_tile_rows), row_blocks_, index % row_blocks_);
+  const Share panels(panel_count_, column_blocks_, index / row_blocks_ % column_blocks_);
+  const ProductOffsets& product = products_.offsets[index / row_blocks_ / column_blocks_];
+  const size_t row = tiles.begin * gemm_tile_rows;
+  const size_t column = panels.begin * width;
+  const Block block{.row = row,
+                    .rows = std::min(tiles.end * gemm_tile_rows, rows_) - row,
+                    .channel = product.channel + column,
+                    .columns = std::min(panels.end * width, products_.columns) - column,
+                    .corner = product.out + row * products_.out_stride + column,
+                    .out_stride = products_.out_stride};
+
+  size_t row_offsets[max_block_rows];
+  layout.find_rows(row, {row_offsets, block.rows});
+  const RowRuns rows{advanced(operands.input, ends_.input, product.a),
+                     row_offsets,
+                     block.rows,
+                     layout.run_offsets.data(),
+                     layout.run_offsets.size(),
+                     layout.run_length};
+  const ByteProduct multiply_bytes = operands.byte_product;
+  auto* bytes = reinterpret_cast<uint8_t*>(widened);
+  const uint8_t flip = ends_.input == Storage::int8 ? 128 : 0;  // Makes it unsigned.
+  if (multiply_bytes) {
+    kernels.gather_bytes(rows, flip, bytes);
+  } else {
+    kernels.readers.of(ends_.input).widen_rows(rows, operands.input_zero, widened);
+  }
+  const size_t depth = layout.depth();
+  const size_t panel_size = integer_panel_size(machine_, depth, multiply_bytes != nullptr);
+  compute_block(machine_, ends_, operands, block,
+                operands.panels + (product.matrix * panel_count_ + panels.begin) * panel_size,
+                panel_size, [&](const IntegerPanel& panel, size_t, size_t columns, int32_t* sums) {
+                  if (multiply_bytes) {
+                    multiply_bytes(bytes, block.rows, round_up(depth, 4),
+                                   operands.input_zero + flip, panel, sums);
+                  } else {
+                    kernels.multiply(widened, block.rows, divide_up(depth, 2), panel, columns,
+                                     sums);
+                  }
+                });
+}
+
+void IntegerGemm::run(const RunArgs& args, const IntegerOperands& operands) const {
+  machine_.for_ranges(products_.offsets.size() * column_blocks_ * row_blocks_, block_cycles_,
+                      [&](size_t begin, size_t end, size_t worker) {
+                        int16_t* widened = args.scratch<int16_t>(scratch_) + worker * widened_size_;
+                        for (size_t i = begin; i < end; ++i) run_block(i, operands, widened);
+                      });
+}
+
+IntegerWindows::IntegerWindows(const Machine& machine, RowLayout windows,
+                               WindowKernel IntegerReaders::* kernel, IntegerEnds ends)
+    : machine_(machine),
+      windows_(std::move(windows)),
+      kernel_(machine.simd->integers->readers.of(ends.input).*kernel),
+      ends_(ends) {}
+
+void IntegerWindows::run(const IntegerOperands& operands) const {
+  constexpr size_t block_rows = 32;
+  constexpr size_t block_channels = 256;
+  const size_t rows = windows_.rows();
+  const size_t channels = windows_.run_length;
+  const size_t taps = windows_.run_offsets.size();
+  const size_t across = divide_up(channels, block_channels);
+  const size_t panel_size = integer_panel_size(machine_, taps);
+  const auto run_block = [&](size_t row, size_t channel) {
+    const Block block{.row = row,
+                      .rows = std::min(block_rows, rows - row),
+                      .channel = channel,
+                      .columns = std::min(block_channels, channels - channel),
+                      .corner = row * channels + channel,
+                      .out_stride = channels};
+    size_t row_offsets[block_rows];
+    windows_.find_rows(row, {row_offsets, block.rows});
+    const int8_t* weights = operands.panels;
+    if (weights) weights += channel / machine_.simd->panel_width * panel_size;
+    compute_block(machine_, ends_, operands, block, weights, panel_size,
+                  [&](const IntegerPanel& panel, size_t column, size_t columns, int32_t* sums) {
+                    kernel_({advanced(operands.input, ends_.input, channel + column), row_offsets,
+                             block.rows, windows_.run_offsets.data(), taps, columns},
+                            panel, sums);
+                  });
+  };
+  const size_t cycles =
+      std::min(rows, block_rows) * std::min(channels, block_channels) * (taps + 4) / 12;
+  machine_.for_ranges(divide_up(rows, block_rows) * across, cycles, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i)
+      run_block(i / across * block_rows, i % across * block_channels);
+  });
+}
+
+}  // namespace tenon::cpu

@@ -1,0 +1,97 @@
+#include "gemm/matmul_shapes.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+// An operand as a stack of matrices. A vector counts as one row.
+struct Strided {
+  Strided(const Pattern& pattern, size_t index) {
+    const Operand& operand = pattern.operands[index];
+    dims = pattern.head.input(index).dims().to_vector();
+    strides = dense_strides(operand.source.dims());
+    for (const Node transpose : operand.transposes)
+      strides = permuted(strides, transpose.integers("perm"));
+    if (dims.size() == 1) {
+      dims.insert(dims.begin(), 1);
+      strides.insert(strides.begin(), 0);
+    }
+    if (pattern.head.integer(index == 0 ? "transA" : "transB") != 0) {
+      std::swap(dims[0], dims[1]);
+      std::swap(strides[0], strides[1]);
+    }
+  }
+
+  DimsView stack() const { return DimsView(dims).first(dims.size() - 2); }
+
+  Dims dims;
+  Dims strides;
+};
+
+// The rows are the indices of the axes from `first` on, but for the last.
+RowLayout rows_of(const Strided& a, size_t first) {
+  const auto depth = static_cast<size_t>(a.dims.back());
+  RowLayout layout{{1}, {0}, {0}, depth};
+  for (size_t axis = first; axis + 1 < a.dims.size(); ++axis) {
+    if (a.dims[axis] == 1) continue;
+    if (layout.dims.back() == 1 || layout.strides.back() == a.dims[axis] * a.strides[axis]) {
+      layout.dims.back() *= a.dims[axis];
+      layout.strides.back() = a.strides[axis];
+    } else {
+      layout.dims.push_back(a.dims[axis]);
+      layout.strides.push_back(a.strides[axis]);
+    }
+  }
+  if (a.strides.back() != 1 && depth > 1) {
+    layout.run_offsets = offsets_of(Dims{a.dims.back()}, Dims{a.strides.back()});
+    layout.run_length = 1;
+  }
+  return layout;
+}
+
+}  // namespace
+
+int64_t columns_of(Node node) {
+  const DimsView dims = node.input(1).dims();
+  return node.integer("transB") != 0 ? dims[0] : dims.back();
+}
+
+const char* product_objection(Node node) {
+  if (node.input(1).rank() < 2) return "its kernel does not multiply by a vector";
+  const Value c = node.is("Gemm") ? node.input(2) : Value();
+  if (!c) return nullptr;
+  if (!has_one_number_by_channel(c, columns_of(node)))
+    return "its kernel needs C to be the same for every row";
+  return has_live_weights(node) || (c.is_constant() && is_real(c))
+             ? nullptr
+             : "its kernel needs a constant C beside quantised operands";
+}
+
+MatrixStack right_matrices(const Pattern& pattern) {
+  const Strided b(pattern, 1);
+  const size_t depth_axis = b.stack().size();
+  return {offsets_of(b.stack(), b.strides),
+          offsets_of(Dims{b.dims[depth_axis]}, Dims{b.strides[depth_axis]}),
+          static_cast<size_t>(b.strides.back()), static_cast<size_t>(b.dims.back())};
+}
+
+Products products_of(const Pattern& pattern) {
+  const Strided a(pattern, 0);
+  const Strided b(pattern, 1);
+  const auto columns = static_cast<size_t>(b.dims.back());
+  // With one right-hand matrix, all of the left stack is one tall matrix.
+  if (element_count(b.stack()) == 1) return {rows_of(a, 0), columns, columns, {{}}};
+
+  const DimsView stack =
+      pattern.head.output().dims().first(std::max(a.stack().size(), b.stack().size()));
+  Dims a_strides(stack.size() - a.stack().size(), 0);
+  for (size_t axis = 0; axis < a.stack().size(); ++axis)
+    a_strides.push_back(a.dims[axis] == 1 ? 0 : a.strides[axis]);
+  const auto of_a = offsets_of(stack, a_strides);
+  const auto of_b = offsets_of(stack, broadcast_strides(b.stack(), stack.size()));
+  Products products{rows_of(a, a.stack().size()), columns, columns};
+  for (size_t i = 0; i < of_a.size(); ++i)
+    products.offsets.push_back({of_a[i], of_b[i], i * products.layout.rows() * columns});
+  return products;
+}
+
+}  // namespace tenon::cpu

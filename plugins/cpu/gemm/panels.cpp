@@ -1,0 +1,143 @@
+#include "gemm/panels.hpp"
+
+#include "gemm/panel_copier.hpp"
+#include "base/stored_numbers.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+// Cuts the depth wherever the scales change.
+std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixStack& stack) {
+  std::vector<size_t> lengths;
+  size_t last = SIZE_MAX;
+  for (const size_t offset : stack.depth_offsets) {
+    const size_t parameter = weights.parameter_of(offset);
+    if (std::exchange(last, parameter) != parameter) lengths.push_back(0);
+    ++lengths.back();
+  }
+  return lengths;
+}
+
+// Lays floats of any alignment out as GemmBlock::panels. Each column is multiplied by its
+// channel's scale, and its channel's shift is the bias.
+void pack_floats(const Machine& machine, const MatrixStack& stack, const std::byte* source,
+                 const ChannelMap& map, float* panels) {
+  const size_t width = machine.simd->panel_width;
+  const PanelCopier copier(machine, stack);
+  for_each_panel(machine, stack, [&](size_t index, size_t matrix, size_t column, size_t used) {
+    const size_t channel = stack.first_channel(matrix) + column;
+    float* panel = panels + index * copier.panel_size();
+    std::fill(std::copy_n(&map.shift[channel], used, panel), panel + width, 0.F);
+    copier.pack_scaled(index, reinterpret_cast<const float*>(source), &map.scale[channel], panel);
+  });
+}
+
+}  // namespace
+
+// Offsets mostly advance by one step, so the places where it changes are a short description.
+std::string key_of(const MatrixStack& stack) {
+  std::string key = concat(stack.columns, "/", stack.column_stride, stack.splits_channels);
+  for (const std::vector<size_t>* offsets : {&stack.starts, &stack.depth_offsets}) {
+    key += concat(" ", offsets->size());
+    for (size_t i = 0, last = 0, step = 0; i < offsets->size(); last = (*offsets)[i++])
+      if (const size_t next = (*offsets)[i] - last; std::exchange(step, next) != next)
+        key += concat(",", i, ":", (*offsets)[i]);
+  }
+  return key;
+}
+
+size_t packed_float_count(const Machine& machine, const MatrixStack& stack) {
+  return stack.starts.size() * round_up(stack.columns, machine.simd->panel_width) *
+         (stack.depth() + 1);
+}
+
+const char* NarrowPanels::objection(Value weights, const MatrixStack& stack) {
+  if (!weights.type().quantization()) return nullptr;
+  if (weights.type().count() == 0) return "its weights are empty";
+  // Otherwise the packed scales would outweigh the weights.
+  return group_lengths_of(StoredNumbers(weights), stack).size() <= stack.depth() / 8 + 16
+             ? nullptr
+             : "its kernel needs weights that share each scale along the sum";
+}
+
+NarrowPanels::NarrowPanels(const Machine& machine, Value weights, const MatrixStack& stack)
+    : kernels_(tenon_element_bits(weights.element()) == 4 ? &machine.simd->four_bit
+                                                          : &machine.simd->eight_bit),
+      width_(machine.simd->panel_width),
+      row_bytes_(width_ * tenon_element_bits(weights.element()) / 8),
+      group_lengths_(group_lengths_of(StoredNumbers(weights), stack)),
+      scales_(width_ * sizeof(float)),
+      zeros_(scales_ + group_lengths_.size() * width_ * sizeof(float)),
+      rows_(zeros_ + group_lengths_.size() * width_),
+      panel_bytes_(round_up(rows_ + stack.depth() * row_bytes_, width_ * sizeof(float))) {}
+
+NarrowPanel NarrowPanels::operator[](size_t index) const {
+  const uint8_t* panel = memory_ + index * panel_bytes_;
+  return {reinterpret_cast<const float*>(panel),
+          reinterpret_cast<const float*>(panel + scales_),
+          panel + zeros_,
+          panel + rows_,
+          group_lengths_.data(),
+          group_lengths_.size()};
+}
+
+void NarrowPanels::fill(const Machine& machine, Value constant, const MatrixStack& stack,
+                        const ChannelMap& map, uint8_t* memory) const {
+  const StoredNumbers weights(constant);
+  const auto fill_panel = [&](size_t index, size_t matrix, size_t column, size_t used) {
+    uint8_t* panel = memory + index * panel_bytes_;
+    const size_t channel = stack.first_channel(matrix) + column;
+    std::copy_n(&map.shift[channel], used, reinterpret_cast<float*>(panel));
+    for (size_t group = 0, k = 0; group < group_lengths_.size(); k += group_lengths_[group++]) {
+      for (size_t n = 0; n < used; ++n) {
+        const size_t parameter =
+            weights.parameter_of(stack.column_start(matrix, column + n) + stack.depth_offsets[k]);
+        reinterpret_cast<float*>(panel + scales_)[group * width_ + n] =
+            weights.scale(parameter) * map.scale[channel + n];
+        panel[zeros_ + group * width_ + n] = weights.zero(parameter) + weights.offset();
+      }
+    }
+    uint8_t* row = panel + rows_;
+    for (const size_t offset : stack.depth_offsets) {
+      const size_t first = stack.column_start(matrix, column) + offset;
+      for (size_t n = 0; n < std::min(used, row_bytes_); ++n)
+        row[n] = weights.offset_binary(first + n * stack.column_stride);
+      for (size_t n = row_bytes_; n < used; ++n)
+        row[n - row_bytes_] |= weights.offset_binary(first + n * stack.column_stride) << 4U;
+      row += row_bytes_;
+    }
+  };
+  for_each_panel(machine, stack, fill_panel);
+}
+
+Result<std::shared_ptr<const NarrowPanels>> NarrowPanels::pack(const Request& request,
+                                                               Value weights,
+                                                               const MatrixStack& stack,
+                                                               const ChannelMap& map) {
+  auto panels = std::make_shared<NarrowPanels>(request.machine, weights, stack);
+  const size_t count = stack.starts.size() * divide_up(stack.columns, panels->width_);
+  TENON_TRY_ASSIGN(
+      panels->memory_,
+      request.args.share_packed<uint8_t>(
+          map.sources, concat("narrow ", key_of(stack), " ", map.key), count * panels->panel_bytes_,
+          [&](uint8_t* memory) { panels->fill(request.machine, weights, stack, map, memory); }));
+  return panels;
+}
+
+Result<Panels> Panels::pack(const Request& request, Value weights, const MatrixStack& stack,
+                            const ChannelMap& map) {
+  Panels panels;
+  if (weights.type().quantization()) {
+    TENON_TRY_ASSIGN(panels.narrow, NarrowPanels::pack(request, weights, stack, map));
+    return panels;
+  }
+  const auto fill = [&](float* packed) {
+    pack_floats(request.machine, stack, weights.bytes().data(), map, packed);
+  };
+  TENON_TRY_ASSIGN(panels.floats, request.args.share_packed<float>(
+                                      map.sources, concat("panels ", key_of(stack), " ", map.key),
+                                      packed_float_count(request.machine, stack), fill));
+  return panels;
+}
+
+}  // namespace tenon::cpu

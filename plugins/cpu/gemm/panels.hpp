@@ -1,0 +1,70 @@
+// Right-hand matrices for float activations, cut into panels as wide as the microkernel.
+#pragma once
+
+#include <memory>
+
+#include "base/matrices.hpp"
+#include "fusion/operators.hpp"
+
+namespace tenon::cpu {
+
+/// Calls `body(index, matrix, first column, columns)` in parallel for each panel of a stack.
+template <class Body>
+void for_each_panel(const Machine& machine, const MatrixStack& stack, const Body& body) {
+  const size_t width = machine.simd->panel_width;
+  const size_t across = divide_up(stack.columns, width);
+  machine.for_ranges(stack.starts.size() * across, (stack.depth() + 1) * width,
+                     [&](size_t begin, size_t end) {
+                       for (size_t i = begin; i < end; ++i) {
+                         const size_t column = i % across * width;
+                         body(i, i / across, column, std::min(width, stack.columns - column));
+                       }
+                     });
+}
+
+/// Names a stack's layout, for KernelArgs::share_packed.
+std::string key_of(const MatrixStack& stack);
+
+/// The floats in all the panels of a stack.
+size_t packed_float_count(const Machine& machine, const MatrixStack& stack);
+
+/// Panels of quantised weights, which stay at their own width.
+class NarrowPanels {
+ public:
+  /// Why these weights cannot be packed, or null.
+  static const char* objection(Value weights, const MatrixStack& stack);
+  static Result<std::shared_ptr<const NarrowPanels>> pack(const Request& request, Value weights,
+                                                          const MatrixStack& stack,
+                                                          const ChannelMap& map);
+
+  NarrowPanels(const Machine& machine, Value weights, const MatrixStack& stack);
+
+  const NarrowKernels& kernels() const { return *kernels_; }
+  NarrowPanel operator[](size_t index) const;
+
+ private:
+  void fill(const Machine& machine, Value constant, const MatrixStack& stack, const ChannelMap& map,
+            uint8_t* memory) const;
+
+  const NarrowKernels* kernels_;
+  size_t width_;
+  size_t row_bytes_;
+  std::vector<size_t> group_lengths_;
+  /// In bytes from a panel's start, where its bias is.
+  size_t scales_;
+  size_t zeros_;
+  size_t rows_;
+  size_t panel_bytes_;
+  const uint8_t* memory_ = nullptr;
+};
+
+/// One of the two is set.
+struct Panels {
+  static Result<Panels> pack(const Request& request, Value weights, const MatrixStack& stack,
+                             const ChannelMap& map);
+
+  const float* floats = nullptr;
+  std::shared_ptr<const NarrowPanels> narrow;
+};
+
+}  // namespace tenon::cpu

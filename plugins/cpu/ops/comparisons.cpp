@@ -1,0 +1,89 @@
+// Comparisons, and casts of their results: what masks and one-hot codes are made with.
+#include <functional>
+
+#include "base/loop_nest.hpp"
+#include "fusion/operators.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+bool compares_plain_numbers(Node node) {
+  const tenon_element element = node.input(0).element();
+  return (element == TENON_FLOAT32 || element == TENON_INT32 || element == TENON_INT64) &&
+         !node.input(0).type().quantization() && !node.input(1).type().quantization();
+}
+
+// The compiler vectorises each of these loops.
+template <class T, class Test>
+void compare_row(const T* a, bool a_repeats, const T* b, bool b_repeats, uint8_t* out,
+                 size_t size) {
+  if (a_repeats) {
+    std::transform(b, b + size, out, [x = *a](T y) { return Test()(x, y); });
+  } else if (b_repeats) {
+    std::transform(a, a + size, out, [y = *b](T x) { return Test()(x, y); });
+  } else {
+    std::transform(a, a + size, b, out, Test());
+  }
+}
+
+template <class T>
+using RowTest = void (*)(const T*, bool, const T*, bool, uint8_t*, size_t);
+
+template <class T>
+Executable compare_as(const Request& request, RowTest<T> test) {
+  const Node node = request.head();
+  const DimsView dims = node.output().dims();
+  const auto strides = [&](size_t i) {
+    return broadcast_strides(node.input(i).dims(), dims.size());
+  };
+  const LoopNest<3> nest(dims, {strides(0), strides(1), dense_strides(dims)});
+  return [nest, test, machine = request.machine](const RunArgs& args) {
+    nest.run(machine, [&](auto at, size_t rows, size_t columns) {
+      const auto steps = nest.columns().strides;
+      for (size_t row = 0; row < rows; ++row) {
+        test(args.input<T>(0) + at[0], steps[0] == 0, args.input<T>(1) + at[1], steps[1] == 0,
+             args.output<uint8_t>() + at[2], columns);
+        for (size_t i = 0; i < at.size(); ++i) at[i] += nest.rows().strides[i];
+      }
+    });
+    return Status();
+  };
+}
+
+template <class Test>
+Result<Executable> compare(const Request& request) {
+  const tenon_element element = request.head().input(0).element();
+  if (element == TENON_FLOAT32) return compare_as<float>(request, compare_row<float, Test>);
+  if (element == TENON_INT32) return compare_as<int32_t>(request, compare_row<int32_t, Test>);
+  return compare_as<int64_t>(request, compare_row<int64_t, Test>);
+}
+
+bool widens_truths(Node node) {
+  return node.input(0).element() == TENON_BOOL && is_plain_float(node.output());
+}
+
+Result<Executable> cast_truths(const Request& request) {
+  const size_t size = request.head().output().type().count();
+  return [size, machine = request.machine](const RunArgs& args) {
+    machine.for_ranges(size, 1, [&](size_t begin, size_t end) {
+      std::transform(args.input<uint8_t>(0) + begin, args.input<uint8_t>(0) + end,
+                     args.output<float>() + begin,
+                     [](uint8_t x) { return static_cast<float>(std::min<uint8_t>(x, 1)); });
+    });
+    return Status();
+  };
+}
+
+constexpr Operators table() {
+  const Takes numbers{types::compared, compares_plain_numbers};
+  return {{.name = "Equal", .specialize = compare<std::equal_to<>>, .takes = numbers},
+          {.name = "Less", .specialize = compare<std::less<>>, .takes = numbers},
+          {.name = "Greater", .specialize = compare<std::greater<>>, .takes = numbers},
+          {.name = "Cast", .specialize = cast_truths, .takes = {types::truths, widens_truths}}};
+}
+
+}  // namespace
+
+Operators comparisons() { return kept<table>(); }
+
+}  // namespace tenon::cpu

@@ -1,0 +1,202 @@
+// Elementwise operators on quantised types. A tile is dequantised, goes through the float kernel
+// and is quantised again, while it is in the cache. That is exact for one correctly rounded
+// operation; longer formulas are tabulated in double precision, as `reference` computes them.
+#include <cmath>
+
+#include "base/byte_table.hpp"
+#include "gemm/integer_loops.hpp"
+#include "base/loop_nest.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+constexpr size_t tile_size = LoopNest<1>::tile_size;
+
+// Reads and writes runs of one tensor as floats, through a buffer unless it holds floats.
+class Staging {
+ public:
+  Staging(const Machine& machine, Encoding encoding)
+      : kernels_(machine.simd->integers), encoding_(encoding) {}
+
+  const float* read(const void* tensor, size_t at, size_t size, float* buffer) const {
+    if (is_float()) return static_cast<const float*>(tensor) + at;
+    kernels_->dequantize.of(encoding_.storage)(advanced(tensor, encoding_.storage, at), encoding_,
+                                               buffer, size);
+    return buffer;
+  }
+
+  float* place_for(void* tensor, size_t at, float* buffer) const {
+    return is_float() ? static_cast<float*>(tensor) + at : buffer;
+  }
+  // Floats are in their place already.
+  void write(const float* reals, size_t size, void* tensor, size_t at) const {
+    if (is_float()) return;
+    kernels_->quantize.of(encoding_.storage)(reals, encoding_,
+                                             advanced(tensor, encoding_.storage, at), size);
+  }
+
+ private:
+  bool is_float() const { return encoding_.storage == Storage::float32; }
+
+  const IntegerKernels* kernels_;
+  Encoding encoding_;
+};
+
+LoopNest<1> flat_nest(Value value) { return {Dims{value.type().count()}, {Dims{1}}}; }
+
+std::optional<Encoding> source_encoding(Value value) {
+  if (value.type().quantization() || is_plain_float(value)) return encoding_of(value);
+  return plain_encoding_of(value.element());
+}
+
+bool converts(Node node) {
+  const Value input = node.input(0);
+  return source_encoding(input) && encoding_of(node.output()) &&
+         !(is_plain_float(input) && is_plain_float(node.output()));
+}
+
+const char* activation_objection(Node node) {
+  return Activation::of(node) ? nullptr : "its kernel needs constant parameters";
+}
+
+// Cast, or an activation between two encodings.
+Result<Executable> convert(const Request& request) {
+  const Node node = request.head();
+  const Staging in(request.machine, *source_encoding(node.input(0)));
+  const Staging out(request.machine, *encoding_of(node.output()));
+  const Activation activation = Activation::of(node).value_or(Activation());
+  return [=, nest = flat_nest(node.output()), machine = request.machine](const RunArgs& args) {
+    nest.run(machine, [&](const auto& at, size_t, size_t size) {
+      float buffer[tile_size];
+      float* place = out.place_for(args.output<void>(), at[0], buffer);
+      const float* reals = in.read(args.input<void>(0), at[0], size, place);
+      if (!activation.is_identity()) {
+        activation.apply(*machine.simd, reals, place, size);
+        reals = place;
+      }
+      out.write(reals, size, args.output<void>(), at[0]);
+    });
+    return Status();
+  };
+}
+
+bool activates(Node node) { return converts(node) && encoding_of(node.input(0)); }
+
+bool combines(Node node) {
+  return node.inputs().size() == 2 && encoding_of(node.input(0)) && encoding_of(node.input(1)) &&
+         encoding_of(node.output());
+}
+
+// After float results, an activation could be a long formula.
+Fusions binary_fusions(Node node) { return {.activation = !is_plain_float(node.output())}; }
+
+template <Binary Function>
+Result<Executable> combine(const Request& request) {
+  const Node node = request.head();
+  const DimsView dims = node.output().dims();
+  const auto strides = [&](size_t i) {
+    return broadcast_strides(node.input(i).dims(), dims.size());
+  };
+  const LoopNest<3> nest(dims, {strides(0), strides(1), dense_strides(dims)});
+  const std::array ins{Staging(request.machine, *encoding_of(node.input(0))),
+                       Staging(request.machine, *encoding_of(node.input(1)))};
+  const Staging out(request.machine, output_encoding(request.pattern));
+  return [=, machine = request.machine](const RunArgs& args) {
+    nest.run(machine, [&](const auto& at, size_t rows, size_t columns) {
+      float buffers[3][tile_size];
+      // A tile is one row or whole rows, so what it takes of each operand has no gaps.
+      const auto operand = [&](size_t i) {
+        const int64_t stride = nest.rows().strides[i];
+        const bool repeats = nest.columns().strides[i] == 0;
+        const size_t size = (rows - 1) * stride + (repeats ? 1 : columns);
+        return BinaryOperand{ins[i].read(args.input<void>(i), at[i], size, buffers[i]), stride,
+                             repeats};
+      };
+      float* place = out.place_for(args.output<void>(), at[2], buffers[2]);
+      machine.simd->binary.of(Function)(
+          {operand(0), operand(1), place, nest.rows().strides[2], rows, columns, {}});
+      out.write(place, rows * columns, args.output<void>(), at[2]);
+    });
+    return Status();
+  };
+}
+
+struct Formula {
+  std::string_view op;
+  double (*apply)(double x, Node node);
+};
+
+double gelu(double x, Node node) {
+  using std::numbers::inv_sqrtpi, std::numbers::sqrt2;
+  if (node.text("approximate") == "none") return x / 2 * std::erfc(-x / sqrt2);
+  return x / 2 * (1 + std::tanh(sqrt2 * inv_sqrtpi * (x + 0.044715 * x * x * x)));
+}
+
+constexpr Formula formulas[] = {
+    {"Erf", [](double x, Node) { return std::erf(x); }},
+    {"Exp", [](double x, Node) { return std::exp(x); }},
+    {"Gelu", gelu},
+    {"HardSigmoid",
+     [](double x, Node node) {
+       return std::clamp(node.real("alpha") * x + node.real("beta"), 0.0, 1.0);
+     }},
+    {"HardSwish", [](double x, Node) { return x * std::clamp(x / 6 + 0.5, 0.0, 1.0); }},
+    {"Log", [](double x, Node) { return std::log(x); }},
+    {"Sigmoid", [](double x, Node) { return 1 / (1 + std::exp(-x)); }},
+    {"Tanh", [](double x, Node) { return std::tanh(x); }},
+};
+
+bool maps_bytes(Node node) {
+  return ByteTable::takes(node.input(0)) && ByteTable::takes(node.output());
+}
+
+Result<Executable> look_up(const Request& request) {
+  const Node node = request.head();
+  const Formula& formula = *std::ranges::find(formulas, node.op(), &Formula::op);
+  const ByteTable table(node.input(0), node.output(),
+                        [&](double x) { return formula.apply(x, node); });
+  return [=, nest = flat_nest(node.output()), machine = request.machine](const RunArgs& args) {
+    nest.run(machine, [&](const auto& at, size_t, size_t size) {
+      const uint8_t* in = args.input<uint8_t>(0) + at[0];
+      std::transform(in, in + size, args.output<uint8_t>() + at[0], std::cref(table));
+    });
+    return Status();
+  };
+}
+
+constexpr Operators table() {
+  Operators operators{
+      {.name = "Cast", .specialize = convert, .takes = {types::conversions, converts}}};
+  for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sqrt", "Reciprocal", "Abs", "Neg"})
+    operators.push_back({name,
+                         activation_objection,
+                         nullptr,
+                         nullptr,
+                         convert,
+                         true,
+                         {types::quantized, activates}});
+  for (const Formula& formula : formulas)
+    operators.push_back({formula.op,
+                         nullptr,
+                         nullptr,
+                         nullptr,
+                         look_up,
+                         true,
+                         {types::quantized_bytes, maps_bytes}});
+  const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {
+      {"Add", combine<Binary::add>},      {"Sub", combine<Binary::subtract>},
+      {"Mul", combine<Binary::multiply>}, {"Div", combine<Binary::divide>},
+      {"Min", combine<Binary::minimum>},  {"Max", combine<Binary::maximum>},
+      {"PRelu", combine<Binary::prelu>},
+  };
+  for (const auto& [name, specialize] : binaries)
+    operators.push_back(
+        {name, nullptr, binary_fusions, nullptr, specialize, true, {types::quantized, combines}});
+  return operators;
+}
+
+}  // namespace
+
+Operators integer_elementwise() { return kept<table>(); }
+
+}  // namespace tenon::cpu

@@ -1,0 +1,168 @@
+// Pools and means of quantised types.
+#include <cmath>
+
+#include "gemm/integer_loops.hpp"
+#include "ops/reductions.hpp"
+#include "conv/window.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+bool averages(Node node) {
+  const auto input = integer_encoding_of(node.input(0));
+  const auto output = integer_encoding_of(node.output());
+  return input && output && std::isfinite(input->scale / output->scale);
+}
+
+bool selects(Node node) { return averages(node) && stores_alike(node.input(0), node.output()); }
+
+Fusions fusions(Node /*node*/) { return {.activation = true}; }
+
+Status check_taps(double taps, const Encoding& input) {
+  if (taps * (input.high - input.low) > INT32_MAX)
+    return unsupported("its sums might overflow 32 bits");
+  return {};
+}
+
+float mean_multiplier(const Pattern& pattern, int64_t count) {
+  return static_cast<float>(
+      double{encoding_of(pattern.input())->scale} /
+      (double{encoding_of(pattern.output)->scale} * static_cast<double>(count)));
+}
+
+// Each result is round((its window's sum or maximum + bias) * its row's multiplier) + zero.
+Executable pool(const Request& request, const PaddedImages& images, RowLayout layout,
+                WindowKernel IntegerReaders::* kernel, int32_t fill, int64_t bias,
+                std::vector<float> multipliers) {
+  const std::vector<int32_t> biases(layout.run_length + max_panel_width,
+                                    static_cast<int32_t>(bias));
+  const IntegerWindows windows(
+      request.machine, std::move(layout), kernel,
+      {encoding_of(request.pattern.input())->storage, output_encoding(request.pattern)});
+  return [=, multipliers = std::move(multipliers)](const RunArgs& args) {
+    windows.run({.input = images.prepare(args, args.input<void>(0), fill),
+                 .bias = biases.data(),
+                 .multipliers = multipliers.data(),
+                 .multiplies_by_row = true,
+                 .out = args.output<void>()});
+    return Status();
+  };
+}
+
+Result<PaddedImages> images_for(const Request& request) {
+  const Node node = request.head();
+  double taps = 1;
+  for (const int64_t extent : node.integers("kernel_shape")) taps *= static_cast<double>(extent);
+  TENON_TRY(check_taps(taps, *encoding_of(node.input(0))));
+  return PaddedImages::create(request,
+                              IntegerWindows::slack(request.machine, node.output().dims().back()));
+}
+
+Result<Executable> max_pool(const Request& request) {
+  const Encoding input = *encoding_of(request.pattern.input());
+  TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
+  const RowLayout layout = images.windows();
+  return pool(request, images, layout, &IntegerReaders::maxima, input.low, -input.zero,
+              std::vector<float>(layout.rows(), 1));
+}
+
+// How many taps each window of one image averages.
+Dims tap_counts(const Pattern& pattern) {
+  const bool counts_padding = pattern.head.integer("count_include_pad") != 0;
+  Dims counts{1};
+  for (const WindowAxis& axis : window_axes(pattern)) {
+    const int64_t begin = counts_padding ? 0 : axis.pad_before;
+    const int64_t end = axis.pad_before + axis.input + (counts_padding ? axis.pad_after : 0);
+    const auto taps_before = [&](int64_t limit, int64_t window) {
+      return std::clamp<int64_t>((limit - window * axis.stride + axis.dilation - 1) / axis.dilation,
+                                 0, axis.kernel);
+    };
+    Dims longer;
+    for (const int64_t outer : counts)
+      for (int64_t i = 0; i < axis.output; ++i)
+        longer.push_back(outer * (taps_before(end, i) - taps_before(begin, i)));
+    counts = std::move(longer);
+  }
+  return counts;
+}
+
+// Padding holds the zero point, and so adds nothing.
+Result<Executable> average_pool(const Request& request) {
+  const int32_t zero = encoding_of(request.pattern.input())->zero;
+  TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
+  const RowLayout layout = images.windows();
+  const Dims counts = tap_counts(request.pattern);
+  std::vector<float> multipliers(layout.rows());
+  for (size_t row = 0; row < multipliers.size(); ++row)
+    multipliers[row] =
+        mean_multiplier(request.pattern, std::max<int64_t>(counts[row % counts.size()], 1));
+  return pool(request, images, layout, &IntegerReaders::sums, zero,
+              -zero * std::ssize(layout.run_offsets), std::move(multipliers));
+}
+
+Executable mean_of_rows(const Request& request, size_t rows, int64_t depth) {
+  const Encoding input = *encoding_of(request.pattern.input());
+  return [=, output = output_encoding(request.pattern),
+          multiplier = mean_multiplier(request.pattern, depth),
+          machine = request.machine](const RunArgs& args) {
+    const IntegerKernels& kernels = *machine.simd->integers;
+    machine.for_ranges(rows, 40 + depth / 8, [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; ++row) {
+        const int32_t total =
+            kernels.readers.of(input.storage)
+                .total(advanced(args.input<void>(0), input.storage, row * depth), depth);
+        const int32_t sums[max_panel_width] = {static_cast<int32_t>(total - input.zero * depth)};
+        kernels.store_sums.of(output.storage)(
+            {.sums = sums,
+             .rows = 1,
+             .columns = 1,
+             .multipliers = &multiplier,
+             .multiplies_by_row = true,
+             .encoding = output,
+             .out = advanced(args.output<void>(), output.storage, row)});
+      }
+    });
+    return Status();
+  };
+}
+
+// A mean over an inner axis is a pool with one window.
+Result<Executable> mean(const Request& request) {
+  const ReducedBox box(request.head());
+  const Encoding input = *encoding_of(request.pattern.input());
+  const auto depth = static_cast<int64_t>(box.depth);
+  if (depth == 0) return unsupported("it averages nothing");
+  TENON_TRY(check_taps(static_cast<double>(depth), input));
+  if (box.inner == 1) return mean_of_rows(request, box.outer, depth);
+  const Dims dims{static_cast<int64_t>(box.outer), depth, static_cast<int64_t>(box.inner)};
+  TENON_TRY_ASSIGN(const PaddedImages images,
+                   PaddedImages::create(request, dims, size_of(input.storage),
+                                        {{.input = depth, .kernel = depth}},
+                                        IntegerWindows::slack(request.machine, box.inner)));
+  return pool(request, images, images.windows(), &IntegerReaders::sums, 0, -input.zero * depth,
+              std::vector<float>(box.outer, mean_multiplier(request.pattern, depth)));
+}
+
+constexpr Operators table() {
+  return {
+      {.name = "MaxPoolChannelsLast",
+       .fusions = fusions,
+       .specialize = max_pool,
+       .takes = {types::quantized, selects}},
+      {.name = "AveragePoolChannelsLast",
+       .fusions = fusions,
+       .specialize = average_pool,
+       .takes = {types::quantized, averages}},
+      {.name = "ReduceMean",
+       .objection = reduce_objection,
+       .fusions = fusions,
+       .specialize = mean,
+       .takes = {types::quantized, averages}},
+  };
+}
+
+}  // namespace
+
+Operators integer_pools() { return kept<table>(); }
+
+}  // namespace tenon::cpu

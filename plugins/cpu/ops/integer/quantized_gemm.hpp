@@ -1,0 +1,59 @@
+// What convolutions and matrix products on quantised types share: exact sums, rescaled once.
+#pragma once
+
+#include "gemm/integer_loops.hpp"
+#include "gemm/integer_weights.hpp"
+#include "conv/window.hpp"
+
+namespace tenon::cpu {
+
+inline constexpr const char* overflow_reason = "its sums or scales might overflow 32 bits";
+
+bool is_quantized_product(Node node);
+/// Why a product's constant weights are declined, or null. `stack` has all that each sum takes.
+const char* weights_objection(Node node, int64_t channel_axis, const MatrixStack& stack);
+
+IntegerEnds ends_of(const Pattern& pattern);
+
+using SharedChannels = std::shared_ptr<const QuantizedChannels>;
+
+/// Binds a product's operands at each run.
+class ProductBinder {
+ public:
+  ProductBinder(const Request& request, IntegerPanels panels, SharedChannels channels)
+      : panels_(std::move(panels)),
+        channels_(std::move(channels)),
+        input_(request.index_of(request.pattern.input())),
+        zero_(encoding_of(request.pattern.input())->zero) {}
+
+  IntegerOperands operator()(const RunArgs& args) const {
+    return {.input = args.input<void>(input_),
+            .input_zero = zero_,
+            .panels = panels_.prepare(args),
+            .byte_product = panels_.byte_product(),
+            .weight_zeros = channels_->zeros.empty() ? nullptr : channels_->zeros.data(),
+            .bias = channels_->bias.data(),
+            .wide_bias = channels_->wide_bias.empty() ? nullptr : channels_->wide_bias.data(),
+            .multipliers = channels_->multipliers.data(),
+            .out = args.output<void>()};
+  }
+
+  IntegerOperands operator()(const RunArgs& args, const PaddedImages& images) const {
+    IntegerOperands operands = (*this)(args);
+    operands.input = images.prepare(args, operands.input, zero_);
+    return operands;
+  }
+
+ private:
+  IntegerPanels panels_;
+  SharedChannels channels_;
+  size_t input_;
+  int32_t zero_;
+};
+
+/// Packs constant weights, for `specialize` to use with each set of shapes.
+Result<Specializer> pack_for(Result<Executable> (*specialize)(const Request&, const ProductBinder&),
+                             const Request& request, const MatrixStack& stack,
+                             QuantizedChannels channels, bool is_gemm = true);
+
+}  // namespace tenon::cpu

@@ -1,0 +1,43 @@
+#include "ops/pools.hpp"
+
+#include <algorithm>
+
+#include "conv/window.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+// A group has one partner, and the gradient of a fused activation would take that place.
+Fusions fusions(Node node) {
+  const auto is_gradient = [](Node reader) { return reader.is("MaxPoolGradient"); };
+  return {.activation = std::ranges::none_of(node.input(0).consumers(), is_gradient)};
+}
+
+template <auto Kernel>
+Result<Executable> pool(const Request& request) {
+  return Channelwise(request, request.machine.simd->*Kernel);
+}
+
+Result<Executable> max_pool(const Request& request) {
+  const Node partner = request.args.group().partner();
+  return partner && partner.is("MaxPoolGradient") ? max_pool_with_winners(request)
+                                                  : pool<&SimdKernels::max_pool>(request);
+}
+
+constexpr Operators table() {
+  return {
+      {"MaxPoolChannelsLast", pool_objection, fusions, nullptr, max_pool},
+      {"AveragePoolChannelsLast", pool_objection, fusions, nullptr,
+       pool<&SimdKernels::average_pool>},
+  };
+}
+
+}  // namespace
+
+const char* pool_objection(Node node) {
+  return node.output().rank() > 4 ? "its kernel pools one or two dimensions only" : nullptr;
+}
+
+Operators pools() { return kept<table>(); }
+
+}  // namespace tenon::cpu

@@ -1,0 +1,77 @@
+#include "ops/reducer.hpp"
+
+#include <algorithm>
+
+namespace tenon::cpu {
+namespace {
+
+// The columns that one call of the kernel takes.
+constexpr size_t strip = 256;
+
+}  // namespace
+
+Result<Reducer> Reducer::create(const Request& request, Reduction function, bool is_mean) {
+  const DimsView dims = request.head().input(0).dims();
+  const DimsView axes = request.head().integers("axes");
+  Reducer reducer(request.machine, function);
+  size_t outer = 1;
+  size_t depth = 1;
+  size_t terms = 1;
+  for (size_t axis = 0; axis < dims.size(); ++axis) {
+    if (std::ranges::count(axes, static_cast<int64_t>(axis)) > 0) {
+      depth *= dims[axis];
+      terms *= dims[axis];
+    } else if (dims[axis] != 1) {
+      if (depth != 1)
+        reducer.add_passes(outer, std::exchange(depth, 1), element_count(dims.subspan(axis)));
+      outer *= dims[axis];
+    }
+  }
+  if (depth != 1 || reducer.passes_.empty()) reducer.add_passes(outer, depth, 1);
+
+  if (is_mean) reducer.passes_.back().scale = 1 / static_cast<float>(terms);
+  for (size_t i = 0; i + 1 < reducer.passes_.size(); ++i) {
+    Pass& pass = reducer.passes_[i];
+    TENON_TRY_ASSIGN(pass.scratch, request.args.add_scratch(pass.outer * pass.parts * pass.inner *
+                                                            sizeof(float)));
+  }
+  return reducer;
+}
+
+// A deep box is cut into parts that stay in the cache while their strips are read one by one. That
+// also gives threads something to share where there are few results, as for a bias.
+void Reducer::add_passes(size_t outer, size_t depth, size_t inner) {
+  const size_t rows = std::max<size_t>(128, 16'384 / std::max<size_t>(inner, 1));
+  while (depth >= 2 * rows) {
+    passes_.push_back({outer, depth, inner, depth / rows});
+    depth /= rows;
+  }
+  passes_.push_back({outer, depth, inner});
+}
+
+void Reducer::run(const RunArgs& args, const float* in, float* out) const {
+  for (const Pass& pass : passes_) {
+    float* results = &pass == &passes_.back() ? out : args.scratch<float>(pass.scratch);
+    run(pass, in, results);
+    in = results;
+  }
+}
+
+void Reducer::run(const Pass& pass, const float* in, float* out) const {
+  const size_t strips = divide_up(pass.inner, strip);
+  const size_t cycles = 16 + pass.depth / pass.parts * std::min(pass.inner, strip) / 4;
+  machine_.for_ranges(pass.outer * pass.parts * strips, cycles, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const size_t part = i / strips;
+      const size_t column = i % strips * strip;
+      const Share rows(pass.depth, pass.parts, part % pass.parts);
+      // An empty input may have no address. It is not read, but the kernel steps along it.
+      machine_.simd->reduce.of(function_)(
+          {(in ? in : out) + (part / pass.parts * pass.depth + rows.begin) * pass.inner + column,
+           rows.end - rows.begin, pass.inner, std::min(strip, pass.inner - column), pass.scale,
+           out + part * pass.inner + column});
+    }
+  });
+}
+
+}  // namespace tenon::cpu

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "fusion/operators.hpp"
+
+namespace tenon::cpu {
+
+/// Reduces any axes of a dense tensor, in one pass or more for each run of neighbouring axes. The
+/// passes follow from the shape alone, so the results do not depend on the threads.
+class Reducer {
+ public:
+  /// For the request's head, whose "axes" are known.
+  static Result<Reducer> create(const Request& request, Reduction function, bool is_mean);
+
+  void run(const RunArgs& args, const float* in, float* out) const;
+
+ private:
+  /// From [outer, depth, inner] to [outer, parts, inner].
+  struct Pass {
+    size_t outer = 1;
+    size_t depth = 1;
+    size_t inner = 1;
+    size_t parts = 1;
+    float scale = 1;
+    size_t scratch = 0;  ///< Where its results go, unless it is the last.
+  };
+
+  Reducer(const Machine& machine, Reduction function) : machine_(machine), function_(function) {}
+
+  void add_passes(size_t outer, size_t depth, size_t inner);
+  void run(const Pass& pass, const float* in, float* out) const;
+
+  Machine machine_;
+  Reduction function_;
+  std::vector<Pass> passes_;
+};
+
+}  // namespace tenon::cpu

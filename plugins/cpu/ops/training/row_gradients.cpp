@@ -1,0 +1,67 @@
+// The gradients of the normalisations along the last axes.
+#include "ops/reductions.hpp"
+#include "ops/training/common.hpp"
+
+namespace tenon::cpu {
+namespace {
+
+Result<Executable> softmax_gradient(const Request& request) {
+  const Value output = request.head().output();
+  const size_t size = output.dims()[request.head().integer("axis")];
+  return [size, rows = output.type().count() / std::max<size_t>(size, 1),
+          machine = request.machine](const RunArgs& args) {
+    machine.for_ranges(rows, 30 + size / 2, [&](size_t begin, size_t end) {
+      for (size_t at = begin * size; at < end * size; at += size)
+        machine.simd->steps->softmax_gradient(args.input<float>(0) + at, args.input<float>(1) + at,
+                                              args.output<float>() + at, size);
+    });
+    return Status();
+  };
+}
+
+// The rows are cut into blocks by their shape alone. Each block has its own sums for the scale and
+// the bias, so the order of additions does not depend on the threads.
+Result<Executable> layer_gradient(const Request& request) {
+  const Node node = request.head();
+  const size_t size = node.input(1).type().count();
+  const size_t rows = element_count(node.output().dims().first(node.integer("axis")));
+  const size_t blocks = std::clamp<size_t>(rows / 32, 1, 64);
+  // Threads that shared a cache line would fight for it at each row.
+  const size_t stride = round_up(2 * size, 16);
+  TENON_TRY_ASSIGN(const size_t scratch,
+                   add_backward_scratch(request, blocks * stride * sizeof(float)));
+  return [=, epsilon = node.real("epsilon"), machine = request.machine](const RunArgs& args) {
+    auto* all_sums = args.scratch<float>(scratch);
+    machine.for_ranges(blocks, rows / blocks * (100 + size), [&](size_t begin, size_t end) {
+      for (size_t block = begin; block < end; ++block) {
+        float* sums = all_sums + block * stride;
+        std::fill_n(sums, 2 * size, 0.F);
+        const Share share(rows, blocks, block);
+        for (size_t at = share.begin * size; at < share.end * size; at += size)
+          machine.simd->steps->standardize_gradient(
+              {args.input<float>(0) + at, args.input<float>(1), args.input<float>(2) + at, size,
+               epsilon, args.output<float>() + at, sums, sums + size});
+      }
+    });
+    for (const size_t part : {0, 1})
+      if (auto* out = args.output<float>(1 + part))
+        machine.simd->reduce.of(Reduction::sum)(
+            {all_sums + part * size, blocks, stride, size, 1, out});
+    return Status();
+  };
+}
+
+constexpr Operators table() {
+  return {
+      {.name = "SoftmaxGradient",
+       .objection = softmax_objection,
+       .specialize = softmax_gradient,
+       .donor = last_input},
+      {.name = "LayerNormalizationGradient", .specialize = layer_gradient, .donor = last_input}};
+}
+
+}  // namespace
+
+Operators row_gradients() { return kept<table>(); }
+
+}  // namespace tenon::cpu

@@ -1,0 +1,52 @@
+// As kernels.cpp, for the kernels on integers.
+#include "ukernels/integer/kernels.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "ukernels/targets.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ukernels/integer/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "ukernels/vectors-inl.hpp"
+
+#include "ukernels/integer/int16_pairs-inl.hpp"
+
+#include "ukernels/integer/byte_gemm-inl.hpp"
+#include "ukernels/integer/gemm-inl.hpp"
+#include "ukernels/integer/window-inl.hpp"
+#include "ukernels/integer/requantize-inl.hpp"
+
+template <class T>
+constexpr IntegerReaders readers{widen_rows<T>, weighted_sums<T>, fold_windows<T, false>,
+                                 fold_windows<T, true>, total<T>};
+
+}  // namespace
+
+extern const IntegerKernels integer_kernels;
+constinit const IntegerKernels integer_kernels{
+    .byte_product = byte_product,
+    .gather_bytes = gather_bytes,
+    .multiply = multiply,
+    .readers = {{readers<int8_t>, readers<uint8_t>, readers<int16_t>, readers<uint16_t>}},
+    .store_sums = {{store_sums<int8_t>, store_sums<uint8_t>, store_sums<int16_t>,
+                    store_sums<uint16_t>, store_sums<int32_t>, store_sums<float>}},
+    .dequantize = {{dequantize<int8_t>, dequantize<uint8_t>, dequantize<int16_t>,
+                    dequantize<uint16_t>, dequantize<int32_t>}},
+    .quantize = {{quantize<int8_t>, quantize<uint8_t>, quantize<int16_t>, quantize<uint16_t>}},
+    .range = range,
+};
+
+}  // namespace tenon::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

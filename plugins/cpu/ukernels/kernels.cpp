@@ -1,0 +1,124 @@
+// Highway compiles this file once for each instruction set, by including it again. The -inl files
+// are its parts: they have no guards, and stand inside the namespace of that instruction set.
+#include "ukernels/kernels.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numbers>
+#include <utility>
+
+#include "ukernels/targets.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ukernels/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::HWY_NAMESPACE {
+
+extern const IntegerKernels integer_kernels;
+extern const RegionKernels region_kernels;
+extern const StepKernels step_kernels;
+
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "ukernels/vectors-inl.hpp"
+
+#include "ukernels/exp-inl.hpp"
+#include "ukernels/blocks4x4-inl.hpp"
+#include "ukernels/tile-inl.hpp"
+
+#include "ukernels/activations-inl.hpp"
+#include "ukernels/gemm-inl.hpp"
+#include "ukernels/quantized_panels-inl.hpp"
+#include "ukernels/reduce-inl.hpp"
+#include "ukernels/gemv-inl.hpp"
+#include "ukernels/softmax-inl.hpp"
+#include "ukernels/transpose-inl.hpp"
+#include "ukernels/unary-inl.hpp"
+#include "ukernels/window-inl.hpp"
+#include "ukernels/winograd-inl.hpp"
+
+#include "ukernels/binary-inl.hpp"
+#include "ukernels/depthwise-inl.hpp"
+
+// Those whose kernels use `steps`.
+constexpr std::string_view stepping_operators[] = {
+    "AdamStep",      "AveragePoolGradient", "MaxPoolGradient",
+    "ClipGradient",  "CrossEntropy",        "GeluGradient",
+    "GradientScale", "HardSwishGradient",   "LayerNormalizationGradient",
+    "SgdStep",       "SigmoidGradient",     "SoftmaxGradient",
+    "SwishGradient", "TanhGradient"};
+constexpr bool keeps_training = std::ranges::any_of(stepping_operators, is_kept);
+
+constexpr SimdKernels kernels{
+    .panel_width = panel_width,
+    .regions = &region_kernels,
+    .gemm = gemm,
+    .row_product = row_product,
+    .four_bit = narrow_kernels<4>,
+    .eight_bit = narrow_kernels<8>,
+    .winograd_input = winograd_input,
+    .winograd_output = winograd_output,
+    .depthwise = depthwise,
+    .max_pool = window_row<MaxPolicy>,
+    .average_pool = window_row<AveragePolicy>,
+    .unary = unary::table(),
+    .binary = binary::table(),
+    .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},
+    .softmax = softmax,
+    .weigh_scores = weigh_scores,
+    .transpose = transpose,
+    .standardize = standardize,
+    .integers = &integer_kernels,
+    .steps = keeps_training ? &step_kernels : nullptr,
+};
+
+}  // namespace
+}  // namespace tenon::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tenon::cpu {
+
+namespace {
+
+// The features are those that Highway compiles each target with.
+bool can_run(int64_t target) {
+#if HWY_ARCH_X86
+  const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
+                    __builtin_cpu_supports("aes");
+  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("f16c");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return target == HWY_AVX3 ? avx512 : target == HWY_AVX2 ? avx2 : sse4;
+#else
+  return target == HWY_STATIC_TARGET;
+#endif
+}
+
+}  // namespace
+
+// Highway's own dispatch is one choice for the whole process; here each runtime makes its own.
+std::vector<SimdTarget> supported_targets() {
+  const std::pair<int64_t, SimdTarget> built[] = {
+      {HWY_AVX3, {"avx512", HWY_CHOOSE_AVX3(kernels)}},
+      {HWY_AVX2, {"avx2", HWY_CHOOSE_AVX2(kernels)}},
+      {HWY_SSE4, {"sse4", HWY_CHOOSE_SSE4(kernels)}},
+      {HWY_NEON, {"neon", HWY_CHOOSE_NEON(kernels)}},
+  };
+  std::vector<SimdTarget> targets;
+  for (const auto& [bit, target] : built)
+    if (target.kernels && can_run(bit)) targets.push_back(target);
+  targets.push_back({"baseline", &HWY_STATIC_DISPATCH(kernels)});
+  return targets;
+}
+
+}  // namespace tenon::cpu
+#endif

@@ -1,0 +1,52 @@
+// As kernels.cpp, for the kernels that only training needs, other than products.
+#include "ukernels/training/kernels.hpp"
+
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+#include "ukernels/targets.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ukernels/training/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "ukernels/vectors-inl.hpp"
+
+#include "ukernels/exp-inl.hpp"
+#include "ukernels/window-inl.hpp"
+
+#include "ukernels/activations-inl.hpp"
+
+#include "ukernels/training/optimizer-inl.hpp"
+#include "ukernels/training/pool_grad-inl.hpp"
+#include "ukernels/training/activation_grad-inl.hpp"
+
+#include "ukernels/training/row_grad-inl.hpp"
+
+}  // namespace
+
+extern const StepKernels step_kernels;
+constinit const StepKernels step_kernels{
+    .lanes = lanes,
+    .slope = slope::table(),
+    .small_max_pool = max_pool_kernels<uint8_t>,
+    .large_max_pool = max_pool_kernels<int32_t>,
+    .average_pool_gradient = pool_gradient_row<void>,
+    .softmax_gradient = softmax_gradient,
+    .standardize_gradient = standardize_gradient,
+    .cross_entropy = cross_entropy,
+    .sum_of_squares = sum_of_squares,
+    .sgd = sgd,
+    .adam = adam,
+};
+
+}  // namespace tenon::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,42 @@
+// Walks the file's graphs, and expands its functions where they are called.
+#pragma once
+
+#include <tuple>
+
+#include "import/call.hpp"
+
+namespace tenon::onnx {
+
+class Translator {
+ public:
+  Translator(const ModelProto& model, TensorReader& tensors);
+
+  /// Adds the nodes of the model's graph, whose inputs `scope` already has, and gives its outputs.
+  Result<Operands> add_main_graph(Scope& scope);
+
+ private:
+  /// The model's graph, or one call of a function.
+  struct Frame {
+    const Frame* caller = nullptr;
+    const FunctionProto* function = nullptr;
+    std::string prefix{};
+    AttributeMap attributes{};
+    ResultNames results{};
+  };
+
+  Result<Operands> add_graph(const GraphProto& graph, const Frame& frame, Scope& scope);
+  Result<Operands> add_subgraph(const GraphProto& graph, const Frame& frame, Scope& scope,
+                                const Operands& inputs);
+  Status add_node(const NodeProto& node, const Frame& frame, Scope& scope);
+  Result<Operands> expand(const FunctionProto& function, const Call& call, const Frame& frame,
+                          Scope& scope);
+  Result<int64_t> opset_of(const NodeProto& node, const Frame& frame) const;
+
+  const ModelProto* model_;
+  TensorReader* tensors_;
+  /// By domain, name and overload.
+  std::map<std::tuple<Name, Name, Name>, const FunctionProto*> functions_;
+  size_t nodes_left_;
+};
+
+}  // namespace tenon::onnx

@@ -1,0 +1,38 @@
+#include "ops/loop.hpp"
+
+namespace tenon::onnx {
+
+LoopDraft::LoopDraft(Scope scope, const std::string& name, Values initial)
+    : body(std::move(scope)), inner(body.builder(), name), initial_(std::move(initial)) {
+  iteration = inner.checked(body.builder().add_input("", {TENON_INT64}));
+  condition = inner.checked(body.builder().add_input("", {TENON_BOOL}));
+  for (const ValueId value : initial_) carried.push_back(inner.checked(body.carry(value)));
+}
+
+Result<LoopDraft> LoopDraft::open(Scope& outer, Typing typing, const std::string& name,
+                                  const Values& initial) {
+  TENON_TRY_ASSIGN(Scope scope, outer.nest(typing));
+  return LoopDraft(std::move(scope), name, initial);
+}
+
+Result<Values> LoopDraft::close(Formula& outer, ValueId trip_count, ValueId first_condition,
+                                const Values& results) {
+  TENON_TRY(inner.status());
+  // Translations have relied on the ranks that were declared. With loose typing none was.
+  for (size_t i = 0; i < carried.size() && i + 1 < results.size(); ++i)
+    if (const auto rank = inner.rank(carried[i]); rank && rank != inner.rank(results[i + 1]))
+      return invalid("a carried value may change its rank");
+  TENON_TRY(body.add_outputs(results));
+  Values inputs = initial_;
+  inputs.insert(inputs.begin(), {trip_count, first_condition});
+  inputs.insert(inputs.end(), body.arguments().begin(), body.arguments().end());
+  const Attributes attributes{{"body", Subgraph(body.builder())},
+                              {"carried", int64_t{std::ssize(initial_)}}};
+  Values outputs = outer.add(
+      {.op = "Loop", .inputs = inputs, .attributes = attributes, .domain = TENON_DOMAIN_TENON},
+      results.size() - 1);
+  TENON_TRY(outer.status());
+  return outputs;
+}
+
+}  // namespace tenon::onnx

@@ -1,0 +1,13 @@
+// Adapters for the earlier generations of Resize.
+#pragma once
+
+#include "import/draft.hpp"
+
+namespace tenon::onnx {
+
+void upgrade_upsample(Draft& draft);
+void upgrade_resize_10(Draft& draft);
+/// Exporters go on writing these forms of opset 11 under later opsets.
+void upgrade_resize_11(Draft& draft);
+
+}  // namespace tenon::onnx

@@ -1,0 +1,10 @@
+// Scan, as a Loop that picks its elements by the iteration's number.
+#pragma once
+
+#include "ops/compound.hpp"
+
+namespace tenon::onnx {
+
+Result<Operands> lower_scan(Compound& node, Typing typing);
+
+}  // namespace tenon::onnx

@@ -1,0 +1,63 @@
+#include "ops/weight_parameters.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+namespace tenon::onnx {
+namespace {
+
+float from_float16(uint16_t bits) {
+  const int exponent = (bits >> 10) & 31;
+  const auto fraction = static_cast<float>(bits & 1023);
+  float size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? std::numeric_limits<float>::infinity() : std::nanf("");
+  return bits >> 15 == 0 ? size : -size;
+}
+
+float from_bfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
+
+}  // namespace
+
+Result<std::vector<float>> read_scales(Value scales) {
+  const tenon_element element = scales.element();
+  if (element == TENON_FLOAT32) return scales.to_vector<float>();
+  if (element != TENON_FLOAT16 && element != TENON_BFLOAT16)
+    return invalid("its scales cannot be ", tenon_element_name(element));
+  std::vector<float> wide;
+  for (const uint16_t bits : scales.to_vector<uint16_t>())
+    wide.push_back(element == TENON_FLOAT16 ? from_float16(bits) : from_bfloat16(bits));
+  return wide;
+}
+
+Result<std::vector<int32_t>> read_codes(Value codes, CodeLayout layout) {
+  const auto [bits, rows, row_length] = layout;
+  const int64_t row_bytes = (row_length * bits + 7) / 8;
+  const Span<const std::byte> bytes = codes.bytes();
+  if (static_cast<int64_t>(bytes.size()) != rows * row_bytes)
+    return invalid("'", codes.name(), "' holds ", bytes.size(), " bytes, but needs ",
+                   rows * row_bytes);
+  const bool has_sign = codes.element() == TENON_INT8 || codes.element() == TENON_INT4;
+  const int32_t span = 1 << bits;
+  std::vector<int32_t> unpacked;
+  unpacked.reserve(static_cast<size_t>(rows * row_length));
+  for (int64_t row = 0; row < rows; ++row)
+    for (int64_t bit = 0; bit < row_length * bits; bit += bits) {
+      const std::byte byte = bytes[static_cast<size_t>(row * row_bytes + bit / 8)];
+      const int32_t code = std::to_integer<int32_t>(byte >> (bit % 8)) % span;
+      unpacked.push_back(has_sign && code >= span / 2 ? code - span : code);
+    }
+  return unpacked;
+}
+
+std::vector<std::byte> widen_two_bit_codes(Span<const std::byte> packed) {
+  std::vector<std::byte> wide;
+  wide.reserve(2 * packed.size());
+  for (const std::byte four : packed)
+    for (const std::byte two : {four, four >> 4})
+      wide.push_back((two & std::byte{0b0011}) | (two & std::byte{0b1100}) << 2);
+  return wide;
+}
+
+}  // namespace tenon::onnx

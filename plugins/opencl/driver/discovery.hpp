@@ -1,0 +1,24 @@
+// Finding the devices of the installed drivers, and choosing one.
+#pragma once
+
+#include "driver/api.hpp"
+
+namespace tenon::opencl {
+
+struct DeviceInfo {
+  cl_platform_id platform = nullptr;
+  cl_device_id id = nullptr;
+  cl_device_type type = 0;
+  std::string name;
+  std::string driver;     ///< The platform, and all the versions that compiled code depends on.
+  std::string objection;  ///< Why the device cannot be used, if it cannot.
+  size_t largest_group = 0;
+  cl_ulong local_bytes = 0;
+  cl_ulong largest_block = 0;
+  cl_device_fp_config float_features = 0;
+};
+
+/// `wanted` is "auto", a type, a position in the list of all devices, or a part of a name.
+Result<DeviceInfo> choose_device(std::string_view wanted);
+
+}  // namespace tenon::opencl

@@ -1,0 +1,79 @@
+// An executable is a list of launches, worked out when it is specialised.
+#pragma once
+
+#include <tenon/cpp/kernel.hpp>
+
+#include "driver/arguments.hpp"
+#include "driver/queue.hpp"
+
+namespace tenon::opencl {
+
+/// Where a kernel finds a tensor at each run. By default it is absent.
+struct Place {
+  enum class Kind { held, input, output, scratch };
+
+  Kind kind = Kind::held;
+  size_t index = 0;
+  cl_mem held = nullptr;  ///< By the kernel or the executable.
+};
+
+template <class T>
+Span<const std::byte> bytes_of(const std::vector<T>& items) {
+  return {reinterpret_cast<const std::byte*>(items.data()), items.size() * sizeof(T)};
+}
+
+class Launches {
+ public:
+  using Preparation = std::function<Status(const RunArgs&, Queue&)>;
+
+  Launches(Device& device, Queue& queue, const KernelArgs& args)
+      : device_(&device), queue_(&queue), args_(&args) {}
+
+  const Tuning& tuning() const { return device_->tuning(); }
+
+  /// Absent if the value is.
+  Place input(Value value) const;
+  Place output(Value value) const;
+  Result<Place> scratch(int64_t floats) const;
+  /// A copy of `items` on the device, which the executable keeps.
+  template <class T>
+  Result<Place> table(const std::vector<T>& items) {
+    return upload(bytes_of(items));
+  }
+
+  /// Launches kernels/KERNEL.cl with at least `items` work items.
+  template <class Job>
+  Status add(const std::string& kernel, const Job& job, int64_t items, std::vector<Place> tensors) {
+    return add(kernel, &job, sizeof job, items, std::move(tensors));
+  }
+  /// Has each run call `step` on the host, before any launch.
+  void prepare_with(Preparation step) { work_->prepare = std::move(step); }
+
+  Executable finish() &&;
+
+ private:
+  struct Launch {
+    Status run(const RunArgs& args, Queue& queue) const;
+
+    OwnedKernel kernel;
+    size_t groups;
+    std::vector<Place> tensors;
+  };
+
+  struct Work {
+    Preparation prepare;
+    std::vector<OwnedBuffer> tables;
+    std::vector<Launch> launches;
+  };
+
+  Result<Place> upload(Span<const std::byte> bytes);
+  Status add(const std::string& name, const void* job, size_t job_size, int64_t items,
+             std::vector<Place> tensors);
+
+  Device* device_;
+  Queue* queue_;
+  const KernelArgs* args_;
+  std::shared_ptr<Work> work_ = std::make_shared<Work>();
+};
+
+}  // namespace tenon::opencl

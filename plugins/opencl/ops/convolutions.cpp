@@ -1,0 +1,192 @@
+// A convolution is a matrix product for each group, or runs across channels if it is depthwise.
+// A transposed one is several plain ones: the outputs of each phase of its strides see only some
+// of the taps, so no time goes on the zeros that it would otherwise spread between the inputs.
+#include <numeric>
+
+#include "ops/gemm.hpp"
+#include "ops/windows.hpp"
+
+namespace tenon::opencl {
+namespace {
+
+constexpr int64_t most_phases = 1024;
+
+bool is_transposed(Node node) { return node.is("ConvTransposeChannelsLast"); }
+
+// A list of the node's for the two spatial axes. Where it has none, they are ones.
+Dims for_both_axes(DimsView items) {
+  Dims both(2 - items.size(), 1);
+  both.insert(both.end(), items.begin(), items.end());
+  return both;
+}
+
+// The taps along one axis that reach the outputs of one phase.
+struct Phase {
+  int64_t remainder = 0;  // Of an output's coordinate in the padded output, by the stride.
+  int64_t first_tap = 0;
+  int64_t tap_gap = 1;
+  int64_t taps = 0;
+};
+
+// The weights as [outputs of a group, inputs of a group, y, x], wherever the file has them.
+class Filter {
+ public:
+  explicit Filter(Node node) : node_(node), groups_(node.integer("group")) {
+    const DimsView perm = node.integers("weight_perm");
+    dims_ = permuted(node.input(1).dims(), perm);
+    strides_ = permuted(dense_strides(node.input(1).dims()), perm);
+    if (dims_.size() == 3) {
+      dims_.insert(dims_.begin() + 2, 1);
+      strides_.insert(strides_.begin() + 2, 0);
+    }
+    dims_[0] /= groups_;
+    group_step_ = dims_[0] * strides_[0];
+    if (is_transposed(node)) {
+      std::swap(dims_[0], dims_[1]);
+      std::swap(strides_[0], strides_[1]);
+    }
+  }
+
+  int64_t groups() const { return groups_; }
+  int64_t outputs() const { return dims_[0]; }
+  int64_t inputs() const { return dims_[1]; }
+  bool is_depthwise() const { return groups_ > 1 && outputs() == 1 && inputs() == 1; }
+  int64_t panel_width(const Tuning& tuning) const {
+    return is_depthwise() ? groups_ : tuning.tile_columns;
+  }
+
+  std::vector<std::pair<Phase, Phase>> phases() const {
+    std::vector<std::pair<Phase, Phase>> pairs;
+    for (const Phase& y : phases_along(0))
+      for (const Phase& x : phases_along(1)) pairs.emplace_back(y, x);
+    return pairs;
+  }
+
+  /// One matrix for each group, or if depthwise one with a column for each.
+  Matrices matrices(const Phase& y, const Phase& x) const {
+    Dims rows = offsets_of(Dims{y.taps, x.taps, inputs()},
+                           Dims{y.tap_gap * strides_[2], x.tap_gap * strides_[3], strides_[1]},
+                           y.first_tap * strides_[2] + x.first_tap * strides_[3]);
+    if (is_depthwise()) return {{0}, std::move(rows), groups_, group_step_};
+    return {offsets_of(Dims{groups_}, Dims{group_step_}), std::move(rows), outputs(), strides_[0]};
+  }
+
+ private:
+  std::vector<Phase> phases_along(size_t axis) const {
+    const int64_t taps = dims_[2 + axis];
+    if (!is_transposed(node_)) return {{.taps = taps}};
+    const int64_t stride = for_both_axes(node_.integers("strides"))[axis];
+    const int64_t dilation = for_both_axes(node_.integers("dilations"))[axis];
+    std::vector<Phase> phases;
+    phases.reserve(stride);
+    for (int64_t remainder = 0; remainder < stride; ++remainder)
+      phases.push_back({.remainder = remainder, .tap_gap = stride / std::gcd(stride, dilation)});
+    for (int64_t tap = 0; tap < taps; ++tap)
+      if (Phase& phase = phases[tap * (dilation % stride) % stride]; phase.taps++ == 0)
+        phase.first_tap = tap;
+    return phases;
+  }
+
+  Node node_;
+  int64_t groups_;
+  Dims dims_;
+  Dims strides_;
+  int64_t group_step_;
+};
+
+// Narrows an axis of a transposed convolution to a plain one for the outputs of one phase, and
+// gives the offset of the first of those.
+int restrict_to(const Phase& phase, WindowAxis& axis) {
+  const int stride = axis.stride;
+  const int first = narrow(((phase.remainder + axis.origin) % stride + stride) % stride);
+  const int outputs = narrow(divide_up(axis.outputs - first, stride));
+  const int offset = outputs > 0 ? first * axis.output_step : 0;
+  axis = {.inputs = axis.inputs,
+          .outputs = outputs,
+          .taps = narrow(phase.taps),
+          .origin = narrow((first - axis.origin - phase.first_tap * axis.dilation) / stride),
+          .stride = 1,
+          .dilation = narrow(-phase.tap_gap * axis.dilation / stride),
+          .output_step = outputs > 1 ? axis.output_step * stride : 0};
+  return offset;
+}
+
+Result<SharedBuffer> pack(Device& device, const KernelArgs& args, Node node) {
+  const Filter filter(node);
+  std::vector<Matrices> stacks;
+  for (const auto& [y, x] : filter.phases()) stacks.push_back(filter.matrices(y, x));
+  std::string key = concat(node.op(), node.integers("weight_perm"), filter.groups());
+  if (is_transposed(node)) key += concat(node.integers("strides"), node.integers("dilations"));
+  return pack_panels(device, args, node.input(1), stacks, filter.panel_width(device.tuning()), key);
+}
+
+// Launches one phase, whose weights begin at `start`, and gives their size.
+Result<int64_t> convolve(const Request& request, const Filter& filter, const Window& window,
+                         int64_t start, const Epilogue& epilogue) {
+  const Place input = request.launches.input(request.pattern.input());
+  const int64_t depth = filter.inputs() * window.y.taps * window.x.taps;
+  if (filter.is_depthwise()) {
+    const Channelwise job{.window = window,
+                          .fold = fold_weighted,
+                          .first_weight = narrow(start),
+                          .activation = epilogue.activation};
+    TENON_TRY(slide(request.launches, job,
+                    {input, request.weights, epilogue.map, epilogue.residual, request.output()}));
+    return depth * filter.groups();
+  }
+  const int64_t size =
+      packed_size(depth, filter.outputs(), filter.panel_width(request.launches.tuning()));
+  Factors factors{window, filter.inputs(), filter.outputs(), {}, input, request.weights};
+  for (int64_t group = 0; group < filter.groups(); ++group) {
+    const int column = narrow(group * filter.outputs());
+    factors.starts.push_back(
+        {narrow(group * filter.inputs()), narrow(start + group * size), column, column});
+  }
+  TENON_TRY(multiply(request, factors, epilogue));
+  return size * filter.groups();
+}
+
+Status specialize(const Request& request) {
+  const Node node = request.head();
+  const Filter filter(node);
+  TENON_TRY_ASSIGN(const Window whole, window_of(request.pattern));
+  TENON_TRY_ASSIGN(const Epilogue epilogue,
+                   Epilogue::create(request, node.output().dims().back(), node.input(2)));
+  int64_t start = 0;
+  for (const auto& [y, x] : filter.phases()) {
+    Window window = whole;
+    if (is_transposed(node))
+      window.output_start = restrict_to(y, window.y) + restrict_to(x, window.x);
+    TENON_TRY_ASSIGN(const int64_t size, convolve(request, filter, window, start, epilogue));
+    start += size;
+  }
+  return {};
+}
+
+const char* objection(Node node) {
+  if (const char* reason = window_objection(node)) return reason;
+  for (const Value operand : {node.input(1), node.input(2)})
+    if (operand && !(operand.is_constant() && is_float32(operand)))
+      return "its kernel needs constant float32 weights and bias";
+  if (node.input(1).type().count() == 0) return "its weights are empty";
+  const Dims strides = for_both_axes(node.integers("strides"));
+  if (is_transposed(node) && strides[0] > most_phases / strides[1])
+    return "its strides are too long";
+  return nullptr;
+}
+
+Fusions fusions(Node node) {
+  return {.pad = !is_transposed(node),
+          .channel_steps = true,
+          .addends = Addends::same_shape,
+          .activation = true};
+}
+
+}  // namespace
+
+Operators convolutions() {
+  return {{"ConvChannelsLast", specialize, first_on_device, objection, fusions, pack},
+          {"ConvTransposeChannelsLast", specialize, first_on_device, objection, fusions, pack}};
+}
+
+}  // namespace tenon::opencl

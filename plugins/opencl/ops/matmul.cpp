@@ -1,0 +1,156 @@
+// Gemm and MatMul. A right operand that is not constant is put into panels at each run.
+#include "ops/boxes.hpp"
+#include "ops/gemm.hpp"
+
+namespace tenon::opencl {
+namespace {
+
+// An operand as a stack of matrices. A vector is a row on the left, and a column on the right.
+struct Stack {
+  Stack(Node node, size_t index) : dims(node.input(index).dims().to_vector()) {
+    if (dims.size() == 1) dims.insert(index == 0 ? dims.begin() : dims.end(), 1);
+    strides = dense_strides(dims);
+    if (node.integer(index == 0 ? "transA" : "transB") != 0) {
+      std::swap(dims[0], dims[1]);
+      std::swap(strides[0], strides[1]);
+    }
+  }
+
+  DimsView batch() const { return DimsView(dims).first(dims.size() - 2); }
+  int64_t rows() const { return dims[dims.size() - 2]; }
+  int64_t columns() const { return dims.back(); }
+  int64_t row_step() const { return strides[dims.size() - 2]; }
+  int64_t column_step() const { return strides.back(); }
+
+  Dims dims;
+  Dims strides;
+};
+
+// Gemm's C is added with the sums if it is the same for every row, and else in a pass of its own.
+bool adds_c_apart(Node node) {
+  if (!node.input(2)) return false;
+  const DimsView right = node.input(1).dims();
+  return !is_channel_constant(node.input(2), right[node.integer("transB") != 0 ? 0 : 1]);
+}
+
+Use use(Node node, size_t input) {
+  if (input == 1 && node.input(1).is_constant()) return Use::parameter;
+  return input == 2 && !adds_c_apart(node) ? Use::parameter : Use::device;
+}
+
+const char* objection(Node node) {
+  if (!is_float32(node.input(1))) return "its kernel needs float32 weights";
+  if (node.input(2) && node.input(2).is_constant() && !node.input(1).type().is_fixed())
+    return "its kernel needs B to have a fixed shape where C is constant";
+  return nullptr;
+}
+
+Fusions fusions(Node node) {
+  if (adds_c_apart(node)) return {};
+  return {.channel_steps = node.input(1).rank() > 1,
+          .addends = Addends::same_shape,
+          .activation = true};
+}
+
+Result<SharedBuffer> pack(Device& device, const KernelArgs& args, Node node) {
+  if (!node.input(1).is_constant()) return SharedBuffer();
+  if (node.input(1).type().count() == 0) return unsupported("its weights are empty");
+  const Stack right(node, 1);
+  const Matrices matrices{offsets_of(right.batch(), right.strides),
+                          offsets_of(Dims{right.rows()}, Dims{right.row_step()}), right.columns(),
+                          right.column_step()};
+  return pack_panels(device, args, node.input(1), {matrices}, device.tuning().tile_columns,
+                     concat("matrices ", node.integer("transB")));
+}
+
+// The columns that fill the last panel up keep what was there, and their sums are never stored.
+Result<Place> panels_of(const Request& request, const Stack& right) {
+  if (request.weights.held) return request.weights;
+  const int64_t width = request.launches.tuning().tile_columns;
+  const int64_t count = element_count(right.batch());
+  const int64_t size = packed_size(right.rows(), right.columns(), width);
+  TENON_TRY_ASSIGN(const Place panels, request.launches.scratch(count * size));
+  Side from{request.input(1),
+            {right.rows() * right.columns(), width * right.column_step(), right.row_step(),
+             right.column_step()}};
+  Side to{panels, {size, right.rows() * width, width, 1}};
+  const int64_t full = right.columns() / width;
+  TENON_TRY(copy(request.launches, Dims{count, full, right.rows(), width}, from, to));
+  from.start = full * from.strides[1];
+  to.start = full * to.strides[1];
+  TENON_TRY(
+      copy(request.launches, Dims{count, 1, right.rows(), right.columns() % width}, from, to));
+  return panels;
+}
+
+Result<Place> rows_of(const Request& request, const Stack& left) {
+  if (left.column_step() == 1) return request.input(0);
+  TENON_TRY_ASSIGN(const Place rows, request.launches.scratch(element_count(left.dims)));
+  TENON_TRY(
+      copy(request.launches, left.dims, {request.input(0), left.strides}, dense(rows, left.dims)));
+  return rows;
+}
+
+Factors factors_of(const Request& request, const Stack& left, const Stack& right) {
+  const int64_t depth = right.rows();
+  const int64_t columns = right.columns();
+  int64_t rows = left.rows();
+  std::vector<ProductStart> starts;
+  if (element_count(right.batch()) == 1) {
+    // All of the left stack is one tall matrix.
+    rows *= element_count(left.batch());
+    starts.push_back({});
+  } else {
+    const DimsView batch =
+        request.head().output().dims().first(std::max(left.batch().size(), right.batch().size()));
+    const Dims lefts = offsets_of(batch, broadcast_strides(left.batch(), batch.size()));
+    const Dims rights = offsets_of(batch, broadcast_strides(right.batch(), batch.size()));
+    const int64_t size = packed_size(depth, columns, request.launches.tuning().tile_columns);
+    for (int64_t i = 0; i < std::ssize(lefts); ++i)
+      starts.push_back({narrow(lefts[i] * rows * depth), narrow(rights[i] * size), 0,
+                        narrow(i * rows * columns)});
+  }
+  // A matrix is an image of one row of pixels, under windows of one tap.
+  const auto axis = [](int64_t extent, int64_t output_step) -> WindowAxis {
+    return {narrow(extent), narrow(extent), 1, 0, 1, 1, narrow(output_step)};
+  };
+  return {.window = {axis(1, 0), axis(rows, columns), 1, narrow(depth)},
+          .channels = depth,
+          .columns = columns,
+          .starts = std::move(starts)};
+}
+
+// output = C * beta + output
+Status add_c(const Request& request) {
+  const Node node = request.head();
+  const DimsView dims = node.output().dims();
+  TENON_TRY_ASSIGN(const Place beta, request.launches.table(std::vector{node.real("beta")}));
+  const Side output = dense(request.output(), dims);
+  const Side c = spread(request.input(2), node.input(2).dims(), 2);
+  const Side scale{beta};
+  return combine(request.launches, {dims.to_vector(), c, scale, output, output}, combine_multiply);
+}
+
+Status specialize(const Request& request) {
+  const Node node = request.head();
+  const Stack left(node, 0);
+  const Stack right(node, 1);
+  Factors factors = factors_of(request, left, right);
+  TENON_TRY_ASSIGN(factors.input, rows_of(request, left));
+  TENON_TRY_ASSIGN(factors.panels, panels_of(request, right));
+  TENON_TRY_ASSIGN(
+      const Epilogue epilogue,
+      Epilogue::create(request, right.columns(), adds_c_apart(node) ? Value() : node.input(2),
+                       node.is("Gemm") ? node.real("alpha") : 1, node.real("beta")));
+  TENON_TRY(multiply(request, factors, epilogue));
+  return adds_c_apart(node) ? add_c(request) : Status();
+}
+
+}  // namespace
+
+Operators matrix_products() {
+  return {{"Gemm", specialize, use, objection, fusions, pack},
+          {"MatMul", specialize, use, objection, fusions, pack}};
+}
+
+}  // namespace tenon::opencl

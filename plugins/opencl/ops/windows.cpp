@@ -1,0 +1,62 @@
+#include "ops/windows.hpp"
+
+namespace tenon::opencl {
+namespace {
+
+// The sum of a few such lengths still fits an int.
+constexpr int64_t longest_reach = int64_t{1} << 28;
+
+Result<WindowAxis> axis_of(const Pattern& pattern, size_t axis) {
+  const Node node = pattern.head;
+  const DimsView output = node.output().dims();
+  const int64_t inputs = pattern.input().dims()[axis + 1];
+  const int64_t outputs = output[axis + 1];
+  const int64_t taps = node.integers("kernel_shape")[axis];
+  const int64_t stride = node.integers("strides")[axis];
+  const int64_t dilation = node.integers("dilations")[axis];
+  const int64_t before =
+      node.integers("pads")[axis] + (pattern.pad ? pattern.pad.integers("pads")[axis + 1] : 0);
+  const int64_t after = node.integers("pads")[output.size() - 2 + axis];
+  // A transposed convolution strides through its output.
+  const int64_t strided = node.is("ConvTransposeChannelsLast") ? inputs : outputs;
+  if (std::max({inputs, outputs, std::abs(before), std::abs(after)}) > longest_reach ||
+      stride > longest_reach / strided || dilation > longest_reach / taps)
+    return unsupported("its windows reach too far for 32-bit coordinates");
+  return WindowAxis{.inputs = narrow(inputs),
+                    .outputs = narrow(outputs),
+                    .taps = narrow(taps),
+                    .origin = narrow(-before),
+                    .stride = narrow(stride),
+                    .dilation = narrow(dilation),
+                    .output_step = narrow(dense_strides(output)[axis + 1])};
+}
+
+}  // namespace
+
+const char* window_objection(Node node) {
+  return node.output().rank() > 4 ? "its kernel takes one or two spatial axes" : nullptr;
+}
+
+Result<Window> window_of(const Pattern& pattern) {
+  const DimsView input = pattern.input().dims();
+  Window window{.y = {.inputs = 1, .outputs = 1, .taps = 1, .stride = 1, .dilation = 1},
+                .images = narrow(input[0]),
+                .channels = narrow(input.back()),
+                .output_image_step = narrow(dense_strides(pattern.head.output().dims())[0])};
+  if (input.size() == 4) {
+    TENON_TRY_ASSIGN(window.y, axis_of(pattern, 0));
+  }
+  TENON_TRY_ASSIGN(window.x, axis_of(pattern, input.size() - 3));
+  return window;
+}
+
+Status slide(Launches& launches, const Channelwise& job, std::vector<Place> tensors) {
+  const Tuning& tuning = launches.tuning();
+  const Window& window = job.window;
+  const int64_t items = divide_up(window.channels, int64_t{tuning.run} * tuning.lanes) *
+                        divide_up(window.x.outputs, tuning.strip) * window.y.outputs *
+                        window.images;
+  return launches.add("slide", job, items, std::move(tensors));
+}
+
+}  // namespace tenon::opencl

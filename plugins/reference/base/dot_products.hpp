@@ -1,0 +1,58 @@
+// The arithmetic of convolutions and matrix products, apart from their geometry. Sums are doubles,
+// which hold two million products of 16-bit integers exactly.
+#pragma once
+
+#include "base/reals.hpp"
+
+namespace tenon::reference {
+
+struct Arithmetic {
+  enum class Kind {
+    reals,     ///< Operands are widened as they are read.
+    rescaled,  ///< Sums of steps, rescaled once.
+    integers,  ///< ConvInteger and MatMulInteger, whose zero points are inputs 2 and 3.
+  };
+
+  /// For a node that reads an input, weights and a bias. A sum of steps needs weights whose
+  /// parameters vary, if at all, along one of `channel_axes`.
+  static Arithmetic of(Node node, DimsView channel_axes);
+
+  Kind kind = Kind::reals;
+  Spread input_zero_points;
+  Spread weight_zero_points;
+};
+
+/// The operands of one run. `weight` is the offset of any weight that goes into the sum.
+class Products {
+ public:
+  using Wide = double;
+
+  Products(const Arithmetic& arithmetic, const RunArgs& run);
+
+  void read_input(Run run, double* items) const { read(input_, run, items); }
+  void read_weights(Run run, double* items) const { read(weights_, run, items); }
+  bool has_bias() const { return has_bias_; }
+  /// An element of the bias, in the units of the sum.
+  double bias(int64_t offset, int64_t weight) const;
+  /// What to write for a sum.
+  double result(double sum, int64_t weight) const {
+    return kind_ == Arithmetic::Kind::reals ? sum : integer_result(sum, weight);
+  }
+  void write(Run run, double* results) const;
+
+ private:
+  void read(const Reals& operand, Run run, double* items) const;
+  double integer_result(double sum, int64_t weight) const;
+  double unit_of_sum(int64_t weight) const {
+    return input_.scale_at(0) * weights_.scale_at(weight);
+  }
+
+  Arithmetic::Kind kind_;
+  bool has_bias_;
+  Reals input_;
+  Reals weights_;
+  Reals bias_;
+  Reals output_;
+};
+
+}  // namespace tenon::reference

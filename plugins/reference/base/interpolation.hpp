@@ -1,0 +1,65 @@
+// Reading an image between its pixels.
+#pragma once
+
+#include "base/elements.hpp"
+#include "base/window.hpp"
+
+namespace tenon::reference {
+
+/// Rounds each step of a coordinate's arithmetic to float32, unless the tensor is float64. A place
+/// on the border between two pixels then falls the same way as in other runtimes.
+class Rounding {
+ public:
+  explicit Rounding(Value coordinates) : is_single_(coordinates.element() != TENON_FLOAT64) {}
+  double operator()(double x) const { return is_single_ ? static_cast<float>(x) : x; }
+
+ private:
+  bool is_single_;
+};
+
+enum class Filter { nearest, linear, cubic };
+/// What lies beyond the image. A mirror stands at its edge, or on the centres of its last pixels.
+enum class Beyond { zeros, edge, mirror_at_edge, mirror_at_centre };
+
+/// Samples a node's first input, which has any number of spatial axes.
+class Interpolator {
+ public:
+  static Result<Interpolator> add(const KernelArgs& args, Filter filter, Beyond beyond);
+
+  const Images& images() const { return images_; }
+
+  /// Fills `results` with some adjacent channels of an image at `place`, which has a coordinate for
+  /// each spatial axis. Pixel centres are whole numbers, and a NaN coordinate gives zeros.
+  void sample(const RunArgs& run, int64_t image, Run channels, const double* place,
+              double* results) const;
+
+  /// Pass a std::cref, which needs no allocation.
+  using Visit = std::function<void(double weight, const double* channels)>;
+  /// Visits each pixel that such a sample is made of.
+  void for_each_neighbour(const RunArgs& run, int64_t image, Run channels, const double* place,
+                          const Visit& visit) const;
+
+ private:
+  // The distinct indices along one axis that a sample reads.
+  struct Neighbours {
+    void add(int64_t index, double weight);
+
+    std::array<int64_t, 4> indices{};
+    std::array<double, 4> weights{};
+    size_t count = 0;
+  };
+
+  Interpolator(Node node, Filter filter, Beyond beyond, Scratch<double> memory);
+  Neighbours neighbours(double coordinate, int64_t extent) const;
+  template <class Reach>
+  void descend(size_t axis, int64_t pixel, double weight, const double* place,
+               const Reach& reach) const;
+
+  Images images_;
+  Filter filter_;
+  Beyond beyond_;
+  Reader<double> read_;
+  Scratch<double> memory_;
+};
+
+}  // namespace tenon::reference

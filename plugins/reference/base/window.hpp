@@ -1,0 +1,87 @@
+// The geometry of convolutions and pools. A pixel is an index into the flattened spatial axes, and
+// a tap is one into the flattened kernel.
+#pragma once
+
+#include <tenon/cpp/graph.hpp>
+
+#include "base/iteration.hpp"
+
+namespace tenon::reference {
+
+/// A batch of images with channels first or last, as the node's operator has them.
+struct Images {
+  Images(Node node, Value value);
+  Images(DimsView dims, bool has_channels_last);
+
+  /// All the channels of one pixel.
+  Run pixel(int64_t image, int64_t index) const {
+    const int64_t start = image * pixels * channels;
+    return channels_last ? Run{start + index * channels, channels, 1}
+                         : Run{start + index, channels, pixels};
+  }
+
+  bool channels_last;
+  int64_t count;
+  int64_t channels;
+  Dims space;
+  int64_t pixels;
+};
+
+class Window {
+ public:
+  /// A window slides over the input. In a transposed convolution, each input pixel spreads one
+  /// over the output.
+  enum class Motion { slides, spreads };
+
+  Window(Node node, const Images& input, const Images& output, Motion motion);
+
+  /// Calls `visit(input pixel, tap)` for each input pixel that reaches `output_pixel`.
+  template <class Visit>
+  void for_each_tap(int64_t output_pixel, const Visit& visit) const {
+    descend(0, output_pixel, 0, 0, visit);
+  }
+
+  /// Adds the input coordinates of a sliding window's tap, which may lie outside, to `place`.
+  void add_tap_place(int64_t output_pixel, int64_t tap, double* place) const;
+
+  /// How many taps of a sliding window fall on the input or on its padding.
+  double padded_tap_count(int64_t output_pixel) const;
+
+ private:
+  struct Axis {
+    int64_t coordinate(int64_t output_pixel) const { return output_pixel / pitch % output; }
+    /// The taps of a window at `origin` that fall on [0, `extent`).
+    Run taps_within(int64_t origin, int64_t extent) const;
+
+    int64_t input, output, pitch;
+    int64_t kernel, stride, dilation, before, after;
+  };
+
+  template <class Visit>
+  void descend(size_t depth, int64_t output_pixel, int64_t pixel, int64_t tap,
+               const Visit& visit) const {
+    if (depth == axes_.size()) return visit(pixel, tap);
+    const Axis& axis = axes_[depth];
+    const int64_t at = axis.coordinate(output_pixel);
+    const auto enter = [&](int64_t index, int64_t k) {
+      descend(depth + 1, output_pixel, pixel * axis.input + index, tap * axis.kernel + k, visit);
+    };
+    if (motion_ == Motion::slides) {
+      const int64_t origin = at * axis.stride - axis.before;
+      const Run taps = axis.taps_within(origin, axis.input);
+      for (int64_t i = 0; i < taps.count; ++i)
+        enter(origin + taps.at(i) * axis.dilation, taps.at(i));
+      return;
+    }
+    for (int64_t k = 0; k < axis.kernel; ++k) {
+      const int64_t origin = at + axis.before - k * axis.dilation;
+      if (origin >= 0 && origin % axis.stride == 0 && origin / axis.stride < axis.input)
+        enter(origin / axis.stride, k);
+    }
+  }
+
+  std::vector<Axis> axes_;
+  Motion motion_;
+};
+
+}  // namespace tenon::reference

@@ -1,0 +1,242 @@
+// Gradients that add each element of dY to the places that it was made from.
+#include <algorithm>
+
+#include "base/arithmetic.hpp"
+#include "ops/kernels.hpp"
+#include "base/element_copy.hpp"
+#include "base/operands.hpp"
+#include "base/sampling.hpp"
+#include "base/window.hpp"
+
+namespace tenon::reference {
+namespace {
+
+// Working memory in which a gradient's operands and sums are held in double precision.
+class Doubles {
+ public:
+  static Result<Doubles> add(const KernelArgs& args, int64_t count) {
+    TENON_TRY_ASSIGN(const auto memory, Scratch<double>::add(args, count, TENON_LIFETIME_BACKWARD));
+    return Doubles(memory, count, args.node().output());
+  }
+
+  double* zeroed(const RunArgs& run) const {
+    std::fill_n(memory_.in(run), count_, 0.0);
+    return memory_.in(run);
+  }
+  /// These two see the tensor as blocks of this size.
+  const double* load(const RunArgs& run, size_t input, int64_t block) const {
+    read_(run.input<void>(input), {block * count_, count_}, memory_.in(run));
+    return memory_.in(run);
+  }
+  void store(const RunArgs& run, size_t output, int64_t block = 0) const {
+    write_(run.output<void>(output), {block * count_, count_}, memory_.in(run));
+  }
+
+ private:
+  Doubles(Scratch<double> memory, int64_t count, Value like)
+      : memory_(memory),
+        count_(count),
+        read_(reader_of<double>(like)),
+        write_(writer_of<double>(like)) {}
+
+  Scratch<double> memory_;
+  int64_t count_;
+  Reader<double> read_;
+  Writer<double> write_;
+};
+
+void add_scaled(double* sums, const double* items, int64_t count, double factor) {
+  for (int64_t i = 0; i < count; ++i) sums[i] += factor * items[i];
+}
+
+// A forward node's window, with memory for one image of its input and one pixel of its output.
+struct Sliding {
+  static Result<Sliding> add(const KernelArgs& args, Value x, Value dy) {
+    const Images input(x.dims(), true);
+    const Images output(dy.dims(), true);
+    TENON_TRY_ASSIGN(const Doubles image, Doubles::add(args, input.pixels * input.channels));
+    TENON_TRY_ASSIGN(const Doubles pixel, Doubles::add(args, output.channels));
+    return Sliding{input, output, Window(args.node(), input, output, Window::Motion::slides), image,
+                   pixel};
+  }
+
+  /// Calls `visit(output pixel, its channels)` over one image of dY, which is the input `dy`.
+  template <class Visit>
+  void for_each_output(const RunArgs& run, size_t dy, int64_t image, const Visit& visit) const {
+    for (int64_t pixel = 0; pixel < output.pixels; ++pixel)
+      visit(pixel, pixel_memory.load(run, dy, image * output.pixels + pixel));
+  }
+
+  Images input;
+  Images output;
+  Window window;
+  Doubles image_memory;
+  Doubles pixel_memory;
+};
+
+Result<Executable> conv_weight_gradient(const KernelArgs& args) {
+  const Node node = args.node();
+  TENON_TRY_ASSIGN(const Sliding conv, Sliding::add(args, node.input(0), node.input(1)));
+  TENON_TRY_ASSIGN(const Doubles weights, Doubles::add(args, node.output().type().count()));
+  TENON_TRY_ASSIGN(const Doubles biases, Doubles::add(args, conv.output.channels));
+  const int64_t groups = node.integer("group");
+  const int64_t channels = conv.input.channels;
+  const int64_t inputs = channels / groups;
+  const int64_t outputs = conv.output.channels / groups;
+  // The sums have the shape [taps..., group, input channel, output channel].
+  const Dims stored = select(dense_strides(node.output().dims()), node.integers("weight_perm"));
+  Dims dims = node.integers("kernel_shape").to_vector();
+  Dims strides(stored.begin() + 2, stored.end());
+  dims.insert(dims.end(), {groups, inputs, outputs});
+  strides.insert(strides.end(), {outputs * stored[0], stored[1], stored[0]});
+  return [=, walk = Walk(dims, {dense_strides(dims), strides}),
+          write = writer_of<double>(node.output())](const RunArgs& run) {
+    double* dw = weights.zeroed(run);
+    double* db = biases.zeroed(run);
+    for (int64_t image = 0; image < conv.input.count; ++image) {
+      const double* x = conv.image_memory.load(run, 0, image);
+      conv.for_each_output(run, 1, image, [&](int64_t pixel, const double* dy) {
+        add_scaled(db, dy, conv.output.channels, 1);
+        conv.window.for_each_tap(pixel, [&](int64_t source, int64_t tap) {
+          for (int64_t c = 0; c < channels; ++c)
+            add_scaled(dw + (tap * channels + c) * outputs, dy + c / inputs * outputs, outputs,
+                       x[source * channels + c]);
+        });
+      });
+    }
+    walk.rows([&](const Walk::Row& row) { write(run.output<void>(), row[1], dw + row[0].start); });
+    if (run.outputs()[1]) biases.store(run, 1);
+    return Status();
+  };
+}
+
+// The offset of a channel's first maximum, as which NaN counts. -1 if the window is all padding.
+int64_t first_maximum(const Sliding& pool, const double* x, int64_t pixel, int64_t channel) {
+  int64_t best = -1;
+  pool.window.for_each_tap(pixel, [&](int64_t source, int64_t /*tap*/) {
+    const int64_t at = source * pool.input.channels + channel;
+    if (best < 0 || x[at] > x[best] || (is_nan(x[at]) && !is_nan(x[best]))) best = at;
+  });
+  return best;
+}
+
+Result<Executable> max_pool_gradient(const KernelArgs& args) {
+  const Node node = args.node();
+  TENON_TRY_ASSIGN(const Sliding pool, Sliding::add(args, node.input(0), node.input(1)));
+  TENON_TRY_ASSIGN(const Doubles sums, Doubles::add(args, pool.input.pixels * pool.input.channels));
+  return [=](const RunArgs& run) {
+    for (int64_t image = 0; image < pool.input.count; ++image) {
+      const double* x = pool.image_memory.load(run, 0, image);
+      double* dx = sums.zeroed(run);
+      pool.for_each_output(run, 1, image, [&](int64_t pixel, const double* dy) {
+        for (int64_t c = 0; c < pool.input.channels; ++c)
+          if (const int64_t at = first_maximum(pool, x, pixel, c); at >= 0) dx[at] += dy[c];
+      });
+      sums.store(run, 0, image);
+    }
+    return Status();
+  };
+}
+
+Result<Executable> average_pool_gradient(const KernelArgs& args) {
+  const Node node = args.node();
+  TENON_TRY_ASSIGN(const Sliding pool, Sliding::add(args, node.output(), node.input(0)));
+  const bool counts_padding = node.integer("count_include_pad") != 0;
+  const int64_t channels = pool.input.channels;
+  return [=](const RunArgs& run) {
+    for (int64_t image = 0; image < pool.input.count; ++image) {
+      double* dx = pool.image_memory.zeroed(run);
+      pool.for_each_output(run, 0, image, [&](int64_t pixel, const double* dy) {
+        double count = 0;
+        pool.window.for_each_tap(pixel, [&](int64_t /*source*/, int64_t /*tap*/) { ++count; });
+        if (counts_padding) count = pool.window.padded_tap_count(pixel);
+        pool.window.for_each_tap(pixel, [&](int64_t source, int64_t /*tap*/) {
+          add_scaled(dx + source * channels, dy, channels, 1 / count);
+        });
+      });
+      pool.image_memory.store(run, 0, image);
+    }
+    return Status();
+  };
+}
+
+Result<Executable> gather_gradient(const KernelArgs& args) {
+  const Lines lines(args.node().output().dims(), args.node().integer("axis"));
+  TENON_TRY_ASSIGN(const auto given, WholeInput<int64_t>::add(args, 0));
+  TENON_TRY_ASSIGN(const Doubles sums, Doubles::add(args, lines.length * lines.inner));
+  TENON_TRY_ASSIGN(const Doubles slice, Doubles::add(args, lines.inner));
+  return [=, indices = Indices{given, {lines.length}}](const RunArgs& run) -> Status {
+    TENON_TRY_ASSIGN(const int64_t* picks, indices.resolve(run));
+    for (int64_t outer = 0; outer < lines.outer; ++outer) {
+      double* dx = sums.zeroed(run);
+      for (int64_t i = 0; i < indices.count(); ++i)
+        add_scaled(dx + picks[i] * lines.inner, slice.load(run, 1, outer * indices.count() + i),
+                   lines.inner, 1);
+      sums.store(run, 0, outer);
+    }
+    return {};
+  };
+}
+
+// What each element of a resized tensor is made of, axis by axis.
+class Samples {
+ public:
+  explicit Samples(Node node) : input_(node.output().dims().to_vector()) {
+    const DimsView resized = node.input(0).dims();
+    const bool is_nearest = node.text("mode") == "nearest";
+    for (size_t axis = 0; axis < resized.size(); ++axis) {
+      const AxisSampler sampler(node, axis, input_[axis], resized[axis]);
+      auto& taps = axes_.emplace_back(resized[axis]);
+      for (int64_t i = 0; i < resized[axis]; ++i) {
+        if (!is_nearest) {
+          taps[i] = sampler.taps(i);
+        } else if (const auto index = sampler.nearest(i)) {
+          taps[i] = {{*index, 1}};
+        }
+      }
+    }
+  }
+
+  void spread(const double* dy, double* dx, size_t axis = 0, int64_t from = 0, int64_t to = 0,
+              double weight = 1) const {
+    if (axis == axes_.size()) {
+      add_scaled(dx + to, dy + from, 1, weight);
+      return;
+    }
+    const int64_t extent = std::ssize(axes_[axis]);
+    for (int64_t i = 0; i < extent; ++i)
+      for (const Tap& tap : axes_[axis][i])
+        spread(dy, dx, axis + 1, from * extent + i, to * input_[axis] + tap.index,
+               weight * tap.weight);
+  }
+
+ private:
+  Dims input_;
+  std::vector<std::vector<std::vector<Tap>>> axes_;
+};
+
+Result<Executable> resize_gradient(const KernelArgs& args) {
+  const Node node = args.node();
+  TENON_TRY(check_table_sizes(node.input(0).dims()));
+  TENON_TRY_ASSIGN(const Doubles dy, Doubles::add(args, node.input(0).type().count()));
+  TENON_TRY_ASSIGN(const Doubles dx, Doubles::add(args, node.output().type().count()));
+  return [=, samples = Samples(node)](const RunArgs& run) {
+    samples.spread(dy.load(run, 0, 0), dx.zeroed(run));
+    dx.store(run, 0);
+    return Status();
+  };
+}
+
+}  // namespace
+
+KernelTable gradient_kernels() {
+  return {
+      {"AveragePoolGradient", average_pool_gradient},
+      {"ConvWeightGradient", conv_weight_gradient},
+      {"GatherGradient", gather_gradient},
+      {"MaxPoolGradient", max_pool_gradient},
+      {"ResizeGradient", resize_gradient},
+  };
+}
+
+}  // namespace tenon::reference

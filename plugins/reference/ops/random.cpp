@@ -1,0 +1,96 @@
+// Operators that draw random numbers. Each specialised kernel has its own stream, which carries on
+// from run to run.
+#include <algorithm>
+#include <random>
+
+#include "ops/kernels.hpp"
+#include "base/operands.hpp"
+
+namespace tenon::reference {
+namespace {
+
+// With this engine, a seed gives the numbers that ONNX Runtime gives.
+using Engine = std::minstd_rand0;
+
+Engine make_engine(Node node) {
+  if (!node.attribute("seed")) return Engine(std::random_device()());
+  const float seed = node.real("seed");
+  return Engine(std::abs(seed) < 0x1p63F ? static_cast<uint32_t>(static_cast<int64_t>(seed)) : 0);
+}
+
+// Fills the output from a standard distribution, stretched by `spread` and moved by `location`.
+template <class Distribution>
+Executable draw_in(Node node, double location, double spread) {
+  using Real = typename Distribution::result_type;
+  return [=, engine = make_engine(node), count = node.output().type().count(),
+          write = writer_of<double>(node.output())](const RunArgs& run) mutable {
+    Distribution standard;
+    for (int64_t i = 0; i < count; ++i) {
+      const double item = standard(engine) * Real(spread) + Real(location);
+      write(run.output<void>(), {i}, &item);
+    }
+    return Status();
+  };
+}
+
+template <template <class> class Distribution>
+Executable draw(Node node, double location, double spread) {
+  return node.output().element() == TENON_FLOAT64
+             ? draw_in<Distribution<double>>(node, location, spread)
+             : draw_in<Distribution<float>>(node, location, spread);
+}
+
+Result<Executable> normal(const KernelArgs& args) {
+  const Node node = args.node();
+  return draw<std::normal_distribution>(node, node.real("mean"), node.real("scale"));
+}
+
+Result<Executable> uniform(const KernelArgs& args) {
+  const Node node = args.node();
+  const double low = node.real("low");
+  return draw<std::uniform_real_distribution>(node, low, node.real("high") - low);
+}
+
+// Turns logarithms of weights into running totals of the weights. False if they make no
+// distribution.
+bool accumulate_weights(Span<double> row) {
+  const double peak = *std::ranges::max_element(row);
+  double total = 0;
+  for (double& item : row) item = total += std::exp(item - peak);
+  return std::isfinite(total);
+}
+
+Result<Executable> multinomial(const KernelArgs& args) {
+  const Node node = args.node();
+  const int64_t rows = node.input(0).dims()[0];
+  const int64_t classes = node.input(0).dims()[1];
+  const int64_t samples = node.output().dims()[1];
+  TENON_TRY_ASSIGN(const auto logits, WholeInput<double>::add(args, 0));
+  return [=, engine = make_engine(node),
+          write = writer_of<int64_t>(node.output())](const RunArgs& run) mutable -> Status {
+    double* all = logits.in(run);
+    for (int64_t row = 0; row < rows; ++row) {
+      const Span<double> totals(all + row * classes, classes);
+      if (!accumulate_weights(totals))
+        return invalid("row ", row, " holds NaN or infinity, or gives no class a chance");
+      for (int64_t sample = 0; sample < samples; ++sample) {
+        const double point = std::uniform_real_distribution()(engine) * totals.back();
+        const int64_t chosen =
+            std::upper_bound(totals.begin(), totals.end() - 1, point) - totals.begin();
+        write(run.output<void>(), {row * samples + sample}, &chosen);
+      }
+    }
+    return {};
+  };
+}
+
+}  // namespace
+
+KernelTable random_kernels() {
+  return {
+      {"Multinomial", multinomial}, {"RandomNormal", normal},       {"RandomNormalLike", normal},
+      {"RandomUniform", uniform},   {"RandomUniformLike", uniform},
+  };
+}
+
+}  // namespace tenon::reference

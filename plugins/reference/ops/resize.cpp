@@ -1,0 +1,132 @@
+// Resize copies the nearest element, or interpolates along one axis after another.
+#include <algorithm>
+#include <cmath>
+
+#include "base/elements.hpp"
+#include "ops/kernels.hpp"
+#include "base/element_copy.hpp"
+#include "base/sampling.hpp"
+
+namespace tenon::reference {
+namespace {
+
+Executable copy_nearest(Node node) {
+  const Value output = node.output();
+  std::vector<Dims> tables(output.rank());
+  for (size_t axis = 0; axis < tables.size(); ++axis) {
+    const AxisSampler sampler(node, axis);
+    tables[axis].resize(output.dims()[axis]);
+    for (int64_t i = 0; i < output.dims()[axis]; ++i)
+      tables[axis][i] = sampler.nearest(i).value_or(LookupCopy::outside);
+  }
+  alignas(double) std::array<std::byte, sizeof(double)> filler{};
+  const double extrapolation = node.real("extrapolation_value");
+  writer_of<double>(output)(filler.data(), {}, &extrapolation);
+  return [filler, copy = LookupCopy(node.input(0).dims(), element_size(output), std::move(tables))](
+             const RunArgs& run) {
+    copy.run(run.output<std::byte>(), run.input<std::byte>(0), filler.data());
+    return Status();
+  };
+}
+
+// Interpolates along one axis.
+struct Pass {
+  void run(const double* from, double* to, double extrapolation) const {
+    for (int64_t outer = 0; outer < input.outer; ++outer, from += input.length * input.inner) {
+      for (const std::vector<Tap>& taps : taps_of_output) {
+        for (int64_t i = 0; i < input.inner; ++i) {
+          double sum = taps.empty() ? extrapolation : 0;
+          for (const Tap& tap : taps) sum += tap.weight * from[tap.index * input.inner + i];
+          *to++ = sum;
+        }
+      }
+    }
+  }
+
+  Lines input;
+  std::vector<std::vector<Tap>> taps_of_output;
+};
+
+// The leading axes that do not change are taken a plane at a time, to keep the scratch small.
+struct Interpolation {
+  Status operator()(const RunArgs& run) const {
+    for (int64_t plane = 0; plane < planes; ++plane) {
+      double* current = first_memory.in(run);
+      double* next = second_memory.in(run);
+      read(run.input<void>(0), {plane * input_size, input_size}, current);
+      for (const Pass& pass : passes) {
+        pass.run(current, next, extrapolation);
+        std::swap(current, next);
+      }
+      if (rounds)
+        for (double& item : Span(current, output_size)) item = std::nearbyint(item);
+      write(run.output<void>(), {plane * output_size, output_size}, current);
+    }
+    return {};
+  }
+
+  std::vector<Pass> passes;
+  int64_t planes;
+  int64_t input_size;
+  int64_t output_size;
+  double extrapolation;
+  bool rounds;
+  Reader<double> read;
+  Writer<double> write;
+  Scratch<double> first_memory;
+  Scratch<double> second_memory;
+};
+
+// Shrinking comes first, so that no step is larger than both the input and the output.
+std::vector<size_t> changing_axes(Node node) {
+  std::vector<size_t> axes;
+  for (size_t axis = 0; axis < node.output().rank(); ++axis) {
+    if (AxisSampler(node, axis).is_identity()) continue;
+    const bool shrinks = node.output().dims()[axis] < node.input(0).dims()[axis];
+    axes.insert(shrinks ? axes.begin() : axes.end(), axis);
+  }
+  return axes;
+}
+
+Result<Executable> interpolate(const KernelArgs& args, const std::vector<size_t>& axes) {
+  const Node node = args.node();
+  const size_t first_axis = std::ranges::min(axes);
+  Dims dims = node.input(0).dims().subspan(first_axis).to_vector();
+  const int64_t input_size = element_count(dims);
+  std::array<int64_t, 2> sizes{input_size, 0};
+  std::vector<Pass> passes;
+  for (const size_t axis : axes) {
+    const AxisSampler sampler(node, axis);
+    Pass& pass = passes.emplace_back(Pass{Lines(dims, axis - first_axis), {}});
+    const int64_t extent = dims[axis - first_axis] = node.output().dims()[axis];
+    pass.taps_of_output.reserve(extent);
+    for (int64_t i = 0; i < extent; ++i) pass.taps_of_output.push_back(sampler.taps(i));
+    int64_t& size = sizes[passes.size() % 2];
+    size = std::max(size, element_count(dims));
+  }
+  TENON_TRY_ASSIGN(const auto first_memory, Scratch<double>::add(args, sizes[0]));
+  TENON_TRY_ASSIGN(const auto second_memory, Scratch<double>::add(args, sizes[1]));
+  return Interpolation{.passes = std::move(passes),
+                       .planes = element_count(node.output().dims().first(first_axis)),
+                       .input_size = input_size,
+                       .output_size = element_count(dims),
+                       .extrapolation = node.real("extrapolation_value"),
+                       .rounds = !is_real(node.output().element()),
+                       .read = reader_of<double>(node.input(0)),
+                       .write = writer_of<double>(node.output()),
+                       .first_memory = first_memory,
+                       .second_memory = second_memory};
+}
+
+Result<Executable> resize(const KernelArgs& args) {
+  TENON_TRY(check_table_sizes(args.node().output().dims()));
+  const std::vector<size_t> axes = changing_axes(args.node());
+  if (axes.empty() || args.node().text("mode") == "nearest") return copy_nearest(args.node());
+  return interpolate(args, axes);
+}
+
+}  // namespace
+
+KernelTable resizing_kernels() { return {{"Resize", resize}}; }
+
+}  // namespace tenon::reference

@@ -1,0 +1,160 @@
+#include "export/patched_file.hpp"
+
+#include <algorithm>
+
+namespace tenon::tflite {
+namespace {
+
+using flatbuffers::voffset_t;
+
+// Whatever moves does so by a multiple of this.
+constexpr size_t alignment = 64;
+// The formats ask this of a buffer's data.
+constexpr size_t data_alignment = 16;
+// The root's fields today: the version, and then offsets.
+constexpr size_t root_slots = 10;
+
+const uint8_t* vtable_of(const void* table) {
+  return static_cast<const flatbuffers::Table*>(table)->GetVTable();
+}
+
+template <class Number>
+Number number_at(const void* field) {
+  Number number = 0;
+  std::memcpy(&number, field, sizeof number);
+  return number;
+}
+
+}  // namespace
+
+PatchedFile::PatchedFile(const ModelFile& file)
+    : file_(&file),
+      zip_(ZipTrailer::find(file.bytes())),
+      tables_end_(zip_ ? zip_->start : file.bytes().size()) {
+  const auto note = [&](const void* table, voffset_t field, uint64_t offset) {
+    if (!is_location(offset)) return;
+    outside_fields_.push_back(field_of(table, field));
+    tables_end_ = std::min<uint64_t>(tables_end_, offset);
+  };
+  for (const format::Buffer* buffer : items_of(file.root().buffers()))
+    note(buffer, format::Buffer::VT_OFFSET, buffer->offset());
+  for (const format::SubGraph* graph : items_of(file.root().subgraphs()))
+    for (const format::Operator* op : items_of(graph->operators()))
+      note(op, format::Operator::VT_CUSTOM_OPTIONS_OFFSET, op->custom_options_offset());
+}
+
+void PatchedFile::overwrite(Bytes old, Bytes fresh) {
+  patches_[place_of(old.data())] = {fresh, old.size()};
+}
+
+size_t PatchedFile::append_bytes(const uint8_t* bytes, size_t size) {
+  appended_.resize(appended_.size() + -(tables_end_ + appended_.size()) % data_alignment);
+  appended_.insert(appended_.end(), bytes, bytes + size);
+  return tables_end_ + appended_.size() - size;
+}
+
+// Other tables may share its vtable, so it gets one of its own.
+void PatchedFile::remove_field(const void* table, voffset_t field) {
+  if (!field_of(table, field)) return;
+  const uint8_t* shared = vtable_of(table);
+  std::vector<uint8_t> own(shared, shared + number_at<voffset_t>(shared));
+  own[field] = own[field + 1] = 0;
+  set(table, static_cast<uint32_t>(place_of(table) - append_bytes(own.data(), own.size())));
+}
+
+uint32_t PatchedFile::add_buffer(Bytes contents) {
+  new_buffers_.push_back(append([&](flatbuffers::FlatBufferBuilder& builder) {
+    builder.ForceVectorAlignment(contents.size(), 1, data_alignment);
+    return format::CreateBuffer(
+        builder,
+        builder.CreateVector(reinterpret_cast<const uint8_t*>(contents.data()), contents.size()));
+  }));
+  return file_->root().buffers()->size() + static_cast<uint32_t>(new_buffers_.size()) - 1;
+}
+
+// The file's header, a vtable, the root and the list of buffers, as 32-bit words.
+Result<std::vector<uint32_t>> PatchedFile::new_root() const {
+  if (new_buffers_.empty()) return std::vector<uint32_t>();
+  const format::Model* root = &file_->root();
+  const auto field = [](size_t slot) {
+    return flatbuffers::FieldIndexToOffset(static_cast<voffset_t>(slot));
+  };
+  for (size_t slot = root_slots; slot + 2 < number_at<voffset_t>(vtable_of(root)) / 2U; ++slot)
+    if (field_of(root, field(slot)))
+      return unsupported("it needs another buffer, and its root has the unknown field ", slot);
+  std::vector<size_t> buffers;
+  for (const format::Buffer* buffer : *root->buffers()) buffers.push_back(place_of(buffer));
+  buffers.insert(buffers.end(), new_buffers_.begin(), new_buffers_.end());
+
+  constexpr size_t word = sizeof(uint32_t);
+  constexpr size_t vtable_at = 2;
+  constexpr size_t root_at = vtable_at + 1 + root_slots / 2;
+  constexpr size_t list_at = root_at + 1 + root_slots;
+  std::vector<uint32_t> words(list_at + 1 + buffers.size());
+  words.resize(words.size() + -words.size() % (alignment / word));
+  const auto lead = [&](size_t from, size_t old_place) {
+    words[from] = static_cast<uint32_t>((words.size() - from) * word + old_place);
+  };
+  words[0] = root_at * word;
+  words[1] = number_at<uint32_t>(&file_->bytes()[word]);
+  words[root_at] = (root_at - vtable_at) * word;
+  std::vector<voffset_t> vtable{(root_at - vtable_at) * word, (list_at - root_at) * word};
+  for (size_t slot = 0; slot < root_slots; ++slot) {
+    const void* old = field_of(root, field(slot));
+    const size_t at = root_at + 1 + slot;
+    vtable.push_back(old ? static_cast<voffset_t>((at - root_at) * word) : 0);
+    if (!old) continue;
+    // The verifier has not seen the last two.
+    if (place_of(old) + word > file_->bytes().size()) return file_->damaged("its root overruns it");
+    if (field(slot) == format::Model::VT_VERSION) {
+      words[at] = root->version();
+    } else if (field(slot) == format::Model::VT_BUFFERS) {
+      words[at] = static_cast<uint32_t>((list_at - at) * word);
+    } else {
+      lead(at, place_of(old) + number_at<uint32_t>(old));
+    }
+  }
+  std::memcpy(&words[vtable_at], vtable.data(), vtable.size() * sizeof(voffset_t));
+  words[list_at] = static_cast<uint32_t>(buffers.size());
+  for (size_t i = 0; i < buffers.size(); ++i) lead(list_at + 1 + i, buffers[i]);
+  return words;
+}
+
+void PatchedFile::move_outside(uint64_t distance) {
+  for (const void* field : outside_fields_) set(field, number_at<uint64_t>(field) + distance);
+  if (!zip_) return;
+  for (const size_t place : zip_->offset_fields) {
+    const void* field = &file_->bytes()[place];
+    set(field, static_cast<uint32_t>(number_at<uint32_t>(field) + distance));
+  }
+}
+
+Status PatchedFile::write_range(const NewFile& out, size_t start, size_t end) const {
+  for (auto next = patches_.lower_bound(start); next != patches_.end() && next->first < end;
+       ++next) {
+    const auto& [place, patch] = *next;
+    if (place < start || patch.size > end - place) return file_->damaged("its parts overlap");
+    TENON_TRY(out.append(file_->bytes().subspan(start, place - start)));
+    TENON_TRY(out.append(patch.fresh));
+    TENON_TRY(out.append(std::vector<std::byte>(patch.size - patch.fresh.size())));
+    start = place + patch.size;
+  }
+  return out.append(file_->bytes().subspan(start, end - start));
+}
+
+Status PatchedFile::write_to(const NewFile& out) && {
+  const size_t size = file_->bytes().size();
+  if (appended_.empty()) return write_range(out, 0, size);
+  TENON_TRY_ASSIGN(const std::vector<uint32_t> front, new_root());
+  appended_.resize(appended_.size() + -appended_.size() % alignment);
+  const uint64_t growth = front.size() * sizeof(uint32_t) + appended_.size();
+  if (tables_end_ + growth >= FLATBUFFERS_MAX_BUFFER_SIZE)
+    return unsupported("its tables would take over 2 GiB");
+  move_outside(growth);
+  TENON_TRY(out.append(front));
+  TENON_TRY(write_range(out, 0, tables_end_));
+  TENON_TRY(out.append(appended_));
+  return write_range(out, tables_end_, size);
+}
+
+}  // namespace tenon::tflite

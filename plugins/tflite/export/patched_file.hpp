@@ -1,0 +1,78 @@
+// Changes a model without rebuilding it, so that fields which the schema does not list survive.
+//
+// FlatBuffers' offsets only lead forwards. So new objects go behind the old tables, and a new root
+// with a longer list of buffers goes in front of them. What lay outside the tables moves back.
+#pragma once
+
+#include <tenon/cpp/export.hpp>
+
+#include <deque>
+#include <map>
+
+#include "format/zip_trailer.hpp"
+
+namespace tenon::tflite {
+
+/// Where a table keeps a field. Null if it does not have it.
+inline const void* field_of(const void* table, flatbuffers::voffset_t field) {
+  return static_cast<const flatbuffers::Table*>(table)->GetAddressOf(field);
+}
+
+/// Addresses are those of the old file.
+class PatchedFile {
+ public:
+  /// `file` must outlive this.
+  explicit PatchedFile(const ModelFile& file);
+
+  /// Puts `fresh`, which must outlive this, and then zeros in the place of `old`.
+  void overwrite(Bytes old, Bytes fresh);
+  template <class Number>
+  void set(const void* field, Number number) {
+    const auto* bytes = reinterpret_cast<const std::byte*>(&number);
+    overwrite({static_cast<const std::byte*>(field), sizeof number},
+              numbers_.emplace_back(bytes, bytes + sizeof number));
+  }
+  /// Makes an offset field lead to what `build(FlatBufferBuilder&)` gives.
+  template <class Build>
+  void point(const void* field, const Build& build) {
+    set(field, static_cast<flatbuffers::uoffset_t>(append(build) - place_of(field)));
+  }
+  void remove_field(const void* table, flatbuffers::voffset_t field);
+  /// Gives its index.
+  uint32_t add_buffer(Bytes contents);
+
+  Status write_to(const NewFile& out) &&;
+
+ private:
+  struct Patch {
+    Bytes fresh;
+    size_t size = 0;
+  };
+
+  size_t place_of(const void* address) const {
+    return static_cast<size_t>(static_cast<const std::byte*>(address) - file_->bytes().data());
+  }
+  /// These give a place as if the new objects followed the old tables in the old file.
+  size_t append_bytes(const uint8_t* bytes, size_t size);
+  template <class Build>
+  size_t append(const Build& build) {
+    flatbuffers::FlatBufferBuilder builder;
+    builder.Finish(build(builder));
+    return append_bytes(builder.GetBufferPointer(), builder.GetSize()) +
+           flatbuffers::ReadScalar<flatbuffers::uoffset_t>(builder.GetBufferPointer());
+  }
+  Result<std::vector<uint32_t>> new_root() const;
+  void move_outside(uint64_t distance);
+  Status write_range(const NewFile& out, size_t start, size_t end) const;
+
+  const ModelFile* file_;
+  std::optional<ZipTrailer> zip_;
+  std::vector<const void*> outside_fields_;  ///< Those that hold a 64-bit place in the file.
+  size_t tables_end_;
+  std::map<size_t, Patch> patches_;
+  std::deque<std::vector<std::byte>> numbers_;
+  std::vector<uint8_t> appended_;
+  std::vector<size_t> new_buffers_;
+};
+
+}  // namespace tenon::tflite

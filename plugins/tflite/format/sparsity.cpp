@@ -1,0 +1,131 @@
+#include "format/sparsity.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace tenon::tflite {
+namespace {
+
+// A few bytes can describe any number of zeros.
+
+// One of the nested loops in whose order the elements are stored. It runs over an axis, over the
+// blocks along an axis, or inside a block.
+struct Level {
+  int64_t extent = 0;
+  int64_t stride = 0;
+  bool is_compressed = false;
+  Dims segments{};  // For each entry of the level above, where its own start in `indices`.
+  Dims indices{};
+};
+
+template <class List>
+Dims widened(const void* table) {
+  const auto items = items_of(static_cast<const List*>(table)->items());
+  return {items.begin(), items.end()};
+}
+
+Dims index_list(format::IndexList kind, const void* table) {
+  if (table && kind == format::IndexList::Ints) return widened<format::Ints>(table);
+  if (table && kind == format::IndexList::Shorts) return widened<format::Shorts>(table);
+  if (table && kind == format::IndexList::Octets) return widened<format::Octets>(table);
+  return {};
+}
+
+// `order` numbers the tensor's axes first, and then those inside a block.
+Result<std::vector<Level>> levels_of(const format::Sparsity& sparsity, const Dims& dims) {
+  const Dims order = dims_of(sparsity.order());
+  const Dims block_axes = dims_of(sparsity.block_axes());
+  const auto stored = items_of(sparsity.levels());
+  Dims numbers(dims.size() + block_axes.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  if (stored.size() != numbers.size() || !std::ranges::is_permutation(order, numbers))
+    return invalid("its order of axes ", order, " does not fit its shape");
+
+  std::vector<Level> by_axis(numbers.size());
+  int64_t stride = 1;
+  for (size_t axis = dims.size(); axis-- > 0; stride *= dims[axis])
+    by_axis[axis] = {dims[axis], stride};
+  for (size_t i = 0; i < order.size(); ++i) {
+    if (order[i] < std::ssize(dims)) continue;
+    const int64_t axis = block_axes[order[i] - dims.size()];
+    const int64_t size = stored[i]->extent();
+    if (axis < 0 || axis >= std::ssize(dims) || size < 1 || by_axis[axis].extent % size != 0)
+      return invalid("blocks of ", size, " do not fit axis ", axis, " of ", dims);
+    by_axis[order[i]] = {size, by_axis[axis].stride};
+    by_axis[axis].extent /= size;
+    by_axis[axis].stride *= size;
+  }
+
+  std::vector<Level> levels;
+  for (size_t i = 0; i < order.size(); ++i) {
+    Level& level = levels.emplace_back(by_axis[order[i]]);
+    level.is_compressed = stored[i]->is_compressed();
+    level.segments = index_list(stored[i]->segments_type(), stored[i]->segments());
+    level.indices = index_list(stored[i]->indices_type(), stored[i]->indices());
+  }
+  return levels;
+}
+
+// From the dense offsets of the entries of the level above, those of this level's.
+Result<Dims> descend(const Level& level, const Dims& above) {
+  Dims offsets;
+  if (!level.is_compressed) {
+    for (const int64_t base : above)
+      for (int64_t index = 0; index < level.extent; ++index)
+        offsets.push_back(base + index * level.stride);
+    return offsets;
+  }
+  const Dims& segments = level.segments;
+  if (segments.size() != above.size() + 1 || segments[0] != 0 ||
+      !std::ranges::is_sorted(segments) || segments.back() > std::ssize(level.indices))
+    return invalid("its segments do not fit its indices");
+  for (size_t entry = 0; entry < above.size(); ++entry) {
+    if (segments[entry + 1] - segments[entry] > level.extent)
+      return invalid("a segment is longer than its axis of ", level.extent);
+    for (int64_t place = segments[entry]; place < segments[entry + 1]; ++place) {
+      const int64_t index = level.indices[place];
+      if (index < 0 || index >= level.extent)
+        return invalid("index ", index, " is outside an axis of ", level.extent);
+      offsets.push_back(above[entry] + index * level.stride);
+    }
+  }
+  return offsets;
+}
+
+}  // namespace
+
+Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const TensorType& type,
+                                       Bytes stored, uint64_t max_bytes) {
+  constexpr size_t max_levels = 64;
+  const int64_t item_size = tenon_element_bits(type.element) / 8;
+  if (item_size == 0) return unsupported("sparse 4-bit tensors are not supported");
+  int64_t size = item_size;
+  for (const int64_t extent : type.dims) {
+    if (extent < 1) return invalid("its shape is ", type.dims);
+    if (__builtin_mul_overflow(size, extent, &size) || std::cmp_greater(size, max_bytes))
+      return invalid("with its zeros it takes more bytes than the limit 'tensor_bytes' of ",
+                     max_bytes, " allows");
+  }
+  if (flatbuffers::VectorLength(sparsity.order()) > max_levels)
+    return unsupported("it is sparse along over ", max_levels, " axes");
+
+  TENON_TRY_ASSIGN(const auto levels, levels_of(sparsity, type.dims));
+  // Below each entry of a dense level there is a segment or an element of its own.
+  int64_t max_entries = std::ssize(stored);
+  for (const Level& level : levels) max_entries += std::ssize(level.segments);
+  Dims offsets{0};
+  for (const Level& level : levels) {
+    if (!level.is_compressed && std::ssize(offsets) * level.extent > max_entries)
+      return invalid("it has too few elements for its shape");
+    TENON_TRY_ASSIGN(offsets, descend(level, offsets));
+  }
+  if (std::ssize(offsets) * item_size != std::ssize(stored))
+    return invalid("it lists ", offsets.size(), " elements, but has ", stored.size(), " bytes");
+  std::vector<std::byte> dense(size);
+  for (size_t i = 0; i < offsets.size(); ++i)
+    std::memcpy(&dense[offsets[i] * item_size], stored.data() + i * item_size, item_size);
+  return dense;
+}
+
+}  // namespace tenon::tflite

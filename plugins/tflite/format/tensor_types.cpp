@@ -1,0 +1,159 @@
+#include "format/tensor_types.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace tenon::tflite {
+namespace {
+
+using format::Element;
+
+// A resource is the name of a variable, as bytes. 2-bit constants are widened.
+constexpr std::pair<Element, tenon_element> shared_elements[] = {
+    {Element::FLOAT16, TENON_FLOAT16},   {Element::BFLOAT16, TENON_BFLOAT16},
+    {Element::FLOAT32, TENON_FLOAT32},   {Element::FLOAT64, TENON_FLOAT64},
+    {Element::COMPLEX64, TENON_FLOAT32}, {Element::COMPLEX128, TENON_FLOAT64},
+    {Element::INT2, TENON_INT4},         {Element::INT4, TENON_INT4},
+    {Element::INT8, TENON_INT8},         {Element::INT16, TENON_INT16},
+    {Element::INT32, TENON_INT32},       {Element::INT64, TENON_INT64},
+    {Element::UINT8, TENON_UINT8},       {Element::UINT16, TENON_UINT16},
+    {Element::UINT32, TENON_UINT32},     {Element::UINT64, TENON_UINT64},
+    {Element::BOOL, TENON_BOOL},         {Element::RESOURCE, TENON_UINT8},
+};
+
+Result<tenon_element> counterpart(Element element, bool is_circle) {
+  if (element == (is_circle ? Element::CIRCLE_UINT4 : Element::TFLITE_UINT4)) return TENON_UINT4;
+  for (const auto& [stored, ours] : shared_elements)
+    if (stored == element) return ours;
+  return unsupported("its element type (number ", static_cast<int>(element), ") is not supported");
+}
+
+bool can_be_quantized(tenon_element element) {
+  constexpr tenon_element others[] = {TENON_FLOAT16, TENON_BFLOAT16, TENON_FLOAT32, TENON_FLOAT64,
+                                      TENON_BOOL};
+  return std::ranges::find(others, element) == std::end(others);
+}
+
+// The verifier does not require the items of a vector or a buffer to be aligned.
+template <class Item, class Stored>
+std::vector<Item> unaligned_items(Bytes bytes, Item (*convert)(Stored)) {
+  std::vector<Item> items(bytes.size() / sizeof(Stored));
+  for (size_t i = 0; i < items.size(); ++i) {
+    Stored stored{};
+    std::memcpy(&stored, bytes.data() + i * sizeof stored, sizeof stored);
+    items[i] = convert(stored);
+  }
+  return items;
+}
+
+template <class Item, class Stored = Item>
+std::vector<Item> unaligned_items(Bytes bytes) {
+  return unaligned_items<Item, Stored>(bytes, [](Stored item) -> Item { return +item; });
+}
+
+Result<std::vector<int32_t>> checked_zero_points(const Dims& stored, size_t count) {
+  std::vector<int32_t> zero_points;
+  for (const int64_t zero_point : stored) {
+    if (!std::in_range<int32_t>(zero_point)) return invalid("its zero point is ", zero_point);
+    zero_points.push_back(static_cast<int32_t>(zero_point));
+  }
+  if (zero_points.size() == 1) return std::vector(count, zero_points[0]);
+  if (!zero_points.empty() && zero_points.size() != count)
+    return invalid("it has ", count, " scales, but ", zero_points.size(), " zero points");
+  return zero_points;
+}
+
+Status read_affine(const format::Quantization& stored, TensorType& type) {
+  std::vector<float> scales = items_of(stored.scales());
+  // Converters leave parameters on float tensors, and zero scales on plain integers.
+  if (!can_be_quantized(type.element) ||
+      std::ranges::all_of(scales, [](float scale) { return scale == 0; }))
+    return {};
+  Dims wide;
+  if (const auto* list = stored.zero_points())
+    wide = unaligned_items<int64_t>(
+        {reinterpret_cast<const std::byte*>(list->Data()), list->size() * sizeof(int64_t)});
+  TENON_TRY_ASSIGN(auto zero_points, checked_zero_points(wide, scales.size()));
+  // Early converters gave a bias the axis of its weights.
+  const int32_t axis = type.dims.size() == 1 ? 0 : stored.axis();
+  type.quantization = Quantization{std::move(scales), std::move(zero_points), axis};
+  return {};
+}
+
+float from_float16(uint16_t bits) {
+  const int exponent = (bits >> 10) & 31;
+  const int significand = (bits & 1023) + (exponent == 0 ? 0 : 1024);
+  const float magnitude =
+      exponent == 31 ? INFINITY
+                     : std::ldexp(static_cast<float>(significand), std::max(exponent, 1) - 25);
+  return bits >> 15 != 0 ? -magnitude : magnitude;
+}
+
+Result<std::vector<float>> block_scales(Element element, Bytes bytes) {
+  if (element == Element::FLOAT32) return unaligned_items<float>(bytes);
+  if (element == Element::FLOAT16) return unaligned_items(bytes, from_float16);
+  return unsupported("the scales of its blocks are neither float16 nor float32");
+}
+
+Result<Dims> block_zero_points(Element element, Bytes bytes) {
+  if (element == Element::INT8) return unaligned_items<int64_t, int8_t>(bytes);
+  if (element == Element::UINT8) return unaligned_items<int64_t, uint8_t>(bytes);
+  if (element == Element::INT32) return unaligned_items<int64_t, int32_t>(bytes);
+  if (element == Element::INT64) return unaligned_items<int64_t>(bytes);
+  return unsupported("the type of its blocks' zero points is not supported");
+}
+
+// Blocks run along the last axis, and their parameters are tensors of their own.
+Status read_blocks(const ModelFile& file, const format::SubGraph& graph,
+                   const format::BlockParameters& blocks, TensorType& type) {
+  const auto read = [&](int32_t index, auto reader) -> decltype(reader(Element(), Bytes())) {
+    if (index < 0 || std::cmp_greater_equal(index, graph.tensors()->size()))
+      return file.damaged("it names tensor ", index, " of ", graph.tensors()->size());
+    const format::Tensor& tensor = *graph.tensors()->Get(index);
+    return reader(tensor.element(), file.contents(tensor));
+  };
+  Dims shape = blocks.shape() ? dims_of(blocks.shape()) : Dims();
+  const int64_t size = shape.empty() ? blocks.size() : shape.back();
+  if (!shape.empty()) shape.pop_back();
+  if (std::ranges::any_of(shape, [](int64_t extent) { return extent != 1; }))
+    return unsupported("its blocks span several axes, which is not supported");
+  if (size < 1 || type.dims.empty()) return invalid("it cannot have blocks of ", size);
+
+  Quantization parameters{.axis = static_cast<int32_t>(type.dims.size() - 1), .block_size = size};
+  TENON_TRY_ASSIGN(parameters.scales, read(blocks.scales(), block_scales));
+  if (blocks.zero_points() != no_tensor) {
+    TENON_TRY_ASSIGN(const Dims wide, read(blocks.zero_points(), block_zero_points));
+    TENON_TRY_ASSIGN(parameters.zero_points, checked_zero_points(wide, parameters.scales.size()));
+  }
+  type.quantization = std::move(parameters);
+  return {};
+}
+
+}  // namespace
+
+bool is_complex(const format::Tensor& tensor) {
+  return tensor.element() == Element::COMPLEX64 || tensor.element() == Element::COMPLEX128;
+}
+
+Result<TensorType> saved_type(const ModelFile& file, const format::SubGraph& graph,
+                              const format::Tensor& tensor) {
+  constexpr size_t max_rank = 1024;  // Some translations add nodes for each axis.
+  TensorType type{.dims = dims_of(tensor.shape())};
+  if (type.dims.size() > max_rank) return unsupported("it has over ", max_rank, " axes");
+  TENON_TRY_ASSIGN(type.element, counterpart(tensor.element(), file.is_circle()));
+  if (is_complex(tensor)) type.dims.push_back(2);
+  const format::Quantization* stored = tensor.quantization();
+  if (!stored) return type;
+  const uint8_t blocks_tag = file.is_circle() ? 3 : 2;
+  if (stored->details_tag() == 0) {
+    TENON_TRY(read_affine(*stored, type));
+  } else if (stored->details_tag() == blocks_tag && stored->details()) {
+    TENON_TRY(read_blocks(file, graph, *stored->details(), type));
+  } else {
+    return unsupported("its kind of quantisation is not supported");
+  }
+  return type;
+}
+
+}  // namespace tenon::tflite

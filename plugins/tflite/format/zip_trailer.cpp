@@ -1,0 +1,55 @@
+#include "format/zip_trailer.hpp"
+
+#include <algorithm>
+
+namespace tenon::tflite {
+namespace {
+
+constexpr size_t end_record_size = 22;
+constexpr size_t entry_size = 46;
+
+template <class Number>
+size_t number_at(Bytes file, size_t place) {
+  Number number = 0;
+  std::memcpy(&number, &file[place], sizeof number);
+  return number;
+}
+
+// The end record is followed only by its comment.
+std::optional<size_t> find_end_record(Bytes file) {
+  for (size_t comment = 0; comment <= UINT16_MAX && comment + end_record_size <= file.size();
+       ++comment) {
+    const size_t place = file.size() - comment - end_record_size;
+    if (number_at<uint32_t>(file, place) == 0x06054b50 &&
+        number_at<uint16_t>(file, place + 20) == comment)
+      return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<ZipTrailer> ZipTrailer::find(Bytes file) {
+  const std::optional<size_t> end = find_end_record(file);
+  if (!end) return std::nullopt;
+  const size_t directory_size = number_at<uint32_t>(file, *end + 12);
+  const size_t directory_offset = number_at<uint32_t>(file, *end + 16);
+  if (directory_size > *end || directory_offset > *end - directory_size) return std::nullopt;
+  const size_t directory = *end - directory_size;
+  // An archive that was simply joined to the model counts from its own start.
+  if (directory_offset < directory) return ZipTrailer{directory - directory_offset};
+
+  ZipTrailer zip{directory, {*end + 16}};
+  for (size_t entry = directory; entry < *end;) {
+    if (*end - entry < entry_size || number_at<uint32_t>(file, entry) != 0x02014b50)
+      return std::nullopt;
+    zip.start =
+        std::min(zip.start, number_at<uint32_t>(file, zip.offset_fields.emplace_back(entry + 42)));
+    // The lengths of its name, its extra fields and its comment.
+    entry += entry_size + number_at<uint16_t>(file, entry + 28) +
+             number_at<uint16_t>(file, entry + 30) + number_at<uint16_t>(file, entry + 32);
+  }
+  return zip;
+}
+
+}  // namespace tenon::tflite

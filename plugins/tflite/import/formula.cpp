@@ -1,0 +1,248 @@
+#include "import/formula.hpp"
+
+#include <algorithm>
+
+namespace tenon::tflite {
+namespace {
+
+bool is_stored_alike(const TensorType& a, const TensorType& b) {
+  if (!a.quantization || !b.quantization) return !a.quantization && !b.quantization;
+  const auto zero_points = [](Quantization parameters) {
+    parameters.zero_points.resize(parameters.scales.size());
+    return parameters.zero_points;
+  };
+  return a.element == b.element && a.quantization->scales == b.quantization->scales &&
+         zero_points(*a.quantization) == zero_points(*b.quantization);
+}
+
+}  // namespace
+
+ValueId Formula::fail(Error error) {
+  if (*status_) *status_ = std::move(error);
+  return {};
+}
+
+void Formula::expect(ValueId value, const TensorType& type) {
+  expected_[value.id] = {type.quantization ? tenon_element{TENON_FLOAT32} : type.element,
+                         type.has_rank ? std::optional(std::ssize(type.dims)) : std::nullopt};
+}
+
+TensorType Formula::type(ValueId value) const {
+  TensorType found = type_of(describe(value));
+  if (found.element == TENON_UNDEFINED) found.element = element(value);
+  if (const auto count = rank(value); count && !found.has_rank) {
+    found.dims.assign(*count, TENON_OPEN_DIM);
+    found.has_rank = true;
+  }
+  return found;
+}
+
+tenon_element Formula::element(ValueId value) const {
+  if (!value) return TENON_UNDEFINED;
+  if (is_quantized(value)) return TENON_FLOAT32;
+  const tenon_element shown = describe(value).element();
+  const auto found = expected_.find(value.id);
+  return shown == TENON_UNDEFINED && found != expected_.end() ? found->second.element : shown;
+}
+
+bool Formula::is_quantized(ValueId value) const {
+  return value && describe(value).type().quantization();
+}
+
+int64_t Formula::extent(ValueId value, size_t axis) const {
+  const Value shown = describe(value);
+  return shown && axis < shown.rank() ? shown.dims()[axis] : int64_t{TENON_OPEN_DIM};
+}
+
+Result<int64_t> Formula::rank(ValueId value) const {
+  if (!value) return invalid("an input is missing");
+  const TypeView shown = describe(value).type();
+  if (shown.has_rank()) return static_cast<int64_t>(shown.rank());
+  const auto found = expected_.find(value.id);
+  if (const auto rank = found == expected_.end() ? std::nullopt : found->second.rank) return *rank;
+  return unsupported("the rank of its input is not known");
+}
+
+bool Formula::has_rank(ValueId value, int64_t rank) const {
+  const Value shown = describe(value);
+  return shown && shown.type().has_rank() && std::cmp_equal(shown.rank(), rank);
+}
+
+std::optional<Dims> Formula::known(ValueId value) const {
+  const Value shown = describe(value);
+  if (!shown || !shown.has_data()) return std::nullopt;
+  if (shown.element() == TENON_INT64) return shown.to_vector<int64_t>();
+  if (shown.element() != TENON_INT32) return std::nullopt;
+  const auto items = shown.to_vector<int32_t>();
+  return Dims(items.begin(), items.end());
+}
+
+ValueId Formula::add(NewNode node) { return add_with_outputs(1, std::move(node))[0]; }
+
+ValueId Formula::add_like(const TensorType& like, NewNode node) {
+  if (like.quantization) node.outputs = {{"", like}};
+  return add(std::move(node));
+}
+
+// Parameters that vary along an axis can follow it only through a Transpose.
+ValueId Formula::add_like_input(NewNode node) {
+  TensorType like = type(node.inputs[0]);
+  if (like.quantization && like.quantization->scales.size() > 1) {
+    if (node.op != "Transpose" || like.quantization->block_size != 0) return add(std::move(node));
+    const Dims& order = std::get<Dims>(node.attributes[0].value);
+    int32_t& axis = like.quantization->axis;
+    axis = static_cast<int32_t>(std::ranges::find(order, axis) - order.begin());
+  }
+  return add_like(like, std::move(node));
+}
+
+Values Formula::add_with_outputs(size_t count, NewNode node) {
+  if (!*status_) return Values(count);
+  if (node.name.empty()) node.name = concat(name_, '/', node.op);
+  node.outputs.resize(count);
+  auto outputs = builder_.add_node(node);
+  return outputs ? *std::move(outputs) : Values(count, fail(outputs.error()));
+}
+
+ValueId Formula::scalar(float item, tenon_element element) {
+  const ValueId real = checked(builder_.scalar(item));
+  return element == TENON_UNDEFINED ? real : converted(real, element);
+}
+
+ValueId Formula::converted(ValueId value, tenon_element element) {
+  return this->element(value) == element && !is_quantized(value) ? value
+                                                                 : add(cast(value, element));
+}
+
+ValueId Formula::stored_as(ValueId value, const TensorType& like) {
+  if (is_stored_alike(type(value), like)) return value;
+  return add_like(like, cast(value, TENON_FLOAT32));
+}
+
+ValueId Formula::extents(ValueId value, int64_t first, int64_t end) {
+  if (first >= 0 && end == first + 1 && extent(value, first) != TENON_OPEN_DIM)
+    return list({extent(value, first)});
+  return add({"Shape", {value}, {{"start", first}, {"end", end}}});
+}
+
+ValueId Formula::as_scalar(ValueId value) {
+  return has_rank(value, 0) ? value : add_like_input(reshape(value, list({})));
+}
+
+NewNode Formula::slice(ValueId value, int64_t axis, int64_t first, int64_t end, int64_t step) {
+  return {"Slice", {value, list({first}), list({end}), list({axis}), list({step})}};
+}
+
+NewNode Formula::activation(ValueId value, format::Activation kind, tenon_element element) {
+  using enum format::Activation;
+  const auto bound = [&](float item) { return scalar(item, element); };
+  if (kind == NONE) return identity(value);
+  if (kind == RELU) return {"Relu", {value}};
+  if (kind == RELU6) return {"Clip", {value, bound(0), bound(6)}};
+  if (kind == RELU_N1_TO_1) return {"Clip", {value, bound(-1), bound(1)}};
+  if (kind == TANH) return {"Tanh", {value}};
+  if (kind == SIGN_BIT) return {"Where", {add({"Less", {value, bound(0)}}), bound(1), bound(0)}};
+  return identity(
+      fail(unsupported("fused activation ", static_cast<int>(kind), " is not supported")));
+}
+
+NewNode Formula::activated(NewNode node, format::Activation kind, const TensorType& like) {
+  using enum format::Activation;
+  if (kind == NONE) return node;
+  // Clamping commutes with rounding, so the value before it can be quantised as the result is.
+  const bool clamps = kind != TANH && kind != SIGN_BIT;
+  const ValueId value = clamps ? add_like(like, std::move(node)) : add(std::move(node));
+  return activation(value, kind, like.quantization ? tenon_element{TENON_FLOAT32} : like.element);
+}
+
+Result<Formula> Formula::nested() const {
+  TENON_TRY_ASSIGN(const Builder graph, builder_.add_graph());
+  Formula inner(graph, name_);
+  inner.status_ = status_;
+  inner.outer_ = this;
+  return inner;
+}
+
+ValueId Formula::take(ValueId outer) {
+  if (!outer_ || !outer) return outer;
+  const Value shown = outer_->describe(outer);
+  if (shown.has_data())
+    return checked(builder_.add_constant(concat(shown.name()), type_of(shown), shown.bytes()));
+  taken_.push_back(outer);
+  return add_input(outer_->type(outer));
+}
+
+void Formula::add_outputs(const Values& values) {
+  for (const ValueId value : values)
+    if (const Status added = builder_.add_output("", value); !added) fail(added.error());
+}
+
+TensorType type_of(Value value) {
+  if (!value) return {.has_rank = false};
+  TensorType type{value.element(), value.dims().to_vector(), {}, {}, value.type().has_rank()};
+  if (const tenon_quantization* from = value.type().quantization()) {
+    const size_t zero_count = from->zero_points ? from->count : 0;
+    type.quantization = Quantization{{from->scales, from->scales + from->count},
+                                     {from->zero_points, from->zero_points + zero_count},
+                                     from->axis,
+                                     from->block_size};
+  }
+  return type;
+}
+
+bool is_real(tenon_element element) {
+  return element == TENON_FLOAT32 || element == TENON_FLOAT16 || element == TENON_BFLOAT16 ||
+         element == TENON_FLOAT64;
+}
+
+Result<int64_t> resolve_axis(int64_t axis, int64_t rank) {
+  if (axis < -rank || axis >= rank) return invalid("rank ", rank, " has no axis ", axis);
+  return axis < 0 ? axis + rank : axis;
+}
+
+Dims axes_from(int64_t first, int64_t end) {
+  Dims axes;
+  for (int64_t axis = first; axis < end; ++axis) axes.push_back(axis);
+  return axes;
+}
+
+Dims inverse_of(const Dims& permutation) {
+  Dims inverse(permutation.size());
+  for (int64_t axis = 0; axis < std::ssize(inverse); ++axis) inverse[permutation[axis]] = axis;
+  return inverse;
+}
+
+NewNode identity(ValueId value) { return {"Identity", {value}}; }
+
+NewNode cast(ValueId value, tenon_element element) {
+  return {"Cast", {value}, {{"to", int64_t{element}}}};
+}
+
+NewNode transpose(ValueId value, Dims permutation) {
+  return {"Transpose", {value}, {{"perm", std::move(permutation)}}};
+}
+
+NewNode reshape(ValueId value, ValueId shape) {
+  return {"Reshape", {value, shape}, {{"allowzero", int64_t{1}}}};
+}
+
+NewNode join(Values values, int64_t axis) {
+  return {"Concat", std::move(values), {{"axis", axis}}};
+}
+
+NewNode gather(ValueId value, ValueId indices, int64_t axis) {
+  return {"Gather", {value, indices}, {{"axis", axis}}};
+}
+
+NewNode reduce(const char* name, ValueId value, ValueId axes) {
+  return {name, {value, axes}, {{"keepdims", int64_t{0}}, {"noop_with_empty_axes", int64_t{1}}}};
+}
+
+NewNode in_tenon_domain(const char* name, Values inputs, Attributes attributes) {
+  return {.op = name,
+          .inputs = std::move(inputs),
+          .attributes = std::move(attributes),
+          .domain = TENON_DOMAIN_TENON};
+}
+
+}  // namespace tenon::tflite

@@ -1,0 +1,134 @@
+#include "import/operation.hpp"
+
+#include "format/tensor_types.hpp"
+
+namespace tenon::tflite {
+
+LastNodes passing_on(const Values& values) {
+  std::vector<NewNode> nodes;
+  nodes.reserve(values.size());
+  for (const ValueId value : values) nodes.push_back(identity(value));
+  return nodes;
+}
+
+Operation::Operation(Subgraphs& subgraphs, Tensors& tensors, const format::Operator& op,
+                     NewNode node)
+    : Formula(tensors.builder(), node.name),
+      subgraphs_(&subgraphs),
+      tensors_(&tensors),
+      op_(&op),
+      node_(std::move(node)) {
+  // What comes out of a branch or a loop may be of a type that only the file knows.
+  for (size_t i = 0; i < inputs().size(); ++i) {
+    if (!input(i) || (describe(input(i)).type().has_rank() && element(input(i)) != TENON_UNDEFINED))
+      continue;
+    TensorType declared = saved_type(Side::inputs, i);
+    declared.has_rank =
+        !declared.dims.empty() || tensors.stored(tensor(Side::inputs, i)).has_rank();
+    expect(input(i), declared);
+  }
+}
+
+const void* Operation::empty_table() {
+  // A vtable with no slots, and then a table that points back at it.
+  alignas(4) static constexpr uint8_t bytes[] = {4, 0, 4, 0, 4, 0, 0, 0};
+  return &bytes[4];
+}
+
+int32_t Operation::tensor(Side side, size_t index) const {
+  const auto* list = op_->inputs();
+  if (side != Side::inputs) list = side == Side::outputs ? op_->outputs() : op_->intermediates();
+  return index < flatbuffers::VectorLength(list) ? list->Get(static_cast<uint32_t>(index))
+                                                 : no_tensor;
+}
+
+TensorType Operation::saved_type(Side side, size_t index) const {
+  if (tensor(side, index) == no_tensor) return {};
+  auto declared = tensors_->saved_type(tensor(side, index));
+  return declared ? *std::move(declared) : TensorType();
+}
+
+bool Operation::is_complex(Side side, size_t index) const {
+  const int32_t operand = tensor(side, index);
+  return operand != no_tensor && tflite::is_complex(tensors_->stored(operand));
+}
+
+ValueId Operation::input(size_t index) const {
+  return index < node_.inputs.size() ? node_.inputs[index] : ValueId();
+}
+
+ValueId Operation::indices(size_t index) {
+  const ValueId value = input(index);
+  if (element(value) == TENON_INT64) return value;
+  if (const auto items = known(value)) return constant(*items, describe(value).dims().to_vector());
+  return add(cast(value, TENON_INT64));
+}
+
+ValueId Operation::index_list(size_t index) {
+  const ValueId value = input(index);
+  if (const auto items = known(value)) return list(*items);
+  return converted(has_rank(value, 1) ? value : add(reshape(value, list({-1}))), TENON_INT64);
+}
+
+std::optional<int64_t> Operation::known_index(size_t index) const {
+  const auto items = known(input(index));
+  return items && items->size() == 1 ? std::optional(items->front()) : std::nullopt;
+}
+
+int64_t Operation::input_extent(size_t index, size_t axis) const {
+  const int64_t inferred = extent(input(index), axis);
+  if (inferred != TENON_OPEN_DIM || !input(index)) return inferred;
+  const auto declared = tensors_->type(tensor(Side::inputs, index));
+  return declared && axis < declared->dims.size() ? declared->dims[axis] : inferred;
+}
+
+void Operation::update_input(size_t index, ValueId value) {
+  const int32_t target = tensor(Side::inputs, index);
+  if (!status() || target == no_tensor || !tensors_->stored(target).is_variable()) return;
+  if (const Status defined = tensors_->define(target, value); !defined) fail(defined.error());
+}
+
+const TensorType& Operation::output_type(size_t index) const {
+  if (index >= output_count()) return no_type_;
+  const std::optional<TensorType>& declared = node_.outputs[index].type;
+  return declared ? *declared : no_type_;
+}
+
+bool Operation::has_output_signature() const {
+  const format::Tensor& output = tensors_->stored(tensor(Side::outputs, 0));
+  return flatbuffers::VectorLength(output.shape_signature()) != 0;
+}
+
+Operation Operation::on_parts(Values inputs) const {
+  Operation part = *this;
+  part.node_.inputs = std::move(inputs);
+  for (size_t i = 0; i < output_count(); ++i) {
+    NewOutput& output = part.node_.outputs[i];
+    output.name.clear();
+    if (output.type && is_complex(Side::outputs, i)) output.type->dims.pop_back();
+  }
+  return part;
+}
+
+Result<Values> Operation::finish(Translation translation) {
+  TENON_TRY(status());
+  TENON_TRY_ASSIGN(LastNodes last, std::move(translation));
+  const bool is_one_for_all = last.nodes.size() == 1;
+  if (!is_one_for_all && last.nodes.size() != output_count())
+    return invalid("it has ", output_count(), " outputs, but gives ", last.nodes.size());
+  for (NewNode& node : last.nodes) node.outputs.clear();
+  for (size_t i = 0; i < output_count(); ++i) {
+    NewOutput& output = last.nodes[is_one_for_all ? 0 : i].outputs.emplace_back(node_.outputs[i]);
+    // Any type but a quantised one is left to the shape rule.
+    if (!output_type(i).quantization) output.type.reset();
+  }
+  Values outputs;
+  for (NewNode& node : last.nodes) {
+    node.name = outputs.empty() ? node_.name : concat(node_.name, ':', outputs.size());
+    TENON_TRY_ASSIGN(const Values added, builder().add_node(node));
+    outputs.insert(outputs.end(), added.begin(), added.end());
+  }
+  return outputs;
+}
+
+}  // namespace tenon::tflite

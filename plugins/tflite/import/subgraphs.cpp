@@ -1,0 +1,157 @@
+#include "import/subgraphs.hpp"
+
+#include <algorithm>
+
+namespace tenon::tflite {
+namespace {
+
+constexpr int max_depth = 32;
+
+Rules computing_rules() {
+  Rules rules;
+  for (const auto family :
+       {complex_rules, conversion_rules, convolution_rules, detection_rules, elementwise_rules,
+        gathering_rules, image_rules, lstm_rules, matrix_rules, normalization_rules, pooling_rules,
+        reduction_rules, resize_rules, rnn_rules, scattering_rules, shape_rules, slicing_rules})
+    std::ranges::move(family(), std::back_inserter(rules));
+  return rules;
+}
+
+const Rule* find_rule(const Rules& rules, Builtin code, const std::string& name) {
+  const auto rule = std::ranges::find_if(rules, [&](const Rule& candidate) {
+    return candidate.code == code && (code != Builtin::CUSTOM || candidate.custom_name == name);
+  });
+  return rule == rules.end() ? nullptr : &*rule;
+}
+
+bool is_defined(const ModelFile& file, Builtin code) {
+  return code >= Builtin::ADD || file.is_circle();
+}
+
+NewNode named(const ModelFile& file, const format::Operator& op) {
+  const Builtin code = file.builtin(op);
+  NewNode node{.op = format::EnumNameBuiltin(code),
+               .outputs = {},
+               .domain = code < Builtin::ADD ? "circle" : "tflite"};
+  if (node.op.empty() || !is_defined(file, code))
+    node.op = concat("BUILTIN_", static_cast<int>(code));
+  if (code == Builtin::CUSTOM) {
+    const Bytes options = file.custom_options(op);
+    const std::string_view text(reinterpret_cast<const char*>(options.data()), options.size());
+    node.op = file.custom_name(op);
+    node.domain = "tflite.custom";
+    node.attributes = {{"options", std::string(text)}};
+  }
+  return node;
+}
+
+// The operator under the file's own name. What tenon cannot express of its operands is left out,
+// and `obstacle` says so.
+Result<NewNode> as_written(const format::Operator& op, Tensors& tensors, Status& obstacle) {
+  NewNode node = named(tensors.file(), op);
+  for (const int32_t index : items_of(op.inputs())) {
+    const Result<ValueId> input = tensors.value(index);
+    if (!input && input.error().code() != TENON_UNSUPPORTED) return input.error();
+    if (!input) obstacle = input.error();
+    node.inputs.push_back(input ? *input : ValueId());
+  }
+  for (const int32_t index : items_of(op.outputs())) {
+    Result<TensorType> type = tensors.type(index);
+    if (!type && type.error().code() != TENON_UNSUPPORTED) return type.error();
+    if (!type) obstacle = type.error();
+    NewOutput& output = node.outputs.emplace_back(NewOutput{tensors.name(index)});
+    if (!type) continue;
+    type->has_rank = !type->dims.empty() || tensors.stored(index).has_rank();
+    output.type = *std::move(type);
+  }
+  // The converter names a tensor after all that it merged, "a;b;c", which can run to pages.
+  node.name = node.outputs.empty() ? node.op
+                                   : node.outputs[0].name.substr(0, node.outputs[0].name.find(';'));
+  return node;
+}
+
+bool has_complex_operand(const Operation& op) {
+  bool found = op.is_complex(Operation::Side::outputs, 0);
+  for (size_t i = 0; i < op.inputs().size(); ++i)
+    found = found || op.is_complex(Operation::Side::inputs, i);
+  return found;
+}
+
+}  // namespace
+
+Subgraphs::Subgraphs(const ModelFile& file)
+    : file_(&file),
+      rules_(computing_rules()),
+      steps_left_(16 * static_cast<int64_t>(file.operator_count()) + 20'000) {}
+
+Result<const format::SubGraph*> Subgraphs::find(int64_t index) const {
+  if (index < 0 || std::cmp_greater_equal(index, file_->graph_count()))
+    return file_->damaged("it names subgraph ", index, " of ", file_->graph_count());
+  return &file_->graph(static_cast<uint32_t>(index));
+}
+
+Result<Values> Subgraphs::call(int64_t index, const Values& arguments, Builder builder,
+                               Variables& variables) {
+  TENON_TRY_ASSIGN(const format::SubGraph* graph, find(index));
+  steps_left_ -= 1 + static_cast<int64_t>(flatbuffers::VectorLength(graph->operators()));
+  if (depth_ == max_depth || steps_left_ < 0)
+    return invalid("its subgraphs call each other too deeply or too often");
+  if (file_->is_circle() && graph->data_format() != 0)
+    return unsupported("circle's channels-first data format is not supported");
+  Tensors tensors(*file_, static_cast<uint32_t>(index), builder, variables);
+  if (depth_ > 0) tensors.leave_constants_unnamed();
+  ++depth_;
+  Result<Values> outputs = add_graph(*graph, arguments, tensors);
+  --depth_;
+  return outputs;
+}
+
+Result<Values> Subgraphs::add_graph(const format::SubGraph& graph, const Values& arguments,
+                                    Tensors& tensors) {
+  const auto inputs = items_of(graph.inputs());
+  const auto given = std::ranges::count_if(arguments, [](ValueId value) { return !!value; });
+  if (inputs.size() != arguments.size() || given != std::ssize(inputs))
+    return file_->damaged("a subgraph of ", inputs.size(), " inputs is given ", given);
+  for (size_t i = 0; i < inputs.size(); ++i) TENON_TRY(tensors.define(inputs[i], arguments[i]));
+  for (const format::Operator* op : items_of(graph.operators()))
+    TENON_TRY(add_operator(*op, tensors));
+  Values outputs;
+  for (const int32_t output : items_of(graph.outputs())) {
+    TENON_TRY_ASSIGN(outputs.emplace_back(), tensors.value(output));
+  }
+  return outputs;
+}
+
+Status Subgraphs::add_operator(const format::Operator& op, Tensors& tensors) {
+  Status obstacle;
+  TENON_TRY_ASSIGN(NewNode node, as_written(op, tensors, obstacle));
+  auto values = obstacle ? add_translated(op, node, tensors) : obstacle.error();
+  // It stays for a backend to claim, and to be listed with the others if none does. One that
+  // works by its effects cannot, since nothing would read it.
+  const bool has_effects = find_rule(control_rules_, file_->builtin(op), node.op) != nullptr;
+  if (!values && values.error().code() == TENON_UNSUPPORTED && !has_effects) {
+    node.attributes.push_back({"unsupported", values.error().message()});
+    values = tensors.builder().add_node(node);
+  }
+  if (!values && node.outputs.empty()) return values.error().context(node.op);
+  if (!values) return values.error().context(node.op, " '", node.name, "'");
+  for (uint32_t i = 0; i < values->size(); ++i)
+    TENON_TRY(tensors.define(op.outputs()->Get(i), (*values)[i]));
+  return {};
+}
+
+Result<Values> Subgraphs::add_translated(const format::Operator& op, const NewNode& node,
+                                         Tensors& tensors) {
+  const Builtin code = file_->builtin(op);
+  Operation operation(*this, tensors, op, node);
+  if (const Rule* rule = find_rule(control_rules_, code, node.op))
+    return operation.finish(rule->translate(operation));
+  const Rule* rule = find_rule(rules_, code, node.op);
+  if (!rule || !is_defined(*file_, code)) return tensors.builder().add_node(node);
+  if (!operation.input(0) || node.outputs.empty())
+    return file_->damaged("the operator lacks an input or an output");
+  return operation.finish(has_complex_operand(operation) ? translate_complex(operation, *rule)
+                                                         : rule->translate(operation));
+}
+
+}  // namespace tenon::tflite

@@ -1,0 +1,31 @@
+// Translates subgraphs, operator by operator.
+#pragma once
+
+#include "ops/rules.hpp"
+
+namespace tenon::tflite {
+
+class Subgraphs {
+ public:
+  explicit Subgraphs(const ModelFile& file);
+
+  const ModelFile& file() const { return *file_; }
+  Result<const format::SubGraph*> find(int64_t index) const;
+  /// Adds a subgraph's operators to `builder`, and gives its outputs.
+  Result<Values> call(int64_t index, const Values& arguments, Builder builder,
+                      Variables& variables);
+
+ private:
+  Result<Values> add_graph(const format::SubGraph& graph, const Values& arguments,
+                           Tensors& tensors);
+  Status add_operator(const format::Operator& op, Tensors& tensors);
+  Result<Values> add_translated(const format::Operator& op, const NewNode& node, Tensors& tensors);
+
+  const ModelFile* file_;
+  Rules rules_, control_rules_ = control_rules();
+  // Each call is expanded, so these two bound what a file that calls too much can cost.
+  int depth_ = 0;
+  int64_t steps_left_;
+};
+
+}  // namespace tenon::tflite

@@ -1,0 +1,162 @@
+// Padding, and moving pixels into the channels or the batch.
+#include <algorithm>
+
+#include "ops/rules.hpp"
+
+namespace tenon::tflite {
+namespace {
+
+// From an input with a pair for each of `count` axes, the beginnings (0) or the ends (1).
+ValueId side_of(Operation& op, ValueId pairs, int64_t count, int64_t side) {
+  Dims places = axes_from(0, count);
+  for (int64_t& place : places) place = 2 * place + side;
+  return op.add({"Gather", {pairs, op.list(places)}});
+}
+
+ValueId onnx_pads(Operation& op, size_t index, int64_t count) {
+  const ValueId pairs = op.index_list(index);
+  return op.add(join({side_of(op, pairs, count, 0), side_of(op, pairs, count, 1)}));
+}
+
+Translation pad(Operation& op, const char* mode) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  const ValueId filler = op.input(2) ? op.as_scalar(op.input(2)) : ValueId();
+  return NewNode{"Pad", {op.input(0), onnx_pads(op, 1, rank), filler}, {{"mode", mode}}};
+}
+
+// The places that an axis is padded from, with its edges repeated.
+ValueId mirrored_places(Operation& op, ValueId pairs, int64_t axis) {
+  const ValueId extent = op.item(op.shape(op.input(0)), axis);
+  const ValueId first = op.add({"Sub", {op.number(0), op.item(pairs, 2 * axis)}});
+  const ValueId end = op.add({"Add", {extent, op.item(pairs, 2 * axis + 1)}});
+  const ValueId places = op.add({"Range", {first, end, op.number(1)}});
+  const ValueId below = op.add({"Sub", {op.number(-1), places}});
+  const ValueId above = op.add({"Add", {below, op.add({"Add", {extent, extent}})}});
+  return op.add({"Min", {op.add({"Max", {places, below}}), above}});
+}
+
+// ONNX has no mode that repeats the edge.
+Translation symmetric_pad(Operation& op) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  const ValueId pairs = op.index_list(1);
+  const Dims known = op.known(pairs).value_or(Dims());
+  std::optional<NewNode> padded;
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    if (std::ssize(known) == 2 * rank) {
+      const auto [least, most] = std::minmax(known[2 * axis], known[2 * axis + 1]);
+      const int64_t extent = op.extent(op.input(0), axis);
+      if (least < 0 || (extent != TENON_OPEN_DIM && most > extent))
+        return invalid("its paddings ", known, " do not fit the input");
+      if (most == 0) continue;
+    }
+    const ValueId data = padded ? op.add_like_input(*padded) : op.input(0);
+    padded = gather(data, mirrored_places(op, pairs, axis), axis);
+  }
+  return padded.value_or(identity(op.input(0)));
+}
+
+// Each element becomes the corner of a block of padding, and the last blocks' padding is cut off.
+Translation dilate(Operation& op) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  if (rank == 0) return identity(op.input(0));
+  Dims inner = axes_from(0, rank);
+  for (int64_t& axis : inner) axis = 2 * axis + 1;
+  const ValueId zeros = op.list(Dims(inner.size(), 0));
+  const ValueId gaps = op.add({"Sub", {op.index_list(1), op.number(1)}});
+  const ValueId blocks =
+      op.add_like_input({"Pad",
+                         {op.add_like_input(op.unsqueeze(op.input(0), inner)),
+                          op.add(join({zeros, gaps})), op.as_scalar(op.input(2)), op.list(inner)}});
+  const ValueId shape = op.add({"Mul", {op.shape(op.input(0)), op.index_list(1)}});
+  return NewNode{
+      "Slice", {op.add_like_input(reshape(blocks, shape)), zeros, op.add({"Sub", {shape, gaps}})}};
+}
+
+Translation mirror_pad(Operation& op) {
+  const bool reflects = op.options<format::MirrorPad>().mode() == format::Mirror::REFLECT;
+  return reflects ? pad(op, "reflect") : symmetric_pad(op);
+}
+
+template <class Options>
+Translation move_blocks(Operation& op, const char* name) {
+  const ValueId moved =
+      op.add_like_input({name,
+                         {op.add_like_input(transpose(op.input(0), {0, 3, 1, 2}))},
+                         {{"blocksize", int64_t{op.options<Options>().block_size()}}}});
+  return transpose(moved, {0, 2, 3, 1});
+}
+
+// What SPACE_TO_BATCH_ND and its inverse share. A shape is [batch, spatial..., rest...].
+struct Blocks {
+  int64_t count = 0;    // Of spatial axes.
+  ValueId sizes;        // For each spatial axis.
+  ValueId in_space;     // Factors for a shape: the sizes, with 1 for the other axes.
+  ValueId in_batch;     // Likewise: their product for the batch.
+  Dims batch_to_space;  // Turns [sizes..., batch, spatial..., rest...] into
+                        // [batch, spatial 0, size 0, spatial 1, size 1..., rest...].
+};
+
+Result<Blocks> blocks_of(Operation& op) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  const int64_t count = op.input_extent(1, 0);
+  if (count == TENON_OPEN_DIM) return unsupported("the rank of its blocks is not known");
+  if (count < 0 || count >= rank) return invalid("rank ", rank, " has no blocks of rank ", count);
+  const ValueId sizes = op.index_list(1);
+  if (const auto known = op.known(sizes); known && !known->empty() && std::ranges::min(*known) < 1)
+    return invalid("there are no blocks of ", *known);
+  const auto ones = [&](int64_t length) { return op.list(Dims(static_cast<size_t>(length), 1)); };
+  ValueId volume = ones(1);
+  Dims order{count};
+  for (int64_t axis = 0; axis < count; ++axis) {
+    volume = op.add({"Mul", {volume, op.item(sizes, axis)}});
+    order.insert(order.end(), {count + 1 + axis, axis});
+  }
+  for (const int64_t axis : axes_from(2 * count + 1, count + rank)) order.push_back(axis);
+  return Blocks{count, sizes, op.add(join({ones(1), sizes, ones(rank - 1 - count)})),
+                op.add(join({volume, ones(rank - 1)})), std::move(order)};
+}
+
+Translation space_to_batch(Operation& op) {
+  TENON_TRY_ASSIGN(const Blocks blocks, blocks_of(op));
+  const ValueId axes = op.list(axes_from(1, blocks.count + 1));
+  const ValueId padded =
+      op.add_like_input({"Pad", {op.input(0), onnx_pads(op, 2, blocks.count), {}, axes}});
+  const ValueId outer = op.add({"Div", {op.shape(padded), blocks.in_space}});
+  const ValueId split_shape =
+      op.add(gather(op.add(join({blocks.sizes, outer})), op.list(blocks.batch_to_space)));
+  const ValueId split = op.add_like_input(reshape(padded, split_shape));
+  return reshape(op.add_like_input(transpose(split, inverse_of(blocks.batch_to_space))),
+                 op.add({"Mul", {outer, blocks.in_batch}}));
+}
+
+Translation batch_to_space(Operation& op) {
+  TENON_TRY_ASSIGN(const Blocks blocks, blocks_of(op));
+  const ValueId outer = op.add({"Div", {op.shape(op.input(0)), blocks.in_batch}});
+  const ValueId split =
+      op.add_like_input(reshape(op.input(0), op.add(join({blocks.sizes, outer}))));
+  const ValueId shape = op.add({"Mul", {outer, blocks.in_space}});
+  const ValueId whole =
+      op.add_like_input(reshape(op.add_like_input(transpose(split, blocks.batch_to_space)), shape));
+  const ValueId axes = op.list(axes_from(1, blocks.count + 1));
+  const ValueId crops = op.index_list(2);
+  const ValueId ends =
+      op.add({"Sub", {op.add(gather(shape, axes)), side_of(op, crops, blocks.count, 1)}});
+  return NewNode{"Slice", {whole, side_of(op, crops, blocks.count, 0), ends, axes}};
+}
+
+}  // namespace
+
+Rules image_rules() {
+  return {
+      {Builtin::BATCH_TO_SPACE_ND, batch_to_space},
+      {Builtin::DEPTH_TO_SPACE, with(move_blocks<format::DepthToSpace>, "DepthToSpace")},
+      {Builtin::DILATE, dilate},
+      {Builtin::MIRROR_PAD, mirror_pad},
+      {Builtin::PAD, with(pad, "constant")},
+      {Builtin::PADV2, with(pad, "constant")},
+      {Builtin::SPACE_TO_BATCH_ND, space_to_batch},
+      {Builtin::SPACE_TO_DEPTH, with(move_blocks<format::SpaceToDepth>, "SpaceToDepth")},
+  };
+}
+
+}  // namespace tenon::tflite

@@ -1,0 +1,81 @@
+// Matrix products.
+#include "ops/rules.hpp"
+#include "ops/weights.hpp"
+
+namespace tenon::tflite {
+namespace {
+
+// Undoes an order in which tiles of `rows` by `columns` weights lie one after another.
+ValueId untiled(Operation& op, ValueId weights, int64_t rows, int64_t columns) {
+  const ValueId counts = op.add({"Div", {op.shape(weights), op.list({rows, columns})}});
+  const ValueId tiles =
+      op.add_like_input(reshape(weights, op.add(join({counts, op.list({rows, columns})}))));
+  return op.add_like_input(
+      reshape(op.add_like_input(transpose(tiles, {0, 2, 1, 3})), op.shape(weights)));
+}
+
+// The tiles of bytes also have their top bits flipped, which makes them int8.
+Result<ValueId> plain_weights(Operation& op, format::WeightOrder order) {
+  if (order == format::WeightOrder::PLAIN) return op.input(1);
+  if (order == format::WeightOrder::FLOATS_16X1) return untiled(op, op.input(1), 16, 1);
+  const Value stored = op.describe(op.input(1));
+  TensorType type = type_of(stored);
+  if (order != format::WeightOrder::BYTES_4X16 || !type.quantization || !stored.has_data())
+    return unsupported("its weights are shuffled in a way that is not supported");
+  type.element = TENON_INT8;
+  type.quantization->zero_points.clear();
+  return untiled(op, op.checked(op.builder().add_constant("", type, stored.bytes())), 4, 16);
+}
+
+// Weights are [out, in], and the input is taken as rows of that length whatever its shape.
+Translation fully_connected(Operation& op) {
+  const auto& options = op.options<format::FullyConnected>();
+  const ValueId data = op.input(0);
+  TENON_TRY_ASSIGN(const ValueId weights, plain_weights(op, options.weight_order()));
+  const bool is_matrix = op.has_rank(data, 2) && op.extent(data, 1) != TENON_OPEN_DIM &&
+                         op.extent(data, 1) == op.extent(weights, 1);
+  const ValueId rows = is_matrix
+                           ? data
+                           : op.add_like_input(reshape(
+                                 data, op.add(join({op.list({-1}), op.extents(weights, 1, 2)}))));
+  NewNode product = op.activated(dense(op, {rows, weights, op.input(2)}), options.activation());
+  if (!is_matrix && options.keeps_rank())
+    product = reshape(op.add_like_output(std::move(product)),
+                      op.add(join({op.extents(data, 0, -1), op.extents(weights, 0, 1)})));
+  // Shuffled weights come with a second output, which is only working memory.
+  if (op.output_count() == 2) return std::vector{product, identity(data)};
+  return product;
+}
+
+Result<ValueId> matrix_operand(Operation& op, size_t index, bool is_transposed) {
+  if (!is_transposed) return op.input(index);
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(index)));
+  Dims permutation = axes_from(0, rank - 2);
+  permutation.insert(permutation.end(), {rank - 1, rank - 2});
+  return op.add_like_input(transpose(op.input(index), permutation));
+}
+
+Translation batch_matmul(Operation& op) {
+  const auto& options = op.options<format::BatchMatMul>();
+  TENON_TRY_ASSIGN(const ValueId left, matrix_operand(op, 0, options.transposes_left()));
+  TENON_TRY_ASSIGN(const ValueId right, matrix_operand(op, 1, options.transposes_right()));
+  // With an int32 output, the sums of the stored integers' products are not rescaled.
+  const TensorType& output = op.output_type();
+  const auto a = op.type(left).quantization;
+  const auto b = op.type(right).quantization;
+  if (!a || !b || output.quantization || output.element != TENON_INT32)
+    return NewNode{"MatMul", {left, right}};
+  const auto steps = [&](ValueId value, const Quantization& parameters) {
+    const ValueId quotient = op.add({"Div", {value, op.scalar(parameters.scales[0])}});
+    return op.add(cast(op.add({"Round", {quotient}}), TENON_INT32));
+  };
+  return NewNode{"MatMul", {steps(left, *a), steps(right, *b)}};
+}
+
+}  // namespace
+
+Rules matrix_rules() {
+  return {{Builtin::BATCH_MATMUL, batch_matmul}, {Builtin::FULLY_CONNECTED, fully_connected}};
+}
+
+}  // namespace tenon::tflite

@@ -1,0 +1,116 @@
+// Operators that read, change or make shapes, and those that join tensors.
+#include "ops/rules.hpp"
+
+namespace tenon::tflite {
+namespace {
+
+// For an operator that ONNX has too, whose second input is a list of indices.
+Translation with_list(Operation& op, const char* name) {
+  return NewNode{name, {op.input(0), op.index_list(1)}};
+}
+
+// Older files keep the shape in the options, where [0] stands for a scalar's.
+Translation reshape_tensor(Operation& op) {
+  const auto shape_rank = op.rank(op.input(1));
+  if (op.input(1) && (!shape_rank || *shape_rank == 1))
+    return reshape(op.input(0), op.index_list(1));
+  const auto* listed = op.options<format::Reshape>().shape();
+  const Dims shape = listed ? dims_of(listed) : op.output_type().dims;
+  return reshape(op.input(0), op.list(shape == Dims{0} ? Dims() : shape));
+}
+
+Translation squeeze(Operation& op) {
+  const Dims axes = dims_of(op.options<format::Squeeze>().axes());
+  return NewNode{"Squeeze", {op.input(0), axes.empty() ? ValueId() : op.list(axes)}};
+}
+
+// Transpose's order is an attribute, so for a computed one each element's place is worked out.
+Translation permute_by_places(Operation& op) {
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  if (rank == 0) return identity(op.input(0));
+  const ValueId shape = op.shape(op.input(0));
+  Values strides(static_cast<size_t>(rank), op.list({1}));
+  for (int64_t axis = rank - 1; axis > 0; --axis)
+    strides[axis - 1] = op.add({"Mul", {strides[axis], op.item(shape, axis)}});
+  const ValueId order = op.index_list(1);
+  const ValueId extents = op.add(gather(shape, order));
+  const ValueId steps = op.add(gather(op.add(join(strides)), order));
+  ValueId places = op.number(0);
+  for (int64_t axis = 0; axis < rank; ++axis) {
+    const ValueId along =
+        op.add({"Mul", {op.count_to(op.item(extents, axis)), op.item(steps, axis)}});
+    places = op.add({"Add", {op.add(op.unsqueeze(places, {-1})), along}});
+  }
+  return gather(op.add_like_input(reshape(op.input(0), op.list({-1}))), places);
+}
+
+Translation permute(Operation& op) {
+  std::optional<Dims> permutation = op.known(op.input(1));
+  if (!permutation) return permute_by_places(op);
+  for (int64_t& axis : *permutation) {
+    TENON_TRY_ASSIGN(axis, resolve_axis(axis, std::ssize(*permutation)));
+  }
+  return transpose(op.input(0), *permutation);
+}
+
+Translation shape(Operation& op) { return cast(op.shape(op.input(0)), op.output_type().element); }
+
+Translation rank(Operation& op) {
+  return cast(op.add({"Size", {op.shape(op.input(0))}}), op.output_type().element);
+}
+
+Translation broadcast_shapes(Operation& op) {
+  const ValueId a = op.index_list(0);
+  const ValueId b = op.index_list(1);
+  const ValueId length = op.add({"Max", {op.shape(a), op.shape(b)}});
+  const auto lengthened = [&](ValueId shape) {
+    const ValueId ones =
+        op.add({"Expand", {op.number(1), op.add({"Sub", {length, op.shape(shape)}})}});
+    return op.add(join({ones, shape}));
+  };
+  const ValueId first = lengthened(a);
+  const ValueId is_one = op.add({"Equal", {first, op.number(1)}});
+  return cast(op.add({"Where", {is_one, lengthened(b), first}}), op.output_type().element);
+}
+
+Translation fill(Operation& op) { return NewNode{"Expand", {op.input(1), op.index_list(0)}}; }
+
+Translation zeros_like(Operation& op) {
+  return NewNode{"Expand", {op.scalar(0), op.shape(op.input(0))}};
+}
+
+Translation concatenation(Operation& op) {
+  const auto& options = op.options<format::Concatenation>();
+  return op.activated(join(op.inputs(), options.axis()), options.activation());
+}
+
+Translation pack(Operation& op) {
+  const int64_t axis = op.options<format::Pack>().axis();
+  const ValueId axes = op.list({axis});
+  Values parts = op.inputs();
+  for (ValueId& part : parts) part = op.add_like_input({"Unsqueeze", {part, axes}});
+  return join(parts, axis);
+}
+
+}  // namespace
+
+Rules shape_rules() {
+  return {
+      {Builtin::BROADCAST_ARGS, broadcast_shapes},
+      {Builtin::BROADCAST_TO, with(with_list, "Expand")},
+      {Builtin::CONCATENATION, concatenation},
+      {Builtin::EXPAND_DIMS, with(with_list, "Unsqueeze")},
+      {Builtin::FILL, fill},
+      {Builtin::PACK, pack},
+      {Builtin::RANGE, same_as("Range")},
+      {Builtin::RANK, rank},
+      {Builtin::RESHAPE, reshape_tensor},
+      {Builtin::SHAPE, shape},
+      {Builtin::SQUEEZE, squeeze},
+      {Builtin::TILE, with(with_list, "Tile")},
+      {Builtin::TRANSPOSE, permute},
+      {Builtin::ZEROS_LIKE, zeros_like},
+  };
+}
+
+}  // namespace tenon::tflite

@@ -1,0 +1,192 @@
+// Operators that cut a tensor, or split it.
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "ops/rules.hpp"
+
+namespace tenon::tflite {
+namespace {
+
+// A size of -1 means the rest of the axis. The remainder turns it into one beyond any extent.
+Translation slice(Operation& op) {
+  constexpr int64_t beyond = int64_t{1} << 48;
+  const ValueId starts = op.index_list(1);
+  std::optional<Dims> known = op.known(op.input(2));
+  if (known) std::ranges::replace(*known, -1, beyond - 1);
+  const ValueId sizes =
+      known ? op.list(*known) : op.add({"Mod", {op.index_list(2), op.number(beyond)}});
+  return NewNode{"Slice", {op.input(0), starts, op.add({"Add", {starts, sizes}})}};
+}
+
+// STRIDED_SLICE, taken apart. Its begins, ends and strides have an entry for each axis named.
+struct SlicePlan {
+  Dims axes, entries;                         // Those that are sliced.
+  Dims from_first, to_last;                   // For each of those, 1 if that bound is masked.
+  std::vector<std::array<int64_t, 3>> picks;  // To drop: the axis, the entry, `from_first`.
+  Dims new_axes;                              // Of the output.
+};
+
+// `steps` is empty unless they are known.
+Result<SlicePlan> plan_slice(const format::StridedSlice& options, int64_t count, const Dims& steps,
+                             int64_t rank) {
+  if (count < 0) return unsupported("the number of its strides is not known");
+  if (count >= 32) return unsupported("slices of more than 31 axes are not supported");
+  const auto mask_of = [&](int32_t mask) { return static_cast<uint32_t>(mask) & ~(~0U << count); };
+  const uint32_t ellipses = mask_of(options.ellipsis_mask());
+  const uint32_t new_axes = mask_of(options.new_axis_mask()) & ~ellipses;
+  const int64_t unnamed = rank - count + std::popcount(ellipses | new_axes);
+  if (unnamed < 0 || std::popcount(ellipses) > 1)
+    return invalid("its ", count, " entries and their masks do not fit rank ", rank);
+
+  SlicePlan plan;
+  int64_t axis = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const auto has = [i](auto mask) { return ((static_cast<uint32_t>(mask) >> i) & 1U) != 0; };
+    if (has(ellipses)) {
+      axis += unnamed;
+    } else if (has(new_axes)) {
+      plan.new_axes.push_back(axis - std::ssize(plan.picks) + std::ssize(plan.new_axes));
+    } else if (has(options.shrink_mask())) {
+      plan.picks.push_back({axis++, i, has(options.begin_mask()) ? 1 : 0});
+    } else if (has(options.begin_mask() & options.end_mask()) && !steps.empty() && steps[i] == 1) {
+      ++axis;
+    } else {
+      plan.axes.push_back(axis++);
+      plan.entries.push_back(i);
+      plan.from_first.push_back(has(options.begin_mask()) ? 1 : 0);
+      plan.to_last.push_back(has(options.end_mask()) ? 1 : 0);
+    }
+  }
+  std::ranges::reverse(plan.picks);
+  return plan;
+}
+
+// A masked bound is `ahead` or `back`, by the direction. Only operators that the core resolves at
+// import are used, so that constant bounds give a known shape.
+ValueId bounds(Operation& op, const SlicePlan& plan, ValueId given, const Dims& is_masked,
+               ValueId is_backward, int64_t ahead, int64_t back) {
+  Dims places = plan.entries;
+  for (size_t i = 0; i < places.size(); ++i) places[i] = is_masked[i] != 0 ? 0 : 2 + places[i];
+  const ValueId turns = op.add({"Mul", {is_backward, op.list(is_masked)}});
+  return op.add(gather(op.add(join({op.list({ahead, back}), given})),
+                       op.add({"Add", {op.list(places), turns}})));
+}
+
+// Going backwards from before the first element gives nothing, where ONNX would give that element.
+ValueId stopped_if_too_early(Operation& op, const SlicePlan& plan, ValueId starts, ValueId ends,
+                             ValueId is_backward) {
+  const ValueId extents = op.add(gather(op.shape(op.input(0)), op.list(plan.axes)));
+  const ValueId is_early = op.add({"Less", {starts, op.add({"Neg", {extents}})}});
+  const ValueId stops = op.add({"And", {is_early, op.converted(is_backward, TENON_BOOL)}});
+  return op.add({"Where", {stops, op.number(0), ends}});
+}
+
+NewNode sliced(Operation& op, const SlicePlan& plan, ValueId begins, ValueId ends) {
+  const ValueId steps = op.add(gather(op.index_list(3), op.list(plan.entries)));
+  std::optional<Dims> signs = op.known(steps);
+  if (signs)
+    std::ranges::transform(*signs, signs->begin(), [](int64_t n) { return n < 0 ? 1 : 0; });
+  const ValueId is_backward =
+      signs ? op.list(*signs) : op.converted(op.add({"Less", {steps, op.number(0)}}), TENON_INT64);
+  const ValueId starts = bounds(op, plan, begins, plan.from_first, is_backward, 0, -1);
+  ValueId stops = bounds(op, plan, ends, plan.to_last, is_backward, INT64_MAX, INT64_MIN);
+  if (!signs || !std::ranges::equal(*signs, plan.from_first, std::less_equal()))
+    stops = stopped_if_too_early(op, plan, starts, stops, is_backward);
+  return {"Slice", {op.input(0), starts, stops, op.list(plan.axes), steps}};
+}
+
+Translation strided_slice(Operation& op) {
+  const auto& options = op.options<format::StridedSlice>();
+  TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
+  const std::optional<Dims> steps = op.known(op.input(3));
+  const int64_t count = steps ? std::ssize(*steps) : op.input_extent(3, 0);
+  TENON_TRY_ASSIGN(const SlicePlan plan, plan_slice(options, count, steps.value_or(Dims()), rank));
+  const ValueId begins = op.index_list(1);
+  const ValueId ends =
+      options.end_is_offset() ? op.add({"Add", {begins, op.index_list(2)}}) : op.index_list(2);
+
+  std::optional<NewNode> last;
+  const auto so_far = [&] { return last ? op.add_like_input(*last) : op.input(0); };
+  if (!plan.axes.empty()) last = sliced(op, plan, begins, ends);
+  for (const auto& [axis, entry, from_first] : plan.picks)
+    last = gather(so_far(), from_first != 0 ? op.number(0) : op.item(begins, entry), axis);
+  if (!plan.new_axes.empty()) last = op.unsqueeze(so_far(), plan.new_axes);
+  return last.value_or(identity(op.input(0)));
+}
+
+Translation reverse(Operation& op) {
+  const ValueId axes = op.index_list(1);
+  const ValueId minus_ones = op.add({"Sub", {op.add({"Mul", {axes, op.number(0)}}), op.number(1)}});
+  const ValueId before_all = op.add({"Mul", {minus_ones, op.number(INT64_MAX)}});
+  return NewNode{"Slice", {op.input(0), minus_ones, before_all, axes, minus_ones}};
+}
+
+Translation unpack(Operation& op) {
+  std::vector<NewNode> parts;
+  for (const int64_t index : axes_from(0, static_cast<int64_t>(op.output_count())))
+    parts.push_back(gather(op.input(0), op.number(index), op.options<format::Unpack>().axis()));
+  return parts;
+}
+
+ValueId extent_along(Operation& op, ValueId data, size_t axis_input) {
+  return op.add(gather(op.shape(data), op.index_list(axis_input)));
+}
+
+// Split's axis is an attribute, so one that is computed takes a Slice for each part.
+Translation split_into(Operation& op, ValueId data, ValueId sizes, size_t axis_input) {
+  if (const auto axis = op.known_index(axis_input))
+    return NewNode{"Split", {data, sizes}, {{"axis", *axis}}};
+  std::vector<NewNode> parts;
+  ValueId start = op.list({0});
+  for (const int64_t index : axes_from(0, static_cast<int64_t>(op.output_count()))) {
+    const ValueId end = op.add({"Add", {start, op.item(sizes, index)}});
+    parts.push_back({"Slice", {data, std::exchange(start, end), end, op.index_list(axis_input)}});
+  }
+  return parts;
+}
+
+Translation split(Operation& op) {
+  const auto count = static_cast<int64_t>(op.output_count());
+  const ValueId counts = op.list(Dims(op.output_count(), count));
+  return split_into(op, op.input(1), op.add({"Div", {extent_along(op, op.input(1), 0), counts}}),
+                    0);
+}
+
+// One size may be -1, for what the others leave.
+Translation split_by_sizes(Operation& op) {
+  ValueId sizes = op.index_list(1);
+  ValueId is_rest;
+  ValueId sum;
+  if (auto known = op.known(sizes)) {
+    if (std::ranges::count(*known, -1) != 1) return split_into(op, op.input(0), sizes, 2);
+    int64_t total = 0;
+    for (int64_t& size : *known) {
+      if (__builtin_add_overflow(total, size, &total)) return invalid("its sizes are too large");
+      size = size == -1 ? 1 : 0;
+    }
+    is_rest = op.list(*known);
+    sum = op.number(total);
+  } else {
+    is_rest = op.converted(op.add({"Equal", {sizes, op.number(-1)}}), TENON_INT64);
+    sum = op.add({"ReduceSum", {sizes}});
+  }
+  const ValueId shortfall = op.add({"Sub", {extent_along(op, op.input(0), 2), sum}});
+  sizes = op.add({"Add", {sizes, op.add({"Mul", {is_rest, shortfall}})}});
+  return split_into(op, op.input(0), sizes, 2);
+}
+
+}  // namespace
+
+Rules slicing_rules() {
+  return {
+      {Builtin::REVERSE_V2, reverse},
+      {Builtin::SLICE, slice},
+      {Builtin::SPLIT, split},
+      {Builtin::SPLIT_V, split_by_sizes},
+      {Builtin::STRIDED_SLICE, strided_slice},
+      {Builtin::UNPACK, unpack},
+  };
+}
+
+}  // namespace tenon::tflite

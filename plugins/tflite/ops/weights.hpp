@@ -1,0 +1,22 @@
+// How TFLite's kernels read the weights and the bias of a layer.
+#pragma once
+
+#include "import/formula.hpp"
+
+namespace tenon::tflite {
+
+/// The operands of a convolution or a matrix product.
+struct Layer {
+  ValueId data, weights, bias{};
+};
+
+/// Gives the constants the types that TFLite's kernels take them to have, whatever the file says.
+Layer as_computed(Formula& formula, Layer layer);
+/// The same stored integers with other scales. An absent value or a real one stays as it is.
+ValueId with_scales(Formula& formula, ValueId constant, std::vector<float> scales);
+/// Early converters labelled the signed weights of float layers as uint8.
+ValueId as_float_layer_weights(Formula& formula, ValueId weights);
+/// data * transpose(weights) + bias, for a matrix of data.
+NewNode dense(Formula& formula, const Layer& layer);
+
+}  // namespace tenon::tflite

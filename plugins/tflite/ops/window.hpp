@@ -1,0 +1,38 @@
+// What convolutions and pools share.
+#pragma once
+
+#include "ops/rules.hpp"
+
+namespace tenon::tflite {
+
+struct Window {
+  format::Padding padding;
+  Dims strides;
+  Dims dilations = Dims(strides.size(), 1);
+};
+
+/// One of the channels-last operators.
+inline NewNode sliding(const char* name, Values inputs, const Window& window,
+                       Attributes attributes) {
+  attributes.push_back({"strides", window.strides});
+  attributes.push_back({"dilations", window.dilations});
+  return in_tenon_domain(name, std::move(inputs), std::move(attributes));
+}
+
+inline Attribute auto_pad(format::Padding padding) {
+  return {"auto_pad", padding == format::Padding::SAME ? "SAME_UPPER" : "VALID"};
+}
+
+/// The options of MediaPipe's operators are C structs, which number the paddings differently.
+template <class Options>
+Result<Options> struct_options(const Operation& op) {
+  Options options{};
+  if (op.custom_options().size() < sizeof options) return invalid("its options are too short");
+  std::memcpy(&options, op.custom_options().data(), sizeof options);
+  return options;
+}
+inline format::Padding struct_padding(int32_t number) {
+  return number == 1 ? format::Padding::SAME : format::Padding::VALID;
+}
+
+}  // namespace tenon::tflite
