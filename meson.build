@@ -69,7 +69,7 @@ subdir('sdk/examples')
 subdir('sdk/python')
 subdir('tools/cli')
 subdir('config')
-subdir('tools/benchmarks')
+subdir('tools/bench/native')
 
 # doctest is one header, and Debian gives it no pkg-config file.
 if cpp.has_header('doctest/doctest.h', required: get_option('tests'))

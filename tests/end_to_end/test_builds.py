@@ -58,7 +58,7 @@ def test_the_core_is_small_and_needs_only_the_runtimes(prefix, tmp_path):
 def test_explain_lists_the_operators_to_build_with(tenon, repository, tmp_path):
     model = keyword_spotter()[0].save(tmp_path)
     assert tenon("explain", model, "--operators").stdout == OPERATORS + "\n"
-    assert f"-Doperators={OPERATORS}" in (repository / "tools/setup/builds.sh").read_text()
+    assert f"-Doperators={OPERATORS}" in (repository / "tools/dev/setup/builds.sh").read_text()
 
 
 def test_a_small_build_as_shared_libraries(tenon, repository, tmp_path):

@@ -1,6 +1,6 @@
 // A config, and a file of labels.
 #include "options/config.hpp"
-#include "commands/labels.hpp"
+#include "reports/labels.hpp"
 #include "target.hpp"
 
 void tenon::fuzzing::fuzz(std::string_view bytes) {

@@ -5,7 +5,7 @@
 #include "base/console.hpp"
 #include "base/interruption.hpp"
 #include "commands/commands.hpp"
-#include "commands/json_reports.hpp"
+#include "reports/json_reports.hpp"
 
 namespace tenon::cli {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bundle/folder.hpp"
-#include "commands/json.hpp"
-#include "commands/workload.hpp"
+#include "reports/json.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 

@@ -6,8 +6,8 @@
 #include "base/files.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
-#include "commands/json_reports.hpp"
-#include "commands/recording.hpp"
+#include "reports/json_reports.hpp"
+#include "workload/recording.hpp"
 
 namespace tenon::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "base/console.hpp"
 #include "commands/commands.hpp"
-#include "commands/json.hpp"
-#include "commands/workload.hpp"
+#include "reports/json.hpp"
+#include "workload/workload.hpp"
 #include "tensors/difference.hpp"
 
 namespace tenon::cli {

@@ -1,6 +1,6 @@
 #include "commands/commands.hpp"
-#include "commands/explain_report.hpp"
-#include "commands/workload.hpp"
+#include "reports/explain_report.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 namespace {

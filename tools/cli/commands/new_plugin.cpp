@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 #include "commands/commands.hpp"
-#include "commands/json_reports.hpp"
+#include "reports/json_reports.hpp"
 #include "templates/files.hpp"
 
 namespace tenon::cli {

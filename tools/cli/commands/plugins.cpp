@@ -1,8 +1,8 @@
 #include "base/child.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
-#include "commands/json.hpp"
-#include "commands/workload.hpp"
+#include "reports/json.hpp"
+#include "workload/workload.hpp"
 #include "options/config.hpp"
 
 namespace tenon::cli {

@@ -2,8 +2,8 @@
 #include "base/files.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
-#include "commands/json.hpp"
-#include "commands/workload.hpp"
+#include "reports/json.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include "base/files.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
-#include "commands/json_reports.hpp"
-#include "commands/labels.hpp"
-#include "commands/recording.hpp"
+#include "reports/json_reports.hpp"
+#include "reports/labels.hpp"
+#include "workload/recording.hpp"
 #include "tensors/conversion.hpp"
 #include "tensors/npy.hpp"
 

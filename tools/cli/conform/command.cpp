@@ -1,8 +1,8 @@
 // `tenon conform`: chooses the jobs, and says how to repeat those that fail.
 #include "base/files.hpp"
 #include "commands/commands.hpp"
-#include "commands/json.hpp"
-#include "commands/workload.hpp"
+#include "reports/json.hpp"
+#include "workload/workload.hpp"
 #include "conform/cases.hpp"
 #include "conform/report.hpp"
 #include "conform/supervisor.hpp"

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "conform/fenced_run.hpp"
+#include "conform/guarded_run.hpp"
 #include "conform/mirror.hpp"
 
 namespace tenon::cli::conform {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "base/table.hpp"
-#include "commands/json.hpp"
+#include "reports/json.hpp"
 #include "conform/recipe.hpp"
 
 namespace tenon::cli::conform {

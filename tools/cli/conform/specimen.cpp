@@ -1,6 +1,6 @@
 #include "conform/specimen.hpp"
 
-#include "commands/json.hpp"
+#include "reports/json.hpp"
 #include "conform/proxy.hpp"
 
 namespace tenon::cli::conform {

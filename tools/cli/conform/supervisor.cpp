@@ -4,8 +4,8 @@
 #include <tenon/operators.h>
 
 #include "base/console.hpp"
-#include "commands/json.hpp"
-#include "commands/workload.hpp"
+#include "reports/json.hpp"
+#include "workload/workload.hpp"
 #include "conform/checks.hpp"
 
 namespace tenon::cli::conform {

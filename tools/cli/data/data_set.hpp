@@ -3,7 +3,7 @@
 
 #include <tenon/cpp/train.hpp>
 
-#include "commands/inputs.hpp"
+#include "workload/inputs.hpp"
 #include "data/column.hpp"
 
 namespace tenon::cli {

@@ -1,7 +1,7 @@
 #include "base/interruption.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
-#include "commands/json.hpp"
+#include "reports/json.hpp"
 #include "train/loop.hpp"
 
 namespace tenon::cli {

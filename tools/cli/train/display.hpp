@@ -1,7 +1,7 @@
 // Shows a run's progress: a bar on a terminal, and a line for each epoch.
 #pragma once
 
-#include "commands/workload.hpp"
+#include "workload/workload.hpp"
 #include "train/history.hpp"
 
 namespace tenon::cli {

@@ -1,5 +1,5 @@
 #include "commands/commands.hpp"
-#include "commands/explain_report.hpp"
+#include "reports/explain_report.hpp"
 #include "train/job.hpp"
 
 namespace tenon::cli {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/console.hpp"
-#include "commands/labels.hpp"
-#include "commands/workload.hpp"
+#include "reports/labels.hpp"
+#include "workload/workload.hpp"
 #include "data/order.hpp"
 #include "options/config.hpp"
 

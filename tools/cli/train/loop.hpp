@@ -1,9 +1,9 @@
 // The training loop.
 #pragma once
 
-#include "commands/recording.hpp"
+#include "workload/recording.hpp"
 #include "train/display.hpp"
-#include "train/keeper.hpp"
+#include "train/checkpoint_manager.hpp"
 
 namespace tenon::cli {
 

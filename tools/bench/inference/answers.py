@@ -1,0 +1,69 @@
+"""Decides whether tenon, and each other peer, gives the answer of the format's own runtime."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from peers.agreement import RELATIVE_TOLERANCE, largest_difference
+from peers.runtimes import Array, Runner, peer_for
+from inference.cases import Case
+from inference.saturation import largest_byte_weight, saturates
+from inference.sides import PEERS, Tenon
+
+SPREAD_TOLERANCE = 4  # Times the difference between the peer's optimised and plain paths.
+
+
+@dataclass(frozen=True)
+class Answers:
+    allowed: float
+    differences: dict[type[Runner], float]  # Infinite for a peer that refuses the model.
+    saturating: list[type[Runner]]
+
+    @classmethod
+    def of(cls, case: Case, thread_counts: list[int]) -> "Answers":
+        def answer(runner: type[Runner], threads: int = 1, plain: bool = False) -> Array:
+            return case.answer(runner(case.model, threads, plain)).astype(np.float32)
+
+        own = peer_for(case.model)
+        expected = answer(own)
+        spread = largest_difference(answer(own, plain=True), expected)
+        differences: dict[type[Runner], float] = {
+            Tenon: max(largest_difference(answer(Tenon, n), expected) for n in thread_counts),
+            own: 0,
+        }
+        for peer in PEERS:
+            if peer is not own and case.model.suffix in peer.suffixes:
+                try:
+                    differences[peer] = largest_difference(answer(peer), expected)
+                except RuntimeError:
+                    differences[peer] = np.inf
+        largest = float(np.abs(expected).max())
+        allowed = max(RELATIVE_TOLERANCE * largest, SPREAD_TOLERANCE * spread)
+        weight = largest_byte_weight(case.model)
+        saturating = [peer for peer in PEERS if peer in differences and saturates(peer, weight)]
+        # An answer that is wrong itself checks nothing.
+        return cls(np.inf if own in saturating else allowed, differences, saturating)
+
+    def agrees(self, runner: type[Runner]) -> bool:
+        return self.differences[runner] < self.allowed
+
+    def objection(self, peer: type[Runner]) -> str:
+        """Why a peer of this format does not count; empty if it does."""
+        if peer in self.saturating:
+            return "its sums saturate"
+        if np.isinf(self.differences[peer]):
+            return "it cannot run it"
+        return "" if self.agrees(peer) else f"it differs by {self.differences[peer]:.1e}"
+
+    @property
+    def peers(self) -> list[type[Runner]]:
+        return [peer for peer in PEERS if peer in self.differences]
+
+    @property
+    def counted_peers(self) -> list[type[Runner]]:
+        """If none counts, the format's own stands in."""
+        return [peer for peer in self.peers if not self.objection(peer)] or self.peers[:1]
+
+    @property
+    def timed_peers(self) -> list[type[Runner]]:
+        return [peer for peer in self.peers if self.agrees(peer)]

@@ -1,0 +1,92 @@
+"""Measures on synthetic graphs: overhead, scaling, idling, and the share of the FMA peak."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from peers.console import print_heading, print_row
+from peers.runtimes import OnnxRuntime
+from peers.timing import alternate
+from inference.cases import Case
+from inference.timing_round import Heat, contender
+from inference.sides import Tenon
+
+CHAIN = 1000
+# Rows, depth and columns. The last three are 1x1 convolutions of ResNet-50.
+PRODUCTS = [
+    (1024, 1024, 1024),
+    (128, 384, 1536),
+    (784, 512, 128),
+    (196, 256, 1024),
+    (49, 2048, 512),
+]
+
+
+def write(
+    path: Path, nodes: list[onnx.NodeProto], shape: tuple[int, ...], **weights: tuple[int, ...]
+) -> Case:
+    random = np.random.default_rng(0)
+    graph = helper.make_graph(
+        nodes,
+        path.stem,
+        [helper.make_tensor_value_info(nodes[0].input[0], TensorProto.FLOAT, shape)],
+        [helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, None)],
+        [numpy_helper.from_array(random.random(s, np.float32), n) for n, s in weights.items()],
+    )
+    opsets = [helper.make_opsetid("", 17)]
+    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=8), path)
+    return Case(path.stem, path, [random.random(shape, np.float32)])
+
+
+def chain(folder: Path, length: int) -> Case:
+    """Neither runtime fuses these."""
+    nodes = [
+        helper.make_node(("Neg", "Abs")[i % 2], [f"v{i}"], [f"v{i + 1}"]) for i in range(length)
+    ]
+    return write(folder / f"chain{length}.onnx", nodes, (8,))
+
+
+def report_chains(folder: Path, rounds: int) -> None:
+    short, long = chain(folder, CHAIN), chain(folder, 10 * CHAIN)
+    heat = Heat.run([OnnxRuntime], short, 1, rounds)
+    print_heading(
+        *("Runtime", "For each node (ns)", f"First result, {CHAIN:,} nodes (ms)"),
+        *(f"{10 * CHAIN:,} nodes (ms)", "Growth"),
+    )
+    for runner in heat.times:
+        starts = []
+        for case in (short, long) * 3:
+            with contender(runner, case, 1) as side:
+                starts.append(side.start.first_result_ms)
+        few, many = median(starts[::2]), median(starts[1::2])
+        each = 1e6 * heat.median_ms(runner) / CHAIN
+        print_row(runner.name, f"{each:.0f}", f"{few:.1f}", f"{many:.1f}", f"{many / few:.1f}x")
+
+
+def report_products(folder: Path, peak_program: Path, rounds: int) -> None:
+    def peak() -> float:
+        return float(subprocess.run([peak_program], capture_output=True, check=True).stdout)
+
+    print_heading("Product", "GFLOP/s", "FMA peak", "Share")
+    for rows, depth, columns in PRODUCTS:
+        node = helper.make_node("MatMul", ["x", "w"], ["y"])
+        case = write(folder / "product.onnx", [node], (rows, depth), w=(depth, columns))
+        with contender(Tenon, case, 1) as side:
+            times, peaks = alternate([side.median_ms, peak], rounds)
+        rates = [2 * rows * depth * columns / ms / 1e6 for ms in times]
+        share = median(rate / top for rate, top in zip(rates, peaks, strict=True))
+        cells = f"{median(rates):.1f}", f"{median(peaks):.1f}", f"{share:.0%}"
+        print_row(f"{rows} x {depth} by {depth} x {columns}", *cells)
+    with contender(Tenon, case, 2) as side:
+        print(f"\nIn the second after a run, two threads take {side.idle_ms():.1f} ms in all.")
+
+
+def report_overheads(peak_program: Path, rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        report_chains(Path(folder), rounds)
+        report_products(Path(folder), peak_program, rounds)

@@ -1,0 +1,10 @@
+// The report of `explain`, for a terminal.
+#pragma once
+
+#include "reports/json.hpp"
+
+namespace tenon::cli {
+
+std::string explain_text(const Json& report);
+
+}  // namespace tenon::cli
