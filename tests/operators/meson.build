@@ -1,4 +1,4 @@
-# Programs that print the tables in the code, for tests/end_to_end/test_operators_page.py.
+# Programs that print the tables in the code, for tests/end_to_end/project/test_operators_page.py.
 executable('list-schemas', 'list_schemas.cpp',
   dependencies: core_internals_dep,
   override_options: test_options,

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
+SHARED = Path(__file__).resolve().parents[4] / "shared"
 CASES = sorted(path.parent for path in SHARED.glob("models/*/*/case.json"))
 EXECUTORS = ["linear", "dataflow", "parallel"]
 PLANNERS = ["best", "wic", "first_fit", "bump"]

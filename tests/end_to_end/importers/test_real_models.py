@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
+SHARED = Path(__file__).resolve().parents[4] / "shared"
 CASES = sorted(
     str(p.parent.relative_to(SHARED / "models")) for p in SHARED.glob("models/*/*/case.json")
 )

@@ -15,7 +15,7 @@ def translated(repository):
 
 
 def test_every_translated_operator_has_a_case(repository, translated):
-    paths = (repository / "tests/end_to_end").glob("*tflite*.py")
+    paths = (repository / "tests/end_to_end").rglob("*tflite*.py")
     cases = "".join(path.read_text() for path in paths if not path.samefile(__file__))
     assert {"ADD", "WHILE", "ROPE", "TFLite_Detection_PostProcess"} <= translated
     assert translated - {case.op for case in CASES} - set(re.findall(r'"(\w+)"', cases)) == set()

@@ -105,7 +105,7 @@ def reason_for(tenon, folder, *flags, **keys):
 
 
 def build_library(folder, name, source, *flags):
-    include = Path(__file__).parents[2] / "sdk/include"
+    include = Path(__file__).parents[3] / "sdk/include"
     command = ["cc", "-shared", "-fPIC", "-I", include, "-x", "c", "-", "-o", name, *flags]
     call(*command, input=source, cwd=folder)
 
@@ -126,7 +126,7 @@ def test_a_plugin_that_dies_while_loading_is_only_reported(tenon, tmp_path, stat
 
 
 def test_each_rejection_is_explained(tenon, tmp_path):
-    doubler = (Path(__file__).parents[1] / "support/plugins/doubler.c").read_text()
+    doubler = (Path(__file__).parents[2] / "support/plugins/doubler.c").read_text()
     build_library(tmp_path, "libvendor.so", doubler)
     assert "TENON_MAKE_ABI(1, 9)" in doubler
     assert reason_for(tenon, tmp_path) is None
