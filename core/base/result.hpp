@@ -36,7 +36,7 @@ template <class... Args>
 [[nodiscard]] Failure while_doing(std::string_view context, const Error& error);
 
 /// Moves an error into a Result of any type, in one call.
-struct Rising {
+struct PropagatedError {
   template <class T>
   [[gnu::noinline]] operator Result<T>() const noexcept {
     return Result<T>(tl::unexpect, std::move(*error));
@@ -54,18 +54,18 @@ template <class T, class Describe>
 }  // namespace tenon::core
 
 /// Returns from the enclosing function if the Result is an error.
-#define TRY(...)                                                                          \
-  do {                                                                                    \
-    if (auto tried = (__VA_ARGS__); !tried) return ::tenon::core::Rising{&tried.error()}; \
+#define TRY(...)                                                                                   \
+  do {                                                                                             \
+    if (auto tried = (__VA_ARGS__); !tried) return ::tenon::core::PropagatedError{&tried.error()}; \
   } while (false)
 
 /// As TRY, and otherwise moves the value: `TRY_ASSIGN(const auto size, byte_size(type))`.
 #define TRY_ASSIGN(target, ...) TRY_ASSIGN_THROUGH(TRY_JOIN(tried_, __LINE__), target, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.
-#define TRY_ASSIGN_THROUGH(result, target, ...)               \
-  auto result = (__VA_ARGS__);                                \
-  if (!result) return ::tenon::core::Rising{&result.error()}; \
+#define TRY_ASSIGN_THROUGH(result, target, ...)                        \
+  auto result = (__VA_ARGS__);                                         \
+  if (!result) return ::tenon::core::PropagatedError{&result.error()}; \
   target = std::move(*result)
 // NOLINTEND(bugprone-macro-parentheses)
 #define TRY_JOIN(a, b) TRY_PASTE(a, b)

@@ -18,7 +18,7 @@ struct KernelObject {
 };
 
 /// Shows a group to its backend, and serves the backend's calls while it makes an object for it.
-class GroupCall : Pinned {
+class GroupCall : NonCopyable {
  public:
   GroupCall(const GraphView& view, const Group& group, const BackendContext& backend,
             SharedBytesCache& cache);

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <set>
 
-#include "ir/printer.hpp"
 #include "compile/partners.hpp"
+#include "ir/printer.hpp"
 #include "schedule/scheduler.hpp"
 #include "shapes/stages.hpp"
 
 namespace tenon::core {
 namespace {
 
-class ProgramBuilder : Pinned {
+class ProgramBuilder : NonCopyable {
  public:
-  ProgramBuilder(const GraphView& view, const Environment& environment, Program& program,
+  ProgramBuilder(const GraphView& view, const CompileContext& environment, Program& program,
                  Refusals& refusals)
       : view_(&view),
         environment_(&environment),
@@ -142,7 +142,7 @@ class ProgramBuilder : Pinned {
   }
 
   const GraphView* view_;
-  const Environment* environment_;
+  const CompileContext* environment_;
   Program* program_;
   Refusals* refusals_;
   SlotTable slots_;
@@ -150,7 +150,7 @@ class ProgramBuilder : Pinned {
 
 }  // namespace
 
-Result<std::unique_ptr<Program>> Program::build(Graph graph, const Environment& environment,
+Result<std::unique_ptr<Program>> Program::build(Graph graph, const CompileContext& environment,
                                                 Refusals& refusals) {
   TRY_ASSIGN(PlacedGraph placed, schedule(std::move(graph), environment, refusals));
   auto program = std::make_unique<Program>(

@@ -5,7 +5,7 @@
 namespace tenon::core {
 
 /// The tenon_tensor through which kernels see a slot.
-class SlotTensor : Pinned {
+class SlotTensor : NonCopyable {
  public:
   /// `type` is fixed, unless a kernel sizes the tensor.
   [[nodiscard]] static Result<std::unique_ptr<SlotTensor>> create(const TensorType& type,

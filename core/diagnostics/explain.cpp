@@ -1,7 +1,7 @@
 // The report on a session's plan: its nodes, values and transfers, stage by stage.
-#include "ir/printer.hpp"
 #include "diagnostics/explain_memory.hpp"
 #include "diagnostics/reports.hpp"
+#include "ir/printer.hpp"
 
 namespace tenon::core {
 namespace {
@@ -173,7 +173,7 @@ std::string scheduling_of(std::span<const Engine* const> stages) {
 
 }  // namespace
 
-std::string explain_plan(const Environment& environment, const Outline& parts,
+std::string explain_plan(const CompileContext& environment, const Outline& parts,
                          const std::vector<std::string>& external_files) {
   Json backends = Json::array();
   Json devices = Json::object();

@@ -92,7 +92,7 @@ void add_arenas(const Plan& plan, size_t stage, const Backends& backends, Json& 
 
 }  // namespace
 
-Json explain_memory(const Environment& environment, std::span<const Engine* const> stages) {
+Json explain_memory(const CompileContext& environment, std::span<const Engine* const> stages) {
   KernelMemory kernels;
   Json arenas = Json::array();
   std::map<ArenaId, ArenaSize> largest;  // Stages take turns in the arenas.

@@ -4,7 +4,7 @@
 
 namespace tenon::core {
 
-Result<std::unique_ptr<Engine>> Engine::create(Graph source, Environment environment,
+Result<std::unique_ptr<Engine>> Engine::create(Graph source, CompileContext environment,
                                                std::shared_ptr<Workspace> workspace) {
   auto engine = std::make_unique<Engine>(std::move(workspace));
   engine->source_ = std::move(source);

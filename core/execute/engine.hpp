@@ -17,12 +17,12 @@ struct Workspace {
 
 /// A graph that is ready to run: its program, and the plans for the shapes seen lately. For one
 /// thread at a time.
-class Engine : Pinned {
+class Engine : NonCopyable {
  public:
   static constexpr size_t usual_plans = 8;
 
   [[nodiscard]] static Result<std::unique_ptr<Engine>> create(
-      Graph source, Environment environment,
+      Graph source, CompileContext environment,
       std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>());
   explicit Engine(std::shared_ptr<Workspace> workspace);
   ~Engine();
@@ -52,7 +52,7 @@ class Engine : Pinned {
   Result<> execute(Plan& plan, const OutputSizer& size);
 
   Graph source_;  ///< Kept, since a refusal may call for other passes.
-  Environment environment_;
+  CompileContext environment_;
   Refusals refusals_;
   std::shared_ptr<Workspace> workspace_;
   size_t max_plans_ = usual_plans;

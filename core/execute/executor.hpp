@@ -6,7 +6,7 @@
 
 namespace tenon::core {
 
-class Executor : Pinned {
+class Executor : NonCopyable {
  public:
   virtual ~Executor() = default;
 

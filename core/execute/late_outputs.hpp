@@ -8,7 +8,7 @@ namespace tenon::core {
 using OutputSizer = std::function<Result<std::byte*>(size_t output, const TensorType& type)>;
 
 /// Serves `size_output` during one run of a kernel that sizes its outputs.
-class LateOutputs : Pinned {
+class LateOutputs : NonCopyable {
  public:
   LateOutputs(Plan& plan, const Launch& launch, const OutputSizer& size);
 

@@ -17,7 +17,7 @@ constexpr size_t shared_lane = 0;
 using Lock = std::unique_lock<std::mutex>;
 
 // Tells one thread that it has something to do. Both sides hold the same lock.
-class Bell {
+class WakeEvent {
  public:
   void ring() {
     has_rung_.store(true, std::memory_order_relaxed);
@@ -79,7 +79,7 @@ class Parallel final : public Executor, ThreadPool::Job {
   struct Lane {
     bool is_device = false;
     bool is_busy = false;
-    Bell bell;
+    WakeEvent bell;
     std::thread thread;
   };
 
@@ -192,7 +192,7 @@ class Parallel final : public Executor, ThreadPool::Job {
   size_t workers_on_their_way_ = 0;
   bool is_caller_idle_ = false;
   bool is_ending_ = false;
-  Bell caller_;
+  WakeEvent caller_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ struct LoneNode {
 using Outline = std::vector<std::variant<const Engine*, LoneNode>>;
 
 /// For one thread at a time.
-class Runnable : Pinned {
+class Runnable : NonCopyable {
  public:
   virtual ~Runnable() = default;
 
@@ -28,7 +28,7 @@ class Runnable : Pinned {
 
 /// What all the parts of a session are compiled with.
 struct Compiler {
-  Environment environment;
+  CompileContext environment;
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
   std::function<void(tenon_log_level, const char*)> log;
   /// A loop may give its body other shapes in each iteration, so that keeps more plans.

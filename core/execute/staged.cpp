@@ -130,7 +130,7 @@ Result<Compiled> compile(Graph graph, Compiler compiler) {
   }
   // Placing a hopeless graph in one piece names all that is wrong with it at once.
   PortLocations& ports = compiler.environment.ports;
-  if (!stages || is_hopeless(graph)) {
+  if (!stages || has_unsupported_op(graph)) {
     ports = ports_for_one_plan(graph, std::move(ports));
     TRY_ASSIGN(Compiled compiled, compile_planned(std::move(graph), compiler));
     compiled.ports = std::move(ports);

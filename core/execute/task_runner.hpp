@@ -20,7 +20,7 @@ struct Queues {
 
 /// Carries out the tasks of one run of an attached, bound plan, as an executor says. Calls may
 /// overlap as far as their backends allow. Allocates nothing unless it fails.
-class TaskRunner : Pinned {
+class TaskRunner : NonCopyable {
  public:
   TaskRunner(Plan& plan, const Backends& backends, const OutputSizer& size,
              const RunContext& context, Queues& queues);

@@ -13,7 +13,7 @@ using MappedFiles = std::vector<std::shared_ptr<const MappedFile>>;
 class PluginOperators;
 
 /// A GraphBuilder behind the tenon_builder that applications and importers call.
-class BuilderTable : Pinned {
+class BuilderTable : NonCopyable {
  public:
   /// A branch or a body has the builder around it as its `parent`.
   explicit BuilderTable(BuilderTable* parent = nullptr);

@@ -18,7 +18,7 @@ struct Log {
 };
 
 /// The services behind a runtime's tenon_host.
-class Host : Pinned {
+class Host : NonCopyable {
  public:
   Host(size_t threads, Log log);
 

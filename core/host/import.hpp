@@ -17,7 +17,7 @@ struct ModelSource {
 };
 
 /// Shows a source to its importer, which may add files to it.
-class SourceView : Pinned {
+class SourceView : NonCopyable {
  public:
   /// Files that are added go to `builder` too, if there is one.
   explicit SourceView(ModelSource source, BuilderTable* builder = nullptr);

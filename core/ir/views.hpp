@@ -9,18 +9,18 @@
 
 namespace tenon::core {
 
-class Pinned {
+class NonCopyable {
  public:
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
+  NonCopyable() = default;
+  NonCopyable(const NonCopyable&) = delete;
+  NonCopyable& operator=(const NonCopyable&) = delete;
 };
 
 /// Borrows the parameters.
 tenon_quantization view_of(const Quantization& parameters);
 
 /// Owns a copy of a type.
-class TypeView : Pinned {
+class TypeView : NonCopyable {
  public:
   explicit TypeView(TensorType type, std::vector<std::string> dim_names = {});
   const tenon_tensor_type* get() const { return &view_; }
@@ -40,7 +40,7 @@ class TypeView : Pinned {
 };
 
 /// Owns a copy of a value, without its producer and consumers.
-class ValueView : Pinned {
+class ValueView : NonCopyable {
  public:
   ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names = {});
   tenon_value* get() { return &view_; }
@@ -58,7 +58,7 @@ class ValueView : Pinned {
 };
 
 /// Borrows a graph. Only types, contents and settled attributes may change, if it is told of them.
-class GraphView : Pinned {
+class GraphView : NonCopyable {
  public:
   explicit GraphView(const Graph& graph);
 

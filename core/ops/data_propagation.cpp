@@ -21,7 +21,7 @@ Dims read_strided(const Dims& items, DimsView dims, DimsView strides, int64_t st
 
 bool is_small(DimsView dims) {
   const int64_t count = element_count(dims).value_or(open_dim);
-  return count >= 0 && count <= Inference::max_carried;
+  return count >= 0 && count <= Inference::max_propagated_elements;
 }
 
 std::optional<Dims> small_contents(const NodeReader& node, size_t input) {

@@ -2,7 +2,8 @@
 
 namespace tenon::core {
 
-ValueId Expansion::apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes) {
+ValueId DecompositionBuilder::apply(std::string_view op, std::vector<ValueId> inputs,
+                                    Attributes attributes) {
   if (error_) return {};
   auto result = builder_->apply({Operator::onnx(op), std::move(inputs), std::move(attributes),
                                  formatted("{}/{}_{}", node().name, op, added_++)});
@@ -10,21 +11,21 @@ ValueId Expansion::apply(std::string_view op, std::vector<ValueId> inputs, Attri
   return result.value_or(ValueId());
 }
 
-ValueId Expansion::apply(const char* op, std::initializer_list<ValueId> inputs) {
+ValueId DecompositionBuilder::apply(const char* op, std::initializer_list<ValueId> inputs) {
   return apply(op, inputs, {});
 }
 
-ValueId Expansion::apply(const char* op, std::initializer_list<ValueId> inputs,
-                         std::initializer_list<Attribute> attributes) {
+ValueId DecompositionBuilder::apply(const char* op, std::initializer_list<ValueId> inputs,
+                                    std::initializer_list<Attribute> attributes) {
   return apply(std::string_view(op), std::vector(inputs), Attributes(attributes));
 }
 
-ValueId Expansion::number(float item, tenon_element element) {
+ValueId DecompositionBuilder::number(float item, tenon_element element) {
   const ValueId scalar = builder_->scalar(item);
   return element == TENON_FLOAT32 ? scalar : apply("Cast", {scalar}, {{"to", int64_t{element}}});
 }
 
-Result<std::vector<ValueId>> Expansion::finish(std::vector<ValueId> outputs) const {
+Result<std::vector<ValueId>> DecompositionBuilder::finish(std::vector<ValueId> outputs) const {
   if (error_) return Failure(*error_);
   return outputs;
 }

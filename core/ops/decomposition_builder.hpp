@@ -7,10 +7,10 @@ namespace tenon::core {
 
 /// A node as its decomposition sees it. After a failed call the later ones do nothing and finish()
 /// gives that error, so a decomposition reads as the formula that it is.
-class Expansion : public NodeReader {
+class DecompositionBuilder : public NodeReader {
  public:
   /// The node's inputs are values of `builder`.
-  Expansion(GraphBuilder& builder, const Node& node)
+  DecompositionBuilder(GraphBuilder& builder, const Node& node)
       : NodeReader(builder.graph(), node), builder_(&builder) {}
 
   ValueId value(size_t input) const { return node().input(input); }

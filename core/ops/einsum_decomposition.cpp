@@ -38,7 +38,7 @@ struct Term {
 
 class Contraction {
  public:
-  explicit Contraction(Expansion& node) : node_(&node) {}
+  explicit Contraction(DecompositionBuilder& node) : node_(&node) {}
 
   /// Leaves each label on one axis.
   Term diagonals(Term term) {
@@ -145,12 +145,12 @@ class Contraction {
     return reshaped(value, {extents_of(term, batch), size_of(term, rows), size_of(term, columns)});
   }
 
-  Expansion* node_;
+  DecompositionBuilder* node_;
 };
 
 }  // namespace
 
-ValueId contract(Expansion& node, const Equation& equation) {
+ValueId contract(DecompositionBuilder& node, const Equation& equation) {
   // What the output, and the inputs after each one, still name.
   std::vector<Labels> needed(equation.inputs.size(), equation.output);
   for (size_t i = needed.size() - 1; i > 0; --i)

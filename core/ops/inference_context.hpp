@@ -49,7 +49,7 @@ class Inference : public NodeReader {
   using NodeReader::NodeReader;
 
   /// The most elements that a rule carries along.
-  static constexpr int64_t max_carried = 64;
+  static constexpr int64_t max_propagated_elements = 64;
 
   /// Gives the contents of the first output, an int32 or int64 tensor, so that chains such as
   /// Shape -> Gather -> Concat -> Reshape are resolved without a kernel.

@@ -5,7 +5,7 @@ namespace {
 
 constexpr ElementSet bytes{TENON_INT8, TENON_UINT8};
 
-ValueId cast_to(Expansion& node, ValueId value, tenon_element element) {
+ValueId cast_to(DecompositionBuilder& node, ValueId value, tenon_element element) {
   return node.apply("Cast", {value}, {{"to", int64_t{element}}});
 }
 
@@ -29,14 +29,14 @@ std::vector<Port> integer_ports() {
           Port{"w_zero_point"}.like(1).optional()};
 }
 
-ValueId integer_sums(Expansion& node, std::string_view op, Attributes attributes) {
+ValueId integer_sums(DecompositionBuilder& node, std::string_view op, Attributes attributes) {
   return node.apply(op,
                     {node.value(qlinear::x), node.value(qlinear::w), node.value(qlinear::x_zero),
                      node.value(qlinear::w_zero)},
                     std::move(attributes));
 }
 
-ValueId along_axis(Expansion& node, size_t input, size_t later_axes) {
+ValueId along_axis(DecompositionBuilder& node, size_t input, size_t later_axes) {
   const Dims dims = node.input(input).dims;
   if (element_count(dims) == 1) return node.apply("Reshape", {node.value(input), node.list({})});
   if (dims.size() > 1) return node.value(input);
@@ -46,7 +46,7 @@ ValueId along_axis(Expansion& node, size_t input, size_t later_axes) {
 }
 
 // The arithmetic is that of the same operator on quantised types.
-ValueId rescale_sums(Expansion& node, ValueId sums, ValueId x_scale, ValueId w_scale) {
+ValueId rescale_sums(DecompositionBuilder& node, ValueId sums, ValueId x_scale, ValueId w_scale) {
   const auto wide = [&](ValueId scale) { return cast_to(node, scale, TENON_FLOAT64); };
   const ValueId unit = node.apply("Mul", {wide(x_scale), wide(w_scale)});
   const ValueId factor = node.apply("Div", {unit, wide(along_axis(node, qlinear::y_scale, 0))});

@@ -16,11 +16,11 @@ std::vector<Port> qlinear_ports();
 std::vector<Port> integer_ports();
 
 /// Applies ConvInteger or MatMulInteger to a QLinear node's operands.
-ValueId integer_sums(Expansion& node, std::string_view op, Attributes attributes = {});
+ValueId integer_sums(DecompositionBuilder& node, std::string_view op, Attributes attributes = {});
 /// An input that is a scalar or a list, shaped to broadcast along the axis that has `later_axes`
 /// after it. One with more axes stays as it is.
-ValueId along_axis(Expansion& node, size_t input, size_t later_axes);
+ValueId along_axis(DecompositionBuilder& node, size_t input, size_t later_axes);
 /// Takes int32 sums to the QLinear node's output. The two scales broadcast to the sums.
-ValueId rescale_sums(Expansion& node, ValueId sums, ValueId x_scale, ValueId w_scale);
+ValueId rescale_sums(DecompositionBuilder& node, ValueId sums, ValueId x_scale, ValueId w_scale);
 
 }  // namespace tenon::core::ops

@@ -89,7 +89,7 @@ using TensorTypes = std::vector<TensorType>;
 /// send a kernel out of bounds, and cope with open dimensions and with contents not yet known.
 using ShapeRule = Result<TensorTypes> (*)(Inference& node);
 /// Adds simpler nodes that do the same, and gives a value for each output that the node lists.
-using Decomposition = Result<std::vector<ValueId>> (*)(Expansion& node);
+using Decomposition = Result<std::vector<ValueId>> (*)(DecompositionBuilder& node);
 
 enum class OpKind {
   general,

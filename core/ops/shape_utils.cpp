@@ -189,28 +189,28 @@ tenon_element summing_element(tenon_element element) {
   return element == TENON_FLOAT16 || element == TENON_BFLOAT16 ? TENON_FLOAT32 : element;
 }
 
-ValueId cast(Expansion& node, ValueId value, tenon_element from, tenon_element to) {
+ValueId cast(DecompositionBuilder& node, ValueId value, tenon_element from, tenon_element to) {
   return from == to ? value : node.apply("Cast", {value}, {{"to", int64_t{to}}});
 }
 
-ValueId widened(Expansion& node, size_t input) {
+ValueId widened(DecompositionBuilder& node, size_t input) {
   return cast(node, node.value(input), node.input(input).element,
               summing_element(node.input(0).element));
 }
 
-ValueId narrowed(Expansion& node, ValueId result) {
+ValueId narrowed(DecompositionBuilder& node, ValueId result) {
   const tenon_element element = node.input(0).element;
   return cast(node, result, summing_element(element), element);
 }
 
-Dims known_extents(Expansion& node, ValueId value, const Dims& axes) {
+Dims known_extents(DecompositionBuilder& node, ValueId value, const Dims& axes) {
   Dims known(axes.size(), open_dim);
   if (!value || !node.builder().type(value).has_rank) return known;
   for (size_t i = 0; i < axes.size(); ++i) known[i] = node.builder().type(value).dims[axes[i]];
   return known;
 }
 
-ValueId extents(Expansion& node, ValueId value, const Dims& axes) {
+ValueId extents(DecompositionBuilder& node, ValueId value, const Dims& axes) {
   if (const Dims known = known_extents(node, value, axes); is_fixed(known)) return node.list(known);
   const ValueId shape = node.apply("Shape", {value});
   return node.apply("Gather", {shape, node.list(axes)});

@@ -70,14 +70,14 @@ using Expanded = Result<std::vector<ValueId>>;
 /// The type in which a decomposition sums elements: float32 in place of the 16-bit floats.
 tenon_element summing_element(tenon_element element);
 /// Adds a Cast, unless the two types are the same.
-ValueId cast(Expansion& node, ValueId value, tenon_element from, tenon_element to);
+ValueId cast(DecompositionBuilder& node, ValueId value, tenon_element from, tenon_element to);
 /// An input in the first input's summing type, and a result back in that input's own type.
-ValueId widened(Expansion& node, size_t input);
-ValueId narrowed(Expansion& node, ValueId result);
+ValueId widened(DecompositionBuilder& node, size_t input);
+ValueId narrowed(DecompositionBuilder& node, ValueId result);
 
 /// What is known so far of a value's extents along `axes`, which are not negative.
-Dims known_extents(Expansion& node, ValueId value, const Dims& axes);
+Dims known_extents(DecompositionBuilder& node, ValueId value, const Dims& axes);
 /// The same as an int64 list, which is a constant if they are all known.
-ValueId extents(Expansion& node, ValueId value, const Dims& axes);
+ValueId extents(DecompositionBuilder& node, ValueId value, const Dims& axes);
 
 }  // namespace tenon::core::ops

@@ -35,7 +35,7 @@ class Extents {
   Dims of_list(ValueId id, int depth) const {
     const Value& list = graph_->values[id];
     if (!list.type.is_fixed() || list.type.rank() != 1 ||
-        list.type.dims[0] > Inference::max_carried)
+        list.type.dims[0] > Inference::max_propagated_elements)
       return {};
     if (auto numbers = list.data ? read_integers(*list.data, list.type.element) : std::nullopt) {
       for (int64_t& number : *numbers) number = std::max(number, open_dim);

@@ -13,7 +13,7 @@ namespace {
 
 Result<> expand(Rewriter& rewriter, const Node& old) {
   const Node node = rewriter.with_mapped_inputs(old);
-  Expansion expansion(rewriter.builder(), node);
+  DecompositionBuilder expansion(rewriter.builder(), node);
   TRY_ASSIGN(const auto outputs, find_schema(node.op)->decompose(expansion));
   for (size_t i = 0; i < old.outputs.size(); ++i)
     if (old.outputs[i]) rewriter.replace(old.outputs[i], outputs.at(i));
@@ -28,7 +28,7 @@ bool expand_to_one_node(Rewriter& rewriter, const Graph& graph, const Node& old)
   GraphBuilder& builder = rewriter.builder();
   const Node node = rewriter.with_mapped_inputs(old);
   const NodeId first(builder.graph().nodes.size());
-  Expansion expansion(builder, node);
+  DecompositionBuilder expansion(builder, node);
   const auto outputs = decomposition(expansion);
   if (!outputs || builder.graph().values[outputs->at(0)].producer != first) return false;
   const auto result =

@@ -129,7 +129,7 @@ bool may_merge_all(const Graph& graph, ValueId source, NodeId last, const MergeT
 
 }  // namespace
 
-Result<std::optional<Graph>> recognize_formulas(const Graph& graph, const MergeTest& may_merge) {
+Result<std::optional<Graph>> fuse_operators(const Graph& graph, const MergeTest& may_merge) {
   const Recognizer recognizer(graph);
   std::map<NodeId, Node> found;
   for (const NodeId id : graph.nodes.ids())
@@ -146,7 +146,7 @@ Result<std::optional<Graph>> recognize_formulas(const Graph& graph, const MergeT
   return std::move(rewriter).finish().and_then(remove_dead_nodes);
 }
 
-bool is_recognizable(const Operator& op) {
+bool is_fusion_target(const Operator& op) {
   return op == Operator::onnx("Gelu") || op == Operator::onnx("LayerNormalization");
 }
 

@@ -11,10 +11,10 @@ using MergeTest = std::function<bool(NodeId part, NodeId last)>;
 
 /// Replaces the float32 formulas in which exporters spell out Gelu and LayerNormalization by those
 /// operators. Gives nothing if there are none.
-[[nodiscard]] Result<std::optional<Graph>> recognize_formulas(const Graph& graph,
-                                                              const MergeTest& may_merge = {});
+[[nodiscard]] Result<std::optional<Graph>> fuse_operators(const Graph& graph,
+                                                          const MergeTest& may_merge = {});
 
-/// Whether recognize_formulas makes nodes of this operator.
-bool is_recognizable(const Operator& op);
+/// Whether fuse_operators makes nodes of this operator.
+bool is_fusion_target(const Operator& op);
 
 }  // namespace tenon::core

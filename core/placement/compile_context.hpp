@@ -42,7 +42,7 @@ enum class ExecutorKind { linear, dataflow, parallel };
 struct Policy;
 
 /// What a graph is compiled with. The backends and the cache outlive all that is made from it.
-struct Environment {
+struct CompileContext {
   Backends backends;
   SharedBytesCache* cache = nullptr;  ///< The model's.
   Evaluator evaluate;

@@ -6,7 +6,7 @@
 
 namespace tenon::core {
 
-Result<PlacedGraph> PlacedGraph::create(const Graph& source, const Environment& environment,
+Result<PlacedGraph> PlacedGraph::create(const Graph& source, const CompileContext& environment,
                                         const Refusals& refusals, const Prefer& prefer) {
   const Policy* policy = environment.policy.get();
   const Prefer ruled = [&](const Node& node) {

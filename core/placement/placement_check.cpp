@@ -67,7 +67,7 @@ void visit_unknown(const Graph& graph,
 
 }  // namespace
 
-bool is_hopeless(const Graph& graph) {
+bool has_unsupported_op(const Graph& graph) {
   bool found = false;
   visit_unknown(graph, [&found](const Graph& owner, const Node& node) {
     const auto is_unknown = [&](ValueId id) { return id && !owner.values[id].type.is_known(); };

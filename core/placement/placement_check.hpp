@@ -6,7 +6,7 @@ namespace tenon::core {
 
 /// Whether the graph, or one inside it, has an unknown operator that no backend could be offered or
 /// that its importer could not translate.
-bool is_hopeless(const Graph& graph);
+bool has_unsupported_op(const Graph& graph);
 
 /// Fails if any node is unplaced or, under `strict`, fell back. The message lists every such
 /// operator with the backends' reasons.

@@ -5,8 +5,8 @@
 #include "passes/batched_transposes.hpp"
 #include "passes/decompose.hpp"
 #include "passes/layout.hpp"
-#include "passes/qdq.hpp"
 #include "passes/operator_fusion.hpp"
+#include "passes/qdq.hpp"
 
 namespace tenon::core {
 namespace {
@@ -15,7 +15,7 @@ using Origins = std::set<const Origin*>;
 
 class Preparation {
  public:
-  Preparation(const Environment& environment, const Refusals& refusals, const Prefer& prefer)
+  Preparation(const CompileContext& environment, const Refusals& refusals, const Prefer& prefer)
       : environment_(&environment), refusals_(&refusals), prefer_(&prefer) {}
 
   Result<Graph> run(const Graph& source) const {
@@ -84,14 +84,14 @@ class Preparation {
       return (*prefer_)(graph.nodes[part]).backend == (*prefer_)(graph.nodes[last]).backend &&
              !declined.contains(graph.nodes[last].origin.get());
     };
-    TRY_ASSIGN(std::optional<Graph> whole, recognize_formulas(graph, may_merge));
+    TRY_ASSIGN(std::optional<Graph> whole, fuse_operators(graph, may_merge));
     if (!whole) return graph;
     TRY_ASSIGN(const Placement placement, try_placing(*whole, 1));
     for (const NodeId id : whole->nodes.ids())
-      if (is_recognizable(whole->nodes[id].op) && placement.nodes[id].role != Role::kernel)
+      if (is_fusion_target(whole->nodes[id].op) && placement.nodes[id].role != Role::kernel)
         declined.insert(whole->nodes[id].origin.get());
     if (!declined.empty()) {
-      TRY_ASSIGN(whole, recognize_formulas(graph, may_merge));
+      TRY_ASSIGN(whole, fuse_operators(graph, may_merge));
     }
     return whole ? std::move(*whole) : std::move(graph);
   }
@@ -131,7 +131,7 @@ class Preparation {
     return simplify(expanded, DequantizedWeights::stay);
   }
 
-  const Environment* environment_;
+  const CompileContext* environment_;
   const Refusals* refusals_;
   const Prefer* prefer_;
 };
@@ -144,7 +144,7 @@ Preferences preferences_of(const Graph& graph, const Prefer& prefer) {
   return preferences;
 }
 
-Result<Graph> prepare_graph(const Graph& graph, const Environment& environment,
+Result<Graph> prepare_graph(const Graph& graph, const CompileContext& environment,
                             const Refusals& refusals, const Prefer& prefer) {
   return Preparation(environment, refusals, prefer).run(graph);
 }

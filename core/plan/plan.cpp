@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <deque>
 
+#include "compile/partners.hpp"
 #include "ir/printer.hpp"
 #include "ir/verifier.hpp"
 #include "plan/liveness.hpp"
-#include "compile/partners.hpp"
 
 namespace tenon::core {
 namespace {
@@ -40,7 +40,7 @@ NodeId node_served_by(const Transfer& transfer, const Program& program) {
 }  // namespace
 
 Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
-                                          const Environment& environment, const Plan* previous,
+                                          const CompileContext& environment, const Plan* previous,
                                           Refusals& refusals) {
   auto plan = std::make_unique<Plan>();
   plan->graph_ = std::move(shaped);
@@ -67,7 +67,7 @@ Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
   return plan;
 }
 
-Result<> Plan::reshape(BoundInputs inputs, const Environment& environment) {
+Result<> Plan::reshape(BoundInputs inputs, const CompileContext& environment) {
   detach();
   if (!view_) view_ = std::make_unique<GraphView>(graph_);
   TRY_ASSIGN(const ShapeChanges changes, reapply_shapes(graph_, *program_->graph, program_->flow,
@@ -96,7 +96,7 @@ Result<> Plan::reshape(BoundInputs inputs, const Environment& environment) {
   return plan_memory(environment);
 }
 
-Result<> Plan::make_tensor(SlotId id, const Environment& environment) {
+Result<> Plan::make_tensor(SlotId id, const CompileContext& environment) {
   const Slot& slot = program_->slots[id];
   if (slot.storage == Storage::constant) {
     tensors_[id] = program_->constants.at(id);
@@ -117,7 +117,7 @@ Result<> Plan::make_tensor(SlotId id, const Environment& environment) {
 }
 
 Result<> Plan::make_task(size_t index, const Plan* donor, const GraphView& view,
-                         const Environment& environment, Refusals& refusals) {
+                         const CompileContext& environment, Refusals& refusals) {
   const Step& any_step = program_->steps[index];
   if (const auto* transfer = std::get_if<Transfer>(&any_step)) {
     tasks_[index] = Copy{program_->slots[transfer->to].value, tensors_[transfer->from].get(),
@@ -205,7 +205,7 @@ Result<> Plan::request_scratch(std::vector<MemoryRequest>& requests) {
   return {};
 }
 
-Result<> Plan::plan_memory(const Environment& environment) {
+Result<> Plan::plan_memory(const CompileContext& environment) {
   const bool has_queue = std::ranges::any_of(environment.backends, &BackendContext::queues_work);
   const bool needs_links = has_queue || environment.executor != ExecutorKind::linear;
   const bool overlaps_branches = environment.executor == ExecutorKind::parallel ||

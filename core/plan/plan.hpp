@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compile/program.hpp"
-#include "shapes/input_shapes.hpp"
 #include "plan/task_graph.hpp"
+#include "shapes/input_shapes.hpp"
 
 namespace tenon::core {
 
@@ -40,18 +40,18 @@ struct DeviceBlocks {
   std::span<const tenon_buffer* const> outputs;
 };
 
-class Plan : Pinned {
+class Plan : NonCopyable {
  public:
   /// `program` outlives the plan. Executables whose operands have not changed are shared with
   /// `previous`, which may be null. Refusals are handled as by Program::build.
   [[nodiscard]] static Result<std::unique_ptr<Plan>> build(Graph shaped, const Program& program,
-                                                           const Environment& environment,
+                                                           const CompileContext& environment,
                                                            const Plan* previous,
                                                            Refusals& refusals);
 
   /// Turns this into the plan for other inputs, and makes again only what they change. After a
   /// failure, which may be a backend's refusal, it is of no use.
-  [[nodiscard]] Result<> reshape(BoundInputs inputs, const Environment& environment);
+  [[nodiscard]] Result<> reshape(BoundInputs inputs, const CompileContext& environment);
 
   const Graph& graph() const { return graph_; }
   const Program& program() const { return *program_; }
@@ -74,14 +74,14 @@ class Plan : Pinned {
   void unbind();
 
  private:
-  Result<> make_tensor(SlotId id, const Environment& environment);
+  Result<> make_tensor(SlotId id, const CompileContext& environment);
   /// A kernel's executable is that of `donor`, unless that is null.
   Result<> make_task(size_t index, const Plan* donor, const GraphView& view,
-                     const Environment& environment, Refusals& refusals);
+                     const CompileContext& environment, Refusals& refusals);
   Launch make_launch(const KernelStep& step, const BackendContext& backend,
                      std::shared_ptr<const KernelObject> executable) const;
   Result<> request_scratch(std::vector<MemoryRequest>& requests);
-  Result<> plan_memory(const Environment& environment);
+  Result<> plan_memory(const CompileContext& environment);
 
   Graph graph_;
   std::unique_ptr<GraphView> view_;  ///< Kept from the first reshape on.

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "placement/groups.hpp"
 #include "costs/kernel_kinds.hpp"
+#include "placement/groups.hpp"
 #include "placement/policy.hpp"
 #include "shapes/input_shapes.hpp"
 
@@ -28,7 +28,7 @@ bool gives_nothing(const Graph& graph, const Node& last) {
 }  // namespace
 
 std::shared_ptr<const Graph> with_open_as_one(const PlacedGraph& placed,
-                                              const Environment& environment) {
+                                              const CompileContext& environment) {
   std::vector<BoundInput> inputs;
   bool is_open = false;
   for (const GraphInput& input : placed.graph->inputs) {
@@ -43,7 +43,7 @@ std::shared_ptr<const Graph> with_open_as_one(const PlacedGraph& placed,
   return shaped ? std::make_shared<const Graph>(std::move(*shaped)) : placed.graph;
 }
 
-WorkloadBuilder::WorkloadBuilder(const Graph& graph, const Environment& environment,
+WorkloadBuilder::WorkloadBuilder(const Graph& graph, const CompileContext& environment,
                                  double open_extent)
     : graph_(&graph),
       environment_(&environment),
@@ -93,8 +93,8 @@ Workload WorkloadBuilder::finish() && {
   return std::move(workload_);
 }
 
-Forecast::Forecast(const PlacedGraph& placed, const Graph& shaped, const Environment& environment,
-                   double open_extent)
+CostEstimate::CostEstimate(const PlacedGraph& placed, const Graph& shaped,
+                           const CompileContext& environment, double open_extent)
     : pieces(split_into_pieces(*placed.graph, placed.placement, environment.backends)),
       node_us(shaped.nodes.size()) {
   for (const std::vector<NodeId>& piece : pieces) {

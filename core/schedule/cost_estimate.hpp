@@ -9,13 +9,13 @@ namespace tenon::core {
 
 /// The graph's shapes with the open dimensions of its inputs as 1, if it can have those.
 std::shared_ptr<const Graph> with_open_as_one(const PlacedGraph& placed,
-                                              const Environment& environment);
+                                              const CompileContext& environment);
 
 /// Makes a workload for the environment's executor, a group at a time in an order that can run.
 class WorkloadBuilder {
  public:
   /// A dimension that is still open counts as `open_extent`.
-  WorkloadBuilder(const Graph& graph, const Environment& environment, double open_extent = 1);
+  WorkloadBuilder(const Graph& graph, const CompileContext& environment, double open_extent = 1);
 
   /// The site of what the core does itself.
   BackendId core() const { return BackendId(environment_->backends.size()); }
@@ -32,16 +32,16 @@ class WorkloadBuilder {
   BackendId site_of(const Location& port) const;
 
   const Graph* graph_;
-  const Environment* environment_;
+  const CompileContext* environment_;
   double open_extent_;
   Workload workload_;
   IndexedVector<ValueId, DatumId> data_;
 };
 
-struct Forecast {
+struct CostEstimate {
   /// `shaped` is the placed graph, or a copy with other shapes.
-  Forecast(const PlacedGraph& placed, const Graph& shaped, const Environment& environment,
-           double open_extent = 1);
+  CostEstimate(const PlacedGraph& placed, const Graph& shaped, const CompileContext& environment,
+               double open_extent = 1);
 
   Claims pieces;
   IndexedVector<NodeId, double> node_us;  ///< A piece's time stands at its first node.

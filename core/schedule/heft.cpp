@@ -158,7 +158,8 @@ Assignment earliest_finish(const Workload& workload) {
       const Datum& datum = workload.data[input];
       if (datum.maker) start = std::max(start, ends[datum.maker]);
       if (us == never || has_arrived[input.value() * sites + site.value()]) continue;
-      const Passage way(workload, input, datum.maker ? assignment[datum.maker] : datum.home, site);
+      const TransferCost way(workload, input, datum.maker ? assignment[datum.maker] : datum.home,
+                             site);
       us += way.out_us + way.in_us + way.transpose_us;
     }
     return start + us;

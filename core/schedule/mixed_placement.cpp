@@ -101,7 +101,7 @@ std::vector<Group> groups_by_unit(const PlacedGraph& placed, Units& units) {
 
 class Mixer {
  public:
-  Mixer(std::span<const Proposal> proposals, const Origins& held, const Environment& environment)
+  Mixer(std::span<const Proposal> proposals, const Origins& held, const CompileContext& environment)
       : proposals_(proposals),
         environment_(&environment),
         graph_(proposals[0].shaped.get()),
@@ -148,7 +148,7 @@ class Mixer {
     }
     Workload workload = std::move(builder).finish();
     for (const Proposal& proposal : proposals_)
-      if (Site& site = workload.sites[proposal.first]; site.costs)
+      if (Device& site = workload.sites[proposal.first]; site.costs)
         site.transposes =
             environment_->backends[proposal.first]->channel_order() != TENON_CHANNELS_AS_IN_MODEL &&
             transposes(proposal);
@@ -179,7 +179,7 @@ class Mixer {
   }
 
   std::span<const Proposal> proposals_;
-  const Environment* environment_;
+  const CompileContext* environment_;
   const Graph* graph_;
   Units units_;
   IndexedVector<UnitId, bool> is_held_;
@@ -190,7 +190,7 @@ class Mixer {
 }  // namespace
 
 Mixture mix(std::span<const Proposal> proposals, const Origins& held,
-            const Environment& environment) {
+            const CompileContext& environment) {
   return Mixer(proposals, held, environment).run();
 }
 

@@ -9,7 +9,7 @@ namespace tenon::core {
 
 /// A way to run a graph, and its predicted time.
 struct Proposal {
-  Proposal(PlacedGraph graph, BackendId first_backend, const Environment& environment)
+  Proposal(PlacedGraph graph, BackendId first_backend, const CompileContext& environment)
       : placed(std::move(graph)),
         first(first_backend),
         shaped(with_open_as_one(placed, environment)),
@@ -18,7 +18,7 @@ struct Proposal {
   PlacedGraph placed;
   BackendId first;  ///< For all nodes without a rule; false for a mixture.
   std::shared_ptr<const Graph> shaped;
-  Forecast forecast;
+  CostEstimate forecast;
 };
 
 /// Nodes of the model.
@@ -31,6 +31,6 @@ using Mixture = std::map<const Origin*, BackendId>;
 /// backend's fusion reaches out of. The first proposal is the ordered one, and has no gap. A unit
 /// with a node in `held` stays as that one has it, and is left out of the result.
 Mixture mix(std::span<const Proposal> proposals, const Origins& held,
-            const Environment& environment);
+            const CompileContext& environment);
 
 }  // namespace tenon::core

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "passes/layout.hpp"
-#include "schedule/mixed_placement.hpp"
 #include "placement/policy.hpp"
+#include "schedule/mixed_placement.hpp"
 
 namespace tenon::core {
 namespace {
@@ -49,7 +49,7 @@ size_t restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
   return others;
 }
 
-std::string describe_gap(const Forecast& forecast) {
+std::string describe_gap(const CostEstimate& forecast) {
   if (!forecast.is_gap_of_size)
     return formatted("the cost table has no time for {}; profile this model", forecast.gap);
   return formatted(
@@ -75,7 +75,7 @@ Origins held_by_rules(const Proposal& ordered) {
 
 class Heft {
  public:
-  Heft(Graph source, const Environment& environment, const Refusals& refusals)
+  Heft(Graph source, const CompileContext& environment, const Refusals& refusals)
       : source_(std::move(source)), environment_(&environment), refusals_(&refusals) {}
 
   Result<PlacedGraph> improve(PlacedGraph ordered) && {
@@ -84,10 +84,10 @@ class Heft {
     is_open_ = std::ranges::any_of(ordered.graph->values,
                                    [](const Value& value) { return !value.type.is_fixed(); });
     proposals_.emplace_back(std::move(ordered), BackendId(0), *environment_);
-    if (const Forecast& forecast = proposals_[0].forecast; !forecast.gap.empty())
+    if (const CostEstimate& forecast = proposals_[0].forecast; !forecast.gap.empty())
       return give_up(std::move(proposals_[0].placed), describe_gap(forecast));
     if (is_open_) {
-      const Forecast large = when_large(proposals_[0]);
+      const CostEstimate large = when_large(proposals_[0]);
       // Where data decides the shapes, the sizes that were profiled are all there is to go by.
       if (!large.gap.empty() && policy.has_open_inputs)
         return give_up(
@@ -134,7 +134,7 @@ class Heft {
     return {};
   }
 
-  Forecast when_large(const Proposal& proposal) const {
+  CostEstimate when_large(const Proposal& proposal) const {
     return {proposal.placed, *proposal.placed.graph, *environment_, large_extent};
   }
 
@@ -170,7 +170,7 @@ class Heft {
   }
 
   Graph source_;
-  const Environment* environment_;
+  const CompileContext* environment_;
   const Refusals* refusals_;
   std::vector<Proposal> proposals_;  ///< The ordered one first.
   Origins held_;
@@ -180,7 +180,7 @@ class Heft {
 
 }  // namespace
 
-Result<PlacedGraph> schedule(Graph source, const Environment& environment,
+Result<PlacedGraph> schedule(Graph source, const CompileContext& environment,
                              const Refusals& refusals) {
   TRY_ASSIGN(PlacedGraph ordered, PlacedGraph::create(source, environment, refusals));
   if (!environment.policy || !environment.policy->uses_heft) return ordered;

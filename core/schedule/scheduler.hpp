@@ -6,7 +6,7 @@ namespace tenon::core {
 
 /// Prepares and places a graph with the environment's scheduler. It fails where the ordered
 /// placement does, so whether a session can be made never depends on measured times.
-[[nodiscard]] Result<PlacedGraph> schedule(Graph source, const Environment& environment,
+[[nodiscard]] Result<PlacedGraph> schedule(Graph source, const CompileContext& environment,
                                            const Refusals& refusals);
 
 }  // namespace tenon::core

@@ -111,7 +111,7 @@ class Simulation {
     if (last) return last;
     const Datum& datum = workload_->data[id];
     const BackendId from = datum.maker ? (*assignment_)[datum.maker] : datum.home;
-    const Passage passage(*workload_, id, from, to);
+    const TransferCost passage(*workload_, id, from, to);
     if (datum.maker) last = kernels_[datum.maker];
     if (passage.out_us > 0) {
       if (!copied_out_[id]) copied_out_[id] = timeline_.add(thread_of(from), passage.out_us, last);
@@ -134,10 +134,10 @@ class Simulation {
 
 }  // namespace
 
-Passage::Passage(const Workload& workload, DatumId datum, BackendId from, BackendId to) {
+TransferCost::TransferCost(const Workload& workload, DatumId datum, BackendId from, BackendId to) {
   if (from == to) return;
-  const Site& source = workload.sites[from];
-  const Site& target = workload.sites[to];
+  const Device& source = workload.sites[from];
+  const Device& target = workload.sites[to];
   const double bytes = workload.data[datum].bytes;
   if (source.has_own_memory()) out_us = source.costs->copy_us(false, bytes) + workload.handover_us;
   if (target.has_own_memory()) in_us = target.costs->copy_us(true, bytes) + workload.handover_us;

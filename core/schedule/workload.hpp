@@ -10,7 +10,7 @@ using JobId = Index<struct JobTag>;
 using DatumId = Index<struct DatumTag>;
 
 /// Where jobs run: a backend or, as the last site, the core.
-struct Site {
+struct Device {
   const BackendCosts* costs = nullptr;
   size_t thread = 0;        ///< Sites that share one do one thing at a time between them.
   double host_share = 0;    ///< Of all the host's cores, while it runs a job.
@@ -32,7 +32,7 @@ struct Datum {
 };
 
 struct Workload {
-  IndexedVector<BackendId, Site> sites;
+  IndexedVector<BackendId, Device> sites;
   IndexedVector<JobId, Job> jobs;  ///< In an order in which they can run.
   IndexedVector<DatumId, Datum> data;
   std::vector<std::pair<DatumId, BackendId>> outputs;  ///< Each with where it has to end.
@@ -42,8 +42,8 @@ struct Workload {
 using Assignment = IndexedVector<JobId, BackendId>;
 
 /// What it takes to bring a datum from one site to another.
-struct Passage {
-  Passage(const Workload& workload, DatumId datum, BackendId from, BackendId to);
+struct TransferCost {
+  TransferCost(const Workload& workload, DatumId datum, BackendId from, BackendId to);
 
   double out_us = 0;
   double in_us = 0;

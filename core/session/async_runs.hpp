@@ -7,7 +7,7 @@
 namespace tenon::core {
 
 /// Runs a set of bindings on their session's thread. tenon.h gives each call's contract.
-class AsyncRuns : Pinned {
+class AsyncRuns : NonCopyable {
  public:
   explicit AsyncRuns(Bindings& bindings) : bindings_(&bindings) {}
 

@@ -6,7 +6,7 @@ namespace tenon::core {
 
 /// Ties a session's placeholders and outputs to the caller's buffers. For one thread at a time, but
 /// for `cancel`. tenon.h gives each call's contract.
-class Bindings : Pinned {
+class Bindings : NonCopyable {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Bindings>> create(std::shared_ptr<Session> session);
   explicit Bindings(std::shared_ptr<Session> session);

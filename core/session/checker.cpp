@@ -15,7 +15,7 @@ Result<> download(const SlotTensor& tensor, HostTensor& into) {
   return {};
 }
 
-class ShownTensor : Pinned {
+class ShownTensor : NonCopyable {
  public:
   explicit ShownTensor(const HostTensor& tensor)
       : type_(tensor.view().type),
@@ -133,8 +133,9 @@ struct Checker {
 
 Result<Inspector> make_checker(Model& model, const SessionOptions& options) {
   auto checker = std::make_shared<Checker>(Checker{options.checker, Contexts(model.runtime())});
-  TRY_ASSIGN(Environment environment,
-             make_environment(model, {.backends = options.checking_backends}, checker->contexts));
+  TRY_ASSIGN(
+      CompileContext environment,
+      make_compile_context(model, {.backends = options.checking_backends}, checker->contexts));
   checker->compiler = make_compiler(std::move(environment), model.runtime().host);
   return std::bind_front(&Checker::check, std::move(checker));
 }

@@ -11,7 +11,7 @@ namespace tenon::core {
 [[nodiscard]] Result<tenon_space> shared_space_of(const BackendContext& backend);
 
 /// A block of a backend's memory that belongs to the application. Safe from any thread.
-class DeviceBuffer : Pinned {
+class DeviceBuffer : NonCopyable {
  public:
   [[nodiscard]] static Result<std::shared_ptr<DeviceBuffer>> create(
       std::shared_ptr<Runtime> runtime, const std::string& backend, uint64_t size);

@@ -96,14 +96,14 @@ Result<std::shared_ptr<Policy>> make_policy(const Model& model, const SessionOpt
 
 }  // namespace
 
-Result<Environment> make_environment(Model& model, const SessionOptions& options,
-                                     Contexts& contexts) {
+Result<CompileContext> make_compile_context(Model& model, const SessionOptions& options,
+                                            Contexts& contexts) {
   TRY(check_options(options));
   TRY_ASSIGN(Backends backends, contexts.configured(options.backends));
   TRY_ASSIGN(auto policy, make_policy(model, options, contexts, backends));
   const auto for_folding = [&contexts, backends] { return contexts.for_folding(backends); };
   auto folded = std::make_shared<std::set<std::string>>();
-  return Environment{
+  return CompileContext{
       .backends = backends,
       .cache = &model.cache(),
       .evaluate = make_evaluator(for_folding, model.cache(), model.runtime().limits, folded),
@@ -116,7 +116,7 @@ Result<Environment> make_environment(Model& model, const SessionOptions& options
       .folded_operators = folded};
 }
 
-Compiler make_compiler(Environment environment, Host& host) {
+Compiler make_compiler(CompileContext environment, Host& host) {
   Compiler compiler{.environment = std::move(environment), .log = host.log()};
   compiler.workspace->executor = make_executor(compiler.environment.executor, host.pool());
   return compiler;

@@ -8,10 +8,11 @@
 namespace tenon::core {
 
 /// Checks the options and starts the backends that they name. `contexts` outlives the result.
-[[nodiscard]] Result<Environment> make_environment(Model& model, const SessionOptions& options,
-                                                   Contexts& contexts);
+[[nodiscard]] Result<CompileContext> make_compile_context(Model& model,
+                                                          const SessionOptions& options,
+                                                          Contexts& contexts);
 
 /// Gives the environment a new workspace, with the executor that it names.
-Compiler make_compiler(Environment environment, Host& host);
+Compiler make_compiler(CompileContext environment, Host& host);
 
 }  // namespace tenon::core

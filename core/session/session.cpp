@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "diagnostics/reports.hpp"
 #include "placement/policy.hpp"
 #include "session/checker.hpp"
 #include "session/device_ports.hpp"
-#include "session/make_context.hpp"
 #include "session/feeds.hpp"
-#include "diagnostics/reports.hpp"
+#include "session/make_context.hpp"
 
 namespace tenon::core {
 namespace {
@@ -67,7 +67,7 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
   auto session = std::make_shared<Session>(std::move(model));
   session->options_ = options;
   TRY_ASSIGN(session->environment_,
-             make_environment(*session->model_, options, session->contexts_));
+             make_compile_context(*session->model_, options, session->contexts_));
   if (options.checker.on_output) {
     TRY_ASSIGN(session->inspector_, make_checker(*session->model_, options));
     session->environment_.executor = ExecutorKind::linear;

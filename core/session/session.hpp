@@ -10,7 +10,7 @@
 namespace tenon::core {
 
 /// A model compiled for a list of backends, and its state. Safe from any thread: calls take turns.
-class Session : Pinned {
+class Session : NonCopyable {
  public:
   [[nodiscard]] static Result<std::shared_ptr<Session>> create(std::shared_ptr<Model> model,
                                                                const SessionOptions& options);
@@ -19,7 +19,7 @@ class Session : Pinned {
 
   const std::shared_ptr<Model>& model() const { return model_; }
   const SessionOptions& options() const { return options_; }
-  const Environment& environment() const { return environment_; }
+  const CompileContext& environment() const { return environment_; }
 
   /// A graph of inputs and outputs alone, as the caller sees them. The model's states come last.
   const Graph& ports() const { return ports_; }
@@ -53,7 +53,7 @@ class Session : Pinned {
   std::shared_ptr<Model> model_;
   SessionOptions options_;
   Contexts contexts_;
-  Environment environment_;
+  CompileContext environment_;
   Inspector inspector_;
   std::shared_ptr<Workspace> workspace_ = std::make_shared<Workspace>();
   std::unique_ptr<Runnable> runnable_;

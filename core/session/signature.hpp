@@ -7,7 +7,7 @@
 namespace tenon::core {
 
 /// Owns a graph's tenon_signature.
-class Signature : Pinned {
+class Signature : NonCopyable {
  public:
   /// The graph's last `state_count` inputs and outputs are the model's own state.
   Signature(const Graph& graph, size_t state_count);

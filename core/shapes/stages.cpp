@@ -12,7 +12,7 @@ namespace {
 bool is_small(const TensorType& type) {
   const int64_t count = element_count(type.dims).value_or(0);
   if (count == open_dim) return type.rank() == 1 && elements::indices.contains(type.element);
-  return count <= Inference::max_carried && !type.quantization;
+  return count <= Inference::max_propagated_elements && !type.quantization;
 }
 
 // Whether plans may be told apart by this input's contents.
@@ -21,31 +21,31 @@ bool is_short(const TensorType& type) { return type.rank() <= 1 && is_small(type
 // Stages sort by this. A round is a planned stage, and then the lone nodes that read from it. In
 // x -> Relu -> If -> NonZero -> Neg, round 0 has Relu and then the If alone, round 1 NonZero, and
 // round 2 Neg.
-struct Turn {
+struct StageKey {
   size_t round = 0;
   StageKind kind = StageKind::planned;
   NodeId lone;
 
-  bool operator==(const Turn&) const = default;
-  bool operator<(const Turn& other) const {
+  bool operator==(const StageKey&) const = default;
+  bool operator<(const StageKey& other) const {
     return std::tuple(round, kind != StageKind::planned, lone) <
            std::tuple(other.round, other.kind != StageKind::planned, other.lone);
   }
 };
 
-constexpr Turn last_turn{SIZE_MAX, StageKind::by_rank};
+constexpr StageKey last_turn{SIZE_MAX, StageKind::by_rank};
 
 // Gives each node the earliest turn that it can have.
-class Timetable {
+class StageAssignment {
  public:
-  explicit Timetable(const Graph& graph) : graph_(&graph), times_(graph.values.size()) {
+  explicit StageAssignment(const Graph& graph) : graph_(&graph), times_(graph.values.size()) {
     for (const NodeId id : graph.nodes.ids()) {
       const Node& node = graph.nodes[id];
-      const Turn turn = turns[turns.push(turn_of(id))];
+      const StageKey turn = turns[turns.push(turn_of(id))];
       if (turn == last_turn) continue;
       const bool ends_round = turn.lone || is_sized_by_kernel(graph, node);
       const bool is_known = !ends_round && is_known_when_planning(node, turn);
-      is_one_piece = is_one_piece && turn == Turn() && !ends_round;
+      is_one_piece = is_one_piece && turn == StageKey() && !ends_round;
       for (const ValueId output : node.outputs)
         if (output)
           times_[output] = {turn.round + (ends_round ? 1 : 0), turn.round + (is_known ? 0 : 1)};
@@ -53,7 +53,7 @@ class Timetable {
     is_one_piece = is_one_piece && std::ranges::count(turns, last_turn) == 0;
   }
 
-  IndexedVector<NodeId, Turn> turns;
+  IndexedVector<NodeId, StageKey> turns;
   bool is_one_piece = true;
 
  private:
@@ -63,9 +63,9 @@ class Timetable {
     size_t known = 0;
   };
 
-  Turn turn_of(NodeId id) const {
+  StageKey turn_of(NodeId id) const {
     const Node& node = graph_->nodes[id];
-    Turn turn;
+    StageKey turn;
     for (size_t port = 0; port < node.inputs.size(); ++port) {
       const ValueId input = node.inputs[port];
       if (!input || graph_->values[input].data) continue;
@@ -84,7 +84,7 @@ class Timetable {
   }
 
   // ShapeFlow resolves whatever a stage's shapes need, so this alone keeps that work small.
-  bool is_known_when_planning(const Node& node, const Turn& turn) const {
+  bool is_known_when_planning(const Node& node, const StageKey& turn) const {
     if (kind_of(node.op) == OpKind::shape_query) return true;
     const auto stays_small = [&](ValueId output) {
       return !output || is_small(graph_->values[output].type);
@@ -147,9 +147,9 @@ class StageCutter {
   std::map<ValueId, ValueId> copies_;
 };
 
-Stage cut_out(const Graph& graph, const Uses& uses, const IndexedVector<NodeId, Turn>& turns,
+Stage cut_out(const Graph& graph, const Uses& uses, const IndexedVector<NodeId, StageKey>& turns,
               const std::vector<NodeId>& nodes) {
-  const Turn& turn = turns[nodes.front()];
+  const StageKey& turn = turns[nodes.front()];
   Stage stage{.kind = turn.kind, .node = nodes.front()};
   if (turn.kind == StageKind::control) {
     stage.inputs = graph.nodes[stage.node].inputs;
@@ -181,12 +181,12 @@ bool is_sized_by_kernel(const Graph& graph, const Node& node) {
 }
 
 std::optional<std::vector<Stage>> cut_into_stages(const Graph& graph) {
-  const Timetable timetable(graph);
+  const StageAssignment timetable(graph);
   const auto is_known = [&](const GraphInput& input) {
     return graph.values[input.value].type.is_known();
   };
   if (timetable.is_one_piece && std::ranges::all_of(graph.inputs, is_known)) return std::nullopt;
-  std::map<Turn, std::vector<NodeId>> members;
+  std::map<StageKey, std::vector<NodeId>> members;
   for (const NodeId id : graph.nodes.ids()) members[timetable.turns[id]].push_back(id);
   const Uses uses(graph);
   std::vector<Stage> stages;

@@ -9,7 +9,7 @@ namespace tenon::core::train {
 /// The memory that a role stands for.
 using Memories = std::function<std::span<std::byte>(Role)>;
 
-class Step : Pinned {
+class Step : NonCopyable {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Step>> create(StepGraph graph, Compiler compiler);
 

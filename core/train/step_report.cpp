@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "plan/liveness.hpp"
 #include "diagnostics/report_json.hpp"
 #include "diagnostics/reports.hpp"
+#include "plan/liveness.hpp"
 
 namespace tenon::core::train {
 namespace {
@@ -62,7 +62,7 @@ Json memory_by_kind(const Outline& outline) {
 
 }  // namespace
 
-std::string explain_step(const Environment& environment, const BatchPlan& plan, int64_t samples,
+std::string explain_step(const CompileContext& environment, const BatchPlan& plan, int64_t samples,
                          const HeldBytes& held) {
   Json report = Json::parse(explain_plan(environment, plan.part->outline()));
   Json& memory = report["memory"];

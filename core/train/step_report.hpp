@@ -12,7 +12,7 @@ struct HeldBytes {
 };
 
 /// See tenon_trainer_explain.
-std::string explain_step(const Environment& environment, const BatchPlan& plan, int64_t samples,
+std::string explain_step(const CompileContext& environment, const BatchPlan& plan, int64_t samples,
                          const HeldBytes& held);
 
 }  // namespace tenon::core::train

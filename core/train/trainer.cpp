@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "session/make_context.hpp"
 #include "diagnostics/events.hpp"
+#include "session/make_context.hpp"
 #include "train/batch_graph.hpp"
 #include "train/files/model_file.hpp"
 #include "train/gradients/differentiate.hpp"
@@ -63,8 +63,8 @@ Result<std::unique_ptr<Trainer>> Trainer::create(std::shared_ptr<Model> model,
     return invalid("a trainer takes no arena, time limit or checker");
   auto trainer = std::make_unique<Trainer>(std::move(model), std::move(options));
   Model& source = *trainer->source_;
-  TRY_ASSIGN(Environment environment,
-             make_environment(source, trainer->options_.session, trainer->contexts_));
+  TRY_ASSIGN(CompileContext environment,
+             make_compile_context(source, trainer->options_.session, trainer->contexts_));
   trainer->compiler_ = make_compiler(std::move(environment), source.runtime().host);
   TRY(source.named(trainer->start()));
   source.page_out();

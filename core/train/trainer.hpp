@@ -12,7 +12,7 @@ namespace tenon::core::train {
 
 /// A model's parameters, the optimiser's state, and the steps for the batches seen lately. See
 /// tenon/train.h. For one thread at a time.
-class Trainer : Pinned {
+class Trainer : NonCopyable {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Trainer>> create(std::shared_ptr<Model> model,
                                                                TrainerOptions options);

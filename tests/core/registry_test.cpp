@@ -20,7 +20,7 @@ std::string manifest(const std::string& name, const std::string& changes = "") {
                    name, TEST_PLUGIN_FOLDER, changes.empty() ? "" : ", " + changes);
 }
 
-class Folders : Pinned {
+class Folders : NonCopyable {
  public:
   ~Folders() {
     std::error_code ignored;

@@ -2,8 +2,8 @@
 #include <limits>
 
 #include "ops/defs/families.hpp"
-#include "ops/shape_utils.hpp"
 #include "ops/defs/transformer.hpp"
+#include "ops/shape_utils.hpp"
 
 namespace tenon::core::ops {
 namespace {
@@ -85,7 +85,7 @@ Result<TensorTypes> infer_attention(Inference& node) {
 
 class Attention {
  public:
-  explicit Attention(Expansion& node)
+  explicit Attention(DecompositionBuilder& node)
       : node_(&node),
         working_(node.attribute_or<int64_t>("softmax_precision", 0) == TENON_FLOAT64
                      ? TENON_FLOAT64
@@ -210,12 +210,12 @@ class Attention {
     return node_->apply("Mul", {node_->apply("Tanh", {node_->apply("Div", {scores, cap})}), cap});
   }
 
-  Expansion* node_;
+  DecompositionBuilder* node_;
   tenon_element working_;
   ValueId queries_, keys_, values_;  // By head, and in the types of the inputs.
 };
 
-Expanded expand_attention(Expansion& node) { return Attention(node).expand(); }
+Expanded expand_attention(DecompositionBuilder& node) { return Attention(node).expand(); }
 
 }  // namespace
 

@@ -48,18 +48,18 @@ Result<TensorTypes> infer_carrying(Inference& node) {
   return types;
 }
 
-ValueId total(Expansion& node) {
+ValueId total(DecompositionBuilder& node) {
   ValueId sum = node.value(0);
   for (size_t i = 1; i < node.input_count(); ++i) sum = node.apply("Add", {sum, node.value(i)});
   return sum;
 }
 
-Expanded expand_sum(Expansion& node) {
+Expanded expand_sum(DecompositionBuilder& node) {
   return node.finish(
       {node.input_count() == 1 ? node.apply("Identity", {node.value(0)}) : total(node)});
 }
 
-Expanded expand_mean(Expansion& node) {
+Expanded expand_mean(DecompositionBuilder& node) {
   const ValueId count = node.number(static_cast<float>(node.input_count()));
   return node.finish({node.apply("Div", {total(node), count})});
 }

@@ -79,7 +79,7 @@ Result<TensorTypes> infer_qlinear_conv(Inference& node) {
   return outputs;
 }
 
-Expanded expand_qlinear_conv(Expansion& node) {
+Expanded expand_qlinear_conv(DecompositionBuilder& node) {
   Attributes window{{"auto_pad", node.attribute<std::string>("auto_pad")},
                     {"group", node.attribute<int64_t>("group")}};
   for (const char* name : {"dilations", "kernel_shape", "pads", "strides"})

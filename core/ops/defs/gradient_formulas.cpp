@@ -33,18 +33,22 @@ Result<TensorTypes> infer_layer_normalization_gradient(Inference& node) {
   return TensorTypes{x, row, row};
 }
 
-ValueId times(Expansion& node, ValueId a, ValueId b) { return node.apply("Mul", {a, b}); }
-ValueId one_minus(Expansion& node, ValueId x) { return node.apply("Sub", {node.number(1), x}); }
-ValueId affine(Expansion& node, ValueId x, float factor, float shift) {
+ValueId times(DecompositionBuilder& node, ValueId a, ValueId b) {
+  return node.apply("Mul", {a, b});
+}
+ValueId one_minus(DecompositionBuilder& node, ValueId x) {
+  return node.apply("Sub", {node.number(1), x});
+}
+ValueId affine(DecompositionBuilder& node, ValueId x, float factor, float shift) {
   const ValueId scaled = times(node, x, node.number(factor));
   return node.apply("Add", {scaled, node.number(shift)});
 }
 
-Expanded with_slope(Expansion& node, ValueId slope) {
+Expanded with_slope(DecompositionBuilder& node, ValueId slope) {
   return node.finish({times(node, node.value(1), slope)});
 }
 
-Expanded expand_clip_gradient(Expansion& node) {
+Expanded expand_clip_gradient(DecompositionBuilder& node) {
   const ValueId y = node.value(0);
   const ValueId above = node.apply("Greater", {y, node.number(node.attribute<float>("min"))});
   const ValueId below = node.apply("Less", {y, node.number(node.attribute<float>("max"))});
@@ -52,18 +56,18 @@ Expanded expand_clip_gradient(Expansion& node) {
   return node.finish({node.apply("Where", {passes, node.value(1), node.number(0)})});
 }
 
-Expanded expand_sigmoid_gradient(Expansion& node) {
+Expanded expand_sigmoid_gradient(DecompositionBuilder& node) {
   const ValueId y = node.value(0);
   return with_slope(node, times(node, y, one_minus(node, y)));
 }
 
-Expanded expand_tanh_gradient(Expansion& node) {
+Expanded expand_tanh_gradient(DecompositionBuilder& node) {
   const ValueId y = node.value(0);
   return with_slope(node, one_minus(node, times(node, y, y)));
 }
 
 // Gelu is x (1 + s(x)) / 2, where s is an Erf or a Tanh.
-Expanded expand_gelu_gradient(Expansion& node) {
+Expanded expand_gelu_gradient(DecompositionBuilder& node) {
   constexpr float steepness = std::numbers::sqrt2_v<float> * std::numbers::inv_sqrtpi_v<float>;
   constexpr float cubic = 0.044715F * steepness;
   const ValueId x = node.value(0);
@@ -83,7 +87,7 @@ Expanded expand_gelu_gradient(Expansion& node) {
   return with_slope(node, affine(node, sum, 0.5F, 0.5F));
 }
 
-Expanded expand_hard_swish_gradient(Expansion& node) {
+Expanded expand_hard_swish_gradient(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   const ValueId ramp = affine(node, x, 1.0F / 3, 0.5F);
   const ValueId is_high = node.apply("GreaterOrEqual", {x, node.number(3)});
@@ -92,7 +96,7 @@ Expanded expand_hard_swish_gradient(Expansion& node) {
   return with_slope(node, node.apply("Where", {is_low, node.number(0), rest}));
 }
 
-Expanded expand_swish_gradient(Expansion& node) {
+Expanded expand_swish_gradient(DecompositionBuilder& node) {
   const float alpha = node.attribute<float>("alpha");
   const ValueId x = alpha == 1 ? node.value(0) : times(node, node.value(0), node.number(alpha));
   const ValueId gate = node.apply("Sigmoid", {x});
@@ -100,7 +104,7 @@ Expanded expand_swish_gradient(Expansion& node) {
   return with_slope(node, times(node, gate, node.apply("Add", {bend, node.number(1)})));
 }
 
-Expanded expand_softmax_gradient(Expansion& node) {
+Expanded expand_softmax_gradient(DecompositionBuilder& node) {
   const ValueId y = widened(node, 0);
   const ValueId dy = widened(node, 1);
   const ValueId axes = node.list({node.attribute<int64_t>("axis")});
@@ -108,7 +112,7 @@ Expanded expand_softmax_gradient(Expansion& node) {
   return node.finish({narrowed(node, times(node, y, node.apply("Sub", {dy, mean})))});
 }
 
-Expanded expand_layer_normalization_gradient(Expansion& node) {
+Expanded expand_layer_normalization_gradient(DecompositionBuilder& node) {
   const size_t rank = node.input(0).rank();
   TRY_ASSIGN(const int64_t axis, resolve_axis(node.attribute<int64_t>("axis"), rank));
   const auto mean = [&](ValueId x) {

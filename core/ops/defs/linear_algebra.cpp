@@ -1,8 +1,8 @@
 // Linear algebra beyond the matrix product.
 #include <map>
 
-#include "ops/einsum_decomposition.hpp"
 #include "ops/defs/families.hpp"
+#include "ops/einsum_decomposition.hpp"
 #include "ops/shape_utils.hpp"
 
 namespace tenon::core::ops {
@@ -53,7 +53,7 @@ Result<TensorTypes> infer_einsum(Inference& node) {
   return one_output(node.input(0).element, std::move(dims));
 }
 
-Expanded expand_einsum(Expansion& node) {
+Expanded expand_einsum(DecompositionBuilder& node) {
   TRY_ASSIGN(const Equation equation, read_equation(node));
   return node.finish({contract(node, equation)});
 }

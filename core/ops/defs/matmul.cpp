@@ -74,7 +74,7 @@ Result<TensorTypes> infer_qlinear_matmul(Inference& node) {
   return multiply(a, b, node.input(qlinear::y_zero).element);
 }
 
-Expanded expand_qlinear_matmul(Expansion& node) {
+Expanded expand_qlinear_matmul(DecompositionBuilder& node) {
   const bool has_rows = node.input(qlinear::x).rank() > 1;
   const bool has_columns = node.input(qlinear::w).rank() > 1;
   // The axis that a vector's product lacks is dropped from the other side's scales too.

@@ -80,7 +80,7 @@ struct Moments {
 };
 
 // The axes are kept, with one element each.
-Moments moments(Expansion& node, ValueId x, const Dims& along) {
+Moments moments(DecompositionBuilder& node, ValueId x, const Dims& along) {
   const ValueId axes = node.list(along);
   const ValueId mean = node.apply("ReduceMean", {x, axes});
   const ValueId centred = node.apply("Sub", {x, mean});
@@ -90,7 +90,7 @@ Moments moments(Expansion& node, ValueId x, const Dims& along) {
 // A decomposition that computes in the first input's summing type.
 class Formula {
  public:
-  explicit Formula(Expansion& node)
+  explicit Formula(DecompositionBuilder& node)
       : node_(&node), working_(summing_element(node.input(0).element)) {}
 
   ValueId operand(size_t input) { return widened(*node_, input); }
@@ -128,12 +128,12 @@ class Formula {
     return node_->apply("Unsqueeze", {list, node_->list(axis_range(1, rank - 1))});
   }
 
-  Expansion* node_;
+  DecompositionBuilder* node_;
   tenon_element working_;
 };
 
 // The batch's own mean and variance, each as one number for each channel.
-Moments batch_moments(Expansion& node, ValueId x) {
+Moments batch_moments(DecompositionBuilder& node, ValueId x) {
   Dims along = axis_range(0, node.input(0).rank());
   std::erase(along, 1);
   Moments batch = moments(node, x, along);
@@ -142,7 +142,7 @@ Moments batch_moments(Expansion& node, ValueId x) {
   return batch;
 }
 
-Expanded expand_batch_normalization(Expansion& node) {
+Expanded expand_batch_normalization(DecompositionBuilder& node) {
   Formula formula(node);
   const ValueId x = formula.operand(0);
   const Moments used = is_training(node) ? batch_moments(node, x)
@@ -165,7 +165,7 @@ Expanded expand_batch_normalization(Expansion& node) {
   return node.finish(std::move(outputs));
 }
 
-Expanded expand_instance_normalization(Expansion& node) {
+Expanded expand_instance_normalization(DecompositionBuilder& node) {
   Formula formula(node);
   const Dims space = axis_range(2, node.input(0).rank());
   const ValueId standard = formula.standardize(formula.operand(0), space).value;
@@ -173,7 +173,7 @@ Expanded expand_instance_normalization(Expansion& node) {
   return formula.finish_by_channel(standard, scale, formula.operand(2));
 }
 
-Expanded expand_group_normalization(Expansion& node) {
+Expanded expand_group_normalization(DecompositionBuilder& node) {
   Formula formula(node);
   const ValueId by_group = node.list({0, node.attribute<int64_t>("num_groups"), -1});
   const ValueId grouped = node.apply("Reshape", {formula.operand(0), by_group});
@@ -184,7 +184,7 @@ Expanded expand_group_normalization(Expansion& node) {
   return formula.finish_by_channel(standard, scale, formula.operand(2));
 }
 
-Expanded expand_layer_normalization(Expansion& node) {
+Expanded expand_layer_normalization(DecompositionBuilder& node) {
   Formula formula(node);
   const size_t rank = node.input(0).rank();
   TRY_ASSIGN(const int64_t axis, resolve_axis(node.attribute<int64_t>("axis"), rank));
@@ -200,7 +200,7 @@ Expanded expand_layer_normalization(Expansion& node) {
 }
 
 // A line of zeros stays as it is.
-Expanded expand_lp_normalization(Expansion& node) {
+Expanded expand_lp_normalization(DecompositionBuilder& node) {
   const tenon_element working = summing_element(node.input(0).element);
   const ValueId x = widened(node, 0);
   const ValueId norm = node.apply(node.attribute<int64_t>("p") == 1 ? "ReduceL1" : "ReduceL2",
@@ -210,7 +210,7 @@ Expanded expand_lp_normalization(Expansion& node) {
   return node.finish({narrowed(node, node.apply("Div", {x, divisor}))});
 }
 
-Expanded expand_mean_variance_normalization(Expansion& node) {
+Expanded expand_mean_variance_normalization(DecompositionBuilder& node) {
   const Moments all = moments(node, widened(node, 0), node.attribute<Dims>("axes"));
   const ValueId epsilon = node.number(1e-9F, summing_element(node.input(0).element));
   const ValueId divisor = node.apply("Add", {node.apply("Sqrt", {all.variance}), epsilon});

@@ -22,7 +22,7 @@ Result<TensorTypes> infer_global_pool(Inference& node) {
   return TensorTypes{output};
 }
 
-Expanded reduce_space(Expansion& node, std::string_view reduction) {
+Expanded reduce_space(DecompositionBuilder& node, std::string_view reduction) {
   const ValueId axes = node.list(axis_range(2, node.input(0).rank()));
   return node.finish({node.apply(reduction, {node.value(0), axes}, {{"keepdims", 1}})});
 }
@@ -37,7 +37,7 @@ Result<TensorTypes> infer_global_lp_pool(Inference& node) {
   return infer_global_pool(node);
 }
 
-Expanded expand_global_lp_pool(Expansion& node) {
+Expanded expand_global_lp_pool(DecompositionBuilder& node) {
   const auto p = static_cast<float>(node.attribute<int64_t>("p"));
   if (p <= 2) return reduce_space(node, p == 1 ? "ReduceL1" : "ReduceL2");
   // High powers soon leave the range of a float32.
@@ -127,11 +127,11 @@ OpSchemas pooling() {
       {.op = Operator::onnx("GlobalAveragePool"),
        .inputs = {real},
        .infer = infer_global_pool,
-       .decompose = [](Expansion& node) { return reduce_space(node, "ReduceMean"); }},
+       .decompose = [](DecompositionBuilder& node) { return reduce_space(node, "ReduceMean"); }},
       {.op = Operator::onnx("GlobalMaxPool"),
        .inputs = {real},
        .infer = infer_global_pool,
-       .decompose = [](Expansion& node) { return reduce_space(node, "ReduceMax"); }},
+       .decompose = [](DecompositionBuilder& node) { return reduce_space(node, "ReduceMax"); }},
       {.op = Operator::onnx("LpPool"),
        .inputs = {real},
        .attributes = window_attributes({kernel, ceil_mode, attribute::with_default("p", 2)}),

@@ -35,7 +35,7 @@ Result<TensorTypes> infer_multinomial(Inference& node) {
   return one_output(element, {dims[0], samples});
 }
 
-Expanded expand_bernoulli(Expansion& node) {
+Expanded expand_bernoulli(DecompositionBuilder& node) {
   const tenon_element given = node.input(0).element;
   Attributes attributes{{"dtype", int64_t{TENON_FLOAT64}}};
   if (node.has_attribute("seed")) attributes.push_back({"seed", node.attribute<float>("seed")});

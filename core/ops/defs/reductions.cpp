@@ -66,7 +66,7 @@ Result<TensorTypes> infer_search(Inference& node) {
 }
 
 // Applies another reduction along the node's own axes.
-ValueId reduce(Expansion& node, std::string_view op, ValueId data, bool keepdims) {
+ValueId reduce(DecompositionBuilder& node, std::string_view op, ValueId data, bool keepdims) {
   std::vector<ValueId> inputs{data};
   if (node.has_input(1)) inputs.push_back(node.value(1));
   return node.apply(op, std::move(inputs),
@@ -74,22 +74,24 @@ ValueId reduce(Expansion& node, std::string_view op, ValueId data, bool keepdims
                      {"noop_with_empty_axes", node.attribute<int64_t>("noop_with_empty_axes")}});
 }
 
-ValueId sum(Expansion& node, ValueId x) { return reduce(node, "ReduceSum", x, keeps_dims(node)); }
+ValueId sum(DecompositionBuilder& node, ValueId x) {
+  return reduce(node, "ReduceSum", x, keeps_dims(node));
+}
 
-ValueId l1_norm(Expansion& node, ValueId x, tenon_element /*element*/) {
+ValueId l1_norm(DecompositionBuilder& node, ValueId x, tenon_element /*element*/) {
   return sum(node, node.apply("Abs", {x}));
 }
-ValueId sum_of_squares(Expansion& node, ValueId x, tenon_element /*element*/) {
+ValueId sum_of_squares(DecompositionBuilder& node, ValueId x, tenon_element /*element*/) {
   return sum(node, node.apply("Mul", {x, x}));
 }
-ValueId l2_norm(Expansion& node, ValueId x, tenon_element element) {
+ValueId l2_norm(DecompositionBuilder& node, ValueId x, tenon_element element) {
   return node.apply("Sqrt", {sum_of_squares(node, x, element)});
 }
-ValueId log_sum(Expansion& node, ValueId x, tenon_element /*element*/) {
+ValueId log_sum(DecompositionBuilder& node, ValueId x, tenon_element /*element*/) {
   return node.apply("Log", {sum(node, x)});
 }
 // Taking the largest element out first keeps the exponentials in range.
-ValueId log_sum_exp(Expansion& node, ValueId x, tenon_element element) {
+ValueId log_sum_exp(DecompositionBuilder& node, ValueId x, tenon_element element) {
   const ValueId peak = reduce(node, "ReduceMax", x, true);
   const ValueId shift =
       node.apply("Where", {node.apply("IsInf", {peak}), node.number(0, element), peak});
@@ -100,7 +102,7 @@ ValueId log_sum_exp(Expansion& node, ValueId x, tenon_element element) {
 enum class Domain { any_number, reals };
 
 template <auto Formula, Domain Needs>
-Expanded expand(Expansion& node) {
+Expanded expand(DecompositionBuilder& node) {
   const tenon_element given = node.input(0).element;
   const tenon_element working = Needs == Domain::reals && elements::integers.contains(given)
                                     ? TENON_FLOAT64

@@ -147,7 +147,7 @@ Result<TensorTypes> infer_center_crop_pad(Inference& node) {
 }
 
 // Division rounds toward zero, so the odd element is added, or removed, at the end.
-Expanded expand_center_crop_pad(Expansion& node) {
+Expanded expand_center_crop_pad(DecompositionBuilder& node) {
   TRY_ASSIGN(const Dims axes, centred_axes(node));
   const ValueId wanted = cast(node, node.value(1), node.input(1).element, TENON_INT64);
   const ValueId growth = node.apply("Sub", {wanted, extents(node, node.value(0), axes)});

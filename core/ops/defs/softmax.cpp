@@ -23,7 +23,7 @@ Result<TensorTypes> infer_loss(Inference& node) {
   return TensorTypes{loss, scores};
 }
 
-Expanded expand_log_softmax(Expansion& node) {
+Expanded expand_log_softmax(DecompositionBuilder& node) {
   const ValueId axes = node.list({node.attribute<int64_t>("axis")});
   const ValueId x = widened(node, 0);
   const ValueId shifted = node.apply("Sub", {x, node.apply("ReduceMax", {x, axes})});
@@ -31,7 +31,7 @@ Expanded expand_log_softmax(Expansion& node) {
   return node.finish({narrowed(node, node.apply("Sub", {shifted, node.apply("Log", {total})}))});
 }
 
-ValueId negative_log_likelihood(Expansion& node, ValueId log_probabilities) {
+ValueId negative_log_likelihood(DecompositionBuilder& node, ValueId log_probabilities) {
   const tenon_element working = summing_element(node.input(0).element);
   ValueId labels = cast(node, node.value(1), node.input(1).element, TENON_INT64);
   ValueId is_ignored;
@@ -61,11 +61,11 @@ ValueId negative_log_likelihood(Expansion& node, ValueId log_probabilities) {
   return reduction == "sum" ? sum : node.apply("Div", {sum, total(unless_ignored(weights))});
 }
 
-Expanded expand_likelihood_loss(Expansion& node) {
+Expanded expand_likelihood_loss(DecompositionBuilder& node) {
   return node.finish({narrowed(node, negative_log_likelihood(node, widened(node, 0)))});
 }
 
-Expanded expand_cross_entropy_loss(Expansion& node) {
+Expanded expand_cross_entropy_loss(DecompositionBuilder& node) {
   const ValueId log_probabilities = node.apply("LogSoftmax", {widened(node, 0)}, {{"axis", 1}});
   std::vector<ValueId> outputs(node.output_count());
   outputs[0] = narrowed(node, negative_log_likelihood(node, log_probabilities));

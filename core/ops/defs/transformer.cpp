@@ -36,7 +36,7 @@ Result<TensorTypes> infer_rotary_embedding(Inference& node) {
 }
 
 // A table's row for each token, with an axis for the heads.
-ValueId angles(Expansion& node, size_t input) {
+ValueId angles(DecompositionBuilder& node, size_t input) {
   ValueId rows = node.value(input);
   if (node.has_input(3)) rows = node.apply("Gather", {rows, node.value(3)});
   const tenon_element element = node.input(0).element;
@@ -44,7 +44,7 @@ ValueId angles(Expansion& node, size_t input) {
   return node.apply("Unsqueeze", {rows, node.list({node.input(0).rank() == 4 ? 1 : 2})});
 }
 
-Expanded expand_rotary_embedding(Expansion& node) {
+Expanded expand_rotary_embedding(DecompositionBuilder& node) {
   const bool is_flat = node.input(0).rank() == 3;
   ValueId x = widened(node, 0);
   if (is_flat)
@@ -84,7 +84,7 @@ Result<TensorTypes> infer_rms_normalization(Inference& node) {
   return one_output(node.input(1).element, dims);
 }
 
-Expanded expand_rms_normalization(Expansion& node) {
+Expanded expand_rms_normalization(DecompositionBuilder& node) {
   const TensorType input = node.input(0);
   const tenon_element result = node.input(1).element;
   const tenon_element working = node.attribute<int64_t>("stash_type") == TENON_FLOAT64

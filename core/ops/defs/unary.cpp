@@ -56,7 +56,7 @@ Result<TensorTypes> infer_negation(Inference& node) {
   return infer_same(node);
 }
 
-Expanded expand_cast_like(Expansion& node) {
+Expanded expand_cast_like(DecompositionBuilder& node) {
   const tenon_element element = node.input(1).element;
   if (element == node.input(0).element)
     return node.finish({node.apply("Identity", {node.value(0)})});
@@ -64,7 +64,7 @@ Expanded expand_cast_like(Expansion& node) {
 }
 
 // max(x, 0) + alpha * (exp(min(x, 0) / width) - 1)
-ValueId exponential_unit(Expansion& node, float width) {
+ValueId exponential_unit(DecompositionBuilder& node, float width) {
   const ValueId x = node.value(0);
   ValueId below = node.apply("Min", {x, node.number(0)});
   if (width != 1) below = node.apply("Div", {below, node.number(width)});
@@ -73,42 +73,42 @@ ValueId exponential_unit(Expansion& node, float width) {
   return node.apply("Add", {node.apply("Relu", {x}), scaled});
 }
 
-Expanded expand_elu(Expansion& node) { return node.finish({exponential_unit(node, 1)}); }
+Expanded expand_elu(DecompositionBuilder& node) { return node.finish({exponential_unit(node, 1)}); }
 
-Expanded expand_celu(Expansion& node) {
+Expanded expand_celu(DecompositionBuilder& node) {
   return node.finish({exponential_unit(node, node.attribute<float>("alpha"))});
 }
 
-Expanded expand_selu(Expansion& node) {
+Expanded expand_selu(DecompositionBuilder& node) {
   const ValueId gamma = node.number(node.attribute<float>("gamma"));
   return node.finish({node.apply("Mul", {exponential_unit(node, 1), gamma})});
 }
 
-Expanded expand_softsign(Expansion& node) {
+Expanded expand_softsign(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   const ValueId divisor = node.apply("Add", {node.apply("Abs", {x}), node.number(1)});
   return node.finish({node.apply("Div", {x, divisor})});
 }
 
-Expanded expand_mish(Expansion& node) {
+Expanded expand_mish(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   return node.finish({node.apply("Mul", {x, node.apply("Tanh", {node.apply("Softplus", {x})})})});
 }
 
-Expanded expand_thresholded_relu(Expansion& node) {
+Expanded expand_thresholded_relu(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   const ValueId passes = node.apply("Greater", {x, node.number(node.attribute<float>("alpha"))});
   return node.finish({node.apply("Where", {passes, x, node.number(0)})});
 }
 
-Expanded expand_swish(Expansion& node) {
+Expanded expand_swish(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   const float alpha = node.attribute<float>("alpha");
   const ValueId scaled = alpha == 1 ? x : node.apply("Mul", {x, node.number(alpha)});
   return node.finish({node.apply("Mul", {x, node.apply("Sigmoid", {scaled})})});
 }
 
-Expanded expand_shrink(Expansion& node) {
+Expanded expand_shrink(DecompositionBuilder& node) {
   const tenon_element given = node.input(0).element;
   const tenon_element real =
       elements::floats.contains(given) ? summing_element(given) : TENON_FLOAT64;

@@ -8,7 +8,7 @@
 namespace tenon::core::train {
 
 /// The files of one export. None takes its place before all are stored.
-class ExportFiles : Pinned {
+class ExportFiles : NonCopyable {
  public:
   /// `source` must outlive this, and may gain files meanwhile.
   ExportFiles(std::string path, const ModelSource& source)

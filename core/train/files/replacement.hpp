@@ -9,7 +9,7 @@ namespace tenon::core::train {
 
 /// A file that is written beside another, and then takes its place in one step. Until then, and
 /// after any failure, the old one is untouched. Every error is TENON_FAILED and names the path.
-class Replacement : Pinned {
+class Replacement : NonCopyable {
  public:
   /// If `path` is a symbolic link, it is the file behind it that will be replaced.
   explicit Replacement(std::string path) : path_(std::move(path)) {}

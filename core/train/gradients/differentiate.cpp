@@ -7,8 +7,8 @@
 #include "passes/batched_transposes.hpp"
 #include "passes/decompose.hpp"
 #include "passes/layout.hpp"
-#include "passes/qdq.hpp"
 #include "passes/operator_fusion.hpp"
+#include "passes/qdq.hpp"
 #include "train/gradients/rewrites.hpp"
 #include "train/gradients/rules.hpp"
 
@@ -92,7 +92,7 @@ Node with_settled_attributes(Node node) {
 Result<Graph> make_differentiable(const Graph& graph, size_t first_parameter,
                                   const Evaluator& evaluate) {
   TRY_ASSIGN(Graph next, fold_all(graph, evaluate));
-  TRY_ASSIGN(std::optional<Graph> recognized, recognize_formulas(next));
+  TRY_ASSIGN(std::optional<Graph> recognized, fuse_operators(next));
   TRY_ASSIGN(next, decompose_to_rules(recognized ? *recognized : next, evaluate));
   TRY_ASSIGN(next, merge_batched_transposes(next));
   TRY_ASSIGN(next, choose_layout(next, TENON_CHANNELS_LAST));

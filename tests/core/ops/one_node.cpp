@@ -49,7 +49,7 @@ std::string OneNode::carried() const {
 std::string OneNode::expanded() {
   REQUIRE_MESSAGE(graph().nodes.size() > 0, outcome_);
   const Node node = graph().nodes[NodeId(0)];
-  Expansion expansion(builder_, node);
+  DecompositionBuilder expansion(builder_, node);
   const auto outputs = find_schema(node.op)->decompose(expansion);
   return outputs ? types_of(*outputs) : outputs.error().message;
 }
