@@ -8,9 +8,9 @@
 #include "ops/inference_context.hpp"
 #include "passes/dead_nodes.hpp"
 #include "placement/rules.hpp"
-#include "train/fresh_weights.hpp"
 #include "train/gradients/rewrites.hpp"
 #include "train/new_head.hpp"
+#include "train/weight_init.hpp"
 
 namespace tenon::core::train {
 namespace {

@@ -5,8 +5,8 @@
 #include "session/contexts.hpp"
 #include "session/model.hpp"
 #include "train/batch_plan.hpp"
+#include "train/caller_batch.hpp"
 #include "train/files/checkpoint.hpp"
-#include "train/given_batch.hpp"
 
 namespace tenon::core::train {
 

@@ -7,8 +7,8 @@
 #include <map>
 
 #include "base/mapped_file.hpp"
+#include "train/files/atomic_file.hpp"
 #include "train/files/checksum.hpp"
-#include "train/files/replacement.hpp"
 
 namespace tenon::core::train {
 namespace {

@@ -3,7 +3,7 @@
 #include <tenon/export.h>
 
 #include "host/import.hpp"
-#include "train/files/replacement.hpp"
+#include "train/files/atomic_file.hpp"
 
 namespace tenon::core::train {
 

@@ -18,5 +18,5 @@ train_sources += files(
   'checkpoint.cpp',
   'export_files.cpp',
   'model_file.cpp',
-  'replacement.cpp',
+  'atomic_file.cpp',
 )

@@ -1,4 +1,4 @@
-#include "train/given_batch.hpp"
+#include "train/caller_batch.hpp"
 
 #include "base/abi.hpp"
 #include "host/foreign.hpp"

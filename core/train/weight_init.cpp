@@ -1,4 +1,4 @@
-#include "train/fresh_weights.hpp"
+#include "train/weight_init.hpp"
 
 #include <cmath>
 #include <random>
