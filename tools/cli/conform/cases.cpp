@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conform/case_lines.hpp"
-#include "conform/recipe.hpp"
+#include "conform/case_spec.hpp"
 
 namespace tenon::cli::conform {
 namespace {

@@ -1,7 +1,7 @@
 // The checks. They call the plugin, so they run in a child process.
 #pragma once
 
-#include "conform/specimen.hpp"
+#include "conform/case_runner.hpp"
 
 namespace tenon::cli::conform {
 

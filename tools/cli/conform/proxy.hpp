@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "conform/guarded_run.hpp"
-#include "conform/mirror.hpp"
+#include "conform/argument_copier.hpp"
 
 namespace tenon::cli::conform {
 

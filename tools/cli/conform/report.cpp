@@ -4,7 +4,7 @@
 
 #include "base/table.hpp"
 #include "reports/json.hpp"
-#include "conform/recipe.hpp"
+#include "conform/case_spec.hpp"
 
 namespace tenon::cli::conform {
 namespace {

@@ -4,7 +4,7 @@
 #include "base/child.hpp"
 #include "conform/job.hpp"
 #include "conform/proxy.hpp"
-#include "conform/specimen.hpp"
+#include "conform/case_runner.hpp"
 
 namespace tenon::cli::conform {
 

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "conform/recipe.hpp"
+#include "conform/case_spec.hpp"
 #include "tensors/tensor.hpp"
 
 namespace tenon::cli::conform {

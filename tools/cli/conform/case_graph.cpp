@@ -1,4 +1,4 @@
-#include "conform/sketch.hpp"
+#include "conform/case_graph.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "conform/mirror.hpp"
+#include "conform/argument_copier.hpp"
 
 #include <algorithm>
 #include <cstring>

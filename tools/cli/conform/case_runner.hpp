@@ -2,7 +2,7 @@
 #pragma once
 
 #include "conform/job.hpp"
-#include "conform/sketch.hpp"
+#include "conform/case_graph.hpp"
 #include "tensors/difference.hpp"
 
 namespace tenon::cli::conform {

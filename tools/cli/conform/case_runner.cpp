@@ -1,4 +1,4 @@
-#include "conform/specimen.hpp"
+#include "conform/case_runner.hpp"
 
 #include "reports/json.hpp"
 #include "conform/proxy.hpp"

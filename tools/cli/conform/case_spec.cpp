@@ -1,4 +1,4 @@
-#include "conform/recipe.hpp"
+#include "conform/case_spec.hpp"
 
 #include <algorithm>
 #include <charconv>
