@@ -10,8 +10,8 @@
 namespace tenon::core::train {
 namespace {
 
-Result<Graph> settle(const Graph& graph, std::span<const TensorType> inputs, int64_t samples,
-                     const Evaluator& evaluate) {
+Result<Graph> specialize_to_batch(const Graph& graph, std::span<const TensorType> inputs,
+                                  int64_t samples, const Evaluator& evaluate) {
   std::vector<TensorType> types(inputs.begin(), inputs.end());
   for (TensorType& type : types) type.dims[0] = samples;
   for (size_t i = types.size(); i < graph.inputs.size(); ++i)
@@ -22,7 +22,7 @@ Result<Graph> settle(const Graph& graph, std::span<const TensorType> inputs, int
   return inline_branches(shaped, evaluate);
 }
 
-bool counts_samples(const Graph& graph, int64_t samples) {
+bool outputs_have_batch_axis(const Graph& graph, int64_t samples) {
   return std::ranges::all_of(graph.outputs, [&](const GraphOutput& output) {
     const TensorType& type = graph.values[output.value].type;
     return type.is_fixed() && type.rank() > 0 && type.dims[0] == samples;
@@ -30,7 +30,7 @@ bool counts_samples(const Graph& graph, int64_t samples) {
 }
 
 // A model that was saved for one sample may have dropped that axis from an output.
-Result<Graph> with_sample_axes(Graph graph, int64_t samples) {
+Result<Graph> with_batch_axes(Graph graph, int64_t samples) {
   const std::vector<GraphOutput> outputs = std::exchange(graph.outputs, {});
   GraphBuilder builder(infer_node, std::move(graph));
   for (auto [value, name] : outputs) {
@@ -73,16 +73,16 @@ Result<Graph> graph_for_batch(const TrainableModel& model, std::span<const Tenso
   // Only a model that was written for one sample may mix up several without failing.
   const TensorType& declared = model.graph.values[model.graph.inputs[0].value].type;
   if (samples != saved && (!declared.has_rank || declared.dims[0] != 1))
-    if (auto direct = settle(model.graph, inputs, samples, evaluate);
-        direct && counts_samples(*direct, samples))
+    if (auto direct = specialize_to_batch(model.graph, inputs, samples, evaluate);
+        direct && outputs_have_batch_axis(*direct, samples))
       return direct;
   if (samples % saved != 0)
     return fail(TENON_UNSUPPORTED,
                 "the model's shapes are fixed for {} samples, and {} is no multiple of that; save "
                 "it for one sample, or with an open batch axis",
                 saved, samples);
-  TRY_ASSIGN(Graph graph, settle(model.graph, inputs, saved, evaluate));
-  TRY_ASSIGN(graph, with_sample_axes(std::move(graph), saved));
+  TRY_ASSIGN(Graph graph, specialize_to_batch(model.graph, inputs, saved, evaluate));
+  TRY_ASSIGN(graph, with_batch_axes(std::move(graph), saved));
   if (samples == saved) return graph;
   return rebatch(graph, inputs.size(), samples / saved, evaluate);
 }

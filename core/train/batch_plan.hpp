@@ -12,7 +12,7 @@ struct BatchLimits {
   int64_t samples = 0;
   int64_t saved_size = 1;  ///< See saved_batch_size.
   /// Why the model takes no more samples at once than it was saved for. Empty if it does.
-  std::string obstacle;
+  std::string unsupported_reason;
   uint64_t memory_budget = 0;  ///< 0 for none.
   uint64_t accumulator_bytes = 0;
   bool has_accumulators = false;  ///< If so they count, whether this plan uses them or not.
@@ -25,10 +25,10 @@ struct BatchPlan {
                                                 const StepMaker& make);
 
   Work work = Work::step;
-  int64_t part_size = 0;
-  std::unique_ptr<Step> part;
-  std::unique_ptr<Step> short_part;  ///< For the samples that are left over. May be null.
-  std::string reason;                ///< A sentence for the user.
+  int64_t micro_batch_size = 0;
+  std::unique_ptr<Step> full_step;
+  std::unique_ptr<Step> remainder_step;  ///< For the samples that are left over. May be null.
+  std::string reason;                    ///< A sentence for the user.
 };
 
 }  // namespace tenon::core::train

@@ -14,10 +14,10 @@ int64_t stack_if(Batching& node, bool touches_first_axis) {
   return touches_first_axis ? 1 : 0;
 }
 
-bool by_slices(Batching& node) { return node.is_only(0); }
+bool batch_unchanged(Batching& node) { return node.is_only_batched(0); }
 
 // Whether each operand has a slice for each of the output's, or is the same for them all.
-bool slices_line_up(const Batching& node) {
+bool merged_operands_broadcast(const Batching& node) {
   const Dims& output = node.output_dims();
   for (size_t i = 0; i < node.input_count(); ++i) {
     if (!node.has_input(i)) continue;
@@ -29,56 +29,56 @@ bool slices_line_up(const Batching& node) {
   return true;
 }
 
-bool broadcasting(Batching& node) {
-  if (slices_line_up(node)) return true;
+bool batch_broadcast(Batching& node) {
+  if (merged_operands_broadcast(node)) return true;
   for (size_t i = 0; i < node.input_count(); ++i)
     if (node.is_batched(i)) node.stack(i, node.output_dims().size());
   return true;
 }
 
 // Their further operands cannot differ from run to run.
-bool with_fixed_operands(Batching& node) { return node.is_only(0) && broadcasting(node); }
+bool batch_first_input(Batching& node) { return node.is_only_batched(0) && batch_broadcast(node); }
 
-bool view(Batching& node) {
+bool batch_view(Batching& node) {
   if (node.changed().op.name == "Reinterpret") return true;
   node.changed().op = Operator::onnx("Reshape");
   node.changed().attributes = {{"allowzero", 1}};
-  node.set_list(1, joined_dims(node.output_dims(), node.copies()));
+  node.set_list(1, merged_dims(node.output_dims(), node.copies()));
   return true;
 }
 
-bool matmul(Batching& node) {
+bool batch_matmul(Batching& node) {
   const size_t rank = node.input(0).rank();
-  if (node.is_only(0) && node.input(1).rank() <= 2) {
+  if (node.is_only_batched(0) && node.input(1).rank() <= 2) {
     stack_if(node, rank == 1);
     return true;
   }
   if (rank < 2 || node.input(1).rank() < 2) return false;
-  if (node.output_dims().size() > 2) return broadcasting(node);
+  if (node.output_dims().size() > 2) return batch_broadcast(node);
   for (const size_t input : {0, 1})
     if (node.is_batched(input)) node.stack(input);
   return true;
 }
 
-bool gemm(Batching& node) {
+bool batch_gemm(Batching& node) {
   const bool varies_by_row =
       node.has_input(2) && node.input(2).rank() == 2 && node.input(2).dims[0] != 1;
-  return node.is_only(0) && node.attribute<int64_t>("transA") == 0 && !varies_by_row;
+  return node.is_only_batched(0) && node.attribute<int64_t>("transA") == 0 && !varies_by_row;
 }
 
-int64_t axis_of(const Batching& node) {
+int64_t positive_axis(const Batching& node) {
   const auto axis = node.attribute<int64_t>("axis");
   return axis < 0 ? axis + std::ssize(node.input(0).dims) : axis;
 }
 
-bool along_axis(Batching& node) {
-  const int64_t axis = axis_of(node);
+bool batch_along_axis(Batching& node) {
+  const int64_t axis = positive_axis(node);
   set_attribute(node.changed().attributes, "axis", axis + stack_if(node, axis == 0));
-  return node.is_only(0);
+  return node.is_only_batched(0);
 }
 
-bool concat(Batching& node) {
-  const bool stacks = axis_of(node) == 0;
+bool batch_concat(Batching& node) {
+  const bool stacks = positive_axis(node) == 0;
   for (size_t i = 0; i < node.input_count(); ++i) {
     if (!node.is_batched(i)) node.repeat(i);
     if (stacks) node.stack(i);
@@ -87,30 +87,32 @@ bool concat(Batching& node) {
   return true;
 }
 
-bool gather(Batching& node) { return node.is_only(1) ? axis_of(node) == 0 : along_axis(node); }
+bool batch_gather(Batching& node) {
+  return node.is_only_batched(1) ? positive_axis(node) == 0 : batch_along_axis(node);
+}
 
-Dims moved(Dims axes, int64_t by) {
+Dims shifted_axes(Dims axes, int64_t by) {
   for (int64_t& axis : axes) axis += by;
   return axes;
 }
 
-bool transpose(Batching& node) {
+bool batch_transpose(Batching& node) {
   Dims perm = node.settled<Dims>("perm");
   if (stack_if(node, perm.empty() || perm[0] != 0) == 0) return true;
-  perm = moved(std::move(perm), 1);
+  perm = shifted_axes(std::move(perm), 1);
   perm.insert(perm.begin(), 0);
   set_attribute(node.changed().attributes, "perm", perm);
   return true;
 }
 
-bool reduce(Batching& node) {
+bool batch_reduce(Batching& node) {
   const auto& axes = node.settled<Dims>("axes");
-  node.set_list(1, moved(axes, stack_if(node, !axes.empty() && axes[0] == 0)));
+  node.set_list(1, shifted_axes(axes, stack_if(node, !axes.empty() && axes[0] == 0)));
   set_attribute(node.changed().attributes, "noop_with_empty_axes", 1);
-  return node.is_only(0);
+  return node.is_only_batched(0);
 }
 
-bool slice(Batching& node) {
+bool batch_slice(Batching& node) {
   const Dims dims = node.input(0).dims;
   Dims starts;
   Dims ends;
@@ -128,12 +130,12 @@ bool slice(Batching& node) {
   }
   node.set_list(1, starts);
   node.set_list(2, ends);
-  node.set_list(3, moved(axes, stack_if(node, !axes.empty() && axes[0] == 0)));
+  node.set_list(3, shifted_axes(axes, stack_if(node, !axes.empty() && axes[0] == 0)));
   node.set_list(4, steps);
-  return node.is_only(0);
+  return node.is_only_batched(0);
 }
 
-bool pad(Batching& node) {
+bool batch_pad(Batching& node) {
   Dims pads = node.settled<Dims>("pads");
   const auto rank = std::ssize(pads) / 2;
   if (stack_if(node, rank == 0 || pads[0] != 0 || pads[rank] != 0) != 0) {
@@ -142,11 +144,11 @@ bool pad(Batching& node) {
   }
   node.set_list(1, pads);
   node.changed().inputs.resize(std::min<size_t>(node.input_count(), 3));
-  return node.is_only(0);
+  return node.is_only_batched(0);
 }
 
-bool resize(Batching& node) {
-  if (!node.is_only(0) || node.settled<std::vector<float>>("scales")[0] != 1) return false;
+bool batch_resize(Batching& node) {
+  if (!node.is_only_batched(0) || node.settled<std::vector<float>>("scales")[0] != 1) return false;
   auto sizes = node.integers(3);
   if (!sizes || sizes->empty()) return true;
   const Dims axes = node.attribute_or("axes", Dims{0});
@@ -156,15 +158,15 @@ bool resize(Batching& node) {
   return true;
 }
 
-bool expand(Batching& node) {
+bool batch_expand(Batching& node) {
   Dims dims = node.output_dims();
   node.stack(0, dims.size());
   dims.insert(dims.begin(), node.copies());
   node.set_list(1, dims);
-  return node.is_only(0);
+  return node.is_only_batched(0);
 }
 
-bool tile(Batching& node) {
+bool batch_tile(Batching& node) {
   auto repeats = node.integers(1);
   if (!repeats) return false;
   node.stack(0);
@@ -173,7 +175,7 @@ bool tile(Batching& node) {
   return true;
 }
 
-bool cumulative(Batching& node) {
+bool batch_cumsum(Batching& node) {
   const auto given = node.integers(1);
   if (!given) return false;
   const int64_t axis = given->front() + (given->front() < 0 ? std::ssize(node.output_dims()) : 0);
@@ -181,40 +183,33 @@ bool cumulative(Batching& node) {
   return true;
 }
 
-std::map<std::string_view, BatchRule> make_rules() {
-  std::map<std::string_view, BatchRule> rules{{"Clip", with_fixed_operands},
-                                              {"Concat", concat},
-                                              {"CumSum", cumulative},
-                                              {"Expand", expand},
-                                              {"Gather", gather},
-                                              {"Gemm", gemm},
-                                              {"MatMul", matmul},
-                                              {"Pad", pad},
-                                              {"PRelu", with_fixed_operands},
-                                              {"Resize", resize},
-                                              {"Slice", slice},
-                                              {"Tile", tile},
-                                              {"Transpose", transpose}};
+std::map<std::string_view, BatchRule> make_batch_rules() {
+  std::map<std::string_view, BatchRule> rules{
+      {"Clip", batch_first_input},   {"Concat", batch_concat}, {"CumSum", batch_cumsum},
+      {"Expand", batch_expand},      {"Gather", batch_gather}, {"Gemm", batch_gemm},
+      {"MatMul", batch_matmul},      {"Pad", batch_pad},       {"PRelu", batch_first_input},
+      {"Resize", batch_resize},      {"Slice", batch_slice},   {"Tile", batch_tile},
+      {"Transpose", batch_transpose}};
   for (const char* op : {"AveragePool", "BatchNormalization", "Conv", "ConvTranspose",
                          "DepthToSpace", "GlobalAveragePool", "GlobalMaxPool", "GroupNormalization",
                          "InstanceNormalization", "LRN", "LpPool", "MaxPool", "SpaceToDepth"})
-    rules.emplace(op, by_slices);
+    rules.emplace(op, batch_unchanged);
   for (const char* op : {"ArgMax", "ArgMin", "Hardmax", "LayerNormalization", "LogSoftmax",
                          "Softmax", "Split", "TopK"})
-    rules.emplace(op, along_axis);
+    rules.emplace(op, batch_along_axis);
   return rules;
 }
 
 }  // namespace
 
 BatchRule find_batch_rule(const Operator& op) {
-  static const auto rules = make_rules();
+  static const auto rules = make_batch_rules();
   if (!find_schema(op)) return nullptr;
   if (const auto found = rules.find(without_channel_order(op.name)); found != rules.end())
     return found->second;
-  if (op.name.starts_with("Reduce")) return reduce;
-  if (kind_of(op) == OpKind::view) return view;
-  return kind_of(op) == OpKind::elementwise ? broadcasting : nullptr;
+  if (op.name.starts_with("Reduce")) return batch_reduce;
+  if (kind_of(op) == OpKind::batch_view) return batch_view;
+  return kind_of(op) == OpKind::elementwise ? batch_broadcast : nullptr;
 }
 
 }  // namespace tenon::core::train

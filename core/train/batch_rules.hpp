@@ -11,7 +11,7 @@
 
 namespace tenon::core::train {
 
-Dims joined_dims(Dims dims, int64_t copies);
+Dims merged_dims(Dims dims, int64_t copies);
 
 /// Reads a node of the old graph, and changes its counterpart in the new one.
 class Batching : public NodeReader {
@@ -26,7 +26,7 @@ class Batching : public NodeReader {
     return has_input(input) && (*is_batched_)[node().inputs[input]];
   }
   /// Whether no other input is batched.
-  bool is_only(size_t input) const;
+  bool is_only_batched(size_t input) const;
   template <class T>
   const T& settled(std::string_view name) const {
     return std::get<T>(*find_attribute(node().settled, name));

@@ -7,8 +7,8 @@
 namespace tenon::core::train {
 
 // A target's shape is judged when its loss is built.
-Result<> GivenBatch::read_tensor(size_t index, const tenon_host_tensor& tensor,
-                                 const TensorType* declared, bool needs_bytes) {
+Result<> CallerBatch::read_tensor(size_t index, const tenon_host_tensor& tensor,
+                                  const TensorType* declared, bool needs_bytes) {
   const tenon_element element = declared ? declared->element : read_struct(tensor.type).element;
   if (!declared && element != TENON_FLOAT32 && element != TENON_INT64)
     return invalid("it is {}, but has to be float32 or int64", tenon_element_name(element));
@@ -27,8 +27,8 @@ Result<> GivenBatch::read_tensor(size_t index, const tenon_host_tensor& tensor,
   return {};
 }
 
-Result<> GivenBatch::read(const tenon_batch& given, const Graph& ports, size_t input_count,
-                          bool needs_bytes) {
+Result<> CallerBatch::read(const tenon_batch& given, const Graph& ports, size_t input_count,
+                           bool needs_bytes) {
   TRY_ASSIGN(const auto inputs, read_array(given.inputs, given.input_count, "inputs"));
   TRY_ASSIGN(const auto targets, read_array(given.targets, given.target_count, "targets"));
   if (inputs.size() != input_count || targets.size() != ports.outputs.size())
@@ -47,7 +47,7 @@ Result<> GivenBatch::read(const tenon_batch& given, const Graph& ports, size_t i
   return {};
 }
 
-Result<> GivenBatch::check_labels(std::span<const TargetForm> targets) const {
+Result<> CallerBatch::check_labels(std::span<const TargetInfo> targets) const {
   const auto all_bytes = std::span(bytes_).last(targets.size());
   for (size_t i = 0; i < targets.size(); ++i) {
     const auto [classes, each] = targets[i];
@@ -63,7 +63,7 @@ Result<> GivenBatch::check_labels(std::span<const TargetForm> targets) const {
   return {};
 }
 
-std::span<std::byte> GivenBatch::part(size_t tensor, int64_t first_sample, int64_t count) const {
+std::span<std::byte> CallerBatch::part(size_t tensor, int64_t first_sample, int64_t count) const {
   const size_t each = bytes_[tensor].size() / samples();
   return bytes_[tensor].subspan(first_sample * each, count * each);
 }

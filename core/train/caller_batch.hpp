@@ -8,12 +8,12 @@
 namespace tenon::core::train {
 
 /// An application's batch, checked. Reading another allocates nothing, unless that fails.
-class GivenBatch {
+class CallerBatch {
  public:
   /// `ports` has the declared types of the inputs, and an output for each target.
   [[nodiscard]] Result<> read(const tenon_batch& given, const Graph& ports, size_t input_count,
                               bool needs_bytes);
-  [[nodiscard]] Result<> check_labels(std::span<const TargetForm> targets) const;
+  [[nodiscard]] Result<> check_labels(std::span<const TargetInfo> targets) const;
 
   int64_t samples() const { return types_[0].dims[0]; }
   /// Those of the inputs, and then those of the targets.

@@ -14,7 +14,7 @@ bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
   return find_schema(node.op) && std::ranges::count(ops, node.op.name) > 0;
 }
 
-bool is_product(const Node& node) {
+bool is_matmul_or_conv(const Node& node) {
   return is_one_of(node, {"Gemm", "MatMul", "Conv", "ConvChannelsLast", "ConvTranspose",
                           "ConvTransposeChannelsLast"});
 }
@@ -44,7 +44,7 @@ class LayerFinder {
           if (input) is_needed_[input] = true;
     for (const ValueId id : graph.values.ids())
       if (may_be_parameter(id)) sources_[id] = {id};
-    for (const Node& node : graph.nodes) follow_sources(node);
+    for (const Node& node : graph.nodes) propagate_sources(node);
   }
 
   std::vector<Layer> run() && {
@@ -74,7 +74,7 @@ class LayerFinder {
                                         std::ranges::all_of(uses_.consumers[id], widens));
   }
 
-  void follow_sources(const Node& node) {
+  void propagate_sources(const Node& node) {
     std::vector<ValueId> sources;
     if (kind_of(node.op) == OpKind::view ||
         is_one_of(node, {"Transpose", "Cast", "Expand", "Tile", "Slice", "Split"})) {
@@ -104,7 +104,7 @@ class LayerFinder {
     if (element_count(value.type.dims) == 1) {
       const Layer* layer = layer_before(node);
       return node.op.name == "Add" && value.type.rank() > 0 && layer &&
-             is_product(graph_->nodes[layer->uses.back().node]);
+             is_matmul_or_conv(graph_->nodes[layer->uses.back().node]);
     }
     const auto items = read_floats(*value.data, value.type.element);
     if (!items) return true;
@@ -116,12 +116,12 @@ class LayerFinder {
   // Exporters spell GroupNorm as a Reshape, this with a scale of 1 and no bias, and the real ones.
   bool only_normalizes_groups(const Node& node) const {
     if (!is_one_of(node, {"InstanceNormalization"})) return false;
-    const NodeId feeder = graph_->values[node.inputs[0]].producer;
+    const NodeId producer = graph_->values[node.inputs[0]].producer;
     const auto holds_only = [&](size_t input, float number) {
       const auto items = NodeReader(*graph_, node).floats(input);
       return items && std::ranges::count(*items, number) == std::ssize(*items);
     };
-    return feeder && is_one_of(graph_->nodes[feeder], {"Reshape"}) && holds_only(1, 1) &&
+    return producer && is_one_of(graph_->nodes[producer], {"Reshape"}) && holds_only(1, 1) &&
            holds_only(2, 0);
   }
 
@@ -179,7 +179,7 @@ std::vector<Layer> find_layers(const Graph& graph, size_t output_count) {
 std::optional<WeightAxes> WeightAxes::of(const Graph& graph, const ParameterUse& use) {
   const Node& node = graph.nodes[use.node];
   const TensorType& type = graph.values[node.inputs[use.input]].type;
-  if (!is_product(node) || use.input > 1 || !type.is_fixed() || type.rank() == 0) return {};
+  if (!is_matmul_or_conv(node) || use.input > 1 || !type.is_fixed() || type.rank() == 0) return {};
   const NodeReader reader(graph, node);
   if (node.op.name.starts_with("Conv")) {
     const size_t axis = node.op.name.starts_with("ConvTranspose") ? 1 : 0;

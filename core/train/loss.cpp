@@ -26,18 +26,18 @@ Result<size_t> find_class_axis(const Dims& dims, int64_t likely) {
   return found != longer.end() ? *found : longer.back();
 }
 
-Result<ValueId> reshape(GraphBuilder& builder, ValueId value, const Dims& dims) {
+Result<ValueId> reshape_to(GraphBuilder& builder, ValueId value, const Dims& dims) {
   if (builder.type(value).dims == dims) return value;
   return builder.apply({Operator::onnx("Reshape"), {value, builder.integers(dims)}});
 }
 
-Result<ValueId> times(GraphBuilder& builder, ValueId a, ValueId b) {
+Result<ValueId> multiply(GraphBuilder& builder, ValueId a, ValueId b) {
   return builder.apply({Operator::onnx("Mul"), {a, b}});
 }
 
 }  // namespace
 
-Result<LossTerm> LossTerm::arrange(GraphBuilder& builder, GraphOutput& output,
+Result<LossTerm> LossTerm::prepare(GraphBuilder& builder, GraphOutput& output,
                                    const TensorType& target, std::optional<int64_t> class_axis) {
   const TensorType type = builder.type(output.value);
   if (type.element != TENON_FLOAT32)
@@ -49,10 +49,11 @@ Result<LossTerm> LossTerm::arrange(GraphBuilder& builder, GraphOutput& output,
     TRY_ASSIGN(const size_t axis, find_class_axis(type.dims, *class_axis));
     term.class_axis_ = axis;
     labels.erase(labels.begin() + static_cast<ptrdiff_t>(axis));
-    TRY_ASSIGN(term.form_.predictions_each, element_count(DimsView(labels).subspan(1)));
-    if (target.element == TENON_INT64) term.form_.classes = type.dims[axis];
+    TRY_ASSIGN(term.target_info_.predictions_per_sample,
+               element_count(DimsView(labels).subspan(1)));
+    if (target.element == TENON_INT64) term.target_info_.classes = type.dims[axis];
   }
-  const bool has_indices = term.form_.classes != 0;
+  const bool has_indices = term.target_info_.classes != 0;
   if ((!has_indices && target.element != TENON_FLOAT32) ||
       without_ones(target.dims) != without_ones(has_indices ? labels : type.dims))
     return invalid("its target is {}, but has to be {}{}", to_string(target), to_string(type),
@@ -63,7 +64,7 @@ Result<LossTerm> LossTerm::arrange(GraphBuilder& builder, GraphOutput& output,
 
 // With classes, a matrix that has a row for each prediction.
 Result<ValueId> LossTerm::as_rows(GraphBuilder& builder, ValueId value) const {
-  TRY_ASSIGN(value, reshape(builder, value, dims_));
+  TRY_ASSIGN(value, reshape_to(builder, value, dims_));
   if (!class_axis_) return value;
   Permutation perm = identity_permutation(dims_.size());
   const auto axis = perm.begin() + static_cast<ptrdiff_t>(*class_axis_);
@@ -71,20 +72,21 @@ Result<ValueId> LossTerm::as_rows(GraphBuilder& builder, ValueId value) const {
   if (moves_elements(dims_, perm)) {
     TRY_ASSIGN(value, builder.apply({Operator::onnx("Transpose"), {value}, {{"perm", perm}}}));
   }
-  return reshape(builder, value, {dims_[0] * form_.predictions_each, dims_[*class_axis_]});
+  return reshape_to(builder, value,
+                    {dims_[0] * target_info_.predictions_per_sample, dims_[*class_axis_]});
 }
 
 Result<LossTerm::Values> LossTerm::add(GraphBuilder& builder, const Operands& operands,
                                        bool averages, bool with_gradient) const {
   const ValueId prediction = operands.prediction;
-  TRY_ASSIGN(const int64_t each,
-             class_axis_ ? form_.predictions_each : element_count(DimsView(dims_).subspan(1)));
+  TRY_ASSIGN(const int64_t each, class_axis_ ? target_info_.predictions_per_sample
+                                             : element_count(DimsView(dims_).subspan(1)));
   ValueId weight = operands.sample_weight;
   if (averages && each > 1) {
-    TRY_ASSIGN(weight, times(builder, weight, builder.scalar(1 / static_cast<float>(each))));
+    TRY_ASSIGN(weight, multiply(builder, weight, builder.scalar(1 / static_cast<float>(each))));
   }
-  TRY_ASSIGN(const ValueId target, form_.classes != 0
-                                       ? reshape(builder, operands.target, {dims_[0] * each})
+  TRY_ASSIGN(const ValueId target, target_info_.classes != 0
+                                       ? reshape_to(builder, operands.target, {dims_[0] * each})
                                        : as_rows(builder, operands.target));
   if (class_axis_) {
     const Value result{.type = TensorType::unknown()};
@@ -96,14 +98,14 @@ Result<LossTerm::Values> LossTerm::add(GraphBuilder& builder, const Operands& op
   }
   Values values{.seed = {prediction}};
   TRY_ASSIGN(const ValueId errors, builder.apply({Operator::onnx("Sub"), {prediction, target}}));
-  TRY_ASSIGN(const ValueId squares, times(builder, errors, errors));
+  TRY_ASSIGN(const ValueId squares, multiply(builder, errors, errors));
   TRY_ASSIGN(const ValueId sum,
              builder.apply({Operator::onnx("ReduceSum"), {squares}, {{"keepdims", 0}}}));
-  TRY_ASSIGN(values.loss, times(builder, sum, weight));
+  TRY_ASSIGN(values.loss, multiply(builder, sum, weight));
   if (!with_gradient) return values;
   builder.derive_from(Origin{"loss", "Loss", Phase::backward});
-  TRY_ASSIGN(const ValueId slope, times(builder, weight, builder.scalar(2)));
-  TRY_ASSIGN(values.seed.gradient, times(builder, errors, slope));
+  TRY_ASSIGN(const ValueId slope, multiply(builder, weight, builder.scalar(2)));
+  TRY_ASSIGN(values.seed.gradient, multiply(builder, errors, slope));
   return values;
 }
 

@@ -10,7 +10,7 @@ namespace tenon::core::train {
 class LossTerm {
  public:
   /// Refuses a target that does not fit the output. Replaces the output by what `add` takes.
-  [[nodiscard]] static Result<LossTerm> arrange(GraphBuilder& builder, GraphOutput& output,
+  [[nodiscard]] static Result<LossTerm> prepare(GraphBuilder& builder, GraphOutput& output,
                                                 const TensorType& target,
                                                 std::optional<int64_t> class_axis);
 
@@ -28,14 +28,14 @@ class LossTerm {
   [[nodiscard]] Result<Values> add(GraphBuilder& builder, const Operands& operands, bool averages,
                                    bool with_gradient) const;
 
-  const TargetForm& form() const { return form_; }
+  const TargetInfo& target_info() const { return target_info_; }
 
  private:
   Result<ValueId> as_rows(GraphBuilder& builder, ValueId value) const;
 
   Dims dims_;  ///< The output's own.
   std::optional<size_t> class_axis_;
-  TargetForm form_;
+  TargetInfo target_info_;
 };
 
 }  // namespace tenon::core::train

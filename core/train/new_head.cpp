@@ -10,9 +10,9 @@
 namespace tenon::core::train {
 namespace {
 
-std::optional<size_t> last_axis_of(DimsView dims, int64_t extent) {
+std::optional<size_t> last_axis_of(DimsView dims, int64_t size) {
   for (size_t axis = dims.size(); axis-- > 0;)
-    if (dims[axis] == extent) return axis;
+    if (dims[axis] == size) return axis;
   return {};
 }
 
@@ -45,9 +45,9 @@ std::optional<size_t> output_axis(const Graph& graph, const ParameterUse& use, i
   return axis;
 }
 
-class Resizer {
+class HeadResizer {
  public:
-  Resizer(Graph& graph, NodeId head, int64_t old_count, int64_t classes)
+  HeadResizer(Graph& graph, NodeId head, int64_t old_count, int64_t classes)
       : graph_(&graph), uses_(graph), head_(head), old_count_(old_count), classes_(classes) {}
 
   Result<> resize(const ParameterUse& use) {
@@ -67,15 +67,15 @@ class Resizer {
       value.data.reset();
       TRY(check_type(value.type));
     }
-    for (const NodeId id : graph_->nodes.ids()) TRY(follow(id));
+    for (const NodeId id : graph_->nodes.ids()) TRY(propagate(id));
     return std::move(changed_);
   }
 
  private:
-  Result<> follow(NodeId id) {
+  Result<> propagate(NodeId id) {
     const Node& node = graph_->nodes[id];
     if (node.op == Operator::onnx("Reshape") && resized_.contains(node.inputs[0]))
-      TRY(respell(node.inputs[1]));
+      TRY(update_shape(node.inputs[1]));
     std::vector<TensorType> before;
     before.reserve(node.outputs.size());
     for (const ValueId output : node.outputs)
@@ -91,16 +91,16 @@ class Resizer {
 
   // Puts the new count where a shape last has the old one, also in a shape that is joined from
   // parts. Gives whether it has it now.
-  Result<bool> respell(ValueId shape) {
+  Result<bool> update_shape(ValueId shape) {
     Value& value = graph_->values[shape];
-    if (value.kind == ValueKind::constant) return respell_constant(shape);
+    if (value.kind == ValueKind::constant) return update_shape_constant(shape);
     if (!value.producer) return false;
     const Node& node = graph_->nodes[value.producer];
     const bool joins = node.op == Operator::onnx("Concat");
     if (!joins && kind_of(node.op) != OpKind::view && node.op != Operator::onnx("Cast"))
       return false;
     for (size_t part = joins ? node.inputs.size() : 1; part-- > 0;) {
-      TRY_ASSIGN(const bool has_count, respell(node.inputs[part]));
+      TRY_ASSIGN(const bool has_count, update_shape(node.inputs[part]));
       if (!has_count) continue;
       TRY(infer_again(*graph_, value.producer));
       return true;
@@ -108,7 +108,7 @@ class Resizer {
     return false;
   }
 
-  Result<bool> respell_constant(ValueId shape) {
+  Result<bool> update_shape_constant(ValueId shape) {
     if (std::ranges::count(changed_, shape) > 0) return true;
     Value& value = graph_->values[shape];
     Dims dims = read_integers(*value.data, value.type.element).value_or(Dims());
@@ -143,7 +143,7 @@ Result<std::vector<ValueId>> resize_head(Graph& graph, const Layer& layer, int64
     return invalid("the last layer is {}, not a convolution or a matrix product",
                    describe(graph.nodes[layer.head()]));
   const Value& operand = graph.values[graph.nodes[first.node].inputs[first.input]];
-  Resizer resizer(graph, layer.head(), operand.type.dims[weights->outputs], classes);
+  HeadResizer resizer(graph, layer.head(), operand.type.dims[weights->outputs], classes);
   for (const ParameterUse& use : layer.uses) TRY(resizer.resize(use));
   return std::move(resizer).finish();
 }

@@ -17,7 +17,7 @@ Settings defaults_of(std::string_view optimizer) {
   return settings;
 }
 
-Result<Settings> complete(const std::string& optimizer, const Settings& given) {
+Result<Settings> with_default_settings(const std::string& optimizer, const Settings& given) {
   const std::vector<std::string> optimizers{"sgd", "adam", "adamw"};
   if (std::ranges::count(optimizers, optimizer) == 0)
     return invalid("there is no optimizer '{}'; {}", optimizer, suggestion(optimizer, optimizers));
@@ -43,7 +43,7 @@ Result<> check_setting(const std::string& name, double value) {
 }
 
 Result<Optimizer> Optimizer::create(const std::string& name, const Settings& given) {
-  TRY_ASSIGN(const Settings settings, complete(name, given));
+  TRY_ASSIGN(const Settings settings, with_default_settings(name, given));
   const auto get = [&](const char* setting) { return static_cast<float>(settings.at(setting)); };
   Optimizer optimizer{name, get("learning_rate"), get("clip_norm")};
   if (name == "sgd") {

@@ -20,7 +20,7 @@ IndexedVector<ValueId, bool> find_batched(const Graph& graph, size_t input_count
 }
 
 // MaxPool's indices count through the whole batch.
-bool has_plain_results(const Graph& graph, const Node& node) {
+bool has_batchable_operands(const Graph& graph, const Node& node) {
   if (node.op.name == "MaxPool" && node.outputs.size() > 1 && node.outputs[1]) return false;
   const auto is_plain = [&](ValueId id) { return !id || graph.values[id].type.is_fixed(); };
   return std::ranges::all_of(node.inputs, is_plain) && std::ranges::all_of(node.outputs, is_plain);
@@ -32,7 +32,7 @@ Failure cannot_batch(const Node& node) {
 
 }  // namespace
 
-Dims joined_dims(Dims dims, int64_t copies) {
+Dims merged_dims(Dims dims, int64_t copies) {
   if (dims.empty()) return {copies};
   dims[0] *= copies;
   return dims;
@@ -49,7 +49,7 @@ Batching::Batching(const Graph& old, const Node& node, Rewriter& rewriter,
   rewriter.builder().derive_from(node);
 }
 
-bool Batching::is_only(size_t input) const {
+bool Batching::is_only_batched(size_t input) const {
   for (size_t i = 0; i < input_count(); ++i)
     if (is_batched(i) != (i == input)) return false;
   return true;
@@ -79,7 +79,7 @@ void Batching::repeat(size_t input) {
   Dims stacked = one;
   stacked.insert(stacked.begin(), copies_);
   const ValueId all = shaped("Expand", changed_.inputs[input], stacked);
-  changed_.inputs[input] = shaped("Reshape", all, joined_dims(one, copies_));
+  changed_.inputs[input] = shaped("Reshape", all, merged_dims(one, copies_));
 }
 
 void Batching::set_list(size_t input, const Dims& items) {
@@ -92,7 +92,7 @@ Result<> Batching::finish() && {
   for (size_t i = 0; i < outputs.size(); ++i)
     if (const ValueId old = node().outputs[i])
       rewriter_->replace(
-          old, shaped("Reshape", outputs[i], joined_dims(old_->values[old].type.dims, copies_)));
+          old, shaped("Reshape", outputs[i], merged_dims(old_->values[old].type.dims, copies_)));
   return error_ ? Failure(*error_) : Result<>();
 }
 
@@ -113,7 +113,7 @@ Result<Graph> rebatch(const Graph& graph, size_t input_count, int64_t copies,
   std::vector<TensorType> types;
   for (const GraphInput& input : graph.inputs) {
     TensorType& type = types.emplace_back(graph.values[input.value].type);
-    if (is_batched[input.value]) type.dims = joined_dims(type.dims, copies);
+    if (is_batched[input.value]) type.dims = merged_dims(type.dims, copies);
   }
   Rewriter rewriter(graph, types);
   for (const Node& node : graph.nodes) {
@@ -122,7 +122,7 @@ Result<Graph> rebatch(const Graph& graph, size_t input_count, int64_t copies,
       continue;
     }
     const BatchRule rule = find_batch_rule(node.op);
-    if (!rule || !has_plain_results(graph, node)) return cannot_batch(node);
+    if (!rule || !has_batchable_operands(graph, node)) return cannot_batch(node);
     Batching batching(graph, node, rewriter, is_batched, copies);
     if (!rule(batching) || !std::move(batching).finish()) return cannot_batch(node);
   }

@@ -39,7 +39,7 @@ uint64_t Step::arena_bytes() const {
 }
 
 // Only a graph in one piece is planned to write over its inputs. The results of others are copied.
-Result<> Step::run(const Memories& memory_of) {
+Result<> Step::run(const MemoryResolver& memory_of) {
   const bool writes_in_place = outline_.size() == 1;
   for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i].bytes = memory_of(input_roles_[i]);
   for (size_t i = 0; writes_in_place && i < results_.size(); ++i)

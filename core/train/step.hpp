@@ -7,24 +7,24 @@
 namespace tenon::core::train {
 
 /// The memory that a role stands for.
-using Memories = std::function<std::span<std::byte>(Role)>;
+using MemoryResolver = std::function<std::span<std::byte>(Role)>;
 
 class Step : NonCopyable {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Step>> create(StepGraph graph, Compiler compiler);
 
-  const std::vector<TargetForm>& targets() const { return targets_; }
+  const std::vector<TargetInfo>& targets() const { return targets_; }
   const Outline& outline() const { return outline_; }
   /// Over all memory spaces.
   uint64_t arena_bytes() const;
 
   /// Allocates nothing after its first time.
-  [[nodiscard]] Result<> run(const Memories& memory_of);
+  [[nodiscard]] Result<> run(const MemoryResolver& memory_of);
 
  private:
   std::unique_ptr<Runnable> runnable_;
   Outline outline_;
-  std::vector<TargetForm> targets_;
+  std::vector<TargetInfo> targets_;
   std::vector<Role> input_roles_;
   std::vector<Role> output_roles_;
   std::vector<BoundInput> inputs_;

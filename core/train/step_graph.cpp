@@ -68,7 +68,7 @@ class StepBuilder {
           model_->class_axes.empty() ? std::nullopt : std::optional(model_->class_axes[i]);
       TRY_ASSIGN(
           const LossTerm term,
-          with_context(LossTerm::arrange(builder_, prediction, data[input_count + i], class_axis),
+          with_context(LossTerm::prepare(builder_, prediction, data[input_count + i], class_axis),
                        [&] { return formatted("output '{}'", prediction.name); }));
       terms_.push_back(term);
       TRY(builder_.add_output(prediction.value, prediction.name));
@@ -99,7 +99,7 @@ class StepBuilder {
       TRY(add_to(loss_, values.loss));
       TRY(add_to(correct, values.correct));
       seeds_.push_back(values.seed);
-      step_.targets.push_back(terms_[i].form());
+      step_.targets.push_back(terms_[i].target_info());
     }
     TRY(output({Role::scalar, scalar::loss}, loss_));
     return correct ? output({Role::scalar, scalar::correct}, correct) : Result<>();
@@ -133,10 +133,11 @@ class StepBuilder {
   Result<> add_update() {
     const Optimizer& optimizer = options_->optimizer;
     builder_.derive_from(Origin{"optimizer", optimizer.op.name, Phase::update});
-    Node survey{Operator::tenon("GradientScale"), gradients_, {{"clip_norm", optimizer.clip_norm}}};
-    survey.inputs.insert(survey.inputs.begin(), loss_);
-    survey.name = "gradient_scale";
-    TRY_ASSIGN(const ValueId scale, builder_.apply(std::move(survey)));
+    Node scale_node{
+        Operator::tenon("GradientScale"), gradients_, {{"clip_norm", optimizer.clip_norm}}};
+    scale_node.inputs.insert(scale_node.inputs.begin(), loss_);
+    scale_node.name = "gradient_scale";
+    TRY_ASSIGN(const ValueId scale, builder_.apply(std::move(scale_node)));
     TRY(output({Role::scalar, scalar::scale}, scale));
     std::vector<ValueId> scalars{scale,
                                  input({Role::scalar, scalar::learning_rate}, "learning_rate")};

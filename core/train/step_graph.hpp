@@ -39,9 +39,9 @@ enum Scalar : size_t {
 }  // namespace scalar
 
 /// What a target's shape has been found to mean.
-struct TargetForm {
-  int64_t classes = 0;           ///< 0 unless it holds class indices.
-  int64_t predictions_each = 0;  ///< For each sample. 0 unless the loss is cross-entropy.
+struct TargetInfo {
+  int64_t classes = 0;                 ///< 0 unless it holds class indices.
+  int64_t predictions_per_sample = 0;  ///< For each sample. 0 unless the loss is cross-entropy.
 };
 
 struct StepGraph {
@@ -55,7 +55,7 @@ struct StepGraph {
   /// An output with an input's role is that input's next value.
   std::vector<Role> inputs;
   std::vector<Role> outputs;
-  std::vector<TargetForm> targets;
+  std::vector<TargetInfo> targets;
 };
 
 }  // namespace tenon::core::train

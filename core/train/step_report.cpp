@@ -10,21 +10,33 @@
 namespace tenon::core::train {
 namespace {
 
-enum Kind { activation, gradient, share, parameter_gradient, forward, kept, backward, kind_count };
+enum MemoryKind {
+  kind_activation,
+  kind_gradient,
+  kind_partial_gradient,
+  kind_parameter_gradient,
+  kind_forward,
+  kind_saved,
+  kind_backward,
+  kind_count
+};
 constexpr std::array<const char*, kind_count> kind_names{
     "activations",     "activation gradients", "gradient shares", "parameter gradients",
     "forward scratch", "forward to backward",  "backward scratch"};
 
-Kind kind_of(const Program& program, const TensorIndex& index, const Region& region) {
+MemoryKind memory_kind_of(const Program& program, const TensorIndex& index, const Region& region) {
   const bool is_forward = phase_of(program, region.first_step) == Phase::forward;
-  if (std::holds_alternative<DisposableTensorIndex>(index)) return share;
+  if (std::holds_alternative<DisposableTensorIndex>(index)) return kind_partial_gradient;
   if (std::holds_alternative<LayerScopeTensorIndex>(index))
-    return region.last_step > region.first_step ? kept : is_forward ? forward : backward;
-  if (is_forward) return activation;
-  return phase_of(program, region.last_step) == Phase::update ? parameter_gradient : gradient;
+    return region.last_step > region.first_step ? kind_saved
+           : is_forward                         ? kind_forward
+                                                : kind_backward;
+  if (is_forward) return kind_activation;
+  return phase_of(program, region.last_step) == Phase::update ? kind_parameter_gradient
+                                                              : kind_gradient;
 }
 
-size_t fullest_step(const Plan& plan) {
+size_t peak_step(const Plan& plan) {
   std::vector<int64_t> changes(plan.tasks().size() + 1);
   for (const auto& [index, region] : plan.memory().regions) {
     changes[region.first_step] += static_cast<int64_t>(region.size);
@@ -44,10 +56,10 @@ Json memory_by_kind(const Outline& outline) {
     const auto* engine = std::get_if<const Engine*>(&part);
     const Plan* plan = engine ? (*engine)->last_plan() : nullptr;
     if (!plan) continue;
-    const size_t peak = fullest_step(*plan);
+    const size_t peak = peak_step(*plan);
     Sizes live{};
     for (const auto& [index, region] : plan->memory().regions) {
-      const Kind kind = kind_of(plan->program(), index, region);
+      const MemoryKind kind = memory_kind_of(plan->program(), index, region);
       all[kind] += region.size;
       if (region.first_step <= peak && peak <= region.last_step) live[kind] += region.size;
     }
@@ -63,18 +75,18 @@ Json memory_by_kind(const Outline& outline) {
 }  // namespace
 
 std::string explain_step(const CompileContext& environment, const BatchPlan& plan, int64_t samples,
-                         const HeldBytes& held) {
-  Json report = Json::parse(explain_plan(environment, plan.part->outline()));
+                         const PersistentBytes& persistent) {
+  Json report = Json::parse(explain_plan(environment, plan.full_step->outline()));
   Json& memory = report["memory"];
-  memory["kinds"] = memory_by_kind(plan.part->outline());
-  memory["parameter_bytes"] = held.parameters;
-  memory["optimizer_bytes"] = held.optimizer;
-  memory["accumulator_bytes"] = held.accumulators;
+  memory["kinds"] = memory_by_kind(plan.full_step->outline());
+  memory["parameter_bytes"] = persistent.parameters;
+  memory["optimizer_bytes"] = persistent.optimizer;
+  memory["accumulator_bytes"] = persistent.accumulators;
   for (const char* key : {"arena_bytes", "lower_bound_bytes"})
-    memory[key] = memory[key].get<uint64_t>() + held.accumulators;
+    memory[key] = memory[key].get<uint64_t>() + persistent.accumulators;
   report["training"] = {{"batch_size", samples},
-                        {"part_size", plan.part_size},
-                        {"parts", (samples + plan.part_size - 1) / plan.part_size},
+                        {"part_size", plan.micro_batch_size},
+                        {"parts", (samples + plan.micro_batch_size - 1) / plan.micro_batch_size},
                         {"batching", plan.reason}};
   return report_text(report);
 }

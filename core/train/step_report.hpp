@@ -5,7 +5,7 @@
 namespace tenon::core::train {
 
 /// What a trainer holds besides its arenas.
-struct HeldBytes {
+struct PersistentBytes {
   uint64_t parameters = 0;
   uint64_t optimizer = 0;
   uint64_t accumulators = 0;
@@ -13,6 +13,6 @@ struct HeldBytes {
 
 /// See tenon_trainer_explain.
 std::string explain_step(const CompileContext& environment, const BatchPlan& plan, int64_t samples,
-                         const HeldBytes& held);
+                         const PersistentBytes& persistent);
 
 }  // namespace tenon::core::train

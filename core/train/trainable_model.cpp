@@ -15,7 +15,7 @@
 namespace tenon::core::train {
 namespace {
 
-using Parameters = std::set<ValueId>;
+using ParameterSet = std::set<ValueId>;
 
 // Every input that has a default, the model's state too, becomes a constant.
 Result<Graph> with_batch_inputs(const Graph& model) {
@@ -33,9 +33,10 @@ std::string name_from_bias(const Graph& graph, const Layer& layer) {
   return bias.ends_with(ending) ? bias.substr(0, bias.size() - ending.size()) + "weight" : "";
 }
 
-Result<Parameters> matching(const Graph& graph, std::span<const Layer> layers,
-                            const std::vector<std::string>& patterns, std::string_view key) {
-  Parameters matched;
+Result<ParameterSet> match_parameters(const Graph& graph, std::span<const Layer> layers,
+                                      const std::vector<std::string>& patterns,
+                                      std::string_view key) {
+  ParameterSet matched;
   for (const std::string& pattern : patterns) {
     std::vector<std::string> names;
     bool is_used = false;
@@ -62,17 +63,17 @@ Result<Parameters> matching(const Graph& graph, std::span<const Layer> layers,
   return matched;
 }
 
-void add_parameters(std::span<const Layer> layers, Parameters& into) {
+void add_parameters(std::span<const Layer> layers, ParameterSet& into) {
   for (const Layer& layer : layers)
     for (const ParameterUse& use : layer.uses) into.insert(use.parameter);
 }
 
-Result<Parameters> choose_trained(const Graph& graph, std::span<const Layer> layers,
-                                  const TrainerOptions& options) {
+Result<ParameterSet> choose_trained(const Graph& graph, std::span<const Layer> layers,
+                                    const TrainerOptions& options) {
   if (options.last_layers > layers.size())
     return invalid("the last {} layers are to be trained, but the model has only {}",
                    options.last_layers, layers.size());
-  TRY_ASSIGN(Parameters trained, matching(graph, layers, options.trainable, "trainable"));
+  TRY_ASSIGN(ParameterSet trained, match_parameters(graph, layers, options.trainable, "trainable"));
   const bool trains_all = options.trainable.empty() && options.last_layers == 0;
   add_parameters(trains_all ? layers : layers.last(options.last_layers), trained);
   return trained;
@@ -80,7 +81,7 @@ Result<Parameters> choose_trained(const Graph& graph, std::span<const Layer> lay
 
 Result<std::vector<Value>> replace_head(Graph& graph, std::span<const Layer> layers,
                                         int64_t classes) {
-  Parameters earlier;
+  ParameterSet earlier;
   add_parameters(layers.first(layers.size() - 1), earlier);
   for (const ParameterUse& use : layers.back().uses)
     if (earlier.contains(use.parameter))
@@ -119,8 +120,9 @@ void make_input(Graph& graph, const Uses& uses, ValueId id) {
 // Takes a final Softmax out, and gives the axis that most likely counts the classes.
 int64_t expose_logits(Graph& graph, ValueId output, const Node& last_layer) {
   const auto rank = static_cast<int64_t>(graph.values[output].type.rank());
-  const bool has_planes = last_layer.op.name.starts_with("Conv") && last_layer.op.domain.empty();
-  int64_t axis = has_planes && rank > 2 ? 1 - rank : -1;
+  const bool is_channels_first =
+      last_layer.op.name.starts_with("Conv") && last_layer.op.domain.empty();
+  int64_t axis = is_channels_first && rank > 2 ? 1 - rank : -1;
   NodeId producer = graph.values[output].producer;
   while (producer && (kind_of(graph.nodes[producer].op) == OpKind::view))
     producer = graph.values[graph.nodes[producer].inputs[0]].producer;
@@ -153,16 +155,17 @@ Result<TrainableModel> TrainableModel::create(const Graph& model, const TrainerO
     return fail(TENON_UNSUPPORTED,
                 "the model has no float32 weights to train; a quantised model is tuned in its "
                 "float form");
-  TRY_ASSIGN(Parameters trained, choose_trained(graph, layers, options));
-  TRY_ASSIGN(Parameters fresh, matching(graph, layers, options.reinitialize, "reinitialize"));
+  TRY_ASSIGN(ParameterSet trained, choose_trained(graph, layers, options));
+  TRY_ASSIGN(ParameterSet reinitialized,
+             match_parameters(graph, layers, options.reinitialize, "reinitialize"));
   TrainableModel result;
   if (options.classes != 0) {
     TRY_ASSIGN(result.reshaped, with_context(replace_head(graph, layers, options.classes), [&] {
                  return formatted("giving the model {} classes", options.classes);
                }));
-    add_parameters(std::span(layers).last(1), fresh);
+    add_parameters(std::span(layers).last(1), reinitialized);
   }
-  trained.insert(fresh.begin(), fresh.end());
+  trained.insert(reinitialized.begin(), reinitialized.end());
 
   const Uses uses(graph);
   for (const Layer& layer : layers) {
@@ -170,8 +173,8 @@ Result<TrainableModel> TrainableModel::create(const Graph& model, const TrainerO
       if (trained.erase(use.parameter) == 0) continue;
       const bool is_last = &layer == &layers.back();
       TRY_ASSIGN(const Constant start,
-                 fresh.contains(use.parameter)
-                     ? Constant::of(fresh_weights(graph, use, is_last, options.seed))
+                 reinitialized.contains(use.parameter)
+                     ? Constant::of(initial_weights(graph, use, is_last, options.seed))
                      : contents_of(graph, uses, use.parameter, evaluate));
       make_input(graph, uses, use.parameter);
       TRY_ASSIGN(AlignedBytes items, AlignedBytes::copy_of(start.bytes));

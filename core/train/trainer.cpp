@@ -13,7 +13,7 @@
 namespace tenon::core::train {
 namespace {
 
-constexpr size_t kept_plans = 8;
+constexpr size_t plan_cache_size = 8;
 
 Result<std::vector<AlignedBytes>> zeros_like(const std::vector<Parameter>& parameters,
                                              size_t each) {
@@ -44,7 +44,7 @@ Result<> check_finite(const std::string& name, std::span<const float> items) {
       name);
 }
 
-Failure not_finite(std::string_view what) {
+Failure non_finite_error(std::string_view what) {
   return invalid(
       "{}, so nothing was updated; look for such numbers in the data, or lower the "
       "learning rate",
@@ -131,11 +131,11 @@ Result<BatchPlan> Trainer::make_plan(Work work) {
         graph_for_batch(model_, std::span(batch_.types()).first(model_.input_count()),
                         compiler_.environment.evaluate);
     if (!batched && batched.error().code == TENON_UNSUPPORTED)
-      limits.obstacle = batched.error().message;
+      limits.unsupported_reason = batched.error().message;
   }
   TRY_ASSIGN(BatchPlan plan,
              BatchPlan::create(work, limits, std::bind_front(&Trainer::make_step, this)));
-  if (!limits.obstacle.empty() && known_.empty())
+  if (!limits.unsupported_reason.empty() && plan_cache_.empty())
     compiler_.log(TENON_LOG_WARNING, plan.reason.c_str());
   source_->page_out();
   return plan;
@@ -143,24 +143,24 @@ Result<BatchPlan> Trainer::make_plan(Work work) {
 
 Result<const BatchPlan*> Trainer::plan_for(Work work, const tenon_batch& batch, bool needs_bytes) {
   TRY(batch_.read(batch, ports_, model_.input_count(), needs_bytes));
-  const auto found = std::ranges::find_if(known_, [&](const KnownBatch& known) {
-    return known.work == work && known.types == batch_.types();
+  const auto found = std::ranges::find_if(plan_cache_, [&](const CachedPlan& cached) {
+    return cached.work == work && cached.types == batch_.types();
   });
-  if (found != known_.end()) {
-    known_.splice(known_.begin(), known_, found);
-    return &known_.front().plan;
+  if (found != plan_cache_.end()) {
+    plan_cache_.splice(plan_cache_.begin(), plan_cache_, found);
+    return &plan_cache_.front().plan;
   }
   TRY_ASSIGN(BatchPlan plan, source_->named(make_plan(work)));
   if (plan.work == Work::accumulate) TRY(allocate_accumulators());
-  if (known_.size() == kept_plans) known_.pop_back();
-  return &known_.emplace_front(KnownBatch{work, batch_.types(), std::move(plan)}).plan;
+  if (plan_cache_.size() == plan_cache_size) plan_cache_.pop_back();
+  return &plan_cache_.emplace_front(CachedPlan{work, batch_.types(), std::move(plan)}).plan;
 }
 
 // They count in the budget, which earlier plans and their arenas may have filled.
 Result<> Trainer::allocate_accumulators() {
   if (!accumulators_.empty()) return {};
   if (options_.memory_budget != 0) {
-    known_.clear();
+    plan_cache_.clear();
     compiler_.workspace->arenas = {};
   }
   TRY_ASSIGN(accumulators_, zeros_like(model_.parameters, 1));
@@ -186,23 +186,24 @@ Result<> Trainer::execute(Step& step, int64_t first_sample, int64_t count) {
 
 Result<tenon_metrics> Trainer::run(Work work, const tenon_batch& batch) {
   TRY_ASSIGN(const BatchPlan* plan, plan_for(work, batch, true));
-  TRY(batch_.check_labels(plan->part->targets()));
+  TRY(batch_.check_labels(plan->full_step->targets()));
   const int64_t samples = batch_.samples();
   scalars_[scalar::sample_weight] = options_.averages ? 1 / static_cast<float>(samples) : 1;
   if (plan->work == Work::accumulate)
     for (const AlignedBytes& sum : accumulators_) std::ranges::fill(whole(sum), std::byte{0});
 
   tenon_metrics metrics{TENON_SIZED(tenon_metrics)};
-  for (const TargetForm& target : plan->part->targets())
-    metrics.predictions += samples * target.predictions_each;
-  for (int64_t first = 0; first < samples; first += plan->part_size) {
-    const int64_t count = std::min(plan->part_size, samples - first);
-    TRY(execute(count == plan->part_size ? *plan->part : *plan->short_part, first, count));
+  for (const TargetInfo& target : plan->full_step->targets())
+    metrics.predictions += samples * target.predictions_per_sample;
+  for (int64_t first = 0; first < samples; first += plan->micro_batch_size) {
+    const int64_t count = std::min(plan->micro_batch_size, samples - first);
+    TRY(execute(count == plan->micro_batch_size ? *plan->full_step : *plan->remainder_step, first,
+                count));
     metrics.loss += scalars_[scalar::loss];
     metrics.correct += correct_;
   }
   if (work != Work::evaluate && !std::isfinite(metrics.loss))
-    return not_finite(std::isnan(metrics.loss) ? "the loss is NaN" : "the loss is infinite");
+    return non_finite_error(std::isnan(metrics.loss) ? "the loss is NaN" : "the loss is infinite");
   if (work == Work::step) TRY(plan->work == Work::step ? finish_update() : apply_gradients());
   return metrics;
 }
@@ -217,7 +218,7 @@ Result<> Trainer::apply_gradients() {
 }
 
 Result<> Trainer::finish_update() {
-  if (std::isnan(scalars_[scalar::scale])) return not_finite("a gradient is NaN or infinite");
+  if (std::isnan(scalars_[scalar::scale])) return non_finite_error("a gradient is NaN or infinite");
   ++step_count_;
   return {};
 }

@@ -34,7 +34,7 @@ class Trainer : NonCopyable {
   [[nodiscard]] Result<> export_model(const std::string& path) const;
 
  private:
-  struct KnownBatch {
+  struct CachedPlan {
     Work work;
     std::vector<TensorType> types;
     BatchPlan plan;
@@ -67,8 +67,8 @@ class Trainer : NonCopyable {
   std::array<float, scalar::correct> scalars_{};
   int64_t correct_ = 0;
 
-  GivenBatch batch_;
-  std::list<KnownBatch> known_;  ///< The most recently used first.
+  CallerBatch batch_;
+  std::list<CachedPlan> plan_cache_;  ///< The most recently used first.
   std::unique_ptr<Step> update_;
   Observer observer_;
 };

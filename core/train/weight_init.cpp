@@ -29,8 +29,8 @@ std::optional<std::vector<float>> undo_statistics(const NodeReader& node, size_t
 
 }  // namespace
 
-std::vector<float> fresh_weights(const Graph& graph, const ParameterUse& use, bool is_last,
-                                 uint64_t seed) {
+std::vector<float> initial_weights(const Graph& graph, const ParameterUse& use, bool is_last,
+                                   uint64_t seed) {
   const Value& value = graph.values[use.parameter];
   const Node& node = graph.nodes[use.node];
   const std::string& op = node.op.name;

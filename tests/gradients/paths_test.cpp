@@ -28,7 +28,7 @@ struct Sample {
 };
 
 // The gradient of the sum of f(x), at these points.
-Floats slopes_at(const Floats& points, ValueId (*f)(Probe& p, ValueId x)) {
+Floats gradients_at(const Floats& points, ValueId (*f)(Probe& p, ValueId x)) {
   Probe p;
   const ValueId y = f(p, p.x({std::ssize(points)}));
   // The loss is the square of this number, which is always a half.
@@ -117,25 +117,25 @@ TEST_CASE("batch normalisation keeps to its stored statistics, even if saved in 
 }
 
 TEST_CASE("the slopes at kinks are those that the manual gives") {
-  CHECK(slopes_at({-1, 0, 1}, [](Probe& p, ValueId x) { return p.op("Relu", {x}); }) ==
+  CHECK(gradients_at({-1, 0, 1}, [](Probe& p, ValueId x) { return p.op("Relu", {x}); }) ==
         Floats{0, 0, 1});
-  CHECK(slopes_at({-1, 0, 1}, [](Probe& p, ValueId x) { return p.op("Abs", {x}); }) ==
+  CHECK(gradients_at({-1, 0, 1}, [](Probe& p, ValueId x) { return p.op("Abs", {x}); }) ==
         Floats{-1, 0, 1});
-  CHECK(slopes_at({0, 1}, [](Probe& p, ValueId x) {
+  CHECK(gradients_at({0, 1}, [](Probe& p, ValueId x) {
           return p.op("LeakyRelu", {x}, {{"alpha", 0.25F}});
         }) == Floats{0.25F, 1});
-  CHECK(slopes_at({0, 3, 6}, [](Probe& p, ValueId x) {
+  CHECK(gradients_at({0, 3, 6}, [](Probe& p, ValueId x) {
           return p.op("Clip", {x, p.number(0), p.number(6)});
         }) == Floats{0, 1, 0});
-  CHECK(slopes_at({-3, 3}, [](Probe& p, ValueId x) { return p.op("HardSwish", {x}); }) ==
+  CHECK(gradients_at({-3, 3}, [](Probe& p, ValueId x) { return p.op("HardSwish", {x}); }) ==
         Floats{0, 1});
-  CHECK(slopes_at({1, 2}, [](Probe& p, ValueId x) { return p.op("Max", {x, p.number(1)}); }) ==
+  CHECK(gradients_at({1, 2}, [](Probe& p, ValueId x) { return p.op("Max", {x, p.number(1)}); }) ==
         Floats{0.5F, 1});
-  CHECK(slopes_at({2, 1, 2}, [](Probe& p, ValueId x) { return p.op("ReduceMax", {x}); }) ==
+  CHECK(gradients_at({2, 1, 2}, [](Probe& p, ValueId x) { return p.op("ReduceMax", {x}); }) ==
         Floats{0.5F, 0, 0.5F});
-  CHECK(slopes_at({0, 0}, [](Probe& p, ValueId x) { return p.op("ReduceL2", {x}); }) ==
+  CHECK(gradients_at({0, 0}, [](Probe& p, ValueId x) { return p.op("ReduceL2", {x}); }) ==
         Floats{0, 0});
-  CHECK(slopes_at({1, 2, 2}, [](Probe& p, ValueId x) {
+  CHECK(gradients_at({1, 2, 2}, [](Probe& p, ValueId x) {
           const ValueId line = p.op("Reshape", {x, p.list({1, 1, 3})});
           return p.op("MaxPool", {line}, {{"kernel_shape", Dims{3}}});
         }) == Floats{0, 1, 0});

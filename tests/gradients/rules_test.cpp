@@ -52,18 +52,18 @@ Arrays central_differences(const Case& item) {
     return sum;
   };
   constexpr float step = 1.0F / 1024;
-  Arrays slopes = probe.variables();
-  for (size_t v = 0; v < slopes.size(); ++v) {
-    for (size_t i = 0; i < slopes[v].items.size(); ++i) {
+  Arrays gradients = probe.variables();
+  for (size_t v = 0; v < gradients.size(); ++v) {
+    for (size_t i = 0; i < gradients[v].items.size(); ++i) {
       float& element = inputs[v + 1].items[i];
       const float middle = std::exchange(element, element + step);
       const double above = loss();
       element = middle - step;
-      slopes[v].items[i] = static_cast<float>((above - loss()) / (2 * step));
+      gradients[v].items[i] = static_cast<float>((above - loss()) / (2 * step));
       element = middle;
     }
   }
-  return slopes;
+  return gradients;
 }
 
 // Trains all of a case's variables on the same sum.

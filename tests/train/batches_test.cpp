@@ -8,7 +8,7 @@
 namespace tenon::test {
 namespace {
 
-constexpr int64_t batch_size = 3;
+constexpr int64_t sample_count = 3;
 
 void check_sums_samples(Trainer& trainer, const Samples& samples) {
   Arrays sums;
@@ -32,7 +32,7 @@ int64_t check_around(const std::function<ValueId(Layers&, ValueId)>& middle) {
   const ValueId row = net.op("Reshape", {middle(net, first), net.list({1, -1})});
   net.output(net.dense("head", row, 3));
   Trainer trainer = make_trainer(net, {.reduction = "sum"});
-  const Samples samples = Samples::of_classes({batch_size, 4, 5}, 3);
+  const Samples samples = Samples::of_classes({sample_count, 4, 5}, 3);
   check_sums_samples(trainer, samples);
   return StepReport(trainer, samples).parts;
 }
@@ -40,7 +40,7 @@ int64_t check_around(const std::function<ValueId(Layers&, ValueId)>& middle) {
 TEST_CASE("A convolutional model for one sample, or for any number, takes a batch whole") {
   for (const int64_t saved : {int64_t{1}, int64_t{TENON_OPEN_DIM}}) {
     Trainer trainer = make_trainer(image_classifier(saved), {.reduction = "sum"});
-    const Samples samples = Samples::of_classes({batch_size, 3, 16, 16}, 5);
+    const Samples samples = Samples::of_classes({sample_count, 3, 16, 16}, 5);
     check_sums_samples(trainer, samples);
     CHECK(StepReport(trainer, samples).parts == 1);
   }
@@ -103,7 +103,7 @@ TEST_CASE("Where an operator cannot be given a batch axis, the samples run one b
     const ValueId picked = net.op("GatherElements", {net.weights({4, 6}), places});
     return net.op("Mul", {rows, picked});
   };
-  CHECK(check_around(middle) == batch_size);
+  CHECK(check_around(middle) == sample_count);
 }
 
 TEST_CASE("A model whose shapes are fixed for two samples takes multiples of two") {

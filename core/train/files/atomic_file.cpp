@@ -19,7 +19,7 @@ constexpr size_t max_name = 230;
 
 // Whether this process alone has the file, and `path` still names it. Where a file system has no
 // locks, nobody is kept out.
-bool claim(int descriptor, const fs::path& path) {
+bool try_lock(int descriptor, const fs::path& path) {
   if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
   struct stat opened{};
   struct stat named{};
@@ -31,7 +31,7 @@ bool claim(int descriptor, const fs::path& path) {
 void remove_if_abandoned(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (descriptor < 0) return;
-  if (claim(descriptor, path)) unlink(path.c_str());
+  if (try_lock(descriptor, path)) unlink(path.c_str());
   close(descriptor);
 }
 
@@ -45,22 +45,22 @@ void sync_folder_of(const fs::path& path) {
 
 }  // namespace
 
-Replacement::~Replacement() {
+AtomicFile::~AtomicFile() {
   if (descriptor_ < 0) return;
   unlink(temporary_.c_str());
   close(descriptor_);
 }
 
-Failure Replacement::failure(std::string_view cause) const {
+Failure AtomicFile::failure(std::string_view cause) const {
   return fail(TENON_FAILED, "cannot write '{}': {}", path_, cause);
 }
 
-Failure Replacement::failure(int error_number) const {
+Failure AtomicFile::failure(int error_number) const {
   return failure(std::generic_category().message(error_number));
 }
 
 // Link by link, since the last one may lead to a file that does not exist yet.
-Result<> Replacement::find_target() {
+Result<> AtomicFile::find_target() {
   std::error_code error;
   target_ = fs::absolute(path_, error);
   if (error) return failure(error.value());
@@ -72,14 +72,14 @@ Result<> Replacement::find_target() {
   return {};
 }
 
-Result<> Replacement::create_temporary() {
+Result<> AtomicFile::create_temporary() {
   const std::string name = target_.filename();
   temporary_ = target_.parent_path() /
                formatted(".{}.partial", name.substr(name.size() - std::min(name.size(), max_name)));
   remove_if_abandoned(temporary_);
   const int created = open(temporary_.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, 0666);
   if (created < 0 && errno != EEXIST) return failure(errno);
-  if (created >= 0 && claim(created, temporary_)) {
+  if (created >= 0 && try_lock(created, temporary_)) {
     descriptor_ = created;
     return {};
   }
@@ -87,7 +87,7 @@ Result<> Replacement::create_temporary() {
   return failure(formatted("another writer is using '{}'", temporary_.native()));
 }
 
-Result<> Replacement::start() {
+Result<> AtomicFile::start() {
   TRY(find_target());
   struct stat old{};
   const bool exists = stat(target_.c_str(), &old) == 0;
@@ -101,7 +101,7 @@ Result<> Replacement::start() {
   return {};
 }
 
-Result<> Replacement::append(Bytes bytes) {
+Result<> AtomicFile::append(Bytes bytes) {
   // A write beyond this limit would end the process with a signal.
   rlimit limit{};
   size_ += bytes.size();
@@ -114,12 +114,12 @@ Result<> Replacement::append(Bytes bytes) {
   return {};
 }
 
-Result<> Replacement::flush() {
+Result<> AtomicFile::flush() {
   if (fsync(descriptor_) != 0 && errno != EINVAL) return failure(errno);
   return {};
 }
 
-Result<> Replacement::commit() {
+Result<> AtomicFile::commit() {
   TRY(flush());
   if (rename(temporary_.c_str(), target_.c_str()) != 0) return failure(errno);
   close(std::exchange(descriptor_, -1));

@@ -9,11 +9,11 @@ namespace tenon::core::train {
 
 /// A file that is written beside another, and then takes its place in one step. Until then, and
 /// after any failure, the old one is untouched. Every error is TENON_FAILED and names the path.
-class Replacement : NonCopyable {
+class AtomicFile : NonCopyable {
  public:
   /// If `path` is a symbolic link, it is the file behind it that will be replaced.
-  explicit Replacement(std::string path) : path_(std::move(path)) {}
-  ~Replacement();
+  explicit AtomicFile(std::string path) : path_(std::move(path)) {}
+  ~AtomicFile();
 
   /// Comes first. Clears away what a process that was killed has left of its own attempt.
   [[nodiscard]] Result<> start();

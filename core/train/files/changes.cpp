@@ -8,7 +8,7 @@ namespace tenon::core::train {
 namespace {
 
 // The bits of the nearest 16-bit float, ties to even. Nothing if a finite number is too large.
-std::optional<uint16_t> narrowed(float number, tenon_element element) {
+std::optional<uint16_t> to_half_bits(float number, tenon_element element) {
   const int fraction_bits = element == TENON_FLOAT16 ? 10 : 7;
   const int bias = (1 << (14 - fraction_bits)) - 1;
   const int infinity = (2 * bias + 1) << fraction_bits;
@@ -22,7 +22,7 @@ std::optional<uint16_t> narrowed(float number, tenon_element element) {
   return bits < infinity ? std::optional<uint16_t>(sign + bits) : std::nullopt;
 }
 
-Result<Constant> converted(const Value& value, tenon_element element) {
+Result<Constant> convert_contents(const Value& value, tenon_element element) {
   if (element == value.type.element) return *value.data;
   const auto numbers = read_floats(*value.data, value.type.element);
   if (numbers && element == TENON_FLOAT64)
@@ -33,7 +33,7 @@ Result<Constant> converted(const Value& value, tenon_element element) {
   std::vector<uint16_t> items;
   items.reserve(numbers->size());
   for (const float number : *numbers) {
-    const std::optional<uint16_t> item = narrowed(number, element);
+    const std::optional<uint16_t> item = to_half_bits(number, element);
     if (!item)
       return invalid("'{}' holds {}, which is too large for the {} that the file keeps it in",
                      value.name, number, tenon_element_name(element));
@@ -44,7 +44,7 @@ Result<Constant> converted(const Value& value, tenon_element element) {
 
 }  // namespace
 
-Result<std::vector<Value>> as_stored(const Graph& graph, std::span<const Value> changes) {
+Result<std::vector<Value>> to_stored_types(const Graph& graph, std::span<const Value> changes) {
   std::map<std::string_view, tenon_element> elements;
   for (const Value& value : graph.values)
     if (value.kind != ValueKind::result) elements.emplace(value.name, value.type.element);
@@ -56,7 +56,7 @@ Result<std::vector<Value>> as_stored(const Graph& graph, std::span<const Value> 
     if (!value.data) continue;
     const auto element = elements.find(value.name);
     if (element == elements.end()) return invalid("the model has no constant '{}'", value.name);
-    TRY_ASSIGN(value.data, converted(change, element->second));
+    TRY_ASSIGN(value.data, convert_contents(change, element->second));
     value.type.element = element->second;
   }
   return stored;

@@ -114,7 +114,8 @@ Result<StoredTensors> read_tensors(const format::Header& header, Bytes data) {
 }
 
 // The contents for each of `wanted`, if the file has exactly those tensors.
-Result<std::vector<Bytes>> match(StoredTensors stored, std::span<const CheckpointTensor> wanted) {
+Result<std::vector<Bytes>> match_tensors(StoredTensors stored,
+                                         std::span<const CheckpointTensor> wanted) {
   const auto mismatch = [](const char* verb, const std::string& name, const std::string& part) {
     if (part == "value")
       return invalid("the checkpoint is for other parameters: it {} '{}'", verb, name);
@@ -138,7 +139,7 @@ Result<std::vector<Bytes>> match(StoredTensors stored, std::span<const Checkpoin
   return mismatch("also has", name, stored.contains({name, "value"}) ? "value" : part);
 }
 
-Result<> load(const std::string& path, Checkpoint& checkpoint) {
+Result<> read_checkpoint(const std::string& path, Checkpoint& checkpoint) {
   TRY_ASSIGN(const auto mapped, MappedFile::open(path));
   const Bytes file = mapped->bytes();
   TRY_ASSIGN(const format::Header* header, read_header(file));
@@ -149,7 +150,8 @@ Result<> load(const std::string& path, Checkpoint& checkpoint) {
                    checkpoint.optimizer);
   TRY_ASSIGN(StoredTensors stored,
              read_tensors(*header, file.subspan(header_size(file), header->data_size())));
-  TRY_ASSIGN(const std::vector<Bytes> contents, match(std::move(stored), checkpoint.tensors));
+  TRY_ASSIGN(const std::vector<Bytes> contents,
+             match_tensors(std::move(stored), checkpoint.tensors));
 
   checkpoint.progress = {header->epoch(), header->sample(), header->notes()->str()};
   checkpoint.step_count = header->step_count();
@@ -169,7 +171,7 @@ Result<> save_checkpoint(const std::string& path, const Checkpoint& checkpoint) 
   for (const CheckpointTensor& tensor : checkpoint.tensors)
     parts.push_back(std::as_bytes(tensor.items));
 
-  Replacement file(path);
+  AtomicFile file(path);
   TRY(file.start());
   uint32_t sum = 0;
   for (const Bytes part : parts) {
@@ -181,7 +183,7 @@ Result<> save_checkpoint(const std::string& path, const Checkpoint& checkpoint) 
 }
 
 Result<> load_checkpoint(const std::string& path, Checkpoint& checkpoint) {
-  return with_context(load(path, checkpoint), [&] { return path; });
+  return with_context(read_checkpoint(path, checkpoint), [&] { return path; });
 }
 
 }  // namespace tenon::core::train

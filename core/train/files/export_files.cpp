@@ -20,7 +20,7 @@ Result<const tenon_new_file*> ExportFiles::start(const std::string& path) {
   file.view = {TENON_SIZED(tenon_new_file), .name = file.name.c_str(), .self = &file.contents};
   file.view.append = [](void* self, const void* data, uint64_t size, const tenon_sink* errors) {
     return guard(errors, [&] {
-      return static_cast<Replacement*>(self)->append({static_cast<const std::byte*>(data), size});
+      return static_cast<AtomicFile*>(self)->append({static_cast<const std::byte*>(data), size});
     });
   };
   return &file.view;

@@ -26,7 +26,7 @@ class ExportFiles : NonCopyable {
         : name(std::filesystem::path(path).filename()), contents(path) {}
 
     std::string name;
-    Replacement contents;
+    AtomicFile contents;
     tenon_new_file view{};
   };
 

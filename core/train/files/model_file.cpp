@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/abi.hpp"
-#include "host/import.hpp"
 #include "diagnostics/report_json.hpp"
+#include "host/import.hpp"
 #include "train/files/changes.hpp"
 #include "train/files/checksum.hpp"
 #include "train/files/export_files.hpp"
@@ -37,7 +37,7 @@ uint64_t fingerprint_of(const Graph& graph) {
 
 // All zeros if the model's importer does not have it.
 template <class Table>
-Table extension(const Model& model, const char* id) {
+Table importer_extension(const Model& model, const char* id) {
   const Plugin* importer = model.source() ? model.source()->importer : nullptr;
   if (!importer || !importer->get_extension) return {};
   return read_struct(
@@ -73,7 +73,7 @@ uint64_t model_fingerprint(const Model& model) {
 }
 
 Result<std::string> training_defaults(const Model& model) {
-  const auto table = extension<tenon_training_defaults>(model, TENON_TRAINING_DEFAULTS_ID);
+  const auto table = importer_extension<tenon_training_defaults>(model, TENON_TRAINING_DEFAULTS_ID);
   if (!table.read) return "{}";
   SourceView source(*model.source());
   std::string text;
@@ -87,10 +87,10 @@ Result<> export_model(const Model& model, std::span<const Value> changes, const 
   if (!model.source())
     return fail(TENON_UNSUPPORTED, "the model was not loaded from a file, so it has no format");
   const Plugin& importer = *model.source()->importer;
-  const auto table = extension<tenon_exporter>(model, TENON_EXPORTER_ID);
+  const auto table = importer_extension<tenon_exporter>(model, TENON_EXPORTER_ID);
   if (!table.export_model)
     return fail(TENON_UNSUPPORTED, "the importer '{}' cannot write models", importer.name);
-  TRY_ASSIGN(const std::vector<Value> stored, as_stored(model.graph(), changes));
+  TRY_ASSIGN(const std::vector<Value> stored, to_stored_types(model.graph(), changes));
   std::deque<ValueView> views;
   std::vector<const tenon_value*> pointers;
   pointers.reserve(stored.size());

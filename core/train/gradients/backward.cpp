@@ -2,10 +2,10 @@
 
 namespace tenon::core::train {
 
-Backward::Backward(GraphBuilder& builder, const Node& node, const ValueSet& varying,
+Backward::Backward(GraphBuilder& builder, const Node& node, const ValueSet& requires_grad,
                    GradientSums& sums)
     : NodeReader(builder.graph(), node),
-      varying_(&varying),
+      requires_grad_(&requires_grad),
       sums_(&sums),
       tape_(builder, node, Phase::backward),
       summing_(builder, node, Phase::gradient_sum) {}
@@ -24,9 +24,9 @@ Term Backward::dy(size_t output) {
   return {tape_, sum};
 }
 
-void Backward::give(size_t input, Term share) {
+void Backward::add_grad(size_t input, Term partial) {
   ValueId& sum = (*sums_)[x(input)];
-  sum = sum ? Term(summing_, sum) + share : share;
+  sum = sum ? Term(summing_, sum) + partial : partial;
 }
 
 Result<> Backward::status() const {

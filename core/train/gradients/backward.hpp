@@ -16,7 +16,8 @@ class Backward : public NodeReader {
  public:
   /// `node` has its settled attributes among the others, and is no reference into the builder's
   /// graph, which grows.
-  Backward(GraphBuilder& builder, const Node& node, const ValueSet& varying, GradientSums& sums);
+  Backward(GraphBuilder& builder, const Node& node, const ValueSet& requires_grad,
+           GradientSums& sums);
 
   const std::string& name() const { return node().name; }
   /// Those of the named attributes that the node has.
@@ -29,14 +30,16 @@ class Backward : public NodeReader {
   Term dy(size_t output = 0);
 
   /// Whether some parameter needs this input's gradient.
-  bool wants(size_t input) const { return has_input(input) && (*varying_)[node().inputs[input]]; }
+  bool needs_grad(size_t input) const {
+    return has_input(input) && (*requires_grad_)[node().inputs[input]];
+  }
   /// Adds this node's share, which broadcasts to the input's shape, to a wanted gradient.
-  void give(size_t input, Term share);
+  void add_grad(size_t input, Term partial);
 
   [[nodiscard]] Result<> status() const;
 
  private:
-  const ValueSet* varying_;
+  const ValueSet* requires_grad_;
   GradientSums* sums_;
   Tape tape_;
   Tape summing_;

@@ -40,10 +40,10 @@ Result<Graph> decompose_to_rules(const Graph& graph, const Evaluator& evaluate) 
 }
 
 // Why the node has no gradient, to follow its name. Nothing if it has one.
-std::optional<std::string_view> obstacle(const Graph& graph, const Node& node,
-                                         const ValueSet& varying) {
+std::optional<std::string_view> unsupported_reason(const Graph& graph, const Node& node,
+                                                   const ValueSet& requires_grad) {
   const auto is_stored_as_integers = [&](ValueId id) {
-    return id && varying[id] && graph.values[id].type.element != TENON_UNDEFINED &&
+    return id && requires_grad[id] && graph.values[id].type.element != TENON_UNDEFINED &&
            !elements::floats.contains(graph.values[id].type.element);
   };
   if (std::ranges::any_of(node.inputs, is_stored_as_integers) ||
@@ -57,12 +57,12 @@ std::optional<std::string_view> obstacle(const Graph& graph, const Node& node,
 }
 
 Result<> check_gradients(const Graph& graph, std::span<const NodeId> nodes,
-                         const ValueSet& varying) {
+                         const ValueSet& requires_grad) {
   std::vector<std::string> lacking;
   std::vector<const Origin*> named;
   for (const NodeId id : nodes) {
     const Node& node = graph.nodes[id];
-    const auto reason = obstacle(graph, node, varying);
+    const auto reason = unsupported_reason(graph, node, requires_grad);
     if (!reason || std::ranges::count(named, node.origin.get()) > 0) continue;
     named.push_back(node.origin.get());
     lacking.push_back(formatted("'{}' ({}{})", node.origin->name, node.origin->op, *reason));
@@ -74,11 +74,11 @@ Result<> check_gradients(const Graph& graph, std::span<const NodeId> nodes,
               joined(lacking));
 }
 
-ValueSet varying_from(const Graph& graph, size_t first_parameter) {
+ValueSet requires_grad_from(const Graph& graph, size_t first_parameter) {
   std::vector<ValueId> parameters;
   for (size_t i = first_parameter; i < graph.inputs.size(); ++i)
     parameters.push_back(graph.inputs[i].value);
-  return varying_values(graph, parameters);
+  return values_requiring_grad(graph, parameters);
 }
 
 Node with_settled_attributes(Node node) {
@@ -92,21 +92,21 @@ Node with_settled_attributes(Node node) {
 Result<Graph> make_differentiable(const Graph& graph, size_t first_parameter,
                                   const Evaluator& evaluate) {
   TRY_ASSIGN(Graph next, fold_all(graph, evaluate));
-  TRY_ASSIGN(std::optional<Graph> recognized, fuse_operators(next));
-  TRY_ASSIGN(next, decompose_to_rules(recognized ? *recognized : next, evaluate));
+  TRY_ASSIGN(std::optional<Graph> fused, fuse_operators(next));
+  TRY_ASSIGN(next, decompose_to_rules(fused ? *fused : next, evaluate));
   TRY_ASSIGN(next, merge_batched_transposes(next));
   TRY_ASSIGN(next, choose_layout(next, TENON_CHANNELS_LAST));
   TRY_ASSIGN(next, fold_all(next, evaluate));
-  const ValueSet varying = varying_from(next, first_parameter);
-  TRY(check_gradients(next, nodes_to_differentiate(next, varying), varying));
-  TRY_ASSIGN(next, spare_activations(next, varying));
+  const ValueSet requires_grad = requires_grad_from(next, first_parameter);
+  TRY(check_gradients(next, nodes_to_differentiate(next, requires_grad), requires_grad));
+  TRY_ASSIGN(next, reduce_saved_activations(next, requires_grad));
   return with_unique_names(std::move(next));
 }
 
 Result<std::vector<ValueId>> add_gradients(GraphBuilder& builder, std::span<const Seed> seeds,
                                            std::span<const ValueId> parameters) {
   const Graph& graph = builder.graph();
-  const ValueSet varying = varying_values(graph, parameters);
+  const ValueSet requires_grad = values_requiring_grad(graph, parameters);
   const size_t forward_count = graph.nodes.size();
   GradientSums sums(graph.values.size());
   // Seeds and parameters belong to no node, so what they take is named after their values.
@@ -116,7 +116,7 @@ Result<std::vector<ValueId>> add_gradients(GraphBuilder& builder, std::span<cons
                 phase);
   };
   for (const auto& [value, gradient] : seeds) {
-    if (!varying[value]) continue;
+    if (!requires_grad[value]) continue;
     Tape tape = tape_of(value, Phase::gradient_sum);
     sums[value] = sums[value] ? tape.apply("Add", {sums[value], gradient}) : gradient;
     TRY(tape.status());
@@ -126,9 +126,9 @@ Result<std::vector<ValueId>> add_gradients(GraphBuilder& builder, std::span<cons
     const NodeId id(i);
     if (std::ranges::none_of(graph.nodes[id].outputs, [&](ValueId y) { return y && sums[y]; }))
       continue;
-    TRY(check_gradients(graph, {&id, 1}, varying));
+    TRY(check_gradients(graph, {&id, 1}, requires_grad));
     const Node node = with_settled_attributes(graph.nodes[id]);
-    Backward backward(builder, node, varying, sums);
+    Backward backward(builder, node, requires_grad, sums);
     find_gradient_rule(graph, node)->apply(backward);
     TRY(with_context(backward.status(), [&] { return "differentiating " + describe(node); }));
   }

@@ -12,7 +12,7 @@ bool is_one_of(const Node& node, std::initializer_list<std::string_view> names) 
 }
 
 // Whether the node's results stay the same under almost every small change of its inputs.
-bool is_flat(const Node& node) {
+bool has_zero_gradient(const Node& node) {
   const OpKind kind = kind_of(node.op);
   return kind == OpKind::shape_query || kind == OpKind::random ||
          is_one_of(node,
@@ -30,38 +30,38 @@ bool has_any(const ValueSet& set, const std::vector<ValueId>& values) {
 
 }  // namespace
 
-ValueSet varying_values(const Graph& graph, std::span<const ValueId> parameters) {
-  ValueSet varying(graph.values.size());
-  for (const ValueId parameter : parameters) varying[parameter] = true;
+ValueSet values_requiring_grad(const Graph& graph, std::span<const ValueId> parameters) {
+  ValueSet requires_grad(graph.values.size());
+  for (const ValueId parameter : parameters) requires_grad[parameter] = true;
   for (const Node& node : graph.nodes) {
-    if (!has_any(varying, node.inputs) || is_flat(node)) continue;
+    if (!has_any(requires_grad, node.inputs) || has_zero_gradient(node)) continue;
     // Taking these for constants would give a wrong gradient where it should give an error.
     const bool integers_stand_for_reals =
         is_one_of(node, {"BitCast", "DynamicQuantizeLinear", "QuantizeLinear", "Reinterpret"}) ||
         std::ranges::any_of(node.inputs, [&](ValueId id) {
-          return id && varying[id] && is_plain_integer(graph.values[id].type);
+          return id && requires_grad[id] && is_plain_integer(graph.values[id].type);
         });
     for (const ValueId output : node.outputs) {
       if (!output) continue;
       const TensorType& type = graph.values[output].type;
-      varying[output] =
+      requires_grad[output] =
           !is_plain_integer(type) || (integers_stand_for_reals && type.element != TENON_BOOL);
     }
   }
-  return varying;
+  return requires_grad;
 }
 
-std::vector<NodeId> nodes_to_differentiate(const Graph& graph, const ValueSet& varying) {
+std::vector<NodeId> nodes_to_differentiate(const Graph& graph, const ValueSet& requires_grad) {
   ValueSet has_gradient(graph.values.size());
   for (const GraphOutput& output : graph.outputs)
-    has_gradient[output.value] = varying[output.value];
+    has_gradient[output.value] = requires_grad[output.value];
   std::vector<NodeId> nodes;
   for (size_t i = graph.nodes.size(); i-- > 0;) {
     const Node& node = graph.nodes[NodeId(i)];
     if (!has_any(has_gradient, node.outputs)) continue;
     nodes.emplace_back(i);
     for (const ValueId input : node.inputs)
-      if (input && varying[input]) has_gradient[input] = true;
+      if (input && requires_grad[input]) has_gradient[input] = true;
   }
   std::ranges::reverse(nodes);
   return nodes;

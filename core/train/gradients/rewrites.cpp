@@ -13,10 +13,10 @@ namespace tenon::core::train {
 namespace {
 
 // Each rewrite tries a node as the second of a pair. If it fits, it adds what stands for them both.
-class Pairs {
+class PairRewriter {
  public:
-  Pairs(const Graph& graph, const ValueSet& varying)
-      : old_(&graph), varying_(&varying), uses_(graph), rewriter_(graph) {}
+  PairRewriter(const Graph& graph, const ValueSet& requires_grad)
+      : old_(&graph), requires_grad_(&requires_grad), uses_(graph), rewriter_(graph) {}
 
   Result<Graph> run() && {
     for (const Node& node : old_->nodes) {
@@ -29,17 +29,17 @@ class Pairs {
  private:
   bool is_trained(const Node& node) const {
     const ValueId y = node.outputs.empty() ? ValueId() : node.outputs[0];
-    return y && (*varying_)[y] && old_->values[y].type.is_fixed() &&
+    return y && (*requires_grad_)[y] && old_->values[y].type.is_fixed() &&
            !old_->values[y].type.quantization;
   }
 
   Result<> rewrite(const Node& node) {
-    if (node.op == Operator::tenon("MaxPoolChannelsLast")) return pool_first(node);
-    if (node.op == Operator::tenon("ConvChannelsLast")) return rewriter_.keep(padding_itself(node));
-    return rewriter_.keep(node.op == Operator::onnx("Mul") ? as_gated(node) : node);
+    if (node.op == Operator::tenon("MaxPoolChannelsLast")) return move_pool_before_clip(node);
+    if (node.op == Operator::tenon("ConvChannelsLast")) return rewriter_.keep(fuse_pad(node));
+    return rewriter_.keep(node.op == Operator::onnx("Mul") ? fuse_swish(node) : node);
   }
 
-  const Node* sole_feeder(ValueId id, std::string_view op) const {
+  const Node* single_use_producer(ValueId id, std::string_view op) const {
     const Value& value = old_->values[id];
     const bool matches = value.producer && old_->nodes[value.producer].op == Operator::onnx(op) &&
                          uses_.consumers[id].size() == 1 && !uses_.is_output[id] &&
@@ -48,9 +48,9 @@ class Pairs {
   }
 
   // The largest of clipped numbers is the largest one, clipped.
-  Result<> pool_first(const Node& pool) {
-    const Node* relu = sole_feeder(pool.inputs[0], "Relu");
-    const Node* clip = relu ? relu : sole_feeder(pool.inputs[0], "Clip");
+  Result<> move_pool_before_clip(const Node& pool) {
+    const Node* relu = single_use_producer(pool.inputs[0], "Relu");
+    const Node* clip = relu ? relu : single_use_producer(pool.inputs[0], "Clip");
     if (!clip) return rewriter_.keep(pool);
     Node first = rewriter_.with_mapped_inputs(pool);
     Node second = rewriter_.with_mapped_inputs(*clip);
@@ -63,8 +63,8 @@ class Pairs {
   }
 
   // The weights' gradient would keep a padded copy of the input.
-  Node padding_itself(Node conv) const {
-    const Node* pad = sole_feeder(conv.inputs[0], "Pad");
+  Node fuse_pad(Node conv) const {
+    const Node* pad = single_use_producer(conv.inputs[0], "Pad");
     if (!pad || NodeReader(*old_, *pad).attribute<std::string>("mode") != "constant" ||
         (pad->input(2) && scalar_of(*old_, pad->input(2)) != 0.0F))
       return conv;
@@ -84,17 +84,17 @@ class Pairs {
   }
 
   // x * Sigmoid(x) and x * HardSigmoid(x) would keep the gate as well as x.
-  Node as_gated(Node product) const {
+  Node fuse_swish(Node mul) const {
     for (const size_t side : {0, 1}) {
-      const ValueId x = product.inputs[side];
-      const Node* soft = sole_feeder(product.inputs[1 - side], "Sigmoid");
-      const Node* gate = soft ? soft : sole_feeder(product.inputs[1 - side], "HardSigmoid");
+      const ValueId x = mul.inputs[side];
+      const Node* soft = single_use_producer(mul.inputs[1 - side], "Sigmoid");
+      const Node* gate = soft ? soft : single_use_producer(mul.inputs[1 - side], "HardSigmoid");
       if (!gate || gate->inputs[0] != x || !(soft || is_hard_swish_gate({*old_, *gate}))) continue;
-      product.op = Operator::onnx(soft ? "Swish" : "HardSwish");
-      product.inputs = {x};
+      mul.op = Operator::onnx(soft ? "Swish" : "HardSwish");
+      mul.inputs = {x};
       break;
     }
-    return product;
+    return mul;
   }
 
   static bool is_hard_swish_gate(const NodeReader& gate) {
@@ -103,7 +103,7 @@ class Pairs {
   }
 
   const Graph* old_;
-  const ValueSet* varying_;
+  const ValueSet* requires_grad_;
   Uses uses_;
   Rewriter rewriter_;
 };
@@ -124,8 +124,8 @@ Result<Graph> freeze_statistics(const Graph& graph) {
   return std::move(rewriter).finish();
 }
 
-Result<Graph> spare_activations(const Graph& graph, const ValueSet& varying) {
-  return Pairs(graph, varying).run();
+Result<Graph> reduce_saved_activations(const Graph& graph, const ValueSet& requires_grad) {
+  return PairRewriter(graph, requires_grad).run();
 }
 
 Graph with_unique_names(Graph graph) {

@@ -10,7 +10,8 @@ namespace tenon::core::train {
 
 /// Merges and swaps pairs of nodes in a channels-last graph, so that the backward pass needs fewer
 /// or smaller activations. The results stay the same.
-[[nodiscard]] Result<Graph> spare_activations(const Graph& graph, const ValueSet& varying);
+[[nodiscard]] Result<Graph> reduce_saved_activations(const Graph& graph,
+                                                     const ValueSet& requires_grad);
 
 /// Numbers the nodes whose names are taken.
 Graph with_unique_names(Graph graph);

@@ -8,10 +8,10 @@ namespace tenon::core::train {
 namespace {
 
 // The small shares come first: their temporaries are then gone before the large ones are made.
-std::vector<size_t> wanted_inputs(const Backward& node) {
+std::vector<size_t> inputs_needing_grad(const Backward& node) {
   std::vector<size_t> inputs;
   for (size_t input = 0; input < node.input_count(); ++input)
-    if (node.wants(input)) inputs.push_back(input);
+    if (node.needs_grad(input)) inputs.push_back(input);
   std::ranges::stable_sort(inputs, {}, [&](size_t input) { return byte_size(node.input(input)); });
   return inputs;
 }
@@ -29,12 +29,13 @@ bool has_fixed_shapes(const Graph& graph, const Node& node, const OpSchema& sche
 }  // namespace
 
 void GradientRule::apply(Backward& node) const {
-  if (const auto* of_first = std::get_if<OfFirst>(&shares)) {
-    if (node.wants(0)) node.give(0, (*of_first)(node));
-  } else if (const auto* of_each = std::get_if<OfEach>(&shares)) {
-    for (const size_t input : wanted_inputs(node)) node.give(input, (*of_each)(node, input));
+  if (const auto* of_first = std::get_if<OfFirst>(&partials)) {
+    if (node.needs_grad(0)) node.add_grad(0, (*of_first)(node));
+  } else if (const auto* of_each = std::get_if<OfEach>(&partials)) {
+    for (const size_t input : inputs_needing_grad(node))
+      node.add_grad(input, (*of_each)(node, input));
   } else {
-    std::get<OfAll>(shares)(node);
+    std::get<OfAll>(partials)(node);
   }
 }
 
@@ -54,7 +55,8 @@ const GradientRule* find_gradient_rule(const Graph& graph, const Node& node) {
   if (!schema || !has_fixed_shapes(graph, node, *schema)) return nullptr;
   const GradientRules& rules = all_gradient_rules();
   const auto rule = std::ranges::find(rules, node.op.name, &GradientRule::op);
-  return rule != rules.end() && (!rule->fits || rule->fits({graph, node})) ? &*rule : nullptr;
+  return rule != rules.end() && (!rule->supports || rule->supports({graph, node})) ? &*rule
+                                                                                   : nullptr;
 }
 
 }  // namespace tenon::core::train

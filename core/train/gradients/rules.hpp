@@ -16,9 +16,9 @@ struct GradientRule {
   using OfAll = void (*)(Backward& node);
 
   std::string_view op;
-  std::variant<OfFirst, OfEach, OfAll> shares;
+  std::variant<OfFirst, OfEach, OfAll> partials;
   /// Null if the rule takes every node of its operator.
-  bool (*fits)(const NodeReader& node) = nullptr;
+  bool (*supports)(const NodeReader& node) = nullptr;
 
   void apply(Backward& node) const;
 };

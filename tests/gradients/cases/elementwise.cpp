@@ -13,7 +13,7 @@ Case power_of(Range range, float exponent) {
 }
 
 // These have no slope, so the product's is that of its other factor alone.
-Case flat(const std::string& op) {
+Case zero_gradient_case(const std::string& op) {
   return {op + " times its input", [=](Probe& p) {
             const ValueId x = p.x({3, 7}, {-4, 4});
             return p.op("Mul", {x, p.op(op, {x})});
@@ -62,7 +62,8 @@ Cases unary_cases() {
   for (const char* op : {"Acos", "Asin", "Atanh", "Tan"})
     cases.push_back(of_one(op, {-0.8F, 0.8F}));
   for (const char* op : {"Log", "Reciprocal", "Sqrt"}) cases.push_back(of_one(op, {0.4F, 3}));
-  for (const char* op : {"Ceil", "Floor", "Hardmax", "Round", "Sign"}) cases.push_back(flat(op));
+  for (const char* op : {"Ceil", "Floor", "Hardmax", "Round", "Sign"})
+    cases.push_back(zero_gradient_case(op));
   return cases;
 }
 

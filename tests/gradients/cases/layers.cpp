@@ -19,7 +19,7 @@ Case cumulative_sum(int64_t exclusive, int64_t reverse) {
           }};
 }
 
-Cases product_cases() {
+Cases matmul_cases() {
   Cases cases{
       of_layer("Gemm", {{2, 3}, {3, 4}, {4}}),
       of_layer("Gemm", {{2, 3}, {4, 3}, {2, 1}}, {{"transB", 1}, {"alpha", 0.5F}, {"beta", 2.0F}}),
@@ -114,7 +114,7 @@ Cases layer_cases() {
   for (const char* op : {"LogSoftmax", "Softmax"})
     for (const int64_t axis : {0, 1, -1})
       cases.push_back(of_variables(op, {{2, 3, 4}}, {{"axis", axis}}, {-2, 2}));
-  for (const auto family : {product_cases, reduction_cases})
+  for (const auto family : {matmul_cases, reduction_cases})
     for (const Case& item : family()) cases.push_back(item);
   return cases;
 }

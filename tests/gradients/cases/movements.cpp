@@ -4,20 +4,20 @@
 namespace tenon::test {
 namespace {
 
-Case picking(const std::string& op, const Dims& data, const Dims& shape, const Dims& items,
-             const Attributes& attributes = {}) {
+Case gather_case(const std::string& op, const Dims& data, const Dims& shape, const Dims& items,
+                 const Attributes& attributes = {}) {
   return {concat(op, " ", data, " at ", shape),
           [=](Probe& p) { return p.op(op, {p.x(data), p.indices(shape, items)}, attributes); }};
 }
 
 Cases indexing_cases() {
   Cases cases{
-      picking("Gather", {4, 3}, {2, 3}, {0, 3, -1, 1, 0, 0}),
-      picking("Gather", {2, 4, 3}, {}, {-2}, {{"axis", 1}}),
-      picking("Gather", {2, 4}, {3}, {2, 2, 0}, {{"axis", -1}}),
-      picking("GatherElements", {3, 4}, {2, 3}, {0, 0, -1, 2, 1, 2}, {{"axis", 1}}),
-      picking("GatherND", {3, 2, 2}, {3, 2}, {0, 1, -1, 0, 0, 1}),
-      picking("GatherND", {2, 3, 2}, {2, 2, 1}, {2, 2, 0, 1}, {{"batch_dims", 1}}),
+      gather_case("Gather", {4, 3}, {2, 3}, {0, 3, -1, 1, 0, 0}),
+      gather_case("Gather", {2, 4, 3}, {}, {-2}, {{"axis", 1}}),
+      gather_case("Gather", {2, 4}, {3}, {2, 2, 0}, {{"axis", -1}}),
+      gather_case("GatherElements", {3, 4}, {2, 3}, {0, 0, -1, 2, 1, 2}, {{"axis", 1}}),
+      gather_case("GatherND", {3, 2, 2}, {3, 2}, {0, 1, -1, 0, 0, 1}),
+      gather_case("GatherND", {2, 3, 2}, {2, 2, 1}, {2, 2, 0, 1}, {{"batch_dims", 1}}),
       {"Gather at indices that depend on the data",
        [](Probe& p) {
          const ValueId x = p.x({3, 4});

@@ -58,7 +58,7 @@ ValueId encoder_and_decoder(Probe& p) {
   return p.op("Softmax", {conv(p, all, {3, 6, 1, 1})}, {{"axis", 1}});
 }
 
-ValueId spelt_out_normalization(Probe& p, ValueId x, int64_t width) {
+ValueId decomposed_layer_norm(Probe& p, ValueId x, int64_t width) {
   const auto mean = [&](ValueId of) { return p.op("ReduceMean", {of, p.list({-1})}); };
   const ValueId centred = p.op("Sub", {x, mean(x)});
   const ValueId variance = mean(p.op("Pow", {centred, p.number(2)}));
@@ -74,7 +74,7 @@ ValueId feed_forward(Probe& p) {
       p.op("Erf", {p.op("Div", {hidden, p.number(std::numbers::sqrt2_v<float>)})});
   const ValueId twice = p.op("Mul", {hidden, p.op("Add", {curve, p.number(1)})});
   const ValueId gelu = p.op("Mul", {twice, p.number(0.5F)});
-  return spelt_out_normalization(p, p.op("Add", {dense(p, gelu, 5, 4), x}), 4);
+  return decomposed_layer_norm(p, p.op("Add", {dense(p, gelu, 5, 4), x}), 4);
 }
 
 ValueId masked_attention(Probe& p) {

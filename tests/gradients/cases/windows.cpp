@@ -4,7 +4,7 @@
 namespace tenon::test {
 namespace {
 
-Attribute kernel(Dims extents) { return {"kernel_shape", std::move(extents)}; }
+Attribute kernel(Dims sizes) { return {"kernel_shape", std::move(sizes)}; }
 Attribute strides(Dims steps) { return {"strides", std::move(steps)}; }
 Attribute dilations(Dims steps) { return {"dilations", std::move(steps)}; }
 Attribute pads(Dims amounts) { return {"pads", std::move(amounts)}; }

@@ -5,30 +5,30 @@ namespace tenon::core::train {
 namespace {
 
 template <GradientRule::OfEach Formula>
-Term summed(Backward& node, size_t input) {
+Term unbroadcast(Backward& node, size_t input) {
   return Formula(node, input).summed_to(node.input(input).dims);
 }
 
-Term unchanged(Backward& node, size_t /*input*/) { return node.dy(); }
-Term product(Backward& node, size_t input) { return node.dy() * node.x(1 - input); }
+Term identity_grad(Backward& node, size_t /*input*/) { return node.dy(); }
+Term mul_grad(Backward& node, size_t input) { return node.dy() * node.x(1 - input); }
 
 // These two leave what they can until the share has been summed, and is small.
-Term difference(Backward& node, size_t input) {
-  const Term share = summed<unchanged>(node, input);
-  return input == 0 ? share : -share;
+Term sub_grad(Backward& node, size_t input) {
+  const Term partial = unbroadcast<identity_grad>(node, input);
+  return input == 0 ? partial : -partial;
 }
 
-Term quotient(Backward& node, size_t input) {
+Term div_grad(Backward& node, size_t input) {
   if (input == 0) return (node.dy() / node.x(1)).summed_to(node.input(0).dims);
   return -(node.dy() * node.y()).summed_to(node.input(1).dims) / node.x(1);
 }
 
-Term remainder(Backward& node, size_t input) {
+Term mod_grad(Backward& node, size_t input) {
   return input == 0 ? node.dy() : node.dy() * ((node.y() - node.x()) / node.x(1));
 }
 
 // 0^e is flat in e, and x^0 in x, where the plain formulas would give NaN.
-Term power(Backward& node, size_t input) {
+Term pow_grad(Backward& node, size_t input) {
   const Term x = node.x();
   if (input == 1)
     return (node.dy() * node.y() * x.nonzero().apply("Log")).cast_to(node.x(1).element());
@@ -39,7 +39,7 @@ Term power(Backward& node, size_t input) {
 }
 
 // Inputs that tie share the gradient evenly.
-void extreme(Backward& node) {
+void min_max_grad(Backward& node) {
   std::vector<Term> hits;
   hits.reserve(node.input_count());
   for (size_t i = 0; i < node.input_count(); ++i)
@@ -48,10 +48,10 @@ void extreme(Backward& node) {
   for (size_t i = 1; i < hits.size(); ++i) count = count + hits[i];
   const Term each = node.dy() / count;
   for (size_t i = 0; i < hits.size(); ++i)
-    if (node.wants(i)) node.give(i, (each * hits[i]).summed_to(node.input(i).dims));
+    if (node.needs_grad(i)) node.add_grad(i, (each * hits[i]).summed_to(node.input(i).dims));
 }
 
-Term choice(Backward& node, size_t input) {
+Term where_grad(Backward& node, size_t input) {
   return input == 1 ? node.dy().only_where(node.x(0)) : node.dy().except_where(node.x(0));
 }
 
@@ -59,10 +59,16 @@ Term choice(Backward& node, size_t input) {
 
 GradientRules broadcasting_rules() {
   return {
-      {"Add", summed<unchanged>}, {"Div", quotient},      {"Expand", summed<unchanged>},
-      {"Max", extreme},           {"Min", extreme},       {"Mod", summed<remainder>},
-      {"Mul", summed<product>},   {"Pow", summed<power>}, {"Sub", difference},
-      {"Where", summed<choice>},
+      {"Add", unbroadcast<identity_grad>},
+      {"Div", div_grad},
+      {"Expand", unbroadcast<identity_grad>},
+      {"Max", min_max_grad},
+      {"Min", min_max_grad},
+      {"Mod", unbroadcast<mod_grad>},
+      {"Mul", unbroadcast<mul_grad>},
+      {"Pow", unbroadcast<pow_grad>},
+      {"Sub", sub_grad},
+      {"Where", unbroadcast<where_grad>},
   };
 }
 

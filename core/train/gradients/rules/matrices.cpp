@@ -14,7 +14,7 @@ struct Factor {
 };
 
 // The share of the left or the right factor of alpha A B, as that factor is stored.
-Term factor_share(Factor a, Factor b, Term dy, size_t input, float alpha = 1) {
+Term factor_grad(Factor a, Factor b, Term dy, size_t input, float alpha = 1) {
   Factor left = input == 0 ? Factor{dy} : a.transposed();
   Factor right = input == 0 ? b.transposed() : Factor{dy};
   if ((input == 0 ? a : b).is_transposed)
@@ -25,34 +25,34 @@ Term factor_share(Factor a, Factor b, Term dy, size_t input, float alpha = 1) {
                             {"transB", int64_t{right.is_transposed}}});
 }
 
-Term gemm(Backward& node, size_t input) {
+Term gemm_grad(Backward& node, size_t input) {
   if (input == 2) return node.dy().summed_to(node.input(2).dims) * node.attribute<float>("beta");
-  return factor_share({node.x(0), node.attribute<int64_t>("transA") != 0},
-                      {node.x(1), node.attribute<int64_t>("transB") != 0}, node.dy(), input,
-                      node.attribute<float>("alpha"));
+  return factor_grad({node.x(0), node.attribute<int64_t>("transA") != 0},
+                     {node.x(1), node.attribute<int64_t>("transB") != 0}, node.dy(), input,
+                     node.attribute<float>("alpha"));
 }
 
 // All the matrices on the left meet the same one, so they count as rows of one.
-Term times_one_matrix(Backward& node, size_t input) {
+Term flattened_matmul_grad(Backward& node, size_t input) {
   const Dims a = node.input(0).dims;
   const Dims b = node.input(1).dims;
   const int64_t rows = *element_count(DimsView(a).first(a.size() - 1));
   const int64_t columns = b.size() == 2 ? b[1] : 1;
   const Term left = input == 1 ? node.x(0).reshaped({rows, b[0]}) : node.x(0);
   const Term right = input == 0 ? node.x(1).reshaped({b[0], columns}) : node.x(1);
-  return factor_share({left}, {right}, node.dy().reshaped({rows, columns}), input)
+  return factor_grad({left}, {right}, node.dy().reshaped({rows, columns}), input)
       .reshaped(node.input(input).dims);
 }
 
-Term each_transposed(Term matrices, size_t rank) {
+Term transpose_last_two(Term matrices, size_t rank) {
   Permutation perm = identity_permutation(rank);
   std::swap(perm[rank - 2], perm[rank - 1]);
   return matrices.transposed(perm);
 }
 
-Term matmul(Backward& node, size_t input) {
+Term matmul_grad(Backward& node, size_t input) {
   const Dims b = node.input(1).dims;
-  if (b.size() <= 2) return times_one_matrix(node, input);
+  if (b.size() <= 2) return flattened_matmul_grad(node, input);
   Dims a = node.input(0).dims;
   Dims y = node.y().dims();
   if (a.size() == 1) {
@@ -61,12 +61,13 @@ Term matmul(Backward& node, size_t input) {
   }
   const Term dy = node.dy().reshaped(y);
   if (input == 0)
-    return dy.apply("MatMul", {each_transposed(node.x(1), b.size())}).summed_to(node.input(0).dims);
-  return each_transposed(node.x(0).reshaped(a), a.size()).apply("MatMul", {dy}).summed_to(b);
+    return dy.apply("MatMul", {transpose_last_two(node.x(1), b.size())})
+        .summed_to(node.input(0).dims);
+  return transpose_last_two(node.x(0).reshaped(a), a.size()).apply("MatMul", {dy}).summed_to(b);
 }
 
 }  // namespace
 
-GradientRules matrix_rules() { return {{"Gemm", gemm}, {"MatMul", matmul}}; }
+GradientRules matrix_rules() { return {{"Gemm", gemm_grad}, {"MatMul", matmul_grad}}; }
 
 }  // namespace tenon::core::train

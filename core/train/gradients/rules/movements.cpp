@@ -5,13 +5,13 @@
 namespace tenon::core::train {
 namespace {
 
-Term view(Backward& node) { return node.dy().reshaped(node.input(0).dims); }
+Term view_grad(Backward& node) { return node.dy().reshaped(node.input(0).dims); }
 
-Term transpose(Backward& node) {
+Term transpose_grad(Backward& node) {
   return node.dy().transposed(inverse(node.attribute<Dims>("perm")));
 }
 
-Term concat(Backward& node, size_t input) {
+Term concat_grad(Backward& node, size_t input) {
   const auto axis = node.attribute<int64_t>("axis");
   const size_t rank = node.input(0).rank();
   Dims crops(2 * rank);
@@ -20,7 +20,7 @@ Term concat(Backward& node, size_t input) {
   return node.dy().padded(crops);
 }
 
-Term split(Backward& node) {
+Term split_grad(Backward& node) {
   std::vector<ValueId> parts;
   for (size_t output = 0; output < node.output_count(); ++output) {
     Dims dims = node.input(0).dims;
@@ -32,16 +32,16 @@ Term split(Backward& node) {
 }
 
 // Adds the slices of `dy` along an axis to these places among `extent` slices of zeros.
-Term spread(Term dy, int64_t axis, Term places, int64_t extent) {
+Term scatter_add(Term dy, int64_t axis, Term indices, int64_t size) {
   Dims dims = dy.dims();
-  if (axis < std::ssize(dims)) dims[axis] = extent;
-  return places.apply("GatherGradient", {dy}, {{"axis", axis}, {"input_shape", dims}});
+  if (axis < std::ssize(dims)) dims[axis] = size;
+  return indices.apply("GatherGradient", {dy}, {{"axis", axis}, {"input_shape", dims}});
 }
 
-Term slice(Backward& node) {
+Term slice_grad(Backward& node) {
   const Dims from = node.input(0).dims;
   const Dims to = node.y().dims();
-  Term share = node.dy();
+  Term partial = node.dy();
   Dims pads(2 * from.size());
   for (int64_t axis = 0; axis < std::ssize(from); ++axis) {
     const int64_t start = node.attribute<Dims>("starts")[axis];
@@ -51,44 +51,44 @@ Term slice(Backward& node) {
       pads[from.size() + axis] = from[axis] - start - to[axis];
       continue;
     }
-    Dims places = identity_permutation(to[axis]);
-    for (int64_t& place : places) place = start + place * step;
-    share = spread(share, axis, node.tape().list(places), from[axis]);
+    Dims indices = identity_permutation(to[axis]);
+    for (int64_t& index : indices) index = start + index * step;
+    partial = scatter_add(partial, axis, node.tape().list(indices), from[axis]);
   }
-  return share.padded(pads);
+  return partial.padded(pads);
 }
 
-Term cropped_border(Backward& node) {
+Term constant_pad_grad(Backward& node) {
   Dims crops = node.attribute<Dims>("pads");
   for (int64_t& amount : crops) amount = -amount;
   return node.dy().padded(crops);
 }
 
 // Padding the list 0, 1, 2... in the same way tells which element each one is a copy of.
-Term folded_border(Backward& node) {
+Term copying_pad_grad(Backward& node) {
   const Dims from = node.input(0).dims;
   const auto& pads = node.attribute<Dims>("pads");
-  Term share = node.dy();
+  Term partial = node.dy();
   for (int64_t axis = 0; axis < std::ssize(from); ++axis) {
     const Dims amounts{pads[axis], pads[from.size() + axis]};
     if (amounts == Dims{0, 0}) continue;
-    const Term places = node.tape().list(identity_permutation(from[axis]));
+    const Term indices = node.tape().list(identity_permutation(from[axis]));
     const Term sources =
-        places.apply("Pad", {node.tape().list(amounts)}, node.attributes({"mode"}));
-    share = spread(share, axis, sources, from[axis]);
+        indices.apply("Pad", {node.tape().list(amounts)}, node.attributes({"mode"}));
+    partial = scatter_add(partial, axis, sources, from[axis]);
   }
-  return share;
+  return partial;
 }
 
-Term pad(Backward& node, size_t input) {
+Term pad_grad(Backward& node, size_t input) {
   const bool is_constant = node.attribute<std::string>("mode") == "constant";
-  if (input == 0) return is_constant ? cropped_border(node) : folded_border(node);
+  if (input == 0) return is_constant ? constant_pad_grad(node) : copying_pad_grad(node);
   if (!is_constant) return node.x(input).zeros();
   const Dims filler = node.input(input).dims;
-  return (node.dy().summed_to({}) - cropped_border(node).summed_to({})).reshaped(filler);
+  return (node.dy().summed_to({}) - constant_pad_grad(node).summed_to({})).reshaped(filler);
 }
 
-Term tile(Backward& node) {
+Term tile_grad(Backward& node) {
   const Dims dims = node.input(0).dims;
   const Dims repeats = *node.integers(1);
   Dims tiled;
@@ -100,7 +100,7 @@ Term tile(Backward& node) {
   return node.dy().reshaped(tiled).summed_to(once).reshaped(dims);
 }
 
-Term depth_to_space(Backward& node) {
+Term depth_to_space_grad(Backward& node) {
   const Dims x = node.input(0).dims;
   const auto block = node.attribute<int64_t>("blocksize");
   const bool has_depth_last = node.attribute<std::string>("mode") == "DCR";
@@ -110,16 +110,16 @@ Term depth_to_space(Backward& node) {
       .reshaped(x);
 }
 
-Term space_to_depth(Backward& node) {
+Term space_to_depth_grad(Backward& node) {
   return node.dy().apply("DepthToSpace", {}, node.attributes({"blocksize"}));
 }
 
-Term reverse_sequence(Backward& node) {
+Term reverse_sequence_grad(Backward& node) {
   return node.dy().apply("ReverseSequence", {node.x(1)},
                          node.attributes({"batch_axis", "time_axis"}));
 }
 
-Term triangle(Backward& node) {
+Term trilu_grad(Backward& node) {
   return node.dy().apply("Trilu", {node.x(1)}, node.attributes({"upper"}));
 }
 
@@ -127,21 +127,21 @@ Term triangle(Backward& node) {
 
 GradientRules movement_rules() {
   return {
-      {"Concat", concat},
-      {"DepthToSpace", depth_to_space},
-      {"Flatten", view},
-      {"Identity", view},
-      {"Pad", pad},
-      {"Reshape", view},
-      {"ReverseSequence", reverse_sequence},
-      {"Slice", slice},
-      {"SpaceToDepth", space_to_depth},
-      {"Split", split},
-      {"Squeeze", view},
-      {"Tile", tile},
-      {"Transpose", transpose},
-      {"Trilu", triangle},
-      {"Unsqueeze", view},
+      {"Concat", concat_grad},
+      {"DepthToSpace", depth_to_space_grad},
+      {"Flatten", view_grad},
+      {"Identity", view_grad},
+      {"Pad", pad_grad},
+      {"Reshape", view_grad},
+      {"ReverseSequence", reverse_sequence_grad},
+      {"Slice", slice_grad},
+      {"SpaceToDepth", space_to_depth_grad},
+      {"Split", split_grad},
+      {"Squeeze", view_grad},
+      {"Tile", tile_grad},
+      {"Transpose", transpose_grad},
+      {"Trilu", trilu_grad},
+      {"Unsqueeze", view_grad},
   };
 }
 

@@ -4,11 +4,11 @@
 namespace tenon::core::train {
 namespace {
 
-Term softmax(Backward& node) {
+Term softmax_grad(Backward& node) {
   return node.y().apply("SoftmaxGradient", {node.dy()}, node.attributes({"axis"}));
 }
 
-Term log_softmax(Backward& node) {
+Term log_softmax_grad(Backward& node) {
   const Term total = node.dy().reduced("ReduceSum", {node.attribute<int64_t>("axis")});
   return node.dy() - node.y().apply("Exp") * total;
 }
@@ -22,20 +22,20 @@ bool is_plain_layer_normalization(const NodeReader& node) {
          !node.has_output(1) && !node.has_output(2);
 }
 
-void layer_normalization(Backward& node) {
-  if (!node.wants(0) && !node.wants(1)) {
-    node.give(2, node.dy().summed_to(node.input(2).dims));
+void layer_norm_grad(Backward& node) {
+  if (!node.needs_grad(0) && !node.needs_grad(1)) {
+    node.add_grad(2, node.dy().summed_to(node.input(2).dims));
     return;
   }
-  const auto shares =
-      node.tape().apply("LayerNormalizationGradient", {node.x(), node.x(1), node.dy()},
-                        node.attributes({"axis", "epsilon"}), {true, node.wants(1), node.wants(2)});
-  for (size_t input = 0; input < shares.size(); ++input)
-    if (node.wants(input)) node.give(input, shares[input]);
+  const auto partials = node.tape().apply(
+      "LayerNormalizationGradient", {node.x(), node.x(1), node.dy()},
+      node.attributes({"axis", "epsilon"}), {true, node.needs_grad(1), node.needs_grad(2)});
+  for (size_t input = 0; input < partials.size(); ++input)
+    if (node.needs_grad(input)) node.add_grad(input, partials[input]);
 }
 
 // Y = X / S^beta, where S = bias + alpha * (the mean of X^2 over a window of channels).
-Term local_response_normalization(Backward& node) {
+Term lrn_grad(Backward& node) {
   const Dims dims = node.input(0).dims;
   const auto size = node.attribute<int64_t>("size");
   const double alpha = node.attribute<float>("alpha");
@@ -59,10 +59,10 @@ Term local_response_normalization(Backward& node) {
 
 GradientRules normalization_rules() {
   return {
-      {"LRN", local_response_normalization},
-      {"LayerNormalization", layer_normalization, is_plain_layer_normalization},
-      {"LogSoftmax", log_softmax},
-      {"Softmax", softmax},
+      {"LRN", lrn_grad},
+      {"LayerNormalization", layer_norm_grad, is_plain_layer_normalization},
+      {"LogSoftmax", log_softmax_grad},
+      {"Softmax", softmax_grad},
   };
 }
 

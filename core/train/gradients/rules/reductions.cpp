@@ -7,43 +7,47 @@ namespace {
 const Dims& axes_of(const Backward& node) { return node.attribute<Dims>("axes"); }
 
 // A term of the output's shape with the reduced axes put back, so that it broadcasts to the input.
-Term kept(const Backward& node, Term term) {
+Term keep_dims(const Backward& node, Term term) {
   Dims dims = node.input(0).dims;
   for (const int64_t axis : axes_of(node)) dims[axis] = 1;
   return term.reshaped(dims);
 }
 
-Term sum(Backward& node) { return kept(node, node.dy()); }
+Term reduce_sum_grad(Backward& node) { return keep_dims(node, node.dy()); }
 
-Term mean(Backward& node) {
+Term reduce_mean_grad(Backward& node) {
   double count = 1;
   for (const int64_t axis : axes_of(node)) count *= static_cast<double>(node.input(0).dims[axis]);
-  return sum(node) * (1 / std::max(count, 1.0));
+  return reduce_sum_grad(node) * (1 / std::max(count, 1.0));
 }
 
 // Elements that tie share the gradient evenly.
-Term extreme(Backward& node) {
-  const Term hits = node.x().apply("Equal", {kept(node, node.y())}).cast_to(node.x().element());
-  return hits * (sum(node) / hits.reduced("ReduceSum", axes_of(node)));
+Term reduce_min_max_grad(Backward& node) {
+  const Term hits =
+      node.x().apply("Equal", {keep_dims(node, node.y())}).cast_to(node.x().element());
+  return hits * (reduce_sum_grad(node) / hits.reduced("ReduceSum", axes_of(node)));
 }
 
 // The product of the other elements, which is zero if one of them is.
-Term product(Backward& node) {
+Term reduce_prod_grad(Backward& node) {
   const Term factors = node.x().nonzero();
   const Term zeros = node.x().equals(0).cast_to(node.x().element());
   const Term other_zeros = zeros.reduced("ReduceSum", axes_of(node)) - zeros;
-  const Term share = sum(node) * factors.reduced("ReduceProd", axes_of(node)) / factors;
-  return share.only_where(other_zeros.equals(0));
+  const Term partial =
+      reduce_sum_grad(node) * factors.reduced("ReduceProd", axes_of(node)) / factors;
+  return partial.only_where(other_zeros.equals(0));
 }
 
 // A norm of zero passes on zeros, where its decomposition would give NaN.
-Term l2_norm(Backward& node) { return node.x() * kept(node, node.dy() / node.y().nonzero()); }
-
-Term log_sum_exp(Backward& node) {
-  return sum(node) * (node.x() - kept(node, node.y())).apply("Exp");
+Term reduce_l2_grad(Backward& node) {
+  return node.x() * keep_dims(node, node.dy() / node.y().nonzero());
 }
 
-Term cumulative_sum(Backward& node) {
+Term log_sum_exp_grad(Backward& node) {
+  return reduce_sum_grad(node) * (node.x() - keep_dims(node, node.y())).apply("Exp");
+}
+
+Term cumsum_grad(Backward& node) {
   Attributes attributes = node.attributes({"exclusive"});
   attributes.push_back({"reverse", int64_t{node.attribute<int64_t>("reverse") == 0}});
   return node.dy().apply("CumSum", {node.x(1)}, std::move(attributes));
@@ -53,9 +57,14 @@ Term cumulative_sum(Backward& node) {
 
 GradientRules reduction_rules() {
   return {
-      {"CumSum", cumulative_sum}, {"ReduceL2", l2_norm}, {"ReduceLogSumExp", log_sum_exp},
-      {"ReduceMax", extreme},     {"ReduceMean", mean},  {"ReduceMin", extreme},
-      {"ReduceProd", product},    {"ReduceSum", sum},
+      {"CumSum", cumsum_grad},
+      {"ReduceL2", reduce_l2_grad},
+      {"ReduceLogSumExp", log_sum_exp_grad},
+      {"ReduceMax", reduce_min_max_grad},
+      {"ReduceMean", reduce_mean_grad},
+      {"ReduceMin", reduce_min_max_grad},
+      {"ReduceProd", reduce_prod_grad},
+      {"ReduceSum", reduce_sum_grad},
   };
 }
 

@@ -7,12 +7,12 @@
 namespace tenon::core::train {
 namespace {
 
-Term sqrt(Term x) { return x.apply("Sqrt"); }
+Term sqrt_of(Term x) { return x.apply("Sqrt"); }
 Term square(Term x) { return x * x; }
 double alpha(const Backward& node) { return node.attribute<float>("alpha"); }
 
 // Names the forward node, whose kernel may then keep a mask in place of its output.
-Term between(Backward& node, Attributes bounds) {
+Term bounded_grad(Backward& node, Attributes bounds) {
   bounds.push_back({"forward", node.name()});
   return node.y().apply("ClipGradient", {node.dy()}, std::move(bounds));
 }
@@ -29,44 +29,45 @@ std::optional<Attributes> known_bounds(const Backward& node) {
   return bounds;
 }
 
-Term clip(Backward& node, size_t input) {
-  if (auto bounds = known_bounds(node)) return between(node, std::move(*bounds));
+Term clip_grad(Backward& node, size_t input) {
+  if (auto bounds = known_bounds(node)) return bounded_grad(node, std::move(*bounds));
   // Where the output equals more than one input, the last of them takes the gradient.
   const auto gives_output = [&](size_t i) { return node.y().apply("Equal", {node.x(i)}); };
-  Term share = input == 0 ? node.dy() : node.dy().only_where(gives_output(input));
+  Term partial = input == 0 ? node.dy() : node.dy().only_where(gives_output(input));
   for (size_t later = input + 1; later < node.input_count(); ++later)
-    if (node.has_input(later)) share = share.except_where(gives_output(later));
-  return share.summed_to(node.input(input).dims);
+    if (node.has_input(later)) partial = partial.except_where(gives_output(later));
+  return partial.summed_to(node.input(input).dims);
 }
 
 // dY where `sign` is positive, and where it is not.
-std::pair<Term, Term> split_by(Backward& node, Term sign) {
+std::pair<Term, Term> split_by_sign(Backward& node, Term sign) {
   const Term above = sign.apply("ClipGradient", {node.dy()}, {{"min", 0.0F}});
   return {above, node.dy() - above};
 }
 
-Term leaky_relu(Backward& node) {
-  const auto [above, below] = split_by(node, alpha(node) < 0 ? node.x() : node.y());
+Term leaky_relu_grad(Backward& node) {
+  const auto [above, below] = split_by_sign(node, alpha(node) < 0 ? node.x() : node.y());
   return above + below * alpha(node);
 }
 
-void prelu(Backward& node) {
-  const auto [above, below] = split_by(node, node.x());
-  if (node.wants(1)) node.give(1, (below * node.x()).summed_to(node.input(1).dims));
-  if (node.wants(0)) node.give(0, above + below * node.x(1));
+void prelu_grad(Backward& node) {
+  const auto [above, below] = split_by_sign(node, node.x());
+  if (node.needs_grad(1)) node.add_grad(1, (below * node.x()).summed_to(node.input(1).dims));
+  if (node.needs_grad(0)) node.add_grad(0, above + below * node.x(1));
 }
 
 // gamma x above zero, and gamma alpha (exp(x / width) - 1) below it.
-Term exponential_unit(Backward& node, double gamma, double width) {
-  const auto [above, below] = split_by(node, alpha(node) > 0 && gamma > 0 ? node.y() : node.x());
+Term elu_grad(Backward& node, double gamma, double width) {
+  const auto [above, below] =
+      split_by_sign(node, alpha(node) > 0 && gamma > 0 ? node.y() : node.x());
   return above * gamma + below * ((node.y() + gamma * alpha(node)) * (1 / width));
 }
 
-Term hard_sigmoid(Backward& node) {
+Term hard_sigmoid_grad(Backward& node) {
   return node.y().apply("ClipGradient", {node.dy()}, {{"min", 0.0F}, {"max", 1.0F}}) * alpha(node);
 }
 
-Term erf(Backward& node) {
+Term erf_grad(Backward& node) {
   return node.dy() * ((-square(node.x())).apply("Exp") * (2 * std::numbers::inv_sqrtpi));
 }
 
@@ -75,33 +76,33 @@ Term erf(Backward& node) {
 GradientRules unary_rules() {
   return {
       {"Abs", [](Backward& n) { return n.dy() * n.x().apply("Sign"); }},
-      {"Acos", [](Backward& n) { return -n.dy() / sqrt(1 - square(n.x())); }},
-      {"Acosh", [](Backward& n) { return n.dy() / sqrt(square(n.x()) - 1); }},
-      {"Asin", [](Backward& n) { return n.dy() / sqrt(1 - square(n.x())); }},
-      {"Asinh", [](Backward& n) { return n.dy() / sqrt(square(n.x()) + 1); }},
+      {"Acos", [](Backward& n) { return -n.dy() / sqrt_of(1 - square(n.x())); }},
+      {"Acosh", [](Backward& n) { return n.dy() / sqrt_of(square(n.x()) - 1); }},
+      {"Asin", [](Backward& n) { return n.dy() / sqrt_of(1 - square(n.x())); }},
+      {"Asinh", [](Backward& n) { return n.dy() / sqrt_of(square(n.x()) + 1); }},
       {"Atan", [](Backward& n) { return n.dy() / (square(n.x()) + 1); }},
       {"Atanh", [](Backward& n) { return n.dy() / (1 - square(n.x())); }},
       {"Cast", [](Backward& n) { return n.dy().cast_to(n.x().element()); }},
-      {"Celu", [](Backward& n) { return exponential_unit(n, 1, alpha(n)); }},
-      {"Clip", clip},
+      {"Celu", [](Backward& n) { return elu_grad(n, 1, alpha(n)); }},
+      {"Clip", clip_grad},
       {"Cos", [](Backward& n) { return -n.dy() * n.x().apply("Sin"); }},
       {"Cosh", [](Backward& n) { return n.dy() * n.x().apply("Sinh"); }},
-      {"Elu", [](Backward& n) { return exponential_unit(n, 1, 1); }},
-      {"Erf", erf},
+      {"Elu", [](Backward& n) { return elu_grad(n, 1, 1); }},
+      {"Erf", erf_grad},
       {"Exp", [](Backward& n) { return n.dy() * n.y(); }},
       {"Gelu",
        [](Backward& n) {
          return n.x().apply("GeluGradient", {n.dy()}, n.attributes({"approximate"}));
        }},
-      {"HardSigmoid", hard_sigmoid},
+      {"HardSigmoid", hard_sigmoid_grad},
       {"HardSwish", [](Backward& n) { return n.x().apply("HardSwishGradient", {n.dy()}); }},
-      {"LeakyRelu", leaky_relu},
+      {"LeakyRelu", leaky_relu_grad},
       {"Log", [](Backward& n) { return n.dy() / n.x(); }},
       {"Neg", [](Backward& n) { return -n.dy(); }},
-      {"PRelu", prelu},
+      {"PRelu", prelu_grad},
       {"Reciprocal", [](Backward& n) { return -n.dy() * square(n.y()); }},
-      {"Relu", [](Backward& n) { return between(n, {{"min", 0.0F}}); }},
-      {"Selu", [](Backward& n) { return exponential_unit(n, n.attribute<float>("gamma"), 1); }},
+      {"Relu", [](Backward& n) { return bounded_grad(n, {{"min", 0.0F}}); }},
+      {"Selu", [](Backward& n) { return elu_grad(n, n.attribute<float>("gamma"), 1); }},
       {"Sigmoid", [](Backward& n) { return n.y().apply("SigmoidGradient", {n.dy()}); }},
       {"Sin", [](Backward& n) { return n.dy() * n.x().apply("Cos"); }},
       {"Sinh", [](Backward& n) { return n.dy() * n.x().apply("Cosh"); }},

@@ -5,16 +5,16 @@
 namespace tenon::core::train {
 namespace {
 
-Attributes with(Attributes attributes, std::string_view name, AttributeValue value) {
+Attributes with_attribute(Attributes attributes, std::string_view name, AttributeValue value) {
   set_attribute(attributes, name, std::move(value));
   return attributes;
 }
 
-Attributes filter_of(const Backward& node) {
+Attributes conv_attributes(const Backward& node) {
   return node.attributes({"kernel_shape", "strides", "dilations", "pads", "group", "weight_perm"});
 }
 
-Attributes pool_of(const Backward& node) {
+Attributes pool_attributes(const Backward& node) {
   return node.attributes(
       {"kernel_shape", "strides", "dilations", "pads", "ceil_mode", "count_include_pad"});
 }
@@ -33,30 +33,31 @@ Dims overhang(const Backward& node, const Dims& image, const Dims& windows) {
   return rest;
 }
 
-void give_bias(Backward& node) {
-  if (node.wants(2)) node.give(2, node.dy().summed_to(node.input(2).dims));
+void add_bias_grad(Backward& node) {
+  if (node.needs_grad(2)) node.add_grad(2, node.dy().summed_to(node.input(2).dims));
 }
 
 // The weights come first, so that X can die before dX is made.
-void convolution(Backward& node) {
-  if (node.wants(1)) {
-    const auto shares = node.tape().apply("ConvWeightGradient", {node.x(), node.dy()},
-                                          filter_of(node), {true, node.wants(2)});
-    node.give(1, shares[0]);
-    if (node.wants(2)) node.give(2, shares[1]);
+void conv_grad(Backward& node) {
+  if (node.needs_grad(1)) {
+    const auto partials = node.tape().apply("ConvWeightGradient", {node.x(), node.dy()},
+                                            conv_attributes(node), {true, node.needs_grad(2)});
+    node.add_grad(1, partials[0]);
+    if (node.needs_grad(2)) node.add_grad(2, partials[1]);
   } else {
-    give_bias(node);
+    add_bias_grad(node);
   }
-  if (!node.wants(0)) return;
+  if (!node.needs_grad(0)) return;
   const Dims unreached = overhang(node, node.x().dims(), node.y().dims());
-  node.give(0, node.dy().apply("ConvTransposeChannelsLast", {node.x(1)},
-                               with(filter_of(node), "output_padding", unreached)));
+  node.add_grad(
+      0, node.dy().apply("ConvTransposeChannelsLast", {node.x(1)},
+                         with_attribute(conv_attributes(node), "output_padding", unreached)));
 }
 
 // The same filter slides over dY. What no tap reached is cropped, unless the strides skip it.
-void transposed_convolution(Backward& node) {
-  give_bias(node);
-  if (!node.wants(0) && !node.wants(1)) return;
+void conv_transpose_grad(Backward& node) {
+  add_bias_grad(node);
+  if (!node.needs_grad(0) && !node.needs_grad(1)) return;
   const Dims unreached = overhang(node, node.y().dims(), node.x().dims());
   const size_t space = unreached.size();
   Dims pads = node.attribute<Dims>("pads");
@@ -71,14 +72,14 @@ void transposed_convolution(Backward& node) {
     after = std::max<int64_t>(after, 0);
   }
   const Term dy = node.dy().padded(crops);
-  const Attributes filter = with(filter_of(node), "pads", pads);
-  if (node.wants(1)) node.give(1, dy.apply("ConvWeightGradient", {node.x()}, filter));
-  if (node.wants(0)) node.give(0, dy.apply("ConvChannelsLast", {node.x(1)}, filter));
+  const Attributes filter = with_attribute(conv_attributes(node), "pads", pads);
+  if (node.needs_grad(1)) node.add_grad(1, dy.apply("ConvWeightGradient", {node.x()}, filter));
+  if (node.needs_grad(0)) node.add_grad(0, dy.apply("ConvChannelsLast", {node.x(1)}, filter));
 }
 
-Term max_pool(Backward& node) {
+Term max_pool_grad(Backward& node) {
   return node.x().apply("MaxPoolGradient", {node.dy()},
-                        with(pool_of(node), "forward", node.name()));
+                        with_attribute(pool_attributes(node), "forward", node.name()));
 }
 
 Permutation channels_to_last(const Backward& node) {
@@ -88,23 +89,25 @@ Permutation channels_to_last(const Backward& node) {
 }
 
 // A MaxPool keeps its channels first if its indices are read.
-Term max_pool_with_indices(Backward& node) {
+Term indexed_max_pool_grad(Backward& node) {
   const Permutation to_last = channels_to_last(node);
   const Term x = node.x().transposed(to_last);
-  return x.apply("MaxPoolGradient", {node.dy().transposed(to_last)}, pool_of(node))
+  return x.apply("MaxPoolGradient", {node.dy().transposed(to_last)}, pool_attributes(node))
       .transposed(inverse(to_last));
 }
 
-Term max_unpool(Backward& node) { return node.dy().reshaped({-1}).apply("Gather", {node.x(1)}); }
+Term max_unpool_grad(Backward& node) {
+  return node.dy().reshaped({-1}).apply("Gather", {node.x(1)});
+}
 
-Term average_pool(Backward& node) {
+Term average_pool_grad(Backward& node) {
   return node.dy().apply("AveragePoolGradient", {},
-                         with(pool_of(node), "input_shape", node.x().dims()));
+                         with_attribute(pool_attributes(node), "input_shape", node.x().dims()));
 }
 
 // Each window gives sign(X) |X / Y|^(p - 1) dY. Padded until every window is whole, an average's
 // gradient adds up what the windows give.
-Term lp_pool(Backward& node) {
+Term lp_pool_grad(Backward& node) {
   const Permutation to_last = channels_to_last(node);
   const Dims image = permuted(node.input(0).dims, to_last);
   const Term x = node.x();
@@ -122,25 +125,26 @@ Term lp_pool(Backward& node) {
          x.apply("Abs").apply("Pow", {degree});
 }
 
-Term resize(Backward& node) {
+Term resize_grad(Backward& node) {
   const Attributes sampling =
       node.attributes({"antialias", "coordinate_transformation_mode", "cubic_coeff_a",
                        "exclude_outside", "mode", "nearest_mode", "roi", "scales"});
-  return node.dy().apply("ResizeGradient", {}, with(sampling, "input_shape", node.x().dims()));
+  return node.dy().apply("ResizeGradient", {},
+                         with_attribute(sampling, "input_shape", node.x().dims()));
 }
 
 }  // namespace
 
 GradientRules window_rules() {
   return {
-      {"AveragePoolChannelsLast", average_pool},
-      {"ConvChannelsLast", convolution},
-      {"ConvTransposeChannelsLast", transposed_convolution},
-      {"LpPool", lp_pool},
-      {"MaxPool", max_pool_with_indices},
-      {"MaxPoolChannelsLast", max_pool},
-      {"MaxUnpool", max_unpool},
-      {"Resize", resize},
+      {"AveragePoolChannelsLast", average_pool_grad},
+      {"ConvChannelsLast", conv_grad},
+      {"ConvTransposeChannelsLast", conv_transpose_grad},
+      {"LpPool", lp_pool_grad},
+      {"MaxPool", indexed_max_pool_grad},
+      {"MaxPoolChannelsLast", max_pool_grad},
+      {"MaxUnpool", max_unpool_grad},
+      {"Resize", resize_grad},
   };
 }
 
