@@ -1,6 +1,6 @@
 // Adds an ONNX model's inputs, nodes and outputs to the graph.
 #include "export/exporter.hpp"
-#include "import/translator.hpp"
+#include "import/graph_importer.hpp"
 
 namespace tenon::onnx {
 namespace {

@@ -1,7 +1,7 @@
 // Rearrangements that work before a value's rank is known. A negative axis counts from the end.
 #pragma once
 
-#include "import/formula.hpp"
+#include "import/emitter.hpp"
 
 namespace tenon::onnx {
 

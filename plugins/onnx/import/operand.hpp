@@ -2,7 +2,7 @@
 // here, as a recipe for its items.
 #pragma once
 
-#include "import/formula.hpp"
+#include "import/emitter.hpp"
 
 namespace tenon::onnx {
 

@@ -1,7 +1,7 @@
 // The operators that ONNX Runtime's quantisers and optimisers write, as standard ones.
 #pragma once
 
-#include "import/draft.hpp"
+#include "import/rewriter.hpp"
 
 namespace tenon::onnx {
 

@@ -1,7 +1,7 @@
 // Adapters for the earlier generations of Resize.
 #pragma once
 
-#include "import/draft.hpp"
+#include "import/rewriter.hpp"
 
 namespace tenon::onnx {
 

@@ -1,7 +1,7 @@
 // Scan, as a Loop that picks its elements by the iteration's number.
 #pragma once
 
-#include "ops/compound.hpp"
+#include "ops/lowering.hpp"
 
 namespace tenon::onnx {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "import/axes.hpp"
-#include "ops/compound.hpp"
+#include "ops/lowering.hpp"
 
 namespace tenon::onnx {
 namespace {

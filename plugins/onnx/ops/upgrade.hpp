@@ -1,7 +1,7 @@
 // Gives nodes of older opsets the form that means the same at tenon's opset.
 #pragma once
 
-#include "import/draft.hpp"
+#include "import/rewriter.hpp"
 
 namespace tenon::onnx {
 

@@ -1,7 +1,7 @@
 // Translates subgraphs, operator by operator.
 #pragma once
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 

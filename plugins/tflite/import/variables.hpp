@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "import/formula.hpp"
+#include "import/emitter.hpp"
 
 namespace tenon::tflite {
 

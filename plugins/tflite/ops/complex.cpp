@@ -1,7 +1,7 @@
 // Complex numbers, which are pairs along a last axis, and the transform that makes them.
 #include <algorithm>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,7 +1,7 @@
 // Choosing among boxes.
 #include <flatbuffers/flexbuffers.h>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,7 +1,7 @@
 // Arithmetic, comparisons and activations.
 #include <numbers>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,7 +1,7 @@
 // Operators that pick elements by index, or find indices.
 #include <algorithm>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 #include "ops/weights.hpp"
 
 namespace tenon::tflite {

@@ -1,7 +1,7 @@
 // Padding, and moving pixels into the channels or the batch.
 #include <algorithm>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ops/sequence.hpp"
+#include "ops/recurrent.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,5 +1,5 @@
 // Matrix products.
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 #include "ops/weights.hpp"
 
 namespace tenon::tflite {

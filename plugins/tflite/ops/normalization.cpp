@@ -1,5 +1,5 @@
 // Normalisations, and the rotary position embedding.
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

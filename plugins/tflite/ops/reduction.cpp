@@ -1,7 +1,7 @@
 // Reductions: over axes, running, and over windows.
 #include <algorithm>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,5 +1,5 @@
 // Plain recurrent layers, and SVDF.
-#include "ops/sequence.hpp"
+#include "ops/recurrent.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,7 +1,7 @@
 // Operators that put elements in given places, or combine those that share one.
 #include <limits>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,5 +1,5 @@
 // Operators that read, change or make shapes, and those that join tensors.
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <bit>
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 namespace {

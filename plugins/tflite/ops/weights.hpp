@@ -1,7 +1,7 @@
 // How TFLite's kernels read the weights and the bias of a layer.
 #pragma once
 
-#include "import/formula.hpp"
+#include "import/emitter.hpp"
 
 namespace tenon::tflite {
 

@@ -1,7 +1,7 @@
 // What convolutions and pools share.
 #pragma once
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 
 namespace tenon::tflite {
 

@@ -1,4 +1,4 @@
-#include "ops/sequence.hpp"
+#include "ops/recurrent.hpp"
 
 namespace tenon::tflite {
 namespace {

@@ -1,7 +1,7 @@
 // What the recurrent operators share: their layouts, their states and the loop over time.
 #pragma once
 
-#include "ops/rules.hpp"
+#include "ops/translators.hpp"
 #include "ops/weights.hpp"
 
 namespace tenon::tflite {

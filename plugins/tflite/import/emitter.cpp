@@ -1,4 +1,4 @@
-#include "import/formula.hpp"
+#include "import/emitter.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // A node on its way from the file's opset into the graph.
 #pragma once
 
-#include "import/formula.hpp"
+#include "import/emitter.hpp"
 
 namespace tenon::onnx {
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "import/operation.hpp"
+#include "import/op_context.hpp"
 
 namespace tenon::tflite {
 

@@ -1,4 +1,4 @@
-#include "import/translator.hpp"
+#include "import/graph_importer.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "import/draft.hpp"
+#include "import/rewriter.hpp"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "import/draft.hpp"
+#include "import/rewriter.hpp"
 #include "import/scope.hpp"
 
 namespace tenon::onnx {

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "import/call.hpp"
+#include "import/node_importer.hpp"
 
 namespace tenon::onnx {
 

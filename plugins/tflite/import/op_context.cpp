@@ -1,4 +1,4 @@
-#include "import/operation.hpp"
+#include "import/op_context.hpp"
 
 #include "format/tensor_types.hpp"
 

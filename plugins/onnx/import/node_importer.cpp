@@ -1,8 +1,8 @@
-#include "import/call.hpp"
+#include "import/node_importer.hpp"
 
 #include <algorithm>
 
-#include "ops/compound.hpp"
+#include "ops/lowering.hpp"
 #include "ops/microsoft.hpp"
 #include "format/node_order.hpp"
 #include "ops/upgrade.hpp"
