@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "quantized_forms.hpp"
+#include "quantized_dispatch.hpp"
 
 namespace tenon::reference {
 namespace {

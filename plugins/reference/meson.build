@@ -1,6 +1,6 @@
 plugin_entry = files('backend.cpp')
 plugin_sources = files(
-  'base/dot_products.cpp',
+  'base/gemm_operands.cpp',
   'base/element_copy.cpp',
   'base/elements.cpp',
   'base/elementwise.cpp',
@@ -8,9 +8,9 @@ plugin_sources = files(
   'base/interpolation.cpp',
   'base/iteration.cpp',
   'base/operands.cpp',
-  'base/reals.cpp',
+  'base/real_view.cpp',
   'base/rnn_cells.cpp',
-  'base/sampling.cpp',
+  'base/resize_sampling.cpp',
   'base/window.cpp',
   'ops/binary.cpp',
   'ops/convolution.cpp',
@@ -39,7 +39,7 @@ plugin_sources = files(
   'ops/training.cpp',
   'ops/unary.cpp',
   'ops/window_sums.cpp',
-  'quantized_forms.cpp',
+  'quantized_dispatch.cpp',
   'staging.cpp',
 )
 plugin_deps = [exact_arithmetic_dep]

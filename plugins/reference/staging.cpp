@@ -3,7 +3,7 @@
 #include <deque>
 #include <memory>
 
-#include "base/reals.hpp"
+#include "base/real_view.hpp"
 
 namespace tenon::reference {
 namespace {

@@ -8,8 +8,8 @@ constexpr std::pair<std::string_view, std::string_view> embedded_files[] = {
 };
 
 std::string source_of(const std::string& kernel) {
-  const std::string files[] = {"arguments.h", "common.cl", "walk.cl",
-                               "window.cl",   "lines.cl",  kernel + ".cl"};
+  const std::string files[] = {"arguments.h", "common.cl", "loop_nest.cl",
+                               "window.cl",   "line_reduction.cl",  kernel + ".cl"};
   std::string source = "typedef int4 Offsets;\n";
   for (const std::string& file : files)
     for (const auto& [name, text] : embedded_files)

@@ -56,7 +56,7 @@ Result<Walk> Box::walk(const Tuning& tuning) const {
 
 Status combine(Launches& launches, const Box& box, int function, Activation activation) {
   TENON_TRY_ASSIGN(const Walk walk, box.walk(launches.tuning()));
-  return launches.add("combine", Combination{walk, function, activation},
+  return launches.add("binary", Combination{walk, function, activation},
                       items_of(walk, launches.tuning()),
                       {box.a.place, box.b.place, box.addend.place, box.output.place});
 }

@@ -60,7 +60,7 @@ Status transform_with(const Request& request, int function) {
   const Tuning& tuning = request.launches.tuning();
   const Box box = box_of(request, node.input(0), node.input(1));
   TENON_TRY_ASSIGN(const Walk walk, box.walk(tuning));
-  return request.launches.add("transform", Transformation{walk, function, node.real("alpha")},
+  return request.launches.add("unary", Transformation{walk, function, node.real("alpha")},
                               items_of(walk, tuning), {box.a.place, box.b.place, box.output.place});
 }
 

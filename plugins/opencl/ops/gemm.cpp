@@ -92,7 +92,7 @@ Status multiply(const Request& request, const Factors& factors, const Epilogue& 
                      .columns = narrow(factors.columns),
                      .mapped_channels = narrow(epilogue.channels),
                      .activation = epilogue.activation};
-  return launches.add("multiply", job, tiles * tuning.group_size,
+  return launches.add("gemm", job, tiles * tuning.group_size,
                       {starts, factors.input, zeros, factors.panels, epilogue.map,
                        epilogue.residual, request.output()});
 }

@@ -88,7 +88,7 @@ Status normalize(const Request& request, Lines lines, int64_t repeats) {
                           .epsilon = node.real("epsilon"),
                           .repeats = narrow(repeats),
                           .parameters = narrow(node.input(1).type().count())};
-  return launch(request, "normalize_lines", job,
+  return launch(request, "normalization", job,
                 {request.input(0), request.input(1), request.input(2), request.output()});
 }
 

@@ -2,7 +2,7 @@
 // rounding cannot pick another neighbour.
 #include <cmath>
 
-#include "ops/sampling.hpp"
+#include "ops/resample.hpp"
 
 namespace tenon::opencl {
 namespace {

@@ -56,7 +56,7 @@ Status slide(Launches& launches, const Channelwise& job, std::vector<Place> tens
   const int64_t items = divide_up(window.channels, int64_t{tuning.run} * tuning.lanes) *
                         divide_up(window.x.outputs, tuning.strip) * window.y.outputs *
                         window.images;
-  return launches.add("slide", job, items, std::move(tensors));
+  return launches.add("depthwise", job, items, std::move(tensors));
 }
 
 }  // namespace tenon::opencl

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "ops/kernels.hpp"
-#include "base/dot_products.hpp"
+#include "base/gemm_operands.hpp"
 #include "base/window.hpp"
 
 namespace tenon::reference {

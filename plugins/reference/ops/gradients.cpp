@@ -5,7 +5,7 @@
 #include "ops/kernels.hpp"
 #include "base/element_copy.hpp"
 #include "base/operands.hpp"
-#include "base/sampling.hpp"
+#include "base/resize_sampling.hpp"
 #include "base/window.hpp"
 
 namespace tenon::reference {

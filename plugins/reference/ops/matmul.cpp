@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "ops/kernels.hpp"
-#include "base/dot_products.hpp"
+#include "base/gemm_operands.hpp"
 
 namespace tenon::reference {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/arithmetic.hpp"
 #include "ops/kernels.hpp"
-#include "base/reals.hpp"
+#include "base/real_view.hpp"
 #include "base/window.hpp"
 
 namespace tenon::reference {

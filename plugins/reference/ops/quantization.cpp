@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "ops/kernels.hpp"
-#include "base/reals.hpp"
+#include "base/real_view.hpp"
 
 namespace tenon::reference {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/elements.hpp"
 #include "ops/kernels.hpp"
 #include "base/element_copy.hpp"
-#include "base/sampling.hpp"
+#include "base/resize_sampling.hpp"
 
 namespace tenon::reference {
 namespace {

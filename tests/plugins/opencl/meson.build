@@ -4,7 +4,7 @@ if opencl_dep.found()
       'arithmetic_test.cpp',
       'compare.cpp',
       'driver_test.cpp',
-      'movements_test.cpp',
+      'data_movement_test.cpp',
       'placement_test.cpp',
       'windows_test.cpp',
       include_directories: include_directories('../..'),

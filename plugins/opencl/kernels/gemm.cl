@@ -58,7 +58,7 @@ static int output_offset(const Window* window, Pixel pixel) {
     UNROLLED for (int v = 0; v < ITEM_VECTORS; ++v) sums[r][v] += factor * right[v]; \
   }
 
-KERNEL multiply(Products job, TENSOR(const ProductStart, starts), TENSOR(const float, input),
+KERNEL gemm(Products job, TENSOR(const ProductStart, starts), TENSOR(const float, input),
                 TENSOR(const float, zeros), TENSOR(const float, panels), TENSOR(const float, map),
                 TENSOR(const float, residual), TENSOR(float, output)) {
   const Window* window = &job.window;

@@ -41,7 +41,7 @@ __attribute__((always_inline)) static void fold_taps(floatv* totals, const Windo
 }
 
 // `weights` has a row of channels for each tap. It and `map` are absent for a pool.
-KERNEL slide(Channelwise job, TENSOR(const float, input), TENSOR(const float, weights),
+KERNEL depthwise(Channelwise job, TENSOR(const float, input), TENSOR(const float, weights),
              TENSOR(const float, map), TENSOR(const float, residual), TENSOR(float, output)) {
   const Window* window = &job.window;
   const WindowAxis down = window->y;

@@ -2,7 +2,7 @@
 // which hold two million products of 16-bit integers exactly.
 #pragma once
 
-#include "base/reals.hpp"
+#include "base/real_view.hpp"
 
 namespace tenon::reference {
 

@@ -1,4 +1,4 @@
-#include "base/sampling.hpp"
+#include "base/resize_sampling.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "base/dot_products.hpp"
+#include "base/gemm_operands.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "ops/sampling.hpp"
+#include "ops/resample.hpp"
 
 #include "ops/boxes.hpp"
 
@@ -14,7 +14,7 @@ Status sample_axis(Launches& launches, DimsView dims, size_t axis, int64_t exten
   box.b = {table, {0, taps, 0}};
   box.output = dense(to, results);
   TENON_TRY_ASSIGN(const Walk walk, box.walk(launches.tuning()));
-  return launches.add("sample", Sampling{walk, narrow(taps)}, items_of(walk, launches.tuning()),
+  return launches.add("resample", Sampling{walk, narrow(taps)}, items_of(walk, launches.tuning()),
                       {from, table, to});
 }
 

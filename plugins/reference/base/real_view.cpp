@@ -1,4 +1,4 @@
-#include "base/reals.hpp"
+#include "base/real_view.hpp"
 
 #include <cmath>
 

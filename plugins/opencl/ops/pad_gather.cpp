@@ -1,6 +1,6 @@
 // Pad and Gather: each element of the output is one of the input's, or a filler.
 #include "ops/boxes.hpp"
-#include "ops/sampling.hpp"
+#include "ops/resample.hpp"
 
 namespace tenon::opencl {
 namespace {

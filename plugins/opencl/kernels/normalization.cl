@@ -14,7 +14,7 @@ static floatv parameters_at(global const float* list, const Normalization* job, 
 }
 
 // `bias` may be absent, and the output may be the input.
-KERNEL normalize_lines(Normalization job, TENSOR(const float, input), TENSOR(const float, scale),
+KERNEL normalization(Normalization job, TENSOR(const float, input), TENSOR(const float, scale),
                        TENSOR(const float, bias), TENSOR(float, output)) {
   local floatv shared[GROUP_SIZE];
   const Line line = line_of_item(job.lines);

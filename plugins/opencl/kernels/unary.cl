@@ -42,7 +42,7 @@ static floatv transformed(int function, floatv x, floatv parameter) {
 }
 
 // Without `parameters`, every element has the job's.
-KERNEL transform(Transformation job, TENSOR(const float, input), TENSOR(const float, parameters),
+KERNEL unary(Transformation job, TENSOR(const float, input), TENSOR(const float, parameters),
                  TENSOR(float, output)) {
   const Offsets step = job.walk.steps[0];
   FOR_EACH_UNIT(cursor, &job.walk) {

@@ -11,7 +11,7 @@ static floatv sampled(global const float* input, int step, int lanes, global con
   return sum;
 }
 
-KERNEL sample(Sampling job, TENSOR(const float, input), TENSOR(const Tap, table),
+KERNEL resample(Sampling job, TENSOR(const float, input), TENSOR(const Tap, table),
               TENSOR(float, output)) {
   const Offsets step = job.walk.steps[0];
   FOR_EACH_UNIT(cursor, &job.walk) {

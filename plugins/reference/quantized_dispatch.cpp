@@ -1,9 +1,9 @@
-#include "quantized_forms.hpp"
+#include "quantized_dispatch.hpp"
 
 #include <algorithm>
 
 #include "base/operands.hpp"
-#include "base/reals.hpp"
+#include "base/real_view.hpp"
 #include "staging.hpp"
 
 namespace tenon::reference {

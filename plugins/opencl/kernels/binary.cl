@@ -1,5 +1,5 @@
 // Arithmetic with broadcasting, and any copy of a box. `b` and `addend` may be absent.
-KERNEL combine(Combination job, TENSOR(const float, a), TENSOR(const float, b),
+KERNEL binary(Combination job, TENSOR(const float, a), TENSOR(const float, b),
                TENSOR(const float, addend), TENSOR(float, output)) {
   const Offsets step = job.walk.steps[0];
   FOR_EACH_UNIT(cursor, &job.walk) {
