@@ -15,7 +15,7 @@ Operators all_operators() {
   Operators all;
   for (const auto family : {convolutions,
                             transposed_convolutions,
-                            matrix_products,
+                            matmuls,
                             recurrent_layers,
                             pools,
                             elementwise,
@@ -24,7 +24,7 @@ Operators all_operators() {
                             selections,
                             resizes,
                             integer_convolutions,
-                            integer_matrix_products,
+                            integer_matmuls,
                             dynamic_quantization,
                             integer_pools,
                             integer_elementwise,
@@ -54,8 +54,9 @@ const Operator* Generator::find(Node node) const {
   return nullptr;
 }
 
-const char* Generator::objection(Node node) const {
-  if (const Operator* op = find(node)) return op->objection ? op->objection(node) : nullptr;
+const char* Generator::unsupported_reason(Node node) const {
+  if (const Operator* op = find(node))
+    return op->unsupported_reason ? op->unsupported_reason(node) : nullptr;
   return node.is_standard() && operators_.contains(node.op()) ? "no kernel for these element types"
                                                               : "no kernel for this operator";
 }
@@ -63,16 +64,16 @@ const char* Generator::objection(Node node) const {
 Status Generator::claim(const Offer& offer) {
   const auto is_free = [&](Node node) { return offer.is_free(node); };
   // Those that reach furthest back go first, so that the nodes before them are still free.
-  enum class Turn { attention, packing, others };
-  for (const Turn turn : {Turn::attention, Turn::packing, Turn::others}) {
+  enum class ClaimPass { attention, packing, others };
+  for (const ClaimPass pass : {ClaimPass::attention, ClaimPass::packing, ClaimPass::others}) {
     for (const Node node : offer.nodes()) {
-      if (!is_free(node) || (turn == Turn::attention && !node.is("MatMul"))) continue;
+      if (!is_free(node) || (pass == ClaimPass::attention && !node.is("MatMul"))) continue;
       const Operator* op = find(node);
-      if (turn == Turn::packing && !(op && op->pack)) continue;
-      if (const char* reason = objection(node)) {
-        if (turn == Turn::others) offer.decline(node, reason);
+      if (pass == ClaimPass::packing && !(op && op->pack)) continue;
+      if (const char* reason = unsupported_reason(node)) {
+        if (pass == ClaimPass::others) offer.decline(node, reason);
       } else if (const Pattern pattern = Pattern::match(node, fusions_of(*op, node), is_free);
-                 turn != Turn::attention || pattern.scores) {
+                 pass != ClaimPass::attention || pattern.scores) {
         offer.claim(pattern.nodes);
       }
     }
@@ -107,16 +108,17 @@ void Generator::query_input(Group group, size_t index, tenon_operand_needs& need
 void Generator::query_output(Group group, size_t index, tenon_operand_needs& needs) {
   const Pattern pattern = pattern_of(group);
   const Operator& op = *find(pattern.head);
-  Value donor = op.donor ? op.donor(pattern.head, index) : pattern.residual;
-  if (!donor) donor = pattern.mask;
+  Value inplace_input = op.inplace_input ? op.inplace_input(pattern.head, index) : pattern.residual;
+  if (!inplace_input) inplace_input = pattern.mask;
   if (op.is_elementwise)
     for (const Value input : pattern.head.inputs())
-      if (!donor && input && !input.is_constant() && input.element() == pattern.output.element() &&
+      if (!inplace_input && input && !input.is_constant() &&
+          input.element() == pattern.output.element() &&
           std::ranges::equal(input.dims(), pattern.head.output().dims()))
-        donor = input;
-  if (!donor) return;
+        inplace_input = input;
+  if (!inplace_input) return;
   needs.flags |= TENON_OPERAND_MAY_OVERWRITE_INPUT;
-  needs.input_index = static_cast<uint32_t>(group.input_index(donor));
+  needs.input_index = static_cast<uint32_t>(group.input_index(inplace_input));
 }
 
 Result<Kernel> Generator::create_kernel(const KernelArgs& args) {

@@ -22,7 +22,7 @@ class Generator final : public KernelGenerator {
 
  private:
   const Operator* find(Node node) const;
-  const char* objection(Node node) const;
+  const char* unsupported_reason(Node node) const;
   Pattern pattern_of(Group group) const;
 
   Machine machine_;

@@ -13,7 +13,7 @@ constexpr std::pair<std::string_view, Activation> fixed_activations[] = {
     {"Abs", {Unary::abs}},       {"Neg", {Unary::negate}},
 };
 
-std::optional<Activation> clip(Node node) {
+std::optional<Activation> clip_activation(Node node) {
   Activation clamp;
   for (const auto& [bound, field] :
        {std::pair(node.input(1), &clamp.alpha), std::pair(node.input(2), &clamp.beta)}) {
@@ -38,7 +38,7 @@ std::optional<Activation> Activation::of(Node node) {
     if (node.op() == op) return activation;
   if (is_square(node)) return Activation{Unary::square};
   if (node.op() == "Swish" && node.real("alpha") == 1) return Activation{Unary::silu};
-  if (node.op() == "Clip") return clip(node);
+  if (node.op() == "Clip") return clip_activation(node);
   if (node.op() == "LeakyRelu") return Activation{Unary::leaky_relu, node.real("alpha")};
   if (node.op() == "HardSigmoid")
     return Activation{Unary::hard_sigmoid, node.real("alpha"), node.real("beta")};

@@ -6,12 +6,12 @@ namespace tenon::cpu {
 namespace {
 
 // Its extents, and its strides on both sides.
-struct Tile {
+struct CopyTile {
   int64_t rows, columns, in_row, out_row, in_column, out_column;
 };
 
 template <class T, class Map>
-void copy_singly(const Tile& tile, const T* in, T* out, const Map& map) {
+void copy_singly(const CopyTile& tile, const T* in, T* out, const Map& map) {
   const auto [rows, columns, in_row, out_row, in_column, out_column] = tile;
   if (in_column == 0 && out_column == 1 && columns >= 8) {
     for (int64_t r = 0; r < rows; ++r) std::fill_n(out + r * out_row, columns, map(in[r * in_row]));
@@ -49,7 +49,7 @@ void BoxCopy::run_as(const Machine& machine, const void* from, void* to, const M
     T* out = static_cast<T*>(to) + to_start_ + at[1];
     const auto [in_row, out_row] = nest_.rows().strides;
     const auto [in_column, out_column] = nest_.columns().strides;
-    const Tile tile{rows, columns, in_row, out_row, in_column, out_column};
+    const CopyTile tile{rows, columns, in_row, out_row, in_column, out_column};
     if (sizeof(T) == sizeof(float) && in_row == 1 && in_column > 1 && out_column == 1 &&
         out_row > 0) {
       machine.simd->transpose({reinterpret_cast<const float*>(in), static_cast<size_t>(in_column),

@@ -12,8 +12,8 @@ constexpr size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
 constexpr size_t round_up(size_t a, size_t b) { return divide_up(a, b) * b; }
 
 /// Part `index` of `size` things cut into `parts` that differ by one at most.
-struct Share {
-  Share(size_t size, size_t parts, size_t index)
+struct WorkRange {
+  WorkRange(size_t size, size_t parts, size_t index)
       : begin(size * index / parts), end(size * (index + 1) / parts) {}
   size_t begin;
   size_t end;
@@ -50,7 +50,7 @@ struct Machine {
       return;
     }
     host.parallel_for(tasks, [&](size_t task, size_t worker) {
-      const Share share(count, tasks, task);
+      const WorkRange share(count, tasks, task);
       run(share.begin, share.end, worker);
     });
   }

@@ -42,7 +42,7 @@ struct MatrixStack {
 };
 
 /// Where one of several products finds its operands, from those of the run.
-struct ProductOffsets {
+struct GemmOffsets {
   size_t a = 0;
   size_t matrix = 0;  ///< An index into the stack.
   size_t out = 0;
@@ -50,11 +50,11 @@ struct ProductOffsets {
 };
 
 /// Products of one shape, such as the groups of a convolution.
-struct Products {
+struct GemmBatch {
   RowLayout layout;
   size_t columns = 0;
   size_t out_stride = 0;
-  std::vector<ProductOffsets> offsets;
+  std::vector<GemmOffsets> offsets;
 };
 
 }  // namespace tenon::cpu

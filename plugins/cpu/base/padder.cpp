@@ -5,7 +5,7 @@
 namespace tenon::cpu {
 namespace {
 
-void repeat(uint64_t pattern, std::byte* out, size_t size) {
+void fill_pattern(uint64_t pattern, std::byte* out, size_t size) {
   for (size_t i = 0; i + sizeof pattern <= size; i += sizeof pattern)
     std::memcpy(out + i, &pattern, sizeof pattern);
   if (const size_t rest = size % sizeof pattern) std::memcpy(out + size - rest, &pattern, rest);
@@ -43,7 +43,7 @@ void Padder::write(size_t axis, size_t begin, size_t end, const std::byte* in, u
   const Axis& here = axes_[axis];
   const size_t first = std::clamp(here.before, begin, end);
   const size_t last = std::clamp(here.before + here.size, begin, end);
-  repeat(pattern, out + begin * here.out_stride, (first - begin) * here.out_stride);
+  fill_pattern(pattern, out + begin * here.out_stride, (first - begin) * here.out_stride);
   if (axis + 1 < axes_.size()) {
     for (size_t i = first; i < last; ++i)
       write(axis + 1, 0, axes_[axis + 1].padded(), in + (i - here.before) * here.in_stride, pattern,
@@ -51,7 +51,7 @@ void Padder::write(size_t axis, size_t begin, size_t end, const std::byte* in, u
   } else if (first < last) {
     std::copy_n(in + (first - here.before), last - first, out + first);
   }
-  repeat(pattern, out + last * here.out_stride, (end - last) * here.out_stride);
+  fill_pattern(pattern, out + last * here.out_stride, (end - last) * here.out_stride);
 }
 
 void Padder::run(const Machine& machine, const std::byte* in, uint64_t fill, std::byte* out) const {

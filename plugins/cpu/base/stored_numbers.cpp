@@ -8,17 +8,18 @@ namespace tenon::cpu {
 namespace {
 
 template <class T>
-constexpr std::pair<tenon_element, Encoding> plain(Storage storage) {
+constexpr std::pair<tenon_element, Encoding> plain_encoding_entry(Storage storage) {
   return {element_of<T>,
           {storage, 1, 0, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()}};
 }
 
 constexpr std::pair<tenon_element, Encoding> plain_encodings[] = {
-    plain<int8_t>(Storage::int8), plain<uint8_t>(Storage::uint8), plain<int16_t>(Storage::int16),
-    plain<uint16_t>(Storage::uint16), plain<int32_t>(Storage::int32)};
+    plain_encoding_entry<int8_t>(Storage::int8), plain_encoding_entry<uint8_t>(Storage::uint8),
+    plain_encoding_entry<int16_t>(Storage::int16), plain_encoding_entry<uint16_t>(Storage::uint16),
+    plain_encoding_entry<int32_t>(Storage::int32)};
 
 template <class T>
-T read(const std::byte* bytes, size_t index) {
+T read_unaligned(const std::byte* bytes, size_t index) {
   T item;
   std::memcpy(&item, bytes + index * sizeof(T), sizeof(T));
   return item;
@@ -71,7 +72,7 @@ bool is_real(Value value) {
          tenon_element_bits(value.element()) == 4;
 }
 
-bool stores_alike(Value a, Value b) {
+bool same_representation(Value a, Value b) {
   if (a.element() != b.element() || tenon_element_bits(a.element()) < 8) return false;
   const tenon_quantization* of_a = a.type().quantization();
   const tenon_quantization* of_b = b.type().quantization();
@@ -80,7 +81,7 @@ bool stores_alike(Value a, Value b) {
          first_zero(*of_a) == first_zero(*of_b);
 }
 
-bool is_narrow(Value value) {
+bool is_4_or_8_bit_quantized(Value value) {
   const tenon_quantization* parameters = value.type().quantization();
   const uint32_t bits = tenon_element_bits(value.element());
   if (!parameters || !is_real(value) || bits > 8) return false;
@@ -99,28 +100,29 @@ StoredNumbers::StoredNumbers(TypeView type, const std::byte* bytes)
   zeros_ = parameters->zero_points;
   if (parameters->count == 1) return;
   inner_ = element_count(type.dims().subspan(parameters->axis + 1));
-  extent_ = type.dims()[parameters->axis];
+  axis_size_ = type.dims()[parameters->axis];
   block_size_ = parameters->block_size;
-  if (block_size_ > 0) blocks_ = divide_up(extent_, block_size_);
+  if (block_size_ > 0) blocks_ = divide_up(axis_size_, block_size_);
 }
 
 int64_t StoredNumbers::wide_integer(size_t index) const {
-  if (element_ == TENON_INT16) return read<int16_t>(bytes_, index);
-  if (element_ == TENON_UINT16) return read<uint16_t>(bytes_, index);
-  return element_ == TENON_INT32 ? read<int32_t>(bytes_, index) : read<int64_t>(bytes_, index);
+  if (element_ == TENON_INT16) return read_unaligned<int16_t>(bytes_, index);
+  if (element_ == TENON_UINT16) return read_unaligned<uint16_t>(bytes_, index);
+  return element_ == TENON_INT32 ? read_unaligned<int32_t>(bytes_, index)
+                                 : read_unaligned<int64_t>(bytes_, index);
 }
 
 float StoredNumbers::real(size_t index) const {
-  if (element_ == TENON_FLOAT32) return read<float>(bytes_, index);
+  if (element_ == TENON_FLOAT32) return read_unaligned<float>(bytes_, index);
   return dequantized(index, parameter_of(index));
 }
 
 // How many elements in a row are sure to share this one's parameter.
 size_t StoredNumbers::stretch_from(size_t index) const {
-  if (extent_ == 0) return SIZE_MAX;
+  if (axis_size_ == 0) return SIZE_MAX;
   if (block_size_ == 0) return inner_ - index % inner_;
-  const size_t position = index % extent_;
-  return inner_ == 1 ? std::min(block_size_ - position % block_size_, extent_ - position) : 1;
+  const size_t position = index % axis_size_;
+  return inner_ == 1 ? std::min(block_size_ - position % block_size_, axis_size_ - position) : 1;
 }
 
 float StoredNumbers::dequantized(size_t index, size_t parameter) const {

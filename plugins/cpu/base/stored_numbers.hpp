@@ -38,7 +38,7 @@ bool is_plain_float(Value value);
 /// Whether StoredNumbers reads it: plain float32, or quantised integers of 4 to 64 bits.
 bool is_real(Value value);
 /// Whether equal bits mean equal numbers in both, wherever they stand, and fill whole bytes.
-bool stores_alike(Value a, Value b);
+bool same_representation(Value a, Value b);
 
 /// Borrows a tensor's type, whose shape is fixed, and its bytes, which have any alignment.
 class StoredNumbers {
@@ -49,10 +49,11 @@ class StoredNumbers {
 
   /// Which scale and zero point an element has.
   size_t parameter_of(size_t index) const {
-    if (extent_ == 0) return 0;
-    const size_t position = index / inner_ % extent_;
+    if (axis_size_ == 0) return 0;
+    const size_t position = index / inner_ % axis_size_;
     if (block_size_ == 0) return position;
-    return (index / inner_ / extent_ * blocks_ + position / block_size_) * inner_ + index % inner_;
+    return (index / inner_ / axis_size_ * blocks_ + position / block_size_) * inner_ +
+           index % inner_;
   }
   float scale(size_t parameter) const { return scales_ ? scales_[parameter] : 1; }
   int32_t zero(size_t parameter) const { return zeros_ ? zeros_[parameter] : 0; }
@@ -85,12 +86,12 @@ class StoredNumbers {
   const float* scales_ = nullptr;
   const int32_t* zeros_ = nullptr;
   size_t inner_ = 1;
-  size_t extent_ = 0;  ///< Zero if there is one parameter.
+  size_t axis_size_ = 0;  ///< Zero if there is one parameter.
   size_t block_size_ = 0;
   size_t blocks_ = 0;
 };
 
 /// Whether the value is quantised to 4 or 8 bits, with zero points that it could store.
-bool is_narrow(Value value);
+bool is_4_or_8_bit_quantized(Value value);
 
 }  // namespace tenon::cpu

@@ -5,28 +5,28 @@
 
 namespace tenon::cpu {
 
-const char* Spreading::objection(Node node) {
+const char* Col2Im::unsupported_reason(Node node) {
   if (node.output().rank() > 4 || node.integer("group") != 1)
     return "its kernel takes one group, in one or two dimensions";
-  return Filter::objection(node);
+  return Filter::unsupported_reason(node);
 }
 
-Result<Spreading> Spreading::create(const Request& request) {
+Result<Col2Im> Col2Im::create(const Request& request) {
   const std::vector<WindowAxis> axes = window_axes(request.pattern);
   const DimsView in = request.head().input(0).dims();
-  Spreading spreading{axes.size() == 2 ? axes[0] : WindowAxis(), axes.back(), in[0], in.back(),
-                      request.head().output().dims().back()};
-  const int64_t pixels = spreading.y.input * spreading.x.input;
-  if (pixels == 0 || pixels > (int64_t{1} << 40U) / spreading.contribution_step())
+  Col2Im col2im{axes.size() == 2 ? axes[0] : WindowAxis(), axes.back(), in[0], in.back(),
+                request.head().output().dims().back()};
+  const int64_t pixels = col2im.y.input * col2im.x.input;
+  if (pixels == 0 || pixels > (int64_t{1} << 40U) / col2im.contribution_step())
     return unsupported("its input is empty or too large");
-  TENON_TRY_ASSIGN(spreading.scratch, request.args.add_scratch(
-                                          pixels * spreading.contribution_step() * sizeof(float)));
-  return spreading;
+  TENON_TRY_ASSIGN(col2im.scratch,
+                   request.args.add_scratch(pixels * col2im.contribution_step() * sizeof(float)));
+  return col2im;
 }
 
-Products Spreading::products() const {
-  Products all{RowLayout::dense(y.input * x.input, inputs), static_cast<size_t>(channels),
-               static_cast<size_t>(contribution_step())};
+GemmBatch Col2Im::gemm_batch() const {
+  GemmBatch all{RowLayout::dense(y.input * x.input, inputs), static_cast<size_t>(channels),
+                static_cast<size_t>(contribution_step())};
   for (size_t tap = 0; std::cmp_less(tap, y.kernel * x.kernel); ++tap)
     all.offsets.push_back({0, tap, tap * channels});
   return all;

@@ -9,13 +9,13 @@ namespace tenon::cpu {
 
 /// The geometry of one image. Its contributions have four bytes each, and are laid out as
 /// [input y, input x, tap y, tap x, channel].
-struct Spreading {
+struct Col2Im {
   /// Why the node is declined, or null.
-  static const char* objection(Node node);
-  static Result<Spreading> create(const Request& request);
+  static const char* unsupported_reason(Node node);
+  static Result<Col2Im> create(const Request& request);
 
   /// One for each tap.
-  Products products() const;
+  GemmBatch gemm_batch() const;
 
   int64_t input_size() const { return y.input * x.input * inputs; }
   int64_t row_size() const { return x.output * channels; }

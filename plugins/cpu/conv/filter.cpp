@@ -16,7 +16,7 @@ Filter::Filter(Node conv)
   }
 }
 
-const char* Filter::objection(Node conv) {
+const char* Filter::unsupported_reason(Node conv) {
   if (!conv.input(1).is_constant() || (conv.input(2) && !conv.input(2).is_constant()))
     return "its kernel needs constant weights and bias";
   return conv.input(1).type().count() == 0 ? "its weights are empty" : nullptr;

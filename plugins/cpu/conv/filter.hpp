@@ -16,7 +16,7 @@ struct Filter {
   explicit Filter(Node conv);
 
   /// Why the node's weights cannot be packed, or null.
-  static const char* objection(Node conv);
+  static const char* unsupported_reason(Node conv);
 
   /// Whether a convolution has one input and one output in each of several groups.
   bool is_depthwise() const {

@@ -1,10 +1,10 @@
 #include "conv/indirect_conv.hpp"
 
-#include "fusion/epilogue.hpp"
 #include "conv/filter.hpp"
-#include "gemm/dynamic_panels.hpp"
 #include "conv/regions.hpp"
 #include "conv/window.hpp"
+#include "fusion/epilogue.hpp"
+#include "gemm/dynamic_panels.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -12,9 +12,9 @@ namespace {
 constexpr size_t band_pixels = 32 * gemm_tile_rows;
 
 // The panels that a band goes along, which stay in the second-level cache of a modest core.
-constexpr size_t block_floats = 64 * size_t{1024};
+constexpr size_t indirect_block_floats = 64 * size_t{1024};
 
-ConvolutionShape shape_of(const Pattern& pattern) {
+ConvolutionShape convolution_shape_of(const Pattern& pattern) {
   const DimsView out = pattern.head.output().dims();
   return {.images = static_cast<size_t>(out[0]),
           .axes = window_axes(pattern),
@@ -25,14 +25,14 @@ ConvolutionShape shape_of(const Pattern& pattern) {
 }
 
 // A task is a band of pixels by a block of one matrix's panels. A sum is never split.
-class RegionConvolution {
+class IndirectConv {
  public:
-  RegionConvolution(const Request& request, const ConvolutionShape& shape, const Filter& filter,
-                    Activation activation)
+  IndirectConv(const Request& request, const ConvolutionShape& shape, const Filter& filter,
+               Activation activation)
       : machine_(request.machine),
         activation_(activation),
-        kernel_(filter.is_depthwise() ? machine_.simd->regions->depthwise
-                                      : machine_.simd->regions->product),
+        kernel_(filter.is_depthwise() ? machine_.simd->indirect->depthwise
+                                      : machine_.simd->indirect->gemm),
         width_(machine_.simd->panel_width) {
     const MatrixStack stack = filter.matrices();
     regions_ = shape.regions(width_);
@@ -47,7 +47,7 @@ class RegionConvolution {
       cycles_ += region.pixels * (region.windows.depth() + 8) * across_ * matrices_;
     }
     const size_t wanted = divide_up(machine_.task_count(cycles_), matrices_);
-    blocks_ = std::clamp<size_t>(divide_up(across_ * panel_size_, block_floats), 1,
+    blocks_ = std::clamp<size_t>(divide_up(across_ * panel_size_, indirect_block_floats), 1,
                                  std::max<size_t>(across_, 1));
     bands_ = std::max({divide_up(pixels, band_pixels), size_t{1},
                        std::min(divide_up(wanted, blocks_), pixels / (4 * gemm_tile_rows))});
@@ -60,7 +60,7 @@ class RegionConvolution {
     machine_.for_ranges(tasks, divide_up(cycles_, tasks), [&](size_t begin, size_t end) {
       for (size_t task = begin; task < end; ++task) {
         const size_t matrix = task / blocks_ % matrices_;
-        const Share share(across_, blocks_, task % blocks_);
+        const WorkRange share(across_, blocks_, task % blocks_);
         const size_t column = share.begin * width_;
         run_band(task / blocks_ / matrices_,
                  {.a = image + matrix * inputs_ + (is_depthwise() ? column : 0),
@@ -73,9 +73,9 @@ class RegionConvolution {
   }
 
  private:
-  bool is_depthwise() const { return kernel_ == machine_.simd->regions->depthwise; }
+  bool is_depthwise() const { return kernel_ == machine_.simd->indirect->depthwise; }
 
-  void run_band(size_t band, RegionBlock block) const {
+  void run_band(size_t band, IndirectBlock block) const {
     size_t row_offsets[band_pixels];
     size_t out_offsets[band_pixels];
     block.row_offsets = row_offsets;
@@ -85,7 +85,7 @@ class RegionConvolution {
       block.run_weights = region.run_weights.data();
       block.run_count = region.run_weights.size();
       block.run_length = region.windows.run_length;
-      const Share share = region.band(band, bands_, gemm_tile_rows);
+      const WorkRange share = region.band(band, bands_, gemm_tile_rows);
       if (share.begin == share.end) continue;
       block.rows = share.end - share.begin;
       region.find_pixels(share.begin, block.rows, row_offsets, out_offsets);
@@ -97,7 +97,7 @@ class RegionConvolution {
 
   Machine machine_;
   Activation activation_;
-  void (*kernel_)(const RegionBlock&);
+  void (*kernel_)(const IndirectBlock&);
   size_t width_;
   std::vector<Region> regions_;
   size_t matrices_;
@@ -112,12 +112,11 @@ class RegionConvolution {
 
 // `panels(args)` gives the packed weights of a run.
 template <class Source>
-Result<Executable> specialize(const Request& request, Source panels) {
+Result<Executable> specialize_indirect_conv(const Request& request, Source panels) {
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
-  const ConvolutionShape shape = shape_of(request.pattern);
+  const ConvolutionShape shape = convolution_shape_of(request.pattern);
   TENON_TRY(shape.check_size());
-  const RegionConvolution convolution(request, shape, Filter(request.head()),
-                                      epilogue.activation());
+  const IndirectConv convolution(request, shape, Filter(request.head()), epilogue.activation());
   return [=, x = request.index_of(request.pattern.input())](const RunArgs& args) {
     return epilogue.run(args, [&](const float* residual, float* out) {
       convolution.run(args.input<float>(x), panels(args), epilogue.results(args, residual, out));
@@ -125,25 +124,26 @@ Result<Executable> specialize(const Request& request, Source panels) {
   };
 }
 
-Result<Executable> specialize_live(const Request& request) {
+Result<Executable> specialize_dynamic_conv(const Request& request) {
   const MatrixStack stack = Filter(request.head()).matrices();
   TENON_TRY_ASSIGN(const size_t scratch, add_panel_scratch(request, stack));
-  return specialize(request, [scratch, live = LivePanels(request, stack)](const RunArgs& args) {
-    live.pack_all(args, args.scratch<float>(scratch));
-    return args.scratch<float>(scratch);
-  });
+  return specialize_indirect_conv(
+      request, [scratch, weights = DynamicPanels(request, stack)](const RunArgs& args) {
+        weights.pack_all(args, args.scratch<float>(scratch));
+        return args.scratch<float>(scratch);
+      });
 }
 
 }  // namespace
 
-const char* region_objection(Node node) {
+const char* indirect_conv_unsupported_reason(Node node) {
   const TypeView weights = node.input(1).type();
   if (!weights.is_fixed() || (node.input(2) && !node.input(2).type().is_fixed()))
     return "its kernel needs weights of a fixed shape";
   return weights.count() == 0 ? "its weights are empty" : nullptr;
 }
 
-Fusions region_fusions(Node node) {
+Fusions indirect_conv_fusions(Node node) {
   return {.pad = node.is("ConvChannelsLast"),
           .added_bias = !node.input(1).is_constant(),
           .channel_steps = true,
@@ -152,14 +152,14 @@ Fusions region_fusions(Node node) {
           .activation = true};
 }
 
-Result<Specializer> pack_region_convolution(const Request& request) {
-  if (has_live_weights(request.head())) return specialize_live;
+Result<Specializer> pack_indirect_conv(const Request& request) {
+  if (has_dynamic_weights(request.head())) return specialize_dynamic_conv;
   const Filter filter(request.head());
   const MatrixStack stack = filter.matrices();
   const ChannelMap map(request.pattern, stack.channels(), request.head().input(2));
   TENON_TRY_ASSIGN(const Panels packed, Panels::pack(request, filter.values, stack, map));
   return [panels = packed.floats](const Request& shaped) {
-    return specialize(shaped, [panels](const RunArgs& /*args*/) { return panels; });
+    return specialize_indirect_conv(shaped, [panels](const RunArgs& /*args*/) { return panels; });
   };
 }
 

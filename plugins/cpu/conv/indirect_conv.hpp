@@ -7,8 +7,8 @@
 namespace tenon::cpu {
 
 /// Why the node is declined, or null. Any number of axes and groups will do.
-const char* region_objection(Node node);
-Fusions region_fusions(Node node);
-Result<Specializer> pack_region_convolution(const Request& request);
+const char* indirect_conv_unsupported_reason(Node node);
+Fusions indirect_conv_fusions(Node node);
+Result<Specializer> pack_indirect_conv(const Request& request);
 
 }  // namespace tenon::cpu

@@ -56,7 +56,8 @@ void extend(RowLayout& box, int64_t count, int64_t stride) {
 }
 
 // Each of `outer` plus each of `inner` times `stride`.
-std::vector<size_t> spread(const std::vector<size_t>& outer, const Dims& inner, size_t stride) {
+std::vector<size_t> nested_offsets(const std::vector<size_t>& outer, const Dims& inner,
+                                   size_t stride) {
   std::vector<size_t> offsets;
   offsets.reserve(outer.size() * inner.size());
   for (const size_t start : outer)
@@ -66,8 +67,8 @@ std::vector<size_t> spread(const std::vector<size_t>& outer, const Dims& inner, 
 
 }  // namespace
 
-Share Region::band(size_t band, size_t bands, size_t unit) const {
-  Share share(divide_up(pixels, unit), bands, band);
+WorkRange Region::band(size_t band, size_t bands, size_t unit) const {
+  WorkRange share(divide_up(pixels, unit), bands, band);
   share.begin = std::min(share.begin * unit, pixels);
   share.end = std::min(share.end * unit, pixels);
   return share;
@@ -123,8 +124,8 @@ std::vector<Region> ConvolutionShape::regions(size_t panel_width) const {
         extend(region.results, stretch.count, output_stride * (is_transposed ? axis.stride : 1));
         region.first_result += stretch.first * output_stride;
         region.windows.run_offsets =
-            spread(outer.windows.run_offsets, stretch.inputs, input_stride);
-        region.run_weights = spread(outer.run_weights, stretch.taps, weight_stride);
+            nested_offsets(outer.windows.run_offsets, stretch.inputs, input_stride);
+        region.run_weights = nested_offsets(outer.run_weights, stretch.taps, weight_stride);
       }
     }
   }
@@ -132,8 +133,8 @@ std::vector<Region> ConvolutionShape::regions(size_t panel_width) const {
   Dims each_channel(channels);
   std::iota(each_channel.begin(), each_channel.end(), 0);
   for (Region& region : all) {
-    region.windows.run_offsets = spread(region.windows.run_offsets, each_channel, 1);
-    region.run_weights = spread(region.run_weights, each_channel, panel_width);
+    region.windows.run_offsets = nested_offsets(region.windows.run_offsets, each_channel, 1);
+    region.run_weights = nested_offsets(region.run_weights, each_channel, panel_width);
     region.windows.run_length = 1;
   }
   return all;

@@ -10,7 +10,7 @@ namespace tenon::cpu {
 struct Region {
   /// The pixels of part `band` of `bands`, in multiples of `unit`. The same band of all regions
   /// covers about the same part of the batch.
-  Share band(size_t band, size_t bands, size_t unit) const;
+  WorkRange band(size_t band, size_t bands, size_t unit) const;
   /// Gives the offsets of `count` pixels: of their windows, and of themselves in the output.
   void find_pixels(size_t first, size_t count, size_t* in_input, size_t* in_output) const;
 

@@ -12,7 +12,7 @@ constexpr size_t max_chunk_pixels = 128;
 constexpr size_t depthwise_chunk_pixels = 32;
 
 // The sums that a task adds to stay in the second-level cache.
-constexpr size_t block_floats = 64 * size_t{1024};
+constexpr size_t gradient_block_floats = 64 * size_t{1024};
 
 constexpr size_t max_slices = 16;
 constexpr size_t all_slices_floats = 256 * size_t{1024};
@@ -21,14 +21,15 @@ constexpr size_t least_slice_pixels = 256;
 }  // namespace
 
 // Some pixels of one region.
-struct WeightSums::Chunk {
+struct WeightGradient::Chunk {
   const Region* region;
   size_t pixels;
   size_t x_offsets[max_chunk_pixels];
   size_t dy_offsets[max_chunk_pixels];
 };
 
-WeightSums::WeightSums(const Machine& machine, const ConvolutionShape& shape, MatrixStack stack)
+WeightGradient::WeightGradient(const Machine& machine, const ConvolutionShape& shape,
+                               MatrixStack stack)
     : machine_(machine),
       layout_(machine, std::move(stack)),
       regions_(shape.regions(machine.simd->panel_width)),
@@ -51,20 +52,21 @@ WeightSums::WeightSums(const Machine& machine, const ConvolutionShape& shape, Ma
       std::min({all_slices_floats / floats, pixels / least_slice_pixels, bands_}), 1, max_slices));
   // Each block reads all of X, so there are no more than the cache and the threads need.
   const size_t wanted = std::min(machine.task_count(cycles_), 2 * machine.host.worker_count());
-  blocks_ = std::min(panels, std::max(divide_up(floats, block_floats), divide_up(wanted, slices_)));
+  blocks_ = std::min(
+      panels, std::max(divide_up(floats, gradient_block_floats), divide_up(wanted, slices_)));
 }
 
-Result<WeightSums> WeightSums::create(const Request& request, const ConvolutionShape& shape,
-                                      MatrixStack stack) {
+Result<WeightGradient> WeightGradient::create(const Request& request, const ConvolutionShape& shape,
+                                              MatrixStack stack) {
   TENON_TRY(shape.check_size());
-  WeightSums sums(request.machine, shape, std::move(stack));
+  WeightGradient sums(request.machine, shape, std::move(stack));
   TENON_TRY_ASSIGN(sums.scratch_,
                    add_backward_scratch(request, sums.scratch_floats() * sizeof(float)));
   return sums;
 }
 
 // Slices keep all their sums until they are added up. Otherwise each worker needs one block.
-size_t WeightSums::scratch_floats() const {
+size_t WeightGradient::scratch_floats() const {
   const size_t panels = layout_.panel_count();
   return layout_.panel_size() * (slices_ > 1
                                      ? slices_ * panels
@@ -72,9 +74,9 @@ size_t WeightSums::scratch_floats() const {
 }
 
 // The rows of this product are the taps and channels of X, and its terms are the pixels.
-void WeightSums::add_products(const Operands& operands, const Chunk& chunk, size_t panel,
-                              float* sums) const {
-  const RegionKernels& kernels = *machine_.simd->regions;
+void WeightGradient::add_gemms(const Operands& operands, const Chunk& chunk, size_t panel,
+                               float* sums) const {
+  const IndirectKernels& kernels = *machine_.simd->indirect;
   const size_t width = machine_.simd->panel_width;
   const size_t columns = layout_.columns_of(panel);
   alignas(64) float dy[(max_chunk_pixels + 1) * max_panel_width];
@@ -83,57 +85,57 @@ void WeightSums::add_products(const Operands& operands, const Chunk& chunk, size
                operands.dy + layout_.first_channel(panel), dy);
   if (operands.bias) kernels.add_rows(dy + width, chunk.pixels, width, sums);
 
-  const auto add = [&](size_t x, const size_t* rows, size_t at, const size_t* places,
+  const auto add = [&](size_t x, const size_t* rows, size_t at, const size_t* row_starts,
                        size_t count) {
-    kernels.product({.a = operands.x + layout_.matrix_of(panel) * group_inputs_ + x,
-                     .row_offsets = rows,
-                     .out_offsets = places,
-                     .rows = count,
-                     .run_offsets = chunk.x_offsets,
-                     .run_weights = &panel_rows_[1],
-                     .run_count = chunk.pixels,
-                     .run_length = 1,
-                     .panels = dy,
-                     .columns = round_up(columns, width / 2),
-                     .results = {.out = sums + at, .residual = sums + at}});
+    kernels.gemm({.a = operands.x + layout_.matrix_of(panel) * group_inputs_ + x,
+                  .row_offsets = rows,
+                  .out_offsets = row_starts,
+                  .rows = count,
+                  .run_offsets = chunk.x_offsets,
+                  .run_weights = &panel_rows_[1],
+                  .run_count = chunk.pixels,
+                  .run_length = 1,
+                  .panels = dy,
+                  .columns = round_up(columns, width / 2),
+                  .results = {.out = sums + at, .residual = sums + at}});
   };
   const RowLayout& windows = chunk.region->windows;
-  const std::vector<size_t>& places = chunk.region->run_weights;
+  const std::vector<size_t>& row_starts = chunk.region->run_weights;
   if (windows.run_length > 1) {
-    for (size_t run = 0; run < places.size(); ++run)
-      add(windows.run_offsets[run], counting_.data(), places[run], panel_rows_.data(),
+    for (size_t run = 0; run < row_starts.size(); ++run)
+      add(windows.run_offsets[run], counting_.data(), row_starts[run], panel_rows_.data(),
           windows.run_length);
-  } else if (!places.empty()) {
-    add(0, windows.run_offsets.data(), 0, places.data(), places.size());
+  } else if (!row_starts.empty()) {
+    add(0, windows.run_offsets.data(), 0, row_starts.data(), row_starts.size());
   }
 }
 
-void WeightSums::add_depthwise(const Operands& operands, const Chunk& chunk, Share panels,
-                               float* sums) const {
+void WeightGradient::add_depthwise(const Operands& operands, const Chunk& chunk, WorkRange panels,
+                                   float* sums) const {
   const size_t first = layout_.first_channel(panels.begin);
   const size_t end = std::min(panels.end * machine_.simd->panel_width, layout_.stack().columns);
-  machine_.simd->regions->depthwise_sums({.x = operands.x + first,
-                                          .x_offsets = chunk.x_offsets,
-                                          .dy = operands.dy + first,
-                                          .dy_offsets = chunk.dy_offsets,
-                                          .pixels = chunk.pixels,
-                                          .tap_offsets = chunk.region->windows.run_offsets.data(),
-                                          .tap_sums = chunk.region->run_weights.data(),
-                                          .taps = chunk.region->run_weights.size(),
-                                          .panels = sums,
-                                          .panel_size = layout_.panel_size(),
-                                          .channels = end - first});
+  machine_.simd->indirect->depthwise_sums({.x = operands.x + first,
+                                           .x_offsets = chunk.x_offsets,
+                                           .dy = operands.dy + first,
+                                           .dy_offsets = chunk.dy_offsets,
+                                           .pixels = chunk.pixels,
+                                           .tap_offsets = chunk.region->windows.run_offsets.data(),
+                                           .tap_sums = chunk.region->run_weights.data(),
+                                           .taps = chunk.region->run_weights.size(),
+                                           .panels = sums,
+                                           .panel_size = layout_.panel_size(),
+                                           .channels = end - first});
 }
 
-void WeightSums::sum_slice(const Operands& operands, size_t slice, Share panels,
-                           float* sums) const {
+void WeightGradient::sum_slice(const Operands& operands, size_t slice, WorkRange panels,
+                               float* sums) const {
   const size_t size = layout_.panel_size();
   std::fill_n(sums, (panels.end - panels.begin) * size, 0.F);
-  const Share bands(bands_, slices_, slice);
+  const WorkRange bands(bands_, slices_, slice);
   Chunk chunk;
   for (size_t band = bands.begin; band < bands.end; ++band) {
     for (const Region& region : regions_) {
-      const Share share = region.band(band, bands_, chunk_pixels_);
+      const WorkRange share = region.band(band, bands_, chunk_pixels_);
       if (share.begin == share.end) continue;
       chunk.region = &region;
       chunk.pixels = share.end - share.begin;
@@ -143,18 +145,18 @@ void WeightSums::sum_slice(const Operands& operands, size_t slice, Share panels,
         continue;
       }
       for (size_t panel = panels.begin; panel < panels.end; ++panel)
-        add_products(operands, chunk, panel, sums + (panel - panels.begin) * size);
+        add_gemms(operands, chunk, panel, sums + (panel - panels.begin) * size);
     }
   }
 }
 
-void WeightSums::store(const Operands& operands, size_t panel, const float* sums) const {
+void WeightGradient::store(const Operands& operands, size_t panel, const float* sums) const {
   layout_.unpack(panel, sums, operands.weights);
   if (operands.bias)
     std::copy_n(sums, layout_.columns_of(panel), operands.bias + layout_.first_channel(panel));
 }
 
-void WeightSums::run(const RunArgs& args, const Operands& operands) const {
+void WeightGradient::run(const RunArgs& args, const Operands& operands) const {
   auto* scratch = args.scratch<float>(scratch_);
   const size_t size = layout_.panel_size();
   const size_t count = layout_.panel_count();
@@ -162,7 +164,7 @@ void WeightSums::run(const RunArgs& args, const Operands& operands) const {
   machine_.for_ranges(tasks, cycles_ / tasks, [&](size_t begin, size_t end, size_t worker) {
     for (size_t task = begin; task < end; ++task) {
       const size_t slice = task / blocks_;
-      const Share panels(count, blocks_, task % blocks_);
+      const WorkRange panels(count, blocks_, task % blocks_);
       float* sums = scratch + size * (slices_ > 1 ? slice * count + panels.begin
                                                   : worker * divide_up(count, blocks_));
       sum_slice(operands, slice, panels, sums);
@@ -175,8 +177,8 @@ void WeightSums::run(const RunArgs& args, const Operands& operands) const {
     for (size_t panel = begin; panel < end; ++panel) {
       float* sums = scratch + panel * size;
       for (size_t at = 0; at < size; at += machine_.simd->panel_width)
-        machine_.simd->regions->add_rows(sums + count * size + at, slices_ - 1, count * size,
-                                         sums + at);
+        machine_.simd->indirect->add_rows(sums + count * size + at, slices_ - 1, count * size,
+                                          sums + at);
       store(operands, panel, sums);
     }
   });

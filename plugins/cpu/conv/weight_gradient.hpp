@@ -1,18 +1,18 @@
 #pragma once
 
-#include "gemm/dynamic_panels.hpp"
 #include "conv/regions.hpp"
+#include "gemm/dynamic_panels.hpp"
 
 namespace tenon::cpu {
 
 /// The gradient of a convolution's weights: a product whose sum runs over all the pixels of a
 /// batch. Small weights are summed in slices, whose number depends on the shape alone, so results
 /// do not depend on the number of threads.
-class WeightSums {
+class WeightGradient {
  public:
   /// `stack` is how the results are stored: a matrix for each group, or one for a depthwise filter.
-  static Result<WeightSums> create(const Request& request, const ConvolutionShape& shape,
-                                   MatrixStack stack);
+  static Result<WeightGradient> create(const Request& request, const ConvolutionShape& shape,
+                                       MatrixStack stack);
 
   struct Operands {
     const float* x;
@@ -25,12 +25,13 @@ class WeightSums {
  private:
   struct Chunk;
 
-  WeightSums(const Machine& machine, const ConvolutionShape& shape, MatrixStack stack);
+  WeightGradient(const Machine& machine, const ConvolutionShape& shape, MatrixStack stack);
 
   size_t scratch_floats() const;
-  void sum_slice(const Operands& operands, size_t slice, Share panels, float* sums) const;
-  void add_products(const Operands& operands, const Chunk& chunk, size_t panel, float* sums) const;
-  void add_depthwise(const Operands& operands, const Chunk& chunk, Share panels, float* sums) const;
+  void sum_slice(const Operands& operands, size_t slice, WorkRange panels, float* sums) const;
+  void add_gemms(const Operands& operands, const Chunk& chunk, size_t panel, float* sums) const;
+  void add_depthwise(const Operands& operands, const Chunk& chunk, WorkRange panels,
+                     float* sums) const;
   void store(const Operands& operands, size_t panel, const float* sums) const;
 
   Machine machine_;

@@ -42,7 +42,7 @@ Result<PaddedImages> PaddedImages::create(const Request& request, Dims dims, siz
   }
   if (images.dims_ == dims && slack == 0) return images;
   double size = 1;
-  for (const int64_t extent : images.dims_) size *= static_cast<double>(extent);
+  for (const int64_t dim : images.dims_) size *= static_cast<double>(dim);
   if (size > 0x1p44) return unsupported("its padding is too large to copy");
   images.padder_.emplace(dims, pads, element_size);
   TENON_TRY_ASSIGN(images.scratch_,
@@ -75,13 +75,13 @@ RowLayout PaddedImages::windows(size_t run_length, bool joins_taps) const {
 
 RowLayout PaddedImages::windows() const { return windows(dims_.back(), false); }
 
-Products PaddedImages::convolution(size_t groups, size_t outputs) const {
+GemmBatch PaddedImages::convolution(size_t groups, size_t outputs) const {
   const size_t inputs = dims_.back() / groups;
   const size_t columns = outputs / groups;
-  Products products{windows(inputs, true), columns, outputs};
+  GemmBatch batch{windows(inputs, true), columns, outputs};
   for (size_t group = 0; group < groups; ++group)
-    products.offsets.push_back({group * inputs, group, group * columns, group * columns});
-  return products;
+    batch.offsets.push_back({group * inputs, group, group * columns, group * columns});
+  return batch;
 }
 
 const void* PaddedImages::prepare(const RunArgs& args, const void* input, uint64_t fill) const {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/matrices.hpp"
-#include "fusion/operators.hpp"
 #include "base/padder.hpp"
+#include "fusion/operators.hpp"
 
 namespace tenon::cpu {
 
@@ -25,7 +25,7 @@ class PaddedImages {
   /// A row for each window, and a run of all channels for each tap.
   RowLayout windows() const;
   /// A convolution as a product for each group. Taps that lie side by side make one run.
-  Products convolution(size_t groups, size_t outputs) const;
+  GemmBatch convolution(size_t groups, size_t outputs) const;
 
   /// The border's element is the first bytes of `fill`.
   const void* prepare(const RunArgs& args, const void* input, uint64_t fill) const;

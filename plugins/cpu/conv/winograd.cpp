@@ -1,22 +1,22 @@
 #include "conv/winograd.hpp"
 
-#include "fusion/epilogue.hpp"
 #include "conv/window.hpp"
+#include "fusion/epilogue.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-constexpr size_t places = winograd_in * winograd_in;
+constexpr size_t positions = winograd_in * winograd_in;
 
 // A block of tiles goes through all three steps while it is in one core's cache.
-constexpr size_t max_block_tiles = 3 * gemm_tile_rows;
+constexpr size_t max_winograd_tiles = 3 * gemm_tile_rows;
 
 // The panels of each place, then the bias, then a pixel of zeros to stand for the padding.
-struct PackedLayout {
+struct WinogradLayout {
   size_t panel_size() const { return (inputs + 1) * width; }
   // The extra panel row keeps the places from sharing a few sets of the cache.
-  size_t place_size() const { return divide_up(outputs, width) * panel_size() + width; }
-  size_t bias() const { return places * place_size(); }
+  size_t position_size() const { return divide_up(outputs, width) * panel_size() + width; }
+  size_t bias() const { return positions * position_size(); }
   size_t zeros() const { return bias() + outputs; }
   size_t size() const { return zeros() + inputs; }
 
@@ -26,11 +26,11 @@ struct PackedLayout {
 };
 
 // One number for each output channel of a panel. The compiler vectorises the loops over them.
-using Across = std::array<double, max_panel_width>;
+using PanelValues = std::array<double, max_panel_width>;
 
 // Evaluates a filter's polynomial at each point, over that point's Lagrange denominator.
-void transform_taps(const Across& g0, const Across& g1, const Across& g2, size_t used,
-                    std::array<Across, winograd_in>& out) {
+void transform_taps(const PanelValues& g0, const PanelValues& g1, const PanelValues& g2,
+                    size_t used, std::array<PanelValues, winograd_in>& out) {
   constexpr double a = winograd_near;
   constexpr double b = winograd_far;
   constexpr double near = 1 / (2 * a * a * (a * a - b * b));
@@ -45,14 +45,14 @@ void transform_taps(const Across& g0, const Across& g1, const Across& g2, size_t
   }
 }
 
-void pack_panel(const Filter& filter, const PackedLayout& layout, size_t panel, const float* scales,
-                float* packed) {
+void pack_winograd_panel(const Filter& filter, const WinogradLayout& layout, size_t panel,
+                         const float* scales, float* packed) {
   const size_t first = panel * layout.width;
   const size_t used = std::min(layout.width, layout.outputs - first);
   const std::byte* stored = filter.values.bytes().data();
-  std::array<Across, 3> taps;
-  std::array<std::array<Across, winograd_in>, 3> rows;
-  std::array<Across, winograd_in> weights;
+  std::array<PanelValues, 3> taps;
+  std::array<std::array<PanelValues, winograd_in>, 3> rows;
+  std::array<PanelValues, winograd_in> weights;
   packed += panel * layout.panel_size();
   for (size_t input = 0; input < layout.inputs; ++input) {
     for (size_t tap = 0; tap < 9; ++tap) {
@@ -70,14 +70,15 @@ void pack_panel(const Filter& filter, const PackedLayout& layout, size_t panel, 
     for (size_t x = 0; x < winograd_in; ++x) {
       transform_taps(rows[0][x], rows[1][x], rows[2][x], used, weights);
       for (size_t y = 0; y < winograd_in; ++y)
-        std::copy_n(weights[y].begin(), used, packed + (y * winograd_in + x) * layout.place_size());
+        std::copy_n(weights[y].begin(), used,
+                    packed + (y * winograd_in + x) * layout.position_size());
     }
   }
 }
 
 class Winograd {
  public:
-  Winograd(const Request& request, const PackedLayout& layout, const float* packed,
+  Winograd(const Request& request, const WinogradLayout& layout, const float* packed,
            Activation activation)
       : machine_(request.machine),
         layout_(layout),
@@ -89,13 +90,14 @@ class Winograd {
         down_(divide_up(y_.output, winograd_out)),
         tiles_(request.head().output().dims()[0] * down_ * across_) {
     const size_t workers = machine_.host.worker_count();
-    blocks_ = divide_up(tiles_, max_block_tiles);
+    blocks_ = divide_up(tiles_, max_winograd_tiles);
     // Every block reads all the weights, so a few tiles are shared out by their channels instead.
     const size_t panels = divide_up(layout.outputs, layout.width);
     if (blocks_ < workers) parts_ = std::min(divide_up(workers, blocks_), divide_up(panels, 2));
     if (parts_ == 1)
       blocks_ = std::min(round_up(blocks_, workers), divide_up(tiles_, gemm_tile_rows));
-    for (size_t tile = 0; tile < max_block_tiles; ++tile) row_offsets_[tile] = tile * layout.inputs;
+    for (size_t tile = 0; tile < max_winograd_tiles; ++tile)
+      row_offsets_[tile] = tile * layout.inputs;
   }
 
   size_t scratch_size() const {
@@ -104,27 +106,27 @@ class Winograd {
 
   void run(const float* image, const float* residual, float* out, float* scratch) const {
     machine_.host.parallel_for(blocks_ * parts_, [&](size_t task, size_t worker) {
-      const Share share(tiles_, blocks_, task / parts_);
-      const Share panels(divide_up(layout_.outputs, layout_.width), parts_, task % parts_);
+      const WorkRange share(tiles_, blocks_, task / parts_);
+      const WorkRange panels(divide_up(layout_.outputs, layout_.width), parts_, task % parts_);
       const size_t first = panels.begin * layout_.width;
       const size_t channels = std::min(panels.end * layout_.width, layout_.outputs) - first;
       float* transformed = scratch + worker * worker_floats();
-      float* products = transformed + places * place_stride(layout_.inputs);
+      float* products = transformed + positions * position_stride(layout_.inputs);
       for (size_t tile = share.begin; tile < share.end; ++tile)
         read_tile(tile, image, transformed + (tile - share.begin) * layout_.inputs);
       const size_t one_run = 0;
-      for (size_t place = 0; place < places; ++place)
-        machine_.simd->gemm(
-            {.a = transformed + place * place_stride(layout_.inputs),
-             .row_offsets = row_offsets_.data(),
-             .rows = share.end - share.begin,
-             .run_offsets = &one_run,
-             .run_count = 1,
-             .run_length = layout_.inputs,
-             .panels = packed_ + place * layout_.place_size() + panels.begin * layout_.panel_size(),
-             .columns = channels,
-             .out = products + place * place_stride(layout_.outputs),
-             .out_stride = channels});
+      for (size_t position = 0; position < positions; ++position)
+        machine_.simd->gemm({.a = transformed + position * position_stride(layout_.inputs),
+                             .row_offsets = row_offsets_.data(),
+                             .rows = share.end - share.begin,
+                             .run_offsets = &one_run,
+                             .run_count = 1,
+                             .run_length = layout_.inputs,
+                             .panels = packed_ + position * layout_.position_size() +
+                                       panels.begin * layout_.panel_size(),
+                             .columns = channels,
+                             .out = products + position * position_stride(layout_.outputs),
+                             .out_stride = channels});
       for (size_t tile = share.begin; tile < share.end; ++tile)
         write_tile(tile, first, channels, products + (tile - share.begin) * channels, residual,
                    out);
@@ -137,9 +139,11 @@ class Winograd {
   };
 
   // The extra cache line keeps the places from sharing a few sets of the cache.
-  size_t place_stride(size_t channels) const { return divide_up(tiles_, blocks_) * channels + 16; }
+  size_t position_stride(size_t channels) const {
+    return divide_up(tiles_, blocks_) * channels + 16;
+  }
   size_t worker_floats() const {
-    return places * (place_stride(layout_.inputs) + place_stride(layout_.outputs));
+    return positions * (position_stride(layout_.inputs) + position_stride(layout_.outputs));
   }
 
   Corner corner_of(size_t tile) const {
@@ -150,17 +154,17 @@ class Winograd {
 
   void read_tile(size_t tile, const float* image, float* transformed) const {
     const Corner corner = corner_of(tile);
-    std::array<const float*, places> pixels;
-    for (size_t place = 0; place < places; ++place) {
-      const int64_t y = corner.y + static_cast<int64_t>(place / winograd_in) - y_.pad_before;
-      const int64_t x = corner.x + static_cast<int64_t>(place % winograd_in) - x_.pad_before;
+    std::array<const float*, positions> pixels;
+    for (size_t position = 0; position < positions; ++position) {
+      const int64_t y = corner.y + static_cast<int64_t>(position / winograd_in) - y_.pad_before;
+      const int64_t x = corner.x + static_cast<int64_t>(position % winograd_in) - x_.pad_before;
       const bool is_inside = y >= 0 && y < y_.input && x >= 0 && x < x_.input;
-      pixels[place] = is_inside
-                          ? image + ((corner.image * y_.input + y) * x_.input + x) * layout_.inputs
-                          : packed_ + layout_.zeros();
+      pixels[position] =
+          is_inside ? image + ((corner.image * y_.input + y) * x_.input + x) * layout_.inputs
+                    : packed_ + layout_.zeros();
     }
     machine_.simd->winograd_input(pixels.data(), layout_.inputs, transformed,
-                                  place_stride(layout_.inputs));
+                                  position_stride(layout_.inputs));
   }
 
   void write_tile(size_t tile, size_t first_channel, size_t channels, const float* products,
@@ -170,7 +174,7 @@ class Winograd {
         ((corner.image * y_.output + corner.y) * x_.output + corner.x) * layout_.outputs +
         first_channel;
     const WinogradResults results{.products = products,
-                                  .place_stride = place_stride(layout_.outputs),
+                                  .position_stride = position_stride(layout_.outputs),
                                   .channels = channels,
                                   .bias = packed_ + layout_.bias() + first_channel,
                                   .residual = residual ? residual + at : nullptr,
@@ -189,7 +193,7 @@ class Winograd {
   }
 
   Machine machine_;
-  PackedLayout layout_;
+  WinogradLayout layout_;
   const float* packed_;
   Activation activation_;
   WindowAxis y_;
@@ -199,7 +203,7 @@ class Winograd {
   size_t tiles_;
   size_t blocks_ = 1;
   size_t parts_ = 1;
-  std::array<size_t, max_block_tiles> row_offsets_{};
+  std::array<size_t, max_winograd_tiles> row_offsets_{};
 };
 
 }  // namespace
@@ -219,13 +223,15 @@ bool suits_winograd(Node conv, const Filter& filter) {
 
 Result<Specializer> pack_winograd(const Request& request, const Filter& filter,
                                   const ChannelMap& map, const std::string& key) {
-  const PackedLayout layout{static_cast<size_t>(filter.dims[1]),
-                            static_cast<size_t>(filter.dims[0]), request.machine.simd->panel_width};
+  const WinogradLayout layout{static_cast<size_t>(filter.dims[1]),
+                              static_cast<size_t>(filter.dims[0]),
+                              request.machine.simd->panel_width};
   const auto fill = [&](float* packed) {
     request.machine.for_ranges(divide_up(layout.outputs, layout.width), 100 * layout.panel_size(),
                                [&](size_t begin, size_t end) {
                                  for (size_t panel = begin; panel < end; ++panel)
-                                   pack_panel(filter, layout, panel, map.scale.data(), packed);
+                                   pack_winograd_panel(filter, layout, panel, map.scale.data(),
+                                                       packed);
                                });
     std::ranges::copy(map.shift, packed + layout.bias());
   };

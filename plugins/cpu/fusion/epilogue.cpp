@@ -12,13 +12,13 @@ Epilogue::Epilogue(const Request& request)
 
 Result<Epilogue> Epilogue::create(const Request& request) {
   Epilogue epilogue(request);
-  const Value product = request.head().output();  // Its elements are as wide as floats.
+  const Value sums = request.head().output();  // Its elements are as wide as floats.
   const Value residual = request.pattern.residual;
-  if (!residual || std::ranges::equal(residual.dims(), product.dims())) return epilogue;
+  if (!residual || std::ranges::equal(residual.dims(), sums.dims())) return epilogue;
   epilogue.separate_add_ = std::make_shared<const BinaryPass>(
-      Binary::add, product.dims(), residual.dims(), request.args.group().outputs()[0].dims(),
+      Binary::add, sums.dims(), residual.dims(), request.args.group().outputs()[0].dims(),
       std::exchange(epilogue.activation_, {}));
-  TENON_TRY_ASSIGN(epilogue.scratch_, request.args.add_scratch(product.type().byte_size()));
+  TENON_TRY_ASSIGN(epilogue.scratch_, request.args.add_scratch(sums.type().byte_size()));
   return epilogue;
 }
 

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "kept_operators.hpp"
 #include "base/machine.hpp"
 #include "fusion/pattern.hpp"
+#include "kept_operators.hpp"
 
 namespace tenon::cpu {
 
@@ -31,19 +31,19 @@ using Specializer = std::function<Result<Executable>(const Request&)>;
 /// How docs/operators.md puts what a kernel takes.
 namespace types {
 inline constexpr const char* float32 = "float32";
-inline constexpr const char* float_products = "float32, also with quantised weights";
+inline constexpr const char* float_gemm = "float32, also with quantised weights";
 inline constexpr const char* quantized = "quantised";
 inline constexpr const char* quantized_bytes = "quantised to 8 bits";
 inline constexpr const char* conversions = "between float32 and quantised types";
 inline constexpr const char* compared = "float32, int32, int64";
-inline constexpr const char* truths = "bool to float32";
+inline constexpr const char* bool_to_float = "bool to float32";
 inline constexpr const char* tables = "a quantised table to float32";
 inline constexpr const char* resized = "float32, and any type for nearest";
 inline constexpr const char* any = "any of 8 bits or more";
 inline constexpr const char* as_in_onnx = "all that the operator takes";
 }  // namespace types
 
-struct Takes {
+struct TypeConstraint {
   const char* types = types::float32;
   bool (*test)(Node node) = is_float32;
 };
@@ -51,18 +51,18 @@ struct Takes {
 struct Operator {
   std::string_view name;
   /// Why the node is declined, or null. May itself be null.
-  const char* (*objection)(Node node) = nullptr;
+  const char* (*unsupported_reason)(Node node) = nullptr;
   Fusions (*fusions)(Node node) = nullptr;
   /// Packs the constants, which a run then does not need. Null where `specialize` is enough.
   Result<Specializer> (*pack)(const Request& request) = nullptr;
   Result<Executable> (*specialize)(const Request& request) = nullptr;
   bool is_elementwise = false;  ///< So it may work in place.
   /// Whether this entry is the one for the node's element types. Several may share a name.
-  Takes takes{};
+  TypeConstraint takes{};
   /// Whether a run leaves this input of the group unread. May be null.
   bool (*ignores_input)(Group group, size_t index) = nullptr;
   /// The input that this output of the group may lie over, if any. May be null.
-  Value (*donor)(Node head, size_t output) = nullptr;
+  Value (*inplace_input)(Node head, size_t output) = nullptr;
 };
 
 using Operators = std::vector<Operator>;
@@ -82,7 +82,7 @@ Operators kept() {
 
 Operators convolutions();
 Operators transposed_convolutions();
-Operators matrix_products();
+Operators matmuls();
 Operators recurrent_layers();
 Operators pools();
 Operators elementwise();
@@ -92,7 +92,7 @@ Operators movements();
 Operators selections();
 Operators resizes();
 Operators integer_convolutions();
-Operators integer_matrix_products();
+Operators integer_matmuls();
 Operators dynamic_quantization();
 Operators integer_pools();
 Operators integer_elementwise();

@@ -13,7 +13,8 @@ bool is_zero(Value value) {
 
 bool pads_image_with_zeros(Node node) {
   if (!node.is("Pad") || node.text("mode") != "constant") return false;
-  if (!stores_alike(node.input(0), node.output()) || (node.input(2) && !is_zero(node.input(2))))
+  if (!same_representation(node.input(0), node.output()) ||
+      (node.input(2) && !is_zero(node.input(2))))
     return false;
   const DimsView pads = node.integers("pads");
   const size_t rank = node.output().rank();
@@ -38,15 +39,15 @@ class Matcher {
   Value tail() const { return tail_; }
 
   void take_pad() {
-    const Node pad = private_producer(pattern_->input());
+    const Node pad = fusable_producer(pattern_->input());
     if (!pad || !pads_image_with_zeros(pad)) return;
     pattern_->pad = pattern_->nodes.emplace_back(pad);
     pattern_->operands[0].source = pad.input(0);
   }
 
   void take_views(Operand& operand, bool takes_scalars) {
-    while (const Node node = private_producer(operand.source)) {
-      if (node.is("Transpose") && stores_alike(node.input(0), node.output())) {
+    while (const Node node = fusable_producer(operand.source)) {
+      if (node.is("Transpose") && same_representation(node.input(0), node.output())) {
         operand.transposes.insert(operand.transposes.begin(), node);
         operand.source = node.input(0);
       } else if (takes_scalars && (scales_by(node, 0) || scales_by(node, 1))) {
@@ -61,7 +62,7 @@ class Matcher {
   }
 
   bool take_scores() {
-    Scores scores;
+    AttentionScores scores;
     std::vector<Node> nodes;
     const Node softmax = weights_behind(pattern_->input(), nodes);
     if (!can_take(softmax) || !softmax.is("Softmax") ||
@@ -70,36 +71,36 @@ class Matcher {
     scores.zeroes_nan = !nodes.empty();
     nodes.push_back(softmax);
     Value sums = softmax.input(0);
-    if (const Node add = private_producer(sums); can_take(add) && add.is("Add")) {
-      const size_t side = scaled_product(add.input(0), nullptr, nullptr) ? 0 : 1;
+    if (const Node add = fusable_producer(sums); can_take(add) && add.is("Add")) {
+      const size_t side = scaled_matmul(add.input(0), nullptr, nullptr) ? 0 : 1;
       sums = add.input(side);
       scores.mask = add.input(1 - side);
       nodes.push_back(add);
     }
-    scores.product = scaled_product(sums, &scores.scalars, &nodes);
-    if (!scores.product) return false;
+    scores.matmul = scaled_matmul(sums, &scores.scalars, &nodes);
+    if (!scores.matmul) return false;
     pattern_->nodes.insert(pattern_->nodes.end(), nodes.begin(), nodes.end());
-    for (size_t i = 0; i < 2; ++i) take_views(scores.operands[i] = {scores.product.input(i)}, true);
+    for (size_t i = 0; i < 2; ++i) take_views(scores.operands[i] = {scores.matmul.input(i)}, true);
     pattern_->scores = std::move(scores);
     return true;
   }
 
   void take_rescale() {
-    const Node cast = private_reader();
+    const Node cast = single_consumer();
     if (!cast || !cast.is("Cast") || !is_plain_float(cast.output())) return;
     take(cast);
-    pattern_->rescale.factor = take_by_channel("Mul");
-    pattern_->rescale.shift = take_by_channel("Add");
+    pattern_->rescale.factor = take_per_channel("Mul");
+    pattern_->rescale.shift = take_per_channel("Add");
   }
 
   void take_added_bias() {
-    const Node next = sole_reader();
+    const Node next = single_float_consumer();
     if (!pattern_->head.input(2) && next && next.is("Add") && !other_input(next).is_constant())
-      pattern_->added_bias = take_by_channel("Add");
+      pattern_->added_bias = take_per_channel("Add");
   }
 
   bool take_channel_step() {
-    const Node next = sole_reader();
+    const Node next = single_float_consumer();
     if (!next || !(next.is("Add") || next.is("Mul"))) return false;
     const Value other = other_input(next);
     if (!is_channel_constant(other, tail_.dims().back()) || other.rank() > tail_.rank())
@@ -113,7 +114,7 @@ class Matcher {
   }
 
   void take_residual(bool may_broadcast) {
-    const Node next = sole_reader();
+    const Node next = single_float_consumer();
     if (!next || !next.is("Add")) return;
     if (!may_broadcast && !std::ranges::equal(other_input(next).dims(), tail_.dims())) return;
     pattern_->residual = other_input(next);
@@ -121,7 +122,7 @@ class Matcher {
   }
 
   bool take_mask() {
-    const Node next = sole_reader();
+    const Node next = single_float_consumer();
     if (!next || !next.is("ClipGradient") || next.input(1) != tail_ ||
         !pattern_->head.output().type().is_fixed() || !tail_.type().is_fixed())
       return false;
@@ -133,8 +134,8 @@ class Matcher {
 
   void take_activation() {
     if (take_gate()) return;
-    const Node next = private_reader();
-    if (!next || next.input(0) != tail_ || !stores_alike(tail_, next.output())) return;
+    const Node next = single_consumer();
+    if (!next || next.input(0) != tail_ || !same_representation(tail_, next.output())) return;
     const auto activation = Activation::of(next);
     // Quantised results can only be saturated to a narrower range.
     if (!activation || (!is_plain_float(tail_) && activation->function != Unary::clamp)) return;
@@ -147,9 +148,9 @@ class Matcher {
 
   // The producer of `weights`, or of what they are once Where(IsNaN(x), 0, x) is looked through.
   Node weights_behind(Value weights, std::vector<Node>& nodes) const {
-    const Node where = private_producer(weights);
+    const Node where = fusable_producer(weights);
     if (!where || !where.is("Where")) return where;
-    const Node test = private_producer(where.input(0));
+    const Node test = fusable_producer(where.input(0));
     const Value x = where.input(2);
     if (!test || !test.is("IsNaN") || test.input(0) != x || x.consumers().size() != 2 ||
         x.is_graph_output() || !is_zero(where.input(1)) || where.input(1).type().count() != 1 ||
@@ -160,9 +161,9 @@ class Matcher {
   }
 
   // The MatMul of two stacks that gives `sums`, perhaps scaled. Lists what it passes, if asked to.
-  Node scaled_product(Value sums, std::vector<Operand::Scalar>* scalars,
-                      std::vector<Node>* nodes) const {
-    for (Node node = private_producer(sums); can_take(node); node = private_producer(sums)) {
+  Node scaled_matmul(Value sums, std::vector<Operand::Scalar>* scalars,
+                     std::vector<Node>* nodes) const {
+    for (Node node = fusable_producer(sums); can_take(node); node = fusable_producer(sums)) {
       if (nodes) nodes->push_back(node);
       if (node.is("MatMul"))
         return std::min(node.input(0).rank(), node.input(1).rank()) >= 2 &&
@@ -177,11 +178,11 @@ class Matcher {
     return {};
   }
 
-  Value take_by_channel(std::string_view op) {
-    const Node next = sole_reader();
+  Value take_per_channel(std::string_view op) {
+    const Node next = single_float_consumer();
     if (!next || !next.is(op) || tail_.rank() == 0) return {};
     const Value other = other_input(next);
-    if (other.rank() > tail_.rank() || !has_one_number_by_channel(other, tail_.dims().back()))
+    if (other.rank() > tail_.rank() || !is_scalar_or_per_channel(other, tail_.dims().back()))
       return {};
     take(next);
     return other;
@@ -191,32 +192,34 @@ class Matcher {
   bool take_gate() {
     if (tail_.is_graph_output() || tail_.consumers().size() != 2) return false;
     const Node gate = tail_.consumers()[0];
-    const Node product = tail_.consumers()[1];
-    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !product.is("Mul") || !can_take(gate) ||
-        !can_take(product))
+    const Node matmul = tail_.consumers()[1];
+    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !matmul.is("Mul") || !can_take(gate) ||
+        !can_take(matmul))
       return false;
     const Value gated = gate.output();
-    if (other_input(product) != gated || gated.consumers().size() != 1 || gated.is_graph_output())
+    if (other_input(matmul) != gated || gated.consumers().size() != 1 || gated.is_graph_output())
       return false;
     pattern_->activation = *Activation::of(gate);
     pattern_->activation.function = gate.is("Sigmoid") ? Unary::silu : Unary::hard_swish;
     take(gate);
-    take(product);
+    take(matmul);
     return true;
   }
 
-  static bool is_private(Value value) {
+  static bool has_single_use(Value value) {
     return !value.is_graph_output() && value.consumers().size() == 1;
   }
   Node if_available(Node node) const { return node && (*is_available_)(node) ? node : Node(); }
-  Node private_producer(Value value) const {
-    return is_private(value) ? if_available(value.producer()) : Node();
+  Node fusable_producer(Value value) const {
+    return has_single_use(value) ? if_available(value.producer()) : Node();
   }
-  Node private_reader() const {
-    return is_private(tail_) ? if_available(tail_.consumers()[0]) : Node();
+  Node single_consumer() const {
+    return has_single_use(tail_) ? if_available(tail_.consumers()[0]) : Node();
   }
   // The same, if it works on plain floats.
-  Node sole_reader() const { return can_take(private_reader()) ? private_reader() : Node(); }
+  Node single_float_consumer() const {
+    return can_take(single_consumer()) ? single_consumer() : Node();
+  }
   Value other_input(Node node) const { return node.input(node.input(0) == tail_ ? 1 : 0); }
   void take(Node node) {
     pattern_->nodes.push_back(node);
@@ -256,14 +259,14 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
   return pattern;
 }
 
-Value Pattern::live_bias() const {
+Value Pattern::dynamic_bias() const {
   return head.input(2) && !head.input(2).is_constant() ? head.input(2) : added_bias;
 }
 
 bool Pattern::reads_at_run(Value constant) const {
   if (scores) return true;
   std::vector<Value> read{input(), residual, mask, rescale.factor, rescale.shift};
-  if (!head.input(1).is_constant() || has_live_weights(head)) read.push_back(operands[1].source);
+  if (!head.input(1).is_constant() || has_dynamic_weights(head)) read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
   // The lengths and the first states.
@@ -274,19 +277,19 @@ bool Pattern::reads_at_run(Value constant) const {
   return std::ranges::count(read, constant) > 0;
 }
 
-bool has_one_number_by_channel(Value value, int64_t channels) {
+bool is_scalar_or_per_channel(Value value, int64_t channels) {
   if (!value.type().is_fixed()) return false;
   const int64_t count = value.type().count();
   return count == 1 || (count == channels && value.dims().back() == channels);
 }
 
 bool is_channel_constant(Value value, int64_t channels) {
-  return value.is_constant() && is_real(value) && has_one_number_by_channel(value, channels);
+  return value.is_constant() && is_real(value) && is_scalar_or_per_channel(value, channels);
 }
 
-bool has_live_weights(Node product) {
-  const auto is_live = [](Value value) { return value && !value.is_constant(); };
-  return is_float32(product) && (is_live(product.input(1)) || is_live(product.input(2)));
+bool has_dynamic_weights(Node matmul) {
+  const auto is_dynamic = [](Value value) { return value && !value.is_constant(); };
+  return is_float32(matmul) && (is_dynamic(matmul.input(1)) || is_dynamic(matmul.input(2)));
 }
 
 bool is_float32(Node node) {
@@ -295,20 +298,20 @@ bool is_float32(Node node) {
          is_plain_float(node.output()) && std::ranges::all_of(node.inputs(), is_unquantised);
 }
 
-bool is_float_product(Node node) {
+bool is_float_gemm(Node node) {
   const Value weights = node.input(1);
   const Value bias = node.input(2);
   return is_plain_float(node.input(0)) && is_plain_float(node.output()) &&
-         (is_plain_float(weights) || (weights.is_constant() && is_narrow(weights))) &&
+         (is_plain_float(weights) || (weights.is_constant() && is_4_or_8_bit_quantized(weights))) &&
          (!bias || is_real(bias));
 }
 
-ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, float product_scale,
+ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, float sum_scale,
                        float bias_scale)
-    : scale(channels, product_scale),
+    : scale(channels, sum_scale),
       shift(channels, 0),
       sources{pattern.head.input(1)},
-      key(concat(std::bit_cast<uint32_t>(product_scale), " ", std::bit_cast<uint32_t>(bias_scale),
+      key(concat(std::bit_cast<uint32_t>(sum_scale), " ", std::bit_cast<uint32_t>(bias_scale),
                  " ")) {
   const auto of_channel = [](Value constant, size_t channel) {
     return StoredNumbers(constant).real(constant.type().count() == 1 ? 0 : channel);

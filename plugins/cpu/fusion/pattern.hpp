@@ -44,8 +44,8 @@ struct Operand {
 
 /// What makes a MatMul's left operand in attention:
 /// MatMul -> [scalars] -> [Add of a mask] -> Softmax -> [Where(IsNaN, 0, it)]
-struct Scores {
-  Node product;
+struct AttentionScores {
+  Node matmul;
   std::array<Operand, 2> operands;
   std::vector<Operand::Scalar> scalars;
   Value mask;
@@ -68,13 +68,13 @@ struct Pattern {
 
   Value input() const { return operands[0].source; }
   /// The bias, if it is known only at each run.
-  Value live_bias() const;
+  Value dynamic_bias() const;
   /// Whether a kernel that packs its weights still reads this constant when it runs.
   bool reads_at_run(Value constant) const;
 
   Node head;
   Node pad;
-  std::optional<Scores> scores;
+  std::optional<AttentionScores> scores;
   std::array<Operand, 2> operands;
   Rescale rescale;
   Value added_bias;
@@ -88,22 +88,22 @@ struct Pattern {
 };
 
 /// Whether the value has one number, or one for each of `channels` on its last axis.
-bool has_one_number_by_channel(Value value, int64_t channels);
+bool is_scalar_or_per_channel(Value value, int64_t channels);
 /// The same, for a constant.
 bool is_channel_constant(Value value, int64_t channels);
 
 /// Whether a product's weights or bias are known only at each run, and all of it is plain float32.
-bool has_live_weights(Node product);
+bool has_dynamic_weights(Node matmul);
 
 /// Whether the node's data and results are plain float32.
 bool is_float32(Node node);
 /// As `is_float32`, but the weights and the bias may be quantised constants.
-bool is_float_product(Node node);
+bool is_float_gemm(Node node);
 
 /// The head's bias and the channel steps as one map: result = product * scale + shift.
 struct ChannelMap {
   /// `bias` may be absent.
-  ChannelMap(const Pattern& pattern, size_t channels, Value bias, float product_scale = 1,
+  ChannelMap(const Pattern& pattern, size_t channels, Value bias, float sum_scale = 1,
              float bias_scale = 1);
 
   std::vector<float> scale;

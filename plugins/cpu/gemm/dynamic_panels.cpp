@@ -22,20 +22,20 @@ Result<size_t> add_panel_scratch(const Request& request, const MatrixStack& stac
       is_backward(request.pattern) ? TENON_LIFETIME_BACKWARD : TENON_LIFETIME_FORWARD);
 }
 
-LivePanels::LivePanels(const Request& request, MatrixStack stack)
+DynamicPanels::DynamicPanels(const Request& request, MatrixStack stack)
     : machine_(request.machine),
       copier_(machine_, std::move(stack)),
       weights_(request.index_of(request.pattern.operands[1].source)),
-      bias_(request.index_of(request.pattern.live_bias())) {
+      bias_(request.index_of(request.pattern.dynamic_bias())) {
   const Pattern& pattern = request.pattern;
   const Node head = pattern.head;
   const size_t channels = copier_.stack().channels();
   const float alpha = head.is("Gemm") ? head.real("alpha") : 1;
   const float beta = head.is("Gemm") && head.input(2) ? head.real("beta") : 1;
-  ChannelMap map(pattern, channels, pattern.live_bias() ? Value() : head.input(2), alpha, beta);
+  ChannelMap map(pattern, channels, pattern.dynamic_bias() ? Value() : head.input(2), alpha, beta);
   scale_ = std::move(map.scale);
   shift_ = std::move(map.shift);
-  if (const Value bias = pattern.live_bias()) {
+  if (const Value bias = pattern.dynamic_bias()) {
     bias_scale_ = ChannelMap(pattern, channels, Value(), beta).scale;
     bias_stride_ = bias.type().count() == 1 ? 0 : 1;
   }
@@ -44,8 +44,8 @@ LivePanels::LivePanels(const Request& request, MatrixStack stack)
       scalars_.emplace_back(request.index_of(scalar), divides);
 }
 
-void LivePanels::find_map(const RunArgs& args, size_t first, size_t count, float* scale,
-                          float* shift) const {
+void DynamicPanels::find_map(const RunArgs& args, size_t first, size_t count, float* scale,
+                             float* shift) const {
   float factor = 1;
   for (const auto& [input, divides] : scalars_)
     factor = divides ? factor / *args.input<float>(input) : factor * *args.input<float>(input);
@@ -56,7 +56,7 @@ void LivePanels::find_map(const RunArgs& args, size_t first, size_t count, float
       shift[c - first] += bias[c * bias_stride_] * bias_scale_[c];
 }
 
-void LivePanels::pack(const RunArgs& args, size_t index, float* panel) const {
+void DynamicPanels::pack(const RunArgs& args, size_t index, float* panel) const {
   const size_t width = machine_.simd->panel_width;
   const size_t columns = copier_.columns_of(index);
   float scale[max_panel_width];
@@ -65,7 +65,7 @@ void LivePanels::pack(const RunArgs& args, size_t index, float* panel) const {
   copier_.pack_scaled(index, weights(args), scale, panel);
 }
 
-void LivePanels::pack_all(const RunArgs& args, float* panels) const {
+void DynamicPanels::pack_all(const RunArgs& args, float* panels) const {
   const size_t size = copier_.panel_size();
   machine_.for_ranges(copier_.panel_count(), size / 2, [&](size_t begin, size_t end) {
     for (size_t index = begin; index < end; ++index) pack(args, index, panels + index * size);

@@ -6,10 +6,10 @@
 
 namespace tenon::cpu {
 
-/// The weights of a pattern that `has_live_weights`, with its bias, scalars and channel steps.
-class LivePanels {
+/// The weights of a pattern that `has_dynamic_weights`, with its bias, scalars and channel steps.
+class DynamicPanels {
  public:
-  LivePanels(const Request& request, MatrixStack stack);
+  DynamicPanels(const Request& request, MatrixStack stack);
 
   const PanelCopier& layout() const { return copier_; }
   const float* weights(const RunArgs& args) const { return args.input<float>(weights_); }

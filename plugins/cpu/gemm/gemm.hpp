@@ -11,7 +11,7 @@ namespace tenon::cpu {
 class Gemm {
  public:
   /// `panels` may be empty, if floats are packed at each run.
-  static Result<Gemm> create(const Request& request, Products products, Panels panels,
+  static Result<Gemm> create(const Request& request, GemmBatch batch, Panels panels,
                              Activation activation);
 
   struct Operands {
@@ -23,14 +23,14 @@ class Gemm {
   void run(const RunArgs& args, const Operands& operands) const;
 
  private:
-  Gemm(const Machine& machine, Products products, Panels panels, Activation activation);
+  Gemm(const Machine& machine, GemmBatch batch, Panels panels, Activation activation);
 
   void choose_blocks();
   void run_block(size_t index, const Operands& operands, float* widened) const;
-  void multiply_narrow(GemmBlock block, size_t first_panel, float* widened) const;
+  void multiply_quantized(GemmBlock block, size_t first_panel, float* widened) const;
 
   Machine machine_;
-  Products products_;
+  GemmBatch batch_;
   Panels panels_;
   Activation activation_;
   size_t rows_;

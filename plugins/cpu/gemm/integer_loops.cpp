@@ -7,15 +7,15 @@
 namespace tenon::cpu {
 namespace {
 
-constexpr size_t max_block_tiles = 32;
-constexpr size_t max_block_rows = max_block_tiles * gemm_tile_rows;
+constexpr size_t max_integer_tiles = 32;
+constexpr size_t max_integer_rows = max_integer_tiles * gemm_tile_rows;
 
 // What a block may keep in the caches of a modest core.
 constexpr size_t first_level_bytes = 16 * size_t{1024};
 constexpr size_t second_level_bytes = 192 * size_t{1024};
 
 // A rectangle of the output.
-struct Block {
+struct OutputBlock {
   size_t row;
   size_t rows;
   size_t channel;  // Of its first column.
@@ -27,12 +27,13 @@ struct Block {
 // Has `sum(panel, its first column, its columns, sums)` fill the sums of each panel of a block, and
 // stores their results.
 template <class Sum>
-void compute_block(const Machine& machine, const IntegerEnds& ends, const IntegerOperands& operands,
-                   const Block& block, const int8_t* weights, size_t panel_size, const Sum& sum) {
+void compute_block(const Machine& machine, const IntegerFormats& formats,
+                   const IntegerOperands& operands, const OutputBlock& block, const int8_t* weights,
+                   size_t panel_size, const Sum& sum) {
   static constexpr int32_t no_bias[max_panel_width] = {};
   const auto from = [](const auto* list, size_t index) { return list ? list + index : nullptr; };
   const SimdKernels& simd = *machine.simd;
-  alignas(64) int32_t sums[max_block_rows * max_panel_width];
+  alignas(64) int32_t sums[max_integer_rows * max_panel_width];
   for (size_t column = 0; column < block.columns; column += simd.panel_width) {
     const size_t channel = block.channel + column;
     const size_t columns = std::min(simd.panel_width, block.columns - column);
@@ -41,16 +42,16 @@ void compute_block(const Machine& machine, const IntegerEnds& ends, const Intege
                      operands.bias ? operands.bias + channel : no_bias},
         column, columns, sums);
     weights = from(weights, panel_size);
-    simd.integers->store_sums.of(ends.output.storage)(
+    simd.integers->store_sums.of(formats.output.storage)(
         {sums, block.rows, columns, from(operands.wide_bias, channel),
          from(operands.multipliers, operands.multiplies_by_row ? block.row : channel),
          operands.multiplies_by_row, from(operands.shifts, channel), from(operands.residual, at),
-         ends.output, advanced(operands.out, ends.output.storage, at), block.out_stride});
+         formats.output, advanced(operands.out, formats.output.storage, at), block.out_stride});
   }
-  if (ends.output.storage != Storage::float32 || ends.activation.is_identity()) return;
+  if (formats.output.storage != Storage::float32 || formats.activation.is_identity()) return;
   for (size_t row = 0; row < block.rows; ++row) {
     float* results = static_cast<float*>(operands.out) + block.corner + row * block.out_stride;
-    ends.activation.apply(simd, results, results, block.columns);
+    formats.activation.apply(simd, results, results, block.columns);
   }
 }
 
@@ -70,35 +71,35 @@ Encoding output_encoding(const Pattern& pattern) {
 
 // As in the float product, blocks are short if all the panels fit in the second-level cache, and
 // otherwise as tall as it allows.
-IntegerGemm::IntegerGemm(const Machine& machine, Products products, IntegerEnds ends)
+IntegerGemm::IntegerGemm(const Machine& machine, GemmBatch batch, IntegerFormats formats)
     : machine_(machine),
-      products_(std::move(products)),
-      ends_(ends),
-      rows_(products_.layout.rows()),
-      panel_count_(divide_up(products_.columns, machine.simd->panel_width)) {
-  const size_t depth = round_up(products_.layout.depth(), 2);
+      batch_(std::move(batch)),
+      formats_(formats),
+      rows_(batch_.layout.rows()),
+      panel_count_(divide_up(batch_.columns, machine.simd->panel_width)) {
+  const size_t depth = round_up(batch_.layout.depth(), 2);
   const size_t tiles = divide_up(rows_, gemm_tile_rows);
   const bool panels_fit = panel_count_ * integer_panel_size(machine, depth) <= second_level_bytes;
   const size_t tile_bytes = gemm_tile_rows * (depth + 1) * sizeof(int16_t);
   row_blocks_ = divide_up(
       tiles, std::clamp<size_t>((panels_fit ? first_level_bytes : second_level_bytes) / tile_bytes,
-                                2, panels_fit ? 8 : max_block_tiles));
+                                2, panels_fit ? 8 : max_integer_tiles));
 
   // Each block widens its rows again, so the columns are cut sparingly.
-  const size_t count = products_.offsets.size();
+  const size_t count = batch_.offsets.size();
   const size_t cycles = rows_ * panel_count_ * (depth / 2 + 8);
   const size_t wanted = divide_up(
       std::min(machine.task_count(cycles * count), 3 * machine.host.worker_count()), count);
-  if (products_.columns > rows_)
+  if (batch_.columns > rows_)
     column_blocks_ = std::min(panel_count_, divide_up(wanted, row_blocks_));
   row_blocks_ = std::clamp(divide_up(wanted, column_blocks_), row_blocks_, tiles);
   block_cycles_ = divide_up(cycles, row_blocks_ * column_blocks_);
   widened_size_ = round_up(divide_up(tiles, row_blocks_) * gemm_tile_rows * depth, 32);
 }
 
-Result<IntegerGemm> IntegerGemm::create(const Request& request, Products products,
-                                        IntegerEnds ends) {
-  IntegerGemm gemm(request.machine, std::move(products), ends);
+Result<IntegerGemm> IntegerGemm::create(const Request& request, GemmBatch batch,
+                                        IntegerFormats formats) {
+  IntegerGemm gemm(request.machine, std::move(batch), formats);
   TENON_TRY_ASSIGN(gemm.scratch_, request.args.add_scratch(request.machine.host.worker_count() *
                                                            gemm.widened_size_ * sizeof(int16_t)));
   return gemm;
@@ -106,40 +107,40 @@ Result<IntegerGemm> IntegerGemm::create(const Request& request, Products product
 
 void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int16_t* widened) const {
   const IntegerKernels& kernels = *machine_.simd->integers;
-  const RowLayout& layout = products_.layout;
+  const RowLayout& layout = batch_.layout;
   const size_t width = machine_.simd->panel_width;
-  const Share tiles(divide_up(rows_, gemm_tile_rows), row_blocks_, index % row_blocks_);
-  const Share panels(panel_count_, column_blocks_, index / row_blocks_ % column_blocks_);
-  const ProductOffsets& product = products_.offsets[index / row_blocks_ / column_blocks_];
+  const WorkRange tiles(divide_up(rows_, gemm_tile_rows), row_blocks_, index % row_blocks_);
+  const WorkRange panels(panel_count_, column_blocks_, index / row_blocks_ % column_blocks_);
+  const GemmOffsets& offsets = batch_.offsets[index / row_blocks_ / column_blocks_];
   const size_t row = tiles.begin * gemm_tile_rows;
   const size_t column = panels.begin * width;
-  const Block block{.row = row,
-                    .rows = std::min(tiles.end * gemm_tile_rows, rows_) - row,
-                    .channel = product.channel + column,
-                    .columns = std::min(panels.end * width, products_.columns) - column,
-                    .corner = product.out + row * products_.out_stride + column,
-                    .out_stride = products_.out_stride};
+  const OutputBlock block{.row = row,
+                          .rows = std::min(tiles.end * gemm_tile_rows, rows_) - row,
+                          .channel = offsets.channel + column,
+                          .columns = std::min(panels.end * width, batch_.columns) - column,
+                          .corner = offsets.out + row * batch_.out_stride + column,
+                          .out_stride = batch_.out_stride};
 
-  size_t row_offsets[max_block_rows];
+  size_t row_offsets[max_integer_rows];
   layout.find_rows(row, {row_offsets, block.rows});
-  const RowRuns rows{advanced(operands.input, ends_.input, product.a),
+  const RowRuns rows{advanced(operands.input, formats_.input, offsets.a),
                      row_offsets,
                      block.rows,
                      layout.run_offsets.data(),
                      layout.run_offsets.size(),
                      layout.run_length};
-  const ByteProduct multiply_bytes = operands.byte_product;
+  const ByteGemm multiply_bytes = operands.byte_gemm;
   auto* bytes = reinterpret_cast<uint8_t*>(widened);
-  const uint8_t flip = ends_.input == Storage::int8 ? 128 : 0;  // Makes it unsigned.
+  const uint8_t flip = formats_.input == Storage::int8 ? 128 : 0;  // Makes it unsigned.
   if (multiply_bytes) {
     kernels.gather_bytes(rows, flip, bytes);
   } else {
-    kernels.readers.of(ends_.input).widen_rows(rows, operands.input_zero, widened);
+    kernels.readers.of(formats_.input).widen_rows(rows, operands.input_zero, widened);
   }
   const size_t depth = layout.depth();
   const size_t panel_size = integer_panel_size(machine_, depth, multiply_bytes != nullptr);
-  compute_block(machine_, ends_, operands, block,
-                operands.panels + (product.matrix * panel_count_ + panels.begin) * panel_size,
+  compute_block(machine_, formats_, operands, block,
+                operands.panels + (offsets.matrix * panel_count_ + panels.begin) * panel_size,
                 panel_size, [&](const IntegerPanel& panel, size_t, size_t columns, int32_t* sums) {
                   if (multiply_bytes) {
                     multiply_bytes(bytes, block.rows, round_up(depth, 4),
@@ -152,7 +153,7 @@ void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int16
 }
 
 void IntegerGemm::run(const RunArgs& args, const IntegerOperands& operands) const {
-  machine_.for_ranges(products_.offsets.size() * column_blocks_ * row_blocks_, block_cycles_,
+  machine_.for_ranges(batch_.offsets.size() * column_blocks_ * row_blocks_, block_cycles_,
                       [&](size_t begin, size_t end, size_t worker) {
                         int16_t* widened = args.scratch<int16_t>(scratch_) + worker * widened_size_;
                         for (size_t i = begin; i < end; ++i) run_block(i, operands, widened);
@@ -160,11 +161,11 @@ void IntegerGemm::run(const RunArgs& args, const IntegerOperands& operands) cons
 }
 
 IntegerWindows::IntegerWindows(const Machine& machine, RowLayout windows,
-                               WindowKernel IntegerReaders::* kernel, IntegerEnds ends)
+                               WindowKernel IntegerReaders::* kernel, IntegerFormats formats)
     : machine_(machine),
       windows_(std::move(windows)),
-      kernel_(machine.simd->integers->readers.of(ends.input).*kernel),
-      ends_(ends) {}
+      kernel_(machine.simd->integers->readers.of(formats.input).*kernel),
+      formats_(formats) {}
 
 void IntegerWindows::run(const IntegerOperands& operands) const {
   constexpr size_t block_rows = 32;
@@ -175,20 +176,20 @@ void IntegerWindows::run(const IntegerOperands& operands) const {
   const size_t across = divide_up(channels, block_channels);
   const size_t panel_size = integer_panel_size(machine_, taps);
   const auto run_block = [&](size_t row, size_t channel) {
-    const Block block{.row = row,
-                      .rows = std::min(block_rows, rows - row),
-                      .channel = channel,
-                      .columns = std::min(block_channels, channels - channel),
-                      .corner = row * channels + channel,
-                      .out_stride = channels};
+    const OutputBlock block{.row = row,
+                            .rows = std::min(block_rows, rows - row),
+                            .channel = channel,
+                            .columns = std::min(block_channels, channels - channel),
+                            .corner = row * channels + channel,
+                            .out_stride = channels};
     size_t row_offsets[block_rows];
     windows_.find_rows(row, {row_offsets, block.rows});
     const int8_t* weights = operands.panels;
     if (weights) weights += channel / machine_.simd->panel_width * panel_size;
-    compute_block(machine_, ends_, operands, block, weights, panel_size,
+    compute_block(machine_, formats_, operands, block, weights, panel_size,
                   [&](const IntegerPanel& panel, size_t column, size_t columns, int32_t* sums) {
-                    kernel_({advanced(operands.input, ends_.input, channel + column), row_offsets,
-                             block.rows, windows_.run_offsets.data(), taps, columns},
+                    kernel_({advanced(operands.input, formats_.input, channel + column),
+                             row_offsets, block.rows, windows_.run_offsets.data(), taps, columns},
                             panel, sums);
                   });
   };

@@ -22,7 +22,7 @@ struct IntegerOperands {
   const void* input;
   int32_t input_zero = 0;  ///< For products only.
   const int8_t* panels = nullptr;
-  ByteProduct byte_product = nullptr;  ///< If the panels are laid out for one.
+  ByteGemm byte_gemm = nullptr;  ///< If the panels are laid out for one.
   const int16_t* weight_zeros = nullptr;
   const int32_t* bias = nullptr;  ///< Null for zeros.
   const double* wide_bias = nullptr;
@@ -34,28 +34,29 @@ struct IntegerOperands {
 };
 
 /// The two ends of a pass.
-struct IntegerEnds {
+struct IntegerFormats {
   Storage input;
   Encoding output;
   Activation activation{};  ///< Applied only to float results.
 };
 
-/// Products of integer matrices. Each block of rows is first gathered. Without a ByteProduct it is
+/// Products of integer matrices. Each block of rows is first gathered. Without a ByteGemm it is
 /// widened to 16 bits, so the input less its zero point has to fit them.
 class IntegerGemm {
  public:
-  static Result<IntegerGemm> create(const Request& request, Products products, IntegerEnds ends);
+  static Result<IntegerGemm> create(const Request& request, GemmBatch batch,
+                                    IntegerFormats formats);
 
   void run(const RunArgs& args, const IntegerOperands& operands) const;
 
  private:
-  IntegerGemm(const Machine& machine, Products products, IntegerEnds ends);
+  IntegerGemm(const Machine& machine, GemmBatch batch, IntegerFormats formats);
 
   void run_block(size_t index, const IntegerOperands& operands, int16_t* widened) const;
 
   Machine machine_;
-  Products products_;
-  IntegerEnds ends_;
+  GemmBatch batch_;
+  IntegerFormats formats_;
   size_t rows_;
   size_t panel_count_;
   size_t row_blocks_ = 1;
@@ -74,7 +75,7 @@ class IntegerWindows {
   }
 
   IntegerWindows(const Machine& machine, RowLayout windows, WindowKernel IntegerReaders::* kernel,
-                 IntegerEnds ends);
+                 IntegerFormats formats);
 
   void run(const IntegerOperands& operands) const;
 
@@ -82,7 +83,7 @@ class IntegerWindows {
   Machine machine_;
   RowLayout windows_;
   WindowKernel kernel_;
-  IntegerEnds ends_;
+  IntegerFormats formats_;
 };
 
 }  // namespace tenon::cpu

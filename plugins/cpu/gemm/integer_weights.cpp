@@ -18,7 +18,7 @@ int64_t sum_channel(const StoredNumbers& weights, const MatrixStack& stack, size
 }
 
 // Bounds the sum of the magnitudes of one channel's weights, and reads them only if it has to.
-bool weighs_at_most(double limit, Value weights, const MatrixStack& stack, size_t channel) {
+bool l1_norm_at_most(double limit, Value weights, const MatrixStack& stack, size_t channel) {
   if (255.0 * static_cast<double>(stack.depth()) <= limit) return true;
   if (!weights.is_constant()) return false;
   const StoredNumbers stored(weights);
@@ -93,7 +93,7 @@ void pack_integers(const Machine& machine, const MatrixStack& stack, const Store
 }
 
 // Quantisers leave out a bit on request, for the sake of x86's byte instructions.
-bool is_short(Value constant) {
+bool fits_7_bits(Value constant) {
   const StoredNumbers weights(constant);
   for (size_t i = 0, count = constant.type().count(); weights.bits() == 8 && i < count; ++i)
     if (std::abs(weights.offset_binary(i) - 128) > 64) return false;
@@ -103,12 +103,12 @@ bool is_short(Value constant) {
 }  // namespace
 
 Result<IntegerPanels> IntegerPanels::pack(const Request& request, const MatrixStack& stack,
-                                          bool is_centred) {
+                                          bool is_symmetric) {
   const Value weights = request.head().input(1);
   IntegerPanels panels(request.machine);
-  if (is_centred && element_size(request.pattern.input()) == 1)
-    panels.byte_product_ = request.machine.simd->integers->byte_product(is_short(weights));
-  const bool for_bytes = panels.byte_product_ != nullptr;
+  if (is_symmetric && element_size(request.pattern.input()) == 1)
+    panels.byte_gemm_ = request.machine.simd->integers->byte_gemm(fits_7_bits(weights));
+  const bool for_bytes = panels.byte_gemm_ != nullptr;
   const auto fill = [&](int8_t* packed) {
     pack_integers(request.machine, stack, StoredNumbers(weights), for_bytes, packed);
   };
@@ -149,7 +149,7 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
     const double unit = double{input.scale} * weights.scale(parameter);
     const double bias = integer_bias(head.input(2), c, unit);
     const auto fits_in = [&](double room) {
-      return weighs_at_most(room / largest_input, head.input(1), stack, c);
+      return l1_norm_at_most(room / largest_input, head.input(1), stack, c);
     };
     channels.multipliers[c] = static_cast<float>(unit / output_scale);
     if (!std::isfinite(channels.multipliers[c])) return std::nullopt;

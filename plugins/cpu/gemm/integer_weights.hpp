@@ -5,7 +5,7 @@
 
 namespace tenon::cpu {
 
-/// The bytes of one panel, for a ByteProduct or else for pairs of 16 bits.
+/// The bytes of one panel, for a ByteGemm or else for pairs of 16 bits.
 inline size_t integer_panel_size(const Machine& machine, size_t depth, bool for_bytes = false) {
   return (for_bytes ? sizeof(int32_t) + round_up(depth, 4) : round_up(depth, 2)) *
          machine.simd->panel_width;
@@ -19,21 +19,21 @@ inline int16_t packed_zero(const StoredNumbers& weights, int32_t zero) {
 /// The head's weights as panels. Constants are packed once, and others at each run.
 class IntegerPanels {
  public:
-  /// `is_centred` says that they are for an IntegerGemm, and that all their packed zeros are 0.
+  /// `is_symmetric` says that they are for an IntegerGemm, and that all their packed zeros are 0.
   static Result<IntegerPanels> pack(const Request& request, const MatrixStack& stack,
-                                    bool is_centred);
+                                    bool is_symmetric);
   /// For a specialised request.
   static Result<IntegerPanels> pack_at_run(const Request& request, MatrixStack stack);
 
   const int8_t* prepare(const RunArgs& args) const;
   /// What they are laid out for. Null for pairs of 16 bits.
-  ByteProduct byte_product() const { return byte_product_; }
+  ByteGemm byte_gemm() const { return byte_gemm_; }
 
  private:
   explicit IntegerPanels(const Machine& machine) : machine_(machine) {}
 
   Machine machine_;
-  ByteProduct byte_product_ = nullptr;
+  ByteGemm byte_gemm_ = nullptr;
   const int8_t* packed_ = nullptr;
   std::optional<MatrixStack> stack_;
   size_t input_ = 0;

@@ -4,8 +4,8 @@ namespace tenon::cpu {
 namespace {
 
 // An operand as a stack of matrices. A vector counts as one row.
-struct Strided {
-  Strided(const Pattern& pattern, size_t index) {
+struct StridedOperand {
+  StridedOperand(const Pattern& pattern, size_t index) {
     const Operand& operand = pattern.operands[index];
     dims = pattern.head.input(index).dims().to_vector();
     strides = dense_strides(operand.source.dims());
@@ -28,7 +28,7 @@ struct Strided {
 };
 
 // The rows are the indices of the axes from `first` on, but for the last.
-RowLayout rows_of(const Strided& a, size_t first) {
+RowLayout rows_of(const StridedOperand& a, size_t first) {
   const auto depth = static_cast<size_t>(a.dims.back());
   RowLayout layout{{1}, {0}, {0}, depth};
   for (size_t axis = first; axis + 1 < a.dims.size(); ++axis) {
@@ -55,28 +55,28 @@ int64_t columns_of(Node node) {
   return node.integer("transB") != 0 ? dims[0] : dims.back();
 }
 
-const char* product_objection(Node node) {
+const char* matmul_shape_unsupported_reason(Node node) {
   if (node.input(1).rank() < 2) return "its kernel does not multiply by a vector";
   const Value c = node.is("Gemm") ? node.input(2) : Value();
   if (!c) return nullptr;
-  if (!has_one_number_by_channel(c, columns_of(node)))
+  if (!is_scalar_or_per_channel(c, columns_of(node)))
     return "its kernel needs C to be the same for every row";
-  return has_live_weights(node) || (c.is_constant() && is_real(c))
+  return has_dynamic_weights(node) || (c.is_constant() && is_real(c))
              ? nullptr
              : "its kernel needs a constant C beside quantised operands";
 }
 
 MatrixStack right_matrices(const Pattern& pattern) {
-  const Strided b(pattern, 1);
+  const StridedOperand b(pattern, 1);
   const size_t depth_axis = b.stack().size();
   return {offsets_of(b.stack(), b.strides),
           offsets_of(Dims{b.dims[depth_axis]}, Dims{b.strides[depth_axis]}),
           static_cast<size_t>(b.strides.back()), static_cast<size_t>(b.dims.back())};
 }
 
-Products products_of(const Pattern& pattern) {
-  const Strided a(pattern, 0);
-  const Strided b(pattern, 1);
+GemmBatch gemm_batch_of(const Pattern& pattern) {
+  const StridedOperand a(pattern, 0);
+  const StridedOperand b(pattern, 1);
   const auto columns = static_cast<size_t>(b.dims.back());
   // With one right-hand matrix, all of the left stack is one tall matrix.
   if (element_count(b.stack()) == 1) return {rows_of(a, 0), columns, columns, {{}}};
@@ -88,10 +88,10 @@ Products products_of(const Pattern& pattern) {
     a_strides.push_back(a.dims[axis] == 1 ? 0 : a.strides[axis]);
   const auto of_a = offsets_of(stack, a_strides);
   const auto of_b = offsets_of(stack, broadcast_strides(b.stack(), stack.size()));
-  Products products{rows_of(a, a.stack().size()), columns, columns};
+  GemmBatch batch{rows_of(a, a.stack().size()), columns, columns};
   for (size_t i = 0; i < of_a.size(); ++i)
-    products.offsets.push_back({of_a[i], of_b[i], i * products.layout.rows() * columns});
-  return products;
+    batch.offsets.push_back({of_a[i], of_b[i], i * batch.layout.rows() * columns});
+  return batch;
 }
 
 }  // namespace tenon::cpu

@@ -7,7 +7,7 @@
 namespace tenon::cpu {
 
 /// Why no kernel takes the node's shapes, or null.
-const char* product_objection(Node node);
+const char* matmul_shape_unsupported_reason(Node node);
 
 /// May be open.
 int64_t columns_of(Node node);
@@ -16,6 +16,6 @@ int64_t columns_of(Node node);
 MatrixStack right_matrices(const Pattern& pattern);
 
 /// Of a specialised pattern.
-Products products_of(const Pattern& pattern);
+GemmBatch gemm_batch_of(const Pattern& pattern);
 
 }  // namespace tenon::cpu

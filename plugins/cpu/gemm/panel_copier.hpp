@@ -23,12 +23,12 @@ class PanelCopier {
   }
 
   void pack(size_t index, const float* matrices, float* panel) const {
-    simd_->regions->pack(rows_of(index), matrices + start_of(index), panel);
+    simd_->indirect->pack(rows_of(index), matrices + start_of(index), panel);
   }
   /// Also multiplies each column by its scale. The panel's biases are left to the caller.
   void pack_scaled(size_t index, const float* matrices, const float* scales, float* panel) const;
   void unpack(size_t index, const float* panel, float* matrices) const {
-    simd_->regions->unpack(rows_of(index), panel, matrices + start_of(index));
+    simd_->indirect->unpack(rows_of(index), panel, matrices + start_of(index));
   }
 
  private:

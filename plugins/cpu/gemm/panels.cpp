@@ -1,7 +1,7 @@
 #include "gemm/panels.hpp"
 
-#include "gemm/panel_copier.hpp"
 #include "base/stored_numbers.hpp"
+#include "gemm/panel_copier.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -51,7 +51,7 @@ size_t packed_float_count(const Machine& machine, const MatrixStack& stack) {
          (stack.depth() + 1);
 }
 
-const char* NarrowPanels::objection(Value weights, const MatrixStack& stack) {
+const char* QuantizedPanels::unsupported_reason(Value weights, const MatrixStack& stack) {
   if (!weights.type().quantization()) return nullptr;
   if (weights.type().count() == 0) return "its weights are empty";
   // Otherwise the packed scales would outweigh the weights.
@@ -60,7 +60,7 @@ const char* NarrowPanels::objection(Value weights, const MatrixStack& stack) {
              : "its kernel needs weights that share each scale along the sum";
 }
 
-NarrowPanels::NarrowPanels(const Machine& machine, Value weights, const MatrixStack& stack)
+QuantizedPanels::QuantizedPanels(const Machine& machine, Value weights, const MatrixStack& stack)
     : kernels_(tenon_element_bits(weights.element()) == 4 ? &machine.simd->four_bit
                                                           : &machine.simd->eight_bit),
       width_(machine.simd->panel_width),
@@ -71,7 +71,7 @@ NarrowPanels::NarrowPanels(const Machine& machine, Value weights, const MatrixSt
       rows_(zeros_ + group_lengths_.size() * width_),
       panel_bytes_(round_up(rows_ + stack.depth() * row_bytes_, width_ * sizeof(float))) {}
 
-NarrowPanel NarrowPanels::operator[](size_t index) const {
+QuantizedPanel QuantizedPanels::operator[](size_t index) const {
   const uint8_t* panel = memory_ + index * panel_bytes_;
   return {reinterpret_cast<const float*>(panel),
           reinterpret_cast<const float*>(panel + scales_),
@@ -81,8 +81,8 @@ NarrowPanel NarrowPanels::operator[](size_t index) const {
           group_lengths_.size()};
 }
 
-void NarrowPanels::fill(const Machine& machine, Value constant, const MatrixStack& stack,
-                        const ChannelMap& map, uint8_t* memory) const {
+void QuantizedPanels::fill(const Machine& machine, Value constant, const MatrixStack& stack,
+                           const ChannelMap& map, uint8_t* memory) const {
   const StoredNumbers weights(constant);
   const auto fill_panel = [&](size_t index, size_t matrix, size_t column, size_t used) {
     uint8_t* panel = memory + index * panel_bytes_;
@@ -110,17 +110,18 @@ void NarrowPanels::fill(const Machine& machine, Value constant, const MatrixStac
   for_each_panel(machine, stack, fill_panel);
 }
 
-Result<std::shared_ptr<const NarrowPanels>> NarrowPanels::pack(const Request& request,
-                                                               Value weights,
-                                                               const MatrixStack& stack,
-                                                               const ChannelMap& map) {
-  auto panels = std::make_shared<NarrowPanels>(request.machine, weights, stack);
+Result<std::shared_ptr<const QuantizedPanels>> QuantizedPanels::pack(const Request& request,
+                                                                     Value weights,
+                                                                     const MatrixStack& stack,
+                                                                     const ChannelMap& map) {
+  auto panels = std::make_shared<QuantizedPanels>(request.machine, weights, stack);
   const size_t count = stack.starts.size() * divide_up(stack.columns, panels->width_);
-  TENON_TRY_ASSIGN(
-      panels->memory_,
-      request.args.share_packed<uint8_t>(
-          map.sources, concat("narrow ", key_of(stack), " ", map.key), count * panels->panel_bytes_,
-          [&](uint8_t* memory) { panels->fill(request.machine, weights, stack, map, memory); }));
+  TENON_TRY_ASSIGN(panels->memory_,
+                   request.args.share_packed<uint8_t>(
+                       map.sources, concat("quantized ", key_of(stack), " ", map.key),
+                       count * panels->panel_bytes_, [&](uint8_t* memory) {
+                         panels->fill(request.machine, weights, stack, map, memory);
+                       }));
   return panels;
 }
 
@@ -128,7 +129,7 @@ Result<Panels> Panels::pack(const Request& request, Value weights, const MatrixS
                             const ChannelMap& map) {
   Panels panels;
   if (weights.type().quantization()) {
-    TENON_TRY_ASSIGN(panels.narrow, NarrowPanels::pack(request, weights, stack, map));
+    TENON_TRY_ASSIGN(panels.quantized, QuantizedPanels::pack(request, weights, stack, map));
     return panels;
   }
   const auto fill = [&](float* packed) {

@@ -29,24 +29,24 @@ std::string key_of(const MatrixStack& stack);
 size_t packed_float_count(const Machine& machine, const MatrixStack& stack);
 
 /// Panels of quantised weights, which stay at their own width.
-class NarrowPanels {
+class QuantizedPanels {
  public:
   /// Why these weights cannot be packed, or null.
-  static const char* objection(Value weights, const MatrixStack& stack);
-  static Result<std::shared_ptr<const NarrowPanels>> pack(const Request& request, Value weights,
-                                                          const MatrixStack& stack,
-                                                          const ChannelMap& map);
+  static const char* unsupported_reason(Value weights, const MatrixStack& stack);
+  static Result<std::shared_ptr<const QuantizedPanels>> pack(const Request& request, Value weights,
+                                                             const MatrixStack& stack,
+                                                             const ChannelMap& map);
 
-  NarrowPanels(const Machine& machine, Value weights, const MatrixStack& stack);
+  QuantizedPanels(const Machine& machine, Value weights, const MatrixStack& stack);
 
-  const NarrowKernels& kernels() const { return *kernels_; }
-  NarrowPanel operator[](size_t index) const;
+  const QuantizedPanelKernels& kernels() const { return *kernels_; }
+  QuantizedPanel operator[](size_t index) const;
 
  private:
   void fill(const Machine& machine, Value constant, const MatrixStack& stack, const ChannelMap& map,
             uint8_t* memory) const;
 
-  const NarrowKernels* kernels_;
+  const QuantizedPanelKernels* kernels_;
   size_t width_;
   size_t row_bytes_;
   std::vector<size_t> group_lengths_;
@@ -64,7 +64,7 @@ struct Panels {
                              const ChannelMap& map);
 
   const float* floats = nullptr;
-  std::shared_ptr<const NarrowPanels> narrow;
+  std::shared_ptr<const QuantizedPanels> quantized;
 };
 
 }  // namespace tenon::cpu

@@ -8,11 +8,11 @@
 namespace tenon::cpu {
 namespace {
 
-constexpr size_t block_rows = 4 * gemm_tile_rows;
+constexpr size_t query_block_rows = 4 * gemm_tile_rows;
 
 // Matrices that are broadcast to a stack of [rows, columns].
-struct Matrices {
-  Matrices(const Request& request, const Operand& operand, DimsView stack)
+struct AttentionOperand {
+  AttentionOperand(const Request& request, const Operand& operand, DimsView stack)
       : input(request.index_of(operand.source)) {
     Dims dims = operand.source ? operand.source.dims().to_vector() : Dims();
     Dims strides = dense_strides(dims);
@@ -34,7 +34,7 @@ struct Matrices {
   MatrixStack as_right_operand(size_t depth, size_t columns) const {
     return {starts, offsets(depth, row_stride), column_stride, columns};
   }
-  bool suits_row_product() const { return row_stride == 1 || column_stride == 1; }
+  bool suits_gemv() const { return row_stride == 1 || column_stride == 1; }
 
   size_t input;
   std::vector<size_t> starts;
@@ -45,14 +45,14 @@ struct Matrices {
 // A task is a block of queries of one head.
 class Attention {
  public:
-  Attention(const Request& request, const Scores& scores, DimsView stack)
+  Attention(const Request& request, const AttentionScores& scores, DimsView stack)
       : machine_(request.machine),
         queries_(request, scores.operands[0], stack),
         keys_(request, scores.operands[1], stack),
         values_(request, request.pattern.operands[1], stack),
         mask_(request, {scores.mask}, stack),
         rows_(request.head().output().dims()[stack.size()]),
-        depth_(scores.product.input(0).dims().back()),
+        depth_(scores.matmul.input(0).dims().back()),
         length_(request.head().input(0).dims().back()),
         columns_(request.head().output().dims().back()),
         score_stride_(round_up(length_, machine_.simd->panel_width)),
@@ -62,28 +62,29 @@ class Attention {
       for (const auto& [scalar, divides] : *scalars)
         scalars_.emplace_back(request.index_of(scalar), divides);
     // For so few rows, packing would cost more than the products.
-    if (rows_ <= 4 && queries_.column_stride == 1 && keys_.suits_row_product() &&
-        values_.suits_row_product())
+    if (rows_ <= 4 && queries_.column_stride == 1 && keys_.suits_gemv() && values_.suits_gemv())
       return;
     packed_keys_ =
         std::make_shared<const PanelCopier>(machine_, keys_.as_right_operand(depth_, length_));
     packed_values_ =
         std::make_shared<const PanelCopier>(machine_, values_.as_right_operand(length_, columns_));
-    query_runs_ = queries_.column_stride == 1 ? std::vector<size_t>{0}
-                                              : Matrices::offsets(depth_, queries_.column_stride);
+    query_runs_ = queries_.column_stride == 1
+                      ? std::vector<size_t>{0}
+                      : AttentionOperand::offsets(depth_, queries_.column_stride);
   }
 
   size_t worker_floats() const {
     const size_t packed = packed_keys_ ? key_floats() + value_floats() : 0;
-    return std::min(rows_, block_rows) * score_stride_ + packed;
+    return std::min(rows_, query_block_rows) * score_stride_ + packed;
   }
 
   void run(const RunArgs& args, float* scratch) const {
     float scale = 1;
     for (const auto& [input, divides] : scalars_)
       scale = divides ? scale / *args.input<float>(input) : scale * *args.input<float>(input);
-    const size_t blocks = divide_up(rows_, block_rows);
-    const size_t cycles = std::min(rows_, block_rows) * length_ * (depth_ + columns_ + 16) / 12;
+    const size_t blocks = divide_up(rows_, query_block_rows);
+    const size_t cycles =
+        std::min(rows_, query_block_rows) * length_ * (depth_ + columns_ + 16) / 12;
     // Where heads are enough for the threads, none is packed twice.
     const size_t heads = queries_.starts.size();
     const size_t parts = std::min(blocks, divide_up(4 * machine_.host.worker_count(), heads));
@@ -94,9 +95,9 @@ class Attention {
                             const size_t head = task / parts;
                             if (packed_keys_ && (task == begin || task % parts == 0))
                               pack(args, head, panels_after(scores));
-                            const Share share(blocks, parts, task % parts);
+                            const WorkRange share(blocks, parts, task % parts);
                             for (size_t block = share.begin; block < share.end; ++block)
-                              attend(args, head, Share(rows_, blocks, block), scale, scores);
+                              attend(args, head, WorkRange(rows_, blocks, block), scale, scores);
                           }
                         });
   }
@@ -107,7 +108,7 @@ class Attention {
     return (length_ + 1) * round_up(columns_, machine_.simd->panel_width);
   }
   float* panels_after(float* scores) const {
-    return scores + std::min(rows_, block_rows) * score_stride_;
+    return scores + std::min(rows_, query_block_rows) * score_stride_;
   }
 
   void pack(const RunArgs& args, size_t head, float* panel) const {
@@ -122,16 +123,16 @@ class Attention {
     }
   }
 
-  void score(const RunArgs& args, size_t head, Share rows, float* scores) const {
+  void score(const RunArgs& args, size_t head, WorkRange rows, float* scores) const {
     const float* first = args.input<float>(queries_.input) + queries_.starts[head] +
                          rows.begin * queries_.row_stride;
-    size_t offsets[block_rows];
+    size_t offsets[query_block_rows];
     for (size_t r = 0; r < rows.end - rows.begin; ++r) {
       offsets[r] = r * queries_.row_stride;
       if (!packed_keys_)
-        machine_.simd->row_product(
-            {first + offsets[r], args.input<float>(keys_.input) + keys_.starts[head], depth_,
-             length_, keys_.row_stride, keys_.column_stride, scores + r * score_stride_});
+        machine_.simd->gemv({first + offsets[r],
+                             args.input<float>(keys_.input) + keys_.starts[head], depth_, length_,
+                             keys_.row_stride, keys_.column_stride, scores + r * score_stride_});
     }
     if (!packed_keys_) return;
     machine_.simd->gemm({.a = first,
@@ -147,31 +148,32 @@ class Attention {
   }
 
   // Gives what the row's results are still to be multiplied by.
-  float weigh(const RunArgs& args, size_t head, size_t row, float scale, float* scores) const {
+  float exponentiate(const RunArgs& args, size_t head, size_t row, float scale,
+                     float* scores) const {
     ScoreRow job{.scores = scores, .size = length_, .scale = scale};
     if (const auto* mask = args.input<float>(mask_.input); mask && length_ > 0) {
       mask += mask_.starts[head] + row * mask_.row_stride;
       job.mask = mask_.column_stride == 0 ? nullptr : mask;
       job.shift = *mask;
     }
-    const float total = machine_.simd->weigh_scores(job);
+    const float total = machine_.simd->exp_scores(job);
     // A row that is masked whole sums to NaN, or to zero where Highway's maximum is always finite.
     if (length_ > 0 && (total > 0 || !zeroes_nan_)) return 1 / total;
     std::fill_n(scores, length_, 0.F);
     return 1;
   }
 
-  void attend(const RunArgs& args, size_t head, Share rows, float scale, float* scores) const {
+  void attend(const RunArgs& args, size_t head, WorkRange rows, float scale, float* scores) const {
     const size_t count = rows.end - rows.begin;
     float* out = args.output<float>() + (head * rows_ + rows.begin) * columns_;
     score(args, head, rows, scores);
-    float factors[block_rows];
-    size_t offsets[block_rows];
+    float factors[query_block_rows];
+    size_t offsets[query_block_rows];
     for (size_t r = 0; r < count; ++r) {
       offsets[r] = r * score_stride_;
-      factors[r] = weigh(args, head, rows.begin + r, scale, scores + offsets[r]);
+      factors[r] = exponentiate(args, head, rows.begin + r, scale, scores + offsets[r]);
       if (!packed_values_)
-        machine_.simd->row_product(
+        machine_.simd->gemv(
             {scores + offsets[r], args.input<float>(values_.input) + values_.starts[head], length_,
              columns_, values_.row_stride, values_.column_stride, out + r * columns_});
     }
@@ -193,10 +195,10 @@ class Attention {
   }
 
   Machine machine_;
-  Matrices queries_;
-  Matrices keys_;
-  Matrices values_;
-  Matrices mask_;
+  AttentionOperand queries_;
+  AttentionOperand keys_;
+  AttentionOperand values_;
+  AttentionOperand mask_;
   size_t rows_;
   size_t depth_;
   size_t length_;  // The number of keys.

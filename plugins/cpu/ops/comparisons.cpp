@@ -58,11 +58,11 @@ Result<Executable> compare(const Request& request) {
   return compare_as<int64_t>(request, compare_row<int64_t, Test>);
 }
 
-bool widens_truths(Node node) {
+bool is_bool_to_float(Node node) {
   return node.input(0).element() == TENON_BOOL && is_plain_float(node.output());
 }
 
-Result<Executable> cast_truths(const Request& request) {
+Result<Executable> cast_bool_to_float(const Request& request) {
   const size_t size = request.head().output().type().count();
   return [size, machine = request.machine](const RunArgs& args) {
     machine.for_ranges(size, 1, [&](size_t begin, size_t end) {
@@ -74,16 +74,18 @@ Result<Executable> cast_truths(const Request& request) {
   };
 }
 
-constexpr Operators table() {
-  const Takes numbers{types::compared, compares_plain_numbers};
+constexpr Operators comparisons_table() {
+  const TypeConstraint numbers{types::compared, compares_plain_numbers};
   return {{.name = "Equal", .specialize = compare<std::equal_to<>>, .takes = numbers},
           {.name = "Less", .specialize = compare<std::less<>>, .takes = numbers},
           {.name = "Greater", .specialize = compare<std::greater<>>, .takes = numbers},
-          {.name = "Cast", .specialize = cast_truths, .takes = {types::truths, widens_truths}}};
+          {.name = "Cast",
+           .specialize = cast_bool_to_float,
+           .takes = {types::bool_to_float, is_bool_to_float}}};
 }
 
 }  // namespace
 
-Operators comparisons() { return kept<table>(); }
+Operators comparisons() { return kept<comparisons_table>(); }
 
 }  // namespace tenon::cpu

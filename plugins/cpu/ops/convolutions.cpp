@@ -2,40 +2,40 @@
 // One with a single channel in each group is depthwise, and runs across channels instead.
 #include <algorithm>
 
-#include "fusion/epilogue.hpp"
-#include "gemm/gemm.hpp"
 #include "conv/indirect_conv.hpp"
 #include "conv/window.hpp"
 #include "conv/winograd.hpp"
+#include "fusion/epilogue.hpp"
+#include "gemm/gemm.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-bool runs_across_channels(const Filter& filter) {
+bool uses_depthwise_kernel(const Filter& filter) {
   return filter.is_depthwise() && filter.dims.size() <= 4;
 }
 
-const char* objection(Node node) {
-  if (has_live_weights(node)) return region_objection(node);
-  if (const char* reason = Filter::objection(node)) return reason;
-  return NarrowPanels::objection(node.input(1), Filter(node).by_group());
+const char* conv_unsupported_reason(Node node) {
+  if (has_dynamic_weights(node)) return indirect_conv_unsupported_reason(node);
+  if (const char* reason = Filter::unsupported_reason(node)) return reason;
+  return QuantizedPanels::unsupported_reason(node.input(1), Filter(node).by_group());
 }
 
-Fusions fusions(Node node) {
-  if (has_live_weights(node)) return region_fusions(node);
+Fusions conv_fusions(Node node) {
+  if (has_dynamic_weights(node)) return indirect_conv_fusions(node);
   return {.pad = true,
           .channel_steps = true,
-          .residual = !runs_across_channels(Filter(node)),
+          .residual = !uses_depthwise_kernel(Filter(node)),
           .activation = true};
 }
 
-Result<Executable> specialize(const Request& request, const Panels& panels) {
+Result<Executable> specialize_conv(const Request& request, const Panels& panels) {
   const Node conv = request.head();
   TENON_TRY_ASSIGN(const PaddedImages images, PaddedImages::create(request));
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
-  Products products = images.convolution(conv.integer("group"), conv.output().dims().back());
+  GemmBatch batch = images.convolution(conv.integer("group"), conv.output().dims().back());
   TENON_TRY_ASSIGN(const Gemm gemm,
-                   Gemm::create(request, std::move(products), panels, epilogue.activation()));
+                   Gemm::create(request, std::move(batch), panels, epilogue.activation()));
   return [=, x = request.index_of(request.pattern.input())](const RunArgs& args) {
     const auto* image = static_cast<const float*>(images.prepare(args, args.input<void>(x), 0));
     return epilogue.run(
@@ -65,10 +65,10 @@ Result<Specializer> pack_depthwise(const Request& request, const MatrixStack& st
 }
 
 // The weights are so few beside the image that all of them are widened at each run.
-Result<Specializer> pack_narrow_depthwise(const Request& request, const MatrixStack& stack,
-                                          const ChannelMap& map) {
+Result<Specializer> pack_quantized_depthwise(const Request& request, const MatrixStack& stack,
+                                             const ChannelMap& map) {
   TENON_TRY_ASSIGN(const auto panels,
-                   NarrowPanels::pack(request, request.head().input(1), stack, map));
+                   QuantizedPanels::pack(request, request.head().input(1), stack, map));
   const size_t width = request.machine.simd->panel_width;
   const size_t stride = round_up(stack.columns, width);
   return [=, size = (stack.depth() + 1) * stride](const Request& shaped) -> Result<Executable> {
@@ -82,32 +82,32 @@ Result<Specializer> pack_narrow_depthwise(const Request& request, const MatrixSt
   };
 }
 
-Result<Specializer> pack(const Request& request) {
+Result<Specializer> pack_conv(const Request& request) {
   const Node conv = request.head();
-  if (has_live_weights(conv)) return pack_region_convolution(request);
+  if (has_dynamic_weights(conv)) return pack_indirect_conv(request);
   const Filter filter(conv);
   const ChannelMap map(request.pattern, filter.dims[0], conv.input(2));
-  if (runs_across_channels(filter))
+  if (uses_depthwise_kernel(filter))
     return filter.values.type().quantization()
-               ? pack_narrow_depthwise(request, filter.by_channel(), map)
+               ? pack_quantized_depthwise(request, filter.by_channel(), map)
                : pack_depthwise(request, filter.by_channel(), map);
   if (suits_winograd(conv, filter))
     return pack_winograd(request, filter, map, concat(conv.integers("weight_perm"), " ", map.key));
   TENON_TRY_ASSIGN(const Panels panels,
                    Panels::pack(request, request.head().input(1), filter.by_group(), map));
-  return [panels](const Request& shaped) { return specialize(shaped, panels); };
+  return [panels](const Request& shaped) { return specialize_conv(shaped, panels); };
 }
 
-constexpr Operators table() {
+constexpr Operators convolutions_table() {
   return {{.name = "ConvChannelsLast",
-           .objection = objection,
-           .fusions = fusions,
-           .pack = pack,
-           .takes = {types::float_products, is_float_product}}};
+           .unsupported_reason = conv_unsupported_reason,
+           .fusions = conv_fusions,
+           .pack = pack_conv,
+           .takes = {types::float_gemm, is_float_gemm}}};
 }
 
 }  // namespace
 
-Operators convolutions() { return kept<table>(); }
+Operators convolutions() { return kept<convolutions_table>(); }
 
 }  // namespace tenon::cpu

@@ -1,7 +1,7 @@
 // Operators that only move elements, of any type that fills whole bytes.
 #include "base/box_copy.hpp"
-#include "fusion/operators.hpp"
 #include "base/padder.hpp"
+#include "fusion/operators.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -10,7 +10,7 @@ using Side = BoxCopy::Side;
 
 // Between unlike 8-bit types, a table requantises on the way.
 bool can_move(Value from, Value to) {
-  return stores_alike(from, to) || (ByteTable::takes(from) && ByteTable::takes(to));
+  return same_representation(from, to) || (ByteTable::takes(from) && ByteTable::takes(to));
 }
 
 bool moves_first_input(Node node) {
@@ -32,7 +32,7 @@ struct Move {
              table_for(node.input(in), node.output(out))) {}
 
   static std::optional<ByteTable> table_for(Value from, Value to) {
-    if (stores_alike(from, to)) return std::nullopt;
+    if (same_representation(from, to)) return std::nullopt;
     return ByteTable(from, to, std::identity());
   }
 
@@ -41,9 +41,9 @@ struct Move {
   BoxCopy copy;
 };
 
-Side whole(Value value) { return {0, dense_strides(value.dims())}; }
+Side dense_side(Value value) { return {0, dense_strides(value.dims())}; }
 
-Executable run_all(const Request& request, std::vector<Move> moves) {
+Executable run_moves(const Request& request, std::vector<Move> moves) {
   return [moves = std::move(moves), machine = request.machine](const RunArgs& args) {
     for (const Move& move : moves)
       move.copy.run(machine, args.input<void>(move.input), args.output<void>(move.output));
@@ -53,17 +53,18 @@ Executable run_all(const Request& request, std::vector<Move> moves) {
 
 Executable gather_output(const Request& request, const Side& from) {
   const Value output = request.head().output();
-  return run_all(request, {Move(request.head(), 0, 0, output.dims(), from, whole(output))});
+  return run_moves(request, {Move(request.head(), 0, 0, output.dims(), from, dense_side(output))});
 }
 
-Result<Executable> transpose(const Request& request) {
+Result<Executable> specialize_transpose(const Request& request) {
   const Node node = request.head();
-  return gather_output(request, {0, permuted(whole(node.input(0)).strides, node.integers("perm"))});
+  return gather_output(request,
+                       {0, permuted(dense_side(node.input(0)).strides, node.integers("perm"))});
 }
 
-Result<Executable> slice(const Request& request) {
+Result<Executable> specialize_slice(const Request& request) {
   const Node node = request.head();
-  Side from = whole(node.input(0));
+  Side from = dense_side(node.input(0));
   for (size_t axis = 0; axis < from.strides.size(); ++axis) {
     from.start += node.integers("starts")[axis] * from.strides[axis];
     // A step that is never taken may be large enough to overflow.
@@ -72,7 +73,7 @@ Result<Executable> slice(const Request& request) {
   return gather_output(request, from);
 }
 
-Result<Executable> expand(const Request& request) {
+Result<Executable> specialize_expand(const Request& request) {
   return gather_output(request, {.strides = broadcast_strides(request.head().input(0).dims(),
                                                               request.head().output().rank())});
 }
@@ -88,27 +89,27 @@ Result<Executable> depth_to_space(const Request& request) {
                                   : Dims{in[0], channels, block, block, in[2], in[3]};
   const Dims perm = blocks_first ? Dims{0, 3, 4, 1, 5, 2} : Dims{0, 1, 4, 2, 5, 3};
   const Dims box = permuted(split, perm);
-  return run_all(request, {Move(node, 0, 0, box, {0, permuted(dense_strides(split), perm)},
-                                {0, dense_strides(box)})});
+  return run_moves(request, {Move(node, 0, 0, box, {0, permuted(dense_strides(split), perm)},
+                                  {0, dense_strides(box)})});
 }
 
 template <bool IsConcat>
-Result<Executable> join_or_split(const Request& request) {
+Result<Executable> concat_or_split(const Request& request) {
   const Node node = request.head();
   const ValueList parts = IsConcat ? node.inputs() : node.outputs();
   const int64_t axis = node.integer("axis");
-  Side joined = whole(IsConcat ? node.output() : node.input(0));
+  Side joined = dense_side(IsConcat ? node.output() : node.input(0));
   std::vector<Move> moves;
   for (size_t i = 0; i < parts.size(); ++i) {
     const DimsView dims = parts[i].dims();
-    moves.push_back(IsConcat ? Move(node, i, 0, dims, whole(parts[i]), joined)
-                             : Move(node, 0, i, dims, joined, whole(parts[i])));
+    moves.push_back(IsConcat ? Move(node, i, 0, dims, dense_side(parts[i]), joined)
+                             : Move(node, 0, i, dims, joined, dense_side(parts[i])));
     joined.start += dims[axis] * joined.strides[axis];
   }
-  return run_all(request, std::move(moves));
+  return run_moves(request, std::move(moves));
 }
 
-const char* split_objection(Node node) {
+const char* split_unsupported_reason(Node node) {
   return std::ranges::count(node.outputs(), Value()) > 0 ? "its kernel needs every output"
                                                          : nullptr;
 }
@@ -117,13 +118,13 @@ const char* split_objection(Node node) {
 bool pad_takes(Node node) {
   const Value output = node.output();
   const Value fill = node.input(2);
-  if (!stores_alike(node.input(0), output)) return false;
-  if (fill && stores_alike(fill, output)) return true;
+  if (!same_representation(node.input(0), output)) return false;
+  if (fill && same_representation(fill, output)) return true;
   if (!output.type().quantization()) return !fill;
   return integer_encoding_of(output) && (!fill || (fill.is_constant() && is_real(fill)));
 }
 
-const char* pad_objection(Node node) {
+const char* pad_unsupported_reason(Node node) {
   const DimsView pads = node.integers("pads");
   if (node.text("mode") != "constant") return "its kernel pads with a constant only";
   return pads.empty() || std::ranges::min(pads) < 0
@@ -131,11 +132,11 @@ const char* pad_objection(Node node) {
              : nullptr;
 }
 
-Result<Executable> pad(const Request& request) {
+Result<Executable> specialize_pad(const Request& request) {
   const Node node = request.head();
   const Value given = node.input(2);
   const size_t size = element_size(node.output());
-  const bool copies_fill = given && stores_alike(given, node.output());
+  const bool copies_fill = given && same_representation(given, node.output());
   uint64_t fixed_fill = 0;
   if (const auto encoding = integer_encoding_of(node.output()); encoding && !copies_fill)
     fixed_fill = quantize(given ? StoredNumbers(given).real(0) : 0, *encoding);
@@ -148,30 +149,32 @@ Result<Executable> pad(const Request& request) {
   };
 }
 
-constexpr Operators table() {
+constexpr Operators movements_table() {
   return {
-      {.name = "Transpose", .specialize = transpose, .takes = {types::any, moves_first_input}},
-      {.name = "Slice", .specialize = slice, .takes = {types::any, moves_first_input}},
-      {.name = "Expand", .specialize = expand, .takes = {types::any, moves_first_input}},
+      {.name = "Transpose",
+       .specialize = specialize_transpose,
+       .takes = {types::any, moves_first_input}},
+      {.name = "Slice", .specialize = specialize_slice, .takes = {types::any, moves_first_input}},
+      {.name = "Expand", .specialize = specialize_expand, .takes = {types::any, moves_first_input}},
       {.name = "DepthToSpace",
        .specialize = depth_to_space,
        .takes = {types::any, moves_first_input}},
       {.name = "Concat",
-       .specialize = join_or_split<true>,
+       .specialize = concat_or_split<true>,
        .takes = {types::any, moves_all_inputs}},
       {.name = "Split",
-       .objection = split_objection,
-       .specialize = join_or_split<false>,
+       .unsupported_reason = split_unsupported_reason,
+       .specialize = concat_or_split<false>,
        .takes = {types::any, moves_first_input}},
       {.name = "Pad",
-       .objection = pad_objection,
-       .specialize = pad,
+       .unsupported_reason = pad_unsupported_reason,
+       .specialize = specialize_pad,
        .takes = {types::any, pad_takes}},
   };
 }
 
 }  // namespace
 
-Operators movements() { return kept<table>(); }
+Operators movements() { return kept<movements_table>(); }
 
 }  // namespace tenon::cpu

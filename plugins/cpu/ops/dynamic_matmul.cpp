@@ -1,9 +1,9 @@
 #include "ops/dynamic_matmul.hpp"
 
+#include "conv/weight_gradient.hpp"
 #include "fusion/epilogue.hpp"
 #include "gemm/gemm.hpp"
 #include "gemm/matmul_shapes.hpp"
-#include "conv/weight_gradient.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -14,39 +14,38 @@ size_t depth_stride(const MatrixStack& stack) {
 
 // For so few rows, packing would cost more than the product. So attention reads its cache of keys
 // and values where they lie.
-bool suits_rows_alone(const MatrixStack& stack, const RowLayout& layout) {
+bool prefers_gemv(const MatrixStack& stack, const RowLayout& layout) {
   return layout.rows() <= 4 && layout.run_offsets.size() == 1 &&
          (depth_stride(stack) == 1 || stack.column_stride == 1);
 }
 
-void multiply_rows_alone(const Machine& machine, const LivePanels& live, const Products& products,
-                         Activation activation, const RunArgs& args, Gemm::Operands operands) {
+void multiply_by_gemv(const Machine& machine, const DynamicPanels& weights, const GemmBatch& batch,
+                      Activation activation, const RunArgs& args, Gemm::Operands operands) {
   constexpr size_t strip = 64;
-  const MatrixStack& stack = live.layout().stack();
-  const size_t rows = products.layout.rows();
-  const size_t strips = divide_up(products.columns, strip);
-  const auto multiply = [&](const ProductOffsets& product, size_t row, size_t column) {
-    const size_t columns = std::min(strip, products.columns - column);
+  const MatrixStack& stack = weights.layout().stack();
+  const size_t rows = batch.layout.rows();
+  const size_t strips = divide_up(batch.columns, strip);
+  const auto multiply = [&](const GemmOffsets& offsets, size_t row, size_t column) {
+    const size_t columns = std::min(strip, batch.columns - column);
     size_t row_offset = 0;
-    products.layout.find_rows(row, {&row_offset, 1});
+    batch.layout.find_rows(row, {&row_offset, 1});
     float sums[strip];
-    machine.simd->row_product({operands.a + product.a + row_offset,
-                               live.weights(args) + stack.column_start(product.matrix, column),
-                               stack.depth(), columns, depth_stride(stack), stack.column_stride,
-                               sums});
+    machine.simd->gemv({operands.a + offsets.a + row_offset,
+                        weights.weights(args) + stack.column_start(offsets.matrix, column),
+                        stack.depth(), columns, depth_stride(stack), stack.column_stride, sums});
     float scale[strip];
     float shift[strip];
-    live.find_map(args, column, columns, scale, shift);
-    const size_t at = product.out + row * products.out_stride + column;
+    weights.find_map(args, column, columns, scale, shift);
+    const size_t at = offsets.out + row * batch.out_stride + column;
     for (size_t n = 0; n < columns; ++n)
       sums[n] = sums[n] * scale[n] + shift[n] + (operands.residual ? operands.residual[at + n] : 0);
     activation.apply(*machine.simd, sums, operands.out + at, columns);
   };
   machine.for_ranges(
-      products.offsets.size() * strips * rows,
-      std::min(strip, products.columns) * (stack.depth() / 4 + 2), [&](size_t begin, size_t end) {
+      batch.offsets.size() * strips * rows,
+      std::min(strip, batch.columns) * (stack.depth() / 4 + 2), [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i)
-          multiply(products.offsets[i / rows / strips], i % rows, i / rows % strips * strip);
+          multiply(batch.offsets[i / rows / strips], i % rows, i / rows % strips * strip);
       });
 }
 
@@ -67,7 +66,8 @@ Result<Executable> sum_over_rows(const Request& request) {
                                .inputs = static_cast<size_t>(a[1]),
                                .outputs = static_cast<size_t>(columns)};
   MatrixStack result{{0}, offsets_of(Dims{a[1]}, Dims{columns}), 1, shape.outputs};
-  TENON_TRY_ASSIGN(const WeightSums sums, WeightSums::create(request, shape, std::move(result)));
+  TENON_TRY_ASSIGN(const WeightGradient sums,
+                   WeightGradient::create(request, shape, std::move(result)));
   return [sums](const RunArgs& args) {
     sums.run(args, {args.input<float>(0), args.input<float>(1), args.output<float>(), nullptr});
     return Status();
@@ -76,25 +76,25 @@ Result<Executable> sum_over_rows(const Request& request) {
 
 }  // namespace
 
-Result<Executable> specialize_live_product(const Request& request) {
+Result<Executable> specialize_dynamic_matmul(const Request& request) {
   if (is_sum_over_rows(request.pattern)) return sum_over_rows(request);
-  const LivePanels live(request, right_matrices(request.pattern));
-  const Products products = products_of(request.pattern);
+  const DynamicPanels weights(request, right_matrices(request.pattern));
+  const GemmBatch batch = gemm_batch_of(request.pattern);
   const size_t a = request.index_of(request.pattern.input());
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
-  if (suits_rows_alone(live.layout().stack(), products.layout)) {
+  if (prefers_gemv(weights.layout().stack(), batch.layout)) {
     return [=, machine = request.machine](const RunArgs& args) {
       return epilogue.run(args, [&](const float* residual, float* out) {
-        multiply_rows_alone(machine, live, products, epilogue.activation(), args,
-                            {args.input<float>(a), residual, out});
+        multiply_by_gemv(machine, weights, batch, epilogue.activation(), args,
+                         {args.input<float>(a), residual, out});
       });
     };
   }
-  TENON_TRY_ASSIGN(const size_t scratch, add_panel_scratch(request, live.layout().stack()));
-  TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(request, products, {}, epilogue.activation()));
+  TENON_TRY_ASSIGN(const size_t scratch, add_panel_scratch(request, weights.layout().stack()));
+  TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(request, batch, {}, epilogue.activation()));
   return [=](const RunArgs& args) {
     auto* panels = args.scratch<float>(scratch);
-    live.pack_all(args, panels);
+    weights.pack_all(args, panels);
     return epilogue.run(args, [&](const float* residual, float* out) {
       gemm.run(args, {args.input<float>(a), residual, out, panels});
     });

@@ -5,6 +5,6 @@
 
 namespace tenon::cpu {
 
-Result<Executable> specialize_live_product(const Request& request);
+Result<Executable> specialize_dynamic_matmul(const Request& request);
 
 }  // namespace tenon::cpu

@@ -4,13 +4,13 @@
 namespace tenon::cpu {
 namespace {
 
-const char* unary_objection(Node node) {
+const char* unary_unsupported_reason(Node node) {
   if (Activation::of(node)) return nullptr;
   if (node.is("Swish")) return "its kernel needs an alpha of 1";
   return node.is("Pow") ? "its kernel only squares" : "its kernel needs constant parameters";
 }
 
-Result<Executable> unary(const Request& request) {
+Result<Executable> specialize_unary(const Request& request) {
   const Activation activation = *Activation::of(request.head());
   const size_t size = request.head().output().type().count();
   constexpr size_t unit = 64;  // So that threads share no vector or cache line.
@@ -24,7 +24,7 @@ Result<Executable> unary(const Request& request) {
   };
 }
 
-const char* binary_objection(Node node) {
+const char* binary_unsupported_reason(Node node) {
   return node.inputs().size() == 2 ? nullptr : "its kernel takes two operands";
 }
 
@@ -41,13 +41,15 @@ Result<Executable> binary(const Request& request) {
   };
 }
 
-constexpr Operators table() {
+constexpr Operators elementwise_table() {
   Operators operators;
   for (const char* name :
        {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish", "Swish", "Gelu",
         "Erf", "Exp", "Pow", "Sqrt", "Reciprocal", "Abs", "Neg"})
-    operators.push_back(
-        {.name = name, .objection = unary_objection, .specialize = unary, .is_elementwise = true});
+    operators.push_back({.name = name,
+                         .unsupported_reason = unary_unsupported_reason,
+                         .specialize = specialize_unary,
+                         .is_elementwise = true});
   const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {
       {"Add", binary<Binary::add>},      {"Sub", binary<Binary::subtract>},
       {"Mul", binary<Binary::multiply>}, {"Div", binary<Binary::divide>},
@@ -55,12 +57,13 @@ constexpr Operators table() {
       {"PRelu", binary<Binary::prelu>},
   };
   for (const auto& [name, specialize] : binaries)
-    operators.push_back({name, binary_objection, binary_fusions, nullptr, specialize, true});
+    operators.push_back(
+        {name, binary_unsupported_reason, binary_fusions, nullptr, specialize, true});
   return operators;
 }
 
 }  // namespace
 
-Operators elementwise() { return kept<table>(); }
+Operators elementwise() { return kept<elementwise_table>(); }
 
 }  // namespace tenon::cpu

@@ -1,20 +1,20 @@
 // MatMul and Gemm on float activations.
-#include "ops/attention.hpp"
 #include "fusion/epilogue.hpp"
 #include "gemm/gemm.hpp"
-#include "ops/dynamic_matmul.hpp"
 #include "gemm/matmul_shapes.hpp"
+#include "ops/attention.hpp"
+#include "ops/dynamic_matmul.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-const char* objection(Node node) {
-  if (const char* reason = product_objection(node)) return reason;
+const char* matmul_unsupported_reason(Node node) {
+  if (const char* reason = matmul_shape_unsupported_reason(node)) return reason;
   if (!node.input(1).type().quantization()) return nullptr;
-  return NarrowPanels::objection(node.input(1), right_matrices(Pattern(node)));
+  return QuantizedPanels::unsupported_reason(node.input(1), right_matrices(Pattern(node)));
 }
 
-Fusions fusions(Node node) {
+Fusions matmul_fusions(Node node) {
   return {.scores = node.is("MatMul") && !node.input(1).is_constant(),
           .transposes = true,
           .operand_scalars = !node.input(1).is_constant(),
@@ -31,16 +31,16 @@ ChannelMap map_for(const Request& request) {
   return {request.pattern, channels, node.input(2), node.real("alpha"), node.real("beta")};
 }
 
-Result<Specializer> pack(const Request& request) {
+Result<Specializer> pack_matmul(const Request& request) {
   if (request.pattern.scores) return specialize_attention;
-  if (!request.head().input(1).is_constant() || request.pattern.live_bias())
-    return specialize_live_product;
+  if (!request.head().input(1).is_constant() || request.pattern.dynamic_bias())
+    return specialize_dynamic_matmul;
   TENON_TRY_ASSIGN(const Panels panels,
                    Panels::pack(request, request.head().input(1), right_matrices(request.pattern),
                                 map_for(request)));
   return [panels](const Request& shaped) -> Result<Executable> {
     TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(shaped));
-    TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(shaped, products_of(shaped.pattern), panels,
+    TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(shaped, gemm_batch_of(shaped.pattern), panels,
                                                    epilogue.activation()));
     return [=, a = shaped.index_of(shaped.pattern.input())](const RunArgs& args) {
       return epilogue.run(args, [&](const float* residual, float* out) {
@@ -50,19 +50,19 @@ Result<Specializer> pack(const Request& request) {
   };
 }
 
-constexpr Operators table() {
+constexpr Operators matmuls_table() {
   Operators operators;
   for (const char* name : {"MatMul", "Gemm"})
     operators.push_back({.name = name,
-                         .objection = objection,
-                         .fusions = fusions,
-                         .pack = pack,
-                         .takes = {types::float_products, is_float_product}});
+                         .unsupported_reason = matmul_unsupported_reason,
+                         .fusions = matmul_fusions,
+                         .pack = pack_matmul,
+                         .takes = {types::float_gemm, is_float_gemm}});
   return operators;
 }
 
 }  // namespace
 
-Operators matrix_products() { return kept<table>(); }
+Operators matmuls() { return kept<matmuls_table>(); }
 
 }  // namespace tenon::cpu

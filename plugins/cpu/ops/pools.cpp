@@ -8,7 +8,7 @@ namespace tenon::cpu {
 namespace {
 
 // A group has one partner, and the gradient of a fused activation would take that place.
-Fusions fusions(Node node) {
+Fusions pool_fusions(Node node) {
   const auto is_gradient = [](Node reader) { return reader.is("MaxPoolGradient"); };
   return {.activation = std::ranges::none_of(node.input(0).consumers(), is_gradient)};
 }
@@ -20,24 +20,24 @@ Result<Executable> pool(const Request& request) {
 
 Result<Executable> max_pool(const Request& request) {
   const Node partner = request.args.group().partner();
-  return partner && partner.is("MaxPoolGradient") ? max_pool_with_winners(request)
+  return partner && partner.is("MaxPoolGradient") ? max_pool_with_argmax(request)
                                                   : pool<&SimdKernels::max_pool>(request);
 }
 
-constexpr Operators table() {
+constexpr Operators pools_table() {
   return {
-      {"MaxPoolChannelsLast", pool_objection, fusions, nullptr, max_pool},
-      {"AveragePoolChannelsLast", pool_objection, fusions, nullptr,
+      {"MaxPoolChannelsLast", pool_unsupported_reason, pool_fusions, nullptr, max_pool},
+      {"AveragePoolChannelsLast", pool_unsupported_reason, pool_fusions, nullptr,
        pool<&SimdKernels::average_pool>},
   };
 }
 
 }  // namespace
 
-const char* pool_objection(Node node) {
+const char* pool_unsupported_reason(Node node) {
   return node.output().rank() > 4 ? "its kernel pools one or two dimensions only" : nullptr;
 }
 
-Operators pools() { return kept<table>(); }
+Operators pools() { return kept<pools_table>(); }
 
 }  // namespace tenon::cpu

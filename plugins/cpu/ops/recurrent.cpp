@@ -17,7 +17,7 @@ struct Gates {
 size_t hidden_size(Node node) { return node.input(recurrence).dims()[2]; }
 
 // Unless a GRU resets after its product, the candidate's product has to wait for the reset gate.
-std::vector<Gates> gates_by_product(Node node) {
+std::vector<Gates> gates_by_gemm(Node node) {
   if (node.is("LSTM")) return {{weights, 0, 4}, {recurrence, 0, 4}};
   if (node.integer("linear_before_reset") != 0) return {{weights, 0, 3}, {recurrence, 0, 3}};
   return {{weights, 0, 3}, {recurrence, 0, 2}, {recurrence, 2, 1}};
@@ -37,7 +37,7 @@ MatrixStack stack_of(Node node, const Gates& gates) {
 
 bool takes(Node node) {
   const auto is_weights = [](Value value) {
-    return is_plain_float(value) || (value.is_constant() && is_narrow(value));
+    return is_plain_float(value) || (value.is_constant() && is_4_or_8_bit_quantized(value));
   };
   const auto is_plain = [](Value value) { return !value || is_plain_float(value); };
   return is_weights(node.input(weights)) && is_weights(node.input(recurrence)) &&
@@ -46,7 +46,7 @@ bool takes(Node node) {
          std::ranges::all_of(node.outputs(), is_plain);
 }
 
-const char* objection(Node node) {
+const char* unsupported_reason(Node node) {
   for (const Input input : {weights, recurrence, bias})
     if (const Value value = node.input(input);
         value && (!value.is_constant() || value.type().count() == 0))
@@ -57,9 +57,9 @@ const char* objection(Node node) {
   for (size_t i = 0, each = node.is("LSTM") ? 3 : 2; i < names.size(); ++i)
     if (std::string_view(names[i]) != (i % each == 0 ? "Sigmoid" : "Tanh"))
       return "its kernel has the default activations only";
-  for (const Gates& gates : gates_by_product(node))
+  for (const Gates& gates : gates_by_gemm(node))
     if (const char* reason =
-            NarrowPanels::objection(node.input(gates.matrix), stack_of(node, gates)))
+            QuantizedPanels::unsupported_reason(node.input(gates.matrix), stack_of(node, gates)))
       return reason;
   return nullptr;
 }
@@ -84,17 +84,17 @@ class Layer {
  public:
   static Result<Executable> specialize(const Request& request, const std::vector<Panels>& panels) {
     Layer layer(request);
-    const std::vector<Gates> parts = gates_by_product(request.head());
+    const std::vector<Gates> parts = gates_by_gemm(request.head());
     for (size_t direction = 0; direction < layer.directions_; ++direction) {
       for (size_t part = 0; part < parts.size() && layer.steps_ > 0; ++part) {
         const auto [matrix, first, count] = parts[part];
         const size_t rows = layer.batch_ * (matrix == weights ? layer.steps_ : 1);
-        const Products products{RowLayout::dense(rows, request.head().input(matrix).dims()[2]),
-                                count * layer.hidden_,
-                                layer.width_,
-                                {{.matrix = direction, .out = first * layer.hidden_}}};
-        TENON_TRY_ASSIGN(Gemm gemm, Gemm::create(request, products, panels[part], {}));
-        layer.products_[direction].push_back(std::move(gemm));
+        const GemmBatch gemms{RowLayout::dense(rows, request.head().input(matrix).dims()[2]),
+                              count * layer.hidden_,
+                              layer.width_,
+                              {{.matrix = direction, .out = first * layer.hidden_}}};
+        TENON_TRY_ASSIGN(Gemm gemm, Gemm::create(request, gemms, panels[part], {}));
+        layer.gemms_[direction].push_back(std::move(gemm));
       }
     }
     const size_t floats = layer.batch_ * ((layer.steps_ + 1) * layer.width_ + 2 * layer.hidden_);
@@ -136,20 +136,19 @@ class Layer {
     float* memory = state + batch_ * hidden_;
     float* sums = memory + batch_ * hidden_;
     for (size_t direction = 0; direction < directions_; ++direction)
-      follow({args, direction, state, memory, sums, sums + batch_ * width_});
+      run_direction({args, direction, state, memory, sums, sums + batch_ * width_});
     return {};
   }
 
-  void follow(Pass pass) const {
+  void run_direction(Pass pass) const {
     load(pass, first_state, pass.state);
     load(pass, first_memory, pass.memory);
-    const std::vector<Gemm>& products = products_[pass.direction];
-    if (steps_ > 0)
-      products[0].run(pass.args, {pass.args.input<float>(x), nullptr, pass.from_inputs});
+    const std::vector<Gemm>& gemms = gemms_[pass.direction];
+    if (steps_ > 0) gemms[0].run(pass.args, {pass.args.input<float>(x), nullptr, pass.from_inputs});
     for (; pass.done < steps_; ++pass.done) {
-      products[1].run(pass.args, {pass.state, nullptr, pass.sums});
-      for_each_entry(pass, is_lstm_ ? &Layer::step_lstm : &Layer::open_gru);
-      if (products.size() > 2) products[2].run(pass.args, {pass.memory, nullptr, pass.sums});
+      gemms[1].run(pass.args, {pass.state, nullptr, pass.sums});
+      for_each_entry(pass, is_lstm_ ? &Layer::step_lstm : &Layer::reset_gru);
+      if (gemms.size() > 2) gemms[2].run(pass.args, {pass.memory, nullptr, pass.sums});
       if (!is_lstm_) for_each_entry(pass, &Layer::step_gru);
       for_each_entry(pass, &Layer::emit);
     }
@@ -164,7 +163,7 @@ class Layer {
     float* state;
     float* memory;
     float* out;
-    bool resets_after_product;
+    bool linear_before_reset;
   };
 
   void for_each_entry(const Pass& pass, void (Layer::*visit)(const Cell&) const) const {
@@ -178,7 +177,7 @@ class Layer {
       (this->*visit)({pass.from_inputs + row * width_, pass.sums + entry * width_,
                       pass.state + entry * hidden_, pass.memory + entry * hidden_,
                       pass.args.output<float>(every_state) + out * hidden_,
-                      products_[pass.direction].size() == 2});
+                      gemms_[pass.direction].size() == 2});
     }
   }
 
@@ -200,13 +199,13 @@ class Layer {
   }
 
   // The gates are update, reset and candidate.
-  void open_gru(const Cell& cell) const {
+  void reset_gru(const Cell& cell) const {
     for (size_t i = 0; i < 2 * hidden_; ++i) cell.sums[i] += cell.from_input[i];
     activate(Unary::sigmoid, cell.sums, cell.sums, 2);
     const float* reset = cell.sums + hidden_;
     float* candidate = cell.sums + 2 * hidden_;
-    const float* from = cell.resets_after_product ? candidate : cell.state;
-    float* to = cell.resets_after_product ? candidate : cell.memory;
+    const float* from = cell.linear_before_reset ? candidate : cell.state;
+    float* to = cell.linear_before_reset ? candidate : cell.memory;
     for (size_t i = 0; i < hidden_; ++i) to[i] = from[i] * reset[i];
   }
 
@@ -257,32 +256,31 @@ class Layer {
   size_t directions_;
   size_t width_;  ///< Of all the gates.
   size_t hidden_;
-  std::array<std::vector<Gemm>, 2>
-      products_;  ///< For each direction, as `gates_by_product` lists them.
+  std::array<std::vector<Gemm>, 2> gemms_;  ///< For each direction, as `gates_by_gemm` lists them.
   size_t scratch_ = 0;
 };
 
 Result<Specializer> pack(const Request& request) {
   std::vector<Panels> panels;
-  for (const Gates& gates : gates_by_product(request.head())) {
+  for (const Gates& gates : gates_by_gemm(request.head())) {
     TENON_TRY_ASSIGN(Panels packed, pack_gates(request, gates));
     panels.push_back(std::move(packed));
   }
   return [panels](const Request& shaped) { return Layer::specialize(shaped, panels); };
 }
 
-constexpr Operators table() {
+constexpr Operators recurrent_layers_table() {
   Operators operators;
   for (const char* name : {"LSTM", "GRU"})
     operators.push_back({.name = name,
-                         .objection = objection,
+                         .unsupported_reason = unsupported_reason,
                          .pack = pack,
-                         .takes = {types::float_products, takes}});
+                         .takes = {types::float_gemm, takes}});
   return operators;
 }
 
 }  // namespace
 
-Operators recurrent_layers() { return kept<table>(); }
+Operators recurrent_layers() { return kept<recurrent_layers_table>(); }
 
 }  // namespace tenon::cpu

@@ -6,7 +6,7 @@ namespace tenon::cpu {
 namespace {
 
 // The columns that one call of the kernel takes.
-constexpr size_t strip = 256;
+constexpr size_t reducer_strip = 256;
 
 }  // namespace
 
@@ -58,18 +58,18 @@ void Reducer::run(const RunArgs& args, const float* in, float* out) const {
 }
 
 void Reducer::run(const Pass& pass, const float* in, float* out) const {
-  const size_t strips = divide_up(pass.inner, strip);
-  const size_t cycles = 16 + pass.depth / pass.parts * std::min(pass.inner, strip) / 4;
+  const size_t strips = divide_up(pass.inner, reducer_strip);
+  const size_t cycles = 16 + pass.depth / pass.parts * std::min(pass.inner, reducer_strip) / 4;
   machine_.for_ranges(pass.outer * pass.parts * strips, cycles, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       const size_t part = i / strips;
-      const size_t column = i % strips * strip;
-      const Share rows(pass.depth, pass.parts, part % pass.parts);
+      const size_t column = i % strips * reducer_strip;
+      const WorkRange rows(pass.depth, pass.parts, part % pass.parts);
       // An empty input may have no address. It is not read, but the kernel steps along it.
       machine_.simd->reduce.of(function_)(
           {(in ? in : out) + (part / pass.parts * pass.depth + rows.begin) * pass.inner + column,
-           rows.end - rows.begin, pass.inner, std::min(strip, pass.inner - column), pass.scale,
-           out + part * pass.inner + column});
+           rows.end - rows.begin, pass.inner, std::min(reducer_strip, pass.inner - column),
+           pass.scale, out + part * pass.inner + column});
     }
   });
 }

@@ -8,7 +8,7 @@
 namespace tenon::cpu {
 namespace {
 
-const char* axes_objection(Node node) {
+const char* axes_unsupported_reason(Node node) {
   return node.integers("axes").empty() ? "its kernel needs constant axes" : nullptr;
 }
 
@@ -35,7 +35,7 @@ Result<Executable> softmax(const Request& request) {
       };
 }
 
-const char* layer_objection(Node node) {
+const char* layer_norm_unsupported_reason(Node node) {
   if (node.output(1) || node.output(2)) return "its kernel does not give the statistics";
   const DimsView row = node.output().dims().subspan(node.integer("axis"));
   for (const Value parameter : {node.input(1), node.input(2)})
@@ -51,27 +51,29 @@ Result<Executable> normalize_layer(const Request& request) {
           machine = request.machine](const RunArgs& args) {
     machine.for_ranges(rows, 100 + size, [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row)
-        machine.simd->standardize(args.input<float>(0) + row * size, args.input<float>(1),
-                                  args.input<float>(2), epsilon, args.output<float>() + row * size,
-                                  size);
+        machine.simd->layer_norm(args.input<float>(0) + row * size, args.input<float>(1),
+                                 args.input<float>(2), epsilon, args.output<float>() + row * size,
+                                 size);
     });
     return Status();
   };
 }
 
-constexpr Operators table() {
+constexpr Operators reductions_table() {
   return {
       {.name = "ReduceMean",
-       .objection = axes_objection,
+       .unsupported_reason = axes_unsupported_reason,
        .specialize = reduce<Reduction::sum, true>},
       {.name = "ReduceSum",
-       .objection = axes_objection,
+       .unsupported_reason = axes_unsupported_reason,
        .specialize = reduce<Reduction::sum, false>},
       {.name = "ReduceMax",
-       .objection = axes_objection,
+       .unsupported_reason = axes_unsupported_reason,
        .specialize = reduce<Reduction::maximum, false>},
-      {.name = "Softmax", .objection = softmax_objection, .specialize = softmax},
-      {.name = "LayerNormalization", .objection = layer_objection, .specialize = normalize_layer},
+      {.name = "Softmax", .unsupported_reason = softmax_unsupported_reason, .specialize = softmax},
+      {.name = "LayerNormalization",
+       .unsupported_reason = layer_norm_unsupported_reason,
+       .specialize = normalize_layer},
   };
 }
 
@@ -85,21 +87,21 @@ ReducedBox::ReducedBox(Node reduction) {
   inner = element_count(dims.subspan(axes.back() + 1));
 }
 
-const char* reduce_objection(Node node) {
-  if (const char* reason = axes_objection(node)) return reason;
+const char* reduced_box_unsupported_reason(Node node) {
+  if (const char* reason = axes_unsupported_reason(node)) return reason;
   const DimsView axes = node.integers("axes");
   return std::cmp_equal(axes.back() - axes.front() + 1, axes.size())
              ? nullptr
              : "its kernel reduces neighbouring axes only";
 }
 
-const char* softmax_objection(Node node) {
+const char* softmax_unsupported_reason(Node node) {
   const DimsView after = node.output().dims().subspan(node.integer("axis") + 1);
-  return std::ranges::all_of(after, [](int64_t extent) { return extent == 1; })
+  return std::ranges::all_of(after, [](int64_t dim) { return dim == 1; })
              ? nullptr
              : "its kernel works on the last axis only";
 }
 
-Operators reductions() { return kept<table>(); }
+Operators reductions() { return kept<reductions_table>(); }
 
 }  // namespace tenon::cpu

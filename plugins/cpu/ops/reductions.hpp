@@ -5,9 +5,9 @@
 namespace tenon::cpu {
 
 /// Why a reduction is no ReducedBox, or null.
-const char* reduce_objection(Node node);
+const char* reduced_box_unsupported_reason(Node node);
 /// Why a softmax or its gradient is declined, or null.
-const char* softmax_objection(Node node);
+const char* softmax_unsupported_reason(Node node);
 
 /// The input of a specialised reduction, as three axes of which it reduces the middle one.
 struct ReducedBox {

@@ -4,8 +4,8 @@
 namespace tenon::cpu {
 namespace {
 
-bool takes(Node node) {
-  return is_linear(node) ? is_float32(node) : stores_alike(node.input(0), node.output());
+bool resize_takes(Node node) {
+  return is_linear(node) ? is_float32(node) : same_representation(node.input(0), node.output());
 }
 
 template <class T>
@@ -26,7 +26,7 @@ void write_slice(const T* in, size_t inner, ResizeStep::Sample sample, T* out) {
 }
 
 template <class T>
-void run(const ResizeStep& step, const Machine& machine, const void* from, void* to) {
+void run_resize_step(const ResizeStep& step, const Machine& machine, const void* from, void* to) {
   const size_t count = step.samples.size();
   const size_t inner = step.inner;
   machine.for_ranges(step.outer * count, 4 + inner / 2, [&](size_t begin, size_t end) {
@@ -50,9 +50,10 @@ Result<Executable> resize(const Request& request) {
     for (const ResizeStep& step : steps) {
       void* to = step.scratch ? args.scratch<void>(*step.scratch) : args.output<void>();
       if (mixes) {
-        run<float>(step, machine, from, to);
+        run_resize_step<float>(step, machine, from, to);
       } else {
-        with_word_of(size, [&]<class T>(T /*word*/) { run<T>(step, machine, from, to); });
+        with_word_of(size,
+                     [&]<class T>(T /*word*/) { run_resize_step<T>(step, machine, from, to); });
       }
       from = to;
     }
@@ -60,15 +61,15 @@ Result<Executable> resize(const Request& request) {
   };
 }
 
-constexpr Operators table() {
+constexpr Operators resizes_table() {
   return {{.name = "Resize",
-           .objection = resize_objection,
+           .unsupported_reason = resize_unsupported_reason,
            .specialize = resize,
-           .takes = {types::resized, takes}}};
+           .takes = {types::resized, resize_takes}}};
 }
 
 }  // namespace
 
-Operators resizes() { return kept<table>(); }
+Operators resizes() { return kept<resizes_table>(); }
 
 }  // namespace tenon::cpu

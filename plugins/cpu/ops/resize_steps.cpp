@@ -6,7 +6,7 @@
 namespace tenon::cpu {
 namespace {
 
-constexpr int64_t max_extent = int64_t{1} << 24;
+constexpr int64_t max_axis_size = int64_t{1} << 24;
 
 // Where an output index lies on the input's axis, rounded as `reference` rounds it.
 double coordinate(Node node, size_t axis, double input, double output, double index) {
@@ -29,13 +29,14 @@ double rounded(double x, std::string_view mode) {
   return mode == "round_prefer_ceil" ? std::floor(x + 0.5) : std::ceil(x - 0.5);
 }
 
-ResizeStep step_along(Node node, size_t axis, DimsView dims, int64_t extent) {
+ResizeStep step_along(Node node, size_t axis, DimsView dims, int64_t output_size) {
   ResizeStep step{static_cast<size_t>(element_count(dims.first(axis))),
                   static_cast<size_t>(dims[axis]),
                   static_cast<size_t>(element_count(dims.subspan(axis + 1)))};
   const auto length = static_cast<double>(step.length);
-  for (int64_t i = 0; i < extent; ++i) {
-    double x = coordinate(node, axis, length, static_cast<double>(extent), static_cast<double>(i));
+  for (int64_t i = 0; i < output_size; ++i) {
+    double x =
+        coordinate(node, axis, length, static_cast<double>(output_size), static_cast<double>(i));
     if (!is_linear(node)) x = rounded(x, node.text("nearest_mode"));
     x = std::clamp(x, 0.0, length - 1);
     step.samples.push_back({static_cast<size_t>(x), static_cast<float>(x - std::floor(x))});
@@ -57,7 +58,7 @@ std::vector<size_t> changing_axes(Node node, DimsView from, DimsView to) {
 
 }  // namespace
 
-const char* resize_objection(Node node) {
+const char* resize_unsupported_reason(Node node) {
   if (node.text("mode") == "cubic" || node.integer("antialias") != 0)
     return "its kernel interpolates between two neighbours only";
   return node.text("coordinate_transformation_mode") == "tf_crop_and_resize"
@@ -67,7 +68,7 @@ const char* resize_objection(Node node) {
 
 Result<std::vector<ResizeStep>> resize_steps(const Request& request, DimsView from, DimsView to,
                                              tenon_lifetime lifetime) {
-  if (to.empty() || std::ranges::max(to) > max_extent)
+  if (to.empty() || std::ranges::max(to) > max_axis_size)
     return unsupported("it has no axis, or one that is too long");
   const size_t size = element_size(request.head().output());
   Dims dims = from.to_vector();

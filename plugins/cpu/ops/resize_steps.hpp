@@ -9,7 +9,7 @@ namespace tenon::cpu {
 inline bool is_linear(Node resize) { return resize.text("mode") == "linear"; }
 
 /// Why a Resize or its gradient is declined, or null.
-const char* resize_objection(Node node);
+const char* resize_unsupported_reason(Node node);
 
 /// From [outer, length, inner] to [outer, samples, inner].
 struct ResizeStep {

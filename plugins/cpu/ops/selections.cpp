@@ -1,7 +1,7 @@
 // Operators that pick elements: Gather and Where.
-#include "ops/gather_shape.hpp"
 #include "base/loop_nest.hpp"
 #include "fusion/operators.hpp"
+#include "ops/gather_shape.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -38,7 +38,7 @@ class Gathering {
   GatherShape shape_;
 };
 
-bool copies_slices(Node node) { return stores_alike(node.input(0), node.output()); }
+bool copies_slices(Node node) { return same_representation(node.input(0), node.output()); }
 
 Result<Executable> gather(const Request& request) {
   return [gathering = Gathering(request),
@@ -62,12 +62,13 @@ Result<Executable> gather_reals(const Request& request) {
   };
 }
 
-bool chooses_alike(Node node) {
-  return stores_alike(node.input(1), node.output()) && stores_alike(node.input(2), node.output());
+bool where_takes(Node node) {
+  return same_representation(node.input(1), node.output()) &&
+         same_representation(node.input(2), node.output());
 }
 
 template <class T>
-void choose(const Machine& machine, const LoopNest<4>& nest, const RunArgs& args) {
+void select_elements(const Machine& machine, const LoopNest<4>& nest, const RunArgs& args) {
   nest.run(machine, [&](auto at, int64_t rows, int64_t columns) {
     const auto steps = nest.columns().strides;
     for (int64_t row = 0; row < rows; ++row) {
@@ -93,19 +94,19 @@ Result<Executable> where(const Request& request) {
   };
   return [nest = LoopNest<4>(dims, {strides(0), strides(1), strides(2), dense_strides(dims)}),
           size = element_size(node.output()), machine = request.machine](const RunArgs& args) {
-    with_word_of(size, [&]<class T>(T /*word*/) { choose<T>(machine, nest, args); });
+    with_word_of(size, [&]<class T>(T /*word*/) { select_elements<T>(machine, nest, args); });
     return Status();
   };
 }
 
-constexpr Operators table() {
+constexpr Operators selections_table() {
   return {{.name = "Gather", .specialize = gather, .takes = {types::any, copies_slices}},
           {.name = "Gather", .specialize = gather_reals, .takes = {types::tables, widens_slices}},
-          {.name = "Where", .specialize = where, .takes = {types::any, chooses_alike}}};
+          {.name = "Where", .specialize = where, .takes = {types::any, where_takes}}};
 }
 
 }  // namespace
 
-Operators selections() { return kept<table>(); }
+Operators selections() { return kept<selections_table>(); }
 
 }  // namespace tenon::cpu

@@ -1,86 +1,87 @@
 // ConvTranspose on float activations.
 #include <algorithm>
 
-#include "conv/filter.hpp"
-#include "gemm/gemm.hpp"
-#include "conv/indirect_conv.hpp"
 #include "conv/col2im.hpp"
+#include "conv/filter.hpp"
+#include "conv/indirect_conv.hpp"
+#include "gemm/gemm.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-bool runs_by_regions(Node node) { return is_float32(node) && Spreading::objection(node); }
+bool uses_indirect_conv(Node node) { return is_float32(node) && Col2Im::unsupported_reason(node); }
 
-const char* objection(Node node) {
-  if (runs_by_regions(node)) return region_objection(node);
-  if (const char* reason = Spreading::objection(node)) return reason;
-  return NarrowPanels::objection(node.input(1), Filter(node).by_tap());
+const char* conv_transpose_unsupported_reason(Node node) {
+  if (uses_indirect_conv(node)) return indirect_conv_unsupported_reason(node);
+  if (const char* reason = Col2Im::unsupported_reason(node)) return reason;
+  return QuantizedPanels::unsupported_reason(node.input(1), Filter(node).by_tap());
 }
 
-Fusions fusions(Node node) {
-  if (runs_by_regions(node)) return region_fusions(node);
+Fusions conv_transpose_fusions(Node node) {
+  if (uses_indirect_conv(node)) return indirect_conv_fusions(node);
   return {.channel_steps = true, .activation = true};
 }
 
-void sum_row(const SimdKernels& simd, const Spreading& spreading, const float* contributions,
+void sum_row(const SimdKernels& simd, const Col2Im& col2im, const float* contributions,
              const std::vector<float>& bias, int64_t row, float* out) {
-  for (int64_t column = 0; column < spreading.x.output; ++column)
+  for (int64_t column = 0; column < col2im.x.output; ++column)
     std::ranges::copy(bias, out + column * bias.size());
-  spreading.for_each_tap(row, [&](int64_t to, int64_t from, size_t pixels) {
-    simd.binary.of(Binary::add)({{out + to, spreading.output_step(), false},
-                                 {contributions + from, spreading.contribution_step(), false},
+  col2im.for_each_tap(row, [&](int64_t to, int64_t from, size_t pixels) {
+    simd.binary.of(Binary::add)({{out + to, col2im.output_step(), false},
+                                 {contributions + from, col2im.contribution_step(), false},
                                  out + to,
-                                 spreading.output_step(),
+                                 col2im.output_step(),
                                  pixels,
                                  bias.size(),
                                  {}});
   });
 }
 
-Result<Executable> specialize(const Request& request, const Panels& panels,
-                              const std::vector<float>& bias) {
-  TENON_TRY_ASSIGN(const Spreading spreading, Spreading::create(request));
-  TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(request, spreading.products(), panels, {}));
-  return
-      [=, machine = request.machine, activation = request.pattern.activation](const RunArgs& args) {
-        const size_t row_size = spreading.row_size();
-        auto* contributions = args.scratch<float>(spreading.scratch);
-        for (int64_t image = 0; image < spreading.images; ++image) {
-          gemm.run(args,
-                   {args.input<float>(0) + image * spreading.input_size(), nullptr, contributions});
-          machine.for_ranges(spreading.y.output, row_size, [&](int64_t begin, int64_t end) {
-            for (int64_t row = begin; row < end; ++row) {
-              float* out = args.output<float>() + (image * spreading.y.output + row) * row_size;
-              sum_row(*machine.simd, spreading, contributions, bias, row, out);
-              activation.apply(*machine.simd, out, out, row_size);
-            }
-          });
+Result<Executable> specialize_conv_transpose(const Request& request, const Panels& panels,
+                                             const std::vector<float>& bias) {
+  TENON_TRY_ASSIGN(const Col2Im col2im, Col2Im::create(request));
+  TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(request, col2im.gemm_batch(), panels, {}));
+  return [=, machine = request.machine,
+          activation = request.pattern.activation](const RunArgs& args) {
+    const size_t row_size = col2im.row_size();
+    auto* contributions = args.scratch<float>(col2im.scratch);
+    for (int64_t image = 0; image < col2im.images; ++image) {
+      gemm.run(args, {args.input<float>(0) + image * col2im.input_size(), nullptr, contributions});
+      machine.for_ranges(col2im.y.output, row_size, [&](int64_t begin, int64_t end) {
+        for (int64_t row = begin; row < end; ++row) {
+          float* out = args.output<float>() + (image * col2im.y.output + row) * row_size;
+          sum_row(*machine.simd, col2im, contributions, bias, row, out);
+          activation.apply(*machine.simd, out, out, row_size);
         }
-        return Status();
-      };
+      });
+    }
+    return Status();
+  };
 }
 
-Result<Specializer> pack(const Request& request) {
-  if (runs_by_regions(request.head())) return pack_region_convolution(request);
+Result<Specializer> pack_conv_transpose(const Request& request) {
+  if (uses_indirect_conv(request.head())) return pack_indirect_conv(request);
   const MatrixStack stack = Filter(request.head()).by_tap();
   ChannelMap map(request.pattern, stack.columns, request.head().input(2));
   // The bias is added once, and not with each tap.
   const auto bias = std::exchange(map.shift, std::vector<float>(stack.columns));
   map.key += " unshifted";
   TENON_TRY_ASSIGN(const Panels panels, Panels::pack(request, request.head().input(1), stack, map));
-  return [panels, bias](const Request& shaped) { return specialize(shaped, panels, bias); };
+  return [panels, bias](const Request& shaped) {
+    return specialize_conv_transpose(shaped, panels, bias);
+  };
 }
 
-constexpr Operators table() {
+constexpr Operators transposed_convolutions_table() {
   return {{.name = "ConvTransposeChannelsLast",
-           .objection = objection,
-           .fusions = fusions,
-           .pack = pack,
-           .takes = {types::float_products, is_float_product}}};
+           .unsupported_reason = conv_transpose_unsupported_reason,
+           .fusions = conv_transpose_fusions,
+           .pack = pack_conv_transpose,
+           .takes = {types::float_gemm, is_float_gemm}}};
 }
 
 }  // namespace
 
-Operators transposed_convolutions() { return kept<table>(); }
+Operators transposed_convolutions() { return kept<transposed_convolutions_table>(); }
 
 }  // namespace tenon::cpu

@@ -13,7 +13,7 @@ HWY_INLINE Vector erf_complement(Vector magnitude) {
   Vector series = splat(1.061405429F);
   for (const float coefficient : {-1.453152027F, 1.421413741F, -0.284496736F, 0.254829592F})
     series = hn::MulAdd(series, t, splat(coefficient));
-  return hn::Mul(hn::Mul(series, t), decay(hn::Neg(hn::Mul(magnitude, magnitude))));
+  return hn::Mul(hn::Mul(series, t), exp_nonpositive(hn::Neg(hn::Mul(magnitude, magnitude))));
 }
 
 // A minimax fraction, whose error is under 2.2e-7. Beyond its range, so is the tail.

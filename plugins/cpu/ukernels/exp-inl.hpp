@@ -27,7 +27,7 @@ struct Exponential {
 };
 
 // e^x for x <= 0.
-HWY_INLINE Vector decay(Vector x) {
+HWY_INLINE Vector exp_nonpositive(Vector x) {
   const Exponential e(x);
   return hn::IfThenZeroElse(hn::Lt(x, splat(least_exponent)), hn::Mul(e.series, e.power));
 }

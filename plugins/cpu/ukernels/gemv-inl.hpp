@@ -2,7 +2,7 @@
 
 // Columns results, each the dot product of the row with consecutive floats.
 template <size_t Columns>
-HWY_INLINE void dot_columns(const RowProduct& job, size_t first) {
+HWY_INLINE void dot_columns(const Gemv& job, size_t first) {
   Vector sums[Columns];
   unrolled<Columns>([&](size_t c) TENON_INLINED { sums[c] = splat(0); });
   for_each_vector(job.depth, [&](size_t k, size_t count) TENON_INLINED {
@@ -19,7 +19,7 @@ HWY_INLINE void dot_columns(const RowProduct& job, size_t first) {
 
 // Vectors of results, summed from the matrix's consecutive rows.
 template <size_t Vectors>
-HWY_INLINE void combine_matrix_rows(const RowProduct& job, size_t column, size_t used) {
+HWY_INLINE void combine_matrix_rows(const Gemv& job, size_t column, size_t used) {
   Vector sums[Vectors];
   unrolled<Vectors>([&](size_t v) TENON_INLINED { sums[v] = splat(0); });
   for (size_t k = 0; k < job.depth; ++k) {
@@ -32,7 +32,7 @@ HWY_INLINE void combine_matrix_rows(const RowProduct& job, size_t column, size_t
       [&](size_t v) TENON_INLINED { store_first(sums[v], job.out + column + v * lanes, used); });
 }
 
-void row_product(const RowProduct& job) {
+void gemv(const Gemv& job) {
   size_t column = 0;
   if (job.depth_stride == 1) {
     for (; column + 4 <= job.columns; column += 4) dot_columns<4>(job, column);

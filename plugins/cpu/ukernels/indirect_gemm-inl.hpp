@@ -1,9 +1,9 @@
-// The product of a RegionBlock. Each few rows go along all the panels, so that activations, which
+// The product of a IndirectBlock. Each few rows go along all the panels, so that activations, which
 // are the larger operand in a batch, are read and written in order.
 
 // Stores a tile whose last vector is not full.
-HWY_NOINLINE void store_region_edge(const RegionBlock& block, const float* sums, size_t row,
-                                    size_t rows, size_t column) {
+HWY_NOINLINE void store_indirect_edge(const IndirectBlock& block, const float* sums, size_t row,
+                                      size_t rows, size_t column) {
   for (size_t r = 0; r < rows; ++r) {
     for_each_vector(block.columns - column, [&](size_t i, size_t count) TENON_INLINED {
       Vector sum = hn::LoadU(floats, sums + r * panel_width + i);
@@ -15,8 +15,8 @@ HWY_NOINLINE void store_region_edge(const RegionBlock& block, const float* sums,
 
 // A depthwise tile of two vectors must be full.
 template <bool IsDepthwise, size_t Rows, size_t Vectors>
-HWY_INLINE void region_tile(const RegionBlock& block, const float* const* starts, size_t row,
-                            size_t column) {
+HWY_INLINE void indirect_tile(const IndirectBlock& block, const float* const* starts, size_t row,
+                              size_t column) {
   const float* panel =
       block.panels + column / panel_width * block.panel_size + column % panel_width;
   const size_t left = block.columns - column;
@@ -49,37 +49,38 @@ HWY_INLINE void region_tile(const RegionBlock& block, const float* const* starts
     unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
       hn::StoreU(sums[i], floats, staged + i / Vectors * panel_width + i % Vectors * lanes);
     });
-    store_region_edge(block, staged, row, Rows, column);
+    store_indirect_edge(block, staged, row, Rows, column);
     return;
   }
-  size_t places[Rows];
-  unrolled<Rows>([&](size_t r) TENON_INLINED { places[r] = block.out_offsets[row + r] + column; });
+  size_t row_starts[Rows];
+  unrolled<Rows>([&](size_t r)
+                     TENON_INLINED { row_starts[r] = block.out_offsets[row + r] + column; });
   const auto offset = [&](size_t i)
-                          TENON_INLINED { return places[i / Vectors] + i % Vectors * lanes; };
+                          TENON_INLINED { return row_starts[i / Vectors] + i % Vectors * lanes; };
   store_results<Rows * Vectors>(block.results, sums, offset, lanes);
 }
 
 template <bool IsDepthwise, size_t Rows>
-HWY_NOINLINE void region_rows(const RegionBlock& block, size_t row) {
+HWY_NOINLINE void indirect_rows(const IndirectBlock& block, size_t row) {
   const float* starts[Rows];
   unrolled<Rows>([&](size_t r) TENON_INLINED { starts[r] = block.a + block.row_offsets[row + r]; });
   constexpr size_t least_for_two = IsDepthwise ? panel_width : lanes + 1;
   size_t column = 0;
   for (; column + least_for_two <= block.columns; column += panel_width)
-    region_tile<IsDepthwise, Rows, 2>(block, starts, row, column);
+    indirect_tile<IsDepthwise, Rows, 2>(block, starts, row, column);
   for (; column < block.columns; column += lanes)
-    region_tile<IsDepthwise, Rows, 1>(block, starts, row, column);
+    indirect_tile<IsDepthwise, Rows, 1>(block, starts, row, column);
 }
 
 template <bool IsDepthwise, size_t... Rows>
-constexpr auto region_heights(std::index_sequence<Rows...> /*rows*/) {
-  return std::array{region_rows<IsDepthwise, Rows + 1>...};
+constexpr auto indirect_heights(std::index_sequence<Rows...> /*rows*/) {
+  return std::array{indirect_rows<IsDepthwise, Rows + 1>...};
 }
 
 template <bool IsDepthwise>
-void region_product(const RegionBlock& block) {
+void indirect_gemm(const IndirectBlock& block) {
   static constexpr auto of_height =
-      region_heights<IsDepthwise>(std::make_index_sequence<gemm_tile_rows>());
+      indirect_heights<IsDepthwise>(std::make_index_sequence<gemm_tile_rows>());
   for_each_tile(block.rows, gemm_tile_rows,
                 [&](size_t row, size_t rows) TENON_INLINED { of_height[rows - 1](block, row); });
 }

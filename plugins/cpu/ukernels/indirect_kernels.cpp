@@ -1,4 +1,4 @@
-// As kernels.cpp, for the kernels of region_kernels.hpp.
+// As kernels.cpp, for the kernels of indirect_kernels.hpp.
 #include "ukernels/indirect_kernels.hpp"
 
 #include <algorithm>
@@ -25,16 +25,16 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "ukernels/epilogue-inl.hpp"
 #include "ukernels/tile-inl.hpp"
 
-#include "ukernels/training/depthwise_grad-inl.hpp"
-#include "ukernels/panel_copy-inl.hpp"
 #include "ukernels/indirect_gemm-inl.hpp"
+#include "ukernels/panel_copy-inl.hpp"
+#include "ukernels/training/depthwise_grad-inl.hpp"
 
 }  // namespace
 
-extern const RegionKernels region_kernels;
-constinit const RegionKernels region_kernels{
-    .product = region_product<false>,
-    .depthwise = region_product<true>,
+extern const IndirectKernels indirect_kernels;
+constinit const IndirectKernels indirect_kernels{
+    .gemm = indirect_gemm<false>,
+    .depthwise = indirect_gemm<true>,
     .depthwise_sums = depthwise_sums,
     .pack = pack_panel,
     .unpack = unpack_panel,

@@ -8,7 +8,7 @@ namespace tenon::cpu {
 
 /// A x B + bias. Unlike a GemmBlock, it may use only some rows of B, and its results may lie
 /// anywhere.
-struct RegionBlock {
+struct IndirectBlock {
   const float* a = nullptr;
   const size_t* row_offsets = nullptr;  ///< Where each row starts, from `a`.
   const size_t* out_offsets = nullptr;  ///< Likewise from `out`.
@@ -48,10 +48,10 @@ struct PanelRows {
   size_t columns;
 };
 
-struct RegionKernels {
-  void (*product)(const RegionBlock&);
+struct IndirectKernels {
+  void (*gemm)(const IndirectBlock&);
   /// Each column has numbers of its own in A, which lie side by side. Runs have one term.
-  void (*depthwise)(const RegionBlock&);
+  void (*depthwise)(const IndirectBlock&);
   void (*depthwise_sums)(const DepthwiseSums&);
   /// The panel's other columns become zero.
   void (*pack)(const PanelRows&, const float* matrix, float* panel);

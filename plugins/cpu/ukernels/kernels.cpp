@@ -20,8 +20,8 @@ HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::HWY_NAMESPACE {
 
 extern const IntegerKernels integer_kernels;
-extern const RegionKernels region_kernels;
-extern const StepKernels step_kernels;
+extern const IndirectKernels indirect_kernels;
+extern const TrainingKernels training_kernels;
 
 namespace {
 
@@ -29,15 +29,15 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/vectors-inl.hpp"
 
-#include "ukernels/exp-inl.hpp"
 #include "ukernels/blocks4x4-inl.hpp"
+#include "ukernels/exp-inl.hpp"
 #include "ukernels/tile-inl.hpp"
 
 #include "ukernels/activations-inl.hpp"
 #include "ukernels/gemm-inl.hpp"
+#include "ukernels/gemv-inl.hpp"
 #include "ukernels/quantized_panels-inl.hpp"
 #include "ukernels/reduce-inl.hpp"
-#include "ukernels/gemv-inl.hpp"
 #include "ukernels/softmax-inl.hpp"
 #include "ukernels/transpose-inl.hpp"
 #include "ukernels/unary-inl.hpp"
@@ -48,21 +48,21 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "ukernels/depthwise-inl.hpp"
 
 // Those whose kernels use `steps`.
-constexpr std::string_view stepping_operators[] = {
+constexpr std::string_view training_operators[] = {
     "AdamStep",      "AveragePoolGradient", "MaxPoolGradient",
     "ClipGradient",  "CrossEntropy",        "GeluGradient",
     "GradientScale", "HardSwishGradient",   "LayerNormalizationGradient",
     "SgdStep",       "SigmoidGradient",     "SoftmaxGradient",
     "SwishGradient", "TanhGradient"};
-constexpr bool keeps_training = std::ranges::any_of(stepping_operators, is_kept);
+constexpr bool keeps_training = std::ranges::any_of(training_operators, is_kept);
 
 constexpr SimdKernels kernels{
     .panel_width = panel_width,
-    .regions = &region_kernels,
+    .indirect = &indirect_kernels,
     .gemm = gemm,
-    .row_product = row_product,
-    .four_bit = narrow_kernels<4>,
-    .eight_bit = narrow_kernels<8>,
+    .gemv = gemv,
+    .four_bit = quantized_panel_kernels<4>,
+    .eight_bit = quantized_panel_kernels<8>,
     .winograd_input = winograd_input,
     .winograd_output = winograd_output,
     .depthwise = depthwise,
@@ -72,11 +72,11 @@ constexpr SimdKernels kernels{
     .binary = binary::table(),
     .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},
     .softmax = softmax,
-    .weigh_scores = weigh_scores,
+    .exp_scores = exp_scores,
     .transpose = transpose,
-    .standardize = standardize,
+    .layer_norm = layer_norm,
     .integers = &integer_kernels,
-    .steps = keeps_training ? &step_kernels : nullptr,
+    .training = keeps_training ? &training_kernels : nullptr,
 };
 
 }  // namespace

@@ -60,7 +60,7 @@ struct GemmBlock {
 };
 
 /// out = a x B, for one row. One of B's strides is 1.
-struct RowProduct {
+struct Gemv {
   const float* a;
   const float* b;
   size_t depth;
@@ -72,7 +72,7 @@ struct RowProduct {
 
 /// A panel of weights at their own width. Its rows fall into groups, in which each column has one
 /// scale and zero point. A 4-bit row has its left half in the low bits of its bytes.
-struct NarrowPanel {
+struct QuantizedPanel {
   const float* bias;
   const float* scales;  ///< A row for each group, as `zeros`.
   const uint8_t* zeros;
@@ -81,11 +81,11 @@ struct NarrowPanel {
   size_t group_count;
 };
 
-struct NarrowKernels {
+struct QuantizedPanelKernels {
   /// Writes the panel as a GemmBlock has it, but with its rows `stride` apart.
-  void (*widen)(const NarrowPanel& panel, float* out, size_t stride);
+  void (*widen)(const QuantizedPanel& panel, float* out, size_t stride);
   /// out = a x panel + bias, for one row and the panel's whole width.
-  void (*multiply_row)(const NarrowPanel& panel, const float* a, float* out);
+  void (*multiply_row)(const QuantizedPanel& panel, const float* a, float* out);
 };
 
 /// The sides of a Winograd tile. It interpolates at 0, +-near, +-far and infinity; these points
@@ -98,7 +98,7 @@ inline constexpr double winograd_far = std::numbers::sqrt2;
 /// out = clamp(the transform of a tile's products + bias + residual), channels last.
 struct WinogradResults {
   const float* products;
-  size_t place_stride;
+  size_t position_stride;
   size_t channels;
   const float* bias;
   const float* residual;  ///< Laid out as `out`, which it may be; or null.
@@ -210,21 +210,21 @@ struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
 };
 
 struct IntegerKernels;
-struct RegionKernels;
-struct StepKernels;
+struct IndirectKernels;
+struct TrainingKernels;
 
 /// No instruction set has wider panels.
 inline constexpr size_t max_panel_width = 32;
 
 struct SimdKernels {
   size_t panel_width;
-  const RegionKernels* regions;
+  const IndirectKernels* indirect;
   void (*gemm)(const GemmBlock&);
-  void (*row_product)(const RowProduct&);
-  NarrowKernels four_bit;
-  NarrowKernels eight_bit;
+  void (*gemv)(const Gemv&);
+  QuantizedPanelKernels four_bit;
+  QuantizedPanelKernels eight_bit;
   void (*winograd_input)(const float* const* pixels, size_t channels, float* out,
-                         size_t place_stride);
+                         size_t position_stride);
   void (*winograd_output)(const WinogradResults&);
   void (*depthwise)(const WindowRow&);
   void (*max_pool)(const WindowRow&);
@@ -233,13 +233,13 @@ struct SimdKernels {
   Table<Binary, void (*)(const BinaryBlock&)> binary;
   Table<Reduction, void (*)(const ReduceBlock&)> reduce;
   void (*softmax)(const float* in, float* out, size_t size);
-  float (*weigh_scores)(const ScoreRow&);
+  float (*exp_scores)(const ScoreRow&);
   void (*transpose)(const TransposeBlock&);
   /// Layer normalisation of one row. `shift` may be null.
-  void (*standardize)(const float* in, const float* scale, const float* shift, float epsilon,
-                      float* out, size_t size);
+  void (*layer_norm)(const float* in, const float* scale, const float* shift, float epsilon,
+                     float* out, size_t size);
   const IntegerKernels* integers;
-  const StepKernels* steps;
+  const TrainingKernels* training;
 };
 
 struct SimdTarget {

@@ -2,10 +2,10 @@
 
 // Reads the rows of one group, as stored numbers less their zero points.
 template <size_t Bits>
-struct NarrowGroup {
+struct QuantizedGroup {
   static constexpr size_t row_bytes = panel_width * Bits / 8;
 
-  HWY_INLINE NarrowGroup(const NarrowPanel& panel, size_t group) {
+  HWY_INLINE QuantizedGroup(const QuantizedPanel& panel, size_t group) {
     unrolled<2>([&](size_t v) TENON_INLINED {
       scales[v] = hn::LoadU(floats, panel.scales + group * panel_width + v * lanes);
       zeros[v] = load_ints(panel.zeros + group * panel_width + v * lanes);
@@ -23,14 +23,15 @@ struct NarrowGroup {
 };
 
 template <size_t Bits>
-void widen_panel(const NarrowPanel& panel, float* out, size_t stride) {
+void widen_panel(const QuantizedPanel& panel, float* out, size_t stride) {
   unrolled<2>([&](size_t v) TENON_INLINED {
     hn::StoreU(hn::LoadU(floats, panel.bias + v * lanes), floats, out + v * lanes);
   });
   const uint8_t* row = panel.rows;
   for (size_t index = 0; index < panel.group_count; ++index) {
-    const NarrowGroup<Bits> group(panel, index);
-    for (size_t k = panel.group_lengths[index]; k > 0; --k, row += NarrowGroup<Bits>::row_bytes) {
+    const QuantizedGroup<Bits> group(panel, index);
+    for (size_t k = panel.group_lengths[index]; k > 0;
+         --k, row += QuantizedGroup<Bits>::row_bytes) {
       out += stride;
       unrolled<2>([&](size_t v) TENON_INLINED {
         hn::StoreU(hn::Mul(group.read(row, v), group.scales[v]), floats, out + v * lanes);
@@ -41,12 +42,12 @@ void widen_panel(const NarrowPanel& panel, float* out, size_t stride) {
 
 // Each group is summed unscaled. Even and odd rows have sums of their own, to hide their latency.
 template <size_t Bits>
-void multiply_row_by_panel(const NarrowPanel& panel, const float* a, float* out) {
-  constexpr size_t row_bytes = NarrowGroup<Bits>::row_bytes;
+void multiply_row_by_panel(const QuantizedPanel& panel, const float* a, float* out) {
+  constexpr size_t row_bytes = QuantizedGroup<Bits>::row_bytes;
   Vector totals[2] = {hn::LoadU(floats, panel.bias), hn::LoadU(floats, panel.bias + lanes)};
   const uint8_t* row = panel.rows;
   for (size_t index = 0; index < panel.group_count; ++index) {
-    const NarrowGroup<Bits> group(panel, index);
+    const QuantizedGroup<Bits> group(panel, index);
     Vector sums[4] = {splat(0), splat(0), splat(0), splat(0)};
     const auto add_row = [&](size_t parity) TENON_INLINED {
       unrolled<2>([&](size_t v) TENON_INLINED {
@@ -65,4 +66,5 @@ void multiply_row_by_panel(const NarrowPanel& panel, const float* a, float* out)
 }
 
 template <size_t Bits>
-constexpr NarrowKernels narrow_kernels{widen_panel<Bits>, multiply_row_by_panel<Bits>};
+constexpr QuantizedPanelKernels quantized_panel_kernels{widen_panel<Bits>,
+                                                        multiply_row_by_panel<Bits>};

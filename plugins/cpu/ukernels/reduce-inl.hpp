@@ -91,8 +91,8 @@ void reduce(const ReduceBlock& block) {
 }
 
 // `out` holds the squared deviations for a while, so it is not `in`.
-void standardize(const float* in, const float* scale, const float* shift, float epsilon, float* out,
-                 size_t size) {
+void layer_norm(const float* in, const float* scale, const float* shift, float epsilon, float* out,
+                size_t size) {
   const Vector count = splat(static_cast<float>(size));
   const Vector mean = hn::Div(combine_all<SumPolicy>(in, size), count);
   for_each_vector(size, [&](size_t i, size_t used) TENON_INLINED {

@@ -25,7 +25,8 @@ HWY_INLINE Vector exponentiate(const float* in, Vector most, float* out, size_t 
   for (size_t start = 0; start < size; start += part_size) {
     Vector part = splat(0);
     for_each_vector(std::min(part_size, size - start), [&](size_t i, size_t count) TENON_INLINED {
-      const Vector power = decay(hn::Sub(load_first(in + start + i, count, minus_infinity), most));
+      const Vector power =
+          exp_nonpositive(hn::Sub(load_first(in + start + i, count, minus_infinity), most));
       store_first(power, out + start + i, count);
       part = hn::Add(part, power);
     });
@@ -43,7 +44,7 @@ void softmax(const float* in, float* out, size_t size) {
   });
 }
 
-float weigh_scores(const ScoreRow& row) {
+float exp_scores(const ScoreRow& row) {
   float* scores = row.scores;
   const float* mask = row.mask;
   const Vector scale = splat(row.scale);

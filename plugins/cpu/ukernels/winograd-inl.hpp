@@ -34,7 +34,8 @@ HWY_INLINE void transform_products(const Load& load, const Store& store) {
   store(3, hn::MulAdd(splat(near / 2), near_odd, hn::MulAdd(splat(2 * far), far_odd, load(5))));
 }
 
-void winograd_input(const float* const* pixels, size_t channels, float* out, size_t place_stride) {
+void winograd_input(const float* const* pixels, size_t channels, float* out,
+                    size_t position_stride) {
   for_each_vector(channels, [&](size_t c, size_t count) TENON_INLINED {
     Vector tile[winograd_in][winograd_in];
     for (size_t x = 0; x < winograd_in; ++x)
@@ -45,7 +46,8 @@ void winograd_input(const float* const* pixels, size_t channels, float* out, siz
     for (size_t y = 0; y < winograd_in; ++y)
       transform_inputs([&](size_t x) TENON_INLINED { return tile[y][x]; },
                        [&](size_t x, Vector value) TENON_INLINED {
-                         store_first(value, out + (y * winograd_in + x) * place_stride + c, count);
+                         store_first(value, out + (y * winograd_in + x) * position_stride + c,
+                                     count);
                        });
   });
 }
@@ -57,7 +59,8 @@ void winograd_output(const WinogradResults& results) {
     for (size_t x = 0; x < winograd_in; ++x)
       transform_products(
           [&](size_t y) TENON_INLINED {
-            return load_first(job.products + (y * winograd_in + x) * job.place_stride + c, count);
+            return load_first(job.products + (y * winograd_in + x) * job.position_stride + c,
+                              count);
           },
           [&](size_t y, Vector value) TENON_INLINED { tile[y][x] = value; });
     const Vector bias = load_first(job.bias + c, count);

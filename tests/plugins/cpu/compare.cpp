@@ -5,19 +5,19 @@
 namespace tenon::test {
 namespace {
 
-struct Target {
+struct SimdRuntimes {
   std::string name;
   Runtime serial;
   Runtime threaded;
 };
 
-std::vector<Target> find_targets() {
+std::vector<SimdRuntimes> find_targets() {
   Network probe;
   probe.output(probe.input({1}));
-  std::vector<Target> targets;
+  std::vector<SimdRuntimes> targets;
   for (const std::string name : {"avx512", "avx2", "sse4", "neon", "baseline"}) {
-    Target target{name, make_runtime(1, {{"cpu", "simd", name}}),
-                  make_runtime(3, {{"cpu", "simd", name}})};
+    SimdRuntimes target{name, make_runtime(1, {{"cpu", "simd", name}}),
+                        make_runtime(3, {{"cpu", "simd", name}})};
     if (Session::create(probe.model(target.serial))) {
       targets.push_back(std::move(target));
     } else {
@@ -31,11 +31,11 @@ std::vector<Target> find_targets() {
 }  // namespace
 
 std::string compare_with_reference(const Network& net, const Arrays& inputs, float tolerance) {
-  static const std::vector<Target> targets = find_targets();
+  static const std::vector<SimdRuntimes> targets = find_targets();
   const SessionOptions oracle{.backends = {"reference"}, .unoptimized = true};
   const Arrays expected = run(must(Session::create(net.model(targets[0].serial), oracle)), inputs);
   std::string steps;
-  for (const Target& target : targets) {
+  for (const SimdRuntimes& target : targets) {
     CAPTURE(target.name);
     const Session session = must(Session::create(net.model(target.serial), {.backends = {"cpu"}}));
     const Arrays actual = run(session, inputs);

@@ -7,11 +7,11 @@
 namespace tenon::test {
 namespace {
 
-constexpr tenon_element elements[] = {TENON_INT8, TENON_UINT8, TENON_INT4, TENON_UINT4};
+constexpr tenon_element weight_elements[] = {TENON_INT8, TENON_UINT8, TENON_INT4, TENON_UINT4};
 
 // One scale if `axis` is negative.
-ValueId narrow(Network& net, tenon_element element, const Dims& dims, int32_t axis,
-               int64_t block = 0) {
+ValueId quantized_weights(Network& net, tenon_element element, const Dims& dims, int32_t axis,
+                          int64_t block = 0) {
   int64_t count = axis < 0 ? 1 : dims[axis];
   if (block > 0) count = element_count(dims) / count * ((count + block - 1) / block);
   const int32_t levels = 1 << tenon_element_bits(element);
@@ -25,20 +25,20 @@ ValueId narrow(Network& net, tenon_element element, const Dims& dims, int32_t ax
 }
 
 TEST_CASE("Matrix products widen weights that are quantised by tensor, axis or block") {
-  for (const tenon_element element : elements) {
+  for (const tenon_element element : weight_elements) {
     for (const int64_t rows : {1, 2, 7, 80}) {
       CAPTURE(concat(element, " ", rows));
       Network net;
       const ValueId x = net.input({rows, 75});
       const ValueId residual = net.input({rows, 41});
       for (const auto& [axis, block] : {std::pair(-1, 0), {0, 0}, {1, 32}, {1, 15}}) {
-        const ValueId product =
-            net.op("Gemm", {x, narrow(net, element, {41, 75}, axis, block), net.weights({41})},
-                   {{"transB", 1}});
+        const ValueId product = net.op(
+            "Gemm", {x, quantized_weights(net, element, {41, 75}, axis, block), net.weights({41})},
+            {{"transB", 1}});
         net.output(net.op("Relu", {net.op("Add", {product, residual})}));
       }
-      net.output(net.op("MatMul", {x, narrow(net, element, {75, 9}, 1)}));
-      net.output(net.op("MatMul", {x, narrow(net, element, {3, 75, 17}, 1, 16)}));
+      net.output(net.op("MatMul", {x, quantized_weights(net, element, {75, 9}, 1)}));
+      net.output(net.op("MatMul", {x, quantized_weights(net, element, {3, 75, 17}, 1, 16)}));
       check_mentions(compare_with_reference(net), "cpu:Gemm+Add+Relu");
     }
   }
@@ -48,7 +48,7 @@ TEST_CASE("Convolutions of each kind widen quantised weights") {
   for (uint32_t seed = 0; seed < 48; ++seed) {
     CAPTURE(seed);
     RandomWindow window(seed, 2);
-    const tenon_element element = elements[seed % 4];
+    const tenon_element element = weight_elements[seed % 4];
     const bool is_transposed = seed % 3 == 0;
     const bool is_depthwise = seed % 3 == 1;
     const int64_t groups = is_depthwise ? window.pick({3, 16, 37}) : is_transposed ? 1 : 2;
@@ -59,9 +59,11 @@ TEST_CASE("Convolutions of each kind widen quantised weights") {
     const ValueId x = net.input(RandomWindow::with_front(window.size, 2, groups * inputs));
     const ValueId weights =
         is_transposed
-            ? narrow(net, element, RandomWindow::with_front(window.kernel, inputs, outputs), 1)
-            : narrow(net, element, RandomWindow::with_front(window.kernel, outputs, inputs),
-                     inputs == 20 ? 1 : 0, inputs == 20 ? 16 : 0);
+            ? quantized_weights(net, element,
+                                RandomWindow::with_front(window.kernel, inputs, outputs), 1)
+            : quantized_weights(net, element,
+                                RandomWindow::with_front(window.kernel, outputs, inputs),
+                                inputs == 20 ? 1 : 0, inputs == 20 ? 16 : 0);
     net.output(net.op(is_transposed ? "ConvTranspose" : "Conv",
                       {x, weights, net.weights({outputs})}, window.attributes));
     compare_with_reference(net);
@@ -73,7 +75,8 @@ TEST_CASE("Packed weights stay at their own width") {
     Network net;
     ValueId x = net.input({8, 512});
     if (quantises_input) x = net.cast(x, quantized(TENON_INT8, 0.01F));
-    net.output(net.op("Gemm", {x, narrow(net, element, {256, 512}, block > 0 ? 1 : 0, block)},
+    net.output(net.op("Gemm",
+                      {x, quantized_weights(net, element, {256, 512}, block > 0 ? 1 : 0, block)},
                       {{"transB", 1}}));
     return Explanation(must(Session::create(net.model(make_runtime()), {.backends = {"cpu"}})))
         .packed_bytes;
@@ -86,11 +89,12 @@ TEST_CASE("Packed weights stay at their own width") {
 }
 
 TEST_CASE("Gather widens only the rows that it picks") {
-  for (const tenon_element element : elements) {
+  for (const tenon_element element : weight_elements) {
     Network net;
     const ValueId indices = net.input({2, 5}, TENON_INT64);
     for (const auto& [axis, block] : {std::pair(-1, 0), {0, 0}, {1, 0}, {1, 8}})
-      net.output(net.op("Gather", {narrow(net, element, {128, 21}, axis, block), indices}));
+      net.output(
+          net.op("Gather", {quantized_weights(net, element, {128, 21}, axis, block), indices}));
     compare_exactly(net);
   }
 }

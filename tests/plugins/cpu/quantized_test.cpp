@@ -10,12 +10,14 @@ namespace tenon::test {
 namespace {
 
 // Types that span about [-1, 1], and one at each extreme of its zero point.
-const TensorType types[] = {
+const TensorType activation_types[] = {
     quantized(TENON_INT8, 0.0071F, -3),   quantized(TENON_UINT8, 0.0078125F, 128),
     quantized(TENON_INT8, 0.0042F, -128), quantized(TENON_UINT8, 0.0053F, 255),
     quantized(TENON_UINT8, 0.009F, 101),  quantized(TENON_INT16, 0.00003F)};
 
-const TensorType& type_of(size_t seed) { return types[seed % std::size(types)]; }
+const TensorType& activation_type(size_t seed) {
+  return activation_types[seed % std::size(activation_types)];
+}
 
 // Weights of either sign, with scales for the tensor or along an axis, and perhaps zero points.
 ValueId weights_for(Network& net, const Dims& dims, int32_t axis, uint32_t seed) {
@@ -45,8 +47,8 @@ TEST_CASE("Quantised convolutions of any geometry and grouping are exact") {
     const int64_t inputs = is_depthwise ? 1 : window.pick({1, 3, 8, 13, 17});
     const int64_t outputs = groups * (is_depthwise ? 1 : window.pick({1, 2, 8, 17, 24, 35}));
     window.attributes.push_back({"group", groups});
-    const TensorType& type = type_of(window.random());
-    const TensorType& input_type = type_of(window.random());
+    const TensorType& type = activation_type(window.random());
+    const TensorType& input_type = activation_type(window.random());
     Network net;
     const ValueId x = net.cast(
         net.input(RandomWindow::with_front(window.size, window.pick({1, 2}), groups * inputs)),
@@ -67,10 +69,10 @@ TEST_CASE("Quantised transposed convolutions of any geometry are exact") {
     RandomWindow window(seed, 2);
     const int64_t inputs = window.pick({1, 5, 16});
     const int64_t outputs = window.pick({1, 8, 19});
-    const TensorType& type = type_of(window.random());
+    const TensorType& type = activation_type(window.random());
     Network net;
-    const ValueId x =
-        net.cast(net.input(RandomWindow::with_front(window.size, 2, inputs)), type_of(seed));
+    const ValueId x = net.cast(net.input(RandomWindow::with_front(window.size, 2, inputs)),
+                               activation_type(seed));
     const ValueId weights =
         weights_for(net, RandomWindow::with_front(window.kernel, inputs, outputs), 1, seed);
     const ValueId y = net.op_as(type, "ConvTranspose", {x, weights, bias_for(net, outputs, seed)},
@@ -84,12 +86,13 @@ TEST_CASE("Padding and Relu run inside a quantised convolution of many blocks") 
   for (const Dims& sizes : {Dims{3, 32, 41, 1}, Dims{160, 150, 8, 1}, Dims{48, 48, 30, 48}}) {
     CAPTURE(concat(sizes));
     Network net;
-    const ValueId x = net.cast(net.input({1, sizes[2], sizes[2], sizes[0]}), types[0]);
-    const ValueId padded = net.op_as(types[0], "Pad", {x, net.list({0, 0, 1, 0, 0, 1, 1, 0})});
+    const ValueId x = net.cast(net.input({1, sizes[2], sizes[2], sizes[0]}), activation_types[0]);
+    const ValueId padded =
+        net.op_as(activation_types[0], "Pad", {x, net.list({0, 0, 1, 0, 0, 1, 1, 0})});
     const ValueId weights = weights_for(net, {sizes[1], 3, 3, sizes[0] / sizes[3]}, 0, 0);
-    const ValueId y = net.op_as(types[4], "ConvChannelsLast", {padded, weights},
+    const ValueId y = net.op_as(activation_types[4], "ConvChannelsLast", {padded, weights},
                                 {{"weight_perm", Dims{0, 3, 1, 2}}, {"group", sizes[3]}});
-    net.output(net.cast(net.op_as(types[4], "Relu", {y})));
+    net.output(net.cast(net.op_as(activation_types[4], "Relu", {y})));
     check_mentions(compare_exactly(net), "cpu:Pad+ConvChannelsLast+Relu");
   }
 }
@@ -103,10 +106,10 @@ TEST_CASE("Quantised matrix products are exact, with constant and with run-time 
     for (int round = 0; round < 6; ++round, ++seed) {
       CAPTURE(seed);
       Network net;
-      const ValueId left = net.cast(net.input(a), type_of(seed + seed / 6));
+      const ValueId left = net.cast(net.input(a), activation_type(seed + seed / 6));
       const ValueId right = round < 4 || a.back() > 200
                                 ? weights_for(net, b, static_cast<int32_t>(b.size()) - 1, seed)
-                                : net.cast(net.input(b), types[seed % 5]);
+                                : net.cast(net.input(b), activation_types[seed % 5]);
       net.output(net.cast(net.op_as(quantized(TENON_INT8, 0.03F, 5), "MatMul", {left, right})));
       net.output(net.op("MatMul", {left, right}));
       compare_exactly(net);
@@ -120,11 +123,13 @@ TEST_CASE("Quantised Gemm transposes either operand") {
     const int64_t trans_a = seed % 2;
     const int64_t trans_b = seed / 2 % 2;
     Network net;
-    const ValueId a = net.cast(net.input(trans_a ? Dims{11, 5} : Dims{5, 11}), type_of(seed));
+    const ValueId a =
+        net.cast(net.input(trans_a ? Dims{11, 5} : Dims{5, 11}), activation_type(seed));
     const ValueId b =
         weights_for(net, trans_b ? Dims{19, 11} : Dims{11, 19}, trans_b ? 0 : 1, seed);
-    net.output(net.cast(net.op_as(type_of(seed / 2), "Gemm", {a, b, bias_for(net, 19, seed)},
-                                  {{"transA", trans_a}, {"transB", trans_b}})));
+    net.output(
+        net.cast(net.op_as(activation_type(seed / 2), "Gemm", {a, b, bias_for(net, 19, seed)},
+                           {{"transA", trans_a}, {"transB", trans_b}})));
     compare_exactly(net);
   }
 }
@@ -164,7 +169,8 @@ TEST_CASE("A bias at the limits of 32 bits, or beyond them, does not wrap") {
           net.integers({TENON_INT64, {18}, {}, Quantization{{0x1p-34F}}},
                        {factor * INT32_MAX, factor * INT32_MIN, 7, INT32_MAX - 900});
       net.output(net.op("Conv", {x, weights, bias}, {{"group", groups}}));
-      net.output(net.cast(net.op_as(types[5], "Conv", {x, weights, bias}, {{"group", groups}})));
+      net.output(net.cast(
+          net.op_as(activation_types[5], "Conv", {x, weights, bias}, {{"group", groups}})));
       if (groups == 1) net.output(net.op("ConvTranspose", {x, weights, bias}));
       compare_exactly(net);
     }
@@ -178,8 +184,8 @@ TEST_CASE("Quantised pools and means are exact") {
     const bool averages = seed % 2 != 0;
     window.attributes.push_back({"ceil_mode", window.pick({0, 1})});
     if (averages) window.attributes.push_back({"count_include_pad", window.pick({0, 1})});
-    const TensorType& type = type_of(window.random());
-    const TensorType& result = averages ? type_of(window.random()) : type;
+    const TensorType& type = activation_type(window.random());
+    const TensorType& result = averages ? activation_type(window.random()) : type;
     const Dims dims =
         RandomWindow::with_front(window.size, window.pick({1, 2}), window.pick({1, 3, 16, 21, 40}));
     Network net;
@@ -187,7 +193,7 @@ TEST_CASE("Quantised pools and means are exact") {
     net.output(
         net.cast(net.op_as(result, averages ? "AveragePool" : "MaxPool", {x}, window.attributes)));
     const ValueId other = net.cast(net.input(dims), type);
-    net.output(net.cast(net.op_as(type_of(window.random()), "ReduceMean",
+    net.output(net.cast(net.op_as(activation_type(window.random()), "ReduceMean",
                                   {other, net.list(seed % 3 ? Dims{seed % 3} : Dims{-2, -1})})));
     compare_exactly(net);
   }
@@ -202,9 +208,9 @@ TEST_CASE("Quantised functions of two numbers broadcast either operand, and are 
     for (const auto& [a, b] : shapes) {
       CAPTURE(concat(name, a, b));
       Network net;
-      const ValueId left = net.cast(net.input(a), type_of(seed));
-      const ValueId right = net.cast(net.input(b), type_of(seed / 2));
-      const TensorType& type = type_of(++seed / 3);
+      const ValueId left = net.cast(net.input(a), activation_type(seed));
+      const ValueId right = net.cast(net.input(b), activation_type(seed / 2));
+      const TensorType& type = activation_type(++seed / 3);
       net.output(net.cast(net.op_as(type, name, {left, right})));
       net.output(net.cast(net.op_as(type, "Relu", {net.op_as(type, name, {right, left})})));
       check_mentions(compare_exactly(net), concat(name, "+Relu"));
@@ -215,7 +221,7 @@ TEST_CASE("Quantised functions of two numbers broadcast either operand, and are 
 TEST_CASE("Scales so small that products underflow are still exact") {
   Network net;
   const TensorType tiny = quantized(TENON_UINT8, 3e-35F, 7);
-  const ValueId x = net.cast(net.input({70}), types[1]);
+  const ValueId x = net.cast(net.input({70}), activation_types[1]);
   const ValueId small = net.op_as(tiny, "Mul", {x, net.number(4e-33F)});
   net.output(net.cast(net.op_as(tiny, "Relu", {net.op_as(tiny, "Mul", {small, x})})));
   net.output(net.cast(net.op_as(tiny, "Mul", {small, small})));
@@ -228,7 +234,8 @@ TEST_CASE("Quantising rounds halves to even, saturates, and takes NaN to the zer
   Network net;
   const ValueId x = net.input({11});
   net.output(net.cast(net.cast(x, quantized(TENON_INT8, 2, 3))));
-  net.output(net.cast(net.cast(net.cast(x, quantized(TENON_UINT16, 0.5F, 9)), types[1])));
+  net.output(
+      net.cast(net.cast(net.cast(x, quantized(TENON_UINT16, 0.5F, 9)), activation_types[1])));
   const Arrays inputs{
       {{11}, {1, 3, 5, -1, -3, 1e30F, -1e30F, infinity, -infinity, std::nanf(""), 2.9F}}};
   compare_with_reference(net, inputs, 0);
@@ -243,9 +250,9 @@ TEST_CASE("Quantised functions of one number are exact for every byte") {
         net.cast(net.input({256}), quantized(element, 0.04F, element == TENON_INT8 ? 0 : 128));
     for (const char* name : {"Relu", "LeakyRelu", "Sqrt", "Reciprocal", "Abs", "Neg", "Erf", "Exp",
                              "Gelu", "HardSigmoid", "HardSwish", "Log", "Sigmoid", "Tanh"})
-      for (const TensorType& type : {types[0], types[4]})
+      for (const TensorType& type : {activation_types[0], activation_types[4]})
         net.output(net.cast(net.op_as(type, name, {x})));
-    net.output(net.cast(net.op_as(types[1], "Gelu", {x}, {{"approximate", "tanh"}})));
+    net.output(net.cast(net.op_as(activation_types[1], "Gelu", {x}, {{"approximate", "tanh"}})));
     Arrays inputs = net.inputs();
     for (int i = 0; i < 256; ++i) inputs[0].items[i] = static_cast<float>(i - 128) * 0.04F;
     compare_with_reference(net, inputs, 0);
@@ -254,8 +261,8 @@ TEST_CASE("Quantised functions of one number are exact for every byte") {
 
 TEST_CASE("Quantised tensors are moved, and requantised on the way if their types differ") {
   for (const size_t index : {0, 4, 5}) {
-    const TensorType& type = types[index];
-    const TensorType& result = types[index == 4 ? 2 : index];
+    const TensorType& type = activation_types[index];
+    const TensorType& result = activation_types[index == 4 ? 2 : index];
     Network net;
     const ValueId x = net.cast(net.input({3, 17, 5, 20}), type);
     const auto show = [&](const TensorType& as, const char* name, std::vector<ValueId> inputs,

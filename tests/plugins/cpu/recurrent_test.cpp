@@ -5,15 +5,15 @@
 namespace tenon::test {
 namespace {
 
-struct Layer {
+struct RecurrentLayer {
   std::string op;
   int64_t gates;
   Attributes attributes{};
 };
 
 // Three entries of five numbers a step. `is_full` gives it every optional input that `cpu` takes.
-Network network_of(const Layer& layer, const std::string& direction, int64_t layout, int64_t steps,
-                   int64_t hidden, bool is_full) {
+Network recurrent_network(const RecurrentLayer& layer, const std::string& direction, int64_t layout,
+                          int64_t steps, int64_t hidden, bool is_full) {
   Network net;
   const int64_t directions = direction == "bidirectional" ? 2 : 1;
   const auto small = [&](const Dims& dims) {
@@ -39,15 +39,15 @@ Network network_of(const Layer& layer, const std::string& direction, int64_t lay
 }
 
 TEST_CASE("LSTM and GRU agree with reference in each direction and layout") {
-  for (const Layer& layer :
-       {Layer{"LSTM", 4}, Layer{"GRU", 3}, Layer{"GRU", 3, {{"linear_before_reset", 1}}}}) {
+  for (const RecurrentLayer& layer : {RecurrentLayer{"LSTM", 4}, RecurrentLayer{"GRU", 3},
+                                      RecurrentLayer{"GRU", 3, {{"linear_before_reset", 1}}}}) {
     for (const char* direction : {"forward", "reverse", "bidirectional"}) {
       for (const int64_t layout : {0, 1}) {
         CAPTURE(concat(layer.op, layer.attributes.size(), " ", direction, " ", layout));
-        CHECK(compare_with_reference(network_of(layer, direction, layout, 7, 37, true)) ==
+        CHECK(compare_with_reference(recurrent_network(layer, direction, layout, 7, 37, true)) ==
               "cpu:" + layer.op);
-        compare_with_reference(network_of(layer, direction, layout, 1, 2, false));
-        compare_with_reference(network_of(layer, direction, layout, 0, 4, true));
+        compare_with_reference(recurrent_network(layer, direction, layout, 1, 2, false));
+        compare_with_reference(recurrent_network(layer, direction, layout, 0, 4, true));
       }
     }
   }

@@ -67,8 +67,8 @@ TEST_CASE("The gradients' scale is NaN only if a number is not finite") {
 }
 
 // The inputs are the weights, the gradient, the scale, and then the state.
-Network step(const std::string& op, int64_t size, size_t states, const Attributes& attributes,
-             bool is_in_place = false) {
+Network optimizer_step(const std::string& op, int64_t size, size_t states,
+                       const Attributes& attributes, bool is_in_place = false) {
   Network net;
   const auto updated = [&] {
     return is_in_place ? net.op("Abs", {net.input({size})}) : net.input({size});
@@ -92,7 +92,7 @@ TEST_CASE("Optimisers' steps match the reference, and a scale of NaN changes not
   for (const auto& [op, states, attributes] : cases) {
     for (const auto& [size, is_in_place] : {std::pair(5, true), {20'011, true}, {20'011, false}}) {
       INFO(op, " on ", size, " with ", attributes.size(), " settings");
-      const Network net = step(op, size, states, attributes, is_in_place);
+      const Network net = optimizer_step(op, size, states, attributes, is_in_place);
       Arrays inputs = net.inputs();
       if (op == "AdamStep")
         for (float& square : inputs.back().items) square = 0.1F + std::abs(square);
@@ -108,10 +108,10 @@ TEST_CASE("An optimiser's state decays to zero, and not into the denormals") {
   const Array zero{{1}, {0}};
   const Array one{{1}, {1}};
   const Array scale{{}, {1}};
-  CHECK(run(on_cpu(step("AdamStep", 1, 2, {})), {one, zero, scale, least, least}) ==
+  CHECK(run(on_cpu(optimizer_step("AdamStep", 1, 2, {})), {one, zero, scale, least, least}) ==
         Arrays{one, zero, zero});
-  CHECK(run(on_cpu(step("SgdStep", 1, 1, {{"momentum", 0.9F}})), {one, zero, scale, least}) ==
-        Arrays{one, zero});
+  CHECK(run(on_cpu(optimizer_step("SgdStep", 1, 1, {{"momentum", 0.9F}})),
+            {one, zero, scale, least}) == Arrays{one, zero});
 }
 
 }  // namespace

@@ -13,8 +13,8 @@ Dims dims_of(const Network& net, ValueId value) {
 }
 
 // A channels-last convolution, whose weights are stored with their axes in a seeded order.
-struct Layer : RandomWindow {
-  explicit Layer(uint32_t seed) : RandomWindow(seed, 3), batch(pick({1, 2, 3})) {
+struct ConvLayer : RandomWindow {
+  explicit ConvLayer(uint32_t seed) : RandomWindow(seed, 3), batch(pick({1, 2, 3})) {
     const bool is_depthwise = seed % 3 == 0;
     const int64_t groups = is_depthwise ? pick({2, 7, 16, 19, 45, 72}) : pick({1, 1, 2, 3});
     finish(groups, is_depthwise ? 1 : pick({1, 3, 8, 16, 21}),
@@ -22,7 +22,7 @@ struct Layer : RandomWindow {
   }
 
   // {batch, side, kernel, stride, groups, inputs of a group, outputs of a group}
-  Layer(const Dims& sizes, uint32_t seed) : RandomWindow(seed, 2), batch(sizes[0]) {
+  ConvLayer(const Dims& sizes, uint32_t seed) : RandomWindow(seed, 2), batch(sizes[0]) {
     size = {sizes[1], sizes[1] + 1};
     kernel = {sizes[2], sizes[2]};
     attributes = {
@@ -66,9 +66,9 @@ struct Layer : RandomWindow {
 };
 
 // Random geometries, then layers that take many bands, blocks and slices.
-std::vector<Layer> layers() {
+std::vector<ConvLayer> conv_layers() {
   constexpr uint32_t seeds = 75;
-  std::vector<Layer> all;
+  std::vector<ConvLayer> all;
   all.reserve(seeds);
   for (uint32_t seed = 0; seed < seeds; ++seed) all.emplace_back(seed);
   const Dims large[] = {
@@ -80,7 +80,7 @@ std::vector<Layer> layers() {
 }
 
 TEST_CASE("Convolutions whose weights change at each run match the reference, with their fusions") {
-  for (Layer& layer : layers()) {
+  for (ConvLayer& layer : conv_layers()) {
     CAPTURE(concat(layer.image(layer.inputs), " ", layer.stored));
     Network net;
     const ValueId convolved =
@@ -95,14 +95,14 @@ TEST_CASE("Convolutions whose weights change at each run match the reference, wi
 
 TEST_CASE(
     "Transposed convolutions of any grouping match the reference, and take in a share and a mask") {
-  for (Layer& layer : layers()) {
+  for (ConvLayer& layer : conv_layers()) {
     CAPTURE(concat(layer.image(layer.outputs), " ", layer.stored));
     Network net;
-    const ValueId spread = net.op(
+    const ValueId upsampled = net.op(
         "ConvTransposeChannelsLast",
         layer.operands(net, layer.outputs, layer.inputs, layer.is_grouped), layer.attributes);
-    const Dims dims = dims_of(net, spread);
-    const ValueId sum = net.op("Add", {net.input(dims), spread});
+    const Dims dims = dims_of(net, upsampled);
+    const ValueId sum = net.op("Add", {net.input(dims), upsampled});
     // The result may lie over the saved output, which is made inside the network.
     const ValueId saved = net.op("Neg", {net.input(dims)});
     const ValueId masked =
@@ -114,7 +114,7 @@ TEST_CASE(
 }
 
 TEST_CASE("Gradients of weights and biases match the reference") {
-  for (Layer& layer : layers()) {
+  for (ConvLayer& layer : conv_layers()) {
     CAPTURE(concat(layer.image(layer.inputs), " ", layer.stored));
     Network forward;
     const Dims result = dims_of(

@@ -2,18 +2,18 @@
 #include <cmath>
 
 #include "base/box_copy.hpp"
-#include "fusion/epilogue.hpp"
 #include "conv/filter.hpp"
+#include "conv/window.hpp"
+#include "fusion/epilogue.hpp"
 #include "gemm/integer_loops.hpp"
 #include "gemm/integer_weights.hpp"
 #include "gemm/matmul_shapes.hpp"
-#include "conv/window.hpp"
 
 namespace tenon::cpu {
 namespace {
 
 // Longer sums of products of bytes might leave int32.
-constexpr size_t max_depth = INT32_MAX / (255 * 255);
+constexpr size_t max_byte_gemm_depth = INT32_MAX / (255 * 255);
 
 bool is_unquantised(Node node) {
   const auto is_plain = [](Value value) { return !value || !value.type().quantization(); };
@@ -23,7 +23,7 @@ bool is_unquantised(Node node) {
 
 bool has_one_element(Value value) { return value.type().is_fixed() && value.type().count() == 1; }
 
-const char* zero_points_objection(Node node) {
+const char* zero_points_unsupported_reason(Node node) {
   if (node.input(2) && !has_one_element(node.input(2)))
     return "its kernel needs one zero point for the whole input";
   if (node.input(3) && !has_one_element(node.input(3)) && node.input(3).rank() != 1)
@@ -32,7 +32,7 @@ const char* zero_points_objection(Node node) {
 }
 
 // Whether the weights' zero points are known to be the middle of their type.
-bool is_centred(Node node) {
+bool is_symmetric(Node node) {
   const Value zeros = node.input(3);
   const bool is_signed = node.input(1).element() == TENON_INT8;
   if (!zeros) return is_signed;
@@ -41,8 +41,8 @@ bool is_centred(Node node) {
 }
 
 // An optional input of the run that has one number, or one for each channel.
-struct ByChannel {
-  ByChannel(const Request& request, Value value)
+struct PerChannelInput {
+  PerChannelInput(const Request& request, Value value)
       : input(request.index_of(value)), step(value && !has_one_element(value) ? 1 : 0) {}
 
   template <class T>
@@ -60,10 +60,11 @@ struct ByChannel {
 };
 
 // Spreads a run's zero points, factors and shifts over all the channels, as the kernels want them.
-class Binder {
+class RuntimeParameterBinder {
  public:
-  static Result<Binder> create(const Request& request, IntegerPanels panels, size_t channels) {
-    Binder binder(request, std::move(panels), channels);
+  static Result<RuntimeParameterBinder> create(const Request& request, IntegerPanels panels,
+                                               size_t channels) {
+    RuntimeParameterBinder binder(request, std::move(panels), channels);
     TENON_TRY_ASSIGN(binder.scratch_,
                      request.args.add_scratch(3 * (channels + max_panel_width) * sizeof(float)));
     return binder;
@@ -87,7 +88,7 @@ class Binder {
     return {.input = args.input<void>(input_),
             .input_zero = input_zero_.byte_at(args, 0, input_element_),
             .panels = panels_.prepare(args),
-            .byte_product = panels_.byte_product(),
+            .byte_gemm = panels_.byte_gemm(),
             .weight_zeros = has_zeros ? zeros : nullptr,
             .multipliers = multipliers,
             .shifts = args.inputs()[shift_.input] ? shifts : nullptr,
@@ -95,7 +96,7 @@ class Binder {
   }
 
  private:
-  Binder(const Request& request, IntegerPanels panels, size_t channels)
+  RuntimeParameterBinder(const Request& request, IntegerPanels panels, size_t channels)
       : panels_(std::move(panels)),
         channels_(channels),
         input_(request.index_of(request.pattern.input())),
@@ -111,34 +112,36 @@ class Binder {
   size_t input_;
   tenon_element input_element_;
   tenon_element weights_element_;
-  ByChannel input_zero_;
-  ByChannel weight_zero_;
-  ByChannel factor_;
-  ByChannel shift_;
+  PerChannelInput input_zero_;
+  PerChannelInput weight_zero_;
+  PerChannelInput factor_;
+  PerChannelInput shift_;
   size_t scratch_ = 0;
 };
 
-Result<IntegerGemm> gemm_for(const Request& request, Products products, Activation activation) {
-  if (products.layout.depth() > max_depth) return unsupported("its sums might overflow 32 bits");
-  return IntegerGemm::create(request, std::move(products),
+Result<IntegerGemm> gemm_for(const Request& request, GemmBatch batch, Activation activation) {
+  if (batch.layout.depth() > max_byte_gemm_depth)
+    return unsupported("its sums might overflow 32 bits");
+  return IntegerGemm::create(request, std::move(batch),
                              {plain_encoding_of(request.pattern.input().element())->storage,
                               output_encoding(request.pattern), activation});
 }
 
-const char* matrix_objection(Node node) {
-  if (const char* reason = product_objection(node)) return reason;
-  return zero_points_objection(node);
+const char* matmul_integer_unsupported_reason(Node node) {
+  if (const char* reason = matmul_shape_unsupported_reason(node)) return reason;
+  return zero_points_unsupported_reason(node);
 }
 
-Fusions matrix_fusions(Node /*node*/) {
+Fusions matmul_integer_fusions(Node /*node*/) {
   return {.transposes = true, .rescale = true, .residual = true, .activation = true};
 }
 
-Result<Executable> multiply(const Request& request, const IntegerPanels& panels) {
-  TENON_TRY_ASSIGN(const Binder bind, Binder::create(request, panels, columns_of(request.head())));
+Result<Executable> matmul_integer(const Request& request, const IntegerPanels& panels) {
+  TENON_TRY_ASSIGN(const RuntimeParameterBinder bind,
+                   RuntimeParameterBinder::create(request, panels, columns_of(request.head())));
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
   TENON_TRY_ASSIGN(const IntegerGemm gemm,
-                   gemm_for(request, products_of(request.pattern), epilogue.activation()));
+                   gemm_for(request, gemm_batch_of(request.pattern), epilogue.activation()));
   return [=](const RunArgs& args) {
     return epilogue.run(args, [&](const float* residual, float* out) {
       IntegerOperands operands = bind(args);
@@ -149,29 +152,29 @@ Result<Executable> multiply(const Request& request, const IntegerPanels& panels)
   };
 }
 
-Result<Executable> multiply_live(const Request& request) {
+Result<Executable> matmul_integer_dynamic(const Request& request) {
   TENON_TRY_ASSIGN(const IntegerPanels panels,
                    IntegerPanels::pack_at_run(request, right_matrices(request.pattern)));
-  return multiply(request, panels);
+  return matmul_integer(request, panels);
 }
 
-Result<Specializer> pack_matrices(const Request& request) {
-  if (!request.head().input(1).is_constant()) return multiply_live;
+Result<Specializer> pack_matmul_integer(const Request& request) {
+  if (!request.head().input(1).is_constant()) return matmul_integer_dynamic;
   TENON_TRY_ASSIGN(
       const IntegerPanels panels,
-      IntegerPanels::pack(request, right_matrices(request.pattern), is_centred(request.head())));
-  return [panels](const Request& shaped) { return multiply(shaped, panels); };
+      IntegerPanels::pack(request, right_matrices(request.pattern), is_symmetric(request.head())));
+  return [panels](const Request& shaped) { return matmul_integer(shaped, panels); };
 }
 
-const char* convolution_objection(Node node) {
+const char* conv_integer_unsupported_reason(Node node) {
   const Value weights = node.input(1);
   if (!weights.is_constant() || weights.type().count() == 0)
     return "its kernel needs constant weights";
-  return zero_points_objection(node);
+  return zero_points_unsupported_reason(node);
 }
 
 // The operator has its channels first, so the input and the sums are both transposed.
-Result<Executable> convolve(const Request& request, const IntegerPanels& panels) {
+Result<Executable> conv_integer(const Request& request, const IntegerPanels& panels) {
   const Node conv = request.head();
   const DimsView in = conv.input(0).dims();
   const DimsView out = conv.output().dims();
@@ -189,7 +192,8 @@ Result<Executable> convolve(const Request& request, const IntegerPanels& panels)
   TENON_TRY_ASSIGN(
       const PaddedImages images,
       PaddedImages::create(request, permuted(in, to_last), 1, window_axes(request.pattern)));
-  TENON_TRY_ASSIGN(const Binder bind, Binder::create(request, panels, out[1]));
+  TENON_TRY_ASSIGN(const RuntimeParameterBinder bind,
+                   RuntimeParameterBinder::create(request, panels, out[1]));
   TENON_TRY_ASSIGN(const IntegerGemm gemm,
                    gemm_for(request, images.convolution(conv.integer("group"), out[1]), {}));
   return [=, machine = request.machine](const RunArgs& args) {
@@ -203,15 +207,15 @@ Result<Executable> convolve(const Request& request, const IntegerPanels& panels)
   };
 }
 
-Result<Specializer> pack_convolution(const Request& request) {
-  TENON_TRY_ASSIGN(
-      const IntegerPanels panels,
-      IntegerPanels::pack(request, Filter(request.head()).by_group(), is_centred(request.head())));
-  return [panels](const Request& shaped) { return convolve(shaped, panels); };
+Result<Specializer> pack_conv_integer(const Request& request) {
+  TENON_TRY_ASSIGN(const IntegerPanels panels,
+                   IntegerPanels::pack(request, Filter(request.head()).by_group(),
+                                       is_symmetric(request.head())));
+  return [panels](const Request& shaped) { return conv_integer(shaped, panels); };
 }
 
 // Each step is in float32, as in `reference`.
-Encoding covering(Clamp range) {
+Encoding encoding_for_range(Clamp range) {
   const float scale = range.high == range.low ? 1 : (range.high - range.low) / 255;
   const float zero = std::nearbyint(std::fmax(0.F, std::fmin(255.F, -range.low / scale)));
   return {Storage::uint8, scale, static_cast<int32_t>(zero), 0, 255};
@@ -222,7 +226,7 @@ Result<Executable> quantize_dynamically(const Request& request) {
   return [size, machine = request.machine](const RunArgs& args) {
     const IntegerKernels& kernels = *machine.simd->integers;
     const auto* in = args.input<float>(0);
-    const Encoding encoding = covering(kernels.range(in, size));
+    const Encoding encoding = encoding_for_range(kernels.range(in, size));
     machine.for_ranges(size, 1, [&](size_t begin, size_t end) {
       kernels.quantize.of(Storage::uint8)(in + begin, encoding, args.output<uint8_t>() + begin,
                                           end - begin);
@@ -233,16 +237,16 @@ Result<Executable> quantize_dynamically(const Request& request) {
   };
 }
 
-constexpr Operators table() {
+constexpr Operators dynamic_quantization_table() {
   return {
       {.name = "MatMulInteger",
-       .objection = matrix_objection,
-       .fusions = matrix_fusions,
-       .pack = pack_matrices,
+       .unsupported_reason = matmul_integer_unsupported_reason,
+       .fusions = matmul_integer_fusions,
+       .pack = pack_matmul_integer,
        .takes = {types::as_in_onnx, is_unquantised}},
       {.name = "ConvInteger",
-       .objection = convolution_objection,
-       .pack = pack_convolution,
+       .unsupported_reason = conv_integer_unsupported_reason,
+       .pack = pack_conv_integer,
        .takes = {types::as_in_onnx, is_unquantised}},
       {.name = "DynamicQuantizeLinear",
        .specialize = quantize_dynamically,
@@ -252,6 +256,6 @@ constexpr Operators table() {
 
 }  // namespace
 
-Operators dynamic_quantization() { return kept<table>(); }
+Operators dynamic_quantization() { return kept<dynamic_quantization_table>(); }
 
 }  // namespace tenon::cpu

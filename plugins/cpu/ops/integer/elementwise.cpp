@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/byte_table.hpp"
-#include "gemm/integer_loops.hpp"
 #include "base/loop_nest.hpp"
+#include "gemm/integer_loops.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -55,7 +55,7 @@ bool converts(Node node) {
          !(is_plain_float(input) && is_plain_float(node.output()));
 }
 
-const char* activation_objection(Node node) {
+const char* activation_unsupported_reason(Node node) {
   return Activation::of(node) ? nullptr : "its kernel needs constant parameters";
 }
 
@@ -80,18 +80,20 @@ Result<Executable> convert(const Request& request) {
   };
 }
 
-bool activates(Node node) { return converts(node) && encoding_of(node.input(0)); }
+bool is_quantized_unary(Node node) { return converts(node) && encoding_of(node.input(0)); }
 
-bool combines(Node node) {
+bool is_quantized_binary(Node node) {
   return node.inputs().size() == 2 && encoding_of(node.input(0)) && encoding_of(node.input(1)) &&
          encoding_of(node.output());
 }
 
 // After float results, an activation could be a long formula.
-Fusions binary_fusions(Node node) { return {.activation = !is_plain_float(node.output())}; }
+Fusions quantized_binary_fusions(Node node) {
+  return {.activation = !is_plain_float(node.output())};
+}
 
 template <Binary Function>
-Result<Executable> combine(const Request& request) {
+Result<Executable> quantized_binary(const Request& request) {
   const Node node = request.head();
   const DimsView dims = node.output().dims();
   const auto strides = [&](size_t i) {
@@ -126,7 +128,7 @@ struct Formula {
   double (*apply)(double x, Node node);
 };
 
-double gelu(double x, Node node) {
+double exact_gelu(double x, Node node) {
   using std::numbers::inv_sqrtpi, std::numbers::sqrt2;
   if (node.text("approximate") == "none") return x / 2 * std::erfc(-x / sqrt2);
   return x / 2 * (1 + std::tanh(sqrt2 * inv_sqrtpi * (x + 0.044715 * x * x * x)));
@@ -135,7 +137,7 @@ double gelu(double x, Node node) {
 constexpr Formula formulas[] = {
     {"Erf", [](double x, Node) { return std::erf(x); }},
     {"Exp", [](double x, Node) { return std::exp(x); }},
-    {"Gelu", gelu},
+    {"Gelu", exact_gelu},
     {"HardSigmoid",
      [](double x, Node node) {
        return std::clamp(node.real("alpha") * x + node.real("beta"), 0.0, 1.0);
@@ -164,17 +166,17 @@ Result<Executable> look_up(const Request& request) {
   };
 }
 
-constexpr Operators table() {
+constexpr Operators integer_elementwise_table() {
   Operators operators{
       {.name = "Cast", .specialize = convert, .takes = {types::conversions, converts}}};
   for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sqrt", "Reciprocal", "Abs", "Neg"})
     operators.push_back({name,
-                         activation_objection,
+                         activation_unsupported_reason,
                          nullptr,
                          nullptr,
                          convert,
                          true,
-                         {types::quantized, activates}});
+                         {types::quantized, is_quantized_unary}});
   for (const Formula& formula : formulas)
     operators.push_back({formula.op,
                          nullptr,
@@ -184,19 +186,24 @@ constexpr Operators table() {
                          true,
                          {types::quantized_bytes, maps_bytes}});
   const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {
-      {"Add", combine<Binary::add>},      {"Sub", combine<Binary::subtract>},
-      {"Mul", combine<Binary::multiply>}, {"Div", combine<Binary::divide>},
-      {"Min", combine<Binary::minimum>},  {"Max", combine<Binary::maximum>},
-      {"PRelu", combine<Binary::prelu>},
+      {"Add", quantized_binary<Binary::add>},      {"Sub", quantized_binary<Binary::subtract>},
+      {"Mul", quantized_binary<Binary::multiply>}, {"Div", quantized_binary<Binary::divide>},
+      {"Min", quantized_binary<Binary::minimum>},  {"Max", quantized_binary<Binary::maximum>},
+      {"PRelu", quantized_binary<Binary::prelu>},
   };
   for (const auto& [name, specialize] : binaries)
-    operators.push_back(
-        {name, nullptr, binary_fusions, nullptr, specialize, true, {types::quantized, combines}});
+    operators.push_back({name,
+                         nullptr,
+                         quantized_binary_fusions,
+                         nullptr,
+                         specialize,
+                         true,
+                         {types::quantized, is_quantized_binary}});
   return operators;
 }
 
 }  // namespace
 
-Operators integer_elementwise() { return kept<table>(); }
+Operators integer_elementwise() { return kept<integer_elementwise_table>(); }
 
 }  // namespace tenon::cpu

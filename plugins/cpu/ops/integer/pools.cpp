@@ -1,22 +1,24 @@
 // Pools and means of quantised types.
 #include <cmath>
 
+#include "conv/window.hpp"
 #include "gemm/integer_loops.hpp"
 #include "ops/reductions.hpp"
-#include "conv/window.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-bool averages(Node node) {
+bool is_quantized_average(Node node) {
   const auto input = integer_encoding_of(node.input(0));
   const auto output = integer_encoding_of(node.output());
   return input && output && std::isfinite(input->scale / output->scale);
 }
 
-bool selects(Node node) { return averages(node) && stores_alike(node.input(0), node.output()); }
+bool is_quantized_max(Node node) {
+  return is_quantized_average(node) && same_representation(node.input(0), node.output());
+}
 
-Fusions fusions(Node /*node*/) { return {.activation = true}; }
+Fusions quantized_pool_fusions(Node /*node*/) { return {.activation = true}; }
 
 Status check_taps(double taps, const Encoding& input) {
   if (taps * (input.high - input.low) > INT32_MAX)
@@ -31,9 +33,9 @@ float mean_multiplier(const Pattern& pattern, int64_t count) {
 }
 
 // Each result is round((its window's sum or maximum + bias) * its row's multiplier) + zero.
-Executable pool(const Request& request, const PaddedImages& images, RowLayout layout,
-                WindowKernel IntegerReaders::* kernel, int32_t fill, int64_t bias,
-                std::vector<float> multipliers) {
+Executable quantized_pool(const Request& request, const PaddedImages& images, RowLayout layout,
+                          WindowKernel IntegerReaders::* kernel, int32_t fill, int64_t bias,
+                          std::vector<float> multipliers) {
   const std::vector<int32_t> biases(layout.run_length + max_panel_width,
                                     static_cast<int32_t>(bias));
   const IntegerWindows windows(
@@ -52,18 +54,18 @@ Executable pool(const Request& request, const PaddedImages& images, RowLayout la
 Result<PaddedImages> images_for(const Request& request) {
   const Node node = request.head();
   double taps = 1;
-  for (const int64_t extent : node.integers("kernel_shape")) taps *= static_cast<double>(extent);
+  for (const int64_t dim : node.integers("kernel_shape")) taps *= static_cast<double>(dim);
   TENON_TRY(check_taps(taps, *encoding_of(node.input(0))));
   return PaddedImages::create(request,
                               IntegerWindows::slack(request.machine, node.output().dims().back()));
 }
 
-Result<Executable> max_pool(const Request& request) {
+Result<Executable> quantized_max_pool(const Request& request) {
   const Encoding input = *encoding_of(request.pattern.input());
   TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
   const RowLayout layout = images.windows();
-  return pool(request, images, layout, &IntegerReaders::maxima, input.low, -input.zero,
-              std::vector<float>(layout.rows(), 1));
+  return quantized_pool(request, images, layout, &IntegerReaders::maxima, input.low, -input.zero,
+                        std::vector<float>(layout.rows(), 1));
 }
 
 // How many taps each window of one image averages.
@@ -87,7 +89,7 @@ Dims tap_counts(const Pattern& pattern) {
 }
 
 // Padding holds the zero point, and so adds nothing.
-Result<Executable> average_pool(const Request& request) {
+Result<Executable> quantized_average_pool(const Request& request) {
   const int32_t zero = encoding_of(request.pattern.input())->zero;
   TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
   const RowLayout layout = images.windows();
@@ -96,8 +98,8 @@ Result<Executable> average_pool(const Request& request) {
   for (size_t row = 0; row < multipliers.size(); ++row)
     multipliers[row] =
         mean_multiplier(request.pattern, std::max<int64_t>(counts[row % counts.size()], 1));
-  return pool(request, images, layout, &IntegerReaders::sums, zero,
-              -zero * std::ssize(layout.run_offsets), std::move(multipliers));
+  return quantized_pool(request, images, layout, &IntegerReaders::sums, zero,
+                        -zero * std::ssize(layout.run_offsets), std::move(multipliers));
 }
 
 Executable mean_of_rows(const Request& request, size_t rows, int64_t depth) {
@@ -127,7 +129,7 @@ Executable mean_of_rows(const Request& request, size_t rows, int64_t depth) {
 }
 
 // A mean over an inner axis is a pool with one window.
-Result<Executable> mean(const Request& request) {
+Result<Executable> quantized_mean(const Request& request) {
   const ReducedBox box(request.head());
   const Encoding input = *encoding_of(request.pattern.input());
   const auto depth = static_cast<int64_t>(box.depth);
@@ -139,30 +141,31 @@ Result<Executable> mean(const Request& request) {
                    PaddedImages::create(request, dims, size_of(input.storage),
                                         {{.input = depth, .kernel = depth}},
                                         IntegerWindows::slack(request.machine, box.inner)));
-  return pool(request, images, images.windows(), &IntegerReaders::sums, 0, -input.zero * depth,
-              std::vector<float>(box.outer, mean_multiplier(request.pattern, depth)));
+  return quantized_pool(request, images, images.windows(), &IntegerReaders::sums, 0,
+                        -input.zero * depth,
+                        std::vector<float>(box.outer, mean_multiplier(request.pattern, depth)));
 }
 
-constexpr Operators table() {
+constexpr Operators integer_pools_table() {
   return {
       {.name = "MaxPoolChannelsLast",
-       .fusions = fusions,
-       .specialize = max_pool,
-       .takes = {types::quantized, selects}},
+       .fusions = quantized_pool_fusions,
+       .specialize = quantized_max_pool,
+       .takes = {types::quantized, is_quantized_max}},
       {.name = "AveragePoolChannelsLast",
-       .fusions = fusions,
-       .specialize = average_pool,
-       .takes = {types::quantized, averages}},
+       .fusions = quantized_pool_fusions,
+       .specialize = quantized_average_pool,
+       .takes = {types::quantized, is_quantized_average}},
       {.name = "ReduceMean",
-       .objection = reduce_objection,
-       .fusions = fusions,
-       .specialize = mean,
-       .takes = {types::quantized, averages}},
+       .unsupported_reason = reduced_box_unsupported_reason,
+       .fusions = quantized_pool_fusions,
+       .specialize = quantized_mean,
+       .takes = {types::quantized, is_quantized_average}},
   };
 }
 
 }  // namespace
 
-Operators integer_pools() { return kept<table>(); }
+Operators integer_pools() { return kept<integer_pools_table>(); }
 
 }  // namespace tenon::cpu

@@ -2,31 +2,33 @@
 
 namespace tenon::cpu {
 
-bool is_quantized_product(Node node) {
+bool is_quantized_gemm(Node node) {
   const auto input = integer_encoding_of(node.input(0));
   const Value weights = node.input(1);
   // The input less its zero point has to fit 16 bits.
   return input &&
          (size_of(input->storage) == 1 || (input->storage == Storage::int16 && input->zero == 0)) &&
          encoding_of(node.output()) && (!node.input(2) || is_real(node.input(2))) &&
-         (weights.is_constant() ? is_narrow(weights)
+         (weights.is_constant() ? is_4_or_8_bit_quantized(weights)
                                 : integer_encoding_of(weights) && element_size(weights) == 1);
 }
 
-const char* weights_objection(Node node, int64_t channel_axis, const MatrixStack& stack) {
+const char* quantized_weights_unsupported_reason(Node node, int64_t channel_axis,
+                                                 const MatrixStack& stack) {
   const tenon_quantization& scales = *node.input(1).type().quantization();
   if (scales.count > 1 && (scales.block_size != 0 || scales.axis != channel_axis))
     return "its kernel needs one scale for each output channel at most";
   return QuantizedChannels::of(node, stack) ? nullptr : overflow_reason;
 }
 
-IntegerEnds ends_of(const Pattern& pattern) {
+IntegerFormats formats_of(const Pattern& pattern) {
   return {encoding_of(pattern.input())->storage, output_encoding(pattern), pattern.activation};
 }
 
-Result<Specializer> pack_for(Result<Executable> (*specialize)(const Request&, const ProductBinder&),
-                             const Request& request, const MatrixStack& stack,
-                             QuantizedChannels channels, bool is_gemm) {
+Result<Specializer> pack_quantized_gemm(Result<Executable> (*specialize)(const Request&,
+                                                                         const QuantizedBinder&),
+                                        const Request& request, const MatrixStack& stack,
+                                        QuantizedChannels channels, bool is_gemm) {
   TENON_TRY_ASSIGN(const IntegerPanels panels,
                    IntegerPanels::pack(request, stack, is_gemm && channels.zeros.empty()));
   request.args.report_memory(channels.bias.size() * (sizeof(int32_t) + sizeof(float)) +

@@ -1,26 +1,27 @@
 // What convolutions and matrix products on quantised types share: exact sums, rescaled once.
 #pragma once
 
+#include "conv/window.hpp"
 #include "gemm/integer_loops.hpp"
 #include "gemm/integer_weights.hpp"
-#include "conv/window.hpp"
 
 namespace tenon::cpu {
 
 inline constexpr const char* overflow_reason = "its sums or scales might overflow 32 bits";
 
-bool is_quantized_product(Node node);
+bool is_quantized_gemm(Node node);
 /// Why a product's constant weights are declined, or null. `stack` has all that each sum takes.
-const char* weights_objection(Node node, int64_t channel_axis, const MatrixStack& stack);
+const char* quantized_weights_unsupported_reason(Node node, int64_t channel_axis,
+                                                 const MatrixStack& stack);
 
-IntegerEnds ends_of(const Pattern& pattern);
+IntegerFormats formats_of(const Pattern& pattern);
 
 using SharedChannels = std::shared_ptr<const QuantizedChannels>;
 
 /// Binds a product's operands at each run.
-class ProductBinder {
+class QuantizedBinder {
  public:
-  ProductBinder(const Request& request, IntegerPanels panels, SharedChannels channels)
+  QuantizedBinder(const Request& request, IntegerPanels panels, SharedChannels channels)
       : panels_(std::move(panels)),
         channels_(std::move(channels)),
         input_(request.index_of(request.pattern.input())),
@@ -30,7 +31,7 @@ class ProductBinder {
     return {.input = args.input<void>(input_),
             .input_zero = zero_,
             .panels = panels_.prepare(args),
-            .byte_product = panels_.byte_product(),
+            .byte_gemm = panels_.byte_gemm(),
             .weight_zeros = channels_->zeros.empty() ? nullptr : channels_->zeros.data(),
             .bias = channels_->bias.data(),
             .wide_bias = channels_->wide_bias.empty() ? nullptr : channels_->wide_bias.data(),
@@ -52,8 +53,9 @@ class ProductBinder {
 };
 
 /// Packs constant weights, for `specialize` to use with each set of shapes.
-Result<Specializer> pack_for(Result<Executable> (*specialize)(const Request&, const ProductBinder&),
-                             const Request& request, const MatrixStack& stack,
-                             QuantizedChannels channels, bool is_gemm = true);
+Result<Specializer> pack_quantized_gemm(Result<Executable> (*specialize)(const Request&,
+                                                                         const QuantizedBinder&),
+                                        const Request& request, const MatrixStack& stack,
+                                        QuantizedChannels channels, bool is_gemm = true);
 
 }  // namespace tenon::cpu

@@ -4,9 +4,10 @@
 namespace tenon::cpu {
 namespace {
 
-Executable along_slope(const Request& request, Slope slope, float alpha = 0, float beta = 0) {
+Executable specialize_activation_gradient(const Request& request, ActivationGradient function,
+                                          float alpha = 0, float beta = 0) {
   return [=, nest = LoopNest<1>(Dims{request.head().output().type().count()}, {Dims{1}}),
-          kernel = request.machine.simd->steps->slope.of(slope),
+          kernel = request.machine.simd->training->activation_gradient.of(function),
           machine = request.machine](const RunArgs& args) {
     nest.run(machine, [&](const auto& at, size_t, size_t size) {
       kernel(args.input<float>(0) + at[0], args.input<float>(1) + at[0],
@@ -16,33 +17,43 @@ Executable along_slope(const Request& request, Slope slope, float alpha = 0, flo
   };
 }
 
-template <Slope Function>
-Result<Executable> plain(const Request& request) {
-  return along_slope(request, Function, request.head().real("alpha"));
+template <ActivationGradient Function>
+Result<Executable> activation_gradient_of(const Request& request) {
+  return specialize_activation_gradient(request, Function, request.head().real("alpha"));
 }
 
-Result<Executable> clip(const Request& request) {
-  return along_slope(request, Slope::clip, request.head().real("min"), request.head().real("max"));
+Result<Executable> clip_gradient(const Request& request) {
+  return specialize_activation_gradient(request, ActivationGradient::clip,
+                                        request.head().real("min"), request.head().real("max"));
 }
 
-Result<Executable> gelu(const Request& request) {
-  return along_slope(request,
-                     request.head().text("approximate") == "tanh" ? Slope::gelu_tanh : Slope::gelu);
+Result<Executable> gelu_gradient(const Request& request) {
+  return specialize_activation_gradient(request, request.head().text("approximate") == "tanh"
+                                                     ? ActivationGradient::gelu_tanh
+                                                     : ActivationGradient::gelu);
 }
 
-constexpr Operators table() {
+constexpr Operators activation_gradients_table() {
   return {
-      {.name = "ClipGradient", .specialize = clip, .donor = last_input},
-      {.name = "SigmoidGradient", .specialize = plain<Slope::sigmoid>, .donor = last_input},
-      {.name = "TanhGradient", .specialize = plain<Slope::tanh>, .donor = last_input},
-      {.name = "GeluGradient", .specialize = gelu, .donor = last_input},
-      {.name = "HardSwishGradient", .specialize = plain<Slope::hard_swish>, .donor = last_input},
-      {.name = "SwishGradient", .specialize = plain<Slope::swish>, .donor = last_input},
+      {.name = "ClipGradient", .specialize = clip_gradient, .inplace_input = last_input},
+      {.name = "SigmoidGradient",
+       .specialize = activation_gradient_of<ActivationGradient::sigmoid>,
+       .inplace_input = last_input},
+      {.name = "TanhGradient",
+       .specialize = activation_gradient_of<ActivationGradient::tanh>,
+       .inplace_input = last_input},
+      {.name = "GeluGradient", .specialize = gelu_gradient, .inplace_input = last_input},
+      {.name = "HardSwishGradient",
+       .specialize = activation_gradient_of<ActivationGradient::hard_swish>,
+       .inplace_input = last_input},
+      {.name = "SwishGradient",
+       .specialize = activation_gradient_of<ActivationGradient::swish>,
+       .inplace_input = last_input},
   };
 }
 
 }  // namespace
 
-Operators activation_gradients() { return kept<table>(); }
+Operators activation_gradients() { return kept<activation_gradients_table>(); }
 
 }  // namespace tenon::cpu

@@ -1,14 +1,14 @@
 #include <functional>
 
-#include "ops/gather_shape.hpp"
 #include "fusion/operators.hpp"
+#include "ops/gather_shape.hpp"
 
 namespace tenon::cpu {
 namespace {
 
 // Fills some slices of the result. It looks through all the indices, so that repeats add up in
 // their own order, whatever the threads.
-void collect(const GatherShape& shape, const RunArgs& args, size_t begin, size_t end) {
+void scatter_add(const GatherShape& shape, const RunArgs& args, size_t begin, size_t end) {
   auto* dx = args.output<float>();
   const auto* indices = args.input<void>(0);
   std::fill(dx + begin * shape.inner, dx + end * shape.inner, 0.F);
@@ -23,14 +23,14 @@ void collect(const GatherShape& shape, const RunArgs& args, size_t begin, size_t
   }
 }
 
-Result<Executable> specialize(const Request& request) {
+Result<Executable> specialize_gather_gradient(const Request& request) {
   const Node node = request.head();
   return [shape = GatherShape(node.output().dims(), node.integer("axis"), node.input(0)),
           machine = request.machine](const RunArgs& args) -> Status {
     TENON_TRY(shape.check(args.input<void>(0)));
     machine.for_ranges(shape.outer * shape.length,
                        divide_up(shape.inner * (1 + shape.count / shape.length), 4),
-                       [&](size_t begin, size_t end) { collect(shape, args, begin, end); });
+                       [&](size_t begin, size_t end) { scatter_add(shape, args, begin, end); });
     return {};
   };
 }
@@ -39,14 +39,14 @@ bool gives_floats(Node node) {
   return is_plain_float(node.input(1)) && is_plain_float(node.output());
 }
 
-constexpr Operators table() {
+constexpr Operators gather_gradient_table() {
   return {{.name = "GatherGradient",
-           .specialize = specialize,
+           .specialize = specialize_gather_gradient,
            .takes = {types::float32, gives_floats}}};
 }
 
 }  // namespace
 
-Operators gather_gradient() { return kept<table>(); }
+Operators gather_gradient() { return kept<gather_gradient_table>(); }
 
 }  // namespace tenon::cpu

@@ -31,7 +31,7 @@ class CrossEntropy {
     machine_.for_ranges(blocks_, rows_ / blocks_ * (150 + 4 * classes_),
                         [&](size_t begin, size_t end) {
                           for (size_t block = begin; block < end; ++block)
-                            tallies[block] = tally(args, Share(rows_, blocks_, block));
+                            tallies[block] = tally(args, WorkRange(rows_, blocks_, block));
                         });
     Tally sum;
     for (const Tally& part : Span(tallies, blocks_))
@@ -53,7 +53,7 @@ class CrossEntropy {
         classes_(classes),
         blocks_(std::clamp<size_t>(rows, 1, 64)) {}
 
-  Tally tally(const RunArgs& args, Share share) const {
+  Tally tally(const RunArgs& args, WorkRange share) const {
     Tally sum;
     auto* gradient = args.output<float>(2);
     for (size_t row = share.begin; row < share.end; ++row) {
@@ -63,9 +63,9 @@ class CrossEntropy {
       const size_t label = targets ? first_largest(targets, classes_) : args.input<int64_t>(1)[row];
       const size_t guess = first_largest(logits, classes_);
       sum.hits += guess == label;
-      sum.loss += machine_.simd->steps->cross_entropy({logits, logits[guess], targets, label,
-                                                       classes_, *args.input<float>(2),
-                                                       gradient ? gradient + at : nullptr});
+      sum.loss += machine_.simd->training->cross_entropy({logits, logits[guess], targets, label,
+                                                          classes_, *args.input<float>(2),
+                                                          gradient ? gradient + at : nullptr});
     }
     return sum;
   }
@@ -110,7 +110,7 @@ Result<Executable> gradient_scale(const Request& request) {
     machine.for_ranges(
         pieces.size(), elements / (4 * pieces.size() + 1), [&](size_t begin, size_t end) {
           for (size_t i = begin; i < end; ++i)
-            squares[i] = machine.simd->steps->sum_of_squares(
+            squares[i] = machine.simd->training->sum_of_squares(
                 args.input<float>(pieces[i].input) + pieces[i].start, pieces[i].size);
         });
     const double norm = std::sqrt(std::accumulate(squares, squares + pieces.size(), 0.0));
@@ -119,14 +119,15 @@ Result<Executable> gradient_scale(const Request& request) {
   };
 }
 
-constexpr Operators table() {
-  return {
-      {.name = "CrossEntropy", .specialize = CrossEntropy::create, .donor = logits_for_gradient},
-      {.name = "GradientScale", .specialize = gradient_scale}};
+constexpr Operators losses_table() {
+  return {{.name = "CrossEntropy",
+           .specialize = CrossEntropy::create,
+           .inplace_input = logits_for_gradient},
+          {.name = "GradientScale", .specialize = gradient_scale}};
 }
 
 }  // namespace
 
-Operators losses() { return kept<table>(); }
+Operators losses() { return kept<losses_table>(); }
 
 }  // namespace tenon::cpu

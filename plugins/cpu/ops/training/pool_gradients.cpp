@@ -1,6 +1,6 @@
+#include "conv/window.hpp"
 #include "ops/pools.hpp"
 #include "ops/training/common.hpp"
-#include "conv/window.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -18,22 +18,23 @@ struct Pooling {
     x = axes.back();
   }
 
-  const StepKernels& kernels() const { return *machine.simd->steps; }
+  const TrainingKernels& kernels() const { return *machine.simd->training; }
   const MaxPoolKernels& maxima() const {
     return y.kernel * x.kernel <= 256 ? kernels().small_max_pool : kernels().large_max_pool;
   }
-  size_t winner_row_size() const {
-    return x.output * round_up(channels, kernels().lanes) * maxima().winner_size;
+  size_t argmax_row_size() const {
+    return x.output * round_up(channels, kernels().lanes) * maxima().argmax_size;
   }
 
-  Result<size_t> add_winners(const Request& request, tenon_lifetime lifetime) const {
+  Result<size_t> add_argmax_scratch(const Request& request, tenon_lifetime lifetime) const {
     if (y.kernel * x.kernel > INT32_MAX) return unsupported("its window is too large");
-    return request.args.add_scratch(images * y.output * winner_row_size(), TENON_SPACE_HOST,
+    return request.args.add_scratch(images * y.output * argmax_row_size(), TENON_SPACE_HOST,
                                     lifetime);
   }
 
   // `out` may be null.
-  void choose(const float* in, const Activation& activation, float* out, std::byte* winners) const {
+  void find_argmax(const float* in, const Activation& activation, float* out,
+                   std::byte* argmaxes) const {
     const size_t row_size = x.output * channels;
     machine.for_ranges(images * y.output, row_size * y.kernel * x.kernel / 3,
                        [&](size_t begin, size_t end) {
@@ -46,21 +47,21 @@ struct Pooling {
                            job.image = in + row / y.output * y.input * x.input * channels;
                            job.row = static_cast<int64_t>(row) % y.output;
                            if (out) job.out = out + row * row_size;
-                           maxima().choose(job, winners + row * winner_row_size());
+                           maxima().find_argmax(job, argmaxes + row * argmax_row_size());
                            if (out) activation.finish(*machine.simd, job.out, row_size);
                          }
                        });
   }
 
-  void spread(void (*kernel)(const PoolGradientRow&), const float* dy, const std::byte* winners,
-              float* dx) const {
+  void scatter(void (*kernel)(const PoolGradientRow&), const float* dy, const std::byte* argmaxes,
+               float* dx) const {
     const size_t row_size = x.input * channels;
     const size_t overlap = divide_up(y.kernel, y.stride) * divide_up(x.kernel, x.stride);
     machine.for_ranges(images * y.input, row_size * overlap / 3, [&](size_t begin, size_t end) {
       for (size_t row = begin; row < end; ++row) {
         const size_t rows_before = row / y.input * y.output;
         kernel({y, x, channels, counts_padding, dy + rows_before * x.output * channels,
-                winners ? winners + rows_before * winner_row_size() : nullptr,
+                argmaxes ? argmaxes + rows_before * argmax_row_size() : nullptr,
                 static_cast<int64_t>(row) % y.input, dx + row * row_size});
       }
     });
@@ -74,22 +75,22 @@ struct Pooling {
   WindowAxis x;
 };
 
-bool is_given_winners(Group group) {
+bool is_given_argmaxes(Group group) {
   return group.partner() && group.partner().is("MaxPoolChannelsLast");
 }
 
-bool ignores_image(Group group, size_t index) { return index == 0 && is_given_winners(group); }
+bool ignores_image(Group group, size_t index) { return index == 0 && is_given_argmaxes(group); }
 
 Result<Executable> max_pool_gradient(const Request& request) {
   const Pooling pool(request, request.head().output().dims(), request.head().input(1).dims());
-  const bool is_given = is_given_winners(request.args.group());
+  const bool is_given = is_given_argmaxes(request.args.group());
   TENON_TRY_ASSIGN(const size_t scratch,
-                   pool.add_winners(request, is_given ? TENON_LIFETIME_FORWARD_TO_BACKWARD
-                                                      : TENON_LIFETIME_BACKWARD));
+                   pool.add_argmax_scratch(request, is_given ? TENON_LIFETIME_FORWARD_TO_BACKWARD
+                                                             : TENON_LIFETIME_BACKWARD));
   return [=](const RunArgs& args) {
-    auto* winners = args.scratch<std::byte>(scratch);
-    if (!is_given) pool.choose(args.input<float>(0), {}, nullptr, winners);
-    pool.spread(pool.maxima().gradient, args.input<float>(1), winners, args.output<float>());
+    auto* argmaxes = args.scratch<std::byte>(scratch);
+    if (!is_given) pool.find_argmax(args.input<float>(0), {}, nullptr, argmaxes);
+    pool.scatter(pool.maxima().gradient, args.input<float>(1), argmaxes, args.output<float>());
     return Status();
   };
 }
@@ -97,35 +98,35 @@ Result<Executable> max_pool_gradient(const Request& request) {
 Result<Executable> average_pool_gradient(const Request& request) {
   const Pooling pool(request, request.head().output().dims(), request.head().input(0).dims());
   return [=](const RunArgs& args) {
-    pool.spread(pool.kernels().average_pool_gradient, args.input<float>(0), nullptr,
-                args.output<float>());
+    pool.scatter(pool.kernels().average_pool_gradient, args.input<float>(0), nullptr,
+                 args.output<float>());
     return Status();
   };
 }
 
-constexpr Operators table() {
+constexpr Operators pool_gradients_table() {
   return {{.name = "MaxPoolGradient",
-           .objection = pool_objection,
+           .unsupported_reason = pool_unsupported_reason,
            .specialize = max_pool_gradient,
            .ignores_input = ignores_image},
           {.name = "AveragePoolGradient",
-           .objection = pool_objection,
+           .unsupported_reason = pool_unsupported_reason,
            .specialize = average_pool_gradient}};
 }
 
 }  // namespace
 
-Result<Executable> max_pool_with_winners(const Request& request) {
+Result<Executable> max_pool_with_argmax(const Request& request) {
   const Pooling pool(request, request.head().input(0).dims(), request.head().output().dims());
   TENON_TRY_ASSIGN(const size_t scratch,
-                   pool.add_winners(request, TENON_LIFETIME_FORWARD_TO_BACKWARD));
+                   pool.add_argmax_scratch(request, TENON_LIFETIME_FORWARD_TO_BACKWARD));
   return [=, activation = request.pattern.activation](const RunArgs& args) {
-    pool.choose(args.input<float>(0), activation, args.output<float>(),
-                args.scratch<std::byte>(scratch));
+    pool.find_argmax(args.input<float>(0), activation, args.output<float>(),
+                     args.scratch<std::byte>(scratch));
     return Status();
   };
 }
 
-Operators pool_gradients() { return kept<table>(); }
+Operators pool_gradients() { return kept<pool_gradients_table>(); }
 
 }  // namespace tenon::cpu

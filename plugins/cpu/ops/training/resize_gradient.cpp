@@ -4,9 +4,9 @@ namespace tenon::cpu {
 namespace {
 
 // A step backwards: each slice of its input collects from the samples that were taken of it.
-class Collection {
+class ResizeGradientStep {
  public:
-  explicit Collection(ResizeStep step) : step_(std::move(step)), shares_(step_.length) {
+  explicit ResizeGradientStep(ResizeStep step) : step_(std::move(step)), shares_(step_.length) {
     for (size_t i = 0; i < step_.samples.size(); ++i) {
       const auto [index, weight] = step_.samples[i];
       shares_[index].emplace_back(i, 1 - weight);
@@ -37,28 +37,31 @@ class Collection {
   std::vector<std::vector<std::pair<size_t, float>>> shares_;
 };
 
-Result<Executable> specialize(const Request& request) {
+Result<Executable> specialize_resize_gradient(const Request& request) {
   const Node node = request.head();
   TENON_TRY_ASSIGN(const auto steps, resize_steps(request, node.output().dims(),
                                                   node.input(0).dims(), TENON_LIFETIME_BACKWARD));
-  return [collections = std::vector<Collection>(steps.begin(), steps.end()),
+  return [backward_steps = std::vector<ResizeGradientStep>(steps.begin(), steps.end()),
           machine = request.machine](const RunArgs& args) {
     const auto* dy = args.input<float>(0);
-    for (size_t i = collections.size(); i-- > 0;) {
-      float* dx = i > 0 ? args.scratch<float>(*collections[i - 1].scratch()) : args.output<float>();
-      collections[i].run(machine, dy, dx);
+    for (size_t i = backward_steps.size(); i-- > 0;) {
+      float* dx =
+          i > 0 ? args.scratch<float>(*backward_steps[i - 1].scratch()) : args.output<float>();
+      backward_steps[i].run(machine, dy, dx);
       dy = dx;
     }
     return Status();
   };
 }
 
-constexpr Operators table() {
-  return {{.name = "ResizeGradient", .objection = resize_objection, .specialize = specialize}};
+constexpr Operators resize_gradient_table() {
+  return {{.name = "ResizeGradient",
+           .unsupported_reason = resize_unsupported_reason,
+           .specialize = specialize_resize_gradient}};
 }
 
 }  // namespace
 
-Operators resize_gradient() { return kept<table>(); }
+Operators resize_gradient() { return kept<resize_gradient_table>(); }
 
 }  // namespace tenon::cpu

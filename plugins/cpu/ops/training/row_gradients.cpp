@@ -12,8 +12,8 @@ Result<Executable> softmax_gradient(const Request& request) {
           machine = request.machine](const RunArgs& args) {
     machine.for_ranges(rows, 30 + size / 2, [&](size_t begin, size_t end) {
       for (size_t at = begin * size; at < end * size; at += size)
-        machine.simd->steps->softmax_gradient(args.input<float>(0) + at, args.input<float>(1) + at,
-                                              args.output<float>() + at, size);
+        machine.simd->training->softmax_gradient(
+            args.input<float>(0) + at, args.input<float>(1) + at, args.output<float>() + at, size);
     });
     return Status();
   };
@@ -36,9 +36,9 @@ Result<Executable> layer_gradient(const Request& request) {
       for (size_t block = begin; block < end; ++block) {
         float* sums = all_sums + block * stride;
         std::fill_n(sums, 2 * size, 0.F);
-        const Share share(rows, blocks, block);
+        const WorkRange share(rows, blocks, block);
         for (size_t at = share.begin * size; at < share.end * size; at += size)
-          machine.simd->steps->standardize_gradient(
+          machine.simd->training->layer_norm_gradient(
               {args.input<float>(0) + at, args.input<float>(1), args.input<float>(2) + at, size,
                epsilon, args.output<float>() + at, sums, sums + size});
       }
@@ -51,17 +51,18 @@ Result<Executable> layer_gradient(const Request& request) {
   };
 }
 
-constexpr Operators table() {
-  return {
-      {.name = "SoftmaxGradient",
-       .objection = softmax_objection,
-       .specialize = softmax_gradient,
-       .donor = last_input},
-      {.name = "LayerNormalizationGradient", .specialize = layer_gradient, .donor = last_input}};
+constexpr Operators row_gradients_table() {
+  return {{.name = "SoftmaxGradient",
+           .unsupported_reason = softmax_unsupported_reason,
+           .specialize = softmax_gradient,
+           .inplace_input = last_input},
+          {.name = "LayerNormalizationGradient",
+           .specialize = layer_gradient,
+           .inplace_input = last_input}};
 }
 
 }  // namespace
 
-Operators row_gradients() { return kept<table>(); }
+Operators row_gradients() { return kept<row_gradients_table>(); }
 
 }  // namespace tenon::cpu

@@ -5,7 +5,7 @@
 namespace tenon::cpu {
 namespace {
 
-Result<Executable> specialize(const Request& request) {
+Result<Executable> specialize_weight_gradient(const Request& request) {
   const Node node = request.head();
   if (node.output().type().count() == 0) return unsupported("its weights are empty");
   const Filter filter(node);
@@ -15,7 +15,8 @@ Result<Executable> specialize(const Request& request) {
                                .inputs = static_cast<size_t>(x.back()),
                                .outputs = static_cast<size_t>(filter.dims[0]),
                                .groups = filter.groups};
-  TENON_TRY_ASSIGN(const WeightSums sums, WeightSums::create(request, shape, filter.matrices()));
+  TENON_TRY_ASSIGN(const WeightGradient sums,
+                   WeightGradient::create(request, shape, filter.matrices()));
   return [sums](const RunArgs& args) {
     sums.run(args, {args.input<float>(0), args.input<float>(1), args.output<float>(0),
                     args.output<float>(1)});
@@ -23,10 +24,12 @@ Result<Executable> specialize(const Request& request) {
   };
 }
 
-constexpr Operators table() { return {{.name = "ConvWeightGradient", .specialize = specialize}}; }
+constexpr Operators weight_gradients_table() {
+  return {{.name = "ConvWeightGradient", .specialize = specialize_weight_gradient}};
+}
 
 }  // namespace
 
-Operators weight_gradients() { return kept<table>(); }
+Operators weight_gradients() { return kept<weight_gradients_table>(); }
 
 }  // namespace tenon::cpu

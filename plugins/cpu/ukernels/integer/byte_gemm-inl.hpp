@@ -62,14 +62,14 @@ void multiply_bytes(const uint8_t* a, size_t rows, size_t depth, int32_t zero,
         a + row * depth, depth, panel.weights + sizeof starts, starts, sums + row * panel_width);
 }
 
-ByteProduct byte_product(bool has_short_weights) {
+ByteGemm byte_gemm(bool has_7_bit_weights) {
   if (lanes > 8 ? __builtin_cpu_supports("avx512vnni") : __builtin_cpu_supports("avxvnni"))
     return multiply_bytes<true>;
-  return has_short_weights ? multiply_bytes<false> : nullptr;
+  return has_7_bit_weights ? multiply_bytes<false> : nullptr;
 }
 
 #else
 
-ByteProduct byte_product(bool /*has_short_weights*/) { return nullptr; }
+ByteGemm byte_gemm(bool /*has_7_bit_weights*/) { return nullptr; }
 
 #endif

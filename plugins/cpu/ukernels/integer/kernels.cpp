@@ -25,18 +25,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/integer/byte_gemm-inl.hpp"
 #include "ukernels/integer/gemm-inl.hpp"
-#include "ukernels/integer/window-inl.hpp"
 #include "ukernels/integer/requantize-inl.hpp"
+#include "ukernels/integer/window-inl.hpp"
 
 template <class T>
-constexpr IntegerReaders readers{widen_rows<T>, weighted_sums<T>, fold_windows<T, false>,
-                                 fold_windows<T, true>, total<T>};
+constexpr IntegerReaders readers{widen_rows<T>, weighted_sums<T>, reduce_windows<T, false>,
+                                 reduce_windows<T, true>, total<T>};
 
 }  // namespace
 
 extern const IntegerKernels integer_kernels;
 constinit const IntegerKernels integer_kernels{
-    .byte_product = byte_product,
+    .byte_gemm = byte_gemm,
     .gather_bytes = gather_bytes,
     .multiply = multiply,
     .readers = {{readers<int8_t>, readers<uint8_t>, readers<int16_t>, readers<uint16_t>}},

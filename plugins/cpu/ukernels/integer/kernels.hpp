@@ -34,7 +34,7 @@ struct RowRuns {
 
 /// One panel of weights. Each pointer leads to entries for a whole panel's width.
 struct IntegerPanel {
-  /// Laid out as [depth / 2, column, 2], rounded up. For a ByteProduct: the sum of each column as
+  /// Laid out as [depth / 2, column, 2], rounded up. For a ByteGemm: the sum of each column as
   /// an int32, and then [depth / 4, column, 4].
   const int8_t* weights;
   /// Each column's zero point, twice; or null for zeros.
@@ -76,12 +76,12 @@ struct IntegerReaders {
 
 /// Multiplies rows from `gather_bytes`, less `zero`, by a whole panel whose zero points are 0.
 /// `depth` is a multiple of 4.
-using ByteProduct = void (*)(const uint8_t* a, size_t rows, size_t depth, int32_t zero,
-                             const IntegerPanel& panel, int32_t* sums);
+using ByteGemm = void (*)(const uint8_t* a, size_t rows, size_t depth, int32_t zero,
+                          const IntegerPanel& panel, int32_t* sums);
 
 struct IntegerKernels {
   /// Null unless this CPU has one that is exact, given whether all weights are within 64 of zero.
-  ByteProduct (*byte_product)(bool has_short_weights);
+  ByteGemm (*byte_gemm)(bool has_7_bit_weights);
   /// Writes each row with the bits of `flip` inverted, padded with zeros to a multiple of 4.
   void (*gather_bytes)(const RowRuns& rows, uint8_t flip, uint8_t* out);
   /// Multiplies rows from `widen_rows` by the first `columns` of a panel.

@@ -53,7 +53,7 @@ void weighted_sums(const RowRuns& windows, const IntegerPanel& panel, int32_t* s
 
 // Windows have one tap at least.
 template <class T, bool TakesMaximum>
-void fold_windows(const RowRuns& windows, const IntegerPanel& panel, int32_t* sums) {
+void reduce_windows(const RowRuns& windows, const IntegerPanel& panel, int32_t* sums) {
   for (size_t pixel = 0; pixel < windows.rows; ++pixel, sums += panel_width) {
     const T* start = static_cast<const T*>(windows.data) + windows.row_offsets[pixel];
     IntVector results[2];

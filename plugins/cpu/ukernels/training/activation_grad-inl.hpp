@@ -1,6 +1,6 @@
 // The gradients of activations.
 
-namespace slope {
+namespace activation_gradient {
 
 using Function = Vector (*)(Vector saved, Vector dy, Vector alpha, Vector beta);
 
@@ -14,7 +14,8 @@ HWY_INLINE Vector tanh(Vector y, Vector dy, Vector, Vector) {
   return hn::Mul(dy, hn::NegMulAdd(y, y, splat(1)));
 }
 HWY_INLINE Vector gelu(Vector x, Vector dy, Vector, Vector) {
-  const Vector density = hn::Mul(splat(0.398942280F), decay(hn::Mul(hn::Mul(x, x), splat(-0.5F))));
+  const Vector density =
+      hn::Mul(splat(0.398942280F), exp_nonpositive(hn::Mul(hn::Mul(x, x), splat(-0.5F))));
   return hn::Mul(dy, hn::MulAdd(x, density, normal_cdf(x)));
 }
 
@@ -49,16 +50,16 @@ void kernel(const float* saved, const float* dy, float* dx, size_t size, float a
   });
 }
 
-constexpr Table<Slope, SlopeKernel> table() {
-  Table<Slope, SlopeKernel> kernels{};
-  kernels.of(Slope::clip) = kernel<clip>;
-  kernels.of(Slope::sigmoid) = kernel<sigmoid>;
-  kernels.of(Slope::tanh) = kernel<tanh>;
-  kernels.of(Slope::gelu) = kernel<gelu>;
-  kernels.of(Slope::gelu_tanh) = kernel<gelu_tanh>;
-  kernels.of(Slope::hard_swish) = kernel<hard_swish>;
-  kernels.of(Slope::swish) = kernel<swish>;
+constexpr Table<ActivationGradient, ActivationGradientKernel> table() {
+  Table<ActivationGradient, ActivationGradientKernel> kernels{};
+  kernels.of(ActivationGradient::clip) = kernel<clip>;
+  kernels.of(ActivationGradient::sigmoid) = kernel<sigmoid>;
+  kernels.of(ActivationGradient::tanh) = kernel<tanh>;
+  kernels.of(ActivationGradient::gelu) = kernel<gelu>;
+  kernels.of(ActivationGradient::gelu_tanh) = kernel<gelu_tanh>;
+  kernels.of(ActivationGradient::hard_swish) = kernel<hard_swish>;
+  kernels.of(ActivationGradient::swish) = kernel<swish>;
   return kernels;
 }
 
-}  // namespace slope
+}  // namespace activation_gradient

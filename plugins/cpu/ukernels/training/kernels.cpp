@@ -25,23 +25,23 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/activations-inl.hpp"
 
+#include "ukernels/training/activation_grad-inl.hpp"
 #include "ukernels/training/optimizer-inl.hpp"
 #include "ukernels/training/pool_grad-inl.hpp"
-#include "ukernels/training/activation_grad-inl.hpp"
 
 #include "ukernels/training/row_grad-inl.hpp"
 
 }  // namespace
 
-extern const StepKernels step_kernels;
-constinit const StepKernels step_kernels{
+extern const TrainingKernels training_kernels;
+constinit const TrainingKernels training_kernels{
     .lanes = lanes,
-    .slope = slope::table(),
+    .activation_gradient = activation_gradient::table(),
     .small_max_pool = max_pool_kernels<uint8_t>,
     .large_max_pool = max_pool_kernels<int32_t>,
     .average_pool_gradient = pool_gradient_row<void>,
     .softmax_gradient = softmax_gradient,
-    .standardize_gradient = standardize_gradient,
+    .layer_norm_gradient = layer_norm_gradient,
     .cross_entropy = cross_entropy,
     .sum_of_squares = sum_of_squares,
     .sgd = sgd,

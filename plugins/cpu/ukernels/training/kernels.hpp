@@ -7,19 +7,19 @@
 namespace tenon::cpu {
 
 /// The activations whose slope is worked out from their output, and then those that need the input.
-enum class Slope { clip, sigmoid, tanh, gelu, gelu_tanh, hard_swish, swish, count };
+enum class ActivationGradient { clip, sigmoid, tanh, gelu, gelu_tanh, hard_swish, swish, count };
 /// dx = dy * slope(saved). `alpha` and `beta` are as in UnaryKernel. `dx` may be an operand.
-using SlopeKernel = void (*)(const float* saved, const float* dy, float* dx, size_t size,
-                             float alpha, float beta);
+using ActivationGradientKernel = void (*)(const float* saved, const float* dy, float* dx,
+                                          size_t size, float alpha, float beta);
 
 /// One input row of a pool's gradient, channels last.
 struct PoolGradientRow {
   WindowAxis y;
   WindowAxis x;
   size_t channels;
-  bool counts_padding;  ///< Averages only.
-  const float* dy;      ///< Of the whole image, as `winners`.
-  const void* winners;  ///< Maxima only.
+  bool counts_padding;   ///< Averages only.
+  const float* dy;       ///< Of the whole image, as `winners`.
+  const void* argmaxes;  ///< Maxima only.
   int64_t row;
   float* dx;
 };
@@ -27,14 +27,14 @@ struct PoolGradientRow {
 /// A winner is the tap of a window that holds a channel's first maximum, or its first NaN. Those of
 /// a pixel are padded to whole vectors.
 struct MaxPoolKernels {
-  size_t winner_size;
+  size_t argmax_size;
   /// Writes the winners of one output row. The job's `out` may be null.
-  void (*choose)(const WindowRow& job, void* winners);
+  void (*find_argmax)(const WindowRow& job, void* argmaxes);
   void (*gradient)(const PoolGradientRow&);
 };
 
 /// One row of a layer normalisation. Its shares of the parameters' gradients are added to the sums.
-struct StandardizeGradientRow {
+struct LayerNormGradientRow {
   const float* x;
   const float* scale;
   const float* dy;
@@ -62,7 +62,7 @@ struct Updated {
   float* out = nullptr;
 };
 
-struct StepBlock {
+struct OptimizerBlock {
   Updated weights;
   const float* gradient;
   std::array<Updated, 2> state;  ///< Null where the optimiser has none.
@@ -70,7 +70,7 @@ struct StepBlock {
 };
 
 /// On g = gradient * scale + weights * decay.
-struct SgdRule {
+struct SgdParams {
   float scale;
   float decay;
   float rate;
@@ -79,32 +79,32 @@ struct SgdRule {
 };
 
 /// On the same g: weights * shrink - rate * m / (sqrt(v) * spread + epsilon).
-struct AdamRule {
+struct AdamParams {
   float scale;
   float decay;
   float shrink;
   float rate;
-  float spread;
+  float v_correction;
   float beta1;
   float beta2;
   float epsilon;
 };
 
-struct StepKernels {
+struct TrainingKernels {
   size_t lanes;
-  Table<Slope, SlopeKernel> slope;
+  Table<ActivationGradient, ActivationGradientKernel> activation_gradient;
   MaxPoolKernels small_max_pool;  ///< For windows of up to 256 taps.
   MaxPoolKernels large_max_pool;
   void (*average_pool_gradient)(const PoolGradientRow&);
   /// `dx` may be an operand.
   void (*softmax_gradient)(const float* y, const float* dy, float* dx, size_t size);
-  void (*standardize_gradient)(const StandardizeGradientRow&);
+  void (*layer_norm_gradient)(const LayerNormGradientRow&);
   /// Gives the row's loss, without the weight.
   double (*cross_entropy)(const CrossEntropyRow&);
   /// Finite if all the numbers are.
   double (*sum_of_squares)(const float* in, size_t size);
-  void (*sgd)(const StepBlock&, const SgdRule&);
-  void (*adam)(const StepBlock&, const AdamRule&);
+  void (*sgd)(const OptimizerBlock&, const SgdParams&);
+  void (*adam)(const OptimizerBlock&, const AdamParams&);
 };
 
 }  // namespace tenon::cpu

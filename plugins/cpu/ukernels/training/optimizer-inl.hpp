@@ -7,11 +7,12 @@ HWY_INLINE Vector flushed(Vector x) {
 
 // `next(w, g, update)` gives the new weights. `update(n, function)` replaces state n by a function
 // of it, and gives that.
-template <class Rule, class Next>
-HWY_INLINE void descend(const StepBlock block, const Rule& rule, const Next& next) {
-  const Vector scale = splat(rule.scale);
-  const Vector weight_decay = splat(rule.decay);
-  const bool decays = rule.decay != 0;
+template <class Params, class Next>
+HWY_INLINE void apply_optimizer(const OptimizerBlock block, const Params& params,
+                                const Next& next) {
+  const Vector scale = splat(params.scale);
+  const Vector weight_decay = splat(params.decay);
+  const bool decays = params.decay != 0;
   for_each_vector(block.size, [&](size_t i, size_t count) TENON_INLINED {
     const auto update = [&](size_t n, const auto& function) TENON_INLINED {
       const Vector result = flushed(function(load_first(block.state[n].in + i, count)));
@@ -25,12 +26,12 @@ HWY_INLINE void descend(const StepBlock block, const Rule& rule, const Next& nex
   });
 }
 
-void sgd(const StepBlock& block, const SgdRule& rule) {
-  const Vector rate = splat(rule.rate);
-  const Vector momentum = splat(rule.momentum);
+void sgd(const OptimizerBlock& block, const SgdParams& params) {
+  const Vector rate = splat(params.rate);
+  const Vector momentum = splat(params.momentum);
   const bool has_velocity = block.state[0].in != nullptr;
-  const bool is_nesterov = rule.is_nesterov;
-  descend(block, rule, [&](Vector w, Vector g, const auto& update) TENON_INLINED {
+  const bool is_nesterov = params.is_nesterov;
+  apply_optimizer(block, params, [&](Vector w, Vector g, const auto& update) TENON_INLINED {
     if (!has_velocity) return hn::NegMulAdd(rate, g, w);
     const auto gathered = [&](Vector v) TENON_INLINED { return hn::MulAdd(v, momentum, g); };
     const Vector velocity = update(0, gathered);
@@ -38,16 +39,16 @@ void sgd(const StepBlock& block, const SgdRule& rule) {
   });
 }
 
-void adam(const StepBlock& block, const AdamRule& shared) {
-  const AdamRule rule = shared;  // So that no store can change it.
-  descend(block, rule, [&](Vector w, Vector g, const auto& update) TENON_INLINED {
+void adam(const OptimizerBlock& block, const AdamParams& shared) {
+  const AdamParams params = shared;  // So that no store can change it.
+  apply_optimizer(block, params, [&](Vector w, Vector g, const auto& update) TENON_INLINED {
     const Vector m = update(0, [&](Vector old) TENON_INLINED {
-      return hn::MulAdd(g, splat(1 - rule.beta1), hn::Mul(old, splat(rule.beta1)));
+      return hn::MulAdd(g, splat(1 - params.beta1), hn::Mul(old, splat(params.beta1)));
     });
     const Vector v = update(1, [&](Vector old) TENON_INLINED {
-      return hn::MulAdd(hn::Mul(g, splat(1 - rule.beta2)), g, hn::Mul(old, splat(rule.beta2)));
+      return hn::MulAdd(hn::Mul(g, splat(1 - params.beta2)), g, hn::Mul(old, splat(params.beta2)));
     });
-    const Vector size = hn::MulAdd(hn::Sqrt(v), splat(rule.spread), splat(rule.epsilon));
-    return hn::NegMulAdd(splat(rule.rate), hn::Div(m, size), hn::Mul(w, splat(rule.shrink)));
+    const Vector size = hn::MulAdd(hn::Sqrt(v), splat(params.v_correction), splat(params.epsilon));
+    return hn::NegMulAdd(splat(params.rate), hn::Div(m, size), hn::Mul(w, splat(params.shrink)));
   });
 }

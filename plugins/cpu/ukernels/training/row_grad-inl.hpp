@@ -45,8 +45,8 @@ void softmax_gradient(const float* y, const float* dy, float* dx, size_t size) {
 }
 
 // With s the standardised x and g = dy * scale: dx = (g - mean(g) - s mean(g s)) / deviation.
-void standardize_gradient(const StandardizeGradientRow& job) {
-  const StandardizeGradientRow row = job;  // So that no store can change it.
+void layer_norm_gradient(const LayerNormGradientRow& job) {
+  const LayerNormGradientRow row = job;  // So that no store can change it.
   const auto mean_of = [&](const auto& term) TENON_INLINED {
     return splat_rounded(total(row.size, term) / static_cast<double>(row.size));
   };
@@ -78,7 +78,7 @@ double cross_entropy(const CrossEntropyRow& row) {
   const float most = row.largest_logit;
   const auto z = [&](size_t i, size_t n)
                      TENON_INLINED { return hn::Sub(load_first(row.logits + i, n), splat(most)); };
-  const auto power = [&](size_t i, size_t n) TENON_INLINED { return decay(z(i, n)); };
+  const auto power = [&](size_t i, size_t n) TENON_INLINED { return exp_nonpositive(z(i, n)); };
   const auto target = [&](size_t i, size_t n) TENON_INLINED {
     if (row.targets) return load_first(row.targets + i, n);
     const auto is_label =
