@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inference.cases import Case
+from inference.runners import PEERS, Tenon
+from inference.saturation import largest_byte_weight, saturates
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
 from peers.runtimes import Array, Runner, peer_for
-from inference.cases import Case
-from inference.saturation import largest_byte_weight, saturates
-from inference.sides import PEERS, Tenon
 
 SPREAD_TOLERANCE = 4  # Times the difference between the peer's optimised and plain paths.
 

@@ -11,15 +11,15 @@ from importlib import metadata
 from pathlib import Path
 from statistics import geometric_mean
 
-from peers.console import count, counts, describe_machine, print_heading, print_row
-from peers.runtimes import Runner, peer_for
-from peers.tenon import TenonError
 from inference.answers import Answers
 from inference.cases import STANDARD, Case, find_case
 from inference.chart import draw_chart
-from inference.timing_round import Heat
 from inference.overheads import report_overheads
-from inference.sides import LIBRARY_VARIABLE, PEERS, SIDES, Tenon
+from inference.runners import LIBRARY_VARIABLE, PEERS, SIDES, Tenon
+from inference.timing_round import Heat
+from peers.command import TenonError
+from peers.console import count, counts, describe_machine, print_heading, print_row
+from peers.runtimes import Runner, peer_for
 
 MB = 1e6
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from peers.command import sample_input
 from peers.hub_checks import CACHE_FEEDS, EMPTY_CACHE, sentences, step_inputs
 from peers.runtimes import Array, Runner
-from peers.tenon import sample_input
 
 DECODED_TOKENS = 32
 

@@ -9,12 +9,12 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from inference.cases import Case
+from inference.runners import Tenon
+from inference.timing_round import Heat, contender
 from peers.console import print_heading, print_row
 from peers.runtimes import OnnxRuntime
 from peers.timing import alternate
-from inference.cases import Case
-from inference.timing_round import Heat, contender
-from inference.sides import Tenon
 
 CHAIN = 1000
 # Rows, depth and columns. The last three are 1x1 convolutions of ResNet-50.

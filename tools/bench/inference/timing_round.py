@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from statistics import median
 
-from peers.contender import Contender, Start, Timed
+from inference.cases import Case
+from inference.runners import Tenon
 from peers.runtimes import Runner
 from peers.timing import alternate
-from inference.cases import Case
-from inference.sides import Tenon
+from peers.worker import Contender, Start, Timed
 
 
 def side_of(runner: type[Runner], case: Case, threads: int) -> Callable[[], Timed]:

@@ -15,9 +15,9 @@ from functools import partial
 from pathlib import Path
 
 from peers import hub_checks
+from peers.command import TenonError
 from peers.hub_checks import Verdict
 from peers.library import Runtime
-from peers.tenon import TenonError
 
 # A check's name starts with that of its model.
 CHECKS: dict[str, Callable[[Runtime, Path], Verdict]] = {

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from peers.tenon import TenonError
+from peers.command import TenonError
 
 Array = NDArray[Any]
 Arrays = Mapping[str, Array]

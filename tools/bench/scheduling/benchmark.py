@@ -17,13 +17,13 @@ from statistics import median
 
 import numpy as np
 
-from scheduling.inception import write_inception
-from scheduling.workload import Workload, find_workloads, of_model
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
+from peers.command import Tenon, TenonError, sample_input
 from peers.console import count, describe_machine, print_heading, print_row
 from peers.runtimes import peer_for
-from peers.tenon import Tenon, TenonError, sample_input
 from peers.timing import alternate
+from scheduling.inception import write_inception
+from scheduling.workload import Workload, find_workloads, of_model
 
 TABLES = ["inception", "heft", "memory"]
 BACKEND_LISTS = ["cpu,reference", "npu,cpu,reference"]

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from peers.tenon import sample_input
+from peers.command import sample_input
 
 SHAPE = (1, 3, 224, 224)
 CLASSES = 1000

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from peers.command import Tenon, sample_input
 from peers.runtimes import Floats
-from peers.tenon import Tenon, sample_input
 
 TURN_MS = 250
 

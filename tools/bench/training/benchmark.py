@@ -15,13 +15,13 @@ from statistics import median
 
 import numpy as np
 
+from peers.command import TenonError
 from peers.console import count, counts, describe_machine, print_heading, print_row
-from peers.contender import Contender, Timed
 from peers.library import Runtime
-from peers.tenon import TenonError
 from peers.timing import Round, alternate
+from peers.worker import Contender, Timed
+from training.case import Optimizer, Subject, add_folder_arguments
 from training.kernel_times import report_kernels, time_kernels
-from training.subject import Optimizer, Subject, add_folder_arguments
 
 BATCH_SIZES = {"small-cnn": 32, "mobilenet-v2": 16, "transformer": 32, "resnet18": 16}
 # The rate is low so that one batch, trained over and over, keeps its gradients of ordinary size.

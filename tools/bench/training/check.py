@@ -10,12 +10,12 @@ from functools import partial
 
 import torch
 
+from peers.command import TenonError
 from peers.console import count, print_heading, print_row
 from peers.library import Runtime
-from peers.tenon import TenonError
+from training.case import Optimizer, Subject, add_folder_arguments
 from training.lockstep import Lockstep, free_run, relative
 from training.pairing import PairingError
-from training.subject import Optimizer, Subject, add_folder_arguments
 
 TOLERANCE = 1e-3
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from peers.console import print_heading, print_row
 from peers.library import Runtime
-from training.subject import Subject
+from training.case import Subject
 
 SLOWEST = 25
 

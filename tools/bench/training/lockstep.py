@@ -9,10 +9,10 @@ import torch
 
 from peers.library import Array, Arrays, Runtime
 from peers.trainer import GRADIENT, VALUE
+from training.case import Subject
 from training.kinks import Sides, has_pool_tie
 from training.pairing import Pairing
 from training.pytorch import TorchTrainer, backpropagate, load_network
-from training.subject import Subject
 
 # Both are shares of the norm of all gradients together.
 ZERO = 1e-12  # A float64 gradient below this is zero analytically, as that of a key's bias is.

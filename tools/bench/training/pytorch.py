@@ -7,7 +7,7 @@ import torch._dynamo
 import torchvision  # noqa: F401
 
 from peers.library import Array
-from training.subject import Optimizer, Subject
+from training.case import Optimizer, Subject
 
 
 def load_network(subject: Subject) -> torch.nn.Module:
