@@ -27,6 +27,7 @@ python.install_sources(
   'tenon/__main__.py',
   'tenon/_arrays.py',
   'tenon/_errors.py',
+  'tenon/_events.py',
   'tenon/_graph.py',
   'tenon/_inference_session.py',
   'tenon/_model.py',

@@ -13,6 +13,7 @@ import tenon
 
 WEIGHTS = np.float32([[1, -2], [0.5, 0.25], [-1, 3]])
 X = np.float32([[1, 2, 3], [-1, 0, 2]])
+TARGET = np.ones((2, 2))
 
 
 def linear():
@@ -47,16 +48,51 @@ def test_a_mistake_in_a_graph_is_found_at_once():
         product + linear()[1]
 
 
-def test_a_step_follows_the_gradient(tmp_path):
+@pytest.fixture
+def trainer():
     graph, product = linear()
     graph.output("y", product)
-    trainer, target = tenon.Trainer(graph, loss="mse", learning_rate=0.1), np.ones((2, 2))
+    return tenon.Trainer(graph, loss="mse", learning_rate=0.1)
+
+
+def test_a_step_follows_the_gradient(trainer, tmp_path):
     trainer.save(tmp_path / "start.ckpt", epoch=3)
-    error = X @ WEIGHTS - target
-    assert trainer.step(X, target) == tenon.Metrics(pytest.approx((error**2).mean()), None)
+    error = X @ WEIGHTS - TARGET
+    assert trainer.step(X, TARGET) == tenon.Metrics(pytest.approx((error**2).mean()), None)
     np.testing.assert_allclose(trainer.parameters()["w"], WEIGHTS - 0.1 * X.T @ error / 2, 1e-6)
     assert trainer.load(tmp_path / "start.ckpt") == (3, 0)
     np.testing.assert_array_equal(trainer.parameters()["w"], WEIGHTS)
+
+
+def test_gradients_can_be_read_and_replaced_before_the_update(trainer):
+    trainer.set_parameters({"w": 2 * WEIGHTS})
+    error = X @ (2 * WEIGHTS) - TARGET
+    assert trainer.compute_gradients(X, TARGET).loss == pytest.approx((error**2).mean())
+    np.testing.assert_allclose(trainer.gradients()["w"], X.T @ error / 2, 1e-6)
+    trainer.set_gradients({"w": np.arange(6.0).reshape(2, 3).T})
+    trainer.apply_gradients()
+    expected = 2 * WEIGHTS - 0.1 * np.arange(6).reshape(2, 3).T
+    np.testing.assert_allclose(trainer.parameters()["w"], expected, 1e-6)
+
+
+def test_bad_parameters_are_refused_and_change_nothing(trainer):
+    with pytest.raises(tenon.InvalidError, match=r"shape \(3, 2\), but was given \(2, 3\)"):
+        trainer.set_parameters({"w": WEIGHTS.T})
+    with pytest.raises(tenon.InvalidError, match="no parameter is named 'v'"):
+        trainer.set_parameters({"w": -WEIGHTS, "v": WEIGHTS})
+    np.testing.assert_array_equal(trainer.parameters()["w"], WEIGHTS)
+
+
+def test_a_step_can_be_explained_and_observed(trainer):
+    assert trainer.explain(X, TARGET)["memory"]["arena_bytes"] > 0
+    events = []
+    trainer.observe(events.append)
+    trainer.step(X, TARGET)
+    count = len(events)
+    assert any("MatMul" in event.detail for event in events)
+    trainer.observe(None)
+    trainer.step(X, TARGET)
+    assert len(events) == count
 
 
 def test_a_file_is_tuned_and_exported(example, pictures, tmp_path):

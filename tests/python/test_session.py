@@ -6,8 +6,9 @@ import logging
 import subprocess
 import sys
 import threading
+import time
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ def parsed(text):
 
 
 NEGATE = parsed("g (float[n] x) => (float[n] y) { y = Neg(x) }")
+RUNNING_SUM = parsed("g (float[1] x, float[1] sum) => (float[1] next) { next = Add(x, sum) }")
 ENDLESS = parsed("""g (float[1] x) => (float[1] y) {
     y = Loop("", "", x) <body = b (int64 i, bool go, float[1] old) => (bool on, float[1] new) {
         on = Identity(go) new = Neg(old) }> }""")
@@ -121,6 +123,8 @@ def test_empty_arrays_and_scalars():
         (lambda: tenon.Session(NEGATE, threads=-1), ValueError, "'threads' cannot be -1"),
         (lambda: tenon.Session(NEGATE).run({"z": [1]}), ValueError, "no input is named 'z'"),
         (lambda: tenon.Session(NEGATE).run({}), ValueError, "input 'x' is not bound"),
+        (lambda: tenon.Session(NEGATE).bind().run(), ValueError, "input 'x' is not bound"),
+        (lambda: tenon.Session(NEGATE).bind([1]).outputs(), ValueError, "run"),
         (lambda: tenon.Session(NEGATE).run([[1]]), ValueError, "input 'x'"),
         (lambda: tenon.Session(NEGATE).run(np.int32([1])), ValueError, "cannot hold the int32"),
         (
@@ -140,7 +144,8 @@ def test_an_error_has_the_cause(action, error, message):
         action()
 
 
-def test_a_run_releases_the_gil_and_can_be_cancelled():
+@pytest.mark.parametrize("is_bound", [False, True])
+def test_a_run_releases_the_gil_and_can_be_cancelled(is_bound):
     """With the GIL held, nothing could cancel the loop before its time limit."""
     session, ended = tenon.Session(ENDLESS, time_limit_ms=30_000), threading.Event()
 
@@ -151,7 +156,7 @@ def test_a_run_releases_the_gil_and_can_be_cancelled():
     with ThreadPoolExecutor() as pool:
         pool.submit(keep_cancelling)
         with pytest.raises(tenon.CancelledError) as raised:
-            session.run([1])
+            session.bind([1]).run() if is_bound else session.run([1])
         ended.set()
     assert "was cancelled" in str(raised.value)
 
@@ -164,8 +169,7 @@ def test_threads_share_a_session():
 
 
 def test_state_is_kept_until_a_reset():
-    model = parsed("g (float[1] x, float[1] sum) => (float[1] next) { next = Add(x, sum) }")
-    session = tenon.Session(model, feed={"next": "sum"})
+    session = tenon.Session(RUNNING_SUM, feed={"next": "sum"})
     assert [session.run([2])["next"][0] for _ in range(3)] == [2, 4, 6]
     session.reset()
     assert session.run([2])["next"][0] == 2
@@ -177,3 +181,50 @@ def test_explain_and_the_log(caplog):
         plan = tenon.Session(model).explain(np.zeros(3))
     assert [node["backend"] for node in plan["nodes"]] == ["reference", "cpu"]
     assert "(Atan) falls back to 'reference'" in caplog.text
+
+
+def test_bindings_keep_their_inputs_and_read_them_in_place():
+    model = parsed("g (float[n] a, float[n] b) => (float[n] y) { y = Sub(a, b) }")
+    a = np.float32([5, 7])
+    bindings = tenon.Session(model).bind({"a": a, "b": [1, 2]})
+    gc.collect()
+    bindings.run()
+    first = bindings.outputs()
+    a += 10
+    bindings.bind({"b": [0, 1]})
+    bindings.run()
+    np.testing.assert_equal([first, bindings.outputs(["y"])], [{"y": [4, 5]}, {"y": [15, 16]}])
+
+
+def test_bindings_refuse_a_second_thread():
+    session = tenon.Session(ENDLESS, time_limit_ms=30_000)
+    bindings = session.bind([1])
+    with ThreadPoolExecutor(2) as pool:
+        runs = [pool.submit(bindings.run) for _ in range(2)]
+        refused = next(as_completed(runs))
+        while wait(runs, 0.01).not_done:
+            session.cancel()
+    assert "another thread is using" in str(refused.exception())
+
+
+def test_an_observer_gets_each_kernel_of_a_bound_run():
+    bindings, events = tenon.Session(NEGATE).bind([1, 2]), []
+    bindings.observe(events.append)
+    before = time.monotonic_ns()
+    bindings.run()
+    bindings.observe(None)
+    bindings.run()
+    (event,) = events
+    assert (event.kind, event.detail, event.backend) == ("kernel", "Neg", "cpu")
+    assert event.written_bytes == 8
+    assert before <= event.start_ns <= event.end_ns <= time.monotonic_ns()
+
+
+def test_a_clone_shares_packed_weights_but_not_state(example, pictures):
+    session = tenon.Session(example / "model.onnx")
+    expected, clone = session.run(pictures[:1]), session.clone()
+    np.testing.assert_equal(clone.run(pictures[:1]), expected)
+    memory = clone.explain(pictures[:1])["memory"]
+    assert memory["packed_shared_bytes"] == memory["packed_bytes"] > 0
+    summing = tenon.Session(RUNNING_SUM, feed={"next": "sum"})
+    assert summing.run([2])["next"] == summing.clone().run([2])["next"] == 2

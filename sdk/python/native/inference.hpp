@@ -1,10 +1,9 @@
 // Models and sessions.
 #pragma once
 
-#include <mutex>
 #include <set>
 
-#include "convert.hpp"
+#include "messages.hpp"
 
 namespace tenon::python {
 
@@ -13,7 +12,7 @@ class LoadedModel {
  public:
   /// `source` is a path as a str, the bytes of a file, or a builder.
   LoadedModel(py::object source, const py::dict& given) : source_(std::move(source)) {
-    RuntimeOptions options{.log = keep_line, .log_self = this};
+    RuntimeOptions options{.log = keep_line, .log_self = &log_};
     take(given, "threads", options.threads);
     take(given, "plugin_path", options.plugin_paths);
     using Values = std::map<std::string, std::string>;
@@ -31,27 +30,11 @@ class LoadedModel {
   }
 
   const Model& model() const { return *model_; }
-
-  /// Lines wait here, since a thread that logs cannot safely wait for the GIL.
-  py::list take_log() {
-    py::list lines;
-    for (const auto& [level, text] : take_lines())
-      lines.append(py::make_tuple(level, text_of(text)));
-    return lines;
-  }
+  LogQueue& log() { return log_; }
 
  private:
-  using Lines = std::vector<std::pair<tenon_log_level, std::string>>;
-
-  static void keep_line(void* self, tenon_log_level level, const char* message) {
-    auto& loaded = *static_cast<LoadedModel*>(self);
-    const std::scoped_lock lock(loaded.mutex_);
-    loaded.lines_.emplace_back(level, message);
-  }
-
-  Lines take_lines() {
-    const std::scoped_lock lock(mutex_);
-    return std::exchange(lines_, {});
+  static void keep_line(void* log, tenon_log_level level, const char* message) {
+    static_cast<LogQueue*>(log)->push(level, message);
   }
 
   Model load(const Runtime& runtime, const std::string& signature) const {
@@ -69,23 +52,50 @@ class LoadedModel {
   }
 
   py::object source_;
-  std::mutex mutex_;
-  Lines lines_;
+  LogQueue log_;
   std::optional<Model> model_;
 };
 
 /// By the positions of the model's inputs.
 using Inputs = std::map<uint32_t, py::array>;
 
+inline void set_input(Bindings& bindings, uint32_t index, const py::array& array) {
+  const auto [element, dims, data, size] = tensor_of(array);
+  must(bindings.set_input(index, element, dims, data, size));
+}
+
+/// Borrows the output's memory from `owner`, or copies it if `owner` is null.
+inline py::array array_of(OutputView output, py::handle owner) {
+  return {dtype_of(output.type().element()), output.type().dims().to_vector(),
+          output.bytes().data(), owner};
+}
+
 /// Each run has bindings of its own, so threads may share it and results are never overwritten.
 class SharedSession {
  public:
+  /// While this lives, `cancel` reaches the bindings and no other thread may use them.
+  class InUse {
+   public:
+    InUse(SharedSession& session, Bindings& bindings) : session_(session), bindings_(bindings) {
+      if (!session.in_use_.insert(&bindings).second)
+        throw Failure(invalid("another thread is using these bindings; give each thread its own"));
+    }
+    InUse(const InUse&) = delete;
+    InUse& operator=(const InUse&) = delete;
+    ~InUse() { session_.in_use_.erase(&bindings_); }
+
+   private:
+    SharedSession& session_;
+    Bindings& bindings_;
+  };
+
   SharedSession(std::shared_ptr<LoadedModel> loaded, const py::dict& given)
       : loaded_(std::move(loaded)), session_([&, options = session_options(given)] {
           return without_gil([&] { return Session::create(loaded_->model(), options); });
         }()) {}
 
   const Session& session() const { return session_; }
+  LoadedModel& loaded() const { return *loaded_; }
 
   py::list run(const Inputs& inputs, const std::vector<uint32_t>& wanted) {
     auto run = std::make_unique<Run>(Run{loaded_, bind(inputs)});
@@ -101,22 +111,16 @@ class SharedSession {
           py::array(dtype_of(output.element()), output.dims().to_vector());
       must(bindings.set_output(index, array.mutable_data(), array.nbytes()));
     }
-    running_.insert(&bindings);
-    const Status status = [&] {
-      const py::gil_scoped_release released;
-      return bindings.run();
-    }();
-    running_.erase(&bindings);
-    must(status);
+    {
+      const InUse in_use(*this, bindings);
+      without_gil([&] { return bindings.run(); });
+    }
 
     const py::capsule owner(run.release(), [](void* ended) { delete static_cast<Run*>(ended); });
     py::list outputs;
     for (const uint32_t index : wanted) {
-      if (!made.contains(index)) {
-        const OutputView output = without_gil([&] { return bindings.output(index); });
-        made[index] = py::array(dtype_of(output.type().element()), output.type().dims().to_vector(),
-                                output.bytes().data(), owner);
-      }
+      if (!made.contains(index))
+        made[index] = array_of(without_gil([&] { return bindings.output(index); }), owner);
       outputs.append(made[index]);
     }
     return outputs;
@@ -128,7 +132,7 @@ class SharedSession {
   }
 
   void cancel() {
-    for (Bindings* bindings : running_) bindings->cancel();
+    for (Bindings* bindings : in_use_) bindings->cancel();
   }
 
  private:
@@ -139,24 +143,21 @@ class SharedSession {
 
   Bindings bind(const Inputs& inputs) const {
     Bindings bindings = must(Bindings::create(session_));
-    for (const auto& [index, array] : inputs) {
-      const auto [element, dims, data, size] = tensor_of(array);
-      must(bindings.set_input(index, element, dims, data, size));
-    }
+    for (const auto& [index, array] : inputs) set_input(bindings, index, array);
     return bindings;
   }
 
   std::shared_ptr<LoadedModel> loaded_;
   Session session_;
-  std::set<Bindings*> running_;  ///< The GIL guards it.
+  std::set<Bindings*> in_use_;  ///< The GIL guards it.
 };
 
 inline void add_inference(py::module_& module) {
   py::class_<LoadedModel, std::shared_ptr<LoadedModel>>(module, "Model")
       .def(py::init<py::object, const py::dict&>())
       .def("ports", [](const LoadedModel& self) { return ports_of(self.model().signature()); })
-      .def("take_log", &LoadedModel::take_log);
-  py::class_<SharedSession>(module, "Session")
+      .def("take_log", [](LoadedModel& self) { return self.log().take(); });
+  py::class_<SharedSession, std::shared_ptr<SharedSession>>(module, "Session")
       .def(py::init<std::shared_ptr<LoadedModel>, const py::dict&>())
       .def("ports", [](const SharedSession& self) { return ports_of(self.session().signature()); })
       .def("run", &SharedSession::run)

@@ -1,4 +1,5 @@
 // tenon._native: the C API as plain classes. The package gives them their manners.
+#include "bindings.hpp"
 #include "building.hpp"
 #include "training.hpp"
 
@@ -17,5 +18,6 @@ PYBIND11_MODULE(_native, module) {
   module.def("version", tenon_version);
   add_building(module);
   add_inference(module);
+  add_bindings(module);
   add_training(module);
 }

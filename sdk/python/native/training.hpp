@@ -23,6 +23,15 @@ class SharedTrainer {
     });
   }
 
+  void observe(bool is_observed) {
+    if (is_observed)
+      call(&Trainer::observe<EventQueue>, std::ref(events_));
+    else
+      call(&Trainer::stop_observing);
+  }
+
+  py::list take_events() { return events_.take(); }
+
  private:
   static TrainerOptions trainer_options(const py::dict& given) {
     TrainerOptions options{session_options(given)};
@@ -41,17 +50,23 @@ class SharedTrainer {
   }
 
   std::shared_ptr<LoadedModel> loaded_;
+  EventQueue events_;
   Trainer trainer_;
   std::mutex mutex_;
 };
 
-template <auto Member>
-py::tuple on_batch(SharedTrainer& self, const std::vector<py::array>& inputs,
-                   const std::vector<py::array>& targets) {
+using Arrays = std::vector<py::array>;
+
+inline Batch batch_of(const Arrays& inputs, const Arrays& targets) {
   Batch batch;
   std::ranges::transform(inputs, std::back_inserter(batch.inputs), tensor_of);
   std::ranges::transform(targets, std::back_inserter(batch.targets), tensor_of);
-  const tenon_metrics metrics = self.call(Member, batch);
+  return batch;
+}
+
+template <auto Member>
+py::tuple on_batch(SharedTrainer& self, const Arrays& inputs, const Arrays& targets) {
+  const tenon_metrics metrics = self.call(Member, batch_of(inputs, targets));
   return py::make_tuple(metrics.loss, metrics.predictions, metrics.correct);
 }
 
@@ -62,14 +77,27 @@ inline void add_training(py::module_& module) {
       .def("ports", [](Self self) { return ports_of(self.signature()); })
       .def("step", on_batch<&Trainer::step>)
       .def("evaluate", on_batch<&Trainer::evaluate>)
+      .def("compute_gradients", on_batch<&Trainer::compute_gradients>)
+      .def("apply_gradients", [](Self self) { self.call(&Trainer::apply_gradients); })
+      .def("explain",
+           [](Self self, const Arrays& inputs, const Arrays& targets) {
+             return text_of(self.call(&Trainer::explain, batch_of(inputs, targets)));
+           })
+      .def("observe", &SharedTrainer::observe)
+      .def("take_events", &SharedTrainer::take_events)
       .def("set_learning_rate",
            [](Self self, double rate) { self.call(&Trainer::set_learning_rate, rate); })
       .def("read",
-           [](Self self, uint32_t index) {
-             const std::vector<float> items =
-                 self.call(&Trainer::read, index, TENON_PARAMETER_VALUE);
+           [](Self self, uint32_t index, tenon_parameter_part part) {
+             const std::vector<float> items = self.call(&Trainer::read, index, part);
              return py::array_t<float>(self.signature().states()[index].dims().to_vector(),
                                        items.data());
+           })
+      .def("write",
+           [](Self self, uint32_t index, tenon_parameter_part part,
+              const py::array_t<float, py::array::c_style>& array) {
+             const std::vector<float> items(array.data(), array.data() + array.size());
+             self.call(&Trainer::write, index, items, part);
            })
       .def("save",
            [](Self self, const std::string& path, uint64_t epoch, uint64_t sample) {

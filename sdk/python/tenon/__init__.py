@@ -10,16 +10,19 @@ from tenon._errors import (
     OutOfMemoryError,
     UnsupportedError,
 )
+from tenon._events import Event
 from tenon._graph import Graph, Value
 from tenon._inference_session import InferenceSession, NodeArg, SessionOptions
-from tenon._session import Session
+from tenon._session import Bindings, Session
 from tenon._trainer import Metrics, Trainer
 
 __version__: str = _native.version()
 
 __all__ = [
+    "Bindings",
     "CancelledError",
     "Error",
+    "Event",
     "Graph",
     "InferenceSession",
     "InvalidError",

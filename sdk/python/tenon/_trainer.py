@@ -1,17 +1,21 @@
 """Fine-tuning a model."""
 
+import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Any, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tenon import _native
-from tenon._arrays import Array, Inputs, by_position, converted, inputs_for, ports_from
+from tenon._arrays import Array, Inputs, by_position, converted, inputs_for, ports_from, position_of
 from tenon._errors import InvalidError
+from tenon._events import Observer, notify
 from tenon._model import Model, Options, PathLike, Source
+
+_VALUE, _GRADIENT = 0, 1  # The values of tenon_parameter_part.
 
 
 @dataclass(frozen=True)
@@ -19,10 +23,6 @@ class Metrics:
     loss: float
     accuracy: float | None
     """From 0 to 1, or None for "mse"."""
-
-
-def _metrics(loss: float, predictions: int, correct: int) -> Metrics:
-    return Metrics(loss, correct / predictions if predictions else None)
 
 
 def _patterns(patterns: Sequence[str] | str) -> list[str]:
@@ -70,6 +70,7 @@ class Trainer:
         }
         self._native = _native.Trainer(self._model.native, self._model.options | training)
         self._inputs, self._targets, self._parameters = map(ports_from, self._native.ports())
+        self._observer: Observer | None = None
         self._model.pass_on_log()
 
     def _target(self, value: ArrayLike) -> Array:
@@ -88,19 +89,73 @@ class Trainer:
             [self._target(wanted[index]) for index in sorted(wanted)],
         )
 
+    def _observed(self, call: Callable[..., Any], *arguments: object) -> Any:
+        try:
+            return call(*arguments)
+        finally:
+            notify(self._observer, self._native.take_events())
+
+    def _measure(self, call: Callable[..., Any], inputs: Inputs, targets: Inputs) -> Metrics:
+        loss, predictions, correct = self._observed(call, *self._batch(inputs, targets))
+        return Metrics(loss, correct / predictions if predictions else None)
+
+    def _read(self, part: int) -> dict[str, Array]:
+        return {port.name: self._native.read(i, part) for i, port in enumerate(self._parameters)}
+
+    def _write(self, part: int, values: Mapping[str, ArrayLike]) -> None:
+        """Checks every value before it writes the first."""
+        arrays = {}
+        for name, value in values.items():
+            index, what = position_of(name, self._parameters, "parameter"), f"parameter '{name}'"
+            array = arrays[index] = converted(value, np.dtype(np.float32), what)
+            if array.shape != (shape := self._parameters[index].shape):
+                raise InvalidError(f"{what} has shape {shape}, but was given {array.shape}")
+        for index, array in arrays.items():
+            self._native.write(index, part, array)
+
     def step(self, inputs: Inputs, targets: Inputs) -> Metrics:
         """Learns from a batch, whose first axis counts samples. The metrics are from before."""
-        return _metrics(*self._native.step(*self._batch(inputs, targets)))
+        return self._measure(self._native.step, inputs, targets)
 
     def evaluate(self, inputs: Inputs, targets: Inputs) -> Metrics:
-        return _metrics(*self._native.evaluate(*self._batch(inputs, targets)))
+        """Returns a batch's metrics without changing the parameters."""
+        return self._measure(self._native.evaluate, inputs, targets)
+
+    def compute_gradients(self, inputs: Inputs, targets: Inputs) -> Metrics:
+        """Runs the forward and backward passes of `step`, but not the optimiser."""
+        return self._measure(self._native.compute_gradients, inputs, targets)
+
+    def apply_gradients(self) -> None:
+        """Runs the optimiser on the gradients from `compute_gradients` or `set_gradients`."""
+        self._observed(self._native.apply_gradients)
 
     def set_learning_rate(self, rate: float) -> None:
         self._native.set_learning_rate(rate)
 
     def parameters(self) -> dict[str, Array]:
         """Copies of those that are trained."""
-        return {port.name: self._native.read(index) for index, port in enumerate(self._parameters)}
+        return self._read(_VALUE)
+
+    def set_parameters(self, values: Mapping[str, ArrayLike]) -> None:
+        """Overwrites the named parameters, and keeps the others."""
+        self._write(_VALUE, values)
+
+    def gradients(self) -> dict[str, Array]:
+        """Returns copies of the gradients from `compute_gradients`. `step` may overwrite them."""
+        return self._read(_GRADIENT)
+
+    def set_gradients(self, values: Mapping[str, ArrayLike]) -> None:
+        """Overwrites the gradients of the named parameters, and keeps the others."""
+        self._write(_GRADIENT, values)
+
+    def explain(self, inputs: Inputs, targets: Inputs) -> dict[str, Any]:
+        """Returns the plan of a step, as `Session.explain` does, without running it."""
+        return cast(dict[str, Any], json.loads(self._native.explain(*self._batch(inputs, targets))))
+
+    def observe(self, observer: Observer | None) -> None:
+        """After each later step, calls `observer` with an `Event` per kernel. None stops that."""
+        self._native.observe(observer is not None)
+        self._observer = observer
 
     def save(self, path: PathLike, epoch: int = 0, sample: int = 0) -> None:
         """Writes a checkpoint, with the place in the data that `load` gives back."""

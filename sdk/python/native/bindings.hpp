@@ -1,0 +1,58 @@
+// Inputs that stay bound to a session from one run to the next.
+#pragma once
+
+#include "inference.hpp"
+
+namespace tenon::python {
+
+class HeldBindings {
+ public:
+  explicit HeldBindings(std::shared_ptr<SharedSession> session)
+      : session_(std::move(session)), bindings_(must(Bindings::create(session_->session()))) {}
+
+  void bind(const Inputs& inputs) {
+    const SharedSession::InUse in_use(*session_, bindings_);
+    for (const auto& [index, array] : inputs) {
+      set_input(bindings_, index, array);
+      inputs_.insert_or_assign(index, array);
+    }
+  }
+
+  /// Returns whether log lines or events are waiting, which saves most runs two further calls.
+  bool run() {
+    const SharedSession::InUse in_use(*session_, bindings_);
+    without_gil([&] { return bindings_.run(); });
+    return !events_.empty() || !session_->loaded().log().empty();
+  }
+
+  /// Returns a copy, because the next run overwrites the output.
+  py::array output(uint32_t index) {
+    const SharedSession::InUse in_use(*session_, bindings_);
+    return array_of(without_gil([&] { return bindings_.output(index); }), py::handle());
+  }
+
+  void observe(bool is_observed) {
+    const SharedSession::InUse in_use(*session_, bindings_);
+    must(is_observed ? bindings_.observe(events_) : bindings_.stop_observing());
+  }
+
+  py::list take_events() { return events_.take(); }
+
+ private:
+  std::shared_ptr<SharedSession> session_;
+  Inputs inputs_;  ///< Keeps alive the arrays that runs read in place.
+  EventQueue events_;
+  Bindings bindings_;
+};
+
+inline void add_bindings(py::module_& module) {
+  py::class_<HeldBindings>(module, "Bindings")
+      .def(py::init<std::shared_ptr<SharedSession>>())
+      .def("bind", &HeldBindings::bind)
+      .def("run", &HeldBindings::run)
+      .def("output", &HeldBindings::output)
+      .def("observe", &HeldBindings::observe)
+      .def("take_events", &HeldBindings::take_events);
+}
+
+}  // namespace tenon::python
