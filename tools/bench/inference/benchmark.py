@@ -4,7 +4,6 @@ Prints Markdown. Exits with 1, and times nothing, if one of tenon's answers is w
 """
 
 import argparse
-import os
 import sys
 from dataclasses import replace
 from importlib import metadata
@@ -15,10 +14,10 @@ from inference.answers import Answers
 from inference.cases import STANDARD, Case, find_case
 from inference.chart import draw_chart
 from inference.overheads import report_overheads
-from inference.runners import LIBRARY_VARIABLE, PEERS, SIDES, Tenon
+from inference.runners import PEERS, SIDES, Tenon
 from inference.timing_round import Heat
-from peers.command import TenonError
 from peers.console import count, counts, describe_machine, print_heading, print_row
+from peers.package import use_build
 from peers.runtimes import Runner, peer_for
 
 MB = 1e6
@@ -44,16 +43,22 @@ def parse_arguments() -> argparse.Namespace:
     add("--rounds", type=count, default=7, help="turns for each side (default: %(default)s)")
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
     add("--chart", type=Path, metavar="FILE", help="also draw the speeds, as SVG")
-    add("--build-dir", type=Path, required=True, help="use this built folder, and build nothing")
+    add("--build-dir", type=use_build, help="use this built folder, and build nothing")
+    # These two are for tools/benchmark, which first asks what it must build and export.
+    add("--print-needs", action="store_true", help=argparse.SUPPRESS)
     add("--model-dir", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
-    library = arguments.build_dir.absolute() / "core/libtenon.so"
-    if not library.is_file():
-        parser.error(f"{library} has not been built")
-    os.environ[LIBRARY_VARIABLE] = str(library)
-    given = arguments.models or ["standard"]
+    given = [] if arguments.overheads else arguments.models or ["standard"]
     names = [name for each in given for name in (STANDARD if each == "standard" else [each])]
+    if arguments.print_needs:
+        needs = {
+            "package": arguments.build_dir is None,
+            "fma-peak": arguments.build_dir is None and arguments.overheads,
+            "standard-models": any(name in STANDARD for name in names),
+        }
+        print(*(need for need, is_needed in needs.items() if is_needed))
+        parser.exit()
     try:
         arguments.cases = [find_case(name, arguments.model_dir) for name in names]
     except OSError as error:
@@ -127,13 +132,15 @@ def report(arguments: argparse.Namespace) -> int:
 
 def main() -> int:
     arguments = parse_arguments()
+    import tenon
+
     versions = ", ".join(f"{peer.name} {metadata.version(peer.wheel)}" for peer in PEERS)
     print(f"{describe_machine()}; {versions}")
     try:
         if not arguments.overheads:
             return report(arguments)
         report_overheads(arguments.build_dir / "tools/bench/native/fma-peak", arguments.rounds)
-    except TenonError as error:
+    except tenon.Error as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     return 0

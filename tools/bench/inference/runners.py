@@ -1,51 +1,47 @@
-"""Those who race: tenon, through its library, and the peers."""
+"""The runtimes that are compared: tenon, through its Python package, and its peers."""
 
-import ctypes
-import os
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from peers.library import Runtime, Session
-from peers.runtimes import Array, Feeds, LiteRt, OnnxRuntime, OpenVino, Runner, Step
+from peers.runtimes import Array, Arrays, Feeds, LiteRt, OnnxRuntime, OpenVino, Runner
 
-LIBRARY_VARIABLE = "TENON_RACE_LIBRARY"  # Which the contenders' processes inherit.
-PEERS: list[type[Runner]] = [OnnxRuntime, LiteRt, OpenVino]
+if TYPE_CHECKING:
+    import tenon
 
 
 class Tenon(Runner):
-    name = "tenon"
+    name = module = "tenon"
 
     def __init__(self, model: Path, threads: int, plain: bool = False) -> None:
-        self._model = Runtime(Path(os.environ[LIBRARY_VARIABLE]), threads).load(model)
-        self._decoder: Session | None = None
+        self._model, self._threads = model, threads
+        self._session: tenon.Session | None = None
 
-    @classmethod
-    def load_code(cls) -> Any:
-        return ctypes.CDLL(os.environ[LIBRARY_VARIABLE])
-
-    @cached_property
-    def session(self) -> Session:
-        return Session(self._model)
+    def _open(self, feeds: Feeds | None = None) -> "tenon.Session":
+        """Creates the session on first use, since a decoder's feeds are only known then."""
+        if self._session is None:
+            self._session = self.load_code().Session(self._model, threads=self._threads, feed=feeds)
+            self._bindings: tenon.Bindings = self._session.bind()
+            self._first_output = self._session.outputs[0].name
+            self.invoke = self._bindings.run
+        return self._session
 
     def bind(self, inputs: Sequence[Array]) -> None:
-        """Further inputs keep their defaults."""
-        self.session.bind(dict(zip(self.session.inputs, inputs, strict=False)))
-        self.invoke = self.session.invoker()
+        """Any further inputs of the model keep their defaults."""
+        names = [port.name for port in self._open().inputs]
+        self._bindings.bind(dict(zip(names, inputs, strict=False)))
 
     def first_output(self) -> Array:
-        return self.session.output(0)
+        return self._bindings.outputs([self._first_output])[self._first_output]
 
-    def decode(self, steps: Sequence[Step], cache: Step, feeds: Feeds) -> Array:
-        """The cache is the session's state, which starts empty."""
-        self._decoder = decoder = self._decoder or Session(self._model, feeds)
-        decoder.reset()
-        invoke = decoder.invoker()
+    def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
+        """Ignores `cache`: the KV cache is the session's own state, and starts empty."""
+        self._open(feeds).reset()
         for step in steps:
-            decoder.bind(step)
-            invoke()
-        return decoder.output(0)
+            self._bindings.bind(step)
+            self._bindings.run()
+        return self.first_output()
 
 
+PEERS: list[type[Runner]] = [OnnxRuntime, LiteRt, OpenVino]
 SIDES: list[type[Runner]] = [Tenon, *PEERS]

@@ -15,12 +15,11 @@ from functools import partial
 from pathlib import Path
 
 from peers import hub_checks
-from peers.command import TenonError
 from peers.hub_checks import Verdict
-from peers.library import Runtime
+from peers.package import use_build_of
 
 # A check's name starts with that of its model.
-CHECKS: dict[str, Callable[[Runtime, Path], Verdict]] = {
+CHECKS: dict[str, Callable[[Path], Verdict]] = {
     "minilm-float": hub_checks.minilm_float,
     "minilm-quantised-layers": hub_checks.minilm_quantised_layers,
     "minilm-quantised": hub_checks.minilm_quantised,
@@ -50,16 +49,14 @@ def fetch_once(folder: Path) -> None:
     unfinished.rename(folder)
 
 
-def run_check(name: str, library: Path, folder: Path) -> Verdict:
-    return CHECKS[name](Runtime(library), folder)
-
-
-def run_alone(name: str, library: Path, folder: Path) -> Verdict:
+def run_alone(name: str, folder: Path) -> Verdict:
     """In a new process, whose resident memory owes nothing to other checks."""
+    import tenon
+
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         try:
-            return pool.submit(run_check, name, library, folder).result()
-        except (TenonError, BrokenProcessPool) as error:
+            return pool.submit(CHECKS[name], folder).result()
+        except (tenon.Error, BrokenProcessPool) as error:
             return Verdict(False, str(error))
 
 
@@ -71,7 +68,10 @@ def main() -> int:
         "words", nargs="*", metavar="WORD", help="run the checks whose names hold one"
     )
     parser.add_argument(
-        "--library", type=Path, required=True, help="a libtenon.so, in place of building one"
+        "--library",
+        type=use_build_of,
+        required=True,
+        help="use the libtenon.so of this built folder, and build nothing",
     )
     parser.add_argument("--model-dir", type=Path, required=True, help="where the models are kept")
     arguments = parser.parse_args()
@@ -85,7 +85,7 @@ def main() -> int:
             continue
         folder = arguments.model_dir / name.partition("-")[0]
         fetch_once(folder)
-        verdict = run_alone(name, arguments.library.resolve(), folder)
+        verdict = run_alone(name, folder)
         print(f"{'ok' if verdict.holds else 'FAILED':6} {name:27} {verdict.detail}", flush=True)
         all_hold = all_hold and verdict.holds
     return 0 if all_hold else 1

@@ -5,11 +5,15 @@ import resource
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
-from peers.library import Array, Arrays, Runtime, Session
+from peers.runtimes import Array, Arrays, Feeds
+
+if TYPE_CHECKING:
+    import tenon
 
 SENTENCE_SIZES = [(1, 12), (4, 7), (1, 1), (3, 128), (2, 33), (1, 5)]
 CACHE_PARTS = [f"{layer}.{part}" for layer in range(6) for part in ("key", "value")]
@@ -29,6 +33,17 @@ class Verdict:
 def resident_bytes() -> int:
     """With the pages of mapped files."""
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+
+
+def open_session(path: Path, feeds: Feeds | None = None) -> "tenon.Session":
+    import tenon
+
+    return tenon.Session(path, feed=feeds)
+
+
+def first_output(session: "tenon.Session", inputs: Arrays) -> Array:
+    name = session.outputs[0].name
+    return session.run(inputs, [name])[name]
 
 
 def run_onnxruntime(path: Path, runs: list[Arrays]) -> list[Array]:
@@ -65,14 +80,14 @@ def step_inputs(tokens: Array, past: int) -> Arrays:
     }
 
 
-def minilm_float(runtime: Runtime, folder: Path) -> Verdict:
+def minilm_float(folder: Path) -> Verdict:
     runs = [sentences(*size) for size in SENTENCE_SIZES]
-    session = Session(runtime.load(folder / "float.onnx"))
+    session = open_session(folder / "float.onnx")
     expected = run_onnxruntime(folder / "float.onnx", runs)
-    return agreement([session.run(inputs) for inputs in runs], expected, "ONNX Runtime")
+    return agreement([first_output(session, inputs) for inputs in runs], expected, "ONNX Runtime")
 
 
-def minilm_quantised_layers(runtime: Runtime, folder: Path) -> Verdict:
+def minilm_quantised_layers(folder: Path) -> Verdict:
     """A last-bit difference can tip an activation's rounding, and later layers then round anew.
 
     So each activation is compared where it is about to be quantised, and is then replaced by ONNX
@@ -95,22 +110,21 @@ def minilm_quantised_layers(runtime: Runtime, folder: Path) -> Verdict:
         onnx.helper.make_tensor_value_info(f"{name}/given", onnx.TensorProto.FLOAT, [None] * 3)
         for name in names
     )
-    found = []
+    found: list[Array] = []
     with tempfile.TemporaryDirectory() as scratch:
         onnx.save(model, Path(scratch) / "layers.onnx")
-        session = Session(runtime.load(Path(scratch) / "layers.onnx"))
+        session = open_session(Path(scratch) / "layers.onnx")
         for inputs, results in zip(runs, wanted, strict=True):
-            given = zip(names, results[1:], strict=True)
-            session.run({**inputs, **{f"{name}/given": array for name, array in given}})
-            found += [session.output(index) for index in range(len(results))]
+            given = {f"{name}/given": array for name, array in zip(names, results[1:], strict=True)}
+            found += session.run({**inputs, **given}).values()
     return agreement(found, list(itertools.chain(*wanted)), f"ONNX Runtime, in {len(names)} layers")
 
 
-def minilm_quantised(runtime: Runtime, folder: Path) -> Verdict:
+def minilm_quantised(folder: Path) -> Verdict:
     """From end to end roundings tip, so this asks only for less than quantising itself changes."""
     runs = [sentences(*size) for size in SENTENCE_SIZES]
-    session = Session(runtime.load(folder / "quantised.onnx"))
-    found = [session.run(inputs) for inputs in runs]
+    session = open_session(folder / "quantised.onnx")
+    found = [first_output(session, inputs) for inputs in runs]
     expected = run_onnxruntime(folder / "quantised.onnx", runs)
     exact = run_onnxruntime(folder / "float.onnx", runs)
     share = np.max(
@@ -122,9 +136,9 @@ def minilm_quantised(runtime: Runtime, folder: Path) -> Verdict:
     return Verdict(bool(share < 1), f"differs by at most {share:.2f} of what quantising changes")
 
 
-def minilm_sizes(runtime: Runtime, folder: Path) -> Verdict:
-    model = runtime.load(folder / "float.onnx")
-    session = Session(model)
+def minilm_sizes(folder: Path) -> Verdict:
+    session = open_session(folder / "float.onnx")
+    bindings = session.bind()
     # The largest come first, and fill the arena and the cache of plans. The words stay the same,
     # so that no more of the embedding table is paged in.
     sizes = sorted(itertools.product(range(1, 5), range(1, 56)), key=np.prod, reverse=True)
@@ -132,15 +146,19 @@ def minilm_sizes(runtime: Runtime, folder: Path) -> Verdict:
 
     def run_sizes(chosen: list[tuple[int, int]]) -> tuple[int, int]:
         for batch, length in chosen:
-            session.run({name: array[:batch, :length] for name, array in whole.items()})
-        packed = session.memory()["packed_bytes"]  # The first report grows the heap itself.
+            inputs = {name: array[:batch, :length] for name, array in whole.items()}
+            bindings.bind(inputs)
+            bindings.run()
+        # Explain before measuring, because the first call grows the heap itself.
+        packed = session.explain(inputs)["memory"]["packed_bytes"]
         return resident_bytes(), packed
 
     before, first_packed = run_sizes(sizes[:20])
     after, last_packed = run_sizes(sizes[20:])
-    second = Session(model)
+    second = session.clone()
     second.run(whole)
-    is_packed_once = 0 < first_packed == last_packed == second.memory()["packed_shared_bytes"]
+    shared = second.explain(whole)["memory"]["packed_shared_bytes"]
+    is_packed_once = 0 < first_packed == last_packed == shared
     return Verdict(
         after - before < MAX_DRIFT and is_packed_once,
         f"resident memory {(after - before) / MB:+.1f} MB over {len(sizes) - 20} sizes; "
@@ -148,9 +166,10 @@ def minilm_sizes(runtime: Runtime, folder: Path) -> Verdict:
     )
 
 
-def residency(runtime: Runtime, path: Path, inputs: Arrays, float_file: Path) -> Verdict:
+def residency(path: Path, inputs: Arrays, float_file: Path) -> Verdict:
     before = resident_bytes()
-    Session(runtime.load(path)).run(inputs)
+    bindings = open_session(path).bind(inputs)  # Keeps the session alive while it is measured.
+    bindings.run()
     growth, size = resident_bytes() - before, path.stat().st_size
     return Verdict(
         growth < MAX_RESIDENT_PER_FILE_BYTE * size,
@@ -159,38 +178,38 @@ def residency(runtime: Runtime, path: Path, inputs: Arrays, float_file: Path) ->
     )
 
 
-def minilm_memory(runtime: Runtime, folder: Path) -> Verdict:
-    return residency(runtime, folder / "quantised.onnx", sentences(1, 16), folder / "float.onnx")
+def minilm_memory(folder: Path) -> Verdict:
+    return residency(folder / "quantised.onnx", sentences(1, 16), folder / "float.onnx")
 
 
 def prompt_inputs(folder: Path) -> Arrays:
     return {**step_inputs(np.load(folder / "sample.npz")["input"], 0), **EMPTY_CACHE}
 
 
-def four_bit_memory(runtime: Runtime, folder: Path) -> Verdict:
+def four_bit_memory(folder: Path) -> Verdict:
     inputs = prompt_inputs(folder)
-    return residency(runtime, folder / "four-bit.onnx", inputs, folder / "dynamo.onnx.data")
+    return residency(folder / "four-bit.onnx", inputs, folder / "dynamo.onnx.data")
 
 
-def four_bit_logits(runtime: Runtime, folder: Path) -> Verdict:
+def four_bit_logits(folder: Path) -> Verdict:
     path, inputs = folder / "four-bit.onnx", prompt_inputs(folder)
-    found = Session(runtime.load(path)).run(inputs)
+    found = first_output(open_session(path), inputs)
     return agreement([found], run_onnxruntime(path, [inputs]), "ONNX Runtime")
 
 
-def decoding(runtime: Runtime, folder: Path, exporter: str) -> Verdict:
+def decoding(folder: Path, exporter: str) -> Verdict:
     sample = np.load(folder / "sample.npz")
-    session = Session(runtime.load(folder / f"{exporter}.onnx"), CACHE_FEEDS)
+    session = open_session(folder / f"{exporter}.onnx", CACHE_FEEDS)
     tokens, past, decoded = sample["input"], 0, []
     for _ in sample["output"]:
-        logits = session.run(step_inputs(tokens, past))
+        logits = first_output(session, step_inputs(tokens, past))
         tokens, past = logits[:, -1:].argmax(-1), past + tokens.shape[1]
         decoded.append(tokens.item())
     same = int(np.sum(sample["output"] == decoded))
     return Verdict(same == len(decoded), f"{same} of {len(decoded)} greedy tokens are PyTorch's")
 
 
-def encoding(runtime: Runtime, folder: Path, exporter: str) -> Verdict:
+def encoding(folder: Path, exporter: str) -> Verdict:
     sample = np.load(folder / "sample.npz")
-    found = Session(runtime.load(folder / f"{exporter}.onnx")).run({"input": sample["input"]})
+    found = first_output(open_session(folder / f"{exporter}.onnx"), {"input": sample["input"]})
     return agreement([found], [sample["output"]], "PyTorch")

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Array = NDArray[Any]
 Feeds = Mapping[str, str]  # From outputs to the inputs that they become in the next step.
-Step = Mapping[str, Array]
+Arrays = Mapping[str, Array]
 
 
 class Runner(ABC):
@@ -46,7 +46,7 @@ class Runner(ABC):
         self.invoke()
         return self.first_output()
 
-    def decode(self, steps: Sequence[Step], cache: Step, feeds: Feeds) -> Array:
+    def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
         """Starts from `cache`, and gives the last step's first output."""
         raise NotImplementedError(f"{self.name} is not set up to decode")
 
@@ -77,7 +77,7 @@ class OnnxRuntime(Runner):
     def first_output(self) -> Array:
         return np.array(self._binding.get_outputs()[0].numpy())
 
-    def decode(self, steps: Sequence[Step], cache: Step, feeds: Feeds) -> Array:
+    def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
         wanted = [self._session.get_outputs()[0].name, *feeds]
         for step in steps:
             logits, *present = self._session.run(wanted, {**step, **cache})
@@ -133,7 +133,7 @@ class OpenVino(Runner):
     def first_output(self) -> Array:
         return np.array(self._request.get_output_tensor(0).data)
 
-    def decode(self, steps: Sequence[Step], cache: Step, feeds: Feeds) -> Array:
+    def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
         for step in steps:
             results = self._request.infer({**step, **cache}, share_outputs=True)
             cache = {past: results[present] for present, past in feeds.items()}

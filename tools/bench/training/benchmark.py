@@ -4,20 +4,17 @@ Prints Markdown. Exits with 1 if the two sides' first losses differ.
 """
 
 import argparse
-import ctypes
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from importlib import metadata
-from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
 
-from peers.command import TenonError
 from peers.console import count, counts, describe_machine, print_heading, print_row
-from peers.library import Runtime
 from peers.timing import Round, alternate
 from peers.worker import Contender, Timed
 from training.case import Optimizer, Subject, add_folder_arguments
@@ -61,10 +58,16 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def tenon_side(library: Path, subject: Subject, threads: int) -> Callable[[], Timed]:
-    ctypes.CDLL(str(library))
+def tenon_side(subject: Subject, threads: int) -> Callable[[], Timed]:
+    import tenon  # noqa: F401 (its code belongs to the idle process)
+
     batch = subject.samples(0, subject.batch_size)
-    return lambda: partial(subject.trainer(Runtime(library, threads)).step, *batch)
+
+    def load() -> Timed:
+        trainer = subject.trainer(threads)
+        return lambda: trainer.step(*batch).loss
+
+    return load
 
 
 def torch_side(channels_last: bool, subject: Subject, threads: int) -> Callable[[], Timed]:
@@ -79,9 +82,12 @@ def torch_side(channels_last: bool, subject: Subject, threads: int) -> Callable[
     )
 
 
-def race(library: Path, subject: Subject, threads: int, round_count: int) -> list[object]:
+def race(subject: Subject, threads: int, round_count: int) -> list[object]:
     """Gives the cells for time and memory. In each, PyTorch has the better of its layouts."""
-    sides = {"tenon": partial(tenon_side, library), "contiguous": partial(torch_side, False)}
+    sides: dict[str, Callable[..., Any]] = {
+        "tenon": tenon_side,
+        "contiguous": partial(torch_side, False),
+    }
     if subject.samples(0, 1)[0].ndim == 4:
         sides["channels last"] = partial(torch_side, True)
     with ExitStack() as stack:
@@ -110,8 +116,8 @@ def race(library: Path, subject: Subject, threads: int, round_count: int) -> lis
     ]
 
 
-def arena(library: Path, subject: Subject, threads: int) -> list[object]:
-    trainer = subject.trainer(Runtime(library, threads))
+def arena(subject: Subject, threads: int) -> list[object]:
+    trainer = subject.trainer(threads)
     memory = trainer.explain(*subject.samples(0, subject.batch_size))["memory"]
     size, bound = memory["arena_bytes"], memory["lower_bound_bytes"]
     return [f"{size / MB:.1f}", f"{size / bound - 1:.1%}"]
@@ -126,15 +132,15 @@ def report(arguments: argparse.Namespace) -> None:
         subject = subject_for(arguments.profile)
         for threads in arguments.threads:
             print(f"\nThreads: {threads}")
-            report_kernels(time_kernels(arguments.library, subject, threads, arguments.rounds))
+            report_kernels(time_kernels(subject, threads, arguments.rounds))
         return
 
     print_heading(*TITLES)
     for name in arguments.model or ["small-cnn", "mobilenet-v2"]:
         subject = subject_for(name)
         for threads in arguments.threads:
-            cells = race(arguments.library, subject, threads, arguments.rounds)
-            cells += arena(arguments.library, subject, threads)
+            cells = race(subject, threads, arguments.rounds)
+            cells += arena(subject, threads)
             print_row(name, subject.batch_size, threads, *cells)
     print(
         f"\nMedians of {arguments.rounds} alternating rounds. Speed is PyTorch's time over tenon's "
@@ -144,10 +150,12 @@ def report(arguments: argparse.Namespace) -> None:
 
 def main() -> int:
     arguments = parse_arguments()
+    import tenon
+
     print(f"{describe_machine()}; PyTorch {metadata.version('torch')}; {arguments.optimizer}")
     try:
         report(arguments)
-    except TenonError as error:
+    except tenon.Error as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     return 0

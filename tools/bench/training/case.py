@@ -4,11 +4,15 @@ import argparse
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from peers.library import Array, Runtime
-from peers.trainer import Trainer
+from peers.package import use_build
+from peers.runtimes import Array
+
+if TYPE_CHECKING:
+    import tenon
 
 
 @dataclass(frozen=True)
@@ -35,22 +39,21 @@ class Subject:
         rows = np.arange(start, start + count) % len(inputs)
         return inputs[rows], classes[rows]
 
-    def trainer(self, runtime: Runtime) -> Trainer:
-        model = runtime.load(self.stem.with_suffix(".onnx"))
-        return Trainer(model, self.optimizer.name, self.optimizer.settings)
+    def trainer(self, threads: int) -> "tenon.Trainer":
+        import tenon
 
-
-def library_in(folder: str) -> Path:
-    for library in Path(folder).glob("core/**/libtenon-train.so"):
-        return library.absolute()
-    raise argparse.ArgumentTypeError(f"libtenon-train.so has not been built in {folder}")
+        return tenon.Trainer(
+            self.stem.with_suffix(".onnx"),
+            optimizer=self.optimizer.name,
+            optimizer_settings=self.optimizer.settings,
+            threads=threads,
+        )
 
 
 def add_folder_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--build-dir",
-        dest="library",
-        type=library_in,
+        type=use_build,
         required=True,
         metavar="DIR",
         help="use this built Meson folder, in place of building build/release",

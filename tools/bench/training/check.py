@@ -10,9 +10,7 @@ from functools import partial
 
 import torch
 
-from peers.command import TenonError
 from peers.console import count, print_heading, print_row
-from peers.library import Runtime
 from training.case import Optimizer, Subject, add_folder_arguments
 from training.lockstep import Lockstep, free_run, relative
 from training.pairing import PairingError
@@ -46,8 +44,8 @@ LOCKSTEP_RUNS = FREE_RUNS + [
 Outcome = tuple[list[object], list[str]]  # The cells of a row, and what is wrong.
 
 
-def check_steps(subject: Subject, runtime: Runtime, step_count: int) -> Outcome:
-    run = Lockstep(subject, runtime)
+def check_steps(subject: Subject, threads: int, step_count: int) -> Outcome:
+    run = Lockstep(subject, threads)
     steps = [run.step() for _ in range(step_count)]
     gradient, update = max(s.gradient for s in steps), max(s.update for s in steps)
     errors = {
@@ -66,17 +64,19 @@ def check_steps(subject: Subject, runtime: Runtime, step_count: int) -> Outcome:
     return cells, [what for what, error in errors.items() if error > TOLERANCE]
 
 
-def check_curve(subject: Subject, runtime: Runtime, step_count: int) -> Outcome:
-    losses = free_run(subject, runtime, step_count)
+def check_curve(subject: Subject, threads: int, step_count: int) -> Outcome:
+    losses = free_run(subject, threads, step_count)
     error = max(relative(own - peer, peer) for own, peer in losses)
     cells: list[object] = [*(f"{loss:.5f}" for loss in (losses[0][1], *losses[-1])), f"{error:.1e}"]
     return cells, ["the loss"] if error > TOLERANCE else []
 
 
 def report_row(model: str, optimizer: str, check: Callable[[], Outcome]) -> bool:
+    import tenon
+
     try:
         cells, faults = check()
-    except (TenonError, PairingError) as error:
+    except (tenon.Error, PairingError) as error:
         cells, faults = [], [str(error)]
     print_row(model, optimizer, *cells, f"FAILED: {'; '.join(faults)}" if faults else "ok")
     return not faults
@@ -103,7 +103,6 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     torch.set_num_threads(arguments.threads)
-    runtime = Runtime(arguments.library, arguments.threads)
     models, optimizers = arguments.model or BATCH_SIZES, arguments.optimizer or OPTIMIZERS
     results = []
     for check, runs, titles in TABLES:
@@ -113,7 +112,7 @@ def main() -> int:
         for model, optimizer in chosen:
             stem = arguments.model_dir / model
             subject = Subject(stem, BATCH_SIZES[model], OPTIMIZERS[optimizer])
-            run = partial(check, subject, runtime, arguments.steps)
+            run = partial(check, subject, arguments.threads, arguments.steps)
             results.append(report_row(model, optimizer, run))
     if not results:
         raise SystemExit("error: only small-cnn is checked with that optimiser")

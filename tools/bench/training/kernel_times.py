@@ -1,13 +1,14 @@
 """Reports where the time of a training step goes in tenon."""
 
 from collections import defaultdict
-from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from peers.console import print_heading, print_row
-from peers.library import Runtime
 from training.case import Subject
+
+if TYPE_CHECKING:
+    import tenon
 
 SLOWEST = 25
 
@@ -20,17 +21,16 @@ class Kernel(NamedTuple):
     written_bytes: int
 
 
-def time_kernels(library: Path, subject: Subject, threads: int, steps: int) -> list[Kernel]:
+def time_kernels(subject: Subject, threads: int, steps: int) -> list[Kernel]:
     """Each has its median time over the steps."""
-    trainer = subject.trainer(Runtime(library, threads))
+    trainer = subject.trainer(threads)
     batch = subject.samples(0, subject.batch_size)
     trainer.step(*batch)
     runs: list[list[Kernel]] = []
 
-    def note(event: Any) -> None:
-        operators, backend, name = map(bytes.decode, (event.detail, event.backend, event.name))
+    def note(event: "tenon.Event") -> None:
         ms = (event.end_ns - event.start_ns) / 1e6
-        runs[-1].append(Kernel(ms, operators, backend, name, event.bytes))
+        runs[-1].append(Kernel(ms, event.detail, event.backend, event.name, event.written_bytes))
 
     trainer.observe(note)
     for _ in range(steps):

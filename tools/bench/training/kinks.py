@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from peers.library import Array, Arrays
+from peers.runtimes import Array, Arrays
 
 # Shares of a layer's largest value.
 MARGIN = 1e-5  # What is nearer to a ReLU's kink may be on either side.

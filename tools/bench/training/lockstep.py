@@ -7,8 +7,7 @@ from itertools import count
 import numpy as np
 import torch
 
-from peers.library import Array, Arrays, Runtime
-from peers.trainer import GRADIENT, VALUE
+from peers.runtimes import Array, Arrays
 from training.case import Subject
 from training.kinks import Sides, has_pool_tie
 from training.pairing import Pairing
@@ -79,11 +78,11 @@ def clear_batches(subject: Subject, exact: torch.nn.Module) -> Iterator[tuple[Ar
 
 
 class Lockstep:
-    def __init__(self, subject: Subject, runtime: Runtime) -> None:
+    def __init__(self, subject: Subject, threads: int) -> None:
         self._torch = TorchTrainer(subject)
         self._exact = load_network(subject).double()
-        self._tenon = subject.trainer(runtime)
-        self._pairing = Pairing(self._tenon.read(VALUE), values_of(self._torch.network))
+        self._tenon = subject.trainer(threads)
+        self._pairing = Pairing(self._tenon.parameters(), values_of(self._torch.network))
         self._batches = clear_batches(subject, self._exact)
 
     def step(self) -> Step:
@@ -91,9 +90,9 @@ class Lockstep:
         self._exact.load_state_dict(network.state_dict())
         batch = inputs, classes = next(self._batches)
         before = values_of(network)
-        self._tenon.write(VALUE, self._pairing.from_torch(before))
-        loss = self._tenon.compute_gradients(*batch)
-        found = self._pairing.to_torch(self._tenon.read(GRADIENT))
+        self._tenon.set_parameters(self._pairing.from_torch(before))
+        loss = self._tenon.compute_gradients(*batch).loss
+        found = self._pairing.to_torch(self._tenon.gradients())
 
         backpropagate(self._exact, widened(inputs), classes)
         exact = gradients_of(self._exact)
@@ -115,17 +114,17 @@ class Lockstep:
 
     def _update_error(self, before: Arrays, gradients: Arrays) -> Error:
         """Each side keeps its own momentum or moments from step to step."""
-        self._tenon.write(GRADIENT, self._pairing.from_torch(gradients))
+        self._tenon.set_gradients(self._pairing.from_torch(gradients))
         self._tenon.apply_gradients()
         self._torch.apply_gradients()
         expected = values_of(self._torch.network)
         scales = {name: norm(expected[name] - before[name]) for name in before}
-        return worst_error(self._pairing.to_torch(self._tenon.read(VALUE)), expected, scales)
+        return worst_error(self._pairing.to_torch(self._tenon.parameters()), expected, scales)
 
 
-def free_run(subject: Subject, runtime: Runtime, steps: int) -> list[tuple[float, float]]:
+def free_run(subject: Subject, threads: int, steps: int) -> list[tuple[float, float]]:
     """Gives tenon's and PyTorch's loss at each step, where each keeps its own weights."""
-    tenon, peer = subject.trainer(runtime), TorchTrainer(subject)
+    tenon, peer = subject.trainer(threads), TorchTrainer(subject)
     size = subject.batch_size
     batches = (subject.samples(step * size, size) for step in range(steps))
-    return [(tenon.step(*batch), peer.step(*batch)) for batch in batches]
+    return [(tenon.step(*batch).loss, peer.step(*batch)) for batch in batches]

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from peers.library import Array, Arrays
+from peers.runtimes import Array, Arrays
 
 
 class PairingError(Exception):

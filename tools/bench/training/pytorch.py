@@ -6,7 +6,7 @@ import torch
 import torch._dynamo
 import torchvision  # noqa: F401
 
-from peers.library import Array
+from peers.runtimes import Array
 from training.case import Optimizer, Subject
 
 
