@@ -1,4 +1,4 @@
-// Crossing the C boundary: growable structs, error sinks and exceptions.
+// Helpers for calls across the C ABI: versioned structs, error sinks and exception handling.
 #pragma once
 
 #include <algorithm>
@@ -10,8 +10,9 @@
 
 namespace tenon::core {
 
-/// Copies a struct that another binary laid out. Fields that it lacks are zero, and fields that
-/// this build does not know are dropped. Null gives all zeros.
+/// Copies a struct from a binary that may have been built against another ABI version. Fields past
+/// its `struct_size` become zero, and fields unknown to this build are dropped. Null gives all
+/// zeros.
 template <class Struct>
 Struct read_struct(const Struct* foreign) {
   Struct own{};
@@ -32,10 +33,10 @@ uint32_t count_of(const Container& items) {
 /// A sink that stores its text in `text`.
 tenon_sink sink_into(std::string& text);
 
-/// The failure of a plugin's entry. A code that this build does not know becomes TENON_FAILED.
+/// Converts a plugin's status and message to a Failure. An unknown code becomes TENON_FAILED.
 Failure failure_from(tenon_status status, std::string message);
 
-/// Calls a plugin's entry whose last parameter is the error sink.
+/// Calls a plugin function whose last parameter is an error sink, and returns its error if any.
 template <class Entry, class... Args>
 [[nodiscard]] Result<> call(Entry entry, Args... args) {
   std::string message;
@@ -45,7 +46,7 @@ template <class Entry, class... Args>
   return {};
 }
 
-/// Runs the body of a C entry, turning its Result or its exception into a code and a message.
+/// Runs the body of a C API function. Converts an error or exception to a status and a message.
 template <class Body>
 tenon_status guard(const tenon_sink* errors, const Body& body) noexcept {
   const auto report = [errors](tenon_status code, const char* message) {

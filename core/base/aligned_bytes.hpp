@@ -10,7 +10,8 @@ namespace tenon::core {
 
 using Bytes = std::span<const std::byte>;
 
-/// Owns zeroed host memory that starts on a cache line. Its address is never null once allocated.
+/// Owns zeroed, cache-line-aligned host memory. After allocate(), data() is not null, even for size
+/// 0.
 class AlignedBytes {
  public:
   static constexpr size_t alignment = 64;
@@ -19,8 +20,8 @@ class AlignedBytes {
   [[nodiscard]] static Result<AlignedBytes> allocate(uint64_t size);
   [[nodiscard]] static Result<AlignedBytes> copy_of(Bytes bytes);
 
-  /// Makes the pages resident at once, which is faster than a fault for each. For bytes that are
-  /// all about to be written.
+  /// Pre-faults all pages in one call, which is faster than one page fault each. Use it when the
+  /// whole buffer is about to be written.
   void populate() const;
 
   std::byte* data() const { return start_; }

@@ -1,4 +1,4 @@
-// Arithmetic on numbers that come from a file, and so may overflow.
+// Overflow-checked arithmetic, for untrusted numbers such as those in a model file.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Indices that cannot be mixed up, and vectors that only take their own kind.
+// Strongly typed indices, and vectors that accept only their own index type.
 #pragma once
 
 #include <compare>
@@ -9,7 +9,7 @@
 
 namespace tenon::core {
 
-/// Default-constructed, it points nowhere and is false.
+/// A default-constructed Index is invalid and converts to false.
 template <class Tag>
 class Index {
  public:
@@ -24,7 +24,7 @@ class Index {
   uint32_t value_ = UINT32_MAX;
 };
 
-/// The indices below a count, for a range-based loop.
+/// The indices in [0, count), for a range-based for loop.
 template <class Id>
 struct IndexRange {
   struct Iterator {

@@ -5,18 +5,18 @@
 
 namespace tenon::core {
 
-/// Does jobs in order on one thread, which starts with the first. Safe from any thread.
+/// Runs jobs in order on one background thread, which the first post() starts. Thread-safe.
 class JobThread {
  public:
   JobThread();
   JobThread(const JobThread&) = delete;
   JobThread& operator=(const JobThread&) = delete;
-  /// No job may be waiting. A job may itself destroy this object.
+  /// The queue must be empty. It is safe to destroy the JobThread from inside one of its jobs.
   ~JobThread();
 
   /// `job` must not throw.
   void post(std::function<void()> job);
-  /// Whether the caller is inside one of its jobs.
+  /// Whether the calling thread is the background thread.
   bool is_current() const;
 
  private:

@@ -6,9 +6,10 @@
 
 namespace tenon::core {
 
-/// See tenon_limits.
+/// Resource limits for untrusted models. See tenon_limits.
 struct Limits {
-  /// Types are inferred, and subgraphs are run, by recursion.
+  /// The upper bound for `nesting`. Subgraphs are inferred and run recursively, so this bounds the
+  /// stack.
   static constexpr uint64_t deepest_nesting = 24;
 
   uint64_t nodes = 500'000;
@@ -17,7 +18,7 @@ struct Limits {
   uint64_t folded_bytes = uint64_t{1} << 31;
 };
 
-/// `fact` says what is too large, such as "the model has more nodes".
+/// The error for an exceeded limit. `fact` starts the message, as in "the model has more nodes".
 [[nodiscard]] inline Failure past_limit(std::string_view fact, std::string_view name,
                                         uint64_t limit) {
   return invalid("{} than the limit '{}' of {} allows", fact, name, limit);

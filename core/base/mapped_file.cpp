@@ -55,7 +55,7 @@ MappedFile::~MappedFile() {
 }
 
 bool MappedFile::contains(Bytes part) const {
-  // A part that starts before the mapping wraps round to a huge offset.
+  // If `part` starts before the mapping, the unsigned subtraction wraps to a huge offset.
   const uintptr_t offset =
       reinterpret_cast<uintptr_t>(part.data()) - reinterpret_cast<uintptr_t>(address_);
   return offset < size_ && part.size() <= size_ - offset;

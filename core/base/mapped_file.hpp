@@ -4,10 +4,10 @@
 
 namespace tenon::core {
 
-/// A file mapped for reading, or the application's copy of one.
+/// A read-only memory-mapped file, or a buffer that the application lends in place of a file.
 class MappedFile {
  public:
-  /// The error gives the cause; the caller names the file.
+  /// The error message omits the path, so the caller should add it.
   [[nodiscard]] static Result<std::shared_ptr<const MappedFile>> open(const std::string& path);
   static std::shared_ptr<const MappedFile> borrow(Bytes bytes);
 
@@ -20,7 +20,7 @@ class MappedFile {
   std::string_view text() const { return {static_cast<const char*>(address_), size_}; }
   bool contains(Bytes part) const;
 
-  /// Gives the resident pages back. They stay readable, and are loaded again when touched.
+  /// Releases the resident pages. They stay readable, and are read from the file again on access.
   void page_out() const;
 
  private:

@@ -1,4 +1,4 @@
-// Paths as plain strings. std::filesystem would bring all of std::locale into a static program.
+// Path helpers on plain strings. std::filesystem would link all of std::locale into static builds.
 #pragma once
 
 #include <optional>
@@ -7,13 +7,14 @@
 
 namespace tenon::core {
 
-/// `path` as seen from the folder that holds `file`.
+/// Resolves `path` relative to the folder that contains `file`.
 std::string path_beside(std::string_view file, std::string_view path);
 
-/// As seen from the current folder. An empty path stays empty.
+/// Resolves `path` relative to the current folder. An empty path stays empty.
 std::string absolute_path(std::string_view path);
 
-/// A relative path without its "." and "..". Nothing unless it leads below where it starts.
+/// Normalises a relative path by removing "." and "..". Returns nullopt if the path is absolute, or
+/// does not stay strictly inside its starting folder.
 std::optional<std::string> path_within(std::string_view path);
 
 }  // namespace tenon::core

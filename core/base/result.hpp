@@ -1,5 +1,5 @@
-// Failure as a return value. The lowest layer says what is wrong; each caller adds what it was
-// doing.
+// Errors as return values. The function that fails states the cause, and each caller prefixes its
+// own context, as in "node 'n' (Conv): group 0 is outside [1, 2147483647]".
 #pragma once
 
 #include <tenon/types.h>
@@ -15,12 +15,12 @@ struct Error {
   std::string message;
 };
 
-/// A `T`, or the reason why there is none. `Result<>` succeeds with `return {}`.
+/// A `T` or an Error. A function that returns `Result<>` reports success with `return {}`.
 template <class T = void>
 using Result = tl::expected<T, Error>;
 using Failure = tl::unexpected<Error>;
 
-/// Errors are rare and written in many places, so all their work is out of line.
+/// The out-of-line part of fail() and invalid(), which keeps their many call sites small.
 [[nodiscard]] Failure fail_with(tenon_status code, fmt::string_view pattern, fmt::format_args args);
 
 template <class... Args>
@@ -35,7 +35,7 @@ template <class... Args>
 /// Puts `context` in front of the error's message.
 [[nodiscard]] Failure while_doing(std::string_view context, const Error& error);
 
-/// Moves an error into a Result of any type, in one call.
+/// Converts to a failed Result of any type. It keeps each use of TRY down to one function call.
 struct PropagatedError {
   template <class T>
   [[gnu::noinline]] operator Result<T>() const noexcept {
@@ -44,7 +44,7 @@ struct PropagatedError {
   Error* error;
 };
 
-/// Passes `result` on. `describe()` gives the context, and is called only after a failure.
+/// Returns `result`, with `describe()` prefixed to its error. `describe` runs only on failure.
 template <class T, class Describe>
 [[nodiscard]] Result<T> with_context(Result<T> result, const Describe& describe) {
   if (!result) return while_doing(describe(), result.error());
@@ -59,7 +59,7 @@ template <class T, class Describe>
     if (auto tried = (__VA_ARGS__); !tried) return ::tenon::core::PropagatedError{&tried.error()}; \
   } while (false)
 
-/// As TRY, and otherwise moves the value: `TRY_ASSIGN(const auto size, byte_size(type))`.
+/// Like TRY, but also assigns the value: `TRY_ASSIGN(const int64_t count, element_count(dims))`.
 #define TRY_ASSIGN(target, ...) TRY_ASSIGN_THROUGH(TRY_JOIN(tried_, __LINE__), target, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations.

@@ -10,7 +10,8 @@ namespace {
 constexpr size_t block_size = 64;
 using State = std::array<uint32_t, 8>;
 
-// The first 32 fractional bits of a root of each of the first primes, as the standard defines them.
+// The constants of FIPS 180-4: the first 32 fractional bits of the square (degree 2) or cube
+// (degree 3) roots of the first `Count` primes.
 template <size_t Count>
 consteval std::array<uint32_t, Count> roots_of_primes(int degree) {
   std::array<uint32_t, Count> fractions{};
@@ -61,7 +62,7 @@ std::string sha256(Bytes message) {
   for (; message.size() >= block_size; message = message.subspan(block_size))
     absorb(state, message);
 
-  // The rest, a one bit, zeros, and the length.
+  // The final one or two blocks: the remaining bytes, a 1 bit, zero padding and the length in bits.
   std::array<std::byte, 2 * block_size> ending{};
   *std::ranges::copy(message, ending.begin()).out = std::byte{0x80};
   const size_t size = message.size() + 9 <= block_size ? block_size : 2 * block_size;

@@ -4,7 +4,7 @@
 
 namespace tenon::core {
 
-/// The digest of FIPS 180-4, as 64 lower-case hexadecimal digits.
+/// The SHA-256 digest (FIPS 180-4), as 64 lower-case hexadecimal digits.
 std::string sha256(Bytes message);
 
 }  // namespace tenon::core

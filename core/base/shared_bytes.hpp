@@ -9,14 +9,14 @@ namespace tenon::core {
 
 using SharedBytes = std::shared_ptr<const AlignedBytes>;
 
-/// Lets the sessions of a model find each other's immutable buffers. It keeps none of them alive.
-/// Safe from any thread.
+/// A thread-safe cache through which the sessions of a model share immutable buffers, such as
+/// packed weights. It holds weak references, so a buffer is freed with its last user.
 class SharedBytesCache {
  public:
   /// Null if no live buffer has this key.
   SharedBytes find(const std::string& key) const;
 
-  /// Returns the key's buffer, which is not `bytes` if another thread came first.
+  /// Returns the cached buffer. If another thread inserted the key first, `bytes` is discarded.
   SharedBytes insert(const std::string& key, AlignedBytes bytes);
 
  private:

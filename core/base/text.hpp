@@ -1,4 +1,4 @@
-// Wording for messages. Only fmt's light header is included here; text.cpp holds the rest.
+// String formatting for messages. This header includes only fmt/core.h, to keep compile times low.
 #pragma once
 
 #include <fmt/core.h>
@@ -13,12 +13,12 @@ namespace tenon::core {
 
 std::string formatted_args(fmt::string_view pattern, fmt::format_args args);
 
-/// The fewest digits that read back as the same number.
+/// The shortest decimal text that parses back to the same number.
 std::string shortest(float number);
 std::string shortest(double number);
 std::string rounded(double number, int decimals);
 
-/// fmt is built without its large code for real numbers, so those reach it as text.
+/// Converts floats to strings first, since fmt is built without its large floating-point code.
 template <class T>
 [[gnu::always_inline]] inline decltype(auto) formattable(const T& argument) {
   if constexpr (std::is_floating_point_v<T>) {
@@ -30,8 +30,8 @@ template <class T>
   }
 }
 
-/// Borrows a name, as std::string_view does, but knows a literal's length without a call. That
-/// keeps the thousand places that name an operator or an attribute small.
+/// A std::string_view that gets a literal's length at compile time instead of calling strlen. This
+/// saves code at the many call sites that name an operator or an attribute.
 struct Name : std::string_view {
   template <size_t Size>
   [[gnu::always_inline]] constexpr Name(const char (&literal)[Size])
@@ -57,8 +57,8 @@ std::string joined(const Range& items, std::string_view separator = ", ") {
 
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// Ends a message about a wrong name: "did you mean 'cpu'?" if one of `known` is close to it, and
-/// otherwise "choose from cpu, reference".
+/// A hint to end an "unknown name" error with: "did you mean 'cpu'?" if one of `known` is close to
+/// `wrong`, and otherwise "choose from cpu, reference".
 std::string suggestion(std::string_view wrong, const std::vector<std::string>& known);
 
 }  // namespace tenon::core

@@ -16,10 +16,11 @@ namespace {
 
 constexpr size_t cache_line = 64;
 
-// Long enough to bridge the gap between two layers, short enough not to burn a core between runs.
+// How long an idle worker spins before it sleeps: longer than the gap between two layers, but short
+// enough not to waste a core between runs.
 constexpr std::chrono::microseconds spin_time{1000};
 
-// One turn of a spin. Yielding now and then lets the awaited thread run if it shares this core.
+// One spin-wait iteration. The occasional yield lets the awaited thread run if it shares this core.
 void relax(uint32_t turn) {
   if (turn % 256 == 255) std::this_thread::yield();
 #if defined(__x86_64__) || defined(__i386__)
@@ -35,7 +36,7 @@ size_t available_cores() {
   size_t cores = std::thread::hardware_concurrency();
   if (cpu_set_t allowed; sched_getaffinity(0, sizeof allowed, &allowed) == 0)
     cores = CPU_COUNT(&allowed);
-  // Without a limit, the quota reads "max".
+  // If the cgroup has no CPU quota, the file starts with "max" and fscanf matches nothing.
   size_t quota = 0;
   size_t period = 0;
   if (FILE* limit = std::fopen("/sys/fs/cgroup/cpu.max", "re")) {
@@ -47,8 +48,9 @@ size_t available_cores() {
   return std::max<size_t>(cores, 1);
 }
 
-// The indices are cut into contiguous shares. A thread starts on its own, which keeps a layer's
-// rows in the cache of the core that wrote them, and then helps with the others.
+// One parallel_for call, with work stealing. The indices are split into contiguous shares. Each
+// thread starts on its own share, so a layer's rows stay in the cache of the core that wrote them,
+// and then steals from the other shares.
 class ThreadPool::Loop final : public Job {
  public:
   Loop(uint64_t count, size_t threads, Task task, void* self)
@@ -94,7 +96,7 @@ class alignas(cache_line) ThreadPool::Worker {
     thread_.join();
   }
 
-  /// Hands the job over, if this worker is idle.
+  /// Gives the job to this worker. Returns false if the worker is busy.
   bool recruit(Job& job) {
     if (mailbox_.load(std::memory_order_relaxed) != idle) return false;
     job.recruits_.fetch_add(1, std::memory_order_relaxed);
@@ -133,7 +135,8 @@ class alignas(cache_line) ThreadPool::Worker {
     const auto deadline = std::chrono::steady_clock::now() + spin_time;
     for (uint32_t turn = 0; !has_news(); ++turn) {
       if (turn % 64 == 63 && std::chrono::steady_clock::now() > deadline) {
-        // One wait only: if the job was taken back meanwhile, the next is likely to come soon.
+        // Wait only once: if the job was withdrawn meanwhile, spin again, as another is likely
+        // soon.
         std::unique_lock lock(mutex_);
         sleeping_.store(true);
         if (!has_news()) awake_.wait(lock);  // NOLINT(bugprone-spuriously-wake-up-functions)

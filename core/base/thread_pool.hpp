@@ -8,20 +8,20 @@
 
 namespace tenon::core {
 
-/// The cores that this process may use, by its affinity and its container's quota.
+/// The number of cores that this process may use, given its CPU affinity and cgroup quota.
 size_t available_cores();
 
-/// Runs loops in parallel. A loop recruits the workers that are idle and its caller works too, so
-/// loops from many threads, or nested in each other, never wait for one another.
+/// Runs loops in parallel. A loop uses the calling thread plus whichever workers are idle, so
+/// concurrent or nested loops never block each other.
 class ThreadPool {
  public:
   static constexpr size_t max_threads = 256;
   using Task = void (*)(void* self, uint64_t index, uint32_t worker);
 
-  /// Something for idle workers to join in.
+  /// Work that idle workers can join through recruit().
   class Job {
    public:
-    /// Must not throw. `worker` is from 1 to below size().
+    /// Must not throw. `worker` is in [1, size()).
     virtual void work(uint32_t worker) = 0;
 
    protected:
@@ -29,11 +29,12 @@ class ThreadPool {
 
    private:
     friend class ThreadPool;
-    /// Workers that hold a pointer to this job. Leaving is a worker's last touch of it.
+    /// How many workers hold a pointer to this job. A worker never touches it after decrementing
+    /// this.
     std::atomic<uint32_t> recruits_{0};
   };
 
-  /// `threads` counts the caller, and is from 1 to max_threads.
+  /// `threads` includes the calling thread, and is in [1, max_threads].
   explicit ThreadPool(size_t threads);
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
@@ -41,13 +42,13 @@ class ThreadPool {
 
   size_t size() const { return workers_.size() + 1; }
 
-  /// Calls `task` for each index below `count` and returns when all have ended, without allocating.
-  /// Tasks of one loop that run at the same time get different `worker` numbers, below size().
+  /// Calls `task` for each index in [0, count) and waits for all calls. Does not allocate.
+  /// Concurrent tasks of one loop get distinct `worker` numbers in [0, size()).
   void parallel_for(uint64_t count, Task task, void* self) noexcept;
 
-  /// Has one idle worker call the job's `work`, without waiting for it. False if none is idle.
+  /// Asks one idle worker to run the job, without waiting. Returns false if no worker is idle.
   bool recruit(Job& job) noexcept;
-  /// Takes the job back from the workers that have not begun it, and waits for the others.
+  /// Withdraws the job from workers that have not started it, and waits for the others to finish.
   void recall(Job& job) noexcept;
 
  private:

@@ -14,10 +14,10 @@ struct TensorAttribute {
 };
 
 struct Graph;
-/// A branch or a loop's body. It reads nothing of the graph around it.
+/// An If branch or a Loop body. It has no implicit captures: all outer values are explicit inputs.
 using Subgraph = std::shared_ptr<const Graph>;
 
-/// The alternatives stand in the order of tenon_attribute_kind.
+/// The alternatives must stay in the order of tenon_attribute_kind.
 using AttributeValue = std::variant<int64_t, float, std::string, Dims, std::vector<float>,
                                     std::vector<std::string>, TensorAttribute, Subgraph>;
 
@@ -36,7 +36,7 @@ const AttributeValue* find_attribute(const Attributes& attributes, Name name);
 /// Adds the attribute, or replaces the one of that name.
 void set_attribute(Attributes& attributes, Name name, AttributeValue value);
 
-/// Different values, other than subgraphs, print differently.
+/// "name=value". Distinct values give distinct text, except for subgraphs.
 std::string to_string(const Attribute& attribute);
 
 }  // namespace tenon::core

@@ -58,7 +58,8 @@ Result<std::vector<ValueId>> GraphBuilder::add_node(Node node, std::vector<NewOu
 }
 
 Result<> GraphBuilder::add_output(ValueId value, std::string name) {
-  if (!graph_.values.contains(value)) return invalid("output '{}' is no value of the graph", name);
+  if (!graph_.values.contains(value))
+    return invalid("output '{}' is not a value of the graph", name);
   if (name.empty()) name = graph_.values[value].name;
   graph_.outputs.push_back({value, std::move(name)});
   return {};

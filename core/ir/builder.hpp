@@ -4,14 +4,15 @@
 
 namespace tenon::core {
 
-/// Works out a node's outputs. Each arrives with its name and declared type, and leaves with its
-/// real type, and with its contents if shapes settle them. The rule may complete the attributes.
+/// Type and shape inference for one node. Each of `outputs` comes in with its name and declared
+/// type, and gets its inferred type, plus its contents if data propagation finds them. The function
+/// may also add default attributes to the node.
 using TypeRule = Result<> (*)(const Graph& graph, Node& node, std::span<Value> outputs);
 
-/// A node's output as declared. Nothing stands for an optional one that is left out.
+/// The declared name and type of a new node's output, or nullopt for an omitted optional output.
 using NewOutput = std::optional<Value>;
 
-/// Builds a graph that is well formed at every step. A failed call adds nothing.
+/// Builds a graph, validating each addition. A call that fails leaves the graph unchanged.
 class GraphBuilder {
  public:
   explicit GraphBuilder(TypeRule infer, Graph start = {})
@@ -19,20 +20,21 @@ class GraphBuilder {
 
   [[nodiscard]] Result<ValueId> add_input(std::string name, TensorType type,
                                           GraphInput details = {});
-  /// An input of a part of a graph, whose type may be unknown and whose name need not be unique.
+  /// Adds an input without checks: the type may be unknown and the name may repeat. For subgraphs
+  /// and rewritten graphs.
   ValueId add_argument(std::string name, TensorType type, GraphInput details = {});
   [[nodiscard]] Result<ValueId> add_constant(std::string name, TensorType type, Constant data);
-  /// The node's own `outputs` are ignored. With no name, it takes that of its first output.
+  /// Ignores `node.outputs`. An unnamed node takes the name of its first output.
   [[nodiscard]] Result<std::vector<ValueId>> add_node(Node node, std::vector<NewOutput> outputs);
   [[nodiscard]] Result<> add_output(ValueId value, std::string name);
 
-  /// Later nodes that have no origin take this node's, rather than one of their own.
+  /// Sets the Origin for nodes that are added later without one.
   void derive_from(const Node& node) { origin_ = node.origin; }
   void derive_from(Origin origin) { origin_ = std::make_shared<Origin>(std::move(origin)); }
 
   /// Adds a node with one output, which takes the node's name.
   [[nodiscard]] Result<ValueId> apply(Node node);
-  /// Add unnamed constants, which cannot fail.
+  /// These add an unnamed int64 list or float32 scalar constant, and cannot fail.
   ValueId integers(DimsView items);
   ValueId scalar(float item);
 

@@ -5,7 +5,7 @@
 namespace tenon::core {
 namespace {
 
-// 64-bit FNV-1a. `origin` keeps the three kinds of fingerprint apart.
+// 64-bit FNV-1a. `origin` is a seed that separates file, computed and copied constants.
 uint64_t fingerprint_of(char origin, Bytes bytes) {
   constexpr uint64_t prime = 0x100000001b3;
   uint64_t hash = (0xcbf29ce484222325 ^ static_cast<uint8_t>(origin)) * prime;
@@ -38,7 +38,7 @@ Constant Constant::computed(SharedBytes bytes, std::string_view recipe) {
 
 Constant Constant::copy_of(Bytes bytes) {
   auto copy = std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());
-  copy->reserve(1);  // Even empty contents have an address.
+  copy->reserve(1);  // Gives empty contents a non-null address.
   return {*copy, fingerprint_of('c', bytes), copy};
 }
 

@@ -8,15 +8,16 @@
 
 namespace tenon::core {
 
-/// The immutable, dense contents of a tensor, at any alignment. Copies share the bytes.
+/// Immutable, dense tensor data, which may be unaligned. Copies of a Constant share the bytes.
 struct Constant {
   Bytes bytes;
-  /// Equal for equal contents that were come by in the same way, in every session of a model.
+  /// A cache key that is stable across the sessions of a model. It hashes the address of file data,
+  /// the recipe of computed data, or the bytes of copied data.
   uint64_t fingerprint = 0;
   std::shared_ptr<const void> owner;
 
   static Constant in_file(std::shared_ptr<const MappedFile> file, Bytes bytes);
-  /// `recipe` names the computation that made the bytes.
+  /// `recipe` uniquely describes the computation that produced the bytes.
   static Constant computed(SharedBytes bytes, std::string_view recipe);
   static Constant copy_of(Bytes bytes);
 
@@ -28,9 +29,9 @@ struct Constant {
   static Constant of_integers(tenon_element element, DimsView items);
 };
 
-/// Nothing unless `element` is int32 or int64.
+/// Returns nullopt unless `element` is int32 or int64.
 std::optional<Dims> read_integers(const Constant& constant, tenon_element element);
-/// Nothing unless `element` is float32 or float64.
+/// Returns nullopt unless `element` is float32 or float64.
 std::optional<std::vector<float>> read_floats(const Constant& constant, tenon_element element);
 
 }  // namespace tenon::core

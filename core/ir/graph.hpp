@@ -1,4 +1,4 @@
-// The graph IR. Nodes stand in an order in which they can run, and each value is written once.
+// The graph IR. Nodes are in topological order, and each value is defined once (SSA form).
 #pragma once
 
 #include "base/index.hpp"
@@ -15,7 +15,7 @@ struct Value {
   std::string name;
   TensorType type;
   ValueKind kind = ValueKind::result;
-  /// A constant's contents, or those of another value once shapes have settled them.
+  /// Set for a constant, and for a result that data propagation or constant folding has computed.
   std::optional<Constant> data;
   NodeId producer;
 };
@@ -26,7 +26,7 @@ struct Operator {
   std::string domain;
   std::string name;
   uint32_t version = 0;
-  const PluginOperator* definition = nullptr;  ///< The runtime's, if a plugin defines it.
+  const PluginOperator* definition = nullptr;  ///< Set for a plugin's op. The runtime owns it.
 
   static Operator onnx(Name name) {
     return {TENON_DOMAIN_ONNX, std::string(name), TENON_ONNX_OP_VERSION};
@@ -41,12 +41,13 @@ struct Operator {
 enum class Phase {
   forward,
   backward,
-  gradient_sum,  ///< Adds up the shares of a gradient, one from each reader of its value.
+  gradient_sum,  ///< Sums a value's partial gradients, one from each of its consumers.
   update,
 };
 
-/// A node as the model has it. All that the passes make of that node share one of these, and its
-/// gradient has one with the same names.
+/// Identifies the model node that an IR node came from. All nodes that passes derive from one model
+/// node share its Origin. Its gradient nodes have an Origin with the same name and op, but another
+/// phase.
 struct Origin {
   std::string name;
   std::string op;
@@ -55,12 +56,13 @@ struct Origin {
 
 struct Node {
   Operator op;
-  std::vector<ValueId> inputs;  ///< False where an optional one is left out.
+  std::vector<ValueId> inputs;  ///< An omitted optional input is an invalid ValueId.
   Attributes attributes;
   std::string name;
-  std::vector<ValueId> outputs;  ///< Likewise.
-  /// What the shape rule worked out for these shapes, such as explicit padding. Backends see these
-  /// in place of attributes of the same name; passes ignore them.
+  std::vector<ValueId> outputs;  ///< An omitted optional output is an invalid ValueId.
+  /// Attributes that shape inference canonicalized for the current shapes, such as explicit pads.
+  /// Backends see these instead of `attributes` of the same name. Shape inference recomputes them,
+  /// so passes need not update them.
   Attributes settled;
   std::shared_ptr<const Origin> origin;  ///< The builder gives every node one.
 
@@ -69,7 +71,7 @@ struct Node {
 
 struct GraphInput {
   ValueId value;
-  std::vector<std::string> dim_names;  ///< Empty, or a hint for each dimension.
+  std::vector<std::string> dim_names;  ///< Empty, or a symbolic name for each dimension.
   std::optional<Constant> default_data;
 };
 
@@ -85,11 +87,11 @@ struct Graph {
   std::vector<GraphOutput> outputs;
 };
 
-/// Who reads each value.
+/// The consumers of each value.
 struct Uses {
   explicit Uses(const Graph& graph);
 
-  IndexedVector<ValueId, std::vector<NodeId>> consumers;  ///< In order, once for each read.
+  IndexedVector<ValueId, std::vector<NodeId>> consumers;  ///< In node order, once per use.
   IndexedVector<ValueId, bool> is_output;
 };
 

@@ -3,7 +3,7 @@
 namespace tenon::core {
 namespace {
 
-// A constant is shown where it is read: short integer lists in full, others by name and type.
+// Constants are printed at each use: short integer lists in full, others as name and type.
 std::string operand(const Graph& graph, ValueId id) {
   if (!id) return "_";
   const Value& value = graph.values[id];

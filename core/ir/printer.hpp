@@ -10,7 +10,7 @@ std::string to_string(const Operator& op);
 /// Names a node in a message: "node 'conv1' (Conv)".
 std::string describe(const Node& node);
 
-/// The whole graph, a line for each input, node and output.
+/// Prints the graph with one line for each input, node and output.
 std::string print(const Graph& graph);
 
 }  // namespace tenon::core

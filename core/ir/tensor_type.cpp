@@ -41,7 +41,8 @@ Result<> check_zero_points(const TensorType& type) {
                                        TENON_UINT64};
   const bool is_signed = std::ranges::count(with_sign, type.element) > 0;
   if (!is_signed && std::ranges::count(without, type.element) == 0)
-    return invalid("{} is no integer, so it cannot be quantised", tenon_element_name(type.element));
+    return invalid("{} is not an integer type, so it cannot be quantised",
+                   tenon_element_name(type.element));
   const int64_t levels = int64_t{1} << std::min(tenon_element_bits(type.element), 32U);
   const int64_t lowest = is_signed ? -levels / 2 : 0;
   const auto& survey = type.quantization.survey();
@@ -56,12 +57,13 @@ Result<> check_scale_count(const TensorType& type) {
   if (axis < 0 || axis >= std::ssize(type.dims))
     return invalid("{} has no axis {} to be quantised along", to_string(type), axis);
   if (block_size < 0 || block_size > max_elements)
-    return invalid("{} has blocks of {} elements", to_string(type), block_size);
+    return invalid("{} has the invalid block size {}", to_string(type), block_size);
   const int64_t extent = type.dims[axis];
   if (extent == open_dim) return {};
   if (block_size == 0) {
     if (extent == std::ssize(scales)) return {};
-    return invalid("{} has {} scales along axis {}", to_string(type), scales.size(), axis);
+    return invalid("{} has {} scales along axis {}, but needs {}", to_string(type), scales.size(),
+                   axis, extent);
   }
   Dims blocks = type.dims;
   blocks[axis] = (extent + block_size - 1) / block_size;
@@ -95,7 +97,7 @@ SharedQuantization::SharedQuantization(std::shared_ptr<const Quantization> param
 bool SharedQuantization::operator==(const SharedQuantization& other) const {
   if (parameters_ == other.parameters_) return true;
   if (!*this || !other || survey_.fingerprint != other.survey_.fingerprint) return false;
-  // With a single scale, the axis and the block size mean nothing.
+  // Per-tensor quantisation ignores the axis and the block size.
   return varies() ? **this == *other
                   : parameters_->scales == other->scales &&
                         parameters_->zero_points == other->zero_points;
@@ -121,7 +123,7 @@ uint64_t byte_size(tenon_element element, DimsView dims) {
 }
 
 Result<> check_dims(DimsView dims) {
-  // Empty and open axes count as one, so that the product of any of the others is bounded too.
+  // Zero and dynamic dimensions count as 1, so that the product of the others is bounded too.
   int64_t count = 1;
   for (const int64_t extent : dims) {
     if (extent < open_dim) return invalid("the shape {} has a negative dimension", to_string(dims));

@@ -7,7 +7,7 @@
 
 namespace tenon::core {
 
-/// Each is an extent, or `open_dim` while it is not known.
+/// A shape. A dynamic dimension, whose size is not known yet, is `open_dim`.
 using Dims = std::vector<int64_t>;
 using DimsView = std::span<const int64_t>;
 inline constexpr int64_t open_dim = TENON_OPEN_DIM;
@@ -22,11 +22,11 @@ struct Quantization {
   bool operator==(const Quantization&) const = default;
 };
 
-/// Immutable parameters, or none. They are surveyed once, so that a type is cheap to copy, compare
-/// and check even if it has millions of scales.
+/// Immutable quantisation parameters, or none. They are shared, and summarised once, so a type is
+/// cheap to copy, compare and check even with millions of scales.
 class SharedQuantization {
  public:
-  /// What a pass over all the parameters tells.
+  /// Computed by one pass over all scales and zero points.
   struct Survey {
     uint64_t fingerprint = 0;
     bool has_finite_scales = true;
@@ -42,7 +42,7 @@ class SharedQuantization {
   const Quantization& operator*() const { return *parameters_; }
   const Quantization* operator->() const { return parameters_.get(); }
   const Survey& survey() const { return survey_; }
-  /// Whether different elements may have different parameters. False if there are none.
+  /// True for per-axis or blockwise quantisation; false for per-tensor or none.
   bool varies() const { return parameters_ && parameters_->scales.size() > 1; }
 
   bool operator==(const SharedQuantization& other) const;
@@ -58,11 +58,12 @@ struct TensorType {
   bool has_rank = true;
   SharedQuantization quantization;
 
-  /// The type of a value about which nothing can be said yet.
+  /// A type with unknown element type and rank.
   static TensorType unknown() { return {.has_rank = false}; }
 
   size_t rank() const { return dims.size(); }
-  /// Whether shape rules can work with it: only extents may be missing.
+  /// Whether the element type and rank are known, as shape inference needs. Dimensions may be
+  /// dynamic.
   bool is_known() const { return element != TENON_UNDEFINED && has_rank; }
   bool is_fixed() const;
 
@@ -71,25 +72,25 @@ struct TensorType {
 
 bool is_fixed(DimsView dims);
 
-/// The product of the dimensions, or `open_dim` if one of them is open. Fails on overflow.
+/// The product of the dimensions, or `open_dim` if one of them is dynamic. Fails on overflow.
 [[nodiscard]] Result<int64_t> element_count(DimsView dims);
 
-/// The size of a dense tensor of a type that is fixed and has passed check_type.
+/// The size of a dense tensor. The type must have no dynamic dimension and must pass check_type.
 uint64_t byte_size(tenon_element element, DimsView dims);
 inline uint64_t byte_size(const TensorType& type) { return byte_size(type.element, type.dims); }
 
-/// Fails on a negative extent or an impossible size.
+/// Fails on a negative dimension other than `open_dim`, or on too many elements.
 [[nodiscard]] Result<> check_dims(DimsView dims);
 
-/// Also fails on an unknown element type, or quantisation that does not fit the shape or the
-/// element. Scales may be zero or negative, as they are in real files.
+/// Runs check_dims, and fails on an unsupported element type or on quantisation parameters that do
+/// not match the type. Zero and negative scales are allowed, because real models have them.
 [[nodiscard]] Result<> check_type(const TensorType& type);
 
 /// Such as "[?, 3]".
 std::string to_string(DimsView dims);
 /// Such as "float32[?, 3]".
 std::string to_string(const TensorType& type);
-/// Also tells quantisation parameters apart, for the keys of caches.
+/// Like to_string, plus a hash of the quantisation parameters. For use in cache keys.
 std::string key_of(const TensorType& type);
 
 }  // namespace tenon::core

@@ -21,7 +21,8 @@ Result<> verify_node(const Graph& graph, NodeId id, TypeRule infer, Defined& def
   for (const ValueId output : node.outputs) {
     if (output &&
         (!defined.contains(output) || defined[output] || graph.values[output].producer != id))
-      return invalid("{} writes value {}, which is not its own", describe(node), output.value());
+      return invalid("{} writes value {}, but is not its only producer", describe(node),
+                     output.value());
     if (output) defined[output] = true;
     inferred.push_back(output ? graph.values[output] : Value{.type = TensorType::unknown()});
   }
@@ -58,7 +59,7 @@ Result<> verify(const Graph& graph, TypeRule infer) {
     defined[id] = value.kind == ValueKind::constant && value.data;
   }
   for (const GraphInput& input : graph.inputs) {
-    if (!defined.contains(input.value)) return invalid("an input is no value of the graph");
+    if (!defined.contains(input.value)) return invalid("a graph input refers to no existing value");
     defined[input.value] = true;
   }
   for (const NodeId node : graph.nodes.ids()) TRY(verify_node(graph, node, infer, defined));

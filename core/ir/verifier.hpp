@@ -5,14 +5,14 @@
 
 namespace tenon::core {
 
-/// Checks a type, and that the contents, if any, are of its size.
+/// Checks a type, and that `data`, if given, has the type's byte size.
 [[nodiscard]] Result<> check_contents(const TensorType& type, const std::optional<Constant>& data);
 
-/// Checks that every value is defined once and before it is read, and has the type that `infer`
-/// gives it. The error names the node or value, and both sides of a mismatch.
+/// Checks that every value is defined exactly once, before its first use, and has the type that
+/// `infer` gives it. The error names the node or value, and both sides of a mismatch.
 [[nodiscard]] Result<> verify(const Graph& graph, TypeRule infer);
 
-/// Fails if a tensor of this type is too large, even with each open extent as 1.
+/// Fails if the type exceeds the `tensor_bytes` limit, counting each dynamic dimension as 1.
 [[nodiscard]] Result<> check_size(std::string_view name, const TensorType& type,
                                   const Limits& limits);
 

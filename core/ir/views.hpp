@@ -1,5 +1,5 @@
-// The IR as the C structs that plugins and applications read. Views point into themselves, so they
-// cannot be moved.
+// Exposes the IR as the C structs that plugins and applications read. A view holds pointers to its
+// own members, so it cannot be copied or moved.
 #pragma once
 
 #include <deque>
@@ -16,16 +16,16 @@ class NonCopyable {
   NonCopyable& operator=(const NonCopyable&) = delete;
 };
 
-/// Borrows the parameters.
+/// The result points into `parameters`.
 tenon_quantization view_of(const Quantization& parameters);
 
-/// Owns a copy of a type.
+/// A tenon_tensor_type that owns a copy of its TensorType.
 class TypeView : NonCopyable {
  public:
   explicit TypeView(TensorType type, std::vector<std::string> dim_names = {});
   const tenon_tensor_type* get() const { return &view_; }
   const TensorType& type() const { return type_; }
-  /// The rank stays.
+  /// `dims` must have the current rank.
   void set_dims(DimsView dims);
   void assign(const TensorType& type);
 
@@ -39,13 +39,13 @@ class TypeView : NonCopyable {
   tenon_tensor_type view_{};
 };
 
-/// Owns a copy of a value, without its producer and consumers.
+/// A tenon_value that owns a copy of its Value. GraphView fills in the producer and consumers.
 class ValueView : NonCopyable {
  public:
   ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names = {});
   tenon_value* get() { return &view_; }
   const tenon_value* get() const { return &view_; }
-  /// Takes on another type and other contents.
+  /// Updates the type and the contents.
   void refresh(const Value& value);
 
  private:
@@ -57,13 +57,14 @@ class ValueView : NonCopyable {
   tenon_value view_{};
 };
 
-/// Borrows a graph. Only types, contents and settled attributes may change, if it is told of them.
+/// The C structs for a whole graph, which must outlive the view. Only types, contents and canonical
+/// attributes may change in the graph, and each change needs a call to refresh().
 class GraphView : NonCopyable {
  public:
   explicit GraphView(const Graph& graph);
 
   const Graph& graph() const { return *graph_; }
-  /// Null for an operand that is left out.
+  /// Null for an omitted operand.
   const tenon_value* value(ValueId id) const { return id ? values_[id.value()].get() : nullptr; }
   const tenon_node* node(NodeId id) const { return &nodes_[id.value()].view; }
   std::vector<const tenon_value*> values(std::span<const ValueId> ids) const;

@@ -1,23 +1,24 @@
-// Working out small integer tensors in shape rules, so that shape computations need no kernel.
+// Data propagation: shape inference computes the contents of small integer tensors, so that chains
+// such as Shape -> Gather -> Concat -> Reshape need no kernel.
 #pragma once
 
 #include "ops/inference_context.hpp"
 
 namespace tenon::core::ops {
 
-/// Whether a tensor of this shape is fixed, and small enough for its contents to be carried.
+/// Whether this shape is fixed and small enough for data propagation.
 bool is_small(DimsView dims);
 /// The contents of a small int32, int64 or bool input of any rank, if they are known.
 std::optional<Dims> small_contents(const NodeReader& node, size_t input);
-/// Likewise, broadcast to `dims`, which must be small too.
+/// Like small_contents, but broadcast to `dims`. Returns nullopt if `dims` is too large.
 std::optional<Dims> broadcast_contents(const NodeReader& node, size_t input, DimsView dims);
 
-/// In elements.
+/// Row-major strides, in elements.
 Dims dense_strides(DimsView dims);
-/// Carries an output of shape `dims` that is read from the first input with these strides.
+/// Propagates an output of shape `dims` that is a strided view of the first input.
 void carry_strided(Inference& node, DimsView dims, DimsView strides, int64_t start = 0);
 
-/// Gives false where it has no exact answer, which leaves the node to a kernel.
+/// Returns false on overflow, division by zero and the like, which leaves the node to a kernel.
 using Arithmetic = bool (*)(int64_t a, int64_t b, int64_t& result);
 
 namespace exact {
@@ -25,13 +26,13 @@ bool add(int64_t a, int64_t b, int64_t& result);
 bool subtract(int64_t a, int64_t b, int64_t& result);
 bool multiply(int64_t a, int64_t b, int64_t& result);
 bool divide(int64_t a, int64_t b, int64_t& result);
-/// Only for operands that are not negative, on which the two kinds of remainder agree.
+/// Handles only non-negative operands, for which Mod's `fmod` attribute makes no difference.
 bool remainder(int64_t a, int64_t b, int64_t& result);
 bool smaller(int64_t a, int64_t b, int64_t& result);
 bool larger(int64_t a, int64_t b, int64_t& result);
 }  // namespace exact
 
-/// Carries the result of combining all inputs, broadcast to `dims`, from left to right.
+/// Propagates an elementwise operator: broadcasts the inputs to `dims` and combines them in order.
 void carry_combined(Inference& node, DimsView dims, Arithmetic combine);
 
 }  // namespace tenon::core::ops

@@ -5,8 +5,9 @@
 
 namespace tenon::core {
 
-/// A node as its decomposition sees it. After a failed call the later ones do nothing and finish()
-/// gives that error, so a decomposition reads as the formula that it is.
+/// Gives a decomposition the node to replace, and functions that add the replacement nodes. After
+/// one apply() fails, later ones do nothing and finish() returns the error, so callers need no
+/// checks in between.
 class DecompositionBuilder : public NodeReader {
  public:
   /// The node's inputs are values of `builder`.
@@ -14,18 +15,19 @@ class DecompositionBuilder : public NodeReader {
       : NodeReader(builder.graph(), node), builder_(&builder) {}
 
   ValueId value(size_t input) const { return node().input(input); }
-  /// For what the functions below cannot add.
+  /// For nodes and constants that the functions below cannot add.
   GraphBuilder& builder() { return *builder_; }
 
   /// Adds an ONNX operator with one output.
   ValueId apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes = {});
-  /// The usual call, which then makes and destroys nothing in its caller.
+  /// Overloads for the common case. They keep vector construction out of the callers, for code
+  /// size.
   ValueId apply(const char* op, std::initializer_list<ValueId> inputs);
   ValueId apply(const char* op, std::initializer_list<ValueId> inputs,
                 std::initializer_list<Attribute> attributes);
-  /// An int64 list.
+  /// Adds a constant int64 list.
   ValueId list(const Dims& items) { return builder_->integers(items); }
-  /// A scalar of the first input's element type.
+  /// Adds a constant scalar, by default of the first input's element type.
   ValueId number(float item) { return number(item, input(0).element); }
   ValueId number(float item, tenon_element element);
 

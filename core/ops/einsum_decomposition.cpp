@@ -40,7 +40,7 @@ class Contraction {
  public:
   explicit Contraction(DecompositionBuilder& node) : node_(&node) {}
 
-  /// Leaves each label on one axis.
+  /// Takes diagonals until no label is repeated.
   Term diagonals(Term term) {
     for (int64_t second = std::ssize(term.labels); second-- > 0;) {
       const int64_t first = term.axes_of({term.labels[second]})[0];
@@ -104,7 +104,7 @@ class Contraction {
                           : node_->apply("ReduceProd", {extents_of(term, labels)});
   }
 
-  // The diagonal of an n x n matrix is every (n + 1)th of its elements.
+  // The diagonal of a flattened n x n matrix is every (n + 1)th element.
   Term diagonal(const Term& term, int64_t first, int64_t second) {
     const Dims others = without(axis_range(0, term.labels.size()), {first, second});
     const ValueId side = extents(*node_, term.value, {first});
@@ -117,15 +117,15 @@ class Contraction {
     return result;
   }
 
-  // Has an axis for each of `all`, ready to be broadcast.
+  // Transposes and unsqueezes the term to have one axis per label of `all`, for broadcasting.
   ValueId aligned(const Term& term, const Labels& all) {
     const ValueId value = ordered(term, within(all, term.labels));
     const Dims missing = Term{{}, all}.axes_of(without(all, term.labels));
     return missing.empty() ? value : node_->apply("Unsqueeze", {value, node_->list(missing)});
   }
 
-  // A matrix product does not broadcast the axes that it sums over, so any that may be 1 where the
-  // other term's is not are expanded first.
+  // MatMul does not broadcast its reduction axis. So if an `inner` dimension may be 1 here but not
+  // in `other`, expand it first.
   Term stretched(const Term& term, const Term& other, const Labels& inner) {
     const Dims own = known_extents(*node_, term.value, term.axes_of(inner));
     const Dims theirs = known_extents(*node_, other.value, other.axes_of(inner));
@@ -137,7 +137,7 @@ class Contraction {
     return {node_->apply("Expand", {value, extents_of(other, inner)}), order};
   }
 
-  // [batch..., rows, columns], with each of the last two groups merged into one axis.
+  // Reshapes the term to [batch..., rows, columns], merging all row and all column labels.
   ValueId matrices(const Term& term, const Labels& batch, const Labels& rows,
                    const Labels& columns) {
     const ValueId value = ordered(term, batch + rows + columns);
@@ -151,7 +151,7 @@ class Contraction {
 }  // namespace
 
 ValueId contract(DecompositionBuilder& node, const Equation& equation) {
-  // What the output, and the inputs after each one, still name.
+  // needed[i] holds the labels that the output or an input after i still uses.
   std::vector<Labels> needed(equation.inputs.size(), equation.output);
   for (size_t i = needed.size() - 1; i > 0; --i)
     needed[i - 1] = needed[i] + without(equation.inputs[i], needed[i]);

@@ -1,4 +1,4 @@
-// Einsum as transposes, sums and matrix products, which fast backends have.
+// Decomposes Einsum into Transpose, ReduceSum and MatMul, for which backends have fast kernels.
 #pragma once
 
 #include "ops/decomposition_builder.hpp"
@@ -6,7 +6,7 @@
 
 namespace tenon::core::ops {
 
-/// Multiplies the node's inputs from left to right, and sums over each label as soon as it can.
+/// Contracts the inputs pairwise from left to right, summing over each label as early as possible.
 ValueId contract(DecompositionBuilder& node, const Equation& equation);
 
 }  // namespace tenon::core::ops

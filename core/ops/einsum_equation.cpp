@@ -6,7 +6,7 @@ namespace tenon::core::ops {
 namespace {
 
 constexpr std::string_view ellipsis = "...";
-// Planning a contraction takes time that grows with the cube of the rank.
+// The decomposition takes time cubic in the rank.
 constexpr size_t max_rank = 128;
 
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
@@ -45,7 +45,7 @@ Result<std::vector<Labels>> parse_inputs(std::string_view text, const std::vecto
   return inputs;
 }
 
-// The ellipsis, then the letters that appear once, in the order of their codes.
+// The output of an equation without "->": the ellipsis, then the letters used once, in ASCII order.
 Labels implied_output(const Labels& sorted) {
   Labels output;
   for (auto at = sorted.begin(); at != sorted.end();) {

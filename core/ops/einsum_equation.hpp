@@ -1,20 +1,20 @@
-// The equation of an Einsum.
+// Parses Einsum's `equation` attribute.
 #pragma once
 
 #include "ir/tensor_type.hpp"
 
 namespace tenon::core::ops {
 
-/// A name for each axis of a tensor. A letter is its character code, and the axes under an ellipsis
-/// count up to -1, so that those of different operands line up at their ends.
+/// One label for each axis of a tensor. A letter is its character code. The n axes of an ellipsis
+/// are -n to -1, so the ellipses of different operands are right-aligned, as broadcasting needs.
 using Labels = std::vector<int64_t>;
 
 struct Equation {
-  /// `shapes` are the operands'.
+  /// `shapes` holds the shape of each input.
   [[nodiscard]] static Result<Equation> parse(std::string text, const std::vector<Dims>& shapes);
 
   std::vector<Labels> inputs;
-  Labels output;  ///< Each once, and each from some input.
+  Labels output;  ///< No label repeats, and each occurs in some input.
 };
 
 }  // namespace tenon::core::ops

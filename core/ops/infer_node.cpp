@@ -19,7 +19,7 @@ Result<> check_arity(const OpSchema& schema, const Node& node) {
       return invalid("its input '{}' is missing", schema.port(i).name);
   if (node.outputs.empty() || !node.outputs[0]) return invalid("its first output is missing");
   if (node.outputs.size() > schema.max_outputs)
-    return invalid("it has {} outputs, but gives at most {}", node.outputs.size(),
+    return invalid("it has {} outputs, but the operator has at most {}", node.outputs.size(),
                    schema.max_outputs);
   return {};
 }
@@ -58,17 +58,18 @@ Result<> check_elements(const OpSchema& schema, const NodeReader& node) {
   return {};
 }
 
-// A value declared as quantised stores the rule's real numbers in that form.
+// Shape inference treats quantised tensors as float32. If the output was declared as quantised,
+// this restores the declared element type and parameters.
 Result<TensorType> as_declared(const OpSchema& schema, TensorType inferred,
                                const TensorType& declared) {
-  // What the core runs itself passes its operands on as they are.
+  // If, Loop and Append pass their operands through, so their inferred types are already right.
   if (!declared.quantization || schema.kind == OpKind::control || schema.kind == OpKind::append)
     return inferred;
   const bool is_stored_so = inferred.element == declared.element;
   const bool fits =
       inferred.element == TENON_UNDEFINED || schema.op.name == "Cast" ||
       (schema.op.name == "Reinterpret" ? is_stored_so : inferred.element == TENON_FLOAT32);
-  // Converters leave parameters on plain integers, such as indices.
+  // Model converters leave quantisation parameters on plain integers such as indices. Drop them.
   if (!fits && is_stored_so) return inferred;
   if (!fits)
     return invalid("it gives {}, which cannot be stored as quantised {}",
@@ -78,7 +79,7 @@ Result<TensorType> as_declared(const OpSchema& schema, TensorType inferred,
   return inferred;
 }
 
-// Whether a view's output has its input's bytes.
+// Whether the output of a view operator has exactly the same bytes as its input.
 bool keeps_bytes(const OpSchema& view, const TensorType& from, const TensorType& to) {
   return view.op.name == "Reinterpret" ||
          (from.element == to.element && from.quantization == to.quantization &&
@@ -106,7 +107,7 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
   TRY(check_elements(schema, inference));
   TRY_ASSIGN(const TensorTypes types, schema.infer(inference));
   if (types.size() < outputs.size())
-    return invalid("it has {} outputs, but gives {}", outputs.size(), types.size());
+    return invalid("it has {} outputs, but the operator gives {}", outputs.size(), types.size());
   for (size_t i = 0; i < outputs.size(); ++i) {
     TRY_ASSIGN(outputs[i].type, as_declared(schema, types[i], outputs[i].type));
   }

@@ -4,9 +4,10 @@
 
 namespace tenon::core {
 
-/// The TypeRule of every graph: checks the node against its schema, fills in default attributes
-/// and applies the shape rule. An operator with no rule keeps its declared types, and a node that
-/// reads a value of unknown type or rank gives such values.
+/// The entry point of shape inference. Checks the node against its schema, fills in default
+/// attributes and infers the outputs. An operator that neither the core nor a plugin defines keeps
+/// its declared types. If an input of a core operator has an unknown type or rank, so do its
+/// outputs.
 [[nodiscard]] Result<> infer_node(const Graph& graph, Node& node, std::span<Value> outputs);
 
 /// Applies infer_node to a node of the graph again, after its inputs have changed.

@@ -4,8 +4,8 @@
 
 namespace tenon::core {
 
-/// Reads a node whose arity, element types and attribute kinds already match its schema, and whose
-/// inputs all have a rank.
+/// Reads a node's inputs and attributes. The node must already match its schema (arity, element
+/// types and attribute kinds), and every input must have a known rank.
 class NodeReader {
  public:
   NodeReader(const Graph& graph, const Node& node) : graph_(&graph), node_(&node) {}
@@ -15,17 +15,18 @@ class NodeReader {
   bool has_input(size_t index) const { return static_cast<bool>(node_->input(index)); }
   bool has_output(size_t index) const { return index < output_count() && node_->outputs[index]; }
 
-  /// A quantised input's type is that of the real numbers that it stands for.
+  /// The input's type. A quantised input is reported as float32.
   TensorType input(size_t index) const;
-  /// The input with its type as it is stored.
+  /// The input with its real, possibly quantised, type.
   const Value& stored(size_t index) const { return graph_->values[node_->inputs[index]]; }
-  /// An input's contents. Nothing if it is left out, of another kind, or not known yet.
+  /// These return an input's contents, or nullopt if it is omitted, has another element type, or is
+  /// not known yet.
   std::optional<Dims> integers(size_t index) const;
   std::optional<std::vector<float>> floats(size_t index) const;
   std::optional<Bytes> contents(size_t index) const;
 
   bool has_attribute(Name name) const { return find_attribute(node_->attributes, name) != nullptr; }
-  /// An attribute that is required, has a default, or was found by has_attribute.
+  /// The attribute must exist: it is required, has a default, or has_attribute() found it.
   template <class T>
   const T& attribute(Name name) const {
     return std::get<T>(*find_attribute(node_->attributes, name));
@@ -43,19 +44,20 @@ class NodeReader {
   const Node* node_;
 };
 
-/// A node as its shape rule sees it.
+/// The argument of a shape inference function, like ONNX's InferenceContext.
 class Inference : public NodeReader {
  public:
   using NodeReader::NodeReader;
 
-  /// The most elements that a rule carries along.
+  /// The size limit for data propagation.
   static constexpr int64_t max_propagated_elements = 64;
 
-  /// Gives the contents of the first output, an int32 or int64 tensor, so that chains such as
-  /// Shape -> Gather -> Concat -> Reshape are resolved without a kernel.
+  /// Data propagation: sets the contents of the first output. They are used only if it is int32 or
+  /// int64. See data_propagation.hpp.
   void carry(Dims contents) { carried_output = std::move(contents); }
 
-  /// Tells backends what the rule worked out, so that none has to work it out again.
+  /// Records an attribute in canonical form, such as a non-negative axis or explicit pads, so that
+  /// backends need not derive it themselves.
   void settle(Name name, AttributeValue value) { set_attribute(settled, name, std::move(value)); }
 
   std::optional<Dims> carried_output;

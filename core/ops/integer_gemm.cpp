@@ -45,7 +45,7 @@ ValueId along_axis(DecompositionBuilder& node, size_t input, size_t later_axes) 
   return node.apply("Reshape", {node.value(input), node.list(shape)});
 }
 
-// The arithmetic is that of the same operator on quantised types.
+// Uses the same arithmetic as Conv and MatMul on quantised types, so that the results agree.
 ValueId rescale_sums(DecompositionBuilder& node, ValueId sums, ValueId x_scale, ValueId w_scale) {
   const auto wide = [&](ValueId scale) { return cast_to(node, scale, TENON_FLOAT64); };
   const ValueId unit = node.apply("Mul", {wide(x_scale), wide(w_scale)});

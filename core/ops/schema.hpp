@@ -1,4 +1,12 @@
-// What the core knows of an operator: its operands, attributes, shape rule and decomposition.
+// Operator schemas: an operator's inputs, attributes, shape inference and optional decomposition.
+//
+// To add an operator:
+// 1. Add an OpSchema to the table at the end of the matching file in ops/defs. defs/softmax.cpp is
+//    a short example. Mark each input whose contents shape inference reads with `.shaping()`.
+// 2. Write its `infer` function (see ShapeInferenceFn below) with the helpers of shape_utils.hpp.
+// 3. Make it runnable: set `decompose` to express it in other operators, or add a kernel to
+//    plugins/reference. A kernel in plugins/cpu is optional.
+// 4. Test the shape inference in tests/core/ops, and regenerate docs/reference/operators.md.
 #pragma once
 
 #include <functional>
@@ -37,23 +45,24 @@ inline constexpr ElementSet numbers = floats | integers;
 inline constexpr ElementSet any = numbers | boolean | ElementSet{TENON_INT4, TENON_UINT4};
 }  // namespace elements
 
-/// An operator's input. A quantised operand counts as float32.
+/// Describes one input of an operator. A quantised operand counts as float32.
 struct Port {
   Name name;
   ElementSet allowed = elements::any;
   bool is_optional = false;
   bool is_variadic = false;    ///< The last port only: one or more operands.
-  bool decides_shape = false;  ///< The shape rule reads its contents.
+  bool decides_shape = false;  ///< Shape inference reads its contents.
   bool is_mixed = false;       ///< The variadic operands may differ in element type.
-  bool is_trainable = false;   ///< A constant here is a layer's parameter.
+  bool is_trainable = false;   ///< Training may update a constant that is given here.
   int same_element_as_port = -1;
 
   constexpr Port optional() const { return with(&Port::is_optional, true); }
-  /// All the operands have the first one's element type, unless they are mixed.
+  /// All operands must have the first one's element type, unless the port is also mixed().
   constexpr Port variadic() const { return with(&Port::is_variadic, true); }
   constexpr Port mixed() const { return with(&Port::is_mixed, true); }
   constexpr Port shaping() const { return with(&Port::decides_shape, true); }
   constexpr Port trainable() const { return with(&Port::is_trainable, true); }
+  /// Requires the same element type as the input with index `port`.
   constexpr Port like(int port) const { return with(&Port::same_element_as_port, port); }
 
  private:
@@ -65,7 +74,8 @@ struct Port {
   }
 };
 
-/// Needs no destructor, which keeps the code of the tables small.
+/// Describes one attribute. It is trivially destructible, which keeps the schema tables' code
+/// small.
 struct AttributeSpec {
   using Fallback = std::variant<std::monostate, int64_t, float, const char*, AttributeValue (*)()>;
 
@@ -79,27 +89,28 @@ namespace attribute {
 AttributeSpec required(Name name, tenon_attribute_kind kind);
 AttributeSpec optional(Name name, tenon_attribute_kind kind);
 AttributeSpec with_default(Name name, AttributeSpec::Fallback fallback);
-/// Nothing if there is no default.
+/// Returns nullopt if the attribute has no default.
 std::optional<AttributeValue> default_of(const AttributeSpec& spec);
 }  // namespace attribute
 
 using TensorTypes = std::vector<TensorType>;
 
-/// Gives a type for each output that the node lists, or for more. It must refuse whatever would
-/// send a kernel out of bounds, and cope with open dimensions and with contents not yet known.
+/// Returns a type for each of the node's outputs; extra types are ignored. Kernels do not check
+/// shapes, so this must reject anything that would send one out of bounds. It must also accept
+/// dynamic dimensions, and inputs whose contents are not known yet.
 using ShapeRule = Result<TensorTypes> (*)(Inference& node);
-/// Adds simpler nodes that do the same, and gives a value for each output that the node lists.
+/// Adds simpler nodes that compute the same, and returns a value for each of the node's outputs.
 using Decomposition = Result<std::vector<ValueId>> (*)(DecompositionBuilder& node);
 
 enum class OpKind {
   general,
   elementwise,      ///< Each output element depends on the same element of the broadcast inputs.
   view,             ///< The output is the first input's bytes under another shape.
-  shape_query,      ///< Reads only its input's shape, and the shape rule gives the contents.
-  random,           ///< Gives other results each time.
-  sized_by_kernel,  ///< The shape rule leaves extents open, for the running kernel to give.
-  control,          ///< Runs subgraphs, which the core does itself.
-  append,           ///< Extends its first input, in place where it can. The core does this too.
+  shape_query,      ///< Reads only its input's shape, so data propagation computes it.
+  random,           ///< Non-deterministic, so never constant-folded.
+  sized_by_kernel,  ///< The output shape depends on the data, so the kernel reports it.
+  control,          ///< If and Loop. The core runs these itself.
+  append,           ///< Extends its first input, in place if possible. The core runs it.
 };
 
 struct OpSchema {
@@ -116,7 +127,7 @@ struct OpSchema {
 
 using OpSchemas = std::vector<OpSchema>;
 
-/// See tenon_operator.
+/// An operator that a plugin defines, with its own shape inference. See tenon_operator.
 struct PluginOperator {
   std::string plugin;
   uint64_t shaping_inputs = 0;

@@ -8,7 +8,8 @@
 namespace tenon::core::ops {
 namespace {
 
-// A rank that comes from a declared length is only a claim, so a vast one is not worth memory.
+// A rank may come from the declared length of a shape input. Treat a huge one as unknown instead of
+// allocating that many dimensions.
 constexpr int64_t max_claimed_rank = 1024;
 
 int64_t from_end(DimsView dims, size_t distance) {
@@ -73,7 +74,7 @@ Result<int64_t> settle_axis(Inference& node, size_t rank) {
 Result<Dims> permute(DimsView dims, DimsView perm, Name name) {
   const auto axes = resolve_axes(perm, dims.size());
   if (perm.size() != dims.size() || !axes || !std::ranges::equal(*axes, perm))
-    return invalid("{} [{}] is no permutation of the axes of {}", name, joined(perm),
+    return invalid("{} [{}] is not a permutation of the axes of {}", name, joined(perm),
                    to_string(dims));
   Dims permuted;
   for (const int64_t axis : perm) permuted.push_back(dims[axis]);
@@ -153,7 +154,7 @@ Result<> check_choice(const NodeReader& node, Name name,
                       std::initializer_list<std::string_view> choices) {
   const auto& chosen = node.attribute<std::string>(name);
   if (std::ranges::find(choices, chosen) != choices.end()) return {};
-  return invalid("{} '{}' is none of {}", name, chosen, joined(choices));
+  return invalid("{} '{}' is not one of {}", name, chosen, joined(choices));
 }
 
 Result<int64_t> read_count(const NodeReader& node, size_t input, Name name, int64_t lowest) {
@@ -175,7 +176,7 @@ Result<tenon_element> read_element(const NodeReader& node, Name name, ElementSet
   const int64_t number =
       node.has_attribute(name) ? node.attribute<int64_t>(name) : node.input(0).element;
   if (number <= TENON_UNDEFINED || number > INT32_MAX)
-    return invalid("{} is no element type", number);
+    return invalid("{} is not an element type", number);
   const auto element = static_cast<tenon_element>(number);
   if (!elements::any.contains(element))
     return fail(TENON_UNSUPPORTED, "the element type {} (number {}) is not supported",

@@ -65,12 +65,12 @@ Result<Graph> specialize_body(const Graph& body, size_t carried, std::span<const
       const GraphOutput& next = typed.outputs[1 + i];
       TRY_ASSIGN(TensorType wider,
                  with_context(covering_type(changing[i].type, typed.values[next.value].type),
-                              [&] { return formatted("carried value '{}'", next.name); }));
+                              [&] { return formatted("loop-carried value '{}'", next.name); }));
       has_widened = has_widened || wider != changing[i].type;
       changing[i].type = std::move(wider);
     }
     if (!has_widened) return typed;
-    // The rounds of nested loops multiply, so the third gives up on ranks, and the fourth is last.
+    // Nested loops multiply the rounds, so cap them: dropping the ranks makes the fourth the last.
     if (round == 2)
       for (Value& argument : changing)
         argument.type = {argument.type.element, {}, false, argument.type.quantization};

@@ -8,7 +8,7 @@
 namespace tenon::core::ops {
 namespace {
 
-// With every amount below this, the arithmetic of a sliding window cannot overflow.
+// Bounds kernel sizes, strides, dilations and pads, so that the arithmetic below cannot overflow.
 constexpr int64_t max_amount = INT32_MAX;
 
 Result<> check_amounts(Name name, const Dims& items, size_t count, int64_t lowest) {
@@ -28,7 +28,7 @@ Result<Dims> read_amounts(const Inference& node, Name name, size_t count, int64_
   return items;
 }
 
-// `of_weights` may have open extents, which the attribute then fills in.
+// `of_weights` is the weights' spatial shape. `kernel_shape` supplies any dynamic dimension in it.
 Result<Dims> read_kernel(const Inference& node, const Dims& of_weights) {
   Dims kernel = node.attribute_or("kernel_shape", of_weights);
   if (!node.has_attribute("kernel_shape") && !is_fixed(kernel))
@@ -58,7 +58,7 @@ struct Window {
   int64_t& before(size_t axis) { return pads[axis]; }
   int64_t& after(size_t axis) { return pads[kernel.size() + axis]; }
 
-  // A negative total lengthens a transposed convolution's output, at its end.
+  // Splits `total` between both ends. A negative total lengthens a ConvTranspose output at its end.
   void share_padding(size_t axis, int64_t total) {
     const int64_t half = auto_pad == "SAME_UPPER" ? total / 2 : total - total / 2;
     before(axis) = std::max<int64_t>(half, 0);
@@ -99,14 +99,15 @@ Result<Dims> slide(Inference& node, Window& window, const Dims& space, bool roun
       return invalid("a window of {} does not fit spatial axis {} of {}, which is {} with padding",
                      window.span(axis), axis, to_string(node.input(0).dims), padded);
     output[axis] = room / stride + 1;
-    // Rounding up adds no window that would start beyond the input.
+    // With ceil_mode, drop a last window that would start past the end of the input.
     if (rounds_up && (output[axis] - 1) * stride >= window.before(axis) + extent) --output[axis];
   }
   window.settle(node, !window.is_same() || is_fixed(output));
   return output;
 }
 
-// The spatial extents that a transposed convolution is asked for; none if its pads decide them.
+// The spatial output size that `output_shape` or SAME padding requests of a ConvTranspose. Empty if
+// the explicit pads determine it.
 Result<Dims> wanted_extents(const Inference& node, const Window& window, const Dims& space) {
   Dims wanted = node.attribute_or("output_shape", Dims());
   if (wanted.size() == space.size() + 2) wanted.erase(wanted.begin(), wanted.begin() + 2);
@@ -153,8 +154,8 @@ Result<Dims> slide_pool(Inference& node, const Dims& space) {
   TRY(with_context(element_count(window.kernel), [] { return "kernel_shape"; }));
   for (size_t axis = 0; axis < space.size(); ++axis)
     if (std::max(window.before(axis), window.after(axis)) >= window.span(axis))
-      return invalid("pads [{}] would hold a whole window of {}", joined(window.pads),
-                     to_string(window.kernel));
+      return invalid("pads [{}] must be smaller than the window of kernel_shape {}",
+                     joined(window.pads), to_string(window.kernel));
   return slide(node, window, space, node.attribute<int64_t>("ceil_mode") != 0);
 }
 

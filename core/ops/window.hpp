@@ -1,4 +1,5 @@
-// The sliding window of convolutions and pools.
+// Shape inference for sliding windows: the kernel_shape, strides, dilations and pads of
+// convolutions and pools.
 #pragma once
 
 #include "ops/schema.hpp"
@@ -7,7 +8,7 @@ namespace tenon::core::ops {
 
 enum class Channels { first, last };
 
-/// A tensor's dimensions by their meaning.
+/// A shape split into batch, channels and spatial dimensions.
 struct Image {
   [[nodiscard]] static Result<Image> of(const Dims& dims, Channels order);
   Dims dims(Channels order) const;
@@ -17,10 +18,10 @@ struct Image {
   Dims space;
 };
 
-/// The attributes that all of these operators take, apart from `kernel_shape`.
+/// `own`, plus auto_pad, dilations, pads and strides.
 std::vector<AttributeSpec> window_attributes(std::initializer_list<AttributeSpec> own);
 
-// These check and settle the window's attributes, and give the output's spatial extents.
+// These check and canonicalize the window attributes, and return the output's spatial dimensions.
 [[nodiscard]] Result<Dims> slide_filter(Inference& node, const Dims& space, const Dims& kernel);
 [[nodiscard]] Result<Dims> slide_pool(Inference& node, const Dims& space);
 [[nodiscard]] Result<Dims> spread_filter(Inference& node, const Dims& space, const Dims& kernel);

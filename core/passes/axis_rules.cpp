@@ -5,7 +5,7 @@
 namespace tenon::core {
 namespace {
 
-// Where an operator says which axes it works on.
+// Where an operator stores its axes: in an attribute, or in an input.
 struct AxisRule {
   std::string_view op;
   std::string_view attribute;
@@ -21,12 +21,12 @@ bool is_reduction(const Node& node) { return node.op.name.starts_with("Reduce");
 
 const AxisRule* find_rule(const Node& node) {
   if (!find_schema(node.op)) return nullptr;
-  const std::string_view family = is_reduction(node) ? std::string_view("Reduce") : node.op.name;
-  const auto* rule = std::ranges::find(axis_rules, family, &AxisRule::op);
+  const std::string_view name = is_reduction(node) ? std::string_view("Reduce") : node.op.name;
+  const auto* rule = std::ranges::find(axis_rules, name, &AxisRule::op);
   return rule == std::end(axis_rules) ? nullptr : rule;
 }
 
-// The axes that the node names or implies; nothing if they are not known yet.
+// The node's axes, explicit or default. Returns nullopt if they are not known yet.
 std::optional<Dims> axes_of(const Graph& graph, const Node& node, const AxisRule& rule) {
   const NodeReader reader(graph, node);
   Dims all = identity_permutation(reader.input(0).rank());
@@ -44,7 +44,7 @@ Dims source_axes(Dims axes, const Permutation& perm) {
   return axes;
 }
 
-// The permutation that is left when the given axes of its source are removed.
+// The permutation that remains after a reduction drops the source axes `removed`.
 Permutation without_axes(Permutation perm, const Dims& removed) {
   std::erase_if(perm, [&](int64_t axis) { return std::ranges::count(removed, axis) > 0; });
   for (int64_t& axis : perm)
@@ -85,7 +85,7 @@ Permutation unpermute_axes(GraphBuilder& builder, Node& node, const Permutation&
                   rule->attribute == "axis" ? AttributeValue(axes[0]) : axes);
     return perm;
   }
-  // A Slice's lists are all of one type.
+  // Slice requires `axes` to have the same element type as `starts`.
   const tenon_element element =
       rule->op == "Slice" ? builder.type(node.inputs[1]).element : TENON_INT64;
   node.inputs.resize(std::max(node.inputs.size(), rule->input + 1));

@@ -1,4 +1,5 @@
-// Which operators can work on permuted data, and how their axes change for it.
+// For the layout pass: which operators a Transpose can be pushed through, and how their axes
+// change.
 #pragma once
 
 #include "ir/builder.hpp"
@@ -6,15 +7,16 @@
 
 namespace tenon::core {
 
-/// How many leading inputs of the node hold data that can be permuted together; 0 for none.
+/// How many of the node's leading inputs a Transpose can be pushed through together; 0 if none.
 size_t permutable_inputs(const Graph& graph, const Node& node);
 
-/// Whether the node would work along scattered or outer axes on x, where on Transpose(x, perm) it
-/// works along neighbouring or inner ones. That costs more than the transpose saves.
+/// Whether running the node on x instead of Transpose(x, perm) would move a Softmax off the last
+/// axis, or make a reduction's adjacent axes non-adjacent. That costs more than the transpose
+/// saves.
 bool loses_locality(const Graph& graph, const Node& node, const Permutation& perm);
 
-/// Changes the axes of a node, which reads values of `builder`, from those of Transpose(x, perm)
-/// to those of x. Gives the permutation that turns its new outputs into its old ones.
+/// Rewrites the node's axes to refer to x instead of Transpose(x, perm). The node's inputs must be
+/// values of `builder`. Returns the permutation that turns its new outputs into its old ones.
 Permutation unpermute_axes(GraphBuilder& builder, Node& node, const Permutation& perm);
 
 }  // namespace tenon::core

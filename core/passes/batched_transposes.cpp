@@ -8,8 +8,8 @@
 namespace tenon::core {
 namespace {
 
-// Reads lists of extents in terms of one tensor's shape. An item is a number, `open_dim` if nothing
-// can be said, or a lower number that stands for one of that tensor's open axes.
+// Evaluates shape tensors symbolically, in terms of the shape of `source`. Each entry is a size,
+// `open_dim` if it is unknown, or -2 - i for the dynamic dimension i of `source`.
 class Extents {
  public:
   Extents(const Graph& graph, ValueId source)
@@ -31,7 +31,7 @@ class Extents {
  private:
   static constexpr int max_depth = 4;
 
-  // Empty unless the list's length is known.
+  // The entries of a 1-D shape tensor. Empty if its length is unknown.
   Dims of_list(ValueId id, int depth) const {
     const Value& list = graph_->values[id];
     if (!list.type.is_fixed() || list.type.rank() != 1 ||
@@ -82,7 +82,7 @@ const Node* made_by(const Graph& graph, ValueId id, std::string_view op) {
              : nullptr;
 }
 
-// The Transpose that does the same as the three nodes that end with this one, if there is one.
+// If `last` ends a matching Reshape -> Transpose -> Reshape, returns the equivalent Transpose.
 std::optional<Node> as_one_transpose(const Graph& graph, const Node& last) {
   if (last.op != Operator::onnx("Reshape") || !made_by(graph, last.outputs[0], "Reshape"))
     return {};

@@ -4,8 +4,9 @@
 
 namespace tenon::core {
 
-/// Replaces "merge the leading axes, transpose the others, part the leading axes again" by one
-/// Transpose, which other passes and backends can see through. PyTorch exports attention so.
+/// Replaces Reshape -> Transpose -> Reshape by one Transpose, where the Reshapes only merge the
+/// leading axes and split them again. PyTorch exports attention this way, and other passes and
+/// backends can optimise a single Transpose.
 [[nodiscard]] Result<Graph> merge_batched_transposes(const Graph& graph);
 
 }  // namespace tenon::core

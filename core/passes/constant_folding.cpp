@@ -16,7 +16,7 @@ bool all_present(const Graph& graph, const std::vector<ValueId>& values, const T
 
 bool has_contents(const Value& value) { return value.data.has_value(); }
 
-// The contents of the outputs that are not left out, or none if they cannot be had yet.
+// The contents of each output that is not omitted. Empty if the node cannot be evaluated yet.
 Result<std::vector<Constant>> contents_of(const Graph& graph, NodeId id,
                                           const Evaluator& evaluate) {
   const Node& node = graph.nodes[id];

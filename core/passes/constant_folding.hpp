@@ -6,19 +6,20 @@
 
 namespace tenon::core {
 
-/// Computes the outputs of a node whose inputs all have contents: one for each output that is not
-/// left out. TENON_UNSUPPORTED says that no backend can.
+/// Runs a node whose inputs are all known, and returns one Constant for each output that is not
+/// omitted. Fails with TENON_UNSUPPORTED if no backend can run it.
 using Evaluator = std::function<Result<std::vector<Constant>>(const Graph& graph, NodeId node)>;
 
-/// Gives the node's outputs their contents, through `evaluate` unless the shape rule did.
+/// Sets `data` on the node's outputs if possible. Calls `evaluate` unless data propagation set it.
 [[nodiscard]] Result<> evaluate_in_place(Graph& graph, NodeId node, const Evaluator& evaluate);
 
-/// What a layer does whose weights are a quantised constant that the graph dequantises.
+/// What to do when a layer's weights are a dequantised constant: let the layer read the quantised
+/// constant directly (weight-only quantisation), or keep the dequantising nodes.
 enum class DequantizedWeights { read_constant, stay };
 
-/// Replaces by constants the values that do not depend on a placeholder's contents, and drops dead
-/// nodes and views that change nothing. What cannot be evaluated stays as it is. Quantised
-/// constants are transposed and reshaped, but only small ones are widened.
+/// Constant folding: replaces each value that does not depend on an input's contents by a constant,
+/// and removes dead nodes and no-op views. Nodes that no backend can evaluate are kept. Quantised
+/// constants are transposed and reshaped, but only small ones are dequantised.
 [[nodiscard]] Result<Graph> fold_constants(
     const Graph& graph, const Evaluator& evaluate,
     DequantizedWeights weights = DequantizedWeights::read_constant);

@@ -4,7 +4,7 @@
 
 namespace tenon::core {
 
-/// Drops the nodes and constants that no output depends on.
+/// Dead code elimination: drops the nodes and constants that no output depends on.
 [[nodiscard]] Result<Graph> remove_dead_nodes(const Graph& graph);
 
 }  // namespace tenon::core

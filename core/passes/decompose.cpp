@@ -20,8 +20,8 @@ Result<> expand(Rewriter& rewriter, const Node& old) {
   return {};
 }
 
-// A composite of one operator, such as GlobalAveragePool, hands its types on to that. False for
-// any other, whose expansion is then dead.
+// If the operator decomposes into a single node, as GlobalAveragePool does, gives that node the
+// quantised types. Otherwise returns false, and any nodes that were added are dead.
 bool expand_to_one_node(Rewriter& rewriter, const Graph& graph, const Node& old) {
   const Decomposition decomposition = find_schema(old.op)->decompose;
   if (!decomposition || old.outputs.size() != 1) return false;
@@ -76,7 +76,7 @@ bool can_decompose(const Graph& graph, NodeId node) {
 bool can_dequantize(const Graph& graph, NodeId id) {
   const Node& node = graph.nodes[id];
   const OpKind kind = kind_of(node.op);
-  // No node can follow one that sizes its own outputs, once the graph has been cut into stages.
+  // A node with a data-dependent output shape must end its stage, so no Cast may be added after it.
   if (!find_schema(node.op) || kind == OpKind::control || kind == OpKind::append ||
       kind == OpKind::sized_by_kernel || node.op == Operator::tenon("Reinterpret") ||
       !has_known_types(graph, node))

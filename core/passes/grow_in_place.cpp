@@ -11,7 +11,7 @@
 namespace tenon::core {
 namespace {
 
-// PyTorch exports a cache's first use as a Concat of one input.
+// Whether the node is a no-op. PyTorch exports a cache's first use as a Concat with one input.
 bool passes_on(const Graph& graph, const Node& node) {
   return (node.op == Operator::onnx("Identity") || node.op == Operator::onnx("Concat")) &&
          node.inputs.size() == 1 &&
@@ -30,13 +30,13 @@ NodeId maker_of(const Graph& graph, ValueId value) {
   return graph.values[behind_identities(graph, value)].producer;
 }
 
-// Where the node reads `value`; its input count if it does not.
+// The index of the input at which the node reads `value`, or its input count if it does not.
 size_t port_of(const Graph& graph, const Node& node, ValueId value) {
   const auto source = [&](ValueId input) { return behind_identities(graph, input); };
   return std::ranges::find(node.inputs, value, source) - node.inputs.begin();
 }
 
-// The Concat, if any, whose result is this state with rows after it.
+// The Concat, if any, that computes the next state by appending rows to the current one.
 NodeId appender_of(const Graph& graph, const StatePair& state) {
   const ValueId past = graph.inputs[state.input].value;
   const ValueId next = graph.outputs[state.output].value;
@@ -51,7 +51,7 @@ NodeId appender_of(const Graph& graph, const StatePair& state) {
   return appends ? maker_of(graph, next) : NodeId();
 }
 
-// A composite such as Attention may hold the Concat.
+// Decomposes operators such as Attention that update a state, to expose the Concat inside.
 Result<Graph> expose_concats(const Graph& graph, std::span<const StatePair> states) {
   std::vector<NodeId> composites;
   for (const StatePair& state : states) {
@@ -77,7 +77,7 @@ Permutation axis_to_front(size_t rank, size_t axis) {
   return with_axis_first(identity_permutation(rank), axis);
 }
 
-// Gives the next state as it is stored.
+// Replaces the Concat by an Append. Returns the next state in stored order, growing axis first.
 Result<ValueId> append(Rewriter& rewriter, const Node& concat, const StatePair& state) {
   GraphBuilder& builder = rewriter.builder();
   builder.derive_from(concat);

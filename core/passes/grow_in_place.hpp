@@ -1,16 +1,17 @@
-// State that only has rows added to it, such as a key-value cache, need not be copied at each step.
+// Rewrites append-only state, such as a KV cache, to grow in place instead of being copied each
+// step.
 #pragma once
 
 #include "ir/graph.hpp"
 
 namespace tenon::core {
 
-/// An input of a graph, and the output that it takes its next value from. Both are positions.
+/// The index of a state input of a graph, and of the output that holds its next value.
 struct StatePair {
   size_t input = 0;
   size_t output = 0;
-  /// Set if the output is the input with rows appended along this axis. The graph then takes and
-  /// gives the state with that axis moved to the front, where appending moves nothing.
+  /// Set if the output is the input with rows appended along this axis. The graph then reads and
+  /// writes the state with that axis moved to the front, so that appending moves no existing data.
   std::optional<size_t> appended_axis;
 };
 
@@ -18,9 +19,9 @@ struct StatePair {
 /// a branch of it.
 std::optional<size_t> concatenated_axis(const Graph& graph, ValueId whole, ValueId part);
 
-/// Turns each Concat that extends a state along an open axis into an Append, and sets the
-/// `appended_axis` of that pair. Other readers get the state through a Transpose, which a backend
-/// may fuse.
+/// Replaces each Concat that extends a state along a dynamic dimension by an Append, and sets that
+/// pair's `appended_axis`. Other consumers read the state through a Transpose, which a backend may
+/// fuse.
 [[nodiscard]] Result<Graph> grow_in_place(const Graph& graph, std::span<StatePair> states);
 
 /// The dimensions with `axis` moved to the front, and the reverse.

@@ -10,8 +10,8 @@
 namespace tenon::core {
 namespace {
 
-// Null unless the node is an If with a known condition. One that has not been checked yet, since
-// an argument's type is unknown, is left for later.
+// The branch that an If with a known condition takes, or null. An If with an argument of unknown
+// type has not been validated yet, so it also gives null.
 const Graph* branch_taken(const Graph& graph, const Node& node) {
   if (node.op != Operator::tenon("If") || !graph.values[node.inputs[0]].data ||
       !std::ranges::all_of(node.inputs,

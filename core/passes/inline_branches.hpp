@@ -4,8 +4,7 @@
 
 namespace tenon::core {
 
-/// Folds constants and quantisation, and replaces each If whose condition that settles by the
-/// branch that it takes.
+/// Runs fold_all and inlines each If whose condition is then known, until no such If remains.
 [[nodiscard]] Result<Graph> inline_branches(const Graph& graph, const Evaluator& evaluate);
 
 }  // namespace tenon::core

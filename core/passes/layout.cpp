@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::string_view last_suffix = "ChannelsLast";
 
-// The same operator in the given channel order, if it has such a form and is not in it already.
+// The operator's variant for `order`. Null if it has none, or already uses that order.
 const OpSchema* twin_of(const Node& node, tenon_channel_order order) {
   const std::string& name = node.op.name;
   if (!find_schema(node.op)) return nullptr;
@@ -23,15 +23,15 @@ const OpSchema* twin_of(const Node& node, tenon_channel_order order) {
   return nullptr;
 }
 
-// Takes channels-first data to channels-last.
+// The permutation from NCHW to NHWC, for any rank.
 Permutation channels_to_last(size_t rank) {
   Permutation perm = identity_permutation(rank);
   std::rotate(perm.begin() + 1, perm.begin() + 2, perm.end());
   return perm;
 }
 
-// No transpose is emitted where it stands. An old value is remembered as a permutation of a new
-// one, and a Transpose node appears only when a reader needs an order that does not exist yet.
+// Transposes are lazy. Each old value is recorded as a pending permutation of a new value, and a
+// Transpose node is added only when a consumer needs an order that does not exist yet.
 class LayoutPass {
  public:
   explicit LayoutPass(const Graph& graph)
@@ -53,7 +53,8 @@ class LayoutPass {
   struct Permuted {
     ValueId base;
     Permutation perm;
-    std::shared_ptr<const Origin> origin;  // What permuted it; null if its reader wants that.
+    std::shared_ptr<const Origin>
+        origin;  // For the Transpose node. If null, it gets the consumer's.
   };
 
   Result<> visit(const Node& node, tenon_channel_order order) {
@@ -75,7 +76,7 @@ class LayoutPass {
     return keep(node);
   }
 
-  // Parameters that vary along an axis are followed in weights, but not through results.
+  // Per-axis and blockwise quantisation is supported on fixed-shape inputs, but not on outputs.
   bool can_permute(const Node& node) const {
     const auto is_uniform = [&](ValueId id) {
       return !id || (type(id).is_known() && !type(id).quantization.varies());
@@ -90,14 +91,14 @@ class LayoutPass {
     return rewriter_.keep(node);
   }
 
-  // A twin has no other outputs, such as MaxPool's indices.
+  // Whether only the first output is used. A variant has no others, such as MaxPool's indices.
   bool gives_one_result(const Node& node) const {
     return std::none_of(node.outputs.begin() + 1, node.outputs.end(), [&](ValueId id) {
       return id && (uses_.is_output[id] || !uses_.consumers[id].empty());
     });
   }
 
-  // Reading a shape is no reason to transpose the data.
+  // Shape and Size read the untransposed tensor. Shape's result is then reordered with a Gather.
   Result<> query_shape(const Node& node) {
     const auto& [base, perm, origin] = *pending_[node.inputs[0]];
     TRY_ASSIGN(ValueId result, builder().apply({node.op, {base}, {}, node.name}));
@@ -134,8 +135,8 @@ class LayoutPass {
     return emit_permuted(node, inverse(in));
   }
 
-  // The pending permutation under which the node's inputs need the fewest transposes, if that is
-  // no worse than settling them.
+  // Picks the pending permutation to push through the node that needs the fewest transposes.
+  // Returns nullopt unless it needs none, or fewer than applying the pending ones first.
   std::optional<Permutation> best_permutation(const Node& node, size_t count) {
     const auto data = std::span(node.inputs).first(count);
     size_t rank = 0;
@@ -170,7 +171,7 @@ class LayoutPass {
 
   Result<> sink(Node node, size_t count, const Permutation& perm) {
     for (size_t i = 0; i < node.inputs.size(); ++i) {
-      // One number broadcasts in any order, and some operators insist on a scalar.
+      // A single element broadcasts in any layout, and some operators require it to stay a scalar.
       const ValueId input = node.inputs[i];
       const bool stays = i >= count || !input ||
                          (type(input).rank() < perm.size() && element_count(type(input).dims) == 1);
@@ -187,7 +188,7 @@ class LayoutPass {
     return {};
   }
 
-  // Transpose(old, perm) in terms of a new value. An empty `perm` changes nothing.
+  // Describes Transpose(old, perm) without adding a node. An empty `perm` is the identity.
   Permuted viewed(ValueId old, const Permutation& perm) {
     Permuted view = pending_[old]
                         ? *pending_[old]
@@ -196,7 +197,7 @@ class LayoutPass {
     return view;
   }
 
-  // A new value that equals Transpose(old, perm), with leading axes added if `perm` has more.
+  // Returns a new value equal to Transpose(old, perm). Unsqueezes `old` first if its rank is lower.
   Result<ValueId> materialise(ValueId old, const Permutation& perm) {
     if (!old) return old;
     if (type(old).rank() >= perm.size()) return transpose(viewed(old, perm));
@@ -226,7 +227,7 @@ class LayoutPass {
               {wanted.base},
               {{"perm", wanted.perm}},
               base.name + "/transposed"};
-    // Moving axes of one element is a view, if a Reshape can spell the shape.
+    // A transpose that moves only size-1 axes becomes a Reshape, if a constant can give the shape.
     const TensorType result = permuted_type(base.type, wanted.perm);
     const Dims& dims = result.dims;
     if (!moves_elements(base.type.dims, wanted.perm) && std::ranges::count(dims, open_dim) <= 1 &&

@@ -11,7 +11,7 @@
 namespace tenon::core {
 namespace {
 
-// Each function tries a node as the last of its formula, and gives the node that stands for it all.
+// Each public function matches a pattern that ends at the node `last`, and returns the fused node.
 class Recognizer {
  public:
   explicit Recognizer(const Graph& graph) : graph_(&graph) {}
@@ -74,7 +74,7 @@ class Recognizer {
     return matches ? &graph_->nodes[producer] : nullptr;
   }
 
-  // The values that a few Add and Mul nodes make this one from.
+  // `id`, and the values that it is computed from by up to `depth` levels of Add and Mul.
   std::vector<ValueId> sources_of(ValueId id, int depth) const {
     std::vector<ValueId> sources{id};
     const Node* node = made_by(id, "Mul") ? made_by(id, "Mul") : made_by(id, "Add");
@@ -84,14 +84,15 @@ class Recognizer {
     return sources;
   }
 
-  // In training, a scale or a bias is an input of the graph.
+  // The two inputs of a binary node, with the parameter second. A parameter is a constant or, in
+  // training, a graph input.
   std::pair<ValueId, ValueId> constant_last(const Node& node) const {
     const Value& first = graph_->values[node.inputs[0]];
     const size_t other = first.data || !first.producer ? 1 : 0;
     return {node.inputs[other], node.inputs[1 - other]};
   }
 
-  // What `mean` is the mean of, along its last axis; or nothing.
+  // If `mean` is a ReduceMean over the last axis with keepdims, returns its input.
   ValueId averaged_in(ValueId mean) const {
     const Node* node = made_by(mean, "ReduceMean");
     const Dims* axes = node ? std::get_if<Dims>(find_attribute(node->settled, "axes")) : nullptr;
@@ -114,7 +115,7 @@ class Recognizer {
   const Graph* graph_;
 };
 
-// Whether each node between `source` and `last` may become one with `last`.
+// Whether `may_merge` accepts every node between `source` and `last`.
 bool may_merge_all(const Graph& graph, ValueId source, NodeId last, const MergeTest& may_merge) {
   std::set<NodeId> pending{last};
   while (!pending.empty()) {

@@ -1,3 +1,7 @@
+// Operator fusion for all backends: rebuilds Gelu and LayerNormalization from the primitive nodes
+// that exporters emit. To add a fusion, write a matcher in FusionMatcher, and list it in
+// fuse_operators and is_fusion_target. Fusions for one backend, such as Conv + Relu, belong in that
+// backend's plugin.
 #pragma once
 
 #include <functional>
@@ -6,11 +10,11 @@
 
 namespace tenon::core {
 
-/// Whether a part of a formula, which may be its last node, may vanish into that last node.
+/// Whether the node `part` may be fused into `last`, the final node of its pattern. `part` may
+/// equal `last`.
 using MergeTest = std::function<bool(NodeId part, NodeId last)>;
 
-/// Replaces the float32 formulas in which exporters spell out Gelu and LayerNormalization by those
-/// operators. Gives nothing if there are none.
+/// Replaces each matching float32 pattern by one node. Returns nullopt if nothing matches.
 [[nodiscard]] Result<std::optional<Graph>> fuse_operators(const Graph& graph,
                                                           const MergeTest& may_merge = {});
 

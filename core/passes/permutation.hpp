@@ -18,7 +18,7 @@ inline Permutation identity_permutation(size_t rank) {
 
 inline bool is_identity(const Permutation& perm) { return std::ranges::is_sorted(perm); }
 
-/// The items at `positions`. With a permutation first, this composes: that one, then `positions`.
+/// The items at `positions`. If both are permutations, the result applies `items` first.
 inline Dims permuted(DimsView items, DimsView positions) {
   Dims result(positions.size());
   std::ranges::transform(positions, result.begin(), [&](int64_t axis) { return items[axis]; });

@@ -1,5 +1,5 @@
-// Reads elementwise arithmetic as a polynomial, so that a formula is recognised however an exporter
-// has ordered its operations.
+// Reads elementwise arithmetic as a polynomial, so that operator fusion matches a formula in
+// whatever order an exporter wrote its operations.
 #pragma once
 
 #include <map>
@@ -8,14 +8,15 @@
 
 namespace tenon::core {
 
-/// The coefficient for each pair of powers, of the first variable and of the second.
+/// Maps the exponents (i, j) to the coefficient of first^i * second^j.
 using Polynomial = std::map<std::pair<int, int>, double>;
 
-/// Nothing unless the value is a constant that holds one plain float32.
+/// The value of a one-element float32 constant, or nullopt for anything else.
 std::optional<float> scalar_of(const Graph& graph, ValueId value);
 
-/// Whether a few Add, Mul, Div and Pow nodes make `value` from scalar constants and the variables,
-/// as `expected` does to within float32's rounding. `second` may be false.
+/// Whether `value` equals the polynomial `expected` in `first` and `second`, to within float32
+/// rounding. Looks through a few levels of Add, Mul, Div and Pow. `second` may be an invalid
+/// ValueId.
 bool is_polynomial(const Graph& graph, ValueId value, ValueId first, ValueId second,
                    const Polynomial& expected);
 

@@ -14,9 +14,9 @@ namespace {
 
 namespace qlinear = ops::qlinear;
 
-// Every old value keeps a new one of its own type, which is dead unless something needs it, and
-// may also have a quantised twin. A rewrite that fails leaves only dead nodes, so the old node is
-// then kept as it is.
+// Each old value maps to a new value of the same type, and may also have a quantised counterpart in
+// `quantized_`. Whichever is unused is removed at the end. A rewrite that fails leaves only dead
+// nodes behind, and the old node is then kept unchanged.
 class QdqPass {
  public:
   explicit QdqPass(const Graph& graph)
@@ -28,7 +28,7 @@ class QdqPass {
 
   using Rewrite = Result<> (QdqPass::*)(const Node&);
 
-  // Null for any but ONNX's quantisation operators.
+  // The rewrite for one of ONNX's quantisation operators, or null for any other node.
   static Rewrite rewrite_of(const Node& node) {
     constexpr std::pair<std::string_view, Rewrite> rewrites[] = {
         {"DequantizeLinear", &QdqPass::dequantize},
@@ -78,7 +78,7 @@ class QdqPass {
   Result<> product(const Node& node) {
     const bool is_convolution = node.op.name == "QLinearConv";
     const auto typed = [&](ValueId integers, size_t scale, int64_t axis) -> Result<TensorType> {
-      // A type cannot have parameters for each matrix of a batch.
+      // A quantised type cannot describe separate parameters for each matrix of a batch.
       for (const ValueId parameter : {node.inputs[scale], node.inputs[scale + 1]})
         if (type(parameter).rank() > 1 && element_count(type(parameter).dims) != 1) return stays();
       return quantized_type(*old_, integers, {node.inputs[scale], node.inputs[scale + 1], axis});
@@ -119,13 +119,14 @@ class QdqPass {
     return std::ranges::any_of(node.outputs, has_target) ? fuse(node) : select_integers(node);
   }
 
-  // An operator on real numbers, between DequantizeLinear and QuantizeLinear.
+  // Fuses DequantizeLinear -> operator -> QuantizeLinear into the operator on quantised types.
   Result<> fuse(const Node& old) {
     const OpSchema& schema = *find_schema(old.op);
     const auto is_quantized = [&](ValueId id) {
       return id && builder().type(rewriter_.mapped(id)).quantization;
     };
-    // What a fused node gave can only go on to a node that passes quantised numbers along.
+    // If an input was already quantised by an earlier fusion, this node only clamps or rearranges
+    // it, and must be fused too.
     const bool passes_along = std::ranges::any_of(old.inputs, is_quantized);
     Node node = rewriter_.with_mapped_inputs(old);
     size_t dequantized = 0;
@@ -142,7 +143,7 @@ class QdqPass {
       }
     }
     if (dequantized == 0) return stays();
-    // Converting first leaves integers to be copied, or a view to be an alias.
+    // Requantize before a data movement operator, so that it only copies integers or is an alias.
     for (size_t i = 0; old.outputs.size() == 1 && i < rearranged_inputs(old); ++i) {
       TRY_ASSIGN(node.inputs[i], cast_like(builder(), node.inputs[i], targets_[old.outputs[0]],
                                            formatted("{}/input_{}", old.name, i)));
@@ -162,7 +163,7 @@ class QdqPass {
     return {};
   }
 
-  // An operator that picks among plain integers does the same to their twins.
+  // Runs an operator that only moves or selects plain integers on their quantised counterparts.
   Result<> select_integers(const Node& old) {
     const bool selects = old.op == Operator::onnx("MaxPool") || old.op == Operator::onnx("Gather");
     const size_t count = selects ? 1 : rearranged_inputs(old);
@@ -183,7 +184,7 @@ class QdqPass {
     return {};
   }
 
-  // Adds a node that still lists its old outputs, declaring each as `declare(old output)`.
+  // Adds a node whose `outputs` are still old values. `declare(old output)` gives each one's type.
   template <class Declare>
   Result<std::vector<ValueId>> emit(Node node, const Declare& declare) {
     std::vector<NewOutput> outputs;
@@ -193,7 +194,7 @@ class QdqPass {
     return builder().add_node(std::move(node), std::move(outputs));
   }
 
-  // The bytes of an old integer value, under a quantised type.
+  // Returns the bytes of an old integer value as the quantised type `stored`.
   Result<ValueId> reinterpreted(ValueId old, const TensorType& stored) {
     const Value& value = old_->values[old];
     if (value.kind == ValueKind::constant)
@@ -207,7 +208,7 @@ class QdqPass {
     return twins_[old];
   }
 
-  // Has `result`, which may be quantised, stand for an old integer value.
+  // Replaces an old integer value by `result`, through a Reinterpret if `result` is quantised.
   Result<> give(ValueId old, ValueId result) {
     if (builder().type(result).quantization) {
       twins_[old] = result;
@@ -227,9 +228,10 @@ class QdqPass {
   const Graph* old_;
   Rewriter rewriter_;
   IndexedVector<ValueId, TensorType> targets_;
-  // A real value's twin stands for the same numbers, and an integer value's has the same bytes.
+  // The quantised counterpart of each old value. It represents the same numbers as a float value,
+  // or has the same bytes as an integer value.
   IndexedVector<ValueId, ValueId> twins_;
-  IndexedVector<ValueId, bool> is_static_;  // It follows from constants alone.
+  IndexedVector<ValueId, bool> is_static_;  // Whether the value depends only on constants.
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace tenon::core {
 namespace {
 
-// The bits of one element of a constant, which has at most 32.
+// The bits of element `index` of a constant whose elements have at most 32 bits.
 uint32_t bits_at(const Value& constant, size_t index) {
   const uint32_t width = tenon_element_bits(constant.type.element);
   uint32_t bits = 0;
@@ -55,7 +55,7 @@ Result<TensorType> quantized_type(const Graph& graph, ValueId integers,
   if (!type.is_known()) return invalid("the type of the integers is not known");
   for (const ValueId id : {inputs.scale, inputs.zero_point})
     if (id && (graph.values[id].kind != ValueKind::constant || graph.values[id].type.quantization))
-      return invalid("'{}' is no plain constant", graph.values[id].name);
+      return invalid("'{}' is not an unquantised constant", graph.values[id].name);
 
   Quantization parameters;
   TRY_ASSIGN(parameters.scales, read_scales(graph.values[inputs.scale]));
@@ -68,7 +68,8 @@ Result<TensorType> quantized_type(const Graph& graph, ValueId integers,
   parameters.zero_points.resize(parameters.scales.size());
   if (inputs.zero_point) read_zero_points(graph.values[inputs.zero_point], parameters.zero_points);
   if (parameters.scales.size() > 1) {
-    // A type counts its scales, but only the node can check their shape once the input's is known.
+    // A type checks only the number of scales. While the input shape is dynamic, keep the node,
+    // which checks their shape later.
     if (inputs.block_size > 0 && !type.is_fixed()) return invalid("the blocks are not known yet");
     parameters.axis =
         static_cast<int32_t>(inputs.axis < 0 ? inputs.axis + std::ssize(type.dims) : inputs.axis);

@@ -1,4 +1,4 @@
-// Reading the scale and zero point inputs of ONNX's quantisation operators.
+// Reads the scale and zero point inputs of ONNX's quantisation operators into a TensorType.
 #pragma once
 
 #include "ir/graph.hpp"
@@ -7,17 +7,17 @@ namespace tenon::core {
 
 struct ParameterInputs {
   ValueId scale;
-  ValueId zero_point;  ///< May be left out.
-  int64_t axis = 0;    ///< May count from the end.
+  ValueId zero_point;  ///< May be omitted.
+  int64_t axis = 0;    ///< May be negative.
   int64_t block_size = 0;
 };
 
-/// The type of the plain integer value `integers` with these parameters in it. Fails if they are
-/// not constants, or if no type can have them.
+/// The type of the plain integer value `integers`, with these parameters added. Fails if they are
+/// not constants, or if a TensorType cannot represent them.
 [[nodiscard]] Result<TensorType> quantized_type(const Graph& graph, ValueId integers,
                                                 const ParameterInputs& inputs);
 
-/// That type for the output of a QuantizeLinear, or for the input of a DequantizeLinear.
+/// The quantised type of a QuantizeLinear's output, or of a DequantizeLinear's input.
 [[nodiscard]] Result<TensorType> quantized_type(const Graph& graph, const Node& node);
 
 }  // namespace tenon::core

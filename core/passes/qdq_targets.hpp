@@ -1,19 +1,20 @@
-// Which real numbers in an ONNX graph are only on their way to a QuantizeLinear.
+// Finds the float values that only feed a QuantizeLinear, so that their producers can quantise
+// them.
 #pragma once
 
 #include "ir/graph.hpp"
 
 namespace tenon::core {
 
-/// How many leading inputs hold elements that the node only rearranges; 0 if it does more.
+/// For a data movement operator, how many leading inputs hold the data. 0 for any other operator.
 size_t rearranged_inputs(const Node& node);
 
-/// Whether the type has one positive scale, so that its integers are ordered like its numbers.
+/// Whether the type has a single positive scale, so that quantising preserves order.
 bool is_ordered(const TensorType& type);
 
-/// For each value, a type to which it can be quantised at once without changing any result: all
-/// its readers quantise it so, perhaps after rearranging or clamping it. Only the type's element
-/// and parameters matter. Other values get a type that is not quantised.
+/// For each value, the type that its producer can quantise it to without changing any result. That
+/// needs all its consumers to quantise it the same way, possibly after data movement, Relu or Clip.
+/// Other values get an unquantised type. Only the element type and the parameters are meaningful.
 IndexedVector<ValueId, TensorType> quantization_targets(const Graph& graph);
 
 }  // namespace tenon::core

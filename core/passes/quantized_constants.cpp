@@ -15,7 +15,7 @@ bool is_small(DimsView dims) {
 }  // namespace
 
 bool widens_weights(const Graph& graph, const Node& node) {
-  // With constant parameters it is about to become a Cast.
+  // Leave it to fold_qdq, which turns it into a Cast if its parameters are constant.
   if (node.op == Operator::onnx("DequantizeLinear")) return true;
   if (node.op == Operator::tenon("Reinterpret") || !has_quantized_operand(graph, node))
     return false;
@@ -59,7 +59,7 @@ Result<bool> QuantizedConstants::keep_as_weight_only(const Node& old) {
   }
   if (reals.element == TENON_UNDEFINED) return false;
 
-  // Quantised operands count as float32, so a layer in another float type has to change to that.
+  // Quantised operands count as float32, so a layer in another float type must be cast to float32.
   for (size_t i = 0; i < node.inputs.size(); ++i) {
     if (!node.inputs[i] || builder.type(node.inputs[i]).element != reals.element) continue;
     TRY_ASSIGN(node.inputs[i], cast_like(builder, node.inputs[i], {TENON_FLOAT32},
@@ -95,7 +95,8 @@ Result<bool> QuantizedConstants::follow(const Node& old) {
   return false;
 }
 
-// Gives no value if the result cannot be had as a quantised constant.
+// Applies the Transpose or view `copy` to a quantised constant. Returns an invalid ValueId if the
+// result cannot be a quantised constant.
 Result<ValueId> QuantizedConstants::rearranged(const Node& copy, ValueId constant) {
   GraphBuilder& builder = rewriter_->builder();
   const Value source = builder.graph().values[constant];

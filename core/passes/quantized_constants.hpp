@@ -1,4 +1,4 @@
-// The part of folding that keeps weights quantised.
+// The part of constant folding that keeps weights quantised.
 #pragma once
 
 #include "passes/constant_folding.hpp"
@@ -6,24 +6,24 @@
 
 namespace tenon::core {
 
-/// Whether folding the node would turn quantised weights into real numbers. Small tensors, such
+/// Whether constant folding of this node would dequantise weights. Small tensors and vectors, such
 /// as biases, do not count.
 bool widens_weights(const Graph& graph, const Node& node);
 
-/// Whether the operator reads weights at this input, which kernels widen as they go.
+/// Whether this input of the operator can be weights that the kernel dequantises on the fly.
 bool is_weight_input(const Operator& op, size_t input);
 
-/// Follows quantised constants through a graph that is being rewritten, past the nodes that only
-/// dequantise or rearrange them.
+/// Tracks quantised constants through the Cast, Transpose and view nodes of a graph that is being
+/// rewritten.
 class QuantizedConstants {
  public:
   QuantizedConstants(const Graph& old, Rewriter& rewriter, const Evaluator& evaluate)
       : rewriter_(&rewriter), evaluate_(&evaluate), equivalents_(old.values.size()) {}
 
-  /// Copies an old node whose weights are such a constant, so that it reads the constant itself.
-  /// False if it is no such node.
+  /// If the node's weights are a dequantised constant, copies the node so that it reads the
+  /// quantised constant directly. Otherwise returns false.
   [[nodiscard]] Result<bool> keep_as_weight_only(const Node& old);
-  /// To be called when an old node has just been copied. True if that has folded the copy away.
+  /// Call this right after copying `old`. Returns true if the copy was replaced by a constant.
   [[nodiscard]] Result<bool> follow(const Node& old);
 
  private:
@@ -32,7 +32,7 @@ class QuantizedConstants {
 
   Rewriter* rewriter_;
   const Evaluator* evaluate_;
-  /// For an old value of real numbers, a new quantised constant that stands for the same ones.
+  /// For an old float value, a new quantised constant that represents the same numbers.
   IndexedVector<ValueId, ValueId> equivalents_;
 };
 

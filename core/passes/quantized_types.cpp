@@ -7,7 +7,7 @@ int64_t count_of_fixed(DimsView dims) {
   return std::accumulate(dims.begin(), dims.end(), int64_t{1}, std::multiplies());
 }
 
-// Blocks have a tensor of parameters, which is transposed like the elements.
+// Blockwise scales and zero points form a tensor, which must be transposed like the data.
 void permute_blocks(const Quantization& from, Dims dims, const Permutation& perm,
                     Quantization& to) {
   dims[from.axis] = (dims[from.axis] + from.block_size - 1) / from.block_size;
@@ -61,7 +61,7 @@ std::optional<TensorType> reshaped_type(const TensorType& type, const Dims& dims
         (dims[axis] == extent || keeps_blocks))
       return with_axis(result, axis, block);
   }
-  // Rows with a scale each become the blocks of longer rows.
+  // Merging per-axis rows into longer rows turns per-axis quantisation into blockwise.
   if (block == 0 && extent * inner == count_of_fixed(dims) && dims.back() % inner == 0)
     return with_axis(result, std::ssize(dims) - 1, inner);
   return std::nullopt;

@@ -1,4 +1,4 @@
-// Keeping quantisation parameters right while a tensor is rearranged or converted.
+// Updates quantisation parameters when a pass transposes, reshapes or casts a tensor.
 #pragma once
 
 #include "ir/builder.hpp"
@@ -6,9 +6,9 @@
 
 namespace tenon::core {
 
-/// The type of a transposed tensor. One that is quantised by blocks must be fixed.
+/// The type of a transposed tensor. A blockwise quantised type must have a fixed shape.
 TensorType permuted_type(const TensorType& type, const Permutation& perm);
-/// The type of the same elements under another shape; nothing if no parameters can describe that.
+/// The type of a reshaped tensor, or nullopt if its quantisation cannot be expressed in that shape.
 std::optional<TensorType> reshaped_type(const TensorType& type, const Dims& dims);
 
 /// Whether the two have the same element type and parameters, whatever their shapes.
@@ -17,7 +17,7 @@ inline bool are_stored_alike(const TensorType& a, const TensorType& b) {
 }
 bool has_quantized_operand(const Graph& graph, const Node& node);
 
-/// Adds a node whose one output is declared like `type`, which matters if that is quantised.
+/// Adds a node with one output declared as `type`. This is how an output gets a quantised type.
 [[nodiscard]] Result<ValueId> apply_as(GraphBuilder& builder, Node node, const TensorType& type);
 /// Adds a Cast to the element type and parameters of `type`, unless the value has them already.
 [[nodiscard]] Result<ValueId> cast_like(GraphBuilder& builder, ValueId value,

@@ -4,8 +4,8 @@
 
 namespace tenon::core {
 
-/// A pass reads the old graph in order and builds a new one, so what it returns has been checked
-/// node by node. Inputs are copied at once; constants only when something reads them.
+/// The base of most passes: a pass visits the old graph in order and builds a new one, so every
+/// node is validated again. Inputs are copied up front, and constants on first use.
 class Rewriter {
  public:
   /// `input_types`, if given, replace those of the inputs.
@@ -13,15 +13,16 @@ class Rewriter {
 
   GraphBuilder& builder() { return builder_; }
 
-  /// The new value that stands for an old one.
+  /// The new value that replaces an old one.
   ValueId mapped(ValueId old);
   void replace(ValueId old, ValueId replacement) { map_[old] = replacement; }
 
-  /// An old node that reads new values.
+  /// Returns the node with its inputs changed from old values to new ones.
   Node with_mapped_inputs(Node node);
-  /// Adds a node that reads new values, declaring its outputs like the old values that it lists.
+  /// Adds a node whose inputs are new values. Its outputs are old values, whose names and declared
+  /// types the new outputs take. Does not call replace().
   [[nodiscard]] Result<std::vector<ValueId>> emit(Node node);
-  /// Copies an old node.
+  /// Copies an old node unchanged, and maps its outputs.
   [[nodiscard]] Result<> keep(const Node& node);
 
   [[nodiscard]] Result<Graph> finish() &&;

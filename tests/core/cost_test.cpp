@@ -18,7 +18,7 @@ std::string kind_of_all(const Graph& graph) {
   return formatted("{}{} {} {}: {}", kind.op, kind.fused, kind.type, kind.variant, size);
 }
 
-TEST_CASE("A curve is straight between its points, and proportional outside them") {
+TEST_CASE("A cost curve is linear between its points, and proportional outside them") {
   const Curve curve{{100, 10}, {300, 50}};
   CHECK(interpolate(curve, 100, 0) == 10);
   CHECK(interpolate(curve, 150, 0) == 20);
@@ -28,7 +28,7 @@ TEST_CASE("A curve is straight between its points, and proportional outside them
   CHECK(interpolate(curve, 10, 2) == 2);
 }
 
-TEST_CASE("A kernel takes the time of its own kind, else of its operator with other fusions") {
+TEST_CASE("A kernel's cost comes from its exact kind, or else its operator with other fusions") {
   const BackendCosts costs = must(parse_costs(table_with(R"({"kernels": [
       {"ops": "Conv+Relu", "type": "float32", "class": "3x3", "us": [[10, 1]]},
       {"ops": "Conv+Add", "type": "float32", "class": "3x3", "us": [[10, 2]]},
@@ -44,7 +44,7 @@ TEST_CASE("A kernel takes the time of its own kind, else of its operator with ot
   CHECK(costs.kernel_us({"Relu", "float32", "", ""}, 10) == never);
 }
 
-TEST_CASE("A curve says nothing of kernels that are far larger than its own") {
+TEST_CASE("A cost curve is not extrapolated far beyond its largest point") {
   const BackendCosts costs = must(parse_costs(table_with(R"({"kernels": [
       {"ops": "Conv", "type": "float32", "us": [[10, 1]]},
       {"ops": "Conv+Add", "type": "float32", "us": [[100, 2]]}]})")))
@@ -54,7 +54,7 @@ TEST_CASE("A curve says nothing of kernels that are far larger than its own") {
   CHECK(costs.kernel_us({"Conv", "float32"}, 1601) == never);
 }
 
-TEST_CASE("A table reads back as it was written, whatever its names hold") {
+TEST_CASE("A cost table survives printing and parsing, even with special characters in names") {
   CostTable table;
   table["a \"b\""] = {.version = "1\n2",
                       .device = "\\",
@@ -73,7 +73,7 @@ TEST_CASE("A table reads back as it was written, whatever its names hold") {
   CHECK((costs.kernels == table["a \"b\""].kernels));
 }
 
-TEST_CASE("A damaged table is refused, with the place of the damage") {
+TEST_CASE("A malformed cost table is rejected with the location of the error") {
   const auto cause = [](const std::string& text) { return failure(parse_costs(text)); };
   CHECK(cause("").starts_with("it is not JSON"));
   CHECK(cause(std::string(100'000, '[') + std::string(100'000, ']')).starts_with("it is no cost"));
@@ -90,7 +90,7 @@ TEST_CASE("A damaged table is refused, with the place of the damage") {
               .starts_with(R"(backend 'b': kernel 0: "us" must list pairs)"));
 }
 
-TEST_CASE("A kernel goes by its heaviest operator, and that one's arithmetic or bytes") {
+TEST_CASE("A kernel is classified by its heaviest operator, and sized by arithmetic or bytes") {
   Sketch s;
   const ValueId image = s.input({1, 4, 10, 10});
   SUBCASE("64 pixels use 8 x 4 x 9 weights each") {

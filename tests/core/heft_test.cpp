@@ -1,4 +1,4 @@
-// The simulation and the search, on workloads whose best times follow from arithmetic.
+// Tests HEFT's simulation and search, on workloads whose best times can be computed by hand.
 #include "schedule/heft.hpp"
 
 #include <random>
@@ -11,7 +11,7 @@ namespace {
 constexpr BackendId host(0);
 constexpr BackendId device(1);
 
-// The host, and a device whose copies take a microsecond a byte. Job n makes datum n + 1.
+// A host and a device whose copies take 1 us per byte. Job n produces datum n + 1.
 struct Machine {
   explicit Machine(bool is_parallel, double input_bytes = 10) {
     workload.sites.push({});
@@ -28,7 +28,7 @@ struct Machine {
     return result;
   }
 
-  // A letter for each job: h or d.
+  // Simulates an assignment that has one letter per job: h for the host, d for the device.
   double us(std::string_view sites) const {
     Assignment assignment;
     for (const char site : sites) assignment.push(site == 'h' ? host : device);
@@ -48,7 +48,7 @@ struct Machine {
 
 void add_fork(Machine& m) { m.job(1, 1, {m.job(100, 100, {m.input}), m.job(200, 200, {m.input})}); }
 
-TEST_CASE("One thread takes the sum of kernels and copies, and a value is copied in only once") {
+TEST_CASE("Serial execution takes the sum of kernels and copies, and copies each value once") {
   Machine m(false);
   add_fork(m);
   CHECK(m.us("hhh") == 301);
@@ -56,7 +56,7 @@ TEST_CASE("One thread takes the sum of kernels and copies, and a value is copied
   CHECK(m.us("dhd") == 10 + 301 + 10 + 10);
 }
 
-TEST_CASE("A device works beside the host, and does its own copies") {
+TEST_CASE("A device runs in parallel with the host, and does its own copies") {
   Machine m(true);
   add_fork(m);
   CHECK(m.us("hhh") == 301);
@@ -65,7 +65,7 @@ TEST_CASE("A device works beside the host, and does its own copies") {
   CHECK(Machine::letters(find_assignment(m.workload)) == "dhh");
 }
 
-TEST_CASE("A device that keeps the host's cores busy gains only what they have to spare") {
+TEST_CASE("A device that uses the host's cores gains only their spare capacity") {
   Machine m(true);
   add_fork(m);
   m.workload.sites[host].host_share = 0.75;
@@ -73,7 +73,7 @@ TEST_CASE("A device that keeps the host's cores busy gains only what they have t
   CHECK(m.us("dhh") == 100 + 201 * 0.75);
 }
 
-TEST_CASE("A site with another channel order pays for a transpose each way") {
+TEST_CASE("A device with another channel order pays for a transpose each way") {
   Machine m(false);
   m.costs.kernels[{"Transpose", "float32"}] = {{20, 7}};
   m.workload.sites[device].transposes = true;
@@ -81,14 +81,13 @@ TEST_CASE("A site with another channel order pays for a transpose each way") {
   CHECK(m.us("d") == 10 + 7 + 50 + 10 + 7);
 }
 
-TEST_CASE(
-    "Earliest finish serves the longest branch first, and skips sites that cannot run a job") {
+TEST_CASE("Earliest finish schedules the longest branch first, and skips unsupported devices") {
   Machine m(true);
   m.job(1, never, {m.job(100, 80, {m.input}), m.job(200, 150, {m.input})});
   CHECK(Machine::letters(earliest_finish(m.workload)) == "hdh");
 }
 
-TEST_CASE("The search pays for copies that only several jobs together are worth") {
+TEST_CASE("The search offloads a chain of jobs that only together outweigh the copies") {
   Machine m(false, 50);
   DatumId last = m.job(10, 500, {m.input}, 50);
   for (int i = 0; i < 3; ++i) last = m.job(50, 10, {last}, 50);  // Saves 120 for copies of 100.

@@ -19,7 +19,7 @@ TEST_CASE("The printer shows each node with its types and attributes") {
         "output y = %Reshape_1\n");
 }
 
-TEST_CASE("The verifier names what a faulty pass would have broken") {
+TEST_CASE("The verifier reports the errors that a faulty pass could introduce") {
   Graph graph = two_nodes();
   must(verify(graph, infer_node));
   const ValueId last = graph.outputs[0].value;
@@ -36,11 +36,11 @@ TEST_CASE("The verifier names what a faulty pass would have broken") {
   SUBCASE("two writers") {
     graph.nodes[NodeId(1)].outputs = graph.nodes[NodeId(0)].outputs;
     CHECK(failure(verify(graph, infer_node)) ==
-          "node 'Reshape_1' (Reshape) writes value 1, which is not its own");
+          "node 'Reshape_1' (Reshape) writes value 1, but is not its only producer");
   }
 }
 
-TEST_CASE("The builder refuses what does not fit a schema, and adds nothing then") {
+TEST_CASE("The builder rejects a node that violates its schema, and leaves the graph unchanged") {
   Sketch sketch;
   const ValueId x = sketch.input({2});
   const ValueId indices = sketch.builder.integers(Dims{1, 2});

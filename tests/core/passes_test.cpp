@@ -10,26 +10,20 @@ Result<std::vector<Constant>> no_backend(const Graph& /*graph*/, NodeId /*node*/
   return fail(TENON_UNSUPPORTED, "none is deployed");
 }
 
-// Stands in for a backend on graphs whose constants are all zero.
-Result<std::vector<Constant>> zeros(const Graph& graph, NodeId node) {
-  const TensorType& type = graph.values[graph.nodes[node].outputs[0]].type;
-  return std::vector{Constant::of(std::vector<std::byte>(byte_size(type)))};
-}
-
 Graph laid_out(const Graph& graph, tenon_channel_order order) {
-  Graph result = must(fold_constants(must(choose_layout(graph, order)), zeros));
+  Graph result = must(fold_constants(must(choose_layout(graph, order)), zero_results));
   must(verify(result, infer_node));
   CHECK(result.values[result.outputs[0].value].type == graph.values[graph.outputs[0].value].type);
   return result;
 }
 
-TEST_CASE("Folding evaluates constants, and leaves them be when no backend can") {
+TEST_CASE("Constant folding evaluates constants, and keeps nodes that no backend can run") {
   Sketch sketch;
   const ValueId x = sketch.input({2});
   sketch.op("Sin", {x});  // Dead.
   const Graph graph = sketch.finish(
       sketch.op("Add", {sketch.op("Identity", {x}), sketch.op("Neg", {sketch.zeros({2})})}));
-  CHECK(operators(must(fold_constants(graph, zeros))) == "Add");
+  CHECK(operators(must(fold_constants(graph, zero_results))) == "Add");
   CHECK(operators(must(fold_constants(graph, no_backend))) == "Neg Add");
 }
 
@@ -50,10 +44,10 @@ TEST_CASE("An operator without a schema is never folded, since it may be random"
   Sketch sketch;
   const auto dice = must(
       sketch.builder.add_node({{"example", "Dice", 1}}, {Value{"roll", {TENON_FLOAT32, {2}}}}));
-  CHECK(operators(must(fold_constants(sketch.finish(dice[0]), zeros))) == "Dice");
+  CHECK(operators(must(fold_constants(sketch.finish(dice[0]), zero_results))) == "Dice");
 }
 
-TEST_CASE("Transposes sink through the operators between convolutions, and come back") {
+TEST_CASE("Transposes sink through the operators between convolutions, in both directions") {
   Sketch sketch;
   const ValueId first = sketch.op("Conv", {sketch.input({1, 3, 8, 8}), sketch.zeros({4, 3, 3, 3})});
   const ValueId scaled = sketch.op("Mul", {first, sketch.zeros({4, 1, 1})});

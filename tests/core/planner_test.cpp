@@ -56,7 +56,7 @@ Events random_events(uint32_t seed, int64_t count = 60, size_t most_live = 10) {
   return events;
 }
 
-// Replays the events on the plan. Gives the most bytes that were live, or 0 after a fault.
+// Replays the events on the plan. Returns the peak of live bytes, or 0 if the plan is invalid.
 template <class Id>
 uint64_t replay(const MemoryPlan<Id>& planned, const Events& events, uint64_t alignment) {
   std::map<size_t, std::pair<uint64_t, uint64_t>> live;
@@ -104,7 +104,7 @@ TEST_CASE_TEMPLATE("On random lifetimes no planner overlaps live tensors, and be
   CHECK(clear_wins > 0);
 }
 
-TEST_CASE("Nor when hundreds of tensors are live at once") {
+TEST_CASE("No planner overlaps live tensors when hundreds are live at once") {
   const Events events = random_events(0, 2000, 1500);
   const uint64_t unshared = plan<size_t>("bump", events, 64).size;
   for (const char* name : {"first_fit", "wic", "best"}) {
@@ -114,7 +114,7 @@ TEST_CASE("Nor when hundreds of tensors are live at once") {
   }
 }
 
-TEST_CASE("Claims that are kept apart share no bytes, in a crowd or not") {
+TEST_CASE("Claims marked keep_apart share no bytes, with few or many other claims") {
   for (const size_t crowd : {0, 1500}) {
     for (const char* name : {"first_fit", "wic", "best"}) {
       auto planner = must(MemoryPlannerFactory<size_t>::create(name, 1));

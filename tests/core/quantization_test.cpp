@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "ir/verifier.hpp"
-#include "passes/decompose.hpp"
 #include "passes/constant_folding.hpp"
+#include "passes/decompose.hpp"
 #include "passes/layout.hpp"
 #include "passes/qdq.hpp"
 #include "passes/quantized_types.hpp"
@@ -16,11 +16,6 @@ TensorType quantized(Dims dims, size_t count = 1, int32_t axis = 0, int64_t bloc
   Quantization parameters{axis, block_size, std::vector<float>(count), std::vector<int32_t>(count)};
   std::iota(parameters.scales.begin(), parameters.scales.end(), 1.0F);
   return {TENON_INT8, std::move(dims), true, std::move(parameters)};
-}
-
-Result<std::vector<Constant>> zero_results(const Graph& graph, NodeId node) {
-  const TensorType& type = graph.values[graph.nodes[node].outputs[0]].type;
-  return std::vector{Constant::of(std::vector<std::byte>(byte_size(type)))};
 }
 
 struct QuantizedSketch : Sketch {
@@ -61,9 +56,9 @@ TEST_CASE("Quantisation parameters have to fit their type") {
   CHECK(failure(check_type(quantized({3, 10}, 6, 1, 4))) ==
         "quantised int8[3, 10] has 9 blocks of 4 along axis 1, but 6 scales");
   CHECK(failure(check_type(quantized({3, 10}, 3, 1))) ==
-        "quantised int8[3, 10] has 3 scales along axis 1");
+        "quantised int8[3, 10] has 3 scales along axis 1, but needs 10");
   CHECK(failure(check_type(quantized({3, 10}, 3, 0, -2))) ==
-        "quantised int8[3, 10] has blocks of -2 elements");
+        "quantised int8[3, 10] has the invalid block size -2");
 
   const auto scalar = [](tenon_element element, float scale, int32_t zero_point) {
     return check_type({element, {}, true, Quantization{0, 0, {scale}, {zero_point}}});
@@ -72,7 +67,8 @@ TEST_CASE("Quantisation parameters have to fit their type") {
   must(scalar(TENON_INT64, 0, INT32_MIN));
   CHECK(failure(scalar(TENON_INT8, NAN, 0)) == "quantised int8[] has a scale that is not finite");
   CHECK(failure(scalar(TENON_INT4, 1, 8)) == "quantised int4[] cannot hold its zero point 8");
-  CHECK(failure(scalar(TENON_FLOAT32, 1, 0)) == "float32 is no integer, so it cannot be quantised");
+  CHECK(failure(scalar(TENON_FLOAT32, 1, 0)) ==
+        "float32 is not an integer type, so it cannot be quantised");
 }
 
 TEST_CASE("Types and their keys differ when their parameters do") {
@@ -83,7 +79,7 @@ TEST_CASE("Types and their keys differ when their parameters do") {
   CHECK(key_of(quantized({2, 2}, 2)) != key_of(quantized({2, 2}, 1)));
 }
 
-TEST_CASE("Only real numbers can be declared quantised, and Reinterpret keeps the element") {
+TEST_CASE("Only float outputs can be declared quantised, and Reinterpret keeps the element type") {
   QuantizedSketch sketch;
   const auto declared = [&](Operator op) {
     return failure(
@@ -106,7 +102,7 @@ TEST_CASE("Parameters follow their elements through transposes and reshapes") {
   CHECK_FALSE(reshaped_type(quantized({4, 6}, 6, 1), {6, 4}));
 }
 
-TEST_CASE("Folding hands a layer its weights as they are stored") {
+TEST_CASE("Constant folding lets a layer read its quantised weights directly") {
   QuantizedSketch sketch;
   const ValueId weights = sketch.widened(sketch.constant(quantized({90, 1, 80}, 90)));
   const ValueId matrix = sketch.op("Squeeze", {sketch.op("Transpose", {weights})});
@@ -118,7 +114,7 @@ TEST_CASE("Folding hands a layer its weights as they are stored") {
         "Cast Transpose Squeeze MatMul");
 }
 
-TEST_CASE("Folding widens a bias, but no large tensor") {
+TEST_CASE("Constant folding dequantises a bias, but not a large tensor") {
   const auto added = [](const Dims& dims) {
     QuantizedSketch sketch;
     const ValueId addend = sketch.dequantize(sketch.bytes(dims), 2);
@@ -140,7 +136,7 @@ TEST_CASE("A chain of QDQ groups becomes operators on quantised types") {
   CHECK(input_type(graph, 2, 0).quantization->scales[0] == 3);
 }
 
-TEST_CASE("A result that is also needed as real numbers is not quantised early") {
+TEST_CASE("A result that is also needed as float is not quantised early") {
   QuantizedSketch sketch;
   const ValueId sine = sketch.op("Sin", {sketch.rounded(sketch.input({4}), 1)});
   const ValueId error = sketch.op("Sub", {sine, sketch.rounded(sine, 2)});
@@ -154,7 +150,7 @@ TEST_CASE("Reading a shape does not stop a group from folding") {
   CHECK(operators(folded(sketch.finish(y))) == "Cast Sin Shape Reshape Reinterpret");
 }
 
-TEST_CASE("Parameters that no type can have stay inputs") {
+TEST_CASE("Parameters that a type cannot represent stay as inputs") {
   QuantizedSketch sketch;
   const ValueId y = sketch.op("QuantizeLinear", {sketch.input({4}), sketch.input({})});
   CHECK(operators(folded(sketch.finish(sketch.dequantize(y, INFINITY)))) ==
@@ -182,7 +178,7 @@ TEST_CASE("The layout pass keeps a broadcast constant quantised along the right 
   CHECK(input_type(last, 2, 1) == quantized({1, 8, 1, 4}, 4, 3));
 }
 
-TEST_CASE("A quantised node decomposes into Casts around it, or hands its types on") {
+TEST_CASE("A quantised node decomposes into Casts around it, or into one quantised node") {
   const auto decomposed = [](std::string_view op) {
     QuantizedSketch sketch;
     const ValueId x = must(sketch.builder.add_input("x", quantized({1, 2, 3, 3})));

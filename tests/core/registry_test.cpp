@@ -36,7 +36,7 @@ class Folders : NonCopyable {
   fs::path root_ = fs::temp_directory_path() / formatted("tenon-registry-test-{}", getpid());
 };
 
-TEST_CASE("A manifest is read with its defaults, whatever else it holds") {
+TEST_CASE("A manifest is read with its defaults, and unknown keys are ignored") {
   const Manifest read = must(parse_manifest(
       manifest("m", R"("kind": "importer", "later": [1], "options": {"a": 3, "b": "x"},
       "signatures": [{"offset": 2, "hex": "4aFF"}])")));
@@ -63,7 +63,7 @@ TEST_CASE("A malformed manifest is refused with the cause") {
         "it is nested too deeply");
 }
 
-TEST_CASE("The first of a name wins, and a broken plugin does not stop the others") {
+TEST_CASE("The first plugin with a name wins, and a broken plugin does not stop the others") {
   const Folders folders;
   folders.write("one/b.plugin.json", manifest("twin"));
   folders.write("one/future.plugin.json",

@@ -5,7 +5,7 @@
 
 namespace tenon::core::test {
 
-/// Builds float32 graphs in few words.
+/// A shorthand for building float32 graphs in tests.
 struct Sketch {
   ValueId input(Dims dims) { return must(builder.add_input("", {TENON_FLOAT32, std::move(dims)})); }
   ValueId zeros(const Dims& dims) {
@@ -22,6 +22,12 @@ struct Sketch {
 
   GraphBuilder builder{infer_node};
 };
+
+/// An Evaluator that stands in for a backend, on graphs whose constants are all zero.
+inline Result<std::vector<Constant>> zero_results(const Graph& graph, NodeId node) {
+  const TensorType& type = graph.values[graph.nodes[node].outputs[0]].type;
+  return std::vector{Constant::of(std::vector<std::byte>(byte_size(type)))};
+}
 
 /// The operators in order, such as "Conv Relu".
 inline std::string operators(const Graph& graph) {

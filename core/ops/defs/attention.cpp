@@ -26,8 +26,8 @@ Result<Heads> heads_of(const NodeReader& node, Input input) {
   if (dims.size() == 4) return Heads{dims[0], dims[1], dims[2], dims[3]};
   const auto count = node.attribute_or<int64_t>(head_count_name(input), 0);
   if (count < 1 || (dims[2] != open_dim && dims[2] % count != 0))
-    return invalid("{} does not divide into {} heads, as '{}' says", to_string(dims), count,
-                   head_count_name(input));
+    return invalid("the last dimension of {} cannot be split into {} heads ('{}')", to_string(dims),
+                   count, head_count_name(input));
   return Heads{dims[0], count, dims[1], dims[2] == open_dim ? open_dim : dims[2] / count};
 }
 
@@ -39,7 +39,7 @@ bool go_together(const Heads& q, const Heads& k, const Heads& v) {
          may_equal(k.length, v.length);
 }
 
-// The length of the keys and values, with the past ones.
+// The sequence length of the keys and values, including the KV cache (past_key and past_value).
 Result<int64_t> total_length(const NodeReader& node, const Heads& k, const Heads& v) {
   if (node.has_input(past_key) != node.has_input(past_value))
     return invalid("it needs both 'past_key' and 'past_value', or neither");
@@ -50,7 +50,7 @@ Result<int64_t> total_length(const NodeReader& node, const Heads& k, const Heads
   return add_extents(past, k.length);
 }
 
-// A mask may be shorter than the keys.
+// The mask's last dimension may be shorter than the total sequence length.
 Result<> check_mask(const NodeReader& node, Dims scores) {
   if (!node.has_input(mask)) return {};
   const Dims dims = node.input(mask).dims;
@@ -63,8 +63,10 @@ Result<TensorTypes> infer_attention(Inference& node) {
   TRY_ASSIGN(const Heads k, heads_of(node, key));
   TRY_ASSIGN(const Heads v, heads_of(node, value));
   if (!go_together(q, k, v))
-    return invalid("Q {}, K {} and V {} do not go together", to_string(node.input(query).dims),
-                   to_string(node.input(key).dims), to_string(node.input(value).dims));
+    return invalid(
+        "Q {}, K {} and V {} do not go together in batch size, heads, head size or length",
+        to_string(node.input(query).dims), to_string(node.input(key).dims),
+        to_string(node.input(value).dims));
   TRY_ASSIGN(const int64_t total, total_length(node, k, v));
   const Dims scores{q.batch, q.count, q.length, total};
   TRY(check_mask(node, scores));
@@ -134,7 +136,8 @@ class Attention {
     return node_->apply("Concat", {node_->value(past), recent}, {{"axis", 2}});
   }
 
-  // The query heads that share a key head become one longer head, so no key is repeated.
+  // Grouped-query attention: the query heads that share a KV head are reshaped into one head with
+  // more rows, so that keys and values need not be repeated.
   bool shares_heads() {
     const Dims counts = known_extents(*node_, queries_, {1});
     return !is_fixed(counts) || counts != known_extents(*node_, keys_, {1});
@@ -163,13 +166,13 @@ class Attention {
   ValueId scores() {
     const ValueId q = grouped(node_->apply("Mul", {widen(queries_, query), scale()}));
     const ValueId k = widen(keys_, key);
-    // Transposing the keys would copy a whole cache for each token.
+    // With a KV cache, compute (K Q^T)^T: transposing K would copy the whole cache for each token.
     return ungrouped(node_->has_input(past_key)
                          ? transposed(node_->apply("MatMul", {k, transposed(q)}))
                          : node_->apply("MatMul", {q, transposed(k)}));
   }
 
-  // 0, 1, 2... for each place along the length.
+  // The range [0, sequence length).
   ValueId positions(ValueId tensor) {
     const auto scalar = [this](ValueId list) { return node_->apply("Squeeze", {list}); };
     return node_->apply(
@@ -212,7 +215,7 @@ class Attention {
 
   DecompositionBuilder* node_;
   tenon_element working_;
-  ValueId queries_, keys_, values_;  // By head, and in the types of the inputs.
+  ValueId queries_, keys_, values_;  // [batch, heads, length, size], in the inputs' types.
 };
 
 Expanded expand_attention(DecompositionBuilder& node) { return Attention(node).expand(); }

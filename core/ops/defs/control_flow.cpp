@@ -1,4 +1,4 @@
-// The operators that the core runs itself: branches, loops, and appending to state.
+// If, Loop and Append. The core runs these itself, so they have no kernels.
 #include <algorithm>
 
 #include "ops/defs/families.hpp"
@@ -30,8 +30,8 @@ Result<TensorTypes> output_types(const Graph& graph, std::span<const Value> argu
   return types;
 }
 
-// Exporters guard code that suits only some shapes with an If, so a branch that does not fit these
-// ones is an error only once it is taken.
+// Exporters use If to guard code that is valid only for some shapes. So a branch that fails shape
+// inference is an error only when it is taken.
 Result<TensorTypes> infer_if(Inference& node) {
   TRY(check_scalar(node, 0, "cond"));
   TRY_ASSIGN(const auto arguments, inputs_from(node, first_branch_argument));
@@ -60,7 +60,7 @@ Result<TensorTypes> infer_if(Inference& node) {
   return types;
 }
 
-// Each level infers the ones inside it up to four times.
+// Each level of nesting multiplies the cost of shape inference by up to four.
 constexpr size_t max_loop_depth = 6;
 
 size_t loop_depth(const Graph& graph) {
@@ -83,7 +83,8 @@ Result<TensorTypes> infer_loop(Inference& node) {
   TRY_ASSIGN(const auto inputs, inputs_from(node, first_carried));
   const auto carried = static_cast<size_t>(node.attribute<int64_t>("carried"));
   if (carried > inputs.size())
-    return invalid("it carries {} values, but is given {}", carried, inputs.size());
+    return invalid("it has {} loop-carried values, but only {} initial values", carried,
+                   inputs.size());
   const Graph& body = *node.attribute<Subgraph>("body");
   TRY(check_counts(body, "body", first_carried + inputs.size(),
                    1 + std::max(carried, node.output_count())));
@@ -91,7 +92,7 @@ Result<TensorTypes> infer_loop(Inference& node) {
   if (loop_depth(body) >= max_loop_depth)
     return fail(TENON_UNSUPPORTED, "loops are nested more than {} deep", max_loop_depth);
 
-  // A body that does not fit the shapes is an error only once it is run.
+  // A body that fails shape inference is an error only when it runs.
   const Result<Graph> typed = specialize_body(body, carried, inputs);
   TensorTypes types;
   for (size_t i = 0; i < carried; ++i)
@@ -103,7 +104,7 @@ Result<TensorTypes> infer_loop(Inference& node) {
   return types;
 }
 
-// The state's first axis is the model's `axis`.
+// Append stores the growing axis first. This prints a shape in the model's own axis order.
 std::string as_in_model(const NodeReader& node, Dims dims) {
   const int64_t axis = node.attribute<int64_t>("axis");
   if (axis > 0 && axis < std::ssize(dims))
@@ -111,7 +112,7 @@ std::string as_in_model(const NodeReader& node, Dims dims) {
   return to_string(dims);
 }
 
-// Concat along the first axis.
+// Append is a Concat along the first axis.
 Result<TensorTypes> infer_append(Inference& node) {
   TensorType whole = node.stored(0).type;
   const Dims rows = node.input(1).dims;

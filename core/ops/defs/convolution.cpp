@@ -1,4 +1,4 @@
-// Convolution and its transpose, with channels first and last, and ONNX's integer convolutions.
+// Conv and ConvTranspose, their channels-last forms, ConvInteger and QLinearConv.
 #include "ops/defs/families.hpp"
 #include "ops/integer_gemm.hpp"
 #include "ops/shape_utils.hpp"
@@ -10,11 +10,11 @@ namespace {
 struct Form {
   Channels order = Channels::first;
   bool is_transposed = false;
-  size_t weights = 1;  // These two are numbers of inputs.
+  size_t weights = 1;  // The input indices of the weights and the bias.
   size_t bias = 2;
 };
 
-// The weights' shape as ONNX has it.
+// The weights' shape in ONNX's axis order, after applying any weight_perm.
 Result<Dims> filter_dims(const Inference& node, const Form& form) {
   const Dims input = node.input(0).dims;
   Dims stored = node.input(form.weights).dims;
@@ -25,7 +25,8 @@ Result<Dims> filter_dims(const Inference& node, const Form& form) {
   return permute(stored, node.attribute<Dims>("weight_perm"), "weight_perm");
 }
 
-// The weights are [all channels of one side, one group's channels of the other, kernel...].
+// The weights are [C_out, C_in / group, kernel...] for Conv, and [C_in, C_out / group, kernel...]
+// for ConvTranspose.
 Result<int64_t> output_channels(const Inference& node, int64_t input_channels, const Dims& filter,
                                 const Form& form) {
   const int64_t groups = node.attribute<int64_t>("group");
@@ -54,7 +55,7 @@ Result<TensorTypes> convolve(Inference& node, const Form& form, tenon_element el
   return one_output(element, image.dims(form.order));
 }
 
-// A parameter of the weights is a scalar, or a list with an item for each output channel.
+// The weights' scale or zero point is a scalar, or has one element per output channel.
 Result<> check_per_channel(const NodeReader& node, size_t input, Name name,
                            const TensorTypes& outputs) {
   if (check_scalar(node, input, name)) return {};

@@ -1,4 +1,4 @@
-// Operators that move or repeat all of their input's elements.
+// Operators that only move data: Transpose, Concat, Split, Expand, Tile, DepthToSpace and others.
 #include <algorithm>
 
 #include "base/checked.hpp"
@@ -150,7 +150,7 @@ Result<TensorTypes> move_blocks(const Inference& node, const Dims& powers) {
     const int64_t power = powers[axis - 1];
     const int64_t factor = std::abs(power) == 2 ? block * block : block;
     if (power < 0 && dims[axis] % factor != 0)
-      return invalid("axis {} of {} is no multiple of {}", axis, to_string(input.dims), factor);
+      return invalid("axis {} of {} is not a multiple of {}", axis, to_string(input.dims), factor);
     TRY_ASSIGN(dims[axis], power < 0 ? dims[axis] / factor : checked_multiply(dims[axis], factor));
   }
   return one_output(input.element, std::move(dims));

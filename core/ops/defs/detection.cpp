@@ -1,4 +1,4 @@
-// Operators that choose among boxes in ways that ONNX cannot say. docs/tflite.md defines them.
+// TFLite's detection operators, which ONNX lacks. docs/reference/tflite.md defines them.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 
@@ -32,8 +32,10 @@ Result<TensorTypes> infer_post_process(Inference& node) {
       !may_equal(boxes[0], scores[0]) || !may_equal(boxes[1], scores[1]) ||
       !may_equal(boxes[1], anchors[0]) || !may_reach(boxes[2], corner_count) ||
       !may_reach(scores[2], classes) || !may_equal(anchors[1], corner_count))
-    return invalid("boxes {}, scores {} for {} classes and anchors {} do not fit together",
-                   to_string(boxes), to_string(scores), classes, to_string(anchors));
+    return invalid(
+        "boxes {}, scores {} and anchors {} do not fit together: expected [batch, n, >= 4], "
+        "[batch, n, >= {}] and [n, 4]",
+        to_string(boxes), to_string(scores), to_string(anchors), classes);
   const int64_t batch = common_extent(boxes[0], scores[0]);
   TRY_ASSIGN(const int64_t rows,
              multiply_extents(node.attribute<int64_t>("max_detections"),
@@ -48,8 +50,8 @@ Result<TensorTypes> infer_soft_suppression(Inference& node) {
   const Dims scores = node.input(1).dims;
   if (boxes.size() != 2 || scores.size() != 1 || !may_equal(boxes[0], scores[0]) ||
       !may_equal(boxes[1], corner_count))
-    return invalid("boxes {} and scores {} do not fit together", to_string(boxes),
-                   to_string(scores));
+    return invalid("boxes {} and scores {} do not fit together: expected [n, 4] and [n]",
+                   to_string(boxes), to_string(scores));
   TRY(check_scalar(node, 2, "max_boxes"));
   TRY(check_scalar(node, 3, "iou_threshold"));
   TRY(check_scalar(node, 4, "score_threshold"));

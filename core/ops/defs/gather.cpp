@@ -1,4 +1,4 @@
-// Operators that pick elements by index. Their kernels check the indices.
+// Gather, GatherElements and GatherND. Their kernels check that the indices are in range.
 #include "ops/data_propagation.hpp"
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"

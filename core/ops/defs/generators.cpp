@@ -1,4 +1,4 @@
-// Operators that make a tensor from a few numbers.
+// Operators that generate a tensor: ConstantOfShape, Range, OneHot and EyeLike.
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -70,7 +70,7 @@ Result<TensorTypes> infer_range(Inference& node) {
   return one_output(element, {length});
 }
 
-// Good for the 16-bit floats that are 1 or more. Those below give something that is, too.
+// Decodes a non-negative float16 or bfloat16. Zero and subnormals are inexact, but stay below 1.
 double widen_half(uint64_t bits, int fraction_bits) {
   const int bias = (1 << (14 - fraction_bits)) - 1;
   const uint64_t one = uint64_t{1} << fraction_bits;
@@ -78,7 +78,7 @@ double widen_half(uint64_t bits, int fraction_bits) {
                     static_cast<int>(bits / one) - bias - fraction_bits);
 }
 
-// A number of any element type. Negative ones, which no caller wants, all give -1.
+// Reads OneHot's `depth`, which may have any numeric type. Returns -1 for any negative number.
 double read_number(Bytes bytes, tenon_element element) {
   constexpr ElementSet unsigned_integers{TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64};
   uint64_t bits = 0;

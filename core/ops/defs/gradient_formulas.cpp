@@ -1,5 +1,5 @@
-// Gradients that are short formulas of other operators. A backend that takes one whole saves the
-// formula's temporaries. docs/gradients.md defines them.
+// Gradient operators that decompose into a few elementwise operators and reductions. A backend with
+// a kernel for one avoids the intermediate tensors. docs/internals/gradients.md defines them.
 #include <limits>
 #include <numbers>
 
@@ -141,7 +141,8 @@ Expanded expand_layer_normalization_gradient(DecompositionBuilder& node) {
   return node.finish(std::move(outputs));
 }
 
-// None is of the elementwise kind, so that the layout pass leaves it in its forward node's order.
+// These are deliberately not OpKind::elementwise, so that the layout pass leaves each in the same
+// layout as its forward node.
 OpSchema formula(Name name, Name operand, Decomposition decompose,
                  std::vector<AttributeSpec> attributes = {}, ShapeRule infer = infer_pair) {
   return {.op = Operator::tenon(name),

@@ -1,4 +1,4 @@
-// The gradients of operators that slide windows or pick elements. docs/gradients.md defines them.
+// The gradients of Conv, the pools, Gather and Resize. docs/internals/gradients.md defines them.
 #include <algorithm>
 #include <cmath>
 
@@ -67,7 +67,7 @@ Result<TensorTypes> infer_gather_gradient(Inference& node) {
   return one_output(node.input(1).element, shape);
 }
 
-// Resize rounds each extent up or down, so that this ratio lies between a half and two.
+// Resize rounds each output dimension up or down, so a valid ratio is between 0.5 and 2.
 bool is_scaled(int64_t input, float scale, int64_t output) {
   const double ratio = static_cast<double>(input) * scale / static_cast<double>(output);
   return output == 0 || output == open_dim || (ratio > 0.4 && ratio < 2.5);

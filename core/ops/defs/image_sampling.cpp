@@ -1,4 +1,4 @@
-// Operators that read an image at places which another tensor gives.
+// Operators that sample images: GridSample, AffineGrid, RoiAlign, MaxRoiPool and DeformConv.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 #include "ops/window.hpp"
@@ -37,7 +37,7 @@ Result<TensorTypes> infer_affine_grid(Inference& node) {
   return one_output(theta.element, grid.dims(Channels::last));
 }
 
-// Each region is a row of `columns` numbers, and gives a small image.
+// `rois` is [regions, columns], and the output is [regions, channels, height, width].
 Result<TensorTypes> pool_regions(const Inference& node, int64_t columns, int64_t height,
                                  int64_t width) {
   const TensorType input = node.input(0);
@@ -50,7 +50,7 @@ Result<TensorTypes> pool_regions(const Inference& node, int64_t columns, int64_t
 }
 
 Result<TensorTypes> infer_roi_align(Inference& node) {
-  // Its square is the work for one output element.
+  // Each output element takes sampling_ratio^2 samples, so this bounds the work.
   constexpr int64_t max_sampling_ratio = 1024;
   TRY(check_choice(node, "mode", {"avg", "max"}));
   TRY(check_choice(node, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}));

@@ -1,4 +1,4 @@
-// Linear algebra beyond the matrix product.
+// Einsum and Det.
 #include <map>
 
 #include "ops/defs/families.hpp"
@@ -31,7 +31,7 @@ Result<LabelExtents> label_extents(const Labels& labels, const Dims& dims) {
   return found;
 }
 
-// Between inputs, an extent of 1 is broadcast.
+// A label's dimension may be 1 in one input and larger in another, and is then broadcast.
 Result<TensorTypes> infer_einsum(Inference& node) {
   TRY_ASSIGN(const Equation equation, read_equation(node));
   LabelExtents all;

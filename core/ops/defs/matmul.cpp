@@ -1,4 +1,4 @@
-// Matrix products.
+// Gemm, MatMul, MatMulInteger and QLinearMatMul.
 #include <algorithm>
 
 #include "ops/defs/families.hpp"
@@ -25,7 +25,8 @@ Result<TensorTypes> infer_gemm(Inference& node) {
 
 DimsView batch_of(DimsView dims) { return dims.first(std::max<size_t>(dims.size(), 2) - 2); }
 
-// A vector counts as a row on the left and as a column on the right, and that axis is dropped.
+// As in NumPy, a vector is a row on the left or a column on the right, and the output omits that
+// axis.
 Result<TensorTypes> multiply(const Dims& a, const Dims& b, tenon_element element) {
   auto dims = broadcast(batch_of(a), batch_of(b));
   if (a.empty() || b.empty() || !dims || !may_equal(a.back(), b[batch_of(b).size()]))
@@ -41,8 +42,8 @@ Result<TensorTypes> infer_matmul(Inference& node) {
 
 enum class Side { left, right };
 
-// A matrix has one scale or zero point, or one for each row if it is on the left and for each
-// column if it is on the right. Those are a list, or differ between the matrices of a batch.
+// A scale or zero point is per-tensor, per-row for the left matrix, or per-column for the right
+// one. The last two are 1-D, or have the matrix's shape with 1 on the reduction axis.
 Result<> check_parameter(const NodeReader& node, size_t input, Dims matrix, Side side) {
   if (!node.has_input(input) || check_scalar(node, input, "")) return {};
   const Dims dims = node.input(input).dims;
@@ -52,7 +53,7 @@ Result<> check_parameter(const NodeReader& node, size_t input, Dims matrix, Side
     matrix[matrix.size() - (side == Side::left ? 1 : 2)] = 1;
     if (std::ranges::equal(dims, dims.size() == 1 ? Dims{lines} : matrix, may_equal)) return {};
   }
-  return invalid("parameters of shape {} do not fit the {} of {}", to_string(dims),
+  return invalid("a scale or zero point of shape {} does not fit the {} of {}", to_string(dims),
                  side == Side::left ? "rows" : "columns", whole);
 }
 
@@ -77,7 +78,7 @@ Result<TensorTypes> infer_qlinear_matmul(Inference& node) {
 Expanded expand_qlinear_matmul(DecompositionBuilder& node) {
   const bool has_rows = node.input(qlinear::x).rank() > 1;
   const bool has_columns = node.input(qlinear::w).rank() > 1;
-  // The axis that a vector's product lacks is dropped from the other side's scales too.
+  // If one operand is a vector, the output loses an axis, so the other operand's scales must too.
   const auto scales = [&](size_t input, size_t later_axes, bool keeps_axis, int64_t axis) {
     const ValueId shaped = along_axis(node, input, later_axes);
     const Dims dims = node.input(input).dims;

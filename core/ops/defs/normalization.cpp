@@ -1,4 +1,4 @@
-// Operators that rescale elements by statistics of their neighbours.
+// Batch, instance, group, layer, Lp and mean-variance normalisation, and LRN.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 
@@ -56,7 +56,7 @@ Result<TensorTypes> infer_layer_normalization(Inference& node) {
   const int64_t stash = node.attribute<int64_t>("stash_type");
   TensorType statistic{static_cast<tenon_element>(stash), input.dims};
   if (statistic.element != stash || !elements::floats.contains(statistic.element))
-    return invalid("stash_type {} is no floating-point type", stash);
+    return invalid("stash_type {} is not a floating-point type", stash);
   std::fill(statistic.dims.begin() + axis, statistic.dims.end(), 1);
   return TensorTypes{input, statistic, statistic};
 }
@@ -79,7 +79,7 @@ struct Moments {
   ValueId variance;
 };
 
-// The axes are kept, with one element each.
+// The mean and variance keep the reduced axes, with size 1.
 Moments moments(DecompositionBuilder& node, ValueId x, const Dims& along) {
   const ValueId axes = node.list(along);
   const ValueId mean = node.apply("ReduceMean", {x, axes});
@@ -87,7 +87,7 @@ Moments moments(DecompositionBuilder& node, ValueId x, const Dims& along) {
   return {mean, centred, node.apply("ReduceMean", {node.apply("Mul", {centred, centred}), axes})};
 }
 
-// A decomposition that computes in the first input's summing type.
+// The steps that the decompositions share. They compute in the first input's accumulator type.
 class Formula {
  public:
   explicit Formula(DecompositionBuilder& node)
@@ -115,7 +115,7 @@ class Formula {
     return {node_->apply("Mul", {centred, inverse}), mean, inverse};
   }
 
-  /// x * factor + shift, which have one number for each channel.
+  /// Finishes with x * factor + shift, where factor and shift are per-channel.
   Expanded finish_by_channel(ValueId x, ValueId factor, ValueId shift) {
     const ValueId scaled = node_->apply("Mul", {x, along_channels(factor)});
     return node_->finish({result(node_->apply("Add", {scaled, along_channels(shift)}))});
@@ -132,7 +132,7 @@ class Formula {
   tenon_element working_;
 };
 
-// The batch's own mean and variance, each as one number for each channel.
+// The per-channel mean and variance of the batch, for training mode.
 Moments batch_moments(DecompositionBuilder& node, ValueId x) {
   Dims along = axis_range(0, node.input(0).rank());
   std::erase(along, 1);
@@ -199,7 +199,7 @@ Expanded expand_layer_normalization(DecompositionBuilder& node) {
   return node.finish(std::move(outputs));
 }
 
-// A line of zeros stays as it is.
+// Where the norm is zero, divide by 1, so that zeros stay zeros.
 Expanded expand_lp_normalization(DecompositionBuilder& node) {
   const tenon_element working = summing_element(node.input(0).element);
   const ValueId x = widened(node, 0);

@@ -1,4 +1,4 @@
-// Pools, with channels first and last, and the operators that put windows back into an image.
+// Pooling operators and their channels-last forms, MaxUnpool and Col2Im.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 #include "ops/window.hpp"
@@ -40,7 +40,7 @@ Result<TensorTypes> infer_global_lp_pool(Inference& node) {
 Expanded expand_global_lp_pool(DecompositionBuilder& node) {
   const auto p = static_cast<float>(node.attribute<int64_t>("p"));
   if (p <= 2) return reduce_space(node, p == 1 ? "ReduceL1" : "ReduceL2");
-  // High powers soon leave the range of a float32.
+  // Compute in float64, because high powers overflow float32.
   const tenon_element given = node.input(0).element;
   const ValueId x = cast(node, node.value(0), given, TENON_FLOAT64);
   const ValueId exponent = node.number(p, TENON_FLOAT64);
@@ -70,7 +70,7 @@ Result<TensorTypes> infer_max_unpool(Inference& node) {
   return one_output(input.element, *shape);
 }
 
-// The input is [batch, channels x the elements of a block, blocks].
+// The input is [batch, channels * elements per block, blocks].
 Result<TensorTypes> infer_col2im(Inference& node) {
   const TensorType input = node.input(0);
   if (input.rank() != 3)
@@ -89,8 +89,9 @@ Result<TensorTypes> infer_col2im(Inference& node) {
   TRY_ASSIGN(const int64_t taps, element_count(*block));
   const int64_t rows = input.dims[1];
   if (!may_equal(input.dims[2], blocks) || (rows != open_dim && rows % taps != 0))
-    return invalid("the input {} does not hold the {} blocks of {} that an image of {} has",
-                   to_string(input.dims), blocks, to_string(*block), to_string(*space));
+    return invalid(
+        "input shape {} does not match image_shape {} and block_shape {}: expected [N, C x {}, {}]",
+        to_string(input.dims), to_string(*space), to_string(*block), taps, blocks);
   node.settle("block_counts", counts);
   const Image image{input.dims[0], rows == open_dim ? open_dim : rows / taps, *space};
   return one_output(input.element, image.dims(Channels::first));

@@ -1,5 +1,5 @@
-// ONNX's quantisation operators, whose parameters are inputs, and the view that moves parameters
-// into a tensor's type and out again.
+// QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear, and tenon's Reinterpret: a view that
+// adds quantisation parameters to a tensor's type, or removes them, without changing its bytes.
 #include <algorithm>
 
 #include "ops/defs/families.hpp"
@@ -15,7 +15,7 @@ bool may_be_single(DimsView dims) {
   return std::ranges::all_of(dims, [](int64_t extent) { return may_equal(extent, 1); });
 }
 
-// The shape of parameters that vary along the node's axis.
+// The shape that per-axis or blockwise scales must have.
 Result<Dims> varying_shape(Inference& node) {
   Dims dims = node.input(0).dims;
   TRY_ASSIGN(const int64_t axis, settle_axis(node, dims.size()));
@@ -45,7 +45,7 @@ Result<tenon_element> named_element(const NodeReader& node, Name name, ElementSe
                                     tenon_element fallback) {
   const int64_t number = node.attribute<int64_t>(name);
   if (number == 0) return fallback;
-  if (!std::in_range<tenon_element>(number)) return invalid("{} is no element type", number);
+  if (!std::in_range<tenon_element>(number)) return invalid("{} is not an element type", number);
   const auto element = static_cast<tenon_element>(number);
   if (allowed.contains(element)) return element;
   return fail(TENON_UNSUPPORTED, "its {} {} is not supported", name, tenon_element_name(element));
@@ -73,7 +73,7 @@ Result<TensorTypes> infer_dynamic_quantize(Inference& node) {
   return TensorTypes{{TENON_UINT8, node.input(0).dims}, {TENON_FLOAT32}, {TENON_UINT8}};
 }
 
-// The output is plain unless it is declared quantised.
+// The output is a plain integer tensor unless it was declared with a quantised type.
 Result<TensorTypes> infer_reinterpret(Inference& node) {
   return one_output(node.stored(0).type.element, node.input(0).dims);
 }

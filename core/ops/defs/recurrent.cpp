@@ -1,4 +1,4 @@
-// Recurrent layers.
+// RNN, GRU and LSTM.
 #include <algorithm>
 #include <cctype>
 
@@ -36,7 +36,8 @@ Result<Activation> find_activation(Name name) {
   return invalid("there is no activation '{}'", name);
 }
 
-// The file lists a parameter only for the activations that take it.
+// ONNX lists an alpha or beta only for the activations that take one. The canonical attribute has
+// one entry for every activation.
 void settle_parameter(Inference& node, Name name, const std::vector<Activation>& chosen,
                       std::optional<float> Activation::* fallback) {
   const auto given = node.attribute_or(name, std::vector<float>());
@@ -54,7 +55,7 @@ Result<> settle_activations(Inference& node, const Names& defaults, int64_t dire
   const size_t count = defaults.size() * directions;
   for (size_t i = 0; names.size() == i && i < count; ++i)
     names.push_back(defaults[i % defaults.size()]);
-  // A layer of one direction may list those of two.
+  // A unidirectional layer may list activations for both directions. The extra ones are dropped.
   if (names.size() != count && names.size() != 2 * defaults.size())
     return invalid("it has {} activations, but needs {}", names.size(), count);
   names.resize(count);

@@ -1,4 +1,4 @@
-// Operators that sum up, accumulate along, or search whole axes.
+// The Reduce operators, CumSum, CumProd, ArgMax and ArgMin.
 #include <algorithm>
 
 #include "ops/data_propagation.hpp"
@@ -38,7 +38,7 @@ Result<TensorTypes> infer_reduction(Inference& node) {
   return one_output(data.element, reduced(node, axes));
 }
 
-// Carries a result that is one number.
+// Also propagates the data, if the output is a single element.
 template <Arithmetic Combine>
 Result<TensorTypes> infer_carrying(Inference& node) {
   TRY_ASSIGN(TensorTypes types, infer_reduction(node));
@@ -51,7 +51,7 @@ Result<TensorTypes> infer_carrying(Inference& node) {
   return types;
 }
 
-// The axis decides no shape, so the kernel checks it.
+// The axis does not affect the output shape, so the kernel checks it.
 Result<TensorTypes> infer_cumulative(Inference& node) {
   TRY(check_min_rank(node.input(0).dims, 1));
   TRY(check_scalar(node, 1, "axis"));
@@ -65,7 +65,7 @@ Result<TensorTypes> infer_search(Inference& node) {
   return one_output(TENON_INT64, reduced(node, {axis}));
 }
 
-// Applies another reduction along the node's own axes.
+// Adds the reduction `op` over the same axes as the node that is being decomposed.
 ValueId reduce(DecompositionBuilder& node, std::string_view op, ValueId data, bool keepdims) {
   std::vector<ValueId> inputs{data};
   if (node.has_input(1)) inputs.push_back(node.value(1));
@@ -90,7 +90,7 @@ ValueId l2_norm(DecompositionBuilder& node, ValueId x, tenon_element element) {
 ValueId log_sum(DecompositionBuilder& node, ValueId x, tenon_element /*element*/) {
   return node.apply("Log", {sum(node, x)});
 }
-// Taking the largest element out first keeps the exponentials in range.
+// Subtracting the maximum first keeps Exp from overflowing.
 ValueId log_sum_exp(DecompositionBuilder& node, ValueId x, tenon_element element) {
   const ValueId peak = reduce(node, "ReduceMax", x, true);
   const ValueId shift =

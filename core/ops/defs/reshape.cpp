@@ -1,4 +1,4 @@
-// Operators that give their input's bytes another shape, and those that only read its shape.
+// View operators, which change only the shape (Reshape, Squeeze and others), and Shape and Size.
 #include <algorithm>
 
 #include "ops/defs/families.hpp"
@@ -7,14 +7,14 @@
 namespace tenon::core::ops {
 namespace {
 
-// The extent that -1 stands for. Extents that are copied from the input have been left out of both
-// lists, so it is known even where those are open.
+// The dimension that -1 stands for. Dimensions that a 0 copies from the input are left out of both
+// lists, so the result is known even if those are dynamic.
 Result<int64_t> remaining_extent(DimsView available, DimsView taken) {
   TRY_ASSIGN(const int64_t total, element_count(available));
   TRY_ASSIGN(const int64_t part, element_count(taken));
   if (total == open_dim) return open_dim;
   if (part == 0 || total % part != 0)
-    return invalid("{} elements do not divide into parts of {}", total, part);
+    return invalid("cannot infer -1, as {} elements do not divide into parts of {}", total, part);
   return total / part;
 }
 
@@ -25,12 +25,12 @@ Result<Dims> reshaped(const Dims& from, Dims shape, bool allows_zero) {
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     int64_t& extent = shape[axis];
     if (extent == 0 && !allows_zero) {
-      if (axis >= from.size()) return invalid("there is no axis {} to copy", axis);
+      if (axis >= from.size()) return invalid("the input has no axis {} for the 0 to copy", axis);
       extent = std::exchange(available[axis], 1);
     } else if (extent >= 0) {
       taken.push_back(extent);
     } else if (extent != -1 || std::exchange(inferred, &extent)) {
-      return invalid("only one extent may be negative, and it must be -1");
+      return invalid("only one dimension may be negative, and it must be -1");
     }
   }
   if (inferred) {
@@ -38,7 +38,8 @@ Result<Dims> reshaped(const Dims& from, Dims shape, bool allows_zero) {
   }
   TRY_ASSIGN(const int64_t before, element_count(from));
   TRY_ASSIGN(const int64_t after, element_count(shape));
-  if (!may_equal(before, after)) return invalid("{} elements are not {}", before, after);
+  if (!may_equal(before, after))
+    return invalid("the element counts {} and {} differ", before, after);
   return shape;
 }
 
@@ -58,7 +59,7 @@ Result<TensorTypes> infer_flatten(Inference& node) {
   const TensorType input = node.input(0);
   const int64_t rank = std::ssize(input.dims);
   const int64_t axis = node.attribute<int64_t>("axis");
-  // The axis names a gap between dimensions, so it may equal the rank.
+  // The axis is a split point between dimensions, so it may equal the rank.
   if (axis < -rank || axis > rank) return invalid("axis {} is outside [{}, {}]", axis, -rank, rank);
   const size_t gap = axis < 0 ? axis + rank : axis;
   TRY_ASSIGN(const int64_t rows, element_count(DimsView(input.dims).first(gap)));

@@ -1,4 +1,3 @@
-// Resampling a tensor to another size.
 #include "ops/defs/resize.hpp"
 
 #include <algorithm>
@@ -14,29 +13,30 @@ enum Input : size_t { data_input, roi_input, scales_input, sizes_input };
 
 using Floats = std::vector<float>;
 
-// The output's extents and the scales, for every axis.
+// The output dimension and the scale of every axis.
 struct Resized {
   Dims dims;
   Floats scales;
 };
 
-// Exporters pass an empty tensor for an input that they leave out.
+// Some exporters pass an empty tensor for an omitted input.
 bool is_given(const Inference& node, Input input) {
   return node.has_input(input) && element_count(node.input(input).dims) != 0;
 }
 
 Result<int64_t> whole_extent(double extent) {
-  if (extent > 0x1p62) return invalid("an extent of {} is too large", extent);
+  if (extent > 0x1p62) return invalid("the output dimension {} is too large", extent);
   return static_cast<int64_t>(extent);
 }
 
 Result<> apply_scales(Resized& resized, const Dims& axes, const Floats& scales) {
   for (size_t i = 0; i < axes.size(); ++i) {
     const float scale = resized.scales[axes[i]] = scales[i];
-    if (!std::isfinite(scale) || scale <= 0) return invalid("{} is no valid scale", scale);
+    if (!std::isfinite(scale) || scale <= 0)
+      return invalid("scale {} is not a positive finite number", scale);
     int64_t& extent = resized.dims[axes[i]];
     if (extent == open_dim || scale == 1) continue;
-    // In single precision, so that 10 x 0.7 is 7 although the nearest float is below 0.7.
+    // Multiply in float32, so that 10 x 0.7 is 7 even though the float nearest to 0.7 is below it.
     TRY_ASSIGN(extent, whole_extent(static_cast<float>(extent) * scale));
   }
   return {};

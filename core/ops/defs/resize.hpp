@@ -1,11 +1,11 @@
-// What Resize shares with its gradient.
+// The attributes that Resize shares with ResizeGradient.
 #pragma once
 
 #include "ops/schema.hpp"
 
 namespace tenon::core::ops {
 
-/// The attributes that say where samples lie and how they are weighted, and then `own`.
+/// The attributes that select the coordinate transform and the interpolation, followed by `own`.
 std::vector<AttributeSpec> sampling_attributes(std::initializer_list<AttributeSpec> own);
 [[nodiscard]] Result<> check_sampling(const NodeReader& node);
 

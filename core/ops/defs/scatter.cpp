@@ -1,4 +1,4 @@
-// Operators that copy a tensor and overwrite parts of it. Their kernels check the indices.
+// ScatterElements, ScatterND and TensorScatter. Their kernels check that the indices are in range.
 #include <algorithm>
 
 #include "ops/defs/families.hpp"

@@ -1,4 +1,5 @@
-// Operators that choose elements by their values. Most know how many only once they have run.
+// TopK, and operators whose output shape depends on the data: NonZero, Compress, Unique and
+// NonMaxSuppression.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 
@@ -19,13 +20,13 @@ Result<TensorTypes> infer_non_zero(Inference& node) {
   return one_output(TENON_INT64, {std::ssize(node.input(0).dims), open_dim});
 }
 
-// Some of the input's slices along `axis`, and how many there are to choose from.
+// The type of a subset of the input's slices along `axis`, and the total number of slices.
 struct Selection {
   TensorType output;
   int64_t candidates;
 };
 
-// Without the attribute, the input counts as a list.
+// Without the `axis` attribute, the input is flattened.
 Result<Selection> select_slices(Inference& node) {
   TensorType data = node.input(0);
   if (!node.has_attribute("axis")) {

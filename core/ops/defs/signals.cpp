@@ -1,4 +1,4 @@
-// Fourier transforms, and the windows and filter banks that go with them.
+// Signal processing: DFT, STFT, MelWeightMatrix and the window functions.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 
@@ -40,7 +40,7 @@ Result<TensorTypes> infer_dft(Inference& node) {
   }
   TRY_ASSIGN(const int64_t axis, resolve_axis(given_axis->front(), output.rank()));
   if (axis + 1 == std::ssize(output.dims))
-    return invalid("axis {} holds the real and imaginary parts", axis);
+    return invalid("cannot transform axis {}, which holds the real and imaginary parts", axis);
   TRY_ASSIGN(const int64_t length, dft_length(node, axis, gives_reals));
   output.dims[axis] = is_set(node, "onesided") && !gives_reals ? one_sided_bins(length) : length;
   node.settle("axis", axis);
@@ -57,7 +57,7 @@ Result<int64_t> frame_length(const Inference& node, int64_t samples) {
 
 Result<TensorTypes> infer_stft(Inference& node) {
   TensorType signal = node.input(0);
-  if (signal.rank() == 2) signal.dims.push_back(1);  // As PyTorch exports real signals.
+  if (signal.rank() == 2) signal.dims.push_back(1);  // PyTorch exports real signals as 2-D.
   if (signal.rank() != 3)
     return invalid("the signal has shape {}, but needs 3 axes", to_string(signal.dims));
   TRY(check_signal(signal.dims));

@@ -1,4 +1,4 @@
-// Operators that cut a box or a triangle out of a tensor, or put a border round it.
+// Slice, Pad, CenterCropPad and Trilu.
 #include <algorithm>
 
 #include "base/checked.hpp"
@@ -9,7 +9,7 @@
 namespace tenon::core::ops {
 namespace {
 
-// The output while the amounts are not known: only the axes that are left alone keep their extent.
+// The output type while the bounds or pads are unknown: the affected `axes` become dynamic.
 TensorTypes open_along(TensorType type, const Dims& axes) {
   for (const int64_t axis : axes) type.dims[axis] = open_dim;
   return {type};
@@ -26,7 +26,7 @@ Run clamped_run(int64_t start, int64_t end, int64_t step, int64_t extent) {
   const auto place = [extent](int64_t index, int64_t low, int64_t high) {
     return std::clamp(index < 0 ? index + extent : index, low, high);
   };
-  // A step as long as the axis takes one element, as any longer one does.
+  // Any step of at least the axis length selects one element, so clamping it changes nothing.
   step = std::clamp(step, -extent, extent);
   start = place(start, 0, step > 0 ? extent : extent - 1);
   const int64_t distance =
@@ -89,15 +89,16 @@ Result<TensorTypes> infer_slice(Inference& node) {
   return TensorTypes{output};
 }
 
-// Negative amounts crop. Every mode but `constant` fills the border from what that leaves.
+// Negative pads crop. Every mode except `constant` then fills the border from the remaining data.
 Result<int64_t> padded_extent(int64_t extent, int64_t before, int64_t after, bool is_constant) {
   if (extent == open_dim) return open_dim;
   TRY_ASSIGN(const int64_t added, checked_add(before, after));
   TRY_ASSIGN(const int64_t padded, checked_add(extent, added));
   if (before < -extent || after < -extent || padded < 0)
-    return invalid("more is cropped than there is");
+    return invalid("the negative pads crop more elements than the axis has");
   const int64_t kept = extent + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0);
-  if (!is_constant && kept <= 0 && padded > 0) return invalid("there is nothing to pad with");
+  if (!is_constant && kept <= 0 && padded > 0)
+    return invalid("there is nothing to pad with: only mode 'constant' can pad an empty axis");
   return padded;
 }
 
@@ -146,7 +147,7 @@ Result<TensorTypes> infer_center_crop_pad(Inference& node) {
   return TensorTypes{output};
 }
 
-// Division rounds toward zero, so the odd element is added, or removed, at the end.
+// Div rounds toward zero, so an odd difference puts the extra element at the end.
 Expanded expand_center_crop_pad(DecompositionBuilder& node) {
   TRY_ASSIGN(const Dims axes, centred_axes(node));
   const ValueId wanted = cast(node, node.value(1), node.input(1).element, TENON_INT64);

@@ -1,4 +1,4 @@
-// Operators that turn scores into probabilities, and the losses that compare those with labels.
+// Softmax, LogSoftmax, Hardmax, NegativeLogLikelihoodLoss and SoftmaxCrossEntropyLoss.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 
@@ -10,7 +10,7 @@ Result<TensorTypes> infer_along_axis(Inference& node) {
   return infer_same(node);
 }
 
-// The second output is SoftmaxCrossEntropyLoss's.
+// Only SoftmaxCrossEntropyLoss has the second output, log_prob.
 Result<TensorTypes> infer_loss(Inference& node) {
   const TensorType scores = node.input(0);
   TRY(check_choice(node, "reduction", {"none", "sum", "mean"}));

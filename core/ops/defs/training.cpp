@@ -1,4 +1,4 @@
-// The ends of a training step: the loss, and the optimisers. docs/gradients.md has the formulas.
+// The loss and optimiser operators of a training step. docs/internals/gradients.md defines them.
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 
@@ -10,7 +10,8 @@ constexpr Port real(Name name) { return {name, {TENON_FLOAT32}}; }
 Result<TensorTypes> infer_cross_entropy(Inference& node) {
   const TensorType logits = node.input(0);
   if (logits.rank() != 2 || logits.dims[1] == 0)
-    return invalid("the logits have shape {}, but need rows and classes", to_string(logits.dims));
+    return invalid("the logits have shape {}, but must be [rows, classes] with at least one class",
+                   to_string(logits.dims));
   const bool has_indices = node.input(1).element == TENON_INT64;
   TRY(check_shape(node, 1, "targets", DimsView(logits.dims).first(has_indices ? 1 : 2)));
   TRY(check_scalar(node, 2, "weight"));
@@ -22,7 +23,7 @@ Result<TensorTypes> infer_gradient_scale(Inference& node) {
   return one_output(TENON_FLOAT32, {});
 }
 
-// The inputs are the weights, their gradient, `Scalars` numbers, and then the optimiser's state.
+// The inputs are the weights, their gradient, `Scalars` scalars, and then the optimiser's state.
 template <size_t Scalars>
 Result<TensorTypes> infer_step(Inference& node) {
   const TensorType weights = node.input(0);

@@ -11,7 +11,8 @@ Result<int64_t> head_size(const NodeReader& node) {
   if (dims.size() != 3) return invalid("'X' has shape {}, but needs 3 or 4 axes", to_string(dims));
   const auto heads = node.attribute_or<int64_t>("num_heads", 0);
   if (heads < 1 || (dims[2] != open_dim && dims[2] % heads != 0))
-    return invalid("{} does not divide into {} heads, as 'num_heads' says", to_string(dims), heads);
+    return invalid("the last dimension of {} cannot be split into {} heads ('num_heads')",
+                   to_string(dims), heads);
   return dims[2] == open_dim ? open_dim : dims[2] / heads;
 }
 
@@ -35,7 +36,7 @@ Result<TensorTypes> infer_rotary_embedding(Inference& node) {
   return infer_same(node);
 }
 
-// A table's row for each token, with an axis for the heads.
+// Looks up each token's row of cos_cache or sin_cache, and adds an axis to broadcast over heads.
 ValueId angles(DecompositionBuilder& node, size_t input) {
   ValueId rows = node.value(input);
   if (node.has_input(3)) rows = node.apply("Gather", {rows, node.value(3)});

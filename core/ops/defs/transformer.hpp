@@ -1,4 +1,4 @@
-// What a transformer has besides its attention, with which these are registered.
+// RotaryEmbedding and RMSNormalization. attention.cpp lists them in its schema table.
 #pragma once
 
 #include "ops/schema.hpp"

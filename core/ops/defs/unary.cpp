@@ -1,4 +1,4 @@
-// Functions of one element: mathematics, activations, tests and Cast.
+// Unary elementwise operators: maths functions, activations, IsNaN, IsInf, Clip and the casts.
 #include "ops/data_propagation.hpp"
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
@@ -39,7 +39,7 @@ Result<TensorTypes> infer_bit_cast(Inference& node) {
   const TensorType input = node.input(0);
   TRY_ASSIGN(const tenon_element element, read_element(node, "to", elements::any));
   if (tenon_element_bits(element) != tenon_element_bits(input.element))
-    return invalid("{} and {} differ in width", tenon_element_name(input.element),
+    return invalid("{} and {} differ in bit width", tenon_element_name(input.element),
                    tenon_element_name(element));
   return one_output(element, input.dims);
 }

@@ -1,4 +1,4 @@
-// The contents that shape rules work out, so that shape computations need no kernel.
+// Data propagation: the contents of small integer tensors that shape inference computes.
 #include "one_node.hpp"
 
 namespace tenon::core::test {
@@ -15,7 +15,7 @@ std::string carried(std::string_view op, const std::vector<Operand>& operands,
 
 }  // namespace
 
-TEST_CASE("Shapes, and tensors made from a few numbers, are carried") {
+TEST_CASE("Shape, Size, Range and ConstantOfShape propagate data") {
   CHECK(carried("Shape", {tensor({open_dim, 3, 4})}, {{"start", 1}}) == "3, 4");
   CHECK(carried("Shape", {tensor({open_dim, 3, 4})}) == "unknown");
   CHECK(carried("Size", {tensor({3, 4})}) == "12");
@@ -25,7 +25,7 @@ TEST_CASE("Shapes, and tensors made from a few numbers, are carried") {
   CHECK(carried("ConstantOfShape", {list({1, 2})}, {{"value", five}}) == "5, 5");
 }
 
-TEST_CASE("Small integer tensors of any rank are carried as they are rearranged") {
+TEST_CASE("Data movement operators propagate small integer tensors of any rank") {
   const Operand pads = matrix(3, {1, 2, 3, 4, 5, 6});
   CHECK(carried("Gather", {list({5, 6, 7}), number(-1)}) == "7");
   CHECK(carried("Gather", {pads, list({1, 0})}, {{"axis", 1}}) == "2, 1, 4, 3, 6, 5");
@@ -39,7 +39,7 @@ TEST_CASE("Small integer tensors of any rank are carried as they are rearranged"
   CHECK(carried("CastLike", {list({5}), integers({9})}) == "5");
 }
 
-TEST_CASE("Arithmetic is carried wherever its answer is exact") {
+TEST_CASE("Arithmetic propagates data only where the result is exact") {
   CHECK(carried("Sub", {matrix(2, {10, 20}), list({1, 2})}) == "9, 8, 19, 18");
   CHECK(carried("Div", {list({7, -7}), number(2)}) == "3, -3");
   CHECK(carried("Mod", {list({7, 8}), number(4)}) == "3, 0");

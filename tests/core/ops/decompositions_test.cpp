@@ -2,7 +2,7 @@
 
 namespace tenon::core::test {
 
-TEST_CASE("A decomposition gives its operator's types, also with open dimensions") {
+TEST_CASE("A decomposition gives its operator's types, even with dynamic dimensions") {
   for (const tenon_element element : {TENON_FLOAT32, TENON_FLOAT16, TENON_FLOAT64}) {
     const Operand x{{element, {open_dim, 4, open_dim}}};
     const Operand channels{{element, {4}}};

@@ -1,9 +1,9 @@
-// Convolutions, pools, matrix products and Resize.
+// Shape inference for convolutions, pools, MatMul, Gemm and Resize.
 #include "one_node.hpp"
 
 namespace tenon::core::test {
 
-TEST_CASE("Automatic padding is settled into explicit pads") {
+TEST_CASE("auto_pad is canonicalized to explicit pads") {
   const auto pads = [](const char* mode) {
     const OneNode conv("Conv", {tensor({1, 3, 8, 7}), tensor({4, 3, 3, 3})},
                        {{"auto_pad", mode}, {"strides", Dims{2, 2}}});
@@ -16,7 +16,7 @@ TEST_CASE("Automatic padding is settled into explicit pads") {
   CHECK(pads("SAME_LOWER") == Dims{1, 1, 0, 1});
 }
 
-TEST_CASE("A convolution keeps the extents that do not depend on an open one") {
+TEST_CASE("Conv infers the dimensions that do not depend on a dynamic one") {
   CHECK(infer("Conv", {tensor({open_dim, open_dim, open_dim, 9}), tensor({4, 3, 3, 3})}) ==
         "float32[?, 4, ?, 7]");
 }
@@ -26,7 +26,7 @@ TEST_CASE("A channels-last convolution reads its weights through weight_perm") {
               {{"weight_perm", Dims{3, 0, 1, 2}}, {"group", 4}}) == "float32[1, 4, 4, 8]");
 }
 
-TEST_CASE("A convolution refuses whatever its kernel could not follow") {
+TEST_CASE("Conv rejects weights and attributes that do not fit its input") {
   const auto conv = [](Attributes attributes, const Operand& bias = {}) {
     return infer("Conv", {tensor({1, 4, 5}), tensor({6, 4, 3}), bias}, std::move(attributes));
   };
@@ -53,7 +53,7 @@ TEST_CASE("A transposed convolution is cropped, or lengthened at its end, to out
   CHECK(pads(9) == Dims{0, -2});
 }
 
-TEST_CASE("A pool that rounds up starts no window beyond its input") {
+TEST_CASE("A pool with ceil_mode starts no window beyond its input") {
   const auto pool = [](int64_t extent, int64_t pad) {
     return infer("MaxPoolChannelsLast", {tensor({1, extent, 3})},
                  {{"kernel_shape", Dims{2}},
@@ -63,10 +63,10 @@ TEST_CASE("A pool that rounds up starts no window beyond its input") {
   };
   CHECK(pool(5, 0) == "float32[1, 3, 3]");
   CHECK(pool(5, 1) == "float32[1, 3, 3]");
-  CHECK(pool(5, 2) == "pads [2, 2] would hold a whole window of [2]");
+  CHECK(pool(5, 2) == "pads [2, 2] must be smaller than the window of kernel_shape [2]");
 }
 
-TEST_CASE("Matrix products broadcast batches and drop the axis of a vector") {
+TEST_CASE("MatMul broadcasts batches and drops a vector's axis, and Gemm checks its bias") {
   CHECK(infer("MatMul", {tensor({open_dim, 1, 2, 3}), tensor({5, 3, 4})}) == "float32[?, 5, 2, 4]");
   CHECK(infer("MatMul", {tensor({3}), tensor({5, 3, 4})}) == "float32[5, 4]");
   CHECK(infer("MatMul", {tensor({3}), tensor({3})}) == "float32[]");
@@ -75,7 +75,7 @@ TEST_CASE("Matrix products broadcast batches and drop the axis of a vector") {
         "'C' of shape [3] does not broadcast to [2, 4]");
 }
 
-TEST_CASE("Resize settles a scale for every axis") {
+TEST_CASE("Resize canonicalizes its scales to one for every axis") {
   const OneNode resize("Resize", {tensor({2, 4, 8}), {}, reals({}), list({2, 6})},
                        {{"axes", Dims{2, 1}}});
   CHECK(resize.outcome() == "float32[2, 6, 2]");
@@ -83,9 +83,10 @@ TEST_CASE("Resize settles a scale for every axis") {
   CHECK(infer("Resize", {tensor({open_dim, 10}), {}, reals({1, 0.7F})}) == "float32[?, 7]");
 }
 
-TEST_CASE("Resize refuses amounts that make no tensor") {
+TEST_CASE("Resize rejects invalid scales and sizes") {
   CHECK(infer("Resize", {tensor({4})}) == "it needs either 'scales' or 'sizes', and not both");
-  CHECK(infer("Resize", {tensor({4}), {}, reals({-2})}) == "-2 is no valid scale");
+  CHECK(infer("Resize", {tensor({4}), {}, reals({-2})}) ==
+        "scale -2 is not a positive finite number");
   CHECK(infer("Resize", {tensor({4}), {}, reals({1e30F})}).ends_with("is too large"));
   CHECK(infer("Resize", {tensor({0}), {}, {}, list({2})}) == "cannot resize the empty [0] to [2]");
 }

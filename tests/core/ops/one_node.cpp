@@ -34,7 +34,7 @@ OneNode::OneNode(std::string_view op, const std::vector<Operand>& operands, Attr
   if (outputs) {
     outcome_ = types_of(*outputs);
   } else {
-    // What stands before the first colon names the node.
+    // Strip the "node 'name' (Op): " prefix.
     const std::string& message = outputs.error().message;
     outcome_ = message.substr(message.find(": ") + 2);
   }

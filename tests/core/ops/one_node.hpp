@@ -1,4 +1,4 @@
-// Applies a shape rule to a graph of one node, and gives what came of it as text.
+// Runs shape inference on a graph of one node, and returns the result as text.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -9,7 +9,7 @@
 
 namespace tenon::core::test {
 
-/// An input of the node. The default one is left out.
+/// An input of the node. A default-constructed Operand is an omitted input.
 struct Operand {
   TensorType type;
   std::optional<Constant> data;
@@ -28,9 +28,9 @@ class OneNode {
   OneNode(std::string_view op, const std::vector<Operand>& operands, Attributes attributes = {},
           size_t output_count = 1);
 
-  /// The outputs' types, such as "float32[2, ?]", or else the rule's error.
+  /// The outputs' types, such as "float32[2, ?]", or else the error message.
   const std::string& outcome() const { return outcome_; }
-  /// The contents that the rule gave its first output, or "unknown".
+  /// The contents that data propagation gave the first output, or "unknown".
   std::string carried() const;
   template <class T = Dims>
   T settled(std::string_view name) const {

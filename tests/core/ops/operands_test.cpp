@@ -1,4 +1,4 @@
-// Operators whose operands have to fit one another: scatters, selections, warps and transforms.
+// Shape inference for scatter, selection, image sampling, signal and Einsum operators.
 #include "one_node.hpp"
 
 namespace tenon::core::test {
@@ -14,7 +14,7 @@ TEST_CASE("A scatter's indices and updates must fit its data") {
         "an update of shape [2, 5, 4] does not fit a cache of shape [2, 3, 4] along axis 1");
 }
 
-TEST_CASE("A selection leaves open only what its kernel has to find") {
+TEST_CASE("A selection operator leaves only its data-dependent dimensions dynamic") {
   CHECK(infer("NonZero", {tensor({2, 3})}) == "int64[2, ?]");
   CHECK(infer("Unique", {tensor({2, 3})}, {{"axis", -1}}, 4) ==
         "float32[2, ?] int64[?] int64[3] int64[?]");
@@ -26,7 +26,7 @@ TEST_CASE("A selection leaves open only what its kernel has to find") {
             .starts_with("boxes [1, 5, 4] and scores [1, 2, 6] must be"));
 }
 
-TEST_CASE("A warp's places must fit its image") {
+TEST_CASE("Grids, regions, offsets and blocks must fit the image") {
   const Operand image = tensor({2, 4, 5, 5});
   CHECK(infer("GridSample", {image, tensor({open_dim, 7, open_dim, 2})}) == "float32[2, 4, 7, ?]");
   CHECK(
@@ -38,15 +38,16 @@ TEST_CASE("A warp's places must fit its image") {
   CHECK(infer("DeformConv", {image, tensor({6, 4, 2, 2}), tensor({2, 4, 4, 4})})
             .starts_with("'offset' has shape [2, 4, 4, 4], but must be [2, 8, 4, 4]"));
   CHECK(infer("Col2Im", {tensor({1, 4, 5}), list({3, 3}), list({2, 2})}) ==
-        "the input [1, 4, 5] does not hold the 4 blocks of [2, 2] that an image of [3, 3] has");
+        "input shape [1, 4, 5] does not match image_shape [3, 3] and block_shape [2, 2]: expected "
+        "[N, C x 4, 4]");
 }
 
-TEST_CASE("A Fourier transform needs something to transform") {
+TEST_CASE("DFT and STFT infer their shapes, and reject invalid axes and frames") {
   CHECK(infer("DFT", {tensor({open_dim, 9, 1})}, {{"onesided", 1}}) == "float32[?, 5, 2]");
   CHECK(infer("DFT", {tensor({1, 5, 2})}, {{"onesided", 1}, {"inverse", 1}}) == "float32[1, 8, 1]");
   CHECK(infer("DFT", {tensor({1, 0, 1})}) == "axis 1 of [1, 0, 1] is too short to transform");
   CHECK(infer("DFT", {tensor({1, 4, 2}), {}, number(-1)}) ==
-        "axis 2 holds the real and imaginary parts");
+        "cannot transform axis 2, which holds the real and imaginary parts");
   CHECK(infer("STFT", {tensor({1, open_dim, 1}), number(2), tensor({8})}) == "float32[1, ?, 5, 2]");
   CHECK(infer("STFT", {tensor({1, 7, 1}), number(2), tensor({8})}) ==
         "a frame of 8 does not fit a signal of shape [1, 7, 1]");
@@ -69,7 +70,7 @@ TEST_CASE("Einsum says what is wrong with its equation") {
   CHECK(einsum("ij,kj") == "the shapes [2, 3] and [3, 4] do not fit the equation 'ij,kj'");
 }
 
-TEST_CASE("Attention's Einsum becomes one transpose and one matrix product") {
+TEST_CASE("Attention's Einsum becomes one Transpose and one MatMul") {
   const Operand heads = tensor({open_dim, 4, open_dim, 16});
   OneNode node("Einsum", {heads, heads}, {{"equation", "bhid,bhjd->bhij"}});
   CHECK(node.expanded() == node.outcome());

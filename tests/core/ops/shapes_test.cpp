@@ -1,9 +1,9 @@
-// Operators that reshape, rearrange and pick.
+// Shape inference for reshaping, data movement and gather operators.
 #include "one_node.hpp"
 
 namespace tenon::core::test {
 
-TEST_CASE("Reshape works out -1 even beside a copied extent that is open") {
+TEST_CASE("Reshape infers -1 even if a copied dimension is dynamic") {
   CHECK(infer("Reshape", {tensor({open_dim, 3, 4}), list({0, -1})}) == "float32[?, 12]");
   CHECK(infer("Reshape", {tensor({open_dim, 3, 4}), list({-1, 4})}) == "float32[?, 4]");
   CHECK(infer("Reshape", {tensor({0, 3}), list({3, 0})}, {{"allowzero", 1}}) == "float32[3, 0]");
@@ -11,15 +11,16 @@ TEST_CASE("Reshape works out -1 even beside a copied extent that is open") {
 
 TEST_CASE("Reshape refuses a shape with another number of elements, naming both") {
   CHECK(infer("Reshape", {tensor({2, 3}), list({7})}) ==
-        "cannot reshape [2, 3] to [7]: 6 elements are not 7");
+        "cannot reshape [2, 3] to [7]: the element counts 6 and 7 differ");
   CHECK(infer("Reshape", {tensor({2, 3}), list({4, -1})}) ==
-        "cannot reshape [2, 3] to [4, -1]: 6 elements do not divide into parts of 4");
+        "cannot reshape [2, 3] to [4, -1]: cannot infer -1, as 6 elements do not divide into parts "
+        "of 4");
   CHECK(infer("Reshape", {tensor({4}), list({-1, -1})}) ==
-        "cannot reshape [4] to [-1, -1]: only one extent may be negative, and it must be -1");
+        "cannot reshape [4] to [-1, -1]: only one dimension may be negative, and it must be -1");
   CHECK(infer("Reshape", {tensor({4}), list({INT64_MAX, 2})}).ends_with("overflows"));
 }
 
-TEST_CASE("A rule that lacks an input's contents still gives what it can") {
+TEST_CASE("Shape inference gives a partial shape if an input's contents are unknown") {
   CHECK(infer("Reshape", {tensor({6}), integers({2})}) == "float32[?, ?]");
   CHECK(infer("Reshape", {tensor({6}), integers({open_dim})}) == "float32[...]");
   CHECK(infer("Reshape", {tensor({6}), integers({int64_t{1} << 40})}) == "float32[...]");
@@ -38,10 +39,10 @@ TEST_CASE("Axes must exist, and be named once") {
   CHECK(infer("Unsqueeze", {tensor({0}), list({0, -3})}) == "[0, -3] names axis 0 twice");
   CHECK(infer("Squeeze", {tensor({1, 2}), list({1})}) == "axis 1 of [1, 2] is not 1");
   CHECK(infer("Transpose", {tensor({2, 3})}, {{"perm", Dims{1, 1}}}) ==
-        "perm [1, 1] is no permutation of the axes of [2, 3]");
+        "perm [1, 1] is not a permutation of the axes of [2, 3]");
 }
 
-TEST_CASE("Broadcasting keeps every extent that one side knows") {
+TEST_CASE("Broadcasting keeps every dimension that is known on one side") {
   CHECK(infer("Add", {tensor({open_dim, 1, open_dim}), tensor({open_dim, 5})}) ==
         "float32[?, ?, 5]");
   CHECK(infer("Less", {tensor({0, 1}), tensor({3})}) == "bool[0, 3]");
@@ -63,12 +64,13 @@ TEST_CASE("Concat and Split check their parts") {
         "split [6, -1] has a negative entry");
 }
 
-TEST_CASE("A negative extent from a file is not mistaken for an open one") {
+TEST_CASE("A negative dimension in a model is not mistaken for a dynamic one") {
   CHECK(infer("Expand", {tensor({1}), list({-1})}) == "the shape [-1] has a negative entry");
   CHECK(infer("ConstantOfShape", {list({-1})}) == "the shape [-1] has a negative entry");
   CHECK(infer("Tile", {tensor({1}), list({-1})}) == "repeats [-1] has a negative entry");
-  CHECK(infer("Pad", {tensor({2}), list({-2, -1})}) ==
-        "padding axis 0 of [2] by -2 and -1: more is cropped than there is");
+  CHECK(
+      infer("Pad", {tensor({2}), list({-2, -1})}) ==
+      "padding axis 0 of [2] by -2 and -1: the negative pads crop more elements than the axis has");
 }
 
 TEST_CASE("Slice clamps the most extreme bounds and steps") {
@@ -81,14 +83,15 @@ TEST_CASE("Slice clamps the most extreme bounds and steps") {
         "the step along axis 0 is zero");
 }
 
-TEST_CASE("Pad settles every axis, and needs elements to mirror") {
+TEST_CASE("Pad canonicalizes its pads to all axes, and cannot reflect an empty axis") {
   CHECK(OneNode("Pad", {tensor({2, 3}), list({1, 2}), {}, list({-1})}).settled("pads") ==
         Dims{0, 1, 0, 2});
   CHECK(infer("Pad", {tensor({0}), list({1, 1})}, {{"mode", "reflect"}}) ==
-        "padding axis 0 of [0] by 1 and 1: there is nothing to pad with");
+        "padding axis 0 of [0] by 1 and 1: there is nothing to pad with: only mode 'constant' can "
+        "pad an empty axis");
 }
 
-TEST_CASE("Indices must fit the data that they pick from") {
+TEST_CASE("Gather's indices must fit its data") {
   CHECK(infer("Gather", {tensor({2, 3, 4}), integers({5, 6})}, {{"axis", 1}}) ==
         "float32[2, 5, 6, 4]");
   CHECK(infer("GatherElements", {tensor({2, 3}), integers({9, 4})}) ==
@@ -98,7 +101,7 @@ TEST_CASE("Indices must fit the data that they pick from") {
   CHECK(infer("Gather", {list({7, 8}), number(2)}) == "index 2 is outside an axis of 2 elements");
 }
 
-TEST_CASE("Range counts exactly, and refuses what never ends") {
+TEST_CASE("Range computes its length exactly, and rejects a zero step or a huge length") {
   CHECK(infer("Range", {number(10), number(3), number(-3)}) == "int64[3]");
   CHECK(infer("Range", {number(INT64_MAX - 3), number(INT64_MAX), number(2)}) == "int64[2]");
   CHECK(infer("Range", {number(0), number(1), number(0)}) == "'delta' is zero");
