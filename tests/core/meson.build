@@ -2,7 +2,7 @@ core_test_sources = files(
   'cost_test.cpp',
   'heft_test.cpp',
   'ir_test.cpp',
-  'ops/carrying_test.cpp',
+  'ops/data_propagation_test.cpp',
   'ops/decompositions_test.cpp',
   'ops/layers_test.cpp',
   'ops/one_node.cpp',
