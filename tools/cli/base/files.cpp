@@ -45,18 +45,18 @@ bool is_pipe_or_device(const std::string& path) {
 }
 
 /// A new file beside the one that it is to replace. It is removed unless it does.
-class Draft {
+class StagingFile {
  public:
-  explicit Draft(const std::string& path) {
+  explicit StagingFile(const std::string& path) {
     std::error_code missing;
     const std::string resolved = fs::canonical(path, missing);
     target_ = missing ? path : resolved;
     path_ = concat(target_, '.', getpid(), ".part");
     unlink(path_.c_str());  // A killed process with the same id may have left one.
   }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() { unlink(path_.c_str()); }
+  StagingFile(const StagingFile&) = delete;
+  StagingFile& operator=(const StagingFile&) = delete;
+  ~StagingFile() { unlink(path_.c_str()); }
 
   Status write(Parts parts) const { return write_directly(path_, O_CREAT | O_EXCL, parts); }
   Status publish() const {
@@ -85,11 +85,11 @@ bool is_same_path(const std::string& a, const std::string& b) {
   return !place.empty() && place == resolved(b);
 }
 
-std::string beside(const std::string& file, const std::string& path) {
+std::string resolve_beside(const std::string& file, const std::string& path) {
   return fs::path(file).parent_path() / path;
 }
 
-std::string inside(const std::string& folder, const std::string& name) {
+std::string join_path(const std::string& folder, const std::string& name) {
   return fs::path(folder) / name;
 }
 
@@ -125,7 +125,7 @@ Result<std::string> read_text(const std::string& path) {
   return std::move(*text);
 }
 
-Status check_free(const std::string& folder) {
+Status check_empty_or_absent(const std::string& folder) {
   std::error_code error;
   if (!exists(folder) || (fs::is_directory(folder, error) && fs::is_empty(folder, error)))
     return {};
@@ -150,15 +150,15 @@ Status write_all(int descriptor, std::string_view bytes) {
 
 Status write_file(const std::string& path, std::initializer_list<std::string_view> parts) {
   if (is_pipe_or_device(path)) return write_directly(path, 0, parts);
-  const Draft draft(path);
-  TENON_TRY(draft.write(parts));
-  return draft.publish();
+  const StagingFile staged(path);
+  TENON_TRY(staged.write(parts));
+  return staged.publish();
 }
 
 Status check_writable(const std::string& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) return Error(TENON_FAILED, "it is a folder, not a file");
-  return is_pipe_or_device(path) ? Status() : Draft(path).write({});
+  return is_pipe_or_device(path) ? Status() : StagingFile(path).write({});
 }
 
 }  // namespace tenon::cli

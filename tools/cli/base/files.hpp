@@ -9,8 +9,8 @@ bool exists(const std::string& path);
 /// Whether both lead to one place, which need not exist.
 bool is_same_path(const std::string& a, const std::string& b);
 /// `path` as seen from the folder that holds `file`. With no `file`, it stays as it is.
-std::string beside(const std::string& file, const std::string& path);
-std::string inside(const std::string& folder, const std::string& name);
+std::string resolve_beside(const std::string& file, const std::string& path);
+std::string join_path(const std::string& folder, const std::string& name);
 /// In lower case, with its dot.
 std::string extension_of(const std::string& path);
 
@@ -22,7 +22,7 @@ std::string peek(const std::string& path, size_t size);
 Result<std::string> read_text(const std::string& path);
 
 /// Fails, naming the folder, unless it is empty or does not exist.
-Status check_free(const std::string& folder);
+Status check_empty_or_absent(const std::string& folder);
 Status make_folder(const std::string& path);
 Status write_all(int descriptor, std::string_view bytes);
 /// Writes beside `path` and renames, so that `path` is never seen half written. A link is

@@ -13,7 +13,7 @@ Result<std::string> sibling_program(const std::string& name) {
   return own.replace_filename(name).native();
 }
 
-Error become(const std::string& program, Strings arguments) {
+Error exec_program(const std::string& program, Strings arguments) {
   arguments.insert(arguments.begin(), program);
   std::vector<char*> words;
   for (std::string& argument : arguments) words.push_back(argument.data());

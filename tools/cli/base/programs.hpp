@@ -9,6 +9,6 @@ namespace tenon::cli {
 Result<std::string> sibling_program(const std::string& name);
 
 /// Returns only if the program cannot take this process over: TENON_NOT_FOUND if it is absent.
-Error become(const std::string& program, Strings arguments);
+Error exec_program(const std::string& program, Strings arguments);
 
 }  // namespace tenon::cli

@@ -14,7 +14,7 @@ bool same_letter(char a, char b) {
 }
 
 /// Counts the letters to add, drop or change, and the neighbours to swap. Case is ignored.
-size_t typing_distance(std::string_view a, std::string_view b) {
+size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> last = older;
   std::vector<size_t> row = older;
@@ -43,7 +43,7 @@ const std::string* closest(std::string_view typed, const Strings& known) {
   for (const std::string& candidate : known) {
     const std::string_view name = without_dashes(candidate);
     const bool shortened = word.size() >= 3 && name.starts_with(word);
-    const size_t distance = std::min(typing_distance(word, name), shortened ? 1 : SIZE_MAX);
+    const size_t distance = std::min(edit_distance(word, name), shortened ? 1 : SIZE_MAX);
     if (distance < best_distance) {
       best = &candidate;
       best_distance = distance;

@@ -8,22 +8,22 @@
 namespace tenon::cli {
 namespace {
 
-void set(Json& config, const char* key, const auto& value) {
+void set_if_given(Json& config, const char* key, const auto& value) {
   if (value) config[key] = *value;
 }
 
 Json plain_settings(const Settings& settings) {
   Json config = Json::object();
-  set(config, "signature", settings.signature);
-  set(config, "backends", settings.backends);
-  set(config, "threads", settings.threads);
-  set(config, "scheduler", settings.scheduler);
-  set(config, "executor", settings.executor);
-  set(config, "planner", settings.planner);
-  set(config, "strict", settings.strict);
-  set(config, "quantize", settings.quantize);
-  set(config, "top", settings.top);
-  set(config, "time_limit_ms", settings.time_limit_ms);
+  set_if_given(config, "signature", settings.signature);
+  set_if_given(config, "backends", settings.backends);
+  set_if_given(config, "threads", settings.threads);
+  set_if_given(config, "scheduler", settings.scheduler);
+  set_if_given(config, "executor", settings.executor);
+  set_if_given(config, "planner", settings.planner);
+  set_if_given(config, "strict", settings.strict);
+  set_if_given(config, "quantize", settings.quantize);
+  set_if_given(config, "top", settings.top);
+  set_if_given(config, "time_limit_ms", settings.time_limit_ms);
   for (const auto& [name, limit] : limit_names)
     if (settings.limits.*limit != 0) config["limits"][name] = settings.limits.*limit;
   for (const auto& [plugin, name, value] : settings.plugin_options)
@@ -40,12 +40,13 @@ Json plain_settings(const Settings& settings) {
 }
 
 // `text` is [NAME=]FILE[:ARRAY], and only the files can tell which of its parts are there.
-Result<std::string> carry_data(const std::string& text, const std::string& config,
-                               NewFolder& folder) {
+Result<std::string> copy_data_file(const std::string& text, const std::string& config,
+                                   StagingFolder& folder) {
   for (const size_t start : {size_t{0}, text.find('=') + 1}) {
     for (const size_t end : {text.size(), text.rfind(':')}) {
       if (end > text.size() || end <= start) continue;
-      if (const std::string file = beside(config, text.substr(start, end - start)); exists(file)) {
+      if (const std::string file = resolve_beside(config, text.substr(start, end - start));
+          exists(file)) {
         TENON_TRY_ASSIGN(const std::string place, folder.copy_into(file, "data"));
         return concat(text.substr(0, start), place, text.substr(end));
       }
@@ -54,37 +55,37 @@ Result<std::string> carry_data(const std::string& text, const std::string& confi
   return fail(TENON_NOT_FOUND, "the training data '", text, "' does not exist");
 }
 
-Status carry_training(Json& train, const std::string& config, NewFolder& folder) {
+Status copy_training_files(Json& train, const std::string& config, StagingFolder& folder) {
   for (const char* key : {"inputs", "targets"}) {
     if (!train.contains(key)) continue;
     for (Json& source : train[key]) {  // A string is a range of one.
-      TENON_TRY_ASSIGN(source, carry_data(source.get<std::string>(), config, folder));
+      TENON_TRY_ASSIGN(source, copy_data_file(source.get<std::string>(), config, folder));
     }
   }
   for (const char* key : {"checkpoint", "export"})
     if (train.contains(key)) train[key] = std::filesystem::path(text_at(train, key)).filename();
-  return train.contains("validation") ? carry_training(train["validation"], config, folder)
+  return train.contains("validation") ? copy_training_files(train["validation"], config, folder)
                                       : Status();
 }
 
 // No flag stands for these keys, so they are taken as they are written.
-Status add_written_keys(const std::string& path, Json& config, NewFolder& folder) {
+Status add_written_keys(const std::string& path, Json& config, StagingFolder& folder) {
   TENON_TRY_ASSIGN(const std::string text, read_text(path));
   TENON_TRY_ASSIGN(const Json original, parse_json(text));
   for (const char* key : {"image", "train"})
     if (original.contains(key)) config[key] = original[key];
-  return config.contains("train") ? carry_training(config["train"], path, folder) : Status();
+  return config.contains("train") ? copy_training_files(config["train"], path, folder) : Status();
 }
 
 }  // namespace
 
 Result<Json> bundled_config(const Workload& workload, const Strings& external_files,
-                            bool keeps_inputs, NewFolder& folder) {
+                            bool keeps_inputs, StagingFolder& folder) {
   const Settings& settings = workload.settings;
   Json config{{"config_version", 1}};
   TENON_TRY_ASSIGN(config["model"], folder.copy_into(settings.model, "model"));
   for (const std::string& name : external_files)
-    TENON_TRY(folder.copy(beside(settings.model, name), inside("model", name)));
+    TENON_TRY(folder.copy(resolve_beside(settings.model, name), join_path("model", name)));
   if (settings.labels) {
     TENON_TRY_ASSIGN(config["labels"], folder.copy_into(*settings.labels, "model"));
   }

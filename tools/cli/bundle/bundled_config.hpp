@@ -9,6 +9,6 @@ namespace tenon::cli {
 
 /// Copies those files, and gives the config without its pins. Inputs are kept if `keeps_inputs`.
 Result<Json> bundled_config(const Workload& workload, const Strings& external_files,
-                            bool keeps_inputs, NewFolder& folder);
+                            bool keeps_inputs, StagingFolder& folder);
 
 }  // namespace tenon::cli

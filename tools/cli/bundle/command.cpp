@@ -20,7 +20,7 @@ struct Trial {
 
 // Planning loads each plugin that a run needs.
 Result<Trial> try_out(const Settings& settings, bool verbose) {
-  Result<Workload> workload = Workload::prepare(settings, verbose, MissingInputs::make_up);
+  Result<Workload> workload = Workload::prepare(settings, verbose, MissingInputs::generate);
   const Result<std::string> plan = workload ? workload->plan() : workload.error();
   if (plan) return Trial{*std::move(workload), Json::parse(*plan)};
   if (plan.error().message().find(", made up") == std::string::npos) return plan.error();
@@ -56,19 +56,20 @@ Result<Trial> leanest_trial(Settings settings, bool verbose) {
   return trial;
 }
 
-Status add_programs(const std::vector<Library>& libraries, NewFolder& folder) {
+Status add_programs(const std::vector<Library>& libraries, StagingFolder& folder) {
   Strings names{"tenon"};
   if (links_training()) names.emplace_back("tenon-train");
   for (const std::string& name : names) {
     TENON_TRY_ASSIGN(const std::string program, sibling_program(name));
-    TENON_TRY(folder.copy(program, inside("bin", name)));
+    TENON_TRY(folder.copy(program, join_path("bin", name)));
   }
-  for (const auto& [name, path] : libraries) TENON_TRY(folder.copy(path, inside("lib", name)));
+  for (const auto& [name, path] : libraries) TENON_TRY(folder.copy(path, join_path("lib", name)));
   return {};
 }
 
 // Its manifest comes to list the libraries that it needs, since the loader would not look here.
-Status add_plugin(const Json& plugin, const std::vector<Library>& of_program, NewFolder& folder) {
+Status add_plugin(const Json& plugin, const std::vector<Library>& of_program,
+                  StagingFolder& folder) {
   const std::string library = text_at(plugin, "library");
   TENON_TRY_ASSIGN(const std::string text, read_text(text_at(plugin, "manifest")));
   Json manifest = Json::parse(text, nullptr, true, true);
@@ -77,7 +78,7 @@ Status add_plugin(const Json& plugin, const std::vector<Library>& of_program, Ne
 
   std::vector<Library> needed;
   for (const std::string& listed : manifest.value("libraries", Strings())) {
-    const std::string path = beside(text_at(plugin, "manifest"), listed);
+    const std::string path = resolve_beside(text_at(plugin, "manifest"), listed);
     std::ranges::copy(libraries_needed_by(path), std::back_inserter(needed));
     needed.push_back({std::filesystem::path(path).filename(), path});
   }
@@ -87,16 +88,16 @@ Status add_plugin(const Json& plugin, const std::vector<Library>& of_program, Ne
     if (std::ranges::count(of_program, name, &Library::name) > 0 ||
         std::ranges::count(places, "../" + name) > 0)
       continue;
-    TENON_TRY(folder.copy(path, inside("lib", name)));
+    TENON_TRY(folder.copy(path, join_path("lib", name)));
     places.push_back("../" + name);
   }
   if (!places.empty()) manifest["libraries"] = places;
   const std::string name = std::filesystem::path(text_at(plugin, "name")).filename();
-  return folder.write(inside(plugin_folder, name + ".plugin.json"), json_text(manifest));
+  return folder.write(join_path(plugin_folder, name + ".plugin.json"), json_text(manifest));
 }
 
 // Adds each plugin that the runtime has loaded, and pins it.
-Status add_code(const Runtime& runtime, Json& config, NewFolder& folder) {
+Status add_code(const Runtime& runtime, Json& config, StagingFolder& folder) {
   const std::vector<Library> of_program = libraries_needed_by("");
   TENON_TRY(add_programs(of_program, folder));
   TENON_TRY_ASSIGN(const std::string described, runtime.describe_plugins());
@@ -118,14 +119,14 @@ Status add_code(const Runtime& runtime, Json& config, NewFolder& folder) {
   return {};
 }
 
-std::string summary(const std::string& path, const std::map<std::string, uint64_t>& sizes,
-                    const Json& config, bool as_json) {
+std::string bundle_summary(const std::string& path, const std::map<std::string, uint64_t>& sizes,
+                           const Json& config, bool as_json) {
   Table table("lr");
   Strings files;
   uint64_t total = 0;
   for (const auto& [place, size] : sizes) {
     if (!place.starts_with("data/")) table.add({place, byte_amount(size)});
-    files.push_back(inside(path, place));
+    files.push_back(join_path(path, place));
     total += size;
   }
   Strings plugins;
@@ -133,15 +134,15 @@ std::string summary(const std::string& path, const std::map<std::string, uint64_
   if (as_json) return json_text({{"files", files}, {"bytes", total}, {"plugins", plugins}});
   return concat("Wrote ", printable(path), ": ", counted(files.size(), "file"), ", ",
                 byte_amount(total), '\n', table.text("  "), "Run it with ",
-                printable(inside(path, "bin/tenon")), " run ",
-                printable(inside(path, "tenon.json")), " --input FILE\n");
+                printable(join_path(path, "bin/tenon")), " run ",
+                printable(join_path(path, "tenon.json")), " --input FILE\n");
 }
 
 }  // namespace
 
 Result<std::string> bundle(const Invocation& invocation) {
   if (!invocation.output_dir) return invalid("a folder is needed; add --output DIR");
-  TENON_TRY(check_free(*invocation.output_dir));
+  TENON_TRY(check_empty_or_absent(*invocation.output_dir));
   TENON_TRY_ASSIGN(Settings settings, settings_for(*invocation.target, invocation.flags));
   if (settings.train && !links_training()) return train(invocation);
   TENON_TRY_ASSIGN(Trial trial, leanest_trial(std::move(settings), invocation.verbose));
@@ -150,13 +151,13 @@ Result<std::string> bundle(const Invocation& invocation) {
   for (const std::string& name : invocation.extra_plugins)
     TENON_TRY(workload.runtime.load_plugin(name).context("--with ", name));
 
-  NewFolder folder(*invocation.output_dir);
+  StagingFolder folder(*invocation.output_dir);
   TENON_TRY_ASSIGN(Json config, bundled_config(workload, trial.plan.at("external_files"),
                                                !invocation.flags.inputs, folder));
   TENON_TRY(add_code(workload.runtime, config, folder));
   TENON_TRY(folder.write("tenon.json", json_text(config)));
   TENON_TRY_ASSIGN(const auto sizes, folder.publish());
-  return summary(*invocation.output_dir, sizes, config, invocation.json);
+  return bundle_summary(*invocation.output_dir, sizes, config, invocation.json);
 }
 
 }  // namespace tenon::cli

@@ -8,12 +8,12 @@
 namespace tenon::cli {
 
 /// Places are relative to it.
-class NewFolder {
+class StagingFolder {
  public:
-  explicit NewFolder(const std::string& path);
-  NewFolder(const NewFolder&) = delete;
-  NewFolder& operator=(const NewFolder&) = delete;
-  ~NewFolder();
+  explicit StagingFolder(const std::string& path);
+  StagingFolder(const StagingFolder&) = delete;
+  StagingFolder& operator=(const StagingFolder&) = delete;
+  ~StagingFolder();
 
   /// Copies a file or a folder, following links. A place that another source has is an error.
   Status copy(const std::string& source, const std::string& place);
@@ -26,7 +26,7 @@ class NewFolder {
 
  private:
   std::string path_;
-  std::string draft_;
+  std::string staging_path_;
   std::map<std::string, std::string> sources_;  ///< By place.
 };
 

@@ -16,15 +16,15 @@ namespace {
 struct Phase {
   const char* name;
   double budget_ms;
-  size_t least_runs;
-  size_t most_runs;
+  size_t min_runs;
+  size_t max_runs;
 };
 
 constexpr Phase first_run{"first run", 0, 1, 1};
 constexpr Phase warm_up{"warming up", 200, 1, 50};
 constexpr Phase default_timing{"timing", 1000, 5, 10000};
 constexpr Phase observing{"observing", 250, 1, 25};
-constexpr size_t most_steps_shown = 15;
+constexpr size_t max_steps_shown = 15;
 constexpr double progress_interval_ms = 250;
 
 /// Gives each run's milliseconds, sorted.
@@ -33,8 +33,8 @@ Result<std::vector<double>> time_runs(const std::function<Status()>& run, const 
   const Stopwatch whole;
   double next_progress_ms = 0;
   Status status;
-  while (status && times.size() < phase.most_runs &&
-         (times.size() < phase.least_runs || whole.milliseconds() < phase.budget_ms)) {
+  while (status && times.size() < phase.max_runs &&
+         (times.size() < phase.min_runs || whole.milliseconds() < phase.budget_ms)) {
     if (whole.milliseconds() >= next_progress_ms) {
       show_progress(concat(phase.name, ": ", counted(times.size(), "run"), " done"));
       next_progress_ms = whole.milliseconds() + progress_interval_ms;
@@ -105,7 +105,7 @@ std::string slowest_text(const BenchResult& result) {
   StepTime rest;
   for (size_t rank = 0; rank < result.steps.size(); ++rank) {
     const auto& [step, calls, bytes, ms, share] = result.steps[rank];
-    if (rank >= most_steps_shown) {
+    if (rank >= max_steps_shown) {
       add_time(rest, result.steps[rank]);
       continue;
     }
@@ -115,9 +115,9 @@ std::string slowest_text(const BenchResult& result) {
                                                         : step.detail.substr(0, cut) + "+...";
     table.add({milliseconds(ms), percentage(share), concat(calls), step.backend, what, step.name});
   }
-  if (result.steps.size() > most_steps_shown)
+  if (result.steps.size() > max_steps_shown)
     table.add({milliseconds(rest.ms), percentage(rest.share), concat(rest.calls), "",
-               concat(result.steps.size() - most_steps_shown, " more"), "(--json has them all)"});
+               concat(result.steps.size() - max_steps_shown, " more"), "(--json has them all)"});
   return table.section(
       concat("Slowest steps (medians of ", counted(result.observed_runs, "observed run"), ')'));
 }
@@ -137,7 +137,7 @@ std::string totals_text(const std::vector<StepTime>& steps) {
 }
 
 /// The headline comes last, where it stays in sight.
-std::string to_text(const BenchResult& result) {
+std::string bench_text(const BenchResult& result) {
   Table table("lrll");
   const auto add_row = [&table](const char* name, double ms, std::string remark = "") {
     table.add({name, milliseconds(ms), std::move(remark)});
@@ -157,14 +157,14 @@ std::string to_text(const BenchResult& result) {
 }  // namespace
 
 Result<std::string> bench(const Invocation& invocation) {
-  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::make_up));
+  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::generate));
   TENON_TRY(workload.check_destination(invocation.trace));
   TENON_TRY_ASSIGN(BenchResult result, measure(workload, invocation.runs));
   TENON_TRY(observe(workload, invocation.trace, result));
   workload.note_seeded_inputs();
   TENON_TRY(workload.note_fallbacks());
   workload.print_notes();
-  return invocation.json ? to_json(result) : to_text(result);
+  return invocation.json ? to_json(result) : bench_text(result);
 }
 
 }  // namespace tenon::cli

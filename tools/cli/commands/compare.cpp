@@ -3,8 +3,8 @@
 #include "base/console.hpp"
 #include "commands/commands.hpp"
 #include "reports/json.hpp"
-#include "workload/workload.hpp"
 #include "tensors/difference.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -71,7 +71,7 @@ Result<Pass> run_checked(const Invocation& invocation, const Settings& settings,
                                 static_cast<Comparison*>(self)->add(*output);
                               }};
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(settings, invocation.verbose,
-                                                        MissingInputs::make_up, &checker));
+                                                        MissingInputs::generate, &checker));
   // Wrong values may well make a later node fail.
   if (const Status ran = workload.run(); !ran && !comparison.first) return ran.error();
   TENON_TRY_ASSIGN(std::string plan, workload.plan());
@@ -82,7 +82,7 @@ Result<Pass> run_checked(const Invocation& invocation, const Settings& settings,
 
 // Whether some backend would run more as one kernel than it did in `split_plan`.
 Result<bool> has_regions(const Settings& settings, const std::string& split_plan) {
-  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(settings, false, MissingInputs::make_up));
+  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(settings, false, MissingInputs::generate));
   TENON_TRY_ASSIGN(const std::string plan, workload.plan());
   const auto groups = [](const std::string& text) {
     std::vector<Json> found;
@@ -103,7 +103,7 @@ Status check_first_backend_ran(const Settings& settings, const std::string& plan
   return unsupported("backend '", first, "' runs no node of this model; 'tenon explain' says why");
 }
 
-Json to_json(const std::optional<Finding>& finding) {
+Json finding_json(const std::optional<Finding>& finding) {
   if (!finding) return {};
   const Difference& difference = finding->difference;
   return {{"node", finding->node},         {"op", finding->op},
@@ -112,7 +112,7 @@ Json to_json(const std::optional<Finding>& finding) {
           {"detail", difference.text}};
 }
 
-std::string to_json(const Comparison& comparison, const Strings& against) {
+std::string comparison_json(const Comparison& comparison, const Strings& against) {
   Json unchecked = Json::array();
   for (const auto& [place, reason] : comparison.unchecked)
     unchecked.push_back(concat(place, ": ", reason));
@@ -121,13 +121,13 @@ std::string to_json(const Comparison& comparison, const Strings& against) {
                     {"steps", comparison.tolerance.steps},
                     {"compared", comparison.count},
                     {"differing", comparison.differing},
-                    {"first", to_json(comparison.first)},
-                    {"largest_relative", to_json(comparison.largest_relative)},
-                    {"largest_in_steps", to_json(comparison.largest_in_steps)},
+                    {"first", finding_json(comparison.first)},
+                    {"largest_relative", finding_json(comparison.largest_relative)},
+                    {"largest_in_steps", finding_json(comparison.largest_in_steps)},
                     {"unchecked", unchecked}});
 }
 
-std::string to_text(const Comparison& comparison, const Strings& against) {
+std::string comparison_text(const Comparison& comparison, const Strings& against) {
   const std::string allowed =
       concat("a relative error of ", with_digits(comparison.tolerance.relative, 3), ", or ",
              counted(comparison.tolerance.steps, "quantisation step"));
@@ -171,8 +171,9 @@ Result<Verdict> compare(const Invocation& invocation) {
     return unsupported("no node can be compared with ", join(against), ": ",
                        comparison.unchecked.begin()->second);
   for (const std::string& note : pass.notes) print_note(note);
-  return Verdict{invocation.json ? to_json(comparison, against) : to_text(comparison, against),
-                 !comparison.first};
+  return Verdict{
+      invocation.json ? comparison_json(comparison, against) : comparison_text(comparison, against),
+      !comparison.first};
 }
 
 }  // namespace tenon::cli

@@ -23,7 +23,7 @@ Result<std::string> explain(const Invocation& invocation) {
   TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
   if (settings.train) return explain_training(invocation, settings);
   TENON_TRY_ASSIGN(Workload workload,
-                   Workload::prepare(settings, invocation.verbose, MissingInputs::make_up));
+                   Workload::prepare(settings, invocation.verbose, MissingInputs::generate));
   TENON_TRY(workload.check_destination(invocation.output));
   TENON_TRY_ASSIGN(const Json plan, plan_of(workload));
   const Signature declared = workload.model.signature();

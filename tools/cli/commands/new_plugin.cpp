@@ -43,7 +43,8 @@ Status check_name(const std::string& name) {
   return {};
 }
 
-std::string filled(std::string_view pattern, const std::string& name, const Language& language) {
+std::string fill_template(std::string_view pattern, const std::string& name,
+                          const Language& language) {
   std::string library = name;
   std::ranges::replace(library, '-', '_');
   const std::pair<std::string_view, std::string_view> fields[] = {
@@ -60,7 +61,8 @@ std::string filled(std::string_view pattern, const std::string& name, const Lang
 }
 
 // Where a template goes in the project. Empty if it is for another language.
-std::string place_of(std::string_view file, const std::string& name, const Language& language) {
+std::string project_path_of(std::string_view file, const std::string& name,
+                            const Language& language) {
   if (file == "manifest.json") return name + ".plugin.json";
   if (file.ends_with(".in")) file.remove_suffix(3);
   const size_t slash = file.find('/');
@@ -81,14 +83,16 @@ Result<std::string> new_plugin(const Invocation& invocation) {
   const std::string folder = invocation.output_dir.value_or(name);
   TENON_TRY(check_name(name));
   TENON_TRY_ASSIGN(const Language language, find_language(invocation.language.value_or("cpp")));
-  TENON_TRY(check_free(folder));
+  TENON_TRY(check_empty_or_absent(folder));
 
   std::map<std::string, std::string_view> chosen;
-  for (const auto& [file, text] : templates::files) chosen[place_of(file, name, language)] = text;
+  for (const auto& [file, text] : templates::files)
+    chosen[project_path_of(file, name, language)] = text;
   chosen.erase("");
   Strings written;
   for (const auto& [place, text] : chosen)
-    TENON_TRY(write_new(written.emplace_back(inside(folder, place)), filled(text, name, language)));
+    TENON_TRY(write_new(written.emplace_back(join_path(folder, place)),
+                        fill_template(text, name, language)));
   if (invocation.json) return files_to_json(written);
   return concat("Wrote the backend '", name, "':\n  ", join(written, "\n  "),
                 "\nIts README.md says how to build and install it.\n");

@@ -1,9 +1,9 @@
 #include "base/child.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
+#include "options/config.hpp"
 #include "reports/json.hpp"
 #include "workload/workload.hpp"
-#include "options/config.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -12,17 +12,17 @@ constexpr uint32_t seconds_to_load = 20;
 
 // Empty if it loads. That is tried in a child, since a plugin may crash as it does.
 Result<std::string> why_not_loadable(const Runtime& runtime, const std::string& name) {
-  const auto load = [&](const Messenger& tell) {
-    if (const Status loaded = runtime.load_plugin(name); !loaded) tell(loaded.error().message());
+  const auto load = [&](const MessageCallback& send) {
+    if (const Status loaded = runtime.load_plugin(name); !loaded) send(loaded.error().message());
   };
   std::string reason;
   TENON_TRY_ASSIGN(
-      const ChildEnd end,
+      const ChildExit end,
       run_in_child(load, [&](const std::string& told) { reason = told; }, seconds_to_load));
-  return end.death.empty() ? reason : end.death + " while it was being loaded";
+  return end.problem.empty() ? reason : end.problem + " while it was being loaded";
 }
 
-std::string to_text(const Json& report) {
+std::string plugins_text(const Json& report) {
   Table usable("lllll");
   Table rejected("ll");
   for (const Json& plugin : report.at("plugins")) {
@@ -66,7 +66,7 @@ Result<std::string> plugins(const Invocation& invocation) {
     TENON_TRY_ASSIGN(const std::string reason, why_not_loadable(*runtime, text_at(plugin, "name")));
     if (!reason.empty()) plugin.update({{"usable", false}, {"reason", reason}});
   }
-  return invocation.json ? json_text(report) : to_text(report);
+  return invocation.json ? json_text(report) : plugins_text(report);
 }
 
 }  // namespace tenon::cli

@@ -31,7 +31,7 @@ Json backends_json(const Json& table) {
   return backends;
 }
 
-std::string to_text(const Json& summary) {
+std::string profile_text(const Json& summary) {
   Table table("lrrll");
   table.add({"BACKEND", "KERNELS", "SIZES", "TRANSFERS", "DEVICE"});
   for (const Json& backend : summary.at("backends"))
@@ -48,9 +48,9 @@ Result<std::string> profile(const Invocation& invocation) {
   if (!invocation.output) return invalid("a file for the cost table is needed; add --output FILE");
   const std::string& path = *invocation.output;
   TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
-  TENON_TRY_ASSIGN(
-      Workload workload,
-      Workload::prepare(for_measuring(settings, path), invocation.verbose, MissingInputs::make_up));
+  TENON_TRY_ASSIGN(Workload workload,
+                   Workload::prepare(for_measuring(settings, path), invocation.verbose,
+                                     MissingInputs::generate));
   workload.settings.costs.reset();  // The new table may replace the old.
   TENON_TRY(workload.check_destination(path));
 
@@ -66,7 +66,7 @@ Result<std::string> profile(const Invocation& invocation) {
 
   workload.note_seeded_inputs();
   workload.print_notes();
-  return invocation.json ? json_text(summary) : to_text(summary);
+  return invocation.json ? json_text(summary) : profile_text(summary);
 }
 
 }  // namespace tenon::cli

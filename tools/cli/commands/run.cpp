@@ -7,9 +7,9 @@
 #include "commands/commands.hpp"
 #include "reports/json_reports.hpp"
 #include "reports/labels.hpp"
-#include "workload/recording.hpp"
 #include "tensors/conversion.hpp"
 #include "tensors/npy.hpp"
+#include "workload/recording.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -88,7 +88,7 @@ Status write_outputs(const std::string& folder, std::vector<Output>& outputs, St
   TENON_TRY(make_output_folder(folder));
   for (size_t index = 0; index < outputs.size(); ++index) {
     Output& output = outputs[index];
-    output.file = inside(folder, concat("output_", index, ".npy"));
+    output.file = join_path(folder, concat("output_", index, ".npy"));
     TENON_TRY(write_npy(output.file, output.tensor, notes).context("cannot write ", output.file));
   }
   return {};
@@ -143,7 +143,7 @@ std::string classes_text(const Classification& classification, const ElementForm
   return join(tables, "\n");
 }
 
-std::string to_text(const RunResult& result, bool wrote_files) {
+std::string run_text(const RunResult& result, bool wrote_files) {
   if (const auto& found = result.classification)
     return classes_text(*found, *result.outputs[found->output].tensor.format);
   return wrote_files ? files_text(result.outputs) : summary_text(result.outputs);
@@ -182,7 +182,7 @@ Result<std::string> run(const Invocation& invocation) {
     TENON_TRY(write_outputs(*invocation.output_dir, result.outputs, workload.notes));
   if (invocation.trace) TENON_TRY(recording.write_trace(*invocation.trace, workload));
   std::string report =
-      invocation.json ? to_json(result) : to_text(result, invocation.output_dir.has_value());
+      invocation.json ? to_json(result) : run_text(result, invocation.output_dir.has_value());
 
   TENON_TRY(workload.note_fallbacks());
   workload.print_notes();

@@ -6,7 +6,7 @@ namespace tenon::cli {
 
 Result<Verdict> check_conformance(const Invocation& invocation) {
   TENON_TRY_ASSIGN(const std::string program, sibling_program("tenon-conform"));
-  const Error error = become(program, invocation.arguments);
+  const Error error = exec_program(program, invocation.arguments);
   if (error.code() != TENON_NOT_FOUND) return error;
   return unsupported("there is no ", program, "; a bundle and a static build leave it out");
 }

@@ -8,7 +8,7 @@ bool links_training() { return false; }
 
 Result<std::string> train(const Invocation& invocation) {
   TENON_TRY_ASSIGN(const std::string program, sibling_program("tenon-train"));
-  const Error error = become(program, invocation.arguments);
+  const Error error = exec_program(program, invocation.arguments);
   if (error.code() != TENON_NOT_FOUND) return error;
   return unsupported("this tenon cannot train: there is no ", program,
                      "; it was built with -Dtrain=disabled, or installed without training");

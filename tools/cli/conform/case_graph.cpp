@@ -6,8 +6,6 @@
 namespace tenon::cli::conform {
 namespace {
 
-using Role = Operand::Role;
-
 Span<const std::byte> bytes_of(const Tensor& tensor) {
   const std::string_view bytes = tensor.view().bytes;
   return {reinterpret_cast<const std::byte*>(bytes.data()), bytes.size()};
@@ -21,7 +19,7 @@ Range usual_range(tenon_element element, Role role) {
 }
 
 // One scale that covers the range, and zero.
-Quantization covering(Range range, tenon_element element) {
+Quantization quantization_covering(Range range, tenon_element element) {
   const double low = std::min(range.low, 0.0);
   const double high = std::max(range.high, 0.0);
   if (element == TENON_INT16) return {{static_cast<float>(std::max(high, -low) / 32767)}};
@@ -30,8 +28,8 @@ Quantization covering(Range range, tenon_element element) {
   return {{static_cast<float>(scale)}, {element == TENON_INT8 ? zero - 128 : zero}};
 }
 
-Quantization for_weights(const Operand& operand, tenon_element element) {
-  if (element == TENON_UINT8) return covering({-1.1, 1}, element);
+Quantization weight_quantization(const Operand& operand, tenon_element element) {
+  if (element == TENON_UINT8) return quantization_covering({-1.1, 1}, element);
   Quantization parameters{.axis = operand.axis.value_or(0)};
   const float scale = element == TENON_INT4 ? 1.0F / 7 : 1.0F / 127;
   const int64_t count = operand.axis ? std::max<int64_t>(operand.dims[*operand.axis], 1) : 1;
@@ -42,14 +40,14 @@ Quantization for_weights(const Operand& operand, tenon_element element) {
 
 }  // namespace
 
-Result<Sketch> Sketch::draw(const Recipe& recipe, uint32_t seed, bool is_open) {
+Result<CaseGraph> CaseGraph::build(const CaseSpec& spec, uint32_t seed, bool is_dynamic) {
   TENON_TRY_ASSIGN(GraphBuilder builder, GraphBuilder::create());
-  Sketch sketch(std::move(builder), *recipe.form, seed, is_open);
-  for (const Step& step : recipe.steps) TENON_TRY(sketch.add_step(step));
-  return sketch;
+  CaseGraph graph(std::move(builder), *spec.variant, seed, is_dynamic);
+  for (const Step& step : spec.steps) TENON_TRY(graph.add_step(step));
+  return graph;
 }
 
-Result<Tensor> Sketch::fill(const Source& source, const Dims& dims) {
+Result<Tensor> CaseGraph::fill(const Source& source, const Dims& dims) {
   TENON_TRY_ASSIGN(const ElementFormat* format, format_of(source.type.element));
   TENON_TRY_ASSIGN(Tensor tensor, Tensor::zeros(*format, dims));
   auto [low, high] = source.range;
@@ -67,28 +65,31 @@ Result<Tensor> Sketch::fill(const Source& source, const Dims& dims) {
   return tensor;
 }
 
-Result<Tensors> Sketch::inputs(OpenExtents extents) {
+Result<Tensors> CaseGraph::inputs(DynamicDims dynamic_dims) {
   Tensors tensors;
   for (const Source& source : inputs_) {
     Dims dims = source.type.dims;
-    if (source.is_open) dims[0] = extents.single == tensors.size() ? 1 : dims[0] + extents.growth;
+    if (source.is_dynamic)
+      dims[0] = dynamic_dims.broadcast_input == tensors.size() ? 1 : dims[0] + dynamic_dims.growth;
     TENON_TRY_ASSIGN(Tensor tensor, fill(source, dims));
     tensors.push_back(std::move(tensor));
   }
   return tensors;
 }
 
-Sketch::Source Sketch::source_for(const Operand& operand,
-                                  const std::vector<ValueId>& earlier) const {
+CaseGraph::Source CaseGraph::source_for(const Operand& operand,
+                                        const std::vector<ValueId>& earlier) const {
   const bool is_own = operand.element == TENON_UNDEFINED;
-  const tenon_element plain = form_->is_quantized() ? TENON_FLOAT32 : form_->element;
+  const tenon_element plain = variant_->is_quantized() ? TENON_FLOAT32 : variant_->element;
   TensorType type{is_own ? plain : operand.element, operand.dims};
   const Range range = operand.range.value_or(usual_range(type.element, operand.role));
-  if (!is_own || form_->weights == TENON_UNDEFINED) return {type, range};
+  if (!is_own || variant_->weights == TENON_UNDEFINED) return {type, range};
 
   if (operand.role == Role::weights)
-    return {TensorType{form_->weights, type.dims, {}, for_weights(operand, form_->weights)}, range};
-  if (!form_->is_quantized()) return {type, range};
+    return {TensorType{
+                variant_->weights, type.dims, {}, weight_quantization(operand, variant_->weights)},
+            range};
+  if (!variant_->is_quantized()) return {type, range};
   const auto parameters_of = [&](size_t index) {
     return index < earlier.size() && earlier[index]
                ? copy_of(builder_.describe(earlier[index]).type()).quantization
@@ -101,26 +102,28 @@ Sketch::Source Sketch::source_for(const Operand& operand,
     return {TensorType{TENON_INT32, type.dims, {}, product}, range};
   }
   // Each int8 operand has parameters of its own, and the others share theirs.
-  const double slack = form_->element == TENON_INT8 ? 0.3 * static_cast<double>(earlier.size()) : 0;
-  return {
-      TensorType{
-          form_->element, type.dims, {}, covering({range.low, range.high + slack}, form_->element)},
-      range};
+  const double slack =
+      variant_->element == TENON_INT8 ? 0.3 * static_cast<double>(earlier.size()) : 0;
+  return {TensorType{variant_->element,
+                     type.dims,
+                     {},
+                     quantization_covering({range.low, range.high + slack}, variant_->element)},
+          range};
 }
 
-Result<ValueId> Sketch::add_input(Source source, bool may_be_open) {
+Result<ValueId> CaseGraph::add_input(Source source, bool may_be_dynamic) {
   const Dims& dims = source.type.dims;
   const Dims& first = inputs_.empty() ? dims : inputs_[0].type.dims;
-  source.is_open =
-      is_open_ && may_be_open && !dims.empty() && !first.empty() && dims[0] == first[0];
+  source.is_dynamic =
+      is_dynamic_ && may_be_dynamic && !dims.empty() && !first.empty() && dims[0] == first[0];
   TensorType declared = source.type;
-  if (source.is_open) declared.dims[0] = TENON_OPEN_DIM;
+  if (source.is_dynamic) declared.dims[0] = TENON_OPEN_DIM;
   TENON_TRY_ASSIGN(source.value, builder_.add_input(concat('x', inputs_.size() + 1), declared));
   return inputs_.emplace_back(std::move(source)).value;
 }
 
-Result<ValueId> Sketch::add_literal(const Operand& operand) const {
-  const tenon_element plain = form_->is_quantized() ? TENON_FLOAT32 : form_->element;
+Result<ValueId> CaseGraph::add_literal(const Operand& operand) const {
+  const tenon_element plain = variant_->is_quantized() ? TENON_FLOAT32 : variant_->element;
   TENON_TRY_ASSIGN(const ElementFormat* format,
                    format_of(operand.element == TENON_UNDEFINED ? plain : operand.element));
   TENON_TRY_ASSIGN(Tensor tensor, Tensor::zeros(*format, operand.dims));
@@ -128,7 +131,8 @@ Result<ValueId> Sketch::add_literal(const Operand& operand) const {
   return builder_.add_constant("", {format->element, operand.dims}, bytes_of(tensor));
 }
 
-Result<ValueId> Sketch::add_operand(const Operand& operand, const std::vector<ValueId>& earlier) {
+Result<ValueId> CaseGraph::add_operand(const Operand& operand,
+                                       const std::vector<ValueId>& earlier) {
   if (operand.role == Role::absent) return ValueId();
   if (operand.role == Role::literal) return add_literal(operand);
   if (operand.role == Role::result)
@@ -138,34 +142,35 @@ Result<ValueId> Sketch::add_operand(const Operand& operand, const std::vector<Va
     return operand.index < inputs_.size() ? Result<ValueId>(inputs_[operand.index].value)
                                           : invalid("it reads an input that comes later");
   const Source source = source_for(operand, earlier);
-  if (operand.role == Role::input || form_->has_live_weights)
+  if (operand.role == Role::input || variant_->has_dynamic_weights)
     return add_input(source, operand.role == Role::input);
   TENON_TRY_ASSIGN(const Tensor tensor, fill(source, operand.dims));
   return builder_.add_constant("", source.type, bytes_of(tensor));
 }
 
 // Sums need more room. Of the others, the first int8 result gets new parameters.
-TensorType Sketch::quantized_result(const Step& step, ValueId first) const {
+TensorType CaseGraph::quantized_result(const Step& step, ValueId first) const {
   const bool has_sums = std::ranges::count(step.operands, Role::weights, &Operand::role) > 0;
   const TensorType given = first ? copy_of(builder_.describe(first).type()) : TensorType();
-  const bool is_kept = !has_sums && given.element == form_->element && given.quantization &&
-                       (form_->element != TENON_INT8 || !results_.empty());
-  return {form_->element,
+  const bool is_kept = !has_sums && given.element == variant_->element && given.quantization &&
+                       (variant_->element != TENON_INT8 || !results_.empty());
+  return {variant_->element,
           {},
           {},
-          is_kept ? given.quantization
-                  : covering(has_sums ? Range{-9, 11} : Range{-3, 4}, form_->element),
+          is_kept
+              ? given.quantization
+              : quantization_covering(has_sums ? Range{-9, 11} : Range{-3, 4}, variant_->element),
           false};
 }
 
-Status Sketch::add_step(const Step& step) {
+Status CaseGraph::add_step(const Step& step) {
   NewNode node = step.node;
   for (const Operand& operand : step.operands) {
     TENON_TRY_ASSIGN(const ValueId value, add_operand(operand, node.inputs));
     node.inputs.push_back(value);
   }
   Result<std::vector<ValueId>> outputs = invalid();
-  if (form_->is_quantized()) {
+  if (variant_->is_quantized()) {
     NewNode quantized = node;
     for (NewOutput& output : quantized.outputs)
       output.type = quantized_result(step, node.inputs.empty() ? ValueId() : node.inputs[0]);

@@ -11,44 +11,45 @@ namespace tenon::cli::conform {
 using Tensors = std::vector<Tensor>;
 
 /// What the open axes are in one run.
-struct OpenExtents {
-  int64_t growth = 0;              ///< Added to what the recipe says.
-  std::optional<size_t> single{};  ///< The input that has one item instead, to be broadcast.
+struct DynamicDims {
+  int64_t growth = 0;  ///< Added to what the recipe says.
+  std::optional<size_t>
+      broadcast_input{};  ///< The input that has one item instead, to be broadcast.
 };
 
-class Sketch {
+class CaseGraph {
  public:
   /// Fails if the operators do not take such operands. If `is_open`, the first input's first axis
   /// is declared open, and so are those like it.
-  static Result<Sketch> draw(const Recipe& recipe, uint32_t seed, bool is_open = false);
+  static Result<CaseGraph> build(const CaseSpec& spec, uint32_t seed, bool is_dynamic = false);
 
   const GraphBuilder& builder() const { return builder_; }
   /// Others at each call.
-  Result<Tensors> inputs(OpenExtents extents = {});
+  Result<Tensors> inputs(DynamicDims dynamic_dims = {});
 
  private:
   struct Source {
     TensorType type;
     Range range;
-    bool is_open = false;
+    bool is_dynamic = false;
     ValueId value{};
   };
 
-  Sketch(GraphBuilder builder, const Form& form, uint32_t seed, bool is_open)
-      : builder_(std::move(builder)), form_(&form), random_(seed), is_open_(is_open) {}
+  CaseGraph(GraphBuilder builder, const TypeVariant& variant, uint32_t seed, bool is_dynamic)
+      : builder_(std::move(builder)), variant_(&variant), random_(seed), is_dynamic_(is_dynamic) {}
 
   Status add_step(const Step& step);
   Result<ValueId> add_operand(const Operand& operand, const std::vector<ValueId>& earlier);
   Result<ValueId> add_literal(const Operand& operand) const;
-  Result<ValueId> add_input(Source source, bool may_be_open);
+  Result<ValueId> add_input(Source source, bool may_be_dynamic);
   Source source_for(const Operand& operand, const std::vector<ValueId>& earlier) const;
   TensorType quantized_result(const Step& step, ValueId first) const;
   Result<Tensor> fill(const Source& source, const Dims& dims);
 
   GraphBuilder builder_;
-  const Form* form_;
+  const TypeVariant* variant_;
   std::mt19937 random_;
-  bool is_open_;
+  bool is_dynamic_;
   std::vector<Source> inputs_;
   std::vector<ValueId> results_;
 };

@@ -1,14 +1,14 @@
 // A case made ready to run on the backend under test, and on the one that it is compared with.
 #pragma once
 
-#include "conform/job.hpp"
 #include "conform/case_graph.hpp"
+#include "conform/job.hpp"
 #include "tensors/difference.hpp"
 
 namespace tenon::cli::conform {
 
 /// What all the checks of a process share.
-struct Bench {
+struct TestContext {
   std::string backend;
   Tolerance tolerance;
   RuntimeOptions options;  ///< For a runtime in which the proxy stands for the backend.
@@ -24,24 +24,25 @@ inline Outcome failure(std::string fault, std::string detail) {
   return {Outcome::State::failed, std::move(fault), std::move(detail)};
 }
 
-class Specimen {
+class CaseRunner {
  public:
-  static OrOutcome<Specimen> prepare(const Bench& bench, const Runtime& runtime,
-                                     const std::string& text, uint32_t seed, bool is_open = false);
+  static OrOutcome<CaseRunner> prepare(const TestContext& context, const Runtime& runtime,
+                                       const std::string& text, uint32_t seed,
+                                       bool is_dynamic = false);
 
   /// Draws new inputs into the same memory, if they fit, and works out what to expect.
-  std::optional<Outcome> change_inputs(OpenExtents extents = {});
+  std::optional<Outcome> change_inputs(DynamicDims dynamic_dims = {});
   /// Nothing if the backend gives what is expected.
   std::optional<Outcome> run();
   /// The same, in a session that has never run.
-  std::optional<Outcome> run_afresh();
+  std::optional<Outcome> run_in_new_session();
   uint64_t input_size() const;
 
  private:
-  Specimen(const Bench& bench, Recipe recipe, Sketch sketch, Model model)
-      : bench_(&bench),
-        recipe_(std::move(recipe)),
-        sketch_(std::move(sketch)),
+  CaseRunner(const TestContext& context, CaseSpec spec, CaseGraph graph, Model model)
+      : context_(&context),
+        spec_(std::move(spec)),
+        graph_(std::move(graph)),
         model_(std::move(model)) {}
 
   Result<Bindings> start_tested() const;
@@ -50,9 +51,9 @@ class Specimen {
   Result<bool> is_claimed();
   std::optional<Outcome> check(Bindings& bindings) const;
 
-  const Bench* bench_;
-  Recipe recipe_;
-  Sketch sketch_;
+  const TestContext* context_;
+  CaseSpec spec_;
+  CaseGraph graph_;
   Model model_;
   std::optional<Bindings> tested_;
   std::optional<Bindings> oracle_;  ///< Holds the expected outputs.

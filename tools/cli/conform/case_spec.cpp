@@ -8,9 +8,7 @@
 namespace tenon::cli::conform {
 namespace {
 
-using Role = Operand::Role;
-
-constexpr Form all_forms[] = {
+constexpr TypeVariant all_variants[] = {
     {"float32", TENON_FLOAT32},
     {"live", TENON_FLOAT32, TENON_UNDEFINED, true},
     {"wint8", TENON_FLOAT32, TENON_INT8},
@@ -64,7 +62,7 @@ Result<Attribute::Data> attribute_in(std::string_view text) {
   return is_real ? as_data(number_in<float>(text)) : as_data(number_in<int64_t>(text));
 }
 
-Status apply_suffix(std::string_view suffix, const Form& form, Operand& operand) {
+Status apply_suffix(std::string_view suffix, const TypeVariant& variant, Operand& operand) {
   if (const size_t dots = suffix.find(".."); dots != std::string_view::npos) {
     TENON_TRY_ASSIGN(const double low, number_in<double>(suffix.substr(0, dots)));
     TENON_TRY_ASSIGN(const double high, number_in<double>(suffix.substr(dots + 2)));
@@ -75,7 +73,7 @@ Status apply_suffix(std::string_view suffix, const Form& form, Operand& operand)
     if (*operand.axis < 0 || *operand.axis >= std::ssize(operand.dims))
       return invalid("there is no such axis");
   } else if (suffix == "same") {
-    operand.element = form.is_quantized() ? TENON_FLOAT32 : form.element;
+    operand.element = variant.is_quantized() ? TENON_FLOAT32 : variant.element;
   } else {
     const Span<const ElementFormat> formats = element_formats();
     const auto* format = std::ranges::find(formats, suffix, &ElementFormat::name);
@@ -108,8 +106,8 @@ Result<Operand> bare_operand(std::string_view text, size_t step) {
   return operand;
 }
 
-Status add_word(const std::string& word, Recipe& recipe) {
-  Step& step = recipe.steps.back();
+Status add_word(const std::string& word, CaseSpec& spec) {
+  Step& step = spec.steps.back();
   if (const size_t equals = word.find('='); equals != std::string::npos) {
     TENON_TRY_ASSIGN(Attribute::Data value, attribute_in(word.substr(equals + 1)));
     step.node.attributes.push_back({word.substr(0, equals), std::move(value)});
@@ -120,9 +118,9 @@ Status add_word(const std::string& word, Recipe& recipe) {
     step.is_output = true;
   } else {
     const Strings parts = split(word, ':');
-    TENON_TRY_ASSIGN(Operand operand, bare_operand(parts[0], recipe.steps.size() - 1));
+    TENON_TRY_ASSIGN(Operand operand, bare_operand(parts[0], spec.steps.size() - 1));
     for (const std::string& suffix : Span<const std::string>(parts).subspan(1))
-      TENON_TRY(apply_suffix(suffix, *recipe.form, operand));
+      TENON_TRY(apply_suffix(suffix, *spec.variant, operand));
     step.operands.push_back(std::move(operand));
   }
   return {};
@@ -143,35 +141,35 @@ Result<NewNode> node_named(std::string_view word, size_t step) {
 
 }  // namespace
 
-Span<const Form> forms() { return all_forms; }
+Span<const TypeVariant> variants() { return all_variants; }
 
-Result<Recipe> Recipe::parse(std::string_view text) {
+Result<CaseSpec> CaseSpec::parse(std::string_view text) {
   Strings words = split(text, ' ');
   std::erase(words, "");
   if (words.size() < 2) return invalid("a case needs a type and an operator");
-  Recipe recipe{std::ranges::find(all_forms, words[0], &Form::name)};
-  if (recipe.form == std::end(all_forms)) {
+  CaseSpec spec{std::ranges::find(all_variants, words[0], &TypeVariant::name)};
+  if (spec.variant == std::end(all_variants)) {
     Strings names;
-    for (const Form& form : all_forms) names.emplace_back(form.name);
+    for (const TypeVariant& variant : all_variants) names.emplace_back(variant.name);
     return invalid("unknown type '", words[0], "'; ", suggest(words[0], names, "types"));
   }
   for (size_t i = 1; i < words.size(); ++i) {
     if (words[i] == "|") continue;
     if (i == 1 || words[i - 1] == "|") {
-      TENON_TRY_ASSIGN(NewNode node, node_named(words[i], recipe.steps.size()));
-      recipe.steps.push_back({std::move(node)});
+      TENON_TRY_ASSIGN(NewNode node, node_named(words[i], spec.steps.size()));
+      spec.steps.push_back({std::move(node)});
     } else {
-      TENON_TRY(add_word(words[i], recipe).context('\'', words[i], '\''));
+      TENON_TRY(add_word(words[i], spec).context('\'', words[i], '\''));
     }
   }
-  if (recipe.steps.empty()) return invalid("a case needs an operator");
-  recipe.steps.back().is_output = true;
-  return recipe;
+  if (spec.steps.empty()) return invalid("a case needs an operator");
+  spec.steps.back().is_output = true;
+  return spec;
 }
 
-std::string Recipe::subject() const { return steps.size() > 1 ? "patterns" : steps[0].node.op; }
+std::string CaseSpec::subject() const { return steps.size() > 1 ? "patterns" : steps[0].node.op; }
 
-bool Recipe::has_custom_operator() const {
+bool CaseSpec::has_custom_operator() const {
   return std::ranges::any_of(steps, [](const Step& step) {
     return !step.node.domain.empty() && step.node.domain != TENON_DOMAIN_TENON;
   });

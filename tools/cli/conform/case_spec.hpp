@@ -21,7 +21,7 @@ struct Operand {
   std::vector<double> items{};
   size_t index = 0;  ///< Of the step, or of the input.
 };
-
+using Role = Operand::Role;
 struct Step {
   NewNode node;  ///< Without its inputs.
   std::vector<Operand> operands{};
@@ -29,26 +29,26 @@ struct Step {
 };
 
 /// What a case's operands are made of.
-struct Form {
+struct TypeVariant {
   std::string_view name;
   tenon_element element;
   tenon_element weights = TENON_UNDEFINED;  ///< Set if they are quantised.
-  bool has_live_weights = false;            ///< They are inputs, as parameters are in training.
+  bool has_dynamic_weights = false;         ///< They are inputs, as parameters are in training.
 
   bool is_quantized() const { return weights != TENON_UNDEFINED && element != TENON_FLOAT32; }
 };
 
-Span<const Form> forms();
+Span<const TypeVariant> variants();
 
-struct Recipe {
+struct CaseSpec {
   /// Such as "float32 Conv x[1,3,5,5] w[4,3,3,3] strides=(2,2) | Relu %".
-  static Result<Recipe> parse(std::string_view text);
+  static Result<CaseSpec> parse(std::string_view text);
 
   /// Its operator, or "patterns" if it has several.
   std::string subject() const;
   bool has_custom_operator() const;
 
-  const Form* form = nullptr;
+  const TypeVariant* variant = nullptr;
   std::vector<Step> steps;
 };
 

@@ -9,7 +9,7 @@ namespace tenon::cli::conform {
 namespace {
 
 // Takes each alternative of each "{a;b}" in turn.
-void expand(const std::string& line, Strings& lines) {
+void expand_alternatives(const std::string& line, Strings& lines) {
   const size_t open = line.find('{');
   if (open == std::string::npos) {
     lines.push_back(line);
@@ -17,17 +17,17 @@ void expand(const std::string& line, Strings& lines) {
   }
   const size_t close = line.find('}', open);
   for (const std::string& choice : split(line.substr(open + 1, close - open - 1), ';'))
-    expand(concat(line.substr(0, open), choice, line.substr(close + 1)), lines);
+    expand_alternatives(concat(line.substr(0, open), choice, line.substr(close + 1)), lines);
 }
 
 // Whether the form makes another case of the line than float32 does.
-bool changes(const Form& form, const std::string& line) {
+bool differs_from_float32(const TypeVariant& variant, const std::string& line) {
   const auto has = [&](const char* word) { return line.find(word) != std::string::npos; };
-  if (form.has_live_weights) return has(" w[") || has(" c[");
-  return form.is_quantized() || form.weights == TENON_UNDEFINED || has(" w[");
+  if (variant.has_dynamic_weights) return has(" w[") || has(" c[");
+  return variant.is_quantized() || variant.weights == TENON_UNDEFINED || has(" w[");
 }
 
-void add_forms(std::string line, Strings& cases) {
+void add_variants(std::string line, Strings& cases) {
   Strings only;
   if (line.starts_with('@')) {
     only = split(line.substr(1, line.find(' ') - 1), ',');
@@ -35,9 +35,10 @@ void add_forms(std::string line, Strings& cases) {
   }
   Strings words = split(line, ' ');
   std::erase(words, "");
-  for (const Form& form : forms())
-    if (only.empty() ? changes(form, line) : std::ranges::count(only, form.name) > 0)
-      cases.push_back(concat(form.name, ' ', join(words, " ")));
+  for (const TypeVariant& variant : variants())
+    if (only.empty() ? differs_from_float32(variant, line)
+                     : std::ranges::count(only, variant.name) > 0)
+      cases.push_back(concat(variant.name, ' ', join(words, " ")));
 }
 
 }  // namespace
@@ -45,13 +46,13 @@ void add_forms(std::string line, Strings& cases) {
 Strings all_cases(const Strings& custom) {
   Strings lines;
   for (const std::string& line : split(case_lines, '\n'))
-    if (!line.empty() && !line.starts_with('#')) expand(line, lines);
+    if (!line.empty() && !line.starts_with('#')) expand_alternatives(line, lines);
   for (const std::string& op : custom)
     for (const char* shape :
          {" x[6]", " x[1,2]", " x[3,7]", " x[2,3,4,8]", " x[64,258]", " x[0,4]"})
-      expand(concat(op, shape, " {;", shape, ';', shape, shape, '}'), lines);
+      expand_alternatives(concat(op, shape, " {;", shape, ';', shape, shape, '}'), lines);
   Strings cases;
-  for (const std::string& line : lines) add_forms(line, cases);
+  for (const std::string& line : lines) add_variants(line, cases);
   return cases;
 }
 

@@ -5,6 +5,6 @@
 
 namespace tenon::cli::conform {
 
-Outcome carry_out(const Bench& bench, const Job& job);
+Outcome run_check(const TestContext& context, const Job& job);
 
 }  // namespace tenon::cli::conform

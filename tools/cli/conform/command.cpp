@@ -1,19 +1,17 @@
 // `tenon conform`: chooses the jobs, and says how to repeat those that fail.
 #include "base/files.hpp"
 #include "commands/commands.hpp"
-#include "reports/json.hpp"
-#include "workload/workload.hpp"
 #include "conform/cases.hpp"
 #include "conform/report.hpp"
 #include "conform/supervisor.hpp"
+#include "reports/json.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 namespace conform {
 namespace {
 
-using State = Outcome::State;
-
-constexpr size_t most_failures_repeated = 20;
+constexpr size_t max_failures_repeated = 20;
 
 // Loads nothing, and starts no thread.
 Result<Target> find_target(const Invocation& invocation) {
@@ -54,18 +52,18 @@ Result<std::string_view> find_check(const std::string& name) {
 }
 
 // Without the domain and the version that a case may give it.
-std::string plain_name(const std::string& op) {
+std::string unqualified_name(const std::string& op) {
   const std::string name = op.substr(0, op.find('/'));
   return name.substr(name.rfind('.') + 1);
 }
 
 Result<std::vector<Job>> value_jobs(const Strings& cases, Strings only) {
-  for (std::string& name : only) name = plain_name(name);
+  for (std::string& name : only) name = unqualified_name(name);
   std::vector<Job> jobs;
   Strings subjects;
   for (const std::string& text : cases) {
-    TENON_TRY_ASSIGN(const Recipe recipe, Recipe::parse(text).context("the case '", text, '\''));
-    const std::string subject = recipe.subject();
+    TENON_TRY_ASSIGN(const CaseSpec spec, CaseSpec::parse(text).context("the case '", text, '\''));
+    const std::string subject = spec.subject();
     if (std::ranges::count(subjects, subject) == 0) subjects.push_back(subject);
     if (only.empty() || std::ranges::count(only, subject) > 0)
       jobs.push_back({checks::values, {text}, subject});
@@ -98,7 +96,7 @@ std::vector<Job> rule_jobs(const std::vector<Record>& records) {
   return jobs;
 }
 
-std::string in_quotes(const std::string& word) {
+std::string shell_quoted(const std::string& word) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || std::strchr("-_./=,", letter);
   };
@@ -112,7 +110,7 @@ std::string in_quotes(const std::string& word) {
 std::string command_for(const Invocation& invocation, const Job* job) {
   Strings words{"tenon", "conform", *invocation.target};
   const auto add = [&](const char* flag, const std::string& value) {
-    words.insert(words.end(), {flag, in_quotes(value)});
+    words.insert(words.end(), {flag, shell_quoted(value)});
   };
   const Settings& flags = invocation.flags;
   for (const std::string& folder : flags.plugin_path.value_or(Strings()))
@@ -136,7 +134,7 @@ Status add_commands(const Invocation& invocation, Supervisor& supervisor, Report
     if (outcome.state != State::failed) continue;
     outcome.command = command_for(invocation, job.check == "loading" ? nullptr : &job);
     if (job.check != checks::values || outcome.fault == "hang" || report.records.size() == 1 ||
-        ++repeated > most_failures_repeated)
+        ++repeated > max_failures_repeated)
       continue;
     TENON_TRY_ASSIGN(const Outcome alone, supervisor.run_alone(job));
     if (alone.state == State::failed) continue;
@@ -151,7 +149,7 @@ Status add_commands(const Invocation& invocation, Supervisor& supervisor, Report
 // The cases for a backend's own operators are guesses, and its shape rule may refuse them all.
 void note_untried(const Strings& custom, std::vector<Record>& records) {
   for (const std::string& op : custom) {
-    const std::string subject = plain_name(op);
+    const std::string subject = unqualified_name(op);
     const auto is_its = [&](const Record& record) { return record.job.subject == subject; };
     const auto is_tried = [&](const Record& record) {
       return is_its(record) && record.outcome.state != State::invalid;
@@ -165,7 +163,7 @@ void note_untried(const Strings& custom, std::vector<Record>& records) {
 
 Result<std::vector<Record>> run_all(const Invocation& invocation, Supervisor& supervisor) {
   TENON_TRY_ASSIGN(const std::string_view check, find_check(invocation.check.value_or("values")));
-  TENON_TRY_ASSIGN(const OrOutcome<Strings> custom, supervisor.survey());
+  TENON_TRY_ASSIGN(const OrOutcome<Strings> custom, supervisor.list_custom_operators());
   if (const auto* failed = std::get_if<Outcome>(&custom))
     return std::vector<Record>{{Job{"loading", {}, "plugin"}, *failed}};
   const bool has_cases = !invocation.cases.empty();

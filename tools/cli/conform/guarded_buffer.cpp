@@ -9,22 +9,23 @@
 namespace tenon::cli::conform {
 namespace {
 
-constexpr std::byte pattern{0xa7};
+constexpr std::byte canary_byte{0xa7};
 constexpr uint64_t device_margin = 256;
-constexpr size_t wall = size_t{1} << 16;  // A multiple of every page size.
+constexpr size_t guard_size = size_t{1} << 16;  // A multiple of every page size.
 
 // Those in the host space. Only one session runs while there are any.
-std::vector<const Fence*> live_fences;
+std::vector<const GuardedBuffer*> host_guards;
 
 uint64_t round_up(uint64_t size, uint64_t unit) { return (size + unit - 1) / unit * unit; }
 
-bool is_plain(const tenon_tensor& tensor) {
+bool is_dense_on_host(const tenon_tensor& tensor) {
   return tensor.buffer->space == TENON_SPACE_HOST && tensor.layout == TENON_LAYOUT_DENSE;
 }
 
-Status copy(const DeviceMemory& memory, const tenon_tensor& tensor, Bytes& bytes, bool is_write) {
+Status copy_tensor(const DeviceMemory& memory, const tenon_tensor& tensor, Bytes& bytes,
+                   bool is_write) {
   if (bytes.empty()) return {};
-  if (is_plain(tensor)) {
+  if (is_dense_on_host(tensor)) {
     std::byte* place = host_address(*tensor.buffer);
     std::copy_n(is_write ? bytes.data() : place, bytes.size(), is_write ? place : bytes.data());
     return {};
@@ -41,60 +42,63 @@ Status copy(const DeviceMemory& memory, const tenon_tensor& tensor, Bytes& bytes
 
 Result<Bytes> DeviceMemory::read(const tenon_tensor& tensor) const {
   Bytes bytes(TypeView(tensor.type).byte_size());
-  TENON_TRY(copy(*this, tensor, bytes, false));
+  TENON_TRY(copy_tensor(*this, tensor, bytes, false));
   return bytes;
 }
 
 Status DeviceMemory::write(const tenon_tensor& tensor, Bytes bytes) const {
-  return copy(*this, tensor, bytes, true);
+  return copy_tensor(*this, tensor, bytes, true);
 }
 
-bool DeviceMemory::can_fence(const tenon_tensor& tensor) const {
+bool DeviceMemory::can_guard(const tenon_tensor& tensor) const {
   const TypeView type(tensor.type);
   if (tensor.layout != TENON_LAYOUT_DENSE || !tensor.buffer->handle) return false;
-  return is_plain(tensor) ||
+  return is_dense_on_host(tensor) ||
          ((allocator.spaces[tensor.buffer->space]->flags & TENON_SPACE_WHOLE_BLOCKS) == 0 &&
           tensor.buffer->size == type.byte_size() && tenon_element_bits(type.element()) >= 8);
 }
 
-Result<std::unique_ptr<Fence>> Fence::around(const DeviceMemory& memory,
-                                             const tenon_tensor& original,
-                                             const tenon_operand_needs& needs, std::string name,
-                                             const Bytes& contents) {
-  auto fence = std::make_unique<Fence>(memory, std::move(name));
-  fence->buffer_ = fence->block_ = {sizeof(tenon_buffer), original.buffer->space};
-  fence->buffer_.size = contents.size();
-  fence->block_type_ = {sizeof(tenon_tensor_type), TENON_UINT8, 1, &fence->block_items_};
-  TENON_TRY(is_plain(original) ? fence->map_on_host(needs)
-                               : fence->allocate_on_device(original, needs));
-  fence->buffer_.handle = fence->block_.handle;
+Result<std::unique_ptr<GuardedBuffer>> GuardedBuffer::around(const DeviceMemory& memory,
+                                                             const tenon_tensor& original,
+                                                             const tenon_operand_needs& needs,
+                                                             std::string name,
+                                                             const Bytes& contents) {
+  auto guard = std::make_unique<GuardedBuffer>(memory, std::move(name));
+  guard->buffer_ = guard->block_ = {sizeof(tenon_buffer), original.buffer->space};
+  guard->buffer_.size = contents.size();
+  guard->block_type_ = {sizeof(tenon_tensor_type), TENON_UINT8, 1, &guard->block_items_};
+  TENON_TRY(is_dense_on_host(original) ? guard->map_on_host(needs)
+                                       : guard->allocate_on_device(original, needs));
+  guard->buffer_.handle = guard->block_.handle;
   TENON_TRY_ASSIGN(const tenon_tensor* whole,
-                   fence->add_tensor(&fence->block_type_, &fence->block_));
-  Bytes image(fence->block_.size, pattern);
-  std::ranges::copy(contents, image.data() + fence->buffer_.offset);
+                   guard->add_tensor(&guard->block_type_, &guard->block_));
+  Bytes image(guard->block_.size, canary_byte);
+  std::ranges::copy(contents, image.data() + guard->buffer_.offset);
   TENON_TRY(memory.write(*whole, std::move(image)));
-  return fence;
+  return guard;
 }
 
 // The bytes end as close to the wall as their alignment and their readable tail allow.
-Status Fence::map_on_host(const tenon_operand_needs& needs) {
+Status GuardedBuffer::map_on_host(const tenon_operand_needs& needs) {
   const uint64_t alignment = std::max(needs.alignment, 1U);
   const uint64_t taken = round_up(buffer_.size + needs.readable_tail, alignment);
   block_.size = round_up(taken + 1, std::max<uint64_t>(alignment, sysconf(_SC_PAGESIZE)));
   block_items_ = static_cast<int64_t>(block_.size);
   buffer_.offset = block_.size - taken;
-  const size_t size = round_up(block_.size, wall) + 3 * wall;
+  const size_t size = round_up(block_.size, guard_size) + 3 * guard_size;
   void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) return fail(TENON_OUT_OF_MEMORY, "cannot map a fence");
   mapping_ = {static_cast<std::byte*>(start), size};
-  block_.handle = mapping_.data() + 2 * wall - reinterpret_cast<uintptr_t>(start) % wall;
+  block_.handle =
+      mapping_.data() + 2 * guard_size - reinterpret_cast<uintptr_t>(start) % guard_size;
   mprotect(block_.handle, block_.size, PROT_READ | PROT_WRITE);
   fault_ = concat("it reads or writes outside ", name_);
-  live_fences.push_back(this);
+  host_guards.push_back(this);
   return {};
 }
 
-Status Fence::allocate_on_device(const tenon_tensor& original, const tenon_operand_needs& needs) {
+Status GuardedBuffer::allocate_on_device(const tenon_tensor& original,
+                                         const tenon_operand_needs& needs) {
   const tenon_allocator& allocator = memory_->allocator;
   const auto alignment = std::max<uint64_t>(
       {needs.alignment, allocator.spaces[block_.space]->alignment, device_margin});
@@ -106,38 +110,38 @@ Status Fence::allocate_on_device(const tenon_tensor& original, const tenon_opera
   return detail::call(allocator.allocate, allocator.self, &args, &block_.handle);
 }
 
-Fence::~Fence() {
+GuardedBuffer::~GuardedBuffer() {
   const auto& [allocator, builder] = *memory_;
   for (const auto& tensor : tensors_)
     if (tensor->object && builder.destroy_tensor)
       builder.destroy_tensor(builder.self, tensor->object);
   if (!mapping_.empty()) {
-    std::erase(live_fences, this);
+    std::erase(host_guards, this);
     munmap(mapping_.data(), mapping_.size());
   } else if (block_.handle) {
     allocator.release(allocator.self, &block_);
   }
 }
 
-Result<const tenon_tensor*> Fence::add_tensor(const tenon_tensor_type* type,
-                                              const tenon_buffer* buffer) {
+Result<const tenon_tensor*> GuardedBuffer::add_tensor(const tenon_tensor_type* type,
+                                                      const tenon_buffer* buffer) {
   tenon_tensor& tensor = *tensors_.emplace_back(
       new tenon_tensor{sizeof(tenon_tensor), TENON_LAYOUT_DENSE, type, nullptr, buffer});
   if (const tenon_tensor_builder& builder = memory_->builder;
-      builder.create_tensor && !is_plain(tensor))
+      builder.create_tensor && !is_dense_on_host(tensor))
     TENON_TRY(detail::call(builder.create_tensor, builder.self, &tensor, &tensor.object));
   return &tensor;
 }
 
-Result<const tenon_tensor*> Fence::tensor(const tenon_tensor_type* type) {
+Result<const tenon_tensor*> GuardedBuffer::tensor(const tenon_tensor_type* type) {
   return add_tensor(type, &buffer_);
 }
 
-Result<Bytes> Fence::contents() {
+Result<Bytes> GuardedBuffer::contents() {
   TENON_TRY_ASSIGN(const Bytes image, memory_->read(*tensors_[0]));
   const std::byte* start = image.data() + buffer_.offset;
   const std::byte* end = start + buffer_.size;
-  const auto is_changed = [](std::byte byte) { return byte != pattern; };
+  const auto is_changed = [](std::byte byte) { return byte != canary_byte; };
   if (std::any_of(image.data(), start, is_changed))
     return invalid("it writes before the start of ", name_);
   if (std::any_of(end, image.data() + image.size(), is_changed))
@@ -145,11 +149,11 @@ Result<Bytes> Fence::contents() {
   return Bytes(start, end);
 }
 
-const char* Fence::fault_at(const void* address) {
-  for (const Fence* fence : live_fences)
-    if (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(fence->mapping_.data()) <
-        fence->mapping_.size())
-      return fence->fault_.c_str();
+const char* GuardedBuffer::fault_at(const void* address) {
+  for (const GuardedBuffer* guard : host_guards)
+    if (reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(guard->mapping_.data()) <
+        guard->mapping_.size())
+      return guard->fault_.c_str();
   return nullptr;
 }
 

@@ -15,24 +15,25 @@ struct DeviceMemory {
   Result<Bytes> read(const tenon_tensor& tensor) const;
   Status write(const tenon_tensor& tensor, Bytes bytes) const;
   /// Whether a Fence can stand in for it.
-  bool can_fence(const tenon_tensor& tensor) const;
+  bool can_guard(const tenon_tensor& tensor) const;
 
   tenon_allocator allocator{};
   tenon_tensor_builder builder{};
 };
 
 /// In the host space, an access that passes the margins faults.
-class Fence {
+class GuardedBuffer {
  public:
   /// `name` is how messages refer to the operand.
-  static Result<std::unique_ptr<Fence>> around(const DeviceMemory& memory,
-                                               const tenon_tensor& original,
-                                               const tenon_operand_needs& needs, std::string name,
-                                               const Bytes& contents);
-  Fence(const DeviceMemory& memory, std::string name) : memory_(&memory), name_(std::move(name)) {}
-  Fence(const Fence&) = delete;
-  Fence& operator=(const Fence&) = delete;
-  ~Fence();
+  static Result<std::unique_ptr<GuardedBuffer>> around(const DeviceMemory& memory,
+                                                       const tenon_tensor& original,
+                                                       const tenon_operand_needs& needs,
+                                                       std::string name, const Bytes& contents);
+  GuardedBuffer(const DeviceMemory& memory, std::string name)
+      : memory_(&memory), name_(std::move(name)) {}
+  GuardedBuffer(const GuardedBuffer&) = delete;
+  GuardedBuffer& operator=(const GuardedBuffer&) = delete;
+  ~GuardedBuffer();
 
   /// A tensor of this type over the fenced bytes.
   Result<const tenon_tensor*> tensor(const tenon_tensor_type* type);

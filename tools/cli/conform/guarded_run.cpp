@@ -16,9 +16,9 @@ bool has_same_bytes(const tenon_tensor& a, const tenon_tensor& b) {
 
 }  // namespace
 
-Result<FencedRun> FencedRun::prepare(const DeviceMemory& memory, const Operands& operands,
-                                     const tenon_run_args& args, bool works_in_place) {
-  FencedRun run(memory, args);
+Result<GuardedRun> GuardedRun::prepare(const DeviceMemory& memory, const Operands& operands,
+                                       const tenon_run_args& args, bool works_in_place) {
+  GuardedRun run(memory, args);
   for (size_t i = 0; i < args.input_count; ++i) {
     // A value that is read twice has to suit both readers.
     tenon_operand_needs needs = operands.inputs[i];
@@ -31,26 +31,26 @@ Result<FencedRun> FencedRun::prepare(const DeviceMemory& memory, const Operands&
   }
   for (size_t i = 0; i < args.output_count; ++i)
     TENON_TRY(run.add_output(i, operands.outputs[i],
-                             works_in_place ? run.donor_for(i, operands) : nullptr));
+                             works_in_place ? run.inplace_input_for(i, operands) : nullptr));
   for (size_t i = 0; i < args.scratch_count; ++i) TENON_TRY(run.add_scratch(i));
   return run;
 }
 
-tenon_run_args FencedRun::args() const {
-  tenon_run_args fenced = args_;
-  fenced.inputs = inputs_.data();
-  fenced.outputs = outputs_.data();
-  fenced.scratch = scratch_.data();
-  return fenced;
+tenon_run_args GuardedRun::args() const {
+  tenon_run_args guarded = args_;
+  guarded.inputs = inputs_.data();
+  guarded.outputs = outputs_.data();
+  guarded.scratch = scratch_.data();
+  return guarded;
 }
 
-FencedRun::Operand* FencedRun::sharing_bytes(const tenon_tensor& tensor) {
+GuardedRun::Operand* GuardedRun::sharing_bytes(const tenon_tensor& tensor) {
   const auto found = std::ranges::find_if(
       operands_, [&](const Operand& other) { return has_same_bytes(other.original, tensor); });
   return found == operands_.end() ? nullptr : &*found;
 }
 
-const tenon_tensor* FencedRun::donor_for(size_t output, const Operands& operands) const {
+const tenon_tensor* GuardedRun::inplace_input_for(size_t output, const Operands& operands) const {
   const tenon_operand_needs& needs = operands.outputs[output];
   const size_t index = needs.input_index;
   if ((needs.flags & TENON_OPERAND_MAY_OVERWRITE_INPUT) == 0 || index >= args_.input_count)
@@ -66,71 +66,72 @@ const tenon_tensor* FencedRun::donor_for(size_t output, const Operands& operands
   return suits ? input : nullptr;
 }
 
-Result<const tenon_tensor*> FencedRun::add(Operand operand, const tenon_operand_needs& needs,
-                                           const Bytes& contents) {
-  if (!operand.fence) {
-    TENON_TRY_ASSIGN(auto fence,
-                     Fence::around(*memory_, operand.original, needs, operand.name, contents));
-    operand.fence = fences_.emplace_back(std::move(fence)).get();
+Result<const tenon_tensor*> GuardedRun::add(Operand operand, const tenon_operand_needs& needs,
+                                            const Bytes& contents) {
+  if (!operand.guard) {
+    TENON_TRY_ASSIGN(auto guard, GuardedBuffer::around(*memory_, operand.original, needs,
+                                                       operand.name, contents));
+    operand.guard = guards_.emplace_back(std::move(guard)).get();
   }
   const Operand& added = operands_.emplace_back(std::move(operand));
-  return added.fence->tensor(added.original.type);
+  return added.guard->tensor(added.original.type);
 }
 
-Status FencedRun::add_input(size_t index, const tenon_operand_needs& needs) {
-  const tenon_tensor*& shown = inputs_.emplace_back(args_.inputs[index]);
-  if (!shown) return {};
-  TENON_TRY_ASSIGN(const Bytes contents, memory_->read(*shown));
-  Operand operand{concat("input ", index), *shown, nullptr, contents};
-  if (!memory_->can_fence(*shown)) {
+Status GuardedRun::add_input(size_t index, const tenon_operand_needs& needs) {
+  const tenon_tensor*& passed = inputs_.emplace_back(args_.inputs[index]);
+  if (!passed) return {};
+  TENON_TRY_ASSIGN(const Bytes contents, memory_->read(*passed));
+  Operand operand{concat("input ", index), *passed, nullptr, contents};
+  if (!memory_->can_guard(*passed)) {
     operands_.push_back(std::move(operand));
     return {};
   }
-  if (const Operand* twin = sharing_bytes(*shown)) operand.fence = twin->fence;
-  TENON_TRY_ASSIGN(shown, add(std::move(operand), needs, contents));
+  if (const Operand* twin = sharing_bytes(*passed)) operand.guard = twin->guard;
+  TENON_TRY_ASSIGN(passed, add(std::move(operand), needs, contents));
   return {};
 }
 
-Status FencedRun::add_output(size_t index, const tenon_operand_needs& needs,
-                             const tenon_tensor* donor) {
-  const tenon_tensor*& shown = outputs_.emplace_back(args_.outputs[index]);
-  if (!shown) return {};
-  Operand operand{.name = concat("output ", index), .original = *shown, .is_result = true};
-  const bool can_fence = memory_->can_fence(*shown);
-  const bool is_in_place = sharing_bytes(*shown) != nullptr;
+Status GuardedRun::add_output(size_t index, const tenon_operand_needs& needs,
+                              const tenon_tensor* inplace_input) {
+  const tenon_tensor*& passed = outputs_.emplace_back(args_.outputs[index]);
+  if (!passed) return {};
+  Operand operand{.name = concat("output ", index), .original = *passed, .is_result = true};
+  const bool can_guard = memory_->can_guard(*passed);
+  const bool is_in_place = sharing_bytes(*passed) != nullptr;
   for (Operand& input : operands_) {
-    if (!input.must_stay ||
-        !has_same_bytes(input.original, donor && can_fence && !is_in_place ? *donor : *shown))
+    if (!input.expected_contents ||
+        !has_same_bytes(input.original,
+                        inplace_input && can_guard && !is_in_place ? *inplace_input : *passed))
       continue;
-    input.must_stay.reset();
-    operand.fence = input.fence;
+    input.expected_contents.reset();
+    operand.guard = input.guard;
   }
-  if (!can_fence) return {};
-  TENON_TRY_ASSIGN(shown, add(std::move(operand), needs, Bytes(shown->buffer->size, unwritten)));
+  if (!can_guard) return {};
+  TENON_TRY_ASSIGN(passed, add(std::move(operand), needs, Bytes(passed->buffer->size, unwritten)));
   return {};
 }
 
 // Its contents are kept, since they may be on their way from a forward kernel to its partner.
-Status FencedRun::add_scratch(size_t index) {
-  const tenon_buffer*& shown = scratch_.emplace_back(args_.scratch[index]);
-  if (shown->space != TENON_SPACE_HOST || !shown->handle) return {};
-  const int64_t& size = scratch_sizes_.emplace_back(shown->size);
+Status GuardedRun::add_scratch(size_t index) {
+  const tenon_buffer*& passed = scratch_.emplace_back(args_.scratch[index]);
+  if (passed->space != TENON_SPACE_HOST || !passed->handle) return {};
+  const int64_t& size = scratch_sizes_.emplace_back(passed->size);
   const tenon_tensor_type& type = scratch_types_.emplace_back(
       tenon_tensor_type{sizeof(tenon_tensor_type), TENON_UINT8, 1, &size});
-  const tenon_tensor bytes{sizeof bytes, TENON_LAYOUT_DENSE, &type, nullptr, shown};
+  const tenon_tensor bytes{sizeof bytes, TENON_LAYOUT_DENSE, &type, nullptr, passed};
   TENON_TRY_ASSIGN(const Bytes contents, memory_->read(bytes));
-  TENON_TRY_ASSIGN(const tenon_tensor* fenced,
+  TENON_TRY_ASSIGN(const tenon_tensor* guarded,
                    add({.name = concat("scratch ", index), .original = bytes, .is_result = true},
                        {.alignment = 64}, contents));
-  shown = fenced->buffer;
+  passed = guarded->buffer;
   return {};
 }
 
-std::optional<Fault> FencedRun::finish() {
-  for (const auto& [name, original, fence, must_stay, is_result] : operands_) {
-    const Result<Bytes> contents = fence ? fence->contents() : memory_->read(original);
-    if (!contents) return Fault{fence ? "overrun" : "error", contents.error().message()};
-    if (must_stay && *contents != *must_stay)
+std::optional<Fault> GuardedRun::finish() {
+  for (const auto& [name, original, guard, expected_contents, is_result] : operands_) {
+    const Result<Bytes> contents = guard ? guard->contents() : memory_->read(original);
+    if (!contents) return Fault{guard ? "overrun" : "error", contents.error().message()};
+    if (expected_contents && *contents != *expected_contents)
       return Fault{"changed input", concat("it changes ", name)};
     if (const Status written = is_result ? memory_->write(original, *contents) : Status(); !written)
       return Fault{"error", written.error().message()};

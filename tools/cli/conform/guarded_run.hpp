@@ -17,11 +17,11 @@ struct Fault {
   std::string detail;
 };
 
-class FencedRun {
+class GuardedRun {
  public:
   /// If `works_in_place`, outputs lie over the inputs that they say they may overwrite.
-  static Result<FencedRun> prepare(const DeviceMemory& memory, const Operands& operands,
-                                   const tenon_run_args& args, bool works_in_place);
+  static Result<GuardedRun> prepare(const DeviceMemory& memory, const Operands& operands,
+                                    const tenon_run_args& args, bool works_in_place);
 
   tenon_run_args args() const;
   /// Once no work is queued: hands the results to the host's tensors.
@@ -31,28 +31,29 @@ class FencedRun {
   struct Operand {
     std::string name;
     tenon_tensor original;
-    Fence* fence = nullptr;
-    std::optional<Bytes> must_stay{};
+    GuardedBuffer* guard = nullptr;
+    std::optional<Bytes> expected_contents{};
     bool is_result = false;
   };
 
-  FencedRun(const DeviceMemory& memory, const tenon_run_args& args)
+  GuardedRun(const DeviceMemory& memory, const tenon_run_args& args)
       : memory_(&memory), args_(args) {}
 
   Result<const tenon_tensor*> add(Operand operand, const tenon_operand_needs& needs,
                                   const Bytes& contents);
   Status add_input(size_t index, const tenon_operand_needs& needs);
-  Status add_output(size_t index, const tenon_operand_needs& needs, const tenon_tensor* donor);
+  Status add_output(size_t index, const tenon_operand_needs& needs,
+                    const tenon_tensor* inplace_input);
   Status add_scratch(size_t index);
   Operand* sharing_bytes(const tenon_tensor& tensor);
-  const tenon_tensor* donor_for(size_t output, const Operands& operands) const;
+  const tenon_tensor* inplace_input_for(size_t output, const Operands& operands) const;
 
   const DeviceMemory* memory_;
   tenon_run_args args_;
   std::vector<Operand> operands_;
   std::deque<int64_t> scratch_sizes_;
   std::deque<tenon_tensor_type> scratch_types_;
-  std::vector<std::unique_ptr<Fence>> fences_;
+  std::vector<std::unique_ptr<GuardedBuffer>> guards_;
   std::vector<const tenon_tensor*> inputs_;
   std::vector<const tenon_tensor*> outputs_;
   std::vector<const tenon_buffer*> scratch_;

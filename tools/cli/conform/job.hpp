@@ -36,7 +36,7 @@ struct Outcome {
   double seconds = 0;
   std::string command{};  ///< That reproduces a failure.
 };
-
+using State = Outcome::State;
 struct Record {
   Job job;
   Outcome outcome;

@@ -10,7 +10,7 @@ namespace {
 struct Instance {
   static Instance& of(void* self) { return *static_cast<Instance*>(self); }
 
-  Mirror lasting{Proxy::get().manner.struct_growth};
+  ArgumentCopier host_copier{Proxy::get().mode.struct_growth};
   const tenon_host* host = nullptr;
   void* inner = nullptr;
 };
@@ -126,11 +126,12 @@ void destroy_context(void* self) {
     Call("destroy_context")(backend.destroy_context, context->inner);
 }
 
-tenon_status create(const tenon_instance_args* args, void** out, const tenon_sink* errors) {
+tenon_status create_instance(const tenon_instance_args* args, void** out,
+                             const tenon_sink* errors) {
   Proxy& proxy = Proxy::get();
   auto instance = std::make_unique<Instance>();
   tenon_instance_args lent = *args;
-  lent.host = instance->host = instance->lasting.show(args->host);
+  lent.host = instance->host = instance->host_copier.clone(args->host);
   const tenon_status status =
       proxy.plugin.create
           ? Call("create")(proxy.plugin.create, &std::as_const(lent), &instance->inner, errors)
@@ -140,20 +141,20 @@ tenon_status create(const tenon_instance_args* args, void** out, const tenon_sin
   return status;
 }
 
-void destroy(void* self) {
+void destroy_instance(void* self) {
   const std::unique_ptr<Instance> instance(&Instance::of(self));
   const tenon_plugin& plugin = Proxy::get().plugin;
   if (plugin.create && plugin.destroy) Call("destroy")(plugin.destroy, instance->inner);
 }
 
-const void* extension_of(void* instance, const char* id) {
+const void* get_plugin_extension(void* instance, const char* id) {
   const auto get = Proxy::get().plugin.get_extension;
   return get ? Call("get_extension")(get, instance, id) : nullptr;
 }
 
 void note_stray_access(int /*signal*/, siginfo_t* info, void* /*context*/) {
-  auto& fault = Proxy::get().last_words->fault;
-  if (const char* text = Fence::fault_at(info->si_addr))
+  auto& fault = Proxy::get().crash_info->fault;
+  if (const char* text = GuardedBuffer::fault_at(info->si_addr))
     std::strncpy(fault, text, sizeof fault - 1);
 }
 
@@ -164,8 +165,8 @@ Proxy& Proxy::get() {
   return proxy;
 }
 
-Status Proxy::attach(const std::string& library, LastWords& words) {
-  last_words = &words;
+Status Proxy::attach(const std::string& library, CrashInfo& info) {
+  crash_info = &info;
   void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_NOLOAD);
   real_entry = handle ? reinterpret_cast<decltype(real_entry)>(dlsym(handle, "tenon_plugin_entry"))
                       : nullptr;
@@ -186,15 +187,15 @@ tenon_status Proxy::entry(const tenon_host* host, const tenon_plugin** out,
   static const tenon_plugin descriptor{
       sizeof descriptor,
       TENON_ABI_VERSION,
-      create,
-      destroy,
-      [](void* self, const char* id) { return extension_of(Instance::of(self).inner, id); },
+      create_instance,
+      destroy_instance,
+      [](void* self, const char* id) { return get_plugin_extension(Instance::of(self).inner, id); },
       &backend};
   Proxy& proxy = get();
   // This table outlives the call, so it may grow but is not spoilt.
-  const bool spoils = std::exchange(proxy.manner.spoils_arguments, false);
+  const bool poisons = std::exchange(proxy.mode.poisons_arguments, false);
   const tenon_status status = Call("tenon_plugin_entry")(proxy.real_entry, host, out, errors);
-  proxy.manner.spoils_arguments = spoils;
+  proxy.mode.poisons_arguments = poisons;
   if (status != TENON_OK) return status;
   proxy.plugin = read_table(*out);
   proxy.backend = read_table(proxy.plugin.backend);
@@ -202,7 +203,9 @@ tenon_status Proxy::entry(const tenon_host* host, const tenon_plugin** out,
   return status;
 }
 
-const void* Proxy::extension(const char* id) const { return extension_of(last_instance, id); }
+const void* Proxy::extension(const char* id) const {
+  return get_plugin_extension(last_instance, id);
+}
 
 void Proxy::note(Fault found) {
   const std::scoped_lock lock(mutex);

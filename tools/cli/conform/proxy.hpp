@@ -3,23 +3,23 @@
 
 #include <mutex>
 
-#include "conform/guarded_run.hpp"
 #include "conform/argument_copier.hpp"
+#include "conform/guarded_run.hpp"
 
 namespace tenon::cli::conform {
 
 /// What a child process leaves for its parent, in memory that they share.
-struct LastWords {
+struct CrashInfo {
   const char* entry = nullptr;  ///< The plugin's that is running. It is in static storage.
   char fault[120] = {};         ///< Of an access that a fence stopped.
 };
 
 /// How the plugin is called. Changed only while no call is running.
-struct Manner {
-  bool fences_operands = false;
+struct CallMode {
+  bool guards_operands = false;
   bool works_in_place = false;
   uint32_t struct_growth = 0;
-  bool spoils_arguments = false;  ///< Overwrites what was lent, once the call has returned.
+  bool poisons_arguments = false;  ///< Overwrites what was lent, once the call has returned.
 };
 
 /// One for the process, since an entry point has no argument to find it by.
@@ -29,18 +29,18 @@ struct Proxy {
                             const tenon_sink* errors);
 
   /// Opens a library that a runtime has loaded, and reports its faults in `words` from now on.
-  Status attach(const std::string& library, LastWords& words);
+  Status attach(const std::string& library, CrashInfo& info);
   /// Asks the instance that was made last.
   const void* extension(const char* id) const;
   void note(Fault found);
 
-  Manner manner;
+  CallMode mode;
   std::optional<Fault> fault;  ///< The first that has been seen.
   bool may_work_in_place = false;
-  Copies spoilt;
+  Copies poisoned;
   std::mutex mutex;  ///< Guards those three.
 
-  LastWords* last_words = nullptr;
+  CrashInfo* crash_info = nullptr;
   decltype(&tenon_plugin_entry) real_entry = nullptr;
   tenon_plugin plugin{};
   tenon_backend backend{};

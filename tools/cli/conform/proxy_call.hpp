@@ -27,30 +27,30 @@ Table read_table(const Table* given) {
 class Call {
  public:
   explicit Call(const char* name)
-      : outer_(std::atomic_ref(proxy_->last_words->entry).exchange(name)) {}
+      : outer_(std::atomic_ref(proxy_->crash_info->entry).exchange(name)) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call() {
-    std::atomic_ref(proxy_->last_words->entry).store(outer_);
-    if (!is_mirrored()) return;
+    std::atomic_ref(proxy_->crash_info->entry).store(outer_);
+    if (!copies_arguments()) return;
     const std::scoped_lock lock(proxy_->mutex);
-    for (auto& copy : mirror_.finish(proxy_->manner.spoils_arguments))
-      proxy_->spoilt.push_back(std::move(copy));
+    for (auto& copy : copier_.finish(proxy_->mode.poisons_arguments))
+      proxy_->poisoned.push_back(std::move(copy));
   }
 
   template <class Entry, class... Args>
   auto operator()(Entry entry, Args... args) {
-    return is_mirrored() ? entry(mirror_.show(args)...) : entry(args...);
+    return copies_arguments() ? entry(copier_.clone(args)...) : entry(args...);
   }
 
  private:
-  bool is_mirrored() const {
-    return proxy_->manner.struct_growth > 0 || proxy_->manner.spoils_arguments;
+  bool copies_arguments() const {
+    return proxy_->mode.struct_growth > 0 || proxy_->mode.poisons_arguments;
   }
 
   Proxy* proxy_ = &Proxy::get();
   const char* outer_;
-  Mirror mirror_{proxy_->manner.struct_growth};
+  ArgumentCopier copier_{proxy_->mode.struct_growth};
 };
 
 /// Has `outer`'s entry call `inner`'s, if there is one. `outer.self` is a `Holder`, whose `inner`

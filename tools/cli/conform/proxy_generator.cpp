@@ -24,7 +24,7 @@ struct Generator {
     return needs;
   }
 
-  Status learn(const tenon_group* group, Operands& operands) const {
+  Status query_operands(const tenon_group* group, Operands& operands) const {
     for (uint32_t i = 0; i < group->input_count; ++i) {
       TENON_TRY_ASSIGN(operands.inputs.emplace_back(), needs_of(group, false, i));
       operands.is_constant.push_back(group->inputs[i] && group->inputs[i]->data);
@@ -39,28 +39,28 @@ struct Generator {
 
   Status specialize(void* kernel, const tenon_kernel_args* args, void** out) const {
     auto made = std::make_unique<Executable>();
-    if (Proxy::get().manner.fences_operands) TENON_TRY(learn(args->group, made->operands));
-    TENON_TRY(checked("specialize", inner.specialize, kernel, args, &made->inner));
+    if (Proxy::get().mode.guards_operands) TENON_TRY(query_operands(args->group, made->operands));
+    TENON_TRY(call_checked("specialize", inner.specialize, kernel, args, &made->inner));
     *out = made.release();
     return {};
   }
 
   Status run(const Executable& executable, const tenon_run_args* args) const {
     Proxy& proxy = Proxy::get();
-    if (!proxy.manner.fences_operands) return checked("run", inner.run, executable.inner, args);
-    TENON_TRY_ASSIGN(FencedRun fenced, FencedRun::prepare(*memory, executable.operands, *args,
-                                                          proxy.manner.works_in_place));
-    const tenon_run_args stand_ins = fenced.args();
-    const Status started = checked("run", inner.run, executable.inner, &stand_ins);
-    const Status ended = inner.wait ? checked("wait", inner.wait) : Status();
+    if (!proxy.mode.guards_operands) return call_checked("run", inner.run, executable.inner, args);
+    TENON_TRY_ASSIGN(GuardedRun guarded, GuardedRun::prepare(*memory, executable.operands, *args,
+                                                             proxy.mode.works_in_place));
+    const tenon_run_args guarded_args = guarded.args();
+    const Status started = call_checked("run", inner.run, executable.inner, &guarded_args);
+    const Status ended = inner.wait ? call_checked("wait", inner.wait) : Status();
     TENON_TRY(started);
     TENON_TRY(ended);
-    if (std::optional<Fault> fault = fenced.finish()) proxy.note(std::move(*fault));
+    if (std::optional<Fault> fault = guarded.finish()) proxy.note(std::move(*fault));
     return {};
   }
 
   template <class Entry, class... Args>
-  Status checked(const char* name, Entry entry, Args... args) const {
+  Status call_checked(const char* name, Entry entry, Args... args) const {
     const auto call = [&](auto... all) { return Call(name)(entry, inner.self, all...); };
     Status status = detail::call(call, args...);
     if (!status && status.error().message().empty())

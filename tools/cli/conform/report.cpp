@@ -3,21 +3,19 @@
 #include <map>
 
 #include "base/table.hpp"
-#include "reports/json.hpp"
 #include "conform/case_spec.hpp"
+#include "reports/json.hpp"
 
 namespace tenon::cli::conform {
 namespace {
 
-using State = Outcome::State;
+constexpr size_t max_failures_shown = 20;
 
-constexpr size_t most_failures_shown = 20;
-
-struct Tally {
+struct OutcomeCounts {
   size_t passed = 0;
   size_t failed = 0;
   size_t declined = 0;
-  Strings forms;  ///< That it has claimed.
+  Strings variants;  ///< That it has claimed.
 
   bool is_claimed() const { return passed + failed > 0; }
   void add(const Record& record) {
@@ -26,13 +24,13 @@ struct Tally {
     failed += state == State::failed ? 1 : 0;
     declined += state == State::declined ? 1 : 0;
     if (record.job.check != checks::values || state < State::passed) return;
-    const std::string form = split(record.job.cases[0], ' ')[0];
-    if (std::ranges::count(forms, form) == 0) forms.push_back(form);
+    const std::string variant = split(record.job.cases[0], ' ')[0];
+    if (std::ranges::count(variants, variant) == 0) variants.push_back(variant);
   }
 };
 
-struct Tallies {
-  explicit Tallies(const std::vector<Record>& records) {
+struct Coverage {
+  explicit Coverage(const std::vector<Record>& records) {
     for (const Record& record : records)
       if (record.outcome.state != State::invalid)
         (record.job.check == checks::values ? operators[record.job.subject]
@@ -40,14 +38,14 @@ struct Tallies {
             .add(record);
   }
 
-  std::map<std::string, Tally> operators;
-  std::map<std::string, Tally> rules;
+  std::map<std::string, OutcomeCounts> operators;
+  std::map<std::string, OutcomeCounts> rules;
 };
 
-std::string forms_text(const Strings& claimed) {
+std::string variants_text(const Strings& claimed) {
   Strings names;
-  for (const Form& form : forms())
-    if (std::ranges::count(claimed, form.name) > 0) names.emplace_back(form.name);
+  for (const TypeVariant& variant : variants())
+    if (std::ranges::count(claimed, variant.name) > 0) names.emplace_back(variant.name);
   return join(names, " ");
 }
 
@@ -71,29 +69,29 @@ size_t Report::count(State state) const {
 }
 
 std::string Report::text() const {
-  const Tallies tallies(records);
+  const Coverage totals(records);
   Table coverage("lrrrl");
   size_t unclaimed = 0;
-  for (const auto& [name, tally] : tallies.operators) {
-    unclaimed += tally.is_claimed() ? 0 : 1;
-    if (!tally.is_claimed()) continue;
+  for (const auto& [name, counts] : totals.operators) {
+    unclaimed += counts.is_claimed() ? 0 : 1;
+    if (!counts.is_claimed()) continue;
     if (coverage.empty()) coverage.add({"OPERATOR", "PASSED", "FAILED", "DECLINED", "TYPES"});
-    coverage.add({name, concat(tally.passed), concat(tally.failed), concat(tally.declined),
-                  forms_text(tally.forms)});
+    coverage.add({name, concat(counts.passed), concat(counts.failed), concat(counts.declined),
+                  variants_text(counts.variants)});
   }
   Table rules("lrr");
-  for (const auto& [name, tally] : tallies.rules) {
+  for (const auto& [name, counts] : totals.rules) {
     if (rules.empty()) rules.add({"CHECK", "PASSED", "FAILED"});
-    rules.add({name, concat(tally.passed), concat(tally.failed)});
+    rules.add({name, concat(counts.passed), concat(counts.failed)});
   }
   std::string failures;
   size_t failed = 0;
   for (const auto& [job, outcome] : records)
-    if (outcome.state == State::failed && ++failed <= most_failures_shown)
+    if (outcome.state == State::failed && ++failed <= max_failures_shown)
       failures += concat("  ", outcome.fault, ": ", printable(outcome.detail), "\n    ",
                          printable(outcome.command), '\n');
-  if (failed > most_failures_shown)
-    failures += concat("  and ", failed - most_failures_shown, " more; --json lists them all\n");
+  if (failed > max_failures_shown)
+    failures += concat("  and ", failed - max_failures_shown, " more; --json lists them all\n");
   return concat(coverage.section("Coverage"), rules.section("Rules of the ABI"),
                 failures.empty() ? "" : concat("Failures\n", failures, '\n'), printable(backend),
                 ": ", count(State::passed), " passed, ", failed, " failed, ", count(State::skipped),
@@ -101,17 +99,17 @@ std::string Report::text() const {
 }
 
 std::string Report::json() const {
-  const Tallies tallies(records);
+  const Coverage totals(records);
   Json coverage = Json::array();
-  for (const auto& [name, tally] : tallies.operators)
+  for (const auto& [name, counts] : totals.operators)
     coverage.push_back({{"op", name},
-                        {"passed", tally.passed},
-                        {"failed", tally.failed},
-                        {"declined", tally.declined},
-                        {"types", tally.forms}});
+                        {"passed", counts.passed},
+                        {"failed", counts.failed},
+                        {"declined", counts.declined},
+                        {"types", counts.variants}});
   Json rules = Json::array();
-  for (const auto& [name, tally] : tallies.rules)
-    rules.push_back({{"check", name}, {"passed", tally.passed}, {"failed", tally.failed}});
+  for (const auto& [name, counts] : totals.rules)
+    rules.push_back({{"check", name}, {"passed", counts.passed}, {"failed", counts.failed}});
   Json failures = Json::array();
   for (const auto& [job, outcome] : records)
     if (outcome.state == State::failed)

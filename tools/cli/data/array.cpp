@@ -47,9 +47,9 @@ Result<DataFile> unpack(const std::string& source, std::string_view port) {
 Result<DataFile> in_c_order(const DataFile& npy) {
   TENON_TRY_ASSIGN(const std::string bytes, npy.bytes(0, npy.size()));
   TENON_TRY_ASSIGN(const Tensor tensor, read_npy(bytes));
-  TENON_TRY_ASSIGN(DataFile turned, DataFile::temporary());
-  TENON_TRY(turned.append(tensor.view().bytes));
-  return turned;
+  TENON_TRY_ASSIGN(DataFile reordered, DataFile::temporary());
+  TENON_TRY(reordered.append(tensor.view().bytes));
+  return reordered;
 }
 
 }  // namespace
@@ -92,8 +92,8 @@ Status Array::read(Samples samples, char* into) const {
 
 Result<uint32_t> Array::fingerprint(uint32_t crc) const {
   constexpr uint64_t block_size = 1U << 16U;
-  constexpr uint64_t most_blocks = 1024;
-  const uint64_t stride = std::max(block_size, data_.size() / most_blocks);
+  constexpr uint64_t max_blocks = 1024;
+  const uint64_t stride = std::max(block_size, data_.size() / max_blocks);
   for (uint64_t offset = 0; offset < data_.size(); offset += stride) {
     TENON_TRY_ASSIGN(const std::string block, data_.bytes(offset, block_size));
     crc = checksum(block, crc);

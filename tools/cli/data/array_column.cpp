@@ -15,27 +15,27 @@ class ArrayColumn : public Column {
       : Column({source, array.size(), &format, std::move(sample_dims)}), array_(std::move(array)) {}
 
   Status read(Samples samples, char* into) override {
-    const ElementFormat& format = *facts().format;
-    if (&array_.format() == &format) return array_.read(samples, into).context(facts().source);
+    const ElementFormat& format = *info().format;
+    if (&array_.format() == &format) return array_.read(samples, into).context(info().source);
     TENON_TRY_ASSIGN(const std::string_view bytes, read_stored(samples));
     const std::array dims{static_cast<int64_t>(samples.size() * sample_items())};
     const TensorView stored{&array_.format(), dims, bytes};
     if (const std::optional<size_t> index = convert_into(stored, format, into))
-      return invalid(facts().source, ": sample ", samples[*index / sample_items()],
+      return invalid(info().source, ": sample ", samples[*index / sample_items()],
                      " has the value ", number_text(stored.at(*index), array_.format()), ", which ",
                      format.name(), " cannot hold");
     return {};
   }
 
   Result<uint32_t> fingerprint(uint32_t crc) const override {
-    return array_.fingerprint(crc).context(facts().source);
+    return array_.fingerprint(crc).context(info().source);
   }
 
  protected:
   /// The result lasts until the next call.
   Result<std::string_view> read_stored(Samples samples) {
     stored_.resize(samples.size() * array_.sample_bytes());
-    TENON_TRY(array_.read(samples, stored_.data()).context(facts().source));
+    TENON_TRY(array_.read(samples, stored_.data()).context(info().source));
     return std::string_view(stored_);
   }
 
@@ -71,7 +71,7 @@ class PixelColumn : public ArrayColumn {
 
   Status read(Samples samples, char* into) override {
     TENON_TRY_ASSIGN(const std::string_view pixels, read_stored(samples));
-    const size_t bits = facts().format->bits();
+    const size_t bits = info().format->bits();
     const auto scale = bits == 16   ? &PixelColumn::look_up<2>
                        : bits == 32 ? &PixelColumn::look_up<4>
                                     : &PixelColumn::look_up<8>;
@@ -106,13 +106,13 @@ class PixelColumn : public ArrayColumn {
 };
 
 bool admits(DimsView wanted, DimsView given) {
-  return WantedType{.dims = wanted.to_vector()}.admits(given);
+  return ExpectedType{.dims = wanted.to_vector()}.admits(given);
 }
 
 /// Only a mean or a deviation for each channel makes it matter where they are.
-Result<Channels> channels_of(DimsView sample, bool is_turned, const ImageSettings& image) {
-  const size_t count = is_turned ? static_cast<size_t>(sample[0])
-                                 : std::max(image.mean.size(), image.deviation.size());
+Result<Channels> channels_of(DimsView sample, bool is_transposed, const ImageSettings& image) {
+  const size_t count = is_transposed ? static_cast<size_t>(sample[0])
+                                     : std::max(image.mean.size(), image.deviation.size());
   if (count == 1) return Channels{};
   const auto has_them = [&](Layout layout) {
     return !sample.empty() && image.layout.value_or(layout) == layout &&
@@ -125,7 +125,7 @@ Result<Channels> channels_of(DimsView sample, bool is_turned, const ImageSetting
       (!has_them(Layout::nchw) && !has_them(Layout::nhwc)))
     return invalid("image.mean and image.std need one value, or one for each channel of ", sample);
   const Layout layout = has_them(Layout::nchw) ? Layout::nchw : Layout::nhwc;
-  return Channels{count, is_turned ? Layout::nhwc : layout, layout};
+  return Channels{count, is_transposed ? Layout::nhwc : layout, layout};
 }
 
 }  // namespace
@@ -144,8 +144,8 @@ std::optional<Dims> fit_sample(DimsView sample, DimsView wanted) {
   if (!admits(needed, given)) return std::nullopt;
   Dims dims = wanted.to_vector();
   auto next = given.begin();
-  for (int64_t& extent : dims)
-    if (extent != 1) extent = *next++;
+  for (int64_t& dim : dims)
+    if (dim != 1) dim = *next++;
   return dims;
 }
 
@@ -154,8 +154,9 @@ ColumnPointer converted_column(const std::string& source, Array array, const Ele
   return std::make_unique<ArrayColumn>(source, std::move(array), format, std::move(sample_dims));
 }
 
-Result<ColumnPointer> input_column(const std::string& source, Array array, const WantedType& wanted,
-                                   const ImageSettings& image, Strings& notes) {
+Result<ColumnPointer> input_column(const std::string& source, Array array,
+                                   const ExpectedType& wanted, const ImageSettings& image,
+                                   Strings& notes) {
   const ElementFormat& from = array.format();
   const ElementFormat& to = *wanted.format;
   if ((from.kind == Kind::real && to.kind != Kind::real) || to.bits() < 8)
@@ -166,14 +167,14 @@ Result<ColumnPointer> input_column(const std::string& source, Array array, const
   const DimsView wanted_sample = wanted.dims ? DimsView(*wanted.dims).subspan(1) : sample;
 
   std::optional<Dims> dims = fit_sample(sample, wanted_sample);
-  const bool is_turned = !dims && is_pixels && sample.size() == 3 && sample[2] <= 4;
-  if (is_turned) dims = fit_sample(Dims{sample[2], sample[0], sample[1]}, wanted_sample);
+  const bool is_transposed = !dims && is_pixels && sample.size() == 3 && sample[2] <= 4;
+  if (is_transposed) dims = fit_sample(Dims{sample[2], sample[0], sample[1]}, wanted_sample);
   if (!dims)
     return invalid("it is ", array.type_text(), ", so a sample is ", sample,
                    ", but the input takes ", wanted.text);
 
   if (is_pixels) {
-    TENON_TRY_ASSIGN(const Channels channels, channels_of(*dims, is_turned, image));
+    TENON_TRY_ASSIGN(const Channels channels, channels_of(*dims, is_transposed, image));
     if (!image.scale)
       notes.push_back(concat("the bytes of ", source,
                              " are taken for pixels, and divided by 255 (image.scale sets that)"));

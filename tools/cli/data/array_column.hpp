@@ -17,7 +17,8 @@ ColumnPointer converted_column(const std::string& source, Array array, const Ele
                                Dims sample_dims);
 
 /// `wanted` has the batch's axis. Bytes for an input of reals are pixels, scaled as `image` says.
-Result<ColumnPointer> input_column(const std::string& source, Array array, const WantedType& wanted,
-                                   const ImageSettings& image, Strings& notes);
+Result<ColumnPointer> input_column(const std::string& source, Array array,
+                                   const ExpectedType& wanted, const ImageSettings& image,
+                                   Strings& notes);
 
 }  // namespace tenon::cli

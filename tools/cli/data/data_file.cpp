@@ -43,7 +43,7 @@ Result<DataFile> DataFile::open(const std::string& path) {
 }
 
 Result<DataFile> DataFile::temporary() {
-  std::string path = inside(temporary_folder(), "tenon-data-XXXXXX");
+  std::string path = join_path(temporary_folder(), "tenon-data-XXXXXX");
   DataFile data;
   data.file_ = std::make_shared<Descriptor>(mkostemp(path.data(), O_CLOEXEC));
   if (!data.file_->is_open()) return in_temporary_file(last_error(TENON_FAILED));

@@ -63,7 +63,7 @@ Status DataSet::open_targets(ValueList outputs, const DataSources& sources, bool
                              Strings& notes) {
   const Strings files = sources.targets.value_or(Strings());
   if (folder_labels_) {
-    const std::string& folder = folder_labels_->facts().source;
+    const std::string& folder = folder_labels_->info().source;
     if (!files.empty() || !is_classifier)
       return invalid("the sub-folders of ", folder,
                      " are its classes, so it takes no 'targets', and the loss cross_entropy");
@@ -86,13 +86,13 @@ Status DataSet::open_targets(ValueList outputs, const DataSources& sources, bool
 }
 
 Status DataSet::add(ColumnPointer column, std::vector<BatchTensor>& tensors) {
-  const Column::Facts& facts = column->facts();
-  if (!columns_.empty() && facts.size != size())
-    return invalid("the sample counts differ: ", columns_.front()->facts().source, " has ",
-                   counted(size(), "sample"), ", but ", facts.source, " has ", facts.size);
-  Dims dims = facts.sample_dims;
+  const Column::Info& info = column->info();
+  if (!columns_.empty() && info.size != size())
+    return invalid("the sample counts differ: ", columns_.front()->info().source, " has ",
+                   counted(size(), "sample"), ", but ", info.source, " has ", info.size);
+  Dims dims = info.sample_dims;
   dims.insert(dims.begin(), 1);
-  tensors.push_back({facts.format->element, std::move(dims)});
+  tensors.push_back({info.format->element, std::move(dims)});
   columns_.push_back(std::move(column));
   buffers_.emplace_back();
   return {};
@@ -101,7 +101,7 @@ Status DataSet::add(ColumnPointer column, std::vector<BatchTensor>& tensors) {
 Strings DataSet::paths() const {
   Strings paths;
   for (const ColumnPointer& column : columns_)
-    paths.push_back(Array::file_of(column->facts().source));
+    paths.push_back(Array::file_of(column->info().source));
   return paths;
 }
 
@@ -142,12 +142,12 @@ Result<const Batch*> DataSet::read(Samples samples) {
 
 std::optional<std::string> DataSet::find_non_finite(Samples samples) const {
   for (size_t column = 0; column < columns_.size(); ++column) {
-    const Column::Facts& facts = columns_[column]->facts();
+    const Column::Info& info = columns_[column]->info();
     const size_t each = columns_[column]->sample_items();
     for (size_t index = 0; index < samples.size() * each; ++index)
-      if (const Number value = facts.format->load(buffers_[column].data(), index);
+      if (const Number value = info.format->load(buffers_[column].data(), index);
           !std::isfinite(value))
-        return concat("sample ", samples[index / each], " of ", facts.source, " holds ",
+        return concat("sample ", samples[index / each], " of ", info.source, " holds ",
                       std::isnan(value) ? "NaN" : "infinity");
   }
   return std::nullopt;

@@ -3,8 +3,8 @@
 
 #include <tenon/cpp/train.hpp>
 
-#include "workload/inputs.hpp"
 #include "data/column.hpp"
+#include "workload/inputs.hpp"
 
 namespace tenon::cli {
 
@@ -19,7 +19,7 @@ class DataSet {
   Status open_targets(ValueList outputs, const DataSources& sources, bool is_classifier,
                       Strings& notes);
 
-  uint32_t size() const { return columns_.front()->facts().size; }
+  uint32_t size() const { return columns_.front()->info().size; }
   /// Those of a folder of pictures; otherwise none.
   const Strings& classes() const { return classes_; }
   /// For a batch of one sample.

@@ -16,10 +16,10 @@ constexpr size_t entry_size = 46;
 constexpr size_t end_size = 22;
 constexpr size_t locator_size = 20;
 constexpr size_t wide_end_size = 56;
-constexpr uint64_t stored = 0;
-constexpr uint64_t deflated = 8;
+constexpr uint64_t method_stored = 0;
+constexpr uint64_t method_deflated = 8;
 
-struct Entry {
+struct ZipEntry {
   std::string name;
   uint64_t method = 0;
   uint32_t crc = 0;
@@ -52,7 +52,7 @@ Result<std::string> read_directory(const DataFile& archive) {
 }
 
 /// Numbers too large for their fields stand in the extra field with id 1.
-void widen(Entry& entry, std::string_view extras) {
+void apply_zip64_fields(ZipEntry& entry, std::string_view extras) {
   size_t at = 0;
   while (at < extras.size() && number_at(extras, at, 2) != 1)
     at += 4 + number_at(extras, at + 2, 2);
@@ -61,9 +61,9 @@ void widen(Entry& entry, std::string_view extras) {
     if (*number == UINT32_MAX) *number = number_at(extras, std::exchange(at, at + 8), 8);
 }
 
-Result<std::vector<Entry>> read_entries(const DataFile& archive) {
+Result<std::vector<ZipEntry>> read_entries(const DataFile& archive) {
   TENON_TRY_ASSIGN(const std::string directory, read_directory(archive));
-  std::vector<Entry> entries;
+  std::vector<ZipEntry> entries;
   for (std::string_view rest = directory; !rest.empty();) {
     const size_t name_size = number_at(rest, 28, 2);
     const size_t extras_size = number_at(rest, 30, 2);
@@ -76,21 +76,21 @@ Result<std::vector<Entry>> read_entries(const DataFile& archive) {
                          .size = number_at(rest, 24, 4),
                          .packed_size = number_at(rest, 20, 4),
                          .offset = number_at(rest, 42, 4)});
-      widen(entries.back(), rest.substr(entry_size + name_size, extras_size));
+      apply_zip64_fields(entries.back(), rest.substr(entry_size + name_size, extras_size));
     }
     rest.remove_prefix(size);
   }
   return entries;
 }
 
-Result<DataFile> contents(const DataFile& archive, const Entry& entry) {
+Result<DataFile> entry_contents(const DataFile& archive, const ZipEntry& entry) {
   TENON_TRY_ASSIGN(const std::string local, archive.bytes(entry.offset, local_size));
   if (!local.starts_with(local_mark)) return damaged();
   const uint64_t start =
       entry.offset + local_size + number_at(local, 26, 2) + number_at(local, 28, 2);
   TENON_TRY_ASSIGN(DataFile packed, archive.part(start, entry.packed_size));
-  if (entry.method == stored) return packed;
-  if (entry.method == deflated) return packed.inflated(Compression::raw_deflate, entry.crc);
+  if (entry.method == method_stored) return packed;
+  if (entry.method == method_deflated) return packed.inflated(Compression::raw_deflate, entry.crc);
   return unsupported("it is compressed by method ", entry.method, "; save it with numpy.savez");
 }
 
@@ -102,12 +102,12 @@ bool is_zip(std::string_view head) {
 
 Result<DataFile> npz_array(const DataFile& archive, const std::string& name,
                            std::string_view fallback) {
-  TENON_TRY_ASSIGN(const std::vector<Entry> entries, read_entries(archive));
+  TENON_TRY_ASSIGN(const std::vector<ZipEntry> entries, read_entries(archive));
   if (entries.empty()) return invalid("it is a ZIP archive without NumPy arrays");
   Strings names;
-  for (const Entry& entry : entries) {
+  for (const ZipEntry& entry : entries) {
     if (name.empty() ? entries.size() == 1 || entry.name == fallback : entry.name == name)
-      return contents(archive, entry);
+      return entry_contents(archive, entry);
     names.push_back(entry.name);
   }
   if (name.empty())

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 constexpr size_t signature_size = 32;
 constexpr int deepest = 16;  // Links can make a loop.
 
-Result<Tensor> read_picture(const std::string& path, const WantedType& wanted,
+Result<Tensor> read_picture(const std::string& path, const ExpectedType& wanted,
                             const ImageSettings& image) {
   TENON_TRY_ASSIGN(const std::string file, read_file(path).context(path));
   return read_image(file, wanted, image).context(path);
@@ -24,9 +24,9 @@ Result<Tensor> read_picture(const std::string& path, const WantedType& wanted,
 
 class PictureColumn : public Column {
  public:
-  PictureColumn(Facts facts, Strings files, WantedType wanted, ImageSettings image,
+  PictureColumn(Info info, Strings files, ExpectedType wanted, ImageSettings image,
                 uint32_t threads)
-      : Column(std::move(facts)),
+      : Column(std::move(info)),
         files_(std::move(files)),
         wanted_(std::move(wanted)),
         image_(std::move(image)),
@@ -38,7 +38,7 @@ class PictureColumn : public Column {
       for (size_t index = next++; index < samples.size(); index = next++) {
         TENON_TRY_ASSIGN(
             Tensor picture,
-            read_picture(inside(facts().source, files_[samples[index]]), wanted_, image_));
+            read_picture(join_path(info().source, files_[samples[index]]), wanted_, image_));
         std::ranges::copy(picture.bytes(), into + index * sample_bytes());
       }
       return {};
@@ -54,21 +54,22 @@ class PictureColumn : public Column {
   Result<uint32_t> fingerprint(uint32_t crc) const override {
     std::error_code ignored;
     for (const std::string& file : files_)
-      crc = checksum(concat(file, ' ', fs::file_size(inside(facts().source, file), ignored)), crc);
+      crc =
+          checksum(concat(file, ' ', fs::file_size(join_path(info().source, file), ignored)), crc);
     return crc;
   }
 
  private:
   Strings files_;
-  WantedType wanted_;
+  ExpectedType wanted_;
   ImageSettings image_;
   uint32_t threads_;
 };
 
 class LabelColumn : public Column {
  public:
-  LabelColumn(Facts facts, std::vector<int64_t> labels)
-      : Column(std::move(facts)), labels_(std::move(labels)) {}
+  LabelColumn(Info info, std::vector<int64_t> labels)
+      : Column(std::move(info)), labels_(std::move(labels)) {}
 
   Status read(Samples samples, char* into) override {
     for (size_t index = 0; index < samples.size(); ++index)
@@ -103,10 +104,10 @@ Result<Strings> names_in(const std::string& folder, Strings& skipped) {
 /// Adds the pictures in `below` and its sub-folders.
 Status gather(PictureFolder& folder, const std::string& below, int depth, Strings& skipped) {
   if (depth > deepest) return invalid(below, " lies more than ", deepest, " folders deep");
-  TENON_TRY_ASSIGN(const Strings names, names_in(inside(folder.path, below), skipped));
+  TENON_TRY_ASSIGN(const Strings names, names_in(join_path(folder.path, below), skipped));
   for (const std::string& name : names) {
-    const std::string file = inside(below, name);
-    const std::string path = inside(folder.path, file);
+    const std::string file = join_path(below, name);
+    const std::string path = join_path(folder.path, file);
     if (is_picture(peek(path, signature_size))) {
       folder.files.push_back(file);
     } else if (is_folder(path)) {
@@ -145,10 +146,10 @@ Result<PictureFolder> PictureFolder::scan(const std::string& path, const Strings
   Strings skipped;
   TENON_TRY_ASSIGN(const Strings names, names_in(path, skipped));
   for (const std::string& name : names) {
-    if (is_folder(inside(path, name))) {
+    if (is_folder(join_path(path, name))) {
       TENON_TRY(add_class(folder, name, known, skipped));
     } else {
-      skipped.push_back(inside(path, name));
+      skipped.push_back(join_path(path, name));
     }
   }
   if (folder.files.empty() || folder.classes.size() < 2)
@@ -160,23 +161,22 @@ Result<PictureFolder> PictureFolder::scan(const std::string& path, const Strings
   return folder;
 }
 
-Result<ColumnPointer> PictureFolder::pictures(WantedType wanted, const ImageSettings& image,
+Result<ColumnPointer> PictureFolder::pictures(ExpectedType wanted, const ImageSettings& image,
                                               uint32_t threads) const {
   if (wanted.dims && !wanted.dims->empty()) wanted.dims->front() = 1;
-  TENON_TRY_ASSIGN(const Tensor first, read_picture(inside(path, files.front()), wanted, image));
+  TENON_TRY_ASSIGN(const Tensor first, read_picture(join_path(path, files.front()), wanted, image));
   const DimsView dims = first.view().dims;
   if (dims[0] != 1 || wanted.format->bits() < 8)
     return invalid("the input takes ", wanted.text, ", which is no batch of pictures");
   wanted.dims = dims.to_vector();
-  Column::Facts facts{path, static_cast<uint32_t>(files.size()), wanted.format,
-                      dims.subspan(1).to_vector()};
-  return std::make_unique<PictureColumn>(std::move(facts), files, std::move(wanted), image,
-                                         threads);
+  Column::Info info{path, static_cast<uint32_t>(files.size()), wanted.format,
+                    dims.subspan(1).to_vector()};
+  return std::make_unique<PictureColumn>(std::move(info), files, std::move(wanted), image, threads);
 }
 
 ColumnPointer PictureFolder::label_column() const {
   return std::make_unique<LabelColumn>(
-      Column::Facts{path, static_cast<uint32_t>(labels.size()), *format_of(TENON_INT64), {}},
+      Column::Info{path, static_cast<uint32_t>(labels.size()), *format_of(TENON_INT64), {}},
       labels);
 }
 

@@ -17,7 +17,7 @@ struct PictureFolder {
 
   /// `wanted` has the batch's axis. What it leaves open, the first picture settles. A batch is
   /// decoded on that many threads.
-  Result<ColumnPointer> pictures(WantedType wanted, const ImageSettings& image,
+  Result<ColumnPointer> pictures(ExpectedType wanted, const ImageSettings& image,
                                  uint32_t threads) const;
   ColumnPointer label_column() const;
 };

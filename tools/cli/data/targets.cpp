@@ -10,11 +10,11 @@ namespace tenon::cli {
 namespace {
 
 /// Gives what is wrong with a value, or nothing.
-using Check = std::function<std::string(Number value)>;
+using ValueCheck = std::function<std::string(Number value)>;
 
-Result<ColumnPointer> checked(ColumnPointer column, const Check& check) {
+Result<ColumnPointer> check_every_value(ColumnPointer column, const ValueCheck& check) {
   constexpr size_t bytes_at_once = 1U << 16U;
-  const auto& [source, size, format, dims] = column->facts();
+  const auto& [source, size, format, dims] = column->info();
   const size_t step = std::max<size_t>(bytes_at_once / column->sample_bytes(), 1);
   std::vector<uint32_t> samples;
   std::vector<char> items(step * column->sample_bytes());
@@ -32,24 +32,25 @@ Result<ColumnPointer> checked(ColumnPointer column, const Check& check) {
 Result<ColumnPointer> index_column(const std::string& source, Array array, Dims dims,
                                    int64_t classes) {
   const ElementFormat& format = **format_of(TENON_INT64);
-  return checked(converted_column(source, std::move(array), format, std::move(dims)),
-                 [&](Number label) -> std::string {
-                   if (classes == TENON_OPEN_DIM || (label >= 0 && label < classes)) return {};
-                   return concat("has the label ", number_text(label, format),
-                                 ", which is out of range: the model has ", classes,
-                                 " classes, from 0 to ", classes - 1,
-                                 " ('classes' gives it another number)");
-                 });
+  return check_every_value(converted_column(source, std::move(array), format, std::move(dims)),
+                           [&](Number label) -> std::string {
+                             if (classes == TENON_OPEN_DIM || (label >= 0 && label < classes))
+                               return {};
+                             return concat("has the label ", number_text(label, format),
+                                           ", which is out of range: the model has ", classes,
+                                           " classes, from 0 to ", classes - 1,
+                                           " ('classes' gives it another number)");
+                           });
 }
 
 Result<ColumnPointer> one_hot_column(const std::string& source, Array array, Dims dims) {
   const ElementFormat& format = **format_of(TENON_FLOAT32);
-  return checked(converted_column(source, std::move(array), format, std::move(dims)),
-                 [&](Number share) -> std::string {
-                   if (share >= 0 && share <= 1) return {};
-                   return concat("has the value ", number_text(share, format),
-                                 ", but those of a one-hot row lie from 0 to 1");
-                 });
+  return check_every_value(converted_column(source, std::move(array), format, std::move(dims)),
+                           [&](Number share) -> std::string {
+                             if (share >= 0 && share <= 1) return {};
+                             return concat("has the value ", number_text(share, format),
+                                           ", but those of a one-hot row lie from 0 to 1");
+                           });
 }
 
 }  // namespace

@@ -46,7 +46,7 @@ class Parser {
     add_value(run, "--labels", "FILE", "Show the top classes; the file has one name a line",
               text_into(result_.flags.labels));
     add_value(run, "--top", "N", "How many classes to show [default: 5]",
-              count_into(result_.flags.top, largest_count));
+              count_into(result_.flags.top, max_count));
 
     CLI::App& bench = add_model_command(Command::bench, "bench", "Time a model", help::bench);
     add_stream(bench);
@@ -169,7 +169,7 @@ class Parser {
               text_into(flags.signature));
     add_placement_flags(app);
     add_value(app, "--threads", "N", "How many threads [default: the cores this process may use]",
-              count_into(flags.threads, most_threads));
+              count_into(flags.threads, max_threads));
     add_value(app, "--planner", "P", "Plans memory: best (the default), wic, first_fit or bump",
               text_into(flags.planner));
     add_value(app, "--executor", "E", "Runs the plan: linear (the default), dataflow or parallel",
@@ -178,7 +178,7 @@ class Parser {
               "Bound nodes, nesting, tensor_bytes or folded_bytes; repeatable",
               limit_into(flags.limits));
     add_value(app, "--time-limit", "MS", "Cancel a run that takes longer",
-              count_into(flags.time_limit_ms, largest_count));
+              count_into(flags.time_limit_ms, max_count));
     add_plugin_flags(app);
     add_output_flags(app);
     return app;
@@ -186,7 +186,7 @@ class Parser {
 
   void add_tolerance_flags(CLI::App& app) {
     add_value(app, "--tolerance", "SHARE", "The relative error that reals may have [default: 1e-4]",
-              share_into(result_.tolerance));
+              non_negative_into(result_.tolerance));
     add_value(app, "--steps", "N", "The error that quantised values may have [default: 1]",
               count_into(result_.steps, 65535, 0));
   }
@@ -217,7 +217,7 @@ class Parser {
     add_value(app, "--junit", "FILE", "Also write the results as JUnit XML",
               text_into(result_.output));
     add_value(app, "--threads", "N", "How many threads [default: 2]",
-              count_into(result_.flags.threads, most_threads));
+              count_into(result_.flags.threads, max_threads));
     add_plugin_flags(app);
     add_output_flags(app);
   }
@@ -233,9 +233,9 @@ class Parser {
     add_value(app, "--target", "FILE", "The labels or values to learn; repeat it for more outputs",
               list_into(flags.data.targets, std::identity()));
     add_value(app, "--epochs", "N", "How many in all, also under --resume [default: 1]",
-              count_into(flags.epochs, largest_count, 0));
+              count_into(flags.epochs, max_count, 0));
     add_value(app, "--batch-size", "N", "Samples in a step [default: 32]",
-              count_into(flags.batch_size, largest_count));
+              count_into(flags.batch_size, max_count));
     add_value(app, "--learning-rate", "RATE", "The optimiser's [default: 0.001]",
               learning_rate_into(flags.optimizer));
     add_value(app, "--checkpoint", "FILE", "Save there after each epoch, and on Ctrl-C",

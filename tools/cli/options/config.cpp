@@ -32,10 +32,10 @@ Result<std::vector<double>> per_channel(const Field& field) {
   return field.list<double>(Read);
 }
 
-Result<Size> size(const Field& field) {
+Result<Size> image_size(const Field& field) {
   if (!field.json().is_array() || field.json().size() != 2) return field.must_be("[height, width]");
-  TENON_TRY_ASSIGN(const auto extents, field.list<uint32_t>(count<largest_count>));
-  return Size{static_cast<int>(extents[0]), static_cast<int>(extents[1])};
+  TENON_TRY_ASSIGN(const auto sizes, field.list<uint32_t>(count<max_count>));
+  return Size{static_cast<int>(sizes[0]), static_cast<int>(sizes[1])};
 }
 
 constexpr Key<ImageSettings> image_keys[] = {
@@ -47,7 +47,7 @@ constexpr Key<ImageSettings> image_keys[] = {
     {"std", into<&ImageSettings::deviation, per_channel<positive>>},
     {"channel_order", into<&ImageSettings::channel_order, channel_order>},
     {"layout", into<&ImageSettings::layout, layout>},
-    {"size", into<&ImageSettings::size, size>},
+    {"size", into<&ImageSettings::size, image_size>},
 };
 
 Result<ImageSettings> image(const Field& field) {
@@ -69,7 +69,7 @@ Result<Dims> shape(const Field& field) {
     return parse_shape(field.json().get<std::string>()).context('\'', field.place(), '\'');
   if (!field.json().is_array()) return field.must_be("a shape such as [1, 3, 224, 224]");
   return field.list<int64_t>(
-      [](const Field& item) { return item.integer(TENON_OPEN_DIM, largest_count); });
+      [](const Field& item) { return item.integer(TENON_OPEN_DIM, max_count); });
 }
 
 Result<std::vector<InputShape>> shapes(const Field& field) {
@@ -165,25 +165,25 @@ Status check_schema(const Field& field, Settings&) {
 }
 
 Status check_version(const Field& field, Settings&) {
-  TENON_TRY_ASSIGN(const int64_t version, field.integer(1, largest_count));
+  TENON_TRY_ASSIGN(const int64_t version, field.integer(1, max_count));
   if (version > config_version)
     return unsupported("'config_version' ", version, " needs a newer tenon; tenon ",
                        tenon_version(), " reads version ", config_version);
   return {};
 }
 
-constexpr Key<Settings> keys[] = {
+constexpr Key<Settings> config_keys[] = {
     {"$schema", check_schema},
     {"config_version", check_version},
     {"model", into<&Settings::model, &Field::text>},
     {"signature", into<&Settings::signature, &Field::text>},
     {"backends", into<&Settings::backends, backends>},
-    {"threads", into<&Settings::threads, count<most_threads>>},
+    {"threads", into<&Settings::threads, count<max_threads>>},
     {"plugin_path", into<&Settings::plugin_path, texts>},
     {"plugin_options", into<&Settings::plugin_options, plugin_options>},
     {"pins", into<&Settings::pins, pins>},
     {"limits", into<&Settings::limits, limits>},
-    {"time_limit_ms", into<&Settings::time_limit_ms, count<largest_count>>},
+    {"time_limit_ms", into<&Settings::time_limit_ms, count<max_count>>},
     {"inputs", into<&Settings::inputs, input_sources>},
     {"shapes", into<&Settings::shapes, shapes>},
     {"feed", into<&Settings::feed, feed>},
@@ -195,7 +195,7 @@ constexpr Key<Settings> keys[] = {
     {"planner", into<&Settings::planner, &Field::text>},
     {"strict", into<&Settings::strict, &Field::boolean>},
     {"labels", into<&Settings::labels, &Field::text>},
-    {"top", into<&Settings::top, count<largest_count>>},
+    {"top", into<&Settings::top, count<max_count>>},
     {"image", into<&Settings::image, image>},
     {"train", into<&Settings::train, read_training>},
 };
@@ -204,23 +204,23 @@ void anchor_paths(DataSources& data, const std::string& config) {
   if (data.inputs)
     for (InputSource& source : *data.inputs) source.config = config;
   if (data.targets)
-    for (std::string& path : *data.targets) path = beside(config, path);
+    for (std::string& path : *data.targets) path = resolve_beside(config, path);
 }
 
 void anchor_paths(TrainSettings& train, const std::string& config) {
   anchor_paths(train.data, config);
   if (train.validation) anchor_paths(*train.validation, config);
-  if (train.checkpoint) train.checkpoint = beside(config, *train.checkpoint);
-  if (train.export_path) train.export_path = beside(config, *train.export_path);
+  if (train.checkpoint) train.checkpoint = resolve_beside(config, *train.checkpoint);
+  if (train.export_path) train.export_path = resolve_beside(config, *train.export_path);
 }
 
 void anchor_paths(Settings& settings, const std::string& config) {
   settings.config = config;
-  settings.model = beside(config, settings.model);
-  if (settings.labels) settings.labels = beside(config, *settings.labels);
-  if (settings.costs) settings.costs = beside(config, *settings.costs);
+  settings.model = resolve_beside(config, settings.model);
+  if (settings.labels) settings.labels = resolve_beside(config, *settings.labels);
+  if (settings.costs) settings.costs = resolve_beside(config, *settings.costs);
   if (settings.plugin_path)
-    for (std::string& folder : *settings.plugin_path) folder = beside(config, folder);
+    for (std::string& folder : *settings.plugin_path) folder = resolve_beside(config, folder);
   if (settings.inputs)
     for (InputSource& source : *settings.inputs) source.config = config;
   if (settings.train) anchor_paths(*settings.train, config);
@@ -245,7 +245,7 @@ Result<Settings> read_config(const std::string& path) {
   // The version goes first: it explains any key that is unknown here.
   if (const auto version = document.find("config_version"); version != document.end())
     TENON_TRY(check_version(Field(*version, version.key(), version.key()), settings));
-  TENON_TRY(read_object<Settings>(Field(document), keys, settings));
+  TENON_TRY(read_object<Settings>(Field(document), config_keys, settings));
   if (settings.model.empty())
     return invalid("the key 'model', which names the model file, is missing");
   anchor_paths(settings, path);

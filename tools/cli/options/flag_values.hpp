@@ -101,7 +101,7 @@ inline Reader each_into(Strings& list) {
   };
 }
 
-inline Reader share_into(std::optional<double>& target) {
+inline Reader non_negative_into(std::optional<double>& target) {
   return [&target](const std::string& text) -> Status {
     double share = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), share);

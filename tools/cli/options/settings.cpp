@@ -8,14 +8,14 @@ namespace tenon::cli {
 namespace {
 
 template <class Target>
-void replace(Target& settings, const Target& flags, auto... members) {
+void apply_flags(Target& settings, const Target& flags, auto... members) {
   ((settings.*members = flags.*members ? flags.*members : settings.*members), ...);
 }
 
-void replace_training(TrainSettings& train, const TrainSettings& flags) {
-  replace(train.data, flags.data, &DataSources::targets);
-  replace(train, flags, &TrainSettings::batch_size, &TrainSettings::epochs,
-          &TrainSettings::checkpoint, &TrainSettings::export_path);
+void apply_training_flags(TrainSettings& train, const TrainSettings& flags) {
+  apply_flags(train.data, flags.data, &DataSources::targets);
+  apply_flags(train, flags, &TrainSettings::batch_size, &TrainSettings::epochs,
+              &TrainSettings::checkpoint, &TrainSettings::export_path);
   for (const auto& [name, value] : flags.optimizer.values) train.optimizer.values[name] = value;
 }
 
@@ -35,10 +35,10 @@ Result<Dims> parse_shape(std::string_view text) {
   Dims dims;
   if (text.empty()) return dims;
   for (const std::string& part : split(text, 'x')) {
-    const std::optional<int64_t> extent = parse_integer(part);
-    if (part != "?" && (!extent || *extent < 0))
+    const std::optional<int64_t> dim = parse_integer(part);
+    if (part != "?" && (!dim || *dim < 0))
       return invalid("'", text, "' is not a shape such as 1x3x224x224");
-    dims.push_back(extent.value_or(TENON_OPEN_DIM));
+    dims.push_back(dim.value_or(TENON_OPEN_DIM));
   }
   return dims;
 }
@@ -58,17 +58,17 @@ Result<Settings> settings_for(const std::string& target, const Settings& flags) 
     settings.model = target;
   }
   if (!flags.model.empty()) settings.model = flags.model;
-  replace(settings, flags, &Settings::backends, &Settings::threads, &Settings::plugin_path,
-          &Settings::inputs, &Settings::shapes, &Settings::scheduler, &Settings::executor,
-          &Settings::planner, &Settings::strict, &Settings::labels, &Settings::top, &Settings::feed,
-          &Settings::signature, &Settings::quantize, &Settings::costs, &Settings::operator_rules,
-          &Settings::node_rules, &Settings::time_limit_ms);
-  for (const auto& [name, limit] : limit_names) replace(settings.limits, flags.limits, limit);
+  apply_flags(settings, flags, &Settings::backends, &Settings::threads, &Settings::plugin_path,
+              &Settings::inputs, &Settings::shapes, &Settings::scheduler, &Settings::executor,
+              &Settings::planner, &Settings::strict, &Settings::labels, &Settings::top,
+              &Settings::feed, &Settings::signature, &Settings::quantize, &Settings::costs,
+              &Settings::operator_rules, &Settings::node_rules, &Settings::time_limit_ms);
+  for (const auto& [name, limit] : limit_names) apply_flags(settings.limits, flags.limits, limit);
   // Of two values for one option, the runtime takes the later.
   std::ranges::copy(flags.plugin_options, std::back_inserter(settings.plugin_options));
   settings.stream = flags.stream;
   if (flags.train)
-    replace_training(settings.train ? *settings.train : settings.train.emplace(), *flags.train);
+    apply_training_flags(settings.train ? *settings.train : settings.train.emplace(), *flags.train);
   if (settings.train && flags.inputs) settings.train->data.inputs = flags.inputs;
   return settings;
 }

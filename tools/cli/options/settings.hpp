@@ -84,8 +84,8 @@ struct Settings {
   std::optional<TrainSettings> train;
 };
 
-inline constexpr uint32_t most_threads = 1024;
-inline constexpr uint32_t largest_count = INT32_MAX;
+inline constexpr uint32_t max_threads = 1024;
+inline constexpr uint32_t max_count = INT32_MAX;
 
 inline constexpr std::pair<const char*, uint64_t Limits::*> limit_names[] = {
     {"nodes", &Limits::nodes},

@@ -84,7 +84,7 @@ Status optimizer(const Field& field, TrainSettings& train) {
 }
 
 Result<Trainable> trainable(const Field& field) {
-  constexpr Key<Trainable> keys[] = {{"last", into<&Trainable::last_layers, count<largest_count>>}};
+  constexpr Key<Trainable> keys[] = {{"last", into<&Trainable::last_layers, count<max_count>>}};
   Trainable chosen;
   const Status read = field.json().is_object() ? read_object<Trainable>(field, keys, chosen)
                                                : into<&Trainable::patterns, texts>(field, chosen);
@@ -100,7 +100,7 @@ constexpr Key<DataSources> data_keys[] = {
 };
 
 template <size_t Index>
-Status data(const Field& field, TrainSettings& train) {
+Status data_key(const Field& field, TrainSettings& train) {
   return data_keys[Index].read(field, train.data);
 }
 
@@ -111,26 +111,26 @@ Result<DataSources> validation(const Field& field) {
   return sources;
 }
 
-constexpr Key<TrainSettings> keys[] = {
-    {"inputs", data<0>},
-    {"targets", data<1>},
+constexpr Key<TrainSettings> train_keys[] = {
+    {"inputs", data_key<0>},
+    {"targets", data_key<1>},
     {"validation", into<&TrainSettings::validation, validation>},
     {"validation_split", into<&TrainSettings::validation_split, below_one>},
     {"loss", into<&TrainSettings::loss, loss>},
     {"reduction", into<&TrainSettings::reduction, reduction>},
     {"optimizer", optimizer},
     {"schedule", into<&TrainSettings::schedule, schedule>},
-    {"warmup_steps", into<&TrainSettings::warmup_steps, count<largest_count, 0>>},
-    {"batch_size", into<&TrainSettings::batch_size, count<largest_count>>},
-    {"epochs", into<&TrainSettings::epochs, count<largest_count, 0>>},
+    {"warmup_steps", into<&TrainSettings::warmup_steps, count<max_count, 0>>},
+    {"batch_size", into<&TrainSettings::batch_size, count<max_count>>},
+    {"epochs", into<&TrainSettings::epochs, count<max_count, 0>>},
     {"shuffle", into<&TrainSettings::shuffle, &Field::boolean>},
     {"seed", into<&TrainSettings::seed, large_count<0>>},
     {"trainable", into<&TrainSettings::trainable, trainable>},
     {"reinitialize", into<&TrainSettings::reinitialize, texts>},
-    {"classes", into<&TrainSettings::classes, count<largest_count>>},
+    {"classes", into<&TrainSettings::classes, count<max_count>>},
     {"memory_budget_bytes", into<&TrainSettings::memory_budget_bytes, large_count<1>>},
     {"checkpoint", into<&TrainSettings::checkpoint, &Field::text>},
-    {"checkpoint_steps", into<&TrainSettings::checkpoint_steps, count<largest_count>>},
+    {"checkpoint_steps", into<&TrainSettings::checkpoint_steps, count<max_count>>},
     {"export", into<&TrainSettings::export_path, &Field::text>},
 };
 
@@ -138,7 +138,7 @@ constexpr Key<TrainSettings> keys[] = {
 
 Result<TrainSettings> read_training(const Field& field) {
   TrainSettings train;
-  TENON_TRY(read_object<TrainSettings>(field, keys, train));
+  TENON_TRY(read_object<TrainSettings>(field, train_keys, train));
   if (train.validation && train.validation_split)
     return invalid("'train' has both 'validation' and 'validation_split'; keep one");
   return train;

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "base/files.hpp"
-#include "reports/explain_text.hpp"
 #include "page/page_template.hpp"
+#include "reports/explain_text.hpp"
 
 namespace tenon::cli {
 namespace {

@@ -1,8 +1,8 @@
 // Puts the report of `explain` together, for a run or for a training step.
 #pragma once
 
-#include "reports/json.hpp"
 #include "options/arguments.hpp"
+#include "reports/json.hpp"
 
 namespace tenon::cli {
 

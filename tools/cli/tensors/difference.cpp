@@ -15,7 +15,7 @@ Dims position_of(size_t index, DimsView dims) {
   return position;
 }
 
-Number mean_size(const TensorView& tensor) {
+Number mean_magnitude(const TensorView& tensor) {
   Number sum = 0;
   for (size_t i = 0; i < tensor.count(); ++i)
     if (const Number item = tensor.at(i); std::isfinite(item)) sum += std::abs(item);
@@ -30,7 +30,7 @@ double real_error(Number found, Number expected, Number base) {
 
 }  // namespace
 
-double leeway_of(tenon_element element) {
+double tolerance_factor(tenon_element element) {
   return element == TENON_FLOAT16 ? 100 : element == TENON_BFLOAT16 ? 500 : 1;
 }
 
@@ -43,10 +43,10 @@ Difference difference(const TensorView& found, const TensorView& expected, bool 
   const bool is_real = format.kind == Kind::real;
   Difference result{.is_in_steps = is_quantized};
   if (is_quantized) result.allowed = tolerance.steps;
-  if (is_real) result.allowed = tolerance.relative * leeway_of(format.element);
+  if (is_real) result.allowed = tolerance.relative * tolerance_factor(format.element);
   if (found.bytes == expected.bytes) return result;
 
-  const Number base = is_real ? mean_size(expected) + tolerance.least_size : 0;
+  const Number base = is_real ? mean_magnitude(expected) + tolerance.min_magnitude : 0;
   size_t worst = 0;
   for (size_t i = 0, count = expected.count(); i < count; ++i) {
     const double error = is_real ? real_error(found.at(i), expected.at(i), base)

@@ -12,10 +12,10 @@ struct Tolerance {
   /// For quantised types. Other integers must be equal.
   uint32_t steps = 1;
   /// Added to that size, so that the rounding noise about an exact zero passes.
-  double least_size = 1e-6;
+  double min_magnitude = 1e-6;
 };
 
-double leeway_of(tenon_element element);
+double tolerance_factor(tenon_element element);
 
 struct Difference {
   double error = 0;  ///< Of the worst element. Infinite if the types differ, or for a stray NaN.

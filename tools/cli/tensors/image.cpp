@@ -10,7 +10,7 @@ namespace tenon::cli {
 namespace {
 
 /// How a picture lies in an input. Height and width may be open.
-struct Frame {
+struct ImageShape {
   size_t rank = 0;
   Layout layout = Layout::nchw;
   int64_t channels = 0;
@@ -26,10 +26,10 @@ struct Frame {
   }
 };
 
-bool counts_channels(int64_t extent) { return extent == 1 || extent == 3 || extent == 4; }
+bool counts_channels(int64_t dim) { return dim == 1 || dim == 3 || dim == 4; }
 
 /// `first` and `last` are the extents of the two axes that could hold the channels.
-Result<Layout> layout_of(int64_t first, int64_t last, const WantedType& wanted) {
+Result<Layout> layout_of(int64_t first, int64_t last, const ExpectedType& wanted) {
   if (counts_channels(first) != counts_channels(last))
     return counts_channels(first) ? Layout::nchw : Layout::nhwc;
   if (!counts_channels(first) && first != TENON_OPEN_DIM && last != TENON_OPEN_DIM)
@@ -38,17 +38,18 @@ Result<Layout> layout_of(int64_t first, int64_t last, const WantedType& wanted) 
                  " holds the channels is not clear; set image.layout in a config to nchw or nhwc");
 }
 
-Result<Frame> frame_of(const WantedType& wanted, const ImageSettings& settings) {
+Result<ImageShape> image_shape_of(const ExpectedType& wanted, const ImageSettings& settings) {
   const Dims dims = wanted.dims.value_or(Dims(4, TENON_OPEN_DIM));
   const size_t rank = dims.size();
-  const auto is_single = [](int64_t extent) { return extent == 1 || extent == TENON_OPEN_DIM; };
+  const auto is_single = [](int64_t dim) { return dim == 1 || dim == TENON_OPEN_DIM; };
   const Error misfit = invalid("it is one picture, but the input takes ", wanted.text);
   if (rank < 2) return misfit;
   const int64_t middle = dims[rank - 2];
   const int64_t last = dims[rank - 1];
   // [1, n] is a row of features, and no picture's height and width.
   if (rank == 2)
-    return is_single(middle) ? Result<Frame>(misfit) : Frame{rank, Layout::nchw, 1, middle, last};
+    return is_single(middle) ? Result<ImageShape>(misfit)
+                             : ImageShape{rank, Layout::nchw, 1, middle, last};
   if (!std::all_of(dims.begin(), dims.end() - 3, is_single)) return misfit;
 
   int64_t first = dims[rank - 3];
@@ -57,19 +58,19 @@ Result<Frame> frame_of(const WantedType& wanted, const ImageSettings& settings) 
     first = 1;
   TENON_TRY_ASSIGN(const Layout layout,
                    settings.layout ? *settings.layout : layout_of(first, last, wanted));
-  Frame frame = layout == Layout::nchw ? Frame{rank, layout, first, middle, last}
-                                       : Frame{rank, layout, last, first, middle};
-  if (frame.channels == TENON_OPEN_DIM) frame.channels = 3;
-  if (!counts_channels(frame.channels))
-    return invalid("with that image.layout, ", wanted.text, " has ", frame.channels,
+  ImageShape shape = layout == Layout::nchw ? ImageShape{rank, layout, first, middle, last}
+                                            : ImageShape{rank, layout, last, first, middle};
+  if (shape.channels == TENON_OPEN_DIM) shape.channels = 3;
+  if (!counts_channels(shape.channels))
+    return invalid("with that image.layout, ", wanted.text, " has ", shape.channels,
                    " channels, but a picture has 1, 3 or 4");
-  return frame;
+  return shape;
 }
 
-Result<Size> size_for(const Frame& frame, Size open) {
-  const int64_t height = frame.height == TENON_OPEN_DIM ? open.height : frame.height;
-  const int64_t width = frame.width == TENON_OPEN_DIM ? open.width : frame.width;
-  if (height < 1 || width < 1 || height > most_pixels / width)
+Result<Size> size_for(const ImageShape& shape, Size open) {
+  const int64_t height = shape.height == TENON_OPEN_DIM ? open.height : shape.height;
+  const int64_t width = shape.width == TENON_OPEN_DIM ? open.width : shape.width;
+  if (height < 1 || width < 1 || height > max_pixels / width)
     return unsupported("a picture cannot be resized to ", width, 'x', height, " pixels");
   return Size{static_cast<int>(height), static_cast<int>(width)};
 }
@@ -77,7 +78,7 @@ Result<Size> size_for(const Frame& frame, Size open) {
 /// The size at which a picture, with its proportions kept, covers `kept` and the crop's margin.
 Result<Size> covering_size(Size picture, Size kept, double crop_fraction) {
   // The slack keeps a whole number, such as 224 / 0.875, from being rounded to the one below.
-  const auto whole = [](double extent) { return std::floor(extent + 1e-6); };
+  const auto whole = [](double dim) { return std::floor(dim + 1e-6); };
   const double scale = std::max(whole(kept.height / crop_fraction) / picture.height,
                                 whole(kept.width / crop_fraction) / picture.width);
   const double height = whole(picture.height * scale);
@@ -97,23 +98,24 @@ Result<Picture> fit(Picture picture, Size size, const ImageSettings& settings) {
   return resample(picture, scaled, size, settings.filter);
 }
 
-Result<std::vector<double>> per_channel(const std::vector<double>& values, size_t channels,
-                                        std::string_view key) {
+Result<std::vector<double>> broadcast_to_channels(const std::vector<double>& values,
+                                                  size_t channels, std::string_view key) {
   if (values.size() == 1) return std::vector<double>(channels, values[0]);
   if (values.size() == channels) return values;
   return invalid("image.", key, " has ", values.size(), " values, but the input has ",
                  counted(channels, "channel"));
 }
 
-Result<Tensor> normalise(const Picture& picture, const Frame& frame, const ElementFormat& format,
-                         const ImageSettings& settings) {
+Result<Tensor> normalise(const Picture& picture, const ImageShape& shape,
+                         const ElementFormat& format, const ImageSettings& settings) {
   const auto channels = static_cast<size_t>(picture.channels);
   const size_t area = picture.size.area();
   const bool is_real = format.kind == Kind::real;
   const double scale = settings.scale.value_or(is_real ? 1.0 / 255 : 1);
-  TENON_TRY_ASSIGN(const auto mean, per_channel(settings.mean, channels, "mean"));
-  TENON_TRY_ASSIGN(const auto deviation, per_channel(settings.deviation, channels, "std"));
-  TENON_TRY_ASSIGN(Tensor tensor, Tensor::zeros(format, frame.dims(picture.size)));
+  TENON_TRY_ASSIGN(const auto mean, broadcast_to_channels(settings.mean, channels, "mean"));
+  TENON_TRY_ASSIGN(const auto deviation,
+                   broadcast_to_channels(settings.deviation, channels, "std"));
+  TENON_TRY_ASSIGN(Tensor tensor, Tensor::zeros(format, shape.dims(picture.size)));
   const TensorView stored = tensor.view();
   const bool reversed = settings.channel_order == ChannelOrder::bgr && channels >= 3;
 
@@ -124,7 +126,7 @@ Result<Tensor> normalise(const Picture& picture, const Frame& frame, const Eleme
       const double value =
           ((is_real ? sample : std::round(sample)) * scale - mean[channel]) / deviation[channel];
       const size_t index =
-          frame.layout == Layout::nchw ? channel * area + pixel : pixel * channels + channel;
+          shape.layout == Layout::nchw ? channel * area + pixel : pixel * channels + channel;
       tensor.set(index, value);
       if (!is_real && stored.at(index) != value)
         return invalid("a pixel comes to ", with_digits(value, 6), ", which ", format.name(),
@@ -136,16 +138,16 @@ Result<Tensor> normalise(const Picture& picture, const Frame& frame, const Eleme
 
 }  // namespace
 
-Result<Tensor> read_image(std::string_view file, const WantedType& wanted,
+Result<Tensor> read_image(std::string_view file, const ExpectedType& wanted,
                           const ImageSettings& settings) {
   if (wanted.format->kind == Kind::boolean)
     return invalid("it is a picture, but the input takes ", wanted.text);
-  TENON_TRY_ASSIGN(const Frame frame, frame_of(wanted, settings));
-  TENON_TRY_ASSIGN(Picture decoded, decode_picture(file, static_cast<int>(frame.channels)));
-  decoded = turn_upright(std::move(decoded), file);
-  TENON_TRY_ASSIGN(const Size size, size_for(frame, settings.size.value_or(decoded.size)));
+  TENON_TRY_ASSIGN(const ImageShape shape, image_shape_of(wanted, settings));
+  TENON_TRY_ASSIGN(Picture decoded, decode_picture(file, static_cast<int>(shape.channels)));
+  decoded = apply_exif_orientation(std::move(decoded), file);
+  TENON_TRY_ASSIGN(const Size size, size_for(shape, settings.size.value_or(decoded.size)));
   TENON_TRY_ASSIGN(const Picture picture, fit(std::move(decoded), size, settings));
-  return normalise(picture, frame, *wanted.format, settings);
+  return normalise(picture, shape, *wanted.format, settings);
 }
 
 }  // namespace tenon::cli

@@ -23,7 +23,7 @@ struct ImageSettings {
   std::optional<Size> size;      ///< For open dimensions. By default the picture's own.
 };
 
-Result<Tensor> read_image(std::string_view file, const WantedType& wanted,
+Result<Tensor> read_image(std::string_view file, const ExpectedType& wanted,
                           const ImageSettings& settings);
 
 }  // namespace tenon::cli

@@ -32,7 +32,7 @@ Status check_may_be_raw(const std::string& extension) {
 }
 
 /// The file's size settles one open dimension.
-Result<Tensor> read_raw(std::string_view file, const WantedType& wanted) {
+Result<Tensor> read_raw(std::string_view file, const ExpectedType& wanted) {
   if (!wanted.dims || std::ranges::count(*wanted.dims, TENON_OPEN_DIM) > 1)
     return invalid("its size does not settle the shape of ", wanted.text, "; give --shape");
   Dims dims = *wanted.dims;
@@ -45,8 +45,8 @@ Result<Tensor> read_raw(std::string_view file, const WantedType& wanted) {
   return Tensor::copy_of(*wanted.format, std::move(dims), file);
 }
 
-Result<Tensor> decode(const std::string& path, const WantedType& wanted, const ImageSettings& image,
-                      Strings& notes) {
+Result<Tensor> decode_input_file(const std::string& path, const ExpectedType& wanted,
+                                 const ImageSettings& image, Strings& notes) {
   TENON_TRY_ASSIGN(const std::string file, read_file(path));
   if (is_npy(file)) return read_npy(file);
   const std::string extension = extension_of(path);
@@ -77,9 +77,9 @@ Status check_booleans(const TensorView& tensor) {
 
 }  // namespace
 
-Result<Tensor> read_input_file(const std::string& path, const WantedType& wanted,
+Result<Tensor> read_input_file(const std::string& path, const ExpectedType& wanted,
                                const ImageSettings& image, Strings& notes) {
-  TENON_TRY_ASSIGN(Tensor tensor, decode(path, wanted, image, notes));
+  TENON_TRY_ASSIGN(Tensor tensor, decode_input_file(path, wanted, image, notes));
   const TensorView given = tensor.view();
   if (!wanted.admits(given.dims))
     return invalid("it has shape ", given.dims, ", but the input takes ", wanted.text);

@@ -7,7 +7,7 @@
 namespace tenon::cli {
 
 /// Gives a tensor of the `wanted` type, and adds to `notes` what the user should know about it.
-Result<Tensor> read_input_file(const std::string& path, const WantedType& wanted,
+Result<Tensor> read_input_file(const std::string& path, const ExpectedType& wanted,
                                const ImageSettings& image, Strings& notes);
 
 }  // namespace tenon::cli

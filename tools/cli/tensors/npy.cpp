@@ -7,8 +7,8 @@
 namespace tenon::cli {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
-constexpr size_t length_offset = magic.size() + 2;  // After the major and minor version.
+constexpr std::string_view npy_magic = "\x93NUMPY";
+constexpr size_t length_offset = npy_magic.size() + 2;  // After the major and minor version.
 
 /// Such as "f4".
 std::string type_code(const ElementFormat& format) {
@@ -19,7 +19,7 @@ std::string type_code(const ElementFormat& format) {
 Result<std::string_view> take_header(std::string_view& file) {
   const Error truncated = invalid("the .npy file ends within its header");
   if (file.size() < length_offset) return truncated;
-  const int version = static_cast<uint8_t>(file[magic.size()]);
+  const int version = static_cast<uint8_t>(file[npy_magic.size()]);
   if (version < 1 || version > 3)
     return unsupported("it has .npy format ", version, ", and only 1 to 3 are supported");
   const size_t start = length_offset + (version == 1 ? 2 : 4);
@@ -60,12 +60,12 @@ Result<Dims> read_shape(std::string_view header) {
   const Error malformed = invalid("the shape in the .npy header is not a tuple of integers");
   const size_t end = value.find(')');
   if (!value.starts_with('(') || end == std::string_view::npos) return malformed;
-  Strings extents = split(value.substr(1, end - 1), ',');
-  if (extents.back().empty()) extents.pop_back();
+  Strings sizes = split(value.substr(1, end - 1), ',');
+  if (sizes.back().empty()) sizes.pop_back();
   Dims dims;
-  for (std::string_view extent : extents) {
-    if (extent.ends_with('L')) extent.remove_suffix(1);  // As Python 2 wrote long integers.
-    const std::optional<int64_t> number = parse_integer(extent);
+  for (std::string_view dim : sizes) {
+    if (dim.ends_with('L')) dim.remove_suffix(1);  // As Python 2 wrote long integers.
+    const std::optional<int64_t> number = parse_integer(dim);
     if (!number) return malformed;
     dims.push_back(*number);
   }
@@ -81,9 +81,9 @@ void copy_from_fortran_order(std::string_view data, Tensor& tensor) {
     size_t rest = from;
     size_t to = 0;
     for (const int64_t dim : view.dims) {
-      const auto extent = static_cast<size_t>(dim);
-      to = to * extent + rest % extent;
-      rest /= extent;
+      const auto size = static_cast<size_t>(dim);
+      to = to * size + rest % size;
+      rest /= size;
     }
     std::memcpy(&tensor.bytes()[to * width], &data[from * width], width);
   }
@@ -91,7 +91,7 @@ void copy_from_fortran_order(std::string_view data, Tensor& tensor) {
 
 }  // namespace
 
-bool is_npy(std::string_view file) { return file.starts_with(magic); }
+bool is_npy(std::string_view file) { return file.starts_with(npy_magic); }
 
 Result<ArrayLayout> read_npy_layout(std::string_view file) {
   const size_t size = file.size();
@@ -120,7 +120,7 @@ void swap_bytes(Span<char> bytes, size_t width) {
 
 std::string npy_header(const TensorView& tensor) {
   std::string shape;
-  for (const int64_t extent : tensor.dims) shape += concat(extent, ", ");
+  for (const int64_t dim : tensor.dims) shape += concat(dim, ", ");
   std::string header =
       concat("{'descr': '", tensor.format->bits() == 8 ? '|' : '<', type_code(*tensor.format),
              "', 'fortran_order': False, 'shape': (", shape, "), }");
@@ -133,7 +133,7 @@ std::string npy_header(const TensorView& tensor) {
   std::string length(length_size, '\0');
   const size_t header_size = header.size();
   std::memcpy(length.data(), &header_size, length_size);
-  return concat(magic, version, '\0', length, header);
+  return concat(npy_magic, version, '\0', length, header);
 }
 
 }  // namespace tenon::cli

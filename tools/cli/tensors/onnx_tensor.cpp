@@ -10,7 +10,7 @@ namespace {
 using protozero::pbf_reader;
 using protozero::pbf_wire_type;
 
-enum class Field : uint32_t {
+enum class TensorField : uint32_t {
   dims = 1,
   data_type = 2,
   float_data = 4,
@@ -56,27 +56,27 @@ void read_bytes(pbf_reader& reader, std::string& into) {
   }
 }
 
-Result<TensorProto> parse(std::string_view file) try {
+Result<TensorProto> parse_tensor_proto(std::string_view file) try {
   TensorProto proto;
   for (pbf_reader reader(file.data(), file.size()); reader.next();) {
-    switch (static_cast<Field>(reader.tag())) {
-      case Field::dims:
+    switch (static_cast<TensorField>(reader.tag())) {
+      case TensorField::dims:
         read_integers(reader, proto.dims);
         break;
-      case Field::data_type:
+      case TensorField::data_type:
         read_integers(reader, proto.data_type);
         break;
-      case Field::int32_data:
-      case Field::int64_data:
-      case Field::uint64_data:
+      case TensorField::int32_data:
+      case TensorField::int64_data:
+      case TensorField::uint64_data:
         read_integers(reader, proto.integers);
         break;
-      case Field::float_data:
-      case Field::double_data:
-      case Field::raw_data:
+      case TensorField::float_data:
+      case TensorField::double_data:
+      case TensorField::raw_data:
         read_bytes(reader, proto.bytes);
         break;
-      case Field::external_data:
+      case TensorField::external_data:
         proto.is_external = true;
         [[fallthrough]];
       default:
@@ -91,7 +91,7 @@ Result<TensorProto> parse(std::string_view file) try {
 }  // namespace
 
 Result<Tensor> read_onnx_tensor(std::string_view file) {
-  TENON_TRY_ASSIGN(TensorProto proto, parse(file));
+  TENON_TRY_ASSIGN(TensorProto proto, parse_tensor_proto(file));
   if (proto.data_type.empty()) return invalid("it is not an ONNX tensor: it has no element type");
   if (proto.is_external) return unsupported("it keeps its data in another file");
   TENON_TRY_ASSIGN(const ElementFormat* format,

@@ -7,7 +7,7 @@ namespace tenon::cli {
 namespace {
 
 /// Reads unsigned integers, and zero for any that lies past the end.
-struct Numbers {
+struct IntegerReader {
   std::string_view bytes;
   bool big_endian = true;
 
@@ -27,7 +27,7 @@ std::string_view exif_of(std::string_view file) {
   constexpr size_t start_of_scan = 0xFFDA;
   constexpr size_t application_1 = 0xFFE1;
   constexpr std::string_view tag("Exif\0\0", 6);
-  const Numbers jpeg{file};
+  const IntegerReader jpeg{file};
   if (jpeg.at(0, 2) != start_of_image) return {};
   // A segment is a marker, a length that counts itself, and the content.
   for (size_t at = 2; jpeg.at(at + 2, 2) >= 2 && jpeg.at(at, 2) != start_of_scan;
@@ -43,7 +43,7 @@ std::string_view exif_of(std::string_view file) {
 size_t orientation_in(std::string_view exif) {
   constexpr size_t orientation_tag = 0x112;
   constexpr size_t entry_size = 12;
-  const Numbers tiff{exif, exif.starts_with("MM")};
+  const IntegerReader tiff{exif, exif.starts_with("MM")};
   const size_t directory = tiff.at(4, 4);
   for (size_t index = 0; index < tiff.at(directory, 2); ++index) {
     const size_t entry = directory + 2 + index * entry_size;
@@ -53,14 +53,14 @@ size_t orientation_in(std::string_view exif) {
 }
 
 /// The stored picture is mirrored first, and then transposed.
-struct Turn {
+struct ExifTransform {
   bool mirror_columns;
   bool mirror_rows;
   bool transpose;
 };
 
-constexpr size_t first_turned = 2;
-constexpr std::array<Turn, 7> turns{{
+constexpr size_t first_transformed = 2;
+constexpr std::array<ExifTransform, 7> exif_transforms{{
     {true, false, false},
     {true, true, false},
     {false, true, false},
@@ -72,20 +72,21 @@ constexpr std::array<Turn, 7> turns{{
 
 }  // namespace
 
-Picture turn_upright(Picture picture, std::string_view file) {
+Picture apply_exif_orientation(Picture picture, std::string_view file) {
   const size_t orientation = orientation_in(exif_of(file));
-  if (orientation < first_turned || orientation - first_turned >= turns.size()) return picture;
-  const Turn turn = turns[orientation - first_turned];
+  if (orientation < first_transformed || orientation - first_transformed >= exif_transforms.size())
+    return picture;
+  const ExifTransform transform = exif_transforms[orientation - first_transformed];
   const auto height = static_cast<size_t>(picture.size.height);
   const auto width = static_cast<size_t>(picture.size.width);
   const auto channels = static_cast<size_t>(picture.channels);
 
   Picture upright = picture;
-  if (turn.transpose) std::swap(upright.size.height, upright.size.width);
+  if (transform.transpose) std::swap(upright.size.height, upright.size.width);
   for (size_t from = 0; from < height * width; ++from) {
-    const size_t row = turn.mirror_rows ? height - 1 - from / width : from / width;
-    const size_t column = turn.mirror_columns ? width - 1 - from % width : from % width;
-    const size_t to = turn.transpose ? column * height + row : row * width + column;
+    const size_t row = transform.mirror_rows ? height - 1 - from / width : from / width;
+    const size_t column = transform.mirror_columns ? width - 1 - from % width : from % width;
+    const size_t to = transform.transpose ? column * height + row : row * width + column;
     std::copy_n(&picture.samples[from * channels], channels, &upright.samples[to * channels]);
   }
   return upright;

@@ -6,6 +6,6 @@
 namespace tenon::cli {
 
 /// Turns a picture as the `file` that it came from asks, if that is a JPEG.
-Picture turn_upright(Picture picture, std::string_view file);
+Picture apply_exif_orientation(Picture picture, std::string_view file);
 
 }  // namespace tenon::cli

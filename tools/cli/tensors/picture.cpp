@@ -24,27 +24,27 @@ namespace tenon::cli {
 namespace {
 
 /// Feeds stb, which by itself takes the missing end of a file for zeros.
-struct Source {
+struct StbSource {
   std::string_view rest;
   bool overrun = false;
 
   static int read(void* self, char* into, int size) {
-    auto& source = *static_cast<Source*>(self);
+    auto& source = *static_cast<StbSource*>(self);
     const size_t count = source.rest.copy(into, static_cast<size_t>(size));
     source.rest.remove_prefix(count);
     source.overrun = source.overrun || (count == 0 && size > 0);
     return static_cast<int>(count);
   }
   static void skip(void* self, int size) {
-    std::string_view& rest = static_cast<Source*>(self)->rest;
+    std::string_view& rest = static_cast<StbSource*>(self)->rest;
     rest.remove_prefix(std::min(rest.size(), static_cast<size_t>(size)));
   }
-  static int at_end(void* self) { return static_cast<Source*>(self)->rest.empty() ? 1 : 0; }
+  static int at_end(void* self) { return static_cast<StbSource*>(self)->rest.empty() ? 1 : 0; }
 };
 
-constexpr stbi_io_callbacks callbacks{Source::read, Source::skip, Source::at_end};
+constexpr stbi_io_callbacks stb_callbacks{StbSource::read, StbSource::skip, StbSource::at_end};
 
-Error undecodable(const Source& source) {
+Error undecodable(const StbSource& source) {
   if (source.overrun) return invalid("the picture is cut short");
   const char* reason = stbi_failure_reason();
   return invalid("the picture is damaged, cut short or of an unsupported kind",
@@ -83,15 +83,15 @@ bool is_picture(std::string_view file) {
 
 Result<Picture> decode_picture(std::string_view file, int channels) {
   Size size;
-  Source header{file};
-  if (stbi_info_from_callbacks(&callbacks, &header, &size.width, &size.height, nullptr) != 0 &&
-      std::abs(int64_t{size.width} * size.height) > most_pixels)
+  StbSource header{file};
+  if (stbi_info_from_callbacks(&stb_callbacks, &header, &size.width, &size.height, nullptr) != 0 &&
+      std::abs(int64_t{size.width} * size.height) > max_pixels)
     return unsupported("the picture is too large: ", size.width, 'x', size.height, " pixels");
 
   const int decoded_channels = std::max(channels, 3);
-  Source source{file};
+  StbSource source{file};
   const std::unique_ptr<stbi_us, void (*)(void*)> decoded(
-      stbi_load_16_from_callbacks(&callbacks, &source, &size.width, &size.height, nullptr,
+      stbi_load_16_from_callbacks(&stb_callbacks, &source, &size.width, &size.height, nullptr,
                                   decoded_channels),
       stbi_image_free);
   if (!decoded || source.overrun) return undecodable(source);

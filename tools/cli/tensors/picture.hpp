@@ -23,7 +23,7 @@ struct Picture {
 enum class Filter { bilinear, bicubic };
 
 /// Bounds the memory that a small file can ask for, and keeps stb's sizes within an `int`.
-inline constexpr int64_t most_pixels = int64_t{1} << 27;
+inline constexpr int64_t max_pixels = int64_t{1} << 27;
 
 /// Whether the file starts as a PNG, a JPEG or a BMP does.
 bool is_picture(std::string_view file);

@@ -25,9 +25,9 @@ Result<TensorView> TensorView::of(const OutputView& output) {
 Result<size_t> byte_size(const ElementFormat& format, DimsView dims) {
   // Zeros are left out, so that no product of some of the dimensions can overflow later.
   auto bits = static_cast<int64_t>(format.bits());
-  for (const int64_t extent : dims) {
-    if (extent < 0) return invalid("the shape ", dims, " has a negative dimension");
-    if (extent > 0 && __builtin_mul_overflow(bits, extent, &bits))
+  for (const int64_t dim : dims) {
+    if (dim < 0) return invalid("the shape ", dims, " has a negative dimension");
+    if (dim > 0 && __builtin_mul_overflow(bits, dim, &bits))
       return invalid("the shape ", dims, " is too large");
   }
   return element_count(dims) == 0 ? 0 : (static_cast<size_t>(bits) + 7) / 8;
@@ -52,7 +52,7 @@ Result<Tensor> Tensor::copy_of(const ElementFormat& format, Dims dims, std::stri
   return tensor;
 }
 
-bool WantedType::admits(DimsView shape) const {
+bool ExpectedType::admits(DimsView shape) const {
   return !dims || std::ranges::equal(*dims, shape, [](int64_t wanted, int64_t given) {
     return wanted == TENON_OPEN_DIM || wanted == given;
   });

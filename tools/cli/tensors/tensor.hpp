@@ -42,7 +42,7 @@ class Tensor {
 Result<size_t> byte_size(const ElementFormat& format, DimsView dims);
 
 /// The type of a model's input, with the user's shape applied.
-struct WantedType {
+struct ExpectedType {
   const ElementFormat* format = nullptr;
   std::optional<Dims> dims;  ///< Empty if even the rank is open.
   std::string text;

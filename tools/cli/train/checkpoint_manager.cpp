@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string place_of(const History& history) {
+std::string progress_text(const History& history) {
   if (history.sample == 0) return concat("after ", counted(history.epoch, "epoch"));
   return concat("after sample ", history.sample, " of epoch ", history.epoch + 1);
 }
@@ -25,15 +25,16 @@ Status check_replaceable(const std::string& path) {
 
 }  // namespace
 
-Result<Keeper> Keeper::create(Job& job, const std::optional<std::string>& trace) {
+Result<CheckpointManager> CheckpointManager::create(Job& job,
+                                                    const std::optional<std::string>& trace) {
   const TrainSettings& train = job.train();
   if (train.checkpoint_steps && !train.checkpoint)
     return invalid("'train.checkpoint_steps' needs a 'checkpoint'");
-  Keeper keeper(job);
+  CheckpointManager checkpoints(job);
   if (train.export_path && !job.training.data->classes().empty())
-    keeper.labels_path_ = fs::path(*train.export_path).replace_extension(".labels.txt");
+    checkpoints.labels_path_ = fs::path(*train.export_path).replace_extension(".labels.txt");
   Strings paths;
-  for (const auto& path : {train.checkpoint, train.export_path, keeper.labels_path_, trace}) {
+  for (const auto& path : {train.checkpoint, train.export_path, checkpoints.labels_path_, trace}) {
     if (!path) continue;
     for (const std::string& other : paths)
       if (is_same_path(*path, other))
@@ -44,10 +45,10 @@ Result<Keeper> Keeper::create(Job& job, const std::optional<std::string>& trace)
   if (!train.checkpoint && !train.export_path && job.epochs() > 0)
     job.notes.emplace_back(
         "the trained weights are not kept; add --export FILE or --checkpoint FILE");
-  return keeper;
+  return checkpoints;
 }
 
-Status Keeper::resume(History& history) {
+Status CheckpointManager::resume(History& history) {
   const std::optional<std::string>& path = job_->train().checkpoint;
   if (!path)
     return invalid("--resume needs 'train.checkpoint' in the config, or --checkpoint FILE");
@@ -58,25 +59,25 @@ Status Keeper::resume(History& history) {
   }
   TENON_TRY_ASSIGN(const Progress progress, job_->trainer.load(*path).context("cannot resume"));
   TENON_TRY(history.resume(progress, job_->notes).context("cannot resume from ", *path));
-  saved_at_ = place_of(history);
+  saved_at_ = progress_text(history);
   job_->notes.push_back(concat(
       "resumed from ", *path, ", ", saved_at_,
       history.epoch >= job_->epochs() ? "; no epoch is left (--epochs sets the total)" : ""));
   return {};
 }
 
-Status Keeper::save(const History& history) {
+Status CheckpointManager::save(const History& history) {
   const std::optional<std::string>& path = job_->train().checkpoint;
   if (!path) return {};
   const bool is_first = saved_at_.empty();
   if (is_first) TENON_TRY(back_up());
   const Status saved = job_->trainer.save(*path, history.progress());
-  if (saved) saved_at_ = place_of(history);
+  if (saved) saved_at_ = progress_text(history);
   if (!saved && is_first) drop_backup();
   return saved;
 }
 
-Status Keeper::back_up() {
+Status CheckpointManager::back_up() {
   const std::string& path = *job_->train().checkpoint;
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return {};
@@ -91,13 +92,13 @@ Status Keeper::back_up() {
               error.message());
 }
 
-void Keeper::drop_backup() {
+void CheckpointManager::drop_backup() {
   std::error_code ignored;
   if (backup_) fs::remove(*backup_, ignored);
   backup_.reset();
 }
 
-Status Keeper::finish() {
+Status CheckpointManager::finish() {
   if (const auto& path = job_->train().export_path) TENON_TRY(job_->trainer.export_model(*path));
   if (labels_path_) {
     std::string lines;
@@ -108,7 +109,7 @@ Status Keeper::finish() {
   return {};
 }
 
-std::string Keeper::what_is_kept() const {
+std::string CheckpointManager::resume_hint() const {
   if (saved_at_.empty()) return "";
   return concat("; ", *job_->train().checkpoint, " holds the state ", saved_at_,
                 ", and --resume goes on from there",

@@ -6,10 +6,10 @@
 
 namespace tenon::cli {
 
-class Keeper {
+class CheckpointManager {
  public:
   /// Checks every file that the job will write, and `trace`.
-  static Result<Keeper> create(Job& job, const std::optional<std::string>& trace);
+  static Result<CheckpointManager> create(Job& job, const std::optional<std::string>& trace);
 
   /// Loads the checkpoint, if there is one yet.
   Status resume(History& history);
@@ -22,10 +22,10 @@ class Keeper {
   /// Where the classes of a folder of pictures go.
   const std::optional<std::string>& labels_path() const { return labels_path_; }
   /// For the end of a failure's message: what can be resumed. May be empty.
-  std::string what_is_kept() const;
+  std::string resume_hint() const;
 
  private:
-  explicit Keeper(Job& job) : job_(&job) {}
+  explicit CheckpointManager(Job& job) : job_(&job) {}
 
   Status back_up();
   void drop_backup();

@@ -18,16 +18,17 @@ Result<Json> plan_in_brief(Job& job) {
   });
 }
 
-Result<Course> course_of(const Job& job) {
-  Course course{.samples = job.training.samples.size(),
-                .validation_samples = job.train().validation ? 0 : job.validation.samples.size(),
-                .seed = job.train().seed,
-                .shuffle = job.train().shuffle,
-                .batch_size = job.batch_size()};
+Result<SamplingConfig> sampling_config_of(const Job& job) {
+  SamplingConfig sampling{
+      .samples = job.training.samples.size(),
+      .validation_samples = job.train().validation ? 0 : job.validation.samples.size(),
+      .seed = job.train().seed,
+      .shuffle = job.train().shuffle,
+      .batch_size = job.batch_size()};
   if (job.train().checkpoint) {
-    TENON_TRY_ASSIGN(course.data_checksum, job.training.data->fingerprint());
+    TENON_TRY_ASSIGN(sampling.data_checksum, job.training.data->fingerprint());
   }
-  return course;
+  return sampling;
 }
 
 void add_tally(Json& object, const std::string& prefix, const Tally& tally) {
@@ -37,65 +38,65 @@ void add_tally(Json& object, const std::string& prefix, const Tally& tally) {
     object[prefix + "accuracy"] = *accuracy;
 }
 
-struct Outcome {
+struct TrainResult {
   Tally evaluation;  ///< With no epochs.
   uint64_t steps = 0;
   double median_step_ms = 0;
   std::vector<std::pair<const char*, std::string>> files;
 };
 
-std::string to_json(const Outcome& outcome, const Job& job, const History& history,
-                    const Json& plan) {
+std::string train_json(const TrainResult& result, const Job& job, const History& history,
+                       const Json& plan) {
   Json report{{"epochs", Json::array()}};
   for (const auto& [number, training, validation] : history.epochs) {
     Json& epoch = report["epochs"].emplace_back(Json{{"epoch", number}});
     add_tally(epoch, "", training);
     add_tally(epoch, "validation_", validation);
   }
-  if (outcome.evaluation.samples > 0) add_tally(report["evaluation"], "", outcome.evaluation);
+  if (result.evaluation.samples > 0) add_tally(report["evaluation"], "", result.evaluation);
   report.update({{"samples", job.training.samples.size()},
                  {"validation_samples", job.validation.samples.size()},
                  {"trained_count", job.trained_count()},
-                 {"steps", outcome.steps},
-                 {"median_step_ms", outcome.median_step_ms}});
+                 {"steps", result.steps},
+                 {"median_step_ms", result.median_step_ms}});
   report.update(plan);
-  for (const auto& [key, path] : outcome.files) report[key] = path;
+  for (const auto& [key, path] : result.files) report[key] = path;
   return json_text(report);
 }
 
-std::string to_text(const Outcome& outcome, const Job& job, const Json& plan) {
+std::string train_text(const TrainResult& result, const Job& job, const Json& plan) {
   Table table("ll");
-  if (const Tally& tally = outcome.evaluation; tally.samples > 0)
+  if (const Tally& tally = result.evaluation; tally.samples > 0)
     table.add({"evaluated", concat(tally_text(tally), " on ", counted(tally.samples, "sample"))});
-  if (outcome.steps > 0) {
+  if (result.steps > 0) {
     table.add({"trained", concat(counted(static_cast<size_t>(job.trained_count()), "number"),
                                  " on ", counted(job.training.samples.size(), "sample"))});
-    table.add({"steps", concat(outcome.steps, ", median ", with_decimals(outcome.median_step_ms, 2),
-                               " ms")});
+    table.add({"steps",
+               concat(result.steps, ", median ", with_decimals(result.median_step_ms, 2), " ms")});
     table.add({"arena", byte_amount(plan.at("memory").value("arena_bytes", uint64_t{0}))});
   }
-  for (const auto& [key, path] : outcome.files) table.add({key, path});
-  return concat(outcome.steps > 0 ? "\n" : "", table.text());
+  for (const auto& [key, path] : result.files) table.add({key, path});
+  return concat(result.steps > 0 ? "\n" : "", table.text());
 }
 
-Result<Outcome> carry_out(const Invocation& invocation, Job& job, Keeper& keeper,
-                          History& history) {
+Result<TrainResult> train_and_export(const Invocation& invocation, Job& job,
+                                     CheckpointManager& checkpoints, History& history) {
   Recording recording;
-  Loop loop(job, keeper, history, invocation.trace ? &recording : nullptr, invocation.json);
+  Loop loop(job, checkpoints, history, invocation.trace ? &recording : nullptr, invocation.json);
   TENON_TRY(loop.train());
-  Outcome outcome{.steps = loop.step_count(), .median_step_ms = loop.median_step_ms()};
+  TrainResult result{.steps = loop.step_count(), .median_step_ms = loop.median_step_ms()};
   if (job.epochs() == 0) {
-    TENON_TRY_ASSIGN(outcome.evaluation,
+    TENON_TRY_ASSIGN(result.evaluation,
                      loop.evaluate(job.validation.data ? job.validation : job.training));
   }
-  TENON_TRY(keeper.finish());
+  TENON_TRY(checkpoints.finish());
   if (invocation.trace)
     TENON_TRY(recording.write_trace(*invocation.trace, job.settings.model, job.notes));
   if (job.train().checkpoint && history.epoch > 0)
-    outcome.files.emplace_back("checkpoint", *job.train().checkpoint);
-  if (job.train().export_path) outcome.files.emplace_back("export", *job.train().export_path);
-  if (keeper.labels_path()) outcome.files.emplace_back("labels", *keeper.labels_path());
-  return outcome;
+    result.files.emplace_back("checkpoint", *job.train().checkpoint);
+  if (job.train().export_path) result.files.emplace_back("export", *job.train().export_path);
+  if (checkpoints.labels_path()) result.files.emplace_back("labels", *checkpoints.labels_path());
+  return result;
 }
 
 }  // namespace
@@ -105,19 +106,19 @@ bool links_training() { return true; }
 Result<std::string> train(const Invocation& invocation) {
   TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
   TENON_TRY_ASSIGN(Job job, Job::prepare(settings, invocation.verbose, MissingInputs::refuse));
-  TENON_TRY_ASSIGN(Keeper keeper, Keeper::create(job, invocation.trace));
+  TENON_TRY_ASSIGN(CheckpointManager checkpoints, CheckpointManager::create(job, invocation.trace));
   TENON_TRY_ASSIGN(const Json plan, plan_in_brief(job));
   History history;
-  TENON_TRY_ASSIGN(history.course, course_of(job));
-  if (invocation.resume) TENON_TRY(keeper.resume(history));
+  TENON_TRY_ASSIGN(history.sampling, sampling_config_of(job));
+  if (invocation.resume) TENON_TRY(checkpoints.resume(history));
 
   catch_interruptions();
   job.print_notes();
-  const Result<Outcome> outcome = carry_out(invocation, job, keeper, history);
-  if (!outcome)
-    return fail(outcome.error().code(), outcome.error().message(), keeper.what_is_kept());
+  const Result<TrainResult> result = train_and_export(invocation, job, checkpoints, history);
+  if (!result)
+    return fail(result.error().code(), result.error().message(), checkpoints.resume_hint());
   job.print_notes();
-  return invocation.json ? to_json(*outcome, job, history, plan) : to_text(*outcome, job, plan);
+  return invocation.json ? train_json(*result, job, history, plan) : train_text(*result, job, plan);
 }
 
 }  // namespace tenon::cli

@@ -66,10 +66,10 @@ std::string Display::epoch_text(uint64_t number) const {
 void Display::stepped(const History& history, size_t samples) {
   trained_ += samples;
   if (!is_due()) return;
-  const uint64_t left = (epochs_ - history.epoch) * history.course.samples - history.sample;
+  const uint64_t left = (epochs_ - history.epoch) * history.sampling.samples - history.sample;
   const double left_ms =
       clock_.milliseconds() / static_cast<double>(trained_) * static_cast<double>(left);
-  show_bar(epoch_text(history.epoch + 1), history.sample, history.course.samples,
+  show_bar(epoch_text(history.epoch + 1), history.sample, history.sampling.samples,
            concat(tally_text(history.running), ", ", duration_text(left_ms), " left"));
 }
 

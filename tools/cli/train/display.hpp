@@ -1,8 +1,8 @@
 // Shows a run's progress: a bar on a terminal, and a line for each epoch.
 #pragma once
 
-#include "workload/workload.hpp"
 #include "train/history.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 

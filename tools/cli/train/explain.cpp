@@ -5,7 +5,7 @@
 namespace tenon::cli {
 
 Result<std::string> explain_training(const Invocation& invocation, const Settings& settings) {
-  TENON_TRY_ASSIGN(Job job, Job::prepare(settings, invocation.verbose, MissingInputs::make_up));
+  TENON_TRY_ASSIGN(Job job, Job::prepare(settings, invocation.verbose, MissingInputs::generate));
   if (invocation.output) TENON_TRY(job.check_destination(*invocation.output));
   TENON_TRY_ASSIGN(const std::string plan, job.plan());
   const Signature signature = job.trainer.signature();

@@ -7,29 +7,29 @@ namespace tenon::cli {
 // The members' names are the keys of the notes.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, samples, loss, predictions, correct)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochResult, number, training, validation)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Course, samples, validation_samples, seed, shuffle, batch_size,
-                                   data_checksum)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingConfig, samples, validation_samples, seed, shuffle,
+                                   batch_size, data_checksum)
 
 namespace {
 
 constexpr const char* version_key = "tenon_train_version";
 constexpr int notes_version = 1;
 
-Strings changes_of_order(const Course& then, const Course& now) {
+Strings changes_of_order(const SamplingConfig& then, const SamplingConfig& now) {
   Strings changes;
-  const auto compare = [&](const char* what, uint64_t Course::* member) {
+  const auto compare = [&](const char* what, uint64_t SamplingConfig::* member) {
     if (then.*member != now.*member)
       changes.push_back(concat(what, " was ", then.*member, " and is ", now.*member));
   };
-  compare("the number of samples", &Course::samples);
-  compare("the number of samples split off for validation", &Course::validation_samples);
+  compare("the number of samples", &SamplingConfig::samples);
+  compare("the number of samples split off for validation", &SamplingConfig::validation_samples);
   if (then.shuffle != now.shuffle) changes.emplace_back("'shuffle' has changed");
-  if (now.shuffle) compare("the seed", &Course::seed);
+  if (now.shuffle) compare("the seed", &SamplingConfig::seed);
   return changes;
 }
 
-Status check_course(const Course& then, const History& history, Strings& notes) {
-  const Course& now = history.course;
+Status check_sampling(const SamplingConfig& then, const History& history, Strings& notes) {
+  const SamplingConfig& now = history.sampling;
   Strings changes = changes_of_order(then, now);
   if (!changes.empty() && history.sample > 0)
     return invalid("it stands within epoch ", history.epoch + 1,
@@ -46,7 +46,7 @@ Status check_course(const Course& then, const History& history, Strings& notes) 
 
 Progress History::progress() const {
   const nlohmann::json notes{
-      {version_key, notes_version}, {"course", course}, {"running", running}, {"epochs", epochs}};
+      {version_key, notes_version}, {"course", sampling}, {"running", running}, {"epochs", epochs}};
   return {epoch, sample, notes.dump()};
 }
 
@@ -60,12 +60,12 @@ Status History::resume(const Progress& progress, Strings& notes) try {
   } else if (saved.at(version_key) != notes_version) {
     return unsupported("its notes need a newer tenon");
   } else {
-    TENON_TRY(check_course(saved.at("course").get<Course>(), *this, notes));
+    TENON_TRY(check_sampling(saved.at("course").get<SamplingConfig>(), *this, notes));
     saved.at("running").get_to(running);
     saved.at("epochs").get_to(epochs);
   }
-  if (sample > course.samples)
-    return invalid("it stands at sample ", sample, ", but the data has only ", course.samples);
+  if (sample > sampling.samples)
+    return invalid("it stands at sample ", sample, ", but the data has only ", sampling.samples);
   return {};
 } catch (const nlohmann::json::exception& exception) {
   return invalid("its notes are damaged: ", exception.what());

@@ -28,7 +28,7 @@ struct EpochResult {
 };
 
 /// What a resumed run must share with the first, to end as an unbroken one would.
-struct Course {
+struct SamplingConfig {
   uint64_t samples = 0;
   uint64_t validation_samples = 0;  ///< Those split off.
   uint64_t seed = 0;
@@ -38,7 +38,7 @@ struct Course {
 };
 
 struct History {
-  Course course;
+  SamplingConfig sampling;
   uint64_t epoch = 0;   ///< Those that have ended.
   uint64_t sample = 0;  ///< Those of the next that have been trained.
   Tally running;        ///< Of these.

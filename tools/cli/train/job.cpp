@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "base/console.hpp"
-#include "reports/labels.hpp"
-#include "workload/workload.hpp"
 #include "data/order.hpp"
 #include "options/config.hpp"
+#include "reports/labels.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -24,7 +24,8 @@ Status take_defaults(const Model& model, TrainSettings& train, Strings& notes) {
 }
 
 /// A folder of pictures has the last word on how many classes there are.
-Status settle_classes(const Model& model, size_t count, TrainSettings& train, Strings& notes) {
+Status reconcile_class_count(const Model& model, size_t count, TrainSettings& train,
+                             Strings& notes) {
   if (count == 0 || train.classes == count) return {};
   if (train.classes)
     return invalid("'train.classes' is ", *train.classes, ", but the folder of pictures has ",
@@ -102,7 +103,7 @@ Status complete_data(Job& job, DataSet data) {
 }
 
 /// Open dimensions are taken as 1, and a classifier's targets as class indices.
-Batch made_up_types(const Job& job) {
+Batch placeholder_batch(const Job& job) {
   const auto tensor = [&job](tenon_element element, DimsView declared) {
     BatchTensor typed{element, declared.empty() ? Dims{1} : declared.to_vector()};
     std::ranges::replace(typed.dims, TENON_OPEN_DIM, 1);
@@ -119,7 +120,7 @@ Batch made_up_types(const Job& job) {
   return batch;
 }
 
-Result<Job> load(Settings settings, bool verbose, MissingInputs missing) {
+Result<Job> load_job(Settings settings, bool verbose, MissingInputs missing) {
   if (settings.feed && !settings.feed->empty())
     return unsupported("a model with a 'feed' cannot be trained");
   TENON_TRY_ASSIGN(const Runtime runtime, start_runtime(settings, verbose));
@@ -130,12 +131,12 @@ Result<Job> load(Settings settings, bool verbose, MissingInputs missing) {
   TENON_TRY(take_defaults(model, train, notes));
 
   const auto may_go_without = [missing](const Error& error) {
-    return missing == MissingInputs::make_up && error.code() == TENON_NOT_FOUND;
+    return missing == MissingInputs::generate && error.code() == TENON_NOT_FOUND;
   };
   Result<DataSet> data =
       DataSet::open_inputs(model.signature().inputs(), settings, train.data, {}, notes);
   if (!data && !may_go_without(data.error())) return data.error();
-  if (data) TENON_TRY(settle_classes(model, data->classes().size(), train, notes));
+  if (data) TENON_TRY(reconcile_class_count(model, data->classes().size(), train, notes));
 
   TENON_TRY_ASSIGN(Trainer trainer,
                    Trainer::create(model, trainer_options(settings, data ? &*data : nullptr)));
@@ -151,7 +152,7 @@ Result<Job> load(Settings settings, bool verbose, MissingInputs missing) {
 }  // namespace
 
 Result<Job> Job::prepare(const Settings& settings, bool verbose, MissingInputs missing) {
-  Result<Job> job = load(settings, verbose, missing);
+  Result<Job> job = load_job(settings, verbose, missing);
   if (!job) return in_config(job.error(), settings);
   return job;
 }
@@ -175,8 +176,8 @@ Status Job::check_destination(const std::string& path) const {
 }
 
 Result<std::string> Job::plan() {
-  Result<std::string> report =
-      trainer.explain(training.data ? training.data->types(batch_size()) : made_up_types(*this));
+  Result<std::string> report = trainer.explain(training.data ? training.data->types(batch_size())
+                                                             : placeholder_batch(*this));
   if (!report) return in_config(report.error(), settings);
   return report;
 }

@@ -11,10 +11,10 @@
 namespace tenon::cli {
 namespace {
 
-constexpr size_t most_step_times = 1U << 16U;  // The latest are kept.
+constexpr size_t max_step_times = 1U << 16U;  // The latest are kept.
 constexpr uint64_t warm_steps = 3;
 constexpr double default_learning_rate = 0.001;  // PyTorch's, for all three optimisers.
-constexpr const char* advice = "try a lower learning rate, or the optimiser's clip_norm";
+constexpr const char* divergence_advice = "try a lower learning rate, or the optimiser's clip_norm";
 
 Status check_not_interrupted() {
   if (interruption() == 0) return {};
@@ -42,13 +42,14 @@ Error with_cause(const Error& error, const DataSet& data, Samples samples) {
 
 }  // namespace
 
-Loop::Loop(Job& job, Keeper& keeper, History& history, Recording* recording, bool is_json)
+Loop::Loop(Job& job, CheckpointManager& checkpoints, History& history, Recording* recording,
+           bool is_json)
     : job_(&job),
-      keeper_(&keeper),
+      checkpoints_(&checkpoints),
       history_(&history),
       recording_(recording),
       display_(job.epochs(), is_json) {
-  step_ms_.reserve(most_step_times);
+  step_ms_.reserve(max_step_times);
 }
 
 Status Loop::train() {
@@ -113,8 +114,8 @@ Result<tenon_metrics> Loop::timed_step(const Batch& batch) {
   const bool is_recorded = recording_ && recording_->run_count() < (is_whole ? warm_steps : 1);
   const Stopwatch stopwatch;
   TENON_TRY(is_recorded ? recording_->record(job_->trainer, run) : run());
-  if (step_ms_.size() < most_step_times) step_ms_.emplace_back();
-  step_ms_[step_count_++ % most_step_times] = stopwatch.milliseconds();
+  if (step_ms_.size() < max_step_times) step_ms_.emplace_back();
+  step_ms_[step_count_++ % max_step_times] = stopwatch.milliseconds();
   return metrics;
 }
 
@@ -165,7 +166,7 @@ Result<Tally> Loop::evaluate(const Subset& subset) {
 Status Loop::check_weights() {
   if (!unchecked_sample_) return {};
   const auto diverged = [this](const std::string& fault) {
-    return invalid("after step ", position(), ", ", fault, "; ", advice);
+    return invalid("after step ", position(), ", ", fault, "; ", divergence_advice);
   };
   const ValueList parameters = job_->trainer.signature().states();
   for (uint32_t index = 0; index < parameters.size(); ++index) {
@@ -185,7 +186,7 @@ Status Loop::save() {
   // With nothing trained yet, there is nothing worth replacing a checkpoint for.
   if (!job_->train().checkpoint || (history_->epoch == 0 && history_->sample == 0)) return {};
   TENON_TRY(check_weights());
-  return keeper_->save(*history_);
+  return checkpoints_->save(*history_);
 }
 
 double Loop::median_step_ms() {

@@ -1,16 +1,17 @@
 // The training loop.
 #pragma once
 
-#include "workload/recording.hpp"
-#include "train/display.hpp"
 #include "train/checkpoint_manager.hpp"
+#include "train/display.hpp"
+#include "workload/recording.hpp"
 
 namespace tenon::cli {
 
 class Loop {
  public:
   /// One of the first steps goes into `recording`, unless that is null.
-  Loop(Job& job, Keeper& keeper, History& history, Recording* recording, bool is_json);
+  Loop(Job& job, CheckpointManager& checkpoints, History& history, Recording* recording,
+       bool is_json);
 
   /// Trains the epochs that are left. If it is interrupted, it saves and gives TENON_CANCELLED.
   Status train();
@@ -32,7 +33,7 @@ class Loop {
   Status save();
 
   Job* job_;
-  Keeper* keeper_;
+  CheckpointManager* checkpoints_;
   History* history_;
   Recording* recording_;
   Display display_;

@@ -9,14 +9,14 @@ namespace tenon::cli {
 namespace {
 
 /// How long a stream is when all its inputs are made up.
-constexpr int64_t made_up_steps = 16;
+constexpr int64_t generated_steps = 16;
 
 Result<Slots> slots_for(ValueList declared, const Settings& settings) {
   Slots slots;
   for (const Value value : declared) {
     TENON_TRY_ASSIGN(const ElementFormat* format,
                      format_of(value.element()).context("input '", value.name(), "'"));
-    WantedType wanted{format, std::nullopt, value.type().to_string()};
+    ExpectedType wanted{format, std::nullopt, value.type().to_string()};
     if (value.type().has_rank()) wanted.dims = value.dims().to_vector();
     if (settings.quantize.value_or(false)) wanted.quantization = value.type().quantization();
     slots.push_back({value, std::move(wanted)});
@@ -37,7 +37,7 @@ Status apply_shape(Slots& slots, const InputShape& shape) {
   TENON_TRY_ASSIGN(Slot * slot, slot_named(slots, shape.name));
   if (std::exchange(slot->has_shape, true))
     return invalid("input '", shape.name, "' is given two shapes");
-  WantedType& wanted = slot->wanted;
+  ExpectedType& wanted = slot->wanted;
   Dims dims = shape.dims;
   if (wanted.dims && wanted.dims->size() == dims.size())
     for (size_t axis = 0; axis < dims.size(); ++axis)
@@ -58,7 +58,7 @@ Result<InputSource> resolve_name(Slots& slots, const InputSource& source) {
     if (text[end] == '=' && slot_named(slots, text.substr(0, end)))
       return InputSource{text.substr(0, end), text.substr(end + 1), source.config};
   if (const size_t equals = text.find('=');
-      equals != std::string::npos && !exists(beside(source.config, text)))
+      equals != std::string::npos && !exists(resolve_beside(source.config, text)))
     return slot_named(slots, text.substr(0, equals))
         .error()
         .context("there is no file '", text, "'");
@@ -69,7 +69,7 @@ Status assign_files(Slots& slots, const std::vector<InputSource>& sources) {
   Strings unnamed;
   for (const InputSource& given : sources) {
     TENON_TRY_ASSIGN(const InputSource source, resolve_name(slots, given));
-    std::string file = beside(source.config, source.text);
+    std::string file = resolve_beside(source.config, source.text);
     if (!source.name) {
       unnamed.push_back(std::move(file));
       continue;
@@ -108,8 +108,8 @@ void fill_seeded(Tensor& tensor, uint64_t state) {
   }
 }
 
-Result<Tensor> make_up(const Slot& slot, uint32_t seed, std::optional<int64_t> steps,
-                       Strings& notes) {
+Result<Tensor> generate_input(const Slot& slot, uint32_t seed, std::optional<int64_t> steps,
+                              Strings& notes) {
   if (!slot.wanted.dims) return invalid("the model does not give its rank; add --shape or --input");
   Dims dims = *slot.wanted.dims;
   std::ranges::replace(dims, TENON_OPEN_DIM, 1);
@@ -125,7 +125,7 @@ Result<Tensor> make_up(const Slot& slot, uint32_t seed, std::optional<int64_t> s
 /// `steps` is open until a file has settled it.
 Result<Tensor> read_steps(const Slot& slot, const Settings& settings, int64_t& steps,
                           Strings& notes) {
-  WantedType wanted = slot.wanted;
+  ExpectedType wanted = slot.wanted;
   if (wanted.dims) wanted.dims->insert(wanted.dims->begin(), TENON_OPEN_DIM);
   wanted.text = concat("steps of ", wanted.text, " along a leading axis, under --stream");
   TENON_TRY_ASSIGN(Tensor tensor, read_input_file(*slot.file, wanted, settings.image, notes));
@@ -143,9 +143,10 @@ Result<Input> input_for(const Slot& slot, uint32_t index, const Settings& settin
                         Strings& notes) {
   const std::string name(slot.value.name());
   const bool is_streamed = settings.stream && !slot.is_fed;
-  if (!slot.file && steps == TENON_OPEN_DIM) steps = made_up_steps;
+  if (!slot.file && steps == TENON_OPEN_DIM) steps = generated_steps;
   Result<Tensor> tensor =
-      !slot.file    ? make_up(slot, index, is_streamed ? std::optional(steps) : std::nullopt, notes)
+      !slot.file
+          ? generate_input(slot, index, is_streamed ? std::optional(steps) : std::nullopt, notes)
       : is_streamed ? read_steps(slot, settings, steps, notes)
                     : read_input_file(*slot.file, slot.wanted, settings.image, notes);
   if (!tensor)
@@ -185,8 +186,9 @@ Result<std::vector<Input>> gather_inputs(ValueList declared, const Settings& set
   for (const bool has_file : {true, false}) {
     for (uint32_t index = 0; index < slots.size(); ++index) {
       const Slot& slot = slots[index];
-      const bool is_made_up = missing == MissingInputs::make_up && slot.has_shape && !slot.is_fed;
-      if (slot.file.has_value() != has_file || !(has_file || slot.is_required() || is_made_up))
+      const bool is_generated =
+          missing == MissingInputs::generate && slot.has_shape && !slot.is_fed;
+      if (slot.file.has_value() != has_file || !(has_file || slot.is_required() || is_generated))
         continue;
       TENON_TRY_ASSIGN(Input input, input_for(slot, index, settings, steps, notes));
       inputs.push_back(std::move(input));

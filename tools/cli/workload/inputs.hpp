@@ -1,8 +1,8 @@
 // Finds a tensor for each of a model's inputs.
 #pragma once
 
-#include "workload/stream.hpp"
 #include "options/settings.hpp"
+#include "workload/stream.hpp"
 
 namespace tenon::cli {
 
@@ -19,12 +19,12 @@ struct Input {
   }
 };
 
-enum class MissingInputs { refuse, make_up };
+enum class MissingInputs { refuse, generate };
 
 /// One of the model's inputs, and what the user said about it.
 struct Slot {
   Value value;
-  WantedType wanted;
+  ExpectedType wanted;
   bool has_shape = false;
   std::optional<std::string> file{};
   bool is_fed = false;

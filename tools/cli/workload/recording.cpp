@@ -10,7 +10,7 @@ namespace tenon::cli {
 namespace {
 
 /// A loop or a stream has no end of steps, and viewers refuse files much larger than this makes.
-constexpr size_t most_slices = 500'000;
+constexpr size_t max_slices = 500'000;
 
 }  // namespace
 
@@ -32,7 +32,7 @@ void Recording::add(const tenon_event& event) {
   totals.ms.back() += static_cast<double>(event.end_ns - event.start_ns) / 1e6;
   ++totals.calls;
   totals.bytes += event.bytes;
-  if (slices_.size() < most_slices) {
+  if (slices_.size() < max_slices) {
     slices_.push_back({&key.first, event.bytes, event.start_ns, event.end_ns, event.thread});
   } else {
     ++slices_dropped_;

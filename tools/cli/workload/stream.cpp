@@ -19,7 +19,7 @@ Status Stack::push(const TensorView& tensor) {
     TENON_TRY(check_whole_bytes(tensor));
     format_ = tensor.format;
     dims_.push_back(0);
-    for (const int64_t extent : tensor.dims) dims_.push_back(extent);
+    for (const int64_t dim : tensor.dims) dims_.push_back(dim);
   } else if (const TensorView first = step_of(view(), 0);
              tensor.format != format_ || !std::ranges::equal(tensor.dims, first.dims)) {
     return invalid("it is ", tensor.type_text(), " in step ", dims_[0], " but ", first.type_text(),

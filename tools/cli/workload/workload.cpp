@@ -9,7 +9,7 @@
 namespace tenon::cli {
 namespace {
 
-constexpr size_t most_operators_named = 6;
+constexpr size_t max_operators_named = 6;
 
 void log_all(void*, tenon_log_level level, const char* message) {
   const char* quiet_label = level == TENON_LOG_INFO ? "info" : "debug";
@@ -66,8 +66,8 @@ Status bind_inputs(Bindings& bindings, const std::vector<Input>& inputs, size_t 
   return {};
 }
 
-Result<Workload> load(const Settings& settings, bool verbose, MissingInputs missing,
-                      const tenon_checker* checker) {
+Result<Workload> load_workload(const Settings& settings, bool verbose, MissingInputs missing,
+                               const tenon_checker* checker) {
   const Stopwatch loading;
   TENON_TRY_ASSIGN(Runtime runtime, start_runtime(settings, verbose));
   TENON_TRY_ASSIGN(Model model,
@@ -133,8 +133,8 @@ Status check_output_file(const std::string& path, const Settings& settings, Stri
 void add_fallback_note(const std::string& plan, Strings& notes) {
   Fallbacks fallbacks = fallbacks_in(plan);
   if (fallbacks.count == 0) return;
-  if (fallbacks.operators.size() > most_operators_named) {
-    fallbacks.operators.resize(most_operators_named);
+  if (fallbacks.operators.size() > max_operators_named) {
+    fallbacks.operators.resize(max_operators_named);
     fallbacks.operators.emplace_back("...");
   }
   notes.push_back(concat(fallbacks.count, " of ", counted(fallbacks.node_count, "node"),
@@ -149,7 +149,7 @@ Result<Workload> Workload::prepare(const Invocation& invocation, MissingInputs m
 
 Result<Workload> Workload::prepare(const Settings& settings, bool verbose, MissingInputs missing,
                                    const tenon_checker* checker) {
-  Result<Workload> workload = load(settings, verbose, missing, checker);
+  Result<Workload> workload = load_workload(settings, verbose, missing, checker);
   if (!workload) return in_config(workload.error(), settings);
   return workload;
 }

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <functional>
 
-#include "workload/inputs.hpp"
 #include "options/arguments.hpp"
+#include "workload/inputs.hpp"
 
 namespace tenon::cli {
 
