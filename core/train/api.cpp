@@ -27,7 +27,7 @@ Result<> check_same_version() {
               tenon_version());
 }
 
-// Whether the text is `second` rather than `first`, which is also the default.
+// Parses an option with two values, and returns whether it is `second`. The default is `first`.
 Result<bool> is_second(const char* text, std::string_view what, const char* first,
                        const char* second) {
   const std::string given = text && *text != '\0' ? text : first;
@@ -58,7 +58,8 @@ Result<TrainerOptions> read_trainer_options(const tenon_trainer_options& given) 
   options.classes = static_cast<int64_t>(given.classes);
   options.seed = given.seed;
   options.memory_budget = given.memory_budget_bytes;
-  if (given.classes > INT32_MAX) return invalid("{} classes are too many", given.classes);
+  if (given.classes > INT32_MAX)
+    return invalid("{} classes are too many; the limit is {}", given.classes, INT32_MAX);
   TRY_ASSIGN(options.session, read_options(read_struct(given.session)));
   if (!options.session.feeds.empty() || !options.session.device_ports.empty())
     return invalid("a trainer takes no feeds and no device ports");
@@ -84,7 +85,7 @@ tenon_status run(tenon_trainer* trainer, Work work, const tenon_batch* batch, te
   });
 }
 
-// Calls `copy(the trainer's bytes, the caller's)`.
+// Validates the arguments, then calls `copy(trainer_bytes, caller_bytes)`.
 template <class Copy>
 tenon_status with_parameter(tenon_trainer* trainer, const tenon_parameter_args* given,
                             const tenon_sink* errors, const Copy& copy) {

@@ -10,6 +10,7 @@
 namespace tenon::core::train {
 namespace {
 
+// Sets the inputs' batch size, repeats shape inference and inlines the branches that are now fixed.
 Result<Graph> specialize_to_batch(const Graph& graph, std::span<const TensorType> inputs,
                                   int64_t samples, const Evaluator& evaluate) {
   std::vector<TensorType> types(inputs.begin(), inputs.end());
@@ -29,7 +30,8 @@ bool outputs_have_batch_axis(const Graph& graph, int64_t samples) {
   });
 }
 
-// A model that was saved for one sample may have dropped that axis from an output.
+// Gives every output a leading batch axis. A model saved with batch size 1 may have squeezed it
+// away.
 Result<Graph> with_batch_axes(Graph graph, int64_t samples) {
   const std::vector<GraphOutput> outputs = std::exchange(graph.outputs, {});
   GraphBuilder builder(infer_node, std::move(graph));
@@ -39,8 +41,8 @@ Result<Graph> with_batch_axes(Graph graph, int64_t samples) {
       return invalid("the shape of output '{}' depends on the data: {}", name, to_string(type));
     if (type.rank() == 0 || type.dims[0] != samples) {
       if (samples != 1)
-        return invalid("output '{}' is {}, so its first axis does not count the {} samples", name,
-                       to_string(type), samples);
+        return invalid("output '{}' is {}, but its first dimension must be the batch size, {}",
+                       name, to_string(type), samples);
       type.dims.insert(type.dims.begin(), 1);
       TRY_ASSIGN(value,
                  builder.apply({Operator::onnx("Reshape"), {value, builder.integers(type.dims)}}));
@@ -59,7 +61,9 @@ Result<int64_t> saved_batch_size(const TrainableModel& model) {
     if (!value.type.has_rank || (value.type.rank() > 0 && value.type.dims[0] == open_dim)) continue;
     if (value.type.rank() == 0 || value.type.dims[0] == 0 ||
         (size != open_dim && value.type.dims[0] != size))
-      return fail(TENON_UNSUPPORTED, "input '{}' is {}, so its first axis cannot count samples",
+      return fail(TENON_UNSUPPORTED,
+                  "input '{}' is {}, but its first dimension must be a nonzero batch size that all "
+                  "inputs share",
                   value.name, to_string(value.type));
     size = value.type.dims[0];
   }
@@ -70,7 +74,8 @@ Result<Graph> graph_for_batch(const TrainableModel& model, std::span<const Tenso
                               const Evaluator& evaluate) {
   const int64_t samples = inputs[0].dims[0];
   TRY_ASSIGN(const int64_t saved, saved_batch_size(model));
-  // Only a model that was written for one sample may mix up several without failing.
+  // First try shape inference with the new batch size. A model saved with batch size 1 skips this,
+  // because it could mix samples without any shape error.
   const TensorType& declared = model.graph.values[model.graph.inputs[0].value].type;
   if (samples != saved && (!declared.has_rank || declared.dims[0] != 1))
     if (auto direct = specialize_to_batch(model.graph, inputs, samples, evaluate);
@@ -78,8 +83,8 @@ Result<Graph> graph_for_batch(const TrainableModel& model, std::span<const Tenso
       return direct;
   if (samples % saved != 0)
     return fail(TENON_UNSUPPORTED,
-                "the model's shapes are fixed for {} samples, and {} is no multiple of that; save "
-                "it for one sample, or with an open batch axis",
+                "the model's shapes are fixed for {} samples, and the batch size {} is not a "
+                "multiple of that; export the model with batch size 1 or a dynamic batch dimension",
                 saved, samples);
   TRY_ASSIGN(Graph graph, specialize_to_batch(model.graph, inputs, saved, evaluate));
   TRY_ASSIGN(graph, with_batch_axes(std::move(graph), saved));

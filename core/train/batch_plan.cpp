@@ -23,7 +23,8 @@ class BatchSplitter {
     if (fits(whole)) return whole;
     whole = {};
 
-    // Sizes are counted in what the model was saved for. `low` fits, and `high` does not.
+    // Binary search for the micro-batch size, in units of the saved batch size. `low` fits the
+    // budget and `high` does not.
     const int64_t unit = samples % limits_->saved_size == 0 ? limits_->saved_size : samples;
     const int64_t units = samples / unit;
     if (units == 1) return over_budget();

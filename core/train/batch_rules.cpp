@@ -8,7 +8,7 @@
 namespace tenon::core::train {
 namespace {
 
-// Stacks the first input if the operator touches its first axis. Gives how far its axes moved.
+// Stacks the first input if the operator acts on its first axis. Returns the axis shift, 0 or 1.
 int64_t stack_if(Batching& node, bool touches_first_axis) {
   if (touches_first_axis) node.stack(0);
   return touches_first_axis ? 1 : 0;
@@ -16,7 +16,8 @@ int64_t stack_if(Batching& node, bool touches_first_axis) {
 
 bool batch_unchanged(Batching& node) { return node.is_only_batched(0); }
 
-// Whether each operand has a slice for each of the output's, or is the same for them all.
+// Whether merged operands still broadcast correctly: each batched one has the output's first
+// dimension, and each of the others is broadcast along it.
 bool merged_operands_broadcast(const Batching& node) {
   const Dims& output = node.output_dims();
   for (size_t i = 0; i < node.input_count(); ++i) {
@@ -36,7 +37,7 @@ bool batch_broadcast(Batching& node) {
   return true;
 }
 
-// Their further operands cannot differ from run to run.
+// For elementwise operators whose other inputs must be the same for every copy.
 bool batch_first_input(Batching& node) { return node.is_only_batched(0) && batch_broadcast(node); }
 
 bool batch_view(Batching& node) {

@@ -1,9 +1,10 @@
-// How each operator works on several runs' data at once.
+// Per-operator batching rules, as in JAX's vmap: each makes a node process several copies at once.
 //
-// A batched value holds the runs' tensors one after another. It is shown either joined, with a
-// longer first axis, or stacked, with a new one. An operator that treats the slices along its first
-// axis alike takes joined values and stays as it is, so fusion and layout see the model's own
-// graph. Any other takes stacked ones, with its axes moved up by one.
+// A batched value holds the copies' tensors one after another, in one of two shapes: merged,
+// [copies * d0, d1, ...], or stacked, [copies, d0, d1, ...]. An operator that treats the slices
+// along its first axis independently takes merged values and is left unchanged, so fusion and
+// layout passes see the model's own graph. Other operators take stacked values, with their axis
+// attributes shifted by one.
 #pragma once
 
 #include "ops/inference_context.hpp"
@@ -13,10 +14,10 @@ namespace tenon::core::train {
 
 Dims merged_dims(Dims dims, int64_t copies);
 
-/// Reads a node of the old graph, and changes its counterpart in the new one.
+/// What a batching rule works on: it reads a node of the old graph and edits its copy in the new.
 class Batching : public NodeReader {
  public:
-  /// `is_batched` is for the old values. Their new ones are joined.
+  /// `is_batched` is indexed by the old graph's values. Their new counterparts are merged.
   Batching(const Graph& old, const Node& node, Rewriter& rewriter,
            const IndexedVector<ValueId, bool>& is_batched, int64_t copies);
 
@@ -25,21 +26,21 @@ class Batching : public NodeReader {
   bool is_batched(size_t input) const {
     return has_input(input) && (*is_batched_)[node().inputs[input]];
   }
-  /// Whether no other input is batched.
+  /// Whether this input, and no other, is batched.
   bool is_only_batched(size_t input) const;
   template <class T>
   const T& settled(std::string_view name) const {
     return std::get<T>(*find_attribute(node().settled, name));
   }
 
-  /// Stacks an input, adding axes of 1 until each run's part has `rank`.
+  /// Reshapes an input to stacked form, padding each copy's shape with leading 1s up to `rank`.
   void stack(size_t input, size_t rank = 0);
-  /// Gives every run a copy of an input that is not batched.
+  /// Batches an unbatched input by repeating it for each copy.
   void repeat(size_t input);
   void set_list(size_t input, const Dims& items);
   Node& changed() { return changed_; }
 
-  /// Adds the changed node, and joins its outputs.
+  /// Adds the edited node to the new graph, and reshapes its outputs to merged form.
   [[nodiscard]] Result<> finish() &&;
 
  private:
@@ -53,9 +54,9 @@ class Batching : public NodeReader {
   std::optional<Error> error_;
 };
 
-/// False if it cannot batch this node.
+/// Returns false if it cannot batch this node.
 using BatchRule = bool (*)(Batching& node);
-/// Null for an operator without one.
+/// Returns null if the operator has no rule.
 BatchRule find_batch_rule(const Operator& op);
 
 }  // namespace tenon::core::train

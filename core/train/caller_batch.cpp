@@ -6,12 +6,13 @@
 
 namespace tenon::core::train {
 
-// A target's shape is judged when its loss is built.
+// `declared` is null for a target, whose shape is checked later by LossTerm::prepare.
 Result<> CallerBatch::read_tensor(size_t index, const tenon_host_tensor& tensor,
                                   const TensorType* declared, bool needs_bytes) {
   const tenon_element element = declared ? declared->element : read_struct(tensor.type).element;
   if (!declared && element != TENON_FLOAT32 && element != TENON_INT64)
-    return invalid("it is {}, but has to be float32 or int64", tenon_element_name(element));
+    return invalid("its element type is {}, but must be float32 or int64",
+                   tenon_element_name(element));
   const TensorType any_shape{.element = element, .has_rank = false};
   TRY_ASSIGN(const DimsView dims, given_dims(tensor.type, declared ? *declared : any_shape));
   if (dims.empty() || element_count(dims) == 0) return invalid("it has no samples");

@@ -7,16 +7,16 @@
 
 namespace tenon::core::train {
 
-/// An application's batch, checked. Reading another allocates nothing, unless that fails.
+/// A validated view of the application's batch. Reusing it allocates nothing, except on an error.
 class CallerBatch {
  public:
-  /// `ports` has the declared types of the inputs, and an output for each target.
+  /// `ports` gives the declared input types, and has one output per target.
   [[nodiscard]] Result<> read(const tenon_batch& given, const Graph& ports, size_t input_count,
                               bool needs_bytes);
   [[nodiscard]] Result<> check_labels(std::span<const TargetInfo> targets) const;
 
   int64_t samples() const { return types_[0].dims[0]; }
-  /// Those of the inputs, and then those of the targets.
+  /// The input types, followed by the target types.
   const std::vector<TensorType>& types() const { return types_; }
   std::span<std::byte> part(size_t tensor, int64_t first_sample, int64_t count) const;
 

@@ -19,7 +19,7 @@ bool is_matmul_or_conv(const Node& node) {
                           "ConvTransposeChannelsLast"});
 }
 
-// A mask holds zeros and one other number, or numbers that drown whatever they are added to.
+// A mask holds only 0 and either 1 or a large negative number, or else has some huge value.
 bool looks_like_mask(const std::vector<float>& items) {
   const auto zeros = std::ranges::count(items, 0.0F);
   const auto other = std::ranges::find_if(items, [](float item) { return item != 0; });
@@ -58,7 +58,7 @@ class LayerFinder {
     return std::ranges::any_of(node.outputs, [&](ValueId id) { return id && is_needed_[id]; });
   }
 
-  // Narrower floats are trained as float32, so they qualify if the model widens them anyway.
+  // 16-bit floats are trained as float32, so they qualify only if every consumer casts to float32.
   bool may_be_parameter(ValueId id) const {
     const Value& value = graph_->values[id];
     if (value.kind != ValueKind::constant || value.name.empty() || value.type.quantization ||
@@ -85,7 +85,7 @@ class LayerFinder {
         sources.insert(sources.end(), sources_[input].begin(), sources_[input].end());
       }
     } else if (is_one_of(node, {"BatchNormalization"})) {
-      // An exporter may store equal tensors once, and statistics must stay as they are.
+      // Statistics are never trained, even if the exporter merged one with an equal parameter.
       for (const ValueId input : {node.inputs[3], node.inputs[4]})
         statistics_.insert(sources_[input].begin(), sources_[input].end());
     }
@@ -94,8 +94,9 @@ class LayerFinder {
         sources_[output] = sources;
   }
 
-  // Exporters spell biases, gains, positions and class tokens as plain operands. Those that
-  // prepare the input, single numbers and masks are not parameters.
+  // Exporters emit biases, gains, position embeddings and class tokens as constant operands of Add,
+  // Sub, Mul or Concat. Input preprocessing, scalar factors, padding and masks look the same, but
+  // are not parameters.
   bool is_learnt_operand(const Node& node, ValueId source) const {
     if (!is_one_of(node, {"Add", "Sub", "Mul", "Concat"}) ||
         std::ranges::none_of(node.inputs, [&](ValueId id) { return follows_layer_[id]; }))
@@ -113,7 +114,8 @@ class LayerFinder {
     return !is_padding && !looks_like_mask(*items);
   }
 
-  // Exporters spell GroupNorm as a Reshape, this with a scale of 1 and no bias, and the real ones.
+  // Exporters emit GroupNorm as Reshape, InstanceNormalization with scale 1 and bias 0, and then
+  // the real scale and bias. Those ones and zeros are not parameters.
   bool only_normalizes_groups(const Node& node) const {
     if (!is_one_of(node, {"InstanceNormalization"})) return false;
     const NodeId producer = graph_->values[node.inputs[0]].producer;
@@ -125,7 +127,7 @@ class LayerFinder {
            holds_only(2, 0);
   }
 
-  // The last layer, if the node reads its result.
+  // The most recent layer if the node reads its output, perhaps through reshapes. Otherwise null.
   const Layer* layer_before(const Node& node) const {
     for (ValueId input : node.inputs) {
       NodeId producer = graph_->values[input].producer;
@@ -162,8 +164,8 @@ class LayerFinder {
 
   const Graph* graph_;
   Uses uses_;
-  IndexedVector<ValueId, std::vector<ValueId>>
-      sources_;  ///< The constants that a value rearranges.
+  /// For each value, the candidate parameters that it is a reshape, transpose, slice or cast of.
+  IndexedVector<ValueId, std::vector<ValueId>> sources_;
   IndexedVector<ValueId, bool> is_needed_;
   IndexedVector<ValueId, bool> follows_layer_;
   std::set<ValueId> statistics_;

@@ -13,15 +13,16 @@ Dims without_ones(DimsView dims) {
   return sample;
 }
 
-// Axes of 1 tell nothing, so `likely` decides only between several longer ones.
+// The class axis is a non-batch axis longer than 1. If there are several, `likely` (counted from
+// the end) is preferred.
 Result<size_t> find_class_axis(const Dims& dims, int64_t likely) {
   std::vector<size_t> longer;
   for (size_t axis = 1; axis < dims.size(); ++axis)
     if (dims[axis] > 1) longer.push_back(axis);
   if (longer.empty())
     return invalid(
-        "it has one number for each sample, but cross_entropy needs one for each "
-        "class; use mse, or two classes");
+        "it has one value per sample, but cross_entropy needs one per class; use mse, or two "
+        "classes");
   const auto found = std::ranges::find(longer, likely + std::ssize(dims));
   return found != longer.end() ? *found : longer.back();
 }
@@ -62,7 +63,7 @@ Result<LossTerm> LossTerm::prepare(GraphBuilder& builder, GraphOutput& output,
   return term;
 }
 
-// With classes, a matrix that has a row for each prediction.
+// For cross-entropy, rearranges the value to [predictions, classes]. Otherwise keeps `dims_`.
 Result<ValueId> LossTerm::as_rows(GraphBuilder& builder, ValueId value) const {
   TRY_ASSIGN(value, reshape_to(builder, value, dims_));
   if (!class_axis_) return value;

@@ -5,26 +5,28 @@
 
 namespace tenon::core::train {
 
-/// One output's loss. Its prediction is arranged before the graph is differentiated, so that the
-/// gradient finds its own way back, and compared with its target afterwards.
+/// The loss for one model output, built in two steps. `prepare` reshapes the output before the
+/// graph is made differentiable, so those nodes get gradients like any others. `add` then appends
+/// the comparison with the target.
 class LossTerm {
  public:
-  /// Refuses a target that does not fit the output. Replaces the output by what `add` takes.
+  /// Checks the target's type against the output, and replaces the output by the prediction that
+  /// `add` takes. `class_axis` is set only for cross-entropy.
   [[nodiscard]] static Result<LossTerm> prepare(GraphBuilder& builder, GraphOutput& output,
                                                 const TensorType& target,
                                                 std::optional<int64_t> class_axis);
 
   struct Values {
     ValueId loss;
-    ValueId correct;  ///< False without classes.
-    Seed seed;        ///< Its gradient is false unless it was asked for.
+    ValueId correct;  ///< Unset for mean squared error.
+    Seed seed;        ///< Its gradient is set only if `with_gradient`.
   };
   struct Operands {
     ValueId prediction;
     ValueId target;
     ValueId sample_weight;
   };
-  /// If it `averages`, a sample's loss is the mean over its predictions, and otherwise their sum.
+  /// A sample's loss is the mean over its predictions if `averages`, and otherwise their sum.
   [[nodiscard]] Result<Values> add(GraphBuilder& builder, const Operands& operands, bool averages,
                                    bool with_gradient) const;
 
@@ -33,7 +35,7 @@ class LossTerm {
  private:
   Result<ValueId> as_rows(GraphBuilder& builder, ValueId value) const;
 
-  Dims dims_;  ///< The output's own.
+  Dims dims_;  ///< The output's original shape.
   std::optional<size_t> class_axis_;
   TargetInfo target_info_;
 };

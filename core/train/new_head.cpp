@@ -25,7 +25,7 @@ std::optional<size_t> axis_before_reshape(DimsView from, DimsView to, size_t axi
   return {};
 }
 
-// The axis of the parameter, as it is stored, that counts the layer's outputs.
+// The axis of the stored parameter that runs over the layer's outputs.
 std::optional<size_t> output_axis(const Graph& graph, const ParameterUse& use, int64_t outputs) {
   const auto weights = WeightAxes::of(graph, use);
   if (!weights) return last_axis_of(graph.values[use.parameter].type.dims, outputs);
@@ -54,7 +54,9 @@ class HeadResizer {
     Value& value = graph_->values[use.parameter];
     if (resized_.contains(use.parameter)) return {};
     const auto axis = output_axis(*graph_, use, old_count_);
-    if (!axis) return invalid("no axis of '{}' counts its outputs", value.name);
+    if (!axis)
+      return invalid("cannot tell which axis of '{}' holds the layer's {} outputs", value.name,
+                     old_count_);
     axes_.emplace_back(use.parameter, *axis);
     resized_.insert(use.parameter);
     return {};
@@ -89,8 +91,8 @@ class HeadResizer {
     return {};
   }
 
-  // Puts the new count where a shape last has the old one, also in a shape that is joined from
-  // parts. Gives whether it has it now.
+  // Replaces the last occurrence of the old class count in a Reshape's shape input, looking through
+  // Concat, Cast and reshapes. Returns whether the shape now has the new count.
   Result<bool> update_shape(ValueId shape) {
     Value& value = graph_->values[shape];
     if (value.kind == ValueKind::constant) return update_shape_constant(shape);
@@ -116,8 +118,9 @@ class HeadResizer {
     if (!axis) return false;
     for (const NodeId reader : uses_.consumers[shape])
       if (reader < head_ && kind_of(graph_->nodes[reader].op) != OpKind::view)
-        return invalid("the old number is in '{}', which {} reads too", value.name,
-                       describe(graph_->nodes[reader]));
+        return invalid(
+            "the old class count is in the shape '{}', which cannot change because {} reads it too",
+            value.name, describe(graph_->nodes[reader]));
     dims[*axis] = classes_;
     value.data = Constant::of_integers(value.type.element, dims);
     changed_.push_back(shape);
@@ -140,7 +143,7 @@ Result<std::vector<ValueId>> resize_head(Graph& graph, const Layer& layer, int64
   const ParameterUse& first = layer.uses.front();
   const auto weights = WeightAxes::of(graph, first);
   if (!weights)
-    return invalid("the last layer is {}, not a convolution or a matrix product",
+    return invalid("the last layer is {}, but must be a convolution, Gemm or MatMul",
                    describe(graph.nodes[layer.head()]));
   const Value& operand = graph.values[graph.nodes[first.node].inputs[first.input]];
   HeadResizer resizer(graph, layer.head(), operand.type.dims[weights->outputs], classes);

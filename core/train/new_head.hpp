@@ -4,9 +4,9 @@
 
 namespace tenon::core::train {
 
-/// Gives the layer `classes` outputs, in place: its parameters get new shapes and lose their
-/// contents, and the types of all that follows are inferred again. Gives the other values that
-/// changed: results, and the constants that spell their shapes.
+/// Resizes a classifier head to `classes` outputs, in place. Its parameters get new shapes and lose
+/// their contents, and shape inference runs again. Returns the other values that changed: node
+/// outputs, and the shape constants of Reshapes.
 [[nodiscard]] Result<std::vector<ValueId>> resize_head(Graph& graph, const Layer& layer,
                                                        int64_t classes);
 

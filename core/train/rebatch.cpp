@@ -19,7 +19,7 @@ IndexedVector<ValueId, bool> find_batched(const Graph& graph, size_t input_count
   return is_batched;
 }
 
-// MaxPool's indices count through the whole batch.
+// All shapes must be static. MaxPool's Indices output is refused: batching would change its values.
 bool has_batchable_operands(const Graph& graph, const Node& node) {
   if (node.op.name == "MaxPool" && node.outputs.size() > 1 && node.outputs[1]) return false;
   const auto is_plain = [&](ValueId id) { return !id || graph.values[id].type.is_fixed(); };

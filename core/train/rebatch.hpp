@@ -4,9 +4,10 @@
 
 namespace tenon::core::train {
 
-/// Makes a folded graph of fixed shapes do the work of `copies` runs at once. Each of its first
-/// `input_count` inputs and each output then holds those of all the runs, joined along the first
-/// axis. TENON_UNSUPPORTED names a node for which that cannot be done.
+/// Rewrites a graph to process `copies` sets of inputs at once, like JAX's vmap. The graph must be
+/// constant-folded and have static shapes. Its outputs and its first `input_count` inputs become
+/// the copies' tensors concatenated along the first axis. Fails with TENON_UNSUPPORTED, naming the
+/// node, if one cannot be batched.
 [[nodiscard]] Result<Graph> rebatch(const Graph& graph, size_t input_count, int64_t copies,
                                     const Evaluator& evaluate);
 

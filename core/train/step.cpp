@@ -28,7 +28,7 @@ Result<std::unique_ptr<Step>> Step::create(StepGraph graph, Compiler compiler) {
 }
 
 uint64_t Step::arena_bytes() const {
-  std::map<ArenaId, uint64_t> largest;  // Stages take turns in the arenas.
+  std::map<ArenaId, uint64_t> largest;  // Stages run in sequence and reuse the arenas.
   for (const auto& part : outline_)
     if (const auto* engine = std::get_if<const Engine*>(&part); engine && (*engine)->last_plan())
       for (const auto& [id, arena] : (*engine)->last_plan()->memory().arenas)
@@ -38,7 +38,8 @@ uint64_t Step::arena_bytes() const {
   return sum;
 }
 
-// Only a graph in one piece is planned to write over its inputs. The results of others are copied.
+// Only a single-stage graph is planned to update its inputs in place. The outputs of a multi-stage
+// graph are copied back after the run.
 Result<> Step::run(const MemoryResolver& memory_of) {
   const bool writes_in_place = outline_.size() == 1;
   for (size_t i = 0; i < inputs_.size(); ++i) inputs_[i].bytes = memory_of(input_roles_[i]);

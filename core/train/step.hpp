@@ -1,4 +1,4 @@
-// A step graph that has been placed and planned.
+// A compiled StepGraph: placed on backends, with its memory planned.
 #pragma once
 
 #include "execute/runnable.hpp"
@@ -6,7 +6,7 @@
 
 namespace tenon::core::train {
 
-/// The memory that a role stands for.
+/// Returns the buffer to bind to an input or output.
 using MemoryResolver = std::function<std::span<std::byte>(Role)>;
 
 class Step : NonCopyable {
@@ -15,10 +15,10 @@ class Step : NonCopyable {
 
   const std::vector<TargetInfo>& targets() const { return targets_; }
   const Outline& outline() const { return outline_; }
-  /// Over all memory spaces.
+  /// The total over all memory spaces.
   uint64_t arena_bytes() const;
 
-  /// Allocates nothing after its first time.
+  /// Allocates nothing after the first call.
   [[nodiscard]] Result<> run(const MemoryResolver& memory_of);
 
  private:

@@ -50,7 +50,7 @@ class StepBuilder {
                                 : Result<ValueId>(sum ? sum : term));
     return {};
   }
-  // Takes the graph up without its outputs, which become the predictions.
+  // Continues building on `graph`. Its outputs are removed and become the predictions.
   void resume(Graph graph) {
     predictions_ = std::exchange(graph.outputs, {});
     builder_ = GraphBuilder(infer_node, std::move(graph));
@@ -128,8 +128,9 @@ class StepBuilder {
     return {};
   }
 
-  // Each update waits for the scale, which waits for all that reads a parameter. So it can be made
-  // in place, and none is made if the loss or any gradient is not finite.
+  // Every update depends on GradientScale, which depends on the loss and all gradients. So an
+  // update runs after every reader of its parameter and can be in place, and all updates are
+  // skipped if any of those values is not finite.
   Result<> add_update() {
     const Optimizer& optimizer = options_->optimizer;
     builder_.derive_from(Origin{"optimizer", optimizer.op.name, Phase::update});

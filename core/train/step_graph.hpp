@@ -1,23 +1,24 @@
-// The graph of one run: some of the forward pass, the loss, the backward pass and the update.
+// Builds the graph of a training step: forward pass, loss, backward pass and optimiser update.
 #pragma once
 
 #include "train/trainable_model.hpp"
 
 namespace tenon::core::train {
 
+/// Which parts of a training step a graph contains.
 enum class Work {
-  evaluate,
-  step,        ///< All of it, with the gradients in the arena.
-  accumulate,  ///< Adds the gradients to the accumulators.
-  update,      ///< Applies the accumulators.
+  evaluate,    ///< Forward pass and loss.
+  step,        ///< Everything. The gradients are temporaries in the arena.
+  accumulate,  ///< Forward, loss and backward. Adds the gradients to the accumulators.
+  update,      ///< Optimiser update from the accumulators.
 };
 
-/// What an input or output is bound to.
+/// Identifies the trainer's buffer that a graph input or output is bound to.
 struct Role {
   enum Kind {
     data,  ///< A batch's inputs and then its targets.
     parameter,
-    state,  ///< The optimiser's tensors, those of each parameter together.
+    state,  ///< Optimiser state, ordered by parameter.
     accumulator,
     scalar,  ///< Its index is a Scalar.
   };
@@ -29,30 +30,30 @@ struct Role {
 
 namespace scalar {
 enum Scalar : size_t {
-  sample_weight,  ///< What a sample's loss counts for.
+  sample_weight,  ///< The factor on each sample's loss.
   learning_rate,
-  step_number,  ///< From 1.
+  step_number,  ///< Starts at 1.
   loss,
-  scale,    ///< Of the gradients. NaN if they were not applied.
+  scale,    ///< The gradient clipping factor. NaN if the update was skipped.
   correct,  ///< An int64. All the others are float32.
 };
 }  // namespace scalar
 
-/// What a target's shape has been found to mean.
+/// How the loss interprets a target tensor.
 struct TargetInfo {
-  int64_t classes = 0;                 ///< 0 unless it holds class indices.
-  int64_t predictions_per_sample = 0;  ///< For each sample. 0 unless the loss is cross-entropy.
+  int64_t classes = 0;                 ///< 0 unless the target holds class indices.
+  int64_t predictions_per_sample = 0;  ///< 0 unless the loss is cross-entropy.
 };
 
 struct StepGraph {
-  /// `data` has the fixed types of a batch's inputs and targets. It is empty for Work::update.
+  /// `data` has the static types of a batch's inputs and targets. It is empty for Work::update.
   [[nodiscard]] static Result<StepGraph> create(const TrainableModel& model,
                                                 const TrainerOptions& options, Work work,
                                                 std::span<const TensorType> data,
                                                 const Evaluator& evaluate);
 
   Graph graph;
-  /// An output with an input's role is that input's next value.
+  /// An output with the same role as an input overwrites that input.
   std::vector<Role> inputs;
   std::vector<Role> outputs;
   std::vector<TargetInfo> targets;

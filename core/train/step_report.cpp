@@ -46,7 +46,7 @@ size_t peak_step(const Plan& plan) {
   return std::ranges::max_element(changes) - changes.begin();
 }
 
-// The peak is that of the stage which has the highest.
+// With several stages, "bytes_at_peak" comes from the stage with the highest peak.
 Json memory_by_kind(const Outline& outline) {
   using Sizes = std::array<uint64_t, kind_count>;
   const auto sum = [](const Sizes& sizes) { return std::reduce(sizes.begin(), sizes.end()); };

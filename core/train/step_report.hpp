@@ -4,7 +4,7 @@
 
 namespace tenon::core::train {
 
-/// What a trainer holds besides its arenas.
+/// Memory that a trainer holds outside its arenas.
 struct PersistentBytes {
   uint64_t parameters = 0;
   uint64_t optimizer = 0;

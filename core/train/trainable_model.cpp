@@ -17,7 +17,7 @@ namespace {
 
 using ParameterSet = std::set<ValueId>;
 
-// Every input that has a default, the model's state too, becomes a constant.
+// Turns every input that has a default, including model state, into a constant.
 Result<Graph> with_batch_inputs(const Graph& model) {
   TRY_ASSIGN(Graph graph, fix_inputs(model, {}));
   std::erase_if(graph.inputs, [](const GraphInput& input) { return input.default_data; });
@@ -25,7 +25,8 @@ Result<Graph> with_batch_inputs(const Graph& model) {
   return graph;
 }
 
-// PyTorch's exporters rename the weights of a Linear that they transpose, but not its bias.
+// The likely original name of a layer's weights, or "". PyTorch's exporters rename the weights of a
+// Linear when they transpose them, but keep the name of its bias.
 std::string name_from_bias(const Graph& graph, const Layer& layer) {
   constexpr std::string_view ending = "bias";
   if (layer.uses.size() < 2) return "";
@@ -71,8 +72,8 @@ void add_parameters(std::span<const Layer> layers, ParameterSet& into) {
 Result<ParameterSet> choose_trained(const Graph& graph, std::span<const Layer> layers,
                                     const TrainerOptions& options) {
   if (options.last_layers > layers.size())
-    return invalid("the last {} layers are to be trained, but the model has only {}",
-                   options.last_layers, layers.size());
+    return invalid("cannot train the last {} layers: the model has only {}", options.last_layers,
+                   layers.size());
   TRY_ASSIGN(ParameterSet trained, match_parameters(graph, layers, options.trainable, "trainable"));
   const bool trains_all = options.trainable.empty() && options.last_layers == 0;
   add_parameters(trains_all ? layers : layers.last(options.last_layers), trained);
@@ -85,18 +86,20 @@ Result<std::vector<Value>> replace_head(Graph& graph, std::span<const Layer> lay
   add_parameters(layers.first(layers.size() - 1), earlier);
   for (const ParameterUse& use : layers.back().uses)
     if (earlier.contains(use.parameter))
-      return invalid("it shares '{}' with another layer", graph.values[use.parameter].name);
+      return invalid("the last layer shares '{}' with another layer",
+                     graph.values[use.parameter].name);
   TRY_ASSIGN(const auto changed, resize_head(graph, layers.back(), classes));
   std::vector<Value> values;
   for (const ValueId id : changed)
     if (!graph.values[id].name.empty()) values.push_back(graph.values[id]);
   const TensorType& output = graph.values[graph.outputs[0].value].type;
   if (output.is_fixed() && std::ranges::count(output.dims, classes) == 0)
-    return invalid("the output would be {}", to_string(output));
+    return invalid("the output would be {}, which has no dimension of {}", to_string(output),
+                   classes);
   return values;
 }
 
-// The contents as float32. Only Casts read a narrower parameter.
+// A parameter's contents as float32. A 16-bit one is read only by Casts, so this evaluates one.
 Result<Constant> contents_of(const Graph& graph, const Uses& uses, ValueId id,
                              const Evaluator& evaluate) {
   if (graph.values[id].type.element == TENON_FLOAT32) return *graph.values[id].data;
@@ -117,7 +120,7 @@ void make_input(Graph& graph, const Uses& uses, ValueId id) {
     }
 }
 
-// Takes a final Softmax out, and gives the axis that most likely counts the classes.
+// Removes a final Softmax or LogSoftmax. Returns the likely class axis, counted from the end.
 int64_t expose_logits(Graph& graph, ValueId output, const Node& last_layer) {
   const auto rank = static_cast<int64_t>(graph.values[output].type.rank());
   const bool is_channels_first =
@@ -138,7 +141,7 @@ int64_t expose_logits(Graph& graph, ValueId output, const Node& last_layer) {
   return axis;
 }
 
-// The first axis counts samples, so a session's shapes say nothing of it.
+// Makes the first axis of the session's shapes dynamic, because each batch sets it.
 std::vector<InputShape> sample_shapes(std::vector<InputShape> shapes) {
   for (InputShape& shape : shapes)
     if (!shape.dims.empty()) shape.dims[0] = open_dim;
@@ -153,8 +156,8 @@ Result<TrainableModel> TrainableModel::create(const Graph& model, const TrainerO
   const std::vector<Layer> layers = find_layers(graph, options.target_count);
   if (layers.empty())
     return fail(TENON_UNSUPPORTED,
-                "the model has no float32 weights to train; a quantised model is tuned in its "
-                "float form");
+                "the model has no float32 weights to train; for a quantised model, train the float "
+                "version and quantise it again");
   TRY_ASSIGN(ParameterSet trained, choose_trained(graph, layers, options));
   TRY_ASSIGN(ParameterSet reinitialized,
              match_parameters(graph, layers, options.reinitialize, "reinitialize"));

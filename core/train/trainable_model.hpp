@@ -1,4 +1,4 @@
-// A model with its parameters taken out, before any pass has touched them.
+// Turns a model's trained parameters into graph inputs, before any pass can fold or fuse them.
 #pragma once
 
 #include "passes/constant_folding.hpp"
@@ -19,13 +19,13 @@ struct TrainableModel {
 
   size_t input_count() const { return graph.inputs.size() - parameters.size(); }
 
-  /// Its inputs are those of a batch and then the parameters. Its outputs are those that have
-  /// targets; for cross-entropy, without their Softmax.
+  /// Its inputs are the batch inputs, then the parameters. Its outputs are those that have targets.
+  /// For cross-entropy, a final Softmax is removed from them.
   Graph graph;
   std::vector<Parameter> parameters;
-  /// For each output, which axis counts the classes if several might. Negative, from the end.
+  /// For each output, the likely class axis, counted from the end. Empty unless cross-entropy.
   std::vector<int64_t> class_axes;
-  /// The values of the model that a new number of classes has changed, besides parameters.
+  /// The values other than parameters that resizing the head has changed. Export needs them.
   std::vector<Value> reshaped;
 };
 

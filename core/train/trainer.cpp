@@ -35,7 +35,7 @@ std::span<float> floats_in(const AlignedBytes& bytes) {
   return {reinterpret_cast<float*>(bytes.data()), bytes.size() / sizeof(float)};
 }
 
-// An update can overflow although its gradients were finite.
+// An update can overflow even when its gradients are finite.
 Result<> check_finite(const std::string& name, std::span<const float> items) {
   if (std::ranges::all_of(items, [](float item) { return std::isfinite(item); })) return {};
   return invalid(
@@ -46,8 +46,7 @@ Result<> check_finite(const std::string& name, std::span<const float> items) {
 
 Failure non_finite_error(std::string_view what) {
   return invalid(
-      "{}, so nothing was updated; look for such numbers in the data, or lower the "
-      "learning rate",
+      "{}, so nothing was updated; check the data for NaN and infinity, or lower the learning rate",
       what);
 }
 
@@ -82,7 +81,7 @@ Result<> Trainer::start() {
   return describe_ports();
 }
 
-// If the model fixes the shape of a sample, this also finds what cannot be differentiated.
+// If the sample shapes are static, this also reports operators that cannot be differentiated.
 Result<> Trainer::describe_ports() {
   const Evaluator& evaluate = compiler_.environment.evaluate;
   TRY_ASSIGN(const int64_t saved, saved_batch_size(model_));
@@ -103,7 +102,7 @@ Result<> Trainer::describe_ports() {
   for (const auto& [value, name] : shaped.outputs)
     ports_.outputs.push_back(
         {ports_.values.push({name, for_any_batch(shaped.values[value].type)}), name});
-  // A signature takes as many of the last outputs for states as it does inputs.
+  // Signature expects each state as a trailing input and a trailing output, so list both.
   Graph paired = ports_;
   for (const GraphInput& input : std::span(ports_.inputs).subspan(model_.input_count()))
     paired.outputs.push_back({input.value});
@@ -156,7 +155,7 @@ Result<const BatchPlan*> Trainer::plan_for(Work work, const tenon_batch& batch, 
   return &plan_cache_.emplace_front(CachedPlan{work, batch_.types(), std::move(plan)}).plan;
 }
 
-// They count in the budget, which earlier plans and their arenas may have filled.
+// Accumulators count against the memory budget, so plans made without them are dropped.
 Result<> Trainer::allocate_accumulators() {
   if (!accumulators_.empty()) return {};
   if (options_.memory_budget != 0) {
@@ -251,7 +250,9 @@ Result<std::span<std::byte>> Trainer::parameter(size_t index, tenon_parameter_pa
   if (index >= model_.parameters.size())
     return invalid("there is no parameter {}; the trainer has {}", index, model_.parameters.size());
   if (part == TENON_PARAMETER_VALUE) return memory_of({Role::parameter, index});
-  if (part != TENON_PARAMETER_GRADIENT) return invalid("a parameter has no part {}", part);
+  if (part != TENON_PARAMETER_GRADIENT)
+    return invalid(
+        "a parameter has no part {}; use TENON_PARAMETER_VALUE or TENON_PARAMETER_GRADIENT", part);
   TRY(allocate_accumulators());
   return memory_of({Role::accumulator, index});
 }

@@ -10,8 +10,8 @@
 
 namespace tenon::core::train {
 
-/// A model's parameters, the optimiser's state, and the steps for the batches seen lately. See
-/// tenon/train.h. For one thread at a time.
+/// Implements tenon/train.h. Owns the parameters, the optimiser state, and the compiled steps for
+/// recent batch shapes. Not thread-safe.
 class Trainer : NonCopyable {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Trainer>> create(std::shared_ptr<Model> model,
@@ -20,7 +20,7 @@ class Trainer : NonCopyable {
 
   const Signature& signature() const { return *signature_; }
 
-  /// Work::accumulate starts from zero gradients.
+  /// Work::accumulate zeroes the accumulators first.
   [[nodiscard]] Result<tenon_metrics> run(Work work, const tenon_batch& batch);
   [[nodiscard]] Result<> apply_gradients();
   [[nodiscard]] Result<std::string> explain(const tenon_batch& batch);
@@ -68,7 +68,7 @@ class Trainer : NonCopyable {
   int64_t correct_ = 0;
 
   CallerBatch batch_;
-  std::list<CachedPlan> plan_cache_;  ///< The most recently used first.
+  std::list<CachedPlan> plan_cache_;  ///< Most recently used first.
   std::unique_ptr<Step> update_;
   Observer observer_;
 };

@@ -8,7 +8,7 @@
 namespace tenon::core::train {
 namespace {
 
-// The standard fixes this engine and its seeding, but not its distributions.
+// Avoids the standard distributions, whose results differ between C++ libraries.
 std::vector<float> uniform(size_t count, float bound, uint64_t seed, std::string_view name) {
   std::vector<uint32_t> words{static_cast<uint32_t>(seed), static_cast<uint32_t>(seed >> 32U)};
   for (const char letter : name) words.push_back(static_cast<uint8_t>(letter));
@@ -19,7 +19,7 @@ std::vector<float> uniform(size_t count, float bound, uint64_t seed, std::string
   return items;
 }
 
-// The statistics stay frozen, so the scale and the bias undo them.
+// BatchNormalization's statistics stay frozen, so this scale (input 1) or bias cancels them.
 std::optional<std::vector<float>> undo_statistics(const NodeReader& node, size_t input) {
   auto items = node.floats(input == 1 ? 4 : 3);
   if (items && input == 1)
@@ -36,7 +36,7 @@ std::vector<float> initial_weights(const Graph& graph, const ParameterUse& use, 
   const std::string& op = node.op.name;
   const auto count = static_cast<size_t>(element_count(value.type.dims).value_or(0));
   if (const auto axes = WeightAxes::of(graph, use)) {
-    // A convolution is taken to feed a ReLU, which halves the variance.
+    // He initialisation for a convolution, which is assumed to feed a ReLU.
     const float gain = is_last ? 1.0F : op.starts_with("Conv") ? 6.0F : 3.0F;
     return uniform(count, std::sqrt(gain / static_cast<float>(axes->fan_in)), seed, value.name);
   }

@@ -16,10 +16,10 @@ using Cases = std::vector<Case>;
 /// An operator whose inputs are variables of these shapes.
 Case of_variables(const std::string& op, const std::vector<Dims>& shapes,
                   const Attributes& attributes = {}, Range range = {});
-/// The same, but the inputs after the first are weights.
+/// The same, but the inputs after the first are weights (see Probe::w).
 Case of_layer(const std::string& op, const std::vector<Dims>& shapes,
               const Attributes& attributes = {});
-/// An operator whose inputs after the first are these lists.
+/// An operator whose inputs after the first are these int64 constants.
 Case of_lists(const std::string& op, const Dims& shape, const std::vector<Dims>& lists,
               const Attributes& attributes = {});
 

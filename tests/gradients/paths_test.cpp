@@ -1,4 +1,4 @@
-// Where gradients have to pass, and what they are at the points where a function has no slope.
+// Which nodes need gradients, and the gradients at points where a function is not differentiable.
 #include <tenon/cpp/train.hpp>
 
 #include "gradients/probe.hpp"
@@ -16,7 +16,7 @@ Result<Trainer> trainer_of(const Probe& p, std::vector<std::string> trainable = 
                          {.loss = "mse", .reduction = "sum", .trainable = std::move(trainable)});
 }
 
-// One sample of 1, whose target is zeros.
+// A batch of one sample, with the input 1 and an all-zero target.
 struct Sample {
   explicit Sample(const Trainer& trainer) : target(trainer.signature().outputs()[0].dims()[1]) {}
   Batch batch() const {
@@ -31,7 +31,7 @@ struct Sample {
 Floats gradients_at(const Floats& points, ValueId (*f)(Probe& p, ValueId x)) {
   Probe p;
   const ValueId y = f(p, p.x({std::ssize(points)}));
-  // The loss is the square of this number, which is always a half.
+  // The loss is the square of an output that is always 0.5, so its derivative by `sum` is 1.
   const ValueId sum = p.op("ReduceSum", {y});
   const ValueId same = p.op("Div", {p.op("Round", {p.op("Mul", {sum, p.number(8)})}), p.number(8)});
   p.finish(p.op("Add", {p.op("Sub", {sum, same}), p.number(0.5F)}));
@@ -41,7 +41,7 @@ Floats gradients_at(const Floats& points, ValueId (*f)(Probe& p, ValueId x)) {
   return must(trainer.read(0, TENON_PARAMETER_GRADIENT));
 }
 
-TEST_CASE("operators with no gradient are named, but only those that one has to pass through") {
+TEST_CASE("operators without a gradient are reported only if backpropagation reaches them") {
   Probe p;
   const ValueId early = named(p, "early", "Det", {p.op("Mul", {p.fixed({3, 2, 2}), p.x({})})});
   const ValueId hidden = p.op("MatMul", {early, p.w({3, 3})});
@@ -59,7 +59,7 @@ TEST_CASE("operators with no gradient are named, but only those that one has to 
   CHECK(must(head.evaluate(sample.batch())).loss < before);
 }
 
-TEST_CASE("no gradient has to pass through what only chooses or measures") {
+TEST_CASE("nodes that only feed a condition or a shape need no gradient") {
   Probe p;
   const ValueId x = p.x({2, 2});
   const ValueId is_positive = p.op("Greater", {p.op("Det", {x}), p.number(0)});
@@ -68,7 +68,7 @@ TEST_CASE("no gradient has to pass through what only chooses or measures") {
   CHECK(static_cast<bool>(trainer_of(p)));
 }
 
-TEST_CASE("a form of an operator that its rule does not cover is named") {
+TEST_CASE("the error names an operator whose attributes its gradient rule does not support") {
   Probe p;
   p.finish(must(p.builder().add_node({.op = "ScatterElements",
                                       .inputs = {p.x({3}), p.indices({2}, {0, 2}), p.x({2})},
@@ -78,7 +78,7 @@ TEST_CASE("a form of an operator that its rule does not cover is named") {
                  "'scatter' (ScatterElements, in this form)");
 }
 
-TEST_CASE("a gradient does not pass through quantised results") {
+TEST_CASE("a gradient does not pass through quantised activations") {
   Probe p;
   const ValueId stored = named(p, "quantize", "QuantizeLinear", {p.x({4}), p.number(0.1F)});
   p.finish(p.op("DequantizeLinear", {stored, p.number(0.1F)}));
@@ -101,7 +101,7 @@ TEST_CASE("frozen layers get only the gradient nodes that earlier layers need") 
   CHECK_FALSE(has("third/gradient/ConvWeightGradient"));
 }
 
-TEST_CASE("batch normalisation keeps to its stored statistics, even if saved in training mode") {
+TEST_CASE("batch normalisation uses its running statistics, even if saved in training mode") {
   const auto loss = [](int64_t training_mode, bool only_evaluates) {
     Probe p;
     p.finish(p.op("BatchNormalization",
@@ -116,7 +116,7 @@ TEST_CASE("batch normalisation keeps to its stored statistics, even if saved in 
   CHECK(loss(1, true) == doctest::Approx(loss(0, true)));
 }
 
-TEST_CASE("the slopes at kinks are those that the manual gives") {
+TEST_CASE("gradients at non-differentiable points are as documented") {
   CHECK(gradients_at({-1, 0, 1}, [](Probe& p, ValueId x) { return p.op("Relu", {x}); }) ==
         Floats{0, 0, 1});
   CHECK(gradients_at({-1, 0, 1}, [](Probe& p, ValueId x) { return p.op("Abs", {x}); }) ==

@@ -31,7 +31,7 @@ ValueId Probe::w(const Dims& dims, Range range) {
       {reinterpret_cast<const std::byte*>(items.data()), items.size() * sizeof(float)}));
 }
 
-// The table of a Gather is a parameter, whatever reads the row.
+// A Gather's table is always found as a parameter, whichever operator reads the row.
 ValueId Probe::x(const Dims& dims, Range range) {
   Dims table = dims;
   table.insert(table.begin(), 1);

@@ -1,4 +1,4 @@
-// Small functions of some variables, whose gradients the tests take in several ways.
+// Builds small functions of a few variables, for the tests to differentiate in several ways.
 #pragma once
 
 #include <set>
@@ -12,18 +12,19 @@ struct Range {
   float high = 1;
 };
 
-/// A network for one sample, which is a single number. A variable's elements lie evenly over its
-/// range, in a random order, so that none is near another or near a kink at a round number.
+/// A network with batch size 1, whose input sample is a single number. A variable's elements are
+/// evenly spaced over its range and shuffled, so that none is near another, or near a round number
+/// where a function may not be differentiable.
 class Probe : public Network {
  public:
   enum class Variables { parameters, inputs };
   explicit Probe(Variables kind = Variables::parameters);
 
-  /// A variable for an input that a layer has its weights in.
+  /// A variable for an operator's weight or bias input.
   ValueId w(const Dims& dims, Range range = {});
-  /// A variable times the sample, for any input.
+  /// A variable multiplied by the sample, usable as any input.
   ValueId x(const Dims& dims, Range range = {});
-  /// A constant that no trainer takes for a parameter.
+  /// A constant that is never trained.
   ValueId fixed(const Dims& dims, Range range = {}) const;
   ValueId indices(const Dims& dims, const Dims& items) {
     return integers({TENON_INT64, dims}, items);
@@ -36,7 +37,7 @@ class Probe : public Network {
   /// Makes the result the network's output, as one row.
   void finish(ValueId result);
 
-  /// The variable called "w0" comes first.
+  /// Variable i is named "w<i>".
   const Arrays& variables() const { return variables_; }
   const std::set<std::string>& operators() const { return operators_; }
 

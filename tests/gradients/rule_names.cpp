@@ -1,4 +1,4 @@
-// The only file here that looks inside the library.
+// The only gradient test file that uses the library's internal headers.
 #include "gradients/rule_names.hpp"
 
 #include "train/gradients/rules.hpp"

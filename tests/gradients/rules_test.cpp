@@ -22,7 +22,7 @@ Probe probe_of(const Case& item, Probe::Variables kind = Probe::Variables::param
   return probe;
 }
 
-// A case that fails leaves the others to run.
+// A failing case does not stop the others.
 void for_each_case(void (*check)(const Case& item)) {
   for (const Case& item : all_cases()) {
     INFO(item.name);
@@ -37,7 +37,7 @@ const Runtime& runtime() {
 
 Floats target_of(int64_t width) { return noise({width}, 7); }
 
-// Of the sum of squared errors. These come from inference alone, with no pass applied.
+// Numerical gradients of the sum of squared errors, from unoptimised inference alone.
 Arrays central_differences(const Case& item) {
   const Probe probe = probe_of(item, Probe::Variables::inputs);
   const Session session = must(
@@ -66,7 +66,7 @@ Arrays central_differences(const Case& item) {
   return gradients;
 }
 
-// Trains all of a case's variables on the same sum.
+// Trains all of a case's variables on the sum of squared errors.
 class Training {
  public:
   Training(const Case& item, std::vector<std::string> backends)
@@ -82,7 +82,7 @@ class Training {
     return read(TENON_PARAMETER_GRADIENT);
   }
 
-  /// How far a step at a rate of 1 lowers each variable.
+  /// How much one SGD step with learning rate 1 subtracts from each variable.
   Arrays descent() {
     must(trainer_.step(batch_of({1})));
     return add_scaled(probe_.variables(), read(TENON_PARAMETER_VALUE), -1);
@@ -124,7 +124,7 @@ class Training {
   Floats targets_;
 };
 
-// Differences of float32 results over so short a step have three to four digits.
+// Finite differences in float32 are accurate to three or four digits at this step size.
 constexpr float difference_error = 1e-3F;
 constexpr float rounding_error = 2e-5F;
 
@@ -144,7 +144,7 @@ TEST_CASE("gradients on reference agree with finite differences") {
   });
 }
 
-TEST_CASE("cpu gives the gradients of reference, and a step follows them") {
+TEST_CASE("cpu gradients match reference, and an SGD step applies them") {
   for_each_case([](const Case& item) {
     const Arrays expected = Training(item, {"reference"}).gradients();
     Training fast(item, {"cpu", "reference"});
@@ -163,7 +163,7 @@ TEST_CASE("the gradient of a batch is the sum of those of its samples") {
   });
 }
 
-TEST_CASE("networks that were made for one sample take a batch whole") {
+TEST_CASE("networks saved with batch size 1 run a larger batch without splitting it") {
   for (const Case& item : network_cases()) {
     INFO(item.name);
     check_mentions(Training(item, {"cpu", "reference"}).explain({1, 1, 1}), "the batch runs whole");

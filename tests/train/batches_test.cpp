@@ -1,5 +1,4 @@
-// A batch has to give the sum of what its samples give alone, whatever size the model was saved
-// for.
+// A batch's loss and gradients must be the sum of its samples', whatever the saved batch size.
 #include <algorithm>
 #include <ostream>
 
@@ -25,7 +24,8 @@ void check_sums_samples(Trainer& trainer, const Samples& samples) {
   check_close(gradients_for(trainer, samples), sums, 1e-4F);
 }
 
-// Puts `middle` after a layer that gives [1, 4, 6]. Returns into how many parts a batch is split.
+// Checks a model with `middle` after a layer of shape [1, 4, 6]. Returns the number of
+// micro-batches.
 int64_t check_around(const std::function<ValueId(Layers&, ValueId)>& middle) {
   Layers net;
   const ValueId first = net.op("MatMul", {net.input({1, 4, 5}), net.parameter("first", {5, 6})});
@@ -37,7 +37,7 @@ int64_t check_around(const std::function<ValueId(Layers&, ValueId)>& middle) {
   return StepReport(trainer, samples).parts;
 }
 
-TEST_CASE("A convolutional model for one sample, or for any number, takes a batch whole") {
+TEST_CASE("A CNN with batch size 1 or a dynamic batch size runs a batch without splitting it") {
   for (const int64_t saved : {int64_t{1}, int64_t{TENON_OPEN_DIM}}) {
     Trainer trainer = make_trainer(image_classifier(saved), {.reduction = "sum"});
     const Samples samples = Samples::of_classes({sample_count, 3, 16, 16}, 5);
@@ -46,7 +46,7 @@ TEST_CASE("A convolutional model for one sample, or for any number, takes a batc
   }
 }
 
-TEST_CASE("Operators that use the first axis of a model for one sample keep samples apart") {
+TEST_CASE("Operators that act on the first axis of a batch-1 model do not mix samples") {
   using Middle = std::function<ValueId(Layers&, ValueId)>;
   const auto rows = [](Layers& net, ValueId x) { return net.op("Reshape", {x, net.list({4, 6})}); };
   const std::map<std::string, Middle> middles{

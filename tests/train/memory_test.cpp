@@ -13,7 +13,7 @@ StepReport report_for(const TrainerOptions& options, int64_t count = 16) {
   return {trainer, images(count)};
 }
 
-TEST_CASE("Every kind of tensor lies in one arena, which is near its lower bound") {
+TEST_CASE("All kinds of tensor share one arena, whose size is near its lower bound") {
   const StepReport report = report_for({});
   uint64_t all = 0;
   for (const auto& [kind, bytes] : report.bytes_by_kind) all += bytes;
@@ -27,7 +27,7 @@ TEST_CASE("Every kind of tensor lies in one arena, which is near its lower bound
   CHECK(report.arena_bytes <= report.lower_bound_bytes + report.lower_bound_bytes / 20);
 }
 
-TEST_CASE("A value that two layers read has a gradient share in the arena") {
+TEST_CASE("A value with two consumers has a partial gradient in the arena") {
   Layers net;
   const ValueId stem = net.dense("stem", net.input({1, 4}), 32);
   net.output(net.op("Add", {net.dense("left", stem, 5), net.dense("right", stem, 5)}));
@@ -36,7 +36,7 @@ TEST_CASE("A value that two layers read has a gradient share in the arena") {
   CHECK(report.bytes_by_kind.at("gradient shares") >= sizeof(float) * 8 * 32);
 }
 
-TEST_CASE("Frozen layers have no gradients, kept indices or optimiser state") {
+TEST_CASE("Frozen layers have no gradients, saved indices or optimiser state") {
   const StepReport report = report_for({.optimizer = "adam", .last_layers = 1});
   constexpr uint64_t head_bytes = (5 * 16 + 5) * sizeof(float);
   constexpr uint64_t image_bytes = sizeof(float) * 16 * 16 * 16 * 16;
@@ -45,7 +45,7 @@ TEST_CASE("Frozen layers have no gradients, kept indices or optimiser state") {
   CHECK(report.bytes_by_kind.at("forward to backward") == 0);
   CHECK(report.bytes_by_kind.at("gradient shares") == 0);
   CHECK(report.bytes_by_kind.at("activation gradients") < image_bytes / 100);
-  // Inference holds a block's input, what is inside it, and its result.
+  // Inference alone needs a block's input, one intermediate and its output.
   CHECK(report.bytes_at_peak.at("activations") <= 3 * image_bytes);
   CHECK(report.arena_bytes < report_for({}).arena_bytes);
 }
@@ -69,7 +69,7 @@ TEST_CASE("A budget splits the batch, and changes neither the loss nor the updat
   check_close(read_all(split), read_all(whole));
 }
 
-TEST_CASE("A budget that cannot be met names the least that can") {
+TEST_CASE("The error for too small a budget gives the smallest budget that works") {
   const Samples samples = images(4);
   const auto step_within = [&](uint64_t budget) {
     return make_trainer(image_classifier(), {.memory_budget_bytes = budget}).step(samples.batch());
@@ -81,7 +81,7 @@ TEST_CASE("A budget that cannot be met names the least that can") {
   failure(step_within(least - 1), TENON_INVALID);
 }
 
-TEST_CASE("With batch sizes that it has met, a step allocates nothing") {
+TEST_CASE("A step with a batch size seen before allocates nothing") {
   const std::vector<Samples> all{images(8), images(3)};
   const std::vector<Batch> batches{all[0].batch(), all[1].batch()};
   for (const uint64_t budget : {uint64_t{0}, report_for({}, 8).arena_bytes / 2}) {

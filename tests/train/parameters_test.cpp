@@ -1,4 +1,4 @@
-// Which weights are trained, and how they start.
+// Which weights are trained, and how they are initialised.
 #include <cmath>
 #include <ostream>
 
@@ -52,7 +52,7 @@ TEST_CASE("Input scaling, masks and batch statistics are not parameters") {
   CHECK(parameter_names(make_trainer(net)) == "weight bias gamma beta");
 }
 
-TEST_CASE("Weights are found however an exporter spells or renames them") {
+TEST_CASE("Weights are found however an exporter decomposes or renames a layer") {
   Layers net;
   const ValueId mixed = net.op("Einsum", {net.input({1, 5}), net.parameter("mixer", {5, 6})},
                                {{"equation", "bi,io->bo"}});
@@ -75,7 +75,7 @@ TEST_CASE("A model without weights is refused") {
                  "no float32 weights");
 }
 
-TEST_CASE("Fresh weights depend on the seed alone, and suit the layer's width") {
+TEST_CASE("Reinitialised weights depend only on the seed, and are scaled by fan-in") {
   const auto start = [](uint64_t seed, std::vector<std::string> patterns) {
     Trainer trainer =
         make_trainer(image_classifier(), {.reinitialize = std::move(patterns), .seed = seed});
@@ -89,11 +89,11 @@ TEST_CASE("Fresh weights depend on the seed alone, and suit the layer's width") 
   CHECK(fresh[2] == stored[2]);
   double squares = 0;
   for (const double item : fresh[0].items) squares += item * item;
-  // He's rule: each output's weights have squares that sum to 2.
+  // He initialisation: the squares of each output's weights sum to about 2.
   CHECK(squares / 16 == doctest::Approx(2).epsilon(0.1));
 }
 
-TEST_CASE("A new number of classes reshapes the last layer, however it is spelled") {
+TEST_CASE("A new number of classes resizes the last layer, whichever operators it is made of") {
   const std::vector<std::pair<Dims, ValueId (*)(Layers&, ValueId)>> heads{
       {{7, 6}, [](Layers& net, ValueId x) { return net.dense("head", x, 6); }},
       {{6, 7},

@@ -33,7 +33,7 @@ Samples with_rows(Samples samples) {
 }
 
 struct Expected {
-  /// `samples` has rows for targets. Everything is summed, and then multiplied by `weight`.
+  /// `samples` has one-hot targets. The loss and gradients are summed, then scaled by `weight`.
   Expected(const Arrays& parameters, const Samples& samples, bool is_mse, double weight) {
     for (const Array& like : parameters)
       gradients.push_back({like.dims, Floats(like.items.size())});
@@ -71,7 +71,7 @@ void check_against(Trainer& trainer, const Samples& samples, const Expected& exp
   CHECK(read_all(trainer) == before);
 }
 
-TEST_CASE("Cross-entropy takes indices or rows, and looks through a final Softmax") {
+TEST_CASE("Cross-entropy takes class indices or one-hot targets, and skips a final Softmax") {
   for (const char* last_op : {"Identity", "Softmax", "LogSoftmax"}) {
     for (const std::string reduction : {"mean", "sum"}) {
       Trainer trainer = make_trainer(one_layer(last_op), {.reduction = reduction});
@@ -196,7 +196,7 @@ TEST_CASE("Written parameters, gradients and learning rates are what the next up
   check_mentions(failure(trainer.set_learning_rate(-1), TENON_INVALID), "learning_rate");
 }
 
-TEST_CASE("A bad batch is refused with its cause, and leaves no trace") {
+TEST_CASE("A bad batch is refused with its cause, and leaves the trainer unchanged") {
   const TrainerOptions options{.optimizer = "adam"};
   Trainer trainer = make_trainer(one_layer(), options);
   const auto check_refused = [&](const Samples& samples, const char* cause) {
@@ -222,7 +222,7 @@ TEST_CASE("A bad batch is refused with its cause, and leaves no trace") {
   CHECK(read_all(trainer) == read_all(untouched));
 }
 
-TEST_CASE("Options that make no sense are named") {
+TEST_CASE("The error for an invalid option names it") {
   const Model model = one_layer().model(make_runtime());
   const auto check_refused = [&](const TrainerOptions& options, const char* cause) {
     check_mentions(failure(Trainer::create(model, options), TENON_INVALID), cause);

@@ -1,4 +1,4 @@
-// Models with named weights, batches for them, and what a trainer holds and reports.
+// Models with named weights, batches for them, and helpers to read a trainer's state and report.
 #pragma once
 
 #include <tenon/cpp/train.hpp>
@@ -10,9 +10,9 @@ namespace tenon::test {
 class Layers : public Network {
  public:
   ValueId named(const std::string& name, const Dims& dims, const Floats& items) const;
-  /// Noise of that spread.
+  /// Random values scaled by `spread`.
   ValueId parameter(const std::string& name, const Dims& dims, float spread = 0.5F);
-  /// These have the parameters `name`.weight and `name`.bias.
+  /// These add the parameters `name`.weight and `name`.bias.
   ValueId dense(const std::string& name, ValueId x, int64_t outputs);
   ValueId convolve(const std::string& name, ValueId x, int64_t outputs, int64_t kernel,
                    int64_t groups = 1);
@@ -26,7 +26,7 @@ Layers image_classifier(int64_t batch = 1);
 
 /// Targets are `labels` if there are any, and otherwise `values`.
 struct Samples {
-  /// Noise, and labels that take turns.
+  /// Random inputs, with labels that cycle through the classes.
   static Samples of_classes(const Dims& dims, int64_t classes, uint32_t seed = 0);
 
   /// Borrows from this object.
@@ -40,7 +40,7 @@ struct Samples {
 
 Trainer make_trainer(const Network& net, const TrainerOptions& options = {});
 
-/// With a space between them.
+/// The names are separated by spaces.
 std::string parameter_names(const Trainer& trainer);
 Arrays read_all(Trainer& trainer, tenon_parameter_part part = TENON_PARAMETER_VALUE);
 Arrays gradients_for(Trainer& trainer, const Samples& samples);

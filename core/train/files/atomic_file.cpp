@@ -14,11 +14,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int max_links = 40;
-// Leaves room for a prefix and a suffix within a file system's limit.
+// Leaves room for the temporary file's prefix and suffix within the file name limit.
 constexpr size_t max_name = 230;
 
-// Whether this process alone has the file, and `path` still names it. Where a file system has no
-// locks, nobody is kept out.
+// Locks the file, and checks that `path` still names it. On a file system without locks, only the
+// check applies.
 bool try_lock(int descriptor, const fs::path& path) {
   if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
   struct stat opened{};
@@ -27,7 +27,7 @@ bool try_lock(int descriptor, const fs::path& path) {
          opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
-// A lock ends with its process, so a file that can be claimed has no writer.
+// A lock is released when its process exits, so a file that can be locked has no writer.
 void remove_if_abandoned(const fs::path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
   if (descriptor < 0) return;
@@ -35,7 +35,7 @@ void remove_if_abandoned(const fs::path& path) {
   close(descriptor);
 }
 
-// The rename has happened either way, and some file systems cannot do this.
+// Best effort: the rename has already happened, and some file systems cannot sync a folder.
 void sync_folder_of(const fs::path& path) {
   const int folder = open(path.parent_path().c_str(), O_RDONLY | O_CLOEXEC | O_DIRECTORY);
   if (folder < 0) return;
@@ -59,7 +59,7 @@ Failure AtomicFile::failure(int error_number) const {
   return failure(std::generic_category().message(error_number));
 }
 
-// Link by link, since the last one may lead to a file that does not exist yet.
+// Follows symbolic links one at a time, because the last may point to a file that does not exist.
 Result<> AtomicFile::find_target() {
   std::error_code error;
   target_ = fs::absolute(path_, error);
@@ -95,14 +95,14 @@ Result<> AtomicFile::start() {
     return failure(S_ISDIR(old.st_mode) ? "it is a folder" : "it is not a regular file");
   TRY(create_temporary());
   if (!exists) return {};
-  // Not every process may give a file away, and not every file system has permissions.
+  // Best effort: the process may not be allowed to chown, or the file system may lack permissions.
   std::ignore = fchown(descriptor_, old.st_uid, old.st_gid);
   fchmod(descriptor_, old.st_mode & ACCESSPERMS);
   return {};
 }
 
 Result<> AtomicFile::append(Bytes bytes) {
-  // A write beyond this limit would end the process with a signal.
+  // A write beyond RLIMIT_FSIZE would kill the process with SIGXFSZ.
   rlimit limit{};
   size_ += bytes.size();
   if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_ > limit.rlim_cur) return failure(EFBIG);

@@ -7,18 +7,18 @@
 
 namespace tenon::core::train {
 
-/// A file that is written beside another, and then takes its place in one step. Until then, and
-/// after any failure, the old one is untouched. Every error is TENON_FAILED and names the path.
+/// Writes a temporary file and renames it over the target, which is untouched until then and after
+/// any failure. Every error is TENON_FAILED and names the path.
 class AtomicFile : NonCopyable {
  public:
-  /// If `path` is a symbolic link, it is the file behind it that will be replaced.
+  /// If `path` is a symbolic link, the file that it points to is replaced.
   explicit AtomicFile(std::string path) : path_(std::move(path)) {}
   ~AtomicFile();
 
-  /// Comes first. Clears away what a process that was killed has left of its own attempt.
+  /// Call this first. It also removes a temporary file left by a killed process.
   [[nodiscard]] Result<> start();
   [[nodiscard]] Result<> append(Bytes bytes);
-  /// Waits until all is stored, so that `commit` needs no more room.
+  /// Syncs the data to disk, so that `commit` cannot run out of space.
   [[nodiscard]] Result<> flush();
   [[nodiscard]] Result<> commit();
 
@@ -30,7 +30,7 @@ class AtomicFile : NonCopyable {
 
   std::string path_;
   std::filesystem::path target_, temporary_;
-  int descriptor_ = -1;  ///< Of the temporary file, which is locked for as long as it is open.
+  int descriptor_ = -1;  ///< The temporary file, which is locked while it is open.
   uint64_t size_ = 0;
 };
 

@@ -7,7 +7,7 @@
 namespace tenon::core::train {
 namespace {
 
-// The bits of the nearest 16-bit float, ties to even. Nothing if a finite number is too large.
+// Converts to float16 or bfloat16, rounding to nearest even. Returns nullopt on overflow.
 std::optional<uint16_t> to_half_bits(float number, tenon_element element) {
   const int fraction_bits = element == TENON_FLOAT16 ? 10 : 7;
   const int bias = (1 << (14 - fraction_bits)) - 1;
@@ -17,7 +17,7 @@ std::optional<uint16_t> to_half_bits(float number, tenon_element element) {
   if (std::isinf(number)) return sign + infinity;
   const int exponent = std::max(std::ilogb(number), 1 - bias);
   const float steps = std::nearbyint(std::ldexp(std::abs(number), fraction_bits - exponent));
-  // The leading one of a normal number, or a carry, adds to the exponent's field.
+  // Adding `steps` carries the implicit leading one, or a rounding overflow, into the exponent.
   const int bits = ((exponent + bias - 1) << fraction_bits) + static_cast<int>(steps);
   return bits < infinity ? std::optional<uint16_t>(sign + bits) : std::nullopt;
 }

@@ -4,8 +4,9 @@
 
 namespace tenon::core::train {
 
-/// The changes as an exporter takes them: contents have the element types that they have in
-/// `graph`, and results have none. What has no name is left out, since the file does not hold it.
+/// Prepares changed values for an exporter. Constants are converted to their element types in
+/// `graph`, and node outputs lose their data. Unnamed values are dropped, because they are not in
+/// the file.
 [[nodiscard]] Result<std::vector<Value>> to_stored_types(const Graph& graph,
                                                          std::span<const Value> changes);
 

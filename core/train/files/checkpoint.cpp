@@ -13,10 +13,11 @@
 namespace tenon::core::train {
 namespace {
 
-static_assert(std::endian::native == std::endian::little, "tensors are stored as they are held");
+static_assert(std::endian::native == std::endian::little,
+              "checkpoints store tensors as raw little-endian bytes");
 
 constexpr uint32_t format_version = 1;
-// The header's size, the offset of its root, and the identifier.
+// The FlatBuffer's size prefix, root offset and file identifier.
 constexpr size_t preamble_size = 12;
 // FlatBuffers asserts on a buffer of 2 GiB.
 constexpr size_t max_header_size = size_t{1} << 30;
@@ -54,7 +55,7 @@ flatbuffers::DetachedBuffer make_header(const Checkpoint& checkpoint) {
   return builder.Release();
 }
 
-// A mistyped path must not cost the user a model or a data set.
+// Refuses to overwrite anything but a checkpoint, so a mistyped path cannot destroy other data.
 Result<> check_replaceable(const std::string& path) {
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return {};
@@ -63,7 +64,7 @@ Result<> check_replaceable(const std::string& path) {
   return invalid("it exists and is not a checkpoint, so it is not replaced");
 }
 
-// The header of a file that is whole, and of a version that this release reads.
+// Checks the file's length, checksum and version, and returns its header.
 Result<const format::Header*> read_header(Bytes file) {
   const auto truncated = [&] {
     return invalid("the checkpoint is truncated or damaged: it ends after {} bytes", file.size());
@@ -93,7 +94,7 @@ struct StoredTensor {
   Dims dims;
   Bytes contents;
 };
-// By name and part.
+// Keyed by name and part.
 using StoredTensors = std::map<std::pair<std::string, std::string>, StoredTensor>;
 
 Result<StoredTensors> read_tensors(const format::Header& header, Bytes data) {
@@ -113,7 +114,7 @@ Result<StoredTensors> read_tensors(const format::Header& header, Bytes data) {
   return tensors;
 }
 
-// The contents for each of `wanted`, if the file has exactly those tensors.
+// Returns the contents of each of `wanted`. Fails unless the file has exactly those tensors.
 Result<std::vector<Bytes>> match_tensors(StoredTensors stored,
                                          std::span<const CheckpointTensor> wanted) {
   const auto mismatch = [](const char* verb, const std::string& name, const std::string& part) {
@@ -122,7 +123,7 @@ Result<std::vector<Bytes>> match_tensors(StoredTensors stored,
     return invalid("the checkpoint is for other optimiser settings: it {} the {} of '{}'", verb,
                    part, name);
   };
-  // A parameter that is missing or extra explains why its state is.
+  // Report a missing or extra parameter in preference to its optimiser state.
   for (const CheckpointTensor& tensor : wanted)
     if (!stored.contains({tensor.name, "value"})) return mismatch("lacks", tensor.name, "value");
   std::vector<Bytes> contents;
@@ -164,7 +165,8 @@ Result<> read_checkpoint(const std::string& path, Checkpoint& checkpoint) {
 
 Result<> save_checkpoint(const std::string& path, const Checkpoint& checkpoint) {
   if (checkpoint.progress.notes.size() > max_header_size / 2)
-    return invalid("a checkpoint's notes cannot take {} bytes", checkpoint.progress.notes.size());
+    return invalid("the checkpoint's notes take {} bytes, but the limit is {}",
+                   checkpoint.progress.notes.size(), max_header_size / 2);
   TRY(with_context(check_replaceable(path), [&] { return path; }));
   const flatbuffers::DetachedBuffer header = make_header(checkpoint);
   std::vector<Bytes> parts{std::as_bytes(std::span(header.data(), header.size()))};

@@ -1,14 +1,14 @@
-// The checkpoint format, which docs/checkpoints.md describes.
+// Reads and writes the checkpoint format of docs/reference/checkpoints.md.
 #pragma once
 
 #include "ir/tensor_type.hpp"
 
 namespace tenon::core::train {
 
-/// A parameter, or a part of the optimiser's state for one.
+/// A parameter, or one of its optimiser state tensors.
 struct CheckpointTensor {
-  std::string name;  ///< The parameter's.
-  std::string part;  ///< "value", or the optimiser's name for it.
+  std::string name;  ///< The parameter's name.
+  std::string part;  ///< "value", or the name of the optimiser state.
   Dims dims;
   std::span<float> items;
 };
@@ -28,10 +28,10 @@ struct Checkpoint {
   Progress progress;
 };
 
-/// At any moment `path` is whole: the old file or the new one.
+/// Replaces `path` atomically.
 [[nodiscard]] Result<> save_checkpoint(const std::string& path, const Checkpoint& checkpoint);
 
-/// Fills in the tensors' items, the step count and the progress. All the rest has to match the
+/// Fills in the tensor contents, the step count and the progress. The other fields must match the
 /// file. A failure changes nothing.
 [[nodiscard]] Result<> load_checkpoint(const std::string& path, Checkpoint& checkpoint);
 

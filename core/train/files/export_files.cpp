@@ -28,7 +28,7 @@ Result<const tenon_new_file*> ExportFiles::start(const std::string& path) {
 
 Result<const tenon_new_file*> ExportFiles::start_beside(const std::string& suffix) {
   if (suffix.empty() || suffix.find('/') != std::string::npos)
-    return invalid("'{}' cannot end a file's name", suffix);
+    return invalid("the file suffix '{}' must not be empty or contain '/'", suffix);
   std::string path = path_ + suffix;
   std::error_code missing;
   for (int number = 1;
@@ -42,7 +42,7 @@ Result<> ExportFiles::commit() {
   if (is_source_data(path_))
     return invalid("'{}' holds weights of the model, so it is not replaced", path_);
   for (File& file : files_) TRY(file.contents.flush());
-  // The model comes last, so that it never refers to a file that is not there.
+  // Commit the model file last, so that it never refers to a missing data file.
   for (auto file = files_.rbegin(); file != files_.rend(); ++file) TRY(file->contents.commit());
   return {};
 }

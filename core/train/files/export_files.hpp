@@ -7,14 +7,14 @@
 
 namespace tenon::core::train {
 
-/// The files of one export. None takes its place before all are stored.
+/// The output files of one export. None is renamed into place until all are on disk.
 class ExportFiles : NonCopyable {
  public:
-  /// `source` must outlive this, and may gain files meanwhile.
+  /// `source` must outlive this object. Files may be added to it in the meantime.
   ExportFiles(std::string path, const ModelSource& source)
       : path_(std::move(path)), source_(&source) {}
 
-  /// Comes first.
+  /// Call this first.
   [[nodiscard]] Result<const tenon_new_file*> start_model() { return start(path_); }
   /// See tenon_export_args::add_file.
   [[nodiscard]] Result<const tenon_new_file*> start_beside(const std::string& suffix);

@@ -20,7 +20,7 @@ uint64_t fingerprint_of(std::string_view text) {
   return fingerprint_of(std::as_bytes(std::span(text)));
 }
 
-// Only what the application gave counts, since a later release may infer more.
+// Hashes only constants and topology. Inferred types are left out: they may change in a release.
 uint64_t fingerprint_of(const Graph& graph) {
   uint32_t contents = 0;
   for (const Value& value : graph.values)
@@ -35,7 +35,7 @@ uint64_t fingerprint_of(const Graph& graph) {
   return fingerprint_of(wiring) << 32U | contents;
 }
 
-// All zeros if the model's importer does not have it.
+// Returns a zeroed table if the model's importer lacks the extension.
 template <class Table>
 Table importer_extension(const Model& model, const char* id) {
   const Plugin* importer = model.source() ? model.source()->importer : nullptr;
@@ -44,8 +44,8 @@ Table importer_extension(const Model& model, const char* id) {
       static_cast<const Table*>(importer->get_extension(importer->instance.get(), id)));
 }
 
-// An importer lists every constant of the chosen layers, also shapes and axes. A list without any
-// parameter stays as it is, and so is refused, since an empty one would have everything trained.
+// Filters "trainable" down to parameters, since an importer also lists shape and axis constants. If
+// none is left, the list is kept and fails later, because an empty list would train everything.
 std::string with_only_parameters(const std::string& text, const Graph& graph) {
   Json defaults = Json::parse(text, nullptr, false);
   if (!defaults.contains("trainable")) return text;
@@ -85,7 +85,8 @@ Result<std::string> training_defaults(const Model& model) {
 
 Result<> export_model(const Model& model, std::span<const Value> changes, const std::string& path) {
   if (!model.source())
-    return fail(TENON_UNSUPPORTED, "the model was not loaded from a file, so it has no format");
+    return fail(TENON_UNSUPPORTED,
+                "the model was not loaded from a file, so it has no format to export to");
   const Plugin& importer = *model.source()->importer;
   const auto table = importer_extension<tenon_exporter>(model, TENON_EXPORTER_ID);
   if (!table.export_model)

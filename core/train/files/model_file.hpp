@@ -1,19 +1,19 @@
-// What training needs of the file that a model came from.
+// Training operations on the model's source file: fingerprint, training defaults and export.
 #pragma once
 
 #include "session/model.hpp"
 
 namespace tenon::core::train {
 
-/// Tells models apart, and stays the same in every release.
+/// Identifies the model in a checkpoint. The result must never change between releases.
 uint64_t model_fingerprint(const Model& model);
 
 /// See tenon_model_training_defaults.
 [[nodiscard]] Result<std::string> training_defaults(const Model& model);
 
-/// Writes the model's file again, as tenon_trainer_export says. `changes` are values of the model's
-/// graph, by name: constants with their new contents, and results whose shapes have changed with
-/// them. A parameter is float32, also where the file keeps it in another type.
+/// Implements tenon_trainer_export. `changes` are matched to the graph's values by name: constants
+/// with new contents, and node outputs with new shapes. Pass parameters as float32, whichever type
+/// the file stores them in.
 [[nodiscard]] Result<> export_model(const Model& model, std::span<const Value> changes,
                                     const std::string& path);
 

@@ -15,7 +15,7 @@
 namespace tenon::core::train {
 namespace {
 
-// Quantised weights do not count.
+// Whether the node reads or writes quantised activations. Quantised weights do not count.
 bool computes_on_quantized(const Graph& graph, const Node& node) {
   const auto is_quantized_result = [&](ValueId id) {
     return id && graph.values[id].type.quantization && !graph.values[id].data;
@@ -24,8 +24,9 @@ bool computes_on_quantized(const Graph& graph, const Node& node) {
          std::ranges::any_of(node.outputs, is_quantized_result);
 }
 
-// Composites that no gradient passes through go too. Otherwise their parts would have the later
-// layout pass move forward nodes away from the order of their gradients.
+// Decomposes operators that have no gradient rule, even those that no gradient passes through. If
+// they were decomposed later, the layout pass would run again and could give forward nodes a
+// different channel order from their gradients.
 Result<Graph> decompose_to_rules(const Graph& graph, const Evaluator& evaluate) {
   std::vector<NodeId> composites;
   for (const NodeId id : graph.nodes.ids())
@@ -39,7 +40,8 @@ Result<Graph> decompose_to_rules(const Graph& graph, const Evaluator& evaluate) 
   return decompose_to_rules(folded, evaluate);
 }
 
-// Why the node has no gradient, to follow its name. Nothing if it has one.
+// Returns nullopt if the node has a gradient. Otherwise returns a suffix, perhaps empty, for the
+// operator's name in the error message.
 std::optional<std::string_view> unsupported_reason(const Graph& graph, const Node& node,
                                                    const ValueSet& requires_grad) {
   const auto is_stored_as_integers = [&](ValueId id) {
@@ -68,10 +70,10 @@ Result<> check_gradients(const Graph& graph, std::span<const NodeId> nodes,
     lacking.push_back(formatted("'{}' ({}{})", node.origin->name, node.origin->op, *reason));
   }
   if (lacking.empty()) return {};
-  return fail(TENON_UNSUPPORTED,
-              "a gradient has to pass through nodes that have none: {}; freeze the layers before "
-              "them",
-              joined(lacking));
+  return fail(
+      TENON_UNSUPPORTED,
+      "cannot backpropagate through nodes that have no gradient: {}; freeze the layers before them",
+      joined(lacking));
 }
 
 ValueSet requires_grad_from(const Graph& graph, size_t first_parameter) {
@@ -109,7 +111,7 @@ Result<std::vector<ValueId>> add_gradients(GraphBuilder& builder, std::span<cons
   const ValueSet requires_grad = values_requiring_grad(graph, parameters);
   const size_t forward_count = graph.nodes.size();
   GradientSums sums(graph.values.size());
-  // Seeds and parameters belong to no node, so what they take is named after their values.
+  // Seeds and parameters have no forward node, so the nodes added for them take the value's name.
   const auto tape_of = [&](ValueId value, Phase phase) {
     const std::string& name = graph.values[value].name;
     return Tape(builder, {.name = name, .origin = std::make_shared<Origin>(Origin{name, "Add"})},

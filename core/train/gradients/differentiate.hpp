@@ -6,10 +6,10 @@
 
 namespace tenon::core::train {
 
-/// Rewrites a graph of fixed shapes so that each node between a parameter and an output has a
-/// gradient rule and a name of its own. The parameters are the inputs from `first_parameter` on.
-/// Inputs and outputs keep their places. If some of those nodes cannot be differentiated, the error
-/// lists them all.
+/// Rewrites a graph with static shapes so that every node between a parameter and an output has a
+/// gradient rule and a unique name. The parameters are the inputs from `first_parameter` on. Inputs
+/// and outputs keep their order. If some of those nodes cannot be differentiated, the error lists
+/// them all.
 [[nodiscard]] Result<Graph> make_differentiable(const Graph& graph, size_t first_parameter,
                                                 const Evaluator& evaluate);
 
@@ -19,8 +19,8 @@ struct Seed {
   ValueId gradient;
 };
 
-/// Appends the backward pass to such a graph. Gives the gradient of each parameter, in its shape,
-/// and false for one that no seed depends on.
+/// Appends the backward pass to a graph from make_differentiable. Returns each parameter's gradient
+/// in the parameter's shape, or an unset id if no seed depends on the parameter.
 [[nodiscard]] Result<std::vector<ValueId>> add_gradients(GraphBuilder& builder,
                                                          std::span<const Seed> seeds,
                                                          std::span<const ValueId> parameters);

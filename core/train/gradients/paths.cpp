@@ -11,7 +11,7 @@ bool is_one_of(const Node& node, std::initializer_list<std::string_view> names) 
   return find_schema(node.op) && std::ranges::count(names, node.op.name) > 0;
 }
 
-// Whether the node's results stay the same under almost every small change of its inputs.
+// Whether the operator's derivative is zero almost everywhere.
 bool has_zero_gradient(const Node& node) {
   const OpKind kind = kind_of(node.op);
   return kind == OpKind::shape_query || kind == OpKind::random ||
@@ -35,7 +35,8 @@ ValueSet values_requiring_grad(const Graph& graph, std::span<const ValueId> para
   for (const ValueId parameter : parameters) requires_grad[parameter] = true;
   for (const Node& node : graph.nodes) {
     if (!has_any(requires_grad, node.inputs) || has_zero_gradient(node)) continue;
-    // Taking these for constants would give a wrong gradient where it should give an error.
+    // Quantised integers keep requires_grad, so that they cause an error rather than a wrong
+    // gradient.
     const bool integers_stand_for_reals =
         is_one_of(node, {"BitCast", "DynamicQuantizeLinear", "QuantizeLinear", "Reinterpret"}) ||
         std::ranges::any_of(node.inputs, [&](ValueId id) {

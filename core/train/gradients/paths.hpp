@@ -1,4 +1,4 @@
-// Where in a graph gradients have to flow.
+// Finds the values and nodes that gradients flow through.
 #pragma once
 
 #include "ir/graph.hpp"
@@ -7,11 +7,12 @@ namespace tenon::core::train {
 
 using ValueSet = IndexedVector<ValueId, bool>;
 
-/// The values that change when a parameter changes a little. Shapes, indices, comparisons and step
-/// functions do not. Quantised results do, since they stand for real numbers.
+/// The values that depend differentiably on a parameter, like PyTorch's requires_grad. Shapes,
+/// indices, comparisons and step functions do not. Quantised activations do, because they represent
+/// real numbers.
 ValueSet values_requiring_grad(const Graph& graph, std::span<const ValueId> parameters);
 
-/// The nodes through which a varying value reaches one of the graph's outputs, in order.
+/// The nodes on a differentiable path from a parameter to an output, in topological order.
 std::vector<NodeId> nodes_to_differentiate(const Graph& graph, const ValueSet& requires_grad);
 
 }  // namespace tenon::core::train

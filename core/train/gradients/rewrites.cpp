@@ -12,7 +12,8 @@
 namespace tenon::core::train {
 namespace {
 
-// Each rewrite tries a node as the second of a pair. If it fits, it adds what stands for them both.
+// Rewrites producer-consumer pairs. Each rewrite is tried at the consumer and emits a replacement
+// for both nodes. The old producer is then removed as dead.
 class PairRewriter {
  public:
   PairRewriter(const Graph& graph, const ValueSet& requires_grad)
@@ -47,7 +48,7 @@ class PairRewriter {
     return matches ? &old_->nodes[value.producer] : nullptr;
   }
 
-  // The largest of clipped numbers is the largest one, clipped.
+  // MaxPool commutes with Relu and Clip. Pooling first makes the saved activation smaller.
   Result<> move_pool_before_clip(const Node& pool) {
     const Node* relu = single_use_producer(pool.inputs[0], "Relu");
     const Node* clip = relu ? relu : single_use_producer(pool.inputs[0], "Clip");
@@ -62,7 +63,8 @@ class PairRewriter {
     return {};
   }
 
-  // The weights' gradient would keep a padded copy of the input.
+  // Fuses a zero Pad into the convolution, whose weight gradient would otherwise keep a padded copy
+  // of the input alive.
   Node fuse_pad(Node conv) const {
     const Node* pad = single_use_producer(conv.inputs[0], "Pad");
     if (!pad || NodeReader(*old_, *pad).attribute<std::string>("mode") != "constant" ||
@@ -83,7 +85,8 @@ class PairRewriter {
     return conv;
   }
 
-  // x * Sigmoid(x) and x * HardSigmoid(x) would keep the gate as well as x.
+  // Fuses x * Sigmoid(x) into Swish and x * HardSigmoid(x) into HardSwish, so that the backward
+  // pass saves only x and not the gate.
   Node fuse_swish(Node mul) const {
     for (const size_t side : {0, 1}) {
       const ValueId x = mul.inputs[side];

@@ -7,7 +7,7 @@
 namespace tenon::core::train {
 namespace {
 
-// The small shares come first: their temporaries are then gone before the large ones are made.
+// Smallest input first, so that its temporaries are freed before the large gradients are made.
 std::vector<size_t> inputs_needing_grad(const Backward& node) {
   std::vector<size_t> inputs;
   for (size_t input = 0; input < node.input_count(); ++input)

@@ -1,4 +1,4 @@
-// The table of gradient rules. Each family is a file in rules/, and rules.cpp lists them again.
+// The table of gradient rules. Each family has a file in rules/ and is listed in rules.cpp.
 #pragma once
 
 #include <variant>
@@ -7,17 +7,18 @@
 
 namespace tenon::core::train {
 
+/// Computes a node's partial gradients: its contribution to the gradient of each input.
 struct GradientRule {
-  /// Gives the share of the first input, which is the only one that can vary.
+  /// Returns the partial gradient of the first input, the only differentiable one.
   using OfFirst = Term (*)(Backward& node);
-  /// Gives the share of any input that is wanted.
+  /// Returns the partial gradient of `input`. Called for each input that needs one.
   using OfEach = Term (*)(Backward& node, size_t input);
-  /// Gives the wanted shares itself, for the sake of an operator that computes several.
+  /// Calls `add_grad` itself, for a rule that computes several gradients together.
   using OfAll = void (*)(Backward& node);
 
   std::string_view op;
   std::variant<OfFirst, OfEach, OfAll> partials;
-  /// Null if the rule takes every node of its operator.
+  /// Null if the rule supports every node of its operator.
   bool (*supports)(const NodeReader& node) = nullptr;
 
   void apply(Backward& node) const;
@@ -33,10 +34,9 @@ GradientRules reduction_rules();
 GradientRules unary_rules();
 GradientRules window_rules();
 
-/// The rules of every family.
 const GradientRules& all_gradient_rules();
 
-/// Null if no rule fits the node, or if its shapes are not all fixed.
+/// Returns null if no rule supports the node, or if any of its shapes is dynamic.
 const GradientRule* find_gradient_rule(const Graph& graph, const Node& node);
 
 }  // namespace tenon::core::train

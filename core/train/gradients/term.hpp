@@ -1,4 +1,4 @@
-// Values of a graph under construction, with arithmetic, so that a gradient reads as its formula.
+// Operator overloading on graph values, so that a gradient rule reads like its formula.
 #pragma once
 
 #include "ir/builder.hpp"
@@ -7,18 +7,18 @@ namespace tenon::core::train {
 
 class Term;
 
-/// Adds the nodes that belong to the gradient of one forward node. After a failure it adds no more,
-/// and gives false terms.
+/// Adds the gradient nodes of one forward node. After an error it adds no more and returns unset
+/// terms, so rules need no error handling; `status` reports the error.
 class Tape {
  public:
   Tape(GraphBuilder& builder, const Node& forward, Phase phase);
 
-  /// `op` is ONNX's, or else of the domain `tenon`.
+  /// `op` is looked up in the ONNX domain first, then in the `tenon` domain.
   Term apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes = {});
-  /// With an output for each true item of `wanted`.
+  /// Adds a node with several outputs, omitting those whose entry in `wanted` is false.
   std::vector<Term> apply(std::string_view op, std::vector<ValueId> inputs, Attributes attributes,
                           const std::vector<bool>& wanted);
-  /// An int64 list.
+  /// A 1D int64 constant.
   Term list(const Dims& items);
   Term number(double item, tenon_element element);
 
@@ -33,13 +33,13 @@ class Tape {
   Result<> status_;
 };
 
-/// Each function that gives a term adds nodes to the tape, unless there is nothing to do.
+/// A value of the graph being built. Operations add nodes to its tape, unless they are no-ops.
 class Term {
  public:
   Term(Tape& tape, ValueId id) : tape_(&tape), id_(id) {}
   operator ValueId() const { return id_; }
 
-  /// A false term has no dimensions.
+  /// Empty for an unset term.
   Dims dims() const { return id_ ? tape_->type(id_).dims : Dims(); }
   /// A quantised term counts as float32.
   tenon_element element() const;
@@ -47,7 +47,7 @@ class Term {
   /// `op(this, others...)`
   Term apply(std::string_view op, std::vector<ValueId> others = {},
              Attributes attributes = {}) const;
-  /// Both have this term's element type, and the second its shape too.
+  /// Constants of this term's element type: a scalar, and zeros in this term's shape.
   Term number(double item) const { return tape_->number(item, element()); }
   Term zeros() const { return number(0).broadcast_to(dims()); }
 
@@ -55,18 +55,18 @@ class Term {
   Term reshaped(const Dims& shape) const;
   Term transposed(const Dims& perm) const;
   Term broadcast_to(const Dims& shape) const;
-  /// Sums over the axes along which `shape` broadcasts to this term's.
+  /// The inverse of broadcasting from `shape`: sums over the broadcast axes.
   Term summed_to(const Dims& shape) const;
-  /// Keeps the axes, with one element each.
+  /// Reduces with keepdims=1.
   Term reduced(std::string_view op, const Dims& axes) const;
-  /// Adds zeros at the beginnings and then the ends of all axes. Negative amounts crop.
+  /// Pads with zeros. `pads` is ordered as in ONNX's Pad, and negative amounts crop.
   Term padded(const Dims& pads) const;
 
   Term equals(double item) const { return apply("Equal", {number(item)}); }
-  /// This term where the condition holds, or else where it does not, and zero in the other places.
+  /// These zero the term where the condition is false, and where it is true, respectively.
   Term only_where(Term condition) const { return condition.apply("Where", {id_, number(0)}); }
   Term except_where(Term condition) const { return condition.apply("Where", {number(0), id_}); }
-  /// With 1 in place of each 0, so that it can divide.
+  /// Replaces each 0 by 1, to make a safe divisor.
   Term nonzero() const { return equals(0).apply("Where", {number(1), id_}); }
 
  private:

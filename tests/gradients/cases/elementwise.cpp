@@ -12,7 +12,7 @@ Case power_of(Range range, float exponent) {
           [=](Probe& p) { return p.op("Pow", {p.x({2, 5}, range), p.number(exponent)}); }};
 }
 
-// These have no slope, so the product's is that of its other factor alone.
+// These operators have a zero derivative, so only the other factor contributes to the gradient.
 Case zero_gradient_case(const std::string& op) {
   return {op + " times its input", [=](Probe& p) {
             const ValueId x = p.x({3, 7}, {-4, 4});

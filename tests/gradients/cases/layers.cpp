@@ -1,4 +1,4 @@
-// Matrix products, normalisations and reductions.
+// Gemm, MatMul, Einsum, normalisations and reductions.
 #include "gradients/cases.hpp"
 
 namespace tenon::test {

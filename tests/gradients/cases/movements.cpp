@@ -1,4 +1,4 @@
-// Operators that move or pick elements.
+// Data movement and indexing operators.
 #include "gradients/cases.hpp"
 
 namespace tenon::test {

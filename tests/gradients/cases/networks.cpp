@@ -1,4 +1,4 @@
-// Several operators as exporters combine them, which passes rewrite and backends fuse.
+// Operator patterns as exporters emit them, which passes rewrite and backends fuse.
 #include <limits>
 #include <numbers>
 
@@ -117,7 +117,7 @@ ValueId tied_embedding(Probe& p) {
   return p.op("MatMul", {p.op("Add", {words, p.x({1, 4, 3})}), p.op("Transpose", {table})});
 }
 
-// The two variables have one and the same gradient.
+// Both biases get the same gradient value in the graph.
 ValueId two_biases(Probe& p) { return p.op("Add", {dense(p, p.x({1, 3}), 3, 4), p.w({4})}); }
 
 }  // namespace

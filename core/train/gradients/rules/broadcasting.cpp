@@ -1,9 +1,10 @@
-// Elementwise operators of several inputs. Each formula gives a share in the output's shape.
+// Gradients of broadcasting elementwise operators.
 #include "train/gradients/rules.hpp"
 
 namespace tenon::core::train {
 namespace {
 
+// Sums a formula's result, which has the output's shape, over the input's broadcast axes.
 template <GradientRule::OfEach Formula>
 Term unbroadcast(Backward& node, size_t input) {
   return Formula(node, input).summed_to(node.input(input).dims);
@@ -12,7 +13,7 @@ Term unbroadcast(Backward& node, size_t input) {
 Term identity_grad(Backward& node, size_t /*input*/) { return node.dy(); }
 Term mul_grad(Backward& node, size_t input) { return node.dy() * node.x(1 - input); }
 
-// These two leave what they can until the share has been summed, and is small.
+// Sub and Div sum over the broadcast axes as early as they can, to work on a smaller tensor.
 Term sub_grad(Backward& node, size_t input) {
   const Term partial = unbroadcast<identity_grad>(node, input);
   return input == 0 ? partial : -partial;
@@ -27,7 +28,7 @@ Term mod_grad(Backward& node, size_t input) {
   return input == 0 ? node.dy() : node.dy() * ((node.y() - node.x()) / node.x(1));
 }
 
-// 0^e is flat in e, and x^0 in x, where the plain formulas would give NaN.
+// The derivatives of 0^e by e and of x^0 by x are 0, where the plain formulas would give NaN.
 Term pow_grad(Backward& node, size_t input) {
   const Term x = node.x();
   if (input == 1)

@@ -1,4 +1,4 @@
-// Operators that read or write elements by index. The gradient of a gather is a scatter, and back.
+// Gradients of indexing operators. A gather's gradient is a scatter, and vice versa.
 #include "passes/permutation.hpp"
 #include "train/gradients/rules.hpp"
 
@@ -16,7 +16,7 @@ Term gather_elements_grad(Backward& node, Term indices) {
                                 {{"axis", node.attribute<int64_t>("axis")}, {"reduction", "add"}});
 }
 
-// ScatterND has no batch axes, so each tuple gets its own coordinates along those in front.
+// ScatterND has no batch_dims, so the batch coordinates are prepended to each index tuple.
 Term gather_nd_grad(Backward& node) {
   Dims column = node.input(1).dims;
   column.back() = 1;

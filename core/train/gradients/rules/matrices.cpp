@@ -1,4 +1,4 @@
-// Matrix products.
+// Gradients of Gemm and MatMul.
 #include "passes/permutation.hpp"
 #include "train/gradients/rules.hpp"
 
@@ -13,7 +13,7 @@ struct Factor {
   bool is_transposed = false;
 };
 
-// The share of the left or the right factor of alpha A B, as that factor is stored.
+// The gradient of A (input 0) or B in alpha * A * B, in that operand's stored orientation.
 Term factor_grad(Factor a, Factor b, Term dy, size_t input, float alpha = 1) {
   Factor left = input == 0 ? Factor{dy} : a.transposed();
   Factor right = input == 0 ? b.transposed() : Factor{dy};
@@ -32,7 +32,7 @@ Term gemm_grad(Backward& node, size_t input) {
                      node.attribute<float>("alpha"));
 }
 
-// All the matrices on the left meet the same one, so they count as rows of one.
+// B is a single matrix or vector, so A's batch axes are flattened into the rows of one GEMM.
 Term flattened_matmul_grad(Backward& node, size_t input) {
   const Dims a = node.input(0).dims;
   const Dims b = node.input(1).dims;

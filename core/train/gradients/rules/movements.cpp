@@ -1,4 +1,4 @@
-// Operators that move, repeat or drop elements, in a way that their shapes decide.
+// Gradients of data movement operators: reshapes, transposes, Concat, Slice, Pad and the like.
 #include "passes/permutation.hpp"
 #include "train/gradients/rules.hpp"
 
@@ -31,7 +31,7 @@ Term split_grad(Backward& node) {
   return node.tape().apply("Concat", std::move(parts), node.attributes({"axis"}));
 }
 
-// Adds the slices of `dy` along an axis to these places among `extent` slices of zeros.
+// Scatter-adds the slices of `dy` along `axis`, at `indices`, into `size` slices of zeros.
 Term scatter_add(Term dy, int64_t axis, Term indices, int64_t size) {
   Dims dims = dy.dims();
   if (axis < std::ssize(dims)) dims[axis] = size;
@@ -64,7 +64,8 @@ Term constant_pad_grad(Backward& node) {
   return node.dy().padded(crops);
 }
 
-// Padding the list 0, 1, 2... in the same way tells which element each one is a copy of.
+// For edge, reflect and wrap padding. Padding the indices 0, 1, 2... in the same mode gives the
+// source of each output element.
 Term copying_pad_grad(Backward& node) {
   const Dims from = node.input(0).dims;
   const auto& pads = node.attribute<Dims>("pads");

@@ -1,4 +1,4 @@
-// Operators that rescale elements by their neighbours. The others of this kind are decomposed.
+// Gradients of Softmax and the normalisations. Those that are not listed here are decomposed.
 #include "train/gradients/rules.hpp"
 
 namespace tenon::core::train {
@@ -13,7 +13,7 @@ Term log_softmax_grad(Backward& node) {
   return node.dy() - node.y().apply("Exp") * total;
 }
 
-// Whether Scale and B have just the normalised axes, and Y is the only output.
+// Whether Scale and B have exactly the normalised axes, and Y is the only output.
 bool is_plain_layer_normalization(const NodeReader& node) {
   const Dims dims = node.input(0).dims;
   const auto axis = node.attribute<int64_t>("axis");
@@ -40,7 +40,7 @@ Term lrn_grad(Backward& node) {
   const auto size = node.attribute<int64_t>("size");
   const double alpha = node.attribute<float>("alpha");
   const double beta = node.attribute<float>("beta");
-  // The channels count as the one spatial axis of a pool.
+  // The window mean is a 1D average pool, with the channels as its spatial axis.
   const auto window_mean = [&](Term term, int64_t before) {
     return term.reshaped({dims[0], dims[1], *element_count(DimsView(dims).subspan(2))})
         .apply("AveragePoolChannelsLast", {},

@@ -1,4 +1,4 @@
-// Operators that sum up, search or accumulate along axes.
+// Gradients of the reductions and CumSum.
 #include "train/gradients/rules.hpp"
 
 namespace tenon::core::train {
@@ -6,7 +6,7 @@ namespace {
 
 const Dims& axes_of(const Backward& node) { return node.attribute<Dims>("axes"); }
 
-// A term of the output's shape with the reduced axes put back, so that it broadcasts to the input.
+// Reshapes an output-shaped term as keepdims=1 would, so that it broadcasts to the input.
 Term keep_dims(const Backward& node, Term term) {
   Dims dims = node.input(0).dims;
   for (const int64_t axis : axes_of(node)) dims[axis] = 1;
@@ -28,7 +28,7 @@ Term reduce_min_max_grad(Backward& node) {
   return hits * (reduce_sum_grad(node) / hits.reduced("ReduceSum", axes_of(node)));
 }
 
-// The product of the other elements, which is zero if one of them is.
+// An element's derivative is the product of the other elements, which is zero if any of them is.
 Term reduce_prod_grad(Backward& node) {
   const Term factors = node.x().nonzero();
   const Term zeros = node.x().equals(0).cast_to(node.x().element());
@@ -38,7 +38,7 @@ Term reduce_prod_grad(Backward& node) {
   return partial.only_where(other_zeros.equals(0));
 }
 
-// A norm of zero passes on zeros, where its decomposition would give NaN.
+// A zero norm gives a zero gradient. Differentiating the decomposition would give NaN.
 Term reduce_l2_grad(Backward& node) {
   return node.x() * keep_dims(node, node.dy() / node.y().nonzero());
 }

@@ -1,5 +1,6 @@
-// Functions of one element. Where it can, a formula reads the output rather than the input: the
-// next layer keeps that anyway, and the function can stay fused with the layer before it.
+// Gradients of activations and other unary operators. Formulas read the output rather than the
+// input where they can: the next layer saves it anyway, and the operator can stay fused with its
+// producer.
 #include <numbers>
 
 #include "train/gradients/rules.hpp"
@@ -11,13 +12,14 @@ Term sqrt_of(Term x) { return x.apply("Sqrt"); }
 Term square(Term x) { return x * x; }
 double alpha(const Backward& node) { return node.attribute<float>("alpha"); }
 
-// Names the forward node, whose kernel may then keep a mask in place of its output.
+// dY where Y is strictly within the bounds. The "forward" attribute lets a backend save a mask
+// instead of Y.
 Term bounded_grad(Backward& node, Attributes bounds) {
   bounds.push_back({"forward", node.name()});
   return node.y().apply("ClipGradient", {node.dy()}, std::move(bounds));
 }
 
-// Nothing unless the bounds are float32 constants.
+// Returns nullopt unless the bounds are float32 constants.
 std::optional<Attributes> known_bounds(const Backward& node) {
   Attributes bounds;
   for (const size_t input : {1, 2}) {
@@ -39,7 +41,7 @@ Term clip_grad(Backward& node, size_t input) {
   return partial.summed_to(node.input(input).dims);
 }
 
-// dY where `sign` is positive, and where it is not.
+// Splits dY into the part where `sign` is positive and the rest.
 std::pair<Term, Term> split_by_sign(Backward& node, Term sign) {
   const Term above = sign.apply("ClipGradient", {node.dy()}, {{"min", 0.0F}});
   return {above, node.dy() - above};
@@ -56,7 +58,7 @@ void prelu_grad(Backward& node) {
   if (node.needs_grad(0)) node.add_grad(0, above + below * node.x(1));
 }
 
-// gamma x above zero, and gamma alpha (exp(x / width) - 1) below it.
+// The function is gamma * x above zero, and gamma * alpha * (exp(x / width) - 1) below it.
 Term elu_grad(Backward& node, double gamma, double width) {
   const auto [above, below] =
       split_by_sign(node, alpha(node) > 0 && gamma > 0 ? node.y() : node.x());

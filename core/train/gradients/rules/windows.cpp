@@ -1,4 +1,4 @@
-// Convolutions, pools and Resize.
+// Gradients of convolutions, pools and Resize.
 #include "passes/permutation.hpp"
 #include "train/gradients/rules.hpp"
 
@@ -19,7 +19,8 @@ Attributes pool_attributes(const Backward& node) {
       {"kernel_shape", "strides", "dilations", "pads", "ceil_mode", "count_include_pad"});
 }
 
-// For each spatial axis, how much of the padded `image` lies beyond the last window of `windows`.
+// For each spatial axis, how far the padded `image` extends past the last window. `windows` is the
+// shape that has one position per window.
 Dims overhang(const Backward& node, const Dims& image, const Dims& windows) {
   const auto& pads = node.attribute<Dims>("pads");
   Dims rest(pads.size() / 2);
@@ -37,7 +38,7 @@ void add_bias_grad(Backward& node) {
   if (node.needs_grad(2)) node.add_grad(2, node.dy().summed_to(node.input(2).dims));
 }
 
-// The weights come first, so that X can die before dX is made.
+// dW is computed first, so that X can be freed before dX is allocated.
 void conv_grad(Backward& node) {
   if (node.needs_grad(1)) {
     const auto partials = node.tape().apply("ConvWeightGradient", {node.x(), node.dy()},
@@ -54,7 +55,8 @@ void conv_grad(Backward& node) {
                          with_attribute(conv_attributes(node), "output_padding", unreached)));
 }
 
-// The same filter slides over dY. What no tap reached is cropped, unless the strides skip it.
+// dX is a convolution of dY with the same weights. The border of dY that no filter tap wrote is
+// cropped first, unless the strides skip it anyway.
 void conv_transpose_grad(Backward& node) {
   add_bias_grad(node);
   if (!node.needs_grad(0) && !node.needs_grad(1)) return;
@@ -88,7 +90,7 @@ Permutation channels_to_last(const Backward& node) {
   return perm;
 }
 
-// A MaxPool keeps its channels first if its indices are read.
+// A MaxPool whose Indices output is used stays channels-first.
 Term indexed_max_pool_grad(Backward& node) {
   const Permutation to_last = channels_to_last(node);
   const Term x = node.x().transposed(to_last);
@@ -105,8 +107,8 @@ Term average_pool_grad(Backward& node) {
                          with_attribute(pool_attributes(node), "input_shape", node.x().dims()));
 }
 
-// Each window gives sign(X) |X / Y|^(p - 1) dY. Padded until every window is whole, an average's
-// gradient adds up what the windows give.
+// Each window contributes sign(X) * |X / Y|^(p - 1) * dY. AveragePoolGradient sums these over the
+// windows, with the padding extended so that every window is complete.
 Term lp_pool_grad(Backward& node) {
   const Permutation to_last = channels_to_last(node);
   const Dims image = permuted(node.input(0).dims, to_last);
