@@ -8,7 +8,7 @@ namespace tenon::core {
 namespace {
 
 constexpr size_t block_size = 64;
-using State = std::array<uint32_t, 8>;
+using Sha256State = std::array<uint32_t, 8>;
 
 // The constants of FIPS 180-4: the first 32 fractional bits of the square (degree 2) or cube
 // (degree 3) roots of the first `Count` primes.
@@ -30,7 +30,7 @@ consteval std::array<uint32_t, Count> roots_of_primes(int degree) {
   return fractions;
 }
 
-void absorb(State& state, Bytes block) {
+void compress_block(Sha256State& state, Bytes block) {
   static constexpr auto round_constants = roots_of_primes<64>(3);
   using std::rotr;
   std::array<uint32_t, 64> words{};
@@ -42,7 +42,7 @@ void absorb(State& state, Bytes block) {
     words[i] = words[i - 16] + (rotr(early, 7) ^ rotr(early, 18) ^ early >> 3) + words[i - 7] +
                (rotr(late, 17) ^ rotr(late, 19) ^ late >> 10);
   }
-  State working = state;
+  Sha256State working = state;
   for (size_t i = 0; i < words.size(); ++i) {
     const auto [a, b, c, d, e, f, g, h] = working;
     const uint32_t first = h + (rotr(e, 6) ^ rotr(e, 11) ^ rotr(e, 25)) + ((e & f) ^ (~e & g)) +
@@ -57,17 +57,17 @@ void absorb(State& state, Bytes block) {
 }  // namespace
 
 std::string sha256(Bytes message) {
-  State state = roots_of_primes<8>(2);
+  Sha256State state = roots_of_primes<8>(2);
   const uint64_t bits = uint64_t{message.size()} * 8;
   for (; message.size() >= block_size; message = message.subspan(block_size))
-    absorb(state, message);
+    compress_block(state, message);
 
   // The final one or two blocks: the remaining bytes, a 1 bit, zero padding and the length in bits.
   std::array<std::byte, 2 * block_size> ending{};
   *std::ranges::copy(message, ending.begin()).out = std::byte{0x80};
   const size_t size = message.size() + 9 <= block_size ? block_size : 2 * block_size;
   for (size_t i = 0; i < 8; ++i) ending[size - 1 - i] = static_cast<std::byte>(bits >> (8 * i));
-  for (size_t at = 0; at < size; at += block_size) absorb(state, Bytes(ending).subspan(at));
+  for (size_t at = 0; at < size; at += block_size) compress_block(state, Bytes(ending).subspan(at));
 
   std::string digest;
   for (const uint32_t word : state) digest += formatted("{:08x}", word);

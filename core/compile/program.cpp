@@ -13,13 +13,13 @@ namespace {
 
 class ProgramBuilder : NonCopyable {
  public:
-  ProgramBuilder(const GraphView& view, const CompileContext& environment, Program& program,
+  ProgramBuilder(const GraphView& view, const CompileContext& context, Program& program,
                  Refusals& refusals)
       : view_(&view),
-        environment_(&environment),
+        context_(&context),
         program_(&program),
         refusals_(&refusals),
-        slots_(view.graph(), environment.ports,
+        slots_(view.graph(), context.ports,
                [&program](Transfer transfer) { program.steps.emplace_back(transfer); }) {}
 
   Result<> build() {
@@ -29,7 +29,7 @@ class ProgramBuilder : NonCopyable {
     for (const Group& group : groups) TRY(add_group(group));
     const std::set<size_t> clashing = outputs_that_clash();
     for (size_t i = 0; i < graph.outputs.size(); ++i)
-      slots_.deliver(graph.outputs[i].value, i, clashing.contains(i));
+      slots_.bind_output(graph.outputs[i].value, i, clashing.contains(i));
     program_->slots = std::move(slots_).finish();
     TRY(check_late_outputs());
     for (const SlotId id : program_->slots.ids())
@@ -53,14 +53,14 @@ class ProgramBuilder : NonCopyable {
         if (output) slots_.resolve(output);
     } else {
       return with_context(add_kernel({group, placed.backend}), [&] {
-        return describe(view_->graph(), group, *environment_->backends[placed.backend]);
+        return describe(view_->graph(), group, *context_->backends[placed.backend]);
       });
     }
     return {};
   }
 
   Result<> add_kernel(KernelStep step) {
-    GroupCall call(*view_, step.group, *environment_->backends[step.backend], *environment_->cache);
+    GroupCall call(*view_, step.group, *context_->backends[step.backend], *context_->cache);
     const Graph& graph = view_->graph();
     step.sizes_outputs = std::ranges::any_of(
         step.group.nodes, [&](NodeId id) { return is_sized_by_kernel(graph, graph.nodes[id]); });
@@ -97,7 +97,7 @@ class ProgramBuilder : NonCopyable {
         for (const auto& [output, input] : kernel->may_overwrite)
           offers.emplace(slots[output].value, slots[input].value);
     std::set<size_t> clashing;
-    for (const auto& [output, input] : environment_->ports.overwritten_input)
+    for (const auto& [output, input] : context_->ports.overwritten_input)
       if (!offers.contains({graph.outputs[output].value, graph.inputs[input].value}))
         clashing.insert(output);
     return clashing;
@@ -115,7 +115,7 @@ class ProgramBuilder : NonCopyable {
         if (!value.type.is_fixed() && is_sized_by_kernel(graph, graph.nodes[value.producer]))
           return fail(TENON_UNSUPPORTED,
                       "{}: an output that is sized while running must be dense in host memory",
-                      describe(graph, step->group, *environment_->backends[step->backend]));
+                      describe(graph, step->group, *context_->backends[step->backend]));
       }
     }
     return {};
@@ -125,8 +125,8 @@ class ProgramBuilder : NonCopyable {
     const Slot& slot = program_->slots[id];
     const Value& value = view_->graph().values[slot.value];
     TRY_ASSIGN(program_->constants[id],
-               SlotTensor::create(value.type, slot.where, environment_->backends));
-    return program_->constants[id]->hold(*value.data, slot, *environment_->cache);
+               SlotTensor::create(value.type, slot.where, context_->backends));
+    return program_->constants[id]->set_constant(*value.data, slot, *context_->cache);
   }
 
   // Constants often have no name, so this names a reader too.
@@ -138,11 +138,11 @@ class ProgramBuilder : NonCopyable {
       if (reader.empty() || program_->placement.nodes[id].backend == slot.where.backend)
         reader = " of " + describe(graph.nodes[id]);
     return formatted("putting constant '{}'{} in {}", graph.values[slot.value].name, reader,
-                     to_string(slot.where, environment_->backends));
+                     to_string(slot.where, context_->backends));
   }
 
   const GraphView* view_;
-  const CompileContext* environment_;
+  const CompileContext* context_;
   Program* program_;
   Refusals* refusals_;
   SlotTable slots_;
@@ -150,14 +150,14 @@ class ProgramBuilder : NonCopyable {
 
 }  // namespace
 
-Result<std::unique_ptr<Program>> Program::build(Graph graph, const CompileContext& environment,
+Result<std::unique_ptr<Program>> Program::build(Graph graph, const CompileContext& context,
                                                 Refusals& refusals) {
-  TRY_ASSIGN(PlacedGraph placed, schedule(std::move(graph), environment, refusals));
+  TRY_ASSIGN(PlacedGraph placed, schedule(std::move(graph), context, refusals));
   auto program = std::make_unique<Program>(
       Program{placed.graph, std::move(placed.flow), std::move(placed.placement)});
   program->scheduling = std::move(placed.scheduling);
   const size_t earlier_refusals = refusals.size();
-  TRY(ProgramBuilder(*placed.view, environment, *program, refusals).build());
+  TRY(ProgramBuilder(*placed.view, context, *program, refusals).build());
   if (refusals.size() != earlier_refusals)
     return fail(TENON_UNSUPPORTED, "a backend refused its claim");
   for (Step& step : program->steps)

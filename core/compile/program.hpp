@@ -33,7 +33,7 @@ struct Program {
   /// Suits the graph to the backends, places it and makes its kernels.
   /// If a backend answers "unsupported", this adds to `refusals` and fails; it can be called again.
   [[nodiscard]] static Result<std::unique_ptr<Program>> build(Graph graph,
-                                                              const CompileContext& environment,
+                                                              const CompileContext& context,
                                                               Refusals& refusals);
 
   std::shared_ptr<const Graph> graph;

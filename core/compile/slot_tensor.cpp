@@ -55,9 +55,10 @@ void SlotTensor::detach() {
   tensor_.object = nullptr;
 }
 
-Result<> SlotTensor::hold(const Constant& contents, const Slot& slot, SharedBytesCache& cache) {
+Result<> SlotTensor::set_constant(const Constant& contents, const Slot& slot,
+                                  SharedBytesCache& cache) {
   const uint64_t alignment = std::max(alignment_, slot.alignment);
-  if (!backend_) return hold_on_host(contents, alignment, slot.readable_tail, cache);
+  if (!backend_) return set_host_constant(contents, alignment, slot.readable_tail, cache);
   const BackendMemory& memory = backend_->memory();
   if (tensor_.layout == TENON_LAYOUT_DENSE && size() == dense_size_ && slot.readable_tail == 0) {
     auto wrapped = memory.wrap(buffer_.space, contents.bytes, alignment);
@@ -73,8 +74,8 @@ Result<> SlotTensor::hold(const Constant& contents, const Slot& slot, SharedByte
   return memory.write(tensor_, contents.bytes);
 }
 
-Result<> SlotTensor::hold_on_host(const Constant& contents, uint64_t alignment, uint64_t tail,
-                                  SharedBytesCache& cache) {
+Result<> SlotTensor::set_host_constant(const Constant& contents, uint64_t alignment, uint64_t tail,
+                                       SharedBytesCache& cache) {
   const auto padding = [alignment](const std::byte* start) {
     const auto address = reinterpret_cast<uintptr_t>(start);
     return align_up(address, alignment) - address;

@@ -38,11 +38,12 @@ class SlotTensor : NonCopyable {
   void reshape(DimsView dims);
 
   /// Gives the tensor memory of its own with these contents, or borrows them where they lie.
-  [[nodiscard]] Result<> hold(const Constant& contents, const Slot& slot, SharedBytesCache& cache);
+  [[nodiscard]] Result<> set_constant(const Constant& contents, const Slot& slot,
+                                      SharedBytesCache& cache);
 
  private:
-  Result<> hold_on_host(const Constant& contents, uint64_t alignment, uint64_t tail,
-                        SharedBytesCache& cache);
+  Result<> set_host_constant(const Constant& contents, uint64_t alignment, uint64_t tail,
+                             SharedBytesCache& cache);
 
   const BackendContext* backend_;
   TypeView type_;

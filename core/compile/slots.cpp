@@ -46,14 +46,15 @@ SlotId SlotTable::locate(ValueId value, const Location& where) {
   return to;
 }
 
-void SlotTable::demand(SlotId slot, const tenon_operand_needs& needs) {
+void SlotTable::apply_needs(SlotId slot, const tenon_operand_needs& needs) {
   Slot& root = slots_[slots_[slot].root];
   root.alignment = std::max<uint64_t>(root.alignment, needs.alignment);
   root.readable_tail = std::max(root.readable_tail, needs.readable_tail);
 }
 
 // Callers promise only that host memory is aligned to its element. A device buffer starts a block.
-bool SlotTable::suits_callers(const Slot& slot, uint64_t alignment, uint64_t readable_tail) const {
+bool SlotTable::can_use_caller_buffer(const Slot& slot, uint64_t alignment,
+                                      uint64_t readable_tail) const {
   const uint64_t element = (tenon_element_bits(graph_->values[slot.value].type.element) + 7) / 8;
   return readable_tail == 0 &&
          alignment <= (slot.where.is_plain_host() ? element : device_buffer_alignment);
@@ -63,17 +64,17 @@ SlotId SlotTable::read(ValueId value, BackendId backend, const tenon_operand_nee
   Location where = location_for(backend, needs);
   SlotId slot = locate(value, where);
   if (slots_[slots_[slot].root].storage == Storage::input &&
-      !suits_callers(slots_[slot], needs.alignment, needs.readable_tail)) {
+      !can_use_caller_buffer(slots_[slot], needs.alignment, needs.readable_tail)) {
     where.is_staged = true;
     slot = locate(value, where);
   }
-  demand(slot, needs);
+  apply_needs(slot, needs);
   return slot;
 }
 
 SlotId SlotTable::write(ValueId value, BackendId backend, const tenon_operand_needs& needs) {
   const SlotId slot = add(value, location_for(backend, needs), Storage::arena);
-  demand(slot, needs);
+  apply_needs(slot, needs);
   return slot;
 }
 
@@ -81,11 +82,12 @@ void SlotTable::resolve(ValueId value) { add(value, {}, Storage::resolved); }
 
 void SlotTable::alias(ValueId value, ValueId source) { viewed_[value] = source; }
 
-void SlotTable::deliver(ValueId value, size_t output, bool must_copy) {
+void SlotTable::bind_output(ValueId value, size_t output, bool must_copy) {
   const Location where = ports_->output(output);
   SlotId target = slots_[locate(value, where)].root;
-  if (const Slot& root = slots_[target]; must_copy || root.storage != Storage::arena ||
-                                         !suits_callers(root, root.alignment, root.readable_tail)) {
+  if (const Slot& root = slots_[target];
+      must_copy || root.storage != Storage::arena ||
+      !can_use_caller_buffer(root, root.alignment, root.readable_tail)) {
     const SlotId source = locate(value, {});
     target = add(value, where, Storage::output);
     add_transfer_({source, target});

@@ -45,7 +45,7 @@ class SlotTable {
   void resolve(ValueId value);
   void alias(ValueId value, ValueId source);
   /// Has the value written straight to the caller's buffer where it can be, and copied otherwise.
-  void deliver(ValueId value, size_t output, bool must_copy);
+  void bind_output(ValueId value, size_t output, bool must_copy);
   const Slots& slots() const { return slots_; }
 
   Slots finish() && { return std::move(slots_); }
@@ -53,8 +53,8 @@ class SlotTable {
  private:
   SlotId add(ValueId value, const Location& where, Storage storage);
   SlotId locate(ValueId value, const Location& where);
-  void demand(SlotId slot, const tenon_operand_needs& needs);
-  bool suits_callers(const Slot& slot, uint64_t alignment, uint64_t readable_tail) const;
+  void apply_needs(SlotId slot, const tenon_operand_needs& needs);
+  bool can_use_caller_buffer(const Slot& slot, uint64_t alignment, uint64_t readable_tail) const;
 
   const Graph* graph_;
   const PortLocations* ports_;

@@ -11,13 +11,13 @@ using Json = nlohmann::json;
 constexpr uint64_t costs_version = 1;
 
 // Null if the key is missing, or `object` is none.
-const Json* member(const Json& object, const char* key) {
+const Json* find_member(const Json& object, const char* key) {
   const auto found = object.find(key);
   return found == object.end() ? nullptr : &*found;
 }
 
 Result<> read_text(const Json& object, const char* key, std::optional<std::string>& text) {
-  const Json* found = member(object, key);
+  const Json* found = find_member(object, key);
   if (found && !found->is_string()) return invalid(R"("{}" must be a string)", key);
   if (found) text = found->get<std::string>();
   return {};
@@ -29,7 +29,7 @@ bool is_within(const Json& number, double least) {
 }
 
 Result<> read_curve(const Json& object, const char* key, Curve& curve) {
-  const Json* points = member(object, key);
+  const Json* points = find_member(object, key);
   const auto is_point = [](const Json& point) {
     return point.is_array() && point.size() == 2 && is_within(point[0], 1) &&
            is_within(point[1], 0);
@@ -42,7 +42,7 @@ Result<> read_curve(const Json& object, const char* key, Curve& curve) {
   return {};
 }
 
-Result<> read_kernel(const Json& json, BackendCosts& costs) {
+Result<> read_kernel_costs(const Json& json, BackendCosts& costs) {
   std::optional<std::string> ops;
   std::optional<std::string> type;
   std::optional<std::string> variant;
@@ -56,25 +56,26 @@ Result<> read_kernel(const Json& json, BackendCosts& costs) {
       costs.kernels[{ops->substr(0, plus), *type, variant.value_or(""), ops->substr(plus)}]);
 }
 
-Result<> read_backend(const Json& json, BackendCosts& costs) {
-  const Json* kernels = member(json, "kernels");
+Result<> read_backend_costs(const Json& json, BackendCosts& costs) {
+  const Json* kernels = find_member(json, "kernels");
   if (!kernels || !kernels->is_array()) return invalid(R"(it needs a list of "kernels")");
   TRY(read_text(json, "version", costs.version));
   TRY(read_text(json, "device", costs.device));
-  if (const Json* threads = member(json, "threads")) {
+  if (const Json* threads = find_member(json, "threads")) {
     if (!threads->is_number_unsigned()) return invalid(R"("threads" must be a whole number)");
     costs.threads = threads->get<uint64_t>();
   }
-  if (const Json* cores = member(json, "host_cores")) {
+  if (const Json* cores = find_member(json, "host_cores")) {
     if (!is_within(*cores, 0)) return invalid(R"("host_cores" must be a number from 0)");
     costs.host_cores = cores->get<double>();
   }
-  if (member(json, "copy_in") || member(json, "copy_out")) {
+  if (find_member(json, "copy_in") || find_member(json, "copy_out")) {
     TRY(read_curve(json, "copy_in", costs.copy_in));
     TRY(read_curve(json, "copy_out", costs.copy_out));
   }
   for (size_t i = 0; i < kernels->size(); ++i)
-    TRY(with_context(read_kernel((*kernels)[i], costs), [&] { return formatted("kernel {}", i); }));
+    TRY(with_context(read_kernel_costs((*kernels)[i], costs),
+                     [&] { return formatted("kernel {}", i); }));
   costs.least_us = never;
   for (const auto& [kind, curve] : costs.kernels)
     for (const auto& [size, us] : curve) costs.least_us = std::min(costs.least_us, us);
@@ -128,17 +129,17 @@ Result<CostTable> parse_costs(std::string_view text) {
     const std::string_view message = error.what();  // It starts with an id in brackets.
     return invalid("it is not JSON: {:.200}", message.substr(message.find(']') + 2));
   }
-  const Json* version = member(root, "costs_version");
+  const Json* version = find_member(root, "costs_version");
   if (!version || !version->is_number_unsigned())
     return invalid(R"(it is no cost table, as it lacks a whole number for "costs_version")");
   if (version->get<uint64_t>() != costs_version)
     return invalid("it has version {}, but this tenon reads version {}", version->get<uint64_t>(),
                    costs_version);
-  const Json* backends = member(root, "backends");
+  const Json* backends = find_member(root, "backends");
   if (!backends || !backends->is_object()) return invalid(R"(it needs an object of "backends")");
   CostTable table;
   for (auto entry = backends->begin(); entry != backends->end(); ++entry)
-    TRY(with_context(read_backend(*entry, table[entry.key()]),
+    TRY(with_context(read_backend_costs(*entry, table[entry.key()]),
                      [&] { return formatted("backend '{}'", entry.key()); }));
   return table;
 }

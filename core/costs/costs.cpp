@@ -5,18 +5,20 @@ namespace {
 
 // How far beyond its largest size a curve holds. The time of a small kernel is mostly that of a
 // launch, and says little of a large one.
-constexpr double reach = 16;
+constexpr double max_extrapolation = 16;
 
 const Curve* find_curve(const BackendCosts& costs, const KernelKind& kind, double size) {
-  const auto reaches = [size](const Curve& curve) { return size <= reach * curve.rbegin()->first; };
+  const auto covers = [size](const Curve& curve) {
+    return size <= max_extrapolation * curve.rbegin()->first;
+  };
   for (const std::string& variant : {kind.variant, std::string()}) {
     const auto own = costs.kernels.find({kind.op, kind.type, variant, kind.fused});
-    if (own != costs.kernels.end() && reaches(own->second)) return &own->second;
+    if (own != costs.kernels.end() && covers(own->second)) return &own->second;
     for (auto other = costs.kernels.lower_bound({kind.op, kind.type, variant});
          other != costs.kernels.end() && other->first.op == kind.op &&
          other->first.type == kind.type && other->first.variant == variant;
          ++other)
-      if (reaches(other->second)) return &other->second;
+      if (covers(other->second)) return &other->second;
   }
   return nullptr;
 }

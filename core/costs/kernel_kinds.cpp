@@ -6,41 +6,40 @@
 namespace tenon::core {
 namespace {
 
-double count_elements(DimsView dims, double open_extent) {
+double count_elements(DimsView dims, double dynamic_size) {
   constexpr double most = 1e18;  // Many open dimensions must not make a size infinite.
   double count = 1;
-  for (const int64_t extent : dims)
-    count =
-        std::min(most, count * (extent == open_dim ? open_extent : static_cast<double>(extent)));
+  for (const int64_t size : dims)
+    count = std::min(most, count * (size == open_dim ? dynamic_size : static_cast<double>(size)));
   return count;
 }
 
 // How much arithmetic a node is, and what else sets its speed.
-struct Work {
+struct KernelWork {
   double amount = 0;
   std::string variant;
 };
 
-class Meter {
+class WorkMeter {
  public:
-  Meter(const Graph& graph, const Node& node, double open_extent)
-      : graph_(&graph), node_(&node), open_extent_(open_extent) {}
+  WorkMeter(const Graph& graph, const Node& node, double dynamic_size)
+      : graph_(&graph), node_(&node), dynamic_size_(dynamic_size) {}
 
-  Work work() const {
-    constexpr std::pair<std::string_view, Work (Meter::*)() const> meters[] = {
-        {"AveragePool", &Meter::pool},
-        {"Cast", &Meter::cast},
-        {"Conv", &Meter::convolution},
-        {"ConvInteger", &Meter::convolution},
-        {"ConvTranspose", &Meter::convolution},
-        {"GRU", &Meter::recurrent},
-        {"Gemm", &Meter::product},
-        {"LSTM", &Meter::recurrent},
-        {"MatMul", &Meter::product},
-        {"MatMulInteger", &Meter::product},
-        {"MaxPool", &Meter::pool},
-        {"RNN", &Meter::recurrent},
-        {"Resize", &Meter::resize}};
+  KernelWork work() const {
+    constexpr std::pair<std::string_view, KernelWork (WorkMeter::*)() const> meters[] = {
+        {"AveragePool", &WorkMeter::pool},
+        {"Cast", &WorkMeter::cast},
+        {"Conv", &WorkMeter::convolution},
+        {"ConvInteger", &WorkMeter::convolution},
+        {"ConvTranspose", &WorkMeter::convolution},
+        {"GRU", &WorkMeter::recurrent},
+        {"Gemm", &WorkMeter::gemm},
+        {"LSTM", &WorkMeter::recurrent},
+        {"MatMul", &WorkMeter::gemm},
+        {"MatMulInteger", &WorkMeter::gemm},
+        {"MaxPool", &WorkMeter::pool},
+        {"RNN", &WorkMeter::recurrent},
+        {"Resize", &WorkMeter::resize}};
     for (const auto& [op, meter] : meters)
       if (op == without_channel_order(node_->op.name) && find_schema(node_->op))
         return (this->*meter)();
@@ -52,7 +51,7 @@ class Meter {
     for (const auto* operands : {&node_->inputs, &node_->outputs})
       for (const ValueId id : *operands)
         if (id && graph_->values[id].kind != ValueKind::constant)
-          sum += bytes_of(graph_->values[id].type, open_extent_);
+          sum += bytes_of(graph_->values[id].type, dynamic_size_);
     return sum;
   }
 
@@ -61,21 +60,22 @@ class Meter {
   const TensorType& output() const {
     return node_->outputs[0] ? graph_->values[node_->outputs[0]].type : input(0);
   }
-  double count(DimsView dims) const { return count_elements(dims, open_extent_); }
+  double count(DimsView dims) const { return count_elements(dims, dynamic_size_); }
   // The product of all but one of the extents.
   double count_without(DimsView dims, size_t axis) const {
     return dims.empty() ? 1 : count(dims.first(axis)) * count(dims.subspan(axis + 1));
   }
-  Dims settled(std::string_view name) const {
+  Dims ints_attribute(std::string_view name) const {
     const Dims* list = std::get_if<Dims>(find_attribute(node_->settled, name));
     return list ? *list : Dims();
   }
 
   std::string window() const {
     const auto exceeds_one = [](int64_t step) { return step > 1; };
-    return formatted("{}{}{}", joined(settled("kernel_shape"), "x"),
-                     std::ranges::any_of(settled("strides"), exceeds_one) ? " strided" : "",
-                     std::ranges::any_of(settled("dilations"), exceeds_one) ? " dilated" : "");
+    return formatted(
+        "{}{}{}", joined(ints_attribute("kernel_shape"), "x"),
+        std::ranges::any_of(ints_attribute("strides"), exceeds_one) ? " strided" : "",
+        std::ranges::any_of(ints_attribute("dilations"), exceeds_one) ? " dilated" : "");
   }
 
   std::string with_weights(std::string variant) const {
@@ -84,7 +84,7 @@ class Meter {
   }
 
   // Each weight is used once for each pixel: of the output or, if transposed, of the input.
-  Work convolution() const {
+  KernelWork convolution() const {
     const size_t channel_axis =
         channel_order_of(*node_) == TENON_CHANNELS_LAST ? input(0).rank() - 1 : 1;
     const auto groups = NodeReader(*graph_, *node_).attribute_or<int64_t>("group", 1);
@@ -97,7 +97,7 @@ class Meter {
             with_weights(kind + window())};
   }
 
-  Work product() const {
+  KernelWork gemm() const {
     const DimsView result = output().dims;
     const bool is_transposed = NodeReader(*graph_, *node_).attribute_or<int64_t>("transA", 0) != 0;
     const double depth = count(DimsView(input(0).dims).last(is_transposed ? 2 : 1).first(1));
@@ -105,34 +105,36 @@ class Meter {
             with_weights(count_without(result, result.size() - 1) == 1 ? "one row" : "many rows")};
   }
 
-  Work pool() const { return {count(output().dims) * count(settled("kernel_shape")), window()}; }
+  KernelWork pool() const {
+    return {count(output().dims) * count(ints_attribute("kernel_shape")), window()};
+  }
 
-  Work recurrent() const {
+  KernelWork recurrent() const {
     return {count_without(input(0).dims, 2) * (count(input(1).dims) + count(input(2).dims))};
   }
 
-  Work cast() const { return {0, formatted("to {}", tenon_element_name(output().element))}; }
+  KernelWork cast() const { return {0, formatted("to {}", tenon_element_name(output().element))}; }
 
-  Work resize() const {
+  KernelWork resize() const {
     return {0, NodeReader(*graph_, *node_).attribute_or<std::string>("mode", "")};
   }
 
   const Graph* graph_;
   const Node* node_;
-  double open_extent_;
+  double dynamic_size_;
 };
 
 }  // namespace
 
-double bytes_of(const TensorType& type, double open_extent) {
-  return count_elements(type.dims, open_extent) * tenon_element_bits(type.element) / 8;
+double bytes_of(const TensorType& type, double dynamic_size) {
+  return count_elements(type.dims, dynamic_size) * tenon_element_bits(type.element) / 8;
 }
 
-SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double open_extent) {
+SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double dynamic_size) {
   NodeId main;
-  Work most;
+  KernelWork most;
   for (const NodeId id : nodes) {
-    Work work = Meter(graph, graph.nodes[id], open_extent).work();
+    KernelWork work = WorkMeter(graph, graph.nodes[id], dynamic_size).work();
     if (main && work.amount <= most.amount) continue;
     main = id;
     most = std::move(work);
@@ -145,7 +147,7 @@ SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double ope
                   std::move(most.variant)};
   for (const NodeId id : nodes)
     if (id != main) kind.fused += formatted("+{}", without_channel_order(graph.nodes[id].op.name));
-  const double size = most.amount > 0 ? most.amount : Meter(graph, node, open_extent).bytes();
+  const double size = most.amount > 0 ? most.amount : WorkMeter(graph, node, dynamic_size).bytes();
   return {std::move(kind), std::clamp(size, 1.0, 1e18)};
 }
 

@@ -1,8 +1,8 @@
 // What a group of nodes goes by in a cost table.
 #pragma once
 
-#include "ir/graph.hpp"
 #include "costs/costs.hpp"
+#include "ir/graph.hpp"
 
 namespace tenon::core {
 
@@ -14,7 +14,7 @@ struct SizedKind {
 };
 
 /// An open dimension counts as `open_extent`.
-SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double open_extent = 1);
-double bytes_of(const TensorType& type, double open_extent = 1);
+SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double dynamic_size = 1);
+double bytes_of(const TensorType& type, double dynamic_size = 1);
 
 }  // namespace tenon::core

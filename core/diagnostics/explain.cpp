@@ -173,11 +173,11 @@ std::string scheduling_of(std::span<const Engine* const> stages) {
 
 }  // namespace
 
-std::string explain_plan(const CompileContext& environment, const Outline& parts,
+std::string explain_plan(const CompileContext& context, const Outline& parts,
                          const std::vector<std::string>& external_files) {
   Json backends = Json::array();
   Json devices = Json::object();
-  for (const BackendContext* backend : environment.backends) {
+  for (const BackendContext* backend : context.backends) {
     backends.push_back(backend->name());
     devices[backend->name()] = backend->device();
   }
@@ -185,9 +185,10 @@ std::string explain_plan(const CompileContext& environment, const Outline& parts
   std::vector<const Engine*> stages;
   bool is_complete = true;
   for (const auto& part : parts) {
-    if (const auto* lone = std::get_if<LoneNode>(&part)) {
-      lists.nodes.push_back(node_json(*lone->node, lone->is_waiting ? "undecided" : "core"));
-      is_complete = is_complete && !lone->is_waiting;
+    if (const auto* standalone = std::get_if<StandaloneNode>(&part)) {
+      lists.nodes.push_back(
+          node_json(*standalone->node, standalone->is_deferred ? "undecided" : "core"));
+      is_complete = is_complete && !standalone->is_deferred;
     } else {
       const Engine& engine = *stages.emplace_back(std::get<const Engine*>(part));
       StageReport(engine, lists).add();
@@ -196,7 +197,7 @@ std::string explain_plan(const CompileContext& environment, const Outline& parts
   }
   return report_text(object({{"backends", std::move(backends)},
                              {"external_files", external_files},
-                             {"folded_operators", *environment.folded_operators},
+                             {"folded_operators", *context.folded_operators},
                              {"devices", std::move(devices)},
                              {"scheduling", scheduling_of(stages)},
                              {"nodes", std::move(lists.nodes)},
@@ -205,7 +206,7 @@ std::string explain_plan(const CompileContext& environment, const Outline& parts
                              {"stages", stages.size()},
                              {"plans", std::move(lists.plans)},
                              {"is_complete", is_complete},
-                             {"memory", explain_memory(environment, stages)}}));
+                             {"memory", explain_memory(context, stages)}}));
 }
 
 }  // namespace tenon::core

@@ -92,7 +92,7 @@ void add_arenas(const Plan& plan, size_t stage, const Backends& backends, Json& 
 
 }  // namespace
 
-Json explain_memory(const CompileContext& environment, std::span<const Engine* const> stages) {
+Json explain_memory(const CompileContext& context, std::span<const Engine* const> stages) {
   KernelMemory kernels;
   Json arenas = Json::array();
   std::map<ArenaId, ArenaSize> largest;  // Stages take turns in the arenas.
@@ -100,7 +100,7 @@ Json explain_memory(const CompileContext& environment, std::span<const Engine* c
     kernels.add(*stages[stage]);
     const Plan* plan = stages[stage]->last_plan();
     if (!plan) continue;
-    add_arenas(*plan, stage, environment.backends, arenas);
+    add_arenas(*plan, stage, context.backends, arenas);
     for (const auto& [id, arena] : plan->memory().arenas)
       largest[id] = {std::max(largest[id].size, arena.size),
                      std::max(largest[id].lower_bound, arena.lower_bound)};
@@ -109,7 +109,7 @@ Json explain_memory(const CompileContext& environment, std::span<const Engine* c
   std::map<std::string, ArenaSize> by_space;
   for (const auto& [id, arena] : largest) {
     add_to(total, arena);
-    add_to(by_space[space_name(id, environment.backends)], arena);
+    add_to(by_space[space_name(id, context.backends)], arena);
   }
   Json spaces = Json::array();
   for (const auto& [name, sum] : by_space) spaces.emplace_back(size_json(sum))["name"] = name;
@@ -119,7 +119,7 @@ Json explain_memory(const CompileContext& environment, std::span<const Engine* c
                  {"packed_bytes", kernels.packed},
                  {"packed_shared_bytes", kernels.shared},
                  {"held_bytes", kernels.held},
-                 {"planner", environment.planner},
+                 {"planner", context.planner},
                  {"spaces", std::move(spaces)},
                  {"arenas", std::move(arenas)}});
 }

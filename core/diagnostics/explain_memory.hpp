@@ -7,6 +7,6 @@
 namespace tenon::core {
 
 /// The totals, the sizes by space, and the blocks in the arenas of each stage that has a plan.
-Json explain_memory(const CompileContext& environment, std::span<const Engine* const> stages);
+Json explain_memory(const CompileContext& context, std::span<const Engine* const> stages);
 
 }  // namespace tenon::core

@@ -7,7 +7,7 @@
 namespace tenon::core {
 
 /// Where each node is placed and why, the transfers, and the memory.
-std::string explain_plan(const CompileContext& environment, const Outline& parts,
+std::string explain_plan(const CompileContext& context, const Outline& parts,
                          const std::vector<std::string>& external_files = {});
 
 /// The folders searched and the plugins found. Loads each, to learn whether it is usable.

@@ -29,24 +29,24 @@ void thin_out(Curve& curve) {
 
 }  // namespace
 
-void Samples::add(Key key, double size, double us, bool is_warm_up) {
+void TimingSamples::add(Key key, double size, double us, bool is_warm_up) {
   Times& times = times_[std::move(key)][std::max(std::round(size), 1.0)];
   if (times.is_warm_up && !is_warm_up) times = {{}, false};
   if (times.is_warm_up == is_warm_up) times.us.push_back(us);
 }
 
-void Samples::add_kernel(const std::string& backend, KernelKind kind, double size, double us,
-                         bool is_warm_up) {
+void TimingSamples::add_kernel(const std::string& backend, KernelKind kind, double size, double us,
+                               bool is_warm_up) {
   add({backend, Subject::kernel, std::move(kind)}, size, us, is_warm_up);
 }
 
-void Samples::add_waits(const std::string& backend, double excess_us, size_t waits) {
+void TimingSamples::add_waits(const std::string& backend, double excess_us, size_t waits) {
   waits_us_[backend].push_back(excess_us / static_cast<double>(waits));
   last_event_clock_ = std::clock();  // The plain run is no part of the next event.
 }
 
 // The difference of two runs is noisy, but a wait is no longer than any kernel that included one.
-double Samples::wait_us(const std::string& backend) const {
+double TimingSamples::wait_us(const std::string& backend) const {
   constexpr double most_of_a_kernel = 0.95;
   const auto found = waits_us_.find(backend);
   if (found == waits_us_.end()) return 0;
@@ -58,14 +58,15 @@ double Samples::wait_us(const std::string& backend) const {
   return us;
 }
 
-void Samples::add_copy(const std::string& backend, bool is_in, double bytes, double us,
-                       bool is_warm_up) {
+void TimingSamples::add_copy(const std::string& backend, bool is_in, double bytes, double us,
+                             bool is_warm_up) {
   add({backend, is_in ? Subject::copy_in : Subject::copy_out}, bytes, us, is_warm_up);
 }
 
 // The process's CPU time since the last event counts as the device's, unless the runtime's own
 // threads may still be spinning.
-void Samples::add_host_use(const TaskEvent& event, const BackendContext& backend, bool is_warm_up) {
+void TimingSamples::add_host_use(const TaskEvent& event, const BackendContext& backend,
+                                 bool is_warm_up) {
   constexpr uint64_t spin_ns = 2'000'000;
   if (!backend.is_device()) {
     last_host_kernel_ns_ = event.end_ns;
@@ -76,7 +77,7 @@ void Samples::add_host_use(const TaskEvent& event, const BackendContext& backend
   }
 }
 
-void Samples::add(const TaskEvent& event, bool is_warm_up) {
+void TimingSamples::add(const TaskEvent& event, bool is_warm_up) {
   const double us = duration_us(event);
   const Task& task = event.plan->tasks()[event.task];
   if (const auto* launch = std::get_if<Launch>(&task); launch && launch->executable) {
@@ -92,7 +93,7 @@ void Samples::add(const TaskEvent& event, bool is_warm_up) {
   last_event_clock_ = std::clock();
 }
 
-void Samples::write_to(CostTable& table) const {
+void TimingSamples::write_to(CostTable& table) const {
   std::map<std::string, double> waits_us;
   for (const auto& [backend, samples] : waits_us_) waits_us[backend] = wait_us(backend);
   for (const auto& [key, sizes] : times_) {

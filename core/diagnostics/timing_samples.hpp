@@ -3,12 +3,12 @@
 
 #include <ctime>
 
-#include "execute/run_context.hpp"
 #include "costs/costs.hpp"
+#include "execute/run_context.hpp"
 
 namespace tenon::core {
 
-class Samples {
+class TimingSamples {
  public:
   /// A warm-up's time counts only where there is no other.
   void add(const TaskEvent& event, bool is_warm_up);

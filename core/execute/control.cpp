@@ -14,7 +14,7 @@ const Graph& subgraph(const Node& node, std::string_view name) {
   return *std::get<Subgraph>(*find_attribute(node.attributes, name));
 }
 
-std::vector<Value> inputs_from(const Graph& graph, const Node& node, size_t first) {
+std::vector<Value> input_values_from(const Graph& graph, const Node& node, size_t first) {
   std::vector<Value> values;
   for (size_t i = first; i < node.inputs.size(); ++i)
     values.push_back(graph.values[node.inputs[i]]);
@@ -83,7 +83,7 @@ class If final : public Runnable {
   }
 
   void outline(Outline& parts) const override {
-    parts.emplace_back(LoneNode{node_});
+    parts.emplace_back(StandaloneNode{node_});
     then_.outline(parts);
     else_.outline(parts);
   }
@@ -145,7 +145,7 @@ class Loop final : public Runnable {
         limits_(compiler.environment.limits) {
     arguments_.resize(std::max(node.inputs.size(), first_carried));
     arguments_[0] = {{TENON_INT64}, std::as_bytes(std::span(&iteration_, 1))};
-    arguments_[1] = {{TENON_BOOL}, std::as_bytes(std::span(&goes_on_, 1))};
+    arguments_[1] = {{TENON_BOOL}, std::as_bytes(std::span(&keep_going_, 1))};
     for (auto& bank : banks_) bank.resize(body_.output_count());
     results_.resize(body_.output_count());
     stacks_.resize(std::max(node.outputs.size(), carried) - carried);
@@ -153,7 +153,7 @@ class Loop final : public Runnable {
 
   Result<> run(BoundInputs inputs, HostOutputs outputs) override {
     TRY_ASSIGN(const int64_t most, with_context(start(inputs), [&] { return describe(*node_); }));
-    for (iteration_ = 0; goes_on_ && iteration_ < most; ++iteration_)
+    for (iteration_ = 0; keep_going_ && iteration_ < most; ++iteration_)
       TRY(with_context(iterate(), [&] {
         return formatted("iteration {} of {}", iteration_, describe(*node_));
       }));
@@ -165,7 +165,7 @@ class Loop final : public Runnable {
   }
 
   void outline(Outline& parts) const override {
-    parts.emplace_back(LoneNode{node_});
+    parts.emplace_back(StandaloneNode{node_});
     body_.outline(parts);
   }
 
@@ -179,13 +179,13 @@ class Loop final : public Runnable {
       arguments_[first_carried + i] = banks_[1][1 + i].view();
     }
     for (Stack& stack : stacks_) stack.clear({});
-    TRY_ASSIGN(goes_on_, node_->input(1) ? read_condition(inputs[1]) : uint8_t{1});
+    TRY_ASSIGN(keep_going_, node_->input(1) ? read_condition(inputs[1]) : uint8_t{1});
     return node_->input(0) ? read_scalar<int64_t>(inputs[0], TENON_INT64, "trip count") : INT64_MAX;
   }
 
   // With no iteration to show them, the rows have the shapes that the first would have given.
   void shape_empty_stacks() {
-    std::vector<Value> inputs = inputs_from(*graph_, *node_, first_carried);
+    std::vector<Value> inputs = input_values_from(*graph_, *node_, first_carried);
     for (size_t i = 0; i < inputs.size(); ++i)
       inputs[i].type.dims = arguments_[first_carried + i].type.dims;
     const Graph& body = subgraph(*node_, "body");
@@ -200,7 +200,7 @@ class Loop final : public Runnable {
     std::vector<HostTensor>& bank = banks_[iteration_ % 2];
     for (size_t i = 0; i < bank.size(); ++i) results_[i] = &bank[i];
     TRY(body_.run(arguments_, results_));
-    TRY_ASSIGN(goes_on_, read_condition(bank[0].view()));
+    TRY_ASSIGN(keep_going_, read_condition(bank[0].view()));
     for (size_t i = 0; i < carried_; ++i) arguments_[first_carried + i] = bank[1 + i].view();
     for (size_t i = 0; i < stacks_.size(); ++i)
       TRY(stacks_[i].push(bank[1 + carried_ + i].view(), limits_));
@@ -214,7 +214,7 @@ class Loop final : public Runnable {
   const RunContext* context_;
   Limits limits_;
   int64_t iteration_ = 0;
-  uint8_t goes_on_ = 1;
+  uint8_t keep_going_ = 1;
   std::vector<BoundInput> arguments_;
   /// The body writes to each in turn, while it reads the other.
   std::array<std::vector<HostTensor>, 2> banks_;
@@ -227,7 +227,7 @@ class Loop final : public Runnable {
 Result<std::unique_ptr<Runnable>> compile_control(const Graph& graph, const Node& node,
                                                   const Compiler& compiler) {
   if (node.op.name == "If") {
-    const auto arguments = inputs_from(graph, node, first_branch_argument);
+    const auto arguments = input_values_from(graph, node, first_branch_argument);
     const auto branch = [&](bool condition) {
       const std::string_view name = branch_name(condition);
       return Callee::create(node, name, specialize(subgraph(node, name), arguments), compiler);
@@ -237,8 +237,8 @@ Result<std::unique_ptr<Runnable>> compile_control(const Graph& graph, const Node
     return std::make_unique<If>(node, std::move(then_branch), std::move(else_branch));
   }
   const auto carried = static_cast<size_t>(NodeReader(graph, node).attribute<int64_t>("carried"));
-  Result<Graph> typed =
-      specialize_body(subgraph(node, "body"), carried, inputs_from(graph, node, first_carried));
+  Result<Graph> typed = specialize_body(subgraph(node, "body"), carried,
+                                        input_values_from(graph, node, first_carried));
   Compiler in_loop = compiler;
   in_loop.is_in_loop = true;
   TRY_ASSIGN(Callee body, Callee::create(node, "body", std::move(typed), in_loop));

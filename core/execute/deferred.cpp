@@ -31,7 +31,7 @@ class Deferred final : public Runnable {
     if (!variants_.empty()) {
       variants_.front().runnable->outline(parts);
     } else {
-      for (const Node& node : graph_.nodes) parts.emplace_back(LoneNode{&node, true});
+      for (const Node& node : graph_.nodes) parts.emplace_back(StandaloneNode{&node, true});
     }
   }
 
@@ -55,7 +55,7 @@ class Deferred final : public Runnable {
     TRY_ASSIGN(Graph typed, specialize(graph_, arguments));
     TRY_ASSIGN(Compiled compiled, by_shape_ ? compile_planned(std::move(typed), compiler_)
                                             : compile(std::move(typed), compiler_));
-    if (variants_.size() == Engine::usual_plans) variants_.pop_back();
+    if (variants_.size() == Engine::default_max_plans) variants_.pop_back();
     variants_.insert(variants_.begin(), {std::move(arguments), std::move(compiled.runnable)});
     return {};
   }

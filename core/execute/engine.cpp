@@ -4,11 +4,11 @@
 
 namespace tenon::core {
 
-Result<std::unique_ptr<Engine>> Engine::create(Graph source, CompileContext environment,
+Result<std::unique_ptr<Engine>> Engine::create(Graph source, CompileContext context,
                                                std::shared_ptr<Workspace> workspace) {
   auto engine = std::make_unique<Engine>(std::move(workspace));
   engine->source_ = std::move(source);
-  engine->environment_ = std::move(environment);
+  engine->context_ = std::move(context);
   TRY(engine->build_program());
   return engine;
 }
@@ -23,7 +23,7 @@ Engine::~Engine() { std::erase(workspace_->engines, this); }
 Result<> Engine::build_program() {
   for (;;) {
     const size_t known = refusals_.size();
-    auto program = Program::build(source_, environment_, refusals_);
+    auto program = Program::build(source_, context_, refusals_);
     if (!program && refusals_.size() != known) continue;
     if (!program) return Failure(program.error());
     plans_.clear();
@@ -36,7 +36,7 @@ Result<> Engine::build_program() {
 bool Engine::recycle_oldest_plan(BoundInputs inputs) {
   std::unique_ptr<Plan> plan = std::move(plans_.back());
   plans_.pop_back();
-  if (!plan->reshape(inputs, environment_)) return false;
+  if (!plan->reshape(inputs, context_)) return false;
   plans_.insert(plans_.begin(), std::move(plan));
   return true;
 }
@@ -45,9 +45,9 @@ Result<> Engine::add_plan(BoundInputs inputs) {
   if (plans_.size() == max_plans_ && recycle_oldest_plan(inputs)) return {};
   for (;;) {
     TRY_ASSIGN(Graph shaped,
-               apply_shapes(*program_->graph, program_->flow, inputs, environment_.evaluate));
+               apply_shapes(*program_->graph, program_->flow, inputs, context_.evaluate));
     const Refusals before = refusals_;
-    auto plan = Plan::build(std::move(shaped), *program_, environment_,
+    auto plan = Plan::build(std::move(shaped), *program_, context_,
                             plans_.empty() ? nullptr : plans_[0].get(), refusals_);
     if (plan) {
       plans_.insert(plans_.begin(), std::move(*plan));
@@ -81,7 +81,7 @@ Result<> Engine::run(Plan& plan, BoundInputs inputs, std::span<std::byte* const>
   if (!arenas.fit(plan.memory())) {
     for (const Engine* engine : workspace_->engines)
       for (const auto& cached : engine->plans_) cached->detach();
-    TRY(arenas.grow(plan.memory(), environment_.backends,
+    TRY(arenas.grow(plan.memory(), context_.backends,
                     std::bind_front(&Plan::describe_task, &plan)));
   }
   TRY(plan.attach(arenas));
@@ -92,7 +92,7 @@ Result<> Engine::run(Plan& plan, BoundInputs inputs, std::span<std::byte* const>
 }
 
 Result<> Engine::execute(Plan& plan, const OutputSizer& size) {
-  TaskRunner runner(plan, environment_.backends, size, workspace_->context, workspace_->queues);
+  TaskRunner runner(plan, context_.backends, size, workspace_->context, workspace_->queues);
   Result<> result = caught([&] { return workspace_->executor->run(runner); });
   Result<> waited = runner.wait_for_all();
   return result ? std::move(waited) : std::move(result);

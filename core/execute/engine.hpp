@@ -19,10 +19,10 @@ struct Workspace {
 /// thread at a time.
 class Engine : NonCopyable {
  public:
-  static constexpr size_t usual_plans = 8;
+  static constexpr size_t default_max_plans = 8;
 
   [[nodiscard]] static Result<std::unique_ptr<Engine>> create(
-      Graph source, CompileContext environment,
+      Graph source, CompileContext context,
       std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>());
   explicit Engine(std::shared_ptr<Workspace> workspace);
   ~Engine();
@@ -30,7 +30,7 @@ class Engine : NonCopyable {
   /// Raises the number of plans that are kept.
   void keep_plans(size_t count) { max_plans_ = std::max(max_plans_, count); }
 
-  const Backends& backends() const { return environment_.backends; }
+  const Backends& backends() const { return context_.backends; }
   const Program& program() const { return *program_; }
   /// Null before the first.
   const Plan* last_plan() const { return plans_.empty() ? nullptr : plans_.front().get(); }
@@ -52,10 +52,10 @@ class Engine : NonCopyable {
   Result<> execute(Plan& plan, const OutputSizer& size);
 
   Graph source_;  ///< Kept, since a refusal may call for other passes.
-  CompileContext environment_;
+  CompileContext context_;
   Refusals refusals_;
   std::shared_ptr<Workspace> workspace_;
-  size_t max_plans_ = usual_plans;
+  size_t max_plans_ = default_max_plans;
   std::unique_ptr<Program> program_;
   std::vector<std::unique_ptr<Plan>> plans_;  ///< The most recently used first.
 };

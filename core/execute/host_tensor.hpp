@@ -17,7 +17,7 @@ class HostTensor {
   [[nodiscard]] Result<> resize(const TensorType& type);
   [[nodiscard]] Result<> assign(const BoundInput& source);
   /// For an output whose contents are on a device.
-  void show_type_only(const TensorType& type) { view_.type = type; }
+  void set_type_only(const TensorType& type) { view_.type = type; }
 
   /// Uses the caller's memory from now on, and fails rather than grow. Null ends that.
   void borrow(std::span<std::byte> memory, const std::string* output_name);

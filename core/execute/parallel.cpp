@@ -19,28 +19,29 @@ using Lock = std::unique_lock<std::mutex>;
 // Tells one thread that it has something to do. Both sides hold the same lock.
 class WakeEvent {
  public:
-  void ring() {
-    has_rung_.store(true, std::memory_order_relaxed);
-    rung_.notify_one();
+  void signal() {
+    is_signalled_.store(true, std::memory_order_relaxed);
+    condition_.notify_one();
   }
 
   // Waking a core takes as long as a small layer, so a ring that may come soon is first polled for.
   void await(Lock& lock, bool may_come_soon) {
     constexpr std::chrono::microseconds polling_time{300};
-    const auto has_rung = [this] { return has_rung_.load(std::memory_order_relaxed); };
-    has_rung_.store(false, std::memory_order_relaxed);
+    const auto is_signalled = [this] { return is_signalled_.load(std::memory_order_relaxed); };
+    is_signalled_.store(false, std::memory_order_relaxed);
     if (may_come_soon) {
       lock.unlock();
       const auto deadline = std::chrono::steady_clock::now() + polling_time;
-      while (!has_rung() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+      while (!is_signalled() && std::chrono::steady_clock::now() < deadline)
+        std::this_thread::yield();
       lock.lock();
     }
-    rung_.wait(lock, has_rung);
+    condition_.wait(lock, is_signalled);
   }
 
  private:
-  std::atomic<bool> has_rung_{false};
-  std::condition_variable rung_;
+  std::atomic<bool> is_signalled_{false};
+  std::condition_variable condition_;
 };
 
 class Parallel final : public Executor, ThreadPool::Job {
@@ -51,7 +52,7 @@ class Parallel final : public Executor, ThreadPool::Job {
     {
       const Lock lock(mutex_);
       is_ending_ = true;
-      for (Lane& lane : lanes_) lane.bell.ring();
+      for (Lane& lane : lanes_) lane.wake.signal();
     }
     for (Lane& lane : lanes_)
       if (lane.thread.joinable()) lane.thread.join();
@@ -79,7 +80,7 @@ class Parallel final : public Executor, ThreadPool::Job {
   struct Lane {
     bool is_device = false;
     bool is_busy = false;
-    WakeEvent bell;
+    WakeEvent wake;
     std::thread thread;
   };
 
@@ -98,7 +99,7 @@ class Parallel final : public Executor, ThreadPool::Job {
     });
     runner_ = &runner;
     result_ = {};
-    workers_on_their_way_ = 0;
+    pending_workers_ = 0;
     wake_devices();
   }
 
@@ -128,17 +129,17 @@ class Parallel final : public Executor, ThreadPool::Job {
 
   void wake_devices() {
     for (size_t lane = 0; lane < lanes_.size(); ++lane)
-      if (lanes_[lane].is_device && startable(lane) > 0) lanes_[lane].bell.ring();
+      if (lanes_[lane].is_device && startable(lane) > 0) lanes_[lane].wake.signal();
   }
 
   // The caller comes first, since only its kernels can share their loops with every worker.
   void wake_hosts() {
     size_t wanted = startable_on_host();
     if (is_caller_idle_ && (wanted > 0 || is_over())) {
-      caller_.ring();
+      caller_.signal();
       wanted -= std::min<size_t>(wanted, 1);
     }
-    while (workers_on_their_way_ < wanted && pool_->recruit(*this)) ++workers_on_their_way_;
+    while (pending_workers_ < wanted && pool_->recruit(*this)) ++pending_workers_;
   }
 
   void run_next(size_t lane, uint32_t thread, Lock& lock) {
@@ -163,7 +164,7 @@ class Parallel final : public Executor, ThreadPool::Job {
 
   void work(uint32_t worker) override {
     Lock lock(mutex_);
-    --workers_on_their_way_;
+    --pending_workers_;
     while (startable_on_host() > (is_caller_idle_ ? 1U : 0U))
       run_next(best_host_lane().value_or(shared_lane), worker, lock);
     wake_hosts();
@@ -177,7 +178,7 @@ class Parallel final : public Executor, ThreadPool::Job {
         run_next(lane, thread, lock);
         wake_hosts();
       } else {
-        lanes_[lane].bell.await(lock, runner_ && !is_over());
+        lanes_[lane].wake.await(lock, runner_ && !is_over());
       }
     }
   }
@@ -189,7 +190,7 @@ class Parallel final : public Executor, ThreadPool::Job {
   TaskRunner* runner_ = nullptr;  ///< Null between runs.
   Result<> result_;
   size_t running_ = 0;
-  size_t workers_on_their_way_ = 0;
+  size_t pending_workers_ = 0;
   bool is_caller_idle_ = false;
   bool is_ending_ = false;
   WakeEvent caller_;

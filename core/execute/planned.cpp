@@ -29,7 +29,7 @@ class Planned final : public Runnable {
     for (size_t i = 0; i < outputs.size(); ++i) {
       const TensorType& type = graph.values[graph.outputs[i].value].type;
       if (plan->output(i).backend()) {
-        outputs[i]->show_type_only(type);
+        outputs[i]->set_type_only(type);
       } else if (type.is_fixed()) {
         TRY(outputs[i]->resize(type));
       }
@@ -68,7 +68,7 @@ class Planned final : public Runnable {
       log_(TENON_LOG_INFO, scheduling.c_str());
     const Backends& backends = engine_->backends();
     const Graph& graph = *engine_->program().graph;
-    std::set<std::string> fall_backs;
+    std::set<std::string> fallbacks;
     for (const NodeId id : graph.nodes.ids()) {
       const NodePlacement& placed = engine_->program().placement.nodes[id];
       if (!placed.fell_back()) continue;
@@ -77,9 +77,9 @@ class Planned final : public Runnable {
           "{} falls back to '{}'; '{}' declined it: {}", describe(graph.nodes[id]),
           backends[placed.backend]->name(), backends[decline.backend]->name(), decline.reason);
       if (!logged_.contains(message)) log_(level, message.c_str());
-      fall_backs.insert(message);
+      fallbacks.insert(message);
     }
-    logged_ = std::move(fall_backs);
+    logged_ = std::move(fallbacks);
   }
 
   std::unique_ptr<Engine> engine_;

@@ -7,12 +7,12 @@
 namespace tenon::core {
 
 /// A node that no engine holds.
-struct LoneNode {
+struct StandaloneNode {
   const Node* node = nullptr;
-  bool is_waiting = false;  ///< It is placed once a run has shown the ranks of its inputs.
+  bool is_deferred = false;  ///< It is placed once a run has shown the ranks of its inputs.
 };
 /// The parts of a runnable, in order, for reports.
-using Outline = std::vector<std::variant<const Engine*, LoneNode>>;
+using Outline = std::vector<std::variant<const Engine*, StandaloneNode>>;
 
 /// For one thread at a time.
 class Runnable : NonCopyable {

@@ -35,7 +35,7 @@ class Staged final : public Runnable {
   }
 
   Result<> run(BoundInputs inputs, HostOutputs outputs) override {
-    show(inputs);
+    set_inputs(inputs);
     // A stage writes an output of the graph straight to its place.
     for (size_t i = 0; i < outputs.size(); ++i)
       if (HostTensor*& place = places_[graph_->outputs[i].value]) place = outputs[i];
@@ -56,7 +56,7 @@ class Staged final : public Runnable {
 
   Result<> plan_ahead(BoundInputs inputs) override {
     std::ranges::fill(views_, nullptr);
-    show(inputs);
+    set_inputs(inputs);
     for (Step& step : steps_) TRY(step.runnable->plan_ahead(arguments_of(step)));
     return {};
   }
@@ -74,7 +74,7 @@ class Staged final : public Runnable {
     std::vector<HostTensor*> results;
   };
 
-  void show(BoundInputs inputs) {
+  void set_inputs(BoundInputs inputs) {
     for (size_t i = 0; i < inputs.size(); ++i) views_[graph_->inputs[i].value] = &inputs[i];
   }
 

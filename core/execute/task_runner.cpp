@@ -13,7 +13,7 @@ Result<> transfer(const SlotTensor& from, const SlotTensor& to) {
 }
 
 // State that grows in place lies at the start of the output already.
-void append(const Append& task) {
+void append_rows(const Append& task) {
   const Bytes data = task.data->host_bytes();
   std::byte* whole = task.whole->host_bytes().data();
   if (data.data() != whole) std::ranges::copy(data, whole);
@@ -83,7 +83,7 @@ Result<> TaskRunner::start(size_t task) {
   } else if (const auto* copy = std::get_if<Copy>(&what)) {
     result = transfer(*copy->from, *copy->to);
   } else {
-    append(std::get<Append>(what));
+    append_rows(std::get<Append>(what));
   }
   if (!result) return while_doing(plan_->describe_task(task), result.error());
   return {};

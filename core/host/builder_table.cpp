@@ -12,7 +12,7 @@ tenon_status BuilderTable::add_value(void* self, const tenon_new_value* value, t
                                      const tenon_sink* errors) {
   return guard(errors, [&]() -> Result<> {
     TRY_ASSIGN(const ValueId added, (of(self).*Add)(read_struct(value)));
-    of(self).show_new_values();
+    of(self).add_value_views();
     if (out) *out = added.value();
     return {};
   });
@@ -40,8 +40,8 @@ BuilderTable::BuilderTable(BuilderTable* parent)
                  [&] { return of(self).builder_.add_output(ValueId(value), text_or(name)); });
   };
   table_.describe = [](void* self, tenon_value_id value) {
-    const std::deque<ValueView>& shown = of(self).shown_;
-    return value < shown.size() ? shown[value].get() : nullptr;
+    const std::deque<ValueView>& views = of(self).views_;
+    return value < views.size() ? views[value].get() : nullptr;
   };
   table_.add_graph = [](void* self, const tenon_builder** out, const tenon_sink* errors) {
     return guard(errors, [&] { return out ? of(self).add_graph(*out) : invalid("out is NULL"); });
@@ -146,15 +146,15 @@ Result<> BuilderTable::add_node(const tenon_new_node& node, tenon_value_id* out)
     TRY_ASSIGN(read.op.definition, root_->operators_->find(read.op));
   }
   TRY_ASSIGN(const auto added, builder_.add_node(std::move(read), std::move(outputs)));
-  show_new_values();
+  add_value_views();
   if (out) std::ranges::transform(added, out, &ValueId::value);
   return {};
 }
 
 // Done as values are added, since `describe` has no way to report a failure.
-void BuilderTable::show_new_values() {
-  for (ValueId id(shown_.size()); graph().values.contains(id); id = ValueId(shown_.size()))
-    shown_.emplace_back(id, graph().values[id]);
+void BuilderTable::add_value_views() {
+  for (ValueId id(views_.size()); graph().values.contains(id); id = ValueId(views_.size()))
+    views_.emplace_back(id, graph().values[id]);
 }
 
 }  // namespace tenon::core

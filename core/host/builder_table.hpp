@@ -45,7 +45,7 @@ class BuilderTable : NonCopyable {
   Result<> add_graph(const tenon_builder*& out);
   Result<Subgraph> find_graph(const void* table) const;
   Result<> add_node(const tenon_new_node& node, tenon_value_id* out);
-  void show_new_values();
+  void add_value_views();
 
   template <Result<ValueId> (BuilderTable::*Add)(const tenon_new_value&)>
   static tenon_status add_value(void* self, const tenon_new_value* value, tenon_value_id* out,
@@ -63,7 +63,7 @@ class BuilderTable : NonCopyable {
   std::map<ValueId, ValueId> next_values_;                       ///< For each state.
   std::map<const void*, std::unique_ptr<BuilderTable>> nested_;  ///< By their tables.
   MappedFiles files_;
-  std::deque<ValueView> shown_;  ///< By their ids.
+  std::deque<ValueView> views_;  ///< By their ids.
   tenon_builder table_;
 };
 

@@ -13,17 +13,17 @@ Result<Container> read_list(const void* items, uint64_t count, std::string_view 
 }
 
 template <class T>
-Result<AttributeValue> read_number(const tenon_attribute& attribute) {
+Result<AttributeValue> read_scalar_attribute(const tenon_attribute& attribute) {
   TRY_ASSIGN(const auto number, read_list<T>(attribute.data, 1, "its data"));
   return number[0];
 }
 
 template <class T, class Container = std::vector<T>>
-Result<AttributeValue> read_many(const tenon_attribute& attribute) {
+Result<AttributeValue> read_list_attribute(const tenon_attribute& attribute) {
   return read_list<T, Container>(attribute.data, attribute.count, "its data");
 }
 
-Result<AttributeValue> read_strings(const tenon_attribute& attribute) {
+Result<AttributeValue> read_strings_attribute(const tenon_attribute& attribute) {
   TRY_ASSIGN(const auto pointers,
              read_list<const char*>(attribute.data, attribute.count, "its data"));
   std::vector<std::string> strings(pointers.size());
@@ -31,7 +31,7 @@ Result<AttributeValue> read_strings(const tenon_attribute& attribute) {
   return strings;
 }
 
-Result<AttributeValue> read_tensor(const tenon_attribute& attribute) {
+Result<AttributeValue> read_tensor_attribute(const tenon_attribute& attribute) {
   TRY_ASSIGN(const TensorType type, read_type(attribute.tensor_type));
   TRY_ASSIGN(const Bytes bytes, read_array(static_cast<const std::byte*>(attribute.data),
                                            attribute.count, "its data"));
@@ -45,9 +45,13 @@ Result<AttributeValue> read_attribute(const tenon_attribute& attribute,
   if (attribute.kind == TENON_ATTRIBUTE_GRAPH) return find_graph(attribute.data);
   // In the order of tenon_attribute_kind.
   constexpr Result<AttributeValue> (*readers[])(const tenon_attribute&) = {
-      read_number<int64_t>, read_number<float>, read_many<char, std::string>,
-      read_many<int64_t>,   read_many<float>,   read_strings,
-      read_tensor};
+      read_scalar_attribute<int64_t>,
+      read_scalar_attribute<float>,
+      read_list_attribute<char, std::string>,
+      read_list_attribute<int64_t>,
+      read_list_attribute<float>,
+      read_strings_attribute,
+      read_tensor_attribute};
   const size_t index = attribute.kind - TENON_ATTRIBUTE_INT;
   if (index >= std::size(readers))
     return fail(TENON_UNSUPPORTED, "its kind {} is unknown", attribute.kind);

@@ -8,7 +8,7 @@ namespace tenon::core {
 SourceView::SourceView(ModelSource source, BuilderTable* builder)
     : source_(std::move(source)), builder_(builder) {
   args_ = {TENON_SIZED(tenon_import_args),
-           .file = show(source_.path, *source_.files.at(source_.absolute_path)),
+           .file = add_view(source_.path, *source_.files.at(source_.absolute_path)),
            .builder = builder ? builder->table() : nullptr,
            .self = this,
            .signature = source_.signature.c_str(),
@@ -22,8 +22,8 @@ SourceView::SourceView(ModelSource source, BuilderTable* builder)
   };
 }
 
-const tenon_file* SourceView::show(const std::string& path, const MappedFile& file) {
-  auto& [name, view] = *shown_.try_emplace(path).first;
+const tenon_file* SourceView::add_view(const std::string& path, const MappedFile& file) {
+  auto& [name, view] = *views_.try_emplace(path).first;
   view = {TENON_SIZED(tenon_file), .path = name.c_str(), .data = file.bytes().data(),
           .size = file.bytes().size()};
   return &view;
@@ -43,7 +43,7 @@ Result<const tenon_file*> SourceView::map_beside(const std::string& relative_pat
     if (builder_) builder_->add_file(file);
     source_.files[absolute] = std::move(file);
   }
-  return show(path, *source_.files[absolute]);
+  return add_view(path, *source_.files[absolute]);
 }
 
 Result<ModelSource> import_file(Registry& registry, ModelSource source,

@@ -27,11 +27,11 @@ class SourceView : NonCopyable {
 
  private:
   Result<const tenon_file*> map_beside(const std::string& relative_path);
-  const tenon_file* show(const std::string& path, const MappedFile& file);
+  const tenon_file* add_view(const std::string& path, const MappedFile& file);
 
   ModelSource source_;
   BuilderTable* builder_;
-  std::map<std::string, tenon_file> shown_;
+  std::map<std::string, tenon_file> views_;
   tenon_import_args args_{};
 };
 

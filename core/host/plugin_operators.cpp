@@ -10,7 +10,7 @@
 namespace tenon::core {
 namespace {
 
-Graph alone(const Graph& graph, Node node, std::span<const Value> outputs) {
+Graph single_node_graph(const Graph& graph, Node node, std::span<const Value> outputs) {
   Graph single;
   const auto copy = [&](ValueId& id, const Value& value) {
     id = single.values.push({value.name, value.type, value.kind, value.data});
@@ -23,9 +23,9 @@ Graph alone(const Graph& graph, Node node, std::span<const Value> outputs) {
   return single;
 }
 
-Result<> apply_rule(const tenon_operator& entry, const Graph& graph, const Node& node,
-                    std::span<Value> outputs) {
-  const Graph single = alone(graph, node, outputs);
+Result<> infer_with_plugin(const tenon_operator& entry, const Graph& graph, const Node& node,
+                           std::span<Value> outputs) {
+  const Graph single = single_node_graph(graph, node, outputs);
   const GraphView view(single);
   for (Value& output : outputs) output.type = TensorType::unknown();
   tenon_shape_args args{TENON_SIZED(tenon_shape_args), .node = view.node(NodeId(0)),
@@ -71,7 +71,7 @@ Result<const PluginOperator*> PluginOperators::find(const Operator& op) {
     const tenon_operator entry = read_struct(given);
     PluginOperator definition{plugin->name, entry.shaping_inputs,
                               (entry.flags & TENON_OPERATOR_SIZED_AT_RUN) != 0,
-                              std::bind_front(apply_rule, entry)};
+                              std::bind_front(infer_with_plugin, entry)};
     const std::scoped_lock lock(mutex_);
     return &definitions_.emplace(given, std::move(definition)).first->second;
   }

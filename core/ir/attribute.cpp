@@ -5,7 +5,7 @@
 namespace tenon::core {
 namespace {
 
-struct Spelling {
+struct AttributePrinter {
   std::string operator()(int64_t number) const { return std::to_string(number); }
   std::string operator()(float number) const { return formatted("{}", number); }
   std::string operator()(const std::string& text) const { return formatted("{:?}", text); }
@@ -38,7 +38,7 @@ void set_attribute(Attributes& attributes, Name name, AttributeValue value) {
 }
 
 std::string to_string(const Attribute& attribute) {
-  return formatted("{}={}", attribute.name, std::visit(Spelling(), attribute.value));
+  return formatted("{}={}", attribute.name, std::visit(AttributePrinter(), attribute.value));
 }
 
 }  // namespace tenon::core

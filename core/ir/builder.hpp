@@ -7,7 +7,7 @@ namespace tenon::core {
 /// Type and shape inference for one node. Each of `outputs` comes in with its name and declared
 /// type, and gets its inferred type, plus its contents if data propagation finds them. The function
 /// may also add default attributes to the node.
-using TypeRule = Result<> (*)(const Graph& graph, Node& node, std::span<Value> outputs);
+using InferNodeFn = Result<> (*)(const Graph& graph, Node& node, std::span<Value> outputs);
 
 /// The declared name and type of a new node's output, or nullopt for an omitted optional output.
 using NewOutput = std::optional<Value>;
@@ -15,7 +15,7 @@ using NewOutput = std::optional<Value>;
 /// Builds a graph, validating each addition. A call that fails leaves the graph unchanged.
 class GraphBuilder {
  public:
-  explicit GraphBuilder(TypeRule infer, Graph start = {})
+  explicit GraphBuilder(InferNodeFn infer, Graph start = {})
       : infer_(infer), graph_(std::move(start)) {}
 
   [[nodiscard]] Result<ValueId> add_input(std::string name, TensorType type,
@@ -43,7 +43,7 @@ class GraphBuilder {
   Graph finish() && { return std::move(graph_); }
 
  private:
-  TypeRule infer_;
+  InferNodeFn infer_;
   Graph graph_;
   std::shared_ptr<const Origin> origin_;
 };

@@ -4,7 +4,7 @@ namespace tenon::core {
 namespace {
 
 // Constants are printed at each use: short integer lists in full, others as name and type.
-std::string operand(const Graph& graph, ValueId id) {
+std::string print_operand(const Graph& graph, ValueId id) {
   if (!id) return "_";
   const Value& value = graph.values[id];
   if (value.kind != ValueKind::constant) return "%" + value.name;
@@ -14,17 +14,17 @@ std::string operand(const Graph& graph, ValueId id) {
   return formatted("${}: {}", value.name, to_string(value.type));
 }
 
-std::string definition(const Graph& graph, ValueId id) {
+std::string print_definition(const Graph& graph, ValueId id) {
   if (!id) return "_";
   return formatted("%{}: {}", graph.values[id].name, to_string(graph.values[id].type));
 }
 
-std::string line(const Graph& graph, const Node& node) {
+std::string print_node(const Graph& graph, const Node& node) {
   std::vector<std::string> results(node.outputs.size());
-  for (size_t i = 0; i < results.size(); ++i) results[i] = definition(graph, node.outputs[i]);
+  for (size_t i = 0; i < results.size(); ++i) results[i] = print_definition(graph, node.outputs[i]);
   std::vector<std::string> arguments;
   arguments.reserve(node.inputs.size() + node.attributes.size());
-  for (const ValueId input : node.inputs) arguments.push_back(operand(graph, input));
+  for (const ValueId input : node.inputs) arguments.push_back(print_operand(graph, input));
   for (const Attribute& attribute : node.attributes) arguments.push_back(to_string(attribute));
   return formatted("{} = {}({})\n", joined(results), to_string(node.op), joined(arguments));
 }
@@ -42,10 +42,10 @@ std::string describe(const Node& node) {
 std::string print(const Graph& graph) {
   std::string text;
   for (const GraphInput& input : graph.inputs)
-    text += formatted("input {}\n", definition(graph, input.value));
-  for (const Node& node : graph.nodes) text += line(graph, node);
+    text += formatted("input {}\n", print_definition(graph, input.value));
+  for (const Node& node : graph.nodes) text += print_node(graph, node);
   for (const GraphOutput& output : graph.outputs)
-    text += formatted("output {} = {}\n", output.name, operand(graph, output.value));
+    text += formatted("output {} = {}\n", output.name, print_operand(graph, output.value));
   return text;
 }
 

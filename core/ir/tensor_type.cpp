@@ -12,9 +12,9 @@ namespace {
 // Far above any real tensor, and low enough that sizes, strides and their sums cannot overflow.
 constexpr int64_t max_elements = int64_t{1} << 44;
 
-SharedQuantization::Survey survey_of(const Quantization& parameters) {
-  SharedQuantization::Survey survey;
-  const auto mix = [&hash = survey.fingerprint](uint64_t word) {
+SharedQuantization::Summary summary_of(const Quantization& parameters) {
+  SharedQuantization::Summary summary;
+  const auto mix = [&hash = summary.fingerprint](uint64_t word) {
     hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 29U;
   };
@@ -24,14 +24,14 @@ SharedQuantization::Survey survey_of(const Quantization& parameters) {
   }
   for (const float scale : parameters.scales) {
     mix(std::bit_cast<uint32_t>(scale));
-    survey.has_finite_scales = survey.has_finite_scales && std::isfinite(scale);
+    summary.has_finite_scales = summary.has_finite_scales && std::isfinite(scale);
   }
   for (const int32_t zero_point : parameters.zero_points) {
     mix(zero_point);
-    survey.lowest_zero_point = std::min(survey.lowest_zero_point, zero_point);
-    survey.highest_zero_point = std::max(survey.highest_zero_point, zero_point);
+    summary.lowest_zero_point = std::min(summary.lowest_zero_point, zero_point);
+    summary.highest_zero_point = std::max(summary.highest_zero_point, zero_point);
   }
-  return survey;
+  return summary;
 }
 
 Result<> check_zero_points(const TensorType& type) {
@@ -45,8 +45,8 @@ Result<> check_zero_points(const TensorType& type) {
                    tenon_element_name(type.element));
   const int64_t levels = int64_t{1} << std::min(tenon_element_bits(type.element), 32U);
   const int64_t lowest = is_signed ? -levels / 2 : 0;
-  const auto& survey = type.quantization.survey();
-  for (const int32_t zero_point : {survey.lowest_zero_point, survey.highest_zero_point})
+  const auto& summary = type.quantization.summary();
+  for (const int32_t zero_point : {summary.lowest_zero_point, summary.highest_zero_point})
     if (zero_point < lowest || zero_point >= lowest + levels)
       return invalid("{} cannot hold its zero point {}", to_string(type), zero_point);
   return {};
@@ -58,15 +58,15 @@ Result<> check_scale_count(const TensorType& type) {
     return invalid("{} has no axis {} to be quantised along", to_string(type), axis);
   if (block_size < 0 || block_size > max_elements)
     return invalid("{} has the invalid block size {}", to_string(type), block_size);
-  const int64_t extent = type.dims[axis];
-  if (extent == open_dim) return {};
+  const int64_t dim = type.dims[axis];
+  if (dim == open_dim) return {};
   if (block_size == 0) {
-    if (extent == std::ssize(scales)) return {};
+    if (dim == std::ssize(scales)) return {};
     return invalid("{} has {} scales along axis {}, but needs {}", to_string(type), scales.size(),
-                   axis, extent);
+                   axis, dim);
   }
   Dims blocks = type.dims;
-  blocks[axis] = (extent + block_size - 1) / block_size;
+  blocks[axis] = (dim + block_size - 1) / block_size;
   TRY_ASSIGN(const int64_t count, element_count(blocks));
   if (count == open_dim || count == std::ssize(scales)) return {};
   return invalid("{} has {} blocks of {} along axis {}, but {} scales", to_string(type), count,
@@ -79,7 +79,7 @@ Result<> check_quantization(const TensorType& type) {
   if (parameters.zero_points.size() != parameters.scales.size())
     return invalid("{} has {} scales, but {} zero points", to_string(type),
                    parameters.scales.size(), parameters.zero_points.size());
-  if (!type.quantization.survey().has_finite_scales)
+  if (!type.quantization.summary().has_finite_scales)
     return invalid("{} has a scale that is not finite", to_string(type));
   TRY(check_zero_points(type));
   return type.quantization.varies() && type.has_rank ? check_scale_count(type) : Result<>();
@@ -92,11 +92,11 @@ SharedQuantization::SharedQuantization(Quantization parameters)
 
 SharedQuantization::SharedQuantization(std::shared_ptr<const Quantization> parameters)
     : parameters_(std::move(parameters)),
-      survey_(parameters_ ? survey_of(*parameters_) : Survey()) {}
+      summary_(parameters_ ? summary_of(*parameters_) : Summary()) {}
 
 bool SharedQuantization::operator==(const SharedQuantization& other) const {
   if (parameters_ == other.parameters_) return true;
-  if (!*this || !other || survey_.fingerprint != other.survey_.fingerprint) return false;
+  if (!*this || !other || summary_.fingerprint != other.summary_.fingerprint) return false;
   // Per-tensor quantisation ignores the axis and the block size.
   return varies() ? **this == *other
                   : parameters_->scales == other->scales &&
@@ -110,25 +110,25 @@ bool TensorType::is_fixed() const { return is_known() && core::is_fixed(dims); }
 Result<int64_t> element_count(DimsView dims) {
   if (!is_fixed(dims)) return open_dim;
   int64_t count = 1;
-  for (const int64_t extent : dims) {
-    TRY_ASSIGN(count, checked_multiply(count, extent));
+  for (const int64_t dim : dims) {
+    TRY_ASSIGN(count, checked_multiply(count, dim));
   }
   return count;
 }
 
 uint64_t byte_size(tenon_element element, DimsView dims) {
   uint64_t bits = tenon_element_bits(element);
-  for (const int64_t extent : dims) bits *= static_cast<uint64_t>(extent);
+  for (const int64_t dim : dims) bits *= static_cast<uint64_t>(dim);
   return (bits + 7) / 8;
 }
 
 Result<> check_dims(DimsView dims) {
   // Zero and dynamic dimensions count as 1, so that the product of the others is bounded too.
   int64_t count = 1;
-  for (const int64_t extent : dims) {
-    if (extent < open_dim) return invalid("the shape {} has a negative dimension", to_string(dims));
-    if (extent > max_elements / count) return invalid("the shape {} is too large", to_string(dims));
-    count *= std::max<int64_t>(extent, 1);
+  for (const int64_t dim : dims) {
+    if (dim < open_dim) return invalid("the shape {} has a negative dimension", to_string(dims));
+    if (dim > max_elements / count) return invalid("the shape {} is too large", to_string(dims));
+    count *= std::max<int64_t>(dim, 1);
   }
   return {};
 }
@@ -142,10 +142,9 @@ Result<> check_type(const TensorType& type) {
 }
 
 std::string to_string(DimsView dims) {
-  std::vector<std::string> extents;
-  for (const int64_t extent : dims)
-    extents.push_back(extent == open_dim ? "?" : std::to_string(extent));
-  return formatted("[{}]", joined(extents));
+  std::vector<std::string> sizes;
+  for (const int64_t dim : dims) sizes.push_back(dim == open_dim ? "?" : std::to_string(dim));
+  return formatted("[{}]", joined(sizes));
 }
 
 std::string to_string(const TensorType& type) {
@@ -156,7 +155,7 @@ std::string to_string(const TensorType& type) {
 
 std::string key_of(const TensorType& type) {
   if (!type.quantization) return to_string(type);
-  return formatted("{}@{:x}", to_string(type), type.quantization.survey().fingerprint);
+  return formatted("{}@{:x}", to_string(type), type.quantization.summary().fingerprint);
 }
 
 }  // namespace tenon::core

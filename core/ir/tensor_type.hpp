@@ -27,7 +27,7 @@ struct Quantization {
 class SharedQuantization {
  public:
   /// Computed by one pass over all scales and zero points.
-  struct Survey {
+  struct Summary {
     uint64_t fingerprint = 0;
     bool has_finite_scales = true;
     int32_t lowest_zero_point = 0;
@@ -41,7 +41,7 @@ class SharedQuantization {
   explicit operator bool() const { return parameters_ != nullptr; }
   const Quantization& operator*() const { return *parameters_; }
   const Quantization* operator->() const { return parameters_.get(); }
-  const Survey& survey() const { return survey_; }
+  const Summary& summary() const { return summary_; }
   /// True for per-axis or blockwise quantisation; false for per-tensor or none.
   bool varies() const { return parameters_ && parameters_->scales.size() > 1; }
 
@@ -49,7 +49,7 @@ class SharedQuantization {
 
  private:
   std::shared_ptr<const Quantization> parameters_;
-  Survey survey_;
+  Summary summary_;
 };
 
 struct TensorType {

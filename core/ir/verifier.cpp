@@ -11,7 +11,7 @@ bool is_defined(const Defined& defined, ValueId value) {
   return defined.contains(value) && defined[value];
 }
 
-Result<> verify_node(const Graph& graph, NodeId id, TypeRule infer, Defined& defined) {
+Result<> verify_node(const Graph& graph, NodeId id, InferNodeFn infer, Defined& defined) {
   Node node = graph.nodes[id];
   for (const ValueId input : node.inputs)
     if (input && !is_defined(defined, input))
@@ -50,7 +50,7 @@ Result<> check_contents(const TensorType& type, const std::optional<Constant>& d
   return {};
 }
 
-Result<> verify(const Graph& graph, TypeRule infer) {
+Result<> verify(const Graph& graph, InferNodeFn infer) {
   Defined defined(graph.values.size());
   for (const ValueId id : graph.values.ids()) {
     const Value& value = graph.values[id];
@@ -72,7 +72,7 @@ Result<> verify(const Graph& graph, TypeRule infer) {
 
 Result<> check_size(std::string_view name, const TensorType& type, const Limits& limits) {
   uint64_t bits = tenon_element_bits(type.element);
-  for (const int64_t extent : type.dims) bits *= extent == open_dim ? 1 : extent;
+  for (const int64_t dim : type.dims) bits *= dim == open_dim ? 1 : dim;
   if (bits / 8 <= limits.tensor_bytes) return {};
   return past_limit(formatted("'{}' is {}, which is more bytes", name, to_string(type)),
                     "tensor_bytes", limits.tensor_bytes);

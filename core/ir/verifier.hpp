@@ -10,7 +10,7 @@ namespace tenon::core {
 
 /// Checks that every value is defined exactly once, before its first use, and has the type that
 /// `infer` gives it. The error names the node or value, and both sides of a mismatch.
-[[nodiscard]] Result<> verify(const Graph& graph, TypeRule infer);
+[[nodiscard]] Result<> verify(const Graph& graph, InferNodeFn infer);
 
 /// Fails if the type exceeds the `tensor_bytes` limit, counting each dynamic dimension as 1.
 [[nodiscard]] Result<> check_size(std::string_view name, const TensorType& type,

@@ -23,15 +23,15 @@ TypeView::TypeView(TensorType type, std::vector<std::string> dim_names)
     : type_(std::move(type)),
       dim_names_(std::move(dim_names)),
       name_pointers_(c_strings(dim_names_)) {
-  show_type();
+  update_view();
 }
 
 void TypeView::assign(const TensorType& type) {
   type_ = type;
-  show_type();
+  update_view();
 }
 
-void TypeView::show_type() {
+void TypeView::update_view() {
   view_ = {TENON_SIZED(tenon_tensor_type), .element = type_.element,
            .rank = type_.has_rank ? static_cast<int32_t>(type_.rank()) : TENON_UNKNOWN_RANK,
            .dims = type_.dims.data(),
@@ -47,17 +47,17 @@ void TypeView::set_dims(DimsView dims) { std::ranges::copy(dims, type_.dims.begi
 ValueView::ValueView(ValueId id, const Value& value, std::vector<std::string> dim_names)
     : name_(value.name), data_(value.data), type_(value.type, std::move(dim_names)) {
   view_ = {TENON_SIZED(tenon_value), .id = id.value(), .name = name_.c_str(), .type = type_.get()};
-  show_data();
+  update_data();
   if (value.kind == ValueKind::constant) view_.flags |= TENON_VALUE_CONSTANT;
 }
 
 void ValueView::refresh(const Value& value) {
   type_.assign(value.type);
   data_ = value.data;
-  show_data();
+  update_data();
 }
 
-void ValueView::show_data() {
+void ValueView::update_data() {
   view_.data = data_ ? data_->bytes.data() : nullptr;
   view_.size = data_ ? data_->bytes.size() : 0;
 }

@@ -30,7 +30,7 @@ class TypeView : NonCopyable {
   void assign(const TensorType& type);
 
  private:
-  void show_type();
+  void update_view();
 
   TensorType type_;
   std::vector<std::string> dim_names_;
@@ -49,7 +49,7 @@ class ValueView : NonCopyable {
   void refresh(const Value& value);
 
  private:
-  void show_data();
+  void update_data();
 
   std::string name_;
   std::optional<Constant> data_;

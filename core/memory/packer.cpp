@@ -11,20 +11,20 @@ Packer::Packer(Lifetimes lifetimes) : lifetimes_(lifetimes), conflicts_(lifetime
            lifetimes.begin();
   };
   for (uint32_t a = 0; a < lifetimes.size(); ++a)
-    work_ += 1 + 2 * (first_after(a) - a - 1 + lifetimes[a].rivals.size());
+    work_ += 1 + 2 * (first_after(a) - a - 1 + lifetimes[a].extra_conflicts.size());
   for (uint32_t a = 0; a < lifetimes.size(); ++a) {
     const auto add = [&](uint32_t b) {
       conflicts_[a].push_back(b);
       conflicts_[b].push_back(a);
     };
-    const size_t end = is_crowded() ? 0 : first_after(a);
+    const size_t end = is_conflict_heavy() ? 0 : first_after(a);
     for (uint32_t b = a + 1; b < end; ++b) add(b);
-    std::ranges::for_each(lifetimes[a].rivals, add);
+    std::ranges::for_each(lifetimes[a].extra_conflicts, add);
   }
 }
 
 Offsets Packer::pack(const Order& order) const {
-  return is_crowded() ? pack_by_scanning(order) : pack_by_conflicts(order);
+  return is_conflict_heavy() ? pack_by_scanning(order) : pack_by_conflicts(order);
 }
 
 Offsets Packer::pack_by_conflicts(const Order& order) const {
@@ -56,9 +56,9 @@ Offsets Packer::pack_by_scanning(const Order& order) const {
   };
   std::vector<Placed> placed;  // Sorted by `bottom`.
   Offsets offsets(lifetimes_.size());
-  Order rival_of(lifetimes_.size(), UINT32_MAX);
+  Order conflict_of(lifetimes_.size(), UINT32_MAX);
   for (const uint32_t next : order) {
-    for (const uint32_t rival : conflicts_[next]) rival_of[rival] = next;
+    for (const uint32_t other : conflicts_[next]) conflict_of[other] = next;
     const uint64_t size = lifetimes_[next].size;
     const auto start = static_cast<uint32_t>(lifetimes_[next].start);
     const auto end = static_cast<uint32_t>(lifetimes_[next].end);
@@ -68,7 +68,7 @@ Offsets Packer::pack_by_scanning(const Order& order) const {
       // Arithmetic, since a branch here would be mispredicted half the time.
       const uint64_t conflicts =
           static_cast<uint64_t>(std::max(start, other.start) < std::min(end, other.end)) |
-          static_cast<uint64_t>(rival_of[other.index] == next);
+          static_cast<uint64_t>(conflict_of[other.index] == next);
       offset = std::max(offset, other.top * conflicts);
     }
     offsets[next] = offset;

@@ -11,14 +11,14 @@ using Order = std::vector<uint32_t>;
 class Packer {
  public:
   /// The most conflicts that are worth listing.
-  static constexpr size_t most_listed = 1'000'000;
+  static constexpr size_t max_listed_conflicts = 1'000'000;
 
   explicit Packer(Lifetimes lifetimes);
 
   Offsets pack(const Order& order) const;
 
   /// Whether so many lifetimes overlap that their conflicts are not listed.
-  bool is_crowded() const { return work_ > most_listed; }
+  bool is_conflict_heavy() const { return work_ > max_listed_conflicts; }
   const Order& conflicts(uint32_t index) const { return conflicts_[index]; }
   /// Roughly what one pack() costs.
   size_t work() const { return work_; }

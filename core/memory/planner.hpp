@@ -32,7 +32,7 @@ class MemoryPlanner {
   /// Gives two claims, numbered from 0 as they were made, different bytes although the first was
   /// released in time: they belong to branches that may run at once.
   void keep_apart(size_t earlier, size_t later) {
-    lifetimes_[earlier].rivals.push_back(static_cast<uint32_t>(later));
+    lifetimes_[earlier].extra_conflicts.push_back(static_cast<uint32_t>(later));
   }
 
   MemoryPlan<Index> plan() const {

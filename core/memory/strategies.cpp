@@ -54,16 +54,16 @@ Offsets first_fit(Lifetimes lifetimes) { return Packer(lifetimes).pack(by_start(
 Offsets wic(Lifetimes lifetimes) { return Packer(lifetimes).pack(by_size(lifetimes)); }
 
 // Keeps the best order seen, and stops looking once it meets the lower bound.
-class Search {
+class OrderSearch {
  public:
-  explicit Search(Lifetimes lifetimes)
+  explicit OrderSearch(Lifetimes lifetimes)
       : lifetimes_(lifetimes), packer_(lifetimes), bound_(lower_bound(lifetimes)) {}
 
   Offsets run() && {
     // These two are wic and first_fit, so the result is never worse than theirs.
     consider(by_size(lifetimes_));
     consider(by_start(lifetimes_));
-    if (packer_.is_crowded()) return std::move(offsets_);
+    if (packer_.is_conflict_heavy()) return std::move(offsets_);
     const auto length = [this](uint32_t i) { return lifetimes_[i].end - lifetimes_[i].start; };
     consider(order_by(lifetimes_, [&](uint32_t i) { return lifetimes_[i].end; }));
     consider(order_by(lifetimes_, [&](uint32_t i) {
@@ -124,7 +124,7 @@ class Search {
   Offsets offsets_;
 };
 
-Offsets best(Lifetimes lifetimes) { return Search(lifetimes).run(); }
+Offsets best(Lifetimes lifetimes) { return OrderSearch(lifetimes).run(); }
 
 }  // namespace
 

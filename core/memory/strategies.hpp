@@ -13,7 +13,8 @@ struct Lifetime {
   uint64_t size = 0;
   size_t start = 0;
   size_t end = 0;
-  std::vector<uint32_t> rivals{};  ///< Later lifetimes that must not share its bytes all the same.
+  std::vector<uint32_t>
+      extra_conflicts{};  ///< Later lifetimes that must not share its bytes all the same.
 };
 /// Sorted by `start`.
 using Lifetimes = std::span<const Lifetime>;

@@ -19,16 +19,16 @@ Dims read_strided(const Dims& items, DimsView dims, DimsView strides, int64_t st
 
 }  // namespace
 
-bool is_small(DimsView dims) {
+bool can_propagate(DimsView dims) {
   const int64_t count = element_count(dims).value_or(open_dim);
-  return count >= 0 && count <= Inference::max_propagated_elements;
+  return count >= 0 && count <= InferenceContext::max_propagated_elements;
 }
 
-std::optional<Dims> small_contents(const NodeReader& node, size_t input) {
+std::optional<Dims> propagated_contents(const NodeReader& node, size_t input) {
   const std::optional<Bytes> bytes = node.contents(input);
   if (!bytes) return std::nullopt;
   const TensorType type = node.input(input);
-  if (!is_small(type.dims)) return std::nullopt;
+  if (!can_propagate(type.dims)) return std::nullopt;
   if (type.element != TENON_BOOL) return node.integers(input);
   Dims flags;
   for (const std::byte byte : *bytes) flags.push_back(byte != std::byte());
@@ -36,8 +36,8 @@ std::optional<Dims> small_contents(const NodeReader& node, size_t input) {
 }
 
 std::optional<Dims> broadcast_contents(const NodeReader& node, size_t input, DimsView dims) {
-  const auto items = small_contents(node, input);
-  if (!items || !is_small(dims)) return std::nullopt;
+  const auto items = propagated_contents(node, input);
+  if (!items || !can_propagate(dims)) return std::nullopt;
   Dims own = node.input(input).dims;
   own.insert(own.begin(), dims.size() - own.size(), 1);
   Dims strides = dense_strides(own);
@@ -53,9 +53,9 @@ Dims dense_strides(DimsView dims) {
   return strides;
 }
 
-void carry_strided(Inference& node, DimsView dims, DimsView strides, int64_t start) {
-  if (const auto items = small_contents(node, 0); items && is_small(dims))
-    node.carry(read_strided(*items, dims, strides, start));
+void propagate_strided(InferenceContext& node, DimsView dims, DimsView strides, int64_t start) {
+  if (const auto items = propagated_contents(node, 0); items && can_propagate(dims))
+    node.propagate(read_strided(*items, dims, strides, start));
 }
 
 namespace exact {
@@ -94,7 +94,7 @@ bool larger(int64_t a, int64_t b, int64_t& result) {
 
 }  // namespace exact
 
-void carry_combined(Inference& node, DimsView dims, Arithmetic combine) {
+void propagate_elementwise(InferenceContext& node, DimsView dims, Arithmetic combine) {
   auto results = broadcast_contents(node, 0, dims);
   if (!results) return;
   for (size_t input = 1; input < node.input_count(); ++input) {
@@ -103,7 +103,7 @@ void carry_combined(Inference& node, DimsView dims, Arithmetic combine) {
     for (size_t i = 0; i < items->size(); ++i)
       if (!combine((*results)[i], (*items)[i], (*results)[i])) return;
   }
-  node.carry(std::move(*results));
+  node.propagate(std::move(*results));
 }
 
 }  // namespace tenon::core::ops

@@ -7,16 +7,16 @@
 namespace tenon::core::ops {
 
 /// Whether this shape is fixed and small enough for data propagation.
-bool is_small(DimsView dims);
+bool can_propagate(DimsView dims);
 /// The contents of a small int32, int64 or bool input of any rank, if they are known.
-std::optional<Dims> small_contents(const NodeReader& node, size_t input);
-/// Like small_contents, but broadcast to `dims`. Returns nullopt if `dims` is too large.
+std::optional<Dims> propagated_contents(const NodeReader& node, size_t input);
+/// Like propagated_contents, but broadcast to `dims`. Returns nullopt if `dims` is too large.
 std::optional<Dims> broadcast_contents(const NodeReader& node, size_t input, DimsView dims);
 
 /// Row-major strides, in elements.
 Dims dense_strides(DimsView dims);
 /// Propagates an output of shape `dims` that is a strided view of the first input.
-void carry_strided(Inference& node, DimsView dims, DimsView strides, int64_t start = 0);
+void propagate_strided(InferenceContext& node, DimsView dims, DimsView strides, int64_t start = 0);
 
 /// Returns false on overflow, division by zero and the like, which leaves the node to a kernel.
 using Arithmetic = bool (*)(int64_t a, int64_t b, int64_t& result);
@@ -33,6 +33,6 @@ bool larger(int64_t a, int64_t b, int64_t& result);
 }  // namespace exact
 
 /// Propagates an elementwise operator: broadcasts the inputs to `dims` and combines them in order.
-void carry_combined(Inference& node, DimsView dims, Arithmetic combine);
+void propagate_elementwise(InferenceContext& node, DimsView dims, Arithmetic combine);
 
 }  // namespace tenon::core::ops

@@ -57,7 +57,7 @@ class Contraction {
             within(term.labels, needed)};
   }
 
-  Term product(const Term& first, const Term& second, const Labels& needed) {
+  Term contract_pair(const Term& first, const Term& second, const Labels& needed) {
     const Term a = summed(first, needed + second.labels);
     const Term b = summed(second, needed + first.labels);
     const Labels shared = within(a.labels, b.labels);
@@ -75,8 +75,8 @@ class Contraction {
     Term result{node_->apply("MatMul", {left, right}), batch + rows + columns};
     if (rows.size() != 1 || columns.size() != 1)
       result.value =
-          reshaped(result.value, {extents(*node_, result.value, axis_range(0, batch.size())),
-                                  extents_of(a, rows), extents_of(b, columns)});
+          reshaped(result.value, {dims_tensor(*node_, result.value, axis_range(0, batch.size())),
+                                  dims_of(a, rows), dims_of(b, columns)});
     return result;
   }
 
@@ -95,22 +95,21 @@ class Contraction {
     return node_->apply("Reshape", {value, shape}, {{"allowzero", 1}});
   }
 
-  ValueId extents_of(const Term& term, const Labels& labels) {
-    return extents(*node_, term.value, term.axes_of(labels));
+  ValueId dims_of(const Term& term, const Labels& labels) {
+    return dims_tensor(*node_, term.value, term.axes_of(labels));
   }
 
   ValueId size_of(const Term& term, const Labels& labels) {
-    return labels.empty() ? node_->list({1})
-                          : node_->apply("ReduceProd", {extents_of(term, labels)});
+    return labels.empty() ? node_->list({1}) : node_->apply("ReduceProd", {dims_of(term, labels)});
   }
 
   // The diagonal of a flattened n x n matrix is every (n + 1)th element.
   Term diagonal(const Term& term, int64_t first, int64_t second) {
     const Dims others = without(axis_range(0, term.labels.size()), {first, second});
-    const ValueId side = extents(*node_, term.value, {first});
+    const ValueId side = dims_tensor(*node_, term.value, {first});
     const ValueId area = node_->apply("Mul", {side, side});
     const ValueId squares = transposed(term.value, others + Dims{first, second});
-    const ValueId flat = reshaped(squares, {extents(*node_, term.value, others), area});
+    const ValueId flat = reshaped(squares, {dims_tensor(*node_, term.value, others), area});
     const ValueId step = node_->apply("Add", {side, node_->list({1})});
     Term result{node_->apply("Slice", {flat, node_->list({0}), area, node_->list({-1}), step})};
     for (const int64_t axis : others + Dims{first}) result.labels.push_back(term.labels[axis]);
@@ -127,14 +126,14 @@ class Contraction {
   // MatMul does not broadcast its reduction axis. So if an `inner` dimension may be 1 here but not
   // in `other`, expand it first.
   Term stretched(const Term& term, const Term& other, const Labels& inner) {
-    const Dims own = known_extents(*node_, term.value, term.axes_of(inner));
-    const Dims theirs = known_extents(*node_, other.value, other.axes_of(inner));
+    const Dims own = known_dims(*node_, term.value, term.axes_of(inner));
+    const Dims theirs = known_dims(*node_, other.value, other.axes_of(inner));
     if (std::ranges::equal(own, theirs,
                            [](int64_t a, int64_t b) { return !may_equal(a, 1) || b == 1; }))
       return term;
     const Labels order = without(term.labels, inner) + inner;
     const ValueId value = ordered(term, order);
-    return {node_->apply("Expand", {value, extents_of(other, inner)}), order};
+    return {node_->apply("Expand", {value, dims_of(other, inner)}), order};
   }
 
   // Reshapes the term to [batch..., rows, columns], merging all row and all column labels.
@@ -142,7 +141,7 @@ class Contraction {
                    const Labels& columns) {
     const ValueId value = ordered(term, batch + rows + columns);
     if (rows.size() == 1 && columns.size() == 1) return value;
-    return reshaped(value, {extents_of(term, batch), size_of(term, rows), size_of(term, columns)});
+    return reshaped(value, {dims_of(term, batch), size_of(term, rows), size_of(term, columns)});
   }
 
   DecompositionBuilder* node_;
@@ -161,7 +160,8 @@ ValueId contract(DecompositionBuilder& node, const Equation& equation) {
     return steps.diagonals({node.value(i), equation.inputs[i]});
   };
   Term result = operand(0);
-  for (size_t i = 1; i < needed.size(); ++i) result = steps.product(result, operand(i), needed[i]);
+  for (size_t i = 1; i < needed.size(); ++i)
+    result = steps.contract_pair(result, operand(i), needed[i]);
   const ValueId output = steps.ordered(steps.summed(result, equation.output), equation.output);
   return output == node.value(0) ? node.apply("Identity", {output}) : output;
 }

@@ -103,7 +103,7 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
     return {};
   }
 
-  Inference inference(graph, node);
+  InferenceContext inference(graph, node);
   TRY(check_elements(schema, inference));
   TRY_ASSIGN(const TensorTypes types, schema.infer(inference));
   if (types.size() < outputs.size())
@@ -118,9 +118,9 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
   if (schema.kind == OpKind::view) {
     const Value& source = graph.values[node.inputs[0]];
     if (keeps_bytes(schema, source.type, first.type)) first.data = source.data;
-  } else if (inference.carried_output && !first.type.quantization &&
+  } else if (inference.propagated_output && !first.type.quantization &&
              elements::indices.contains(first.type.element)) {
-    first.data = Constant::of_integers(first.type.element, *inference.carried_output);
+    first.data = Constant::of_integers(first.type.element, *inference.propagated_output);
   }
   return {};
 }

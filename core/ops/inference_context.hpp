@@ -45,7 +45,7 @@ class NodeReader {
 };
 
 /// The argument of a shape inference function, like ONNX's InferenceContext.
-class Inference : public NodeReader {
+class InferenceContext : public NodeReader {
  public:
   using NodeReader::NodeReader;
 
@@ -54,14 +54,18 @@ class Inference : public NodeReader {
 
   /// Data propagation: sets the contents of the first output. They are used only if it is int32 or
   /// int64. See data_propagation.hpp.
-  void carry(Dims contents) { carried_output = std::move(contents); }
+  void propagate(Dims contents) { propagated_output = std::move(contents); }
 
   /// Records an attribute in canonical form, such as a non-negative axis or explicit pads, so that
   /// backends need not derive it themselves.
-  void settle(Name name, AttributeValue value) { set_attribute(settled, name, std::move(value)); }
+  void canonicalize(Name name, AttributeValue value) {
+    set_attribute(settled, name, std::move(value));
+  }
 
-  std::optional<Dims> carried_output;
+  std::optional<Dims> propagated_output;
   Attributes settled;
 };
+
+using Inference = InferenceContext;
 
 }  // namespace tenon::core

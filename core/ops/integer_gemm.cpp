@@ -29,7 +29,7 @@ std::vector<Port> integer_ports() {
           Port{"w_zero_point"}.like(1).optional()};
 }
 
-ValueId integer_sums(DecompositionBuilder& node, std::string_view op, Attributes attributes) {
+ValueId integer_accumulate(DecompositionBuilder& node, std::string_view op, Attributes attributes) {
   return node.apply(op,
                     {node.value(qlinear::x), node.value(qlinear::w), node.value(qlinear::x_zero),
                      node.value(qlinear::w_zero)},
@@ -46,7 +46,8 @@ ValueId along_axis(DecompositionBuilder& node, size_t input, size_t later_axes) 
 }
 
 // Uses the same arithmetic as Conv and MatMul on quantised types, so that the results agree.
-ValueId rescale_sums(DecompositionBuilder& node, ValueId sums, ValueId x_scale, ValueId w_scale) {
+ValueId requantize_accumulators(DecompositionBuilder& node, ValueId sums, ValueId x_scale,
+                                ValueId w_scale) {
   const auto wide = [&](ValueId scale) { return cast_to(node, scale, TENON_FLOAT64); };
   const ValueId unit = node.apply("Mul", {wide(x_scale), wide(w_scale)});
   const ValueId factor = node.apply("Div", {unit, wide(along_axis(node, qlinear::y_scale, 0))});

@@ -16,11 +16,13 @@ std::vector<Port> qlinear_ports();
 std::vector<Port> integer_ports();
 
 /// Adds a ConvInteger or MatMulInteger that computes a QLinear node's int32 accumulators.
-ValueId integer_sums(DecompositionBuilder& node, std::string_view op, Attributes attributes = {});
+ValueId integer_accumulate(DecompositionBuilder& node, std::string_view op,
+                           Attributes attributes = {});
 /// Reshapes a scalar or 1-D input to broadcast along the axis that has `later_axes` axes after it.
 /// Any other input is returned unchanged.
 ValueId along_axis(DecompositionBuilder& node, size_t input, size_t later_axes);
 /// Requantizes int32 accumulators to the QLinear node's output. Both scales broadcast to `sums`.
-ValueId rescale_sums(DecompositionBuilder& node, ValueId sums, ValueId x_scale, ValueId w_scale);
+ValueId requantize_accumulators(DecompositionBuilder& node, ValueId sums, ValueId x_scale,
+                                ValueId w_scale);
 
 }  // namespace tenon::core::ops

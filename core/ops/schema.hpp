@@ -98,7 +98,7 @@ using TensorTypes = std::vector<TensorType>;
 /// Returns a type for each of the node's outputs; extra types are ignored. Kernels do not check
 /// shapes, so this must reject anything that would send one out of bounds. It must also accept
 /// dynamic dimensions, and inputs whose contents are not known yet.
-using ShapeRule = Result<TensorTypes> (*)(Inference& node);
+using ShapeInferenceFn = Result<TensorTypes> (*)(InferenceContext& node);
 /// Adds simpler nodes that compute the same, and returns a value for each of the node's outputs.
 using Decomposition = Result<std::vector<ValueId>> (*)(DecompositionBuilder& node);
 
@@ -117,7 +117,7 @@ struct OpSchema {
   Operator op;
   std::vector<Port> inputs;
   std::vector<AttributeSpec> attributes;
-  ShapeRule infer = nullptr;
+  ShapeInferenceFn infer = nullptr;
   OpKind kind = OpKind::general;
   size_t max_outputs = 1;  ///< Those after the first are optional.
   Decomposition decompose = nullptr;

@@ -22,20 +22,20 @@ TensorTypes one_output(tenon_element element, Dims dims) {
   return {TensorType{element, std::move(dims)}};
 }
 
-TensorTypes open_output(tenon_element element, int64_t rank) {
+TensorTypes dynamic_output(tenon_element element, int64_t rank) {
   if (rank < 0 || rank > max_claimed_rank) return {TensorType{element, {}, false}};
   return one_output(element, Dims(rank, open_dim));
 }
 
-Result<TensorTypes> infer_same(Inference& node) { return TensorTypes{node.input(0)}; }
+Result<TensorTypes> infer_same(InferenceContext& node) { return TensorTypes{node.input(0)}; }
 
 bool may_match(DimsView a, DimsView b) { return std::ranges::equal(a, b, may_equal); }
 
-Result<int64_t> add_extents(int64_t a, int64_t b) {
+Result<int64_t> add_dims(int64_t a, int64_t b) {
   return a == open_dim || b == open_dim ? open_dim : checked_add(a, b);
 }
 
-Result<int64_t> multiply_extents(int64_t a, int64_t b) {
+Result<int64_t> multiply_dims(int64_t a, int64_t b) {
   return a == open_dim || b == open_dim ? open_dim : checked_multiply(a, b);
 }
 
@@ -65,9 +65,9 @@ Result<Dims> resolve_axes(DimsView axes, size_t rank) {
   return resolved;
 }
 
-Result<int64_t> settle_axis(Inference& node, size_t rank) {
+Result<int64_t> canonicalize_axis(InferenceContext& node, size_t rank) {
   TRY_ASSIGN(const int64_t axis, resolve_axis(node.attribute<int64_t>("axis"), rank));
-  node.settle("axis", axis);
+  node.canonicalize("axis", axis);
   return axis;
 }
 
@@ -86,11 +86,11 @@ Result<Dims> broadcast(DimsView a, DimsView b) {
   for (size_t distance = 0; distance < dims.size(); ++distance) {
     const int64_t left = from_end(a, distance);
     const int64_t right = from_end(b, distance);
-    int64_t& extent = dims[dims.size() - 1 - distance];
+    int64_t& dim = dims[dims.size() - 1 - distance];
     if (left == 1 || right == 1) {
-      extent = left == 1 ? right : left;
+      dim = left == 1 ? right : left;
     } else if (may_equal(left, right)) {
-      extent = common_extent(left, right);
+      dim = merge_dim(left, right);
     } else {
       return invalid("the shapes {} and {} do not broadcast", to_string(a), to_string(b));
     }
@@ -103,8 +103,8 @@ Result<> check_broadcasts_to(const NodeReader& node, size_t input, Name name, Di
   const Dims dims = node.input(input).dims;
   bool fits = dims.size() <= target.size();
   for (size_t distance = 0; fits && distance < dims.size(); ++distance) {
-    const int64_t extent = from_end(dims, distance);
-    fits = extent == 1 || may_equal(extent, from_end(target, distance));
+    const int64_t dim = from_end(dims, distance);
+    fits = dim == 1 || may_equal(dim, from_end(target, distance));
   }
   if (fits) return {};
   return invalid("'{}' of shape {} does not broadcast to {}", name, to_string(dims),
@@ -136,7 +136,7 @@ Result<> check_shape(const NodeReader& node, size_t input, Name name, DimsView w
 Result<> check_scalar(const NodeReader& node, size_t input, Name name) {
   if (!node.has_input(input)) return {};
   const Dims dims = node.input(input).dims;
-  if (std::ranges::all_of(dims, [](int64_t extent) { return may_equal(extent, 1); })) return {};
+  if (std::ranges::all_of(dims, [](int64_t dim) { return may_equal(dim, 1); })) return {};
   return invalid("'{}' has shape {}, but must be a scalar", name, to_string(dims));
 }
 
@@ -150,8 +150,8 @@ Result<> check_min_rank(DimsView dims, size_t rank) {
   return invalid("the input has shape {}, but needs at least {} axes", to_string(dims), rank);
 }
 
-Result<> check_choice(const NodeReader& node, Name name,
-                      std::initializer_list<std::string_view> choices) {
+Result<> check_enum(const NodeReader& node, Name name,
+                    std::initializer_list<std::string_view> choices) {
   const auto& chosen = node.attribute<std::string>(name);
   if (std::ranges::find(choices, chosen) != choices.end()) return {};
   return invalid("{} '{}' is not one of {}", name, chosen, joined(choices));
@@ -186,7 +186,7 @@ Result<tenon_element> read_element(const NodeReader& node, Name name, ElementSet
   return element;
 }
 
-tenon_element summing_element(tenon_element element) {
+tenon_element accumulator_type(tenon_element element) {
   return element == TENON_FLOAT16 || element == TENON_BFLOAT16 ? TENON_FLOAT32 : element;
 }
 
@@ -194,25 +194,25 @@ ValueId cast(DecompositionBuilder& node, ValueId value, tenon_element from, teno
   return from == to ? value : node.apply("Cast", {value}, {{"to", int64_t{to}}});
 }
 
-ValueId widened(DecompositionBuilder& node, size_t input) {
+ValueId to_accumulator(DecompositionBuilder& node, size_t input) {
   return cast(node, node.value(input), node.input(input).element,
-              summing_element(node.input(0).element));
+              accumulator_type(node.input(0).element));
 }
 
-ValueId narrowed(DecompositionBuilder& node, ValueId result) {
+ValueId from_accumulator(DecompositionBuilder& node, ValueId result) {
   const tenon_element element = node.input(0).element;
-  return cast(node, result, summing_element(element), element);
+  return cast(node, result, accumulator_type(element), element);
 }
 
-Dims known_extents(DecompositionBuilder& node, ValueId value, const Dims& axes) {
+Dims known_dims(DecompositionBuilder& node, ValueId value, const Dims& axes) {
   Dims known(axes.size(), open_dim);
   if (!value || !node.builder().type(value).has_rank) return known;
   for (size_t i = 0; i < axes.size(); ++i) known[i] = node.builder().type(value).dims[axes[i]];
   return known;
 }
 
-ValueId extents(DecompositionBuilder& node, ValueId value, const Dims& axes) {
-  if (const Dims known = known_extents(node, value, axes); is_fixed(known)) return node.list(known);
+ValueId dims_tensor(DecompositionBuilder& node, ValueId value, const Dims& axes) {
+  if (const Dims known = known_dims(node, value, axes); is_fixed(known)) return node.list(known);
   const ValueId shape = node.apply("Shape", {value});
   return node.apply("Gather", {shape, node.list(axes)});
 }

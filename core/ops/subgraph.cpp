@@ -64,7 +64,7 @@ Result<Graph> specialize_body(const Graph& body, size_t carried, std::span<const
     for (size_t i = 0; i < carried; ++i) {
       const GraphOutput& next = typed.outputs[1 + i];
       TRY_ASSIGN(TensorType wider,
-                 with_context(covering_type(changing[i].type, typed.values[next.value].type),
+                 with_context(union_type(changing[i].type, typed.values[next.value].type),
                               [&] { return formatted("loop-carried value '{}'", next.name); }));
       has_widened = has_widened || wider != changing[i].type;
       changing[i].type = std::move(wider);
@@ -77,7 +77,7 @@ Result<Graph> specialize_body(const Graph& body, size_t carried, std::span<const
   }
 }
 
-Result<TensorType> covering_type(const TensorType& a, const TensorType& b) {
+Result<TensorType> union_type(const TensorType& a, const TensorType& b) {
   if (a.element != b.element && a.element != TENON_UNDEFINED && b.element != TENON_UNDEFINED)
     return invalid("it is both {} and {}", to_string(a), to_string(b));
   TensorType type = a.element == TENON_UNDEFINED ? b : a;

@@ -38,6 +38,6 @@ inline bool is_true(Bytes condition) { return condition[0] != std::byte{0}; }
 std::vector<Value> first_arguments(size_t carried, std::span<const Value> inputs);
 
 /// The most specific type that describes both `a` and `b`. Fails if the element types differ.
-[[nodiscard]] Result<TensorType> covering_type(const TensorType& a, const TensorType& b);
+[[nodiscard]] Result<TensorType> union_type(const TensorType& a, const TensorType& b);
 
 }  // namespace tenon::core

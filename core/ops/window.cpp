@@ -9,31 +9,31 @@ namespace tenon::core::ops {
 namespace {
 
 // Bounds kernel sizes, strides, dilations and pads, so that the arithmetic below cannot overflow.
-constexpr int64_t max_amount = INT32_MAX;
+constexpr int64_t max_window_value = INT32_MAX;
 
-Result<> check_amounts(Name name, const Dims& items, size_t count, int64_t lowest) {
+Result<> check_int_list(Name name, const Dims& items, size_t count, int64_t lowest) {
   if (items.size() != count)
     return invalid("{} [{}] must have {} entries", name, joined(items), count);
   for (const int64_t item : items)
-    if (item < lowest || item > max_amount)
+    if (item < lowest || item > max_window_value)
       return invalid("{} [{}] has an entry outside [{}, {}]", name, joined(items), lowest,
-                     max_amount);
+                     max_window_value);
   return {};
 }
 
-Result<Dims> read_amounts(const Inference& node, Name name, size_t count, int64_t lowest) {
+Result<Dims> read_int_list(const InferenceContext& node, Name name, size_t count, int64_t lowest) {
   Dims items = node.attribute_or(name, Dims());
   if (items.empty()) items.assign(count, lowest == 1 ? 1 : 0);
-  TRY(check_amounts(name, items, count, lowest));
+  TRY(check_int_list(name, items, count, lowest));
   return items;
 }
 
 // `of_weights` is the weights' spatial shape. `kernel_shape` supplies any dynamic dimension in it.
-Result<Dims> read_kernel(const Inference& node, const Dims& of_weights) {
+Result<Dims> read_kernel_shape(const InferenceContext& node, const Dims& of_weights) {
   Dims kernel = node.attribute_or("kernel_shape", of_weights);
   if (!node.has_attribute("kernel_shape") && !is_fixed(kernel))
     return Dims(kernel.size(), open_dim);
-  TRY(check_amounts("kernel_shape", kernel, of_weights.size(), 1));
+  TRY(check_int_list("kernel_shape", kernel, of_weights.size(), 1));
   if (!std::ranges::equal(kernel, of_weights, may_equal))
     return invalid("kernel_shape {} differs from the weights' {}", to_string(kernel),
                    to_string(of_weights));
@@ -41,14 +41,15 @@ Result<Dims> read_kernel(const Inference& node, const Dims& of_weights) {
 }
 
 struct Window {
-  static Result<Window> read(const Inference& node, const Dims& of_weights, int64_t lowest_pad) {
+  static Result<Window> read(const InferenceContext& node, const Dims& of_weights,
+                             int64_t lowest_pad) {
     const size_t rank = of_weights.size();
-    TRY(check_choice(node, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}));
+    TRY(check_enum(node, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}));
     Window window{.auto_pad = node.attribute<std::string>("auto_pad")};
-    TRY_ASSIGN(window.kernel, read_kernel(node, of_weights));
-    TRY_ASSIGN(window.strides, read_amounts(node, "strides", rank, 1));
-    TRY_ASSIGN(window.dilations, read_amounts(node, "dilations", rank, 1));
-    TRY_ASSIGN(window.pads, read_amounts(node, "pads", 2 * rank, lowest_pad));
+    TRY_ASSIGN(window.kernel, read_kernel_shape(node, of_weights));
+    TRY_ASSIGN(window.strides, read_int_list(node, "strides", rank, 1));
+    TRY_ASSIGN(window.dilations, read_int_list(node, "dilations", rank, 1));
+    TRY_ASSIGN(window.pads, read_int_list(node, "pads", 2 * rank, lowest_pad));
     if (window.auto_pad != "NOTSET") window.pads.assign(2 * rank, 0);
     return window;
   }
@@ -65,13 +66,13 @@ struct Window {
     after(axis) = total - before(axis);
   }
 
-  void settle(Inference& node, bool knows_pads) const {
-    node.settle("strides", strides);
-    node.settle("dilations", dilations);
-    if (is_fixed(kernel)) node.settle("kernel_shape", kernel);
+  void canonicalize(InferenceContext& node, bool knows_pads) const {
+    node.canonicalize("strides", strides);
+    node.canonicalize("dilations", dilations);
+    if (is_fixed(kernel)) node.canonicalize("kernel_shape", kernel);
     if (!knows_pads) return;
-    node.settle("pads", pads);
-    node.settle("auto_pad", "NOTSET");
+    node.canonicalize("pads", pads);
+    node.canonicalize("auto_pad", "NOTSET");
   }
 
   std::string_view auto_pad;
@@ -81,41 +82,42 @@ struct Window {
   Dims pads;
 };
 
-Result<Dims> slide(Inference& node, Window& window, const Dims& space, bool rounds_up) {
-  Dims output(space.size(), open_dim);
-  for (size_t axis = 0; axis < space.size(); ++axis) {
-    const int64_t extent = space[axis];
+Result<Dims> slide(InferenceContext& node, Window& window, const Dims& spatial, bool rounds_up) {
+  Dims output(spatial.size(), open_dim);
+  for (size_t axis = 0; axis < spatial.size(); ++axis) {
+    const int64_t dim = spatial[axis];
     const int64_t stride = window.strides[axis];
-    if (extent == open_dim || window.kernel[axis] == open_dim) continue;
+    if (dim == open_dim || window.kernel[axis] == open_dim) continue;
     if (window.is_same()) {
-      output[axis] = (extent + stride - 1) / stride;
+      output[axis] = (dim + stride - 1) / stride;
       const int64_t reach = (output[axis] - 1) * stride + window.span(axis);
-      window.share_padding(axis, std::max<int64_t>(reach - extent, 0));
+      window.share_padding(axis, std::max<int64_t>(reach - dim, 0));
       continue;
     }
-    const int64_t padded = window.before(axis) + extent + window.after(axis);
+    const int64_t padded = window.before(axis) + dim + window.after(axis);
     const int64_t room = padded - window.span(axis) + (rounds_up ? stride - 1 : 0);
     if (room < 0)
       return invalid("a window of {} does not fit spatial axis {} of {}, which is {} with padding",
                      window.span(axis), axis, to_string(node.input(0).dims), padded);
     output[axis] = room / stride + 1;
     // With ceil_mode, drop a last window that would start past the end of the input.
-    if (rounds_up && (output[axis] - 1) * stride >= window.before(axis) + extent) --output[axis];
+    if (rounds_up && (output[axis] - 1) * stride >= window.before(axis) + dim) --output[axis];
   }
-  window.settle(node, !window.is_same() || is_fixed(output));
+  window.canonicalize(node, !window.is_same() || is_fixed(output));
   return output;
 }
 
 // The spatial output size that `output_shape` or SAME padding requests of a ConvTranspose. Empty if
 // the explicit pads determine it.
-Result<Dims> wanted_extents(const Inference& node, const Window& window, const Dims& space) {
+Result<Dims> requested_dims(const InferenceContext& node, const Window& window,
+                            const Dims& spatial) {
   Dims wanted = node.attribute_or("output_shape", Dims());
-  if (wanted.size() == space.size() + 2) wanted.erase(wanted.begin(), wanted.begin() + 2);
+  if (wanted.size() == spatial.size() + 2) wanted.erase(wanted.begin(), wanted.begin() + 2);
   if (!wanted.empty()) {
-    TRY(check_amounts("output_shape", wanted, space.size(), 0));
+    TRY(check_int_list("output_shape", wanted, spatial.size(), 0));
   } else if (window.is_same()) {
-    for (size_t axis = 0; axis < space.size(); ++axis) {
-      TRY_ASSIGN(wanted.emplace_back(), multiply_extents(space[axis], window.strides[axis]));
+    for (size_t axis = 0; axis < spatial.size(); ++axis) {
+      TRY_ASSIGN(wanted.emplace_back(), multiply_dims(spatial[axis], window.strides[axis]));
     }
   }
   return wanted;
@@ -131,7 +133,7 @@ Result<Image> Image::of(const Dims& dims, Channels order) {
 
 Dims Image::dims(Channels order) const {
   Dims all{batch};
-  all.insert(all.end(), space.begin(), space.end());
+  all.insert(all.end(), spatial.begin(), spatial.end());
   all.insert(order == Channels::first ? all.begin() + 1 : all.end(), channels);
   return all;
 }
@@ -144,30 +146,31 @@ std::vector<AttributeSpec> window_attributes(std::initializer_list<AttributeSpec
   return all;
 }
 
-Result<Dims> slide_filter(Inference& node, const Dims& space, const Dims& kernel) {
+Result<Dims> conv_output_dims(InferenceContext& node, const Dims& spatial, const Dims& kernel) {
   TRY_ASSIGN(Window window, Window::read(node, kernel, 0));
-  return slide(node, window, space, false);
+  return slide(node, window, spatial, false);
 }
 
-Result<Dims> slide_pool(Inference& node, const Dims& space) {
-  TRY_ASSIGN(Window window, Window::read(node, Dims(space.size(), open_dim), 0));
+Result<Dims> pool_output_dims(InferenceContext& node, const Dims& spatial) {
+  TRY_ASSIGN(Window window, Window::read(node, Dims(spatial.size(), open_dim), 0));
   TRY(with_context(element_count(window.kernel), [] { return "kernel_shape"; }));
-  for (size_t axis = 0; axis < space.size(); ++axis)
+  for (size_t axis = 0; axis < spatial.size(); ++axis)
     if (std::max(window.before(axis), window.after(axis)) >= window.span(axis))
       return invalid("pads [{}] must be smaller than the window of kernel_shape {}",
                      joined(window.pads), to_string(window.kernel));
-  return slide(node, window, space, node.attribute<int64_t>("ceil_mode") != 0);
+  return slide(node, window, spatial, node.attribute<int64_t>("ceil_mode") != 0);
 }
 
-Result<Dims> spread_filter(Inference& node, const Dims& space, const Dims& kernel) {
-  TRY_ASSIGN(Window window, Window::read(node, kernel, -max_amount));
-  TRY_ASSIGN(const Dims extra, read_amounts(node, "output_padding", space.size(), 0));
-  TRY_ASSIGN(Dims output, wanted_extents(node, window, space));
+Result<Dims> conv_transpose_output_dims(InferenceContext& node, const Dims& spatial,
+                                        const Dims& kernel) {
+  TRY_ASSIGN(Window window, Window::read(node, kernel, -max_window_value));
+  TRY_ASSIGN(const Dims extra, read_int_list(node, "output_padding", spatial.size(), 0));
+  TRY_ASSIGN(Dims output, requested_dims(node, window, spatial));
   const bool pads_decide = output.empty();
-  output.resize(space.size(), open_dim);
-  for (size_t axis = 0; axis < space.size(); ++axis) {
-    if (space[axis] == open_dim || window.kernel[axis] == open_dim) continue;
-    TRY_ASSIGN(const int64_t last_start, checked_multiply(space[axis] - 1, window.strides[axis]));
+  output.resize(spatial.size(), open_dim);
+  for (size_t axis = 0; axis < spatial.size(); ++axis) {
+    if (spatial[axis] == open_dim || window.kernel[axis] == open_dim) continue;
+    TRY_ASSIGN(const int64_t last_start, checked_multiply(spatial[axis] - 1, window.strides[axis]));
     TRY_ASSIGN(const int64_t full, checked_add(last_start, window.span(axis) + extra[axis]));
     if (pads_decide) {
       TRY_ASSIGN(output[axis], checked_add(full, -window.before(axis) - window.after(axis)));
@@ -178,7 +181,7 @@ Result<Dims> spread_filter(Inference& node, const Dims& space, const Dims& kerne
       return invalid("pads [{}] crop more than the {} elements of spatial axis {}",
                      joined(window.pads), full, axis);
   }
-  window.settle(node, pads_decide || (is_fixed(space) && is_fixed(window.kernel)));
+  window.canonicalize(node, pads_decide || (is_fixed(spatial) && is_fixed(window.kernel)));
   return output;
 }
 

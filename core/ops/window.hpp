@@ -15,15 +15,17 @@ struct Image {
 
   int64_t batch;
   int64_t channels;
-  Dims space;
+  Dims spatial;
 };
 
 /// `own`, plus auto_pad, dilations, pads and strides.
 std::vector<AttributeSpec> window_attributes(std::initializer_list<AttributeSpec> own);
 
 // These check and canonicalize the window attributes, and return the output's spatial dimensions.
-[[nodiscard]] Result<Dims> slide_filter(Inference& node, const Dims& space, const Dims& kernel);
-[[nodiscard]] Result<Dims> slide_pool(Inference& node, const Dims& space);
-[[nodiscard]] Result<Dims> spread_filter(Inference& node, const Dims& space, const Dims& kernel);
+[[nodiscard]] Result<Dims> conv_output_dims(InferenceContext& node, const Dims& spatial,
+                                            const Dims& kernel);
+[[nodiscard]] Result<Dims> pool_output_dims(InferenceContext& node, const Dims& spatial);
+[[nodiscard]] Result<Dims> conv_transpose_output_dims(InferenceContext& node, const Dims& spatial,
+                                                      const Dims& kernel);
 
 }  // namespace tenon::core::ops

@@ -10,9 +10,9 @@ namespace {
 
 // Evaluates shape tensors symbolically, in terms of the shape of `source`. Each entry is a size,
 // `open_dim` if it is unknown, or -2 - i for the dynamic dimension i of `source`.
-class Extents {
+class SymbolicShapes {
  public:
-  Extents(const Graph& graph, ValueId source)
+  SymbolicShapes(const Graph& graph, ValueId source)
       : graph_(&graph), source_(source), of_source_(graph.values[source].type.dims) {
     for (int64_t axis = 0; axis < std::ssize(of_source_); ++axis)
       if (of_source_[axis] == open_dim) of_source_[axis] = open_dim - 1 - axis;
@@ -35,7 +35,7 @@ class Extents {
   Dims of_list(ValueId id, int depth) const {
     const Value& list = graph_->values[id];
     if (!list.type.is_fixed() || list.type.rank() != 1 ||
-        list.type.dims[0] > Inference::max_propagated_elements)
+        list.type.dims[0] > InferenceContext::max_propagated_elements)
       return {};
     if (auto numbers = list.data ? read_integers(*list.data, list.type.element) : std::nullopt) {
       for (int64_t& number : *numbers) number = std::max(number, open_dim);
@@ -90,9 +90,9 @@ std::optional<Node> as_one_transpose(const Graph& graph, const Node& last) {
   const Node* first = middle ? made_by(graph, middle->inputs[0], "Reshape") : nullptr;
   if (!first || graph.values[first->inputs[0]].type.quantization) return {};
 
-  const Extents extents(graph, first->inputs[0]);
-  const Dims& source = extents.of_source();
-  const Dims merged = extents.of_result(*first);
+  const SymbolicShapes shapes(graph, first->inputs[0]);
+  const Dims& source = shapes.of_source();
+  const Dims merged = shapes.of_result(*first);
   const Dims& inner = std::get<Dims>(*find_attribute(middle->settled, "perm"));
   if (inner.empty() || inner[0] != 0 || merged.size() > source.size() ||
       !std::equal(merged.rbegin(), merged.rend() - 1, source.rbegin()))
@@ -100,7 +100,7 @@ std::optional<Node> as_one_transpose(const Graph& graph, const Node& last) {
   Permutation perm = identity_permutation(source.size());
   const int64_t shift = std::ssize(source) - std::ssize(merged);
   for (size_t axis = 1; axis < inner.size(); ++axis) perm[shift + axis] = shift + inner[axis];
-  if (extents.of_result(last) != permuted(source, perm)) return {};
+  if (shapes.of_result(last) != permuted(source, perm)) return {};
   return Node{Operator::onnx("Transpose"),
               {first->inputs[0]},
               {{"perm", perm}},

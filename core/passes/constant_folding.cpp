@@ -48,7 +48,7 @@ Result<> fold_node(Rewriter& rewriter, const Node& old, QuantizedConstants& quan
     rewriter.replace(old.outputs[0], graph.nodes[id].inputs[0]);
     return {};
   }
-  if (widens_weights(graph, graph.nodes[id])) return {};
+  if (dequantizes_weights(graph, graph.nodes[id])) return {};
   auto contents = contents_of(graph, id, evaluate);
   if (!contents)
     return contents.error().code == TENON_UNSUPPORTED ? Result<>() : Failure(contents.error());

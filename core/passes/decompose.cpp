@@ -11,10 +11,10 @@
 namespace tenon::core {
 namespace {
 
-Result<> expand(Rewriter& rewriter, const Node& old) {
+Result<> apply_decomposition(Rewriter& rewriter, const Node& old) {
   const Node node = rewriter.with_mapped_inputs(old);
-  DecompositionBuilder expansion(rewriter.builder(), node);
-  TRY_ASSIGN(const auto outputs, find_schema(node.op)->decompose(expansion));
+  DecompositionBuilder steps(rewriter.builder(), node);
+  TRY_ASSIGN(const auto outputs, find_schema(node.op)->decompose(steps));
   for (size_t i = 0; i < old.outputs.size(); ++i)
     if (old.outputs[i]) rewriter.replace(old.outputs[i], outputs.at(i));
   return {};
@@ -22,14 +22,14 @@ Result<> expand(Rewriter& rewriter, const Node& old) {
 
 // If the operator decomposes into a single node, as GlobalAveragePool does, gives that node the
 // quantised types. Otherwise returns false, and any nodes that were added are dead.
-bool expand_to_one_node(Rewriter& rewriter, const Graph& graph, const Node& old) {
+bool decompose_to_one_node(Rewriter& rewriter, const Graph& graph, const Node& old) {
   const Decomposition decomposition = find_schema(old.op)->decompose;
   if (!decomposition || old.outputs.size() != 1) return false;
   GraphBuilder& builder = rewriter.builder();
   const Node node = rewriter.with_mapped_inputs(old);
   const NodeId first(builder.graph().nodes.size());
-  DecompositionBuilder expansion(builder, node);
-  const auto outputs = decomposition(expansion);
+  DecompositionBuilder steps(builder, node);
+  const auto outputs = decomposition(steps);
   if (!outputs || builder.graph().values[outputs->at(0)].producer != first) return false;
   const auto result =
       apply_as(builder, builder.graph().nodes[first], graph.values[old.outputs[0]].type);
@@ -38,7 +38,7 @@ bool expand_to_one_node(Rewriter& rewriter, const Graph& graph, const Node& old)
 }
 
 Result<> dequantize(Rewriter& rewriter, const Graph& graph, const Node& old) {
-  if (expand_to_one_node(rewriter, graph, old)) return {};
+  if (decompose_to_one_node(rewriter, graph, old)) return {};
   GraphBuilder& builder = rewriter.builder();
   Node node = rewriter.with_mapped_inputs(old);
   node.name += "/float32";
@@ -93,7 +93,7 @@ Result<Graph> decompose(const Graph& graph, std::span<const NodeId> nodes) {
     if (std::ranges::binary_search(nodes, id)) {
       rewriter.builder().derive_from(node);
       TRY(with_context(has_quantized_operand(graph, node) ? dequantize(rewriter, graph, node)
-                                                          : expand(rewriter, node),
+                                                          : apply_decomposition(rewriter, node),
                        [&] { return describe(node); }));
     } else {
       TRY(rewriter.keep(node));

@@ -12,7 +12,7 @@ namespace tenon::core {
 namespace {
 
 // Whether the node is a no-op. PyTorch exports a cache's first use as a Concat with one input.
-bool passes_on(const Graph& graph, const Node& node) {
+bool is_pass_through(const Graph& graph, const Node& node) {
   return (node.op == Operator::onnx("Identity") || node.op == Operator::onnx("Concat")) &&
          node.inputs.size() == 1 &&
          graph.values[node.inputs[0]].type == graph.values[node.outputs[0]].type;
@@ -20,13 +20,13 @@ bool passes_on(const Graph& graph, const Node& node) {
 
 ValueId behind_identities(const Graph& graph, ValueId value) {
   while (const NodeId producer = value ? graph.values[value].producer : NodeId()) {
-    if (!passes_on(graph, graph.nodes[producer])) break;
+    if (!is_pass_through(graph, graph.nodes[producer])) break;
     value = graph.nodes[producer].inputs[0];
   }
   return value;
 }
 
-NodeId maker_of(const Graph& graph, ValueId value) {
+NodeId producer_behind_identities(const Graph& graph, ValueId value) {
   return graph.values[behind_identities(graph, value)].producer;
 }
 
@@ -43,23 +43,23 @@ NodeId appender_of(const Graph& graph, const StatePair& state) {
   const auto axis = concatenated_axis(graph, next, past);
   const TensorType& type = graph.values[past].type;
   if (!axis || type.dims[*axis] != open_dim || tenon_element_bits(type.element) < 8) return {};
-  const Node& node = graph.nodes[maker_of(graph, next)];
+  const Node& node = graph.nodes[producer_behind_identities(graph, next)];
   const auto is_plain = [&](ValueId id) { return !graph.values[id].type.quantization; };
   const bool appends = node.op == Operator::onnx("Concat") && node.inputs.size() > 1 &&
                        port_of(graph, node, past) == 0 && is_plain(next) &&
                        std::ranges::all_of(node.inputs, is_plain);
-  return appends ? maker_of(graph, next) : NodeId();
+  return appends ? producer_behind_identities(graph, next) : NodeId();
 }
 
 // Decomposes operators such as Attention that update a state, to expose the Concat inside.
 Result<Graph> expose_concats(const Graph& graph, std::span<const StatePair> states) {
   std::vector<NodeId> composites;
   for (const StatePair& state : states) {
-    const NodeId maker = maker_of(graph, graph.outputs[state.output].value);
-    if (maker && can_decompose(graph, maker) &&
-        port_of(graph, graph.nodes[maker], graph.inputs[state.input].value) <
-            graph.nodes[maker].inputs.size())
-      composites.push_back(maker);
+    const NodeId producer = producer_behind_identities(graph, graph.outputs[state.output].value);
+    if (producer && can_decompose(graph, producer) &&
+        port_of(graph, graph.nodes[producer], graph.inputs[state.input].value) <
+            graph.nodes[producer].inputs.size())
+      composites.push_back(producer);
   }
   std::ranges::sort(composites);
   return decompose(graph, composites);
@@ -78,7 +78,8 @@ Permutation axis_to_front(size_t rank, size_t axis) {
 }
 
 // Replaces the Concat by an Append. Returns the next state in stored order, growing axis first.
-Result<ValueId> append(Rewriter& rewriter, const Node& concat, const StatePair& state) {
+Result<ValueId> replace_with_append(Rewriter& rewriter, const Node& concat,
+                                    const StatePair& state) {
   GraphBuilder& builder = rewriter.builder();
   builder.derive_from(concat);
   const ValueId stored = builder.graph().inputs[state.input].value;
@@ -101,9 +102,9 @@ Result<ValueId> append(Rewriter& rewriter, const Node& concat, const StatePair& 
 }  // namespace
 
 std::optional<size_t> concatenated_axis(const Graph& graph, ValueId whole, ValueId part) {
-  const NodeId maker = maker_of(graph, whole);
-  if (!maker) return std::nullopt;
-  const Node& node = graph.nodes[maker];
+  const NodeId producer = producer_behind_identities(graph, whole);
+  if (!producer) return std::nullopt;
+  const Node& node = graph.nodes[producer];
   const size_t port = port_of(graph, node, part);
   if (port == node.inputs.size()) return std::nullopt;
   if (node.op == Operator::onnx("Concat")) {
@@ -154,8 +155,8 @@ Result<Graph> grow_in_place(const Graph& graph, std::span<StatePair> states) {
   for (const NodeId id : old.nodes.ids()) {
     if (const auto found = appenders.find(id); found != appenders.end()) {
       TRY_ASSIGN(next_values[found->second->output],
-                 append(rewriter, old.nodes[id], *found->second));
-    } else if (const Node& node = old.nodes[id]; passes_on(old, node)) {
+                 replace_with_append(rewriter, old.nodes[id], *found->second));
+    } else if (const Node& node = old.nodes[id]; is_pass_through(old, node)) {
       rewriter.replace(node.outputs[0], rewriter.mapped(node.inputs[0]));
     } else {
       TRY(rewriter.keep(node));

@@ -13,7 +13,7 @@ namespace {
 constexpr std::string_view last_suffix = "ChannelsLast";
 
 // The operator's variant for `order`. Null if it has none, or already uses that order.
-const OpSchema* twin_of(const Node& node, tenon_channel_order order) {
+const OpSchema* variant_for_order(const Node& node, tenon_channel_order order) {
   const std::string& name = node.op.name;
   if (!find_schema(node.op)) return nullptr;
   if (order == TENON_CHANNELS_LAST)
@@ -44,7 +44,7 @@ class LayoutPass {
       builder().derive_from(node);
       TRY(order ? visit(node, *order) : keep(node));
     }
-    for (const GraphOutput& output : old_->outputs) TRY(settle(output.value));
+    for (const GraphOutput& output : old_->outputs) TRY(apply_pending(output.value));
     return std::move(rewriter_).finish();
   }
 
@@ -68,8 +68,9 @@ class LayoutPass {
       }
       if (kind_of(node.op) == OpKind::shape_query && pending_[node.inputs[0]])
         return query_shape(node);
-      if (const OpSchema* twin = twin_of(node, order); twin && gives_one_result(node))
-        return convert(node, *twin, order);
+      if (const OpSchema* variant = variant_for_order(node, order);
+          variant && gives_one_result(node))
+        return convert(node, *variant, order);
       if (const size_t count = permutable_inputs(*old_, node))
         if (const auto perm = best_permutation(node, count)) return sink(node, count, *perm);
     }
@@ -87,7 +88,7 @@ class LayoutPass {
   }
 
   Result<> keep(const Node& node) {
-    for (const ValueId input : node.inputs) TRY(settle(input));
+    for (const ValueId input : node.inputs) TRY(apply_pending(input));
     return rewriter_.keep(node);
   }
 
@@ -116,7 +117,7 @@ class LayoutPass {
     return {};
   }
 
-  Result<> convert(Node node, const OpSchema& twin, tenon_channel_order order) {
+  Result<> convert(Node node, const OpSchema& variant, tenon_channel_order order) {
     const Permutation to_last = channels_to_last(type(node.inputs[0]).rank());
     const Permutation in = order == TENON_CHANNELS_LAST ? to_last : inverse(to_last);
     const AttributeValue* weight_perm = find_attribute(node.attributes, "weight_perm");
@@ -128,9 +129,9 @@ class LayoutPass {
     }
     set_attribute(node.attributes, "weight_perm", identity_permutation(in.size()));
     std::erase_if(node.attributes, [&](const Attribute& attribute) {
-      return std::ranges::count(twin.attributes, attribute.name, &AttributeSpec::name) == 0;
+      return std::ranges::count(variant.attributes, attribute.name, &AttributeSpec::name) == 0;
     });
-    node.op = twin.op;
+    node.op = variant.op;
     node.outputs.resize(1);
     return emit_permuted(node, inverse(in));
   }
@@ -211,7 +212,7 @@ class LayoutPass {
     return transpose({wide, perm});
   }
 
-  Result<> settle(ValueId old) {
+  Result<> apply_pending(ValueId old) {
     if (!old || !pending_[old]) return {};
     TRY_ASSIGN(const ValueId plain, materialise(old, {}));
     rewriter_.replace(old, plain);
@@ -261,8 +262,9 @@ Result<Graph> choose_layout(const Graph& graph, tenon_channel_order order) {
 }
 
 tenon_channel_order channel_order_of(const Node& node) {
-  if (twin_of(node, TENON_CHANNELS_LAST)) return TENON_CHANNELS_FIRST;
-  return twin_of(node, TENON_CHANNELS_FIRST) ? TENON_CHANNELS_LAST : TENON_CHANNELS_AS_IN_MODEL;
+  if (variant_for_order(node, TENON_CHANNELS_LAST)) return TENON_CHANNELS_FIRST;
+  return variant_for_order(node, TENON_CHANNELS_FIRST) ? TENON_CHANNELS_LAST
+                                                       : TENON_CHANNELS_AS_IN_MODEL;
 }
 
 std::string_view without_channel_order(std::string_view op) {

@@ -12,9 +12,9 @@ namespace tenon::core {
 namespace {
 
 // Each public function matches a pattern that ends at the node `last`, and returns the fused node.
-class Recognizer {
+class FusionMatcher {
  public:
-  explicit Recognizer(const Graph& graph) : graph_(&graph) {}
+  explicit FusionMatcher(const Graph& graph) : graph_(&graph) {}
 
   // x (1 + Erf(x / sqrt 2)) / 2, or x (1 + Tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2.
   std::optional<Node> gelu(const Node& last) const {
@@ -131,11 +131,11 @@ bool may_merge_all(const Graph& graph, ValueId source, NodeId last, const MergeT
 }  // namespace
 
 Result<std::optional<Graph>> fuse_operators(const Graph& graph, const MergeTest& may_merge) {
-  const Recognizer recognizer(graph);
+  const FusionMatcher matcher(graph);
   std::map<NodeId, Node> found;
   for (const NodeId id : graph.nodes.ids())
-    for (const auto formula : {&Recognizer::gelu, &Recognizer::layer_normalization})
-      if (auto node = (recognizer.*formula)(graph.nodes[id]);
+    for (const auto match : {&FusionMatcher::gelu, &FusionMatcher::layer_normalization})
+      if (auto node = (matcher.*match)(graph.nodes[id]);
           node && (!may_merge || may_merge_all(graph, node->inputs[0], id, may_merge)))
         found[id] = std::move(*node);
   if (found.empty()) return std::nullopt;

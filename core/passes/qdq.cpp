@@ -23,7 +23,7 @@ class QdqPass {
       : old_(&graph),
         rewriter_(graph),
         targets_(quantization_targets(graph)),
-        twins_(graph.values.size()),
+        quantized_(graph.values.size()),
         is_static_(graph.values.size()) {}
 
   using Rewrite = Result<> (QdqPass::*)(const Node&);
@@ -32,8 +32,8 @@ class QdqPass {
   static Rewrite rewrite_of(const Node& node) {
     constexpr std::pair<std::string_view, Rewrite> rewrites[] = {
         {"DequantizeLinear", &QdqPass::dequantize},
-        {"QLinearConv", &QdqPass::product},
-        {"QLinearMatMul", &QdqPass::product},
+        {"QLinearConv", &QdqPass::rewrite_qlinear},
+        {"QLinearMatMul", &QdqPass::rewrite_qlinear},
         {"QuantizeLinear", &QdqPass::quantize}};
     for (const auto& [name, rewrite] : rewrites)
       if (node.op.name == name && find_schema(node.op)) return rewrite;
@@ -46,7 +46,7 @@ class QdqPass {
     for (const Node& node : old_->nodes) {
       builder().derive_from(node);
       const Rewrite rewrite = rewrite_of(node);
-      if (!(rewrite ? (this->*rewrite)(node) : operate(node))) TRY(rewriter_.keep(node));
+      if (!(rewrite ? (this->*rewrite)(node) : rewrite_other(node))) TRY(rewriter_.keep(node));
       const bool is_static =
           std::ranges::all_of(node.inputs, [&](ValueId id) { return !id || is_static_[id]; });
       for (const ValueId output : node.outputs)
@@ -56,38 +56,40 @@ class QdqPass {
   }
 
  private:
-  static Failure stays() { return Failure(Error{TENON_UNSUPPORTED}); }
+  static Failure not_rewritten() { return Failure(Error{TENON_UNSUPPORTED}); }
 
   Result<> quantize(const Node& node) {
     TRY_ASSIGN(const TensorType stored, quantized_type(*old_, node));
     const ValueId x = node.inputs[0];
-    const ValueId source = is_real(x) && twins_[x] ? twins_[x] : rewriter_.mapped(x);
+    const ValueId source = is_real(x) && quantized_[x] ? quantized_[x] : rewriter_.mapped(x);
     TRY_ASSIGN(const ValueId result, cast_like(builder(), source, stored, node.name));
-    return give(node.outputs[0], result);
+    return replace_integers(node.outputs[0], result);
   }
 
   Result<> dequantize(const Node& node) {
     TRY_ASSIGN(const TensorType stored, quantized_type(*old_, node));
-    TRY_ASSIGN(const ValueId twin, reinterpreted(node.inputs[0], stored));
-    TRY_ASSIGN(const ValueId reals, cast_like(builder(), twin, type(node.outputs[0]), node.name));
+    TRY_ASSIGN(const ValueId quantized, reinterpreted(node.inputs[0], stored));
+    TRY_ASSIGN(const ValueId reals,
+               cast_like(builder(), quantized, type(node.outputs[0]), node.name));
     rewriter_.replace(node.outputs[0], reals);
-    twins_[node.outputs[0]] = twin;
+    quantized_[node.outputs[0]] = quantized;
     return {};
   }
 
-  Result<> product(const Node& node) {
+  Result<> rewrite_qlinear(const Node& node) {
     const bool is_convolution = node.op.name == "QLinearConv";
     const auto typed = [&](ValueId integers, size_t scale, int64_t axis) -> Result<TensorType> {
       // A quantised type cannot describe separate parameters for each matrix of a batch.
       for (const ValueId parameter : {node.inputs[scale], node.inputs[scale + 1]})
-        if (type(parameter).rank() > 1 && element_count(type(parameter).dims) != 1) return stays();
+        if (type(parameter).rank() > 1 && element_count(type(parameter).dims) != 1)
+          return not_rewritten();
       return quantized_type(*old_, integers, {node.inputs[scale], node.inputs[scale + 1], axis});
     };
     TRY_ASSIGN(const TensorType y, typed(node.outputs[0], qlinear::y_scale, 0));
     TRY_ASSIGN(const TensorType x, typed(node.inputs[qlinear::x], qlinear::x_scale, -2));
     TRY_ASSIGN(const TensorType w,
                typed(node.inputs[qlinear::w], qlinear::w_scale, is_convolution ? 0 : -1));
-    if (x.quantization.varies()) return stays();
+    if (x.quantization.varies()) return not_rewritten();
 
     Node ordinary{
         Operator::onnx(is_convolution ? "Conv" : "MatMul"), {}, node.attributes, node.name};
@@ -101,17 +103,18 @@ class QdqPass {
                  reinterpreted(bias, {TENON_INT32, type(bias).dims, true, std::move(unit)}));
     }
     TRY_ASSIGN(const ValueId result, apply_as(builder(), std::move(ordinary), y));
-    return give(node.outputs[0], result);
+    return replace_integers(node.outputs[0], result);
   }
 
-  Result<> operate(const Node& node) {
+  Result<> rewrite_other(const Node& node) {
     const OpKind kind = kind_of(node.op);
-    if (!is_foldable(node.op) || kind == OpKind::append) return stays();
-    if (std::ranges::none_of(node.inputs, [&](ValueId id) { return id && twins_[id]; }))
-      return stays();
+    if (!is_foldable(node.op) || kind == OpKind::append) return not_rewritten();
+    if (std::ranges::none_of(node.inputs, [&](ValueId id) { return id && quantized_[id]; }))
+      return not_rewritten();
     if (kind == OpKind::shape_query) {
-      TRY_ASSIGN(const ValueId result,
-                 builder().apply({node.op, {twins_[node.inputs[0]]}, node.attributes, node.name}));
+      TRY_ASSIGN(
+          const ValueId result,
+          builder().apply({node.op, {quantized_[node.inputs[0]]}, node.attributes, node.name}));
       rewriter_.replace(node.outputs[0], result);
       return {};
     }
@@ -135,14 +138,14 @@ class QdqPass {
       if (!is_real(input) || schema.port(i).decides_shape) continue;
       const bool has_real_weights =
           old_->values[input].kind == ValueKind::constant && is_weight_input(old.op, i);
-      if (twins_[input]) {
-        node.inputs[i] = twins_[input];
+      if (quantized_[input]) {
+        node.inputs[i] = quantized_[input];
         ++dequantized;
       } else if (!passes_along && (!is_static_[input] || has_real_weights)) {
-        return stays();
+        return not_rewritten();
       }
     }
-    if (dequantized == 0) return stays();
+    if (dequantized == 0) return not_rewritten();
     // Requantize before a data movement operator, so that it only copies integers or is an alias.
     for (size_t i = 0; old.outputs.size() == 1 && i < rearranged_inputs(old); ++i) {
       TRY_ASSIGN(node.inputs[i], cast_like(builder(), node.inputs[i], targets_[old.outputs[0]],
@@ -152,7 +155,7 @@ class QdqPass {
     for (size_t i = 0; i < results.size(); ++i) {
       if (!results[i]) continue;
       if (builder().type(results[i]).quantization) {
-        twins_[old.outputs[i]] = results[i];
+        quantized_[old.outputs[i]] = results[i];
         rewriter_.replace(old.outputs[i], results[i]);
         continue;
       }
@@ -167,20 +170,20 @@ class QdqPass {
   Result<> select_integers(const Node& old) {
     const bool selects = old.op == Operator::onnx("MaxPool") || old.op == Operator::onnx("Gather");
     const size_t count = selects ? 1 : rearranged_inputs(old);
-    if (count == 0 || is_real(old.inputs[0]) || !twins_[old.inputs[0]]) return stays();
-    const TensorType stored = builder().type(twins_[old.inputs[0]]);
+    if (count == 0 || is_real(old.inputs[0]) || !quantized_[old.inputs[0]]) return not_rewritten();
+    const TensorType stored = builder().type(quantized_[old.inputs[0]]);
     Node node = rewriter_.with_mapped_inputs(old);
     for (size_t i = 0; i < count; ++i) {
-      node.inputs[i] = twins_[old.inputs[i]];
-      if (!node.inputs[i] || !is_ordered(stored) ||
+      node.inputs[i] = quantized_[old.inputs[i]];
+      if (!node.inputs[i] || !preserves_order(stored) ||
           !are_stored_alike(builder().type(node.inputs[i]), stored))
-        return stays();
+        return not_rewritten();
     }
     TRY_ASSIGN(const auto results, emit(std::move(node), [&](ValueId id) {
                  return type(id).element == stored.element ? stored : TensorType();
                }));
     for (size_t i = 0; i < results.size(); ++i)
-      if (results[i]) TRY(give(old.outputs[i], results[i]));
+      if (results[i]) TRY(replace_integers(old.outputs[i], results[i]));
     return {};
   }
 
@@ -199,19 +202,19 @@ class QdqPass {
     const Value& value = old_->values[old];
     if (value.kind == ValueKind::constant)
       return builder().add_constant(value.name, stored, *value.data);
-    const ValueId source = twins_[old] ? twins_[old] : rewriter_.mapped(old);
+    const ValueId source = quantized_[old] ? quantized_[old] : rewriter_.mapped(old);
     if (are_stored_alike(builder().type(source), stored)) return source;
-    TRY_ASSIGN(twins_[old],
+    TRY_ASSIGN(quantized_[old],
                apply_as(builder(),
                         {Operator::tenon("Reinterpret"), {source}, {}, value.name + "/quantised"},
                         stored));
-    return twins_[old];
+    return quantized_[old];
   }
 
   // Replaces an old integer value by `result`, through a Reinterpret if `result` is quantised.
-  Result<> give(ValueId old, ValueId result) {
+  Result<> replace_integers(ValueId old, ValueId result) {
     if (builder().type(result).quantization) {
-      twins_[old] = result;
+      quantized_[old] = result;
       TRY_ASSIGN(result, builder().apply({Operator::tenon("Reinterpret"),
                                           {result},
                                           {},
@@ -230,7 +233,7 @@ class QdqPass {
   IndexedVector<ValueId, TensorType> targets_;
   // The quantised counterpart of each old value. It represents the same numbers as a float value,
   // or has the same bytes as an integer value.
-  IndexedVector<ValueId, ValueId> twins_;
+  IndexedVector<ValueId, ValueId> quantized_;
   IndexedVector<ValueId, bool> is_static_;  // Whether the value depends only on constants.
 };
 

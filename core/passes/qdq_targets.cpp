@@ -25,7 +25,7 @@ size_t rearranged_inputs(const Node& node) {
   return kind_of(node.op) == OpKind::view || std::ranges::count(others, node.op.name) > 0 ? 1 : 0;
 }
 
-bool is_ordered(const TensorType& type) {
+bool preserves_order(const TensorType& type) {
   return type.quantization && !type.quantization.varies() && type.quantization->scales[0] > 0;
 }
 
@@ -41,7 +41,7 @@ IndexedVector<ValueId, TensorType> quantization_targets(const Graph& graph) {
     size_t count = 0;
     if (node.op == Operator::onnx("QuantizeLinear")) {
       wanted = quantized_type(graph, node).value_or(TensorType());
-      count = is_ordered(wanted) ? 1 : 0;
+      count = preserves_order(wanted) ? 1 : 0;
     } else if (node.outputs.size() == 1 && node.outputs[0]) {
       wanted = targets[node.outputs[0]];
       count = is_clamp(graph, node) ? 1 : rearranged_inputs(node);

@@ -10,7 +10,7 @@ namespace tenon::core {
 size_t rearranged_inputs(const Node& node);
 
 /// Whether the type has a single positive scale, so that quantising preserves order.
-bool is_ordered(const TensorType& type);
+bool preserves_order(const TensorType& type);
 
 /// For each value, the type that its producer can quantise it to without changing any result. That
 /// needs all its consumers to quantise it the same way, possibly after data movement, Relu or Clip.

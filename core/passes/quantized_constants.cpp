@@ -6,21 +6,22 @@
 namespace tenon::core {
 namespace {
 
-bool is_small(DimsView dims) {
+bool is_small_or_vector(DimsView dims) {
   constexpr int64_t max_count = 4096;
   return element_count(dims).value_or(0) <= max_count ||
-         std::ranges::count_if(dims, [](int64_t extent) { return extent > 1; }) == 1;
+         std::ranges::count_if(dims, [](int64_t dim) { return dim > 1; }) == 1;
 }
 
 }  // namespace
 
-bool widens_weights(const Graph& graph, const Node& node) {
+bool dequantizes_weights(const Graph& graph, const Node& node) {
   // Leave it to fold_qdq, which turns it into a Cast if its parameters are constant.
   if (node.op == Operator::onnx("DequantizeLinear")) return true;
   if (node.op == Operator::tenon("Reinterpret") || !has_quantized_operand(graph, node))
     return false;
   return std::ranges::any_of(node.outputs, [&](ValueId id) {
-    return id && !graph.values[id].type.quantization && !is_small(graph.values[id].type.dims);
+    return id && !graph.values[id].type.quantization &&
+           !is_small_or_vector(graph.values[id].type.dims);
   });
 }
 

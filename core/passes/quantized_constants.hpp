@@ -8,7 +8,7 @@ namespace tenon::core {
 
 /// Whether constant folding of this node would dequantise weights. Small tensors and vectors, such
 /// as biases, do not count.
-bool widens_weights(const Graph& graph, const Node& node);
+bool dequantizes_weights(const Graph& graph, const Node& node);
 
 /// Whether this input of the operator can be weights that the kernel dequantises on the fly.
 bool is_weight_input(const Operator& op, size_t input);

@@ -53,16 +53,16 @@ std::optional<TensorType> reshaped_type(const TensorType& type, const Dims& dims
   if (!type.is_fixed() || !is_fixed(dims) || count_of_fixed(dims) == 0) return std::nullopt;
 
   const int64_t block = type.quantization->block_size;
-  const int64_t extent = type.dims[type.quantization->axis];
+  const int64_t dim = type.dims[type.quantization->axis];
   const int64_t inner = count_of_fixed(DimsView(type.dims).subspan(type.quantization->axis + 1));
   for (int64_t axis = 0; axis < std::ssize(dims); ++axis) {
-    const bool keeps_blocks = block > 0 && extent % block == 0 && dims[axis] % block == 0;
+    const bool keeps_blocks = block > 0 && dim % block == 0 && dims[axis] % block == 0;
     if (count_of_fixed(DimsView(dims).subspan(axis + 1)) == inner &&
-        (dims[axis] == extent || keeps_blocks))
+        (dims[axis] == dim || keeps_blocks))
       return with_axis(result, axis, block);
   }
   // Merging per-axis rows into longer rows turns per-axis quantisation into blockwise.
-  if (block == 0 && extent * inner == count_of_fixed(dims) && dims.back() % inner == 0)
+  if (block == 0 && dim * inner == count_of_fixed(dims) && dims.back() % inner == 0)
     return with_axis(result, std::ssize(dims) - 1, inner);
   return std::nullopt;
 }

@@ -16,7 +16,7 @@ class Ordering {
     for (const auto& nodes : claims) add_claim(nodes);
     for (const NodeId node : graph.nodes.ids())
       if (!claim_of_[node]) add_claim({node});
-    for (const ClaimId claim : claims_.ids()) count_waits(claim);
+    for (const ClaimId claim : claims_.ids()) count_pending(claim);
   }
 
   std::vector<Group> run() && {
@@ -32,7 +32,7 @@ class Ordering {
  private:
   struct Claim {
     std::vector<NodeId> nodes;
-    size_t waits = 0;  ///< Reads of values that other claims have yet to make.
+    size_t pending = 0;  ///< Reads of values that other claims have yet to make.
   };
 
   ClaimId add_claim(std::vector<NodeId> nodes) {
@@ -40,18 +40,18 @@ class Ordering {
     return claims_.push({std::move(nodes)});
   }
 
-  size_t waits_of(NodeId node, ClaimId inside) const {
+  size_t pending_inputs(NodeId node, ClaimId inside) const {
     return std::ranges::count_if(graph_->nodes[node].inputs, [&](ValueId input) {
       const NodeId producer = input ? graph_->values[input].producer : NodeId();
       return producer && !is_done_[producer] && claim_of_[producer] != inside;
     });
   }
 
-  void count_waits(ClaimId id) {
+  void count_pending(ClaimId id) {
     Claim& claim = claims_[id];
-    claim.waits = 0;
-    for (const NodeId node : claim.nodes) claim.waits += waits_of(node, id);
-    if (claim.waits == 0) ready_.insert(claim.nodes.back());
+    claim.pending = 0;
+    for (const NodeId node : claim.nodes) claim.pending += pending_inputs(node, id);
+    if (claim.pending == 0) ready_.insert(claim.nodes.back());
   }
 
   // Parts the nodes that can run now from the rest. There is one at least: the claim holds the
@@ -60,13 +60,13 @@ class Ordering {
     const ClaimId head = add_claim({});
     std::vector<NodeId> rest;
     for (const NodeId node : claims_[id].nodes) {
-      const bool can_run = waits_of(node, head) == 0;
+      const bool can_run = pending_inputs(node, head) == 0;
       (can_run ? claims_[head].nodes : rest).push_back(node);
       if (can_run) claim_of_[node] = head;
     }
     claims_[id].nodes = std::move(rest);
-    count_waits(head);
-    count_waits(id);
+    count_pending(head);
+    count_pending(id);
   }
 
   void emit(ClaimId id) {
@@ -78,17 +78,17 @@ class Ordering {
         if (!producer || claim_of_[producer] != id) group.inputs.push_back(input);
       }
       for (const ValueId output : graph_->nodes[node].outputs)
-        if (!output || announce(output, id)) group.outputs.push_back(output);
+        if (!output || notify_consumers(output, id)) group.outputs.push_back(output);
     }
   }
 
   // Tells the value's readers that it exists. False if it never leaves the claim.
-  bool announce(ValueId value, ClaimId maker) {
+  bool notify_consumers(ValueId value, ClaimId producer) {
     bool leaves = uses_.is_output[value] || uses_.consumers[value].empty();
     for (const NodeId consumer : uses_.consumers[value]) {
-      if (claim_of_[consumer] == maker) continue;
+      if (claim_of_[consumer] == producer) continue;
       leaves = true;
-      if (Claim& reader = claims_[claim_of_[consumer]]; --reader.waits == 0)
+      if (Claim& reader = claims_[claim_of_[consumer]]; --reader.pending == 0)
         ready_.insert(reader.nodes.back());
     }
     return leaves;

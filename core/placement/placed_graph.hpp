@@ -9,7 +9,7 @@ struct PlacedGraph {
   /// Prepares and places a graph. A node's rule, if it has one, goes before `prefer`. Fails if a
   /// node has no backend or, under `strict`, falls back.
   [[nodiscard]] static Result<PlacedGraph> create(const Graph& source,
-                                                  const CompileContext& environment,
+                                                  const CompileContext& context,
                                                   const Refusals& refusals,
                                                   const Prefer& prefer = {});
 

@@ -12,8 +12,9 @@ bool all_operands(const Graph& graph, const Node& node, bool (TensorType::*test)
 }
 
 // Why the node is not even offered to the backend, or null.
-const char* objection(const BackendContext& backend, const Graph& graph, NodeId id) {
-  if (!backend.takes_open_shapes() && !all_operands(graph, graph.nodes[id], &TensorType::is_fixed))
+const char* unsupported_reason(const BackendContext& backend, const Graph& graph, NodeId id) {
+  if (!backend.supports_dynamic_shapes() &&
+      !all_operands(graph, graph.nodes[id], &TensorType::is_fixed))
     return "it takes fixed shapes only";
   if (!backend.sizes_outputs() && is_sized_by_kernel(graph, graph.nodes[id]))
     return "it takes no operator whose output is sized while running";
@@ -21,9 +22,9 @@ const char* objection(const BackendContext& backend, const Graph& graph, NodeId 
 }
 
 // One backend's turn.
-class Round {
+class OfferRound {
  public:
-  Round(const GraphView& view, BackendId backend, Placement& placement)
+  OfferRound(const GraphView& view, BackendId backend, Placement& placement)
       : view_(&view),
         backend_(backend),
         placement_(&placement),
@@ -33,14 +34,15 @@ class Round {
   // Puts the node on offer, unless it is known that the backend cannot take it.
   void add(NodeId node, const BackendContext& backend, const Refusals& refusals) {
     const std::string* refusal = refusals.find(view_->graph(), node, backend_);
-    const char* reason = refusal ? refusal->c_str() : objection(backend, view_->graph(), node);
+    const char* reason =
+        refusal ? refusal->c_str() : unsupported_reason(backend, view_->graph(), node);
     reasons_[node] = reason && *reason != '\0' ? reason : "it gave no reason";
     if (reason) return;
     offered_.push_back(view_->node(node));
     is_free_[node] = true;
   }
 
-  Result<> play(const BackendContext& backend) {
+  Result<> run(const BackendContext& backend) {
     const tenon_offer offer{TENON_SIZED(tenon_offer),
                             .node_count = count_of(offered_),
                             .nodes = offered_.data(),
@@ -57,7 +59,7 @@ class Round {
                                   of(self).answer([&] { return of(self).decline(node, reason); });
                                 }};
     if (!offered_.empty()) TRY(backend.claim(offer));
-    if (status_ != TENON_OK) return failure_from(status_, fault_);
+    if (status_ != TENON_OK) return failure_from(status_, error_);
     for (const NodeId id : reasons_.ids())
       if (NodePlacement& node = placement_->nodes[id];
           node.role == Role::unplaced && !reasons_[id].empty())
@@ -66,12 +68,12 @@ class Round {
   }
 
  private:
-  static Round& of(void* self) { return *static_cast<Round*>(self); }
+  static OfferRound& of(void* self) { return *static_cast<OfferRound*>(self); }
 
   // The offer's entries return nothing, so the first fault waits for the end of the turn.
   template <class Body>
   void answer(const Body& body) {
-    const tenon_sink errors = sink_into(fault_);
+    const tenon_sink errors = sink_into(error_);
     if (status_ == TENON_OK) status_ = guard(&errors, body);
   }
 
@@ -107,7 +109,7 @@ class Round {
   IndexedVector<NodeId, std::string> reasons_;
   std::vector<const tenon_node*> offered_;
   tenon_status status_ = TENON_OK;
-  std::string fault_;
+  std::string error_;
 };
 
 // Any other view may change the stored type only through a kernel.
@@ -122,7 +124,7 @@ bool can_alias(const Graph& graph, const Node& node) {
 
 // Gives their roles to the nodes that the core does itself, and lists those to offer to backends.
 std::vector<NodeId> keep_for_core(const Graph& graph, const ShapeFlow& flow, Placement& placement) {
-  std::vector<NodeId> open;
+  std::vector<NodeId> offerable;
   for (const NodeId id : graph.nodes.ids()) {
     if (flow.is_resolved[id]) {
       placement.nodes[id].role = Role::resolved;
@@ -130,10 +132,10 @@ std::vector<NodeId> keep_for_core(const Graph& graph, const ShapeFlow& flow, Pla
       placement.nodes[id].role = Role::append;
     } else if (!flow.depends_on_data[id] && kind_of(graph.nodes[id].op) != OpKind::control &&
                all_operands(graph, graph.nodes[id], &TensorType::is_known)) {
-      open.push_back(id);
+      offerable.push_back(id);
     }
   }
-  return open;
+  return offerable;
 }
 
 }  // namespace
@@ -150,31 +152,33 @@ const std::string* Refusals::find(const Graph& graph, NodeId node, BackendId bac
 }
 
 Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Backends& backends,
-                        const Refusals& refusals, const Preferences& preferences, size_t turns) {
+                        const Refusals& refusals, const Preferences& preferences,
+                        size_t max_attempts) {
   const Graph& graph = view.graph();
   Placement placement{IndexedVector<NodeId, NodePlacement>(graph.nodes.size())};
-  const std::vector<NodeId> open = keep_for_core(graph, flow, placement);
+  const std::vector<NodeId> offerable = keep_for_core(graph, flow, placement);
 
   // A node that its first backend declines may go back to an earlier one, in the second sweep.
-  turns = std::min(turns, backends.size());
+  max_attempts = std::min(max_attempts, backends.size());
   for (size_t sweep = 0; sweep < 2 * backends.size(); ++sweep) {
     const BackendId backend(sweep % backends.size());
     std::vector<NodeId> due;
-    for (const NodeId id : open) {
+    for (const NodeId id : offerable) {
       const NodePlacement& node = placement.nodes[id];
-      const size_t turn = node.declines.size();
+      const size_t attempt = node.declines.size();
       // An alias is free, so a view never falls back.
-      if (node.role == Role::unplaced && turn < turns && preferences[id].in_turn(turn) == backend &&
-          (turn == 0 || !can_alias(graph, graph.nodes[id])))
+      if (node.role == Role::unplaced && attempt < max_attempts &&
+          preferences[id].for_attempt(attempt) == backend &&
+          (attempt == 0 || !can_alias(graph, graph.nodes[id])))
         due.push_back(id);
     }
     if (due.empty()) continue;
-    Round round(view, backend, placement);
+    OfferRound round(view, backend, placement);
     for (const NodeId id : due) round.add(id, *backends[backend], refusals);
-    TRY(with_context(round.play(*backends[backend]),
+    TRY(with_context(round.run(*backends[backend]),
                      [&] { return formatted("backend '{}'", backends[backend]->name()); }));
   }
-  for (const NodeId id : open) {
+  for (const NodeId id : offerable) {
     NodePlacement& node = placement.nodes[id];
     const Preference& preference = preferences[id];
     if (node.role == Role::unplaced && can_alias(graph, graph.nodes[id])) {

@@ -63,8 +63,8 @@ struct Preference {
   bool is_binding = false;  ///< If not, and the backend declines, the node never had a preference.
 
   /// The backend that is asked after `turn` others have declined.
-  BackendId in_turn(size_t turn) const {
-    return turn == 0 ? backend : BackendId(turn <= backend.value() ? turn - 1 : turn);
+  BackendId for_attempt(size_t attempt) const {
+    return attempt == 0 ? backend : BackendId(attempt <= backend.value() ? attempt - 1 : attempt);
   }
 };
 using Preferences = IndexedVector<NodeId, Preference>;
@@ -73,6 +73,7 @@ using Preferences = IndexedVector<NodeId, Preference>;
 /// that is not yet an error.
 [[nodiscard]] Result<Placement> place(const GraphView& view, const ShapeFlow& flow,
                                       const Backends& backends, const Refusals& refusals,
-                                      const Preferences& preferences, size_t turns = SIZE_MAX);
+                                      const Preferences& preferences,
+                                      size_t max_attempts = SIZE_MAX);
 
 }  // namespace tenon::core

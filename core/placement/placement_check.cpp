@@ -7,7 +7,7 @@ namespace tenon::core {
 namespace {
 
 // Nodes grouped by operator and reason, a line for each.
-class Complaints {
+class NodeErrors {
  public:
   void add(const Node& node, const std::string& reason) {
     if (!reason.empty()) nodes_[{to_string(node.op), reason}].push_back(&node);
@@ -79,13 +79,13 @@ bool has_unsupported_op(const Graph& graph) {
 
 Result<> check_placement(const Graph& graph, const ShapeFlow& flow, const Placement& placement,
                          const Backends& backends, bool strict) {
-  Complaints unplaced;
+  NodeErrors unplaced;
   visit_unknown(graph, [&](const Graph& owner, const Node& node) {
     if (&owner != &graph) unplaced.add(node, why_unplaced(owner, node, ""));
   });
   // Beside an unknown operator these are only symptoms.
-  Complaints data_shaped;
-  Complaints fallen_back;
+  NodeErrors data_shaped;
+  NodeErrors fallen_back;
   for (const NodeId id : graph.nodes.ids()) {
     const Node& node = graph.nodes[id];
     const NodePlacement& where = placement.nodes[id];

@@ -11,7 +11,7 @@ Preferences preferences_of(const Graph& graph, const Prefer& prefer);
 /// Runs the passes that suit a graph to these backends and preferences: folds it, decomposes the
 /// operators that no backend claims, and gives each node the channel order of the backend whose
 /// turn it is.
-[[nodiscard]] Result<Graph> prepare_graph(const Graph& graph, const CompileContext& environment,
+[[nodiscard]] Result<Graph> prepare_graph(const Graph& graph, const CompileContext& context,
                                           const Refusals& refusals, const Prefer& prefer);
 
 }  // namespace tenon::core

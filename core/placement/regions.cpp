@@ -59,10 +59,10 @@ Claims cut_at_crossings(const Graph& graph, const Placement& placement, const Ba
     }
   };
   for (const NodeId id : graph.nodes.ids()) {
-    std::vector<NodeId> makers;
+    std::vector<NodeId> producers;
     for (const ValueId input : graph.nodes[id].inputs)
-      if (input && graph.values[input].producer) makers.push_back(graph.values[input].producer);
-    inherit(id, makers, &Label::first);
+      if (input && graph.values[input].producer) producers.push_back(graph.values[input].producer);
+    inherit(id, producers, &Label::first);
   }
   for (size_t index = graph.nodes.size(); index-- > 0;) {
     std::vector<NodeId> readers;

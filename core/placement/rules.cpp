@@ -19,7 +19,7 @@ bool is_known_operator(std::string_view op) {
   });
 }
 
-std::string_view longest_stretch(std::string_view pattern) {
+std::string_view longest_literal(std::string_view pattern) {
   std::string_view longest;
   for (size_t start = 0, end = 0; start < pattern.size(); start = end + 1) {
     end = std::min(pattern.find_first_of("*?", start), pattern.size());
@@ -67,23 +67,23 @@ void Rules::add_for_operator(const std::string& op, BackendId backend) {
 }
 
 void Rules::add_for_nodes(const std::string& pattern, BackendId backend) {
-  const std::string stretch(longest_stretch(pattern));
-  patterns_[stretch].push_back(rules_.push({pattern, backend, "rule for nodes " + pattern}));
-  if (stretch != pattern) stretch_lengths_.insert(stretch.size());
+  const std::string literal(longest_literal(pattern));
+  patterns_[literal].push_back(rules_.push({pattern, backend, "rule for nodes " + pattern}));
+  if (literal != pattern) literal_lengths_.insert(literal.size());
 }
 
 std::vector<Rules::RuleId> Rules::all_for_name(const std::string& name) const {
   std::vector<RuleId> matching;
-  const auto try_stretch = [&](const std::string& stretch) {
-    const auto found = patterns_.find(stretch);
+  const auto try_literal = [&](const std::string& literal) {
+    const auto found = patterns_.find(literal);
     if (found == patterns_.end()) return;
     for (const RuleId id : found->second)
       if (matches_pattern(rules_[id].subject, name)) matching.push_back(id);
   };
-  try_stretch(name);
-  for (const size_t length : stretch_lengths_)
+  try_literal(name);
+  for (const size_t length : literal_lengths_)
     for (size_t at = 0; at + length <= name.size() && (length > 0 || at == 0); ++at)
-      try_stretch(name.substr(at, length));
+      try_literal(name.substr(at, length));
   return matching;
 }
 

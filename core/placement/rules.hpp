@@ -50,7 +50,7 @@ class Rules {
   /// Each pattern, under its longest stretch of plain text.
   std::unordered_map<std::string, std::vector<RuleId>> patterns_;
   std::set<std::string> operators_;   ///< The model's.
-  std::set<size_t> stretch_lengths_;  ///< Of the patterns that have wildcards.
+  std::set<size_t> literal_lengths_;  ///< Of the patterns that have wildcards.
 };
 
 }  // namespace tenon::core

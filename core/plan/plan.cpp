@@ -40,7 +40,7 @@ NodeId node_served_by(const Transfer& transfer, const Program& program) {
 }  // namespace
 
 Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
-                                          const CompileContext& environment, const Plan* previous,
+                                          const CompileContext& context, const Plan* previous,
                                           Refusals& refusals) {
   auto plan = std::make_unique<Plan>();
   plan->graph_ = std::move(shaped);
@@ -48,7 +48,7 @@ Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
   plan->outputs_.resize(plan->graph_.outputs.size());
   for (const SlotId id : program.slots.ids()) {
     plan->tensors_.push({});
-    TRY(plan->make_tensor(id, environment));
+    TRY(plan->make_tensor(id, context));
     const Storage storage = program.slots[program.slots[id].root].storage;
     if (storage == Storage::input || storage == Storage::output) plan->bound_slots_.push_back(id);
   }
@@ -59,19 +59,19 @@ Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
     const auto* kernel = std::get_if<KernelStep>(&program.steps[step]);
     const bool is_same =
         previous && kernel && has_same_inputs(kernel->group, plan->graph_, previous->graph_);
-    TRY(plan->make_task(step, is_same ? previous : nullptr, view, environment, refusals));
+    TRY(plan->make_task(step, is_same ? previous : nullptr, view, context, refusals));
   }
   if (refusals.size() != earlier_refusals)
     return fail(TENON_UNSUPPORTED, "a backend refused these shapes");
-  TRY(plan->plan_memory(environment));
+  TRY(plan->plan_memory(context));
   return plan;
 }
 
-Result<> Plan::reshape(BoundInputs inputs, const CompileContext& environment) {
+Result<> Plan::reshape(BoundInputs inputs, const CompileContext& context) {
   detach();
   if (!view_) view_ = std::make_unique<GraphView>(graph_);
-  TRY_ASSIGN(const ShapeChanges changes, reapply_shapes(graph_, *program_->graph, program_->flow,
-                                                        inputs, environment.evaluate));
+  TRY_ASSIGN(const ShapeChanges changes,
+             reapply_shapes(graph_, *program_->graph, program_->flow, inputs, context.evaluate));
   const auto has_changed = [&](ValueId id) { return id && changes.values[id]; };
   for (const NodeId id : changes.nodes) view_->refresh(id);
   for (const ValueId id : graph_.values.ids())
@@ -82,42 +82,43 @@ Result<> Plan::reshape(BoundInputs inputs, const CompileContext& environment) {
     return id && (has_changed(slots[id].value) || has_changed(slots[slots[id].root].value));
   };
   for (const SlotId id : slots.ids())
-    if (is_stale(id)) TRY(make_tensor(id, environment));
+    if (is_stale(id)) TRY(make_tensor(id, context));
   Refusals refusals;
   for (size_t step = 0; step < tasks_.size(); ++step) {
     const auto* kernel = std::get_if<KernelStep>(&program_->steps[step]);
     const bool is_same = kernel && std::ranges::none_of(kernel->group.inputs, has_changed);
     const auto [read, written] = operands_of(program_->steps[step]);
     if (!is_same || std::ranges::any_of(read, is_stale) || std::ranges::any_of(written, is_stale))
-      TRY(make_task(step, is_same ? this : nullptr, *view_, environment, refusals));
+      TRY(make_task(step, is_same ? this : nullptr, *view_, context, refusals));
   }
   if (refusals.size() != 0) return fail(TENON_UNSUPPORTED, "a backend refused these shapes");
   scratch_owners_.clear();
-  return plan_memory(environment);
+  return plan_memory(context);
 }
 
-Result<> Plan::make_tensor(SlotId id, const CompileContext& environment) {
+Result<> Plan::make_tensor(SlotId id, const CompileContext& context) {
   const Slot& slot = program_->slots[id];
   if (slot.storage == Storage::constant) {
     tensors_[id] = program_->constants.at(id);
     return {};
   }
   const Value& value = graph_.values[slot.value];
-  if (value.kind == ValueKind::result) TRY(check_size(value.name, value.type, environment.limits));
-  TRY_ASSIGN(tensors_[id], SlotTensor::create(value.type, slot.where, environment.backends));
+  if (value.kind == ValueKind::result) TRY(check_size(value.name, value.type, context.limits));
+  TRY_ASSIGN(tensors_[id], SlotTensor::create(value.type, slot.where, context.backends));
   SlotTensor& tensor = *tensors_[id];
   const Slot& root = program_->slots[slot.root];
   if (root.storage == Storage::output && slot.value == graph_.outputs[root.binding].value)
     outputs_[root.binding] = &tensor;
   if (root.storage == Storage::input || root.storage == Storage::output) return {};
-  if (slot.storage == Storage::resolved) return tensor.hold(*value.data, slot, *environment.cache);
+  if (slot.storage == Storage::resolved)
+    return tensor.set_constant(*value.data, slot, *context.cache);
   if (root.storage == Storage::arena) return {};
   const tenon_buffer& shared = *tensors_[slot.root]->get().buffer;
   return tensor.attach(shared.handle, shared.offset);
 }
 
-Result<> Plan::make_task(size_t index, const Plan* donor, const GraphView& view,
-                         const CompileContext& environment, Refusals& refusals) {
+Result<> Plan::make_task(size_t index, const Plan* reuse_from, const GraphView& view,
+                         const CompileContext& context, Refusals& refusals) {
   const Step& any_step = program_->steps[index];
   if (const auto* transfer = std::get_if<Transfer>(&any_step)) {
     tasks_[index] = Copy{program_->slots[transfer->to].value, tensors_[transfer->from].get(),
@@ -130,14 +131,14 @@ Result<> Plan::make_task(size_t index, const Plan* donor, const GraphView& view,
     return {};
   }
   const auto& step = std::get<KernelStep>(any_step);
-  const BackendContext& backend = *environment.backends[step.backend];
+  const BackendContext& backend = *context.backends[step.backend];
   std::shared_ptr<const KernelObject> executable;
-  if (donor) {
-    executable = std::get<Launch>(donor->tasks_[index]).executable;
+  if (reuse_from) {
+    executable = std::get<Launch>(reuse_from->tasks_[index]).executable;
   } else if (!has_work(step.group, graph_)) {
     executable = nullptr;
   } else if (auto made =
-                 GroupCall(view, step.group, backend, *environment.cache).specialize(step.kernel)) {
+                 GroupCall(view, step.group, backend, *context.cache).specialize(step.kernel)) {
     executable = std::make_shared<const KernelObject>(std::move(*made));
   } else {
     TRY(with_context(record_refusal(made.error(), graph_, step, refusals),
@@ -205,11 +206,11 @@ Result<> Plan::request_scratch(std::vector<MemoryRequest>& requests) {
   return {};
 }
 
-Result<> Plan::plan_memory(const CompileContext& environment) {
-  const bool has_queue = std::ranges::any_of(environment.backends, &BackendContext::queues_work);
-  const bool needs_links = has_queue || environment.executor != ExecutorKind::linear;
-  const bool overlaps_branches = environment.executor == ExecutorKind::parallel ||
-                                 (environment.executor == ExecutorKind::dataflow && has_queue);
+Result<> Plan::plan_memory(const CompileContext& context) {
+  const bool has_queue = std::ranges::any_of(context.backends, &BackendContext::queues_work);
+  const bool needs_links = has_queue || context.executor != ExecutorKind::linear;
+  const bool overlaps_branches = context.executor == ExecutorKind::parallel ||
+                                 (context.executor == ExecutorKind::dataflow && has_queue);
   std::vector<Dependency> dependencies;
   if (needs_links) dependencies = data_dependencies(*program_);
   std::unique_ptr<const Precedence> precedence;
@@ -219,13 +220,13 @@ Result<> Plan::plan_memory(const CompileContext& environment) {
   Liveness liveness(*program_, tensors_, precedence.get());
   TRY(request_scratch(liveness.requests));
   owners_ = std::move(liveness.owner);
-  TRY_ASSIGN(memory_, plan_arenas(liveness.requests, environment.backends, environment.planner,
-                                  precedence.get()));
+  TRY_ASSIGN(memory_,
+             plan_arenas(liveness.requests, context.backends, context.planner, precedence.get()));
   if (!needs_links) return {};
   std::ranges::copy(liveness.overwrites, std::back_inserter(dependencies));
   std::ranges::copy(reuse_dependencies(liveness.requests, memory_),
                     std::back_inserter(dependencies));
-  links_ = link_tasks(*program_, tensors_, environment.backends, std::move(dependencies));
+  links_ = link_tasks(*program_, tensors_, context.backends, std::move(dependencies));
   return {};
 }
 

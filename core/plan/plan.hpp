@@ -45,13 +45,13 @@ class Plan : NonCopyable {
   /// `program` outlives the plan. Executables whose operands have not changed are shared with
   /// `previous`, which may be null. Refusals are handled as by Program::build.
   [[nodiscard]] static Result<std::unique_ptr<Plan>> build(Graph shaped, const Program& program,
-                                                           const CompileContext& environment,
+                                                           const CompileContext& context,
                                                            const Plan* previous,
                                                            Refusals& refusals);
 
   /// Turns this into the plan for other inputs, and makes again only what they change. After a
   /// failure, which may be a backend's refusal, it is of no use.
-  [[nodiscard]] Result<> reshape(BoundInputs inputs, const CompileContext& environment);
+  [[nodiscard]] Result<> reshape(BoundInputs inputs, const CompileContext& context);
 
   const Graph& graph() const { return graph_; }
   const Program& program() const { return *program_; }
@@ -74,14 +74,14 @@ class Plan : NonCopyable {
   void unbind();
 
  private:
-  Result<> make_tensor(SlotId id, const CompileContext& environment);
+  Result<> make_tensor(SlotId id, const CompileContext& context);
   /// A kernel's executable is that of `donor`, unless that is null.
-  Result<> make_task(size_t index, const Plan* donor, const GraphView& view,
-                     const CompileContext& environment, Refusals& refusals);
+  Result<> make_task(size_t index, const Plan* reuse_from, const GraphView& view,
+                     const CompileContext& context, Refusals& refusals);
   Launch make_launch(const KernelStep& step, const BackendContext& backend,
                      std::shared_ptr<const KernelObject> executable) const;
   Result<> request_scratch(std::vector<MemoryRequest>& requests);
-  Result<> plan_memory(const CompileContext& environment);
+  Result<> plan_memory(const CompileContext& context);
 
   Graph graph_;
   std::unique_ptr<GraphView> view_;  ///< Kept from the first reshape on.

@@ -16,7 +16,7 @@ class BackendContext {
   const std::string& version() const { return version_; }
   std::string device() const { return text_or(generator_.device); }
   const BackendMemory& memory() const { return *memory_; }
-  bool takes_open_shapes() const { return generator_.shapes != TENON_SHAPES_FIXED; }
+  bool supports_dynamic_shapes() const { return generator_.shapes != TENON_SHAPES_FIXED; }
   bool sizes_outputs() const { return generator_.shapes == TENON_SHAPES_SIZED_AT_RUN; }
   tenon_channel_order channel_order() const { return generator_.channel_order; }
   tenon_space default_space() const { return generator_.default_space; }

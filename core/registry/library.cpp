@@ -39,16 +39,16 @@ Result<> check_architecture(const std::string& path) {
               machine_name(header), machine_name(own));
 }
 
-Result<> load(boost::dll::shared_library& library, const std::string& path) {
+Result<> load_library(boost::dll::shared_library& library, const std::string& path) {
   namespace mode = boost::dll::load_mode;
   // Binding now finds a missing symbol here rather than in the middle of a run. Unloading would
   // pull the code from under a plugin's thread-local destructors.
   const auto flags = mode::rtld_now | mode::rtld_local | static_cast<mode::type>(RTLD_NODELETE);
   std::error_code error;
-  library.load(path, flags, error);
+  library.load_library(path, flags, error);
   if (!error) return {};
-  const char* said = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one per thread.
-  const std::string cause = said ? said : path;
+  const char* message = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one per thread.
+  const std::string cause = message ? message : path;
   TRY(check_architecture(path));
   return fail(TENON_FAILED, "its library cannot be loaded: {}", cause);
 }
@@ -58,8 +58,8 @@ Result<> load(boost::dll::shared_library& library, const std::string& path) {
 Result<PluginEntry> load_entry(const Candidate& candidate) {
   boost::dll::shared_library library;
   for (const std::string& needed : candidate.manifest->libraries)
-    TRY(load(library, path_beside(candidate.manifest_path, needed)));
-  TRY(load(library, candidate.library_path));
+    TRY(load_library(library, path_beside(candidate.manifest_path, needed)));
+  TRY(load_library(library, candidate.library_path));
   constexpr const char* symbol = "tenon_plugin_entry";
   if (!library.has(symbol))
     return fail(TENON_FAILED, "its library {} does not export {}", candidate.library_path, symbol);

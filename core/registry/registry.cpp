@@ -28,7 +28,7 @@ std::string origin_of(const Candidate& candidate) {
   return candidate.linked_entry ? "linked in" : candidate.manifest_path;
 }
 
-std::string describe(const Candidate& candidate) {
+std::string describe_candidate(const Candidate& candidate) {
   return formatted("plugin '{}' ({})", candidate.name, origin_of(candidate));
 }
 
@@ -65,16 +65,18 @@ bool Registry::is_loaded(const Candidate& candidate) {
 Result<> Registry::check_pin(const std::string& plugin, const std::string& version,
                              std::string sha256) const {
   TRY_ASSIGN(const Candidate* candidate, with_context(require(plugin), [] { return "a pin"; }));
-  if (!candidate->manifest) return while_doing(describe(*candidate), candidate->usable.error());
+  if (!candidate->manifest)
+    return while_doing(describe_candidate(*candidate), candidate->usable.error());
   if (!version.empty() && version != candidate->manifest->version)
-    return invalid("{} is pinned to version {}, but has version {}", describe(*candidate), version,
-                   candidate->manifest->version);
+    return invalid("{} is pinned to version {}, but has version {}", describe_candidate(*candidate),
+                   version, candidate->manifest->version);
   if (sha256.empty()) return {};
   for (char& digit : sha256) digit = static_cast<char>(digit | 0x20);  // To lower case.
   const std::string found = candidate->sha256();
   if (found == sha256) return {};
   return invalid("{} is refused: its library is pinned to the SHA-256 {}, but {}",
-                 describe(*candidate), sha256, found.empty() ? "cannot be read" : "has " + found);
+                 describe_candidate(*candidate), sha256,
+                 found.empty() ? "cannot be read" : "has " + found);
 }
 
 Result<> Registry::set_option(const std::string& plugin, const std::string& name,
@@ -86,7 +88,7 @@ Result<> Registry::set_option(const std::string& plugin, const std::string& name
   if (candidate->manifest && !candidate->manifest->options.contains(name)) {
     std::vector<std::string> known;
     for (const auto& option : candidate->manifest->options) known.push_back(option.first);
-    return invalid("{} has no option '{}'; {}", describe(*candidate), name,
+    return invalid("{} has no option '{}'; {}", describe_candidate(*candidate), name,
                    suggestion(name, known));
   }
   overrides_[plugin][name] = std::move(value);
@@ -107,7 +109,7 @@ Result<const Plugin*> Registry::try_load(const Candidate& candidate) {
 }
 
 Result<const Plugin*> Registry::load(const Candidate& candidate) {
-  return with_context(try_load(candidate), [&] { return describe(candidate); });
+  return with_context(try_load(candidate), [&] { return describe_candidate(candidate); });
 }
 
 Result<const Plugin*> Registry::backend(const std::string& name) {
@@ -116,7 +118,7 @@ Result<const Plugin*> Registry::backend(const std::string& name) {
     return fail(TENON_NOT_FOUND, "backend '{}' was not found in {}; {}", name, searched(),
                 suggestion(name, names_of(PluginKind::backend)));
   if (candidate->manifest && candidate->manifest->kind != PluginKind::backend)
-    return invalid("{} is not a backend", describe(*candidate));
+    return invalid("{} is not a backend", describe_candidate(*candidate));
   return load(*candidate);
 }
 
@@ -138,7 +140,8 @@ Result<const Plugin*> Registry::importer_for(Bytes file) {
   // A manifest that could not be read may be the very importer.
   for (const Candidate& candidate : candidates_)
     if (!candidate.manifest)
-      message += formatted("; {}: {}", describe(candidate), candidate.usable.error().message);
+      message +=
+          formatted("; {}: {}", describe_candidate(candidate), candidate.usable.error().message);
   return fail(TENON_UNSUPPORTED, "{}", message);
 }
 

@@ -20,60 +20,58 @@ double time_of(const BackendCosts* costs, const SizedKind& kernel) {
 }
 
 // Such a kernel is never run, and so never measured.
-bool gives_nothing(const Graph& graph, const Node& last) {
+bool has_only_empty_outputs(const Graph& graph, const Node& last) {
   return std::ranges::all_of(
       last.outputs, [&](ValueId id) { return !id || bytes_of(graph.values[id].type) == 0; });
 }
 
 }  // namespace
 
-std::shared_ptr<const Graph> with_open_as_one(const PlacedGraph& placed,
-                                              const CompileContext& environment) {
+std::shared_ptr<const Graph> with_dynamic_dims_as_one(const PlacedGraph& placed,
+                                                      const CompileContext& context) {
   std::vector<BoundInput> inputs;
-  bool is_open = false;
+  bool is_dynamic = false;
   for (const GraphInput& input : placed.graph->inputs) {
     TensorType type = placed.graph->values[input.value].type;
     if (placed.flow.input_decides_shapes[inputs.size()] || !type.is_known()) return placed.graph;
-    is_open = is_open || !type.is_fixed();
+    is_dynamic = is_dynamic || !type.is_fixed();
     std::ranges::replace(type.dims, open_dim, 1);
     inputs.push_back({std::move(type)});
   }
-  if (!is_open) return placed.graph;
-  auto shaped = apply_shapes(*placed.graph, placed.flow, inputs, environment.evaluate);
+  if (!is_dynamic) return placed.graph;
+  auto shaped = apply_shapes(*placed.graph, placed.flow, inputs, context.evaluate);
   return shaped ? std::make_shared<const Graph>(std::move(*shaped)) : placed.graph;
 }
 
-WorkloadBuilder::WorkloadBuilder(const Graph& graph, const CompileContext& environment,
-                                 double open_extent)
-    : graph_(&graph),
-      environment_(&environment),
-      open_extent_(open_extent),
-      data_(graph.values.size()) {
-  const bool is_parallel = environment.executor == ExecutorKind::parallel;
-  for (const BackendId id : environment.backends.ids()) {
-    const bool has_thread = is_parallel && environment.backends[id]->is_device();
-    workload_.sites.push({environment.policy->costs[id], has_thread ? id.value() + 1 : 0,
-                          environment.policy->host_shares[id]});
+WorkloadBuilder::WorkloadBuilder(const Graph& graph, const CompileContext& context,
+                                 double dynamic_size)
+    : graph_(&graph), context_(&context), dynamic_size_(dynamic_size), data_(graph.values.size()) {
+  const bool is_parallel = context.executor == ExecutorKind::parallel;
+  for (const BackendId id : context.backends.ids()) {
+    const bool has_thread = is_parallel && context.backends[id]->is_device();
+    workload_.sites.push({context.policy->costs[id], has_thread ? id.value() + 1 : 0,
+                          context.policy->host_shares[id]});
   }
   workload_.sites.push({});
   workload_.handover_us = is_parallel ? thread_handover_us : 0;
   for (size_t i = 0; i < graph.inputs.size(); ++i)
-    add_datum(graph.inputs[i].value, {}, site_of(environment.ports.input(i)));
+    add_datum(graph.inputs[i].value, {}, device_of(context.ports.input(i)));
 }
 
-IndexedVector<BackendId, double> WorkloadBuilder::nowhere() const {
+IndexedVector<BackendId, double> WorkloadBuilder::unsupported_everywhere() const {
   IndexedVector<BackendId, double> us(workload_.sites.size());
   std::ranges::fill(us, never);
   return us;
 }
 
-BackendId WorkloadBuilder::site_of(const Location& port) const {
+BackendId WorkloadBuilder::device_of(const Location& port) const {
   return port.backend ? port.backend : core();
 }
 
-void WorkloadBuilder::add_datum(ValueId value, JobId maker, BackendId home) {
+void WorkloadBuilder::add_datum(ValueId value, JobId producer, BackendId home) {
   const TensorType& type = graph_->values[value].type;
-  data_[value] = workload_.data.push({bytes_of(type, open_extent_), type.rank() > 2, maker, home});
+  data_[value] =
+      workload_.data.push({bytes_of(type, dynamic_size_), type.rank() > 2, producer, home});
 }
 
 void WorkloadBuilder::add_job(const Group& group, IndexedVector<BackendId, double> us) {
@@ -89,38 +87,38 @@ void WorkloadBuilder::add_job(const Group& group, IndexedVector<BackendId, doubl
 Workload WorkloadBuilder::finish() && {
   for (size_t i = 0; i < graph_->outputs.size(); ++i)
     if (const DatumId datum = data_[graph_->outputs[i].value])
-      workload_.outputs.emplace_back(datum, site_of(environment_->ports.output(i)));
+      workload_.outputs.emplace_back(datum, device_of(context_->ports.output(i)));
   return std::move(workload_);
 }
 
 CostEstimate::CostEstimate(const PlacedGraph& placed, const Graph& shaped,
-                           const CompileContext& environment, double open_extent)
-    : pieces(split_into_pieces(*placed.graph, placed.placement, environment.backends)),
+                           const CompileContext& context, double dynamic_size)
+    : pieces(split_into_pieces(*placed.graph, placed.placement, context.backends)),
       node_us(shaped.nodes.size()) {
   for (const std::vector<NodeId>& piece : pieces) {
-    if (gives_nothing(shaped, shaped.nodes[piece.back()])) continue;
+    if (has_only_empty_outputs(shaped, shaped.nodes[piece.back()])) continue;
     const BackendId backend = placed.placement.nodes[piece[0]].backend;
-    const BackendCosts* costs = environment.policy->costs[backend];
-    const SizedKind kernel = classify(shaped, piece, open_extent);
+    const BackendCosts* costs = context.policy->costs[backend];
+    const SizedKind kernel = classify(shaped, piece, dynamic_size);
     node_us[piece[0]] = time_of(costs, kernel);
-    if (node_us[piece[0]] != never || !gap.empty()) continue;
-    gap = describe(shaped, {piece}, *environment.backends[backend]);
-    is_gap_of_size = costs && costs->knows(kernel.kind);
+    if (node_us[piece[0]] != never || !missing_kernel.empty()) continue;
+    missing_kernel = describe(shaped, {piece}, *context.backends[backend]);
+    is_only_size_missing = costs && costs->knows(kernel.kind);
   }
-  if (!gap.empty()) return;
+  if (!missing_kernel.empty()) return;
 
-  WorkloadBuilder builder(shaped, environment, open_extent);
+  WorkloadBuilder builder(shaped, context, dynamic_size);
   Assignment assignment;
   for (const Group& group : order_groups(shaped, placed.placement.claims)) {
     const NodePlacement& where = placed.placement.nodes[group.nodes[0]];
     if (where.role == Role::alias) builder.pass_through(group);
     if (where.role != Role::kernel && where.role != Role::append) continue;
-    const BackendId site = where.backend ? where.backend : builder.core();
-    IndexedVector<BackendId, double> times = builder.nowhere();
-    times[site] = 0;
-    for (const NodeId id : group.nodes) times[site] += node_us[id];
+    const BackendId device = where.backend ? where.backend : builder.core();
+    IndexedVector<BackendId, double> times = builder.unsupported_everywhere();
+    times[device] = 0;
+    for (const NodeId id : group.nodes) times[device] += node_us[id];
     builder.add_job(group, std::move(times));
-    assignment.push(site);
+    assignment.push(device);
   }
   us = simulate(std::move(builder).finish(), assignment);
 }

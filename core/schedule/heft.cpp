@@ -8,7 +8,7 @@ using Jobs = std::vector<JobId>;
 // How many jobs a search may simulate in all.
 constexpr size_t search_budget = 300'000;
 
-BackendId fastest_site(const Job& job) {
+BackendId fastest_device(const Job& job) {
   return BackendId(std::ranges::min_element(job.us) - job.us.begin());
 }
 
@@ -18,10 +18,10 @@ std::multimap<double, JobId> by_upward_rank(const Workload& workload) {
   IndexedVector<JobId, double> ranks(workload.jobs.size());
   for (size_t index = workload.jobs.size(); index-- > 0;) {
     const Job& job = workload.jobs[JobId(index)];
-    const double rank = ranks[JobId(index)] += job.us[fastest_site(job)];
+    const double rank = ranks[JobId(index)] += job.us[fastest_device(job)];
     for (const DatumId input : job.inputs)
-      if (const JobId maker = workload.data[input].maker)
-        ranks[maker] = std::max(ranks[maker], rank);
+      if (const JobId producer = workload.data[input].producer)
+        ranks[producer] = std::max(ranks[producer], rank);
   }
   std::multimap<double, JobId> order;
   for (const JobId id : ranks.ids()) order.emplace(-ranks[id], id);
@@ -29,10 +29,10 @@ std::multimap<double, JobId> by_upward_rank(const Workload& workload) {
 }
 
 // Each job on `site` if it can run there, and otherwise, or with no site, where it is fastest.
-Assignment all_on(const Workload& workload, BackendId site) {
+Assignment all_on(const Workload& workload, BackendId device) {
   Assignment assignment;
   for (const Job& job : workload.jobs)
-    assignment.push(site && job.us[site] != never ? site : fastest_site(job));
+    assignment.push(device && job.us[device] != never ? device : fastest_device(job));
   return assignment;
 }
 
@@ -41,13 +41,13 @@ std::vector<Jobs> find_chains(const Workload& workload) {
   IndexedVector<JobId, size_t> reads(workload.jobs.size());
   for (const Job& job : workload.jobs)
     for (const DatumId input : job.inputs)
-      if (const JobId maker = workload.data[input].maker) ++reads[maker];
+      if (const JobId producer = workload.data[input].producer) ++reads[producer];
   std::vector<Jobs> chains;
   IndexedVector<JobId, size_t> chain_of;
   for (const JobId id : workload.jobs.ids()) {
     const std::vector<DatumId>& inputs = workload.jobs[id].inputs;
-    const JobId maker = inputs.size() == 1 ? workload.data[inputs[0]].maker : JobId();
-    chain_of.push(maker && reads[maker] == 1 ? chain_of[maker] : chains.size());
+    const JobId producer = inputs.size() == 1 ? workload.data[inputs[0]].producer : JobId();
+    chain_of.push(producer && reads[producer] == 1 ? chain_of[producer] : chains.size());
     if (chain_of[id] == chains.size()) chains.emplace_back();
     chains[chain_of[id]].push_back(id);
   }
@@ -55,9 +55,9 @@ std::vector<Jobs> find_chains(const Workload& workload) {
 }
 
 // Keeps each move that shortens the simulated run.
-class Search {
+class LocalSearch {
  public:
-  Search(const Workload& workload, Assignment start)
+  LocalSearch(const Workload& workload, Assignment start)
       : best(std::move(start)), us(simulate(workload, best)), workload_(&workload) {}
 
   void improve(const std::vector<Jobs>& chains) {
@@ -66,7 +66,7 @@ class Search {
       move_islands();
       for (const Jobs& chain : chains) move(chain);
       swap_neighbours(chains);
-      move_stretches();
+      move_ranges();
     }
   }
 
@@ -76,9 +76,9 @@ class Search {
  private:
   bool is_spent() const { return simulated_ >= search_budget; }
 
-  void put(const Jobs& jobs, BackendId site, Assignment& assignment) const {
+  void put(const Jobs& jobs, BackendId device, Assignment& assignment) const {
     for (const JobId id : jobs)
-      if (workload_->jobs[id].us[site] != never) assignment[id] = site;
+      if (workload_->jobs[id].us[device] != never) assignment[id] = device;
   }
 
   void consider(Assignment& trial) {
@@ -91,13 +91,13 @@ class Search {
   }
 
   void move(const Jobs& jobs) {
-    for (const BackendId site : workload_->sites.ids()) {
+    for (const BackendId device : workload_->sites.ids()) {
       const auto changes = [&](JobId id) {
-        return best[id] != site && workload_->jobs[id].us[site] < us;
+        return best[id] != device && workload_->jobs[id].us[device] < us;
       };
       if (is_spent() || std::ranges::none_of(jobs, changes)) continue;
       Assignment trial = best;
-      put(jobs, site, trial);
+      put(jobs, device, trial);
       consider(trial);
     }
   }
@@ -128,13 +128,13 @@ class Search {
   }
 
   // Overlapping halves of the order, then quarters, down to single jobs.
-  void move_stretches() {
+  void move_ranges() {
     for (size_t length = best.size() / 2; length > 0; length /= 2) {
       for (size_t first = 0; first < best.size() && !is_spent(); first += (length + 1) / 2) {
-        Jobs stretch;
+        Jobs range;
         for (size_t at = first; at < std::min(first + length, best.size()); ++at)
-          stretch.emplace_back(at);
-        move(stretch);
+          range.emplace_back(at);
+        move(range);
       }
     }
   }
@@ -146,47 +146,47 @@ class Search {
 }  // namespace
 
 Assignment earliest_finish(const Workload& workload) {
-  const size_t sites = workload.sites.size();
+  const size_t devices = workload.sites.size();
   Assignment assignment(workload.jobs.size());
   IndexedVector<JobId, double> ends(workload.jobs.size());
-  std::vector<double> thread_ends(sites);
-  std::vector<bool> has_arrived(workload.data.size() * sites);
-  const auto end_on = [&](const Job& job, BackendId site) {
-    double start = thread_ends[workload.sites[site].thread];
-    double us = job.us[site];
+  std::vector<double> thread_ends(devices);
+  std::vector<bool> has_arrived(workload.data.size() * devices);
+  const auto end_on = [&](const Job& job, BackendId device) {
+    double start = thread_ends[workload.sites[device].thread];
+    double us = job.us[device];
     for (const DatumId input : job.inputs) {
       const Datum& datum = workload.data[input];
-      if (datum.maker) start = std::max(start, ends[datum.maker]);
-      if (us == never || has_arrived[input.value() * sites + site.value()]) continue;
-      const TransferCost way(workload, input, datum.maker ? assignment[datum.maker] : datum.home,
-                             site);
-      us += way.out_us + way.in_us + way.transpose_us;
+      if (datum.producer) start = std::max(start, ends[datum.producer]);
+      if (us == never || has_arrived[input.value() * devices + device.value()]) continue;
+      const TransferCost transfer(workload, input,
+                                  datum.producer ? assignment[datum.producer] : datum.home, device);
+      us += transfer.out_us + transfer.in_us + transfer.transpose_us;
     }
     return start + us;
   };
   for (const auto& [rank, id] : by_upward_rank(workload)) {
     const Job& job = workload.jobs[id];
     ends[id] = never;
-    for (const BackendId site : workload.sites.ids()) {
-      const double end = end_on(job, site);
-      if (end < ends[id]) std::tie(ends[id], assignment[id]) = std::pair(end, site);
+    for (const BackendId device : workload.sites.ids()) {
+      const double end = end_on(job, device);
+      if (end < ends[id]) std::tie(ends[id], assignment[id]) = std::pair(end, device);
     }
     thread_ends[workload.sites[assignment[id]].thread] = ends[id];
     for (const DatumId input : job.inputs)
-      has_arrived[input.value() * sites + assignment[id].value()] = true;
+      has_arrived[input.value() * devices + assignment[id].value()] = true;
   }
   return assignment;
 }
 
 Assignment find_assignment(const Workload& workload) {
-  Search single(workload, all_on(workload, BackendId(0)));
-  for (const BackendId site : workload.sites.ids())
-    if (Search other(workload, all_on(workload, site)); other.us < single.us) single = other;
-  Search greedy(workload, earliest_finish(workload));
-  Search fastest(workload, all_on(workload, {}));
+  LocalSearch single(workload, all_on(workload, BackendId(0)));
+  for (const BackendId device : workload.sites.ids())
+    if (LocalSearch other(workload, all_on(workload, device)); other.us < single.us) single = other;
+  LocalSearch greedy(workload, earliest_finish(workload));
+  LocalSearch fastest(workload, all_on(workload, {}));
   const std::vector<Jobs> chains = find_chains(workload);
-  const Search* winner = &single;
-  for (Search* search : {&single, &greedy, &fastest}) {
+  const LocalSearch* winner = &single;
+  for (LocalSearch* search : {&single, &greedy, &fastest}) {
     search->improve(chains);
     if (search->us < winner->us) winner = search;
   }

@@ -24,7 +24,7 @@ class Units {
     }
     for (const Proposal& proposal : proposals) {
       const Graph& graph = *proposal.shaped;
-      for (const std::vector<NodeId>& piece : proposal.forecast.pieces) unite(graph, piece);
+      for (const std::vector<NodeId>& piece : proposal.estimate.pieces) unite(graph, piece);
       // What another graph lacks has vanished into its reader there.
       const Uses uses(graph);
       for (const NodeId id : graph.nodes.ids()) {
@@ -61,24 +61,24 @@ class Units {
 
 // How a unit fares in one proposal. Transposes are left to the simulation, which knows where a
 // mixture needs them.
-struct Share {
+struct UnitCost {
   double us = 0;
   BackendId backend;  // The proposal's first one if that runs any of the unit; false for no kernel.
 };
 
-IndexedVector<UnitId, Share> shares_in(const Proposal& proposal, Units& units) {
-  IndexedVector<UnitId, Share> shares(units.size());
+IndexedVector<UnitId, UnitCost> unit_costs_in(const Proposal& proposal, Units& units) {
+  IndexedVector<UnitId, UnitCost> costs(units.size());
   const Graph& graph = *proposal.shaped;
-  for (const std::vector<NodeId>& piece : proposal.forecast.pieces) {
+  for (const std::vector<NodeId>& piece : proposal.estimate.pieces) {
     const auto own = std::ranges::find_if(
         piece, [&](NodeId id) { return !is_added_transpose(graph.nodes[id]); });
     if (own == piece.end()) continue;
-    Share& share = shares[units.of(graph.nodes[*own])];
-    share.us += proposal.forecast.node_us[piece[0]];
-    if (share.backend != proposal.first)
-      share.backend = proposal.placed.placement.nodes[*own].backend;
+    UnitCost& cost = costs[units.of(graph.nodes[*own])];
+    cost.us += proposal.estimate.node_us[piece[0]];
+    if (cost.backend != proposal.first)
+      cost.backend = proposal.placed.placement.nodes[*own].backend;
   }
-  return shares;
+  return costs;
 }
 
 // A backend transposes if it was given convolutions or pools in another order than they came in.
@@ -101,15 +101,16 @@ std::vector<Group> groups_by_unit(const PlacedGraph& placed, Units& units) {
 
 class Mixer {
  public:
-  Mixer(std::span<const Proposal> proposals, const Origins& held, const CompileContext& environment)
+  Mixer(std::span<const Proposal> proposals, const Origins& pinned, const CompileContext& context)
       : proposals_(proposals),
-        environment_(&environment),
+        context_(&context),
         graph_(proposals[0].shaped.get()),
         units_(proposals),
-        is_held_(units_.size()) {
+        is_pinned_(units_.size()) {
     for (const auto& [origin, id] : units_.members())
-      if (held.contains(origin)) is_held_[units_.root(id)] = true;
-    for (const Proposal& proposal : proposals) shares_.push_back(shares_in(proposal, units_));
+      if (pinned.contains(origin)) is_pinned_[units_.root(id)] = true;
+    for (const Proposal& proposal : proposals)
+      unit_costs_.push_back(unit_costs_in(proposal, units_));
   }
 
   Mixture run() && {
@@ -120,14 +121,14 @@ class Mixer {
     put_views_by_readers(chosen);
     Mixture mixture;
     for (const auto& [origin, id] : units_.members())
-      if (const UnitId unit = units_.root(id); chosen[unit] && !is_held_[unit])
+      if (const UnitId unit = units_.root(id); chosen[unit] && !is_pinned_[unit])
         mixture[origin] = chosen[unit];
     return mixture;
   }
 
  private:
   Workload make_workload() {
-    WorkloadBuilder builder(*graph_, *environment_);
+    WorkloadBuilder builder(*graph_, *context_);
     for (const Group& group : groups_by_unit(proposals_[0].placed, units_)) {
       const Node& node = graph_->nodes[group.nodes[0]];
       const Role role = proposals_[0].placed.placement.nodes[group.nodes[0]].role;
@@ -137,7 +138,7 @@ class Mixer {
         continue;
       }
       const UnitId unit = role == Role::kernel ? units_.of(node) : UnitId();
-      IndexedVector<BackendId, double> us = builder.nowhere();
+      IndexedVector<BackendId, double> us = builder.unsupported_everywhere();
       if (unit) {
         fill_in_times(unit, us);
       } else {
@@ -148,21 +149,21 @@ class Mixer {
     }
     Workload workload = std::move(builder).finish();
     for (const Proposal& proposal : proposals_)
-      if (Device& site = workload.sites[proposal.first]; site.costs)
-        site.transposes =
-            environment_->backends[proposal.first]->channel_order() != TENON_CHANNELS_AS_IN_MODEL &&
+      if (Device& device = workload.sites[proposal.first]; device.costs)
+        device.transposes =
+            context_->backends[proposal.first]->channel_order() != TENON_CHANNELS_AS_IN_MODEL &&
             transposes(proposal);
     return workload;
   }
 
   // A unit can always stay where the ordered placement has it.
   void fill_in_times(UnitId unit, IndexedVector<BackendId, double>& us) const {
-    us[shares_[0][unit].backend] = shares_[0][unit].us;
-    if (is_held_[unit]) return;
+    us[unit_costs_[0][unit].backend] = unit_costs_[0][unit].us;
+    if (is_pinned_[unit]) return;
     for (size_t i = 1; i < proposals_.size(); ++i) {
-      const Share& share = shares_[i][unit];
+      const UnitCost& cost = unit_costs_[i][unit];
       const BackendId first = proposals_[i].first;
-      if (share.us != never && (!share.backend || share.backend == first)) us[first] = share.us;
+      if (cost.us != never && (!cost.backend || cost.backend == first)) us[first] = cost.us;
     }
   }
 
@@ -179,19 +180,19 @@ class Mixer {
   }
 
   std::span<const Proposal> proposals_;
-  const CompileContext* environment_;
+  const CompileContext* context_;
   const Graph* graph_;
   Units units_;
-  IndexedVector<UnitId, bool> is_held_;
-  std::vector<IndexedVector<UnitId, Share>> shares_;
+  IndexedVector<UnitId, bool> is_pinned_;
+  std::vector<IndexedVector<UnitId, UnitCost>> unit_costs_;
   IndexedVector<JobId, UnitId> unit_of_job_;  ///< False for what the core does.
 };
 
 }  // namespace
 
-Mixture mix(std::span<const Proposal> proposals, const Origins& held,
-            const CompileContext& environment) {
-  return Mixer(proposals, held, environment).run();
+Mixture mix(std::span<const Proposal> proposals, const Origins& pinned,
+            const CompileContext& context) {
+  return Mixer(proposals, pinned, context).run();
 }
 
 }  // namespace tenon::core

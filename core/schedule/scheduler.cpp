@@ -10,17 +10,17 @@ namespace tenon::core {
 namespace {
 
 constexpr std::string_view heft_label = "heft";
-constexpr std::string_view kept = "heft keeps the ordered placement: ";
+constexpr std::string_view keeps_ordered_prefix = "heft keeps the ordered placement: ";
 
 // Measurements are noisy, so a placement has to beat a plainer one by this share and this time.
 constexpr double clear_gain = 0.1;
 constexpr double clear_gain_us = 5;
 // What open dimensions are taken as, to check that a gain is not one of tiny shapes alone.
-constexpr double large_extent = 64;
+constexpr double large_dynamic_size = 64;
 
 bool is_clearly_faster(const Proposal& proposal, const Proposal& plainer) {
-  const double us = plainer.forecast.us;
-  return proposal.forecast.us <= std::min(us * (1 - clear_gain), us - clear_gain_us);
+  const double us = plainer.estimate.us;
+  return proposal.estimate.us <= std::min(us * (1 - clear_gain), us - clear_gain_us);
 }
 
 std::string duration_text(double us) {
@@ -49,62 +49,63 @@ size_t restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
   return others;
 }
 
-std::string describe_gap(const CostEstimate& forecast) {
-  if (!forecast.is_gap_of_size)
-    return formatted("the cost table has no time for {}; profile this model", forecast.gap);
+std::string describe_missing_cost(const CostEstimate& estimate) {
+  if (!estimate.is_only_size_missing)
+    return formatted("the cost table has no time for {}; profile this model",
+                     estimate.missing_kernel);
   return formatted(
       "the cost table has times for {} at far smaller sizes only; profile with --shape at the "
       "sizes that matter",
-      forecast.gap);
+      estimate.missing_kernel);
 }
 
 // The nodes that have a rule, and those that are fused with them.
-Origins held_by_rules(const Proposal& ordered) {
+Origins pinned_by_rules(const Proposal& ordered) {
   const Graph& graph = *ordered.placed.graph;
-  Origins held;
-  for (std::vector<NodeId> piece : ordered.forecast.pieces) {
+  Origins pinned;
+  for (std::vector<NodeId> piece : ordered.estimate.pieces) {
     std::erase_if(piece, [&](NodeId id) { return is_added_transpose(graph.nodes[id]); });
     const auto has_rule = [&](NodeId id) {
       return !ordered.placed.placement.nodes[id].chosen_by.empty();
     };
     if (std::ranges::none_of(piece, has_rule)) continue;
-    for (const NodeId id : piece) held.insert(graph.nodes[id].origin.get());
+    for (const NodeId id : piece) pinned.insert(graph.nodes[id].origin.get());
   }
-  return held;
+  return pinned;
 }
 
 class Heft {
  public:
-  Heft(Graph source, const CompileContext& environment, const Refusals& refusals)
-      : source_(std::move(source)), environment_(&environment), refusals_(&refusals) {}
+  Heft(Graph source, const CompileContext& context, const Refusals& refusals)
+      : source_(std::move(source)), context_(&context), refusals_(&refusals) {}
 
   Result<PlacedGraph> improve(PlacedGraph ordered) && {
-    const Policy& policy = *environment_->policy;
-    if (!policy.obstacle.empty()) return give_up(std::move(ordered), policy.obstacle);
-    is_open_ = std::ranges::any_of(ordered.graph->values,
-                                   [](const Value& value) { return !value.type.is_fixed(); });
-    proposals_.emplace_back(std::move(ordered), BackendId(0), *environment_);
-    if (const CostEstimate& forecast = proposals_[0].forecast; !forecast.gap.empty())
-      return give_up(std::move(proposals_[0].placed), describe_gap(forecast));
-    if (is_open_) {
+    const Policy& policy = *context_->policy;
+    if (!policy.table_problem.empty()) return give_up(std::move(ordered), policy.table_problem);
+    is_dynamic_ = std::ranges::any_of(ordered.graph->values,
+                                      [](const Value& value) { return !value.type.is_fixed(); });
+    proposals_.emplace_back(std::move(ordered), BackendId(0), *context_);
+    if (const CostEstimate& estimate = proposals_[0].estimate; !estimate.missing_kernel.empty())
+      return give_up(std::move(proposals_[0].placed), describe_missing_cost(estimate));
+    if (is_dynamic_) {
       const CostEstimate large = when_large(proposals_[0]);
       // Where data decides the shapes, the sizes that were profiled are all there is to go by.
-      if (!large.gap.empty() && policy.has_open_inputs)
-        return give_up(
-            std::move(proposals_[0].placed),
-            formatted("taking open dimensions as {}, {}", large_extent, describe_gap(large)));
-      if (large.gap.empty()) ordered_large_us_ = large.us;
+      if (!large.missing_kernel.empty() && policy.has_dynamic_inputs)
+        return give_up(std::move(proposals_[0].placed),
+                       formatted("taking open dimensions as {}, {}", large_dynamic_size,
+                                 describe_missing_cost(large)));
+      if (large.missing_kernel.empty()) ordered_large_us_ = large.us;
     }
-    held_ = held_by_rules(proposals_[0]);
+    pinned_ = pinned_by_rules(proposals_[0]);
     // What the first backend has left to others, it may take in parts if it is asked to.
-    const bool has_fall_backs =
+    const bool has_fallbacks =
         std::ranges::any_of(proposals_[0].placed.placement.nodes, &NodePlacement::fell_back);
     for (const BackendId id : policy.costs.ids())
-      if ((id != BackendId(0) || has_fall_backs) && policy.costs[id] &&
+      if ((id != BackendId(0) || has_fallbacks) && policy.costs[id] &&
           !policy.costs[id]->kernels.empty())
         TRY(propose(id, [id](const Node&) { return Preference{id, heft_label}; }));
     if (proposals_.size() > 1) {
-      const Mixture mixture = mix(proposals_, held_, *environment_);
+      const Mixture mixture = mix(proposals_, pinned_, *context_);
       TRY(propose({}, [&mixture](const Node& node) {
         const auto found = mixture.find(node.origin.get());
         return found == mixture.end() ? Preference() : Preference{found->second, heft_label};
@@ -115,27 +116,27 @@ class Heft {
 
  private:
   PlacedGraph give_up(PlacedGraph ordered, const std::string& cause) const {
-    ordered.scheduling = formatted("{}{}", kept, cause);
-    environment_->policy->warn_once(ordered.scheduling);
+    ordered.scheduling = formatted("{}{}", keeps_ordered_prefix, cause);
+    context_->policy->warn_once(ordered.scheduling);
     return ordered;
   }
 
   // A preference may leave a node in a form that no backend takes, or break `strict`.
   Result<> propose(BackendId first, const Prefer& prefer) {
-    auto placed = PlacedGraph::create(source_, *environment_, *refusals_, [&](const Node& node) {
-      return held_.contains(node.origin.get()) ? Preference() : prefer(node);
+    auto placed = PlacedGraph::create(source_, *context_, *refusals_, [&](const Node& node) {
+      return pinned_.contains(node.origin.get()) ? Preference() : prefer(node);
     });
     if (!placed)
       return placed.error().code == TENON_UNSUPPORTED ? Result<>() : Failure(placed.error());
-    if (!first && environment_->executor == ExecutorKind::parallel)
+    if (!first && context_->executor == ExecutorKind::parallel)
       placed->placement.claims =
-          cut_at_crossings(*placed->graph, placed->placement, environment_->backends);
-    proposals_.emplace_back(std::move(*placed), first, *environment_);
+          cut_at_crossings(*placed->graph, placed->placement, context_->backends);
+    proposals_.emplace_back(std::move(*placed), first, *context_);
     return {};
   }
 
   CostEstimate when_large(const Proposal& proposal) const {
-    return {proposal.placed, *proposal.placed.graph, *environment_, large_extent};
+    return {proposal.placed, *proposal.placed.graph, *context_, large_dynamic_size};
   }
 
   // The mixture comes last, and has to beat the best single backend clearly too.
@@ -143,7 +144,7 @@ class Heft {
     const Proposal& ordered = proposals_[0];
     Proposal* best = proposals_.data();
     for (Proposal& proposal : proposals_) {
-      const bool is_better = proposal.first ? proposal.forecast.us < best->forecast.us
+      const bool is_better = proposal.first ? proposal.estimate.us < best->estimate.us
                                             : is_clearly_faster(proposal, *best);
       if (is_better && is_clearly_faster(proposal, ordered) &&
           (ordered_large_us_ == never || when_large(proposal).us <= ordered_large_us_))
@@ -154,37 +155,37 @@ class Heft {
 
   PlacedGraph adopt(Proposal& chosen) {
     PlacedGraph& placed = chosen.placed;
-    const std::string ordered_time = duration_text(proposals_[0].forecast.us);
+    const std::string ordered_time = duration_text(proposals_[0].estimate.us);
     if (&chosen == proposals_.data()) {
       placed.scheduling = formatted("{}it predicts {} for that, and no clear gain from another",
-                                    kept, ordered_time);
+                                    keeps_ordered_prefix, ordered_time);
     } else {
       const size_t moved = restore_unmoved(proposals_[0].placed, placed);
       placed.scheduling = formatted(
           "heft moves {} of {} nodes: it predicts {}, against {} for the ordered placement", moved,
-          placed.graph->nodes.size(), duration_text(chosen.forecast.us), ordered_time);
+          placed.graph->nodes.size(), duration_text(chosen.estimate.us), ordered_time);
     }
-    if (is_open_) placed.scheduling += ", taking open dimensions as 1";
-    placed.predicted_us = std::move(chosen.forecast.node_us);
+    if (is_dynamic_) placed.scheduling += ", taking open dimensions as 1";
+    placed.predicted_us = std::move(chosen.estimate.node_us);
     return std::move(placed);
   }
 
   Graph source_;
-  const CompileContext* environment_;
+  const CompileContext* context_;
   const Refusals* refusals_;
   std::vector<Proposal> proposals_;  ///< The ordered one first.
-  Origins held_;
-  bool is_open_ = false;
+  Origins pinned_;
+  bool is_dynamic_ = false;
   double ordered_large_us_ = never;
 };
 
 }  // namespace
 
-Result<PlacedGraph> schedule(Graph source, const CompileContext& environment,
+Result<PlacedGraph> schedule(Graph source, const CompileContext& context,
                              const Refusals& refusals) {
-  TRY_ASSIGN(PlacedGraph ordered, PlacedGraph::create(source, environment, refusals));
-  if (!environment.policy || !environment.policy->uses_heft) return ordered;
-  return Heft(std::move(source), environment, refusals).improve(std::move(ordered));
+  TRY_ASSIGN(PlacedGraph ordered, PlacedGraph::create(source, context, refusals));
+  if (!context.policy || !context.policy->uses_heft) return ordered;
+  return Heft(std::move(source), context, refusals).improve(std::move(ordered));
 }
 
 }  // namespace tenon::core

@@ -23,7 +23,7 @@ class Timeline {
     ++steps_[after].waits;
   }
 
-  double play(size_t threads) {
+  double run(size_t threads) {
     std::vector<Thread> states(threads);
     for (size_t index = steps_.size(); index-- > 0;) {
       Step& step = steps_[StepId(index)];
@@ -88,39 +88,39 @@ class Simulation {
     double host_us = 0;
     for (const JobId id : workload_->jobs.ids()) {
       const Job& job = workload_->jobs[id];
-      const BackendId site = (*assignment_)[id];
+      const BackendId device = (*assignment_)[id];
       inputs.clear();
-      for (const DatumId input : job.inputs) inputs.push_back(bring(input, site));
-      const StepId step = timeline_.add(thread_of(site), job.us[site], {});
+      for (const DatumId input : job.inputs) inputs.push_back(transfer_to(input, device));
+      const StepId step = timeline_.add(thread_of(device), job.us[device], {});
       for (const StepId input : inputs) timeline_.link(input, step);
       kernels_.push(step);
-      host_us += job.us[site] * workload_->sites[site].host_share;
+      host_us += job.us[device] * workload_->sites[device].host_share;
     }
-    for (const auto& [datum, site] : workload_->outputs) bring(datum, site);
-    return std::max(timeline_.play(workload_->sites.size()), host_us);
+    for (const auto& [datum, device] : workload_->outputs) transfer_to(datum, device);
+    return std::max(timeline_.run(workload_->sites.size()), host_us);
   }
 
  private:
   using StepId = Timeline::StepId;
 
-  size_t thread_of(BackendId site) const { return workload_->sites[site].thread; }
+  size_t thread_of(BackendId device) const { return workload_->sites[device].thread; }
 
   // The step after which the site can read the datum; false if it can from the start.
-  StepId bring(DatumId id, BackendId to) {
+  StepId transfer_to(DatumId id, BackendId to) {
     StepId& last = arrived_[id.value() * workload_->sites.size() + to.value()];
     if (last) return last;
     const Datum& datum = workload_->data[id];
-    const BackendId from = datum.maker ? (*assignment_)[datum.maker] : datum.home;
-    const TransferCost passage(*workload_, id, from, to);
-    if (datum.maker) last = kernels_[datum.maker];
-    if (passage.out_us > 0) {
-      if (!copied_out_[id]) copied_out_[id] = timeline_.add(thread_of(from), passage.out_us, last);
+    const BackendId from = datum.producer ? (*assignment_)[datum.producer] : datum.home;
+    const TransferCost transfer(*workload_, id, from, to);
+    if (datum.producer) last = kernels_[datum.producer];
+    if (transfer.out_us > 0) {
+      if (!copied_out_[id]) copied_out_[id] = timeline_.add(thread_of(from), transfer.out_us, last);
       last = copied_out_[id];
     }
-    if (passage.in_us > 0) last = timeline_.add(thread_of(to), passage.in_us, last);
-    if (passage.transpose_us > 0)
+    if (transfer.in_us > 0) last = timeline_.add(thread_of(to), transfer.in_us, last);
+    if (transfer.transpose_us > 0)
       last = timeline_.add(thread_of(workload_->sites[from].transposes ? from : to),
-                           passage.transpose_us, last);
+                           transfer.transpose_us, last);
     return last;
   }
 

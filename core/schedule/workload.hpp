@@ -27,7 +27,7 @@ struct Job {
 struct Datum {
   double bytes = 0;
   bool is_image = false;
-  JobId maker;
+  JobId producer;
   BackendId home;  ///< Where it lies from the start, if nothing makes it.
 };
 

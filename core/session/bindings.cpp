@@ -1,7 +1,7 @@
 #include "session/bindings.hpp"
 
-#include "ir/views.hpp"
 #include "diagnostics/events.hpp"
+#include "ir/views.hpp"
 #include "session/caller_tensor.hpp"
 
 namespace tenon::core {
@@ -113,7 +113,7 @@ Result<> Bindings::set_output(size_t index, std::shared_ptr<DeviceBuffer> buffer
 
 void Bindings::set_observer(const tenon_observer& observer) {
   observer_ =
-      observer.on_event ? observer_for(observer, session_->environment().backends) : nullptr;
+      observer.on_event ? observer_for(observer, session_->compile_context().backends) : nullptr;
 }
 
 Result<const tenon_host_tensor*> Bindings::get_output(size_t index) {

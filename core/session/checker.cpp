@@ -15,17 +15,17 @@ Result<> download(const SlotTensor& tensor, HostTensor& into) {
   return {};
 }
 
-class ShownTensor : NonCopyable {
+class HostTensorView : NonCopyable {
  public:
-  explicit ShownTensor(const HostTensor& tensor)
+  explicit HostTensorView(const HostTensor& tensor)
       : type_(tensor.view().type),
-        shown_{TENON_SIZED(tenon_host_tensor), .type = type_.get(), .data = tensor.data(),
-               .size = tensor.view().bytes.size()} {}
-  const tenon_host_tensor* get() const { return &shown_; }
+        view_{TENON_SIZED(tenon_host_tensor), .type = type_.get(), .data = tensor.data(),
+              .size = tensor.view().bytes.size()} {}
+  const tenon_host_tensor* get() const { return &view_; }
 
  private:
   TypeView type_;
-  tenon_host_tensor shown_;
+  tenon_host_tensor view_;
 };
 
 // A kernel's nodes as a graph of their own, with the inputs that it is about to be given.
@@ -108,16 +108,16 @@ struct Checker {
       const HostTensor& expected = repeated ? replica.outputs[position++] : found;
       if (!step.outputs[i]) continue;
       TRY(download(plan.tensor(step.outputs[i]), found));
-      const ShownTensor shown_found(found);
-      const ShownTensor shown_expected(expected);
+      const HostTensorView found_view(found);
+      const HostTensorView expected_view(expected);
       const tenon_checked_output output{
           TENON_SIZED(tenon_checked_output),
           .node_count = count_of(step.group.nodes),
           .node = graph.nodes[graph.values[step.group.outputs[i]].producer].name.c_str(),
           .detail = detail.c_str(),
           .backend = launch.backend->name().c_str(),
-          .found = shown_found.get(),
-          .expected = repeated ? shown_expected.get() : nullptr,
+          .found = found_view.get(),
+          .expected = repeated ? expected_view.get() : nullptr,
           .reason = repeated ? "" : repeated.error().message.c_str()};
       table.on_output(table.self, &output);
     }
@@ -134,9 +134,9 @@ struct Checker {
 Result<Inspector> make_checker(Model& model, const SessionOptions& options) {
   auto checker = std::make_shared<Checker>(Checker{options.checker, Contexts(model.runtime())});
   TRY_ASSIGN(
-      CompileContext environment,
+      CompileContext context,
       make_compile_context(model, {.backends = options.checking_backends}, checker->contexts));
-  checker->compiler = make_compiler(std::move(environment), model.runtime().host);
+  checker->compiler = make_compiler(std::move(context), model.runtime().host);
   return std::bind_front(&Checker::check, std::move(checker));
 }
 

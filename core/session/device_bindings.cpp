@@ -7,7 +7,7 @@ DeviceBindings::DeviceBindings(const Session& session, std::span<const Location>
     : runtime_(&session.model()->runtime()), ports_(wanted.size()), blocks_(wanted.size()) {
   for (size_t i = 0; i < wanted.size(); ++i)
     if (wanted[i].backend)
-      ports_[i] = {session.environment().backends[wanted[i].backend], wanted[i] != planned[i]};
+      ports_[i] = {session.compile_context().backends[wanted[i].backend], wanted[i] != planned[i]};
 }
 
 Result<> DeviceBindings::check_on_host(size_t index) const {

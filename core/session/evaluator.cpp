@@ -9,19 +9,18 @@ namespace tenon::core {
 namespace {
 
 // For each output that is not left out, a text that names how it is computed.
-std::vector<std::string> recipes_of(const Graph& graph, const Node& node) {
-  std::string recipe = formatted("{}/{}", to_string(node.op), node.op.version);
-  for (const Attribute& attribute : node.attributes) recipe += " " + to_string(attribute);
+std::vector<std::string> cache_keys_of(const Graph& graph, const Node& node) {
+  std::string key = formatted("{}/{}", to_string(node.op), node.op.version);
+  for (const Attribute& attribute : node.attributes) key += " " + to_string(attribute);
   for (const ValueId input : node.inputs)
-    recipe += input ? formatted(" {}#{:x}", key_of(graph.values[input].type),
-                                graph.values[input].data->fingerprint)
-                    : " _";
-  std::vector<std::string> recipes;
+    key += input ? formatted(" {}#{:x}", key_of(graph.values[input].type),
+                             graph.values[input].data->fingerprint)
+                 : " _";
+  std::vector<std::string> keys;
   for (size_t i = 0; i < node.outputs.size(); ++i)
     if (node.outputs[i])
-      recipes.push_back(
-          formatted("{} {}: {}", recipe, i, key_of(graph.values[node.outputs[i]].type)));
-  return recipes;
+      keys.push_back(formatted("{} {}: {}", key, i, key_of(graph.values[node.outputs[i]].type)));
+  return keys;
 }
 
 Result<Graph> graph_of_one(const Graph& graph, Node node) {
@@ -52,28 +51,28 @@ class NodeEvaluator {
 
   Result<std::vector<Constant>> operator()(const Graph& graph, NodeId id) {
     const Node& node = graph.nodes[id];
-    const std::vector<std::string> recipes = recipes_of(graph, node);
+    const std::vector<std::string> keys = cache_keys_of(graph, node);
     std::vector<AlignedBytes> fresh;
     std::vector<Constant> results;
-    for (size_t i = 0; i < recipes.size(); ++i) {
-      SharedBytes bytes = cache_->find(recipes[i]);
+    for (size_t i = 0; i < keys.size(); ++i) {
+      SharedBytes bytes = cache_->find(keys[i]);
       if (!bytes && fresh.empty()) {
-        TRY(make_room(graph, node));
+        TRY(check_folding_limit(graph, node));
         TRY_ASSIGN(fresh, run(graph, node));
       }
       if (!bytes) {
-        bytes = cache_->insert(recipes[i], std::move(fresh[i]));
+        bytes = cache_->insert(keys[i], std::move(fresh[i]));
         made_.emplace_back(bytes);
         made_bytes_ += bytes->size();
       }
-      results.push_back(Constant::computed(std::move(bytes), recipes[i]));
+      results.push_back(Constant::computed(std::move(bytes), keys[i]));
     }
     return results;
   }
 
  private:
   // Results that nothing holds any more do not count.
-  Result<> make_room(const Graph& graph, const Node& node) {
+  Result<> check_folding_limit(const Graph& graph, const Node& node) {
     uint64_t needed = 0;
     for (const ValueId output : node.outputs) {
       if (!output) continue;

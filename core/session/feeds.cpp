@@ -86,7 +86,7 @@ std::optional<std::vector<Dims>> trial_step(const Graph& graph, std::span<const 
 }
 
 // Whether any Concat lengthens the input along this axis.
-bool is_joined_along(const Graph& graph, ValueId input, size_t axis) {
+bool is_concatenated_along(const Graph& graph, ValueId input, size_t axis) {
   return std::ranges::any_of(graph.nodes, [&](const Node& node) {
     return node.op == Operator::onnx("Concat") && node.inputs.size() > 1 &&
            concatenated_axis(graph, node.outputs[0], input) == axis;
@@ -96,7 +96,7 @@ bool is_joined_along(const Graph& graph, ValueId input, size_t axis) {
 // An open axis grows if the output is a Concat along it, or if a trial from 1 makes it longer.
 // Where the trial cannot tell, any Concat along it counts. But an axis that merely broadcasts to a
 // batch cannot start empty, and a second trial shows that.
-void settle_starts(const Graph& graph, std::span<StateSpec> feeds, const Evaluator& evaluate) {
+void choose_start_dims(const Graph& graph, std::span<StateSpec> feeds, const Evaluator& evaluate) {
   if (std::ranges::all_of(feeds, [](const StateSpec& feed) { return is_fixed(feed.start_dims); }))
     return;
   std::vector<Dims> starts;
@@ -107,12 +107,14 @@ void settle_starts(const Graph& graph, std::span<StateSpec> feeds, const Evaluat
   std::vector<Dims> emptied = starts;
   for (size_t i = 0; i < feeds.size(); ++i) {
     const ValueId input = graph.inputs[feeds[i].pair.input].value;
-    const auto joined = concatenated_axis(graph, graph.outputs[feeds[i].pair.output].value, input);
+    const auto concat_axis =
+        concatenated_axis(graph, graph.outputs[feeds[i].pair.output].value, input);
     for (size_t axis = 0; axis < starts[i].size(); ++axis) {
-      if (feeds[i].start_dims[axis] != open_dim || (joined && axis != joined)) continue;
-      const int64_t extent = after ? (*after)[i][axis] : open_dim;
-      if (joined || (extent != 1 && is_joined_along(graph, input, axis))) starts[i][axis] = 0;
-      if (starts[i][axis] == 0 || extent > 1) emptied[i][axis] = 0;
+      if (feeds[i].start_dims[axis] != open_dim || (concat_axis && axis != concat_axis)) continue;
+      const int64_t size = after ? (*after)[i][axis] : open_dim;
+      if (concat_axis || (size != 1 && is_concatenated_along(graph, input, axis)))
+        starts[i][axis] = 0;
+      if (starts[i][axis] == 0 || size > 1) emptied[i][axis] = 0;
     }
   }
   if (emptied != starts && trial_step(graph, feeds, emptied, 1, evaluate)) starts = emptied;
@@ -120,8 +122,8 @@ void settle_starts(const Graph& graph, std::span<StateSpec> feeds, const Evaluat
 }
 
 // Fixes for good the extents that the session gives, as far as every step is sure to keep them.
-void fix_kept_extents(const Graph& graph, std::span<StateSpec> feeds, std::vector<Dims> kept,
-                      const Evaluator& evaluate) {
+void fix_stable_dims(const Graph& graph, std::span<StateSpec> feeds, std::vector<Dims> kept,
+                     const Evaluator& evaluate) {
   const auto is_as_declared = [](const Dims& dims, const StateSpec& feed) {
     return dims == feed.type.dims;
   };
@@ -167,18 +169,18 @@ Result<StatefulGraph> apply_options(const Model& model, const SessionOptions& op
   TRY_ASSIGN(Graph graph, fix_inputs(whole, shapes_with(options.shapes, states)));
 
   const auto feeds = std::span(states).first(options.feeds.size());
-  const auto is_open = [](const StateSpec& spec) { return !spec.type.is_fixed(); };
-  if (std::ranges::any_of(feeds, is_open)) {
+  const auto is_dynamic = [](const StateSpec& spec) { return !spec.type.is_fixed(); };
+  if (std::ranges::any_of(feeds, is_dynamic)) {
     std::vector<Dims> given(feeds.size());
     std::ranges::transform(feeds, given.begin(), &StateSpec::start_dims);
-    fix_kept_extents(graph, feeds, std::move(given), evaluate);
-    settle_starts(graph, feeds, evaluate);
+    fix_stable_dims(graph, feeds, std::move(given), evaluate);
+    choose_start_dims(graph, feeds, evaluate);
     TRY_ASSIGN(graph, fix_inputs(whole, shapes_with(options.shapes, states)));
   }
   for (const StateSpec& spec : states) TRY(check_pair(graph, spec));
 
   StatefulGraph stateful{std::move(graph), std::move(states)};
-  if (!options.unoptimized && std::ranges::any_of(stateful.states, is_open))
+  if (!options.unoptimized && std::ranges::any_of(stateful.states, is_dynamic))
     TRY(grow_states_in_place(stateful));
   return stateful;
 }

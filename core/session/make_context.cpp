@@ -62,7 +62,7 @@ std::string match_costs(Policy& policy, const Backends& backends, const Host& ho
   return "";
 }
 
-bool has_open_inputs(const Graph& graph, std::span<const InputShape> shapes) {
+bool has_dynamic_inputs(const Graph& graph, std::span<const InputShape> shapes) {
   return std::ranges::any_of(graph.inputs, [&](const GraphInput& input) {
     const Value& value = graph.values[input.value];
     const auto given = std::ranges::find(shapes, value.name, &InputShape::name);
@@ -85,9 +85,10 @@ Result<std::shared_ptr<Policy>> make_policy(const Model& model, const SessionOpt
   }
   policy->uses_heft = options.scheduler == "heft";
   if (!policy->uses_heft) return policy;
-  policy->has_open_inputs = has_open_inputs(model.graph(), options.shapes);
-  policy->obstacle = options.costs.empty() ? "it has no cost table; profile the model to make one"
-                                           : match_costs(*policy, backends, model.runtime().host);
+  policy->has_dynamic_inputs = has_dynamic_inputs(model.graph(), options.shapes);
+  policy->table_problem = options.costs.empty()
+                              ? "it has no cost table; profile the model to make one"
+                              : match_costs(*policy, backends, model.runtime().host);
   policy->warn_once = [log, has_warned = false](const std::string& message) mutable {
     if (!std::exchange(has_warned, true)) log(TENON_LOG_WARNING, message.c_str());
   };
@@ -116,8 +117,8 @@ Result<CompileContext> make_compile_context(Model& model, const SessionOptions& 
       .folded_operators = folded};
 }
 
-Compiler make_compiler(CompileContext environment, Host& host) {
-  Compiler compiler{.environment = std::move(environment), .log = host.log()};
+Compiler make_compiler(CompileContext context, Host& host) {
+  Compiler compiler{.environment = std::move(context), .log = host.log()};
   compiler.workspace->executor = make_executor(compiler.environment.executor, host.pool());
   return compiler;
 }

@@ -12,7 +12,7 @@ namespace tenon::core {
                                                           const SessionOptions& options,
                                                           Contexts& contexts);
 
-/// Gives the environment a new workspace, with the executor that it names.
-Compiler make_compiler(CompileContext environment, Host& host);
+/// Gives the context a new workspace, with the executor that it names.
+Compiler make_compiler(CompileContext context, Host& host);
 
 }  // namespace tenon::core

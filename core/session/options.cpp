@@ -7,8 +7,8 @@
 namespace tenon::core {
 namespace {
 
-Result<> check_choice(std::string_view what, const std::string& name,
-                      const std::vector<std::string>& known) {
+Result<> check_option_value(std::string_view what, const std::string& name,
+                            const std::vector<std::string>& known) {
   if (std::ranges::count(known, name) > 0) return {};
   return invalid("there is no {} '{}'; {}", what, name, suggestion(name, known));
 }
@@ -28,8 +28,8 @@ Result<> check_rule(const PlacementRule& rule) {
 }  // namespace
 
 Result<> check_options(const SessionOptions& options) {
-  TRY(check_choice("scheduler", options.scheduler, {"ordered", "heft"}));
-  TRY(check_choice("executor", options.executor, {"linear", "dataflow", "parallel"}));
+  TRY(check_option_value("scheduler", options.scheduler, {"ordered", "heft"}));
+  TRY(check_option_value("executor", options.executor, {"linear", "dataflow", "parallel"}));
   TRY(find_strategy(options.planner));
   for (const std::string& name : options.backends)
     if (std::ranges::count(options.backends, name) > 1)

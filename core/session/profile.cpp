@@ -5,19 +5,19 @@
 #include <chrono>
 
 #include "costs/cost_file.hpp"
-#include "placement/policy.hpp"
 #include "diagnostics/timing_samples.hpp"
+#include "placement/policy.hpp"
 
 namespace tenon::core {
 namespace {
 
-constexpr uint32_t usual_runs = 15;
-constexpr uint32_t least_runs = 3;  // For a median, if a run is short.
-constexpr double timing_us = 1e6;   // No timed run of a placement starts after this.
+constexpr uint32_t default_runs = 15;
+constexpr uint32_t min_runs = 3;   // For a median, if a run is short.
+constexpr double timing_us = 1e6;  // No timed run of a placement starts after this.
 // A backend on the host may be there only for coverage, and take minutes. Its first run is cut
 // short after this long, or after so many times the run of the session's own first backend.
-constexpr double patience_us = 3e6;
-constexpr double patience_factor = 10;
+constexpr double first_run_limit_us = 3e6;
+constexpr double first_run_limit_factor = 10;
 
 class Stopwatch {
  public:
@@ -31,19 +31,19 @@ class Stopwatch {
 };
 
 // What the events of one run add up to.
-struct Tally {
+struct RunTotals {
   void add(const TaskEvent& event, const BackendContext& first) {
     steps_us += static_cast<double>(event.end_ns - event.start_ns) / 1000;
     const auto* launch = std::get_if<Launch>(&event.plan->tasks()[event.task]);
     if (!launch || !launch->executable) return;
-    has_fall_backs = has_fall_backs || launch->backend != &first;
+    has_fallbacks = has_fallbacks || launch->backend != &first;
     if (launch->backend->queues_work() && !event.plan->links()[event.task].is_awaited)
       ++extra_waits;
   }
 
   double steps_us = 0;
   size_t extra_waits = 0;  // Those that a plain run does without.
-  bool has_fall_backs = false;
+  bool has_fallbacks = false;
 };
 
 // Turns an image channels-last and back, as a mixed placement may have to anywhere in a model.
@@ -82,7 +82,7 @@ class Profiler {
   Profiler(const Session& session, BoundInputs inputs, uint32_t most_runs)
       : session_(&session),
         inputs_(inputs),
-        most_runs_(most_runs == 0 ? usual_runs : most_runs),
+        most_runs_(most_runs == 0 ? default_runs : most_runs),
         options_(session.options()) {
     options_.backends.clear();
     for (const BackendContext* backend : backends()) options_.backends.push_back(backend->name());
@@ -105,7 +105,7 @@ class Profiler {
         return formatted("profiling backend '{}'", backends()[id]->name());
       }));
 
-    CostTable table = session_->environment().policy->table;
+    CostTable table = session_->compile_context().policy->table;
     const uint32_t threads = session_->model()->runtime().host.table()->worker_count;
     for (const BackendContext* backend : backends()) {
       BackendCosts& costs = table[backend->name()];
@@ -119,7 +119,7 @@ class Profiler {
   }
 
  private:
-  const Backends& backends() const { return session_->environment().backends; }
+  const Backends& backends() const { return session_->compile_context().backends; }
 
   Result<> time_backend(BackendId id) {
     const BackendContext& backend = *backends()[id];
@@ -133,8 +133,8 @@ class Profiler {
     }
     // A backend that heft chooses also gets the parts of a node that another would take whole.
     options.rules = {{.nodes = "*", .backend = backend.name()}};
-    const double limit_us = std::max(patience_us, patience_factor * first_run_us_);
-    if (!is_first || last_tally_.has_fall_backs)
+    const double limit_us = std::max(first_run_limit_us, first_run_limit_factor * first_run_us_);
+    if (!is_first || last_totals_.has_fallbacks)
       TRY(time_model(options, backend.is_device() ? never : limit_us));
     if (backend.default_space() != TENON_SPACE_HOST) TRY(time_copies(backend.name()));
     if (backend.channel_order() == TENON_CHANNELS_AS_IN_MODEL) return {};
@@ -174,19 +174,19 @@ class Profiler {
     results.reserve(outputs.size());
     for (HostTensor& output : outputs) results.push_back(&output);
     const bool has_device =
-        std::ranges::any_of(session.environment().backends, &BackendContext::is_device);
-    const BackendContext& first = **session.environment().backends.begin();
+        std::ranges::any_of(session.compile_context().backends, &BackendContext::is_device);
+    const BackendContext& first = **session.compile_context().backends.begin();
     uint32_t run = 0;
     Stopwatch timed;
     std::atomic<bool> is_cut_short{false};
     const Observer observer = [&](const TaskEvent& event) {
       samples_.add(event, run == 0);
-      last_tally_.add(event, first);
+      last_totals_.add(event, first);
       if (run == 0 && timed.us() > limit_us) is_cut_short = true;
     };
     for (; run <= most_runs_; ++run) {
       session.reset();
-      last_tally_ = {};
+      last_totals_ = {};
       const Stopwatch one;
       Result<> ran =
           session.run(inputs, results, {.observer = &observer, .is_cancelled = &is_cut_short});
@@ -195,17 +195,17 @@ class Profiler {
       last_run_us_ = one.us();
       if (run == 0) timed = {};
       if (run > 0 && session.model() == session_->model() && first.queues_work() &&
-          last_tally_.extra_waits > 0) {
+          last_totals_.extra_waits > 0) {
         session.reset();
         const Stopwatch plain;
         TRY(session.run(inputs, results, {}));
-        samples_.add_waits(first.name(), last_tally_.steps_us - plain.us(),
-                           last_tally_.extra_waits);
+        samples_.add_waits(first.name(), last_totals_.steps_us - plain.us(),
+                           last_totals_.extra_waits);
       }
       // A device may compile its kernels in the first run; the host's long runs need no second.
       const bool is_enough =
-          run == 0 ? last_run_us_ > patience_us && !has_device
-                   : timed.us() > timing_us && (run >= least_runs || last_run_us_ > timing_us);
+          run == 0 ? last_run_us_ > first_run_limit_us && !has_device
+                   : timed.us() > timing_us && (run >= min_runs || last_run_us_ > timing_us);
       if (is_enough) break;
     }
     return {};
@@ -249,10 +249,10 @@ class Profiler {
   BoundInputs inputs_;
   uint32_t most_runs_;
   SessionOptions options_;
-  Samples samples_;
+  TimingSamples samples_;
   double first_run_us_ = 0;
   double last_run_us_ = 0;
-  Tally last_tally_;
+  RunTotals last_totals_;
 };
 
 }  // namespace

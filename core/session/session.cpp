@@ -49,12 +49,12 @@ Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
 }
 
 // Only the passes show which operators a model comes to hold. `compiled` is null if they failed.
-void warn_of_idle_rules(const Rules& rules, const Runnable* compiled, const Log& log) {
+void warn_of_unused_rules(const Rules& rules, const Runnable* compiled, const Log& log) {
   Outline parts;
   if (compiled) compiled->outline(parts);
   const bool is_unfinished = !compiled || std::ranges::any_of(parts, [](const auto& part) {
-    const auto* lone = std::get_if<LoneNode>(&part);
-    return lone && lone->is_waiting;
+    const auto* standalone = std::get_if<StandaloneNode>(&part);
+    return standalone && standalone->is_deferred;
   });
   for (const std::string& warning : rules.warnings(is_unfinished))
     log(TENON_LOG_WARNING, warning.c_str());
@@ -66,26 +66,26 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
                                                  const SessionOptions& options) {
   auto session = std::make_shared<Session>(std::move(model));
   session->options_ = options;
-  TRY_ASSIGN(session->environment_,
+  TRY_ASSIGN(session->compile_context_,
              make_compile_context(*session->model_, options, session->contexts_));
   if (options.checker.on_output) {
     TRY_ASSIGN(session->inspector_, make_checker(*session->model_, options));
-    session->environment_.executor = ExecutorKind::linear;
+    session->compile_context_.executor = ExecutorKind::linear;
   }
   const std::vector<InputShape> chosen = chosen_shapes(session->model_->graph(), options.shapes);
   Result<> compiled = session->compile(options);
   if (!options.splits_regions)
-    warn_of_idle_rules(session->environment_.policy->rules, session->runnable_.get(),
-                       session->model_->runtime().host.log());
+    warn_of_unused_rules(session->compile_context_.policy->rules, session->runnable_.get(),
+                         session->model_->runtime().host.log());
   TRY(session->model_->named(with_shapes(std::move(compiled), chosen)));
   session->model_->page_out();
   return session;
 }
 
 Result<> Session::compile(const SessionOptions& options) {
-  TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, environment_.evaluate));
-  TRY_ASSIGN(bound_ports_, locate_ports(stateful, options, environment_.backends));
-  Compiler compiler = make_compiler(environment_, model_->runtime().host);
+  TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, compile_context_.evaluate));
+  TRY_ASSIGN(bound_ports_, locate_ports(stateful, options, compile_context_.backends));
+  Compiler compiler = make_compiler(compile_context_, model_->runtime().host);
   workspace_ = compiler.workspace;
   workspace_->arenas.borrow(options.arena);
   compiler.environment.ports = bound_ports_;
@@ -130,14 +130,14 @@ void Session::warn_of_ports_on_host() const {
     if (bound_ports_.outputs[i] != planned_ports_.outputs[i]) warn(ports_.outputs[i].name);
 }
 
-Result<> Session::lend_state(BoundInputs inputs, HostOutputs outputs) {
+Result<> Session::bind_state(BoundInputs inputs, HostOutputs outputs) {
   std::ranges::copy(inputs, arguments_.begin());
   std::ranges::copy(outputs, results_.begin());
-  return state_.lend(arguments_, results_);
+  return state_.bind(arguments_, results_);
 }
 
 Result<> Session::plan_ahead(BoundInputs inputs) {
-  TRY(lend_state(inputs, {}));
+  TRY(bind_state(inputs, {}));
   return runnable_->plan_ahead(arguments_);
 }
 
@@ -146,7 +146,7 @@ Result<> Session::run_with_state(BoundInputs inputs, HostOutputs outputs,
   if (state_.empty()) {
     TRY(runnable_->run(inputs, outputs));
   } else {
-    TRY(lend_state(inputs, outputs));
+    TRY(bind_state(inputs, outputs));
     TRY(runnable_->run(arguments_, results_));
   }
   if (context.deliver) TRY((*context.deliver)());
@@ -176,7 +176,7 @@ Result<std::string> Session::explain(BoundInputs inputs) {
   TRY(with_inputs(plan_ahead(inputs), inputs));
   Outline parts;
   runnable_->outline(parts);
-  return explain_plan(environment_, parts, model_->external_files());
+  return explain_plan(compile_context_, parts, model_->external_files());
 }
 
 Result<> Session::read_state(size_t output, HostTensor& into) {

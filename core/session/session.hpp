@@ -19,7 +19,7 @@ class Session : NonCopyable {
 
   const std::shared_ptr<Model>& model() const { return model_; }
   const SessionOptions& options() const { return options_; }
-  const CompileContext& environment() const { return environment_; }
+  const CompileContext& compile_context() const { return compile_context_; }
 
   /// A graph of inputs and outputs alone, as the caller sees them. The model's states come last.
   const Graph& ports() const { return ports_; }
@@ -47,13 +47,13 @@ class Session : NonCopyable {
   void warn_of_ports_on_host() const;
   Result<> run_with_state(BoundInputs inputs, HostOutputs outputs, const RunContext& context);
   Result<> plan_ahead(BoundInputs inputs);
-  Result<> lend_state(BoundInputs inputs, HostOutputs outputs);
+  Result<> bind_state(BoundInputs inputs, HostOutputs outputs);
   Result<> with_inputs(Result<> result, BoundInputs inputs) const;
 
   std::shared_ptr<Model> model_;
   SessionOptions options_;
   Contexts contexts_;
-  CompileContext environment_;
+  CompileContext compile_context_;
   Inspector inspector_;
   std::shared_ptr<Workspace> workspace_ = std::make_shared<Workspace>();
   std::unique_ptr<Runnable> runnable_;

@@ -3,7 +3,9 @@
 namespace tenon::core {
 namespace {
 
-size_t product(DimsView dims) { return static_cast<size_t>(element_count(dims).value_or(0)); }
+size_t total_elements(DimsView dims) {
+  return static_cast<size_t>(element_count(dims).value_or(0));
+}
 
 // Exchanges the two leading axes of [rows, columns, ...].
 void swap_leading_axes(Bytes from, size_t rows, size_t columns, std::byte* to) {
@@ -21,8 +23,9 @@ void fill_with_zero(HostTensor& tensor) {
   const size_t size = tenon_element_bits(type.element) / 8;
   if (!type.quantization || size == 0 || bytes.empty()) return;
   const std::vector<int32_t>& zeros = type.quantization->zero_points;
-  const size_t run =
-      zeros.size() == 1 ? 1 : product(DimsView(type.dims).subspan(type.quantization->axis + 1));
+  const size_t run = zeros.size() == 1
+                         ? 1
+                         : total_elements(DimsView(type.dims).subspan(type.quantization->axis + 1));
   for (size_t i = 0; i < bytes.size() / size; ++i) {
     const int64_t zero = zeros[i / run % zeros.size()];
     std::memcpy(tensor.data() + i * size, &zero, size);
@@ -70,13 +73,13 @@ Result<> State::start(Cell& cell, const BoundInput& given) {
   if (bytes.empty()) {
     fill_with_zero(cell.current);
   } else {
-    swap_leading_axes(bytes, product(DimsView(dims).first(axis)), axis > 0 ? dims[axis] : 1,
+    swap_leading_axes(bytes, total_elements(DimsView(dims).first(axis)), axis > 0 ? dims[axis] : 1,
                       cell.current.data());
   }
   return {};
 }
 
-Result<> State::lend(std::span<BoundInput> inputs, std::span<HostTensor*> outputs) {
+Result<> State::bind(std::span<BoundInput> inputs, std::span<HostTensor*> outputs) {
   for (Cell& cell : cells_) {
     const StatePair& pair = cell.spec.pair;
     if (is_fresh_) TRY(start(cell, inputs[pair.input]));
@@ -117,7 +120,7 @@ Result<> State::copy_out(const Cell& cell, const HostTensor& from, HostTensor& i
   reordered_.dims = with_axis_restored(std::move(reordered_.dims), axis);
   TRY(into.resize(reordered_));
   swap_leading_axes(from.view().bytes, reordered_.dims[axis],
-                    product(DimsView(reordered_.dims).first(axis)), into.data());
+                    total_elements(DimsView(reordered_.dims).first(axis)), into.data());
   return {};
 }
 

@@ -30,7 +30,7 @@ class State {
 
   /// Puts the state in its places among a run's inputs and outputs. Fresh state starts as the
   /// input that stands there, if that has bytes.
-  [[nodiscard]] Result<> lend(std::span<BoundInput> inputs, std::span<HostTensor*> outputs);
+  [[nodiscard]] Result<> bind(std::span<BoundInput> inputs, std::span<HostTensor*> outputs);
   /// After that run, checks the next values and copies them to the `outputs` that the caller bound.
   [[nodiscard]] Result<> commit(HostOutputs outputs);
 

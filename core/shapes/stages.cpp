@@ -9,14 +9,14 @@ namespace tenon::core {
 namespace {
 
 // Whether a value is small enough to be worked out while planning.
-bool is_small(const TensorType& type) {
+bool is_propagatable(const TensorType& type) {
   const int64_t count = element_count(type.dims).value_or(0);
   if (count == open_dim) return type.rank() == 1 && elements::indices.contains(type.element);
   return count <= Inference::max_propagated_elements && !type.quantization;
 }
 
 // Whether plans may be told apart by this input's contents.
-bool is_short(const TensorType& type) { return type.rank() <= 1 && is_small(type); }
+bool fits_in_plan_key(const TensorType& type) { return type.rank() <= 1 && is_propagatable(type); }
 
 // Stages sort by this. A round is a planned stage, and then the lone nodes that read from it. In
 // x -> Relu -> If -> NonZero -> Neg, round 0 has Relu and then the If alone, round 1 NonZero, and
@@ -24,16 +24,16 @@ bool is_short(const TensorType& type) { return type.rank() <= 1 && is_small(type
 struct StageKey {
   size_t round = 0;
   StageKind kind = StageKind::planned;
-  NodeId lone;
+  NodeId single_node;
 
   bool operator==(const StageKey&) const = default;
   bool operator<(const StageKey& other) const {
-    return std::tuple(round, kind != StageKind::planned, lone) <
-           std::tuple(other.round, other.kind != StageKind::planned, other.lone);
+    return std::tuple(round, kind != StageKind::planned, single_node) <
+           std::tuple(other.round, other.kind != StageKind::planned, other.single_node);
   }
 };
 
-constexpr StageKey last_turn{SIZE_MAX, StageKind::by_rank};
+constexpr StageKey by_rank_key{SIZE_MAX, StageKind::by_rank};
 
 // Gives each node the earliest turn that it can have.
 class StageAssignment {
@@ -41,20 +41,20 @@ class StageAssignment {
   explicit StageAssignment(const Graph& graph) : graph_(&graph), times_(graph.values.size()) {
     for (const NodeId id : graph.nodes.ids()) {
       const Node& node = graph.nodes[id];
-      const StageKey turn = turns[turns.push(turn_of(id))];
-      if (turn == last_turn) continue;
-      const bool ends_round = turn.lone || is_sized_by_kernel(graph, node);
-      const bool is_known = !ends_round && is_known_when_planning(node, turn);
-      is_one_piece = is_one_piece && turn == StageKey() && !ends_round;
+      const StageKey key = keys[keys.push(stage_key_of(id))];
+      if (key == by_rank_key) continue;
+      const bool ends_round = key.single_node || is_sized_by_kernel(graph, node);
+      const bool is_known = !ends_round && is_known_when_planning(node, key);
+      is_single_stage = is_single_stage && key == StageKey() && !ends_round;
       for (const ValueId output : node.outputs)
         if (output)
-          times_[output] = {turn.round + (ends_round ? 1 : 0), turn.round + (is_known ? 0 : 1)};
+          times_[output] = {key.round + (ends_round ? 1 : 0), key.round + (is_known ? 0 : 1)};
     }
-    is_one_piece = is_one_piece && std::ranges::count(turns, last_turn) == 0;
+    is_single_stage = is_single_stage && std::ranges::count(keys, by_rank_key) == 0;
   }
 
-  IndexedVector<NodeId, StageKey> turns;
-  bool is_one_piece = true;
+  IndexedVector<NodeId, StageKey> keys;
+  bool is_single_stage = true;
 
  private:
   // The first rounds in which a kernel, and a shape rule, can read a value.
@@ -63,39 +63,38 @@ class StageAssignment {
     size_t known = 0;
   };
 
-  StageKey turn_of(NodeId id) const {
+  StageKey stage_key_of(NodeId id) const {
     const Node& node = graph_->nodes[id];
-    StageKey turn;
+    StageKey key;
     for (size_t port = 0; port < node.inputs.size(); ++port) {
       const ValueId input = node.inputs[port];
       if (!input || graph_->values[input].data) continue;
       const Value& value = graph_->values[input];
-      if (!value.type.is_known() || (value.producer && turns[value.producer] == last_turn))
-        return last_turn;
+      if (!value.type.is_known() || (value.producer && keys[value.producer] == by_rank_key))
+        return by_rank_key;
       const auto [ready, known] = times_[input];
-      turn.round = std::max(turn.round, decides_shape(node.op, port) ? known : ready);
+      key.round = std::max(key.round, decides_shape(node.op, port) ? known : ready);
     }
-    if (kind_of(node.op) == OpKind::control) return {turn.round, StageKind::control, id};
+    if (kind_of(node.op) == OpKind::control) return {key.round, StageKind::control, id};
     const auto is_unknown = [&](ValueId output) {
       return output && !graph_->values[output].type.is_known();
     };
-    if (std::ranges::any_of(node.outputs, is_unknown)) return {turn.round, StageKind::by_shape, id};
-    return turn;
+    if (std::ranges::any_of(node.outputs, is_unknown)) return {key.round, StageKind::by_shape, id};
+    return key;
   }
 
   // ShapeFlow resolves whatever a stage's shapes need, so this alone keeps that work small.
-  bool is_known_when_planning(const Node& node, const StageKey& turn) const {
+  bool is_known_when_planning(const Node& node, const StageKey& key) const {
     if (kind_of(node.op) == OpKind::shape_query) return true;
     const auto stays_small = [&](ValueId output) {
-      return !output || is_small(graph_->values[output].type);
+      return !output || is_propagatable(graph_->values[output].type);
     };
     return is_foldable(node.op) && std::ranges::all_of(node.outputs, stays_small) &&
            std::ranges::all_of(node.inputs, [&](ValueId input) {
              if (!input || graph_->values[input].data) return true;
              const Value& value = graph_->values[input];
-             return value.producer && turns[value.producer] == turn
-                        ? times_[input].known == turn.round
-                        : is_short(value.type);
+             return value.producer && keys[value.producer] == key ? times_[input].known == key.round
+                                                                  : fits_in_plan_key(value.type);
            });
   }
 
@@ -147,24 +146,24 @@ class StageCutter {
   std::map<ValueId, ValueId> copies_;
 };
 
-Stage cut_out(const Graph& graph, const Uses& uses, const IndexedVector<NodeId, StageKey>& turns,
+Stage cut_out(const Graph& graph, const Uses& uses, const IndexedVector<NodeId, StageKey>& keys,
               const std::vector<NodeId>& nodes) {
-  const StageKey& turn = turns[nodes.front()];
-  Stage stage{.kind = turn.kind, .node = nodes.front()};
-  if (turn.kind == StageKind::control) {
+  const StageKey& key = keys[nodes.front()];
+  Stage stage{.kind = key.kind, .node = nodes.front()};
+  if (key.kind == StageKind::control) {
     stage.inputs = graph.nodes[stage.node].inputs;
     stage.outputs = graph.nodes[stage.node].outputs;
     return stage;
   }
   StageCutter cutter(graph, stage);
-  const auto is_elsewhere = [&](NodeId reader) { return turns[reader] != turn; };
+  const auto is_elsewhere = [&](NodeId reader) { return keys[reader] != key; };
   for (const NodeId id : nodes) {
     const Node& node = graph.nodes[id];
     cutter.add_node(node);
     // The arena has no room for what a kernel sizes, even if nothing reads it.
-    const bool gives_all = turn != last_turn && is_sized_by_kernel(graph, node);
+    const bool outputs_all = key != by_rank_key && is_sized_by_kernel(graph, node);
     for (const ValueId output : node.outputs)
-      if (output && (gives_all || uses.is_output[output] ||
+      if (output && (outputs_all || uses.is_output[output] ||
                      std::ranges::any_of(uses.consumers[output], is_elsewhere)))
         cutter.add_output(output);
   }
@@ -181,18 +180,19 @@ bool is_sized_by_kernel(const Graph& graph, const Node& node) {
 }
 
 std::optional<std::vector<Stage>> cut_into_stages(const Graph& graph) {
-  const StageAssignment timetable(graph);
+  const StageAssignment assignment(graph);
   const auto is_known = [&](const GraphInput& input) {
     return graph.values[input.value].type.is_known();
   };
-  if (timetable.is_one_piece && std::ranges::all_of(graph.inputs, is_known)) return std::nullopt;
+  if (assignment.is_single_stage && std::ranges::all_of(graph.inputs, is_known))
+    return std::nullopt;
   std::map<StageKey, std::vector<NodeId>> members;
-  for (const NodeId id : graph.nodes.ids()) members[timetable.turns[id]].push_back(id);
+  for (const NodeId id : graph.nodes.ids()) members[assignment.keys[id]].push_back(id);
   const Uses uses(graph);
   std::vector<Stage> stages;
   stages.reserve(members.size());
-  for (const auto& [turn, nodes] : members)
-    stages.push_back(cut_out(graph, uses, timetable.turns, nodes));
+  for (const auto& [key, nodes] : members)
+    stages.push_back(cut_out(graph, uses, assignment.keys, nodes));
   return stages;
 }
 

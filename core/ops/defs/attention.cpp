@@ -8,17 +8,17 @@
 namespace tenon::core::ops {
 namespace {
 
-enum Input : size_t { query, key, value, mask, past_key, past_value, valid_lengths };
+enum AttentionInput : size_t { query, key, value, mask, past_key, past_value, valid_lengths };
 
 struct Heads {
   int64_t batch, count, length, size;
 };
 
-std::string_view head_count_name(Input input) {
+std::string_view head_count_name(AttentionInput input) {
   return input == query ? "q_num_heads" : "kv_num_heads";
 }
 
-Result<Heads> heads_of(const NodeReader& node, Input input) {
+Result<Heads> heads_of(const NodeReader& node, AttentionInput input) {
   const Dims dims = node.input(input).dims;
   if (dims.size() != node.input(query).rank() || (dims.size() != 3 && dims.size() != 4))
     return invalid("Q, K and V must all have 3 axes, or all 4, but one has shape {}",
@@ -31,7 +31,7 @@ Result<Heads> heads_of(const NodeReader& node, Input input) {
   return Heads{dims[0], count, dims[1], dims[2] == open_dim ? open_dim : dims[2] / count};
 }
 
-bool go_together(const Heads& q, const Heads& k, const Heads& v) {
+bool are_compatible(const Heads& q, const Heads& k, const Heads& v) {
   const bool shares_evenly =
       q.count == open_dim || k.count == open_dim || (k.count > 0 && q.count % k.count == 0);
   return shares_evenly && may_equal(q.size, k.size) && may_equal(q.batch, k.batch) &&
@@ -47,7 +47,7 @@ Result<int64_t> total_length(const NodeReader& node, const Heads& k, const Heads
   TRY(check_shape(node, past_key, "past_key", Dims{k.batch, k.count, open_dim, k.size}));
   const int64_t past = node.input(past_key).dims[2];
   TRY(check_shape(node, past_value, "past_value", Dims{v.batch, v.count, past, v.size}));
-  return add_extents(past, k.length);
+  return add_dims(past, k.length);
 }
 
 // The mask's last dimension may be shorter than the total sequence length.
@@ -58,11 +58,11 @@ Result<> check_mask(const NodeReader& node, Dims scores) {
   return check_broadcasts_to(node, mask, "attn_mask", scores);
 }
 
-Result<TensorTypes> infer_attention(Inference& node) {
+Result<TensorTypes> infer_attention(InferenceContext& node) {
   TRY_ASSIGN(const Heads q, heads_of(node, query));
   TRY_ASSIGN(const Heads k, heads_of(node, key));
   TRY_ASSIGN(const Heads v, heads_of(node, value));
-  if (!go_together(q, k, v))
+  if (!are_compatible(q, k, v))
     return invalid(
         "Q {}, K {} and V {} do not go together in batch size, heads, head size or length",
         to_string(node.input(query).dims), to_string(node.input(key).dims),
@@ -76,7 +76,7 @@ Result<TensorTypes> infer_attention(Inference& node) {
     return invalid("qk_matmul_output_mode {} is outside [0, 3]", mode);
 
   const tenon_element element = node.input(query).element;
-  TRY_ASSIGN(const int64_t width, multiply_extents(q.count, v.size));
+  TRY_ASSIGN(const int64_t width, multiply_dims(q.count, v.size));
   return TensorTypes{
       {element, node.input(query).rank() == 3 ? Dims{q.batch, q.length, width}
                                               : Dims{q.batch, q.count, q.length, v.size}},
@@ -85,18 +85,18 @@ Result<TensorTypes> infer_attention(Inference& node) {
       {element, scores}};
 }
 
-class Attention {
+class AttentionDecomposer {
  public:
-  explicit Attention(DecompositionBuilder& node)
+  explicit AttentionDecomposer(DecompositionBuilder& node)
       : node_(&node),
         working_(node.attribute_or<int64_t>("softmax_precision", 0) == TENON_FLOAT64
                      ? TENON_FLOAT64
-                     : summing_element(node.input(query).element)),
+                     : accumulator_type(node.input(query).element)),
         queries_(by_head(query)),
         keys_(with_past(past_key, by_head(key))),
         values_(with_past(past_value, by_head(value))) {}
 
-  Expanded expand() {
+  Decomposed decompose() {
     // In the order of qk_matmul_output_mode.
     std::vector<ValueId> stages{scores()};
     stages.push_back(masked(stages.back()));
@@ -110,14 +110,14 @@ class Attention {
   }
 
  private:
-  ValueId widen(ValueId tensor, Input origin) {
+  ValueId widen(ValueId tensor, AttentionInput origin) {
     return cast(*node_, tensor, node_->input(origin).element, working_);
   }
   ValueId narrow(ValueId tensor) {
     return cast(*node_, tensor, working_, node_->input(query).element);
   }
   ValueId number(float item) { return node_->number(item, working_); }
-  ValueId extent(ValueId tensor, int64_t axis) { return extents(*node_, tensor, {axis}); }
+  ValueId dim(ValueId tensor, int64_t axis) { return dims_tensor(*node_, tensor, {axis}); }
   ValueId swap_heads_and_length(ValueId tensor) {
     return node_->apply("Transpose", {tensor}, {{"perm", Dims{0, 2, 1, 3}}});
   }
@@ -125,13 +125,13 @@ class Attention {
     return node_->apply("Transpose", {matrices}, {{"perm", Dims{0, 1, 3, 2}}});
   }
 
-  ValueId by_head(Input input) {
+  ValueId by_head(AttentionInput input) {
     if (node_->input(input).rank() == 4) return node_->value(input);
     const ValueId shape =
         node_->list({0, 0, node_->attribute<int64_t>(head_count_name(input)), -1});
     return swap_heads_and_length(node_->apply("Reshape", {node_->value(input), shape}));
   }
-  ValueId with_past(Input past, ValueId recent) {
+  ValueId with_past(AttentionInput past, ValueId recent) {
     if (!node_->has_input(past)) return recent;
     return node_->apply("Concat", {node_->value(past), recent}, {{"axis", 2}});
   }
@@ -139,28 +139,27 @@ class Attention {
   // Grouped-query attention: the query heads that share a KV head are reshaped into one head with
   // more rows, so that keys and values need not be repeated.
   bool shares_heads() {
-    const Dims counts = known_extents(*node_, queries_, {1});
-    return !is_fixed(counts) || counts != known_extents(*node_, keys_, {1});
+    const Dims counts = known_dims(*node_, queries_, {1});
+    return !is_fixed(counts) || counts != known_dims(*node_, keys_, {1});
   }
-  ValueId with_rows(ValueId tensor, ValueId leading_extents) {
-    const ValueId shape =
-        node_->apply("Concat", {leading_extents, extent(tensor, 3)}, {{"axis", 0}});
+  ValueId with_rows(ValueId tensor, ValueId leading_dims) {
+    const ValueId shape = node_->apply("Concat", {leading_dims, dim(tensor, 3)}, {{"axis", 0}});
     return node_->apply("Reshape", {tensor, shape}, {{"allowzero", 1}});
   }
   ValueId grouped(ValueId tensor) {
     if (!shares_heads()) return tensor;
-    const ValueId sharing = node_->apply("Div", {extent(queries_, 1), extent(keys_, 1)});
-    const ValueId rows = node_->apply("Mul", {sharing, extent(queries_, 2)});
-    return with_rows(tensor,
-                     node_->apply("Concat", {extents(*node_, keys_, {0, 1}), rows}, {{"axis", 0}}));
+    const ValueId sharing = node_->apply("Div", {dim(queries_, 1), dim(keys_, 1)});
+    const ValueId rows = node_->apply("Mul", {sharing, dim(queries_, 2)});
+    return with_rows(
+        tensor, node_->apply("Concat", {dims_tensor(*node_, keys_, {0, 1}), rows}, {{"axis", 0}}));
   }
   ValueId ungrouped(ValueId tensor) {
-    return shares_heads() ? with_rows(tensor, extents(*node_, queries_, {0, 1, 2})) : tensor;
+    return shares_heads() ? with_rows(tensor, dims_tensor(*node_, queries_, {0, 1, 2})) : tensor;
   }
 
   ValueId scale() {
     if (node_->has_attribute("scale")) return number(node_->attribute<float>("scale"));
-    const ValueId size = cast(*node_, extent(queries_, 3), TENON_INT64, working_);
+    const ValueId size = cast(*node_, dim(queries_, 3), TENON_INT64, working_);
     return node_->apply("Reciprocal", {node_->apply("Sqrt", {size})});
   }
   ValueId scores() {
@@ -176,7 +175,7 @@ class Attention {
   ValueId positions(ValueId tensor) {
     const auto scalar = [this](ValueId list) { return node_->apply("Squeeze", {list}); };
     return node_->apply(
-        "Range", {scalar(node_->list({0})), scalar(extent(tensor, 2)), scalar(node_->list({1}))});
+        "Range", {scalar(node_->list({0})), scalar(dim(tensor, 2)), scalar(node_->list({1}))});
   }
   ValueId excluded() { return number(-std::numeric_limits<float>::infinity()); }
   ValueId only_where(ValueId condition, ValueId scores) {
@@ -189,7 +188,7 @@ class Attention {
         type.element == TENON_BOOL ? only_where(given, number(0)) : widen(given, mask);
     if (type.dims.empty()) return addend;
     const ValueId missing =
-        node_->apply("Sub", {extent(keys_, 2), extent(given, std::ssize(type.dims) - 1)});
+        node_->apply("Sub", {dim(keys_, 2), dim(given, std::ssize(type.dims) - 1)});
     const ValueId pads = node_->apply("Concat", {node_->list({0}), missing}, {{"axis", 0}});
     return node_->apply("Pad", {addend, pads, excluded(), node_->list({-1})});
   }
@@ -198,7 +197,7 @@ class Attention {
     if (node_->attribute<int64_t>("is_causal") != 0) {
       ValueId last = node_->apply("Unsqueeze", {positions(queries_), node_->list({1})});
       if (node_->has_input(past_key))
-        last = node_->apply("Add", {last, extent(node_->value(past_key), 2)});
+        last = node_->apply("Add", {last, dim(node_->value(past_key), 2)});
       scores = only_where(node_->apply("LessOrEqual", {positions(keys_), last}), scores);
     }
     if (!node_->has_input(valid_lengths)) return scores;
@@ -218,7 +217,9 @@ class Attention {
   ValueId queries_, keys_, values_;  // [batch, heads, length, size], in the inputs' types.
 };
 
-Expanded expand_attention(DecompositionBuilder& node) { return Attention(node).expand(); }
+Decomposed decompose_attention(DecompositionBuilder& node) {
+  return AttentionDecomposer(node).decompose();
+}
 
 }  // namespace
 
@@ -241,7 +242,7 @@ OpSchemas attention() {
                       optional("softmax_precision", TENON_ATTRIBUTE_INT)},
        .infer = infer_attention,
        .max_outputs = 4,
-       .decompose = expand_attention},
+       .decompose = decompose_attention},
       rotary_embedding(),
       rms_normalization(),
   };

@@ -6,7 +6,7 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> broadcast_inputs(const Inference& node, tenon_element element) {
+Result<TensorTypes> broadcast_inputs(const InferenceContext& node, tenon_element element) {
   Dims dims;
   for (size_t i = 0; i < node.input_count(); ++i) {
     TRY_ASSIGN(dims, broadcast(dims, node.input(i).dims));
@@ -14,12 +14,14 @@ Result<TensorTypes> broadcast_inputs(const Inference& node, tenon_element elemen
   return one_output(element, std::move(dims));
 }
 
-Result<TensorTypes> infer_arithmetic(Inference& node) {
+Result<TensorTypes> infer_arithmetic(InferenceContext& node) {
   return broadcast_inputs(node, node.input(0).element);
 }
-Result<TensorTypes> infer_comparison(Inference& node) { return broadcast_inputs(node, TENON_BOOL); }
+Result<TensorTypes> infer_comparison(InferenceContext& node) {
+  return broadcast_inputs(node, TENON_BOOL);
+}
 
-Result<TensorTypes> infer_where(Inference& node) {
+Result<TensorTypes> infer_where(InferenceContext& node) {
   TRY_ASSIGN(TensorTypes types, broadcast_inputs(node, node.input(1).element));
   const auto conditions = broadcast_contents(node, 0, types[0].dims);
   const auto chosen = broadcast_contents(node, 1, types[0].dims);
@@ -27,44 +29,44 @@ Result<TensorTypes> infer_where(Inference& node) {
   if (!conditions || !chosen || !results) return types;
   for (size_t i = 0; i < results->size(); ++i)
     if ((*conditions)[i] != 0) (*results)[i] = (*chosen)[i];
-  node.carry(std::move(*results));
+  node.propagate(std::move(*results));
   return types;
 }
 
-Result<TensorTypes> infer_shift(Inference& node) {
-  TRY(check_choice(node, "direction", {"LEFT", "RIGHT"}));
+Result<TensorTypes> infer_shift(InferenceContext& node) {
+  TRY(check_enum(node, "direction", {"LEFT", "RIGHT"}));
   return infer_arithmetic(node);
 }
 
-Result<TensorTypes> infer_prelu(Inference& node) {
+Result<TensorTypes> infer_prelu(InferenceContext& node) {
   TRY(check_broadcasts_to(node, 1, "slope", node.input(0).dims));
   return infer_same(node);
 }
 
 template <Arithmetic Combine>
-Result<TensorTypes> infer_carrying(Inference& node) {
+Result<TensorTypes> infer_propagating_binary(InferenceContext& node) {
   TRY_ASSIGN(TensorTypes types, infer_arithmetic(node));
-  carry_combined(node, types[0].dims, Combine);
+  propagate_elementwise(node, types[0].dims, Combine);
   return types;
 }
 
-ValueId total(DecompositionBuilder& node) {
+ValueId sum_of_inputs(DecompositionBuilder& node) {
   ValueId sum = node.value(0);
   for (size_t i = 1; i < node.input_count(); ++i) sum = node.apply("Add", {sum, node.value(i)});
   return sum;
 }
 
-Expanded expand_sum(DecompositionBuilder& node) {
+Decomposed decompose_sum(DecompositionBuilder& node) {
   return node.finish(
-      {node.input_count() == 1 ? node.apply("Identity", {node.value(0)}) : total(node)});
+      {node.input_count() == 1 ? node.apply("Identity", {node.value(0)}) : sum_of_inputs(node)});
 }
 
-Expanded expand_mean(DecompositionBuilder& node) {
+Decomposed decompose_mean(DecompositionBuilder& node) {
   const ValueId count = node.number(static_cast<float>(node.input_count()));
-  return node.finish({node.apply("Div", {total(node), count})});
+  return node.finish({node.apply("Div", {sum_of_inputs(node), count})});
 }
 
-OpSchema elementwise(Name name, std::vector<Port> inputs, ShapeRule infer,
+OpSchema elementwise(Name name, std::vector<Port> inputs, ShapeInferenceFn infer,
                      Decomposition decompose = nullptr) {
   return {.op = Operator::onnx(name),
           .inputs = std::move(inputs),
@@ -73,11 +75,11 @@ OpSchema elementwise(Name name, std::vector<Port> inputs, ShapeRule infer,
           .decompose = decompose};
 }
 
-OpSchema binary(Name name, ElementSet allowed, ShapeRule infer) {
+OpSchema binary(Name name, ElementSet allowed, ShapeInferenceFn infer) {
   return elementwise(name, {{"A", allowed}, Port{"B"}.like(0)}, infer);
 }
 
-OpSchema variadic(Name name, ElementSet allowed, ShapeRule infer,
+OpSchema variadic(Name name, ElementSet allowed, ShapeInferenceFn infer,
                   Decomposition decompose = nullptr) {
   return elementwise(name, {Port{"data", allowed}.variadic()}, infer, decompose);
 }
@@ -86,23 +88,23 @@ OpSchema variadic(Name name, ElementSet allowed, ShapeRule infer,
 
 OpSchemas broadcasting() {
   using elements::numbers;
-  OpSchema mod = binary("Mod", numbers, infer_carrying<exact::remainder>);
+  OpSchema mod = binary("Mod", numbers, infer_propagating_binary<exact::remainder>);
   mod.attributes = {attribute::with_default("fmod", 0)};
   OpSchema shift =
       binary("BitShift", {TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64}, infer_shift);
   shift.attributes = {attribute::required("direction", TENON_ATTRIBUTE_STRING)};
   OpSchemas schemas{
-      binary("Add", numbers, infer_carrying<exact::add>),
-      binary("Sub", numbers, infer_carrying<exact::subtract>),
-      binary("Mul", numbers, infer_carrying<exact::multiply>),
-      binary("Div", numbers, infer_carrying<exact::divide>),
+      binary("Add", numbers, infer_propagating_binary<exact::add>),
+      binary("Sub", numbers, infer_propagating_binary<exact::subtract>),
+      binary("Mul", numbers, infer_propagating_binary<exact::multiply>),
+      binary("Div", numbers, infer_propagating_binary<exact::divide>),
       mod,
       shift,
       binary("Equal", numbers | elements::boolean, infer_comparison),
-      variadic("Min", numbers, infer_carrying<exact::smaller>),
-      variadic("Max", numbers, infer_carrying<exact::larger>),
-      variadic("Sum", numbers, infer_arithmetic, expand_sum),
-      variadic("Mean", elements::floats, infer_arithmetic, expand_mean),
+      variadic("Min", numbers, infer_propagating_binary<exact::smaller>),
+      variadic("Max", numbers, infer_propagating_binary<exact::larger>),
+      variadic("Sum", numbers, infer_arithmetic, decompose_sum),
+      variadic("Mean", elements::floats, infer_arithmetic, decompose_mean),
       elementwise("Pow", {{"X", numbers}, {"Y", numbers}}, infer_arithmetic),
       elementwise("PRelu", {{"X", numbers}, Port{"slope"}.like(0).trainable()}, infer_prelu),
       elementwise("Where", {{"condition", elements::boolean}, {"X"}, Port{"Y"}.like(1)},

@@ -8,7 +8,7 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<std::vector<Value>> inputs_from(const NodeReader& node, size_t first) {
+Result<std::vector<Value>> subgraph_arguments(const NodeReader& node, size_t first) {
   std::vector<Value> values;
   for (size_t i = first; i < node.input_count(); ++i) {
     if (!node.has_input(i)) return invalid("its input {} is missing", i);
@@ -32,9 +32,9 @@ Result<TensorTypes> output_types(const Graph& graph, std::span<const Value> argu
 
 // Exporters use If to guard code that is valid only for some shapes. So a branch that fails shape
 // inference is an error only when it is taken.
-Result<TensorTypes> infer_if(Inference& node) {
+Result<TensorTypes> infer_if(InferenceContext& node) {
   TRY(check_scalar(node, 0, "cond"));
-  TRY_ASSIGN(const auto arguments, inputs_from(node, first_branch_argument));
+  TRY_ASSIGN(const auto arguments, subgraph_arguments(node, first_branch_argument));
   const auto branch = [&](bool condition) -> const Graph& {
     return *node.attribute<Subgraph>(branch_name(condition));
   };
@@ -54,7 +54,7 @@ Result<TensorTypes> infer_if(Inference& node) {
   if (!others) return types;
   if (!types) return others;
   for (size_t i = 0; i < node.output_count(); ++i) {
-    TRY_ASSIGN((*types)[i], with_context(covering_type((*types)[i], (*others)[i]),
+    TRY_ASSIGN((*types)[i], with_context(union_type((*types)[i], (*others)[i]),
                                          [i] { return formatted("output {}", i); }));
   }
   return types;
@@ -77,10 +77,10 @@ TensorType stack_of(TensorType row) {
   return row;
 }
 
-Result<TensorTypes> infer_loop(Inference& node) {
+Result<TensorTypes> infer_loop(InferenceContext& node) {
   TRY(check_scalar(node, 0, "M"));
   TRY(check_scalar(node, 1, "cond"));
-  TRY_ASSIGN(const auto inputs, inputs_from(node, first_carried));
+  TRY_ASSIGN(const auto inputs, subgraph_arguments(node, first_carried));
   const auto carried = static_cast<size_t>(node.attribute<int64_t>("carried"));
   if (carried > inputs.size())
     return invalid("it has {} loop-carried values, but only {} initial values", carried,
@@ -113,7 +113,7 @@ std::string as_in_model(const NodeReader& node, Dims dims) {
 }
 
 // Append is a Concat along the first axis.
-Result<TensorTypes> infer_append(Inference& node) {
+Result<TensorTypes> infer_append(InferenceContext& node) {
   TensorType whole = node.stored(0).type;
   const Dims rows = node.input(1).dims;
   TRY(check_min_rank(whole.dims, 1));
@@ -121,9 +121,9 @@ Result<TensorTypes> infer_append(Inference& node) {
       !std::equal(rows.begin() + 1, rows.end(), whole.dims.begin() + 1, may_equal))
     return invalid("the shapes {} and {} cannot be joined", as_in_model(node, whole.dims),
                    as_in_model(node, rows));
-  TRY_ASSIGN(whole.dims[0], add_extents(whole.dims[0], rows[0]));
+  TRY_ASSIGN(whole.dims[0], add_dims(whole.dims[0], rows[0]));
   for (size_t axis = 1; axis < rows.size(); ++axis)
-    whole.dims[axis] = common_extent(whole.dims[axis], rows[axis]);
+    whole.dims[axis] = merge_dim(whole.dims[axis], rows[axis]);
   return TensorTypes{whole};
 }
 

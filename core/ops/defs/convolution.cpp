@@ -7,7 +7,7 @@
 namespace tenon::core::ops {
 namespace {
 
-struct Form {
+struct ConvForm {
   Channels order = Channels::first;
   bool is_transposed = false;
   size_t weights = 1;  // The input indices of the weights and the bias.
@@ -15,7 +15,7 @@ struct Form {
 };
 
 // The weights' shape in ONNX's axis order, after applying any weight_perm.
-Result<Dims> filter_dims(const Inference& node, const Form& form) {
+Result<Dims> filter_dims(const InferenceContext& node, const ConvForm& form) {
   const Dims input = node.input(0).dims;
   Dims stored = node.input(form.weights).dims;
   if (stored.size() != input.size())
@@ -27,12 +27,12 @@ Result<Dims> filter_dims(const Inference& node, const Form& form) {
 
 // The weights are [C_out, C_in / group, kernel...] for Conv, and [C_in, C_out / group, kernel...]
 // for ConvTranspose.
-Result<int64_t> output_channels(const Inference& node, int64_t input_channels, const Dims& filter,
-                                const Form& form) {
+Result<int64_t> output_channels(const InferenceContext& node, int64_t input_channels,
+                                const Dims& filter, const ConvForm& form) {
   const int64_t groups = node.attribute<int64_t>("group");
   if (groups < 1 || groups > INT32_MAX)
     return invalid("group {} is outside [1, {}]", groups, INT32_MAX);
-  TRY_ASSIGN(const int64_t grouped, multiply_extents(filter[1], groups));
+  TRY_ASSIGN(const int64_t grouped, multiply_dims(filter[1], groups));
   const bool divides = filter[0] == open_dim || filter[0] % groups == 0;
   if (!divides || !may_equal(input_channels, form.is_transposed ? filter[0] : grouped))
     return invalid("the weights {} do not fit the input {} with group = {}",
@@ -40,7 +40,8 @@ Result<int64_t> output_channels(const Inference& node, int64_t input_channels, c
   return form.is_transposed ? grouped : filter[0];
 }
 
-Result<TensorTypes> convolve(Inference& node, const Form& form, tenon_element element) {
+Result<TensorTypes> infer_conv(InferenceContext& node, const ConvForm& form,
+                               tenon_element element) {
   TRY_ASSIGN(Image image, Image::of(node.input(0).dims, form.order));
   TRY_ASSIGN(const Dims filter, filter_dims(node, form));
   TRY_ASSIGN(image.channels, output_channels(node, image.channels, filter, form));
@@ -50,8 +51,8 @@ Result<TensorTypes> convolve(Inference& node, const Form& form, tenon_element el
       return invalid("the bias {} does not fit the weights {}", to_string(bias),
                      to_string(node.input(form.weights).dims));
   }
-  const auto move_window = form.is_transposed ? spread_filter : slide_filter;
-  TRY_ASSIGN(image.space, move_window(node, image.space, {filter.begin() + 2, filter.end()}));
+  const auto output_dims = form.is_transposed ? conv_transpose_output_dims : conv_output_dims;
+  TRY_ASSIGN(image.spatial, output_dims(node, image.spatial, {filter.begin() + 2, filter.end()}));
   return one_output(element, image.dims(form.order));
 }
 
@@ -62,16 +63,16 @@ Result<> check_per_channel(const NodeReader& node, size_t input, Name name,
   return check_list(node, input, name, outputs[0].dims[1]);
 }
 
-Result<TensorTypes> infer_conv_integer(Inference& node) {
-  TRY_ASSIGN(TensorTypes outputs, convolve(node, {.bias = SIZE_MAX}, TENON_INT32));
+Result<TensorTypes> infer_conv_integer(InferenceContext& node) {
+  TRY_ASSIGN(TensorTypes outputs, infer_conv(node, {.bias = SIZE_MAX}, TENON_INT32));
   TRY(check_scalar(node, 2, "x_zero_point"));
   TRY(check_per_channel(node, 3, "w_zero_point", outputs));
   return outputs;
 }
 
-Result<TensorTypes> infer_qlinear_conv(Inference& node) {
-  TRY_ASSIGN(TensorTypes outputs, convolve(node, {.weights = qlinear::w, .bias = qlinear::bias},
-                                           node.input(qlinear::y_zero).element));
+Result<TensorTypes> infer_qlinear_conv(InferenceContext& node) {
+  TRY_ASSIGN(TensorTypes outputs, infer_conv(node, {.weights = qlinear::w, .bias = qlinear::bias},
+                                             node.input(qlinear::y_zero).element));
   const std::vector<Port> ports = qlinear_ports();
   for (const size_t input : {qlinear::x_scale, qlinear::x_zero, qlinear::y_scale, qlinear::y_zero})
     TRY(check_scalar(node, input, ports[input].name));
@@ -80,18 +81,18 @@ Result<TensorTypes> infer_qlinear_conv(Inference& node) {
   return outputs;
 }
 
-Expanded expand_qlinear_conv(DecompositionBuilder& node) {
+Decomposed decompose_qlinear_conv(DecompositionBuilder& node) {
   Attributes window{{"auto_pad", node.attribute<std::string>("auto_pad")},
                     {"group", node.attribute<int64_t>("group")}};
   for (const char* name : {"dilations", "kernel_shape", "pads", "strides"})
     if (node.has_attribute(name)) window.push_back({name, node.attribute<Dims>(name)});
-  const size_t space = node.input(qlinear::x).rank() - 2;
-  ValueId sums = integer_sums(node, "ConvInteger", std::move(window));
+  const size_t spatial = node.input(qlinear::x).rank() - 2;
+  ValueId sums = integer_accumulate(node, "ConvInteger", std::move(window));
   if (node.has_input(qlinear::bias))
-    sums = node.apply("Add", {sums, along_axis(node, qlinear::bias, space)});
+    sums = node.apply("Add", {sums, along_axis(node, qlinear::bias, spatial)});
   const ValueId x_scale = along_axis(node, qlinear::x_scale, 0);
   return node.finish(
-      {rescale_sums(node, sums, x_scale, along_axis(node, qlinear::w_scale, space))});
+      {requantize_accumulators(node, sums, x_scale, along_axis(node, qlinear::w_scale, spatial))});
 }
 
 std::vector<AttributeSpec> convolution_attributes() {
@@ -106,8 +107,8 @@ OpSchema convolution_schema(const Operator& op) {
                              Port{"W"}.like(0).trainable(),
                              Port{"B"}.like(0).optional().trainable()},
                   .attributes = convolution_attributes(),
-                  .infer = [](Inference& node) {
-                    return convolve(node, {Order, IsTransposed}, node.input(0).element);
+                  .infer = [](InferenceContext& node) {
+                    return infer_conv(node, {Order, IsTransposed}, node.input(0).element);
                   }};
   if (Order == Channels::last)
     schema.attributes.push_back(attribute::required("weight_perm", TENON_ATTRIBUTE_INTS));
@@ -135,7 +136,7 @@ OpSchemas convolution() {
        .inputs = qlinear_inputs,
        .attributes = convolution_attributes(),
        .infer = infer_qlinear_conv,
-       .decompose = expand_qlinear_conv},
+       .decompose = decompose_qlinear_conv},
   };
 }
 

@@ -9,55 +9,56 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_transpose(Inference& node) {
+Result<TensorTypes> infer_transpose(InferenceContext& node) {
   const TensorType data = node.input(0);
   Dims reversed = axis_range(0, data.rank());
   std::ranges::reverse(reversed);
   const Dims perm = node.attribute_or("perm", reversed);
   TRY_ASSIGN(Dims dims, permute(data.dims, perm, "perm"));
-  node.settle("perm", perm);
-  if (is_small(dims)) carry_strided(node, dims, *permute(dense_strides(data.dims), perm, "perm"));
+  node.canonicalize("perm", perm);
+  if (can_propagate(dims))
+    propagate_strided(node, dims, *permute(dense_strides(data.dims), perm, "perm"));
   return one_output(data.element, std::move(dims));
 }
 
-void carry_joined(Inference& node, size_t axis, const Dims& output) {
-  if (!is_small(output)) return;
+void propagate_concat(InferenceContext& node, size_t axis, const Dims& output) {
+  if (!can_propagate(output)) return;
   const int64_t slice = dense_strides(output)[axis];
   Dims contents(*element_count(output));
   int64_t start = 0;
   for (size_t input = 0; input < node.input_count(); ++input) {
-    const auto part = small_contents(node, input);
+    const auto part = propagated_contents(node, input);
     if (!part) return;
     const int64_t block = node.input(input).dims[axis] * slice;
     for (int64_t i = 0; i < std::ssize(*part); ++i)
       contents[i / block * output[axis] * slice + start + i % block] = (*part)[i];
     start += block;
   }
-  node.carry(std::move(contents));
+  node.propagate(std::move(contents));
 }
 
-Result<TensorTypes> infer_concat(Inference& node) {
+Result<TensorTypes> infer_concat(InferenceContext& node) {
   TensorType output = node.input(0);
-  TRY_ASSIGN(const size_t axis, settle_axis(node, output.rank()));
+  TRY_ASSIGN(const size_t axis, canonicalize_axis(node, output.rank()));
   for (size_t i = 1; i < node.input_count(); ++i) {
     const Dims part = node.input(i).dims;
     bool fits = part.size() == output.rank();
     for (size_t other = 0; fits && other < part.size(); ++other) {
       if (other == axis) continue;
       fits = may_equal(output.dims[other], part[other]);
-      output.dims[other] = common_extent(output.dims[other], part[other]);
+      output.dims[other] = merge_dim(output.dims[other], part[other]);
     }
     if (!fits)
       return invalid("cannot join {} and {} along axis {}", to_string(node.input(0).dims),
                      to_string(part), axis);
-    TRY_ASSIGN(output.dims[axis], add_extents(output.dims[axis], part[axis]));
+    TRY_ASSIGN(output.dims[axis], add_dims(output.dims[axis], part[axis]));
   }
   TRY(check_dims(output.dims));
-  carry_joined(node, axis, output.dims);
+  propagate_concat(node, axis, output.dims);
   return TensorTypes{output};
 }
 
-Result<Dims> listed_parts(const Inference& node, int64_t extent, int64_t count) {
+Result<Dims> listed_parts(const InferenceContext& node, int64_t dim, int64_t count) {
   TRY_ASSIGN(const int64_t length, list_length(node, 1, "split"));
   if (!may_equal(length, count))
     return invalid("'split' lists {} parts, but there are {} outputs", length, count);
@@ -68,62 +69,62 @@ Result<Dims> listed_parts(const Inference& node, int64_t extent, int64_t count) 
   for (const int64_t part : *parts) {
     TRY_ASSIGN(total, checked_add(total, part));
   }
-  if (!may_equal(total, extent))
-    return invalid("the parts [{}] do not add up to {}", joined(*parts), extent);
+  if (!may_equal(total, dim))
+    return invalid("the parts [{}] do not add up to {}", joined(*parts), dim);
   return *parts;
 }
 
-Result<Dims> even_parts(const Inference& node, int64_t extent, int64_t count) {
+Result<Dims> even_parts(const InferenceContext& node, int64_t dim, int64_t count) {
   if (const int64_t wanted = node.attribute_or("num_outputs", count); wanted != count)
     return invalid("num_outputs is {}, but there are {} outputs", wanted, count);
-  if (extent == open_dim) return Dims(count, open_dim);
-  const int64_t size = (extent + count - 1) / count;
+  if (dim == open_dim) return Dims(count, open_dim);
+  const int64_t size = (dim + count - 1) / count;
   Dims parts;
-  for (int64_t i = 0; i < count; ++i)
-    parts.push_back(std::clamp<int64_t>(extent - i * size, 0, size));
+  for (int64_t i = 0; i < count; ++i) parts.push_back(std::clamp<int64_t>(dim - i * size, 0, size));
   return parts;
 }
 
-Result<TensorTypes> infer_split(Inference& node) {
+Result<TensorTypes> infer_split(InferenceContext& node) {
   const TensorType input = node.input(0);
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, input.rank()));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, input.rank()));
   const auto divide = node.has_input(1) ? listed_parts : even_parts;
   TRY_ASSIGN(const Dims parts,
              divide(node, input.dims[axis], static_cast<int64_t>(node.output_count())));
-  if (is_fixed(parts)) node.settle("split", parts);
+  if (is_fixed(parts)) node.canonicalize("split", parts);
   TensorTypes outputs(parts.size(), input);
   for (size_t i = 0; i < parts.size(); ++i) outputs[i].dims[axis] = parts[i];
   return outputs;
 }
 
-Result<TensorTypes> infer_expand(Inference& node) {
+Result<TensorTypes> infer_expand(InferenceContext& node) {
   const TensorType input = node.input(0);
   TRY_ASSIGN(const int64_t length, list_length(node, 1, "shape"));
-  TensorType target = open_output(input.element, length)[0];
+  TensorType target = dynamic_output(input.element, length)[0];
   if (const auto shape = node.integers(1)) {
     TRY(check_not_negative(*shape, "the shape"));
     target = {input.element, *shape};
   }
   if (target.has_rank) {
     TRY_ASSIGN(target.dims, broadcast(input.dims, target.dims));
-    if (auto contents = broadcast_contents(node, 0, target.dims)) node.carry(std::move(*contents));
+    if (auto contents = broadcast_contents(node, 0, target.dims))
+      node.propagate(std::move(*contents));
   }
   return TensorTypes{target};
 }
 
-Result<TensorTypes> infer_tile(Inference& node) {
+Result<TensorTypes> infer_tile(InferenceContext& node) {
   TensorType output = node.input(0);
   TRY(check_list(node, 1, "repeats", std::ssize(output.dims)));
   const auto repeats = node.integers(1);
-  if (!repeats) return open_output(output.element, std::ssize(output.dims));
+  if (!repeats) return dynamic_output(output.element, std::ssize(output.dims));
   TRY(check_not_negative(*repeats, "repeats"));
   for (size_t axis = 0; axis < output.rank(); ++axis) {
-    TRY_ASSIGN(output.dims[axis], multiply_extents(output.dims[axis], (*repeats)[axis]));
+    TRY_ASSIGN(output.dims[axis], multiply_dims(output.dims[axis], (*repeats)[axis]));
   }
   return TensorTypes{output};
 }
 
-Result<TensorTypes> infer_reverse_sequence(Inference& node) {
+Result<TensorTypes> infer_reverse_sequence(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   const int64_t batch_axis = node.attribute<int64_t>("batch_axis");
   const int64_t time_axis = node.attribute<int64_t>("time_axis");
@@ -136,7 +137,7 @@ Result<TensorTypes> infer_reverse_sequence(Inference& node) {
 }
 
 // Each axis of [C, H, W] is multiplied by the block size raised to its entry of `powers`.
-Result<TensorTypes> move_blocks(const Inference& node, const Dims& powers) {
+Result<TensorTypes> move_blocks(const InferenceContext& node, const Dims& powers) {
   constexpr int64_t max_block = 1 << 20;
   const TensorType input = node.input(0);
   const int64_t block = node.attribute<int64_t>("blocksize");
@@ -156,12 +157,14 @@ Result<TensorTypes> move_blocks(const Inference& node, const Dims& powers) {
   return one_output(input.element, std::move(dims));
 }
 
-Result<TensorTypes> infer_depth_to_space(Inference& node) {
-  TRY(check_choice(node, "mode", {"DCR", "CRD"}));
+Result<TensorTypes> infer_depth_to_space(InferenceContext& node) {
+  TRY(check_enum(node, "mode", {"DCR", "CRD"}));
   return move_blocks(node, {-2, 1, 1});
 }
 
-Result<TensorTypes> infer_space_to_depth(Inference& node) { return move_blocks(node, {2, -1, -1}); }
+Result<TensorTypes> infer_space_to_depth(InferenceContext& node) {
+  return move_blocks(node, {2, -1, -1});
+}
 
 }  // namespace
 
@@ -177,16 +180,16 @@ OpSchemas rearranging() {
        .attributes = {attribute::required("axis", TENON_ATTRIBUTE_INT)},
        .infer = infer_concat},
       {.op = Operator::onnx("Split"),
-       .inputs = {{"input"}, amounts("split").optional()},
+       .inputs = {{"input"}, shape_input("split").optional()},
        .attributes = {attribute::with_default("axis", 0),
                       attribute::optional("num_outputs", TENON_ATTRIBUTE_INT)},
        .infer = infer_split,
        .max_outputs = SIZE_MAX},
       {.op = Operator::onnx("Expand"),
-       .inputs = {{"input"}, amounts("shape")},
+       .inputs = {{"input"}, shape_input("shape")},
        .infer = infer_expand},
       {.op = Operator::onnx("Tile"),
-       .inputs = {{"input"}, amounts("repeats")},
+       .inputs = {{"input"}, shape_input("repeats")},
        .infer = infer_tile},
       {.op = Operator::onnx("ReverseSequence"),
        .inputs = {{"input"}, {"sequence_lens", elements::indices}},

@@ -13,9 +13,9 @@ Result<> check_at_least(const NodeReader& node, Name name, int64_t least) {
                        : Result<>();
 }
 
-bool may_reach(int64_t extent, int64_t least) { return extent == open_dim || extent >= least; }
+bool may_reach(int64_t dim, int64_t least) { return dim == open_dim || dim >= least; }
 
-Result<TensorTypes> infer_post_process(Inference& node) {
+Result<TensorTypes> infer_post_process(InferenceContext& node) {
   const bool by_class = node.attribute<int64_t>("by_class") != 0;
   TRY(check_at_least(node, "classes", 1));
   TRY(check_at_least(node, "max_detections", 0));
@@ -36,16 +36,15 @@ Result<TensorTypes> infer_post_process(Inference& node) {
         "boxes {}, scores {} and anchors {} do not fit together: expected [batch, n, >= 4], "
         "[batch, n, >= {}] and [n, 4]",
         to_string(boxes), to_string(scores), to_string(anchors), classes);
-  const int64_t batch = common_extent(boxes[0], scores[0]);
-  TRY_ASSIGN(const int64_t rows,
-             multiply_extents(node.attribute<int64_t>("max_detections"),
-                              node.attribute<int64_t>("classes_per_detection")));
+  const int64_t batch = merge_dim(boxes[0], scores[0]);
+  TRY_ASSIGN(const int64_t rows, multiply_dims(node.attribute<int64_t>("max_detections"),
+                                               node.attribute<int64_t>("classes_per_detection")));
   const TensorType list{TENON_FLOAT32, {batch, rows}};
   return TensorTypes{
       {TENON_FLOAT32, {batch, rows, corner_count}}, list, list, {TENON_FLOAT32, {batch}}};
 }
 
-Result<TensorTypes> infer_soft_suppression(Inference& node) {
+Result<TensorTypes> infer_soft_suppression(InferenceContext& node) {
   const Dims boxes = node.input(0).dims;
   const Dims scores = node.input(1).dims;
   if (boxes.size() != 2 || scores.size() != 1 || !may_equal(boxes[0], scores[0]) ||

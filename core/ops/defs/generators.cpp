@@ -11,23 +11,23 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_constant_of_shape(Inference& node) {
+Result<TensorTypes> infer_constant_of_shape(InferenceContext& node) {
   const auto& value = node.attribute<TensorAttribute>("value");
   TRY(check_contents(value.type, value.data));
   if (element_count(value.type.dims) != 1)
     return invalid("'value' is {}, but must be a single element", to_string(value.type));
   TRY_ASSIGN(const int64_t rank, list_length(node, 0, "input"));
   const auto shape = node.integers(0);
-  if (!shape) return open_output(value.type.element, rank);
+  if (!shape) return dynamic_output(value.type.element, rank);
   TRY(check_not_negative(*shape, "the shape"));
   if (const auto item =
-          is_small(*shape) ? read_integers(value.data, value.type.element) : std::nullopt)
-    node.carry(Dims(*element_count(*shape), item->front()));
+          can_propagate(*shape) ? read_integers(value.data, value.type.element) : std::nullopt)
+    node.propagate(Dims(*element_count(*shape), item->front()));
   return one_output(value.type.element, *shape);
 }
 
 template <class T>
-Result<int64_t> range_length(const Inference& node) {
+Result<int64_t> range_length(const InferenceContext& node) {
   T operands[3];
   for (size_t i = 0; i < std::size(operands); ++i) {
     const std::optional<Bytes> contents = node.contents(i);
@@ -44,29 +44,29 @@ Result<int64_t> range_length(const Inference& node) {
   return length > 0 ? static_cast<int64_t>(length) : 0;
 }
 
-Result<int64_t> range_length(const Inference& node, tenon_element element) {
+Result<int64_t> range_length(const InferenceContext& node, tenon_element element) {
   if (element == TENON_FLOAT32) return range_length<float>(node);
   if (element == TENON_FLOAT64) return range_length<double>(node);
   if (element == TENON_INT16) return range_length<int16_t>(node);
   return element == TENON_INT32 ? range_length<int32_t>(node) : range_length<int64_t>(node);
 }
 
-void carry_range(Inference& node, int64_t length) {
-  const auto start = small_contents(node, 0);
-  const auto delta = small_contents(node, 2);
-  if (!start || !delta || !is_small(Dims{length})) return;
+void propagate_range(InferenceContext& node, int64_t length) {
+  const auto start = propagated_contents(node, 0);
+  const auto delta = propagated_contents(node, 2);
+  if (!start || !delta || !can_propagate(Dims{length})) return;
   Dims contents(length, start->front());
   for (int64_t i = 1; i < length; ++i) contents[i] = contents[i - 1] + delta->front();
-  node.carry(std::move(contents));
+  node.propagate(std::move(contents));
 }
 
-Result<TensorTypes> infer_range(Inference& node) {
+Result<TensorTypes> infer_range(InferenceContext& node) {
   TRY(check_scalar(node, 0, "start"));
   TRY(check_scalar(node, 1, "limit"));
   TRY(check_scalar(node, 2, "delta"));
   const tenon_element element = node.input(0).element;
   TRY_ASSIGN(const int64_t length, range_length(node, element));
-  carry_range(node, length);
+  propagate_range(node, length);
   return one_output(element, {length});
 }
 
@@ -79,7 +79,7 @@ double widen_half(uint64_t bits, int fraction_bits) {
 }
 
 // Reads OneHot's `depth`, which may have any numeric type. Returns -1 for any negative number.
-double read_number(Bytes bytes, tenon_element element) {
+double read_depth(Bytes bytes, tenon_element element) {
   constexpr ElementSet unsigned_integers{TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64};
   uint64_t bits = 0;
   std::memcpy(&bits, bytes.data(), bytes.size());
@@ -90,25 +90,25 @@ double read_number(Bytes bytes, tenon_element element) {
   return element == TENON_BFLOAT16 ? widen_half(bits, 7) : static_cast<double>(bits);
 }
 
-Result<int64_t> one_hot_depth(const Inference& node) {
+Result<int64_t> one_hot_depth(const InferenceContext& node) {
   TRY(check_scalar(node, 1, "depth"));
   const std::optional<Bytes> bytes = node.contents(1);
   if (!bytes) return open_dim;
-  const double depth = read_number(*bytes, node.input(1).element);
+  const double depth = read_depth(*bytes, node.input(1).element);
   if (depth >= 0 && depth < 0x1p53) return static_cast<int64_t>(depth);
   return invalid("'depth' is negative or too large");
 }
 
-Result<TensorTypes> infer_one_hot(Inference& node) {
+Result<TensorTypes> infer_one_hot(InferenceContext& node) {
   Dims dims = node.input(0).dims;
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, dims.size() + 1));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, dims.size() + 1));
   TRY_ASSIGN(const int64_t depth, one_hot_depth(node));
   TRY(check_list(node, 2, "values", 2));
   dims.insert(dims.begin() + axis, depth);
   return one_output(node.input(2).element, std::move(dims));
 }
 
-Result<TensorTypes> infer_eye_like(Inference& node) {
+Result<TensorTypes> infer_eye_like(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   if (dims.size() != 2) return invalid("the input has shape {}, but needs 2 axes", to_string(dims));
   TRY_ASSIGN(const tenon_element element, read_element(node, "dtype", elements::any));

@@ -10,21 +10,21 @@
 namespace tenon::core::ops {
 namespace {
 
-constexpr Port real(Name name) { return {name, elements::floats}; }
-constexpr Port gradient{.name = "dY", .same_element_as_port = 0};
+constexpr Port float_port(Name name) { return {name, elements::floats}; }
+constexpr Port dy_port{.name = "dY", .same_element_as_port = 0};
 
-Result<TensorTypes> infer_conv_weight_gradient(Inference& node) {
+Result<TensorTypes> infer_conv_weight_gradient(InferenceContext& node) {
   TRY_ASSIGN(const Image x, Image::of(node.input(0).dims, Channels::last));
   TRY_ASSIGN(Image y, Image::of(node.input(1).dims, Channels::last));
   const auto& kernel = node.attribute<Dims>("kernel_shape");
   TRY_ASSIGN(const int64_t groups, read_positive(node, "group"));
-  if (kernel.size() != x.space.size() || x.channels == open_dim || y.channels == open_dim ||
+  if (kernel.size() != x.spatial.size() || x.channels == open_dim || y.channels == open_dim ||
       x.channels % groups != 0 || y.channels % groups != 0)
     return invalid("{} and {} do not fit a kernel of {} in {} groups",
                    to_string(node.input(0).dims), to_string(node.input(1).dims), to_string(kernel),
                    groups);
   y.batch = x.batch;
-  TRY_ASSIGN(y.space, slide_filter(node, x.space, kernel));
+  TRY_ASSIGN(y.spatial, conv_output_dims(node, x.spatial, kernel));
   TRY(check_shape(node, 1, "dY", y.dims(Channels::last)));
   const Dims filter = Image{y.channels, x.channels / groups, kernel}.dims(Channels::first);
   const auto& perm = node.attribute<Dims>("weight_perm");
@@ -33,33 +33,33 @@ Result<TensorTypes> infer_conv_weight_gradient(Inference& node) {
   return TensorTypes{{node.input(0).element, stored}, {node.input(0).element, {y.channels}}};
 }
 
-Result<> check_pooled(Inference& node, const Dims& input, size_t pooled) {
+Result<> check_pooled(InferenceContext& node, const Dims& input, size_t pooled) {
   TRY_ASSIGN(Image image, Image::of(input, Channels::last));
-  TRY_ASSIGN(image.space, slide_pool(node, image.space));
+  TRY_ASSIGN(image.spatial, pool_output_dims(node, image.spatial));
   return check_shape(node, pooled, "dY", image.dims(Channels::last));
 }
 
-Result<TensorTypes> infer_max_pool_gradient(Inference& node) {
+Result<TensorTypes> infer_max_pool_gradient(InferenceContext& node) {
   TRY(check_pooled(node, node.input(0).dims, 1));
   return infer_same(node);
 }
 
-Result<Dims> read_input_shape(const Inference& node) {
+Result<Dims> read_input_shape(const InferenceContext& node) {
   const auto& shape = node.attribute<Dims>("input_shape");
   TRY(check_not_negative(shape, "input_shape"));
   TRY(check_dims(shape));
   return shape;
 }
 
-Result<TensorTypes> infer_average_pool_gradient(Inference& node) {
+Result<TensorTypes> infer_average_pool_gradient(InferenceContext& node) {
   TRY_ASSIGN(const Dims shape, read_input_shape(node));
   TRY(check_pooled(node, shape, 0));
   return one_output(node.input(0).element, shape);
 }
 
-Result<TensorTypes> infer_gather_gradient(Inference& node) {
+Result<TensorTypes> infer_gather_gradient(InferenceContext& node) {
   TRY_ASSIGN(const Dims shape, read_input_shape(node));
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, shape.size()));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, shape.size()));
   const Dims indices = node.input(0).dims;
   Dims gathered = shape;
   gathered.insert(gathered.erase(gathered.begin() + axis), indices.begin(), indices.end());
@@ -73,7 +73,7 @@ bool is_scaled(int64_t input, float scale, int64_t output) {
   return output == 0 || output == open_dim || (ratio > 0.4 && ratio < 2.5);
 }
 
-Result<TensorTypes> infer_resize_gradient(Inference& node) {
+Result<TensorTypes> infer_resize_gradient(InferenceContext& node) {
   TRY(check_sampling(node));
   TRY_ASSIGN(const Dims shape, read_input_shape(node));
   const Dims resized = node.input(0).dims;
@@ -101,26 +101,26 @@ OpSchemas gradients() {
   const AttributeSpec forward = attribute::optional("forward", TENON_ATTRIBUTE_STRING);
   return {
       {.op = Operator::tenon("ConvWeightGradient"),
-       .inputs = {real("X"), gradient},
+       .inputs = {float_port("X"), dy_port},
        .attributes = window_attributes(
            {kernel, with_default("group", 1), required("weight_perm", TENON_ATTRIBUTE_INTS)}),
        .infer = infer_conv_weight_gradient,
        .max_outputs = 2},
       {.op = Operator::tenon("MaxPoolGradient"),
-       .inputs = {real("X"), gradient},
+       .inputs = {float_port("X"), dy_port},
        .attributes = window_attributes({kernel, with_default("ceil_mode", 0), forward}),
        .infer = infer_max_pool_gradient},
       {.op = Operator::tenon("AveragePoolGradient"),
-       .inputs = {real("dY")},
+       .inputs = {float_port("dY")},
        .attributes = window_attributes({kernel, with_default("ceil_mode", 0),
                                         with_default("count_include_pad", 0), input_shape}),
        .infer = infer_average_pool_gradient},
       {.op = Operator::tenon("GatherGradient"),
-       .inputs = {{"indices", elements::indices}, real("dY")},
+       .inputs = {{"indices", elements::indices}, float_port("dY")},
        .attributes = {with_default("axis", 0), input_shape},
        .infer = infer_gather_gradient},
       {.op = Operator::tenon("ResizeGradient"),
-       .inputs = {real("dY")},
+       .inputs = {float_port("dY")},
        .attributes = sampling_attributes({input_shape, required("scales", TENON_ATTRIBUTE_FLOATS),
                                           required("roi", TENON_ATTRIBUTE_FLOATS)}),
        .infer = infer_resize_gradient},

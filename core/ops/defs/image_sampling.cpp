@@ -6,25 +6,25 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_grid_sample(Inference& node) {
+Result<TensorTypes> infer_grid_sample(InferenceContext& node) {
   const TensorType input = node.input(0);
   const Dims grid = node.input(1).dims;
-  TRY(check_choice(node, "mode", {"linear", "nearest", "cubic"}));
-  TRY(check_choice(node, "padding_mode", {"zeros", "border", "reflection"}));
+  TRY(check_enum(node, "mode", {"linear", "nearest", "cubic"}));
+  TRY(check_enum(node, "padding_mode", {"zeros", "border", "reflection"}));
   TRY_ASSIGN(Image image, Image::of(input.dims, Channels::first));
-  const Image wanted{image.batch, std::ssize(image.space), Dims(image.space.size(), open_dim)};
+  const Image wanted{image.batch, std::ssize(image.spatial), Dims(image.spatial.size(), open_dim)};
   TRY(check_shape(node, 1, "grid", wanted.dims(Channels::last)));
-  image.batch = common_extent(image.batch, grid[0]);
-  image.space.assign(grid.begin() + 1, grid.end() - 1);
+  image.batch = merge_dim(image.batch, grid[0]);
+  image.spatial.assign(grid.begin() + 1, grid.end() - 1);
   return one_output(input.element, image.dims(Channels::first));
 }
 
-Result<TensorTypes> infer_affine_grid(Inference& node) {
+Result<TensorTypes> infer_affine_grid(InferenceContext& node) {
   const TensorType theta = node.input(0);
   TRY_ASSIGN(const int64_t length, list_length(node, 1, "size"));
   const bool has_rows = theta.rank() == 3 && theta.dims[1] != open_dim;
   const int64_t rank = length == open_dim && has_rows ? theta.dims[1] + 2 : length;
-  if (rank == open_dim) return open_output(theta.element, open_dim);
+  if (rank == open_dim) return dynamic_output(theta.element, open_dim);
   if (rank != 4 && rank != 5) return invalid("a grid has 2 or 3 spatial axes, not {}", rank - 2);
   const auto size = node.integers(1);
   if (size) TRY(check_not_negative(*size, "size"));
@@ -33,12 +33,12 @@ Result<TensorTypes> infer_affine_grid(Inference& node) {
   if (const Dims wanted{grid.batch, rank - 2, rank - 1}; !may_match(theta.dims, wanted))
     return invalid("'theta' has shape {}, but must be {}", to_string(theta.dims),
                    to_string(wanted));
-  grid.batch = common_extent(grid.batch, theta.dims[0]);
+  grid.batch = merge_dim(grid.batch, theta.dims[0]);
   return one_output(theta.element, grid.dims(Channels::last));
 }
 
 // `rois` is [regions, columns], and the output is [regions, channels, height, width].
-Result<TensorTypes> pool_regions(const Inference& node, int64_t columns, int64_t height,
+Result<TensorTypes> pool_regions(const InferenceContext& node, int64_t columns, int64_t height,
                                  int64_t width) {
   const TensorType input = node.input(0);
   if (input.rank() != 4)
@@ -49,11 +49,11 @@ Result<TensorTypes> pool_regions(const Inference& node, int64_t columns, int64_t
   return one_output(input.element, {node.input(1).dims[0], input.dims[1], height, width});
 }
 
-Result<TensorTypes> infer_roi_align(Inference& node) {
+Result<TensorTypes> infer_roi_align(InferenceContext& node) {
   // Each output element takes sampling_ratio^2 samples, so this bounds the work.
   constexpr int64_t max_sampling_ratio = 1024;
-  TRY(check_choice(node, "mode", {"avg", "max"}));
-  TRY(check_choice(node, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}));
+  TRY(check_enum(node, "mode", {"avg", "max"}));
+  TRY(check_enum(node, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}));
   if (const int64_t ratio = node.attribute<int64_t>("sampling_ratio"); ratio > max_sampling_ratio)
     return invalid("sampling_ratio {} is above {}", ratio, max_sampling_ratio);
   TRY_ASSIGN(const int64_t height, read_positive(node, "output_height"));
@@ -65,16 +65,16 @@ Result<TensorTypes> infer_roi_align(Inference& node) {
   return types;
 }
 
-Result<TensorTypes> infer_max_roi_pool(Inference& node) {
+Result<TensorTypes> infer_max_roi_pool(InferenceContext& node) {
   const Dims& shape = node.attribute<Dims>("pooled_shape");
   if (shape.size() != 2 || shape[0] < 1 || shape[1] < 1)
     return invalid("pooled_shape [{}] must be two positive numbers", joined(shape));
   return pool_regions(node, 5, shape[0], shape[1]);
 }
 
-bool divides(int64_t extent, int64_t parts) { return extent == open_dim || extent % parts == 0; }
+bool divides(int64_t dim, int64_t parts) { return dim == open_dim || dim % parts == 0; }
 
-Result<TensorTypes> infer_deformable_convolution(Inference& node) {
+Result<TensorTypes> infer_deformable_convolution(InferenceContext& node) {
   const TensorType input = node.input(0);
   const Dims weights = node.input(1).dims;
   TRY_ASSIGN(Image image, Image::of(input.dims, Channels::first));
@@ -88,12 +88,12 @@ Result<TensorTypes> infer_deformable_convolution(Inference& node) {
     return invalid("the weights {} do not fit the input {} with group = {}", to_string(weights),
                    to_string(input.dims), groups);
   const Dims kernel(weights.begin() + 2, weights.end());
-  TRY_ASSIGN(image.space, slide_filter(node, image.space, kernel));
+  TRY_ASSIGN(image.spatial, conv_output_dims(node, image.spatial, kernel));
 
   TRY_ASSIGN(const int64_t taps, element_count(kernel));
-  TRY_ASSIGN(image.channels, multiply_extents(taps, offset_groups));
+  TRY_ASSIGN(image.channels, multiply_dims(taps, offset_groups));
   TRY(check_shape(node, 4, "mask", image.dims(Channels::first)));
-  TRY_ASSIGN(image.channels, multiply_extents(image.channels, std::ssize(kernel)));
+  TRY_ASSIGN(image.channels, multiply_dims(image.channels, std::ssize(kernel)));
   TRY(check_shape(node, 2, "offset", image.dims(Channels::first)));
   image.channels = weights[0];
   TRY(check_shape(node, 3, "B", Dims{image.channels}));
@@ -114,7 +114,7 @@ OpSchemas warping() {
                       with_default("padding_mode", "zeros")},
        .infer = infer_grid_sample},
       {.op = Operator::onnx("AffineGrid"),
-       .inputs = {{"theta", floats}, amounts("size")},
+       .inputs = {{"theta", floats}, shape_input("size")},
        .attributes = {align_corners},
        .infer = infer_affine_grid},
       {.op = Operator::onnx("RoiAlign"),

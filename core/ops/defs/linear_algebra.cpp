@@ -17,35 +17,35 @@ Result<Equation> read_equation(const NodeReader& node) {
                       [&] { return formatted("equation '{}'", text); });
 }
 
-using LabelExtents = std::map<int64_t, int64_t>;
+using LabelDims = std::map<int64_t, int64_t>;
 
-Result<LabelExtents> label_extents(const Labels& labels, const Dims& dims) {
-  LabelExtents found;
+Result<LabelDims> label_dims(const Labels& labels, const Dims& dims) {
+  LabelDims found;
   for (size_t axis = 0; axis < dims.size(); ++axis) {
-    int64_t& extent = found.try_emplace(labels[axis], open_dim).first->second;
-    if (!may_equal(extent, dims[axis]))
+    int64_t& dim = found.try_emplace(labels[axis], open_dim).first->second;
+    if (!may_equal(dim, dims[axis]))
       return invalid("the axes of {} that are labelled '{}' differ", to_string(dims),
                      static_cast<char>(labels[axis]));
-    extent = common_extent(extent, dims[axis]);
+    dim = merge_dim(dim, dims[axis]);
   }
   return found;
 }
 
 // A label's dimension may be 1 in one input and larger in another, and is then broadcast.
-Result<TensorTypes> infer_einsum(Inference& node) {
+Result<TensorTypes> infer_einsum(InferenceContext& node) {
   TRY_ASSIGN(const Equation equation, read_equation(node));
-  LabelExtents all;
+  LabelDims all;
   std::map<int64_t, size_t> deciding_input;
   for (size_t i = 0; i < node.input_count(); ++i) {
-    TRY_ASSIGN(const LabelExtents own, label_extents(equation.inputs[i], node.input(i).dims));
+    TRY_ASSIGN(const LabelDims own, label_dims(equation.inputs[i], node.input(i).dims));
     for (const auto& [label, given] : own) {
-      int64_t& extent = all.try_emplace(label, 1).first->second;
-      const auto both = broadcast(Dims{extent}, Dims{given});
+      int64_t& dim = all.try_emplace(label, 1).first->second;
+      const auto both = broadcast(Dims{dim}, Dims{given});
       if (!both)
         return invalid("the shapes {} and {} do not fit the equation '{}'",
                        to_string(node.input(deciding_input[label]).dims),
                        to_string(node.input(i).dims), node.attribute<std::string>("equation"));
-      if (std::exchange(extent, both->front()) != both->front()) deciding_input[label] = i;
+      if (std::exchange(dim, both->front()) != both->front()) deciding_input[label] = i;
     }
   }
   Dims dims;
@@ -53,12 +53,12 @@ Result<TensorTypes> infer_einsum(Inference& node) {
   return one_output(node.input(0).element, std::move(dims));
 }
 
-Expanded expand_einsum(DecompositionBuilder& node) {
+Decomposed decompose_einsum(DecompositionBuilder& node) {
   TRY_ASSIGN(const Equation equation, read_equation(node));
   return node.finish({contract(node, equation)});
 }
 
-Result<TensorTypes> infer_determinant(Inference& node) {
+Result<TensorTypes> infer_determinant(InferenceContext& node) {
   TensorType output = node.input(0);
   TRY(check_min_rank(output.dims, 2));
   if (!may_equal(output.dims.back(), output.dims[output.rank() - 2]))
@@ -75,7 +75,7 @@ OpSchemas algebra() {
        .inputs = {Port{"Inputs", elements::numbers}.variadic()},
        .attributes = {attribute::required("equation", TENON_ATTRIBUTE_STRING)},
        .infer = infer_einsum,
-       .decompose = expand_einsum},
+       .decompose = decompose_einsum},
       {.op = Operator::onnx("Det"),
        .inputs = {{"X", elements::floats}},
        .infer = infer_determinant},

@@ -8,7 +8,7 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_gemm(Inference& node) {
+Result<TensorTypes> infer_gemm(InferenceContext& node) {
   Dims a = node.input(0).dims;
   Dims b = node.input(1).dims;
   if (a.size() != 2 || b.size() != 2)
@@ -27,7 +27,7 @@ DimsView batch_of(DimsView dims) { return dims.first(std::max<size_t>(dims.size(
 
 // As in NumPy, a vector is a row on the left or a column on the right, and the output omits that
 // axis.
-Result<TensorTypes> multiply(const Dims& a, const Dims& b, tenon_element element) {
+Result<TensorTypes> matmul_output(const Dims& a, const Dims& b, tenon_element element) {
   auto dims = broadcast(batch_of(a), batch_of(b));
   if (a.empty() || b.empty() || !dims || !may_equal(a.back(), b[batch_of(b).size()]))
     return invalid("cannot multiply {} by {}", to_string(a), to_string(b));
@@ -36,8 +36,8 @@ Result<TensorTypes> multiply(const Dims& a, const Dims& b, tenon_element element
   return one_output(element, std::move(*dims));
 }
 
-Result<TensorTypes> infer_matmul(Inference& node) {
-  return multiply(node.input(0).dims, node.input(1).dims, node.input(0).element);
+Result<TensorTypes> infer_matmul(InferenceContext& node) {
+  return matmul_output(node.input(0).dims, node.input(1).dims, node.input(0).element);
 }
 
 enum class Side { left, right };
@@ -57,13 +57,13 @@ Result<> check_parameter(const NodeReader& node, size_t input, Dims matrix, Side
                  side == Side::left ? "rows" : "columns", whole);
 }
 
-Result<TensorTypes> infer_matmul_integer(Inference& node) {
+Result<TensorTypes> infer_matmul_integer(InferenceContext& node) {
   TRY(check_parameter(node, 2, node.input(0).dims, Side::left));
   TRY(check_parameter(node, 3, node.input(1).dims, Side::right));
-  return multiply(node.input(0).dims, node.input(1).dims, TENON_INT32);
+  return matmul_output(node.input(0).dims, node.input(1).dims, TENON_INT32);
 }
 
-Result<TensorTypes> infer_qlinear_matmul(Inference& node) {
+Result<TensorTypes> infer_qlinear_matmul(InferenceContext& node) {
   const Dims a = node.input(qlinear::x).dims;
   const Dims b = node.input(qlinear::w).dims;
   for (const size_t input : {qlinear::x_scale, qlinear::x_zero})
@@ -72,10 +72,10 @@ Result<TensorTypes> infer_qlinear_matmul(Inference& node) {
     TRY(check_parameter(node, input, b, Side::right));
   TRY(check_scalar(node, qlinear::y_scale, "y_scale"));
   TRY(check_scalar(node, qlinear::y_zero, "y_zero_point"));
-  return multiply(a, b, node.input(qlinear::y_zero).element);
+  return matmul_output(a, b, node.input(qlinear::y_zero).element);
 }
 
-Expanded expand_qlinear_matmul(DecompositionBuilder& node) {
+Decomposed decompose_qlinear_matmul(DecompositionBuilder& node) {
   const bool has_rows = node.input(qlinear::x).rank() > 1;
   const bool has_columns = node.input(qlinear::w).rank() > 1;
   // If one operand is a vector, the output loses an axis, so the other operand's scales must too.
@@ -85,10 +85,10 @@ Expanded expand_qlinear_matmul(DecompositionBuilder& node) {
     if (keeps_axis || dims.size() < 2 || element_count(dims) == 1) return shaped;
     return node.apply("Squeeze", {shaped, node.list({axis})});
   };
-  const ValueId sums = integer_sums(node, "MatMulInteger");
+  const ValueId sums = integer_accumulate(node, "MatMulInteger");
   const ValueId a_scales = scales(qlinear::x_scale, has_columns ? 1 : 0, has_columns, -1);
   const ValueId b_scales = scales(qlinear::w_scale, 0, has_rows, -2);
-  return node.finish({rescale_sums(node, sums, a_scales, b_scales)});
+  return node.finish({requantize_accumulators(node, sums, a_scales, b_scales)});
 }
 
 }  // namespace
@@ -111,7 +111,7 @@ OpSchemas matrices() {
       {.op = Operator::onnx("QLinearMatMul"),
        .inputs = qlinear_ports(),
        .infer = infer_qlinear_matmul,
-       .decompose = expand_qlinear_matmul},
+       .decompose = decompose_qlinear_matmul},
   };
 }
 

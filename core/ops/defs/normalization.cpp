@@ -5,14 +5,14 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_lrn(Inference& node) {
+Result<TensorTypes> infer_lrn(InferenceContext& node) {
   TRY(check_min_rank(node.input(0).dims, 2));
   TRY(read_positive(node, "size"));
   return infer_same(node);
 }
 
 // Every input after the first has one number for each channel.
-Result<TensorTypes> infer_per_channel(Inference& node) {
+Result<TensorTypes> infer_per_channel(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   const int64_t channels = dims.size() > 1 ? dims[1] : 1;
   for (size_t i = 1; i < node.input_count(); ++i) {
@@ -26,7 +26,7 @@ Result<TensorTypes> infer_per_channel(Inference& node) {
 
 bool is_training(const NodeReader& node) { return node.attribute<int64_t>("training_mode") != 0; }
 
-Result<TensorTypes> infer_batch_normalization(Inference& node) {
+Result<TensorTypes> infer_batch_normalization(InferenceContext& node) {
   if (!is_training(node) && (node.has_output(1) || node.has_output(2)))
     return invalid("it gives running statistics only in training mode");
   TRY(check_min_rank(node.input(0).dims, 1));
@@ -34,12 +34,12 @@ Result<TensorTypes> infer_batch_normalization(Inference& node) {
   return TensorTypes{node.input(0), node.input(3), node.input(4)};
 }
 
-Result<TensorTypes> infer_instance_normalization(Inference& node) {
+Result<TensorTypes> infer_instance_normalization(InferenceContext& node) {
   TRY(check_min_rank(node.input(0).dims, 3));
   return infer_per_channel(node);
 }
 
-Result<TensorTypes> infer_group_normalization(Inference& node) {
+Result<TensorTypes> infer_group_normalization(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   const int64_t groups = node.attribute<int64_t>("num_groups");
   TRY(check_min_rank(dims, 2));
@@ -48,9 +48,9 @@ Result<TensorTypes> infer_group_normalization(Inference& node) {
   return infer_per_channel(node);
 }
 
-Result<TensorTypes> infer_layer_normalization(Inference& node) {
+Result<TensorTypes> infer_layer_normalization(InferenceContext& node) {
   const TensorType input = node.input(0);
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, input.rank()));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, input.rank()));
   TRY(check_broadcasts_to(node, 1, "Scale", input.dims));
   TRY(check_broadcasts_to(node, 2, "B", input.dims));
   const int64_t stash = node.attribute<int64_t>("stash_type");
@@ -61,14 +61,14 @@ Result<TensorTypes> infer_layer_normalization(Inference& node) {
   return TensorTypes{input, statistic, statistic};
 }
 
-Result<TensorTypes> infer_lp_normalization(Inference& node) {
-  TRY(settle_axis(node, node.input(0).rank()));
+Result<TensorTypes> infer_lp_normalization(InferenceContext& node) {
+  TRY(canonicalize_axis(node, node.input(0).rank()));
   if (const int64_t p = node.attribute<int64_t>("p"); p != 1 && p != 2)
     return invalid("p is {}, but must be 1 or 2", p);
   return infer_same(node);
 }
 
-Result<TensorTypes> infer_mean_variance_normalization(Inference& node) {
+Result<TensorTypes> infer_mean_variance_normalization(InferenceContext& node) {
   TRY(resolve_axes(node.attribute<Dims>("axes"), node.input(0).rank()));
   return infer_same(node);
 }
@@ -88,12 +88,12 @@ Moments moments(DecompositionBuilder& node, ValueId x, const Dims& along) {
 }
 
 // The steps that the decompositions share. They compute in the first input's accumulator type.
-class Formula {
+class NormalizationSteps {
  public:
-  explicit Formula(DecompositionBuilder& node)
-      : node_(&node), working_(summing_element(node.input(0).element)) {}
+  explicit NormalizationSteps(DecompositionBuilder& node)
+      : node_(&node), working_(accumulator_type(node.input(0).element)) {}
 
-  ValueId operand(size_t input) { return widened(*node_, input); }
+  ValueId operand(size_t input) { return to_accumulator(*node_, input); }
   ValueId result(ValueId value, tenon_element element) {
     return cast(*node_, value, working_, element);
   }
@@ -116,7 +116,7 @@ class Formula {
   }
 
   /// Finishes with x * factor + shift, where factor and shift are per-channel.
-  Expanded finish_by_channel(ValueId x, ValueId factor, ValueId shift) {
+  Decomposed finish_by_channel(ValueId x, ValueId factor, ValueId shift) {
     const ValueId scaled = node_->apply("Mul", {x, along_channels(factor)});
     return node_->finish({result(node_->apply("Add", {scaled, along_channels(shift)}))});
   }
@@ -142,22 +142,22 @@ Moments batch_moments(DecompositionBuilder& node, ValueId x) {
   return batch;
 }
 
-Expanded expand_batch_normalization(DecompositionBuilder& node) {
-  Formula formula(node);
-  const ValueId x = formula.operand(0);
-  const Moments used = is_training(node) ? batch_moments(node, x)
-                                         : Moments{formula.operand(3), {}, formula.operand(4)};
-  const ValueId factor = node.apply("Div", {formula.operand(1), formula.deviation(used.variance)});
+Decomposed decompose_batch_normalization(DecompositionBuilder& node) {
+  NormalizationSteps steps(node);
+  const ValueId x = steps.operand(0);
+  const Moments used =
+      is_training(node) ? batch_moments(node, x) : Moments{steps.operand(3), {}, steps.operand(4)};
+  const ValueId factor = node.apply("Div", {steps.operand(1), steps.deviation(used.variance)});
   const ValueId shift =
-      node.apply("Sub", {formula.operand(2), node.apply("Mul", {used.mean, factor})});
-  TRY_ASSIGN(auto outputs, formula.finish_by_channel(x, factor, shift));
+      node.apply("Sub", {steps.operand(2), node.apply("Mul", {used.mean, factor})});
+  TRY_ASSIGN(auto outputs, steps.finish_by_channel(x, factor, shift));
 
   const auto running = [&](size_t input, ValueId current) {
     const ValueId momentum =
-        node.number(node.attribute<float>("momentum"), summing_element(node.input(0).element));
+        node.number(node.attribute<float>("momentum"), accumulator_type(node.input(0).element));
     const ValueId lag =
-        node.apply("Mul", {node.apply("Sub", {formula.operand(input), current}), momentum});
-    return formula.result(node.apply("Add", {current, lag}), node.input(input).element);
+        node.apply("Mul", {node.apply("Sub", {steps.operand(input), current}), momentum});
+    return steps.result(node.apply("Add", {current, lag}), node.input(input).element);
   };
   outputs.resize(node.output_count());
   if (node.has_output(1)) outputs[1] = running(3, used.mean);
@@ -165,56 +165,56 @@ Expanded expand_batch_normalization(DecompositionBuilder& node) {
   return node.finish(std::move(outputs));
 }
 
-Expanded expand_instance_normalization(DecompositionBuilder& node) {
-  Formula formula(node);
-  const Dims space = axis_range(2, node.input(0).rank());
-  const ValueId standard = formula.standardize(formula.operand(0), space).value;
-  const ValueId scale = formula.operand(1);
-  return formula.finish_by_channel(standard, scale, formula.operand(2));
+Decomposed decompose_instance_normalization(DecompositionBuilder& node) {
+  NormalizationSteps steps(node);
+  const Dims spatial = axis_range(2, node.input(0).rank());
+  const ValueId standard = steps.standardize(steps.operand(0), spatial).value;
+  const ValueId scale = steps.operand(1);
+  return steps.finish_by_channel(standard, scale, steps.operand(2));
 }
 
-Expanded expand_group_normalization(DecompositionBuilder& node) {
-  Formula formula(node);
+Decomposed decompose_group_normalization(DecompositionBuilder& node) {
+  NormalizationSteps steps(node);
   const ValueId by_group = node.list({0, node.attribute<int64_t>("num_groups"), -1});
-  const ValueId grouped = node.apply("Reshape", {formula.operand(0), by_group});
+  const ValueId grouped = node.apply("Reshape", {steps.operand(0), by_group});
   const ValueId standard = node.apply(
-      "Reshape", {formula.standardize(grouped, {2}).value, node.apply("Shape", {node.value(0)})},
+      "Reshape", {steps.standardize(grouped, {2}).value, node.apply("Shape", {node.value(0)})},
       {{"allowzero", 1}});
-  const ValueId scale = formula.operand(1);
-  return formula.finish_by_channel(standard, scale, formula.operand(2));
+  const ValueId scale = steps.operand(1);
+  return steps.finish_by_channel(standard, scale, steps.operand(2));
 }
 
-Expanded expand_layer_normalization(DecompositionBuilder& node) {
-  Formula formula(node);
+Decomposed decompose_layer_normalization(DecompositionBuilder& node) {
+  NormalizationSteps steps(node);
   const size_t rank = node.input(0).rank();
   TRY_ASSIGN(const int64_t axis, resolve_axis(node.attribute<int64_t>("axis"), rank));
-  const auto standard = formula.standardize(formula.operand(0), axis_range(axis, rank));
-  ValueId y = node.apply("Mul", {standard.value, formula.operand(1)});
-  if (node.has_input(2)) y = node.apply("Add", {y, formula.operand(2)});
+  const auto standard = steps.standardize(steps.operand(0), axis_range(axis, rank));
+  ValueId y = node.apply("Mul", {standard.value, steps.operand(1)});
+  if (node.has_input(2)) y = node.apply("Add", {y, steps.operand(2)});
   const auto stash = static_cast<tenon_element>(node.attribute<int64_t>("stash_type"));
   std::vector<ValueId> outputs(node.output_count());
-  outputs[0] = formula.result(y);
-  if (node.has_output(1)) outputs[1] = formula.result(standard.mean, stash);
-  if (node.has_output(2)) outputs[2] = formula.result(standard.inverse_deviation, stash);
+  outputs[0] = steps.result(y);
+  if (node.has_output(1)) outputs[1] = steps.result(standard.mean, stash);
+  if (node.has_output(2)) outputs[2] = steps.result(standard.inverse_deviation, stash);
   return node.finish(std::move(outputs));
 }
 
 // Where the norm is zero, divide by 1, so that zeros stay zeros.
-Expanded expand_lp_normalization(DecompositionBuilder& node) {
-  const tenon_element working = summing_element(node.input(0).element);
-  const ValueId x = widened(node, 0);
+Decomposed decompose_lp_normalization(DecompositionBuilder& node) {
+  const tenon_element working = accumulator_type(node.input(0).element);
+  const ValueId x = to_accumulator(node, 0);
   const ValueId norm = node.apply(node.attribute<int64_t>("p") == 1 ? "ReduceL1" : "ReduceL2",
                                   {x, node.list({node.attribute<int64_t>("axis")})});
   const ValueId is_zero = node.apply("Equal", {norm, node.number(0, working)});
   const ValueId divisor = node.apply("Where", {is_zero, node.number(1, working), norm});
-  return node.finish({narrowed(node, node.apply("Div", {x, divisor}))});
+  return node.finish({from_accumulator(node, node.apply("Div", {x, divisor}))});
 }
 
-Expanded expand_mean_variance_normalization(DecompositionBuilder& node) {
-  const Moments all = moments(node, widened(node, 0), node.attribute<Dims>("axes"));
-  const ValueId epsilon = node.number(1e-9F, summing_element(node.input(0).element));
+Decomposed decompose_mean_variance_normalization(DecompositionBuilder& node) {
+  const Moments all = moments(node, to_accumulator(node, 0), node.attribute<Dims>("axes"));
+  const ValueId epsilon = node.number(1e-9F, accumulator_type(node.input(0).element));
   const ValueId divisor = node.apply("Add", {node.apply("Sqrt", {all.variance}), epsilon});
-  return node.finish({narrowed(node, node.apply("Div", {all.centred, divisor}))});
+  return node.finish({from_accumulator(node, node.apply("Div", {all.centred, divisor}))});
 }
 
 }  // namespace
@@ -231,13 +231,13 @@ OpSchemas normalization() {
        .inputs = {x},
        .attributes = {last_axis, with_default("p", 2)},
        .infer = infer_lp_normalization,
-       .decompose = expand_lp_normalization},
+       .decompose = decompose_lp_normalization},
       {.op = Operator::onnx("MeanVarianceNormalization"),
        .inputs = {x},
        .attributes = {with_default(
            "axes", +[] { return AttributeValue(Dims{0, 2, 3}); })},
        .infer = infer_mean_variance_normalization,
-       .decompose = expand_mean_variance_normalization},
+       .decompose = decompose_mean_variance_normalization},
       {.op = Operator::onnx("LRN"),
        .inputs = {x},
        .attributes = {with_default("alpha", 1e-4F), with_default("beta", 0.75F),
@@ -252,23 +252,23 @@ OpSchemas normalization() {
        .attributes = {epsilon, with_default("momentum", 0.9F), with_default("training_mode", 0)},
        .infer = infer_batch_normalization,
        .max_outputs = 3,
-       .decompose = expand_batch_normalization},
+       .decompose = decompose_batch_normalization},
       {.op = Operator::onnx("InstanceNormalization"),
        .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"B"}.like(0).trainable()},
        .attributes = {epsilon},
        .infer = infer_instance_normalization,
-       .decompose = expand_instance_normalization},
+       .decompose = decompose_instance_normalization},
       {.op = Operator::onnx("GroupNormalization"),
        .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"bias"}.like(0).trainable()},
        .attributes = {epsilon, stash_type, attribute::required("num_groups", TENON_ATTRIBUTE_INT)},
        .infer = infer_group_normalization,
-       .decompose = expand_group_normalization},
+       .decompose = decompose_group_normalization},
       {.op = Operator::onnx("LayerNormalization"),
        .inputs = {x, Port{"Scale"}.like(0).trainable(), Port{"B"}.like(0).optional().trainable()},
        .attributes = {last_axis, epsilon, stash_type},
        .infer = infer_layer_normalization,
        .max_outputs = 3,
-       .decompose = expand_layer_normalization},
+       .decompose = decompose_layer_normalization},
   };
 }
 

@@ -12,20 +12,20 @@ constexpr ElementSet stored_integers{TENON_INT4,  TENON_UINT4,  TENON_INT8, TENO
                                      TENON_INT16, TENON_UINT16, TENON_INT32};
 
 bool may_be_single(DimsView dims) {
-  return std::ranges::all_of(dims, [](int64_t extent) { return may_equal(extent, 1); });
+  return std::ranges::all_of(dims, [](int64_t dim) { return may_equal(dim, 1); });
 }
 
 // The shape that per-axis or blockwise scales must have.
-Result<Dims> varying_shape(Inference& node) {
+Result<Dims> varying_shape(InferenceContext& node) {
   Dims dims = node.input(0).dims;
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, dims.size()));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, dims.size()));
   const int64_t block_size = node.attribute<int64_t>("block_size");
   if (block_size == 0) return Dims{dims[axis]};
   if (dims[axis] > 0) dims[axis] = (dims[axis] - 1) / block_size + 1;
   return dims;
 }
 
-Result<> check_parameters(Inference& node) {
+Result<> check_parameters(InferenceContext& node) {
   if (const int64_t block_size = node.attribute<int64_t>("block_size"); block_size < 0)
     return invalid("block_size {} is negative", block_size);
   const Dims scales = node.input(1).dims;
@@ -51,7 +51,7 @@ Result<tenon_element> named_element(const NodeReader& node, Name name, ElementSe
   return fail(TENON_UNSUPPORTED, "its {} {} is not supported", name, tenon_element_name(element));
 }
 
-Result<TensorTypes> infer_quantize(Inference& node) {
+Result<TensorTypes> infer_quantize(InferenceContext& node) {
   TRY(check_parameters(node));
   TRY(named_element(node, "precision", elements::floats, TENON_FLOAT32));
   const tenon_element implied = node.has_input(2) ? node.input(2).element : TENON_UINT8;
@@ -62,19 +62,19 @@ Result<TensorTypes> infer_quantize(Inference& node) {
   return one_output(element, node.input(0).dims);
 }
 
-Result<TensorTypes> infer_dequantize(Inference& node) {
+Result<TensorTypes> infer_dequantize(InferenceContext& node) {
   TRY(check_parameters(node));
   TRY_ASSIGN(const auto element,
              named_element(node, "output_dtype", elements::floats, node.input(1).element));
   return one_output(element, node.input(0).dims);
 }
 
-Result<TensorTypes> infer_dynamic_quantize(Inference& node) {
+Result<TensorTypes> infer_dynamic_quantize(InferenceContext& node) {
   return TensorTypes{{TENON_UINT8, node.input(0).dims}, {TENON_FLOAT32}, {TENON_UINT8}};
 }
 
 // The output is a plain integer tensor unless it was declared with a quantised type.
-Result<TensorTypes> infer_reinterpret(Inference& node) {
+Result<TensorTypes> infer_reinterpret(InferenceContext& node) {
   return one_output(node.stored(0).type.element, node.input(0).dims);
 }
 

@@ -5,27 +5,27 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_shaped(Inference& node) {
+Result<TensorTypes> infer_shaped(InferenceContext& node) {
   const Dims& shape = node.attribute<Dims>("shape");
   TRY(check_not_negative(shape, "the shape"));
   TRY_ASSIGN(const tenon_element element, read_element(node, "dtype", elements::floats));
   return one_output(element, shape);
 }
 
-Result<TensorTypes> shaped_like_input(const Inference& node, ElementSet allowed) {
+Result<TensorTypes> shaped_like_input(const InferenceContext& node, ElementSet allowed) {
   TRY_ASSIGN(const tenon_element element, read_element(node, "dtype", allowed));
   return one_output(element, node.input(0).dims);
 }
 
-Result<TensorTypes> infer_like(Inference& node) {
+Result<TensorTypes> infer_like(InferenceContext& node) {
   return shaped_like_input(node, elements::floats);
 }
 
-Result<TensorTypes> infer_bernoulli(Inference& node) {
+Result<TensorTypes> infer_bernoulli(InferenceContext& node) {
   return shaped_like_input(node, elements::numbers | elements::boolean);
 }
 
-Result<TensorTypes> infer_multinomial(Inference& node) {
+Result<TensorTypes> infer_multinomial(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   if (dims.size() != 2 || dims[1] == 0)
     return invalid("the input has shape {}, but must be [batch, classes] with at least one class",
@@ -35,7 +35,7 @@ Result<TensorTypes> infer_multinomial(Inference& node) {
   return one_output(element, {dims[0], samples});
 }
 
-Expanded expand_bernoulli(DecompositionBuilder& node) {
+Decomposed decompose_bernoulli(DecompositionBuilder& node) {
   const tenon_element given = node.input(0).element;
   Attributes attributes{{"dtype", int64_t{TENON_FLOAT64}}};
   if (node.has_attribute("seed")) attributes.push_back({"seed", node.attribute<float>("seed")});
@@ -57,7 +57,7 @@ OpSchemas random() {
        .attributes = {seed, dtype},
        .infer = infer_bernoulli,
        .kind = OpKind::random,
-       .decompose = expand_bernoulli},
+       .decompose = decompose_bernoulli},
       {.op = Operator::onnx("Multinomial"),
        .inputs = {{"input", elements::floats}},
        .attributes = {seed, with_default("dtype", int64_t{TENON_INT32}),

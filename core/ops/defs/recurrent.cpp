@@ -38,8 +38,9 @@ Result<Activation> find_activation(Name name) {
 
 // ONNX lists an alpha or beta only for the activations that take one. The canonical attribute has
 // one entry for every activation.
-void settle_parameter(Inference& node, Name name, const std::vector<Activation>& chosen,
-                      std::optional<float> Activation::* fallback) {
+void canonicalize_parameter(InferenceContext& node, Name name,
+                            const std::vector<Activation>& chosen,
+                            std::optional<float> Activation::* fallback) {
   const auto given = node.attribute_or(name, std::vector<float>());
   std::vector<float> each;
   auto next = given.begin();
@@ -47,10 +48,11 @@ void settle_parameter(Inference& node, Name name, const std::vector<Activation>&
     const std::optional<float> taken = activation.*fallback;
     each.push_back(taken && next != given.end() ? *next++ : taken.value_or(0));
   }
-  node.settle(name, std::move(each));
+  node.canonicalize(name, std::move(each));
 }
 
-Result<> settle_activations(Inference& node, const Names& defaults, int64_t directions) {
+Result<> canonicalize_activations(InferenceContext& node, const Names& defaults,
+                                  int64_t directions) {
   Names names = node.attribute_or("activations", Names());
   const size_t count = defaults.size() * directions;
   for (size_t i = 0; names.size() == i && i < count; ++i)
@@ -64,35 +66,37 @@ Result<> settle_activations(Inference& node, const Names& defaults, int64_t dire
     TRY_ASSIGN(const Activation activation, find_activation(name));
     name = chosen.emplace_back(activation).name;
   }
-  node.settle("activations", std::move(names));
-  settle_parameter(node, "activation_alpha", chosen, &Activation::alpha);
-  settle_parameter(node, "activation_beta", chosen, &Activation::beta);
+  node.canonicalize("activations", std::move(names));
+  canonicalize_parameter(node, "activation_alpha", chosen, &Activation::alpha);
+  canonicalize_parameter(node, "activation_beta", chosen, &Activation::beta);
   return {};
 }
 
-Result<int64_t> hidden_size(const Inference& node) {
+Result<int64_t> hidden_size(const InferenceContext& node) {
   if (node.has_attribute("hidden_size")) return read_positive(node, "hidden_size");
   const Dims recurrence = node.input(2).dims;
   return recurrence.size() == 3 ? recurrence[2] : open_dim;
 }
 
-Result<> check_weights(const Inference& node, int64_t directions, int64_t gates, int64_t hidden) {
-  TRY_ASSIGN(const int64_t rows, multiply_extents(gates, hidden));
-  TRY_ASSIGN(const int64_t biases, multiply_extents(2, rows));
-  TRY_ASSIGN(const int64_t peepholes, multiply_extents(3, hidden));
+Result<> check_weights(const InferenceContext& node, int64_t directions, int64_t gates,
+                       int64_t hidden) {
+  TRY_ASSIGN(const int64_t rows, multiply_dims(gates, hidden));
+  TRY_ASSIGN(const int64_t biases, multiply_dims(2, rows));
+  TRY_ASSIGN(const int64_t peepholes, multiply_dims(3, hidden));
   TRY(check_shape(node, 1, "W", Dims{directions, rows, node.input(0).dims[2]}));
   TRY(check_shape(node, 2, "R", Dims{directions, rows, hidden}));
   TRY(check_shape(node, 3, "B", Dims{directions, biases}));
   return check_shape(node, 7, "P", Dims{directions, peepholes});
 }
 
-Result<TensorTypes> infer_layer(Inference& node, int64_t gates, const Names& default_activations) {
+Result<TensorTypes> infer_layer(InferenceContext& node, int64_t gates,
+                                const Names& default_activations) {
   const TensorType x = node.input(0);
   if (x.rank() != 3) return invalid("'X' has shape {}, but needs 3 axes", to_string(x.dims));
-  TRY(check_choice(node, "direction", {"forward", "reverse", "bidirectional"}));
+  TRY(check_enum(node, "direction", {"forward", "reverse", "bidirectional"}));
   if (!(node.attribute_or("clip", 1.0F) > 0)) return invalid("'clip' is not positive");
   const int64_t directions = node.attribute<std::string>("direction") == "bidirectional" ? 2 : 1;
-  TRY(settle_activations(node, default_activations, directions));
+  TRY(canonicalize_activations(node, default_activations, directions));
   TRY_ASSIGN(const int64_t hidden, hidden_size(node));
   TRY(check_weights(node, directions, gates, hidden));
 
@@ -109,13 +113,15 @@ Result<TensorTypes> infer_layer(Inference& node, int64_t gates, const Names& def
   return TensorTypes{every_step, state, state};
 }
 
-Result<TensorTypes> infer_rnn(Inference& node) { return infer_layer(node, 1, {"Tanh"}); }
-Result<TensorTypes> infer_gru(Inference& node) { return infer_layer(node, 3, {"Sigmoid", "Tanh"}); }
-Result<TensorTypes> infer_lstm(Inference& node) {
+Result<TensorTypes> infer_rnn(InferenceContext& node) { return infer_layer(node, 1, {"Tanh"}); }
+Result<TensorTypes> infer_gru(InferenceContext& node) {
+  return infer_layer(node, 3, {"Sigmoid", "Tanh"});
+}
+Result<TensorTypes> infer_lstm(InferenceContext& node) {
   return infer_layer(node, 4, {"Sigmoid", "Tanh", "Tanh"});
 }
 
-OpSchema layer(Name name, ShapeRule infer) {
+OpSchema layer(Name name, ShapeInferenceFn infer) {
   using attribute::optional;
   return {.op = Operator::onnx(name),
           .inputs = {{"X", elements::floats},

@@ -10,7 +10,7 @@ namespace {
 
 bool keeps_dims(const NodeReader& node) { return node.attribute<int64_t>("keepdims") != 0; }
 
-Dims reduced(const Inference& node, const Dims& sorted_axes) {
+Dims reduced(const InferenceContext& node, const Dims& sorted_axes) {
   const Dims input = node.input(0).dims;
   Dims dims;
   for (int64_t axis = 0; axis < std::ssize(input); ++axis) {
@@ -23,44 +23,44 @@ Dims reduced(const Inference& node, const Dims& sorted_axes) {
   return dims;
 }
 
-Result<TensorTypes> infer_reduction(Inference& node) {
+Result<TensorTypes> infer_reduction(InferenceContext& node) {
   const TensorType data = node.input(0);
   const int64_t rank = std::ssize(data.dims);
   TRY_ASSIGN(const int64_t count, node.has_input(1) ? list_length(node, 1, "axes") : 0);
   const auto given = count == 0 ? Dims() : node.integers(1);
-  if (!given && keeps_dims(node)) return open_output(data.element, rank);
-  if (!given) return open_output(data.element, count == open_dim ? open_dim : rank - count);
+  if (!given && keeps_dims(node)) return dynamic_output(data.element, rank);
+  if (!given) return dynamic_output(data.element, count == open_dim ? open_dim : rank - count);
   TRY_ASSIGN(Dims axes, resolve_axes(*given, rank));
   if (axes.empty() && node.attribute<int64_t>("noop_with_empty_axes") == 0)
     axes = axis_range(0, rank);
   std::ranges::sort(axes);
-  node.settle("axes", axes);
+  node.canonicalize("axes", axes);
   return one_output(data.element, reduced(node, axes));
 }
 
 // Also propagates the data, if the output is a single element.
 template <Arithmetic Combine>
-Result<TensorTypes> infer_carrying(Inference& node) {
+Result<TensorTypes> infer_propagating_reduction(InferenceContext& node) {
   TRY_ASSIGN(TensorTypes types, infer_reduction(node));
-  const auto items = small_contents(node, 0);
+  const auto items = propagated_contents(node, 0);
   if (!items || items->empty() || element_count(types[0].dims) != 1) return types;
   int64_t total = items->front();
   for (size_t i = 1; i < items->size(); ++i)
     if (!Combine(total, (*items)[i], total)) return types;
-  node.carry({total});
+  node.propagate({total});
   return types;
 }
 
 // The axis does not affect the output shape, so the kernel checks it.
-Result<TensorTypes> infer_cumulative(Inference& node) {
+Result<TensorTypes> infer_cumulative(InferenceContext& node) {
   TRY(check_min_rank(node.input(0).dims, 1));
   TRY(check_scalar(node, 1, "axis"));
   return infer_same(node);
 }
 
-Result<TensorTypes> infer_search(Inference& node) {
+Result<TensorTypes> infer_arg_reduction(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, dims.size()));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, dims.size()));
   if (dims[axis] == 0) return invalid("axis {} of {} is empty", axis, to_string(dims));
   return one_output(TENON_INT64, reduced(node, {axis}));
 }
@@ -102,18 +102,18 @@ ValueId log_sum_exp(DecompositionBuilder& node, ValueId x, tenon_element element
 enum class Domain { any_number, reals };
 
 template <auto Formula, Domain Needs>
-Expanded expand(DecompositionBuilder& node) {
+Decomposed decompose_reduction(DecompositionBuilder& node) {
   const tenon_element given = node.input(0).element;
   const tenon_element working = Needs == Domain::reals && elements::integers.contains(given)
                                     ? TENON_FLOAT64
-                                    : summing_element(given);
+                                    : accumulator_type(given);
   const ValueId result = Formula(node, cast(node, node.value(0), given, working), working);
   return node.finish({cast(node, result, working, given)});
 }
 
-OpSchema reduction(Name name, ShapeRule infer, ElementSet allowed = elements::numbers) {
+OpSchema reduction(Name name, ShapeInferenceFn infer, ElementSet allowed = elements::numbers) {
   return {.op = Operator::onnx(name),
-          .inputs = {{"data", allowed}, amounts("axes").optional()},
+          .inputs = {{"data", allowed}, shape_input("axes").optional()},
           .attributes = {attribute::with_default("keepdims", 1),
                          attribute::with_default("noop_with_empty_axes", 0)},
           .infer = infer};
@@ -133,32 +133,34 @@ OpSchema cumulative(Name name) {
           .infer = infer_cumulative};
 }
 
-OpSchema search(Name name) {
+OpSchema arg_reduction(Name name) {
   return {.op = Operator::onnx(name),
           .inputs = {{"data", elements::numbers}},
           .attributes = {attribute::with_default("axis", 0), attribute::with_default("keepdims", 1),
                          attribute::with_default("select_last_index", 0)},
-          .infer = infer_search};
+          .infer = infer_arg_reduction};
 }
 
 }  // namespace
 
 OpSchemas reductions() {
   return {
-      reduction("ReduceSum", infer_carrying<exact::add>),
+      reduction("ReduceSum", infer_propagating_reduction<exact::add>),
       reduction("ReduceMean", infer_reduction),
-      reduction("ReduceProd", infer_carrying<exact::multiply>),
-      reduction("ReduceMax", infer_carrying<exact::larger>, elements::numbers | elements::boolean),
-      reduction("ReduceMin", infer_carrying<exact::smaller>, elements::numbers | elements::boolean),
-      composite("ReduceL1", expand<l1_norm, Domain::any_number>),
-      composite("ReduceSumSquare", expand<sum_of_squares, Domain::any_number>),
-      composite("ReduceL2", expand<l2_norm, Domain::reals>),
-      composite("ReduceLogSum", expand<log_sum, Domain::reals>),
-      composite("ReduceLogSumExp", expand<log_sum_exp, Domain::reals>),
+      reduction("ReduceProd", infer_propagating_reduction<exact::multiply>),
+      reduction("ReduceMax", infer_propagating_reduction<exact::larger>,
+                elements::numbers | elements::boolean),
+      reduction("ReduceMin", infer_propagating_reduction<exact::smaller>,
+                elements::numbers | elements::boolean),
+      composite("ReduceL1", decompose_reduction<l1_norm, Domain::any_number>),
+      composite("ReduceSumSquare", decompose_reduction<sum_of_squares, Domain::any_number>),
+      composite("ReduceL2", decompose_reduction<l2_norm, Domain::reals>),
+      composite("ReduceLogSum", decompose_reduction<log_sum, Domain::reals>),
+      composite("ReduceLogSumExp", decompose_reduction<log_sum_exp, Domain::reals>),
       cumulative("CumSum"),
       cumulative("CumProd"),
-      search("ArgMax"),
-      search("ArgMin"),
+      arg_reduction("ArgMax"),
+      arg_reduction("ArgMin"),
   };
 }
 

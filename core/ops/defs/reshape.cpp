@@ -9,7 +9,7 @@ namespace {
 
 // The dimension that -1 stands for. Dimensions that a 0 copies from the input are left out of both
 // lists, so the result is known even if those are dynamic.
-Result<int64_t> remaining_extent(DimsView available, DimsView taken) {
+Result<int64_t> remaining_dim(DimsView available, DimsView taken) {
   TRY_ASSIGN(const int64_t total, element_count(available));
   TRY_ASSIGN(const int64_t part, element_count(taken));
   if (total == open_dim) return open_dim;
@@ -23,18 +23,18 @@ Result<Dims> reshaped(const Dims& from, Dims shape, bool allows_zero) {
   Dims taken;
   int64_t* inferred = nullptr;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    int64_t& extent = shape[axis];
-    if (extent == 0 && !allows_zero) {
+    int64_t& dim = shape[axis];
+    if (dim == 0 && !allows_zero) {
       if (axis >= from.size()) return invalid("the input has no axis {} for the 0 to copy", axis);
-      extent = std::exchange(available[axis], 1);
-    } else if (extent >= 0) {
-      taken.push_back(extent);
-    } else if (extent != -1 || std::exchange(inferred, &extent)) {
+      dim = std::exchange(available[axis], 1);
+    } else if (dim >= 0) {
+      taken.push_back(dim);
+    } else if (dim != -1 || std::exchange(inferred, &dim)) {
       return invalid("only one dimension may be negative, and it must be -1");
     }
   }
   if (inferred) {
-    TRY_ASSIGN(*inferred, remaining_extent(available, taken));
+    TRY_ASSIGN(*inferred, remaining_dim(available, taken));
   }
   TRY_ASSIGN(const int64_t before, element_count(from));
   TRY_ASSIGN(const int64_t after, element_count(shape));
@@ -43,11 +43,11 @@ Result<Dims> reshaped(const Dims& from, Dims shape, bool allows_zero) {
   return shape;
 }
 
-Result<TensorTypes> infer_reshape(Inference& node) {
+Result<TensorTypes> infer_reshape(InferenceContext& node) {
   const TensorType data = node.input(0);
   TRY_ASSIGN(const int64_t rank, list_length(node, 1, "shape"));
   const auto shape = node.integers(1);
-  if (!shape) return open_output(data.element, rank);
+  if (!shape) return dynamic_output(data.element, rank);
   const bool allows_zero = node.attribute<int64_t>("allowzero") != 0;
   TRY_ASSIGN(Dims dims, with_context(reshaped(data.dims, *shape, allows_zero), [&] {
                return formatted("cannot reshape {} to [{}]", to_string(data.dims), joined(*shape));
@@ -55,7 +55,7 @@ Result<TensorTypes> infer_reshape(Inference& node) {
   return one_output(data.element, std::move(dims));
 }
 
-Result<TensorTypes> infer_flatten(Inference& node) {
+Result<TensorTypes> infer_flatten(InferenceContext& node) {
   const TensorType input = node.input(0);
   const int64_t rank = std::ssize(input.dims);
   const int64_t axis = node.attribute<int64_t>("axis");
@@ -67,17 +67,18 @@ Result<TensorTypes> infer_flatten(Inference& node) {
   return one_output(input.element, {rows, columns});
 }
 
-Result<TensorTypes> infer_squeeze(Inference& node) {
+Result<TensorTypes> infer_squeeze(InferenceContext& node) {
   TensorType data = node.input(0);
   if (!node.has_input(1)) {
-    if (!data.is_fixed()) return open_output(data.element, open_dim);
+    if (!data.is_fixed()) return dynamic_output(data.element, open_dim);
     std::erase(data.dims, 1);
     return TensorTypes{data};
   }
   TRY_ASSIGN(const int64_t count, list_length(node, 1, "axes"));
   const auto given = node.integers(1);
   if (!given)
-    return open_output(data.element, count == open_dim ? open_dim : std::ssize(data.dims) - count);
+    return dynamic_output(data.element,
+                          count == open_dim ? open_dim : std::ssize(data.dims) - count);
   TRY_ASSIGN(const Dims axes, resolve_axes(*given, data.rank()));
   constexpr int64_t removed = -2;
   Dims dims = data.dims;
@@ -88,22 +89,22 @@ Result<TensorTypes> infer_squeeze(Inference& node) {
   return one_output(data.element, std::move(dims));
 }
 
-Result<TensorTypes> infer_unsqueeze(Inference& node) {
+Result<TensorTypes> infer_unsqueeze(InferenceContext& node) {
   const TensorType data = node.input(0);
   TRY_ASSIGN(const int64_t count, list_length(node, 1, "axes"));
-  TRY_ASSIGN(const int64_t rank, add_extents(std::ssize(data.dims), count));
+  TRY_ASSIGN(const int64_t rank, add_dims(std::ssize(data.dims), count));
   const auto given = node.integers(1);
-  if (!given) return open_output(data.element, rank);
+  if (!given) return dynamic_output(data.element, rank);
   TRY_ASSIGN(const Dims axes, resolve_axes(*given, rank));
   Dims dims(rank, 0);
   for (const int64_t axis : axes) dims[axis] = 1;
   auto next = data.dims.begin();
-  for (int64_t& extent : dims)
-    if (extent == 0) extent = *next++;
+  for (int64_t& dim : dims)
+    if (dim == 0) dim = *next++;
   return one_output(data.element, std::move(dims));
 }
 
-Result<TensorTypes> infer_shape(Inference& node) {
+Result<TensorTypes> infer_shape(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   const int64_t rank = std::ssize(dims);
   const auto place = [rank](int64_t axis) {
@@ -112,13 +113,13 @@ Result<TensorTypes> infer_shape(Inference& node) {
   const int64_t start = place(node.attribute<int64_t>("start"));
   const int64_t end = std::max(start, place(node.attribute_or("end", rank)));
   Dims part(dims.begin() + start, dims.begin() + end);
-  if (is_fixed(part)) node.carry(std::move(part));
+  if (is_fixed(part)) node.propagate(std::move(part));
   return one_output(TENON_INT64, {end - start});
 }
 
-Result<TensorTypes> infer_size(Inference& node) {
+Result<TensorTypes> infer_size(InferenceContext& node) {
   TRY_ASSIGN(const int64_t count, element_count(node.input(0).dims));
-  if (count != open_dim) node.carry({count});
+  if (count != open_dim) node.propagate({count});
   return one_output(TENON_INT64, {});
 }
 

@@ -9,7 +9,7 @@
 namespace tenon::core::ops {
 namespace {
 
-enum Input : size_t { data_input, roi_input, scales_input, sizes_input };
+enum ResizeInput : size_t { data_input, roi_input, scales_input, sizes_input };
 
 using Floats = std::vector<float>;
 
@@ -20,13 +20,13 @@ struct Resized {
 };
 
 // Some exporters pass an empty tensor for an omitted input.
-bool is_given(const Inference& node, Input input) {
+bool is_given(const InferenceContext& node, ResizeInput input) {
   return node.has_input(input) && element_count(node.input(input).dims) != 0;
 }
 
-Result<int64_t> whole_extent(double extent) {
-  if (extent > 0x1p62) return invalid("the output dimension {} is too large", extent);
-  return static_cast<int64_t>(extent);
+Result<int64_t> whole_dim(double dim) {
+  if (dim > 0x1p62) return invalid("the output dimension {} is too large", dim);
+  return static_cast<int64_t>(dim);
 }
 
 Result<> apply_scales(Resized& resized, const Dims& axes, const Floats& scales) {
@@ -34,10 +34,10 @@ Result<> apply_scales(Resized& resized, const Dims& axes, const Floats& scales) 
     const float scale = resized.scales[axes[i]] = scales[i];
     if (!std::isfinite(scale) || scale <= 0)
       return invalid("scale {} is not a positive finite number", scale);
-    int64_t& extent = resized.dims[axes[i]];
-    if (extent == open_dim || scale == 1) continue;
+    int64_t& dim = resized.dims[axes[i]];
+    if (dim == open_dim || scale == 1) continue;
     // Multiply in float32, so that 10 x 0.7 is 7 even though the float nearest to 0.7 is below it.
-    TRY_ASSIGN(extent, whole_extent(static_cast<float>(extent) * scale));
+    TRY_ASSIGN(dim, whole_dim(static_cast<float>(dim) * scale));
   }
   return {};
 }
@@ -48,27 +48,27 @@ Result<> apply_sizes(Resized& resized, const Dims& axes, const Dims& sizes,
   const Dims input = resized.dims;
   std::vector<double> ratios;
   for (size_t i = 0; i < axes.size(); ++i) {
-    const int64_t extent = input[axes[i]];
-    if (extent == 0 && sizes[i] != 0)
+    const int64_t dim = input[axes[i]];
+    if (dim == 0 && sizes[i] != 0)
       return invalid("cannot resize the empty {} to [{}]", to_string(input), joined(sizes));
-    ratios.push_back(extent > 0 ? static_cast<double>(sizes[i]) / static_cast<double>(extent) : 1);
+    ratios.push_back(dim > 0 ? static_cast<double>(sizes[i]) / static_cast<double>(dim) : 1);
     resized.dims[axes[i]] = sizes[i];
     resized.scales[axes[i]] = static_cast<float>(ratios.back());
   }
   if (policy == "stretch" || axes.empty()) return {};
 
-  const bool is_open =
+  const bool is_dynamic =
       std::ranges::any_of(axes, [&](auto axis) { return input[axis] == open_dim; });
   const double ratio = policy == "not_larger" ? std::ranges::min(ratios) : std::ranges::max(ratios);
   for (const int64_t axis : axes) {
     resized.scales[axis] = static_cast<float>(ratio);
     TRY_ASSIGN(resized.dims[axis],
-               is_open ? open_dim : whole_extent(ratio * static_cast<double>(input[axis]) + 0.5));
+               is_dynamic ? open_dim : whole_dim(ratio * static_cast<double>(input[axis]) + 0.5));
   }
   return {};
 }
 
-Result<> settle_roi(Inference& node, const Dims& axes) {
+Result<> canonicalize_roi(InferenceContext& node, const Dims& axes) {
   const size_t rank = node.input(data_input).rank();
   Floats all(rank, 0);
   all.resize(2 * rank, 1);
@@ -86,17 +86,17 @@ Result<> settle_roi(Inference& node, const Dims& axes) {
       all[rank + axes[i]] = (*roi)[axes.size() + i];
     }
   }
-  node.settle("roi", std::move(all));
+  node.canonicalize("roi", std::move(all));
   return {};
 }
 
-Result<TensorTypes> infer_resize(Inference& node) {
+Result<TensorTypes> infer_resize(InferenceContext& node) {
   const TensorType input = node.input(data_input);
   TRY(check_sampling(node));
-  TRY(check_choice(node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}));
+  TRY(check_enum(node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}));
   TRY_ASSIGN(const Dims axes,
              resolve_axes(node.attribute_or("axes", axis_range(0, input.rank())), input.rank()));
-  TRY(settle_roi(node, axes));
+  TRY(canonicalize_roi(node, axes));
 
   Resized resized{input.dims, Floats(input.rank(), 1)};
   const bool has_sizes = is_given(node, sizes_input);
@@ -116,7 +116,7 @@ Result<TensorTypes> infer_resize(Inference& node) {
     TRY(check_list(node, scales_input, "scales", std::ssize(axes)));
     TRY(apply_scales(resized, axes, *scales));
   }
-  if (!has_sizes || input.is_fixed()) node.settle("scales", resized.scales);
+  if (!has_sizes || input.is_fixed()) node.canonicalize("scales", resized.scales);
   return one_output(input.element, resized.dims);
 }
 
@@ -135,12 +135,12 @@ std::vector<AttributeSpec> sampling_attributes(std::initializer_list<AttributeSp
 }
 
 Result<> check_sampling(const NodeReader& node) {
-  TRY(check_choice(node, "mode", {"nearest", "linear", "cubic"}));
-  TRY(check_choice(node, "nearest_mode",
-                   {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
-  return check_choice(node, "coordinate_transformation_mode",
-                      {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
-                       "asymmetric", "tf_crop_and_resize"});
+  TRY(check_enum(node, "mode", {"nearest", "linear", "cubic"}));
+  TRY(check_enum(node, "nearest_mode",
+                 {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
+  return check_enum(node, "coordinate_transformation_mode",
+                    {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                     "asymmetric", "tf_crop_and_resize"});
 }
 
 OpSchemas resizing() {

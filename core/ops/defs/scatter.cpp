@@ -7,46 +7,47 @@
 namespace tenon::core::ops {
 namespace {
 
-Failure misfit(const Inference& node) {
+Failure scatter_shape_error(const InferenceContext& node) {
   return invalid("indices of shape {} and updates of shape {} do not fit data of shape {}",
                  to_string(node.input(1).dims), to_string(node.input(2).dims),
                  to_string(node.input(0).dims));
 }
 
-Result<> check_reduction(const Inference& node) {
-  return check_choice(node, "reduction", {"none", "add", "mul", "max", "min"});
+Result<> check_reduction(const InferenceContext& node) {
+  return check_enum(node, "reduction", {"none", "add", "mul", "max", "min"});
 }
 
-Result<TensorTypes> infer_scatter_elements(Inference& node) {
+Result<TensorTypes> infer_scatter_elements(InferenceContext& node) {
   const Dims data = node.input(0).dims;
   const Dims indices = node.input(1).dims;
   TRY(check_reduction(node));
-  TRY_ASSIGN(const size_t axis, settle_axis(node, data.size()));
-  if (indices.size() != data.size() || !may_match(indices, node.input(2).dims)) return misfit(node);
+  TRY_ASSIGN(const size_t axis, canonicalize_axis(node, data.size()));
+  if (indices.size() != data.size() || !may_match(indices, node.input(2).dims))
+    return scatter_shape_error(node);
   for (size_t other = 0; other < data.size(); ++other)
     if (other != axis && data[other] != open_dim && indices[other] > data[other])
-      return misfit(node);
+      return scatter_shape_error(node);
   return infer_same(node);
 }
 
-Result<TensorTypes> infer_scatter_nd(Inference& node) {
+Result<TensorTypes> infer_scatter_nd(InferenceContext& node) {
   const Dims data = node.input(0).dims;
   Dims updates = node.input(1).dims;
   TRY(check_reduction(node));
-  if (updates.empty() || updates.back() > std::ssize(data)) return misfit(node);
+  if (updates.empty() || updates.back() > std::ssize(data)) return scatter_shape_error(node);
   const int64_t depth = updates.back();
   if (depth == open_dim) return infer_same(node);
   updates.pop_back();
   updates.insert(updates.end(), data.begin() + depth, data.end());
-  if (!may_match(updates, node.input(2).dims)) return misfit(node);
+  if (!may_match(updates, node.input(2).dims)) return scatter_shape_error(node);
   return infer_same(node);
 }
 
-Result<TensorTypes> infer_tensor_scatter(Inference& node) {
+Result<TensorTypes> infer_tensor_scatter(InferenceContext& node) {
   const Dims cache = node.input(0).dims;
   const Dims update = node.input(1).dims;
-  TRY(check_choice(node, "mode", {"linear", "circular"}));
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, cache.size()));
+  TRY(check_enum(node, "mode", {"linear", "circular"}));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, cache.size()));
   if (axis == 0) return invalid("axis 0 is the batch, and cannot be the sequence");
   Dims wanted = cache;
   wanted[axis] = open_dim;

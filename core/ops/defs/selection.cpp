@@ -6,9 +6,9 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_top_k(Inference& node) {
+Result<TensorTypes> infer_top_k(InferenceContext& node) {
   TensorType values = node.input(0);
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, values.rank()));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, values.rank()));
   TRY_ASSIGN(const int64_t k, read_count(node, 1, "K"));
   if (values.dims[axis] != open_dim && k > values.dims[axis])
     return invalid("K is {}, more than axis {} of {} holds", k, axis, to_string(values.dims));
@@ -16,7 +16,7 @@ Result<TensorTypes> infer_top_k(Inference& node) {
   return TensorTypes{values, {TENON_INT64, values.dims}};
 }
 
-Result<TensorTypes> infer_non_zero(Inference& node) {
+Result<TensorTypes> infer_non_zero(InferenceContext& node) {
   return one_output(TENON_INT64, {std::ssize(node.input(0).dims), open_dim});
 }
 
@@ -27,31 +27,31 @@ struct Selection {
 };
 
 // Without the `axis` attribute, the input is flattened.
-Result<Selection> select_slices(Inference& node) {
+Result<Selection> select_slices(InferenceContext& node) {
   TensorType data = node.input(0);
   if (!node.has_attribute("axis")) {
     TRY_ASSIGN(const int64_t count, element_count(data.dims));
     return Selection{{data.element, {open_dim}}, count};
   }
-  TRY_ASSIGN(const int64_t axis, settle_axis(node, data.rank()));
+  TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, data.rank()));
   const int64_t count = std::exchange(data.dims[axis], open_dim);
   return Selection{data, count};
 }
 
-Result<TensorTypes> infer_compress(Inference& node) {
+Result<TensorTypes> infer_compress(InferenceContext& node) {
   TRY(list_length(node, 1, "condition"));
   TRY_ASSIGN(const Selection selection, select_slices(node));
   return TensorTypes{selection.output};
 }
 
-Result<TensorTypes> infer_unique(Inference& node) {
+Result<TensorTypes> infer_unique(InferenceContext& node) {
   TRY_ASSIGN(const Selection selection, select_slices(node));
   const TensorType each_unique{TENON_INT64, {open_dim}};
   return TensorTypes{
       selection.output, each_unique, {TENON_INT64, {selection.candidates}}, each_unique};
 }
 
-Result<TensorTypes> infer_suppression(Inference& node) {
+Result<TensorTypes> infer_suppression(InferenceContext& node) {
   const Dims boxes = node.input(0).dims;
   const Dims scores = node.input(1).dims;
   if (scores.size() != 3 || !may_match(boxes, Dims{scores[0], scores[2], 4}))

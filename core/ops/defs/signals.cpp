@@ -7,7 +7,7 @@ namespace {
 
 int64_t one_sided_bins(int64_t length) { return length == open_dim ? open_dim : length / 2 + 1; }
 
-bool is_set(const Inference& node, std::string_view flag) {
+bool is_set(const InferenceContext& node, std::string_view flag) {
   return node.attribute<int64_t>(flag) != 0;
 }
 
@@ -18,7 +18,7 @@ Result<> check_signal(const Dims& dims) {
                  to_string(dims));
 }
 
-Result<int64_t> dft_length(const Inference& node, int64_t axis, bool is_from_one_side) {
+Result<int64_t> dft_length(const InferenceContext& node, int64_t axis, bool is_from_one_side) {
   if (node.has_input(1)) return read_count(node, 1, "dft_length", 1);
   const Dims dims = node.input(0).dims;
   if (dims[axis] == open_dim) return open_dim;
@@ -27,7 +27,7 @@ Result<int64_t> dft_length(const Inference& node, int64_t axis, bool is_from_one
   return length;
 }
 
-Result<TensorTypes> infer_dft(Inference& node) {
+Result<TensorTypes> infer_dft(InferenceContext& node) {
   TensorType output = node.input(0);
   TRY(check_signal(output.dims));
   TRY(check_scalar(node, 2, "axis"));
@@ -43,19 +43,19 @@ Result<TensorTypes> infer_dft(Inference& node) {
     return invalid("cannot transform axis {}, which holds the real and imaginary parts", axis);
   TRY_ASSIGN(const int64_t length, dft_length(node, axis, gives_reals));
   output.dims[axis] = is_set(node, "onesided") && !gives_reals ? one_sided_bins(length) : length;
-  node.settle("axis", axis);
-  if (length != open_dim) node.settle("dft_length", length);
+  node.canonicalize("axis", axis);
+  if (length != open_dim) node.canonicalize("dft_length", length);
   return TensorTypes{output};
 }
 
-Result<int64_t> frame_length(const Inference& node, int64_t samples) {
+Result<int64_t> frame_length(const InferenceContext& node, int64_t samples) {
   if (!node.has_input(3)) return node.has_input(2) ? list_length(node, 2, "window") : samples;
   TRY_ASSIGN(const int64_t length, read_count(node, 3, "frame_length", 1));
   TRY(check_list(node, 2, "window", length));
   return length;
 }
 
-Result<TensorTypes> infer_stft(Inference& node) {
+Result<TensorTypes> infer_stft(InferenceContext& node) {
   TensorType signal = node.input(0);
   if (signal.rank() == 2) signal.dims.push_back(1);  // PyTorch exports real signals as 2-D.
   if (signal.rank() != 3)
@@ -70,24 +70,24 @@ Result<TensorTypes> infer_stft(Inference& node) {
   int64_t frames = open_dim;
   if (is_fixed(Dims{samples, step, length})) {
     frames = (samples - length) / step + 1;
-    node.settle("frame_step", step);
-    node.settle("frame_length", length);
+    node.canonicalize("frame_step", step);
+    node.canonicalize("frame_length", length);
   }
   const int64_t bins = is_set(node, "onesided") ? one_sided_bins(length) : length;
   return one_output(signal.element, {signal.dims[0], frames, bins, 2});
 }
 
-Result<TensorTypes> generated(const Inference& node, Dims dims) {
+Result<TensorTypes> generated(const InferenceContext& node, Dims dims) {
   TRY_ASSIGN(const tenon_element element, read_element(node, "output_datatype", elements::numbers));
   return one_output(element, std::move(dims));
 }
 
-Result<TensorTypes> infer_window(Inference& node) {
+Result<TensorTypes> infer_window(InferenceContext& node) {
   TRY_ASSIGN(const int64_t size, read_count(node, 0, "size"));
   return generated(node, {size});
 }
 
-Result<TensorTypes> infer_mel_weights(Inference& node) {
+Result<TensorTypes> infer_mel_weights(InferenceContext& node) {
   TRY_ASSIGN(const int64_t bands, read_count(node, 0, "num_mel_bins"));
   TRY_ASSIGN(const int64_t length, read_count(node, 1, "dft_length", 1));
   TRY(check_scalar(node, 2, "sample_rate"));
@@ -104,19 +104,21 @@ OpSchemas signals() {
   const AttributeSpec datatype = with_default("output_datatype", int64_t{TENON_FLOAT32});
   OpSchemas schemas{
       {.op = Operator::onnx("DFT"),
-       .inputs = {{"input", floats}, amounts("dft_length").optional(), amounts("axis").optional()},
+       .inputs = {{"input", floats},
+                  shape_input("dft_length").optional(),
+                  shape_input("axis").optional()},
        .attributes = {with_default("inverse", 0), with_default("onesided", 0)},
        .infer = infer_dft},
       {.op = Operator::onnx("STFT"),
        .inputs = {{"signal", floats},
-                  amounts("frame_step"),
+                  shape_input("frame_step"),
                   Port{"window"}.like(0).optional(),
-                  amounts("frame_length").optional()},
+                  shape_input("frame_length").optional()},
        .attributes = {with_default("onesided", 1)},
        .infer = infer_stft},
       {.op = Operator::onnx("MelWeightMatrix"),
-       .inputs = {amounts("num_mel_bins"),
-                  amounts("dft_length"),
+       .inputs = {shape_input("num_mel_bins"),
+                  shape_input("dft_length"),
                   {"sample_rate", elements::indices},
                   {"lower_edge_hertz", floats},
                   {"upper_edge_hertz", floats}},
@@ -125,7 +127,7 @@ OpSchemas signals() {
   };
   for (const char* name : {"BlackmanWindow", "HammingWindow", "HannWindow"})
     schemas.push_back({.op = Operator::onnx(name),
-                       .inputs = {amounts("size")},
+                       .inputs = {shape_input("size")},
                        .attributes = {datatype, with_default("periodic", 1)},
                        .infer = infer_window});
   return schemas;

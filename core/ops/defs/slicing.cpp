@@ -10,33 +10,32 @@ namespace tenon::core::ops {
 namespace {
 
 // The output type while the bounds or pads are unknown: the affected `axes` become dynamic.
-TensorTypes open_along(TensorType type, const Dims& axes) {
+TensorTypes dynamic_along(TensorType type, const Dims& axes) {
   for (const int64_t axis : axes) type.dims[axis] = open_dim;
   return {type};
 }
 
-struct Run {
+struct SliceRange {
   int64_t start = 0;
   int64_t step = 1;
   int64_t count = 0;
 };
 
-Run clamped_run(int64_t start, int64_t end, int64_t step, int64_t extent) {
-  if (extent == 0) return {};
-  const auto place = [extent](int64_t index, int64_t low, int64_t high) {
-    return std::clamp(index < 0 ? index + extent : index, low, high);
+SliceRange clamped_range(int64_t start, int64_t end, int64_t step, int64_t dim) {
+  if (dim == 0) return {};
+  const auto place = [dim](int64_t index, int64_t low, int64_t high) {
+    return std::clamp(index < 0 ? index + dim : index, low, high);
   };
   // Any step of at least the axis length selects one element, so clamping it changes nothing.
-  step = std::clamp(step, -extent, extent);
-  start = place(start, 0, step > 0 ? extent : extent - 1);
-  const int64_t distance =
-      step > 0 ? place(end, 0, extent) - start : start - place(end, -1, extent - 1);
+  step = std::clamp(step, -dim, dim);
+  start = place(start, 0, step > 0 ? dim : dim - 1);
+  const int64_t distance = step > 0 ? place(end, 0, dim) - start : start - place(end, -1, dim - 1);
   if (distance <= 0) return {};
   return {start, step, (distance - 1) / std::abs(step) + 1};
 }
 
 // The number of axes that are sliced, or `open_dim`.
-Result<int64_t> sliced_count(const Inference& node) {
+Result<int64_t> sliced_count(const InferenceContext& node) {
   TRY_ASSIGN(const int64_t count, list_length(node, 1, "starts"));
   if (count > std::ssize(node.input(0).dims))
     return invalid("{} starts are too many for {}", count, to_string(node.input(0).dims));
@@ -46,73 +45,74 @@ Result<int64_t> sliced_count(const Inference& node) {
   return count;
 }
 
-void carry_sliced(Inference& node, const Dims& output, const Dims& starts, const Dims& steps) {
+void propagate_slice(InferenceContext& node, const Dims& output, const Dims& starts,
+                     const Dims& steps) {
   const Dims dims = node.input(0).dims;
-  if (!is_small(dims)) return;
+  if (!can_propagate(dims)) return;
   Dims strides = dense_strides(dims);
   int64_t start = 0;
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     start += starts[axis] * strides[axis];
     strides[axis] *= steps[axis];
   }
-  carry_strided(node, output, strides, start);
+  propagate_strided(node, output, strides, start);
 }
 
-Result<TensorTypes> infer_slice(Inference& node) {
+Result<TensorTypes> infer_slice(InferenceContext& node) {
   TensorType output = node.input(0);
   const size_t rank = output.rank();
   TRY_ASSIGN(const int64_t count, sliced_count(node));
-  if (count == open_dim) return open_along(output, axis_range(0, rank));
+  if (count == open_dim) return dynamic_along(output, axis_range(0, rank));
   const auto given_axes = node.has_input(3) ? node.integers(3) : axis_range(0, count);
   TRY_ASSIGN(const Dims axes, resolve_axes(given_axes.value_or(axis_range(0, rank)), rank));
   const auto starts = node.integers(1);
   const auto ends = node.integers(2);
   const auto steps = node.has_input(4) ? node.integers(4) : Dims(count, 1);
-  if (!given_axes || !starts || !ends || !steps) return open_along(output, axes);
+  if (!given_axes || !starts || !ends || !steps) return dynamic_along(output, axes);
 
   Dims all_starts(rank, 0);
   Dims all_steps(rank, 1);
   for (size_t i = 0; i < axes.size(); ++i) {
     if ((*steps)[i] == 0) return invalid("the step along axis {} is zero", axes[i]);
-    int64_t& extent = output.dims[axes[i]];
-    if (extent == open_dim) continue;
-    const Run run = clamped_run((*starts)[i], (*ends)[i], (*steps)[i], extent);
-    all_starts[axes[i]] = run.start;
-    all_steps[axes[i]] = run.step;
-    extent = run.count;
+    int64_t& dim = output.dims[axes[i]];
+    if (dim == open_dim) continue;
+    const SliceRange range = clamped_range((*starts)[i], (*ends)[i], (*steps)[i], dim);
+    all_starts[axes[i]] = range.start;
+    all_steps[axes[i]] = range.step;
+    dim = range.count;
   }
-  carry_sliced(node, output.dims, all_starts, all_steps);
+  propagate_slice(node, output.dims, all_starts, all_steps);
   if (std::ranges::none_of(axes, [&](int64_t axis) { return output.dims[axis] == open_dim; })) {
-    node.settle("starts", std::move(all_starts));
-    node.settle("steps", std::move(all_steps));
+    node.canonicalize("starts", std::move(all_starts));
+    node.canonicalize("steps", std::move(all_steps));
   }
   return TensorTypes{output};
 }
 
 // Negative pads crop. Every mode except `constant` then fills the border from the remaining data.
-Result<int64_t> padded_extent(int64_t extent, int64_t before, int64_t after, bool is_constant) {
-  if (extent == open_dim) return open_dim;
+Result<int64_t> padded_dim(int64_t dim, int64_t before, int64_t after, bool is_constant) {
+  if (dim == open_dim) return open_dim;
   TRY_ASSIGN(const int64_t added, checked_add(before, after));
-  TRY_ASSIGN(const int64_t padded, checked_add(extent, added));
-  if (before < -extent || after < -extent || padded < 0)
+  TRY_ASSIGN(const int64_t padded, checked_add(dim, added));
+  if (before < -dim || after < -dim || padded < 0)
     return invalid("the negative pads crop more elements than the axis has");
-  const int64_t kept = extent + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0);
+  const int64_t kept = dim + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0);
   if (!is_constant && kept <= 0 && padded > 0)
     return invalid("there is nothing to pad with: only mode 'constant' can pad an empty axis");
   return padded;
 }
 
-Result<TensorTypes> infer_pad(Inference& node) {
+Result<TensorTypes> infer_pad(InferenceContext& node) {
   TensorType output = node.input(0);
   const size_t rank = output.rank();
-  TRY(check_choice(node, "mode", {"constant", "reflect", "edge", "wrap"}));
+  TRY(check_enum(node, "mode", {"constant", "reflect", "edge", "wrap"}));
   TRY(check_scalar(node, 2, "constant_value"));
   const auto given_axes = node.has_input(3) ? node.integers(3) : axis_range(0, rank);
-  if (!given_axes) return open_along(output, axis_range(0, rank));
+  if (!given_axes) return dynamic_along(output, axis_range(0, rank));
   TRY_ASSIGN(const Dims axes, resolve_axes(*given_axes, rank));
   TRY(check_list(node, 1, "pads", 2 * std::ssize(axes)));
   const auto pads = node.integers(1);
-  if (!pads) return open_along(output, axes);
+  if (!pads) return dynamic_along(output, axes);
 
   const bool is_constant = node.attribute<std::string>("mode") == "constant";
   Dims all_pads(2 * rank, 0);
@@ -125,9 +125,9 @@ Result<TensorTypes> infer_pad(Inference& node) {
                        before, after);
     };
     TRY_ASSIGN(output.dims[axis],
-               with_context(padded_extent(output.dims[axis], before, after, is_constant), context));
+               with_context(padded_dim(output.dims[axis], before, after, is_constant), context));
   }
-  node.settle("pads", std::move(all_pads));
+  node.canonicalize("pads", std::move(all_pads));
   return TensorTypes{output};
 }
 
@@ -136,29 +136,29 @@ Result<Dims> centred_axes(const NodeReader& node) {
   return resolve_axes(node.attribute_or("axes", axis_range(0, rank)), rank);
 }
 
-Result<TensorTypes> infer_center_crop_pad(Inference& node) {
+Result<TensorTypes> infer_center_crop_pad(InferenceContext& node) {
   TensorType output = node.input(0);
   TRY_ASSIGN(const Dims axes, centred_axes(node));
   TRY(check_shape(node, 1, "shape", Dims{std::ssize(axes)}));
   const auto shape = node.integers(1);
-  if (!shape) return open_along(output, axes);
+  if (!shape) return dynamic_along(output, axes);
   TRY(check_not_negative(*shape, "the shape"));
   for (size_t i = 0; i < axes.size(); ++i) output.dims[axes[i]] = (*shape)[i];
   return TensorTypes{output};
 }
 
 // Div rounds toward zero, so an odd difference puts the extra element at the end.
-Expanded expand_center_crop_pad(DecompositionBuilder& node) {
+Decomposed decompose_center_crop_pad(DecompositionBuilder& node) {
   TRY_ASSIGN(const Dims axes, centred_axes(node));
   const ValueId wanted = cast(node, node.value(1), node.input(1).element, TENON_INT64);
-  const ValueId growth = node.apply("Sub", {wanted, extents(node, node.value(0), axes)});
+  const ValueId growth = node.apply("Sub", {wanted, dims_tensor(node, node.value(0), axes)});
   const ValueId before = node.apply("Div", {growth, node.list({2})});
   const ValueId pads =
       node.apply("Concat", {before, node.apply("Sub", {growth, before})}, {{"axis", 0}});
   return node.finish({node.apply("Pad", {node.value(0), pads, ValueId(), node.list(axes)})});
 }
 
-Result<TensorTypes> infer_triangle(Inference& node) {
+Result<TensorTypes> infer_triangle(InferenceContext& node) {
   TRY(check_min_rank(node.input(0).dims, 2));
   TRY(check_scalar(node, 1, "k"));
   return infer_same(node);
@@ -170,23 +170,23 @@ OpSchemas slicing() {
   return {
       {.op = Operator::onnx("Slice"),
        .inputs = {{"data"},
-                  amounts("starts"),
-                  amounts("ends"),
-                  amounts("axes").optional(),
-                  amounts("steps").optional()},
+                  shape_input("starts"),
+                  shape_input("ends"),
+                  shape_input("axes").optional(),
+                  shape_input("steps").optional()},
        .infer = infer_slice},
       {.op = Operator::onnx("Pad"),
        .inputs = {{"data"},
-                  amounts("pads"),
+                  shape_input("pads"),
                   Port{"constant_value"}.like(0).optional(),
-                  amounts("axes").optional()},
+                  shape_input("axes").optional()},
        .attributes = {attribute::with_default("mode", "constant")},
        .infer = infer_pad},
       {.op = Operator::onnx("CenterCropPad"),
-       .inputs = {{"input_data"}, amounts("shape")},
+       .inputs = {{"input_data"}, shape_input("shape")},
        .attributes = {attribute::optional("axes", TENON_ATTRIBUTE_INTS)},
        .infer = infer_center_crop_pad,
-       .decompose = expand_center_crop_pad},
+       .decompose = decompose_center_crop_pad},
       {.op = Operator::onnx("Trilu"),
        .inputs = {{"input"}, Port{"k", elements::indices}.optional()},
        .attributes = {attribute::with_default("upper", 1)},

@@ -5,15 +5,15 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_along_axis(Inference& node) {
-  TRY(settle_axis(node, node.input(0).rank()));
+Result<TensorTypes> infer_along_axis(InferenceContext& node) {
+  TRY(canonicalize_axis(node, node.input(0).rank()));
   return infer_same(node);
 }
 
 // Only SoftmaxCrossEntropyLoss has the second output, log_prob.
-Result<TensorTypes> infer_loss(Inference& node) {
+Result<TensorTypes> infer_loss(InferenceContext& node) {
   const TensorType scores = node.input(0);
-  TRY(check_choice(node, "reduction", {"none", "sum", "mean"}));
+  TRY(check_enum(node, "reduction", {"none", "sum", "mean"}));
   TRY(check_min_rank(scores.dims, 2));
   TensorType loss = scores;
   loss.dims.erase(loss.dims.begin() + 1);
@@ -23,16 +23,17 @@ Result<TensorTypes> infer_loss(Inference& node) {
   return TensorTypes{loss, scores};
 }
 
-Expanded expand_log_softmax(DecompositionBuilder& node) {
+Decomposed decompose_log_softmax(DecompositionBuilder& node) {
   const ValueId axes = node.list({node.attribute<int64_t>("axis")});
-  const ValueId x = widened(node, 0);
+  const ValueId x = to_accumulator(node, 0);
   const ValueId shifted = node.apply("Sub", {x, node.apply("ReduceMax", {x, axes})});
   const ValueId total = node.apply("ReduceSum", {node.apply("Exp", {shifted}), axes});
-  return node.finish({narrowed(node, node.apply("Sub", {shifted, node.apply("Log", {total})}))});
+  return node.finish(
+      {from_accumulator(node, node.apply("Sub", {shifted, node.apply("Log", {total})}))});
 }
 
 ValueId negative_log_likelihood(DecompositionBuilder& node, ValueId log_probabilities) {
-  const tenon_element working = summing_element(node.input(0).element);
+  const tenon_element working = accumulator_type(node.input(0).element);
   ValueId labels = cast(node, node.value(1), node.input(1).element, TENON_INT64);
   ValueId is_ignored;
   if (node.has_attribute("ignore_index")) {
@@ -48,12 +49,12 @@ ValueId negative_log_likelihood(DecompositionBuilder& node, ValueId log_probabil
   const ValueId classes = node.list({1});
   const ValueId column = node.apply("Unsqueeze", {labels, classes});
   const ValueId picked = node.apply("GatherElements", {log_probabilities, column}, {{"axis", 1}});
-  const ValueId surprise = node.apply("Neg", {node.apply("Squeeze", {picked, classes})});
+  const ValueId negated = node.apply("Neg", {node.apply("Squeeze", {picked, classes})});
   const ValueId weights =
       node.has_input(2)
-          ? node.apply("Gather", {widened(node, 2), labels})
+          ? node.apply("Gather", {to_accumulator(node, 2), labels})
           : node.apply("Expand", {node.number(1, working), node.apply("Shape", {labels})});
-  const ValueId losses = unless_ignored(node.apply("Mul", {surprise, weights}));
+  const ValueId losses = unless_ignored(node.apply("Mul", {negated, weights}));
 
   const auto& reduction = node.attribute<std::string>("reduction");
   if (reduction == "none") return losses;
@@ -61,19 +62,21 @@ ValueId negative_log_likelihood(DecompositionBuilder& node, ValueId log_probabil
   return reduction == "sum" ? sum : node.apply("Div", {sum, total(unless_ignored(weights))});
 }
 
-Expanded expand_likelihood_loss(DecompositionBuilder& node) {
-  return node.finish({narrowed(node, negative_log_likelihood(node, widened(node, 0)))});
+Decomposed decompose_likelihood_loss(DecompositionBuilder& node) {
+  return node.finish(
+      {from_accumulator(node, negative_log_likelihood(node, to_accumulator(node, 0)))});
 }
 
-Expanded expand_cross_entropy_loss(DecompositionBuilder& node) {
-  const ValueId log_probabilities = node.apply("LogSoftmax", {widened(node, 0)}, {{"axis", 1}});
+Decomposed decompose_cross_entropy_loss(DecompositionBuilder& node) {
+  const ValueId log_probabilities =
+      node.apply("LogSoftmax", {to_accumulator(node, 0)}, {{"axis", 1}});
   std::vector<ValueId> outputs(node.output_count());
-  outputs[0] = narrowed(node, negative_log_likelihood(node, log_probabilities));
-  if (node.has_output(1)) outputs[1] = narrowed(node, log_probabilities);
+  outputs[0] = from_accumulator(node, negative_log_likelihood(node, log_probabilities));
+  if (node.has_output(1)) outputs[1] = from_accumulator(node, log_probabilities);
   return node.finish(std::move(outputs));
 }
 
-OpSchema along_axis(Name name, Decomposition decompose = nullptr) {
+OpSchema softmax_schema(Name name, Decomposition decompose = nullptr) {
   return {.op = Operator::onnx(name),
           .inputs = {{"X", elements::floats}},
           .attributes = {attribute::with_default("axis", -1)},
@@ -97,11 +100,11 @@ OpSchema loss(Name name, size_t max_outputs, Decomposition decompose) {
 
 OpSchemas probabilities() {
   return {
-      along_axis("Softmax"),
-      along_axis("LogSoftmax", expand_log_softmax),
-      along_axis("Hardmax"),
-      loss("NegativeLogLikelihoodLoss", 1, expand_likelihood_loss),
-      loss("SoftmaxCrossEntropyLoss", 2, expand_cross_entropy_loss),
+      softmax_schema("Softmax"),
+      softmax_schema("LogSoftmax", decompose_log_softmax),
+      softmax_schema("Hardmax"),
+      loss("NegativeLogLikelihoodLoss", 1, decompose_likelihood_loss),
+      loss("SoftmaxCrossEntropyLoss", 2, decompose_cross_entropy_loss),
   };
 }
 

@@ -5,9 +5,9 @@
 namespace tenon::core::ops {
 namespace {
 
-constexpr Port real(Name name) { return {name, {TENON_FLOAT32}}; }
+constexpr Port float32_port(Name name) { return {name, {TENON_FLOAT32}}; }
 
-Result<TensorTypes> infer_cross_entropy(Inference& node) {
+Result<TensorTypes> infer_cross_entropy(InferenceContext& node) {
   const TensorType logits = node.input(0);
   if (logits.rank() != 2 || logits.dims[1] == 0)
     return invalid("the logits have shape {}, but must be [rows, classes] with at least one class",
@@ -18,14 +18,14 @@ Result<TensorTypes> infer_cross_entropy(Inference& node) {
   return TensorTypes{{TENON_FLOAT32}, {TENON_INT64}, logits};
 }
 
-Result<TensorTypes> infer_gradient_scale(Inference& node) {
+Result<TensorTypes> infer_gradient_scale(InferenceContext& node) {
   TRY(check_scalar(node, 0, "loss"));
   return one_output(TENON_FLOAT32, {});
 }
 
 // The inputs are the weights, their gradient, `Scalars` scalars, and then the optimiser's state.
 template <size_t Scalars>
-Result<TensorTypes> infer_step(Inference& node) {
+Result<TensorTypes> infer_step(InferenceContext& node) {
   const TensorType weights = node.input(0);
   TRY(check_shape(node, 1, "G", weights.dims));
   for (size_t i = 2; i < 2 + Scalars; ++i) TRY(check_scalar(node, i, "scale, rate or count"));
@@ -44,22 +44,25 @@ OpSchemas training() {
   using attribute::with_default;
   return {
       {.op = Operator::tenon("CrossEntropy"),
-       .inputs = {real("logits"), {"targets", {TENON_FLOAT32, TENON_INT64}}, real("weight")},
+       .inputs = {float32_port("logits"),
+                  {"targets", {TENON_FLOAT32, TENON_INT64}},
+                  float32_port("weight")},
        .infer = infer_cross_entropy,
        .max_outputs = 3},
       {.op = Operator::tenon("GradientScale"),
-       .inputs = {real("loss"), real("gradients").variadic()},
+       .inputs = {float32_port("loss"), float32_port("gradients").variadic()},
        .attributes = {with_default("clip_norm", 0.0F)},
        .infer = infer_gradient_scale},
       {.op = Operator::tenon("SgdStep"),
-       .inputs = {real("W"), real("G"), real("scale"), real("rate"), real("V").optional()},
+       .inputs = {float32_port("W"), float32_port("G"), float32_port("scale"), float32_port("rate"),
+                  float32_port("V").optional()},
        .attributes = {with_default("momentum", 0.0F), with_default("nesterov", 0),
                       with_default("weight_decay", 0.0F)},
        .infer = infer_step<2>,
        .max_outputs = 2},
       {.op = Operator::tenon("AdamStep"),
-       .inputs = {real("W"), real("G"), real("scale"), real("rate"), real("count"), real("M"),
-                  real("V")},
+       .inputs = {float32_port("W"), float32_port("G"), float32_port("scale"), float32_port("rate"),
+                  float32_port("count"), float32_port("M"), float32_port("V")},
        .attributes = {with_default("beta1", 0.9F), with_default("beta2", 0.999F),
                       with_default("epsilon", 1e-8F), with_default("weight_decay", 0.0F),
                       with_default("decoupled", 0)},

@@ -16,7 +16,7 @@ Result<int64_t> head_size(const NodeReader& node) {
   return dims[2] == open_dim ? open_dim : dims[2] / heads;
 }
 
-Result<TensorTypes> infer_rotary_embedding(Inference& node) {
+Result<TensorTypes> infer_rotary_embedding(InferenceContext& node) {
   TRY_ASSIGN(const int64_t size, head_size(node));
   const int64_t asked = node.attribute<int64_t>("rotary_embedding_dim");
   const int64_t rotated = asked == 0 ? size : asked;
@@ -41,18 +41,18 @@ ValueId angles(DecompositionBuilder& node, size_t input) {
   ValueId rows = node.value(input);
   if (node.has_input(3)) rows = node.apply("Gather", {rows, node.value(3)});
   const tenon_element element = node.input(0).element;
-  rows = cast(node, rows, element, summing_element(element));
+  rows = cast(node, rows, element, accumulator_type(element));
   return node.apply("Unsqueeze", {rows, node.list({node.input(0).rank() == 4 ? 1 : 2})});
 }
 
-Expanded expand_rotary_embedding(DecompositionBuilder& node) {
+Decomposed decompose_rotary_embedding(DecompositionBuilder& node) {
   const bool is_flat = node.input(0).rank() == 3;
-  ValueId x = widened(node, 0);
+  ValueId x = to_accumulator(node, 0);
   if (is_flat)
     x = node.apply("Reshape", {x, node.list({0, 0, node.attribute<int64_t>("num_heads"), -1})});
   const ValueId cos = angles(node, 1);
   const ValueId sin = angles(node, 2);
-  const ValueId half = extents(node, cos, {3});
+  const ValueId half = dims_tensor(node, cos, {3});
   const ValueId whole = node.apply("Add", {half, half});
   const auto part = [&](ValueId start, ValueId end, int64_t step) {
     return node.apply("Slice", {x, start, end, node.list({3}), node.list({step})});
@@ -71,26 +71,26 @@ Expanded expand_rotary_embedding(DecompositionBuilder& node) {
     parts = {node.apply("Reshape", {pairs, node.list({0, 0, 0, -1})})};
   }
   if (node.attribute<int64_t>("rotary_embedding_dim") != 0)
-    parts.push_back(part(whole, extents(node, x, {3}), 1));
+    parts.push_back(part(whole, dims_tensor(node, x, {3}), 1));
   ValueId y = parts.size() == 1 ? parts[0] : node.apply("Concat", parts, {{"axis", 3}});
   if (is_flat) y = node.apply("Reshape", {y, node.list({0, 0, -1})});
-  return node.finish({narrowed(node, y)});
+  return node.finish({from_accumulator(node, y)});
 }
 
-Result<TensorTypes> infer_rms_normalization(Inference& node) {
+Result<TensorTypes> infer_rms_normalization(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
-  TRY(settle_axis(node, dims.size()));
+  TRY(canonicalize_axis(node, dims.size()));
   TRY(check_broadcasts_to(node, 1, "scale", dims));
   TRY(read_element(node, "stash_type", elements::floats));
   return one_output(node.input(1).element, dims);
 }
 
-Expanded expand_rms_normalization(DecompositionBuilder& node) {
+Decomposed decompose_rms_normalization(DecompositionBuilder& node) {
   const TensorType input = node.input(0);
   const tenon_element result = node.input(1).element;
   const tenon_element working = node.attribute<int64_t>("stash_type") == TENON_FLOAT64
                                     ? TENON_FLOAT64
-                                    : summing_element(input.element);
+                                    : accumulator_type(input.element);
   TRY_ASSIGN(const int64_t axis, resolve_axis(node.attribute<int64_t>("axis"), input.rank()));
   const ValueId x = cast(node, node.value(0), input.element, working);
   const ValueId mean = node.apply(
@@ -114,7 +114,7 @@ OpSchema rotary_embedding() {
                          attribute::with_default("rotary_embedding_dim", 0),
                          attribute::optional("num_heads", TENON_ATTRIBUTE_INT)},
           .infer = infer_rotary_embedding,
-          .decompose = expand_rotary_embedding};
+          .decompose = decompose_rotary_embedding};
 }
 
 OpSchema rms_normalization() {
@@ -124,7 +124,7 @@ OpSchema rms_normalization() {
           .attributes = {with_default("axis", -1), with_default("epsilon", 1e-5F),
                          with_default("stash_type", int64_t{TENON_FLOAT32})},
           .infer = infer_rms_normalization,
-          .decompose = expand_rms_normalization};
+          .decompose = decompose_rms_normalization};
 }
 
 }  // namespace tenon::core::ops

@@ -6,36 +6,36 @@
 namespace tenon::core::ops {
 namespace {
 
-Result<TensorTypes> infer_test(Inference& node) {
+Result<TensorTypes> infer_predicate(InferenceContext& node) {
   return one_output(TENON_BOOL, node.input(0).dims);
 }
 
-Result<TensorTypes> infer_gelu(Inference& node) {
-  TRY(check_choice(node, "approximate", {"none", "tanh"}));
+Result<TensorTypes> infer_gelu(InferenceContext& node) {
+  TRY(check_enum(node, "approximate", {"none", "tanh"}));
   return infer_same(node);
 }
 
-Result<TensorTypes> infer_clip(Inference& node) {
+Result<TensorTypes> infer_clip(InferenceContext& node) {
   TRY(check_scalar(node, 1, "min"));
   TRY(check_scalar(node, 2, "max"));
   return infer_same(node);
 }
 
-TensorTypes converted(Inference& node, tenon_element element) {
-  if (auto contents = small_contents(node, 0)) node.carry(std::move(*contents));
+TensorTypes converted(InferenceContext& node, tenon_element element) {
+  if (auto contents = propagated_contents(node, 0)) node.propagate(std::move(*contents));
   return one_output(element, node.input(0).dims);
 }
 
-Result<TensorTypes> infer_cast(Inference& node) {
+Result<TensorTypes> infer_cast(InferenceContext& node) {
   TRY_ASSIGN(const tenon_element element, read_element(node, "to", elements::any));
   return converted(node, element);
 }
 
-Result<TensorTypes> infer_cast_like(Inference& node) {
+Result<TensorTypes> infer_cast_like(InferenceContext& node) {
   return converted(node, node.input(1).element);
 }
 
-Result<TensorTypes> infer_bit_cast(Inference& node) {
+Result<TensorTypes> infer_bit_cast(InferenceContext& node) {
   const TensorType input = node.input(0);
   TRY_ASSIGN(const tenon_element element, read_element(node, "to", elements::any));
   if (tenon_element_bits(element) != tenon_element_bits(input.element))
@@ -47,16 +47,16 @@ Result<TensorTypes> infer_bit_cast(Inference& node) {
 enum class Negated { all, negatives };
 
 template <Negated Which>
-Result<TensorTypes> infer_negation(Inference& node) {
-  if (auto contents = small_contents(node, 0)) {
+Result<TensorTypes> infer_negation(InferenceContext& node) {
+  if (auto contents = propagated_contents(node, 0)) {
     for (int64_t& item : *contents)
       if (item != INT64_MIN && (Which == Negated::all || item < 0)) item = -item;
-    node.carry(std::move(*contents));
+    node.propagate(std::move(*contents));
   }
   return infer_same(node);
 }
 
-Expanded expand_cast_like(DecompositionBuilder& node) {
+Decomposed decompose_cast_like(DecompositionBuilder& node) {
   const tenon_element element = node.input(1).element;
   if (element == node.input(0).element)
     return node.finish({node.apply("Identity", {node.value(0)})});
@@ -73,45 +73,47 @@ ValueId exponential_unit(DecompositionBuilder& node, float width) {
   return node.apply("Add", {node.apply("Relu", {x}), scaled});
 }
 
-Expanded expand_elu(DecompositionBuilder& node) { return node.finish({exponential_unit(node, 1)}); }
+Decomposed decompose_elu(DecompositionBuilder& node) {
+  return node.finish({exponential_unit(node, 1)});
+}
 
-Expanded expand_celu(DecompositionBuilder& node) {
+Decomposed decompose_celu(DecompositionBuilder& node) {
   return node.finish({exponential_unit(node, node.attribute<float>("alpha"))});
 }
 
-Expanded expand_selu(DecompositionBuilder& node) {
+Decomposed decompose_selu(DecompositionBuilder& node) {
   const ValueId gamma = node.number(node.attribute<float>("gamma"));
   return node.finish({node.apply("Mul", {exponential_unit(node, 1), gamma})});
 }
 
-Expanded expand_softsign(DecompositionBuilder& node) {
+Decomposed decompose_softsign(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   const ValueId divisor = node.apply("Add", {node.apply("Abs", {x}), node.number(1)});
   return node.finish({node.apply("Div", {x, divisor})});
 }
 
-Expanded expand_mish(DecompositionBuilder& node) {
+Decomposed decompose_mish(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   return node.finish({node.apply("Mul", {x, node.apply("Tanh", {node.apply("Softplus", {x})})})});
 }
 
-Expanded expand_thresholded_relu(DecompositionBuilder& node) {
+Decomposed decompose_thresholded_relu(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   const ValueId passes = node.apply("Greater", {x, node.number(node.attribute<float>("alpha"))});
   return node.finish({node.apply("Where", {passes, x, node.number(0)})});
 }
 
-Expanded expand_swish(DecompositionBuilder& node) {
+Decomposed decompose_swish(DecompositionBuilder& node) {
   const ValueId x = node.value(0);
   const float alpha = node.attribute<float>("alpha");
   const ValueId scaled = alpha == 1 ? x : node.apply("Mul", {x, node.number(alpha)});
   return node.finish({node.apply("Mul", {x, node.apply("Sigmoid", {scaled})})});
 }
 
-Expanded expand_shrink(DecompositionBuilder& node) {
+Decomposed decompose_shrink(DecompositionBuilder& node) {
   const tenon_element given = node.input(0).element;
   const tenon_element real =
-      elements::floats.contains(given) ? summing_element(given) : TENON_FLOAT64;
+      elements::floats.contains(given) ? accumulator_type(given) : TENON_FLOAT64;
   const ValueId x = cast(node, node.value(0), given, real);
   const ValueId bias = node.number(node.attribute<float>("bias"), real);
   const float limit = node.attribute<float>("lambd");
@@ -123,11 +125,11 @@ Expanded expand_shrink(DecompositionBuilder& node) {
   return node.finish({cast(node, y, real, given)});
 }
 
-struct Function {
+struct UnaryOp {
   Name name;
   ElementSet allowed = elements::floats;
   std::vector<AttributeSpec> attributes;
-  ShapeRule infer = infer_same;
+  ShapeInferenceFn infer = infer_same;
   Decomposition decompose = nullptr;
 };
 
@@ -145,8 +147,8 @@ OpSchemas unary() {
                      .inputs = {{"input"}, {"target_type"}},
                      .attributes = {with_default("saturate", 1), with_default("round_mode", "up")},
                      .infer = infer_cast_like,
-                     .decompose = expand_cast_like}};
-  const auto add = [&](const Function& function) {
+                     .decompose = decompose_cast_like}};
+  const auto add = [&](const UnaryOp& function) {
     schemas.push_back({.op = Operator::onnx(function.name),
                        .inputs = {{"X", function.allowed}},
                        .attributes = function.attributes,
@@ -165,10 +167,10 @@ OpSchemas unary() {
   add({.name = "Neg", .allowed = elements::numbers, .infer = infer_negation<Negated::all>});
   add({"BitwiseNot", elements::integers});
   add({"Not", elements::boolean});
-  add({.name = "IsNaN", .infer = infer_test});
+  add({.name = "IsNaN", .infer = infer_predicate});
   add({.name = "IsInf",
        .attributes = {with_default("detect_negative", 1), with_default("detect_positive", 1)},
-       .infer = infer_test});
+       .infer = infer_predicate});
   add({.name = "Cast",
        .allowed = elements::any,
        .attributes = {attribute::required("to", TENON_ATTRIBUTE_INT), with_default("saturate", 1),
@@ -183,21 +185,21 @@ OpSchemas unary() {
   add({.name = "HardSigmoid",
        .attributes = {with_default("alpha", 0.2F), with_default("beta", 0.5F)}});
   add({.name = "Gelu", .attributes = {with_default("approximate", "none")}, .infer = infer_gelu});
-  add({.name = "Elu", .attributes = {with_default("alpha", 1.0F)}, .decompose = expand_elu});
-  add({.name = "Celu", .attributes = {with_default("alpha", 1.0F)}, .decompose = expand_celu});
+  add({.name = "Elu", .attributes = {with_default("alpha", 1.0F)}, .decompose = decompose_elu});
+  add({.name = "Celu", .attributes = {with_default("alpha", 1.0F)}, .decompose = decompose_celu});
   add({.name = "Selu",
        .attributes = {with_default("alpha", 1.67326319F), with_default("gamma", 1.05070102F)},
-       .decompose = expand_selu});
-  add({.name = "Softsign", .decompose = expand_softsign});
-  add({.name = "Mish", .decompose = expand_mish});
+       .decompose = decompose_selu});
+  add({.name = "Softsign", .decompose = decompose_softsign});
+  add({.name = "Mish", .decompose = decompose_mish});
   add({.name = "ThresholdedRelu",
        .attributes = {with_default("alpha", 1.0F)},
-       .decompose = expand_thresholded_relu});
-  add({.name = "Swish", .attributes = {with_default("alpha", 1.0F)}, .decompose = expand_swish});
+       .decompose = decompose_thresholded_relu});
+  add({.name = "Swish", .attributes = {with_default("alpha", 1.0F)}, .decompose = decompose_swish});
   add({.name = "Shrink",
        .allowed = elements::numbers,
        .attributes = {with_default("bias", 0.0F), with_default("lambd", 0.5F)},
-       .decompose = expand_shrink});
+       .decompose = decompose_shrink});
   return schemas;
 }
 

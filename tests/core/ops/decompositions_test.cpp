@@ -29,7 +29,7 @@ TEST_CASE("A decomposition gives its operator's types, even with dynamic dimensi
     for (const char* op :
          {"ReduceL1", "ReduceL2", "ReduceSumSquare", "ReduceLogSum", "ReduceLogSumExp"})
       nodes.push_back({op, {x, list({-1})}, {{"keepdims", 0}}});
-    for (OneNode& node : nodes) CHECK(node.expanded() == node.outcome());
+    for (OneNode& node : nodes) CHECK(node.decomposed() == node.outcome());
   }
 }
 
@@ -37,7 +37,7 @@ TEST_CASE("Batch normalisation touches its input with one Mul and one Add") {
   const Operand channels = reals({1, 2});
   OneNode node("BatchNormalization",
                {tensor({1, 2, 3, 3}), channels, channels, channels, channels});
-  REQUIRE(node.expanded() == "float32[1, 2, 3, 3]");
+  REQUIRE(node.decomposed() == "float32[1, 2, 3, 3]");
   std::vector<std::string> full_sized;
   for (const Node& part : node.graph().nodes)
     if (node.graph().values[part.outputs[0]].type.rank() == 4) full_sized.push_back(part.op.name);

@@ -8,9 +8,9 @@ TEST_CASE("auto_pad is canonicalized to explicit pads") {
     const OneNode conv("Conv", {tensor({1, 3, 8, 7}), tensor({4, 3, 3, 3})},
                        {{"auto_pad", mode}, {"strides", Dims{2, 2}}});
     CHECK(conv.outcome() == "float32[1, 4, 4, 4]");
-    CHECK(conv.settled<std::string>("auto_pad") == "NOTSET");
-    CHECK(conv.settled("kernel_shape") == Dims{3, 3});
-    return conv.settled("pads");
+    CHECK(conv.canonical<std::string>("auto_pad") == "NOTSET");
+    CHECK(conv.canonical("kernel_shape") == Dims{3, 3});
+    return conv.canonical("pads");
   };
   CHECK(pads("SAME_UPPER") == Dims{0, 1, 1, 1});
   CHECK(pads("SAME_LOWER") == Dims{1, 1, 0, 1});
@@ -43,10 +43,10 @@ TEST_CASE("Conv rejects weights and attributes that do not fit its input") {
 }
 
 TEST_CASE("A transposed convolution is cropped, or lengthened at its end, to output_shape") {
-  const auto pads = [](int64_t extent) {
+  const auto pads = [](int64_t dim) {
     return OneNode("ConvTranspose", {tensor({1, 2, 3}), tensor({2, 1, 3})},
-                   {{"strides", Dims{2}}, {"output_shape", Dims{extent}}})
-        .settled("pads");
+                   {{"strides", Dims{2}}, {"output_shape", Dims{dim}}})
+        .canonical("pads");
   };
   CHECK(pads(4) == Dims{2, 1});
   CHECK(pads(7) == Dims{0, 0});
@@ -54,8 +54,8 @@ TEST_CASE("A transposed convolution is cropped, or lengthened at its end, to out
 }
 
 TEST_CASE("A pool with ceil_mode starts no window beyond its input") {
-  const auto pool = [](int64_t extent, int64_t pad) {
-    return infer("MaxPoolChannelsLast", {tensor({1, extent, 3})},
+  const auto pool = [](int64_t dim, int64_t pad) {
+    return infer("MaxPoolChannelsLast", {tensor({1, dim, 3})},
                  {{"kernel_shape", Dims{2}},
                   {"strides", Dims{2}},
                   {"pads", Dims{pad, pad}},
@@ -79,7 +79,7 @@ TEST_CASE("Resize canonicalizes its scales to one for every axis") {
   const OneNode resize("Resize", {tensor({2, 4, 8}), {}, reals({}), list({2, 6})},
                        {{"axes", Dims{2, 1}}});
   CHECK(resize.outcome() == "float32[2, 6, 2]");
-  CHECK(resize.settled<std::vector<float>>("scales") == std::vector{1.0F, 1.5F, 0.25F});
+  CHECK(resize.canonical<std::vector<float>>("scales") == std::vector{1.0F, 1.5F, 0.25F});
   CHECK(infer("Resize", {tensor({open_dim, 10}), {}, reals({1, 0.7F})}) == "float32[?, 7]");
 }
 

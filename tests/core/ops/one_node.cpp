@@ -40,17 +40,17 @@ OneNode::OneNode(std::string_view op, const std::vector<Operand>& operands, Attr
   }
 }
 
-std::string OneNode::carried() const {
+std::string OneNode::propagated() const {
   REQUIRE_MESSAGE(graph().nodes.size() > 0, outcome_);
   const Value& value = graph().values[graph().nodes[NodeId(0)].outputs[0]];
   return value.data ? joined(read_integers(*value.data, value.type.element).value()) : "unknown";
 }
 
-std::string OneNode::expanded() {
+std::string OneNode::decomposed() {
   REQUIRE_MESSAGE(graph().nodes.size() > 0, outcome_);
   const Node node = graph().nodes[NodeId(0)];
-  DecompositionBuilder expansion(builder_, node);
-  const auto outputs = find_schema(node.op)->decompose(expansion);
+  DecompositionBuilder steps(builder_, node);
+  const auto outputs = find_schema(node.op)->decompose(steps);
   return outputs ? types_of(*outputs) : outputs.error().message;
 }
 

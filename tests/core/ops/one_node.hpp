@@ -31,15 +31,15 @@ class OneNode {
   /// The outputs' types, such as "float32[2, ?]", or else the error message.
   const std::string& outcome() const { return outcome_; }
   /// The contents that data propagation gave the first output, or "unknown".
-  std::string carried() const;
+  std::string propagated() const;
   template <class T = Dims>
-  T settled(std::string_view name) const {
+  T canonical(std::string_view name) const {
     const AttributeValue* value = find_attribute(graph().nodes[NodeId(0)].settled, name);
     REQUIRE(value != nullptr);
     return std::get<T>(*value);
   }
   /// The types of the outputs of the node's decomposition, or else its error.
-  std::string expanded();
+  std::string decomposed();
 
   const Graph& graph() const { return builder_.graph(); }
 

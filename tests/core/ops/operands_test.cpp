@@ -73,7 +73,7 @@ TEST_CASE("Einsum says what is wrong with its equation") {
 TEST_CASE("Attention's Einsum becomes one Transpose and one MatMul") {
   const Operand heads = tensor({open_dim, 4, open_dim, 16});
   OneNode node("Einsum", {heads, heads}, {{"equation", "bhid,bhjd->bhij"}});
-  CHECK(node.expanded() == node.outcome());
+  CHECK(node.decomposed() == node.outcome());
   std::vector<std::string> parts;
   for (const Node& part : node.graph().nodes) parts.push_back(part.op.name);
   CHECK(joined(parts) == "Einsum, Transpose, MatMul");

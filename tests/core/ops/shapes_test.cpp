@@ -77,14 +77,14 @@ TEST_CASE("Slice clamps the most extreme bounds and steps") {
   const OneNode slice("Slice", {tensor({4, 5, 6}), list({INT64_MAX, 1}), list({INT64_MIN, 9}),
                                 list({-1, 0}), list({INT64_MIN, 2})});
   CHECK(slice.outcome() == "float32[2, 5, 1]");
-  CHECK(slice.settled("starts") == Dims{1, 0, 5});
-  CHECK(slice.settled("steps") == Dims{2, 1, -6});
+  CHECK(slice.canonical("starts") == Dims{1, 0, 5});
+  CHECK(slice.canonical("steps") == Dims{2, 1, -6});
   CHECK(infer("Slice", {tensor({4}), list({0}), list({4}), {}, list({0})}) ==
         "the step along axis 0 is zero");
 }
 
 TEST_CASE("Pad canonicalizes its pads to all axes, and cannot reflect an empty axis") {
-  CHECK(OneNode("Pad", {tensor({2, 3}), list({1, 2}), {}, list({-1})}).settled("pads") ==
+  CHECK(OneNode("Pad", {tensor({2, 3}), list({1, 2}), {}, list({-1})}).canonical("pads") ==
         Dims{0, 1, 0, 2});
   CHECK(infer("Pad", {tensor({0}), list({1, 1})}, {{"mode", "reflect"}}) ==
         "padding axis 0 of [0] by 1 and 1: there is nothing to pad with: only mode 'constant' can "
