@@ -44,7 +44,7 @@ Status import_model(const Import& import) {
   for (const ValueInfoProto& input : model.graph.inputs)
     if (model.ir_version >= first_ir_with_defaults || !scope.stored(input.name))
       TENON_TRY(add_input(input, scope, tensors));
-  TENON_TRY_ASSIGN(const Operands outputs, Translator(model, tensors).add_main_graph(scope));
+  TENON_TRY_ASSIGN(const Operands outputs, GraphImporter(model, tensors).add_main_graph(scope));
   for (size_t i = 0; i < outputs.size(); ++i)
     TENON_TRY(add_output(model.graph.outputs[i].name, outputs[i], scope.builder()));
   return {};

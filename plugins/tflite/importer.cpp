@@ -1,10 +1,10 @@
 // Makes one subgraph of a TFLite or circle model the graph, with its inputs and outputs.
 #include <set>
 
-#include "format/entry_point.hpp"
 #include "export/exporter.hpp"
-#include "import/subgraphs.hpp"
+#include "format/entry_point.hpp"
 #include "format/training_defaults.hpp"
+#include "import/subgraphs.hpp"
 
 namespace tenon::tflite {
 namespace {
@@ -18,7 +18,7 @@ std::string take_name(SignatureNames& names, const Tensors& tensors, int32_t ind
 Status import_model(const Import& import) {
   TENON_TRY_ASSIGN(const ModelFile file, ModelFile::open(import));
   TENON_TRY_ASSIGN(EntryPoint entry, find_entry_point(file, import.signature()));
-  Subgraphs subgraphs(file);
+  SubgraphImporter subgraphs(file);
   TENON_TRY_ASSIGN(const format::SubGraph* graph, subgraphs.find(entry.graph));
   const Builder builder = import.builder();
   Variables variables(builder);

@@ -24,7 +24,7 @@ constexpr size_t data_alignment = 64;
 
 Message dims_fields(DimsView dims) {
   Message fields;
-  for (const int64_t extent : dims) fields.add_integer(dims_field, extent);
+  for (const int64_t dim : dims) fields.add_integer(dims_field, dim);
   return fields;
 }
 
@@ -70,10 +70,10 @@ Message value_attribute(Value value) {
       .add_integer(type, tensor_type);
 }
 
-Message with_extent(Encoded dimension, int64_t extent) {
+Message with_dim_value(Encoded dimension, int64_t dim) {
   constexpr uint32_t dim_value = 1;
   Message result;
-  result.add_integer(dim_value, extent);
+  result.add_integer(dim_value, dim);
   for_each_encoded_field(dimension, [&](const Field& field, std::string_view encoded) {
     if (field.tag() != dim_value) result.add_encoded(encoded);
   });
@@ -148,7 +148,7 @@ class Exporter {
     const DimsView dims = change ? change.dims() : DimsView(tensor.type.dims);
     Message contents;
     if (tensor.is_external) {
-      TENON_TRY_ASSIGN(contents, store_outside(bytes));
+      TENON_TRY_ASSIGN(contents, store_external(bytes));
     } else if (std::ranges::equal(dims, tensor.type.dims) &&
                std::ranges::equal(bytes, old.bytes())) {
       return {};
@@ -160,7 +160,7 @@ class Exporter {
   }
 
   // Gives the fields that say where the bytes went.
-  Result<Message> store_outside(Bytes bytes) {
+  Result<Message> store_external(Bytes bytes) {
     if (!data_file_) {
       TENON_TRY_ASSIGN(data_file_, job_.add_file(".data"));
     }
@@ -184,9 +184,9 @@ class Exporter {
       return;
     for (size_t axis = 0; axis < info.dimensions.size(); ++axis) {
       const int64_t old = info.type->dims[axis];
-      const int64_t extent = change->second.dims()[axis];
-      if (old != TENON_OPEN_DIM && extent != TENON_OPEN_DIM && old != extent)
-        edits_.replace(info.dimensions[axis], with_extent(info.dimensions[axis], extent));
+      const int64_t dim = change->second.dims()[axis];
+      if (old != TENON_OPEN_DIM && dim != TENON_OPEN_DIM && old != dim)
+        edits_.replace(info.dimensions[axis], with_dim_value(info.dimensions[axis], dim));
     }
   }
 

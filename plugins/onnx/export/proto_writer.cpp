@@ -27,7 +27,7 @@ void Message::add_owned(std::string bytes) {
   parts_.emplace_back(std::move(bytes));
 }
 
-void Message::add_head(uint32_t tag, WireType type, uint64_t number) {
+void Message::add_header(uint32_t tag, WireType type, uint64_t number) {
   std::string head;
   protozero::add_varint_to_buffer(&head, uint64_t{tag} << 3U | static_cast<uint32_t>(type));
   protozero::add_varint_to_buffer(&head, number);
@@ -35,23 +35,23 @@ void Message::add_head(uint32_t tag, WireType type, uint64_t number) {
 }
 
 Message& Message::add_integer(uint32_t tag, int64_t number) {
-  add_head(tag, WireType::varint, static_cast<uint64_t>(number));
+  add_header(tag, WireType::varint, static_cast<uint64_t>(number));
   return *this;
 }
 
 Message& Message::add_bytes(uint32_t tag, Bytes bytes) {
-  add_head(tag, WireType::length_delimited, bytes.size());
+  add_header(tag, WireType::length_delimited, bytes.size());
   return add_encoded({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
 }
 
 Message& Message::add_text(uint32_t tag, std::string text) {
-  add_head(tag, WireType::length_delimited, text.size());
+  add_header(tag, WireType::length_delimited, text.size());
   add_owned(std::move(text));
   return *this;
 }
 
 Message& Message::add_message(uint32_t tag, Message nested) {
-  add_head(tag, WireType::length_delimited, nested.size_);
+  add_header(tag, WireType::length_delimited, nested.size_);
   return add(std::move(nested));
 }
 

@@ -25,7 +25,7 @@ class Message {
   Status write_to(const NewFile& file) const;
 
  private:
-  void add_head(uint32_t tag, WireType type, uint64_t number);
+  void add_header(uint32_t tag, WireType type, uint64_t number);
   void add_owned(std::string bytes);
 
   std::vector<std::variant<std::string_view, std::string>> parts_;

@@ -47,16 +47,16 @@ std::vector<Name> captured_names(const NodeProto& node) {
 Result<std::vector<const NodeProto*>> sorted_nodes(const GraphProto& graph) {
   TENON_TRY_ASSIGN(const auto producers, producers_of(graph));
   std::vector<std::vector<size_t>> readers(graph.nodes.size());
-  std::vector<size_t> awaited(graph.nodes.size());
+  std::vector<size_t> pending_inputs(graph.nodes.size());
   std::set<size_t> ready;
   for (size_t index = 0; index < graph.nodes.size(); ++index) {
     for (const Name name : names_read(graph.nodes[index])) {
       const auto producer = producers.find(name);
       if (producer == producers.end()) continue;
       readers[producer->second].push_back(index);
-      ++awaited[index];
+      ++pending_inputs[index];
     }
-    if (awaited[index] == 0) ready.insert(index);
+    if (pending_inputs[index] == 0) ready.insert(index);
   }
 
   std::vector<const NodeProto*> sorted;
@@ -64,10 +64,10 @@ Result<std::vector<const NodeProto*>> sorted_nodes(const GraphProto& graph) {
     const size_t index = ready.extract(ready.begin()).value();
     sorted.push_back(&graph.nodes[index]);
     for (const size_t reader : readers[index])
-      if (--awaited[reader] == 0) ready.insert(reader);
+      if (--pending_inputs[reader] == 0) ready.insert(reader);
   }
   if (sorted.size() == graph.nodes.size()) return sorted;
-  const auto stuck = std::ranges::max_element(awaited) - awaited.begin();
+  const auto stuck = std::ranges::max_element(pending_inputs) - pending_inputs.begin();
   const NodeProto& node = graph.nodes[static_cast<size_t>(stuck)];
   return invalid("the graph is damaged: ", node.op, " node '", node.name, "' depends on a cycle");
 }

@@ -124,10 +124,10 @@ TensorProto parse_sparse_tensor(std::string_view message) {
 
 void append_dimension(std::string_view message, TensorType& type) {
   enum : uint32_t { dim_value = 1, dim_param = 2 };
-  int64_t& extent = type.dims.emplace_back(TENON_OPEN_DIM);
+  int64_t& size = type.dims.emplace_back(TENON_OPEN_DIM);
   std::string& name = type.dim_names.emplace_back();
   for_each_field(message, [&](const Field& field) {
-    if (field.tag() == dim_value) extent = std::max<int64_t>(field.integer(), TENON_OPEN_DIM);
+    if (field.tag() == dim_value) size = std::max<int64_t>(field.integer(), TENON_OPEN_DIM);
     if (field.tag() == dim_param) name = field.bytes();
   });
 }
@@ -299,7 +299,7 @@ FunctionProto parse_function(std::string_view message) {
   return function;
 }
 
-ModelProto parse_whole(std::string_view message) {
+ModelProto parse_model_proto(std::string_view message) {
   enum : uint32_t { ir_version = 1, graph = 7, opset_import = 8, functions = 25 };
   ModelProto model;
   for_each_field(message, [&](const Field& field) {
@@ -318,15 +318,15 @@ ModelProto parse_whole(std::string_view message) {
 }  // namespace
 
 Result<ModelProto> parse_model(Bytes file) {
-  constexpr const char* verdict = "the ONNX model is truncated or damaged: ";
+  constexpr const char* prefix = "the ONNX model is truncated or damaged: ";
   try {
-    return parse_whole({reinterpret_cast<const char*>(file.data()), file.size()});
+    return parse_model_proto({reinterpret_cast<const char*>(file.data()), file.size()});
   } catch (const Malformed& malformed) {
-    return invalid(verdict, malformed.what());
+    return invalid(prefix, malformed.what());
   } catch (const protozero::end_of_buffer_exception&) {
-    return invalid(verdict, "a field runs past the end");
+    return invalid(prefix, "a field runs past the end");
   } catch (const protozero::exception&) {
-    return invalid(verdict, "it is not a protocol buffer");
+    return invalid(prefix, "it is not a protocol buffer");
   }
 }
 

@@ -10,8 +10,8 @@ namespace {
 
 Result<uint64_t> byte_size(const TensorType& type) {
   int64_t bits = tenon_element_bits(type.element);
-  for (const int64_t extent : type.dims)
-    if (extent < 0 || __builtin_mul_overflow(bits, extent, &bits))
+  for (const int64_t dim : type.dims)
+    if (dim < 0 || __builtin_mul_overflow(bits, dim, &bits))
       return invalid("no tensor has the shape ", type.dims);
   return (static_cast<uint64_t>(bits) + 7) / 8;
 }
@@ -27,16 +27,16 @@ Result<uint64_t> decimal(Name text, uint64_t fallback) {
 }
 
 // The row-major place of one entry, whose indices are a coordinate for each of `dims`.
-Result<size_t> place_of(size_t entry, Bytes indices, const Dims& dims) {
-  int64_t place = 0;
+Result<size_t> flat_index(size_t entry, Bytes indices, const Dims& dims) {
+  int64_t flat = 0;
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     int64_t index = 0;
     std::memcpy(&index, &indices[(entry * dims.size() + axis) * sizeof index], sizeof index);
     if (index < 0 || index >= dims[axis])
       return invalid("its sparse index ", index, " is outside ", dims);
-    place = place * dims[axis] + index;
+    flat = flat * dims[axis] + index;
   }
-  return static_cast<size_t>(place);
+  return static_cast<size_t>(flat);
 }
 
 template <class T>
@@ -122,8 +122,8 @@ Result<Contents> TensorReader::read_sparse(const TensorProto& tensor, uint64_t s
     return invalid("its sparse indices do not match its ", count, " values");
   std::vector<std::byte> dense(size);
   for (size_t entry = 0; entry < count; ++entry) {
-    TENON_TRY_ASSIGN(const size_t place, place_of(entry, indices.bytes(), dims));
-    std::memcpy(&dense[place * width], &values.bytes()[entry * width], width);
+    TENON_TRY_ASSIGN(const size_t flat, flat_index(entry, indices.bytes(), dims));
+    std::memcpy(&dense[flat * width], &values.bytes()[entry * width], width);
   }
   return Contents{.decoded = std::move(dense)};
 }

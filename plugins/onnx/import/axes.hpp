@@ -6,12 +6,12 @@
 namespace tenon::onnx {
 
 /// Puts values of one shape together along a new axis.
-ValueId stack(Formula& formula, const Values& values, int64_t axis = 0);
+ValueId stack(Emitter& emitter, const Values& values, int64_t axis = 0);
 /// Makes the first axis the result's `axis`, and keeps the others in their order.
-ValueId move_first_axis(Formula& formula, ValueId value, int64_t axis);
+ValueId move_first_axis(Emitter& emitter, ValueId value, int64_t axis);
 /// Makes one axis of `axis` and the next.
-ValueId merge_axes(Formula& formula, ValueId value, int64_t axis);
+ValueId merge_axes(Emitter& emitter, ValueId value, int64_t axis);
 /// The length of an axis, as a scalar.
-ValueId length_of(Formula& formula, ValueId value, int64_t axis);
+ValueId length_of(Emitter& emitter, ValueId value, int64_t axis);
 
 }  // namespace tenon::onnx

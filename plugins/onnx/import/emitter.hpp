@@ -19,10 +19,10 @@ inline bool is_known(Value value) {
 
 /// The first failure is kept for `status`. Later calls add nothing and give absent values, so that
 /// a translation reads as the formula that it is.
-class Formula {
+class Emitter {
  public:
   /// The nodes are named after `name`.
-  Formula(Builder builder, std::string name) : builder_(builder), name_(std::move(name)) {}
+  Emitter(Builder builder, std::string name) : builder_(builder), name_(std::move(name)) {}
 
   const std::string& name() const { return name_; }
 
@@ -34,7 +34,7 @@ class Formula {
   std::optional<Dims> integers(ValueId value) const;
   std::optional<int64_t> rank(ValueId value) const;
   /// A negative axis counts from the end.
-  std::optional<int64_t> extent(ValueId value, int64_t axis) const;
+  std::optional<int64_t> dim(ValueId value, int64_t axis) const;
 
   /// Adds a node with one output.
   ValueId add(NewNode node) { return add(std::move(node), 1).front(); }
@@ -46,14 +46,14 @@ class Formula {
   }
   ValueId index(int64_t item) { return checked(builder_.scalar(item)); }
   /// A scalar with the element type of `model`.
-  ValueId number_like(float item, ValueId model);
+  ValueId number_like(float item, ValueId like);
 
   ValueId cast(ValueId value, tenon_element element);
-  ValueId cast_like(ValueId value, ValueId model);
+  ValueId cast_like(ValueId value, ValueId like);
   /// The extents of the axes from `start` up to, but without, `end`.
   ValueId shape(ValueId value, int64_t start = 0, int64_t end = to_end);
   /// A node that gives `value` the shape that the lists make together. A zero means zero.
-  NewNode reshaping(ValueId value, const Values& shape_parts);
+  NewNode reshape_node(ValueId value, const Values& shape_parts);
   ValueId join(Values parts, int64_t axis = 0);
 
   void fail(Error error);

@@ -32,7 +32,7 @@ AttributeMap resolve_attributes(const NodeProto& node, const AttributeMap& of_ca
   return resolved;
 }
 
-Status define_constant(const Call& call, Scope& scope) {
+Status define_constant(const ResolvedNode& call, Scope& scope) {
   const AttributeProto* value =
       call.attributes.size() == 1 ? call.attributes.begin()->second : nullptr;
   if (call.proto->outputs.size() != 1 || !value || (!value->tensor && !value->plain))
@@ -58,7 +58,7 @@ Result<Operand> as_declared(const Scope& scope, const Operand& given,
 
 }  // namespace
 
-Translator::Translator(const ModelProto& model, TensorReader& tensors)
+GraphImporter::GraphImporter(const ModelProto& model, TensorReader& tensors)
     : model_(&model), tensors_(&tensors), nodes_left_(max_extra_nodes + count_nodes(model.graph)) {
   for (const FunctionProto& function : model.functions) {
     functions_[{function.domain, function.name, function.overload}] = &function;
@@ -66,11 +66,12 @@ Translator::Translator(const ModelProto& model, TensorReader& tensors)
   }
 }
 
-Result<Operands> Translator::add_main_graph(Scope& scope) {
+Result<Operands> GraphImporter::add_main_graph(Scope& scope) {
   return add_graph(model_->graph, Frame(), scope);
 }
 
-Result<Operands> Translator::add_graph(const GraphProto& graph, const Frame& frame, Scope& scope) {
+Result<Operands> GraphImporter::add_graph(const GraphProto& graph, const Frame& frame,
+                                          Scope& scope) {
   TENON_TRY_ASSIGN(const auto nodes, sorted_nodes(graph));
   for (const NodeProto* node : nodes) TENON_TRY(add_node(*node, frame, scope));
   Operands outputs;
@@ -81,8 +82,8 @@ Result<Operands> Translator::add_graph(const GraphProto& graph, const Frame& fra
   return outputs;
 }
 
-Result<Operands> Translator::add_subgraph(const GraphProto& graph, const Frame& frame, Scope& scope,
-                                          const Operands& inputs) {
+Result<Operands> GraphImporter::add_subgraph(const GraphProto& graph, const Frame& frame,
+                                             Scope& scope, const Operands& inputs) {
   scope.enter(graph);
   // Old files list the initializers as inputs, after the real ones.
   size_t count = graph.inputs.size();
@@ -96,12 +97,13 @@ Result<Operands> Translator::add_subgraph(const GraphProto& graph, const Frame& 
   return add_graph(graph, frame, scope);
 }
 
-Status Translator::add_node(const NodeProto& node, const Frame& frame, Scope& scope) {
+Status GraphImporter::add_node(const NodeProto& node, const Frame& frame, Scope& scope) {
   if (nodes_left_ == 0)
     return invalid("its functions and subgraphs expand to over ", max_extra_nodes,
                    " more nodes than it has");
   --nodes_left_;
-  Call call{&node, frame.prefix, &frame.results, 0, resolve_attributes(node, frame.attributes)};
+  ResolvedNode call{&node, frame.prefix, &frame.results, 0,
+                    resolve_attributes(node, frame.attributes)};
   if (node.domain.empty() && node.op == "Constant") return define_constant(call, scope);
 
   Operands outputs;
@@ -113,7 +115,7 @@ Status Translator::add_node(const NodeProto& node, const Frame& frame, Scope& sc
       return add_subgraph(graph, frame, inner, inputs);
     };
     TENON_TRY_ASSIGN(call.opset, opset_of(node, frame));
-    TENON_TRY_ASSIGN(outputs, add_call(call, scope, *tensors_, translate));
+    TENON_TRY_ASSIGN(outputs, import_node(call, scope, *tensors_, translate));
   }
   if (outputs.size() < node.outputs.size())
     return invalid(node.op, " node '", call.name(), "' has ", node.outputs.size(),
@@ -123,8 +125,8 @@ Status Translator::add_node(const NodeProto& node, const Frame& frame, Scope& sc
   return {};
 }
 
-Result<Operands> Translator::expand(const FunctionProto& function, const Call& call,
-                                    const Frame& frame, Scope& scope) {
+Result<Operands> GraphImporter::expand(const FunctionProto& function, const ResolvedNode& call,
+                                       const Frame& frame, Scope& scope) {
   size_t depth = 0;
   for (const Frame* active = &frame; active; active = active->caller, ++depth)
     if (active->function == &function)
@@ -137,7 +139,7 @@ Result<Operands> Translator::expand(const FunctionProto& function, const Call& c
   if (given.size() > taken.size())
     return invalid(function.name, " node '", call.name(), "' has ", given.size(),
                    " inputs, but takes at most ", taken.size());
-  Scope inner = scope.beside();
+  Scope inner = scope.for_function();
   for (size_t i = 0; i < taken.size(); ++i) {
     TENON_TRY_ASSIGN(Operand input, scope.find(i < given.size() ? given[i] : ""));
     inner.define(taken[i].name, std::move(input));
@@ -152,7 +154,7 @@ Result<Operands> Translator::expand(const FunctionProto& function, const Call& c
   return add_graph(function.body, callee, inner);
 }
 
-Result<int64_t> Translator::opset_of(const NodeProto& node, const Frame& frame) const {
+Result<int64_t> GraphImporter::opset_of(const NodeProto& node, const Frame& frame) const {
   for (const auto* opsets :
        {frame.function ? &frame.function->opsets : &model_->opsets, &model_->opsets}) {
     const auto opset = std::ranges::find(*opsets, node.domain, &OpsetProto::domain);

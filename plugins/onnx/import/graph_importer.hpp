@@ -7,9 +7,9 @@
 
 namespace tenon::onnx {
 
-class Translator {
+class GraphImporter {
  public:
-  Translator(const ModelProto& model, TensorReader& tensors);
+  GraphImporter(const ModelProto& model, TensorReader& tensors);
 
   /// Adds the nodes of the model's graph, whose inputs `scope` already has, and gives its outputs.
   Result<Operands> add_main_graph(Scope& scope);
@@ -28,8 +28,8 @@ class Translator {
   Result<Operands> add_subgraph(const GraphProto& graph, const Frame& frame, Scope& scope,
                                 const Operands& inputs);
   Status add_node(const NodeProto& node, const Frame& frame, Scope& scope);
-  Result<Operands> expand(const FunctionProto& function, const Call& call, const Frame& frame,
-                          Scope& scope);
+  Result<Operands> expand(const FunctionProto& function, const ResolvedNode& call,
+                          const Frame& frame, Scope& scope);
   Result<int64_t> opset_of(const NodeProto& node, const Frame& frame) const;
 
   const ModelProto* model_;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "format/node_order.hpp"
 #include "ops/lowering.hpp"
 #include "ops/microsoft.hpp"
-#include "format/node_order.hpp"
 #include "ops/upgrade.hpp"
 
 namespace tenon::onnx {
@@ -21,26 +21,27 @@ Result<Attribute::Data> value_of(const AttributeProto& attribute, TensorReader& 
   return unsupported("its kind of value is not supported");
 }
 
-class Translation {
+class NodeImporter {
  public:
-  Translation(const Call& call, Scope& scope) : call_(&call), proto_(call.proto), scope_(&scope) {
+  NodeImporter(const ResolvedNode& source, Scope& scope)
+      : source_(&source), proto_(source.proto), scope_(&scope) {
     node_ = {.op = std::string(proto_->op),
              .outputs = {},
-             .name = call.name(),
+             .name = source.name(),
              .domain = std::string(proto_->domain)};
-    if (!is_standard()) node_.version = static_cast<uint32_t>(call.opset);
+    if (!is_standard()) node_.version = static_cast<uint32_t>(source.opset);
     for (const Name output : proto_->outputs) {
       // The core wants every node's first output, which a recurrent layer's may leave out.
       const bool is_left_out = output.empty() && !node_.outputs.empty();
-      node_.outputs.push_back({output.empty() ? "" : call.value_name(output),
+      node_.outputs.push_back({output.empty() ? "" : source.value_name(output),
                                scope.declared_type(output), is_left_out});
     }
   }
 
-  Result<Operands> run(TensorReader& tensors, const GraphTranslation& translate) {
+  Result<Operands> run(TensorReader& tensors, const TranslateSubgraph& translate) {
     TENON_TRY(read_inputs());
     TENON_TRY(read_attributes(tensors).context(node_.op, " node '", node_.name, "'"));
-    Result<Operands> outputs = obstacle_ ? add_translated(translate) : obstacle_.error();
+    Result<Operands> outputs = supported_ ? add_translated(translate) : supported_.error();
     if (outputs || !is_unsupported(outputs.error())) return outputs;
     return add_untranslated(outputs.error());
   }
@@ -53,7 +54,7 @@ class Translation {
     for (const Name name : proto_->inputs) {
       const Result<Operand> input = scope_->find(name);
       if (!input && !is_unsupported(input.error())) return input.error();
-      if (!input) obstacle_ = input.error();
+      if (!input) supported_ = input.error();
       inputs_.push_back(input ? *input : Operand());
       const auto* tensor = std::get_if<ValueId>(&inputs_.back());
       node_.inputs.push_back(tensor ? *tensor : ValueId());
@@ -64,14 +65,14 @@ class Translation {
   }
 
   Status read_attributes(TensorReader& tensors) {
-    for (const auto& [name, attribute] : call_->attributes) {
+    for (const auto& [name, attribute] : source_->attributes) {
       has_graphs_ = has_graphs_ || !attribute->graphs.empty();
       if (!attribute->graphs.empty()) continue;
       auto value = value_of(*attribute, tensors).context("attribute '", name, "'");
       if (value) {
         node_.attributes.push_back({std::string(name), *std::move(value)});
       } else if (is_unsupported(value.error())) {
-        obstacle_ = value.error();
+        supported_ = value.error();
       } else {
         return value.error();
       }
@@ -79,11 +80,11 @@ class Translation {
     return {};
   }
 
-  Result<Operands> add_translated(const GraphTranslation& translate) const {
+  Result<Operands> add_translated(const TranslateSubgraph& translate) const {
     if (is_standard()) {
       for (const auto find : {find_control_lowering, find_sequence_lowering})
         if (const Lowering lower = find(node_.op))
-          return add_compound(lower, translate).context(node_.op, " node '", node_.name, "'");
+          return add_lowered(lower, translate).context(node_.op, " node '", node_.name, "'");
       if (reads_sequence_ && node_.op == "Identity") return inputs_;
     }
     if (reads_sequence_) return unsupported("it is not supported on sequences");
@@ -92,28 +93,28 @@ class Translation {
     return as_operands(outputs);
   }
 
-  Result<Operands> add_compound(Lowering lower, const GraphTranslation& translate) const {
+  Result<Operands> add_lowered(Lowering lower, const TranslateSubgraph& translate) const {
     const auto translate_attribute = [&](Name name, Scope& inner,
                                          const Operands& inputs) -> Result<Operands> {
-      const auto found = call_->attributes.find(name);
-      if (found == call_->attributes.end() || found->second->graphs.size() != 1)
+      const auto found = source_->attributes.find(name);
+      if (found == source_->attributes.end() || found->second->graphs.size() != 1)
         return invalid("its attribute '", name, "' must be a graph");
       return translate(found->second->graphs[0], inner, inputs);
     };
-    Compound node{Draft(scope_->builder(), node_, call_->opset), inputs_, scope_,
-                  translate_attribute};
+    LoweringContext node{Rewriter(scope_->builder(), node_, source_->opset), inputs_, scope_,
+                         translate_attribute};
     TENON_TRY_ASSIGN(Operands outputs, lower(node));
-    TENON_TRY(node.draft.status());
+    TENON_TRY(node.rewriter.status());
     return outputs;
   }
 
   Result<Values> add_adapted() const {
-    Draft draft(scope_->builder(), node_, call_->opset);
-    if (is_standard()) upgrade(draft);
-    lower_microsoft(draft);
-    auto outputs = draft.finish();
+    Rewriter rewriter(scope_->builder(), node_, source_->opset);
+    if (is_standard()) upgrade(rewriter);
+    lower_microsoft(rewriter);
+    auto outputs = rewriter.finish();
     if (outputs || outputs.error().code() != TENON_INVALID || !is_standard()) return outputs;
-    if (call_->opset >= oldest_opset && call_->opset <= TENON_ONNX_OP_VERSION) return outputs;
+    if (source_->opset >= oldest_opset && source_->opset <= TENON_ONNX_OP_VERSION) return outputs;
     // What breaks the rules that we know may be right by those of its own opset.
     return unsupported("tenon reads opsets ", oldest_opset, " to ", int{TENON_ONNX_OP_VERSION},
                        ", by which this is wrong: ", outputs.error().message());
@@ -125,38 +126,38 @@ class Translation {
       if (const Result<Operand> input = scope_->find(name))
         if (const auto* tensor = std::get_if<ValueId>(&*input)) node_.inputs.push_back(*tensor);
     // At tenon's own version the name would stand for the operator that the core knows.
-    const bool is_taken = is_standard() && call_->opset == TENON_ONNX_OP_VERSION;
-    node_.version = static_cast<uint32_t>(is_taken ? call_->opset - 1 : call_->opset);
+    const bool is_taken = is_standard() && source_->opset == TENON_ONNX_OP_VERSION;
+    node_.version = static_cast<uint32_t>(is_taken ? source_->opset - 1 : source_->opset);
     node_.attributes.push_back({"unsupported", reason.message()});
     TENON_TRY_ASSIGN(const Values outputs, scope_->builder().add_node(node_));
     return as_operands(outputs);
   }
 
-  const Call* call_;
+  const ResolvedNode* source_;
   const NodeProto* proto_;
   Scope* scope_;
   NewNode node_;
   Operands inputs_;
   bool reads_sequence_ = false;
   bool has_graphs_ = false;
-  Status obstacle_;
+  Status supported_;
 };
 
 }  // namespace
 
-std::string Call::name() const {
+std::string ResolvedNode::name() const {
   return concat(prefix,
                 proto->name.empty() && !proto->outputs.empty() ? proto->outputs[0] : proto->name);
 }
 
-std::string Call::value_name(Name output) const {
+std::string ResolvedNode::value_name(Name output) const {
   const auto found = results->find(output);
   return found == results->end() ? concat(prefix, output) : found->second;
 }
 
-Result<Operands> add_call(const Call& call, Scope& scope, TensorReader& tensors,
-                          const GraphTranslation& translate) {
-  return Translation(call, scope).run(tensors, translate);
+Result<Operands> import_node(const ResolvedNode& source, Scope& scope, TensorReader& tensors,
+                             const TranslateSubgraph& translate) {
+  return NodeImporter(source, scope).run(tensors, translate);
 }
 
 }  // namespace tenon::onnx

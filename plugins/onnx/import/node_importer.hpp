@@ -12,10 +12,10 @@ using AttributeMap = std::map<Name, const AttributeProto*>;
 /// What its caller calls the outputs of a function.
 using ResultNames = std::map<Name, std::string>;
 
-using GraphTranslation =
+using TranslateSubgraph =
     std::function<Result<Operands>(const GraphProto& graph, Scope& inner, const Operands& inputs)>;
 
-struct Call {
+struct ResolvedNode {
   const NodeProto* proto;
   /// Goes before the names of the node and its outputs.
   std::string prefix;
@@ -30,7 +30,7 @@ struct Call {
 /// Adds a node of a built-in or unknown operator, and gives an operand for each output. One that
 /// tenon cannot translate is added as it stands, with the reason in its attribute `unsupported`, so
 /// that a model is refused with all of them listed.
-Result<Operands> add_call(const Call& call, Scope& scope, TensorReader& tensors,
-                          const GraphTranslation& translate);
+Result<Operands> import_node(const ResolvedNode& source, Scope& scope, TensorReader& tensors,
+                             const TranslateSubgraph& translate);
 
 }  // namespace tenon::onnx

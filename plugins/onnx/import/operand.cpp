@@ -15,25 +15,25 @@ Result<Values> as_tensors(Span<const Operand> operands) {
   return values;
 }
 
-ValueId stacked(Formula& formula, const Operand& sequence) {
-  if (const auto* items = std::get_if<Items>(&sequence)) {
-    if (items->continued) formula.fail(hidden_items());
-    if (items->values.empty()) formula.fail(invalid("the sequence is empty"));
-    return stack(formula, items->values);
+ValueId stacked(Emitter& emitter, const Operand& sequence) {
+  if (const auto* items = std::get_if<TensorList>(&sequence)) {
+    if (items->appends_to) emitter.fail(append_only_error());
+    if (items->values.empty()) emitter.fail(invalid("the sequence is empty"));
+    return stack(emitter, items->values);
   }
-  const auto* pieces = std::get_if<Pieces>(&sequence);
+  const auto* pieces = std::get_if<SplitTensor>(&sequence);
   if (pieces && !pieces->starts && pieces->axis == 0) return pieces->whole;
-  formula.fail(unsupported("the sequence's length is not known when the model is loaded"));
+  emitter.fail(unsupported("the sequence's length is not known when the model is loaded"));
   return {};
 }
 
-Pieces extended(Formula& formula, const Operand& sequence, ValueId layers) {
-  const auto* items = std::get_if<Items>(&sequence);
-  if (items && items->values.empty() && !items->continued) return {layers};
-  return {formula.join({stacked(formula, sequence), layers})};
+SplitTensor extended(Emitter& emitter, const Operand& sequence, ValueId layers) {
+  const auto* items = std::get_if<TensorList>(&sequence);
+  if (items && items->values.empty() && !items->appends_to) return {layers};
+  return {emitter.join({stacked(emitter, sequence), layers})};
 }
 
-Error hidden_items() {
+Error append_only_error() {
   return unsupported("a loop's body may only append to a sequence that the loop carries");
 }
 

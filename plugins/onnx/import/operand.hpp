@@ -7,14 +7,14 @@
 namespace tenon::onnx {
 
 /// A sequence of known length.
-struct Items {
+struct TensorList {
   Values values{};
   /// Inside a loop's body: the items come after those of this carried sequence, which are hidden.
-  std::optional<size_t> continued{};
+  std::optional<size_t> appends_to{};
 };
 
 /// A sequence of any length, cut from one tensor along `axis`.
-struct Pieces {
+struct SplitTensor {
   ValueId whole{};
   int64_t axis = 0;
   /// Lists of the pieces' bounds. Without them each piece is one index, and lacks the axis.
@@ -22,7 +22,7 @@ struct Pieces {
   ValueId ends{};
 };
 
-using Operand = std::variant<ValueId, Items, Pieces>;
+using Operand = std::variant<ValueId, TensorList, SplitTensor>;
 using Operands = std::vector<Operand>;
 
 inline Operands as_operands(const Values& values) { return {values.begin(), values.end()}; }
@@ -31,11 +31,11 @@ inline Operands as_operands(const Values& values) { return {values.begin(), valu
 Result<Values> as_tensors(Span<const Operand> operands);
 
 /// The items of a sequence, along a new first axis. They must have one shape.
-ValueId stacked(Formula& formula, const Operand& sequence);
+ValueId stacked(Emitter& emitter, const Operand& sequence);
 /// A sequence with more items at its end, which lie along the first axis of `layers`.
-Pieces extended(Formula& formula, const Operand& sequence, ValueId layers);
+SplitTensor extended(Emitter& emitter, const Operand& sequence, ValueId layers);
 
 /// Why a sequence with hidden items cannot be used.
-Error hidden_items();
+Error append_only_error();
 
 }  // namespace tenon::onnx

@@ -6,9 +6,9 @@
 namespace tenon::onnx {
 
 /// Adapters edit `node`, and may add helper nodes round it.
-class Draft : public Formula {
+class Rewriter : public Emitter {
  public:
-  Draft(Builder builder, NewNode original, int64_t opset);
+  Rewriter(Builder builder, NewNode original, int64_t opset);
 
   NewNode node;
 
@@ -39,7 +39,7 @@ class Draft : public Formula {
   /// Makes another operator give the node's outputs.
   void replace(NewNode other);
   /// Makes `value` the node's last output, and takes that output off the node.
-  void give_last_output(ValueId value);
+  void replace_last_output(ValueId value);
 
   /// Adds the node, and gives a value for each of the original's outputs.
   Result<Values> finish();
@@ -52,11 +52,11 @@ class Draft : public Formula {
 /// Translates the nodes of one operator, in the opsets of its domain before `before_opset`.
 struct Adapter {
   std::string_view op;
-  void (*adapt)(Draft&);
+  void (*adapt)(Rewriter&);
   int64_t before_opset = to_end;
 };
 
 /// Applies the adapters that suit the node, in their order.
-void adapt(Draft& draft, Span<const Adapter> adapters);
+void adapt(Rewriter& rewriter, Span<const Adapter> adapters);
 
 }  // namespace tenon::onnx

@@ -13,13 +13,13 @@ TensorType type_of(Value value) {
 
 }  // namespace
 
-Scope Scope::beside() const {
+Scope Scope::for_function() const {
   Scope function(builder_, *tensors_);
   function.is_function_ = true;
   return function;
 }
 
-Result<Scope> Scope::nest(Typing typing) {
+Result<Scope> Scope::for_subgraph(Typing typing) {
   TENON_TRY_ASSIGN(const Builder nested, builder_.add_graph());
   Scope inner(nested, *tensors_);
   inner.outer_ = this;
@@ -72,7 +72,7 @@ TensorType Scope::argument_type(ValueId outer) const {
   return {.element = value.element(), .has_rank = false};
 }
 
-Result<ValueId> Scope::carry(ValueId initial) {
+Result<ValueId> Scope::add_carried_input(ValueId initial) {
   TensorType type = argument_type(initial);
   std::ranges::fill(type.dims, TENON_OPEN_DIM);
   return builder_.add_input(std::string(outer_->builder_.describe(initial).name()), type);
@@ -97,10 +97,10 @@ Result<ValueId> Scope::capture(ValueId outer) {
 Result<Operand> Scope::capture_all(Operand outer) {
   std::vector<ValueId*> parts;
   if (auto* tensor = std::get_if<ValueId>(&outer)) parts = {tensor};
-  if (auto* pieces = std::get_if<Pieces>(&outer))
+  if (auto* pieces = std::get_if<SplitTensor>(&outer))
     parts = {&pieces->whole, &pieces->starts, &pieces->ends};
-  if (auto* items = std::get_if<Items>(&outer)) {
-    if (items->continued) return hidden_items();
+  if (auto* items = std::get_if<TensorList>(&outer)) {
+    if (items->appends_to) return append_only_error();
     for (ValueId& item : items->values) parts.push_back(&item);
   }
   for (ValueId* part : parts) {

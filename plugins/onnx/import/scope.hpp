@@ -3,8 +3,8 @@
 
 #include <unordered_map>
 
-#include "import/operand.hpp"
 #include "format/tensors.hpp"
+#include "import/operand.hpp"
 
 namespace tenon::onnx {
 
@@ -22,9 +22,9 @@ class Scope {
   Builder builder() const { return builder_; }
 
   /// The scope of a function that is expanded here: the same graph, and none of these names.
-  Scope beside() const;
+  Scope for_function() const;
   /// The scope of a new subgraph, which this one must outlive.
-  Result<Scope> nest(Typing typing);
+  Result<Scope> for_subgraph(Typing typing);
 
   /// Takes in the graph's initializers and declared types. It must outlive the scope.
   void enter(const GraphProto& graph);
@@ -44,7 +44,7 @@ class Scope {
   // The rest is for subgraphs.
 
   /// Adds an input that starts as the outer value `initial`, and may change its extents.
-  Result<ValueId> carry(ValueId initial);
+  Result<ValueId> add_carried_input(ValueId initial);
   /// Makes an outer value readable here. It comes after any other inputs.
   Result<ValueId> capture(ValueId outer);
   /// The outer values that the captures stand for, in order.

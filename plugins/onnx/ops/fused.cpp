@@ -7,76 +7,85 @@
 namespace tenon::onnx {
 namespace {
 
-ValueId plus_input(Draft& draft, ValueId value, size_t optional_input) {
-  const ValueId addend = draft.input(optional_input);
-  return addend ? draft.add({"Add", {value, addend}}) : value;
+ValueId plus_input(Rewriter& rewriter, ValueId value, size_t optional_input) {
+  const ValueId addend = rewriter.input(optional_input);
+  return addend ? rewriter.add({"Add", {value, addend}}) : value;
 }
 
-void gelu(Draft& draft) { draft.replace({"Gelu", {plus_input(draft, draft.input(0), 1)}}); }
-
-void fast_gelu(Draft& draft) {
-  gelu(draft);
-  draft.set("approximate", "tanh");
+void gelu(Rewriter& rewriter) {
+  rewriter.replace({"Gelu", {plus_input(rewriter, rewriter.input(0), 1)}});
 }
 
-void quick_gelu(Draft& draft) {
-  const ValueId alpha = draft.scalar(draft.take<float>("alpha").value_or(1.702F));
-  const ValueId gate = draft.add({"Sigmoid", {draft.add({"Mul", {draft.input(0), alpha}})}});
-  draft.replace({"Mul", {draft.input(0), gate}});
+void fast_gelu(Rewriter& rewriter) {
+  gelu(rewriter);
+  rewriter.set("approximate", "tanh");
+}
+
+void quick_gelu(Rewriter& rewriter) {
+  const ValueId alpha = rewriter.scalar(rewriter.take<float>("alpha").value_or(1.702F));
+  const ValueId gate =
+      rewriter.add({"Sigmoid", {rewriter.add({"Mul", {rewriter.input(0), alpha}})}});
+  rewriter.replace({"Mul", {rewriter.input(0), gate}});
 }
 
 // With transBatch the rows are the first axis, and the batch comes after them.
-ValueId matrix_operand(Draft& draft, size_t input, std::string_view letter) {
-  const bool swaps = draft.take_integer(concat("trans", letter), 0) != 0;
-  const bool has_rows_first = draft.take_integer(concat("transBatch", letter), 0) != 0;
-  const ValueId operand = draft.input(input);
+ValueId matrix_operand(Rewriter& rewriter, size_t input, std::string_view letter) {
+  const bool swaps = rewriter.take_integer(concat("trans", letter), 0) != 0;
+  const bool has_rows_first = rewriter.take_integer(concat("transBatch", letter), 0) != 0;
+  const ValueId operand = rewriter.input(input);
   if (!swaps && !has_rows_first) return operand;
-  const std::optional<int64_t> rank = draft.rank(operand);
-  if (!rank) draft.fail(unsupported("the rank of ", letter, " is not known when it is loaded"));
+  const std::optional<int64_t> rank = rewriter.rank(operand);
+  if (!rank) rewriter.fail(unsupported("the rank of ", letter, " is not known when it is loaded"));
   if (rank.value_or(0) < 2) return operand;
   Dims perm(static_cast<size_t>(rank.value_or(0)));
   std::iota(perm.begin(), perm.end(), 0);
   if (has_rows_first) std::rotate(perm.begin(), perm.begin() + 1, perm.end() - 1);
   if (swaps) std::iter_swap(perm.end() - 2, perm.end() - 1);
-  return draft.add({"Transpose", {operand}, {{"perm", perm}}});
+  return rewriter.add({"Transpose", {operand}, {{"perm", perm}}});
 }
 
-void fused_matmul(Draft& draft) {
-  const NewNode product{"MatMul", {matrix_operand(draft, 0, "A"), matrix_operand(draft, 1, "B")}};
-  const float alpha = draft.take<float>("alpha").value_or(1);
-  draft.replace(alpha == 1 ? product : NewNode{"Mul", {draft.add(product), draft.scalar(alpha)}});
+void fused_matmul(Rewriter& rewriter) {
+  const NewNode product{"MatMul",
+                        {matrix_operand(rewriter, 0, "A"), matrix_operand(rewriter, 1, "B")}};
+  const float alpha = rewriter.take<float>("alpha").value_or(1);
+  rewriter.replace(alpha == 1 ? product
+                              : NewNode{"Mul", {rewriter.add(product), rewriter.scalar(alpha)}});
 }
 
 // The outputs after the first are for training.
-void drop_statistics(Draft& draft) {
-  while (draft.node.outputs.size() > 1) {
-    if (!draft.node.outputs.back().is_left_out)
-      draft.fail(unsupported("its outputs for training are not supported"));
-    draft.give_last_output({});
+void drop_statistics(Rewriter& rewriter) {
+  while (rewriter.node.outputs.size() > 1) {
+    if (!rewriter.node.outputs.back().is_left_out)
+      rewriter.fail(unsupported("its outputs for training are not supported"));
+    rewriter.replace_last_output({});
   }
 }
 
-void simplified_normalization(Draft& draft) {
-  drop_statistics(draft);
-  draft.replace({"RMSNormalization", draft.node.inputs, draft.node.attributes});
+void simplified_normalization(Rewriter& rewriter) {
+  drop_statistics(rewriter);
+  rewriter.replace({"RMSNormalization", rewriter.node.inputs, rewriter.node.attributes});
 }
 
 // The inputs are two addends, the normalisation's parameters, and a third addend. The fourth output
 // is the sum.
-void normalize_sum(Draft& draft, std::string op, size_t parameter_count) {
-  const ValueId pair = draft.add({"Add", {draft.input(0), draft.input(1)}});
-  Values inputs{plus_input(draft, pair, 2 + parameter_count)};
-  for (size_t i = 0; i < parameter_count; ++i) inputs.push_back(draft.input(2 + i));
-  if (draft.node.outputs.size() == 4) draft.give_last_output(inputs[0]);
-  drop_statistics(draft);
-  const float epsilon = draft.take<float>("epsilon").value_or(1e-12F);
-  draft.replace({std::move(op), inputs, {{"epsilon", epsilon}}});
+void normalize_sum(Rewriter& rewriter, std::string op, size_t parameter_count) {
+  const ValueId pair = rewriter.add({"Add", {rewriter.input(0), rewriter.input(1)}});
+  Values inputs{plus_input(rewriter, pair, 2 + parameter_count)};
+  for (size_t i = 0; i < parameter_count; ++i) inputs.push_back(rewriter.input(2 + i));
+  if (rewriter.node.outputs.size() == 4) rewriter.replace_last_output(inputs[0]);
+  drop_statistics(rewriter);
+  const float epsilon = rewriter.take<float>("epsilon").value_or(1e-12F);
+  rewriter.replace({std::move(op), inputs, {{"epsilon", epsilon}}});
 }
 
-void skip_layer_normalization(Draft& draft) { normalize_sum(draft, "LayerNormalization", 2); }
-void skip_simplified_normalization(Draft& draft) { normalize_sum(draft, "RMSNormalization", 1); }
+void skip_layer_normalization(Rewriter& rewriter) {
+  normalize_sum(rewriter, "LayerNormalization", 2);
+}
+void skip_simplified_normalization(Rewriter& rewriter) {
+  normalize_sum(rewriter, "RMSNormalization", 1);
+}
 
-constexpr Adapter adapters[] = {
+constexpr Adapter fused_adapters[] = {
     {"BiasGelu", gelu},
     {"FastGelu", fast_gelu},
     {"FusedMatMul", fused_matmul},
@@ -89,6 +98,6 @@ constexpr Adapter adapters[] = {
 
 }  // namespace
 
-void lower_fused(Draft& draft) { adapt(draft, adapters); }
+void lower_fused(Rewriter& rewriter) { adapt(rewriter, fused_adapters); }
 
 }  // namespace tenon::onnx

@@ -2,21 +2,22 @@
 
 namespace tenon::onnx {
 
-LoopDraft::LoopDraft(Scope scope, const std::string& name, Values initial)
+LoopBuilder::LoopBuilder(Scope scope, const std::string& name, Values initial)
     : body(std::move(scope)), inner(body.builder(), name), initial_(std::move(initial)) {
   iteration = inner.checked(body.builder().add_input("", {TENON_INT64}));
   condition = inner.checked(body.builder().add_input("", {TENON_BOOL}));
-  for (const ValueId value : initial_) carried.push_back(inner.checked(body.carry(value)));
+  for (const ValueId value : initial_)
+    carried.push_back(inner.checked(body.add_carried_input(value)));
 }
 
-Result<LoopDraft> LoopDraft::open(Scope& outer, Typing typing, const std::string& name,
-                                  const Values& initial) {
-  TENON_TRY_ASSIGN(Scope scope, outer.nest(typing));
-  return LoopDraft(std::move(scope), name, initial);
+Result<LoopBuilder> LoopBuilder::open(Scope& outer, Typing typing, const std::string& name,
+                                      const Values& initial) {
+  TENON_TRY_ASSIGN(Scope scope, outer.for_subgraph(typing));
+  return LoopBuilder(std::move(scope), name, initial);
 }
 
-Result<Values> LoopDraft::close(Formula& outer, ValueId trip_count, ValueId first_condition,
-                                const Values& results) {
+Result<Values> LoopBuilder::close(Emitter& outer, ValueId trip_count, ValueId first_condition,
+                                  const Values& results) {
   TENON_TRY(inner.status());
   // Translations have relied on the ranks that were declared. With loose typing none was.
   for (size_t i = 0; i < carried.size() && i + 1 < results.size(); ++i)

@@ -6,15 +6,15 @@
 namespace tenon::onnx {
 
 /// A failure of any step is kept by `inner`, and reported by `close`.
-class LoopDraft {
+class LoopBuilder {
  public:
   /// `initial` are the outer values with which the carried ones start.
-  static Result<LoopDraft> open(Scope& outer, Typing typing, const std::string& name,
-                                const Values& initial);
+  static Result<LoopBuilder> open(Scope& outer, Typing typing, const std::string& name,
+                                  const Values& initial);
 
   /// The body's scope, and a formula in it.
   Scope body;
-  Formula inner;
+  Emitter inner;
   /// The body's inputs.
   ValueId iteration{};
   ValueId condition{};
@@ -24,11 +24,11 @@ class LoopDraft {
 
   /// Adds the Loop to `outer`, and gives its outputs. The body's `results` are its condition, the
   /// carried values and the scan outputs.
-  Result<Values> close(Formula& outer, ValueId trip_count, ValueId first_condition,
+  Result<Values> close(Emitter& outer, ValueId trip_count, ValueId first_condition,
                        const Values& results);
 
  private:
-  LoopDraft(Scope scope, const std::string& name, Values initial);
+  LoopBuilder(Scope scope, const std::string& name, Values initial);
 
   Values initial_;
 };

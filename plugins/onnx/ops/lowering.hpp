@@ -8,9 +8,9 @@
 
 namespace tenon::onnx {
 
-struct Compound {
+struct LoweringContext {
   /// Has the plain attributes, and those inputs that are tensors.
-  Draft draft;
+  Rewriter rewriter;
   Operands inputs;
   Scope* scope;
   /// Translates the graph in an attribute into `inner`, and gives its outputs.
@@ -18,7 +18,7 @@ struct Compound {
 };
 
 /// Gives at least as many operands as the node has outputs, unless it fails or fails the draft.
-using Lowering = Result<Operands> (*)(Compound& node);
+using Lowering = Result<Operands> (*)(LoweringContext& context);
 
 /// These give null for other operators.
 Lowering find_control_lowering(Name op);

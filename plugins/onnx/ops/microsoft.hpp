@@ -6,16 +6,16 @@
 namespace tenon::onnx {
 
 /// These leave other operators as they are.
-void lower_qlinear(Draft& draft);
-void lower_packed_weights(Draft& draft);
-void lower_fused(Draft& draft);
+void lower_qlinear(Rewriter& rewriter);
+void lower_weight_only(Rewriter& rewriter);
+void lower_fused(Rewriter& rewriter);
 
-inline void lower_microsoft(Draft& draft) {
+inline void lower_microsoft(Rewriter& rewriter) {
   // ONNX Runtime keeps this one in the default domain.
-  const bool is_stray =
-      draft.node.domain.empty() && draft.node.op == "SimplifiedLayerNormalization";
-  for (const auto lower : {lower_qlinear, lower_packed_weights, lower_fused})
-    if (is_stray || draft.node.domain == "com.microsoft") lower(draft);
+  const bool is_in_default_domain =
+      rewriter.node.domain.empty() && rewriter.node.op == "SimplifiedLayerNormalization";
+  for (const auto lower : {lower_qlinear, lower_weight_only, lower_fused})
+    if (is_in_default_domain || rewriter.node.domain == "com.microsoft") lower(rewriter);
 }
 
 }  // namespace tenon::onnx

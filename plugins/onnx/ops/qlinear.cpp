@@ -10,125 +10,131 @@ namespace tenon::onnx {
 namespace {
 
 // The integers are the input `first`, and their scale and zero point are the next two.
-ValueId dequantized(Draft& draft, size_t first, int64_t axis = 1) {
-  return draft.add({"DequantizeLinear",
-                    {draft.input(first), draft.input(first + 1), draft.input(first + 2)},
-                    {{"axis", axis}}});
+ValueId dequantized(Rewriter& rewriter, size_t first, int64_t axis = 1) {
+  return rewriter.add(
+      {"DequantizeLinear",
+       {rewriter.input(first), rewriter.input(first + 1), rewriter.input(first + 2)},
+       {{"axis", axis}}});
 }
 
 // The zero point follows the input `scale`. Without one, the result has the type of `model`.
-NewNode quantizing(Draft& draft, ValueId real, size_t scale, size_t model = 0) {
-  ValueId zero_point = draft.input(scale + 1);
-  if (!zero_point) zero_point = draft.number_like(0, draft.input(model));
-  return {"QuantizeLinear", {real, draft.input(scale), zero_point}};
+NewNode quantize_node(Rewriter& rewriter, ValueId real, size_t scale, size_t like = 0) {
+  ValueId zero_point = rewriter.input(scale + 1);
+  if (!zero_point) zero_point = rewriter.number_like(0, rewriter.input(like));
+  return {"QuantizeLinear", {real, rewriter.input(scale), zero_point}};
 }
 
 // The standard operator is named as this one is, without "QLinear", and takes its attributes.
-NewNode standard_twin(Draft& draft, Values inputs) {
-  return {draft.node.op.substr(std::string_view("QLinear").size()), std::move(inputs),
-          draft.node.attributes};
+NewNode standard_node(Rewriter& rewriter, Values inputs) {
+  return {rewriter.node.op.substr(std::string_view("QLinear").size()), std::move(inputs),
+          rewriter.node.attributes};
 }
 
-void unary(Draft& draft) {
-  draft.replace(quantizing(draft, draft.add(standard_twin(draft, {dequantized(draft, 0)})), 3));
+void unary(Rewriter& rewriter) {
+  rewriter.replace(quantize_node(
+      rewriter, rewriter.add(standard_node(rewriter, {dequantized(rewriter, 0)})), 3));
 }
 
-void binary(Draft& draft) {
-  const Values inputs{dequantized(draft, 0), dequantized(draft, 3)};
-  draft.replace(quantizing(draft, draft.add(standard_twin(draft, inputs)), 6));
+void binary(Rewriter& rewriter) {
+  const Values inputs{dequantized(rewriter, 0), dequantized(rewriter, 3)};
+  rewriter.replace(quantize_node(rewriter, rewriter.add(standard_node(rewriter, inputs)), 6));
 }
 
-void where(Draft& draft) {
-  const Values inputs{draft.input(0), dequantized(draft, 1), dequantized(draft, 4)};
-  draft.replace(quantizing(draft, draft.add({"Where", inputs}), 7, 1));
+void where(Rewriter& rewriter) {
+  const Values inputs{rewriter.input(0), dequantized(rewriter, 1), dequantized(rewriter, 4)};
+  rewriter.replace(quantize_node(rewriter, rewriter.add({"Where", inputs}), 7, 1));
 }
 
-void concatenation(Draft& draft) {
+void concatenation(Rewriter& rewriter) {
   Values inputs;
-  for (size_t first = 2; first < draft.node.inputs.size(); first += 3)
-    inputs.push_back(dequantized(draft, first));
-  draft.replace(quantizing(draft, draft.add(standard_twin(draft, inputs)), 0, 2));
+  for (size_t first = 2; first < rewriter.node.inputs.size(); first += 3)
+    inputs.push_back(dequantized(rewriter, first));
+  rewriter.replace(quantize_node(rewriter, rewriter.add(standard_node(rewriter, inputs)), 0, 2));
 }
 
-void softmax(Draft& draft) {
-  const ValueId data = dequantized(draft, 0);
-  const int64_t axis = draft.take_integer("axis", -1);
-  const NewNode node = draft.take_integer("opset", 13) < 13
-                           ? over_later_axes(draft, "Softmax", data, axis)
+void softmax(Rewriter& rewriter) {
+  const ValueId data = dequantized(rewriter, 0);
+  const int64_t axis = rewriter.take_integer("axis", -1);
+  const NewNode node = rewriter.take_integer("opset", 13) < 13
+                           ? flattened_softmax(rewriter, "Softmax", data, axis)
                            : NewNode{"Softmax", {data}, {{"axis", axis}}};
-  draft.replace(quantizing(draft, draft.add(node), 3));
+  rewriter.replace(quantize_node(rewriter, rewriter.add(node), 3));
 }
 
-void reduce_mean(Draft& draft) {
-  const ValueId axes = draft.list(draft.take<Dims>("axes").value_or(Dims()));
-  const ValueId mean = draft.add(standard_twin(draft, {dequantized(draft, 0), axes}));
-  draft.replace(quantizing(draft, mean, 3));
+void reduce_mean(Rewriter& rewriter) {
+  const ValueId axes = rewriter.list(rewriter.take<Dims>("axes").value_or(Dims()));
+  const ValueId mean = rewriter.add(standard_node(rewriter, {dequantized(rewriter, 0), axes}));
+  rewriter.replace(quantize_node(rewriter, mean, 3));
 }
 
 // Runs `Lower` between two transposes, if the node has its channels last.
-template <void (*Lower)(Draft&)>
-void channels_first(Draft& draft) {
-  if (draft.take_integer("channels_last", 0) == 0) {
-    Lower(draft);
+template <void (*Lower)(Rewriter&)>
+void channels_first(Rewriter& rewriter) {
+  if (rewriter.take_integer("channels_last", 0) == 0) {
+    Lower(rewriter);
     return;
   }
-  const int64_t rank = draft.rank(draft.input(0)).value_or(0);
+  const int64_t rank = rewriter.rank(rewriter.input(0)).value_or(0);
   if (rank < 3) {
-    draft.fail(unsupported("channels_last needs an input that is known to have 3 or more axes"));
+    rewriter.fail(unsupported("channels_last needs an input that is known to have 3 or more axes"));
     return;
   }
-  Dims there(static_cast<size_t>(rank));
-  std::iota(there.begin(), there.end(), 0);
-  Dims back = there;
-  std::rotate(there.begin() + 1, there.end() - 1, there.end());
-  std::rotate(back.begin() + 1, back.begin() + 2, back.end());
-  draft.set_input(0, draft.add({"Transpose", {draft.input(0)}, {{"perm", there}}}));
-  Lower(draft);
-  const ValueId result = draft.add({draft.node.op, draft.node.inputs, draft.node.attributes});
-  draft.replace({"Transpose", {result}, {{"perm", back}}});
+  Dims to_nchw(static_cast<size_t>(rank));
+  std::iota(to_nchw.begin(), to_nchw.end(), 0);
+  Dims to_nhwc = to_nchw;
+  std::rotate(to_nchw.begin() + 1, to_nchw.end() - 1, to_nchw.end());
+  std::rotate(to_nhwc.begin() + 1, to_nhwc.begin() + 2, to_nhwc.end());
+  rewriter.set_input(0, rewriter.add({"Transpose", {rewriter.input(0)}, {{"perm", to_nchw}}}));
+  Lower(rewriter);
+  const ValueId result =
+      rewriter.add({rewriter.node.op, rewriter.node.inputs, rewriter.node.attributes});
+  rewriter.replace({"Transpose", {result}, {{"perm", to_nhwc}}});
 }
 
-void same_as_standard(Draft& draft) {
-  draft.replace({draft.node.op, draft.node.inputs, draft.node.attributes});
+void same_as_standard(Rewriter& rewriter) {
+  rewriter.replace({rewriter.node.op, rewriter.node.inputs, rewriter.node.attributes});
 }
 
 // Its bias is an integer that is added to the sums before they are scaled.
-void gemm(Draft& draft) {
-  const int64_t transposes_b = draft.take_integer("transB", 0);
-  const float alpha = draft.take<float>("alpha").value_or(1);
+void gemm(Rewriter& rewriter) {
+  const int64_t transposes_b = rewriter.take_integer("transB", 0);
+  const float alpha = rewriter.take<float>("alpha").value_or(1);
   NewNode product{"Gemm",
-                  {dequantized(draft, 0), dequantized(draft, 3, transposes_b != 0 ? 0 : 1)},
-                  {{"transA", draft.take_integer("transA", 0)},
+                  {dequantized(rewriter, 0), dequantized(rewriter, 3, transposes_b != 0 ? 0 : 1)},
+                  {{"transA", rewriter.take_integer("transA", 0)},
                    {"transB", transposes_b},
                    {"alpha", alpha},
                    {"beta", alpha}}};
-  if (draft.input(6)) {
-    const ValueId step = draft.add({"Mul", {draft.input(1), draft.input(4)}});
-    product.inputs.push_back(draft.add({"Mul", {draft.cast(draft.input(6), TENON_FLOAT32), step}}));
+  if (rewriter.input(6)) {
+    const ValueId step = rewriter.add({"Mul", {rewriter.input(1), rewriter.input(4)}});
+    product.inputs.push_back(
+        rewriter.add({"Mul", {rewriter.cast(rewriter.input(6), TENON_FLOAT32), step}}));
   }
-  draft.replace(draft.input(7) ? quantizing(draft, draft.add(product), 7) : product);
+  rewriter.replace(rewriter.input(7) ? quantize_node(rewriter, rewriter.add(product), 7) : product);
 }
 
 // The inputs are A, B, their scales, their zero points, and a bias.
-void integer_product_to_float(Draft& draft) {
-  const ValueId sums = draft.add(
-      {"MatMulInteger", {draft.input(0), draft.input(1), draft.input(4), draft.input(5)}});
-  const ValueId step = draft.add({"Mul", {draft.input(2), draft.input(3)}});
-  const NewNode scaled{"Mul", {draft.cast_like(sums, draft.input(2)), step}};
-  draft.replace(draft.input(6) ? NewNode{"Add", {draft.add(scaled), draft.input(6)}} : scaled);
+void matmul_integer_to_float(Rewriter& rewriter) {
+  const ValueId sums =
+      rewriter.add({"MatMulInteger",
+                    {rewriter.input(0), rewriter.input(1), rewriter.input(4), rewriter.input(5)}});
+  const ValueId step = rewriter.add({"Mul", {rewriter.input(2), rewriter.input(3)}});
+  const NewNode scaled{"Mul", {rewriter.cast_like(sums, rewriter.input(2)), step}};
+  rewriter.replace(rewriter.input(6) ? NewNode{"Add", {rewriter.add(scaled), rewriter.input(6)}}
+                                     : scaled);
 }
 
-void dynamic_product(Draft& draft) {
-  const Values a = draft.add({"DynamicQuantizeLinear", {draft.input(0)}}, 3);
-  draft.node.inputs =
-      Values{a[0], draft.input(1), a[1], draft.input(2), a[2], draft.input(3), draft.input(4)};
-  integer_product_to_float(draft);
+void dynamic_quantize_matmul(Rewriter& rewriter) {
+  const Values a = rewriter.add({"DynamicQuantizeLinear", {rewriter.input(0)}}, 3);
+  rewriter.node.inputs = Values{
+      a[0], rewriter.input(1), a[1], rewriter.input(2), a[2], rewriter.input(3), rewriter.input(4)};
+  matmul_integer_to_float(rewriter);
 }
 
-constexpr Adapter adapters[] = {
+constexpr Adapter qlinear_adapters[] = {
     {"DequantizeLinear", same_as_standard},
-    {"DynamicQuantizeMatMul", dynamic_product},
-    {"MatMulIntegerToFloat", integer_product_to_float},
+    {"DynamicQuantizeMatMul", dynamic_quantize_matmul},
+    {"MatMulIntegerToFloat", matmul_integer_to_float},
     {"QGemm", gemm},
     {"QLinearAdd", binary},
     {"QLinearAveragePool", channels_first<unary>},
@@ -146,6 +152,6 @@ constexpr Adapter adapters[] = {
 
 }  // namespace
 
-void lower_qlinear(Draft& draft) { adapt(draft, adapters); }
+void lower_qlinear(Rewriter& rewriter) { adapt(rewriter, qlinear_adapters); }
 
 }  // namespace tenon::onnx

@@ -7,7 +7,7 @@ namespace tenon::onnx {
 namespace {
 
 // An attribute with an item for each scan input or output, all zero if it is left out.
-struct Choices {
+struct ScanAttribute {
   int64_t operator[](size_t index) const { return items.empty() ? 0 : items[index]; }
   Status check(size_t count) const {
     if (items.empty() || items.size() == count) return {};
@@ -18,54 +18,57 @@ struct Choices {
   Dims items{};
 };
 
-Choices take_choices(Draft& draft, const char* name) {
-  return {name, draft.take<Dims>(name).value_or(Dims())};
+ScanAttribute take_list(Rewriter& rewriter, const char* name) {
+  return {name, rewriter.take<Dims>(name).value_or(Dims())};
 }
 
 struct Scan {
   Values states{};
   Values scanned{};
-  Choices input_axes{};
-  Choices input_directions{};
-  Choices output_axes{};
-  Choices output_directions{};
+  ScanAttribute input_axes{};
+  ScanAttribute input_directions{};
+  ScanAttribute output_axes{};
+  ScanAttribute output_directions{};
 };
 
 // The longest, so that reading a shorter input is an error.
-ValueId trip_count(Formula& formula, const Scan& scan) {
+ValueId trip_count(Emitter& emitter, const Scan& scan) {
   Values lengths;
   for (size_t i = 0; i < scan.scanned.size(); ++i)
-    lengths.push_back(length_of(formula, scan.scanned[i], scan.input_axes[i]));
-  return lengths.size() == 1 ? lengths[0] : formula.add({"Max", lengths});
+    lengths.push_back(length_of(emitter, scan.scanned[i], scan.input_axes[i]));
+  return lengths.size() == 1 ? lengths[0] : emitter.add({"Max", lengths});
 }
 
-ValueId current_element(LoopDraft& loop, ValueId outer, int64_t axis = 0, bool is_reverse = false) {
+ValueId current_element(LoopBuilder& loop, ValueId outer, int64_t axis = 0,
+                        bool is_reverse = false) {
   ValueId index = loop.iteration;
   if (is_reverse) index = loop.inner.add({"Sub", {loop.inner.index(-1), index}});
   return loop.inner.add({"Gather", {loop.capture(outer), index}, {{"axis", axis}}});
 }
 
-ValueId reversed(Formula& formula, ValueId value) {
-  const ValueId back = formula.list({-1});
-  return formula.add({"Slice", {value, back, formula.list({-to_end}), formula.list({0}), back}});
+ValueId reversed(Emitter& emitter, ValueId value) {
+  const ValueId back = emitter.list({-1});
+  return emitter.add({"Slice", {value, back, emitter.list({-to_end}), emitter.list({0}), back}});
 }
 
-Result<Values> add_scan(const Compound& node, Scope& scope, Typing typing, const Scan& scan) {
+Result<Values> add_scan(const LoweringContext& context, Scope& scope, Typing typing,
+                        const Scan& scan) {
   TENON_TRY(scan.input_axes.check(scan.scanned.size()));
   TENON_TRY(scan.input_directions.check(scan.scanned.size()));
-  TENON_TRY_ASSIGN(LoopDraft loop, LoopDraft::open(scope, typing, node.draft.name(), scan.states));
+  TENON_TRY_ASSIGN(LoopBuilder loop,
+                   LoopBuilder::open(scope, typing, context.rewriter.name(), scan.states));
   Values inputs = loop.carried;
   for (size_t i = 0; i < scan.scanned.size(); ++i)
     inputs.push_back(
         current_element(loop, scan.scanned[i], scan.input_axes[i], scan.input_directions[i] != 0));
   TENON_TRY(loop.inner.status());
-  TENON_TRY_ASSIGN(const Operands given, node.translate("body", loop.body, as_operands(inputs)));
+  TENON_TRY_ASSIGN(const Operands given, context.translate("body", loop.body, as_operands(inputs)));
   TENON_TRY_ASSIGN(Values results, as_tensors(given));
   if (results.size() < scan.states.size())
     return invalid("its body has ", results.size(), " outputs, but needs ", scan.states.size());
   results.insert(results.begin(), loop.condition);
 
-  Formula outer(scope.builder(), node.draft.name());
+  Emitter outer(scope.builder(), context.rewriter.name());
   TENON_TRY_ASSIGN(Values outputs, loop.close(outer, trip_count(outer, scan), {}, results));
   const size_t collected = outputs.size() - scan.states.size();
   TENON_TRY(scan.output_axes.check(collected));
@@ -80,12 +83,13 @@ Result<Values> add_scan(const Compound& node, Scope& scope, Typing typing, const
 }
 
 // Every operand had a batch axis in front, and each entry of the batch could have its own length.
-Result<Values> add_scan_8(Compound& node, Typing typing, Scan scan, ValueId lengths) {
-  TENON_TRY_ASSIGN(LoopDraft batch, LoopDraft::open(*node.scope, typing, node.draft.name(), {}));
-  const ValueId batch_size = trip_count(node.draft, scan);
+Result<Values> add_scan_8(LoweringContext& context, Typing typing, Scan scan, ValueId lengths) {
+  TENON_TRY_ASSIGN(LoopBuilder batch,
+                   LoopBuilder::open(*context.scope, typing, context.rewriter.name(), {}));
+  const ValueId batch_size = trip_count(context.rewriter, scan);
   for (Values* operands : {&scan.states, &scan.scanned})
     for (ValueId& operand : *operands) operand = current_element(batch, operand);
-  Formula& inner = batch.inner;
+  Emitter& inner = batch.inner;
   const ValueId zero = inner.list({0});
   const ValueId longest = inner.shape(scan.scanned[0], 0, 1);
   if (lengths) {
@@ -93,36 +97,37 @@ Result<Values> add_scan_8(Compound& node, Typing typing, Scan scan, ValueId leng
     for (ValueId& operand : scan.scanned) operand = inner.add({"Slice", {operand, zero, end}});
   }
   TENON_TRY(inner.status());
-  TENON_TRY_ASSIGN(Values results, add_scan(node, batch.body, typing, scan));
+  TENON_TRY_ASSIGN(Values results, add_scan(context, batch.body, typing, scan));
   for (size_t i = scan.states.size(); lengths && i < results.size(); ++i) {
     const ValueId missing = inner.add({"Sub", {longest, inner.shape(results[i], 0, 1)}});
     results[i] = inner.add({"Pad", {results[i], inner.join({zero, missing}), {}, zero}});
   }
   results.insert(results.begin(), batch.condition);
-  return batch.close(node.draft, batch_size, {}, results);
+  return batch.close(context.rewriter, batch_size, {}, results);
 }
 
 }  // namespace
 
-Result<Operands> lower_scan(Compound& node, Typing typing) {
-  Draft& draft = node.draft;
-  const bool is_batched = draft.opset() < 9;
-  const size_t first = is_batched && !node.inputs.empty() ? 1 : 0;
+Result<Operands> lower_scan(LoweringContext& context, Typing typing) {
+  Rewriter& rewriter = context.rewriter;
+  const bool is_batched = rewriter.opset() < 9;
+  const size_t first = is_batched && !context.inputs.empty() ? 1 : 0;
   TENON_TRY_ASSIGN(const Values inputs,
-                   as_tensors(Span<const Operand>(node.inputs).subspan(first)));
-  const int64_t count = draft.take_integer("num_scan_inputs", 0);
+                   as_tensors(Span<const Operand>(context.inputs).subspan(first)));
+  const int64_t count = rewriter.take_integer("num_scan_inputs", 0);
   if (count < 1 || count > std::ssize(inputs))
     return invalid("it cannot scan ", count, " of its ", inputs.size(), " inputs");
 
   const Scan scan{
       .states = Values(inputs.begin(), inputs.end() - count),
       .scanned = Values(inputs.end() - count, inputs.end()),
-      .input_axes = is_batched ? Choices() : take_choices(draft, "scan_input_axes"),
-      .input_directions = take_choices(draft, is_batched ? "directions" : "scan_input_directions"),
-      .output_axes = take_choices(draft, "scan_output_axes"),
-      .output_directions = take_choices(draft, "scan_output_directions")};
-  TENON_TRY_ASSIGN(const Values outputs, is_batched ? add_scan_8(node, typing, scan, draft.input(0))
-                                                    : add_scan(node, *node.scope, typing, scan));
+      .input_axes = is_batched ? ScanAttribute() : take_list(rewriter, "scan_input_axes"),
+      .input_directions = take_list(rewriter, is_batched ? "directions" : "scan_input_directions"),
+      .output_axes = take_list(rewriter, "scan_output_axes"),
+      .output_directions = take_list(rewriter, "scan_output_directions")};
+  TENON_TRY_ASSIGN(const Values outputs, is_batched
+                                             ? add_scan_8(context, typing, scan, rewriter.input(0))
+                                             : add_scan(context, *context.scope, typing, scan));
   return as_operands(outputs);
 }
 

@@ -5,6 +5,6 @@
 
 namespace tenon::onnx {
 
-Result<Operands> lower_scan(Compound& node, Typing typing);
+Result<Operands> lower_scan(LoweringContext& context, Typing typing);
 
 }  // namespace tenon::onnx

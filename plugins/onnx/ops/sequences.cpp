@@ -11,171 +11,177 @@ namespace {
 // Every operator copies a list of items, and a few bytes of a file can ask for any number.
 constexpr int64_t max_items = 4096;
 
-Result<Operand> sequence_of(const Compound& node) {
-  if (!node.inputs.empty() && !std::holds_alternative<ValueId>(node.inputs[0]))
-    return node.inputs[0];
+Result<Operand> sequence_of(const LoweringContext& context) {
+  if (!context.inputs.empty() && !std::holds_alternative<ValueId>(context.inputs[0]))
+    return context.inputs[0];
   return unsupported("its input is no sequence that tenon can hold");
 }
 
-Result<Operand> readable_sequence_of(const Compound& node) {
-  TENON_TRY_ASSIGN(Operand sequence, sequence_of(node));
-  if (const auto* items = std::get_if<Items>(&sequence); items && items->continued)
-    return hidden_items();
+Result<Operand> readable_sequence_of(const LoweringContext& context) {
+  TENON_TRY_ASSIGN(Operand sequence, sequence_of(context));
+  if (const auto* items = std::get_if<TensorList>(&sequence); items && items->appends_to)
+    return append_only_error();
   return sequence;
 }
 
-std::optional<int64_t> known_scalar(const Draft& draft, ValueId value) {
-  const std::optional<Dims> items = draft.integers(value);
+std::optional<int64_t> known_scalar(const Rewriter& rewriter, ValueId value) {
+  const std::optional<Dims> items = rewriter.integers(value);
   if (!items || items->size() != 1) return std::nullopt;
   return items->front();
 }
 
 // The place that a known position names. `spare` is 1 if it may name the end.
-Result<int64_t> place_in(const Items& items, std::optional<int64_t> position, int64_t spare = 0) {
+Result<int64_t> resolve_position(const TensorList& items, std::optional<int64_t> position,
+                                 int64_t end_slack = 0) {
   if (!position) return unsupported("its position is not known when the model is loaded");
   const int64_t count = std::ssize(items.values);
-  if (*position < -count || *position >= count + spare)
+  if (*position < -count || *position >= count + end_slack)
     return invalid("position ", *position, " is outside a sequence of ", count);
   return *position < 0 ? *position + count : *position;
 }
 
-Result<Operands> empty(Compound& /*node*/) { return Operands{Items()}; }
+Result<Operands> empty(LoweringContext& /*context*/) { return Operands{TensorList()}; }
 
-Result<Operands> construct(Compound& node) {
-  TENON_TRY_ASSIGN(Values values, as_tensors(node.inputs));
-  return Operands{Items{std::move(values)}};
+Result<Operands> construct(LoweringContext& context) {
+  TENON_TRY_ASSIGN(Values values, as_tensors(context.inputs));
+  return Operands{TensorList{std::move(values)}};
 }
 
-Result<Operands> insert(Compound& node) {
-  Draft& draft = node.draft;
-  const ValueId item = draft.input(1);
-  const ValueId position = draft.input(2);
+Result<Operands> insert(LoweringContext& context) {
+  Rewriter& rewriter = context.rewriter;
+  const ValueId item = rewriter.input(1);
+  const ValueId position = rewriter.input(2);
   if (!item) return invalid("its input 'tensor' is missing");
-  TENON_TRY_ASSIGN(Operand sequence, position ? readable_sequence_of(node) : sequence_of(node));
-  auto* items = std::get_if<Items>(&sequence);
-  if (!items && !position) return Operands{extended(draft, sequence, stack(draft, {item}))};
+  TENON_TRY_ASSIGN(Operand sequence,
+                   position ? readable_sequence_of(context) : sequence_of(context));
+  auto* items = std::get_if<TensorList>(&sequence);
+  if (!items && !position) return Operands{extended(rewriter, sequence, stack(rewriter, {item}))};
   if (!items) return unsupported("the sequence's length is not known when the model is loaded");
   const int64_t count = std::ssize(items->values);
   if (count >= max_items) return unsupported("the sequence has over ", max_items, " items");
-  TENON_TRY_ASSIGN(const int64_t place,
-                   place_in(*items, position ? known_scalar(draft, position) : count, 1));
-  items->values.insert(items->values.begin() + place, item);
+  TENON_TRY_ASSIGN(
+      const int64_t index,
+      resolve_position(*items, position ? known_scalar(rewriter, position) : count, 1));
+  items->values.insert(items->values.begin() + index, item);
   return Operands{sequence};
 }
 
-Result<Operands> erase(Compound& node) {
-  TENON_TRY_ASSIGN(Operand sequence, readable_sequence_of(node));
-  auto* items = std::get_if<Items>(&sequence);
+Result<Operands> erase(LoweringContext& context) {
+  TENON_TRY_ASSIGN(Operand sequence, readable_sequence_of(context));
+  auto* items = std::get_if<TensorList>(&sequence);
   if (!items) return unsupported("the sequence's length is not known when the model is loaded");
-  const ValueId position = node.draft.input(1);
-  TENON_TRY_ASSIGN(const int64_t place,
-                   place_in(*items, position ? known_scalar(node.draft, position) : -1));
-  items->values.erase(items->values.begin() + place);
+  const ValueId position = context.rewriter.input(1);
+  TENON_TRY_ASSIGN(
+      const int64_t index,
+      resolve_position(*items, position ? known_scalar(context.rewriter, position) : -1));
+  items->values.erase(items->values.begin() + index);
   return Operands{sequence};
 }
 
 // Gather counts negative positions from the end, and refuses those that are out of range.
-ValueId piece_at(Formula& formula, const Pieces& pieces, ValueId position) {
-  const ValueId index = formula.add({"Squeeze", {position}});
+ValueId piece_at(Emitter& emitter, const SplitTensor& pieces, ValueId position) {
+  const ValueId index = emitter.add({"Squeeze", {position}});
   if (!pieces.starts)
-    return formula.add({"Gather", {pieces.whole, index}, {{"axis", pieces.axis}}});
-  const ValueId indices = stack(formula, {index});
-  const ValueId start = formula.add({"Gather", {pieces.starts, indices}});
-  const ValueId end = formula.add({"Gather", {pieces.ends, indices}});
-  return formula.add({"Slice", {pieces.whole, start, end, formula.list({pieces.axis})}});
+    return emitter.add({"Gather", {pieces.whole, index}, {{"axis", pieces.axis}}});
+  const ValueId indices = stack(emitter, {index});
+  const ValueId start = emitter.add({"Gather", {pieces.starts, indices}});
+  const ValueId end = emitter.add({"Gather", {pieces.ends, indices}});
+  return emitter.add({"Slice", {pieces.whole, start, end, emitter.list({pieces.axis})}});
 }
 
-Result<Operands> at(Compound& node) {
-  Draft& draft = node.draft;
-  TENON_TRY_ASSIGN(const Operand sequence, readable_sequence_of(node));
-  const ValueId position = draft.input(1);
-  if (const auto* pieces = std::get_if<Pieces>(&sequence))
-    return Operands{piece_at(draft, *pieces, position)};
-  const std::optional<int64_t> known = known_scalar(draft, position);
-  if (!known) return Operands{piece_at(draft, {stacked(draft, sequence)}, position)};
-  const auto& items = std::get<Items>(sequence);
-  TENON_TRY_ASSIGN(const int64_t place, place_in(items, known));
-  return Operands{items.values[static_cast<size_t>(place)]};
+Result<Operands> at(LoweringContext& context) {
+  Rewriter& rewriter = context.rewriter;
+  TENON_TRY_ASSIGN(const Operand sequence, readable_sequence_of(context));
+  const ValueId position = rewriter.input(1);
+  if (const auto* pieces = std::get_if<SplitTensor>(&sequence))
+    return Operands{piece_at(rewriter, *pieces, position)};
+  const std::optional<int64_t> known = known_scalar(rewriter, position);
+  if (!known) return Operands{piece_at(rewriter, {stacked(rewriter, sequence)}, position)};
+  const auto& items = std::get<TensorList>(sequence);
+  TENON_TRY_ASSIGN(const int64_t index, resolve_position(items, known));
+  return Operands{items.values[static_cast<size_t>(index)]};
 }
 
-Result<Operands> length(Compound& node) {
-  Draft& draft = node.draft;
-  TENON_TRY_ASSIGN(const Operand sequence, readable_sequence_of(node));
-  if (const auto* items = std::get_if<Items>(&sequence))
-    return Operands{draft.index(std::ssize(items->values))};
-  const auto& pieces = std::get<Pieces>(sequence);
-  return Operands{pieces.starts ? length_of(draft, pieces.starts, 0)
-                                : length_of(draft, pieces.whole, pieces.axis)};
+Result<Operands> length(LoweringContext& context) {
+  Rewriter& rewriter = context.rewriter;
+  TENON_TRY_ASSIGN(const Operand sequence, readable_sequence_of(context));
+  if (const auto* items = std::get_if<TensorList>(&sequence))
+    return Operands{rewriter.index(std::ssize(items->values))};
+  const auto& pieces = std::get<SplitTensor>(sequence);
+  return Operands{pieces.starts ? length_of(rewriter, pieces.starts, 0)
+                                : length_of(rewriter, pieces.whole, pieces.axis)};
 }
 
-Result<Operands> concatenate(Compound& node) {
-  Draft& draft = node.draft;
-  TENON_TRY_ASSIGN(const Operand sequence, readable_sequence_of(node));
-  const std::optional<int64_t> axis = draft.take<int64_t>("axis");
+Result<Operands> concatenate(LoweringContext& context) {
+  Rewriter& rewriter = context.rewriter;
+  TENON_TRY_ASSIGN(const Operand sequence, readable_sequence_of(context));
+  const std::optional<int64_t> axis = rewriter.take<int64_t>("axis");
   if (!axis) return invalid("its attribute 'axis' is missing");
-  const bool is_new = draft.take_integer("new_axis", 0) != 0;
-  if (const auto* items = std::get_if<Items>(&sequence); items && !items->values.empty())
-    return Operands{is_new ? stack(draft, items->values, *axis) : draft.join(items->values, *axis)};
-  const auto* pieces = std::get_if<Pieces>(&sequence);
+  const bool is_new = rewriter.take_integer("new_axis", 0) != 0;
+  if (const auto* items = std::get_if<TensorList>(&sequence); items && !items->values.empty())
+    return Operands{is_new ? stack(rewriter, items->values, *axis)
+                           : rewriter.join(items->values, *axis)};
+  const auto* pieces = std::get_if<SplitTensor>(&sequence);
   if (pieces && pieces->axis == *axis && is_new == !pieces->starts) return Operands{pieces->whole};
 
   // Joining along an axis is stacking just before it, and merging the two.
-  const int64_t place = is_new || *axis >= 0 ? *axis : std::max(*axis, -to_end) - 1;
-  const ValueId layers = move_first_axis(draft, stacked(draft, sequence), place);
-  return Operands{is_new ? layers : merge_axes(draft, layers, place)};
+  const int64_t index = is_new || *axis >= 0 ? *axis : std::max(*axis, -to_end) - 1;
+  const ValueId layers = move_first_axis(rewriter, stacked(rewriter, sequence), index);
+  return Operands{is_new ? layers : merge_axes(rewriter, layers, index)};
 }
 
 // The extent of each piece, if all are known and there are not too many.
-std::optional<Dims> known_extents(const Draft& draft, int64_t axis, ValueId split) {
-  std::optional<Dims> given = draft.integers(split);
+std::optional<Dims> known_sizes(const Rewriter& rewriter, int64_t axis, ValueId split) {
+  std::optional<Dims> given = rewriter.integers(split);
   if (!given || given->empty() || std::ssize(*given) > max_items) return std::nullopt;
-  if (draft.rank(split) != 0) return given;
+  if (rewriter.rank(split) != 0) return given;
   const int64_t size = given->front();
-  const int64_t total = draft.extent(draft.input(0), axis).value_or(0);
+  const int64_t total = rewriter.dim(rewriter.input(0), axis).value_or(0);
   if (total == 0 || total / size > max_items) return std::nullopt;
-  Dims extents(static_cast<size_t>(total / size), size);
-  if (total % size != 0) extents.push_back(total % size);
-  return extents;
+  Dims lengths(static_cast<size_t>(total / size), size);
+  if (total % size != 0) lengths.push_back(total % size);
+  return lengths;
 }
 
-Result<Pieces> cut_later(Draft& draft, int64_t axis, ValueId split) {
-  const ValueId whole = draft.input(0);
-  const ValueId sizes = draft.cast(split, TENON_INT64);
-  const std::optional<int64_t> rank = draft.rank(split);
+Result<SplitTensor> split_at_run_time(Rewriter& rewriter, int64_t axis, ValueId split) {
+  const ValueId whole = rewriter.input(0);
+  const ValueId sizes = rewriter.cast(split, TENON_INT64);
+  const std::optional<int64_t> rank = rewriter.rank(split);
   if (!rank) return unsupported("the rank of 'split' is not known when the model is loaded");
   if (*rank == 0) {
     const ValueId starts =
-        draft.add({"Range", {draft.index(0), length_of(draft, whole, axis), sizes}});
-    return Pieces{whole, axis, starts, draft.add({"Add", {starts, sizes}})};
+        rewriter.add({"Range", {rewriter.index(0), length_of(rewriter, whole, axis), sizes}});
+    return SplitTensor{whole, axis, starts, rewriter.add({"Add", {starts, sizes}})};
   }
-  const ValueId ends = draft.add({"CumSum", {sizes, draft.index(0)}});
+  const ValueId ends = rewriter.add({"CumSum", {sizes, rewriter.index(0)}});
   // A Split into one piece refuses sizes that do not add up to the axis.
   const ValueId checked =
-      draft.add({"Split", {whole, draft.add({"ReduceSum", {sizes}})}, {{"axis", axis}}});
-  return Pieces{checked, axis, draft.add({"Sub", {ends, sizes}}), ends};
+      rewriter.add({"Split", {whole, rewriter.add({"ReduceSum", {sizes}})}, {{"axis", axis}}});
+  return SplitTensor{checked, axis, rewriter.add({"Sub", {ends, sizes}}), ends};
 }
 
-Result<Operands> split_to_sequence(Compound& node) {
-  Draft& draft = node.draft;
-  const ValueId whole = draft.input(0);
+Result<Operands> split_to_sequence(LoweringContext& context) {
+  Rewriter& rewriter = context.rewriter;
+  const ValueId whole = rewriter.input(0);
   if (!whole) return invalid("its input 'input' is missing");
-  const int64_t axis = draft.take_integer("axis", 0);
-  const bool drops_axis = draft.take_integer("keepdims", 1) == 0 && !draft.input(1);
-  const ValueId split = draft.input(1) ? draft.input(1) : draft.index(1);
-  if (const auto size = known_scalar(draft, split); size && *size < 1 && draft.rank(split) == 0)
+  const int64_t axis = rewriter.take_integer("axis", 0);
+  const bool drops_axis = rewriter.take_integer("keepdims", 1) == 0 && !rewriter.input(1);
+  const ValueId split = rewriter.input(1) ? rewriter.input(1) : rewriter.index(1);
+  if (const auto size = known_scalar(rewriter, split);
+      size && *size < 1 && rewriter.rank(split) == 0)
     return invalid("it cannot cut pieces of size ", *size);
 
-  const std::optional<Dims> extents = known_extents(draft, axis, split);
-  if (!extents && drops_axis) return Operands{Pieces{whole, axis}};
-  if (!extents) {
-    TENON_TRY_ASSIGN(const Pieces pieces, cut_later(draft, axis, split));
+  const std::optional<Dims> lengths = known_sizes(rewriter, axis, split);
+  if (!lengths && drops_axis) return Operands{SplitTensor{whole, axis}};
+  if (!lengths) {
+    TENON_TRY_ASSIGN(const SplitTensor pieces, split_at_run_time(rewriter, axis, split));
     return Operands{pieces};
   }
   Values items =
-      draft.add({"Split", {whole, draft.list(*extents)}, {{"axis", axis}}}, extents->size());
+      rewriter.add({"Split", {whole, rewriter.list(*lengths)}, {{"axis", axis}}}, lengths->size());
   if (drops_axis)
-    for (ValueId& item : items) item = draft.add({"Squeeze", {item, draft.list({axis})}});
-  return Operands{Items{items}};
+    for (ValueId& item : items) item = rewriter.add({"Squeeze", {item, rewriter.list({axis})}});
+  return Operands{TensorList{items}};
 }
 
 }  // namespace

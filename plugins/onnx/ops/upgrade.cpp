@@ -8,133 +8,139 @@
 namespace tenon::onnx {
 namespace {
 
-void list_to_input(Draft& draft, std::string_view attribute, size_t index) {
-  const auto items = draft.take<Dims>(attribute);
-  if (items && !items->empty()) draft.set_input(index, draft.list(*items));
+void list_to_input(Rewriter& rewriter, std::string_view attribute, size_t index) {
+  const auto items = rewriter.take<Dims>(attribute);
+  if (items && !items->empty()) rewriter.set_input(index, rewriter.list(*items));
 }
 
-void real_to_input(Draft& draft, std::string_view attribute, size_t index) {
-  if (const auto value = draft.take<float>(attribute)) draft.set_input(index, draft.scalar(*value));
+void float_to_input(Rewriter& rewriter, std::string_view attribute, size_t index) {
+  if (const auto value = rewriter.take<float>(attribute))
+    rewriter.set_input(index, rewriter.scalar(*value));
 }
 
-void axes_to_input(Draft& draft) { list_to_input(draft, "axes", 1); }
+void axes_to_input(Rewriter& rewriter) { list_to_input(rewriter, "axes", 1); }
 
-void clip_6(Draft& draft) {
-  real_to_input(draft, "min", 1);
-  real_to_input(draft, "max", 2);
+void clip_6(Rewriter& rewriter) {
+  float_to_input(rewriter, "min", 1);
+  float_to_input(rewriter, "max", 2);
 }
 
-void pad_2(Draft& draft) {
-  list_to_input(draft, "pads", 1);
-  real_to_input(draft, "value", 2);
+void pad_2(Rewriter& rewriter) {
+  list_to_input(rewriter, "pads", 1);
+  float_to_input(rewriter, "value", 2);
 }
 
-void slice_1(Draft& draft) {
-  list_to_input(draft, "starts", 1);
-  list_to_input(draft, "ends", 2);
-  list_to_input(draft, "axes", 3);
+void slice_1(Rewriter& rewriter) {
+  list_to_input(rewriter, "starts", 1);
+  list_to_input(rewriter, "ends", 2);
+  list_to_input(rewriter, "axes", 3);
 }
 
-void split(Draft& draft) {
-  list_to_input(draft, "split", 1);
-  const auto count = draft.take<int64_t>("num_outputs");
-  if (!draft.input(1)) draft.set("num_outputs", count.value_or(std::ssize(draft.node.outputs)));
+void split(Rewriter& rewriter) {
+  list_to_input(rewriter, "split", 1);
+  const auto count = rewriter.take<int64_t>("num_outputs");
+  if (!rewriter.input(1))
+    rewriter.set("num_outputs", count.value_or(std::ssize(rewriter.node.outputs)));
 }
 
-void top_k_1(Draft& draft) {
-  if (const auto k = draft.take<int64_t>("k")) draft.set_input(1, draft.list({*k}));
+void top_k_1(Rewriter& rewriter) {
+  if (const auto k = rewriter.take<int64_t>("k")) rewriter.set_input(1, rewriter.list({*k}));
 }
 
-bool is_last_long_axis(const Value& value, int64_t axis) {
+bool has_only_ones_after(const Value& value, int64_t axis) {
   if (axis == -1) return true;
   const auto rank = static_cast<int64_t>(value ? value.rank() : 0);
   if (axis < -rank || axis >= rank) return false;
   const auto later = value.dims().subspan(static_cast<size_t>((axis + rank) % rank) + 1);
-  return std::ranges::all_of(later, [](int64_t extent) { return extent == 1; });
+  return std::ranges::all_of(later, [](int64_t dim) { return dim == 1; });
 }
 
-void softmax_1(Draft& draft) {
-  draft.replace(
-      over_later_axes(draft, draft.node.op, draft.input(0), draft.take_integer("axis", 1)));
+void softmax_1(Rewriter& rewriter) {
+  rewriter.replace(flattened_softmax(rewriter, rewriter.node.op, rewriter.input(0),
+                                     rewriter.take_integer("axis", 1)));
 }
 
 // Its scale and bias had an element for each group, not for each channel.
-void group_normalization_18(Draft& draft) {
-  const int64_t groups = draft.take<int64_t>("num_groups").value_or(0);
+void group_normalization_18(Rewriter& rewriter) {
+  const int64_t groups = rewriter.take<int64_t>("num_groups").value_or(0);
   if (groups <= 0) {
-    draft.fail(invalid("it has ", groups, " groups"));
+    rewriter.fail(invalid("it has ", groups, " groups"));
     return;
   }
-  draft.set("num_groups", groups);
-  const ValueId channels = draft.shape(draft.input(0), 1, 2);
-  const ValueId group_size = draft.add({"Div", {channels, draft.list({groups})}});
+  rewriter.set("num_groups", groups);
+  const ValueId channels = rewriter.shape(rewriter.input(0), 1, 2);
+  const ValueId group_size = rewriter.add({"Div", {channels, rewriter.list({groups})}});
   for (const size_t index : {1, 2}) {
-    const ValueId column = draft.add({"Unsqueeze", {draft.input(index), draft.list({1})}});
-    const ValueId repeated = draft.add({"Expand", {column, group_size}});
-    draft.set_input(index, draft.add({"Reshape", {repeated, draft.list({-1})}}));
+    const ValueId column = rewriter.add({"Unsqueeze", {rewriter.input(index), rewriter.list({1})}});
+    const ValueId repeated = rewriter.add({"Expand", {column, group_size}});
+    rewriter.set_input(index, rewriter.add({"Reshape", {repeated, rewriter.list({-1})}}));
   }
 }
 
 // Without `spatial`, the statistics could have a number for each element of a sample.
-void batch_normalization_7(Draft& draft) {
-  if (draft.node.outputs.size() > 1) draft.fail(unsupported("training mode is not supported"));
-  if (draft.take_integer("spatial", 1) != 0 || draft.rank(draft.input(1)).value_or(1) == 1) return;
-  Values flat{draft.add({"Flatten", {draft.input(0)}})};
-  for (size_t i = 1; i < draft.node.inputs.size(); ++i)
-    flat.push_back(draft.add({"Reshape", {draft.input(i), draft.list({-1})}}));
-  const ValueId rows = draft.add({draft.node.op, flat, draft.node.attributes});
-  draft.replace(draft.reshaping(rows, {draft.shape(draft.input(0))}));
+void batch_normalization_7(Rewriter& rewriter) {
+  if (rewriter.node.outputs.size() > 1)
+    rewriter.fail(unsupported("training mode is not supported"));
+  if (rewriter.take_integer("spatial", 1) != 0 || rewriter.rank(rewriter.input(1)).value_or(1) == 1)
+    return;
+  Values flat{rewriter.add({"Flatten", {rewriter.input(0)}})};
+  for (size_t i = 1; i < rewriter.node.inputs.size(); ++i)
+    flat.push_back(rewriter.add({"Reshape", {rewriter.input(i), rewriter.list({-1})}}));
+  const ValueId rows = rewriter.add({rewriter.node.op, flat, rewriter.node.attributes});
+  rewriter.replace(rewriter.reshape_node(rows, {rewriter.shape(rewriter.input(0))}));
 }
 
-bool is_zero(const Draft& draft, ValueId value, tenon_element element) {
-  const Value known = draft.constant_of(value, element);
+bool is_zero(const Rewriter& rewriter, ValueId value, tenon_element element) {
+  const Value known = rewriter.constant_of(value, element);
   return known && std::ranges::all_of(known.bytes(), [](std::byte b) { return b == std::byte(); });
 }
 
-void dropout(Draft& draft) {
-  const ValueId data = draft.input(0);
-  if (draft.input(2) && !is_zero(draft, draft.input(2), TENON_BOOL) &&
-      !is_zero(draft, draft.input(1), TENON_FLOAT32)) {
-    draft.fail(unsupported("training mode is not supported"));
+void dropout(Rewriter& rewriter) {
+  const ValueId data = rewriter.input(0);
+  if (rewriter.input(2) && !is_zero(rewriter, rewriter.input(2), TENON_BOOL) &&
+      !is_zero(rewriter, rewriter.input(1), TENON_FLOAT32)) {
+    rewriter.fail(unsupported("training mode is not supported"));
     return;
   }
-  if (draft.node.outputs.size() == 2) {
-    const ValueId shape = draft.add({"Shape", {data}});
+  if (rewriter.node.outputs.size() == 2) {
+    const ValueId shape = rewriter.add({"Shape", {data}});
     // The mask had the data's type before it became boolean.
-    const ValueId one = draft.scalar(1);
-    const ValueId kept = draft.opset() < 10 ? one : draft.cast(one, TENON_BOOL);
-    draft.give_last_output(draft.add({"Expand", {kept, shape}}));
+    const ValueId one = rewriter.scalar(1);
+    const ValueId kept = rewriter.opset() < 10 ? one : rewriter.cast(one, TENON_BOOL);
+    rewriter.replace_last_output(rewriter.add({"Expand", {kept, shape}}));
   }
-  draft.replace({"Identity", {data}});
+  rewriter.replace({"Identity", {data}});
 }
 
 // Negative indices were out of range, and did not count from the end.
-void one_hot_9(Draft& draft) {
-  const ValueId indices = draft.cast(draft.input(0), TENON_INT64);
-  const ValueId is_negative = draft.add({"Less", {indices, draft.index(0)}});
-  const ValueId outside = draft.index(std::numeric_limits<int32_t>::max());
-  draft.set_input(0, draft.add({"Where", {is_negative, outside, indices}}));
+void one_hot_9(Rewriter& rewriter) {
+  const ValueId indices = rewriter.cast(rewriter.input(0), TENON_INT64);
+  const ValueId is_negative = rewriter.add({"Less", {indices, rewriter.index(0)}});
+  const ValueId outside = rewriter.index(std::numeric_limits<int32_t>::max());
+  rewriter.set_input(0, rewriter.add({"Where", {is_negative, outside, indices}}));
 }
 
-void dft_17(Draft& draft) { draft.set_input(2, draft.index(draft.take_integer("axis", 1))); }
-
-void grid_sample_16(Draft& draft) {
-  const std::string mode = draft.take<std::string>("mode").value_or("bilinear");
-  draft.set("mode", mode.starts_with("bi") ? mode.substr(2) : mode);
+void dft_17(Rewriter& rewriter) {
+  rewriter.set_input(2, rewriter.index(rewriter.take_integer("axis", 1)));
 }
 
-void roi_align_10(Draft& draft) {
-  draft.set("coordinate_transformation_mode", "output_half_pixel");
+void grid_sample_16(Rewriter& rewriter) {
+  const std::string mode = rewriter.take<std::string>("mode").value_or("bilinear");
+  rewriter.set("mode", mode.starts_with("bi") ? mode.substr(2) : mode);
 }
 
-void scatter_9(Draft& draft) { draft.node.op = "ScatterElements"; }
+void roi_align_10(Rewriter& rewriter) {
+  rewriter.set("coordinate_transformation_mode", "output_half_pixel");
+}
 
-void too_old(Draft& draft) {
-  draft.fail(unsupported("its meaning at opset ", draft.opset(), " is not supported"));
+void scatter_9(Rewriter& rewriter) { rewriter.node.op = "ScatterElements"; }
+
+void too_old(Rewriter& rewriter) {
+  rewriter.fail(unsupported("its meaning at opset ", rewriter.opset(), " is not supported"));
 }
 
 // Operators that only gained types, or attributes whose defaults keep the old meaning, need no row.
-constexpr Adapter adapters[] = {
+constexpr Adapter upgrade_adapters[] = {
     {"BatchNormalization", batch_normalization_7, 14},
     {"Clip", clip_6, 11},
     {"DFT", dft_17, 20},
@@ -171,16 +177,16 @@ constexpr Adapter adapters[] = {
 
 }  // namespace
 
-void upgrade(Draft& draft) {
+void upgrade(Rewriter& rewriter) {
   for (const char* without_effect : {"broadcast", "consumed_inputs", "is_test", "output_sequence"})
-    draft.remove(without_effect);
-  adapt(draft, adapters);
+    rewriter.remove(without_effect);
+  adapt(rewriter, upgrade_adapters);
 }
 
-NewNode over_later_axes(Formula& formula, const std::string& op, ValueId data, int64_t axis) {
-  if (is_last_long_axis(formula.describe(data), axis)) return {op, {data}, {{"axis", axis}}};
-  const ValueId rows = formula.add({"Flatten", {data}, {{"axis", axis}}});
-  return formula.reshaping(formula.add({op, {rows}}), {formula.shape(data)});
+NewNode flattened_softmax(Emitter& emitter, const std::string& op, ValueId data, int64_t axis) {
+  if (has_only_ones_after(emitter.describe(data), axis)) return {op, {data}, {{"axis", axis}}};
+  const ValueId rows = emitter.add({"Flatten", {data}, {{"axis", axis}}});
+  return emitter.reshape_node(emitter.add({op, {rows}}), {emitter.shape(data)});
 }
 
 }  // namespace tenon::onnx

@@ -9,10 +9,10 @@ namespace tenon::onnx {
 inline constexpr int64_t oldest_opset = 7;
 
 /// For a node of the default domain. What cannot be upgraded fails the draft as unsupported.
-void upgrade(Draft& draft);
+void upgrade(Rewriter& rewriter);
 
 /// A node that ends Softmax, or one of its kin, as it was before opset 13: over `axis` and all
 /// later axes together.
-NewNode over_later_axes(Formula& formula, const std::string& op, ValueId data, int64_t axis);
+NewNode flattened_softmax(Emitter& emitter, const std::string& op, ValueId data, int64_t axis);
 
 }  // namespace tenon::onnx

@@ -31,14 +31,14 @@ Result<std::vector<float>> read_scales(Value scales) {
   return wide;
 }
 
-Result<std::vector<int32_t>> read_codes(Value codes, CodeLayout layout) {
+Result<std::vector<int32_t>> unpack_integers(Value packed, PackedLayout layout) {
   const auto [bits, rows, row_length] = layout;
   const int64_t row_bytes = (row_length * bits + 7) / 8;
-  const Span<const std::byte> bytes = codes.bytes();
+  const Span<const std::byte> bytes = packed.bytes();
   if (static_cast<int64_t>(bytes.size()) != rows * row_bytes)
-    return invalid("'", codes.name(), "' holds ", bytes.size(), " bytes, but needs ",
+    return invalid("'", packed.name(), "' holds ", bytes.size(), " bytes, but needs ",
                    rows * row_bytes);
-  const bool has_sign = codes.element() == TENON_INT8 || codes.element() == TENON_INT4;
+  const bool has_sign = packed.element() == TENON_INT8 || packed.element() == TENON_INT4;
   const int32_t span = 1 << bits;
   std::vector<int32_t> unpacked;
   unpacked.reserve(static_cast<size_t>(rows * row_length));
@@ -51,7 +51,7 @@ Result<std::vector<int32_t>> read_codes(Value codes, CodeLayout layout) {
   return unpacked;
 }
 
-std::vector<std::byte> widen_two_bit_codes(Span<const std::byte> packed) {
+std::vector<std::byte> widen_2_bit_to_4_bit(Span<const std::byte> packed) {
   std::vector<std::byte> wide;
   wide.reserve(2 * packed.size());
   for (const std::byte four : packed)

@@ -9,16 +9,16 @@ namespace tenon::onnx {
 Result<std::vector<float>> read_scales(Value scales);
 
 /// Small integers, the first in a byte's low bits. Each row starts with a new byte.
-struct CodeLayout {
+struct PackedLayout {
   int64_t bits = 8;
   int64_t rows = 1;
   int64_t row_length = 0;
 };
 
 /// Unpacks a known value, whose element type says whether the codes have a sign.
-Result<std::vector<int32_t>> read_codes(Value codes, CodeLayout layout);
+Result<std::vector<int32_t>> unpack_integers(Value packed, PackedLayout layout);
 
 /// Bytes of four 2-bit codes, as bytes of two 4-bit codes.
-std::vector<std::byte> widen_two_bit_codes(Span<const std::byte> packed);
+std::vector<std::byte> widen_2_bit_to_4_bit(Span<const std::byte> packed);
 
 }  // namespace tenon::onnx

@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <numeric>
 
-#include "format/entry_point.hpp"
 #include "export/patched_file.hpp"
+#include "format/entry_point.hpp"
 
 namespace tenon::tflite {
 namespace {
 
 using flatbuffers::FlatBufferBuilder;
-using Extents = std::vector<int32_t>;
+using Int32s = std::vector<int32_t>;
 
 // What is open, in the file or in the graph, stays as the file has it.
-Extents updated(Extents stored, DimsView dims) {
+Int32s updated(Int32s stored, DimsView dims) {
   for (size_t axis = 0; stored.size() == dims.size() && axis < dims.size(); ++axis)
     if (stored[axis] >= 0 && dims[axis] != TENON_OPEN_DIM)
       stored[axis] = static_cast<int32_t>(dims[axis]);
@@ -21,11 +21,11 @@ Extents updated(Extents stored, DimsView dims) {
 }
 
 // Says that every element is stored.
-auto all_stored(FlatBufferBuilder& builder, DimsView dims) {
+auto dense_sparsity(FlatBufferBuilder& builder, DimsView dims) {
   std::vector<flatbuffers::Offset<format::SparseLevel>> levels;
-  for (const int64_t extent : dims)
-    levels.push_back(format::CreateSparseLevel(builder, false, static_cast<int32_t>(extent)));
-  Extents order(dims.size());
+  for (const int64_t dim : dims)
+    levels.push_back(format::CreateSparseLevel(builder, false, static_cast<int32_t>(dim)));
+  Int32s order(dims.size());
   std::iota(order.begin(), order.end(), 0);
   return format::CreateSparsityDirect(builder, &order, nullptr, &levels);
 }
@@ -40,9 +40,9 @@ class Exporter {
         patched_(file) {
     for (const format::SubGraph* any : items_of(file.root().subgraphs()))
       for (const format::Tensor* tensor : items_of(any->tensors()))
-        ++sharers_[file.contents(*tensor).data()];
+        ++use_counts_[file.contents(*tensor).data()];
     for (const format::NamedIndex* metadata : items_of(file.root().metadata()))
-      ++sharers_[file.buffer(metadata->index()).data()];
+      ++use_counts_[file.buffer(metadata->index()).data()];
     for (const format::Operator* op : items_of(graph_->operators()))
       for (const int32_t input : items_of(op->inputs()))
         if (input != no_tensor) readers_[input].push_back(op);
@@ -52,10 +52,10 @@ class Exporter {
     const format::Tensor& tensor = *tensors_[index];
     if (file_->contents(tensor).empty() == value.has_data())
       return value.has_data() ? Status(invalid("the file does not store it")) : Status();
-    if (std::ranges::any_of(value.dims(), [](int64_t extent) { return extent > INT32_MAX; }))
+    if (std::ranges::any_of(value.dims(), [](int64_t dim) { return dim > INT32_MAX; }))
       return unsupported("the format cannot hold the shape ", value.dims());
-    set_extents(&tensor, format::Tensor::VT_SHAPE, value.dims());
-    set_extents(&tensor, format::Tensor::VT_SHAPE_SIGNATURE, value.dims());
+    set_shape(&tensor, format::Tensor::VT_SHAPE, value.dims());
+    set_shape(&tensor, format::Tensor::VT_SHAPE_SIGNATURE, value.dims());
     if (!value.has_data()) {
       results_[index] = value.dims();
       return {};
@@ -69,16 +69,16 @@ class Exporter {
     const auto* operators = graph_->operators();
     for (uint32_t i = 0; i < flatbuffers::VectorLength(operators); ++i)
       if (is_changed_reshape(*operators->Get(i)))
-        respell(*operators->Get(i), operators->Data() + i * sizeof(flatbuffers::uoffset_t));
+        update_reshape(*operators->Get(i), operators->Data() + i * sizeof(flatbuffers::uoffset_t));
     return std::move(patched_).write_to(out);
   }
 
  private:
   // Tables may share a vector, so it is never changed where it lies.
-  void set_extents(const void* table, flatbuffers::voffset_t field, DimsView dims) {
-    const Extents old = items_of(static_cast<const flatbuffers::Table*>(table)
-                                     ->GetPointer<const flatbuffers::Vector<int32_t>*>(field));
-    if (const Extents fresh = updated(old, dims); fresh != old)
+  void set_shape(const void* table, flatbuffers::voffset_t field, DimsView dims) {
+    const Int32s old = items_of(static_cast<const flatbuffers::Table*>(table)
+                                    ->GetPointer<const flatbuffers::Vector<int32_t>*>(field));
+    if (const Int32s fresh = updated(old, dims); fresh != old)
       patched_.point(field_of(table, field),
                      [&](FlatBufferBuilder& builder) { return builder.CreateVector(fresh); });
   }
@@ -87,13 +87,13 @@ class Exporter {
   void store(const format::Tensor& tensor, Bytes contents) {
     const Bytes old = file_->contents(tensor);
     if (std::ranges::equal(old, contents)) return;
-    if (--sharers_[old.data()] > 0 || contents.size() > old.size()) {
+    if (--use_counts_[old.data()] > 0 || contents.size() > old.size()) {
       patched_.set(field_of(&tensor, format::Tensor::VT_BUFFER), patched_.add_buffer(contents));
       return;
     }
     patched_.overwrite(old, contents);
     const format::Buffer* buffer = file_->root().buffers()->Get(tensor.buffer());
-    if (is_location(buffer->offset())) {
+    if (is_file_offset(buffer->offset())) {
       patched_.set(field_of(buffer, format::Buffer::VT_SIZE), uint64_t{contents.size()});
     } else {
       patched_.set(buffer->data(), static_cast<flatbuffers::uoffset_t>(contents.size()));
@@ -107,7 +107,7 @@ class Exporter {
     };
     if (std::ranges::any_of(readers_[index], densifies)) {
       patched_.point(field_of(tensors_[index], format::Tensor::VT_SPARSITY),
-                     [&](FlatBufferBuilder& builder) { return all_stored(builder, dims); });
+                     [&](FlatBufferBuilder& builder) { return dense_sparsity(builder, dims); });
     } else {
       patched_.remove_field(tensors_[index], format::Tensor::VT_SPARSITY);
     }
@@ -119,34 +119,34 @@ class Exporter {
   }
 
   // The shape stands in a constant, in the options, or in both. `entry` leads to the operator.
-  void respell(const format::Operator& op, const void* entry) {
+  void update_reshape(const format::Operator& op, const void* entry) {
     const DimsView dims = results_.at(op.outputs()->Get(0));
     if (const auto* options = op.options_as_Reshape())
-      set_extents(options, format::Reshape::VT_SHAPE, dims);
-    const Extents inputs = items_of(op.inputs());
+      set_shape(options, format::Reshape::VT_SHAPE, dims);
+    const Int32s inputs = items_of(op.inputs());
     if (inputs.size() < 2 || inputs[1] == no_tensor) return;
     const format::Tensor& list = *tensors_[inputs[1]];
     const Bytes stored = file_->contents(list);
     if (list.element() != format::Element::INT32 || stored.empty() ||
         stored.size() != dims.size() * sizeof(int32_t))
       return;
-    Extents old(dims.size());
+    Int32s old(dims.size());
     std::memcpy(old.data(), stored.data(), stored.size());
-    const Extents fresh = updated(old, dims);
+    const Int32s fresh = updated(old, dims);
     const auto agrees = [&](const format::Operator* other) {
       return is_changed_reshape(*other) &&
              updated(old, results_.at(other->outputs()->Get(0))) == fresh;
     };
     if (fresh == old || shapes_.contains(&list)) return;
     if (std::ranges::all_of(readers_[inputs[1]], agrees)) {
-      const Extents& kept = shapes_[&list] = fresh;
+      const Int32s& kept = shapes_[&list] = fresh;
       store(list, {reinterpret_cast<const std::byte*>(kept.data()), stored.size()});
       return;
     }
     // Others still need the constant as it is, so this one does without it.
     patched_.point(entry, [&](FlatBufferBuilder& builder) {
-      const Extents data{inputs[0]};
-      const Extents outputs = items_of(op.outputs());
+      const Int32s data{inputs[0]};
+      const Int32s outputs = items_of(op.outputs());
       return format::CreateOperatorDirect(builder, op.code_index(), &data, &outputs,
                                           format::Options::Reshape,
                                           format::CreateReshapeDirect(builder, &fresh).Union());
@@ -157,9 +157,10 @@ class Exporter {
   const format::SubGraph* graph_;
   std::vector<const format::Tensor*> tensors_;
   std::vector<std::vector<const format::Operator*>> readers_;
-  std::map<const void*, size_t> sharers_;  ///< How many still refer to the contents at an address.
+  std::map<const void*, size_t>
+      use_counts_;  ///< How many still refer to the contents at an address.
   std::map<int32_t, DimsView> results_;
-  std::map<const format::Tensor*, Extents> shapes_;
+  std::map<const format::Tensor*, Int32s> shapes_;
   PatchedFile patched_;
 };
 

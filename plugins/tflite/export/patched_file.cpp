@@ -19,7 +19,7 @@ const uint8_t* vtable_of(const void* table) {
 }
 
 template <class Number>
-Number number_at(const void* field) {
+Number read_unaligned(const void* field) {
   Number number = 0;
   std::memcpy(&number, field, sizeof number);
   return number;
@@ -32,8 +32,8 @@ PatchedFile::PatchedFile(const ModelFile& file)
       zip_(ZipTrailer::find(file.bytes())),
       tables_end_(zip_ ? zip_->start : file.bytes().size()) {
   const auto note = [&](const void* table, voffset_t field, uint64_t offset) {
-    if (!is_location(offset)) return;
-    outside_fields_.push_back(field_of(table, field));
+    if (!is_file_offset(offset)) return;
+    external_offsets_.push_back(field_of(table, field));
     tables_end_ = std::min<uint64_t>(tables_end_, offset);
   };
   for (const format::Buffer* buffer : items_of(file.root().buffers()))
@@ -44,7 +44,7 @@ PatchedFile::PatchedFile(const ModelFile& file)
 }
 
 void PatchedFile::overwrite(Bytes old, Bytes fresh) {
-  patches_[place_of(old.data())] = {fresh, old.size()};
+  patches_[offset_of(old.data())] = {fresh, old.size()};
 }
 
 size_t PatchedFile::append_bytes(const uint8_t* bytes, size_t size) {
@@ -57,9 +57,9 @@ size_t PatchedFile::append_bytes(const uint8_t* bytes, size_t size) {
 void PatchedFile::remove_field(const void* table, voffset_t field) {
   if (!field_of(table, field)) return;
   const uint8_t* shared = vtable_of(table);
-  std::vector<uint8_t> own(shared, shared + number_at<voffset_t>(shared));
+  std::vector<uint8_t> own(shared, shared + read_unaligned<voffset_t>(shared));
   own[field] = own[field + 1] = 0;
-  set(table, static_cast<uint32_t>(place_of(table) - append_bytes(own.data(), own.size())));
+  set(table, static_cast<uint32_t>(offset_of(table) - append_bytes(own.data(), own.size())));
 }
 
 uint32_t PatchedFile::add_buffer(Bytes contents) {
@@ -79,11 +79,11 @@ Result<std::vector<uint32_t>> PatchedFile::new_root() const {
   const auto field = [](size_t slot) {
     return flatbuffers::FieldIndexToOffset(static_cast<voffset_t>(slot));
   };
-  for (size_t slot = root_slots; slot + 2 < number_at<voffset_t>(vtable_of(root)) / 2U; ++slot)
+  for (size_t slot = root_slots; slot + 2 < read_unaligned<voffset_t>(vtable_of(root)) / 2U; ++slot)
     if (field_of(root, field(slot)))
       return unsupported("it needs another buffer, and its root has the unknown field ", slot);
   std::vector<size_t> buffers;
-  for (const format::Buffer* buffer : *root->buffers()) buffers.push_back(place_of(buffer));
+  for (const format::Buffer* buffer : *root->buffers()) buffers.push_back(offset_of(buffer));
   buffers.insert(buffers.end(), new_buffers_.begin(), new_buffers_.end());
 
   constexpr size_t word = sizeof(uint32_t);
@@ -92,11 +92,11 @@ Result<std::vector<uint32_t>> PatchedFile::new_root() const {
   constexpr size_t list_at = root_at + 1 + root_slots;
   std::vector<uint32_t> words(list_at + 1 + buffers.size());
   words.resize(words.size() + -words.size() % (alignment / word));
-  const auto lead = [&](size_t from, size_t old_place) {
-    words[from] = static_cast<uint32_t>((words.size() - from) * word + old_place);
+  const auto link = [&](size_t from, size_t old_position) {
+    words[from] = static_cast<uint32_t>((words.size() - from) * word + old_position);
   };
   words[0] = root_at * word;
-  words[1] = number_at<uint32_t>(&file_->bytes()[word]);
+  words[1] = read_unaligned<uint32_t>(&file_->bytes()[word]);
   words[root_at] = (root_at - vtable_at) * word;
   std::vector<voffset_t> vtable{(root_at - vtable_at) * word, (list_at - root_at) * word};
   for (size_t slot = 0; slot < root_slots; ++slot) {
@@ -105,39 +105,41 @@ Result<std::vector<uint32_t>> PatchedFile::new_root() const {
     vtable.push_back(old ? static_cast<voffset_t>((at - root_at) * word) : 0);
     if (!old) continue;
     // The verifier has not seen the last two.
-    if (place_of(old) + word > file_->bytes().size()) return file_->damaged("its root overruns it");
+    if (offset_of(old) + word > file_->bytes().size())
+      return file_->damaged("its root overruns it");
     if (field(slot) == format::Model::VT_VERSION) {
       words[at] = root->version();
     } else if (field(slot) == format::Model::VT_BUFFERS) {
       words[at] = static_cast<uint32_t>((list_at - at) * word);
     } else {
-      lead(at, place_of(old) + number_at<uint32_t>(old));
+      link(at, offset_of(old) + read_unaligned<uint32_t>(old));
     }
   }
   std::memcpy(&words[vtable_at], vtable.data(), vtable.size() * sizeof(voffset_t));
   words[list_at] = static_cast<uint32_t>(buffers.size());
-  for (size_t i = 0; i < buffers.size(); ++i) lead(list_at + 1 + i, buffers[i]);
+  for (size_t i = 0; i < buffers.size(); ++i) link(list_at + 1 + i, buffers[i]);
   return words;
 }
 
-void PatchedFile::move_outside(uint64_t distance) {
-  for (const void* field : outside_fields_) set(field, number_at<uint64_t>(field) + distance);
+void PatchedFile::shift_external_data(uint64_t distance) {
+  for (const void* field : external_offsets_)
+    set(field, read_unaligned<uint64_t>(field) + distance);
   if (!zip_) return;
-  for (const size_t place : zip_->offset_fields) {
-    const void* field = &file_->bytes()[place];
-    set(field, static_cast<uint32_t>(number_at<uint32_t>(field) + distance));
+  for (const size_t position : zip_->offset_fields) {
+    const void* field = &file_->bytes()[position];
+    set(field, static_cast<uint32_t>(read_unaligned<uint32_t>(field) + distance));
   }
 }
 
 Status PatchedFile::write_range(const NewFile& out, size_t start, size_t end) const {
   for (auto next = patches_.lower_bound(start); next != patches_.end() && next->first < end;
        ++next) {
-    const auto& [place, patch] = *next;
-    if (place < start || patch.size > end - place) return file_->damaged("its parts overlap");
-    TENON_TRY(out.append(file_->bytes().subspan(start, place - start)));
+    const auto& [position, patch] = *next;
+    if (position < start || patch.size > end - position) return file_->damaged("its parts overlap");
+    TENON_TRY(out.append(file_->bytes().subspan(start, position - start)));
     TENON_TRY(out.append(patch.fresh));
     TENON_TRY(out.append(std::vector<std::byte>(patch.size - patch.fresh.size())));
-    start = place + patch.size;
+    start = position + patch.size;
   }
   return out.append(file_->bytes().subspan(start, end - start));
 }
@@ -150,7 +152,7 @@ Status PatchedFile::write_to(const NewFile& out) && {
   const uint64_t growth = front.size() * sizeof(uint32_t) + appended_.size();
   if (tables_end_ + growth >= FLATBUFFERS_MAX_BUFFER_SIZE)
     return unsupported("its tables would take over 2 GiB");
-  move_outside(growth);
+  shift_external_data(growth);
   TENON_TRY(out.append(front));
   TENON_TRY(write_range(out, 0, tables_end_));
   TENON_TRY(out.append(appended_));

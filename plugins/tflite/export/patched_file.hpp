@@ -35,7 +35,7 @@ class PatchedFile {
   /// Makes an offset field lead to what `build(FlatBufferBuilder&)` gives.
   template <class Build>
   void point(const void* field, const Build& build) {
-    set(field, static_cast<flatbuffers::uoffset_t>(append(build) - place_of(field)));
+    set(field, static_cast<flatbuffers::uoffset_t>(append(build) - offset_of(field)));
   }
   void remove_field(const void* table, flatbuffers::voffset_t field);
   /// Gives its index.
@@ -49,7 +49,7 @@ class PatchedFile {
     size_t size = 0;
   };
 
-  size_t place_of(const void* address) const {
+  size_t offset_of(const void* address) const {
     return static_cast<size_t>(static_cast<const std::byte*>(address) - file_->bytes().data());
   }
   /// These give a place as if the new objects followed the old tables in the old file.
@@ -62,12 +62,12 @@ class PatchedFile {
            flatbuffers::ReadScalar<flatbuffers::uoffset_t>(builder.GetBufferPointer());
   }
   Result<std::vector<uint32_t>> new_root() const;
-  void move_outside(uint64_t distance);
+  void shift_external_data(uint64_t distance);
   Status write_range(const NewFile& out, size_t start, size_t end) const;
 
   const ModelFile* file_;
   std::optional<ZipTrailer> zip_;
-  std::vector<const void*> outside_fields_;  ///< Those that hold a 64-bit place in the file.
+  std::vector<const void*> external_offsets_;  ///< Those that hold a 64-bit place in the file.
   size_t tables_end_;
   std::map<size_t, Patch> patches_;
   std::deque<std::vector<std::byte>> numbers_;

@@ -50,7 +50,7 @@ Result<ModelFile> ModelFile::open(const Import& import) {
   file.model_ = format::GetModel(bytes.data());
   if (file.graph_count() == 0) return file.damaged("it has no subgraph");
   for (const format::Buffer* buffer : items_of(file.model_->buffers()))
-    TENON_TRY(file.check_extent(buffer->offset(), buffer->size()));
+    TENON_TRY(file.check_byte_range(buffer->offset(), buffer->size()));
   for (const format::SubGraph* graph : items_of(file.model_->subgraphs())) {
     TENON_TRY(file.check_graph(*graph));
     file.names_.push_back(unique_names(*graph));
@@ -79,7 +79,7 @@ Status ModelFile::check_graph(const format::SubGraph& graph) const {
     TENON_TRY(check_tensors(graph, op->inputs(), no_tensor));
     TENON_TRY(check_tensors(graph, op->outputs(), 0));
     TENON_TRY(check_tensors(graph, op->intermediates(), 0));
-    TENON_TRY(check_extent(op->custom_options_offset(), op->custom_options_size()));
+    TENON_TRY(check_byte_range(op->custom_options_offset(), op->custom_options_size()));
   }
   return {};
 }
@@ -92,15 +92,15 @@ Status ModelFile::check_tensors(const format::SubGraph& graph,
   return {};
 }
 
-Status ModelFile::check_extent(uint64_t offset, uint64_t size) const {
-  if (is_location(offset) && (offset > bytes_.size() || size > bytes_.size() - offset))
+Status ModelFile::check_byte_range(uint64_t offset, uint64_t size) const {
+  if (is_file_offset(offset) && (offset > bytes_.size() || size > bytes_.size() - offset))
     return damaged(size, " bytes at offset ", offset, " overrun its ", bytes_.size(), " bytes");
   return {};
 }
 
 Bytes ModelFile::stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset,
                         uint64_t size) const {
-  if (is_location(offset)) return bytes_.subspan(offset, size);
+  if (is_file_offset(offset)) return bytes_.subspan(offset, size);
   if (!inside) return {};
   return {reinterpret_cast<const std::byte*>(inside->data()), inside->size()};
 }

@@ -23,7 +23,7 @@ inline Dims dims_of(const flatbuffers::Vector<int32_t>* vector) {
 inline constexpr int32_t no_tensor = -1;
 
 /// Offset 1 is what writers put down before they know the real one.
-inline bool is_location(uint64_t offset) { return offset > 1; }
+inline bool is_file_offset(uint64_t offset) { return offset > 1; }
 
 class ModelFile {
  public:
@@ -64,7 +64,7 @@ class ModelFile {
   Status check_graph(const format::SubGraph& graph) const;
   Status check_tensors(const format::SubGraph& graph, const flatbuffers::Vector<int32_t>* indices,
                        int32_t lowest) const;
-  Status check_extent(uint64_t offset, uint64_t size) const;
+  Status check_byte_range(uint64_t offset, uint64_t size) const;
   Bytes stored(const flatbuffers::Vector<uint8_t>* inside, uint64_t offset, uint64_t size) const;
   const format::OperatorCode& code_of(const format::Operator& op) const {
     return *model_->operator_codes()->Get(op.code_index());

@@ -12,7 +12,7 @@ namespace {
 // One of the nested loops in whose order the elements are stored. It runs over an axis, over the
 // blocks along an axis, or inside a block.
 struct Level {
-  int64_t extent = 0;
+  int64_t length = 0;
   int64_t stride = 0;
   bool is_compressed = false;
   Dims segments{};  // For each entry of the level above, where its own start in `indices`.
@@ -49,11 +49,11 @@ Result<std::vector<Level>> levels_of(const format::Sparsity& sparsity, const Dim
   for (size_t i = 0; i < order.size(); ++i) {
     if (order[i] < std::ssize(dims)) continue;
     const int64_t axis = block_axes[order[i] - dims.size()];
-    const int64_t size = stored[i]->extent();
-    if (axis < 0 || axis >= std::ssize(dims) || size < 1 || by_axis[axis].extent % size != 0)
+    const int64_t size = stored[i]->dense_size();
+    if (axis < 0 || axis >= std::ssize(dims) || size < 1 || by_axis[axis].length % size != 0)
       return invalid("blocks of ", size, " do not fit axis ", axis, " of ", dims);
     by_axis[order[i]] = {size, by_axis[axis].stride};
-    by_axis[axis].extent /= size;
+    by_axis[axis].length /= size;
     by_axis[axis].stride *= size;
   }
 
@@ -72,7 +72,7 @@ Result<Dims> descend(const Level& level, const Dims& above) {
   Dims offsets;
   if (!level.is_compressed) {
     for (const int64_t base : above)
-      for (int64_t index = 0; index < level.extent; ++index)
+      for (int64_t index = 0; index < level.length; ++index)
         offsets.push_back(base + index * level.stride);
     return offsets;
   }
@@ -81,12 +81,12 @@ Result<Dims> descend(const Level& level, const Dims& above) {
       !std::ranges::is_sorted(segments) || segments.back() > std::ssize(level.indices))
     return invalid("its segments do not fit its indices");
   for (size_t entry = 0; entry < above.size(); ++entry) {
-    if (segments[entry + 1] - segments[entry] > level.extent)
-      return invalid("a segment is longer than its axis of ", level.extent);
-    for (int64_t place = segments[entry]; place < segments[entry + 1]; ++place) {
-      const int64_t index = level.indices[place];
-      if (index < 0 || index >= level.extent)
-        return invalid("index ", index, " is outside an axis of ", level.extent);
+    if (segments[entry + 1] - segments[entry] > level.length)
+      return invalid("a segment is longer than its axis of ", level.length);
+    for (int64_t position = segments[entry]; position < segments[entry + 1]; ++position) {
+      const int64_t index = level.indices[position];
+      if (index < 0 || index >= level.length)
+        return invalid("index ", index, " is outside an axis of ", level.length);
       offsets.push_back(above[entry] + index * level.stride);
     }
   }
@@ -101,9 +101,9 @@ Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const T
   const int64_t item_size = tenon_element_bits(type.element) / 8;
   if (item_size == 0) return unsupported("sparse 4-bit tensors are not supported");
   int64_t size = item_size;
-  for (const int64_t extent : type.dims) {
-    if (extent < 1) return invalid("its shape is ", type.dims);
-    if (__builtin_mul_overflow(size, extent, &size) || std::cmp_greater(size, max_bytes))
+  for (const int64_t length : type.dims) {
+    if (length < 1) return invalid("its shape is ", type.dims);
+    if (__builtin_mul_overflow(size, length, &size) || std::cmp_greater(size, max_bytes))
       return invalid("with its zeros it takes more bytes than the limit 'tensor_bytes' of ",
                      max_bytes, " allows");
   }
@@ -116,7 +116,7 @@ Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const T
   for (const Level& level : levels) max_entries += std::ssize(level.segments);
   Dims offsets{0};
   for (const Level& level : levels) {
-    if (!level.is_compressed && std::ssize(offsets) * level.extent > max_entries)
+    if (!level.is_compressed && std::ssize(offsets) * level.length > max_entries)
       return invalid("it has too few elements for its shape");
     TENON_TRY_ASSIGN(offsets, descend(level, offsets));
   }

@@ -22,7 +22,7 @@ constexpr std::pair<Element, tenon_element> shared_elements[] = {
     {Element::BOOL, TENON_BOOL},         {Element::RESOURCE, TENON_UINT8},
 };
 
-Result<tenon_element> counterpart(Element element, bool is_circle) {
+Result<tenon_element> tenon_element_of(Element element, bool is_circle) {
   if (element == (is_circle ? Element::CIRCLE_UINT4 : Element::TFLITE_UINT4)) return TENON_UINT4;
   for (const auto& [stored, ours] : shared_elements)
     if (stored == element) return ours;
@@ -116,7 +116,7 @@ Status read_blocks(const ModelFile& file, const format::SubGraph& graph,
   Dims shape = blocks.shape() ? dims_of(blocks.shape()) : Dims();
   const int64_t size = shape.empty() ? blocks.size() : shape.back();
   if (!shape.empty()) shape.pop_back();
-  if (std::ranges::any_of(shape, [](int64_t extent) { return extent != 1; }))
+  if (std::ranges::any_of(shape, [](int64_t dim) { return dim != 1; }))
     return unsupported("its blocks span several axes, which is not supported");
   if (size < 1 || type.dims.empty()) return invalid("it cannot have blocks of ", size);
 
@@ -141,7 +141,7 @@ Result<TensorType> saved_type(const ModelFile& file, const format::SubGraph& gra
   constexpr size_t max_rank = 1024;  // Some translations add nodes for each axis.
   TensorType type{.dims = dims_of(tensor.shape())};
   if (type.dims.size() > max_rank) return unsupported("it has over ", max_rank, " axes");
-  TENON_TRY_ASSIGN(type.element, counterpart(tensor.element(), file.is_circle()));
+  TENON_TRY_ASSIGN(type.element, tenon_element_of(tensor.element(), file.is_circle()));
   if (is_complex(tensor)) type.dims.push_back(2);
   const format::Quantization* stored = tensor.quantization();
   if (!stored) return type;

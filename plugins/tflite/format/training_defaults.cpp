@@ -14,7 +14,7 @@ namespace {
 constexpr const char* entry_name = "CIRCLE_TRAINING";
 
 // Bytes that are not UTF-8 pass as they are.
-std::string quoted(std::string_view text) {
+std::string json_string(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string json = "\"";
   for (const char letter : text) {
@@ -35,7 +35,7 @@ std::string enclosed(char open, const Items& items, char close) {
 class JsonObject {
  public:
   void add(std::string_view key, const std::string& json) {
-    members_.push_back(concat(quoted(key), ':', json));
+    members_.push_back(concat(json_string(key), ':', json));
   }
 
   // The file says nothing with a zero. A float gets the shortest digits that stand for it.
@@ -59,7 +59,7 @@ Result<std::string> name_of(Enum code, std::string_view what,
                             const std::vector<std::string_view>& names) {
   const auto index = static_cast<uint8_t>(code);
   if (index >= names.size()) return invalid("its ", what, " has the unknown number ", index);
-  return quoted(names[index]);
+  return json_string(names[index]);
 }
 
 Result<std::string> optimizer_of(const format::Training& training) {
@@ -106,11 +106,11 @@ Result<std::set<std::string>> constants_of(const ModelFile& file, uint32_t graph
     for (const int32_t output : items_of(operators[index]->outputs()))
       if (read.erase(output) != 0) read_inputs(*operators[index]);
   std::set<std::string> names;
-  for (const int32_t index : read) names.insert(quoted(file.tensor_names(graph)[index]));
+  for (const int32_t index : read) names.insert(json_string(file.tensor_names(graph)[index]));
   return names;
 }
 
-Result<std::string> describe(const ModelFile& file, uint32_t graph, Bytes entry) {
+Result<std::string> training_json(const ModelFile& file, uint32_t graph, Bytes entry) {
   // The copy is aligned, as a buffer's data need not be.
   const auto aligned = entry.first(std::min<size_t>(entry.size(), INT32_MAX - 1)).to_vector();
   flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(aligned.data()), aligned.size());
@@ -146,7 +146,7 @@ Result<std::string> training_defaults(const Import& source) {
   TENON_TRY_ASSIGN(const EntryPoint entry, find_entry_point(file, source.signature()));
   for (const format::NamedIndex* metadata : items_of(file.root().metadata()))
     if (flatbuffers::GetString(metadata->name()) == entry_name)
-      return describe(file, entry.graph, file.buffer(metadata->index()))
+      return training_json(file, entry.graph, file.buffer(metadata->index()))
           .context("its metadata ", entry_name, " is damaged");
   return "{}";
 }

@@ -9,9 +9,9 @@ constexpr size_t end_record_size = 22;
 constexpr size_t entry_size = 46;
 
 template <class Number>
-size_t number_at(Bytes file, size_t place) {
+size_t number_at(Bytes file, size_t offset) {
   Number number = 0;
-  std::memcpy(&number, &file[place], sizeof number);
+  std::memcpy(&number, &file[offset], sizeof number);
   return number;
 }
 
@@ -19,10 +19,10 @@ size_t number_at(Bytes file, size_t place) {
 std::optional<size_t> find_end_record(Bytes file) {
   for (size_t comment = 0; comment <= UINT16_MAX && comment + end_record_size <= file.size();
        ++comment) {
-    const size_t place = file.size() - comment - end_record_size;
-    if (number_at<uint32_t>(file, place) == 0x06054b50 &&
-        number_at<uint16_t>(file, place + 20) == comment)
-      return place;
+    const size_t offset = file.size() - comment - end_record_size;
+    if (number_at<uint32_t>(file, offset) == 0x06054b50 &&
+        number_at<uint16_t>(file, offset + 20) == comment)
+      return offset;
   }
   return std::nullopt;
 }

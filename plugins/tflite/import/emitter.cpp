@@ -5,7 +5,7 @@
 namespace tenon::tflite {
 namespace {
 
-bool is_stored_alike(const TensorType& a, const TensorType& b) {
+bool has_same_quantization(const TensorType& a, const TensorType& b) {
   if (!a.quantization || !b.quantization) return !a.quantization && !b.quantization;
   const auto zero_points = [](Quantization parameters) {
     parameters.zero_points.resize(parameters.scales.size());
@@ -17,17 +17,17 @@ bool is_stored_alike(const TensorType& a, const TensorType& b) {
 
 }  // namespace
 
-ValueId Formula::fail(Error error) {
+ValueId Emitter::fail(Error error) {
   if (*status_) *status_ = std::move(error);
   return {};
 }
 
-void Formula::expect(ValueId value, const TensorType& type) {
+void Emitter::expect(ValueId value, const TensorType& type) {
   expected_[value.id] = {type.quantization ? tenon_element{TENON_FLOAT32} : type.element,
                          type.has_rank ? std::optional(std::ssize(type.dims)) : std::nullopt};
 }
 
-TensorType Formula::type(ValueId value) const {
+TensorType Emitter::type(ValueId value) const {
   TensorType found = type_of(describe(value));
   if (found.element == TENON_UNDEFINED) found.element = element(value);
   if (const auto count = rank(value); count && !found.has_rank) {
@@ -37,55 +37,55 @@ TensorType Formula::type(ValueId value) const {
   return found;
 }
 
-tenon_element Formula::element(ValueId value) const {
+tenon_element Emitter::element(ValueId value) const {
   if (!value) return TENON_UNDEFINED;
   if (is_quantized(value)) return TENON_FLOAT32;
-  const tenon_element shown = describe(value).element();
+  const tenon_element info = describe(value).element();
   const auto found = expected_.find(value.id);
-  return shown == TENON_UNDEFINED && found != expected_.end() ? found->second.element : shown;
+  return info == TENON_UNDEFINED && found != expected_.end() ? found->second.element : info;
 }
 
-bool Formula::is_quantized(ValueId value) const {
+bool Emitter::is_quantized(ValueId value) const {
   return value && describe(value).type().quantization();
 }
 
-int64_t Formula::extent(ValueId value, size_t axis) const {
-  const Value shown = describe(value);
-  return shown && axis < shown.rank() ? shown.dims()[axis] : int64_t{TENON_OPEN_DIM};
+int64_t Emitter::dim(ValueId value, size_t axis) const {
+  const Value info = describe(value);
+  return info && axis < info.rank() ? info.dims()[axis] : int64_t{TENON_OPEN_DIM};
 }
 
-Result<int64_t> Formula::rank(ValueId value) const {
+Result<int64_t> Emitter::rank(ValueId value) const {
   if (!value) return invalid("an input is missing");
-  const TypeView shown = describe(value).type();
-  if (shown.has_rank()) return static_cast<int64_t>(shown.rank());
+  const TypeView info = describe(value).type();
+  if (info.has_rank()) return static_cast<int64_t>(info.rank());
   const auto found = expected_.find(value.id);
   if (const auto rank = found == expected_.end() ? std::nullopt : found->second.rank) return *rank;
   return unsupported("the rank of its input is not known");
 }
 
-bool Formula::has_rank(ValueId value, int64_t rank) const {
-  const Value shown = describe(value);
-  return shown && shown.type().has_rank() && std::cmp_equal(shown.rank(), rank);
+bool Emitter::has_rank(ValueId value, int64_t rank) const {
+  const Value info = describe(value);
+  return info && info.type().has_rank() && std::cmp_equal(info.rank(), rank);
 }
 
-std::optional<Dims> Formula::known(ValueId value) const {
-  const Value shown = describe(value);
-  if (!shown || !shown.has_data()) return std::nullopt;
-  if (shown.element() == TENON_INT64) return shown.to_vector<int64_t>();
-  if (shown.element() != TENON_INT32) return std::nullopt;
-  const auto items = shown.to_vector<int32_t>();
+std::optional<Dims> Emitter::known_ints(ValueId value) const {
+  const Value info = describe(value);
+  if (!info || !info.has_data()) return std::nullopt;
+  if (info.element() == TENON_INT64) return info.to_vector<int64_t>();
+  if (info.element() != TENON_INT32) return std::nullopt;
+  const auto items = info.to_vector<int32_t>();
   return Dims(items.begin(), items.end());
 }
 
-ValueId Formula::add(NewNode node) { return add_with_outputs(1, std::move(node))[0]; }
+ValueId Emitter::add(NewNode node) { return add_with_outputs(1, std::move(node))[0]; }
 
-ValueId Formula::add_like(const TensorType& like, NewNode node) {
+ValueId Emitter::add_like(const TensorType& like, NewNode node) {
   if (like.quantization) node.outputs = {{"", like}};
   return add(std::move(node));
 }
 
 // Parameters that vary along an axis can follow it only through a Transpose.
-ValueId Formula::add_like_input(NewNode node) {
+ValueId Emitter::add_like_input(NewNode node) {
   TensorType like = type(node.inputs[0]);
   if (like.quantization && like.quantization->scales.size() > 1) {
     if (node.op != "Transpose" || like.quantization->block_size != 0) return add(std::move(node));
@@ -96,7 +96,7 @@ ValueId Formula::add_like_input(NewNode node) {
   return add_like(like, std::move(node));
 }
 
-Values Formula::add_with_outputs(size_t count, NewNode node) {
+Values Emitter::add_with_outputs(size_t count, NewNode node) {
   if (!*status_) return Values(count);
   if (node.name.empty()) node.name = concat(name_, '/', node.op);
   node.outputs.resize(count);
@@ -104,36 +104,36 @@ Values Formula::add_with_outputs(size_t count, NewNode node) {
   return outputs ? *std::move(outputs) : Values(count, fail(outputs.error()));
 }
 
-ValueId Formula::scalar(float item, tenon_element element) {
+ValueId Emitter::scalar(float item, tenon_element element) {
   const ValueId real = checked(builder_.scalar(item));
   return element == TENON_UNDEFINED ? real : converted(real, element);
 }
 
-ValueId Formula::converted(ValueId value, tenon_element element) {
+ValueId Emitter::converted(ValueId value, tenon_element element) {
   return this->element(value) == element && !is_quantized(value) ? value
                                                                  : add(cast(value, element));
 }
 
-ValueId Formula::stored_as(ValueId value, const TensorType& like) {
-  if (is_stored_alike(type(value), like)) return value;
+ValueId Emitter::requantized(ValueId value, const TensorType& like) {
+  if (has_same_quantization(type(value), like)) return value;
   return add_like(like, cast(value, TENON_FLOAT32));
 }
 
-ValueId Formula::extents(ValueId value, int64_t first, int64_t end) {
-  if (first >= 0 && end == first + 1 && extent(value, first) != TENON_OPEN_DIM)
-    return list({extent(value, first)});
+ValueId Emitter::subshape(ValueId value, int64_t first, int64_t end) {
+  if (first >= 0 && end == first + 1 && dim(value, first) != TENON_OPEN_DIM)
+    return list({dim(value, first)});
   return add({"Shape", {value}, {{"start", first}, {"end", end}}});
 }
 
-ValueId Formula::as_scalar(ValueId value) {
+ValueId Emitter::as_scalar(ValueId value) {
   return has_rank(value, 0) ? value : add_like_input(reshape(value, list({})));
 }
 
-NewNode Formula::slice(ValueId value, int64_t axis, int64_t first, int64_t end, int64_t step) {
+NewNode Emitter::slice(ValueId value, int64_t axis, int64_t first, int64_t end, int64_t step) {
   return {"Slice", {value, list({first}), list({end}), list({axis}), list({step})}};
 }
 
-NewNode Formula::activation(ValueId value, format::Activation kind, tenon_element element) {
+NewNode Emitter::activation(ValueId value, format::Activation kind, tenon_element element) {
   using enum format::Activation;
   const auto bound = [&](float item) { return scalar(item, element); };
   if (kind == NONE) return identity(value);
@@ -146,7 +146,7 @@ NewNode Formula::activation(ValueId value, format::Activation kind, tenon_elemen
       fail(unsupported("fused activation ", static_cast<int>(kind), " is not supported")));
 }
 
-NewNode Formula::activated(NewNode node, format::Activation kind, const TensorType& like) {
+NewNode Emitter::activated(NewNode node, format::Activation kind, const TensorType& like) {
   using enum format::Activation;
   if (kind == NONE) return node;
   // Clamping commutes with rounding, so the value before it can be quantised as the result is.
@@ -155,24 +155,24 @@ NewNode Formula::activated(NewNode node, format::Activation kind, const TensorTy
   return activation(value, kind, like.quantization ? tenon_element{TENON_FLOAT32} : like.element);
 }
 
-Result<Formula> Formula::nested() const {
+Result<Emitter> Emitter::nested() const {
   TENON_TRY_ASSIGN(const Builder graph, builder_.add_graph());
-  Formula inner(graph, name_);
+  Emitter inner(graph, name_);
   inner.status_ = status_;
   inner.outer_ = this;
   return inner;
 }
 
-ValueId Formula::take(ValueId outer) {
+ValueId Emitter::capture(ValueId outer) {
   if (!outer_ || !outer) return outer;
-  const Value shown = outer_->describe(outer);
-  if (shown.has_data())
-    return checked(builder_.add_constant(concat(shown.name()), type_of(shown), shown.bytes()));
-  taken_.push_back(outer);
+  const Value info = outer_->describe(outer);
+  if (info.has_data())
+    return checked(builder_.add_constant(concat(info.name()), type_of(info), info.bytes()));
+  captured_.push_back(outer);
   return add_input(outer_->type(outer));
 }
 
-void Formula::add_outputs(const Values& values) {
+void Emitter::add_outputs(const Values& values) {
   for (const ValueId value : values)
     if (const Status added = builder_.add_output("", value); !added) fail(added.error());
 }
@@ -190,7 +190,7 @@ TensorType type_of(Value value) {
   return type;
 }
 
-bool is_real(tenon_element element) {
+bool is_float(tenon_element element) {
   return element == TENON_FLOAT32 || element == TENON_FLOAT16 || element == TENON_BFLOAT16 ||
          element == TENON_FLOAT64;
 }

@@ -14,10 +14,10 @@ using Values = std::vector<ValueId>;
 
 /// The first failure is kept in `status`, and later calls add nothing and give absent values, so
 /// that translations read as plain formulas. Copies share that status.
-class Formula {
+class Emitter {
  public:
   /// Nodes are named after `name`.
-  Formula(Builder builder, std::string name) : builder_(builder), name_(std::move(name)) {}
+  Emitter(Builder builder, std::string name) : builder_(builder), name_(std::move(name)) {}
 
   Builder builder() const { return builder_; }
   const Status& status() const { return *status_; }
@@ -30,12 +30,12 @@ class Formula {
   tenon_element element(ValueId value) const;
   bool is_quantized(ValueId value) const;
   /// TENON_OPEN_DIM unless the value is known to have this axis, and the axis is fixed.
-  int64_t extent(ValueId value, size_t axis) const;
+  int64_t dim(ValueId value, size_t axis) const;
   /// Unsupported if the rank is not known.
   Result<int64_t> rank(ValueId value) const;
   bool has_rank(ValueId value, int64_t rank) const;
   /// The contents of an int32 or int64 value, if they are known already.
-  std::optional<Dims> known(ValueId value) const;
+  std::optional<Dims> known_ints(ValueId value) const;
 
   /// The result is not quantised.
   ValueId add(NewNode node);
@@ -55,15 +55,15 @@ class Formula {
 
   /// These add nothing if the value has the type already.
   ValueId converted(ValueId value, tenon_element element);
-  ValueId stored_as(ValueId value, const TensorType& like);
+  ValueId requantized(ValueId value, const TensorType& like);
 
   ValueId shape(ValueId value) { return add({"Shape", {value}}); }
   /// A list of the extents from axis `first` up to, but without, `end`.
-  ValueId extents(ValueId value, int64_t first, int64_t end = INT64_MAX);
+  ValueId subshape(ValueId value, int64_t first, int64_t end = INT64_MAX);
   ValueId item(ValueId list, int64_t index) { return add({"Gather", {list, number(index)}}); }
   ValueId as_scalar(ValueId value);
   /// 0, 1 and so on, without the scalar `end`.
-  ValueId count_to(ValueId end) { return add({"Range", {number(0), end, number(1)}}); }
+  ValueId range_to(ValueId end) { return add({"Range", {number(0), end, number(1)}}); }
   NewNode unsqueeze(ValueId value, const Dims& axes) { return {"Unsqueeze", {value, list(axes)}}; }
   NewNode squeeze(ValueId value, const Dims& axes) { return {"Squeeze", {value, list(axes)}}; }
   NewNode slice(ValueId value, int64_t axis, int64_t first, int64_t end, int64_t step = 1);
@@ -72,12 +72,12 @@ class Formula {
   NewNode activated(NewNode node, format::Activation kind, const TensorType& like);
 
   /// Starts a branch or a loop's body.
-  Result<Formula> nested() const;
+  Result<Emitter> nested() const;
   /// The value that stands here for one of the enclosing graph: a copy of a constant, or else a
   /// new input. A formula that is not nested gives the value itself.
-  ValueId take(ValueId outer);
+  ValueId capture(ValueId outer);
   /// The values of the enclosing graph for which `take` has added inputs.
-  const Values& taken() const { return taken_; }
+  const Values& captured() const { return captured_; }
   ValueId add_input(const TensorType& type) { return checked(builder_.add_input("", type)); }
   void add_outputs(const Values& values);
 
@@ -95,12 +95,12 @@ class Formula {
   std::string name_;
   std::shared_ptr<Status> status_ = std::make_shared<Status>();
   std::map<tenon_value_id, Expected> expected_;
-  const Formula* outer_ = nullptr;
-  Values taken_;
+  const Emitter* outer_ = nullptr;
+  Values captured_;
 };
 
 TensorType type_of(Value value);
-bool is_real(tenon_element element);
+bool is_float(tenon_element element);
 
 /// Counts a negative axis from the end.
 Result<int64_t> resolve_axis(int64_t axis, int64_t rank);

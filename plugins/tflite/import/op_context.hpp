@@ -5,25 +5,26 @@
 
 namespace tenon::tflite {
 
-class Subgraphs;
+class SubgraphImporter;
 
 /// The nodes, not yet added, that give an operator's outputs: one for all, or one for each.
-struct LastNodes {
-  LastNodes(NewNode node) { nodes.push_back(std::move(node)); }
-  LastNodes(std::vector<NewNode> each) : nodes(std::move(each)) {}
+struct OutputNodes {
+  OutputNodes(NewNode node) { nodes.push_back(std::move(node)); }
+  OutputNodes(std::vector<NewNode> each) : nodes(std::move(each)) {}
 
   std::vector<NewNode> nodes;
 };
-using Translation = Result<LastNodes>;
+using Translation = Result<OutputNodes>;
 
 /// For outputs that are in the graph already.
-LastNodes passing_on(const Values& values);
+OutputNodes identity_outputs(const Values& values);
 
 /// Shows an operator, and adds the nodes of its translation.
-class Operation : public Formula {
+class OpContext : public Emitter {
  public:
   /// `node` holds the operator's own name, inputs and declared outputs.
-  Operation(Subgraphs& subgraphs, Tensors& tensors, const format::Operator& op, NewNode node);
+  OpContext(SubgraphImporter& subgraphs, Tensors& tensors, const format::Operator& op,
+            NewNode node);
 
   /// An absent table reads as the defaults.
   template <class Table>
@@ -39,7 +40,7 @@ class Operation : public Formula {
   }
   Bytes custom_options() const { return tensors_->file().custom_options(*op_); }
 
-  Subgraphs& subgraphs() const { return *subgraphs_; }
+  SubgraphImporter& subgraphs() const { return *subgraphs_; }
   Variables& variables() const { return tensors_->variables(); }
 
   const Values& inputs() const { return node_.inputs; }
@@ -54,7 +55,7 @@ class Operation : public Formula {
   /// Its value, if it is known already.
   std::optional<int64_t> known_index(size_t index) const;
   /// An input's extent, or else the one that the file declares for it.
-  int64_t input_extent(size_t index, size_t axis) const;
+  int64_t input_dim(size_t index, size_t axis) const;
   /// Gives an input its new contents, if it is a variable tensor.
   void update_input(size_t index, ValueId value);
 
@@ -64,31 +65,31 @@ class Operation : public Formula {
   /// Whether those of the first output's dimensions that are not open hold for every input.
   bool has_output_signature() const;
 
-  enum class Side { inputs, outputs, intermediates };
+  enum class Role { inputs, outputs, intermediates };
   /// The type that an operand was saved with; an undefined one if there is no such operand.
-  TensorType saved_type(Side side, size_t index) const;
-  bool is_complex(Side side, size_t index) const;
+  TensorType saved_type(Role role, size_t index) const;
+  bool is_complex(Role role, size_t index) const;
 
   /// As `add`, for a value that is quantised as the first output is.
   ValueId add_like_output(NewNode helper) { return add_like(output_type(), std::move(helper)); }
-  using Formula::scalar;
+  using Emitter::scalar;
   /// A scalar with the element type of the first input.
   ValueId scalar(float item) { return scalar(item, element(input(0))); }
-  using Formula::activated;
+  using Emitter::activated;
   NewNode activated(NewNode node, format::Activation kind) {
     return activated(std::move(node), kind, output_type());
   }
 
   /// The same operator on one part of complex numbers.
-  Operation on_parts(Values inputs) const;
+  OpContext on_parts(Values inputs) const;
   /// Adds the translation's nodes, and gives a value for each of the operator's outputs.
   Result<Values> finish(Translation translation);
 
  private:
   static const void* empty_table();
-  int32_t tensor(Side side, size_t index) const;
+  int32_t tensor(Role role, size_t index) const;
 
-  Subgraphs* subgraphs_;
+  SubgraphImporter* subgraphs_;
   Tensors* tensors_;
   const format::Operator* op_;
   NewNode node_;

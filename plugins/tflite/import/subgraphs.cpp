@@ -7,28 +7,31 @@ namespace {
 
 constexpr int max_depth = 32;
 
-Rules computing_rules() {
-  Rules rules;
+Translators computing_translators() {
+  Translators translators;
   for (const auto family :
-       {complex_rules, conversion_rules, convolution_rules, detection_rules, elementwise_rules,
-        gathering_rules, image_rules, lstm_rules, matrix_rules, normalization_rules, pooling_rules,
-        reduction_rules, resize_rules, rnn_rules, scattering_rules, shape_rules, slicing_rules})
-    std::ranges::move(family(), std::back_inserter(rules));
-  return rules;
+       {complex_translators, conversion_translators, convolution_translators, detection_translators,
+        elementwise_translators, gather_translators, image_translators, lstm_translators,
+        matmul_translators, normalization_translators, pooling_translators, reduction_translators,
+        resize_translators, rnn_translators, scatter_translators, shape_translators,
+        slicing_translators})
+    std::ranges::move(family(), std::back_inserter(translators));
+  return translators;
 }
 
-const Rule* find_rule(const Rules& rules, Builtin code, const std::string& name) {
-  const auto rule = std::ranges::find_if(rules, [&](const Rule& candidate) {
+const OpTranslator* find_translator(const Translators& translators, Builtin code,
+                                    const std::string& name) {
+  const auto translator = std::ranges::find_if(translators, [&](const OpTranslator& candidate) {
     return candidate.code == code && (code != Builtin::CUSTOM || candidate.custom_name == name);
   });
-  return rule == rules.end() ? nullptr : &*rule;
+  return translator == translators.end() ? nullptr : &*translator;
 }
 
 bool is_defined(const ModelFile& file, Builtin code) {
   return code >= Builtin::ADD || file.is_circle();
 }
 
-NewNode named(const ModelFile& file, const format::Operator& op) {
+NewNode named_node(const ModelFile& file, const format::Operator& op) {
   const Builtin code = file.builtin(op);
   NewNode node{.op = format::EnumNameBuiltin(code),
                .outputs = {},
@@ -47,18 +50,18 @@ NewNode named(const ModelFile& file, const format::Operator& op) {
 
 // The operator under the file's own name. What tenon cannot express of its operands is left out,
 // and `obstacle` says so.
-Result<NewNode> as_written(const format::Operator& op, Tensors& tensors, Status& obstacle) {
-  NewNode node = named(tensors.file(), op);
+Result<NewNode> untranslated_node(const format::Operator& op, Tensors& tensors, Status& supported) {
+  NewNode node = named_node(tensors.file(), op);
   for (const int32_t index : items_of(op.inputs())) {
     const Result<ValueId> input = tensors.value(index);
     if (!input && input.error().code() != TENON_UNSUPPORTED) return input.error();
-    if (!input) obstacle = input.error();
+    if (!input) supported = input.error();
     node.inputs.push_back(input ? *input : ValueId());
   }
   for (const int32_t index : items_of(op.outputs())) {
     Result<TensorType> type = tensors.type(index);
     if (!type && type.error().code() != TENON_UNSUPPORTED) return type.error();
-    if (!type) obstacle = type.error();
+    if (!type) supported = type.error();
     NewOutput& output = node.outputs.emplace_back(NewOutput{tensors.name(index)});
     if (!type) continue;
     type->has_rank = !type->dims.empty() || tensors.stored(index).has_rank();
@@ -70,28 +73,28 @@ Result<NewNode> as_written(const format::Operator& op, Tensors& tensors, Status&
   return node;
 }
 
-bool has_complex_operand(const Operation& op) {
-  bool found = op.is_complex(Operation::Side::outputs, 0);
+bool has_complex_operand(const OpContext& op) {
+  bool found = op.is_complex(OpContext::Role::outputs, 0);
   for (size_t i = 0; i < op.inputs().size(); ++i)
-    found = found || op.is_complex(Operation::Side::inputs, i);
+    found = found || op.is_complex(OpContext::Role::inputs, i);
   return found;
 }
 
 }  // namespace
 
-Subgraphs::Subgraphs(const ModelFile& file)
+SubgraphImporter::SubgraphImporter(const ModelFile& file)
     : file_(&file),
-      rules_(computing_rules()),
+      translators_(computing_translators()),
       steps_left_(16 * static_cast<int64_t>(file.operator_count()) + 20'000) {}
 
-Result<const format::SubGraph*> Subgraphs::find(int64_t index) const {
+Result<const format::SubGraph*> SubgraphImporter::find(int64_t index) const {
   if (index < 0 || std::cmp_greater_equal(index, file_->graph_count()))
     return file_->damaged("it names subgraph ", index, " of ", file_->graph_count());
   return &file_->graph(static_cast<uint32_t>(index));
 }
 
-Result<Values> Subgraphs::call(int64_t index, const Values& arguments, Builder builder,
-                               Variables& variables) {
+Result<Values> SubgraphImporter::call(int64_t index, const Values& arguments, Builder builder,
+                                      Variables& variables) {
   TENON_TRY_ASSIGN(const format::SubGraph* graph, find(index));
   steps_left_ -= 1 + static_cast<int64_t>(flatbuffers::VectorLength(graph->operators()));
   if (depth_ == max_depth || steps_left_ < 0)
@@ -106,8 +109,8 @@ Result<Values> Subgraphs::call(int64_t index, const Values& arguments, Builder b
   return outputs;
 }
 
-Result<Values> Subgraphs::add_graph(const format::SubGraph& graph, const Values& arguments,
-                                    Tensors& tensors) {
+Result<Values> SubgraphImporter::add_graph(const format::SubGraph& graph, const Values& arguments,
+                                           Tensors& tensors) {
   const auto inputs = items_of(graph.inputs());
   const auto given = std::ranges::count_if(arguments, [](ValueId value) { return !!value; });
   if (inputs.size() != arguments.size() || given != std::ssize(inputs))
@@ -122,13 +125,14 @@ Result<Values> Subgraphs::add_graph(const format::SubGraph& graph, const Values&
   return outputs;
 }
 
-Status Subgraphs::add_operator(const format::Operator& op, Tensors& tensors) {
-  Status obstacle;
-  TENON_TRY_ASSIGN(NewNode node, as_written(op, tensors, obstacle));
-  auto values = obstacle ? add_translated(op, node, tensors) : obstacle.error();
+Status SubgraphImporter::add_operator(const format::Operator& op, Tensors& tensors) {
+  Status supported;
+  TENON_TRY_ASSIGN(NewNode node, untranslated_node(op, tensors, supported));
+  auto values = supported ? add_translated(op, node, tensors) : supported.error();
   // It stays for a backend to claim, and to be listed with the others if none does. One that
   // works by its effects cannot, since nothing would read it.
-  const bool has_effects = find_rule(control_rules_, file_->builtin(op), node.op) != nullptr;
+  const bool has_effects =
+      find_translator(control_translators_, file_->builtin(op), node.op) != nullptr;
   if (!values && values.error().code() == TENON_UNSUPPORTED && !has_effects) {
     node.attributes.push_back({"unsupported", values.error().message()});
     values = tensors.builder().add_node(node);
@@ -140,18 +144,18 @@ Status Subgraphs::add_operator(const format::Operator& op, Tensors& tensors) {
   return {};
 }
 
-Result<Values> Subgraphs::add_translated(const format::Operator& op, const NewNode& node,
-                                         Tensors& tensors) {
+Result<Values> SubgraphImporter::add_translated(const format::Operator& op, const NewNode& node,
+                                                Tensors& tensors) {
   const Builtin code = file_->builtin(op);
-  Operation operation(*this, tensors, op, node);
-  if (const Rule* rule = find_rule(control_rules_, code, node.op))
-    return operation.finish(rule->translate(operation));
-  const Rule* rule = find_rule(rules_, code, node.op);
-  if (!rule || !is_defined(*file_, code)) return tensors.builder().add_node(node);
-  if (!operation.input(0) || node.outputs.empty())
+  OpContext context(*this, tensors, op, node);
+  if (const OpTranslator* translator = find_translator(control_translators_, code, node.op))
+    return context.finish(translator->translate(context));
+  const OpTranslator* translator = find_translator(translators_, code, node.op);
+  if (!translator || !is_defined(*file_, code)) return tensors.builder().add_node(node);
+  if (!context.input(0) || node.outputs.empty())
     return file_->damaged("the operator lacks an input or an output");
-  return operation.finish(has_complex_operand(operation) ? translate_complex(operation, *rule)
-                                                         : rule->translate(operation));
+  return context.finish(has_complex_operand(context) ? translate_complex(context, *translator)
+                                                     : translator->translate(context));
 }
 
 }  // namespace tenon::tflite

@@ -5,9 +5,9 @@
 
 namespace tenon::tflite {
 
-class Subgraphs {
+class SubgraphImporter {
  public:
-  explicit Subgraphs(const ModelFile& file);
+  explicit SubgraphImporter(const ModelFile& file);
 
   const ModelFile& file() const { return *file_; }
   Result<const format::SubGraph*> find(int64_t index) const;
@@ -22,7 +22,7 @@ class Subgraphs {
   Result<Values> add_translated(const format::Operator& op, const NewNode& node, Tensors& tensors);
 
   const ModelFile* file_;
-  Rules rules_, control_rules_ = control_rules();
+  Translators translators_, control_translators_ = control_translators();
   // Each call is expanded, so these two bound what a file that calls too much can cost.
   int depth_ = 0;
   int64_t steps_left_;

@@ -18,7 +18,7 @@ std::vector<std::byte> int2_as_int4(Bytes stored, const Dims& dims) {
       wide.push_back(static_cast<std::byte>(extended(two & 3U) | extended(two >> 2U & 3U) << 4U));
     }
   uint64_t count = 1;  // Only its remainder matters, so it may wrap.
-  for (const int64_t extent : dims) count *= static_cast<uint64_t>(extent);
+  for (const int64_t dim : dims) count *= static_cast<uint64_t>(dim);
   if (!wide.empty() && (count % 4 == 1 || count % 4 == 2)) wide.pop_back();
   return wide;
 }

@@ -42,9 +42,9 @@ Result<ValueId> Variables::capture(const Variable& variable) {
 
 Status Variables::finish() {
   for (const auto& [name, state] : states_) {
-    Formula formula(builder_, name);
-    const ValueId next = formula.stored_as(current_.at(name), formula.type(state));
-    TENON_TRY(formula.status());
+    Emitter emitter(builder_, name);
+    const ValueId next = emitter.requantized(current_.at(name), emitter.type(state));
+    TENON_TRY(emitter.status());
     TENON_TRY(builder_.set_state(state, next));
   }
   return {};

@@ -6,7 +6,7 @@
 namespace tenon::tflite {
 namespace {
 
-using Side = Operation::Side;
+using Role = OpContext::Role;
 
 constexpr Builtin made_for_complex[] = {Builtin::COMPLEX_ABS, Builtin::IMAG, Builtin::REAL,
                                         Builtin::RFFT2D};
@@ -23,21 +23,21 @@ constexpr Builtin partwise[] = {
 constexpr int64_t real = 0;
 constexpr int64_t imaginary = 1;
 
-NewNode part_of(Operation& op, size_t index, int64_t part) {
+NewNode part_of(OpContext& op, size_t index, int64_t part) {
   return gather(op.input(index), op.number(part), -1);
 }
 
-NewNode paired(Operation& op, ValueId real_part, ValueId imaginary_part) {
+NewNode paired(OpContext& op, ValueId real_part, ValueId imaginary_part) {
   return join({op.add(op.unsqueeze(real_part, {-1})), op.add(op.unsqueeze(imaginary_part, {-1}))},
               -1);
 }
 
-Translation take_part(Operation& op, int64_t part) { return part_of(op, 0, part); }
+Translation take_part(OpContext& op, int64_t part) { return part_of(op, 0, part); }
 
-Translation magnitude(Operation& op) { return reduce("ReduceL2", op.input(0), op.list({-1})); }
+Translation magnitude(OpContext& op) { return reduce("ReduceL2", op.input(0), op.list({-1})); }
 
 // Each of the last two axes is cut or padded to its length. The last keeps half of its spectrum.
-Translation real_fourier_transform(Operation& op) {
+Translation real_fourier_transform(OpContext& op) {
   const ValueId lengths = op.index_list(1);
   const ValueId rows =
       op.add({"DFT",
@@ -46,7 +46,7 @@ Translation real_fourier_transform(Operation& op) {
   return NewNode{"DFT", {rows, op.item(lengths, 0), op.number(-3)}};
 }
 
-Translation multiply(Operation& op) {
+Translation multiply(OpContext& op) {
   const auto product = [&](int64_t left, int64_t right) {
     return op.add({"Mul", {op.add(part_of(op, 0, left)), op.add(part_of(op, 1, right))}});
   };
@@ -54,41 +54,41 @@ Translation multiply(Operation& op) {
                 op.add({"Add", {product(real, imaginary), product(imaginary, real)}}));
 }
 
-Translation convert(Operation& op) {
+Translation cast_complex(OpContext& op) {
   const tenon_element element = op.output_type().element;
-  if (!op.is_complex(Side::outputs, 0)) return cast(op.add(part_of(op, 0, real)), element);
-  if (op.is_complex(Side::inputs, 0)) return cast(op.input(0), element);
+  if (!op.is_complex(Role::outputs, 0)) return cast(op.add(part_of(op, 0, real)), element);
+  if (op.is_complex(Role::inputs, 0)) return cast(op.input(0), element);
   const ValueId zeros = op.add({"Expand", {op.scalar(0, element), op.shape(op.input(0))}});
   return paired(op, op.converted(op.input(0), element), zeros);
 }
 
-Result<Values> apply_to_part(Operation& op, const Rule& rule, int64_t part) {
+Result<Values> apply_to_part(OpContext& op, const OpTranslator& translator, int64_t part) {
   Values inputs = op.inputs();
   for (size_t i = 0; i < inputs.size(); ++i)
-    if (op.is_complex(Side::inputs, i)) inputs[i] = op.add(part_of(op, i, part));
+    if (op.is_complex(Role::inputs, i)) inputs[i] = op.add(part_of(op, i, part));
   TENON_TRY(op.status());
-  Operation on_part = op.on_parts(std::move(inputs));
-  return on_part.finish(rule.translate(on_part));
+  OpContext on_part = op.on_parts(std::move(inputs));
+  return on_part.finish(translator.translate(on_part));
 }
 
 }  // namespace
 
-Translation translate_complex(Operation& op, const Rule& rule) {
-  if (std::ranges::count(made_for_complex, rule.code) != 0) return rule.translate(op);
-  if (rule.code == Builtin::MUL) return multiply(op);
-  if (rule.code == Builtin::CAST) return convert(op);
-  if (std::ranges::count(partwise, rule.code) == 0)
+Translation translate_complex(OpContext& op, const OpTranslator& translator) {
+  if (std::ranges::count(made_for_complex, translator.code) != 0) return translator.translate(op);
+  if (translator.code == Builtin::MUL) return multiply(op);
+  if (translator.code == Builtin::CAST) return cast_complex(op);
+  if (std::ranges::count(partwise, translator.code) == 0)
     return unsupported("it is not supported on complex numbers");
-  TENON_TRY_ASSIGN(const Values reals, apply_to_part(op, rule, real));
-  if (!op.is_complex(Side::outputs, 0)) return passing_on(reals);
-  TENON_TRY_ASSIGN(const Values imaginaries, apply_to_part(op, rule, imaginary));
+  TENON_TRY_ASSIGN(const Values reals, apply_to_part(op, translator, real));
+  if (!op.is_complex(Role::outputs, 0)) return identity_outputs(reals);
+  TENON_TRY_ASSIGN(const Values imaginaries, apply_to_part(op, translator, imaginary));
   std::vector<NewNode> outputs;
   outputs.reserve(reals.size());
   for (size_t i = 0; i < reals.size(); ++i) outputs.push_back(paired(op, reals[i], imaginaries[i]));
   return outputs;
 }
 
-Rules complex_rules() {
+Translators complex_translators() {
   return {
       {Builtin::COMPLEX_ABS, magnitude},
       {Builtin::IMAG, with(take_part, imaginary)},

@@ -7,7 +7,7 @@
 namespace tenon::tflite {
 namespace {
 
-Result<std::pair<ValueId, ValueId>> scale_and_zero(Operation& op, const Quantization& parameters) {
+Result<std::pair<ValueId, ValueId>> scale_and_zero(OpContext& op, const Quantization& parameters) {
   if (parameters.scales.size() != 1)
     return unsupported("casting integers that have several scales is not supported");
   const int32_t zero = parameters.zero_points.empty() ? 0 : parameters.zero_points[0];
@@ -16,7 +16,7 @@ Result<std::pair<ValueId, ValueId>> scale_and_zero(Operation& op, const Quantiza
 }
 
 // CAST works on what is stored, and takes no notice of scales.
-Translation convert(Operation& op) {
+Translation cast_stored(OpContext& op) {
   ValueId value = op.input(0);
   if (const auto parameters = op.type(value).quantization) {
     TENON_TRY_ASSIGN(const auto from, scale_and_zero(op, *parameters));
@@ -32,15 +32,15 @@ Translation convert(Operation& op) {
 }
 
 // The operands' types say how the real numbers are stored, so only a copy remains to be done.
-Translation requantize(Operation& op) {
+Translation requantize(OpContext& op) {
   const TensorType& output = op.output_type();
-  if (!output.quantization && !is_real(output.element))
+  if (!output.quantization && !is_float(output.element))
     return unsupported("its integer output has no scale");
   return cast(op.input(0), output.quantization ? TENON_FLOAT32 : output.element);
 }
 
 // The range is shifted so that zero is one of the steps. Halves round up.
-Translation fake_quantize(Operation& op) {
+Translation fake_quantize(OpContext& op) {
   const auto& options = op.options<format::FakeQuant>();
   if (options.bits() < 2 || options.bits() > 24 || !(options.min() < options.max()))
     return invalid("it cannot have ", options.bits(), " bits from ", options.min(), " to ",
@@ -66,20 +66,20 @@ NewNode same_bits(ValueId value, tenon_element element) {
 }
 
 // Between types of different widths, a last axis holds the parts of a wide element, lowest first.
-Translation bitcast(Operation& op) {
+Translation bitcast(OpContext& op) {
   const tenon_element element = op.output_type().element;
   const int64_t from = tenon_element_bits(op.element(op.input(0)));
   const int64_t to = tenon_element_bits(element);
   if (op.is_quantized(op.input(0)) || op.output_type().quantization || std::min(from, to) < 8)
     return unsupported("the bits of quantised and 4-bit tensors cannot be cast");
   if (from == to) return same_bits(op.input(0), element);
-  std::vector<uint64_t> places;
-  for (int64_t place = 0; place < std::max(from, to); place += std::min(from, to))
-    places.push_back(place);
+  std::vector<uint64_t> shifts;
+  for (int64_t shift = 0; shift < std::max(from, to); shift += std::min(from, to))
+    shifts.push_back(shift);
   ValueId bits = op.converted(op.add(same_bits(op.input(0), unsigned_element(from))), TENON_UINT64);
   if (from > to) bits = op.add(op.unsqueeze(bits, {-1}));
   bits = op.add({"BitShift",
-                 {bits, op.constant(places, {std::ssize(places)})},
+                 {bits, op.constant(shifts, {std::ssize(shifts)})},
                  {{"direction", from > to ? "RIGHT" : "LEFT"}}});
   if (from < to) bits = op.add(reduce("ReduceSum", bits, op.list({-1})));
   return same_bits(op.converted(bits, unsigned_element(to)), element);
@@ -87,10 +87,10 @@ Translation bitcast(Operation& op) {
 
 }  // namespace
 
-Rules conversion_rules() {
+Translators conversion_translators() {
   return {
       {Builtin::BITCAST, bitcast},
-      {Builtin::CAST, convert},
+      {Builtin::CAST, cast_stored},
       {Builtin::DENSIFY, same_as("Identity")},
       {Builtin::DEQUANTIZE, requantize},
       {Builtin::FAKE_QUANT, fake_quantize},

@@ -23,7 +23,7 @@ Result<std::map<std::string, double>> numbers_of(Bytes options) {
   return numbers;
 }
 
-Translation post_process(Operation& op) {
+Translation post_process(OpContext& op) {
   TENON_TRY_ASSIGN(auto options, numbers_of(op.custom_options()));
   options.try_emplace("detections_per_class", 100);
   const auto real = [&](const char* key) { return static_cast<float>(options[key]); };
@@ -45,18 +45,18 @@ Translation post_process(Operation& op) {
 }
 
 // The fifth version adds the softness, and gives the scores too.
-Translation suppress(Operation& op, bool is_soft) {
+Translation suppress(OpContext& op, bool is_soft) {
   const auto real = [&](size_t index) { return op.converted(op.input(index), TENON_FLOAT32); };
   const ValueId softness = is_soft ? real(5) : op.scalar(0, TENON_FLOAT32);
   const Values chosen = op.add_with_outputs(
       3, in_tenon_domain("SoftNonMaxSuppression",
                          {real(0), real(1), op.index(2), real(3), real(4), softness}, {}));
-  return passing_on(is_soft ? chosen : Values{chosen[0], chosen[2]});
+  return identity_outputs(is_soft ? chosen : Values{chosen[0], chosen[2]});
 }
 
 }  // namespace
 
-Rules detection_rules() {
+Translators detection_translators() {
   return {
       {Builtin::CUSTOM, post_process, "TFLite_Detection_PostProcess"},
       {Builtin::NON_MAX_SUPPRESSION_V4, with(suppress, false)},

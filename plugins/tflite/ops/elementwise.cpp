@@ -7,47 +7,47 @@ namespace tenon::tflite {
 namespace {
 
 template <class Options>
-Translation arithmetic(Operation& op, const char* name) {
+Translation arithmetic(OpContext& op, const char* name) {
   return op.activated({name, op.inputs()}, op.options<Options>().activation());
 }
 
-Translator composition(const char* outer, const char* inner) {
-  return [=](Operation& op) { return NewNode{outer, {op.add({inner, op.inputs()})}}; };
+TranslateFn composition(const char* outer, const char* inner) {
+  return [=](OpContext& op) { return NewNode{outer, {op.add({inner, op.inputs()})}}; };
 }
 
-Translator clip(float low, float high) {
-  return [=](Operation& op) {
+TranslateFn clip(float low, float high) {
+  return [=](OpContext& op) {
     return NewNode{"Clip", {op.input(0), op.scalar(low), op.scalar(high)}};
   };
 }
 
-Translation square(Operation& op) { return NewNode{"Mul", {op.input(0), op.input(0)}}; }
+Translation square(OpContext& op) { return NewNode{"Mul", {op.input(0), op.input(0)}}; }
 
-Translation squared_difference(Operation& op) {
+Translation squared_difference(OpContext& op) {
   const ValueId difference = op.add({"Sub", op.inputs()});
   return NewNode{"Mul", {difference, difference}};
 }
 
 // ONNX's Sum takes no integers.
-Translation add_n(Operation& op) {
+Translation add_n(OpContext& op) {
   NewNode sum{"Identity", {op.input(0)}};
   for (size_t i = 1; i < op.inputs().size(); ++i)
     sum = {"Add", {i == 1 ? op.input(0) : op.add(sum), op.input(i)}};
   return sum;
 }
 
-NewNode floor_quotient(Operation& op, ValueId integer, ValueId divisor) {
+NewNode floor_quotient(OpContext& op, ValueId integer, ValueId divisor) {
   return {"Div", {op.add({"Sub", {integer, op.add({"Mod", {integer, divisor}})}}), divisor}};
 }
 
-Translation floor_div(Operation& op) {
-  if (is_real(op.element(op.input(0)))) return NewNode{"Floor", {op.add({"Div", op.inputs()})}};
+Translation floor_div(OpContext& op) {
+  if (is_float(op.element(op.input(0)))) return NewNode{"Floor", {op.add({"Div", op.inputs()})}};
   return floor_quotient(op, op.input(0), op.input(1));
 }
 
 // The remainder has the divisor's sign, which ONNX offers for integers only.
-Translation floor_mod(Operation& op) {
-  if (!is_real(op.element(op.input(0)))) return NewNode{"Mod", op.inputs()};
+Translation floor_mod(OpContext& op) {
+  if (!is_float(op.element(op.input(0)))) return NewNode{"Mod", op.inputs()};
   const ValueId divisor = op.input(1);
   const ValueId remainder = op.add({"Mod", op.inputs(), {{"fmod", int64_t{1}}}});
   const ValueId agreement = op.add({"Mul", {remainder, op.add({"Sign", {divisor}})}});
@@ -57,12 +57,12 @@ Translation floor_mod(Operation& op) {
 }
 
 // Also true of negative zero.
-ValueId has_sign_bit(Operation& op, ValueId value) {
+ValueId has_sign_bit(OpContext& op, ValueId value) {
   const ValueId nonzero = op.add({"Add", {value, op.add({"Reciprocal", {value}})}});
   return op.add({"Less", {nonzero, op.scalar(0)}});
 }
 
-Translation arc_tangent_2(Operation& op) {
+Translation arc_tangent_2(OpContext& op) {
   const ValueId y = op.input(0);
   const ValueId x = op.input(1);
   const ValueId is_level = op.add({"Equal", {y, op.scalar(0)}});
@@ -73,17 +73,17 @@ Translation arc_tangent_2(Operation& op) {
   return NewNode{"Where", {has_sign_bit(op, x), op.add({"Add", {angle, half_turn}}), angle}};
 }
 
-Translation leaky_relu(Operation& op) {
+Translation leaky_relu(OpContext& op) {
   return NewNode{"LeakyRelu", op.inputs(), {{"alpha", op.options<format::LeakyRelu>().alpha()}}};
 }
 
-Translation gelu(Operation& op) {
+Translation gelu(OpContext& op) {
   const bool is_approximate = op.options<format::Gelu>().is_approximate();
   return NewNode{"Gelu", op.inputs(), {{"approximate", is_approximate ? "tanh" : "none"}}};
 }
 
 // A condition of rank 1 chooses among slices of the first axis.
-Translation select(Operation& op) {
+Translation select(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t condition_rank, op.rank(op.input(0)));
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(1)));
   if (condition_rank != 1 || rank <= 1) return NewNode{"Where", op.inputs()};
@@ -92,20 +92,20 @@ Translation select(Operation& op) {
 }
 
 // The shift is kept within the type's width. Shifting with the sign is dividing and rounding down.
-Translation shift_right(Operation& op) {
+Translation shift_right(OpContext& op) {
   const tenon_element element = op.output_type().element;
   const int64_t bits = tenon_element_bits(element);
   if (bits > 32) return unsupported("shifting 64-bit integers is not supported");
-  const ValueId places =
+  const ValueId shift =
       op.add({"Clip", {op.converted(op.input(1), TENON_INT64), op.number(0), op.number(bits - 1)}});
   Dims powers = axes_from(0, bits);
   for (int64_t& power : powers) power = int64_t{1} << power;
-  const ValueId divisor = op.add(gather(op.list(powers), places));
+  const ValueId divisor = op.add(gather(op.list(powers), shift));
   return cast(op.add(floor_quotient(op, op.converted(op.input(0), TENON_INT64), divisor)), element);
 }
 
 // Counts the boundaries that are not above the value.
-Translation bucketize(Operation& op) {
+Translation bucketize(OpContext& op) {
   const std::vector<float> items = items_of(op.options<format::Bucketize>().boundaries());
   const tenon_element real =
       op.element(op.input(0)) == TENON_FLOAT64 ? TENON_FLOAT64 : TENON_FLOAT32;
@@ -117,7 +117,7 @@ Translation bucketize(Operation& op) {
 
 }  // namespace
 
-Rules elementwise_rules() {
+Translators elementwise_translators() {
   return {
       {Builtin::ABS, same_as("Abs")},
       {Builtin::ADD, with(arithmetic<format::Add>, "Add")},

@@ -15,7 +15,7 @@ Dims rotated(int64_t rank, int64_t first, int64_t middle, int64_t end) {
 }
 
 // GatherND has batches too, but gathers only along the axis that follows them.
-Translation gather_in_batches(Operation& op, const format::Gather& options) {
+Translation gather_in_batches(OpContext& op, const format::Gather& options) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   TENON_TRY_ASSIGN(const int64_t index_rank, op.rank(op.input(1)));
   TENON_TRY_ASSIGN(const int64_t axis, resolve_axis(options.axis(), rank));
@@ -32,50 +32,50 @@ Translation gather_in_batches(Operation& op, const format::Gather& options) {
                                                         index_rank, index_rank + axis - batches));
 }
 
-Translation gather_along_axis(Operation& op) {
+Translation gather_along_axis(OpContext& op) {
   const auto& options = op.options<format::Gather>();
   if (options.batch_dims() != 0) return gather_in_batches(op, options);
   return gather(op.input(0), op.indices(1), options.axis());
 }
 
-Translation gather_nd(Operation& op) { return NewNode{"GatherND", {op.input(0), op.indices(1)}}; }
+Translation gather_nd(OpContext& op) { return NewNode{"GatherND", {op.input(0), op.indices(1)}}; }
 
-Translation embedding_lookup(Operation& op) {
+Translation embedding_lookup(OpContext& op) {
   const bool widens = op.output_type().element == TENON_FLOAT32;
   return gather(widens ? as_float_layer_weights(op, op.input(1)) : op.input(1), op.input(0));
 }
 
 // The inputs are indices, the depth, and the values for a match and for the others.
-Translation one_hot(Operation& op) {
+Translation one_hot(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   TENON_TRY_ASSIGN(const int64_t axis, resolve_axis(op.options<format::OneHot>().axis(), rank + 1));
   Dims column(static_cast<size_t>(rank - axis + 1), 1);
   column[0] = -1;
-  const ValueId classes = op.count_to(op.index(1));
+  const ValueId classes = op.range_to(op.index(1));
   const ValueId indices = op.add(op.unsqueeze(op.indices(0), {axis}));
   const ValueId matches = op.add({"Equal", {indices, op.add(reshape(classes, op.list(column)))}});
   return NewNode{"Where", {matches, op.as_scalar(op.input(2)), op.as_scalar(op.input(3))}};
 }
 
 // The second output gives places in the first input or the first output, in the declared type.
-Translation with_places(Operation& op, NewNode search, size_t count, size_t place) {
+Translation with_indices(OpContext& op, NewNode search, size_t count, size_t index) {
   if (op.output_type().quantization) search.outputs = {{"", op.output_type()}};
   const Values found = op.add_with_outputs(count, std::move(search));
-  return std::vector{identity(found[0]), cast(found[place], op.output_type(1).element)};
+  return std::vector{identity(found[0]), cast(found[index], op.output_type(1).element)};
 }
 
-Translation top_k(Operation& op) {
-  return with_places(op, {"TopK", {op.input(0), op.index_list(1)}}, 2, 1);
+Translation top_k(OpContext& op) {
+  return with_indices(op, {"TopK", {op.input(0), op.index_list(1)}}, 2, 1);
 }
 
-Translation unique(Operation& op) {
-  return with_places(op, {"Unique", {op.input(0)}, {{"sorted", int64_t{0}}}}, 3, 2);
+Translation unique(OpContext& op) {
+  return with_indices(op, {"Unique", {op.input(0)}, {{"sorted", int64_t{0}}}}, 3, 2);
 }
 
-Translation where(Operation& op) { return transpose(op.add({"NonZero", {op.input(0)}}), {1, 0}); }
+Translation where(OpContext& op) { return transpose(op.add({"NonZero", {op.input(0)}}), {1, 0}); }
 
 // ONNX wants the two axes first.
-Translation reverse_sequence(Operation& op) {
+Translation reverse_sequence(OpContext& op) {
   const auto& options = op.options<format::ReverseSequence>();
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   TENON_TRY_ASSIGN(const int64_t time, resolve_axis(options.time_axis(), rank));
@@ -91,7 +91,7 @@ Translation reverse_sequence(Operation& op) {
 
 }  // namespace
 
-Rules gathering_rules() {
+Translators gather_translators() {
   return {
       {Builtin::EMBEDDING_LOOKUP, embedding_lookup},
       {Builtin::GATHER, gather_along_axis},

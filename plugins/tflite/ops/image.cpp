@@ -7,56 +7,56 @@ namespace tenon::tflite {
 namespace {
 
 // From an input with a pair for each of `count` axes, the beginnings (0) or the ends (1).
-ValueId side_of(Operation& op, ValueId pairs, int64_t count, int64_t side) {
-  Dims places = axes_from(0, count);
-  for (int64_t& place : places) place = 2 * place + side;
-  return op.add({"Gather", {pairs, op.list(places)}});
+ValueId side_of(OpContext& op, ValueId pairs, int64_t count, int64_t side) {
+  Dims indices = axes_from(0, count);
+  for (int64_t& index : indices) index = 2 * index + side;
+  return op.add({"Gather", {pairs, op.list(indices)}});
 }
 
-ValueId onnx_pads(Operation& op, size_t index, int64_t count) {
+ValueId onnx_pads(OpContext& op, size_t index, int64_t count) {
   const ValueId pairs = op.index_list(index);
   return op.add(join({side_of(op, pairs, count, 0), side_of(op, pairs, count, 1)}));
 }
 
-Translation pad(Operation& op, const char* mode) {
+Translation pad(OpContext& op, const char* mode) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   const ValueId filler = op.input(2) ? op.as_scalar(op.input(2)) : ValueId();
   return NewNode{"Pad", {op.input(0), onnx_pads(op, 1, rank), filler}, {{"mode", mode}}};
 }
 
 // The places that an axis is padded from, with its edges repeated.
-ValueId mirrored_places(Operation& op, ValueId pairs, int64_t axis) {
-  const ValueId extent = op.item(op.shape(op.input(0)), axis);
+ValueId mirrored_indices(OpContext& op, ValueId pairs, int64_t axis) {
+  const ValueId dim = op.item(op.shape(op.input(0)), axis);
   const ValueId first = op.add({"Sub", {op.number(0), op.item(pairs, 2 * axis)}});
-  const ValueId end = op.add({"Add", {extent, op.item(pairs, 2 * axis + 1)}});
-  const ValueId places = op.add({"Range", {first, end, op.number(1)}});
-  const ValueId below = op.add({"Sub", {op.number(-1), places}});
-  const ValueId above = op.add({"Add", {below, op.add({"Add", {extent, extent}})}});
-  return op.add({"Min", {op.add({"Max", {places, below}}), above}});
+  const ValueId end = op.add({"Add", {dim, op.item(pairs, 2 * axis + 1)}});
+  const ValueId indices = op.add({"Range", {first, end, op.number(1)}});
+  const ValueId below = op.add({"Sub", {op.number(-1), indices}});
+  const ValueId above = op.add({"Add", {below, op.add({"Add", {dim, dim}})}});
+  return op.add({"Min", {op.add({"Max", {indices, below}}), above}});
 }
 
 // ONNX has no mode that repeats the edge.
-Translation symmetric_pad(Operation& op) {
+Translation symmetric_pad(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   const ValueId pairs = op.index_list(1);
-  const Dims known = op.known(pairs).value_or(Dims());
+  const Dims known = op.known_ints(pairs).value_or(Dims());
   std::optional<NewNode> padded;
   for (int64_t axis = 0; axis < rank; ++axis) {
     if (std::ssize(known) == 2 * rank) {
       const auto [least, most] = std::minmax(known[2 * axis], known[2 * axis + 1]);
-      const int64_t extent = op.extent(op.input(0), axis);
-      if (least < 0 || (extent != TENON_OPEN_DIM && most > extent))
+      const int64_t dim = op.dim(op.input(0), axis);
+      if (least < 0 || (dim != TENON_OPEN_DIM && most > dim))
         return invalid("its paddings ", known, " do not fit the input");
       if (most == 0) continue;
     }
     const ValueId data = padded ? op.add_like_input(*padded) : op.input(0);
-    padded = gather(data, mirrored_places(op, pairs, axis), axis);
+    padded = gather(data, mirrored_indices(op, pairs, axis), axis);
   }
   return padded.value_or(identity(op.input(0)));
 }
 
 // Each element becomes the corner of a block of padding, and the last blocks' padding is cut off.
-Translation dilate(Operation& op) {
+Translation dilate(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   if (rank == 0) return identity(op.input(0));
   Dims inner = axes_from(0, rank);
@@ -72,13 +72,13 @@ Translation dilate(Operation& op) {
       "Slice", {op.add_like_input(reshape(blocks, shape)), zeros, op.add({"Sub", {shape, gaps}})}};
 }
 
-Translation mirror_pad(Operation& op) {
+Translation mirror_pad(OpContext& op) {
   const bool reflects = op.options<format::MirrorPad>().mode() == format::Mirror::REFLECT;
   return reflects ? pad(op, "reflect") : symmetric_pad(op);
 }
 
 template <class Options>
-Translation move_blocks(Operation& op, const char* name) {
+Translation move_blocks(OpContext& op, const char* name) {
   const ValueId moved =
       op.add_like_input({name,
                          {op.add_like_input(transpose(op.input(0), {0, 3, 1, 2}))},
@@ -96,13 +96,14 @@ struct Blocks {
                         // [batch, spatial 0, size 0, spatial 1, size 1..., rest...].
 };
 
-Result<Blocks> blocks_of(Operation& op) {
+Result<Blocks> blocks_of(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
-  const int64_t count = op.input_extent(1, 0);
+  const int64_t count = op.input_dim(1, 0);
   if (count == TENON_OPEN_DIM) return unsupported("the rank of its blocks is not known");
   if (count < 0 || count >= rank) return invalid("rank ", rank, " has no blocks of rank ", count);
   const ValueId sizes = op.index_list(1);
-  if (const auto known = op.known(sizes); known && !known->empty() && std::ranges::min(*known) < 1)
+  if (const auto known = op.known_ints(sizes);
+      known && !known->empty() && std::ranges::min(*known) < 1)
     return invalid("there are no blocks of ", *known);
   const auto ones = [&](int64_t length) { return op.list(Dims(static_cast<size_t>(length), 1)); };
   ValueId volume = ones(1);
@@ -116,7 +117,7 @@ Result<Blocks> blocks_of(Operation& op) {
                 op.add(join({volume, ones(rank - 1)})), std::move(order)};
 }
 
-Translation space_to_batch(Operation& op) {
+Translation space_to_batch(OpContext& op) {
   TENON_TRY_ASSIGN(const Blocks blocks, blocks_of(op));
   const ValueId axes = op.list(axes_from(1, blocks.count + 1));
   const ValueId padded =
@@ -129,7 +130,7 @@ Translation space_to_batch(Operation& op) {
                  op.add({"Mul", {outer, blocks.in_batch}}));
 }
 
-Translation batch_to_space(Operation& op) {
+Translation batch_to_space(OpContext& op) {
   TENON_TRY_ASSIGN(const Blocks blocks, blocks_of(op));
   const ValueId outer = op.add({"Div", {op.shape(op.input(0)), blocks.in_batch}});
   const ValueId split =
@@ -146,7 +147,7 @@ Translation batch_to_space(Operation& op) {
 
 }  // namespace
 
-Rules image_rules() {
+Translators image_translators() {
   return {
       {Builtin::BATCH_TO_SPACE_ND, batch_to_space},
       {Builtin::DEPTH_TO_SPACE, with(move_blocks<format::DepthToSpace>, "DepthToSpace")},

@@ -9,12 +9,12 @@ namespace tenon::tflite {
 namespace {
 
 using format::Activation;
-using Side = Operation::Side;
+using Role = OpContext::Role;
 
 enum GateIndex : size_t { input_gate, forget_gate, cell_gate, output_gate, gate_count };
 
 // Where one direction's operands start among the operator's inputs.
-struct Places {
+struct InputLayout {
   size_t weights = 1, states = 18;
   std::optional<size_t> norms = 20;
   std::optional<size_t> auxiliary_weights{};
@@ -35,21 +35,21 @@ struct Lstm {
 };
 
 // Early converters wrote an empty tensor for an input that is left out.
-ValueId optional_input(Operation& op, std::optional<size_t> first, size_t offset) {
+ValueId optional_input(OpContext& op, std::optional<size_t> first, size_t offset) {
   const ValueId value = first ? op.input(*first + offset) : ValueId();
-  if (op.extent(value, 0) == 0) return {};
+  if (op.dim(value, 0) == 0) return {};
   return op.is_quantized(op.input(0)) ? value : as_float_layer_weights(op, value);
 }
 
 // Sums are 16-bit with 12 fractional bits, unless they are yet to be normalised.
-void add_integer_types(Operation& op, Lstm& lstm) {
-  constexpr size_t hidden_place = 4;
-  const bool has_16_bit_gates = op.saved_type(Side::intermediates, 5).element == TENON_UNDEFINED;
-  if (has_16_bit_gates) lstm.hidden = op.saved_type(Side::intermediates, hidden_place);
+void add_integer_types(OpContext& op, Lstm& lstm) {
+  constexpr size_t hidden_index = 4;
+  const bool has_16_bit_gates = op.saved_type(Role::intermediates, 5).element == TENON_UNDEFINED;
+  if (has_16_bit_gates) lstm.hidden = op.saved_type(Role::intermediates, hidden_index);
   for (size_t i = 0; i < gate_count; ++i) {
     Gate& gate = lstm.gates[i];
     if (const auto norm = op.type(gate.norm).quantization; norm && has_16_bit_gates) {
-      gate.sums = op.saved_type(Side::intermediates, i);
+      gate.sums = op.saved_type(Role::intermediates, i);
       gate.bias = with_scales(op, gate.bias, {norm->scales[0] / 1024});
     } else if (has_16_bit_gates) {
       gate.sums = {.element = TENON_INT16, .quantization = Quantization{{1.0F / 4096}}};
@@ -59,8 +59,8 @@ void add_integer_types(Operation& op, Lstm& lstm) {
 }
 
 template <class Options>
-Lstm read_lstm(Operation& op, const Options& options, const Places& places) {
-  const auto weight = [&](size_t offset) { return optional_input(op, places.weights, offset); };
+Lstm read_lstm(OpContext& op, const Options& options, const InputLayout& layout) {
+  const auto weight = [&](size_t offset) { return optional_input(op, layout.weights, offset); };
   Lstm lstm;
   for (size_t i = 0; i < gate_count; ++i) {
     const ValueId peephole = i == cell_gate ? ValueId() : weight(8 + std::min<size_t>(i, 2));
@@ -68,14 +68,14 @@ Lstm read_lstm(Operation& op, const Options& options, const Places& places) {
                      weight(4 + i),
                      peephole,
                      weight(11 + i),
-                     optional_input(op, places.norms, i),
-                     optional_input(op, places.auxiliary_weights, i),
+                     optional_input(op, layout.norms, i),
+                     optional_input(op, layout.auxiliary_weights, i),
                      {}};
   }
   lstm.projection = weight(15);
   lstm.projection_bias = weight(16);
-  lstm.output = op.type(op.input(places.states));
-  lstm.cell = op.type(op.input(places.states + 1));
+  lstm.output = op.type(op.input(layout.states));
+  lstm.cell = op.type(op.input(layout.states + 1));
   lstm.activation = options.activation();
   lstm.cell_clip = options.cell_clip();
   lstm.projection_clip = options.projection_clip();
@@ -84,59 +84,63 @@ Lstm read_lstm(Operation& op, const Options& options, const Places& places) {
   return lstm;
 }
 
-ValueId real(Formula& at, float item) { return at.scalar(item, TENON_FLOAT32); }
+ValueId float_scalar(Emitter& body, float item) { return body.scalar(item, TENON_FLOAT32); }
 
-NewNode clipped(Formula& at, NewNode node, float limit) {
+NewNode clipped(Emitter& body, NewNode node, float limit) {
   if (limit <= 0) return node;
-  return {"Clip", {at.add(std::move(node)), real(at, -limit), real(at, limit)}};
+  return {"Clip",
+          {body.add(std::move(node)), float_scalar(body, -limit), float_scalar(body, limit)}};
 }
 
 // A gate before its activation.
-ValueId gate_sum(Formula& at, const Lstm& lstm, const Gate& gate, ValueId term, ValueId output,
+ValueId gate_sum(Emitter& body, const Lstm& lstm, const Gate& gate, ValueId term, ValueId output,
                  ValueId cell) {
-  const ValueId weights = at.take(gate.recurrent_weights);
-  const ValueId feedback =
-      at.add(lstm.is_diagonal ? NewNode{"Mul", {output, weights}} : dense(at, {output, weights}));
-  ValueId sum = at.add_like(gate.sums, {"Add", {term, feedback}});
+  const ValueId weights = body.capture(gate.recurrent_weights);
+  const ValueId feedback = body.add(lstm.is_diagonal ? NewNode{"Mul", {output, weights}}
+                                                     : dense(body, {output, weights}));
+  ValueId sum = body.add_like(gate.sums, {"Add", {term, feedback}});
   if (gate.peephole)
-    sum = at.add_like(gate.sums, {"Add", {sum, at.add({"Mul", {cell, at.take(gate.peephole)}})}});
+    sum = body.add_like(gate.sums,
+                        {"Add", {sum, body.add({"Mul", {cell, body.capture(gate.peephole)}})}});
   if (!gate.norm) return sum;
-  return at.add({"LayerNormalization",
-                 {at.converted(sum, TENON_FLOAT32), at.take(gate.norm), at.take(gate.bias)},
-                 {{"epsilon", 1e-8F}}});
+  return body.add(
+      {"LayerNormalization",
+       {body.converted(sum, TENON_FLOAT32), body.capture(gate.norm), body.capture(gate.bias)},
+       {{"epsilon", 1e-8F}}});
 }
 
 // The states are the output and the cell.
-Values lstm_step(Formula& at, const Lstm& lstm, const Values& terms, const Values& states) {
+Values lstm_step(Emitter& body, const Lstm& lstm, const Values& terms, const Values& states) {
   const auto sum = [&](GateIndex index, ValueId cell) {
-    return gate_sum(at, lstm, lstm.gates[index], terms[index], states[0], cell);
+    return gate_sum(body, lstm, lstm.gates[index], terms[index], states[0], cell);
   };
   const auto activate = [&](ValueId value) {
-    return at.add(at.activation(value, lstm.activation, TENON_FLOAT32));
+    return body.add(body.activation(value, lstm.activation, TENON_FLOAT32));
   };
-  const ValueId forget = at.add({"Sigmoid", {sum(forget_gate, states[1])}});
-  const ValueId admit = at.add(terms[input_gate] ? NewNode{"Sigmoid", {sum(input_gate, states[1])}}
-                                                 : NewNode{"Sub", {real(at, 1), forget}});
+  const ValueId forget = body.add({"Sigmoid", {sum(forget_gate, states[1])}});
+  const ValueId admit =
+      body.add(terms[input_gate] ? NewNode{"Sigmoid", {sum(input_gate, states[1])}}
+                                 : NewNode{"Sub", {float_scalar(body, 1), forget}});
   const NewNode mixed{"Add",
-                      {at.add({"Mul", {forget, states[1]}}),
-                       at.add({"Mul", {admit, activate(sum(cell_gate, {}))}})}};
-  const ValueId cell = at.add_like(lstm.cell, clipped(at, mixed, lstm.cell_clip));
-  NewNode output{"Mul", {at.add({"Sigmoid", {sum(output_gate, cell)}}), activate(cell)}};
+                      {body.add({"Mul", {forget, states[1]}}),
+                       body.add({"Mul", {admit, activate(sum(cell_gate, {}))}})}};
+  const ValueId cell = body.add_like(lstm.cell, clipped(body, mixed, lstm.cell_clip));
+  NewNode output{"Mul", {body.add({"Sigmoid", {sum(output_gate, cell)}}), activate(cell)}};
   if (lstm.projection) {
-    const Layer layer{at.add_like(lstm.hidden, output), at.take(lstm.projection),
-                      at.take(lstm.projection_bias)};
-    output = clipped(at, dense(at, layer), lstm.projection_clip);
+    const Layer layer{body.add_like(lstm.hidden, output), body.capture(lstm.projection),
+                      body.capture(lstm.projection_bias)};
+    output = clipped(body, dense(body, layer), lstm.projection_clip);
   }
-  return {at.add_like(lstm.output, output), cell};
+  return {body.add_like(lstm.output, output), cell};
 }
 
 // ONNX clips the gates and not the cell, and would have quantised weights widened for good.
-std::optional<OnnxLayer> as_onnx(Operation& op, const Lstm& lstm, const Sequence& sequence) {
+std::optional<OnnxLayer> as_onnx(OpContext& op, const Lstm& lstm, const Sequence& sequence) {
   const auto name = onnx_activation(lstm.activation);
   const Gate& first = lstm.gates[input_gate];
   if (!name || lstm.cell_clip > 0 || lstm.projection || lstm.is_diagonal || sequence.auxiliary ||
       !first.weights || first.norm || op.is_quantized(first.weights) ||
-      op.extent(first.recurrent_weights, 1) == TENON_OPEN_DIM)
+      op.dim(first.recurrent_weights, 1) == TENON_OPEN_DIM)
     return std::nullopt;
   const auto joined = [&](ValueId Gate::* member) {
     Values parts;
@@ -153,7 +157,7 @@ std::optional<OnnxLayer> as_onnx(Operation& op, const Lstm& lstm, const Sequence
                    {"Sigmoid", *name, *name}};
 }
 
-ValueId run_lstm(Operation& op, const Lstm& lstm, const Sequence& sequence, size_t first_state) {
+ValueId run_lstm(OpContext& op, const Lstm& lstm, const Sequence& sequence, size_t first_state) {
   const ValueId cell_sized = lstm.gates[cell_gate].weights;
   Values states{read_state(op, first_state, lstm.projection ? lstm.projection : cell_sized),
                 read_state(op, first_state + 1, cell_sized)};
@@ -168,8 +172,8 @@ ValueId run_lstm(Operation& op, const Lstm& lstm, const Sequence& sequence, size
                                                 gate.auxiliary_weights, gate.sums)
                                    : ValueId());
     outputs = iterate(op, sequence, terms, states,
-                      [&](Formula& at, const Values& step_terms, const Values& old_states) {
-                        return lstm_step(at, lstm, step_terms, old_states);
+                      [&](Emitter& body, const Values& step_terms, const Values& old_states) {
+                        return lstm_step(body, lstm, step_terms, old_states);
                       });
   }
   write_state(op, first_state, states[0]);
@@ -178,15 +182,15 @@ ValueId run_lstm(Operation& op, const Lstm& lstm, const Sequence& sequence, size
 }
 
 template <class Options>
-Direction direction(Operation& op, const Places& places = {}) {
-  return [&op, places](const Sequence& sequence) {
-    return run_lstm(op, read_lstm(op, op.options<Options>(), places), sequence, places.states);
+Direction lstm_direction(OpContext& op, const InputLayout& layout = {}) {
+  return [&op, layout](const Sequence& sequence) {
+    return run_lstm(op, read_lstm(op, op.options<Options>(), layout), sequence, layout.states);
   };
 }
 
 // The inputs are the data, the last output, all weights, the bias and the cell. Two more outputs
 // show what the one product reads and gives.
-Translation basic_lstm(Operation& op) {
+Translation basic_lstm(OpContext& op) {
   const ValueId both = op.add_like(op.output_type(2), join({op.input(0), op.input(1)}, -1));
   const ValueId sums = op.add_like(op.output_type(3), dense(op, {both, op.input(2), op.input(3)}));
   const Values gates = op.add_with_outputs(
@@ -202,36 +206,36 @@ Translation basic_lstm(Operation& op) {
   const ValueId output = op.add_like_output(gated(gates[3], op.add({"Tanh", {cell}})));
   op.update_input(1, output);
   op.update_input(4, cell);
-  return passing_on({output, cell, both, sums});
+  return identity_outputs({output, cell, both, sums});
 }
 
-Translation single_lstm(Operation& op) {
+Translation single_lstm(OpContext& op) {
   if (op.options<format::Lstm>().kernel() == format::LstmKernel::BASIC) return basic_lstm(op);
-  return one_step(op, direction<format::Lstm>(op));
+  return one_step(op, lstm_direction<format::Lstm>(op));
 }
 
-Translation one_way_lstm(Operation& op) {
-  return one_way(op, op.options<format::SequenceLstm>().is_time_major(),
-                 direction<format::SequenceLstm>(op));
+Translation unidirectional_lstm(OpContext& op) {
+  return unidirectional(op, op.options<format::SequenceLstm>().is_time_major(),
+                        lstm_direction<format::SequenceLstm>(op));
 }
 
-Translation two_way_lstm(Operation& op) {
-  const auto& options = op.options<format::TwoWayLstm>();
-  const Places forward{.weights = 1, .states = 35, .norms = {}, .auxiliary_weights = 40};
-  const Places backward{.weights = 18, .states = 37, .norms = {}, .auxiliary_weights = 44};
+Translation bidirectional_lstm(OpContext& op) {
+  const auto& options = op.options<format::BidirectionalLstm>();
+  const InputLayout forward{.weights = 1, .states = 35, .norms = {}, .auxiliary_weights = 40};
+  const InputLayout backward{.weights = 18, .states = 37, .norms = {}, .auxiliary_weights = 44};
   const bool has_weights = !!optional_input(op, forward.auxiliary_weights, forget_gate);
-  return two_ways(op, {options.is_time_major(), options.merges_outputs(), 39, has_weights},
-                  direction<format::TwoWayLstm>(op, forward),
-                  direction<format::TwoWayLstm>(op, backward));
+  return bidirectional(op, {options.is_time_major(), options.merges_outputs(), 39, has_weights},
+                       lstm_direction<format::BidirectionalLstm>(op, forward),
+                       lstm_direction<format::BidirectionalLstm>(op, backward));
 }
 
 }  // namespace
 
-Rules lstm_rules() {
+Translators lstm_translators() {
   return {
-      {Builtin::BIDIRECTIONAL_SEQUENCE_LSTM, two_way_lstm},
+      {Builtin::BIDIRECTIONAL_SEQUENCE_LSTM, bidirectional_lstm},
       {Builtin::LSTM, single_lstm},
-      {Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM, one_way_lstm},
+      {Builtin::UNIDIRECTIONAL_SEQUENCE_LSTM, unidirectional_lstm},
   };
 }
 

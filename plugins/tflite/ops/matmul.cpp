@@ -6,7 +6,7 @@ namespace tenon::tflite {
 namespace {
 
 // Undoes an order in which tiles of `rows` by `columns` weights lie one after another.
-ValueId untiled(Operation& op, ValueId weights, int64_t rows, int64_t columns) {
+ValueId untiled(OpContext& op, ValueId weights, int64_t rows, int64_t columns) {
   const ValueId counts = op.add({"Div", {op.shape(weights), op.list({rows, columns})}});
   const ValueId tiles =
       op.add_like_input(reshape(weights, op.add(join({counts, op.list({rows, columns})}))));
@@ -15,7 +15,7 @@ ValueId untiled(Operation& op, ValueId weights, int64_t rows, int64_t columns) {
 }
 
 // The tiles of bytes also have their top bits flipped, which makes them int8.
-Result<ValueId> plain_weights(Operation& op, format::WeightOrder order) {
+Result<ValueId> plain_weights(OpContext& op, format::WeightOrder order) {
   if (order == format::WeightOrder::PLAIN) return op.input(1);
   if (order == format::WeightOrder::FLOATS_16X1) return untiled(op, op.input(1), 16, 1);
   const Value stored = op.describe(op.input(1));
@@ -28,26 +28,26 @@ Result<ValueId> plain_weights(Operation& op, format::WeightOrder order) {
 }
 
 // Weights are [out, in], and the input is taken as rows of that length whatever its shape.
-Translation fully_connected(Operation& op) {
+Translation fully_connected(OpContext& op) {
   const auto& options = op.options<format::FullyConnected>();
   const ValueId data = op.input(0);
   TENON_TRY_ASSIGN(const ValueId weights, plain_weights(op, options.weight_order()));
-  const bool is_matrix = op.has_rank(data, 2) && op.extent(data, 1) != TENON_OPEN_DIM &&
-                         op.extent(data, 1) == op.extent(weights, 1);
+  const bool is_matrix = op.has_rank(data, 2) && op.dim(data, 1) != TENON_OPEN_DIM &&
+                         op.dim(data, 1) == op.dim(weights, 1);
   const ValueId rows = is_matrix
                            ? data
                            : op.add_like_input(reshape(
-                                 data, op.add(join({op.list({-1}), op.extents(weights, 1, 2)}))));
+                                 data, op.add(join({op.list({-1}), op.subshape(weights, 1, 2)}))));
   NewNode product = op.activated(dense(op, {rows, weights, op.input(2)}), options.activation());
   if (!is_matrix && options.keeps_rank())
     product = reshape(op.add_like_output(std::move(product)),
-                      op.add(join({op.extents(data, 0, -1), op.extents(weights, 0, 1)})));
+                      op.add(join({op.subshape(data, 0, -1), op.subshape(weights, 0, 1)})));
   // Shuffled weights come with a second output, which is only working memory.
   if (op.output_count() == 2) return std::vector{product, identity(data)};
   return product;
 }
 
-Result<ValueId> matrix_operand(Operation& op, size_t index, bool is_transposed) {
+Result<ValueId> matrix_operand(OpContext& op, size_t index, bool is_transposed) {
   if (!is_transposed) return op.input(index);
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(index)));
   Dims permutation = axes_from(0, rank - 2);
@@ -55,7 +55,7 @@ Result<ValueId> matrix_operand(Operation& op, size_t index, bool is_transposed) 
   return op.add_like_input(transpose(op.input(index), permutation));
 }
 
-Translation batch_matmul(Operation& op) {
+Translation batch_matmul(OpContext& op) {
   const auto& options = op.options<format::BatchMatMul>();
   TENON_TRY_ASSIGN(const ValueId left, matrix_operand(op, 0, options.transposes_left()));
   TENON_TRY_ASSIGN(const ValueId right, matrix_operand(op, 1, options.transposes_right()));
@@ -74,7 +74,7 @@ Translation batch_matmul(Operation& op) {
 
 }  // namespace
 
-Rules matrix_rules() {
+Translators matmul_translators() {
   return {{Builtin::BATCH_MATMUL, batch_matmul}, {Builtin::FULLY_CONNECTED, fully_connected}};
 }
 

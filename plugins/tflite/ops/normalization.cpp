@@ -4,20 +4,20 @@
 namespace tenon::tflite {
 namespace {
 
-Translation softmax(Operation& op) {
+Translation softmax(OpContext& op) {
   const float beta = op.options<format::Softmax>().beta();
   if (beta == 1) return NewNode{"Softmax", {op.input(0)}};
   return NewNode{"Softmax", {op.add({"Mul", {op.input(0), op.scalar(beta)}})}};
 }
 
-Translation l2_normalization(Operation& op) {
+Translation l2_normalization(OpContext& op) {
   const ValueId norm = op.add({"ReduceL2", {op.input(0), op.list({-1})}});
   return op.activated({"Div", {op.input(0), op.add({"Max", {norm, op.scalar(1e-6F)}})}},
                       op.options<format::L2Norm>().activation());
 }
 
 // ONNX takes the mean of the squares where TFLite takes their sum.
-Translation local_response_normalization(Operation& op) {
+Translation local_response_normalization(OpContext& op) {
   const auto& options = op.options<format::LocalResponseNorm>();
   const int64_t size = 2 * int64_t{options.radius()} + 1;
   const ValueId planes = op.add({"LRN",
@@ -30,13 +30,13 @@ Translation local_response_normalization(Operation& op) {
 }
 
 // data / sqrt(mean(data^2) + epsilon)
-ValueId normalized(Operation& op, ValueId data, ValueId axes, float epsilon) {
+ValueId normalized(OpContext& op, ValueId data, ValueId axes, float epsilon) {
   const ValueId mean = op.add({"ReduceMean", {op.add({"Mul", {data, data}}), axes}});
   return op.add({"Div", {data, op.add({"Sqrt", {op.add({"Add", {mean, op.scalar(epsilon)}})}})}});
 }
 
 // Channels come last in an image, but in the middle of an input of rank 3.
-Translation instance_norm(Operation& op) {
+Translation instance_norm(OpContext& op) {
   const auto& options = op.options<format::InstanceNorm>();
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   if (rank != 3 && rank != 4) return unsupported("only inputs of rank 3 and 4 are supported");
@@ -51,18 +51,18 @@ Translation instance_norm(Operation& op) {
   return op.activated({"Add", {scaled, by_channel(2)}}, options.activation());
 }
 
-Translation rms_norm(Operation& op) {
+Translation rms_norm(OpContext& op) {
   const float epsilon = op.options<format::RmsNorm>().epsilon();
   const ValueId unit = normalized(op, op.input(0), op.list({-1}), epsilon == 0 ? 1e-6F : epsilon);
   return NewNode{"Mul", {unit, op.input(1)}};
 }
 
 // Turns pairs of the last axis by the angles whose sines and cosines the other inputs give.
-Translation rope(Operation& op) {
+Translation rope(OpContext& op) {
   const bool pairs_halves = op.options<format::Rope>().pairing() == format::Pairing::HALVES;
   const ValueId data = op.input(0);
   const ValueId split = op.list(pairs_halves ? Dims{2, -1} : Dims{-1, 2});
-  const ValueId pairs = op.add(reshape(data, op.add(join({op.extents(data, 0, -1), split}))));
+  const ValueId pairs = op.add(reshape(data, op.add(join({op.subshape(data, 0, -1), split}))));
   const ValueId signs = op.constant(std::vector{-1.0F, 1.0F}, pairs_halves ? Dims{2, 1} : Dims{2});
   const ValueId swapped = op.add(gather(pairs, op.list({1, 0}), pairs_halves ? -2 : -1));
   const ValueId turned = op.add({"Mul", {swapped, op.converted(signs, op.element(data))}});
@@ -73,7 +73,7 @@ Translation rope(Operation& op) {
 
 }  // namespace
 
-Rules normalization_rules() {
+Translators normalization_translators() {
   return {
       {Builtin::INSTANCE_NORM, instance_norm},
       {Builtin::L2_NORMALIZATION, l2_normalization},

@@ -5,7 +5,7 @@ namespace {
 
 NewNode swap_batch_and_time(ValueId value) { return transpose(value, {1, 0, 2}); }
 
-ValueId time_major(Operation& op, ValueId value, bool is_time_major) {
+ValueId time_major(OpContext& op, ValueId value, bool is_time_major) {
   return is_time_major || !value ? value : op.add_like_input(swap_batch_and_time(value));
 }
 
@@ -13,25 +13,25 @@ NewNode in_layout(ValueId outputs, bool is_time_major) {
   return is_time_major ? identity(outputs) : swap_batch_and_time(outputs);
 }
 
-ValueId in_running_order(Operation& op, const Sequence& sequence, ValueId value) {
+ValueId in_running_order(OpContext& op, const Sequence& sequence, ValueId value) {
   return sequence.is_backward ? op.add_like_input(op.slice(value, 0, -1, INT64_MIN, -1)) : value;
 }
 
 }  // namespace
 
-Translation one_step(Operation& op, const Direction& direction) {
+Translation one_step(OpContext& op, const Direction& direction) {
   return identity(direction({.data = op.input(0), .is_single_step = true}));
 }
 
-Translation one_way(Operation& op, bool is_time_major, const Direction& direction) {
+Translation unidirectional(OpContext& op, bool is_time_major, const Direction& direction) {
   return in_layout(direction({time_major(op, op.input(0), is_time_major)}), is_time_major);
 }
 
-Translation two_ways(Operation& op, const TwoWays& layout, const Direction& forward,
-                     const Direction& backward) {
+Translation bidirectional(OpContext& op, const BidirectionalOptions& layout,
+                          const Direction& forward, const Direction& backward) {
   const ValueId data = time_major(op, op.input(0), layout.is_time_major);
   ValueId second = op.input(layout.auxiliary_input);
-  if (op.extent(second, 0) == 0) second = {};
+  if (op.dim(second, 0) == 0) second = {};
   second = time_major(op, second, layout.is_time_major);
   // Without weights of its own, the auxiliary input is what the backward direction reads.
   const ValueId auxiliary = layout.has_auxiliary_weights ? second : ValueId();
@@ -44,55 +44,56 @@ Translation two_ways(Operation& op, const TwoWays& layout, const Direction& forw
                      in_layout(behind, layout.is_time_major)};
 }
 
-ValueId input_term(Operation& op, const Sequence& sequence, ValueId weights, ValueId bias,
+ValueId input_term(OpContext& op, const Sequence& sequence, ValueId weights, ValueId bias,
                    ValueId auxiliary_weights, const TensorType& like) {
   const auto product = [&](ValueId data, ValueId matrix, ValueId offset) {
-    const ValueId shape = op.add(join({op.list({-1}), op.extents(matrix, 1, 2)}));
+    const ValueId shape = op.add(join({op.list({-1}), op.subshape(matrix, 1, 2)}));
     return op.add_like(like, dense(op, {op.add_like_input(reshape(data, shape)), matrix, offset}));
   };
   ValueId term = product(sequence.data, weights, bias);
   if (sequence.auxiliary)
     term = op.add_like(like, {"Add", {term, product(sequence.auxiliary, auxiliary_weights, {})}});
   if (sequence.is_single_step) return term;
-  const ValueId shape = op.add(join({op.extents(sequence.data, 0, 2), op.extents(weights, 0, 1)}));
+  const ValueId shape =
+      op.add(join({op.subshape(sequence.data, 0, 2), op.subshape(weights, 0, 1)}));
   return op.add_like_input(reshape(term, shape));
 }
 
-ValueId read_state(Operation& op, size_t index, ValueId sized) {
+ValueId read_state(OpContext& op, size_t index, ValueId sized) {
   if (op.has_rank(op.input(index), 2)) return op.input(index);
   return op.add_like_input(
-      reshape(op.input(index), op.add(join({op.list({-1}), op.extents(sized, 0, 1)}))));
+      reshape(op.input(index), op.add(join({op.list({-1}), op.subshape(sized, 0, 1)}))));
 }
 
-void write_state(Operation& op, size_t index, ValueId value) {
+void write_state(OpContext& op, size_t index, ValueId value) {
   op.update_input(index, op.add_like_input(reshape(value, op.shape(op.input(index)))));
 }
 
-ValueId iterate(Operation& op, const Sequence& sequence, const Values& terms, Values& states,
+ValueId iterate(OpContext& op, const Sequence& sequence, const Values& terms, Values& states,
                 const Step& step) {
   if (sequence.is_single_step) {
     states = step(op, terms, states);
     return states[0];
   }
-  Result<Formula> body = op.nested();
+  Result<Emitter> body = op.nested();
   if (!body) return op.fail(body.error());
   const ValueId time = body->add_input({TENON_INT64});
   Values outputs{body->add_input({TENON_BOOL})};
   Values before;
   for (const ValueId state : states) before.push_back(body->add_input(op.type(state)));
-  Values shares;
+  Values slices;
   for (const ValueId term : terms)
-    shares.push_back(
-        term ? body->add_like_input(gather(body->take(in_running_order(op, sequence, term)), time))
-             : term);
-  const Values after = step(*body, shares, before);
+    slices.push_back(term ? body->add_like_input(
+                                gather(body->capture(in_running_order(op, sequence, term)), time))
+                          : term);
+  const Values after = step(*body, slices, before);
   outputs.insert(outputs.end(), after.begin(), after.end());
   outputs.push_back(after[0]);
   body->add_outputs(outputs);
 
-  Values inputs{op.as_scalar(op.extents(sequence.data, 0, 1)), ValueId()};
+  Values inputs{op.as_scalar(op.subshape(sequence.data, 0, 1)), ValueId()};
   inputs.insert(inputs.end(), states.begin(), states.end());
-  inputs.insert(inputs.end(), body->taken().begin(), body->taken().end());
+  inputs.insert(inputs.end(), body->captured().begin(), body->captured().end());
   const Attributes attributes{{"body", body->builder()}, {"carried", std::ssize(states)}};
   states = op.add_with_outputs(states.size() + 1, in_tenon_domain("Loop", inputs, attributes));
   const ValueId stacked = states.back();
@@ -100,7 +101,7 @@ ValueId iterate(Operation& op, const Sequence& sequence, const Values& terms, Va
   // A Loop does not promise how many steps it takes, but the nodes behind it are better off
   // knowing.
   const ValueId shape =
-      op.add(join({op.extents(sequence.data, 0, 2), op.extents(states[0], 1, 2)}));
+      op.add(join({op.subshape(sequence.data, 0, 2), op.subshape(states[0], 1, 2)}));
   return in_running_order(op, sequence, op.add_like_input(reshape(stacked, shape)));
 }
 
@@ -110,7 +111,7 @@ std::optional<std::string> onnx_activation(format::Activation activation) {
   return std::nullopt;
 }
 
-ValueId run_onnx(Operation& op, const Sequence& sequence, const OnnxLayer& layer, Values& states) {
+ValueId run_onnx(OpContext& op, const Sequence& sequence, const OnnxLayer& layer, Values& states) {
   const auto lifted = [&](ValueId value) {
     return value ? op.add(op.unsqueeze(value, {0})) : value;
   };
@@ -121,7 +122,7 @@ ValueId run_onnx(Operation& op, const Sequence& sequence, const OnnxLayer& layer
                 lifted(op.add(join({layer.bias, zeros}))), ValueId()};
   for (const ValueId state : states) inputs.push_back(lifted(state));
   if (layer.peepholes) inputs.push_back(lifted(layer.peepholes));
-  const Attributes attributes{{"hidden_size", op.extent(layer.recurrent_weights, 1)},
+  const Attributes attributes{{"hidden_size", op.dim(layer.recurrent_weights, 1)},
                               {"activations", layer.activations},
                               {"direction", sequence.is_backward ? "reverse" : "forward"}};
   const Values results = op.add_with_outputs(1 + states.size(), {layer.op, inputs, attributes});

@@ -12,11 +12,11 @@ struct Mapping {
 };
 
 template <class Options>
-Mapping mapping_of(const Operation& op) {
+Mapping mapping_of(const OpContext& op) {
   return {op.options<Options>().aligns_corners(), op.options<Options>().has_half_pixels()};
 }
 
-Translation resize(Operation& op, Mapping mapping, const char* mode) {
+Translation resize(OpContext& op, Mapping mapping, const char* mode) {
   const auto [aligns, shifts] = mapping;
   if (aligns && shifts) return unsupported("it both aligns corners and uses half-pixel centres");
   const char* uncentered = aligns ? "align_corners" : "asymmetric";
@@ -28,20 +28,21 @@ Translation resize(Operation& op, Mapping mapping, const char* mode) {
                   {"nearest_mode", aligns || shifts ? "round_prefer_ceil" : "floor"}}};
 }
 
-Translation bilinear(Operation& op) {
+Translation bilinear(OpContext& op) {
   return resize(op, mapping_of<format::ResizeBilinear>(op), "linear");
 }
 
 // TFLite multiplies by a rounded ratio, so on a border between pixels it may fall on either side.
-bool resize_picks_alike(int64_t from, int64_t to, Mapping mapping) {
+bool onnx_picks_same_pixels(int64_t from, int64_t to, Mapping mapping) {
   constexpr int64_t max_compared = 1 << 16;
   if (std::min(from, to) < 1 || std::max(from, to) > max_compared) return true;
   const int64_t inset = mapping.aligns_corners && to > 1 ? 1 : 0;
   const float ratio = static_cast<float>(from - inset) / static_cast<float>(to - inset);
   const int64_t shift = mapping.has_half_pixels ? 1 : 0;  // In half pixels.
   for (int64_t x = 0; x < to; ++x) {
-    const float place = static_cast<float>(2 * x + shift) / 2 * ratio;
-    const auto pixel = static_cast<int64_t>(mapping.aligns_corners ? std::round(place) : place);
+    const float coordinate = static_cast<float>(2 * x + shift) / 2 * ratio;
+    const auto pixel =
+        static_cast<int64_t>(mapping.aligns_corners ? std::round(coordinate) : coordinate);
     if (pixel != ((2 * x + shift) * (from - inset) + inset * (to - inset)) / (2 * (to - inset)))
       return false;
   }
@@ -49,7 +50,7 @@ bool resize_picks_alike(int64_t from, int64_t to, Mapping mapping) {
 }
 
 // The pixels along one axis, in TFLite's own arithmetic.
-ValueId nearest_pixels(Operation& op, int64_t axis, Mapping mapping) {
+ValueId nearest_pixels(OpContext& op, int64_t axis, Mapping mapping) {
   const auto real = [&](ValueId value) { return op.converted(value, TENON_FLOAT32); };
   const ValueId from = op.item(op.shape(op.input(0)), axis);
   const ValueId to = op.item(op.index_list(1), axis - 1);
@@ -59,18 +60,19 @@ ValueId nearest_pixels(Operation& op, int64_t axis, Mapping mapping) {
   const ValueId ratio =
       op.add({"Div", {real(op.add({"Sub", {from, inset}})), real(op.add({"Sub", {to, inset}}))}});
   const ValueId shift = op.scalar(mapping.has_half_pixels ? 0.5F : 0, TENON_FLOAT32);
-  ValueId places = op.add({"Mul", {op.add({"Add", {real(op.count_to(to)), shift}}), ratio}});
+  ValueId coordinates = op.add({"Mul", {op.add({"Add", {real(op.range_to(to)), shift}}), ratio}});
   if (mapping.aligns_corners)
-    places = op.add({"Add", {op.converted(places, TENON_FLOAT64), op.scalar(0.5F, TENON_FLOAT64)}});
-  return op.add({"Min", {op.converted(places, TENON_INT64), op.add({"Sub", {from, one}})}});
+    coordinates =
+        op.add({"Add", {op.converted(coordinates, TENON_FLOAT64), op.scalar(0.5F, TENON_FLOAT64)}});
+  return op.add({"Min", {op.converted(coordinates, TENON_INT64), op.add({"Sub", {from, one}})}});
 }
 
-Translation nearest(Operation& op) {
+Translation nearest(OpContext& op) {
   const Mapping mapping = mapping_of<format::ResizeNearest>(op);
-  const Dims size = op.known(op.input(1)).value_or(Dims());
+  const Dims size = op.known_ints(op.input(1)).value_or(Dims());
   const auto is_alike = [&](size_t axis) {
     return size.size() != 2 ||
-           resize_picks_alike(op.extent(op.input(0), axis), size[axis - 1], mapping);
+           onnx_picks_same_pixels(op.dim(op.input(0), axis), size[axis - 1], mapping);
   };
   if (!(mapping.aligns_corners && mapping.has_half_pixels) && is_alike(1) && is_alike(2))
     return resize(op, mapping, "nearest");
@@ -80,7 +82,7 @@ Translation nearest(Operation& op) {
 
 }  // namespace
 
-Rules resize_rules() {
+Translators resize_translators() {
   return {{Builtin::RESIZE_BILINEAR, bilinear}, {Builtin::RESIZE_NEAREST_NEIGHBOR, nearest}};
 }
 

@@ -5,20 +5,20 @@ namespace tenon::tflite {
 namespace {
 
 // From `first` on, the inputs are the weights, the recurrent weights, the bias and the state.
-Direction rnn(Operation& op, format::Activation activation, size_t first,
+Direction rnn(OpContext& op, format::Activation activation, size_t first,
               ValueId auxiliary_weights = {}) {
   return [=, &op](const Sequence& sequence) {
     const ValueId weights = op.input(first);
     const ValueId recurrent = op.input(first + 1);
     const ValueId bias = op.input(first + 2);
-    const auto step = [&](Formula& at, const Values& terms, const Values& states) {
-      const NewNode sum = dense(at, {states[0], at.take(recurrent), terms[0]});
-      return Values{at.add(at.activated(sum, activation, {TENON_FLOAT32}))};
+    const auto step = [&](Emitter& body, const Values& terms, const Values& states) {
+      const NewNode sum = dense(body, {states[0], body.capture(recurrent), terms[0]});
+      return Values{body.add(body.activated(sum, activation, {TENON_FLOAT32}))};
     };
     Values states{read_state(op, first + 3, recurrent)};
     const auto name = onnx_activation(activation);
     const bool suits_onnx = name && bias && !sequence.auxiliary && !op.is_quantized(weights) &&
-                            op.extent(recurrent, 1) != TENON_OPEN_DIM;
+                            op.dim(recurrent, 1) != TENON_OPEN_DIM;
     const ValueId outputs =
         suits_onnx
             ? run_onnx(op, sequence, {"RNN", weights, recurrent, bias, {}, {*name}}, states)
@@ -29,32 +29,32 @@ Direction rnn(Operation& op, format::Activation activation, size_t first,
   };
 }
 
-Translation rnn_step(Operation& op) {
+Translation rnn_step(OpContext& op) {
   return one_step(op, rnn(op, op.options<format::Rnn>().activation(), 1));
 }
 
-Translation one_way_rnn(Operation& op) {
+Translation unidirectional_rnn(OpContext& op) {
   const auto& options = op.options<format::SequenceRnn>();
-  return one_way(op, options.is_time_major(), rnn(op, options.activation(), 1));
+  return unidirectional(op, options.is_time_major(), rnn(op, options.activation(), 1));
 }
 
-Translation two_way_rnn(Operation& op) {
-  const auto& options = op.options<format::TwoWayRnn>();
-  const bool has_weights = op.input(10) && op.extent(op.input(10), 0) != 0;
-  return two_ways(op, {options.is_time_major(), options.merges_outputs(), 9, has_weights},
-                  rnn(op, options.activation(), 1, op.input(10)),
-                  rnn(op, options.activation(), 5, op.input(11)));
+Translation bidirectional_rnn(OpContext& op) {
+  const auto& options = op.options<format::BidirectionalRnn>();
+  const bool has_weights = op.input(10) && op.dim(op.input(10), 0) != 0;
+  return bidirectional(op, {options.is_time_major(), options.merges_outputs(), 9, has_weights},
+                       rnn(op, options.activation(), 1, op.input(10)),
+                       rnn(op, options.activation(), 5, op.input(11)));
 }
 
 // Each filter projects the input onto one number, and weighs the last few of those, which the
 // state holds as [batch, filters, memory]. A unit sums `rank` filters.
-Translation svdf(Operation& op) {
+Translation svdf(OpContext& op) {
   const auto& options = op.options<format::Svdf>();
   if (options.rank() < 1) return invalid("its rank is ", options.rank());
   const bool is_integer = op.is_quantized(op.input(0));
   const ValueId over_time = is_integer ? op.input(2) : as_float_layer_weights(op, op.input(2));
   const TensorType stored = op.type(op.input(4));
-  const ValueId batch = op.extents(op.input(0), 0, 1);
+  const ValueId batch = op.subshape(op.input(0), 0, 1);
   const ValueId old =
       op.add_like(stored, reshape(op.input(4), op.add(join({batch, op.shape(over_time)}))));
   const ValueId latest = op.add_like(stored, dense(op, {op.input(0), op.input(1)}));
@@ -70,19 +70,19 @@ Translation svdf(Operation& op) {
       op.add(reshape(filtered, op.add(join({batch, op.list({-1, options.rank()})}))));
   NewNode sum = reduce("ReduceSum", by_unit, op.list({2}));
   if (op.input(3))
-    sum = {"Add", {op.add(sum), as_computed(op, {memory, over_time, op.input(3)}).bias}};
+    sum = {"Add", {op.add(sum), with_kernel_types(op, {memory, over_time, op.input(3)}).bias}};
   // LiteRT's integer kernel leaves the activation to the output's range.
   return op.activated(sum, is_integer ? format::Activation::NONE : options.activation());
 }
 
 }  // namespace
 
-Rules rnn_rules() {
+Translators rnn_translators() {
   return {
-      {Builtin::BIDIRECTIONAL_SEQUENCE_RNN, two_way_rnn},
+      {Builtin::BIDIRECTIONAL_SEQUENCE_RNN, bidirectional_rnn},
       {Builtin::RNN, rnn_step},
       {Builtin::SVDF, svdf},
-      {Builtin::UNIDIRECTIONAL_SEQUENCE_RNN, one_way_rnn},
+      {Builtin::UNIDIRECTIONAL_SEQUENCE_RNN, unidirectional_rnn},
   };
 }
 

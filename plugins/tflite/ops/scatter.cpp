@@ -7,14 +7,14 @@ namespace tenon::tflite {
 namespace {
 
 // A tensor of `shape` that holds `filler`, into which `updates` are then combined.
-NewNode scatter(Operation& op, ValueId shape, ValueId filler, ValueId places, ValueId updates,
+NewNode scatter(OpContext& op, ValueId shape, ValueId filler, ValueId indices, ValueId updates,
                 const char* reduction) {
   return {"ScatterND",
-          {op.add({"Expand", {filler, shape}}), places, updates},
+          {op.add({"Expand", {filler, shape}}), indices, updates},
           {{"reduction", reduction}}};
 }
 
-Translation scatter_nd(Operation& op) {
+Translation scatter_nd(OpContext& op) {
   const tenon_element element = op.element(op.input(1));
   const tenon_element summed = element == TENON_BOOL ? tenon_element{TENON_INT32} : element;
   NewNode sums = scatter(op, op.index_list(2), op.scalar(0, summed), op.indices(0),
@@ -23,12 +23,12 @@ Translation scatter_nd(Operation& op) {
 }
 
 // The inputs are the places, the shape, the values or one for all, and the value of the rest.
-Translation sparse_to_dense(Operation& op) {
+Translation sparse_to_dense(OpContext& op) {
   const ValueId shape = op.index_list(1);
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
-  const ValueId places = rank == 2 ? op.indices(0) : op.add(op.unsqueeze(op.index_list(0), {1}));
-  const ValueId values = op.add({"Expand", {op.input(2), op.extents(places, 0, 1)}});
-  return scatter(op, shape, op.as_scalar(op.input(3)), places, values, "none");
+  const ValueId indices = rank == 2 ? op.indices(0) : op.add(op.unsqueeze(op.index_list(0), {1}));
+  const ValueId values = op.add({"Expand", {op.input(2), op.subshape(indices, 0, 1)}});
+  return scatter(op, shape, op.as_scalar(op.input(3)), indices, values, "none");
 }
 
 struct Segments {
@@ -36,13 +36,13 @@ struct Segments {
 };
 
 // The rows are what follows the first `id_rank` axes.
-NewNode by_segment(Operation& op, Segments segments, ValueId rows, int64_t id_rank, ValueId start,
+NewNode by_segment(OpContext& op, Segments segments, ValueId rows, int64_t id_rank, ValueId start,
                    const char* reduction) {
-  const ValueId shape = op.add(join({segments.count, op.extents(rows, id_rank)}));
+  const ValueId shape = op.add(join({segments.count, op.subshape(rows, id_rank)}));
   return scatter(op, shape, start, op.add(op.unsqueeze(segments.ids, {-1})), rows, reduction);
 }
 
-Translation segment_sum(Operation& op) {
+Translation segment_sum(OpContext& op) {
   const ValueId ids = op.index_list(1);
   const ValueId last = op.add({"ReduceMax", {op.add(join({ids, op.list({-1})}))}});
   return by_segment(op, {ids, op.add({"Add", {last, op.number(1)}})}, op.input(0), 1, op.scalar(0),
@@ -50,32 +50,32 @@ Translation segment_sum(Operation& op) {
 }
 
 // What an empty segment holds. Casting saturates, so these also serve for integers.
-struct Combination {
+struct SegmentReducer {
   const char* reduction;
   float start;
 };
 constexpr float largest = std::numeric_limits<float>::max();
 
 // Rows with a negative id are dropped, by way of a spare first segment.
-Translation unsorted_segments(Operation& op, Combination combination) {
+Translation unsorted_segments(OpContext& op, SegmentReducer reducer) {
   TENON_TRY_ASSIGN(const int64_t id_rank, op.rank(op.input(1)));
   const ValueId one = op.number(1);
   const Segments segments{op.add({"Add", {op.add({"Max", {op.indices(1), op.number(-1)}}), one}}),
                           op.add({"Add", {op.index_list(2), one}})};
-  const ValueId all = op.add(by_segment(op, segments, op.input(0), id_rank,
-                                        op.scalar(combination.start), combination.reduction));
+  const ValueId all = op.add(
+      by_segment(op, segments, op.input(0), id_rank, op.scalar(reducer.start), reducer.reduction));
   return op.slice(all, 0, 1, INT64_MAX);
 }
 
 // The inputs are ids, their places in a sparse tensor, its shape, their weights, and the table.
 // The table's rows are combined along the sparse tensor's last axis.
-Translation sparse_lookup(Operation& op) {
+Translation sparse_lookup(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(4)));
   const ValueId outer = op.add(op.slice(op.index_list(2), 0, 0, -1));
-  const ValueId places = op.add(op.slice(op.indices(1), 1, 0, -1));
+  const ValueId indices = op.add(op.slice(op.indices(1), 1, 0, -1));
   const auto summed = [&](ValueId rows) {
-    const ValueId shape = op.add(join({outer, op.extents(rows, 1)}));
-    return scatter(op, shape, op.scalar(0, TENON_FLOAT32), places, rows, "add");
+    const ValueId shape = op.add(join({outer, op.subshape(rows, 1)}));
+    return scatter(op, shape, op.scalar(0, TENON_FLOAT32), indices, rows, "add");
   };
   const ValueId weights = op.add(op.unsqueeze(op.input(3), axes_from(1, rank)));
   NewNode sums = summed(op.add({"Mul", {op.add(gather(op.input(4), op.input(0))), weights}}));
@@ -92,24 +92,24 @@ Translation sparse_lookup(Operation& op) {
 
 // The inputs are the data, the update and its start, which moves as far as it takes to fit. No
 // shape depends on the start. Last axes that the update fills are copied whole.
-Translation update_slice(Operation& op) {
+Translation update_slice(OpContext& op) {
   const ValueId update = op.input(1);
   TENON_TRY_ASSIGN(int64_t depth, op.rank(op.input(0)));
   const auto is_filled = [&](int64_t axis) {
-    return op.extent(update, axis) != TENON_OPEN_DIM &&
-           op.extent(update, axis) == op.extent(op.input(0), axis);
+    return op.dim(update, axis) != TENON_OPEN_DIM &&
+           op.dim(update, axis) == op.dim(op.input(0), axis);
   };
   while (depth > 0 && is_filled(depth - 1)) --depth;
   if (depth == 0) return identity(update);
-  const ValueId box = op.extents(update, 0, depth);
-  const ValueId room = op.add({"Sub", {op.extents(op.input(0), 0, depth), box}});
+  const ValueId box = op.subshape(update, 0, depth);
+  const ValueId room = op.add({"Sub", {op.subshape(op.input(0), 0, depth), box}});
   const ValueId wanted = op.add(op.slice(op.index_list(2), 0, 0, depth));
   const ValueId start = op.add({"Max", {op.add({"Min", {wanted, room}}), op.number(0)}});
   ValueId offsets = op.list({0});
   for (int64_t axis = 0; axis < depth; ++axis) {
     Dims direction(static_cast<size_t>(depth), 0);
     direction[axis] = 1;
-    const ValueId column = op.add(op.unsqueeze(op.count_to(op.item(box, axis)), {1}));
+    const ValueId column = op.add(op.unsqueeze(op.range_to(op.item(box, axis)), {1}));
     offsets = op.add(
         {"Add",
          {op.add(op.unsqueeze(offsets, {-2})), op.add({"Mul", {column, op.list(direction)}})}});
@@ -117,20 +117,20 @@ Translation update_slice(Operation& op) {
   return NewNode{"ScatterND", {op.input(0), op.add({"Add", {offsets, start}}), update}};
 }
 
-ValueId is_diagonal(Operation& op, ValueId rows, ValueId columns) {
-  return op.add({"Equal", {op.add(op.unsqueeze(op.count_to(rows), {1})), op.count_to(columns)}});
+ValueId is_diagonal(OpContext& op, ValueId rows, ValueId columns) {
+  return op.add({"Equal", {op.add(op.unsqueeze(op.range_to(rows), {1})), op.range_to(columns)}});
 }
 
-Translation diagonal_matrix(Operation& op) {
+Translation diagonal_matrix(OpContext& op) {
   const ValueId size = op.item(op.shape(op.input(0)), -1);
   const ValueId column = op.add_like_input(op.unsqueeze(op.input(0), {-1}));
   return NewNode{"Where", {is_diagonal(op, size, size), column, op.scalar(0)}};
 }
 
-Translation set_diagonal(Operation& op) {
+Translation set_diagonal(OpContext& op) {
   const ValueId shape = op.shape(op.input(0));
   const ValueId columns = op.item(shape, -1);
-  const ValueId shortfall = op.add({"Sub", {columns, op.extents(op.input(1), -1)}});
+  const ValueId shortfall = op.add({"Sub", {columns, op.subshape(op.input(1), -1)}});
   const ValueId row = op.add_like_input(
       {"Pad", {op.input(1), op.add(join({op.list({0}), shortfall})), {}, op.list({-1})}});
   return NewNode{"Where",
@@ -140,7 +140,7 @@ Translation set_diagonal(Operation& op) {
 
 }  // namespace
 
-Rules scattering_rules() {
+Translators scatter_translators() {
   return {
       {Builtin::DYNAMIC_UPDATE_SLICE, update_slice},
       {Builtin::EMBEDDING_LOOKUP_SPARSE, sparse_lookup},
@@ -149,10 +149,10 @@ Rules scattering_rules() {
       {Builtin::SCATTER_ND, scatter_nd},
       {Builtin::SEGMENT_SUM, segment_sum},
       {Builtin::SPARSE_TO_DENSE, sparse_to_dense},
-      {Builtin::UNSORTED_SEGMENT_MAX, with(unsorted_segments, Combination{"max", -largest})},
-      {Builtin::UNSORTED_SEGMENT_MIN, with(unsorted_segments, Combination{"min", largest})},
-      {Builtin::UNSORTED_SEGMENT_PROD, with(unsorted_segments, Combination{"mul", 1})},
-      {Builtin::UNSORTED_SEGMENT_SUM, with(unsorted_segments, Combination{"add", 0})},
+      {Builtin::UNSORTED_SEGMENT_MAX, with(unsorted_segments, SegmentReducer{"max", -largest})},
+      {Builtin::UNSORTED_SEGMENT_MIN, with(unsorted_segments, SegmentReducer{"min", largest})},
+      {Builtin::UNSORTED_SEGMENT_PROD, with(unsorted_segments, SegmentReducer{"mul", 1})},
+      {Builtin::UNSORTED_SEGMENT_SUM, with(unsorted_segments, SegmentReducer{"add", 0})},
   };
 }
 

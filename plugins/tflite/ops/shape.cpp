@@ -5,12 +5,12 @@ namespace tenon::tflite {
 namespace {
 
 // For an operator that ONNX has too, whose second input is a list of indices.
-Translation with_list(Operation& op, const char* name) {
+Translation with_list(OpContext& op, const char* name) {
   return NewNode{name, {op.input(0), op.index_list(1)}};
 }
 
 // Older files keep the shape in the options, where [0] stands for a scalar's.
-Translation reshape_tensor(Operation& op) {
+Translation reshape_tensor(OpContext& op) {
   const auto shape_rank = op.rank(op.input(1));
   if (op.input(1) && (!shape_rank || *shape_rank == 1))
     return reshape(op.input(0), op.index_list(1));
@@ -19,13 +19,13 @@ Translation reshape_tensor(Operation& op) {
   return reshape(op.input(0), op.list(shape == Dims{0} ? Dims() : shape));
 }
 
-Translation squeeze(Operation& op) {
+Translation squeeze(OpContext& op) {
   const Dims axes = dims_of(op.options<format::Squeeze>().axes());
   return NewNode{"Squeeze", {op.input(0), axes.empty() ? ValueId() : op.list(axes)}};
 }
 
 // Transpose's order is an attribute, so for a computed one each element's place is worked out.
-Translation permute_by_places(Operation& op) {
+Translation permute_by_gather(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   if (rank == 0) return identity(op.input(0));
   const ValueId shape = op.shape(op.input(0));
@@ -33,33 +33,33 @@ Translation permute_by_places(Operation& op) {
   for (int64_t axis = rank - 1; axis > 0; --axis)
     strides[axis - 1] = op.add({"Mul", {strides[axis], op.item(shape, axis)}});
   const ValueId order = op.index_list(1);
-  const ValueId extents = op.add(gather(shape, order));
+  const ValueId sizes = op.add(gather(shape, order));
   const ValueId steps = op.add(gather(op.add(join(strides)), order));
-  ValueId places = op.number(0);
+  ValueId indices = op.number(0);
   for (int64_t axis = 0; axis < rank; ++axis) {
     const ValueId along =
-        op.add({"Mul", {op.count_to(op.item(extents, axis)), op.item(steps, axis)}});
-    places = op.add({"Add", {op.add(op.unsqueeze(places, {-1})), along}});
+        op.add({"Mul", {op.range_to(op.item(sizes, axis)), op.item(steps, axis)}});
+    indices = op.add({"Add", {op.add(op.unsqueeze(indices, {-1})), along}});
   }
-  return gather(op.add_like_input(reshape(op.input(0), op.list({-1}))), places);
+  return gather(op.add_like_input(reshape(op.input(0), op.list({-1}))), indices);
 }
 
-Translation permute(Operation& op) {
-  std::optional<Dims> permutation = op.known(op.input(1));
-  if (!permutation) return permute_by_places(op);
+Translation permute(OpContext& op) {
+  std::optional<Dims> permutation = op.known_ints(op.input(1));
+  if (!permutation) return permute_by_gather(op);
   for (int64_t& axis : *permutation) {
     TENON_TRY_ASSIGN(axis, resolve_axis(axis, std::ssize(*permutation)));
   }
   return transpose(op.input(0), *permutation);
 }
 
-Translation shape(Operation& op) { return cast(op.shape(op.input(0)), op.output_type().element); }
+Translation shape(OpContext& op) { return cast(op.shape(op.input(0)), op.output_type().element); }
 
-Translation rank(Operation& op) {
+Translation rank(OpContext& op) {
   return cast(op.add({"Size", {op.shape(op.input(0))}}), op.output_type().element);
 }
 
-Translation broadcast_shapes(Operation& op) {
+Translation broadcast_shapes(OpContext& op) {
   const ValueId a = op.index_list(0);
   const ValueId b = op.index_list(1);
   const ValueId length = op.add({"Max", {op.shape(a), op.shape(b)}});
@@ -73,18 +73,18 @@ Translation broadcast_shapes(Operation& op) {
   return cast(op.add({"Where", {is_one, lengthened(b), first}}), op.output_type().element);
 }
 
-Translation fill(Operation& op) { return NewNode{"Expand", {op.input(1), op.index_list(0)}}; }
+Translation fill(OpContext& op) { return NewNode{"Expand", {op.input(1), op.index_list(0)}}; }
 
-Translation zeros_like(Operation& op) {
+Translation zeros_like(OpContext& op) {
   return NewNode{"Expand", {op.scalar(0), op.shape(op.input(0))}};
 }
 
-Translation concatenation(Operation& op) {
+Translation concatenation(OpContext& op) {
   const auto& options = op.options<format::Concatenation>();
   return op.activated(join(op.inputs(), options.axis()), options.activation());
 }
 
-Translation pack(Operation& op) {
+Translation pack(OpContext& op) {
   const int64_t axis = op.options<format::Pack>().axis();
   const ValueId axes = op.list({axis});
   Values parts = op.inputs();
@@ -94,7 +94,7 @@ Translation pack(Operation& op) {
 
 }  // namespace
 
-Rules shape_rules() {
+Translators shape_translators() {
   return {
       {Builtin::BROADCAST_ARGS, broadcast_shapes},
       {Builtin::BROADCAST_TO, with(with_list, "Expand")},

@@ -9,10 +9,10 @@ namespace tenon::tflite {
 namespace {
 
 // A size of -1 means the rest of the axis. The remainder turns it into one beyond any extent.
-Translation slice(Operation& op) {
+Translation slice(OpContext& op) {
   constexpr int64_t beyond = int64_t{1} << 48;
   const ValueId starts = op.index_list(1);
-  std::optional<Dims> known = op.known(op.input(2));
+  std::optional<Dims> known = op.known_ints(op.input(2));
   if (known) std::ranges::replace(*known, -1, beyond - 1);
   const ValueId sizes =
       known ? op.list(*known) : op.add({"Mod", {op.index_list(2), op.number(beyond)}});
@@ -64,27 +64,27 @@ Result<SlicePlan> plan_slice(const format::StridedSlice& options, int64_t count,
 
 // A masked bound is `ahead` or `back`, by the direction. Only operators that the core resolves at
 // import are used, so that constant bounds give a known shape.
-ValueId bounds(Operation& op, const SlicePlan& plan, ValueId given, const Dims& is_masked,
+ValueId bounds(OpContext& op, const SlicePlan& plan, ValueId given, const Dims& is_masked,
                ValueId is_backward, int64_t ahead, int64_t back) {
-  Dims places = plan.entries;
-  for (size_t i = 0; i < places.size(); ++i) places[i] = is_masked[i] != 0 ? 0 : 2 + places[i];
+  Dims indices = plan.entries;
+  for (size_t i = 0; i < indices.size(); ++i) indices[i] = is_masked[i] != 0 ? 0 : 2 + indices[i];
   const ValueId turns = op.add({"Mul", {is_backward, op.list(is_masked)}});
   return op.add(gather(op.add(join({op.list({ahead, back}), given})),
-                       op.add({"Add", {op.list(places), turns}})));
+                       op.add({"Add", {op.list(indices), turns}})));
 }
 
 // Going backwards from before the first element gives nothing, where ONNX would give that element.
-ValueId stopped_if_too_early(Operation& op, const SlicePlan& plan, ValueId starts, ValueId ends,
+ValueId stopped_if_too_early(OpContext& op, const SlicePlan& plan, ValueId starts, ValueId ends,
                              ValueId is_backward) {
-  const ValueId extents = op.add(gather(op.shape(op.input(0)), op.list(plan.axes)));
-  const ValueId is_early = op.add({"Less", {starts, op.add({"Neg", {extents}})}});
+  const ValueId sizes = op.add(gather(op.shape(op.input(0)), op.list(plan.axes)));
+  const ValueId is_early = op.add({"Less", {starts, op.add({"Neg", {sizes}})}});
   const ValueId stops = op.add({"And", {is_early, op.converted(is_backward, TENON_BOOL)}});
   return op.add({"Where", {stops, op.number(0), ends}});
 }
 
-NewNode sliced(Operation& op, const SlicePlan& plan, ValueId begins, ValueId ends) {
+NewNode sliced(OpContext& op, const SlicePlan& plan, ValueId begins, ValueId ends) {
   const ValueId steps = op.add(gather(op.index_list(3), op.list(plan.entries)));
-  std::optional<Dims> signs = op.known(steps);
+  std::optional<Dims> signs = op.known_ints(steps);
   if (signs)
     std::ranges::transform(*signs, signs->begin(), [](int64_t n) { return n < 0 ? 1 : 0; });
   const ValueId is_backward =
@@ -96,11 +96,11 @@ NewNode sliced(Operation& op, const SlicePlan& plan, ValueId begins, ValueId end
   return {"Slice", {op.input(0), starts, stops, op.list(plan.axes), steps}};
 }
 
-Translation strided_slice(Operation& op) {
+Translation strided_slice(OpContext& op) {
   const auto& options = op.options<format::StridedSlice>();
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
-  const std::optional<Dims> steps = op.known(op.input(3));
-  const int64_t count = steps ? std::ssize(*steps) : op.input_extent(3, 0);
+  const std::optional<Dims> steps = op.known_ints(op.input(3));
+  const int64_t count = steps ? std::ssize(*steps) : op.input_dim(3, 0);
   TENON_TRY_ASSIGN(const SlicePlan plan, plan_slice(options, count, steps.value_or(Dims()), rank));
   const ValueId begins = op.index_list(1);
   const ValueId ends =
@@ -115,26 +115,26 @@ Translation strided_slice(Operation& op) {
   return last.value_or(identity(op.input(0)));
 }
 
-Translation reverse(Operation& op) {
+Translation reverse(OpContext& op) {
   const ValueId axes = op.index_list(1);
   const ValueId minus_ones = op.add({"Sub", {op.add({"Mul", {axes, op.number(0)}}), op.number(1)}});
   const ValueId before_all = op.add({"Mul", {minus_ones, op.number(INT64_MAX)}});
   return NewNode{"Slice", {op.input(0), minus_ones, before_all, axes, minus_ones}};
 }
 
-Translation unpack(Operation& op) {
+Translation unpack(OpContext& op) {
   std::vector<NewNode> parts;
   for (const int64_t index : axes_from(0, static_cast<int64_t>(op.output_count())))
     parts.push_back(gather(op.input(0), op.number(index), op.options<format::Unpack>().axis()));
   return parts;
 }
 
-ValueId extent_along(Operation& op, ValueId data, size_t axis_input) {
+ValueId dim_along(OpContext& op, ValueId data, size_t axis_input) {
   return op.add(gather(op.shape(data), op.index_list(axis_input)));
 }
 
 // Split's axis is an attribute, so one that is computed takes a Slice for each part.
-Translation split_into(Operation& op, ValueId data, ValueId sizes, size_t axis_input) {
+Translation split_into(OpContext& op, ValueId data, ValueId sizes, size_t axis_input) {
   if (const auto axis = op.known_index(axis_input))
     return NewNode{"Split", {data, sizes}, {{"axis", *axis}}};
   std::vector<NewNode> parts;
@@ -146,19 +146,18 @@ Translation split_into(Operation& op, ValueId data, ValueId sizes, size_t axis_i
   return parts;
 }
 
-Translation split(Operation& op) {
+Translation split(OpContext& op) {
   const auto count = static_cast<int64_t>(op.output_count());
   const ValueId counts = op.list(Dims(op.output_count(), count));
-  return split_into(op, op.input(1), op.add({"Div", {extent_along(op, op.input(1), 0), counts}}),
-                    0);
+  return split_into(op, op.input(1), op.add({"Div", {dim_along(op, op.input(1), 0), counts}}), 0);
 }
 
 // One size may be -1, for what the others leave.
-Translation split_by_sizes(Operation& op) {
+Translation split_by_sizes(OpContext& op) {
   ValueId sizes = op.index_list(1);
   ValueId is_rest;
   ValueId sum;
-  if (auto known = op.known(sizes)) {
+  if (auto known = op.known_ints(sizes)) {
     if (std::ranges::count(*known, -1) != 1) return split_into(op, op.input(0), sizes, 2);
     int64_t total = 0;
     for (int64_t& size : *known) {
@@ -171,14 +170,14 @@ Translation split_by_sizes(Operation& op) {
     is_rest = op.converted(op.add({"Equal", {sizes, op.number(-1)}}), TENON_INT64);
     sum = op.add({"ReduceSum", {sizes}});
   }
-  const ValueId shortfall = op.add({"Sub", {extent_along(op, op.input(0), 2), sum}});
+  const ValueId shortfall = op.add({"Sub", {dim_along(op, op.input(0), 2), sum}});
   sizes = op.add({"Add", {sizes, op.add({"Mul", {is_rest, shortfall}})}});
   return split_into(op, op.input(0), sizes, 2);
 }
 
 }  // namespace
 
-Rules slicing_rules() {
+Translators slicing_translators() {
   return {
       {Builtin::REVERSE_V2, reverse},
       {Builtin::SLICE, slice},

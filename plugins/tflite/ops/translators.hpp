@@ -10,47 +10,47 @@ namespace tenon::tflite {
 using format::Builtin;
 
 /// Unsupported, if the operator cannot be expressed with these options.
-using Translator = std::function<Translation(Operation&)>;
+using TranslateFn = std::function<Translation(OpContext&)>;
 
-struct Rule {
+struct OpTranslator {
   Builtin code;
-  Translator translate;
+  TranslateFn translate;
   std::string_view custom_name{};  ///< For Builtin::CUSTOM.
 };
-using Rules = std::vector<Rule>;
+using Translators = std::vector<OpTranslator>;
 
 /// For an operator that ONNX has too, with the same inputs.
-inline Translator same_as(const char* name) {
-  return [name](Operation& op) -> Translation { return NewNode{name, op.inputs()}; };
+inline TranslateFn same_as(const char* name) {
+  return [name](OpContext& op) -> Translation { return NewNode{name, op.inputs()}; };
 }
 
 /// For a translation that several operators share, and that takes a parameter to tell them apart.
 template <class Parameter>
-Translator with(Translation (*translate)(Operation&, Parameter), Parameter parameter) {
-  return [=](Operation& op) { return translate(op, parameter); };
+TranslateFn with(Translation (*translate)(OpContext&, Parameter), Parameter parameter) {
+  return [=](OpContext& op) { return translate(op, parameter); };
 }
 
 /// Applies a rule to an operator that has complex operands.
-Translation translate_complex(Operation& op, const Rule& rule);
+Translation translate_complex(OpContext& op, const OpTranslator& translator);
 
-Rules complex_rules();
-Rules conversion_rules();
-Rules convolution_rules();
-Rules detection_rules();
-Rules elementwise_rules();
-Rules gathering_rules();
-Rules image_rules();
-Rules lstm_rules();
-Rules matrix_rules();
-Rules normalization_rules();
-Rules pooling_rules();
-Rules reduction_rules();
-Rules resize_rules();
-Rules rnn_rules();
-Rules scattering_rules();
-Rules shape_rules();
-Rules slicing_rules();
+Translators complex_translators();
+Translators conversion_translators();
+Translators convolution_translators();
+Translators detection_translators();
+Translators elementwise_translators();
+Translators gather_translators();
+Translators image_translators();
+Translators lstm_translators();
+Translators matmul_translators();
+Translators normalization_translators();
+Translators pooling_translators();
+Translators reduction_translators();
+Translators resize_translators();
+Translators rnn_translators();
+Translators scatter_translators();
+Translators shape_translators();
+Translators slicing_translators();
 /// These alone take operators that lack inputs or outputs, and pass complex tensors on whole.
-Rules control_rules();
+Translators control_translators();
 
 }  // namespace tenon::tflite

@@ -5,50 +5,50 @@
 namespace tenon::tflite {
 namespace {
 
-ValueId retyped(Formula& formula, Value constant, const TensorType& type) {
-  return formula.checked(
-      formula.builder().add_constant(concat(constant.name()), type, constant.bytes()));
+ValueId retyped(Emitter& emitter, Value constant, const TensorType& type) {
+  return emitter.checked(
+      emitter.builder().add_constant(concat(constant.name()), type, constant.bytes()));
 }
 
 }  // namespace
 
-ValueId with_scales(Formula& formula, ValueId constant, std::vector<float> scales) {
-  const Value stored = formula.describe(constant);
-  if (!stored || !stored.has_data() || is_real(stored.element()) || stored.rank() != 1)
+ValueId with_scales(Emitter& emitter, ValueId constant, std::vector<float> scales) {
+  const Value stored = emitter.describe(constant);
+  if (!stored || !stored.has_data() || is_float(stored.element()) || stored.rank() != 1)
     return constant;
   TensorType type = type_of(stored);
   type.quantization = Quantization{std::move(scales)};
-  return retyped(formula, stored, type);
+  return retyped(emitter, stored, type);
 }
 
-ValueId as_float_layer_weights(Formula& formula, ValueId weights) {
-  const Value stored = formula.describe(weights);
+ValueId as_float_layer_weights(Emitter& emitter, ValueId weights) {
+  const Value stored = emitter.describe(weights);
   if (!stored || !stored.has_data() || stored.element() != TENON_UINT8) return weights;
   TensorType type = type_of(stored);
   if (!type.quantization ||
       std::ranges::any_of(type.quantization->zero_points, [](int32_t zero) { return zero != 0; }))
     return weights;
   type.element = TENON_INT8;
-  return retyped(formula, stored, type);
+  return retyped(emitter, stored, type);
 }
 
-Layer as_computed(Formula& formula, Layer layer) {
-  if (!formula.is_quantized(layer.weights)) return layer;
-  const std::optional<Quantization> data = formula.type(layer.data).quantization;
+Layer with_kernel_types(Emitter& emitter, Layer layer) {
+  if (!emitter.is_quantized(layer.weights)) return layer;
+  const std::optional<Quantization> data = emitter.type(layer.data).quantization;
   if (!data) {
-    layer.weights = as_float_layer_weights(formula, layer.weights);
+    layer.weights = as_float_layer_weights(emitter, layer.weights);
     return layer;
   }
   // An integer bias is added to the sums as it is stored.
-  std::optional<Quantization> weights = formula.type(layer.weights).quantization;
+  std::optional<Quantization> weights = emitter.type(layer.weights).quantization;
   if (!weights || weights->block_size != 0) return layer;
   for (float& scale : weights->scales) scale *= data->scales[0];
-  layer.bias = with_scales(formula, layer.bias, std::move(weights->scales));
+  layer.bias = with_scales(emitter, layer.bias, std::move(weights->scales));
   return layer;
 }
 
-NewNode dense(Formula& formula, const Layer& layer) {
-  const auto [data, weights, bias] = as_computed(formula, layer);
+NewNode dense(Emitter& emitter, const Layer& layer) {
+  const auto [data, weights, bias] = with_kernel_types(emitter, layer);
   return {"Gemm", {data, weights, bias}, {{"transB", int64_t{1}}}};
 }
 

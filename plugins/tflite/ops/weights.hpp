@@ -11,12 +11,12 @@ struct Layer {
 };
 
 /// Gives the constants the types that TFLite's kernels take them to have, whatever the file says.
-Layer as_computed(Formula& formula, Layer layer);
+Layer with_kernel_types(Emitter& emitter, Layer layer);
 /// The same stored integers with other scales. An absent value or a real one stays as it is.
-ValueId with_scales(Formula& formula, ValueId constant, std::vector<float> scales);
+ValueId with_scales(Emitter& emitter, ValueId constant, std::vector<float> scales);
 /// Early converters labelled the signed weights of float layers as uint8.
-ValueId as_float_layer_weights(Formula& formula, ValueId weights);
+ValueId as_float_layer_weights(Emitter& emitter, ValueId weights);
 /// data * transpose(weights) + bias, for a matrix of data.
-NewNode dense(Formula& formula, const Layer& layer);
+NewNode dense(Emitter& emitter, const Layer& layer);
 
 }  // namespace tenon::tflite

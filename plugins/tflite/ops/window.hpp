@@ -12,8 +12,8 @@ struct Window {
 };
 
 /// One of the channels-last operators.
-inline NewNode sliding(const char* name, Values inputs, const Window& window,
-                       Attributes attributes) {
+inline NewNode windowed_node(const char* name, Values inputs, const Window& window,
+                             Attributes attributes) {
   attributes.push_back({"strides", window.strides});
   attributes.push_back({"dilations", window.dilations});
   return in_tenon_domain(name, std::move(inputs), std::move(attributes));
@@ -25,7 +25,7 @@ inline Attribute auto_pad(format::Padding padding) {
 
 /// The options of MediaPipe's operators are C structs, which number the paddings differently.
 template <class Options>
-Result<Options> struct_options(const Operation& op) {
+Result<Options> struct_options(const OpContext& op) {
   Options options{};
   if (op.custom_options().size() < sizeof options) return invalid("its options are too short");
   std::memcpy(&options, op.custom_options().data(), sizeof options);
