@@ -10,7 +10,7 @@ Fusions fusions_of(const Operator& op, Node node) {
 }
 
 // The head's inputs that a run reads in this way.
-std::vector<Value> inputs_for(Use use, const Operator& op, Node head) {
+std::vector<Value> inputs_for(InputUse use, const Operator& op, Node head) {
   std::vector<Value> values;
   for (size_t i = 0; i < head.inputs().size(); ++i)
     if (head.input(i) && op.use(head, i) == use) values.push_back(head.input(i));
@@ -23,8 +23,8 @@ bool is_empty(Value value) { return value && value.type().count() == 0; }
 
 Operators all_operators() {
   Operators all;
-  for (const auto family :
-       {convolutions, matrix_products, pools, elementwise, reductions, movements, lookups, resizes})
+  for (const auto family : {convolutions, matmuls, pools, elementwise, reductions, data_movement,
+                            pad_and_gather, resizes})
     for (const Operator& op : family()) all.push_back(op);
   return all;
 }
@@ -40,20 +40,21 @@ KernelGenerator::Traits Generator::traits() const {
           .device = device_->description()};
 }
 
-std::string Generator::size_objection(Node node) const {
+std::string Generator::too_large_reason(Node node) const {
   for (const ValueList operands : {node.inputs(), node.outputs()})
     for (const Value value : operands)
-      if (value && value.type().is_fixed() && value.type().count() > device_->largest_tensor())
-        return concat(value.type().to_string(), " has more than the ", device_->largest_tensor(),
+      if (value && value.type().is_fixed() && value.type().count() > device_->max_tensor_elements())
+        return concat(value.type().to_string(), " has more than the ",
+                      device_->max_tensor_elements(),
                       " elements that a tensor can have on this device");
   return {};
 }
 
-std::string Generator::objection(Node node) const {
+std::string Generator::unsupported_reason(Node node) const {
   if (!node.is_standard() || !operators_.contains(node.op())) return "no kernel for this operator";
   const Operator& op = operator_of(node);
   if (!node.output()) return "its kernel needs the first output";
-  std::vector<Value> operands = inputs_for(Use::device, op, node);
+  std::vector<Value> operands = inputs_for(InputUse::device, op, node);
   for (const ValueList list : {node.inputs(), node.outputs()})
     for (const Value value : list)
       if (value && value.type().quantization()) return "its kernels take no quantised types";
@@ -61,19 +62,20 @@ std::string Generator::objection(Node node) const {
   for (const Value value : operands)
     if (!is_float32(value))
       return concat("its kernels take float32, not ", tenon_element_name(value.element()));
-  if (const char* reason = op.objection ? op.objection(node) : nullptr) return reason;
-  return size_objection(node);
+  if (const char* reason = op.unsupported_reason ? op.unsupported_reason(node) : nullptr)
+    return reason;
+  return too_large_reason(node);
 }
 
 Status Generator::claim(const Offer& offer) {
   const auto is_free = [&](Node node) {
-    return offer.is_free(node) && size_objection(node).empty();
+    return offer.is_free(node) && too_large_reason(node).empty();
   };
   // Those that pack go first, so that the nodes before them are still free to be fused.
   for (const bool packing_only : {true, false}) {
     for (const Node node : offer.nodes()) {
       if (!offer.is_free(node)) continue;
-      if (const std::string reason = objection(node); !reason.empty()) {
+      if (const std::string reason = unsupported_reason(node); !reason.empty()) {
         offer.decline(node, reason);
       } else if (const Operator& op = operator_of(node); op.pack || !packing_only) {
         offer.claim(Pattern::match(node, fusions_of(op, node), is_free).nodes);
@@ -98,23 +100,24 @@ Pattern Generator::pattern_of(Group group) const {
 void Generator::query_input(Group group, size_t index, tenon_operand_needs& needs) {
   const Value value = group.inputs()[index];
   const Pattern pattern = pattern_of(group);
-  const auto is_for = [&](Use use) {
+  const auto is_for = [&](InputUse use) {
     return std::ranges::count(inputs_for(use, operator_of(pattern.head), pattern.head), value) > 0;
   };
-  if (value == pattern.input() || value == pattern.addend || is_for(Use::device)) return;
+  if (value == pattern.input() || value == pattern.addend || is_for(InputUse::device)) return;
   needs.space = TENON_SPACE_HOST;
-  if (!is_for(Use::host)) needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
+  if (!is_for(InputUse::host)) needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
 }
 
 void Generator::query_output(Group group, size_t /*index*/, tenon_operand_needs& needs) {
   const Pattern pattern = pattern_of(group);
   const bool in_place = operator_of(pattern.head).works_in_place;
-  for (const Value donor : {in_place ? pattern.head.input(0) : Value(),
-                            in_place ? pattern.head.input(1) : Value(), pattern.addend}) {
-    if (!donor || donor.is_constant() || !std::ranges::equal(donor.dims(), pattern.result.dims()))
+  for (const Value inplace_input : {in_place ? pattern.head.input(0) : Value(),
+                                    in_place ? pattern.head.input(1) : Value(), pattern.addend}) {
+    if (!inplace_input || inplace_input.is_constant() ||
+        !std::ranges::equal(inplace_input.dims(), pattern.result.dims()))
       continue;
     needs.flags |= TENON_OPERAND_MAY_OVERWRITE_INPUT;
-    needs.input_index = static_cast<uint32_t>(group.input_index(donor));
+    needs.input_index = static_cast<uint32_t>(group.input_index(inplace_input));
     return;
   }
 }
@@ -137,11 +140,11 @@ Result<Executable> Generator::specialize(const KernelArgs& args,
     return std::move(launches).finish();
 
   for (const Node node : pattern.nodes)
-    if (const std::string reason = size_objection(node); !reason.empty())
+    if (const std::string reason = too_large_reason(node); !reason.empty())
       return unsupported(reason);
   if (!op.takes_empty_inputs &&
       (is_empty(pattern.input()) ||
-       std::ranges::any_of(inputs_for(Use::device, op, pattern.head), is_empty)))
+       std::ranges::any_of(inputs_for(InputUse::device, op, pattern.head), is_empty)))
     return unsupported("its kernel takes no empty input");
   TENON_TRY(op.specialize({pattern, launches, {.held = weights.get()}}));
   return std::move(launches).finish();

@@ -20,8 +20,8 @@ class Generator final : public KernelGenerator {
  private:
   const Operator& operator_of(Node node) const { return operators_.at(node.op()); }
   /// Empty if the node can be claimed.
-  std::string objection(Node node) const;
-  std::string size_objection(Node node) const;
+  std::string unsupported_reason(Node node) const;
+  std::string too_large_reason(Node node) const;
   Pattern pattern_of(Group group) const;
   Result<Executable> specialize(const KernelArgs& args, const SharedBuffer& weights) const;
 

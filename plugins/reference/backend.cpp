@@ -48,7 +48,7 @@ class Generator final : public KernelGenerator {
   Result<Kernel> create_kernel(const KernelArgs& args) override {
     TENON_TRY_ASSIGN(const Specializer specialize, find_kernel(args.node()));
     return [specialize](const KernelArgs& fixed) -> Result<Executable> {
-      if (has_work(fixed.node())) return specialize_any_form(fixed, specialize);
+      if (has_work(fixed.node())) return specialize_node(fixed, specialize);
       return [](const RunArgs&) { return Status(); };
     };
   }

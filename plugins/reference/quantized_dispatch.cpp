@@ -19,7 +19,7 @@ bool are_equal(const T* a, const T* b, size_t count) {
 }
 
 // Whether elements at the same offset in two quantised values mean the same.
-bool have_same_meaning(Value first, Value second) {
+bool have_same_quantization(Value first, Value second) {
   if (!is_quantized(first) || !is_quantized(second) || first.element() != second.element())
     return false;
   const tenon_quantization& a = *first.type().quantization();
@@ -35,63 +35,66 @@ bool always(Node /*node*/) { return true; }
 bool is_unquantized(Node node) { return !any_operand(node, is_quantized); }
 
 // Whether `value` can take the integers of the node's first input as they are.
-bool is_like_data(Node node, Value value) {
+bool is_quantized_like_input(Node node, Value value) {
   const Value data = node.input(0);
   return is_quantized_per_tensor(data) && tenon_element_bits(data.element()) >= 8 &&
-         have_same_meaning(data, value);
+         have_same_quantization(data, value);
 }
 
-bool keeps_integers(Node node) {
-  const auto is_alike = [node](Value value) { return !value || is_like_data(node, value); };
+bool copies_raw(Node node) {
+  const auto is_alike = [node](Value value) {
+    return !value || is_quantized_like_input(node, value);
+  };
   return std::ranges::all_of(node.outputs(), is_alike) &&
          (node.op() != "Concat" || std::ranges::all_of(node.inputs(), is_alike));
 }
 
-bool keeps_ordered_integers(Node node) {
-  return is_like_data(node, node.output()) && node.output().type().quantization()->scales[0] > 0;
+bool sorts_raw(Node node) {
+  return is_quantized_like_input(node, node.output()) &&
+         node.output().type().quantization()->scales[0] > 0;
 }
 
-bool averages_steps(Node node) {
+bool is_per_tensor(Node node) {
   return is_quantized_per_tensor(node.input(0)) && is_quantized_per_tensor(node.output());
 }
 
-Result<Executable> average_steps(const KernelArgs& args) {
+Result<Executable> quantized_mean(const KernelArgs& args) {
   const DimsView dims = args.node().input(0).dims();
   const DimsView axes = args.node().integers("axes");
   const Dims strides = dense_strides(dims);
   Dims kept = dims.to_vector();
   for (const int64_t axis : axes) kept[axis] = 1;
-  return [outputs = Walk(kept, {strides, dense_strides(kept)}),
-          inputs = Walk(select(dims, axes), {select(strides, axes)}),
+  return [outputs = LoopNest(kept, {strides, dense_strides(kept)}),
+          inputs = LoopNest(select(dims, axes), {select(strides, axes)}),
           count = static_cast<double>(element_count(select(dims, axes)))](const RunArgs& run) {
-    const Reals input(run.inputs()[0]);
-    const Reals output(run.outputs()[0]);
+    const RealView input(run.inputs()[0]);
+    const RealView output(run.outputs()[0]);
     std::array<double, block_size> block;
-    outputs.points([&](const Walk::Offsets& at) {
+    outputs.for_each_index([&](const LoopNest::Offsets& at) {
       double sum = 0;
-      const auto add_row = [&](const Walk::Row& row) {
+      const auto add_row = [&](const LoopNest::Row& row) {
         for (int64_t first = 0; first < row.length(); first += block_size) {
-          const Run part = row[0].part(first, block_size);
-          input.read_steps(part, block.data());
+          const Range part = row[0].part(first, block_size);
+          input.read_unscaled(part, block.data());
           for (int64_t i = 0; i < part.count; ++i) sum += block[i];
         }
       };
-      inputs.rows(add_row, {at[0]});
+      inputs.for_each_row(add_row, {at[0]});
       sum = rescaled(sum, input.scale_at(0) / (output.scale_at(0) * count));
-      output.write_steps({at[1]}, &sum);
+      output.write_unscaled({at[1]}, &sum);
     });
     return Status();
   };
 }
 
 // Widens only the slices that it picks.
-Result<Executable> gather_reals(const KernelArgs& args) {
+Result<Executable> dequantizing_gather(const KernelArgs& args) {
   const Lines lines(args.node().input(0).dims(), args.node().integer("axis"));
   TENON_TRY_ASSIGN(const Indices indices, Indices::add(args, Dims{lines.length}));
   return [=](const RunArgs& run) -> Status {
     TENON_TRY_ASSIGN(const int64_t* picks, indices.resolve(run));
-    const Reals table(run.inputs()[0]);
-    const Reals output(run.outputs()[0]);
+    const RealView table(run.inputs()[0]);
+    const RealView output(run.outputs()[0]);
     for (int64_t outer = 0; outer < lines.outer; ++outer)
       for (int64_t i = 0; i < indices.count(); ++i)
         convert(table, output, lines.inner, (outer * lines.length + picks[i]) * lines.inner,
@@ -101,41 +104,41 @@ Result<Executable> gather_reals(const KernelArgs& args) {
 }
 
 // A way to run an operator on its operands as they are stored.
-struct DirectForm {
+struct DirectRule {
   std::string_view op;
   bool (*applies)(Node);
   Specializer specialize = nullptr;  // Null for the operator's ordinary kernel.
 };
 
 // The first that applies is taken.
-constexpr DirectForm direct_forms[] = {
-    {"AveragePool", averages_steps},
-    {"AveragePoolChannelsLast", averages_steps},
+constexpr DirectRule direct_rules[] = {
+    {"AveragePool", is_per_tensor},
+    {"AveragePoolChannelsLast", is_per_tensor},
     {"Cast", is_unquantized},
     {"Cast", always, convert_elements},
-    {"Compress", keeps_integers},
-    {"Concat", keeps_integers},
+    {"Compress", copies_raw},
+    {"Concat", copies_raw},
     {"Conv", always},
     {"ConvChannelsLast", always},
     {"ConvTranspose", always},
     {"ConvTransposeChannelsLast", always},
-    {"DepthToSpace", keeps_integers},
+    {"DepthToSpace", copies_raw},
     {"DequantizeLinear", is_unquantized},
-    {"Expand", keeps_integers},
-    {"Gather", keeps_integers},
-    {"Gather", always, gather_reals},
-    {"GatherElements", keeps_integers},
-    {"GatherND", keeps_integers},
+    {"Expand", copies_raw},
+    {"Gather", copies_raw},
+    {"Gather", always, dequantizing_gather},
+    {"GatherElements", copies_raw},
+    {"GatherND", copies_raw},
     {"Gemm", always},
     {"MatMul", always},
     {"QuantizeLinear", is_unquantized},
-    {"ReduceMean", averages_steps, average_steps},
-    {"Slice", keeps_integers},
-    {"SpaceToDepth", keeps_integers},
-    {"Split", keeps_integers},
-    {"Tile", keeps_integers},
-    {"Transpose", keeps_integers},
-    {"Unique", keeps_ordered_integers},
+    {"ReduceMean", is_per_tensor, quantized_mean},
+    {"Slice", copies_raw},
+    {"SpaceToDepth", copies_raw},
+    {"Split", copies_raw},
+    {"Tile", copies_raw},
+    {"Transpose", copies_raw},
+    {"Unique", sorts_raw},
 };
 
 }  // namespace
@@ -143,22 +146,22 @@ constexpr DirectForm direct_forms[] = {
 bool is_converting_view(Node node) {
   constexpr std::string_view views[] = {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"};
   return std::ranges::count(views, node.op()) > 0 && any_operand(node, is_quantized) &&
-         !have_same_meaning(node.input(0), node.output());
+         !have_same_quantization(node.input(0), node.output());
 }
 
 Result<Executable> convert_elements(const KernelArgs& args) {
   return [count = args.node().output().type().count()](const RunArgs& run) {
-    convert(Reals(run.inputs()[0]), Reals(run.outputs()[0]), count);
+    convert(RealView(run.inputs()[0]), RealView(run.outputs()[0]), count);
     return Status();
   };
 }
 
-Result<Executable> specialize_any_form(const KernelArgs& args, Specializer ordinary) {
+Result<Executable> specialize_node(const KernelArgs& args, Specializer ordinary) {
   const Node node = args.node();
   if (!any_operand(node, needs_staging) || ordinary == convert_elements) return ordinary(args);
-  for (const DirectForm& form : direct_forms)
-    if (form.op == node.op() && form.applies(node))
-      return form.specialize ? form.specialize(args) : ordinary(args);
+  for (const DirectRule& rule : direct_rules)
+    if (rule.op == node.op() && rule.applies(node))
+      return rule.specialize ? rule.specialize(args) : ordinary(args);
   return with_staged_operands(args, ordinary);
 }
 

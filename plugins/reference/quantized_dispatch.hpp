@@ -11,6 +11,6 @@ bool is_converting_view(Node node);
 Result<Executable> convert_elements(const KernelArgs& args);
 
 /// Specialises a node whatever its operands. `ordinary` is its operator's kernel.
-Result<Executable> specialize_any_form(const KernelArgs& args, Specializer ordinary);
+Result<Executable> specialize_node(const KernelArgs& args, Specializer ordinary);
 
 }  // namespace tenon::reference

@@ -9,17 +9,17 @@ namespace tenon::reference {
 namespace {
 
 // An operand as the kernel sees it. It points into itself, so it stays where it was made.
-struct StandIn {
-  StandIn(Value original, size_t place)
-      : index(place),
+struct StagedOperand {
+  StagedOperand(Value original, size_t position)
+      : index(position),
         dims(original.dims().to_vector()),
         type{TENON_SIZED(tenon_tensor_type),
              .element = is_quantized(original) ? TENON_FLOAT32 : TENON_INT8,
              .rank = static_cast<int32_t>(dims.size()), .dims = dims.data()},
         value{TENON_SIZED(tenon_value), .id = original.id(), .name = "staged", .type = &type},
         tensor{TENON_SIZED(tenon_tensor), .type = &type} {}
-  StandIn(const StandIn&) = delete;
-  StandIn& operator=(const StandIn&) = delete;
+  StagedOperand(const StagedOperand&) = delete;
+  StagedOperand& operator=(const StagedOperand&) = delete;
 
   int64_t count() const { return element_count(dims); }
 
@@ -32,48 +32,48 @@ struct StandIn {
 };
 
 // A node's inputs, or its outputs.
-class Operands {
+class OperandList {
  public:
-  explicit Operands(ValueList originals) : tensors_(originals.size()) {
+  explicit OperandList(ValueList originals) : tensors_(originals.size()) {
     for (const Value original : originals)
       values_.push_back(needs_staging(original)
-                            ? &stand_ins_.emplace_back(original, values_.size()).value
+                            ? &staged_.emplace_back(original, values_.size()).value
                             : original.get());
   }
 
-  const std::deque<StandIn>& stand_ins() const { return stand_ins_; }
+  const std::deque<StagedOperand>& staged_operands() const { return staged_; }
   /// For use while specialising.
   const tenon_value* const* values() const { return values_.data(); }
 
   Status add_scratch(const KernelArgs& args) {
-    for (StandIn& stand_in : stand_ins_) {
-      const TypeView type(&stand_in.type);
+    for (StagedOperand& staged : staged_) {
+      const TypeView type(&staged.type);
       if (!type.is_fixed())
         return unsupported("an output that is sized while running cannot be requantised");
-      TENON_TRY_ASSIGN(stand_in.scratch, args.add_scratch(std::max<size_t>(type.byte_size(), 1)));
+      TENON_TRY_ASSIGN(staged.scratch, args.add_scratch(std::max<size_t>(type.byte_size(), 1)));
     }
     return {};
   }
 
   const tenon_tensor* const* tensors(ViewList<Tensor, tenon_tensor> originals, const RunArgs& run) {
     std::copy_n(originals.begin().at, tensors_.size(), tensors_.begin());
-    for (StandIn& stand_in : stand_ins_) {
-      stand_in.tensor.buffer = &run.scratch_buffer(stand_in.scratch);
-      tensors_[stand_in.index] = &stand_in.tensor;
+    for (StagedOperand& staged : staged_) {
+      staged.tensor.buffer = &run.scratch_buffer(staged.scratch);
+      tensors_[staged.index] = &staged.tensor;
     }
     return tensors_.data();
   }
 
  private:
-  std::deque<StandIn> stand_ins_;
+  std::deque<StagedOperand> staged_;
   std::vector<const tenon_value*> values_;
   std::vector<const tenon_tensor*> tensors_;
 };
 
 // Stands between the host and a kernel. The host makes one call at a time, so a run may write here.
-class Stage {
+class StagedKernel {
  public:
-  explicit Stage(Node node) : inputs_(node.inputs()), outputs_(node.outputs()) {}
+  explicit StagedKernel(Node node) : inputs_(node.inputs()), outputs_(node.outputs()) {}
 
   Status specialize(const KernelArgs& args, Specializer specialize_kernel) {
     TENON_TRY(inputs_.add_scratch(args));
@@ -90,13 +90,13 @@ class Stage {
                             .inputs = node.inputs,
                             .outputs = node.outputs};
     specializing_ = &args;
-    const tenon_kernel_args shown{TENON_SIZED(tenon_kernel_args),
+    const tenon_kernel_args inner{TENON_SIZED(tenon_kernel_args),
                                   .group = &group,
                                   .self = this,
                                   .share_packed = refuse_packing,
                                   .add_scratch = add_scratch,
                                   .report_memory = report_memory};
-    TENON_TRY_ASSIGN(kernel_, specialize_kernel(KernelArgs(&shown)));
+    TENON_TRY_ASSIGN(kernel_, specialize_kernel(KernelArgs(&inner)));
     scratch_.resize(scratch_indices_.size());
     return {};
   }
@@ -105,7 +105,7 @@ class Stage {
     for (size_t i = 0; i < scratch_.size(); ++i)
       scratch_[i] = &run.scratch_buffer(scratch_indices_[i]);
     running_ = &run;
-    const tenon_run_args shown{TENON_SIZED(tenon_run_args),
+    const tenon_run_args inner{TENON_SIZED(tenon_run_args),
                                .input_count = static_cast<uint32_t>(run.inputs().size()),
                                .output_count = static_cast<uint32_t>(run.outputs().size()),
                                .scratch_count = static_cast<uint32_t>(scratch_.size()),
@@ -114,16 +114,17 @@ class Stage {
                                .scratch = scratch_.data(),
                                .self = this,
                                .size_output = size_output};
-    for (const StandIn& input : inputs_.stand_ins())
-      convert(Reals(run.inputs()[input.index]), Reals(Tensor(&input.tensor)), input.count());
-    TENON_TRY(kernel_(RunArgs(&shown)));
-    for (const StandIn& output : outputs_.stand_ins())
-      convert(Reals(Tensor(&output.tensor)), Reals(run.outputs()[output.index]), output.count());
+    for (const StagedOperand& input : inputs_.staged_operands())
+      convert(RealView(run.inputs()[input.index]), RealView(Tensor(&input.tensor)), input.count());
+    TENON_TRY(kernel_(RunArgs(&inner)));
+    for (const StagedOperand& output : outputs_.staged_operands())
+      convert(RealView(Tensor(&output.tensor)), RealView(run.outputs()[output.index]),
+              output.count());
     return {};
   }
 
  private:
-  static Stage& of(void* self) { return *static_cast<Stage*>(self); }
+  static StagedKernel& of(void* self) { return *static_cast<StagedKernel*>(self); }
 
   static tenon_status refuse_packing(void* /*self*/, const tenon_pack_args* /*args*/,
                                      const void** /*out*/, const tenon_sink* errors) {
@@ -154,8 +155,8 @@ class Stage {
     });
   }
 
-  Operands inputs_;
-  Operands outputs_;
+  OperandList inputs_;
+  OperandList outputs_;
   Executable kernel_;
   std::vector<size_t> scratch_indices_;  // The host's, for each of the kernel's.
   std::vector<const tenon_buffer*> scratch_;
@@ -170,9 +171,9 @@ bool needs_staging(Value value) {
 }
 
 Result<Executable> with_staged_operands(const KernelArgs& args, Specializer specialize) {
-  const auto stage = std::make_shared<Stage>(args.node());
-  TENON_TRY(stage->specialize(args, specialize));
-  return [stage](const RunArgs& run) { return stage->run(run); };
+  const auto kernel = std::make_shared<StagedKernel>(args.node());
+  TENON_TRY(kernel->specialize(args, specialize));
+  return [kernel](const RunArgs& run) { return kernel->run(run); };
 }
 
 }  // namespace tenon::reference

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uintmax_t largest_file = uintmax_t{64} << 20U;
+constexpr uintmax_t max_file_size = uintmax_t{64} << 20U;
 
 // FNV-1a, in 16 hexadecimal digits.
 std::string digest(std::string_view bytes) {
@@ -55,7 +55,7 @@ std::optional<std::string> BinaryCache::load(const std::string& key) const {
   std::error_code error;
   const uintmax_t size = fs::file_size(path, error);  // Fails for all but a regular file.
   const size_t header_size = header(key, "").size();
-  if (error || size <= header_size || size > largest_file) return std::nullopt;
+  if (error || size <= header_size || size > max_file_size) return std::nullopt;
   std::string contents(size, '\0');
   if (!std::ifstream(path, std::ios::binary).read(contents.data(), std::ssize(contents)))
     return std::nullopt;

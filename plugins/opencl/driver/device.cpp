@@ -29,20 +29,20 @@ std::string Device::description() const {
 }
 
 // A tensor's start reaches a kernel as a 32-bit count of floats.
-uint64_t Device::largest_block() const {
-  return std::min<uint64_t>(info_.largest_block, UINT32_MAX * sizeof(float));
+uint64_t Device::max_alloc_size() const {
+  return std::min<uint64_t>(info_.max_alloc_size, UINT32_MAX * sizeof(float));
 }
 
 // Indices are ints, with room for a last tile that hangs over the end.
-int64_t Device::largest_tensor() const {
-  return static_cast<int64_t>(std::min(largest_block() / sizeof(float), uint64_t{1} << 30U));
+int64_t Device::max_tensor_elements() const {
+  return static_cast<int64_t>(std::min(max_alloc_size() / sizeof(float), uint64_t{1} << 30U));
 }
 
 Result<OwnedBuffer> Device::create_buffer(cl_mem_flags flags, uint64_t size,
                                           const void* bytes) const {
-  if (size > largest_block())
+  if (size > max_alloc_size())
     return fail(TENON_OUT_OF_MEMORY, "cannot allocate ", size, " bytes: the device allows ",
-                largest_block(), " in one block");
+                max_alloc_size(), " in one block");
   return make<OwnedBuffer>("clCreateBuffer", clCreateBuffer, context(), flags, size,
                            const_cast<void*>(bytes))
       .context("allocating ", size, " bytes");
@@ -53,7 +53,7 @@ Result<OwnedBuffer> Device::allocate(uint64_t size) const {
 }
 
 Result<OwnedBuffer> Device::upload(Span<const std::byte> bytes) const {
-  std::vector<std::byte> padded(bytes.size() + spare_bytes);
+  std::vector<std::byte> padded(bytes.size() + extra_bytes);
   std::ranges::copy(bytes, padded.begin());
   return create_buffer(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, padded.size(), padded.data());
 }

@@ -7,7 +7,7 @@ namespace tenon::opencl {
 
 /// Weights and tables end with this many bytes more, so that a kernel can read a whole vector at
 /// their last element.
-inline constexpr size_t spare_bytes = 32;
+inline constexpr size_t extra_bytes = 32;
 
 /// May be used by several threads at once.
 class Device {
@@ -23,7 +23,7 @@ class Device {
   std::string description() const;
 
   /// The most floats in a tensor: as many as fit a block, and that kernels can index.
-  int64_t largest_tensor() const;
+  int64_t max_tensor_elements() const;
 
   Result<OwnedBuffer> allocate(uint64_t size) const;
   /// A copy of `bytes` that kernels only read.
@@ -32,7 +32,7 @@ class Device {
   Result<SharedBuffer> share(Span<const std::byte> packed);
 
  private:
-  uint64_t largest_block() const;
+  uint64_t max_alloc_size() const;
   Result<OwnedBuffer> create_buffer(cl_mem_flags flags, uint64_t size, const void* bytes) const;
 
   DeviceInfo info_;

@@ -36,7 +36,7 @@ std::vector<Id> list_from(auto function, auto... arguments) {
   return ids;
 }
 
-std::string objection_to(cl_device_id device) {
+std::string unsupported_reason_of(cl_device_id device) {
   const std::string language = text_from(clGetDeviceInfo, device, CL_DEVICE_OPENCL_C_VERSION);
   if (!number_of<cl_bool>(device, CL_DEVICE_AVAILABLE)) return "it is not available";
   if (!number_of<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE)) return "it has no compiler";
@@ -55,10 +55,10 @@ DeviceInfo inspect(cl_platform_id platform, cl_device_id device) {
           .driver = concat(text_from(clGetPlatformInfo, platform, CL_PLATFORM_NAME), " ",
                            text_from(clGetDeviceInfo, device, CL_DRIVER_VERSION), ", ",
                            text_from(clGetPlatformInfo, platform, CL_PLATFORM_VERSION)),
-          .objection = objection_to(device),
-          .largest_group = number_of<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          .unsupported_reason = unsupported_reason_of(device),
+          .max_group_size = number_of<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
           .local_bytes = number_of<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
-          .largest_block = number_of<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+          .max_alloc_size = number_of<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE),
           .float_features = number_of<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG)};
 }
 
@@ -81,8 +81,9 @@ std::string listed(const std::vector<DeviceInfo>& devices) {
   std::string list;
   for (size_t i = 0; i < devices.size(); ++i) {
     const DeviceInfo& device = devices[i];
-    list += concat(i == 0 ? "" : "; ", i, ": ", device.name, " (", type_of(device)->first,
-                   device.objection.empty() ? "" : ", but ", device.objection, ")");
+    list +=
+        concat(i == 0 ? "" : "; ", i, ": ", device.name, " (", type_of(device)->first,
+               device.unsupported_reason.empty() ? "" : ", but ", device.unsupported_reason, ")");
   }
   return list;
 }
@@ -101,7 +102,7 @@ Result<DeviceInfo> choose_device(std::string_view wanted) {
 
   const DeviceInfo* best = nullptr;
   for (size_t i = 0; i < devices.size(); ++i)
-    if (devices[i].objection.empty() && matches(lowercase(wanted), devices[i], i) &&
+    if (devices[i].unsupported_reason.empty() && matches(lowercase(wanted), devices[i], i) &&
         (!best || type_of(devices[i]) < type_of(*best)))
       best = &devices[i];
   if (best) return *best;

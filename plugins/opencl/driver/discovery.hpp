@@ -10,11 +10,11 @@ struct DeviceInfo {
   cl_device_id id = nullptr;
   cl_device_type type = 0;
   std::string name;
-  std::string driver;     ///< The platform, and all the versions that compiled code depends on.
-  std::string objection;  ///< Why the device cannot be used, if it cannot.
-  size_t largest_group = 0;
+  std::string driver;  ///< The platform, and all the versions that compiled code depends on.
+  std::string unsupported_reason;  ///< Why the device cannot be used, if it cannot.
+  size_t max_group_size = 0;
   cl_ulong local_bytes = 0;
-  cl_ulong largest_block = 0;
+  cl_ulong max_alloc_size = 0;
   cl_device_fp_config float_features = 0;
 };
 

@@ -6,13 +6,13 @@ namespace tenon::opencl {
 namespace {
 
 // Leaves room for the groups that round a grid up.
-constexpr int64_t most_items = int64_t{3} << 29;
+constexpr int64_t max_work_items = int64_t{3} << 29;
 
-tenon_buffer buffer_at(const Place& place, const RunArgs& args) {
-  if (place.kind == Place::Kind::input) return args.inputs()[place.index].buffer();
-  if (place.kind == Place::Kind::output) return args.outputs()[place.index].buffer();
-  if (place.kind == Place::Kind::scratch) return args.scratch_buffer(place.index);
-  return {.handle = place.held};
+tenon_buffer buffer_at(const TensorRef& ref, const RunArgs& args) {
+  if (ref.kind == TensorRef::Kind::input) return args.inputs()[ref.index].buffer();
+  if (ref.kind == TensorRef::Kind::output) return args.outputs()[ref.index].buffer();
+  if (ref.kind == TensorRef::Kind::scratch) return args.scratch_buffer(ref.index);
+  return {.handle = ref.held};
 }
 
 Status set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
@@ -21,36 +21,37 @@ Status set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
 
 }  // namespace
 
-Place Launches::input(Value value) const {
-  return value ? Place{Place::Kind::input, args_->group().input_index(value)} : Place();
+TensorRef Launches::input(Value value) const {
+  return value ? TensorRef{TensorRef::Kind::input, args_->group().input_index(value)} : TensorRef();
 }
 
-Place Launches::output(Value value) const {
+TensorRef Launches::output(Value value) const {
   const ValueList outputs = args_->group().outputs();
   size_t index = 0;
   while (index < outputs.size() && outputs[index] != value) ++index;
-  return {Place::Kind::output, index};
+  return {TensorRef::Kind::output, index};
 }
 
-Result<Place> Launches::scratch(int64_t floats) const {
-  if (floats > device_->largest_tensor())
+Result<TensorRef> Launches::scratch(int64_t floats) const {
+  if (floats > device_->max_tensor_elements())
     return unsupported("it needs more working memory than the device can address");
   TENON_TRY_ASSIGN(const size_t index, args_->add_scratch(floats * sizeof(float), device_space));
-  return Place{Place::Kind::scratch, index};
+  return TensorRef{TensorRef::Kind::scratch, index};
 }
 
-Result<Place> Launches::upload(Span<const std::byte> bytes) {
+Result<TensorRef> Launches::upload(Span<const std::byte> bytes) {
   TENON_TRY_ASSIGN(OwnedBuffer buffer, device_->upload(bytes));
   args_->report_memory(bytes.size());
-  return Place{.held = work_->tables.emplace_back(std::move(buffer)).get()};
+  return TensorRef{.held = work_->tables.emplace_back(std::move(buffer)).get()};
 }
 
-Status Launches::add(const std::string& name, const void* job, size_t job_size, int64_t items,
-                     std::vector<Place> tensors) {
+Status Launches::add(const std::string& name, const void* params, size_t params_size, int64_t items,
+                     std::vector<TensorRef> tensors) {
   if (items == 0) return {};
-  if (items > most_items) return unsupported("it needs more work items than a kernel can number");
+  if (items > max_work_items)
+    return unsupported("it needs more work items than a kernel can number");
   TENON_TRY_ASSIGN(OwnedKernel kernel, device_->programs().create_kernel(name));
-  TENON_TRY(set_argument(kernel.get(), 0, job_size, job));
+  TENON_TRY(set_argument(kernel.get(), 0, params_size, params));
   work_->launches.push_back({std::move(kernel),
                              static_cast<size_t>(divide_up(items, tuning().group_size)),
                              std::move(tensors)});
@@ -59,8 +60,8 @@ Status Launches::add(const std::string& name, const void* job, size_t job_size, 
 
 Status Launches::Launch::run(const RunArgs& args, Queue& queue) const {
   cl_uint index = 1;
-  for (const Place& place : tensors) {
-    const tenon_buffer buffer = buffer_at(place, args);
+  for (const TensorRef& ref : tensors) {
+    const tenon_buffer buffer = buffer_at(ref, args);
     const auto start = static_cast<cl_uint>(buffer.offset / sizeof(float));
     TENON_TRY(set_argument(kernel.get(), index++, sizeof(cl_mem),
                            static_cast<const void*>(&buffer.handle)));

@@ -9,7 +9,7 @@
 namespace tenon::opencl {
 
 /// Where a kernel finds a tensor at each run. By default it is absent.
-struct Place {
+struct TensorRef {
   enum class Kind { held, input, output, scratch };
 
   Kind kind = Kind::held;
@@ -32,19 +32,20 @@ class Launches {
   const Tuning& tuning() const { return device_->tuning(); }
 
   /// Absent if the value is.
-  Place input(Value value) const;
-  Place output(Value value) const;
-  Result<Place> scratch(int64_t floats) const;
+  TensorRef input(Value value) const;
+  TensorRef output(Value value) const;
+  Result<TensorRef> scratch(int64_t floats) const;
   /// A copy of `items` on the device, which the executable keeps.
   template <class T>
-  Result<Place> table(const std::vector<T>& items) {
+  Result<TensorRef> table(const std::vector<T>& items) {
     return upload(bytes_of(items));
   }
 
   /// Launches kernels/KERNEL.cl with at least `items` work items.
-  template <class Job>
-  Status add(const std::string& kernel, const Job& job, int64_t items, std::vector<Place> tensors) {
-    return add(kernel, &job, sizeof job, items, std::move(tensors));
+  template <class Params>
+  Status add(const std::string& kernel, const Params& params, int64_t items,
+             std::vector<TensorRef> tensors) {
+    return add(kernel, &params, sizeof params, items, std::move(tensors));
   }
   /// Has each run call `step` on the host, before any launch.
   void prepare_with(Preparation step) { work_->prepare = std::move(step); }
@@ -57,7 +58,7 @@ class Launches {
 
     OwnedKernel kernel;
     size_t groups;
-    std::vector<Place> tensors;
+    std::vector<TensorRef> tensors;
   };
 
   struct Work {
@@ -66,9 +67,9 @@ class Launches {
     std::vector<Launch> launches;
   };
 
-  Result<Place> upload(Span<const std::byte> bytes);
-  Status add(const std::string& name, const void* job, size_t job_size, int64_t items,
-             std::vector<Place> tensors);
+  Result<TensorRef> upload(Span<const std::byte> bytes);
+  Status add(const std::string& name, const void* params, size_t params_size, int64_t items,
+             std::vector<TensorRef> tensors);
 
   Device* device_;
   Queue* queue_;

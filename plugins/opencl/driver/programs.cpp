@@ -8,8 +8,8 @@ constexpr std::pair<std::string_view, std::string_view> embedded_files[] = {
 };
 
 std::string source_of(const std::string& kernel) {
-  const std::string files[] = {"arguments.h", "common.cl", "loop_nest.cl",
-                               "window.cl",   "line_reduction.cl",  kernel + ".cl"};
+  const std::string files[] = {"arguments.h", "common.cl",         "loop_nest.cl",
+                               "window.cl",   "line_reduction.cl", kernel + ".cl"};
   std::string source = "typedef int4 Offsets;\n";
   for (const std::string& file : files)
     for (const auto& [name, text] : embedded_files)
@@ -50,12 +50,12 @@ Result<OwnedKernel> Programs::create_kernel(const std::string& name) {
   TENON_TRY_ASSIGN(cl_program program, find_or_build(name));
   TENON_TRY_ASSIGN(OwnedKernel kernel,
                    make<OwnedKernel>("clCreateKernel", clCreateKernel, program, name.c_str()));
-  size_t largest_group = 0;
+  size_t max_group_size = 0;
   TENON_TRY(check(clGetKernelWorkGroupInfo(kernel.get(), device_.id, CL_KERNEL_WORK_GROUP_SIZE,
-                                           sizeof largest_group, &largest_group, nullptr),
+                                           sizeof max_group_size, &max_group_size, nullptr),
                   "clGetKernelWorkGroupInfo"));
-  if (std::cmp_less(largest_group, tuning_.group_size))
-    return unsupported("the device runs kernel '", name, "' in groups of at most ", largest_group,
+  if (std::cmp_less(max_group_size, tuning_.group_size))
+    return unsupported("the device runs kernel '", name, "' in groups of at most ", max_group_size,
                        " work items, not ", tuning_.group_size);
   return kernel;
 }

@@ -6,7 +6,7 @@ namespace tenon::opencl {
 namespace {
 
 // Some drivers limit a grid's sides to 16 bits, and PoCL compiles a kernel again for longer ones.
-constexpr size_t widest_grid = 32768;
+constexpr size_t max_grid_width = 32768;
 
 // Work that had been accepted has failed. Unless memory ran out, which drivers may find out late,
 // the device has faulted; some report that as a lack of resources.
@@ -26,7 +26,7 @@ Result<Queue> Queue::create(const Device& device) {
 }
 
 Status Queue::launch(cl_kernel kernel, size_t groups) {
-  const size_t height = (groups * group_size_ + widest_grid - 1) / widest_grid;
+  const size_t height = (groups * group_size_ + max_grid_width - 1) / max_grid_width;
   const size_t grid[] = {(groups + height - 1) / height * group_size_, height};
   const size_t group[] = {group_size_, 1};
   TENON_TRY(check(

@@ -9,13 +9,13 @@ namespace {
 constexpr Tuning for_gpus{.name = "gpu",
                           .group_size = 64,
                           .lanes = 4,
-                          .run = 1,
+                          .coarsening = 1,
                           .item_rows = 8,
                           .item_vectors = 1,
                           .tile_columns = 32,
                           .stage_depth = 16,
                           .strip = 4,
-                          .square = 32};
+                          .transpose_tile = 32};
 // The product kernel needs the most.
 constexpr cl_ulong local_bytes_for_gpus = 8192;
 
@@ -24,7 +24,7 @@ constexpr cl_ulong local_bytes_for_gpus = 8192;
 constexpr Tuning for_cpus{.name = "cpu",
                           .group_size = 1,
                           .lanes = 8,
-                          .run = 128,
+                          .coarsening = 128,
                           .item_rows = 6,
                           .item_vectors = 2,
                           .tile_columns = 16,
@@ -33,7 +33,7 @@ constexpr Tuning for_cpus{.name = "cpu",
 }  // namespace
 
 Result<Tuning> Tuning::choose(std::string_view wanted, const DeviceInfo& device) {
-  const bool fits = std::cmp_greater_equal(device.largest_group, for_gpus.group_size) &&
+  const bool fits = std::cmp_greater_equal(device.max_group_size, for_gpus.group_size) &&
                     device.local_bytes >= local_bytes_for_gpus;
   if (wanted == "auto")
     return fits && (device.type & CL_DEVICE_TYPE_CPU) == 0 ? for_gpus : for_cpus;
@@ -43,14 +43,15 @@ Result<Tuning> Tuning::choose(std::string_view wanted, const DeviceInfo& device)
   if (fits) return for_gpus;
   return unsupported("the tuning 'gpu' needs groups of ", for_gpus.group_size, " work items and ",
                      local_bytes_for_gpus, " bytes of local memory, but ", device.name, " has ",
-                     device.largest_group, " and ", device.local_bytes);
+                     device.max_group_size, " and ", device.local_bytes);
 }
 
 std::string Tuning::build_options() const {
-  return concat("-cl-std=CL1.2 -w -DGROUP_SIZE=", group_size, " -DLANES=", lanes, " -DRUN=", run,
-                " -DITEM_ROWS=", item_rows, " -DITEM_VECTORS=", item_vectors,
-                " -DTILE_COLUMNS=", tile_columns, " -DSTAGE_DEPTH=", stage_depth,
-                " -DSTRIP=", strip, " -DSQUARE=", square);
+  return concat("-cl-std=CL1.2 -w -DGROUP_SIZE=", group_size, " -DLANES=", lanes,
+                " -DCOARSENING=", coarsening, " -DITEM_ROWS=", item_rows,
+                " -DITEM_VECTORS=", item_vectors, " -DTILE_COLUMNS=", tile_columns,
+                " -DSTAGE_DEPTH=", stage_depth, " -DSTRIP=", strip,
+                " -DTRANSPOSE_TILE=", transpose_tile);
 }
 
 }  // namespace tenon::opencl

@@ -1,16 +1,16 @@
 // What the host passes to kernels by value. This file is compiled both as C++ and as OpenCL C,
 // each of which first defines `Offsets` as its vector of four ints. Distances are in elements.
 
-enum { walk_axes = 6 };
+enum { max_loops = 6 };
 
 // A box, with its axes innermost first, and how up to four tensors lie in it. The last is written.
 // Its units are the vectors that its rows are cut into.
 typedef struct {
   Offsets start;
-  Offsets steps[walk_axes];
-  int extents[walk_axes];
+  Offsets steps[max_loops];
+  int extents[max_loops];
   int units;
-} Walk;
+} LoopNest;
 
 enum {
   activation_none,
@@ -30,49 +30,49 @@ typedef struct {
 } Activation;
 
 enum {
-  combine_first,
-  combine_add,
-  combine_subtract,
-  combine_multiply,
-  combine_divide,
-  combine_min,
-  combine_max,
-  combine_prelu
+  binary_copy,
+  binary_add,
+  binary_subtract,
+  binary_multiply,
+  binary_divide,
+  binary_min,
+  binary_max,
+  binary_prelu
 };
 
 // activation(function(a, b) + addend)
 typedef struct {
-  Walk walk;
+  LoopNest loops;
   int function;
   Activation activation;
-} Combination;
+} BinaryParams;
 
 enum {
-  transform_abs,
-  transform_ceil,
-  transform_cos,
-  transform_elu,
-  transform_erf,
-  transform_exp,
-  transform_floor,
-  transform_gelu,
-  transform_gelu_tanh,
-  transform_log,
-  transform_negate,
-  transform_power,
-  transform_reciprocal,
-  transform_round,
-  transform_sin,
-  transform_softplus,
-  transform_sqrt,
-  transform_tanh
+  unary_abs,
+  unary_ceil,
+  unary_cos,
+  unary_elu,
+  unary_erf,
+  unary_exp,
+  unary_floor,
+  unary_gelu,
+  unary_gelu_tanh,
+  unary_log,
+  unary_negate,
+  unary_power,
+  unary_reciprocal,
+  unary_round,
+  unary_sin,
+  unary_softplus,
+  unary_sqrt,
+  unary_tanh
 };
 
 typedef struct {
-  Walk walk;
+  LoopNest loops;
   int function;
   float alpha;
-} Transformation;
+} UnaryParams;
 
 // An element that goes into a weighted sum. One with no weight is not read.
 typedef struct {
@@ -82,9 +82,9 @@ typedef struct {
 
 // The walk's second tensor is the table, with `taps` entries for each result.
 typedef struct {
-  Walk walk;
+  LoopNest loops;
   int taps;
-} Sampling;
+} ResampleParams;
 
 // Tap t of output i reads the input at origin + i * stride + t * dilation.
 typedef struct {
@@ -113,7 +113,7 @@ typedef struct {
   int panels;
   int column;
   int output;
-} ProductStart;
+} GemmOffsets;
 
 // `count` products, each with a row for every window, of `channels` numbers from every tap.
 typedef struct {
@@ -123,24 +123,24 @@ typedef struct {
   int columns;
   int mapped_channels;
   Activation activation;
-} Products;
+} GemmParams;
 
-enum { fold_weighted, fold_average, fold_max };
+enum { depthwise_conv, depthwise_average, depthwise_max };
 
 // The coordinates that count towards an average.
 typedef struct {
   int begin;
   int end;
-} Counted;
+} CountedRange;
 
 typedef struct {
   Window window;
-  int fold;
+  int mode;
   int first_weight;
-  Counted counted_y;
-  Counted counted_x;
+  CountedRange counted_y;
+  CountedRange counted_x;
   Activation activation;
-} Channelwise;
+} DepthwiseParams;
 
 // The lines along the middle axis of [outer, length, inner]. `team` work items share each.
 typedef struct {
@@ -155,12 +155,12 @@ typedef struct {
   int function;
   float identity;
   float divisor;
-} Reduction;
+} ReduceParams;
 
 typedef struct {
   Lines lines;
   int takes_logarithm;
-} Softmax;
+} SoftmaxParams;
 
 // Element i of the whole tensor has the scale and the bias at i / repeats % parameters.
 typedef struct {
@@ -169,4 +169,4 @@ typedef struct {
   float epsilon;
   int repeats;
   int parameters;
-} Normalization;
+} NormalizationParams;

@@ -58,28 +58,28 @@ static floatv clamped(floatv x, floatv low, floatv high) {
   return x > high ? high : x;
 }
 
-static floatv combined(int function, floatv a, floatv b) {
+static floatv apply_binary(int function, floatv a, floatv b) {
   switch (function) {
-    case combine_add:
+    case binary_add:
       return a + b;
-    case combine_subtract:
+    case binary_subtract:
       return a - b;
-    case combine_multiply:
+    case binary_multiply:
       return a * b;
-    case combine_divide:
+    case binary_divide:
       return a / b;
-    case combine_min:
+    case binary_min:
       return smaller(a, b);
-    case combine_max:
+    case binary_max:
       return larger(a, b);
-    case combine_prelu:
+    case binary_prelu:
       return a < 0.0f ? a * b : a;
     default:
       return a;
   }
 }
 
-static floatv activated(Activation activation, floatv x) {
+static floatv apply_activation(Activation activation, floatv x) {
   const int function = activation.function;
   if (function == activation_none) return x;
   if (function == activation_clamp) return clamped(x, activation.alpha, activation.beta);

@@ -58,16 +58,16 @@ static int output_offset(const Window* window, Pixel pixel) {
     UNROLLED for (int v = 0; v < ITEM_VECTORS; ++v) sums[r][v] += factor * right[v]; \
   }
 
-KERNEL gemm(Products job, TENSOR(const ProductStart, starts), TENSOR(const float, input),
-                TENSOR(const float, zeros), TENSOR(const float, panels), TENSOR(const float, map),
-                TENSOR(const float, residual), TENSOR(float, output)) {
-  const Window* window = &job.window;
+KERNEL gemm(GemmParams params, TENSOR(const GemmOffsets, starts), TENSOR(const float, input),
+            TENSOR(const float, zeros), TENSOR(const float, panels), TENSOR(const float, map),
+            TENSOR(const float, residual), TENSOR(float, output)) {
+  const Window* window = &params.window;
   const int rows = window->images * window->y.outputs * window->x.outputs;
-  const int depth = window->y.taps * window->x.taps * job.channels;
+  const int depth = window->y.taps * window->x.taps * params.channels;
   const int tiles_down = divide_up(rows, TILE_ROWS);
-  const int tiles_across = divide_up(job.columns, TILE_COLUMNS);
-  const int product = group_index() / (tiles_down * tiles_across);
-  if (product >= job.count) return;  // The whole group does, so no item waits at a barrier.
+  const int tiles_across = divide_up(params.columns, TILE_COLUMNS);
+  const int batch = group_index() / (tiles_down * tiles_across);
+  if (batch >= params.count) return;  // The whole group does, so no item waits at a barrier.
 
   const int tile = group_index() % (tiles_down * tiles_across);
   const int band = tile / (BAND * tiles_across) * BAND;
@@ -78,7 +78,7 @@ KERNEL gemm(Products job, TENSOR(const ProductStart, starts), TENSOR(const float
   const int item_row = item / ITEMS_ACROSS * ITEM_ROWS;
   const int item_column = item % ITEMS_ACROSS * ITEM_COLUMNS;
 
-  const ProductStart start = AT(starts)[product];
+  const GemmOffsets start = AT(starts)[batch];
   global const float* input = AT(input) + start.input;
   global const float* panel = AT(panels) + start.panels + tile_column * depth;
 
@@ -107,11 +107,11 @@ KERNEL gemm(Products job, TENSOR(const ProductStart, starts), TENSOR(const float
   for (int first = 0; first < depth; first += STAGE_DEPTH) {
     barrier(CLK_LOCAL_MEM_FENCE);
     const int k = first + item % STAGE_DEPTH;
-    const int tap = k / job.channels;
+    const int tap = k / params.channels;
     const int tap_y = tap / window->x.taps;
     for (int r = item / STAGE_DEPTH; r < TILE_ROWS; r += GROUP_SIZE / STAGE_DEPTH) {
       const int at = k < depth ? tap_offset(window, corners[r], tap_y, tap % window->x.taps) : -1;
-      left[item % STAGE_DEPTH][r] = at < 0 ? 0.0f : input[at + k % job.channels];
+      left[item % STAGE_DEPTH][r] = at < 0 ? 0.0f : input[at + k % params.channels];
     }
     for (int i = item * LANES; i < STAGE_DEPTH * TILE_COLUMNS; i += GROUP_SIZE * LANES) {
       staged_panel[i / LANES] =
@@ -125,7 +125,7 @@ KERNEL gemm(Products job, TENSOR(const ProductStart, starts), TENSOR(const float
 #else
   // The caches do the staging. Taps that lie side by side, clear of the padding, make one run.
   Pixel corners[ITEM_ROWS];
-  bool joins_taps = job.channels == window->channels && window->x.dilation == 1;
+  bool joins_taps = params.channels == window->channels && window->x.dilation == 1;
   UNROLLED for (int r = 0; r < ITEM_ROWS; ++r) {
     corners[r] = corner_of(window, pixels[r]);
     joins_taps &= corners[r].x >= 0 && corners[r].x + window->x.taps <= window->x.inputs;
@@ -140,7 +140,7 @@ KERNEL gemm(Products job, TENSOR(const ProductStart, starts), TENSOR(const float
         const int at = tap_offset(window, corners[r], tap_y, tap_x);
         left[r] = at < 0 ? AT(zeros) : input + at;
       }
-      for (int i = 0; i < run * job.channels; ++i, panel += TILE_COLUMNS) {
+      for (int i = 0; i < run * params.channels; ++i, panel += TILE_COLUMNS) {
         ACCUMULATE(left[r][i], load_whole(panel + v * LANES))
       }
     }
@@ -150,12 +150,13 @@ KERNEL gemm(Products job, TENSOR(const ProductStart, starts), TENSOR(const float
   global const float* residual = residual_block ? AT(residual) : 0;
   UNROLLED for (int v = 0; v < ITEM_VECTORS; ++v) {
     const int column = tile_column + item_column + v * LANES;
-    if (column >= job.columns) break;
-    const ChannelMap map = channel_map_at(AT(map), start.column + column, job.mapped_channels);
+    if (column >= params.columns) break;
+    const ChannelMap map = channel_map_at(AT(map), start.column + column, params.mapped_channels);
     UNROLLED for (int r = 0; r < ITEM_ROWS; ++r) {
       if (tile_row + item_row + r < rows)
-        finish(sums[r][v], map, job.activation, residual, AT(output),
-               start.output + output_offset(window, pixels[r]) + column, job.columns - column);
+        apply_epilogue(sums[r][v], map, params.activation, residual, AT(output),
+                       start.output + output_offset(window, pixels[r]) + column,
+                       params.columns - column);
     }
   }
 }

@@ -63,30 +63,31 @@ typedef struct {
   int count;
   int function;
   float identity;
-} Fold;
+} Accumulator;
 
-static Fold begin_fold(int function, float identity) {
-  const Fold fold = {(floatv)identity, (floatv)identity, 0, function, identity};
-  return fold;
+static Accumulator begin_reduction(int function, float identity) {
+  const Accumulator acc = {(floatv)identity, (floatv)identity, 0, function, identity};
+  return acc;
 }
 
-static void fold_in(Fold* fold, floatv value, Line line, int i) {
-  fold->recent = combined(fold->function, fold->recent, masked(value, line, i, fold->identity));
-  if (++fold->count % 256 != 0) return;
-  fold->earlier = combined(fold->function, fold->earlier, fold->recent);
-  fold->recent = fold->identity;
+static void accumulate(Accumulator* acc, floatv value, Line line, int i) {
+  acc->recent = apply_binary(acc->function, acc->recent, masked(value, line, i, acc->identity));
+  if (++acc->count % 256 != 0) return;
+  acc->earlier = apply_binary(acc->function, acc->earlier, acc->recent);
+  acc->recent = acc->identity;
 }
 
 // Gives each lane the result for its whole line. Every item of the group must call it.
-static floatv end_fold(Fold fold, Line line, local floatv* shared) {
-  floatv total = combined(fold.function, fold.earlier, fold.recent);
+static floatv end_reduction(Accumulator acc, Line line, local floatv* shared) {
+  floatv total = apply_binary(acc.function, acc.earlier, acc.recent);
 #if GROUP_SIZE > 1
   const int item = get_local_id(0);
   shared[item] = total;
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED for (int reach = GROUP_SIZE / 2; reach > 0; reach /= 2) {
     if (line.member < reach && reach < line.team)
-      shared[item] = combined(fold.function, shared[item], shared[item + reach * line.member_gap]);
+      shared[item] =
+          apply_binary(acc.function, shared[item], shared[item + reach * line.member_gap]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
   total = shared[item - line.member * line.member_gap];
@@ -96,6 +97,6 @@ static floatv end_fold(Fold fold, Line line, local floatv* shared) {
   float lanes[LANES];
   store_vector(total, 0, lanes);
   total = lanes[0];
-  UNROLLED for (int i = 1; i < LANES; ++i) total = combined(fold.function, total, lanes[i]);
+  UNROLLED for (int i = 1; i < LANES; ++i) total = apply_binary(acc.function, total, lanes[i]);
   return total;
 }

@@ -11,48 +11,48 @@ typedef struct {
 } Cursor;
 
 // Where the plane of the two innermost axes with this number starts.
-static Offsets plane_start(const Walk* walk, int plane) {
-  Offsets start = walk->start;
-  UNROLLED for (int axis = 2; axis < walk_axes; ++axis) {
+static Offsets plane_start(const LoopNest* loops, int plane) {
+  Offsets start = loops->start;
+  UNROLLED for (int axis = 2; axis < max_loops; ++axis) {
     if (plane == 0) break;
-    start += plane % walk->extents[axis] * walk->steps[axis];
-    plane /= walk->extents[axis];
+    start += plane % loops->extents[axis] * loops->steps[axis];
+    plane /= loops->extents[axis];
   }
   return start;
 }
 
-static Cursor first_unit(const Walk* walk) {
+static Cursor first_unit(const LoopNest* loops) {
   Cursor cursor;
-  cursor.unit = item_index() * RUN;
-  cursor.end = min(cursor.unit + RUN, walk->units);
-  const int vectors = divide_up(walk->extents[0], LANES);
+  cursor.unit = item_index() * COARSENING;
+  cursor.end = min(cursor.unit + COARSENING, loops->units);
+  const int vectors = divide_up(loops->extents[0], LANES);
   const int row = cursor.unit / vectors;
   cursor.column = cursor.unit % vectors * LANES;
-  cursor.row = row % walk->extents[1];
-  cursor.plane = plane_start(walk, row / walk->extents[1]);
-  cursor.at = cursor.plane + cursor.row * walk->steps[1] + cursor.column * walk->steps[0];
+  cursor.row = row % loops->extents[1];
+  cursor.plane = plane_start(loops, row / loops->extents[1]);
+  cursor.at = cursor.plane + cursor.row * loops->steps[1] + cursor.column * loops->steps[0];
   return cursor;
 }
 
-static void advance(Cursor* cursor, const Walk* walk) {
+static void advance(Cursor* cursor, const LoopNest* loops) {
   ++cursor->unit;
   cursor->column += LANES;
-  if (cursor->column < walk->extents[0]) {
-    cursor->at += LANES * walk->steps[0];
+  if (cursor->column < loops->extents[0]) {
+    cursor->at += LANES * loops->steps[0];
     return;
   }
   cursor->column = 0;
-  if (++cursor->row == walk->extents[1]) {
+  if (++cursor->row == loops->extents[1]) {
     cursor->row = 0;
-    const int units_of_plane = divide_up(walk->extents[0], LANES) * walk->extents[1];
-    cursor->plane = plane_start(walk, cursor->unit / units_of_plane);
+    const int units_of_plane = divide_up(loops->extents[0], LANES) * loops->extents[1];
+    cursor->plane = plane_start(loops, cursor->unit / units_of_plane);
   }
-  cursor->at = cursor->plane + cursor->row * walk->steps[1];
+  cursor->at = cursor->plane + cursor->row * loops->steps[1];
 }
 
-static int lanes_at(Cursor cursor, const Walk* walk) {
-  return min(LANES, walk->extents[0] - cursor.column);
+static int lanes_at(Cursor cursor, const LoopNest* loops) {
+  return min(LANES, loops->extents[0] - cursor.column);
 }
 
-#define FOR_EACH_UNIT(cursor, walk) \
-  for (Cursor cursor = first_unit(walk); cursor.unit < cursor.end; advance(&cursor, walk))
+#define FOR_EACH_UNIT(cursor, loops) \
+  for (Cursor cursor = first_unit(loops); cursor.unit < cursor.end; advance(&cursor, loops))

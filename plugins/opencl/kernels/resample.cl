@@ -11,19 +11,20 @@ static floatv sampled(global const float* input, int step, int lanes, global con
   return sum;
 }
 
-KERNEL resample(Sampling job, TENSOR(const float, input), TENSOR(const Tap, table),
-              TENSOR(float, output)) {
-  const Offsets step = job.walk.steps[0];
-  FOR_EACH_UNIT(cursor, &job.walk) {
-    const int lanes = lanes_at(cursor, &job.walk);
+KERNEL resample(ResampleParams params, TENSOR(const float, input), TENSOR(const Tap, table),
+                TENSOR(float, output)) {
+  const Offsets step = params.loops.steps[0];
+  FOR_EACH_UNIT(cursor, &params.loops) {
+    const int lanes = lanes_at(cursor, &params.loops);
     global const float* from = AT(input) + cursor.at.s0;
     global const Tap* taps = AT(table) + cursor.at.s1;
     global float* to = AT(output) + cursor.at.s3;
     if (step.s1 == 0) {
-      store(sampled(from, step.s0, lanes, taps, job.taps), to, lanes);
+      store(sampled(from, step.s0, lanes, taps, params.taps), to, lanes);
     } else {
       // The sampled axis is the innermost, so each lane has taps of its own.
-      for (int i = 0; i < lanes; ++i) to[i] = sampled(from, 0, 1, taps + i * step.s1, job.taps).s0;
+      for (int i = 0; i < lanes; ++i)
+        to[i] = sampled(from, 0, 1, taps + i * step.s1, params.taps).s0;
     }
   }
 }

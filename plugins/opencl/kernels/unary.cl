@@ -1,40 +1,40 @@
 // The functions that are too rare or too long to be compiled into every kernel.
 
-static floatv transformed(int function, floatv x, floatv parameter) {
+static floatv apply_unary(int function, floatv x, floatv parameter) {
   switch (function) {
-    case transform_abs:
+    case unary_abs:
       return fabs(x);
-    case transform_ceil:
+    case unary_ceil:
       return ceil(x);
-    case transform_cos:
+    case unary_cos:
       return cos(x);
-    case transform_elu:
+    case unary_elu:
       return x < 0.0f ? parameter * expm1(x) : x;
-    case transform_erf:
+    case unary_erf:
       return erf(x);
-    case transform_exp:
+    case unary_exp:
       return exp(x);
-    case transform_floor:
+    case unary_floor:
       return floor(x);
-    case transform_gelu:
+    case unary_gelu:
       return 0.5f * x * (1.0f + erf(x * M_SQRT1_2_F));
-    case transform_gelu_tanh:
+    case unary_gelu_tanh:
       return x / (1.0f + exp(-M_SQRT2_F * M_2_SQRTPI_F * (x + 0.044715f * x * x * x)));
-    case transform_log:
+    case unary_log:
       return log(x);
-    case transform_negate:
+    case unary_negate:
       return -x;
-    case transform_power:
+    case unary_power:
       return pow(x, parameter);
-    case transform_reciprocal:
+    case unary_reciprocal:
       return 1.0f / x;
-    case transform_round:
+    case unary_round:
       return rint(x);
-    case transform_sin:
+    case unary_sin:
       return sin(x);
-    case transform_softplus:
+    case unary_softplus:
       return larger(x, 0.0f) + log1p(exp(-fabs(x)));
-    case transform_sqrt:
+    case unary_sqrt:
       return sqrt(x);
     default:
       return tanh(x);
@@ -42,14 +42,14 @@ static floatv transformed(int function, floatv x, floatv parameter) {
 }
 
 // Without `parameters`, every element has the job's.
-KERNEL unary(Transformation job, TENSOR(const float, input), TENSOR(const float, parameters),
-                 TENSOR(float, output)) {
-  const Offsets step = job.walk.steps[0];
-  FOR_EACH_UNIT(cursor, &job.walk) {
-    const int lanes = lanes_at(cursor, &job.walk);
+KERNEL unary(UnaryParams params, TENSOR(const float, input), TENSOR(const float, parameters),
+             TENSOR(float, output)) {
+  const Offsets step = params.loops.steps[0];
+  FOR_EACH_UNIT(cursor, &params.loops) {
+    const int lanes = lanes_at(cursor, &params.loops);
     const floatv x = load_strided(AT(input) + cursor.at.s0, step.s0, lanes);
-    floatv parameter = job.alpha;
+    floatv parameter = params.alpha;
     if (parameters_block) parameter = load_strided(AT(parameters) + cursor.at.s1, step.s1, lanes);
-    store(transformed(job.function, x, parameter), AT(output) + cursor.at.s3, lanes);
+    store(apply_unary(params.function, x, parameter), AT(output) + cursor.at.s3, lanes);
   }
 }

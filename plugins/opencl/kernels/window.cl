@@ -14,9 +14,9 @@ static ChannelMap channel_map_at(global const float* map, int channel, int chann
 }
 
 // Does what is fused after the sums, and writes them. `residual` may be null, or be the output.
-static void finish(floatv sums, ChannelMap map, Activation activation, global const float* residual,
-                   global float* output, int at, int lanes) {
+static void apply_epilogue(floatv sums, ChannelMap map, Activation activation,
+                           global const float* residual, global float* output, int at, int lanes) {
   floatv value = sums * map.factor + map.shift;
   if (residual) value += load(residual + at, lanes);
-  store(activated(activation, value), output + at, lanes);
+  store(apply_activation(activation, value), output + at, lanes);
 }

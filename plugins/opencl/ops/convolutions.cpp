@@ -9,7 +9,7 @@
 namespace tenon::opencl {
 namespace {
 
-constexpr int64_t most_phases = 1024;
+constexpr int64_t max_phases = 1024;
 
 bool is_transposed(Node node) { return node.is("ConvTransposeChannelsLast"); }
 
@@ -111,7 +111,7 @@ int restrict_to(const Phase& phase, WindowAxis& axis) {
   return offset;
 }
 
-Result<SharedBuffer> pack(Device& device, const KernelArgs& args, Node node) {
+Result<SharedBuffer> pack_conv_weights(Device& device, const KernelArgs& args, Node node) {
   const Filter filter(node);
   std::vector<Matrices> stacks;
   for (const auto& [y, x] : filter.phases()) stacks.push_back(filter.matrices(y, x));
@@ -123,30 +123,31 @@ Result<SharedBuffer> pack(Device& device, const KernelArgs& args, Node node) {
 // Launches one phase, whose weights begin at `start`, and gives their size.
 Result<int64_t> convolve(const Request& request, const Filter& filter, const Window& window,
                          int64_t start, const Epilogue& epilogue) {
-  const Place input = request.launches.input(request.pattern.input());
+  const TensorRef input = request.launches.input(request.pattern.input());
   const int64_t depth = filter.inputs() * window.y.taps * window.x.taps;
   if (filter.is_depthwise()) {
-    const Channelwise job{.window = window,
-                          .fold = fold_weighted,
-                          .first_weight = narrow(start),
-                          .activation = epilogue.activation};
-    TENON_TRY(slide(request.launches, job,
-                    {input, request.weights, epilogue.map, epilogue.residual, request.output()}));
+    const DepthwiseParams params{.window = window,
+                                 .mode = depthwise_conv,
+                                 .first_weight = narrow(start),
+                                 .activation = epilogue.activation};
+    TENON_TRY(launch_depthwise(
+        request.launches, params,
+        {input, request.weights, epilogue.map, epilogue.residual, request.output()}));
     return depth * filter.groups();
   }
   const int64_t size =
       packed_size(depth, filter.outputs(), filter.panel_width(request.launches.tuning()));
-  Factors factors{window, filter.inputs(), filter.outputs(), {}, input, request.weights};
+  GemmOperands operands{window, filter.inputs(), filter.outputs(), {}, input, request.weights};
   for (int64_t group = 0; group < filter.groups(); ++group) {
     const int column = narrow(group * filter.outputs());
-    factors.starts.push_back(
+    operands.starts.push_back(
         {narrow(group * filter.inputs()), narrow(start + group * size), column, column});
   }
-  TENON_TRY(multiply(request, factors, epilogue));
+  TENON_TRY(launch_gemm(request, operands, epilogue));
   return size * filter.groups();
 }
 
-Status specialize(const Request& request) {
+Status specialize_conv(const Request& request) {
   const Node node = request.head();
   const Filter filter(node);
   TENON_TRY_ASSIGN(const Window whole, window_of(request.pattern));
@@ -163,19 +164,19 @@ Status specialize(const Request& request) {
   return {};
 }
 
-const char* objection(Node node) {
-  if (const char* reason = window_objection(node)) return reason;
+const char* conv_unsupported_reason(Node node) {
+  if (const char* reason = window_unsupported_reason(node)) return reason;
   for (const Value operand : {node.input(1), node.input(2)})
     if (operand && !(operand.is_constant() && is_float32(operand)))
       return "its kernel needs constant float32 weights and bias";
   if (node.input(1).type().count() == 0) return "its weights are empty";
   const Dims strides = for_both_axes(node.integers("strides"));
-  if (is_transposed(node) && strides[0] > most_phases / strides[1])
+  if (is_transposed(node) && strides[0] > max_phases / strides[1])
     return "its strides are too long";
   return nullptr;
 }
 
-Fusions fusions(Node node) {
+Fusions conv_fusions(Node node) {
   return {.pad = !is_transposed(node),
           .channel_steps = true,
           .addends = Addends::same_shape,
@@ -185,8 +186,10 @@ Fusions fusions(Node node) {
 }  // namespace
 
 Operators convolutions() {
-  return {{"ConvChannelsLast", specialize, first_on_device, objection, fusions, pack},
-          {"ConvTransposeChannelsLast", specialize, first_on_device, objection, fusions, pack}};
+  return {{"ConvChannelsLast", specialize_conv, first_on_device, conv_unsupported_reason,
+           conv_fusions, pack_conv_weights},
+          {"ConvTransposeChannelsLast", specialize_conv, first_on_device, conv_unsupported_reason,
+           conv_fusions, pack_conv_weights}};
 }
 
 }  // namespace tenon::opencl

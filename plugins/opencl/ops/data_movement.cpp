@@ -5,12 +5,12 @@
 namespace tenon::opencl {
 namespace {
 
-Side whole_input(const Request& request) {
+BoxOperand whole_input(const Request& request) {
   return dense(request.input(0), request.head().input(0).dims());
 }
 
 // Fills the output, seen as a box of `dims`.
-Status fill_output(const Request& request, DimsView dims, const Side& from) {
+Status fill_output(const Request& request, DimsView dims, const BoxOperand& from) {
   return copy(request.launches, dims, from, dense(request.output(), dims));
 }
 
@@ -45,7 +45,7 @@ Status space_to_depth(const Request& request) {
 
 Status slice(const Request& request) {
   const Node node = request.head();
-  Side from = whole_input(request);
+  BoxOperand from = whole_input(request);
   for (size_t axis = 0; axis < from.strides.size(); ++axis) {
     from.start += node.integers("starts")[axis] * from.strides[axis];
     // A step that is never taken may be large enough to overflow.
@@ -57,7 +57,7 @@ Status slice(const Request& request) {
 Status expand(const Request& request) {
   const Node node = request.head();
   return fill_output(request, node.output().dims(),
-                     spread(request.input(0), node.input(0).dims(), node.output().rank()));
+                     broadcast(request.input(0), node.input(0).dims(), node.output().rank()));
 }
 
 // An Expand, once each axis has another before it for the repeats.
@@ -70,13 +70,13 @@ Status tile(const Request& request) {
     from.insert(from.end(), {1, extent});
     to.insert(to.end(), {node.output().dims()[axis] / extent, extent});
   }
-  return fill_output(request, to, spread(request.input(0), from, from.size()));
+  return fill_output(request, to, broadcast(request.input(0), from, from.size()));
 }
 
-Status join(const Request& request) {
+Status concatenate(const Request& request) {
   const Node node = request.head();
   const int64_t axis = node.integer("axis");
-  Side joined = dense(request.output(), node.output().dims());
+  BoxOperand joined = dense(request.output(), node.output().dims());
   for (const Value part : node.inputs()) {
     TENON_TRY(copy(request.launches, part.dims(), dense(request.launches.input(part), part.dims()),
                    joined));
@@ -87,7 +87,7 @@ Status join(const Request& request) {
 
 Status split(const Request& request) {
   const Node node = request.head();
-  Side joined = whole_input(request);
+  BoxOperand joined = whole_input(request);
   for (size_t i = 0; i < node.outputs().size(); ++i) {
     if (const Value part = node.output(i))
       TENON_TRY(copy(request.launches, part.dims(), joined,
@@ -99,7 +99,7 @@ Status split(const Request& request) {
 
 }  // namespace
 
-Operators movements() {
+Operators data_movement() {
   return {{"Transpose", transpose},
           {"DepthToSpace", depth_to_space},
           {"SpaceToDepth", space_to_depth},
@@ -107,7 +107,10 @@ Operators movements() {
           {"Expand", expand},
           {"Tile", tile},
           {"Split", split},
-          {.name = "Concat", .specialize = join, .use = all_on_device, .takes_empty_inputs = true}};
+          {.name = "Concat",
+           .specialize = concatenate,
+           .use = all_on_device,
+           .takes_empty_inputs = true}};
 }
 
 }  // namespace tenon::opencl

@@ -4,74 +4,74 @@
 namespace tenon::opencl {
 namespace {
 
-Side side_of(const Request& request, Value value) {
+BoxOperand operand_of(const Request& request, Value value) {
   if (!value) return {};
-  return spread(request.launches.input(value), value.dims(), request.pattern.result.rank());
+  return broadcast(request.launches.input(value), value.dims(), request.pattern.result.rank());
 }
 
 Box box_of(const Request& request, Value a, Value b = {}) {
   const DimsView dims = request.pattern.result.dims();
-  return {dims.to_vector(), side_of(request, a), side_of(request, b),
-          side_of(request, request.pattern.addend), dense(request.output(), dims)};
+  return {dims.to_vector(), operand_of(request, a), operand_of(request, b),
+          operand_of(request, request.pattern.addend), dense(request.output(), dims)};
 }
 
 // Combines the first input with each of the others in turn.
-Status combine_all(const Request& request, const std::function<int(size_t input)>& function_for) {
+Status chain_binary(const Request& request, const std::function<int(size_t input)>& function_for) {
   const Node node = request.head();
   Box box = box_of(request, node.input(0));
-  if (node.inputs().size() == 1) return combine(request.launches, box, combine_first);
+  if (node.inputs().size() == 1) return launch_binary(request.launches, box, binary_copy);
   for (size_t i = 1; i < node.inputs().size(); ++i) {
     if (!node.input(i)) continue;
-    box.b = side_of(request, node.input(i));
-    TENON_TRY(combine(request.launches, box, function_for(i), request.pattern.activation));
+    box.b = operand_of(request, node.input(i));
+    TENON_TRY(launch_binary(request.launches, box, function_for(i), request.pattern.activation));
     box.a = box.output;
   }
   return {};
 }
 
 template <int Function>
-Status arithmetic(const Request& request) {
-  return combine_all(request, [](size_t /*input*/) { return Function; });
+Status binary(const Request& request) {
+  return chain_binary(request, [](size_t /*input*/) { return Function; });
 }
 
 // A batch normalisation arrives as a Mul and an Add, which are then one pass.
-Fusions arithmetic_fusions(Node node) {
+Fusions binary_fusions(Node node) {
   if (node.inputs().size() != 2) return {};
   return {.addends = Addends::broadcast, .activation = true};
 }
 
 Status activate(const Request& request) {
   if (const auto activation = activation_of(request.head()))
-    return combine(request.launches, box_of(request, request.head().input(0)), combine_first,
-                   *activation);
+    return launch_binary(request.launches, box_of(request, request.head().input(0)), binary_copy,
+                         *activation);
   // A Clip whose bounds are computed.
-  return combine_all(request, [](size_t input) { return input == 1 ? combine_max : combine_min; });
+  return chain_binary(request, [](size_t input) { return input == 1 ? binary_max : binary_min; });
 }
 
 // Exporters leave casts from float32 to float32, which would otherwise cost two transfers.
-Status cast(const Request& request) { return arithmetic<combine_first>(request); }
+Status cast(const Request& request) { return binary<binary_copy>(request); }
 
-Use activation_use(Node node, size_t input) {
-  return input == 0 || !activation_of(node) ? Use::device : Use::parameter;
+InputUse activation_use(Node node, size_t input) {
+  return input == 0 || !activation_of(node) ? InputUse::device : InputUse::parameter;
 }
 
-Status transform_with(const Request& request, int function) {
+Status launch_unary(const Request& request, int function) {
   const Node node = request.head();
   const Tuning& tuning = request.launches.tuning();
   const Box box = box_of(request, node.input(0), node.input(1));
-  TENON_TRY_ASSIGN(const Walk walk, box.walk(tuning));
-  return request.launches.add("unary", Transformation{walk, function, node.real("alpha")},
-                              items_of(walk, tuning), {box.a.place, box.b.place, box.output.place});
+  TENON_TRY_ASSIGN(const LoopNest loops, box.loop_nest(tuning));
+  return request.launches.add("unary", UnaryParams{loops, function, node.real("alpha")},
+                              items_of(loops, tuning), {box.a.ref, box.b.ref, box.output.ref});
 }
 
 template <int Function>
-Status transform(const Request& request) {
-  return transform_with(request, Function);
+Status unary(const Request& request) {
+  return launch_unary(request, Function);
 }
 
 Status gelu(const Request& request) {
   const bool approximates = request.head().text("approximate") == "tanh";
-  return transform_with(request, approximates ? transform_gelu_tanh : transform_gelu);
+  return launch_unary(request, approximates ? unary_gelu_tanh : unary_gelu);
 }
 
 // Exporters spell the variance of a normalisation with a square.
@@ -79,46 +79,46 @@ Status power(const Request& request) {
   const Value base = request.head().input(0);
   const Value exponent = request.head().input(1);
   if (exponent.is_constant() && exponent.type().count() == 1 && exponent.at<float>(0) == 2)
-    return combine(request.launches, box_of(request, base, base), combine_multiply);
-  return transform_with(request, transform_power);
+    return launch_binary(request.launches, box_of(request, base, base), binary_multiply);
+  return launch_unary(request, unary_power);
 }
 
 using Entry = std::pair<const char*, decltype(Operator::specialize)>;
 
-constexpr Entry arithmetics[] = {
-    {"Add", arithmetic<combine_add>},      {"Sub", arithmetic<combine_subtract>},
-    {"Mul", arithmetic<combine_multiply>}, {"Div", arithmetic<combine_divide>},
-    {"Min", arithmetic<combine_min>},      {"Max", arithmetic<combine_max>},
-    {"PRelu", arithmetic<combine_prelu>},
+constexpr Entry binary_operators[] = {
+    {"Add", binary<binary_add>},      {"Sub", binary<binary_subtract>},
+    {"Mul", binary<binary_multiply>}, {"Div", binary<binary_divide>},
+    {"Min", binary<binary_min>},      {"Max", binary<binary_max>},
+    {"PRelu", binary<binary_prelu>},
 };
 
-constexpr Entry transforms[] = {
-    {"Abs", transform<transform_abs>},
-    {"Ceil", transform<transform_ceil>},
-    {"Cos", transform<transform_cos>},
-    {"Elu", transform<transform_elu>},
-    {"Erf", transform<transform_erf>},
-    {"Exp", transform<transform_exp>},
-    {"Floor", transform<transform_floor>},
+constexpr Entry unary_operators[] = {
+    {"Abs", unary<unary_abs>},
+    {"Ceil", unary<unary_ceil>},
+    {"Cos", unary<unary_cos>},
+    {"Elu", unary<unary_elu>},
+    {"Erf", unary<unary_erf>},
+    {"Exp", unary<unary_exp>},
+    {"Floor", unary<unary_floor>},
     {"Gelu", gelu},
-    {"Log", transform<transform_log>},
-    {"Neg", transform<transform_negate>},
+    {"Log", unary<unary_log>},
+    {"Neg", unary<unary_negate>},
     {"Pow", power},
-    {"Reciprocal", transform<transform_reciprocal>},
-    {"Round", transform<transform_round>},
-    {"Sin", transform<transform_sin>},
-    {"Softplus", transform<transform_softplus>},
-    {"Sqrt", transform<transform_sqrt>},
-    {"Tanh", transform<transform_tanh>},
+    {"Reciprocal", unary<unary_reciprocal>},
+    {"Round", unary<unary_round>},
+    {"Sin", unary<unary_sin>},
+    {"Softplus", unary<unary_softplus>},
+    {"Sqrt", unary<unary_sqrt>},
+    {"Tanh", unary<unary_tanh>},
 };
 
 }  // namespace
 
 Operators elementwise() {
   Operators operators;
-  for (const auto& [name, specialize] : arithmetics)
-    operators.push_back({name, specialize, all_on_device, nullptr, arithmetic_fusions});
-  for (const auto& [name, specialize] : transforms)
+  for (const auto& [name, specialize] : binary_operators)
+    operators.push_back({name, specialize, all_on_device, nullptr, binary_fusions});
+  for (const auto& [name, specialize] : unary_operators)
     operators.push_back({name, specialize, all_on_device});
   for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sigmoid", "HardSigmoid", "HardSwish"})
     operators.push_back({name, activate, activation_use});

@@ -37,8 +37,8 @@ Result<SharedBuffer> pack_panels(Device& device, const KernelArgs& args, Value c
   int64_t floats = 0;
   for (const Matrices& stack : stacks)
     floats += std::ssize(stack.starts) * packed_size_of(stack, width);
-  const size_t size = floats * sizeof(float) + spare_bytes;
-  if (std::cmp_greater(size / sizeof(float), device.largest_tensor()))
+  const size_t size = floats * sizeof(float) + extra_bytes;
+  if (std::cmp_greater(size / sizeof(float), device.max_tensor_elements()))
     return unsupported("its packed weights are too large for the device");
   const auto fill = [&](float* panels) {
     for (const Matrices& stack : stacks) {
@@ -55,13 +55,13 @@ Result<SharedBuffer> pack_panels(Device& device, const KernelArgs& args, Value c
 }
 
 Result<Epilogue> Epilogue::create(const Request& request, int64_t channels, Value bias,
-                                  float product_scale, float bias_scale) {
+                                  float gemm_scale, float bias_scale) {
   const Pattern& pattern = request.pattern;
   if (pattern.addend && !std::ranges::equal(pattern.addend.dims(), pattern.head.output().dims()))
     return unsupported("the Add that it was fused with turned out to broadcast");
   std::vector<float> map(2 * channels);
   for (int64_t c = 0; c < channels; ++c) {
-    float& factor = map[c] = product_scale;
+    float& factor = map[c] = gemm_scale;
     float& shift = map[channels + c] = bias ? bias_scale * of_channel(bias, c) : 0;
     for (const auto& [constant, multiplies] : pattern.channel_steps) {
       const float number = of_channel(constant, c);
@@ -69,31 +69,31 @@ Result<Epilogue> Epilogue::create(const Request& request, int64_t channels, Valu
       shift = multiplies ? shift * number : shift + number;
     }
   }
-  TENON_TRY_ASSIGN(const Place table, request.launches.table(map));
+  TENON_TRY_ASSIGN(const TensorRef table, request.launches.table(map));
   return Epilogue{channels, table, request.launches.input(pattern.addend), pattern.activation};
 }
 
-Status multiply(const Request& request, const Factors& factors, const Epilogue& epilogue) {
+Status launch_gemm(const Request& request, const GemmOperands& operands, const Epilogue& epilogue) {
   Launches& launches = request.launches;
   const Tuning& tuning = launches.tuning();
-  const Window& window = factors.window;
+  const Window& window = operands.window;
   const int64_t rows = int64_t{window.images} * window.y.outputs * window.x.outputs;
-  const int64_t tiles = std::ssize(factors.starts) * divide_up(rows, tuning.tile_rows()) *
-                        divide_up(factors.columns, tuning.tile_columns);
+  const int64_t tiles = std::ssize(operands.starts) * divide_up(rows, tuning.tile_rows()) *
+                        divide_up(operands.columns, tuning.tile_columns);
   if (tiles == 0) return {};
-  TENON_TRY_ASSIGN(const Place starts, launches.table(factors.starts));
-  Place zeros;
+  TENON_TRY_ASSIGN(const TensorRef starts, launches.table(operands.starts));
+  TensorRef zeros;
   if (!tuning.uses_local_memory() && (reads_padding(window.y) || reads_padding(window.x))) {
-    TENON_TRY_ASSIGN(zeros, launches.table(std::vector<float>(window.x.taps * factors.channels)));
+    TENON_TRY_ASSIGN(zeros, launches.table(std::vector<float>(window.x.taps * operands.channels)));
   }
-  const Products job{.window = window,
-                     .count = narrow(std::ssize(factors.starts)),
-                     .channels = narrow(factors.channels),
-                     .columns = narrow(factors.columns),
-                     .mapped_channels = narrow(epilogue.channels),
-                     .activation = epilogue.activation};
-  return launches.add("gemm", job, tiles * tuning.group_size,
-                      {starts, factors.input, zeros, factors.panels, epilogue.map,
+  const GemmParams params{.window = window,
+                          .count = narrow(std::ssize(operands.starts)),
+                          .channels = narrow(operands.channels),
+                          .columns = narrow(operands.columns),
+                          .mapped_channels = narrow(epilogue.channels),
+                          .activation = epilogue.activation};
+  return launches.add("gemm", params, tiles * tuning.group_size,
+                      {starts, operands.input, zeros, operands.panels, epilogue.map,
                        epilogue.residual, request.output()});
 }
 

@@ -28,24 +28,24 @@ Result<SharedBuffer> pack_panels(Device& device, const KernelArgs& args, Value c
 struct Epilogue {
   /// `bias` may be absent, or a constant with one number or one for each channel.
   static Result<Epilogue> create(const Request& request, int64_t channels, Value bias,
-                                 float product_scale = 1, float bias_scale = 1);
+                                 float gemm_scale = 1, float bias_scale = 1);
 
   int64_t channels = 0;
-  Place map{};
-  Place residual{};
+  TensorRef map{};
+  TensorRef residual{};
   Activation activation{};
 };
 
 /// The operands of the products that one launch computes.
-struct Factors {
+struct GemmOperands {
   Window window;
   int64_t channels;  ///< Of each tap, in one product.
   int64_t columns;
-  std::vector<ProductStart> starts;
-  Place input{};
-  Place panels{};
+  std::vector<GemmOffsets> starts;
+  TensorRef input{};
+  TensorRef panels{};
 };
 
-Status multiply(const Request& request, const Factors& factors, const Epilogue& epilogue);
+Status launch_gemm(const Request& request, const GemmOperands& operands, const Epilogue& epilogue);
 
 }  // namespace tenon::opencl

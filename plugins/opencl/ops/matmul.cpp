@@ -6,8 +6,8 @@ namespace tenon::opencl {
 namespace {
 
 // An operand as a stack of matrices. A vector is a row on the left, and a column on the right.
-struct Stack {
-  Stack(Node node, size_t index) : dims(node.input(index).dims().to_vector()) {
+struct BatchedMatrix {
+  BatchedMatrix(Node node, size_t index) : dims(node.input(index).dims().to_vector()) {
     if (dims.size() == 1) dims.insert(index == 0 ? dims.begin() : dims.end(), 1);
     strides = dense_strides(dims);
     if (node.integer(index == 0 ? "transA" : "transB") != 0) {
@@ -27,35 +27,35 @@ struct Stack {
 };
 
 // Gemm's C is added with the sums if it is the same for every row, and else in a pass of its own.
-bool adds_c_apart(Node node) {
+bool adds_c_separately(Node node) {
   if (!node.input(2)) return false;
   const DimsView right = node.input(1).dims();
   return !is_channel_constant(node.input(2), right[node.integer("transB") != 0 ? 0 : 1]);
 }
 
-Use use(Node node, size_t input) {
-  if (input == 1 && node.input(1).is_constant()) return Use::parameter;
-  return input == 2 && !adds_c_apart(node) ? Use::parameter : Use::device;
+InputUse matmul_use(Node node, size_t input) {
+  if (input == 1 && node.input(1).is_constant()) return InputUse::parameter;
+  return input == 2 && !adds_c_separately(node) ? InputUse::parameter : InputUse::device;
 }
 
-const char* objection(Node node) {
+const char* matmul_unsupported_reason(Node node) {
   if (!is_float32(node.input(1))) return "its kernel needs float32 weights";
   if (node.input(2) && node.input(2).is_constant() && !node.input(1).type().is_fixed())
     return "its kernel needs B to have a fixed shape where C is constant";
   return nullptr;
 }
 
-Fusions fusions(Node node) {
-  if (adds_c_apart(node)) return {};
+Fusions matmul_fusions(Node node) {
+  if (adds_c_separately(node)) return {};
   return {.channel_steps = node.input(1).rank() > 1,
           .addends = Addends::same_shape,
           .activation = true};
 }
 
-Result<SharedBuffer> pack(Device& device, const KernelArgs& args, Node node) {
+Result<SharedBuffer> pack_matmul_weights(Device& device, const KernelArgs& args, Node node) {
   if (!node.input(1).is_constant()) return SharedBuffer();
   if (node.input(1).type().count() == 0) return unsupported("its weights are empty");
-  const Stack right(node, 1);
+  const BatchedMatrix right(node, 1);
   const Matrices matrices{offsets_of(right.batch(), right.strides),
                           offsets_of(Dims{right.rows()}, Dims{right.row_step()}), right.columns(),
                           right.column_step()};
@@ -64,16 +64,16 @@ Result<SharedBuffer> pack(Device& device, const KernelArgs& args, Node node) {
 }
 
 // The columns that fill the last panel up keep what was there, and their sums are never stored.
-Result<Place> panels_of(const Request& request, const Stack& right) {
+Result<TensorRef> panels_of(const Request& request, const BatchedMatrix& right) {
   if (request.weights.held) return request.weights;
   const int64_t width = request.launches.tuning().tile_columns;
   const int64_t count = element_count(right.batch());
   const int64_t size = packed_size(right.rows(), right.columns(), width);
-  TENON_TRY_ASSIGN(const Place panels, request.launches.scratch(count * size));
-  Side from{request.input(1),
-            {right.rows() * right.columns(), width * right.column_step(), right.row_step(),
-             right.column_step()}};
-  Side to{panels, {size, right.rows() * width, width, 1}};
+  TENON_TRY_ASSIGN(const TensorRef panels, request.launches.scratch(count * size));
+  BoxOperand from{request.input(1),
+                  {right.rows() * right.columns(), width * right.column_step(), right.row_step(),
+                   right.column_step()}};
+  BoxOperand to{panels, {size, right.rows() * width, width, 1}};
   const int64_t full = right.columns() / width;
   TENON_TRY(copy(request.launches, Dims{count, full, right.rows(), width}, from, to));
   from.start = full * from.strides[1];
@@ -83,19 +83,20 @@ Result<Place> panels_of(const Request& request, const Stack& right) {
   return panels;
 }
 
-Result<Place> rows_of(const Request& request, const Stack& left) {
+Result<TensorRef> rows_of(const Request& request, const BatchedMatrix& left) {
   if (left.column_step() == 1) return request.input(0);
-  TENON_TRY_ASSIGN(const Place rows, request.launches.scratch(element_count(left.dims)));
+  TENON_TRY_ASSIGN(const TensorRef rows, request.launches.scratch(element_count(left.dims)));
   TENON_TRY(
       copy(request.launches, left.dims, {request.input(0), left.strides}, dense(rows, left.dims)));
   return rows;
 }
 
-Factors factors_of(const Request& request, const Stack& left, const Stack& right) {
+GemmOperands gemm_operands_of(const Request& request, const BatchedMatrix& left,
+                              const BatchedMatrix& right) {
   const int64_t depth = right.rows();
   const int64_t columns = right.columns();
   int64_t rows = left.rows();
-  std::vector<ProductStart> starts;
+  std::vector<GemmOffsets> starts;
   if (element_count(right.batch()) == 1) {
     // All of the left stack is one tall matrix.
     rows *= element_count(left.batch());
@@ -124,33 +125,36 @@ Factors factors_of(const Request& request, const Stack& left, const Stack& right
 Status add_c(const Request& request) {
   const Node node = request.head();
   const DimsView dims = node.output().dims();
-  TENON_TRY_ASSIGN(const Place beta, request.launches.table(std::vector{node.real("beta")}));
-  const Side output = dense(request.output(), dims);
-  const Side c = spread(request.input(2), node.input(2).dims(), 2);
-  const Side scale{beta};
-  return combine(request.launches, {dims.to_vector(), c, scale, output, output}, combine_multiply);
+  TENON_TRY_ASSIGN(const TensorRef beta, request.launches.table(std::vector{node.real("beta")}));
+  const BoxOperand output = dense(request.output(), dims);
+  const BoxOperand c = broadcast(request.input(2), node.input(2).dims(), 2);
+  const BoxOperand scale{beta};
+  return launch_binary(request.launches, {dims.to_vector(), c, scale, output, output},
+                       binary_multiply);
 }
 
-Status specialize(const Request& request) {
+Status specialize_matmul(const Request& request) {
   const Node node = request.head();
-  const Stack left(node, 0);
-  const Stack right(node, 1);
-  Factors factors = factors_of(request, left, right);
-  TENON_TRY_ASSIGN(factors.input, rows_of(request, left));
-  TENON_TRY_ASSIGN(factors.panels, panels_of(request, right));
+  const BatchedMatrix left(node, 0);
+  const BatchedMatrix right(node, 1);
+  GemmOperands operands = gemm_operands_of(request, left, right);
+  TENON_TRY_ASSIGN(operands.input, rows_of(request, left));
+  TENON_TRY_ASSIGN(operands.panels, panels_of(request, right));
   TENON_TRY_ASSIGN(
       const Epilogue epilogue,
-      Epilogue::create(request, right.columns(), adds_c_apart(node) ? Value() : node.input(2),
+      Epilogue::create(request, right.columns(), adds_c_separately(node) ? Value() : node.input(2),
                        node.is("Gemm") ? node.real("alpha") : 1, node.real("beta")));
-  TENON_TRY(multiply(request, factors, epilogue));
-  return adds_c_apart(node) ? add_c(request) : Status();
+  TENON_TRY(launch_gemm(request, operands, epilogue));
+  return adds_c_separately(node) ? add_c(request) : Status();
 }
 
 }  // namespace
 
-Operators matrix_products() {
-  return {{"Gemm", specialize, use, objection, fusions, pack},
-          {"MatMul", specialize, use, objection, fusions, pack}};
+Operators matmuls() {
+  return {{"Gemm", specialize_matmul, matmul_use, matmul_unsupported_reason, matmul_fusions,
+           pack_matmul_weights},
+          {"MatMul", specialize_matmul, matmul_use, matmul_unsupported_reason, matmul_fusions,
+           pack_matmul_weights}};
 }
 
 }  // namespace tenon::opencl

@@ -10,31 +10,31 @@ namespace tenon::opencl {
 struct Request {
   const Pattern& pattern;
   Launches& launches;
-  Place weights;  ///< From the operator's `pack`.
+  TensorRef weights;  ///< From the operator's `pack`.
 
   Node head() const { return pattern.head; }
-  Place input(size_t index) const { return launches.input(head().input(index)); }
-  Place output() const { return launches.output(pattern.output); }
+  TensorRef input(size_t index) const { return launches.input(head().input(index)); }
+  TensorRef output() const { return launches.output(pattern.output); }
 };
 
 /// How a kernel wants one of its node's inputs.
-enum class Use {
+enum class InputUse {
   device,     ///< As float32 in the device's memory.
   host,       ///< In the host's memory, at each run.
   parameter,  ///< Only while the kernel is made or specialised.
 };
 
-inline Use all_on_device(Node /*node*/, size_t /*input*/) { return Use::device; }
-inline Use first_on_device(Node /*node*/, size_t input) {
-  return input == 0 ? Use::device : Use::parameter;
+inline InputUse all_on_device(Node /*node*/, size_t /*input*/) { return InputUse::device; }
+inline InputUse first_on_device(Node /*node*/, size_t input) {
+  return input == 0 ? InputUse::device : InputUse::parameter;
 }
 
 struct Operator {
   std::string_view name;
   Status (*specialize)(const Request& request) = nullptr;
-  Use (*use)(Node node, size_t input) = first_on_device;
+  InputUse (*use)(Node node, size_t input) = first_on_device;
   /// Why the node is declined, or null. May itself be null.
-  const char* (*objection)(Node node) = nullptr;
+  const char* (*unsupported_reason)(Node node) = nullptr;
   Fusions (*fusions)(Node node) = nullptr;
   /// Puts the constant weights on the device. May be null, or give null.
   Result<SharedBuffer> (*pack)(Device& device, const KernelArgs& args, Node node) = nullptr;
@@ -46,12 +46,12 @@ struct Operator {
 using Operators = std::vector<Operator>;
 
 Operators convolutions();
-Operators matrix_products();
+Operators matmuls();
 Operators pools();
 Operators elementwise();
 Operators reductions();
-Operators movements();
-Operators lookups();
+Operators data_movement();
+Operators pad_and_gather();
 Operators resizes();
 
 /// The entries of every family.

@@ -33,13 +33,13 @@ struct PaddedAxis {
 // Peels the border off the output axis by axis, and copies the input into what is left.
 Status pad_with_constant(const Request& request) {
   const Node node = request.head();
-  Side filler{request.input(2)};
+  BoxOperand filler{request.input(2)};
   if (!node.input(2)) {
-    TENON_TRY_ASSIGN(filler.place, request.launches.table(std::vector{0.F}));
+    TENON_TRY_ASSIGN(filler.ref, request.launches.table(std::vector{0.F}));
   }
   Dims dims = node.output().dims().to_vector();
-  Side from = dense(request.input(0), node.input(0).dims());
-  Side to = dense(request.output(), dims);
+  BoxOperand from = dense(request.input(0), node.input(0).dims());
+  BoxOperand to = dense(request.output(), dims);
   for (size_t axis = 0; axis < dims.size(); ++axis) {
     const PaddedAxis padded(node, axis);
     dims[axis] = padded.before;
@@ -47,7 +47,7 @@ Status pad_with_constant(const Request& request) {
     to.start += padded.before * to.strides[axis];
     dims[axis] = padded.after;
     TENON_TRY(copy(request.launches, dims, filler,
-                   {to.place, to.strides, to.start + padded.kept * to.strides[axis]}));
+                   {to.ref, to.strides, to.start + padded.kept * to.strides[axis]}));
     dims[axis] = padded.kept;
     from.start += padded.cropped * from.strides[axis];
   }
@@ -65,7 +65,7 @@ Status pad(const Request& request) {
     const PaddedAxis padded(node, axis);
     const int64_t extent = node.output().dims()[axis];
     if (padded.kept == extent && extent == node.input(0).dims()[axis]) continue;
-    if (extent > longest_table) return unsupported("an axis is too long");
+    if (extent > max_table_size) return unsupported("an axis is too long");
     AxisTable& table = tables.emplace_back(AxisTable{axis});
     for (int64_t i = 0; i < extent; ++i)
       table.entries.push_back({narrow(padded.source_of(i, node.text("mode"))), 1});
@@ -73,8 +73,8 @@ Status pad(const Request& request) {
   return sample_axes(request, std::move(tables));
 }
 
-Use pad_use(Node /*node*/, size_t input) {
-  return input == 0 || input == 2 ? Use::device : Use::parameter;
+InputUse pad_use(Node /*node*/, size_t input) {
+  return input == 0 || input == 2 ? InputUse::device : InputUse::parameter;
 }
 
 // A kernel cannot report an index that is out of range, so the host checks them.
@@ -108,11 +108,11 @@ Status gather(const Request& request) {
   const DimsView dims = node.input(0).dims();
   const auto axis = static_cast<size_t>(node.integer("axis"));
   const int64_t count = given.type().count();
-  if (count > longest_table) return unsupported("it has too many indices");
+  if (count > max_table_size) return unsupported("it has too many indices");
   Indices indices{given.element() == TENON_INT64, dims[axis], dense_strides(dims)[axis],
                   std::vector<Tap>(count)};
   if (given.is_constant()) TENON_TRY(indices.read(given.bytes().data()));
-  TENON_TRY_ASSIGN(const Place table, request.launches.table(indices.taps));
+  TENON_TRY_ASSIGN(const TensorRef table, request.launches.table(indices.taps));
   if (!given.is_constant()) {
     request.launches.prepare_with([indices, table, at = request.input(1).index](
                                       const RunArgs& args, Queue& queue) mutable -> Status {
@@ -124,13 +124,13 @@ Status gather(const Request& request) {
                      request.output());
 }
 
-Use gather_use(Node node, size_t input) {
-  if (input == 0) return Use::device;
-  return node.input(input).is_constant() ? Use::parameter : Use::host;
+InputUse gather_use(Node node, size_t input) {
+  if (input == 0) return InputUse::device;
+  return node.input(input).is_constant() ? InputUse::parameter : InputUse::host;
 }
 
 }  // namespace
 
-Operators lookups() { return {{"Pad", pad, pad_use}, {"Gather", gather, gather_use}}; }
+Operators pad_and_gather() { return {{"Pad", pad, pad_use}, {"Gather", gather, gather_use}}; }
 
 }  // namespace tenon::opencl

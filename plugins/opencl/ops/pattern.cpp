@@ -35,7 +35,9 @@ bool is_reshape(Node node) {
       [&](const char* op) { return node.is(op); });
 }
 
-bool is_private(Value value) { return !value.is_graph_output() && value.consumers().size() == 1; }
+bool has_single_use(Value value) {
+  return !value.is_graph_output() && value.consumers().size() == 1;
+}
 
 // Grows a pattern through values that nothing else needs.
 class Matcher {
@@ -45,14 +47,14 @@ class Matcher {
 
   Value tail() const { return tail_; }
 
-  void take_pad() {
+  void fuse_pad() {
     const Node pad = pattern_->input().producer();
-    if (is_private(pattern_->input()) && can_take(pad) && pads_image_with_zeros(pad))
+    if (has_single_use(pattern_->input()) && can_fuse(pad) && pads_image_with_zeros(pad))
       pattern_->pad = pattern_->nodes.emplace_back(pad);
   }
 
-  bool take_channel_step() {
-    const Node next = sole_reader();
+  bool fuse_channel_step() {
+    const Node next = sole_consumer();
     if (!next || !(next.is("Add") || next.is("Mul"))) return false;
     const Value other = other_input(next);
     if (!is_channel_constant(other, tail_.dims().back()) || other.rank() > tail_.rank())
@@ -61,61 +63,61 @@ class Matcher {
     if (!std::ranges::all_of(other.to_vector<float>(), [](float x) { return std::isfinite(x); }))
       return false;
     pattern_->channel_steps.push_back({other, next.is("Mul")});
-    take(next);
+    fuse(next);
     return true;
   }
 
-  void take_addend(Addends addends) {
-    const Node next = sole_reader();
+  void fuse_addend(Addends addends) {
+    const Node next = sole_consumer();
     if (!next || !next.is("Add") || !is_float32(other_input(next))) return;
     if (addends == Addends::same_shape &&
         !std::ranges::equal(other_input(next).dims(), tail_.dims()))
       return;
     pattern_->addend = other_input(next);
-    take(next);
+    fuse(next);
   }
 
-  void take_activation() {
-    if (take_gate()) return;
-    const Node next = sole_reader();
+  void fuse_activation() {
+    if (fuse_gate()) return;
+    const Node next = sole_consumer();
     if (!next || next.input(0) != tail_) return;
     if (const auto activation = activation_of(next)) {
       pattern_->activation = *activation;
-      take(next);
+      fuse(next);
     }
   }
 
-  bool take_reshape() {
-    const Node next = sole_reader();
+  bool fuse_reshape() {
+    const Node next = sole_consumer();
     if (!next || !is_reshape(next)) return false;
-    take(next);
+    fuse(next);
     return true;
   }
 
  private:
   // x * Sigmoid(x) and x * HardSigmoid(x), as exporters spell SiLU and hard-swish.
-  bool take_gate() {
+  bool fuse_gate() {
     if (tail_.is_graph_output() || tail_.consumers().size() != 2) return false;
     const Node gate = tail_.consumers()[0];
-    const Node product = tail_.consumers()[1];
-    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !product.is("Mul") || !can_take(gate) ||
-        !can_take(product) || other_input(product) != gate.output() || !is_private(gate.output()))
+    const Node mul = tail_.consumers()[1];
+    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !mul.is("Mul") || !can_fuse(gate) ||
+        !can_fuse(mul) || other_input(mul) != gate.output() || !has_single_use(gate.output()))
       return false;
     pattern_->activation = *activation_of(gate);
     pattern_->activation.function = gate.is("Sigmoid") ? activation_silu : activation_hard_swish;
-    take(gate);
-    take(product);
+    fuse(gate);
+    fuse(mul);
     return true;
   }
 
-  bool can_take(Node node) const {
+  bool can_fuse(Node node) const {
     return node && (*is_available_)(node) && node.output() && is_float32(node.output());
   }
-  Node sole_reader() const {
-    return is_private(tail_) && can_take(tail_.consumers()[0]) ? tail_.consumers()[0] : Node();
+  Node sole_consumer() const {
+    return has_single_use(tail_) && can_fuse(tail_.consumers()[0]) ? tail_.consumers()[0] : Node();
   }
   Value other_input(Node node) const { return node.input(node.input(0) == tail_ ? 1 : 0); }
-  void take(Node node) {
+  void fuse(Node node) {
     pattern_->nodes.push_back(node);
     tail_ = node.output();
   }
@@ -130,12 +132,12 @@ class Matcher {
 Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available) {
   Pattern pattern{.head = head, .nodes = {head}};
   Matcher matcher(pattern, is_available);
-  if (fusions.pad) matcher.take_pad();
-  for (bool more = fusions.channel_steps; more;) more = matcher.take_channel_step();
-  if (fusions.addends != Addends::none) matcher.take_addend(fusions.addends);
-  if (fusions.activation) matcher.take_activation();
+  if (fusions.pad) matcher.fuse_pad();
+  for (bool more = fusions.channel_steps; more;) more = matcher.fuse_channel_step();
+  if (fusions.addends != Addends::none) matcher.fuse_addend(fusions.addends);
+  if (fusions.activation) matcher.fuse_activation();
   pattern.result = matcher.tail();
-  for (bool more = !head.is("Split"); more;) more = matcher.take_reshape();
+  for (bool more = !head.is("Split"); more;) more = matcher.fuse_reshape();
   pattern.output = matcher.tail();
   return pattern;
 }

@@ -25,39 +25,40 @@ Lines lines_of(const Request& request, DimsView dims, size_t begin, size_t end) 
                   element_count(dims.subspan(end)));
 }
 
-template <class Job>
-Status launch(const Request& request, const char* kernel, const Job& job,
-              std::vector<Place> tensors) {
-  const Lines& lines = job.lines;
+template <class Params>
+Status launch_on_lines(const Request& request, const char* kernel, const Params& params,
+                       std::vector<TensorRef> tensors) {
+  const Lines& lines = params.lines;
   const int64_t teams = lines.outer * divide_up(lines.inner, request.launches.tuning().lanes);
-  return request.launches.add(kernel, job, teams * lines.team, std::move(tensors));
+  return request.launches.add(kernel, params, teams * lines.team, std::move(tensors));
 }
 
 float identity_of(int function) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  if (function == combine_min || function == combine_max)
-    return function == combine_min ? infinity : -infinity;
-  return function == combine_multiply ? 1 : 0;
+  if (function == binary_min || function == binary_max)
+    return function == binary_min ? infinity : -infinity;
+  return function == binary_multiply ? 1 : 0;
 }
 
 // One pass for each run of neighbouring axes.
 Status reduce_with(const Request& request, int function, bool is_mean) {
   Dims dims = request.head().input(0).dims().to_vector();
   const DimsView axes = request.head().integers("axes");
-  Place from = request.input(0);
+  TensorRef from = request.input(0);
   if (axes.empty())
     return copy(request.launches, dims, dense(from, dims), dense(request.output(), dims));
   for (size_t first = 0, last = 0; first < axes.size(); first = ++last) {
     while (last + 1 < axes.size() && axes[last + 1] == axes[last] + 1) ++last;
     const Lines lines = lines_of(request, dims, axes[first], axes[last] + 1);
     std::fill(dims.begin() + axes[first], dims.begin() + axes[last] + 1, 1);
-    Place to = request.output();
+    TensorRef to = request.output();
     if (last + 1 < axes.size()) {
       TENON_TRY_ASSIGN(to, request.launches.scratch(element_count(dims)));
     }
     const float divisor = is_mean ? static_cast<float>(lines.length) : 1;
-    TENON_TRY(launch(request, "reduce", Reduction{lines, function, identity_of(function), divisor},
-                     {from, to}));
+    TENON_TRY(launch_on_lines(request, "reduce",
+                              ReduceParams{lines, function, identity_of(function), divisor},
+                              {from, to}));
     from = to;
   }
   return {};
@@ -77,19 +78,19 @@ size_t axis_of(Node node) {
 Status softmax(const Request& request) {
   const Node node = request.head();
   const Lines lines = lines_of(request, node.input(0).dims(), axis_of(node), axis_of(node) + 1);
-  return launch(request, "softmax", Softmax{lines, node.is("LogSoftmax")},
-                {request.input(0), request.output()});
+  return launch_on_lines(request, "softmax", SoftmaxParams{lines, node.is("LogSoftmax")},
+                         {request.input(0), request.output()});
 }
 
 Status normalize(const Request& request, Lines lines, int64_t repeats) {
   const Node node = request.head();
-  const Normalization job{.lines = lines,
-                          .centers = !node.is("RMSNormalization"),
-                          .epsilon = node.real("epsilon"),
-                          .repeats = narrow(repeats),
-                          .parameters = narrow(node.input(1).type().count())};
-  return launch(request, "normalization", job,
-                {request.input(0), request.input(1), request.input(2), request.output()});
+  const NormalizationParams params{.lines = lines,
+                                   .centers = !node.is("RMSNormalization"),
+                                   .epsilon = node.real("epsilon"),
+                                   .repeats = narrow(repeats),
+                                   .parameters = narrow(node.input(1).type().count())};
+  return launch_on_lines(request, "normalization", params,
+                         {request.input(0), request.input(1), request.input(2), request.output()});
 }
 
 Status normalize_layers(const Request& request) {
@@ -98,7 +99,7 @@ Status normalize_layers(const Request& request) {
 }
 
 // The core decomposes what is declined here, into operators that this backend has.
-const char* layer_objection(Node node) {
+const char* layer_norm_unsupported_reason(Node node) {
   if (node.output(1) || node.output(2)) return "its kernel does not give the statistics";
   const DimsView line = node.input(0).dims().subspan(axis_of(node));
   for (const Value parameter : {node.input(1), node.input(2)})
@@ -119,18 +120,19 @@ Status normalize_groups(const Request& request) {
 }  // namespace
 
 Operators reductions() {
-  Operators operators{{"Softmax", softmax},
-                      {"LogSoftmax", softmax},
-                      {"LayerNormalization", normalize_layers, all_on_device, layer_objection},
-                      {"RMSNormalization", normalize_layers, all_on_device, layer_objection},
-                      {"InstanceNormalization", normalize_groups, all_on_device},
-                      {"GroupNormalization", normalize_groups, all_on_device}};
+  Operators operators{
+      {"Softmax", softmax},
+      {"LogSoftmax", softmax},
+      {"LayerNormalization", normalize_layers, all_on_device, layer_norm_unsupported_reason},
+      {"RMSNormalization", normalize_layers, all_on_device, layer_norm_unsupported_reason},
+      {"InstanceNormalization", normalize_groups, all_on_device},
+      {"GroupNormalization", normalize_groups, all_on_device}};
   for (Operator& op : operators) op.works_in_place = true;
-  operators.insert(operators.end(), {{"ReduceSum", reduce<combine_add>},
-                                     {"ReduceMean", reduce<combine_add, true>},
-                                     {"ReduceProd", reduce<combine_multiply>},
-                                     {"ReduceMin", reduce<combine_min>},
-                                     {"ReduceMax", reduce<combine_max>}});
+  operators.insert(operators.end(), {{"ReduceSum", reduce<binary_add>},
+                                     {"ReduceMean", reduce<binary_add, true>},
+                                     {"ReduceProd", reduce<binary_multiply>},
+                                     {"ReduceMin", reduce<binary_min>},
+                                     {"ReduceMax", reduce<binary_max>}});
   return operators;
 }
 

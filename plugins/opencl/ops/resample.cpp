@@ -5,7 +5,7 @@
 namespace tenon::opencl {
 
 Status sample_axis(Launches& launches, DimsView dims, size_t axis, int64_t extent, int64_t taps,
-                   const Place& table, const Place& from, const Place& to) {
+                   const TensorRef& table, const TensorRef& from, const TensorRef& to) {
   const int64_t inner = element_count(dims.subspan(axis + 1));
   const Dims results{element_count(dims.first(axis)), extent, inner};
   Box box;
@@ -13,15 +13,15 @@ Status sample_axis(Launches& launches, DimsView dims, size_t axis, int64_t exten
   box.a = {from, {dims[axis] * inner, 0, 1}};
   box.b = {table, {0, taps, 0}};
   box.output = dense(to, results);
-  TENON_TRY_ASSIGN(const Walk walk, box.walk(launches.tuning()));
-  return launches.add("resample", Sampling{walk, narrow(taps)}, items_of(walk, launches.tuning()),
-                      {from, table, to});
+  TENON_TRY_ASSIGN(const LoopNest loops, box.loop_nest(launches.tuning()));
+  return launches.add("resample", ResampleParams{loops, narrow(taps)},
+                      items_of(loops, launches.tuning()), {from, table, to});
 }
 
 Status sample_axes(const Request& request, std::vector<AxisTable> tables) {
   Launches& launches = request.launches;
   Dims dims = request.head().input(0).dims().to_vector();
-  Place from = request.input(0);
+  TensorRef from = request.input(0);
   if (tables.empty()) return copy(launches, dims, dense(from, dims), dense(request.output(), dims));
 
   // Shrinking comes first, so that no step is larger than both ends. Inner axes grow before outer
@@ -32,8 +32,8 @@ Status sample_axes(const Request& request, std::vector<AxisTable> tables) {
   for (AxisTable& table : tables) {
     const int inner = narrow(dense_strides(dims)[table.axis]);
     for (Tap& tap : table.entries) tap.offset *= inner;
-    TENON_TRY_ASSIGN(const Place entries, launches.table(table.entries));
-    Place to = request.output();
+    TENON_TRY_ASSIGN(const TensorRef entries, launches.table(table.entries));
+    TensorRef to = request.output();
     if (&table != &tables.back()) {
       TENON_TRY_ASSIGN(to,
                        launches.scratch(element_count(dims) / dims[table.axis] * table.extent()));

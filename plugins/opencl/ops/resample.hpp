@@ -6,7 +6,7 @@
 namespace tenon::opencl {
 
 /// Tables are made on the host, so an axis that has one cannot be as long as a tensor.
-inline constexpr int64_t longest_table = int64_t{1} << 24;
+inline constexpr int64_t max_table_size = int64_t{1} << 24;
 
 /// For each index along an axis of the output, `taps` entries whose offsets count along that axis.
 struct AxisTable {
@@ -22,6 +22,6 @@ Status sample_axes(const Request& request, std::vector<AxisTable> tables);
 
 /// Gives one axis of a dense tensor of `dims` a new extent. Offsets in `table` count elements.
 Status sample_axis(Launches& launches, DimsView dims, size_t axis, int64_t extent, int64_t taps,
-                   const Place& table, const Place& from, const Place& to);
+                   const TensorRef& table, const TensorRef& from, const TensorRef& to);
 
 }  // namespace tenon::opencl

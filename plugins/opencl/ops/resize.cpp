@@ -23,7 +23,7 @@ class ResizedAxis {
   Result<AxisTable> table() const {
     const bool is_nearest = node_.text("mode") == "nearest";
     const double taps = is_nearest ? 1 : std::ceil(2 * radius());
-    if (taps * output_ > static_cast<double>(longest_table))
+    if (taps * output_ > static_cast<double>(max_table_size))
       return unsupported("an axis is too long");
     AxisTable table{axis_, static_cast<int64_t>(taps)};
     for (int64_t i = 0; i < node_.output().dims()[axis_]; ++i) {
@@ -31,7 +31,7 @@ class ResizedAxis {
       if (is_nearest) {
         table.entries.push_back({inside(rounded(x)), 1});
       } else {
-        add_taps_round(x, table);
+        add_taps_at(x, table);
       }
     }
     return table;
@@ -71,7 +71,7 @@ class ResizedAxis {
     return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
   }
 
-  void add_taps_round(double x, AxisTable& table) const {
+  void add_taps_at(double x, AxisTable& table) const {
     const bool excludes_outside = node_.integer("exclude_outside") != 0;
     double total = 0;
     for (int64_t tap = 0; tap < table.taps; ++tap) {
@@ -105,7 +105,7 @@ Status resize(const Request& request) {
   return sample_axes(request, std::move(tables));
 }
 
-const char* objection(Node node) {
+const char* resize_unsupported_reason(Node node) {
   return node.text("coordinate_transformation_mode") == "tf_crop_and_resize"
              ? "its kernel does not crop"
              : nullptr;
@@ -113,6 +113,6 @@ const char* objection(Node node) {
 
 }  // namespace
 
-Operators resizes() { return {{"Resize", resize, first_on_device, objection}}; }
+Operators resizes() { return {{"Resize", resize, first_on_device, resize_unsupported_reason}}; }
 
 }  // namespace tenon::opencl

@@ -4,9 +4,9 @@ namespace tenon::opencl {
 namespace {
 
 // The sum of a few such lengths still fits an int.
-constexpr int64_t longest_reach = int64_t{1} << 28;
+constexpr int64_t max_window_span = int64_t{1} << 28;
 
-Result<WindowAxis> axis_of(const Pattern& pattern, size_t axis) {
+Result<WindowAxis> window_axis_of(const Pattern& pattern, size_t axis) {
   const Node node = pattern.head;
   const DimsView output = node.output().dims();
   const int64_t inputs = pattern.input().dims()[axis + 1];
@@ -19,8 +19,8 @@ Result<WindowAxis> axis_of(const Pattern& pattern, size_t axis) {
   const int64_t after = node.integers("pads")[output.size() - 2 + axis];
   // A transposed convolution strides through its output.
   const int64_t strided = node.is("ConvTransposeChannelsLast") ? inputs : outputs;
-  if (std::max({inputs, outputs, std::abs(before), std::abs(after)}) > longest_reach ||
-      stride > longest_reach / strided || dilation > longest_reach / taps)
+  if (std::max({inputs, outputs, std::abs(before), std::abs(after)}) > max_window_span ||
+      stride > max_window_span / strided || dilation > max_window_span / taps)
     return unsupported("its windows reach too far for 32-bit coordinates");
   return WindowAxis{.inputs = narrow(inputs),
                     .outputs = narrow(outputs),
@@ -33,7 +33,7 @@ Result<WindowAxis> axis_of(const Pattern& pattern, size_t axis) {
 
 }  // namespace
 
-const char* window_objection(Node node) {
+const char* window_unsupported_reason(Node node) {
   return node.output().rank() > 4 ? "its kernel takes one or two spatial axes" : nullptr;
 }
 
@@ -44,19 +44,20 @@ Result<Window> window_of(const Pattern& pattern) {
                 .channels = narrow(input.back()),
                 .output_image_step = narrow(dense_strides(pattern.head.output().dims())[0])};
   if (input.size() == 4) {
-    TENON_TRY_ASSIGN(window.y, axis_of(pattern, 0));
+    TENON_TRY_ASSIGN(window.y, window_axis_of(pattern, 0));
   }
-  TENON_TRY_ASSIGN(window.x, axis_of(pattern, input.size() - 3));
+  TENON_TRY_ASSIGN(window.x, window_axis_of(pattern, input.size() - 3));
   return window;
 }
 
-Status slide(Launches& launches, const Channelwise& job, std::vector<Place> tensors) {
+Status launch_depthwise(Launches& launches, const DepthwiseParams& params,
+                        std::vector<TensorRef> tensors) {
   const Tuning& tuning = launches.tuning();
-  const Window& window = job.window;
-  const int64_t items = divide_up(window.channels, int64_t{tuning.run} * tuning.lanes) *
+  const Window& window = params.window;
+  const int64_t items = divide_up(window.channels, int64_t{tuning.coarsening} * tuning.lanes) *
                         divide_up(window.x.outputs, tuning.strip) * window.y.outputs *
                         window.images;
-  return launches.add("depthwise", job, items, std::move(tensors));
+  return launches.add("depthwise", params, items, std::move(tensors));
 }
 
 }  // namespace tenon::opencl

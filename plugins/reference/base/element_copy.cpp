@@ -19,9 +19,9 @@ Dims pitches(DimsView dims, int64_t element_size) {
 
 void BoxCopy::run(std::byte* to, const std::byte* from) const {
   with_size(element_size_, [&](auto size) {
-    const auto copy_row = [=](const Walk::Row& row) {
-      const Run target = row[0];
-      const Run source = row[1];
+    const auto copy_row = [=](const LoopNest::Row& row) {
+      const Range target = row[0];
+      const Range source = row[1];
       if (target.step == 1 && source.step == 1) {
         std::memcpy(to + target.start * size, from + source.start * size, target.count * size);
         return;
@@ -29,7 +29,7 @@ void BoxCopy::run(std::byte* to, const std::byte* from) const {
       for (int64_t i = 0; i < target.count; ++i)
         std::memcpy(to + target.at(i) * size, from + source.at(i) * size, size);
     };
-    walk_.rows(copy_row, origin_);
+    loops_.for_each_row(copy_row, origin_);
   });
 }
 

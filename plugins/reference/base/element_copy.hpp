@@ -19,7 +19,7 @@ void with_size(int64_t size, const Work& work) {
 }
 
 /// Where a box of elements lies in a tensor.
-struct Placement {
+struct StridedLayout {
   Dims strides;
   int64_t start = 0;
 };
@@ -27,16 +27,16 @@ struct Placement {
 /// Copies a box of elements from one tensor to another.
 class BoxCopy {
  public:
-  BoxCopy(DimsView dims, int64_t element_size, const Placement& to, const Placement& from)
-      : walk_(dims, {to.strides, from.strides}),
+  BoxCopy(DimsView dims, int64_t element_size, const StridedLayout& to, const StridedLayout& from)
+      : loops_(dims, {to.strides, from.strides}),
         origin_{to.start, from.start},
         element_size_(element_size) {}
 
   void run(std::byte* to, const std::byte* from) const;
 
  private:
-  Walk walk_;
-  Walk::Offsets origin_;
+  LoopNest loops_;
+  LoopNest::Offsets origin_;
   int64_t element_size_;
 };
 

@@ -6,7 +6,7 @@ namespace tenon::reference {
 namespace {
 
 // A stored bool. Any byte is safe to read, which would not be so with `bool` itself.
-struct Flag {
+struct StoredBool {
   uint8_t byte;
 };
 
@@ -20,10 +20,10 @@ Integer saturated(double value) {
 }
 
 template <class To, class From>
-To convert(From value) {
-  if constexpr (std::is_same_v<From, Flag>) {
+To cast_element(From value) {
+  if constexpr (std::is_same_v<From, StoredBool>) {
     return static_cast<To>(value.byte != 0);
-  } else if constexpr (std::is_same_v<To, Flag>) {
+  } else if constexpr (std::is_same_v<To, StoredBool>) {
     return {value != 0};
   } else if constexpr (std::is_integral_v<To> && !std::is_integral_v<From>) {
     return saturated<To>(static_cast<double>(value));
@@ -38,31 +38,31 @@ template <class Wide>
 struct Conversions {
   template <class Stored>
   static Conversions of() {
-    return {[](const void* elements, Run run, Wide* wide) {
-              for (int64_t i = 0; i < run.count; ++i)
-                wide[i] = convert<Wide>(static_cast<const Stored*>(elements)[run.at(i)]);
+    return {[](const void* elements, Range range, Wide* wide) {
+              for (int64_t i = 0; i < range.count; ++i)
+                wide[i] = cast_element<Wide>(static_cast<const Stored*>(elements)[range.at(i)]);
             },
-            [](void* elements, Run run, const Wide* wide) {
-              for (int64_t i = 0; i < run.count; ++i)
-                static_cast<Stored*>(elements)[run.at(i)] = convert<Stored>(wide[i]);
+            [](void* elements, Range range, const Wide* wide) {
+              for (int64_t i = 0; i < range.count; ++i)
+                static_cast<Stored*>(elements)[range.at(i)] = cast_element<Stored>(wide[i]);
             }};
   }
 
   // Two to a byte, the first in the low bits. Real numbers wrap too, as ONNX's tests expect.
   template <int Lowest>
   static Conversions of_nibbles() {
-    return {[](const void* elements, Run run, Wide* wide) {
-              for (int64_t i = 0; i < run.count; ++i) {
-                const int byte = static_cast<const uint8_t*>(elements)[run.at(i) / 2];
-                const int64_t nibble = byte >> (run.at(i) % 2 * 4);
+    return {[](const void* elements, Range range, Wide* wide) {
+              for (int64_t i = 0; i < range.count; ++i) {
+                const int byte = static_cast<const uint8_t*>(elements)[range.at(i) / 2];
+                const int64_t nibble = byte >> (range.at(i) % 2 * 4);
                 wide[i] = static_cast<Wide>(((nibble - Lowest) & 15) + Lowest);
               }
             },
-            [](void* elements, Run run, const Wide* wide) {
-              for (int64_t i = 0; i < run.count; ++i) {
-                const int item = convert<int32_t>(wide[i]);
-                uint8_t& byte = static_cast<uint8_t*>(elements)[run.at(i) / 2];
-                const int64_t shift = run.at(i) % 2 * 4;
+            [](void* elements, Range range, const Wide* wide) {
+              for (int64_t i = 0; i < range.count; ++i) {
+                const int item = cast_element<int32_t>(wide[i]);
+                uint8_t& byte = static_cast<uint8_t*>(elements)[range.at(i) / 2];
+                const int64_t shift = range.at(i) % 2 * 4;
                 byte = static_cast<uint8_t>((byte & ~(15 << shift)) | ((item & 15) << shift));
               }
             }};
@@ -71,7 +71,7 @@ struct Conversions {
   static Conversions of(tenon_element element) {
     // clang-format off
     switch (element) {
-      case TENON_BOOL: return of<Flag>();
+      case TENON_BOOL: return of<StoredBool>();
       case TENON_INT4: return of_nibbles<-8>();
       case TENON_INT8: return of<int8_t>();
       case TENON_INT16: return of<int16_t>();

@@ -10,11 +10,11 @@ namespace tenon::reference {
 
 /// Converts a run of stored elements into adjacent wide ones.
 template <class Wide>
-using Reader = void (*)(const void* elements, Run run, Wide* wide);
+using Reader = void (*)(const void* elements, Range range, Wide* wide);
 /// The reverse. An integer wraps into a narrower one. A real number becomes an integer by dropping
 /// its fraction and saturating, unless that has four bits, and NaN becomes 0.
 template <class Wide>
-using Writer = void (*)(void* elements, Run run, const Wide* wide);
+using Writer = void (*)(void* elements, Range range, const Wide* wide);
 
 /// These give null for an element type that is not known, or an operand that is left out.
 template <class Wide>

@@ -5,7 +5,7 @@ namespace {
 
 using Sources = std::array<const void*, 3>;
 
-Walk broadcast_walk(Value output, const std::vector<Value>& inputs) {
+LoopNest broadcast_loops(Value output, const std::vector<Value>& inputs) {
   std::vector<Dims> strides{dense_strides(output.dims())};
   for (const Value input : inputs)
     strides.push_back(broadcast_strides(input ? input.dims() : DimsView(), output.rank()));
@@ -16,7 +16,7 @@ template <class Wide>
 class Mapping {
  public:
   Mapping(Value output, const std::vector<Value>& inputs, BlockFunction<Wide> function)
-      : walk_(broadcast_walk(output, inputs)),
+      : loops_(broadcast_loops(output, inputs)),
         write_(writer_of<Wide>(output)),
         function_(std::move(function)) {
     for (const Value input : inputs) readers_.push_back(reader_of<Wide>(input));
@@ -24,12 +24,12 @@ class Mapping {
 
   void run(void* output, const Sources& inputs) const {
     Blocks<Wide> blocks{};
-    walk_.rows([&](const Walk::Row& row) {
+    loops_.for_each_row([&](const LoopNest::Row& row) {
       for (int64_t first = 0; first < row.length(); first += block_size) {
         for (size_t i = 0; i < readers_.size(); ++i)
           if (readers_[i])
             readers_[i](inputs[i], row[i + 1].part(first, block_size), blocks[i].data());
-        const Run target = row[0].part(first, block_size);
+        const Range target = row[0].part(first, block_size);
         function_(blocks, target.count);
         write_(output, target, blocks[0].data());
       }
@@ -37,7 +37,7 @@ class Mapping {
   }
 
  private:
-  Walk walk_;
+  LoopNest loops_;
   std::vector<Reader<Wide>> readers_;
   Writer<Wide> write_;
   BlockFunction<Wide> function_;

@@ -8,7 +8,7 @@ namespace tenon::reference {
 namespace {
 
 // The point `part / whole` of a turn clockwise round the unit circle.
-Complex turned(int64_t part, int64_t whole) {
+Complex root_of_unity(int64_t part, int64_t whole) {
   return std::polar(1.0,
                     -2 * std::numbers::pi * static_cast<double>(part) / static_cast<double>(whole));
 }
@@ -36,7 +36,7 @@ int64_t Fourier::memory_size(int64_t length) {
 
 Fourier::Fourier(int64_t length, Complex* memory)
     : length_(length), padded_(padded_length(length)), data_(memory), twiddles_(memory + padded_) {
-  for (int64_t k = 0; k < padded_ / 2; ++k) twiddles_[k] = turned(k, padded_);
+  for (int64_t k = 0; k < padded_ / 2; ++k) twiddles_[k] = root_of_unity(k, padded_);
   if (padded_ == length_) return;
 
   filter_ = twiddles_ + padded_ / 2;
@@ -44,7 +44,7 @@ Fourier::Fourier(int64_t length, Complex* memory)
   std::fill_n(filter_, padded_, 0.0);
   // The angle has the period 2 * length in k squared, which is kept reduced so as to stay exact.
   for (int64_t k = 0, square = 0; k < length_; ++k) {
-    chirp_[k] = turned(square, 2 * length_);
+    chirp_[k] = root_of_unity(square, 2 * length_);
     filter_[k] = filter_[(padded_ - k) % padded_] = std::conj(chirp_[k]);
     square = (square + 2 * k + 1) % (2 * length_);
   }

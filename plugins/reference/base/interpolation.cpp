@@ -14,11 +14,11 @@ double cubic_weight(double distance) {
 }
 
 // The pixel that shows at `index`, or -1 for a zero.
-int64_t source_of(int64_t index, int64_t extent, Beyond beyond) {
+int64_t source_of(int64_t index, int64_t extent, BorderMode border) {
   if (index >= 0 && index < extent) return index;
-  if (beyond == Beyond::zeros) return -1;
-  if (beyond == Beyond::edge || extent == 1) return std::clamp<int64_t>(index, 0, extent - 1);
-  const int64_t repeated_edges = beyond == Beyond::mirror_at_edge ? 1 : 0;
+  if (border == BorderMode::zeros) return -1;
+  if (border == BorderMode::edge || extent == 1) return std::clamp<int64_t>(index, 0, extent - 1);
+  const int64_t repeated_edges = border == BorderMode::mirror_at_edge ? 1 : 0;
   const int64_t period = 2 * (extent - 1 + repeated_edges);
   const int64_t phase = (index % period + period) % period;
   return phase < extent ? phase : period - repeated_edges - phase;
@@ -26,46 +26,47 @@ int64_t source_of(int64_t index, int64_t extent, Beyond beyond) {
 
 }  // namespace
 
-Result<Interpolator> Interpolator::add(const KernelArgs& args, Filter filter, Beyond beyond) {
+Result<Interpolator> Interpolator::add(const KernelArgs& args, Filter filter, BorderMode border) {
   TENON_TRY_ASSIGN(const auto memory, Scratch<double>::add(args, args.node().input(0).dims()[1]));
-  return Interpolator(args.node(), filter, beyond, memory);
+  return Interpolator(args.node(), filter, border, memory);
 }
 
-Interpolator::Interpolator(Node node, Filter filter, Beyond beyond, Scratch<double> memory)
+Interpolator::Interpolator(Node node, Filter filter, BorderMode border, Scratch<double> memory)
     : images_(node, node.input(0)),
       filter_(filter),
-      beyond_(beyond),
+      border_(border),
       read_(reader_of<double>(node.input(0))),
       memory_(memory) {}
 
 template <class Reach>
-void Interpolator::descend(size_t axis, int64_t pixel, double weight, const double* place,
+void Interpolator::descend(size_t axis, int64_t pixel, double weight, const double* position,
                            const Reach& reach) const {
   if (axis == images_.space.size()) return reach(pixel, weight);
   const int64_t extent = images_.space[axis];
-  const Neighbours along = neighbours(place[axis], extent);
+  const Neighbours along = neighbours(position[axis], extent);
   for (size_t i = 0; i < along.count; ++i)
-    descend(axis + 1, pixel * extent + along.indices[i], weight * along.weights[i], place, reach);
+    descend(axis + 1, pixel * extent + along.indices[i], weight * along.weights[i], position,
+            reach);
 }
 
-void Interpolator::for_each_neighbour(const RunArgs& run, int64_t image, Run channels,
-                                      const double* place, const Visit& visit) const {
+void Interpolator::for_each_neighbour(const RunArgs& run, int64_t image, Range channels,
+                                      const double* position, const Visit& visit) const {
   if (images_.pixels == 0) return;
   double* values = memory_.in(run);
-  descend(0, 0, 1, place, [&](int64_t pixel, double weight) {
+  descend(0, 0, 1, position, [&](int64_t pixel, double weight) {
     read_(run.input<void>(0), images_.pixel(image, pixel).part(channels.start, channels.count),
           values);
     visit(weight, values);
   });
 }
 
-void Interpolator::sample(const RunArgs& run, int64_t image, Run channels, const double* place,
+void Interpolator::sample(const RunArgs& run, int64_t image, Range channels, const double* position,
                           double* results) const {
   std::fill_n(results, channels.count, 0.0);
   const auto add = [&](double weight, const double* values) {
     for (int64_t c = 0; c < channels.count; ++c) results[c] += weight * values[c];
   };
-  for_each_neighbour(run, image, channels, place, std::cref(add));
+  for_each_neighbour(run, image, channels, position, std::cref(add));
 }
 
 void Interpolator::Neighbours::add(int64_t index, double weight) {
@@ -82,7 +83,7 @@ Interpolator::Neighbours Interpolator::neighbours(double coordinate, int64_t ext
   if (std::isnan(coordinate)) return found;
   coordinate = std::clamp(coordinate, -0x1p52, 0x1p52);
   const auto take = [&](double index, double weight) {
-    found.add(source_of(static_cast<int64_t>(index), extent, beyond_), weight);
+    found.add(source_of(static_cast<int64_t>(index), extent, border_), weight);
   };
   const double below = std::floor(coordinate);
   const double fraction = coordinate - below;

@@ -19,24 +19,24 @@ class Rounding {
 
 enum class Filter { nearest, linear, cubic };
 /// What lies beyond the image. A mirror stands at its edge, or on the centres of its last pixels.
-enum class Beyond { zeros, edge, mirror_at_edge, mirror_at_centre };
+enum class BorderMode { zeros, edge, mirror_at_edge, mirror_at_centre };
 
 /// Samples a node's first input, which has any number of spatial axes.
 class Interpolator {
  public:
-  static Result<Interpolator> add(const KernelArgs& args, Filter filter, Beyond beyond);
+  static Result<Interpolator> add(const KernelArgs& args, Filter filter, BorderMode border);
 
   const Images& images() const { return images_; }
 
   /// Fills `results` with some adjacent channels of an image at `place`, which has a coordinate for
   /// each spatial axis. Pixel centres are whole numbers, and a NaN coordinate gives zeros.
-  void sample(const RunArgs& run, int64_t image, Run channels, const double* place,
+  void sample(const RunArgs& run, int64_t image, Range channels, const double* position,
               double* results) const;
 
   /// Pass a std::cref, which needs no allocation.
   using Visit = std::function<void(double weight, const double* channels)>;
   /// Visits each pixel that such a sample is made of.
-  void for_each_neighbour(const RunArgs& run, int64_t image, Run channels, const double* place,
+  void for_each_neighbour(const RunArgs& run, int64_t image, Range channels, const double* position,
                           const Visit& visit) const;
 
  private:
@@ -49,15 +49,15 @@ class Interpolator {
     size_t count = 0;
   };
 
-  Interpolator(Node node, Filter filter, Beyond beyond, Scratch<double> memory);
+  Interpolator(Node node, Filter filter, BorderMode border, Scratch<double> memory);
   Neighbours neighbours(double coordinate, int64_t extent) const;
   template <class Reach>
-  void descend(size_t axis, int64_t pixel, double weight, const double* place,
+  void descend(size_t axis, int64_t pixel, double weight, const double* position,
                const Reach& reach) const;
 
   Images images_;
   Filter filter_;
-  Beyond beyond_;
+  BorderMode border_;
   Reader<double> read_;
   Scratch<double> memory_;
 };

@@ -25,7 +25,7 @@ Dims select(DimsView items, DimsView axes) {
   return selected;
 }
 
-Walk::Walk(DimsView dims, const std::vector<Dims>& strides) {
+LoopNest::LoopNest(DimsView dims, const std::vector<Dims>& strides) {
   if (element_count(dims) == 0) return;
   for (size_t index = 0; index < dims.size(); ++index) {
     if (dims[index] == 1) continue;

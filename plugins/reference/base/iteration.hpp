@@ -8,14 +8,14 @@
 namespace tenon::reference {
 
 /// Evenly spaced elements.
-struct Run {
+struct Range {
   int64_t start = 0;
   int64_t count = 1;
   int64_t step = 1;
 
   int64_t at(int64_t index) const { return start + index * step; }
   /// At most `limit` of them, from `first` on.
-  Run part(int64_t first, int64_t limit) const {
+  Range part(int64_t first, int64_t limit) const {
     return {at(first), std::min(limit, count - first), step};
   }
 };
@@ -27,7 +27,7 @@ Dims broadcast_strides(DimsView dims, size_t rank);
 Dims select(DimsView items, DimsView axes);
 
 /// Visits every index of a shape in row-major order, for several operands with their own strides.
-class Walk {
+class LoopNest {
  public:
   static constexpr size_t max_operands = 4;
   using Offsets = std::array<int64_t, max_operands>;
@@ -35,11 +35,13 @@ class Walk {
   /// The innermost axis, at one index of the others.
   class Row {
    public:
-    Run operator[](size_t operand) const { return {starts_[operand], length_, (*steps_)[operand]}; }
+    Range operator[](size_t operand) const {
+      return {starts_[operand], length_, (*steps_)[operand]};
+    }
     int64_t length() const { return length_; }
 
    private:
-    friend Walk;
+    friend LoopNest;
     Row(const Offsets& starts, int64_t length, const Offsets& steps)
         : starts_(starts), length_(length), steps_(&steps) {}
 
@@ -49,18 +51,18 @@ class Walk {
   };
 
   /// Axes that every operand crosses evenly are merged, so that rows are as long as they can be.
-  Walk(DimsView dims, const std::vector<Dims>& strides);
+  LoopNest(DimsView dims, const std::vector<Dims>& strides);
 
   /// Calls `visit(Row)`. The operands start from `origin`.
   template <class Visit>
-  void rows(const Visit& visit, const Offsets& origin = {}) const {
+  void for_each_row(const Visit& visit, const Offsets& origin = {}) const {
     if (!axes_.empty()) descend(0, origin, visit);
   }
 
   /// Calls `visit(Offsets)` for each index.
   template <class Visit>
-  void points(const Visit& visit) const {
-    rows([&](const Row& row) {
+  void for_each_index(const Visit& visit) const {
+    for_each_row([&](const Row& row) {
       for (int64_t i = 0; i < row.length(); ++i)
         visit(Offsets{row[0].at(i), row[1].at(i), row[2].at(i), row[3].at(i)});
     });
@@ -94,7 +96,7 @@ struct Lines {
         inner(element_count(dims.subspan(axis + 1))) {}
 
   int64_t count() const { return outer * inner; }
-  Run operator[](int64_t line) const {
+  Range operator[](int64_t line) const {
     return {line / inner * length * inner + line % inner, length, inner};
   }
 

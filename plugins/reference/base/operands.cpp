@@ -25,7 +25,7 @@ Result<ElementIndices> ElementIndices::add(const KernelArgs& args) {
   TENON_TRY_ASSIGN(Indices indices, Indices::add(args, data.subspan(axis, 1)));
   Dims strides = dense_strides(data);
   const int64_t axis_stride = std::exchange(strides[axis], 0);
-  return ElementIndices{std::move(indices), Walk(dims, {dense_strides(dims), strides}),
+  return ElementIndices{std::move(indices), LoopNest(dims, {dense_strides(dims), strides}),
                         axis_stride};
 }
 

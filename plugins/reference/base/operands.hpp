@@ -72,12 +72,13 @@ struct ElementIndices {
   template <class Visit>
   Status for_each(const RunArgs& run, const Visit& visit) const {
     TENON_TRY_ASSIGN(const int64_t* picks, indices.resolve(run));
-    walk.points([&](const Walk::Offsets& at) { visit(at[0], at[1] + picks[at[0]] * axis_stride); });
+    loops.for_each_index(
+        [&](const LoopNest::Offsets& at) { visit(at[0], at[1] + picks[at[0]] * axis_stride); });
     return {};
   }
 
   Indices indices;
-  Walk walk;
+  LoopNest loops;
   int64_t axis_stride;
 };
 

@@ -11,16 +11,16 @@ inline bool is_quantized_per_tensor(Value value) {
 }
 
 /// Says which scale and zero point each element of a tensor has.
-class Spread {
+class Granularity {
  public:
   /// One for all.
-  Spread() = default;
+  Granularity() = default;
   /// One for each index of `axis`, or for each block along it, as in tenon_quantization.
-  Spread(DimsView dims, size_t axis, int64_t block_size = 0);
+  Granularity(DimsView dims, size_t axis, int64_t block_size = 0);
 
   int64_t index_of(int64_t offset) const;
   /// The first of these elements, and those after it that surely share its parameters.
-  Run first_stretch(Run run) const;
+  Range uniform_prefix(Range range) const;
 
  private:
   int64_t extent_ = 0;  // Zero if the parameters do not vary.
@@ -29,13 +29,13 @@ class Spread {
 };
 
 /// Numbers of any element type, read one at a time.
-class Numbers {
+class NumberArray {
  public:
-  Numbers() = default;
-  Numbers(tenon_element element, const void* items)
+  NumberArray() = default;
+  NumberArray(tenon_element element, const void* items)
       : read_(reader_of<double>(element)), items_(items) {}
-  explicit Numbers(Tensor tensor)
-      : Numbers(tensor ? tensor.type().element() : TENON_UNDEFINED, tensor.data<void>()) {}
+  explicit NumberArray(Tensor tensor)
+      : NumberArray(tensor ? tensor.type().element() : TENON_UNDEFINED, tensor.data<void>()) {}
 
   explicit operator bool() const { return items_ != nullptr; }
   /// Zero if there are none.
@@ -51,36 +51,36 @@ class Numbers {
 };
 
 /// Borrows a tensor for one run. A step is the stored integer less its zero point.
-class Reals {
+class RealView {
  public:
   struct Parameters {
-    Spread spread;
-    Numbers scales;
-    Numbers zero_points;
+    Granularity granularity;
+    NumberArray scales;
+    NumberArray zero_points;
   };
 
   /// With the parameters of its type, if that has any. The tensor may be absent.
-  explicit Reals(Tensor tensor);
-  Reals(Tensor tensor, const Parameters& parameters);
+  explicit RealView(Tensor tensor);
+  RealView(Tensor tensor, const Parameters& parameters);
 
   bool is_quantized() const { return static_cast<bool>(parameters_.scales); }
   double scale_at(int64_t offset) const {
-    return parameters_.scales[parameters_.spread.index_of(offset)];
+    return parameters_.scales[parameters_.granularity.index_of(offset)];
   }
   double zero_point_at(int64_t offset) const {
-    return parameters_.zero_points[parameters_.spread.index_of(offset)];
+    return parameters_.zero_points[parameters_.granularity.index_of(offset)];
   }
 
-  void read(Run run, double* reals) const;
-  void read_steps(Run run, double* steps) const;
+  void read(Range range, double* reals) const;
+  void read_unscaled(Range range, double* unscaled) const;
   /// Both spoil the numbers that they are given. Quantising rounds half to even and saturates, and
   /// NaN gives the zero point.
-  void write(Run run, double* reals) const;
-  void write_steps(Run run, double* steps) const;
+  void write(Range range, double* reals) const;
+  void write_unscaled(Range range, double* unscaled) const;
 
  private:
   template <class Change>
-  void apply(const Numbers& parameters, Run run, double* items, const Change& change) const;
+  void apply(const NumberArray& parameters, Range range, double* items, const Change& change) const;
 
   tenon_element element_;
   void* elements_;
@@ -90,7 +90,7 @@ class Reals {
 };
 
 /// Copies `count` real numbers from one tensor to another.
-void convert(const Reals& from, const Reals& to, int64_t count, int64_t from_start = 0,
+void convert(const RealView& from, const RealView& to, int64_t count, int64_t from_start = 0,
              int64_t to_start = 0);
 
 /// Takes an exact sum of steps to the steps of another scale, but does not round it.

@@ -6,7 +6,7 @@
 namespace tenon::reference {
 namespace {
 
-double rounded(double x, std::string_view mode) {
+double round_by_mode(double x, std::string_view mode) {
   if (mode == "floor") return std::floor(x);
   if (mode == "ceil") return std::ceil(x);
   return mode == "round_prefer_ceil" ? std::floor(x + 0.5) : std::ceil(x - 0.5);
@@ -65,7 +65,8 @@ std::optional<double> AxisSampler::coordinate_inside(int64_t output_index) const
 std::optional<int64_t> AxisSampler::nearest(int64_t output_index) const {
   const auto x = coordinate_inside(output_index);
   if (!x) return std::nullopt;
-  return static_cast<int64_t>(std::clamp(rounded(*x, node_.text("nearest_mode")), 0.0, input_ - 1));
+  return static_cast<int64_t>(
+      std::clamp(round_by_mode(*x, node_.text("nearest_mode")), 0.0, input_ - 1));
 }
 
 std::vector<Tap> AxisSampler::taps(int64_t output_index) const {

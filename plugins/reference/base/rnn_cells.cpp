@@ -41,7 +41,7 @@ double dot(const double* a, const double* b, int64_t count) {
 }
 
 double from_input(const Cell& cell, int64_t row) {
-  return cell.bias[row] + dot(cell.weights + row * cell.depth, cell.input, cell.depth);
+  return cell.bias[row] + dot(cell.weights + row * cell.input_size, cell.input, cell.input_size);
 }
 
 double from_state(const Cell& cell, int64_t row, const double* state) {
@@ -82,13 +82,13 @@ void step_gru(const Cell& cell) {
   for (int64_t i = 0; i < 2 * hidden; ++i) cell.sums[i] = activate(cell, 0, cell.sums[i]);
   const double* update = cell.sums;
   const double* reset = update + hidden;
-  double* previous = cell.memory;
+  double* previous = cell.cell_state;
   for (int64_t i = 0; i < hidden; ++i)
-    previous[i] = cell.resets_after_product ? cell.state[i] : cell.state[i] * reset[i];
+    previous[i] = cell.linear_before_reset ? cell.state[i] : cell.state[i] * reset[i];
   for (int64_t i = 0; i < hidden; ++i) {
-    double recalled = from_state(cell, 2 * hidden + i, previous);
-    if (cell.resets_after_product) recalled *= reset[i];
-    const double candidate = activate(cell, 1, from_input(cell, 2 * hidden + i) + recalled);
+    double recurrent = from_state(cell, 2 * hidden + i, previous);
+    if (cell.linear_before_reset) recurrent *= reset[i];
+    const double candidate = activate(cell, 1, from_input(cell, 2 * hidden + i) + recurrent);
     cell.state[i] = (1 - update[i]) * candidate + update[i] * cell.state[i];
   }
 }
@@ -97,15 +97,16 @@ void step_lstm(const Cell& cell) {
   enum Gate : int64_t { input, output, forget, candidate };
   sum_gates(cell, 4);
   for (int64_t i = 0; i < cell.hidden; ++i) {
-    double& memory = cell.memory[i];
-    const auto opening = [&](Gate gate) {
+    double& cell_state = cell.cell_state[i];
+    const auto gate_value = [&](Gate gate) {
       const int64_t row = gate * cell.hidden + i;
-      return activate(cell, 0, cell.sums[row] + cell.peepholes[row] * memory);
+      return activate(cell, 0, cell.sums[row] + cell.peepholes[row] * cell_state);
     };
-    const double admitted = opening(input);
-    const double kept = cell.couples_forget_gate ? 1 - admitted : opening(forget);
-    memory = kept * memory + admitted * activate(cell, 1, cell.sums[candidate * cell.hidden + i]);
-    cell.state[i] = opening(output) * cell.activations[2](memory);
+    const double input_gate = gate_value(input);
+    const double forget_gate = cell.input_forget ? 1 - input_gate : gate_value(forget);
+    cell_state = forget_gate * cell_state +
+                 input_gate * activate(cell, 1, cell.sums[candidate * cell.hidden + i]);
+    cell.state[i] = gate_value(output) * cell.activations[2](cell_state);
   }
 }
 

@@ -17,11 +17,11 @@ struct Activation {
 std::vector<Activation> activations_of(Node node);
 
 struct Cell {
-  int64_t depth = 0;  ///< The length of an input.
+  int64_t input_size = 0;  ///< The length of an input.
   int64_t hidden = 0;
   double clip = 0;
-  bool couples_forget_gate = false;
-  bool resets_after_product = false;
+  bool input_forget = false;
+  bool linear_before_reset = false;
   const Activation* activations = nullptr;
 
   /// As in ONNX, with `hidden` rows for each gate.
@@ -33,8 +33,8 @@ struct Cell {
 
   double* input = nullptr;
   double* state = nullptr;
-  double* memory = nullptr;  ///< An LSTM's second state. A GRU works in it.
-  double* sums = nullptr;    ///< For each row of the weights.
+  double* cell_state = nullptr;  ///< An LSTM's second state. A GRU works in it.
+  double* sums = nullptr;        ///< For each row of the weights.
 };
 
 /// These read the input, and update the states.

@@ -14,8 +14,8 @@ Images::Images(DimsView dims, bool has_channels_last)
       space(dims.subspan(channels_last ? 1 : 2, dims.size() - 2).to_vector()),
       pixels(element_count(space)) {}
 
-Window::Window(Node node, const Images& input, const Images& output, Motion motion)
-    : motion_(motion) {
+Window::Window(Node node, const Images& input, const Images& output, Direction direction)
+    : direction_(direction) {
   const size_t rank = input.space.size();
   const Dims pitches = dense_strides(output.space);
   for (size_t axis = 0; axis < rank; ++axis)
@@ -29,12 +29,12 @@ Window::Window(Node node, const Images& input, const Images& output, Motion moti
                      .after = node.integers("pads")[rank + axis]});
 }
 
-void Window::add_tap_place(int64_t output_pixel, int64_t tap, double* place) const {
+void Window::add_tap_position(int64_t output_pixel, int64_t tap, double* position) const {
   for (size_t depth = axes_.size(); depth-- > 0; tap /= axes_[depth].kernel) {
     const Axis& axis = axes_[depth];
     const int64_t origin = axis.coordinate(output_pixel) * axis.stride - axis.before;
     const int64_t index = origin + tap % axis.kernel * axis.dilation;
-    place[depth] += static_cast<double>(index);
+    position[depth] += static_cast<double>(index);
   }
 }
 
@@ -48,7 +48,7 @@ double Window::padded_tap_count(int64_t output_pixel) const {
   return count;
 }
 
-Run Window::Axis::taps_within(int64_t origin, int64_t extent) const {
+Range Window::Axis::taps_within(int64_t origin, int64_t extent) const {
   const auto taps_below = [&](int64_t limit) {
     return std::clamp<int64_t>((limit - origin + dilation - 1) / dilation, 0, kernel);
   };

@@ -14,10 +14,10 @@ struct Images {
   Images(DimsView dims, bool has_channels_last);
 
   /// All the channels of one pixel.
-  Run pixel(int64_t image, int64_t index) const {
+  Range pixel(int64_t image, int64_t index) const {
     const int64_t start = image * pixels * channels;
-    return channels_last ? Run{start + index * channels, channels, 1}
-                         : Run{start + index, channels, pixels};
+    return channels_last ? Range{start + index * channels, channels, 1}
+                         : Range{start + index, channels, pixels};
   }
 
   bool channels_last;
@@ -31,9 +31,9 @@ class Window {
  public:
   /// A window slides over the input. In a transposed convolution, each input pixel spreads one
   /// over the output.
-  enum class Motion { slides, spreads };
+  enum class Direction { forward, transposed };
 
-  Window(Node node, const Images& input, const Images& output, Motion motion);
+  Window(Node node, const Images& input, const Images& output, Direction direction);
 
   /// Calls `visit(input pixel, tap)` for each input pixel that reaches `output_pixel`.
   template <class Visit>
@@ -42,7 +42,7 @@ class Window {
   }
 
   /// Adds the input coordinates of a sliding window's tap, which may lie outside, to `place`.
-  void add_tap_place(int64_t output_pixel, int64_t tap, double* place) const;
+  void add_tap_position(int64_t output_pixel, int64_t tap, double* position) const;
 
   /// How many taps of a sliding window fall on the input or on its padding.
   double padded_tap_count(int64_t output_pixel) const;
@@ -51,7 +51,7 @@ class Window {
   struct Axis {
     int64_t coordinate(int64_t output_pixel) const { return output_pixel / pitch % output; }
     /// The taps of a window at `origin` that fall on [0, `extent`).
-    Run taps_within(int64_t origin, int64_t extent) const;
+    Range taps_within(int64_t origin, int64_t extent) const;
 
     int64_t input, output, pitch;
     int64_t kernel, stride, dilation, before, after;
@@ -66,9 +66,9 @@ class Window {
     const auto enter = [&](int64_t index, int64_t k) {
       descend(depth + 1, output_pixel, pixel * axis.input + index, tap * axis.kernel + k, visit);
     };
-    if (motion_ == Motion::slides) {
+    if (direction_ == Direction::forward) {
       const int64_t origin = at * axis.stride - axis.before;
-      const Run taps = axis.taps_within(origin, axis.input);
+      const Range taps = axis.taps_within(origin, axis.input);
       for (int64_t i = 0; i < taps.count; ++i)
         enter(origin + taps.at(i) * axis.dilation, taps.at(i));
       return;
@@ -81,7 +81,7 @@ class Window {
   }
 
   std::vector<Axis> axes_;
-  Motion motion_;
+  Direction direction_;
 };
 
 }  // namespace tenon::reference

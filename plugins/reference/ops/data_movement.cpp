@@ -1,13 +1,13 @@
 // Operators that copy boxes of elements, and differ only in their strides.
+#include "base/element_copy.hpp"
 #include "base/elements.hpp"
 #include "ops/kernels.hpp"
-#include "base/element_copy.hpp"
 
 namespace tenon::reference {
 namespace {
 
 // Fills the output, seen as a dense tensor of shape `dims`, from the first input.
-Executable copy_from(Node node, DimsView dims, const Placement& source) {
+Executable copy_from(Node node, DimsView dims, const StridedLayout& source) {
   const BoxCopy copy(dims, element_size(node.output()), {dense_strides(dims)}, source);
   return [copy](const RunArgs& run) {
     copy.run(run.output<std::byte>(), run.input<std::byte>(0));
@@ -50,7 +50,7 @@ Result<Executable> space_to_depth(const KernelArgs& args) {
 
 Result<Executable> slice(const KernelArgs& args) {
   const Node node = args.node();
-  Placement source{dense_strides(node.input(0).dims())};
+  StridedLayout source{dense_strides(node.input(0).dims())};
   for (size_t axis = 0; axis < source.strides.size(); ++axis) {
     source.start += source.strides[axis] * node.integers("starts")[axis];
     source.strides[axis] *= node.integers("steps")[axis];
@@ -70,7 +70,7 @@ Result<Executable> tile(const KernelArgs& args) {
   const DimsView input = node.input(0).dims();
   const Dims input_strides = dense_strides(input);
   Dims dims;
-  Placement source;
+  StridedLayout source;
   for (size_t axis = 0; axis < input.size(); ++axis) {
     dims.insert(dims.end(), {node.output().dims()[axis] / input[axis], input[axis]});
     source.strides.insert(source.strides.end(), {0, input_strides[axis]});
@@ -81,11 +81,11 @@ Result<Executable> tile(const KernelArgs& args) {
 Result<Executable> concatenate(const KernelArgs& args) {
   const Node node = args.node();
   const int64_t axis = node.integer("axis");
-  Placement target{dense_strides(node.output().dims())};
+  StridedLayout target{dense_strides(node.output().dims())};
   std::vector<BoxCopy> copies;
   for (const Value part : node.inputs()) {
     copies.emplace_back(part.dims(), element_size(part), target,
-                        Placement{dense_strides(part.dims())});
+                        StridedLayout{dense_strides(part.dims())});
     target.start += part.dims()[axis] * target.strides[axis];
   }
   return [copies = std::move(copies)](const RunArgs& run) {
@@ -100,11 +100,12 @@ Result<Executable> split(const KernelArgs& args) {
   const int64_t axis = node.integer("axis");
   const DimsView extents = node.integers("split");
   Dims dims = node.input(0).dims().to_vector();
-  Placement source{dense_strides(dims)};
+  StridedLayout source{dense_strides(dims)};
   std::vector<BoxCopy> copies;
   for (const int64_t extent : extents) {
     dims[axis] = extent;
-    copies.emplace_back(dims, element_size(node.input(0)), Placement{dense_strides(dims)}, source);
+    copies.emplace_back(dims, element_size(node.input(0)), StridedLayout{dense_strides(dims)},
+                        source);
     source.start += extent * source.strides[axis];
   }
   return [copies = std::move(copies)](const RunArgs& run) {
@@ -116,7 +117,7 @@ Result<Executable> split(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable copying_kernels() {
+KernelTable data_movement_kernels() {
   return {
       {"BitCast", bit_cast}, {"Concat", concatenate}, {"DepthToSpace", depth_to_space},
       {"Expand", expand},    {"Slice", slice},        {"SpaceToDepth", space_to_depth},

@@ -144,12 +144,12 @@ struct Detector {
 
   // Puts `candidate` behind all that score as well, in a sorted list that drops its last when full.
   static void rank(std::span<Candidate> list, const Candidate& candidate) {
-    const auto place = std::ranges::find_if(list, [&](const Candidate& other) {
+    const auto position = std::ranges::find_if(list, [&](const Candidate& other) {
       return other.box < 0 || other.score < candidate.score;
     });
-    if (place == list.end()) return;
-    std::shift_right(place, list.end(), 1);
-    *place = candidate;
+    if (position == list.end()) return;
+    std::shift_right(position, list.end(), 1);
+    *position = candidate;
   }
 
   // These two give the number of detections.

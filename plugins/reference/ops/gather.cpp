@@ -1,7 +1,7 @@
 // Operators that pick elements by index.
-#include "ops/kernels.hpp"
 #include "base/element_copy.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -28,8 +28,8 @@ Result<Executable> gather_elements(const KernelArgs& args) {
   return [=, size = element_size(args.node().output())](const RunArgs& run) {
     const auto* from = run.input<std::byte>(0);
     auto* to = run.output<std::byte>();
-    return indices.for_each(run, [=](int64_t index, int64_t place) {
-      std::memcpy(to + index * size, from + place * size, size);
+    return indices.for_each(run, [=](int64_t index, int64_t position) {
+      std::memcpy(to + index * size, from + position * size, size);
     });
   };
 }
@@ -73,7 +73,7 @@ Result<Executable> reverse_sequence(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable gathering_kernels() {
+KernelTable gather_kernels() {
   return {{"Gather", gather},
           {"GatherElements", gather_elements},
           {"GatherND", gather_nd},

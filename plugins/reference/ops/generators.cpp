@@ -1,8 +1,8 @@
 // Operators that make a tensor from a few numbers.
 #include "base/arithmetic.hpp"
-#include "ops/kernels.hpp"
 #include "base/element_copy.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {

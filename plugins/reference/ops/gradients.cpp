@@ -2,11 +2,11 @@
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
-#include "ops/kernels.hpp"
 #include "base/element_copy.hpp"
 #include "base/operands.hpp"
 #include "base/resize_sampling.hpp"
 #include "base/window.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -50,14 +50,15 @@ void add_scaled(double* sums, const double* items, int64_t count, double factor)
 }
 
 // A forward node's window, with memory for one image of its input and one pixel of its output.
-struct Sliding {
-  static Result<Sliding> add(const KernelArgs& args, Value x, Value dy) {
+struct WindowGradient {
+  static Result<WindowGradient> add(const KernelArgs& args, Value x, Value dy) {
     const Images input(x.dims(), true);
     const Images output(dy.dims(), true);
     TENON_TRY_ASSIGN(const Doubles image, Doubles::add(args, input.pixels * input.channels));
     TENON_TRY_ASSIGN(const Doubles pixel, Doubles::add(args, output.channels));
-    return Sliding{input, output, Window(args.node(), input, output, Window::Motion::slides), image,
-                   pixel};
+    return WindowGradient{input, output,
+                          Window(args.node(), input, output, Window::Direction::forward), image,
+                          pixel};
   }
 
   /// Calls `visit(output pixel, its channels)` over one image of dY, which is the input `dy`.
@@ -76,7 +77,8 @@ struct Sliding {
 
 Result<Executable> conv_weight_gradient(const KernelArgs& args) {
   const Node node = args.node();
-  TENON_TRY_ASSIGN(const Sliding conv, Sliding::add(args, node.input(0), node.input(1)));
+  TENON_TRY_ASSIGN(const WindowGradient conv,
+                   WindowGradient::add(args, node.input(0), node.input(1)));
   TENON_TRY_ASSIGN(const Doubles weights, Doubles::add(args, node.output().type().count()));
   TENON_TRY_ASSIGN(const Doubles biases, Doubles::add(args, conv.output.channels));
   const int64_t groups = node.integer("group");
@@ -89,7 +91,7 @@ Result<Executable> conv_weight_gradient(const KernelArgs& args) {
   Dims strides(stored.begin() + 2, stored.end());
   dims.insert(dims.end(), {groups, inputs, outputs});
   strides.insert(strides.end(), {outputs * stored[0], stored[1], stored[0]});
-  return [=, walk = Walk(dims, {dense_strides(dims), strides}),
+  return [=, loops = LoopNest(dims, {dense_strides(dims), strides}),
           write = writer_of<double>(node.output())](const RunArgs& run) {
     double* dw = weights.zeroed(run);
     double* db = biases.zeroed(run);
@@ -104,14 +106,15 @@ Result<Executable> conv_weight_gradient(const KernelArgs& args) {
         });
       });
     }
-    walk.rows([&](const Walk::Row& row) { write(run.output<void>(), row[1], dw + row[0].start); });
+    loops.for_each_row(
+        [&](const LoopNest::Row& row) { write(run.output<void>(), row[1], dw + row[0].start); });
     if (run.outputs()[1]) biases.store(run, 1);
     return Status();
   };
 }
 
 // The offset of a channel's first maximum, as which NaN counts. -1 if the window is all padding.
-int64_t first_maximum(const Sliding& pool, const double* x, int64_t pixel, int64_t channel) {
+int64_t first_maximum(const WindowGradient& pool, const double* x, int64_t pixel, int64_t channel) {
   int64_t best = -1;
   pool.window.for_each_tap(pixel, [&](int64_t source, int64_t /*tap*/) {
     const int64_t at = source * pool.input.channels + channel;
@@ -122,7 +125,8 @@ int64_t first_maximum(const Sliding& pool, const double* x, int64_t pixel, int64
 
 Result<Executable> max_pool_gradient(const KernelArgs& args) {
   const Node node = args.node();
-  TENON_TRY_ASSIGN(const Sliding pool, Sliding::add(args, node.input(0), node.input(1)));
+  TENON_TRY_ASSIGN(const WindowGradient pool,
+                   WindowGradient::add(args, node.input(0), node.input(1)));
   TENON_TRY_ASSIGN(const Doubles sums, Doubles::add(args, pool.input.pixels * pool.input.channels));
   return [=](const RunArgs& run) {
     for (int64_t image = 0; image < pool.input.count; ++image) {
@@ -140,7 +144,8 @@ Result<Executable> max_pool_gradient(const KernelArgs& args) {
 
 Result<Executable> average_pool_gradient(const KernelArgs& args) {
   const Node node = args.node();
-  TENON_TRY_ASSIGN(const Sliding pool, Sliding::add(args, node.output(), node.input(0)));
+  TENON_TRY_ASSIGN(const WindowGradient pool,
+                   WindowGradient::add(args, node.output(), node.input(0)));
   const bool counts_padding = node.integer("count_include_pad") != 0;
   const int64_t channels = pool.input.channels;
   return [=](const RunArgs& run) {
@@ -179,9 +184,9 @@ Result<Executable> gather_gradient(const KernelArgs& args) {
 }
 
 // What each element of a resized tensor is made of, axis by axis.
-class Samples {
+class ResizeTaps {
  public:
-  explicit Samples(Node node) : input_(node.output().dims().to_vector()) {
+  explicit ResizeTaps(Node node) : input_(node.output().dims().to_vector()) {
     const DimsView resized = node.input(0).dims();
     const bool is_nearest = node.text("mode") == "nearest";
     for (size_t axis = 0; axis < resized.size(); ++axis) {
@@ -197,8 +202,8 @@ class Samples {
     }
   }
 
-  void spread(const double* dy, double* dx, size_t axis = 0, int64_t from = 0, int64_t to = 0,
-              double weight = 1) const {
+  void backpropagate(const double* dy, double* dx, size_t axis = 0, int64_t from = 0,
+                     int64_t to = 0, double weight = 1) const {
     if (axis == axes_.size()) {
       add_scaled(dx + to, dy + from, 1, weight);
       return;
@@ -206,8 +211,8 @@ class Samples {
     const int64_t extent = std::ssize(axes_[axis]);
     for (int64_t i = 0; i < extent; ++i)
       for (const Tap& tap : axes_[axis][i])
-        spread(dy, dx, axis + 1, from * extent + i, to * input_[axis] + tap.index,
-               weight * tap.weight);
+        backpropagate(dy, dx, axis + 1, from * extent + i, to * input_[axis] + tap.index,
+                      weight * tap.weight);
   }
 
  private:
@@ -220,8 +225,8 @@ Result<Executable> resize_gradient(const KernelArgs& args) {
   TENON_TRY(check_table_sizes(node.input(0).dims()));
   TENON_TRY_ASSIGN(const Doubles dy, Doubles::add(args, node.input(0).type().count()));
   TENON_TRY_ASSIGN(const Doubles dx, Doubles::add(args, node.output().type().count()));
-  return [=, samples = Samples(node)](const RunArgs& run) {
-    samples.spread(dy.load(run, 0, 0), dx.zeroed(run));
+  return [=, samples = ResizeTaps(node)](const RunArgs& run) {
+    samples.backpropagate(dy.load(run, 0, 0), dx.zeroed(run));
     dx.store(run, 0);
     return Status();
   };

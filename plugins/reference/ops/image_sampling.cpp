@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "base/interpolation.hpp"
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -13,10 +13,11 @@ Filter filter_of(Node node) {
   return node.text("mode") == "linear" ? Filter::linear : Filter::cubic;
 }
 
-Beyond beyond_of(Node node) {
-  if (node.text("padding_mode") == "zeros") return Beyond::zeros;
-  if (node.text("padding_mode") == "border") return Beyond::edge;
-  return node.integer("align_corners") != 0 ? Beyond::mirror_at_centre : Beyond::mirror_at_edge;
+BorderMode border_mode_of(Node node) {
+  if (node.text("padding_mode") == "zeros") return BorderMode::zeros;
+  if (node.text("padding_mode") == "border") return BorderMode::edge;
+  return node.integer("align_corners") != 0 ? BorderMode::mirror_at_centre
+                                            : BorderMode::mirror_at_edge;
 }
 
 // A grid lists each place's coordinates last axis first, and from -1 to 1 across the image.
@@ -29,18 +30,19 @@ Result<Executable> grid_sample(const KernelArgs& args) {
     if (aligns_corners) return rounded(rounded(x + 1) / 2 * (extent - 1));
     return rounded(rounded(rounded(x + 1) * extent) - 1) / 2;
   };
-  TENON_TRY_ASSIGN(const auto input, Interpolator::add(args, filter_of(node), beyond_of(node)));
+  TENON_TRY_ASSIGN(const auto input,
+                   Interpolator::add(args, filter_of(node), border_mode_of(node)));
   TENON_TRY_ASSIGN(const auto grid, WholeInput<double>::add(args, 1));
   TENON_TRY_ASSIGN(const auto memory, Scratch<double>::add(args, output.channels));
   return [=, write = writer_of<double>(node.output())](const RunArgs& run) {
     const Dims& space = input.images().space;
-    double* place = grid.in(run);
+    double* position = grid.in(run);
     for (int64_t image = 0; image < output.count; ++image) {
-      for (int64_t pixel = 0; pixel < output.pixels; ++pixel, place += space.size()) {
-        std::reverse(place, place + space.size());
+      for (int64_t pixel = 0; pixel < output.pixels; ++pixel, position += space.size()) {
+        std::reverse(position, position + space.size());
         for (size_t axis = 0; axis < space.size(); ++axis)
-          place[axis] = in_pixels(place[axis], static_cast<double>(space[axis]));
-        input.sample(run, image, {0, output.channels}, place, memory.in(run));
+          position[axis] = in_pixels(position[axis], static_cast<double>(space[axis]));
+        input.sample(run, image, {0, output.channels}, position, memory.in(run));
         write(run.output<void>(), output.pixel(image, pixel), memory.in(run));
       }
     }
@@ -67,18 +69,18 @@ Result<Executable> affine_grid(const KernelArgs& args) {
   const int64_t rank = grid.dims().back();
   const Dims space = grid.dims().subspan(1, rank).to_vector();
   const int64_t pixels = element_count(space);
-  const int64_t places = pixels * grid.dims()[0];
+  const int64_t positions = pixels * grid.dims()[0];
   const bool aligns_corners = args.node().integer("align_corners") != 0;
   TENON_TRY_ASSIGN(const auto theta, WholeInput<double>::add(args, 0));
   return [=, write = writer_of<double>(grid)](const RunArgs& run) {
     const double* matrices = theta.in(run);
-    for (int64_t place = 0; place < places; ++place) {
-      const auto point = grid_point(place % pixels, space, aligns_corners);
-      const double* entry = matrices + place / pixels * rank * (rank + 1);
+    for (int64_t position = 0; position < positions; ++position) {
+      const auto point = grid_point(position % pixels, space, aligns_corners);
+      const double* entry = matrices + position / pixels * rank * (rank + 1);
       std::array<double, 3> moved{};
       for (int64_t row = 0; row < rank; ++row)
         for (int64_t column = 0; column <= rank; ++column) moved[row] += *entry++ * point[column];
-      write(run.output<void>(), {place * rank, rank}, moved.data());
+      write(run.output<void>(), {position * rank, rank}, moved.data());
     }
     return Status();
   };
@@ -109,17 +111,17 @@ struct DeformableConvolution {
     const int64_t rank = std::ssize(output.space);
     const int64_t channels = input.images().channels / offset_groups;
     double* patches = patch_memory.in(run);
-    double* place = sample_memory.in(run);
-    double* samples = place + rank;
+    double* position = sample_memory.in(run);
+    double* samples = position + rank;
     for (int64_t group = 0; group < offset_groups; ++group) {
       for (int64_t tap = 0; tap < taps; ++tap) {
         const int64_t plane = (image * offset_groups + group) * taps + tap;
         double mask = 1;
         if (run.inputs()[4]) read(run.input<void>(4), {plane * output.pixels + pixel}, &mask);
         read(run.input<void>(2), {plane * rank * output.pixels + pixel, rank, output.pixels},
-             place);
-        window.add_tap_place(pixel, tap, place);
-        input.sample(run, image, {group * channels, channels}, place, samples);
+             position);
+        window.add_tap_position(pixel, tap, position);
+        input.sample(run, image, {group * channels, channels}, position, samples);
         for (int64_t c = 0; c < channels; ++c)
           patches[(group * channels + c) * taps + tap] = mask * samples[c];
       }
@@ -146,7 +148,7 @@ Result<Executable> deformable_convolution(const KernelArgs& args) {
   const Images output(node, node.output());
   const int64_t channels = node.input(0).dims()[1];
   const int64_t taps = element_count(node.integers("kernel_shape"));
-  TENON_TRY_ASSIGN(const auto input, Interpolator::add(args, Filter::linear, Beyond::zeros));
+  TENON_TRY_ASSIGN(const auto input, Interpolator::add(args, Filter::linear, BorderMode::zeros));
   TENON_TRY_ASSIGN(const auto weights, WholeInput<double>::add(args, 1));
   TENON_TRY_ASSIGN(const auto biases, WholeInput<double>::add(args, 3));
   TENON_TRY_ASSIGN(const auto patches, Scratch<double>::add(args, channels * taps));
@@ -155,7 +157,7 @@ Result<Executable> deformable_convolution(const KernelArgs& args) {
   return DeformableConvolution{
       .input = input,
       .output = output,
-      .window = Window(node, input.images(), output, Window::Motion::slides),
+      .window = Window(node, input.images(), output, Window::Direction::forward),
       .groups = node.integer("group"),
       .offset_groups = node.integer("offset_group"),
       .taps = taps,
@@ -169,7 +171,7 @@ Result<Executable> deformable_convolution(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable warping_kernels() {
+KernelTable image_sampling_kernels() {
   return {{"AffineGrid", affine_grid},
           {"DeformConv", deformable_convolution},
           {"GridSample", grid_sample}};

@@ -21,15 +21,15 @@ struct KernelEntry {
 };
 using KernelTable = std::vector<KernelEntry>;
 
-KernelTable algebra_kernels();
+KernelTable linear_algebra_kernels();
 KernelTable binary_kernels();
 KernelTable convolution_kernels();
-KernelTable copying_kernels();
+KernelTable data_movement_kernels();
 KernelTable detection_kernels();
-KernelTable gathering_kernels();
+KernelTable gather_kernels();
 KernelTable generator_kernels();
 KernelTable gradient_kernels();
-KernelTable matrix_kernels();
+KernelTable matmul_kernels();
 KernelTable normalization_kernels();
 KernelTable padding_kernels();
 KernelTable pooling_kernels();
@@ -37,15 +37,15 @@ KernelTable quantization_kernels();
 KernelTable random_kernels();
 KernelTable recurrent_kernels();
 KernelTable reduction_kernels();
-KernelTable region_kernels();
-KernelTable resizing_kernels();
-KernelTable scattering_kernels();
-KernelTable selecting_kernels();
+KernelTable roi_kernels();
+KernelTable resize_kernels();
+KernelTable scatter_kernels();
+KernelTable selection_kernels();
 KernelTable signal_kernels();
-KernelTable suppression_kernels();
+KernelTable nms_kernels();
 KernelTable training_kernels();
 KernelTable unary_kernels();
-KernelTable warping_kernels();
+KernelTable image_sampling_kernels();
 KernelTable window_sum_kernels();
 
 /// The entries of every family.

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -44,7 +44,7 @@ Result<Executable> determinant(const KernelArgs& args) {
   };
 }
 
-Result<Executable> triangle(const KernelArgs& args) {
+Result<Executable> trilu(const KernelArgs& args) {
   const Value output = args.node().output();
   const Lines matrices(output.dims(), output.rank() - 2);
   const int64_t size = element_size(output);
@@ -82,8 +82,8 @@ Result<Executable> eye_like(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable algebra_kernels() {
-  return {{"Det", determinant}, {"EyeLike", eye_like}, {"Trilu", triangle}};
+KernelTable linear_algebra_kernels() {
+  return {{"Det", determinant}, {"EyeLike", eye_like}, {"Trilu", trilu}};
 }
 
 }  // namespace tenon::reference

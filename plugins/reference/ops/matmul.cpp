@@ -1,8 +1,8 @@
 // Matrix products, one column of the result at a time.
 #include <algorithm>
 
-#include "ops/kernels.hpp"
 #include "base/gemm_operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 struct Matrix {
   static Matrix dense(int64_t rows, int64_t columns) { return {rows, columns, columns, 1}; }
   Matrix transposed() const { return {columns, rows, column_stride, row_stride}; }
-  Run column(int64_t start, int64_t index) const {
+  Range column(int64_t start, int64_t index) const {
     return {start + index * column_stride, rows, row_stride};
   }
 
@@ -18,28 +18,28 @@ struct Matrix {
 };
 
 // alpha * A * B + beta * C, for each matrix of a batch.
-struct Product {
+struct GemmParams {
   Matrix a;
   Matrix b;
   Matrix c{};
   float alpha = 1;
   float beta = 1;
-  Walk batch;  // Over the result, A and B.
+  LoopNest batch;  // Over the result, A and B.
   Arithmetic arithmetic{};
 };
 
 // Products for plain integers. Unsigned arithmetic gives the wrapped result for signed ones too.
-class WrappingProducts {
+class WrappingGemmOperands {
  public:
   using Wide = uint64_t;
 
-  WrappingProducts(const Arithmetic& /*arithmetic*/, const RunArgs& run)
+  WrappingGemmOperands(const Arithmetic& /*arithmetic*/, const RunArgs& run)
       : run_(&run),
         read_(reader_of<Wide>(run.outputs()[0].type().element())),
         write_(writer_of<Wide>(run.outputs()[0].type().element())) {}
 
-  void read_input(Run run, Wide* items) const { read_(run_->input<void>(0), run, items); }
-  void read_weights(Run run, Wide* items) const { read_(run_->input<void>(1), run, items); }
+  void read_input(Range range, Wide* items) const { read_(run_->input<void>(0), range, items); }
+  void read_weights(Range range, Wide* items) const { read_(run_->input<void>(1), range, items); }
   bool has_bias() const { return static_cast<bool>(run_->inputs()[2]); }
   Wide bias(int64_t offset, int64_t /*weight*/) const {
     Wide item = 0;
@@ -47,7 +47,9 @@ class WrappingProducts {
     return item;
   }
   static Wide result(Wide sum, int64_t /*weight*/) { return sum; }
-  void write(Run run, const Wide* results) const { write_(run_->output<void>(), run, results); }
+  void write(Range range, const Wide* results) const {
+    write_(run_->output<void>(), range, results);
+  }
 
  private:
   const RunArgs* run_;
@@ -56,43 +58,44 @@ class WrappingProducts {
 };
 
 template <class Operands>
-struct Multiplication {
+struct GemmKernel {
   using Wide = typename Operands::Wide;
 
-  static Result<Executable> of(const KernelArgs& args, const Product& product) {
-    const Matrix& a = product.a;
+  static Result<Executable> of(const KernelArgs& args, const GemmParams& params) {
+    const Matrix& a = params.a;
     TENON_TRY_ASSIGN(const auto memory,
                      Scratch<Wide>::add(args, a.rows * a.columns + a.columns + a.rows));
-    return Multiplication{product, memory};
+    return GemmKernel{params, memory};
   }
 
   Status operator()(const RunArgs& run) const {
-    const Operands operands(product.arithmetic, run);
-    product.batch.points(
-        [&](const Walk::Offsets& starts) { multiply_matrices(operands, starts, memory.in(run)); });
+    const Operands operands(params.arithmetic, run);
+    params.batch.for_each_index([&](const LoopNest::Offsets& starts) {
+      multiply_matrices(operands, starts, memory.in(run));
+    });
     return {};
   }
 
-  void multiply_matrices(const Operands& operands, const Walk::Offsets& starts,
+  void multiply_matrices(const Operands& operands, const LoopNest::Offsets& starts,
                          Wide* a_columns) const {
-    const int64_t rows = product.a.rows;
-    const int64_t depth = product.a.columns;
+    const int64_t rows = params.a.rows;
+    const int64_t depth = params.a.columns;
     Wide* b_column = a_columns + rows * depth;
     Wide* sums = b_column + depth;
     for (int64_t k = 0; k < depth; ++k)
-      operands.read_input(product.a.column(starts[1], k), a_columns + k * rows);
+      operands.read_input(params.a.column(starts[1], k), a_columns + k * rows);
 
-    const Matrix result = Matrix::dense(rows, product.b.columns);
+    const Matrix result = Matrix::dense(rows, params.b.columns);
     for (int64_t column = 0; column < result.columns; ++column) {
-      const Run weights = product.b.column(starts[2], column);
+      const Range weights = params.b.column(starts[2], column);
       operands.read_weights(weights, b_column);
       std::fill_n(sums, rows, Wide());
       for (int64_t k = 0; k < depth; ++k) add_multiple(sums, a_columns + k * rows, b_column[k]);
       for (int64_t i = 0; i < rows; ++i) {
-        sums[i] *= static_cast<Wide>(product.alpha);
-        if (operands.has_bias() && product.beta != 0)
-          sums[i] += operands.bias(product.c.column(0, column).at(i), weights.start) *
-                     static_cast<Wide>(product.beta);
+        sums[i] *= static_cast<Wide>(params.alpha);
+        if (operands.has_bias() && params.beta != 0)
+          sums[i] += operands.bias(params.c.column(0, column).at(i), weights.start) *
+                     static_cast<Wide>(params.beta);
         sums[i] = operands.result(sums[i], weights.start);
       }
       operands.write(result.column(starts[0], column), sums);
@@ -100,23 +103,24 @@ struct Multiplication {
   }
 
   void add_multiple(Wide* sums, const Wide* column, Wide factor) const {
-    const int64_t rows = product.a.rows;
+    const int64_t rows = params.a.rows;
     for (int64_t i = 0; i < rows; ++i) sums[i] += column[i] * factor;
   }
 
-  Product product;
+  GemmParams params;
   Scratch<Wide> memory;  // A by columns, then a column each of B and the result.
 };
 
 // `column_axes` has the axis of B that gives the result's columns, unless B is a vector.
-Result<Executable> compute(const KernelArgs& args, Product product, const Dims& column_axes) {
-  if (product.alpha == 1 && product.beta == 1) {
+Result<Executable> specialize_gemm(const KernelArgs& args, GemmParams params,
+                                   const Dims& column_axes) {
+  if (params.alpha == 1 && params.beta == 1) {
     const Value output = args.node().output();
     if (!is_real(output.element()) && !is_quantized(output))
-      return Multiplication<WrappingProducts>::of(args, product);
-    product.arithmetic = Arithmetic::of(args.node(), column_axes);
+      return GemmKernel<WrappingGemmOperands>::of(args, params);
+    params.arithmetic = Arithmetic::of(args.node(), column_axes);
   }
-  return Multiplication<Products>::of(args, product);
+  return GemmKernel<GemmOperands>::of(args, params);
 }
 
 Result<Executable> gemm(const KernelArgs& args) {
@@ -127,17 +131,17 @@ Result<Executable> gemm(const KernelArgs& args) {
   };
   const DimsView dims = node.output().dims();
   const Dims c_strides = broadcast_strides(node.input(2) ? node.input(2).dims() : DimsView(), 2);
-  return compute(args,
-                 {.a = matrix(0, "transA"),
-                  .b = matrix(1, "transB"),
-                  .c = {dims[0], dims[1], c_strides[0], c_strides[1]},
-                  .alpha = node.real("alpha"),
-                  .beta = node.real("beta"),
-                  .batch = Walk({}, {})},
-                 {node.integer("transB") != 0 ? 0 : 1});
+  return specialize_gemm(args,
+                         {.a = matrix(0, "transA"),
+                          .b = matrix(1, "transB"),
+                          .c = {dims[0], dims[1], c_strides[0], c_strides[1]},
+                          .alpha = node.real("alpha"),
+                          .beta = node.real("beta"),
+                          .batch = LoopNest({}, {})},
+                         {node.integer("transB") != 0 ? 0 : 1});
 }
 
-Product batched_product(Node node) {
+GemmParams matmul_params(Node node) {
   Dims a = node.input(0).dims().to_vector();
   Dims b = node.input(1).dims().to_vector();
   if (a.size() == 1) a.insert(a.begin(), 1);
@@ -149,17 +153,17 @@ Product batched_product(Node node) {
   result.insert(result.end(), {rows, b.back()});
   return {.a = Matrix::dense(rows, a.back()),
           .b = Matrix::dense(a.back(), b.back()),
-          .batch = Walk(batch, {dense_strides(result), broadcast_strides(a, rank),
-                                broadcast_strides(b, rank)})};
+          .batch = LoopNest(batch, {dense_strides(result), broadcast_strides(a, rank),
+                                    broadcast_strides(b, rank)})};
 }
 
 Result<Executable> matmul(const KernelArgs& args) {
   const auto rank = static_cast<int64_t>(args.node().input(1).rank());
-  return compute(args, batched_product(args.node()), rank > 1 ? Dims{rank - 1} : Dims());
+  return specialize_gemm(args, matmul_params(args.node()), rank > 1 ? Dims{rank - 1} : Dims());
 }
 
 // The zero points of A, if `index` is 0, or of B: one for all, a list, or a list for each matrix.
-Spread zero_point_spread(Node node, size_t index) {
+Granularity zero_point_granularity(Node node, size_t index) {
   const Value zero_points = node.input(index + 2);
   if (!zero_points || zero_points.type().count() == 1) return {};
   const DimsView dims = node.input(index).dims();
@@ -170,15 +174,15 @@ Spread zero_point_spread(Node node, size_t index) {
 
 Result<Executable> matmul_integers(const KernelArgs& args) {
   const Node node = args.node();
-  Product product = batched_product(node);
-  product.arithmetic = {Arithmetic::Kind::integers, zero_point_spread(node, 0),
-                        zero_point_spread(node, 1)};
-  return Multiplication<Products>::of(args, product);
+  GemmParams params = matmul_params(node);
+  params.arithmetic = {Arithmetic::Kind::integers, zero_point_granularity(node, 0),
+                       zero_point_granularity(node, 1)};
+  return GemmKernel<GemmOperands>::of(args, params);
 }
 
 }  // namespace
 
-KernelTable matrix_kernels() {
+KernelTable matmul_kernels() {
   return {{"Gemm", gemm}, {"MatMul", matmul}, {"MatMulInteger", matmul_integers}};
 }
 

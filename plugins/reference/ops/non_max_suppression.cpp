@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -124,6 +124,6 @@ Result<Executable> non_max_suppression(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable suppression_kernels() { return {{"NonMaxSuppression", non_max_suppression}}; }
+KernelTable nms_kernels() { return {{"NonMaxSuppression", non_max_suppression}}; }
 
 }  // namespace tenon::reference

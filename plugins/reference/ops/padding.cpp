@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/element_copy.hpp"
 #include "base/elements.hpp"
 #include "ops/kernels.hpp"
-#include "base/element_copy.hpp"
 
 namespace tenon::reference {
 namespace {

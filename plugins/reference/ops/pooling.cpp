@@ -3,9 +3,9 @@
 #include <limits>
 
 #include "base/arithmetic.hpp"
-#include "ops/kernels.hpp"
 #include "base/real_view.hpp"
 #include "base/window.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -17,15 +17,15 @@ struct Pool {
     const Images input(node, node.input(0));
     const Images output(node, node.output());
     TENON_TRY_ASSIGN(const auto memory, Scratch<double>::add(args, 2 * input.channels));
-    return Pool{input, output, Window(node, input, output, Window::Motion::slides), memory};
+    return Pool{input, output, Window(node, input, output, Window::Direction::forward), memory};
   }
 
   /// Has `compute(image, pixel, results)` work out the channels of each output pixel.
   template <class Compute>
   void for_each_output(const RunArgs& run, const Compute& compute) const {
     double* results = memory.in(run);
-    const Reals target(run.outputs()[0]);
-    const auto write = target.is_quantized() ? &Reals::write_steps : &Reals::write;
+    const RealView target(run.outputs()[0]);
+    const auto write = target.is_quantized() ? &RealView::write_unscaled : &RealView::write;
     for (int64_t image = 0; image < output.count; ++image) {
       for (int64_t pixel = 0; pixel < output.pixels; ++pixel) {
         compute(image, pixel, results);
@@ -38,9 +38,9 @@ struct Pool {
   template <class Visit>
   void for_each_input(const RunArgs& run, int64_t image, int64_t pixel, const Visit& visit) const {
     double* channels = memory.in(run) + input.channels;
-    const Reals images(run.inputs()[0]);
+    const RealView images(run.inputs()[0]);
     window.for_each_tap(pixel, [&](int64_t source, int64_t /*tap*/) {
-      images.read_steps(input.pixel(image, source), channels);
+      images.read_unscaled(input.pixel(image, source), channels);
       visit(source, channels);
     });
   }
@@ -56,8 +56,8 @@ Result<Executable> average_pool(const KernelArgs& args) {
   const bool counts_padding = args.node().integer("count_include_pad") != 0;
   return [=](const RunArgs& run) {
     const int64_t channels = pool.input.channels;
-    const Reals input(run.inputs()[0]);
-    const Reals output(run.outputs()[0]);
+    const RealView input(run.inputs()[0]);
+    const RealView output(run.outputs()[0]);
     pool.for_each_output(run, [&](int64_t image, int64_t pixel, double* sums) {
       std::fill_n(sums, channels, 0.0);
       double count = 0;
@@ -87,14 +87,14 @@ int64_t to_column_major(int64_t pixel, const Dims& space) {
 void locate_maxima(const Pool& pool, const RunArgs& run, int64_t image, int64_t pixel,
                    const double* maxima, bool is_column_major) {
   auto* indices = run.output<int64_t>(1);
-  const Run target = pool.output.pixel(image, pixel);
+  const Range target = pool.output.pixel(image, pixel);
   for (int64_t c = 0; c < target.count; ++c) indices[target.at(c)] = -1;
   pool.for_each_input(run, image, pixel, [&](int64_t source, const double* items) {
-    const Run place = pool.input.pixel(
+    const Range position = pool.input.pixel(
         image, is_column_major ? to_column_major(source, pool.input.space) : source);
     for (int64_t c = 0; c < target.count; ++c)
       if (indices[target.at(c)] < 0 && (items[c] == maxima[c] || is_nan(items[c])))
-        indices[target.at(c)] = place.at(c);
+        indices[target.at(c)] = position.at(c);
   });
 }
 

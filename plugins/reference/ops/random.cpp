@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <random>
 
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -20,13 +20,13 @@ Engine make_engine(Node node) {
 
 // Fills the output from a standard distribution, stretched by `spread` and moved by `location`.
 template <class Distribution>
-Executable draw_in(Node node, double location, double spread) {
+Executable draw_in(Node node, double location, double scale) {
   using Real = typename Distribution::result_type;
   return [=, engine = make_engine(node), count = node.output().type().count(),
           write = writer_of<double>(node.output())](const RunArgs& run) mutable {
     Distribution standard;
     for (int64_t i = 0; i < count; ++i) {
-      const double item = standard(engine) * Real(spread) + Real(location);
+      const double item = standard(engine) * Real(scale) + Real(location);
       write(run.output<void>(), {i}, &item);
     }
     return Status();
@@ -34,10 +34,10 @@ Executable draw_in(Node node, double location, double spread) {
 }
 
 template <template <class> class Distribution>
-Executable draw(Node node, double location, double spread) {
+Executable draw(Node node, double location, double scale) {
   return node.output().element() == TENON_FLOAT64
-             ? draw_in<Distribution<double>>(node, location, spread)
-             : draw_in<Distribution<float>>(node, location, spread);
+             ? draw_in<Distribution<double>>(node, location, scale)
+             : draw_in<Distribution<float>>(node, location, scale);
 }
 
 Result<Executable> normal(const KernelArgs& args) {

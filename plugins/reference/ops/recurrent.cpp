@@ -2,34 +2,34 @@
 #include <algorithm>
 #include <limits>
 
-#include "base/rnn_cells.hpp"
 #include "base/elements.hpp"
+#include "base/rnn_cells.hpp"
 #include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
 
-enum Input : size_t { x, weights, recurrence, bias, lengths, first_state, first_memory, peepholes };
-enum Output : size_t { every_state, last_state, last_memory };
+enum Input : size_t { x, weights, recurrence, bias, lengths, initial_h, initial_c, peepholes };
+enum Output : size_t { output_y, output_h, output_c };
 
 // One entry of the batch, in one direction.
-struct Track {
+struct Sequence {
   int64_t direction;
   int64_t entry;
 };
 
 // Numbers the rows of the operands, each of which is one input or one state.
 struct Rows {
-  int64_t of_input(Track track, int64_t step) const {
-    return is_batch_first ? track.entry * steps + step : step * batch + track.entry;
+  int64_t of_input(Sequence sequence, int64_t step) const {
+    return is_batch_first ? sequence.entry * steps + step : step * batch + sequence.entry;
   }
-  int64_t of_state(Track track) const {
-    return is_batch_first ? track.entry * directions + track.direction
-                          : track.direction * batch + track.entry;
+  int64_t of_state(Sequence sequence) const {
+    return is_batch_first ? sequence.entry * directions + sequence.direction
+                          : sequence.direction * batch + sequence.entry;
   }
-  int64_t of_output(Track track, int64_t step) const {
-    return is_batch_first ? of_input(track, step) * directions + track.direction
-                          : step * directions * batch + of_state(track);
+  int64_t of_output(Sequence sequence, int64_t step) const {
+    return is_batch_first ? of_input(sequence, step) * directions + sequence.direction
+                          : step * directions * batch + of_state(sequence);
   }
 
   bool is_batch_first;
@@ -59,25 +59,25 @@ class Layer {
     const bool is_batch_first = node.integer("layout") != 0;
     rows_ = {is_batch_first, dims[is_batch_first ? 1 : 0], dims[is_batch_first ? 0 : 1],
              node.input(weights).dims()[0]};
-    settings_ = {.depth = dims[2],
+    settings_ = {.input_size = dims[2],
                  .hidden = node.input(recurrence).dims()[2],
                  .clip = node.attribute("clip") ? node.real("clip")
                                                 : std::numeric_limits<double>::infinity(),
-                 .couples_forget_gate = node.integer("input_forget") != 0,
-                 .resets_after_product = node.integer("linear_before_reset") != 0};
+                 .input_forget = node.integer("input_forget") != 0,
+                 .linear_before_reset = node.integer("linear_before_reset") != 0};
   }
 
   // The arrays of a cell, with their lengths.
   std::array<std::pair<double * Cell::*, int64_t>, 9> arrays() const {
     const int64_t hidden = settings_.hidden;
-    return {{{&Cell::weights, gate_rows_ * settings_.depth},
+    return {{{&Cell::weights, gate_rows_ * settings_.input_size},
              {&Cell::recurrence, gate_rows_ * hidden},
              {&Cell::bias, gate_rows_},
              {&Cell::recurrence_bias, gate_rows_},
              {&Cell::peepholes, 3 * hidden},
-             {&Cell::input, settings_.depth},
+             {&Cell::input, settings_.input_size},
              {&Cell::state, hidden},
-             {&Cell::memory, hidden},
+             {&Cell::cell_state, hidden},
              {&Cell::sums, gate_rows_}}};
   }
   size_t scratch_size() const {
@@ -93,7 +93,7 @@ class Layer {
     for (int64_t direction = 0; direction < rows_.directions; ++direction) {
       load_weights(run, direction, cell);
       for (int64_t entry = 0; entry < rows_.batch; ++entry)
-        TENON_TRY(follow(run, cell, {direction, entry}));
+        TENON_TRY(run_sequence(run, cell, {direction, entry}));
     }
     return {};
   }
@@ -113,36 +113,36 @@ class Layer {
 
   void load_weights(const RunArgs& run, int64_t direction, Cell& cell) const {
     cell.activations = &activations_[direction * std::ssize(activations_) / rows_.directions];
-    load(run, weights, direction, gate_rows_ * cell.depth, cell.weights);
+    load(run, weights, direction, gate_rows_ * cell.input_size, cell.weights);
     load(run, recurrence, direction, gate_rows_ * cell.hidden, cell.recurrence);
     load(run, bias, 2 * direction, gate_rows_, cell.bias);
     load(run, bias, 2 * direction + 1, gate_rows_, cell.recurrence_bias);
     load(run, peepholes, direction, 3 * cell.hidden, cell.peepholes);
   }
 
-  Status follow(const RunArgs& run, const Cell& cell, Track track) const {
+  Status run_sequence(const RunArgs& run, const Cell& cell, Sequence sequence) const {
     int64_t length = rows_.steps;
-    if (read_length_) read_length_(run.input<void>(lengths), {track.entry}, &length);
+    if (read_length_) read_length_(run.input<void>(lengths), {sequence.entry}, &length);
     if (length < 0 || length > rows_.steps)
       return invalid("the sequence length ", length, " is outside [0, ", rows_.steps, "]");
 
-    load(run, first_state, rows_.of_state(track), cell.hidden, cell.state);
-    load(run, first_memory, rows_.of_state(track), cell.hidden, cell.memory);
+    load(run, initial_h, rows_.of_state(sequence), cell.hidden, cell.state);
+    load(run, initial_c, rows_.of_state(sequence), cell.hidden, cell.cell_state);
     for (int64_t done = 0; done < length; ++done) {
-      const int64_t step = is_reverse_ || track.direction == 1 ? length - 1 - done : done;
-      load(run, x, rows_.of_input(track, step), cell.depth, cell.input);
+      const int64_t step = is_reverse_ || sequence.direction == 1 ? length - 1 - done : done;
+      load(run, x, rows_.of_input(sequence, step), cell.input_size, cell.input);
       step_(cell);
-      store(run, every_state, rows_.of_output(track, step), cell.state);
+      store(run, output_y, rows_.of_output(sequence, step), cell.state);
     }
 
     // The steps past the length give zeros, as do the states of an entry that is only padding.
     double* zeros = cell.sums;
     std::fill_n(zeros, cell.hidden, 0);
     for (int64_t step = length; step < rows_.steps; ++step)
-      store(run, every_state, rows_.of_output(track, step), zeros);
+      store(run, output_y, rows_.of_output(sequence, step), zeros);
     const bool is_padding = length == 0 && rows_.steps > 0;
-    store(run, last_state, rows_.of_state(track), is_padding ? zeros : cell.state);
-    store(run, last_memory, rows_.of_state(track), is_padding ? zeros : cell.memory);
+    store(run, output_h, rows_.of_state(sequence), is_padding ? zeros : cell.state);
+    store(run, output_c, rows_.of_state(sequence), is_padding ? zeros : cell.cell_state);
     return {};
   }
 

@@ -4,15 +4,15 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
 
 // These give the result of a reduction over no elements.
-constexpr auto zero = []<class Wide>(Wide, tenon_element) { return Wide(0); };
-constexpr auto one = []<class Wide>(Wide, tenon_element) { return Wide(1); };
+constexpr auto initial_zero = []<class Wide>(Wide, tenon_element) { return Wide(0); };
+constexpr auto initial_one = []<class Wide>(Wide, tenon_element) { return Wide(1); };
 
 bool is_signed(tenon_element element) {
   return element == TENON_INT8 || element == TENON_INT16 || element == TENON_INT32 ||
@@ -37,24 +37,24 @@ template <class Wide>
 struct Reduction {
   Status operator()(const RunArgs& run) const {
     std::array<Wide, block_size> block;
-    kept.points([&](const Walk::Offsets& at) {
+    kept.for_each_index([&](const LoopNest::Offsets& at) {
       Wide total = initial;
-      const auto take_row = [&](const Walk::Row& row) {
+      const auto take_row = [&](const LoopNest::Row& row) {
         for (int64_t first = 0; first < row.length(); first += block_size) {
-          const Run part = row[0].part(first, block_size);
+          const Range part = row[0].part(first, block_size);
           read(run.input<void>(0), part, block.data());
           total = accumulate(total, block.data(), part.count);
         }
       };
-      reduced.rows(take_row, {at[0]});
+      reduced.for_each_row(take_row, {at[0]});
       total = divide(total, divisor);
       write(run.output<void>(), {at[1]}, &total);
     });
     return {};
   }
 
-  Walk kept;     // Over the input and the output.
-  Walk reduced;  // Over the input.
+  LoopNest kept;     // Over the input and the output.
+  LoopNest reduced;  // Over the input.
   Wide initial;
   Wide (*accumulate)(Wide total, const Wide* items, int64_t count);
   Wide divisor;
@@ -74,8 +74,8 @@ Result<Executable> reduce(const KernelArgs& args) {
   for (const int64_t axis : axes) kept[axis] = 1;
   return with_wide_type(data.element(), [&]<class Wide>(Wide wide) -> Executable {
     return Reduction<Wide>{
-        .kept = Walk(kept, {strides, dense_strides(kept)}),
-        .reduced = Walk(reduced, {select(strides, axes)}),
+        .kept = LoopNest(kept, {strides, dense_strides(kept)}),
+        .reduced = LoopNest(reduced, {select(strides, axes)}),
         .initial = Initial(wide, data.element()),
         .accumulate =
             [](Wide total, const Wide* items, int64_t count) {
@@ -88,7 +88,7 @@ Result<Executable> reduce(const KernelArgs& args) {
 }
 
 template <class Wide>
-struct Cumulation {
+struct Scan {
   Status operator()(const RunArgs& run) const {
     const int64_t rank = std::ssize(dims);
     const int64_t given = axis.in(run);
@@ -96,17 +96,17 @@ struct Cumulation {
       return invalid("axis ", given, " is outside [", -rank, ", ", rank - 1, "]");
     const Lines lines(dims, given < 0 ? given + rank : given);
     for (int64_t index = 0; index < lines.count(); ++index) {
-      const Run line = lines[index];
-      accumulate(run, is_reversed ? Run{line.at(line.count - 1), line.count, -line.step} : line);
+      const Range line = lines[index];
+      accumulate(run, is_reversed ? Range{line.at(line.count - 1), line.count, -line.step} : line);
     }
     return {};
   }
 
-  void accumulate(const RunArgs& run, Run line) const {
+  void accumulate(const RunArgs& run, Range line) const {
     std::array<Wide, block_size> block;
     Wide total = initial;
     for (int64_t first = 0; first < line.count; first += block_size) {
-      const Run part = line.part(first, block_size);
+      const Range part = line.part(first, block_size);
       read(run.input<void>(0), part, block.data());
       for (int64_t i = 0; i < part.count; ++i) {
         const Wide earlier = std::exchange(total, combine(total, block[i]));
@@ -127,37 +127,40 @@ struct Cumulation {
 };
 
 template <auto Combine, auto Initial>
-Result<Executable> cumulate(const KernelArgs& args) {
+Result<Executable> scan(const KernelArgs& args) {
   const Node node = args.node();
   const Value data = node.input(0);
   return with_wide_type(data.element(), [&]<class Wide>(Wide wide) -> Executable {
-    return Cumulation<Wide>{.dims = data.dims().to_vector(),
-                            .axis = {node, 1},
-                            .is_reversed = node.integer("reverse") != 0,
-                            .is_exclusive = node.integer("exclusive") != 0,
-                            .initial = Initial(wide, data.element()),
-                            .combine = Combine,
-                            .read = reader_of<Wide>(data),
-                            .write = writer_of<Wide>(data)};
+    return Scan<Wide>{.dims = data.dims().to_vector(),
+                      .axis = {node, 1},
+                      .is_reversed = node.integer("reverse") != 0,
+                      .is_exclusive = node.integer("exclusive") != 0,
+                      .initial = Initial(wide, data.element()),
+                      .combine = Combine,
+                      .read = reader_of<Wide>(data),
+                      .write = writer_of<Wide>(data)};
   });
 }
 
 // NaN beats every number, as in NumPy.
-template <class Beats>
-Result<Executable> search(const KernelArgs& args) {
+template <class Compare>
+Result<Executable> arg_reduce(const KernelArgs& args) {
   const Value data = args.node().input(0);
   const Lines lines(data.dims(), args.node().integer("axis"));
   const bool takes_last = args.node().integer("select_last_index") != 0;
   return with_wide_type(data.element(), [&]<class Wide>(Wide) -> Result<Executable> {
     TENON_TRY_ASSIGN(const auto memory, Scratch<Wide>::add(args, lines.length));
     return [=, read = reader_of<Wide>(data)](const RunArgs& run) {
-      const auto beats = [](Wide a, Wide b) { return Beats()(a, b) || (is_nan(a) && !is_nan(b)); };
+      const auto is_better = [](Wide a, Wide b) {
+        return Compare()(a, b) || (is_nan(a) && !is_nan(b));
+      };
       Wide* items = memory.in(run);
       for (int64_t line = 0; line < lines.count(); ++line) {
         read(run.input<void>(0), lines[line], items);
         int64_t best = 0;
         for (int64_t i = 1; i < lines.length; ++i)
-          if (takes_last ? !beats(items[best], items[i]) : beats(items[i], items[best])) best = i;
+          if (takes_last ? !is_better(items[best], items[i]) : is_better(items[i], items[best]))
+            best = i;
         run.output<int64_t>()[line] = best;
       }
       return Status();
@@ -169,11 +172,15 @@ Result<Executable> search(const KernelArgs& args) {
 
 KernelTable reduction_kernels() {
   return {
-      {"ArgMax", search<std::greater<>>},      {"ArgMin", search<std::less<>>},
-      {"CumProd", cumulate<multiply, one>},    {"CumSum", cumulate<add, zero>},
-      {"ReduceMax", reduce<larger, lowest>},   {"ReduceMean", reduce<add, zero, Finish::mean>},
-      {"ReduceMin", reduce<smaller, highest>}, {"ReduceProd", reduce<multiply, one>},
-      {"ReduceSum", reduce<add, zero>},
+      {"ArgMax", arg_reduce<std::greater<>>},
+      {"ArgMin", arg_reduce<std::less<>>},
+      {"CumProd", scan<multiply, initial_one>},
+      {"CumSum", scan<add, initial_zero>},
+      {"ReduceMax", reduce<larger, lowest>},
+      {"ReduceMean", reduce<add, initial_zero, Finish::mean>},
+      {"ReduceMin", reduce<smaller, highest>},
+      {"ReduceProd", reduce<multiply, initial_one>},
+      {"ReduceSum", reduce<add, initial_zero>},
   };
 }
 

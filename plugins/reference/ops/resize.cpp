@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/elements.hpp"
-#include "ops/kernels.hpp"
 #include "base/element_copy.hpp"
+#include "base/elements.hpp"
 #include "base/resize_sampling.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -127,6 +127,6 @@ Result<Executable> resize(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable resizing_kernels() { return {{"Resize", resize}}; }
+KernelTable resize_kernels() { return {{"Resize", resize}}; }
 
 }  // namespace tenon::reference

@@ -5,8 +5,8 @@
 
 #include "base/arithmetic.hpp"
 #include "base/interpolation.hpp"
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -67,11 +67,11 @@ struct Regions {
 };
 
 // The evenly spaced samples of one bin along one axis.
-struct Samples {
+struct BinSamples {
   double at(int64_t index) const { return start + (static_cast<double>(index) + 0.5) * step; }
 
   /// Those within a pixel of the image. The rest are zero, and a vast region has very many.
-  Run near_image(int64_t extent) const {
+  Range near_image(int64_t extent) const {
     const auto count_while = [&](auto is_before) {
       int64_t passed = 0;
       for (auto jump = static_cast<int64_t>(std::bit_floor<uint64_t>(count)); jump > 0; jump /= 2)
@@ -100,7 +100,7 @@ struct RoiAlign {
     });
   }
 
-  Samples samples(double first, double last, int64_t bin, int64_t bins) const {
+  BinSamples samples(double first, double last, int64_t bin, int64_t bins) const {
     const Rounding& rounded = regions.rounded;
     const double shift = has_half_pixels ? 0.5 : 0;
     double size = rounded(rounded(last - shift) - rounded(first - shift));
@@ -113,11 +113,11 @@ struct RoiAlign {
   }
 
   // ONNX's maximum is over the weighted neighbours of every sample, not over the samples.
-  void pool(const RunArgs& run, int64_t image, const Samples& ys, const Samples& xs,
+  void pool(const RunArgs& run, int64_t image, const BinSamples& ys, const BinSamples& xs,
             double* results) const {
     const int64_t channels = regions.output.channels;
-    const Run rows = ys.near_image(regions.input.space[0]);
-    const Run columns = xs.near_image(regions.input.space[1]);
+    const Range rows = ys.near_image(regions.input.space[0]);
+    const Range columns = xs.near_image(regions.input.space[1]);
     const double total = static_cast<double>(ys.count) * static_cast<double>(xs.count);
     std::fill_n(results, channels, takes_maximum && total > 0 ? no_maximum : 0.0);
     bool has_zeros = rows.count < ys.count || columns.count < xs.count;
@@ -129,10 +129,10 @@ struct RoiAlign {
       ++neighbours;
     };
     for (int64_t i = 0; i < rows.count * columns.count; ++i) {
-      const std::array place{ys.at(rows.at(i / columns.count)),
-                             xs.at(columns.at(i % columns.count))};
+      const std::array position{ys.at(rows.at(i / columns.count)),
+                                xs.at(columns.at(i % columns.count))};
       neighbours = 0;
-      input.for_each_neighbour(run, image, {0, channels}, place.data(), std::cref(take));
+      input.for_each_neighbour(run, image, {0, channels}, position.data(), std::cref(take));
       has_zeros = has_zeros || neighbours < 4;  // At the edge, the others have no weight.
     }
     for (int64_t c = 0; takes_maximum && has_zeros && c < channels; ++c)
@@ -149,14 +149,14 @@ struct RoiAlign {
 Result<Executable> roi_align(const KernelArgs& args) {
   const Node node = args.node();
   TENON_TRY_ASSIGN(const Regions regions, Regions::of(args));
-  TENON_TRY_ASSIGN(const auto input, Interpolator::add(args, Filter::linear, Beyond::edge));
+  TENON_TRY_ASSIGN(const auto input, Interpolator::add(args, Filter::linear, BorderMode::edge));
   return RoiAlign{regions, input, node.integer("sampling_ratio"),
                   node.text("coordinate_transformation_mode") == "half_pixel",
                   node.text("mode") == "max"};
 }
 
 // The whole pixels of one bin along one axis. The region includes both of its corners.
-Run covered_pixels(const Regions& regions, const Corners& corners, size_t axis, int64_t bin) {
+Range covered_pixels(const Regions& regions, const Corners& corners, size_t axis, int64_t bin) {
   const double first = std::round(corners[1 - axis]);
   const double size = std::max(std::round(corners[3 - axis]) - first + 1, 1.0);
   const double bin_size = regions.rounded(size / static_cast<double>(regions.output.space[axis]));
@@ -179,8 +179,8 @@ Result<Executable> max_roi_pool(const KernelArgs& args) {
     double* values = memory.in(run);
     return regions.for_each_bin(run, [&](int64_t image, const Corners& corners, int64_t row,
                                          int64_t column, double* maxima) {
-      const Run rows = covered_pixels(regions, corners, 0, row);
-      const Run columns = covered_pixels(regions, corners, 1, column);
+      const Range rows = covered_pixels(regions, corners, 0, row);
+      const Range columns = covered_pixels(regions, corners, 1, column);
       std::fill_n(maxima, channels, rows.count * columns.count > 0 ? no_maximum : 0.0);
       for (int64_t i = 0; i < rows.count * columns.count; ++i) {
         const int64_t pixel =
@@ -194,6 +194,6 @@ Result<Executable> max_roi_pool(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable region_kernels() { return {{"MaxRoiPool", max_roi_pool}, {"RoiAlign", roi_align}}; }
+KernelTable roi_kernels() { return {{"MaxRoiPool", max_roi_pool}, {"RoiAlign", roi_align}}; }
 
 }  // namespace tenon::reference

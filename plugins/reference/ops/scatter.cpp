@@ -2,8 +2,8 @@
 #include <cstring>
 
 #include "base/arithmetic.hpp"
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -31,7 +31,7 @@ Merge reducing(Value data, std::string_view reduction) {
     std::array<Wide, block_size> results;
     std::array<Wide, block_size> updates;
     for (int64_t first = 0; first < count; first += block_size) {
-      const Run target = Run{to, count}.part(first, block_size);
+      const Range target = Range{to, count}.part(first, block_size);
       read(run.output<void>(), target, results.data());
       read(run.input<void>(2), {from + first, target.count}, updates.data());
       for (int64_t i = 0; i < target.count; ++i) results[i] = combine(results[i], updates[i]);
@@ -63,8 +63,8 @@ Result<Executable> with_reduction(Node node, const Scatter& scatter) {
 Result<Executable> scatter_elements(const KernelArgs& args) {
   TENON_TRY_ASSIGN(const auto indices, ElementIndices::add(args));
   return with_reduction(args.node(), [=](const RunArgs& run, const Merge& merge) {
-    return indices.for_each(run,
-                            [&](int64_t update, int64_t place) { merge(run, place, update, 1); });
+    return indices.for_each(
+        run, [&](int64_t update, int64_t position) { merge(run, position, update, 1); });
   });
 }
 
@@ -93,8 +93,8 @@ Result<Executable> tensor_scatter(const KernelArgs& args) {
         return invalid("an update of ", steps, " at index ", start, " is outside an axis of ",
                        cache.length, " elements");
       for (int64_t step = 0; step < steps; ++step) {
-        const int64_t place = (start % cache.length + cache.length + step) % cache.length;
-        merge(run, (block * cache.length + place) * cache.inner,
+        const int64_t position = (start % cache.length + cache.length + step) % cache.length;
+        merge(run, (block * cache.length + position) * cache.inner,
               (block * steps + step) * cache.inner, cache.inner);
       }
     }
@@ -108,16 +108,16 @@ Result<Executable> max_unpool(const KernelArgs& args) {
   TENON_TRY_ASSIGN(const Indices indices, Indices::add(args, Dims{output.type().count()}));
   return [indices, merge = overwriting(output, 0),
           size = output.type().byte_size()](const RunArgs& run) -> Status {
-    TENON_TRY_ASSIGN(const int64_t* places, indices.resolve(run));
+    TENON_TRY_ASSIGN(const int64_t* positions, indices.resolve(run));
     std::memset(run.output<void>(), 0, size);
-    for (int64_t i = 0; i < indices.count(); ++i) merge(run, places[i], i, 1);
+    for (int64_t i = 0; i < indices.count(); ++i) merge(run, positions[i], i, 1);
     return {};
   };
 }
 
 }  // namespace
 
-KernelTable scattering_kernels() {
+KernelTable scatter_kernels() {
   return {
       {"MaxUnpool", max_unpool},
       {"ScatterElements", scatter_elements},

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "base/arithmetic.hpp"
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -32,7 +32,7 @@ Result<Executable> top_k(const KernelArgs& args) {
           if (precedes(items[a], items[b])) return !takes_largest;
           return precedes(items[b], items[a]) ? takes_largest : a < b;
         });
-        const Run target = to[line];
+        const Range target = to[line];
         for (int64_t i = 0; i < to.length; ++i) {
           write(run.output<void>(), {target.at(i)}, &items[order[i]]);
           if (run.outputs()[1]) run.output<int64_t>(1)[target.at(i)] = order[i];
@@ -116,16 +116,17 @@ Result<Executable> compress(const KernelArgs& args) {
 }
 
 // Equal slices. `members` lists them, first one first.
-struct Class {
+struct EquivalenceClass {
   const int64_t* members;
   int64_t size;
 };
 
 struct Unique {
   Status operator()(const RunArgs& run) const {
-    const Span<Class> classes = classify(run, order_memory.in(run), class_memory.in(run));
+    const Span<EquivalenceClass> classes =
+        classify(run, order_memory.in(run), class_memory.in(run));
     if (!is_sorted)
-      std::ranges::sort(classes, {}, [](const Class& each) { return each.members[0]; });
+      std::ranges::sort(classes, {}, [](const EquivalenceClass& each) { return each.members[0]; });
     const int64_t count = std::ssize(classes);
     int64_t* firsts = first_memory.in(run);
     int64_t* sizes = nullptr;
@@ -146,29 +147,32 @@ struct Unique {
   }
 
   /// Gives the classes in ascending order. Their members lie in `order`.
-  std::function<Span<Class>(const RunArgs& run, int64_t* order, Class* classes)> classify;
+  std::function<Span<EquivalenceClass>(const RunArgs& run, int64_t* order,
+                                       EquivalenceClass* classes)>
+      classify;
   SlicePicker picker;
   bool is_sorted;
   bool wants_firsts;
   bool wants_sizes;
   Scratch<int64_t> order_memory;
   Scratch<int64_t> first_memory;
-  Scratch<Class> class_memory;
+  Scratch<EquivalenceClass> class_memory;
 };
 
 // Compares two slices element by element: negative if `a` comes first, and zero if they are equal.
 template <class Wide>
 int compare_slices(const Wide* items, const Lines& lines, int64_t a, int64_t b) {
   for (int64_t line = 0; line < lines.count(); ++line) {
-    const Run along = lines[line];
+    const Range along = lines[line];
     if (precedes(items[along.at(a)], items[along.at(b)])) return -1;
     if (precedes(items[along.at(b)], items[along.at(a)])) return 1;
   }
   return 0;
 }
 
-Span<Class> find_classes(int64_t length, const std::function<int(int64_t, int64_t)>& compare,
-                         int64_t* order, Class* classes) {
+Span<EquivalenceClass> find_classes(int64_t length,
+                                    const std::function<int(int64_t, int64_t)>& compare,
+                                    int64_t* order, EquivalenceClass* classes) {
   std::iota(order, order + length, 0);
   std::sort(order, order + length, [&](int64_t a, int64_t b) {
     const int comparison = compare(a, b);
@@ -188,10 +192,10 @@ Result<Executable> unique(const KernelArgs& args) {
   const Lines lines = picker.lines();
   TENON_TRY_ASSIGN(const auto order_memory, Scratch<int64_t>::add(args, lines.length));
   TENON_TRY_ASSIGN(const auto first_memory, Scratch<int64_t>::add(args, lines.length));
-  TENON_TRY_ASSIGN(const auto class_memory, Scratch<Class>::add(args, lines.length));
+  TENON_TRY_ASSIGN(const auto class_memory, Scratch<EquivalenceClass>::add(args, lines.length));
   return with_wide_type(node.input(0).element(), [&]<class Wide>(Wide) -> Result<Executable> {
     TENON_TRY_ASSIGN(const auto data, WholeInput<Wide>::add(args, 0));
-    const auto classify = [=](const RunArgs& run, int64_t* order, Class* classes) {
+    const auto classify = [=](const RunArgs& run, int64_t* order, EquivalenceClass* classes) {
       const auto compare = [&lines, items = data.in(run)](int64_t a, int64_t b) {
         return compare_slices(items, lines, a, b);
       };
@@ -210,7 +214,7 @@ Result<Executable> unique(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable selecting_kernels() {
+KernelTable selection_kernels() {
   return {{"Compress", compress}, {"NonZero", non_zero}, {"TopK", top_k}, {"Unique", unique}};
 }
 

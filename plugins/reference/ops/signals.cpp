@@ -3,31 +3,31 @@
 #include <numbers>
 
 #include "base/fourier.hpp"
-#include "ops/kernels.hpp"
 #include "base/operands.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
 
 // A tensor whose last axis holds a real part, and perhaps an imaginary one. Runs count numbers,
 // not parts.
-class Numbers {
+class ComplexAccessor {
  public:
-  Numbers(Value value, int64_t parts)
+  ComplexAccessor(Value value, int64_t parts)
       : parts_(parts), read_(reader_of<double>(value)), write_(writer_of<double>(value)) {}
 
-  void read(const void* elements, Run run, Complex* numbers) const {
-    for (int64_t i = 0; i < run.count; ++i) {
+  void read(const void* elements, Range range, Complex* numbers) const {
+    for (int64_t i = 0; i < range.count; ++i) {
       std::array<double, 2> parts{};
-      read_(elements, {run.at(i) * parts_, parts_}, parts.data());
+      read_(elements, {range.at(i) * parts_, parts_}, parts.data());
       numbers[i] = {parts[0], parts[1]};
     }
   }
 
-  void write(void* elements, Run run, const Complex* numbers) const {
-    for (int64_t i = 0; i < run.count; ++i) {
+  void write(void* elements, Range range, const Complex* numbers) const {
+    for (int64_t i = 0; i < range.count; ++i) {
       const std::array parts{numbers[i].real(), numbers[i].imag()};
-      write_(elements, {run.at(i) * parts_, parts_}, parts.data());
+      write_(elements, {range.at(i) * parts_, parts_}, parts.data());
     }
   }
 
@@ -42,8 +42,8 @@ Result<Executable> dft(const KernelArgs& args) {
   const size_t rank = node.input(0).rank() - 1;
   const Lines from(node.input(0).dims().first(rank), node.integer("axis"));
   const Lines to(node.output().dims().first(rank), node.integer("axis"));
-  const Numbers input(node.input(0), node.input(0).dims().back());
-  const Numbers output(node.output(), node.output().dims().back());
+  const ComplexAccessor input(node.input(0), node.input(0).dims().back());
+  const ComplexAccessor output(node.output(), node.output().dims().back());
   const int64_t length = node.integer("dft_length");
   const bool is_inverse = node.integer("inverse") != 0;
   // The rest of a real signal's spectrum mirrors this much of it.
@@ -66,8 +66,8 @@ Result<Executable> dft(const KernelArgs& args) {
 Result<Executable> stft(const KernelArgs& args) {
   const Node node = args.node();
   const Value signal = node.input(0);
-  const Numbers input(signal, signal.rank() == 3 ? signal.dims().back() : 1);
-  const Numbers output(node.output(), 2);
+  const ComplexAccessor input(signal, signal.rank() == 3 ? signal.dims().back() : 1);
+  const ComplexAccessor output(node.output(), 2);
   const int64_t samples = signal.dims()[1];
   const int64_t frames = node.output().dims()[1];
   const int64_t all_frames = frames * signal.dims()[0];
@@ -116,7 +116,7 @@ Result<Executable> hann(const KernelArgs& args) { return cosine_window(args.node
 double to_mel(double hertz) { return 2595 * std::log10(1 + hertz / 700); }
 double to_hertz(double mel) { return 700 * (std::pow(10, mel / 2595) - 1); }
 
-double triangle(double x, double left, double peak, double right) {
+double triangle_weight(double x, double left, double peak, double right) {
   if (x == peak) return 1;
   if (x <= left || x >= right) return 0;
   return x < peak ? (x - left) / (peak - left) : (right - x) / (right - peak);
@@ -145,7 +145,7 @@ Result<Executable> mel_weights(const KernelArgs& args) {
       const std::array corners{corner(band), corner(band + 1), corner(band + 2)};
       for (int64_t bin = 0; bin < bins; ++bin) {
         const double weight =
-            triangle(static_cast<double>(bin), corners[0], corners[1], corners[2]);
+            triangle_weight(static_cast<double>(bin), corners[0], corners[1], corners[2]);
         write(run.output<void>(), {bin * bands + band}, &weight);
       }
     }

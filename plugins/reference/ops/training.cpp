@@ -18,14 +18,14 @@ struct Logits {
   double log_probability(int64_t c) const { return double{items[c]} - items[best] - log_total; }
 
   /// Against `shares`, or the one class `label` if they are null. `gradient` may be null.
-  double loss(const float* shares, int64_t label, double weight, float* gradient) const {
-    const double total = shares ? std::accumulate(shares, shares + count, 0.0) : 1;
+  double loss(const float* targets, int64_t label, double weight, float* gradient) const {
+    const double total = targets ? std::accumulate(targets, targets + count, 0.0) : 1;
     double sum = 0;
     for (int64_t c = 0; c < count; ++c) {
-      const double share = shares ? shares[c] : static_cast<double>(c == label);
-      if (share != 0) sum -= share * log_probability(c);
+      const double target = targets ? targets[c] : static_cast<double>(c == label);
+      if (target != 0) sum -= target * log_probability(c);
       if (gradient)
-        gradient[c] = static_cast<float>(weight * (total * std::exp(log_probability(c)) - share));
+        gradient[c] = static_cast<float>(weight * (total * std::exp(log_probability(c)) - target));
     }
     return sum;
   }
@@ -46,14 +46,14 @@ Result<Executable> cross_entropy(const KernelArgs& args) {
     int64_t correct = 0;
     for (int64_t row = 0; row < rows; ++row) {
       const Logits logits(run.input<float>(0) + row * classes, classes);
-      const float* shares = has_indices ? nullptr : run.input<float>(1) + row * classes;
+      const float* targets = has_indices ? nullptr : run.input<float>(1) + row * classes;
       const int64_t label = has_indices ? run.input<int64_t>(1)[row]
-                                        : std::max_element(shares, shares + classes) - shares;
+                                        : std::max_element(targets, targets + classes) - targets;
       if (label < 0 || label >= classes)
         return invalid("class ", label, " is outside [0, ", classes - 1, "]");
       correct += label == logits.best ? 1 : 0;
       auto* gradients = run.output<float>(2);
-      loss += logits.loss(shares, label, weight, gradients ? gradients + row * classes : nullptr);
+      loss += logits.loss(targets, label, weight, gradients ? gradients + row * classes : nullptr);
     }
     *run.output<float>() = static_cast<float>(weight * loss);
     if (auto* count = run.output<int64_t>(1)) *count = correct;

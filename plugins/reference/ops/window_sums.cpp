@@ -4,8 +4,8 @@
 
 #include "base/arithmetic.hpp"
 #include "base/elements.hpp"
-#include "ops/kernels.hpp"
 #include "base/window.hpp"
+#include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
@@ -13,10 +13,10 @@ namespace {
 // Each output element is `finish` of the sum of `term(run, plane, source, tap)` over its window.
 // A plane is one channel of one image.
 template <class Wide, class Term, class Finish>
-Executable sum_windows(Node node, const Images& source, Window::Motion motion, Term term,
+Executable sum_windows(Node node, const Images& source, Window::Direction direction, Term term,
                        Finish finish) {
   const Images output(node, node.output());
-  return [=, window = Window(node, source, output, motion),
+  return [=, window = Window(node, source, output, direction),
           write = writer_of<Wide>(node.output())](const RunArgs& run) {
     for (int64_t plane = 0; plane < output.count * output.channels; ++plane) {
       for (int64_t pixel = 0; pixel < output.pixels; ++pixel) {
@@ -41,7 +41,7 @@ Result<Executable> lp_pool(const KernelArgs& args) {
     read(run.input<void>(0), {plane * pixels + pixel}, &x);
     return std::pow(std::abs(x), p);
   };
-  return sum_windows<double>(node, input, Window::Motion::slides, power,
+  return sum_windows<double>(node, input, Window::Direction::forward, power,
                              [p](double sum) { return std::pow(sum, 1 / p); });
 }
 
@@ -58,7 +58,7 @@ Result<Executable> col2im(const KernelArgs& args) {
       read(run.input<void>(0), {(plane * taps + tap) * count + block}, &x);
       return x;
     };
-    return sum_windows<Wide>(node, blocks, Window::Motion::spreads, entry, std::identity());
+    return sum_windows<Wide>(node, blocks, Window::Direction::transposed, entry, std::identity());
   });
 }
 

@@ -43,9 +43,9 @@ TEST_CASE("Gemm transposes, scales, and adds a C of any shape") {
 
 TEST_CASE("A product takes on a bias, a residual, an activation and a reshape") {
   Network net;
-  const ValueId product = net.op("MatMul", {net.input({6, 9}), net.weights({9, 10})});
+  const ValueId matmul = net.op("MatMul", {net.input({6, 9}), net.weights({9, 10})});
   const ValueId sum =
-      net.op("Add", {net.op("Add", {product, net.weights({10})}), net.input({6, 10})});
+      net.op("Add", {net.op("Add", {matmul, net.weights({10})}), net.input({6, 10})});
   const ValueId clipped = net.op("Clip", {sum, net.number(-0.5F), net.number(1)});
   net.output(net.op("Reshape", {clipped, net.list({2, 30})}));
   CHECK(compare_on_opencl(net) == "opencl:MatMul+Add+Add+Clip+Reshape");

@@ -14,8 +14,8 @@ struct Overrides {
   std::atomic<cl_int> allocation = CL_SUCCESS;
   std::atomic<cl_int> build = CL_SUCCESS;
   std::atomic<cl_int> finish = CL_SUCCESS;
-  std::atomic<cl_ulong> largest_block = 0;
-  std::atomic<size_t> largest_group = 0;
+  std::atomic<cl_ulong> max_alloc_size = 0;
+  std::atomic<size_t> max_group_size = 0;
 };
 Overrides overrides;
 
@@ -64,10 +64,10 @@ cl_int clFinish(cl_command_queue queue) {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void* value,
                        size_t* needed) {
   const cl_int code = REAL(clGetDeviceInfo)(device, what, size, value, needed);
-  if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && overrides.largest_block != 0)
-    *static_cast<cl_ulong*>(value) = overrides.largest_block;
-  if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE && overrides.largest_group != 0)
-    *static_cast<size_t*>(value) = overrides.largest_group;
+  if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && overrides.max_alloc_size != 0)
+    *static_cast<cl_ulong*>(value) = overrides.max_alloc_size;
+  if (what == CL_DEVICE_MAX_WORK_GROUP_SIZE && overrides.max_group_size != 0)
+    *static_cast<size_t*>(value) = overrides.max_group_size;
   return code;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
@@ -122,7 +122,7 @@ TEST_CASE("A kernel that the driver cannot compile is left to the next backend")
 }
 
 TEST_CASE("The device's largest block limits a tensor, and the arena") {
-  const Override small(overrides.largest_block, 4096);
+  const Override small(overrides.max_alloc_size, 4096);
   const Runtime runtime = opencl_runtime();
   must(try_running(sum_of_two(100), runtime));
   check_mentions(failure(try_running(sum_of_two(1000), runtime), TENON_OUT_OF_MEMORY),
@@ -132,7 +132,7 @@ TEST_CASE("The device's largest block limits a tensor, and the arena") {
 }
 
 TEST_CASE("A device with small groups cannot be given the tuning for GPUs") {
-  const Override small(overrides.largest_group, 32);
+  const Override small(overrides.max_group_size, 32);
   must(try_running(sum_of_two(), opencl_runtime()));
   check_mentions(
       failure(try_running(sum_of_two(), opencl_runtime({{"tuning", "gpu"}})), TENON_UNSUPPORTED),

@@ -34,9 +34,9 @@ TEST_CASE("Parameters that are computed stay on the host, and shapes may change"
 
 TEST_CASE("A fused Add whose open extents turn out to differ still broadcasts") {
   Network net;
-  const ValueId product =
+  const ValueId matmul =
       net.op("MatMul", {net.input({1, 4}, TENON_FLOAT32, {0}), net.weights({4, 3})});
-  net.output(net.op("Add", {product, net.input({1, 3}, TENON_FLOAT32, {0})}));
+  net.output(net.op("Add", {matmul, net.input({1, 3}, TENON_FLOAT32, {0})}));
   for (const auto& [left, right] : {std::pair(5, 5), std::pair(5, 1), std::pair(1, 5)}) {
     const Arrays inputs{{{left, 4}, noise({left, 4}, 1)}, {{right, 3}, noise({right, 3}, 2)}};
     check_close(run(with_fallback(net.model(tuned_runtime())), inputs),
@@ -121,7 +121,7 @@ TEST_CASE("Sessions of one model share their weights, and run at once") {
     threads.reserve(sessions.size());
     for (uint32_t i = 0; i < sessions.size(); ++i)
       threads.emplace_back([&, i] {
-        for (int turn = 0; turn < 20; ++turn) results[i] = run(sessions[i], net.inputs(i));
+        for (int repeat = 0; repeat < 20; ++repeat) results[i] = run(sessions[i], net.inputs(i));
       });
   }
   for (uint32_t i = 0; i < sessions.size(); ++i)

@@ -10,7 +10,7 @@ using Floats8 [[gnu::vector_size(32)]] = float;
 using Floats16 [[gnu::vector_size(64)]] = float;
 
 constexpr int chains = 12;  // Enough to hide the latency, and few enough for the registers.
-constexpr int turns = 1'000'000;
+constexpr int iterations = 1'000'000;
 
 // Gives the number of operations.
 template <class Vector>
@@ -20,13 +20,13 @@ template <class Vector>
   const Vector half = Vector{} + unknown;
   Vector sums[chains];
   for (Vector& sum : sums) sum = Vector{} + unknown;
-  for (int turn = 0; turn < turns; ++turn) {
+  for (int iteration = 0; iteration < iterations; ++iteration) {
 #pragma GCC unroll 12
     for (Vector& sum : sums) sum = sum * half + half;
   }
   for (const Vector& sum : sums)
     for (int lane = 0; lane < lanes; ++lane) unknown = sum[lane];
-  return 2.0 * lanes * chains * turns;
+  return 2.0 * lanes * chains * iterations;
 }
 
 #ifdef __x86_64__

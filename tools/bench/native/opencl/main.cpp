@@ -14,7 +14,7 @@
 namespace tenon::benchmark {
 namespace {
 
-constexpr int turns = 15;
+constexpr int iterations = 15;
 // No width is a large power of two, which would have the baseline's reads fight for cache sets.
 constexpr Problem problems[] = {
     {false, 400, 400, 400}, {false, 196, 384, 1500}, {true, 56, 48, 48}, {true, 14, 200, 200}};
@@ -46,17 +46,17 @@ Result<Session> session_for(const Runtime& runtime, const Problem& problem, cons
 // In milliseconds. The first turn, which compiles, does not count.
 Result<std::array<double, 2>> median_times(const std::array<Runner, 2>& runners) {
   std::array<std::vector<double>, 2> times;
-  for (int turn = 0; turn <= turns; ++turn) {
+  for (int iteration = 0; iteration <= iterations; ++iteration) {
     for (size_t i = 0; i < runners.size(); ++i) {
       const auto start = std::chrono::steady_clock::now();
       TENON_TRY(runners[i]());
       const std::chrono::duration<double, std::milli> time =
           std::chrono::steady_clock::now() - start;
-      if (turn > 0) times[i].push_back(time.count());
+      if (iteration > 0) times[i].push_back(time.count());
     }
   }
   for (auto& list : times) std::ranges::sort(list);
-  return std::array{times[0][turns / 2], times[1][turns / 2]};
+  return std::array{times[0][iterations / 2], times[1][iterations / 2]};
 }
 
 Status measure(const Runtime& runtime, size_t device, const Problem& problem) {
