@@ -37,16 +37,16 @@ SHAPES: dict[str, Shape] = {
 }
 
 
-def draw(shape: Shape, chance: random.Random) -> list[bytes]:
+def draw(shape: Shape, rng: random.Random) -> list[bytes]:
     """The rows of a noisy grey picture, with the shape at any place, size and angle."""
-    radius = chance.uniform(0.28, 0.45) * SIDE
-    centre = complex(*(chance.uniform(radius, SIDE - radius) for _ in range(2)))
-    axis = cmath.rect(radius, chance.uniform(0, math.tau))
-    brightness = chance.uniform(100, 255 - NOISE)
+    radius = rng.uniform(0.28, 0.45) * SIDE
+    centre = complex(*(rng.uniform(radius, SIDE - radius) for _ in range(2)))
+    axis = cmath.rect(radius, rng.uniform(0, math.tau))
+    brightness = rng.uniform(100, 255 - NOISE)
 
     def level(x: int, y: int) -> int:
         outside = radius * shape((complex(x + 0.5, y + 0.5) - centre) / axis)
-        return round(brightness * min(max(0.5 - outside, 0), 1) + NOISE * chance.random())
+        return round(brightness * min(max(0.5 - outside, 0), 1) + NOISE * rng.random())
 
     return [bytes(level(x, y) for x in range(SIDE)) for y in range(SIDE)]
 
@@ -68,12 +68,12 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=200, help="of each shape (default: 200)")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    chance = random.Random(arguments.seed)
+    rng = random.Random(arguments.seed)
     for name, shape in SHAPES.items():
         folder = arguments.folder / name
         folder.mkdir(parents=True, exist_ok=True)
         for number in range(arguments.count):
-            (folder / f"{number}.png").write_bytes(grey_png(draw(shape, chance)))
+            (folder / f"{number}.png").write_bytes(grey_png(draw(shape, rng)))
     print(f"{arguments.folder} has {arguments.count} pictures of each of: {', '.join(SHAPES)}")
 
 

@@ -8,7 +8,7 @@ namespace tenon::python {
 class HeldBindings {
  public:
   explicit HeldBindings(std::shared_ptr<SharedSession> session)
-      : session_(std::move(session)), bindings_(must(Bindings::create(session_->session()))) {}
+      : session_(std::move(session)), bindings_(or_throw(Bindings::create(session_->session()))) {}
 
   void bind(const Inputs& inputs) {
     const SharedSession::InUse in_use(*session_, bindings_);
@@ -33,7 +33,7 @@ class HeldBindings {
 
   void observe(bool is_observed) {
     const SharedSession::InUse in_use(*session_, bindings_);
-    must(is_observed ? bindings_.observe(events_) : bindings_.stop_observing());
+    or_throw(is_observed ? bindings_.observe(events_) : bindings_.stop_observing());
   }
 
   py::list take_events() { return events_.take(); }

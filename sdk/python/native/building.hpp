@@ -27,31 +27,32 @@ inline std::vector<tenon_value_id> add_node(
   for (const auto& [name, value] : attributes)
     node.attributes.push_back({name.cast<std::string>(), attribute_of(value)});
   std::vector<tenon_value_id> ids;
-  for (const ValueId output : must(builder.add_node(node))) ids.push_back(output.id);
+  for (const ValueId output : or_throw(builder.add_node(node))) ids.push_back(output.id);
   return ids;
 }
 
 inline void add_building(py::module_& module) {
   using Self = const GraphBuilder&;
   py::class_<GraphBuilder>(module, "Builder")
-      .def(py::init([] { return must(GraphBuilder::create()); }))
+      .def(py::init([] { return or_throw(GraphBuilder::create()); }))
       .def("add_input",
            [](Self self, const std::string& name, const std::string& element, const Dims& dims,
               const std::vector<std::string>& dim_names) {
-             return must(self.add_input(name, {element_named(element), dims, dim_names})).id;
+             return or_throw(self.add_input(name, {element_named(element), dims, dim_names})).id;
            })
       .def("add_constant",
            [](Self self, const std::string& name, const py::array& array) {
              const BatchTensor tensor = tensor_of(array);
-             return must(self.add_constant(name, {tensor.element, tensor.dims}, bytes_of(tensor)))
+             return or_throw(
+                        self.add_constant(name, {tensor.element, tensor.dims}, bytes_of(tensor)))
                  .id;
            })
       .def("add_node", add_node)
       .def("add_output", [](Self self, const std::string& name,
-                            tenon_value_id value) { must(self.add_output(name, {value})); })
+                            tenon_value_id value) { or_throw(self.add_output(name, {value})); })
       .def("describe", [](Self self, tenon_value_id value) {
         const Value described = self.describe({value});
-        if (!described) throw Failure(invalid("there is no value ", value));
+        if (!described) throw ErrorException(invalid("there is no value ", value));
         return port_of(described);
       });
 }

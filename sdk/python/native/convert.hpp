@@ -11,18 +11,18 @@ namespace tenon::python {
 namespace py = pybind11;
 
 /// Becomes the Python exception for its code.
-struct Failure : std::exception {
-  explicit Failure(Error cause) : error(std::move(cause)) {}
+struct ErrorException : std::exception {
+  explicit ErrorException(Error cause) : error(std::move(cause)) {}
   Error error;
 };
 
-inline void must(const Status& status) {
-  if (!status) throw Failure(status.error());
+inline void or_throw(const Status& status) {
+  if (!status) throw ErrorException(status.error());
 }
 
 template <class T>
-T must(Result<T> result) {
-  if (!result) throw Failure(result.error());
+T or_throw(Result<T> result) {
+  if (!result) throw ErrorException(result.error());
   return *std::move(result);
 }
 
@@ -30,7 +30,7 @@ T must(Result<T> result) {
 template <class Work>
 auto without_gil(const Work& work) {
   const py::gil_scoped_release released;
-  return must(work());
+  return or_throw(work());
 }
 
 /// Names come from files, and need not be UTF-8.
@@ -40,27 +40,27 @@ inline py::str text_of(std::string_view text) {
 
 inline py::dtype dtype_of(tenon_element element) {
   if (element == TENON_BFLOAT16 || tenon_element_bits(element) < 8)
-    throw Failure(unsupported("NumPy has no ", tenon_element_name(element)));
+    throw ErrorException(unsupported("NumPy has no ", tenon_element_name(element)));
   return py::dtype(tenon_element_name(element));
 }
 
 inline tenon_element element_named(const std::string& name) {
   for (tenon_element element = TENON_FLOAT32; element <= TENON_INT4; ++element)
     if (tenon_element_bits(element) != 0 && name == tenon_element_name(element)) return element;
-  throw Failure(unsupported("tenon has no element type ", name));
+  throw ErrorException(unsupported("tenon has no element type ", name));
 }
 
 /// Borrows the bytes of an array that is dense, aligned and in this machine's byte order.
 inline BatchTensor tensor_of(const py::array& array) {
   const py::dtype type = array.dtype();
   // Asking NumPy for the name takes longer than a small model's run.
-  constexpr std::tuple<char, int, tenon_element> usual[] = {
+  constexpr std::tuple<char, int, tenon_element> common[] = {
       {'f', 4, TENON_FLOAT32}, {'i', 8, TENON_INT64}, {'i', 1, TENON_INT8}, {'u', 1, TENON_UINT8}};
-  const auto* known = std::ranges::find_if(usual, [&](const auto& entry) {
+  const auto* known = std::ranges::find_if(common, [&](const auto& entry) {
     return std::get<0>(entry) == type.kind() && std::get<1>(entry) == array.itemsize();
   });
-  return {known != std::end(usual) ? std::get<2>(*known)
-                                   : element_named(type.attr("name").cast<std::string>()),
+  return {known != std::end(common) ? std::get<2>(*known)
+                                    : element_named(type.attr("name").cast<std::string>()),
           Dims(array.shape(), array.shape() + array.ndim()), array.data(),
           static_cast<size_t>(array.nbytes())};
 }
@@ -104,13 +104,13 @@ inline py::tuple ports_of(Signature signature) {
 
 /// Reads `options[key]`, if there is one.
 template <class T>
-void take(const py::dict& options, const char* key, T& into) {
+void read_option(const py::dict& options, const char* key, T& into) {
   if (options.contains(key)) into = options[key].cast<T>();
 }
 
 /// Reads a dictionary into a list of structs of two members.
 template <class Pair, class Second = std::string>
-std::vector<Pair> pairs_in(const py::dict& options, const char* key) {
+std::vector<Pair> read_pairs(const py::dict& options, const char* key) {
   std::vector<Pair> pairs;
   if (options.contains(key))
     for (const auto& [first, second] : options[key].cast<py::dict>())
@@ -119,19 +119,19 @@ std::vector<Pair> pairs_in(const py::dict& options, const char* key) {
 }
 
 inline SessionOptions session_options(const py::dict& given) {
-  SessionOptions options{.shapes = pairs_in<InputShape, Dims>(given, "shapes"),
-                         .feeds = pairs_in<Feed>(given, "feed")};
-  take(given, "backends", options.backends);
-  take(given, "scheduler", options.scheduler);
-  take(given, "executor", options.executor);
-  take(given, "planner", options.planner);
-  take(given, "strict", options.strict);
-  take(given, "costs", options.costs);
-  take(given, "time_limit_ms", options.time_limit_ms);
+  SessionOptions options{.shapes = read_pairs<InputShape, Dims>(given, "shapes"),
+                         .feeds = read_pairs<Feed>(given, "feed")};
+  read_option(given, "backends", options.backends);
+  read_option(given, "scheduler", options.scheduler);
+  read_option(given, "executor", options.executor);
+  read_option(given, "planner", options.planner);
+  read_option(given, "strict", options.strict);
+  read_option(given, "costs", options.costs);
+  read_option(given, "time_limit_ms", options.time_limit_ms);
   using Rule = std::pair<std::string, std::string>;
-  for (const auto& [op, backend] : pairs_in<Rule>(given, "place_ops"))
+  for (const auto& [op, backend] : read_pairs<Rule>(given, "place_ops"))
     options.rules.push_back({.op = op, .backend = backend});
-  for (const auto& [nodes, backend] : pairs_in<Rule>(given, "place_nodes"))
+  for (const auto& [nodes, backend] : read_pairs<Rule>(given, "place_nodes"))
     options.rules.push_back({.nodes = nodes, .backend = backend});
   return options;
 }

@@ -12,34 +12,34 @@ class LoadedModel {
  public:
   /// `source` is a path as a str, the bytes of a file, or a builder.
   LoadedModel(py::object source, const py::dict& given) : source_(std::move(source)) {
-    RuntimeOptions options{.log = keep_line, .log_self = &log_};
-    take(given, "threads", options.threads);
-    take(given, "plugin_path", options.plugin_paths);
+    RuntimeOptions options{.log = queue_log_line, .log_self = &log_};
+    read_option(given, "threads", options.threads);
+    read_option(given, "plugin_path", options.plugin_paths);
     using Values = std::map<std::string, std::string>;
     for (const auto& [plugin, values] :
-         pairs_in<std::pair<std::string, Values>, Values>(given, "plugin_options"))
+         read_pairs<std::pair<std::string, Values>, Values>(given, "plugin_options"))
       for (const auto& [name, value] : values)
         options.plugin_options.push_back({plugin, name, value});
-    take(given, "nodes", options.limits.nodes);
-    take(given, "nesting", options.limits.nesting);
-    take(given, "tensor_bytes", options.limits.tensor_bytes);
-    take(given, "folded_bytes", options.limits.folded_bytes);
+    read_option(given, "nodes", options.limits.nodes);
+    read_option(given, "nesting", options.limits.nesting);
+    read_option(given, "tensor_bytes", options.limits.tensor_bytes);
+    read_option(given, "folded_bytes", options.limits.folded_bytes);
     std::string signature;
-    take(given, "signature", signature);
-    model_.emplace(load(must(Runtime::create(options)), signature));
+    read_option(given, "signature", signature);
+    model_.emplace(load(or_throw(Runtime::create(options)), signature));
   }
 
   const Model& model() const { return *model_; }
   LogQueue& log() { return log_; }
 
  private:
-  static void keep_line(void* log, tenon_log_level level, const char* message) {
+  static void queue_log_line(void* log, tenon_log_level level, const char* message) {
     static_cast<LogQueue*>(log)->push(level, message);
   }
 
   Model load(const Runtime& runtime, const std::string& signature) const {
     if (py::isinstance<GraphBuilder>(source_))
-      return must(Model::create(runtime, source_.cast<const GraphBuilder&>()));
+      return or_throw(Model::create(runtime, source_.cast<const GraphBuilder&>()));
     if (py::isinstance<py::bytes>(source_)) {
       const auto file = source_.cast<std::string_view>();
       return without_gil([&] {
@@ -61,7 +61,7 @@ using Inputs = std::map<uint32_t, py::array>;
 
 inline void set_input(Bindings& bindings, uint32_t index, const py::array& array) {
   const auto [element, dims, data, size] = tensor_of(array);
-  must(bindings.set_input(index, element, dims, data, size));
+  or_throw(bindings.set_input(index, element, dims, data, size));
 }
 
 /// Borrows the output's memory from `owner`, or copies it if `owner` is null.
@@ -78,7 +78,8 @@ class SharedSession {
    public:
     InUse(SharedSession& session, Bindings& bindings) : session_(session), bindings_(bindings) {
       if (!session.in_use_.insert(&bindings).second)
-        throw Failure(invalid("another thread is using these bindings; give each thread its own"));
+        throw ErrorException(
+            invalid("another thread is using these bindings; give each thread its own"));
     }
     InUse(const InUse&) = delete;
     InUse& operator=(const InUse&) = delete;
@@ -109,7 +110,7 @@ class SharedSession {
         continue;
       py::array& array = made[index] =
           py::array(dtype_of(output.element()), output.dims().to_vector());
-      must(bindings.set_output(index, array.mutable_data(), array.nbytes()));
+      or_throw(bindings.set_output(index, array.mutable_data(), array.nbytes()));
     }
     {
       const InUse in_use(*this, bindings);
@@ -142,7 +143,7 @@ class SharedSession {
   };
 
   Bindings bind(const Inputs& inputs) const {
-    Bindings bindings = must(Bindings::create(session_));
+    Bindings bindings = or_throw(Bindings::create(session_));
     for (const auto& [index, array] : inputs) set_input(bindings, index, array);
     return bindings;
   }

@@ -9,7 +9,7 @@ PYBIND11_MODULE(_native, module) {
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
       std::rethrow_exception(std::move(thrown));
-    } catch (const Failure& failure) {
+    } catch (const ErrorException& failure) {
       const py::object type =
           py::module_::import("tenon._errors").attr("type_for")(failure.error.code());
       PyErr_SetObject(type.ptr(), text_of(failure.error.message()).ptr());

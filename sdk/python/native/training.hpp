@@ -35,17 +35,17 @@ class SharedTrainer {
  private:
   static TrainerOptions trainer_options(const py::dict& given) {
     TrainerOptions options{session_options(given)};
-    take(given, "target_count", options.target_count);
-    take(given, "loss", options.loss);
-    take(given, "reduction", options.reduction);
-    take(given, "optimizer", options.optimizer);
-    take(given, "settings", options.settings);
-    take(given, "trainable", options.trainable);
-    take(given, "last_layers", options.last_layers);
-    take(given, "reinitialize", options.reinitialize);
-    take(given, "classes", options.classes);
-    take(given, "seed", options.seed);
-    take(given, "memory_budget_bytes", options.memory_budget_bytes);
+    read_option(given, "target_count", options.target_count);
+    read_option(given, "loss", options.loss);
+    read_option(given, "reduction", options.reduction);
+    read_option(given, "optimizer", options.optimizer);
+    read_option(given, "settings", options.settings);
+    read_option(given, "trainable", options.trainable);
+    read_option(given, "last_layers", options.last_layers);
+    read_option(given, "reinitialize", options.reinitialize);
+    read_option(given, "classes", options.classes);
+    read_option(given, "seed", options.seed);
+    read_option(given, "memory_budget_bytes", options.memory_budget_bytes);
     return options;
   }
 

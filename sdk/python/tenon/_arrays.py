@@ -46,7 +46,7 @@ def dense(value: ArrayLike) -> Array:
 
 
 def converted(value: ArrayLike, dtype: np.dtype[Any], what: str) -> Array:
-    """Rounds reals to narrower reals. Any other conversion must keep the values and their kind."""
+    """Rounds reals to narrower reals. Any other conversion or_throw keep the values and their kind."""
     array = dense(value)
     if array.dtype == dtype:
         return array

@@ -92,6 +92,6 @@ class Model:
         content = self.source._builder if isinstance(self.source, Graph) else self.source
         self.native = _native.Model(content, {**self.options, **self.options.get("limits", {})})
 
-    def pass_on_log(self) -> None:
+    def flush_log(self) -> None:
         for level, line in self.native.take_log():
             logging.getLogger("tenon").log(_LEVELS[max(0, min(level, 3))], "%s", line)

@@ -25,7 +25,7 @@ class Session:
         try:
             self._native = _native.Session(self._model.native, self._model.options)
         finally:
-            self._model.pass_on_log()
+            self._model.flush_log()
         inputs, outputs, _ = self._native.ports()
         self.inputs: tuple[Port, ...] = ports_from(inputs)
         self.outputs: tuple[Port, ...] = ports_from(outputs)
@@ -45,7 +45,7 @@ class Session:
         try:
             return self._native.run(inputs_for(inputs, self.inputs), wanted)
         finally:
-            self._model.pass_on_log()
+            self._model.flush_log()
 
     def bind(self, inputs: Inputs | None = None) -> "Bindings":
         """Returns new bindings, which run the model repeatedly with almost no overhead."""
@@ -109,7 +109,7 @@ class Bindings:
             has_messages = self._native.run()
         finally:
             if has_messages:
-                self._session._model.pass_on_log()
+                self._session._model.flush_log()
                 notify(self._observer, self._native.take_events())
 
     def outputs(self, names: Sequence[str] | None = None) -> dict[str, Array]:

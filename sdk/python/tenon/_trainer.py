@@ -71,14 +71,14 @@ class Trainer:
         self._native = _native.Trainer(self._model.native, self._model.options | training)
         self._inputs, self._targets, self._parameters = map(ports_from, self._native.ports())
         self._observer: Observer | None = None
-        self._model.pass_on_log()
+        self._model.flush_log()
 
     def _target(self, value: ArrayLike) -> Array:
         is_class = self._takes_classes and np.asarray(value).dtype.kind in "iu"
         return converted(value, np.dtype(np.int64 if is_class else np.float32), "a target")
 
     def _batch(self, inputs: Inputs, targets: Inputs) -> tuple[list[Array], list[Array]]:
-        self._model.pass_on_log()
+        self._model.flush_log()
         given = inputs_for(inputs, self._inputs)
         wanted = by_position(targets, self._targets, "target")
         for found, ports in ((given, self._inputs), (wanted, self._targets)):

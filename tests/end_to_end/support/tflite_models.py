@@ -221,9 +221,9 @@ def assert_within(got, want, steps):
 
 def translated_operators(repository):
     """The names in the importer's tables."""
-    sources = "".join(path.read_text() for path in (repository / "plugins/tflite").glob("*.cpp"))
+    sources = "".join(path.read_text() for path in repository.glob("plugins/tflite/ops/*.cpp"))
     tables = "".join(
-        re.findall(r"^Rules \w+_rules\(\) \{.*?^\}", sources, re.DOTALL | re.MULTILINE)
+        re.findall(r"^Translators \w+_translators\(\) \{.*?^\}", sources, re.DOTALL | re.MULTILINE)
     )
     builtins = set(re.findall(r"\{Builtin::(\w+),", tables)) - {"CUSTOM"}
     return builtins | set(re.findall(r'\{Builtin::CUSTOM,\s+\w+,\s+"(\w+)"', tables))

@@ -6,7 +6,7 @@ import numpy as np
 
 from inference.cases import Case
 from inference.runners import PEERS, Tenon
-from inference.saturation import largest_byte_weight, saturates
+from inference.saturation import largest_int8_weight, saturates
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
 from peers.runtimes import Array, Runner, peer_for
 
@@ -39,7 +39,7 @@ class Answers:
                     differences[peer] = np.inf
         largest = float(np.abs(expected).max())
         allowed = max(RELATIVE_TOLERANCE * largest, SPREAD_TOLERANCE * spread)
-        weight = largest_byte_weight(case.model)
+        weight = largest_int8_weight(case.model)
         saturating = [peer for peer in PEERS if peer in differences and saturates(peer, weight)]
         # An answer that is wrong itself checks nothing.
         return cls(np.inf if own in saturating else allowed, differences, saturating)
@@ -47,7 +47,7 @@ class Answers:
     def agrees(self, runner: type[Runner]) -> bool:
         return self.differences[runner] < self.allowed
 
-    def objection(self, peer: type[Runner]) -> str:
+    def exclusion_reason(self, peer: type[Runner]) -> str:
         """Why a peer of this format does not count; empty if it does."""
         if peer in self.saturating:
             return "its sums saturate"
@@ -62,7 +62,7 @@ class Answers:
     @property
     def counted_peers(self) -> list[type[Runner]]:
         """If none counts, the format's own stands in."""
-        return [peer for peer in self.peers if not self.objection(peer)] or self.peers[:1]
+        return [peer for peer in self.peers if not self.exclusion_reason(peer)] or self.peers[:1]
 
     @property
     def timed_peers(self) -> list[type[Runner]]:

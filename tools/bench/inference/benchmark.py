@@ -14,8 +14,8 @@ from inference.answers import Answers
 from inference.cases import STANDARD, Case, find_case
 from inference.chart import draw_chart
 from inference.overheads import report_overheads
-from inference.runners import PEERS, SIDES, Tenon
-from inference.timing_round import Heat
+from inference.runners import PEERS, RUNNERS, Tenon
+from inference.timing_round import TimingRounds
 from peers.console import count, counts, describe_machine, print_heading, print_row
 from peers.package import use_build
 from peers.runtimes import Runner, peer_for
@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--check-only", action="store_true", help="compare the answers and stop")
     add("--overheads", action="store_true", help="time synthetic graphs instead of models")
-    add("--rounds", type=count, default=7, help="turns for each side (default: %(default)s)")
+    add("--rounds", type=count, default=7, help="turns for each runner (default: %(default)s)")
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
     add("--chart", type=Path, metavar="FILE", help="also draw the speeds, as SVG")
     add("--build-dir", type=use_build, help="use this built folder, and build nothing")
@@ -69,7 +69,7 @@ def parse_arguments() -> argparse.Namespace:
 def check_answers(case: Case, thread_counts: list[int]) -> Answers:
     answers = Answers.of(case, thread_counts)
     result = "not checked" if peer_for(case.model) in answers.saturating else "ok"
-    left_out = [f"{p.name}: {why}" for p in answers.peers if (why := answers.objection(p))]
+    left_out = [f"{p.name}: {why}" for p in answers.peers if (why := answers.exclusion_reason(p))]
     print_row(
         *(case.name, peer_for(case.model).name),
         *(f"{answers.differences[Tenon]:.1e}", f"{answers.allowed:.1e}"),
@@ -78,29 +78,29 @@ def check_answers(case: Case, thread_counts: list[int]) -> Answers:
     return answers
 
 
-def print_times(heat: Heat) -> None:
-    def time_of(side: type[Runner]) -> str:
-        text = f"{heat.median_ms(side):.3g}" if side in heat.times else ""
-        return f"({text})" if text and side in heat.uncounted else text
+def print_times(timing: TimingRounds) -> None:
+    def time_of(runner: type[Runner]) -> str:
+        text = f"{timing.median_ms(runner):.3g}" if runner in timing.times else ""
+        return f"({text})" if text and runner in timing.uncounted else text
 
     print_row(
-        *(heat.case.name, heat.threads),
-        *map(time_of, SIDES),
-        *(f"{heat.speed:.2f}x", f"{min(heat.speeds):.2f} to {max(heat.speeds):.2f}"),
+        *(timing.case.name, timing.threads),
+        *map(time_of, RUNNERS),
+        *(f"{timing.speed:.2f}x", f"{min(timing.speeds):.2f} to {max(timing.speeds):.2f}"),
     )
 
 
-def report_starts(heats: list[Heat]) -> None:
+def report_startups(timings: list[TimingRounds]) -> None:
     print_heading(
         "Model", "Peer", "First result (ms)", "The peer's", "Memory growth (MB)", "The peer's"
     )
-    for heat in heats:
-        peer = peer_for(heat.case.model)
-        starts = heat.starts[Tenon], heat.starts[peer]
+    for timing in timings:
+        peer = peer_for(timing.case.model)
+        startups = timing.startups[Tenon], timing.startups[peer]
         print_row(
-            *(heat.case.name, peer.name),
-            *(f"{start.first_result_ms:.1f}" for start in starts),
-            *(f"{start.growth_bytes / MB:.1f}" for start in starts),
+            *(timing.case.name, peer.name),
+            *(f"{start.first_result_ms:.1f}" for start in startups),
+            *(f"{start.growth_bytes / MB:.1f}" for start in startups),
         )
 
 
@@ -111,22 +111,24 @@ def report(arguments: argparse.Namespace) -> int:
         return 1
     if arguments.check_only:
         return 0
-    sides = (f"{side.name} (ms)" for side in SIDES)
-    print_heading("Model", "Threads", *sides, "Speed", "Range")
-    heats = []
+    columns = (f"{runner.name} (ms)" for runner in RUNNERS)
+    print_heading("Model", "Threads", *columns, "Speed", "Range")
+    timings = []
     for case, checked in zip(arguments.cases, answers, strict=True):
         for threads in arguments.threads:
-            heat = Heat.run(checked.timed_peers, case, threads, arguments.rounds)
-            heats.append(replace(heat, uncounted=set(checked.peers) - set(checked.counted_peers)))
-            print_times(heats[-1])
-    mean = geometric_mean(heat.speed for heat in heats)
+            timing = TimingRounds.run(checked.timed_peers, case, threads, arguments.rounds)
+            timings.append(
+                replace(timing, uncounted=set(checked.peers) - set(checked.counted_peers))
+            )
+            print_times(timings[-1])
+    mean = geometric_mean(timing.speed for timing in timings)
     print(
         f"\nMedians of {arguments.rounds} alternating rounds. Speed is the fastest peer's time "
         f"over tenon's in the same round. Geometric mean: {mean:.2f}x"
     )
-    report_starts([heat for heat in heats if heat.threads == arguments.threads[0]])
+    report_startups([timing for timing in timings if timing.threads == arguments.threads[0]])
     if arguments.chart:
-        arguments.chart.write_text(draw_chart(heats))
+        arguments.chart.write_text(draw_chart(timings))
     return 0
 
 

@@ -19,12 +19,12 @@ class Case:
     name: str
     model: Path
     inputs: list[Array] = field(default_factory=list)
-    runs = 1  # Of the model, in one call of what `start` gives.
+    runs = 1  # Of the model, in one call of what `prepare` gives.
 
     def answer(self, runner: Runner) -> Array:
         return runner.run(*self.inputs)
 
-    def start(self, runner: Runner) -> Callable[[], object]:
+    def prepare(self, runner: Runner) -> Callable[[], object]:
         """Gives what is timed."""
         runner.bind(self.inputs)
         return runner.invoke
@@ -36,9 +36,9 @@ class Decoding(Case):
     runs = DECODED_TOKENS
 
     def answer(self, runner: Runner) -> Array:
-        return self.start(runner)()
+        return self.prepare(runner)()
 
-    def start(self, runner: Runner) -> Callable[[], Array]:
+    def prepare(self, runner: Runner) -> Callable[[], Array]:
         tokens = np.random.default_rng(0).integers(1000, 30000, (self.runs, 1, 1))
         steps = [step_inputs(token, past) for past, token in enumerate(tokens)]
         return lambda: runner.decode(steps, EMPTY_CACHE, CACHE_FEEDS)

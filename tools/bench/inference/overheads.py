@@ -11,14 +11,14 @@ from onnx import TensorProto, helper, numpy_helper
 
 from inference.cases import Case
 from inference.runners import Tenon
-from inference.timing_round import Heat, contender
+from inference.timing_round import TimingRounds, start_worker
 from peers.console import print_heading, print_row
 from peers.runtimes import OnnxRuntime
 from peers.timing import alternate
 
-CHAIN = 1000
+CHAIN_LENGTH = 1000
 # Rows, depth and columns. The last three are 1x1 convolutions of ResNet-50.
-PRODUCTS = [
+GEMM_SIZES = [
     (1024, 1024, 1024),
     (128, 384, 1536),
     (784, 512, 128),
@@ -52,41 +52,41 @@ def chain(folder: Path, length: int) -> Case:
 
 
 def report_chains(folder: Path, rounds: int) -> None:
-    short, long = chain(folder, CHAIN), chain(folder, 10 * CHAIN)
-    heat = Heat.run([OnnxRuntime], short, 1, rounds)
+    short, long = chain(folder, CHAIN_LENGTH), chain(folder, 10 * CHAIN_LENGTH)
+    timing = TimingRounds.run([OnnxRuntime], short, 1, rounds)
     print_heading(
-        *("Runtime", "For each node (ns)", f"First result, {CHAIN:,} nodes (ms)"),
-        *(f"{10 * CHAIN:,} nodes (ms)", "Growth"),
+        *("Runtime", "For each node (ns)", f"First result, {CHAIN_LENGTH:,} nodes (ms)"),
+        *(f"{10 * CHAIN_LENGTH:,} nodes (ms)", "Growth"),
     )
-    for runner in heat.times:
-        starts = []
+    for runner in timing.times:
+        startups = []
         for case in (short, long) * 3:
-            with contender(runner, case, 1) as side:
-                starts.append(side.start.first_result_ms)
-        few, many = median(starts[::2]), median(starts[1::2])
-        each = 1e6 * heat.median_ms(runner) / CHAIN
+            with start_worker(runner, case, 1) as worker:
+                startups.append(worker.startup.first_result_ms)
+        few, many = median(startups[::2]), median(startups[1::2])
+        each = 1e6 * timing.median_ms(runner) / CHAIN_LENGTH
         print_row(runner.name, f"{each:.0f}", f"{few:.1f}", f"{many:.1f}", f"{many / few:.1f}x")
 
 
-def report_products(folder: Path, peak_program: Path, rounds: int) -> None:
+def report_gemms(folder: Path, peak_program: Path, rounds: int) -> None:
     def peak() -> float:
         return float(subprocess.run([peak_program], capture_output=True, check=True).stdout)
 
     print_heading("Product", "GFLOP/s", "FMA peak", "Share")
-    for rows, depth, columns in PRODUCTS:
+    for rows, depth, columns in GEMM_SIZES:
         node = helper.make_node("MatMul", ["x", "w"], ["y"])
-        case = write(folder / "product.onnx", [node], (rows, depth), w=(depth, columns))
-        with contender(Tenon, case, 1) as side:
-            times, peaks = alternate([side.median_ms, peak], rounds)
+        case = write(folder / "gemm.onnx", [node], (rows, depth), w=(depth, columns))
+        with start_worker(Tenon, case, 1) as worker:
+            times, peaks = alternate([worker.median_ms, peak], rounds)
         rates = [2 * rows * depth * columns / ms / 1e6 for ms in times]
         share = median(rate / top for rate, top in zip(rates, peaks, strict=True))
         cells = f"{median(rates):.1f}", f"{median(peaks):.1f}", f"{share:.0%}"
         print_row(f"{rows} x {depth} by {depth} x {columns}", *cells)
-    with contender(Tenon, case, 2) as side:
-        print(f"\nIn the second after a run, two threads take {side.idle_ms():.1f} ms in all.")
+    with start_worker(Tenon, case, 2) as worker:
+        print(f"\nIn the second after a run, two threads take {worker.idle_ms():.1f} ms in all.")
 
 
 def report_overheads(peak_program: Path, rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         report_chains(Path(folder), rounds)
-        report_products(Path(folder), peak_program, rounds)
+        report_gemms(Path(folder), peak_program, rounds)

@@ -20,7 +20,9 @@ class Tenon(Runner):
     def _open(self, feeds: Feeds | None = None) -> "tenon.Session":
         """Creates the session on first use, since a decoder's feeds are only known then."""
         if self._session is None:
-            self._session = self.load_code().Session(self._model, threads=self._threads, feed=feeds)
+            self._session = self.import_module().Session(
+                self._model, threads=self._threads, feed=feeds
+            )
             self._bindings: tenon.Bindings = self._session.bind()
             self._first_output = self._session.outputs[0].name
             self.invoke = self._bindings.run
@@ -35,7 +37,7 @@ class Tenon(Runner):
         return self._bindings.outputs([self._first_output])[self._first_output]
 
     def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
-        """Ignores `cache`: the KV cache is the session's own state, and starts empty."""
+        """Ignores `cache`: the KV cache is the session's own state, and startups empty."""
         self._open(feeds).reset()
         for step in steps:
             self._bindings.bind(step)
@@ -44,4 +46,4 @@ class Tenon(Runner):
 
 
 PEERS: list[type[Runner]] = [OnnxRuntime, LiteRt, OpenVino]
-SIDES: list[type[Runner]] = [Tenon, *PEERS]
+RUNNERS: list[type[Runner]] = [Tenon, *PEERS]

@@ -12,10 +12,10 @@ from peers.runtimes import LiteRt, Runner
 DEPTH = 64
 
 
-def largest_byte_weight(model: Path) -> int:
+def largest_int8_weight(model: Path) -> int:
     """Of the int8 matrices and filters; 0 if there are none."""
     if model.suffix == ".tflite":
-        tensors = LiteRt.load_code().Interpreter(str(model)).get_tensor_details()
+        tensors = LiteRt.import_module().Interpreter(str(model)).get_tensor_details()
         return 127 if any(tensor["dtype"] == np.int8 for tensor in tensors) else 0
     stored = onnx.load(model, load_external_data=False).graph.initializer
     weights = [t for t in stored if t.data_type == TensorProto.INT8 and len(t.dims) > 1]

@@ -1,4 +1,4 @@
-"""Runs some sides on one case, in alternating turns."""
+"""Runs some workers on one case, in alternating results."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -10,37 +10,40 @@ from inference.cases import Case
 from inference.runners import Tenon
 from peers.runtimes import Runner
 from peers.timing import alternate
-from peers.worker import Contender, Start, Timed
+from peers.worker import Startup, Timed, WorkerProcess
 
 
-def side_of(runner: type[Runner], case: Case, threads: int) -> Callable[[], Timed]:
-    runner.load_code()
-    return lambda: case.start(runner(case.model, threads))
+def set_up(runner: type[Runner], case: Case, threads: int) -> Callable[[], Timed]:
+    runner.import_module()
+    return lambda: case.prepare(runner(case.model, threads))
 
 
-def contender(runner: type[Runner], case: Case, threads: int) -> Contender:
-    return Contender(partial(side_of, runner, case, threads))
+def start_worker(runner: type[Runner], case: Case, threads: int) -> WorkerProcess:
+    return WorkerProcess(partial(set_up, runner, case, threads))
 
 
 @dataclass(frozen=True)
-class Heat:
+class TimingRounds:
     case: Case
     threads: int
     times: dict[type[Runner], list[float]]  # In each round, in milliseconds for one run.
-    starts: dict[type[Runner], Start]
+    startups: dict[type[Runner], Startup]
     uncounted: set[type[Runner]] = field(default_factory=set)
 
     @classmethod
-    def run(cls, peers: Sequence[type[Runner]], case: Case, threads: int, rounds: int) -> "Heat":
+    def run(
+        cls, peers: Sequence[type[Runner]], case: Case, threads: int, rounds: int
+    ) -> "TimingRounds":
         runners: list[type[Runner]] = [Tenon, *peers]
         with ExitStack() as stack:
-            sides = {
-                runner: stack.enter_context(contender(runner, case, threads)) for runner in runners
+            workers = {
+                runner: stack.enter_context(start_worker(runner, case, threads))
+                for runner in runners
             }
-            turns = alternate([side.median_ms for side in sides.values()], rounds)
-        times = [[ms / case.runs for ms in each] for each in turns]
-        starts = {runner: side.start for runner, side in sides.items()}
-        return cls(case, threads, dict(zip(sides, times, strict=True)), starts)
+            results = alternate([worker.median_ms for worker in workers.values()], rounds)
+        times = [[ms / case.runs for ms in each] for each in results]
+        startups = {runner: worker.startup for runner, worker in workers.items()}
+        return cls(case, threads, dict(zip(workers, times, strict=True)), startups)
 
     def median_ms(self, runner: type[Runner]) -> float:
         return median(self.times[runner])

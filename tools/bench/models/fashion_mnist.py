@@ -9,13 +9,13 @@ from PIL import Image
 
 from models import dataset
 from models.export import write_onnx, write_tflite
-from models.fashion_network import keras_twin, make_network
+from models.fashion_network import keras_copy, make_network
 from peers.runtimes import peer_for
 
 EPOCHS = 6
 BATCH_SIZE = 128
-LEAST_ACCURACY = 0.90
-MOST_BYTES = 200_000
+MIN_ACCURACY = 0.90
+MAX_BYTES = 200_000
 PICTURE_COUNT = 5
 
 
@@ -68,7 +68,7 @@ def check_file(path: Path, classifier: torch.nn.Module, data: dataset.Split) -> 
     for index in sample_indices(data):
         truth, answer = dataset.LABELS[data.classes[index]], dataset.LABELS[found[index].argmax()]
         print(f"  test picture {index}, {truth}: {answer} at {found[index].max():.1%}")
-    if not (difference < 1e-4 and accuracy >= LEAST_ACCURACY and size < MOST_BYTES):
+    if not (difference < 1e-4 and accuracy >= MIN_ACCURACY and size < MAX_BYTES):
         raise SystemExit(f"{path} is too large, too often wrong, or unlike the trained network")
 
 
@@ -82,7 +82,7 @@ def main() -> None:
     classifier = torch.nn.Sequential(*network, torch.nn.Softmax(dim=1))
     shape = (1, 1, dataset.SIDE, dataset.SIDE)
     write_onnx(classifier, shape, "probabilities", folder / "model.onnx")
-    write_tflite(keras_twin(network), folder / "model.tflite")
+    write_tflite(keras_copy(network), folder / "model.tflite")
 
     test_data = dataset.load("t10k")
     (folder / "labels.txt").write_text("".join(f"{label}\n" for label in dataset.LABELS))

@@ -1,4 +1,4 @@
-"""The bundled classifier, in PyTorch and as a Keras twin with the same weights."""
+"""The bundled classifier, in PyTorch and as a Keras model with the same weights."""
 
 import keras
 import numpy as np
@@ -25,12 +25,12 @@ def make_network() -> nn.Sequential:
     return nn.Sequential(*layers, nn.Flatten(), nn.Dropout(0.2), nn.Linear(features, len(LABELS)))
 
 
-def keras_twin(network: nn.Sequential) -> keras.Model:
+def keras_copy(network: nn.Sequential) -> keras.Model:
     """Maps [1, SIDE, SIDE, 1] to probabilities."""
-    twin = keras.Sequential([keras.Input((SIDE, SIDE, 1), batch_size=1, name="image")])
+    model = keras.Sequential([keras.Input((SIDE, SIDE, 1), batch_size=1, name="image")])
 
     def add(layer: keras.Layer, *weights: torch.Tensor) -> None:
-        twin.add(layer)
+        model.add(layer)
         layer.set_weights([np.asarray(weight.detach()) for weight in weights])
 
     for module in network:
@@ -54,4 +54,4 @@ def keras_twin(network: nn.Sequential) -> keras.Model:
             kernel = planes.permute(2, 3, 1, 0).flatten(0, 2)
             add(keras.layers.Dense(module.out_features), kernel, module.bias)
     add(keras.layers.Softmax())
-    return twin
+    return model

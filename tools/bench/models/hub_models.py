@@ -21,7 +21,7 @@ PROMPT = "The lighthouse keeper opened the door and"
 NEW_TOKENS = 50
 
 Tensors = dict[str, torch.Tensor]
-OpenAxes = dict[str, dict[int, str]]
+DynamicAxes = dict[str, dict[int, str]]
 
 
 class Adapter(torch.nn.Module):  # type: ignore[misc]
@@ -37,7 +37,7 @@ class Adapter(torch.nn.Module):  # type: ignore[misc]
 
 
 def export_twice(
-    network: Adapter, inputs: Tensors, outputs: list[str], axes: OpenAxes, folder: Path
+    network: Adapter, inputs: Tensors, outputs: list[str], axes: DynamicAxes, folder: Path
 ) -> None:
     example = tuple(inputs.values())
     common = {"input_names": list(inputs), "output_names": outputs, "verbose": False}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 
-class TenonError(Exception):
+class CommandError(Exception):
     """The command failed. The message holds the command line and all that it printed."""
 
 
@@ -26,5 +26,5 @@ class Tenon:
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             output = (result.stdout + result.stderr).rstrip()
-            raise TenonError(f"{shlex.join(command)} ended with {result.returncode}:\n{output}")
+            raise CommandError(f"{shlex.join(command)} ended with {result.returncode}:\n{output}")
         return json.loads(result.stdout)

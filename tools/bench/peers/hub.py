@@ -15,11 +15,11 @@ from functools import partial
 from pathlib import Path
 
 from peers import hub_checks
-from peers.hub_checks import Verdict
+from peers.hub_checks import CheckResult
 from peers.package import use_build_of
 
 # A check's name starts with that of its model.
-CHECKS: dict[str, Callable[[Path], Verdict]] = {
+CHECKS: dict[str, Callable[[Path], CheckResult]] = {
     "minilm-float": hub_checks.minilm_float,
     "minilm-quantised-layers": hub_checks.minilm_quantised_layers,
     "minilm-quantised": hub_checks.minilm_quantised,
@@ -49,7 +49,7 @@ def fetch_once(folder: Path) -> None:
     unfinished.rename(folder)
 
 
-def run_alone(name: str, folder: Path) -> Verdict:
+def run_in_new_process(name: str, folder: Path) -> CheckResult:
     """In a new process, whose resident memory owes nothing to other checks."""
     import tenon
 
@@ -57,7 +57,7 @@ def run_alone(name: str, folder: Path) -> Verdict:
         try:
             return pool.submit(CHECKS[name], folder).result()
         except (tenon.Error, BrokenProcessPool) as error:
-            return Verdict(False, str(error))
+            return CheckResult(False, str(error))
 
 
 def main() -> int:
@@ -79,16 +79,16 @@ def main() -> int:
         if not any(word in name for name in CHECKS):
             parser.error(f"no check has '{word}' in its name")
 
-    all_hold = True
+    all_passed = True
     for name in CHECKS:
         if not any(word in name for word in arguments.words or [""]):
             continue
         folder = arguments.model_dir / name.partition("-")[0]
         fetch_once(folder)
-        verdict = run_alone(name, folder)
-        print(f"{'ok' if verdict.holds else 'FAILED':6} {name:27} {verdict.detail}", flush=True)
-        all_hold = all_hold and verdict.holds
-    return 0 if all_hold else 1
+        result = run_in_new_process(name, folder)
+        print(f"{'ok' if result.passed else 'FAILED':6} {name:27} {result.detail}", flush=True)
+        all_passed = all_passed and result.passed
+    return 0 if all_passed else 1
 
 
 if __name__ == "__main__":

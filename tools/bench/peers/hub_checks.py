@@ -25,8 +25,8 @@ MAX_DRIFT = 2 * MB
 
 
 @dataclass(frozen=True)
-class Verdict:
-    holds: bool
+class CheckResult:
+    passed: bool
     detail: str
 
 
@@ -57,9 +57,9 @@ def relative_error(found: Array, expected: Array) -> float:
     return largest_difference(found, expected) / float(np.abs(expected).max())
 
 
-def agreement(found: list[Array], expected: list[Array], peer: str) -> Verdict:
+def agreement(found: list[Array], expected: list[Array], peer: str) -> CheckResult:
     error = max(itertools.starmap(relative_error, zip(found, expected, strict=True)))
-    return Verdict(error < RELATIVE_TOLERANCE, f"{error:.1e} of the largest output from {peer}")
+    return CheckResult(error < RELATIVE_TOLERANCE, f"{error:.1e} of the largest output from {peer}")
 
 
 def sentences(batch: int, length: int) -> Arrays:
@@ -80,14 +80,14 @@ def step_inputs(tokens: Array, past: int) -> Arrays:
     }
 
 
-def minilm_float(folder: Path) -> Verdict:
+def minilm_float(folder: Path) -> CheckResult:
     runs = [sentences(*size) for size in SENTENCE_SIZES]
     session = open_session(folder / "float.onnx")
     expected = run_onnxruntime(folder / "float.onnx", runs)
     return agreement([first_output(session, inputs) for inputs in runs], expected, "ONNX Runtime")
 
 
-def minilm_quantised_layers(folder: Path) -> Verdict:
+def minilm_quantised_layers(folder: Path) -> CheckResult:
     """A last-bit difference can tip an activation's rounding, and later layers then round anew.
 
     So each activation is compared where it is about to be quantised, and is then replaced by ONNX
@@ -120,7 +120,7 @@ def minilm_quantised_layers(folder: Path) -> Verdict:
     return agreement(found, list(itertools.chain(*wanted)), f"ONNX Runtime, in {len(names)} layers")
 
 
-def minilm_quantised(folder: Path) -> Verdict:
+def minilm_quantised(folder: Path) -> CheckResult:
     """From end to end roundings tip, so this asks only for less than quantising itself changes."""
     runs = [sentences(*size) for size in SENTENCE_SIZES]
     session = open_session(folder / "quantised.onnx")
@@ -133,10 +133,12 @@ def minilm_quantised(folder: Path) -> Verdict:
             for ours, theirs, real in zip(found, expected, exact, strict=True)
         ]
     )
-    return Verdict(bool(share < 1), f"differs by at most {share:.2f} of what quantising changes")
+    return CheckResult(
+        bool(share < 1), f"differs by at most {share:.2f} of what quantising changes"
+    )
 
 
-def minilm_sizes(folder: Path) -> Verdict:
+def minilm_sizes(folder: Path) -> CheckResult:
     session = open_session(folder / "float.onnx")
     bindings = session.bind()
     # The largest come first, and fill the arena and the cache of plans. The words stay the same,
@@ -159,45 +161,45 @@ def minilm_sizes(folder: Path) -> Verdict:
     second.run(whole)
     shared = second.explain(whole)["memory"]["packed_shared_bytes"]
     is_packed_once = 0 < first_packed == last_packed == shared
-    return Verdict(
+    return CheckResult(
         after - before < MAX_DRIFT and is_packed_once,
         f"resident memory {(after - before) / MB:+.1f} MB over {len(sizes) - 20} sizes; "
         f"{last_packed / MB:.0f} MB packed {'once' if is_packed_once else 'more than once'}",
     )
 
 
-def residency(path: Path, inputs: Arrays, float_file: Path) -> Verdict:
+def check_resident_memory(path: Path, inputs: Arrays, float_file: Path) -> CheckResult:
     before = resident_bytes()
     bindings = open_session(path).bind(inputs)  # Keeps the session alive while it is measured.
     bindings.run()
     growth, size = resident_bytes() - before, path.stat().st_size
-    return Verdict(
+    return CheckResult(
         growth < MAX_RESIDENT_PER_FILE_BYTE * size,
         f"resident memory {growth / MB:+.0f} MB; the file has {size / MB:.0f} MB, "
         f"and {float_file.stat().st_size / MB:.0f} MB in float",
     )
 
 
-def minilm_memory(folder: Path) -> Verdict:
-    return residency(folder / "quantised.onnx", sentences(1, 16), folder / "float.onnx")
+def minilm_memory(folder: Path) -> CheckResult:
+    return check_resident_memory(folder / "quantised.onnx", sentences(1, 16), folder / "float.onnx")
 
 
 def prompt_inputs(folder: Path) -> Arrays:
     return {**step_inputs(np.load(folder / "sample.npz")["input"], 0), **EMPTY_CACHE}
 
 
-def four_bit_memory(folder: Path) -> Verdict:
+def four_bit_memory(folder: Path) -> CheckResult:
     inputs = prompt_inputs(folder)
-    return residency(folder / "four-bit.onnx", inputs, folder / "dynamo.onnx.data")
+    return check_resident_memory(folder / "four-bit.onnx", inputs, folder / "dynamo.onnx.data")
 
 
-def four_bit_logits(folder: Path) -> Verdict:
+def four_bit_logits(folder: Path) -> CheckResult:
     path, inputs = folder / "four-bit.onnx", prompt_inputs(folder)
     found = first_output(open_session(path), inputs)
     return agreement([found], run_onnxruntime(path, [inputs]), "ONNX Runtime")
 
 
-def decoding(folder: Path, exporter: str) -> Verdict:
+def decoding(folder: Path, exporter: str) -> CheckResult:
     sample = np.load(folder / "sample.npz")
     session = open_session(folder / f"{exporter}.onnx", CACHE_FEEDS)
     tokens, past, decoded = sample["input"], 0, []
@@ -206,10 +208,12 @@ def decoding(folder: Path, exporter: str) -> Verdict:
         tokens, past = logits[:, -1:].argmax(-1), past + tokens.shape[1]
         decoded.append(tokens.item())
     same = int(np.sum(sample["output"] == decoded))
-    return Verdict(same == len(decoded), f"{same} of {len(decoded)} greedy tokens are PyTorch's")
+    return CheckResult(
+        same == len(decoded), f"{same} of {len(decoded)} greedy tokens are PyTorch's"
+    )
 
 
-def encoding(folder: Path, exporter: str) -> Verdict:
+def encoding(folder: Path, exporter: str) -> CheckResult:
     sample = np.load(folder / "sample.npz")
     found = first_output(open_session(folder / f"{exporter}.onnx"), {"input": sample["input"]})
     return agreement([found], [sample["output"]], "PyTorch")

@@ -32,7 +32,7 @@ class Runner(ABC):
     def __init__(self, model: Path, threads: int, plain: bool = False) -> None: ...
 
     @classmethod
-    def load_code(cls) -> Any:
+    def import_module(cls) -> Any:
         return importlib.import_module(cls.module)
 
     @abstractmethod
@@ -56,7 +56,7 @@ class OnnxRuntime(Runner):
     suffixes: ClassVar = {".onnx"}
 
     def __init__(self, model: Path, threads: int, plain: bool = False) -> None:
-        onnxruntime = self.load_code()
+        onnxruntime = self.import_module()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
@@ -90,7 +90,7 @@ class LiteRt(Runner):
     suffixes: ClassVar = {".tflite"}
 
     def __init__(self, model: Path, threads: int, plain: bool = False) -> None:
-        litert = self.load_code()
+        litert = self.import_module()
         resolver = litert.OpResolverType["BUILTIN_WITHOUT_DEFAULT_DELEGATES" if plain else "AUTO"]
         self._interpreter = litert.Interpreter(
             str(model), num_threads=threads, experimental_op_resolver_type=resolver
@@ -113,7 +113,7 @@ class OpenVino(Runner):
     name, wheel, module = "OpenVINO", "openvino", "openvino"
 
     def __init__(self, model: Path, threads: int, plain: bool = False) -> None:
-        self._openvino = self.load_code()
+        self._openvino = self.import_module()
         settings = {
             "PERFORMANCE_HINT": "LATENCY",
             "INFERENCE_NUM_THREADS": threads,

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 WARM_UP_CALLS = 2
-TURN_SECONDS = 0.2  # Or one call, if that is longer.
+ROUND_SECONDS = 0.2  # Or one call, if that is longer.
 PAUSE_SECONDS = 0.05  # For the last side's idle threads to stop spinning.
 
 Timed = Callable[[], object]
 # Loads a side's code and data, and gives what then loads the model. It is idle between the two.
-Side = Callable[[], Callable[[], Timed]]
+Setup = Callable[[], Callable[[], Timed]]
 
 
-class Start(NamedTuple):
+class Startup(NamedTuple):
     results: list[float]  # Of the calls that warmed it up, if they give numbers.
     first_result_ms: float  # From the model's file.
     growth_bytes: int  # Of resident memory, once warm.
@@ -29,15 +29,15 @@ def status_bytes(key: str) -> int:
     return 1024 * int(kilobytes)
 
 
-class Worker:
+class WorkerState:
     """The state of a contender's process."""
 
     timed: Timed
     idle_bytes: int
 
     @classmethod
-    def start(cls, side: Side) -> Start:
-        load = side()
+    def start(cls, setup: Setup) -> Startup:
+        load = setup()
         Path("/proc/self/clear_refs").write_text("5")  # Resets the high-water mark.
         cls.idle_bytes = status_bytes("VmRSS")
         began = time.perf_counter()
@@ -46,14 +46,14 @@ class Worker:
         first_result_ms = 1000 * (time.perf_counter() - began)
         results += [cls.timed() for _ in range(WARM_UP_CALLS - 1)]
         numbers = [result for result in results if isinstance(result, float)]
-        return Start(numbers, first_result_ms, status_bytes("VmRSS") - cls.idle_bytes)
+        return Startup(numbers, first_result_ms, status_bytes("VmRSS") - cls.idle_bytes)
 
     @classmethod
     def median_ms(cls) -> float:
         time.sleep(PAUSE_SECONDS)
         timed, clock = cls.timed, time.perf_counter
         seconds: list[float] = []
-        end = clock() + TURN_SECONDS
+        end = clock() + ROUND_SECONDS
         while (start := clock()) < end:
             timed()
             seconds.append(clock() - start)
@@ -71,21 +71,21 @@ class Worker:
         return 1000 * (time.process_time() - before)
 
 
-class Contender(ProcessPoolExecutor):
+class WorkerProcess(ProcessPoolExecutor):
     """It is warm once it has been made."""
 
-    def __init__(self, side: Side) -> None:
+    def __init__(self, setup: Setup) -> None:
         super().__init__(1, multiprocessing.get_context("spawn"))
-        self.start = self.submit(Worker.start, side).result()
+        self.startup = self.submit(WorkerState.start, setup).result()
 
     def median_ms(self) -> float:
         """Takes a turn."""
-        return self.submit(Worker.median_ms).result()
+        return self.submit(WorkerState.median_ms).result()
 
     def peak_bytes(self) -> int:
         """Of resident memory, above the idle process."""
-        return self.submit(Worker.peak_bytes).result()
+        return self.submit(WorkerState.peak_bytes).result()
 
     def idle_ms(self) -> float:
         """The processor time that its threads take in the second after a call."""
-        return self.submit(Worker.idle_ms).result()
+        return self.submit(WorkerState.idle_ms).result()

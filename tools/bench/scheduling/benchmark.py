@@ -18,7 +18,7 @@ from statistics import median
 import numpy as np
 
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
-from peers.command import Tenon, TenonError, sample_input
+from peers.command import CommandError, Tenon, sample_input
 from peers.console import count, describe_machine, print_heading, print_row
 from peers.runtimes import peer_for
 from peers.timing import alternate
@@ -40,7 +40,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("models", nargs="*", type=Path, help="model files, or folders of cases with a case.json")
     add("--table", action="append", choices=TABLES, help="repeatable (default: all)")
-    add("--rounds", type=count, default=9, help="turns for each side (default: %(default)s)")
+    add("--rounds", type=count, default=9, help="turns for each workload (default: %(default)s)")
     add("--build-dir", type=Path, required=True, help="use this built folder, and build nothing")
     add("--keep", type=Path, metavar="DIR", help="leave the network and its cost table there")
     add = parser.add_argument_group("the heft table").add_argument
@@ -64,8 +64,8 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def time_sides(sides: list[Workload], rounds: int, runs: int) -> list[list[float]]:
-    return alternate([partial(side.median_ms, runs) for side in sides], rounds)
+def time_workloads(workloads: list[Workload], rounds: int, runs: int) -> list[list[float]]:
+    return alternate([partial(workload.median_ms, runs) for workload in workloads], rounds)
 
 
 def speed_cells(times: list[float], baseline: list[float]) -> tuple[str, str]:
@@ -73,18 +73,20 @@ def speed_cells(times: list[float], baseline: list[float]) -> tuple[str, str]:
     return f"{median(speeds):.2f}x", f"{min(speeds):.2f} to {max(speeds):.2f}"
 
 
-def answers_agree(model: Path, sides: dict[str, Workload]) -> bool:
+def answers_agree(model: Path, workloads: dict[str, Workload]) -> bool:
     peer = peer_for(model)
     expected = peer(model, threads=1).run(np.load(sample_input(model)))
     allowed = RELATIVE_TOLERANCE * float(np.abs(expected).max())
     print_heading("Inception on", "Nodes", f"Difference from {peer.name}", "Allowed", "Result")
-    all_hold = True
-    for name, side in sides.items():
-        difference = largest_difference(side.first_output(), expected)
+    all_passed = True
+    for name, workload in workloads.items():
+        difference = largest_difference(workload.first_output(), expected)
         result = "ok" if difference < allowed else "FAILED"
-        print_row(name, side.describe_placement(), f"{difference:.1e}", f"{allowed:.1e}", result)
-        all_hold &= difference < allowed
-    return all_hold
+        print_row(
+            name, workload.describe_placement(), f"{difference:.1e}", f"{allowed:.1e}", result
+        )
+        all_passed &= difference < allowed
+    return all_passed
 
 
 def report_inception(arguments: argparse.Namespace, folder: Path) -> bool:
@@ -93,17 +95,17 @@ def report_inception(arguments: argparse.Namespace, folder: Path) -> bool:
     base = of_model(arguments.tenon, model).using("--plugin-path", arguments.plugins)
     base = base.using("--threads", 1, "--plugin-option", "npu.copy_gb_per_s=2")
     both = base.using("--backends", "cpu,npu", "--executor", "parallel")
-    sides = {
+    workloads = {
         "cpu": base.using("--backends", "cpu"),
         "npu": base.using("--backends", "npu"),
         "both, heft and parallel": both.with_heft(folder / "inception.costs.json"),
     }
-    if not answers_agree(model, sides):
+    if not answers_agree(model, workloads):
         return False
     runs = 20
-    cpu, npu, _ = times = time_sides(list(sides.values()), arguments.rounds, runs)
+    cpu, npu, _ = times = time_workloads(list(workloads.values()), arguments.rounds, runs)
     print_heading("Inception on", "Time (ms)", "Speed", "Range")
-    for name, own in zip(sides, times, strict=True):
+    for name, own in zip(workloads, times, strict=True):
         print_row(name, f"{median(own):.2f}", *speed_cells(own, list(map(min, cpu, npu))))
     print(
         f"\nMedians of {arguments.rounds} alternating rounds of {runs} runs. Speed is against the "
@@ -125,7 +127,7 @@ def report_heft(arguments: argparse.Namespace, folder: Path) -> None:
         )
         heft = ordered.with_heft(folder / "costs.json")
         placement = "kept" if heft.placement() == ordered.placement() else "changed"
-        before, after = time_sides([ordered, heft], arguments.rounds, ordered.runs_for_a_turn())
+        before, after = time_workloads([ordered, heft], arguments.rounds, ordered.runs_per_round())
         cells = [f"{median(before):.3f}", f"{median(after):.3f}", *speed_cells(after, before)]
         print_row(workload.name, backends, executor, placement, *cells)
     print(
@@ -165,7 +167,7 @@ def main() -> int:
     try:
         with tempfile.TemporaryDirectory() as scratch:
             return report(arguments, arguments.keep or Path(scratch))
-    except TenonError as error:
+    except CommandError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
 

@@ -56,10 +56,10 @@ class Network:
         return name
 
     def weights(self, name: str, *shape: int) -> tuple[str, str]:
-        """With a bias. Their spread keeps the size of what passes through a Relu."""
-        spread = np.sqrt(2 / np.prod(shape[1:]))
+        """With a bias. Their deviation keeps the size of what passes through a Relu."""
+        deviation = np.sqrt(2 / np.prod(shape[1:]))
         arrays = {
-            f"{name}/weights": self.random.normal(0, spread, shape),
+            f"{name}/weights": self.random.normal(0, deviation, shape),
             f"{name}/bias": self.random.normal(0, 0.1, shape[0]),
         }
         for key, array in arrays.items():
@@ -83,9 +83,9 @@ class Network:
         large = self.conv(f"{name}/5x5", large, widths.of_5x5, 5)
         pooled = self.pool(f"{name}/pool", x, 1)
         pooled = self.conv(f"{name}/pool/project", pooled, widths.after_pool, 1)
-        arms = [point, small, large, pooled]
-        joined = self.add("Concat", f"{name}/concat", *(arm.name for arm in arms), axis=1)
-        return Features(joined, sum(arm.channels for arm in arms))
+        branches = [point, small, large, pooled]
+        joined = self.add("Concat", f"{name}/concat", *(branch.name for branch in branches), axis=1)
+        return Features(joined, sum(branch.channels for branch in branches))
 
 
 def write_inception(path: Path) -> None:

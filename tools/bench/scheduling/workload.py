@@ -12,7 +12,7 @@ import numpy as np
 from peers.command import Tenon, sample_input
 from peers.runtimes import Floats
 
-TURN_MS = 250
+ROUND_MS = 250
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Workload:
     def median_ms(self, runs: int) -> float:
         return float(self._report("bench", "--runs", runs)["median_ms"])
 
-    def runs_for_a_turn(self) -> int:
-        return min(max(round(TURN_MS / self.median_ms(3)), 3), 20_000)
+    def runs_per_round(self) -> int:
+        return min(max(round(ROUND_MS / self.median_ms(3)), 3), 20_000)
 
     def _report(self, action: str, *flags: object) -> Any:
         return self.tenon.report(action, *self.arguments, *flags)

@@ -1,6 +1,6 @@
 """Times a training step beside PyTorch's, and compares their peak memory.
 
-Prints Markdown. Exits with 1 if the two sides' first losses differ.
+Prints Markdown. Exits with 1 if the two setups' first losses differ.
 """
 
 import argparse
@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from peers.console import count, counts, describe_machine, print_heading, print_row
-from peers.timing import Round, alternate
-from peers.worker import Contender, Timed
-from training.case import Optimizer, Subject, add_folder_arguments
+from peers.timing import alternate
+from peers.worker import Timed, WorkerProcess
+from training.case import Optimizer, TrainingCase, add_folder_arguments
 from training.kernel_times import report_kernels, time_kernels
 
 BATCH_SIZES = {"small-cnn": 32, "mobilenet-v2": 16, "transformer": 32, "resnet18": 16}
@@ -46,7 +46,7 @@ def parse_arguments() -> argparse.Namespace:
         help="repeatable (default: small-cnn and mobilenet-v2)",
     )
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
-    add("--rounds", type=count, default=7, help="turns for each side (default: %(default)s)")
+    add("--rounds", type=count, default=7, help="timers for each side (default: %(default)s)")
     add("--batch", type=count, help="samples in a step (default: the model's, 32 or 16)")
     add("--optimizer", choices=OPTIMIZERS, default="sgd", help="default: %(default)s")
     add(
@@ -58,52 +58,50 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def tenon_side(subject: Subject, threads: int) -> Callable[[], Timed]:
+def set_up_tenon(case: TrainingCase, threads: int) -> Callable[[], Timed]:
     import tenon  # noqa: F401 (its code belongs to the idle process)
 
-    batch = subject.samples(0, subject.batch_size)
+    batch = case.samples(0, case.batch_size)
 
     def load() -> Timed:
-        trainer = subject.trainer(threads)
+        trainer = case.trainer(threads)
         return lambda: trainer.step(*batch).loss
 
     return load
 
 
-def torch_side(channels_last: bool, subject: Subject, threads: int) -> Callable[[], Timed]:
+def set_up_torch(channels_last: bool, case: TrainingCase, threads: int) -> Callable[[], Timed]:
     import torch
 
     from training.pytorch import TorchTrainer
 
     torch.set_num_threads(threads)
-    batch = subject.samples(0, subject.batch_size)
-    return lambda: partial(
-        TorchTrainer(subject, channels_last=channels_last, fused=True).step, *batch
-    )
+    batch = case.samples(0, case.batch_size)
+    return lambda: partial(TorchTrainer(case, channels_last=channels_last, fused=True).step, *batch)
 
 
-def race(subject: Subject, threads: int, round_count: int) -> list[object]:
+def compare(case: TrainingCase, threads: int, round_count: int) -> list[object]:
     """Gives the cells for time and memory. In each, PyTorch has the better of its layouts."""
-    sides: dict[str, Callable[..., Any]] = {
-        "tenon": tenon_side,
-        "contiguous": partial(torch_side, False),
+    setups: dict[str, Callable[..., Any]] = {
+        "tenon": set_up_tenon,
+        "contiguous": partial(set_up_torch, False),
     }
-    if subject.samples(0, 1)[0].ndim == 4:
-        sides["channels last"] = partial(torch_side, True)
+    if case.samples(0, 1)[0].ndim == 4:
+        setups["channels last"] = partial(set_up_torch, True)
     with ExitStack() as stack:
-        contenders = [
-            stack.enter_context(Contender(partial(s, subject, threads))) for s in sides.values()
+        workers = [
+            stack.enter_context(WorkerProcess(partial(s, case, threads))) for s in setups.values()
         ]
-        losses, *peer_losses = (each.start.results for each in contenders)
+        losses, *peer_losses = (each.startup.results for each in workers)
         if not np.allclose(losses, peer_losses, rtol=LOSS_TOLERANCE, atol=0):
             raise SystemExit(f"error: tenon's losses are {losses}, and PyTorch's {peer_losses}")
-        turns = [each.median_ms for each in contenders]
-        times = dict(zip(sides, alternate(turns, round_count), strict=True))
-        peak, *peer_peaks = (each.peak_bytes() for each in contenders)
+        timers = [each.median_ms for each in workers]
+        times = dict(zip(setups, alternate(timers, round_count), strict=True))
+        peak, *peer_peaks = (each.peak_bytes() for each in workers)
 
     own = times.pop("tenon")
     layout = min(times, key=lambda name: median(times[name]))
-    speeds = [each.speed for each in map(Round, own, times[layout])]
+    speeds = [theirs / ours for ours, theirs in zip(own, times[layout], strict=True)]
     return [
         f"{median(own):.2f}",
         f"{median(times[layout]):.2f}",
@@ -116,32 +114,32 @@ def race(subject: Subject, threads: int, round_count: int) -> list[object]:
     ]
 
 
-def arena(subject: Subject, threads: int) -> list[object]:
-    trainer = subject.trainer(threads)
-    memory = trainer.explain(*subject.samples(0, subject.batch_size))["memory"]
+def arena(case: TrainingCase, threads: int) -> list[object]:
+    trainer = case.trainer(threads)
+    memory = trainer.explain(*case.samples(0, case.batch_size))["memory"]
     size, bound = memory["arena_bytes"], memory["lower_bound_bytes"]
     return [f"{size / MB:.1f}", f"{size / bound - 1:.1%}"]
 
 
 def report(arguments: argparse.Namespace) -> None:
-    def subject_for(name: str) -> Subject:
+    def case_for(name: str) -> TrainingCase:
         size = arguments.batch or BATCH_SIZES[name]
-        return Subject(arguments.model_dir / name, size, OPTIMIZERS[arguments.optimizer])
+        return TrainingCase(arguments.model_dir / name, size, OPTIMIZERS[arguments.optimizer])
 
     if arguments.profile:
-        subject = subject_for(arguments.profile)
+        case = case_for(arguments.profile)
         for threads in arguments.threads:
             print(f"\nThreads: {threads}")
-            report_kernels(time_kernels(subject, threads, arguments.rounds))
+            report_kernels(time_kernels(case, threads, arguments.rounds))
         return
 
     print_heading(*TITLES)
     for name in arguments.model or ["small-cnn", "mobilenet-v2"]:
-        subject = subject_for(name)
+        case = case_for(name)
         for threads in arguments.threads:
-            cells = race(subject, threads, arguments.rounds)
-            cells += arena(subject, threads)
-            print_row(name, subject.batch_size, threads, *cells)
+            cells = compare(case, threads, arguments.rounds)
+            cells += arena(case, threads)
+            print_row(name, case.batch_size, threads, *cells)
     print(
         f"\nMedians of {arguments.rounds} alternating rounds. Speed is PyTorch's time over tenon's "
         "in the same round. Memory is tenon's peak above its idle process, over PyTorch's."

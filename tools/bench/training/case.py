@@ -24,7 +24,7 @@ class Optimizer:
 
 
 @dataclass
-class Subject:
+class TrainingCase:
     stem: Path  # Of the files from models.training_models.
     batch_size: int
     optimizer: Optimizer

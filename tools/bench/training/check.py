@@ -11,7 +11,7 @@ from functools import partial
 import torch
 
 from peers.console import count, print_heading, print_row
-from training.case import Optimizer, Subject, add_folder_arguments
+from training.case import Optimizer, TrainingCase, add_folder_arguments
 from training.lockstep import Lockstep, free_run, relative
 from training.pairing import PairingError
 
@@ -44,8 +44,8 @@ LOCKSTEP_RUNS = FREE_RUNS + [
 Outcome = tuple[list[object], list[str]]  # The cells of a row, and what is wrong.
 
 
-def check_steps(subject: Subject, threads: int, step_count: int) -> Outcome:
-    run = Lockstep(subject, threads)
+def check_steps(case: TrainingCase, threads: int, step_count: int) -> Outcome:
+    run = Lockstep(case, threads)
     steps = [run.step() for _ in range(step_count)]
     gradient, update = max(s.gradient for s in steps), max(s.update for s in steps)
     errors = {
@@ -64,8 +64,8 @@ def check_steps(subject: Subject, threads: int, step_count: int) -> Outcome:
     return cells, [what for what, error in errors.items() if error > TOLERANCE]
 
 
-def check_curve(subject: Subject, threads: int, step_count: int) -> Outcome:
-    losses = free_run(subject, threads, step_count)
+def check_curve(case: TrainingCase, threads: int, step_count: int) -> Outcome:
+    losses = free_run(case, threads, step_count)
     error = max(relative(own - peer, peer) for own, peer in losses)
     cells: list[object] = [*(f"{loss:.5f}" for loss in (losses[0][1], *losses[-1])), f"{error:.1e}"]
     return cells, ["the loss"] if error > TOLERANCE else []
@@ -111,8 +111,8 @@ def main() -> int:
             print_heading("Model", "Optimiser", *titles, "Result")
         for model, optimizer in chosen:
             stem = arguments.model_dir / model
-            subject = Subject(stem, BATCH_SIZES[model], OPTIMIZERS[optimizer])
-            run = partial(check, subject, arguments.threads, arguments.steps)
+            case = TrainingCase(stem, BATCH_SIZES[model], OPTIMIZERS[optimizer])
+            run = partial(check, case, arguments.threads, arguments.steps)
             results.append(report_row(model, optimizer, run))
     if not results:
         raise SystemExit("error: only small-cnn is checked with that optimiser")

@@ -5,7 +5,7 @@ from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
 from peers.console import print_heading, print_row
-from training.case import Subject
+from training.case import TrainingCase
 
 if TYPE_CHECKING:
     import tenon
@@ -21,10 +21,10 @@ class Kernel(NamedTuple):
     written_bytes: int
 
 
-def time_kernels(subject: Subject, threads: int, steps: int) -> list[Kernel]:
+def time_kernels(case: TrainingCase, threads: int, steps: int) -> list[Kernel]:
     """Each has its median time over the steps."""
-    trainer = subject.trainer(threads)
-    batch = subject.samples(0, subject.batch_size)
+    trainer = case.trainer(threads)
+    batch = case.samples(0, case.batch_size)
     trainer.step(*batch)
     runs: list[list[Kernel]] = []
 

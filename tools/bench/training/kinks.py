@@ -19,7 +19,7 @@ from peers.runtimes import Array, Arrays
 MARGIN = 1e-5  # What is nearer to a ReLU's kink may be on either side.
 EXACT_TIE, NEAR_TIE = 1e-14, 1e-6
 
-MOST_IN_CHANNEL = 8  # The nearest of a channel's units whose sides are tried.
+MAX_UNITS_PER_CHANNEL = 8  # The nearest of a channel's units whose sides are tried.
 
 
 def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
@@ -53,7 +53,7 @@ def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
     return np.asarray(has_tie)
 
 
-def rectifiers(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
+def relus(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
     """Each ReLU or ReLU6 in a sequence, after the name of the bias that is added just before it."""
     for prefix, parent in network.named_modules():
         if isinstance(parent, nn.Sequential):
@@ -69,7 +69,7 @@ def best_changes(changes: Array, shortfall: float) -> Array:
     return np.asarray(choices[np.abs(choices @ changes - shortfall).argmin()])
 
 
-class Sides:
+class KinkMatcher:
     """Has PyTorch put each unit within MARGIN of a kink on the side that tenon took.
 
     That side shows in tenon's gradient of the channel's bias, which is the sum of what the
@@ -82,16 +82,16 @@ class Sides:
 
     @contextmanager
     def applied_to(self, network: nn.Module) -> Iterator[None]:
-        layers = dict(rectifiers(network))
+        layers = dict(relus(network))
         for bias, layer in layers.items():
-            layer.forward = self._rectifier(bias, getattr(layer, "max_val", np.inf))
+            layer.forward = self._relu(bias, getattr(layer, "max_val", np.inf))
         try:
             yield
         finally:
             for layer in layers.values():
                 del layer.forward
 
-    def _rectifier(self, bias: str, top: float) -> Callable[[Tensor], Tensor]:
+    def _relu(self, bias: str, top: float) -> Callable[[Tensor], Tensor]:
         def forward(sums: Tensor) -> Tensor:
             values = sums.detach()
             # The output has the ReLU's values, and hands its whole gradient to the hook.
@@ -111,7 +111,7 @@ class Sides:
             passed = shares.sum(where=passing, dtype=np.float64)
             shortfall = self._tenon_gradients[bias][channel] - passed
             places = np.argwhere(in_doubt[:, channel])
-            places = places[distances[:, channel][*places.T].argsort()[:MOST_IN_CHANNEL]]
+            places = places[distances[:, channel][*places.T].argsort()[:MAX_UNITS_PER_CHANNEL]]
             changes = np.where(passing[*places.T], -1, 1) * shares[*places.T]
             moved = places[best_changes(changes, shortfall)]
             passing[*moved.T] ^= True

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from peers.runtimes import Array, Arrays
-from training.case import Subject
-from training.kinks import Sides, has_pool_tie
+from training.case import TrainingCase
+from training.kinks import KinkMatcher, has_pool_tie
 from training.pairing import Pairing
 from training.pytorch import TorchTrainer, backpropagate, load_network
 
@@ -64,26 +64,26 @@ def gradients_of(network: torch.nn.Module) -> dict[str, Array]:
     return {name: value.grad.numpy().copy() for name, value in network.named_parameters()}
 
 
-def widened(inputs: Array) -> torch.Tensor:
+def as_float64(inputs: Array) -> torch.Tensor:
     return torch.from_numpy(inputs.astype(np.float64) if inputs.dtype == np.float32 else inputs)
 
 
-def clear_batches(subject: Subject, exact: torch.nn.Module) -> Iterator[tuple[Array, Array]]:
+def tie_free_batches(case: TrainingCase, exact: torch.nn.Module) -> Iterator[tuple[Array, Array]]:
     """Takes each batch from twice as many samples, preferring those with no max-pool in doubt."""
-    size = subject.batch_size
+    size = case.batch_size
     for start in count(0, 2 * size):
-        inputs, classes = subject.samples(start, 2 * size)
-        rows = np.argsort(has_pool_tie(exact, widened(inputs)), kind="stable")[:size]
+        inputs, classes = case.samples(start, 2 * size)
+        rows = np.argsort(has_pool_tie(exact, as_float64(inputs)), kind="stable")[:size]
         yield inputs[rows], classes[rows]
 
 
 class Lockstep:
-    def __init__(self, subject: Subject, threads: int) -> None:
-        self._torch = TorchTrainer(subject)
-        self._exact = load_network(subject).double()
-        self._tenon = subject.trainer(threads)
+    def __init__(self, case: TrainingCase, threads: int) -> None:
+        self._torch = TorchTrainer(case)
+        self._exact = load_network(case).double()
+        self._tenon = case.trainer(threads)
         self._pairing = Pairing(self._tenon.parameters(), values_of(self._torch.network))
-        self._batches = clear_batches(subject, self._exact)
+        self._batches = tie_free_batches(case, self._exact)
 
     def step(self) -> Step:
         network = self._torch.network
@@ -94,11 +94,11 @@ class Lockstep:
         loss = self._tenon.compute_gradients(*batch).loss
         found = self._pairing.to_torch(self._tenon.gradients())
 
-        backpropagate(self._exact, widened(inputs), classes)
+        backpropagate(self._exact, as_float64(inputs), classes)
         exact = gradients_of(self._exact)
         scales = gradient_scales(exact)
-        sides = Sides(found)
-        with sides.applied_to(network):
+        kinks = KinkMatcher(found)
+        with kinks.applied_to(network):
             self._torch.compute_gradients(*batch)
         expected = gradients_of(network)
         expected_loss = self._torch.compute_gradients(*batch)
@@ -107,7 +107,7 @@ class Lockstep:
             loss=relative(loss - expected_loss, expected_loss),
             gradient=worst_error(found, expected, scales),
             update=self._update_error(before, plain),
-            moved_units=sides.moved,
+            moved_units=kinks.moved,
             plain_gradient=worst_error(found, plain, scales),
             torch_gradient=worst_error(plain, exact, scales),
         )
@@ -122,9 +122,9 @@ class Lockstep:
         return worst_error(self._pairing.to_torch(self._tenon.parameters()), expected, scales)
 
 
-def free_run(subject: Subject, threads: int, steps: int) -> list[tuple[float, float]]:
+def free_run(case: TrainingCase, threads: int, steps: int) -> list[tuple[float, float]]:
     """Gives tenon's and PyTorch's loss at each step, where each keeps its own weights."""
-    tenon, peer = subject.trainer(threads), TorchTrainer(subject)
-    size = subject.batch_size
-    batches = (subject.samples(step * size, size) for step in range(steps))
+    tenon, peer = case.trainer(threads), TorchTrainer(case)
+    size = case.batch_size
+    batches = (case.samples(step * size, size) for step in range(steps))
     return [(tenon.step(*batch).loss, peer.step(*batch)) for batch in batches]

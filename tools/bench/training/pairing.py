@@ -13,7 +13,7 @@ class PairingError(Exception):
 
 
 @dataclass(frozen=True)
-class Twin:
+class Match:
     """A parameter of tenon, which is one of PyTorch with its axes reordered and then reshaped."""
 
     name: str
@@ -29,30 +29,30 @@ class Twin:
         return reordered.transpose(np.argsort(self.axes))
 
 
-def find_twin(wanted: Array, candidates: Arrays) -> Twin | None:
+def find_match(wanted: Array, candidates: Arrays) -> Match | None:
     for name, array in candidates.items():
         if array.size == wanted.size and array.flat[0] == wanted.flat[0]:
             for axes in permutations(range(wanted.ndim)):
-                twin = Twin(name, array.shape, wanted.shape, axes)
-                if np.array_equal(twin.from_torch(wanted), array):
-                    return twin
+                match = Match(name, array.shape, wanted.shape, axes)
+                if np.array_equal(match.from_torch(wanted), array):
+                    return match
     return None
 
 
 class Pairing:
     def __init__(self, tenon: Arrays, torch: Arrays) -> None:
         unpaired = dict(tenon)
-        self._twins: dict[str, Twin] = {}
+        self._matches: dict[str, Match] = {}
         for name, array in torch.items():
-            if twin := find_twin(array, unpaired):
-                self._twins[name] = twin
-                del unpaired[twin.name]
-        missing = [name for name in torch if name not in self._twins]
+            if match := find_match(array, unpaired):
+                self._matches[name] = match
+                del unpaired[match.name]
+        missing = [name for name in torch if name not in self._matches]
         if missing or unpaired:
             raise PairingError(f"only PyTorch trains {missing}, and only tenon {list(unpaired)}")
 
     def from_torch(self, arrays: Arrays) -> dict[str, Array]:
-        return {twin.name: twin.from_torch(arrays[name]) for name, twin in self._twins.items()}
+        return {match.name: match.from_torch(arrays[name]) for name, match in self._matches.items()}
 
     def to_torch(self, arrays: Arrays) -> dict[str, Array]:
-        return {name: twin.to_torch(arrays[twin.name]) for name, twin in self._twins.items()}
+        return {name: match.to_torch(arrays[match.name]) for name, match in self._matches.items()}

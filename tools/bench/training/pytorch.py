@@ -1,4 +1,4 @@
-"""Trains a subject with PyTorch, behind the calls of peers.trainer."""
+"""Trains a case with PyTorch, behind the calls of peers.trainer."""
 
 import torch
 
@@ -7,12 +7,12 @@ import torch._dynamo
 import torchvision  # noqa: F401
 
 from peers.runtimes import Array
-from training.case import Optimizer, Subject
+from training.case import Optimizer, TrainingCase
 
 
-def load_network(subject: Subject) -> torch.nn.Module:
+def load_network(case: TrainingCase) -> torch.nn.Module:
     """In inference mode, as tenon trains it: frozen statistics and no dropout."""
-    return torch.load(subject.stem.with_suffix(".pt"), weights_only=False).eval()
+    return torch.load(case.stem.with_suffix(".pt"), weights_only=False).eval()
 
 
 def make_optimizer(
@@ -27,12 +27,12 @@ def make_optimizer(
 
 class TorchTrainer:
     def __init__(
-        self, subject: Subject, *, channels_last: bool = False, fused: bool = False
+        self, case: TrainingCase, *, channels_last: bool = False, fused: bool = False
     ) -> None:
         self._layout = torch.channels_last if channels_last else torch.preserve_format
-        self.network = load_network(subject).to(memory_format=self._layout)
-        self._clip_norm = subject.optimizer.settings.get("clip_norm")
-        self._optimizer = make_optimizer(self.network, subject.optimizer, fused)
+        self.network = load_network(case).to(memory_format=self._layout)
+        self._clip_norm = case.optimizer.settings.get("clip_norm")
+        self._optimizer = make_optimizer(self.network, case.optimizer, fused)
 
     def step(self, inputs: Array, classes: Array) -> float:
         loss = self.compute_gradients(inputs, classes)
