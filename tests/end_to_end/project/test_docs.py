@@ -27,7 +27,7 @@ def build_application(prefix, page, main, folder, *libraries):
 
 
 def test_the_example_backend_builds_and_runs(tenon, prefix, repository, tmp_path):
-    page = repository / "docs/plugins.md"
+    page = repository / "docs/guide/plugins.md"
     (tmp_path / "negate.cpp").write_text(example(page, "cpp"))
     (tmp_path / "negate.plugin.json").write_text(example(page, "json"))
     flags = ["-shared", "-fPIC", "-fvisibility=hidden", "-o", tmp_path / "libnegate.so"]
@@ -69,7 +69,7 @@ def test_the_example_of_device_ports_chains_two_models(tenon, prefix, repository
           if (!result) return std::puts(result.error().message().c_str()), 1;
           for (const float item : *result) std::printf("%g\\n", item);
         }"""
-    program = build_application(prefix, repository / "docs/executors.md", main, tmp_path)
+    program = build_application(prefix, repository / "docs/guide/executors.md", main, tmp_path)
     models = []
     for op, *ports in [("Relu", "x", "features"), ("Neg", "features", "y")]:
         x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 3]) for name in ports)
@@ -89,7 +89,7 @@ def test_the_example_of_training_learns_its_batch(tenon, prefix, repository, tmp
           const Status status = tune(*Model::load(*Runtime::create(), argv[1]), pixels, {2, 0, 1});
           if (!status) return std::puts(status.error().message().c_str()), 1;
         }"""
-    page = repository / "docs/training.md"
+    page = repository / "docs/guide/training.md"
     program = build_application(prefix, page, main, tmp_path, "-ltenon-train")
     pictures = np.float32([np.eye(28), np.ones((28, 28)), np.tri(28)])[:, None, None]
     model = repository / "sdk/examples/fashion-mnist/model.onnx"

@@ -1,4 +1,4 @@
-"""docs/operators.md says what the code says. TENON_UPDATE_DOCS=1 has this test write it."""
+"""Checks docs/reference/operators.md against the code. TENON_UPDATE_DOCS=1 regenerates it."""
 
 import os
 import subprocess
@@ -17,7 +17,7 @@ from tflite_models import translated_operators
 PAGE = """\
 # Operators
 
-This page is generated from the code; see [Building and testing](development.md#tests).
+This page is generated from the code; see [Building and testing](../internals/development.md#tests).
 
 The graph's operators are ONNX's at opset 26, and a few in the domain `tenon`. Importers translate
 older opsets and TFLite into them. `tenon explain MODEL` shows where each node runs, and a model
@@ -45,7 +45,7 @@ options that they refuse, and the other domains and custom operators that they t
   bool and 4-bit integers. A [quantised type](quantization.md) may stand wherever float32 does.
 - **`reference`** takes all those types, with up to 64 axes.
 - **`cpu`** may still decline a node for its attributes or shapes, and then says why.
-- **[`opencl`](opencl.md)** takes float32 only, and may decline a node too.
+- **[`opencl`](../internals/opencl.md)** takes float32 only, and may decline a node too.
 - **Core** says what happens when no backend claims the node: it is decomposed into simpler ones,
   becomes an alias of its input, is resolved while planning, or the core runs it.
 
@@ -111,7 +111,7 @@ def test_the_page_is_what_the_code_gives(tenon, repository):
         rows="\n".join(f"| {' | '.join(row)} |" for row in rows),
     )
 
-    page = repository / "docs/operators.md"
+    page = repository / "docs/reference/operators.md"
     if os.environ.get("TENON_UPDATE_DOCS"):
         page.write_text(text)
     assert page.read_text() == text
