@@ -15,6 +15,8 @@ from cli_support import assert_fails, fallback_model, save_array, save_json, sav
 from onnx_models import reals
 from sdk_support import call
 
+NOTICES = "share/doc/tenon/THIRD_PARTY_NOTICES.md"
+
 
 class Bundle:
     """It is moved once it has been written, and is run with an empty environment."""
@@ -56,11 +58,26 @@ def test_a_moved_bundle_gives_what_the_installed_command_does(own, example, repo
         *(f"lib/tenon/libtenon-{name}.so" for name in ("cpu", "onnx")),
         "model/labels.txt",
         "model/model.onnx",
+        NOTICES,
         "tenon.json",
     }
     for name, pin in bundle.config["pins"].items():
         library = (bundle.folder / f"lib/tenon/libtenon-{name}.so").read_bytes()
         assert pin["sha256"] == hashlib.sha256(library).hexdigest()
+
+
+def test_the_notices_are_copied_also_into_a_bundle_of_a_bundle(tenon, prefix, example, tmp_path):
+    bundle = Bundle(tenon, example)
+    bundle.json("bundle", "--output", tmp_path / "second")
+    for folder in (bundle.folder, tmp_path / "second"):
+        assert (folder / NOTICES).read_bytes() == (prefix / NOTICES).read_bytes()
+
+
+def test_missing_notices_are_reported(own, example, tmp_path):
+    (own.command.parents[1] / NOTICES).unlink()
+    done = own("bundle", example, "--output", tmp_path / "bundle")
+    assert done.returncode == 0, done.stderr
+    assert f"{NOTICES} is missing" in done.stderr
 
 
 def test_its_config_follows_the_schema_and_has_the_flags(tenon, example, repository):

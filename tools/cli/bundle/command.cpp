@@ -1,6 +1,7 @@
 // `tenon bundle`: finds out which plugins a model needs, and copies them with the programs.
 #include <filesystem>
 
+#include "base/console.hpp"
 #include "base/files.hpp"
 #include "base/programs.hpp"
 #include "base/table.hpp"
@@ -12,6 +13,8 @@ namespace tenon::cli {
 namespace {
 
 constexpr const char* plugin_folder = "lib/tenon";
+/// The same in an installation and in a bundle, so that a bundle can write another bundle.
+constexpr const char* notices_path = "share/doc/tenon/THIRD_PARTY_NOTICES.md";
 
 struct Trial {
   Workload workload;
@@ -64,6 +67,16 @@ Status add_programs(const std::vector<Library>& libraries, StagingFolder& folder
     TENON_TRY(folder.copy(program, join_path("bin", name)));
   }
   for (const auto& [name, path] : libraries) TENON_TRY(folder.copy(path, join_path("lib", name)));
+  return {};
+}
+
+// Slim container images drop share/doc, so missing notices are reported but are not an error.
+Status add_notices(StagingFolder& folder) {
+  TENON_TRY_ASSIGN(const std::string program, sibling_program("tenon"));
+  const std::string notices = resolve_beside(program, join_path("..", notices_path));
+  if (exists(notices)) return folder.copy(notices, notices_path);
+  print_note(
+      concat(notices, " is missing; add the third-party notices before shipping the bundle"));
   return {};
 }
 
@@ -155,6 +168,7 @@ Result<std::string> bundle(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Json config, bundled_config(workload, trial.plan.at("external_files"),
                                                !invocation.flags.inputs, folder));
   TENON_TRY(add_code(workload.runtime, config, folder));
+  TENON_TRY(add_notices(folder));
   TENON_TRY(folder.write("tenon.json", json_text(config)));
   TENON_TRY_ASSIGN(const auto sizes, folder.publish());
   return bundle_summary(*invocation.output_dir, sizes, config, invocation.json);
