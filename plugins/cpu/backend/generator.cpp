@@ -63,7 +63,7 @@ const char* Generator::unsupported_reason(Node node) const {
 
 Status Generator::claim(const Offer& offer) {
   const auto is_free = [&](Node node) { return offer.is_free(node); };
-  // Those that reach furthest back go first, so that the nodes before them are still free.
+  // Match the patterns that extend furthest upstream first, while their producers are unclaimed.
   enum class ClaimPass { attention, packing, others };
   for (const ClaimPass pass : {ClaimPass::attention, ClaimPass::packing, ClaimPass::others}) {
     for (const Node node : offer.nodes()) {
@@ -81,7 +81,8 @@ Status Generator::claim(const Offer& offer) {
   return {};
 }
 
-// Only the last node of a pattern has readers outside it, so the host never splits one.
+// Rebuilds a claimed group's pattern. The core never splits such a group, because only its last
+// node has consumers outside it.
 Pattern Generator::pattern_of(Group group) const {
   const NodeList nodes = group.nodes();
   Node head = nodes[0];
@@ -101,7 +102,7 @@ void Generator::query_input(Group group, size_t index, tenon_operand_needs& need
     needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
   if (!value.is_constant()) return;
   if (op.pack && !pattern.reads_at_run(value)) needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
-  // A table of embeddings is read from the file, wherever it starts.
+  // Accept any alignment, so that an embedding table can be read in place from the mapped file.
   if (pattern.head.is("Gather") && index == 0) needs.alignment = 1;
 }
 

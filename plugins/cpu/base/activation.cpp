@@ -23,7 +23,7 @@ std::optional<Activation> clip_activation(Node node) {
   return clamp;
 }
 
-// Exporters spell the variance of a layer normalisation with this.
+// Pow(x, 2) is common because exporters use it for the variance in a layer normalisation.
 bool is_square(Node node) {
   const Value exponent = node.input(1);
   return node.op() == "Pow" && exponent.is_constant() && is_plain_float(exponent) &&

@@ -6,13 +6,13 @@
 
 namespace tenon::cpu {
 
-/// A function of one number. By default it changes nothing.
+/// A unary elementwise function with its parameters. The default is the identity.
 struct Activation {
   Unary function = Unary::clamp;
   float alpha = Clamp().low;
   float beta = Clamp().high;
 
-  /// Nothing if the node is another operator, or its parameters are not constant.
+  /// Returns nullopt if the node is not a supported activation with constant parameters.
   static std::optional<Activation> of(Node node);
 
   bool is_identity() const {
@@ -23,9 +23,9 @@ struct Activation {
     simd.unary.of(function)(in, out, size, alpha, beta);
   }
 
-  /// A fused activation has two halves. Microkernels apply this one to their registers...
+  /// The part of a fused activation that a microkernel applies in registers: only a clamp.
   Clamp clamp() const { return function == Unary::clamp ? Clamp{alpha, beta} : Clamp(); }
-  /// ...and this one goes over their results while those are still in the cache.
+  /// Applies any other fused activation afterwards, while the results are still in the cache.
   void finish(const SimdKernels& simd, float* results, size_t size) const {
     if (function != Unary::clamp) apply(simd, results, results, size);
   }

@@ -16,7 +16,7 @@ void BinaryPass::run(const Machine& machine, const float* a, const float* b, flo
     machine.simd->binary.of(function_)({operand(a, 0), operand(b, 1), out + at[2],
                                         nest_.rows().strides[2], rows, columns,
                                         activation_.clamp()});
-    // A tile of a dense output is one row or whole rows, so it has no gaps.
+    // A tile is either part of one row or several whole rows, so its output is contiguous.
     activation_.finish(*machine.simd, out + at[2], rows * columns);
   });
 }

@@ -10,7 +10,7 @@ class BinaryPass {
  public:
   BinaryPass(Binary function, DimsView a, DimsView b, DimsView out, Activation activation);
 
-  /// `out` may be an operand of its own shape.
+  /// `out` may alias an operand that has the output's shape.
   void run(const Machine& machine, const float* a, const float* b, float* out) const;
 
  private:

@@ -5,7 +5,7 @@
 namespace tenon::cpu {
 namespace {
 
-// Its extents, and its strides on both sides.
+// A tile's size, and its row and column strides in the input and the output.
 struct CopyTile {
   int64_t rows, columns, in_row, out_row, in_column, out_column;
 };

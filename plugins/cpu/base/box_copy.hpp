@@ -5,19 +5,19 @@
 
 namespace tenon::cpu {
 
-/// Copies a box of elements of 1, 2, 4 or 8 bytes between strided tensors.
+/// A strided N-dimensional copy of elements of 1, 2, 4 or 8 bytes.
 class BoxCopy {
  public:
-  /// Where one side finds its elements.
+  /// The offset and strides of the source or the destination, in elements.
   struct Side {
     int64_t start = 0;
     Dims strides;
   };
 
-  /// Bytes go through the table, if there is one.
+  /// If `table` is given, the elements are bytes and each is mapped through it.
   BoxCopy(DimsView dims, const Side& from, const Side& to, size_t element_size,
           const std::optional<ByteTable>& table = {});
-  /// Of a dense tensor.
+  /// The copy that transposes a dense tensor of shape `dims`.
   static BoxCopy transposing(DimsView dims, DimsView perm, size_t element_size);
 
   void run(const Machine& machine, const void* from, void* to) const;

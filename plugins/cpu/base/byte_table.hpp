@@ -4,13 +4,13 @@
 
 namespace tenon::cpu {
 
-/// A function from one 8-bit quantised type to another, worked out for each of its 256 arguments.
+/// A 256-entry lookup table for a function from one 8-bit quantised type to another.
 class ByteTable {
  public:
   /// Whether the value is quantised to 8 bits with one scale.
   static bool takes(Value value) { return integer_encoding_of(value) && element_size(value) == 1; }
 
-  /// `function` maps doubles.
+  /// `function` takes and returns a dequantised value, as a double.
   template <class Function>
   ByteTable(Value from, Value to, const Function& function) {
     const Encoding in = *integer_encoding_of(from);

@@ -5,11 +5,11 @@
 
 namespace tenon::cpu {
 
-/// Walks a box with several strided operands at once, as two-dimensional tiles and in parallel.
+/// A parallel loop over an N-dimensional index space with several strided operands, in 2-D tiles.
 template <size_t Operands>
 class LoopNest {
  public:
-  /// No tile has more elements.
+  /// The maximum number of elements in a tile.
   static constexpr size_t tile_size = 2048;
 
   using Offsets = std::array<int64_t, Operands>;
@@ -18,7 +18,7 @@ class LoopNest {
     Offsets strides{};
   };
 
-  /// Axes that every operand crosses without a jump are merged, which makes the rows long.
+  /// Merges adjacent axes that are contiguous in every operand, to make the inner loop long.
   LoopNest(DimsView dims, const std::array<Dims, Operands>& strides) {
     for (size_t i = 0; i < dims.size(); ++i) {
       if (dims[i] == 1) continue;
@@ -39,8 +39,8 @@ class LoopNest {
       *inner = outer_.back();
       outer_.pop_back();
     }
-    // A tile stays in the first-level cache. One that gathers its columns is nearly square, so
-    // that it uses the whole of each cache line that it touches.
+    // A tile fits in the L1 cache. If any operand has strided columns, as in a transpose, the tile
+    // is nearly square, so that it uses all of each cache line that it touches.
     const auto is_gathered = [](int64_t stride) { return stride != 0 && stride != 1; };
     tile_columns_ = std::clamp<size_t>(
         columns_.size, 1, std::ranges::any_of(columns_.strides, is_gathered) ? 32 : tile_size);

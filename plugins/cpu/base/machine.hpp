@@ -11,7 +11,7 @@ namespace tenon::cpu {
 constexpr size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
 constexpr size_t round_up(size_t a, size_t b) { return divide_up(a, b) * b; }
 
-/// Part `index` of `size` things cut into `parts` that differ by one at most.
+/// Part number `index` when `size` items are split into `parts` ranges of nearly equal length.
 struct WorkRange {
   WorkRange(size_t size, size_t parts, size_t index)
       : begin(size * index / parts), end(size * (index + 1) / parts) {}
@@ -24,8 +24,8 @@ struct Machine {
   Host host;
   const SimdKernels* simd;
 
-  /// How many tasks to make of a job that one core does in about `cycles`. Several for each thread
-  /// even out their speeds, but a task should outweigh the cost of handing it over.
+  /// How many tasks to split a job of about `cycles` CPU cycles into. Several tasks per thread
+  /// balance the load, but each must be long enough to outweigh the cost of dispatching it.
   size_t task_count(size_t cycles) const {
     constexpr size_t least_cycles = 8'000;
     return host.worker_count() == 1
@@ -33,8 +33,8 @@ struct Machine {
                : std::clamp<size_t>(cycles / least_cycles, 1, 8 * host.worker_count());
   }
 
-  /// Calls `body(begin, end)`, or `body(begin, end, worker)`, in parallel on ranges that cover
-  /// `count` items.
+  /// Splits [0, count) among the threads, and calls `body(begin, end)` or `body(begin, end,
+  /// worker)`.
   template <class Body>
   void for_ranges(size_t count, size_t cycles_each, const Body& body) const {
     const size_t tasks = std::min(count, task_count(count * cycles_each));

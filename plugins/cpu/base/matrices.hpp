@@ -1,12 +1,12 @@
-// Where the operands of matrix products lie, whatever their elements. Offsets count elements.
+// The memory layout of GEMM operands, for any element type. Offsets count elements.
 #pragma once
 
 #include "base/strides.hpp"
 
 namespace tenon::cpu {
 
-/// How to find the rows of a left-hand matrix. They are the indices of a box, such as the pixels
-/// of an image, and each is made of runs.
+/// The layout of a left-hand matrix. It has a row for each index of `dims`, such as each output
+/// pixel of a convolution. A row consists of contiguous runs, one at each of `run_offsets`.
 struct RowLayout {
   Dims dims;
   Dims strides;
@@ -19,18 +19,18 @@ struct RowLayout {
 
   size_t rows() const { return element_count(dims); }
   size_t depth() const { return run_offsets.size() * run_length; }
-  /// Gives where each of the rows from `first` on starts, plus `origin`.
+  /// Fills `offsets` with `origin` plus the start of each row, beginning with row `first`.
   void find_rows(size_t first, Span<size_t> offsets, size_t origin = 0) const;
 };
 
-/// Right-hand matrices of one shape. Element (k, n) of matrix m is at
-/// `starts[m] + depth_offsets[k] + n * column_stride`.
+/// A batch of right-hand matrices of the same shape. Element (k, n) of matrix m is at `starts[m] +
+/// depth_offsets[k] + n * column_stride`.
 struct MatrixStack {
   std::vector<size_t> starts;
   std::vector<size_t> depth_offsets;
   size_t column_stride = 0;
   size_t columns = 0;
-  /// Whether each matrix has output channels of its own, as a convolution's groups have.
+  /// Whether each matrix has its own output channels, as the groups of a convolution do.
   bool splits_channels = false;
 
   size_t depth() const { return depth_offsets.size(); }
@@ -41,15 +41,15 @@ struct MatrixStack {
   }
 };
 
-/// Where one of several products finds its operands, from those of the run.
+/// Where one GEMM of a batch finds its operands, relative to the start of each tensor.
 struct GemmOffsets {
   size_t a = 0;
-  size_t matrix = 0;  ///< An index into the stack.
+  size_t matrix = 0;  ///< An index into the MatrixStack.
   size_t out = 0;
   size_t channel = 0;
 };
 
-/// Products of one shape, such as the groups of a convolution.
+/// Several GEMMs of the same shape, such as the groups of a convolution.
 struct GemmBatch {
   RowLayout layout;
   size_t columns = 0;

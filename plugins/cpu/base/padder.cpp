@@ -25,7 +25,7 @@ Padder::Padder(DimsView dims, DimsView pads, size_t element_size)
   }
 }
 
-// An axis without padding merges into the one before it, which makes the copies long.
+// An axis without padding is merged into the one before it, which makes each copy longer.
 void Padder::add_axis(const Axis& next) {
   Axis& last = axes_.back();
   if (next.padded() == next.size) {
@@ -37,7 +37,7 @@ void Padder::add_axis(const Axis& next) {
   }
 }
 
-// Writes the output's indices from `begin` to `end` along one axis.
+// Writes output indices [begin, end) along `axis`, and recurses into the inner axes.
 void Padder::write(size_t axis, size_t begin, size_t end, const std::byte* in, uint64_t pattern,
                    std::byte* out) const {
   const Axis& here = axes_[axis];
@@ -58,7 +58,7 @@ void Padder::run(const Machine& machine, const std::byte* in, uint64_t fill, std
   uint64_t pattern = fill;
   for (size_t size = element_size_; size < sizeof pattern; size *= 2)
     std::memcpy(reinterpret_cast<std::byte*>(&pattern) + size, &pattern, size);
-  // In runs of whole elements, since one index of the first axis may be a single byte.
+  // With a single axis the indices are bytes, so split it in groups that hold whole elements.
   const size_t group = axes_.size() == 1 ? 256 : 1;
   const size_t count = axes_[0].padded();
   machine.for_ranges(divide_up(count, group), divide_up(group * axes_[0].out_stride, 8),

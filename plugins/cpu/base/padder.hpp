@@ -9,15 +9,14 @@ namespace tenon::cpu {
 /// Copies a dense tensor into a larger one, and fills the border.
 class Padder {
  public:
-  /// `pads` are not negative, and list the beginnings of all axes, then the ends. An element has
-  /// 1, 2, 4 or 8 bytes.
+  /// `pads` is in ONNX order and must not be negative. `element_size` is 1, 2, 4 or 8 bytes.
   Padder(DimsView dims, DimsView pads, size_t element_size);
 
-  /// The border's element is the first bytes of `fill`.
+  /// The padding value is the first `element_size` bytes of `fill`.
   void run(const Machine& machine, const std::byte* in, uint64_t fill, std::byte* out) const;
 
  private:
-  /// The last one counts bytes.
+  /// Sizes along the last axis are in bytes.
   struct Axis {
     size_t before = 0;
     size_t size = 1;

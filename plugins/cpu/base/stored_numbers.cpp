@@ -44,7 +44,7 @@ std::optional<Encoding> integer_encoding_of(Value value) {
   if (!encoding || encoding->storage == Storage::int32) return std::nullopt;
   encoding->scale = parameters->scales[0];
   encoding->zero = first_zero(*parameters);
-  // In this range, quantising undoes dequantising.
+  // Within these limits, dequantising and then quantising returns the original integer.
   const bool is_ordinary = encoding->scale >= std::numeric_limits<float>::min() &&
                            encoding->scale < 1e30F && encoding->zero >= encoding->low &&
                            encoding->zero <= encoding->high;
@@ -117,7 +117,7 @@ float StoredNumbers::real(size_t index) const {
   return dequantized(index, parameter_of(index));
 }
 
-// How many elements in a row are sure to share this one's parameter.
+// How many consecutive elements from `index` on are known to share its scale and zero point.
 size_t StoredNumbers::stretch_from(size_t index) const {
   if (axis_size_ == 0) return SIZE_MAX;
   if (block_size_ == 0) return inner_ - index % inner_;

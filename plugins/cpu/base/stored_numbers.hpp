@@ -1,4 +1,4 @@
-// Reads tensors one element at a time, however their type stores numbers.
+// Quantisation parameters, and element-by-element access to float and quantised tensors.
 #pragma once
 
 #include <tenon/cpp/graph.hpp>
@@ -7,22 +7,22 @@
 
 namespace tenon::cpu {
 
-/// Nothing unless the value is plain float32, or 8- or 16-bit integers with one ordinary scale and
-/// a zero point that they can store.
+/// Returns nullopt unless the value is float32, or is quantised per tensor to 8 or 16 bits with a
+/// normal scale below 1e30 and a zero point within the range of its type.
 std::optional<Encoding> encoding_of(Value value);
-/// Nothing for float32 either.
+/// Like `encoding_of`, but returns nullopt for float32 too.
 std::optional<Encoding> integer_encoding_of(Value value);
-/// Of plain integers of 8 to 32 bits, which stand for themselves.
+/// The encoding (scale 1, zero point 0) of an unquantised 8-bit, 16-bit or int32 type.
 std::optional<Encoding> plain_encoding_of(tenon_element element);
 
 constexpr size_t size_of(Storage storage) {
   return storage <= Storage::uint8 ? 1 : storage <= Storage::uint16 ? 2 : 4;
 }
 
-/// In bytes; zero for 4 bits.
+/// In bytes, so 0 for 4-bit types.
 inline size_t element_size(Value value) { return tenon_element_bits(value.element()) / 8; }
 
-/// Calls `body` with an unsigned integer of 1, 2, 4 or 8 bytes.
+/// Calls `body` with a value of the unsigned integer type that has `size` bytes.
 template <class Body>
 void with_word_of(size_t size, const Body& body) {
   if (size == 1) body(uint8_t{});
@@ -31,23 +31,23 @@ void with_word_of(size_t size, const Body& body) {
   if (size == 8) body(uint64_t{});
 }
 
-/// The integer that stands for a real number.
+/// Rounds half to even and saturates. NaN becomes the zero point.
 int32_t quantize(float real, const Encoding& encoding);
 
 bool is_plain_float(Value value);
-/// Whether StoredNumbers reads it: plain float32, or quantised integers of 4 to 64 bits.
+/// Whether StoredNumbers can read the value: float32, or quantised integers of 4 to 64 bits.
 bool is_real(Value value);
-/// Whether equal bits mean equal numbers in both, wherever they stand, and fill whole bytes.
+/// Whether elements can be copied bytewise between the two values without requantising.
 bool same_representation(Value a, Value b);
 
-/// Borrows a tensor's type, whose shape is fixed, and its bytes, which have any alignment.
+/// A non-owning view of a tensor's elements. The shape must be static. The bytes may be unaligned.
 class StoredNumbers {
  public:
   StoredNumbers(TypeView type, const std::byte* bytes);
   explicit StoredNumbers(Value constant)
       : StoredNumbers(constant.type(), constant.bytes().data()) {}
 
-  /// Which scale and zero point an element has.
+  /// The index of the scale and zero point that apply to element `index`.
   size_t parameter_of(size_t index) const {
     if (axis_size_ == 0) return 0;
     const size_t position = index / inner_ % axis_size_;
@@ -62,7 +62,7 @@ class StoredNumbers {
     if (bits_ > 8) return wide_integer(index);
     return int64_t{offset_binary(index)} - bias_;
   }
-  /// An integer of 4 or 8 bits, moved up by `offset` so that the least is 0.
+  /// A 4- or 8-bit element plus `offset()`, which maps the type's minimum to 0.
   uint8_t offset_binary(size_t index) const {
     const auto byte = static_cast<unsigned>(bytes_[bits_ == 8 ? index : index / 2]);
     return (bits_ == 8 ? byte : (byte >> (index % 2 * 4)) & 15U) ^ bias_;
@@ -71,7 +71,7 @@ class StoredNumbers {
   size_t bits() const { return bits_; }
 
   float real(size_t index) const;
-  /// For quantised types only.
+  /// Dequantises consecutive elements. The type must be quantised.
   void read_reals(size_t first, Span<float> out) const;
 
  private:
@@ -86,12 +86,12 @@ class StoredNumbers {
   const float* scales_ = nullptr;
   const int32_t* zeros_ = nullptr;
   size_t inner_ = 1;
-  size_t axis_size_ = 0;  ///< Zero if there is one parameter.
+  size_t axis_size_ = 0;  ///< 0 for per-tensor quantisation.
   size_t block_size_ = 0;
   size_t blocks_ = 0;
 };
 
-/// Whether the value is quantised to 4 or 8 bits, with zero points that it could store.
+/// Also checks that every zero point is within the range of the element type.
 bool is_4_or_8_bit_quantized(Value value);
 
 }  // namespace tenon::cpu

@@ -7,7 +7,7 @@ namespace tenon::cpu {
 
 const char* Col2Im::unsupported_reason(Node node) {
   if (node.output().rank() > 4 || node.integer("group") != 1)
-    return "its kernel takes one group, in one or two dimensions";
+    return "its kernel needs group = 1 and one or two spatial axes";
   return Filter::unsupported_reason(node);
 }
 
@@ -18,7 +18,7 @@ Result<Col2Im> Col2Im::create(const Request& request) {
                 request.head().output().dims().back()};
   const int64_t pixels = col2im.y.input * col2im.x.input;
   if (pixels == 0 || pixels > (int64_t{1} << 40U) / col2im.contribution_step())
-    return unsupported("its input is empty or too large");
+    return unsupported("its input, of shape ", in, ", is empty or too large for col2im");
   TENON_TRY_ASSIGN(col2im.scratch,
                    request.args.add_scratch(pixels * col2im.contribution_step() * sizeof(float)));
   return col2im;

@@ -1,5 +1,5 @@
-// A transposed convolution in two steps: a matrix product gives what each input pixel contributes
-// through each tap, and then each output row sums the contributions that land on it.
+// ConvTranspose as GEMM + col2im. The GEMM computes each input pixel's contribution through each
+// tap, and col2im then sums the contributions that land on each output row.
 #pragma once
 
 #include "base/matrices.hpp"
@@ -7,14 +7,14 @@
 
 namespace tenon::cpu {
 
-/// The geometry of one image. Its contributions have four bytes each, and are laid out as
-/// [input y, input x, tap y, tap x, channel].
+/// The geometry of one image. The contributions are float32 or int32, laid out as [input y, input
+/// x, tap y, tap x, channel].
 struct Col2Im {
-  /// Why the node is declined, or null.
+  /// Returns why this method cannot run the node, or null.
   static const char* unsupported_reason(Node node);
   static Result<Col2Im> create(const Request& request);
 
-  /// One for each tap.
+  /// One GEMM per tap.
   GemmBatch gemm_batch() const;
 
   int64_t input_size() const { return y.input * x.input * inputs; }
@@ -22,8 +22,8 @@ struct Col2Im {
   int64_t contribution_step() const { return y.kernel * x.kernel * channels; }
   int64_t output_step() const { return x.stride * channels; }
 
-  /// Calls `add(offset in the row, offset in the contributions, pixels)` for each tap that reaches
-  /// an output row. The pixels lie those two steps apart.
+  /// Calls `add(offset in the row, offset in the contributions, pixel count)` for each tap that
+  /// reaches output row `row`. The pixels are `output_step()` and `contribution_step()` apart.
   template <class Add>
   void for_each_tap(int64_t row, const Add& add) const {
     for (int64_t tap_y = 0; tap_y < y.kernel; ++tap_y) {
@@ -52,7 +52,7 @@ struct Col2Im {
   int64_t images = 0;
   int64_t inputs = 0;
   int64_t channels = 0;
-  size_t scratch = 0;  ///< For the contributions.
+  size_t scratch = 0;  ///< The scratch buffer that holds the contributions.
 };
 
 }  // namespace tenon::cpu

@@ -50,7 +50,7 @@ MatrixStack Filter::by_tap() const {
 MatrixStack Filter::matrices() const {
   if (is_depthwise()) return by_channel();
   if (!is_transposed) return by_group();
-  // Each group is the filter of a convolution, with its inputs and outputs swapped.
+  // Each group of a ConvTranspose is a Conv filter with the input and output axes swapped.
   Filter group = *this;
   group.groups = 1;
   group.dims[0] /= static_cast<int64_t>(groups);

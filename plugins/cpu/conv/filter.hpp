@@ -8,28 +8,27 @@
 
 namespace tenon::cpu {
 
-/// The weights of a convolution or a transposed one, with their axes in ONNX's order wherever the
-/// file has them: [outputs, inputs of a group, kernel...] or [inputs, outputs of a group,
-/// kernel...].
+/// A strided view of Conv or ConvTranspose weights, with the axes in ONNX order however they are
+/// stored: [outputs, inputs / group, kernel...] or [inputs, outputs / group, kernel...].
 struct Filter {
-  /// That of a ConvWeightGradient is its output.
+  /// For a ConvWeightGradient node, the view describes the node's output.
   explicit Filter(Node conv);
 
-  /// Why the node's weights cannot be packed, or null.
+  /// Returns why the node's weights cannot be prepacked, or null.
   static const char* unsupported_reason(Node conv);
 
-  /// Whether a convolution has one input and one output in each of several groups.
+  /// Whether there are several groups, each with one input and one output channel.
   bool is_depthwise() const {
     return groups > 1 && std::cmp_equal(dims[0], groups) && dims[1] == 1;
   }
-  /// A convolution's matrix for each group, with rows in the order of a channels-last window.
+  /// For Conv: one matrix per group, with rows in the order of a channels-last window.
   MatrixStack by_group() const;
-  /// A depthwise convolution's one matrix, with a row for each tap.
+  /// For depthwise Conv: a single matrix with a row per tap and a column per channel.
   MatrixStack by_channel() const;
-  /// A transposed convolution's matrix for each tap.
+  /// For ConvTranspose with col2im: one matrix per tap.
   MatrixStack by_tap() const;
-  /// For either kind: `by_channel` if it is depthwise, and else a matrix for each group, with a row
-  /// for each tap and input channel.
+  /// For the indirect Conv and ConvTranspose: `by_channel()` if depthwise, and otherwise one matrix
+  /// per group, with a row for each tap and input channel.
   MatrixStack matrices() const;
 
   Value values;

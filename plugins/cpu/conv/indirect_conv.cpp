@@ -11,7 +11,7 @@ namespace {
 
 constexpr size_t band_pixels = 32 * gemm_tile_rows;
 
-// The panels that a band goes along, which stay in the second-level cache of a modest core.
+// The size of the panels in one task, chosen to fit a small L2 cache.
 constexpr size_t indirect_block_floats = 64 * size_t{1024};
 
 ConvolutionShape convolution_shape_of(const Pattern& pattern) {
@@ -24,7 +24,7 @@ ConvolutionShape convolution_shape_of(const Pattern& pattern) {
           .is_transposed = pattern.head.is("ConvTransposeChannelsLast")};
 }
 
-// A task is a band of pixels by a block of one matrix's panels. A sum is never split.
+// Each task multiplies a band (a range of pixels) by a block of panels, over the whole depth.
 class IndirectConv {
  public:
   IndirectConv(const Request& request, const ConvolutionShape& shape, const Filter& filter,
@@ -101,7 +101,7 @@ class IndirectConv {
   size_t width_;
   std::vector<Region> regions_;
   size_t matrices_;
-  size_t inputs_;  // Of a matrix, as `columns_` and `across_`.
+  size_t inputs_;  // Per matrix, like `columns_` and `across_` (the panel count).
   size_t columns_;
   size_t across_;
   size_t panel_size_;
@@ -110,7 +110,7 @@ class IndirectConv {
   size_t blocks_;
 };
 
-// `panels(args)` gives the packed weights of a run.
+// `panels(args)` returns the packed weights for a run.
 template <class Source>
 Result<Executable> specialize_indirect_conv(const Request& request, Source panels) {
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
@@ -139,7 +139,7 @@ Result<Executable> specialize_dynamic_conv(const Request& request) {
 const char* indirect_conv_unsupported_reason(Node node) {
   const TypeView weights = node.input(1).type();
   if (!weights.is_fixed() || (node.input(2) && !node.input(2).type().is_fixed()))
-    return "its kernel needs weights of a fixed shape";
+    return "its kernel needs weights and a bias without dynamic dimensions";
   return weights.count() == 0 ? "its weights are empty" : nullptr;
 }
 

@@ -1,12 +1,12 @@
-// Float convolutions that run region by region: those with live weights, and transposed ones that
-// spreading.hpp does not take.
+// Float convolution as an indirect GEMM over the regions of regions.hpp. It runs Conv with
+// non-constant weights, and any ConvTranspose that col2im.hpp does not support.
 #pragma once
 
 #include "fusion/operators.hpp"
 
 namespace tenon::cpu {
 
-/// Why the node is declined, or null. Any number of axes and groups will do.
+/// Returns why the node is unsupported, or null. Any number of axes and groups is supported.
 const char* indirect_conv_unsupported_reason(Node node);
 Fusions indirect_conv_fusions(Node node);
 Result<Specializer> pack_indirect_conv(const Request& request);

@@ -7,7 +7,7 @@
 namespace tenon::cpu {
 namespace {
 
-// Below this, a loop over the channels of a tap costs more than an offset for each.
+// With fewer channels than this, one offset per channel is faster than a loop over each tap.
 constexpr size_t least_run_length = 16;
 
 // Evenly spaced outputs along one axis that have the same taps.
@@ -15,7 +15,7 @@ struct Stretch {
   int64_t first = 0;
   int64_t count = 0;
   Dims taps;
-  Dims inputs;  // What each tap reads for the first output.
+  Dims inputs;  // The input coordinate that each tap reads for the first output.
 };
 
 std::vector<Stretch> stretches_of(const WindowAxis& axis, bool is_transposed) {
@@ -43,7 +43,7 @@ std::vector<Stretch> stretches_of(const WindowAxis& axis, bool is_transposed) {
   return stretches;
 }
 
-// Adds an inner axis to a box, or lengthens its last one.
+// Appends an inner axis to `box`, merging it with the last axis if the two are contiguous.
 void extend(RowLayout& box, int64_t count, int64_t stride) {
   if (count == 1) return;
   if (box.dims.back() == 1 || box.strides.back() == count * stride) {
@@ -55,7 +55,7 @@ void extend(RowLayout& box, int64_t count, int64_t stride) {
   }
 }
 
-// Each of `outer` plus each of `inner` times `stride`.
+// Returns outer[i] + inner[j] * stride for every i and j.
 std::vector<size_t> nested_offsets(const std::vector<size_t>& outer, const Dims& inner,
                                    size_t stride) {
   std::vector<size_t> offsets;
@@ -83,7 +83,7 @@ Status ConvolutionShape::check_size() const {
   const size_t channels = inputs / groups;
   double runs = channels < least_run_length ? static_cast<double>(channels) : 1;
   for (const WindowAxis& axis : axes) {
-    // A tap enters the input once and leaves it once, in each phase of a transposed stride.
+    // Estimate the regions: in each phase of the stride, a tap enters and leaves the input once.
     const auto kernel = static_cast<double>(axis.kernel);
     const double phases = is_transposed ? static_cast<double>(axis.stride) : 1;
     const double borders = is_transposed
@@ -93,7 +93,7 @@ Status ConvolutionShape::check_size() const {
     runs *=
         std::min(static_cast<double>(axis.output), borders + phases) * std::ceil(kernel / phases);
   }
-  return runs <= 0x1p24 ? Status() : unsupported("its window is too large");
+  return runs <= 0x1p24 ? Status() : unsupported("its window is too large: over 2^24 offsets");
 }
 
 std::vector<Region> ConvolutionShape::regions(size_t panel_width) const {

@@ -1,5 +1,5 @@
-// A convolution's output, cut into boxes of pixels that have the same taps inside the input. So no
-// padding is copied or multiplied, nor the zeros between the pixels of a strided transposed one.
+// Splits a convolution's output into regions: rectangles of pixels whose windows have the same taps
+// inside the input. This skips the padding, and the zeros that a strided ConvTranspose inserts.
 #pragma once
 
 #include "base/machine.hpp"
@@ -8,24 +8,24 @@
 namespace tenon::cpu {
 
 struct Region {
-  /// The pixels of part `band` of `bands`, in multiples of `unit`. The same band of all regions
-  /// covers about the same part of the batch.
+  /// Splits the pixels into `bands` ranges, in multiples of `unit`, and returns range `band`. A
+  /// given band covers about the same part of the batch in every region.
   WorkRange band(size_t band, size_t bands, size_t unit) const;
-  /// Gives the offsets of `count` pixels: of their windows, and of themselves in the output.
+  /// For `count` pixels starting at `first`, writes the offsets of their windows and their outputs.
   void find_pixels(size_t first, size_t count, size_t* in_input, size_t* in_output) const;
 
   size_t pixels = 0;
-  /// Its runs are the channels of a group at each tap, or single ones if those are few.
+  /// Each tap is one run of a group's channels. With few channels, each channel is its own run.
   RowLayout windows;
-  /// For each run, where its weights start in a panel with a row for each tap and channel.
+  /// The offset of each run's weights within a panel, which has a row per tap and channel.
   std::vector<size_t> run_weights;
   RowLayout results;
   size_t first_result = 0;
 };
 
-/// Of channels-last images.
+/// The shape of a channels-last convolution.
 struct ConvolutionShape {
-  /// Fails if the lists of offsets, which grow with the square of the window, would be huge.
+  /// Fails if the offset lists, which grow with the square of the window size, would be too large.
   Status check_size() const;
   std::vector<Region> regions(size_t panel_width) const;
 

@@ -7,11 +7,11 @@
 namespace tenon::cpu {
 namespace {
 
-// A panel of dY for so many pixels stays in the first-level cache.
+// A panel of dY with this many pixels fits in the L1 cache.
 constexpr size_t max_chunk_pixels = 128;
 constexpr size_t depthwise_chunk_pixels = 32;
 
-// The sums that a task adds to stay in the second-level cache.
+// The size of one task's accumulators, chosen to fit the L2 cache.
 constexpr size_t gradient_block_floats = 64 * size_t{1024};
 
 constexpr size_t max_slices = 16;
@@ -20,7 +20,6 @@ constexpr size_t least_slice_pixels = 256;
 
 }  // namespace
 
-// Some pixels of one region.
 struct WeightGradient::Chunk {
   const Region* region;
   size_t pixels;
@@ -50,7 +49,7 @@ WeightGradient::WeightGradient(const Machine& machine, const ConvolutionShape& s
   const size_t floats = panels * layout_.panel_size();
   slices_ = std::bit_floor(std::clamp<size_t>(
       std::min({all_slices_floats / floats, pixels / least_slice_pixels, bands_}), 1, max_slices));
-  // Each block reads all of X, so there are no more than the cache and the threads need.
+  // Each block reads all of X, so use only as many as the cache size and the threads require.
   const size_t wanted = std::min(machine.task_count(cycles_), 2 * machine.host.worker_count());
   blocks_ = std::min(
       panels, std::max(divide_up(floats, gradient_block_floats), divide_up(wanted, slices_)));
@@ -65,7 +64,7 @@ Result<WeightGradient> WeightGradient::create(const Request& request, const Conv
   return sums;
 }
 
-// Slices keep all their sums until they are added up. Otherwise each worker needs one block.
+// With slices, all partial sums are kept until the end. Otherwise each worker needs one block.
 size_t WeightGradient::scratch_floats() const {
   const size_t panels = layout_.panel_count();
   return layout_.panel_size() * (slices_ > 1
@@ -73,7 +72,7 @@ size_t WeightGradient::scratch_floats() const {
                                      : machine_.host.worker_count() * divide_up(panels, blocks_));
 }
 
-// The rows of this product are the taps and channels of X, and its terms are the pixels.
+// In this GEMM, the rows are the taps and channels of X, and the depth is the pixels.
 void WeightGradient::add_gemms(const Operands& operands, const Chunk& chunk, size_t panel,
                                float* sums) const {
   const IndirectKernels& kernels = *machine_.simd->indirect;

@@ -5,12 +5,13 @@
 
 namespace tenon::cpu {
 
-/// The gradient of a convolution's weights: a product whose sum runs over all the pixels of a
-/// batch. Small weights are summed in slices, whose number depends on the shape alone, so results
-/// do not depend on the number of threads.
+/// The gradient of a convolution's weights, as a GEMM whose depth is all the pixels of the batch.
+/// If the weights are small, the pixels are split into slices that are summed in parallel
+/// (split-K). The slice count depends only on the shape, so the thread count cannot change the
+/// results.
 class WeightGradient {
  public:
-  /// `stack` is how the results are stored: a matrix for each group, or one for a depthwise filter.
+  /// `stack` is the layout of the result: one matrix per group, or a single one if depthwise.
   static Result<WeightGradient> create(const Request& request, const ConvolutionShape& shape,
                                        MatrixStack stack);
 
@@ -41,10 +42,10 @@ class WeightGradient {
   bool is_depthwise_;
   size_t chunk_pixels_;
   std::vector<size_t> counting_;    ///< 0, 1, 2...
-  std::vector<size_t> panel_rows_;  ///< Those times the width of a panel.
+  std::vector<size_t> panel_rows_;  ///< `counting_` times the panel width.
   size_t bands_ = 1;
   size_t slices_ = 1;
-  size_t blocks_ = 1;  ///< Of panels.
+  size_t blocks_ = 1;  ///< How many blocks the panels are split into.
   size_t cycles_ = 0;
   size_t scratch_ = 0;
 };

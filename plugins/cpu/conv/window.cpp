@@ -18,7 +18,7 @@ std::vector<WindowAxis> window_axes(Node node, const int64_t* input, const int64
 std::vector<WindowAxis> window_axes(const Pattern& pattern) {
   const Node head = pattern.head;
   const size_t rank = head.output().rank();
-  const size_t first = head.is("ConvInteger") ? 2 : 1;  // It has no channels-last form.
+  const size_t first = head.is("ConvInteger") ? 2 : 1;  // It is always channels-first.
   const DimsView out = (head.is("ConvWeightGradient") ? head.input(1) : head.output()).dims();
   std::vector<WindowAxis> axes = window_axes(head, &pattern.input().dims()[first], &out[first]);
   for (size_t i = 0; pattern.pad && i < axes.size(); ++i) {
@@ -43,7 +43,7 @@ Result<PaddedImages> PaddedImages::create(const Request& request, Dims dims, siz
   if (images.dims_ == dims && slack == 0) return images;
   double size = 1;
   for (const int64_t dim : images.dims_) size *= static_cast<double>(dim);
-  if (size > 0x1p44) return unsupported("its padding is too large to copy");
+  if (size > 0x1p44) return unsupported("its padded input is too large: ", images.dims_);
   images.padder_.emplace(dims, pads, element_size);
   TENON_TRY_ASSIGN(images.scratch_,
                    request.args.add_scratch((element_count(images.dims_) + slack) * element_size));

@@ -7,27 +7,27 @@
 
 namespace tenon::cpu {
 
-/// The spatial axes of a specialised convolution or pool, with a fused Pad counted as padding.
+/// The spatial axes of a convolution or pool with concrete shapes, including a fused Pad.
 std::vector<WindowAxis> window_axes(const Pattern& pattern);
-/// Those of a node's own attributes, between images with these spatial extents.
+/// The same from the node's attributes alone, given the spatial sizes of its input and output.
 std::vector<WindowAxis> window_axes(Node node, const int64_t* input, const int64_t* output);
 
-/// Images whose windows all lie inside them, which spares a microkernel the border cases. They are
-/// a padded copy of the input, or the input itself if that will do.
+/// An input with explicit padding, so that microkernels need no border checks. It is a padded copy
+/// in scratch memory, or the input itself if no padding is needed.
 class PaddedImages {
  public:
-  /// `dims` are the input's. `slack` more elements can be read past the end.
+  /// `dims` is the input's shape. `slack` extra elements will be readable past the end.
   static Result<PaddedImages> create(const Request& request, Dims dims, size_t element_size,
                                      std::vector<WindowAxis> axes, size_t slack = 0);
-  /// Of the pattern's input.
+  /// The same for the pattern's input.
   static Result<PaddedImages> create(const Request& request, size_t slack = 0);
 
-  /// A row for each window, and a run of all channels for each tap.
+  /// One row per window, with one run of all channels per tap.
   RowLayout windows() const;
-  /// A convolution as a product for each group. Taps that lie side by side make one run.
+  /// The convolution as one implicit GEMM per group. Contiguous taps are merged into one run.
   GemmBatch convolution(size_t groups, size_t outputs) const;
 
-  /// The border's element is the first bytes of `fill`.
+  /// Returns the padded images. The padding value is the first `element_size` bytes of `fill`.
   const void* prepare(const RunArgs& args, const void* input, uint64_t fill) const;
 
  private:
@@ -43,8 +43,7 @@ class PaddedImages {
   size_t scratch_ = 0;
 };
 
-/// Runs a float kernel that treats each channel alone over the rows of a one- or two-dimensional
-/// image.
+/// Runs a float depthwise or pooling microkernel over the rows of 1-D or 2-D images, in parallel.
 class Channelwise {
  public:
   Channelwise(const Request& request, void (*kernel)(const WindowRow&));

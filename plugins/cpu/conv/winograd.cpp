@@ -8,13 +8,13 @@ namespace {
 
 constexpr size_t positions = winograd_in * winograd_in;
 
-// A block of tiles goes through all three steps while it is in one core's cache.
+// Few enough tiles to stay in one core's cache through both transforms and the GEMMs.
 constexpr size_t max_winograd_tiles = 3 * gemm_tile_rows;
 
-// The panels of each place, then the bias, then a pixel of zeros to stand for the padding.
+// The packed buffer: panels for each of the 36 positions, the bias, and a zero pixel for padding.
 struct WinogradLayout {
   size_t panel_size() const { return (inputs + 1) * width; }
-  // The extra panel row keeps the places from sharing a few sets of the cache.
+  // The extra row keeps the 36 positions from mapping to the same few cache sets.
   size_t position_size() const { return divide_up(outputs, width) * panel_size() + width; }
   size_t bias() const { return positions * position_size(); }
   size_t zeros() const { return bias() + outputs; }
@@ -25,10 +25,10 @@ struct WinogradLayout {
   size_t width;
 };
 
-// One number for each output channel of a panel. The compiler vectorises the loops over them.
+// One value per output channel of a panel. The compiler vectorises the loops over it.
 using PanelValues = std::array<double, max_panel_width>;
 
-// Evaluates a filter's polynomial at each point, over that point's Lagrange denominator.
+// The 1-D filter transform: the polynomial at each point, divided by its Lagrange denominator.
 void transform_taps(const PanelValues& g0, const PanelValues& g1, const PanelValues& g2,
                     size_t used, std::array<PanelValues, winograd_in>& out) {
   constexpr double a = winograd_near;
@@ -91,7 +91,7 @@ class Winograd {
         tiles_(request.head().output().dims()[0] * down_ * across_) {
     const size_t workers = machine_.host.worker_count();
     blocks_ = divide_up(tiles_, max_winograd_tiles);
-    // Every block reads all the weights, so a few tiles are shared out by their channels instead.
+    // Every block reads all the weights, so with few tiles, split the output channels instead.
     const size_t panels = divide_up(layout.outputs, layout.width);
     if (blocks_ < workers) parts_ = std::min(divide_up(workers, blocks_), divide_up(panels, 2));
     if (parts_ == 1)
@@ -138,7 +138,7 @@ class Winograd {
     int64_t image, y, x;
   };
 
-  // The extra cache line keeps the places from sharing a few sets of the cache.
+  // The extra cache line keeps the 36 positions from mapping to the same few cache sets.
   size_t position_stride(size_t channels) const {
     return divide_up(tiles_, blocks_) * channels + 16;
   }

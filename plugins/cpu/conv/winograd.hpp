@@ -1,6 +1,6 @@
-// Winograd's F(4x4, 3x3): a 3x3 convolution in a quarter of the multiplications. Each 6x6 tile of
-// the input is transformed, multiplied place by place with the transformed weights (36 matrix
-// products over the channels), and transformed back into 4x4 results.
+// Winograd F(4x4, 3x3): a 3x3 convolution with a quarter of the multiplications. Each 6x6 input
+// tile is transformed, multiplied by the transformed weights (one GEMM over the channels for each
+// of the 36 positions), and transformed back into 4x4 outputs.
 #pragma once
 
 #include "conv/filter.hpp"
@@ -8,11 +8,11 @@
 
 namespace tenon::cpu {
 
-/// The transformed weights are four times as large, so the image must be known to have enough
-/// tiles to pay for fetching them, and the channels must be enough to pay for the transforms.
+/// The transformed weights are four times as large, so Winograd pays off only for an image of
+/// static size with enough tiles, and with enough channels to amortise the transforms.
 bool suits_winograd(Node conv, const Filter& filter);
 
-/// `key` names all that the filter and the map depend on.
+/// `key` identifies the filter's layout and `map`, for KernelArgs::share_packed.
 Result<Specializer> pack_winograd(const Request& request, const Filter& filter,
                                   const ChannelMap& map, const std::string& key);
 

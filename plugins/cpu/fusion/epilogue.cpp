@@ -12,7 +12,7 @@ Epilogue::Epilogue(const Request& request)
 
 Result<Epilogue> Epilogue::create(const Request& request) {
   Epilogue epilogue(request);
-  const Value sums = request.head().output();  // Its elements are as wide as floats.
+  const Value sums = request.head().output();  // float32 or int32, so the byte size is the same.
   const Value residual = request.pattern.residual;
   if (!residual || std::ranges::equal(residual.dims(), sums.dims())) return epilogue;
   epilogue.separate_add_ = std::make_shared<const BinaryPass>(

@@ -7,21 +7,21 @@
 
 namespace tenon::cpu {
 
-/// A pattern's residual and activation. The head's kernel applies them as it stores its results,
-/// unless open dimensions hid that the Add broadcasts: then they are a pass of their own.
+/// The residual Add and the activation fused after a GEMM, which normally applies them as it
+/// stores. If dynamic dimensions turn out to make the Add broadcast, they run as a separate pass.
 class Epilogue {
  public:
   static Result<Epilogue> create(const Request& request);
 
-  /// The activation that the head's kernel applies.
+  /// The activation that the GEMM itself must apply.
   const Activation& activation() const { return activation_; }
 
-  /// For a head that takes a mask, given what `run` passes to it.
+  /// For a kernel that supports a fused ClipGradient. Pass the arguments that `run` gave it.
   Results results(const RunArgs& args, const float* residual, float* out) const {
     return {out, residual, args.input<float>(mask_), activation_.clamp()};
   }
 
-  /// Calls `head(residual, out)`, where `residual` is laid out as `out`, or null.
+  /// Calls `head(residual, out)` to run the GEMM. `residual` is null or has the layout of `out`.
   template <class Head>
   Status run(const RunArgs& args, const Head& head) const {
     const auto* residual = args.input<float>(residual_);

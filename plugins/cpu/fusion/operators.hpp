@@ -1,4 +1,4 @@
-// The operators that this backend runs. Each family lists its own.
+// The operator registry. Each file in ops/ defines a table of Operator entries.
 #pragma once
 
 #include <algorithm>
@@ -10,25 +10,25 @@
 
 namespace tenon::cpu {
 
-/// What a kernel is made or specialised from.
+/// The arguments for creating a kernel, or for specialising it to concrete shapes.
 struct Request {
   const Machine& machine;
   const KernelArgs& args;
   Pattern pattern;
 
   Node head() const { return pattern.head; }
-  /// Where a value stands among the run's inputs. An absent one gives an index that reads as null.
+  /// The value's index in RunArgs. For an absent value, RunArgs::input returns null at this index.
   size_t index_of(Value value) const { return value ? args.group().input_index(value) : SIZE_MAX; }
 };
 
-/// Gives the index to pass to RunArgs::scratch.
+/// Reserves scratch memory for a backward kernel. Returns the index to pass to RunArgs::scratch.
 inline Result<size_t> add_backward_scratch(const Request& request, size_t size) {
   return request.args.add_scratch(size, TENON_SPACE_HOST, TENON_LIFETIME_BACKWARD);
 }
 
 using Specializer = std::function<Result<Executable>(const Request&)>;
 
-/// How docs/operators.md puts what a kernel takes.
+/// The descriptions of supported element types that appear in docs/reference/operators.md.
 namespace types {
 inline constexpr const char* float32 = "float32";
 inline constexpr const char* float_gemm = "float32, also with quantised weights";
@@ -50,25 +50,25 @@ struct TypeConstraint {
 
 struct Operator {
   std::string_view name;
-  /// Why the node is declined, or null. May itself be null.
+  /// Optional. Returns why the backend cannot run the node, or null if it can.
   const char* (*unsupported_reason)(Node node) = nullptr;
   Fusions (*fusions)(Node node) = nullptr;
-  /// Packs the constants, which a run then does not need. Null where `specialize` is enough.
+  /// Optional. Prepacks the constants once, and returns a function to use in place of `specialize`.
   Result<Specializer> (*pack)(const Request& request) = nullptr;
   Result<Executable> (*specialize)(const Request& request) = nullptr;
-  bool is_elementwise = false;  ///< So it may work in place.
-  /// Whether this entry is the one for the node's element types. Several may share a name.
+  bool is_elementwise = false;  ///< If so, the output may overwrite an input of the same shape.
+  /// The element types that this entry handles. An operator may have several entries.
   TypeConstraint takes{};
-  /// Whether a run leaves this input of the group unread. May be null.
+  /// Optional. Whether the kernel never reads this input of the group at run time.
   bool (*ignores_input)(Group group, size_t index) = nullptr;
-  /// The input that this output of the group may lie over, if any. May be null.
+  /// Optional. The input, if any, that this output may overwrite in place.
   Value (*inplace_input)(Node head, size_t output) = nullptr;
 };
 
 using Operators = std::vector<Operator>;
 
-/// The entries that the build keeps. They are chosen while compiling, so the code of the others is
-/// never referred to.
+/// Filters a table down to the operators selected with -Doperators. This happens at compile time,
+/// so the linker can drop the code of the others.
 template <Operators (*Table)()>
 Operators kept() {
   static constexpr auto is_wanted = [](const Operator& op) { return is_kept(op.name); };
@@ -105,7 +105,6 @@ Operators resize_gradient();
 Operators losses();
 Operators optimizers();
 
-/// The entries of every family.
 Operators all_operators();
 
 }  // namespace tenon::cpu

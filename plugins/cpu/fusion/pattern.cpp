@@ -22,15 +22,15 @@ bool pads_image_with_zeros(Node node) {
          pads[rank - 1] + pads.back() == 0;
 }
 
-// Whether a Mul or Div scales a stack of matrices by its input `index`. Making open dimensions
-// fixed never changes the answer.
+// Whether the node multiplies or divides a tensor of rank 2 or more by the scalar at input `index`.
+// The answer stays the same when dynamic dimensions become known.
 bool scales_by(Node node, size_t index) {
   const Value scalar = node.input(index);
   return (node.is("Mul") || (node.is("Div") && index == 1)) && is_float32(node) &&
          scalar.rank() <= 1 && scalar.type().count() == 1 && node.input(1 - index).rank() >= 2;
 }
 
-// Grows a pattern through values that nothing else needs.
+// Extends a pattern through intermediate values that have no consumer outside it.
 class Matcher {
  public:
   Matcher(Pattern& pattern, const std::function<bool(Node)>& is_available)
@@ -105,7 +105,7 @@ class Matcher {
     const Value other = other_input(next);
     if (!is_channel_constant(other, tail_.dims().back()) || other.rank() > tail_.rank())
       return false;
-    // Folded into the weights, an infinity would meet other signs and zeros, and give NaN.
+    // An infinity cannot be folded into the weights: inf * 0 and inf - inf would give NaN.
     if (!std::ranges::all_of(other.to_vector<float>(), [](float x) { return std::isfinite(x); }))
       return false;
     pattern_->channel_steps.push_back({other, next.is("Mul")});
@@ -137,7 +137,7 @@ class Matcher {
     const Node next = single_consumer();
     if (!next || next.input(0) != tail_ || !same_representation(tail_, next.output())) return;
     const auto activation = Activation::of(next);
-    // Quantised results can only be saturated to a narrower range.
+    // On quantised results, only a clamp can be fused, by narrowing the saturation range.
     if (!activation || (!is_plain_float(tail_) && activation->function != Unary::clamp)) return;
     pattern_->activation = *activation;
     take(next);
@@ -146,7 +146,7 @@ class Matcher {
  private:
   bool can_take(Node node) const { return node && (*is_available_)(node) && is_float32(node); }
 
-  // The producer of `weights`, or of what they are once Where(IsNaN(x), 0, x) is looked through.
+  // Returns the producer of `weights`, skipping a Where(IsNaN(x), 0, x), which goes into `nodes`.
   Node weights_behind(Value weights, std::vector<Node>& nodes) const {
     const Node where = fusable_producer(weights);
     if (!where || !where.is("Where")) return where;
@@ -160,7 +160,7 @@ class Matcher {
     return if_available(x.producer());
   }
 
-  // The MatMul of two stacks that gives `sums`, perhaps scaled. Lists what it passes, if asked to.
+  // Finds the MatMul behind `sums` and any scalar factors. Appends to any non-null list.
   Node scaled_matmul(Value sums, std::vector<Operand::Scalar>* scalars,
                      std::vector<Node>* nodes) const {
     for (Node node = fusable_producer(sums); can_take(node); node = fusable_producer(sums)) {
@@ -188,21 +188,21 @@ class Matcher {
     return other;
   }
 
-  // x * Sigmoid(x) and x * HardSigmoid(x), as exporters spell SiLU and hard-swish.
+  // Fuses x * Sigmoid(x) and x * HardSigmoid(x), the exported forms of SiLU and hard-swish.
   bool take_gate() {
     if (tail_.is_graph_output() || tail_.consumers().size() != 2) return false;
     const Node gate = tail_.consumers()[0];
-    const Node matmul = tail_.consumers()[1];
-    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !matmul.is("Mul") || !can_take(gate) ||
-        !can_take(matmul))
+    const Node mul = tail_.consumers()[1];
+    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !mul.is("Mul") || !can_take(gate) ||
+        !can_take(mul))
       return false;
     const Value gated = gate.output();
-    if (other_input(matmul) != gated || gated.consumers().size() != 1 || gated.is_graph_output())
+    if (other_input(mul) != gated || gated.consumers().size() != 1 || gated.is_graph_output())
       return false;
     pattern_->activation = *Activation::of(gate);
     pattern_->activation.function = gate.is("Sigmoid") ? Unary::silu : Unary::hard_swish;
     take(gate);
-    take(matmul);
+    take(mul);
     return true;
   }
 
@@ -216,7 +216,6 @@ class Matcher {
   Node single_consumer() const {
     return has_single_use(tail_) ? if_available(tail_.consumers()[0]) : Node();
   }
-  // The same, if it works on plain floats.
   Node single_float_consumer() const {
     return can_take(single_consumer()) ? single_consumer() : Node();
   }
@@ -269,7 +268,7 @@ bool Pattern::reads_at_run(Value constant) const {
   if (!head.input(1).is_constant() || has_dynamic_weights(head)) read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
-  // The lengths and the first states.
+  // sequence_lens, initial_h and initial_c.
   if (head.is("LSTM") || head.is("GRU"))
     read.insert(read.end(), {head.input(4), head.input(5), head.input(6)});
   for (const Operand& operand : operands)

@@ -1,4 +1,4 @@
-// Fusion: which neighbours of a node run inside its kernel.
+// Operator fusion: finds the neighbours of a node (the "head") that can run inside its kernel.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
@@ -8,10 +8,10 @@
 
 namespace tenon::cpu {
 
-/// What a kernel can take on.
+/// Which fusions a kernel supports. Pattern shows the order in which they apply.
 struct Fusions {
   bool pad = false;
-  bool scores = false;  ///< If it finds them, it takes only the transposes besides.
+  bool scores = false;  ///< Attention. If it matches, only Transposes are fused in addition.
   bool transposes = false;
   bool operand_scalars = false;
   bool rescale = false;
@@ -20,17 +20,17 @@ struct Fusions {
   bool residual = false;
   bool mask = false;
   bool activation = false;
-  /// Fusing an Add that broadcasts gains nothing, but one that was claimed must still be run.
+  /// A broadcasting Add is not worth fusing, but must still match if it has already been fused.
   bool broadcast_residual = false;
 };
 
-/// Multiplies by, or adds, a constant for each channel.
+/// A Mul or Add by a per-channel constant, as a batch normalisation decomposes into.
 struct ChannelStep {
   Value constant;
   bool multiplies = false;
 };
 
-/// One of the head's first two inputs, traced back through the nodes that are fused before it.
+/// One of the head's first two inputs, with the Transposes and scalar factors fused into it.
 struct Operand {
   struct Scalar {
     Value value;
@@ -42,8 +42,8 @@ struct Operand {
   std::vector<Scalar> scalars;
 };
 
-/// What makes a MatMul's left operand in attention:
-/// MatMul -> [scalars] -> [Add of a mask] -> Softmax -> [Where(IsNaN, 0, it)]
+/// The subgraph that computes the left operand of attention's second MatMul:
+/// MatMul -> [Mul or Div by scalars] -> [Add of a mask] -> Softmax -> [Where(IsNaN(x), 0, x)]
 struct AttentionScores {
   Node matmul;
   std::array<Operand, 2> operands;
@@ -52,8 +52,8 @@ struct AttentionScores {
   bool zeroes_nan = false;
 };
 
-/// After integer sums: a Cast to float, times `factor`, plus `shift`. Each may be absent, and has
-/// one number, or one for each channel.
+/// The dequantisation after MatMulInteger: Cast to float, Mul by `factor`, Add of `shift`. Each of
+/// the two is optional, and is a scalar or per channel.
 struct Rescale {
   Value factor;
   Value shift;
@@ -63,13 +63,13 @@ struct Rescale {
 /// steps] -> [Add of a residual] -> [activation, or ClipGradient]
 struct Pattern {
   explicit Pattern(Node alone);
-  /// The longest pattern round `head` whose other nodes are all available.
+  /// Returns the longest pattern around `head` that uses only nodes for which `is_available` holds.
   static Pattern match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available);
 
   Value input() const { return operands[0].source; }
-  /// The bias, if it is known only at each run.
+  /// The bias, if it is not a constant.
   Value dynamic_bias() const;
-  /// Whether a kernel that packs its weights still reads this constant when it runs.
+  /// Whether the kernel needs this constant at run time, even after prepacking its weights.
   bool reads_at_run(Value constant) const;
 
   Node head;
@@ -80,27 +80,27 @@ struct Pattern {
   Value added_bias;
   std::vector<ChannelStep> channel_steps;
   Value residual;
-  /// The saved output that a ClipGradient reads. With it, `activation` only holds the bounds.
+  /// The forward output that a fused ClipGradient reads. `activation` then only holds the bounds.
   Value mask;
   Activation activation;
   Value output;
   std::vector<Node> nodes;
 };
 
-/// Whether the value has one number, or one for each of `channels` on its last axis.
+/// Whether the value has a single element, or is a vector of `channels` along its last axis.
 bool is_scalar_or_per_channel(Value value, int64_t channels);
-/// The same, for a constant.
+/// Like `is_scalar_or_per_channel`, but the value must also be a float or quantised constant.
 bool is_channel_constant(Value value, int64_t channels);
 
-/// Whether a product's weights or bias are known only at each run, and all of it is plain float32.
+/// Whether a float32 Conv, Gemm or MatMul has non-constant weights or bias.
 bool has_dynamic_weights(Node matmul);
 
-/// Whether the node's data and results are plain float32.
+/// Whether the first input and output are float32, and no input is quantised.
 bool is_float32(Node node);
-/// As `is_float32`, but the weights and the bias may be quantised constants.
+/// Like `is_float32`, but the weights and the bias may be quantised constants.
 bool is_float_gemm(Node node);
 
-/// The head's bias and the channel steps as one map: result = product * scale + shift.
+/// The head's bias and the channel steps, folded per channel into result = sum * scale + shift.
 struct ChannelMap {
   /// `bias` may be absent.
   ChannelMap(const Pattern& pattern, size_t channels, Value bias, float sum_scale = 1,
@@ -108,7 +108,7 @@ struct ChannelMap {
 
   std::vector<float> scale;
   std::vector<float> shift;
-  /// What packed weights with this map applied depend on, for KernelArgs::share_packed.
+  /// The constants and the cache key that identify the packed weights in KernelArgs::share_packed.
   std::vector<Value> sources;
   std::string key;
 };

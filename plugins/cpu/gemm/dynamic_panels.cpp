@@ -5,7 +5,7 @@
 namespace tenon::cpu {
 namespace {
 
-// A gradient's product reads weights that the forward one has read before it.
+// A GEMM is taken to be in the backward pass if an earlier GEMM or Conv reads the same weights.
 bool is_backward(const Pattern& pattern) {
   for (const Node reader : pattern.operands[1].source.consumers()) {
     if (std::ranges::count(pattern.nodes, reader) > 0) break;

@@ -1,4 +1,3 @@
-// Right-hand matrices that are known only at each run, such as weights in training.
 #pragma once
 
 #include "gemm/panel_copier.hpp"
@@ -6,18 +5,18 @@
 
 namespace tenon::cpu {
 
-/// The weights of a pattern that `has_dynamic_weights`, with its bias, scalars and channel steps.
+/// Packs non-constant weights, as in training, on every run. Folds in the bias and fused scaling.
 class DynamicPanels {
  public:
   DynamicPanels(const Request& request, MatrixStack stack);
 
   const PanelCopier& layout() const { return copier_; }
   const float* weights(const RunArgs& args) const { return args.input<float>(weights_); }
-  /// For some channels: result = product * scale + shift.
+  /// Computes `scale` and `shift`, as in ChannelMap, for `count` channels starting at `first`.
   void find_map(const RunArgs& args, size_t first, size_t count, float* scale, float* shift) const;
 
   void pack(const RunArgs& args, size_t index, float* panel) const;
-  /// In parallel.
+  /// Packs every panel, in parallel.
   void pack_all(const RunArgs& args, float* panels) const;
 
  private:
@@ -32,7 +31,7 @@ class DynamicPanels {
   std::vector<std::pair<size_t, bool>> scalars_;
 };
 
-/// Room for all the panels of a stack. Gives the index to pass to RunArgs::scratch.
+/// Reserves scratch memory for the packed stack. Returns the index to pass to RunArgs::scratch.
 Result<size_t> add_panel_scratch(const Request& request, const MatrixStack& stack);
 
 }  // namespace tenon::cpu

@@ -5,7 +5,7 @@ namespace {
 
 constexpr size_t max_gemm_block_tiles = 64;
 
-// What a block may keep in the caches of a modest core, in floats.
+// Conservative budgets for the L1 and L2 caches, in floats.
 constexpr size_t first_level_floats = 4 * size_t{1024};
 constexpr size_t second_level_floats = 48 * size_t{1024};
 
@@ -33,9 +33,9 @@ Result<Gemm> Gemm::create(const Request& request, GemmBatch batch, Panels panels
   return gemm;
 }
 
-// Each panel passes over all the rows of a block. When all the panels fit in the second-level
-// cache, blocks are short, so that rows and results stay in the first. Otherwise they are as tall
-// as the second allows, so that the panels are fetched, or widened, few times.
+// Each panel is multiplied by all the rows of a block. If all the panels fit in L2, blocks have few
+// rows, so that the rows and results stay in L1. Otherwise blocks have as many rows as fit in L2,
+// so that each panel is fetched or dequantised as few times as possible.
 void Gemm::choose_blocks() {
   const size_t tiles = divide_up(rows_, gemm_tile_rows);
   const bool panels_fit = !panels_.quantized && panel_count_ * panel_size_ <= second_level_floats;
@@ -46,7 +46,7 @@ void Gemm::choose_blocks() {
       divide_up(tiles, std::clamp<size_t>(block_rows / gemm_tile_rows, panels_.quantized ? 11 : 4,
                                           panels_fit ? 8 : max_gemm_block_tiles));
 
-  // Threads share out the larger operand, so that neither core reads all of it.
+  // Split the larger operand among the threads, so that no core has to read all of it.
   const size_t count = batch_.offsets.size();
   const size_t cycles = rows_ * panel_count_ * panel_size_ / machine_.simd->panel_width;
   const size_t wanted = divide_up(machine_.task_count(cycles * count), count);
@@ -91,7 +91,7 @@ void Gemm::run_block(size_t index, const Operands& operands, float* widened) con
   const WorkRange units(divide_up(panel_count_, panel_unit_), column_blocks_,
                         index / row_blocks_ % column_blocks_);
   const GemmOffsets& offsets = batch_.offsets[index / row_blocks_ / column_blocks_];
-  // Rows that are missing from whole tiles are spread over all the blocks.
+  // If the rows do not fill a whole number of tiles, spread the shortfall over all the blocks.
   const size_t row = rows_ * tile_share.begin / tiles;
   const size_t rows = rows_ * tile_share.end / tiles - row;
   const size_t column = units.begin * panel_unit_ * simd.panel_width;

@@ -1,4 +1,3 @@
-// The float matrix product above the microkernel: cache blocking and threads.
 #pragma once
 
 #include "base/activation.hpp"
@@ -6,19 +5,19 @@
 
 namespace tenon::cpu {
 
-/// Products cut into tasks. A sum is never split, so results do not depend on the number of
-/// threads.
+/// The float GEMM driver: cache blocking and threading around the microkernel. It never splits the
+/// depth between tasks, so results do not depend on the number of threads.
 class Gemm {
  public:
-  /// `panels` may be empty, if floats are packed at each run.
+  /// Leave `panels` empty if the weights are packed on every run and passed in Operands.
   static Result<Gemm> create(const Request& request, GemmBatch batch, Panels panels,
                              Activation activation);
 
   struct Operands {
     const float* a;
-    const float* residual;  ///< Laid out as `out`, or null.
+    const float* residual;  ///< Same layout as `out`, or null.
     float* out;
-    const float* panels = nullptr;  ///< If they were not given earlier.
+    const float* panels = nullptr;  ///< Only if `create` was given no panels.
   };
   void run(const RunArgs& args, const Operands& operands) const;
 
@@ -36,11 +35,11 @@ class Gemm {
   size_t rows_;
   size_t panel_size_;
   size_t panel_count_;
-  size_t panel_unit_;  ///< Blocks take panels in multiples of this.
+  size_t panel_unit_;  ///< A block's panel count is a multiple of this.
   size_t row_blocks_ = 1;
   size_t column_blocks_ = 1;
   size_t block_cycles_ = 0;
-  /// Holds a widened panel for each worker. With very few rows, narrow panels are read as they are.
+  /// One dequantised panel per worker. Not used for one or two contiguous rows, which use GEMV.
   std::optional<size_t> scratch_;
 };
 

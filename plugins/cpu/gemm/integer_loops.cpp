@@ -10,22 +10,21 @@ namespace {
 constexpr size_t max_integer_tiles = 32;
 constexpr size_t max_integer_rows = max_integer_tiles * gemm_tile_rows;
 
-// What a block may keep in the caches of a modest core.
+// Conservative budgets for the L1 and L2 caches.
 constexpr size_t first_level_bytes = 16 * size_t{1024};
 constexpr size_t second_level_bytes = 192 * size_t{1024};
 
-// A rectangle of the output.
 struct OutputBlock {
   size_t row;
   size_t rows;
-  size_t channel;  // Of its first column.
+  size_t channel;  // The output channel of the first column.
   size_t columns;
   size_t corner;
   size_t out_stride;
 };
 
-// Has `sum(panel, its first column, its columns, sums)` fill the sums of each panel of a block, and
-// stores their results.
+// For each panel of a block, calls `sum(panel, first column, column count, sums)` to compute the
+// int32 sums, and then requantises and stores them.
 template <class Sum>
 void compute_block(const Machine& machine, const IntegerFormats& formats,
                    const IntegerOperands& operands, const OutputBlock& block, const int8_t* weights,
@@ -57,7 +56,7 @@ void compute_block(const Machine& machine, const IntegerFormats& formats,
 
 }  // namespace
 
-// Quantising keeps the order, so a clamp between equal types is a clamp of the integers.
+// Quantisation is monotonic, so clamping real values is the same as clamping the stored integers.
 Encoding output_encoding(const Pattern& pattern) {
   const auto plain = encoding_of(pattern.output);
   if (!plain) return *plain_encoding_of(pattern.output.element());
@@ -69,8 +68,7 @@ Encoding output_encoding(const Pattern& pattern) {
   return narrowed;
 }
 
-// As in the float product, blocks are short if all the panels fit in the second-level cache, and
-// otherwise as tall as it allows.
+// Chooses the block sizes by the same rule as Gemm::choose_blocks.
 IntegerGemm::IntegerGemm(const Machine& machine, GemmBatch batch, IntegerFormats formats)
     : machine_(machine),
       batch_(std::move(batch)),
@@ -85,7 +83,7 @@ IntegerGemm::IntegerGemm(const Machine& machine, GemmBatch batch, IntegerFormats
       tiles, std::clamp<size_t>((panels_fit ? first_level_bytes : second_level_bytes) / tile_bytes,
                                 2, panels_fit ? 8 : max_integer_tiles));
 
-  // Each block widens its rows again, so the columns are cut sparingly.
+  // Blocks that share rows each repeat the im2col copy, so split the columns as little as possible.
   const size_t count = batch_.offsets.size();
   const size_t cycles = rows_ * panel_count_ * (depth / 2 + 8);
   const size_t wanted = divide_up(
@@ -131,7 +129,7 @@ void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int16
                      layout.run_length};
   const ByteGemm multiply_bytes = operands.byte_gemm;
   auto* bytes = reinterpret_cast<uint8_t*>(widened);
-  const uint8_t flip = formats_.input == Storage::int8 ? 128 : 0;  // Makes it unsigned.
+  const uint8_t flip = formats_.input == Storage::int8 ? 128 : 0;  // XOR 128 turns int8 into uint8.
   if (multiply_bytes) {
     kernels.gather_bytes(rows, flip, bytes);
   } else {

@@ -1,4 +1,4 @@
-// The loops above the integer microkernels: cache blocking and threads.
+// The drivers of the integer microkernels: cache blocking and threading.
 #pragma once
 
 #include "base/matrices.hpp"
@@ -13,18 +13,18 @@ inline void* advanced(void* elements, Storage storage, size_t count) {
   return static_cast<std::byte*>(elements) + count * size_of(storage);
 }
 
-/// The encoding of a pattern's output, saturated by its activation if it is quantised.
+/// The encoding of the pattern's output. If it is quantised, a fused clamp narrows its range.
 Encoding output_encoding(const Pattern& pattern);
 
-/// What one run works on. The lists have an entry for each output channel, as a SumBlock and an
-/// IntegerPanel describe them for one panel.
+/// The operands of one run. The arrays are those of SumBlock and IntegerPanel, but they cover all
+/// output channels instead of one panel.
 struct IntegerOperands {
   const void* input;
-  int32_t input_zero = 0;  ///< For products only.
+  int32_t input_zero = 0;  ///< The input's zero point. Only IntegerGemm uses it.
   const int8_t* panels = nullptr;
-  ByteGemm byte_gemm = nullptr;  ///< If the panels are laid out for one.
+  ByteGemm byte_gemm = nullptr;  ///< Set if the panels are packed for the u8 x s8 kernel.
   const int16_t* weight_zeros = nullptr;
-  const int32_t* bias = nullptr;  ///< Null for zeros.
+  const int32_t* bias = nullptr;  ///< Null means no bias.
   const double* wide_bias = nullptr;
   const float* multipliers = nullptr;
   bool multiplies_by_row = false;
@@ -33,15 +33,14 @@ struct IntegerOperands {
   void* out;
 };
 
-/// The two ends of a pass.
 struct IntegerFormats {
   Storage input;
   Encoding output;
   Activation activation{};  ///< Applied only to float results.
 };
 
-/// Products of integer matrices. Each block of rows is first gathered. Without a ByteGemm it is
-/// widened to 16 bits, so the input less its zero point has to fit them.
+/// The integer GEMM. It first copies each block of rows to a contiguous buffer (im2col). Without a
+/// ByteGemm that buffer is int16, so the input minus its zero point must fit in 16 bits.
 class IntegerGemm {
  public:
   static Result<IntegerGemm> create(const Request& request, GemmBatch batch,
@@ -66,7 +65,7 @@ class IntegerGemm {
   size_t scratch_ = 0;
 };
 
-/// Combines the runs of each row channel by channel, for depthwise convolutions and pools.
+/// Integer depthwise convolution and pooling: reduces the taps of each window per channel.
 class IntegerWindows {
  public:
   /// How many elements past the input's end must be readable.

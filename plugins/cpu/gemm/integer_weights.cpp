@@ -17,7 +17,7 @@ int64_t sum_channel(const StoredNumbers& weights, const MatrixStack& stack, size
   return sum;
 }
 
-// Bounds the sum of the magnitudes of one channel's weights, and reads them only if it has to.
+// Whether one channel's weights have an L1 norm of at most `limit`. Reads them only if necessary.
 bool l1_norm_at_most(double limit, Value weights, const MatrixStack& stack, size_t channel) {
   if (255.0 * static_cast<double>(stack.depth()) <= limit) return true;
   if (!weights.is_constant()) return false;
@@ -32,7 +32,7 @@ bool l1_norm_at_most(double limit, Value weights, const MatrixStack& stack, size
   return true;
 }
 
-// In the unit of the sums.
+// The bias as a multiple of `unit`, which is the input scale times the weight scale.
 double integer_bias(Value bias, size_t channel, double unit) {
   if (!bias) return 0;
   const StoredNumbers stored(bias);
@@ -41,7 +41,7 @@ double integer_bias(Value bias, size_t channel, double unit) {
   const size_t parameter = stored.parameter_of(index);
   const double steps = static_cast<double>(stored.integer(index)) - stored.zero(parameter);
   const double scale = stored.scale(parameter);
-  // Converters mean the scale to be that unit, but round it to float32.
+  // Converters intend the bias scale to equal `unit`, but round it to float32.
   if (stored.zero(parameter) == 0 && std::abs(scale - unit) <= 1e-6 * std::abs(unit)) return steps;
   return std::nearbyint(steps * scale / unit);
 }
@@ -51,8 +51,8 @@ size_t packed_integer_count(const Machine& machine, const MatrixStack& stack, bo
          integer_panel_size(machine, stack.depth(), for_bytes);
 }
 
-// Packs one column, whose terms stand Terms together, and gives its sum. The arguments are copies,
-// which a store of bytes cannot change.
+// Packs one column in groups of `Terms` consecutive weights, and returns their sum. The arguments
+// are passed by value so that the byte stores cannot alias them.
 template <size_t Terms>
 int32_t pack_column(const StoredNumbers weights, size_t start, Span<const size_t> offsets,
                     size_t width, int8_t* column) {
@@ -71,7 +71,7 @@ int32_t pack_column(const StoredNumbers weights, size_t start, Span<const size_t
   return sum;
 }
 
-// Lays integers of 4 or 8 bits out as IntegerPanel::weights, moved to lie round zero.
+// Packs 4- or 8-bit weights in the layout of IntegerPanel::weights, shifted to be signed.
 void pack_integers(const Machine& machine, const MatrixStack& stack, const StoredNumbers& weights,
                    bool for_bytes, int8_t* panels) {
   const size_t panel_size = integer_panel_size(machine, stack.depth(), for_bytes);
@@ -92,7 +92,7 @@ void pack_integers(const Machine& machine, const MatrixStack& stack, const Store
   });
 }
 
-// Quantisers leave out a bit on request, for the sake of x86's byte instructions.
+// Quantisers can limit weights to 7 bits (reduce_range) so that x86's vpmaddubsw cannot saturate.
 bool fits_7_bits(Value constant) {
   const StoredNumbers weights(constant);
   for (size_t i = 0, count = constant.type().count(); weights.bits() == 8 && i < count; ++i)
@@ -167,7 +167,7 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
   return channels;
 }
 
-// This may wrap round, and the kernel's sum then wraps back.
+// The bias may overflow int32 here. The final sum fits, so the wraparound cancels out.
 void QuantizedChannels::fold_input_zero(Node head, const MatrixStack& stack) {
   const StoredNumbers weights(head.input(1));
   const int32_t zero = encoding_of(head.input(0))->zero;

@@ -1,32 +1,31 @@
-// The right-hand side of integer products.
 #pragma once
 
 #include "gemm/panels.hpp"
 
 namespace tenon::cpu {
 
-/// The bytes of one panel, for a ByteGemm or else for pairs of 16 bits.
+/// The size of one panel in bytes, for the ByteGemm layout or else for the int16 kernel's.
 inline size_t integer_panel_size(const Machine& machine, size_t depth, bool for_bytes = false) {
   return (for_bytes ? sizeof(int32_t) + round_up(depth, 4) : round_up(depth, 2)) *
          machine.simd->panel_width;
 }
 
-/// A zero point, moved as the packed weights are.
+/// Shifts a zero point by the same amount as packing shifts the weights to make them signed.
 inline int16_t packed_zero(const StoredNumbers& weights, int32_t zero) {
   return static_cast<int16_t>(zero + weights.offset() - (1 << (weights.bits() - 1)));
 }
 
-/// The head's weights as panels. Constants are packed once, and others at each run.
+/// The packed weights of an integer GEMM. Constants are packed once, and others on every run.
 class IntegerPanels {
  public:
-  /// `is_symmetric` says that they are for an IntegerGemm, and that all their packed zeros are 0.
+  /// `is_symmetric` allows the ByteGemm layout. Set it only if all packed zero points are 0.
   static Result<IntegerPanels> pack(const Request& request, const MatrixStack& stack,
                                     bool is_symmetric);
-  /// For a specialised request.
+  /// For non-constant weights. The request must have concrete shapes.
   static Result<IntegerPanels> pack_at_run(const Request& request, MatrixStack stack);
 
   const int8_t* prepare(const RunArgs& args) const;
-  /// What they are laid out for. Null for pairs of 16 bits.
+  /// The u8 x s8 kernel that the panels are packed for, or null for the int16 kernel.
   ByteGemm byte_gemm() const { return byte_gemm_; }
 
  private:
@@ -40,20 +39,20 @@ class IntegerPanels {
   size_t scratch_ = 0;
 };
 
-/// What turns each output channel's products into a result. Each list has a panel's width of spare
-/// entries.
+/// Requantisation parameters per output channel. Each array is padded by `max_panel_width`
+/// channels.
 struct QuantizedChannels {
-  /// Of a quantised convolution, Gemm or MatMul. Nothing if its products might sum past int32.
+  /// For a quantised Conv, Gemm or MatMul. Returns nullopt if a sum could overflow int32.
   static std::optional<QuantizedChannels> of(Node head, const MatrixStack& stack);
 
-  /// Lets a kernel multiply the input as it is stored.
+  /// Folds the input's zero point into the bias, so that the kernel need not subtract it.
   void fold_input_zero(Node head, const MatrixStack& stack);
 
   std::vector<int32_t> bias;
-  /// Holds the biases that would take a sum past int32, if there are any. Converters give those to
-  /// channels whose weights have all but vanished.
+  /// The biases that could overflow an int32 sum, or empty if there are none. Converters produce
+  /// such biases for channels whose weights are almost zero.
   std::vector<double> wide_bias;
-  std::vector<int16_t> zeros;  ///< As in IntegerPanel; empty if all are zero.
+  std::vector<int16_t> zeros;  ///< As in IntegerPanel. Empty if all are 0.
   std::vector<float> multipliers;
 };
 

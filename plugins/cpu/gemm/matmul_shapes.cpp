@@ -27,7 +27,7 @@ struct StridedOperand {
   Dims strides;
 };
 
-// The rows are the indices of the axes from `first` on, but for the last.
+// Treats the axes from `first` to the second last as the rows of one matrix.
 RowLayout rows_of(const StridedOperand& a, size_t first) {
   const auto depth = static_cast<size_t>(a.dims.back());
   RowLayout layout{{1}, {0}, {0}, depth};
@@ -56,14 +56,14 @@ int64_t columns_of(Node node) {
 }
 
 const char* matmul_shape_unsupported_reason(Node node) {
-  if (node.input(1).rank() < 2) return "its kernel does not multiply by a vector";
+  if (node.input(1).rank() < 2) return "its kernel needs a second input of rank 2 or more";
   const Value c = node.is("Gemm") ? node.input(2) : Value();
   if (!c) return nullptr;
   if (!is_scalar_or_per_channel(c, columns_of(node)))
     return "its kernel needs C to be the same for every row";
   return has_dynamic_weights(node) || (c.is_constant() && is_real(c))
              ? nullptr
-             : "its kernel needs a constant C beside quantised operands";
+             : "its kernel needs a constant C if an operand is quantised";
 }
 
 MatrixStack right_matrices(const Pattern& pattern) {
@@ -78,7 +78,7 @@ GemmBatch gemm_batch_of(const Pattern& pattern) {
   const StridedOperand a(pattern, 0);
   const StridedOperand b(pattern, 1);
   const auto columns = static_cast<size_t>(b.dims.back());
-  // With one right-hand matrix, all of the left stack is one tall matrix.
+  // With a single right-hand matrix, the left operand's batch axes are folded into its rows.
   if (element_count(b.stack()) == 1) return {rows_of(a, 0), columns, columns, {{}}};
 
   const DimsView stack =

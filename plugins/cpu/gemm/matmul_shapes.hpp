@@ -1,4 +1,4 @@
-// The geometry of MatMul, Gemm and MatMulInteger, whatever their elements.
+// The operand layouts of MatMul, Gemm and MatMulInteger, for any element type.
 #pragma once
 
 #include "base/matrices.hpp"
@@ -6,16 +6,16 @@
 
 namespace tenon::cpu {
 
-/// Why no kernel takes the node's shapes, or null.
+/// Returns why no kernel supports the node's shapes, or null.
 const char* matmul_shape_unsupported_reason(Node node);
 
-/// May be open.
+/// The N dimension. It is TENON_OPEN_DIM if it is dynamic.
 int64_t columns_of(Node node);
 
-/// The right-hand operand, whose shape is fixed, where it lies before the fused transposes.
+/// The layout of the right-hand operand, with fused Transposes as strides. Needs a static shape.
 MatrixStack right_matrices(const Pattern& pattern);
 
-/// Of a specialised pattern.
+/// The pattern must have concrete shapes.
 GemmBatch gemm_batch_of(const Pattern& pattern);
 
 }  // namespace tenon::cpu

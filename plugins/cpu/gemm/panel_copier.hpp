@@ -6,7 +6,7 @@
 
 namespace tenon::cpu {
 
-/// Copies between the floats of a stack and its panels, less their rows of biases.
+/// Packs float matrices into panels, and unpacks them. It does not touch a panel's bias row.
 class PanelCopier {
  public:
   PanelCopier(const Machine& machine, MatrixStack stack);
@@ -25,7 +25,7 @@ class PanelCopier {
   void pack(size_t index, const float* matrices, float* panel) const {
     simd_->indirect->pack(rows_of(index), matrices + start_of(index), panel);
   }
-  /// Also multiplies each column by its scale. The panel's biases are left to the caller.
+  /// Packs, and multiplies each column by its entry in `scales`.
   void pack_scaled(size_t index, const float* matrices, const float* scales, float* panel) const;
   void unpack(size_t index, const float* panel, float* matrices) const {
     simd_->indirect->unpack(rows_of(index), panel, matrices + start_of(index));

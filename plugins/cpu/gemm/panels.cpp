@@ -6,7 +6,7 @@
 namespace tenon::cpu {
 namespace {
 
-// Cuts the depth wherever the scales change.
+// Splits the depth into groups of consecutive rows that share their scales.
 std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixStack& stack) {
   std::vector<size_t> lengths;
   size_t last = SIZE_MAX;
@@ -18,8 +18,8 @@ std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixS
   return lengths;
 }
 
-// Lays floats of any alignment out as GemmBlock::panels. Each column is multiplied by its
-// channel's scale, and its channel's shift is the bias.
+// Packs possibly unaligned floats in the layout of GemmBlock::panels. Each column is multiplied by
+// its entry in `map.scale`, and `map.shift` becomes the bias.
 void pack_floats(const Machine& machine, const MatrixStack& stack, const std::byte* source,
                  const ChannelMap& map, float* panels) {
   const size_t width = machine.simd->panel_width;
@@ -34,7 +34,7 @@ void pack_floats(const Machine& machine, const MatrixStack& stack, const std::by
 
 }  // namespace
 
-// Offsets mostly advance by one step, so the places where it changes are a short description.
+// The offsets mostly have a constant step, so the key records only where the step changes.
 std::string key_of(const MatrixStack& stack) {
   std::string key = concat(stack.columns, "/", stack.column_stride, stack.splits_channels);
   for (const std::vector<size_t>* offsets : {&stack.starts, &stack.depth_offsets}) {
@@ -54,10 +54,10 @@ size_t packed_float_count(const Machine& machine, const MatrixStack& stack) {
 const char* QuantizedPanels::unsupported_reason(Value weights, const MatrixStack& stack) {
   if (!weights.type().quantization()) return nullptr;
   if (weights.type().count() == 0) return "its weights are empty";
-  // Otherwise the packed scales would outweigh the weights.
+  // With groups of fewer than about 8 rows, the scales would take more memory than the weights.
   return group_lengths_of(StoredNumbers(weights), stack).size() <= stack.depth() / 8 + 16
              ? nullptr
-             : "its kernel needs weights that share each scale along the sum";
+             : "its kernel needs at least 8 consecutive weights along K to share a scale";
 }
 
 QuantizedPanels::QuantizedPanels(const Machine& machine, Value weights, const MatrixStack& stack)

@@ -1,4 +1,4 @@
-// Right-hand matrices for float activations, cut into panels as wide as the microkernel.
+// Prepacked constant weights for the float GEMM. See ukernels/kernels.hpp for the panel layout.
 #pragma once
 
 #include <memory>
@@ -22,16 +22,15 @@ void for_each_panel(const Machine& machine, const MatrixStack& stack, const Body
                      });
 }
 
-/// Names a stack's layout, for KernelArgs::share_packed.
+/// A string that identifies the stack's layout, as a cache key for KernelArgs::share_packed.
 std::string key_of(const MatrixStack& stack);
 
-/// The floats in all the panels of a stack.
 size_t packed_float_count(const Machine& machine, const MatrixStack& stack);
 
-/// Panels of quantised weights, which stay at their own width.
+/// Weight-only quantisation: panels that keep their weights at 4 or 8 bits.
 class QuantizedPanels {
  public:
-  /// Why these weights cannot be packed, or null.
+  /// Returns why these weights cannot be packed, or null.
   static const char* unsupported_reason(Value weights, const MatrixStack& stack);
   static Result<std::shared_ptr<const QuantizedPanels>> pack(const Request& request, Value weights,
                                                              const MatrixStack& stack,
@@ -50,7 +49,7 @@ class QuantizedPanels {
   size_t width_;
   size_t row_bytes_;
   std::vector<size_t> group_lengths_;
-  /// In bytes from a panel's start, where its bias is.
+  /// Byte offsets from the start of a panel, which begins with the bias.
   size_t scales_;
   size_t zeros_;
   size_t rows_;
@@ -58,7 +57,7 @@ class QuantizedPanels {
   const uint8_t* memory_ = nullptr;
 };
 
-/// One of the two is set.
+/// Packed weights. Exactly one of `floats` and `quantized` is set.
 struct Panels {
   static Result<Panels> pack(const Request& request, Value weights, const MatrixStack& stack,
                              const ChannelMap& map);

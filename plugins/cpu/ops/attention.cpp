@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t query_block_rows = 4 * gemm_tile_rows;
 
-// Matrices that are broadcast to a stack of [rows, columns].
+// A strided batch of matrices (Q, K, V or the mask), broadcast to the batch shape `stack`.
 struct AttentionOperand {
   AttentionOperand(const Request& request, const Operand& operand, DimsView stack)
       : input(request.index_of(operand.source)) {
@@ -42,7 +42,7 @@ struct AttentionOperand {
   size_t column_stride = 0;
 };
 
-// A task is a block of queries of one head.
+// Each task computes some blocks of queries for one attention head.
 class Attention {
  public:
   Attention(const Request& request, const AttentionScores& scores, DimsView stack)
@@ -61,7 +61,7 @@ class Attention {
          {&scores.operands[0].scalars, &scores.operands[1].scalars, &scores.scalars})
       for (const auto& [scalar, divides] : *scalars)
         scalars_.emplace_back(request.index_of(scalar), divides);
-    // For so few rows, packing would cost more than the products.
+    // With so few queries, packing K and V would cost more than it saves, so use GEMV.
     if (rows_ <= 4 && queries_.column_stride == 1 && keys_.suits_gemv() && values_.suits_gemv())
       return;
     packed_keys_ =
@@ -85,7 +85,7 @@ class Attention {
     const size_t blocks = divide_up(rows_, query_block_rows);
     const size_t cycles =
         std::min(rows_, query_block_rows) * length_ * (depth_ + columns_ + 16) / 12;
-    // Where heads are enough for the threads, none is packed twice.
+    // Split a head only if there are too few for the threads, since each part packs K and V again.
     const size_t heads = queries_.starts.size();
     const size_t parts = std::min(blocks, divide_up(4 * machine_.host.worker_count(), heads));
     machine_.for_ranges(heads * parts, cycles * blocks / parts,
@@ -147,7 +147,7 @@ class Attention {
                          .out_stride = score_stride_});
   }
 
-  // Gives what the row's results are still to be multiplied by.
+  // Computes a row's softmax numerators, and returns the factor that normalises its output.
   float exponentiate(const RunArgs& args, size_t head, size_t row, float scale,
                      float* scores) const {
     ScoreRow job{.scores = scores, .size = length_, .scale = scale};
@@ -157,7 +157,7 @@ class Attention {
       job.shift = *mask;
     }
     const float total = machine_.simd->exp_scores(job);
-    // A row that is masked whole sums to NaN, or to zero where Highway's maximum is always finite.
+    // A fully masked row sums to NaN, or to 0 on targets where Highway's maximum is always finite.
     if (length_ > 0 && (total > 0 || !zeroes_nan_)) return 1 / total;
     std::fill_n(scores, length_, 0.F);
     return 1;

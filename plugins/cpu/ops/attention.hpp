@@ -1,11 +1,10 @@
-// Attention as exporters spell it, in one kernel whose scores never leave the cache.
 #pragma once
 
 #include "fusion/operators.hpp"
 
 namespace tenon::cpu {
 
-/// For a pattern that has `scores`.
+/// Fused attention, for a pattern that has `scores`. The scores never leave the cache.
 Result<Executable> specialize_attention(const Request& request);
 
 }  // namespace tenon::cpu

@@ -1,4 +1,4 @@
-// Comparisons, and casts of their results: what masks and one-hot codes are made with.
+// Comparisons, and Cast from bool to float. Models use them to build masks and one-hot vectors.
 #include <functional>
 
 #include "base/loop_nest.hpp"

@@ -1,5 +1,5 @@
-// A convolution is a matrix product whose rows are the windows of the input, read where they lie.
-// One with a single channel in each group is depthwise, and runs across channels instead.
+// Float Conv. The general case is an implicit GEMM (no im2col) with one row per input window.
+// Depthwise, Winograd and non-constant weights each have their own path: see pack_conv.
 #include <algorithm>
 
 #include "conv/indirect_conv.hpp"
@@ -64,7 +64,7 @@ Result<Specializer> pack_depthwise(const Request& request, const MatrixStack& st
   };
 }
 
-// The weights are so few beside the image that all of them are widened at each run.
+// Depthwise weights are tiny compared with the image, so they are all dequantised on every run.
 Result<Specializer> pack_quantized_depthwise(const Request& request, const MatrixStack& stack,
                                              const ChannelMap& map) {
   TENON_TRY_ASSIGN(const auto panels,

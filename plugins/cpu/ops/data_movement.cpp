@@ -1,4 +1,4 @@
-// Operators that only move elements, of any type that fills whole bytes.
+// Operators that only copy elements. They support any element type of 8 bits or more.
 #include "base/box_copy.hpp"
 #include "base/padder.hpp"
 #include "fusion/operators.hpp"
@@ -8,7 +8,7 @@ namespace {
 
 using Side = BoxCopy::Side;
 
-// Between unlike 8-bit types, a table requantises on the way.
+// Between two different 8-bit quantised types, the copy requantises through a lookup table.
 bool can_move(Value from, Value to) {
   return same_representation(from, to) || (ByteTable::takes(from) && ByteTable::takes(to));
 }
@@ -23,7 +23,7 @@ bool moves_all_inputs(Node node) {
                              [&](Value from) { return can_move(from, node.output()); });
 }
 
-// Copies a box from one of a node's inputs to one of its outputs.
+// A strided copy from one of a node's inputs to one of its outputs.
 struct Move {
   Move(Node node, size_t in, size_t out, DimsView dims, const Side& from, const Side& to)
       : input(in),
@@ -67,7 +67,7 @@ Result<Executable> specialize_slice(const Request& request) {
   Side from = dense_side(node.input(0));
   for (size_t axis = 0; axis < from.strides.size(); ++axis) {
     from.start += node.integers("starts")[axis] * from.strides[axis];
-    // A step that is never taken may be large enough to overflow.
+    // Ignore the step on an axis with one output element: it may be large enough to overflow.
     if (node.output().dims()[axis] > 1) from.strides[axis] *= node.integers("steps")[axis];
   }
   return gather_output(request, from);
@@ -78,7 +78,7 @@ Result<Executable> specialize_expand(const Request& request) {
                                                               request.head().output().rank())});
 }
 
-// A transpose, once the axes are split into blocks.
+// DepthToSpace is a reshape to six axes followed by a transpose.
 Result<Executable> depth_to_space(const Request& request) {
   const Node node = request.head();
   const DimsView in = node.input(0).dims();
@@ -110,11 +110,12 @@ Result<Executable> concat_or_split(const Request& request) {
 }
 
 const char* split_unsupported_reason(Node node) {
-  return std::ranges::count(node.outputs(), Value()) > 0 ? "its kernel needs every output"
-                                                         : nullptr;
+  return std::ranges::count(node.outputs(), Value()) > 0
+             ? "its kernel does not support omitted outputs"
+             : nullptr;
 }
 
-// The border's element is copied at each run, or else quantised from a constant.
+// The padding value must have the output's type, or be a constant that can be quantised to it.
 bool pad_takes(Node node) {
   const Value output = node.output();
   const Value fill = node.input(2);
@@ -126,7 +127,7 @@ bool pad_takes(Node node) {
 
 const char* pad_unsupported_reason(Node node) {
   const DimsView pads = node.integers("pads");
-  if (node.text("mode") != "constant") return "its kernel pads with a constant only";
+  if (node.text("mode") != "constant") return "its kernel supports only mode 'constant'";
   return pads.empty() || std::ranges::min(pads) < 0
              ? "its kernel needs constant pads that are not negative"
              : nullptr;

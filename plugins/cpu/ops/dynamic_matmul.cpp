@@ -12,8 +12,8 @@ size_t depth_stride(const MatrixStack& stack) {
   return stack.depth() > 1 ? stack.depth_offsets[1] : 1;
 }
 
-// For so few rows, packing would cost more than the product. So attention reads its cache of keys
-// and values where they lie.
+// With so few rows, packing B would cost more than it saves. GEMV reads B in place, so a decoding
+// step does not copy its key-value cache.
 bool prefers_gemv(const MatrixStack& stack, const RowLayout& layout) {
   return layout.rows() <= 4 && layout.run_offsets.size() == 1 &&
          (depth_stride(stack) == 1 || stack.column_stride == 1);
@@ -49,8 +49,8 @@ void multiply_by_gemv(const Machine& machine, const DynamicPanels& weights, cons
       });
 }
 
-// A sum over many rows of both operands, such as the gradient of a dense layer's weights. Packing
-// all of B would take as much memory again, and its panels would not fit the cache.
+// Matches A^T x B with a large depth, such as the gradient of a dense layer's weights. Packing all
+// of B would double its memory, and the panels would not fit in the cache.
 bool is_sum_over_rows(const Pattern& pattern) {
   const Node node = pattern.head;
   return node.is("Gemm") && pattern.nodes.size() == 1 && node.integer("transA") != 0 &&
@@ -58,7 +58,7 @@ bool is_sum_over_rows(const Pattern& pattern) {
          node.input(0).dims()[0] >= 256 && node.output().type().count() > 0;
 }
 
-// It is the gradient of a convolution with no spatial axes.
+// Computes A^T x B as the weight gradient of a convolution with no spatial axes.
 Result<Executable> sum_over_rows(const Request& request) {
   const DimsView a = request.head().input(0).dims();
   const int64_t columns = columns_of(request.head());

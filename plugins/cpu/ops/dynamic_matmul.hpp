@@ -1,4 +1,4 @@
-// MatMul and Gemm whose right-hand operand or bias is known only at each run.
+// MatMul and Gemm whose right-hand operand or bias is not a constant.
 #pragma once
 
 #include "fusion/operators.hpp"

@@ -7,7 +7,8 @@ namespace {
 const char* unary_unsupported_reason(Node node) {
   if (Activation::of(node)) return nullptr;
   if (node.is("Swish")) return "its kernel needs an alpha of 1";
-  return node.is("Pow") ? "its kernel only squares" : "its kernel needs constant parameters";
+  return node.is("Pow") ? "its kernel needs a constant exponent of 2"
+                        : "its kernel needs constant parameters";
 }
 
 Result<Executable> specialize_unary(const Request& request) {
@@ -25,7 +26,7 @@ Result<Executable> specialize_unary(const Request& request) {
 }
 
 const char* binary_unsupported_reason(Node node) {
-  return node.inputs().size() == 2 ? nullptr : "its kernel takes two operands";
+  return node.inputs().size() == 2 ? nullptr : "its kernel needs exactly two inputs";
 }
 
 Fusions binary_fusions(Node /*node*/) { return {.activation = true}; }

@@ -5,7 +5,7 @@
 
 namespace tenon::cpu {
 
-/// A Gather's data is [outer, length, inner], and its result [outer, count, inner].
+/// Views Gather's data as [outer, length, inner], and its output as [outer, count, inner].
 struct GatherShape {
   GatherShape(DimsView data, int64_t axis, Value indices)
       : outer(element_count(data.first(axis))),
@@ -25,7 +25,7 @@ struct GatherShape {
     return has_wide_indices ? static_cast<const int64_t*>(indices)[i]
                             : static_cast<const int32_t*>(indices)[i];
   }
-  /// Which of the data's `outer * length` slices a checked index picks.
+  /// The slice of the data that index `i` selects at outer position `box`. Call `check` first.
   size_t picked(const void* indices, size_t box, size_t i) const {
     const int64_t index = given(indices, i);
     return box * length + (index < 0 ? index + length : index);

@@ -1,4 +1,3 @@
-// MatMul and Gemm on float activations.
 #include "fusion/epilogue.hpp"
 #include "gemm/gemm.hpp"
 #include "gemm/matmul_shapes.hpp"

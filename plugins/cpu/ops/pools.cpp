@@ -7,7 +7,8 @@
 namespace tenon::cpu {
 namespace {
 
-// A group has one partner, and the gradient of a fused activation would take that place.
+// A group has only one partner (the gradient node that shares its scratch memory). If an activation
+// were fused, its gradient would be that partner instead of the MaxPoolGradient.
 Fusions pool_fusions(Node node) {
   const auto is_gradient = [](Node reader) { return reader.is("MaxPoolGradient"); };
   return {.activation = std::ranges::none_of(node.input(0).consumers(), is_gradient)};
@@ -35,7 +36,7 @@ constexpr Operators pools_table() {
 }  // namespace
 
 const char* pool_unsupported_reason(Node node) {
-  return node.output().rank() > 4 ? "its kernel pools one or two dimensions only" : nullptr;
+  return node.output().rank() > 4 ? "its kernel needs one or two spatial axes" : nullptr;
 }
 
 Operators pools() { return kept<pools_table>(); }

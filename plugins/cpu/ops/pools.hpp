@@ -4,10 +4,10 @@
 
 namespace tenon::cpu {
 
-/// Why a pool or its gradient is declined, or null.
+/// Returns why a pool or its gradient is unsupported, or null.
 const char* pool_unsupported_reason(Node node);
 
-/// A max pool that keeps the place of each maximum for its partner, which then needs no input.
+/// A MaxPool that saves each argmax for its MaxPoolGradient, which then need not read the input.
 Result<Executable> max_pool_with_argmax(const Request& request);
 
 }  // namespace tenon::cpu

@@ -1,4 +1,4 @@
-// LSTM and GRU: one matrix product for the inputs of all steps, and then one for each step.
+// LSTM and GRU: one GEMM for the inputs of all time steps, and then the recurrent GEMMs per step.
 #include "gemm/gemm.hpp"
 
 namespace tenon::cpu {
@@ -7,7 +7,7 @@ namespace {
 enum Input : size_t { x, weights, recurrence, bias, lengths, first_state, first_memory, peepholes };
 enum Output : size_t { every_state, last_state, last_memory };
 
-// Consecutive gates' rows of the weights or of the recurrence.
+// The rows of W or R that belong to `count` consecutive gates, starting at gate `first`.
 struct Gates {
   Input matrix;
   size_t first;
@@ -16,14 +16,14 @@ struct Gates {
 
 size_t hidden_size(Node node) { return node.input(recurrence).dims()[2]; }
 
-// Unless a GRU resets after its product, the candidate's product has to wait for the reset gate.
+// Without linear_before_reset, a GRU's candidate needs the reset gate first, and so its own GEMM.
 std::vector<Gates> gates_by_gemm(Node node) {
   if (node.is("LSTM")) return {{weights, 0, 4}, {recurrence, 0, 4}};
   if (node.integer("linear_before_reset") != 0) return {{weights, 0, 3}, {recurrence, 0, 3}};
   return {{weights, 0, 3}, {recurrence, 0, 2}, {recurrence, 2, 1}};
 }
 
-// A matrix for each direction.
+// One matrix per direction.
 MatrixStack stack_of(Node node, const Gates& gates) {
   const DimsView dims = node.input(gates.matrix).dims();
   const auto depth = static_cast<size_t>(dims[2]);
@@ -52,11 +52,11 @@ const char* unsupported_reason(Node node) {
         value && (!value.is_constant() || value.type().count() == 0))
       return "its kernel needs constant weights";
   if (node.input(peepholes) || node.attribute("clip") || node.integer("input_forget") != 0)
-    return "its kernel has no peepholes, clip or coupled gates";
+    return "its kernel does not support peepholes, clip or input_forget";
   const auto names = node.texts("activations");
   for (size_t i = 0, each = node.is("LSTM") ? 3 : 2; i < names.size(); ++i)
     if (std::string_view(names[i]) != (i % each == 0 ? "Sigmoid" : "Tanh"))
-      return "its kernel has the default activations only";
+      return "its kernel supports only the default activations";
   for (const Gates& gates : gates_by_gemm(node))
     if (const char* reason =
             QuantizedPanels::unsupported_reason(node.input(gates.matrix), stack_of(node, gates)))
@@ -103,14 +103,14 @@ class Layer {
   }
 
  private:
-  // One direction's way through the steps. The arrays have a row for each entry of the batch.
+  // The state of one direction's pass over the sequence. Each array has a row per batch entry.
   struct Pass {
     const RunArgs& args;
     size_t direction;
     float* state;
-    float* memory;  ///< A GRU keeps its state after the reset gate here.
+    float* memory;  ///< The LSTM cell state. For a GRU, the hidden state times the reset gate.
     float* sums;
-    float* from_inputs;  ///< For every step.
+    float* from_inputs;  ///< X times W, for all time steps.
     size_t done = 0;
   };
 
@@ -156,7 +156,7 @@ class Layer {
     store(pass, last_memory, pass.memory);
   }
 
-  // An entry of the batch, at the step that it has reached.
+  // Pointers to the data of one batch entry at the current time step.
   struct Cell {
     const float* from_input;
     float* sums;
@@ -220,7 +220,7 @@ class Layer {
 
   void emit(const Cell& cell) const { std::copy_n(cell.state, hidden_, cell.out); }
 
-  // A negative length becomes a vast one.
+  // A negative length wraps to a huge value, which `run` rejects.
   size_t length_of(const RunArgs& args, size_t entry) const {
     const auto* given = args.input<int32_t>(lengths);
     return given ? static_cast<size_t>(given[entry]) : steps_;
@@ -237,7 +237,7 @@ class Layer {
       std::copy_n(given + state_row(pass, entry) * hidden_, hidden_, rows + entry * hidden_);
   }
 
-  // An entry that is only padding ends as zeros.
+  // The final state of a sequence of length 0 is all zeros.
   void store(const Pass& pass, Output output, float* rows) const {
     auto* wanted = pass.args.output<float>(output);
     for (size_t entry = 0; wanted && entry < batch_; ++entry) {
@@ -254,9 +254,9 @@ class Layer {
   size_t steps_;
   size_t batch_;
   size_t directions_;
-  size_t width_;  ///< Of all the gates.
+  size_t width_;  ///< The number of gates times `hidden_`.
   size_t hidden_;
-  std::array<std::vector<Gemm>, 2> gemms_;  ///< For each direction, as `gates_by_gemm` lists them.
+  std::array<std::vector<Gemm>, 2> gemms_;  ///< Per direction, in `gates_by_gemm` order.
   size_t scratch_ = 0;
 };
 

@@ -5,7 +5,7 @@
 namespace tenon::cpu {
 namespace {
 
-// The columns that one call of the kernel takes.
+// The number of columns per call of the microkernel.
 constexpr size_t reducer_strip = 256;
 
 }  // namespace
@@ -38,8 +38,8 @@ Result<Reducer> Reducer::create(const Request& request, Reduction function, bool
   return reducer;
 }
 
-// A deep box is cut into parts that stay in the cache while their strips are read one by one. That
-// also gives threads something to share where there are few results, as for a bias.
+// A long axis is split into parts that stay in the cache while their strips of columns are read.
+// This also gives the threads enough tasks when there are few outputs, as for a bias gradient.
 void Reducer::add_passes(size_t outer, size_t depth, size_t inner) {
   const size_t rows = std::max<size_t>(128, 16'384 / std::max<size_t>(inner, 1));
   while (depth >= 2 * rows) {
@@ -65,7 +65,7 @@ void Reducer::run(const Pass& pass, const float* in, float* out) const {
       const size_t part = i / strips;
       const size_t column = i % strips * reducer_strip;
       const WorkRange rows(pass.depth, pass.parts, part % pass.parts);
-      // An empty input may have no address. It is not read, but the kernel steps along it.
+      // An empty input may be null. The kernel does not read it, but still offsets the pointer.
       machine_.simd->reduce.of(function_)(
           {(in ? in : out) + (part / pass.parts * pass.depth + rows.begin) * pass.inner + column,
            rows.end - rows.begin, pass.inner, std::min(reducer_strip, pass.inner - column),

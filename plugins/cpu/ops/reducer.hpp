@@ -4,24 +4,24 @@
 
 namespace tenon::cpu {
 
-/// Reduces any axes of a dense tensor, in one pass or more for each run of neighbouring axes. The
-/// passes follow from the shape alone, so the results do not depend on the threads.
+/// Reduces any axes of a dense tensor, with one or more passes per group of adjacent axes. The
+/// passes depend only on the shape, so results do not depend on the number of threads.
 class Reducer {
  public:
-  /// For the request's head, whose "axes" are known.
+  /// The head node must have a constant "axes" attribute.
   static Result<Reducer> create(const Request& request, Reduction function, bool is_mean);
 
   void run(const RunArgs& args, const float* in, float* out) const;
 
  private:
-  /// From [outer, depth, inner] to [outer, parts, inner].
+  /// Reduces [outer, depth, inner] to [outer, parts, inner].
   struct Pass {
     size_t outer = 1;
     size_t depth = 1;
     size_t inner = 1;
     size_t parts = 1;
     float scale = 1;
-    size_t scratch = 0;  ///< Where its results go, unless it is the last.
+    size_t scratch = 0;  ///< Holds the results of every pass but the last.
   };
 
   Reducer(const Machine& machine, Reduction function) : machine_(machine), function_(function) {}

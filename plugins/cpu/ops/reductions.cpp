@@ -1,4 +1,4 @@
-// Reductions, and the normalisations along the last axes.
+// Reductions, Softmax and LayerNormalization.
 #include "ops/reductions.hpp"
 
 #include <algorithm>
@@ -36,7 +36,7 @@ Result<Executable> softmax(const Request& request) {
 }
 
 const char* layer_norm_unsupported_reason(Node node) {
-  if (node.output(1) || node.output(2)) return "its kernel does not give the statistics";
+  if (node.output(1) || node.output(2)) return "its kernel does not output Mean or InvStdDev";
   const DimsView row = node.output().dims().subspan(node.integer("axis"));
   for (const Value parameter : {node.input(1), node.input(2)})
     if (parameter && !(parameter.type().is_fixed() && std::ranges::equal(parameter.dims(), row)))
@@ -92,7 +92,7 @@ const char* reduced_box_unsupported_reason(Node node) {
   const DimsView axes = node.integers("axes");
   return std::cmp_equal(axes.back() - axes.front() + 1, axes.size())
              ? nullptr
-             : "its kernel reduces neighbouring axes only";
+             : "its kernel needs the reduced axes to be adjacent";
 }
 
 const char* softmax_unsupported_reason(Node node) {

@@ -4,12 +4,12 @@
 
 namespace tenon::cpu {
 
-/// Why a reduction is no ReducedBox, or null.
+/// Returns why the reduction cannot be described as a ReducedBox, or null.
 const char* reduced_box_unsupported_reason(Node node);
-/// Why a softmax or its gradient is declined, or null.
+/// Returns why a Softmax or its gradient is unsupported, or null.
 const char* softmax_unsupported_reason(Node node);
 
-/// The input of a specialised reduction, as three axes of which it reduces the middle one.
+/// A reduction's input, whose shape must be concrete, as [outer, depth, inner]. `depth` is reduced.
 struct ReducedBox {
   explicit ReducedBox(Node reduction);
 

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int64_t max_axis_size = int64_t{1} << 24;
 
-// Where an output index lies on the input's axis, rounded as `reference` rounds it.
+// Maps an output index to an input coordinate, with the same rounding as `reference`.
 double coordinate(Node node, size_t axis, double input, double output, double index) {
   const float scale = node.reals("scales")[axis];
   const auto unscaled = [&](double x) -> double {
@@ -44,7 +44,7 @@ ResizeStep step_along(Node node, size_t axis, DimsView dims, int64_t output_size
   return step;
 }
 
-// Inner axes grow first, so that the largest step works on long slices.
+// Inner axes grow first, so that the last and largest step copies long contiguous slices.
 std::vector<size_t> changing_axes(Node node, DimsView from, DimsView to) {
   std::vector<size_t> axes;
   for (size_t axis = to.size(); axis-- > 0;) {
@@ -60,16 +60,17 @@ std::vector<size_t> changing_axes(Node node, DimsView from, DimsView to) {
 
 const char* resize_unsupported_reason(Node node) {
   if (node.text("mode") == "cubic" || node.integer("antialias") != 0)
-    return "its kernel interpolates between two neighbours only";
+    return "its kernel does not support mode 'cubic' or antialias";
   return node.text("coordinate_transformation_mode") == "tf_crop_and_resize"
-             ? "its kernel does not crop"
+             ? "its kernel does not support tf_crop_and_resize"
              : nullptr;
 }
 
 Result<std::vector<ResizeStep>> resize_steps(const Request& request, DimsView from, DimsView to,
                                              tenon_lifetime lifetime) {
   if (to.empty() || std::ranges::max(to) > max_axis_size)
-    return unsupported("it has no axis, or one that is too long");
+    return unsupported("its output shape ", to, " is a scalar or has a dimension above ",
+                       max_axis_size);
   const size_t size = element_size(request.head().output());
   Dims dims = from.to_vector();
   std::vector<ResizeStep> steps;

@@ -1,5 +1,5 @@
-// A Resize changes one axis after another, shrinking first, so that no step is larger than both
-// ends. Its gradient takes the same steps backwards.
+// Resize runs as one step per axis. Shrinking steps go first, so that no intermediate tensor is
+// larger than both the input and the output. The gradient runs the same steps in reverse.
 #pragma once
 
 #include "fusion/operators.hpp"
@@ -8,12 +8,12 @@ namespace tenon::cpu {
 
 inline bool is_linear(Node resize) { return resize.text("mode") == "linear"; }
 
-/// Why a Resize or its gradient is declined, or null.
+/// Returns why a Resize or its gradient is unsupported, or null.
 const char* resize_unsupported_reason(Node node);
 
-/// From [outer, length, inner] to [outer, samples, inner].
+/// Resizes [outer, length, inner] to [outer, samples.size(), inner].
 struct ResizeStep {
-  /// An input index, mixed with `weight` of the next.
+  /// The output is input[index] * (1 - weight) + input[index + 1] * weight.
   struct Sample {
     size_t index;
     float weight;
@@ -26,7 +26,7 @@ struct ResizeStep {
   std::optional<size_t> scratch{};  ///< Holds the results of any step but the last.
 };
 
-/// With the attributes of the request's head.
+/// Plans the steps from shape `from` to shape `to`, using the head node's attributes.
 Result<std::vector<ResizeStep>> resize_steps(const Request& request, DimsView from, DimsView to,
                                              tenon_lifetime lifetime);
 

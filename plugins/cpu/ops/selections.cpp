@@ -1,4 +1,3 @@
-// Operators that pick elements: Gather and Where.
 #include "base/loop_nest.hpp"
 #include "fusion/operators.hpp"
 #include "ops/gather_shape.hpp"
@@ -13,7 +12,7 @@ class Gathering {
         shape_(request.head().input(0).dims(), request.head().integer("axis"),
                request.head().input(1)) {}
 
-  // Checks the indices, and then calls `copy(from, to, size)`, in elements, for each slice.
+  // Validates the indices, and calls `copy(from, to, size)` for each slice. Units are elements.
   template <class Copy>
   Status run(const RunArgs& args, size_t cycles_each, const Copy& copy) const {
     const auto* indices = args.input<void>(1);

@@ -1,4 +1,3 @@
-// ConvTranspose on float activations.
 #include <algorithm>
 
 #include "conv/col2im.hpp"
@@ -63,7 +62,7 @@ Result<Specializer> pack_conv_transpose(const Request& request) {
   if (uses_indirect_conv(request.head())) return pack_indirect_conv(request);
   const MatrixStack stack = Filter(request.head()).by_tap();
   ChannelMap map(request.pattern, stack.columns, request.head().input(2));
-  // The bias is added once, and not with each tap.
+  // Keep the bias out of the panels, where it would be added once per tap.
   const auto bias = std::exchange(map.shift, std::vector<float>(stack.columns));
   map.key += " unshifted";
   TENON_TRY_ASSIGN(const Panels panels, Panels::pack(request, request.head().input(1), stack, map));

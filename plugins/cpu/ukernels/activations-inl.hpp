@@ -1,4 +1,4 @@
-// The curves that activations and their gradients are made of.
+// Approximations that the activations and their gradients share.
 
 // numerator / (1 + e^-x)
 HWY_INLINE Vector times_logistic(Vector numerator, Vector x) {
@@ -7,7 +7,7 @@ HWY_INLINE Vector times_logistic(Vector numerator, Vector x) {
 }
 HWY_INLINE Vector logistic(Vector x) { return times_logistic(splat(1), x); }
 
-// Abramowitz and Stegun's formula 7.1.26, whose error is under 1.5e-7.
+// erfc(x) for x >= 0, by Abramowitz and Stegun's formula 7.1.26. The error is under 1.5e-7.
 HWY_INLINE Vector erf_complement(Vector magnitude) {
   const Vector t = hn::Div(splat(1), hn::MulAdd(splat(0.3275911F), magnitude, splat(1)));
   Vector series = splat(1.061405429F);
@@ -16,7 +16,7 @@ HWY_INLINE Vector erf_complement(Vector magnitude) {
   return hn::Mul(hn::Mul(series, t), exp_nonpositive(hn::Neg(hn::Mul(magnitude, magnitude))));
 }
 
-// A minimax fraction, whose error is under 2.2e-7. Beyond its range, so is the tail.
+// A minimax rational approximation with an error under 2.2e-7. Beyond `range` it returns 0 or 1.
 HWY_INLINE Vector normal_cdf(Vector x) {
   constexpr float range = 5.3F;
   const Vector square = hn::Mul(x, x);

@@ -1,5 +1,3 @@
-// Functions of two numbers.
-
 namespace binary {
 
 using Function = Vector (*)(Vector a, Vector b);
@@ -28,7 +26,7 @@ HWY_INLINE void rows(const BinaryBlock& block) {
   }
 }
 
-// If both operands repeat, the rows have one column, and either form will do.
+// If both operands are broadcast along the row, there is only one column, so either variant works.
 template <Function Apply>
 void kernel(const BinaryBlock& block) {
   if (block.a.repeats) {

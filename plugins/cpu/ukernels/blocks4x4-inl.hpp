@@ -1,8 +1,6 @@
-// Blocks of four by four floats.
-
 using Quad = float __attribute__((vector_size(4 * sizeof(float))));
 
-// Transposes four floats at each of `from(0)` to `from(3)` into `to(0)` to `to(3)`.
+// Transposes a 4x4 block of floats. `from(i)` and `to(i)` return the address of row i.
 template <class From, class To>
 HWY_INLINE void transpose_quads(const From& from, const To& to) {
   Quad in[4];

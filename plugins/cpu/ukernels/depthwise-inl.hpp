@@ -1,8 +1,8 @@
-// Depthwise convolution with the usual kernel widths. Each input is loaded once for all the pixels
-// of a tile that it falls into, where the general walk loads it for each of them.
+// Depthwise convolution for kernel widths 3, 5 and 7. It loads each input once per tile, whereas
+// the generic kernel in window-inl.hpp loads it once per output pixel.
 
-// Pixels results from pixel `x` on, for one vector of channels. Its taps are added in the same
-// order as the general walk's.
+// Computes `Pixels` outputs starting at pixel `x`, for one vector of channels. It adds the taps in
+// the same order as the generic kernel, so both round alike.
 template <int64_t Width, int64_t Stride, int64_t Pixels>
 HWY_INLINE void sliding_tile(const WindowRow& job, const Taps& rows, int64_t x, size_t channel) {
   constexpr int64_t span = (Pixels - 1) * Stride + Width;
@@ -37,10 +37,10 @@ HWY_INLINE void sliding_tile(const WindowRow& job, const Taps& rows, int64_t x, 
   });
 }
 
-// The last tile and the last vector step back to end with the row, and write some results twice.
+// The last tile and the last vector overlap the ones before them, so there is no remainder loop.
 template <int64_t Width, int64_t Stride, int64_t Pixels>
 HWY_NOINLINE void sliding_row(const WindowRow& shared) {
-  const WindowRow job = shared;  // A copy, which the stores cannot alias.
+  const WindowRow job = shared;  // A local copy, which the stores cannot alias.
   const Taps rows(job.y, job.row);
   for (int64_t x = 0; x < job.x.output; x += Pixels)
     for (size_t channel = 0; channel < job.channels; channel += lanes)

@@ -1,6 +1,4 @@
-// The last steps of a product.
-
-// Finishes Count vectors of sums, and stores `used` lanes of each at `offset(i)`.
+// The GEMM epilogue: applies `results` to `Count` accumulators, and stores `used` lanes of each.
 template <size_t Count, class Offset>
 HWY_INLINE void store_results(const Results& results, Vector* sums, const Offset& offset,
                               size_t used) {

@@ -1,12 +1,10 @@
-// The exponential function, for softmax and the activations.
-
-// Below this, e^x would be denormal, which is slow and as good as zero.
+// Below this, e^x would be denormal. Denormals are slow, so such results are treated as zero.
 constexpr float least_exponent = -87;
-// From here on, e^x is infinite.
+// From this on, e^x overflows to infinity.
 constexpr float most_exponent = 89;
 
-// e^x = power * series, for x between those two. With x log2(e) = n + f, the power is 2^n and the
-// series is a minimax polynomial for 2^f, whose error is under 1e-7.
+// e^x = power * series, for x between the two limits above. With x log2(e) = n + f, `power` is 2^n
+// and `series` is a minimax polynomial for 2^f with an error under 1e-7.
 struct Exponential {
   HWY_INLINE explicit Exponential(Vector x) {
     // Adding this rounds to an integer, and leaves n + 127, the exponent field, in the low bits.
@@ -26,7 +24,6 @@ struct Exponential {
   Vector series;
 };
 
-// e^x for x <= 0.
 HWY_INLINE Vector exp_nonpositive(Vector x) {
   const Exponential e(x);
   return hn::IfThenZeroElse(hn::Lt(x, splat(least_exponent)), hn::Mul(e.series, e.power));

@@ -1,11 +1,11 @@
-// The matrix product, which convolutions use too.
+// The float GEMM microkernel. Convolutions use it too, as an implicit GEMM.
 
-// A last half panel goes with the whole one before it, in tiles of fewer rows. Alone, it would load
-// more than it multiplies.
+// A trailing half panel is computed together with the panel before it, in tiles of 4 rows by 3
+// vectors. On its own it would be limited by loads rather than by multiplications.
 constexpr size_t widest_tile = 3 * lanes;
 constexpr size_t widest_tile_rows = 4;
 
-// Stores a tile whose last vector is not full. Out of line, it costs the other tiles nothing.
+// Stores a tile whose last vector is partial. It is not inlined, so that full tiles stay fast.
 HWY_NOINLINE void store_edge(const GemmBlock& block, const float* sums, size_t row, size_t rows,
                              size_t column) {
   for (size_t r = 0; r < rows; ++r) {
@@ -18,8 +18,8 @@ HWY_NOINLINE void store_edge(const GemmBlock& block, const float* sums, size_t r
   }
 }
 
-// Rows x Vectors sums stay in registers while the whole depth streams past. Meanwhile the tile
-// prefetches its share of the next panel, which would otherwise arrive from memory too late.
+// Computes one tile, with its Rows x Vectors accumulators in registers. It also prefetches part of
+// the next panel, starting at `ahead`, to hide the memory latency.
 template <size_t Rows, size_t Vectors>
 HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, const float* panel,
                             const char* ahead, size_t ahead_step) {
@@ -68,8 +68,8 @@ HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, c
   });
 }
 
-// One row has too few sums in a panel to keep the multipliers, or the memory, busy. This takes
-// several whole panels at once, and adds in the same order as a tile.
+// GEMV on packed weights. With one row, a single panel has too few accumulators to keep the FMA
+// units busy, so this processes several panels at once. It sums in the same order as gemm_tile.
 HWY_NOINLINE void gemm_row(const GemmBlock& block, size_t column, const float* panel,
                            size_t panel_size) {
   constexpr size_t count = 2 * panels_for_one_row;
@@ -99,7 +99,7 @@ constexpr auto gemm_tiles(std::index_sequence<Rows...> /*rows*/) {
   return std::array{gemm_tile<Rows + 1, Vectors>...};
 }
 
-// Tiles of even height, since a last one of a row or two would leave the multipliers idle.
+// Splits the rows evenly among the tiles: a last tile of one or two rows would be inefficient.
 template <size_t Vectors, size_t MostRows>
 HWY_INLINE void gemm_columns(const GemmBlock& block, size_t column, size_t end) {
   static constexpr auto of_height = gemm_tiles<Vectors>(std::make_index_sequence<MostRows>());

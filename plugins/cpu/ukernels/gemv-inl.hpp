@@ -1,6 +1,6 @@
-// One row times a matrix that is read where it lies.
+// GEMV: a row vector times a matrix that is read in place, without packing.
 
-// Columns results, each the dot product of the row with consecutive floats.
+// For a column-major matrix: each of the `Columns` results is a dot product of contiguous floats.
 template <size_t Columns>
 HWY_INLINE void dot_columns(const Gemv& job, size_t first) {
   Vector sums[Columns];
@@ -17,7 +17,7 @@ HWY_INLINE void dot_columns(const Gemv& job, size_t first) {
   });
 }
 
-// Vectors of results, summed from the matrix's consecutive rows.
+// For a row-major matrix: accumulates `Vectors` vectors of results, one matrix row at a time.
 template <size_t Vectors>
 HWY_INLINE void combine_matrix_rows(const Gemv& job, size_t column, size_t used) {
   Vector sums[Vectors];

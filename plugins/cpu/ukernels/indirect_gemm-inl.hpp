@@ -1,7 +1,7 @@
-// The product of a IndirectBlock. Each few rows go along all the panels, so that activations, which
-// are the larger operand in a batch, are read and written in order.
+// The indirect GEMM microkernel. The outer loop is over tiles of rows and the inner one over
+// panels, so that the activations, the larger operand in a batch, are accessed sequentially.
 
-// Stores a tile whose last vector is not full.
+// Stores a tile whose last vector is partial.
 HWY_NOINLINE void store_indirect_edge(const IndirectBlock& block, const float* sums, size_t row,
                                       size_t rows, size_t column) {
   for (size_t r = 0; r < rows; ++r) {
@@ -13,7 +13,7 @@ HWY_NOINLINE void store_indirect_edge(const IndirectBlock& block, const float* s
   }
 }
 
-// A depthwise tile of two vectors must be full.
+// A depthwise tile with two vectors does not mask its loads, so both vectors must be full.
 template <bool IsDepthwise, size_t Rows, size_t Vectors>
 HWY_INLINE void indirect_tile(const IndirectBlock& block, const float* const* starts, size_t row,
                               size_t column) {

@@ -1,4 +1,4 @@
-// As kernels.cpp, for the kernels of indirect_kernels.hpp.
+// Compiled once per instruction set, in the same way as ukernels/kernels.cpp.
 #include "ukernels/indirect_kernels.hpp"
 
 #include <algorithm>

@@ -1,21 +1,20 @@
-// As kernels.hpp, for products that reach their operands through lists of offsets, and for weights
-// that are packed at each run.
+// Microkernels that address their operands through lists of offsets, and that pack and unpack
+// panels. The rules and terms of ukernels/kernels.hpp apply.
 #pragma once
 
 #include "ukernels/kernels.hpp"
 
 namespace tenon::cpu {
 
-/// A x B + bias. Unlike a GemmBlock, it may use only some rows of B, and its results may lie
-/// anywhere.
+/// Arguments of the indirect GEMM, A x B + bias. Unlike in a GemmBlock, each run selects its own
+/// rows of B, and each row of the result has its own offset.
 struct IndirectBlock {
   const float* a = nullptr;
-  const size_t* row_offsets = nullptr;  ///< Where each row starts, from `a`.
-  const size_t* out_offsets = nullptr;  ///< Likewise from `out`.
+  const size_t* row_offsets = nullptr;  ///< Start of each row, relative to `a`.
+  const size_t* out_offsets = nullptr;  ///< Start of each result row, relative to `results.out`.
   size_t rows = 0;                      ///< At least one.
-  const size_t* run_offsets = nullptr;  ///< Where each run starts, from its row.
-  const size_t* run_weights =
-      nullptr;  ///< Where the rows of B for each run start, from their panel.
+  const size_t* run_offsets = nullptr;  ///< Start of each run, relative to its row.
+  const size_t* run_weights = nullptr;  ///< Start of each run's rows of B within a panel.
   size_t run_count = 0;
   size_t run_length = 0;
   const float* panels = nullptr;
@@ -24,22 +23,22 @@ struct IndirectBlock {
   Results results;
 };
 
-/// Adds to the gradient of depthwise weights, and of their bias, what some pixels give.
+/// Arguments for accumulating the depthwise weight and bias gradients over some pixels.
 struct DepthwiseSums {
   const float* x;
   const size_t* x_offsets;
   const float* dy;
   const size_t* dy_offsets;
   size_t pixels;
-  const size_t* tap_offsets;  ///< From a pixel of `x`.
-  const size_t* tap_sums;     ///< From a panel.
+  const size_t* tap_offsets;  ///< Offset of each tap's input, relative to a pixel of `x`.
+  const size_t* tap_sums;     ///< Offset of each tap's accumulators within a panel.
   size_t taps;
   float* panels;
   size_t panel_size;
   size_t channels;
 };
 
-/// Where the rows of one panel lie in a matrix. Copies are fastest if the offsets ascend.
+/// Each panel row's offset in the matrix and in the panel. Ascending `in_matrix` is fastest.
 struct PanelRows {
   const size_t* in_matrix;
   const size_t* in_panel;
@@ -50,13 +49,13 @@ struct PanelRows {
 
 struct IndirectKernels {
   void (*gemm)(const IndirectBlock&);
-  /// Each column has numbers of its own in A, which lie side by side. Runs have one term.
+  /// Like `gemm`, but column n of the result reads channel n of A. `run_length` is ignored.
   void (*depthwise)(const IndirectBlock&);
   void (*depthwise_sums)(const DepthwiseSums&);
-  /// The panel's other columns become zero.
+  /// Fills the panel's unused columns with zeros.
   void (*pack)(const PanelRows&, const float* matrix, float* panel);
   void (*unpack)(const PanelRows&, const float* panel, float* matrix);
-  /// Adds whole rows of a panel to one.
+  /// Adds `count` rows, each one panel wide, to the row at `sums`.
   void (*add_rows)(const float* rows, size_t count, size_t stride, float* sums);
 };
 

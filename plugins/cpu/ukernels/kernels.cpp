@@ -1,5 +1,5 @@
-// Highway compiles this file once for each instruction set, by including it again. The -inl files
-// are its parts: they have no guards, and stand inside the namespace of that instruction set.
+// Highway compiles this file once per instruction set, by re-including it. The -inl headers have no
+// include guards because they are included inside each instruction set's namespace.
 #include "ukernels/kernels.hpp"
 
 #include <algorithm>
@@ -47,7 +47,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "ukernels/binary-inl.hpp"
 #include "ukernels/depthwise-inl.hpp"
 
-// Those whose kernels use `steps`.
+// The operators that need `training_kernels`, which a build without any of them leaves out.
 constexpr std::string_view training_operators[] = {
     "AdamStep",      "AveragePoolGradient", "MaxPoolGradient",
     "ClipGradient",  "CrossEntropy",        "GeluGradient",
@@ -88,7 +88,7 @@ namespace tenon::cpu {
 
 namespace {
 
-// The features are those that Highway compiles each target with.
+// Checks for the CPU features that Highway enables when it compiles `target`.
 bool can_run(int64_t target) {
 #if HWY_ARCH_X86
   const bool sse4 = __builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("pclmul") &&
@@ -105,7 +105,7 @@ bool can_run(int64_t target) {
 
 }  // namespace
 
-// Highway's own dispatch is one choice for the whole process; here each runtime makes its own.
+// Highway's own dispatch is global to the process. This list lets each runtime choose for itself.
 std::vector<SimdTarget> supported_targets() {
   const std::pair<int64_t, SimdTarget> built[] = {
       {HWY_AVX3, {"avx512", HWY_CHOOSE_AVX3(kernels)}},

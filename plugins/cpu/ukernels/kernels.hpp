@@ -1,5 +1,12 @@
-// The vectorised inner loops, as a table for each instruction set. They know no graph and no
-// threads, take pointers at any float alignment, and read nothing past an operand's end.
+// The float microkernels, with one table of function pointers per instruction set. They are
+// single-threaded, accept any float-aligned pointer, and never read past the end of an operand.
+//
+// Terms used throughout this backend:
+// - depth: the K dimension of a GEMM.
+// - panel: `panel_width` packed columns of the right-hand matrix (NR in BLIS and XNNPACK).
+// - run: a contiguous piece of a row of the left-hand matrix.
+// - tap: one position in the window of a convolution or pool.
+// - residual: the other operand of a fused Add, with the shape of the output.
 #pragma once
 
 #include <algorithm>
@@ -21,8 +28,8 @@ struct Clamp {
   float operator()(float x) const { return std::min(std::max(x, low), high); }
 };
 
-/// Where sums go: out = clamp(sum + residual). The operands are laid out as `out`, which they may
-/// be, or are null.
+/// The GEMM epilogue: out = clamp(sum + residual). `residual` and `mask` have the layout of `out`,
+/// and may be null or alias it.
 struct Results {
   Results from(size_t offset) const {
     return {out + offset, residual ? residual + offset : nullptr, mask ? mask + offset : nullptr,
@@ -31,35 +38,35 @@ struct Results {
 
   float* out = nullptr;
   const float* residual = nullptr;
-  /// With this, nothing is clamped: a result is zero unless its mask lies between the bounds.
+  /// For a fused ClipGradient: instead of clamping, zero each result whose mask is out of bounds.
   const float* mask = nullptr;
   Clamp clamp{};
 };
 
-/// The rows of a matrix product that one call of the microkernel computes.
+/// The height of the GEMM microkernel's tile (MR).
 inline constexpr size_t gemm_tile_rows = 6;
-/// The panels that it takes at once for a single row.
+/// How many panels the microkernel processes at once when A has a single row.
 inline constexpr size_t panels_for_one_row = 4;
 
-/// out = clamp(A x B + bias + residual). A row of A is made of runs of consecutive floats, which
-/// lets a convolution read its windows where they lie.
+/// out = clamp(A x B + bias + residual). Each row of A is a list of runs, so a convolution can read
+/// its windows directly from the image (implicit GEMM, no im2col).
 struct GemmBlock {
   const float* a;
-  const size_t* row_offsets;  ///< Where each row starts, from `a`.
+  const size_t* row_offsets;  ///< Start of each row, relative to `a`.
   size_t rows;
-  const size_t* run_offsets;  ///< Where each run starts, from its row.
+  const size_t* run_offsets;  ///< Start of each run, relative to its row.
   size_t run_count;
   size_t run_length;
-  /// Panels of `panel_width` columns, each a row of biases and then its rows of B.
+  /// Packed B. Each panel holds one row of biases, followed by its rows of B.
   const float* panels;
   size_t columns;
-  const float* residual;  ///< Laid out as `out`, which it may be; or null.
+  const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
   float* out;
   size_t out_stride;
   Clamp clamp;
 };
 
-/// out = a x B, for one row. One of B's strides is 1.
+/// out = a x B, where `a` is a row vector. One of B's two strides must be 1.
 struct Gemv {
   const float* a;
   const float* b;
@@ -70,11 +77,11 @@ struct Gemv {
   float* out;
 };
 
-/// A panel of weights at their own width. Its rows fall into groups, in which each column has one
-/// scale and zero point. A 4-bit row has its left half in the low bits of its bytes.
+/// A panel of 4- or 8-bit weights. Its rows form groups with one scale and zero point per column.
+/// At 4 bits, the low nibbles hold the left half of a row and the high nibbles the right half.
 struct QuantizedPanel {
   const float* bias;
-  const float* scales;  ///< A row for each group, as `zeros`.
+  const float* scales;  ///< One row per group, like `zeros`.
   const uint8_t* zeros;
   const uint8_t* rows;
   const size_t* group_lengths;
@@ -82,35 +89,34 @@ struct QuantizedPanel {
 };
 
 struct QuantizedPanelKernels {
-  /// Writes the panel as a GemmBlock has it, but with its rows `stride` apart.
+  /// Dequantises the panel into the layout of GemmBlock::panels, but with rows `stride` apart.
   void (*widen)(const QuantizedPanel& panel, float* out, size_t stride);
-  /// out = a x panel + bias, for one row and the panel's whole width.
+  /// GEMV without dequantising first: out = a x panel + bias. Writes all `panel_width` results.
   void (*multiply_row)(const QuantizedPanel& panel, const float* a, float* out);
 };
 
-/// The sides of a Winograd tile. It interpolates at 0, +-near, +-far and infinity; these points
-/// round less than the usual 1 and 2.
+/// Tile sizes of Winograd F(4x4, 3x3). Its interpolation points are 0, +-near, +-far and infinity,
+/// which give less rounding error than the usual +-1 and +-2.
 inline constexpr size_t winograd_in = 6;
 inline constexpr size_t winograd_out = 4;
 inline constexpr double winograd_near = std::numbers::sqrt2 / 2;
 inline constexpr double winograd_far = std::numbers::sqrt2;
 
-/// out = clamp(the transform of a tile's products + bias + residual), channels last.
+/// Arguments of the output transform: out = clamp(transform(products) + bias + residual).
 struct WinogradResults {
   const float* products;
   size_t position_stride;
   size_t channels;
   const float* bias;
-  const float* residual;  ///< Laid out as `out`, which it may be; or null.
+  const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
   float* out;
   size_t pixel_stride;
   size_t row_stride;
-  size_t rows;  ///< Of the tile, that lie inside the image.
+  size_t rows;  ///< How many of the tile's rows are inside the image.
   size_t columns;
   Clamp clamp;
 };
 
-/// One axis of a sliding window.
 struct WindowAxis {
   int64_t input = 1;
   int64_t output = 1;
@@ -121,14 +127,14 @@ struct WindowAxis {
   int64_t pad_after = 0;
 };
 
-/// One output row of an operator that treats each channel of a channels-last image alone.
+/// One output row of a depthwise convolution or a pool, on a channels-last image.
 struct WindowRow {
   WindowAxis y;
   WindowAxis x;
   size_t channels;
   const float* weights;  ///< Depthwise only: a row of biases, then a row for each tap.
   size_t weight_stride;
-  bool counts_padding;  ///< Averages only.
+  bool counts_padding;  ///< AveragePool's count_include_pad.
   Clamp clamp;
   const float* image;
   int64_t row;
@@ -161,12 +167,12 @@ enum class Binary { add, subtract, multiply, divide, minimum, maximum, prelu, co
 struct BinaryOperand {
   const float* data;
   ptrdiff_t row_stride;
-  bool repeats;  ///< One number serves a whole row.
+  bool repeats;  ///< The operand is broadcast along each row.
 };
 struct BinaryBlock {
   BinaryOperand a;
   BinaryOperand b;
-  float* out;  ///< May be an operand that is not broadcast.
+  float* out;  ///< May alias an operand that is not broadcast.
   ptrdiff_t out_stride;
   size_t rows;
   size_t columns;
@@ -174,7 +180,7 @@ struct BinaryBlock {
 };
 
 enum class Reduction { sum, maximum, count };
-/// Reduces `depth` rows, `stride` apart, to one of `columns` numbers, and scales it.
+/// Reduces `depth` rows, `stride` apart, to one row of `columns` results, times `scale`.
 struct ReduceBlock {
   const float* in;
   size_t depth;
@@ -184,12 +190,12 @@ struct ReduceBlock {
   float* out;
 };
 
-/// Turns scores into e^(x - the largest x), where x = score * scale + mask, and gives their sum.
+/// Replaces attention scores with e^(x - max x), where x = score * scale + mask. Returns the sum.
 struct ScoreRow {
-  float* scores;  ///< With room for whole vectors.
+  float* scores;  ///< Must be padded to a whole number of vectors.
   size_t size;
   float scale;
-  const float* mask;  ///< If it is null, `shift` stands for all of it.
+  const float* mask;  ///< If null, `shift` is added to every score instead.
   float shift;
 };
 
@@ -213,7 +219,7 @@ struct IntegerKernels;
 struct IndirectKernels;
 struct TrainingKernels;
 
-/// No instruction set has wider panels.
+/// The largest `panel_width` of any instruction set.
 inline constexpr size_t max_panel_width = 32;
 
 struct SimdKernels {
@@ -247,7 +253,7 @@ struct SimdTarget {
   const SimdKernels* kernels;
 };
 
-/// The instruction sets that were built and that this CPU runs, best first. Never empty.
+/// The compiled instruction sets that this CPU supports, best first. Never empty.
 std::vector<SimdTarget> supported_targets();
 
 }  // namespace tenon::cpu

@@ -1,7 +1,7 @@
-// Copies between matrices and panels. A matrix that is packed may lie in a file, at any alignment.
+// Packing and unpacking of panels. The matrix to pack may be in a mapped file, at any alignment.
 
-// Copies columns that are not side by side in the matrix, towards the operand that is not const.
-// Rows that are side by side go four at a time.
+// For a matrix whose column stride is not 1. Packs if `Matrix` is const, and unpacks otherwise.
+// Where four rows are adjacent in the matrix, they are transposed in 4x4 blocks.
 template <class Matrix, class Panel>
 HWY_INLINE void copy_transposed(const PanelRows rows, Matrix* matrix, Panel* panel) {
   constexpr bool packs = std::is_const_v<Matrix>;
@@ -41,7 +41,7 @@ HWY_INLINE void copy_transposed(const PanelRows rows, Matrix* matrix, Panel* pan
 }
 
 void pack_panel(const PanelRows& panel_rows, const float* matrix, float* panel) {
-  const PanelRows rows = panel_rows;  // A copy, which the stores cannot alias.
+  const PanelRows rows = panel_rows;  // A local copy, which the stores cannot alias.
   const auto copy_rows = [&](size_t columns) TENON_INLINED {
     for (size_t row = 0; row < rows.count; ++row) {
       const float* from = matrix + rows.in_matrix[row];

@@ -1,6 +1,6 @@
-// Panels of 4- or 8-bit weights under float activations.
+// Weight-only quantisation: kernels for 4- or 8-bit weights with float activations.
 
-// Reads the rows of one group, as stored numbers less their zero points.
+// One group's scales and zero points. `read` subtracts the zero point but does not scale.
 template <size_t Bits>
 struct QuantizedGroup {
   static constexpr size_t row_bytes = panel_width * Bits / 8;
@@ -40,7 +40,7 @@ void widen_panel(const QuantizedPanel& panel, float* out, size_t stride) {
   }
 }
 
-// Each group is summed unscaled. Even and odd rows have sums of their own, to hide their latency.
+// Scales once per group. Even and odd rows use separate accumulators to hide the FMA latency.
 template <size_t Bits>
 void multiply_row_by_panel(const QuantizedPanel& panel, const float* a, float* out) {
   constexpr size_t row_bytes = QuantizedGroup<Bits>::row_bytes;

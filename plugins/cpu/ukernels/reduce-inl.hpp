@@ -1,5 +1,3 @@
-// Reductions and layer normalisation.
-
 struct SumPolicy {
   static constexpr float start = 0;
   static HWY_INLINE Vector combine(Vector a, Vector b) { return hn::Add(a, b); }
@@ -10,8 +8,8 @@ struct MaximumPolicy {
   static HWY_INLINE Vector combine(Vector a, Vector b) { return larger(a, b); }
 };
 
-// Combines `depth` vectors, `stride` apart. Halving long ranges keeps a sum's rounding error from
-// growing with its length, and four chains keep the adders busy.
+// Reduces `depth` vectors, `stride` apart. Pairwise summation of long ranges limits the rounding
+// error, and four independent accumulators hide the latency of the additions.
 template <class Policy>
 Vector combine_rows(const float* in, size_t depth, size_t stride, size_t count) {
   if (depth > 256) {
@@ -32,7 +30,7 @@ Vector combine_rows(const float* in, size_t depth, size_t stride, size_t count) 
                          Policy::combine(chains[2], chains[3]));
 }
 
-// Combines consecutive numbers, and gives the result in every lane.
+// Reduces a contiguous array, and returns the result in every lane.
 template <class Policy>
 HWY_INLINE Vector combine_all(const float* in, size_t size) {
   const size_t whole = size / lanes;
@@ -45,7 +43,7 @@ HWY_INLINE Vector combine_all(const float* in, size_t size) {
   return result;
 }
 
-// As combine_rows, for several vectors side by side, so that it reads whole cache lines in order.
+// Like combine_rows, but for several adjacent vectors, so that it reads whole cache lines.
 template <class Policy, size_t Vectors>
 void combine_strip(const float* in, size_t depth, size_t stride, Vector (&results)[Vectors]) {
   Vector chains[Vectors];
@@ -80,7 +78,7 @@ void reduce(const ReduceBlock& block) {
     for (size_t v = 0; v < vectors; ++v)
       hn::StoreU(hn::Mul(results[v], scale), floats, block.out + column + v * lanes);
   }
-  // The last vector steps back to end with the columns, if they are enough.
+  // The last vector overlaps the one before it, unless there are fewer columns than lanes.
   const size_t count = std::min(lanes, block.columns);
   for (; column < block.columns; column += lanes) {
     const size_t at = std::min(column, block.columns - count);
@@ -90,7 +88,7 @@ void reduce(const ReduceBlock& block) {
   }
 }
 
-// `out` holds the squared deviations for a while, so it is not `in`.
+// `out` must not alias `in`, because it temporarily holds the squared deviations.
 void layer_norm(const float* in, const float* scale, const float* shift, float epsilon, float* out,
                 size_t size) {
   const Vector count = splat(static_cast<float>(size));

@@ -1,9 +1,7 @@
-// Softmax, alone and in attention.
-
 constexpr float minus_infinity = -std::numeric_limits<float>::infinity();
 
-// The largest of `item(i, count)` over a row, in every lane. It may skip a NaN, which the sum of
-// the exponentials then shows.
+// Returns the maximum of `item(i, count)` over a row, in every lane. It may skip a NaN, but that
+// NaN still reaches the result through the sum of the exponentials.
 template <class Item>
 HWY_INLINE Vector largest_of(size_t size, const Item& item) {
   Vector most[2] = {splat(minus_infinity), splat(minus_infinity)};
@@ -18,7 +16,7 @@ HWY_INLINE Vector largest_of(size_t size, const Item& item) {
   return hn::MaxOfLanes(floats, hn::Max(most[0], most[1]));
 }
 
-// Writes e^(x - most), and gives the sum in every lane. It is taken in parts, to round less.
+// Writes e^(x - most) and returns the sum in every lane. Summing in parts limits rounding error.
 HWY_INLINE Vector exponentiate(const float* in, Vector most, float* out, size_t size) {
   constexpr size_t part_size = 64 * lanes;
   Vector total = splat(0);

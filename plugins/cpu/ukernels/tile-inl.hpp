@@ -1,6 +1,4 @@
-// The heart of every float microkernel.
-
-// Adds one term to each of Rows x Vectors sums: `left(r, v)` times `right(v)`.
+// One step of the GEMM inner loop: adds `left(r, v)` * `right(v)` to each accumulator (r, v).
 template <size_t Rows, size_t Vectors, class Left, class Right>
 HWY_INLINE void add_term(Vector* sums, const Left& left, const Right& right) {
   Vector weights[Vectors];
@@ -10,7 +8,7 @@ HWY_INLINE void add_term(Vector* sums, const Left& left, const Right& right) {
   });
 }
 
-// Calls `body(first row, rows)` for tiles of even height.
+// Splits `rows` evenly into tiles of at most `most` rows, and calls `body(first row, row count)`.
 template <class Body>
 HWY_INLINE void for_each_tile(size_t rows, size_t most, const Body& body) {
   const size_t tiles = (rows + most - 1) / most;

@@ -1,6 +1,6 @@
-// Transposes of four-byte elements, which pass through as floats with their bits unchanged.
+// Transposes any 4-byte elements. They are moved as floats, which preserves their bits.
 
-// Planes to pixels of two or three channels. Gives the rows that it did.
+// Interleaves two or three planes (CHW to HWC). Returns how many rows it has written.
 HWY_INLINE size_t interleave(const TransposeBlock& block) {
   size_t r = 0;
   for (; r + lanes <= block.rows; r += lanes) {
@@ -17,12 +17,12 @@ HWY_INLINE size_t interleave(const TransposeBlock& block) {
 }
 
 void transpose(const TransposeBlock& shared) {
-  const TransposeBlock block = shared;  // A copy, which the stores cannot alias.
+  const TransposeBlock block = shared;  // A local copy, which the stores cannot alias.
   size_t r = 0;
   if ((block.columns == 2 || block.columns == 3) && block.out_stride == block.columns) {
     r = interleave(block);
   } else if (block.columns >= 4) {
-    // The last block steps back to end with the columns.
+    // The last 4x4 block overlaps the one before it, so no columns are left over.
     for (; r + 4 <= block.rows; r += 4) {
       for (size_t next = 0; next < block.columns; next += 4) {
         const size_t c = std::min(next, block.columns - 4);

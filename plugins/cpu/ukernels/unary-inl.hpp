@@ -1,6 +1,4 @@
-// Functions of one number.
-
-// Near zero that error would swamp the result, so the Taylor series takes over.
+// Near zero, 1 - erfc(x) has a large relative error, so a Taylor series is used there.
 HWY_INLINE Vector error_function(Vector x) {
   const Vector square = hn::Mul(x, x);
   Vector series = splat(-0.026866171F);
@@ -10,7 +8,7 @@ HWY_INLINE Vector error_function(Vector x) {
   return hn::IfThenElse(hn::Lt(square, splat(0.0625F)), hn::Mul(series, x), far);
 }
 
-// For Highway's functions, whose emulated forms would cast a NaN to an integer.
+// Routes NaN around a Highway math function, whose emulated version would cast NaN to an integer.
 template <class Function>
 HWY_INLINE Vector keeping_nan(Vector x, const Function& function) {
   const auto is_nan = hn::IsNaN(x);
@@ -42,7 +40,7 @@ HWY_INLINE Vector gelu_tanh(Vector x, Vector, Vector) {
       x, hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(gelu_cubic), splat(gelu_linear))));
 }
 HWY_INLINE Vector erf(Vector x, Vector, Vector) { return error_function(x); }
-// Highway's Exp holds only within a range. Beyond it float32 is 0 or infinite anyway.
+// Highway's Exp is valid only in a limited range. Outside it, e^x is 0 or infinite in float32.
 HWY_INLINE Vector exp(Vector x, Vector, Vector) {
   return keeping_nan(x,
                      [](Vector y) TENON_INLINED { return hn::Exp(floats, clamped(y, -105, 90)); });

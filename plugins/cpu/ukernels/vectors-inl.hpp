@@ -1,5 +1,3 @@
-// What the kernels of one instruction set share.
-
 using Floats = hn::ScalableTag<float>;
 using Vector = hn::Vec<Floats>;
 constexpr Floats floats;
@@ -11,7 +9,7 @@ using Ints = hn::RebindToSigned<Floats>;
 using IntVector = hn::Vec<Ints>;
 constexpr Ints ints;
 
-// Calls `body(i)` for each i below Count, with i a constant, so that arrays stay in registers.
+// Calls `body(i)` for each i below `Count`, fully unrolled so that arrays can stay in registers.
 template <size_t Count, size_t Next = 0, class Body>
 HWY_INLINE void unrolled(const Body& body) {
   if constexpr (Next < Count) {
@@ -22,12 +20,12 @@ HWY_INLINE void unrolled(const Body& body) {
 
 #define TENON_INLINED __attribute__((always_inline))
 
-// Given a typed pointer, memcpy may assume the type's alignment.
+// Takes void pointers because, given a typed pointer, memcpy may assume the type's alignment.
 HWY_INLINE void copy_unaligned(void* to, const void* from, size_t size) {
   std::memcpy(to, from, size);
 }
 
-// The first `count` lanes; the others are `fill`.
+// Loads `count` floats, and sets the other lanes to `fill`.
 HWY_INLINE Vector load_first(const float* from, size_t count, float fill = 0) {
   if (count >= lanes) return hn::LoadU(floats, from);
 #if HWY_TARGET != HWY_AVX2 && HWY_TARGET != HWY_AVX3  // Only these have a true masked load.
@@ -41,7 +39,7 @@ HWY_INLINE Vector load_first(const float* from, size_t count, float fill = 0) {
 #endif
 }
 
-// Stores fewer lanes than `tag` has, by halves. A masked store is slow on AMD's cores.
+// Stores a partial vector by repeated halving, because masked stores are slow on AMD CPUs.
 template <class Tag>
 HWY_INLINE void store_halves(Tag /*tag*/, [[maybe_unused]] hn::Vec<Tag> value,
                              [[maybe_unused]] float* to, [[maybe_unused]] size_t count) {
@@ -68,7 +66,7 @@ HWY_INLINE void store_first(Vector value, float* to, size_t count) {
 #endif
 }
 
-// Calls `body(offset, count)` for whole vectors, and then for what is left.
+// Calls `body(offset, count)` for each full vector, and once more for any remainder.
 template <class Body>
 HWY_INLINE void for_each_vector(size_t size, const Body& body) {
   size_t i = 0;
@@ -76,7 +74,7 @@ HWY_INLINE void for_each_vector(size_t size, const Body& body) {
   if (i < size) body(i, size - i);
 }
 
-// These give `x` if either is NaN, which x86's instructions do by themselves.
+// max and min that return `x` if either argument is NaN, as the x86 instructions do natively.
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
 HWY_INLINE Vector at_least(Vector bound, Vector x) { return hn::Max(bound, x); }
 HWY_INLINE Vector at_most(Vector bound, Vector x) { return hn::Min(bound, x); }
@@ -101,7 +99,7 @@ HWY_INLINE Vector polynomial(Vector x, const float (&coefficients)[Count]) {
   return sum;
 }
 
-// A vector's worth of integers of any width.
+// Loads one integer per lane and widens it to int32.
 template <class T>
 HWY_INLINE IntVector load_ints(const T* from) {
   if constexpr (std::is_same_v<T, int32_t>) {
@@ -118,7 +116,7 @@ HWY_INLINE Vector clamped(Vector x, float low, float high) {
   return clamped(x, splat(low), splat(high));
 }
 
-// NaN if either is.
+// max and min that return NaN if either argument is NaN.
 HWY_INLINE Vector larger(Vector a, Vector b) {
   return hn::IfThenElse(hn::IsNaN(a), a, at_least(a, b));
 }

@@ -1,6 +1,6 @@
-// Depthwise convolution and pooling: one walk over a row, with a policy for the arithmetic.
+// The generic kernel for depthwise convolution and pooling. A policy class supplies the arithmetic.
 
-// The taps of one axis that fall inside the image.
+// Along one axis, the taps [begin, end) of a window that are inside the image.
 struct Taps {
   Taps(const WindowAxis& axis, int64_t position)
       : origin(position * axis.stride - axis.pad_before),
@@ -8,7 +8,7 @@ struct Taps {
         end(before(axis, axis.input)),
         padded_count(before(axis, axis.input + axis.pad_after)) {}
 
-  // How many taps lie before `limit`.
+  // The number of taps whose input coordinate is below `limit`.
   int64_t before(const WindowAxis& axis, int64_t limit) const {
     const int64_t room = limit - origin;
     if (room <= 0) return 0;
@@ -47,17 +47,17 @@ struct AveragePolicy {
   static HWY_INLINE Vector step(Vector sum, Vector x, Vector /*weight*/) { return hn::Add(sum, x); }
 };
 
-// Neighbouring output pixels that have the same taps.
+// Adjacent output pixels whose windows have the same taps inside the image.
 struct WindowSpan {
   const float* in;       // The first pixel's first tap inside the image.
-  const float* weights;  // That tap's.
+  const float* weights;  // The weights of that tap.
   int64_t rows;
   int64_t columns;
   float scale;
   float* out;
 };
 
-// Pixels x Vectors results, from channel `channel` on. `count` is the lanes used of each vector.
+// Computes Pixels x Vectors results starting at `channel`, using `count` lanes of each vector.
 template <class Policy, size_t Pixels, size_t Vectors>
 HWY_INLINE void window_tile(const WindowRow& job, const WindowSpan& span, size_t channel,
                             size_t count) {
@@ -108,7 +108,7 @@ HWY_NOINLINE void window_pixels(const WindowRow& job, const WindowSpan& span) {
   size_t channel = 0;
   for (; channel + Vectors * lanes <= channels; channel += Vectors * lanes)
     window_tile<Policy, Pixels, Vectors>(job, span, channel, lanes);
-  // The last vector steps back to end with the channels, and writes a few results twice.
+  // The last vector overlaps the one before it, so a few results are written twice.
   for (; channel < channels; channel += lanes)
     window_tile<Policy, Pixels, 1>(job, span, std::min(channel, channels - lanes), lanes);
 }

@@ -1,10 +1,10 @@
-// The transforms of Winograd's F(4x4, 3x3), across channels. Each is separable: it goes down the
-// columns of a tile and then along its rows.
+// The input and output transforms of Winograd F(4x4, 3x3), vectorised across channels. Each applies
+// a 1-D transform to the columns of a tile and then to its rows.
 
 constexpr auto near = static_cast<float>(winograd_near);
 constexpr auto far = static_cast<float>(winograd_far);
 
-// Calls `store(i, v)` for the six transformed values of `load(0)` to `load(5)`.
+// The 1-D input transform: reads six values with `load(i)` and writes six with `store(i, v)`.
 template <class Load, class Store>
 HWY_INLINE void transform_inputs(const Load& load, const Store& store) {
   Vector d[winograd_in];
@@ -21,7 +21,7 @@ HWY_INLINE void transform_inputs(const Load& load, const Store& store) {
   store(5, hn::NegMulAdd(splat(2.5F), d[3], hn::Add(d[1], d[5])));
 }
 
-// Likewise, from six products to four results.
+// The 1-D output transform: reads six values and writes four.
 template <class Load, class Store>
 HWY_INLINE void transform_products(const Load& load, const Store& store) {
   const Vector near_even = hn::Add(load(1), load(2));
@@ -53,7 +53,7 @@ void winograd_input(const float* const* pixels, size_t channels, float* out,
 }
 
 void winograd_output(const WinogradResults& results) {
-  const WinogradResults job = results;  // A copy, which the stores cannot alias.
+  const WinogradResults job = results;  // A local copy, which the stores cannot alias.
   for_each_vector(job.channels, [&](size_t c, size_t count) TENON_INLINED {
     Vector tile[winograd_out][winograd_in];
     for (size_t x = 0; x < winograd_in; ++x)

@@ -1,4 +1,3 @@
-// Conv and ConvTranspose on quantised types.
 #include "conv/col2im.hpp"
 #include "conv/filter.hpp"
 #include "ops/integer/quantized_gemm.hpp"
@@ -47,7 +46,7 @@ Result<Specializer> pack_integer_conv(const Request& request) {
                              std::move(channels), false);
 }
 
-// Sums the contributions to one output row in `sums`, and rescales them with the bias.
+// col2im for one output row: sums the bias and the contributions in `sums`, then requantises.
 void finish_row(const IntegerKernels& kernels, const Col2Im& col2im, const int32_t* contributions,
                 const int32_t* bias, int64_t row, int32_t* sums, SumBlock results) {
   const int64_t channels = col2im.channels;
@@ -97,7 +96,7 @@ Result<Executable> integer_conv_transpose(const Request& request, const Quantize
   };
 }
 
-// All that one output channel of a transposed convolution might sum.
+// The weights of all taps as one matrix, which bounds the sum of each output channel.
 MatrixStack all_taps(Node conv) {
   MatrixStack stack = Filter(conv).by_tap();
   std::vector<size_t> offsets;

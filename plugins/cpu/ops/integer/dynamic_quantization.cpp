@@ -1,4 +1,4 @@
-// ONNX's dynamic quantisation: plain bytes, whose scales and zero points are inputs of each run.
+// ONNX dynamic quantisation: int8 and uint8 tensors whose scales and zero points are inputs.
 #include <cmath>
 
 #include "base/box_copy.hpp"
@@ -12,7 +12,7 @@
 namespace tenon::cpu {
 namespace {
 
-// Longer sums of products of bytes might leave int32.
+// With a greater depth, a sum of 8-bit products could overflow int32.
 constexpr size_t max_byte_gemm_depth = INT32_MAX / (255 * 255);
 
 bool is_unquantised(Node node) {
@@ -25,13 +25,13 @@ bool has_one_element(Value value) { return value.type().is_fixed() && value.type
 
 const char* zero_points_unsupported_reason(Node node) {
   if (node.input(2) && !has_one_element(node.input(2)))
-    return "its kernel needs one zero point for the whole input";
+    return "its kernel needs a per-tensor zero point for the input";
   if (node.input(3) && !has_one_element(node.input(3)) && node.input(3).rank() != 1)
-    return "its kernel needs one zero point for each output channel at most";
+    return "its kernel needs weight zero points per tensor or per output channel";
   return nullptr;
 }
 
-// Whether the weights' zero points are known to be the middle of their type.
+// Whether the weights' zero points are known to be 0 for int8, or 128 for uint8.
 bool is_symmetric(Node node) {
   const Value zeros = node.input(3);
   const bool is_signed = node.input(1).element() == TENON_INT8;
@@ -40,7 +40,7 @@ bool is_symmetric(Node node) {
   return zeros.is_constant() && std::ranges::all_of(zeros.bytes(), is_middle);
 }
 
-// An optional input of the run that has one number, or one for each channel.
+// An optional input that is either a scalar or has one value per channel.
 struct PerChannelInput {
   PerChannelInput(const Request& request, Value value)
       : input(request.index_of(value)), step(value && !has_one_element(value) ? 1 : 0) {}
@@ -59,7 +59,7 @@ struct PerChannelInput {
   size_t step;
 };
 
-// Spreads a run's zero points, factors and shifts over all the channels, as the kernels want them.
+// Expands the run's zero points, scales and biases to the per-channel arrays that the kernels read.
 class RuntimeParameterBinder {
  public:
   static Result<RuntimeParameterBinder> create(const Request& request, IntegerPanels panels,
@@ -121,7 +121,7 @@ class RuntimeParameterBinder {
 
 Result<IntegerGemm> gemm_for(const Request& request, GemmBatch batch, Activation activation) {
   if (batch.layout.depth() > max_byte_gemm_depth)
-    return unsupported("its sums might overflow 32 bits");
+    return unsupported("its sums of ", batch.layout.depth(), " products might overflow 32 bits");
   return IntegerGemm::create(request, std::move(batch),
                              {plain_encoding_of(request.pattern.input().element())->storage,
                               output_encoding(request.pattern), activation});
@@ -173,7 +173,7 @@ const char* conv_integer_unsupported_reason(Node node) {
   return zero_points_unsupported_reason(node);
 }
 
-// The operator has its channels first, so the input and the sums are both transposed.
+// ConvInteger is channels-first, so transpose the input before the GEMM and the sums after it.
 Result<Executable> conv_integer(const Request& request, const IntegerPanels& panels) {
   const Node conv = request.head();
   const DimsView in = conv.input(0).dims();
@@ -214,7 +214,7 @@ Result<Specializer> pack_conv_integer(const Request& request) {
   return [panels](const Request& shaped) { return conv_integer(shaped, panels); };
 }
 
-// Each step is in float32, as in `reference`.
+// Computes in float32 at every step, to match `reference` exactly.
 Encoding encoding_for_range(Clamp range) {
   const float scale = range.high == range.low ? 1 : (range.high - range.low) / 255;
   const float zero = std::nearbyint(std::fmax(0.F, std::fmin(255.F, -range.low / scale)));

@@ -1,6 +1,6 @@
-// Elementwise operators on quantised types. A tile is dequantised, goes through the float kernel
-// and is quantised again, while it is in the cache. That is exact for one correctly rounded
-// operation; longer formulas are tabulated in double precision, as `reference` computes them.
+// Quantised elementwise operators. Each tile is dequantised, passed through the float kernel and
+// quantised again while it is in the cache. That matches `reference` only for a single correctly
+// rounded operation, so other functions use a lookup table computed in double precision.
 #include <cmath>
 
 #include "base/byte_table.hpp"
@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t tile_size = LoopNest<1>::tile_size;
 
-// Reads and writes runs of one tensor as floats, through a buffer unless it holds floats.
+// Reads and writes ranges of a tensor as floats. A quantised tensor goes through a buffer.
 class Staging {
  public:
   Staging(const Machine& machine, Encoding encoding)
@@ -28,7 +28,7 @@ class Staging {
   float* place_for(void* tensor, size_t at, float* buffer) const {
     return is_float() ? static_cast<float*>(tensor) + at : buffer;
   }
-  // Floats are in their place already.
+  // A float tensor needs no copy, because `place_for` returned a pointer into it.
   void write(const float* reals, size_t size, void* tensor, size_t at) const {
     if (is_float()) return;
     kernels_->quantize.of(encoding_.storage)(reals, encoding_,
@@ -59,7 +59,7 @@ const char* activation_unsupported_reason(Node node) {
   return Activation::of(node) ? nullptr : "its kernel needs constant parameters";
 }
 
-// Cast, or an activation between two encodings.
+// Runs a Cast or an activation whose input and output may have different encodings.
 Result<Executable> convert(const Request& request) {
   const Node node = request.head();
   const Staging in(request.machine, *source_encoding(node.input(0)));
@@ -87,7 +87,7 @@ bool is_quantized_binary(Node node) {
          encoding_of(node.output());
 }
 
-// After float results, an activation could be a long formula.
+// Fuse only into a quantised output, where the activation is a clamp and so stays exact.
 Fusions quantized_binary_fusions(Node node) {
   return {.activation = !is_plain_float(node.output())};
 }
@@ -106,7 +106,7 @@ Result<Executable> quantized_binary(const Request& request) {
   return [=, machine = request.machine](const RunArgs& args) {
     nest.run(machine, [&](const auto& at, size_t rows, size_t columns) {
       float buffers[3][tile_size];
-      // A tile is one row or whole rows, so what it takes of each operand has no gaps.
+      // A tile is part of one row or several whole rows, so it is contiguous in each operand.
       const auto operand = [&](size_t i) {
         const int64_t stride = nest.rows().strides[i];
         const bool repeats = nest.columns().strides[i] == 0;
@@ -170,21 +170,16 @@ constexpr Operators integer_elementwise_table() {
   Operators operators{
       {.name = "Cast", .specialize = convert, .takes = {types::conversions, converts}}};
   for (const char* name : {"Relu", "Clip", "LeakyRelu", "Sqrt", "Reciprocal", "Abs", "Neg"})
-    operators.push_back({name,
-                         activation_unsupported_reason,
-                         nullptr,
-                         nullptr,
-                         convert,
-                         true,
-                         {types::quantized, is_quantized_unary}});
+    operators.push_back({.name = name,
+                         .unsupported_reason = activation_unsupported_reason,
+                         .specialize = convert,
+                         .is_elementwise = true,
+                         .takes = {types::quantized, is_quantized_unary}});
   for (const Formula& formula : formulas)
-    operators.push_back({formula.op,
-                         nullptr,
-                         nullptr,
-                         nullptr,
-                         look_up,
-                         true,
-                         {types::quantized_bytes, maps_bytes}});
+    operators.push_back({.name = formula.op,
+                         .specialize = look_up,
+                         .is_elementwise = true,
+                         .takes = {types::quantized_bytes, maps_bytes}});
   const std::pair<const char*, decltype(Operator::specialize)> binaries[] = {
       {"Add", quantized_binary<Binary::add>},      {"Sub", quantized_binary<Binary::subtract>},
       {"Mul", quantized_binary<Binary::multiply>}, {"Div", quantized_binary<Binary::divide>},
@@ -192,13 +187,11 @@ constexpr Operators integer_elementwise_table() {
       {"PRelu", quantized_binary<Binary::prelu>},
   };
   for (const auto& [name, specialize] : binaries)
-    operators.push_back({name,
-                         nullptr,
-                         quantized_binary_fusions,
-                         nullptr,
-                         specialize,
-                         true,
-                         {types::quantized, is_quantized_binary}});
+    operators.push_back({.name = name,
+                         .fusions = quantized_binary_fusions,
+                         .specialize = specialize,
+                         .is_elementwise = true,
+                         .takes = {types::quantized, is_quantized_binary}});
   return operators;
 }
 

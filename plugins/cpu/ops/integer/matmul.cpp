@@ -1,4 +1,3 @@
-// MatMul and Gemm on quantised types.
 #include "gemm/matmul_shapes.hpp"
 #include "ops/integer/quantized_gemm.hpp"
 

@@ -1,4 +1,4 @@
-// Pools and means of quantised types.
+// Quantised MaxPool, AveragePool and ReduceMean.
 #include <cmath>
 
 #include "conv/window.hpp"
@@ -68,7 +68,7 @@ Result<Executable> quantized_max_pool(const Request& request) {
                         std::vector<float>(layout.rows(), 1));
 }
 
-// How many taps each window of one image averages.
+// The divisor of each window of one image.
 Dims tap_counts(const Pattern& pattern) {
   const bool counts_padding = pattern.head.integer("count_include_pad") != 0;
   Dims counts{1};
@@ -88,7 +88,7 @@ Dims tap_counts(const Pattern& pattern) {
   return counts;
 }
 
-// Padding holds the zero point, and so adds nothing.
+// The padding is filled with the zero point, so it adds nothing to the sum.
 Result<Executable> quantized_average_pool(const Request& request) {
   const int32_t zero = encoding_of(request.pattern.input())->zero;
   TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
@@ -128,12 +128,12 @@ Executable mean_of_rows(const Request& request, size_t rows, int64_t depth) {
   };
 }
 
-// A mean over an inner axis is a pool with one window.
+// A mean over any axis but the last runs as an average pool whose window covers that axis.
 Result<Executable> quantized_mean(const Request& request) {
   const ReducedBox box(request.head());
   const Encoding input = *encoding_of(request.pattern.input());
   const auto depth = static_cast<int64_t>(box.depth);
-  if (depth == 0) return unsupported("it averages nothing");
+  if (depth == 0) return unsupported("its kernel cannot take the mean over an axis of size 0");
   TENON_TRY(check_taps(static_cast<double>(depth), input));
   if (box.inner == 1) return mean_of_rows(request, box.outer, depth);
   const Dims dims{static_cast<int64_t>(box.outer), depth, static_cast<int64_t>(box.inner)};

@@ -5,7 +5,7 @@ namespace tenon::cpu {
 bool is_quantized_gemm(Node node) {
   const auto input = integer_encoding_of(node.input(0));
   const Value weights = node.input(1);
-  // The input less its zero point has to fit 16 bits.
+  // The input minus its zero point must fit in int16.
   return input &&
          (size_of(input->storage) == 1 || (input->storage == Storage::int16 && input->zero == 0)) &&
          encoding_of(node.output()) && (!node.input(2) || is_real(node.input(2))) &&
@@ -17,7 +17,7 @@ const char* quantized_weights_unsupported_reason(Node node, int64_t channel_axis
                                                  const MatrixStack& stack) {
   const tenon_quantization& scales = *node.input(1).type().quantization();
   if (scales.count > 1 && (scales.block_size != 0 || scales.axis != channel_axis))
-    return "its kernel needs one scale for each output channel at most";
+    return "its kernel needs weight scales per tensor or per output channel";
   return QuantizedChannels::of(node, stack) ? nullptr : overflow_reason;
 }
 

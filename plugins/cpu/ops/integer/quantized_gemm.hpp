@@ -1,4 +1,4 @@
-// What convolutions and matrix products on quantised types share: exact sums, rescaled once.
+// Code shared by quantised Conv, Gemm and MatMul, which sum exactly in int32 and requantise once.
 #pragma once
 
 #include "conv/window.hpp"
@@ -10,7 +10,7 @@ namespace tenon::cpu {
 inline constexpr const char* overflow_reason = "its sums or scales might overflow 32 bits";
 
 bool is_quantized_gemm(Node node);
-/// Why a product's constant weights are declined, or null. `stack` has all that each sum takes.
+/// Returns why the constant weights are unsupported, or null. Each column of `stack` is one sum.
 const char* quantized_weights_unsupported_reason(Node node, int64_t channel_axis,
                                                  const MatrixStack& stack);
 
@@ -18,7 +18,7 @@ IntegerFormats formats_of(const Pattern& pattern);
 
 using SharedChannels = std::shared_ptr<const QuantizedChannels>;
 
-/// Binds a product's operands at each run.
+/// Collects the IntegerOperands for each run.
 class QuantizedBinder {
  public:
   QuantizedBinder(const Request& request, IntegerPanels panels, SharedChannels channels)
@@ -52,7 +52,7 @@ class QuantizedBinder {
   int32_t zero_;
 };
 
-/// Packs constant weights, for `specialize` to use with each set of shapes.
+/// Prepacks constant weights, and passes them to `specialize` for each set of input shapes.
 Result<Specializer> pack_quantized_gemm(Result<Executable> (*specialize)(const Request&,
                                                                          const QuantizedBinder&),
                                         const Request& request, const MatrixStack& stack,

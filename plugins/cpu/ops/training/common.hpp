@@ -1,4 +1,3 @@
-// What the kernels of gradients share.
 #pragma once
 
 #include "fusion/operators.hpp"
@@ -6,7 +5,7 @@
 
 namespace tenon::cpu {
 
-/// As an Operator's `donor`: dX may lie over dY.
+/// For Operator::inplace_input: dX may overwrite dY, which is the last input.
 inline Value last_input(Node head, size_t output) {
   return output == 0 ? head.inputs().back() : Value();
 }

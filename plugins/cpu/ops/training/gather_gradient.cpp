@@ -6,8 +6,8 @@
 namespace tenon::cpu {
 namespace {
 
-// Fills some slices of the result. It looks through all the indices, so that repeats add up in
-// their own order, whatever the threads.
+// Computes slices [begin, end) of dX. Every task scans all the indices, so that duplicates are
+// summed in index order regardless of the number of threads.
 void scatter_add(const GatherShape& shape, const RunArgs& args, size_t begin, size_t end) {
   auto* dx = args.output<float>();
   const auto* indices = args.input<void>(0);

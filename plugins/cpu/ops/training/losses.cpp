@@ -1,4 +1,4 @@
-// The loss of a classifier, and the factor that all gradients are scaled by.
+// CrossEntropy, and GradientScale, which computes the factor for clipping by global norm.
 #include <cmath>
 #include <numeric>
 
@@ -15,7 +15,7 @@ class CrossEntropy {
  public:
   static Result<Executable> create(const Request& request) {
     const DimsView dims = request.head().input(0).dims();
-    if (dims[1] > INT32_MAX) return unsupported("it has too many classes");
+    if (dims[1] > INT32_MAX) return unsupported("its ", dims[1], " classes do not fit in int32");
     CrossEntropy kernel(request.machine, dims[0], dims[1]);
     kernel.has_labels_ = request.head().input(1).element() == TENON_INT64;
     TENON_TRY_ASSIGN(kernel.tallies_, request.args.add_scratch(kernel.blocks_ * sizeof(Tally)));
@@ -73,7 +73,7 @@ class CrossEntropy {
   Machine machine_;
   size_t rows_;
   size_t classes_;
-  size_t blocks_;  // Not set by the threads, so that the sum does not depend on them.
+  size_t blocks_;  // Independent of the thread count, so that the sum is too.
   bool has_labels_ = false;
   size_t tallies_ = 0;
 };

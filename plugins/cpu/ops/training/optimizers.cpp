@@ -1,4 +1,5 @@
-// The inputs of a step are the weights, their gradient, the scale, more scalars, and its state.
+// SgdStep and AdamStep. Their inputs are the weights, the gradient, the gradient scale, the
+// learning rate, Adam's step count, and then the state tensors. A scale of NaN skips the update.
 #include <cmath>
 
 #include "ops/training/common.hpp"
@@ -18,11 +19,11 @@ Value old_value(Node head, size_t output) {
   return head.input(input_for(output, FirstState));
 }
 
-// `params_for(args)` gives the numbers that `kernel` works with at one run.
+// `params_for(args)` returns the hyperparameters to pass to `kernel` for one run.
 template <class Kernel, class ParamsFor>
 Executable optimizer_step(const Request& request, size_t first_state, Kernel kernel,
                           ParamsFor params_for) {
-  constexpr size_t line = 16;  // Threads take whole cache lines.
+  constexpr size_t line = 16;  // Split the work at cache lines.
   const size_t size = request.head().output().type().count();
   return [=, machine = request.machine](const RunArgs& args) {
     const auto params = params_for(args);

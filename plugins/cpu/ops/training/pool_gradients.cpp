@@ -5,8 +5,7 @@
 namespace tenon::cpu {
 namespace {
 
-// The windows of a pool from images of `input` to images of `output`. A line is an image of one
-// row.
+// The geometry of a pool from shape `input` to shape `output`. A 1-D pool is treated as one row.
 struct Pooling {
   Pooling(const Request& request, DimsView input, DimsView output)
       : machine(request.machine),
@@ -27,7 +26,7 @@ struct Pooling {
   }
 
   Result<size_t> add_argmax_scratch(const Request& request, tenon_lifetime lifetime) const {
-    if (y.kernel * x.kernel > INT32_MAX) return unsupported("its window is too large");
+    if (y.kernel * x.kernel > INT32_MAX) return unsupported("its window has 2^31 taps or more");
     return request.args.add_scratch(images * y.output * argmax_row_size(), TENON_SPACE_HOST,
                                     lifetime);
   }

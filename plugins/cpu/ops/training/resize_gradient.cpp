@@ -3,7 +3,7 @@
 namespace tenon::cpu {
 namespace {
 
-// A step backwards: each slice of its input collects from the samples that were taken of it.
+// The gradient of one ResizeStep: each input slice sums the gradients of the outputs that read it.
 class ResizeGradientStep {
  public:
   explicit ResizeGradientStep(ResizeStep step) : step_(std::move(step)), shares_(step_.length) {

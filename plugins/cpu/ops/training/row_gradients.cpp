@@ -1,4 +1,3 @@
-// The gradients of the normalisations along the last axes.
 #include "ops/reductions.hpp"
 #include "ops/training/common.hpp"
 
@@ -19,14 +18,14 @@ Result<Executable> softmax_gradient(const Request& request) {
   };
 }
 
-// The rows are cut into blocks by their shape alone. Each block has its own sums for the scale and
-// the bias, so the order of additions does not depend on the threads.
+// The rows are split into blocks that depend only on the shape. Each block has its own partial
+// scale and bias gradients, so the order of summation does not depend on the number of threads.
 Result<Executable> layer_gradient(const Request& request) {
   const Node node = request.head();
   const size_t size = node.input(1).type().count();
   const size_t rows = element_count(node.output().dims().first(node.integer("axis")));
   const size_t blocks = std::clamp<size_t>(rows / 32, 1, 64);
-  // Threads that shared a cache line would fight for it at each row.
+  // Pad each block's sums to whole cache lines, to avoid false sharing.
   const size_t stride = round_up(2 * size, 16);
   TENON_TRY_ASSIGN(const size_t scratch,
                    add_backward_scratch(request, blocks * stride * sizeof(float)));

@@ -1,11 +1,11 @@
-// The integer matrix product on unsigned by signed bytes, four terms to a lane. Only x86 has the
-// instructions. VNNI's is exact for all weights; without it, pairs of products are summed in 16
-// bits, which is exact only for weights of 7 bits.
+// The u8 x s8 GEMM, which sums four products per 32-bit lane. It is x86 only. With VNNI it is exact
+// for all weights. Without VNNI, pairs of products are summed in 16 bits (vpmaddubsw), which can
+// saturate unless the weights fit in 7 bits.
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
 
 template <bool HasVnni>
 HWY_INLINE IntVector add_quads(IntVector sums, IntVector inputs, IntVector weights) {
-  // VNNI is not among the features that this file is compiled for.
+  // Inline assembly is needed because this file is compiled without VNNI enabled.
 #if HWY_TARGET == HWY_AVX3
   if constexpr (!HasVnni)
     return hn::Add(sums, dot({_mm512_maddubs_epi16(inputs.raw, weights.raw)}, splat_int(0x10001)));
@@ -45,11 +45,12 @@ constexpr auto byte_tiles(std::index_sequence<Rows...> /*rows*/) {
   return std::array{byte_tile<HasVnni, Rows + 1>...};
 }
 
-// The zero point's share may wrap round, and the sum then wraps back.
+// The zero point correction may overflow int32. The final sum fits, so the wraparound cancels out.
 template <bool HasVnni>
 void multiply_bytes(const uint8_t* a, size_t rows, size_t depth, int32_t zero,
                     const IntegerPanel& panel, int32_t* sums) {
-  constexpr size_t most_rows = HasVnni || lanes > 8 ? gemm_tile_rows : 4;  // For the registers.
+  // AVX2 without VNNI has too few registers for a full tile.
+  constexpr size_t most_rows = HasVnni || lanes > 8 ? gemm_tile_rows : 4;
   static constexpr auto of_height = byte_tiles<HasVnni>(std::make_index_sequence<most_rows>());
   int32_t starts[panel_width];
   std::memcpy(starts, panel.weights, sizeof starts);

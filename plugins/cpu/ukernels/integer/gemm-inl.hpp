@@ -1,7 +1,7 @@
-// The integer matrix product. Its left operand is widened once, and its weights as they are read.
+// The int16 GEMM. The activations are widened once beforehand, and the weights as they are loaded.
 
-// Has `copy(tag, from, to)` move each run of each row, in vectors of at most Width elements. The
-// last vector of a run steps back to end with it. Rows are padded with zeros to a multiple of Unit.
+// im2col: makes each row contiguous by calling `copy(tag, from, to)` on vectors of at most `Width`
+// elements, which may overlap. Rows are padded with zeros to a multiple of `Unit`.
 template <size_t Width, size_t Unit, class In, class Out, class Copy>
 HWY_INLINE void gather_runs(const RowRuns& from, Out* out, const Copy& copy) {
   if constexpr (Width > 1) {
@@ -49,7 +49,7 @@ void gather_bytes(const RowRuns& rows, uint8_t flip, uint8_t* out) {
     gather_runs<hn::MaxLanes(hn::ScalableTag<uint8_t>()), 4, uint8_t>(rows, out, copy);
 }
 
-// Rows x Vectors sums stay in registers while the whole depth streams past.
+// Computes one tile, with its Rows x Vectors accumulators in registers.
 template <size_t Rows, size_t Vectors, bool HasZeros>
 HWY_NOINLINE void multiply_tile(const int16_t* a, size_t pairs, const IntegerPanel& panel,
                                 int32_t* out) {

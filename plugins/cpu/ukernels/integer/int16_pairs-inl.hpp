@@ -1,9 +1,9 @@
-// Lanes that hold two int16. Their products are summed into int32, which never saturates as the
-// instructions that multiply bytes do.
+// Vectors whose 32-bit lanes each hold two int16. Their dot product accumulates in int32, so it
+// does not saturate as the 8-bit multiply instructions can.
 
 using Pairs = IntVector;
 
-// From the low halves of two vectors.
+// Packs the low 16 bits of each lane of `first` and `second`.
 HWY_INLINE Pairs pairs_of(IntVector first, IntVector second) {
   return hn::Or(hn::And(first, splat_int(0xFFFF)), hn::ShiftLeft<16>(second));
 }
@@ -39,7 +39,7 @@ HWY_INLINE IntVector dot(Pairs a, Pairs b) {
   return hn::RearrangeToOddPlusEven(some, rest);
 }
 
-// One vector of a panel's pair of rows.
+// Loads one vector of a panel's interleaved row pair, widens it and subtracts the zero points.
 template <bool HasZeros>
 HWY_INLINE Pairs load_weights(const int8_t* weights, const int16_t* zeros, size_t vector) {
   const hn::Rebind<int8_t, decltype(shorts)> bytes;
@@ -50,11 +50,11 @@ HWY_INLINE Pairs load_weights(const int8_t* weights, const int16_t* zeros, size_
 
 #endif
 
-// Pairs a panel's width of elements from two places.
+// Loads `panel_width` elements from each pointer, and pairs first[i] with second[i].
 template <class T>
 HWY_INLINE void load_interleaved(const T* first, const T* second, Pairs (&pairs)[2]) {
 #if HWY_TARGET != HWY_SCALAR
-  // Interleaving keeps the order only within 16 bytes.
+  // Highway interleaves within 16-byte blocks, so wider panels would come out of order.
   if constexpr (sizeof(T) == 1 && panel_width <= 16) {
     const hn::Rebind<T, decltype(shorts)> bytes;
     const auto a = hn::LoadU(bytes, first);

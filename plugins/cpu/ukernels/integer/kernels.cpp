@@ -1,4 +1,4 @@
-// As kernels.cpp, for the kernels on integers.
+// Compiled once per instruction set, in the same way as ukernels/kernels.cpp.
 #include "ukernels/integer/kernels.hpp"
 
 #include <algorithm>

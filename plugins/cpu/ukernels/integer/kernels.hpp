@@ -1,7 +1,7 @@
-// The vectorised inner loops on integers. Every instruction set gives the same bits.
+// The integer microkernels. Their results are bit-identical on every instruction set.
 //
-// Sums are made a panel at a time: `panel_width` columns, or channels, of some rows. They pass
-// through a small buffer of int32, from which a second kernel rescales and stores them.
+// One kernel accumulates `panel_width` columns (or channels) of a few rows into a small int32
+// buffer, and a second kernel requantises and stores them. See ukernels/kernels.hpp for terms.
 #pragma once
 
 #include "ukernels/kernels.hpp"
@@ -10,8 +10,8 @@ namespace tenon::cpu {
 
 enum class Storage { int8, uint8, int16, uint16, int32, float32, count };
 
-/// How a tensor holds real numbers: real = scale * (stored - zero). Results are saturated to
-/// [low, high], which a fused activation may narrow.
+/// Per-tensor quantisation parameters: real = scale * (stored - zero). Results saturate to [low,
+/// high], which a fused Relu or Clip may narrow.
 struct Encoding {
   Storage storage = Storage::float32;
   float scale = 1;
@@ -22,78 +22,77 @@ struct Encoding {
   bool operator==(const Encoding&) const = default;
 };
 
-/// Rows that are made of runs of consecutive elements. Offsets count elements.
+/// Input rows, each made of runs of contiguous elements. Offsets count elements.
 struct RowRuns {
   const void* data;
   const size_t* row_offsets;
   size_t rows;
-  const size_t* run_offsets;  ///< From the row's start.
+  const size_t* run_offsets;  ///< Start of each run, relative to its row.
   size_t run_count;
   size_t run_length;
 };
 
-/// One panel of weights. Each pointer leads to entries for a whole panel's width.
+/// One panel of weights. Each array covers all `panel_width` columns.
 struct IntegerPanel {
-  /// Laid out as [depth / 2, column, 2], rounded up. For a ByteGemm: the sum of each column as
-  /// an int32, and then [depth / 4, column, 4].
+  /// Laid out as [ceil(depth / 2), column, 2]. For a ByteGemm, the int32 sum of each column comes
+  /// first, followed by [ceil(depth / 4), column, 4].
   const int8_t* weights;
-  /// Each column's zero point, twice; or null for zeros.
+  /// Each column's zero point, stored twice in a row. Null if all are 0.
   const int16_t* zeros;
-  /// What each column's sum starts from.
   const int32_t* bias;
 };
 
-/// Turns a panel of sums into results. An int32 is the sum itself, a float32 is
-/// sum * multiplier + shift + residual, and the others are round(sum * multiplier) + zero.
+/// Arguments for requantising one panel of sums. An int32 output is the sum itself, float32 is sum
+/// * multiplier + shift + residual, and other types are round(sum * multiplier) + zero.
 struct SumBlock {
   const int32_t* sums;
   size_t rows;
   size_t columns;
-  /// Whole numbers, added to the sums without overflow. For a whole panel's width, or null.
+  /// Integer biases that might overflow int32, one per panel column. May be null.
   const double* wide_bias;
-  const float* multipliers;  ///< For a whole panel's width, or for each row.
+  const float* multipliers;  ///< One per panel column, or one per row.
   bool multiplies_by_row;
-  const float* shifts;    ///< For a whole panel's width, or null.
-  const float* residual;  ///< Laid out as `out`, which it may be; or null.
+  const float* shifts;    ///< One per panel column. May be null.
+  const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
   Encoding encoding;
   void* out;
   size_t out_stride;
 };
 
-/// Combines the runs of each row, channel by channel. It reads a whole panel's width of each run,
-/// whatever the run's length.
+/// Reduces the runs of each row (the taps of a window) per channel. It always reads `panel_width`
+/// elements of each run, so the input needs that much readable slack.
 using WindowKernel = void (*)(const RowRuns& windows, const IntegerPanel& panel, int32_t* sums);
 
-/// The kernels that read 8- or 16-bit integers of one type.
+/// The kernels for one 8- or 16-bit input type.
 struct IntegerReaders {
-  /// Writes each row less `zero` as int16, padded with a zero to an even length.
+  /// Copies the rows to int16, subtracting `zero`, and pads each with 0 to an even length.
   void (*widen_rows)(const RowRuns& rows, int32_t zero, int16_t* out);
   WindowKernel weighted_sums;
   WindowKernel sums;
-  WindowKernel maxima;  ///< The bias is added to them.
+  WindowKernel maxima;  ///< Adds the bias to each maximum.
   int32_t (*total)(const void* in, size_t size);
 };
 
-/// Multiplies rows from `gather_bytes`, less `zero`, by a whole panel whose zero points are 0.
-/// `depth` is a multiple of 4.
+/// The u8 x s8 GEMM: multiplies rows from `gather_bytes`, whose zero point is `zero`, by a full
+/// panel whose zero points are 0. `depth` is a multiple of 4.
 using ByteGemm = void (*)(const uint8_t* a, size_t rows, size_t depth, int32_t zero,
                           const IntegerPanel& panel, int32_t* sums);
 
 struct IntegerKernels {
-  /// Null unless this CPU has one that is exact, given whether all weights are within 64 of zero.
+  /// Returns null unless this CPU can run it exactly. 7-bit weights lie in [-64, 64].
   ByteGemm (*byte_gemm)(bool has_7_bit_weights);
-  /// Writes each row with the bits of `flip` inverted, padded with zeros to a multiple of 4.
+  /// Copies the rows, XORing each byte with `flip`, and pads each with zeros to a multiple of 4.
   void (*gather_bytes)(const RowRuns& rows, uint8_t flip, uint8_t* out);
   /// Multiplies rows from `widen_rows` by the first `columns` of a panel.
   void (*multiply)(const int16_t* a, size_t rows, size_t pairs, const IntegerPanel& panel,
                    size_t columns, int32_t* sums);
   Table<Storage, IntegerReaders> readers;
   Table<Storage, void (*)(const SumBlock&)> store_sums;
-  /// Not for float32.
+  /// The float32 entry is null.
   Table<Storage, void (*)(const void* in, const Encoding&, float* out, size_t size)> dequantize;
-  /// For 8 and 16 bits.
+  /// Only the 8- and 16-bit entries are set.
   Table<Storage, void (*)(const float* in, const Encoding&, void* out, size_t size)> quantize;
-  /// The least interval that holds zero and all of the numbers but NaN.
+  /// Returns the minimum and maximum of the input and 0, ignoring NaN.
   Clamp (*range)(const float* in, size_t size);
 };
 

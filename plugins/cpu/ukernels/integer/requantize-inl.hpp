@@ -1,7 +1,7 @@
-// Between integers and real numbers. Each step here is one correctly rounded operation, as in
-// `reference`; the build forbids the compiler to contract them.
+// Quantisation, dequantisation and requantisation. To match `reference` bit for bit, each step is
+// one correctly rounded operation, and the build disables contraction into FMAs.
 
-// The first `count` lanes.
+// Loads `count` elements, and sets the other lanes to 0.
 template <class T>
 HWY_INLINE IntVector load_first_ints(const T* from, size_t count) {
   if (count >= lanes) return load_ints(from);
@@ -23,7 +23,7 @@ HWY_INLINE void store_first_ints(IntVector value, T* to, size_t count) {
   if (count < lanes) std::memcpy(to, staged, count * sizeof(T));
 }
 
-// Rounds half to even, adds the zero point and saturates. It takes no NaN.
+// Rounds half to even, adds the zero point and saturates. The input must not be NaN.
 class Rounder {
  public:
   HWY_INLINE explicit Rounder(const Encoding& encoding)
@@ -44,14 +44,13 @@ class Rounder {
   IntVector offset_;
 };
 
-// The compiler vectorises this.
+// Adds in double precision, which cannot overflow. The compiler vectorises the loop.
 HWY_INLINE Vector add_wide(const int32_t* sums, const double* bias) {
   float totals[lanes];
   for (size_t i = 0; i < lanes; ++i) totals[i] = static_cast<float>(sums[i] + bias[i]);
   return hn::LoadU(floats, totals);
 }
 
-// One vector of a row's sums, times their multipliers.
 HWY_INLINE Vector scaled_sums(const SumBlock& block, size_t row, size_t column) {
   const int32_t* sums = block.sums + row * panel_width + column;
   const Vector total = block.wide_bias ? add_wide(sums, block.wide_bias + column)
@@ -62,7 +61,7 @@ HWY_INLINE Vector scaled_sums(const SumBlock& block, size_t row, size_t column) 
 
 template <class T>
 void store_sums(const SumBlock& shared) {
-  const SumBlock block = shared;  // A store of bytes could change the original.
+  const SumBlock block = shared;  // A local copy, which the stores cannot alias.
   const Rounder round(block.encoding);
   for_each_vector(block.columns, [&](size_t i, size_t count) TENON_INLINED {
     for (size_t row = 0; row < block.rows; ++row) {

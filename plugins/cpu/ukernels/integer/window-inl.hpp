@@ -1,6 +1,6 @@
 // Depthwise convolution and pooling on integers, a panel of channels at a time.
 
-// The sums of Pixels windows, whose taps are multiplied two at a time.
+// Depthwise convolution of `Pixels` windows. Taps are paired, so that one `dot` handles two.
 template <class T, size_t Pixels, bool HasZeros>
 HWY_INLINE void weighted_tile(const RowRuns& windows, size_t first, const IntegerPanel& panel,
                               int32_t* out) {
@@ -51,7 +51,7 @@ void weighted_sums(const RowRuns& windows, const IntegerPanel& panel, int32_t* s
   }
 }
 
-// Windows have one tap at least.
+// Each window must have at least one tap.
 template <class T, bool TakesMaximum>
 void reduce_windows(const RowRuns& windows, const IntegerPanel& panel, int32_t* sums) {
   for (size_t pixel = 0; pixel < windows.rows; ++pixel, sums += panel_width) {
@@ -72,7 +72,7 @@ void reduce_windows(const RowRuns& windows, const IntegerPanel& panel, int32_t* 
   }
 }
 
-// The compiler vectorises this.
+// The compiler vectorises this loop.
 template <class T>
 int32_t total(const void* in, size_t size) {
   int32_t sum = 0;

@@ -1,5 +1,3 @@
-// The gradients of activations.
-
 namespace activation_gradient {
 
 using Function = Vector (*)(Vector saved, Vector dy, Vector alpha, Vector beta);
@@ -19,12 +17,12 @@ HWY_INLINE Vector gelu(Vector x, Vector dy, Vector, Vector) {
   return hn::Mul(dy, hn::MulAdd(x, density, normal_cdf(x)));
 }
 
-// The slope of x * logistic(u), given u and x * du/dx.
+// The derivative of x * logistic(u), where `stretch` is x * du/dx.
 HWY_INLINE Vector gated(Vector u, Vector stretch) {
   const Vector gate = logistic(u);
   return hn::MulAdd(hn::Mul(gate, hn::Sub(splat(1), gate)), stretch, gate);
 }
-// The slope is flat long before x^3 would overflow.
+// Clamping x keeps x^3 from overflowing. The derivative is already 0 or 1 at the bounds.
 HWY_INLINE Vector gelu_tanh(Vector unbounded, Vector dy, Vector, Vector) {
   const Vector x = clamped(unbounded, -20, 20);
   const auto cubic = [&](float factor) TENON_INLINED {

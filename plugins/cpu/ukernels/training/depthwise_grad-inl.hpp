@@ -1,6 +1,4 @@
-// The gradient of depthwise weights.
-
-// The sums of Taps taps, and of the bias with the first, for one vector of channels.
+// Accumulates the gradients of `Taps` taps for one vector of channels. Tap 0 also does the bias.
 template <size_t Taps>
 HWY_INLINE void sum_taps(const DepthwiseSums& job, size_t first_tap, size_t channel, size_t used) {
   Vector sums[Taps + 1];
@@ -25,7 +23,7 @@ HWY_INLINE void sum_taps(const DepthwiseSums& job, size_t first_tap, size_t chan
   if (first_tap == 0) add_to(panel, sums[Taps]);
 }
 
-// Takes Taps at a time while it can, and gives the next tap.
+// Processes the taps in groups of `Taps`, and returns the first tap that is left over.
 template <size_t Taps>
 HWY_NOINLINE size_t sum_taps_by(const DepthwiseSums& job, size_t tap) {
   for (; tap + Taps <= job.taps; tap += Taps) {

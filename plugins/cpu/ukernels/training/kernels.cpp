@@ -1,4 +1,4 @@
-// As kernels.cpp, for the kernels that only training needs, other than products.
+// Compiled once per instruction set, in the same way as ukernels/kernels.cpp.
 #include "ukernels/training/kernels.hpp"
 
 #include <cmath>

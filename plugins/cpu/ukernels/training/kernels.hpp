@@ -1,14 +1,14 @@
-// The vectorised inner loops of a training step, other than products. They keep the rules of
-// kernels.hpp. `dy` is the gradient of a forward result, and `dx` that of its input.
+// The training microkernels other than GEMM. The rules of ukernels/kernels.hpp apply. `dy` is the
+// gradient of a forward operator's output, and `dx` is the gradient of its input.
 #pragma once
 
 #include "ukernels/kernels.hpp"
 
 namespace tenon::cpu {
 
-/// The activations whose slope is worked out from their output, and then those that need the input.
+/// clip, sigmoid and tanh need the saved forward output. The others need the saved forward input.
 enum class ActivationGradient { clip, sigmoid, tanh, gelu, gelu_tanh, hard_swish, swish, count };
-/// dx = dy * slope(saved). `alpha` and `beta` are as in UnaryKernel. `dx` may be an operand.
+/// dx = dy * derivative(saved). `alpha` and `beta` are as in UnaryKernel. May run in place.
 using ActivationGradientKernel = void (*)(const float* saved, const float* dy, float* dx,
                                           size_t size, float alpha, float beta);
 
@@ -17,35 +17,35 @@ struct PoolGradientRow {
   WindowAxis y;
   WindowAxis x;
   size_t channels;
-  bool counts_padding;   ///< Averages only.
-  const float* dy;       ///< Of the whole image, as `winners`.
-  const void* argmaxes;  ///< Maxima only.
+  bool counts_padding;   ///< AveragePool's count_include_pad.
+  const float* dy;       ///< Covers the whole image, like `argmaxes`.
+  const void* argmaxes;  ///< MaxPool only.
   int64_t row;
   float* dx;
 };
 
-/// A winner is the tap of a window that holds a channel's first maximum, or its first NaN. Those of
-/// a pixel are padded to whole vectors.
+/// An argmax is the index of the tap that holds a channel's first maximum or first NaN. Each
+/// pixel's argmaxes are padded to a whole number of vectors.
 struct MaxPoolKernels {
   size_t argmax_size;
-  /// Writes the winners of one output row. The job's `out` may be null.
+  /// Writes the argmaxes of one output row, and also the maxima unless `job.out` is null.
   void (*find_argmax)(const WindowRow& job, void* argmaxes);
   void (*gradient)(const PoolGradientRow&);
 };
 
-/// One row of a layer normalisation. Its shares of the parameters' gradients are added to the sums.
+/// One row of the LayerNorm gradient. The scale and bias gradients are added to the two sums.
 struct LayerNormGradientRow {
   const float* x;
   const float* scale;
   const float* dy;
   size_t size;
   float epsilon;
-  float* dx;  ///< May be `dy`.
+  float* dx;  ///< May alias `dy`.
   float* scale_sums;
   float* bias_sums;
 };
 
-/// One row of logits. The targets are probabilities, or else null, and all of it is at `label`.
+/// One row of logits. `targets` holds class probabilities, or is null for one-hot at `label`.
 struct CrossEntropyRow {
   const float* logits;
   float largest_logit;
@@ -53,10 +53,10 @@ struct CrossEntropyRow {
   size_t label;
   size_t classes;
   float weight;
-  float* gradient;  ///< Of weight * loss. May be null, or `logits`.
+  float* gradient;  ///< The gradient of weight * loss. May be null or alias `logits`.
 };
 
-/// A tensor that an optimiser changes. `out` may be `in`.
+/// A tensor that an optimiser updates. `out` may alias `in`.
 struct Updated {
   const float* in = nullptr;
   float* out = nullptr;
@@ -69,7 +69,7 @@ struct OptimizerBlock {
   size_t size;
 };
 
-/// On g = gradient * scale + weights * decay.
+/// SGD steps along g = gradient * scale + weights * decay.
 struct SgdParams {
   float scale;
   float decay;
@@ -78,7 +78,7 @@ struct SgdParams {
   bool is_nesterov;
 };
 
-/// On the same g: weights * shrink - rate * m / (sqrt(v) * spread + epsilon).
+/// With g as for SGD: weights = weights * shrink - rate * m / (sqrt(v) * v_correction + epsilon).
 struct AdamParams {
   float scale;
   float decay;
@@ -96,12 +96,12 @@ struct TrainingKernels {
   MaxPoolKernels small_max_pool;  ///< For windows of up to 256 taps.
   MaxPoolKernels large_max_pool;
   void (*average_pool_gradient)(const PoolGradientRow&);
-  /// `dx` may be an operand.
+  /// `dx` may alias `y` or `dy`.
   void (*softmax_gradient)(const float* y, const float* dy, float* dx, size_t size);
   void (*layer_norm_gradient)(const LayerNormGradientRow&);
-  /// Gives the row's loss, without the weight.
+  /// Returns the row's loss, not multiplied by `weight`.
   double (*cross_entropy)(const CrossEntropyRow&);
-  /// Finite if all the numbers are.
+  /// Never overflows: the result is finite if all inputs are.
   double (*sum_of_squares)(const float* in, size_t size);
   void (*sgd)(const OptimizerBlock&, const SgdParams&);
   void (*adam)(const OptimizerBlock&, const AdamParams&);

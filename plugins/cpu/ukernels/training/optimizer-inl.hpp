@@ -1,12 +1,10 @@
-// The optimisers' steps.
-
-// A running mean of zeros decays into the denormals, which are slow, and never rounds out of them.
+// Flushes denormals to zero. A moving average of zeros would otherwise stay denormal, and slow.
 HWY_INLINE Vector flushed(Vector x) {
   return hn::IfThenZeroElse(hn::Lt(hn::Abs(x), splat(std::numeric_limits<float>::min())), x);
 }
 
-// `next(w, g, update)` gives the new weights. `update(n, function)` replaces state n by a function
-// of it, and gives that.
+// `next(w, g, update)` returns the new weights. Inside it, `update(n, function)` replaces state
+// tensor n with `function(state)` and returns the new value.
 template <class Params, class Next>
 HWY_INLINE void apply_optimizer(const OptimizerBlock block, const Params& params,
                                 const Next& next) {
@@ -40,7 +38,7 @@ void sgd(const OptimizerBlock& block, const SgdParams& params) {
 }
 
 void adam(const OptimizerBlock& block, const AdamParams& shared) {
-  const AdamParams params = shared;  // So that no store can change it.
+  const AdamParams params = shared;  // A local copy, which the stores cannot alias.
   apply_optimizer(block, params, [&](Vector w, Vector g, const auto& update) TENON_INLINED {
     const Vector m = update(0, [&](Vector old) TENON_INLINED {
       return hn::MulAdd(g, splat(1 - params.beta1), hn::Mul(old, splat(params.beta1)));

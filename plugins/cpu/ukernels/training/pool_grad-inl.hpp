@@ -1,5 +1,3 @@
-// The gradients of pools, and the maxima that keep their winners for them.
-
 constexpr size_t in_whole_vectors(size_t count) { return (count + lanes - 1) / lanes * lanes; }
 
 template <class Argmax>
@@ -14,7 +12,7 @@ HWY_INLINE void store_argmaxes(IntVector taps, Argmax* to) {
 
 template <class Argmax>
 void argmax_row(const WindowRow& shared, void* argmaxes_of_row) {
-  const WindowRow job = shared;  // So that no store can change it.
+  const WindowRow job = shared;  // A local copy, which the stores cannot alias.
   const Taps rows(job.y, job.row);
   const auto channels = static_cast<int64_t>(job.channels);
   for (int64_t x = 0; x < job.x.output; ++x) {
@@ -45,8 +43,8 @@ void argmax_row(const WindowRow& shared, void* argmaxes_of_row) {
   }
 }
 
-// Adds what the windows of one output row pass to the job's row, which is their tap `row`. With no
-// Winner they are averages.
+// Adds the gradient from `output_row` to the job's input row, which is row `row` of those windows.
+// `Argmax` is void for AveragePool.
 template <class Argmax>
 HWY_INLINE void scatter_windows(const PoolGradientRow job, int64_t output_row, int64_t row) {
   const Taps rows(job.y, output_row);

@@ -1,7 +1,5 @@
-// Gradients and losses that take sums along a row.
-
-// The sum of `term(offset, count)` over a row. Lanes past `count` are ignored. Short runs are
-// summed in float32, and those in float64, so the rounding error does not grow with the row.
+// Sums `term(offset, count)` over a row, ignoring lanes past `count`. Short pieces are summed in
+// float32 and their totals in float64, so the rounding error does not grow with the row length.
 template <class Term>
 HWY_INLINE double total(size_t size, const Term& term) {
   constexpr size_t run = 64 * lanes;
@@ -44,9 +42,9 @@ void softmax_gradient(const float* y, const float* dy, float* dx, size_t size) {
   });
 }
 
-// With s the standardised x and g = dy * scale: dx = (g - mean(g) - s mean(g s)) / deviation.
+// With s the normalised x and g = dy * scale: dx = (g - mean(g) - s * mean(g * s)) / stddev.
 void layer_norm_gradient(const LayerNormGradientRow& job) {
-  const LayerNormGradientRow row = job;  // So that no store can change it.
+  const LayerNormGradientRow row = job;  // A local copy, which the stores cannot alias.
   const auto mean_of = [&](const auto& term) TENON_INLINED {
     return splat_rounded(total(row.size, term) / static_cast<double>(row.size));
   };
@@ -85,7 +83,7 @@ double cross_entropy(const CrossEntropyRow& row) {
         hn::Eq(hn::Iota(ints, static_cast<int32_t>(i)), splat_int(static_cast<int32_t>(row.label)));
     return hn::IfThenElseZero(hn::RebindMask(floats, is_label), splat(1));
   };
-  // A class that is not wanted costs nothing, even if its logit is -infinity.
+  // A class with target 0 adds nothing to the loss, even if its logit is -infinity.
   const auto wanted_z = [&](size_t i, size_t n) TENON_INLINED {
     return hn::IfThenZeroElse(hn::Eq(target(i, n), splat(0)), hn::Mul(target(i, n), z(i, n)));
   };
