@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from kernel_support import SingleOp
 from train_support import Project
 
 
@@ -20,7 +21,7 @@ class Tenon:
         self._runs = itertools.count()
 
     def __call__(self, *arguments, timeout=120, **options):
-        """Runs the command, and gives the finished process whatever its exit status."""
+        """Runs the command, and returns the finished process whatever its exit status."""
         return subprocess.run(
             [self.command, *map(str, arguments)],
             capture_output=True,
@@ -32,13 +33,13 @@ class Tenon:
         )
 
     def json(self, *arguments):
-        """Runs a command that must succeed, and gives its --json report."""
+        """Runs a command that must succeed, and returns its --json report."""
         done = self(*arguments, "--json")
         assert done.returncode == 0, done.stdout + done.stderr
         return json.loads(done.stdout)
 
     def run(self, model, inputs, *flags):
-        """Runs a model file on arrays, and gives its outputs in order."""
+        """Runs a model file on arrays, and returns its outputs in order."""
         folder = self.folder / f"run_{next(self._runs)}"
         folder.mkdir()
         arguments = ["run", model, "--output-dir", folder, *flags]
@@ -53,7 +54,7 @@ class Tenon:
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    """Keeps `opencl` out of the user's cache. PoCL's own stays where it is, and so stays warm."""
+    """Keeps `opencl` out of the user's cache, but lets PoCL use its own, to save compile time."""
     home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("POCL_CACHE_DIR", os.environ.get("POCL_CACHE_DIR", str(home / "pocl/kcache")))
@@ -73,9 +74,14 @@ def project(tenon):
     return Project(tenon)
 
 
+@pytest.fixture
+def single_op(tenon):
+    return SingleOp(tenon)
+
+
 @pytest.fixture(params=["cpu,reference", "reference"])
 def backends(request):
-    """Runs a test on the default backends, and on the oracle alone."""
+    """Runs a test on the default backends, and on the reference backend alone."""
     return request.param
 
 
@@ -94,6 +100,6 @@ def prefix(tenon):
 
 @pytest.fixture
 def own(prefix, tmp_path):
-    """The command of a copy of the installation, which a test may add to."""
+    """The command in a private copy of the installation, into which a test may install plugins."""
     copy = shutil.copytree(prefix, tmp_path / "prefix", symlinks=True)
     return Tenon(copy / "bin/tenon", tmp_path)

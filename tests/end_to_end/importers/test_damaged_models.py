@@ -1,4 +1,4 @@
-"""A damaged model is refused with a message, or runs; it never ends the process by a signal."""
+"""A damaged model either runs or is rejected with a message. It never crashes the process."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +7,7 @@ import pytest
 
 from outcomes import refusal
 
-# Weights fill the middle of both files, and their structure lies within this much of the ends.
+# The middle of each file is weights. The graph is within this many bytes of the start or end.
 MARGIN = 4000
 
 
@@ -16,10 +16,10 @@ def original(request, repository):
     return repository / "sdk/examples/fashion-mnist" / request.param
 
 
-def test_a_truncated_model_is_said_to_be_so(tenon, original):
+def test_a_truncated_model_is_reported_as_truncated(tenon, original):
     contents = original.read_bytes()
     size = len(contents)
-    # Shorter files than these have no signature, and the last bytes may be padding.
+    # A file under 8 bytes has no magic number, and the last 3 bytes may be only padding.
     lengths = [*range(8, 40), *range(40, size, size // 60), *range(size - 40, size - 3)]
     path = tenon.folder / original.name
     for length in lengths:

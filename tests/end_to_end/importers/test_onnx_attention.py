@@ -1,16 +1,12 @@
-"""A transformer's operators with every dimension open. ONNX's own tests fix them all."""
-
-from pathlib import Path
+"""Transformer operators with dynamic dimensions, which ONNX's own tests never use."""
 
 import numpy as np
 import onnx
 import pytest
-from onnx import numpy_helper
 
-from onnx_models import one_node, reals, save
+from onnx_models import ONNX_SUITE, one_node, reals, save, suite_arrays
 from outcomes import assert_same, refusal
 
-SUITE = Path(onnx.__file__).parent / "backend/test/data/node"
 CASES = """
     attention_3d_gqa_with_past_and_present attention_3d_diff_heads_sizes_softcap
     attention_4d_gqa_causal attention_4d_attn_mask_bool_4d attention_4d_diff_heads_mask4d_padded_kv
@@ -21,20 +17,17 @@ CASES = """
 
 
 @pytest.mark.parametrize("case", CASES.split())
-def test_open_dimensions_change_nothing(tenon, case, backends):
-    def arrays(stem):
-        paths = sorted((SUITE / f"test_{case}/test_data_set_0").glob(f"{stem}_*.pb"))
-        return [numpy_helper.to_array(onnx.load_tensor(path)) for path in paths]
-
-    model = onnx.load(SUITE / f"test_{case}/model.onnx")
+def test_dynamic_dimensions_give_the_same_results(tenon, case, backends):
+    folder = ONNX_SUITE / f"test_{case}"
+    model, inputs = onnx.load(folder / "model.onnx"), suite_arrays(folder, "input")
     for declared in model.graph.input:
         for dim in declared.type.tensor_type.shape.dim:
             dim.Clear()
-    got = tenon.run(save(model, tenon.folder), arrays("input"), "--backends", backends)
-    assert_same(got, arrays("output"))
+    got = tenon.run(save(model, tenon.folder), inputs, "--backends", backends)
+    assert_same(got, suite_arrays(folder, "output"))
 
 
-def test_a_causal_step_sees_the_whole_past_and_itself(tenon):
+def test_causal_attention_covers_the_kv_cache_and_the_new_tokens(tenon):
     q, k, v = reals(3, 1, 2, 6, 4)
 
     def attend(new, *past):
@@ -62,7 +55,6 @@ HEADS = reals(1, 4, 3, 8)
         (one_node("RotaryEmbedding", 23, HEADS, reals(1, 3, 3), reals(1, 3, 3)), "'cos_cache'"),
         (one_node("RMSNormalization", 23, HEADS, reals(3)), "'scale'"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_operands_that_do_not_fit_are_refused(tenon, model, cause):
     assert cause in refusal(tenon, save(model, tenon.folder))

@@ -1,15 +1,16 @@
-"""If, Loop and Scan, whose subgraphs read the values around them by name."""
+"""If, Loop and Scan, whose subgraphs capture outer values by name."""
 
 import numpy as np
 import pytest
 from onnx.helper import make_node
 
 from onnx_models import (
+    COUNTERS,
+    assert_matches_onnxruntime,
     declare,
     hide_rank,
     make_model,
     reals,
-    run_onnxruntime,
     save,
     stored,
     subgraph,
@@ -17,12 +18,7 @@ from onnx_models import (
 from outcomes import assert_same, refusal
 
 X = reals(4, 3)
-COUNTERS = [declare("i", np.array(0)), declare("go", np.array(True))]
-
-
-def check(tenon, model, inputs):
-    path = save(model, tenon.folder)
-    assert_same(tenon.run(path, inputs), run_onnxruntime(path, inputs))
+BRANCH_INPUTS = [declare("x", X), declare("a", np.array(True))]
 
 
 def branch(op, *inputs, **attributes):
@@ -44,14 +40,13 @@ def test_nested_branches_capture_different_values_and_differ_in_rank(tenon, oute
     ]
     inputs = [X, np.array(outer), np.array(inner)]
     declared = [declare(name, array) for name, array in zip("xab", inputs, strict=True)]
-    check(tenon, make_model(nodes, declared, ["y"], stored(w=reals(3), zero=[0]), opset=13), inputs)
+    model = make_model(nodes, declared, ["y"], stored(w=reals(3), zero=[0]), opset=13)
+    assert_matches_onnxruntime(tenon, model, inputs)
 
 
-def test_a_branch_that_does_not_suit_the_shapes_fails_only_if_it_is_taken(tenon):
+def test_a_branch_with_a_shape_error_fails_only_if_it_is_taken(tenon):
     nodes = [choose("a", "y", branch("Squeeze", "x", "zero"), branch("Neg", "x"))]
-    model = make_model(
-        nodes, [declare("x", X), declare("a", np.array(True))], ["y"], stored(zero=[0])
-    )
+    model = make_model(nodes, BRANCH_INPUTS, ["y"], stored(zero=[0]))
     path = save(model, tenon.folder)
     assert_same(tenon.run(path, [X, np.array(False)]), [-X])
     with pytest.raises(AssertionError, match=r"axis 0 of \[4, 3\] is not 1"):
@@ -61,9 +56,7 @@ def test_a_branch_that_does_not_suit_the_shapes_fails_only_if_it_is_taken(tenon)
 def test_a_branch_may_give_an_outer_value_or_its_own_initializer(tenon):
     own = subgraph([], [], ["w"], stored(w=X + 1))
     nodes = [choose("a", "y", subgraph([], [], ["x"]), own)]
-    model = make_model(
-        nodes, [declare("x", X), declare("a", np.array(True))], ["y"], stored(w=X * 0)
-    )
+    model = make_model(nodes, BRANCH_INPUTS, ["y"], stored(w=X * 0))
     path = save(model, tenon.folder)
     assert_same(tenon.run(path, [X, np.array(True)]), [X])
     assert_same(tenon.run(path, [X, np.array(False)]), [X + 1])
@@ -71,7 +64,7 @@ def test_a_branch_may_give_an_outer_value_or_its_own_initializer(tenon):
 
 @pytest.mark.parametrize(("trips", "first"), [("n", ""), ("", "yes"), ("n", "yes")])
 @pytest.mark.parametrize("limit", [1, 5])
-def test_a_loop_grows_what_it_carries_and_collects_the_rest(tenon, trips, first, limit):
+def test_a_loop_grows_a_carried_value_and_stacks_scan_outputs(tenon, trips, first, limit):
     steps = [
         make_node("Gather", ["x", "i"], ["row"]),
         make_node("Concat", ["so_far", "row"], ["longer"], axis=0),
@@ -84,11 +77,8 @@ def test_a_loop_grows_what_it_carries_and_collects_the_rest(tenon, trips, first,
     loop = make_node("Loop", [trips, first, "start"], ["y", "lengths"], body=body)
     n = np.array(limit if first else min(limit, len(X)))
     constants = stored(start=reals(2), two=2, yes=True)
-    check(
-        tenon,
-        make_model([loop], [declare("x", X), declare("n", n)], ["y", "lengths"], constants),
-        [X, n],
-    )
+    model = make_model([loop], [declare("x", X), declare("n", n)], ["y", "lengths"], constants)
+    assert_matches_onnxruntime(tenon, model, [X, n])
 
 
 def running_sum(*scanned):
@@ -126,7 +116,7 @@ def test_scan_takes_any_axis_in_either_direction(tenon, input_axis, output_axis,
 
 @pytest.mark.parametrize("direction", [0, 1])
 @pytest.mark.parametrize("lengths", ["", "lengths"])
-def test_scan_8_has_a_batch_whose_entries_may_be_short(tenon, direction, lengths):
+def test_scan_of_opset_8_takes_a_batch_with_sequence_lengths(tenon, direction, lengths):
     x, start = reals(2, 4, 3), reals(2, 3)
     body = running_sum("a")
     for declared in [*body.input, *body.output]:
@@ -140,7 +130,8 @@ def test_scan_8_has_a_batch_whose_entries_may_be_short(tenon, direction, lengths
         directions=[direction],
     )
     constants = stored(start=start, w=np.float32(2), lengths=[4, 2])
-    check(tenon, make_model([scan], [declare("x", x)], ["last", "y"], constants, opset=8), [x])
+    model = make_model([scan], [declare("x", x)], ["last", "y"], constants, opset=8)
+    assert_matches_onnxruntime(tenon, model, [x])
 
 
 def test_scanned_inputs_must_be_equally_long(tenon):
@@ -171,8 +162,7 @@ def test_scanned_inputs_must_be_equally_long(tenon):
             "needs 1",
         ),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_broken_subgraph_is_refused(tenon, node, cause):
-    model = make_model([node], [declare("x", X), declare("a", np.array(True))])
+    model = make_model([node], BRANCH_INPUTS)
     assert cause in refusal(tenon, save(model, tenon.folder))

@@ -56,7 +56,7 @@ def test_repeated_fields_may_be_packed_or_not(tenon):
     assert_same(tenon.run(path, [X]), [X + W])
 
 
-def test_a_graph_may_be_longer_than_32_bits_can_count(tenon):
+def test_a_graph_may_be_larger_than_4_gib(tenon):
     model = sum_model(numpy_helper.from_array(W, "w"))
     graph, gap = model.graph.SerializeToString(), 5 << 30
     model.ClearField("graph")
@@ -65,7 +65,7 @@ def test_a_graph_may_be_longer_than_32_bits_can_count(tenon):
     with path.open("wb") as file:
         file.write(model.SerializeToString())
         file.write(header(7, len(doc_string) + gap + len(graph)) + doc_string)
-        file.seek(gap, 1)  # A hole, which takes no space.
+        file.seek(gap, 1)  # The file is sparse, so the gap takes no disk space.
         file.write(graph)
     assert_same(tenon.run(path, [X]), [X + W])
 
@@ -122,9 +122,8 @@ def sparse(indices):
         ("sparse_value", sparse([1, 5]), np.float32([[0, 5, 0], [0, 0, 7]])),
         ("sparse_value", sparse([[0, 1], [1, 2]]), np.float32([[0, 5, 0], [0, 0, 7]])),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_constant_in_each_form(tenon, form, value, want):
+def test_constant_accepts_each_form_of_value(tenon, form, value, want):
     model = make_model([make_node("Constant", [], ["y"], **{form: value})], [])
     assert_same(tenon.run(save(model, tenon.folder), []), [want])
 
@@ -146,7 +145,7 @@ def test_external_data_is_read_at_any_offset(tenon):
     assert_same(tenon.run(path, [X]), [X + W])
 
 
-def test_the_model_and_its_data_may_be_links_into_a_cache(tenon):
+def test_the_model_and_its_data_may_be_symlinks_into_a_cache(tenon):
     blobs, snapshot = tenon.folder / "blobs", tenon.folder / "snapshot"
     for folder in (blobs, snapshot):
         folder.mkdir()
@@ -193,7 +192,7 @@ def test_an_initializer_that_is_an_input_is_a_default_from_ir_version_4(tenon):
     assert tenon("run", path, "--input", tenon.folder / "x.npy", *supplied).returncode == 2
 
 
-def test_nodes_may_come_in_any_order_and_outputs_may_be_anything(tenon):
+def test_nodes_may_be_unsorted_and_outputs_may_be_inputs_or_initializers(tenon):
     nodes = [
         make_node("Mul", ["a", "b"], ["y"]),
         make_node("Neg", ["a"], ["b"]),
@@ -223,14 +222,13 @@ def test_declared_shapes_are_only_hints(tenon):
         ([make_node("Relu", ["x"], ["y"]), make_node("Neg", ["x"], ["y"])], "written twice"),
         ([make_node("Clip", ["x"], ["y"], min=1)], "'min'"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_broken_graph_is_refused(tenon, nodes, cause):
     model = make_model(nodes, [declare("x", X)], opset=9)
     assert cause in refusal(tenon, save(model, tenon.folder))
 
 
-def test_subgraphs_cannot_be_nested_without_end(tenon):
+def test_very_deeply_nested_subgraphs_are_refused(tenon):
     graph = b""
     for _ in range(5000):
         for field in (6, 5, 1):  # A graph in an attribute in a node in a graph.

@@ -1,4 +1,4 @@
-"""A model's own functions, which the importer expands where they are called."""
+"""Model-local functions, which the importer inlines."""
 
 import numpy as np
 import pytest
@@ -57,7 +57,7 @@ def test_attributes_pass_through_nested_calls_or_take_their_defaults(tenon):
     assert_same(tenon.run(path, [X]), [leaky(X, 3), leaky(X, 0.5), leaky(X, 0.01)])
 
 
-def test_a_reference_reaches_constants_and_branches(tenon):
+def test_attribute_references_work_in_constants_and_branches(tenon):
     steps = [
         referring(make_node("Constant", [], ["k"]), "value_float", "factor"),
         make_node("Mul", ["v", "k"], ["p"]),
@@ -112,7 +112,6 @@ def chain(length, times):
         ([function("F0", [], ["w"], [])], "takes at most 0"),
         ([function("F0", ["v"], [], [])], "but gives 0"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_function_that_cannot_be_expanded_is_refused(tenon, functions, cause):
     assert cause in refusal(tenon, model_file(tenon, [call("F0", ["x"], ["y"])], functions))

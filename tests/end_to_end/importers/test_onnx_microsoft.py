@@ -36,7 +36,7 @@ def both(tenon, model, x, *flags):
 
 IMAGE, SIGNED = codes(2, 3, 5, 6), codes(2, 3, 5, 6, dtype=np.int8)
 IN, OTHER, OUT = step(0.031, 120), step(0.017, 100), step(0.043, 131)
-# Weights of seven bits: on some CPUs ONNX Runtime's sums of wider ones saturate.
+# The weights have 7 bits, because with 8 ONNX Runtime's accumulators saturate on some CPUs.
 WEIGHTS, FILTER = codes(6, 7, dtype=np.int8) // 2, codes(4, 6, 2, 2, dtype=np.int8) // 2
 MATRIX, SUMS, NO_OFFSETS = codes(5, 6), codes(7).astype(np.int32) * 20, np.zeros(7, np.int8)
 WINDOW = {"kernel_shape": [2, 3], "pads": [1, 1, 0, 1], "strides": [1, 2]}
@@ -86,7 +86,8 @@ def test_a_quantised_result_is_within_one_step(tenon, backends, model, x):
     assert np.abs(got.astype(int) - want).max() <= 1
 
 
-def test_qlinear_reduce_mean_which_onnxruntime_defines_but_cannot_run(tenon):
+def test_qlinear_reduce_mean_matches_numpy(tenon):
+    """ONNX Runtime defines this operator but has no kernel for it."""
     model = node("QLinearReduceMean", IMAGE, *IN, *OTHER, axes=[1, -1], keepdims=0)
     mean = (IMAGE.mean((1, 3)) - IN[1]) * IN[0]
     want = np.rint(mean / OTHER[0] + OTHER[1]).astype(np.uint8)
@@ -122,7 +123,7 @@ def gather_case(data, steps, zero_points=None, **options):
 TOKENS, GAIN = reals(2, 3, 6), reals(6)
 INT4, UINT4 = ml_dtypes.int4, ml_dtypes.uint4
 
-REAL = [
+FLOAT_RESULTS = [
     case(
         "DequantizeLinear",
         codes(3, 4, dtype=np.uint16),
@@ -168,8 +169,8 @@ REAL = [
 ]
 
 
-@pytest.mark.parametrize(("model", "x"), REAL)
-def test_a_real_result_is_the_same(tenon, backends, model, x):
+@pytest.mark.parametrize(("model", "x"), FLOAT_RESULTS)
+def test_a_float_result_matches_onnxruntime(tenon, backends, model, x):
     assert_same(*both(tenon, model, x, "--backends", backends))
 
 
@@ -187,7 +188,7 @@ def test_packed_weights_may_have_float16_scales(tenon):
 
 
 @pytest.mark.parametrize("per_gate", [False, True])
-def test_a_dynamic_lstm_is_an_lstm_of_the_weights_that_it_stands_for(tenon, per_gate):
+def test_dynamic_quantize_lstm_equals_an_lstm_with_dequantised_weights(tenon, per_gate):
     x, options = reals(4, 2, 5), {"outputs": 3, "hidden_size": 3, "direction": "bidirectional"}
     w, r, bias = (
         codes(2, 5, 12, dtype=np.int8) // 2,
@@ -203,7 +204,7 @@ def test_a_dynamic_lstm_is_an_lstm_of_the_weights_that_it_stands_for(tenon, per_
     real = [(weights * steps.reshape(2, 1, -1)).swapaxes(1, 2) for weights in (w, r)]
     plain = save(one_node("LSTM", 21, x, *real, bias, **options), tenon.folder)
     assert_same(got, run_onnxruntime(plain, [x]))
-    # ONNX Runtime also rounds the inputs and states to 255 steps.
+    # ONNX Runtime also quantises the inputs and states to 8 bits, so it is less exact.
     np.testing.assert_allclose(got[0], noisy[0], atol=np.ptp(x) / 255)
 
 
@@ -217,7 +218,6 @@ def test_a_dynamic_lstm_is_an_lstm_of_the_weights_that_it_stands_for(tenon, per_
         ({"bits": 3}, "3 bits"),
         ({"groups": np.arange(32, dtype=np.int32) % 2}, "g_idx"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_packed_weights_that_do_not_fit_are_refused(tenon, options, cause):
     assert cause in refusal(tenon, save(packed_matmul(reals(3, 32), **options), tenon.folder))

@@ -1,9 +1,9 @@
-"""Operators of older opsets keep their meaning. ONNX Runtime implements each version itself."""
+"""Operators of older opsets, compared with ONNX Runtime, which has a kernel for each version."""
 
 import numpy as np
 import pytest
 
-from onnx_models import hide_rank, one_node, reals, run_onnxruntime, save
+from onnx_models import assert_matches_onnxruntime, hide_rank, one_node, reals, save
 from outcomes import assert_same, refusal
 
 IMAGE = reals(2, 4, 5, 6)
@@ -77,12 +77,12 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize("shape", ["fixed", "open", "unknown"])
+@pytest.mark.parametrize("shape", ["fixed", "dynamic", "unknown"])
 @pytest.mark.parametrize(("op", "opset", "operands", "options"), CASES)
 def test_an_old_operator_matches_onnxruntime(tenon, op, opset, operands, options, shape):
-    model = one_node(op, opset, *operands, is_open=shape == "open", **options)
-    path = save(hide_rank(model) if shape == "unknown" else model, tenon.folder)
-    assert_same(tenon.run(path, operands[:1]), run_onnxruntime(path, operands[:1]))
+    model = one_node(op, opset, *operands, is_dynamic=shape == "dynamic", **options)
+    model = hide_rank(model) if shape == "unknown" else model
+    assert_matches_onnxruntime(tenon, model, operands[:1])
 
 
 def test_group_normalization_18_has_a_scale_for_each_group(tenon):
@@ -117,5 +117,5 @@ def test_any_opset_is_read_where_the_operator_is_unchanged(tenon, opset, attribu
     ],
     ids=lambda value: value if isinstance(value, str) else value.graph.node[0].op_type,
 )
-def test_a_meaning_that_cannot_be_kept_is_refused(tenon, model, reason):
+def test_an_unsupported_version_or_mode_is_refused(tenon, model, reason):
     assert reason in refusal(tenon, save(model, tenon.folder))

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from onnx_models import one_node, reals, run_onnxruntime, save
+from onnx_models import assert_matches_onnxruntime, one_node, reals, run_onnxruntime, save
 from outcomes import assert_same, refusal
 
 STEPS, BATCH, DEPTH, HIDDEN = 5, 3, 11, 9
@@ -24,17 +24,13 @@ def layer(op, x, constants, **attributes):
     return one_node(op, 14, x, *constants, outputs=outputs, hidden_size=HIDDEN, **attributes)
 
 
-def check(tenon, model):
-    path = save(model, tenon.folder)
-    assert_same(tenon.run(path, [X]), run_onnxruntime(path, [X]))
-
-
 @pytest.mark.parametrize("lengths", [None, LENGTHS], ids=["full", "ragged"])
 @pytest.mark.parametrize("direction", ["forward", "reverse", "bidirectional"])
 @pytest.mark.parametrize("op", GATES)
-def test_each_direction_with_every_input(tenon, op, direction, lengths):
+def test_each_direction_with_every_input_matches_onnxruntime(tenon, op, direction, lengths):
     constants = operands(op, 2 if direction == "bidirectional" else 1, lengths)
-    check(tenon, layer(op, X, constants, direction=direction, is_open=True))
+    model = layer(op, X, constants, direction=direction, is_dynamic=True)
+    assert_matches_onnxruntime(tenon, model, [X])
 
 
 @pytest.mark.parametrize(
@@ -67,8 +63,9 @@ def test_each_direction_with_every_input(tenon, op, direction, lengths):
     ],
     ids=lambda value: value if isinstance(value, str) else "-".join(value),
 )
-def test_each_option(tenon, op, attributes):
-    check(tenon, layer(op, X, operands(op, 2 if "direction" in attributes else 1), **attributes))
+def test_each_attribute_matches_onnxruntime(tenon, op, attributes):
+    model = layer(op, X, operands(op, 2 if "direction" in attributes else 1), **attributes)
+    assert_matches_onnxruntime(tenon, model, [X])
 
 
 @pytest.mark.parametrize("op", GATES)
@@ -87,7 +84,7 @@ def test_any_output_may_be_left_out(tenon):
     model = layer("LSTM", X, operands("LSTM")[:2])
     model.graph.node[0].output[:2] = ["", ""]
     del model.graph.output[:2]
-    check(tenon, model)
+    assert_matches_onnxruntime(tenon, model, [X])
 
 
 def test_a_length_past_the_last_step_is_an_error(tenon):
@@ -105,7 +102,6 @@ def test_a_length_past_the_last_step_is_an_error(tenon):
         (layer("GRU", X, operands("GRU"), activations=["Tanh"]), "1 activations"),
         (layer("RNN", X, operands("RNN"), activations=["Swirl"]), "'Swirl'"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_operands_that_do_not_fit_are_refused(tenon, model, cause):
     assert cause in refusal(tenon, save(model, tenon.folder))

@@ -1,37 +1,35 @@
 """Sequences, which the importer turns into tensors."""
 
-import numpy as np
 import pytest
 from onnx import TensorProto, helper
 from onnx.helper import make_node
 
 from onnx_models import (
+    COUNTERS,
+    assert_matches_onnxruntime,
     declare,
     hide_rank,
     make_model,
     reals,
-    run_onnxruntime,
     save,
     stored,
     subgraph,
 )
-from outcomes import assert_same, refusal
+from outcomes import refusal
 
 X = reals(5, 2, 7)
 NUMBERS = stored(zero=0, one=1, three=3, last=-1, parts=[2, 1, 4], yes=True)
-COUNTERS = [declare("i", np.array(0)), declare("go", np.array(True))]
 LIST = helper.make_tensor_sequence_value_info("list", TensorProto.FLOAT, None)
 
 
 def model_of(nodes, outputs=("y",), shape="fixed"):
-    declared = declare("x", X, ["a", "b", "c"] if shape == "open" else None)
+    declared = declare("x", X, ["a", "b", "c"] if shape == "dynamic" else None)
     model = make_model(nodes, [declared], outputs, NUMBERS)
     return hide_rank(model) if shape == "unknown" else model
 
 
 def check(tenon, *description):
-    path = save(model_of(*description), tenon.folder)
-    assert_same(tenon.run(path, [X]), run_onnxruntime(path, [X]))
+    assert_matches_onnxruntime(tenon, model_of(*description), [X])
 
 
 def loop(steps, start, outputs):
@@ -41,7 +39,7 @@ def loop(steps, start, outputs):
     )
 
 
-@pytest.mark.parametrize("shape", ["fixed", "open"])
+@pytest.mark.parametrize("shape", ["fixed", "dynamic"])
 @pytest.mark.parametrize(("split", "keepdims"), [("three", 1), ("parts", 1), ("", 1), ("", 0)])
 def test_a_tensor_is_split_and_joined(tenon, split, keepdims, shape):
     nodes = [
@@ -55,7 +53,7 @@ def test_a_tensor_is_split_and_joined(tenon, split, keepdims, shape):
 
 
 @pytest.mark.parametrize("new_axis", [0, 1])
-def test_a_list_is_edited(tenon, new_axis):
+def test_sequence_insert_and_erase_match_onnxruntime(tenon, new_axis):
     nodes = [
         make_node("Neg", ["x"], ["negated"]),
         make_node("Abs", ["x"], ["size"]),
@@ -126,7 +124,6 @@ READING_BACK = [
             "may only append",
         ),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_any_other_use_of_a_sequence_is_refused(tenon, nodes, cause):
     assert cause in refusal(tenon, save(model_of(nodes), tenon.folder))

@@ -1,15 +1,10 @@
-"""Real models with stored answers, from a folder beside the checkout that need not exist."""
-
-import subprocess
-import sys
-from pathlib import Path
+"""Real models with expected outputs, from an optional folder beside the checkout."""
 
 import pytest
 
-SHARED = Path(__file__).resolve().parents[4] / "shared"
-CASES = sorted(
-    str(p.parent.relative_to(SHARED / "models")) for p in SHARED.glob("models/*/*/case.json")
-)
+from shared_models import MODEL_CASES, SHARED, assert_expected_outputs
+
+CASES = [str(path.relative_to(SHARED / "models")) for path in MODEL_CASES]
 FLOAT_CNNS = [
     "basic-pitch-onnx",
     "blazeface-fp16",
@@ -30,13 +25,8 @@ def folder_of(case):
 
 @pytest.mark.parametrize("backends", ["cpu,reference", "reference", "opencl,cpu,reference"])
 @pytest.mark.parametrize("case", CASES or ["absent"])
-def test_a_real_model_gives_the_stored_answers(tenon, backends, case):
-    folder = folder_of(case)
-    checker = [sys.executable, SHARED / "tools/check_models.py", tenon.command, folder]
-    done = subprocess.run(
-        [*checker, "--", "--backends", backends], capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
+def test_a_real_model_gives_the_expected_outputs(tenon, backends, case):
+    assert_expected_outputs(tenon, [folder_of(case)], "--backends", backends)
 
 
 @pytest.mark.parametrize("name", FLOAT_CNNS)

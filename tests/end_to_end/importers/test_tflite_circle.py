@@ -12,7 +12,7 @@ W = reals(3)
 
 
 class Options:
-    """A table that LiteRT's schema lacks, from the name of each field's type and its value."""
+    """An options table that LiteRT's schema lacks. `fields` maps each field's type to its value."""
 
     def __init__(self, fields):
         self.fields = fields
@@ -40,9 +40,9 @@ def standardized(x, axes, epsilon):
 
 
 @pytest.mark.parametrize(("stored", "epsilon"), [(0, 1e-5), (0.5, 0.5)])
-def test_instance_norm(tenon, stored, epsilon):
+def test_instance_norm_matches_its_formula(tenon, stored, epsilon):
     model = one_operator("INSTANCE_NORM", X, W, W / 2, Float32=stored, Int8=RELU)
-    model.root.operatorCodes[0].builtinCode = 0  # As in files from before that field.
+    model.root.operatorCodes[0].builtinCode = 0  # Older files have only deprecatedBuiltinCode.
     assert_same(run(tenon, model, X), [np.maximum(W * standardized(X, (1, 2), epsilon) + W / 2, 0)])
 
 
@@ -67,7 +67,7 @@ def test_rms_norm_exists_in_circle_only(tenon, stored, epsilon, gamma):
     [(0, np.s_[..., :4], np.s_[..., 4:]), (1, np.s_[..., ::2], np.s_[..., 1::2])],
     ids=["neox", "gpt-j"],
 )
-def test_rope(tenon, rows, mode, first, second):
+def test_rope_matches_its_formula_in_both_modes(tenon, rows, mode, first, second):
     x, sines, cosines = reals(2, 3, 5, 8), reals(1, 1, rows, 8), reals(1, 1, rows, 8, seed=1)
     want = x * cosines
     want[first] -= x[second] * sines[first]

@@ -1,10 +1,10 @@
-"""Spectra, and what models do with their complex numbers."""
+"""RFFT2D, and the operators that read its complex output."""
 
 import numpy as np
 import pytest
 
 from outcomes import assert_same, refusal
-from tflite_models import Model, ints, options, reals, run_litert
+from tflite_models import Model, ints, options, reals
 
 X = reals(2, 4, 8) / 4
 
@@ -15,8 +15,7 @@ def spectrum(model, lengths=(4, 8)):
 
 def check_parts(tenon, model, value):
     model.graph.outputs = [model.add(op, [value]) for op in ("REAL", "IMAG", "COMPLEX_ABS")]
-    path = model.save(tenon.folder)
-    assert_same(tenon.run(path, [X]), run_litert(path, [X]))
+    model.assert_matches_litert(tenon, [X])
 
 
 @pytest.mark.parametrize("lengths", [(4, 8), (2, 4), (8, 16), (1, 8)])
@@ -34,9 +33,8 @@ def test_a_spectrum_is_cut_or_padded_to_its_lengths(tenon, lengths):
         ("MUL", [(reals(5) + 1j * reals(5, seed=1)).astype(np.complex64)], options("Mul")),
         ("CAST", [], None),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_an_operator_on_complex_numbers(tenon, op, arguments, table):
+def test_an_operator_on_complex_numbers_matches_litert(tenon, op, arguments, table):
     model = Model()
     operands = [spectrum(model, (1, 8)), *map(model.constant, arguments)]
     check_parts(tenon, model, model.add(op, operands, table, np.complex64))
@@ -56,7 +54,7 @@ def test_complex_inputs_and_outputs_are_pairs(tenon):
     assert_same(tenon.run(model.save(tenon.folder), [pairs]), [pairs.transpose(1, 0, 2)])
 
 
-def test_other_operators_do_not_take_the_pairs_for_real_numbers(tenon):
+def test_other_operators_refuse_complex_operands(tenon):
     model = Model()
     model.add("EXP", [spectrum(model)], kind=np.complex64)
     assert "complex" in refusal(tenon, model.save(tenon.folder))

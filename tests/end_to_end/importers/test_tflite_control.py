@@ -6,7 +6,7 @@ from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 
 from outcomes import assert_same, refusal
-from tflite_models import Model, Quantized, ints, options, reals, run_litert, stream_litert
+from tflite_models import Model, Quantized, ints, options, reals, stream_litert
 
 X = reals(2, 3)
 RUNS = reals(4, 2, 3)
@@ -19,7 +19,7 @@ def apply(graph, op, *inputs, kind=np.float32):
 
 
 def subgraph(main, fill, *examples):
-    """`fill(graph, *inputs)` gives the outputs. "RESOURCE" stands for a handle."""
+    """Adds a subgraph whose outputs `fill(graph, *inputs)` returns. "RESOURCE" means a handle."""
     graph = Model(main)
     for example in examples:
         if isinstance(example, str):
@@ -37,7 +37,7 @@ def add_if(graph, inputs, sides, examples, kinds=(np.float32,)):
 
 
 def add_while(graph, inputs, body, examples):
-    """The first two inputs are a counter and its limit, and `body` gives the others."""
+    """The first two inputs are a counter and its limit, and `body` updates the others."""
 
     def condition(inner, counter, limit, *_):
         return [apply(inner, "LESS", counter, limit, kind=bool)]
@@ -91,11 +91,6 @@ def initialize(model, **contents):
     model.add_all("CALL_ONCE", [], options("CallOnce", initSubgraphIndex=subgraph(model, fill)), [])
 
 
-def check(tenon, model, *inputs):
-    path = model.save(tenon.folder)
-    assert_same(tenon.run(path, inputs), run_litert(path, inputs))
-
-
 def check_runs(tenon, model, *inputs):
     path = model.save(tenon.folder)
     assert_same(tenon.run(path, inputs, "--stream"), stream_litert(path, inputs))
@@ -111,7 +106,7 @@ def test_branches_may_give_different_shapes(tenon, flag):
     )
     first, second = add_if(model, inputs, sides, [X, reals(3)], [np.float32] * 2)
     model.graph.outputs = [apply(model, "NEG", first), second]
-    check(tenon, model, flag, X)
+    model.assert_matches_litert(tenon, [flag, X])
 
 
 @pytest.mark.parametrize("limit", [0, 1, 5])
@@ -122,7 +117,7 @@ def test_a_loop_carries_values_that_grow_and_values_that_stay(tenon, limit):
     model = Model()
     inputs = [model.input(ints(limit)), *[model.input(X)] * 2, model.constant(reals(3))]
     model.graph.outputs = add_while(model, inputs, body, [X, X, reals(3)])
-    check(tenon, model, ints(limit), X)
+    model.assert_matches_litert(tenon, [ints(limit), X])
 
 
 def test_loops_and_branches_nest(tenon):
@@ -138,13 +133,13 @@ def test_loops_and_branches_nest(tenon):
 
     model = Model()
     model.graph.outputs = add_while(model, [model.constant(ints(5)), model.input(X)], body, [X])
-    check(tenon, model, np.abs(X))
+    model.assert_matches_litert(tenon, [np.abs(X)])
 
 
 @pytest.mark.parametrize(
     "start", [X, lambda graph: apply(graph, "EXP", graph.constant(X))], ids=["stored", "computed"]
 )
-def test_a_variable_starts_as_its_initialiser_says(tenon, start):
+def test_a_variable_starts_with_the_value_from_call_once(tenon, start):
     model = Model()
     initialize(model, total=start, frozen=X * 2)
     total = handle(model, "total")
@@ -156,7 +151,7 @@ def test_a_variable_starts_as_its_initialiser_says(tenon, start):
     check_runs(tenon, model, RUNS)
 
 
-def test_a_quantised_variable(tenon):
+def test_a_quantised_variable_keeps_its_value_between_runs(tenon):
     model, kind = Model(), Quantized(np.int8, 0.05, 7)
     initialize(model, last=kind.of(X))
     last = handle(model, "last")
@@ -208,7 +203,7 @@ def test_a_loop_reads_and_assigns_variables(tenon):
     check_runs(tenon, model, ints([2], [0], [3], [1]), RUNS)
 
 
-def test_a_composite_operator_is_its_subgraph(tenon):
+def test_a_composite_operator_runs_its_decomposition(tenon):
     model = Model()
     index = subgraph(model, lambda graph, x: [apply(graph, "MUL", x, x)], X)
     table = options(
@@ -218,7 +213,7 @@ def test_a_composite_operator_is_its_subgraph(tenon):
         compositeAttributes=[0],
     )
     model.add("STABLEHLO_COMPOSITE", [model.input(X)], table)
-    check(tenon, model, X)
+    model.assert_matches_litert(tenon, [X])
 
 
 @pytest.mark.parametrize(
@@ -239,7 +234,7 @@ def test_a_subgraph_must_fit_its_caller(tenon):
     assert "2 inputs is given 1" in refusal(tenon, model.save(tenon.folder))
 
 
-def test_a_signature_chooses_the_subgraph_and_names_its_ends(tenon):
+def test_a_signature_selects_a_subgraph_and_names_its_inputs_and_outputs(tenon):
     model = Model()
     apply(model, "NEG", model.input(X))
     subgraph(model, lambda graph, x, y: [apply(graph, "SUB", x, y)], X, X)

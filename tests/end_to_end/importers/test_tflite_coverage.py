@@ -22,7 +22,7 @@ def test_every_translated_operator_has_a_case(repository, translated):
 
 
 def test_every_other_operator_is_documented_as_refused(repository, translated):
-    page = (repository / "docs/tflite.md").read_text()
+    page = (repository / "docs/reference/tflite.md").read_text()
     refused = set(re.findall(r"\w+", page.split("## What is refused")[1].split("\n## ")[0]))
     builtins = {name for name in vars(schema.BuiltinOperator) if name.isupper()}
     builtins -= {"CUSTOM", "PLACEHOLDER_FOR_GREATER_OP_CODES"}

@@ -1,4 +1,4 @@
-"""The operators that decode boxes and choose among them."""
+"""Detection post-processing and non-maximum suppression."""
 
 from dataclasses import replace
 from itertools import product
@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from flatbuffers import flexbuffers
 
-from outcomes import assert_same, refusal
+from outcomes import refusal
 from tflite_case import Case, Fed
 from tflite_models import Quantized, reals, run_litert
 
@@ -51,16 +51,16 @@ def test_detections_match_litert(tenon, case):
     got, want = tenon.run(path, case.inputs()), run_litert(path, case.inputs())
     rows = int(want[3][0]) * flexbuffers.Loads(case.custom_options)["max_classes_per_detection"]
     for output in want[:3]:
-        output[:, rows:] = 0  # LiteRT leaves them as they were.
+        output[:, rows:] = 0  # LiteRT leaves the unused rows uninitialised.
     np.testing.assert_allclose(got[0], want[0], rtol=0, atol=2e-7, strict=True)
     for ours, theirs in zip(got[1:], want[1:], strict=True):
         np.testing.assert_array_equal(ours, theirs, strict=True)
 
 
-def test_every_box_is_decoded_by_the_formula_and_a_batch_image_by_image(tenon):
+def test_boxes_are_decoded_by_the_formula_for_each_image_of_a_batch(tenon):
     case = post_process(max_detections=COUNT, nms_score_threshold=0, nms_iou_threshold=1)
     inputs = [reals(2, COUNT, 4), scores(2, COUNT, CLASSES + 1)]
-    boxes, *_, counts = tenon.run(case.save(tenon.folder, is_open=True), inputs)
+    boxes, *_, counts = tenon.run(case.save(tenon.folder, is_dynamic=True), inputs)
     codes = inputs[0] / list(SCALES.values())
     centres = codes[..., :2] * ANCHORS[:, 2:] + ANCHORS[:, :2]
     halves = np.exp(codes[..., 2:]) * ANCHORS[:, 2:] / 2
@@ -80,7 +80,7 @@ def test_every_box_is_decoded_by_the_formula_and_a_batch_image_by_image(tenon):
     ],
     ids=str,
 )
-def test_a_post_process_that_makes_no_sense_is_refused(tenon, case, cause):
+def test_an_invalid_post_process_is_refused(tenon, case, cause):
     assert cause in refusal(tenon, case.save(tenon.folder))
 
 
@@ -97,5 +97,4 @@ def suppressions():
 
 @pytest.mark.parametrize("case", [*suppressions()], ids=str)
 def test_suppression_matches_litert(tenon, case):
-    path = case.save(tenon.folder)
-    assert_same(tenon.run(path, case.inputs()), run_litert(path, case.inputs()))
+    case.build().assert_matches_litert(tenon, case.inputs())

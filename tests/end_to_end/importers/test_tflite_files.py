@@ -6,7 +6,7 @@ from ai_edge_litert import schema_py_generated as schema
 
 from outcomes import assert_same, refusal
 from tflite_cases import CASES
-from tflite_models import CIRCLE, RELU, TANH, Model, Quantized, ints, options, reals, run_litert
+from tflite_models import CIRCLE, RELU, TANH, Model, Quantized, ints, options, reals
 from tflite_recurrent_cases import FLOAT_CASES
 
 GRU = -5
@@ -26,7 +26,7 @@ def test_a_fused_tanh_is_applied(tenon):
     assert_same(tenon.run(sum_model(TANH).save(tenon.folder), [X]), [np.tanh(X + W)])
 
 
-def test_the_node_that_makes_a_tensor_bears_its_name(tenon):
+def test_a_node_is_named_after_its_output_tensor(tenon):
     nodes = tenon.json("explain", sum_model(RELU).save(tenon.folder))["nodes"]
     assert [(node["name"], node["op"]) for node in nodes] == [("t2/Add", "Add"), ("t2", "Relu")]
 
@@ -38,23 +38,23 @@ def test_a_buffer_may_be_stored_by_offset(tenon, offset):
     path = model.save(tenon.folder)
     assert "truncated" in refusal(tenon, path)
     with path.open("r+b") as file:
-        file.seek(offset)  # A hole, which takes no space.
+        file.seek(offset)  # The file is sparse, so the gap takes no disk space.
         file.write(W.tobytes())
     assert_same(tenon.run(path, [X]), [X + W])
 
 
 @pytest.mark.parametrize("batch", [1, 3])
-def test_shapes_are_computed_from_an_open_batch(tenon, batch):
-    """As the converter writes Keras's Conv2DTranspose and Reshape."""
+def test_shapes_are_computed_from_a_dynamic_batch(tenon, batch):
+    """The converter writes this pattern for Keras's Conv2DTranspose and Reshape."""
     model, x = Model(), reals(batch, 4, 6, 3)
-    data = model.input(x, open_axes=[0])
+    data = model.input(x, dynamic_axes=[0])
     shape = model.add("SHAPE", [data], options("Shape", outType=2), np.int32)
     bounds = [model.constant(ints(bound)) for bound in (0, 1, 1)]
     table = options("StridedSlice", shrinkAxisMask=1)
     count = model.add("STRIDED_SLICE", [shape, *bounds], table, np.int32)
 
-    def with_batch(*extents):
-        parts = [count, *(model.constant(np.int32(extent)) for extent in extents)]
+    def with_batch(*sizes):
+        parts = [count, *(model.constant(np.int32(size)) for size in sizes)]
         return model.add("PACK", parts, options("Pack", valuesCount=len(parts)), np.int32)
 
     operands = [with_batch(8, 12, 2), model.constant(reals(2, 3, 3, 3)), data]
@@ -62,8 +62,7 @@ def test_shapes_are_computed_from_an_open_batch(tenon, batch):
     model.graph.tensors[large].shape = [1, 8, 12, 2]
     model.graph.tensors[large].shapeSignature = [-1, 8, 12, 2]
     model.add("RESHAPE", [large, with_batch(96, 2)])
-    path = model.save(tenon.folder)
-    assert_same(tenon.run(path, [x]), run_litert(path, [x]))
+    model.assert_matches_litert(tenon, [x])
 
 
 def test_subgraph_slot_5_is_a_data_format_in_circle_only(tenon):
@@ -94,9 +93,8 @@ def test_tensor_slot_10_is_compression_in_circle_and_another_file_in_tflite(teno
         (lambda model: setattr(model.graph.tensors[1], "shape", [4]), "12 are given"),
         (lambda model: setattr(model.root, "subgraphs", []), "no subgraph"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_what_the_verifier_cannot_see_is_checked_too(tenon, damage, cause):
+def test_damage_that_passes_the_flatbuffers_verifier_is_refused(tenon, damage, cause):
     model = sum_model()
     damage(model)
     message = refusal(tenon, model.save(tenon.folder))
@@ -106,7 +104,7 @@ def test_what_the_verifier_cannot_see_is_checked_too(tenon, damage, cause):
 
 @pytest.mark.parametrize("case", ONE_OF_EACH, ids=str)
 def test_an_operator_that_lacks_operands_is_refused_or_runs(tenon, case):
-    """The later half of them, and then the second alone."""
+    """First omits the second half of the operands, and then only the second operand."""
     count = len(case.operands)
     for kept in (range(count // 2), {*range(count)} - {1}):
         model = case.build()

@@ -10,9 +10,9 @@ from tflite_case import Case
 from tflite_models import SAME, VALID, XNNPACK, Model, ints, options, reals, run_litert
 
 
-def transposed(x, padding, taps, stride):
+def transposed(x, padding, kernel, stride):
     packed = struct.pack("<3i", padding + 1, stride, stride)
-    operands = [x, reals(5, taps, taps, 3), reals(5)]
+    operands = [x, reals(5, kernel, kernel, 3), reals(5)]
     return Case("Convolution2DTransposeBias", operands, custom_options=packed)
 
 
@@ -23,7 +23,7 @@ def declare(model, *shapes):
 
 
 @pytest.mark.parametrize(
-    ("padding", "taps", "stride", "size", "result"),
+    ("padding", "kernel", "stride", "size", "result"),
     [
         (SAME, 2, 2, (4, 6), (8, 12)),
         (SAME, 4, 2, (4, 6), (8, 12)),
@@ -34,22 +34,22 @@ def declare(model, *shapes):
     ],
 )
 def test_the_transposed_convolution_has_the_size_that_the_file_declares(
-    tenon, padding, taps, stride, size, result
+    tenon, padding, kernel, stride, size, result
 ):
     x = reals(2, *size, 3)
-    path = declare(transposed(x, padding, taps, stride).build(), (2, *result, 5)).save(tenon.folder)
-    assert_same(tenon.run(path, [x]), run_litert(path, [x], XNNPACK))
+    model = declare(transposed(x, padding, kernel, stride).build(), (2, *result, 5))
+    model.assert_matches_litert(tenon, [x], XNNPACK)
 
 
-@pytest.mark.parametrize(("taps", "size", "result"), [(2, (4, 6), (8, 12)), (3, (5, 4), (9, 8))])
-def test_with_open_sizes_it_has_the_size_that_mediapipes_kernel_gives(tenon, taps, size, result):
-    """That kernel pads by `taps - (extent - 1) % stride - 1`."""
+@pytest.mark.parametrize(("kernel", "size", "result"), [(2, (4, 6), (8, 12)), (3, (5, 4), (9, 8))])
+def test_a_dynamic_transposed_convolution_has_mediapipes_output_size(tenon, kernel, size, result):
+    """MediaPipe pads by `kernel - (size - 1) % stride - 1`."""
     x = reals(2, *size, 3)
-    case = transposed(x, SAME, taps, 2)
+    case = transposed(x, SAME, kernel, 2)
     operands = [ints(2, *result, 5), case.operands[1], *case.operands[::2]]
     builtin = Case("TRANSPOSE_CONV", operands, options("TransposeConv", strideH=2, strideW=2))
     want = run_litert(builtin.save(tenon.folder), [x])
-    assert_same(tenon.run(case.save(tenon.folder, is_open=True), [x]), want)
+    assert_same(tenon.run(case.save(tenon.folder, is_dynamic=True), [x]), want)
 
 
 def pool_options(padding, height, width):
@@ -66,12 +66,11 @@ def test_unpooling_puts_each_maximum_back(tenon, padding, height, width):
     declare(model, *[(2, 4 // height, 6 // width, 3)] * 2)
     model.add("MaxUnpooling2D", pooled, custom_options=pool_options(VALID, height, width))
     declare(model, x.shape).graph.outputs.append(pooled[0])
-    path = model.save(tenon.folder)
-    assert_same(tenon.run(path, [x]), run_litert(path, [x], XNNPACK))
+    model.assert_matches_litert(tenon, [x], XNNPACK)
 
 
 @pytest.mark.parametrize("padding", [SAME, VALID])
-def test_the_places_of_maxima_count_within_their_windows(tenon, padding):
+def test_argmax_indices_are_relative_to_their_windows(tenon, padding):
     x = reals(1, 4, 5, 2)
     packed = pool_options(padding, 3, 2)
     case = Case("MaxPoolingWithArgmax2D", [x], others=[None], custom_options=packed)

@@ -1,4 +1,4 @@
-"""TFLite's operators give what the LiteRT interpreter gives."""
+"""TFLite operators, compared with the LiteRT interpreter."""
 
 from dataclasses import replace
 
@@ -10,16 +10,16 @@ from tflite_case import Case, Fed, is_real, some
 from tflite_cases import BLOCK, CASES, TWICE_NAMED
 from tflite_models import ints, options, reals, run_litert
 
-MOVING = """BROADCAST_TO CONCATENATION EXPAND_DIMS FILL GATHER GATHER_ND RESHAPE REVERSE_V2
+DATA_MOVEMENT = """BROADCAST_TO CONCATENATION EXPAND_DIMS FILL GATHER GATHER_ND RESHAPE REVERSE_V2
     SELECT SELECT_V2 SLICE SQUEEZE STRIDED_SLICE TILE TRANSPOSE DYNAMIC_UPDATE_SLICE"""
-# Beyond the types of their own cases.
+# More element types on which to test these operators, besides the types in their own cases.
 ALSO_ON = {
-    np.bool_: f"{MOVING} UNPACK SCATTER_ND",
-    np.int32: f"""{MOVING} ABS ARG_MAX BATCH_TO_SPACE_ND CUMSUM DEPTH_TO_SPACE DILATE MATRIX_DIAG
-        MATRIX_SET_DIAG MIRROR_PAD NEG PACK PADV2 REDUCE_MAX REDUCE_MIN REDUCE_PROD REDUCE_WINDOW
-        REVERSE_SEQUENCE SCATTER_ND SEGMENT_SUM SIGN SPACE_TO_BATCH_ND SPACE_TO_DEPTH
+    np.bool_: f"{DATA_MOVEMENT} UNPACK SCATTER_ND",
+    np.int32: f"""{DATA_MOVEMENT} ABS ARG_MAX BATCH_TO_SPACE_ND CUMSUM DEPTH_TO_SPACE DILATE
+        MATRIX_DIAG MATRIX_SET_DIAG MIRROR_PAD NEG PACK PADV2 REDUCE_MAX REDUCE_MIN REDUCE_PROD
+        REDUCE_WINDOW REVERSE_SEQUENCE SCATTER_ND SEGMENT_SUM SIGN SPACE_TO_BATCH_ND SPACE_TO_DEPTH
         SPARSE_TO_DENSE SPLIT SPLIT_V SUM TOPK_V2 UNIQUE UNPACK""",
-    np.int64: f"{MOVING} ADD CUMSUM MAXIMUM MEAN MUL NEG PACK RANGE SUB SUM TOPK_V2 UNIQUE",
+    np.int64: f"{DATA_MOVEMENT} ADD CUMSUM MAXIMUM MEAN MUL NEG PACK RANGE SUB SUM TOPK_V2 UNIQUE",
     np.uint8: "ARG_MIN CONCATENATION GATHER MAXIMUM SLICE TOPK_V2 TRANSPOSE",
 }
 
@@ -41,15 +41,10 @@ def has_arguments(case):
     return case.inputs()[0].dtype == np.float32 and any(map(is_argument, case.operands))
 
 
-def check(tenon, case, is_open=False):
-    path = case.save(tenon.folder, is_open)
-    assert_same(tenon.run(path, case.inputs()), run_litert(path, case.inputs()))
-
-
-@pytest.mark.parametrize("is_open", [False, True], ids=["fixed", "open"])
+@pytest.mark.parametrize("is_dynamic", [False, True], ids=["fixed", "dynamic"])
 @pytest.mark.parametrize("case", CASES, ids=str)
-def test_an_operator_matches_litert(tenon, case, is_open):
-    check(tenon, case, is_open)
+def test_an_operator_matches_litert(tenon, case, is_dynamic):
+    case.build(is_dynamic).assert_matches_litert(tenon, case.inputs())
 
 
 @pytest.mark.parametrize(
@@ -57,12 +52,12 @@ def test_an_operator_matches_litert(tenon, case, is_open):
     [retyped(*some(CASES, op, 1), dtype) for dtype, ops in ALSO_ON.items() for op in ops.split()],
     ids=str,
 )
-def test_an_operator_on_other_types(tenon, case):
-    check(tenon, case)
+def test_an_operator_matches_litert_on_other_types(tenon, case):
+    case.build().assert_matches_litert(tenon, case.inputs())
 
 
 @pytest.mark.parametrize("case", [*filter(has_arguments, CASES)], ids=str)
-def test_shapes_axes_and_indices_may_be_known_only_while_running(tenon, case):
+def test_shapes_axes_and_indices_may_be_graph_inputs(tenon, case):
     want = run_litert(case.save(tenon.folder), case.inputs())
     operands = [Fed(operand) if is_argument(operand) else operand for operand in case.operands]
     case = replace(case, operands=operands, kind=want[0].dtype, others=[y.dtype for y in want[1:]])
@@ -70,19 +65,20 @@ def test_shapes_axes_and_indices_may_be_known_only_while_running(tenon, case):
 
 
 @pytest.mark.parametrize(
-    ("extents", "size", "flags"),
+    ("input_size", "size", "flags"),
     [
         ((26, 22), (22, 34), {}),
         ((32, 31), (29, 53), {"alignCorners": True}),
         ((20, 28), (65, 46), {"halfPixelCenters": True}),
     ],
 )
-def test_the_nearest_pixel_on_a_border_is_the_one_that_litert_picks(tenon, extents, size, flags):
+def test_the_nearest_pixel_on_a_border_is_the_one_that_litert_picks(tenon, input_size, size, flags):
     table = options("ResizeNearestNeighbor", **flags)
-    check(tenon, Case("RESIZE_NEAREST_NEIGHBOR", [reals(1, *extents, 1), ints(*size)], table))
+    case = Case("RESIZE_NEAREST_NEIGHBOR", [reals(1, *input_size, 1), ints(*size)], table)
+    case.build().assert_matches_litert(tenon, case.inputs())
 
 
-def test_a_narrow_fake_quantisation_has_one_step_less(tenon):
+def test_narrow_range_fake_quant_has_one_level_less(tenon):
     table = options("FakeQuant", min=-1.75, max=1.75, numBits=4, narrowRange=True)
     got = tenon.run(Case("FAKE_QUANT", [BLOCK], table).save(tenon.folder), [BLOCK])
     assert_same(got, [np.clip(np.round(BLOCK * 4) / 4, -1.75, 1.75)])

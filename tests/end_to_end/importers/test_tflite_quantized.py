@@ -10,8 +10,8 @@ from tflite_case import Case, Fed, is_real, some, value_of
 from tflite_cases import BLOCK, CASES
 from tflite_models import REFERENCE, Quantized, assert_within, options, reals, run_litert
 
-# These keep one type for all their operands.
-KEEPING = """AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE EXPAND_DIMS GATHER
+# In these operators, all inputs and outputs share one scale and zero point.
+SAME_SCALE = """AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE EXPAND_DIMS GATHER
     GATHER_ND MAX_POOL_2D MAXIMUM MINIMUM MIRROR_PAD PACK PAD PADV2 REDUCE_MAX REDUCE_MIN RESHAPE
     RESIZE_BILINEAR RESIZE_NEAREST_NEIGHBOR REVERSE_V2 SELECT SELECT_V2 SLICE SPACE_TO_BATCH_ND
     SPACE_TO_DEPTH SPLIT SPLIT_V SQUEEZE STRIDED_SLICE TILE TOPK_V2 TRANSPOSE UNPACK CONCATENATION
@@ -19,7 +19,7 @@ KEEPING = """AVERAGE_POOL_2D BATCH_TO_SPACE_ND BROADCAST_TO DEPTH_TO_SPACE EXPAN
 RESCALING = """ABS ADD ARG_MAX ARG_MIN BATCH_MATMUL DIV ELU EXP GELU HARD_SWISH L2_NORMALIZATION
     LEAKY_RELU LOG LOG_SOFTMAX LOGISTIC MEAN MUL PRELU REDUCE_PROD RELU RELU6 RELU_0_TO_1
     RELU_N1_TO_1 RSQRT SOFTMAX SQRT SQUARED_DIFFERENCE SUB SUM TANH"""
-# The place of the data, the place of the bias, and the weights' axis of output channels.
+# The operand indices of the data and the bias, and the output-channel axis of the weights.
 LAYERS = {
     "CONV_2D": (0, 2, 0),
     "DEPTHWISE_CONV_2D": (0, 2, 3),
@@ -28,7 +28,7 @@ LAYERS = {
 }
 # These are checked only against their definition, since LiteRT has no kernel for the type, or one
 # that is far from exact: it interpolates EXP, GELU, LOG and RSQRT in a table, and PRELU overflows.
-WITHOUT_PEER = {
+NOT_COMPARED_WITH_LITERT = {
     np.int8: "",
     np.uint8: "ABS BATCH_MATMUL ELU EXP LOG REDUCE_PROD RSQRT SQRT SQUARED_DIFFERENCE",
     np.int16: """ARG_MAX ARG_MIN DEPTH_TO_SPACE ELU EXP GELU HARD_SWISH L2_NORMALIZATION LOG
@@ -49,18 +49,18 @@ def fixed_output(op, dtype):
 
 
 def quantized_layer(case, dtype):
-    """Per channel, but for legacy uint8."""
-    data_place, bias_place, axis = LAYERS[case.op]
-    data, weights = value_of(case.operands[data_place]), value_of(case.operands[1])
+    """Weights are quantised per channel, except in the legacy uint8 scheme."""
+    data_index, bias_index, axis = LAYERS[case.op]
+    data, weights = value_of(case.operands[data_index]), value_of(case.operands[1])
     made = {
-        data_place: Quantized.covering(dtype, data).of(data),
+        data_index: Quantized.covering(dtype, data).of(data),
         1: Quantized.weights(weights, axis),
     }
     if dtype == np.uint8:
         made[1] = Quantized.covering(dtype, weights).of(weights)
-    scales = made[data_place].scale * np.ravel(made[1].scale)
+    scales = made[data_index].scale * np.ravel(made[1].scale)
     bias = Quantized(np.int64 if dtype == np.int16 else np.int32, scales)
-    return case.changed(lambda at, x: bias.of(x) if at == bias_place else made.get(at, x))
+    return case.changed(lambda at, x: bias.of(x) if at == bias_index else made.get(at, x))
 
 
 def quantized(case, dtype, folder):
@@ -68,7 +68,7 @@ def quantized(case, dtype, folder):
     output = fixed_output(case.op, dtype) or Quantized.covering(dtype, results[0])
     if case.op in LAYERS:
         made = quantized_layer(case, dtype)
-    elif case.op in KEEPING.split():
+    elif case.op in SAME_SCALE.split():
         output = Quantized.covering(dtype, *filter(is_real, map(value_of, case.operands)))
         made = case.changed(lambda _, x: output.of(x) if is_real(x) else x)
     else:
@@ -86,7 +86,7 @@ def by_definition(case, folder):
 
 def variants():
     for dtype in (np.int8, np.uint8, np.int16):
-        for op in (*KEEPING.split(), *RESCALING.split(), *LAYERS):
+        for op in (*SAME_SCALE.split(), *RESCALING.split(), *LAYERS):
             count = (8 if op in LAYERS else 3) if dtype == np.int8 else (3 if op in LAYERS else 1)
             for case in some(CASES, op, count):
                 yield pytest.param(case, dtype, id=f"{op}-{dtype.__name__}-")
@@ -99,7 +99,7 @@ def test_a_quantised_operator_matches_litert(tenon, case, dtype):
     path = case.save(tenon.folder)
     got = tenon.run(path, case.inputs())
     assert_within(got, exact, 1)
-    if case.op not in WITHOUT_PEER[dtype].split():
+    if case.op not in NOT_COMPARED_WITH_LITERT[dtype].split():
         assert_within(got, run_litert(path, case.inputs(), REFERENCE), 1)
 
 
@@ -128,12 +128,12 @@ def conversions():
 
 
 @pytest.mark.parametrize("case", [*conversions()], ids=str)
-def test_operands_of_different_types(tenon, case):
+def test_operands_of_different_types_match_litert(tenon, case):
     path = case.save(tenon.folder)
     assert_within(tenon.run(path, case.inputs()), run_litert(path, case.inputs(), REFERENCE), 1)
 
 
-def test_an_integer_bias_counts_as_stored_whatever_scale_it_declares(tenon):
+def test_the_declared_scale_of_an_integer_bias_is_ignored(tenon):
     case = quantized(some(CASES, "CONV_2D", 1)[0], np.int8, tenon.folder)
     want = run_litert(case.save(tenon.folder), case.inputs(), REFERENCE)
     for bias in (case.operands[2].stored, replace(case.operands[2], scale=1.0)):
@@ -141,7 +141,7 @@ def test_an_integer_bias_counts_as_stored_whatever_scale_it_declares(tenon):
         assert_within(tenon.run(case.save(tenon.folder), case.inputs()), want, 1)
 
 
-def test_shuffled_bytes_are_put_back_in_order(tenon):
+def test_shuffled_uint8_weights_match_litert(tenon):
     data = Quantized(np.uint8, 1 / 32, 128).of(reals(4, 32))
     weights = Quantized(np.uint8, 1 / 32, 128).of(reals(8, 32))
     tiles = weights.stored.reshape(2, 4, 2, 16).transpose(0, 2, 1, 3).reshape(8, 32) ^ 128
@@ -163,8 +163,8 @@ def hybrids():
 
 
 @pytest.mark.parametrize(("case", "axis"), [*hybrids()], ids=str)
-def test_quantised_weights_under_float_data(tenon, case, axis):
-    """LiteRT rounds the data to 8 bits as well, so it agrees only to a hundredth or so."""
+def test_a_hybrid_layer_matches_its_float_equivalent(tenon, case, axis):
+    """LiteRT also quantises the float input to 8 bits, so it agrees only to about 1%."""
     weights = Quantized.weights(case.operands[1], axis)
     exact = case.changed(lambda at, x: weights.real() if at == 1 else x)
     want = run_litert(exact.save(tenon.folder), case.inputs())
@@ -175,7 +175,8 @@ def test_quantised_weights_under_float_data(tenon, case, axis):
     np.testing.assert_allclose(got[0], theirs, rtol=0, atol=0.02 * np.abs(theirs).max())
 
 
-def test_early_converters_label_the_signed_weights_of_a_float_layer_as_uint8(tenon):
+def test_uint8_weights_of_a_hybrid_layer_are_read_as_int8(tenon):
+    """Early converters labelled these signed weights as uint8."""
     weights = Quantized.weights(reals(6, 5))
     labelled = replace(weights, dtype=np.uint8, stored=weights.stored.view(np.uint8))
     path = Case("FULLY_CONNECTED", [BLOCK, labelled, None], options("FullyConnected")).save(

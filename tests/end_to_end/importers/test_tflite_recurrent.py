@@ -1,4 +1,4 @@
-"""The fused recurrent operators match LiteRT, run after run, with the state that they keep."""
+"""The fused recurrent operators match LiteRT over several runs, with state kept between runs."""
 
 from dataclasses import replace
 
@@ -7,15 +7,7 @@ import pytest
 
 from outcomes import assert_same
 from tflite_case import Case, Fed, State, value_of
-from tflite_models import (
-    REFERENCE,
-    RELU,
-    Quantized,
-    assert_within,
-    options,
-    reals,
-    stream_litert,
-)
+from tflite_models import REFERENCE, RELU, Quantized, assert_within, options, reals, stream_litert
 from tflite_recurrent_cases import (
     BATCH,
     CELLS,
@@ -35,12 +27,12 @@ from tflite_recurrent_cases import (
 
 
 @pytest.fixture(autouse=True)
-def same_numbers_in_any_order():
+def reseed():
     RANDOM.bit_generator.state = np.random.default_rng(1).bit_generator.state
 
 
 def runs_of(case):
-    """Four runs' inputs."""
+    """Returns different inputs for four runs, stacked along a new first axis."""
     return [np.stack([np.roll(array, run) for run in range(4)]) for array in case.inputs()]
 
 
@@ -50,7 +42,7 @@ def both(tenon, case, **peer):
 
 
 @pytest.mark.parametrize("case", FLOAT_CASES, ids=str)
-def test_a_float_layer(tenon, case):
+def test_a_float_layer_matches_litert(tenon, case):
     assert_same(*both(tenon, case))
 
 
@@ -64,7 +56,7 @@ def test_a_sequence_may_have_any_length(tenon):
 
 
 def test_batch_major_outputs_are_merged_side_by_side(tenon):
-    """LiteRT loses its place in the state when it merges these itself."""
+    """LiteRT indexes the state wrongly when it merges these outputs, so NumPy merges them."""
     apart = two_way_lstm(Lstm(), False, False, None, **PLAIN)
     want = np.concatenate(stream_litert(apart.save(tenon.folder), runs_of(apart)), -1)
     apart.table["builtinOptions"].mergeOutputs = True
@@ -85,13 +77,13 @@ def test_diagonal_recurrent_weights_act_as_their_matrices(tenon):
 def hybrid_cases():
     for op in dict.fromkeys(case.op for case in FLOAT_CASES):
         cases = [case for case in FLOAT_CASES if case.op == op and len(case.inputs()) == 1]
-        # On time-major sequences, LiteRT's two-way RNN is then far from its own float kernel.
+        # On time-major input, LiteRT's hybrid bidirectional RNN is far from its own float kernel.
         yield from cases[:2] if "RNN" in op else (cases[0], cases[-1])
 
 
 @pytest.mark.parametrize("case", [*hybrid_cases()], ids=str)
-def test_quantised_weights_under_float_data(tenon, case):
-    """LiteRT rounds the data and the state to 8 bits as well, so it agrees only roughly."""
+def test_a_hybrid_layer_matches_its_float_equivalent(tenon, case):
+    """LiteRT also quantises the input and the state to 8 bits, so it agrees only roughly."""
     peepholes = (9, 10, 11, 26, 27, 28) if "LSTM" in case.op else ()
 
     def narrowed(place, value):
@@ -107,7 +99,7 @@ def test_quantised_weights_under_float_data(tenon, case):
 
 
 def integer_lstm(case):
-    """With 8-bit data and weights, and 16-bit gates and cells."""
+    """Quantises a float LSTM to 8-bit data and weights, with 16-bit gates and cell state."""
     old = [value_of(operand) for operand in case.operands]
     data = Quantized.covering(np.int8, old[0])
     hidden = Quantized(np.int8, 1 / 128)
@@ -127,7 +119,7 @@ def integer_lstm(case):
 
 
 def integer_lstms():
-    """Not peepholes with a projection: LiteRT then applies only as many as it has outputs."""
+    """Omits peepholes with a projection: LiteRT applies only one peephole per projected output."""
     for form in (*FORMS[:-1], Lstm(True, True, False, True), Lstm(True, False, True, True)):
         data = weights(BATCH, FEATURES)
         yield integer_lstm(Case("LSTM", form.operands(data), options("LSTM", **PLAIN)))
@@ -135,14 +127,14 @@ def integer_lstms():
 
 
 @pytest.mark.parametrize("case", [*integer_lstms()], ids=str)
-def test_an_integer_lstm(tenon, case):
-    """Each step rounds what the next one reads, so differences of one step add up."""
+def test_an_integer_lstm_matches_litert(tenon, case):
+    """Each time step reads the previous one's rounded output, so rounding differences add up."""
     got, want = both(tenon, case, kernels=REFERENCE)
     assert_within(got, want, 3)
     assert np.abs(got[0].astype(int) - want[0]).mean() < 0.3
 
 
-def test_an_integer_svdf(tenon):
+def test_an_integer_svdf_matches_litert(tenon):
     case = svdf(2, True, RELU)
     data, features, over_time, bias, state = map(value_of, case.operands)
     memory = Quantized(np.int16, 1 / 2048)
@@ -159,11 +151,11 @@ def basic_lstm():
     return Case("LSTM", operands, options("LSTM", kernelType=1, **PLAIN), others=[None] * 3)
 
 
-def test_the_basic_lstm(tenon):
+def test_the_basic_lstm_matches_litert(tenon):
     assert_same(*both(tenon, basic_lstm()))
 
 
-def test_the_basic_lstm_in_uint8(tenon):
+def test_the_basic_lstm_in_uint8_matches_litert(tenon):
     """The states are inputs here, as in the models that use this kernel."""
     unit, cell = Quantized(np.uint8, 1 / 128, 128), Quantized(np.int16, 2**-11)
     data, _, matrix, bias, _ = map(value_of, basic_lstm().operands)

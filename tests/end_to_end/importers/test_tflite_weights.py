@@ -1,4 +1,4 @@
-"""The forms in which a TFLite file can pack its weights: narrow, in blocks, or sparse."""
+"""The forms in which a TFLite file can pack its weights: sub-byte, block-quantised or sparse."""
 
 import numpy as np
 import pytest
@@ -21,7 +21,7 @@ W = reals(8, 64)
 
 
 def packed(integers, bits):
-    """Several to a byte, the first in the low bits."""
+    """Packs several integers into each byte, starting at the low bits."""
     each = 8 // bits
     flat = np.pad(integers.ravel(), (0, -integers.size % each)).astype(int) % (1 << bits)
     return (flat.reshape(-1, each) << np.arange(0, 8, bits)).sum(1).astype(np.uint8)
@@ -43,12 +43,12 @@ def multiply(model, data, weights, kind=np.float32, **fields):
 
 
 def assert_near(got, theirs):
-    """LiteRT rounds float data to 8 bits under quantised weights."""
+    """The tolerance is loose, because LiteRT's hybrid kernels quantise float inputs to 8 bits."""
     np.testing.assert_allclose(got, theirs, rtol=0, atol=0.02 * np.abs(theirs).max())
 
 
 @pytest.mark.parametrize(("bits", "axis"), [(4, None), (4, 0), (2, 0)])
-def test_narrow_weights_under_float_data(tenon, bits, axis):
+def test_2_and_4_bit_weights_work_with_float_data(tenon, bits, axis):
     model, weights = Model(), Quantized.weights(W, axis, limit=2 ** (bits - 1) - 1)
     multiply(model, X, narrow_constant(model, weights.stored, bits, weights.parameters()))
     path = model.save(tenon.folder)
@@ -56,7 +56,7 @@ def test_narrow_weights_under_float_data(tenon, bits, axis):
     assert_near(X @ weights.real().T, run_litert(path, [X])[0])
 
 
-def test_4_bit_weights_under_int8_data(tenon):
+def test_4_bit_weights_work_with_int8_data(tenon):
     model, weights = Model(), Quantized.weights(W, 0, limit=7)
     data = Quantized.covering(np.int8, X).of(X)
     constant = narrow_constant(model, weights.stored, 4, weights.parameters())
@@ -75,7 +75,7 @@ def test_narrow_constants_may_end_inside_a_byte(tenon, bits, count):
 
 
 def in_blocks(model, tag=schema.QuantizationDetails.BlockwiseQuantization, size=32):
-    """A constant for W in blocks of 32, and the numbers that it stands for."""
+    """Adds W quantised in blocks of 32, and returns the tensor and its dequantised values."""
     blocks = W.reshape(8, 2, 32)
     scales = (np.abs(blocks).max(2, keepdims=True) / 7).astype(np.float16)
     integers = np.round(blocks / scales)
@@ -85,7 +85,7 @@ def in_blocks(model, tag=schema.QuantizationDetails.BlockwiseQuantization, size=
     return constant, (integers * scales).reshape(W.shape)
 
 
-def test_weights_in_blocks(tenon):
+def test_fully_connected_reads_block_quantised_weights(tenon):
     model = Model()
     constant, weights = in_blocks(model)
     path = multiply(model, X, constant).save(tenon.folder)
@@ -93,7 +93,7 @@ def test_weights_in_blocks(tenon):
     assert_near(X @ weights.T, run_litert(path, [X])[0])
 
 
-def test_an_embedding_in_blocks(tenon):
+def test_embedding_lookup_reads_block_quantised_weights(tenon):
     model, ids = Model(), np.int32([7, 0, 3])
     constant, weights = in_blocks(model)
     model.add("EMBEDDING_LOOKUP", [model.input(ids), constant])
@@ -116,7 +116,7 @@ def test_blocks_must_match_their_scales(tenon):
     assert "16 scales" in refusal(tenon, model.save(tenon.folder))
 
 
-def test_circles_shuffled_floats(tenon):
+def test_circles_shuffled_float_weights_are_unshuffled(tenon):
     model, weights = Model(), reals(32, 64)
     tiles = weights.reshape(2, 16, 64).transpose(0, 2, 1).reshape(32, 64)
     multiply(model, X, model.constant(tiles), weightsFormat=127)
@@ -134,7 +134,7 @@ LAYOUTS = [
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float16, np.int8])
 @pytest.mark.parametrize("layout", LAYOUTS, ids=str)
-def test_densify(tenon, layout, dtype):
+def test_densify_expands_each_sparse_layout(tenon, layout, dtype):
     model, dense = Model(), (SPARSE * 20).astype(dtype)
     model.input(X)
     model.add("DENSIFY", [sparse_constant(model, dense, *layout)], kind=dtype)
@@ -146,8 +146,7 @@ def test_densify(tenon, layout, dtype):
 @pytest.mark.parametrize("layout", [LAYOUTS[0], (*LAYOUTS[2][:3], np.int32)], ids=str)
 def test_a_fully_connected_layer_reads_sparse_weights_itself(tenon, layout):
     model = Model()
-    path = multiply(model, X, sparse_constant(model, SPARSE, *layout)).save(tenon.folder)
-    assert_same(tenon.run(path, [X]), run_litert(path, [X]))
+    multiply(model, X, sparse_constant(model, SPARSE, *layout)).assert_matches_litert(tenon, [X])
 
 
 @pytest.mark.parametrize(
@@ -161,7 +160,6 @@ def test_a_fully_connected_layer_reads_sparse_weights_itself(tenon, layout):
         (lambda s: setattr(s, "traversalOrder", [0, 1, 1]), "order of axes"),
         (lambda s: setattr(s, "blockMap", [2]), "axis 2"),
     ],
-    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_damaged_sparse_weights_are_refused(tenon, damage, cause):
     model = Model()

@@ -1,4 +1,4 @@
-"""Choosing an OpenCL device, doing without one, and the cache of built kernels."""
+"""OpenCL device selection, running without a device, and the cache of compiled kernels."""
 
 import os
 import re
@@ -22,14 +22,14 @@ def options(**values):
 
 
 def log_of(tenon, subtraction, environment=None, **values):
-    """Checks the model's answer, and gives what the library logged."""
+    """Runs the model, checks its output, and returns the verbose log."""
     env = os.environ | (environment or {})
     result, log = output_of(tenon, *subtraction, "-v", *options(**values), env=env)
     np.testing.assert_array_equal(result, [4, 0, 12])
     return log
 
 
-def test_without_a_driver_it_is_unusable_and_all_else_works(tenon, subtraction, tmp_path):
+def test_without_a_driver_opencl_is_unusable_and_other_backends_work(tenon, subtraction, tmp_path):
     (tmp_path / "vendors").mkdir()
     env = os.environ | {"OCL_ICD_VENDORS": str(tmp_path / "vendors"), "OCL_ICD_FILENAMES": ""}
     listed = tenon("plugins", env=env)
@@ -42,8 +42,8 @@ def test_without_a_driver_it_is_unusable_and_all_else_works(tenon, subtraction, 
     np.testing.assert_array_equal(output_of(tenon, *subtraction[:-2], env=env)[0], [4, 0, 12])
 
 
-def test_without_the_loader_it_is_unusable_and_all_else_works(tenon, subtraction, tmp_path):
-    # A copy of the plugin that needs a loader of another name.
+def test_without_libopencl_the_plugin_is_unusable_and_others_work(tenon, subtraction, tmp_path):
+    # A copy of the plugin that links to a library that does not exist, in place of libOpenCL.
     plugin = next(p for p in tenon.json("plugins")["plugins"] if p["name"] == "opencl")
     manifest, library = Path(plugin["manifest"]), Path(plugin["library"])
     (tmp_path / manifest.name).write_text(manifest.read_text())
@@ -80,7 +80,7 @@ def test_an_unknown_tuning_is_refused(tenon, subtraction):
     assert_fails(tenon("run", *subtraction, *options(tuning="fast")), "'fast'", "auto, gpu or cpu")
 
 
-def test_a_built_kernel_is_cached_for_its_options(tenon, subtraction, tmp_path):
+def test_a_compiled_kernel_is_cached_per_set_of_options(tenon, subtraction, tmp_path):
     cache = tmp_path / "cache/nested"
     assert "was compiled" in log_of(tenon, subtraction, cache=cache, tuning="cpu")
     again = log_of(tenon, subtraction, cache=cache, tuning="cpu")
@@ -90,7 +90,7 @@ def test_a_built_kernel_is_cached_for_its_options(tenon, subtraction, tmp_path):
     assert [path.suffix for path in cache.iterdir()] == [".bin", ".bin"]
 
 
-def test_a_damaged_or_stale_file_is_replaced(tenon, subtraction, tmp_path):
+def test_a_damaged_or_stale_cache_file_is_replaced(tenon, subtraction, tmp_path):
     cache = tmp_path / "cache"
     log_of(tenon, subtraction, cache=cache)
     (file,) = cache.iterdir()

@@ -6,8 +6,8 @@ import pytest
 from onnxruntime import quantization
 from onnxruntime.quantization import QuantFormat, QuantType
 
-from onnx_models import reals
-from quantized_models import Network, integers, operators, run_unoptimized, varying
+from onnx_models import reals, run_unoptimized
+from quantized_models import Network, integers, operators, varying
 
 IMAGE = reals(2, 3, 12, 12)
 TOKENS = np.random.default_rng(0).integers(200, size=(2, 9))
@@ -75,7 +75,7 @@ def test_a_network_stays_in_integers_and_agrees_with_onnx_runtime(tenon, tmp_pat
     graph = onnx.load(model).graph
     last = next(node for node in graph.node if node.output[0] == graph.output[0].name)
     step = next(onnx.numpy_helper.to_array(t) for t in graph.initializer if t.name == last.input[1])
-    # ONNX Runtime sums in float32, whose errors reach a step of 16 bits; later layers add those up.
+    # ONNX Runtime accumulates in float32, which at 16 bits can be one step off in each layer.
     assert np.abs(np.rint((ours - want) / step)).max() <= (4 if form == "qdq-16" else 1)
     np.testing.assert_array_equal(tenon.run(model, [IMAGE])[0], ours)
 
@@ -98,7 +98,7 @@ def test_quantised_weights_take_memory_in_line_with_the_file(tenon, tmp_path, ba
         model = net.save(tmp_path, net("MatMul", net.input(reals(1, depth)), weights))
         return tenon.json("bench", model, "--backends", backends, "--runs", 1)["peak_rss_bytes"]
 
-    # The file's pages and a packed copy make twice its size. Float32 weights alone make four times.
+    # The mapped file plus packed weights take twice the file's size; float32 would take four times.
     assert peak(4096) - peak(1) < 3 * 4096 * 2048
 
 
@@ -121,7 +121,7 @@ def transformer(folder):
 
 
 @pytest.mark.parametrize("form", ["qdq", "qoperator", "dynamic"])
-def test_a_transformer_is_closer_to_onnx_runtime_than_that_is_to_floats(tenon, tmp_path, form):
+def test_a_transformer_matches_onnx_runtime_within_quantisation_noise(tenon, tmp_path, form):
     original = transformer(tmp_path)
     model = tmp_path / "quantized.onnx"
     (STATIC | {"dynamic": dynamic})[form](original, model, TOKENS)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from onnx import helper
 
-from cli_support import assert_fails, save_json, save_model, value
+from cli_support import assert_fails, save_array, save_json, save_model, value
 
 
 @pytest.fixture
@@ -48,11 +48,10 @@ def test_a_profile_fits_the_schema_and_has_each_backend(tenon, model, repository
 
 
 def ones(tenon):
-    np.save(tenon.folder / "ones.npy", np.ones((1, 4, 10, 10), np.float32))
-    return tenon.folder / "ones.npy"
+    return save_array(tenon.folder / "ones.npy", np.ones((1, 4, 10, 10)))
 
 
-def test_a_profile_keeps_what_still_holds_of_the_given_table(tenon, model, tmp_path):
+def test_a_profile_keeps_the_valid_entries_of_the_given_table(tenon, model, tmp_path):
     kernels = [{"ops": "Tanh", "type": "float32", "us": [[16, 2]]}]
     backends = {
         "cpu": {"kernels": kernels},

@@ -1,14 +1,14 @@
-"""A model that asks for too much is refused by name, within 4 GiB of address space."""
+"""A model that exceeds a limit is rejected, naming the limit, within 4 GiB of address space."""
 
 import resource
 
 import numpy as np
-import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import tflite_models
 from cli_support import assert_fails, save_array, save_json, save_model, value
+from onnx_models import save_text
 
 GIB = 1 << 30
 
@@ -23,12 +23,6 @@ def capped(tenon):
     return run
 
 
-def parsed(folder, text):
-    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": 21]> {text}')
-    onnx.save(model, folder / "model.onnx")
-    return folder / "model.onnx"
-
-
 def chain(folder, count):
     nodes = [helper.make_node("Neg", [str(i)], [str(i + 1)]) for i in range(count)]
     return save_model(folder / "chain.onnx", nodes, [value("0", [1])], [value(str(count), [1])])
@@ -40,17 +34,17 @@ def nested(folder, depth):
         other = f"else_branch = e () => (float[1] z{level}) {{ z{level} = Abs(x) }}"
         taken = f"then_branch = t () => (float[1] y{level - 1}) {{ {body} }}"
         body = f"y{level} = If(c) <{taken}, {other}>"
-    return parsed(folder, f"g (float[1] x, bool c) => (float[1] y{depth}) {{ {body} }}")
+    return save_text(folder, f"g (float[1] x, bool c) => (float[1] y{depth}) {{ {body} }}")
 
 
-def test_nodes(capped, tmp_path):
+def test_the_node_limit_is_enforced(capped, tmp_path):
     assert_fails(capped("explain", chain(tmp_path, 500_001)), "limit 'nodes' of 500000")
     model = chain(tmp_path, 10)
     assert capped("explain", model, "--limit", "nodes=10").returncode == 0
     assert_fails(capped("explain", model, "--limit", "nodes=9"), "limit 'nodes' of 9")
 
 
-def test_nodes_of_a_tflite_model(capped, tmp_path):
+def test_the_node_limit_applies_to_tflite_models(capped, tmp_path):
     model = tflite_models.Model()
     x = model.input(np.float32([1]))
     for _ in range(10):
@@ -60,7 +54,7 @@ def test_nodes_of_a_tflite_model(capped, tmp_path):
     )
 
 
-def test_nesting(capped, tmp_path):
+def test_the_nesting_limit_is_enforced(capped, tmp_path):
     assert capped("explain", nested(tmp_path, 16)).returncode == 0
     assert_fails(capped("explain", model := nested(tmp_path, 17)), "limit 'nesting' of 16")
     config = save_json(tmp_path / "c.json", model=model, limits={"nesting": 17})
@@ -80,28 +74,28 @@ HUGE = {
 
 
 @pytest.mark.parametrize("kind", HUGE)
-def test_tensor_bytes(capped, tmp_path, kind):
+def test_the_tensor_size_limit_is_enforced(capped, tmp_path, kind):
     x = save_array(tmp_path / "x.npy", [3])
-    done = capped("run", parsed(tmp_path, HUGE[kind]), "--input", x)
+    done = capped("run", save_text(tmp_path, HUGE[kind]), "--input", x)
     assert_fails(done, f"limit 'tensor_bytes' of {2 * GIB}")
 
 
-def test_a_tensor_that_its_kernel_sizes(capped, tmp_path):
-    model = parsed(tmp_path, "g (float[100] x) => (int64[1, n] y) { y = NonZero(x) }")
+def test_the_tensor_size_limit_applies_to_data_dependent_shapes(capped, tmp_path):
+    model = save_text(tmp_path, "g (float[100] x) => (int64[1, n] y) { y = NonZero(x) }")
     flags = [model, "--input", save_array(tmp_path / "x.npy", np.ones(100)), "--limit"]
     assert capped("run", *flags, "tensor_bytes=800").returncode == 0
     assert_fails(capped("run", *flags, "tensor_bytes=799"), "limit 'tensor_bytes' of 799")
 
 
-def sparse_model(folder, count, extent):
+def sparse_model(folder, count, size):
     parts = [numpy_helper.from_array(np.float32([1])), numpy_helper.from_array(np.int64([0]))]
-    sparse = helper.make_sparse_tensor(*parts, [extent])
+    sparse = helper.make_sparse_tensor(*parts, [size])
     nodes = [helper.make_node("Constant", [], [f"c{i}"], sparse_value=sparse) for i in range(count)]
     nodes.append(helper.make_node("Sum", [f"c{i}" for i in range(count)], ["y"]))
     return save_model(folder / "sparse.onnx", nodes, [], [value("y", None)])
 
 
-def test_sparse_constants(capped, tmp_path):
+def test_sparse_constants_count_at_their_dense_size(capped, tmp_path):
     assert_fails(capped("explain", sparse_model(tmp_path, 1, 10**10)), "limit 'tensor_bytes'")
     model = sparse_model(tmp_path, 9, 1000)
     assert_fails(capped("explain", model, "--limit", "folded_bytes=30000"), "limit 'folded_bytes'")
@@ -115,7 +109,7 @@ def test_sparse_constants(capped, tmp_path):
     assert "limit 'tensor_bytes' of 6000" in done.stderr
 
 
-def constants(folder, count, extent):
+def constants(folder, count, size):
     def filled(i):
         fill = helper.make_tensor("", TensorProto.FLOAT, [1], [i])
         return helper.make_node("ConstantOfShape", ["shape"], [f"c{i}"], value=fill)
@@ -129,11 +123,11 @@ def constants(folder, count, extent):
         nodes,
         [value("x", [1])],
         [value("y", None)],
-        {"shape": np.int64([extent])},
+        {"shape": np.int64([size])},
     )
 
 
-def test_folded_bytes(capped, tmp_path):
+def test_the_constant_folding_limit_is_enforced(capped, tmp_path):
     assert_fails(
         capped("explain", constants(tmp_path, 40, 200_000_000)),
         f"limit 'folded_bytes' of {2 * GIB}",
@@ -147,7 +141,7 @@ def test_folded_bytes(capped, tmp_path):
 
 def endless(folder, step, outputs="float[n] y", results="y"):
     stacked = ", float[256] row" if "," in results else ""
-    return parsed(
+    return save_text(
         folder,
         f"""g (float[256] x) => ({outputs}) {{
         {results} = Loop("", "", x) <
@@ -157,12 +151,12 @@ def endless(folder, step, outputs="float[n] y", results="y"):
 
 
 @pytest.mark.parametrize("step", ["new = Neg(old)", "new = Identity(old)"])
-def test_an_endless_loop_meets_its_time_limit(capped, tmp_path, step):
+def test_an_endless_loop_stops_at_the_time_limit(capped, tmp_path, step):
     done = capped("bench", endless(tmp_path, step), "--time-limit", 50)
     assert_fails(done, "time limit of 50 ms", status=3)
 
 
-def test_a_loop_whose_values_grow_meets_the_limit_on_tensors(capped, tmp_path):
+def test_a_loop_whose_values_grow_stops_at_the_tensor_size_limit(capped, tmp_path):
     limit = ["--limit", "tensor_bytes=1000000"]
     doubling = endless(tmp_path, "new = Concat<axis = 0>(old, old)")
     assert_fails(capped("bench", doubling, *limit), "limit 'tensor_bytes'")
@@ -172,15 +166,15 @@ def test_a_loop_whose_values_grow_meets_the_limit_on_tensors(capped, tmp_path):
     assert_fails(capped("bench", stacking, *limit), "limit 'tensor_bytes'")
 
 
-def test_memory_that_cannot_be_had_is_an_error(capped, tmp_path):
+def test_a_failed_allocation_is_an_error(capped, tmp_path):
     text = """g (float[1] x) => (float[1] y) <int64[1] s = {500000000}> {
         a = Expand(x, s) b = Sigmoid(a) c = Tanh(a) d = Exp(a) e = Concat<axis = 0>(x, x)
         f = Sum(a, b, c, d) y = ReduceSum(f) }"""
-    assert_fails(capped("bench", parsed(tmp_path, text)), "cannot allocate", status=3)
+    assert_fails(capped("bench", save_text(tmp_path, text)), "cannot allocate", status=3)
     done = capped("explain", chain(tmp_path, 1), "--threads", 256, cap=GIB // 4)
     assert (done.returncode, done.stderr[:7]) == (3, "error: ")
 
 
-def test_a_mistyped_limit(tenon):
+def test_a_mistyped_limit_gets_a_hint(tenon):
     assert_fails(tenon("run", "m.onnx", "--limit", "node=3"), "did you mean 'nodes'?")
     assert_fails(tenon("run", "m.onnx", "--limit", "nodes"), "NAME=N")

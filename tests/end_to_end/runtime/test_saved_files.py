@@ -1,4 +1,4 @@
-"""Files as people save them, and files that are mistaken for models."""
+"""Text files in various encodings, and files that are mistaken for models."""
 
 import io
 import json
@@ -41,7 +41,7 @@ def classify(tenon, repository, tmp_path):
 
 
 @pytest.mark.parametrize("saving", SAVINGS)
-def test_a_config_and_labels_give_the_same_however_they_are_saved(classify, saving):
+def test_configs_and_labels_are_read_in_any_encoding(classify, saving):
     names = [name.replace("#", "hash") for name in NAMES] if saving == "comments" else NAMES
     found = classify(SAVINGS[saving], names)
     assert found == classify(names=names)
@@ -49,7 +49,7 @@ def test_a_config_and_labels_give_the_same_however_they_are_saved(classify, savi
     assert {it["index"]: it["label"] for it in found} == dict(enumerate(names))
 
 
-def test_a_comment_among_the_labels(classify):
+def test_comments_among_the_labels_are_skipped(classify):
     names = [name.replace("#", "hash") for name in NAMES]
     assert classify(names=["# Tops", *names[:3], "# The rest", *names[3:]]) == classify(names=names)
 
@@ -81,6 +81,6 @@ def zipped(*names):
     ],
     ids=lambda it: it if isinstance(it, str) else "",
 )
-def test_what_is_no_model_is_named(tenon, tmp_path, contents, kind, advice):
+def test_a_non_model_file_is_identified(tenon, tmp_path, contents, kind, advice):
     (tmp_path / "model.onnx").write_bytes(contents)
     assert_fails(tenon("run", tmp_path / "model.onnx"), "model.onnx", kind, advice)

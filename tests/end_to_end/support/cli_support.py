@@ -9,6 +9,8 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from onnx_models import save_text
+
 
 def value(name, shape, dtype=np.float32):
     element = dtype if isinstance(dtype, int) else helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
@@ -23,14 +25,14 @@ def save_model(path, nodes, inputs, outputs, constants=None):
 
 
 def echo_model(folder, shape, dtype=np.float32, name="image"):
-    """Gives back its input, and so shows what the command made of a file."""
+    """An Identity model, whose output shows how the command decoded an input file."""
     node = helper.make_node("Identity", [name], ["echo"])
     inputs, outputs = [value(name, shape, dtype)], [value("echo", shape, dtype)]
     return save_model(folder / "echo.onnx", [node], inputs, outputs)
 
 
 def difference_model(folder, default=None):
-    """Gives left - right. With a `default`, that is the value of `left`."""
+    """Computes left - right. `default`, if given, is the default value of the input `left`."""
     node = helper.make_node("Sub", ["left", "right"], ["difference"], name="subtract")
     inputs = [value("left", [3]), value("right", [3])]
     constants = {} if default is None else {"left": np.float32(default)}
@@ -39,7 +41,7 @@ def difference_model(folder, default=None):
 
 
 def fallback_model(folder):
-    """Has an operator on a type that only the reference backend takes."""
+    """A model of float64 Atanh, which only the reference backend supports."""
     node = helper.make_node("Atanh", ["x"], ["y"], name="rare")
     inputs, outputs = [value("x", [3], TensorProto.DOUBLE)], [value("y", [3], TensorProto.DOUBLE)]
     return save_model(folder / "fallback.onnx", [node], inputs, outputs)
@@ -53,8 +55,8 @@ def chain_model(folder, names=("first", "second", "third")):
 
 
 def loop_model(folder):
-    """Doubles x five times in a loop, and then keeps the positions of what is not zero."""
-    text = """<ir_version: 10, opset_import: ["": 21]>
+    """Doubles x five times in a loop, and then returns the indices of its nonzero elements."""
+    text = """
         looped (float[4] x) => (float[1, n] y) <int64 times = {5}> {
             start = Abs(x)
             grown = Loop(times, "", start) <body = step (int64 i, bool go, float[4] old)
@@ -65,12 +67,11 @@ def loop_model(folder):
             found = NonZero(grown)
             y = Cast<to = 1>(found)
         }"""
-    onnx.save(onnx.parser.parse_model(text), folder / "loop.onnx")
-    return folder / "loop.onnx"
+    return save_text(folder, text, name="loop.onnx")
 
 
 def with_name(model, name):
-    """Puts any bytes in the place of each placeholder(name) in a model's file."""
+    """Replaces each placeholder(name) in a model file with `name`, which may be invalid UTF-8."""
     model.write_bytes(model.read_bytes().replace(placeholder(name).encode(), name))
     return model
 
@@ -109,7 +110,7 @@ def save_json(path, **keys):
 
 
 def output_of(tenon, *arguments, **options):
-    """Runs a model, and gives its first output and what was said on standard error."""
+    """Runs a model, and returns its first output and the command's standard error."""
     folder = tenon.folder / "outputs"
     done = tenon("run", *arguments, "--output-dir", folder, **options)
     assert done.returncode == 0, done.stderr
@@ -117,7 +118,7 @@ def output_of(tenon, *arguments, **options):
 
 
 def assert_fails(done, *words, status=2):
-    """The command printed no result, and one line that holds all the words."""
+    """Checks that the command failed and printed only one error line, which has all the words."""
     assert done.returncode == status, done.stderr
     assert done.stdout == ""
     assert done.stderr.startswith("error: ")

@@ -1,20 +1,15 @@
 """Models of one operator, for the tests of kernels and decompositions."""
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
-from onnx import helper, numpy_helper
+from onnx import helper
 from onnx.reference import ReferenceEvaluator
 
+from onnx_models import declare, make_model, save, stored
 from outcomes import assert_same
 
-# The operators that opset 21, which ONNX Runtime has more kernels for, lacks.
+# Models use opset 21, for which ONNX Runtime has the most kernels, unless the operator is newer.
 LATER_OPERATORS = {"BitCast", "CumProd", "Swish", "TensorScatter"}
-
-
-def real(*shape):
-    return np.random.default_rng(shape).standard_normal(shape).astype(np.float32)
 
 
 def whole(*shape, low=0, high=4, dtype=np.int64):
@@ -39,61 +34,42 @@ def cases(*params):
     return pytest.mark.parametrize(("op", "inputs", "outputs", "attributes"), params)
 
 
-def save_model(folder, op, inputs, outputs=1, fed=1, **attributes):
-    """The first `fed` inputs have open dimensions and the others are constants.
-
-    None leaves one out.
-    """
-    names = ["" if array is None else f"x{index}" for index, array in enumerate(inputs)]
-    named = list(zip(inputs, names, strict=True))
-    results = [f"y{index}" for index in range(outputs)]
-    graph = helper.make_graph(
-        [helper.make_node(op, names, results, **attributes)],
-        op,
-        [
-            helper.make_tensor_value_info(
-                n, helper.np_dtype_to_tensor_dtype(a.dtype), [None] * a.ndim
-            )
-            for a, n in named[:fed]
-        ],
-        [helper.make_empty_tensor_value_info(name) for name in results],
-        [numpy_helper.from_array(a, n) for a, n in named[fed:] if n],
-    )
-    path = folder / "model.onnx"
-    version = 26 if op in LATER_OPERATORS else 21
-    opsets = [helper.make_opsetid("", version), helper.make_opsetid("tenon", 1)]
-    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=10), path)
-    return path
+def run_onnx_reference(path, inputs):
+    return ReferenceEvaluator(str(path)).run(None, {"x0": inputs[0]})
 
 
-def onnx_runtime(model, feeds):
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    return onnxruntime.InferenceSession(model, options).run(None, feeds)
+class SingleOp:
+    """Builds and runs models of one operator. An input that is None is omitted."""
 
+    def __init__(self, tenon):
+        self.tenon = tenon
 
-def onnx_reference(model, feeds):
-    return ReferenceEvaluator(str(model)).run(None, feeds)
+    def save(self, op, inputs, outputs=1, fed=1, **attributes):
+        """The first `fed` inputs are graph inputs of dynamic shape, and the rest are constants."""
+        names = ["" if array is None else f"x{index}" for index, array in enumerate(inputs)]
+        named = list(zip(names, inputs, strict=True))
+        results = [f"y{index}" for index in range(outputs)]
+        node = helper.make_node(op, names, results, **attributes)
+        declared = [declare(name, array, [None] * array.ndim) for name, array in named[:fed]]
+        constants = stored(**{name: array for name, array in named[fed:] if name})
+        opset = 26 if op in LATER_OPERATORS else 21
+        return save(make_model([node], declared, results, constants, opset), self.tenon.folder)
 
+    def assert_matches(self, run_other, op, inputs, outputs, attributes, backends="cpu,reference"):
+        path = self.save(op, inputs, outputs, **attributes)
+        got = self.tenon.run(path, inputs[:1], "--backends", backends)
+        assert_same(got, run_other(path, inputs[:1]))
 
-def assert_agrees(tenon, peer, op, inputs, outputs, attributes, backends="cpu,reference"):
-    model = save_model(tenon.folder, op, inputs, outputs, **attributes)
-    assert_same(
-        tenon.run(model, inputs[:1], "--backends", backends), peer(model, {"x0": inputs[0]})
-    )
+    def run(self, op, *inputs, **attributes):
+        """Returns the operator's first output, computed by the reference backend."""
+        inputs = [x if x is None else np.asarray(x) for x in inputs]
+        path = self.save(op, inputs, **attributes)
+        return self.tenon.run(path, inputs[:1], "--backends", "reference")[0]
 
-
-def run_alone(tenon, op, *inputs, **attributes):
-    """The operator's first output, on the reference backend."""
-    inputs = [x if x is None else np.asarray(x) for x in inputs]
-    model = save_model(tenon.folder, op, inputs, **attributes)
-    return tenon.run(model, inputs[:1], "--backends", "reference")[0]
-
-
-def refusal(tenon, op, *inputs, **attributes):
-    """The message with which a run on the reference backend fails."""
-    model = save_model(tenon.folder, op, inputs, **attributes)
-    np.save(tenon.folder / "data.npy", inputs[0])
-    done = tenon("run", model, "--input", tenon.folder / "data.npy", "--backends", "reference")
-    assert done.returncode > 0, done.stderr
-    return done.stderr
+    def error(self, op, *inputs, **attributes):
+        """Returns the error message of a run on the reference backend, which must fail."""
+        path, data = self.save(op, inputs, **attributes), self.tenon.folder / "data.npy"
+        np.save(data, inputs[0])
+        done = self.tenon("run", path, "--input", data, "--backends", "reference")
+        assert done.returncode > 0, done.stderr
+        return done.stderr

@@ -1,8 +1,15 @@
-"""Builds small ONNX models, and asks ONNX Runtime what they give."""
+"""Builds small ONNX models, and runs them on ONNX Runtime for comparison."""
+
+from pathlib import Path
 
 import numpy as np
+import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
+
+from outcomes import assert_same
+
+ONNX_SUITE = Path(onnx.__file__).parent / "backend/test/data/node"
 
 
 def reals(*shape, dtype=np.float32):
@@ -16,6 +23,10 @@ def declare(name, array, shape=None):
 
 def stored(**arrays):
     return [numpy_helper.from_array(np.asarray(array), name) for name, array in arrays.items()]
+
+
+# The first two inputs of a Loop's body: the iteration number and the condition.
+COUNTERS = [declare("i", np.array(0)), declare("go", np.array(True))]
 
 
 def subgraph(nodes, inputs, outputs, initializers=()):
@@ -34,18 +45,18 @@ def make_model(nodes, inputs, outputs=("y",), initializers=(), opset=21, ir_vers
     return helper.make_model(graph, opset_imports=opsets, ir_version=ir_version)
 
 
-def one_node(op, opset, x, /, *constants, outputs=1, is_open=False, **attributes):
-    """A model of one node that reads the input `x` and constants. None leaves one out."""
+def one_node(op, opset, x, /, *constants, outputs=1, is_dynamic=False, **attributes):
+    """A model of one node that reads the input `x` and constants. None omits an optional input."""
     names = ["" if array is None else f"c{i}" for i, array in enumerate(constants)]
     arrays = {name: array for name, array in zip(names, constants, strict=True) if name}
     results = [f"y{i}" for i in range(outputs)]
     node = helper.make_node(op, ["x", *names], results, **attributes)
-    shape = [f"d{axis}" for axis in range(x.ndim)] if is_open else None
+    shape = [f"d{axis}" for axis in range(x.ndim)] if is_dynamic else None
     return make_model([node], [declare("x", x, shape)], results, stored(**arrays), opset)
 
 
 def hide_rank(model):
-    """Takes the shape off the first input, so that the importer does not know even its rank."""
+    """Removes the first input's shape, so that its rank is unknown to the importer."""
     model.graph.input[0].type.tensor_type.ClearField("shape")
     return model
 
@@ -56,10 +67,41 @@ def save(model, folder):
     return path
 
 
-def run_onnxruntime(path, inputs):
+def save_text(folder, text, opset=21, name="model.onnx", **constants):
+    """Saves a graph that is written in ONNX's textual syntax."""
+    model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}]> {text}')
+    model.graph.initializer.extend(stored(**constants))
+    onnx.save(model, folder / name)
+    return folder / name
+
+
+def suite_files(case, stem):
+    """The "input" or "output" files of a case in ONNX's operator test suite, in order."""
+    folder = case / "test_data_set_0"
+    return [folder / f"{stem}_{i}.pb" for i in range(len(list(folder.glob(f"{stem}_*.pb"))))]
+
+
+def suite_arrays(case, stem):
+    return [numpy_helper.to_array(onnx.load_tensor(path)) for path in suite_files(case, stem)]
+
+
+def run_onnxruntime(path, inputs, optimize=True):
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = 1
+    if not optimize:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.add_session_config_entry("session.x64quantprecision", "1")
     session = onnxruntime.InferenceSession(path, options)
     names = [declared.name for declared in session.get_inputs()]
     return session.run(None, dict(zip(names, inputs, strict=True)))
+
+
+def run_unoptimized(path, inputs):
+    """Runs ONNX Runtime without fusions, and with integer accumulators that do not saturate."""
+    return run_onnxruntime(path, inputs, optimize=False)
+
+
+def assert_matches_onnxruntime(tenon, model, inputs):
+    path = save(model, tenon.folder)
+    assert_same(tenon.run(path, inputs), run_onnxruntime(path, inputs))

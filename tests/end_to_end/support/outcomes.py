@@ -1,10 +1,10 @@
-"""What the importers' tests require of the command's answers."""
+"""Assertions on the command's outputs and error messages."""
 
 import numpy as np
 
 
 def assert_same(got, want):
-    """Allows floats the rounding of a short sum in another order, and others nothing."""
+    """Floats may differ by the rounding error of a short sum. Other types must be equal."""
     assert len(got) == len(want)
     for ours, theirs in zip(got, want, strict=True):
         if theirs.dtype.kind == "f":
@@ -14,7 +14,7 @@ def assert_same(got, want):
 
 
 def refusal(tenon, model):
-    """The message with which the command refuses a model, on one line."""
+    """Checks that `tenon explain` rejects a model, and returns the message as one line."""
     done = tenon("explain", model)
     assert done.returncode == 2, done.stdout + done.stderr
     assert model.name in done.stderr

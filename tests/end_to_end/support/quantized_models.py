@@ -1,11 +1,10 @@
-"""Builds quantised ONNX models, and does their arithmetic in NumPy as the manual defines it."""
+"""Builds quantised ONNX models, and computes the documented integer arithmetic in NumPy."""
 
 import itertools
 from dataclasses import dataclass
 
 import ml_dtypes
 import numpy as np
-import onnxruntime
 from onnx import helper, numpy_helper
 
 from onnx_models import declare, make_model, save
@@ -46,8 +45,8 @@ class Network:
 
 
 @dataclass
-class Form:
-    """Quantisation parameters."""
+class QuantParams:
+    """A scale and zero point: per tensor, per index along `axis`, or per block along it."""
 
     scale: np.ndarray
     zero: np.ndarray
@@ -58,7 +57,7 @@ class Form:
     def attributes(self):
         return {"axis": self.axis, "block_size": self.block_size}
 
-    def spread(self, parameter, shape):
+    def broadcast(self, parameter, shape):
         if self.block_size:
             return parameter.repeat(self.block_size, self.axis).take(
                 range(shape[self.axis]), self.axis
@@ -66,27 +65,29 @@ class Form:
         later_axes = len(shape) - 1 - self.axis % len(shape) if parameter.ndim else 0
         return parameter.reshape(parameter.shape + (1,) * later_axes)
 
-    def steps(self, stored):
-        return stored.astype(np.int64) - self.spread(self.zero.astype(np.int64), stored.shape)
+    def centered(self, stored):
+        return stored.astype(np.int64) - self.broadcast(self.zero.astype(np.int64), stored.shape)
 
-    def reals(self, stored):
-        return self.steps(stored).astype(np.float32) * self.spread(self.scale, stored.shape)
+    def dequantize(self, stored):
+        return self.centered(stored).astype(np.float32) * self.broadcast(self.scale, stored.shape)
 
-    def from_steps(self, steps):
+    def saturate(self, steps):
         limits = ml_dtypes.iinfo(self.zero.dtype)
-        shifted = np.rint(steps) + self.spread(self.zero.astype(np.int64), steps.shape)
+        shifted = np.rint(steps) + self.broadcast(self.zero.astype(np.int64), steps.shape)
         return shifted.clip(limits.min, limits.max).astype(np.int64).astype(self.zero.dtype)
 
-    def from_reals(self, reals):
-        return self.from_steps(np.float32(reals) / np.float32(self.spread(self.scale, reals.shape)))
+    def quantize(self, reals):
+        return self.saturate(
+            np.float32(reals) / np.float32(self.broadcast(self.scale, reals.shape))
+        )
 
-    def from_sums(self, sums, unit):
-        """`unit` is the float64 worth of one in a sum."""
-        return self.from_steps(sums.astype(np.float32) * np.float32(unit / np.float64(self.scale)))
+    def requantize(self, sums, unit):
+        """Quantises integer accumulators, whose scale (in float64) is `unit`."""
+        return self.saturate(sums.astype(np.float32) * np.float32(unit / np.float64(self.scale)))
 
 
 def integers(dtype, *shape):
-    """Covers the whole range of the type."""
+    """Random integers over the whole range of the type."""
     limits = ml_dtypes.iinfo(dtype)
     generator = np.random.default_rng([limits.max, *shape])
     return np.asarray(generator.integers(limits.min, limits.max, shape, endpoint=True)).astype(
@@ -95,12 +96,12 @@ def integers(dtype, *shape):
 
 
 def per_tensor(scale, zero, dtype):
-    return Form(np.array(scale, np.float32), np.array(zero, dtype))
+    return QuantParams(np.array(scale, np.float32), np.array(zero, dtype))
 
 
 def varying(dtype, *shape, scale=0.01, **attributes):
     scales = np.random.default_rng(shape).uniform(scale / 2, scale, shape).astype(np.float32)
-    return Form(scales, integers(dtype, *shape), **attributes)
+    return QuantParams(scales, integers(dtype, *shape), **attributes)
 
 
 def convolve(x, w, group=1, pad=0, stride=1):
@@ -112,19 +113,7 @@ def convolve(x, w, group=1, pad=0, stride=1):
     return sums[:, :, ::stride, ::stride]
 
 
-def run_unoptimized(path, inputs):
-    """ONNX Runtime's answer, node by node and with integer sums that do not saturate."""
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.intra_op_num_threads = 1
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    options.add_session_config_entry("session.x64quantprecision", "1")
-    session = onnxruntime.InferenceSession(path, options)
-    names = [declared.name for declared in session.get_inputs()]
-    return session.run(None, dict(zip(names, inputs, strict=True)))
-
-
 def operators(tenon, model, *flags):
-    """The operators that remain after the passes, less those that only name bytes anew."""
+    """The operators that remain after optimisation, except Reinterpret, which moves no data."""
     nodes = tenon.json("explain", model, *flags)["nodes"]
     return [node["op"] for node in nodes if node["op"] != "Reinterpret"]

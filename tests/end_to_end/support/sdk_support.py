@@ -24,12 +24,12 @@ def commands_in(page):
 
 
 def follow(commands, own, folder, **variables):
-    """Runs a page's commands for the installation that `own` is the command of."""
+    """Runs shell commands from the docs, with PREFIX set to the installation of `own`."""
     environment = {**os.environ, "PREFIX": str(own.command.parents[1]), **variables}
     return call("sh", "-ec", commands, cwd=folder, env=environment)
 
 
 def install_example(own, repository, name):
-    """Follows the README of a copy of the example, and gives what that printed."""
+    """Copies an example, runs the first commands in its README, and returns their output."""
     project = shutil.copytree(repository / "sdk/examples" / name, own.folder / name)
     return follow(commands_in(project / "README.md")[0], own, project)

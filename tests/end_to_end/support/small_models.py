@@ -4,12 +4,12 @@ import numpy as np
 
 from tflite_models import RELU, SAME, VALID, Model, Quantized, ints, options, reals
 
-# As `tenon explain --operators` prints them for that model. tools/test builds with these.
+# What `tenon explain --operators` prints for this model. The small build has only these.
 OPERATORS = "AveragePoolChannelsLast,ConvChannelsLast,Gemm,Relu,Softmax"
 
 
 def keyword_spotter():
-    """Gives the model, whose outputs are its last image and its scores, and an input."""
+    """Returns the model and a sample input. The outputs are the last feature map and the scores."""
     model, kind = Model(), Quantized(np.int8, 0.05, -20)
     sample = kind.of(reals(1, 13, 10, 1))
 

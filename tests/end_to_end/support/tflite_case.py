@@ -9,14 +9,14 @@ from tflite_models import Model, kind_of, stored
 
 @dataclass
 class Fed:
-    """An operand that is an input of the model. Where a case has none, its first operand is."""
+    """Marks an operand as a graph input. If a case marks none, its first operand is the input."""
 
     value: object
 
 
 @dataclass
 class State:
-    """An operand that is a variable tensor, of the value's type and shape."""
+    """Marks an operand as a variable tensor, with the value's type and shape."""
 
     value: object
 
@@ -28,10 +28,10 @@ def value_of(operand):
 @dataclass
 class Case:
     op: str
-    operands: list  # None leaves one out.
-    table: dict | None = None
-    kind: object = None  # Of the first output. None stands for that of the first input.
-    others: list = field(default_factory=list)  # The kinds of the other outputs.
+    operands: list  # None omits an optional operand.
+    table: dict | None = None  # From options().
+    kind: object = None  # The first output's type. None means the first input's type.
+    others: list = field(default_factory=list)  # The types of the other outputs.
     intermediates: list = field(default_factory=list)
     custom_options: bytes | None = None
 
@@ -46,7 +46,7 @@ class Case:
         return [stored(operand.value) for operand in self.operands if isinstance(operand, Fed)]
 
     def changed(self, change, **fields):
-        """The case with `change(place, value)` for each operand."""
+        """Returns a copy in which each operand is replaced by `change(index, value)`."""
 
         def operand_like(place, old):
             new = None if old is None else change(place, value_of(old))
@@ -55,14 +55,14 @@ class Case:
         operands = [operand_like(*operand) for operand in enumerate(self.operands)]
         return replace(self, operands=operands, **fields)
 
-    def build(self, is_open=False):
-        """`is_open` opens all axes of the inputs but the last."""
+    def build(self, is_dynamic=False):
+        """`is_dynamic` makes every input dimension dynamic, except the last."""
         model = Model()
 
         def tensor(operand):
             value = value_of(operand)
             if isinstance(operand, Fed):
-                return model.input(value, range(stored(value).ndim - 1) if is_open else ())
+                return model.input(value, range(stored(value).ndim - 1) if is_dynamic else ())
             if isinstance(operand, State):
                 return model.tensor(kind_of(value), stored(value).shape, isVariable=True)
             return -1 if operand is None else model.constant(value)
@@ -76,8 +76,8 @@ class Case:
         model.graph.operators[0].intermediates = [model.tensor(k, [0]) for k in self.intermediates]
         return model
 
-    def save(self, folder, is_open=False):
-        return self.build(is_open).save(folder)
+    def save(self, folder, is_dynamic=False):
+        return self.build(is_dynamic).save(folder)
 
 
 def is_real(value):
@@ -85,7 +85,7 @@ def is_real(value):
 
 
 def some(cases, op, count):
-    """Up to `count` of an operator's cases on real numbers, spread over them."""
+    """Up to `count` of an operator's float32 cases, evenly spaced through the list."""
     found = [c for c in cases if c.op == op and any(is_real(value_of(x)) for x in c.operands)]
     assert found, op
     return [found[i] for i in sorted({*np.linspace(0, len(found) - 1, count).round().astype(int)})]

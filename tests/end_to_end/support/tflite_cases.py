@@ -1,4 +1,4 @@
-"""One-operator TFLite models, over the operators' options."""
+"""One-operator TFLite models, which cover the options of each operator."""
 
 from itertools import product
 
@@ -10,9 +10,9 @@ from tflite_models import NONE, RELU, RELU6, RELU_N1_TO_1, SAME, VALID, ints, op
 IMAGE = reals(2, 7, 6, 4)
 BLOCK = reals(3, 4, 5)
 WHOLE = (BLOCK * 10).astype(np.int32)
-TWICE_NAMED = ints(-1, 0, 2)  # Axes of BLOCK.
+TWICE_NAMED = ints(-1, 0, 2)  # Axes of BLOCK, of which -1 and 2 are the same.
 CLAMPS = (NONE, RELU, RELU6, RELU_N1_TO_1)
-INT32, INT64 = 2, 4  # The format's numbers for them.
+INT32, INT64 = 2, 4  # TensorType codes in the TFLite schema.
 
 
 def convolutions():
@@ -36,9 +36,9 @@ def convolutions():
 def transposed_convolutions():
     sizes = [(SAME, 3, 2, 14, 12), (SAME, 3, 2, 13, 11), (SAME, 4, 2, 14, 12), (SAME, 2, 3, 21, 17)]
     sizes += [(VALID, 3, 2, 15, 13), (VALID, 3, 2, 16, 14), (SAME, 3, 1, 7, 6)]
-    for padding, taps, stride, height, width in sizes:
+    for padding, kernel, stride, height, width in sizes:
         window = {"padding": padding, "strideH": stride, "strideW": stride}
-        operands = [ints(2, height, width, 3), reals(3, taps, taps, 4), Fed(IMAGE)]
+        operands = [ints(2, height, width, 3), reals(3, kernel, kernel, 4), Fed(IMAGE)]
         yield Case("TRANSPOSE_CONV", operands, options("TransposeConv", **window))
         table = options("TransposeConv", fusedActivationFunction=RELU, **window)
         yield Case("TRANSPOSE_CONV", [Fed(operands[0]), *operands[1:], reals(3)], table, np.float32)

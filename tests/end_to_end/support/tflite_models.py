@@ -1,4 +1,4 @@
-"""Builds small TFLite and circle models, and asks the LiteRT interpreter what they give."""
+"""Builds small TFLite and circle models, and runs them on LiteRT for comparison."""
 
 import re
 from dataclasses import dataclass, replace
@@ -8,6 +8,8 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
+
+from outcomes import assert_same
 
 SAME, VALID = schema.Padding.SAME, schema.Padding.VALID
 NONE, RELU, RELU_N1_TO_1, RELU6, TANH, SIGN_BIT = range(6)
@@ -27,7 +29,7 @@ def ints(*items):
 
 
 def options(table, **fields):
-    """The tag and the table of an operator's options."""
+    """Returns the fields of an operator that hold its options: the union's tag and table."""
     name = f"{table}Options"
     made = getattr(schema, f"{name}T")(**fields)
     if hasattr(schema.BuiltinOptions, name):
@@ -37,7 +39,7 @@ def options(table, **fields):
 
 @dataclass
 class Quantized:
-    """A quantised type, or with `stored` a tensor of one. `scale` broadcasts to the tensor."""
+    """A quantised type, or a quantised tensor if `stored` is set. `scale` broadcasts to it."""
 
     dtype: type
     scale: float | np.ndarray
@@ -46,7 +48,7 @@ class Quantized:
 
     @staticmethod
     def covering(dtype, *arrays):
-        """The type that a converter would choose for activations."""
+        """The type that a converter would choose for activations in the range of `arrays`."""
         low = min(0, *(array.min(initial=0) for array in arrays))
         high = max(1e-3, *(array.max(initial=0) for array in arrays))
         if dtype == np.int16:
@@ -56,7 +58,7 @@ class Quantized:
 
     @staticmethod
     def weights(array, axis=None, dtype=np.int8, limit=127):
-        """Symmetric, with one scale or with one for each index of `axis`."""
+        """Quantises symmetrically: per tensor, or per channel along `axis`."""
         others = tuple(other for other in range(array.ndim) if other != axis)
         return Quantized(dtype, np.abs(array).max(others, keepdims=True) / limit).of(array)
 
@@ -85,9 +87,9 @@ def kind_of(value):
 
 
 class Model:
-    """A model, or a further subgraph of one. Tensors are numbered in the order of the calls.
+    """A model, or a subgraph of the model `main`. Tensors are numbered as they are added.
 
-    A kind is a NumPy type, a Quantized or the format's name for a type.
+    A `kind` is an element type: a NumPy dtype, a Quantized, or a TensorType name like "STRING".
     """
 
     def __init__(self, main=None):
@@ -105,10 +107,10 @@ class Model:
         self.graph.tensors.append(made)
         return len(self.graph.tensors) - 1
 
-    def input(self, value, open_axes=()):
-        extents = list(enumerate(stored(value).shape))
-        shape = [1 if axis in open_axes else n for axis, n in extents]
-        signature = [-1 if axis in open_axes else n for axis, n in extents]
+    def input(self, value, dynamic_axes=()):
+        sizes = list(enumerate(stored(value).shape))
+        shape = [1 if axis in dynamic_axes else n for axis, n in sizes]
+        signature = [-1 if axis in dynamic_axes else n for axis, n in sizes]
         self.graph.inputs.append(self.tensor(kind_of(value), shape, shapeSignature=signature))
         return self.graph.inputs[-1]
 
@@ -123,14 +125,14 @@ class Model:
     def add_all(self, op, inputs, table, kinds, custom_options=None):
         """Adds a builtin by name or code, or a custom operator. Its outputs become the graph's.
 
-        -1 leaves an input out.
+        An input of -1 is an omitted optional input.
         """
         code = schema.OperatorCodeT()
         if custom_options is not None:
             code.customCode, op = op, "CUSTOM"
         code.builtinCode = getattr(schema.BuiltinOperator, op) if isinstance(op, str) else op
         code.deprecatedBuiltinCode = min(code.builtinCode, 127)
-        code.version = 2 if op == "BROADCAST_TO" else 1  # LiteRT has no first version of it.
+        code.version = 2 if op == "BROADCAST_TO" else 1  # LiteRT has no version 1 of it.
         self.root.operatorCodes.append(code)
         outputs = [self.tensor(kind) for kind in kinds]
         operator = schema.OperatorT(
@@ -154,6 +156,10 @@ class Model:
         path.write_bytes(self.to_bytes(identifier))
         return path
 
+    def assert_matches_litert(self, tenon, inputs, kernels=OPTIMIZED):
+        path = self.save(tenon.folder)
+        assert_same(tenon.run(path, inputs), run_litert(path, inputs, kernels))
+
 
 def index_list(items, dtype):
     name = f"{np.dtype(dtype).name.capitalize()}Vector"
@@ -161,8 +167,8 @@ def index_list(items, dtype):
 
 
 def sparse_constant(model, dense, order, is_compressed, block=(), index_type=np.int32):
-    """`block` is empty, or has an extent for each axis. `order` numbers the block's axes last."""
-    axes = [axis for axis, extent in enumerate(block) if extent > 1]
+    """Adds a sparse tensor. `block` has a size per axis, or is empty. `order` has its axes last."""
+    axes = [axis for axis, size in enumerate(block) if size > 1]
     split = dense
     for axis in axes:
         shape = (*split.shape[:axis], -1, block[axis], *split.shape[axis + 1 :])
@@ -183,7 +189,7 @@ def sparse_constant(model, dense, order, is_compressed, block=(), index_type=np.
 
 
 def stream_litert(path, inputs, kernels=OPTIMIZED):
-    """As `tenon run --stream`: inputs and outputs have a first axis of steps."""
+    """Like `tenon run --stream`: runs once for each index along the first axis of the inputs."""
     interpreter = Interpreter(str(path), experimental_op_resolver_type=kernels)
     indices = [details["index"] for details in interpreter.get_input_details()]
     for index, array in zip(indices, inputs, strict=True):
@@ -191,7 +197,7 @@ def stream_litert(path, inputs, kernels=OPTIMIZED):
     interpreter.allocate_tensors()
 
     def contents(output):
-        if 0 in output["shape"]:  # The interpreter refuses to give a tensor without memory.
+        if 0 in output["shape"]:  # The interpreter raises an error for an empty tensor.
             return np.empty(output["shape"], output["dtype"])
         return interpreter.get_tensor(output["index"])
 
@@ -210,7 +216,7 @@ def run_litert(path, inputs, kernels=OPTIMIZED):
 
 
 def assert_within(got, want, steps):
-    """For quantised outputs. Those of other types must not differ by more than rounding."""
+    """Quantised outputs may differ by `steps`, and other outputs only by rounding error."""
     for ours, theirs in zip(got, want, strict=True):
         if theirs.dtype in (np.int8, np.uint8, np.int16):
             assert (ours.dtype, ours.shape) == (theirs.dtype, theirs.shape)
@@ -220,7 +226,7 @@ def assert_within(got, want, steps):
 
 
 def translated_operators(repository):
-    """The names in the importer's tables."""
+    """The operator names in the TFLite importer's translator tables, read from its source."""
     sources = "".join(path.read_text() for path in repository.glob("plugins/tflite/ops/*.cpp"))
     tables = "".join(
         re.findall(r"^Translators \w+_translators\(\) \{.*?^\}", sources, re.DOTALL | re.MULTILINE)

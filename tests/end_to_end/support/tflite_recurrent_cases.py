@@ -75,7 +75,7 @@ def one_way_lstm(form, is_time_major=False, **fields):
 
 
 def two_way_lstm(form, is_time_major, merges, auxiliary, **fields):
-    """`auxiliary` is None, "weighted", or "backward" for the input of that direction."""
+    """`auxiliary` is None, "weighted", or "backward" to feed it to the backward direction."""
     second = Fed(sequence(is_time_major)) if auxiliary else None
     extra = [*form.gates(CELLS, FEATURES), *form.gates(CELLS, FEATURES)]
     operands = [Fed(sequence(is_time_major)), *form.weights(), *form.weights()]
@@ -122,7 +122,7 @@ def rnns():
         second = Fed(sequence(is_time_major))
         extra = [weights(CELLS, FEATURES), weights(CELLS, FEATURES)]
         forms = [(False, [None] * 3), (True, [second, *extra])]
-        if is_time_major:  # Otherwise LiteRT overlooks the backward direction's own input.
+        if is_time_major:  # Otherwise LiteRT ignores the backward direction's input.
             forms.append((True, [second, None, None]))
         for merges, auxiliary in forms:
             operands = [Fed(sequence(is_time_major)), *rnn_operands(), *rnn_operands(), *auxiliary]

@@ -1,11 +1,11 @@
-"""A small network in each format, the same in NumPy, and a way to train it with the command."""
+"""A small network in ONNX, TFLite and NumPy, and helpers that run `tenon train` on it."""
 
 import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
 import tflite_models
-from cli_support import save_json, value
+from cli_support import assert_fails, save_json, value
 from onnx_models import make_model, reals, stored
 from tflite_models import options
 
@@ -23,7 +23,7 @@ SGD = {"name": "sgd", "learning_rate": 0.1}
 
 
 def onnx_network(weights=WEIGHTS, softmax=False):
-    """Two dense layers with a tanh between them, saved for one sample."""
+    """Two dense layers with a tanh between them, with a fixed batch size of 1."""
     nodes = [
         helper.make_node("Gemm", ["x", "hidden.weight", "hidden.bias"], ["h"], "first", transB=1),
         helper.make_node("Tanh", ["h"], ["t"]),
@@ -35,7 +35,7 @@ def onnx_network(weights=WEIGHTS, softmax=False):
 
 
 def tflite_network(weights=WEIGHTS, constant=tflite_models.Model.constant):
-    """The same, with a Reshape and a Softmax at its end. `constant` adds each weight."""
+    """The same layers, followed by a Reshape and a Softmax. `constant` adds each weight."""
     model = tflite_models.Model()
 
     def dense(data, layer):
@@ -69,18 +69,18 @@ def logits_of(weights, x):
     return hidden_of(weights, x) @ weights["head.weight"].T + weights["head.bias"]
 
 
-def losses_and_slopes(logits, targets, loss, reduction):
-    """For each sample: its loss, and the gradient of that by its logits."""
+def losses_and_gradients(logits, targets, loss, reduction):
+    """Returns each sample's loss, and the gradient of that loss with respect to the logits."""
     if loss == "cross_entropy":
         return -(targets * np.log(softmax(logits))).sum(1), softmax(logits) - targets
     count = logits.shape[1] if reduction == "mean" else 1
     return ((logits - targets) ** 2).sum(1) / count, 2 * (logits - targets) / count
 
 
-def gradients_of(weights, x, slopes):
+def gradients_of(weights, x, logit_grads):
     hidden = hidden_of(weights, x)
-    inner = slopes @ weights["head.weight"] * (1 - hidden**2)
-    parts = [inner.T @ x, inner.sum(0), slopes.T @ hidden, slopes.sum(0)]
+    inner = logit_grads @ weights["head.weight"] * (1 - hidden**2)
+    parts = [inner.T @ x, inner.sum(0), logit_grads.T @ hidden, logit_grads.sum(0)]
     return dict(zip(WEIGHTS, parts, strict=True))
 
 
@@ -139,7 +139,7 @@ def train_in_numpy(
     epochs=2,
     rate_factor=lambda step: 1,
 ):
-    """Gives the weights, and the loss and accuracy of each epoch."""
+    """Returns the trained weights, and the loss and accuracy of each epoch."""
     weights = {name: array.astype(np.float64) for name, array in start.items()}
     descent, results = Optimizer(**optimizer), []
     for _ in range(epochs):
@@ -147,11 +147,11 @@ def train_in_numpy(
         for first in range(0, len(x), batch_size):
             batch, wanted = x[first : first + batch_size], targets[first : first + batch_size]
             logits = logits_of(weights, batch)
-            losses, slopes = losses_and_slopes(logits, wanted, loss, reduction)
+            losses, logit_grads = losses_and_gradients(logits, wanted, loss, reduction)
             total += losses.sum()
             right += (logits.argmax(1) == wanted.argmax(1)).sum()
             gradients = gradients_of(
-                weights, batch, slopes / (len(batch) if reduction == "mean" else 1)
+                weights, batch, logit_grads / (len(batch) if reduction == "mean" else 1)
             )
             chosen = {name: gradients[name] for name in trained}
             descent.step(weights, chosen, rate_factor(descent.steps))
@@ -174,7 +174,7 @@ def assert_epochs(report, want):
 
 
 class Project:
-    """A folder with the network and its data. Keys go into `train`, and None leaves one out."""
+    """A folder with the network and its data. `keys` set config keys under `train`; None omits."""
 
     def __init__(self, tenon):
         self.tenon, self.folder = tenon, tenon.folder
@@ -211,14 +211,25 @@ class Project:
     def tuned(self):
         return onnx_weights(self.export)
 
+    def initial_weights(self, **keys):
+        """Trains for no epochs, and returns the exported weights."""
+        self.train(**keys, epochs=0)
+        return self.tuned()
+
+    def assert_refused(self, *words, flags=(), status=2, **keys):
+        """Checks that training fails with these words in its message, and changes no file."""
+        before = self.files()
+        assert_fails(self.attempt(*flags, **keys), *words, status=status)
+        assert self.files() == before
+
     def assert_trains_as(self, expected, *flags, **keys):
-        """`expected` is what train_in_numpy gives."""
+        """`expected` is the result of train_in_numpy."""
         report = self.train(*flags, **keys)
         assert_epochs(report, expected[1])
         assert_weights(self.tuned(), expected[0])
         return report
 
     def files(self):
-        """The contents of all but the config, to show that a failure has changed nothing."""
+        """The contents of every file except the config, by name."""
         paths = (path for path in self.folder.iterdir() if path.name != "config.json")
         return {path.name: path.read_bytes() for path in paths if path.is_file()}

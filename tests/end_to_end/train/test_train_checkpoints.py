@@ -1,4 +1,4 @@
-"""Stopping and resuming, and the failures that must not cost what is already on the disk."""
+"""Stopping and resuming, and failures that must not damage existing files."""
 
 import json
 import random
@@ -18,25 +18,17 @@ from flatbuffers.table import Table
 
 from cli_support import assert_fails
 from onnx_models import reals
-from train_support import (
-    LABELS,
-    ONE_HOT,
-    WEIGHTS,
-    X,
-    onnx_network,
-    onnx_weights,
-    train_in_numpy,
-)
+from train_support import LABELS, ONE_HOT, WEIGHTS, X, onnx_network, onnx_weights, train_in_numpy
 
 ADAM = {"name": "adam", "learning_rate": 0.01}
-KEPT = {"checkpoint": "net.ckpt", "optimizer": ADAM}
-# Every state that a resumed run has to take up: order, split, schedule, moments and running sums.
-INTRICATE = {**KEPT, "shuffle": True, "seed": 5, "validation_split": 0.1, "schedule": "cosine"}
+SAVING = {"checkpoint": "net.ckpt", "optimizer": ADAM}
+# Uses all the state that resuming restores: shuffle order, split, schedule, moments and metrics.
+STATEFUL = {**SAVING, "shuffle": True, "seed": 5, "validation_split": 0.1, "schedule": "cosine"}
 VERSION, STEP_COUNT, EPOCH, SAMPLE = 0, 5, 6, 7
 
 
 def field_at(contents, slot):
-    """Where the header keeps a field, or None if that is 0."""
+    """The offset of a header field, or None if FlatBuffers omitted it because it is 0."""
     header = Table(contents, 4 + struct.unpack_from("<I", contents, 4)[0])
     offset = header.Offset(4 + 2 * slot)
     return header.Pos + offset if offset else None
@@ -79,8 +71,8 @@ def wait_for(process, condition):
         pass
 
 
-def unbroken_run(project, **keys):
-    """Gives its results and its files, which it then removes."""
+def uninterrupted_run(project, **keys):
+    """Trains to the end, returns the epochs and the files, and removes checkpoint and export."""
     epochs = project.train(**keys)["epochs"]
     files = project.files()
     project.checkpoint.unlink()
@@ -88,7 +80,7 @@ def unbroken_run(project, **keys):
     return epochs, files
 
 
-def test_the_file_is_as_documented(project):
+def test_the_checkpoint_file_has_the_documented_layout(project):
     project.train(checkpoint="net.ckpt")
     contents = project.checkpoint.read_bytes()
     assert contents[8:12] == b"TNCK"
@@ -99,9 +91,9 @@ def test_the_file_is_as_documented(project):
 
 
 @pytest.mark.parametrize("optimizer", [ADAM, {"learning_rate": 0.1, "momentum": 0.9}], ids=str)
-def test_epochs_are_the_total_under_resume(project, optimizer):
+def test_resume_counts_earlier_epochs_towards_the_total(project, optimizer):
     keys = {"checkpoint": "net.ckpt", "optimizer": optimizer, "shuffle": True, "epochs": 3}
-    epochs, files = unbroken_run(project, **keys)
+    epochs, files = uninterrupted_run(project, **keys)
     assert project.train("--resume", "--epochs", 1, **keys)["steps"] == 3
     report = project.train("--resume", **keys)
     assert (report["steps"], report["epochs"]) == (6, epochs)
@@ -112,19 +104,19 @@ def test_epochs_are_the_total_under_resume(project, optimizer):
 
 
 def test_a_checkpoint_of_version_1_still_loads(project, repository):
-    """It holds the first epoch of this config. Never make it anew: add one for each version."""
+    """The checkpoint holds one epoch. Never regenerate it; add another for each new version."""
     for path in (repository / "tests/end_to_end/checkpoint_v1").iterdir():
         shutil.copy(path, project.folder)
     start = onnx_weights(project.model)
     x, labels = np.load(project.folder / "x.npy"), np.load(project.folder / "y.npy")
     expected = train_in_numpy(x, np.eye(3)[labels], start, optimizer=ADAM)
-    assert project.assert_trains_as(expected, "--resume", **KEPT)["steps"] == 3
+    assert project.assert_trains_as(expected, "--resume", **SAVING)["steps"] == 3
 
 
 def test_kills_at_any_moment_lose_nothing(project):
     project.save(x=reals(60, 4), y=np.arange(60) % 3)
-    keys = {**INTRICATE, "epochs": 12, "checkpoint_steps": 1}
-    epochs, files = unbroken_run(project, **keys)
+    keys = {**STATEFUL, "epochs": 12, "checkpoint_steps": 1}
+    epochs, files = uninterrupted_run(project, **keys)
     partial, chance = project.folder / ".net.ckpt.partial", random.Random(0)
 
     def steps_saved():
@@ -148,17 +140,17 @@ def test_kills_at_any_moment_lose_nothing(project):
     assert project.files() == files
 
 
-def test_what_a_killed_save_left_is_cleared_away(project):
-    _, files = unbroken_run(project, **KEPT)
+def test_the_partial_file_of_a_killed_save_is_removed(project):
+    _, files = uninterrupted_run(project, **SAVING)
     (project.folder / ".net.ckpt.partial").write_bytes(b"half")
-    project.train("--resume", **KEPT)
+    project.train("--resume", **SAVING)
     assert project.files() == files
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM], ids=lambda s: s.name)
 def test_a_signal_saves_the_step_that_was_reached(project, number):
     project.save(x=reals(4000, 4), y=np.arange(4000) % 3)
-    keys = {**KEPT, "shuffle": True, "batch_size": 1}
+    keys = {**SAVING, "shuffle": True, "batch_size": 1}
     with running(project, "--epochs", "1000000", **keys) as process:
         assert process.stdout.readline().startswith("epoch")
         time.sleep(0.005)
@@ -176,23 +168,23 @@ def test_a_signal_saves_the_step_that_was_reached(project, number):
     resumed = project.train("--resume", **keys, epochs=epoch + 1)
     files = project.files()
     assert resumed["steps"] == 4000 - sample
-    assert unbroken_run(project, **keys, epochs=epoch + 1) == (resumed["epochs"], files)
+    assert uninterrupted_run(project, **keys, epochs=epoch + 1) == (resumed["epochs"], files)
 
 
 def stop_within_an_epoch(project, **keys):
-    """A NaN in the last batch leaves the checkpoint after the second step."""
+    """Puts a NaN in the last batch, so that training stops with a checkpoint of step 2."""
     project.save(x=np.r_[X[:9], np.full((1, 4), np.nan, np.float32)])
     done = project.attempt(**keys, checkpoint_steps=1)
     project.save(x=X)
     return done
 
 
-def test_a_nan_in_the_data_is_named_and_the_run_goes_on_once_it_is_mended(project):
-    done = stop_within_an_epoch(project, **KEPT)
+def test_a_nan_in_the_data_is_reported_and_training_resumes_once_it_is_fixed(project):
+    done = stop_within_an_epoch(project, **SAVING)
     assert_fails(done, "epoch 1, step 3", "NaN", "sample 9 of", "x.npy", "after sample 8")
     assert not project.export.exists()
-    assert_fails(project.attempt("--resume", **KEPT, shuffle=True), "cannot be replayed")
-    project.assert_trains_as(train_in_numpy(optimizer=ADAM), "--resume", **KEPT)
+    assert_fails(project.attempt("--resume", **SAVING, shuffle=True), "cannot be replayed")
+    project.assert_trains_as(train_in_numpy(optimizer=ADAM), "--resume", **SAVING)
 
 
 @pytest.mark.parametrize("flags", [[], ["--resume"]], ids=["afresh", "resumed"])
@@ -211,9 +203,9 @@ def test_a_run_that_diverges_overwrites_nothing(project, flags, batch_size):
 
 
 def test_a_fresh_run_that_fails_later_keeps_the_earlier_runs_checkpoint(project):
-    project.train(**KEPT)
+    project.train(**SAVING)
     earlier = project.checkpoint.read_bytes()
-    assert_fails(stop_within_an_epoch(project, **KEPT), "net.ckpt.old")
+    assert_fails(stop_within_an_epoch(project, **SAVING), "net.ckpt.old")
     assert (project.folder / "net.ckpt.old").read_bytes() == earlier
 
 
@@ -230,14 +222,11 @@ def test_a_fresh_run_that_fails_later_keeps_the_earlier_runs_checkpoint(project)
         (lambda contents: contents + b"more", "damaged"),
         (lambda contents: with_version(contents, 2), "newer tenon"),
     ],
-    ids=lambda case: case if isinstance(case, str) else "",
 )
 def test_a_damaged_checkpoint_is_refused_and_left_alone(project, damage, cause):
-    project.train(**KEPT, epochs=1)
+    project.train(**SAVING, epochs=1)
     project.checkpoint.write_bytes(damage(project.checkpoint.read_bytes()))
-    before = project.files()
-    assert_fails(project.attempt("--resume", **KEPT), "net.ckpt", cause)
-    assert project.files() == before
+    project.assert_refused("net.ckpt", cause, flags=["--resume"], **SAVING)
 
 
 @pytest.mark.parametrize(
@@ -250,24 +239,20 @@ def test_a_damaged_checkpoint_is_refused_and_left_alone(project, damage, cause):
     ids=["optimiser", "trainable", "classes"],
 )
 def test_a_checkpoint_of_another_job_is_refused(project, keys, cause):
-    project.train(**KEPT, epochs=1)
-    before = project.files()
-    assert_fails(project.attempt("--resume", **{**KEPT, **keys}), "net.ckpt", cause)
-    assert project.files() == before
+    project.train(**SAVING, epochs=1)
+    project.assert_refused("net.ckpt", cause, flags=["--resume"], **{**SAVING, **keys})
 
 
 def test_a_checkpoint_of_another_model_is_refused_although_its_shapes_fit(project):
-    project.train(**KEPT, epochs=1)
+    project.train(**SAVING, epochs=1)
     onnx.save(onnx_network({**WEIGHTS, "hidden.bias": -WEIGHTS["hidden.bias"]}), project.model)
-    before = project.files()
-    assert_fails(project.attempt("--resume", **KEPT), "net.ckpt", "another model")
-    assert project.files() == before
+    project.assert_refused("net.ckpt", "another model", flags=["--resume"], **SAVING)
 
 
-def test_other_data_is_resumed_with_a_note(project):
-    project.train(**KEPT, epochs=1)
+def test_resuming_with_changed_data_warns(project):
+    project.train(**SAVING, epochs=1)
     project.save(y=LABELS[::-1])
-    done = project.attempt("--resume", **KEPT)
+    done = project.attempt("--resume", **SAVING)
     assert done.returncode == 0
     assert "the data has changed" in done.stderr
 
@@ -275,11 +260,11 @@ def test_other_data_is_resumed_with_a_note(project):
 @pytest.mark.parametrize("flags", [[], ["--resume"]], ids=["afresh", "resumed"])
 @pytest.mark.parametrize("file", ["net.ckpt", "tuned"])
 def test_a_full_disk_leaves_the_files_as_they_were(tenon, project, file, flags):
-    project.train(**KEPT, epochs=1)
+    project.train(**SAVING, epochs=1)
     before = project.files()
-    keys = KEPT if file == "net.ckpt" else {}
+    keys = SAVING if file == "net.ckpt" else {}
     if not keys and flags:
-        keys = {**KEPT, "epochs": 1}
+        keys = {**SAVING, "epochs": 1}
     limit = (len(before[file]) // 2,) * 2
     done = tenon(
         "train",
@@ -302,20 +287,17 @@ def test_a_full_disk_leaves_the_files_as_they_were(tenon, project, file, flags):
         ({"export": "missing/tuned"}, "missing/tuned", 3),
         ({"checkpoint": "missing/net.ckpt"}, "missing/net.ckpt", 3),
     ],
-    ids=lambda case: str(case) if isinstance(case, dict) else "",
 )
 def test_a_bad_destination_is_found_before_training(project, keys, cause, status):
     (project.folder / "thesis.txt").write_text("the work of years")
-    before = project.files()
-    assert_fails(project.attempt(**keys), cause, status=status)
-    assert project.files() == before
+    project.assert_refused(cause, status=status, **keys)
 
 
 def test_a_link_and_permissions_survive_a_save(project):
     project.checkpoint.symlink_to("elsewhere.ckpt")
-    project.train(**KEPT, epochs=1)
+    project.train(**SAVING, epochs=1)
     project.checkpoint.chmod(0o600)
-    project.train("--resume", **KEPT)
+    project.train("--resume", **SAVING)
     assert project.checkpoint.is_symlink()
     assert project.checkpoint.stat().st_mode & 0o777 == 0o600
     assert field(project.checkpoint.read_bytes(), EPOCH) == 2

@@ -1,4 +1,4 @@
-"""What `tenon train` shows, its examples, and how it stays out of a product that only infers."""
+"""The output of `tenon train`, its example configs, and inference without its library."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from tflite_models import run_litert
 from train_support import WEIGHTS, X, logits_of, train_in_numpy
 
 
-def test_each_epoch_prints_a_line_and_no_bar_goes_into_a_pipe(project):
+def test_piped_output_has_a_line_per_epoch_and_no_progress_bar(project):
     done = project.attempt()
     for number, result in enumerate(train_in_numpy()[1], 1):
         line = f"epoch {number}/2: loss {result['loss']:.4f}, accuracy {result['accuracy']:.2%}"
@@ -28,7 +28,7 @@ def test_each_epoch_prints_a_line_and_no_bar_goes_into_a_pipe(project):
     assert done.stderr == ""
 
 
-def test_a_terminal_gets_a_bar_which_is_cleared_at_the_end(tenon, project):
+def test_a_terminal_gets_a_progress_bar_that_is_cleared_at_the_end(tenon, project):
     screen, terminal = pty.openpty()
     command = [tenon.command, "train", project.config(), "--json"]
     report = json.loads(subprocess.check_output(command, stderr=terminal))
@@ -49,10 +49,7 @@ def test_a_trace_holds_one_step(project):
     assert sum("CrossEntropy" in json.dumps(event) for event in events) == 1
 
 
-def test_inference_needs_nothing_of_training(tenon, project, tmp_path):
-    prefix = tenon.command.parents[1]
-    if not (prefix / "include/tenon").is_dir():
-        pytest.skip("TENON is not an installed command")
+def test_inference_works_without_the_training_library(tenon, prefix, project, tmp_path):
     shutil.copytree(prefix, tmp_path / "lean", True, shutil.ignore_patterns("*tenon-train*"))
     tenon.command = tmp_path / "lean/bin/tenon"
     assert_same(tenon.run(project.config(), [X[:1]]), [logits_of(WEIGHTS, X[:1])])

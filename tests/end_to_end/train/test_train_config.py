@@ -19,7 +19,7 @@ from train_support import (
     assert_epochs,
     assert_weights,
     logits_of,
-    losses_and_slopes,
+    losses_and_gradients,
     onnx_network,
     softmax,
     train_in_numpy,
@@ -28,7 +28,7 @@ from train_support import (
 
 def loss_of(weights, samples):
     logits = logits_of(weights, X[samples])
-    return losses_and_slopes(logits, ONE_HOT[samples], "cross_entropy", "mean")[0].mean()
+    return losses_and_gradients(logits, ONE_HOT[samples], "cross_entropy", "mean")[0].mean()
 
 
 def test_a_last_short_batch_is_kept(project, backends):
@@ -48,13 +48,13 @@ def test_the_defaults_are_one_epoch_of_plain_sgd(project):
     [("cross_entropy", ONE_HOT), ("cross_entropy", softmax(reals(10, 3))), ("mse", reals(10, 3))],
     ids=["one-hot", "probabilities", "mse"],
 )
-def test_losses(project, loss, targets, reduction):
+def test_each_loss_and_reduction_matches_numpy(project, loss, targets, reduction):
     project.save(y=targets)
     keys = {"loss": loss, "reduction": reduction}
     project.assert_trains_as(train_in_numpy(X, targets, **keys), **keys)
 
 
-def test_a_final_softmax_is_looked_through_and_exported(project):
+def test_a_final_softmax_is_skipped_in_training_but_kept_in_the_export(project):
     onnx.save(onnx_network(softmax=True), project.model)
     project.assert_trains_as(train_in_numpy())
     assert onnx.load(project.export).graph.node[-1].op_type == "Softmax"
@@ -73,7 +73,7 @@ def test_a_final_softmax_is_looked_through_and_exported(project):
     ],
     ids=lambda optimizer: "-".join([optimizer["name"], *[*optimizer][2:]]),
 )
-def test_optimisers(project, backends, optimizer):
+def test_each_optimiser_matches_numpy(project, backends, optimizer):
     expected = train_in_numpy(optimizer=optimizer)
     project.assert_trains_as(expected, "--backends", backends, optimizer=optimizer)
 
@@ -104,7 +104,7 @@ def test_flags_replace_the_configs_values(project):
     ],
     ids=str,
 )
-def test_what_is_frozen_stays_as_it_is(project, trainable, trained):
+def test_frozen_weights_do_not_change(project, trainable, trained):
     optimizer = {"name": "adamw", "learning_rate": 0.05}
     expected = train_in_numpy(trained=trained, optimizer=optimizer)
     project.assert_trains_as(expected, trainable=trainable, optimizer=optimizer)
@@ -113,11 +113,9 @@ def test_what_is_frozen_stays_as_it_is(project, trainable, trained):
 
 
 def test_fresh_weights_follow_the_seed_and_are_trained(project):
-    def start(seed):
-        project.train(reinitialize=["head.*"], seed=seed, epochs=0)
-        return project.tuned()
-
-    first, again, other = start(1), start(1), start(2)
+    first, again, other = (
+        project.initial_weights(reinitialize=["head.*"], seed=seed) for seed in (1, 1, 2)
+    )
     assert_weights(again, first)
     np.testing.assert_array_equal(first["hidden.weight"], WEIGHTS["hidden.weight"])
     for unlike in (other, WEIGHTS):
@@ -130,8 +128,7 @@ def test_fresh_weights_follow_the_seed_and_are_trained(project):
 def test_the_last_layer_gets_new_classes(project, classes):
     labels = np.arange(10) % classes
     project.save(y=labels)
-    project.train(classes=classes, epochs=0)
-    start = project.tuned()
+    start = project.initial_weights(classes=classes)
     assert start["head.weight"].shape == (classes, 5)
     assert not np.isin(start["head.weight"], WEIGHTS["head.weight"]).any()
     project.assert_trains_as(train_in_numpy(X, np.eye(classes)[labels], start), classes=classes)
@@ -164,13 +161,13 @@ def test_validation_data_is_not_trained_on(project):
     assert last["validation_loss"] == pytest.approx(loss_of(weights, np.s_[:5]), rel=1e-5)
 
 
-def test_no_epochs_only_evaluate(project):
+def test_zero_epochs_only_evaluates(project):
     report = project.train(epochs=0)
     assert report["evaluation"]["loss"] == pytest.approx(loss_of(WEIGHTS, np.s_[:]), rel=1e-5)
     assert project.export.read_bytes() == project.model.read_bytes()
 
 
-def test_the_seed_decides_the_order(project):
+def test_the_seed_determines_the_shuffle_order(project):
     def tuned(seed):
         project.train(shuffle=True, seed=seed)
         return project.export.read_bytes()
@@ -178,7 +175,7 @@ def test_the_seed_decides_the_order(project):
     assert tuned(1) == tuned(1) != tuned(2)
 
 
-def test_a_budget_is_met_by_splitting_batches_or_refused(project):
+def test_a_memory_budget_is_met_by_splitting_batches_or_refused(project):
     x, labels = reals(256, 4), np.arange(256) % 3
     project.save(x=x, y=labels)
     expected = train_in_numpy(x, np.eye(3)[labels], batch_size=256)
@@ -193,7 +190,7 @@ def test_a_budget_is_met_by_splitting_batches_or_refused(project):
     project.assert_trains_as(expected, batch_size=256, memory_budget_bytes=least)
 
 
-def test_two_inputs_and_two_outputs(project):
+def test_a_model_with_two_inputs_and_two_outputs_trains(project):
     nodes = [
         helper.make_node("MatMul", ["a", "w"], ["p"]),
         helper.make_node("Add", ["p", "b"], ["q"]),
@@ -226,7 +223,6 @@ def test_two_inputs_and_two_outputs(project):
         ({"inputs": None}, ["train.inputs"]),
         ({"targets": None}, ["targets"]),
     ],
-    ids=lambda case: str(case) if isinstance(case, dict) else "",
 )
 def test_a_bad_config_is_refused_with_its_cause(project, keys, said):
     assert_fails(project.attempt(**keys), *said)
@@ -242,7 +238,7 @@ def test_the_parser_the_schema_and_the_manual_have_the_same_keys(project, reposi
     inner = [*schema["$defs"]["optimizer"]["properties"]]
     assert offered(qqqqq=1) == outer
     assert offered(optimizer={"qqqqq": 1}) == inner
-    manual = (repository / "docs/training-config.md").read_text()
+    manual = (repository / "docs/reference/training-config.md").read_text()
     assert [key for key in outer + inner if f"`{key}`" not in manual] == []
 
 

@@ -15,7 +15,7 @@ from onnx_models import make_model
 from train_support import LABELS, ONE_HOT, WEIGHTS, X, onnx_network, train_in_numpy
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (10, 2, 2), np.uint8)
-CLASSES = ["Zebra", "ant", "bee"]  # In the order of their bytes.
+CLASSES = ["Zebra", "ant", "bee"]  # Sorted by byte value, as class folders are.
 
 
 def idx(array):
@@ -24,7 +24,7 @@ def idx(array):
     return header + array.astype(array.dtype.newbyteorder(">")).tobytes()
 
 
-def take_pictures(project, shape=(1, 1, 2, 2), weights=WEIGHTS):
+def use_image_model(project, shape=(1, 1, 2, 2), weights=WEIGHTS):
     """Puts a Flatten before the network."""
     graph = onnx_network(weights).graph
     nodes = [helper.make_node("Flatten", ["image"], ["x"]), *graph.node]
@@ -33,7 +33,7 @@ def take_pictures(project, shape=(1, 1, 2, 2), weights=WEIGHTS):
 
 
 def write_pictures(folder, labels=LABELS):
-    """Gives the pixels and one-hot rows, in the order in which the folder is read."""
+    """Returns the pixels and one-hot labels, in the order in which the folder is read."""
     for number, (picture, label) in enumerate(zip(PIXELS, labels, strict=True)):
         (folder / CLASSES[label]).mkdir(parents=True, exist_ok=True)
         Image.fromarray(picture).save(folder / CLASSES[label] / f"{number}.png")
@@ -52,13 +52,13 @@ def write_pictures(folder, labels=LABELS):
     ],
     ids=["float64", "fortran", "big-endian", "flattened", "axis-of-one"],
 )
-def test_npy_of_other_types_and_shapes(project, x, y):
+def test_npy_data_of_other_types_and_shapes_is_converted(project, x, y):
     project.save(x=x, y=y)
     project.assert_trains_as(train_in_numpy())
 
 
 @pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
-def test_npz_arrays_go_by_their_own_names_or_the_models(project, save):
+def test_an_npz_array_is_chosen_by_name_or_by_the_models_input_name(project, save):
     save(project.folder / "data.npz", other=-X, x=X, labels=LABELS)
     project.assert_trains_as(train_in_numpy(), inputs=["data.npz"], targets=["data.npz:labels"])
     assert_fails(project.attempt(targets=["data.npz"]), "data.npz", "other, x, labels")
@@ -69,7 +69,7 @@ def test_npz_arrays_go_by_their_own_names_or_the_models(project, save):
 @pytest.mark.parametrize(
     ("stored", "x"), [(X, X), (PIXELS, PIXELS.reshape(10, 4) / 255)], ids=["reals", "pixels"]
 )
-def test_idx(project, pack, stored, x):
+def test_idx_files_are_read_plain_or_gzipped(project, pack, stored, x):
     (project.folder / "samples").write_bytes(pack(idx(stored)))
     (project.folder / "labels").write_bytes(pack(idx(LABELS.astype(np.uint8))))
     project.assert_trains_as(train_in_numpy(x), inputs=["samples"], targets=["labels"])
@@ -83,7 +83,7 @@ def test_shuffled_inputs_keep_their_targets(project):
 def test_pixels_are_normalised_and_their_channels_moved_first(project):
     pixels = np.random.default_rng(1).integers(0, 256, (10, 2, 3, 3), np.uint8)
     wide = {**WEIGHTS, "hidden.weight": np.resize(WEIGHTS["hidden.weight"], (5, 18))}
-    take_pictures(project, (1, 3, 2, 3), wide)
+    use_image_model(project, (1, 3, 2, 3), wide)
     project.save(x=pixels)
     image = {"mean": [0.1, 0.2, 0.3], "std": [2, 3, 4]}
     x = ((pixels / 255 - image["mean"]) / image["std"]).transpose(0, 3, 1, 2).reshape(10, 18)
@@ -92,8 +92,8 @@ def test_pixels_are_normalised_and_their_channels_moved_first(project):
 
 def test_arrays_are_not_read_into_memory(tenon, project):
     count, width = 2048, 1 << 15
-    take_pictures(project, (1, width), {**WEIGHTS, "hidden.weight": np.zeros((5, width), "f4")})
-    np.lib.format.open_memmap(project.folder / "x.npy", "w+", np.float32, (count, width))  # A hole.
+    use_image_model(project, (1, width), {**WEIGHTS, "hidden.weight": np.zeros((5, width), "f4")})
+    np.lib.format.open_memmap(project.folder / "x.npy", "w+", np.float32, (count, width))  # Sparse.
     project.save(y=np.arange(count) % 3)
     half = (count * width * 4 // 2,) * 2
     config = project.config(batch_size=32, epochs=1, trainable={"last": 1})
@@ -102,7 +102,7 @@ def test_arrays_are_not_read_into_memory(tenon, project):
 
 
 def test_a_folder_of_pictures_has_a_class_for_each_sub_folder(project):
-    take_pictures(project)
+    use_image_model(project)
     expected = train_in_numpy(*write_pictures(project.folder / "photos"))
     (project.folder / "photos/ant/notes.txt").write_text("no picture")
     (project.folder / "photos/.cache").mkdir()
@@ -112,16 +112,15 @@ def test_a_folder_of_pictures_has_a_class_for_each_sub_folder(project):
 
 
 def test_a_folder_gives_the_model_its_number_of_classes(project):
-    take_pictures(project)
+    use_image_model(project)
     data = write_pictures(project.folder / "photos", LABELS % 2)
     keys = {"inputs": ["photos"], "targets": None}
-    project.train(**keys, epochs=0)
-    project.assert_trains_as(train_in_numpy(*data, project.tuned()), **keys)
+    project.assert_trains_as(train_in_numpy(*data, project.initial_weights(**keys)), **keys)
     assert_fails(project.attempt(**keys, classes=3), "'train.classes' is 3", "2 classes")
 
 
 def test_a_validation_folder_may_lack_classes_but_not_add_any(project):
-    take_pictures(project)
+    use_image_model(project)
     write_pictures(project.folder / "photos")
     write_pictures(project.folder / "later", np.full(10, 2))
     keys = {"inputs": ["photos"], "targets": None, "validation": {"inputs": ["later"]}}
@@ -135,7 +134,7 @@ def test_a_validation_folder_may_lack_classes_but_not_add_any(project):
 
 
 def test_a_folder_that_cannot_be_trained_on_is_refused(project):
-    take_pictures(project)
+    use_image_model(project)
     photos, keys = project.folder / "photos", {"inputs": ["photos"], "targets": None}
     write_pictures(photos)
     assert_fails(project.attempt(inputs=["photos"]), "takes no 'targets'")
@@ -165,9 +164,7 @@ def test_a_folder_that_cannot_be_trained_on_is_refused(project):
 def test_data_that_does_not_fit_stops_before_anything_is_written(project, arrays, said):
     project.train(checkpoint="net.ckpt")
     project.save(**arrays)
-    before = project.files()
-    assert_fails(project.attempt(checkpoint="net.ckpt"), *said)
-    assert project.files() == before
+    project.assert_refused(*said, checkpoint="net.ckpt")
 
 
 @pytest.mark.parametrize(

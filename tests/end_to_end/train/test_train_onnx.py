@@ -1,26 +1,18 @@
-"""Trained weights go back into an ONNX file, however that holds them."""
+"""Trained weights are exported to ONNX, in whichever form the model stores them."""
 
 import numpy as np
 import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from cli_support import assert_fails, value
+from cli_support import value
 from onnx_models import make_model, reals, run_onnxruntime, stored
 from outcomes import assert_same
-from train_support import (
-    HEAD,
-    WEIGHTS,
-    X,
-    assert_epochs,
-    logits_of,
-    onnx_network,
-    train_in_numpy,
-)
+from train_support import HEAD, WEIGHTS, X, assert_epochs, logits_of, onnx_network, train_in_numpy
 
 
 def assert_runs_as(project, weights):
-    """Both runtimes load the export, and give what the weights do."""
+    """Checks that both runtimes load the export and compute the output for `weights`."""
     onnx.checker.check_model(project.export, full_check=True)
     want = [logits_of(weights, X[:1]).astype(np.float32)]
     assert_same(run_onnxruntime(project.export, [X[:1]]), want)
@@ -77,8 +69,7 @@ FORMS = [
 @pytest.mark.parametrize("classes", [None, 6])
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: form.__name__)
 def test_each_form_of_weights_is_exported(project, form, classes):
-    project.train(classes=classes, epochs=0)
-    start = project.tuned()
+    start = project.initial_weights(classes=classes)
     targets = np.eye(classes or 3)[np.load(project.folder / "y.npy")]
     weights, epochs = train_in_numpy(X, targets, start)
     model = onnx_network()
@@ -88,7 +79,7 @@ def test_each_form_of_weights_is_exported(project, form, classes):
     assert_runs_as(project, weights)
 
 
-def test_all_but_the_weights_is_kept(project):
+def test_the_export_differs_only_in_its_weights(project):
     model = onnx_network(softmax=True)
     model.doc_string, model.graph.initializer[2].doc_string = "A network", "Its head"
     helper.set_model_props(model, {"author": "someone"})
@@ -102,14 +93,15 @@ def test_all_but_the_weights_is_kept(project):
 
 
 @pytest.mark.parametrize("classes", [None, 6])
-def test_external_data_goes_into_a_file_of_the_exports_own(project, classes):
+def test_the_export_gets_its_own_external_data_file(project, classes):
     project.train(classes=classes, trainable=HEAD)
     weights = project.tuned()
     outside = {"save_as_external_data": True, "location": "weights.bin", "size_threshold": 0}
     onnx.save(onnx_network(), project.model, **outside)
     before = project.files()
-    assert_fails(project.attempt("--epochs", 0, export="weights.bin"), "holds weights of the model")
-    assert project.files() == before
+    project.assert_refused(
+        "holds weights of the model", flags=["--epochs", 0], export="weights.bin"
+    )
     project.train(classes=classes, trainable=HEAD)
     assert project.files()["weights.bin"] == before["weights.bin"]
     (project.folder / "weights.bin").unlink()
@@ -118,7 +110,7 @@ def test_external_data_goes_into_a_file_of_the_exports_own(project, classes):
 
 
 def narrow_network(dtype):
-    """Widens its 16-bit weights before it uses them."""
+    """The network with 16-bit weights, each followed by a Cast to float32."""
     graph = onnx_network().graph
     weights = {f"{name}.narrow": array.astype(dtype) for name, array in WEIGHTS.items()}
     casts = [helper.make_node("Cast", [f"{n}.narrow"], [n], to=TensorProto.FLOAT) for n in WEIGHTS]

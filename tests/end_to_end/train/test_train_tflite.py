@@ -23,30 +23,25 @@ from train_support import (
     train_in_numpy,
 )
 
-SILENT = {"optimizer": None, "batch_size": None, "epochs": None}
+UNSET = {"optimizer": None, "batch_size": None, "epochs": None}
 
 
 def assert_runs_as(project, weights):
-    """Both runtimes load the export, and give what the weights do."""
+    """Checks that both runtimes load the export and compute the output for `weights`."""
     want = [softmax(logits_of(weights, X[:1])).astype(np.float32)]
     assert_same(project.tenon.run(project.export, [X[:1]]), want)
     contents = project.export.read_bytes()
     assert contents[4:8] == project.model.read_bytes()[4:8]
-    # LiteRT reads a circle file of common operators, but for its identifier.
+    # LiteRT can read this circle file once it has TFLite's file identifier.
     (project.folder / "twin").write_bytes(contents[:4] + b"TFL3" + contents[8:])
     assert_same(run_litert(project.folder / "twin", [X[:1]]), want)
-
-
-def start_with(project, classes):
-    """Fresh weights depend on the seed and their names, and not on the format."""
-    project.train(classes=classes, epochs=0)
-    return project.tuned()
 
 
 @pytest.mark.parametrize("classes", [None, 3, 40])
 @pytest.mark.parametrize("identifier", [b"TFL3", CIRCLE], ids=["tflite", "circle"])
 def test_the_export_has_the_models_format(project, identifier, classes):
-    weights, epochs = train_in_numpy(X, np.eye(classes or 3)[LABELS], start_with(project, classes))
+    start = project.initial_weights(classes=classes)
+    weights, epochs = train_in_numpy(X, np.eye(classes or 3)[LABELS], start)
     project.model = tflite_network().save(project.folder, identifier)
     assert_epochs(project.train(classes=classes), epochs)
     assert_runs_as(project, weights)
@@ -54,9 +49,10 @@ def test_the_export_has_the_models_format(project, identifier, classes):
     assert graph.tensors[graph.outputs[0]].shape.tolist() == [1, classes or 3]
 
 
-def test_fewer_classes(project):
+def test_the_export_may_have_fewer_classes(project):
     project.save(y=LABELS % 2)
-    weights, _ = train_in_numpy(X, np.eye(2)[LABELS % 2], start_with(project, 2))
+    start = project.initial_weights(classes=2)
+    weights, _ = train_in_numpy(X, np.eye(2)[LABELS % 2], start)
     project.model = tflite_network().save(project.folder)
     project.train(classes=2)
     assert_runs_as(project, weights)
@@ -97,7 +93,7 @@ def test_sparse_weights_become_dense(project, densifies):
 
 
 @pytest.mark.parametrize("trained", [[*WEIGHTS], HEAD], ids=["both", "one"])
-def test_tensors_that_share_a_buffer_part(project, trained):
+def test_tensors_that_share_a_buffer_are_trained_separately(project, trained):
     start = {
         "hidden.weight": reals(3, 4),
         "hidden.bias": np.zeros(3, np.float32),
@@ -113,19 +109,20 @@ def test_tensors_that_share_a_buffer_part(project, trained):
 
 
 @pytest.mark.parametrize("classes", [None, 40])
-def test_what_follows_the_tables_survives(project, classes):
-    """Buffers stored by offset, and the ZIP archive in which TFLite's metadata keeps files."""
-    weights, _ = train_in_numpy(X, np.eye(classes or 3)[LABELS], start_with(project, classes))
-    tail, start = bytearray(), 4096
+def test_data_after_the_flatbuffer_survives_export(project, classes):
+    """Covers buffers stored by offset, and the ZIP archive that holds TFLite metadata files."""
+    start = project.initial_weights(classes=classes)
+    weights, _ = train_in_numpy(X, np.eye(classes or 3)[LABELS], start)
+    tail, base = bytearray(), 4096
 
     def outside(model, array):
-        model.root.buffers.append(schema.BufferT(offset=start + len(tail), size=array.nbytes))
+        model.root.buffers.append(schema.BufferT(offset=base + len(tail), size=array.nbytes))
         tail.extend(array.tobytes().ljust(128, b"\0"))
         return model.tensor(np.float32, array.shape, buffer=len(model.root.buffers) - 1)
 
     model = tflite_network(constant=outside)
     model.root.description = "A network"
-    file = io.BytesIO(model.to_bytes().ljust(start, b"\0") + tail)
+    file = io.BytesIO(model.to_bytes().ljust(base, b"\0") + tail)
     with zipfile.ZipFile(file, "a") as archive:
         archive.writestr("labels.txt", "ant\nbee\ncat\n")
     project.model.write_bytes(file.getvalue())
@@ -144,7 +141,7 @@ def test_a_quantised_model_is_refused(project):
 
 
 def training_metadata(settings, loss=1, reduction=0, operators=()):
-    """SGD takes a rate, and Adam also its betas and epsilon. It asks for 3 epochs in fives."""
+    """Sets 3 epochs and batch size 5. `settings` is SGD's [rate] or Adam's [rate, betas, eps]."""
     builder, is_adam = flatbuffers.Builder(), len(settings) > 1
     listed = builder.CreateNumpyVector(np.int32(operators))
     builder.StartObject(len(settings))
@@ -171,16 +168,16 @@ def use_circle(project, metadata):
 
 
 def test_a_circle_file_gives_the_defaults(project):
-    """Its operators 2 to 4 are the head, the Reshape and the Softmax."""
+    """Operators 2 to 4, which it marks as trainable, are the head, the Reshape and the Softmax."""
     use_circle(
         project, training_metadata([0.05, 0.5, 0.75, 0.01], reduction=1, operators=[2, 3, 4])
     )
     adam = {"name": "adam", "learning_rate": 0.05, "betas": [0.5, 0.75], "epsilon": 0.01}
     keys = {"optimizer": adam, "reduction": "sum", "batch_size": 5, "epochs": 3}
     weights, epochs = train_in_numpy(trained=HEAD, **keys)
-    assert_epochs(project.train(**SILENT), epochs)
+    assert_epochs(project.train(**UNSET), epochs)
     assert_runs_as(project, weights)
-    assert "the model's file gives" in project.attempt(**SILENT).stderr
+    assert "the model's file gives" in project.attempt(**UNSET).stderr
 
 
 def test_a_circle_file_needs_no_config(tenon, project):
@@ -193,7 +190,7 @@ def test_a_circle_file_needs_no_config(tenon, project):
     assert_epochs(report, [{"loss": loss}] * 3)
 
 
-def test_the_config_overrules_the_file(project):
+def test_the_config_overrides_circle_training_metadata(project):
     use_circle(project, training_metadata([0.05, 0.5, 0.75, 0.01], 2, 1, operators=[2]))
     keys = {"loss": "cross_entropy", "reduction": "mean"}
     report = project.train(**keys, optimizer="sgd", trainable=["*"])
