@@ -32,7 +32,7 @@ Result<tenon_operand_needs> BackendContext::query_operand(const tenon_operand_qu
   if (generator_.query_operand)
     TRY(call(generator_.query_operand, generator_.self, &query, &needs));
   if (needs.space >= memory().spaces().size())
-    return fail(TENON_FAILED, "it asks for memory space {}, which its allocator lacks",
+    return fail(TENON_FAILED, "it asks for memory space {}, which its allocator does not have",
                 needs.space);
   needs.alignment = std::bit_ceil(needs.alignment);
   return needs;

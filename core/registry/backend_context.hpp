@@ -7,7 +7,7 @@
 namespace tenon::core {
 
 /// One backend's state for one session. Its plugin must outlive it, and it must outlive the blocks,
-/// kernels and executables that it makes.
+/// kernels and executables that it creates.
 class BackendContext {
  public:
   [[nodiscard]] static Result<std::unique_ptr<BackendContext>> create(const Plugin& plugin);
@@ -25,7 +25,7 @@ class BackendContext {
   bool is_concurrent() const {
     return (generator_.flags & TENON_GENERATOR_CONCURRENT) != 0 && !queues_work();
   }
-  /// Whether it works beside the host's threads rather than on them.
+  /// Whether its kernels run on a device rather than on the host's threads.
   bool is_device() const { return queues_work() || default_space() != TENON_SPACE_HOST; }
 
   [[nodiscard]] Result<> claim(const tenon_offer& offer) const;
@@ -33,7 +33,7 @@ class BackendContext {
   [[nodiscard]] Result<Owned> create_kernel(const tenon_kernel_args& args) const;
   [[nodiscard]] Result<Owned> specialize(const Owned& kernel, const tenon_kernel_args& args) const;
 
-  /// The one call on the path of every run, so it is left in its C form.
+  /// This is on the hot path, so it returns the C status instead of building a Result.
   tenon_status run(void* executable, const tenon_run_args& args, const tenon_sink& errors) const {
     return generator_.run(generator_.self, executable, &args, &errors);
   }
@@ -42,7 +42,7 @@ class BackendContext {
  private:
   Owned own(void* object, void (*destroy)(void*, void*)) const;
 
-  // Members are destroyed last to first, which is the order that the ABI promises.
+  // Members are destroyed in reverse order, which is the order that the ABI promises.
   std::string name_;
   std::string version_;
   Owned context_;

@@ -39,7 +39,8 @@ Result<Block> BackendMemory::allocate(tenon_space space, uint64_t size, uint64_t
 }
 
 Result<Block> BackendMemory::wrap(tenon_space space, Bytes memory, uint64_t alignment) const {
-  if (!allocator_.wrap || memory.empty()) return fail(TENON_UNSUPPORTED, "nothing to wrap with");
+  if (!allocator_.wrap || memory.empty())
+    return fail(TENON_UNSUPPORTED, "the allocator cannot wrap this memory");
   return make_block(allocator_.wrap,
                     {TENON_SIZED(tenon_block_args), .space = space, .size = memory.size(),
                      .alignment = alignment, .memory = memory.data()});

@@ -13,14 +13,13 @@ struct SpaceInfo {
   bool shared_blocks = false;
 };
 
-/// A block of a memory space, freed with this object.
 struct Block {
   tenon_buffer buffer{};
   Owned owner;
 };
 
-/// Owns a context's allocator and tensor builder, and supplies the defaults for entries that they
-/// leave out. What it makes must not outlive it.
+/// Owns a context's allocator and tensor builder, and supplies defaults for their null functions.
+/// It must outlive the blocks and tensor objects that it creates.
 class BackendMemory {
  public:
   [[nodiscard]] static Result<BackendMemory> create(const Plugin& plugin, void* context);
@@ -28,7 +27,7 @@ class BackendMemory {
   const std::vector<SpaceInfo>& spaces() const { return spaces_; }
 
   [[nodiscard]] Result<Block> allocate(tenon_space space, uint64_t size, uint64_t alignment) const;
-  /// TENON_UNSUPPORTED if the allocator would rather copy.
+  /// Wraps host memory without copying it. On TENON_UNSUPPORTED, allocate and copy instead.
   [[nodiscard]] Result<Block> wrap(tenon_space space, Bytes memory, uint64_t alignment) const;
 
   [[nodiscard]] Result<tenon_footprint> measure(const tenon_measure_args& args,
@@ -51,7 +50,7 @@ class BackendMemory {
   Owned builder_owner_;
 };
 
-/// Calls one of a backend's factories. `table` gets a copy of what it made, which the result owns.
+/// Calls a backend factory and copies the returned table into `table`. The result owns the object.
 template <class Table>
 [[nodiscard]] Result<Owned> make_object(tenon_status (*factory)(void*, const tenon_context_args*,
                                                                 const Table**, const tenon_sink*),

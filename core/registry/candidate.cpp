@@ -10,7 +10,7 @@
 namespace tenon::core {
 namespace {
 
-// Whether the kernel lists the feature for this CPU, under its name in /proc/cpuinfo.
+// Whether /proc/cpuinfo lists the feature.
 bool cpu_has(const std::string& feature) {
   std::string info(16384, '\0');  // The first core's part is enough.
   if (FILE* file = std::fopen("/proc/cpuinfo", "re")) {

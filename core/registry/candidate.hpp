@@ -18,17 +18,17 @@ struct LinkedPlugin {
 };
 
 struct Candidate {
-  /// `name` stands in if the manifest is malformed.
+  /// `name` is used only if the manifest cannot be parsed.
   static Candidate read(std::string name, const Result<std::string_view>& manifest_text);
 
-  /// Of its library. Empty if it has none that can be read.
+  /// The hash of the plugin's library, or "" if that cannot be read.
   std::string sha256() const;
 
   std::string name;
-  std::string manifest_path;  ///< Empty for a linked plugin, as is the next.
+  std::string manifest_path;  ///< Both paths are empty for a linked plugin.
   std::string library_path;
   PluginEntry linked_entry = nullptr;
-  std::optional<Manifest> manifest;  ///< Nothing if it is malformed.
+  std::optional<Manifest> manifest;  ///< Unset if the manifest cannot be parsed.
   Result<> usable;
 };
 

@@ -53,7 +53,7 @@ std::vector<SearchFolder> search_folders(const std::vector<std::string>& configu
       folders.push_back({path, fs::is_directory(path, error)});
   };
   for (const std::string& folder : configured) add(folder);
-  // secure_getenv gives nothing in a privileged process.
+  // secure_getenv returns null in a setuid process.
   if (const char* variable = secure_getenv("TENON_PLUGIN_PATH"))
     for (const std::string_view folder : split(variable, ':')) add(folder);
   if (Dl_info self{}; dladdr(manifest_suffix.data(), &self) != 0 &&

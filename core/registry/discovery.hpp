@@ -10,8 +10,8 @@ struct SearchFolder {
   bool exists = false;
 };
 
-/// The configured folders, then TENON_PLUGIN_PATH, then `tenon` beside this library. The current
-/// folder is never implied.
+/// The configured folders, then TENON_PLUGIN_PATH, then the `tenon` folder next to libtenon. The
+/// working directory is never searched implicitly.
 std::vector<SearchFolder> search_folders(const std::vector<std::string>& configured);
 
 /// Every manifest, in search order and sorted within a folder.

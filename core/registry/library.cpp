@@ -1,4 +1,3 @@
-// Loading a plugin's shared libraries.
 #include <dlfcn.h>
 #include <link.h>
 
@@ -24,7 +23,7 @@ std::string machine_name(const ElfW(Ehdr) & header) {
   return formatted("ELF machine {}", header.e_machine);
 }
 
-// The loader says of a library for another processor that there is no such file.
+// dlopen reports a library for another architecture as "no such file", so check for that case.
 Result<> check_architecture(const std::string& path) {
   ElfW(Ehdr) header{};
   Dl_info self{};
@@ -41,8 +40,8 @@ Result<> check_architecture(const std::string& path) {
 
 Result<> load_library(boost::dll::shared_library& library, const std::string& path) {
   namespace mode = boost::dll::load_mode;
-  // Binding now finds a missing symbol here rather than in the middle of a run. Unloading would
-  // pull the code from under a plugin's thread-local destructors.
+  // RTLD_NOW reports a missing symbol here instead of in the middle of a run. RTLD_NODELETE keeps
+  // the code mapped for the plugin's thread-local destructors.
   const auto flags = mode::rtld_now | mode::rtld_local | static_cast<mode::type>(RTLD_NODELETE);
   std::error_code error;
   library.load_library(path, flags, error);

@@ -1,7 +1,7 @@
 // The plugins of a static build, which searches no folder and loads no library.
 #include "registry/discovery.hpp"
 
-// The build lists them as PLUGIN(entry, manifest).
+// The build generates linked_plugins.inc, with a PLUGIN(entry, manifest) line for each plugin.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name that is declared.
 #define PLUGIN(entry, manifest) extern "C" decltype(tenon_plugin_entry) entry;
 #include <linked_plugins.inc>

@@ -12,7 +12,7 @@ using JsonKind = Json::value_t;
 constexpr uint64_t newest_manifest_version = 1;
 constexpr uint32_t any_minor = 0xffff;
 
-// Reads the keys of an object, remembering the first fault.
+// Reads typed fields of a JSON object, and records the first error in `status`.
 class Fields {
  public:
   Fields(const Json& object, Result<>& status) : object_(&object), status_(&status) {}
@@ -51,7 +51,7 @@ bool parse_integer(std::string_view text, T& number, int base = 10) {
   return result.ec == std::errc() && result.ptr == end;
 }
 
-// "1.2", or "1" with `minor` standing in.
+// Parses "1.2" or "1". `minor` is the default minor version.
 uint32_t read_abi(const Fields& abi, const char* key, uint16_t minor) {
   const std::string text = abi.required(key, JsonKind::string);
   const size_t dot = text.find('.');
@@ -108,7 +108,7 @@ void read_lists(const Fields& fields, Manifest& manifest) {
 }
 
 Result<Json> parse_json(std::string_view text) {
-  // Copying a JSON value recurses, so depth is refused while parsing, which does not.
+  // Copying a JSON value recurses and could overflow the stack, so limit the depth while parsing.
   bool is_too_deep = false;
   const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
     is_too_deep = is_too_deep || depth > 32;
@@ -119,7 +119,7 @@ Result<Json> parse_json(std::string_view text) {
     if (is_too_deep) return invalid("it is nested too deeply");
     return json;
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // It starts with an id in brackets.
+    const std::string_view message = error.what();  // Strip the "[json.exception...] " prefix.
     return invalid("{}", message.substr(message.find(']') + 2));
   }
 }

@@ -5,7 +5,7 @@
 
 namespace tenon::core {
 
-/// Owns something that a plugin made, and hands it back once. Its pointer may well be null.
+/// Owns an object that a plugin created. `release` is called once, even if the pointer is null.
 class Owned {
  public:
   Owned() = default;

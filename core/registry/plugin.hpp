@@ -8,7 +8,7 @@
 
 namespace tenon::core {
 
-/// A plugin's instance for one runtime. For a backend, this is the object that knows no model.
+/// A loaded plugin: its function tables, and its instance for one runtime.
 struct Plugin {
   /// `host` must outlive the result.
   [[nodiscard]] static Result<Plugin> start(PluginEntry entry, const Manifest& manifest,

@@ -5,7 +5,7 @@
 namespace tenon::core {
 namespace {
 
-// The longest of a manifest's signatures that the file has.
+// The longest signature that a file matches, and the plugin that declares it.
 struct Match {
   size_t length() const { return signature ? signature->bytes.size() : 0; }
 
@@ -126,7 +126,7 @@ Result<const Plugin*> Registry::importer_for(Bytes file) {
   if (file.empty()) return invalid("the file is empty");
   const Match model = best_match(candidates_, &Manifest::signatures, file);
   const Match mistake = best_match(candidates_, &Manifest::mistakes, file);
-  // A model may well quote the bytes that a search finds.
+  // A model may contain a mistake's bytes by chance, so they win only at a fixed offset.
   if (mistake.length() > model.length() && (!model.candidate || mistake.signature->within == 0))
     return invalid("{}", mistake.signature->advice);
   if (model.candidate) return load(*find(model.candidate->name));
@@ -137,7 +137,7 @@ Result<const Plugin*> Registry::importer_for(Bytes file) {
           ? formatted("no importer was found in {}", searched())
           : formatted("it is not a model, or is truncated: no importer ({}) recognises it",
                       joined(importers));
-  // A manifest that could not be read may be the very importer.
+  // An unreadable manifest may belong to the missing importer, so mention each one.
   for (const Candidate& candidate : candidates_)
     if (!candidate.manifest)
       message +=

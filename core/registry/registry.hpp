@@ -7,8 +7,8 @@
 
 namespace tenon::core {
 
-/// The plugins of one runtime. Each is loaded when it is first asked for, and lives as long as the
-/// registry. Safe from any thread, once the options are set.
+/// The plugins of one runtime. Each is loaded on first use, and lives as long as the registry.
+/// Thread-safe once the options are set.
 class Registry {
  public:
   /// `host` must outlive the registry.
@@ -18,22 +18,22 @@ class Registry {
   /// Overrides a default of a plugin's manifest.
   [[nodiscard]] Result<> set_option(const std::string& plugin, const std::string& name,
                                     std::string value);
-  /// Fails unless the plugin of that name is as described. What is empty is not checked.
+  /// Fails unless the plugin has this version and hash. An empty one is not checked.
   [[nodiscard]] Result<> check_pin(const std::string& plugin, const std::string& version,
                                    std::string sha256) const;
 
   const std::vector<SearchFolder>& folders() const { return folders_; }
-  /// In search order. Only the first of a name is usable.
+  /// In search order. If several have the same name, only the first is usable.
   const std::vector<Candidate>& candidates() const { return candidates_; }
-  /// The first of that name, usable or not; null if there is none.
+  /// The first candidate with this name, usable or not, or null.
   const Candidate* find(std::string_view name) const;
-  /// The same, or an error that says where it was looked for.
+  /// Like find(), but fails with an error that lists the folders searched.
   [[nodiscard]] Result<const Candidate*> require(const std::string& name) const;
   bool is_loaded(const Candidate& candidate);
 
-  /// Takes one of candidates(). The error gives only the cause.
+  /// Loads one of candidates(). The error does not name the plugin.
   [[nodiscard]] Result<const Plugin*> try_load(const Candidate& candidate);
-  /// These errors also name the plugin and its manifest.
+  /// Like try_load(), but the errors of these three name the plugin and its manifest.
   [[nodiscard]] Result<const Plugin*> load(const Candidate& candidate);
   [[nodiscard]] Result<const Plugin*> backend(const std::string& name);
   [[nodiscard]] Result<const Plugin*> importer_for(Bytes file);
