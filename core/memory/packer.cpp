@@ -47,8 +47,8 @@ Offsets Packer::pack_by_conflicts(const Order& order) const {
   return offsets;
 }
 
-// The same offsets, from one pass over all the blocks placed so far. That is cheaper than sorting a
-// large part of them.
+// Gives the same offsets as pack_by_conflicts by scanning all placed blocks. When most blocks
+// conflict, that is cheaper than sorting each one's conflicts.
 Offsets Packer::pack_by_scanning(const Order& order) const {
   struct Placed {
     uint64_t bottom, top;
@@ -65,7 +65,7 @@ Offsets Packer::pack_by_scanning(const Order& order) const {
     uint64_t offset = 0;
     for (const Placed& other : placed) {
       if (offset + size <= other.bottom) break;
-      // Arithmetic, since a branch here would be mispredicted half the time.
+      // Branchless, because a branch here would be mispredicted half the time.
       const uint64_t conflicts =
           static_cast<uint64_t>(std::max(start, other.start) < std::min(end, other.end)) |
           static_cast<uint64_t>(conflict_of[other.index] == next);

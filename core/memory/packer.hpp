@@ -4,23 +4,23 @@
 
 namespace tenon::core {
 
-/// Positions in a list of lifetimes.
+/// Indices into a list of lifetimes.
 using Order = std::vector<uint32_t>;
 
-/// Places lifetimes one by one, each at the lowest offset clear of those that it conflicts with.
+/// Greedy arena packing: puts each block, in the given order, at the lowest offset that overlaps no
+/// conflicting block. Two blocks conflict if they are live at the same time.
 class Packer {
  public:
-  /// The most conflicts that are worth listing.
   static constexpr size_t max_listed_conflicts = 1'000'000;
 
   explicit Packer(Lifetimes lifetimes);
 
   Offsets pack(const Order& order) const;
 
-  /// Whether so many lifetimes overlap that their conflicts are not listed.
+  /// Whether there are too many conflicts to store, so that pack() must scan for them.
   bool is_conflict_heavy() const { return work_ > max_listed_conflicts; }
   const Order& conflicts(uint32_t index) const { return conflicts_[index]; }
-  /// Roughly what one pack() costs.
+  /// An estimate of the steps that one pack() takes.
   size_t work() const { return work_; }
 
  private:
@@ -28,7 +28,7 @@ class Packer {
   Offsets pack_by_scanning(const Order& order) const;
 
   Lifetimes lifetimes_;
-  std::vector<Order> conflicts_;  ///< Only the rivals, if it is crowded.
+  std::vector<Order> conflicts_;  ///< Only the extra_conflicts, if is_conflict_heavy().
   size_t work_ = 0;
 };
 

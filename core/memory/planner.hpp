@@ -14,8 +14,8 @@ struct MemoryPlan {
   uint64_t lower_bound = 0;  ///< The largest sum of live, aligned sizes at any step.
 };
 
-/// Turns claims and releases, made in the order of execution, into offsets in one arena. `Index` is
-/// any ordered type, such as a variant of several kinds of tensor.
+/// Assigns arena offsets to tensors. Call claim() and release() in execution order, then plan().
+/// `Index` identifies a tensor, and can be any ordered type.
 template <class Index>
 class MemoryPlanner {
  public:
@@ -29,8 +29,8 @@ class MemoryPlanner {
     lifetimes_.push_back({align_up(size, alignment_), clock_++, UINT32_MAX});
   }
   void release(const Index& index) { lifetimes_[claims_.at(index)].end = clock_; }
-  /// Gives two claims, numbered from 0 as they were made, different bytes although the first was
-  /// released in time: they belong to branches that may run at once.
+  /// Forbids two claims, numbered in the order of the claim() calls, to share memory even though
+  /// their lifetimes do not overlap. This is for branches that may run in parallel.
   void keep_apart(size_t earlier, size_t later) {
     lifetimes_[earlier].extra_conflicts.push_back(static_cast<uint32_t>(later));
   }

@@ -24,7 +24,7 @@ std::vector<uint64_t> pressures(Lifetimes lifetimes) {
   return sums;
 }
 
-// Largest key first, and otherwise in order of starting.
+// Sorts by descending key. Ties stay in order of start.
 template <class Key>
 Order order_by(Lifetimes lifetimes, const Key& key) {
   Order order(lifetimes.size());
@@ -53,7 +53,7 @@ Offsets first_fit(Lifetimes lifetimes) { return Packer(lifetimes).pack(by_start(
 
 Offsets wic(Lifetimes lifetimes) { return Packer(lifetimes).pack(by_size(lifetimes)); }
 
-// Keeps the best order seen, and stops looking once it meets the lower bound.
+// The "best" planner: tries several packing orders, and stops early at the lower bound.
 class OrderSearch {
  public:
   explicit OrderSearch(Lifetimes lifetimes)
@@ -75,7 +75,7 @@ class OrderSearch {
   }
 
  private:
-  // Equal sizes replace the best too, so that refinement can cross a plateau.
+  // An order of equal size also replaces the best, so that refine() can cross a plateau.
   void consider(Order order) {
     if (size_ == bound_) return;
     Offsets offsets = packer_.pack(order);
@@ -86,7 +86,7 @@ class OrderSearch {
     }
   }
 
-  // Those that live through the tightest moments first, and the larger of them earlier.
+  // Sorts by the peak memory use during each block's lifetime, and then by size, both descending.
   Order by_pressure() const {
     std::vector<uint64_t> worst = pressures(lifetimes_);
     for (uint32_t i = 0; i < worst.size(); ++i)
@@ -96,8 +96,8 @@ class OrderSearch {
                     [&](uint32_t i) { return std::pair(worst[i], lifetimes_[i].size); });
   }
 
-  // Moves a block that reaches the top, or one of its neighbours, to an earlier turn. The budget
-  // counts work rather than time, so a plan is the same on every machine.
+  // Local search: moves a block at the top of the arena, or one that conflicts with it, earlier in
+  // the order. The budget counts work, not time, so that every machine gets the same plan.
   void refine() {
     constexpr size_t work_budget = 2'000'000;
     constexpr size_t max_attempts = 1000;

@@ -1,5 +1,4 @@
-// The algorithms behind the planners. They see only sizes and lifetimes, so one copy serves every
-// index type.
+// The arena planning algorithms. They see only sizes and lifetimes, so they need not be templates.
 #pragma once
 
 #include <span>
@@ -8,15 +7,15 @@
 
 namespace tenon::core {
 
-/// Live from tick `start` until just before tick `end`.
+/// A block of memory that is live during the ticks [start, end).
 struct Lifetime {
   uint64_t size = 0;
   size_t start = 0;
   size_t end = 0;
-  std::vector<uint32_t>
-      extra_conflicts{};  ///< Later lifetimes that must not share its bytes all the same.
+  /// Later lifetimes that must not share memory with this one, even after it has ended.
+  std::vector<uint32_t> extra_conflicts{};
 };
-/// Sorted by `start`.
+/// Must be sorted by `start`.
 using Lifetimes = std::span<const Lifetime>;
 using Offsets = std::vector<uint64_t>;
 
@@ -26,7 +25,6 @@ using Strategy = Offsets (*)(Lifetimes);
 
 [[nodiscard]] Result<Strategy> find_strategy(std::string_view name);
 
-/// The arena that the offsets need.
 uint64_t arena_size(Lifetimes lifetimes, const Offsets& offsets);
 /// The largest sum of live sizes at any tick, which no plan can beat.
 uint64_t lower_bound(Lifetimes lifetimes);
