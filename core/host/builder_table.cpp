@@ -94,10 +94,10 @@ Result<ValueId> BuilderTable::add_constant(const tenon_new_value& value) {
 
 Result<ValueId> BuilderTable::add_state(const tenon_new_value& value) {
   std::string name = text_or(value.name);
-  if (depth_ > 0) return invalid("state '{}' is inside a branch or a loop's body", name);
+  if (depth_ > 0) return invalid("state '{}' is inside an If or Loop subgraph", name);
   TRY_ASSIGN(const TensorType type, read_type(value.type));
   if (!type.has_rank) return invalid("state '{}' has no rank", name);
-  name = formatted("{}@{}", name, state_count());  // No input has such a name.
+  name = formatted("{}@{}", name, state_count());  // The suffix keeps it apart from the inputs.
   tenon_new_value renamed = value;
   renamed.name = name.c_str();
   TRY_ASSIGN(const ValueId state, add_input(renamed));
@@ -105,7 +105,7 @@ Result<ValueId> BuilderTable::add_state(const tenon_new_value& value) {
 }
 
 Result<> BuilderTable::set_state(ValueId state, ValueId next) {
-  if (!next_values_.contains(state)) return invalid("value {} is no state", state.value());
+  if (!next_values_.contains(state)) return invalid("value {} is not a state", state.value());
   if (!graph().values.contains(next)) return invalid("value {} does not exist", next.value());
   next_values_[state] = next;
   return {};
@@ -123,7 +123,7 @@ Result<> BuilderTable::add_graph(const tenon_builder*& out) {
 
 Result<Subgraph> BuilderTable::find_graph(const void* table) const {
   const auto found = nested_.find(table);
-  if (found == nested_.end()) return invalid("it is no graph from this builder's add_graph");
+  if (found == nested_.end()) return invalid("it is not a graph from this builder's add_graph");
   return std::make_shared<const Graph>(found->second->finish());
 }
 
@@ -151,7 +151,7 @@ Result<> BuilderTable::add_node(const tenon_new_node& node, tenon_value_id* out)
   return {};
 }
 
-// Done as values are added, since `describe` has no way to report a failure.
+// Views are created eagerly, because `describe` could not report an allocation failure.
 void BuilderTable::add_value_views() {
   for (ValueId id(views_.size()); graph().values.contains(id); id = ValueId(views_.size()))
     views_.emplace_back(id, graph().values[id]);

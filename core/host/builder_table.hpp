@@ -12,15 +12,15 @@ using MappedFiles = std::vector<std::shared_ptr<const MappedFile>>;
 
 class PluginOperators;
 
-/// A GraphBuilder behind the tenon_builder that applications and importers call.
+/// Implements the C tenon_builder table, which applications and importers call, on a GraphBuilder.
 class BuilderTable : NonCopyable {
  public:
-  /// A branch or a body has the builder around it as its `parent`.
+  /// For an If or Loop subgraph, `parent` is the builder of the enclosing graph.
   explicit BuilderTable(BuilderTable* parent = nullptr);
-  /// An importer's builder knows its runtime, so it holds to the limits as the graph grows.
+  /// For importers: enforces the runtime's limits while the graph is being built.
   BuilderTable(const Limits& limits, PluginOperators& operators);
 
-  /// Of all that has been added, in subgraphs too.
+  /// Checks the node count and nesting depth, including subgraphs.
   [[nodiscard]] Result<> check_within(const Limits& limits) const;
 
   const tenon_builder* table() const { return &table_; }
@@ -30,8 +30,8 @@ class BuilderTable : NonCopyable {
   void add_file(std::shared_ptr<const MappedFile> file) { files_.push_back(std::move(file)); }
   const MappedFiles& files() const { return root_->files_; }
 
-  /// The graph as it stands. The states come after the other inputs, and their next values after
-  /// the other outputs.
+  /// Returns a copy of the graph, with the states as its last inputs and their next values as its
+  /// last outputs.
   Graph finish() const;
   size_t state_count() const { return next_values_.size(); }
 
@@ -53,17 +53,17 @@ class BuilderTable : NonCopyable {
 
   BuilderTable* root_;
   uint64_t depth_;
-  // These five are used in the root only.
+  // These five members are used only in the root builder, not in those of subgraphs.
   Limits limits_{UINT64_MAX, Limits::deepest_nesting, UINT64_MAX, UINT64_MAX};
   PluginOperators* operators_ = nullptr;
   uint64_t node_count_ = 0;
   uint64_t greatest_depth_ = 0;
   uint64_t copied_bytes_ = 0;
   GraphBuilder builder_;
-  std::map<ValueId, ValueId> next_values_;                       ///< For each state.
-  std::map<const void*, std::unique_ptr<BuilderTable>> nested_;  ///< By their tables.
+  std::map<ValueId, ValueId> next_values_;                       ///< Keyed by state.
+  std::map<const void*, std::unique_ptr<BuilderTable>> nested_;  ///< Keyed by table address.
   MappedFiles files_;
-  std::deque<ValueView> views_;  ///< By their ids.
+  std::deque<ValueView> views_;  ///< Indexed by value id.
   tenon_builder table_;
 };
 

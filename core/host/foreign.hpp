@@ -1,4 +1,4 @@
-// Copies what an application or an importer describes in C structs into the IR, checking it.
+// Validates the C structs from an application or importer, and converts them to the IR.
 #pragma once
 
 #include <functional>
@@ -7,18 +7,18 @@
 
 namespace tenon::core {
 
-/// Null gives a type about which nothing is known.
+/// A null pointer gives TensorType::unknown().
 [[nodiscard]] Result<TensorType> read_type(const tenon_tensor_type* foreign);
 std::vector<std::string> read_dim_names(const tenon_tensor_type* foreign);
 
-/// Gives the graph that the data of a TENON_ATTRIBUTE_GRAPH stands for.
+/// Returns the subgraph that a TENON_ATTRIBUTE_GRAPH's `data` refers to.
 using GraphFinder = std::function<Result<Subgraph>(const void* data)>;
 
 /// The node's outputs are left empty.
 [[nodiscard]] Result<Node> read_node(const tenon_new_node& foreign, const GraphFinder& find_graph);
 [[nodiscard]] Result<std::vector<NewOutput>> read_outputs(const tenon_new_node& foreign);
 
-/// An array that may be null only if it is empty.
+/// Fails if `items` is null and `count` is not zero.
 template <class T>
 [[nodiscard]] Result<std::span<const T>> read_array(const T* items, uint64_t count,
                                                     std::string_view what) {

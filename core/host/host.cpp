@@ -7,7 +7,7 @@ namespace tenon::core {
 Host::Host(size_t threads, Log log)
     : pool_(threads),
       log_(log),
-      // A plugin from a later minor version works too: its manifest says how old a host may be.
+      // Accept later minor versions: a plugin's manifest says which hosts it needs.
       table_{TENON_SIZED(tenon_host), .abi_min = TENON_MAKE_ABI(1, 0),
              .abi_max = TENON_MAKE_ABI(1, 0xffff), .worker_count = count_of(pool_), .self = this} {
   table_.log = [](void* self, tenon_log_level level, const char* message) {

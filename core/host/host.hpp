@@ -7,7 +7,7 @@
 
 namespace tenon::core {
 
-/// The application's log. With no function it drops everything.
+/// The application's log callback. Messages are dropped if it is null.
 struct Log {
   void (*write)(void* self, tenon_log_level level, const char* message) = nullptr;
   void* self = nullptr;
@@ -17,7 +17,7 @@ struct Log {
   }
 };
 
-/// The services behind a runtime's tenon_host.
+/// Implements tenon_host, the services that plugins call: the thread pool and the log.
 class Host : NonCopyable {
  public:
   Host(size_t threads, Log log);

@@ -29,7 +29,7 @@ const tenon_file* SourceView::add_view(const std::string& path, const MappedFile
   return &view;
 }
 
-// Only the spelling is checked: model hubs keep their files behind symbolic links.
+// Only the path's text is checked, not its target, because model hubs store files as symlinks.
 Result<const tenon_file*> SourceView::map_beside(const std::string& relative_path) {
   if (source_.path.empty())
     return invalid("a model in memory cannot refer to the file '{}'", relative_path);
@@ -52,7 +52,7 @@ Result<ModelSource> import_file(Registry& registry, ModelSource source,
   builder.add_file(file);
   TRY_ASSIGN(const Plugin* plugin, registry.importer_for(file->bytes()));
   source.importer = plugin;
-  // The process may have changed its folder by the time of an export.
+  // The working directory may change before the model is exported.
   source.absolute_path = absolute_path(source.path);
   source.files[source.absolute_path] = file;
   SourceView view(std::move(source), &builder);

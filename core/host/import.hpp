@@ -5,21 +5,20 @@
 
 namespace tenon::core {
 
-/// What a model was imported from.
 struct ModelSource {
   const Plugin* importer = nullptr;
   std::string path;
   std::string signature;
-  /// The model's file, and those that the importer asked for. By absolute path.
+  /// The model's file and its external data files, keyed by absolute path.
   std::map<std::string, std::shared_ptr<const MappedFile>> files;
   std::string absolute_path;  ///< Empty, as `path` is, for a model in memory.
   uint64_t max_tensor_bytes = 0;
 };
 
-/// Shows a source to its importer, which may add files to it.
+/// Presents a ModelSource to an importer as tenon_import_args, and records the files that it maps.
 class SourceView : NonCopyable {
  public:
-  /// Files that are added go to `builder` too, if there is one.
+  /// Newly mapped files are also added to `builder`, if there is one.
   explicit SourceView(ModelSource source, BuilderTable* builder = nullptr);
 
   const tenon_import_args* get() const { return &args_; }
@@ -35,8 +34,8 @@ class SourceView : NonCopyable {
   tenon_import_args args_{};
 };
 
-/// Has the importer that recognises a file call `builder`. `source` needs only its path, signature
-/// and limit. The caller adds the file's name to an error.
+/// Runs the importer that recognises `file`, which fills `builder`. `source` needs only its path,
+/// signature and max_tensor_bytes set. The caller adds the file's name to an error.
 [[nodiscard]] Result<ModelSource> import_file(Registry& registry, ModelSource source,
                                               const std::shared_ptr<const MappedFile>& file,
                                               BuilderTable& builder);

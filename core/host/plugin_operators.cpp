@@ -42,7 +42,7 @@ Result<> infer_with_plugin(const tenon_operator& entry, const Graph& graph, cons
   TRY(call(entry.infer, entry.self, &args));
   for (size_t i = 0; i < outputs.size(); ++i)
     if (node.outputs[i] && outputs[i].type.element == TENON_UNDEFINED)
-      return invalid("its shape rule gives no type for output {}", i);
+      return invalid("its shape inference gives no type for output {}", i);
   return {};
 }
 
@@ -78,7 +78,7 @@ Result<const PluginOperator*> PluginOperators::find(const Operator& op) {
   return nullptr;
 }
 
-// True if there were any.
+// Returns whether the graph or a subgraph has a custom operator.
 Result<bool> PluginOperators::add_definitions(Graph& graph) {
   bool has_any = false;
   for (const NodeId id : graph.nodes.ids()) {

@@ -5,7 +5,7 @@
 
 namespace tenon::core {
 
-/// The operators that a runtime's plugins define. Safe from any thread.
+/// The custom operators that a runtime's plugins define. Thread-safe.
 class PluginOperators {
  public:
   explicit PluginOperators(Registry& registry) : registry_(&registry) {}
@@ -13,7 +13,7 @@ class PluginOperators {
   /// Loads the plugins that list the operator's domain, until one defines it. Null if none does.
   [[nodiscard]] Result<const PluginOperator*> find(const Operator& op);
 
-  /// Gives the definitions to a graph that was built without them, and to its subgraphs.
+  /// Attaches the definitions to a graph and its subgraphs, and reruns shape inference.
   [[nodiscard]] Result<Graph> define_in(Graph graph);
 
  private:
@@ -21,7 +21,7 @@ class PluginOperators {
 
   Registry* registry_;
   std::mutex mutex_;
-  std::map<const void*, PluginOperator> definitions_;  ///< By their plugins' entries.
+  std::map<const void*, PluginOperator> definitions_;  ///< Keyed by the plugin's tenon_operator.
 };
 
 }  // namespace tenon::core
