@@ -14,14 +14,14 @@ Result<> shape_node(Graph& graph, NodeId id, bool is_resolved, const Evaluator& 
   for (const ValueId output : graph.nodes[id].outputs)
     if (output &&
         (!graph.values[output].type.is_fixed() || (is_resolved && !graph.values[output].data)))
-      return fail(TENON_UNSUPPORTED, "{}: its output {} cannot be worked out before running",
+      return fail(TENON_UNSUPPORTED, "{}: its output {} cannot be inferred before running",
                   describe(graph.nodes[id]), to_string(graph.values[output].type));
   return {};
 }
 
 Result<> shape_input(Value& value, const Value& declared, const BoundInput& input,
                      bool decides_shapes) {
-  // Kernels were made for the declared type, whatever an earlier stage went on to give.
+  // The kernels were created for the declared type, so check what an earlier stage produced.
   if (!admits(declared.type, input.type))
     return invalid("'{}' is {}, but was expected to be {}", declared.name, to_string(input.type),
                    to_string(declared.type));

@@ -12,32 +12,31 @@ struct BoundInput {
 };
 using BoundInputs = std::span<const BoundInput>;
 
-/// Whether `given` has the rank of `declared`, and its extents wherever those are not open.
+/// Whether `given` has the same rank as `declared`, and matches all its static dimensions.
 bool fits(DimsView declared, DimsView given);
-/// Whether the elements are the same too.
+/// Like fits(), and also requires the same element type.
 bool admits(const TensorType& declared, const TensorType& given);
 
-/// A copy of the graph in which every resolved node has its contents, and every type is fixed
-/// unless a kernel sizes it.
+/// Runs shape inference on a copy of the graph for concrete inputs, and evaluates the shape
+/// computations. Afterwards every shape is static, except outputs that a kernel sizes at run time.
 [[nodiscard]] Result<Graph> apply_shapes(const Graph& graph, const ShapeFlow& flow,
                                          BoundInputs inputs, const Evaluator& evaluate);
 
-/// What differs after `reapply_shapes`.
 struct ShapeChanges {
-  IndexedVector<ValueId, bool> values;  ///< In type or in contents.
-  std::vector<NodeId> nodes;            ///< Those that read such a value.
+  IndexedVector<ValueId, bool> values;  ///< Whether each value's type or contents changed.
+  std::vector<NodeId> nodes;            ///< The consumers of the changed values.
 };
 
-/// Turns a result of apply_shapes for `graph` into that for other inputs, and works out again only
-/// what they change. After a failure, `shaped` is of no use.
+/// Updates `shaped`, a result of apply_shapes, for new inputs, and recomputes only what they
+/// affect. After a failure `shaped` must be discarded.
 [[nodiscard]] Result<ShapeChanges> reapply_shapes(Graph& shaped, const Graph& graph,
                                                   const ShapeFlow& flow, BoundInputs inputs,
                                                   const Evaluator& evaluate);
 
-/// Whether two forms of a value have the same type and, as far as they are known, contents.
+/// Whether the two values have the same type and, if known, the same contents.
 bool is_shaped_alike(const Value& a, const Value& b);
 
-/// Whether apply_shapes gives `shaped` for these inputs too. Allocates nothing.
+/// Whether `shaped`, a result of apply_shapes, is also valid for these inputs. Does not allocate.
 bool has_shapes(const Graph& shaped, BoundInputs inputs);
 
 }  // namespace tenon::core

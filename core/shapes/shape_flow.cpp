@@ -7,7 +7,7 @@
 namespace tenon::core {
 namespace {
 
-// The values that follow from constants, shapes and the contents of inputs.
+// Marks the values that can be computed from constants, shapes and graph inputs before a run.
 IndexedVector<ValueId, bool> known_when_planning(const Graph& graph) {
   IndexedVector<ValueId, bool> known(graph.values.size());
   for (const ValueId id : graph.values.ids())

@@ -4,15 +4,15 @@
 
 namespace tenon::core {
 
-/// Which parts of a graph decide shapes. They are worked out once per plan, not once per run.
+/// Finds the nodes that compute shapes, which are evaluated once per plan instead of once per run.
 struct ShapeFlow {
   explicit ShapeFlow(const Graph& graph);
 
-  /// Nodes that the core evaluates while planning, and never places.
+  /// Nodes that the core evaluates while planning, and never offers to a backend.
   IndexedVector<NodeId, bool> is_resolved;
-  /// Nodes whose output shapes would be known only while running. A stage has none.
+  /// Nodes whose output shapes depend on a kernel's result. Cutting into stages leaves none.
   IndexedVector<NodeId, bool> depends_on_data;
-  /// The graph inputs, by position, whose contents a shape rule reads.
+  /// For each graph input, whether shape inference depends on its contents.
   std::vector<bool> input_decides_shapes;
 };
 

@@ -8,19 +8,19 @@
 namespace tenon::core {
 namespace {
 
-// Whether a value is small enough to be worked out while planning.
+// Whether a value is small enough to compute while planning.
 bool is_propagatable(const TensorType& type) {
   const int64_t count = element_count(type.dims).value_or(0);
   if (count == open_dim) return type.rank() == 1 && elements::indices.contains(type.element);
   return count <= Inference::max_propagated_elements && !type.quantization;
 }
 
-// Whether plans may be told apart by this input's contents.
+// Whether a stage input is small enough for its contents to be part of the plan cache's key.
 bool fits_in_plan_key(const TensorType& type) { return type.rank() <= 1 && is_propagatable(type); }
 
-// Stages sort by this. A round is a planned stage, and then the lone nodes that read from it. In
-// x -> Relu -> If -> NonZero -> Neg, round 0 has Relu and then the If alone, round 1 NonZero, and
-// round 2 Neg.
+// Identifies a stage, and sorts stages in running order. Each round has one planned stage, followed
+// by single-node stages that read from it. In x -> Relu -> If -> NonZero -> Neg, round 0 has Relu
+// and then the If, round 1 has NonZero, and round 2 has Neg.
 struct StageKey {
   size_t round = 0;
   StageKind kind = StageKind::planned;
@@ -35,7 +35,7 @@ struct StageKey {
 
 constexpr StageKey by_rank_key{SIZE_MAX, StageKind::by_rank};
 
-// Gives each node the earliest turn that it can have.
+// Assigns each node to the earliest stage in which it can run.
 class StageAssignment {
  public:
   explicit StageAssignment(const Graph& graph) : graph_(&graph), times_(graph.values.size()) {
@@ -57,7 +57,7 @@ class StageAssignment {
   bool is_single_stage = true;
 
  private:
-  // The first rounds in which a kernel, and a shape rule, can read a value.
+  // The first round in which a kernel (`ready`) and shape inference (`known`) can read a value.
   struct Times {
     size_t ready = 0;
     size_t known = 0;
@@ -83,7 +83,7 @@ class StageAssignment {
     return key;
   }
 
-  // ShapeFlow resolves whatever a stage's shapes need, so this alone keeps that work small.
+  // ShapeFlow evaluates all that a stage's shapes depend on, so this check must keep that small.
   bool is_known_when_planning(const Node& node, const StageKey& key) const {
     if (kind_of(node.op) == OpKind::shape_query) return true;
     const auto stays_small = [&](ValueId output) {
@@ -102,7 +102,6 @@ class StageAssignment {
   IndexedVector<ValueId, Times> times_;
 };
 
-// Copies nodes into a stage's own graph.
 class StageCutter {
  public:
   StageCutter(const Graph& whole, Stage& stage) : whole_(&whole), stage_(&stage) {}
@@ -160,7 +159,7 @@ Stage cut_out(const Graph& graph, const Uses& uses, const IndexedVector<NodeId, 
   for (const NodeId id : nodes) {
     const Node& node = graph.nodes[id];
     cutter.add_node(node);
-    // The arena has no room for what a kernel sizes, even if nothing reads it.
+    // An output with a data-dependent shape cannot be in the arena, so export it even if unused.
     const bool outputs_all = key != by_rank_key && is_sized_by_kernel(graph, node);
     for (const ValueId output : node.outputs)
       if (output && (outputs_all || uses.is_output[output] ||

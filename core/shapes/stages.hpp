@@ -1,4 +1,5 @@
-// Cuts a graph wherever planning has to wait for a result of the run.
+// Cuts a graph into stages wherever planning needs a run-time result: at control flow and at
+// data-dependent shapes. Each stage is then planned and run like a graph of its own.
 #pragma once
 
 #include "ir/graph.hpp"
@@ -6,27 +7,26 @@
 namespace tenon::core {
 
 enum class StageKind {
-  planned,   ///< All its shapes follow from those of its inputs, and from the contents of some.
+  planned,   ///< Its shapes follow from its inputs' shapes and the contents of small inputs.
   control,   ///< One If or Loop.
-  by_shape,  ///< One node whose output rank depends on its inputs' extents.
-  by_rank,   ///< All that reads a value of unknown rank, however indirectly.
+  by_shape,  ///< One node whose output rank depends on its inputs' dimensions.
+  by_rank,   ///< All nodes downstream of a value of unknown rank.
 };
 
 struct Stage {
   StageKind kind = StageKind::planned;
-  /// Its nodes, with the constants that they read. A control stage has its node's operands as they
-  /// stand, and no graph.
+  /// The stage's nodes and the constants that they read. Empty for a control stage.
   Graph graph;
-  NodeId node;  ///< The first.
-  /// The values of the whole graph that it reads and gives.
+  NodeId node;  ///< The stage's first node in the whole graph.
+  /// The values of the whole graph that the stage reads and writes.
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
 };
 
-/// Whether the node's kernel gives the extents of some outputs itself, as it runs.
+/// Whether an output's shape depends on the data, as for NonZero, so that the kernel must set it.
 bool is_sized_by_kernel(const Graph& graph, const Node& node);
 
-/// The stages in the order in which they run. Nothing if the graph can be planned in one piece.
+/// Returns the stages in running order, or nullopt if the graph can be planned in one piece.
 std::optional<std::vector<Stage>> cut_into_stages(const Graph& graph);
 
 }  // namespace tenon::core
