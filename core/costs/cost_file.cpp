@@ -10,7 +10,7 @@ using Json = nlohmann::json;
 
 constexpr uint64_t costs_version = 1;
 
-// Null if the key is missing, or `object` is none.
+// Null if the key is missing, or if `object` is not an object.
 const Json* find_member(const Json& object, const char* key) {
   const auto found = object.find(key);
   return found == object.end() ? nullptr : &*found;
@@ -23,7 +23,7 @@ Result<> read_text(const Json& object, const char* key, std::optional<std::strin
   return {};
 }
 
-// The upper bound keeps every sum and product of a prediction finite.
+// The upper bound keeps cost estimates from overflowing to infinity.
 bool is_within(const Json& number, double least) {
   return number.is_number() && number.get<double>() >= least && number.get<double>() <= 1e18;
 }
@@ -36,7 +36,7 @@ Result<> read_curve(const Json& object, const char* key, Curve& curve) {
   };
   if (!points || !points->is_array() || points->empty() ||
       !std::ranges::all_of(points->get_ref<const Json::array_t&>(), is_point))
-    return invalid(R"("{}" must list pairs of a size from 1 and microseconds from 0, up to 1e18)",
+    return invalid(R"("{}" must list pairs [size >= 1, microseconds >= 0], each at most 1e18)",
                    key);
   for (const Json& point : *points) curve[point[0].get<double>()] = point[1].get<double>();
   return {};
@@ -66,7 +66,7 @@ Result<> read_backend_costs(const Json& json, BackendCosts& costs) {
     costs.threads = threads->get<uint64_t>();
   }
   if (const Json* cores = find_member(json, "host_cores")) {
-    if (!is_within(*cores, 0)) return invalid(R"("host_cores" must be a number from 0)");
+    if (!is_within(*cores, 0)) return invalid(R"("host_cores" must be a number from 0 to 1e18)");
     costs.host_cores = cores->get<double>();
   }
   if (find_member(json, "copy_in") || find_member(json, "copy_out")) {
@@ -82,7 +82,7 @@ Result<> read_backend_costs(const Json& json, BackendCosts& costs) {
   return {};
 }
 
-// Names come from plugins and files, and need not be UTF-8.
+// Quotes a JSON string. Invalid UTF-8, which a plugin or model may supply, is replaced.
 std::string in_quotes(const std::string& text) {
   return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
@@ -120,18 +120,18 @@ std::string print_backend(const BackendCosts& costs) {
 
 }  // namespace
 
-// Copying a JSON value recurses, to any depth that the file has, so nothing here copies one.
+// Nothing here copies a JSON value: copying recurses, so a deep file could overflow the stack.
 Result<CostTable> parse_costs(std::string_view text) {
   Json root;
   try {
     root = Json::parse(text);
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // It starts with an id in brackets.
+    const std::string_view message = error.what();  // Strip the "[json.exception...] " prefix.
     return invalid("it is not JSON: {:.200}", message.substr(message.find(']') + 2));
   }
   const Json* version = find_member(root, "costs_version");
   if (!version || !version->is_number_unsigned())
-    return invalid(R"(it is no cost table, as it lacks a whole number for "costs_version")");
+    return invalid(R"(it is no cost table: "costs_version" is missing or not a whole number)");
   if (version->get<uint64_t>() != costs_version)
     return invalid("it has version {}, but this tenon reads version {}", version->get<uint64_t>(),
                    costs_version);

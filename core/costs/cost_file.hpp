@@ -8,7 +8,7 @@ namespace tenon::core {
 /// The caller adds the file's name to an error.
 [[nodiscard]] Result<CostTable> parse_costs(std::string_view text);
 
-/// A line for each curve.
+/// Returns JSON with one line per curve.
 std::string print_costs(const CostTable& table);
 
 }  // namespace tenon::core

@@ -3,8 +3,8 @@
 namespace tenon::core {
 namespace {
 
-// How far beyond its largest size a curve holds. The time of a small kernel is mostly that of a
-// launch, and says little of a large one.
+// A curve is used up to this multiple of its largest measured size. A small kernel's time is mostly
+// launch overhead, so it says little about a much larger one.
 constexpr double max_extrapolation = 16;
 
 const Curve* find_curve(const BackendCosts& costs, const KernelKind& kind, double size) {

@@ -8,20 +8,20 @@
 
 namespace tenon::core {
 
-/// The time of what cannot be done, or has not been measured.
+/// The cost of a kernel that is unsupported or has not been measured.
 constexpr double never = std::numeric_limits<double>::infinity();
 
-/// Microseconds by size.
+/// Maps a kernel's or copy's size to its time in microseconds.
 using Curve = std::map<double, double>;
 
-/// Straight lines join the points. Outside them time is in proportion to size, but never below
-/// `least_us`. The curve is not empty.
+/// Interpolates linearly in a non-empty curve. Outside its range, time is proportional to size, but
+/// a size below the range costs at least `least_us`.
 double interpolate(const Curve& curve, double size, double least_us);
 
 /// What a kernel's speed depends on, apart from its size.
 struct KernelKind {
   std::string op;       ///< The operator that does most of the work.
-  std::string type;     ///< Of its first input's elements.
+  std::string type;     ///< The element type of its first input.
   std::string variant;  ///< Such as "depthwise 3x3". May be empty.
   std::string fused;    ///< The other operators, such as "+Add+Relu".
 
@@ -29,20 +29,20 @@ struct KernelKind {
 };
 
 struct BackendCosts {
-  /// The kernel's own curve or, failing that, the one of its operator with other fusions or without
-  /// a variant. `never` if there is none, or if all were measured at far smaller sizes only.
+  /// Uses the curve of this exact kind, or else one for the same operator with other fusions or no
+  /// variant. Returns `never` if there is none, or if all were measured at far smaller sizes.
   double kernel_us(const KernelKind& kind, double size) const;
   /// Whether `kernel_us` has a time at any size.
   bool knows(const KernelKind& kind) const;
-  /// A guess stands in for a missing curve, since layout may add transposes to any graph.
+  /// Guesses if Transpose was not measured, since the layout pass may add one to any graph.
   double transpose_us(const std::string& type, double bytes) const;
   double copy_us(bool is_in, double bytes) const;
   bool has_own_memory() const { return !copy_in.empty() && !copy_out.empty(); }
 
-  /// How the backend differs from the one that was measured. Empty if it does not.
+  /// Describes how the backend has changed since it was measured. Empty if it has not.
   std::string staleness(const BackendContext& backend, uint32_t threads_now) const;
 
-  /// What was measured. An entry that is left out fits any backend of the name.
+  /// The configuration that was measured. An unset field matches anything.
   std::optional<std::string> version;
   std::optional<std::string> device;
   std::optional<uint64_t> threads;
@@ -52,10 +52,10 @@ struct BackendCosts {
   Curve copy_in;
   Curve copy_out;
   std::map<KernelKind, Curve> kernels;
-  double least_us = 0;  ///< The shortest time in `kernels`, taken as that of a launch.
+  double least_us = 0;  ///< The shortest time in `kernels`, used as the launch overhead.
 };
 
-/// By the backend's name.
+/// Keyed by backend name.
 using CostTable = std::map<std::string, BackendCosts>;
 
 }  // namespace tenon::core

@@ -7,14 +7,14 @@ namespace tenon::core {
 namespace {
 
 double count_elements(DimsView dims, double dynamic_size) {
-  constexpr double most = 1e18;  // Many open dimensions must not make a size infinite.
+  constexpr double most = 1e18;  // Keeps the product of many dynamic dimensions finite.
   double count = 1;
   for (const int64_t size : dims)
     count = std::min(most, count * (size == open_dim ? dynamic_size : static_cast<double>(size)));
   return count;
 }
 
-// How much arithmetic a node is, and what else sets its speed.
+// A node's arithmetic work (0 if it is measured in bytes instead), and its KernelKind::variant.
 struct KernelWork {
   double amount = 0;
   std::string variant;
@@ -61,7 +61,7 @@ class WorkMeter {
     return node_->outputs[0] ? graph_->values[node_->outputs[0]].type : input(0);
   }
   double count(DimsView dims) const { return count_elements(dims, dynamic_size_); }
-  // The product of all but one of the extents.
+  // The product of all dimensions except `axis`.
   double count_without(DimsView dims, size_t axis) const {
     return dims.empty() ? 1 : count(dims.first(axis)) * count(dims.subspan(axis + 1));
   }
@@ -83,13 +83,13 @@ class WorkMeter {
     return formatted("{}, {} weights", variant, tenon_element_name(input(1).element));
   }
 
-  // Each weight is used once for each pixel: of the output or, if transposed, of the input.
+  // Each weight is used once per output pixel, or once per input pixel for ConvTranspose.
   KernelWork convolution() const {
     const size_t channel_axis =
         channel_order_of(*node_) == TENON_CHANNELS_LAST ? input(0).rank() - 1 : 1;
     const auto groups = NodeReader(*graph_, *node_).attribute_or<int64_t>("group", 1);
     const int64_t channels = input(0).dims[channel_axis];
-    // A model's first layer has too few channels to fill a vector.
+    // A first layer, such as one on RGB, is slower: it has too few channels to fill a SIMD vector.
     const char* kind = channels > 0 && channels < 4 ? "shallow " : "";
     if (groups > 1) kind = groups == channels ? "depthwise " : "grouped ";
     const TensorType& image = node_->op.name.starts_with("ConvTranspose") ? input(0) : output();

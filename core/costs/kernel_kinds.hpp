@@ -1,4 +1,4 @@
-// What a group of nodes goes by in a cost table.
+// Maps a group of nodes to its key and size in a cost table.
 #pragma once
 
 #include "costs/costs.hpp"
@@ -8,12 +8,12 @@ namespace tenon::core {
 
 struct SizedKind {
   KernelKind kind;
-  /// Of its main operator: the multiply-adds of a convolution, product or recurrent layer, the
-  /// elements that a pool visits, and for any other the bytes written and read, less constants.
+  /// The work of the main operator: multiply-adds for a convolution, GEMM or recurrent layer,
+  /// elements visited for a pool, and otherwise the non-constant bytes read and written.
   double size = 1;
 };
 
-/// An open dimension counts as `open_extent`.
+/// Each dynamic dimension counts as `dynamic_size`.
 SizedKind classify(const Graph& graph, std::span<const NodeId> nodes, double dynamic_size = 1);
 double bytes_of(const TensorType& type, double dynamic_size = 1);
 
