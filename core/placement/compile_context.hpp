@@ -1,4 +1,3 @@
-// The settings and backends that a graph is compiled with.
 #pragma once
 
 #include <set>
@@ -9,21 +8,20 @@
 
 namespace tenon::core {
 
-/// Default-constructed: dense in host memory, which all backends share.
+/// Where a tensor is stored. The default is dense host memory, which all backends can use.
 struct Location {
-  BackendId backend;  ///< Whose space or layout it is.
+  BackendId backend;  ///< The owner of the space or layout. Invalid for dense host memory.
   tenon_space space = TENON_SPACE_HOST;
   tenon_layout layout = TENON_LAYOUT_DENSE;
-  bool is_staged = false;  ///< A copy of an input, as aligned and padded as a kernel needs.
+  bool is_staged = false;  ///< A copy of a graph input, aligned and padded for a kernel.
 
   bool is_plain_host() const { return !backend; }
   auto operator<=>(const Location&) const = default;
 };
 
-/// Of the blocks that applications hold.
 constexpr uint64_t device_buffer_alignment = 4096;
 
-/// Where the caller keeps a graph's inputs and outputs. Those past a list's end are on the host.
+/// Where the caller keeps a graph's inputs and outputs ("ports"). Unlisted ones are in host memory.
 struct PortLocations {
   Location input(size_t index) const { return index < inputs.size() ? inputs[index] : Location(); }
   Location output(size_t index) const {
@@ -32,8 +30,8 @@ struct PortLocations {
 
   std::vector<Location> inputs;
   std::vector<Location> outputs;
-  /// The outputs that the caller binds to an input's own memory, each with that input. Every other
-  /// reader of the input must lead to the node that gives the output.
+  /// Maps an output that the caller updates in place to the input whose memory it uses. The
+  /// output's producer must depend on every other consumer of that input.
   std::map<size_t, size_t> overwritten_input;
 };
 
@@ -41,20 +39,20 @@ enum class ExecutorKind { linear, dataflow, parallel };
 
 struct Policy;
 
-/// What a graph is compiled with. The backends and the cache outlive all that is made from it.
+/// The backends and the cache must outlive everything that is compiled with this context.
 struct CompileContext {
   Backends backends;
-  SharedBytesCache* cache = nullptr;  ///< The model's.
+  SharedBytesCache* cache = nullptr;  ///< The model's cache of packed weights and folded constants.
   Evaluator evaluate;
   std::string planner;
   bool strict = false;
   bool unoptimized = false;
   ExecutorKind executor = ExecutorKind::linear;
   PortLocations ports;  ///< Set only for a session's whole graph.
-  /// The rules and the scheduler. With none, a graph is placed as it stands, without any pass.
+  /// The placement rules and scheduler. If null, the graph is placed without running any pass.
   std::shared_ptr<const Policy> policy;
   Limits limits;
-  /// The operators that `evaluate` has had kernels run.
+  /// Records which operators constant folding has run kernels for.
   std::shared_ptr<std::set<std::string>> folded_operators;
 };
 

@@ -7,8 +7,8 @@ namespace {
 
 using ClaimId = Index<struct ClaimTag>;
 
-// Kahn's algorithm over claims. Of those that are ready, the one whose last node comes first goes
-// next, which keeps close to the graph's own order.
+// Sorts claims topologically with Kahn's algorithm. Among ready claims it picks the one whose last
+// node is earliest, which stays close to the graph's own order.
 class Ordering {
  public:
   Ordering(const Graph& graph, const std::vector<std::vector<NodeId>>& claims)
@@ -32,7 +32,7 @@ class Ordering {
  private:
   struct Claim {
     std::vector<NodeId> nodes;
-    size_t pending = 0;  ///< Reads of values that other claims have yet to make.
+    size_t pending = 0;  ///< The inputs that other claims have not produced yet.
   };
 
   ClaimId add_claim(std::vector<NodeId> nodes) {
@@ -54,8 +54,8 @@ class Ordering {
     if (claim.pending == 0) ready_.insert(claim.nodes.back());
   }
 
-  // Parts the nodes that can run now from the rest. There is one at least: the claim holds the
-  // graph's first node that is not done.
+  // Breaks a cycle by moving the nodes that can run now into a new claim. There is at least one,
+  // because this claim holds the graph's first unfinished node.
   void split(ClaimId id) {
     const ClaimId head = add_claim({});
     std::vector<NodeId> rest;
@@ -82,7 +82,7 @@ class Ordering {
     }
   }
 
-  // Tells the value's readers that it exists. False if it never leaves the claim.
+  // Marks the value as produced. Returns false if it is used only inside its own claim.
   bool notify_consumers(ValueId value, ClaimId producer) {
     bool leaves = uses_.is_output[value] || uses_.consumers[value].empty();
     for (const NodeId consumer : uses_.consumers[value]) {
@@ -99,7 +99,7 @@ class Ordering {
   IndexedVector<ClaimId, Claim> claims_;
   IndexedVector<NodeId, ClaimId> claim_of_;
   IndexedVector<NodeId, bool> is_done_;
-  std::set<NodeId> ready_;  ///< The last node of each claim that waits for nothing.
+  std::set<NodeId> ready_;  ///< The last node of each claim whose inputs are all produced.
   std::vector<Group> groups_;
 };
 

@@ -4,7 +4,7 @@
 
 namespace tenon::core {
 
-/// Nodes that run as one step. The operands are as tenon_group defines them.
+/// Nodes that run as one step. See tenon_group for the fields.
 struct Group {
   std::vector<NodeId> nodes;
   std::vector<ValueId> inputs;
@@ -12,8 +12,8 @@ struct Group {
   NodeId partner;
 };
 
-/// Every node in exactly one group, in an order in which the groups can run. A node outside the
-/// claims is a group of its own, and a claim that would form a cycle is split.
+/// Puts every node in exactly one group, and sorts the groups topologically. An unclaimed node gets
+/// its own group, and a claim that would form a cycle is split.
 std::vector<Group> order_groups(const Graph& graph, const std::vector<std::vector<NodeId>>& claims);
 
 /// Names a group in a message: "node 'conv1' (Conv) on backend 'cpu'".

@@ -4,10 +4,10 @@
 
 namespace tenon::core {
 
-/// The graph that runs, with a backend for each of its nodes.
+/// An optimised graph, with a backend for each of its nodes.
 struct PlacedGraph {
-  /// Prepares and places a graph. A node's rule, if it has one, goes before `prefer`. Fails if a
-  /// node has no backend or, under `strict`, falls back.
+  /// Runs the passes and places the nodes. A placement rule overrides `prefer`. Fails if a node has
+  /// no backend or, under `strict`, falls back from its first one.
   [[nodiscard]] static Result<PlacedGraph> create(const Graph& source,
                                                   const CompileContext& context,
                                                   const Refusals& refusals,
@@ -17,8 +17,8 @@ struct PlacedGraph {
   std::shared_ptr<const GraphView> view;
   ShapeFlow flow;
   Placement placement;
-  std::string scheduling;  ///< See Program.
-  /// Empty, or for each node its share of its kernel's time.
+  std::string scheduling;  ///< See Program::scheduling.
+  /// The time that HEFT predicts for each node. Empty if HEFT did not run.
   IndexedVector<NodeId, double> predicted_us;
 };
 

@@ -11,7 +11,7 @@ bool all_operands(const Graph& graph, const Node& node, bool (TensorType::*test)
   return std::ranges::all_of(node.inputs, passes) && std::ranges::all_of(node.outputs, passes);
 }
 
-// Why the node is not even offered to the backend, or null.
+// Why the backend's traits rule out this node, so that it is not offered. Null if they do not.
 const char* unsupported_reason(const BackendContext& backend, const Graph& graph, NodeId id) {
   if (!backend.supports_dynamic_shapes() &&
       !all_operands(graph, graph.nodes[id], &TensorType::is_fixed))
@@ -21,7 +21,7 @@ const char* unsupported_reason(const BackendContext& backend, const Graph& graph
   return nullptr;
 }
 
-// One backend's turn.
+// Offers a set of nodes to one backend, and records its claims and declines.
 class OfferRound {
  public:
   OfferRound(const GraphView& view, BackendId backend, Placement& placement)
@@ -31,7 +31,7 @@ class OfferRound {
         is_free_(view.graph().nodes.size()),
         reasons_(is_free_.size()) {}
 
-  // Puts the node on offer, unless it is known that the backend cannot take it.
+  // Adds the node to the offer, unless the backend is already known not to support it.
   void add(NodeId node, const BackendContext& backend, const Refusals& refusals) {
     const std::string* refusal = refusals.find(view_->graph(), node, backend_);
     const char* reason =
@@ -70,7 +70,7 @@ class OfferRound {
  private:
   static OfferRound& of(void* self) { return *static_cast<OfferRound*>(self); }
 
-  // The offer's entries return nothing, so the first fault waits for the end of the turn.
+  // The callbacks of tenon_offer return void, so the first error is stored for run() to report.
   template <class Body>
   void answer(const Body& body) {
     const tenon_sink errors = sink_into(error_);
@@ -112,7 +112,7 @@ class OfferRound {
   std::string error_;
 };
 
-// Any other view may change the stored type only through a kernel.
+// Whether the node can share its input's memory: a Reinterpret, or a view that changes only shape.
 bool can_alias(const Graph& graph, const Node& node) {
   if (kind_of(node.op) != OpKind::view) return false;
   if (node.op == Operator::tenon("Reinterpret")) return true;
@@ -122,7 +122,7 @@ bool can_alias(const Graph& graph, const Node& node) {
   return reshaped == output;
 }
 
-// Gives their roles to the nodes that the core does itself, and lists those to offer to backends.
+// Marks the nodes that the core handles itself, and returns the nodes to offer to backends.
 std::vector<NodeId> keep_for_core(const Graph& graph, const ShapeFlow& flow, Placement& placement) {
   std::vector<NodeId> offerable;
   for (const NodeId id : graph.nodes.ids()) {
@@ -158,7 +158,7 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
   Placement placement{IndexedVector<NodeId, NodePlacement>(graph.nodes.size())};
   const std::vector<NodeId> offerable = keep_for_core(graph, flow, placement);
 
-  // A node that its first backend declines may go back to an earlier one, in the second sweep.
+  // Two sweeps, because a node that its preferred backend declines may go to an earlier backend.
   max_attempts = std::min(max_attempts, backends.size());
   for (size_t sweep = 0; sweep < 2 * backends.size(); ++sweep) {
     const BackendId backend(sweep % backends.size());
@@ -166,7 +166,7 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
     for (const NodeId id : offerable) {
       const NodePlacement& node = placement.nodes[id];
       const size_t attempt = node.declines.size();
-      // An alias is free, so a view never falls back.
+      // A view that its first backend declines becomes an alias, which is free, so do not retry it.
       if (node.role == Role::unplaced && attempt < max_attempts &&
           preferences[id].for_attempt(attempt) == backend &&
           (attempt == 0 || !can_alias(graph, graph.nodes[id])))

@@ -1,4 +1,4 @@
-// Placing nodes: each is offered to its first backend, and then to the others in their order.
+// Graph partitioning: each node is offered to its preferred backend, then to the others in order.
 #pragma once
 
 #include "ir/views.hpp"
@@ -7,12 +7,12 @@
 
 namespace tenon::core {
 
-/// In order of preference.
+/// An index into a session's backends, which are in order of preference.
 using BackendId = Index<struct BackendTag>;
 using Backends = IndexedVector<BackendId, const BackendContext*>;
 
-/// Nodes that a backend claimed but then could not make or specialise a kernel for, and why. They
-/// are known by name, so that a refusal still holds after the passes have run again.
+/// Nodes that a backend claimed but then failed to create or specialise a kernel for, with the
+/// reasons. They are keyed by name, so that they still match after the passes have run again.
 class Refusals {
  public:
   void add(const Graph& graph, NodeId node, BackendId backend, const std::string& reason) {
@@ -31,8 +31,8 @@ enum class Role {
   unplaced,
   kernel,
   alias,     ///< A view that no backend claimed: its output shares its input's bytes.
-  append,    ///< Done by the executor.
-  resolved,  ///< Evaluated while planning.
+  append,    ///< Appends to state, such as a KV cache. The core does this itself.
+  resolved,  ///< A shape computation, evaluated once per plan instead of in every run.
 };
 
 struct Decline {
@@ -43,9 +43,9 @@ struct Decline {
 struct NodePlacement {
   Role role = Role::unplaced;
   BackendId backend;
-  std::vector<Decline> declines;  ///< From each backend that was asked before that one.
-  BackendId first{0};             ///< The backend that the node was meant for.
-  /// What put `first` first, such as "rule for operator Conv" or "heft". Empty: the backend order.
+  std::vector<Decline> declines;  ///< From the backends that were asked before `backend`.
+  BackendId first{0};             ///< The node's preferred backend.
+  /// What chose `first`, such as "rule for operator Conv" or "heft". Empty for the default order.
   std::string chosen_by;
 
   bool fell_back() const { return role == Role::kernel && backend != first; }
@@ -60,17 +60,17 @@ struct Placement {
 struct Preference {
   BackendId backend{0};
   std::string_view chosen_by;
-  bool is_binding = false;  ///< If not, and the backend declines, the node never had a preference.
+  bool is_binding = false;  ///< If set, running on another backend counts as a fallback.
 
-  /// The backend that is asked after `turn` others have declined.
+  /// The backend to ask after `attempt` others have declined.
   BackendId for_attempt(size_t attempt) const {
     return attempt == 0 ? backend : BackendId(attempt <= backend.value() ? attempt - 1 : attempt);
   }
 };
 using Preferences = IndexedVector<NodeId, Preference>;
 
-/// Offers each node to `turns` backends at most. Nodes that none of them takes are left unplaced;
-/// that is not yet an error.
+/// Offers each node to at most `max_attempts` backends. A node that none claims is left unplaced,
+/// for check_placement to report.
 [[nodiscard]] Result<Placement> place(const GraphView& view, const ShapeFlow& flow,
                                       const Backends& backends, const Refusals& refusals,
                                       const Preferences& preferences,

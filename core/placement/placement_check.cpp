@@ -6,7 +6,7 @@
 namespace tenon::core {
 namespace {
 
-// Nodes grouped by operator and reason, a line for each.
+// Builds one error message, with a line for each distinct operator and reason.
 class NodeErrors {
  public:
   void add(const Node& node, const std::string& reason) {
@@ -36,7 +36,7 @@ std::string declines_of(const NodePlacement& node, const Backends& backends) {
   return joined(reasons, "; ");
 }
 
-// Empty for a node that is merely downstream of the real cause.
+// Empty if the node is unplaced only because an earlier node left its input type unknown.
 std::string why_unplaced(const Graph& graph, const Node& node, std::string declines) {
   if (const PluginOperator* definition = node.op.definition)
     return formatted("plugin '{}' defines it, and no backend of the session claims it{}{}",
@@ -50,11 +50,10 @@ std::string why_unplaced(const Graph& graph, const Node& node, std::string decli
   }
   const auto is_unknown = [&](ValueId id) { return id && !graph.values[id].type.is_known(); };
   if (!declines.empty() || std::ranges::any_of(node.inputs, is_unknown)) return declines;
-  return "the rank of its output depends on an open dimension; fix the input shapes";
+  return "the rank of its output depends on a dynamic dimension; fix the input shapes";
 }
 
-// Calls `visit(graph, node)` for the nodes, in subgraphs too, whose operators have no shape
-// rule.
+// Calls `visit(graph, node)` for each node without shape inference, including those in subgraphs.
 void visit_unknown(const Graph& graph,
                    const std::function<void(const Graph&, const Node&)>& visit) {
   for (const Node& node : graph.nodes) {
@@ -83,7 +82,7 @@ Result<> check_placement(const Graph& graph, const ShapeFlow& flow, const Placem
   visit_unknown(graph, [&](const Graph& owner, const Node& node) {
     if (&owner != &graph) unplaced.add(node, why_unplaced(owner, node, ""));
   });
-  // Beside an unknown operator these are only symptoms.
+  // These are reported only if all operators are known, since an unknown one can cause them.
   NodeErrors data_shaped;
   NodeErrors fallen_back;
   for (const NodeId id : graph.nodes.ids()) {

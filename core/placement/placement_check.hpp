@@ -4,8 +4,8 @@
 
 namespace tenon::core {
 
-/// Whether the graph, or one inside it, has an unknown operator that no backend could be offered or
-/// that its importer could not translate.
+/// Whether the graph or a subgraph has an operator that its importer could not translate, or an
+/// unknown one without output types, which no backend can be offered.
 bool has_unsupported_op(const Graph& graph);
 
 /// Fails if any node is unplaced or, under `strict`, fell back. The message lists every such

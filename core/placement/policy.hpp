@@ -10,16 +10,16 @@ namespace tenon::core {
 /// How a session places the nodes of all its stages and subgraphs.
 struct Policy {
   Rules rules;
-  bool splits_regions = false;  ///< For profiling: each piece of a region is a kernel of its own.
+  bool splits_regions = false;  ///< For profiling: compile each layer of a region separately.
   bool uses_heft = false;
-  bool has_dynamic_inputs = false;  ///< The model has some that the session gives no whole shape.
-  CostTable table;                  ///< As the session's file has it.
-  /// Under heft, each backend's part of the table; null for one that is not in it.
+  bool has_dynamic_inputs = false;  ///< Whether an input is dynamic even with the session's shapes.
+  CostTable table;                  ///< Loaded from the session's `costs` file.
+  /// For HEFT: each backend's entry in `table`, or null if it has none.
   IndexedVector<BackendId, const BackendCosts*> costs;
-  /// Under heft, the share of the host's cores that each backend's kernels take.
+  /// For HEFT: the fraction of the host's cores that each backend's kernels occupy.
   IndexedVector<BackendId, double> host_shares;
-  std::string table_problem;  ///< Why heft cannot use the table at all; or empty.
-  /// Logs only the first message, however many stages have one.
+  std::string table_problem;  ///< Why HEFT cannot use the table. Empty if it can.
+  /// Logs only its first message, so that a graph with many stages warns once.
   std::function<void(const std::string&)> warn_once;
 };
 

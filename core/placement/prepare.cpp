@@ -37,7 +37,8 @@ class Preparation {
                  preferences_of(graph, *prefer_), max_attempts);
   }
 
-  // Decomposes what the first `turns` backends leave. That gives simpler operators, so this ends.
+  // Folds constants, then decomposes the composite operators that the first `max_attempts` backends
+  // do not claim, and repeats. That terminates, because the parts are always simpler.
   Result<Graph> simplify(const Graph& graph,
                          DequantizedWeights weights = DequantizedWeights::read_constant,
                          size_t max_attempts = SIZE_MAX) const {
@@ -58,8 +59,8 @@ class Preparation {
     return simplify(expanded, weights, max_attempts);
   }
 
-  // The composites that a rule or a scheduler has meant for a backend which takes only their parts,
-  // while another would take them whole.
+  // Finds composite operators that fell back from the backend that a rule or HEFT chose, although
+  // that backend supports all of their parts.
   Result<Origins> better_decomposed(const Graph& graph, std::vector<NodeId> composites,
                                     const Placement& placement, DequantizedWeights weights) const {
     std::erase_if(composites, [&](NodeId id) {
@@ -79,7 +80,8 @@ class Preparation {
     return to_decompose;
   }
 
-  // A backend that lacks these operators may well run their formulas, so the first one decides.
+  // Fuses patterns such as Gelu and LayerNorm, but only where the preferred backend claims the
+  // fused operator, since it may support the unfused nodes instead.
   Result<Graph> fuse(Graph graph) const {
     Origins declined;
     const auto may_merge = [&](NodeId part, NodeId last) {
@@ -98,7 +100,7 @@ class Preparation {
     return whole ? std::move(*whole) : std::move(graph);
   }
 
-  // Gives the nodes that `turn` backends have declined the channel order of their next one.
+  // Converts the nodes that `attempt` backends have declined to their next backend's channel order.
   Result<> assign_layouts(Graph& graph, size_t attempt) const {
     ChannelOrders orders;
     for (const Node& node : graph.nodes)
@@ -118,7 +120,8 @@ class Preparation {
     return {};
   }
 
-  // This comes last, since a backend may take a quantised node in its own channel order only.
+  // Runs quantised nodes that no backend claims in float. This must follow the layout pass, since a
+  // backend may claim a quantised node only in its own channel order.
   Result<Graph> dequantize_declined(Graph graph) const {
     std::vector<NodeId> nodes;
     for (const NodeId id : graph.nodes.ids())

@@ -8,9 +8,8 @@ using Prefer = std::function<Preference(const Node&)>;
 
 Preferences preferences_of(const Graph& graph, const Prefer& prefer);
 
-/// Runs the passes that suit a graph to these backends and preferences: folds it, decomposes the
-/// operators that no backend claims, and gives each node the channel order of the backend whose
-/// turn it is.
+/// Runs the optimisation passes for these backends: constant folding, decomposition of unclaimed
+/// operators, operator fusion, layout conversion, and the float fallback for quantised nodes.
 [[nodiscard]] Result<Graph> prepare_graph(const Graph& graph, const CompileContext& context,
                                           const Refusals& refusals, const Prefer& prefer);
 

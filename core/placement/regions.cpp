@@ -7,7 +7,7 @@ namespace {
 
 using Label = std::pair<NodeId, NodeId>;
 
-// Parts each region into the sets of nodes that have one label.
+// Splits each region so that nodes with the same label stay together. Other claims stay whole.
 Claims cut_by(const IndexedVector<NodeId, Label>& labels, const Placement& placement,
               const Backends& backends) {
   Claims claims;
@@ -23,7 +23,8 @@ Claims cut_by(const IndexedVector<NodeId, Label>& labels, const Placement& place
   return claims;
 }
 
-// The node whose result an elementwise node alone reads, beside constants.
+// For an elementwise node that is the only consumer of its one non-constant input, returns that
+// input's producer. Otherwise returns an invalid id.
 NodeId sole_source(const Graph& graph, const Uses& uses, const Node& node) {
   const ValueId source = node.input(0);
   const auto is_constant = [&](ValueId id) { return !id || graph.values[id].data; };
@@ -45,8 +46,9 @@ Claims split_into_pieces(const Graph& graph, const Placement& placement, const B
   return cut_by(labels, placement, backends);
 }
 
-// A label names the nearest nodes, before and after, at which something crosses. A node takes over
-// what its neighbours on one side agree on; if they do not, or one lies elsewhere, it names itself.
+// Labels each node with the nearest upstream and downstream nodes at a backend boundary. A node
+// inherits each half from its neighbours on that side, if they agree and share its backend;
+// otherwise that half is the node itself.
 Claims cut_at_crossings(const Graph& graph, const Placement& placement, const Backends& backends) {
   const Uses uses(graph);
   IndexedVector<NodeId, Label> labels(graph.nodes.size());

@@ -1,4 +1,4 @@
-// Cuts the claims of backends that take whole regions.
+// Splits regions: the whole subgraphs that a backend with TENON_GENERATOR_REGIONS claims.
 #pragma once
 
 #include "placement/placement.hpp"
@@ -7,12 +7,12 @@ namespace tenon::core {
 
 using Claims = std::vector<std::vector<NodeId>>;
 
-/// The claims that a cost table has times for: fused patterns whole, and regions in pieces. A piece
-/// is a node and the elementwise steps that only follow it, which any graph compiler would fuse.
+/// Splits regions into "pieces", the unit that cost tables measure: a node and the chain of
+/// elementwise nodes after it, which any graph compiler would fuse. Other claims stay whole.
 Claims split_into_pieces(const Graph& graph, const Placement& placement, const Backends& backends);
 
-/// The claims with regions cut so that no node waits for another backend's result, or holds back a
-/// result for another backend, only because it shares a kernel.
+/// Splits regions where values cross to or from another backend, so that the backends can overlap
+/// instead of waiting for each other's whole region.
 Claims cut_at_crossings(const Graph& graph, const Placement& placement, const Backends& backends);
 
 }  // namespace tenon::core

@@ -8,7 +8,7 @@
 namespace tenon::core {
 namespace {
 
-// "Conv" for "tenon.ConvChannelsLast".
+// Strips the domain and layout suffix: "tenon.ConvChannelsLast" becomes "Conv".
 std::string plain_name(std::string_view op) {
   return std::string(without_channel_order(op.substr(op.rfind('.') + 1)));
 }
@@ -28,7 +28,7 @@ std::string_view longest_literal(std::string_view pattern) {
   return longest;
 }
 
-// The place of the UTF-8 character after the one at `at`.
+// The offset of the next UTF-8 character after the one at `at`.
 size_t next_character(std::string_view text, size_t at) {
   ++at;
   while (at < text.size() && (static_cast<unsigned char>(text[at]) & 0xc0U) == 0x80U) ++at;
@@ -37,7 +37,7 @@ size_t next_character(std::string_view text, size_t at) {
 
 }  // namespace
 
-// Only the last star is ever given more text, so no pattern takes exponential time.
+// Backtracks only to the last star, so no pattern takes exponential time.
 bool matches_pattern(std::string_view pattern, std::string_view text) {
   size_t in_pattern = 0;
   size_t after_star = 0;
@@ -62,7 +62,7 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
 
 void Rules::add_for_operator(const std::string& op, BackendId backend) {
   RuleId& latest = by_operator_[plain_name(op)];
-  if (latest) rules_[latest].is_used = true;  // The rule that overrides it will get any warning.
+  if (latest) rules_[latest].is_used = true;  // Do not warn that an overridden rule is unused.
   latest = rules_.push({op, backend, "rule for operator " + op});
 }
 
@@ -150,7 +150,7 @@ std::optional<Preference> Rules::find(const Node& node) const {
     id = own && inherited ? std::max(own, inherited) : own ? own : inherited;
   }
   if (!id) return std::nullopt;
-  // An added transpose stays by its node if it can, but the rule was not meant for it.
+  // A Transpose that a pass added follows its node's rule if it can, but may go elsewhere.
   return Preference{rules_[id].backend, rules_[id].label, id == own || !is_added_transpose(node)};
 }
 

@@ -8,25 +8,25 @@
 
 namespace tenon::core {
 
-/// Whether the text fits a pattern in which * is any text and ? any one character.
+/// Glob matching, where * matches any text and ? any one character.
 bool matches_pattern(std::string_view pattern, std::string_view text);
 
-/// Rules speak of the model's nodes, and hold for all that the passes make of those. Finding a
-/// node's rule takes about as long among thousands of rules as among a few.
+/// A rule matches nodes of the original model, and applies to every node that passes derive from
+/// them. Rules are indexed, so lookup stays fast with thousands of them.
 class Rules {
  public:
   /// A later rule overrides an earlier one of its kind.
   void add_for_operator(const std::string& op, BackendId backend);
   void add_for_nodes(const std::string& pattern, BackendId backend);
 
-  /// Looks up the names of the model's nodes once and for all.
+  /// Matches the model's nodes against the rules once, and caches the results.
   void bind(const Graph& model);
 
-  /// Nothing for a node without a rule. The result borrows from this object.
+  /// Returns nullopt if no rule matches. The result borrows from this object.
   std::optional<Preference> find(const Node& node) const;
 
-  /// A warning for each rule that can move no node: none of the model's, and none that `find` has
-  /// met. With `may_add_nodes`, the passes are yet to see part of the model.
+  /// Returns a warning for each rule that has matched no node in bind() or find(). Set
+  /// `may_add_nodes` if passes have yet to run on part of the model, and so may add operators.
   std::vector<std::string> warnings(bool may_add_nodes) const;
 
  private:
@@ -36,7 +36,7 @@ class Rules {
     BackendId backend;
     std::string label;
     mutable bool is_used = false;
-    std::string core_op;  ///< Of a node that it matches, but that no backend is offered.
+    std::string core_op;  ///< Set if it matches an If or Loop, which the core runs itself.
   };
 
   std::vector<RuleId> all_for_name(const std::string& name) const;
@@ -46,11 +46,11 @@ class Rules {
 
   IndexedVector<RuleId, Rule> rules_;
   std::unordered_map<std::string, RuleId> by_operator_;
-  std::unordered_map<std::string, RuleId> by_name_;  ///< What `bind` found.
-  /// Each pattern, under its longest stretch of plain text.
+  std::unordered_map<std::string, RuleId> by_name_;  ///< The matches that bind() cached.
+  /// Node patterns, keyed by their longest substring without wildcards.
   std::unordered_map<std::string, std::vector<RuleId>> patterns_;
-  std::set<std::string> operators_;   ///< The model's.
-  std::set<size_t> literal_lengths_;  ///< Of the patterns that have wildcards.
+  std::set<std::string> operators_;   ///< The operators in the model.
+  std::set<size_t> literal_lengths_;  ///< The key lengths of the patterns that have wildcards.
 };
 
 }  // namespace tenon::core
