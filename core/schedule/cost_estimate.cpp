@@ -19,7 +19,7 @@ double time_of(const BackendCosts* costs, const SizedKind& kernel) {
                                                        : costs->kernel_us(kind, size);
 }
 
-// Such a kernel is never run, and so never measured.
+// A kernel with only empty outputs never runs, so the cost table has no time for it.
 bool has_only_empty_outputs(const Graph& graph, const Node& last) {
   return std::ranges::all_of(
       last.outputs, [&](ValueId id) { return !id || bytes_of(graph.values[id].type) == 0; });

@@ -1,4 +1,4 @@
-// What the cost table predicts for a placed graph.
+// Predicts the run time of a placed graph from the cost table.
 #pragma once
 
 #include "placement/placed_graph.hpp"
@@ -7,23 +7,23 @@
 
 namespace tenon::core {
 
-/// The graph's shapes with the open dimensions of its inputs as 1, if it can have those.
+/// Infers shapes with each dynamic input dimension set to 1. On failure, returns the graph as is.
 std::shared_ptr<const Graph> with_dynamic_dims_as_one(const PlacedGraph& placed,
                                                       const CompileContext& context);
 
-/// Makes a workload for the context's executor, a group at a time in an order that can run.
+/// Builds the Workload for the context's executor. Add the groups in topological order.
 class WorkloadBuilder {
  public:
-  /// A dimension that is still open counts as `open_extent`.
+  /// Each dynamic dimension counts as `dynamic_size`.
   WorkloadBuilder(const Graph& graph, const CompileContext& context, double dynamic_size = 1);
 
-  /// The site of what the core does itself.
+  /// The pseudo-device for work that the core does itself.
   BackendId core() const { return BackendId(context_->backends.size()); }
-  /// A job's times on the sites, all `never`.
+  /// A time of `never` for each device, for the caller to fill in.
   IndexedVector<BackendId, double> unsupported_everywhere() const;
 
   void add_job(const Group& group, IndexedVector<BackendId, double> us);
-  /// Has the group's output be its first input, at no cost.
+  /// Treats the group's output as its first input, at no cost.
   void pass_through(const Group& group) { data_[group.outputs[0]] = data_[group.inputs[0]]; }
   Workload finish() &&;
 
@@ -44,10 +44,10 @@ struct CostEstimate {
                double dynamic_size = 1);
 
   Claims pieces;
-  IndexedVector<NodeId, double> node_us;  ///< A piece's time stands at its first node.
-  double us = never;                      ///< Of a run.
+  IndexedVector<NodeId, double> node_us;  ///< Each piece's time is stored at its first node.
+  double us = never;                      ///< The time of a whole run.
   std::string missing_kernel;             ///< Names a kernel that the table lacks, if any.
-  bool is_only_size_missing = false;      ///< The table has that kernel, but only far smaller.
+  bool is_only_size_missing = false;      ///< The table has that kernel, but at far smaller sizes.
 };
 
 }  // namespace tenon::core

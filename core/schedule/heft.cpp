@@ -5,15 +5,15 @@ namespace {
 
 using Jobs = std::vector<JobId>;
 
-// How many jobs a search may simulate in all.
+// The total number of jobs that one local search may simulate.
 constexpr size_t search_budget = 300'000;
 
 BackendId fastest_device(const Job& job) {
   return BackendId(std::ranges::min_element(job.us) - job.us.begin());
 }
 
-// A job ranks no lower than those that read from it, so ties keep an order that can run. The
-// fastest time counts, as a mean would be swamped by a backend that is there only for coverage.
+// Sorts jobs by HEFT's upward rank: the longest path to the end. Ties stay in topological order. It
+// uses each job's fastest time, not the mean, which a slow fallback backend would dominate.
 std::multimap<double, JobId> by_upward_rank(const Workload& workload) {
   IndexedVector<JobId, double> ranks(workload.jobs.size());
   for (size_t index = workload.jobs.size(); index-- > 0;) {
@@ -28,7 +28,7 @@ std::multimap<double, JobId> by_upward_rank(const Workload& workload) {
   return order;
 }
 
-// Each job on `site` if it can run there, and otherwise, or with no site, where it is fastest.
+// Puts each job on `device` if it can run there, and otherwise on its fastest device.
 Assignment all_on(const Workload& workload, BackendId device) {
   Assignment assignment;
   for (const Job& job : workload.jobs)
@@ -36,7 +36,7 @@ Assignment all_on(const Workload& workload, BackendId device) {
   return assignment;
 }
 
-// The stretches of jobs without a fork or a join: the branches of the graph.
+// Splits the jobs into chains: maximal sequences with no fork or join.
 std::vector<Jobs> find_chains(const Workload& workload) {
   IndexedVector<JobId, size_t> reads(workload.jobs.size());
   for (const Job& job : workload.jobs)
@@ -54,7 +54,7 @@ std::vector<Jobs> find_chains(const Workload& workload) {
   return chains;
 }
 
-// Keeps each move that shortens the simulated run.
+// Hill climbing: tries moving sets of jobs to other devices, and keeps a move if it is faster.
 class LocalSearch {
  public:
   LocalSearch(const Workload& workload, Assignment start)
@@ -102,7 +102,7 @@ class LocalSearch {
     }
   }
 
-  // Jobs that follow each other on one site, and may not be worth their copies.
+  // Tries moving each run of consecutive jobs on one device, whose copies may outweigh its gain.
   void move_islands() {
     const Assignment before = best;
     Jobs island;
@@ -113,7 +113,7 @@ class LocalSearch {
     move(island);
   }
 
-  // Exchanging two branches may balance the threads where moving either would not.
+  // Swapping the devices of two chains may balance the load where moving either one would not.
   void swap_neighbours(const std::vector<Jobs>& chains) {
     constexpr size_t reach = 4;
     for (size_t a = 0; a < chains.size(); ++a) {
@@ -127,7 +127,7 @@ class LocalSearch {
     }
   }
 
-  // Overlapping halves of the order, then quarters, down to single jobs.
+  // Tries moving overlapping ranges of jobs: halves, then quarters, down to single jobs.
   void move_ranges() {
     for (size_t length = best.size() / 2; length > 0; length /= 2) {
       for (size_t first = 0; first < best.size() && !is_spent(); first += (length + 1) / 2) {

@@ -1,16 +1,16 @@
-// Heterogeneous earliest finish time, and a search that improves on it.
+// HEFT (heterogeneous earliest finish time) scheduling, and a local search that improves on it.
 #pragma once
 
 #include "schedule/workload.hpp"
 
 namespace tenon::core {
 
-/// Takes the jobs by their longest paths to the end, and gives each the site on which it would end
-/// first, copies included. Every job can run somewhere.
+/// Plain HEFT: takes the jobs by longest path to the end, and gives each to the device where it
+/// would finish first, including copies. Every job must be able to run on some device.
 Assignment earliest_finish(const Workload& workload);
 
-/// The fastest assignment that is found by moving groups of jobs, starting from the one above and
-/// from plainer ones. The search has a fixed budget of work, and always gives the same answer.
+/// Runs a local search from HEFT and from two simpler assignments, and returns the fastest result.
+/// The search has a fixed work budget and is deterministic.
 Assignment find_assignment(const Workload& workload);
 
 }  // namespace tenon::core

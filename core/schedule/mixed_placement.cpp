@@ -10,11 +10,11 @@ namespace {
 
 using UnitId = Index<struct UnitTag>;
 
-// Disjoint sets of the model's nodes.
+// A union-find over the model's nodes. Nodes that any proposal fuses end up in the same unit.
 class Units {
  public:
   explicit Units(std::span<const Proposal> proposals) {
-    IndexedVector<UnitId, size_t> appearances;  // In how many graphs from the first on.
+    IndexedVector<UnitId, size_t> appearances;  // How many leading proposals contain the node.
     for (size_t i = 0; i < proposals.size(); ++i) {
       for (const Node& node : proposals[i].shaped->nodes) {
         const auto [entry, is_new] = ids_.emplace(node.origin.get(), UnitId(parents_.size()));
@@ -25,7 +25,7 @@ class Units {
     for (const Proposal& proposal : proposals) {
       const Graph& graph = *proposal.shaped;
       for (const std::vector<NodeId>& piece : proposal.estimate.pieces) unite(graph, piece);
-      // What another graph lacks has vanished into its reader there.
+      // A node that another proposal lacks was folded into its consumer there, so join the two.
       const Uses uses(graph);
       for (const NodeId id : graph.nodes.ids()) {
         const Node& node = graph.nodes[id];
@@ -59,11 +59,11 @@ class Units {
   IndexedVector<UnitId, UnitId> parents_;
 };
 
-// How a unit fares in one proposal. Transposes are left to the simulation, which knows where a
-// mixture needs them.
+// A unit's time in one proposal. It excludes added transposes, which the simulation adds wherever
+// the mixed placement needs them.
 struct UnitCost {
   double us = 0;
-  BackendId backend;  // The proposal's first one if that runs any of the unit; false for no kernel.
+  BackendId backend;  // Proposal::first if that runs any of the unit; invalid if no kernel does.
 };
 
 IndexedVector<UnitId, UnitCost> unit_costs_in(const Proposal& proposal, Units& units) {
@@ -81,7 +81,7 @@ IndexedVector<UnitId, UnitCost> unit_costs_in(const Proposal& proposal, Units& u
   return costs;
 }
 
-// A backend transposes if it was given convolutions or pools in another order than they came in.
+// Whether the layout pass changed the channel order of any convolution or pool in the proposal.
 bool transposes(const Proposal& proposal) {
   return std::ranges::any_of(proposal.shaped->nodes, [](const Node& node) {
     const bool came_last = without_channel_order(node.origin->op) != node.origin->op;
@@ -156,7 +156,7 @@ class Mixer {
     return workload;
   }
 
-  // A unit can always stay where the ordered placement has it.
+  // Sets the unit's time on each backend. Its backend in the ordered placement always has one.
   void fill_in_times(UnitId unit, IndexedVector<BackendId, double>& us) const {
     us[unit_costs_[0][unit].backend] = unit_costs_[0][unit].us;
     if (is_pinned_[unit]) return;
@@ -167,7 +167,8 @@ class Mixer {
     }
   }
 
-  // Another backend would claim a view in the middle of a region, and so force two copies.
+  // Puts each unassigned node, such as a view, on its consumer's backend. Otherwise another backend
+  // could claim it in the middle of a region, which costs two copies.
   void put_views_by_readers(IndexedVector<UnitId, BackendId>& chosen) {
     const Uses uses(*graph_);
     for (size_t index = graph_->nodes.size(); index-- > 0;) {
@@ -185,7 +186,7 @@ class Mixer {
   Units units_;
   IndexedVector<UnitId, bool> is_pinned_;
   std::vector<IndexedVector<UnitId, UnitCost>> unit_costs_;
-  IndexedVector<JobId, UnitId> unit_of_job_;  ///< False for what the core does.
+  IndexedVector<JobId, UnitId> unit_of_job_;  ///< Invalid for a job that the core runs.
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Combines placements that each put one backend first into one that draws on them all.
+// Combines placements that each prefer one backend into a placement that uses several.
 #pragma once
 
 #include <set>
@@ -7,7 +7,7 @@
 
 namespace tenon::core {
 
-/// A way to run a graph, and its predicted time.
+/// A candidate placement, and its predicted time.
 struct Proposal {
   Proposal(PlacedGraph graph, BackendId first_backend, const CompileContext& context)
       : placed(std::move(graph)),
@@ -16,20 +16,20 @@ struct Proposal {
         estimate(placed, *shaped, context) {}
 
   PlacedGraph placed;
-  BackendId first;  ///< For all nodes without a rule; false for a mixture.
+  BackendId first;  ///< The preferred backend of nodes without a rule. Invalid for a mixture.
   std::shared_ptr<const Graph> shaped;
   CostEstimate estimate;
 };
 
-/// Nodes of the model.
 using Origins = std::set<const Origin*>;
 
-/// For each node of the model, the backend to put first.
+/// The preferred backend for each node of the original model.
 using Mixture = std::map<const Origin*, BackendId>;
 
-/// The passes give each backend another graph, so this works on the model's nodes, in units that no
-/// backend's fusion reaches out of. The first proposal is the ordered one, and has no gap. A unit
-/// with a node in `held` stays as that one has it, and is left out of the result.
+/// Chooses a backend for each "unit": a set of model nodes that no backend's fusion splits. It
+/// works on model nodes because the passes give each proposal a different graph. `proposals[0]`
+/// must be the ordered placement, with a time for every kernel. A unit that has a node in `pinned`
+/// stays where that proposal has it, and is left out of the result.
 Mixture mix(std::span<const Proposal> proposals, const Origins& pinned,
             const CompileContext& context);
 

@@ -12,10 +12,10 @@ namespace {
 constexpr std::string_view heft_label = "heft";
 constexpr std::string_view keeps_ordered_prefix = "heft keeps the ordered placement: ";
 
-// Measurements are noisy, so a placement has to beat a plainer one by this share and this time.
+// Measurements are noisy, so a placement must beat a simpler one by both of these margins.
 constexpr double clear_gain = 0.1;
 constexpr double clear_gain_us = 5;
-// What open dimensions are taken as, to check that a gain is not one of tiny shapes alone.
+// Costs are estimated with dynamic dimensions set to 1, and checked again with them set to this.
 constexpr double large_dynamic_size = 64;
 
 bool is_clearly_faster(const Proposal& proposal, const Proposal& plainer) {
@@ -27,8 +27,8 @@ std::string duration_text(double us) {
   return us < 1000 ? rounded(us, 1) + " us" : rounded(us / 1000, 2) + " ms";
 }
 
-// A node that ends where it would have anyway was not moved, and may still have fallen back. Gives
-// the number of the others.
+// Restores the ordered placement's record, including any fallback, for each node that stayed on the
+// same backend. Returns how many nodes moved.
 size_t restore_unmoved(const PlacedGraph& ordered, PlacedGraph& moved) {
   using Key = std::tuple<const Origin*, std::string, BackendId>;
   const auto key_of = [](const PlacedGraph& placed, NodeId id) {
@@ -89,7 +89,7 @@ class Heft {
       return give_up(std::move(proposals_[0].placed), describe_missing_cost(estimate));
     if (is_dynamic_) {
       const CostEstimate large = when_large(proposals_[0]);
-      // Where data decides the shapes, the sizes that were profiled are all there is to go by.
+      // Give up only for dynamic inputs: data-dependent shapes cannot be profiled at other sizes.
       if (!large.missing_kernel.empty() && policy.has_dynamic_inputs)
         return give_up(std::move(proposals_[0].placed),
                        formatted("taking open dimensions as {}, {}", large_dynamic_size,
@@ -97,7 +97,7 @@ class Heft {
       if (large.missing_kernel.empty()) ordered_large_us_ = large.us;
     }
     pinned_ = pinned_by_rules(proposals_[0]);
-    // What the first backend has left to others, it may take in parts if it is asked to.
+    // If nodes fell back from the first backend, propose it too: it may support them decomposed.
     const bool has_fallbacks =
         std::ranges::any_of(proposals_[0].placed.placement.nodes, &NodePlacement::fell_back);
     for (const BackendId id : policy.costs.ids())
@@ -121,7 +121,7 @@ class Heft {
     return ordered;
   }
 
-  // A preference may leave a node in a form that no backend takes, or break `strict`.
+  // Drops a proposal that has an unclaimed node or breaks `strict` (TENON_UNSUPPORTED).
   Result<> propose(BackendId first, const Prefer& prefer) {
     auto placed = PlacedGraph::create(source_, *context_, *refusals_, [&](const Node& node) {
       return pinned_.contains(node.origin.get()) ? Preference() : prefer(node);
@@ -139,7 +139,7 @@ class Heft {
     return {proposal.placed, *proposal.placed.graph, *context_, large_dynamic_size};
   }
 
-  // The mixture comes last, and has to beat the best single backend clearly too.
+  // The mixture is the last proposal. It must also clearly beat the best single backend.
   Proposal& choose() {
     const Proposal& ordered = proposals_[0];
     Proposal* best = proposals_.data();
@@ -173,7 +173,7 @@ class Heft {
   Graph source_;
   const CompileContext* context_;
   const Refusals* refusals_;
-  std::vector<Proposal> proposals_;  ///< The ordered one first.
+  std::vector<Proposal> proposals_;  ///< The ordered placement is first.
   Origins pinned_;
   bool is_dynamic_ = false;
   double ordered_large_us_ = never;

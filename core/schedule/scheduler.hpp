@@ -4,8 +4,8 @@
 
 namespace tenon::core {
 
-/// Prepares and places a graph with the context's scheduler. It fails where the ordered
-/// placement does, so whether a session can be made never depends on measured times.
+/// Optimises and places a graph with the context's scheduler. It fails only if the ordered
+/// placement does, so measured times never decide whether a session can be created.
 [[nodiscard]] Result<PlacedGraph> schedule(Graph source, const CompileContext& context,
                                            const Refusals& refusals);
 

@@ -5,12 +5,12 @@
 namespace tenon::core {
 namespace {
 
-// Kernels and copies, with what each waits for.
+// A discrete-event simulation of dependent steps. Each thread runs its ready step of highest rank.
 class Timeline {
  public:
   using StepId = Index<struct TimelineTag>;
 
-  /// `after` may be false.
+  /// `after` is a step to wait for, or invalid.
   StepId add(size_t thread, double us, StepId after) {
     const StepId id = steps_.push({thread, us});
     link(after, id);
@@ -74,7 +74,8 @@ class Timeline {
   IndexedVector<LinkId, Link> links_;
 };
 
-// Lays out the steps as the core would: one copy out of a device, and one into each that reads.
+// Builds the Timeline of an assignment. Like the core, it copies a value out of its device once,
+// and once into each device that reads it.
 class Simulation {
  public:
   Simulation(const Workload& workload, const Assignment& assignment)
@@ -105,7 +106,7 @@ class Simulation {
 
   size_t thread_of(BackendId device) const { return workload_->sites[device].thread; }
 
-  // The step after which the site can read the datum; false if it can from the start.
+  // Returns the step after which `to` can read the datum, or an invalid id if it need not wait.
   StepId transfer_to(DatumId id, BackendId to) {
     StepId& last = arrived_[id.value() * workload_->sites.size() + to.value()];
     if (last) return last;
@@ -129,7 +130,7 @@ class Simulation {
   Timeline timeline_;
   IndexedVector<JobId, StepId> kernels_;
   IndexedVector<DatumId, StepId> copied_out_;
-  std::vector<StepId> arrived_;  ///< By datum and site.
+  std::vector<StepId> arrived_;  ///< Indexed by datum, then by device.
 };
 
 }  // namespace
