@@ -6,10 +6,10 @@ namespace tenon::core {
 
 struct PackedWeights {
   SharedBytes bytes;
-  bool was_found = false;  ///< The model had them already.
+  bool was_found = false;  ///< True if they came from the model's cache.
 };
 
-/// A kernel or an executable, with what it asked the host for.
+/// A backend's kernel or executable, with the packed weights and scratch that it requested.
 struct KernelObject {
   std::vector<PackedWeights> packed;
   std::vector<tenon_scratch_args> scratch;
@@ -17,7 +17,7 @@ struct KernelObject {
   Owned object;  ///< Last, so that it is destroyed while its weights still exist.
 };
 
-/// Shows a group to its backend, and serves the backend's calls while it makes an object for it.
+/// Presents a group to its backend as tenon_kernel_args, and implements that struct's callbacks.
 class GroupCall : NonCopyable {
  public:
   GroupCall(const GraphView& view, const Group& group, const BackendContext& backend,

@@ -1,14 +1,14 @@
-// In training, a gradient's kernel may read what its forward kernel kept for it.
+// Pairs forward and gradient kernels, so that they can share scratch; see tenon_group.partner.
 #pragma once
 
 #include "placement/groups.hpp"
 
 namespace tenon::core {
 
-/// The group's first node that names a forward node. False if there is none.
+/// Returns the group's first gradient node that names a forward node, or an invalid id.
 NodeId gradient_in(const Graph& graph, const Group& group);
 
-/// Sets the partners of groups, which are in running order. A group has one at most.
+/// Sets Group::partner. `groups` must be in running order. Each gets at most one partner.
 void find_partners(const Graph& graph, const Placement& placement, std::span<Group> groups);
 
 }  // namespace tenon::core

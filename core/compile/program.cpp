@@ -87,7 +87,7 @@ class ProgramBuilder : NonCopyable {
     return {};
   }
 
-  // Those that lie over an input which their kernel reads and has not offered to overwrite.
+  // The in-place outputs that need a copy, because their kernel cannot overwrite that input.
   std::set<size_t> outputs_that_clash() const {
     const Graph& graph = view_->graph();
     const Slots& slots = slots_.slots();
@@ -103,7 +103,7 @@ class ProgramBuilder : NonCopyable {
     return clashing;
   }
 
-  // What a kernel sizes has no place in the arena, and cannot be copied by a planned transfer.
+  // An output with a data-dependent shape cannot be in the arena, nor be copied by a Transfer.
   Result<> check_late_outputs() const {
     const Graph& graph = view_->graph();
     for (const Step& any_step : program_->steps) {
@@ -129,7 +129,7 @@ class ProgramBuilder : NonCopyable {
     return program_->constants[id]->set_constant(*value.data, slot, *context_->cache);
   }
 
-  // Constants often have no name, so this names a reader too.
+  // Constants are often unnamed, so the message also names a consumer.
   std::string describe_upload(const Slot& slot) const {
     const Graph& graph = view_->graph();
     const Uses uses(graph);

@@ -1,4 +1,4 @@
-// What is made once per session: the placement, the kernels and the transfers between them.
+// A Program is a stage compiled once per session: its placement, kernels and copies.
 #pragma once
 
 #include <array>
@@ -13,15 +13,15 @@ struct KernelStep {
   Group group;
   BackendId backend;
   KernelObject kernel;
-  std::vector<SlotId> inputs;  ///< False for an operand that is left out or unused.
+  std::vector<SlotId> inputs;  ///< Invalid for an omitted or unused operand.
   std::vector<SlotId> outputs;
-  /// Each output that may take the memory of an input, with that input.
+  /// The (output, input) pairs that the kernel can compute in place.
   std::vector<std::pair<SlotId, SlotId>> may_overwrite;
   bool sizes_outputs = false;
-  double predicted_us = 0;  ///< From a cost table, or 0. Executors rank steps by it.
+  double predicted_us = 0;  ///< From the cost table, or 0. Executors prioritise steps by it.
 };
 
-/// Puts the second input's bytes after the first's. All three are in plain host memory.
+/// Appends the second input's bytes to the first's. All three slots are dense host memory.
 struct AppendStep {
   std::array<SlotId, 2> inputs;
   SlotId output;
@@ -30,8 +30,8 @@ struct AppendStep {
 using Step = std::variant<KernelStep, Transfer, AppendStep>;
 
 struct Program {
-  /// Suits the graph to the backends, places it and makes its kernels.
-  /// If a backend answers "unsupported", this adds to `refusals` and fails; it can be called again.
+  /// Optimises and places the graph, and creates its kernels. If a backend returns
+  /// TENON_UNSUPPORTED, this adds to `refusals` and fails; call it again to place those nodes anew.
   [[nodiscard]] static Result<std::unique_ptr<Program>> build(Graph graph,
                                                               const CompileContext& context,
                                                               Refusals& refusals);
@@ -42,12 +42,12 @@ struct Program {
   Slots slots;
   std::map<SlotId, std::shared_ptr<SlotTensor>> constants;
   std::vector<Step> steps;
-  /// A sentence on what the scheduler did and why. Empty for `ordered`.
+  /// Explains the scheduler's decision to the user. Empty for the `ordered` scheduler.
   std::string scheduling;
 };
 
-/// Deals with a backend's failure to make a step's kernel or executable. "Unsupported" is recorded,
-/// and the caller goes on to find the other refusals. Anything else is an error.
+/// Handles a backend's failure to create a kernel or executable. TENON_UNSUPPORTED is added to
+/// `refusals` and returns success, so that one pass collects them all. Other errors are returned.
 [[nodiscard]] Result<> record_refusal(const Error& error, const Graph& graph,
                                       const KernelStep& step, Refusals& refusals);
 

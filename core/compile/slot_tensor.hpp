@@ -4,10 +4,10 @@
 
 namespace tenon::core {
 
-/// The tenon_tensor through which kernels see a slot.
+/// Owns the tenon_tensor that kernels receive for a slot.
 class SlotTensor : NonCopyable {
  public:
-  /// `type` is fixed, unless a kernel sizes the tensor.
+  /// `type` has a static shape, unless the kernel sets it at run time.
   [[nodiscard]] static Result<std::unique_ptr<SlotTensor>> create(const TensorType& type,
                                                                   const Location& where,
                                                                   const Backends& backends);
@@ -15,29 +15,28 @@ class SlotTensor : NonCopyable {
 
   const tenon_tensor& get() const { return tensor_; }
   const TensorType& type() const { return type_.type(); }
-  /// Null for plain host memory.
+  /// Null for dense host memory.
   const BackendContext* backend() const { return backend_; }
   uint64_t size() const { return buffer_.size; }
   uint64_t alignment() const { return alignment_; }
-  /// The size of the same tensor as a dense one.
   uint64_t dense_size() const { return dense_size_; }
-  /// For plain host memory.
+  /// Valid only for dense host memory.
   std::span<std::byte> host_bytes() const {
     return {static_cast<std::byte*>(buffer_.handle) + buffer_.offset,
             static_cast<size_t>(dense_size_)};
   }
 
-  /// Lays the tensor over part of a block, until detach() is called.
+  /// Points the tensor at `offset` in an allocator's block, until detach() is called.
   [[nodiscard]] Result<> attach(void* handle, uint64_t offset);
-  /// The same for a block of the application's, which may be too small.
+  /// Like attach(), but for the application's device buffer. Fails if that is too small.
   [[nodiscard]] Result<> attach_to_start_of(const tenon_buffer& block);
   void detach();
-  /// Lays a tensor in plain host memory over an address. That needs no detaching.
+  /// Points a dense host tensor at an address. It needs no detach().
   void point_at(void* address) { buffer_.handle = address; }
-  /// Gives a tensor in plain host memory other extents. Allocates nothing.
+  /// Changes the shape of a dense host tensor. Does not allocate.
   void reshape(DimsView dims);
 
-  /// Gives the tensor memory of its own with these contents, or borrows them where they lie.
+  /// Uses the constant's memory directly if it suits the slot, and otherwise makes a copy.
   [[nodiscard]] Result<> set_constant(const Constant& contents, const Slot& slot,
                                       SharedBytesCache& cache);
 

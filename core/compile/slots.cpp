@@ -39,7 +39,7 @@ SlotId SlotTable::locate(ValueId value, const Location& where) {
     slots_[view].root = root;
     return view;
   }
-  // Backends know only their own memory and the host's, so everything passes through the host.
+  // A backend can copy only to and from the host, so device-to-device copies go through the host.
   const SlotId from = where == Location() ? slots_of_[value].front() : locate(value, {});
   const SlotId to = add(value, where, Storage::arena);
   add_transfer_({from, to});
@@ -52,7 +52,7 @@ void SlotTable::apply_needs(SlotId slot, const tenon_operand_needs& needs) {
   root.readable_tail = std::max(root.readable_tail, needs.readable_tail);
 }
 
-// Callers promise only that host memory is aligned to its element. A device buffer starts a block.
+// A caller's host buffer is only element-aligned, and no caller's buffer has a readable tail.
 bool SlotTable::can_use_caller_buffer(const Slot& slot, uint64_t alignment,
                                       uint64_t readable_tail) const {
   const uint64_t element = (tenon_element_bits(graph_->values[slot.value].type.element) + 7) / 8;

@@ -1,4 +1,4 @@
-// Where values live. A value has one slot for each place in which some kernel needs it.
+// A slot is one copy of a value in one Location. A value has a slot wherever a kernel needs it.
 #pragma once
 
 #include "placement/compile_context.hpp"
@@ -11,40 +11,39 @@ enum class Storage {
   arena,
   input,     ///< The caller's buffer.
   output,    ///< Likewise.
-  constant,  ///< Filled once, with the kernels.
-  resolved,  ///< Filled once per plan.
-  alias,     ///< Its root's.
+  constant,  ///< Filled once, when the kernels are created.
+  resolved,  ///< The result of a shape computation, filled once per plan.
+  alias,     ///< Shares the memory of Slot::root.
 };
 
 struct Slot {
   ValueId value;
   Location where;
   Storage storage = Storage::arena;
-  size_t binding = 0;  ///< Which input or output.
-  SlotId root;         ///< The slot whose bytes these are: itself, unless it is an alias.
+  size_t binding = 0;  ///< The index of the graph input or output, for those kinds of storage.
+  SlotId root;         ///< The slot that owns the memory: this one, unless it is an alias.
   uint64_t alignment = 1;
   uint64_t readable_tail = 0;
 };
 using Slots = IndexedVector<SlotId, Slot>;
 
-/// At least one side is plain host memory.
+/// A copy between two slots, at least one of which is dense host memory.
 struct Transfer {
   SlotId from;
   SlotId to;
 };
 
-/// Makes slots as the steps of a program ask for them, with one transfer for each distinct need.
+/// Creates slots on demand, and adds a Transfer when a value is first needed in a new Location.
 class SlotTable {
  public:
   SlotTable(const Graph& graph, const PortLocations& ports,
             std::function<void(Transfer)> add_transfer);
 
-  /// The slot in which a kernel of `backend` reads, or writes, a value.
   SlotId read(ValueId value, BackendId backend, const tenon_operand_needs& needs);
   SlotId write(ValueId value, BackendId backend, const tenon_operand_needs& needs);
   void resolve(ValueId value);
   void alias(ValueId value, ValueId source);
-  /// Has the value written straight to the caller's buffer where it can be, and copied otherwise.
+  /// Makes the producer write straight to the caller's buffer if it can, and otherwise adds a copy.
   void bind_output(ValueId value, size_t output, bool must_copy);
   const Slots& slots() const { return slots_; }
 
@@ -60,8 +59,8 @@ class SlotTable {
   const PortLocations* ports_;
   std::function<void(Transfer)> add_transfer_;
   Slots slots_;
-  IndexedVector<ValueId, std::vector<SlotId>> slots_of_;  ///< The one that is written comes first.
-  IndexedVector<ValueId, ValueId> viewed_;                ///< The value that an alias shows.
+  IndexedVector<ValueId, std::vector<SlotId>> slots_of_;  ///< The producer's slot is first.
+  IndexedVector<ValueId, ValueId> viewed_;  ///< For an alias, the value that it views.
 };
 
 /// Such as "host", "npu:sram" or "cpu:host, layout 2".
