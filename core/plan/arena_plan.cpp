@@ -21,7 +21,7 @@ Requests by_first_step(std::span<const MemoryRequest> requests) {
   return sorted;
 }
 
-// `requests` are in the order in which they were claimed.
+// Stops steps that may run in parallel from sharing memory. `requests` are sorted by first step.
 void keep_branches_apart(const Requests& requests, const Precedence& precedence, Planner& planner) {
   for (size_t old = 0; old < requests.size(); ++old) {
     const std::vector<size_t>& users = requests[old]->last_users;
@@ -39,7 +39,7 @@ Result<> plan_arena(const ArenaId& id, const Requests& requests, std::string_vie
   ArenaSize& arena = plan.arenas[id];
   arena.step_of_largest = std::ranges::max(requests, {}, &MemoryRequest::size)->first_step;
   uint64_t tail = 0;
-  // A step's tensors are claimed before any that it is the last to use is released.
+  // Within a step, claims sort before releases, so that its outputs never overlap its inputs.
   std::vector<std::tuple<size_t, bool, size_t>> events;
   for (size_t i = 0; i < requests.size(); ++i) {
     arena.alignment = std::max(arena.alignment, requests[i]->alignment);
@@ -49,7 +49,7 @@ Result<> plan_arena(const ArenaId& id, const Requests& requests, std::string_vie
   }
   std::ranges::sort(events);
 
-  // A tail is only read, so it may lie over other tensors, unless another thread writes those.
+  // A readable tail may overlap other tensors, unless another thread could be writing them.
   const auto size_of = [precedence](const MemoryRequest& request) {
     return request.size + (precedence ? request.readable_tail : 0);
   };
@@ -72,7 +72,7 @@ Result<> plan_arena(const ArenaId& id, const Requests& requests, std::string_vie
   return {};
 }
 
-// Which tensor was the last to lie over each byte of an arena.
+// An interval map from arena offsets to the tensor that last occupied them.
 class Occupants {
  public:
   void replace(const Region& region, const MemoryRequest& next, std::vector<Dependency>& reuses) {
@@ -165,7 +165,7 @@ Result<> Arenas::grow(const ArenaPlan& plan, const Backends& backends,
                      : backend.memory().allocate(id.space, needed.size, needed.alignment);
     if (!block)
       return while_doing(
-          formatted("allocating the arena of backend '{}' ({} bytes; the most are for {})",
+          formatted("allocating the arena of backend '{}' ({} bytes; the largest tensor is for {})",
                     backend.name(), needed.size, describe_step(needed.step_of_largest)),
           block.error());
     blocks_[id] = {std::move(*block), needed.alignment};

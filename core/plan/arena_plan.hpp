@@ -1,27 +1,27 @@
-// Lays the tensors of a plan out in one arena per memory space.
+// Memory planning: gives each intermediate tensor an offset, in one arena per memory space.
 #pragma once
 
 #include <variant>
 
-#include "plan/precedence.hpp"
 #include "compile/slots.hpp"
+#include "plan/precedence.hpp"
 
 namespace tenon::core {
 
-/// A kernel's scratch.
+/// Identifies a kernel's scratch buffer.
 struct LayerScopeTensorIndex {
   size_t step = 0;
   size_t index = 0;
   auto operator<=>(const LayerScopeTensorIndex&) const = default;
 };
-/// One reader's share of a gradient, which lives only until it is added to the others.
+/// Identifies a partial gradient, which lives only until it is summed with the others.
 struct DisposableTensorIndex {
   SlotId slot;
   auto operator<=>(const DisposableTensorIndex&) const = default;
 };
 using TensorIndex = std::variant<SlotId, DisposableTensorIndex, LayerScopeTensorIndex>;
 
-/// False for a kernel's scratch.
+/// Invalid for a scratch buffer.
 SlotId slot_of(const TensorIndex& index);
 
 struct ArenaId {
@@ -32,7 +32,7 @@ struct ArenaId {
 
   BackendId backend;
   tenon_space space = TENON_SPACE_HOST;
-  size_t block = 0;  ///< Counts the tensors of a space that cannot be sub-allocated.
+  size_t block = 0;  ///< In a space that cannot be sub-allocated, each tensor has its own block.
   auto operator<=>(const ArenaId&) const = default;
 };
 
@@ -43,7 +43,7 @@ struct MemoryRequest {
   uint64_t alignment = 1;
   uint64_t readable_tail = 0;
   size_t first_step = 0;
-  /// In order: the steps that read its last contents, or else the one that writes those.
+  /// The steps that read the tensor's final contents, in order, or its writer if there are none.
   std::vector<size_t> last_users;
 };
 
@@ -51,7 +51,7 @@ struct ArenaSize {
   uint64_t size = 0;
   uint64_t lower_bound = 0;
   uint64_t alignment = AlignedBytes::alignment;
-  size_t step_of_largest = 0;  ///< Which writes the largest tensor in it.
+  size_t step_of_largest = 0;  ///< The step that writes the largest tensor, for error messages.
 };
 
 struct Region {
@@ -67,23 +67,22 @@ struct ArenaPlan {
   std::map<TensorIndex, Region> regions;
 };
 
-/// With a `precedence`, tensors share bytes only where that orders no independent steps.
+/// With a `precedence`, steps that may run in parallel never share memory.
 [[nodiscard]] Result<ArenaPlan> plan_arenas(std::span<const MemoryRequest> requests,
                                             const Backends& backends, std::string_view planner,
                                             const Precedence* precedence);
 
-/// From the last users of each tensor to the steps that next write over its bytes.
+/// Returns the dependencies that memory reuse adds: from a tensor's last users to the next writer.
 std::vector<Dependency> reuse_dependencies(std::span<const MemoryRequest> requests,
                                            const ArenaPlan& plan);
 
-/// The memory that all the plans of a session share. It grows to fit the largest.
+/// The arenas that all plans of a session share. Each grows to fit the largest plan.
 class Arenas {
  public:
-  /// Has the host arena lie in the application's memory, which then bounds it.
+  /// Uses the application's memory as the host arena, which then cannot grow.
   void borrow(std::span<std::byte> host_memory) { borrowed_ = host_memory; }
 
   bool fit(const ArenaPlan& plan) const;
-  /// Fails if the borrowed memory is too small.
   [[nodiscard]] Result<> check_room(const ArenaPlan& plan) const;
   /// Replaces the blocks that are too small. No tensor may be attached to them.
   [[nodiscard]] Result<> grow(const ArenaPlan& plan, const Backends& backends,

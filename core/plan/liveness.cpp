@@ -5,7 +5,8 @@
 namespace tenon::core {
 namespace {
 
-// The root of the input that the kernel lets `output` overwrite, unless it reads that twice.
+// Returns the arena slot that `output` may overwrite in place. Invalid if there is none, or if the
+// kernel reads that slot as two operands.
 SlotId overwritable(const Step& step, SlotId output, const Slots& slots) {
   const auto* kernel = std::get_if<KernelStep>(&step);
   if (!kernel) return {};
@@ -39,7 +40,7 @@ bool is_last_of(std::span<const size_t> readers, size_t step, const Precedence* 
          (!precedence || precedence->follows(step, readers));
 }
 
-// The slots that a backward step writes for nothing but a sum of gradients to read.
+// Whether a slot is a partial gradient: written by a backward step, and read only by a sum.
 bool is_gradient_share(const Program& program, size_t writer, std::span<const size_t> readers) {
   return phase_of(program, writer) == Phase::backward && readers.size() == 1 &&
          phase_of(program, readers[0]) == Phase::gradient_sum;
@@ -92,7 +93,7 @@ Liveness::Liveness(const Program& program, const SlotTensors& tensors, const Pre
       if (input && is_last_of(readers[input], step, precedence) &&
           tensors[input]->size() == tensors[id]->size()) {
         owner[id] = owner[input];
-        readers[input].pop_back();  // So no second output takes it too.
+        readers[input].pop_back();  // So that a second output cannot overwrite it too.
         for (const size_t reader : readers[input]) overwrites.push_back({reader, step});
       } else {
         owner[id] = id;

@@ -28,7 +28,7 @@ tenon_status refuse_to_size(void* /*self*/, const tenon_size_args* /*args*/,
                []() -> Result<> { return fail(TENON_FAILED, "its outputs are sized already"); });
 }
 
-// The node that a copied slot is for, or else the one that made its value. False if there is none.
+// For messages: the first consumer of the copy, or else the value's producer, if it has one.
 NodeId node_served_by(const Transfer& transfer, const Program& program) {
   for (const Step& step : program.steps)
     if (const auto* kernel = std::get_if<KernelStep>(&step))
@@ -170,9 +170,10 @@ Launch Plan::make_launch(const KernelStep& step, const BackendContext& backend,
   return launch;
 }
 
-// A gradient's kernel is given the tensors that its forward kernel keeps for it.
+// Requests arena memory for scratch. A gradient kernel shares the FORWARD_TO_BACKWARD buffers of
+// its partner, in the order in which they were declared.
 Result<> Plan::request_scratch(std::vector<MemoryRequest>& requests) {
-  std::map<NodeId, std::deque<size_t>> kept_for;  // Into `requests`.
+  std::map<NodeId, std::deque<size_t>> kept_for;  // Indices into `requests`.
   for (size_t step = 0; step < tasks_.size(); ++step) {
     const auto* launch = std::get_if<Launch>(&tasks_[step]);
     for (size_t i = 0; launch && i < launch->scratch.size(); ++i) {

@@ -1,4 +1,4 @@
-// What is made once per set of input shapes: the executables, and a place for every tensor.
+// A Plan is a Program specialised for one set of input shapes: its executables and memory layout.
 #pragma once
 
 #include "compile/program.hpp"
@@ -7,7 +7,7 @@
 
 namespace tenon::core {
 
-/// A kernel step with its arguments laid out, so that running it is a single call.
+/// A kernel step with its arguments prepared, so that running it is a single call.
 struct Launch {
   const KernelStep* step = nullptr;
   const BackendContext* backend = nullptr;
@@ -31,10 +31,10 @@ struct Append {
   const SlotTensor* whole = nullptr;
 };
 
-/// One for each step of the program.
+/// A plan has one Task for each step of its program, at the same index.
 using Task = std::variant<Launch, Copy, Append>;
 
-/// The caller's blocks, by position, for the ports that lie in a backend's memory.
+/// The caller's device buffers, indexed by graph input or output.
 struct DeviceBlocks {
   std::span<const tenon_buffer* const> inputs;
   std::span<const tenon_buffer* const> outputs;
@@ -42,15 +42,15 @@ struct DeviceBlocks {
 
 class Plan : NonCopyable {
  public:
-  /// `program` outlives the plan. Executables whose operands have not changed are shared with
-  /// `previous`, which may be null. Refusals are handled as by Program::build.
+  /// `program` must outlive the plan. Executables whose operands have not changed are shared with
+  /// `previous`, which may be null. Refusals are handled as in Program::build.
   [[nodiscard]] static Result<std::unique_ptr<Plan>> build(Graph shaped, const Program& program,
                                                            const CompileContext& context,
                                                            const Plan* previous,
                                                            Refusals& refusals);
 
-  /// Turns this into the plan for other inputs, and makes again only what they change. After a
-  /// failure, which may be a backend's refusal, it is of no use.
+  /// Updates the plan for new inputs, and rebuilds only what they affect. After a failure, which
+  /// may be a backend's refusal, the plan must be discarded.
   [[nodiscard]] Result<> reshape(BoundInputs inputs, const CompileContext& context);
 
   const Graph& graph() const { return graph_; }
@@ -65,7 +65,7 @@ class Plan : NonCopyable {
   SlotTensor& tensor(SlotId slot) { return *tensors_[slot]; }
   const SlotTensor& tensor(SlotId slot) const { return *tensors_[slot]; }
 
-  /// Lays the tensors over the arenas, which fit this plan, unless that has been done.
+  /// Points the tensors into the arenas, which must be large enough. Does nothing if already done.
   [[nodiscard]] Result<> attach(const Arenas& arenas);
   void detach();
   /// Points the inputs and outputs at the caller's memory, until unbind() is called.
@@ -75,7 +75,7 @@ class Plan : NonCopyable {
 
  private:
   Result<> make_tensor(SlotId id, const CompileContext& context);
-  /// A kernel's executable is that of `donor`, unless that is null.
+  /// If `reuse_from` is not null, shares its executable instead of specialising the kernel again.
   Result<> make_task(size_t index, const Plan* reuse_from, const GraphView& view,
                      const CompileContext& context, Refusals& refusals);
   Launch make_launch(const KernelStep& step, const BackendContext& backend,
@@ -84,7 +84,7 @@ class Plan : NonCopyable {
   Result<> plan_memory(const CompileContext& context);
 
   Graph graph_;
-  std::unique_ptr<GraphView> view_;  ///< Kept from the first reshape on.
+  std::unique_ptr<GraphView> view_;  ///< Created by the first reshape().
   const Program* program_ = nullptr;
   SlotTensors tensors_;
   IndexedVector<SlotId, SlotId> owners_;

@@ -14,7 +14,7 @@ struct Dependency {
   auto operator<=>(const Dependency&) const = default;
 };
 
-/// Which steps of a program can never run at once, because one needs the other's results.
+/// The transitive closure of a program's dependencies, to tell which steps may run in parallel.
 class Precedence {
  public:
   /// Steps this far apart count as ordered, which keeps planning linear in the program's length.
@@ -35,7 +35,7 @@ class Precedence {
   }
 
  private:
-  using Ancestors = std::bitset<reach>;  ///< By their distance back.
+  using Ancestors = std::bitset<reach>;  ///< Bit i is the step i places earlier.
   std::vector<Ancestors> ancestors_;
 };
 

@@ -3,7 +3,7 @@
 namespace tenon::core {
 namespace {
 
-// Without a measured cost, a step counts by the bytes that it touches.
+// Without a measured cost, estimates a step's time from the bytes that it reads and writes.
 double estimate_us(const Step& step, const SlotTensors& tensors) {
   if (const auto* kernel = std::get_if<KernelStep>(&step); kernel && kernel->predicted_us > 0)
     return kernel->predicted_us;
