@@ -1,4 +1,4 @@
-// If and Loop.
+// Runs the control-flow operators If and Loop.
 #include <array>
 
 #include "execute/runnable.hpp"
@@ -21,10 +21,11 @@ std::vector<Value> input_values_from(const Graph& graph, const Node& node, size_
   return values;
 }
 
-// A branch or a body. One that does not fit its arguments fails only when it is run.
+// A compiled If branch or Loop body. If it is invalid for its arguments, the error is deferred
+// until it runs, because it may never be taken.
 class Callee {
  public:
-  /// `typed` is the node's subgraph of this name, specialised.
+  /// `typed` is the node's subgraph `name`, after shape inference with the actual arguments.
   static Result<Callee> create(const Node& node, std::string_view name, Result<Graph> typed,
                                const Compiler& compiler) {
     Callee callee;
@@ -38,7 +39,7 @@ class Callee {
 
   size_t output_count() const { return outputs_.size(); }
 
-  /// `outputs` may be fewer than the graph has.
+  /// The caller may pass fewer `outputs` than the subgraph has.
   Result<> run(BoundInputs inputs, HostOutputs outputs) {
     if (!compiled_) return Failure(compiled_.error());
     for (size_t i = 0; i < outputs_.size(); ++i)
@@ -94,10 +95,10 @@ class If final : public Runnable {
   Callee else_;
 };
 
-// What a body gives in each iteration, stacked along a new first axis.
+// A Loop's scan output: one row per iteration, stacked along a new first axis.
 class Stack {
  public:
-  /// Empties it. `row` gives its shape for as long as it stays so, as far as that is known.
+  /// Empties the stack. `row` gives the output's other dimensions in case nothing is pushed.
   void clear(const TensorType& row) {
     type_ = row;
     if (type_.element == TENON_UNDEFINED) type_.element = TENON_FLOAT32;
@@ -170,10 +171,10 @@ class Loop final : public Runnable {
   }
 
  private:
-  // Gives the most iterations.
+  // Sets up the first iteration, and returns the maximum trip count.
   Result<int64_t> start(BoundInputs inputs) {
     for (size_t i = first_carried; i < inputs.size(); ++i) arguments_[i] = inputs[i];
-    // A constant may lie at any alignment.
+    // Copy the initial values, because a constant may be unaligned.
     for (size_t i = 0; i < carried_; ++i) {
       TRY(banks_[1][1 + i].assign(inputs[first_carried + i]));
       arguments_[first_carried + i] = banks_[1][1 + i].view();
@@ -183,7 +184,7 @@ class Loop final : public Runnable {
     return node_->input(0) ? read_scalar<int64_t>(inputs[0], TENON_INT64, "trip count") : INT64_MAX;
   }
 
-  // With no iteration to show them, the rows have the shapes that the first would have given.
+  // With zero iterations, get the row shapes of the scan outputs from shape inference.
   void shape_empty_stacks() {
     std::vector<Value> inputs = input_values_from(*graph_, *node_, first_carried);
     for (size_t i = 0; i < inputs.size(); ++i)
@@ -216,7 +217,7 @@ class Loop final : public Runnable {
   int64_t iteration_ = 0;
   uint8_t keep_going_ = 1;
   std::vector<BoundInput> arguments_;
-  /// The body writes to each in turn, while it reads the other.
+  /// Double buffering: each iteration writes one bank and reads the other.
   std::array<std::vector<HostTensor>, 2> banks_;
   std::vector<HostTensor*> results_;
   std::vector<Stack> stacks_;

@@ -1,4 +1,4 @@
-// A stage that can be placed only once a run has shown the types of its inputs.
+// A stage that is compiled on first use, when its inputs' ranks or shapes become known.
 #include "execute/runnable.hpp"
 #include "ops/subgraph.hpp"
 

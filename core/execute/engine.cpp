@@ -19,7 +19,7 @@ Engine::Engine(std::shared_ptr<Workspace> workspace) : workspace_(std::move(work
 
 Engine::~Engine() { std::erase(workspace_->engines, this); }
 
-// The old program lives until the new one exists, so their kernels share packed weights.
+// Retries after each refusal. The old program is freed last, so its packed weights stay cached.
 Result<> Engine::build_program() {
   for (;;) {
     const size_t known = refusals_.size();
@@ -32,7 +32,8 @@ Result<> Engine::build_program() {
   }
 }
 
-// A decoder meets new shapes at every step, and most of its graph does not change with them.
+// A decoder has new shapes at every step, but most of its graph is unaffected. Updating the oldest
+// plan is cheaper than building a new one.
 bool Engine::recycle_oldest_plan(BoundInputs inputs) {
   std::unique_ptr<Plan> plan = std::move(plans_.back());
   plans_.pop_back();
@@ -56,7 +57,7 @@ Result<> Engine::add_plan(BoundInputs inputs) {
     const Result<> placed_again =
         refusals_.size() == before.size() ? Failure(plan.error()) : build_program();
     if (!placed_again) {
-      refusals_ = before;  // The program stands, and still serves the shapes that it did.
+      refusals_ = before;  // The old program remains valid for the earlier shapes.
       return placed_again;
     }
   }

@@ -6,17 +6,16 @@ namespace tenon::core {
 
 class Engine;
 
-/// What the engines of a session share, since no two of them run at once.
+/// Resources that all engines of a session share, since only one of them runs at a time.
 struct Workspace {
   Arenas arenas;
   std::vector<Engine*> engines;
   std::unique_ptr<Executor> executor = make_linear_executor();
   Queues queues;
-  RunContext context;  ///< Of the present run.
+  RunContext context;  ///< For the current run.
 };
 
-/// A graph that is ready to run: its program, and the plans for the shapes seen lately. For one
-/// thread at a time.
+/// Runs one stage: owns its Program, and an LRU cache of Plans by input shapes. Not thread-safe.
 class Engine : NonCopyable {
  public:
   static constexpr size_t default_max_plans = 8;
@@ -27,21 +26,21 @@ class Engine : NonCopyable {
   explicit Engine(std::shared_ptr<Workspace> workspace);
   ~Engine();
 
-  /// Raises the number of plans that are kept.
+  /// Raises the capacity of the plan cache.
   void keep_plans(size_t count) { max_plans_ = std::max(max_plans_, count); }
 
   const Backends& backends() const { return context_.backends; }
   const Program& program() const { return *program_; }
-  /// Null before the first.
+  /// Null until a plan has been made.
   const Plan* last_plan() const { return plans_.empty() ? nullptr : plans_.front().get(); }
-  /// Grows whenever a backend's refusal has had nodes placed again.
+  /// Increases whenever a backend's refusal makes the engine place nodes again.
   size_t refusal_count() const { return refusals_.size(); }
 
-  /// The plan for inputs whose shapes fit the graph's. It is valid until the next call.
+  /// Finds or builds the plan for these inputs. It is valid until the next call.
   [[nodiscard]] Result<Plan*> plan_for(BoundInputs inputs);
 
-  /// `plan` is the last one given, and each output has room for it, unless a kernel sizes that.
-  /// No work is left queued, also after a failure.
+  /// `plan` must be the latest result of plan_for(). Each output must be large enough, unless its
+  /// kernel sizes it through `size`. No work is left queued, even after a failure.
   [[nodiscard]] Result<> run(Plan& plan, BoundInputs inputs, std::span<std::byte* const> outputs,
                              const OutputSizer& size = {});
 
@@ -51,7 +50,7 @@ class Engine : NonCopyable {
   Result<> add_plan(BoundInputs inputs);
   Result<> execute(Plan& plan, const OutputSizer& size);
 
-  Graph source_;  ///< Kept, since a refusal may call for other passes.
+  Graph source_;  ///< Kept, because the passes run again after a refusal.
   CompileContext context_;
   Refusals refusals_;
   std::shared_ptr<Workspace> workspace_;

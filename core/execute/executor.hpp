@@ -15,12 +15,12 @@ class Executor : NonCopyable {
   [[nodiscard]] virtual Result<> run(TaskRunner& runner) = 0;
 };
 
-/// In the program's order, on the calling thread.
+/// Runs the tasks in program order, on the calling thread.
 std::unique_ptr<Executor> make_linear_executor();
-/// On the calling thread, each as soon as its dependencies allow. Devices are fed first, and waited
-/// for only when nothing else can be done.
+/// Runs each task when it is ready, on the calling thread. It starts device work first, and waits
+/// for a device only when no other task is ready.
 std::unique_ptr<Executor> make_dataflow_executor();
-/// Likewise, but on a thread for each device, and on the idle workers of `pool`, which outlives it.
+/// Runs ready tasks on one thread per device and on idle workers of `pool`, which must outlive it.
 std::unique_ptr<Executor> make_parallel_executor(ThreadPool& pool);
 
 }  // namespace tenon::core

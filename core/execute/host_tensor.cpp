@@ -13,7 +13,7 @@ Result<> HostTensor::resize(const TensorType& type) {
     return invalid("output '{}' takes {} bytes, but its buffer has {}", *output_name_, size,
                    borrowed_.size());
   if (!is_borrowed() && (!own_ || size > own_->size())) {
-    // Doubling makes steady growth cheap, and pages cost nothing until they are written.
+    // Doubling amortises steady growth, and untouched pages cost no physical memory.
     TRY_ASSIGN(AlignedBytes larger,
                AlignedBytes::allocate(std::max<uint64_t>(size, 2 * memory().size())));
     own_ = std::make_shared<const AlignedBytes>(std::move(larger));

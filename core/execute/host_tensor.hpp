@@ -5,7 +5,7 @@
 namespace tenon::core {
 
 /// A dense tensor outside the arenas: an output, a state, or a value that passes between stages.
-/// Its memory is kept, and replaced only when it has to grow.
+/// It keeps its memory between runs, and reallocates only to grow.
 class HostTensor {
  public:
   const BoundInput& view() const { return view_; }
@@ -13,16 +13,16 @@ class HostTensor {
   /// All the memory that the tensor may write without allocating.
   std::span<std::byte> memory() const;
 
-  /// Gives it a fixed type, with undefined contents.
+  /// Sets a type with a static shape. The contents become undefined.
   [[nodiscard]] Result<> resize(const TensorType& type);
   [[nodiscard]] Result<> assign(const BoundInput& source);
-  /// For an output whose contents are on a device.
+  /// Sets the type without allocating, for an output whose contents are on a device.
   void set_type_only(const TensorType& type) { view_.type = type; }
 
-  /// Uses the caller's memory from now on, and fails rather than grow. Null ends that.
+  /// Uses the caller's memory, so that resize() fails instead of growing. A null span undoes this.
   void borrow(std::span<std::byte> memory, const std::string* output_name);
   bool is_borrowed() const { return borrowed_.data() != nullptr; }
-  /// Lies over the other tensor for as long as it fits there.
+  /// Shares the other tensor's memory, until a resize() outgrows it.
   void share_memory_of(const HostTensor& other) { own_ = other.own_; }
 
  private:

@@ -4,16 +4,15 @@
 
 namespace tenon::core {
 
-/// Gives memory to an output of the graph, by position, once its kernel has said how much.
+/// Allocates a graph output, given by its index, once the kernel has reported its shape.
 using OutputSizer = std::function<Result<std::byte*>(size_t output, const TensorType& type)>;
 
-/// Serves `size_output` during one run of a kernel that sizes its outputs.
+/// Implements tenon_run_args.size_output for one run of a kernel with data-dependent output shapes.
 class LateOutputs : NonCopyable {
  public:
   LateOutputs(Plan& plan, const Launch& launch, const OutputSizer& size);
 
   const tenon_run_args& args() const { return args_; }
-  /// Fails if the kernel left an output open.
   [[nodiscard]] Result<> check_all_sized() const;
 
  private:

@@ -1,6 +1,6 @@
-// Tasks wait in lanes. A backend that takes one call at a time has a lane of its own, and all other
-// tasks share the first. A device's lane has its own thread. The other lanes are served by the
-// caller, and by pool workers, which go back to help with the kernels' loops when no task is ready.
+// The parallel executor. Ready tasks wait in queues called lanes. Each backend that cannot take
+// concurrent calls has its own lane, and all other tasks share lane 0. A device's lane has its own
+// thread. The caller and pool workers serve the rest; idle workers return to the pool.
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -16,7 +16,7 @@ constexpr size_t shared_lane = 0;
 
 using Lock = std::unique_lock<std::mutex>;
 
-// Tells one thread that it has something to do. Both sides hold the same lock.
+// Wakes one waiting thread. signal() and await() must be called with the same mutex held.
 class WakeEvent {
  public:
   void signal() {
@@ -24,7 +24,7 @@ class WakeEvent {
     condition_.notify_one();
   }
 
-  // Waking a core takes as long as a small layer, so a ring that may come soon is first polled for.
+  // Waking a sleeping core takes as long as a small layer, so spin first if a signal is due soon.
   void await(Lock& lock, bool may_come_soon) {
     constexpr std::chrono::microseconds polling_time{300};
     const auto is_signalled = [this] { return is_signalled_.load(std::memory_order_relaxed); };
@@ -105,7 +105,6 @@ class Parallel final : public Executor, ThreadPool::Job {
 
   bool is_over() const { return running_ == 0 && (!result_ || ready_.is_all_finished()); }
 
-  // How many of the lane's tasks could start now.
   size_t startable(size_t lane) const {
     if (!runner_ || !result_ || lanes_[lane].is_busy) return 0;
     return lane == shared_lane ? ready_.count(lane) : std::min<size_t>(ready_.count(lane), 1);
@@ -132,7 +131,7 @@ class Parallel final : public Executor, ThreadPool::Job {
       if (lanes_[lane].is_device && startable(lane) > 0) lanes_[lane].wake.signal();
   }
 
-  // The caller comes first, since only its kernels can share their loops with every worker.
+  // Wake the caller first, since only a kernel on its thread can use every pool worker.
   void wake_hosts() {
     size_t wanted = startable_on_host();
     if (is_caller_idle_ && (wanted > 0 || is_over())) {

@@ -1,4 +1,4 @@
-// A graph whose shapes all follow from its inputs: one engine runs it.
+// Runs a graph or stage whose shapes all follow from its inputs, using one Engine.
 #include <algorithm>
 #include <set>
 
@@ -9,7 +9,7 @@
 namespace tenon::core {
 namespace {
 
-// Plans are about as large as their graph, so a small body can afford one for each iteration.
+// A plan's size grows with its graph, so a small Loop body can cache a plan for each iteration.
 constexpr size_t planned_nodes_in_loop = 8192;
 constexpr size_t most_plans_in_loop = 512;
 
@@ -62,7 +62,7 @@ class Planned final : public Runnable {
     return plan;
   }
 
-  // Leaves out the fall-backs that it has told of before.
+  // Logs the scheduler's decision, and the fallbacks that have not been logged yet.
   void log_placement(tenon_log_level level) {
     if (const std::string& scheduling = engine_->program().scheduling; !scheduling.empty())
       log_(TENON_LOG_INFO, scheduling.c_str());

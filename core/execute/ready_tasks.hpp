@@ -4,11 +4,11 @@
 
 namespace tenon::core {
 
-/// Counts dependencies down during a run, and holds the tasks that have none left in ranked queues.
-/// Its memory is kept from run to run.
+/// Tracks unmet dependencies during a run, and keeps the ready tasks in priority queues by rank. It
+/// reuses its memory between runs.
 class ReadyTasks {
  public:
-  /// Begins a run, in which `queue_of(task)` is below `queue_count`. `tasks` outlives the run.
+  /// Begins a run. `queue_of(task)` must be below `queue_count`, and `tasks` must outlive the run.
   template <class QueueOf>
   void start(const TaskGraph& tasks, size_t queue_count, const QueueOf& queue_of) {
     queue_of_.resize(tasks.size());
@@ -17,10 +17,10 @@ class ReadyTasks {
   }
 
   size_t count(size_t queue) const { return queue < queues_.size() ? queues_[queue].size() : 0; }
-  /// Of the first task in a queue that is not empty.
+  /// The queue must not be empty.
   double top_rank(size_t queue) const { return queues_[queue].front().rank; }
   size_t take(size_t queue);
-  /// Readies the tasks that waited only for this one.
+  /// Marks the task as done, and queues the successors that become ready.
   void finish(size_t task);
   bool is_all_finished() const { return unfinished_ == 0; }
 

@@ -1,4 +1,4 @@
-// What one run of a session carries down to every plan that it executes.
+// The per-run settings that a session passes to every plan that it executes.
 #pragma once
 
 #include <atomic>
@@ -7,7 +7,7 @@
 
 namespace tenon::core {
 
-/// A task that has ended. Queued work has been waited for.
+/// A finished task. For an asynchronous kernel, the time includes the wait.
 struct TaskEvent {
   const Plan* plan = nullptr;
   size_t task = 0;
@@ -15,14 +15,14 @@ struct TaskEvent {
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;
 };
-/// Called on any thread, one call at a time.
+/// Receives each finished task. It is called on any thread, but never concurrently.
 using Observer = std::function<void(const TaskEvent&)>;
 
-/// Wraps a kernel's task. `run` does the task, and waits for it.
+/// A hook around each kernel, for the checker. It must call `run`, which runs the kernel and waits.
 using Inspector =
     std::function<Result<>(const Plan& plan, size_t task, const std::function<Result<>()>& run)>;
 
-/// On the system's monotonic clock.
+/// Reads the system's monotonic clock.
 uint64_t now_ns();
 
 struct RunContext {

@@ -1,4 +1,4 @@
-// Whatever can be run on host tensors: a whole graph, a stage of one, a branch or a loop.
+// A Runnable runs on host tensors. It is a whole graph, a stage of one, an If or a Loop.
 #pragma once
 
 #include "execute/engine.hpp"
@@ -6,44 +6,43 @@
 
 namespace tenon::core {
 
-/// A node that no engine holds.
+/// A node outside any Engine: an If, a Loop, or a node of a stage that is not compiled yet.
 struct StandaloneNode {
   const Node* node = nullptr;
-  bool is_deferred = false;  ///< It is placed once a run has shown the ranks of its inputs.
+  bool is_deferred = false;  ///< Its stage will be compiled on first use.
 };
 /// The parts of a runnable, in order, for reports.
 using Outline = std::vector<std::variant<const Engine*, StandaloneNode>>;
 
-/// For one thread at a time.
+/// Not thread-safe.
 class Runnable : NonCopyable {
  public:
   virtual ~Runnable() = default;
 
-  /// Sizes and writes the outputs. Allocates nothing with shapes that it has met lately.
+  /// Resizes and writes the outputs. Does not allocate for recently used shapes.
   [[nodiscard]] virtual Result<> run(BoundInputs inputs, HostOutputs outputs) = 0;
-  /// Plans as far as it can without running. An input may lack its bytes, or have an open type.
+  /// Plans as much as possible without running. An input may have no data, or a dynamic shape.
   [[nodiscard]] virtual Result<> plan_ahead(BoundInputs /*inputs*/) { return {}; }
   virtual void outline(Outline& parts) const = 0;
 };
 
-/// What all the parts of a session are compiled with.
 struct Compiler {
   CompileContext environment;
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
   std::function<void(tenon_log_level, const char*)> log;
-  /// A loop may give its body other shapes in each iteration, so that keeps more plans.
+  /// A Loop body may have new shapes in each iteration, so its engines cache more plans.
   bool is_in_loop = false;
 };
 
 struct Compiled {
   std::unique_ptr<Runnable> runnable;
-  /// The graph after the passes. Its inputs and outputs have the narrowest types that are known.
+  /// The graph after the passes, with the most specific input and output types that are known.
   std::shared_ptr<const Graph> graph;
-  /// Those of the environment's that can stay on their devices. The others are in host memory.
+  /// Where the compiled graph expects its inputs and outputs. Some device ports move to the host.
   PortLocations ports;
 };
 
-/// Optimises a graph, cuts it into stages if it has to, and places every node whose rank is known.
+/// Optimises a graph, cuts it into stages if necessary, and places every node whose rank is known.
 [[nodiscard]] Result<Compiled> compile(Graph graph, Compiler compiler);
 
 /// The kinds of runnable that `compile` puts together; see StageKind.

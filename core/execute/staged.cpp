@@ -1,4 +1,4 @@
-// A graph that runs as a sequence of stages, and the choice between that and one plan.
+// Runs a graph as a sequence of stages. compile() chooses between that and a single plan.
 #include "execute/runnable.hpp"
 #include "passes/inline_branches.hpp"
 #include "placement/placement_check.hpp"
@@ -36,7 +36,7 @@ class Staged final : public Runnable {
 
   Result<> run(BoundInputs inputs, HostOutputs outputs) override {
     set_inputs(inputs);
-    // A stage writes an output of the graph straight to its place.
+    // Let the stages write graph outputs directly to the caller's tensors.
     for (size_t i = 0; i < outputs.size(); ++i)
       if (HostTensor*& place = places_[graph_->outputs[i].value]) place = outputs[i];
     for (Step& step : steps_) {
@@ -78,7 +78,7 @@ class Staged final : public Runnable {
     for (size_t i = 0; i < inputs.size(); ++i) views_[graph_->inputs[i].value] = &inputs[i];
   }
 
-  // A value that no run has made yet has its type alone.
+  // A value that has not been computed yet gets only its type.
   void read(ValueId id, BoundInput& into) const {
     if (views_[id]) {
       into = *views_[id];
@@ -98,12 +98,12 @@ class Staged final : public Runnable {
   std::shared_ptr<const Graph> graph_;
   std::vector<Step> steps_;
   IndexedVector<ValueId, const BoundInput*> views_;
-  IndexedVector<ValueId, HostTensor*> places_;  ///< Of the values that stages give.
+  IndexedVector<ValueId, HostTensor*> places_;  ///< Where each stage output is written.
   std::deque<HostTensor> between_stages_;
   BoundInput passing_;
 };
 
-// The host reads the inputs that decide shapes, and holds the outputs that kernels size.
+// Moves two kinds of port to the host: inputs that determine shapes, and data-dependent outputs.
 PortLocations ports_for_one_plan(const Graph& graph, PortLocations ports) {
   const auto on_device = [](const Location& where) { return !where.is_plain_host(); };
   if (std::ranges::any_of(ports.inputs, on_device)) {
@@ -122,13 +122,13 @@ PortLocations ports_for_one_plan(const Graph& graph, PortLocations ports) {
 
 Result<Compiled> compile(Graph graph, Compiler compiler) {
   auto stages = cut_into_stages(graph);
-  // Folding often settles whatever seemed to wait for the run, and keeps quantised weights with
-  // their readers.
+  // Constant folding and branch inlining often remove the need for stages. Folding before the cut
+  // also keeps quantised weights in the same stage as their consumers.
   if (stages && !compiler.environment.unoptimized) {
     TRY_ASSIGN(graph, inline_branches(graph, compiler.environment.evaluate));
     stages = cut_into_stages(graph);
   }
-  // Placing a hopeless graph in one piece names all that is wrong with it at once.
+  // Do not split a graph with an unsupported operator, so that one error lists all such operators.
   PortLocations& ports = compiler.environment.ports;
   if (!stages || has_unsupported_op(graph)) {
     ports = ports_for_one_plan(graph, std::move(ports));

@@ -12,7 +12,7 @@ Result<> transfer(const SlotTensor& from, const SlotTensor& to) {
   return {};
 }
 
-// State that grows in place lies at the start of the output already.
+// If the state grows in place, the old rows are already at the start of the output.
 void append_rows(const Append& task) {
   const Bytes data = task.data->host_bytes();
   std::byte* whole = task.whole->host_bytes().data();
@@ -52,7 +52,7 @@ Result<> TaskRunner::run(size_t task, uint32_t thread) {
   });
 }
 
-// A small kernel takes less time than making a Result, so the usual ones go without.
+// The fast path. Building a Result can cost more than a small kernel, so ordinary kernels skip it.
 Result<> TaskRunner::run_all_unqueued() {
   std::string message;
   const tenon_sink errors = sink_into(message);

@@ -12,14 +12,14 @@ struct Queues {
   struct Queue {
     size_t first_task = 0;
     size_t task_count = 0;
-    uint64_t batch = 0;  ///< Counts the waits.
+    uint64_t batch = 0;  ///< The number of waits so far.
   };
   IndexedVector<BackendId, Queue> of_backend;
   std::vector<uint64_t> batch_of_task;
 };
 
-/// Carries out the tasks of one run of an attached, bound plan, as an executor says. Calls may
-/// overlap as far as their backends allow. Allocates nothing unless it fails.
+/// Runs a plan's tasks for an executor. The plan must be attached and bound. Calls may be
+/// concurrent where the backends allow that. Allocates only on failure.
 class TaskRunner : NonCopyable {
  public:
   TaskRunner(Plan& plan, const Backends& backends, const OutputSizer& size,
@@ -28,15 +28,14 @@ class TaskRunner : NonCopyable {
   const Plan& plan() const { return *plan_; }
   const Backends& backends() const { return *backends_; }
 
-  /// Does the task, or queues it. Fails instead if the run has been cancelled.
+  /// Runs or queues the task. Fails if the run has been cancelled.
   [[nodiscard]] Result<> run(size_t task, uint32_t thread = 0);
-  /// Does every task in order, where no backend queues work.
+  /// Runs every task in order. No backend may be asynchronous.
   [[nodiscard]] Result<> run_all_unqueued();
-  /// Waits for the queued tasks that this one needs, if they have not ended.
+  /// Waits for the unfinished asynchronous tasks that this one depends on.
   [[nodiscard]] Result<> await_inputs(size_t task);
-  /// Does nothing if the backend has no work queued.
   [[nodiscard]] Result<> wait(BackendId backend);
-  /// Leaves no work queued, also if it fails.
+  /// Leaves no work queued, even if it fails.
   [[nodiscard]] Result<> wait_for_all();
 
  private:
