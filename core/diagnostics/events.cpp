@@ -5,7 +5,7 @@ namespace {
 
 void report(const tenon_observer& observer, const Backends& backends, const TaskEvent& ended) {
   const Program& program = ended.plan->program();
-  // Names point into this graph, so that a step has one address of its own under every plan.
+  // Use the program's graph, so that a step's name has the same address under every plan.
   const Graph& graph = *program.graph;
   const Step& step = program.steps[ended.task];
   tenon_event event{TENON_SIZED(tenon_event), .start_ns = ended.start_ns, .end_ns = ended.end_ns,

@@ -6,7 +6,7 @@
 
 namespace tenon::core {
 
-/// Passes tasks on to the application's observer, in words. `backends` outlives the result.
+/// Converts each TaskEvent to a tenon_event for `observer`. `backends` must outlive the result.
 Observer observer_for(const tenon_observer& observer, const Backends& backends);
 
 }  // namespace tenon::core

@@ -1,4 +1,4 @@
-// The report on a session's plan: its nodes, values and transfers, stage by stage.
+// The JSON report of tenon_explain: the nodes, values and copies of each stage.
 #include "diagnostics/explain_memory.hpp"
 #include "diagnostics/reports.hpp"
 #include "ir/printer.hpp"
@@ -6,7 +6,7 @@
 namespace tenon::core {
 namespace {
 
-/// The report's lists, which all stages add to. Their entries refer to each other by position.
+/// The report's lists, which all stages add to. Their entries refer to each other by index.
 struct Lists {
   Json nodes = Json::array();
   Json values = Json::array();
@@ -33,7 +33,6 @@ Json node_json(const Node& node, std::string_view backend) {
 
 uint64_t known_size(const TensorType& type) { return type.is_fixed() ? byte_size(type) : 0; }
 
-/// Adds one stage to the lists.
 class StageReport {
  public:
   StageReport(const Engine& engine, Lists& lists)
@@ -65,7 +64,7 @@ class StageReport {
     size_t number = 0;
   };
 
-  /// Its position in `values`, where it is added when it is first met.
+  /// Returns the value's index in `values`, and adds it there on first use.
   Json value_at(ValueId id) {
     if (!id) return {};
     const auto [found, is_new] = positions_.emplace(id, lists_->values.size());
@@ -77,7 +76,7 @@ class StageReport {
     return found->second;
   }
 
-  /// The position of the transfer that fills the slot, or null.
+  /// The index of the transfer that fills the slot, or null.
   Json transfer_into(SlotId slot) const {
     const auto found = slot ? transfers_.find(program_->slots[slot].root) : transfers_.end();
     return found == transfers_.end() ? Json() : Json(found->second);
@@ -98,7 +97,7 @@ class StageReport {
                 {"after", transfer_into(transfer.from)}}));
   }
 
-  /// False if the value is made inside the kernel, or not read.
+  /// Invalid if the value is produced inside the kernel, or is not read at run time.
   static SlotId slot_read(const KernelStep& kernel, ValueId value) {
     for (size_t i = 0; i < kernel.inputs.size(); ++i)
       if (kernel.group.inputs[i] == value && kernel.inputs[i]) return kernel.inputs[i];
@@ -159,7 +158,7 @@ class StageReport {
   std::map<SlotId, size_t> transfers_;
 };
 
-/// A line for each stage about which the scheduler has something to say.
+/// Joins the scheduler's explanations, one line per stage.
 std::string scheduling_of(std::span<const Engine* const> stages) {
   std::string lines;
   for (size_t stage = 0; stage < stages.size(); ++stage) {

@@ -5,7 +5,7 @@
 namespace tenon::core {
 namespace {
 
-/// What kernels need besides their operands.
+/// Adds up the memory that kernels use besides their operands.
 struct KernelMemory {
   void add(const Engine& engine) {
     for (const Step& step : engine.program().steps)
@@ -49,8 +49,7 @@ Json size_json(const ArenaSize& arena) {
   return object({{"arena_bytes", arena.size}, {"lower_bound_bytes", arena.lower_bound}});
 }
 
-/// A tensor is named after the first value that it holds, and scratch after its kernel's first
-/// node.
+/// Names a tensor's block after its first value, and a scratch block after its kernel's first node.
 const std::string& block_name(const TensorIndex& index, const Plan& plan) {
   if (const SlotId slot = slot_of(index))
     return plan.graph().values[plan.program().slots[slot].value].name;
@@ -58,7 +57,7 @@ const std::string& block_name(const TensorIndex& index, const Plan& plan) {
   return plan.graph().nodes[std::get<KernelStep>(step).group.nodes.front()].name;
 }
 
-/// Adds an entry for each space. The allocations of one that has several are put end to end.
+/// Adds an entry per memory space. If a space has several allocations, they are shown end to end.
 void add_arenas(const Plan& plan, size_t stage, const Backends& backends, Json& arenas) {
   struct Space {
     ArenaSize sum;
@@ -95,7 +94,7 @@ void add_arenas(const Plan& plan, size_t stage, const Backends& backends, Json& 
 Json explain_memory(const CompileContext& context, std::span<const Engine* const> stages) {
   KernelMemory kernels;
   Json arenas = Json::array();
-  std::map<ArenaId, ArenaSize> largest;  // Stages take turns in the arenas.
+  std::map<ArenaId, ArenaSize> largest;  // Stages reuse the same arenas.
   for (size_t stage = 0; stage < stages.size(); ++stage) {
     kernels.add(*stages[stage]);
     const Plan* plan = stages[stage]->last_plan();

@@ -1,4 +1,3 @@
-// The part of a plan's report that is about memory.
 #pragma once
 
 #include "diagnostics/report_json.hpp"
@@ -6,7 +5,7 @@
 
 namespace tenon::core {
 
-/// The totals, the sizes by space, and the blocks in the arenas of each stage that has a plan.
+/// Reports total memory use, the size of each space, and the arena layout of each planned stage.
 Json explain_memory(const CompileContext& context, std::span<const Engine* const> stages);
 
 }  // namespace tenon::core

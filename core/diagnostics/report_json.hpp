@@ -1,4 +1,4 @@
-// The JSON of reports. This header is slow to compile, so only their sources include it.
+// JSON helpers for reports. This header is slow to compile, so only report sources include it.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -12,14 +12,14 @@ struct Member {
   mutable Json value;  ///< So that it can be moved out of a list.
 };
 
-/// Takes far less code where it is called than Json's own list does.
+/// Builds a JSON object with far less code at each call site than Json's own initialiser list.
 [[gnu::noinline]] inline Json object(std::initializer_list<Member> members) {
   Json made = Json::object();
   for (const Member& member : members) made[member.key] = std::move(member.value);
   return made;
 }
 
-/// Names come from files, and need not be UTF-8.
+/// Replaces invalid UTF-8, which names from model files may contain.
 inline std::string report_text(const Json& report) {
   return report.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -1,4 +1,3 @@
-// The report on plugins.
 #include "diagnostics/reports.hpp"
 
 #include "diagnostics/report_json.hpp"

@@ -1,4 +1,3 @@
-// The JSON objects that the application API reports.
 #pragma once
 
 #include "execute/runnable.hpp"
@@ -10,7 +9,7 @@ namespace tenon::core {
 std::string explain_plan(const CompileContext& context, const Outline& parts,
                          const std::vector<std::string>& external_files = {});
 
-/// The folders searched and the plugins found. Loads each, to learn whether it is usable.
+/// The folders searched and the plugins found. Loads no plugin.
 std::string describe_plugins(Registry& registry);
 
 }  // namespace tenon::core

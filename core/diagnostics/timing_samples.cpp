@@ -17,7 +17,7 @@ double median(std::vector<double> values) {
   return values[(values.size() - 1) / 2];
 }
 
-// A loop whose shapes grow gives a point for each iteration. The two ends always stay.
+// Limits a curve's points, since a Loop with growing shapes adds one per iteration. Keeps the ends.
 void thin_out(Curve& curve) {
   constexpr size_t most_points = 64;
   while (curve.size() > most_points) {
@@ -42,10 +42,10 @@ void TimingSamples::add_kernel(const std::string& backend, KernelKind kind, doub
 
 void TimingSamples::add_waits(const std::string& backend, double excess_us, size_t waits) {
   waits_us_[backend].push_back(excess_us / static_cast<double>(waits));
-  last_event_clock_ = std::clock();  // The plain run is no part of the next event.
+  last_event_clock_ = std::clock();  // Do not count the unobserved run towards the next event.
 }
 
-// The difference of two runs is noisy, but a wait is no longer than any kernel that included one.
+// The cost of one wait. The estimate is noisy, so cap it by the shortest kernel, which has one.
 double TimingSamples::wait_us(const std::string& backend) const {
   constexpr double most_of_a_kernel = 0.95;
   const auto found = waits_us_.find(backend);
@@ -63,8 +63,8 @@ void TimingSamples::add_copy(const std::string& backend, bool is_in, double byte
   add({backend, is_in ? Subject::copy_in : Subject::copy_out}, bytes, us, is_warm_up);
 }
 
-// The process's CPU time since the last event counts as the device's, unless the runtime's own
-// threads may still be spinning.
+// Charges the process's CPU time since the last event to the device's driver, unless a host kernel
+// ran so recently that the pool's threads may still be spinning.
 void TimingSamples::add_host_use(const TaskEvent& event, const BackendContext& backend,
                                  bool is_warm_up) {
   constexpr uint64_t spin_ns = 2'000'000;

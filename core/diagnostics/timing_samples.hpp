@@ -1,4 +1,4 @@
-// Times as they are measured, and the curves that are made of them.
+// Collects the profiler's timings, and turns them into cost curves.
 #pragma once
 
 #include <ctime>
@@ -10,18 +10,18 @@ namespace tenon::core {
 
 class TimingSamples {
  public:
-  /// A warm-up's time counts only where there is no other.
+  /// A warm-up time is used only if there is no other sample of that size.
   void add(const TaskEvent& event, bool is_warm_up);
   void add_kernel(const std::string& backend, KernelKind kind, double size, double us,
                   bool is_warm_up);
   void add_copy(const std::string& backend, bool is_in, double bytes, double us, bool is_warm_up);
 
-  /// An observed run waits for each queued kernel, and a plain one only before it needs a result.
-  /// This records that `waits` more of them made a run `excess_us` longer.
+  /// An observed run waits after every queued kernel, and a normal run only when it needs a result.
+  /// This records that `waits` extra waits made an observed run `excess_us` longer.
   void add_waits(const std::string& backend, double excess_us, size_t waits);
 
-  /// Puts the median for each size into the table, in place of any time that it had for that size.
-  /// The time of a wait is taken off a device's kernels, and put on the copies from it.
+  /// Writes the median time for each size to the table, replacing any older one. The cost of a wait
+  /// is moved from a device's kernels to the copies out of it.
   void write_to(CostTable& table) const;
 
  private:
@@ -47,7 +47,7 @@ class TimingSamples {
   double wait_us(const std::string& backend) const;
 
   std::map<Key, std::map<double, Times>> times_;
-  std::map<std::string, HostUse> host_use_;  ///< By device.
+  std::map<std::string, HostUse> host_use_;  ///< Keyed by backend name.
   std::map<std::string, std::vector<double>> waits_us_;
   std::clock_t last_event_clock_ = 0;
   uint64_t last_host_kernel_ns_ = 0;
