@@ -6,17 +6,17 @@
 
 namespace tenon::core {
 
-/// Runs a set of bindings on their session's thread. tenon.h gives each call's contract.
+/// Implements tenon_run_async and tenon_wait for one Bindings, on its session's background thread.
 class AsyncRuns : NonCopyable {
  public:
   explicit AsyncRuns(Bindings& bindings) : bindings_(&bindings) {}
 
-  /// Fails while a run that was started here is using the bindings.
+  /// Fails while an asynchronous run is using the bindings.
   [[nodiscard]] Result<> check_idle() const;
   [[nodiscard]] Result<> start(const tenon_completion& completion);
   [[nodiscard]] Result<> wait();
-  /// Cancels, and calls `destroy` when nothing uses the bindings any more. That is before it
-  /// returns, unless a completion of the session has called it.
+  /// Cancels any run, and calls `destroy` once the bindings are idle. It blocks until then, except
+  /// when called from a completion callback, where `destroy` is deferred instead.
   void close(std::function<void()> destroy);
 
  private:
@@ -26,7 +26,7 @@ class AsyncRuns : NonCopyable {
   std::atomic<bool> is_running_{false};
   std::mutex mutex_;  ///< Guards all that follows.
   std::condition_variable finished_;
-  size_t unfinished_ = 0;  ///< A completion may start the next run before it returns.
+  size_t unfinished_ = 0;  ///< Can exceed 1, since a completion may start the next run.
   bool is_closed_ = false;
   std::function<void()> destroy_;
   Result<> result_;

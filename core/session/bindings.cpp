@@ -53,7 +53,7 @@ const Value& Bindings::input_value(size_t index) const {
   return session_->ports().values[session_->ports().inputs[index].value];
 }
 
-// `bind(element, dims)` gives the input's bytes in host memory, if it has any.
+// `bind(element, dims)` returns the input's host memory, which is empty for a device buffer.
 template <class Bind>
 Result<> Bindings::bind_input(size_t index, const tenon_tensor_type* type, const Bind& bind) {
   TRY(check_index("input", index, session_->signature().get()->input_count));
@@ -159,7 +159,7 @@ Result<> Bindings::check_outputs() const {
   return {};
 }
 
-// Copies device inputs to the host: `all`, or those that the plans expect there.
+// Copies device inputs to the host: all of them, or only those that the plans read from the host.
 Result<> Bindings::fetch_inputs(bool all) {
   for (size_t i = 0; i < inputs_.size(); ++i) {
     DeviceBuffer* buffer = device_inputs_.buffer(i);

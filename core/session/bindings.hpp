@@ -4,8 +4,8 @@
 
 namespace tenon::core {
 
-/// Ties a session's placeholders and outputs to the caller's buffers. For one thread at a time, but
-/// for `cancel`. tenon.h gives each call's contract.
+/// Implements tenon_bindings: the caller's buffers for a session's inputs and outputs. Only
+/// cancel() is thread-safe. See tenon.h for each call's contract.
 class Bindings : NonCopyable {
  public:
   [[nodiscard]] static Result<std::unique_ptr<Bindings>> create(std::shared_ptr<Session> session);
@@ -21,20 +21,20 @@ class Bindings : NonCopyable {
   [[nodiscard]] Result<const tenon_host_tensor*> get_output(size_t index);
   void set_observer(const tenon_observer& observer);
 
-  /// Begins a run: checks that it can be made, and forgets any earlier `cancel`.
+  /// Checks that the bindings are ready to run, and clears any earlier cancel().
   [[nodiscard]] Result<> prepare();
   [[nodiscard]] Result<> run_prepared();
   void cancel() { is_cancelled_ = true; }
 
   [[nodiscard]] Result<std::string> explain();
-  /// As Session::run takes them, with those of device ports copied to the host. Fails if one is not
-  /// bound. They are valid until the next call.
+  /// Returns the inputs, with device buffers copied to the host. Fails if one is not bound. The
+  /// result is valid until the next call.
   [[nodiscard]] Result<BoundInputs> host_inputs();
 
  private:
   struct Output {
     HostTensor contents;
-    /// What get_output shows.
+    /// The C structs that get_output() returns.
     tenon_quantization quantization{};
     tenon_tensor_type type{};
     tenon_host_tensor tensor{};

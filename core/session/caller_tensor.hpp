@@ -1,5 +1,4 @@
-// Checks the tensors that an application hands over. Binding is on the path of a steady-state run,
-// so these allocate only to report an error.
+// Validates the application's tensors. Binding is on the hot path, so only errors allocate.
 #pragma once
 
 #include <tenon/tenon.h>
@@ -8,10 +7,10 @@
 
 namespace tenon::core {
 
-/// The extents of a type that is fixed, and that `declared` admits.
+/// Returns the dimensions of `given`, which must be static and compatible with `declared`.
 [[nodiscard]] Result<DimsView> given_dims(const tenon_tensor_type* given,
                                           const TensorType& declared);
-/// The bytes of a tensor with those extents.
+/// Returns the tensor's data, after checking its size and alignment.
 [[nodiscard]] Result<std::span<std::byte>> given_bytes(const tenon_host_tensor& tensor,
                                                        tenon_element element, DimsView dims);
 [[nodiscard]] Result<> check_aligned(const void* data, tenon_element element);

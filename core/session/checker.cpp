@@ -28,7 +28,7 @@ class HostTensorView : NonCopyable {
   tenon_host_tensor view_;
 };
 
-// A kernel's nodes as a graph of their own, with the inputs that it is about to be given.
+// Reruns a kernel's nodes as a separate graph, on copies of the kernel's inputs.
 class Replica {
  public:
   Replica(const Plan& plan, const KernelStep& step) : plan_(&plan), step_(&step) {}
@@ -47,7 +47,7 @@ class Replica {
     return compiled.runnable->run(arguments_, results);
   }
 
-  std::deque<HostTensor> outputs;  ///< Those that are not left out.
+  std::deque<HostTensor> outputs;  ///< Excludes omitted outputs.
 
  private:
   Result<> add_input(size_t index) {
@@ -93,7 +93,7 @@ struct Checker {
     const auto& launch = std::get<Launch>(plan.tasks()[task]);
     const KernelStep& step = *launch.step;
     const Graph& graph = plan.graph();
-    // This comes first, as the kernel may write over an input.
+    // Run the replica first, because the kernel may overwrite an input in place.
     Replica replica(plan, step);
     const Result<> repeated = replica.run(compiler);
     TRY(run());

@@ -6,7 +6,7 @@
 
 namespace tenon::core {
 
-/// Does what the options' tenon_checker asks for. `model` outlives the result.
+/// Implements the options' tenon_checker. `model` must outlive the result.
 [[nodiscard]] Result<Inspector> make_checker(Model& model, const SessionOptions& options);
 
 }  // namespace tenon::core

@@ -13,7 +13,7 @@ Result<const BackendContext*> Contexts::get(const std::string& name) {
 
 Result<Backends> Contexts::configured(std::vector<std::string> names) {
   if (names.empty()) {
-    // A deployment may leave one of these out. One that is there but broken is an error.
+    // A deployment may omit one default backend. One that is installed but broken is an error.
     names = {"cpu", "reference"};
     const auto is_absent = [this](const std::string& name) {
       return !runtime_->registry.find(name);

@@ -5,7 +5,6 @@
 
 namespace tenon::core {
 
-/// Owns a session's backend contexts, one for each backend that it uses.
 class Contexts {
  public:
   explicit Contexts(Runtime& runtime) : runtime_(&runtime) {}
@@ -13,8 +12,8 @@ class Contexts {
   /// The named backends, or the default ones if there are no names.
   [[nodiscard]] Result<Backends> configured(std::vector<std::string> names);
 
-  /// Those on which constants are evaluated: the backends whose manifests offer that, then the
-  /// configured ones that work in host memory. One that cannot be loaded is logged and left out.
+  /// The backends for constant folding: those whose manifests set "folds_constants", then the
+  /// configured ones that use host memory. One that fails to load is logged and skipped.
   Backends for_folding(const Backends& configured);
 
  private:

@@ -8,8 +8,8 @@ namespace tenon::core {
 /// The device buffers that are bound to a session's inputs, or to its outputs.
 class DeviceBindings {
  public:
-  /// `wanted` says where the caller keeps each port, and `planned` where the session's plans do. A
-  /// port for which they differ is copied through the host.
+  /// `wanted` is where the caller binds each tensor, and `planned` is where the plans expect it. If
+  /// they differ, the tensor is copied through the host.
   DeviceBindings(const Session& session, std::span<const Location> wanted,
                  std::span<const Location> planned);
 
@@ -19,7 +19,6 @@ class DeviceBindings {
   DeviceBuffer* buffer(size_t index) const { return ports_[index].buffer.get(); }
   std::span<const tenon_buffer* const> blocks() const { return blocks_; }
 
-  /// Fails for a device port.
   [[nodiscard]] Result<> check_on_host(size_t index) const;
   [[nodiscard]] Result<> bind(size_t index, std::shared_ptr<DeviceBuffer> buffer);
 

@@ -7,10 +7,10 @@
 
 namespace tenon::core {
 
-/// The space in which applications can hold a backend's memory. Fails if there is none.
+/// Returns the memory space for the backend's device buffers. Fails if it cannot share one.
 [[nodiscard]] Result<tenon_space> shared_space_of(const BackendContext& backend);
 
-/// A block of a backend's memory that belongs to the application. Safe from any thread.
+/// Implements tenon_device_buffer: device memory that the application owns. Thread-safe.
 class DeviceBuffer : NonCopyable {
  public:
   [[nodiscard]] static Result<std::shared_ptr<DeviceBuffer>> create(
@@ -21,7 +21,7 @@ class DeviceBuffer : NonCopyable {
   const tenon_buffer& block() const { return block_.buffer; }
 
   [[nodiscard]] Result<> check_holds(tenon_element element, DimsView dims) const;
-  /// `type` is fixed, and the host's bytes are as many as it takes.
+  /// `type` must have a static shape, and the host buffer must be exactly its size.
   [[nodiscard]] Result<> write(const TensorType& type, Bytes from);
   [[nodiscard]] Result<> read(const TensorType& type, std::span<std::byte> to);
 
@@ -29,7 +29,7 @@ class DeviceBuffer : NonCopyable {
   Result<std::unique_ptr<SlotTensor>> tensor_over(const TensorType& type) const;
 
   std::shared_ptr<Runtime> runtime_;
-  std::unique_ptr<BackendContext> context_;  ///< Its own, so that it depends on no session.
+  std::unique_ptr<BackendContext> context_;  ///< Private, so that the buffer needs no session.
   Block block_;
   std::mutex mutex_;
 };

@@ -5,7 +5,7 @@
 
 namespace tenon::core {
 
-/// Where the caller will bind each input and output of the graph. Both lists are whole.
+/// Resolves the options' device ports. The result has a Location for every input and output.
 [[nodiscard]] Result<PortLocations> locate_ports(const StatefulGraph& stateful,
                                                  const SessionOptions& options,
                                                  const Backends& backends);

@@ -8,7 +8,7 @@
 namespace tenon::core {
 namespace {
 
-// For each output that is not left out, a text that names how it is computed.
+// A cache key for each output that is not omitted, made from the operator and its inputs.
 std::vector<std::string> cache_keys_of(const Graph& graph, const Node& node) {
   std::string key = formatted("{}/{}", to_string(node.op), node.op.version);
   for (const Attribute& attribute : node.attributes) key += " " + to_string(attribute);
@@ -71,7 +71,7 @@ class NodeEvaluator {
   }
 
  private:
-  // Results that nothing holds any more do not count.
+  // Enforces the `folded_bytes` limit. Results that have since been freed do not count.
   Result<> check_folding_limit(const Graph& graph, const Node& node) {
     uint64_t needed = 0;
     for (const ValueId output : node.outputs) {

@@ -8,9 +8,9 @@
 
 namespace tenon::core {
 
-/// An Evaluator that runs each node as a graph of its own, and shares the results through the
-/// model's cache. `find_backends` is called once, when the first node has to run.
-/// The operators that it runs are added to `operators`.
+/// The Evaluator for constant folding. It runs each node as a one-node graph, and shares results
+/// through the model's cache. `find_backends` is called once, on first use. The name of each
+/// operator that runs is added to `operators`.
 Evaluator make_evaluator(std::function<Backends()> find_backends, SharedBytesCache& cache,
                          const Limits& limits, std::shared_ptr<std::set<std::string>> operators);
 

@@ -20,7 +20,7 @@ StateSpec spec_for(const Graph& graph, size_t input, size_t output) {
           value.type,      value.type.dims, graph.inputs[input].default_data};
 }
 
-// The start dimensions are still open where neither the model nor the options give them.
+// Creates a StateSpec per feed. A start dimension stays dynamic unless the model or options set it.
 Result<std::vector<StateSpec>> read_feeds(const Model& model, const SessionOptions& options) {
   const tenon_signature& ports = *model.signature().get();
   std::vector<StateSpec> specs;
@@ -48,7 +48,7 @@ Result<std::vector<StateSpec>> read_feeds(const Model& model, const SessionOptio
   return specs;
 }
 
-// The session's shapes, with those of the states in place of any that it gives for them.
+// Returns `shapes` with an entry for each state input, replacing any that the user gave for it.
 std::vector<InputShape> shapes_with(std::vector<InputShape> shapes,
                                     std::span<const StateSpec> specs) {
   for (const StateSpec& spec : specs) {
@@ -58,9 +58,9 @@ std::vector<InputShape> shapes_with(std::vector<InputShape> shapes,
   return shapes;
 }
 
-// The dimensions of each feed's output after a step from `starts`. They are open where they depend
-// on data, and there are none if the step does not fit. Other open dimensions are taken as
-// `others`.
+// Infers each fed output's shape after one step from the shapes `starts`, with other inputs'
+// dynamic dimensions set to `others`. A data-dependent dimension stays dynamic. Returns nullopt if
+// shape inference fails.
 std::optional<std::vector<Dims>> trial_step(const Graph& graph, std::span<const StateSpec> feeds,
                                             const std::vector<Dims>& starts, int64_t others,
                                             const Evaluator& evaluate) {
@@ -85,7 +85,7 @@ std::optional<std::vector<Dims>> trial_step(const Graph& graph, std::span<const 
   return results;
 }
 
-// Whether any Concat lengthens the input along this axis.
+// Whether any Concat extends the input along this axis.
 bool is_concatenated_along(const Graph& graph, ValueId input, size_t axis) {
   return std::ranges::any_of(graph.nodes, [&](const Node& node) {
     return node.op == Operator::onnx("Concat") && node.inputs.size() > 1 &&
@@ -93,9 +93,10 @@ bool is_concatenated_along(const Graph& graph, ValueId input, size_t axis) {
   });
 }
 
-// An open axis grows if the output is a Concat along it, or if a trial from 1 makes it longer.
-// Where the trial cannot tell, any Concat along it counts. But an axis that merely broadcasts to a
-// batch cannot start empty, and a second trial shows that.
+// Chooses whether each dynamic state dimension starts at 0, because it grows, or at 1. It grows if
+// the output is a Concat along it, or a trial step from 1 makes it larger; if the trial cannot
+// tell, any Concat along it counts. A dimension that only broadcasts to the batch size also looks
+// larger, so a second trial checks that the model accepts 0.
 void choose_start_dims(const Graph& graph, std::span<StateSpec> feeds, const Evaluator& evaluate) {
   if (std::ranges::all_of(feeds, [](const StateSpec& feed) { return is_fixed(feed.start_dims); }))
     return;
@@ -121,7 +122,8 @@ void choose_start_dims(const Graph& graph, std::span<StateSpec> feeds, const Eva
   for (size_t i = 0; i < feeds.size(); ++i) feeds[i].start_dims = starts[i];
 }
 
-// Fixes for good the extents that the session gives, as far as every step is sure to keep them.
+// Makes a state dimension that the user gave static, if shape inference shows that no step changes
+// it. This iterates until the set of such dimensions is stable.
 void fix_stable_dims(const Graph& graph, std::span<StateSpec> feeds, std::vector<Dims> kept,
                      const Evaluator& evaluate) {
   const auto is_as_declared = [](const Dims& dims, const StateSpec& feed) {

@@ -1,4 +1,3 @@
-// Works out a session's state from the model and the options.
 #pragma once
 
 #include "passes/constant_folding.hpp"
@@ -13,8 +12,8 @@ struct StatefulGraph {
   std::vector<StateSpec> states;
 };
 
-/// Applies the session's shapes to the model's graph, pairs its states and feeds, finds the shape
-/// in which each starts, and has those that grow do so in place.
+/// Applies the session's input shapes to the model's graph, lists its states and feeds with their
+/// initial shapes, and rewrites append-only state to grow in place.
 [[nodiscard]] Result<StatefulGraph> apply_options(const Model& model, const SessionOptions& options,
                                                   const Evaluator& evaluate);
 

@@ -38,7 +38,7 @@ Result<CostTable> read_costs(const std::string& path) {
   return parse_costs(file->text());
 }
 
-// Gives each backend its part of the table, and says why heft cannot work with it, if it cannot.
+// Looks up each backend's costs. Returns why HEFT cannot use the table, or "" if it can.
 std::string match_costs(Policy& policy, const Backends& backends, const Host& host) {
   const uint32_t threads = host.table()->worker_count;
   const auto cores = static_cast<double>(available_cores());

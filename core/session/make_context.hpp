@@ -7,12 +7,12 @@
 
 namespace tenon::core {
 
-/// Checks the options and starts the backends that they name. `contexts` outlives the result.
+/// Checks the options and starts the backends that they name. `contexts` must outlive the result.
 [[nodiscard]] Result<CompileContext> make_compile_context(Model& model,
                                                           const SessionOptions& options,
                                                           Contexts& contexts);
 
-/// Gives the context a new workspace, with the executor that it names.
+/// Creates a Compiler with a new Workspace, and the executor that `context` selects.
 Compiler make_compiler(CompileContext context, Host& host);
 
 }  // namespace tenon::core

@@ -38,7 +38,7 @@ Result<std::shared_ptr<Model>> Model::load(std::shared_ptr<Runtime> runtime,
   ModelSource source{
       .path = path, .signature = signature, .max_tensor_bytes = runtime->limits.tensor_bytes};
   TRY_ASSIGN(source, import_file(runtime->registry, std::move(source), file, builder));
-  // An importer may have taken the builder's refusal for the fault of one node.
+  // Check again, since an importer may have treated a limit error as one unsupported node.
   TRY(builder.check_within(runtime->limits));
   auto model = std::make_shared<Model>(std::move(runtime), builder, builder.finish(), path);
   TRY(model->check());

@@ -8,35 +8,34 @@ namespace tenon::core {
 
 struct ModelSource;
 
-/// An immutable graph, and the buffers that its sessions share. Safe from any thread.
+/// An immutable graph, and the weight cache that its sessions share. Thread-safe.
 class Model {
  public:
   /// `path` is empty for a file in memory.
   [[nodiscard]] static Result<std::shared_ptr<Model>> load(
       std::shared_ptr<Runtime> runtime, const std::shared_ptr<const MappedFile>& file,
       const std::string& path, const std::string& signature);
-  /// From an application's builder.
   [[nodiscard]] static Result<std::shared_ptr<Model>> create(std::shared_ptr<Runtime> runtime,
                                                              const BuilderTable& builder);
   Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, Graph graph,
         std::string path);
 
   Runtime& runtime() const { return *runtime_; }
-  /// Its last inputs are the states, with their initial contents as defaults, and its last outputs
-  /// are their next values.
+  /// Its last inputs are the states, with their initial values as defaults. Its last outputs are
+  /// their next values.
   const Graph& graph() const { return graph_; }
   size_t state_count() const { return state_count_; }
   const Signature& signature() const { return signature_; }
   /// Null unless the model was loaded from a file.
   const ModelSource* source() const { return source_.get(); }
-  /// The other files that it was read from, relative to its own folder.
+  /// The model's external data files, relative to its folder.
   std::vector<std::string> external_files() const;
   SharedBytesCache& cache() { return cache_; }
 
-  /// Gives back the pages of the model's files, once their weights have been packed.
+  /// Drops the mapped files' pages from resident memory. Call it after the weights are packed.
   void page_out() const;
 
-  /// Puts the model's file, if it has one, in front of an error.
+  /// Prefixes an error with the model's path, if it has one.
   template <class T>
   [[nodiscard]] Result<T> named(Result<T> result) const {
     if (path_.empty()) return result;

@@ -18,7 +18,7 @@ struct DevicePort {
   std::string backend;
 };
 
-/// See tenon_placement_rule. What is not set is empty.
+/// See tenon_placement_rule. An unset field is empty.
 struct PlacementRule {
   std::string op;
   std::string nodes;
@@ -38,15 +38,14 @@ struct SessionOptions {
   std::vector<DevicePort> device_ports;
   std::vector<PlacementRule> rules;
   std::string costs;
-  bool splits_regions = false;  ///< Each piece of a region is a kernel of its own.
+  bool splits_regions = false;  ///< Compile each layer of a region as a separate kernel.
   std::span<std::byte> arena;
   uint64_t time_limit_ms = 0;
-  tenon_checker checker{};  ///< Its backends are the next.
+  tenon_checker checker{};  ///< Use `checking_backends` instead of its borrowed list.
   std::vector<std::string> checking_backends;
 };
 
-/// Refuses an unknown scheduler, executor or planner, a backend that is listed twice, and a
-/// malformed rule.
+/// Rejects an unknown scheduler, executor or planner, a repeated backend, and a malformed rule.
 [[nodiscard]] Result<> check_options(const SessionOptions& options);
 
 }  // namespace tenon::core

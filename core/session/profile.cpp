@@ -12,10 +12,10 @@ namespace tenon::core {
 namespace {
 
 constexpr uint32_t default_runs = 15;
-constexpr uint32_t min_runs = 3;   // For a median, if a run is short.
-constexpr double timing_us = 1e6;  // No timed run of a placement starts after this.
-// A backend on the host may be there only for coverage, and take minutes. Its first run is cut
-// short after this long, or after so many times the run of the session's own first backend.
+constexpr uint32_t min_runs = 3;   // Enough for a median. A very slow model gets fewer.
+constexpr double timing_us = 1e6;  // The time budget for timing one placement.
+// A slow fallback backend could take minutes. So a host backend's first run is cancelled after this
+// time, or this multiple of the first backend's run time, whichever is longer.
 constexpr double first_run_limit_us = 3e6;
 constexpr double first_run_limit_factor = 10;
 
@@ -30,7 +30,6 @@ class Stopwatch {
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
-// What the events of one run add up to.
 struct RunTotals {
   void add(const TaskEvent& event, const BackendContext& first) {
     steps_us += static_cast<double>(event.end_ns - event.start_ns) / 1000;
@@ -42,11 +41,11 @@ struct RunTotals {
   }
 
   double steps_us = 0;
-  size_t extra_waits = 0;  // Those that a plain run does without.
+  size_t extra_waits = 0;  // Waits that an unobserved run would not make.
   bool has_fallbacks = false;
 };
 
-// Turns an image channels-last and back, as a mixed placement may have to anywhere in a model.
+// Builds an NCHW -> NHWC -> NCHW model, to time the transposes that a mixed placement may add.
 Result<std::shared_ptr<Model>> transposing_model(const Model& beside, const TensorType& image) {
   BuilderTable builder;
   const tenon_builder& table = *builder.table();
@@ -73,7 +72,7 @@ Result<std::shared_ptr<Model>> transposing_model(const Model& beside, const Tens
     TRY(call(table.add_node, table.self, &node, &value));
     TRY(call(table.add_output, table.self, value, ""));
   }
-  // The model that is being profiled keeps the runtime alive.
+  // A non-owning pointer is enough: the profiled model keeps the runtime alive.
   return Model::create({std::shared_ptr<void>(), &beside.runtime()}, builder);
 }
 
@@ -97,7 +96,7 @@ class Profiler {
   }
 
   Result<std::string> run() && {
-    // Rules part nodes that would be fused, and so call for kernels of their own.
+    // Placement rules can split a fusion, so also time the kernels that they lead to.
     if (!options_.rules.empty()) TRY(time_model(options_, never));
     options_.rules.clear();
     for (const BackendId id : backends().ids())
@@ -131,7 +130,7 @@ class Profiler {
       TRY(time_model(options, never));
       first_run_us_ = last_run_us_;
     }
-    // A backend that heft chooses also gets the parts of a node that another would take whole.
+    // Prefer it by rule, as HEFT would, so that it also gets the parts of decomposed operators.
     options.rules = {{.nodes = "*", .backend = backend.name()}};
     const double limit_us = std::max(first_run_limit_us, first_run_limit_factor * first_run_us_);
     if (!is_first || last_totals_.has_fallbacks)
@@ -144,7 +143,7 @@ class Profiler {
 
   Result<> time_model(const SessionOptions& options, double limit_us) {
     Result<> timed = time_session(session_->model(), options, inputs_, limit_us);
-    // With a later backend first, a node may be left in a form that none takes.
+    // Preferring another backend may leave a node that none supports. That is not an error here.
     const bool is_other_order =
         options.backends != options_.backends || options.rules.size() != options_.rules.size();
     return !timed && timed.error().code == TENON_UNSUPPORTED && is_other_order ? Result<>() : timed;
@@ -202,7 +201,7 @@ class Profiler {
         samples_.add_waits(first.name(), last_totals_.steps_us - plain.us(),
                            last_totals_.extra_waits);
       }
-      // A device may compile its kernels in the first run; the host's long runs need no second.
+      // A slow first run is enough on the host, but on a device it may include kernel compilation.
       const bool is_enough =
           run == 0 ? last_run_us_ > first_run_limit_us && !has_device
                    : timed.us() > timing_us && (run >= min_runs || last_run_us_ > timing_us);
@@ -211,7 +210,7 @@ class Profiler {
     return {};
   }
 
-  // A model copies only its own inputs and outputs, but a mixed placement may copy any value.
+  // Times copies of several sizes, since a mixed placement may copy any intermediate value.
   Result<> time_copies(const std::string& name) {
     Contexts contexts(session_->model()->runtime());
     TRY_ASSIGN(const Backends alone, contexts.configured({name}));

@@ -4,7 +4,7 @@
 
 namespace tenon::core {
 
-/// See tenon_profile. It runs sessions of its own, and gives the table as text.
+/// Implements tenon_profile, using temporary sessions. Returns the cost table as JSON.
 [[nodiscard]] Result<std::string> profile(const Session& session, BoundInputs inputs,
                                           uint32_t most_runs);
 

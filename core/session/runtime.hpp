@@ -6,14 +6,14 @@
 
 namespace tenon::core {
 
-/// The threads and the plugins. Safe from any thread.
+/// Implements tenon_runtime: the thread pool and the plugins. Thread-safe.
 struct Runtime {
   Runtime(size_t threads, Log log, const std::vector<std::string>& plugin_paths,
           std::span<const LinkedPlugin> linked)
       : host(threads, log), registry(plugin_paths, host.table(), linked) {}
 
   Host host;
-  Registry registry;  ///< After the host, so that plugins end first.
+  Registry registry;  ///< Declared after `host`, so that plugins are destroyed first.
   PluginOperators operators{registry};
   Limits limits;
 };

@@ -29,7 +29,7 @@ Graph ports_of(const Graph& graph, std::span<const StateSpec> states) {
   return ports;
 }
 
-// Those of inputs whose shapes the model leaves open.
+// Keeps only the shapes of inputs that are dynamic in the model.
 std::vector<InputShape> chosen_shapes(const Graph& graph, std::vector<InputShape> shapes) {
   for (const GraphInput& input : graph.inputs)
     if (const Value& value = graph.values[input.value]; value.type.is_fixed())
@@ -37,7 +37,7 @@ std::vector<InputShape> chosen_shapes(const Graph& graph, std::vector<InputShape
   return shapes;
 }
 
-// A shape may prove wrong only deep in the graph, and the user needs to know where it came in.
+// Adds the input shapes to a node's error, since a bad shape may fail only deep in the graph.
 Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
   if (result || result.error().code != TENON_INVALID || shapes.empty() ||
       result.error().message.find("node '") == std::string::npos)
@@ -48,7 +48,7 @@ Result<> with_shapes(Result<> result, std::span<const InputShape> shapes) {
   return while_doing(formatted("with input {}", joined(inputs)), result.error());
 }
 
-// Only the passes show which operators a model comes to hold. `compiled` is null if they failed.
+// Runs after the passes, which may add operators that rules match. `compiled` is null on failure.
 void warn_of_unused_rules(const Rules& rules, const Runnable* compiled, const Log& log) {
   Outline parts;
   if (compiled) compiled->outline(parts);
@@ -110,7 +110,7 @@ Result<> Session::compile(const SessionOptions& options) {
   }
   arguments_.resize(ports_.inputs.size());
   results_.resize(ports_.outputs.size());
-  // With fixed shapes, whatever can go wrong in planning does so now rather than in the first run.
+  // If all shapes are static, plan now, so that errors appear here and not in the first run.
   const auto is_fixed = [](const BoundInput& input) { return input.type.is_fixed(); };
   return std::ranges::all_of(unbound, is_fixed) ? runnable_->plan_ahead(unbound) : Result<>();
 }

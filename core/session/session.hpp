@@ -9,7 +9,7 @@
 
 namespace tenon::core {
 
-/// A model compiled for a list of backends, and its state. Safe from any thread: calls take turns.
+/// A model compiled for a list of backends, and its state. Thread-safe: calls are serialised.
 class Session : NonCopyable {
  public:
   [[nodiscard]] static Result<std::shared_ptr<Session>> create(std::shared_ptr<Model> model,
@@ -21,10 +21,10 @@ class Session : NonCopyable {
   const SessionOptions& options() const { return options_; }
   const CompileContext& compile_context() const { return compile_context_; }
 
-  /// A graph of inputs and outputs alone, as the caller sees them. The model's states come last.
+  /// A graph of only the inputs and outputs, as the caller sees them. The model's states are last.
   const Graph& ports() const { return ports_; }
   const Signature& signature() const { return *signature_; }
-  /// Where the caller binds each of those, and where the plans read and write it.
+  /// Where the caller binds each input and output, and where the plans expect it.
   const PortLocations& bound_ports() const { return bound_ports_; }
   const PortLocations& planned_ports() const { return planned_ports_; }
   /// Whether the input's default has become a constant of this session.
@@ -32,14 +32,14 @@ class Session : NonCopyable {
   bool is_state_input(size_t input) const { return state_.takes_input(input); }
   bool is_state_output(size_t output) const { return state_.takes_output(output); }
 
-  /// Both lists are as long as those of `ports`. A state's output is written only if it is bound.
+  /// Takes an entry for each input and output of ports(). A state output is written only if bound.
   [[nodiscard]] Result<> run(BoundInputs inputs, HostOutputs outputs,
                              const RunContext& context = {});
   [[nodiscard]] Result<std::string> explain(BoundInputs inputs);
   [[nodiscard]] Result<> read_state(size_t output, HostTensor& into);
   void reset();
 
-  /// For asynchronous runs.
+  /// The thread for asynchronous runs.
   JobThread& background() { return background_; }
 
  private:
@@ -63,7 +63,7 @@ class Session : NonCopyable {
   std::optional<Signature> signature_;
   std::vector<bool> is_frozen_;
   State state_;
-  /// A run's operands with the state put in.
+  /// The caller's inputs and outputs, with the state tensors substituted.
   std::vector<BoundInput> arguments_;
   std::vector<HostTensor*> results_;
   std::mutex mutex_;

@@ -6,7 +6,6 @@
 
 namespace tenon::core {
 
-/// Owns a graph's tenon_signature.
 class Signature : NonCopyable {
  public:
   /// The graph's last `state_count` inputs and outputs are the model's own state.

@@ -16,7 +16,7 @@ void swap_leading_axes(Bytes from, size_t rows, size_t columns, std::byte* to) {
       std::memcpy(to + (column * rows + row) * size, &from[(row * columns + column) * size], size);
 }
 
-// Stores the real number zero in every element.
+// Fills the tensor with zeros, or with its zero points if it is quantised.
 void fill_with_zero(HostTensor& tensor) {
   const auto& [type, bytes] = tensor.view();
   std::fill_n(tensor.data(), bytes.size(), std::byte{0});

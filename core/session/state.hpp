@@ -1,4 +1,4 @@
-// What a session keeps from run to run: the model's own state, and the outputs that are fed back.
+// The tensors that a session keeps between runs, such as a KV cache: model state and fed outputs.
 #pragma once
 
 #include "execute/host_tensor.hpp"
@@ -10,12 +10,12 @@ struct StateSpec {
   StatePair pair;
   std::string input_name;
   std::string output_name;
-  TensorType type;  ///< The input's, as the caller sees it.
+  TensorType type;  ///< The input's type, as the caller sees it.
   Dims start_dims;
-  std::optional<Constant> initial;  ///< Nothing for zeros.
+  std::optional<Constant> initial;  ///< If unset, the state starts as zeros.
 };
 
-/// A run reads the current values and writes the next ones, so one that fails changes nothing.
+/// State is double-buffered: a run reads `current` and writes `next`, so a failure changes nothing.
 class State {
  public:
   State() = default;
@@ -24,17 +24,16 @@ class State {
   bool empty() const { return cells_.empty(); }
   bool takes_input(size_t input) const;
   bool takes_output(size_t output) const;
-  /// Those of the current value, in the caller's order.
+  /// The current shape of a state input, in the caller's axis order.
   Dims dims_of(size_t input) const;
   void reset() { is_fresh_ = true; }
 
-  /// Puts the state in its places among a run's inputs and outputs. Fresh state starts as the
-  /// input that stands there, if that has bytes.
+  /// Substitutes the state tensors into a run's inputs and outputs. After a reset, the state starts
+  /// as a copy of the caller's input, if that has data.
   [[nodiscard]] Result<> bind(std::span<BoundInput> inputs, std::span<HostTensor*> outputs);
-  /// After that run, checks the next values and copies them to the `outputs` that the caller bound.
+  /// After a successful run, makes the new values current, and copies them to any bound `outputs`.
   [[nodiscard]] Result<> commit(HostOutputs outputs);
 
-  /// Copies out the current value of a fed output.
   [[nodiscard]] Result<> read(size_t output, HostTensor& into);
 
  private:
@@ -49,7 +48,7 @@ class State {
   Result<> copy_out(const Cell& cell, const HostTensor& from, HostTensor& into);
 
   std::vector<Cell> cells_;
-  TensorType reordered_;  ///< Kept, so that reordering a type allocates nothing.
+  TensorType reordered_;  ///< A member, so that its memory is reused between runs.
   bool is_fresh_ = true;
 };
 
