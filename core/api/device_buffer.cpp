@@ -5,7 +5,7 @@ using namespace tenon::core;
 
 namespace {
 
-// Calls `copy(type, bytes)` for a sound tensor of any known element type.
+// Validates the caller's tensor, and calls `copy(type, bytes)`.
 template <class Copy>
 Result<> with_tensor(const tenon_host_tensor* given, const Copy& copy) {
   const tenon_host_tensor tensor = read_struct(given);

@@ -1,4 +1,4 @@
-// What the opaque handles of tenon.h are, and the checks that every entry point shares.
+// The definitions of tenon.h's opaque handles, and the checks that every entry point shares.
 #pragma once
 
 #include <tenon/tenon.h>
@@ -25,7 +25,7 @@ struct tenon_device_buffer {
 
 namespace tenon::core {
 
-/// Runs the body of an entry point, if the caller gave all the required arguments.
+/// Runs an entry point's body, and turns its error or exception into a status and a message.
 template <class Body>
 tenon_status entry(bool has_arguments, const tenon_sink* errors, const Body& body) {
   return guard(errors, [&]() -> Result<> {
@@ -34,7 +34,7 @@ tenon_status entry(bool has_arguments, const tenon_sink* errors, const Body& bod
   });
 }
 
-/// The same for a call on bindings, which no asynchronous run may be using.
+/// Like entry(), but also fails if an asynchronous run is using the bindings.
 template <class Body>
 tenon_status idle_entry(const tenon_bindings* bindings, bool has_arguments,
                         const tenon_sink* errors, const Body& body) {
@@ -44,7 +44,7 @@ tenon_status idle_entry(const tenon_bindings* bindings, bool has_arguments,
   });
 }
 
-/// Gives the caller a new handle to what was made.
+/// Wraps `made` in a new handle, and stores that in `*out`.
 template <class Handle, class Object>
 Result<> hand_over(Result<Object> made, Handle** out) {
   if (!made) return Failure(std::move(made.error()));

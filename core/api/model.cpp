@@ -19,7 +19,7 @@ tenon_status tenon_model_load_memory(tenon_runtime* runtime, const void* data, u
                                      const tenon_sink* errors) {
   return entry(runtime && data && out, errors, [&]() -> Result<> {
     if (reinterpret_cast<uintptr_t>(data) % 16 != 0)
-      return invalid("the model's bytes must start on a multiple of 16");
+      return invalid("the model's address must be a multiple of 16");
     const auto file = MappedFile::borrow({static_cast<const std::byte*>(data), size});
     return hand_over(
         Model::load(runtime->object, file, "", text_or(read_struct(options).signature)), out);

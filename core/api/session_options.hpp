@@ -6,7 +6,7 @@
 
 namespace tenon::core {
 
-/// Copies the caller's options. check_options judges their values.
+/// Copies the caller's options without validating their values; check_options does that.
 [[nodiscard]] Result<SessionOptions> read_options(const tenon_session_options& given);
 
 }  // namespace tenon::core
