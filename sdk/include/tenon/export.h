@@ -1,13 +1,13 @@
-// What an importer may offer to training. Each table is an extension: see tenon_plugin.
+// Optional importer extensions for training; see tenon_plugin.get_extension.
 //
-// Training changes values by name. So an importer gives a float constant a name only if it is one
-// tensor of the file, in the file's layout, and gives no other constant that name.
+// Export finds trained weights by name. So an importer must name a float constant only if it is
+// exactly one tensor of the file, in the file's layout, and that name must be unique.
 #ifndef TENON_EXPORT_H
 #define TENON_EXPORT_H
 
 #include <tenon/importer.h>
 
-// A file that is being written. It takes its place once the whole export has succeeded.
+// An output file. It appears at its final path only if the whole export succeeds.
 typedef struct tenon_new_file {
   uint32_t struct_size;
   const char* name;  // Without its folder.
@@ -19,15 +19,15 @@ typedef struct tenon_new_file {
 typedef struct tenon_export_args {
   uint32_t struct_size;
   uint32_t change_count;
-  // Values of the imported graph, without ids, producers or consumers. One with `data` is a stored
-  // tensor, in the element type that it was imported with. One without is a result whose extents
-  // have changed, which the file may not know; an open extent stays as the file has it.
+  // The values that training changed, without ids, producers or consumers. One with `data` holds
+  // new weights, in the element type that they were imported with. One without is a node output
+  // with a new shape, which the file may not record; a dynamic dimension stays as in the file.
   const tenon_value* const* changes;
   const tenon_import_args* source;  // The same files and signature as at import, and no builder.
   const tenon_new_file* model;
   void* self;
-  // Starts a file beside the model. Its name is made of the model's and `suffix`, and is never that
-  // of a file of the source. `*out` is valid until the export returns. [calling-thread]
+  // Creates a file next to the model, named after the model and `suffix`, and never the same as a
+  // source file. `*out` is valid until the export returns. [calling-thread]
   tenon_status (*add_file)(void* self, const char* suffix, const tenon_new_file** out,
                            const tenon_sink* errors);
 } tenon_export_args;
@@ -35,8 +35,8 @@ typedef struct tenon_export_args {
 #define TENON_EXPORTER_ID "tenon.exporter/1"
 typedef struct tenon_exporter {
   uint32_t struct_size;
-  // Writes the source again with the changes, and keeps all else that it holds, also what the
-  // importer does not understand. The result refers to no file of the source. [any-thread]
+  // Writes a copy of the source with the changes applied, keeping all else, even what the importer
+  // does not understand. The copy must not refer to the source's files. [any-thread]
   tenon_status (*export_model)(void* instance, const tenon_export_args* args,
                                const tenon_sink* errors);
 } tenon_exporter;
@@ -44,9 +44,9 @@ typedef struct tenon_exporter {
 #define TENON_TRAINING_DEFAULTS_ID "tenon.training-defaults/1"
 typedef struct tenon_training_defaults {
   uint32_t struct_size;
-  // Writes to `report` one JSON object with the keys of a training config. Its "trainable" lists
-  // the plain names of constants, of which the host keeps those that are parameters. `source` has
-  // no builder. [any-thread]
+  // Writes the file's training settings to `report`, as a JSON object with the keys of a training
+  // config. "trainable" lists names of constants, not patterns; the host ignores any that are not
+  // parameters. `source` has no builder. [any-thread]
   tenon_status (*read)(void* instance, const tenon_import_args* source, const tenon_sink* report,
                        const tenon_sink* errors);
 } tenon_training_defaults;

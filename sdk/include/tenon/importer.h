@@ -15,7 +15,7 @@ typedef struct tenon_file {
 
 typedef struct tenon_import_args {
   uint32_t struct_size;
-  const tenon_file* file;  // Matches a signature in the manifest, and is otherwise untrusted.
+  const tenon_file* file;  // Untrusted, beyond matching a signature in the manifest.
   const tenon_builder* builder;
   void* self;
   // Maps a file that the model refers to, by a path relative to the model's folder. A path that
@@ -23,7 +23,7 @@ typedef struct tenon_import_args {
   // [calling-thread]
   tenon_status (*map_file)(void* self, const char* relative_path, const tenon_file** out,
                            const tenon_sink* errors);
-  // Which of the file's entry points to import; "" for its main one. Refuse a name that it lacks.
+  // The entry point to import, such as a TFLite signature; "" for the main one. Fail if unknown.
   const char* signature;
   // The runtime's limit `tensor_bytes`. Refuse a stored tensor that would unpack to more.
   uint64_t max_tensor_bytes;
@@ -31,9 +31,9 @@ typedef struct tenon_import_args {
 
 typedef struct tenon_importer {
   uint32_t struct_size;
-  // Builds the file's whole graph, and keeps nothing. An operator that cannot be translated is
-  // added under a name of its own, so that the user hears of all such operators at once. The host
-  // adds the file's name to an error. [any-thread]
+  // Builds the whole graph, and keeps no pointers afterwards. Add an untranslatable operator under
+  // its own name instead of failing, so that one error can list them all. The host adds the file's
+  // name to an error. [any-thread]
   tenon_status (*import_model)(void* instance, const tenon_import_args* args,
                                const tenon_sink* errors);
 } tenon_importer;

@@ -4,12 +4,12 @@
 
 #include <tenon/types.h>
 
-// A memory space is an index into its backend's list. The first is the same for all backends: the
-// process's own memory, where a buffer's handle is the address of its block.
+// A memory space, as an index into tenon_allocator.spaces. Space 0 is host memory for every
+// backend; there, a buffer's `handle` is the address of its block.
 typedef uint32_t tenon_space;
 enum { TENON_SPACE_HOST = 0 };
 
-// Every id but the first is private to a backend, such as one for blocked channels.
+// A tensor layout. Ids other than 0 are private to a backend, for example blocked channels.
 typedef uint32_t tenon_layout;
 enum { TENON_LAYOUT_DENSE = 0 };  // Row-major, without gaps.
 
@@ -25,16 +25,15 @@ typedef struct tenon_buffer {
 typedef struct tenon_tensor {
   uint32_t struct_size;
   tenon_layout layout;
-  const tenon_tensor_type* type;  // Without open dimensions.
-  const int64_t* strides;         // In elements. NULL, for none but the layout's, unless opted in.
+  const tenon_tensor_type* type;  // Has a static shape.
+  const int64_t* strides;         // In elements. NULL unless the kernel accepts strides.
   const tenon_buffer* buffer;     // Its address may differ from run to run.
   void* object;                   // From the tensor builder's `create_tensor`, or NULL.
 } tenon_tensor;
 
 enum {
   TENON_SPACE_WHOLE_BLOCKS = 1U << 0U,  // Cannot be sub-allocated: a block for each tensor.
-  // Every context of the backend can use a block, whichever of them allocated it. Applications can
-  // then hold one, and pass it from session to session.
+  // Any context of the backend can use any block, as tenon_device_buffer requires.
   TENON_SPACE_SHARED_BLOCKS = 1U << 1U,
 };
 
@@ -61,9 +60,9 @@ typedef struct tenon_copy_args {
   uint64_t size;
 } tenon_copy_args;
 
-// Made for one context and owned by the plugin, with all that it points to, until `destroy`.
-// All entries are [one-at-a-time] across the context, and have done their work when they return.
-// A copy may come while work on other bytes is queued.
+// One context's allocator. The plugin owns it, and all that it points to, until `destroy`. All
+// functions are synchronous, and [one-at-a-time] within the context. A copy may be requested while
+// work on other memory is queued.
 typedef struct tenon_allocator {
   uint32_t struct_size;
   uint32_t space_count;  // At least one: every allocator serves TENON_SPACE_HOST.
@@ -71,11 +70,11 @@ typedef struct tenon_allocator {
   void* self;
   // Called once, after every block has been released.
   void (*destroy)(void* self);
-  // Makes a block with undefined contents. The host hands `*out_handle` to `release`, once.
+  // Allocates an uninitialised block. The host passes `*out_handle` to `release` once.
   tenon_status (*allocate)(void* self, const tenon_block_args* args, void** out_handle,
                            const tenon_sink* errors);
-  // As `allocate`, but the block shows `memory`, which outlives it and is only read. NULL or
-  // TENON_UNSUPPORTED makes the host allocate and copy instead. Not called for the host space.
+  // Like `allocate`, but wraps the read-only `memory`, which outlives the block, without copying.
+  // If NULL or TENON_UNSUPPORTED, the host allocates and copies. Not called for the host space.
   tenon_status (*wrap)(void* self, const tenon_block_args* args, void** out_handle,
                        const tenon_sink* errors);
   // Frees a whole block. No work that uses it is queued.
@@ -99,9 +98,9 @@ typedef struct tenon_footprint {
   uint64_t alignment;
 } tenon_footprint;
 
-// Ownership and threads are as for the allocator. Dense tensors in the host space are common to
-// all backends, so the builder is asked only about the others. Entries that are NULL keep the
-// dense footprint, make no object, and leave copies to the allocator.
+// Implements a backend's private layouts and tensor objects; it is never asked about dense host
+// tensors. Ownership and threading are as for the allocator. Any function may be NULL: the default
+// is the dense size, no object, and copies by the allocator.
 typedef struct tenon_tensor_builder {
   uint32_t struct_size;
   void* self;
@@ -110,14 +109,13 @@ typedef struct tenon_tensor_builder {
   // Says how much memory a tensor takes in a layout.
   tenon_status (*measure)(void* self, const tenon_measure_args* args, tenon_footprint* footprint,
                           const tenon_sink* errors);
-  // Makes the backend's own object over the region that the host planned. Other tensors use those
-  // bytes at other times. The host hands `*out_object` to `destroy_tensor`, once, unless it is
-  // NULL.
+  // Creates the backend's own handle for a tensor whose memory the host has planned. Other tensors
+  // reuse that memory. The host passes a non-NULL `*out_object` to `destroy_tensor` once.
   tenon_status (*create_tensor)(void* self, const tenon_tensor* tensor, void** out_object,
                                 const tenon_sink* errors);
   void (*destroy_tensor)(void* self, void* object);
-  // Fill a tensor in a private layout from dense `memory`, and read it back. A constant is
-  // uploaded once; any other value whenever it passes to or from another layout.
+  // Convert dense `memory` to a tensor in a private layout, and back. A constant is uploaded once,
+  // and any other value each time that it changes layout.
   tenon_status (*upload)(void* self, const tenon_copy_args* args, const tenon_sink* errors);
   tenon_status (*download)(void* self, const tenon_copy_args* args, const tenon_sink* errors);
 } tenon_tensor_builder;

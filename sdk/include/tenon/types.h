@@ -1,15 +1,15 @@
-// What applications, importers and backends have in common: versions, errors and tensor types.
+// Types shared by applications, importers and backends: versions, errors and tensor types.
 //
 // These conventions hold for every C header of tenon:
-// - A struct starts with its size, set by TENON_SIZED. Fields are only appended, and never into
-//   an earlier version's tail padding. A missing or zero field means the earlier behaviour.
-// - A pointer argument, and all that it leads to, is borrowed until the call returns, unless the
-//   entry says otherwise. Whoever allocates frees.
+// - A struct starts with its size, set by TENON_SIZED. Fields are only appended, and never into an
+//   earlier version's tail padding. A missing or zero field means the earlier behaviour.
+// - A pointer argument, and all that it points to, is borrowed until the call returns, unless the
+//   function says otherwise. Whoever allocates memory frees it.
 // - A fallible call returns a status and, on failure, writes one message to `errors`, which may be
 //   NULL. Its results are then unset.
-// - The tag in brackets is an entry's thread rule. [any-thread]: calls may overlap.
-//   [one-at-a-time]: any thread, but calls on the same object never overlap.
-//   [calling-thread]: only from inside the call that supplied the table, on that thread.
+// - A tag in brackets gives a function's threading rule. [any-thread]: calls may be concurrent.
+//   [one-at-a-time]: any thread, but never concurrently on the same object. [calling-thread]: only
+//   during the call that supplied the table, on that thread.
 #ifndef TENON_TYPES_H
 #define TENON_TYPES_H
 
@@ -21,7 +21,7 @@
 
 // The first initialiser of every struct: `tenon_sink sink = {TENON_SIZED(tenon_sink), ...}`.
 #define TENON_SIZED(type) .struct_size = (uint32_t)sizeof(type)
-// Whether the other side's struct is long enough to have `field`. Version 1.0 fields always are.
+// Whether a struct, perhaps from an older version, has `field`. Always true for 1.0 fields.
 #define TENON_HAS(type, pointer, field) ((pointer)->struct_size > offsetof(type, field))
 
 #ifdef __cplusplus
@@ -30,7 +30,7 @@
 #define TENON_EXPORT __attribute__((visibility("default")))
 #endif
 
-// Any value but TENON_OK is a failure, also one that is not listed here.
+// Any value other than TENON_OK is a failure, even one that is not listed here.
 typedef int32_t tenon_status;
 enum {
   TENON_OK = 0,
@@ -54,7 +54,7 @@ typedef struct tenon_sink {
 typedef int32_t tenon_log_level;
 enum { TENON_LOG_DEBUG = 0, TENON_LOG_INFO = 1, TENON_LOG_WARNING = 2, TENON_LOG_ERROR = 3 };
 
-// Element types carry ONNX's numbers. The list is open: decline the ones that you do not know.
+// Element types use ONNX's numbers. More may be added, so decline any that you do not know.
 typedef int32_t tenon_element;
 enum {
   TENON_UNDEFINED = 0,
@@ -91,25 +91,26 @@ static inline const char* tenon_element_name(tenon_element element) {
   return (uint32_t)element < sizeof names / sizeof *names ? names[element] : "unknown";
 }
 
-// A real number is scale * (stored - zero point).
+// Affine quantisation: real value = scale * (stored value - zero point).
 typedef struct tenon_quantization {
   uint32_t struct_size;
-  int32_t axis;        // Along which the parameters vary. Unused when `count` is 1.
+  int32_t axis;        // The channel axis, for per-channel scales. Unused when `count` is 1.
   int64_t block_size;  // 0: one scale per index of `axis`. Else one per block, as in ONNX.
   uint64_t count;
   const float* scales;
   const int32_t* zero_points;  // `count` of them, or NULL for zeros.
 } tenon_quantization;
 
+// TENON_OPEN_DIM marks a dynamic ("open") dimension, whose size is not known until later.
 enum { TENON_OPEN_DIM = -1, TENON_UNKNOWN_RANK = -1 };
 
 typedef struct tenon_tensor_type {
   uint32_t struct_size;
   tenon_element element;
   int32_t rank;         // Or TENON_UNKNOWN_RANK, but never on a node that is offered.
-  const int64_t* dims;  // Each an extent or TENON_OPEN_DIM.
-  const char* const*
-      dim_names;  // NULL, or `rank` hints ("" for none). Equal names promise nothing.
+  const int64_t* dims;  // Each is a size or TENON_OPEN_DIM.
+  // NULL, or `rank` symbolic names ("" for none). Equal names do not imply equal sizes.
+  const char* const* dim_names;
   const tenon_quantization* quantization;  // NULL unless the type is quantised.
 } tenon_tensor_type;
 

@@ -9,7 +9,7 @@
 
 namespace tenon {
 
-/// A backend's state for one session, and the three factories. It outlives what they make.
+/// A backend's state for one session. It outlives the three objects that it creates.
 class BackendContext {
  public:
   BackendContext() = default;
@@ -26,7 +26,7 @@ class BackendContext {
   virtual Result<std::unique_ptr<KernelGenerator>> create_kernel_generator() = 0;
 };
 
-/// A backend's state for one runtime. It outlives its contexts. An exported class also has
+/// A backend's state for one runtime. It outlives its contexts. To export a derived class, give it
 /// `static Result<std::unique_ptr<Backend>> create(Host, const Options&)`.
 class Backend {
  public:
@@ -37,14 +37,14 @@ class Backend {
 
   /// May be called from several threads at once.
   virtual Result<std::unique_ptr<BackendContext>> create_context() = 0;
-  /// The operators that it defines. Called once.
+  /// The custom operators that the backend defines. Called once.
   virtual std::vector<Operator> operators() const { return {}; }
   /// As tenon_plugin's `get_extension`.
   virtual const void* extension(std::string_view /*id*/) const noexcept { return nullptr; }
 };
 
-/// A backend on dense host tensors. Each session gets a `Generator`, made from `arguments`. Its
-/// operators are those of the static `Generator::operators()`.
+/// A backend that works on dense host tensors. Each session gets a `Generator` constructed from
+/// `arguments`. Custom operators come from the static `Generator::operators()`.
 template <class Generator, class... Arguments>
 class SimpleBackend final : public Backend {
  public:

@@ -51,7 +51,7 @@ struct NewNode {
 
 namespace detail {
 
-/// The C form of a NewNode, which must outlive it.
+/// Presents a NewNode, which must outlive this object, as a tenon_new_node.
 class LentNode {
  public:
   explicit LentNode(const NewNode& node) {

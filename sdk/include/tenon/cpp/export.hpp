@@ -1,4 +1,4 @@
-// An importer in C++ that also serves training. export.h says what each call does.
+// Writing an importer in C++ that can also export trained models. See export.h for the contracts.
 #pragma once
 
 #include <tenon/export.h>
@@ -6,13 +6,12 @@
 
 namespace tenon {
 
-/// Borrows tenon_new_file.
 class NewFile {
  public:
   explicit NewFile(const tenon_new_file* file) : file_(file) {}
 
   std::string_view name() const { return file_->name; }
-  /// Takes contiguous items.
+  /// `items` is any contiguous container.
   template <class Items>
   Status append(const Items& items) const {
     return detail::call(file_->append, file_->self, items.data(),
@@ -23,7 +22,6 @@ class NewFile {
   const tenon_new_file* file_;
 };
 
-/// Borrows tenon_export_args.
 class Export {
  public:
   explicit Export(const tenon_export_args* args) : args_(args) {}
@@ -73,7 +71,7 @@ tenon_plugin exporter_descriptor() {
 }  // namespace detail
 }  // namespace tenon
 
-/// In place of TENON_EXPORT_IMPORTER. It takes the importer, a `Status f(const Export&)`, and
-/// optionally a `Result<std::string> f(const Import&)` that gives the training defaults.
+/// Use instead of TENON_EXPORT_IMPORTER. It takes the importer, a `Status f(const Export&)`, and
+/// optionally a `Result<std::string> f(const Import&)` that returns the training defaults.
 #define TENON_EXPORT_IMPORTER_AND_EXPORTER(...) \
   TENON_DETAIL_EXPORT((::tenon::detail::exporter_descriptor<__VA_ARGS__>()))

@@ -1,4 +1,4 @@
-// Read-only views of a graph. Each is valid for as long as the C struct that it shows.
+// Read-only views of a graph. Each is valid for as long as the C struct that it wraps.
 #pragma once
 
 #include <tenon/graph.h>
@@ -11,7 +11,7 @@ namespace tenon {
 class Node;
 using NodeList = ViewList<Node, tenon_node>;
 
-/// False when it stands for an optional operand that was left out.
+/// Converts to false if it stands for an omitted optional operand.
 class Value {
  public:
   Value() = default;
@@ -34,7 +34,7 @@ class Value {
   bool is_fed() const { return (value_->flags & TENON_VALUE_FED) != 0; }
 
   bool has_data() const { return value_->data != nullptr; }
-  /// The known contents, at any alignment.
+  /// The contents, if known. They may be unaligned.
   Span<const std::byte> bytes() const {
     return {static_cast<const std::byte*>(value_->data), static_cast<size_t>(value_->size)};
   }
@@ -76,8 +76,8 @@ class Node {
   std::string_view op() const { return node_->op; }
   uint32_t version() const { return node_->version; }
 
-  /// Whether the operator is ONNX's or tenon's, in the version that these headers describe. No
-  /// name stands in both domains.
+  /// Whether the operator is an ONNX or tenon one, at the version that these headers describe. The
+  /// two domains have no name in common.
   bool is_standard() const {
     return (domain().empty() && version() == TENON_ONNX_OP_VERSION) ||
            (domain() == TENON_DOMAIN_TENON && version() == TENON_TENON_OP_VERSION);
@@ -98,7 +98,7 @@ class Node {
       if (name == item->name) return item;
     return nullptr;
   }
-  /// These read an attribute that is missing, or of another kind, as zero or empty.
+  /// These return zero or empty if the attribute is missing or of another kind.
   int64_t integer(std::string_view name) const {
     const auto items = read<int64_t>(name, TENON_ATTRIBUTE_INT);
     return items.empty() ? 0 : items[0];

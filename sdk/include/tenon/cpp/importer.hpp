@@ -7,7 +7,6 @@
 
 namespace tenon {
 
-/// Borrows tenon_import_args.
 class Import {
  public:
   explicit Import(const tenon_import_args* args) : args_(args) {}

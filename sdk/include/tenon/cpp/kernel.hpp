@@ -18,10 +18,10 @@ class Group {
   NodeList nodes() const { return {group_->nodes, group_->node_count}; }
   ValueList inputs() const { return {group_->inputs, group_->input_count}; }
   ValueList outputs() const { return {group_->outputs, group_->output_count}; }
-  /// False if there is none.
+  /// See tenon_group.partner. Converts to false if there is none.
   Node partner() const { return Node(group_->partner); }
 
-  /// Where `value` first stands among the inputs; their count if it is not one of them.
+  /// The index of `value` among the inputs, or inputs().size() if it is not one of them.
   size_t input_index(Value value) const {
     size_t index = 0;
     while (index < inputs().size() && inputs()[index] != value) ++index;
@@ -53,7 +53,7 @@ class Offer {
   const tenon_offer* offer_;
 };
 
-/// What a kernel is made or specialised from. Nothing that it shows may be kept.
+/// Wraps tenon_kernel_args. Its views are valid only during the call, so do not keep them.
 class KernelArgs {
  public:
   explicit KernelArgs(const tenon_kernel_args* args) : args_(args) {}
@@ -62,8 +62,8 @@ class KernelArgs {
   /// The group's first node, which is often its only one.
   Node node() const { return group().nodes().front(); }
 
-  /// Gives `count` items that all sessions of the model share, calling `fill(T* zeroed)` only if
-  /// none has made them yet. The pointer may be kept by the object being made.
+  /// Returns `count` packed items that all sessions of the model share. `fill(T* zeroed)` runs only
+  /// if they are not cached. The kernel or executable being created may keep the pointer.
   template <class T, class Fill>
   Result<const T*> share_packed(const std::vector<Value>& sources, const std::string& key,
                                 size_t count, const Fill& fill) const {
@@ -87,7 +87,7 @@ class KernelArgs {
     return static_cast<const T*>(packed);
   }
 
-  /// Gives the index to pass to RunArgs::scratch.
+  /// Returns the index to pass to RunArgs::scratch.
   Result<size_t> add_scratch(size_t size, tenon_space space = TENON_SPACE_HOST,
                              tenon_lifetime lifetime = TENON_LIFETIME_FORWARD) const {
     const tenon_scratch_args scratch{sizeof scratch, space, size, lifetime};
@@ -124,7 +124,7 @@ class RunArgs {
     return host_address<T>(scratch_buffer(index));
   }
 
-  /// Gives its shape to an output that was left open, and then gives its address.
+  /// Sets the shape of a data-dependent output, and returns its newly allocated memory.
   template <class T>
   Result<T*> size_output(size_t index, DimsView dims) const {
     const tenon_size_args size{sizeof size, static_cast<uint32_t>(index), detail::count_of(dims),
@@ -141,9 +141,9 @@ class RunArgs {
   const tenon_run_args* args_;
 };
 
-/// A kernel specialised for one set of shapes. Calling it runs it.
+/// A kernel specialised for one set of shapes. It is called in every run.
 using Executable = std::function<Status(const RunArgs&)>;
-/// A group's kernel. Calling it specialises it.
+/// A group's kernel. It is called once per set of shapes, and returns the executable for them.
 using Kernel = std::function<Result<Executable>(const KernelArgs&)>;
 
 class KernelGenerator {
@@ -153,7 +153,7 @@ class KernelGenerator {
     tenon_channel_order channel_order = TENON_CHANNELS_AS_IN_MODEL;
     tenon_space default_space = TENON_SPACE_HOST;
     bool queues_work = false;  ///< Whether `wait` must be called.
-    uint32_t flags = 0;        ///< Of TENON_GENERATOR_*.
+    uint32_t flags = 0;        ///< TENON_GENERATOR_* bits.
     std::string device{};
   };
 
@@ -162,7 +162,7 @@ class KernelGenerator {
   KernelGenerator& operator=(const KernelGenerator&) = delete;
   virtual ~KernelGenerator() = default;
 
-  /// Read by SimpleBackend. A generator that defines operators hides it.
+  /// To define custom operators for SimpleBackend, declare this again in the derived class.
   static std::vector<Operator> operators() { return {}; }
 
   virtual Traits traits() const { return {}; }

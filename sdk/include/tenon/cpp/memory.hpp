@@ -16,7 +16,7 @@ T* host_address(const tenon_buffer& buffer) {
       static_cast<void*>(static_cast<std::byte*>(buffer.handle) + buffer.offset));
 }
 
-/// Borrows a tensor for one call. False for an operand that is left out or unused.
+/// Borrows a tensor for one call. Converts to false for an omitted or unused operand.
 class Tensor {
  public:
   explicit Tensor(const tenon_tensor* tensor) : tensor_(tensor) {}
@@ -38,7 +38,7 @@ class Tensor {
   const tenon_tensor* tensor_;
 };
 
-/// The host allocator. A backend with memory of its own extends it with more spaces.
+/// Allocates host memory. A backend with device memory derives from it to add spaces.
 class Allocator {
  public:
   Allocator() = default;
@@ -68,7 +68,7 @@ class Allocator {
   static Error no_copies() { return fail(TENON_FAILED, "the allocator cannot copy to its spaces"); }
 };
 
-/// The dense tensor builder. A backend with private layouts or tensor objects extends it.
+/// Handles dense tensors. A backend with private layouts or tensor objects derives from it.
 class TensorBuilder {
  public:
   TensorBuilder() = default;

@@ -1,4 +1,4 @@
-// Operators that a backend defines itself. tenon/operators.h gives the contract.
+// Custom operators in C++. See tenon/operators.h for the contract.
 #pragma once
 
 #include <tenon/operators.h>
@@ -12,15 +12,15 @@ struct Operator {
   std::string domain;
   std::string name;
   uint32_t version = 1;
-  /// Gives a type for each output of the node. May be called from several threads at once.
+  /// Shape inference: returns a type for each output. May be called from several threads at once.
   std::function<Result<std::vector<TensorType>>(Node)> shape_rule;
   uint64_t shaping_inputs = 0;
-  uint32_t flags = 0;  ///< Of TENON_OPERATOR_*.
+  uint32_t flags = 0;  ///< TENON_OPERATOR_* bits.
 };
 
 namespace detail {
 
-/// Owns operators beside their C table.
+/// Owns a list of operators and its C table.
 class ExportedOperators {
  public:
   explicit ExportedOperators(std::vector<Operator> operators) : operators_(std::move(operators)) {

@@ -35,7 +35,7 @@ class Host {
   const tenon_host* host_;
 };
 
-/// Borrows the plugin's options while its instance is being made.
+/// Borrows the plugin's options while its instance is being created.
 class Options {
  public:
   explicit Options(const tenon_instance_args* args) : options_(args->options, args->option_count) {}

@@ -1,4 +1,4 @@
-// Failure as a return value.
+// Errors as return values.
 #pragma once
 
 #include <tenon/types.h>
@@ -73,7 +73,7 @@ Error unsupported(const Parts&... parts) {
   return fail(TENON_UNSUPPORTED, parts...);
 }
 
-/// A `T`, or the reason why there is none. Test it before reading either.
+/// A `T` or an Error. Test it as a bool before reading either.
 template <class T>
 class [[nodiscard]] Result {
  public:
@@ -90,7 +90,7 @@ class [[nodiscard]] Result {
   const T* operator->() const { return &std::get<0>(state_); }
   const Error& error() const { return std::get<1>(state_); }
 
-  /// Adds to the error, if there is one, what the caller was doing.
+  /// Prefixes the error message, if there is one, with what the caller was doing.
   template <class... Parts>
   Result context(const Parts&... parts) && {
     return *this ? std::move(*this) : Result(error().context(parts...));
@@ -100,7 +100,7 @@ class [[nodiscard]] Result {
   std::variant<T, Error> state_;
 };
 
-/// Success, written `{}`, or the reason for a failure.
+/// Success, written `{}`, or an Error.
 class [[nodiscard]] Status {
  public:
   Status() = default;
@@ -126,7 +126,7 @@ class [[nodiscard]] Status {
     if (const auto& tenon_tried = (expression); !tenon_tried) return tenon_tried.error(); \
   } while (false)
 
-/// As TENON_TRY, and otherwise moves the value: `TENON_TRY_ASSIGN(auto model, load(path))`.
+/// Like TENON_TRY, but also assigns the value: `TENON_TRY_ASSIGN(auto model, load(path))`.
 #define TENON_TRY_ASSIGN(target, ...) \
   TENON_DETAIL_TRY_ASSIGN(TENON_DETAIL_JOIN(tenon_tried_, __LINE__), target, __VA_ARGS__)
 

@@ -25,7 +25,7 @@ class Owner {
   std::unique_ptr<Handle, Deleter> handle_;
 };
 
-/// Calls an entry that makes a handle, and wraps that in `Wrapper`.
+/// Calls a C function that creates a handle, and wraps the handle in `Wrapper`.
 template <class Wrapper, class Handle, class Entry, class... Args>
 Result<Wrapper> create(Entry entry, Args... args) {
   Handle* handle = nullptr;
@@ -126,7 +126,7 @@ class Runtime : public detail::Owner<tenon_runtime, tenon_runtime_release> {
     return detail::create<Runtime, tenon_runtime>(tenon_runtime_create, &lent);
   }
 
-  /// A JSON object.
+  /// Returns JSON.
   Result<std::string> describe_plugins() const {
     return detail::report(tenon_runtime_describe_plugins, get());
   }
@@ -169,7 +169,7 @@ class Model : public detail::Owner<tenon_model, tenon_model_release> {
     return detail::create<Model, tenon_model>(tenon_model_load, runtime.get(), path.c_str(),
                                               &options);
   }
-  /// Borrows `bytes`.
+  /// `bytes` are not copied; see tenon_model_load_memory.
   static Result<Model> load_memory(const Runtime& runtime, Span<const std::byte> bytes,
                                    const std::string& signature = "") {
     const tenon_load_options options{sizeof options, signature.c_str()};
@@ -401,7 +401,7 @@ class Bindings : public detail::Owner<tenon_bindings, tenon_bindings_release> {
   }
   Status stop_observing() { return detail::call(tenon_bindings_set_observer, get(), nullptr); }
 
-  /// A cost table, as JSON.
+  /// Returns a cost table as JSON.
   Result<std::string> profile(uint32_t runs = 0) {
     const tenon_profile_options options{sizeof options, runs};
     return detail::report(tenon_profile, get(), &options);
@@ -412,7 +412,7 @@ class Bindings : public detail::Owner<tenon_bindings, tenon_bindings_release> {
                                                                index);
   }
 
-  /// A JSON object.
+  /// Returns JSON.
   Result<std::string> explain() { return detail::report(tenon_explain, get()); }
 };
 

@@ -1,4 +1,4 @@
-// Borrowed arrays, for C++17.
+// Non-owning array views, since C++17 has no std::span.
 #pragma once
 
 #include <cstddef>
@@ -9,7 +9,6 @@
 
 namespace tenon {
 
-/// Contiguous elements that someone else owns.
 template <class T>
 class Span {
  public:
@@ -39,7 +38,7 @@ class Span {
   size_t size_ = 0;
 };
 
-/// An array of pointers to C structs, each shown through its wrapper `View`.
+/// An array of pointers to C structs, whose elements are returned wrapped in `View`.
 template <class View, class Struct>
 class ViewList {
  public:
@@ -65,7 +64,7 @@ class ViewList {
   bool empty() const { return size_ == 0; }
   Iterator begin() const { return {items_}; }
   Iterator end() const { return {items_ + size_}; }
-  /// Past the end this gives an absent view, as for an optional operand that was left out.
+  /// An index past the end returns a null view, like an omitted optional operand.
   View operator[](size_t index) const { return View(index < size_ ? items_[index] : nullptr); }
   View front() const { return (*this)[0]; }
   View back() const { return (*this)[size_ - 1]; }

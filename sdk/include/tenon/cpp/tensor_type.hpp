@@ -25,7 +25,7 @@ inline constexpr tenon_element element_of = std::is_same_v<T, float>      ? TENO
                                             : std::is_same_v<T, uint64_t> ? TENON_UINT64
                                                                           : TENON_UNDEFINED;
 
-/// The product of fixed dimensions. It cannot overflow for a type that the host has shown.
+/// `dims` must be static. The product cannot overflow for a type that comes from the host.
 inline int64_t element_count(DimsView dims) {
   int64_t count = 1;
   for (const int64_t extent : dims) count *= extent;
@@ -52,7 +52,7 @@ class TypeView {
     for (const int64_t extent : dims()) fixed = fixed && extent != TENON_OPEN_DIM;
     return fixed;
   }
-  /// These two are for fixed types.
+  /// These two require a static shape.
   int64_t count() const { return element_count(dims()); }
   size_t byte_size() const {
     return (static_cast<size_t>(count()) * tenon_element_bits(element()) + 7) / 8;
@@ -89,7 +89,7 @@ struct TensorType {
   bool has_rank = true;
 };
 
-/// A copy that owns its parts, without the names of its dimensions.
+/// Makes an owning copy, without the names of the dimensions.
 inline TensorType copy_of(TypeView type) {
   TensorType copy{type.element(), type.dims().to_vector(), {}, {}, type.has_rank()};
   if (const tenon_quantization* from = type.quantization())
@@ -101,7 +101,7 @@ inline TensorType copy_of(TypeView type) {
 
 namespace detail {
 
-/// The C form of a TensorType, which must outlive it.
+/// Presents a TensorType, which must outlive this object, as a tenon_tensor_type.
 class LentType {
  public:
   explicit LentType(const TensorType& type) : names_(c_strings(type.dim_names)) {

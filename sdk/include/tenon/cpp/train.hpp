@@ -8,7 +8,7 @@
 
 namespace tenon {
 
-/// A JSON object.
+/// Returns JSON.
 inline Result<std::string> training_defaults(const Model& model) {
   return detail::report(tenon_model_training_defaults, model.get());
 }
@@ -85,7 +85,7 @@ class Trainer : public detail::Owner<tenon_trainer, tenon_trainer_release> {
     });
   }
 
-  /// Its states are the parameters.
+  /// The signature's states are the trainable parameters.
   Signature signature() const { return Signature(tenon_trainer_signature(get())); }
 
   Result<tenon_metrics> step(const Batch& batch) { return measure(tenon_trainer_step, batch); }
@@ -124,7 +124,7 @@ class Trainer : public detail::Owner<tenon_trainer, tenon_trainer_release> {
   }
   Status stop_observing() { return detail::call(tenon_trainer_set_observer, get(), nullptr); }
 
-  /// A JSON object.
+  /// Returns JSON.
   Result<std::string> explain(const Batch& batch) {
     const tenon_batch lent = lend(batch);
     return detail::report(tenon_trainer_explain, get(), &lent);

@@ -7,7 +7,7 @@
 
 namespace tenon::detail {
 
-/// Owns an object beside its C table, whose `self` points back here and whose `destroy` ends both.
+/// Owns a C++ object and its C table. The table's `self` points here, and its `destroy` frees both.
 template <class Derived, class Object, class Table>
 struct Exported {
   explicit Exported(std::unique_ptr<Object> owned) : object(std::move(owned)) {
@@ -23,7 +23,7 @@ struct Exported {
   Table table = sized<Table>();
 };
 
-/// Runs `make` and hands the pointer that it gives to the host.
+/// Calls `make`, and stores the pointer that it returns in `*out`.
 template <class Make>
 tenon_status give_pointer(void** out, const tenon_sink* errors, const Make& make) {
   return guard(errors, [&]() -> Status {
@@ -32,7 +32,7 @@ tenon_status give_pointer(void** out, const tenon_sink* errors, const Make& make
   });
 }
 
-/// Runs `make` and hands the `T` that it gives to the host, on the heap.
+/// Calls `make`, moves its result to the heap, and stores that address in `*out`.
 template <class T, class Make>
 tenon_status give_boxed(void** out, const tenon_sink* errors, const Make& make) {
   return give_pointer(out, errors, [&]() -> Result<void*> {

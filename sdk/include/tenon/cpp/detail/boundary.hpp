@@ -1,4 +1,4 @@
-// How the wrappers cross the C boundary, in both directions. Not for use outside them.
+// Helpers for calls across the C boundary, in both directions. Not for direct use.
 #pragma once
 
 #include <tenon/cpp/result.hpp>
@@ -56,7 +56,7 @@ tenon_status guard(const tenon_sink* errors, const Body& body) noexcept {
   }
 }
 
-/// The array of pointers in which growable structs travel.
+/// The ABI passes lists as arrays of pointers, so that the structs can grow in later versions.
 template <class Struct>
 std::vector<const Struct*> pointers_to(const std::vector<Struct>& items) {
   std::vector<const Struct*> pointers;
