@@ -31,7 +31,7 @@ int main(int argc, char** argv) {
                tenon_bindings_create(session, &bindings, &errors);
   if (!failed) {
     tenon_tensor_type type = *tenon_session_signature(session)->inputs[0]->type;
-    int64_t dims[8] = {0};  // Open extents, such as that of a batch, are taken as 1.
+    int64_t dims[8] = {0};  // Dynamic dimensions, such as the batch, are set to 1.
     for (int i = 0; i < type.rank && i < 8; ++i) dims[i] = type.dims[i] < 0 ? 1 : type.dims[i];
     if (type.rank <= 8) type.dims = dims;
     const tenon_host_tensor input = {TENON_SIZED(tenon_host_tensor), &type, input_bytes,

@@ -5,7 +5,7 @@ namespace {
 
 using namespace tenon;
 
-// A kernel checks nothing, so this refuses whatever it could not take. Extents may be open.
+// Shape inference. The kernel checks nothing, so reject bad inputs here. Shapes may be dynamic.
 Result<std::vector<TensorType>> halve_last_axis(Node node) {
   if (node.inputs().size() != 1 || !node.input(0) || !node.output() || node.outputs().size() != 1)
     return invalid("it takes one input, and gives one output");

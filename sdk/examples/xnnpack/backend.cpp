@@ -1,4 +1,4 @@
-// Claims all that XNNPACK can run as one region. The host cuts it wherever it has to.
+// Claims all the nodes that XNNPACK supports as one subgraph. The host splits it where necessary.
 #include <tenon/cpp/backend.hpp>
 
 #include "operators.hpp"
@@ -22,7 +22,7 @@ class Generator : public KernelGenerator {
     TENON_TRY(check(xnn_initialize(nullptr), "this processor"));
     std::vector<Node> region;
     for (const Node node : offer.nodes()) {
-      if (const char* reason = objection(node)) {
+      if (const char* reason = unsupported_reason(node)) {
         offer.decline(node, reason);
       } else {
         region.push_back(node);
@@ -40,7 +40,7 @@ class Generator : public KernelGenerator {
     }
   }
 
-  // A later node of the region may read it.
+  // A later node in the subgraph may read this output, and so read past its end.
   void query_output(Group group, size_t index, tenon_operand_needs& needs) override {
     if (!group.outputs()[index].consumers().empty()) needs.readable_tail = XNN_EXTRA_BYTES;
   }

@@ -19,7 +19,7 @@ float number_or(Value constant, float fallback) {
   return constant ? constant.at<float>(0) : fallback;
 }
 
-// The attributes that the host has settled.
+// The host has already canonicalized these attributes, so the pads are explicit.
 struct Window {
   explicit Window(Node node)
       : pads(node.integers("pads")),
@@ -33,7 +33,7 @@ struct Window {
   DimsView dilations;
 };
 
-const char* convolution_objection(Node node) {
+const char* convolution_unsupported(Node node) {
   if (node.input(0).rank() != 4) return "it takes 2D windows only";
   return is_absent_or_constant(node.input(1)) && is_absent_or_constant(node.input(2))
              ? nullptr
@@ -60,7 +60,7 @@ xnn_status convolution(Region& region, Node node) {
       region.transposed(node.input(1), {perm[0], perm[2], perm[3], perm[1]}), bias, y, 0);
 }
 
-const char* pool_objection(Node node) {
+const char* pool_unsupported(Node node) {
   const Window window(node);
   if (node.input(0).rank() != 4) return "it takes 2D windows only";
   if (are_all(window.size, 1) || node.integer("ceil_mode") != 0 || !are_all(window.dilations, 1))
@@ -81,7 +81,7 @@ xnn_status pool(Region& region, Node node) {
                                              highest, x, y, 0);
 }
 
-const char* mean_objection(Node node) {
+const char* mean_unsupported(Node node) {
   const bool is_spatial =
       node.input(0).rank() == 4 && node.integers("axes").to_vector() == Dims{1, 2};
   return is_spatial ? nullptr : "it takes the mean of height and width only";
@@ -92,7 +92,7 @@ xnn_status mean(Region& region, Node node) {
       region.subgraph(), lowest, highest, region.id(node.input(0)), region.id(node.output()), 0);
 }
 
-const char* dense_objection(Node node) {
+const char* dense_unsupported(Node node) {
   const Value bias = node.input(2);
   if (!node.input(1).is_constant() || node.input(1).rank() != 2 || !is_absent_or_constant(bias))
     return "its weights must be a constant matrix";
@@ -113,7 +113,7 @@ xnn_status dense(Region& region, Node node) {
                                     region.id(node.output()), 0);
 }
 
-const char* binary_objection(Node node) {
+const char* binary_unsupported(Node node) {
   return node.inputs().size() == 2 ? nullptr : "it takes two inputs";
 }
 
@@ -128,7 +128,7 @@ xnn_status unary(Region& region, Node node) {
   return Define(region.subgraph(), region.id(node.input(0)), region.id(node.output()), 0);
 }
 
-const char* clamp_objection(Node node) {
+const char* clamp_unsupported(Node node) {
   if (!is_absent_or_constant(node.input(1)) || !is_absent_or_constant(node.input(2)))
     return "its bounds must be constant";
   return number_or(node.input(1), lowest) < number_or(node.input(2), highest)
@@ -142,12 +142,12 @@ xnn_status clamp(Region& region, Node node) {
                           region.id(node.output()), 0);
 }
 
-const char* softmax_objection(Node node) {
+const char* softmax_unsupported(Node node) {
   const auto rank = static_cast<int64_t>(node.output().rank());
   return (node.integer("axis") + rank) % rank == rank - 1 ? nullptr : "it takes the last axis only";
 }
 
-const char* pad_objection(Node node) {
+const char* pad_unsupported(Node node) {
   const DimsView pads = node.integers("pads");
   const bool only_adds = !pads.empty() && *std::min_element(pads.begin(), pads.end()) >= 0;
   return only_adds && node.text("mode") == "constant" && is_absent_or_constant(node.input(2))
@@ -171,26 +171,26 @@ xnn_status reshape(Region& region, Node node) {
 struct Translation {
   std::string_view op;
   xnn_status (*define)(Region& region, Node node);
-  const char* (*objection)(Node node) = nullptr;
+  const char* (*unsupported_reason)(Node node) = nullptr;
 };
 
 constexpr Translation translations[] = {
-    {"ConvChannelsLast", convolution, convolution_objection},
-    {"MaxPoolChannelsLast", pool, pool_objection},
-    {"AveragePoolChannelsLast", pool, pool_objection},
-    {"ReduceMean", mean, mean_objection},
-    {"Gemm", dense, dense_objection},
-    {"MatMul", dense, dense_objection},
-    {"Add", binary<xnn_define_add2>, binary_objection},
-    {"Sub", binary<xnn_define_subtract>, binary_objection},
-    {"Mul", binary<xnn_define_multiply2>, binary_objection},
-    {"Div", binary<xnn_define_divide>, binary_objection},
+    {"ConvChannelsLast", convolution, convolution_unsupported},
+    {"MaxPoolChannelsLast", pool, pool_unsupported},
+    {"AveragePoolChannelsLast", pool, pool_unsupported},
+    {"ReduceMean", mean, mean_unsupported},
+    {"Gemm", dense, dense_unsupported},
+    {"MatMul", dense, dense_unsupported},
+    {"Add", binary<xnn_define_add2>, binary_unsupported},
+    {"Sub", binary<xnn_define_subtract>, binary_unsupported},
+    {"Mul", binary<xnn_define_multiply2>, binary_unsupported},
+    {"Div", binary<xnn_define_divide>, binary_unsupported},
     {"Relu", clamp},
-    {"Clip", clamp, clamp_objection},
+    {"Clip", clamp, clamp_unsupported},
     {"HardSwish", unary<xnn_define_hardswish>},
     {"Sigmoid", unary<xnn_define_sigmoid>},
-    {"Softmax", unary<xnn_define_softmax>, softmax_objection},
-    {"Pad", pad, pad_objection},
+    {"Softmax", unary<xnn_define_softmax>, softmax_unsupported},
+    {"Pad", pad, pad_unsupported},
     {"Reshape", reshape},
     {"Flatten", reshape},
     {"Squeeze", reshape},
@@ -213,13 +213,13 @@ bool fits(Value value, bool may_be_shape) {
 
 }  // namespace
 
-const char* objection(Node node) {
+const char* unsupported_reason(Node node) {
   const Translation* translation = translation_of(node);
   if (!translation) return "XNNPACK lacks this operator";
   bool all_fit = fits(node.output(), false);
   for (const Value input : node.inputs()) all_fit = all_fit && fits(input, input != node.input(0));
   if (!all_fit) return "it takes float32 of up to 6 axes, and no empty tensor";
-  return translation->objection ? translation->objection(node) : nullptr;
+  return translation->unsupported_reason ? translation->unsupported_reason(node) : nullptr;
 }
 
 xnn_status add_node(Region& region, Node node) {

@@ -1,14 +1,14 @@
-// The operators that the backend takes.
+// Translates tenon's operators to XNNPACK subgraph nodes.
 #pragma once
 
 #include "region.hpp"
 
 namespace xnnpack {
 
-/// Why a node is left to the next backend, or null.
-const char* objection(Node node);
+/// Why the backend declines the node, or null if it supports it.
+const char* unsupported_reason(Node node);
 
-/// For a node with no objection.
+/// The node must be supported.
 xnn_status add_node(Region& region, Node node);
 
 /// Constants are copied when a region is compiled, and shapes are known by then.

@@ -57,7 +57,7 @@ uint32_t Region::transposed(Value constant, const Dims& order) {
   return hold(dims, std::move(items));
 }
 
-// A group lists a value once for each time that it is read.
+// Defines XNNPACK's external values. The group may list a value twice, but it is defined once.
 Status Region::define_ports(Group group) {
   for (const bool is_output : {false, true}) {
     const ValueList values = is_output ? group.outputs() : group.inputs();
@@ -79,9 +79,9 @@ Status Region::define_ports(Group group) {
 
 Result<std::shared_ptr<Region>> Region::compile(const KernelArgs& args, pthreadpool_t threads) {
   const Group group = args.group();
-  // Extents that were open when the nodes were claimed are known now.
+  // Check again, now that the dynamic dimensions are known.
   for (const Node node : group.nodes())
-    if (const char* reason = objection(node)) return unsupported(reason);
+    if (const char* reason = unsupported_reason(node)) return unsupported(reason);
   auto region = std::make_shared<Region>();
   xnn_subgraph_t subgraph = nullptr;
   TENON_TRY(check(xnn_create_subgraph(group.inputs().size() + group.outputs().size(), 0, &subgraph),
@@ -98,7 +98,7 @@ Result<std::shared_ptr<Region>> Region::compile(const KernelArgs& args, pthreadp
   return region;
 }
 
-// An address is valid for one run only, but setting up is worth saving when none has changed.
+// Addresses may change between runs. Call xnn_setup_runtime only when one has.
 Status Region::run(const RunArgs& args) {
   bool has_moved = false;
   for (size_t port = 0; port < ports_.size(); ++port) {

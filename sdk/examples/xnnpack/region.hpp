@@ -1,4 +1,4 @@
-// A group of nodes, for one set of shapes, as an XNNPACK runtime.
+// An XNNPACK runtime for one group of nodes and one set of shapes.
 #pragma once
 
 #include <xnnpack.h>
@@ -19,10 +19,10 @@ class Region {
   static Result<std::shared_ptr<Region>> compile(const KernelArgs& args, pthreadpool_t threads);
   Status run(const RunArgs& args);
 
-  // For the operators. After a failure these give XNN_INVALID_VALUE_ID, which XNNPACK refuses.
+  // For operators.cpp. On failure an id is XNN_INVALID_VALUE_ID, which XNNPACK then rejects.
   xnn_subgraph_t subgraph() const { return subgraph_.get(); }
   uint32_t id(Value value);
-  /// A constant as a list, or with its axes in another order.
+  /// Define a copy of a constant: flattened to one dimension, or with its axes permuted.
   uint32_t flattened(Value constant);
   uint32_t transposed(Value constant, const Dims& order);
 
@@ -37,13 +37,13 @@ class Region {
                   uint32_t flags = 0) const;
   uint32_t hold(DimsView dims, std::vector<float> items);
 
-  std::deque<std::vector<float>> constants_;  // XNNPACK reads those that it does not pack.
+  std::deque<std::vector<float>> constants_;  // Kept alive for those that XNNPACK does not pack.
   std::unique_ptr<xnn_subgraph, decltype(&xnn_delete_subgraph)> subgraph_{nullptr,
                                                                           xnn_delete_subgraph};
   std::unique_ptr<xnn_runtime, decltype(&xnn_delete_runtime)> runtime_{nullptr, xnn_delete_runtime};
   std::map<tenon_value_id, uint32_t> ids_;
   std::vector<Port> ports_;
-  std::vector<xnn_external_value> addresses_;  // Of the ports, as XNNPACK was last told.
+  std::vector<xnn_external_value> addresses_;  // As last given to xnn_setup_runtime.
 };
 
 }  // namespace xnnpack

@@ -1,9 +1,9 @@
-// tenon/backend.h and tenon/memory.h describe every entry. Those left out here are optional.
+// See tenon/backend.h and tenon/memory.h for each function. Those not set here are optional.
 #include <stdlib.h>
 #include <string.h>
 #include <tenon/backend.h>
 
-// The operators. Those with one input get it twice.
+// The operators. A unary one gets its input as both `a` and `b`.
 
 typedef struct Operator {
   const char* name;
@@ -24,8 +24,8 @@ static const Operator* operator_of(const tenon_node* node) {
   return NULL;
 }
 
-// Why a node is left to the next backend, or NULL. Users read this in `tenon explain`.
-static const char* objection(const tenon_node* node) {
+// Why the backend declines the node, or NULL if it supports it. `tenon explain` shows this.
+static const char* unsupported_reason(const tenon_node* node) {
   if (!operator_of(node)) return "no kernel for this operator";
   const tenon_tensor_type* out = node->outputs[0]->type;
   for (uint32_t i = 0; i < node->input_count; ++i) {
@@ -44,7 +44,7 @@ static const char* objection(const tenon_node* node) {
 static tenon_status claim(void* self, const tenon_offer* offer, const tenon_sink* errors) {
   (void)self, (void)errors;
   for (uint32_t i = 0; i < offer->node_count; ++i) {
-    const char* reason = objection(offer->nodes[i]);
+    const char* reason = unsupported_reason(offer->nodes[i]);
     if (reason) {
       offer->decline(offer->self, offer->nodes[i], reason);
     } else {
@@ -62,7 +62,7 @@ static tenon_status create_kernel(void* self, const tenon_kernel_args* args, voi
   return TENON_OK;
 }
 
-// Called once for each set of shapes. These kernels need nothing more for them.
+// Called once for each set of shapes. These kernels have no shape-dependent setup.
 static tenon_status specialize(void* self, void* kernel, const tenon_kernel_args* args, void** out,
                                const tenon_sink* errors) {
   (void)self, (void)args, (void)errors;
@@ -86,7 +86,7 @@ static tenon_status run(void* self, void* executable, const tenon_run_args* args
   return TENON_OK;
 }
 
-// The allocator, which serves the host's memory only.
+// The allocator, which provides only host memory.
 
 static tenon_status allocate(void* self, const tenon_block_args* args, void** out,
                              const tenon_sink* errors) {

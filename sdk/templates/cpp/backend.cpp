@@ -7,7 +7,7 @@ namespace {
 
 using namespace tenon;
 
-// Computes one element. Operators with one input get it twice.
+// Computes one element. A unary operator gets its input as both `a` and `b`.
 using Function = float (*)(float a, float b);
 
 Function function_of(Node node) {
@@ -17,8 +17,8 @@ Function function_of(Node node) {
   return nullptr;
 }
 
-// Why a node is left to the next backend, or null. Users read this in `tenon explain`.
-const char* objection(Node node) {
+// Why the backend declines the node, or null if it supports it. `tenon explain` shows this.
+const char* unsupported_reason(Node node) {
   if (!function_of(node)) return "no kernel for this operator";
   for (const Value input : node.inputs()) {
     if (input.element() != TENON_FLOAT32 || node.output().element() != TENON_FLOAT32)
@@ -32,12 +32,12 @@ const char* objection(Node node) {
 
 class Generator : public KernelGenerator {
  public:
-  // Nodes with open dimensions are then not offered.
+  // With TENON_SHAPES_FIXED, nodes with dynamic shapes are not offered.
   Traits traits() const override { return {TENON_SHAPES_FIXED}; }
 
   Status claim(const Offer& offer) override {
     for (const Node node : offer.nodes()) {
-      if (const char* reason = objection(node)) {
+      if (const char* reason = unsupported_reason(node)) {
         offer.decline(node, reason);
       } else {
         offer.claim({node});
@@ -48,7 +48,7 @@ class Generator : public KernelGenerator {
 
   // Called once for each claim: pack weights here.
   Result<Kernel> create_kernel(const KernelArgs& args) override {
-    // What this gives is called once for each set of shapes, and what that gives at every run.
+    // The outer lambda is called once for each set of shapes, and the inner one in every run.
     return [function = function_of(args.node())](const KernelArgs& shaped) -> Result<Executable> {
       return [function, count = shaped.node().output().type().count()](const RunArgs& run) {
         const auto* a = run.input<float>(0);

@@ -1,4 +1,4 @@
-//! The structs of tenon's C headers, which describe every field. Version 1.0 of the ABI.
+//! Version 1.0 of tenon's C ABI. The C headers document every field.
 #![allow(non_camel_case_types, dead_code)]
 
 use std::ffi::c_void;
@@ -17,8 +17,8 @@ pub const FAILED: Status = 7;
 pub type Handle = *mut c_void;
 pub type Errors<'a> = Option<&'a tenon_sink>;
 pub type Factory<T> = unsafe extern "C" fn(Handle, *const c_void, *mut *const T, Errors) -> Status;
-/// A pointer that this backend does not read, or an optional entry that it leaves null. Give it its
-/// type from the header when you need it.
+/// A pointer that this backend does not read, or an optional function that it leaves null. Replace
+/// it with the type from the C header when you need it.
 pub type Unused = *const c_void;
 
 #[repr(C)]

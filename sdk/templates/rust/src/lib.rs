@@ -6,7 +6,7 @@ use plugin::Node;
 
 pub struct Operator {
     name: &'static str,
-    /// Computes one element. Operators with one input get it twice.
+    /// Computes one element. A unary operator gets its input as both arguments.
     compute: fn(f32, f32) -> f32,
 }
 
@@ -25,7 +25,7 @@ static OPERATORS: [Operator; 3] = [
     },
 ];
 
-/// The error says why the node is left to the next backend. Users read it in `tenon explain`.
+/// The error says why the backend declines the node. `tenon explain` shows it.
 fn choose(node: &Node) -> Result<&'static Operator, &'static str> {
     let operator = OPERATORS.iter().find(|operator| node.is(operator.name));
     let operator = operator.ok_or("no kernel for this operator")?;

@@ -1,4 +1,4 @@
-//! The entries that tenon calls. What it passes is valid until the call returns.
+//! The functions that tenon calls. Their arguments are valid only until the call returns.
 use crate::abi::*;
 use crate::{choose, compute, Operator};
 use std::ffi::{c_void, CStr, CString};
@@ -15,7 +15,7 @@ pub struct Type<'a> {
 }
 
 impl Node<'_> {
-    /// Whether it is this operator of ONNX.
+    /// Whether the node is the ONNX operator `op`.
     pub fn is(&self, op: &str) -> bool {
         let text = |pointer| unsafe { CStr::from_ptr(pointer) }.to_bytes();
         text(self.0.domain).is_empty()
@@ -23,7 +23,7 @@ impl Node<'_> {
             && text(self.0.op) == op.as_bytes()
     }
 
-    /// Without the optional ones that are left out.
+    /// Skips omitted optional inputs.
     pub fn inputs(&self) -> impl Iterator<Item = Type<'_>> {
         let inputs = unsafe { list(self.0.inputs, self.0.input_count as usize) };
         inputs
@@ -37,7 +37,7 @@ impl Node<'_> {
     }
 }
 
-/// An empty list may be null, which a slice may not.
+/// C may pass null for an empty list, but a Rust slice must not be null.
 unsafe fn list<'a, T>(items: *const T, count: usize) -> &'a [T] {
     if count == 0 {
         &[]
@@ -96,7 +96,7 @@ unsafe extern "C" fn create_kernel(
     })
 }
 
-/// Called once for each set of shapes. These kernels need nothing more for them.
+/// Called once for each set of shapes. These kernels have no shape-dependent setup.
 unsafe extern "C" fn specialize(
     _: Handle,
     kernel: Handle,
