@@ -1,4 +1,4 @@
-// The reference backend: one plain kernel for each node, on the calling thread.
+// The reference backend: one simple, single-threaded kernel per node, with no fusion.
 #include <tenon/cpp/backend.hpp>
 
 #include <map>
@@ -8,13 +8,13 @@
 namespace tenon::reference {
 namespace {
 
-// Kernels recurse over axes, so this bounds their stack.
+// Kernels recurse over the axes, so limiting the rank limits their stack depth.
 constexpr size_t max_rank = 64;
 
 Status check_operands(ValueList operands) {
   for (const Value operand : operands)
     if (operand && operand.rank() > max_rank)
-      return unsupported("no kernel for over ", max_rank, " axes");
+      return unsupported("no kernel for over ", max_rank, " axes: an operand has ", operand.rank());
   return {};
 }
 

@@ -18,7 +18,7 @@ bool are_equal(const T* a, const T* b, size_t count) {
   return a == b || (a && b && std::equal(a, a + count, b));
 }
 
-// Whether elements at the same offset in two quantised values mean the same.
+// Whether both values are quantised with the same type, scales and zero points.
 bool have_same_quantization(Value first, Value second) {
   if (!is_quantized(first) || !is_quantized(second) || first.element() != second.element())
     return false;
@@ -34,7 +34,7 @@ bool have_same_quantization(Value first, Value second) {
 bool always(Node /*node*/) { return true; }
 bool is_unquantized(Node node) { return !any_operand(node, is_quantized); }
 
-// Whether `value` can take the integers of the node's first input as they are.
+// Whether the first input's stored integers can be copied to `value` without requantising.
 bool is_quantized_like_input(Node node, Value value) {
   const Value data = node.input(0);
   return is_quantized_per_tensor(data) && tenon_element_bits(data.element()) >= 8 &&
@@ -87,7 +87,7 @@ Result<Executable> quantized_mean(const KernelArgs& args) {
   };
 }
 
-// Widens only the slices that it picks.
+// Dequantises only the selected slices.
 Result<Executable> dequantizing_gather(const KernelArgs& args) {
   const Lines lines(args.node().input(0).dims(), args.node().integer("axis"));
   TENON_TRY_ASSIGN(const Indices indices, Indices::add(args, Dims{lines.length}));
@@ -103,14 +103,14 @@ Result<Executable> dequantizing_gather(const KernelArgs& args) {
   };
 }
 
-// A way to run an operator on its operands as they are stored.
+// When `applies` holds, the operator runs directly on its quantised operands, without staging.
 struct DirectRule {
   std::string_view op;
   bool (*applies)(Node);
   Specializer specialize = nullptr;  // Null for the operator's ordinary kernel.
 };
 
-// The first that applies is taken.
+// The first matching rule wins.
 constexpr DirectRule direct_rules[] = {
     {"AveragePool", is_per_tensor},
     {"AveragePoolChannelsLast", is_per_tensor},

@@ -8,7 +8,7 @@
 namespace tenon::reference {
 namespace {
 
-// An operand as the kernel sees it. It points into itself, so it stays where it was made.
+// The converted operand that the kernel sees. It holds pointers to itself, so it cannot be moved.
 struct StagedOperand {
   StagedOperand(Value original, size_t position)
       : index(position),
@@ -23,7 +23,7 @@ struct StagedOperand {
 
   int64_t count() const { return element_count(dims); }
 
-  size_t index;  // Among the inputs or the outputs.
+  size_t index;  // Its position among the inputs or the outputs.
   size_t scratch = 0;
   Dims dims;
   tenon_tensor_type type;
@@ -42,14 +42,14 @@ class OperandList {
   }
 
   const std::deque<StagedOperand>& staged_operands() const { return staged_; }
-  /// For use while specialising.
+  /// Valid only during specialisation.
   const tenon_value* const* values() const { return values_.data(); }
 
   Status add_scratch(const KernelArgs& args) {
     for (StagedOperand& staged : staged_) {
       const TypeView type(&staged.type);
       if (!type.is_fixed())
-        return unsupported("an output that is sized while running cannot be requantised");
+        return unsupported("an output with a data-dependent shape cannot be requantised");
       TENON_TRY_ASSIGN(staged.scratch, args.add_scratch(std::max<size_t>(type.byte_size(), 1)));
     }
     return {};
@@ -70,7 +70,7 @@ class OperandList {
   std::vector<const tenon_tensor*> tensors_;
 };
 
-// Stands between the host and a kernel. The host makes one call at a time, so a run may write here.
+// Sits between the core and the wrapped kernel. Calls never overlap, so `run` may modify members.
 class StagedKernel {
  public:
   explicit StagedKernel(Node node) : inputs_(node.inputs()), outputs_(node.outputs()) {}
@@ -129,7 +129,7 @@ class StagedKernel {
   static tenon_status refuse_packing(void* /*self*/, const tenon_pack_args* /*args*/,
                                      const void** /*out*/, const tenon_sink* errors) {
     return detail::guard(errors,
-                         [] { return Status(unsupported("it cannot pack staged inputs")); });
+                         [] { return Status(unsupported("it cannot prepack a converted input")); });
   }
 
   static tenon_status add_scratch(void* self, const tenon_scratch_args* args, uint32_t* out_index,
@@ -158,9 +158,9 @@ class StagedKernel {
   OperandList inputs_;
   OperandList outputs_;
   Executable kernel_;
-  std::vector<size_t> scratch_indices_;  // The host's, for each of the kernel's.
+  std::vector<size_t> scratch_indices_;  // Maps the wrapped kernel's indices to the core's.
   std::vector<const tenon_buffer*> scratch_;
-  const KernelArgs* specializing_ = nullptr;  // Each of these two is valid during its call.
+  const KernelArgs* specializing_ = nullptr;  // This and `running_` are valid only during a call.
   const RunArgs* running_ = nullptr;
 };
 

@@ -1,15 +1,15 @@
-// Running any kernel on operands that it knows nothing of.
+// Staging: runs an ordinary kernel on converted copies of its quantised or 4-bit operands.
 #pragma once
 
 #include "ops/kernels.hpp"
 
 namespace tenon::reference {
 
-/// Whether ordinary kernels cannot take the operand as it is: it is quantised, or of four bits.
+/// Whether the value is quantised or has 4 bits, which most kernels cannot handle.
 bool needs_staging(Value value);
 
-/// Shows the kernel quantised operands as float32, and other 4-bit ones as int8. Such inputs are
-/// widened into scratch before it runs, and such outputs are narrowed afterwards.
+/// Presents quantised operands to the kernel as float32, and other 4-bit operands as int8. Inputs
+/// are converted into scratch memory before the kernel runs, and outputs are converted back after.
 Result<Executable> with_staged_operands(const KernelArgs& args, Specializer specialize);
 
 }  // namespace tenon::reference

@@ -1,6 +1,5 @@
 #include "ops/attention.hpp"
 
-#include <cmath>
 #include <memory>
 
 #include "gemm/panel_copier.hpp"

@@ -1,5 +1,5 @@
-// Arithmetic on the wide types that is defined for all operands: integers wrap, an integer divided
-// by zero is zero, and NaN spreads.
+// Arithmetic on the wide types of elements.hpp without undefined behaviour: integers wrap around,
+// integer division by zero returns 0, and NaN propagates.
 #pragma once
 
 #include <cmath>

@@ -43,7 +43,7 @@ Status check_table_sizes(DimsView output_dims) {
 
 LookupCopy::LookupCopy(DimsView source_dims, int64_t element_size, std::vector<Dims> tables)
     : tables_(std::move(tables)), element_size_(element_size) {
-  // A leading axis of one element gives even a scalar a table.
+  // Prepend an axis of size 1, so that even a scalar has a table.
   Dims source = source_dims.to_vector();
   source.insert(source.begin(), 1);
   tables_.insert(tables_.begin(), Dims{0});

@@ -1,4 +1,4 @@
-// Moving elements without looking at them: only their size matters.
+// Copies that depend only on the element size, not on the element type.
 #pragma once
 
 #include <cstring>
@@ -7,8 +7,7 @@
 
 namespace tenon::reference {
 
-/// Calls `work(size)`, with a size that is known at compile time if it is an element's. A memcpy
-/// of that size is then a single move.
+/// Calls `work(size)`, passing 1, 2, 4 or 8 as a compile-time constant so that memcpy is inlined.
 template <class Work>
 void with_size(int64_t size, const Work& work) {
   if (size == 1) return work(std::integral_constant<int64_t, 1>());
@@ -18,13 +17,12 @@ void with_size(int64_t size, const Work& work) {
   work(size);
 }
 
-/// Where a box of elements lies in a tensor.
 struct StridedLayout {
   Dims strides;
   int64_t start = 0;
 };
 
-/// Copies a box of elements from one tensor to another.
+/// A strided N-dimensional copy from one tensor to another.
 class BoxCopy {
  public:
   BoxCopy(DimsView dims, int64_t element_size, const StridedLayout& to, const StridedLayout& from)
@@ -40,27 +38,27 @@ class BoxCopy {
   int64_t element_size_;
 };
 
-/// For kernels that keep a table for each axis of their output. A few bytes of a model can ask for
-/// a vast one, whose tables would fill the memory before the host had refused the tensor itself.
+/// Limits the output's dimensions, for kernels that build an index table per axis. Otherwise a tiny
+/// model could exhaust memory with these tables before the core's tensor size limit rejects it.
 Status check_table_sizes(DimsView output_dims);
 
-/// Fills a dense tensor from another, choosing the source's index along each axis from a table.
+/// A copy that looks up the source index along each axis in a table. Pad and Resize use it.
 class LookupCopy {
  public:
-  /// In a table, this stands for the filler.
+  /// A table entry that selects `filler` instead of a source element.
   static constexpr int64_t outside = -1;
 
-  /// `tables[axis][i]` is the index that the output's index `i` is copied from.
+  /// `tables[axis][i]` is the source index for output index `i`.
   LookupCopy(DimsView source_dims, int64_t element_size, std::vector<Dims> tables);
 
-  /// `filler` is one element.
+  /// `filler` points to one element.
   void run(std::byte* to, const std::byte* from, const std::byte* filler) const;
 
  private:
   void copy_axis(size_t axis, std::byte* to, const std::byte* from, const std::byte* filler) const;
   void fill(std::byte* to, int64_t size, const std::byte* filler) const;
 
-  std::vector<Dims> tables_;  // Without the last axes, if those are copied whole.
+  std::vector<Dims> tables_;  // Omits trailing axes that are copied unchanged.
   Dims source_pitches_;       // Strides in bytes.
   Dims target_pitches_;
   int64_t element_size_;

@@ -5,7 +5,7 @@
 namespace tenon::reference {
 namespace {
 
-// A stored bool. Any byte is safe to read, which would not be so with `bool` itself.
+// Reading a byte other than 0 or 1 as `bool` is undefined behaviour, so read bools through this.
 struct StoredBool {
   uint8_t byte;
 };
@@ -48,7 +48,7 @@ struct Conversions {
             }};
   }
 
-  // Two to a byte, the first in the low bits. Real numbers wrap too, as ONNX's tests expect.
+  // Two elements per byte, low nibble first. Floats also wrap around, as ONNX's tests expect.
   template <int Lowest>
   static Conversions of_nibbles() {
     return {[](const void* elements, Range range, Wide* wide) {

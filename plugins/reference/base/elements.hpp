@@ -1,5 +1,5 @@
-// Kernels compute in one of three wide types: double, int64_t or uint64_t. Only the readers and
-// writers here know the types in which elements are stored.
+// Kernels compute in one of three "wide" types: double, int64_t or uint64_t. The readers and
+// writers here convert between those and the types in which tensors are stored.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
@@ -8,15 +8,15 @@
 
 namespace tenon::reference {
 
-/// Converts a run of stored elements into adjacent wide ones.
+/// Converts a strided range of stored elements to a contiguous array of the wide type.
 template <class Wide>
 using Reader = void (*)(const void* elements, Range range, Wide* wide);
-/// The reverse. An integer wraps into a narrower one. A real number becomes an integer by dropping
-/// its fraction and saturating, unless that has four bits, and NaN becomes 0.
+/// The inverse of Reader. Narrowing an integer wraps around. Float to integer truncates and
+/// saturates (4-bit types wrap instead), and NaN becomes 0.
 template <class Wide>
 using Writer = void (*)(void* elements, Range range, const Wide* wide);
 
-/// These give null for an element type that is not known, or an operand that is left out.
+/// These return null for an unknown element type or an omitted operand.
 template <class Wide>
 Reader<Wide> reader_of(tenon_element element);
 template <class Wide>
@@ -30,7 +30,7 @@ Writer<Wide> writer_of(Value value) {
   return value ? writer_of<Wide>(value.element()) : nullptr;
 }
 
-/// How many wide elements a kernel holds on its stack at a time.
+/// How many wide elements a kernel buffers on its stack.
 inline constexpr int64_t block_size = 256;
 
 inline bool is_real(tenon_element element) {
@@ -40,7 +40,7 @@ inline bool is_real(tenon_element element) {
 
 inline int64_t element_size(Value value) { return tenon_element_bits(value.element()) / 8; }
 
-/// Calls `make` with a zero of the wide type that holds every value of `element`.
+/// Calls `make` with a value of the wide type that can represent all values of `element`.
 template <class Make>
 Result<Executable> with_wide_type(tenon_element element, const Make& make) {
   if (is_real(element)) return make(double{});
@@ -48,7 +48,7 @@ Result<Executable> with_wide_type(tenon_element element, const Make& make) {
   return make(int64_t{});
 }
 
-/// Working memory for `count` elements, which the host provides at each run.
+/// A typed scratch buffer of `count` elements, which the core provides on each run.
 template <class T>
 class Scratch {
  public:

@@ -1,24 +1,23 @@
-// Applying a function to each element of broadcast operands.
 #pragma once
 
 #include "base/elements.hpp"
 
 namespace tenon::reference {
 
-/// A stretch of up to three operands. The result replaces the first.
+/// One block of elements from each of up to three operands. The result overwrites the first.
 template <class Wide>
 using Blocks = std::array<std::array<Wide, block_size>, 3>;
 template <class Wide>
 using BlockFunction = std::function<void(Blocks<Wide>& operands, int64_t count)>;
 
-/// Runs `function` on the node's inputs, of which there are at most three.
+/// A kernel that applies `function` to the node's inputs (at most three), with broadcasting.
 template <class Wide>
 Executable map_blocks(Node node, BlockFunction<Wide> function);
-/// Runs a function of two operands on any number of inputs, from left to right.
+/// A kernel that folds a binary function over any number of inputs, from left to right.
 template <class Wide>
 Executable fold_blocks(Node node, const BlockFunction<Wide>& function);
 
-/// Lifts a function of one, two or three elements. An input that is left out reads as zero.
+/// Turns a scalar function of one to three arguments into a BlockFunction. Omitted inputs are 0.
 template <class Wide, class Function>
 BlockFunction<Wide> on_blocks(Function function) {
   return [function](Blocks<Wide>& operands, int64_t count) {
@@ -35,20 +34,20 @@ BlockFunction<Wide> on_blocks(Function function) {
   };
 }
 
-/// The kernel of a function of doubles.
+/// An elementwise kernel that computes in double.
 template <class Function>
 Executable map_reals(Node node, Function function) {
   return map_blocks(node, on_blocks<double>(function));
 }
 
-/// The kernel of a generic function, in the wide type of `element`.
+/// An elementwise kernel that computes in the wide type of `element`.
 template <class Function>
 Result<Executable> map_numbers(Node node, tenon_element element, Function function) {
   return with_wide_type(
       element, [&]<class Wide>(Wide) { return map_blocks(node, on_blocks<Wide>(function)); });
 }
 
-/// Table entries for operators with no attributes.
+/// KernelTable entries for operators without attributes.
 template <auto Function>
 Result<Executable> on_reals(const KernelArgs& args) {
   return map_reals(args.node(), Function);

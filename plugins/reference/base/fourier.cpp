@@ -7,7 +7,7 @@
 namespace tenon::reference {
 namespace {
 
-// The point `part / whole` of a turn clockwise round the unit circle.
+// e^(-2 pi i part / whole)
 Complex root_of_unity(int64_t part, int64_t whole) {
   return std::polar(1.0,
                     -2 * std::numbers::pi * static_cast<double>(part) / static_cast<double>(whole));
@@ -42,7 +42,7 @@ Fourier::Fourier(int64_t length, Complex* memory)
   filter_ = twiddles_ + padded_ / 2;
   chirp_ = filter_ + padded_;
   std::fill_n(filter_, padded_, 0.0);
-  // The angle has the period 2 * length in k squared, which is kept reduced so as to stay exact.
+  // Track k^2 modulo 2 * length, the chirp's period, so that the angle stays accurate.
   for (int64_t k = 0, square = 0; k < length_; ++k) {
     chirp_[k] = root_of_unity(square, 2 * length_);
     filter_[k] = filter_[(padded_ - k) % padded_] = std::conj(chirp_[k]);

@@ -1,4 +1,3 @@
-// The discrete Fourier transform of any length, in n log n steps and in the caller's memory.
 #pragma once
 
 #include <complex>
@@ -8,16 +7,16 @@ namespace tenon::reference {
 
 using Complex = std::complex<double>;
 
-/// A power of two is split in halves. Any other length becomes a convolution with a chirp
-/// (Bluestein's method), which is done at a power of two.
+/// An FFT of any length, in memory that the caller provides. It uses radix 2 for powers of two, and
+/// Bluestein's algorithm (a convolution with a chirp) for other lengths.
 class Fourier {
  public:
-  /// How many elements of memory a transform of this length needs.
+  /// The number of elements that `memory` must have.
   static int64_t memory_size(int64_t length);
-  /// Fills in the tables.
+  /// Precomputes the twiddle factors and the chirp.
   Fourier(int64_t length, Complex* memory);
 
-  /// `length` elements: the signal before a transform, and its spectrum afterwards.
+  /// `length` elements, which are transformed in place.
   Complex* data() const { return data_; }
   void forward() const;
   /// Includes the division by the length.

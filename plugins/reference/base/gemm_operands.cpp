@@ -53,7 +53,7 @@ double GemmOperands::bias(int64_t offset, int64_t weight) const {
   if (kind_ == Kind::reals) return item;
   const double sum_scale = accumulator_scale(weight);
   if (!bias_.is_quantized()) return std::nearbyint(item / sum_scale);
-  // Converters mean the scale to be the sum's, but round it to float32.
+  // Converters intend the bias scale to equal `sum_scale`, but round it to float32.
   const double scale = bias_.scale_at(offset);
   if (bias_.zero_point_at(offset) == 0 && std::abs(scale - sum_scale) <= 1e-6 * std::abs(sum_scale))
     return item;

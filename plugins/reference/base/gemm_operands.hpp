@@ -1,5 +1,5 @@
-// The arithmetic of convolutions and matrix products, apart from their geometry. Sums are doubles,
-// which hold two million products of 16-bit integers exactly.
+// The number formats of Conv, Gemm and MatMul, separate from their loops. They accumulate in
+// double, which sums up to two million products of 16-bit integers exactly.
 #pragma once
 
 #include "base/real_view.hpp"
@@ -8,13 +8,13 @@ namespace tenon::reference {
 
 struct Arithmetic {
   enum class Kind {
-    reals,        ///< Operands are widened as they are read.
-    requantized,  ///< Sums of steps, rescaled once.
+    reals,        ///< Operands are converted or dequantised to double as they are read.
+    requantized,  ///< Quantised operands are summed as integers, and then requantised once.
     integers,     ///< ConvInteger and MatMulInteger, whose zero points are inputs 2 and 3.
   };
 
-  /// For a node that reads an input, weights and a bias. A sum of steps needs weights whose
-  /// parameters vary, if at all, along one of `channel_axes`.
+  /// For a node with an input, weights and a bias. Integer accumulation needs weights that are
+  /// quantised per tensor, or per channel along one of `channel_axes`.
   static Arithmetic of(Node node, DimsView channel_axes);
 
   Kind kind = Kind::reals;
@@ -22,7 +22,7 @@ struct Arithmetic {
   Granularity weight_zero_points;
 };
 
-/// The operands of one run. `weight` is the offset of any weight that goes into the sum.
+/// The operands of one run. `weight` is the offset of any weight in the sum, and selects its scale.
 class GemmOperands {
  public:
   using Wide = double;
@@ -32,9 +32,9 @@ class GemmOperands {
   void read_input(Range range, double* items) const { read(input_, range, items); }
   void read_weights(Range range, double* items) const { read(weights_, range, items); }
   bool has_bias() const { return has_bias_; }
-  /// An element of the bias, in the units of the sum.
+  /// An element of the bias, at the scale of the accumulator.
   double bias(int64_t offset, int64_t weight) const;
-  /// What to write for a sum.
+  /// Converts an accumulator to the value to pass to `write`.
   double result(double sum, int64_t weight) const {
     return kind_ == Arithmetic::Kind::reals ? sum : integer_result(sum, weight);
   }

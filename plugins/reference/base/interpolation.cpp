@@ -3,17 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/resize_sampling.hpp"
+
 namespace tenon::reference {
 namespace {
 
-// Keys' cubic convolution.
-double cubic_weight(double distance) {
-  constexpr double a = -0.75;
-  if (distance <= 1) return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
-  return a * (((distance - 5) * distance + 8) * distance - 4);
-}
-
-// The pixel that shows at `index`, or -1 for a zero.
+// Maps an index that may be outside the image to a pixel, or to -1 for zero padding.
 int64_t source_of(int64_t index, int64_t extent, BorderMode border) {
   if (index >= 0 && index < extent) return index;
   if (border == BorderMode::zeros) return -1;
@@ -94,7 +89,7 @@ Interpolator::Neighbours Interpolator::neighbours(double coordinate, int64_t ext
     take(below + 1, fraction);
   } else {
     for (const double step : {-1, 0, 1, 2})
-      take(below + step, cubic_weight(std::abs(step - fraction)));
+      take(below + step, cubic_weight(std::abs(step - fraction), -0.75));
   }
   return found;
 }

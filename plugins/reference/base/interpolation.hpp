@@ -1,4 +1,3 @@
-// Reading an image between its pixels.
 #pragma once
 
 #include "base/elements.hpp"
@@ -6,8 +5,8 @@
 
 namespace tenon::reference {
 
-/// Rounds each step of a coordinate's arithmetic to float32, unless the tensor is float64. A place
-/// on the border between two pixels then falls the same way as in other runtimes.
+/// Rounds each step of a coordinate calculation to float32, unless the tensor is float64. A point
+/// on the boundary between two pixels then selects the same pixel as in other runtimes.
 class Rounding {
  public:
   explicit Rounding(Value coordinates) : is_single_(coordinates.element() != TENON_FLOAT64) {}
@@ -18,24 +17,24 @@ class Rounding {
 };
 
 enum class Filter { nearest, linear, cubic };
-/// What lies beyond the image. A mirror stands at its edge, or on the centres of its last pixels.
+/// How to pad the image. Reflection is about its outer edge, or the centres of its border pixels.
 enum class BorderMode { zeros, edge, mirror_at_edge, mirror_at_centre };
 
-/// Samples a node's first input, which has any number of spatial axes.
+/// Samples a node's first input at fractional coordinates, in any number of spatial axes.
 class Interpolator {
  public:
   static Result<Interpolator> add(const KernelArgs& args, Filter filter, BorderMode border);
 
   const Images& images() const { return images_; }
 
-  /// Fills `results` with some adjacent channels of an image at `place`, which has a coordinate for
-  /// each spatial axis. Pixel centres are whole numbers, and a NaN coordinate gives zeros.
+  /// Interpolates `channels` at `position`, which has one coordinate per spatial axis. Pixel
+  /// centres are at integer coordinates. A NaN coordinate produces zeros.
   void sample(const RunArgs& run, int64_t image, Range channels, const double* position,
               double* results) const;
 
-  /// Pass a std::cref, which needs no allocation.
+  /// Wrap the callable in std::cref, so that std::function does not allocate.
   using Visit = std::function<void(double weight, const double* channels)>;
-  /// Visits each pixel that such a sample is made of.
+  /// Visits each pixel that contributes to the sample at `position`.
   void for_each_neighbour(const RunArgs& run, int64_t image, Range channels, const double* position,
                           const Visit& visit) const;
 

@@ -1,4 +1,4 @@
-// Ways through the elements of tensors. Offsets and strides count elements, not bytes.
+// Loops over tensors. Offsets and strides count elements, not bytes.
 #pragma once
 
 #include <tenon/cpp/tensor_type.hpp>
@@ -7,23 +7,23 @@
 
 namespace tenon::reference {
 
-/// Evenly spaced elements.
+/// `count` elements, `step` apart.
 struct Range {
   int64_t start = 0;
   int64_t count = 1;
   int64_t step = 1;
 
   int64_t at(int64_t index) const { return start + index * step; }
-  /// At most `limit` of them, from `first` on.
+  /// The subrange that starts at element `first` and has at most `limit` elements.
   Range part(int64_t first, int64_t limit) const {
     return {at(first), std::min(limit, count - first), step};
   }
 };
 
 Dims dense_strides(DimsView dims);
-/// The strides with which a dense tensor is read when it is broadcast to `rank` axes.
+/// The strides of a dense tensor when it is broadcast to `rank` axes: 0 along broadcast axes.
 Dims broadcast_strides(DimsView dims, size_t rank);
-/// `items[axes[0]]`, `items[axes[1]]` and so on.
+/// Returns `items[axes[0]]`, `items[axes[1]]` and so on.
 Dims select(DimsView items, DimsView axes);
 
 /// Visits every index of a shape in row-major order, for several operands with their own strides.
@@ -32,7 +32,7 @@ class LoopNest {
   static constexpr size_t max_operands = 4;
   using Offsets = std::array<int64_t, max_operands>;
 
-  /// The innermost axis, at one index of the others.
+  /// One pass along the innermost axis: a Range for each operand.
   class Row {
    public:
     Range operator[](size_t operand) const {
@@ -50,10 +50,10 @@ class LoopNest {
     const Offsets* steps_;
   };
 
-  /// Axes that every operand crosses evenly are merged, so that rows are as long as they can be.
+  /// Merges adjacent axes that are contiguous in every operand, to make the rows long.
   LoopNest(DimsView dims, const std::vector<Dims>& strides);
 
-  /// Calls `visit(Row)`. The operands start from `origin`.
+  /// Calls `visit(Row)` for each row. `origin` is each operand's starting offset.
   template <class Visit>
   void for_each_row(const Visit& visit, const Offsets& origin = {}) const {
     if (!axes_.empty()) descend(0, origin, visit);
@@ -85,10 +85,10 @@ class LoopNest {
     }
   }
 
-  std::vector<Axis> axes_;  // None if the shape is empty.
+  std::vector<Axis> axes_;  // Empty if the shape has no elements.
 };
 
-/// A dense tensor as the lines that run along one of its axes.
+/// Views a dense tensor as [outer, length, inner]. A line is a 1-D slice along the middle axis.
 struct Lines {
   Lines(DimsView dims, size_t axis)
       : outer(element_count(dims.first(axis))),

@@ -1,11 +1,11 @@
-// Reading operands while a kernel runs: single numbers, and indices that have to be checked.
+// Run-time access to scalar inputs, whole inputs and bounds-checked indices.
 #pragma once
 
 #include "base/elements.hpp"
 
 namespace tenon::reference {
 
-/// An input that holds one number, and may be left out.
+/// An optional scalar input.
 template <class Wide>
 class ScalarInput {
  public:
@@ -24,7 +24,7 @@ class ScalarInput {
   Wide fallback_;
 };
 
-/// An input that is read whole into working memory. One that is left out gives null.
+/// An input that is converted to `Wide` in scratch memory. `in` returns null if it is omitted.
 template <class Wide>
 class WholeInput {
  public:
@@ -52,9 +52,9 @@ class WholeInput {
   Scratch<Wide> memory_;
 };
 
-/// A node's second input, checked and with negative entries counted from the end.
+/// A node's second input as indices. `resolve` checks their bounds and wraps negative ones.
 struct Indices {
-  /// The entries take turns at indexing axes of these extents.
+  /// Index i refers to an axis of size `extents[i % extents.size()]`.
   static Result<Indices> add(const KernelArgs& args, DimsView extents);
 
   int64_t count() const { return given.count(); }
@@ -64,7 +64,7 @@ struct Indices {
   Dims extents;
 };
 
-/// The indices of GatherElements and ScatterElements, each of which names one element of the data.
+/// The indices of GatherElements and ScatterElements. Each selects one element of the data.
 struct ElementIndices {
   static Result<ElementIndices> add(const KernelArgs& args);
 
@@ -82,11 +82,11 @@ struct ElementIndices {
   int64_t axis_stride;
 };
 
-/// The indices of GatherND and ScatterND: tuples, each of which names a slice of the data.
+/// The indices of GatherND and ScatterND. Each tuple selects one slice of the data.
 struct SliceIndices {
   static Result<SliceIndices> add(const KernelArgs& args);
 
-  /// Calls `visit(the tuple's number, the slice's number)`.
+  /// Calls `visit(tuple index, slice index)`.
   template <class Visit>
   Status for_each(const RunArgs& run, const Visit& visit) const {
     TENON_TRY_ASSIGN(const int64_t* next, indices.resolve(run));

@@ -50,7 +50,7 @@ RealView::RealView(Tensor tensor, const Parameters& parameters)
       write_(writer_of<double>(element_)),
       parameters_(parameters) {}
 
-// Replaces each item by `change(item, its parameter)`.
+// Replaces each item with `change(item, the item's entry in parameters)`.
 template <class Change>
 void RealView::apply(const NumberArray& parameters, Range range, double* items,
                      const Change& change) const {
@@ -76,7 +76,7 @@ void RealView::write_unscaled(Range range, double* unscaled) const {
   apply(parameters_.zero_points, range, unscaled, [](double value, double zero_point) {
     return std::isnan(value) ? zero_point : std::nearbyint(value) + zero_point;
   });
-  // Only the writers of whole bytes saturate.
+  // The 4-bit writers wrap around instead of saturating, so clamp here.
   if (tenon_element_bits(element_) == 4) {
     const double lowest = element_ == TENON_INT4 ? -8 : 0;
     for (double& item : Span(unscaled, range.count)) item = std::clamp(item, lowest, lowest + 15);

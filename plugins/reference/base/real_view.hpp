@@ -1,4 +1,4 @@
-// A tensor's elements as the real numbers that they stand for, whether it is quantised or not.
+// Reads and writes tensors as doubles, dequantising and quantising where necessary.
 #pragma once
 
 #include "base/elements.hpp"
@@ -10,25 +10,25 @@ inline bool is_quantized_per_tensor(Value value) {
   return is_quantized(value) && value.type().quantization()->count == 1;
 }
 
-/// Says which scale and zero point each element of a tensor has.
+/// Maps an element's offset to the index of its scale and zero point.
 class Granularity {
  public:
-  /// One for all.
+  /// Per tensor.
   Granularity() = default;
-  /// One for each index of `axis`, or for each block along it, as in tenon_quantization.
+  /// Per axis, or per block along the axis, as in tenon_quantization.
   Granularity(DimsView dims, size_t axis, int64_t block_size = 0);
 
   int64_t index_of(int64_t offset) const;
-  /// The first of these elements, and those after it that surely share its parameters.
+  /// A non-empty prefix of `range` whose elements all share one scale and zero point.
   Range uniform_prefix(Range range) const;
 
  private:
-  int64_t extent_ = 0;  // Zero if the parameters do not vary.
+  int64_t extent_ = 0;  // 0 for per-tensor quantisation.
   int64_t inner_ = 1;
   int64_t block_size_ = 0;
 };
 
-/// Numbers of any element type, read one at a time.
+/// An array of any element type, read as doubles.
 class NumberArray {
  public:
   NumberArray() = default;
@@ -38,7 +38,7 @@ class NumberArray {
       : NumberArray(tensor ? tensor.type().element() : TENON_UNDEFINED, tensor.data<void>()) {}
 
   explicit operator bool() const { return items_ != nullptr; }
-  /// Zero if there are none.
+  /// Returns 0 if the array is absent.
   double operator[](int64_t index) const {
     double item = 0;
     if (items_) read_(items_, {index}, &item);
@@ -50,7 +50,7 @@ class NumberArray {
   const void* items_ = nullptr;
 };
 
-/// Borrows a tensor for one run. A step is the stored integer less its zero point.
+/// A view of a tensor for one run. "Unscaled" means the stored integer minus its zero point.
 class RealView {
  public:
   struct Parameters {
@@ -59,7 +59,7 @@ class RealView {
     NumberArray zero_points;
   };
 
-  /// With the parameters of its type, if that has any. The tensor may be absent.
+  /// Uses the quantisation parameters of the tensor's type, if any. The tensor may be absent.
   explicit RealView(Tensor tensor);
   RealView(Tensor tensor, const Parameters& parameters);
 
@@ -73,8 +73,8 @@ class RealView {
 
   void read(Range range, double* reals) const;
   void read_unscaled(Range range, double* unscaled) const;
-  /// Both spoil the numbers that they are given. Quantising rounds half to even and saturates, and
-  /// NaN gives the zero point.
+  /// Both overwrite their input array. Quantisation rounds half to even and saturates, and NaN
+  /// becomes the zero point.
   void write(Range range, double* reals) const;
   void write_unscaled(Range range, double* unscaled) const;
 
@@ -89,11 +89,11 @@ class RealView {
   Parameters parameters_;
 };
 
-/// Copies `count` real numbers from one tensor to another.
+/// Copies `count` elements between tensors, dequantising and quantising as necessary.
 void convert(const RealView& from, const RealView& to, int64_t count, int64_t from_start = 0,
              int64_t to_start = 0);
 
-/// Takes an exact sum of steps to the steps of another scale, but does not round it.
+/// Scales an exact integer sum in float32, the precision that requantisation is specified in.
 inline double rescaled(double sum, double factor) {
   return static_cast<float>(sum) * static_cast<float>(factor);
 }

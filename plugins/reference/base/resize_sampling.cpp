@@ -14,12 +14,6 @@ double round_by_mode(double x, std::string_view mode) {
 
 double linear_weight(double distance) { return std::max(1 - distance, 0.0); }
 
-// Keys's cubic convolution kernel.
-double cubic_weight(double distance, double a) {
-  if (distance <= 1) return ((a + 2) * distance - (a + 3)) * distance * distance + 1;
-  return distance < 2 ? a * (((distance - 5) * distance + 8) * distance - 4) : 0;
-}
-
 }  // namespace
 
 AxisSampler::AxisSampler(Node node, size_t axis, int64_t input, int64_t output)
@@ -35,9 +29,9 @@ bool AxisSampler::is_identity() const {
   return input_ == output_ && scale_ == 1 && roi_start_ == 0 && roi_end_ == 1;
 }
 
-// Samples that should fall exactly on or between two elements must do so. So a scale that only
-// rounds the ratio of the extents stands for that ratio, and any other is applied in its own
-// precision, in which 3 / 0.6 is 5.
+// Divides by the scale so that samples which should land exactly on or between two elements do. If
+// the scale is just output / input rounded to float, it uses that exact ratio. Otherwise it divides
+// in float32, where 3 / 0.6 is exactly 5.
 double AxisSampler::unscaled(double x) const {
   if (scale_ == static_cast<float>(output_ / input_)) return x * input_ / output_;
   return static_cast<float>(x) / scale_;
@@ -75,7 +69,7 @@ std::vector<Tap> AxisSampler::taps(int64_t output_index) const {
   const bool is_cubic = node_.text("mode") == "cubic";
   const bool excludes_outside = node_.integer("exclude_outside") != 0;
   const double a = node_.real("cubic_coeff_a");
-  // Antialiasing stretches the filter by as much as the axis shrinks.
+  // When downsampling, antialiasing widens the filter by the downsampling factor.
   const double stretch = node_.integer("antialias") != 0 ? std::max(unscaled(1), 1.0) : 1;
   const double radius = (is_cubic ? 2 : 1) * stretch;
 

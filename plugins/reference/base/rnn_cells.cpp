@@ -27,7 +27,7 @@ constexpr NamedFunction functions[] = {
     {"ThresholdedRelu", [](double x, double a, double) { return x > a ? x : 0.0; }},
 };
 
-// Separate sums need not wait for each other, and the compiler vectorises them.
+// Independent accumulators let the compiler vectorise the loop.
 double dot(const double* a, const double* b, int64_t count) {
   constexpr int64_t lanes = 8;
   std::array<double, lanes> sums{};

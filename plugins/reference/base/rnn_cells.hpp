@@ -1,4 +1,4 @@
-// One step of a recurrent layer, for one direction and one entry of the batch.
+// One time step of RNN, GRU or LSTM, for one direction and one batch entry.
 #pragma once
 
 #include <tenon/cpp/graph.hpp>
@@ -13,18 +13,18 @@ struct Activation {
   double operator()(double x) const { return function(x, alpha, beta); }
 };
 
-/// The node's settled activations, for all its directions.
+/// The activations of all directions. The core has already filled in default attributes.
 std::vector<Activation> activations_of(Node node);
 
 struct Cell {
-  int64_t input_size = 0;  ///< The length of an input.
+  int64_t input_size = 0;
   int64_t hidden = 0;
   double clip = 0;
   bool input_forget = false;
   bool linear_before_reset = false;
   const Activation* activations = nullptr;
 
-  /// As in ONNX, with `hidden` rows for each gate.
+  /// In ONNX's layout, with `hidden` rows per gate.
   double* weights = nullptr;
   double* recurrence = nullptr;
   double* bias = nullptr;
@@ -33,11 +33,11 @@ struct Cell {
 
   double* input = nullptr;
   double* state = nullptr;
-  double* cell_state = nullptr;  ///< An LSTM's second state. A GRU works in it.
-  double* sums = nullptr;        ///< For each row of the weights.
+  double* cell_state = nullptr;  ///< LSTM's cell state. GRU uses it as scratch memory.
+  double* sums = nullptr;        ///< One per row of the weights.
 };
 
-/// These read the input, and update the states.
+/// These read `input`, and update `state` and `cell_state`.
 void step_rnn(const Cell& cell);
 void step_gru(const Cell& cell);
 void step_lstm(const Cell& cell);

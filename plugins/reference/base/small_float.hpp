@@ -1,4 +1,3 @@
-// The two 16-bit floating-point formats.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +8,7 @@
 
 namespace tenon::reference {
 
-/// A sign, an exponent and `FractionBits` bits of fraction, laid out as IEEE 754 does.
+/// A 16-bit float in the IEEE 754 layout, with `FractionBits` bits of fraction.
 template <int FractionBits>
 class SmallFloat {
  public:
@@ -28,7 +27,7 @@ class SmallFloat {
   static constexpr int infinity = sign - implicit_one;
   static constexpr int bias = infinity / implicit_one / 2;
 
-  // Good for the exponents of normal doubles.
+  // Valid only for the exponents of normal doubles.
   static double power_of_two(int exponent) {
     return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52U);
   }
@@ -38,7 +37,7 @@ class SmallFloat {
     if (magnitude >= power_of_two(bias + 1)) return infinity;
     const int exponent = std::max(std::ilogb(magnitude), 1 - bias);
     const double significand = std::nearbyint(magnitude * power_of_two(FractionBits - exponent));
-    // The significand's leading one, and any carry from rounding, add to the exponent's field.
+    // The significand's leading 1, and any carry from rounding, overflow into the exponent field.
     return (exponent + bias - 1) * implicit_one + static_cast<int>(significand);
   }
 

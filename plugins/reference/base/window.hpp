@@ -8,7 +8,7 @@
 
 namespace tenon::reference {
 
-/// A batch of images with channels first or last, as the node's operator has them.
+/// The shape of a batch of images, channels-first or channels-last according to the operator.
 struct Images {
   Images(Node node, Value value);
   Images(DimsView dims, bool has_channels_last);
@@ -29,22 +29,21 @@ struct Images {
 
 class Window {
  public:
-  /// A window slides over the input. In a transposed convolution, each input pixel spreads one
-  /// over the output.
+  /// Forward windows slide over the input. Transposed ones (ConvTranspose) slide over the output.
   enum class Direction { forward, transposed };
 
   Window(Node node, const Images& input, const Images& output, Direction direction);
 
-  /// Calls `visit(input pixel, tap)` for each input pixel that reaches `output_pixel`.
+  /// Calls `visit(input pixel, tap)` for each input pixel that contributes to `output_pixel`.
   template <class Visit>
   void for_each_tap(int64_t output_pixel, const Visit& visit) const {
     descend(0, output_pixel, 0, 0, visit);
   }
 
-  /// Adds the input coordinates of a sliding window's tap, which may lie outside, to `place`.
+  /// Adds a tap's input coordinates, which may be outside the image, to `position`. Forward only.
   void add_tap_position(int64_t output_pixel, int64_t tap, double* position) const;
 
-  /// How many taps of a sliding window fall on the input or on its padding.
+  /// How many of the window's taps are on the input or its padding. Forward only.
   double padded_tap_count(int64_t output_pixel) const;
 
  private:

@@ -1,4 +1,3 @@
-// Functions of several broadcast elements.
 #include "base/arithmetic.hpp"
 #include "base/elementwise.hpp"
 #include "ops/kernels.hpp"
@@ -32,7 +31,7 @@ Result<Executable> mod(const KernelArgs& args) {
 }
 
 int64_t integer_power(int64_t base, int64_t exponent) {
-  // The true result is a fraction, which is dropped, unless the base is 1 or -1.
+  // With a negative exponent the result truncates to 0, unless the base is 1 or -1.
   if (exponent < 0 && base != 1 && base != -1) return 0;
   int64_t result = 1;
   for (; exponent != 0; exponent /= 2) {
@@ -49,7 +48,7 @@ Result<Executable> power(const KernelArgs& args) {
   return map_blocks(node, on_blocks<int64_t>(integer_power));
 }
 
-// Shifting by the element's width or more leaves zero.
+// A shift by the element's width or more gives 0.
 Result<Executable> bit_shift(const KernelArgs& args) {
   const bool is_left = args.node().text("direction") == "LEFT";
   return map_blocks(args.node(), on_blocks<uint64_t>([=](uint64_t x, uint64_t amount) -> uint64_t {

@@ -1,4 +1,4 @@
-// Convolution and its transpose, one output pixel at a time.
+// Conv and ConvTranspose by direct summation, one output pixel at a time.
 #include <algorithm>
 #include <numeric>
 
@@ -11,8 +11,8 @@ namespace {
 
 using Direction = Window::Direction;
 
-// Which stored axis each of ONNX's is. ONNX has [group x output channel, input channel, taps...],
-// and the channels the other way round for the transpose.
+// For each ONNX weight axis, the axis along which it is stored. ONNX's order is [outputs, inputs /
+// group, taps...] for Conv, and [inputs, outputs / group, taps...] for ConvTranspose.
 Dims weight_axes(Node node) {
   if (const DimsView perm = node.integers("weight_perm"); !perm.empty()) return perm.to_vector();
   Dims axes(node.input(1).rank());
@@ -20,7 +20,7 @@ Dims weight_axes(Node node) {
   return axes;
 }
 
-// Where the weights lie. `inputs` and `outputs` are the channels of one group.
+// The sizes and strides of the weights. `inputs` and `outputs` are the channels of one group.
 struct WeightLayout {
   static WeightLayout of(Node node, Direction direction) {
     const Dims axes = weight_axes(node);
@@ -43,10 +43,10 @@ struct WeightLayout {
 
   Range groups, inputs, outputs;
   LoopNest taps;
-  int64_t depth;  // The weights of one output channel.
+  int64_t depth;  // The number of weights per output channel.
 };
 
-// The output channels whose weights are widened together: a part of one group, or whole groups.
+// Output channels whose weights are converted to double together: whole groups, or part of one.
 struct ChannelBlock {
   static ChannelBlock largest(const WeightLayout& filter) {
     constexpr int64_t max_weights = 1 << 18;
@@ -104,7 +104,7 @@ struct Convolution {
     }
   }
 
-  // Gives dense weights of shape [tap, group, input channel, output channel].
+  // Writes the block's weights densely, as [tap, group, input channel, output channel].
   void load_weights(const GemmOperands& operands, const ChannelBlock& block,
                     double* weights) const {
     filter.taps.for_each_index([&](const LoopNest::Offsets& tap) {
@@ -136,7 +136,7 @@ struct Convolution {
   ChannelBlock largest;
   Arithmetic arithmetic;
   Scratch<double> weight_memory;
-  Scratch<double> pixel_memory;  // A slab's biases, its sums, then an input pixel.
+  Scratch<double> pixel_memory;  // A block's biases, then its sums, then an input pixel.
 };
 
 Result<Executable> specialize_convolution(const KernelArgs& args, Direction direction,

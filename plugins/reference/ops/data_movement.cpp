@@ -1,4 +1,4 @@
-// Operators that copy boxes of elements, and differ only in their strides.
+// Operators that are strided copies.
 #include "base/element_copy.hpp"
 #include "base/elements.hpp"
 #include "ops/kernels.hpp"
@@ -6,7 +6,7 @@
 namespace tenon::reference {
 namespace {
 
-// Fills the output, seen as a dense tensor of shape `dims`, from the first input.
+// Copies from the first input to the output, viewed as a dense tensor of shape `dims`.
 Executable copy_from(Node node, DimsView dims, const StridedLayout& source) {
   const BoxCopy copy(dims, element_size(node.output()), {dense_strides(dims)}, source);
   return [copy](const RunArgs& run) {
@@ -15,7 +15,7 @@ Executable copy_from(Node node, DimsView dims, const StridedLayout& source) {
   };
 }
 
-// Transposes the input, seen as a tensor of shape `dims`.
+// Transposes the input, viewed as a tensor of shape `dims`.
 Executable copy_permuted(Node node, DimsView dims, const Dims& perm) {
   return copy_from(node, select(dims, perm), {select(dense_strides(dims), perm)});
 }
@@ -64,7 +64,7 @@ Result<Executable> expand(const KernelArgs& args) {
   return copy_from(node, dims, {broadcast_strides(node.input(0).dims(), dims.size())});
 }
 
-// Each axis becomes two: the repeats, which do not move in the input, and the input's own.
+// Splits each output axis in two: the repeats, with input stride 0, and the original axis.
 Result<Executable> tile(const KernelArgs& args) {
   const Node node = args.node();
   const DimsView input = node.input(0).dims();

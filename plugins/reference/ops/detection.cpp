@@ -1,4 +1,4 @@
-// Choosing among boxes, as TFLite does.
+// TFLite's detection operators: soft non-maximum suppression (NMS) and DetectionPostProcess.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -20,7 +20,7 @@ struct Box {
   }
 };
 
-// The intersection over the union.
+// Intersection over union.
 float overlap(const Box& a, const Box& b) {
   if (a.area() <= 0 || b.area() <= 0) return 0;
   const float height = std::min(a.bottom, b.bottom) - std::max(a.top, b.top);
@@ -35,8 +35,8 @@ struct Candidate {
   int64_t label = 0;
 };
 
-// Chooses the best of the candidates, lets `survives(chosen, other)` lower or drop the others, and
-// repeats. The first of equals wins. The chosen ones are left at the start, in order.
+// Greedy NMS: picks the best candidate (the first on a tie), lets `survives(chosen, other)` lower
+// or drop each of the others, and repeats. Returns the picks, moved to the front in order.
 template <class Survives>
 std::span<Candidate> choose(std::span<Candidate> all, int64_t limit, const Survives& survives) {
   auto next = all.begin();
@@ -52,7 +52,7 @@ std::span<Candidate> choose(std::span<Candidate> all, int64_t limit, const Survi
   return {all.begin(), next};
 }
 
-// Writes to an output, unless it is left out.
+// Does nothing if the output is omitted.
 template <class T>
 void put(const RunArgs& run, size_t output, int64_t index, T item) {
   if (T* items = run.output<T>(output)) items[index] = item;
@@ -98,16 +98,16 @@ struct Detector {
     const float* scores;
     Box* boxes;
     Candidate* candidates;
-    std::span<Candidate> results;  // One for each row of the outputs. Unused ones have no box.
+    std::span<Candidate> results;  // One per output row. Unused ones have box = -1.
   };
   static constexpr Candidate no_result{0, -1};
 
-  // From the first class that is not background.
+  // Skips the background classes, which come first.
   const float* scores_of(const Image& image, int64_t box) const {
     return image.scores + (box + 1) * score_width - classes;
   }
 
-  // Both are the centre's y and x, and then the height and the width.
+  // `code` and `anchor` are both [centre y, centre x, height, width].
   Box decode(const float* code, const float* anchor) const {
     const auto centre = [&](int axis) {
       return static_cast<float>(code[axis] / scales[axis] * anchor[2 + axis] + anchor[axis]);
@@ -124,8 +124,8 @@ struct Detector {
     for (int64_t box = 0; box < box_count; ++box)
       if (const float score = score_of(scores_of(image, box)); score >= min_score)
         *end++ = {score, box};
-    // Nothing is lowered, so only as many need be looked at as it takes to reach the limit. The
-    // heap gives them best first, and the chosen gather behind it.
+    // Scores never change here, so a heap avoids sorting more candidates than the limit needs. The
+    // chosen ones accumulate behind the heap.
     const auto is_worse = [](const Candidate& a, const Candidate& b) {
       return a.score < b.score || (a.score == b.score && a.box > b.box);
     };
@@ -142,7 +142,7 @@ struct Detector {
     return {chosen, end};
   }
 
-  // Puts `candidate` behind all that score as well, in a sorted list that drops its last when full.
+  // Stable insertion into a list sorted by descending score. A full list drops its last entry.
   static void rank(std::span<Candidate> list, const Candidate& candidate) {
     const auto position = std::ranges::find_if(list, [&](const Candidate& other) {
       return other.box < 0 || other.score < candidate.score;
@@ -152,7 +152,7 @@ struct Detector {
     *position = candidate;
   }
 
-  // These two give the number of detections.
+  // This and detect_by_best_class return the number of detections.
   int64_t detect_by_class(const Image& image) const {
     int64_t count = 0;
     for (int64_t label = 0; label < classes; ++label) {

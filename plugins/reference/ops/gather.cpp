@@ -1,4 +1,3 @@
-// Operators that pick elements by index.
 #include "base/element_copy.hpp"
 #include "base/operands.hpp"
 #include "ops/kernels.hpp"

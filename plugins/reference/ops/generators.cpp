@@ -1,4 +1,3 @@
-// Operators that make a tensor from a few numbers.
 #include "base/arithmetic.hpp"
 #include "base/element_copy.hpp"
 #include "base/operands.hpp"
@@ -36,7 +35,7 @@ Result<Executable> range(const KernelArgs& args) {
   });
 }
 
-// An index outside the depth leaves its whole line off.
+// An out-of-range index produces only the off value.
 Result<Executable> one_hot(const KernelArgs& args) {
   const Value output = args.node().output();
   const Lines lines(output.dims(), args.node().integer("axis"));

@@ -1,4 +1,4 @@
-// Gradients that add each element of dY to the places that it was made from.
+// Gradients that scatter-add each element of dY to the inputs that it was computed from.
 #include <algorithm>
 
 #include "base/arithmetic.hpp"
@@ -11,7 +11,7 @@
 namespace tenon::reference {
 namespace {
 
-// Working memory in which a gradient's operands and sums are held in double precision.
+// A scratch buffer of doubles, for a gradient's operands or accumulators.
 class Doubles {
  public:
   static Result<Doubles> add(const KernelArgs& args, int64_t count) {
@@ -23,7 +23,7 @@ class Doubles {
     std::fill_n(memory_.in(run), count_, 0.0);
     return memory_.in(run);
   }
-  /// These two see the tensor as blocks of this size.
+  /// `load` and `store` treat the tensor as consecutive blocks of the buffer's size.
   const double* load(const RunArgs& run, size_t input, int64_t block) const {
     read_(run.input<void>(input), {block * count_, count_}, memory_.in(run));
     return memory_.in(run);
@@ -49,7 +49,7 @@ void add_scaled(double* sums, const double* items, int64_t count, double factor)
   for (int64_t i = 0; i < count; ++i) sums[i] += factor * items[i];
 }
 
-// A forward node's window, with memory for one image of its input and one pixel of its output.
+// The forward operator's window, with buffers for one input image and one output pixel.
 struct WindowGradient {
   static Result<WindowGradient> add(const KernelArgs& args, Value x, Value dy) {
     const Images input(x.dims(), true);
@@ -61,7 +61,7 @@ struct WindowGradient {
                           pixel};
   }
 
-  /// Calls `visit(output pixel, its channels)` over one image of dY, which is the input `dy`.
+  /// Calls `visit(output pixel, its channels)` over one image of dY, which is input number `dy`.
   template <class Visit>
   void for_each_output(const RunArgs& run, size_t dy, int64_t image, const Visit& visit) const {
     for (int64_t pixel = 0; pixel < output.pixels; ++pixel)
@@ -113,7 +113,7 @@ Result<Executable> conv_weight_gradient(const KernelArgs& args) {
   };
 }
 
-// The offset of a channel's first maximum, as which NaN counts. -1 if the window is all padding.
+// The offset of a channel's first maximum or first NaN, or -1 if the window is all padding.
 int64_t first_maximum(const WindowGradient& pool, const double* x, int64_t pixel, int64_t channel) {
   int64_t best = -1;
   pool.window.for_each_tap(pixel, [&](int64_t source, int64_t /*tap*/) {
@@ -183,7 +183,7 @@ Result<Executable> gather_gradient(const KernelArgs& args) {
   };
 }
 
-// What each element of a resized tensor is made of, axis by axis.
+// The input indices and weights of each output index of a Resize, per axis.
 class ResizeTaps {
  public:
   explicit ResizeTaps(Node node) : input_(node.output().dims().to_vector()) {

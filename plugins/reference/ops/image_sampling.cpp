@@ -1,4 +1,3 @@
-// Operators that read an image at places which another tensor gives, and the grid of such places.
 #include <algorithm>
 
 #include "base/interpolation.hpp"
@@ -20,7 +19,7 @@ BorderMode border_mode_of(Node node) {
                                             : BorderMode::mirror_at_edge;
 }
 
-// A grid lists each place's coordinates last axis first, and from -1 to 1 across the image.
+// Grid coordinates list the last axis first, and run from -1 to 1 across the image.
 Result<Executable> grid_sample(const KernelArgs& args) {
   const Node node = args.node();
   const Images output(node, node.output());
@@ -50,7 +49,7 @@ Result<Executable> grid_sample(const KernelArgs& args) {
   };
 }
 
-// A pixel's place before it is transformed: x, y and perhaps z, followed by a one.
+// A pixel's homogeneous coordinates before the transform: (x, y, 1) or (x, y, z, 1).
 std::array<double, 4> grid_point(int64_t pixel, const Dims& space, bool aligns_corners) {
   std::array<double, 4> point{1, 1, 1, 1};
   for (size_t back = 0; back < space.size(); ++back) {
@@ -106,7 +105,7 @@ struct DeformableConvolution {
     return {};
   }
 
-  /// What each tap of each input channel sees, in the order of the weights.
+  /// Deformable im2col for one output pixel: a sample per input channel and tap, in weight order.
   const double* sample_patches(const RunArgs& run, int64_t image, int64_t pixel) const {
     const int64_t rank = std::ssize(output.space);
     const int64_t channels = input.images().channels / offset_groups;
@@ -140,7 +139,7 @@ struct DeformableConvolution {
   Reader<double> read;
   Writer<double> write;
   Scratch<double> patch_memory;
-  Scratch<double> sample_memory;  // A place, then the channels found there.
+  Scratch<double> sample_memory;  // A position, followed by the channels sampled there.
 };
 
 Result<Executable> deformable_convolution(const KernelArgs& args) {

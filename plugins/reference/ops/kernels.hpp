@@ -1,4 +1,4 @@
-// The kernel families, one for each file of this folder. kernels.cpp lists them again.
+// The kernel registry. Each file in this folder defines one table, which kernels.cpp also lists.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
@@ -7,12 +7,12 @@
 
 namespace tenon::reference {
 
-/// Prepares a node for one set of shapes. The node has passed its shape rule, its operands have
-/// element types of whole bytes, and one of its outputs is not empty.
+/// Prepares a node for one set of shapes. The node has passed shape inference, and has at least one
+/// non-empty output. quantized_dispatch.hpp decides whether it sees quantised or 4-bit operands.
 using Specializer = Result<Executable> (*)(const KernelArgs& args);
 
 struct KernelEntry {
-  /// The kernel of an operator that the build does not keep is null, so its code is left out.
+  /// Stores null for an operator that -Doperators excludes, so that the linker drops its code.
   consteval KernelEntry(std::string_view name, Specializer kernel)
       : op(name), specialize(is_kept(name) ? kernel : nullptr) {}
 
@@ -48,7 +48,6 @@ KernelTable unary_kernels();
 KernelTable image_sampling_kernels();
 KernelTable window_sum_kernels();
 
-/// The entries of every family.
 KernelTable all_kernels();
 
 }  // namespace tenon::reference

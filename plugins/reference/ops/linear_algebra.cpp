@@ -1,4 +1,3 @@
-// Operators on stacks of matrices, other than their products.
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +7,7 @@
 namespace tenon::reference {
 namespace {
 
-// Gaussian elimination with partial pivoting, which spoils the matrix.
+// Gaussian elimination with partial pivoting. It overwrites the matrix.
 double determinant_of(double* matrix, int64_t side) {
   const auto row = [=](int64_t index) { return matrix + index * side; };
   double product = 1;

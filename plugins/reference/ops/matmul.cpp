@@ -1,4 +1,3 @@
-// Matrix products, one column of the result at a time.
 #include <algorithm>
 
 #include "base/gemm_operands.hpp"
@@ -24,11 +23,11 @@ struct GemmParams {
   Matrix c{};
   float alpha = 1;
   float beta = 1;
-  LoopNest batch;  // Over the result, A and B.
+  LoopNest batch;  // Its operands are the result, A and B.
   Arithmetic arithmetic{};
 };
 
-// Products for plain integers. Unsigned arithmetic gives the wrapped result for signed ones too.
+// GemmOperands for unquantised integers. Unsigned arithmetic also wraps signed values correctly.
 class WrappingGemmOperands {
  public:
   using Wide = uint64_t;
@@ -108,10 +107,10 @@ struct GemmKernel {
   }
 
   GemmParams params;
-  Scratch<Wide> memory;  // A by columns, then a column each of B and the result.
+  Scratch<Wide> memory;  // A in column-major order, a column of B, and a column of the result.
 };
 
-// `column_axes` has the axis of B that gives the result's columns, unless B is a vector.
+// `column_axes` holds B's N axis, or is empty if B is a vector.
 Result<Executable> specialize_gemm(const KernelArgs& args, GemmParams params,
                                    const Dims& column_axes) {
   if (params.alpha == 1 && params.beta == 1) {
@@ -162,7 +161,7 @@ Result<Executable> matmul(const KernelArgs& args) {
   return specialize_gemm(args, matmul_params(args.node()), rank > 1 ? Dims{rank - 1} : Dims());
 }
 
-// The zero points of A, if `index` is 0, or of B: one for all, a list, or a list for each matrix.
+// For the zero points of A (`index` 0) or B (1): a scalar, a vector, or a vector per matrix.
 Granularity zero_point_granularity(Node node, size_t index) {
   const Value zero_points = node.input(index + 2);
   if (!zero_points || zero_points.type().count() == 1) return {};

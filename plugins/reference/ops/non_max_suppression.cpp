@@ -1,5 +1,5 @@
-// NonMaxSuppression. Overlaps are worked out in float32, the operator's own type, so that one which
-// lies on the threshold falls the same way as in other runtimes.
+// NonMaxSuppression. IoU is computed in float32, so that a value exactly at the threshold gives the
+// same result as in other runtimes.
 #include <algorithm>
 #include <limits>
 
@@ -19,7 +19,7 @@ struct Interval {
   float high;
 };
 
-// A box is two corners, or a centre and a size. Either way its numbers alternate between the axes.
+// A box is two corners, or a centre and a size. In both forms the values alternate between axes.
 Interval side_of(const double* box, int axis, bool is_centred) {
   const auto first = static_cast<float>(box[axis]);
   const auto second = static_cast<float>(box[axis + 2]);
@@ -64,7 +64,7 @@ struct Suppression {
     return {};
   }
 
-  /// The boxes that score enough, best first. NaN is never enough.
+  /// Returns the boxes that pass the score threshold, best first. A NaN score never passes.
   Span<int64_t> rank(const RunArgs& run, const double* own_scores, int64_t* ranked) const {
     const double threshold = score_threshold.in(run);
     size_t count = 0;
@@ -77,7 +77,7 @@ struct Suppression {
     return {ranked, count};
   }
 
-  /// Moves those that overlap no better one to the front, and gives them.
+  /// Moves the boxes that no better kept box suppresses to the front, and returns them.
   Span<int64_t> suppress(const RunArgs& run, const double* own_boxes, Span<int64_t> ranked) const {
     const int64_t limit = max_per_class.in(run);
     const double max_overlap = iou_threshold.in(run);

@@ -1,4 +1,3 @@
-// Operators that rescale each line along an axis.
 #include <algorithm>
 #include <cmath>
 
@@ -8,7 +7,7 @@
 namespace tenon::reference {
 namespace {
 
-// Has `rescale(input line, output line, length)` work out each line along `axis`.
+// Calls `rescale(input line, output line, length)` for each 1-D slice along `axis`.
 template <class Rescale>
 Result<Executable> map_lines(const KernelArgs& args, int64_t axis, Rescale rescale) {
   const Value input = args.node().input(0);

@@ -9,7 +9,7 @@ namespace {
 
 int64_t wrapped(int64_t index, int64_t period) { return (index % period + period) % period; }
 
-// Which of `count` elements stands at `index`, which lies beyond them.
+// Maps an index outside [0, count) to the element that the padding mode repeats there.
 int64_t border_source(std::string_view mode, int64_t index, int64_t count) {
   if (mode == "edge" || count == 1) return std::clamp<int64_t>(index, 0, count - 1);
   if (mode == "wrap") return wrapped(index, count);
@@ -17,7 +17,7 @@ int64_t border_source(std::string_view mode, int64_t index, int64_t count) {
   return std::min(wrapped(index, period), wrapped(-index, period));
 }
 
-// Negative amounts crop the axis before the border is filled from it.
+// Negative pads crop the axis first, and the border is then filled from what remains.
 Dims source_indices(std::string_view mode, int64_t extent, int64_t before, int64_t after) {
   const int64_t first = std::max<int64_t>(-before, 0);
   const int64_t kept = extent - first + std::min<int64_t>(after, 0);

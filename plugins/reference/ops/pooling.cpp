@@ -1,4 +1,3 @@
-// Pools, one output pixel at a time.
 #include <algorithm>
 #include <limits>
 
@@ -10,7 +9,7 @@
 namespace tenon::reference {
 namespace {
 
-// It works on steps where an operand is quantised.
+// Quantised operands are read and written unscaled: as the stored integer minus the zero point.
 struct Pool {
   static Result<Pool> of(const KernelArgs& args) {
     const Node node = args.node();
@@ -20,7 +19,7 @@ struct Pool {
     return Pool{input, output, Window(node, input, output, Window::Direction::forward), memory};
   }
 
-  /// Has `compute(image, pixel, results)` work out the channels of each output pixel.
+  /// Calls `compute(image, pixel, results)` for each output pixel, and stores the results.
   template <class Compute>
   void for_each_output(const RunArgs& run, const Compute& compute) const {
     double* results = memory.in(run);
@@ -83,7 +82,7 @@ int64_t to_column_major(int64_t pixel, const Dims& space) {
   return index;
 }
 
-// Gives each maximum's first place in the input, or -1 if its window holds only padding.
+// Writes MaxPool's Indices: the first position of each maximum, or -1 for a window of only padding.
 void locate_maxima(const Pool& pool, const RunArgs& run, int64_t image, int64_t pixel,
                    const double* maxima, bool is_column_major) {
   auto* indices = run.output<int64_t>(1);

@@ -1,4 +1,4 @@
-// ONNX's quantisation operators, whose parameters are inputs.
+// ONNX's quantisation operators, which take their scales and zero points as inputs.
 #include <algorithm>
 #include <cmath>
 
@@ -26,7 +26,7 @@ Result<Executable> dequantize(const KernelArgs& args) {
   };
 }
 
-// Divides in the element type `precision`.
+// QuantizeLinear with the `precision` attribute: the division is rounded to that element type.
 Executable quantize_in(tenon_element precision, const Granularity& granularity, int64_t count) {
   const auto rounded = [read = reader_of<double>(precision),
                         write = writer_of<double>(precision)](double number) {
@@ -57,7 +57,7 @@ Result<Executable> quantize(const KernelArgs& args) {
   };
 }
 
-// Each step is in float32, as in ONNX Runtime.
+// Computes in float32 at every step, as ONNX Runtime does.
 Result<Executable> quantize_dynamically(const KernelArgs& args) {
   return [count = args.node().output().type().count()](const RunArgs& run) {
     constexpr float highest = 255;

@@ -1,5 +1,5 @@
-// Operators that draw random numbers. Each specialised kernel has its own stream, which carries on
-// from run to run.
+// Random operators. Each specialised kernel has its own generator, whose state persists across
+// runs.
 #include <algorithm>
 #include <random>
 
@@ -9,7 +9,7 @@
 namespace tenon::reference {
 namespace {
 
-// With this engine, a seed gives the numbers that ONNX Runtime gives.
+// With this engine, a given seed produces the same numbers as in ONNX Runtime.
 using Engine = std::minstd_rand0;
 
 Engine make_engine(Node node) {
@@ -18,7 +18,7 @@ Engine make_engine(Node node) {
   return Engine(std::abs(seed) < 0x1p63F ? static_cast<uint32_t>(static_cast<int64_t>(seed)) : 0);
 }
 
-// Fills the output from a standard distribution, stretched by `spread` and moved by `location`.
+// Fills the output with location + scale * x, where x is drawn from the standard distribution.
 template <class Distribution>
 Executable draw_in(Node node, double location, double scale) {
   using Real = typename Distribution::result_type;
@@ -51,8 +51,7 @@ Result<Executable> uniform(const KernelArgs& args) {
   return draw<std::uniform_real_distribution>(node, low, node.real("high") - low);
 }
 
-// Turns logarithms of weights into running totals of the weights. False if they make no
-// distribution.
+// Replaces logits with their unnormalised cumulative probabilities. False if those are not finite.
 bool accumulate_weights(Span<double> row) {
   const double peak = *std::ranges::max_element(row);
   double total = 0;

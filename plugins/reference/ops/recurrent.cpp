@@ -1,4 +1,3 @@
-// RNN, GRU and LSTM: takes each entry of the batch through its steps, in each direction.
 #include <algorithm>
 #include <limits>
 
@@ -12,13 +11,12 @@ namespace {
 enum Input : size_t { x, weights, recurrence, bias, lengths, initial_h, initial_c, peepholes };
 enum Output : size_t { output_y, output_h, output_c };
 
-// One entry of the batch, in one direction.
 struct Sequence {
   int64_t direction;
   int64_t entry;
 };
 
-// Numbers the rows of the operands, each of which is one input or one state.
+// Computes row indices into the operands, for either value of the `layout` attribute.
 struct Rows {
   int64_t of_input(Sequence sequence, int64_t step) const {
     return is_batch_first ? sequence.entry * steps + step : step * batch + sequence.entry;
@@ -67,7 +65,7 @@ class Layer {
                  .linear_before_reset = node.integer("linear_before_reset") != 0};
   }
 
-  // The arrays of a cell, with their lengths.
+  // Each array of a Cell, with its length.
   std::array<std::pair<double * Cell::*, int64_t>, 9> arrays() const {
     const int64_t hidden = settings_.hidden;
     return {{{&Cell::weights, gate_rows_ * settings_.input_size},
@@ -98,7 +96,7 @@ class Layer {
     return {};
   }
 
-  // An input that is left out reads as zeros.
+  // An omitted input reads as zeros.
   void load(const RunArgs& run, Input input, int64_t row, int64_t length, double* wide) const {
     if (run.inputs()[input]) {
       read_(run.input<void>(input), {row * length, length}, wide);
@@ -135,7 +133,7 @@ class Layer {
       store(run, output_y, rows_.of_output(sequence, step), cell.state);
     }
 
-    // The steps past the length give zeros, as do the states of an entry that is only padding.
+    // Outputs past the sequence length are zero, and so are the final states of an empty sequence.
     double* zeros = cell.sums;
     std::fill_n(zeros, cell.hidden, 0);
     for (int64_t step = length; step < rows_.steps; ++step)
@@ -154,7 +152,7 @@ class Layer {
   Reader<double> read_;
   Writer<double> write_;
   Rows rows_{};
-  Cell settings_;  // Without its arrays and activations.
+  Cell settings_;  // The attributes only, without arrays or activations.
 };
 
 template <void (*Step)(const Cell&)>

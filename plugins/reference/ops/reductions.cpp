@@ -1,5 +1,3 @@
-// Operators that sum up, accumulate along, or search whole axes.
-#include <algorithm>
 #include <limits>
 #include <numeric>
 
@@ -10,7 +8,7 @@
 namespace tenon::reference {
 namespace {
 
-// These give the result of a reduction over no elements.
+// Initial values, which are also the results of reducing no elements.
 constexpr auto initial_zero = []<class Wide>(Wide, tenon_element) { return Wide(0); };
 constexpr auto initial_one = []<class Wide>(Wide, tenon_element) { return Wide(1); };
 
@@ -53,8 +51,8 @@ struct Reduction {
     return {};
   }
 
-  LoopNest kept;     // Over the input and the output.
-  LoopNest reduced;  // Over the input.
+  LoopNest kept;     // Its operands are the input and the output.
+  LoopNest reduced;  // Its operand is the input.
   Wide initial;
   Wide (*accumulate)(Wide total, const Wide* items, int64_t count);
   Wide divisor;
@@ -142,7 +140,7 @@ Result<Executable> scan(const KernelArgs& args) {
   });
 }
 
-// NaN beats every number, as in NumPy.
+// NaN wins over every number, as in NumPy.
 template <class Compare>
 Result<Executable> arg_reduce(const KernelArgs& args) {
   const Value data = args.node().input(0);

@@ -1,4 +1,3 @@
-// Resize copies the nearest element, or interpolates along one axis after another.
 #include <algorithm>
 #include <cmath>
 
@@ -47,7 +46,7 @@ struct Pass {
   std::vector<std::vector<Tap>> taps_of_output;
 };
 
-// The leading axes that do not change are taken a plane at a time, to keep the scratch small.
+// Processes one index of the unchanged leading axes at a time, to keep the scratch memory small.
 struct Interpolation {
   Status operator()(const RunArgs& run) const {
     for (int64_t plane = 0; plane < planes; ++plane) {
@@ -77,7 +76,7 @@ struct Interpolation {
   Scratch<double> second_memory;
 };
 
-// Shrinking comes first, so that no step is larger than both the input and the output.
+// Shrinking axes go first, so that no intermediate is larger than both the input and the output.
 std::vector<size_t> changing_axes(Node node) {
   std::vector<size_t> axes;
   for (size_t axis = 0; axis < node.output().rank(); ++axis) {

@@ -1,4 +1,3 @@
-// Operators that pool each region of interest into a small image.
 #include <algorithm>
 #include <bit>
 #include <limits>
@@ -13,7 +12,7 @@ namespace {
 
 constexpr double no_maximum = -std::numeric_limits<double>::infinity();
 
-// A region's corners, x before y, in the input's pixels.
+// (x1, y1, x2, y2), in input pixels.
 using Corners = std::array<double, 4>;
 
 struct Regions {
@@ -32,7 +31,7 @@ struct Regions {
                    memory};
   }
 
-  /// Has `pool(image, corners, row, column, results)` work out the channels of each output pixel.
+  /// Calls `pool(image, corners, row, column, results)` for each bin, and stores the results.
   template <class Pool>
   Status for_each_bin(const RunArgs& run, const Pool& pool) const {
     const double* next = rois.in(run);
@@ -59,7 +58,7 @@ struct Regions {
   Images input;
   Images output;
   WholeInput<double> rois;
-  WholeInput<double> images;  // If it is left out, each region starts with its image's index.
+  WholeInput<double> images;  // The batch indices. If omitted, each ROI starts with its own.
   double scale;
   Rounding rounded;
   Writer<double> write;
@@ -70,7 +69,7 @@ struct Regions {
 struct BinSamples {
   double at(int64_t index) const { return start + (static_cast<double>(index) + 0.5) * step; }
 
-  /// Those within a pixel of the image. The rest are zero, and a vast region has very many.
+  /// The samples within one pixel of the image. The rest are zero, and a huge ROI has very many.
   Range near_image(int64_t extent) const {
     const auto count_while = [&](auto is_before) {
       int64_t passed = 0;
@@ -112,7 +111,7 @@ struct RoiAlign {
             static_cast<int64_t>(count)};
   }
 
-  // ONNX's maximum is over the weighted neighbours of every sample, not over the samples.
+  // ONNX's max mode takes the maximum over each sample's four weighted neighbours, not their sum.
   void pool(const RunArgs& run, int64_t image, const BinSamples& ys, const BinSamples& xs,
             double* results) const {
     const int64_t channels = regions.output.channels;
@@ -133,7 +132,7 @@ struct RoiAlign {
                                 xs.at(columns.at(i % columns.count))};
       neighbours = 0;
       input.for_each_neighbour(run, image, {0, channels}, position.data(), std::cref(take));
-      has_zeros = has_zeros || neighbours < 4;  // At the edge, the others have no weight.
+      has_zeros = has_zeros || neighbours < 4;  // At an edge, the missing ones have weight 0.
     }
     for (int64_t c = 0; takes_maximum && has_zeros && c < channels; ++c)
       results[c] = larger(results[c], 0.0);
@@ -155,7 +154,7 @@ Result<Executable> roi_align(const KernelArgs& args) {
                   node.text("mode") == "max"};
 }
 
-// The whole pixels of one bin along one axis. The region includes both of its corners.
+// The pixels that one bin covers along one axis. The ROI includes both of its corners.
 Range covered_pixels(const Regions& regions, const Corners& corners, size_t axis, int64_t bin) {
   const double first = std::round(corners[1 - axis]);
   const double size = std::max(std::round(corners[3 - axis]) - first + 1, 1.0);

@@ -1,4 +1,3 @@
-// Operators that write elements at the places that indices name.
 #include <cstring>
 
 #include "base/arithmetic.hpp"
@@ -8,7 +7,7 @@
 namespace tenon::reference {
 namespace {
 
-// Merges `count` adjacent updates, from offset `from` on, into the output from offset `to` on.
+// Merges `count` contiguous updates at offset `from` into the output at offset `to`.
 using Merge = std::function<void(const RunArgs& run, int64_t to, int64_t from, int64_t count)>;
 
 Merge overwriting(Value data, size_t updates) {
@@ -40,7 +39,7 @@ Merge reducing(Value data, std::string_view reduction) {
   };
 }
 
-// Has `scatter(run, merge)` apply the updates to a copy of the data.
+// Applies the updates, by calling `merge`, after `on_copy` has copied the data to the output.
 using Scatter = std::function<Status(const RunArgs&, const Merge&)>;
 
 Executable on_copy(Value data, Merge merge, Scatter scatter) {
@@ -102,7 +101,7 @@ Result<Executable> tensor_scatter(const KernelArgs& args) {
   });
 }
 
-// The indices count through the whole output, as MaxPool's do through its input.
+// The indices are flat offsets into the whole output, matching MaxPool's Indices.
 Result<Executable> max_unpool(const KernelArgs& args) {
   const Value output = args.node().output();
   TENON_TRY_ASSIGN(const Indices indices, Indices::add(args, Dims{output.type().count()}));

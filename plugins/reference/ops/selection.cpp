@@ -1,4 +1,3 @@
-// Operators that choose elements by their values.
 #include <algorithm>
 #include <numeric>
 
@@ -9,10 +8,10 @@
 namespace tenon::reference {
 namespace {
 
-// A total order, in which NaN is above every number.
+// A total order in which NaN is greater than every number.
 constexpr auto precedes = []<class T>(T a, T b) { return a < b || (is_nan(b) && !is_nan(a)); };
 
-// Equal elements keep their order.
+// Ties keep their input order.
 Result<Executable> top_k(const KernelArgs& args) {
   const Node node = args.node();
   const Value data = node.input(0);
@@ -61,8 +60,8 @@ Result<Executable> non_zero(const KernelArgs& args) {
   };
 }
 
-// Fills the first output with some of the first input's slices along `axis`. Without that
-// attribute, the input counts as a list.
+// Copies selected slices along `axis` from the first input to the first output. Without an `axis`
+// attribute, the input is flattened.
 class SlicePicker {
  public:
   static Result<SlicePicker> add(const KernelArgs& args) {
@@ -107,7 +106,7 @@ Result<Executable> compress(const KernelArgs& args) {
   TENON_TRY_ASSIGN(const auto condition, WholeInput<int64_t>::add(args, 1));
   return [=](const RunArgs& run) -> Status {
     int64_t* flags = condition.in(run);
-    int64_t* kept = flags;  // It never overtakes the flags that are still to be read.
+    int64_t* kept = flags;  // In place: writes never overtake the reads.
     int64_t count = 0;
     for (int64_t i = 0; i < std::min(condition.count(), picker.lines().length); ++i)
       if (flags[i] != 0) kept[count++] = i;
@@ -115,7 +114,7 @@ Result<Executable> compress(const KernelArgs& args) {
   };
 }
 
-// Equal slices. `members` lists them, first one first.
+// The indices of slices that are equal to each other, in ascending order.
 struct EquivalenceClass {
   const int64_t* members;
   int64_t size;
@@ -146,7 +145,7 @@ struct Unique {
     return picker.pick(run, firsts, count);
   }
 
-  /// Gives the classes in ascending order. Their members lie in `order`.
+  /// Returns the classes in ascending order of value. Their `members` point into `order`.
   std::function<Span<EquivalenceClass>(const RunArgs& run, int64_t* order,
                                        EquivalenceClass* classes)>
       classify;
@@ -159,7 +158,7 @@ struct Unique {
   Scratch<EquivalenceClass> class_memory;
 };
 
-// Compares two slices element by element: negative if `a` comes first, and zero if they are equal.
+// Compares two slices lexicographically, and returns -1, 0 or 1.
 template <class Wide>
 int compare_slices(const Wide* items, const Lines& lines, int64_t a, int64_t b) {
   for (int64_t line = 0; line < lines.count(); ++line) {

@@ -1,4 +1,3 @@
-// Fourier transforms, and the windows and filter banks that go with them.
 #include <algorithm>
 #include <numbers>
 
@@ -9,8 +8,7 @@
 namespace tenon::reference {
 namespace {
 
-// A tensor whose last axis holds a real part, and perhaps an imaginary one. Runs count numbers,
-// not parts.
+// Accesses a tensor whose last axis is (real) or (real, imaginary). Ranges count complex numbers.
 class ComplexAccessor {
  public:
   ComplexAccessor(Value value, int64_t parts)
@@ -46,7 +44,7 @@ Result<Executable> dft(const KernelArgs& args) {
   const ComplexAccessor output(node.output(), node.output().dims().back());
   const int64_t length = node.integer("dft_length");
   const bool is_inverse = node.integer("inverse") != 0;
-  // The rest of a real signal's spectrum mirrors this much of it.
+  // A one-sided spectrum supplies only this many bins. The rest follow by conjugate symmetry.
   const int64_t given = is_inverse && node.integer("onesided") != 0 ? length / 2 + 1 : length;
   TENON_TRY_ASSIGN(const auto memory, Scratch<Complex>::add(args, Fourier::memory_size(length)));
   return [=](const RunArgs& run) {
@@ -122,7 +120,7 @@ double triangle_weight(double x, double left, double peak, double right) {
   return x < peak ? (x - left) / (peak - left) : (right - x) / (right - peak);
 }
 
-// The corners of the triangles are evenly spaced in mels, and rounded down to whole bins.
+// The corners of the triangular filters are evenly spaced in mels, and rounded down to FFT bins.
 Result<Executable> mel_weights(const KernelArgs& args) {
   const Node node = args.node();
   const int64_t bins = node.output().dims()[0];
@@ -132,7 +130,7 @@ Result<Executable> mel_weights(const KernelArgs& args) {
   const ScalarInput<double> lower(node, 3);
   const ScalarInput<double> upper(node, 4);
   return [=, write = writer_of<double>(node.output())](const RunArgs& run) -> Status {
-    if (rate.in(run) <= 0) return invalid("sample_rate is not positive");
+    if (rate.in(run) <= 0) return invalid("sample_rate is not positive: ", rate.in(run));
     const double first = to_mel(lower.in(run));
     const double step = (to_mel(upper.in(run)) - first) / static_cast<double>(bands + 2);
     if (first < 0 || step < 0 || !std::isfinite(step))

@@ -1,4 +1,3 @@
-// The loss and the optimisers, in double precision.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -17,7 +16,7 @@ struct Logits {
   }
   double log_probability(int64_t c) const { return double{items[c]} - items[best] - log_total; }
 
-  /// Against `shares`, or the one class `label` if they are null. `gradient` may be null.
+  /// Cross-entropy against `targets`, or against class `label` if null. `gradient` may be null.
   double loss(const float* targets, int64_t label, double weight, float* gradient) const {
     const double total = targets ? std::accumulate(targets, targets + count, 0.0) : 1;
     double sum = 0;
@@ -80,7 +79,7 @@ struct Element {
   std::array<double, 2> state{};
 };
 
-// `update(run, element, gradient)` changes one element. The state follows `scalars` numbers.
+// Calls `update(run, element, gradient)` per element. The state inputs follow `scalars` scalars.
 template <class Update>
 Executable for_each_element(Node node, size_t scalars, Update update) {
   return [=, count = node.input(0).type().count()](const RunArgs& run) {

@@ -1,4 +1,3 @@
-// Functions of one element.
 #include <algorithm>
 #include <numbers>
 

@@ -1,5 +1,3 @@
-// Operators that add up what a window reaches, with no weights.
-#include <algorithm>
 #include <cmath>
 
 #include "base/arithmetic.hpp"
@@ -45,7 +43,7 @@ Result<Executable> lp_pool(const KernelArgs& args) {
                              [p](double sum) { return std::pow(sum, 1 / p); });
 }
 
-// The blocks spread over the image as the pixels of a transposed convolution do.
+// Col2Im sums its blocks into the image in the same pattern as a transposed convolution.
 Result<Executable> col2im(const KernelArgs& args) {
   const Node node = args.node();
   Images blocks(node, node.input(0));
