@@ -13,7 +13,7 @@ constexpr size_t tensor_count = 10'000;
 
 struct Pattern {
   const char* name;
-  /// The last step that reads the tensor of a step. `chance` is a random number.
+  /// Returns the last step that reads the tensor produced at `step`. `chance` is a random number.
   size_t (*last_step)(size_t step, size_t chance);
 };
 

@@ -1,5 +1,5 @@
-// A checkpoint for the model beside checkpoint_v1/net.ckpt. Its checksum is also put right, or
-// little would get past that.
+// Fuzzes checkpoint loading, for the model in checkpoint_v1. Each input is also tried with a
+// corrected checksum, or few would get past that check.
 #include <zlib.h>
 
 #include <cstdlib>

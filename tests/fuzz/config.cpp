@@ -1,4 +1,4 @@
-// A config, and a file of labels.
+// Fuzzes the parsers of config files and label files.
 #include "options/config.hpp"
 #include "reports/labels.hpp"
 #include "target.hpp"

@@ -1,4 +1,4 @@
-// A cost table. What is read must also be written.
+// Fuzzes the cost table parser, and prints each table that it accepts.
 #include "costs/cost_file.hpp"
 #include "target.hpp"
 

@@ -1,4 +1,4 @@
-// Training data: an IDX file, and also what it may be mistaken for (.npy, .npz and gzip).
+// Fuzzes the readers of training data: IDX, .npy, .npz and gzip.
 #include "data/array.hpp"
 #include "target.hpp"
 

@@ -1,4 +1,4 @@
-// A plugin's manifest, and its signatures against a file.
+// Fuzzes the plugin manifest parser, and the matching of a manifest's file signatures.
 #include "registry/candidate.hpp"
 #include "target.hpp"
 

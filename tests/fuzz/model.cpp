@@ -1,4 +1,4 @@
-// An importer, and all that follows it up to a plan. IMPORTER names it.
+// Fuzzes the importer that IMPORTER names, and then session creation and planning.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>

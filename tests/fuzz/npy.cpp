@@ -1,4 +1,4 @@
-// A .npy file.
+// Fuzzes the .npy reader.
 #include "tensors/npy.hpp"
 #include "target.hpp"
 

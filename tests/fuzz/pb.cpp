@@ -1,4 +1,4 @@
-// An ONNX tensor.
+// Fuzzes the reader of ONNX TensorProto (.pb) files.
 #include "target.hpp"
 #include "tensors/onnx_tensor.hpp"
 

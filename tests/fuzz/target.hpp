@@ -1,4 +1,4 @@
-// What the fuzzers have in common. Each defines `fuzz`, for which an error is a fine result.
+// Shared by the fuzzers. Each defines `fuzz`, which may get an error but must not crash.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@ namespace tenon::fuzzing {
 
 void fuzz(std::string_view bytes);
 
-/// The path of a file with these contents, until the next call.
+/// Writes `bytes` to an in-memory file and returns its path. The next call overwrites it.
 std::string as_file(std::string_view bytes);
 
 }  // namespace tenon::fuzzing

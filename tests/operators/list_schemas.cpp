@@ -7,7 +7,7 @@
 namespace tenon::core {
 namespace {
 
-std::string spelt(ElementSet set) {
+std::string describe_set(ElementSet set) {
   std::vector<tenon_element> left;
   for (tenon_element element = 0; element <= TENON_INT4; ++element)
     if (set.contains(element)) left.push_back(element);
@@ -28,15 +28,15 @@ std::string spelt(ElementSet set) {
   return joined(words);
 }
 
-// The first input's, and then those of the other data inputs wherever they are different.
+// The first input's element types, followed by those of each other data input that differs.
 std::string types_of(const OpSchema& schema) {
   std::vector<std::string> parts;
   for (const Port& port : schema.inputs) {
     if (parts.empty()) {
-      parts.push_back(spelt(port.allowed));
+      parts.push_back(describe_set(port.allowed));
     } else if (!port.decides_shape && port.same_element_as_port < 0 &&
-               spelt(port.allowed) != parts[0]) {
-      parts.push_back(formatted("`{}`: {}", port.name, spelt(port.allowed)));
+               describe_set(port.allowed) != parts[0]) {
+      parts.push_back(formatted("`{}`: {}", port.name, describe_set(port.allowed)));
     }
   }
   return joined(parts, "; ");

@@ -1,4 +1,5 @@
-// Follows the kernels of the `announcer` and `echo` backends, and holds chosen ones still.
+// Records the order in which the `announcer` and `echo` test backends run kernels. Each logs its
+// node's name, and a test can block a chosen kernel inside that log call.
 #pragma once
 
 #include <algorithm>
@@ -20,7 +21,7 @@ class Announcements {
     return must(Session::create(net.model(runtime_), options));
   }
 
-  /// Forgets what was said. From now on `held` goes on only when `release` has been said.
+  /// Clears the record. From now on, saying `held` blocks until `release` has been said.
   void hold(std::string held, std::string release) {
     const std::scoped_lock lock(mutex_);
     said_.clear();
@@ -40,14 +41,14 @@ class Announcements {
     await(lock, word);
   }
 
-  /// Such as "[a, b, wait]".
+  /// The record so far, such as "[a, b, wait]".
   std::string said() {
     const std::scoped_lock lock(mutex_);
     return concat(said_);
   }
 
  private:
-  // The limit only turns a hang into a failure.
+  // The timeout only turns a hang into a failure.
   void await(std::unique_lock<std::mutex>& lock, const std::string& word) {
     const auto limit = std::chrono::system_clock::now() + std::chrono::seconds(20);
     const bool came =
@@ -68,7 +69,7 @@ class Announcements {
   Runtime runtime_;
 };
 
-/// A node for each name, one after the other.
+/// Adds a chain of `op` nodes, one for each name.
 inline ValueId chain(const Network& net, ValueId value, const char* op,
                      const std::vector<std::string>& names) {
   for (const std::string& name : names)

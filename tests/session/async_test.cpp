@@ -1,6 +1,5 @@
 // Asynchronous runs and cancelling. Also built and run under ThreadSanitizer.
 #include <deque>
-#include <ostream>
 #include <thread>
 
 #include "session/announcements.hpp"
@@ -9,7 +8,7 @@
 namespace tenon::test {
 namespace {
 
-// y0 = x0 - x1, by way of three announced kernels. Fed back to x0, it counts down.
+// y0 = x0 - x1, through three announcer kernels. With y0 fed back to x0, it counts down.
 Network countdown() {
   Network net;
   const ValueId total = net.input({1});
@@ -100,7 +99,7 @@ TEST_CASE("Cancelling ends a run before its next kernel, and leaves the state as
   }
 }
 
-TEST_CASE("A run that is cancelled while it waits its turn does nothing") {
+TEST_CASE("A run that is cancelled while still queued does nothing") {
   Announcements heard(1);
   const Session session = counting(heard);
   Counter first(session);

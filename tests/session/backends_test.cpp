@@ -1,13 +1,12 @@
 // Placement, transfers and failures, seen through backends that exist only for these tests.
 #include <algorithm>
-#include <ostream>
 
 #include "support/network.hpp"
 
 namespace tenon::test {
 namespace {
 
-// A runtime with the `opaque` backend set up, which keeps its log.
+// A runtime that records its log, for sessions on the `opaque` test backend.
 struct Bench {
   explicit Bench(std::vector<PluginOption> options = {})
       : runtime(
@@ -40,7 +39,7 @@ Network diamond(int64_t rows = 2) {
 Arrays diamond_input() { return {{{2, 2}, {1, -2, 3, -4}}}; }
 Arrays diamond_output() { return {{{2, 2}, {10, 14, 10, 18}}}; }
 
-TEST_CASE("A claim that would form a cycle is split, with one copy for each crossing") {
+TEST_CASE("A region that would form a cycle is split, with one copy at each boundary") {
   const Bench bench;
   const Session session = must(bench.session(diamond()));
   const Explanation plan(session);
@@ -51,7 +50,7 @@ TEST_CASE("A claim that would form a cycle is split, with one copy for each cros
   check_close(run(session, diamond_input()), diamond_output(), 0);
 }
 
-TEST_CASE("Stages and growing state share a device's arena, also as that grows") {
+TEST_CASE("Stages and growing state share a device's arena, even when the arena grows") {
   Network net;
   const ValueId distinct = net.op("Unique", {net.op("Neg", {net.input({3})})});
   const ValueId history = net.op("Concat", {net.input({TENON_OPEN_DIM}), distinct}, {{"axis", 0}});
@@ -95,7 +94,7 @@ TEST_CASE("Strict placement names what would fall back, and why") {
   check_mentions(message, "Abs (node 'Abs_1'): opaque: it only adds and negates");
 }
 
-TEST_CASE("A backend for fixed shapes is not offered open ones") {
+TEST_CASE("A backend for fixed shapes is not offered dynamic ones") {
   const Bench bench({{"opaque", "fixed_shapes", "true"}});
   check_mentions(failure(bench.session(diamond(TENON_OPEN_DIM), true), TENON_UNSUPPORTED),
                  "it takes fixed shapes only");
@@ -110,7 +109,7 @@ TEST_CASE("Nodes whose kernel is refused are placed again, with the reason") {
   check_close(run(session, diamond_input()), diamond_output(), 0);
 }
 
-TEST_CASE("What a backend leaves or refuses reaches the next one in a form that it takes") {
+TEST_CASE("A node that one backend declines reaches the next in the layout that it needs") {
   Network net;
   const ValueId convolved = net.conv(net.input({1, 2, 3, 3}), 2, 1);
   net.output(net.op("Sum", {convolved, convolved, convolved}));
@@ -124,7 +123,7 @@ TEST_CASE("What a backend leaves or refuses reaches the next one in a form that 
   }
 }
 
-TEST_CASE("A refusal of new shapes moves the nodes in the middle of a session, with a warning") {
+TEST_CASE("Nodes whose backend refuses new shapes fall back mid-session, with a warning") {
   const Bench bench({{"opaque", "fault", "specialize"}});
   const Session session = must(bench.session(diamond(TENON_OPEN_DIM)));
   check_close(run(session, {{{1, 2}, {1, -2}}}), {{{1, 2}, {0, 4}}}, 0);
@@ -133,7 +132,7 @@ TEST_CASE("A refusal of new shapes moves the nodes in the middle of a session, w
                     "tensor is too large") == 1);
 }
 
-TEST_CASE("Only nodes whose shapes changed are specialised again, and known shapes not at all") {
+TEST_CASE("Only nodes whose shapes changed are specialised again, and not for cached shapes") {
   Network net;
   const ValueId fixed = net.op("Neg", {net.input({2})});
   net.output(
@@ -153,11 +152,7 @@ TEST_CASE("A plugin's failure keeps its code, and the message names the backend"
   const auto fail_in = [](const char* call, tenon_status code) {
     const Bench bench({{"opaque", "fault", call}});
     const auto session = bench.session(diamond());
-    if (!session) return failure(session, code);
-    const Arrays input = diamond_input();
-    Bindings bindings = must(Bindings::create(*session));
-    must(bindings.set_input(0, input[0].dims, input[0].items));
-    return failure(bindings.run(), code);
+    return session ? run_error(*session, diamond_input(), code) : failure(session, code);
   };
   CHECK(fail_in("claim", TENON_FAILED) ==
         "backend 'opaque': it claimed node 'Neg_0', which was not free");
@@ -216,8 +211,7 @@ TEST_CASE(
                                    .outputs = {{"twice", TensorType{TENON_FLOAT32, {2, 2}}}},
                                    .domain = "example"}))[0];
   net.output(net.op("Neg", {doubled}));
-  const Session session =
-      must(Session::create(net.model(make_runtime()), {.backends = {"doubler", "cpu"}}));
+  const Session session = net.session({.backends = {"doubler", "cpu"}});
   check_close(run(session, diamond_input()), {{{2, 2}, {-2, 4, -6, 8}}}, 0);
 }
 

@@ -1,5 +1,3 @@
-#include <ostream>
-
 #include "support/network.hpp"
 
 namespace tenon::test {
@@ -8,7 +6,7 @@ namespace {
 Session negation(const Dims& dims) {
   Network net;
   net.output(net.op("Neg", {net.input(dims)}));
-  return must(Session::create(net.model(make_runtime())));
+  return net.session();
 }
 
 TEST_CASE("One session serves many bindings, in the caller's own buffers") {
@@ -40,7 +38,7 @@ TEST_CASE("An output may be an input, a constant, a view or another output") {
   for (const ValueId value :
        {x, net.number(7), net.op("Unsqueeze", {negated, net.list({0})}), negated, negated})
     net.output(value);
-  check_close(run(must(Session::create(net.model(make_runtime()))), {{{2}, {1, 2}}}),
+  check_close(run(net.session(), {{{2}, {1, 2}}}),
               {{{2}, {1, 2}}, {{}, {7}}, {{1, 2}, {-1, -2}}, {{2}, {-1, -2}}, {{2}, {-1, -2}}}, 0);
 }
 

@@ -1,6 +1,5 @@
 // Also built and run under ThreadSanitizer.
 #include <atomic>
-#include <ostream>
 #include <thread>
 
 #include "support/network.hpp"
@@ -52,7 +51,7 @@ TEST_CASE("Eight sessions on four threads give the results of serial runs") {
   for (size_t i = 0; i < serial.size(); ++i) check_close(parallel[i], serial[i], 0);
 }
 
-TEST_CASE("Threads that share one session take turns, also with different shapes") {
+TEST_CASE("Threads that share one session are serialised, even with different shapes") {
   const Session session =
       must(Session::create(small_cnn(16, TENON_OPEN_DIM).model(make_runtime(2))));
   std::vector<Arrays> inputs;

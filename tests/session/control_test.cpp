@@ -1,6 +1,4 @@
 // Branches, loops, and shapes that are known only while running.
-#include <ostream>
-
 #include "support/network.hpp"
 
 namespace tenon::test {
@@ -8,9 +6,9 @@ namespace {
 
 constexpr int64_t any_size = TENON_OPEN_DIM;
 
-// A branch or a body.
-struct Inner {
-  explicit Inner(const Builder& outer) : builder(must(outer.add_graph())) {}
+// Builds an If's branch or a Loop's body.
+struct Subgraph {
+  explicit Subgraph(const Builder& outer) : builder(must(outer.add_graph())) {}
   ValueId input(tenon_element element = TENON_FLOAT32) const {
     return must(builder.add_input("", {.element = element, .has_rank = false}));
   }
@@ -34,29 +32,25 @@ std::vector<ValueId> control(const Network& net, const std::string& op, std::vec
                                       .domain = TENON_DOMAIN_TENON}));
 }
 
-// Gives `then(x)` if x sums to more than 0, and otherwise -x.
+// Computes `then(x)` if x sums to more than 0, and otherwise -x.
 template <class Then>
 ValueId if_positive(Network& net, ValueId x, const Then& then) {
-  const Inner yes(net.builder());
+  const Subgraph yes(net.builder());
   yes.give({then(yes, yes.input())});
-  const Inner no(net.builder());
+  const Subgraph no(net.builder());
   no.give({no.op("Neg", {no.input()})});
   const ValueId is_positive = net.op("Greater", {net.op("ReduceSum", {x}), net.number(0)});
   return control(net, "If", {is_positive, x},
                  {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0];
 }
 
-Session session_of(const Network& net, const SessionOptions& options = {}) {
-  return must(Session::create(net.model(make_runtime()), options));
-}
-
-TEST_CASE("The branches of an If may differ in rank, and what follows copes with either") {
+TEST_CASE("The branches of an If may differ in rank, and later nodes handle both") {
   Network net;
-  const ValueId chosen = if_positive(net, net.input({1, 2}), [](const Inner& branch, ValueId x) {
+  const ValueId chosen = if_positive(net, net.input({1, 2}), [](const Subgraph& branch, ValueId x) {
     return branch.op("Squeeze", {x, branch.list({0})});
   });
   net.output(net.op("Add", {chosen, net.number(10)}));
-  const Session session = session_of(net);
+  const Session session = net.session();
   for (int round = 0; round < 2; ++round) {
     check_close(run(session, {{{1, 2}, {1, 2}}}), {{{2}, {11, 12}}}, 0);
     check_close(run(session, {{{1, 2}, {1, -2}}}), {{{1, 2}, {9, 12}}}, 0);
@@ -65,34 +59,31 @@ TEST_CASE("The branches of an If may differ in rank, and what follows copes with
 
 TEST_CASE("A branch that does not fit the shapes fails only when it is taken") {
   Network net;
-  net.output(if_positive(net, net.input({3}), [](const Inner& branch, ValueId x) {
+  net.output(if_positive(net, net.input({3}), [](const Subgraph& branch, ValueId x) {
     return branch.op("Reshape", {x, branch.list({2, 2})});
   }));
-  const Session session = session_of(net);
+  const Session session = net.session();
   check_close(run(session, {{{3}, {-1, -2, -3}}}), {{{3}, {1, 2, 3}}}, 0);
-  Bindings bindings = must(Bindings::create(session));
-  const Floats positive{1, 2, 3};
-  must(bindings.set_input(0, {3}, positive));
-  check_mentions(failure(bindings.run(), TENON_INVALID), "cannot reshape [3] to [2, 2]");
+  check_mentions(run_error(session, {{{3}, {1, 2, 3}}}), "cannot reshape [3] to [2, 2]");
 }
 
-TEST_CASE("An If that the shapes decide leaves only its branch") {
+TEST_CASE("An If whose condition depends only on shapes is replaced by its branch") {
   Network net;
   const ValueId x = net.input({2});
-  const Inner yes(net.builder());
+  const Subgraph yes(net.builder());
   yes.give({yes.op("Relu", {yes.input()})});
-  const Inner no(net.builder());
+  const Subgraph no(net.builder());
   no.give({must(
       no.builder.add_node({.op = "Spindle", .inputs = {no.input()}, .domain = "example"}))[0]});
   const ValueId is_pair = net.op("Equal", {net.op("Shape", {x}), net.list({2})});
   net.output(control(net, "If", {is_pair, x},
                      {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0]);
-  CHECK(Explanation(session_of(net)).steps == "cpu:Relu");
+  CHECK(Explanation(net.session()).steps == "cpu:Relu");
 }
 
 TEST_CASE("An unknown operator inside a branch is named before anything runs") {
   Network net;
-  net.output(if_positive(net, net.input({3}), [](const Inner& branch, ValueId x) {
+  net.output(if_positive(net, net.input({3}), [](const Subgraph& branch, ValueId x) {
     return must(branch.builder.add_node({.op = "Spindle", .inputs = {x}, .domain = "example"}))[0];
   }));
   CHECK(failure(Session::create(net.model(make_runtime())), TENON_UNSUPPORTED) ==
@@ -100,13 +91,13 @@ TEST_CASE("An unknown operator inside a branch is named before anything runs") {
         "know this operator, and no backend claims it");
 }
 
-TEST_CASE("A Loop carries a value that grows, stacks another, and ends by count or by condition") {
+TEST_CASE("A Loop grows one value, stacks another, and stops by trip count or by condition") {
   // Appends `step` to a list, while the list sums to less than 10.
   Network net;
   const ValueId list = net.input({any_size});
   const ValueId step = net.input({1});
   const ValueId most = net.op("Cast", {net.input({})}, {{"to", int64_t{TENON_INT64}}});
-  const Inner body(net.builder());
+  const Subgraph body(net.builder());
   body.input(TENON_INT64);
   body.input(TENON_BOOL);
   const ValueId carried = body.input();
@@ -118,7 +109,7 @@ TEST_CASE("A Loop carries a value that grows, stacks another, and ends by count 
     net.output(result);
 
   for (const bool unoptimized : {false, true}) {
-    const Session session = session_of(net, {.unoptimized = unoptimized});
+    const Session session = net.session({.unoptimized = unoptimized});
     const auto after = [&](float iterations) {
       return run(session, {{{1}, {1}}, {{1}, {4}}, {{}, {iterations}}});
     };
@@ -130,7 +121,7 @@ TEST_CASE("A Loop carries a value that grows, stacks another, and ends by count 
 
 TEST_CASE("A Loop that swaps its carried values loses neither") {
   Network net;
-  const Inner body(net.builder());
+  const Subgraph body(net.builder());
   body.input(TENON_INT64);
   const ValueId goes_on = body.input(TENON_BOOL);
   const ValueId a = body.input();
@@ -140,16 +131,17 @@ TEST_CASE("A Loop that swaps its carried values loses neither") {
   for (const ValueId result : control(net, "Loop", {count, {}, net.number(0), net.input({})},
                                       {{"body", body.builder}, {"carried", 2}}, 2))
     net.output(result);
-  check_close(run(session_of(net), {{{}, {1}}}), {{{}, {55}}, {{}, {89}}}, 0);  // Fibonacci's.
+  check_close(run(net.session(), {{{}, {1}}}), {{{}, {55}}, {{}, {89}}}, 0);  // Fibonacci.
 }
 
-// Stacks `row(x)` as many times as the second input says, and carries x from a scalar start.
+// A Loop whose trip count is the second input. Its scan output stacks `row(x)`, and its carried
+// value starts as a scalar and becomes x.
 template <class Row>
 Network repeating(const Dims& dims, const Row& row) {
   Network net;
   const ValueId x = net.input(dims);
   const ValueId count = net.op("Cast", {net.input({})}, {{"to", int64_t{TENON_INT64}}});
-  const Inner body(net.builder());
+  const Subgraph body(net.builder());
   body.input(TENON_INT64);
   const ValueId goes_on = body.input(TENON_BOOL);
   body.input();
@@ -161,17 +153,19 @@ Network repeating(const Dims& dims, const Row& row) {
   return net;
 }
 
-TEST_CASE("A carried value may change its rank, and an empty stack has its rows' shape") {
-  const Session session = session_of(
-      repeating({any_size}, [](const Inner& body, ValueId x) { return body.op("Neg", {x}); }));
+TEST_CASE("A carried value may change rank, and an empty scan output keeps its row shape") {
+  const auto negate = [](const Subgraph& body, ValueId x) { return body.op("Neg", {x}); };
+  const Session session = repeating({any_size}, negate).session();
   const Array x{{2}, {1, 2}};
   check_close(run(session, {x, {{}, {2}}}), {x, {{2, 2}, {-1, -2, -1, -2}}}, 0);
   check_close(run(session, {x, {{}, {0}}}), {{{}, {0}}, {{0, 2}, {}}}, 0);
 }
 
 TEST_CASE("A body that does not fit the shapes fails only when it runs") {
-  const Session session = session_of(repeating(
-      {1}, [](const Inner& body, ValueId x) { return body.op("Reshape", {x, body.list({2})}); }));
+  const auto reshape = [](const Subgraph& body, ValueId x) {
+    return body.op("Reshape", {x, body.list({2})});
+  };
+  const Session session = repeating({1}, reshape).session();
   const Floats zero{0};
   const Floats one{1};
   Bindings bindings = must(Bindings::create(session));
@@ -182,25 +176,25 @@ TEST_CASE("A body that does not fit the shapes fails only when it runs") {
   check_mentions(failure(bindings.run(), TENON_INVALID), "cannot reshape [1] to [2]");
 }
 
-TEST_CASE("Layers that lead to a shape run on a backend, and not while planning") {
+TEST_CASE("Heavy nodes that a shape depends on run on a backend, and not during planning") {
   Network net;
   const ValueId scores = net.op("Mul", {net.input({3}), net.weights({100, 3})});
   const ValueId length =
       net.op("ArgMax", {net.op("ReduceSum", {scores, net.list({1})}, {{"keepdims", 0}})});
   net.output(net.op("ConstantOfShape", {length}));
-  check_mentions(Explanation(session_of(net)).steps, "cpu:Mul");
+  check_mentions(Explanation(net.session()).steps, "cpu:Mul");
 }
 
 TEST_CASE("An input may have no declared rank") {
   Network net;
   net.output(net.op(
       "Neg", {must(net.builder().add_input("x", {.element = TENON_FLOAT32, .has_rank = false}))}));
-  const Session session = session_of(net);
+  const Session session = net.session();
   check_close(run(session, {{{}, {1}}}), {{{}, {-1}}}, 0);
   check_close(run(session, {{{1, 2}, {1, 2}}}), {{{1, 2}, {-1, -2}}}, 0);
 }
 
-TEST_CASE("A kernel sizes its output, and later shapes follow from it") {
+TEST_CASE("A data-dependent output shape propagates to later nodes") {
   Network net;
   const ValueId x = net.input({5});
   const ValueId places = net.op("Squeeze", {net.op("NonZero", {x}), net.list({0})});
@@ -209,7 +203,7 @@ TEST_CASE("A kernel sizes its output, and later shapes follow from it") {
   net.output(net.op("Expand", {net.number(7), net.op("Shape", {kept})}));
   net.output(kept);
   net.output(x);
-  const Session session = session_of(net);
+  const Session session = net.session();
   const Array sparse{{5}, {0, 3, 0, 4, 0}};
   check_close(run(session, {sparse}), {{{2}, {3, 4}}, {{2}, {7, 7}}, {{2}, {3, 4}}, sparse}, 0);
   const Array zeros{{5}, Floats(5)};
@@ -228,15 +222,15 @@ TEST_CASE("A shape may be computed from a tensor's contents") {
   const ValueId sums = net.op("ReduceSum", {x, net.list({1})}, {{"keepdims", 0}});
   net.output(
       net.op("Expand", {net.number(1), net.op("Cast", {sums}, {{"to", int64_t{TENON_INT64}}})}));
-  const Session session = session_of(net);
+  const Session session = net.session();
   check_close(run(session, {{{2, 2}, {1, 0, 1, 2}}}), {{{1, 3}, Floats(3, 1)}}, 0);
   check_close(run(session, {{{2, 2}, {1, 1, 1, 1}}}), {{{2, 2}, Floats(4, 1)}}, 0);
 }
 
-TEST_CASE("A rank may depend on an open dimension") {
+TEST_CASE("A rank may depend on a dynamic dimension") {
   Network net;
   net.output(net.op("Neg", {net.op("Squeeze", {net.input({any_size, 2})})}));
-  const Session session = session_of(net);
+  const Session session = net.session();
   check_close(run(session, {{{1, 2}, {1, 2}}}), {{{2}, {-1, -2}}}, 0);
   check_close(run(session, {{{2, 2}, {1, 2, 3, 4}}}), {{{2, 2}, {-1, -2, -3, -4}}}, 0);
 }

@@ -1,6 +1,4 @@
 // Inputs and outputs that stay in a device's memory.
-#include <ostream>
-
 #include "support/devices.hpp"
 
 namespace tenon::test {
@@ -64,7 +62,7 @@ TEST_CASE("Two sessions are chained on a device, with no trip through the host")
   for (const char* executor : all_executors) check_chain(runtime.get(), "npu", executor);
 }
 
-TEST_CASE("Device ports are copied where the host needs them, or where nothing computes them") {
+TEST_CASE("Device ports are copied where the host needs them or no kernel writes them") {
   const Runtime runtime = make_runtime();
   Network net;
   const ValueId x = net.input({4});
@@ -87,7 +85,7 @@ TEST_CASE("Device ports are copied where the host needs them, or where nothing c
   CHECK(items_of(input, 4) == Floats{1, 2, 3, 4});
 }
 
-TEST_CASE("A model in stages takes device ports through the host, and says so") {
+TEST_CASE("A model with several stages copies device ports through the host, and logs it") {
   for (const auto& ops : {std::vector<std::string>{"Neg", "Unique", "Neg"}, {"Unique"}}) {
     const WatchedRuntime watched(1, {});
     const Runtime& runtime = watched.get();
@@ -109,8 +107,7 @@ TEST_CASE("A value and its reshaped view share one copy to a device") {
   const ValueId x = net.input({4});
   net.output(net.op("Neg", {x}));
   net.output(net.op("Neg", {net.op("Reshape", {x, net.list({2, 2})})}));
-  const Session session =
-      must(Session::create(net.model(make_runtime()), {.backends = {"opaque"}}));
+  const Session session = net.session({.backends = {"opaque"}});
   CHECK(Explanation(session).transfers == "host>opaque:vault opaque:vault>host opaque:vault>host");
   CHECK(run(session, {{{4}, {1, 2, 3, 4}}}) ==
         Arrays{{{4}, {-1, -2, -3, -4}}, {{2, 2}, {-1, -2, -3, -4}}});

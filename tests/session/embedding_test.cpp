@@ -1,6 +1,5 @@
 // What an application supplies itself: the arena, a model's bytes, plugins and limits.
 #include <fstream>
-#include <ostream>
 #include <tenon/cpp/backend.hpp>
 
 #include "support/network.hpp"
@@ -29,7 +28,7 @@ TEST_CASE("A session works in the application's arena, and says how large that m
       concat("an arena of ", needed, " bytes"));
 }
 
-TEST_CASE("A model in memory gives what its file does, and its bytes stay as they were") {
+TEST_CASE("A model loaded from memory matches its file, and its bytes are not modified") {
   const Runtime runtime = make_runtime();
   const std::string path = BUNDLED_MODEL_FOLDER "/model.onnx";
   std::ifstream file(path, std::ios::binary);
@@ -44,7 +43,7 @@ TEST_CASE("A model in memory gives what its file does, and its bytes stay as the
                  "multiple of 16");
 }
 
-// First(x, n) gives the first n elements of a row.
+// A backend for the custom operator First(x, n), which returns the first n elements of a vector.
 struct Taker : KernelGenerator {
   static std::vector<Operator> operators() {
     const auto rule = [](Node node) {
@@ -83,12 +82,12 @@ Runtime with_taker() {
            entry}}}));
 }
 
-TEST_CASE("A linked plugin's shape rule may read an input, also one that a kernel computes") {
+TEST_CASE("A linked plugin's shape inference may read an input, even one that a kernel computes") {
   for (const bool is_computed : {false, true}) {
     Network network;
     const ValueId x = network.input({4});
     ValueId count = network.input({1}, TENON_INT64);
-    if (is_computed)  // The positions of the elements that are not zero add up to 0 + 1.
+    if (is_computed)  // This adds 1: the nonzero elements of x are at indices 0 and 1.
       count = network.op(
           "Add", {count, network.op("ReduceSum", {network.op("NonZero", {x})}, {{"keepdims", 0}})});
     const ValueId first =
@@ -102,7 +101,7 @@ TEST_CASE("A linked plugin's shape rule may read an input, also one that a kerne
   }
 }
 
-TEST_CASE("A graph that an application builds is held to the runtime's limits") {
+TEST_CASE("The runtime's limits also apply to a graph that an application builds") {
   const Network network = small_cnn(8);
   const auto refusal = [&](Limits limits) {
     return failure(Model::create(must(Runtime::create({.limits = limits})), network.builder()),

@@ -1,13 +1,11 @@
-// What runs at once, in which order, and when a queue is waited for. Kernels are held still rather
-// than timed. Also built and run under ThreadSanitizer.
-#include <ostream>
-
+// Which kernels run concurrently, in what order, and when the host waits for a queue. The tests
+// block kernels instead of timing them. Also built and run under ThreadSanitizer.
 #include "session/announcements.hpp"
 
 namespace tenon::test {
 namespace {
 
-// Two branches from one stem. Each way through negates four times, so y = 2x.
+// Two branches from one stem. Each path negates four times, so y = 2x.
 Network two_branches(const char* first_op, const char* second_op) {
   Network net;
   const ValueId stem = chain(net, net.input({64}), "Neg", {"stem"});
@@ -21,7 +19,7 @@ void check_doubles(const Session& session) {
   CHECK(run(session, {{{64}, Floats(64, 3)}})[0].items == Floats(64, 6));
 }
 
-// While any kernel of one branch stands still, the other branch must be able to reach its last.
+// While any kernel of one branch is blocked, the other branch must be able to finish.
 void check_branches_overlap(Announcements& heard, const Session& session) {
   for (const auto& [held, last] : {std::pair{"a", "b3"}, {"b", "a3"}}) {
     for (const char* step : {"1", "2", "3"}) {
@@ -32,13 +30,13 @@ void check_branches_overlap(Announcements& heard, const Session& session) {
   }
 }
 
-TEST_CASE("Independent branches overlap under parallel: reused memory does not chain them") {
+TEST_CASE("The parallel executor overlaps independent branches despite memory reuse") {
   Announcements heard(2);
   check_branches_overlap(heard,
                          heard.session(two_branches("Neg", "Neg"), {.executor = "parallel"}));
 }
 
-TEST_CASE("They do with every planner") {
+TEST_CASE("Independent branches overlap with every memory planner") {
   Announcements heard(2);
   for (const char* planner : {"wic", "first_fit", "bump"})
     check_branches_overlap(heard, heard.session(two_branches("Neg", "Neg"),
@@ -57,7 +55,7 @@ TEST_CASE("Two backends that each take one call at a time overlap with one anoth
                          heard.session(two_branches("Neg", "Sin"), {.executor = "parallel"}));
 }
 
-TEST_CASE("Such a backend is never entered twice at once") {
+TEST_CASE("A backend that takes one call at a time is never called concurrently") {
   Announcements heard(4, {{"announcer", "mode", "exclusive"}});
   const Session session = heard.session(two_branches("Neg", "Neg"), {.executor = "parallel"});
   const Floats input(64, 3);
@@ -88,12 +86,12 @@ TEST_CASE("A queue is waited for only where another backend needs its results") 
   CHECK(heard.said() == "[b1, b2, wait, a1, a2]");
 }
 
-TEST_CASE("Dataflow does all that it can before it waits, where linear keeps the order") {
+TEST_CASE("Dataflow runs every ready kernel before it waits, while linear keeps the order") {
   Network net;
   const ValueId x = net.input({64});
   const ValueId mixed = chain(net, chain(net, x, "Neg", {"a1"}), "Sin", {"a2", "a3", "a4"});
   const ValueId first = net.op("Abs", {mixed});
-  // In order, this branch could reuse what the first has finished with.
+  // Under linear execution, this branch could reuse the memory of the first.
   const ValueId other = chain(net, net.op("Abs", {x}), "Sin", {"b1", "b2"});
   net.output(net.op("Add", {first, other}));
   for (const auto& [executor, order] : {std::pair{"linear", "[wait, a1, a2, a3, a4, b1, b2]"},
@@ -123,7 +121,7 @@ TEST_CASE("Every executor reuses memory") {
   const Model model = net.model(make_runtime());
   const Arrays expected =
       run(must(Session::create(model, {.backends = {"reference"}})), net.inputs());
-  // Of the 99 tensors a block needs three in order, or five with its branches apart.
+  // Of the 99 tensors, three are live at once, or five if a block's branches run in parallel.
   for (const auto& [executor, tensors] :
        {std::pair{"linear", 3}, {"dataflow", 3}, {"parallel", 5}}) {
     const Session session =

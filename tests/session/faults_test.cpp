@@ -1,7 +1,7 @@
-// A plugin refuses, runs out of memory or loses its device. The NPU's own messages name neither it
-// nor a node, and it logs an error for anything that leaks. Also run under ThreadSanitizer.
+// Fault injection: the simulated NPU refuses a region, runs out of memory or loses its device. Its
+// messages name neither the backend nor a node, so the host must add both. It logs an error for any
+// leak. Also built and run under ThreadSanitizer.
 #include <algorithm>
-#include <ostream>
 #include <thread>
 
 #include "support/devices.hpp"
@@ -12,11 +12,11 @@ namespace {
 using Names = std::vector<const char*>;
 
 const Names npu_nodes{"project", "accumulate", "rescale"};
-// A copy is named by the node that reads it, or else by the one that made it.
+// An error in a copy names the tensor's consumer, or its producer if it has no consumer.
 const Names nodes_of_copies_out{"squash", "limit", "rescale"};
 
-// Three kernels of the NPU with one of `cpu` between each two, and a branch for `cpu` beside them.
-// The second makes the next state, so that is ready before the third can fail.
+// Three NPU kernels separated by `cpu` kernels, plus a parallel `cpu` branch. The second NPU kernel
+// computes the next state, so the new state already exists when the third one fails.
 Network stateful_network() {
   Network net;
   const auto node = [&](const char* name, const char* op, std::vector<ValueId> inputs) {
@@ -53,7 +53,7 @@ void in_each_mode(const Body& body) {
   }
 }
 
-// A session, and a twin on `reference` that takes only the steps that succeed.
+// A stateful session, and a twin on `reference` that repeats only the runs that succeed.
 class Stream {
  public:
   Stream(const Model& model, Session session, Mode mode)
@@ -98,7 +98,8 @@ class Stream {
   uint32_t steps_ = 0;
 };
 
-// Only the second session has the fault. The first runs on its own thread all the while.
+// Injects a fault into the runtime's second session only. The first session keeps running on
+// another thread, and must not be affected.
 class Scene {
  public:
   Scene(Fault fault, Mode mode)
@@ -138,7 +139,7 @@ class Scene {
   std::jthread thread_;
 };
 
-// Any one of the nodes will do.
+// Checks that the message names the backend, the cause, and at least one of the nodes.
 void check_blames(const std::string& message, const char* cause, const Names& nodes) {
   check_mentions(message, "npu");
   check_mentions(message, cause);
@@ -190,7 +191,7 @@ TEST_CASE("A refusal at specialise is an error with no other backend") {
   }
 }
 
-TEST_CASE("No memory for a kernel is an error that names it, and no reason to fall back") {
+TEST_CASE("Out of memory for a kernel is an error that names it, and does not fall back") {
   in_each_mode([](Mode mode) {
     for (uint32_t kernel = 0; kernel < 3; ++kernel) {
       const Scene scene({"kernel_memory", kernel + 1}, mode);
@@ -201,7 +202,7 @@ TEST_CASE("No memory for a kernel is an error that names it, and no reason to fa
   });
 }
 
-TEST_CASE("No memory for a constant is an error that names its reader") {
+TEST_CASE("Out of memory for a constant is an error that names its consumer") {
   in_each_mode([](Mode mode) {
     const Scene scene({"block_memory", 1}, mode);
     const std::string message = failure(scene.start_and_step(), TENON_OUT_OF_MEMORY);
@@ -211,7 +212,7 @@ TEST_CASE("No memory for a constant is an error that names its reader") {
   });
 }
 
-TEST_CASE("No memory for the arena is an error that names a node in it") {
+TEST_CASE("Out of memory for the arena is an error that names a node in it") {
   in_each_mode([](Mode mode) {
     const Scene scene({"block_memory", 2}, mode);
     const std::string message = failure(scene.start_and_step(), TENON_OUT_OF_MEMORY);
@@ -221,7 +222,7 @@ TEST_CASE("No memory for the arena is an error that names a node in it") {
   });
 }
 
-// The fault hits the second run once. The runs after it go on from the state of the first.
+// The fault hits the second run once. Later runs continue from the state of the first.
 std::string lose_device_once(const char* kind, uint32_t at, Mode mode) {
   INFO(concat(kind, " ", at));
   const Scene scene({kind, at, 1}, mode);
@@ -233,7 +234,7 @@ std::string lose_device_once(const char* kind, uint32_t at, Mode mode) {
   return message;
 }
 
-TEST_CASE("A device lost at a kernel, at once or by the wait, names it and leaves the state") {
+TEST_CASE("Device loss at a kernel's launch or wait names the node and keeps the state") {
   in_each_mode([](Mode mode) {
     for (const char* kind : {"launch", "kernel"})
       for (uint32_t kernel = 0; kernel < 3; ++kernel)
@@ -241,7 +242,7 @@ TEST_CASE("A device lost at a kernel, at once or by the wait, names it and leave
   });
 }
 
-TEST_CASE("A device lost in any copy names its node and leaves the state") {
+TEST_CASE("Device loss in any copy names the node and keeps the state") {
   // The constant is copied in once. Then each run has four copies in and three out.
   in_each_mode([](Mode mode) {
     for (uint32_t copy = 0; copy < 4; ++copy)
@@ -251,7 +252,7 @@ TEST_CASE("A device lost in any copy names its node and leaves the state") {
   });
 }
 
-TEST_CASE("A device lost while a constant is uploaded fails the session, naming its reader") {
+TEST_CASE("Device loss while uploading a constant fails the session and names its consumer") {
   in_each_mode([](Mode mode) {
     const Scene scene({"copy_in"}, mode);
     check_blames(failure(scene.start(), TENON_DEVICE_LOST), loss, {"rescale"});

@@ -1,4 +1,4 @@
-// The heft scheduler, on written cost tables whose best placements follow from arithmetic.
+// The heft scheduler, on small cost tables for which the best placement is easy to calculate.
 #include <unistd.h>
 
 #include <filesystem>
@@ -33,7 +33,7 @@ std::string table_of(const std::map<std::string, Times>& backends) {
   return concat(R"({"costs_version": 1, "backends": {)", entries, "}}");
 }
 
-// A session under heft that has given the reference answer.
+// Creates a session with the heft scheduler, checks its outputs, and records its placement and log.
 struct Scheduled {
   Scheduled(const Network& net, const std::string& table, SessionOptions options,
             std::vector<PluginOption> plugin_options = {}) {
@@ -48,7 +48,8 @@ struct Scheduled {
     check_close(run(session, net.inputs()),
                 run(must(Session::create(model, {.backends = {"reference"}})), net.inputs()));
     log = runtime.log();
-    if (log.find("open dimensions") != std::string::npos) return;  // Explaining needs inputs then.
+    // With dynamic dimensions, explaining a session needs bound inputs.
+    if (log.find("open dimensions") != std::string::npos) return;
     const Explanation plan(session);
     steps = plan.steps;
     reasons = plan.reasons;
@@ -81,7 +82,7 @@ std::string diamond_table() {
 
 constexpr const char* on_cpu = "cpu:Transpose cpu:ConvChannelsLast+Relu cpu:Transpose";
 
-TEST_CASE("A model moves to a later backend if that gains clearly, copies and transposes paid") {
+TEST_CASE("A model moves to a later backend only if that is clearly faster, counting copies") {
   const auto scheduled = [](int conv_us, int copy_us, int transpose_us) {
     return Scheduled(
         convolution(),
@@ -95,7 +96,7 @@ TEST_CASE("A model moves to a later backend if that gains clearly, copies and tr
   CHECK(moved.log.find("falls back") == std::string::npos);
   CHECK(scheduled(500, 300, 10).steps == on_cpu);
   CHECK(scheduled(500, 100, 200).steps == on_cpu);
-  const Scheduled kept = scheduled(700, 100, 10);  // 920 us gains 8%.
+  const Scheduled kept = scheduled(700, 100, 10);  // 920 us is only 8% faster.
   CHECK(kept.steps == on_cpu);
   check_mentions(kept.log, "it predicts 1.00 ms for that, and no clear gain");
 }
@@ -112,7 +113,7 @@ TEST_CASE("Nodes that move take the channel order of their new backend") {
   CHECK(Scheduled(convolution(), reference_wins, {}).steps == "reference:Conv reference:Relu");
 }
 
-TEST_CASE("With open dimensions, a gain that only the smallest shapes have is passed over") {
+TEST_CASE("With dynamic dimensions, a placement that wins only on tiny shapes is rejected") {
   const std::string table = R"({"costs_version": 1, "backends": {
       "cpu": {"kernels": [{"ops": "Neg", "type": "float32", "us": [[8, 100], [1000, 101]]}]},
       "reference": {"kernels": [{"ops": "Neg", "type": "float32", "us": [[8, 10]]}]}}})";
@@ -123,7 +124,7 @@ TEST_CASE("With open dimensions, a gain that only the smallest shapes have is pa
   }
 }
 
-TEST_CASE("Branches are shared out, and regions cut where that lets them overlap") {
+TEST_CASE("Branches go to different backends, and regions are split so that they overlap") {
   for (const auto& backends : {std::vector<std::string>{"npu", "cpu"}, {"cpu", "npu"}}) {
     // Four copies of 20 us, Sigmoid, the two branches at once, and Mul.
     const Scheduled parallel(diamond(), diamond_table(),
@@ -152,7 +153,7 @@ TEST_CASE("A fused group stays whole, though its parts would be faster apart") {
   CHECK(Scheduled(net, table, {.backends = {"npu", "cpu"}}).steps == "cpu:MatMul+Add");
 }
 
-TEST_CASE("Rules and refusals go before times") {
+TEST_CASE("Placement rules and refusals take precedence over the cost table") {
   const PlacementRule rule{.op = "Neg", .backend = "npu"};
   CHECK(
       Scheduled(diamond(), diamond_table(), {.backends = {"cpu", "npu"}, .rules = {rule}}).steps ==
@@ -162,7 +163,7 @@ TEST_CASE("Rules and refusals go before times") {
             .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
 }
 
-TEST_CASE("What is fused with a node that has a rule stays with it") {
+TEST_CASE("Nodes fused with a node that has a placement rule stay on its backend") {
   const std::string table = table_of({{"cpu", {{"Conv", 1000}, {"Relu", 1}, {"Transpose", 1}}},
                                       {"npu", {{"Conv", 10}, {"Transpose", 1}, {"copy", 1}}}});
   check_mentions(
@@ -172,7 +173,7 @@ TEST_CASE("What is fused with a node that has a rule stays with it") {
       "cpu:ConvChannelsLast+Relu");
 }
 
-TEST_CASE("A node that had to fall back is still reported so, among those that heft moves") {
+TEST_CASE("A fallback is still reported when heft moves other nodes") {
   Network net;
   net.output(net.op("Tanh", {net.op("Neg", {net.input({4})})}));
   const std::string table =
@@ -183,7 +184,7 @@ TEST_CASE("A node that had to fall back is still reported so, among those that h
   check_mentions(scheduled.log, "heft moves 1 of 2 nodes");
 }
 
-TEST_CASE("A composite that fell back to a device returns to the first backend in parts") {
+TEST_CASE("An operator that fell back to a device may move to the first backend decomposed") {
   Network net;
   net.output(net.op("GlobalAveragePool", {net.input({1, 2, 3, 3})}));
   net.output(net.op("Neg", {net.input({0})}));  // Never run, and so not in the table.

@@ -1,6 +1,5 @@
 #include <malloc.h>
 
-#include <ostream>
 #include <set>
 
 #include "support/allocations.hpp"
@@ -14,7 +13,7 @@ size_t heap_in_use() {
   return heap.uordblks + heap.hblkhd;
 }
 
-// Rebinds and runs, with each batch size in turn.
+// Runs each batch size in turn, and checks that only the first pass over them allocates.
 void check_steady_state(const Session& session, const Dims& sample, const Dims& batches) {
   Arrays inputs;
   for (const int64_t batch : batches) {
@@ -32,7 +31,7 @@ void check_steady_state(const Session& session, const Dims& sample, const Dims& 
     }
     return allocation_count() - before;
   };
-  CHECK(count_pass() > 0);  // The arena at least, which shows that the library's calls are seen.
+  CHECK(count_pass() > 0);  // The first pass allocates the arena, which proves that counting works.
   CHECK(count_pass() + count_pass() == 0);
 }
 
@@ -52,14 +51,14 @@ TEST_CASE("A steady-state run makes no heap allocation") {
   }
 }
 
-TEST_CASE("Nor does one under the other executors") {
+TEST_CASE("A steady-state run makes no heap allocation under the other executors") {
   const Model model = small_cnn(24, TENON_OPEN_DIM).model(make_runtime());
   for (const char* executor : {"dataflow", "parallel"})
     check_steady_state(must(Session::create(model, {.executor = executor})), {1, 3, 20, 20},
                        {1, 3, 2});
 }
 
-TEST_CASE("Nor does a run with state, or with an output that its kernel sizes") {
+TEST_CASE("A steady-state run with state or data-dependent shapes makes no heap allocation") {
   Network net;
   const ValueId x = net.input({TENON_OPEN_DIM, 3});
   const ValueId count = net.op("Size", {net.op("NonZero", {x})});
@@ -68,12 +67,11 @@ TEST_CASE("Nor does a run with state, or with an output that its kernel sizes") 
       net.op("Add", {total, net.op("Cast", {count}, {{"to", int64_t{TENON_FLOAT32}}})});
   must(net.builder().set_state(total, next));
   net.output(next);
-  check_steady_state(must(Session::create(net.model(make_runtime()))), {1, 3}, {1, 3, 2});
+  check_steady_state(net.session(), {1, 3}, {1, 3, 2});
 }
 
 TEST_CASE("After 200 input sizes the heap is flat, and the weights were packed once") {
-  const Session session =
-      must(Session::create(small_cnn(24, TENON_OPEN_DIM).model(make_runtime())));
+  const Session session = small_cnn(24, TENON_OPEN_DIM).session();
   Bindings bindings = must(Bindings::create(session));
   constexpr int64_t most = 200;
   const Floats items = noise({most, 3, 20, 20}, 0);
@@ -94,7 +92,7 @@ TEST_CASE("After 200 input sizes the heap is flat, and the weights were packed o
 
 TEST_CASE("A second session shares the first one's packed weights") {
   Network net;
-  // The second weights are made by folding, so sessions must agree on what they are.
+  // The second layer's weights come from constant folding, and must be shared too.
   const ValueId first_layer = net.conv(net.input({1, 256, 4, 4}), 256, 3);
   net.output(net.op("Conv", {first_layer, net.op("Neg", {net.weights({256, 256, 3, 3})})}));
   constexpr size_t weight_bytes = size_t{2} * 256 * 256 * 9 * sizeof(float);

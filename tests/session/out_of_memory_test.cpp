@@ -1,5 +1,3 @@
-#include <ostream>
-
 #include "support/allocations.hpp"
 #include "support/network.hpp"
 
@@ -30,11 +28,10 @@ tenon_status load_and_run(const Runtime& runtime, const char* path, float& first
   return status;
 }
 
-TEST_CASE("A failed allocation is an error or does no harm, from loading to the end of a run") {
+TEST_CASE("A failed allocation during loading or running is either reported or harmless") {
   const Runtime runtime = make_runtime(1);
   // A stride of 1 tries every allocation, and takes a minute.
-  const char* wanted = std::getenv("TENON_ALLOCATION_STRIDE");  // NOLINT(concurrency-mt-unsafe)
-  const size_t stride = wanted ? std::stoul(wanted) : 13;
+  const size_t stride = env_number("TENON_ALLOCATION_STRIDE", 13);
   for (const char* path :
        {BUNDLED_MODEL_FOLDER "/model.onnx", BUNDLED_MODEL_FOLDER "/model.tflite"}) {
     float expected = 0;

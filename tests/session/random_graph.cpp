@@ -38,7 +38,8 @@ Dims RandomGraph::dims(ValueId value) const {
   return (fixed_ ? fixed_->net : net).builder().describe(value).dims().to_vector();
 }
 
-// The earliest value whose dimensions agree with those of `x`, apart from one axis or ones.
+// The first value that can be concatenated with `x` along `free_axis`, or, if that is negative,
+// that broadcasts to the shape of `x`.
 ValueId RandomGraph::partner(ValueId x, int64_t free_axis) const {
   return *std::ranges::find_if(values_, [&](ValueId other) {
     for (int64_t axis = 0; axis < 4; ++axis)
@@ -183,14 +184,14 @@ ValueId RandomGraph::gather(ValueId x) {
   return op("Gather", {x, net.list({below(dims(x)[axis]), -1, 0})}, {{"axis", axis}});
 }
 
-// To another quantised type, at once or by way of floats.
+// Casts to another quantised type, directly or through float32.
 ValueId RandomGraph::recast(ValueId x) {
   if (numbers_ == Numbers::floats) return op("Identity", {x});
   const ValueId source = below(2) > 0 ? x : net.op("Neg", {net.cast(x)});
   return net.cast(source, new_type());
 }
 
-// Two or three arms that keep the shape, joined by a sum or side by side.
+// Two or three branches that keep the shape, joined by Add or Concat.
 ValueId RandomGraph::fork(ValueId x) {
   const int64_t channels = dims(x)[1];
   std::vector<ValueId> arms(2 + below(2));

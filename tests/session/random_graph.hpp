@@ -6,19 +6,19 @@
 
 namespace tenon::test {
 
-/// A graph of four-dimensional values, each new one made from any of the earlier ones. So some are
-/// shared and some dangle, and convolutions and pools meet them in either channel order.
+/// A random graph of 4-D tensors. Each node reads any earlier tensors, so some have several
+/// consumers and some have none. Convolutions and pools are channels-first or channels-last.
 class RandomGraph {
  public:
   enum class Numbers { floats, quantized };
-  /// A branching graph also has forks that join again, and shows every value that would dangle.
+  /// A branching graph also has forks that rejoin, and makes every unused tensor an output.
   enum class Form { plain, branching };
 
   RandomGraph(uint32_t seed, Numbers numbers, Form form = Form::plain)
       : RandomGraph(seed, numbers, form, nullptr) {}
 
-  /// The same graph, with some of its input's dimensions open.
-  RandomGraph opened() const { return {seed_, numbers_, form_, this}; }
+  /// The same graph, with some dynamic dimensions in its input.
+  RandomGraph with_dynamic_dims() const { return {seed_, numbers_, form_, this}; }
 
   Network net;
 
@@ -32,7 +32,7 @@ class RandomGraph {
 
   std::optional<TensorType> new_type();
   std::optional<TensorType> type_of(ValueId value) const;
-  /// The result is often of the first input's type.
+  /// Adds a node, whose output usually has the first input's quantised type.
   ValueId op(const std::string& name, const std::vector<ValueId>& inputs,
              Attributes attributes = {});
   ValueId constant(const Dims& shape);
@@ -57,7 +57,7 @@ class RandomGraph {
   uint32_t seed_;
   Numbers numbers_;
   Form form_;
-  /// While an opened graph grows, its twin knows the extents.
+  /// While a dynamic graph is being built, this fixed-shape twin supplies the sizes.
   const RandomGraph* fixed_;
   std::mt19937 random_;
   std::vector<ValueId> values_;

@@ -1,17 +1,11 @@
-// `reference` runs each graph as it was built. Any difference from the default backends is a fault
-// in a kernel, a pass, a fusion or the memory plan. TENON_RANDOM_GRAPHS sets the number of seeds.
-#include <cstdlib>
-#include <ostream>
-
+// Compares the default backends with `reference` running the unoptimised graph. Any difference is a
+// bug in a kernel, pass, fusion or memory plan. TENON_RANDOM_GRAPHS sets the number of seeds.
 #include "session/random_graph.hpp"
 
 namespace tenon::test {
 namespace {
 
-uint32_t seed_count() {
-  const char* wanted = std::getenv("TENON_RANDOM_GRAPHS");  // NOLINT(concurrency-mt-unsafe)
-  return wanted ? std::stoul(wanted) : 200;
-}
+uint32_t seed_count() { return env_number("TENON_RANDOM_GRAPHS", 200); }
 
 void compare_random_graphs(RandomGraph::Numbers numbers, float tolerance) {
   const Runtime runtime = make_runtime();
@@ -23,9 +17,9 @@ void compare_random_graphs(RandomGraph::Numbers numbers, float tolerance) {
     const Model model = graph.net.model(runtime);
     const Arrays expected = run(must(Session::create(model, oracle)), inputs);
     check_close(run(must(Session::create(model)), inputs), expected, tolerance);
-    INFO("with open dimensions");
-    check_close(run(must(Session::create(graph.opened().net.model(runtime))), inputs), expected,
-                tolerance);
+    INFO("with dynamic dimensions");
+    check_close(run(must(Session::create(graph.with_dynamic_dims().net.model(runtime))), inputs),
+                expected, tolerance);
   }
 }
 

@@ -1,10 +1,8 @@
-// Each node of a branching random graph is put on a random backend, and `reference` runs the graph
-// as it was built. Any difference is a fault in a transfer, a wait or the reuse of memory. Also
-// built and run under ThreadSanitizer. TENON_RANDOM_PLACEMENTS sets the number of seeds.
+// Places each node of a branching random graph on a random backend, and compares with `reference`
+// running the unoptimised graph. Any difference is a bug in a transfer, a wait or memory reuse.
+// Also built and run under ThreadSanitizer. TENON_RANDOM_PLACEMENTS sets the number of seeds.
 #include <algorithm>
-#include <cstdlib>
 #include <map>
-#include <ostream>
 #include <set>
 #include <thread>
 
@@ -19,25 +17,22 @@ using Names = std::vector<std::string>;
 constexpr float tolerance = 1e-4F;
 constexpr uint32_t runs_of_a_session = 3;
 
-uint32_t seed_count() {
-  const char* wanted = std::getenv("TENON_RANDOM_PLACEMENTS");  // NOLINT(concurrency-mt-unsafe)
-  return wanted ? std::stoul(wanted) : 12;
-}
+uint32_t seed_count() { return env_number("TENON_RANDOM_PLACEMENTS", 12); }
 
-// The NPU ends its work at uneven times, so that steps meet in many orders.
+// Adds random delays to the NPU, so that steps interleave in many orders.
 WatchedRuntime jittery_runtime(std::vector<PluginOption> options = {}) {
   options.push_back({"npu", "jitter_us", "150"});
   return {3, std::move(options)};
 }
 
-// A random graph with some inputs and their answers.
+// A random graph with some inputs and their expected outputs.
 struct Problem {
   Problem(const Runtime& runtime, uint32_t seed)
       : graph(seed, RandomGraph::Numbers::floats, RandomGraph::Form::branching),
         model(graph.net.model(runtime)) {
     const Session oracle = must(Session::create(
         model, {.backends = {"reference"}, .planner = "bump", .unoptimized = true}));
-    // Rules take the model's names. The parts of a decomposed node add to them, after a slash.
+    // Rules match the model's node names, so drop the "/suffix" that decomposition adds.
     for (const PlacedNode& node : placed_nodes(oracle))
       if (const std::string name = node.name.substr(0, node.name.find('/'));
           std::ranges::count(nodes, name) == 0)
@@ -60,7 +55,7 @@ struct Problem {
     return options;
   }
 
-  // The inputs differ from run to run, so what an earlier run left is a wrong answer.
+  // The inputs differ from run to run, so stale data from an earlier run fails the check.
   void check(const Session& session) const {
     for (size_t round = 0; round < inputs.size(); ++round)
       check_close(run(session, inputs[round]), answers[round], tolerance);
@@ -73,7 +68,7 @@ struct Problem {
   std::vector<Arrays> answers;
 };
 
-// Makes sure that the placements are as mixed as they are meant to be.
+// Counts nodes and sessions per backend, to check that the placements really use every backend.
 class Census {
  public:
   void add(const Session& session, const SessionOptions& options) {

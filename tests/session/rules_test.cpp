@@ -1,6 +1,5 @@
-// Placement rules, which speak of the model's nodes and have to hold through every pass.
+// Placement rules, which name the model's original nodes and must survive every graph pass.
 #include <numbers>
-#include <ostream>
 
 #include "support/devices.hpp"
 
@@ -14,7 +13,7 @@ PlacementRule for_nodes(std::string pattern, std::string backend) {
   return {.nodes = std::move(pattern), .backend = std::move(backend)};
 }
 
-// The kernels, after checking that they give the reference answer.
+// Checks the outputs against the reference backend, and returns the session's kernels.
 std::string steps_of(const Network& net, const SessionOptions& options) {
   const Model model = net.model(make_runtime());
   const Session session = must(Session::create(model, options));
@@ -70,13 +69,13 @@ TEST_CASE("A node gets the channel order of its own backend") {
         "npu:Transpose+ConvChannelsLast cpu:Relu npu:ConvChannelsLast+Transpose");
 }
 
-TEST_CASE("A fused kernel does not swallow a node that a rule sends elsewhere") {
+TEST_CASE("A fused kernel does not absorb a node that a rule sends elsewhere") {
   check_mentions(steps_of(two_convolutions(), {}), "cpu:ConvChannelsLast+Relu");
   CHECK(steps_of(two_convolutions(), {.rules = {for_op("Relu", "reference")}}) ==
         "cpu:Transpose cpu:ConvChannelsLast reference:Relu cpu:ConvChannelsLast cpu:Transpose");
 }
 
-TEST_CASE("Nor does a formula that is recognised") {
+TEST_CASE("Operator fusion does not absorb a node that a rule sends elsewhere") {
   Network net;
   const ValueId x = net.input({8});
   const ValueId erf = net.op("Erf", {net.op("Div", {x, net.number(std::numbers::sqrt2_v<float>)})});
@@ -104,7 +103,7 @@ TEST_CASE("A node is decomposed for its rule's backend, though another would tak
         "npu:GlobalAveragePool");
 }
 
-TEST_CASE("A view that its first backend leaves is an alias, and does not fall back") {
+TEST_CASE("A view that the first backend declines becomes an alias, and does not fall back") {
   Network net;
   net.output(net.op("Abs", {net.op("Flatten", {net.op("Neg", {net.input({2, 2, 2})})})}));
   CHECK(steps_of(net, {.backends = {"cpu", "npu"}, .strict = true}) ==
@@ -140,7 +139,7 @@ TEST_CASE("Rules hold in stages and in branches") {
   check_mentions(runtime.log(), "the rule for operator If has no effect");
 }
 
-TEST_CASE("A rule that matches nothing is warned of") {
+TEST_CASE("A rule that matches nothing gives a warning") {
   const WatchedRuntime runtime(1, {});
   must(Session::create(two_convolutions().model(runtime.get()),
                        {.rules = {for_op("conv", "cpu"), for_nodes("head/*", "cpu")}}));
@@ -149,7 +148,7 @@ TEST_CASE("A rule that matches nothing is warned of") {
   check_mentions(runtime.log(), "the rule for nodes head/* matches no node of the model\n");
 }
 
-TEST_CASE("A rule that matches only the parts of a node is not") {
+TEST_CASE("A rule that matches only the parts of a decomposed node gives no warning") {
   Network net;
   const ValueId x = net.input({2, 2});
   net.output(net.op("Sum", {x, x, x}));

@@ -1,11 +1,9 @@
-#include <ostream>
-
 #include "support/network.hpp"
 
 namespace tenon::test {
 namespace {
 
-TEST_CASE("One session follows an open batch through more shapes than it keeps plans for") {
+TEST_CASE("One session handles more batch sizes than its plan cache holds") {
   const Runtime runtime = make_runtime();
   const Model model = small_cnn(8, TENON_OPEN_DIM).model(runtime);
   const Session session = must(Session::create(model));
@@ -17,7 +15,7 @@ TEST_CASE("One session follows an open batch through more shapes than it keeps p
   }
 }
 
-TEST_CASE("A plan that is reused for other shapes follows all that they change") {
+TEST_CASE("A plan that is reused for other shapes updates everything that depends on them") {
   Network net;
   const ValueId grows = net.input({TENON_OPEN_DIM, 4});
   const ValueId stays = net.op("Relu", {net.input({TENON_OPEN_DIM, 3})});
@@ -50,17 +48,16 @@ TEST_CASE("Shape arithmetic is resolved by the core, and never placed") {
   const ValueId rows = net.op("Gather", {net.op("Shape", {x}), net.list({0})});
   net.output(net.op("Reshape",
                     {net.op("Neg", {x}), net.op("Concat", {rows, net.list({-1})}, {{"axis", 0}})}));
-  const Session session =
-      must(Session::create(net.model(make_runtime()), {.backends = {"cpu"}, .strict = true}));
+  const Session session = net.session({.backends = {"cpu"}, .strict = true});
   check_close(run(session, {{{1, 2, 2}, Floats(4, 1)}}), {{{1, 4}, Floats(4, -1)}}, 0);
   check_close(run(session, {{{3, 2, 2}, Floats(12, 1)}}), {{{3, 4}, Floats(12, -1)}}, 0);
 }
 
-TEST_CASE("The contents of an input that decides shapes choose the plan") {
+TEST_CASE("The values of a shape input select the plan") {
   Network net;
   const ValueId x = net.input({6});
   net.output(net.op("Reshape", {x, must(net.builder().add_input("shape", {TENON_INT64, {2}}))}));
-  Bindings bindings = must(Bindings::create(must(Session::create(net.model(make_runtime())))));
+  Bindings bindings = must(Bindings::create(net.session()));
   const Floats items(6);
   Dims shape{2, 3};
   must(bindings.set_input(0, {6}, items));
@@ -78,10 +75,7 @@ TEST_CASE("A shape that fails deep in the graph names the input and the node") {
   net.output(
       net.op("MatMul", {net.op("Relu", {net.input({1, TENON_OPEN_DIM})}), net.weights({3, 2})}));
   const Model model = net.model(make_runtime());
-  Bindings bindings = must(Bindings::create(must(Session::create(model))));
-  const Floats items(4);
-  must(bindings.set_input(0, {1, 4}, items));
-  check_mentions(failure(bindings.run(), TENON_INVALID),
+  check_mentions(run_error(must(Session::create(model)), {{{1, 4}, Floats(4)}}),
                  "with input 'x0' as [1, 4]: node 'MatMul_1' (MatMul): ");
   CHECK(failure(Session::create(model, {.shapes = {{"x0", {2, 3}}}}), TENON_INVALID) ==
         "input 'x0': the shape [2, 3] does not fit float32[1, ?]");
@@ -92,7 +86,7 @@ TEST_CASE("A residual that turns out to broadcast stays on its backend") {
   const ValueId product = net.op("MatMul", {net.input({TENON_OPEN_DIM, 1}),
                                             must(net.builder().constant(Floats{1, 2}, {1, 2}))});
   net.output(net.op("Add", {product, net.input({TENON_OPEN_DIM, 2})}));
-  const Session session = must(Session::create(net.model(make_runtime()), {.strict = true}));
+  const Session session = net.session({.strict = true});
   check_close(run(session, {{{1, 1}, {3}}, {{2, 2}, {10, 20, 30, 40}}}),
               {{{2, 2}, {13, 26, 33, 46}}}, 0);
   check_close(run(session, {{{2, 1}, {3, 4}}, {{1, 2}, {10, 20}}}), {{{2, 2}, {13, 26, 14, 28}}},

@@ -1,6 +1,5 @@
 // A model's own state, and outputs that are fed back.
 #include <array>
-#include <ostream>
 
 #include "support/network.hpp"
 
@@ -14,7 +13,7 @@ Array output(const Bindings& bindings, uint32_t index) {
   return {view.type().dims().to_vector(), view.items<float>().to_vector()};
 }
 
-// Binds the first input, runs, and gives the first output.
+// Binds the first input, runs, and returns the first output.
 Array step(Bindings& bindings, const Array& input) {
   must(bindings.set_input(0, input.dims, input.items));
   must(bindings.run());
@@ -42,7 +41,7 @@ Network cached_attention() {
   return net;
 }
 
-TEST_CASE("A model's state is hidden, belongs to each session, and returns to its start") {
+TEST_CASE("A model's state is hidden, belongs to each session, and can be reset") {
   Network net;
   const Floats initial{100};
   const ValueId total = must(
@@ -66,8 +65,7 @@ TEST_CASE("A model's state is hidden, belongs to each session, and returns to it
 }
 
 TEST_CASE("A fed input starts as zeros, or as what is bound to it") {
-  const Session session = must(
-      Session::create(running_sum({any_size}).model(make_runtime()), {.feeds = {{"y0", "x1"}}}));
+  const Session session = running_sum({any_size}).session({.feeds = {{"y0", "x1"}}});
   CHECK(session.signature().inputs()[1].is_fed());
   CHECK(!session.signature().outputs()[1].is_fed());
   Bindings bindings = must(Bindings::create(session));
@@ -87,8 +85,7 @@ TEST_CASE("A fed input starts as zeros, or as what is bound to it") {
 }
 
 TEST_CASE("A run that fails leaves the state as it was") {
-  const Session session = must(
-      Session::create(running_sum({any_size}).model(make_runtime()), {.feeds = {{"y0", "x1"}}}));
+  const Session session = running_sum({any_size}).session({.feeds = {{"y0", "x1"}}});
   Bindings bindings = must(Bindings::create(session));
   const Array pair{{2}, {1, 2}};
   step(bindings, pair);
@@ -100,9 +97,8 @@ TEST_CASE("A run that fails leaves the state as it was") {
 }
 
 TEST_CASE("A cache starts empty, and grows in place with no copy of it in the arena") {
-  const Model model = cached_attention().model(make_runtime());
   const Session session =
-      must(Session::create(model, {.shapes = {{"x0", {1, 2, 1, 2}}}, .feeds = {{"y1", "x1"}}}));
+      cached_attention().session({.shapes = {{"x0", {1, 2, 1, 2}}}, .feeds = {{"y1", "x1"}}});
   Bindings bindings = must(Bindings::create(session));
   std::array<Floats, 2> products;
   for (int count = 1; count <= 200; ++count) {
@@ -168,13 +164,12 @@ TEST_CASE("A cache may start from a prompt, and grow by several rows at once") {
   }
 }
 
-TEST_CASE("State that is longer after a step starts empty, however it is made") {
+TEST_CASE("State that grows with each step starts empty, whichever operators grow it") {
   Network net;
   const ValueId x = net.input({1});
   const ValueId joined = net.op("Concat", {net.input({any_size}), x}, {{"axis", 0}});
   net.output(net.op("Slice", {joined, net.list({-2}), net.list({INT64_MAX})}));
-  Bindings bindings = must(Bindings::create(
-      must(Session::create(net.model(make_runtime()), {.feeds = {{"y0", "x1"}}}))));
+  Bindings bindings = must(Bindings::create(net.session({.feeds = {{"y0", "x1"}}})));
   CHECK(step(bindings, {{1}, {1}}).items == Floats{1});
   CHECK(step(bindings, {{1}, {2}}).items == Floats{1, 2});
   CHECK(step(bindings, {{1}, {3}}).items == Floats{2, 3});
@@ -182,26 +177,24 @@ TEST_CASE("State that is longer after a step starts empty, however it is made") 
 
 TEST_CASE("An axis that only broadcasts to the batch does not start empty") {
   const Session session =
-      must(Session::create(running_sum({any_size, 1}).model(make_runtime()),
-                           {.shapes = {{"x0", {2, 1}}}, .feeds = {{"y0", "x1"}}}));
+      running_sum({any_size, 1}).session({.shapes = {{"x0", {2, 1}}}, .feeds = {{"y0", "x1"}}});
   Bindings bindings = must(Bindings::create(session));
   step(bindings, {{2, 1}, {1, 2}});
   CHECK(step(bindings, {{2, 1}, {1, 2}}).items == Floats{2, 4});
 }
 
-TEST_CASE("State that grows by as much as the data says starts empty") {
+TEST_CASE("State that grows by a data-dependent amount starts empty") {
   Network net;
   const ValueId distinct = net.op("Unique", {net.input({2})});
   net.output(net.op("Abs", {net.op("Concat", {net.input({any_size}), distinct}, {{"axis", 0}})}));
-  Bindings bindings = must(Bindings::create(
-      must(Session::create(net.model(make_runtime()), {.feeds = {{"y0", "x1"}}}))));
+  Bindings bindings = must(Bindings::create(net.session({.feeds = {{"y0", "x1"}}})));
   CHECK(step(bindings, {{2}, {3, 3}}).items == Floats{3});
   CHECK(step(bindings, {{2}, {4, 5}}).items == Floats{3, 4, 5});
 }
 
-TEST_CASE("The shape given for a fed input is only its start") {
-  const Session session = must(Session::create(running_sum({any_size}).model(make_runtime()),
-                                               {.shapes = {{"x1", {1}}}, .feeds = {{"y0", "x1"}}}));
+TEST_CASE("The shape given for a fed input is only its initial shape") {
+  const Session session =
+      running_sum({any_size}).session({.shapes = {{"x1", {1}}}, .feeds = {{"y0", "x1"}}});
   Bindings bindings = must(Bindings::create(session));
   CHECK(step(bindings, {{3}, {1, 2, 3}}).items == Floats{1, 2, 3});
   session.reset();
@@ -212,11 +205,8 @@ TEST_CASE("An error about a cache names it, with its axes in the model's order")
   Network net;
   const ValueId keys = net.input({any_size, 1, 3});
   net.output(net.op("Concat", {net.input({any_size, any_size, 3}), keys}, {{"axis", 1}}));
-  Bindings bindings = must(Bindings::create(
-      must(Session::create(net.model(make_runtime()), {.feeds = {{"y0", "x1"}}}))));
-  const Floats items(6);
-  must(bindings.set_input(0, {2, 1, 3}, items));
-  const std::string message = failure(bindings.run(), TENON_INVALID);
+  const std::string message =
+      run_error(net.session({.feeds = {{"y0", "x1"}}}), {{{2, 1, 3}, Floats(6)}});
   check_mentions(message, "'x1' as [1, 0, 3]");
   check_mentions(message, "[1, 0, 3] and [2, 1, 3]");
 }

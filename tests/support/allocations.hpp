@@ -1,5 +1,5 @@
-// A program that links allocations.cpp has the C library's allocation functions replaced, which
-// operator new and the plugins use too, so that it can count them.
+// Linking allocations.cpp replaces malloc and its relatives, so that a test can count allocations
+// or make one fail. This covers operator new and the plugins too.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 namespace tenon::test {
 
 size_t allocation_count();
-/// Has one allocation fail, after so many more have succeeded. SIZE_MAX: none.
+/// Makes one allocation fail after `granted` more have succeeded. SIZE_MAX turns this off.
 void fail_allocation_after(size_t granted);
 
 }  // namespace tenon::test

@@ -1,7 +1,6 @@
 #include "support/devices.hpp"
 
 #include <algorithm>
-#include <ostream>
 
 namespace tenon::test {
 

@@ -10,8 +10,8 @@ namespace tenon::test {
 constexpr const char* all_executors[] = {"linear", "dataflow", "parallel"};
 constexpr const char* all_planners[] = {"best", "wic", "first_fit", "bump"};
 
-/// A runtime whose log is kept. Logging an error fails the test, as the simulated NPU does for a
-/// leak or a broken rule. So does an NPU that is still alive when this ends.
+/// A runtime that records its log. Any logged error fails the test; the simulated NPU logs one for
+/// a leak or an ABI violation. The test also fails if an NPU backend outlives this object.
 class WatchedRuntime {
  public:
   WatchedRuntime(uint32_t threads, std::vector<PluginOption> options);
@@ -20,7 +20,7 @@ class WatchedRuntime {
   ~WatchedRuntime();
 
   const Runtime& get() const { return *runtime_; }
-  /// A line for each message so far.
+  /// The messages so far, one per line.
   std::string log() const;
 
  private:

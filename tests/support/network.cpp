@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ostream>
+#include <cstdlib>
 #include <random>
 
 namespace tenon::test {
 namespace {
 
-// The low bits of each item.
+// Packs the items as `element`, keeping the low bits of each.
 std::vector<std::byte> bytes_of(const Dims& items, tenon_element element) {
   const size_t bits = tenon_element_bits(element);
   std::vector<std::byte> bytes((items.size() * bits + 7) / 8);
@@ -59,6 +59,11 @@ void check_mentions(const std::string& text, const std::string& part) {
                 concat("\"", text, "\" lacks \"", part, "\""));
 }
 
+uint32_t env_number(const char* name, uint32_t fallback) {
+  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  return text ? static_cast<uint32_t>(std::stoul(text)) : fallback;
+}
+
 Floats noise(const Dims& dims, uint32_t seed) {
   std::mt19937 random(seed);
   Floats items(element_count(dims));
@@ -71,9 +76,9 @@ TensorType quantized(tenon_element element, float scale, int32_t zero) {
   return {.element = element, .quantization = Quantization{{scale}, {zero}}, .has_rank = false};
 }
 
-ValueId Network::input(const Dims& dims, tenon_element element, const Dims& open) {
+ValueId Network::input(const Dims& dims, tenon_element element, const Dims& dynamic) {
   TensorType type = inputs_.emplace_back(TensorType{element, dims});
-  for (const int64_t axis : open) type.dims[axis] = TENON_OPEN_DIM;
+  for (const int64_t axis : dynamic) type.dims[axis] = TENON_OPEN_DIM;
   return must(builder_.add_input(concat("x", inputs_.size() - 1), type));
 }
 
@@ -115,6 +120,10 @@ ValueId Network::conv(ValueId x, int64_t outputs, int64_t kernel, int64_t groups
 }
 
 void Network::output(ValueId value) { must(builder_.add_output(concat("y", outputs_++), value)); }
+
+Session Network::session(const SessionOptions& options) const {
+  return must(Session::create(model(make_runtime()), options));
+}
 
 Arrays Network::inputs(uint32_t seed) const {
   Arrays arrays;
@@ -162,6 +171,13 @@ Arrays run(const Session& session, const Arrays& inputs) {
     outputs.push_back({output.type().dims().to_vector(), floats_of(output)});
   }
   return outputs;
+}
+
+std::string run_error(const Session& session, const Arrays& inputs, tenon_status code) {
+  Bindings bindings = must(Bindings::create(session));
+  for (uint32_t i = 0; i < inputs.size(); ++i)
+    must(bindings.set_input(i, inputs[i].dims, inputs[i].items));
+  return failure(bindings.run(), code);
 }
 
 void check_close(const Arrays& actual, const Arrays& expected, float tolerance) {

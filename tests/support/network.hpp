@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <ostream>  // doctest needs it to print strings.
 #include <tenon/cpp/runtime.hpp>
 
 namespace tenon::test {
@@ -16,7 +17,7 @@ T must(Result<T> result) {
   return *std::move(result);
 }
 
-/// The message of a call that has to fail with `code`.
+/// Checks that a call failed with `code`, and returns its message.
 std::string failure(const Status& status, tenon_status code);
 template <class T>
 std::string failure(const Result<T>& result, tenon_status code) {
@@ -26,10 +27,13 @@ std::string failure(const Result<T>& result, tenon_status code) {
 /// Checks that `text` contains `part`.
 void check_mentions(const std::string& text, const std::string& part);
 
-/// Numbers from -1 to 1 that depend only on the seed.
+/// The number in the environment variable `name`, or `fallback` if that is not set.
+uint32_t env_number(const char* name, uint32_t fallback);
+
+/// Pseudo-random numbers from -1 to 1 that depend only on the seed.
 Floats noise(const Dims& dims, uint32_t seed);
 
-/// Integers are held as floats too.
+/// A tensor's shape and elements. Elements of integer tensors are also stored as floats.
 struct Array {
   Dims dims;
   Floats items;
@@ -37,16 +41,16 @@ struct Array {
 };
 using Arrays = std::vector<Array>;
 
-/// A quantised type of any shape, with one scale.
+/// A per-tensor quantised type, whose shape is left to shape inference.
 TensorType quantized(tenon_element element, float scale, int32_t zero = 0);
 
 class Network {
  public:
-  /// The axes in `open` are declared without their extents.
-  ValueId input(const Dims& dims, tenon_element element = TENON_FLOAT32, const Dims& open = {});
+  /// The axes in `dynamic` are declared as dynamic dimensions; `inputs()` still uses `dims`.
+  ValueId input(const Dims& dims, tenon_element element = TENON_FLOAT32, const Dims& dynamic = {});
   /// A constant filled with noise.
   ValueId weights(const Dims& dims);
-  /// A constant of integers, which the items fill by repeating; without them, of random bits.
+  /// An integer constant, filled by repeating `items`, or with random bits if `items` is empty.
   ValueId integers(const TensorType& type, const Dims& items = {});
   ValueId list(const Dims& items) const { return must(builder_.constant(items)); }
   ValueId number(float item) const { return must(builder_.scalar(item)); }
@@ -55,7 +59,7 @@ class Network {
   /// An operator whose output has a quantised type, if one is given.
   ValueId op_as(const std::optional<TensorType>& type, const std::string& name,
                 std::vector<ValueId> inputs, Attributes attributes = {}) const;
-  /// To a quantised type, or to float32.
+  /// Casts to the quantised `type`, or to float32 if none is given.
   ValueId cast(ValueId x, const std::optional<TensorType>& type = {}) const;
   /// A square convolution with a bias, padded to keep the size.
   ValueId conv(ValueId x, int64_t outputs, int64_t kernel, int64_t groups = 1);
@@ -63,7 +67,9 @@ class Network {
 
   const GraphBuilder& builder() const { return builder_; }
   Model model(const Runtime& runtime) const { return must(Model::create(runtime, builder_)); }
-  /// Noise for each input. That of integers spans a byte.
+  /// A session on a new runtime from `make_runtime()`.
+  Session session(const SessionOptions& options = {}) const;
+  /// Random values for each input. Those of integer inputs are from -128 to 127.
   Arrays inputs(uint32_t seed = 0) const;
 
  private:
@@ -82,17 +88,22 @@ Runtime make_runtime(uint32_t threads = 2, std::vector<PluginOption> options = {
 
 Arrays run(const Session& session, const Arrays& inputs);
 
-/// Checks shapes, and that no element is off by more than `tolerance` of the largest.
+/// Runs on float32 inputs, checks that the run fails with `code`, and returns its message.
+std::string run_error(const Session& session, const Arrays& inputs,
+                      tenon_status code = TENON_INVALID);
+
+/// Checks the shapes, and that no error exceeds `tolerance` times the largest expected magnitude.
 void check_close(const Arrays& actual, const Arrays& expected, float tolerance = 1e-5F);
 
-/// From a session's explanation.
+/// The parts of a session's `explain` report that tests check.
 struct Explanation {
   explicit Explanation(const Session& session);
 
   /// The kernels in order, such as "cpu:Gemm+Relu", and then the other nodes, as "core:Reshape".
   std::string steps;
-  /// Such as "host>opaque:vault".
+  /// The copies between memory spaces, such as "host>opaque:vault".
   std::string transfers;
+  /// Why backends declined nodes, such as "opaque: it only adds and negates".
   std::string reasons;
   uint64_t arena_bytes = 0;
   uint64_t lower_bound_bytes = 0;

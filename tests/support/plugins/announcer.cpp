@@ -1,5 +1,6 @@
-// A backend that logs each thing it does, from the thread that does it. A test can so follow a run,
-// or hold a kernel still by not returning from its log. It negates, whichever operator it claims.
+// A backend that logs each kernel's name from the thread that runs it. A test can follow a run in
+// its log callback, or block there to pause a kernel. Every kernel computes Neg, whichever operator
+// the option `op` makes it claim.
 #include <tenon/cpp/backend.hpp>
 
 namespace {

@@ -1,5 +1,5 @@
-// A backend in plain C for one custom operator, which leaves out every optional entry. Its tables
-// are from other times: the generator's ends before `wait`, and the descriptor has grown.
+// A backend in plain C for one custom operator, with no optional entries. It tests struct_size
+// versioning: its generator table is older (it ends before `wait`) and its descriptor is newer.
 #include <stdlib.h>
 #include <string.h>
 #include <tenon/backend.h>

@@ -1,4 +1,5 @@
-// A backend that adds two float32 tensors of one shape, with the fault that its option names.
+// A backend that adds two float32 tensors of one shape, and has the bug that its option `fault`
+// names. The tests of `tenon conform` check that each bug is detected.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -10,7 +11,7 @@
 namespace tenon::test {
 namespace {
 
-// What a careless author keeps for all sessions.
+// Global state, which some faults wrongly share between sessions.
 int64_t shared_count = 0;
 std::array<float, 70000> shared_sums{};
 void* volatile lost = nullptr;
@@ -20,7 +21,7 @@ struct Settings {
   tenon_space space;
 };
 
-// Its own space is host memory under another name.
+// The "device" space is really host memory. Each block is misaligned by `skew` bytes.
 struct Memory final : Allocator {
   explicit Memory(size_t given) : skew(given) {}
 
@@ -49,7 +50,7 @@ struct Memory final : Allocator {
 };
 
 struct Sum {
-  // These faults come after the sums are right.
+  // These faults are injected after the correct result has been written.
   void misbehave(float* a, float* y) const {
     if (fault == "edge_value" && count == 1) y[0] += 1;
     if (fault == "nan") y[count - 1] = std::numeric_limits<float>::quiet_NaN();
@@ -90,7 +91,7 @@ struct Sum {
   std::vector<float> packed{};
 };
 
-// For int8 operands that share their scale, and have no zero point.
+// An int8 Add that is three steps off, for operands with equal scales and no zero point.
 Status add_bytes_and_three(const RunArgs& args) {
   for (int64_t i = 0; i < args.outputs()[0].type().count(); ++i)
     args.output<int8_t>()[i] =
@@ -131,7 +132,7 @@ class Generator final : public KernelGenerator {
       shared_count = output.type().count();
       if (first == 0) first = shared_count;
       if (fault_ == "three_steps") return add_bytes_and_three;
-      // Two extents that were both open may turn out to differ.
+      // Two dynamic dimensions may turn out to differ once the shapes are known.
       if (!is_alike(shaped.node()) && !fault_.ends_with("broadcast"))
         return unsupported("it does not broadcast");
       return Sum{fault_, fault_ == "first_shape" ? first : output.type().count(), output};

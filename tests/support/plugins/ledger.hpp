@@ -6,7 +6,7 @@
 
 namespace tenon::test {
 
-/// Logs an error if what was made through it has not all been handed back when it ends.
+/// A leak detector: counts live objects, and logs `what` as an error if any outlive it.
 class Ledger {
  public:
   Ledger(Host host, const char* what) : host_(host), what_(what) {}
@@ -16,11 +16,11 @@ class Ledger {
     if (live_ != 0) host_.log(TENON_LOG_ERROR, what_);
   }
 
-  // Relaxed, so that the ledger hides no race from ThreadSanitizer.
+  // Relaxed ordering adds no synchronisation that could hide a race from ThreadSanitizer.
   void lend() { live_.fetch_add(1, std::memory_order_relaxed); }
   void take_back() { live_.fetch_sub(1, std::memory_order_relaxed); }
 
-  /// Stands in the ledger while it lives.
+  /// Counts as one live object for its lifetime.
   class Entry {
    public:
     explicit Entry(Ledger& ledger) : ledger_(&ledger) { ledger.lend(); }

@@ -1,6 +1,6 @@
 // A backend that is as unlike `cpu` as the ABI allows. Its memory is scrambled and reached only by
-// handle, its work is queued, and it claims all that it can as one region. So a host that skips a
-// copy or a wait, or keeps a cycle, gets wrong numbers.
+// handle, its work is queued, and it claims all supported nodes as one region. A host that skips a
+// copy or a wait, or does not split a region that forms a cycle, therefore gets wrong results.
 #include <tenon/cpp/backend.hpp>
 
 #include <map>
@@ -17,7 +17,7 @@ constexpr tenon_layout reversed = 7;
 
 struct Settings {
   Host host;
-  std::string layout;  // "dense", "reversed", or "padded": dense on the host, with a tail.
+  std::string layout;  // "dense", "reversed", or "padded" (host memory with a readable tail).
   std::string fault;   // The call that refuses or fails.
   bool fixed_shapes = false;
   bool whole_blocks = false;
@@ -112,7 +112,7 @@ class VaultTensors final : public TensorBuilder {
   Ledger objects_;
 };
 
-// A region, by value id: Neg has one operand and Add two.
+// A region as a list of steps on value ids. A step with one operand is Neg, and with two is Add.
 struct Region {
   explicit Region(Group group) {
     for (const Value input : group.inputs()) inputs.push_back(input.id());

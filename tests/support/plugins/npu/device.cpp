@@ -7,7 +7,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// Every float of a new block is a NaN.
+// A new block is filled with NaNs, so that reading unwritten memory shows in the result.
 struct Block {
   explicit Block(size_t size) : storage(size + alignment, std::byte{0xFF}) {
     void* start = storage.data();
@@ -20,7 +20,7 @@ struct Block {
   Bytes bytes;
 };
 
-// Turns a block's address into its handle and back. A host that reads through a handle crashes.
+// Turns a block's address into its handle and back. Dereferencing a handle crashes.
 void* scramble(void* pointer) { return std::bit_cast<void*>(~std::bit_cast<uintptr_t>(pointer)); }
 
 Result<Bytes> bytes_of(Tensor tensor) {
@@ -47,7 +47,7 @@ bool overlaps_any(Bytes bytes, const std::vector<Bytes>& others) {
   });
 }
 
-// A sleep overshoots by more than a small copy takes, so the last part is not slept.
+// A sleep can overshoot by more than a small copy takes, so this spins for the last 150 us.
 void pass_time_until(Clock::time_point end) {
   std::this_thread::sleep_until(end - std::chrono::microseconds(150));
   while (Clock::now() < end) std::this_thread::yield();
@@ -61,20 +61,21 @@ Device::Device(Host host, const Settings& settings, uint32_t number)
       is_faulty_(settings.fault_context == 0 || settings.fault_context == number),
       random_(settings.seed * 1000 + number) {}
 
-// The plain count has ThreadSanitizer report also calls that only happened not to overlap.
+// calls_made_ is not atomic, so ThreadSanitizer reports unsynchronised calls even if they happen
+// not to overlap in time.
 Device::Call::Call(Device& device) : device_(&device) {
   if (device.calls_.fetch_add(1, std::memory_order_relaxed) != 0)
     device.host_.log(TENON_LOG_ERROR, "npu: two calls on one context overlap");
   ++device.calls_made_;
 }
 
-bool Device::suffers(std::string_view fault) {
+bool Device::injects(std::string_view fault) {
   if (!is_faulty_ || fault != settings_->fault || ++chances_ < settings_->fault_at) return false;
   return settings_->fault_count == 0 || chances_ - settings_->fault_at < settings_->fault_count;
 }
 
 Result<void*> Device::allocate(size_t size) {
-  if (suffers("block_memory")) return fail(TENON_OUT_OF_MEMORY, "the device's memory is full");
+  if (injects("block_memory")) return fail(TENON_OUT_OF_MEMORY, "the device's memory is full");
   return scramble(new Block(size));
 }
 
@@ -86,7 +87,7 @@ void Device::release(void* handle) {
 }
 
 Status Device::copy_in(Span<const std::byte> from, Tensor to) {
-  if (suffers("copy_in")) return device_lost();
+  if (injects("copy_in")) return device_lost();
   TENON_TRY_ASSIGN(const Bytes target, bytes_of(to));
   if (from.size() != target.size()) return fail(TENON_FAILED, "a copy has the wrong size");
   if (is_in_use(target)) host_.log(TENON_LOG_ERROR, "npu: a copy overwrites bytes of queued work");
@@ -95,7 +96,7 @@ Status Device::copy_in(Span<const std::byte> from, Tensor to) {
 }
 
 Status Device::copy_out(Tensor from, Span<std::byte> to) {
-  if (suffers("copy_out")) return device_lost();
+  if (injects("copy_out")) return device_lost();
   TENON_TRY_ASSIGN(const Bytes source, bytes_of(from));
   if (to.size() != source.size()) return fail(TENON_FAILED, "a copy has the wrong size");
   if (is_being_written(source))
@@ -105,13 +106,13 @@ Status Device::copy_out(Tensor from, Span<std::byte> to) {
 }
 
 Status Device::launch(Region& region, size_t node_count, const RunArgs& args) {
-  if (suffers("launch")) return device_lost();
+  if (injects("launch")) return device_lost();
   Job& job = queue_.draft();
   TENON_TRY(locate(args.inputs(), job.operands.inputs));
   TENON_TRY(locate(args.outputs(), job.operands.outputs));
   job.region = &region;
   job.delay = settings_->node_time * static_cast<double>(node_count) + jitter();
-  job.loses_device = suffers("kernel");
+  job.loses_device = injects("kernel");
   queue_.submit();
   return {};
 }

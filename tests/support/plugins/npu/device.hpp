@@ -7,7 +7,7 @@
 
 namespace tenon::test::npu {
 
-/// The manifest describes these.
+/// The plugin's options, which npu.plugin.json describes.
 struct Settings {
   Microseconds node_time{};
   double copy_gb_per_s = 0;
@@ -19,13 +19,13 @@ struct Settings {
   uint32_t fault_context = 0;
 };
 
-/// One context's NPU. It logs an error for each rule of the ABI that it sees the host break.
+/// The NPU of one backend context. It logs an error whenever the host violates the ABI.
 class Device {
  public:
   /// `number` counts the backend's contexts from 1.
   Device(Host host, const Settings& settings, uint32_t number);
 
-  /// Held during each entry from the host, no two of which may overlap.
+  /// A guard held during each call from the host. It logs an error if two calls overlap.
   class Call {
    public:
     explicit Call(Device& device);
@@ -37,8 +37,8 @@ class Device {
     Device* device_;
   };
 
-  /// Counts a call that can have this fault, and says whether it does.
-  bool suffers(std::string_view fault);
+  /// Counts a call at which `fault` could occur, and returns whether this call should fail.
+  bool injects(std::string_view fault);
 
   Result<void*> allocate(size_t size);
   void release(void* handle);

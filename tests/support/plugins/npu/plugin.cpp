@@ -53,7 +53,7 @@ class Memory final : public Allocator {
   Ledger blocks_;
 };
 
-// A region on its device.
+// A compiled region that is loaded on a device.
 struct Loaded {
   Loaded(Device& owner, Ledger& ledger, Region compiled)
       : device(&owner), entry(ledger), region(std::move(compiled)) {}
@@ -97,7 +97,7 @@ class Compiler final : public KernelGenerator {
     const Device::Call call(*device_);
     std::vector<Node> region;
     for (const Node node : offer.nodes()) {
-      if (const char* reason = objection(node)) {
+      if (const char* reason = unsupported_reason(node)) {
         offer.decline(node, reason);
       } else {
         region.push_back(node);
@@ -127,8 +127,8 @@ class Compiler final : public KernelGenerator {
  private:
   Result<Executable> specialize(Group group) {
     const Device::Call call(*device_);
-    if (device_->suffers("refuse")) return unsupported("its compiler gave up on the region");
-    if (device_->suffers("kernel_memory"))
+    if (device_->injects("refuse")) return unsupported("its compiler gave up on the region");
+    if (device_->injects("kernel_memory"))
       return fail(TENON_OUT_OF_MEMORY, "the program does not fit the device");
     TENON_TRY_ASSIGN(Region region, Region::compile(driver_->runtime, group));
     return [loaded = std::make_shared<Loaded>(*device_, kernels_, std::move(region)),

@@ -14,13 +14,13 @@ using Microseconds = std::chrono::duration<double, std::micro>;
 struct Job {
   Region* region = nullptr;
   Operands operands;
-  Microseconds delay{};  ///< Slept first, so that a host that does not wait is too early.
+  Microseconds delay{};  ///< Delays the job, so a host that skips the wait reads stale data.
   bool loses_device = false;
 };
 
 Error device_lost();
 
-/// Runs jobs in order on a thread of its own. Its functions are for one thread at a time.
+/// Runs jobs in order on a thread of its own. Only one thread at a time may call it.
 class Queue {
  public:
   Queue() = default;
@@ -28,13 +28,13 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
   ~Queue();
 
-  /// Room for the next job, which `submit` then hands over. It is reused after a wait.
+  /// The next job, to fill in before calling `submit`. Jobs are reused after a wait.
   Job& draft();
   void submit();
-  /// Gives the first failure since the last wait. The jobs after it were dropped.
+  /// Waits for all jobs and returns the first failure. Jobs after a failed one are dropped.
   Status wait();
 
-  /// Whether any job since the last wait, ended or not, passes the test.
+  /// Whether `test` is true of any job submitted since the last wait, finished or not.
   template <class Test>
   bool holds(const Test& test) const {
     return std::any_of(jobs_.begin(), jobs_.begin() + submitted_, test);

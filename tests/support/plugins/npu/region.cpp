@@ -30,7 +30,8 @@ bool streams(Node node) { return is_one_of(node, streaming_operators); }
 
 bool is_compiled_in(Node reader, Value input) { return input.is_constant() && !streams(reader); }
 
-// Less those that the host works out from constant inputs, which a builder does not take.
+// The node's attributes, except those that the host derives from constant inputs: the graph
+// builder rejects them.
 std::vector<const tenon_attribute*> attributes_of(Node node) {
   constexpr std::pair<std::string_view, std::string_view> derived[] = {{"Pad", "pads"},
                                                                        {"ReduceMax", "axes"},
@@ -45,7 +46,7 @@ std::vector<const tenon_attribute*> attributes_of(Node node) {
 
 }  // namespace
 
-const char* objection(Node node) {
+const char* unsupported_reason(Node node) {
   if (!streams(node) && !is_one_of(node, other_operators))
     return "its compiler lacks this operator";
   const auto fits = [](Value value) {
@@ -65,7 +66,7 @@ bool is_read_at_run(Group group, Value input) {
   });
 }
 
-// Writes a group out as a graph of its own.
+// Copies a group of nodes into a separate graph.
 class Region::Copier {
  public:
   Copier(const Builder& builder, Group group) : builder_(&builder), group_(group) {}

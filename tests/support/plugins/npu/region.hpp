@@ -1,9 +1,8 @@
-// How the NPU computes: each region is a private session of `cpu` at one thread.
+// The simulated NPU runs each region as a private, single-threaded session on the `cpu` backend.
 //
-// That is a fair stand-in for a graph compiler whose nodes take as long as one `cpu` thread's. It
-// runs the same kernels with the same fusions, directly on the device's memory, so it is no faster
-// than `cpu` at any size. It works on a core of the host and shares its caches, which a real device
-// would not, so any gain from using both is understated.
+// It uses the same kernels and fusions as `cpu`, directly on the device's memory, so it is never
+// faster than one `cpu` thread. Unlike a real device it occupies a host core and shares the host's
+// caches, so benchmarks understate the gain from using both.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
@@ -11,15 +10,15 @@
 
 namespace tenon::test::npu {
 
-/// Why the NPU does not take the node; null if it does.
-const char* objection(Node node);
+/// Why the NPU does not support the node, or null if it does.
+const char* unsupported_reason(Node node);
 
-/// Whether a region reads this input from device memory. Any other is compiled into it.
+/// Whether a region reads this input from device memory. Other inputs are compiled into it.
 bool is_read_at_run(Group group, Value input);
 
 using Bytes = Span<std::byte>;
 
-/// The bytes of one launch, in the group's order. Empty for an operand that is absent.
+/// The buffers of one launch, in the group's order. An omitted operand has an empty buffer.
 struct Operands {
   std::vector<Bytes> inputs;
   std::vector<Bytes> outputs;
