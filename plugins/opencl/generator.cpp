@@ -9,7 +9,7 @@ Fusions fusions_of(const Operator& op, Node node) {
   return op.fusions ? op.fusions(node) : Fusions();
 }
 
-// The head's inputs that a run reads in this way.
+// The head's inputs that the operator uses in the given way.
 std::vector<Value> inputs_for(InputUse use, const Operator& op, Node head) {
   std::vector<Value> values;
   for (size_t i = 0; i < head.inputs().size(); ++i)
@@ -71,7 +71,7 @@ Status Generator::claim(const Offer& offer) {
   const auto is_free = [&](Node node) {
     return offer.is_free(node) && too_large_reason(node).empty();
   };
-  // Those that pack go first, so that the nodes before them are still free to be fused.
+  // Operators with weights go first, so that a Pad before them is still free to be fused.
   for (const bool packing_only : {true, false}) {
     for (const Node node : offer.nodes()) {
       if (!offer.is_free(node)) continue;
@@ -85,13 +85,14 @@ Status Generator::claim(const Offer& offer) {
   return {};
 }
 
-// Only the last node of a pattern has readers outside it, so the host never splits one.
+// Rebuilds a claimed group's pattern. The core never splits such a group, because only its last
+// node has consumers outside it.
 Pattern Generator::pattern_of(Group group) const {
   const NodeList nodes = group.nodes();
   const bool starts_with_pad = nodes.size() > 1 && nodes[1].is("ConvChannelsLast");
   const Node head = nodes[starts_with_pad ? 1 : 0];
   Fusions fusions = fusions_of(operator_of(head), head);
-  // Extents that were open when the Add was claimed may have turned out to differ.
+  // Dynamic dimensions may have turned out to differ since the Add was fused, so match any Add.
   if (fusions.addends != Addends::none) fusions.addends = Addends::broadcast;
   return Pattern::match(head, fusions,
                         [&](Node node) { return std::ranges::count(nodes, node) > 0; });

@@ -19,7 +19,7 @@ class Generator final : public KernelGenerator {
 
  private:
   const Operator& operator_of(Node node) const { return operators_.at(node.op()); }
-  /// Empty if the node can be claimed.
+  /// Returns an empty string if the backend can run the node.
   std::string unsupported_reason(Node node) const;
   std::string too_large_reason(Node node) const;
   Pattern pattern_of(Group group) const;

@@ -1,4 +1,4 @@
-// The device's memory space. A block's handle is a cl_mem, which every session's queue can use.
+// The device's memory space. A block's handle is a cl_mem, which the queue of any session can use.
 #pragma once
 
 #include <tenon/cpp/memory.hpp>
@@ -16,7 +16,7 @@ class DeviceAllocator final : public Allocator {
   DeviceAllocator(const Device& device, Queue& queue) : device_(&device), queue_(&queue) {}
 
   std::vector<tenon_space_info> own_spaces() const override {
-    // Tensors start on a cache line, so that rows of them are read in few transactions.
+    // Align tensors to a GPU cache line, so that reads of their rows coalesce.
     return {{TENON_SIZED(tenon_space_info), .flags = TENON_SPACE_SHARED_BLOCKS, .name = "device",
              .alignment = 128}};
   }

@@ -9,7 +9,7 @@ struct KnownError {
   tenon_status status;
 };
 
-// Our queue and context stay alive, so a driver that calls them invalid has reset its device.
+// We never release a queue or context in use, so an "invalid" one means that the device was reset.
 constexpr KnownError known_errors[] = {
     {CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device is out of memory", TENON_OUT_OF_MEMORY},
     {CL_OUT_OF_RESOURCES, "the device is out of resources", TENON_OUT_OF_MEMORY},

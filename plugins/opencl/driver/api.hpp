@@ -1,4 +1,4 @@
-// OpenCL 1.2, with owners for its objects and its errors as ours.
+// RAII wrappers for OpenCL 1.2 objects, and conversion of OpenCL error codes to Status.
 #pragma once
 
 #include <CL/cl.h>
@@ -25,10 +25,10 @@ using OwnedEvent = Owner<cl_event, clReleaseEvent>;
 using OwnedBuffer = Owner<cl_mem, clReleaseMemObject>;
 using SharedBuffer = std::shared_ptr<std::remove_pointer_t<cl_mem>>;
 
-/// `call` names the function that returned `code`.
+/// `call` is the name of the function that returned `code`.
 Status check(cl_int code, std::string_view call);
 
-/// Calls a function that makes an object and has its error code as the last parameter.
+/// Calls a clCreate* function, whose last parameter receives the error code.
 template <class Owned>
 Result<Owned> make(std::string_view call, auto function, auto... arguments) {
   cl_int code = CL_SUCCESS;
@@ -37,7 +37,7 @@ Result<Owned> make(std::string_view call, auto function, auto... arguments) {
   return made;
 }
 
-/// Calls one of the clGet*Info functions for a string. Empty if that fails.
+/// Calls a clGet*Info function for a string. Returns an empty string on failure.
 std::string text_from(auto function, auto... arguments) {
   size_t size = 0;
   if (function(arguments..., 0, nullptr, &size) != CL_SUCCESS) return {};

@@ -1,4 +1,4 @@
-// The structs that kernels take, and the arithmetic of shapes that fills them.
+// The kernels' argument structs for C++, and helpers for strides.
 #pragma once
 
 #include <tenon/cpp/tensor_type.hpp>
@@ -10,7 +10,7 @@ namespace tenon::opencl {
 using Offsets = cl_int4;
 #include "kernels/arguments.h"
 
-/// For a number that a tensor's size bounds. The generator has declined the tensors that overflow.
+/// For numbers bounded by a tensor's size. The generator declines tensors too large for an int.
 constexpr int narrow(int64_t number) { return static_cast<int>(number); }
 
 constexpr int64_t divide_up(int64_t a, int64_t b) { return (a + b - 1) / b; }
@@ -21,7 +21,7 @@ inline Dims dense_strides(DimsView dims) {
   return strides;
 }
 
-/// Of a dense tensor that is repeated to fill `rank` axes.
+/// The strides of a dense tensor when it is broadcast to `rank` axes: 0 along broadcast axes.
 inline Dims broadcast_strides(DimsView dims, size_t rank) {
   Dims strides = dense_strides(dims);
   for (size_t axis = 0; axis < dims.size(); ++axis)
@@ -36,7 +36,7 @@ inline Dims permuted(DimsView items, DimsView perm) {
   return result;
 }
 
-/// The offset of each index of a box, in row-major order.
+/// The offset of every element of a strided tensor, in row-major order.
 inline Dims offsets_of(DimsView dims, DimsView strides, int64_t start = 0) {
   Dims offsets{start};
   for (size_t axis = 0; axis < dims.size(); ++axis)

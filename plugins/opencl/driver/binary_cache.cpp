@@ -1,5 +1,5 @@
-// A file is a line with the format's version, a line with the binary's checksum, the whole key, and
-// the binary. Drivers trust the binaries that they are given, so a damaged one must not reach them.
+// A cache file holds a version line, a line with the binary's checksum, the full key and the
+// binary. The checksum matters because drivers do not validate the binaries that they load.
 #include "driver/binary_cache.hpp"
 
 #include <unistd.h>
@@ -53,7 +53,7 @@ std::optional<std::string> BinaryCache::load(const std::string& key) const {
   if (!is_on()) return std::nullopt;
   const fs::path path = path_of(key);
   std::error_code error;
-  const uintmax_t size = fs::file_size(path, error);  // Fails for all but a regular file.
+  const uintmax_t size = fs::file_size(path, error);  // Fails unless it is a regular file.
   const size_t header_size = header(key, "").size();
   if (error || size <= header_size || size > max_file_size) return std::nullopt;
   std::string contents(size, '\0');

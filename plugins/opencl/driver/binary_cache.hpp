@@ -1,4 +1,3 @@
-// Built programs on disk. It only ever saves time: what cannot be read or written is done without.
 #pragma once
 
 #include <tenon/cpp/result.hpp>
@@ -7,14 +6,14 @@
 
 namespace tenon::opencl {
 
-/// May be used by several threads and processes at once.
+/// A disk cache of compiled programs. Several threads and processes may use it at once.
 class BinaryCache {
  public:
   /// `option` is "default", "off" or a folder.
   explicit BinaryCache(std::string_view option);
 
   bool is_on() const { return !folder_.empty(); }
-  /// `key` is all that the binary depends on. Nothing if its file is missing, damaged or stale.
+  /// `key` is everything the binary depends on. Returns nullopt if missing, corrupt or stale.
   std::optional<std::string> load(const std::string& key) const;
   Status store(const std::string& key, const std::string& binary) const;
 

@@ -28,12 +28,12 @@ std::string Device::description() const {
   return concat(info_.name, ", ", tuning_.name, " tuning, ", info_.driver);
 }
 
-// A tensor's start reaches a kernel as a 32-bit count of floats.
+// Kernels receive a tensor's offset in its buffer as a 32-bit count of floats.
 uint64_t Device::max_alloc_size() const {
   return std::min<uint64_t>(info_.max_alloc_size, UINT32_MAX * sizeof(float));
 }
 
-// Indices are ints, with room for a last tile that hangs over the end.
+// Kernels index with int, and the last tile may extend past the end, so leave some headroom.
 int64_t Device::max_tensor_elements() const {
   return static_cast<int64_t>(std::min(max_alloc_size() / sizeof(float), uint64_t{1} << 30U));
 }
@@ -62,7 +62,7 @@ Result<SharedBuffer> Device::share(Span<const std::byte> packed) {
   const std::scoped_lock lock(mutex_);
   if (SharedBuffer known = shared_[packed.data()].lock()) return known;
   std::erase_if(shared_, [](const auto& entry) { return entry.second.expired(); });
-  // A CPU reads the weights where they are.
+  // A CPU device can read the weights in place, without a copy.
   const cl_mem_flags source =
       (info_.type & CL_DEVICE_TYPE_CPU) != 0 ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
   TENON_TRY_ASSIGN(SharedBuffer buffer,

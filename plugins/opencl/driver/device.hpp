@@ -1,15 +1,13 @@
-// The chosen device: what all sessions of a runtime share.
 #pragma once
 
 #include "driver/programs.hpp"
 
 namespace tenon::opencl {
 
-/// Weights and tables end with this many bytes more, so that a kernel can read a whole vector at
-/// their last element.
+/// Padding after weights and tables, so that a kernel can load a full vector at their last element.
 inline constexpr size_t extra_bytes = 32;
 
-/// May be used by several threads at once.
+/// The selected device, which all sessions of a runtime share. Thread-safe.
 class Device {
  public:
   static Result<std::unique_ptr<Device>> open(Host host, const Options& options);
@@ -19,16 +17,17 @@ class Device {
   const Tuning& tuning() const { return tuning_; }
   cl_context context() const { return context_.get(); }
   Programs& programs() { return programs_; }
-  /// Names all that a kernel's speed depends on.
+  /// The device, tuning and driver: everything that determines how fast a kernel runs.
   std::string description() const;
 
-  /// The most floats in a tensor: as many as fit a block, and that kernels can index.
+  /// The largest tensor, in floats, that fits in one allocation and that kernels can index.
   int64_t max_tensor_elements() const;
 
   Result<OwnedBuffer> allocate(uint64_t size) const;
-  /// A copy of `bytes` that kernels only read.
+  /// Copies `bytes` to a read-only buffer on the device.
   Result<OwnedBuffer> upload(Span<const std::byte> bytes) const;
-  /// The one buffer for bytes from `share_packed`, which end with the spare ones, and outlive it.
+  /// Returns the device buffer for weights from `share_packed`, creating it on first use. `packed`
+  /// must include `extra_bytes` of padding, and must outlive the buffer.
   Result<SharedBuffer> share(Span<const std::byte> packed);
 
  private:

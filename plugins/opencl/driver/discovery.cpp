@@ -26,7 +26,7 @@ T number_of(cl_device_id device, cl_device_info what) {
                                                                                       : T();
 }
 
-// A driver that has no device answers with an error, which must not hide the others.
+// Errors give an empty list, so that a driver without devices does not hide the other drivers.
 template <class Id>
 std::vector<Id> list_from(auto function, auto... arguments) {
   cl_uint count = 0;
@@ -43,7 +43,7 @@ std::string unsupported_reason_of(cl_device_id device) {
   if (language < "OpenCL C 1.2") return "it lacks OpenCL C 1.2";
   const bool is_little_endian = number_of<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE);
   if (is_little_endian != (std::endian::native == std::endian::little))
-    return "its byte order is not the host's";
+    return "its byte order differs from the host's";
   return {};
 }
 

@@ -1,4 +1,3 @@
-// Finding the devices of the installed drivers, and choosing one.
 #pragma once
 
 #include "driver/api.hpp"
@@ -10,15 +9,15 @@ struct DeviceInfo {
   cl_device_id id = nullptr;
   cl_device_type type = 0;
   std::string name;
-  std::string driver;  ///< The platform, and all the versions that compiled code depends on.
-  std::string unsupported_reason;  ///< Why the device cannot be used, if it cannot.
+  std::string driver;  ///< The platform name and the versions that compiled code depends on.
+  std::string unsupported_reason;  ///< Empty if the device is usable.
   size_t max_group_size = 0;
   cl_ulong local_bytes = 0;
   cl_ulong max_alloc_size = 0;
   cl_device_fp_config float_features = 0;
 };
 
-/// `wanted` is "auto", a type, a position in the list of all devices, or a part of a name.
+/// `wanted` is "auto", a device type, an index into the list of all devices, or part of a name.
 Result<DeviceInfo> choose_device(std::string_view wanted);
 
 }  // namespace tenon::opencl

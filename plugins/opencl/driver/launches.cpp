@@ -5,7 +5,7 @@
 namespace tenon::opencl {
 namespace {
 
-// Leaves room for the groups that round a grid up.
+// Below 2^31, with headroom for rounding the grid up to whole rows of groups.
 constexpr int64_t max_work_items = int64_t{3} << 29;
 
 tenon_buffer buffer_at(const TensorRef& ref, const RunArgs& args) {
@@ -34,7 +34,8 @@ TensorRef Launches::output(Value value) const {
 
 Result<TensorRef> Launches::scratch(int64_t floats) const {
   if (floats > device_->max_tensor_elements())
-    return unsupported("it needs more working memory than the device can address");
+    return unsupported("it needs ", floats, " floats of scratch memory, but the device allows ",
+                       device_->max_tensor_elements());
   TENON_TRY_ASSIGN(const size_t index, args_->add_scratch(floats * sizeof(float), device_space));
   return TensorRef{TensorRef::Kind::scratch, index};
 }
@@ -49,7 +50,7 @@ Status Launches::add(const std::string& name, const void* params, size_t params_
                      std::vector<TensorRef> tensors) {
   if (items == 0) return {};
   if (items > max_work_items)
-    return unsupported("it needs more work items than a kernel can number");
+    return unsupported("it needs ", items, " work items, but the limit is ", max_work_items);
   TENON_TRY_ASSIGN(OwnedKernel kernel, device_->programs().create_kernel(name));
   TENON_TRY(set_argument(kernel.get(), 0, params_size, params));
   work_->launches.push_back({std::move(kernel),

@@ -1,4 +1,4 @@
-// An executable is a list of launches, worked out when it is specialised.
+// Builds an executable: the list of kernel launches that a node needs for one set of shapes.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
@@ -8,13 +8,13 @@
 
 namespace tenon::opencl {
 
-/// Where a kernel finds a tensor at each run. By default it is absent.
+/// Says where to find a tensor at run time. The default value means an absent tensor.
 struct TensorRef {
   enum class Kind { held, input, output, scratch };
 
   Kind kind = Kind::held;
   size_t index = 0;
-  cl_mem held = nullptr;  ///< By the kernel or the executable.
+  cl_mem held = nullptr;  ///< For Kind::held: a buffer that the kernel or the executable owns.
 };
 
 template <class T>
@@ -31,23 +31,23 @@ class Launches {
 
   const Tuning& tuning() const { return device_->tuning(); }
 
-  /// Absent if the value is.
+  /// Returns an absent TensorRef for an absent value.
   TensorRef input(Value value) const;
   TensorRef output(Value value) const;
   Result<TensorRef> scratch(int64_t floats) const;
-  /// A copy of `items` on the device, which the executable keeps.
+  /// Uploads `items` to a buffer that the executable owns.
   template <class T>
   Result<TensorRef> table(const std::vector<T>& items) {
     return upload(bytes_of(items));
   }
 
-  /// Launches kernels/KERNEL.cl with at least `items` work items.
+  /// Appends a launch of kernels/KERNEL.cl with at least `items` work items.
   template <class Params>
   Status add(const std::string& kernel, const Params& params, int64_t items,
              std::vector<TensorRef> tensors) {
     return add(kernel, &params, sizeof params, items, std::move(tensors));
   }
-  /// Has each run call `step` on the host, before any launch.
+  /// Sets a function that each run calls on the host, before the first launch.
   void prepare_with(Preparation step) { work_->prepare = std::move(step); }
 
   Executable finish() &&;

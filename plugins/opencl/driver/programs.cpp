@@ -17,13 +17,13 @@ std::string source_of(const std::string& kernel) {
   return source;
 }
 
-// By default a quotient may be 2.5 units in the last place off, which a Floor would turn into 1.
+// By default a division may be off by 2.5 ULP, which a following Floor can turn into an error of 1.
 std::string build_options(const Tuning& tuning, const DeviceInfo& device) {
   const bool can_round = (device.float_features & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   return tuning.build_options() + (can_round ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
 }
 
-// Empty if the driver gives none.
+// Returns an empty string if the driver provides no binary.
 std::string binary_of(cl_program program) {
   size_t size = 0;
   if (clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) != CL_SUCCESS)
@@ -60,7 +60,7 @@ Result<OwnedKernel> Programs::create_kernel(const std::string& name) {
   return kernel;
 }
 
-// A compiler's refusal is remembered, since many nodes will ask. A lack of memory may pass.
+// Compile errors are cached, since many nodes use each kernel. Other errors may be transient.
 Result<cl_program> Programs::find_or_build(const std::string& name) {
   const std::scoped_lock lock(mutex_);
   auto found = built_.find(name);

@@ -1,4 +1,3 @@
-// Each kernel is a program of its own, built when a model first needs it.
 #pragma once
 
 #include <tenon/cpp/plugin.hpp>
@@ -11,13 +10,13 @@
 
 namespace tenon::opencl {
 
-/// May be used by several threads at once.
+/// Compiles each kernel as its own program, when a model first needs it. Thread-safe.
 class Programs {
  public:
   /// `context` must outlive this.
   Programs(Host host, cl_context context, DeviceInfo device, Tuning tuning, BinaryCache cache);
 
-  /// A new object for the kernel in kernels/NAME.cl. TENON_UNSUPPORTED if the device cannot run it.
+  /// A new cl_kernel for kernels/NAME.cl. Fails with TENON_UNSUPPORTED if the device cannot run it.
   Result<OwnedKernel> create_kernel(const std::string& name);
 
  private:

@@ -5,11 +5,11 @@
 namespace tenon::opencl {
 namespace {
 
-// Some drivers limit a grid's sides to 16 bits, and PoCL compiles a kernel again for longer ones.
+// Some drivers limit each grid dimension to 16 bits, and PoCL recompiles a kernel for larger ones.
 constexpr size_t max_grid_width = 32768;
 
-// Work that had been accepted has failed. Unless memory ran out, which drivers may find out late,
-// the device has faulted; some report that as a lack of resources.
+// Checks for a failure of work that was already enqueued. Drivers may allocate lazily, so memory
+// errors keep their meaning. Anything else, even CL_OUT_OF_RESOURCES, is a device fault.
 Status check_deferred(cl_int code, std::string_view call) {
   Status status = check(code, call);
   if (status || code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY)
@@ -32,7 +32,7 @@ Status Queue::launch(cl_kernel kernel, size_t groups) {
   TENON_TRY(check(
       clEnqueueNDRangeKernel(queue_.get(), kernel, 2, nullptr, grid, group, 0, nullptr, nullptr),
       "clEnqueueNDRangeKernel"));
-  // An idle device starts at once, and a busy one is fed in batches.
+  // Flush after launches 1, 2 and 4 so that the device starts early, and then after every eighth.
   ++launches_;
   if (!std::has_single_bit(launches_) && launches_ % 8 != 0) return {};
   return check(clFlush(queue_.get()), "clFlush");
@@ -55,7 +55,7 @@ Status Queue::wait() {
   return check_deferred(std::min(state, CL_SUCCESS), "a queued kernel");
 }
 
-// A blocking write may return before another queue would see the bytes.
+// Also waits, because a blocking write may return before other queues can see the data.
 Status Queue::write(Span<const std::byte> from, cl_mem to, size_t offset) {
   TENON_TRY(check(clEnqueueWriteBuffer(queue_.get(), to, CL_TRUE, offset, from.size(), from.data(),
                                        0, nullptr, nullptr),

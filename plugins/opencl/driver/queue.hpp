@@ -1,20 +1,20 @@
-// A session's in-order queue.
 #pragma once
 
 #include "driver/device.hpp"
 
 namespace tenon::opencl {
 
+/// A session's in-order command queue.
 class Queue {
  public:
   static Result<Queue> create(const Device& device);
 
-  /// Queues a kernel whose arguments are set. A few more groups than asked for may run.
+  /// Enqueues a kernel whose arguments are set. The grid may be rounded up to a few more groups.
   Status launch(cl_kernel kernel, size_t groups);
-  /// Returns when nothing is queued, with the error of any work that failed.
+  /// Blocks until the queue is empty, and returns the error of any work that failed.
   Status wait();
 
-  /// These have done their work, and all earlier work, when they return.
+  /// These block until the copy and all earlier work have finished.
   Status write(Span<const std::byte> from, cl_mem to, size_t offset);
   Status read(cl_mem from, size_t offset, Span<std::byte> to);
 

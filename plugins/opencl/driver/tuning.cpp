@@ -5,7 +5,7 @@
 namespace tenon::opencl {
 namespace {
 
-// Groups of 64 fill a wavefront or two warps, and fit the GPUs of phones too.
+// A group of 64 is one AMD wavefront or two NVIDIA warps, and also fits mobile GPUs.
 constexpr Tuning for_gpus{.name = "gpu",
                           .group_size = 64,
                           .lanes = 4,
@@ -16,11 +16,11 @@ constexpr Tuning for_gpus{.name = "gpu",
                           .stage_depth = 16,
                           .strip = 4,
                           .transpose_tile = 32};
-// The product kernel needs the most.
+// Enough for the GEMM kernel, which uses the most local memory.
 constexpr cl_ulong local_bytes_for_gpus = 8192;
 
-// A CPU runs a group's items in turn and pays dearly for a barrier, so a group is one item with
-// much to do. Twelve sums leave four of AVX2's registers for the operands. Any device can run this.
+// On a CPU, a group's items run serially and barriers are expensive, so each group is one large
+// item. Twelve accumulators leave four AVX2 registers for operands. Any device can run this.
 constexpr Tuning for_cpus{.name = "cpu",
                           .group_size = 1,
                           .lanes = 8,

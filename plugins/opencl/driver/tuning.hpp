@@ -1,5 +1,5 @@
-// How work is cut up. Kernels see these numbers as macros, and shapes only as arguments, so each
-// is compiled once for a device.
+// Work group and tile sizes. Kernels get these as macros and get shapes as arguments, so each
+// kernel is compiled only once per device.
 #pragma once
 
 #include "driver/discovery.hpp"
@@ -8,15 +8,15 @@ namespace tenon::opencl {
 
 struct Tuning {
   std::string_view name;
-  int group_size;      ///< Work items in a group, for every kernel. A power of two.
-  int lanes;           ///< Floats in a vector: 4 or 8.
-  int coarsening;      ///< Vectors that an item takes in turn, where each is little work.
-  int item_rows;       ///< An item's part of a product: so many rows...
-  int item_vectors;    ///< ...of so many vectors.
-  int tile_columns;    ///< A group's columns of a product, and so the width of a panel.
-  int stage_depth;     ///< Rows of a panel in local memory at a time. Zero uses none.
-  int strip;           ///< An item's pixels of a depthwise convolution or a pool.
-  int transpose_tile;  ///< The side of what a group transposes in local memory.
+  int group_size;      ///< Work items per group, for every kernel. A power of two.
+  int lanes;           ///< Floats per vector: 4 or 8.
+  int coarsening;      ///< Vectors per work item in elementwise and depthwise kernels.
+  int item_rows;       ///< GEMM: rows per work item.
+  int item_vectors;    ///< GEMM: vectors of columns per work item.
+  int tile_columns;    ///< GEMM: columns per group, which is the width of a weight panel.
+  int stage_depth;     ///< GEMM: panel rows staged in local memory at once. 0 disables staging.
+  int strip;           ///< Pixels per work item in depthwise convolutions and pools.
+  int transpose_tile;  ///< The side of the tile that a group transposes in local memory.
 
   /// `wanted` is "auto", "gpu" or "cpu".
   static Result<Tuning> choose(std::string_view wanted, const DeviceInfo& device);

@@ -1,10 +1,10 @@
-// What the host passes to kernels by value. This file is compiled both as C++ and as OpenCL C,
-// each of which first defines `Offsets` as its vector of four ints. Distances are in elements.
+// The structs that the host passes to kernels by value. This file is compiled as both C++ and
+// OpenCL C, and each defines `Offsets` as a vector of four ints first. Strides count elements.
 
 enum { max_loops = 6 };
 
-// A box, with its axes innermost first, and how up to four tensors lie in it. The last is written.
-// Its units are the vectors that its rows are cut into.
+// A loop nest, innermost axis first, with the offsets and strides of up to four tensors. The fourth
+// is the output. `units` is the total number of vectors when each row is split into vectors.
 typedef struct {
   Offsets start;
   Offsets steps[max_loops];
@@ -22,7 +22,7 @@ enum {
   activation_hard_swish
 };
 
-// A function that is cheap enough to end any kernel.
+// An activation that is cheap enough to fuse into any kernel.
 typedef struct {
   int function;
   float alpha;
@@ -74,13 +74,13 @@ typedef struct {
   float alpha;
 } UnaryParams;
 
-// An element that goes into a weighted sum. One with no weight is not read.
+// One term of a weighted sum. If the weight is 0, the element is not read.
 typedef struct {
   int offset;
   float weight;
 } Tap;
 
-// The walk's second tensor is the table, with `taps` entries for each result.
+// The loop nest's second tensor is the table of Taps, with `taps` entries per result.
 typedef struct {
   LoopNest loops;
   int taps;
@@ -97,7 +97,7 @@ typedef struct {
   int output_step;
 } WindowAxis;
 
-// Windows over dense channels-last images.
+// The sliding window of a convolution or pool over dense channels-last images.
 typedef struct {
   WindowAxis y;
   WindowAxis x;
@@ -107,7 +107,7 @@ typedef struct {
   int output_image_step;
 } Window;
 
-// Where the operands of one product among several start.
+// Where the operands of one GEMM of a batch start.
 typedef struct {
   int input;
   int panels;
@@ -115,7 +115,7 @@ typedef struct {
   int output;
 } GemmOffsets;
 
-// `count` products, each with a row for every window, of `channels` numbers from every tap.
+// `count` GEMMs. Each has one row per window, made of `channels` values from each tap.
 typedef struct {
   Window window;
   int count;
@@ -127,7 +127,7 @@ typedef struct {
 
 enum { depthwise_conv, depthwise_average, depthwise_max };
 
-// The coordinates that count towards an average.
+// The range of input coordinates that counts towards an average pool's divisor.
 typedef struct {
   int begin;
   int end;
@@ -142,7 +142,7 @@ typedef struct {
   Activation activation;
 } DepthwiseParams;
 
-// The lines along the middle axis of [outer, length, inner]. `team` work items share each.
+// A tensor as [outer, length, inner]. `team` work items share each line along the middle axis.
 typedef struct {
   int outer;
   int length;
@@ -162,7 +162,7 @@ typedef struct {
   int takes_logarithm;
 } SoftmaxParams;
 
-// Element i of the whole tensor has the scale and the bias at i / repeats % parameters.
+// Element i of the tensor uses the scale and bias at index i / repeats % parameters.
 typedef struct {
   Lines lines;
   int centers;

@@ -1,4 +1,4 @@
-// Arithmetic with broadcasting, and any copy of a box. `b` and `addend` may be absent.
+// Binary operators with broadcasting, and strided copies. `b` and `addend` may be absent.
 KERNEL binary(BinaryParams params, TENSOR(const float, a), TENSOR(const float, b),
               TENSOR(const float, addend), TENSOR(float, output)) {
   const Offsets step = params.loops.steps[0];

@@ -1,11 +1,11 @@
-// What every kernel uses. The capital names that are not defined here come from tuning.hpp.
+// Included in every kernel. Macros such as LANES and GROUP_SIZE come from driver/tuning.hpp.
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 #define UNROLLED _Pragma("unroll")
 
 #define KERNEL kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
-// A tensor arrives as its block and where it starts there. The block of an absent one is null.
+// A tensor is passed as a buffer and an offset into it. The buffer of an absent tensor is null.
 #define TENSOR(type, name) global type *name##_block, uint name##_start
 #define AT(name) (name##_block + name##_start)
 
@@ -18,14 +18,14 @@ constant int lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
 
 static int divide_up(int a, int b) { return (a + b - 1) / b; }
 
-// The host folds one long row of groups into a grid, so the last few groups may have no work.
+// The host wraps the groups into a 2-D grid, so the last few groups may have no work.
 static int group_index(void) { return get_group_id(1) * get_num_groups(0) + get_group_id(0); }
 static int item_index(void) { return group_index() * GROUP_SIZE + get_local_id(0); }
 
-// Weights and tables end with spare bytes, so a whole vector can be read at any of their elements.
+// Weights and tables are padded, so a full vector can be loaded at any of their elements.
 static floatv load_whole(global const float* from) { return load_vector(0, from); }
 
-// Reads no more than `count` elements. Any further lanes repeat the last.
+// Reads at most `count` elements. The remaining lanes repeat the last one.
 static floatv load_strided(global const float* from, int step, int count) {
   if (step == 1 && count >= LANES) return load_whole(from);
   if (step == 0) return *from;
@@ -34,7 +34,7 @@ static floatv load_strided(global const float* from, int step, int count) {
   return load_vector(0, lanes);
 }
 
-// Writes the first `count` lanes, or all if there are no more than that.
+// Writes at most `count` lanes.
 static void store_strided(floatv value, global float* to, int step, int count) {
   if (step == 1 && count >= LANES) {
     store_vector(value, 0, to);
@@ -50,7 +50,7 @@ static void store_strided(floatv value, global float* to, int step, int count) {
 static floatv load(global const float* from, int count) { return load_strided(from, 1, count); }
 static void store(floatv value, global float* to, int count) { store_strided(value, to, 1, count); }
 
-// Unlike the built-in functions, these pass a NaN on.
+// Unlike fmax, fmin and clamp, these propagate NaN.
 static floatv larger(floatv a, floatv b) { return a < b || b != b ? b : a; }
 static floatv smaller(floatv a, floatv b) { return a > b || b != b ? b : a; }
 static floatv clamped(floatv x, floatv low, floatv high) {

@@ -1,5 +1,5 @@
-// Depthwise convolutions and pools. A work item takes STRIP neighbouring pixels of a row, which
-// share each tap's weights, for up to RUN vectors of channels.
+// Depthwise convolutions and pools. Each work item computes STRIP adjacent pixels of a row, which
+// share each tap's weights, for up to COARSENING vectors of channels.
 
 static int taps_below(int limit, int first, WindowAxis axis) {
   return limit <= first ? 0 : min(divide_up(limit - first, axis.dilation), axis.taps);
@@ -9,14 +9,14 @@ static int counted_taps(CountedRange counted, int first, WindowAxis axis) {
   return taps_below(counted.end, first, axis) - taps_below(counted.begin, first, axis);
 }
 
-// Where the windows of an item's pixels start. Pixels past the end of the row repeat the last.
+// Where the windows of an item's pixels start. Pixels past the row's end repeat the last one.
 typedef struct {
   int top;
   int lefts[STRIP];
 } Strip;
 
-// `image` and `weights` are at the first of `lanes` channels. Callers pass constants where they
-// can, so that the usual cases are compiled without the tests that they do not need.
+// `image` and `weights` point to the first of `lanes` channels. Callers pass constants where they
+// can, so that the common cases compile without unnecessary branches.
 __attribute__((always_inline)) static void accumulate_taps(floatv* totals, const Window* window,
                                                            const Strip* strip,
                                                            global const float* image,
@@ -41,7 +41,7 @@ __attribute__((always_inline)) static void accumulate_taps(floatv* totals, const
   }
 }
 
-// `weights` has a row of channels for each tap. It and `map` are absent for a pool.
+// `weights` has one row of channels per tap. For a pool, `weights` and `map` are absent.
 KERNEL depthwise(DepthwiseParams params, TENSOR(const float, input), TENSOR(const float, weights),
                  TENSOR(const float, map), TENSOR(const float, residual), TENSOR(float, output)) {
   const Window* window = &params.window;

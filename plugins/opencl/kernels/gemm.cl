@@ -1,11 +1,11 @@
-// Matrix products and convolutions. The rows of the left matrix are windows of the input, read
-// where they lie. The right matrix is packed into panels of TILE_COLUMNS columns, row after row.
-// A group computes a tile of the result, and each of its items a part of that, in registers.
+// GEMM, and convolution as an implicit GEMM (no im2col): each row of the left matrix is a window of
+// the input. The right matrix is packed into row-major panels of TILE_COLUMNS columns. Each group
+// computes one tile of the result, and each work item keeps its part in registers.
 
 #define ITEM_COLUMNS (ITEM_VECTORS * LANES)
 #define ITEMS_ACROSS (TILE_COLUMNS / ITEM_COLUMNS)
 #define TILE_ROWS (GROUP_SIZE / ITEMS_ACROSS * ITEM_ROWS)
-// This many tiles under each other come in turn, so that their panel stays in the cache.
+// Consecutive groups go down this many tiles before moving right, so their panel stays cached.
 #define BAND 16
 
 typedef struct {
@@ -29,14 +29,14 @@ static Pixel next_pixel(const Window* window, Pixel pixel) {
   return pixel;
 }
 
-// The input's pixel under the first tap. It may lie in the padding.
+// The input pixel under the first tap. It may be in the padding.
 static Pixel corner_of(const Window* window, Pixel output) {
   const Pixel corner = {output.image, window->y.origin + output.y * window->y.stride,
                         window->x.origin + output.x * window->x.stride};
   return corner;
 }
 
-// Negative in the padding.
+// Returns -1 if the tap is in the padding.
 static int tap_offset(const Window* window, Pixel corner, int tap_y, int tap_x) {
   const int y = corner.y + tap_y * window->y.dilation;
   const int x = corner.x + tap_x * window->x.dilation;
@@ -49,7 +49,7 @@ static int output_offset(const Window* window, Pixel pixel) {
          pixel.y * window->y.output_step + pixel.x * window->x.output_step;
 }
 
-// Adds to `sums` the products of one column of the left matrix with one row of the right.
+// Adds the outer product of a column of the left matrix and a row of the right matrix to `sums`.
 #define ACCUMULATE(left_of_r, right_of_v)                                            \
   floatv right[ITEM_VECTORS];                                                        \
   UNROLLED for (int v = 0; v < ITEM_VECTORS; ++v) right[v] = (right_of_v);           \
@@ -67,7 +67,7 @@ KERNEL gemm(GemmParams params, TENSOR(const GemmOffsets, starts), TENSOR(const f
   const int tiles_down = divide_up(rows, TILE_ROWS);
   const int tiles_across = divide_up(params.columns, TILE_COLUMNS);
   const int batch = group_index() / (tiles_down * tiles_across);
-  if (batch >= params.count) return;  // The whole group does, so no item waits at a barrier.
+  if (batch >= params.count) return;  // The whole group returns, so no barrier can deadlock.
 
   const int tile = group_index() % (tiles_down * tiles_across);
   const int band = tile / (BAND * tiles_across) * BAND;
@@ -96,7 +96,7 @@ KERNEL gemm(GemmParams params, TENSOR(const GemmOffsets, starts), TENSOR(const f
   }
 
 #if STAGE_DEPTH > 0
-  // The group copies a slice of each operand to local memory, where all its items read it.
+  // The group copies a slice of each operand to local memory, which all its items then read.
   local Pixel corners[TILE_ROWS];
   local float left[STAGE_DEPTH][TILE_ROWS + 1];
   local floatv staged_panel[STAGE_DEPTH * TILE_COLUMNS / LANES];
@@ -123,7 +123,7 @@ KERNEL gemm(GemmParams params, TENSOR(const GemmOffsets, starts), TENSOR(const f
     }
   }
 #else
-  // The caches do the staging. Taps that lie side by side, clear of the padding, make one run.
+  // Without local memory, rely on the caches. Contiguous taps clear of the padding are merged.
   Pixel corners[ITEM_ROWS];
   bool joins_taps = params.channels == window->channels && window->x.dilation == 1;
   UNROLLED for (int r = 0; r < ITEM_ROWS; ++r) {

@@ -1,15 +1,16 @@
-// Folding Lines. Where they are contiguous, a vector holds neighbours within one line; otherwise it
-// holds one element each of neighbouring lines. The members of a team take the vectors in turn.
+// Reductions along the lines of a Lines struct. If a line is contiguous, a vector holds adjacent
+// elements of it. Otherwise a vector holds one element from each of several adjacent lines. A team
+// of work items shares each line, and its members take the vectors round-robin.
 
 typedef struct {
   bool is_contiguous;
   int team;
   int member;
-  int member_gap;  // Between the members' local ids.
+  int member_gap;  // The difference between the local IDs of consecutive members.
   int start;
   int step;
-  int steps;  // None for a team that has no line, but must still reach the barriers.
-  int width;  // How many elements are left for the lanes at the first step.
+  int steps;  // 0 for a team that has no line but must still reach the barriers.
+  int width;  // The number of elements available to the lanes at the first step.
   int result;
 } Line;
 
@@ -19,7 +20,7 @@ static Line line_of_item(Lines lines) {
   Line line;
   line.is_contiguous = lines.inner == 1;
   line.team = lines.team;
-  // Either way, neighbouring items read neighbouring memory.
+  // In both cases, adjacent work items read adjacent memory.
   line.member = line.is_contiguous ? item % lines.team : item / teams;
   line.member_gap = line.is_contiguous ? 1 : teams;
   const int index = group_index() * teams + (line.is_contiguous ? item / lines.team : item % teams);
@@ -51,12 +52,12 @@ static void store_step(floatv value, global float* tensor, Line line, int i) {
   store(value, tensor + offset_at(line, i), lanes_of_step(line, i));
 }
 
-// Puts `filler` in the lanes that lie past the end.
+// Sets the lanes past the end of the line to `filler`.
 static floatv masked(floatv value, Line line, int i, float filler) {
   return load_vector(0, lane_numbers) < lanes_of_step(line, i) ? value : (floatv)filler;
 }
 
-// A fold in two levels, so that a long sum does not round its terms away.
+// Accumulates in two levels, to limit the rounding error of long sums.
 typedef struct {
   floatv earlier;
   floatv recent;
@@ -77,7 +78,7 @@ static void accumulate(Accumulator* acc, floatv value, Line line, int i) {
   acc->recent = acc->identity;
 }
 
-// Gives each lane the result for its whole line. Every item of the group must call it.
+// Returns each line's result in all of its lanes. Every work item of the group must call this.
 static floatv end_reduction(Accumulator acc, Line line, local floatv* shared) {
   floatv total = apply_binary(acc.function, acc.earlier, acc.recent);
 #if GROUP_SIZE > 1

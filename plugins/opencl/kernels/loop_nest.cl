@@ -1,5 +1,5 @@
-// Visiting the units of a Walk. Each work item takes RUN of them, so that on a CPU few need a
-// division to be found, while on a GPU neighbouring items touch neighbouring memory.
+// Iterates over the units (vectors) of a LoopNest. Each work item takes COARSENING of them: many on
+// a CPU, to amortise the index divisions, and one on a GPU, so that memory accesses coalesce.
 
 typedef struct {
   Offsets at;
@@ -10,7 +10,7 @@ typedef struct {
   int column;
 } Cursor;
 
-// Where the plane of the two innermost axes with this number starts.
+// The offsets of a plane, which is one index of all but the two innermost axes.
 static Offsets plane_start(const LoopNest* loops, int plane) {
   Offsets start = loops->start;
   UNROLLED for (int axis = 2; axis < max_loops; ++axis) {

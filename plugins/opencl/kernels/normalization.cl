@@ -1,4 +1,4 @@
-// Layer, RMS, instance and group normalisation, of contiguous lines.
+// Layer, RMS, instance and group normalisation. The lines must be contiguous.
 
 static floatv parameters_at(global const float* list, const NormalizationParams* params, Line line,
                             int i) {
@@ -14,7 +14,7 @@ static floatv parameters_at(global const float* list, const NormalizationParams*
   return load_vector(0, lanes);
 }
 
-// `bias` may be absent, and the output may be the input.
+// `bias` may be absent. The output may alias the input.
 KERNEL normalization(NormalizationParams params, TENSOR(const float, input),
                      TENSOR(const float, scale), TENSOR(const float, bias), TENSOR(float, output)) {
   local floatv shared[GROUP_SIZE];

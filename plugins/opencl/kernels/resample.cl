@@ -1,6 +1,6 @@
-// Each result is a weighted sum of elements along one axis, which a table names.
+// Each result is a weighted sum of elements along one axis, with offsets and weights from a table.
 
-// Starting from a negative zero, a single tap of weight one is a copy.
+// The sum starts at -0, so that a single tap of weight 1 copies its element exactly, even -0.
 static floatv sampled(global const float* input, int step, int lanes, global const Tap* taps,
                       int count) {
   floatv sum = -0.0f;
@@ -22,7 +22,7 @@ KERNEL resample(ResampleParams params, TENSOR(const float, input), TENSOR(const 
     if (step.s1 == 0) {
       store(sampled(from, step.s0, lanes, taps, params.taps), to, lanes);
     } else {
-      // The sampled axis is the innermost, so each lane has taps of its own.
+      // The sampled axis is the innermost one, so each lane has its own taps.
       for (int i = 0; i < lanes; ++i)
         to[i] = sampled(from, 0, 1, taps + i * step.s1, params.taps).s0;
     }

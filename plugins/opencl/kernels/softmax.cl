@@ -1,4 +1,4 @@
-// The output may be the input: an element is written only by the item that read it last.
+// The output may alias the input, because each element is read and written by only one work item.
 KERNEL softmax(SoftmaxParams params, TENSOR(const float, input), TENSOR(float, output)) {
   local floatv shared[GROUP_SIZE];
   const Line line = line_of_item(params.lines);

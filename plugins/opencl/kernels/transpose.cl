@@ -1,7 +1,7 @@
-// Copies a box whose input is contiguous along the second axis, and its output along the first.
-// A group turns a square over in local memory, so that it both reads and writes whole rows.
+// A strided copy whose input is contiguous along axis 1 and whose output is contiguous along axis
+// 0. Each group transposes a tile in local memory, so that both reads and writes coalesce.
 KERNEL transpose(LoopNest loops, TENSOR(const float, input), TENSOR(float, output)) {
-  // The spare column spreads a column of the square over all banks.
+  // The extra column avoids bank conflicts.
   local float tile[TRANSPOSE_TILE][TRANSPOSE_TILE + 1];
 
   const int across = divide_up(loops.extents[0], TRANSPOSE_TILE);

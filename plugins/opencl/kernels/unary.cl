@@ -1,4 +1,4 @@
-// The functions that are too rare or too long to be compiled into every kernel.
+// Unary functions that are too rare or too expensive to compile into every kernel as activations.
 
 static floatv apply_unary(int function, floatv x, floatv parameter) {
   switch (function) {
@@ -41,7 +41,7 @@ static floatv apply_unary(int function, floatv x, floatv parameter) {
   }
 }
 
-// Without `parameters`, every element has the job's.
+// If `parameters` is absent, every element uses `params.alpha`.
 KERNEL unary(UnaryParams params, TENSOR(const float, input), TENSOR(const float, parameters),
              TENSOR(float, output)) {
   const Offsets step = params.loops.steps[0];

@@ -1,8 +1,6 @@
-// What convolutions, matrix products and pools share.
-
 static bool is_inside(int coordinate, int extent) { return (uint)coordinate < (uint)extent; }
 
-// A channel map holds a factor for each channel of the output, and then a shift for each.
+// The `map` tensor holds a factor for each output channel, followed by a shift for each.
 typedef struct {
   floatv factor;
   floatv shift;
@@ -13,7 +11,7 @@ static ChannelMap channel_map_at(global const float* map, int channel, int chann
   return part;
 }
 
-// Does what is fused after the sums, and writes them. `residual` may be null, or be the output.
+// Applies the fused operators to the sums and stores them. `residual` may be null or the output.
 static void apply_epilogue(floatv sums, ChannelMap map, Activation activation,
                            global const float* residual, global float* output, int at, int lanes) {
   floatv value = sums * map.factor + map.shift;

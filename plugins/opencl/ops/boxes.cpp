@@ -5,10 +5,10 @@
 namespace tenon::opencl {
 namespace {
 
-// Turning squares over pays once they are mostly full.
+// The tiled transpose only pays off if both sides have at least this many elements.
 constexpr int min_transposed_side = 8;
 
-// Makes the axis along which the input is contiguous the second, if the first suits the output.
+// If the output is contiguous along axis 0, moves the input's contiguous axis to position 1.
 bool arrange_for_transposing(LoopNest& loops) {
   if (loops.steps[0].s[3] != 1 || loops.steps[0].s[0] == 1 ||
       loops.extents[0] < min_transposed_side)
@@ -44,7 +44,7 @@ Result<LoopNest> Box::loop_nest(const Tuning& tuning) const {
     if (!merges) {
       if (used == max_loops)
         return unsupported("its kernel takes at most ", int{max_loops},
-                           " axes that cannot be joined");
+                           " axes, after merging contiguous ones");
       loops.steps[used++] = steps;
     }
     loops.extents[used - 1] *= narrow(dims[axis]);

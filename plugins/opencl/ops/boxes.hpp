@@ -1,18 +1,18 @@
-// Kernels that visit every element of a box.
+// Launches of the elementwise kernels. A "box" is an N-dimensional iteration space.
 #pragma once
 
 #include "driver/launches.hpp"
 
 namespace tenon::opencl {
 
-/// How a tensor lies in a box. Without strides it has one element for all of it, or is absent.
+/// A tensor's offset and strides in a box. Empty strides mean a broadcast scalar, or no tensor.
 struct BoxOperand {
   TensorRef ref{};
   Dims strides{};
   int64_t start = 0;
 };
 
-/// A dense tensor of `dims`, repeated to fill a box of `rank` axes.
+/// A dense tensor of shape `dims`, broadcast to `rank` axes.
 inline BoxOperand broadcast(TensorRef ref, DimsView dims, size_t rank) {
   return {ref, broadcast_strides(dims, rank)};
 }
@@ -25,7 +25,7 @@ struct Box {
   BoxOperand addend{};
   BoxOperand output{};
 
-  /// Joins the axes along which all sides run on. TENON_UNSUPPORTED if too many are left.
+  /// Merges axes that are contiguous in every operand. Fails if more than `max_loops` remain.
   Result<LoopNest> loop_nest(const Tuning& tuning) const;
 };
 

@@ -1,6 +1,6 @@
-// A convolution is a matrix product for each group, or runs across channels if it is depthwise.
-// A transposed one is several plain ones: the outputs of each phase of its strides see only some
-// of the taps, so no time goes on the zeros that it would otherwise spread between the inputs.
+// Conv runs as one implicit GEMM per group, or with the depthwise kernel. ConvTranspose runs as one
+// ordinary convolution per phase (output position modulo the stride). Each phase uses only some of
+// the taps, which avoids multiplying the zeros that upsampling would insert.
 #include <numeric>
 
 #include "ops/gemm.hpp"
@@ -13,22 +13,22 @@ constexpr int64_t max_phases = 1024;
 
 bool is_transposed(Node node) { return node.is("ConvTransposeChannelsLast"); }
 
-// A list of the node's for the two spatial axes. Where it has none, they are ones.
+// Extends a per-axis attribute to two spatial axes, by prepending ones.
 Dims for_both_axes(DimsView items) {
   Dims both(2 - items.size(), 1);
   both.insert(both.end(), items.begin(), items.end());
   return both;
 }
 
-// The taps along one axis that reach the outputs of one phase.
+// The taps along one axis that contribute to the outputs of one phase.
 struct Phase {
-  int64_t remainder = 0;  // Of an output's coordinate in the padded output, by the stride.
+  int64_t remainder = 0;  // The padded output coordinate modulo the stride.
   int64_t first_tap = 0;
   int64_t tap_gap = 1;
   int64_t taps = 0;
 };
 
-// The weights as [outputs of a group, inputs of a group, y, x], wherever the file has them.
+// A strided view of the weights as [outputs / group, inputs / group, y, x], in any stored order.
 class Filter {
  public:
   explicit Filter(Node node) : node_(node), groups_(node.integer("group")) {
@@ -62,7 +62,7 @@ class Filter {
     return pairs;
   }
 
-  /// One matrix for each group, or if depthwise one with a column for each.
+  /// One matrix per group or, if depthwise, a single matrix with one column per group.
   Matrices matrices(const Phase& y, const Phase& x) const {
     Dims rows = offsets_of(Dims{y.taps, x.taps, inputs()},
                            Dims{y.tap_gap * strides_[2], x.tap_gap * strides_[3], strides_[1]},
@@ -94,8 +94,8 @@ class Filter {
   int64_t group_step_;
 };
 
-// Narrows an axis of a transposed convolution to a plain one for the outputs of one phase, and
-// gives the offset of the first of those.
+// Rewrites one axis of a ConvTranspose as an ordinary convolution for the outputs of one phase.
+// Returns the offset of the first of those outputs.
 int restrict_to(const Phase& phase, WindowAxis& axis) {
   const int stride = axis.stride;
   const int first = narrow(((phase.remainder + axis.origin) % stride + stride) % stride);
@@ -120,7 +120,7 @@ Result<SharedBuffer> pack_conv_weights(Device& device, const KernelArgs& args, N
   return pack_panels(device, args, node.input(1), stacks, filter.panel_width(device.tuning()), key);
 }
 
-// Launches one phase, whose weights begin at `start`, and gives their size.
+// Launches one phase, whose weights begin at `start`. Returns the size of those weights.
 Result<int64_t> convolve(const Request& request, const Filter& filter, const Window& window,
                          int64_t start, const Epilogue& epilogue) {
   const TensorRef input = request.launches.input(request.pattern.input());
@@ -172,7 +172,7 @@ const char* conv_unsupported_reason(Node node) {
   if (node.input(1).type().count() == 0) return "its weights are empty";
   const Dims strides = for_both_axes(node.integers("strides"));
   if (is_transposed(node) && strides[0] > max_phases / strides[1])
-    return "its strides are too long";
+    return "its kernel needs the product of the strides to be at most 1024";
   return nullptr;
 }
 

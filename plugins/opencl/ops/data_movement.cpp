@@ -1,4 +1,3 @@
-// Operators that copy boxes of elements.
 #include "ops/boxes.hpp"
 #include "ops/operators.hpp"
 
@@ -9,12 +8,12 @@ BoxOperand whole_input(const Request& request) {
   return dense(request.input(0), request.head().input(0).dims());
 }
 
-// Fills the output, seen as a box of `dims`.
+// Copies to the output, viewed as a dense tensor of shape `dims`.
 Status fill_output(const Request& request, DimsView dims, const BoxOperand& from) {
   return copy(request.launches, dims, from, dense(request.output(), dims));
 }
 
-// Transposes the input, seen as a box of `dims`.
+// Transposes the input, viewed as a tensor of shape `dims`.
 Status permute(const Request& request, DimsView dims, DimsView perm) {
   return fill_output(request, permuted(dims, perm),
                      {request.input(0), permuted(dense_strides(dims), perm)});
@@ -48,7 +47,7 @@ Status slice(const Request& request) {
   BoxOperand from = whole_input(request);
   for (size_t axis = 0; axis < from.strides.size(); ++axis) {
     from.start += node.integers("starts")[axis] * from.strides[axis];
-    // A step that is never taken may be large enough to overflow.
+    // Ignore the step on an axis with one output element: it may be large enough to overflow.
     if (node.output().dims()[axis] > 1) from.strides[axis] *= node.integers("steps")[axis];
   }
   return fill_output(request, node.output().dims(), from);
@@ -60,7 +59,7 @@ Status expand(const Request& request) {
                      broadcast(request.input(0), node.input(0).dims(), node.output().rank()));
 }
 
-// An Expand, once each axis has another before it for the repeats.
+// Tile is an Expand, after inserting an axis for the repeats before each axis.
 Status tile(const Request& request) {
   const Node node = request.head();
   Dims from;

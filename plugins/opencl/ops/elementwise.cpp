@@ -15,7 +15,7 @@ Box box_of(const Request& request, Value a, Value b = {}) {
           operand_of(request, request.pattern.addend), dense(request.output(), dims)};
 }
 
-// Combines the first input with each of the others in turn.
+// Folds the inputs from left to right, with one launch per additional input.
 Status chain_binary(const Request& request, const std::function<int(size_t input)>& function_for) {
   const Node node = request.head();
   Box box = box_of(request, node.input(0));
@@ -34,7 +34,7 @@ Status binary(const Request& request) {
   return chain_binary(request, [](size_t /*input*/) { return Function; });
 }
 
-// A batch normalisation arrives as a Mul and an Add, which are then one pass.
+// Fusing an Add makes a decomposed batch normalisation (Mul, then Add) a single pass.
 Fusions binary_fusions(Node node) {
   if (node.inputs().size() != 2) return {};
   return {.addends = Addends::broadcast, .activation = true};
@@ -44,11 +44,11 @@ Status activate(const Request& request) {
   if (const auto activation = activation_of(request.head()))
     return launch_binary(request.launches, box_of(request, request.head().input(0)), binary_copy,
                          *activation);
-  // A Clip whose bounds are computed.
+  // This is a Clip with non-constant bounds.
   return chain_binary(request, [](size_t input) { return input == 1 ? binary_max : binary_min; });
 }
 
-// Exporters leave casts from float32 to float32, which would otherwise cost two transfers.
+// Exporters leave float32 to float32 Casts, which would otherwise cost two host transfers.
 Status cast(const Request& request) { return binary<binary_copy>(request); }
 
 InputUse activation_use(Node node, size_t input) {
@@ -74,7 +74,7 @@ Status gelu(const Request& request) {
   return launch_unary(request, approximates ? unary_gelu_tanh : unary_gelu);
 }
 
-// Exporters spell the variance of a normalisation with a square.
+// Pow(x, 2), which exporters use for the variance in a normalisation, runs as a multiplication.
 Status power(const Request& request) {
   const Value base = request.head().input(0);
   const Value exponent = request.head().input(1);

@@ -58,7 +58,7 @@ Result<Epilogue> Epilogue::create(const Request& request, int64_t channels, Valu
                                   float gemm_scale, float bias_scale) {
   const Pattern& pattern = request.pattern;
   if (pattern.addend && !std::ranges::equal(pattern.addend.dims(), pattern.head.output().dims()))
-    return unsupported("the Add that it was fused with turned out to broadcast");
+    return unsupported("its fused Add needs broadcasting at these shapes");
   std::vector<float> map(2 * channels);
   for (int64_t c = 0; c < channels; ++c) {
     float& factor = map[c] = gemm_scale;

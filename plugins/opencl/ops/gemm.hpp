@@ -1,11 +1,11 @@
-// What convolutions and matrix products share: their weights, and what is fused after them.
+// Weight packing, the fused epilogue and the GEMM launch, shared by convolutions and MatMul.
 #pragma once
 
 #include "ops/operators.hpp"
 
 namespace tenon::opencl {
 
-/// Matrices of one shape, wherever their elements lie in a tensor.
+/// The layout of a batch of same-shaped matrices within a tensor.
 struct Matrices {
   Dims starts;
   Dims row_offsets;
@@ -13,20 +13,20 @@ struct Matrices {
   int64_t column_step = 0;
 };
 
-/// How many floats a matrix takes in panels of `width` columns.
+/// The number of floats in a matrix that is packed into panels of `width` columns.
 constexpr int64_t packed_size(int64_t rows, int64_t columns, int64_t width) {
   return rows * divide_up(columns, width) * width;
 }
 
-/// Puts matrices of a constant on the device, one after another, each in panels of `width`.
-/// `key` names what `stacks` depend on besides the constant's shape.
+/// Packs a constant's matrices consecutively into panels of `width` columns, and uploads them.
+/// `key` must identify everything that `stacks` depends on, other than the constant's shape.
 Result<SharedBuffer> pack_panels(Device& device, const KernelArgs& args, Value constant,
                                  const std::vector<Matrices>& stacks, int64_t width,
                                  const std::string& key);
 
-/// What follows the sums: activation(sums * factor + shift + residual).
+/// The operators fused after the sums: activation(sums * factor + shift + residual).
 struct Epilogue {
-  /// `bias` may be absent, or a constant with one number or one for each channel.
+  /// `bias` is absent, or a constant that is a scalar or has one value per channel.
   static Result<Epilogue> create(const Request& request, int64_t channels, Value bias,
                                  float gemm_scale = 1, float bias_scale = 1);
 
@@ -36,10 +36,10 @@ struct Epilogue {
   Activation activation{};
 };
 
-/// The operands of the products that one launch computes.
+/// The operands of the batch of GEMMs that one launch computes.
 struct GemmOperands {
   Window window;
-  int64_t channels;  ///< Of each tap, in one product.
+  int64_t channels;  ///< Input channels per tap, in one GEMM.
   int64_t columns;
   std::vector<GemmOffsets> starts;
   TensorRef input{};

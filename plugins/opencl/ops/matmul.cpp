@@ -1,11 +1,11 @@
-// Gemm and MatMul. A right operand that is not constant is put into panels at each run.
+// Gemm and MatMul. A non-constant right operand is packed into panels on every run.
 #include "ops/boxes.hpp"
 #include "ops/gemm.hpp"
 
 namespace tenon::opencl {
 namespace {
 
-// An operand as a stack of matrices. A vector is a row on the left, and a column on the right.
+// An operand as a batch of matrices. A vector is a row on the left, and a column on the right.
 struct BatchedMatrix {
   BatchedMatrix(Node node, size_t index) : dims(node.input(index).dims().to_vector()) {
     if (dims.size() == 1) dims.insert(index == 0 ? dims.begin() : dims.end(), 1);
@@ -26,7 +26,7 @@ struct BatchedMatrix {
   Dims strides;
 };
 
-// Gemm's C is added with the sums if it is the same for every row, and else in a pass of its own.
+// Gemm's C is fused as a bias if it is a per-column constant. Otherwise it needs a separate pass.
 bool adds_c_separately(Node node) {
   if (!node.input(2)) return false;
   const DimsView right = node.input(1).dims();
@@ -41,7 +41,7 @@ InputUse matmul_use(Node node, size_t input) {
 const char* matmul_unsupported_reason(Node node) {
   if (!is_float32(node.input(1))) return "its kernel needs float32 weights";
   if (node.input(2) && node.input(2).is_constant() && !node.input(1).type().is_fixed())
-    return "its kernel needs B to have a fixed shape where C is constant";
+    return "its kernel needs B to have no dynamic dimensions if C is constant";
   return nullptr;
 }
 
@@ -63,7 +63,7 @@ Result<SharedBuffer> pack_matmul_weights(Device& device, const KernelArgs& args,
                      concat("matrices ", node.integer("transB")));
 }
 
-// The columns that fill the last panel up keep what was there, and their sums are never stored.
+// The unused columns of the last panel stay uninitialised. Their sums are never stored.
 Result<TensorRef> panels_of(const Request& request, const BatchedMatrix& right) {
   if (request.weights.held) return request.weights;
   const int64_t width = request.launches.tuning().tile_columns;
@@ -98,7 +98,7 @@ GemmOperands gemm_operands_of(const Request& request, const BatchedMatrix& left,
   int64_t rows = left.rows();
   std::vector<GemmOffsets> starts;
   if (element_count(right.batch()) == 1) {
-    // All of the left stack is one tall matrix.
+    // With a single right matrix, the left operand's batch axes are folded into its rows.
     rows *= element_count(left.batch());
     starts.push_back({});
   } else {
@@ -111,7 +111,7 @@ GemmOperands gemm_operands_of(const Request& request, const BatchedMatrix& left,
       starts.push_back({narrow(lefts[i] * rows * depth), narrow(rights[i] * size), 0,
                         narrow(i * rows * columns)});
   }
-  // A matrix is an image of one row of pixels, under windows of one tap.
+  // The kernel sees a matrix as a 1x1 convolution over an image with one row of pixels.
   const auto axis = [](int64_t extent, int64_t output_step) -> WindowAxis {
     return {narrow(extent), narrow(extent), 1, 0, 1, 1, narrow(output_step)};
   };

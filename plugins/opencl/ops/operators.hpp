@@ -1,4 +1,4 @@
-// The operators that this backend runs. Each family lists its own.
+// The operator registry. Each operator file in this folder returns a list of Operator entries.
 #pragma once
 
 #include "driver/launches.hpp"
@@ -6,22 +6,22 @@
 
 namespace tenon::opencl {
 
-/// What a kernel is specialised from, and the launches that it adds to.
+/// The arguments for specialising an operator, which adds its kernel launches to `launches`.
 struct Request {
   const Pattern& pattern;
   Launches& launches;
-  TensorRef weights;  ///< From the operator's `pack`.
+  TensorRef weights;  ///< The result of the operator's `pack`.
 
   Node head() const { return pattern.head; }
   TensorRef input(size_t index) const { return launches.input(head().input(index)); }
   TensorRef output() const { return launches.output(pattern.output); }
 };
 
-/// How a kernel wants one of its node's inputs.
+/// Where and when a kernel needs one of its node's inputs.
 enum class InputUse {
-  device,     ///< As float32 in the device's memory.
-  host,       ///< In the host's memory, at each run.
-  parameter,  ///< Only while the kernel is made or specialised.
+  device,     ///< As float32 in device memory.
+  host,       ///< In host memory, on every run.
+  parameter,  ///< Only while the kernel is created or specialised.
 };
 
 inline InputUse all_on_device(Node /*node*/, size_t /*input*/) { return InputUse::device; }
@@ -33,13 +33,12 @@ struct Operator {
   std::string_view name;
   Status (*specialize)(const Request& request) = nullptr;
   InputUse (*use)(Node node, size_t input) = first_on_device;
-  /// Why the node is declined, or null. May itself be null.
+  /// Optional. Returns why the backend cannot run the node, or null if it can.
   const char* (*unsupported_reason)(Node node) = nullptr;
   Fusions (*fusions)(Node node) = nullptr;
-  /// Puts the constant weights on the device. May be null, or give null.
+  /// Optional. Packs and uploads the constant weights. Returns a null buffer if there are none.
   Result<SharedBuffer> (*pack)(Device& device, const KernelArgs& args, Node node) = nullptr;
-  bool works_in_place =
-      false;  ///< On either of the first two inputs, if it has the output's shape.
+  bool works_in_place = false;  ///< The output may overwrite input 0 or 1, if of the same shape.
   bool takes_empty_inputs = false;
 };
 
@@ -54,7 +53,6 @@ Operators data_movement();
 Operators pad_and_gather();
 Operators resizes();
 
-/// The entries of every family.
 Operators all_operators();
 
 }  // namespace tenon::opencl

@@ -1,11 +1,10 @@
-// Pad and Gather: each element of the output is one of the input's, or a filler.
 #include "ops/boxes.hpp"
 #include "ops/resample.hpp"
 
 namespace tenon::opencl {
 namespace {
 
-// An axis of a Pad: negative amounts crop it first, and the border is filled from what is left.
+// One axis of a Pad. Negative pads crop it first, and the border is filled from what remains.
 struct PaddedAxis {
   PaddedAxis(Node pad, size_t axis) {
     const DimsView pads = pad.integers("pads");
@@ -30,7 +29,7 @@ struct PaddedAxis {
   int64_t after;
 };
 
-// Peels the border off the output axis by axis, and copies the input into what is left.
+// Fills the border one axis at a time, and then copies the input into the interior.
 Status pad_with_constant(const Request& request) {
   const Node node = request.head();
   BoxOperand filler{request.input(2)};
@@ -57,7 +56,7 @@ Status pad_with_constant(const Request& request) {
 Status pad(const Request& request) {
   const Node node = request.head();
   for (size_t axis = 0; axis < node.output().rank(); ++axis)
-    if (PaddedAxis(node, axis).kept <= 0) return unsupported("it crops a whole axis away");
+    if (PaddedAxis(node, axis).kept <= 0) return unsupported("it crops all of axis ", axis);
   if (node.text("mode") == "constant") return pad_with_constant(request);
 
   std::vector<AxisTable> tables;
@@ -65,7 +64,8 @@ Status pad(const Request& request) {
     const PaddedAxis padded(node, axis);
     const int64_t extent = node.output().dims()[axis];
     if (padded.kept == extent && extent == node.input(0).dims()[axis]) continue;
-    if (extent > max_table_size) return unsupported("an axis is too long");
+    if (extent > max_table_size)
+      return unsupported("output axis ", axis, " is longer than ", max_table_size);
     AxisTable& table = tables.emplace_back(AxisTable{axis});
     for (int64_t i = 0; i < extent; ++i)
       table.entries.push_back({narrow(padded.source_of(i, node.text("mode"))), 1});
@@ -77,7 +77,7 @@ InputUse pad_use(Node /*node*/, size_t input) {
   return input == 0 || input == 2 ? InputUse::device : InputUse::parameter;
 }
 
-// A kernel cannot report an index that is out of range, so the host checks them.
+// A kernel cannot report an out-of-range index, so the host validates the indices.
 struct Indices {
   Status read(const std::byte* indices) {
     for (size_t i = 0; i < taps.size(); ++i) {
@@ -108,7 +108,7 @@ Status gather(const Request& request) {
   const DimsView dims = node.input(0).dims();
   const auto axis = static_cast<size_t>(node.integer("axis"));
   const int64_t count = given.type().count();
-  if (count > max_table_size) return unsupported("it has too many indices");
+  if (count > max_table_size) return unsupported("it has over ", max_table_size, " indices");
   Indices indices{given.element() == TENON_INT64, dims[axis], dense_strides(dims)[axis],
                   std::vector<Tap>(count)};
   if (given.is_constant()) TENON_TRY(indices.read(given.bytes().data()));

@@ -28,7 +28,7 @@ bool pads_image_with_zeros(Node node) {
          pads[rank - 1] + pads.back() == 0;
 }
 
-// Between float32 tensors, these change no element and no order.
+// Between float32 tensors, these operators leave the data in memory unchanged.
 bool is_reshape(Node node) {
   return std::ranges::any_of(
       std::array{"Reshape", "Flatten", "Squeeze", "Unsqueeze", "Identity", "Cast"},
@@ -39,7 +39,7 @@ bool has_single_use(Value value) {
   return !value.is_graph_output() && value.consumers().size() == 1;
 }
 
-// Grows a pattern through values that nothing else needs.
+// Extends a pattern through intermediate values that have no consumer outside it.
 class Matcher {
  public:
   Matcher(Pattern& pattern, const std::function<bool(Node)>& is_available)
@@ -59,7 +59,7 @@ class Matcher {
     const Value other = other_input(next);
     if (!is_channel_constant(other, tail_.dims().back()) || other.rank() > tail_.rank())
       return false;
-    // Steps are merged, in which an infinity would meet other signs and zeros, and give NaN.
+    // An infinity cannot be folded into a factor and shift: inf * 0 and inf - inf would give NaN.
     if (!std::ranges::all_of(other.to_vector<float>(), [](float x) { return std::isfinite(x); }))
       return false;
     pattern_->channel_steps.push_back({other, next.is("Mul")});
@@ -95,7 +95,7 @@ class Matcher {
   }
 
  private:
-  // x * Sigmoid(x) and x * HardSigmoid(x), as exporters spell SiLU and hard-swish.
+  // Fuses x * Sigmoid(x) and x * HardSigmoid(x), the exported forms of SiLU and hard-swish.
   bool fuse_gate() {
     if (tail_.is_graph_output() || tail_.consumers().size() != 2) return false;
     const Node gate = tail_.consumers()[0];

@@ -1,4 +1,4 @@
-// Fusion: which neighbours of a node run inside its kernel.
+// Operator fusion: finds the neighbours of a node (the "head") that can run inside its kernel.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
@@ -7,10 +7,10 @@
 
 namespace tenon::opencl {
 
-/// Which addend a kernel takes.
+/// What the other operand of a fused Add may be.
 enum class Addends { none, same_shape, broadcast };
 
-/// What a kernel can take on.
+/// Which fusions a kernel supports.
 struct Fusions {
   bool pad = false;
   bool channel_steps = false;
@@ -18,7 +18,7 @@ struct Fusions {
   bool activation = false;
 };
 
-/// Multiplies by, or adds, a constant for each channel.
+/// A Mul or Add by a per-channel constant, as a batch normalisation decomposes into.
 struct ChannelStep {
   Value constant;
   bool multiplies = false;
@@ -26,7 +26,7 @@ struct ChannelStep {
 
 /// [Pad with zeros] -> head -> [channel steps] -> [Add] -> [activation] -> [reshapes]
 struct Pattern {
-  /// The longest pattern round `head` whose other nodes are all available.
+  /// Returns the longest pattern around `head` that uses only nodes for which `is_available` holds.
   static Pattern match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available);
 
   Value input() const { return (pad ? pad : head).input(0); }
@@ -36,15 +36,15 @@ struct Pattern {
   std::vector<ChannelStep> channel_steps{};
   Value addend{};
   Activation activation{};
-  Value result{};  ///< Before the reshapes.
-  Value output{};  ///< The same elements, after them.
+  Value result{};  ///< The value before the fused reshapes.
+  Value output{};  ///< The value after them, which has the same elements.
   std::vector<Node> nodes{};
 };
 
 bool is_float32(Value value);
-/// Whether the value is a constant with one number, or one for each of `channels` on its last axis.
+/// Whether the value is a float32 constant: a scalar, or `channels` values along its last axis.
 bool is_channel_constant(Value value, int64_t channels);
-/// Nothing if the node is another operator, or its parameters are not constant.
+/// Returns nullopt if the node is not a supported activation with constant parameters.
 std::optional<Activation> activation_of(Node node);
 
 }  // namespace tenon::opencl

@@ -1,10 +1,10 @@
-// Pools with a window. The core turns global ones into reductions.
+// MaxPool and AveragePool. The core decomposes global pools into reductions.
 #include "ops/windows.hpp"
 
 namespace tenon::opencl {
 namespace {
 
-// The kernel visits every tap, so a window that is nearly all padding would take too long.
+// The kernel visits every tap, so a window that is almost all padding would be too slow.
 bool is_mostly_padding(const WindowAxis& axis) { return axis.taps / 64 > axis.inputs; }
 
 template <int Mode>
@@ -12,7 +12,7 @@ Status pool(const Request& request) {
   const Node node = request.head();
   TENON_TRY_ASSIGN(const Window window, window_of(request.pattern));
   if (is_mostly_padding(window.y) || is_mostly_padding(window.x))
-    return unsupported("its window is far larger than its input");
+    return unsupported("its window is more than 64 times as large as its input");
   const DimsView pads = node.integers("pads");
   const auto counted = [&](const WindowAxis& axis, int64_t after) -> CountedRange {
     if (node.integer("count_include_pad") == 0) return {0, axis.inputs};

@@ -1,4 +1,4 @@
-// Operators that fold lines: reductions, softmax and normalisations.
+// Reductions, Softmax and normalisations. See kernels/line_reduction.cl for lines and teams.
 #include <bit>
 
 #include "ops/boxes.hpp"
@@ -7,7 +7,7 @@
 namespace tenon::opencl {
 namespace {
 
-// Sharing a line pays once each member has a few vectors of it.
+// A line is shared among more work items only while each still gets this many vectors.
 constexpr int64_t steps_for_each_member = 4;
 
 Lines lines_of(const Request& request, int64_t outer, int64_t length, int64_t inner) {
@@ -18,7 +18,7 @@ Lines lines_of(const Request& request, int64_t outer, int64_t length, int64_t in
           static_cast<int>(std::bit_floor(static_cast<uint64_t>(members)))};
 }
 
-// Along the axes from `begin` up to `end`.
+// Treats the axes [begin, end) as the line.
 Lines lines_of(const Request& request, DimsView dims, size_t begin, size_t end) {
   return lines_of(request, element_count(dims.first(begin)),
                   element_count(dims.subspan(begin, end - begin)),
@@ -40,7 +40,7 @@ float identity_of(int function) {
   return function == binary_multiply ? 1 : 0;
 }
 
-// One pass for each run of neighbouring axes.
+// Runs one pass per group of adjacent axes.
 Status reduce_with(const Request& request, int function, bool is_mean) {
   Dims dims = request.head().input(0).dims().to_vector();
   const DimsView axes = request.head().integers("axes");
@@ -69,7 +69,7 @@ Status reduce(const Request& request) {
   return reduce_with(request, Function, IsMean);
 }
 
-// RMSNormalization does not have its axis settled.
+// The core does not canonicalise the axis of RMSNormalization, so it may be negative.
 size_t axis_of(Node node) {
   const int64_t axis = node.integer("axis");
   return axis < 0 ? axis + node.input(0).rank() : axis;
@@ -98,9 +98,9 @@ Status normalize_layers(const Request& request) {
   return normalize(request, lines_of(request, dims, axis_of(request.head()), dims.size()), 1);
 }
 
-// The core decomposes what is declined here, into operators that this backend has.
+// If this declines a node, the core decomposes it into operators that this backend supports.
 const char* layer_norm_unsupported_reason(Node node) {
-  if (node.output(1) || node.output(2)) return "its kernel does not give the statistics";
+  if (node.output(1) || node.output(2)) return "its kernel does not output Mean or InvStdDev";
   const DimsView line = node.input(0).dims().subspan(axis_of(node));
   for (const Value parameter : {node.input(1), node.input(2)})
     if (parameter && !(parameter.type().is_fixed() && std::ranges::equal(parameter.dims(), line)))

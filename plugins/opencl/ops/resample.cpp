@@ -24,8 +24,8 @@ Status sample_axes(const Request& request, std::vector<AxisTable> tables) {
   TensorRef from = request.input(0);
   if (tables.empty()) return copy(launches, dims, dense(from, dims), dense(request.output(), dims));
 
-  // Shrinking comes first, so that no step is larger than both ends. Inner axes grow before outer
-  // ones, so that the largest step works on long rows.
+  // Shrinking axes go first, so that no intermediate is larger than both the input and the output.
+  // Inner axes grow before outer ones, so that the largest step works on long contiguous rows.
   std::ranges::sort(tables, {}, [&](const AxisTable& table) {
     return std::pair(table.extent() >= dims[table.axis], dims.size() - table.axis);
   });

@@ -1,5 +1,5 @@
-// Resize. The host works out where each sample lies, in double precision, so that a GPU's
-// rounding cannot pick another neighbour.
+// Resize. The host computes the sample positions in double precision, so that GPU rounding cannot
+// select a different neighbour.
 #include <cmath>
 
 #include "ops/resample.hpp"
@@ -24,7 +24,7 @@ class ResizedAxis {
     const bool is_nearest = node_.text("mode") == "nearest";
     const double taps = is_nearest ? 1 : std::ceil(2 * radius());
     if (taps * output_ > static_cast<double>(max_table_size))
-      return unsupported("an axis is too long");
+      return unsupported("axis ", axis_, " needs a table of over ", max_table_size, " taps");
     AxisTable table{axis_, static_cast<int64_t>(taps)};
     for (int64_t i = 0; i < node_.output().dims()[axis_]; ++i) {
       const double x = coordinate(static_cast<double>(i));
@@ -38,7 +38,7 @@ class ResizedAxis {
   }
 
  private:
-  // A scale that only rounds the ratio of the extents stands for that ratio.
+  // Divides by the scale. If that is just output / input rounded to float, uses the exact ratio.
   double unscaled(double x) const {
     if (scale_ == static_cast<float>(output_ / input_)) return x * input_ / output_;
     return static_cast<float>(x) / scale_;
@@ -63,7 +63,7 @@ class ResizedAxis {
   int inside(double index) const { return static_cast<int>(std::clamp(index, 0.0, input_ - 1)); }
   double radius() const { return (is_cubic_ ? 2 : 1) * stretch_; }
 
-  // A triangle, or Keys's cubic.
+  // The linear filter, or Keys' cubic filter.
   double weight_at(double distance) const {
     if (!is_cubic_) return std::max(1 - distance, 0.0);
     const double a = node_.real("cubic_coeff_a");
@@ -91,7 +91,7 @@ class ResizedAxis {
   double output_;
   float scale_;
   bool is_cubic_;
-  double stretch_;  // Antialiasing widens the filter by as much as the axis shrinks.
+  double stretch_;  // When downsampling, antialiasing widens the filter by this factor.
 };
 
 Status resize(const Request& request) {
@@ -107,7 +107,7 @@ Status resize(const Request& request) {
 
 const char* resize_unsupported_reason(Node node) {
   return node.text("coordinate_transformation_mode") == "tf_crop_and_resize"
-             ? "its kernel does not crop"
+             ? "its kernel does not support tf_crop_and_resize"
              : nullptr;
 }
 

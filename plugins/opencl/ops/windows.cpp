@@ -3,7 +3,7 @@
 namespace tenon::opencl {
 namespace {
 
-// The sum of a few such lengths still fits an int.
+// Small enough that the sum of a few such lengths fits in an int.
 constexpr int64_t max_window_span = int64_t{1} << 28;
 
 Result<WindowAxis> window_axis_of(const Pattern& pattern, size_t axis) {
@@ -17,11 +17,11 @@ Result<WindowAxis> window_axis_of(const Pattern& pattern, size_t axis) {
   const int64_t before =
       node.integers("pads")[axis] + (pattern.pad ? pattern.pad.integers("pads")[axis + 1] : 0);
   const int64_t after = node.integers("pads")[output.size() - 2 + axis];
-  // A transposed convolution strides through its output.
+  // In a ConvTranspose, the stride multiplies the input coordinate instead of the output's.
   const int64_t strided = node.is("ConvTransposeChannelsLast") ? inputs : outputs;
   if (std::max({inputs, outputs, std::abs(before), std::abs(after)}) > max_window_span ||
       stride > max_window_span / strided || dilation > max_window_span / taps)
-    return unsupported("its windows reach too far for 32-bit coordinates");
+    return unsupported("its window coordinates on spatial axis ", axis, " might overflow 32 bits");
   return WindowAxis{.inputs = narrow(inputs),
                     .outputs = narrow(outputs),
                     .taps = narrow(taps),
