@@ -7,7 +7,7 @@
 namespace tenon::test {
 namespace {
 
-TEST_CASE("Matrix products match the reference, with constant and with run-time weights") {
+TEST_CASE("MatMul matches the reference, with constant and with run-time weights") {
   const std::pair<Dims, Dims> shapes[] = {{{1, 7}, {7, 1}},        {{13, 33}, {33, 41}},
                                           {{2, 3, 5, 9}, {9, 20}}, {{9}, {9, 17}},
                                           {{9}, {3, 9, 4}},        {{2, 1, 5, 9}, {3, 9, 18}},
@@ -34,7 +34,7 @@ TEST_CASE("Gemm applies its transposition and both scales") {
   }
 }
 
-TEST_CASE("Functions of one number are accurate from tiny to huge, and keep NaN") {
+TEST_CASE("Unary operators are accurate from tiny to huge, and keep NaN") {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   const std::pair<const char*, Attributes> functions[] = {
       {"Relu", {}},        {"LeakyRelu", {}},
@@ -58,7 +58,7 @@ TEST_CASE("Functions of one number are accurate from tiny to huge, and keep NaN"
   }
 }
 
-TEST_CASE("Functions of two numbers broadcast either operand") {
+TEST_CASE("Binary operators broadcast either operand") {
   const std::pair<Dims, Dims> shapes[] = {
       {{3, 19}, {3, 19}}, {{2, 5, 7}, {7}}, {{2, 5, 9}, {5, 1}},         {{4, 1, 3}, {1, 6, 1}},
       {{}, {5000}},       {{}, {}},         {{3, 90, 170}, {3, 1, 170}}, {{0, 3}, {3}}};

@@ -1,4 +1,4 @@
-// What transformers need beyond the layers: strided products, normalisation and selection.
+// Transformer kernels: attention, strided MatMul, LayerNormalization, Gather and Where.
 #include <algorithm>
 #include <cmath>
 #include <ostream>
@@ -23,7 +23,7 @@ TEST_CASE("MatMul reads a cache of keys and values through its transposes and sc
       const ValueId weights = net.op("Softmax", {net.op("MatMul", {q, k})});
       net.output(net.op("MatMul", {weights, transposed({length, 2, 3, 44}, {1, 2, 0, 3})}));
       const std::string steps = compare_with_reference(net);
-      // A transpose that moves only axes of one element is a reshape.
+      // With a size of 1, a Transpose becomes a Reshape and is not fused.
       if (queries > 1 && length > 1) CHECK_MESSAGE(std::ranges::count(steps, ' ') == 0, steps);
     }
   }
@@ -70,7 +70,7 @@ TEST_CASE("A query that may see no key gives NaN, or zeros if the model asks for
   }
 }
 
-TEST_CASE("Attention whose weights are read elsewhere too still gives them") {
+TEST_CASE("Attention is not fused if its softmax has another consumer") {
   Network net;
   const ValueId weights =
       net.op("Softmax", {net.op("MatMul", {net.input({7, 4}), net.input({4, 9})})});
@@ -79,7 +79,7 @@ TEST_CASE("Attention whose weights are read elsewhere too still gives them") {
   CHECK(compare_with_reference(net) == "cpu:MatMul cpu:Softmax cpu:MatMul");
 }
 
-TEST_CASE("Transposes of any two extents are exact") {
+TEST_CASE("Transposes of any two sizes are exact") {
   for (const int64_t rows : {2, 3, 4, 7, 45})
     for (const int64_t columns : {2, 3, 5, 8, 70}) {
       Network net;

@@ -4,8 +4,8 @@
 
 namespace tenon::test {
 
-/// Checks that `cpu` alone runs the network as `reference` does, with every instruction set that
-/// this machine has, and gives the same bits on one thread and on three. Gives its steps.
+/// Checks that `cpu` matches `reference` on every instruction set of this machine, and that it is
+/// bit-identical on one and three threads. Returns the plan's steps, such as "cpu:MatMul+Relu".
 std::string compare_with_reference(const Network& net, const Arrays& inputs,
                                    float tolerance = 1e-5F);
 

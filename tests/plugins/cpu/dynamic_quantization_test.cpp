@@ -8,7 +8,7 @@ namespace {
 
 tenon_element byte_type(uint32_t bit) { return bit % 2 ? TENON_INT8 : TENON_UINT8; }
 
-// None, one, or one for each channel.
+// Absent, per tensor or per channel, depending on the seed.
 ValueId zero_points(Network& net, tenon_element element, int64_t channels, uint32_t seed) {
   if (seed % 3 == 0) return {};
   return net.integers({element, seed % 3 == 1 ? Dims{} : Dims{channels}});
@@ -31,7 +31,7 @@ TEST_CASE("MatMulInteger is exact for any signs and zero points") {
   }
 }
 
-// These take the byte instructions, where those are exact. Two weights of 65 would saturate them.
+// 7-bit weights use the u8 x s8 instructions. Without VNNI, two weights of 65 would saturate them.
 TEST_CASE("Products with weights of 7 bits are exact, also at the ends of both ranges") {
   for (const Dims& items :
        {Dims{64}, Dims{-64}, Dims{65}, Dims{-65}, Dims{3, -64, 17, 0, 64, -9, 41}}) {
@@ -93,7 +93,7 @@ TEST_CASE("DynamicQuantizeLinear covers any range of numbers") {
   }
 }
 
-TEST_CASE("A dynamically quantised layer takes in its scales, bias, residual and activation") {
+TEST_CASE("A dynamically quantised layer fuses its scales, bias, residual and activation") {
   for (const Dims& scales : {Dims{}, Dims{37}}) {
     Network net;
     const ValueId x = net.input({2, 9, 37});

@@ -1,4 +1,4 @@
-// Operators that exporters spell out, and near misses that must stay as they are.
+// Fusion of Gelu and LayerNormalization from their exported subgraphs, and near misses.
 #include <numbers>
 #include <ostream>
 
@@ -38,7 +38,7 @@ TEST_CASE("Gelu is recognised in any order of its factors, and only with its own
   check_mentions(steps_of_erf_gelu(root_two * 1.0001F, true), "Erf");
 }
 
-TEST_CASE("Gelu by Tanh is recognised, and joins the product before it") {
+TEST_CASE("Gelu by Tanh is recognised, and fuses into the MatMul before it") {
   Network net;
   const ValueId x = net.op("MatMul", {net.input({3, 8}), net.weights({8, 21})});
   const ValueId cube = net.op("Mul", {net.op("Pow", {x, net.number(3)}), net.number(0.044715F)});

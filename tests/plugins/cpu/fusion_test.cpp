@@ -38,7 +38,7 @@ TEST_CASE("A value that something else needs is not fused away or overwritten") 
   const ValueId sum = net.op("Add", {net.conv(net.op("Relu", {shown}), 8, 1), shared});
   net.output(shown);
   net.output(net.op("Sub", {sum, shared}));
-  // Here the residual is the convolution's own input, which dies with it.
+  // Here the residual is also the convolution's input, so the output must not overwrite it.
   net.output(net.op("Neg", {net.op("Add", {net.conv(x, 8, 3), x})}));
   compare_with_reference(net);
 }

@@ -1,4 +1,4 @@
-// Float activations with quantised weights.
+// Weight-only quantisation: float activations with 4- or 8-bit weights.
 #include <ostream>
 
 #include "plugins/cpu/compare.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 constexpr tenon_element weight_elements[] = {TENON_INT8, TENON_UINT8, TENON_INT4, TENON_UINT4};
 
-// One scale if `axis` is negative.
+// Quantised per tensor if `axis` is negative.
 ValueId quantized_weights(Network& net, tenon_element element, const Dims& dims, int32_t axis,
                           int64_t block = 0) {
   int64_t count = axis < 0 ? 1 : dims[axis];
@@ -24,7 +24,7 @@ ValueId quantized_weights(Network& net, tenon_element element, const Dims& dims,
   return net.integers({element, dims, {}, parameters});
 }
 
-TEST_CASE("Matrix products widen weights that are quantised by tensor, axis or block") {
+TEST_CASE("Gemm and MatMul accept weights that are quantised by tensor, axis or block") {
   for (const tenon_element element : weight_elements) {
     for (const int64_t rows : {1, 2, 7, 80}) {
       CAPTURE(concat(element, " ", rows));
@@ -44,7 +44,7 @@ TEST_CASE("Matrix products widen weights that are quantised by tensor, axis or b
   }
 }
 
-TEST_CASE("Convolutions of each kind widen quantised weights") {
+TEST_CASE("Convolutions of each kind accept quantised weights") {
   for (uint32_t seed = 0; seed < 48; ++seed) {
     CAPTURE(seed);
     RandomWindow window(seed, 2);
@@ -70,7 +70,7 @@ TEST_CASE("Convolutions of each kind widen quantised weights") {
   }
 }
 
-TEST_CASE("Packed weights stay at their own width") {
+TEST_CASE("Packed weights stay at 4 or 8 bits") {
   const auto packed_bytes = [](tenon_element element, int64_t block, bool quantises_input) {
     Network net;
     ValueId x = net.input({8, 512});
@@ -84,11 +84,11 @@ TEST_CASE("Packed weights stay at their own width") {
   constexpr size_t count = size_t{256} * 512;
   CHECK(packed_bytes(TENON_INT8, 0, true) == count);
   CHECK(packed_bytes(TENON_INT8, 0, false) < count * 21 / 20);
-  // Each block of 32 has 16 bytes of weights, and 5 of parameters.
+  // Each block of 32 has 16 bytes of weights, and 5 bytes of scale and zero point.
   CHECK(packed_bytes(TENON_UINT4, 32, false) < count / 32 * 22);
 }
 
-TEST_CASE("Gather widens only the rows that it picks") {
+TEST_CASE("Gather dequantises only the rows that it picks") {
   for (const tenon_element element : weight_elements) {
     Network net;
     const ValueId indices = net.input({2, 5}, TENON_INT64);

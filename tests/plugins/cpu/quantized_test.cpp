@@ -1,4 +1,4 @@
-// Kernels on quantised types, which have to give exactly the reference's integers.
+// Quantised kernels, which must match `reference` exactly.
 #include <cmath>
 #include <limits>
 #include <ostream>
@@ -9,7 +9,7 @@
 namespace tenon::test {
 namespace {
 
-// Types that span about [-1, 1], and one at each extreme of its zero point.
+// Types that span about [-1, 1], including two whose zero point is at an end of the range.
 const TensorType activation_types[] = {
     quantized(TENON_INT8, 0.0071F, -3),   quantized(TENON_UINT8, 0.0078125F, 128),
     quantized(TENON_INT8, 0.0042F, -128), quantized(TENON_UINT8, 0.0053F, 255),
@@ -19,7 +19,7 @@ const TensorType& activation_type(size_t seed) {
   return activation_types[seed % std::size(activation_types)];
 }
 
-// Weights of either sign, with scales for the tensor or along an axis, and perhaps zero points.
+// Signed or unsigned weights, per tensor or per axis, with or without zero points, by the seed.
 ValueId weights_for(Network& net, const Dims& dims, int32_t axis, uint32_t seed) {
   const bool is_unsigned = seed % 4 == 1;
   const float depth = static_cast<float>(element_count(dims)) / static_cast<float>(dims[axis]);
@@ -199,7 +199,7 @@ TEST_CASE("Quantised pools and means are exact") {
   }
 }
 
-TEST_CASE("Quantised functions of two numbers broadcast either operand, and are exact") {
+TEST_CASE("Quantised binary operators broadcast either operand, and are exact") {
   const std::pair<Dims, Dims> shapes[] = {
       {{3, 19}, {3, 19}}, {{2, 5, 7}, {7}}, {{2, 5, 9}, {5, 1}},      {{4, 1, 3}, {1, 6, 1}},
       {{}, {5000}},       {{}, {}},         {{3, 40, 70}, {3, 1, 70}}};
@@ -243,7 +243,7 @@ TEST_CASE("Quantising rounds halves to even, saturates, and takes NaN to the zer
             .items == Floats{0, 4, 4, 0, -4, 248, -262, 248, -262, 0, 2});
 }
 
-TEST_CASE("Quantised functions of one number are exact for every byte") {
+TEST_CASE("Quantised unary operators are exact for every byte") {
   for (const tenon_element element : {TENON_INT8, TENON_UINT8}) {
     Network net;
     const ValueId x =

@@ -6,7 +6,7 @@
 
 namespace tenon::test {
 
-/// A seeded window of one to three dimensions, over an input that it fits.
+/// A random convolution or pool window with one to three axes, and an input size that it fits in.
 struct RandomWindow {
   RandomWindow(uint32_t seed, int64_t most_axes) : random(seed) {
     const int64_t axes = pick({2, 2, 2, 1, most_axes});

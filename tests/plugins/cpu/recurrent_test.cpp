@@ -11,7 +11,7 @@ struct RecurrentLayer {
   Attributes attributes{};
 };
 
-// Three entries of five numbers a step. `is_full` gives it every optional input that `cpu` takes.
+// Batch size 3 and input size 5. `is_full` adds every optional input that `cpu` supports.
 Network recurrent_network(const RecurrentLayer& layer, const std::string& direction, int64_t layout,
                           int64_t steps, int64_t hidden, bool is_full) {
   Network net;
@@ -53,7 +53,7 @@ TEST_CASE("LSTM and GRU agree with reference in each direction and layout") {
   }
 }
 
-TEST_CASE("A product of one row agrees with reference at any width") {
+TEST_CASE("A Gemm with one row agrees with reference at any width") {
   for (const int64_t columns : {15, 64, 100, 128, 300}) {
     Network net;
     const ValueId product =

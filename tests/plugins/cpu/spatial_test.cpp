@@ -85,7 +85,7 @@ TEST_CASE("Depthwise convolutions of the usual widths match the reference at eve
   }
 }
 
-TEST_CASE("Winograd's few tiles are shared out by their channels") {
+TEST_CASE("Winograd with few tiles splits its output channels among the threads") {
   Network net;
   const ValueId sums =
       net.op("Conv", {net.input({1, 17, 13, 14}), net.weights({141, 17, 3, 3}), net.weights({141})},

@@ -4,7 +4,7 @@
 
 namespace tenon::test {
 
-/// Adds an operator of tenon's own domain.
+/// Adds an operator from tenon's own domain.
 inline std::vector<ValueId> own_op(const Network& net, const std::string& op,
                                    const std::vector<ValueId>& inputs, const Attributes& attributes,
                                    size_t outputs) {
@@ -15,7 +15,7 @@ inline std::vector<ValueId> own_op(const Network& net, const std::string& op,
                                       .domain = TENON_DOMAIN_TENON}));
 }
 
-/// The same, whose outputs become the network's.
+/// Like `own_op`, but also makes its outputs the network's outputs.
 inline void output_of(Network& net, const std::string& op, const std::vector<ValueId>& inputs,
                       const Attributes& attributes = {}, size_t outputs = 1) {
   for (const ValueId output : own_op(net, op, inputs, attributes, outputs)) net.output(output);

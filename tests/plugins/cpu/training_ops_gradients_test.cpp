@@ -7,7 +7,7 @@
 namespace tenon::test {
 namespace {
 
-// An input that the arena holds, so that a kernel may work in place over it.
+// An intermediate value, which a kernel may overwrite in place, unlike a graph input.
 ValueId disposable(Network& net, const Dims& dims) { return net.op("Neg", {net.input(dims)}); }
 
 Dims channels_last(int64_t images, Dims size, int64_t channels) {
@@ -16,7 +16,7 @@ Dims channels_last(int64_t images, Dims size, int64_t channels) {
   return size;
 }
 
-// The noise that the gradient of a pool's output stands for.
+// A random dY with the shape of the pool's output.
 ValueId pooled_noise(Network& net, const char* pool, ValueId x, const Attributes& attributes) {
   return net.input(net.builder().describe(net.op(pool, {x}, attributes)).dims().to_vector());
 }

@@ -12,7 +12,7 @@ Dims dims_of(const Network& net, ValueId value) {
   return net.builder().describe(value).dims().to_vector();
 }
 
-// A channels-last convolution, whose weights are stored with their axes in a seeded order.
+// A channels-last convolution whose weights are stored with their axes in a random order.
 struct ConvLayer : RandomWindow {
   explicit ConvLayer(uint32_t seed) : RandomWindow(seed, 3), batch(pick({1, 2, 3})) {
     const bool is_depthwise = seed % 3 == 0;
@@ -51,7 +51,7 @@ struct ConvLayer : RandomWindow {
     return dims;
   }
 
-  // Either may be a constant.
+  // The input, weights and bias. The seed decides which of the last two are constants.
   std::vector<ValueId> operands(Network& net, int64_t from, int64_t to, bool may_be_constant) {
     const int64_t kind = pick({0, 1, 2, 3, may_be_constant ? 4 : 0, may_be_constant ? 5 : 1});
     return {net.input(image(from)), kind < 3 ? net.input(stored) : net.weights(stored),
@@ -65,7 +65,7 @@ struct ConvLayer : RandomWindow {
   Dims stored;
 };
 
-// Random geometries, then layers that take many bands, blocks and slices.
+// Random geometries, followed by layers large enough to be split into many tasks.
 std::vector<ConvLayer> conv_layers() {
   constexpr uint32_t seeds = 75;
   std::vector<ConvLayer> all;
@@ -93,8 +93,7 @@ TEST_CASE("Convolutions whose weights change at each run match the reference, wi
   }
 }
 
-TEST_CASE(
-    "Transposed convolutions of any grouping match the reference, and take in a share and a mask") {
+TEST_CASE("ConvTranspose of any grouping matches the reference, and fuses Add and ClipGradient") {
   for (ConvLayer& layer : conv_layers()) {
     CAPTURE(concat(layer.image(layer.outputs), " ", layer.stored));
     Network net;
@@ -103,7 +102,7 @@ TEST_CASE(
         layer.operands(net, layer.outputs, layer.inputs, layer.is_grouped), layer.attributes);
     const Dims dims = dims_of(net, upsampled);
     const ValueId sum = net.op("Add", {net.input(dims), upsampled});
-    // The result may lie over the saved output, which is made inside the network.
+    // An intermediate value, so that the kernel may overwrite it in place.
     const ValueId saved = net.op("Neg", {net.input(dims)});
     const ValueId masked =
         own_op(net, "ClipGradient", {saved, sum}, {{"min", -0.5F}, {"max", 0.5F}}, 1)[0];
@@ -151,7 +150,7 @@ TEST_CASE("Gemm takes operands and a bias that change at each run, in every tran
   }
 }
 
-TEST_CASE("MatMul takes in a bias that changes at each run, and then a residual") {
+TEST_CASE("MatMul fuses a bias that changes at each run, and then a residual") {
   Network net;
   const ValueId product = net.op("MatMul", {net.input({2, 9, 20}), net.input({20, 37})});
   const ValueId biased = net.op("Add", {net.input({37}), product});
@@ -159,7 +158,7 @@ TEST_CASE("MatMul takes in a bias that changes at each run, and then a residual"
   CHECK(compare_with_reference(net) == "cpu:MatMul+Add+Add+Relu");
 }
 
-TEST_CASE("A run keeps no weights of the one before") {
+TEST_CASE("Non-constant weights are packed again on each run") {
   Network net;
   const ValueId weights = net.input({20, 4, 3, 3});
   const Attributes stored{{"weight_perm", Dims{0, 1, 2, 3}}};

@@ -41,7 +41,7 @@ TEST_CASE("Gemm transposes, scales, and adds a C of any shape") {
   }
 }
 
-TEST_CASE("A product takes on a bias, a residual, an activation and a reshape") {
+TEST_CASE("MatMul fuses a bias, a residual, an activation and a reshape") {
   Network net;
   const ValueId matmul = net.op("MatMul", {net.input({6, 9}), net.weights({9, 10})});
   const ValueId sum =
@@ -85,7 +85,7 @@ TEST_CASE("Variadic operators take any number of inputs, and Clip computed bound
   compare_on_opencl(net);
 }
 
-TEST_CASE("Functions of one number match the reference, at infinities and NaN too") {
+TEST_CASE("Unary operators match the reference, at infinities and NaN too") {
   for (const char* op :
        {"Abs",  "Ceil", "Cos",     "Elu",        "Erf",         "Exp",       "Floor", "Gelu",
         "Log",  "Neg",  "Sin",     "Reciprocal", "Round",       "Softplus",  "Sqrt",  "Tanh",
@@ -170,7 +170,7 @@ TEST_CASE("Each normalisation is one kernel") {
           "opencl:Exp opencl:InstanceNormalization");
     CHECK(steps_of("GroupNormalization", {{6}, {6}}, {{"num_groups", 2}}) ==
           "opencl:Exp opencl:GroupNormalization");
-    // Unless its scale broadcasts.
+    // A scale that broadcasts is the exception: the core decomposes that node.
     check_mentions(steps_of("LayerNormalization", {{1}}, {{"axis", 2}}), "opencl:ReduceMean");
   }
 }

@@ -11,7 +11,7 @@ Runtime opencl_runtime(const std::vector<std::pair<std::string, std::string>>& o
 }
 
 const Runtime& tuned_runtime(const std::string& tuning) {
-  // Never destroyed: a driver may have shut down before static objects are.
+  // Leaked on purpose: the driver may shut down before static objects are destroyed.
   static const auto* for_cpus = new Runtime(opencl_runtime({{"tuning", "cpu"}}));
   static const auto* for_gpus = new Runtime(opencl_runtime({{"tuning", "gpu"}}));
   return tuning == "cpu" ? *for_cpus : *for_gpus;

@@ -1,5 +1,5 @@
-// Drivers that are smaller than the installed one, or that fail. This program defines a few of
-// OpenCL's functions, which the plugin then calls in place of the loader's.
+// Simulates drivers that fail or have low limits. This program defines a few OpenCL functions,
+// which the plugin then calls instead of the ICD loader's.
 #include <CL/cl.h>
 #include <dlfcn.h>
 
@@ -81,7 +81,7 @@ Network sum_of_two(int64_t size = 100) {
   return net;
 }
 
-// Makes a session on `opencl` alone, and runs it once.
+// Creates a session with only `opencl`, and runs it once.
 Status try_running(const Network& net, const Runtime& runtime) {
   TENON_TRY_ASSIGN(const Session session,
                    Session::create(net.model(runtime), {.backends = {"opencl"}}));

@@ -32,7 +32,7 @@ TEST_CASE("Parameters that are computed stay on the host, and shapes may change"
         "host>opencl:device opencl:device>host");
 }
 
-TEST_CASE("A fused Add whose open extents turn out to differ still broadcasts") {
+TEST_CASE("A fused Add whose dynamic dimensions turn out to differ still broadcasts") {
   Network net;
   const ValueId matmul =
       net.op("MatMul", {net.input({1, 4}, TENON_FLOAT32, {0}), net.weights({4, 3})});

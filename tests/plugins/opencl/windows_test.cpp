@@ -6,7 +6,7 @@
 namespace tenon::test {
 namespace {
 
-// Every third is depthwise.
+// Every third convolution is depthwise.
 void compare_random_convolutions(const std::string& op, uint32_t count) {
   for (uint32_t seed = 0; seed < count; ++seed) {
     CAPTURE(seed);
@@ -69,11 +69,11 @@ TEST_CASE("Weights are read in the order that the file has them") {
   CHECK(compare_on_opencl(net) == "opencl:ConvChannelsLast opencl:ConvChannelsLast");
 }
 
-TEST_CASE("A convolution takes on a Pad, a normalisation, a residual and an activation") {
+TEST_CASE("A convolution fuses a Pad, a normalisation, a residual and an activation") {
   for (const int64_t groups : {1, 11}) {
     for (const std::string activation : {"Relu", "LeakyRelu", "Sigmoid", "HardSwish"}) {
       Network net;
-      // The residual dies here, so the convolution writes over it.
+      // This is the residual's last use, so the convolution overwrites it in place.
       const ValueId x = net.conv(net.input({2, 3, 7, 9}), 11, 1);
       const ValueId residual = net.conv(x, 11, 1);
       const ValueId padded = net.op("Pad", {x, net.list({0, 0, 2, 0, 0, 0, 0, 2})});
@@ -87,7 +87,7 @@ TEST_CASE("A convolution takes on a Pad, a normalisation, a residual and an acti
   }
 }
 
-TEST_CASE("SiLU and hard-swish are fused when they are spelt out") {
+TEST_CASE("SiLU and hard-swish are fused from their exported subgraphs") {
   for (const std::string gate : {"Sigmoid", "HardSigmoid"}) {
     Network net;
     const ValueId y = net.conv(net.input({1, 3, 5, 5}), 9, 3);
