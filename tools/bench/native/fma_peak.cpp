@@ -1,4 +1,4 @@
-// Prints the GFLOP/s of one core that does nothing but fused multiply-adds on its widest vectors.
+// Prints one core's peak GFLOP/s, measured with fused multiply-adds on its widest vectors.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -9,10 +9,10 @@ using Floats4 [[gnu::vector_size(16)]] = float;
 using Floats8 [[gnu::vector_size(32)]] = float;
 using Floats16 [[gnu::vector_size(64)]] = float;
 
-constexpr int chains = 12;  // Enough to hide the latency, and few enough for the registers.
+constexpr int chains = 12;  // Enough to hide the FMA latency, and few enough to stay in registers.
 constexpr int iterations = 1'000'000;
 
-// Gives the number of operations.
+// Returns the number of floating-point operations.
 template <class Vector>
 [[gnu::always_inline]] inline double multiply_and_add() {
   constexpr int lanes = sizeof(Vector) / sizeof(float);

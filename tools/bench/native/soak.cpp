@@ -1,4 +1,4 @@
-// Runs a model for long, and fails if memory, threads or descriptors grow: soak MODEL
+// soak MODEL: runs a model many times, and fails if memory, threads or file descriptors leak.
 #include <malloc.h>
 #include <unistd.h>
 
@@ -43,7 +43,7 @@ struct Usage {
   int64_t descriptors;
 };
 
-// A session with zeros bound to its inputs. Open extents are 1.
+// A session with all-zero inputs. Dynamic dimensions are set to 1.
 struct Worker {
   static Result<Worker> create(const Model& model) {
     TENON_TRY_ASSIGN(const Session session, Session::create(model));
@@ -66,7 +66,7 @@ struct Worker {
   std::vector<std::vector<std::byte>> inputs{};
 };
 
-// Every other session has a model of its own, and runs on its background thread.
+// Creates and destroys sessions. Every other one loads its own model and runs asynchronously.
 Status churn(const Runtime& runtime, const Model& shared, const char* path) {
   for (int made = 0; made < sessions_in_round / threads; ++made) {
     const Result<Model> own = made % 2 == 0 ? Model::load(runtime, path) : invalid();
@@ -93,8 +93,8 @@ Result<bool> stays_flat(const char* path) {
     after.push_back(Usage::now().print(
         concat(round * runs_in_round, " runs, ", round * sessions_in_round, " sessions")));
   }
-  // The first round fills the allocator's own caches. Over the others, a leak of one small block in
-  // each session would pass the bound on the heap.
+  // The first round only warms up the allocator. The heap bound is tight enough to catch a leak of
+  // one small block per session in the other rounds.
   const Usage& first = after.front();
   const Usage& last = after.back();
   return last.heap - first.heap < 24'000 && last.resident - first.resident < (1 << 20) &&

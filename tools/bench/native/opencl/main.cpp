@@ -1,5 +1,5 @@
-// Times the matrix product and the 3x3 convolution of `opencl` beside plain kernels on one device.
-// Both sides copy the input in and the output out. They take turns, and their medians are shown.
+// Compares the GEMM and 3x3 convolution of `opencl` with naive kernels on the same device. Both
+// times include copying the input and output. The runs alternate, and the medians are printed.
 #include <tenon/cpp/runtime.hpp>
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace tenon::benchmark {
 namespace {
 
 constexpr int iterations = 15;
-// No width is a large power of two, which would have the baseline's reads fight for cache sets.
+// No size is a large power of two, which would cause cache set conflicts in the baseline.
 constexpr Problem problems[] = {
     {false, 400, 400, 400}, {false, 196, 384, 1500}, {true, 56, 48, 48}, {true, 14, 200, 200}};
 
@@ -43,7 +43,7 @@ Result<Session> session_for(const Runtime& runtime, const Problem& problem, cons
   return Session::create(model, {.backends = {"opencl"}});
 }
 
-// In milliseconds. The first turn, which compiles, does not count.
+// In milliseconds. The first run of each, which compiles its kernel, is not counted.
 Result<std::array<double, 2>> median_times(const std::array<Runner, 2>& runners) {
   std::array<std::vector<double>, 2> times;
   for (int iteration = 0; iteration <= iterations; ++iteration) {

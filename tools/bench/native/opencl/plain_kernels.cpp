@@ -8,8 +8,7 @@
 namespace tenon::benchmark {
 namespace {
 
-// Neighbouring items read neighbouring weights and write neighbouring outputs, and the driver
-// chooses the size of the groups.
+// Weight reads and output writes are coalesced. The driver chooses the work group size.
 constexpr const char* source = R"(
 kernel void multiply(global const float* a, global const float* b, global float* c, int depth) {
   const int column = get_global_id(0), columns = get_global_size(0), row = get_global_id(1);

@@ -1,4 +1,4 @@
-// The baseline: kernels as one would first write them, with a work item for each output.
+// The baseline: naive kernels with one work item per output element.
 #pragma once
 
 #include <tenon/cpp/tensor_type.hpp>
@@ -9,7 +9,7 @@ namespace tenon::benchmark {
 
 using Floats = std::vector<float>;
 
-/// A matrix product, or a 3x3 convolution of a channels-last square image that keeps its size.
+/// A GEMM, or a 3x3 convolution with "same" padding of a square channels-last image.
 struct Problem {
   bool is_convolution;
   int extent;  ///< The left matrix's rows, or the image's side.
@@ -32,7 +32,7 @@ struct PlainKernel {
   Runner run;
 };
 
-/// `device` counts through the devices of all platforms. `input` and `output` must outlive it.
+/// `device` indexes the devices of all platforms. `input` and `output` must outlive the result.
 Result<PlainKernel> plain_kernel(size_t device, const Problem& problem, const Floats& weights,
                                  const Floats& input, Floats& output);
 
