@@ -106,7 +106,7 @@ def test_a_file_is_tuned_and_exported(example, pictures, tmp_path):
     assert [peer.run(None, {name: it[None]})[0].argmax() for it in pictures] == list(range(6))
 
 
-def test_a_session_pickles_by_its_config(example, pictures, monkeypatch, tmp_path):
+def test_a_session_pickles_as_its_path_and_options(example, pictures, monkeypatch, tmp_path):
     monkeypatch.chdir(example)
     session = tenon.Session("model.onnx", backends=["reference"])
     pickled = pickle.dumps(session)
@@ -126,13 +126,11 @@ def test_a_graph_is_pickled_as_it_was_when_its_session_was_made():
 
 
 def run_examples(repository, folder, heading):
-    """Runs the code under a heading of the manual, beside the files that it names."""
-    section = (
-        (repository / "docs/python.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
-    )
-    (folder / "example.py").write_text(
-        "\n".join(re.findall(r"```python\n(.*?)```", section, re.DOTALL))
-    )
+    """Runs the code under a heading of the Python guide, in a folder with the files it needs."""
+    guide = (repository / "docs/guide/python.md").read_text()
+    section = guide.split(f"## {heading}\n")[1].split("\n## ")[0]
+    blocks = re.findall(r"```python\n(.*?)```", section, re.DOTALL)
+    (folder / "example.py").write_text("\n".join(blocks))
     (folder / "model.onnx").symlink_to(repository / "sdk/examples/fashion-mnist/model.onnx")
     pictures = np.random.default_rng(0).random((40, 1, 28, 28), np.float32)
     np.save(folder / "pictures.npy", pictures)
@@ -147,7 +145,7 @@ def run_examples(repository, folder, heading):
 @pytest.mark.parametrize(
     "heading", ["Running a model", "From ONNX Runtime", "Building a graph", "Training"]
 )
-def test_the_manuals_examples_print_something(repository, tmp_path, heading):
+def test_the_guides_examples_run_and_print_something(repository, tmp_path, heading):
     assert run_examples(repository, tmp_path, heading)[1].strip()
 
 

@@ -1,4 +1,4 @@
-"""Running models, and the calls that ONNX Runtime has."""
+"""Running models, and the API that is compatible with ONNX Runtime."""
 
 import gc
 import json
@@ -74,7 +74,7 @@ def test_the_wheel_uses_its_own_plugins_and_has_its_stubs():
 def test_arrays_are_not_copied():
     session, x = tenon.Session(NEGATE), np.ones(1_000_000, np.float32)
     x.flags.writeable = False
-    tracemalloc.start()  # It sees all that NumPy allocates.
+    tracemalloc.start()  # NumPy reports its allocations to tracemalloc.
     y = session.run({"x": x})["y"]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -103,11 +103,11 @@ def test_a_result_outlives_later_runs_and_its_session(shapes):
     ],
     ids=["float64", "strided", "big-endian", "unaligned"],
 )
-def test_any_array_of_the_right_values_will_do(x):
+def test_inputs_are_converted_to_the_right_dtype_and_layout(x):
     assert tenon.Session(NEGATE).run(x)["y"].tolist() == [-1, -2]
 
 
-def test_empty_arrays_and_scalars():
+def test_empty_arrays_and_scalars_keep_their_shapes():
     assert tenon.Session(NEGATE).run(np.float32([]))["y"].shape == (0,)
     y = tenon.Session(parsed("g (int32 x) => (int32 y) { y = Neg(x) }")).run(7)["y"]
     assert (y.shape, y.dtype, y) == ((), np.int32, -7)
@@ -139,7 +139,7 @@ def test_empty_arrays_and_scalars():
         ),
     ],
 )
-def test_an_error_has_the_cause(action, error, message):
+def test_an_error_has_the_right_type_and_names_its_cause(action, error, message):
     with pytest.raises(error, match=message):
         action()
 
@@ -175,7 +175,7 @@ def test_state_is_kept_until_a_reset():
     assert session.run([2])["next"][0] == 2
 
 
-def test_explain_and_the_log(caplog):
+def test_a_fallback_shows_in_explain_and_in_the_log(caplog):
     model = parsed("g (float[n] x) => (float[n] y) { a = Atan(x) y = Neg(a) }")
     with caplog.at_level(logging.INFO, "tenon"):
         plan = tenon.Session(model).explain(np.zeros(3))

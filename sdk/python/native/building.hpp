@@ -1,4 +1,4 @@
-// The graph builder. Values are known by their numbers.
+// Bindings for the graph builder. Python refers to values by their integer ids.
 #pragma once
 
 #include "convert.hpp"

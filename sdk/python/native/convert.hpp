@@ -1,4 +1,4 @@
-// Between Python's objects and those of tenon's C++ wrappers.
+// Conversions between Python objects and the types of tenon's C++ API.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -10,7 +10,7 @@ namespace tenon::python {
 
 namespace py = pybind11;
 
-/// Becomes the Python exception for its code.
+/// Carries an Error to module.cpp, which raises the Python exception for its status code.
 struct ErrorException : std::exception {
   explicit ErrorException(Error cause) : error(std::move(cause)) {}
   Error error;
@@ -26,21 +26,21 @@ T or_throw(Result<T> result) {
   return *std::move(result);
 }
 
-/// Lets other Python threads run meanwhile.
+/// Calls `work` with the GIL released, and throws if it returns an error.
 template <class Work>
 auto without_gil(const Work& work) {
   const py::gil_scoped_release released;
   return or_throw(work());
 }
 
-/// Names come from files, and need not be UTF-8.
+/// Decodes UTF-8 and replaces invalid bytes, which names from a model file may contain.
 inline py::str text_of(std::string_view text) {
   return py::bytes(text).attr("decode")("utf-8", "replace");
 }
 
 inline py::dtype dtype_of(tenon_element element) {
   if (element == TENON_BFLOAT16 || tenon_element_bits(element) < 8)
-    throw ErrorException(unsupported("NumPy has no ", tenon_element_name(element)));
+    throw ErrorException(unsupported("NumPy has no dtype for ", tenon_element_name(element)));
   return py::dtype(tenon_element_name(element));
 }
 
@@ -50,10 +50,10 @@ inline tenon_element element_named(const std::string& name) {
   throw ErrorException(unsupported("tenon has no element type ", name));
 }
 
-/// Borrows the bytes of an array that is dense, aligned and in this machine's byte order.
+/// Borrows the data of `array`, which must be C-contiguous, aligned and in native byte order.
 inline BatchTensor tensor_of(const py::array& array) {
   const py::dtype type = array.dtype();
-  // Asking NumPy for the name takes longer than a small model's run.
+  // A fast path for common dtypes: asking NumPy for the name takes longer than a small model's run.
   constexpr std::tuple<char, int, tenon_element> common[] = {
       {'f', 4, TENON_FLOAT32}, {'i', 8, TENON_INT64}, {'i', 1, TENON_INT8}, {'u', 1, TENON_UINT8}};
   const auto* known = std::ranges::find_if(common, [&](const auto& entry) {
@@ -69,7 +69,7 @@ inline Span<const std::byte> bytes_of(const BatchTensor& tensor) {
   return {static_cast<const std::byte*>(tensor.data), tensor.size};
 }
 
-/// The fields of tenon.Port.
+/// Returns the keyword arguments of tenon.Port.
 inline py::dict port_of(Value value) {
   const TypeView type = value.type();
   py::list shape;
@@ -108,7 +108,7 @@ void read_option(const py::dict& options, const char* key, T& into) {
   if (options.contains(key)) into = options[key].cast<T>();
 }
 
-/// Reads a dictionary into a list of structs of two members.
+/// Converts the dictionary `options[key]`, if there is one, to a list of `Pair{key, value}`.
 template <class Pair, class Second = std::string>
 std::vector<Pair> read_pairs(const py::dict& options, const char* key) {
   std::vector<Pair> pairs;

@@ -1,4 +1,4 @@
-// Models and sessions.
+// Bindings for models and sessions.
 #pragma once
 
 #include <set>
@@ -7,7 +7,7 @@
 
 namespace tenon::python {
 
-/// A model with a runtime of its own. It outlives what is made from it.
+/// A model with its own runtime and log. Sessions and trainers keep it alive.
 class LoadedModel {
  public:
   /// `source` is a path as a str, the bytes of a file, or a builder.
@@ -56,7 +56,7 @@ class LoadedModel {
   std::optional<Model> model_;
 };
 
-/// By the positions of the model's inputs.
+/// Arrays by input index.
 using Inputs = std::map<uint32_t, py::array>;
 
 inline void set_input(Bindings& bindings, uint32_t index, const py::array& array) {
@@ -70,10 +70,11 @@ inline py::array array_of(OutputView output, py::handle owner) {
           output.bytes().data(), owner};
 }
 
-/// Each run has bindings of its own, so threads may share it and results are never overwritten.
+/// A session that threads may share. Each run has its own bindings, so it never overwrites the
+/// results of an earlier run.
 class SharedSession {
  public:
-  /// While this lives, `cancel` reaches the bindings and no other thread may use them.
+  /// A guard that registers bindings for `cancel`, and throws if another thread is using them.
   class InUse {
    public:
     InUse(SharedSession& session, Bindings& bindings) : session_(session), bindings_(bindings) {
@@ -101,7 +102,7 @@ class SharedSession {
   py::list run(const Inputs& inputs, const std::vector<uint32_t>& wanted) {
     auto run = std::make_unique<Run>(Run{loaded_, bind(inputs)});
     Bindings& bindings = run->bindings;
-    // Where its shape is known, NumPy owns an output, and need not keep the session alive.
+    // NumPy allocates each fixed-shape output, so that array need not keep the session alive.
     std::map<uint32_t, py::array> made;
     for (const uint32_t index : wanted) {
       const Value output = session_.signature().outputs()[index];
@@ -150,7 +151,7 @@ class SharedSession {
 
   std::shared_ptr<LoadedModel> loaded_;
   Session session_;
-  std::set<Bindings*> in_use_;  ///< The GIL guards it.
+  std::set<Bindings*> in_use_;  ///< Guarded by the GIL.
 };
 
 inline void add_inference(py::module_& module) {

@@ -1,4 +1,4 @@
-// tenon._native: the C API as plain classes. The package gives them their manners.
+// tenon._native: thin classes over the C API. The Python package wraps them in the public API.
 #include "bindings.hpp"
 #include "building.hpp"
 #include "training.hpp"

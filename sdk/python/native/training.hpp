@@ -1,11 +1,11 @@
-// The trainer.
+// Bindings for the trainer.
 #pragma once
 
 #include "inference.hpp"
 
 namespace tenon::python {
 
-/// Calls from several threads take turns.
+/// A trainer that threads may share. A mutex serialises the calls.
 class SharedTrainer {
  public:
   SharedTrainer(std::shared_ptr<LoadedModel> loaded, const py::dict& given)

@@ -1,4 +1,4 @@
-"""The `tenon` command, which lies inside the package."""
+"""Runs the `tenon` executable that is bundled in the package."""
 
 import os
 import sys

@@ -16,7 +16,7 @@ Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
 
 @dataclass(frozen=True)
 class Port:
-    """An input or an output. An open extent is its name, or None."""
+    """An input or output. A dynamic dimension in `shape` is its name, or None if it has none."""
 
     name: str
     element: str
@@ -38,7 +38,7 @@ def ports_from(fields: Iterable[dict[str, Any]]) -> tuple[Port, ...]:
 
 
 def dense(value: ArrayLike) -> Array:
-    """Copies only an array that the library cannot read where it lies."""
+    """Returns a C-contiguous, aligned, native-endian array, copying only if needed."""
     array = np.asarray(value)
     if array.flags.c_contiguous and array.flags.aligned and array.dtype.isnative:
         return array
@@ -46,7 +46,10 @@ def dense(value: ArrayLike) -> Array:
 
 
 def converted(value: ArrayLike, dtype: np.dtype[Any], what: str) -> Array:
-    """Rounds reals to narrower reals. Any other conversion or_throw keep the values and their kind."""
+    """Converts to `dtype`. Floats may be rounded; any other conversion must be lossless.
+
+    Integers become floats only if they are Python numbers or lists, not NumPy arrays.
+    """
     array = dense(value)
     if array.dtype == dtype:
         return array
@@ -69,7 +72,7 @@ def position_of(name: str, ports: Sequence[Port], kind: str) -> int:
 
 
 def by_position(values: Inputs, ports: Sequence[Port], kind: str = "input") -> dict[int, ArrayLike]:
-    """A lone array goes to the one port that needs one."""
+    """Maps values to port indices. A single array is allowed if only one port is required."""
     if isinstance(values, Mapping):
         return {position_of(name, ports, kind): value for name, value in values.items()}
     needed = [index for index, port in enumerate(ports) if not port.is_optional]

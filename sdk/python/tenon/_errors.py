@@ -2,15 +2,15 @@
 
 
 class Error(RuntimeError):
-    """A plugin, a device or a write failed. Also the base of the others."""
+    """A plugin, a device or a write failed. Also the base class of tenon's other exceptions."""
 
 
 class UnsupportedError(Error):
-    """Valid, but not something that tenon or its backends can do."""
+    """The request is valid, but tenon or its backends do not support it."""
 
 
 class InvalidError(Error, ValueError):
-    """A bad argument, model or input, or one that is past a limit."""
+    """A bad argument, model or input, or one that exceeds a limit."""
 
 
 class NotFoundError(Error, LookupError):
@@ -22,7 +22,7 @@ class OutOfMemoryError(Error, MemoryError):
 
 
 class CancelledError(Error):
-    """The run was cancelled, or passed its time limit."""
+    """The run was cancelled, or exceeded its time limit."""
 
 
 def type_for(status: int) -> type[Error]:

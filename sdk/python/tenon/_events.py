@@ -20,7 +20,7 @@ class Event:
     backend: str
     written_bytes: int
     start_ns: int
-    """On the clock of `time.monotonic_ns`, as `end_ns` is."""
+    """Like `end_ns`, this uses the clock of `time.monotonic_ns`."""
     end_ns: int
     thread: int
     """A small number; 0 is the thread that started the run."""

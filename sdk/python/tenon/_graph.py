@@ -16,16 +16,16 @@ Operand: TypeAlias = "Value | ArrayLike"
 
 @dataclass(frozen=True, eq=False)
 class Value:
-    """A tensor of a graph. A number or an array beside it in a formula takes its type."""
+    """A tensor in a graph. In arithmetic, a number or array operand is converted to its dtype."""
 
     graph: "Graph"
     _number: int
 
-    __array_ufunc__ = None  # So that `array + value` comes here.
+    __array_ufunc__ = None  # Makes NumPy defer to __radd__ and the like in `array + value`.
 
     @property
     def port(self) -> Port:
-        """Its name, its type and what is known of its shape."""
+        """The tensor's name, element type and inferred shape."""
         return Port(**self.graph._builder.describe(self._number))
 
     def _combine(self, op: str, other: Operand, order: int = 1) -> "Value":
@@ -72,7 +72,7 @@ class Graph:
 
     def __init__(self) -> None:
         self._builder = _native.Builder()
-        self._calls: list[tuple[str, tuple[Any, ...]]] = []  # What it is pickled as.
+        self._calls: list[tuple[str, tuple[Any, ...]]] = []  # Replayed when unpickling.
 
     def _call(self, method: str, *arguments: Any) -> Any:
         result = getattr(self._builder, method)(*arguments)
@@ -94,13 +94,13 @@ class Graph:
         return value._number
 
     def placeholder(self, name: str, dtype: DTypeLike, shape: Sequence[int | str | None]) -> Value:
-        """Adds an input. An extent that is a name or None may differ from run to run."""
+        """Adds an input. A name or None in `shape` is a dynamic dimension."""
         dims = [-1 if it is None or isinstance(it, str) else it for it in shape]
         names = [it if isinstance(it, str) else "" for it in shape]
         return Value(self, self._call("add_input", name, np.dtype(dtype).name, dims, names))
 
     def constant(self, value: ArrayLike, name: str = "") -> Value:
-        """Copies an array in. Python's floats become float32. Only named weights are trained."""
+        """Adds a copy of an array. Python floats become float32. Only named constants train."""
         array = dense(value).copy()
         if array.dtype.kind == "f" and not isinstance(value, np.ndarray | np.generic):
             array = array.astype(np.float32)
@@ -113,7 +113,7 @@ class Graph:
     def ops(
         self, count: int, op: str, /, *inputs: "Operand | None", **attributes: Any
     ) -> list[Value]:
-        """The same for an operator with `count` outputs."""
+        """Like `op`, for an operator with `count` outputs."""
         full_name, _, version = op.partition("/")
         domain, _, name = full_name.rpartition(".")
         numbers = [None if it is None else self._number_of(it) for it in inputs]
@@ -126,7 +126,7 @@ class Graph:
 
 
 def _attribute(value: Any) -> Any:
-    """An array is a tensor, and a list is a list of one kind."""
+    """A NumPy array becomes a tensor attribute, and a sequence becomes a list of one type."""
     if isinstance(value, np.ndarray):
         return dense(value).copy()
     return np.asarray(value).tolist()

@@ -1,4 +1,4 @@
-"""The everyday calls of ONNX Runtime, so that a script only changes its import."""
+"""The common parts of ONNX Runtime's Python API, so that a script needs only a new import."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -21,7 +21,7 @@ _LIMITS = ["nodes", "nesting", "tensor_bytes", "folded_bytes"]
 
 
 class Options(TypedDict, total=False):
-    """They mean what the command's config keys of the same names do. None is the default."""
+    """Each option means the same as the command's config key of that name. None is the default."""
 
     backends: Sequence[str] | str | None
     threads: int | None
@@ -54,13 +54,13 @@ def _absolute(path: PathLike) -> str:
 
 
 def _plain(options: Options) -> dict[str, Any]:
-    """As plain data that means the same in another process."""
+    """Checks the options, and converts them to picklable data with absolute paths."""
     _check_names(options, list(Options.__annotations__), "option")
     plain: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     _check_names(plain.get("limits", ()), _LIMITS, "limit")
     for name, count in {**plain, **plain.get("limits", {})}.items():
         if name in ("threads", "time_limit_ms", *_LIMITS) and not 0 <= count < 2**63:
-            raise InvalidError(f"'{name}' cannot be {count}")
+            raise InvalidError(f"'{name}' cannot be {count}; it must be from 0 to 2**63 - 1")
     if isinstance(plain.get("backends"), str):
         plain["backends"] = plain["backends"].split(",")
     if isinstance(folders := plain.get("plugin_path", []), str | os.PathLike):
@@ -69,7 +69,7 @@ def _plain(options: Options) -> dict[str, Any]:
     if "costs" in plain:
         plain["costs"] = _absolute(plain["costs"])
     plain["shapes"] = {
-        name: [-1 if extent is None else int(extent) for extent in shape]
+        name: [-1 if size is None else int(size) for size in shape]
         for name, shape in plain.get("shapes", {}).items()
     }
     plain["plugin_options"] = {
@@ -84,7 +84,7 @@ class Model:
         self.options = _plain(options)
         self.source: str | bytes | Graph
         if isinstance(source, Graph):
-            self.source = copy.copy(source)  # As it stands now.
+            self.source = copy.copy(source)  # Later changes to the graph have no effect.
         elif isinstance(source, bytes | bytearray | memoryview):
             self.source = bytes(source)
         else:

@@ -11,10 +11,10 @@ from tenon._model import Model, Options, Source
 
 
 class Session:
-    """A model that is ready to run: a file's path, its bytes, or a `Graph`.
+    """A model that is ready to run, made from a file's path, its bytes, or a `Graph`.
 
-    Threads may share it, and their runs take turns. It pickles as its model and its options, so a
-    copy starts from fresh state.
+    Threads may share a session, and their runs are serialised. Pickling saves the model and the
+    options, so an unpickled session starts with fresh state.
     """
 
     def __init__(self, model: Source, **options: Unpack[Options]) -> None:
@@ -31,7 +31,7 @@ class Session:
         self.outputs: tuple[Port, ...] = ports_from(outputs)
 
     def run(self, inputs: Inputs, outputs: Sequence[str] | None = None) -> dict[str, Array]:
-        """Gives the named outputs, or all in the model's order. The GIL is released meanwhile."""
+        """Runs with the GIL released. Returns the named outputs, or all in the model's order."""
         wanted = self._positions(outputs)
         arrays = self._run(inputs, wanted)
         return {self.outputs[index].name: it for index, it in zip(wanted, arrays, strict=True)}
@@ -64,16 +64,16 @@ class Session:
         return clone
 
     def explain(self, inputs: Inputs | None = None) -> dict[str, Any]:
-        """The plan, as `tenon explain --json` has it. Only inputs with open shapes are needed."""
+        """Returns the plan, like `tenon explain --json`. Only dynamic-shape inputs are needed."""
         plan = self._native.explain(inputs_for({} if inputs is None else inputs, self.inputs))
         return cast(dict[str, Any], json.loads(plan))
 
     def reset(self) -> None:
-        """Returns the model's state, and the fed inputs, to their start."""
+        """Resets the model's state, and the inputs named in `feed`, to their initial values."""
         self._native.reset()
 
     def cancel(self) -> None:
-        """Has the runs that other threads are in raise `CancelledError`."""
+        """Makes the runs in progress on other threads raise `CancelledError`."""
         self._native.cancel()
 
     def __getstate__(self) -> dict[str, Any]:

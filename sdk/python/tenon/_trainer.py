@@ -83,7 +83,7 @@ class Trainer:
         wanted = by_position(targets, self._targets, "target")
         for found, ports in ((given, self._inputs), (wanted, self._targets)):
             if missing := [port.name for index, port in enumerate(ports) if index not in found]:
-                raise InvalidError(f"the batch has nothing for {', '.join(missing)}")
+                raise InvalidError(f"the batch has no array for {', '.join(missing)}")
         return (
             [given[index] for index in sorted(given)],
             [self._target(wanted[index]) for index in sorted(wanted)],
@@ -114,7 +114,7 @@ class Trainer:
             self._native.write(index, part, array)
 
     def step(self, inputs: Inputs, targets: Inputs) -> Metrics:
-        """Learns from a batch, whose first axis counts samples. The metrics are from before."""
+        """Trains on a batch (samples on axis 0), and returns its metrics before the update."""
         return self._measure(self._native.step, inputs, targets)
 
     def evaluate(self, inputs: Inputs, targets: Inputs) -> Metrics:
@@ -133,7 +133,7 @@ class Trainer:
         self._native.set_learning_rate(rate)
 
     def parameters(self) -> dict[str, Array]:
-        """Copies of those that are trained."""
+        """Returns copies of the trainable parameters."""
         return self._read(_VALUE)
 
     def set_parameters(self, values: Mapping[str, ArrayLike]) -> None:
@@ -158,12 +158,12 @@ class Trainer:
         self._observer = observer
 
     def save(self, path: PathLike, epoch: int = 0, sample: int = 0) -> None:
-        """Writes a checkpoint, with the place in the data that `load` gives back."""
+        """Writes a checkpoint, with a position in the data for `load` to return."""
         self._native.save(os.fsencode(path), epoch, sample)
 
     def load(self, path: PathLike) -> tuple[int, int]:
         return self._native.load(os.fsencode(path))
 
     def export(self, path: PathLike) -> None:
-        """Writes the model's file again, in its own format, with the present parameters."""
+        """Writes the model in its original format, with the current parameters."""
         self._native.export(os.fsencode(path))
