@@ -27,7 +27,7 @@ def cross(point: complex) -> float:
     return max(near - 0.25, far - 1)
 
 
-# Each gives how far a point lies outside a shape of radius 1.
+# The signed distance function of each shape, at radius 1. It is negative inside.
 SHAPES: dict[str, Shape] = {
     "cross": cross,
     "disc": lambda point: abs(point) - 1,
@@ -38,7 +38,7 @@ SHAPES: dict[str, Shape] = {
 
 
 def draw(shape: Shape, rng: random.Random) -> list[bytes]:
-    """The rows of a noisy grey picture, with the shape at any place, size and angle."""
+    """The rows of a noisy grey picture, with the shape at a random position, size and angle."""
     radius = rng.uniform(0.28, 0.45) * SIDE
     centre = complex(*(rng.uniform(radius, SIDE - radius) for _ in range(2)))
     axis = cmath.rect(radius, rng.uniform(0, math.tau))
@@ -65,7 +65,7 @@ def grey_png(rows: list[bytes]) -> bytes:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--count", type=int, default=200, help="of each shape (default: 200)")
+    parser.add_argument("--count", type=int, default=200, help="pictures per shape (default: 200)")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     rng = random.Random(arguments.seed)

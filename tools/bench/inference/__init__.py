@@ -1,1 +1,1 @@
-"""The benchmark of inference: tenon beside ONNX Runtime, LiteRT and OpenVINO."""
+"""Benchmarks tenon's inference against its peers: ONNX Runtime, LiteRT and OpenVINO."""

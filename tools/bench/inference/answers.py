@@ -1,4 +1,4 @@
-"""Decides whether tenon, and each other peer, gives the answer of the format's own runtime."""
+"""Checks each runtime's output against the format's own runtime (ONNX Runtime or LiteRT)."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from inference.saturation import largest_int8_weight, saturates
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
 from peers.runtimes import Array, Runner, peer_for
 
-SPREAD_TOLERANCE = 4  # Times the difference between the peer's optimised and plain paths.
+SPREAD_TOLERANCE = 4  # A multiple of the gap between the peer's optimised and unoptimised outputs.
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ class Answers:
         allowed = max(RELATIVE_TOLERANCE * largest, SPREAD_TOLERANCE * spread)
         weight = largest_int8_weight(case.model)
         saturating = [peer for peer in PEERS if peer in differences and saturates(peer, weight)]
-        # An answer that is wrong itself checks nothing.
+        # If the format's own runtime saturates, there is nothing correct to compare with.
         return cls(np.inf if own in saturating else allowed, differences, saturating)
 
     def agrees(self, runner: type[Runner]) -> bool:
         return self.differences[runner] < self.allowed
 
     def exclusion_reason(self, peer: type[Runner]) -> str:
-        """Why a peer of this format does not count; empty if it does."""
+        """Why a peer is left out of the speed comparison, or "" if it is included."""
         if peer in self.saturating:
             return "its sums saturate"
         if np.isinf(self.differences[peer]):
@@ -61,7 +61,7 @@ class Answers:
 
     @property
     def counted_peers(self) -> list[type[Runner]]:
-        """If none counts, the format's own stands in."""
+        """The peers that are not excluded, or the format's own runtime if all of them are."""
         return [peer for peer in self.peers if not self.exclusion_reason(peer)] or self.peers[:1]
 
     @property

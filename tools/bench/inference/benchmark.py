@@ -16,11 +16,9 @@ from inference.chart import draw_chart
 from inference.overheads import report_overheads
 from inference.runners import PEERS, RUNNERS, Tenon
 from inference.timing_round import TimingRounds
-from peers.console import count, counts, describe_machine, print_heading, print_row
+from peers.console import MB, count, counts, describe_machine, print_heading, print_row, speed_cells
 from peers.package import use_build
 from peers.runtimes import Runner, peer_for
-
-MB = 1e6
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -40,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--check-only", action="store_true", help="compare the answers and stop")
     add("--overheads", action="store_true", help="time synthetic graphs instead of models")
-    add("--rounds", type=count, default=7, help="turns for each runner (default: %(default)s)")
+    add("--rounds", type=count, default=7, help="timing rounds (default: %(default)s)")
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
     add("--chart", type=Path, metavar="FILE", help="also draw the speeds, as SVG")
     add("--build-dir", type=use_build, help="use this built folder, and build nothing")
@@ -86,7 +84,7 @@ def print_times(timing: TimingRounds) -> None:
     print_row(
         *(timing.case.name, timing.threads),
         *map(time_of, RUNNERS),
-        *(f"{timing.speed:.2f}x", f"{min(timing.speeds):.2f} to {max(timing.speeds):.2f}"),
+        *speed_cells(timing.speeds),
     )
 
 

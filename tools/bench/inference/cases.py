@@ -1,4 +1,4 @@
-"""What is run: a model, and its inputs."""
+"""The benchmark's cases: models with their inputs."""
 
 import json
 from collections.abc import Callable
@@ -19,19 +19,19 @@ class Case:
     name: str
     model: Path
     inputs: list[Array] = field(default_factory=list)
-    runs = 1  # Of the model, in one call of what `prepare` gives.
+    runs = 1  # How many times the function from `prepare` runs the model.
 
     def answer(self, runner: Runner) -> Array:
         return runner.run(*self.inputs)
 
     def prepare(self, runner: Runner) -> Callable[[], object]:
-        """Gives what is timed."""
+        """Returns the function to time."""
         runner.bind(self.inputs)
         return runner.invoke
 
 
 class Decoding(Case):
-    """One token at a time from an empty cache, so that every step has new shapes."""
+    """Decodes one token at a time from an empty KV cache, so that every step has new shapes."""
 
     runs = DECODED_TOKENS
 
@@ -83,7 +83,7 @@ STANDARD = {
 
 
 def find_case(name: str, folder: Path) -> Case:
-    """A standard one, whose files are in the folder, or else a path."""
+    """`name` is either a standard case, whose files are in `folder`, or a path."""
     if name not in STANDARD:
         return of_path(Path(name))
     make, file = STANDARD[name]

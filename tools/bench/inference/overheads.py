@@ -1,4 +1,4 @@
-"""Measures on synthetic graphs: overhead, scaling, idling, and the share of the FMA peak."""
+"""Measures per-node overhead, load time, idle CPU use and GEMM efficiency on synthetic graphs."""
 
 import subprocess
 import tempfile
@@ -7,17 +7,18 @@ from statistics import median
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper
 
 from inference.cases import Case
 from inference.runners import Tenon
 from inference.timing_round import TimingRounds, start_worker
 from peers.console import print_heading, print_row
+from peers.onnx_graph import save_graph
 from peers.runtimes import OnnxRuntime
 from peers.timing import alternate
 
 CHAIN_LENGTH = 1000
-# Rows, depth and columns. The last three are 1x1 convolutions of ResNet-50.
+# M, K and N. The last three are 1x1 convolutions of ResNet-50.
 GEMM_SIZES = [
     (1024, 1024, 1024),
     (128, 384, 1536),
@@ -31,20 +32,13 @@ def write(
     path: Path, nodes: list[onnx.NodeProto], shape: tuple[int, ...], **weights: tuple[int, ...]
 ) -> Case:
     random = np.random.default_rng(0)
-    graph = helper.make_graph(
-        nodes,
-        path.stem,
-        [helper.make_tensor_value_info(nodes[0].input[0], TensorProto.FLOAT, shape)],
-        [helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, None)],
-        [numpy_helper.from_array(random.random(s, np.float32), n) for n, s in weights.items()],
-    )
-    opsets = [helper.make_opsetid("", 17)]
-    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=8), path)
+    constants = {name: random.random(size, np.float32) for name, size in weights.items()}
+    save_graph(path, nodes, constants, shape)
     return Case(path.stem, path, [random.random(shape, np.float32)])
 
 
 def chain(folder: Path, length: int) -> Case:
-    """Neither runtime fuses these."""
+    """A chain of alternating Neg and Abs nodes, which neither runtime fuses."""
     nodes = [
         helper.make_node(("Neg", "Abs")[i % 2], [f"v{i}"], [f"v{i + 1}"]) for i in range(length)
     ]

@@ -37,7 +37,7 @@ class Tenon(Runner):
         return self._bindings.outputs([self._first_output])[self._first_output]
 
     def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
-        """Ignores `cache`: the KV cache is the session's own state, and startups empty."""
+        """Ignores `cache`: the KV cache is the session's own state, and starts empty."""
         self._open(feeds).reset()
         for step in steps:
             self._bindings.bind(step)

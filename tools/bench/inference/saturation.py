@@ -1,4 +1,4 @@
-"""Finds the peers whose integer sums may saturate on a model, which is faster but wrong."""
+"""Finds the peers whose int8 kernels saturate their accumulators, which is faster but wrong."""
 
 import tempfile
 from pathlib import Path
@@ -7,13 +7,14 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from peers.onnx_graph import save_graph
 from peers.runtimes import LiteRt, Runner
 
 DEPTH = 64
 
 
 def largest_int8_weight(model: Path) -> int:
-    """Of the int8 matrices and filters; 0 if there are none."""
+    """The largest magnitude in the model's int8 weights, or 0 if it has none."""
     if model.suffix == ".tflite":
         tensors = LiteRt.import_module().Interpreter(str(model)).get_tensor_details()
         return 127 if any(tensor["dtype"] == np.int8 for tensor in tensors) else 0
@@ -25,7 +26,7 @@ def largest_int8_weight(model: Path) -> int:
 
 
 def saturates(peer: type[Runner], weight: int) -> bool:
-    """Whether the peer gets a quantised convolution of such weights by bytes of 255 wrong."""
+    """Whether the peer miscomputes a quantised Conv with inputs of 255 and weights of `weight`."""
     if weight == 0 or ".onnx" not in peer.suffixes:
         return False
     exact = 255 * weight * DEPTH
@@ -44,12 +45,8 @@ def saturates(peer: type[Runner], weight: int) -> bool:
         helper.make_node("DequantizeLinear", ["steps", "step", "zero"], ["y"]),
     ]
     shape = (1, DEPTH, 8, 8)
-    ports = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in "xy")
-    stored = [numpy_helper.from_array(np.asarray(array), name) for name, array in constants.items()]
-    graph = helper.make_graph(nodes, "probe", *ports, stored)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "probe.onnx")
-        opsets = [helper.make_opsetid("", 17)]
-        onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=8), path)
+        save_graph(path, nodes, constants, shape, shape)
         found = peer(path, threads=1).run(np.full(shape, 255, np.float32))
     return not np.allclose(found, exact, rtol=0.02)

@@ -1,4 +1,4 @@
-"""Runs some workers on one case, in alternating results."""
+"""Times several runtimes on one case, in alternating rounds."""
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -9,7 +9,7 @@ from statistics import median
 from inference.cases import Case
 from inference.runners import Tenon
 from peers.runtimes import Runner
-from peers.timing import alternate
+from peers.timing import alternate, speedups
 from peers.worker import Startup, Timed, WorkerProcess
 
 
@@ -26,7 +26,7 @@ def start_worker(runner: type[Runner], case: Case, threads: int) -> WorkerProces
 class TimingRounds:
     case: Case
     threads: int
-    times: dict[type[Runner], list[float]]  # In each round, in milliseconds for one run.
+    times: dict[type[Runner], list[float]]  # Milliseconds per run, for each round.
     startups: dict[type[Runner], Startup]
     uncounted: set[type[Runner]] = field(default_factory=set)
 
@@ -55,8 +55,7 @@ class TimingRounds:
     @property
     def speeds(self) -> list[float]:
         """The fastest peer's time over tenon's, in each round."""
-        pairs = zip(self.times[self.fastest_peer], self.times[Tenon], strict=True)
-        return [theirs / ours for theirs, ours in pairs]
+        return speedups(self.times[Tenon], self.times[self.fastest_peer])
 
     @property
     def speed(self) -> float:

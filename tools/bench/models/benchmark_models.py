@@ -42,7 +42,7 @@ def write_torch(path: Path, pictures: NDArray[np.float32]) -> None:
 
 
 def write_keras(path: Path, pictures: NDArray[np.float32]) -> Path:
-    """Also writes the int8 form, with float ends, and gives its path."""
+    """Also writes an int8 version with float input and output, and returns its path."""
     keras.utils.set_random_seed(0)
     network = KERAS_NETWORKS[path.stem](
         input_shape=(SIDE, SIDE, 3), weights=None, classifier_activation=None

@@ -34,5 +34,5 @@ def calibrate_torch(network: torch.nn.Module, pictures: NDArray[np.float32]) -> 
 def calibrate_keras(network: keras.Model, pictures: NDArray[np.float32]) -> None:
     for layer in network.layers:
         if isinstance(layer, keras.layers.BatchNormalization):
-            layer.momentum = 0.0  # Keras counts the other way round.
+            layer.momentum = 0.0  # Keras's momentum is 1 minus PyTorch's.
     network(pictures, training=True)

@@ -26,7 +26,7 @@ LABELS = (
 
 @dataclass(frozen=True)
 class Split:
-    pictures: NDArray[np.uint8]  # [samples, SIDE, SIDE], light on a black ground.
+    pictures: NDArray[np.uint8]  # [samples, SIDE, SIDE], light on a black background.
     classes: NDArray[np.uint8]  # Indices into LABELS.
 
     def scaled(self) -> NDArray[np.float32]:

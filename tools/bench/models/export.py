@@ -18,7 +18,7 @@ def export_onnx(
         network.eval(), (sample,), opset_version=20, verbose=False, **options
     )
     model = program.model_proto
-    # The exporter notes a Python stack trace on each node, with the paths of this machine.
+    # The exporter records a Python stack trace on each node, which contains local paths.
     for entry in [model.graph, *model.graph.node]:
         del entry.metadata_props[:]
     onnx.checker.check_model(model, full_check=True)
@@ -33,7 +33,7 @@ def write_onnx(network: torch.nn.Module, shape: tuple[int, ...], output: str, pa
 def write_tflite(
     network: keras.Model, path: Path, samples: NDArray[np.float32] | None = None
 ) -> None:
-    """The network's Input fixes the batch size. With samples, it is quantised to int8 on them."""
+    """The network's Input fixes the batch size. `samples` calibrate int8 quantisation."""
     converter = tf.lite.TFLiteConverter.from_keras_model(network)
     if samples is not None:
         converter.optimizations = [tf.lite.Optimize.DEFAULT]

@@ -42,7 +42,7 @@ def train(data: dataset.Split) -> torch.nn.Sequential:
 
 
 def sample_indices(data: dataset.Split) -> list[int]:
-    """The first picture of each of the first classes to appear, whatever the model makes of it."""
+    """The first picture of each of the first classes to appear, even if it is misclassified."""
     _, firsts = np.unique(data.classes, return_index=True)
     return sorted(firsts.tolist())[:PICTURE_COUNT]
 
@@ -55,7 +55,7 @@ def write_pictures(data: dataset.Split, folder: Path) -> None:
 
 
 def check_file(path: Path, classifier: torch.nn.Module, data: dataset.Split) -> None:
-    """Runs every picture through the file's own runtime; exits if it falls short."""
+    """Runs every picture through the format's own runtime, and exits if a check fails."""
     peer = peer_for(path)(path, threads=1)
     pictures = data.scaled()
     # With one channel, the two layouts hold the same bytes.

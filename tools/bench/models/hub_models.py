@@ -70,7 +70,7 @@ def write_whisper(folder: Path) -> None:
 
 
 def write_minilm(folder: Path) -> None:
-    """Links to the files where the hub's client caches them, which is behind further links."""
+    """Symlinks to the files in the Hugging Face cache, which are symlinks themselves."""
     for name, source in [("float", "model"), ("quantised", "model_quantized")]:
         cached = hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/{source}.onnx")
         (folder / f"{name}.onnx").symlink_to(cached)
@@ -91,7 +91,7 @@ def decode_step(
 
 
 def write_four_bit(source: Path, target: Path) -> None:
-    # The quantiser passes over Gemm, which GPT-2's layers export as.
+    # GPT-2's layers export as Gemm, which the quantiser skips.
     model = ONNXModel(onnx.load(source))
     model.replace_gemm_with_matmul()
     quantiser = MatMulNBitsQuantizer(

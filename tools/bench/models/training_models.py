@@ -25,7 +25,7 @@ CALIBRATION_PICTURES = 32
 
 
 def vary_norms(network: nn.Module) -> nn.Module:
-    """Scales of one and shifts of zero would hide faults, and exporters merge or drop them."""
+    """Randomises norm parameters and biases. Ones and zeros hide bugs, and exporters drop them."""
     for module in network.modules():
         if isinstance(module, nn.BatchNorm2d | nn.LayerNorm):
             nn.init.uniform_(module.weight, 0.5, 1.5)
@@ -41,14 +41,14 @@ def calibrated(network: nn.Module, pictures: NDArray[np.float32]) -> nn.Module:
 
 
 def folded(network: nn.Module) -> nn.Module:
-    """A copy with each batch normalisation taken into the convolution before it."""
+    """A copy with each batch normalisation folded into the convolution before it."""
     network = copy.deepcopy(network)
     for parent in list(network.modules()):
         for (name, layer), (next_name, norm) in pairwise(list(parent.named_children())):
             if isinstance(layer, nn.Conv2d) and isinstance(norm, nn.BatchNorm2d):
                 setattr(parent, name, fuse_conv_bn_eval(layer, norm))
                 setattr(parent, next_name, nn.Identity())
-    return network.requires_grad_()  # The new biases come frozen.
+    return network.requires_grad_()  # Folding creates biases that need no gradient.
 
 
 def write(stem: Path, network: nn.Module, inputs: NDArray[np.generic]) -> None:
@@ -83,7 +83,7 @@ def main() -> None:
         write(folder / name, folded(calibrated(make(), large)), large)
 
     small = colour_pictures(128, 64)
-    small += 0.1 * torch.randn(small.shape).numpy()  # So that no two places are alike.
+    small += 0.1 * torch.randn(small.shape).numpy()  # Noise prevents identical patches.
     network = calibrated(torchvision.models.mobilenet_v2(), small)
     write(folder / "mobilenet-v2-64", folded(network), small)
     write(folder / "mobilenet-v2-64-batch-norm", network, small)

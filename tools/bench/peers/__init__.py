@@ -1,1 +1,1 @@
-"""Checks and times tenon against the runtimes that its model formats come from."""
+"""Code shared by the tools that check and time tenon against other runtimes, its peers."""

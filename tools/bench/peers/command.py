@@ -21,7 +21,7 @@ class Tenon:
     executable: Path
 
     def report(self, *arguments: object) -> Any:
-        """The JSON of a command that must succeed."""
+        """Runs a command with --json and returns its report. Raises CommandError on failure."""
         command = [str(self.executable), *map(str, arguments), "--json"]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:

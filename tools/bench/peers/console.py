@@ -4,7 +4,11 @@ import argparse
 import os
 import platform
 import re
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
+
+MB = 1e6
 
 
 def count(text: str) -> int:
@@ -15,6 +19,10 @@ def count(text: str) -> int:
 
 def counts(text: str) -> list[int]:
     return [count(part) for part in text.split(",")]
+
+
+def speed_cells(speeds: Sequence[float]) -> tuple[str, str]:
+    return f"{median(speeds):.2f}x", f"{min(speeds):.2f} to {max(speeds):.2f}"
 
 
 def describe_machine() -> str:

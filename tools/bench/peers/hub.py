@@ -50,7 +50,7 @@ def fetch_once(folder: Path) -> None:
 
 
 def run_in_new_process(name: str, folder: Path) -> CheckResult:
-    """In a new process, whose resident memory owes nothing to other checks."""
+    """A new process keeps other checks from affecting the resident memory that is measured."""
     import tenon
 
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
@@ -65,7 +65,7 @@ def main() -> int:
         "tools/check-hub-models", description=__doc__, epilog=f"The checks: {' '.join(CHECKS)}"
     )
     parser.add_argument(
-        "words", nargs="*", metavar="WORD", help="run the checks whose names hold one"
+        "words", nargs="*", metavar="WORD", help="run only the checks with a WORD in their name"
     )
     parser.add_argument(
         "--library",

@@ -1,7 +1,6 @@
 """The checks on models from Hugging Face. Each takes the folder that models.hub_models wrote."""
 
 import itertools
-import resource
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
+from peers.console import MB
 from peers.runtimes import Array, Arrays, Feeds
+from peers.worker import status_bytes
 
 if TYPE_CHECKING:
     import tenon
@@ -19,7 +20,6 @@ SENTENCE_SIZES = [(1, 12), (4, 7), (1, 1), (3, 128), (2, 33), (1, 5)]
 CACHE_PARTS = [f"{layer}.{part}" for layer in range(6) for part in ("key", "value")]
 CACHE_FEEDS = {f"present.{part}": f"past.{part}" for part in CACHE_PARTS}
 EMPTY_CACHE = {name: np.zeros((1, 12, 0, 64), np.float32) for name in CACHE_FEEDS.values()}
-MB = 1e6
 MAX_RESIDENT_PER_FILE_BYTE = 2  # Float weights take four times the file, or more.
 MAX_DRIFT = 2 * MB
 
@@ -28,11 +28,6 @@ MAX_DRIFT = 2 * MB
 class CheckResult:
     passed: bool
     detail: str
-
-
-def resident_bytes() -> int:
-    """With the pages of mapped files."""
-    return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
 
 
 def open_session(path: Path, feeds: Feeds | None = None) -> "tenon.Session":
@@ -88,10 +83,10 @@ def minilm_float(folder: Path) -> CheckResult:
 
 
 def minilm_quantised_layers(folder: Path) -> CheckResult:
-    """A last-bit difference can tip an activation's rounding, and later layers then round anew.
+    """Compares layer by layer, since a last-bit difference can flip a rounding and then spread.
 
-    So each activation is compared where it is about to be quantised, and is then replaced by ONNX
-    Runtime's. Every node runs, and must agree as floats do.
+    Each activation is compared just before it is quantised, and is then replaced by ONNX Runtime's
+    value. Every node runs, and must agree within the float tolerance.
     """
     import onnx
     import onnxruntime
@@ -121,7 +116,7 @@ def minilm_quantised_layers(folder: Path) -> CheckResult:
 
 
 def minilm_quantised(folder: Path) -> CheckResult:
-    """From end to end roundings tip, so this asks only for less than quantising itself changes."""
+    """End to end, roundings differ, so the difference need only be below the quantisation error."""
     runs = [sentences(*size) for size in SENTENCE_SIZES]
     session = open_session(folder / "quantised.onnx")
     found = [first_output(session, inputs) for inputs in runs]
@@ -141,8 +136,8 @@ def minilm_quantised(folder: Path) -> CheckResult:
 def minilm_sizes(folder: Path) -> CheckResult:
     session = open_session(folder / "float.onnx")
     bindings = session.bind()
-    # The largest come first, and fill the arena and the cache of plans. The words stay the same,
-    # so that no more of the embedding table is paged in.
+    # The largest shapes come first, and fill the arena and the plan cache. The tokens stay the
+    # same, so that no more of the embedding table is paged in.
     sizes = sorted(itertools.product(range(1, 5), range(1, 56)), key=np.prod, reverse=True)
     whole = sentences(*sizes[0])
 
@@ -153,7 +148,7 @@ def minilm_sizes(folder: Path) -> CheckResult:
             bindings.run()
         # Explain before measuring, because the first call grows the heap itself.
         packed = session.explain(inputs)["memory"]["packed_bytes"]
-        return resident_bytes(), packed
+        return status_bytes("VmRSS"), packed
 
     before, first_packed = run_sizes(sizes[:20])
     after, last_packed = run_sizes(sizes[20:])
@@ -169,10 +164,10 @@ def minilm_sizes(folder: Path) -> CheckResult:
 
 
 def check_resident_memory(path: Path, inputs: Arrays, float_file: Path) -> CheckResult:
-    before = resident_bytes()
+    before = status_bytes("VmRSS")
     bindings = open_session(path).bind(inputs)  # Keeps the session alive while it is measured.
     bindings.run()
-    growth, size = resident_bytes() - before, path.stat().st_size
+    growth, size = status_bytes("VmRSS") - before, path.stat().st_size
     return CheckResult(
         growth < MAX_RESIDENT_PER_FILE_BYTE * size,
         f"resident memory {growth / MB:+.0f} MB; the file has {size / MB:.0f} MB, "

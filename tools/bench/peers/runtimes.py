@@ -1,6 +1,6 @@
 """The peers behind one interface.
 
-Each imports its wheel only when used, so that a timed process holds just one of them.
+Each imports its package only when used, so that a timed process loads just one runtime.
 """
 
 import importlib
@@ -19,14 +19,14 @@ Arrays = Mapping[str, Array]
 
 
 class Runner(ABC):
-    """With `plain`, a peer takes its second path to the same answer, if it has one."""
+    """A runtime with a model loaded. `plain` turns off graph optimisation or delegates."""
 
     name: ClassVar[str]
     wheel: ClassVar[str]
     module: ClassVar[str]
     suffixes: ClassVar[set[str]] = {".onnx", ".tflite"}
     input_shape: tuple[int, ...]
-    invoke: Callable[[], object]  # Runs on what is bound, with as little Python as can be.
+    invoke: Callable[[], object]  # Runs on the bound inputs, with minimal Python overhead.
 
     @abstractmethod
     def __init__(self, model: Path, threads: int, plain: bool = False) -> None: ...
@@ -47,7 +47,7 @@ class Runner(ABC):
         return self.first_output()
 
     def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
-        """Starts from `cache`, and gives the last step's first output."""
+        """Runs the steps, starting from the KV `cache`, and returns the last step's logits."""
         raise NotImplementedError(f"{self.name} is not set up to decode")
 
 

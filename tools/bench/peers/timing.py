@@ -1,13 +1,17 @@
-"""Times tenon and a peer in short alternating measurements, so that a machine's drift affects both."""
+"""Interleaves short measurements, so that changes in the machine's speed affect all alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 
 def alternate(measurements: Sequence[Callable[[], float]], rounds: int) -> list[list[float]]:
-    """Gives each turn's result in each round. Every round starts with the next turn."""
+    """Returns results[measurement][round]. The order of the measurements rotates every round."""
     results: list[list[float]] = [[] for _ in measurements]
     for first in range(rounds):
         for offset in range(len(measurements)):
             index = (first + offset) % len(measurements)
             results[index].append(measurements[index]())
     return results
+
+
+def speedups(times: Iterable[float], baseline: Iterable[float]) -> list[float]:
+    return [theirs / ours for ours, theirs in zip(times, baseline, strict=True)]

@@ -1,4 +1,4 @@
-"""One side of a benchmark, in a process of its own that waits between its turns."""
+"""Runs one runtime of a benchmark in its own process, which is idle between timing rounds."""
 
 import multiprocessing
 import re
@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 WARM_UP_CALLS = 2
 ROUND_SECONDS = 0.2  # Or one call, if that is longer.
-PAUSE_SECONDS = 0.05  # For the last side's idle threads to stop spinning.
+PAUSE_SECONDS = 0.05  # Lets the previous runtime's idle threads stop spinning.
 
 Timed = Callable[[], object]
-# Loads a side's code and data, and gives what then loads the model. It is idle between the two.
+# Imports a runtime, and returns a function that loads the model and returns the function to time.
+# The memory baseline is measured between the import and the load.
 Setup = Callable[[], Callable[[], Timed]]
 
 
 class Startup(NamedTuple):
-    results: list[float]  # Of the calls that warmed it up, if they give numbers.
-    first_result_ms: float  # From the model's file.
-    growth_bytes: int  # Of resident memory, once warm.
+    results: list[float]  # What the warm-up calls returned, if they return floats (losses).
+    first_result_ms: float  # From opening the model file to the end of the first run.
+    growth_bytes: int  # Resident memory above the baseline, after warming up.
 
 
 def status_bytes(key: str) -> int:
@@ -30,7 +31,7 @@ def status_bytes(key: str) -> int:
 
 
 class WorkerState:
-    """The state of a contender's process."""
+    """Global state and functions inside a worker process."""
 
     timed: Timed
     idle_bytes: int
@@ -72,20 +73,20 @@ class WorkerState:
 
 
 class WorkerProcess(ProcessPoolExecutor):
-    """It is warm once it has been made."""
+    """The constructor starts the process, loads the model and warms it up."""
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(1, multiprocessing.get_context("spawn"))
         self.startup = self.submit(WorkerState.start, setup).result()
 
     def median_ms(self) -> float:
-        """Takes a turn."""
+        """Runs one timing round."""
         return self.submit(WorkerState.median_ms).result()
 
     def peak_bytes(self) -> int:
-        """Of resident memory, above the idle process."""
+        """Peak resident memory above the baseline."""
         return self.submit(WorkerState.peak_bytes).result()
 
     def idle_ms(self) -> float:
-        """The processor time that its threads take in the second after a call."""
+        """The CPU time that the worker's threads use in the second after a run."""
         return self.submit(WorkerState.idle_ms).result()

@@ -1,1 +1,1 @@
-"""Benchmarks that compare tenon with itself."""
+"""Benchmarks of tenon's schedulers, executors and memory planner."""

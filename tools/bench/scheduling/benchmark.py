@@ -19,9 +19,9 @@ import numpy as np
 
 from peers.agreement import RELATIVE_TOLERANCE, largest_difference
 from peers.command import CommandError, Tenon, sample_input
-from peers.console import count, describe_machine, print_heading, print_row
+from peers.console import count, describe_machine, print_heading, print_row, speed_cells
 from peers.runtimes import peer_for
-from peers.timing import alternate
+from peers.timing import alternate, speedups
 from scheduling.inception import write_inception
 from scheduling.workload import Workload, find_workloads, of_model
 
@@ -40,13 +40,13 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("models", nargs="*", type=Path, help="model files, or folders of cases with a case.json")
     add("--table", action="append", choices=TABLES, help="repeatable (default: all)")
-    add("--rounds", type=count, default=9, help="turns for each workload (default: %(default)s)")
+    add("--rounds", type=count, default=9, help="timing rounds (default: %(default)s)")
     add("--build-dir", type=Path, required=True, help="use this built folder, and build nothing")
     add("--keep", type=Path, metavar="DIR", help="leave the network and its cost table there")
     add = parser.add_argument_group("the heft table").add_argument
     add("--backends", action="append", help=f"repeatable (default: {' and '.join(BACKEND_LISTS)})")
     add("--executor", action="append", help=f"repeatable (default: {' and '.join(EXECUTORS)})")
-    add("--threads", type=count, default=1, help="of cpu (default: %(default)s)")
+    add("--threads", type=count, default=1, help="the cpu backend's threads (default: %(default)s)")
     arguments = parser.parse_args()
 
     arguments.tenon = Tenon(arguments.build_dir.absolute() / "tools/cli/tenon")
@@ -66,11 +66,6 @@ def parse_arguments() -> argparse.Namespace:
 
 def time_workloads(workloads: list[Workload], rounds: int, runs: int) -> list[list[float]]:
     return alternate([partial(workload.median_ms, runs) for workload in workloads], rounds)
-
-
-def speed_cells(times: list[float], baseline: list[float]) -> tuple[str, str]:
-    speeds = [theirs / ours for ours, theirs in zip(times, baseline, strict=True)]
-    return f"{median(speeds):.2f}x", f"{min(speeds):.2f} to {max(speeds):.2f}"
 
 
 def answers_agree(model: Path, workloads: dict[str, Workload]) -> bool:
@@ -106,7 +101,7 @@ def report_inception(arguments: argparse.Namespace, folder: Path) -> bool:
     cpu, npu, _ = times = time_workloads(list(workloads.values()), arguments.rounds, runs)
     print_heading("Inception on", "Time (ms)", "Speed", "Range")
     for name, own in zip(workloads, times, strict=True):
-        print_row(name, f"{median(own):.2f}", *speed_cells(own, list(map(min, cpu, npu))))
+        print_row(name, f"{median(own):.2f}", *speed_cells(speedups(own, map(min, cpu, npu))))
     print(
         f"\nMedians of {arguments.rounds} alternating rounds of {runs} runs. Speed is against the "
         "faster single backend of the same round. cpu has one thread; npu's nodes take as long as "
@@ -128,8 +123,9 @@ def report_heft(arguments: argparse.Namespace, folder: Path) -> None:
         heft = ordered.with_heft(folder / "costs.json")
         placement = "kept" if heft.placement() == ordered.placement() else "changed"
         before, after = time_workloads([ordered, heft], arguments.rounds, ordered.runs_per_round())
-        cells = [f"{median(before):.3f}", f"{median(after):.3f}", *speed_cells(after, before)]
-        print_row(workload.name, backends, executor, placement, *cells)
+        speeds = speedups(after, before)
+        cells = f"{median(before):.3f}", f"{median(after):.3f}"
+        print_row(workload.name, backends, executor, placement, *cells, *speed_cells(speeds))
     print(
         f"\nMedians of {arguments.rounds} alternating rounds, with --threads {arguments.threads}. "
         "Speed is ordered's time over heft's in the same round. Rows whose placement was kept show "

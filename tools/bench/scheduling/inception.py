@@ -1,6 +1,6 @@
 """An Inception-like network with seeded weights: GoogLeNet's layers and widths, without its LRN.
 
-It is whole, at 224x224. So its stem and its classifier, which have no branches, count too.
+It is the whole network at 224x224, so times include the stem and classifier, which do not branch.
 """
 
 from pathlib import Path
@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from numpy.typing import NDArray
+from onnx import helper
 
 from peers.command import sample_input
+from peers.onnx_graph import save_graph
 
 SHAPE = (1, 3, 224, 224)
 CLASSES = 1000
@@ -49,21 +51,20 @@ class Network:
     def __init__(self) -> None:
         self.random = np.random.default_rng(0)
         self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
+        self.constants: dict[str, NDArray[np.float32]] = {}
 
     def add(self, op: str, name: str, *inputs: str, **attributes: object) -> str:
         self.nodes.append(helper.make_node(op, inputs, [name], name, **attributes))
         return name
 
     def weights(self, name: str, *shape: int) -> tuple[str, str]:
-        """With a bias. Their deviation keeps the size of what passes through a Relu."""
+        """Adds He-initialised weights and a bias, and returns their names."""
         deviation = np.sqrt(2 / np.prod(shape[1:]))
         arrays = {
             f"{name}/weights": self.random.normal(0, deviation, shape),
             f"{name}/bias": self.random.normal(0, 0.1, shape[0]),
         }
-        for key, array in arrays.items():
-            self.constants.append(numpy_helper.from_array(array.astype(np.float32), key))
+        self.constants |= {key: array.astype(np.float32) for key, array in arrays.items()}
         return f"{name}/weights", f"{name}/bias"
 
     def conv(self, name: str, x: Features, channels: int, side: int, stride: int = 1) -> Features:
@@ -99,14 +100,5 @@ def write_inception(path: Path) -> None:
             x = net.block(f"block{stage}{letter}", x, widths)
     flat = net.add("Flatten", "head/flat", net.add("GlobalAveragePool", "head/mean", x.name))
     net.add("Gemm", "logits", flat, *net.weights("head", CLASSES, x.channels), transB=1)
-
-    graph = helper.make_graph(
-        net.nodes,
-        "inception",
-        [helper.make_tensor_value_info("image", TensorProto.FLOAT, SHAPE)],
-        [helper.make_tensor_value_info("logits", TensorProto.FLOAT, (1, CLASSES))],
-        net.constants,
-    )
-    opsets = [helper.make_opsetid("", 17)]
-    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=8), path)
+    save_graph(path, net.nodes, net.constants, SHAPE, (1, CLASSES))
     np.save(sample_input(path), net.random.normal(size=SHAPE).astype(np.float32))

@@ -1,4 +1,4 @@
-"""A model with its inputs and flags, and what the tenon command says of it."""
+"""A model with its inputs and flags, measured through the tenon command."""
 
 import json
 import tempfile
@@ -25,7 +25,7 @@ class Workload:
         return replace(self, arguments=(*self.arguments, *flags))
 
     def with_heft(self, costs: Path) -> "Workload":
-        """Profiles the workload into `costs`, and schedules it from them."""
+        """Profiles the workload into `costs`, and returns it with heft scheduling."""
         costs.unlink(missing_ok=True)
         self._report("profile", "--output", costs)
         return self.using("--scheduler", "heft", "--costs", costs)
@@ -60,14 +60,14 @@ class Workload:
 
 
 def of_model(tenon: Tenon, model: Path) -> Workload:
-    """The command makes up the inputs, unless the model has one beside it."""
+    """Uses the sample input beside the model, or else lets the command generate inputs."""
     workload = Workload(tenon, model.name, (model,))
     sample = sample_input(model)
     return workload.using("--input", sample) if sample.is_file() else workload
 
 
 def of_case(tenon: Tenon, folder: Path) -> Workload:
-    """Of a stream, this takes one step, on inputs that the command makes up."""
+    """A streaming case is reduced to one step, on inputs that the command generates."""
     case = json.loads((folder / "case.json").read_text())
     flags = [flag for flag in case.get("flags", []) if flag != "--stream"]
     workload = Workload(tenon, folder.name, (folder / case["model"], *flags))
@@ -79,7 +79,7 @@ def of_case(tenon: Tenon, folder: Path) -> Workload:
 
 
 def find_workloads(tenon: Tenon, path: Path) -> list[Workload]:
-    """Of a model file, or of each case below a folder."""
+    """Returns the workload of a model file, or one for each case.json below a folder."""
     if path.is_file():
         return [of_model(tenon, path)]
     return [of_case(tenon, file.parent) for file in sorted(path.rglob("case.json"))]

@@ -1,6 +1,6 @@
 """Times a training step beside PyTorch's, and compares their peak memory.
 
-Prints Markdown. Exits with 1 if the two setups' first losses differ.
+Prints Markdown. Exits with 1 if the two runtimes' first losses differ.
 """
 
 import argparse
@@ -14,20 +14,19 @@ from typing import Any
 
 import numpy as np
 
-from peers.console import count, counts, describe_machine, print_heading, print_row
-from peers.timing import alternate
+from peers.console import MB, count, counts, describe_machine, print_heading, print_row, speed_cells
+from peers.timing import alternate, speedups
 from peers.worker import Timed, WorkerProcess
 from training.case import Optimizer, TrainingCase, add_folder_arguments
 from training.kernel_times import report_kernels, time_kernels
 
 BATCH_SIZES = {"small-cnn": 32, "mobilenet-v2": 16, "transformer": 32, "resnet18": 16}
-# The rate is low so that one batch, trained over and over, keeps its gradients of ordinary size.
+# A tiny learning rate keeps the gradients from vanishing as one batch is trained repeatedly.
 OPTIMIZERS = {
     "sgd": Optimizer("sgd", {"learning_rate": 1e-6, "momentum": 0.9}),
     "adam": Optimizer("adam", {"learning_rate": 1e-6}),
 }
 LOSS_TOLERANCE = 1e-3
-MB = 1e6
 TITLES = (
     *("Model", "Batch", "Threads", "tenon (ms)", "PyTorch (ms)", "Its layout", "Speed", "Range"),
     *("tenon (MB)", "PyTorch (MB)", "Memory", "Arena (MB)", "Over its bound"),
@@ -46,7 +45,7 @@ def parse_arguments() -> argparse.Namespace:
         help="repeatable (default: small-cnn and mobilenet-v2)",
     )
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
-    add("--rounds", type=count, default=7, help="timers for each side (default: %(default)s)")
+    add("--rounds", type=count, default=7, help="timing rounds (default: %(default)s)")
     add("--batch", type=count, help="samples in a step (default: the model's, 32 or 16)")
     add("--optimizer", choices=OPTIMIZERS, default="sgd", help="default: %(default)s")
     add(
@@ -59,7 +58,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def set_up_tenon(case: TrainingCase, threads: int) -> Callable[[], Timed]:
-    import tenon  # noqa: F401 (its code belongs to the idle process)
+    import tenon  # noqa: F401 (imported now, so that its code is part of the memory baseline)
 
     batch = case.samples(0, case.batch_size)
 
@@ -81,7 +80,7 @@ def set_up_torch(channels_last: bool, case: TrainingCase, threads: int) -> Calla
 
 
 def compare(case: TrainingCase, threads: int, round_count: int) -> list[object]:
-    """Gives the cells for time and memory. In each, PyTorch has the better of its layouts."""
+    """Returns the table cells for time and memory. Each uses PyTorch's better memory layout."""
     setups: dict[str, Callable[..., Any]] = {
         "tenon": set_up_tenon,
         "contiguous": partial(set_up_torch, False),
@@ -101,13 +100,11 @@ def compare(case: TrainingCase, threads: int, round_count: int) -> list[object]:
 
     own = times.pop("tenon")
     layout = min(times, key=lambda name: median(times[name]))
-    speeds = [theirs / ours for ours, theirs in zip(own, times[layout], strict=True)]
     return [
         f"{median(own):.2f}",
         f"{median(times[layout]):.2f}",
         layout,
-        f"{median(speeds):.2f}x",
-        f"{min(speeds):.2f} to {max(speeds):.2f}",
+        *speed_cells(speedups(own, times[layout])),
         f"{peak / MB:.1f}",
         f"{min(peer_peaks) / MB:.1f}",
         f"{peak / min(peer_peaks):.0%}",

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Optimizer:
-    """In tenon's terms."""
+    """An optimiser's name and settings, as tenon.Trainer takes them."""
 
     name: str
     settings: dict[str, float]
@@ -25,7 +25,7 @@ class Optimizer:
 
 @dataclass
 class TrainingCase:
-    stem: Path  # Of the files from models.training_models.
+    stem: Path  # The path, without suffix, of the files that models.training_models wrote.
     batch_size: int
     optimizer: Optimizer
 
@@ -34,7 +34,7 @@ class TrainingCase:
         return dict(np.load(self.stem.with_suffix(".npz")))
 
     def samples(self, start: int, count: int) -> tuple[Array, Array]:
-        """Inputs and their classes. The first sample follows the last."""
+        """Returns inputs and their classes, wrapping around at the end of the data."""
         inputs, classes = self._samples["inputs"], self._samples["classes"]
         rows = np.arange(start, start + count) % len(inputs)
         return inputs[rows], classes[rows]

@@ -1,6 +1,7 @@
 """Checks tenon's losses, gradients and updates against PyTorch's, at each step of a run.
 
-Prints Markdown. Exits with 1 if a check fails. docs/training-performance.md defines the errors.
+Prints Markdown. Exits with 1 if a check fails. The errors are defined in
+docs/reference/training-performance.md.
 """
 
 import argparse
@@ -94,8 +95,8 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--model", action="append", choices=BATCH_SIZES, help="repeatable (default: all)")
     add("--optimizer", action="append", choices=OPTIMIZERS, help="repeatable (default: all)")
-    add("--steps", type=count, default=20, help="in each run (default: %(default)s)")
-    add("--threads", type=count, default=2, help="for each side (default: %(default)s)")
+    add("--steps", type=count, default=20, help="steps in each run (default: %(default)s)")
+    add("--threads", type=count, default=2, help="threads for each runtime (default: %(default)s)")
     add_folder_arguments(parser)
     return parser.parse_args()
 

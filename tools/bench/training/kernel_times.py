@@ -22,7 +22,7 @@ class Kernel(NamedTuple):
 
 
 def time_kernels(case: TrainingCase, threads: int, steps: int) -> list[Kernel]:
-    """Each has its median time over the steps."""
+    """Returns each kernel with its median time over the steps."""
     trainer = case.trainer(threads)
     batch = case.samples(0, case.batch_size)
     trainer.step(*batch)

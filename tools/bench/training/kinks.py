@@ -1,7 +1,7 @@
-"""Deals with the places where a network has no derivative.
+"""Handles kinks, the points at which a network is not differentiable, when comparing gradients.
 
-A ReLU whose input is zero but for rounding may pass its gradient or not, and either of two equal
-numbers may win a max-pool. Both answers are right, and one such unit can move a gradient by 1e-2.
+A ReLU whose input is within rounding error of zero may or may not pass its gradient, and either of
+two equal numbers may win a max-pool. Both choices are valid, but one can change a gradient by 1e-2.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,15 +15,15 @@ from torch import Tensor, nn
 
 from peers.runtimes import Array, Arrays
 
-# Shares of a layer's largest value.
-MARGIN = 1e-5  # What is nearer to a ReLU's kink may be on either side.
+# These are fractions of a layer's largest value.
+MARGIN = 1e-5  # An input this close to a ReLU's kink may count as being on either side.
 EXACT_TIE, NEAR_TIE = 1e-14, 1e-6
 
-MAX_UNITS_PER_CHANNEL = 8  # The nearest of a channel's units whose sides are tried.
+MAX_UNITS_PER_CHANNEL = 8  # Only this many units, those nearest the kink, are tried on both sides.
 
 
 def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
-    """For each sample, whether a float64 network has a max-pool that float32 leaves in doubt.
+    """For each sample, whether a max-pool in a float64 network is too close to call in float32.
 
     Exact ties do not count: they come from equal patches of a plain background, or from a ReLU's
     zeros, and give the same gradients whichever wins. A zero that is nearly positive counts.
@@ -54,7 +54,7 @@ def has_pool_tie(network: nn.Module, inputs: Tensor) -> Array:
 
 
 def relus(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
-    """Each ReLU or ReLU6 in a sequence, after the name of the bias that is added just before it."""
+    """Yields (name of the preceding layer's bias, layer) for each ReLU or ReLU6 in a Sequential."""
     for prefix, parent in network.named_modules():
         if isinstance(parent, nn.Sequential):
             layers = [(n, m) for n, m in parent.named_children() if not isinstance(m, nn.Identity)]
@@ -64,16 +64,16 @@ def relus(network: nn.Module) -> Iterator[tuple[str, nn.Module]]:
 
 
 def best_changes(changes: Array, shortfall: float) -> Array:
-    """Marks those whose sum is the nearest to the shortfall; of equals, the first choice."""
+    """Returns a mask of the subset of `changes` whose sum is nearest to `shortfall`."""
     choices = np.array(list(product([False, True], repeat=len(changes))))
     return np.asarray(choices[np.abs(choices @ changes - shortfall).argmin()])
 
 
 class KinkMatcher:
-    """Has PyTorch put each unit within MARGIN of a kink on the side that tenon took.
+    """Makes PyTorch put each ReLU unit within MARGIN of a kink on the side that tenon chose.
 
-    That side shows in tenon's gradient of the channel's bias, which is the sum of what the
-    channel's units pass. No other unit is touched, so a wrong gradient stays wrong.
+    tenon's choice is deduced from its gradient for the channel's bias, which is the sum of the
+    gradients that the units pass. No other unit is touched, so a wrong gradient stays wrong.
     """
 
     def __init__(self, tenon_gradients: Arrays) -> None:

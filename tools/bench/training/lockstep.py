@@ -13,9 +13,9 @@ from training.kinks import KinkMatcher, has_pool_tie
 from training.pairing import Pairing
 from training.pytorch import TorchTrainer, backpropagate, load_network
 
-# Both are shares of the norm of all gradients together.
-ZERO = 1e-12  # A float64 gradient below this is zero analytically, as that of a key's bias is.
-SCALE_OF_ZERO = 1e-3  # What the error in such a gradient is divided by.
+# Both are fractions of the norm of all gradients together.
+ZERO = 1e-12  # A float64 gradient below this is analytically zero, like an attention key's bias.
+SCALE_OF_ZERO = 1e-3  # The error in such a gradient is measured relative to this.
 
 
 @dataclass(frozen=True, order=True)
@@ -30,8 +30,8 @@ class Step:
     gradient: Error
     update: Error
     moved_units: int
-    plain_gradient: Error  # With PyTorch's own sides of the kinks.
-    torch_gradient: Error  # PyTorch's float32 against its float64, likewise.
+    plain_gradient: Error  # Against PyTorch without KinkMatcher.
+    torch_gradient: Error  # PyTorch's float32 against its own float64, without KinkMatcher.
 
 
 def norm(array: Array) -> float:
@@ -69,7 +69,7 @@ def as_float64(inputs: Array) -> torch.Tensor:
 
 
 def tie_free_batches(case: TrainingCase, exact: torch.nn.Module) -> Iterator[tuple[Array, Array]]:
-    """Takes each batch from twice as many samples, preferring those with no max-pool in doubt."""
+    """Takes each batch from twice as many samples, preferring those with no max-pool near-tie."""
     size = case.batch_size
     for start in count(0, 2 * size):
         inputs, classes = case.samples(start, 2 * size)
@@ -113,7 +113,7 @@ class Lockstep:
         )
 
     def _update_error(self, before: Arrays, gradients: Arrays) -> Error:
-        """Each side keeps its own momentum or moments from step to step."""
+        """Gives both optimisers the same gradients. Each keeps its own state between steps."""
         self._tenon.set_gradients(self._pairing.from_torch(gradients))
         self._tenon.apply_gradients()
         self._torch.apply_gradients()
@@ -123,7 +123,7 @@ class Lockstep:
 
 
 def free_run(case: TrainingCase, threads: int, steps: int) -> list[tuple[float, float]]:
-    """Gives tenon's and PyTorch's loss at each step, where each keeps its own weights."""
+    """Returns tenon's and PyTorch's loss at each step, with each training its own weights."""
     tenon, peer = case.trainer(threads), TorchTrainer(case)
     size = case.batch_size
     batches = (case.samples(step * size, size) for step in range(steps))

@@ -9,12 +9,12 @@ from peers.runtimes import Array, Arrays
 
 
 class PairingError(Exception):
-    """The two sides do not train the same parameters."""
+    """tenon and PyTorch do not train the same parameters."""
 
 
 @dataclass(frozen=True)
 class Match:
-    """A parameter of tenon, which is one of PyTorch with its axes reordered and then reshaped."""
+    """A tenon parameter that equals a PyTorch parameter transposed by `axes` and then reshaped."""
 
     name: str
     shape: tuple[int, ...]

@@ -1,8 +1,8 @@
-"""Trains a case with PyTorch, behind the calls of peers.trainer."""
+"""Trains a case with PyTorch, through an interface like tenon.Trainer's."""
 
 import torch
 
-# Optimisers and the saved networks load these when first used. They belong to the idle process.
+# These would be imported on first use. Importing them now keeps them in the memory baseline.
 import torch._dynamo
 import torchvision  # noqa: F401
 
@@ -51,7 +51,7 @@ class TorchTrainer:
 
 
 def backpropagate(network: torch.nn.Module, inputs: torch.Tensor, classes: Array) -> float:
-    """Replaces the network's gradients, and gives the loss."""
+    """Replaces the network's gradients, and returns the loss."""
     network.zero_grad()
     loss = torch.nn.functional.cross_entropy(network(inputs), torch.from_numpy(classes))
     loss.backward()

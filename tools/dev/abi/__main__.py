@@ -1,4 +1,4 @@
-"""Checks that the headers and the libraries still offer all that each frozen ABI did."""
+"""Checks that the headers and libraries are still compatible with each frozen ABI."""
 
 import argparse
 import re
@@ -16,7 +16,7 @@ WITHOUT_PATHS = ["--no-corpus-path", "--no-comp-dir-path", "--no-show-locs", "--
 
 
 def probe_source(include: Path) -> str:
-    """A variable for each type, function and constant, so that all have debug information."""
+    """C source with a variable for each type, function and constant, so that abidw sees them."""
     headers = sorted(include.glob("tenon/*.h"))
     text = re.sub(r"//.*", "", "".join(header.read_text() for header in headers))
     lines = [f"#include <tenon/{header.name}>" for header in headers]
@@ -24,7 +24,7 @@ def probe_source(include: Path) -> str:
     lines += [f"{name}* type_{name};" for name in sorted(set(types))]
     functions = re.findall(r"^TENON_EXPORT[^(]*?(\w+)\(", text, re.MULTILINE)
     lines += [f"__typeof__({name})* function_{name};" for name in functions]
-    # The length of an array stands for a constant's value, which may be -1.
+    # Each constant is encoded as an array length. Adding 2 keeps a value of -1 valid.
     constants = re.findall(r"(TENON_\w+) = ", text)
     lines += [f"char constant_{name}[{name} + 2];" for name in constants]
     return "\n".join(lines)
@@ -49,7 +49,7 @@ def describe_symbols(library: Path, folder: Path) -> Path:
 
 
 def drop_appended_fields(description: Path, baseline: Path) -> None:
-    """Cuts each struct back to its old size. A field in old tail padding stays, and so fails."""
+    """Truncates each struct to its old size. A new field in old tail padding stays, and fails."""
     old_sizes = {
         struct.attrib["name"]: int(struct.attrib["size-in-bits"])
         for struct in ElementTree.parse(baseline).iterfind(".//class-decl[@size-in-bits]")
@@ -63,7 +63,7 @@ def drop_appended_fields(description: Path, baseline: Path) -> None:
         for field in struct.findall("data-member"):
             if int(field.attrib["layout-offset-in-bits"]) >= size:
                 struct.remove(field)
-    # abidiff knows its format by a quote that this writer does not use.
+    # abidiff recognises its XML format only with single-quoted attributes.
     text = ElementTree.tostring(tree.getroot(), encoding="unicode")
     description.write_text(re.sub(r'="([^"]*)"', r"='\1'", text))
 
@@ -96,8 +96,8 @@ def freeze(frozen: Path, include: Path, descriptions: list[Path]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/check-abi", description=__doc__)
     parser.add_argument("--include", type=Path, default=ROOT / "sdk/include", help="the headers")
-    parser.add_argument("--lib", type=Path, help="an installed tenon's, to check its symbols too")
-    parser.add_argument("--freeze", metavar="VERSION", help="keep the present ABI under this name")
+    parser.add_argument("--lib", type=Path, help="an installed library folder, to check symbols")
+    parser.add_argument("--freeze", metavar="VERSION", help="save the current ABI under this name")
     arguments = parser.parse_args()
     if arguments.freeze and not arguments.lib:
         parser.error("--freeze needs --lib")
