@@ -1,4 +1,3 @@
-// The tenon command.
 #include <algorithm>
 #include <csignal>
 
@@ -13,7 +12,7 @@ namespace {
 constexpr int exit_check_failed = 1;
 constexpr int exit_refused = 2;
 constexpr int exit_failed = 3;
-constexpr int exit_interrupted = 128;  // And the signal's number, as in a shell.
+constexpr int exit_interrupted = 128;  // Plus the signal's number, as in a shell.
 
 int exit_status(tenon_status code) {
   if (code == TENON_CANCELLED && interruption() != 0) return exit_interrupted + interruption();
@@ -57,7 +56,7 @@ Result<Verdict> execute(const Strings& arguments) try {
   return fail(TENON_FAILED, exception.what());
 }
 
-/// Holds also for arguments that cannot be parsed.
+/// Scans the raw arguments, so that a parse error can be reported as JSON too.
 bool asks_for_json(const Strings& arguments) {
   const auto end = std::ranges::find(arguments, "--");
   return std::find(arguments.begin(), end, "--json") != end;
@@ -79,9 +78,9 @@ int command_line(const Strings& arguments) {
 }  // namespace
 }  // namespace tenon::cli
 
-// NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if its wrong side is read.
+// NOLINTNEXTLINE(bugprone-exception-escape): a Result throws only if it is accessed unchecked.
 int main(int count, char** words) {
-  // A closed pipe or a limit on file size then makes a write fail, which is reported.
+  // Turn a closed pipe or a file size limit into a write error that can be reported.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   return tenon::cli::command_line({words + std::min(count, 1), words + count});

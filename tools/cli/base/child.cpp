@@ -15,7 +15,7 @@
 namespace tenon::cli {
 namespace {
 
-// Each message starts with one of these, since a plugin may call exit(0) too.
+// Completion has its own tag, because a plugin that calls exit(0) also ends with status 0.
 constexpr char message_tag = '+';
 constexpr char finished_tag = '.';
 
@@ -68,7 +68,7 @@ Result<ChildExit> run_in_child(const std::function<void(const MessageCallback&)>
   writing.close();
 
   const PipeEnd pipe_end = read_messages(reading.get(), receive, timeout_s);
-  kill(child, SIGKILL);  // One that has died keeps the status that it died with.
+  kill(child, SIGKILL);  // A child that is already dead keeps its exit status.
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   if (pipe_end == PipeEnd::finished) return ChildExit();

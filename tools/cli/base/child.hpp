@@ -1,4 +1,3 @@
-// Runs a third party's code where a crash or a hang can be reported.
 #pragma once
 
 #include <functional>
@@ -12,12 +11,12 @@ struct ChildExit {
   bool has_hung = false;
 };
 
-/// Takes a message without a NUL in it.
+/// The message must not contain a NUL byte.
 using MessageCallback = std::function<void(const std::string&)>;
 
-/// Does `work` in a copy of this process, which must have one thread. What the work tells goes to
-/// `hear`, here. The child is killed if it is silent for `patience` seconds, and whatever it prints
-/// goes to standard error.
+/// Forks and runs `work`, so that a plugin's crash or hang can be reported. The caller must be
+/// single-threaded. Messages that `work` sends go to `receive` in the parent, and its standard
+/// output to standard error. The child is killed if it sends nothing for `timeout_s` seconds.
 Result<ChildExit> run_in_child(const std::function<void(const MessageCallback& send)>& work,
                                const MessageCallback& receive, uint32_t timeout_s);
 

@@ -7,7 +7,7 @@
 namespace tenon::cli {
 namespace {
 
-/// If this fails, there is nowhere left to say so.
+/// A failed write to standard error is ignored, as there is nowhere to report it.
 void print_aside(std::string_view text) { static_cast<void>(write_all(STDERR_FILENO, text)); }
 
 }  // namespace

@@ -7,9 +7,9 @@ namespace tenon::cli {
 
 Status print_result(std::string_view text);
 
-/// Prints "`label`: `message`", with each of its lines made printable. Safe on any thread.
+/// Prints "`label`: `message`", with control characters escaped. Thread-safe.
 void print_message(std::string_view label, std::string_view message);
-/// Always prints one line.
+/// Prints "note: `message`" on one line; newlines are escaped.
 void print_note(std::string_view message);
 
 /// Replaces the progress line, on a terminal only. Empty text clears it.

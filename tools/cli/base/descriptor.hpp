@@ -1,4 +1,3 @@
-// An open file.
 #pragma once
 
 #include <fcntl.h>
@@ -28,7 +27,7 @@ class Descriptor {
 
   bool is_open() const { return number_ >= 0; }
   int get() const { return number_; }
-  /// Some file systems report a failed write only now.
+  /// Check the result after writing: some file systems report a failed write only on close.
   bool close() { return ::close(std::exchange(number_, -1)) == 0; }
 
  private:

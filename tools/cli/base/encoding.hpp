@@ -6,7 +6,7 @@
 
 namespace tenon::cli {
 
-/// Text without its byte-order mark, which is also what tells UTF-16. Nothing if that is damaged.
+/// Strips the byte-order mark, and converts UTF-16. Returns nullopt for malformed UTF-16.
 std::optional<std::string> as_utf8(std::string_view bytes);
 
 bool is_utf16(std::string_view bytes);

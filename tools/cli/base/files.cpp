@@ -44,7 +44,7 @@ bool is_pipe_or_device(const std::string& path) {
   return fs::is_other(path, ignored);
 }
 
-/// A new file beside the one that it is to replace. It is removed unless it does.
+/// A temporary file next to its target. The destructor removes it unless it was published.
 class StagingFile {
  public:
   explicit StagingFile(const std::string& path) {

@@ -6,29 +6,28 @@
 namespace tenon::cli {
 
 bool exists(const std::string& path);
-/// Whether both lead to one place, which need not exist.
+/// Whether both paths resolve to the same location, which need not exist.
 bool is_same_path(const std::string& a, const std::string& b);
-/// `path` as seen from the folder that holds `file`. With no `file`, it stays as it is.
+/// Resolves `path` against the folder of `file`. An empty `file` leaves it unchanged.
 std::string resolve_beside(const std::string& file, const std::string& path);
 std::string join_path(const std::string& folder, const std::string& name);
-/// In lower case, with its dot.
+/// Returns the extension in lower case, with its dot.
 std::string extension_of(const std::string& path);
 
 /// Reads a regular file or a pipe.
 Result<std::string> read_file(const std::string& path);
 /// The first bytes of a regular file, or none if it is not one or cannot be read.
 std::string peek(const std::string& path, size_t size);
-/// Reads UTF-8 or UTF-16, and gives UTF-8.
+/// Reads a UTF-8 or UTF-16 file, and returns UTF-8.
 Result<std::string> read_text(const std::string& path);
 
 /// Fails, naming the folder, unless it is empty or does not exist.
 Status check_empty_or_absent(const std::string& folder);
 Status make_folder(const std::string& path);
 Status write_all(int descriptor, std::string_view bytes);
-/// Writes beside `path` and renames, so that `path` is never seen half written. A link is
-/// followed, and a pipe or a device is written as it is.
+/// Writes a temporary file and renames it. Follows links, and writes a pipe or device directly.
 Status write_file(const std::string& path, std::initializer_list<std::string_view> parts);
-/// Finds out, without changing the file, whether `write_file` could start.
+/// Checks that `write_file` could open `path`, without changing it.
 Status check_writable(const std::string& path);
 
 }  // namespace tenon::cli

@@ -1,11 +1,11 @@
-// Lets a long command finish its step when it is told to stop.
+// Lets `train` finish its step and save a checkpoint when it gets a signal.
 #pragma once
 
 namespace tenon::cli {
 
-/// From now on, Ctrl-C and SIGTERM are only noted.
+/// After this call, SIGINT and SIGTERM are recorded instead of ending the process.
 void catch_interruptions();
-/// The signal that has come, or 0.
+/// The last signal received, or 0.
 int interruption();
 
 }  // namespace tenon::cli

@@ -1,14 +1,13 @@
-// The programs that are installed side by side.
 #pragma once
 
 #include "base/text.hpp"
 
 namespace tenon::cli {
 
-/// Its path, whether or not it exists.
+/// The path of the program `name` in the same folder as this one, whether or not it exists.
 Result<std::string> sibling_program(const std::string& name);
 
-/// Returns only if the program cannot take this process over: TENON_NOT_FOUND if it is absent.
+/// Replaces this process. Returns only on failure, with TENON_NOT_FOUND if `program` is absent.
 Error exec_program(const std::string& program, Strings arguments);
 
 }  // namespace tenon::cli

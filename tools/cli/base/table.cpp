@@ -5,7 +5,7 @@
 namespace tenon::cli {
 namespace {
 
-/// Counts UTF-8 characters, by their first bytes.
+/// Counts UTF-8 code points.
 size_t width_of(std::string_view cell) {
   return static_cast<size_t>(std::ranges::count_if(
       cell, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U; }));

@@ -1,4 +1,3 @@
-// Text in aligned columns.
 #pragma once
 
 #include "base/text.hpp"
@@ -7,7 +6,7 @@ namespace tenon::cli {
 
 class Table {
  public:
-  /// Has a letter for each column: 'l' aligns it to the left, and 'r' to the right.
+  /// `alignment` has a letter for each column: 'l' for left, or 'r' for right.
   explicit Table(std::string alignment) : alignment_(std::move(alignment)) {}
 
   void add(Strings row);

@@ -13,7 +13,7 @@ bool same_letter(char a, char b) {
   return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
 }
 
-/// Counts the letters to add, drop or change, and the neighbours to swap. Case is ignored.
+/// Case-insensitive edit distance, in which swapping two adjacent letters counts as one edit.
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> older(b.size() + 1);
   std::vector<size_t> last = older;
@@ -63,7 +63,8 @@ size_t printable_length(std::string_view text) {
     if (std::countl_one(static_cast<uint8_t>(byte)) != 1) return 0;
     code = (code << 6U) | (static_cast<uint8_t>(byte) & 0x3FU);
   }
-  constexpr uint32_t least[] = {0xA0, 0x800, 0x10000};  // Below are controls and overlong forms.
+  // Lower code points are controls or overlong encodings.
+  constexpr uint32_t least[] = {0xA0, 0x800, 0x10000};
   const auto is_within = [code](uint32_t first, uint32_t last) {
     return code >= first && code <= last;
   };

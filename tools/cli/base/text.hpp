@@ -1,4 +1,3 @@
-// Reading short texts, and wording messages.
 #pragma once
 
 #include <tenon/cpp/runtime.hpp>
@@ -8,12 +7,12 @@ namespace tenon::cli {
 using Strings = std::vector<std::string>;
 
 std::string_view trim(std::string_view text);
-/// Gives the parts trimmed, empty ones too.
+/// Trims each part, and keeps empty ones.
 Strings split(std::string_view text, char separator);
 std::string join(const Strings& parts, std::string_view separator = ", ");
 
-/// Names come from files, and must neither break a line nor steer the terminal. Control characters,
-/// and bytes that are not UTF-8, become escapes such as \x1b.
+/// Escapes control characters and invalid UTF-8, as in \x1b, so that a name read from a file cannot
+/// break a line or send commands to the terminal.
 std::string printable(std::string_view text);
 
 /// Empty unless all of `text` is a decimal integer.

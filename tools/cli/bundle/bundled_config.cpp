@@ -39,7 +39,7 @@ Json plain_settings(const Settings& settings) {
   return config;
 }
 
-// `text` is [NAME=]FILE[:ARRAY], and only the files can tell which of its parts are there.
+// `text` is [NAME=]FILE[:ARRAY]. FILE may contain '=' or ':', so try each way to split it.
 Result<std::string> copy_data_file(const std::string& text, const std::string& config,
                                    StagingFolder& folder) {
   for (const size_t start : {size_t{0}, text.find('=') + 1}) {
@@ -58,7 +58,7 @@ Result<std::string> copy_data_file(const std::string& text, const std::string& c
 Status copy_training_files(Json& train, const std::string& config, StagingFolder& folder) {
   for (const char* key : {"inputs", "targets"}) {
     if (!train.contains(key)) continue;
-    for (Json& source : train[key]) {  // A string is a range of one.
+    for (Json& source : train[key]) {  // Iterating a JSON string visits it once.
       TENON_TRY_ASSIGN(source, copy_data_file(source.get<std::string>(), config, folder));
     }
   }
@@ -68,7 +68,7 @@ Status copy_training_files(Json& train, const std::string& config, StagingFolder
                                       : Status();
 }
 
-// No flag stands for these keys, so they are taken as they are written.
+// Copies the "image" and "train" sections from the original config as they are written.
 Status add_written_keys(const std::string& path, Json& config, StagingFolder& folder) {
   TENON_TRY_ASSIGN(const std::string text, read_text(path));
   TENON_TRY_ASSIGN(const Json original, parse_json(text));

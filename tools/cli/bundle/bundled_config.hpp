@@ -1,4 +1,3 @@
-// The tenon.json of a bundle, and the files that it names.
 #pragma once
 
 #include "bundle/folder.hpp"
@@ -7,7 +6,8 @@
 
 namespace tenon::cli {
 
-/// Copies those files, and gives the config without its pins. Inputs are kept if `keeps_inputs`.
+/// Copies the model and the other files that the settings name into `folder`, and returns the
+/// bundle's tenon.json without its plugin pins. Input files are copied only if `keeps_inputs`.
 Result<Json> bundled_config(const Workload& workload, const Strings& external_files,
                             bool keeps_inputs, StagingFolder& folder);
 

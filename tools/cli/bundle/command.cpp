@@ -21,7 +21,7 @@ struct Trial {
   Json plan;
 };
 
-// Planning loads each plugin that a run needs.
+// Plans the model once, which loads every plugin that a run needs.
 Result<Trial> try_out(const Settings& settings, bool verbose) {
   Result<Workload> workload = Workload::prepare(settings, verbose, MissingInputs::generate);
   const Result<std::string> plan = workload ? workload->plan() : workload.error();
@@ -32,7 +32,8 @@ Result<Trial> try_out(const Settings& settings, bool verbose) {
       "; bundle plans the model once, so give it a sample with --input, which it does not keep");
 }
 
-// Of the default backends, those that get nodes, if they are enough for inputs of any shape.
+// Returns the default backends that were assigned a node, so that the others can be left out.
+// Returns nullopt unless they alone can compile the model with its dynamic dimensions unfixed.
 std::optional<Strings> fewer_backends(const Trial& trial) {
   const Settings& settings = trial.workload.settings;
   if (settings.backends || settings.train || settings.feed || trial.plan.at("stages") != 1)
@@ -80,7 +81,8 @@ Status add_notices(StagingFolder& folder) {
   return {};
 }
 
-// Its manifest comes to list the libraries that it needs, since the loader would not look here.
+// Copies a plugin and its shared libraries. The copied manifest lists those libraries, because the
+// dynamic loader would not search the bundle for them.
 Status add_plugin(const Json& plugin, const std::vector<Library>& of_program,
                   StagingFolder& folder) {
   const std::string library = text_at(plugin, "library");
@@ -109,7 +111,7 @@ Status add_plugin(const Json& plugin, const std::vector<Library>& of_program,
   return folder.write(join_path(plugin_folder, name + ".plugin.json"), json_text(manifest));
 }
 
-// Adds each plugin that the runtime has loaded, and pins it.
+// Adds the programs and every loaded plugin, and pins each plugin's version and SHA-256.
 Status add_code(const Runtime& runtime, Json& config, StagingFolder& folder) {
   const std::vector<Library> of_program = libraries_needed_by("");
   TENON_TRY(add_programs(of_program, folder));
@@ -120,7 +122,7 @@ Status add_code(const Runtime& runtime, Json& config, StagingFolder& folder) {
   for (const Json& plugin : report.at("plugins")) {
     if (!plugin.value("loaded", false)) continue;
     Json& pin = pins[text_at(plugin, "name")] = {{"version", plugin.at("version")}};
-    if (text_at(plugin, "library").empty()) continue;  // It is linked in.
+    if (text_at(plugin, "library").empty()) continue;  // Statically linked.
     pin["sha256"] = plugin.at("sha256");
     TENON_TRY(add_plugin(plugin, of_program, folder));
   }

@@ -1,4 +1,3 @@
-// A folder that is filled beside its place, and takes that only when it is whole.
 #pragma once
 
 #include <map>
@@ -7,7 +6,8 @@
 
 namespace tenon::cli {
 
-/// Places are relative to it.
+/// Builds a folder under a temporary name, which `publish` renames, so that a failure leaves
+/// nothing behind. A `place` is a path relative to the folder.
 class StagingFolder {
  public:
   explicit StagingFolder(const std::string& path);
@@ -15,19 +15,19 @@ class StagingFolder {
   StagingFolder& operator=(const StagingFolder&) = delete;
   ~StagingFolder();
 
-  /// Copies a file or a folder, following links. A place that another source has is an error.
+  /// Copies a file or a folder, following links. Fails if another source already has `place`.
   Status copy(const std::string& source, const std::string& place);
-  /// Copies it into `folder`, under its own name if that is free, and gives its place.
+  /// Copies `source` into `folder`, and returns its place. A name that is taken gets a number.
   Result<std::string> copy_into(const std::string& source, const std::string& folder);
   Status write(const std::string& place, std::string_view text);
 
-  /// Gives the size of each file, by its place.
+  /// Renames the folder to its final path, and returns each file's size by place.
   Result<std::map<std::string, uint64_t>> publish();
 
  private:
   std::string path_;
   std::string staging_path_;
-  std::map<std::string, std::string> sources_;  ///< By place.
+  std::map<std::string, std::string> sources_;  ///< The source of each place.
 };
 
 }  // namespace tenon::cli

@@ -1,4 +1,3 @@
-// The shared libraries that loaded code needs.
 #pragma once
 
 #include "base/text.hpp"
@@ -6,12 +5,12 @@
 namespace tenon::cli {
 
 struct Library {
-  std::string name;  ///< By which it is asked for.
+  std::string name;  ///< As in DT_NEEDED, without any folder.
   std::string path;
 };
 
-/// All that a loaded library needs beyond the C and C++ runtimes, each after those that it needs
-/// itself. An empty path stands for this program.
+/// The transitive dependencies of a loaded library, except the C and C++ runtimes, in the order in
+/// which they must be loaded. An empty `path` means this program.
 std::vector<Library> libraries_needed_by(const std::string& path);
 
 }  // namespace tenon::cli

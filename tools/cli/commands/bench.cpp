@@ -12,7 +12,7 @@
 namespace tenon::cli {
 namespace {
 
-/// A phase ends when its time is up, provided that its runs are within bounds.
+/// A phase runs until its time budget is spent, at least `min_runs` and at most `max_runs` times.
 struct Phase {
   const char* name;
   double budget_ms;
@@ -27,7 +27,7 @@ constexpr Phase observing{"observing", 250, 1, 25};
 constexpr size_t max_steps_shown = 15;
 constexpr double progress_interval_ms = 250;
 
-/// Gives each run's milliseconds, sorted.
+/// Returns the time of each run in milliseconds, sorted.
 Result<std::vector<double>> time_runs(const std::function<Status()>& run, const Phase& phase) {
   std::vector<double> times;
   const Stopwatch whole;
@@ -49,7 +49,7 @@ Result<std::vector<double>> time_runs(const std::function<Status()>& run, const 
   return times;
 }
 
-/// getrusage comes second, as its figure includes the process that started this one.
+/// getrusage is only the fallback, because its peak includes memory used before exec.
 uint64_t peak_resident_bytes() {
   constexpr std::string_view key = "VmHWM:";
   for (const std::string& line : split(peek("/proc/self/status", 16384), '\n'))
@@ -78,7 +78,7 @@ Result<BenchResult> measure(Workload& workload, std::optional<uint32_t> runs) {
                      .peak_rss_bytes = peak_resident_bytes()};
 }
 
-/// Observed runs wait for each kernel of a device, so they come after those that are timed.
+/// Per-kernel timing synchronises the device after each kernel, so it needs runs of its own.
 Status observe(Workload& workload, const std::optional<std::string>& trace, BenchResult& result) {
   Recording recording;
   const auto run = [&workload] { return workload.run(); };
@@ -99,7 +99,7 @@ void add_time(StepTime& sum, const StepTime& part) {
 
 std::string slowest_text(const BenchResult& result) {
   if (result.steps.empty()) return "";
-  constexpr size_t longest_detail = 32;  // A region lists all its operators.
+  constexpr size_t longest_detail = 32;  // The name of a fused kernel lists all its operators.
   Table table("rrrlll");
   table.add({"TIME", "SHARE", "CALLS", "BACKEND", "OP", "NAME"});
   StepTime rest;
@@ -136,7 +136,7 @@ std::string totals_text(const std::vector<StepTime>& steps) {
   return table.section("By backend");
 }
 
-/// The headline comes last, where it stays in sight.
+/// The overall times come last, so that they do not scroll away.
 std::string bench_text(const BenchResult& result) {
   Table table("lrll");
   const auto add_row = [&table](const char* name, double ms, std::string remark = "") {

@@ -1,11 +1,11 @@
-// The commands. Each gives what is to be printed on standard output.
+// The subcommands. Each returns the text to print on standard output.
 #pragma once
 
 #include "options/arguments.hpp"
 
 namespace tenon::cli {
 
-/// The result of a command that checks something.
+/// The result of a command that checks something. The exit status is 1 unless `holds`.
 struct Verdict {
   std::string text;
   bool holds = true;
@@ -20,8 +20,8 @@ Result<std::string> new_plugin(const Invocation& invocation);
 Result<std::string> bundle(const Invocation& invocation);
 Result<Verdict> compare(const Invocation& invocation);
 
-// `tenon` hands these over to `tenon-train` and `tenon-conform`: the same command, linked with what
-// a deployment does not need.
+// To stay small, `tenon` links stubs for these, which exec `tenon-train` or `tenon-conform`. Those
+// are the same program with the real implementations linked in.
 bool links_training();
 Result<std::string> train(const Invocation& invocation);
 Result<std::string> explain_training(const Invocation& invocation, const Settings& settings);

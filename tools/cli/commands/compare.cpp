@@ -22,11 +22,11 @@ Result<TensorView> view_of(const tenon_host_tensor* tensor) {
   return TensorView::of(OutputView(tensor));
 }
 
-/// Gathers what the library's checker shows.
+/// Accumulates the kernel outputs that the library reports through tenon_checker.
 struct Comparison {
   void add(const tenon_checked_output& output) {
     const bool is_quantized = output.found->type->quantization != nullptr;
-    // A tipped rounding grows through a region, and is no fault.
+    // A one-step rounding difference can grow inside a fused group, and is not a bug.
     if (is_of_whole_regions && is_quantized) return;
     Finding finding{output.node, output.detail, output.backend};
     if (!output.expected) {
@@ -50,7 +50,7 @@ struct Comparison {
   std::optional<Finding> first{};
   std::optional<Finding> largest_relative{};
   std::optional<Finding> largest_in_steps{};
-  std::map<std::string, std::string> unchecked{};  ///< With the reasons.
+  std::map<std::string, std::string> unchecked{};  ///< The reason for each node.
 };
 
 struct Pass {
@@ -72,7 +72,7 @@ Result<Pass> run_checked(const Invocation& invocation, const Settings& settings,
                               }};
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(settings, invocation.verbose,
                                                         MissingInputs::generate, &checker));
-  // Wrong values may well make a later node fail.
+  // A mismatch can make a later node fail. In that case, report the mismatch.
   if (const Status ran = workload.run(); !ran && !comparison.first) return ran.error();
   TENON_TRY_ASSIGN(std::string plan, workload.plan());
   workload.note_seeded_inputs("compared");
@@ -80,7 +80,7 @@ Result<Pass> run_checked(const Invocation& invocation, const Settings& settings,
   return Pass{std::move(comparison), std::move(plan), std::move(workload.notes)};
 }
 
-// Whether some backend would run more as one kernel than it did in `split_plan`.
+// Whether an ordinary run fuses nodes that `split_plan` ran as separate kernels.
 Result<bool> has_regions(const Settings& settings, const std::string& split_plan) {
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(settings, false, MissingInputs::generate));
   TENON_TRY_ASSIGN(const std::string plan, workload.plan());
@@ -93,7 +93,7 @@ Result<bool> has_regions(const Settings& settings, const std::string& split_plan
   return groups(plan) != groups(split_plan);
 }
 
-// Agreement would say nothing of a backend that has run nothing.
+// Fails if the backend under test was assigned no node, as agreement would then mean nothing.
 Status check_first_backend_ran(const Settings& settings, const std::string& plan) {
   if (!settings.backends || settings.backends->empty()) return {};
   const std::string& first = settings.backends->front();
@@ -159,7 +159,7 @@ Result<Verdict> compare(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Pass pass, run_checked(invocation, settings, against, {tolerance}));
   if (!pass.comparison.first) {
     TENON_TRY(check_first_backend_ran(settings, pass.plan));
-    // A fault may show only when a region is compiled whole.
+    // Some bugs appear only when a backend compiles a group of nodes as one kernel.
     TENON_TRY_ASSIGN(const bool is_needed, has_regions(settings, pass.plan));
     if (is_needed) {
       TENON_TRY_ASSIGN(Pass whole, run_checked(invocation, settings, against, {tolerance, true}));

@@ -5,7 +5,7 @@
 namespace tenon::cli {
 namespace {
 
-/// Stages whose shapes depend on data are planned only by running.
+/// Runs the model once if some shapes are data-dependent, as they cannot be planned otherwise.
 Result<Json> plan_of(Workload& workload) {
   TENON_TRY_ASSIGN(std::string plan, workload.plan());
   if (Json report = Json::parse(plan); report.value("is_complete", true)) return report;

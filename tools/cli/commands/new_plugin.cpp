@@ -11,7 +11,7 @@ namespace tenon::cli {
 namespace {
 
 struct Language {
-  std::string_view name;  ///< Also that of its folder of templates.
+  std::string_view name;  ///< Also the name of its folder in sdk/templates.
   std::string_view standard;
   std::string_view source;
 };
@@ -28,7 +28,7 @@ Result<Language> find_language(const std::string& name) {
   return invalid("unknown language '", name, "'; ", suggest(name, known, "languages"));
 }
 
-// It has to serve as the name of a file, of a library and of a crate.
+// The name must be valid for a file, a library and a Rust crate.
 Status check_name(const std::string& name) {
   const auto is_letter = [](char letter) { return letter >= 'a' && letter <= 'z'; };
   const auto is_allowed = [&](char letter) {
@@ -60,7 +60,7 @@ std::string fill_template(std::string_view pattern, const std::string& name,
   return text;
 }
 
-// Where a template goes in the project. Empty if it is for another language.
+// Returns a template's path in the new project, or "" if it belongs to another language.
 std::string project_path_of(std::string_view file, const std::string& name,
                             const Language& language) {
   if (file == "manifest.json") return name + ".plugin.json";

@@ -10,7 +10,7 @@ namespace {
 
 constexpr uint32_t seconds_to_load = 20;
 
-// Empty if it loads. That is tried in a child, since a plugin may crash as it does.
+// Returns "" if the plugin loads. It is loaded in a child process, in case it crashes.
 Result<std::string> why_not_loadable(const Runtime& runtime, const std::string& name) {
   const auto load = [&](const MessageCallback& send) {
     if (const Status loaded = runtime.load_plugin(name); !loaded) send(loaded.error().message());
@@ -54,7 +54,7 @@ Result<Settings> settings_of(const Invocation& invocation) {
 
 Result<std::string> plugins(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Settings settings, settings_of(invocation));
-  settings.threads = 1;  // A child has only the thread that made it.
+  settings.threads = 1;  // fork() copies only the calling thread.
   const Result<Runtime> runtime = start_runtime(settings, invocation.verbose);
   if (!runtime)
     return invocation.target ? runtime.error().context(*invocation.target) : runtime.error();

@@ -8,7 +8,7 @@
 namespace tenon::cli {
 namespace {
 
-/// A config that runs a model from a cost table also serves to make that table.
+/// Drops the settings that need a cost table, so that a config which uses one can also create it.
 Settings for_measuring(Settings settings, const std::string& output) {
   if (settings.scheduler == "heft") settings.scheduler.reset();
   if (settings.costs && is_same_path(*settings.costs, output) && !exists(output))
@@ -16,7 +16,7 @@ Settings for_measuring(Settings settings, const std::string& output) {
   return settings;
 }
 
-/// Counts what the table holds of each backend.
+/// Summarises the cost table's entries for each backend.
 Json backends_json(const Json& table) {
   Json backends = Json::array();
   for (const auto& [name, costs] : table.at("backends").items()) {

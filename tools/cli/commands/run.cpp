@@ -37,7 +37,7 @@ Output summarise(std::string_view name, const TensorView& tensor) {
   return output;
 }
 
-/// Runs the workload. The outputs of a stream lie in `stacks`, apart from those that are fed back.
+/// Runs the workload. Under --stream, outputs other than fed-back state point into `stacks`.
 Result<std::vector<Output>> outputs_of(Workload& workload, std::vector<Stack>& stacks) {
   const ValueList declared = workload.session.signature().outputs();
   const auto is_stacked = [&](uint32_t index) {
@@ -153,7 +153,7 @@ std::string run_text(const RunResult& result, bool wrote_files) {
 
 Result<std::string> run(const Invocation& invocation) {
   TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::refuse));
-  // The trace may be meant to lie among the outputs.
+  // The trace's path may be inside the output folder, so create that first.
   if (invocation.trace && invocation.output_dir)
     TENON_TRY(make_output_folder(*invocation.output_dir));
   TENON_TRY(workload.check_destination(invocation.trace));

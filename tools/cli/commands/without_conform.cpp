@@ -1,4 +1,4 @@
-// `conform`, in a program that does not link it.
+// The stub that forwards `conform` to tenon-conform.
 #include "base/programs.hpp"
 #include "commands/commands.hpp"
 

@@ -1,4 +1,4 @@
-// Training, in a program that does not link it.
+// The stubs that forward training commands to tenon-train.
 #include "base/programs.hpp"
 #include "commands/commands.hpp"
 

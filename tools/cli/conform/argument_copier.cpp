@@ -6,7 +6,7 @@
 namespace tenon::cli::conform {
 namespace {
 
-// As a pointer it leads nowhere, as a count it is huge, and as a float it is far from any result.
+// Repeated, this byte makes an invalid pointer, a huge count or an implausible float.
 constexpr std::byte poison_byte{0xde};
 
 size_t item_size(tenon_attribute_kind kind) {
@@ -99,7 +99,7 @@ const tenon_value* ArgumentCopier::clone(const tenon_value* value) {
   return clone_once(value, [this](tenon_value& cloned) {
     cloned.name = clone(cloned.name);
     cloned.type = clone(cloned.type);
-    cloned.data = copy_bytes(cloned.data, cloned.size, 1, 0);  // It may lie at any alignment.
+    cloned.data = copy_bytes(cloned.data, cloned.size, 1, 0);  // Deliberately misaligned.
     cloned.consumers = clone_each(cloned.consumers, cloned.consumer_count);
     cloned.producer = clone(cloned.producer);
   });

@@ -1,5 +1,6 @@
-// Copies of the structs that the host lends to a plugin, which test two promises of the ABI: a
-// struct may have grown, and it is gone once the call returns.
+// Deep-copies the structs that the host passes to a plugin, to test two ABI rules: a plugin must
+// accept a struct from a newer host that has more fields, and must not keep pointers into an
+// argument after the call returns.
 #pragma once
 
 #include <tenon/backend.h>
@@ -13,7 +14,7 @@ namespace tenon::cli::conform {
 
 using Copies = std::deque<std::vector<std::byte>>;
 
-/// For one call. `show` gives a copy of an argument and of all that it leads to.
+/// Serves one call. `clone` returns a deep copy of an argument.
 class ArgumentCopier {
  public:
   /// Each struct gets `growth` more bytes.
@@ -21,7 +22,7 @@ class ArgumentCopier {
   ArgumentCopier(const ArgumentCopier&) = delete;
   ArgumentCopier& operator=(const ArgumentCopier&) = delete;
 
-  /// Passes on what the plugin has filled in, and gives the copies: overwritten, if `spoils`.
+  /// Writes output structs back, and returns the copies, filled with garbage if `poisons`.
   Copies finish(bool poisons);
 
   template <class T>
@@ -82,7 +83,8 @@ class ArgumentCopier {
     for (size_t i = 0; i < count; ++i) cloned[i] = clone(cloned[i]);
     return cloned;
   }
-  /// Makes the one copy of a node or a value, which `complete` gets to fill in.
+  /// Copies a node or a value once, because the graph's pointers form cycles. `complete` clones the
+  /// members of the new copy.
   template <class T, class Complete>
   const T* clone_once(const T* original, const Complete& complete);
   template <class T>

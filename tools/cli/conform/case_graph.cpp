@@ -18,7 +18,7 @@ Range usual_range(tenon_element element, Role role) {
   return kind == Kind::signed_integer ? Range{-5, 5} : Range{0, 9};
 }
 
-// One scale that covers the range, and zero.
+// Per-tensor parameters that cover both `range` and zero.
 Quantization quantization_covering(Range range, tenon_element element) {
   const double low = std::min(range.low, 0.0);
   const double high = std::max(range.high, 0.0);
@@ -101,7 +101,7 @@ CaseGraph::Source CaseGraph::source_for(const Operand& operand,
     for (float& scale : product.scales) scale *= parameters_of(0)->scales[0];
     return {TensorType{TENON_INT32, type.dims, {}, product}, range};
   }
-  // Each int8 operand has parameters of its own, and the others share theirs.
+  // Give each int8 operand a different scale and zero point. Other types share theirs.
   const double slack =
       variant_->element == TENON_INT8 ? 0.3 * static_cast<double>(earlier.size()) : 0;
   return {TensorType{variant_->element,
@@ -148,7 +148,8 @@ Result<ValueId> CaseGraph::add_operand(const Operand& operand,
   return builder_.add_constant("", source.type, bytes_of(tensor));
 }
 
-// Sums need more room. Of the others, the first int8 result gets new parameters.
+// Operators with weights accumulate, so their output gets a wider range. Others keep their input's
+// parameters, except that the first int8 result gets new ones, to test requantisation.
 TensorType CaseGraph::quantized_result(const Step& step, ValueId first) const {
   const bool has_sums = std::ranges::count(step.operands, Role::weights, &Operand::role) > 0;
   const TensorType given = first ? copy_of(builder_.describe(first).type()) : TensorType();
@@ -176,7 +177,7 @@ Status CaseGraph::add_step(const Step& step) {
       output.type = quantized_result(step, node.inputs.empty() ? ValueId() : node.inputs[0]);
     outputs = builder_.add_node(quantized);
   }
-  if (!outputs) outputs = builder_.add_node(node);  // Its results are not real numbers.
+  if (!outputs) outputs = builder_.add_node(node);  // The outputs cannot be quantised.
   TENON_TRY(outputs);
   results_.push_back(outputs->front());
   if (step.is_output)

@@ -1,4 +1,4 @@
-// The graph that a recipe describes, and numbers for its inputs.
+// Builds the graph of a test case, and generates random inputs for it.
 #pragma once
 
 #include <random>
@@ -10,21 +10,20 @@ namespace tenon::cli::conform {
 
 using Tensors = std::vector<Tensor>;
 
-/// What the open axes are in one run.
+/// The sizes of the dynamic dimensions in one run.
 struct DynamicDims {
-  int64_t growth = 0;  ///< Added to what the recipe says.
-  std::optional<size_t>
-      broadcast_input{};  ///< The input that has one item instead, to be broadcast.
+  int64_t growth = 0;                       ///< Added to the size in the case.
+  std::optional<size_t> broadcast_input{};  ///< This input gets size 1, to test broadcasting.
 };
 
 class CaseGraph {
  public:
-  /// Fails if the operators do not take such operands. If `is_open`, the first input's first axis
-  /// is declared open, and so are those like it.
+  /// Fails if the operands are invalid for the operators. If `is_dynamic`, axis 0 of the first
+  /// input is declared dynamic, as is axis 0 of every input where it has the same size.
   static Result<CaseGraph> build(const CaseSpec& spec, uint32_t seed, bool is_dynamic = false);
 
   const GraphBuilder& builder() const { return builder_; }
-  /// Others at each call.
+  /// Returns new random values on each call.
   Result<Tensors> inputs(DynamicDims dynamic_dims = {});
 
  private:

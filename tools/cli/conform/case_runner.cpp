@@ -6,7 +6,7 @@
 namespace tenon::cli::conform {
 namespace {
 
-// What the proxy has seen explains an error better than the error does.
+// A fault that the proxy recorded takes priority, as it is more specific than the error.
 std::optional<Outcome> fault_or_error(const Status& status) {
   Proxy& proxy = Proxy::get();
   const std::scoped_lock lock(proxy.mutex);
@@ -56,7 +56,7 @@ Result<Bindings> CaseRunner::start_tested() const {
   return create_bindings(model_, options);
 }
 
-// Whether it takes the operator, or all its parts, or else some of a pattern.
+// Whether the backend runs one of the case's operators, or every node that they decompose into.
 Result<bool> CaseRunner::is_claimed() {
   TENON_TRY_ASSIGN(tested_, start_tested());
   TENON_TRY_ASSIGN(inputs_, graph_.inputs());
@@ -84,7 +84,7 @@ Status CaseRunner::run_on(Bindings& bindings) const {
   return bindings.run();
 }
 
-// For an operator of the backend's own there is only its first answer to compare with.
+// Only the backend can run its custom operators, so it is compared with a new session of itself.
 Status CaseRunner::find_expected() {
   const bool is_custom = spec_.has_custom_operator();
   if (!oracle_ || is_custom) {
@@ -117,7 +117,7 @@ std::optional<Outcome> CaseRunner::check(Bindings& bindings) const {
   tolerance.steps *= spec_.steps.size();
   for (uint32_t index = 0; index < model_.signature().outputs().size(); ++index) {
     const OutputView expected = *oracle_->output(index);
-    // What is made from narrow reals is no more exact than they are.
+    // An output computed from 16-bit floats gets their tolerance, even if its own type is wider.
     tolerance.relative = context_->tolerance.relative *
                          std::max(1.0, tolerance_factor(spec_.variant->element) /
                                            tolerance_factor(expected.type().element()));

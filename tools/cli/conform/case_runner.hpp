@@ -1,4 +1,4 @@
-// A case made ready to run on the backend under test, and on the one that it is compared with.
+// Runs a test case on the backend under test, and compares it with the reference backend.
 #pragma once
 
 #include "conform/case_graph.hpp"
@@ -11,7 +11,7 @@ namespace tenon::cli::conform {
 struct TestContext {
   std::string backend;
   Tolerance tolerance;
-  RuntimeOptions options;  ///< For a runtime in which the proxy stands for the backend.
+  RuntimeOptions options;  ///< Options for a runtime in which the proxy replaces the backend.
   Runtime tested;
   Runtime plain;
 };
@@ -30,11 +30,11 @@ class CaseRunner {
                                        const std::string& text, uint32_t seed,
                                        bool is_dynamic = false);
 
-  /// Draws new inputs into the same memory, if they fit, and works out what to expect.
+  /// Generates new inputs, in the same buffers if possible, and computes the expected outputs.
   std::optional<Outcome> change_inputs(DynamicDims dynamic_dims = {});
-  /// Nothing if the backend gives what is expected.
+  /// Returns nullopt if the backend's outputs match the expected ones.
   std::optional<Outcome> run();
-  /// The same, in a session that has never run.
+  /// Like `run`, but in a new session.
   std::optional<Outcome> run_in_new_session();
   uint64_t input_size() const;
 

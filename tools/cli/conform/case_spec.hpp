@@ -1,4 +1,4 @@
-// The notation in which a case is written. docs/conformance.md describes it.
+// Parses the notation for test cases, which docs/guide/conformance.md describes.
 #pragma once
 
 #include "base/text.hpp"
@@ -15,11 +15,11 @@ struct Operand {
 
   Role role = Role::absent;
   Dims dims{};
-  tenon_element element = TENON_UNDEFINED;  ///< If it is not the case's.
+  tenon_element element = TENON_UNDEFINED;  ///< Set to override the case's element type.
   std::optional<Range> range{};
-  std::optional<int32_t> axis{};  ///< Along which the scales of quantised weights vary.
+  std::optional<int32_t> axis{};  ///< The axis of per-axis quantised weights.
   std::vector<double> items{};
-  size_t index = 0;  ///< Of the step, or of the input.
+  size_t index = 0;  ///< The step for Role::result, or the input for Role::same_input.
 };
 using Role = Operand::Role;
 struct Step {
@@ -28,12 +28,12 @@ struct Step {
   bool is_output = false;
 };
 
-/// What a case's operands are made of.
+/// The element types of a case's operands, such as "float32" or "qint8".
 struct TypeVariant {
   std::string_view name;
   tenon_element element;
-  tenon_element weights = TENON_UNDEFINED;  ///< Set if they are quantised.
-  bool has_dynamic_weights = false;         ///< They are inputs, as parameters are in training.
+  tenon_element weights = TENON_UNDEFINED;  ///< Set if the weights are quantised.
+  bool has_dynamic_weights = false;         ///< The weights are graph inputs, as in training.
 
   bool is_quantized() const { return weights != TENON_UNDEFINED && element != TENON_FLOAT32; }
 };
@@ -44,7 +44,7 @@ struct CaseSpec {
   /// Such as "float32 Conv x[1,3,5,5] w[4,3,3,3] strides=(2,2) | Relu %".
   static Result<CaseSpec> parse(std::string_view text);
 
-  /// Its operator, or "patterns" if it has several.
+  /// The case's operator, or "patterns" if it has several.
   std::string subject() const;
   bool has_custom_operator() const;
 

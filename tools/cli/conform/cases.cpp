@@ -8,7 +8,7 @@
 namespace tenon::cli::conform {
 namespace {
 
-// Takes each alternative of each "{a;b}" in turn.
+// Appends one line for each combination of the "{a;b}" alternatives.
 void expand_alternatives(const std::string& line, Strings& lines) {
   const size_t open = line.find('{');
   if (open == std::string::npos) {
@@ -20,7 +20,7 @@ void expand_alternatives(const std::string& line, Strings& lines) {
     expand_alternatives(concat(line.substr(0, open), choice, line.substr(close + 1)), lines);
 }
 
-// Whether the form makes another case of the line than float32 does.
+// False for a variant that changes only weights when the line has none: it would repeat float32.
 bool differs_from_float32(const TypeVariant& variant, const std::string& line) {
   const auto has = [&](const char* word) { return line.find(word) != std::string::npos; };
   if (variant.has_dynamic_weights) return has(" w[") || has(" c[");

@@ -1,12 +1,11 @@
-// The cases that are offered to a backend.
 #pragma once
 
 #include "base/text.hpp"
 
 namespace tenon::cli::conform {
 
-/// Every line of cases/*.txt, with each of its alternatives and in each form that applies. Plain
-/// guesses are added for the `custom` operators, each named as "domain.Name/version".
+/// Expands every line of cases/*.txt into its {a;b} alternatives and type variants. Also adds
+/// generic cases for the `custom` operators, which are named "domain.Name/version".
 Strings all_cases(const Strings& custom);
 
 }  // namespace tenon::cli::conform

@@ -14,7 +14,7 @@ namespace {
 
 using MaybeOutcome = std::optional<Outcome>;
 
-/// Calls `use` with the case, if it can be made ready.
+/// Prepares the case and passes it to `use`, or returns the outcome that prevented that.
 template <class Use>
 MaybeOutcome with_case(const TestContext& context, const Runtime& runtime, const std::string& text,
                        uint32_t seed, const Use& use, bool is_dynamic = false) {
@@ -36,7 +36,7 @@ MaybeOutcome run_in_new_runtime(const TestContext& context, const Job& job) {
   return loaded ? run_each(context, *runtime, job) : failure("error", loaded.error().message());
 }
 
-/// The job's cases pass when they are run plainly, so whatever goes wrong is this fault.
+/// Labels any failure as `fault`, since these cases have already passed the values check.
 MaybeOutcome blamed_on(const char* fault, MaybeOutcome outcome) {
   if (outcome && outcome->state == State::failed) outcome->fault = fault;
   return outcome;
@@ -62,7 +62,7 @@ MaybeOutcome check_values(const TestContext& context, const Job& job) {
       });
 }
 
-// Each shape comes again, since its executable must have stayed valid.
+// Runs each shape twice, to check that its cached executable is still valid.
 MaybeOutcome check_open_shapes(const TestContext& context, const Job& job) {
   Proxy::get().mode.guards_operands = true;
   const bool may_broadcast = job.cases[0].find(TENON_DOMAIN_TENON ".") == std::string::npos;
@@ -130,7 +130,7 @@ MaybeOutcome check_two_sessions(const TestContext& context, const Job& job) {
 struct Resource {
   const char* name;
   int64_t (*measure)();
-  int64_t least;  ///< That one leak can be.
+  int64_t least;  ///< The smallest growth per cycle that counts as a leak.
 };
 
 int64_t entries_of(const char* folder) {
@@ -148,7 +148,7 @@ constexpr Resource all_resources[] = {
     {"threads", [] { return entries_of("/proc/self/task"); }, 1},
     {"descriptors", [] { return entries_of("/proc/self/fd"); }, 1}};
 
-// A cache fills up and stops growing. A leak grows in every round.
+// Reports only a resource that grows in every round, because a cache stops growing once full.
 MaybeOutcome find_leak(const char* cycle_name, Span<const Resource> resources,
                        const std::function<MaybeOutcome()>& cycle) {
   constexpr int rounds = 8;
@@ -179,7 +179,7 @@ MaybeOutcome check_leaks(const TestContext& context, const Job& job) {
                    [&] { return run_each(context, context.tested, first); });
 }
 
-// Bytes are left out: drivers keep some for each context or program, and no plugin can free those.
+// Heap bytes are not checked: GPU drivers keep some for each context, which no plugin can free.
 MaybeOutcome check_shutdown(const TestContext& context, const Job& job) {
   return find_leak("runtime", Span<const Resource>(all_resources).subspan(1),
                    [&] { return run_in_new_runtime(context, job); });

@@ -1,4 +1,4 @@
-// The checks. They call the plugin, so they run in a child process.
+// The conformance checks. They call the plugin, so they run in a child process.
 #pragma once
 
 #include "conform/case_runner.hpp"

@@ -1,4 +1,4 @@
-// `tenon conform`: chooses the jobs, and says how to repeat those that fail.
+// `tenon conform`: chooses the checks to run, and gives a command to reproduce each failure.
 #include "base/files.hpp"
 #include "commands/commands.hpp"
 #include "conform/cases.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t max_failures_repeated = 20;
 
-// Loads nothing, and starts no thread.
+// Loads no plugin and starts no thread, because this process forks later.
 Result<Target> find_target(const Invocation& invocation) {
   RuntimeOptions options = runtime_options(invocation.flags, invocation.verbose);
   options.threads = 1;
@@ -51,7 +51,7 @@ Result<std::string_view> find_check(const std::string& name) {
   return invalid("unknown check '", name, "'; ", suggest(name, {all.begin(), all.end()}, "checks"));
 }
 
-// Without the domain and the version that a case may give it.
+// Strips the domain and the version from an operator's name.
 std::string unqualified_name(const std::string& op) {
   const std::string name = op.substr(0, op.find('/'));
   return name.substr(name.rfind('.') + 1);
@@ -75,7 +75,7 @@ Result<std::vector<Job>> value_jobs(const Strings& cases, Strings only) {
   return jobs;
 }
 
-// Each operator's first case that has passed, and its largest.
+// Runs the ABI rule checks on each operator's first passing case and on its largest one.
 std::vector<Job> rule_jobs(const std::vector<Record>& records) {
   std::map<std::string, std::array<const Record*, 2>> chosen;
   for (const Record& record : records) {
@@ -106,7 +106,7 @@ std::string shell_quoted(const std::string& word) {
   return text + '\'';
 }
 
-// Without a job, it makes the same checks again.
+// The command line that reproduces `job`, or the whole run if `job` is null.
 std::string command_for(const Invocation& invocation, const Job* job) {
   Strings words{"tenon", "conform", *invocation.target};
   const auto add = [&](const char* flag, const std::string& value) {
@@ -127,7 +127,9 @@ std::string command_for(const Invocation& invocation, const Job* job) {
   return join(words, " ");
 }
 
-// A hang is not waited for twice, and a race may well pass once.
+// Adds a reproducing command to each failure. A failed values check is rerun alone, to see whether
+// it depends on earlier cases. Hangs are too slow to rerun, and the other checks may involve races
+// that pass by chance.
 Status add_commands(const Invocation& invocation, Supervisor& supervisor, Report& report) {
   size_t repeated = 0;
   for (auto& [job, outcome] : report.records) {
@@ -146,7 +148,7 @@ Status add_commands(const Invocation& invocation, Supervisor& supervisor, Report
   return {};
 }
 
-// The cases for a backend's own operators are guesses, and its shape rule may refuse them all.
+// The cases for a custom operator are guesses. Tell the user if its shape inference rejects all.
 void note_untried(const Strings& custom, std::vector<Record>& records) {
   for (const std::string& op : custom) {
     const std::string subject = unqualified_name(op);
@@ -156,8 +158,9 @@ void note_untried(const Strings& custom, std::vector<Record>& records) {
     };
     const auto first = std::ranges::find_if(records, is_its);
     if (first != records.end() && std::ranges::none_of(records, is_tried))
-      first->outcome = {State::skipped, "",
-                        "its shape rule refuses every generated case; give it one with --case"};
+      first->outcome = {
+          State::skipped, "",
+          "its shape inference rejects every generated case; give it one with --case"};
   }
 }
 

@@ -13,7 +13,7 @@ constexpr std::byte canary_byte{0xa7};
 constexpr uint64_t device_margin = 256;
 constexpr size_t guard_size = size_t{1} << 16;  // A multiple of every page size.
 
-// Those in the host space. Only one session runs while there are any.
+// The buffers in host memory. No lock is needed: only one session runs while any exist.
 std::vector<const GuardedBuffer*> host_guards;
 
 uint64_t round_up(uint64_t size, uint64_t unit) { return (size + unit - 1) / unit * unit; }
@@ -78,7 +78,7 @@ Result<std::unique_ptr<GuardedBuffer>> GuardedBuffer::around(const DeviceMemory&
   return guard;
 }
 
-// The bytes end as close to the wall as their alignment and their readable tail allow.
+// Places the data as close to the trailing guard page as `alignment` and `readable_tail` allow.
 Status GuardedBuffer::map_on_host(const tenon_operand_needs& needs) {
   const uint64_t alignment = std::max(needs.alignment, 1U);
   const uint64_t taken = round_up(buffer_.size + needs.readable_tail, alignment);
@@ -87,7 +87,7 @@ Status GuardedBuffer::map_on_host(const tenon_operand_needs& needs) {
   buffer_.offset = block_.size - taken;
   const size_t size = round_up(block_.size, guard_size) + 3 * guard_size;
   void* start = mmap(nullptr, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED) return fail(TENON_OUT_OF_MEMORY, "cannot map a fence");
+  if (start == MAP_FAILED) return fail(TENON_OUT_OF_MEMORY, "cannot map guard pages");
   mapping_ = {static_cast<std::byte*>(start), size};
   block_.handle =
       mapping_.data() + 2 * guard_size - reinterpret_cast<uintptr_t>(start) % guard_size;

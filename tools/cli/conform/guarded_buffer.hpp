@@ -1,4 +1,4 @@
-// A stand-in for an operand's memory, with patterned margins that show a write outside it.
+// A copy of an operand, surrounded by canary bytes that reveal an out-of-bounds write.
 #pragma once
 
 #include <tenon/backend.h>
@@ -9,19 +9,19 @@ namespace tenon::cli::conform {
 
 using Bytes = std::vector<std::byte>;
 
-/// The plugin's own tables for one context.
+/// Reads and writes tensors through the plugin's allocator and tensor builder for one context.
 struct DeviceMemory {
-  /// The dense contents, in any space and layout.
+  /// Returns the contents in dense layout, whatever the tensor's memory space and layout.
   Result<Bytes> read(const tenon_tensor& tensor) const;
   Status write(const tenon_tensor& tensor, Bytes bytes) const;
-  /// Whether a Fence can stand in for it.
+  /// Whether a GuardedBuffer can replace the tensor's buffer.
   bool can_guard(const tenon_tensor& tensor) const;
 
   tenon_allocator allocator{};
   tenon_tensor_builder builder{};
 };
 
-/// In the host space, an access that passes the margins faults.
+/// In host memory there are also guard pages, so an access beyond the canaries raises SIGSEGV.
 class GuardedBuffer {
  public:
   /// `name` is how messages refer to the operand.
@@ -35,12 +35,12 @@ class GuardedBuffer {
   GuardedBuffer& operator=(const GuardedBuffer&) = delete;
   ~GuardedBuffer();
 
-  /// A tensor of this type over the fenced bytes.
+  /// Returns a tensor of `type` that refers to the guarded bytes.
   Result<const tenon_tensor*> tensor(const tenon_tensor_type* type);
-  /// Fails, with the fault, if a margin has changed.
+  /// Fails if a canary byte was overwritten.
   Result<Bytes> contents();
 
-  /// The fault of an access at this address, if a fence has caused it. For a signal handler.
+  /// The error message if `address` is in a guard page, or else null. Safe in a signal handler.
   static const char* fault_at(const void* address);
 
  private:
@@ -52,7 +52,7 @@ class GuardedBuffer {
   std::string name_;
   std::string fault_;
   Span<std::byte> mapping_;
-  tenon_buffer block_{};  ///< With the margins.
+  tenon_buffer block_{};  ///< The whole allocation, including the canaries.
   tenon_buffer buffer_{};
   int64_t block_items_ = 0;
   tenon_tensor_type block_type_{};

@@ -5,7 +5,7 @@
 namespace tenon::cli::conform {
 namespace {
 
-// NaN in every real type, so an element that is never written cannot pass.
+// This is NaN in every float type, so an output element that is never written fails the check.
 constexpr std::byte unwritten{0xff};
 
 bool has_same_bytes(const tenon_tensor& a, const tenon_tensor& b) {
@@ -20,7 +20,7 @@ Result<GuardedRun> GuardedRun::prepare(const DeviceMemory& memory, const Operand
                                        const tenon_run_args& args, bool works_in_place) {
   GuardedRun run(memory, args);
   for (size_t i = 0; i < args.input_count; ++i) {
-    // A value that is read twice has to suit both readers.
+    // A tensor that is passed twice must meet the needs of both operands.
     tenon_operand_needs needs = operands.inputs[i];
     for (size_t other = 0; other < args.input_count; ++other) {
       if (args.inputs[other] != args.inputs[i]) continue;
@@ -111,7 +111,7 @@ Status GuardedRun::add_output(size_t index, const tenon_operand_needs& needs,
   return {};
 }
 
-// Its contents are kept, since they may be on their way from a forward kernel to its partner.
+// Preserves the scratch contents, which a forward kernel may be passing to its gradient kernel.
 Status GuardedRun::add_scratch(size_t index) {
   const tenon_buffer*& passed = scratch_.emplace_back(args_.scratch[index]);
   if (passed->space != TENON_SPACE_HOST || !passed->handle) return {};

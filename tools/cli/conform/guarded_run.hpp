@@ -1,11 +1,11 @@
-// Runs a kernel on stand-ins for its operands, and checks what it did to them.
+// Runs a kernel on guarded copies of its operands, to detect overruns and modified inputs.
 #pragma once
 
 #include "conform/guarded_buffer.hpp"
 
 namespace tenon::cli::conform {
 
-/// What a backend has said of a kernel's operands.
+/// The backend's answers to `query_operand` for one kernel.
 struct Operands {
   std::vector<tenon_operand_needs> inputs;
   std::vector<tenon_operand_needs> outputs;
@@ -19,12 +19,12 @@ struct Fault {
 
 class GuardedRun {
  public:
-  /// If `works_in_place`, outputs lie over the inputs that they say they may overwrite.
+  /// If `works_in_place`, an output shares the buffer of the input that it may overwrite.
   static Result<GuardedRun> prepare(const DeviceMemory& memory, const Operands& operands,
                                     const tenon_run_args& args, bool works_in_place);
 
   tenon_run_args args() const;
-  /// Once no work is queued: hands the results to the host's tensors.
+  /// Checks the buffers, and copies the results to the host's tensors. The device must be idle.
   std::optional<Fault> finish();
 
  private:

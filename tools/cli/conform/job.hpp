@@ -1,4 +1,3 @@
-// One check of one case, and what came of it.
 #pragma once
 
 #include "base/text.hpp"
@@ -7,10 +6,10 @@ namespace tenon::cli::conform {
 
 namespace checks {
 inline constexpr std::string_view values = "values";
-/// These are made on a few cases of each operator.
+/// These checks run on one or two cases of each operator.
 inline constexpr std::string_view of_operators[] = {"open-shapes", "longer-structs",
                                                     "kept-pointers", "two-sessions", "leaks"};
-/// These are made once.
+/// These checks run once for the plugin.
 inline constexpr std::string_view of_plugin[] = {"extensions", "shutdown"};
 }  // namespace checks
 
@@ -22,8 +21,8 @@ struct Job {
 
 struct Outcome {
   enum class State {
-    invalid,   ///< The operators do not take such operands.
-    declined,  ///< By the backend.
+    invalid,   ///< The operands are invalid for the operators.
+    declined,  ///< The backend did not claim the case.
     skipped,
     passed,
     failed,
@@ -32,9 +31,9 @@ struct Outcome {
   State state = State::passed;
   std::string fault{};  ///< Such as "wrong value".
   std::string detail{};
-  uint64_t size = 0;  ///< Of the case's inputs, in bytes.
+  uint64_t size = 0;  ///< The total size of the case's inputs, in bytes.
   double seconds = 0;
-  std::string command{};  ///< That reproduces a failure.
+  std::string command{};  ///< The command line that reproduces a failure.
 };
 using State = Outcome::State;
 struct Record {

@@ -24,7 +24,7 @@ struct Wrapped {
 struct Context {
   static Context& of(void* self) { return *static_cast<Context*>(self); }
 
-  // Calls one of the three factories.
+  // Calls create_allocator, create_tensor_builder or create_kernel_generator.
   template <class Factory, class Table>
   tenon_status make(const char* name, Factory factory, const Table*& made,
                     const tenon_sink* errors) const {
@@ -46,7 +46,7 @@ Table& wrap(Wrapped<Table>& wrapped, Table& copy, const Table* given) {
   return wrapped.outer;
 }
 
-// A case of one node has no arena, so nothing else may ever ask for host memory.
+// Tests host allocation directly, because a single-node case has no arena and never allocates.
 void check_host_alignment(const tenon_allocator& allocator) {
   if (!allocator.allocate || !allocator.release) return;
   for (const uint64_t alignment : {64, 256}) {
@@ -171,7 +171,7 @@ Status Proxy::attach(const std::string& library, CrashInfo& info) {
   real_entry = handle ? reinterpret_cast<decltype(real_entry)>(dlsym(handle, "tenon_plugin_entry"))
                       : nullptr;
   if (!real_entry) return fail(TENON_FAILED, "cannot find the entry point of ", library);
-  // The access is made again when the handler returns, and then ends the process.
+  // With SA_RESETHAND, the access is retried when the handler returns, and then kills the process.
   struct sigaction action{};
   action.sa_sigaction = note_stray_access;
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND);
@@ -192,7 +192,7 @@ tenon_status Proxy::entry(const tenon_host* host, const tenon_plugin** out,
       [](void* self, const char* id) { return get_plugin_extension(Instance::of(self).inner, id); },
       &backend};
   Proxy& proxy = get();
-  // This table outlives the call, so it may grow but is not spoilt.
+  // The plugin may keep the host table, so it is extended but never poisoned.
   const bool poisons = std::exchange(proxy.mode.poisons_arguments, false);
   const tenon_status status = Call("tenon_plugin_entry")(proxy.real_entry, host, out, errors);
   proxy.mode.poisons_arguments = poisons;

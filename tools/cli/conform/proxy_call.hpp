@@ -1,4 +1,3 @@
-// One call from the proxy into the plugin.
 #pragma once
 
 #include <atomic>
@@ -8,14 +7,14 @@
 
 namespace tenon::cli::conform {
 
-/// A string as a template's argument.
+/// A string literal as a template argument.
 template <size_t Size>
 struct EntryName {
   consteval EntryName(const char (&name)[Size]) { std::copy_n(name, Size, text); }
   char text[Size]{};
 };
 
-/// As much of a plugin's table as it has.
+/// Copies a plugin's function table. Entries beyond its `struct_size` are null.
 template <class Table>
 Table read_table(const Table* given) {
   Table table{};
@@ -24,6 +23,7 @@ Table read_table(const Table* given) {
   return table;
 }
 
+/// One call into the plugin. It records the function's name, and copies the arguments if asked.
 class Call {
  public:
   explicit Call(const char* name)
@@ -53,8 +53,8 @@ class Call {
   ArgumentCopier copier_{proxy_->mode.struct_growth};
 };
 
-/// Has `outer`'s entry call `inner`'s, if there is one. `outer.self` is a `Holder`, whose `inner`
-/// is the plugin's table.
+/// Makes `outer.*Entry` forward to the plugin's function, if the plugin has one. `outer.self` must
+/// be a `Holder`, whose `inner` is the plugin's table.
 template <class Holder, auto Entry, EntryName Name, class Table>
 void forward(Table& outer) {
   if (!(outer.*Entry)) return;
@@ -64,7 +64,7 @@ void forward(Table& outer) {
   };
 }
 
-/// Wraps a context's kernel generator. The result ends itself, and the plugin's.
+/// Wraps a context's kernel generator. The result's `destroy` frees both wrapper and original.
 const tenon_kernel_generator* wrap_generator(const tenon_kernel_generator* given,
                                              const DeviceMemory& memory);
 

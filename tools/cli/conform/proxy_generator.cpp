@@ -1,4 +1,4 @@
-// The proxy's kernel generator, which learns each kernel's operands so as to fence them.
+// The proxy's kernel generator. It queries each kernel's operands so that it can guard them.
 #include "conform/proxy_call.hpp"
 
 namespace tenon::cli::conform {
@@ -90,7 +90,7 @@ const tenon_kernel_generator* wrap_generator(const tenon_kernel_generator* given
   forward<Generator, &Table::create_kernel, "create_kernel">(outer);
   forward<Generator, &Table::destroy_kernel, "destroy_kernel">(outer);
   forward<Generator, &Table::wait, "wait">(outer);
-  if (!outer.specialize || !outer.run) return &outer;  // The host refuses it.
+  if (!outer.specialize || !outer.run) return &outer;  // The host will reject this table.
   outer.specialize = [](void* self, void* kernel, const tenon_kernel_args* args, void** out,
                         const tenon_sink* errors) {
     return detail::guard(errors, [&] { return Generator::of(self).specialize(kernel, args, out); });

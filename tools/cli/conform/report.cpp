@@ -15,7 +15,7 @@ struct OutcomeCounts {
   size_t passed = 0;
   size_t failed = 0;
   size_t declined = 0;
-  Strings variants;  ///< That it has claimed.
+  Strings variants;  ///< The type variants that the backend claimed.
 
   bool is_claimed() const { return passed + failed > 0; }
   void add(const Record& record) {

@@ -1,4 +1,3 @@
-// What `conform` prints and writes.
 #pragma once
 
 #include "conform/job.hpp"

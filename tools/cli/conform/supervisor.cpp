@@ -34,7 +34,7 @@ Result<Supervisor> Supervisor::create(Target target) {
                     {new (shared) CrashInfo, [](void* info) { munmap(info, sizeof(CrashInfo)); }});
 }
 
-// In the child.
+// Runs in the child process.
 Result<TestContext> Supervisor::set_up() const {
   *crash_info_ = {.entry = "tenon_plugin_entry or create"};
   TENON_TRY_ASSIGN(Runtime plain, Runtime::create(target_.options));
@@ -49,7 +49,8 @@ Result<TestContext> Supervisor::set_up() const {
                      std::move(plain)};
 }
 
-// Those two checks follow a plain run that has passed, so a death in them is their fault.
+// "longer-structs" and "kept-pointers" rerun a case that has passed, so a crash in either is
+// attributed to the rule that it tests.
 Outcome Supervisor::outcome_of(const ChildExit& end, std::string_view check) const {
   if (crash_info_->fault[0] != '\0') return failure("overrun", crash_info_->fault);
   const char* fault = end.has_hung                ? "hang"
@@ -69,7 +70,7 @@ Result<OrOutcome<Strings>> Supervisor::list_custom_operators() {
     }
     const auto* table =
         static_cast<const tenon_operators*>(Proxy::get().extension(TENON_OPERATORS_ID));
-    // One that answers every id is caught by a check of its own.
+    // The "extensions" check reports a plugin that returns a table for any id.
     if (!table || Proxy::get().extension("nobody.knows/1")) return;
     for (const tenon_operator* op : Span(table->operators, table->count))
       send(concat(op->domain, '.', op->name, '/', op->version));
@@ -97,7 +98,7 @@ Status Supervisor::run_until_failure(Span<const Job> jobs, std::vector<Record>& 
       send(encode_outcome(outcome));
       if (outcome.state == State::failed) _exit(0);
     }
-    _exit(0);  // What shutting down does is a check of its own.
+    _exit(0);  // Skip destructors: the "shutdown" check tests those.
   };
   size_t done = 0;
   const auto receive = [&](const std::string& message) {

@@ -1,4 +1,4 @@
-// Has child processes carry out the jobs, and turns their deaths into failures.
+// Runs the jobs in child processes, and reports a crash or a hang as a failure.
 #pragma once
 
 #include "base/child.hpp"
@@ -10,23 +10,23 @@ namespace tenon::cli::conform {
 
 struct Target {
   std::string backend;
-  std::string manifest;  ///< Its text.
+  std::string manifest;  ///< The manifest's JSON text.
   std::string library;
   RuntimeOptions options;
   Tolerance tolerance;
-  uint32_t timeout_s = 0;  ///< In seconds, for one job.
+  uint32_t timeout_s = 0;  ///< For one job.
 };
 
 class Supervisor {
  public:
   static Result<Supervisor> create(Target target);
 
-  /// The operators that the backend defines, or the failure of loading it.
+  /// Returns the backend's custom operators, or the failure if it does not load.
   Result<OrOutcome<Strings>> list_custom_operators();
-  /// A failure may have harmed its process, so the jobs after it get a new one. Those of a subject
-  /// that has failed often or has hung are skipped, and so is everything after a few hangs.
+  /// Starts a new child after each failure, which may have corrupted the old one. Skips the rest of
+  /// an operator's jobs after several failures or one hang, and all jobs after several hangs.
   Result<std::vector<Record>> run(const std::vector<Job>& jobs);
-  /// In a process of its own, whatever has failed before.
+  /// Runs one job in a new child, regardless of earlier failures.
   Result<Outcome> run_alone(const Job& job);
 
  private:

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t longest_header = 1U << 16U;
 
-/// Two zeros, a code for the type, the rank and the extents. All numbers are big-endian.
+/// An IDX header is two zero bytes, a type code, the rank, and the big-endian 32-bit dimensions.
 Result<ArrayLayout> read_idx_layout(std::string_view head) {
   constexpr std::pair<char, tenon_element> codes[] = {{8, TENON_UINT8},    {9, TENON_INT8},
                                                       {11, TENON_INT16},   {12, TENON_INT32},
@@ -43,7 +43,7 @@ Result<DataFile> unpack(const std::string& source, std::string_view port) {
   return file;
 }
 
-/// In Fortran order a sample lies all over the file, so the array is turned in memory, once.
+/// A Fortran-order sample is scattered across the file, so transpose the whole array once.
 Result<DataFile> in_c_order(const DataFile& npy) {
   TENON_TRY_ASSIGN(const std::string bytes, npy.bytes(0, npy.size()));
   TENON_TRY_ASSIGN(const Tensor tensor, read_npy(bytes));
@@ -81,7 +81,7 @@ Result<Array> Array::open(const std::string& source, std::string_view port) {
 
 Status Array::read(Samples samples, char* into) const {
   const size_t bytes = sample_bytes();
-  // Neighbours in the file are read together.
+  // Read each run of consecutive samples with one call.
   for (size_t first = 0, end = 1; first < samples.size(); first = end++) {
     while (end < samples.size() && samples[end] == samples[end - 1] + 1) ++end;
     TENON_TRY(data_.read(samples[first] * bytes, {into + first * bytes, (end - first) * bytes}));

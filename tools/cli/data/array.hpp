@@ -1,4 +1,4 @@
-// An array of samples that stays in its file.
+// An array of training samples, read from its file on demand.
 #pragma once
 
 #include "data/data_file.hpp"
@@ -6,7 +6,7 @@
 
 namespace tenon::cli {
 
-/// Places in a data set.
+/// Indices of samples in a data set.
 using Samples = Span<const uint32_t>;
 
 class Array {
@@ -23,9 +23,9 @@ class Array {
   size_t sample_bytes() const { return data_.size() / size(); }
   std::string type_text() const { return concat(format().name(), layout_.dims); }
 
-  /// Puts the samples end to end, in this machine's byte order.
+  /// Writes the samples contiguously to `into`, in native byte order.
   Status read(Samples samples, char* into) const;
-  /// Covers all of a small array, and evenly spaced parts of a large one.
+  /// Updates `crc` with all of a small array, or with evenly spaced blocks of a large one.
   Result<uint32_t> fingerprint(uint32_t crc) const;
 
  private:

@@ -32,7 +32,7 @@ class ArrayColumn : public Column {
   }
 
  protected:
-  /// The result lasts until the next call.
+  /// The result is valid until the next call.
   Result<std::string_view> read_stored(Samples samples) {
     stored_.resize(samples.size() * array_.sample_bytes());
     TENON_TRY(array_.read(samples, stored_.data()).context(info().source));
@@ -102,14 +102,14 @@ class PixelColumn : public ArrayColumn {
   }
 
   Channels channels_;
-  std::vector<char> values_;  ///< What each level of each channel becomes.
+  std::vector<char> values_;  ///< Lookup table of normalised values, 256 for each channel.
 };
 
 bool admits(DimsView wanted, DimsView given) {
   return ExpectedType{.dims = wanted.to_vector()}.admits(given);
 }
 
-/// Only a mean or a deviation for each channel makes it matter where they are.
+/// The channel axis matters only for a per-channel mean or deviation, or an HWC to CHW transpose.
 Result<Channels> channels_of(DimsView sample, bool is_transposed, const ImageSettings& image) {
   const size_t count = is_transposed ? static_cast<size_t>(sample[0])
                                      : std::max(image.mean.size(), image.deviation.size());

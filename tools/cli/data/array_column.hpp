@@ -1,4 +1,4 @@
-// Gives an array's samples the type and the shape that a model wants.
+// Converts an array's samples to the type and shape that a model expects.
 #pragma once
 
 #include "data/column.hpp"
@@ -8,15 +8,15 @@ namespace tenon::cli {
 
 Dims without_ones(DimsView dims);
 
-/// The shape that a sample takes as `wanted`, which may be open. It may gain or lose axes of 1, or
-/// be flattened into one axis.
+/// Reshapes `sample` to match `wanted`, which may have dynamic dimensions, by adding or dropping
+/// axes of size 1 or by flattening. Returns nullopt if that is not possible.
 std::optional<Dims> fit_sample(DimsView sample, DimsView wanted);
 
 /// A value that `format` cannot hold is an error when it is read.
 ColumnPointer converted_column(const std::string& source, Array array, const ElementFormat& format,
                                Dims sample_dims);
 
-/// `wanted` has the batch's axis. Bytes for an input of reals are pixels, scaled as `image` says.
+/// `wanted` includes the batch axis. uint8 data for a float input is normalised as `image` says.
 Result<ColumnPointer> input_column(const std::string& source, Array array,
                                    const ExpectedType& wanted, const ImageSettings& image,
                                    Strings& notes);

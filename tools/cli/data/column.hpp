@@ -1,4 +1,4 @@
-// The samples for one input or target, as the trainer takes them.
+// A column holds all the samples of one input or target, in the type that the trainer expects.
 #pragma once
 
 #include "data/array.hpp"
@@ -23,9 +23,9 @@ class Column {
   size_t sample_items() const { return static_cast<size_t>(element_count(info_.sample_dims)); }
   size_t sample_bytes() const { return sample_items() * info_.format->bits() / 8; }
 
-  /// Puts the samples end to end. An error names the file.
+  /// Writes the samples contiguously to `into`. An error names the file.
   virtual Status read(Samples samples, char* into) = 0;
-  /// Tells data apart, going on from `crc`.
+  /// Updates `crc` with the data, so that a resumed run can detect that it has changed.
   virtual Result<uint32_t> fingerprint(uint32_t crc) const = 0;
 
  private:

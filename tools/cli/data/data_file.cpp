@@ -15,7 +15,7 @@ constexpr size_t chunk_size = 1U << 16U;
 
 Error cut_short() { return invalid("the file is cut short"); }
 
-/// /tmp comes last, since it often lies in memory.
+/// /tmp is the last choice, because it is often a RAM disk.
 std::string temporary_folder() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing here changes the environment.
   if (const char* chosen = std::getenv("TMPDIR"); chosen && *chosen != '\0') return chosen;

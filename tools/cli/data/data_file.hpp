@@ -1,5 +1,5 @@
-// Bytes that are read at any offset, as they are needed. They are never mapped, since mapped pages
-// count as the process's memory.
+// Random access to training data. It uses pread rather than mmap, because mapped pages count
+// towards the process's resident memory.
 #pragma once
 
 #include "base/descriptor.hpp"
@@ -8,7 +8,7 @@ namespace tenon::cli {
 
 enum class Compression { gzip, raw_deflate };
 
-/// A file, or a part of one. Copies share it.
+/// A file, or a byte range of one. Copies share the descriptor.
 class DataFile {
  public:
   static Result<DataFile> open(const std::string& path);
@@ -19,12 +19,12 @@ class DataFile {
   /// These fail if the file ends too soon.
   Result<DataFile> part(uint64_t offset, uint64_t size) const;
   Status read(uint64_t offset, Span<char> into) const;
-  /// Gives fewer bytes at the file's end.
+  /// Returns fewer than `most` bytes at the end of the file.
   Result<std::string> bytes(uint64_t offset, uint64_t most) const;
 
-  /// For a temporary file.
+  /// Only for a file from `temporary`.
   Status append(std::string_view bytes);
-  /// Gives a temporary file. `expected_crc` is for a raw stream, which has no checksum of its own.
+  /// Decompresses into a temporary file. `expected_crc` is for raw deflate, which has no checksum.
   Result<DataFile> inflated(Compression compression, uint32_t expected_crc = 0) const;
 
  private:
@@ -33,7 +33,7 @@ class DataFile {
   uint64_t size_ = 0;
 };
 
-/// CRC-32, going on from `crc`.
+/// CRC-32, continued from `crc`.
 uint32_t checksum(std::string_view bytes, uint32_t crc);
 
 }  // namespace tenon::cli

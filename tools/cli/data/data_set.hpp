@@ -10,29 +10,29 @@ namespace tenon::cli {
 
 class DataSet {
  public:
-  /// Opens a column for each input without a default. A folder of pictures has the `known` classes,
-  /// or else its own.
+  /// Opens a column for each input that has no default. A folder of pictures uses the `known`
+  /// classes, or its own sub-folders if `known` is empty.
   static Result<DataSet> open_inputs(ValueList declared, const Settings& settings,
                                      const DataSources& sources, const Strings& known,
                                      Strings& notes);
-  /// Completes the set, for a trainer's `outputs`.
+  /// Opens a target column for each of the trainer's `outputs`.
   Status open_targets(ValueList outputs, const DataSources& sources, bool is_classifier,
                       Strings& notes);
 
   uint32_t size() const { return columns_.front()->info().size; }
-  /// Those of a folder of pictures; otherwise none.
+  /// The class names if the data is a folder of pictures; otherwise empty.
   const Strings& classes() const { return classes_; }
-  /// For a batch of one sample.
+  /// The input shapes for a batch of one sample.
   const std::vector<InputShape>& shapes() const { return shapes_; }
   /// The files and folders that it reads.
   Strings paths() const;
   Result<uint32_t> fingerprint() const;
 
-  /// A batch without data.
+  /// The types and shapes of a batch of `count` samples, without data.
   const Batch& types(size_t count);
-  /// The result lasts until the next call. Only a batch larger than all before allocates.
+  /// The result is valid until the next call. Allocates only for the largest batch so far.
   Result<const Batch*> read(Samples samples);
-  /// Names the first value of the last batch that is not finite; `samples` are that batch's.
+  /// Describes the first NaN or infinity in the batch last read, whose indices are `samples`.
   std::optional<std::string> find_non_finite(Samples samples) const;
 
  private:

@@ -1,12 +1,11 @@
 #include "data/npz.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace tenon::cli {
 namespace {
 
-// The offsets below are those of PKWARE's records.
+// The sizes and offsets in this file come from the ZIP specification (PKWARE's APPNOTE).
 constexpr std::string_view local_mark = "PK\3\4";
 constexpr std::string_view entry_mark = "PK\1\2";
 constexpr std::string_view end_mark = "PK\5\6";
@@ -30,7 +29,7 @@ struct ZipEntry {
 
 Error damaged() { return invalid("the .npz file is damaged or cut short"); }
 
-/// Takes what lies beyond the record for zeros.
+/// Reads a little-endian integer. Bytes past the end of `record` read as zero.
 uint64_t number_at(std::string_view record, size_t offset, size_t width) {
   uint64_t number = 0;
   if (offset < record.size()) record.copy(reinterpret_cast<char*>(&number), width, offset);
@@ -51,7 +50,7 @@ Result<std::string> read_directory(const DataFile& archive) {
   return archive.bytes(number_at(wide, 48, 8), number_at(wide, 40, 8));
 }
 
-/// Numbers too large for their fields stand in the extra field with id 1.
+/// ZIP64 stores values that overflow 32 bits in the extra field with id 1.
 void apply_zip64_fields(ZipEntry& entry, std::string_view extras) {
   size_t at = 0;
   while (at < extras.size() && number_at(extras, at, 2) != 1)

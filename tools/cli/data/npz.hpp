@@ -1,4 +1,3 @@
-// NumPy's .npz files: ZIP archives of .npy files.
 #pragma once
 
 #include "data/data_file.hpp"
@@ -7,8 +6,7 @@ namespace tenon::cli {
 
 bool is_zip(std::string_view head);
 
-/// Gives the .npy file of the array `name`. Without one, it takes the only array, or else
-/// `fallback`.
+/// Extracts the array `name` from an .npz file. With no name: the only array, or else `fallback`.
 Result<DataFile> npz_array(const DataFile& archive, const std::string& name,
                            std::string_view fallback);
 

@@ -11,7 +11,7 @@ std::vector<uint32_t> all_samples(uint32_t count) {
   return samples;
 }
 
-// The standard fixes what the engine and its seeding give, but not what std::shuffle does.
+// std::shuffle differs between standard libraries; mt19937_64 and seed_seq do not.
 void shuffle(Span<uint32_t> samples, uint64_t seed, uint64_t round) {
   std::seed_seq seeds{seed, seed >> 32U, round};
   std::mt19937_64 engine(seeds);

@@ -1,4 +1,4 @@
-// The order in which samples are taken. A resumed run replays it, so it may never change.
+// The order of training samples. A resumed run replays it, so the algorithm must never change.
 #pragma once
 
 #include <cstdint>
@@ -8,10 +8,9 @@
 
 namespace tenon::cli {
 
-/// 0, 1, 2 and so on.
 std::vector<uint32_t> all_samples(uint32_t count);
 
-/// Each `round` of a seed gives another order, the same on every machine.
+/// Deterministic on every machine. Each `round` produces a different order from the same seed.
 void shuffle(Span<uint32_t> samples, uint64_t seed, uint64_t round);
 
 }  // namespace tenon::cli

@@ -14,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t signature_size = 32;
-constexpr int deepest = 16;  // Links can make a loop.
+constexpr int deepest = 16;  // Symbolic links can form a cycle.
 
 Result<Tensor> read_picture(const std::string& path, const ExpectedType& wanted,
                             const ImageSettings& image) {
@@ -76,14 +76,14 @@ class LabelColumn : public Column {
       std::memcpy(into + index * sizeof(int64_t), &labels_[samples[index]], sizeof(int64_t));
     return {};
   }
-  /// The pictures' names hold the labels.
+  /// The pictures' fingerprint already covers the labels, as they are part of each path.
   Result<uint32_t> fingerprint(uint32_t crc) const override { return crc; }
 
  private:
   std::vector<int64_t> labels_;
 };
 
-/// Adds the hidden ones to `skipped`, and gives the others in order.
+/// Returns the folder's entries, sorted. Hidden ones are added to `skipped` instead.
 Result<Strings> names_in(const std::string& folder, Strings& skipped) {
   Strings names;
   std::error_code error;

@@ -9,14 +9,14 @@ namespace tenon::cli {
 struct PictureFolder {
   std::string path;
   Strings classes;
-  Strings files;                ///< Below `path`.
+  Strings files;                ///< Relative to `path`.
   std::vector<int64_t> labels;  ///< For each file, an index into `classes`.
 
-  /// The classes are the `known` ones, or else the sub-folders, sorted by their bytes.
+  /// Uses the `known` classes, or if that is empty, the sub-folder names sorted bytewise.
   static Result<PictureFolder> scan(const std::string& path, const Strings& known, Strings& notes);
 
-  /// `wanted` has the batch's axis. What it leaves open, the first picture settles. A batch is
-  /// decoded on that many threads.
+  /// `wanted` includes the batch axis. Its dynamic dimensions are taken from the first picture.
+  /// Each batch is decoded on `threads` threads.
   Result<ColumnPointer> pictures(ExpectedType wanted, const ImageSettings& image,
                                  uint32_t threads) const;
   ColumnPointer label_column() const;

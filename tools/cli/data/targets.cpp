@@ -9,7 +9,7 @@
 namespace tenon::cli {
 namespace {
 
-/// Gives what is wrong with a value, or nothing.
+/// Returns what is wrong with a value, or "" if it is valid.
 using ValueCheck = std::function<std::string(Number value)>;
 
 Result<ColumnPointer> check_every_value(ColumnPointer column, const ValueCheck& check) {
@@ -74,7 +74,7 @@ Result<ColumnPointer> target_column(const std::string& source, Array array, Valu
     return converted_column(source, std::move(array), **format_of(TENON_FLOAT32), *dims);
   }
   if (output.rank() == 0) return index_column(source, std::move(array), sample, TENON_OPEN_DIM);
-  // Indices lack the axis that counts the classes.
+  // Class indices have the output's shape without its class axis.
   for (size_t axis = scores.size(); is_classifier && axis-- > 0;) {
     Dims rest = scores;
     rest.erase(rest.begin() + static_cast<ptrdiff_t>(axis));

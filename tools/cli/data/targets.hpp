@@ -1,12 +1,11 @@
-// Fits labels and values to the outputs that are to learn them.
 #pragma once
 
 #include "data/column.hpp"
 
 namespace tenon::cli {
 
-/// `output` is the trainer's. For a classifier the array holds class indices or one-hot rows, and
-/// all of them are checked.
+/// Converts `array` to targets for the trainer's `output`. For a classifier it holds class indices
+/// or one-hot rows, and every value is range-checked.
 Result<ColumnPointer> target_column(const std::string& source, Array array, Value output,
                                     bool is_classifier, Strings& notes);
 

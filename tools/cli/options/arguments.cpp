@@ -56,16 +56,15 @@ class Parser {
 
     CLI::App& explain =
         add_model_command(Command::explain, "explain",
-                          "Show where each node runs and why, and the memory", help::explain);
+                          "Show each node's backend, and the memory plan", help::explain);
     add_value(explain, "--html", "FILE", "Also write a page that draws the graph and the memory",
               text_into(result_.output));
     explain.add_flag_callback(
         "--operators", [this] { result_.lists_operators = true; },
         "Print only the operators that need kernels, for -Doperators");
 
-    CLI::App& profile =
-        add_model_command(Command::profile, "profile",
-                          "Measure each backend into a cost table, for heft", help::profile);
+    CLI::App& profile = add_model_command(
+        Command::profile, "profile", "Measure a cost table for the heft scheduler", help::profile);
     add_value(profile, "-o,--output", "FILE", "Write the cost table there",
               text_into(result_.output));
     add_value(profile, "--runs", "N", "The most runs to time on each backend",
@@ -74,8 +73,8 @@ class Parser {
     add_train_command();
     add_compare_command();
 
-    CLI::App& bundle = add_model_command(Command::bundle, "bundle",
-                                         "Write a folder that runs a model anywhere", help::bundle);
+    CLI::App& bundle = add_model_command(
+        Command::bundle, "bundle", "Write a self-contained folder for deployment", help::bundle);
     add_value(bundle, "-o,--output", "DIR", "A new or empty folder", text_into(result_.output_dir));
     add_value(bundle, "--with", "PLUGIN", "Add a plugin that the model does not use; repeatable",
               each_into(result_.extra_plugins));
@@ -91,7 +90,7 @@ class Parser {
     add_output_flags(plugins);
 
     CLI::App& fresh = add_command(Command::new_plugin, "new-plugin",
-                                  "Write the project of a working backend", help::new_plugin);
+                                  "Create a backend project from a template", help::new_plugin);
     add_target(fresh, "NAME", "What users will call it in --backends");
     add_value(fresh, "--lang", "L", "Its language: c, cpp (the default) or rust",
               text_into(result_.language));
@@ -160,22 +159,23 @@ class Parser {
     add_value(app, "--shape", "NAME=SHAPE",
               "Fix an input's shape, such as x=1x3x224x224; repeatable",
               list_into(flags.shapes, named_shape));
-    add_value(app, "--feed", "OUTPUT=INPUT", "Keep an output as state, for that input; repeatable",
+    add_value(app, "--feed", "OUTPUT=INPUT",
+              "Feed an output to an input of the next run; repeatable",
               list_into(flags.feed, parse_feed));
     app.add_flag_function(
         "--quantize", [&flags](int64_t count) { flags.quantize = count > 0; },
-        "Quantise real numbers that are given for a quantised input");
+        "Quantise floats that are given for a quantised input");
     add_value(app, "--signature", "NAME", "Which of the file's entry points to use",
               text_into(flags.signature));
     add_placement_flags(app);
     add_value(app, "--threads", "N", "How many threads [default: the cores this process may use]",
               count_into(flags.threads, max_threads));
-    add_value(app, "--planner", "P", "Plans memory: best (the default), wic, first_fit or bump",
+    add_value(app, "--planner", "P", "Memory planner: best (the default), wic, first_fit or bump",
               text_into(flags.planner));
-    add_value(app, "--executor", "E", "Runs the plan: linear (the default), dataflow or parallel",
+    add_value(app, "--executor", "E", "Executor: linear (the default), dataflow or parallel",
               text_into(flags.executor));
     add_value(app, "--limit", "NAME=N",
-              "Bound nodes, nesting, tensor_bytes or folded_bytes; repeatable",
+              "Limit nodes, nesting, tensor_bytes or folded_bytes; repeatable",
               limit_into(flags.limits));
     add_value(app, "--time-limit", "MS", "Cancel a run that takes longer",
               count_into(flags.time_limit_ms, max_count));
@@ -185,9 +185,9 @@ class Parser {
   }
 
   void add_tolerance_flags(CLI::App& app) {
-    add_value(app, "--tolerance", "SHARE", "The relative error that reals may have [default: 1e-4]",
+    add_value(app, "--tolerance", "SHARE", "Relative error allowed for floats [default: 1e-4]",
               non_negative_into(result_.tolerance));
-    add_value(app, "--steps", "N", "The error that quantised values may have [default: 1]",
+    add_value(app, "--steps", "N", "Error allowed, in quantisation steps [default: 1]",
               count_into(result_.steps, 65535, 0));
   }
 
@@ -201,18 +201,17 @@ class Parser {
   }
 
   void add_conform_command() {
-    CLI::App& app =
-        add_command(Command::conform, "conform",
-                    "Test a backend's results, and that it keeps the rules", help::conform);
+    CLI::App& app = add_command(Command::conform, "conform",
+                                "Test a backend's results and its use of the ABI", help::conform);
     add_target(app, "NAME", "The backend");
     add_value(app, "--op", "OP", "Only this operator's cases, or 'patterns'; repeatable",
               each_into(result_.operators));
-    add_value(app, "--case", "CASE", "This case in place of the usual ones; repeatable",
+    add_value(app, "--case", "CASE", "Run this case instead of the built-in ones; repeatable",
               each_into(result_.cases));
     add_value(app, "--check", "NAME", "Only this check, such as values or leaks",
               text_into(result_.check));
     add_tolerance_flags(app);
-    add_value(app, "--timeout", "SECONDS", "When a case counts as hung [default: 60]",
+    add_value(app, "--timeout", "SECONDS", "Treat a case that takes longer as hung [default: 60]",
               count_into(result_.timeout, 86400));
     add_value(app, "--junit", "FILE", "Also write the results as JUnit XML",
               text_into(result_.output));
@@ -229,14 +228,14 @@ class Parser {
       app.remove_option(app.get_option(name));
     TrainSettings& flags = train_flags_;
     app.add_flag_callback(
-        "--resume", [this] { result_.resume = true; }, "Go on from the checkpoint");
+        "--resume", [this] { result_.resume = true; }, "Continue from the checkpoint");
     add_value(app, "--target", "FILE", "The labels or values to learn; repeat it for more outputs",
               list_into(flags.data.targets, std::identity()));
-    add_value(app, "--epochs", "N", "How many in all, also under --resume [default: 1]",
+    add_value(app, "--epochs", "N", "Total epochs, including resumed ones [default: 1]",
               count_into(flags.epochs, max_count, 0));
     add_value(app, "--batch-size", "N", "Samples in a step [default: 32]",
               count_into(flags.batch_size, max_count));
-    add_value(app, "--learning-rate", "RATE", "The optimiser's [default: 0.001]",
+    add_value(app, "--learning-rate", "RATE", "The optimiser's learning rate [default: 0.001]",
               learning_rate_into(flags.optimizer));
     add_value(app, "--checkpoint", "FILE", "Save there after each epoch, and on Ctrl-C",
               text_into(flags.checkpoint));
@@ -249,20 +248,20 @@ class Parser {
     Settings& flags = result_.flags;
     add_value(app, "--backends", "A,B", "In order of preference [default: cpu,reference]",
               backends_into(flags.backends));
-    add_value(app, "--place-op", "OP=BACKEND", "Put a backend first for an operator; repeatable",
+    add_value(app, "--place-op", "OP=BACKEND", "Prefer a backend for an operator; repeatable",
               list_into(flags.operator_rules, placement_rule<&PlacementRule::op>));
     add_value(app, "--place-node", "PATTERN=BACKEND",
-              "Put a backend first for nodes such as 'head/*'; repeatable",
+              "Prefer a backend for nodes such as 'head/*'; repeatable",
               list_into(flags.node_rules, placement_rule<&PlacementRule::nodes>));
     app.add_flag_function(
         "--strict", [&flags](int64_t count) { flags.strict = count > 0; },
         "Fail if a node would fall back from its first backend");
-    add_value(app, "--scheduler", "S", "Places nodes: ordered (the default), or heft with --costs",
+    add_value(app, "--scheduler", "S", "Scheduler: ordered (the default), or heft with --costs",
               text_into(flags.scheduler));
     add_value(app, "--costs", "FILE", "A cost table from 'tenon profile'", text_into(flags.costs));
   }
 
-  /// The type name is what the usage line shows.
+  /// Adds the positional argument. The usage line shows its CLI11 type name.
   CLI::Option* add_target(CLI::App& app, const char* name, const char* summary) {
     const auto take = [this](const CLI::results_t& values) {
       result_.target = values.front();
@@ -274,7 +273,7 @@ class Parser {
   void add_stream(CLI::App& app) {
     app.add_flag_callback(
         "--stream", [this] { result_.flags.stream = true; },
-        "Inputs have a leading axis of steps; state is kept between them");
+        "Run once per slice of the inputs' first axis, keeping state");
   }
 
   void add_trace(CLI::App& app) {
@@ -297,7 +296,7 @@ class Parser {
         "-v,--verbose", [this] { result_.verbose = true; }, "Show the library's log");
   }
 
-  /// The flag takes one value each time, and `read` sees them all in order.
+  /// Adds a repeatable flag that takes one value. `read` is called for each value, in order.
   static void add_value(CLI::App& app, std::string_view names, const char* value_name,
                         const char* summary, Reader read) {
     const std::string flag(names.substr(names.find("--")));
@@ -311,7 +310,7 @@ class Parser {
     app.add_option(std::string(names), read_all, summary)->type_name(value_name)->take_all();
   }
 
-  /// Words that CLI11 did not know are reported here, so as to suggest what was meant.
+  /// Reports the arguments that CLI11 did not recognise, with a spelling suggestion.
   Status check_leftovers(const CLI::App& app) const {
     Strings words = app.remaining();
     std::erase(words, "--");

@@ -1,4 +1,3 @@
-// The command line.
 #pragma once
 
 #include "options/settings.hpp"
@@ -30,7 +29,7 @@ struct Invocation {
   bool resume = false;
   bool lists_operators = false;
   std::optional<std::string> output_dir;
-  std::optional<std::string> output;  ///< A cost table, the page of `explain`, or JUnit XML.
+  std::optional<std::string> output;  ///< A cost table, the HTML of `explain`, or JUnit XML.
   std::optional<std::string> trace;
   std::optional<std::string> language;
   std::optional<uint32_t> runs;
@@ -44,7 +43,7 @@ struct Invocation {
   Strings extra_plugins{};
 };
 
-/// `arguments` come without the program's name.
+/// `arguments` does not include the program's name.
 Result<Invocation> parse_arguments(Strings arguments);
 
 }  // namespace tenon::cli

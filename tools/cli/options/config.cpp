@@ -135,7 +135,7 @@ Result<Limits> limits(const Field& field) {
   return limits;
 }
 
-/// Reads an object from what each rule selects to its backend, in the file's order.
+/// Reads {"selector": "backend", ...}, keeping the file's order.
 template <std::string PlacementRule::* Selector>
 Result<std::vector<PlacementRule>> rules(const Field& field) {
   TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
@@ -234,7 +234,7 @@ bool is_config(const std::string& path) {
   const std::string head = *as_utf8(start);
   const auto is_binary = [](char byte) { return static_cast<uint8_t>(byte) < '\t'; };
   if (std::ranges::any_of(head, is_binary)) return false;
-  // For text that starts wrongly, the name decides which error helps more.
+  // Treat malformed text named *.json as a config, so that the user gets a JSON syntax error.
   return trim(head).find_first_of("{[/") == 0 || (!head.empty() && extension_of(path) == ".json");
 }
 
@@ -242,7 +242,7 @@ Result<Settings> read_config(const std::string& path) {
   TENON_TRY_ASSIGN(const std::string text, read_text(path));
   TENON_TRY_ASSIGN(const Field::Json document, parse_json(text));
   Settings settings;
-  // The version goes first: it explains any key that is unknown here.
+  // Check the version first: "needs a newer tenon" is more useful than "unknown key".
   if (const auto version = document.find("config_version"); version != document.end())
     TENON_TRY(check_version(Field(*version, version.key(), version.key()), settings));
   TENON_TRY(read_object<Settings>(Field(document), config_keys, settings));

@@ -5,14 +5,13 @@
 
 namespace tenon::cli {
 
-/// Whether the file starts as a config does, rather than as a model.
+/// Whether the file's first bytes look like a JSON config rather than a model.
 bool is_config(const std::string& path);
 
-/// The paths in the result no longer depend on where the config lies, apart from those of inputs.
+/// Resolves paths against the config's folder, except for inputs, which may be NAME=FILE.
 Result<Settings> read_config(const std::string& path);
 
-/// Fills in what `train` leaves open from `defaults`, a JSON object with the same keys. Gives the
-/// names of those that it took.
+/// Fills the unset fields of `train` from the JSON object `defaults`, and returns the keys used.
 Result<Strings> take_training_defaults(const std::string& defaults, TrainSettings& train);
 
 }  // namespace tenon::cli

@@ -1,4 +1,4 @@
-// Readers of values that several parts of a config have.
+// Value parsers shared by config.cpp and train_config.cpp.
 #pragma once
 
 #include "options/json_field.hpp"
@@ -6,7 +6,7 @@
 
 namespace tenon::cli {
 
-/// Makes the reader of a key whose value, as `Read` gives it, goes into `Member`.
+/// A Key::read function that parses the field with `Read` and stores the result in `Member`.
 template <auto Member, auto Read, class Target>
 Status into(const Field& field, Target& target) {
   TENON_TRY_ASSIGN(target.*Member, std::invoke(Read, field));

@@ -1,4 +1,3 @@
-// Reads the values of flags into settings. For arguments.cpp.
 #pragma once
 
 #include <algorithm>
@@ -10,7 +9,7 @@
 
 namespace tenon::cli {
 
-/// Takes one value of a flag.
+/// Parses and stores one value of a flag.
 using Reader = std::function<Status(const std::string& value)>;
 
 inline Reader text_into(std::optional<std::string>& place) {
@@ -70,7 +69,7 @@ inline Result<InputShape> named_shape(const std::string& text) {
   return InputShape{text.substr(0, equals), std::move(dims)};
 }
 
-/// A pattern may hold '=' itself.
+/// Splits at the last '=', because the pattern may contain one.
 template <std::string PlacementRule::* Selector>
 Result<PlacementRule> placement_rule(const std::string& text) {
   const size_t equals = text.rfind('=');

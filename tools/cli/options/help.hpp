@@ -14,7 +14,7 @@ inline constexpr const char* overview = R"(Examples:
   tenon conform my-npu
 
 'tenon COMMAND --help' shows a command's flags.
-Exit status: 0 done; 1 a check did not hold; 2 bad arguments, config, model or input;
+Exit status: 0 done; 1 a check failed; 2 bad arguments, config, model or input;
 3 a plugin, memory or a write failed.)";
 
 inline constexpr const char* run =
@@ -29,9 +29,9 @@ Examples:
   tenon run classifier.json --input photo.jpg --json)";
 
 inline constexpr const char* bench =
-    R"(Inputs that are not given are made from a fixed seed, with open dimensions taken as 1.
+    R"(Missing inputs are generated from a fixed seed, with each dynamic dimension set to 1.
 Each run starts from fresh state. With --stream, a run is a whole stream.
-The times of single steps, and the trace, come from further runs that are not in the headline.
+Per-kernel times and the trace come from extra runs, which the overall times leave out.
 
 Examples:
   tenon bench model.onnx
@@ -40,7 +40,7 @@ Examples:
   tenon bench model.tflite --backends reference --json)";
 
 inline constexpr const char* explain =
-    R"(Open dimensions are taken as 1, unless --shape or --input fixes them.
+    R"(Each dynamic dimension is set to 1, unless --shape or --input gives its size.
 The model is run once only if some of its shapes depend on its data.
 For a config with a 'train' key, the plan is that of a training step.
 
@@ -50,7 +50,8 @@ Examples:
   tenon explain model.onnx --shape images=8x3x224x224 --planner first_fit --json)";
 
 inline constexpr const char* profile =
-    R"(Times the model's operators and transfers on each backend. Inputs are made as for 'tenon bench'.
+    R"(Times the model's operators and transfers on each backend.
+Missing inputs are generated, as in 'tenon bench'.
 With --costs, the entries of that table are kept, so that one table can serve several models.
 
 Examples:
@@ -74,17 +75,17 @@ Examples:
   tenon train model.circle --input x.npy --target y.npy --export tuned.circle)";
 
 inline constexpr const char* compare =
-    R"(Each kernel of a run is repeated on the other backends with the same inputs, so errors do not add up.
-Inputs are made as for 'tenon bench'. The exit status is 1 if a node differs.
+    R"(Reruns each kernel on the --against backends with the same inputs, so errors cannot add up.
+Missing inputs are generated, as in 'tenon bench'. The exit status is 1 if a node differs.
 
 Examples:
   tenon compare model.onnx --backends my-npu,cpu,reference --against reference
   tenon compare model.tflite --input x.npy --against reference --steps 0)";
 
 inline constexpr const char* bundle =
-    R"(The folder holds the command, the library, the plugins in use, the model and tenon.json, which pins
-each plugin. It can be moved, and needs only the C and C++ runtimes. Flags other than
---input go into its config.
+    R"(The folder holds the command, the library, the plugins in use, the model, the third-party
+notices, and tenon.json, which pins each plugin. It runs on machines of the same architecture with
+compatible C and C++ runtimes. Flags other than --input are saved in tenon.json.
 
 Examples:
   tenon bundle classifier.json --output deploy
@@ -92,8 +93,8 @@ Examples:
   deploy/bin/tenon run deploy/tenon.json --input photo.jpg)";
 
 inline constexpr const char* conform =
-    R"(Offers the backend thousands of cases, and compares those that it claims with 'reference'.
-Each failure comes with a command that repeats it. The exit status is 1 if any check fails.
+    R"(Offers the backend thousands of small graphs, and checks its results against 'reference'.
+Each failure comes with a command that reproduces it. The exit status is 1 if any check fails.
 
 Examples:
   tenon conform my-npu

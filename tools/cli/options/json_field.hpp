@@ -19,7 +19,7 @@ class Field {
 
   const Json& json() const { return *value_; }
   const std::string& key() const { return key_; }
-  /// Such as "image.mean[2]".
+  /// The path from the document's root, such as "image.mean[2]".
   const std::string& place() const { return place_; }
 
   Error must_be(std::string_view expected) const {
@@ -71,7 +71,7 @@ class Field {
     return members;
   }
 
-  /// Reads each item of a list. Any other value stands for a list of one.
+  /// Reads each item of a list. Any other value is treated as a list of one.
   template <class T, class Read>
   Result<std::vector<T>> list(Read read) const {
     std::vector<T> items;
@@ -119,10 +119,10 @@ inline std::string position_in(std::string_view text, size_t byte) {
                 before.size() - line_start + 1);
 }
 
-/// Accepts comments. Refuses a key that stands twice, of which one would silently be lost.
+/// Accepts comments. Rejects duplicate keys, as one of the values would be silently lost.
 inline Result<Field::Json> parse_json(const std::string& text) {
   using Event = Field::Json::parse_event_t;
-  constexpr int deepest = 32;  // Copying and printing a value recurse.
+  constexpr int deepest = 32;  // nlohmann/json copies and prints recursively.
   std::vector<Strings> open_objects;
   Status status;
   const auto watch = [&](int depth, Event event, const Field::Json& value) {
@@ -143,7 +143,7 @@ inline Result<Field::Json> parse_json(const std::string& text) {
     if (!status) return status.error();
     return document;
   } catch (const Field::Json::parse_error& error) {
-    // The library's own column is 0 for a number that ends a line, so its position is cut off.
+    // Replace nlohmann/json's position, whose column is 0 for a number that ends a line.
     const std::string_view message = error.what();
     return invalid(position_in(text, error.byte), message.substr(message.find(": ")));
   } catch (const Field::Json::exception& exception) {

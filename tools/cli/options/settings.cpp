@@ -64,7 +64,7 @@ Result<Settings> settings_for(const std::string& target, const Settings& flags) 
               &Settings::feed, &Settings::signature, &Settings::quantize, &Settings::costs,
               &Settings::operator_rules, &Settings::node_rules, &Settings::time_limit_ms);
   for (const auto& [name, limit] : limit_names) apply_flags(settings.limits, flags.limits, limit);
-  // Of two values for one option, the runtime takes the later.
+  // Append, because the runtime uses the last value given for an option.
   std::ranges::copy(flags.plugin_options, std::back_inserter(settings.plugin_options));
   settings.stream = flags.stream;
   if (flags.train)

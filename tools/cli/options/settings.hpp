@@ -1,4 +1,3 @@
-// What a config or the flags ask for.
 #pragma once
 
 #include <map>
@@ -10,14 +9,14 @@ namespace tenon::cli {
 
 struct InputSource {
   std::optional<std::string> name;
-  std::string text;    ///< FILE, or without a `name` perhaps NAME=FILE: only the model can tell.
-  std::string config;  ///< The config that says so, if one does.
+  std::string text;    ///< FILE. Without `name`, it may be NAME=FILE for an input of the model.
+  std::string config;  ///< The config that `text` is relative to; empty for a flag.
 };
 
 /// An array in an .npz file is named as FILE:ARRAY.
 struct DataSources {
   std::optional<std::vector<InputSource>> inputs;
-  std::optional<Strings> targets;  ///< For the model's first outputs.
+  std::optional<Strings> targets;  ///< One for each of the model's first outputs.
 };
 
 struct Trainable {
@@ -27,7 +26,7 @@ struct Trainable {
 
 struct OptimizerSettings {
   std::optional<std::string> name;
-  std::map<std::string, double> values;  ///< By the names in tenon/train.h.
+  std::map<std::string, double> values;  ///< Keyed by the names in tenon/train.h.
 };
 
 enum class Schedule { constant, cosine };
@@ -54,7 +53,7 @@ struct TrainSettings {
   std::optional<std::string> export_path;
 };
 
-/// What is left empty takes its default.
+/// The merged settings of a config and the flags. An empty field means the default.
 struct Settings {
   std::string config;  ///< The file that the settings were read from, if any.
   std::string model;
@@ -95,13 +94,13 @@ inline constexpr std::pair<const char*, uint64_t Limits::*> limit_names[] = {
 
 Status set_limit(Limits& limits, const std::string& name, uint64_t value);
 
-/// Reads "1x3x224x224", in which "?" leaves a dimension open. No text is a scalar's shape.
+/// Parses "1x3x224x224", where "?" is a dynamic dimension. Empty text is a scalar's shape.
 Result<Dims> parse_shape(std::string_view text);
 
 /// Reads "OUTPUT=INPUT".
 Result<Feed> parse_feed(const std::string& text);
 
-/// The settings of `target`, a model or a config, with those of `flags` in place of its own.
+/// Reads `target`, which is a model or a config, and overrides its settings with `flags`.
 Result<Settings> settings_for(const std::string& target, const Settings& flags);
 
 }  // namespace tenon::cli

@@ -21,7 +21,7 @@ Result<Schedule> schedule(const Field& field) {
 
 template <int64_t Least>
 Result<uint64_t> large_count(const Field& field) {
-  constexpr int64_t largest_exact = (int64_t{1} << 53) - 1;  // In a double, as JSON has them.
+  constexpr int64_t largest_exact = (int64_t{1} << 53) - 1;  // JSON numbers are read as doubles.
   TENON_TRY_ASSIGN(const int64_t number, field.integer(Least, largest_exact));
   return static_cast<uint64_t>(number);
 }
@@ -156,7 +156,7 @@ Result<Strings> take_training_defaults(const std::string& defaults, TrainSetting
   take("loss", train.loss, given.loss);
   take("reduction", train.reduction, given.reduction);
   take("optimizer", train.optimizer.name, given.optimizer.name);
-  // Another optimiser's rate would be no better than the usual default.
+  // The model's hyperparameters apply only to the optimiser that it names.
   if (train.optimizer.name == given.optimizer.name)
     for (const auto& entry : given.optimizer.values)
       if (train.optimizer.values.insert(entry).second) taken.push_back(entry.first);

@@ -12,7 +12,7 @@ function liveBytes(blocks, steps) {
   return changes.slice(0, steps).map((change) => (live += change));
 }
 
-// From 0 to `end`, by the first of `strides` that gives at most `count` intervals.
+// Axis ticks from 0 to `end`, using the first of `strides` that gives at most `count` intervals.
 function ticks(end, count, strides) {
   const stride = strides.find((tried) => end / tried <= count) ?? end;
   return Array.from({ length: Math.floor(end / stride) + 1 }, (_, index) => index * stride);

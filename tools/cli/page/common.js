@@ -1,9 +1,9 @@
-// The report of `tenon explain --json`, and the means to show it. Its strings come from the model,
-// so they enter the page only as text nodes, through `fill`.
+// The report of `tenon explain --json`, and shared drawing helpers. The report's strings come from
+// the model and are untrusted, so they enter the page only as text nodes, through `fill`.
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("report").textContent);
 
-// Controls would be invisible, or reorder the text around them.
+// Escapes control characters, which would be invisible or would reorder the text around them.
 const visible = (text) =>
   String(text).replace(/[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
     (control) => `\\u{${control.charCodeAt(0).toString(16)}}`);
@@ -29,7 +29,7 @@ const svg = maker(byId("drawing").namespaceURI);
 
 const ruler = document.createElement("canvas").getContext("2d");
 
-// Gives the text, cut to fit `room`, and its width. The middle goes: names differ at the ends.
+// Cuts text to fit `room`, in the middle since names differ at the ends. Returns [text, width].
 function fitted(text, font, room) {
   ruler.font = `${font} system-ui, sans-serif`;
   const letters = [...visible(text)];

@@ -47,7 +47,7 @@ function detailsOf(vertex) {
     fact("Route", routeOf(transfer)), fact("Step", transfer.step), size);
 }
 
-// All that a search can find it by.
+// The strings that a search matches against.
 function wordsOf(vertex) {
   if (vertex.port) return [vertex.port, vertex.name];
   if (vertex.transfer) return ["transfer", vertex.transfer.value, routeOf(vertex.transfer)];

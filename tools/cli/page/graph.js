@@ -1,4 +1,4 @@
-// Draws the graph, and lets the reader move about in it.
+// Draws the graph, and handles panning, zooming, selection and search.
 const LEAST_TEXT_WIDTH = 100, MOST_TEXT_WIDTH = 220, READABLE_SCALE = 0.7;
 
 function looksOf({ nodes, transfer, name, type }) {
@@ -123,7 +123,7 @@ class GraphView {
     this.zoom(Math.min(this.wholeScale(), LARGEST_FIT));
   }
 
-  // Keeps what is under the pointer, or else in the middle, where it is.
+  // Zooms around the pointer, or around the centre of the view if there is none.
   zoom(scale, pointer) {
     const view = this.viewport.getBoundingClientRect();
     const before = this.drawing.getBoundingClientRect();
@@ -137,7 +137,7 @@ class GraphView {
       after.y - y + ((y - before.y) * after.height) / before.height);
   }
 
-  // Lights a vertex, its edges and the rest of its kernel, and gives its details.
+  // Highlights a vertex, its edges and the nodes fused with it, and shows its details.
   show(vertex) {
     for (const element of this.drawing.querySelectorAll(".lit")) element.classList.remove("lit");
     byId("details").replaceChildren();

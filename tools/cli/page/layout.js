@@ -1,4 +1,4 @@
-// Lays vertices out in rows from top to bottom, and folds the rows into columns.
+// Layered (Sugiyama) graph layout from top to bottom. A tall graph wraps into several columns.
 const BOX_HEIGHT = 38, ROW_HEIGHT = 62, SPACING = 14, GUTTER = 24, LANE = 6, TITLE_HEIGHT = 34;
 const LARGEST_FIT = 1.1, MOST_DRIFT = 120;
 
@@ -11,13 +11,13 @@ function assignDepths(vertices) {
     vertex.depth = most([-1, ...vertex.sources.map((source) => source.depth)]) + 1;
     for (const source of vertex.sources) source.readers.push(vertex);
   }
-  // Side branches sink to where they are read.
+  // Move each side branch down to just above its first consumer.
   for (const vertex of [...vertices].reverse())
     if (vertex.sources.length <= 1 && vertex.readers.length > 0)
       vertex.depth = least(vertex.readers.map((reader) => reader.depth)) - 1;
 }
 
-// Gives each vertex a `trail`: itself, then a lane in each row that its edges have to pass.
+// Gives each vertex a `trail`: the vertex, then a dummy cell in each row that its edges cross.
 function makeRows(vertices) {
   const rows = Array.from({ length: most([-1, ...vertices.map((v) => v.depth)]) + 1 }, () => []);
   function add(cell, depth, above) {
@@ -38,7 +38,7 @@ function makeRows(vertices) {
   return rows;
 }
 
-// Calls `visit` for each row, downwards and upwards in turn, with the side that it has come from.
+// Visits the rows downwards and upwards in turn, passing the side that was visited last.
 function sweep(rows, times, visit) {
   for (let turn = 0; turn < times; ++turn)
     for (const row of turn % 2 ? [...rows].reverse() : rows)
@@ -50,7 +50,7 @@ function reduceCrossings(row, side) {
   row.sort((a, b) => a.rank - b.rank).forEach((cell, index) => (cell.rank = index));
 }
 
-// Moves cells as near their neighbours as their order allows: those that collide move as one.
+// Moves each cell towards its neighbours, keeping the order. Cells that collide move together.
 function align(row, side) {
   const clusters = [];
   let packed = 0;
@@ -69,7 +69,7 @@ function align(row, side) {
   }
   for (const { cells, shift } of clusters)
     for (const [cell, offset] of cells) cell.x = offset + shift;
-  // A lopsided block that repeats would otherwise wander ever further to one side.
+  // Recentre the row, or a repeated asymmetric block would drift further and further to one side.
   const middle = (row[0].x + row.at(-1).x) / 2, slack = row.length > 1 ? MOST_DRIFT : 0;
   const excess = middle - Math.min(Math.max(middle, -slack), slack);
   for (const cell of row) cell.x -= excess;
@@ -118,7 +118,7 @@ function fold(rows, length) {
   return { columns, margin, width: left, height };
 }
 
-// Sets the middle of each vertex, `x` and `y`, so that the whole suits a view of this size.
+// Sets each vertex's centre, `x` and `y`, choosing the column length that best fits the view.
 function layOut(sections, viewWidth, viewHeight) {
   const rows = sections.flatMap(sectionRows);
   const scale = ({ width, height }) =>

@@ -1,4 +1,4 @@
-// The heading, the legend and the tables; and the start of the page.
+// The heading, the legend and the tables. The page's entry point, showPage, is at the end.
 const kernelCount = (nodes) =>
   distinct(nodes.map((node) => node.group).filter((group) => group !== null)).length;
 
@@ -39,7 +39,7 @@ function showPlacement(find) {
   fill(byId("remarks"), remarks.map((remark) => html("p", {}, remark)));
 }
 
-// Each row is its cells, after what a click on it does.
+// Each row is [click handler, ...cells].
 function showTable(id, headings, rows) {
   byId(id).hidden = rows.length === 0;
   fill(byId(id), html("div", { class: "scroller" }, html("table", {},

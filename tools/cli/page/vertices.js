@@ -2,7 +2,7 @@
 // comes after its `sources`.
 const LONGEST_LABEL = 27;
 
-// The details give an operator's whole name.
+// Labels omit the layout suffix; the details panel shows the full operator name.
 const labelOf = (nodes) => nodes.map((node) => node.op.replace(/ChannelsLast$/, "")).join(" + ");
 
 function stageVertices(stage, nodes) {
@@ -17,7 +17,7 @@ function stageVertices(stage, nodes) {
     vertex.stage = stage;
     vertex.sources = distinct([...(vertex.sources ?? []), ...sources])
       .filter((source) => source && source !== vertex);
-    vertices.delete(vertex);  // One that grows moves behind its new sources.
+    vertices.delete(vertex);  // Re-add, so that a vertex comes after any new sources.
     vertices.add(vertex);
     return vertex;
   }
@@ -61,7 +61,7 @@ function stageVertices(stage, nodes) {
   return [...vertices];
 }
 
-// A section for each stage, and one for each run of nodes that are in none.
+// One section for each stage, and one for each run of nodes that belong to no stage.
 function makeSections() {
   const sections = [];
   const nodesOf = grouped(report.nodes, (node) => node.stage);

@@ -9,8 +9,8 @@
 namespace tenon::cli {
 namespace {
 
-/// The report stands in a script element, which only a '<' could end or unsettle. JSON has that
-/// character in strings alone, where it can be escaped.
+/// Embeds the report in a <script> element. Every '<' is escaped, so that a name from the model
+/// cannot close the element; in JSON, '<' occurs only inside strings.
 std::string page_of(const Json& report) {
   std::string text(page::before_report);
   for (const char letter : json_text(report, -1))
@@ -18,7 +18,7 @@ std::string page_of(const Json& report) {
   return text.append(page::after_report);
 }
 
-/// Those that have kernels, by name.
+/// The operators that need a kernel, at run time or for constant folding.
 std::set<std::string> operators_in(const Json& plan) {
   std::set<std::string> names;
   for (const Json& node : plan.at("nodes"))

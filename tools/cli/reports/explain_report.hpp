@@ -1,4 +1,4 @@
-// Puts the report of `explain` together, for a run or for a training step.
+// Builds the report of `explain`, for inference or for a training step.
 #pragma once
 
 #include "options/arguments.hpp"
@@ -9,8 +9,8 @@ namespace tenon::cli {
 /// `declared` are the model's inputs or outputs, and `planned` the session's.
 Json ports_json(ValueList declared, ValueList planned);
 
-/// Writes the page if one is asked for, and gives what is to be printed. `ports` has `inputs`,
-/// `outputs` and `state`, and `plan` is the library's.
+/// Writes the HTML page if --html is given, and returns the text to print. `ports` has `inputs`,
+/// `outputs` and `state`; `plan` is the library's explain report.
 Result<std::string> explain_report(const Invocation& invocation, const Settings& settings,
                                    const Json& ports, const Json& plan);
 

@@ -59,7 +59,7 @@ std::string choice_of(const Json& node) {
                 chooser.empty() ? "" : concat(" (", chooser, ')'));
 }
 
-/// The name comes last, since exporters make some very long.
+/// The node's name is the last column, because exporters generate very long names.
 std::string nodes_text(const Json& nodes) {
   if (nodes.empty()) return "";
   Table table("lrllll");

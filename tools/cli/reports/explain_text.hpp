@@ -1,4 +1,3 @@
-// The report of `explain`, for a terminal.
 #pragma once
 
 #include "reports/json.hpp"

@@ -7,8 +7,7 @@ namespace tenon::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// Gives plain ASCII, since names need not be UTF-8 and may hold controls. An `indent` of -1 gives
-/// one line.
+/// Returns ASCII, since names may hold controls or invalid UTF-8. An `indent` of -1 gives one line.
 inline std::string json_text(const Json& report, int indent = 2) {
   return report.dump(indent, ' ', true, Json::error_handler_t::replace) + '\n';
 }

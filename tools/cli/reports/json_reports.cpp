@@ -133,11 +133,11 @@ std::string to_trace(const std::vector<Slice>& slices, const std::string& model)
     tracks[{slice.step->backend, slice.thread}];
     origin_ns = std::min(origin_ns, slice.start_ns);
   }
-  // An event a line, since a document of them all would take many times the memory.
+  // Serialise one event at a time: a JSON tree of them all would take many times the memory.
   std::string text = "{\"displayTimeUnit\": \"ms\", \"traceEvents\": [\n ";
   text += json_text(trace_metadata("process_name", 0, {{"name", "tenon " + model}}), -1);
   const auto add = [&text](const Json& event) { text += ',' + json_text(event, -1); };
-  size_t last_track = trace_process;  // Viewers take a track of that number for the main thread.
+  size_t last_track = trace_process;  // Viewers label the track with tid == pid as the main thread.
   for (auto& [owner, track] : tracks) {
     track = ++last_track;
     const std::string name = concat(owner.first, ", thread ", owner.second);
@@ -150,7 +150,7 @@ std::string to_trace(const std::vector<Slice>& slices, const std::string& model)
 
 Fallbacks fallbacks_in(const std::string& plan) {
   Fallbacks fallbacks;
-  // Parsing a large plan takes longer than many a run.
+  // Skip the parse if possible: for a large plan it can take longer than the inference.
   if (plan.find("fell_back_from") == std::string::npos) return fallbacks;
   const Json report = Json::parse(plan);
   for (const Json& node : report.at("nodes")) {

@@ -1,4 +1,3 @@
-// The JSON that commands write and read, and that of a failure.
 #pragma once
 
 #include "base/text.hpp"
@@ -17,7 +16,7 @@ std::string to_trace(const std::vector<Slice>& slices, const std::string& model)
 struct Fallbacks {
   size_t count = 0;
   size_t node_count = 0;  ///< Counted only if some fell back.
-  Strings from;           ///< These name each backend, or operator, once.
+  Strings from;           ///< `from`, `to` and `operators` have no duplicates.
   Strings to;
   Strings operators;
 };

@@ -59,7 +59,7 @@ Result<Classification> classify(const std::vector<Output>& outputs, const String
     }
     types.push_back(concat('\'', outputs[index].name, "' is ", scores.type_text()));
   }
-  // A label may be '#' or blank itself, so such lines count as long as the number fits.
+  // A real label may be blank or start with '#', so drop such lines only if the count is wrong.
   Strings without_comments = labels;
   if (std::erase_if(without_comments, is_comment) > 0)
     if (auto result = classify(outputs, without_comments, top)) return result;

@@ -1,4 +1,3 @@
-// Names a classifier's best classes.
 #pragma once
 
 #include "base/text.hpp"
@@ -6,13 +5,13 @@
 
 namespace tenon::cli {
 
-/// The last extent that is not 1, since some models end in [1, 1000, 1, 1].
+/// The last dimension that is not 1, because some models output [1, 1000, 1, 1].
 size_t class_count(DimsView dims);
 
 /// The file has one label a line.
 Result<Strings> read_labels(const std::string& path);
 
-/// Ranks the scores of the first output that has one for each label.
+/// Ranks the scores of the first output whose class count equals the number of labels.
 Result<Classification> classify(const std::vector<Output>& outputs, const Strings& labels,
                                 size_t top);
 

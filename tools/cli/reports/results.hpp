@@ -1,11 +1,11 @@
-// What `run` and `bench` find, before it is put as text or as JSON.
+// The results of `run` and `bench`, before they are formatted as text or JSON.
 #pragma once
 
 #include "tensors/tensor.hpp"
 
 namespace tenon::cli {
 
-/// Of the elements that are not NaN.
+/// Computed over the elements that are not NaN.
 struct Statistics {
   Number least = 0;
   Number most = 0;
@@ -17,7 +17,7 @@ struct Output {
   TensorView tensor;
   std::optional<Statistics> statistics{};
   size_t nan_count = 0;
-  std::string file{};  ///< Empty unless it was written.
+  std::string file{};  ///< Empty unless the output was saved.
 };
 
 struct RankedClass {
@@ -45,7 +45,7 @@ struct Step {
   auto operator<=>(const Step&) const = default;
 };
 
-/// One call of a step.
+/// One call of a step: a slice of the trace's timeline.
 struct Slice {
   const Step* step = nullptr;
   uint64_t bytes = 0;
@@ -60,7 +60,7 @@ struct StepTime {
   size_t calls = 0;
   uint64_t bytes = 0;
   double ms = 0;     ///< The median over the observed runs.
-  double share = 0;  ///< Of the time of all steps.
+  double share = 0;  ///< The fraction of the total time of all steps.
 };
 
 struct BenchResult {

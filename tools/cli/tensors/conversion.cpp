@@ -9,7 +9,7 @@ std::optional<size_t> convert_into(const TensorView& from, const ElementFormat& 
   const bool may_round = from.format->element == TENON_FLOAT64 && is_real;
   const bool is_narrowing = may_round && to.element == TENON_FLOAT32;
   for (size_t index = 0, count = from.count(); index < count; ++index) {
-    if (is_narrowing) {  // The commonest case, and many times faster so.
+    if (is_narrowing) {  // A fast path for the most common case.
       double wide = 0;
       std::memcpy(&wide, &from.bytes[index * sizeof wide], sizeof wide);
       const auto narrow = static_cast<float>(wide);
@@ -42,7 +42,7 @@ Result<Tensor> convert(const TensorView& from, const ElementFormat& to) {
 Result<Tensor> quantize(const TensorView& from, const ElementFormat& to,
                         const tenon_quantization& parameters) {
   if (parameters.count != 1)
-    return unsupported("an input with several scales cannot be quantised here");
+    return unsupported("--quantize does not support a per-axis quantised input; pass integers");
   const auto zero = static_cast<Number>(parameters.zero_points ? parameters.zero_points[0] : 0);
   TENON_TRY_ASSIGN(Tensor result, Tensor::zeros(to, from.dims.to_vector()));
   for (size_t index = 0, count = from.count(); index < count; ++index) {

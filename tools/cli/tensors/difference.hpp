@@ -1,4 +1,3 @@
-// How far a tensor is from the one expected.
 #pragma once
 
 #include "tensors/tensor.hpp"
@@ -6,19 +5,19 @@
 namespace tenon::cli {
 
 struct Tolerance {
-  /// For float32 and float64, as a share of an element's size plus the tensor's mean size. It is
-  /// multiplied by `leeway_of` the element type.
+  /// The allowed |found - expected| / (|expected| + mean |expected| + min_magnitude) for floats. It
+  /// is multiplied by `tolerance_factor`, which is above 1 for 16-bit types.
   double relative = 1e-4;
-  /// For quantised types. Other integers must be equal.
+  /// The allowed difference for quantised types. Other integers must be equal.
   uint32_t steps = 1;
-  /// Added to that size, so that the rounding noise about an exact zero passes.
+  /// Lets rounding noise pass where the expected values are exactly zero.
   double min_magnitude = 1e-6;
 };
 
 double tolerance_factor(tenon_element element);
 
 struct Difference {
-  double error = 0;  ///< Of the worst element. Infinite if the types differ, or for a stray NaN.
+  double error = 0;  ///< The largest error. Infinite if types or shapes differ, or for a stray NaN.
   double allowed = 0;
   bool is_in_steps = false;
   std::string text;  ///< Such as "element [0, 2] is 1, not 2 (1 step)". Empty if there is none.

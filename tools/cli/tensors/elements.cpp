@@ -29,7 +29,7 @@ struct Native {
   }
 };
 
-/// A 16-bit IEEE number: a sign, an exponent, and `FractionBits` bits of fraction.
+/// float16 or bfloat16: a sign, an exponent, and `FractionBits` bits of fraction.
 template <int FractionBits>
 struct Half {
   static constexpr int sign = 0x8000;
@@ -58,7 +58,7 @@ struct Half {
   }
 };
 
-/// Four bits that count up from `Lowest`, in two's complement.
+/// int4 (`Lowest` is -8) or uint4 (`Lowest` is 0), packed with the low nibble first.
 template <int Lowest>
 struct Nibble {
   static Number load(const char* data, size_t index) {

@@ -5,19 +5,19 @@
 
 namespace tenon::cli {
 
-/// Holds every element exactly, 64-bit integers too.
+/// Represents every element type exactly, including 64-bit integers.
 using Number = long double;
 
-/// The letters are NumPy's.
+/// The values are NumPy's dtype.kind letters.
 enum class Kind : char { real = 'f', signed_integer = 'i', unsigned_integer = 'u', boolean = 'b' };
 
 struct ElementFormat {
   tenon_element element;
   Kind kind;
-  /// The element itself if NumPy has it, or else the narrowest one of NumPy's that holds it.
+  /// The type to use in a .npy file: `element`, or the narrowest NumPy type that can hold it.
   tenon_element in_numpy;
   Number (*load)(const char* data, size_t index);
-  /// Stores the nearest value that the type has. An integer type must not be given NaN.
+  /// Stores the nearest representable value. Do not pass NaN for an integer type.
   void (*store)(char* data, size_t index, Number number);
 
   std::string_view name() const { return tenon_element_name(element); }
@@ -28,7 +28,7 @@ struct ElementFormat {
 Span<const ElementFormat> element_formats();
 Result<const ElementFormat*> format_of(tenon_element element);
 
-/// For people: integers in full, and reals to six digits.
+/// Formats integers in full, and floats to six significant digits.
 std::string number_text(Number number, const ElementFormat& format);
 
 }  // namespace tenon::cli

@@ -9,7 +9,7 @@
 namespace tenon::cli {
 namespace {
 
-/// How a picture lies in an input. Height and width may be open.
+/// The image layout of a model input. Height and width may be dynamic.
 struct ImageShape {
   size_t rank = 0;
   Layout layout = Layout::nchw;
@@ -28,7 +28,7 @@ struct ImageShape {
 
 bool counts_channels(int64_t dim) { return dim == 1 || dim == 3 || dim == 4; }
 
-/// `first` and `last` are the extents of the two axes that could hold the channels.
+/// `first` and `last` are the sizes of the two axes that could hold the channels.
 Result<Layout> layout_of(int64_t first, int64_t last, const ExpectedType& wanted) {
   if (counts_channels(first) != counts_channels(last))
     return counts_channels(first) ? Layout::nchw : Layout::nhwc;
@@ -46,7 +46,7 @@ Result<ImageShape> image_shape_of(const ExpectedType& wanted, const ImageSetting
   if (rank < 2) return misfit;
   const int64_t middle = dims[rank - 2];
   const int64_t last = dims[rank - 1];
-  // [1, n] is a row of features, and no picture's height and width.
+  // [1, n] is a feature vector, not a height and a width.
   if (rank == 2)
     return is_single(middle) ? Result<ImageShape>(misfit)
                              : ImageShape{rank, Layout::nchw, 1, middle, last};
@@ -75,15 +75,15 @@ Result<Size> size_for(const ImageShape& shape, Size open) {
   return Size{static_cast<int>(height), static_cast<int>(width)};
 }
 
-/// The size at which a picture, with its proportions kept, covers `kept` and the crop's margin.
+/// The size to scale to, keeping the aspect ratio, before cropping the centre to `kept`.
 Result<Size> covering_size(Size picture, Size kept, double crop_fraction) {
-  // The slack keeps a whole number, such as 224 / 0.875, from being rounded to the one below.
+  // The epsilon stops an exact quotient, such as 224 / 0.875, from being rounded down by one.
   const auto whole = [](double dim) { return std::floor(dim + 1e-6); };
   const double scale = std::max(whole(kept.height / crop_fraction) / picture.height,
                                 whole(kept.width / crop_fraction) / picture.width);
   const double height = whole(picture.height * scale);
   const double width = whole(picture.width * scale);
-  // Beyond this, a float no longer tells neighbouring pixels apart.
+  // stb's coordinates are floats, which cannot resolve single pixels beyond this.
   if (std::max(height, width) > 1 << 22)
     return unsupported("the picture's proportions are too extreme to crop it");
   return Size{static_cast<int>(height), static_cast<int>(width)};

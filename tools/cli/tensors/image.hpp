@@ -1,4 +1,4 @@
-// Makes an input of a picture.
+// Image preprocessing: decodes, resizes and normalises a picture into an input tensor.
 #pragma once
 
 #include "tensors/picture.hpp"
@@ -15,12 +15,12 @@ struct ImageSettings {
   Resize resize = Resize::stretch;
   double crop_fraction = 1;  ///< How much of the shorter side a crop keeps.
   Filter filter = Filter::bilinear;
-  std::optional<double> scale;  ///< By default 1/255 for an input of reals, and 1 for integers.
+  std::optional<double> scale;  ///< By default 1/255 for a float input, and 1 for an integer one.
   std::vector<double> mean{0};  ///< One for all channels, or one for each, in the input's order.
   std::vector<double> deviation{1};
   ChannelOrder channel_order = ChannelOrder::rgb;
   std::optional<Layout> layout;  ///< By default read from the input's shape.
-  std::optional<Size> size;      ///< For open dimensions. By default the picture's own.
+  std::optional<Size> size;      ///< For dynamic height and width. Defaults to the picture's size.
 };
 
 Result<Tensor> read_image(std::string_view file, const ExpectedType& wanted,

@@ -11,7 +11,7 @@
 namespace tenon::cli {
 namespace {
 
-/// Files whose names promise more than raw bytes, and why one is refused if it gets that far.
+/// File extensions that must not fall back to being read as raw bytes, and the error for each.
 struct Refusal {
   std::string_view extensions;
   std::string_view reason;
@@ -31,10 +31,11 @@ Status check_may_be_raw(const std::string& extension) {
   return {};
 }
 
-/// The file's size settles one open dimension.
+/// At most one dimension may be dynamic; it is inferred from the file's size.
 Result<Tensor> read_raw(std::string_view file, const ExpectedType& wanted) {
   if (!wanted.dims || std::ranges::count(*wanted.dims, TENON_OPEN_DIM) > 1)
-    return invalid("its size does not settle the shape of ", wanted.text, "; give --shape");
+    return invalid("the file's size does not determine the shape of ", wanted.text,
+                   "; give --shape");
   Dims dims = *wanted.dims;
   if (const auto open = std::ranges::find(dims, TENON_OPEN_DIM); open != dims.end()) {
     *open = 1;
@@ -56,7 +57,7 @@ Result<Tensor> decode_input_file(const std::string& path, const ExpectedType& wa
     if (tensor || (extension != ".raw" && extension != ".bin")) return tensor;
   }
   if (file.empty()) return invalid("the file is empty");
-  // An ONNX tensor has no signature, but other bytes hardly ever make a whole, consistent one.
+  // A TensorProto has no magic number, but other data is very unlikely to parse as a valid one.
   if (Result<Tensor> tensor = read_onnx_tensor(file); tensor || extension == ".pb") return tensor;
 
   TENON_TRY(check_may_be_raw(extension));

@@ -1,4 +1,3 @@
-// Reads an input from a file of any supported kind.
 #pragma once
 
 #include "base/text.hpp"
@@ -6,7 +5,8 @@
 
 namespace tenon::cli {
 
-/// Gives a tensor of the `wanted` type, and adds to `notes` what the user should know about it.
+/// Reads a .npy file, an ONNX tensor, a picture or raw bytes as the `wanted` type. Appends a note
+/// for the user if it converts the type or reads raw bytes.
 Result<Tensor> read_input_file(const std::string& path, const ExpectedType& wanted,
                                const ImageSettings& image, Strings& notes);
 

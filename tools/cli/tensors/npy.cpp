@@ -32,7 +32,7 @@ Result<std::string_view> take_header(std::string_view& file) {
   return header;
 }
 
-/// The header from the value of `key` on.
+/// Returns the rest of the header, starting at the value of `key`.
 Result<std::string_view> value_of(std::string_view header, std::string_view key) {
   const size_t colon = header.find(':', header.find(key));
   if (colon == std::string_view::npos) return invalid("the .npy header has no '", key, "'");

@@ -1,11 +1,10 @@
-// NumPy's .npy files.
 #pragma once
 
 #include "tensors/tensor.hpp"
 
 namespace tenon::cli {
 
-/// How an array lies in a file.
+/// How an array is stored in a file.
 struct ArrayLayout {
   const ElementFormat* format = nullptr;
   Dims dims;
@@ -25,7 +24,7 @@ Result<Tensor> read_npy(std::string_view file);
 /// Reverses each item of `width` bytes.
 void swap_bytes(Span<char> bytes, size_t width);
 
-/// What stands in a file before the tensor's bytes. NumPy must have the element type.
+/// The .npy header for `tensor`, whose element type must exist in NumPy.
 std::string npy_header(const TensorView& tensor);
 
 }  // namespace tenon::cli

@@ -2,8 +2,6 @@
 
 #include <protozero/pbf_reader.hpp>
 
-#include "base/text.hpp"
-
 namespace tenon::cli {
 namespace {
 
@@ -24,9 +22,9 @@ enum class TensorField : uint32_t {
 
 struct TensorProto {
   Dims dims;
-  Dims data_type;     ///< As for any single field, the last one counts.
-  Dims integers;      ///< From the fields of integers.
-  std::string bytes;  ///< From `raw_data` and the fields of reals, which are laid out alike.
+  Dims data_type;     ///< Protobuf uses the last occurrence of a singular field.
+  Dims integers;      ///< From int32_data, int64_data and uint64_data.
+  std::string bytes;  ///< From raw_data, float_data and double_data, which share one encoding.
   bool is_external = false;
 };
 

@@ -29,7 +29,7 @@ std::string_view exif_of(std::string_view file) {
   constexpr std::string_view tag("Exif\0\0", 6);
   const IntegerReader jpeg{file};
   if (jpeg.at(0, 2) != start_of_image) return {};
-  // A segment is a marker, a length that counts itself, and the content.
+  // A segment is a 2-byte marker, a 2-byte length that includes itself, and the content.
   for (size_t at = 2; jpeg.at(at + 2, 2) >= 2 && jpeg.at(at, 2) != start_of_scan;
        at += 2 + jpeg.at(at + 2, 2)) {
     const std::string_view content = file.substr(at + 4, jpeg.at(at + 2, 2) - 2);
@@ -39,7 +39,7 @@ std::string_view exif_of(std::string_view file) {
   return {};
 }
 
-/// From 1 to 8 if it is given and valid.
+/// Returns the Orientation tag, whose valid values are 1 to 8, or 0 if it is absent.
 size_t orientation_in(std::string_view exif) {
   constexpr size_t orientation_tag = 0x112;
   constexpr size_t entry_size = 12;

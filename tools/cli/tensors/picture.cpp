@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-// The analyser would report on stb's code, so it is shown the declarations alone.
+// Show the static analyser only stb's declarations, so that it does not report on stb's code.
 #ifndef __clang_analyzer__
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_RESIZE_IMPLEMENTATION
@@ -14,7 +14,7 @@
 #define STBI_NO_LINEAR
 #define STBI_NO_STDIO
 #define STBI_FAILURE_USERMSG
-// stb asserts things that damaged files and extreme scales make untrue, and copes without.
+// Damaged files and extreme scales trip stb's assertions, but stb handles both without them.
 #define STBI_ASSERT(condition) static_cast<void>(sizeof(condition))
 #define STBIR_ASSERT(condition) static_cast<void>(sizeof(condition))
 #include <stb/stb_image.h>
@@ -23,7 +23,7 @@
 namespace tenon::cli {
 namespace {
 
-/// Feeds stb, which by itself takes the missing end of a file for zeros.
+/// A reader for stb that detects a truncated file, which stb itself would pad with zeros.
 struct StbSource {
   std::string_view rest;
   bool overrun = false;
@@ -51,7 +51,7 @@ Error undecodable(const StbSource& source) {
                  reason ? concat(" (", reason, ")") : "");
 }
 
-/// Takes all that lies outside the picture for zero.
+/// Resamples with zero padding outside the picture.
 Result<Picture> resample_on_black(const Picture& from, Size scaled, Size kept, Filter filter) {
   const auto scale = [](int to, int of) { return static_cast<float>(to) / static_cast<float>(of); };
   const auto margin = [](int of, int inner) {
@@ -75,7 +75,7 @@ Result<Picture> resample_on_black(const Picture& from, Size scaled, Size kept, F
 
 bool is_picture(std::string_view file) {
   using namespace std::string_view_literals;
-  // Two letters are too few to go by, so a BMP must also have its reserved zeros.
+  // "BM" alone is too weak a signature, so also require the reserved bytes to be zero.
   const bool is_bmp =
       file.size() > 26 && file.starts_with("BM") && file.substr(6, 4) == "\0\0\0\0"sv;
   return file.starts_with("\x89PNG\r\n\x1A\n") || file.starts_with("\xFF\xD8\xFF") || is_bmp;
@@ -109,7 +109,7 @@ Result<Picture> decode_picture(std::string_view file, int channels) {
 }
 
 Result<Picture> resample(const Picture& picture, Size scaled, Size kept, Filter filter) {
-  // Near an edge, part of the filter falls outside. Dividing by the part within undoes that.
+  // Near an edge, some taps fall on the padding. Dividing by a resampled all-ones picture fixes it.
   const Picture ones{picture.size, 1, std::vector<float>(picture.size.area(), 1)};
   TENON_TRY_ASSIGN(const Picture weights, resample_on_black(ones, scaled, kept, filter));
   TENON_TRY_ASSIGN(Picture result, resample_on_black(picture, scaled, kept, filter));

@@ -1,4 +1,3 @@
-// Decoding and resampling pictures.
 #pragma once
 
 #include <tenon/cpp/runtime.hpp>
@@ -13,7 +12,7 @@ struct Size {
   size_t area() const { return static_cast<size_t>(height) * static_cast<size_t>(width); }
 };
 
-/// Rows of pixels, each with its channels side by side, on a scale of 0 to 255.
+/// Pixels in HWC order, on a scale of 0 to 255.
 struct Picture {
   Size size;
   int channels = 0;
@@ -31,8 +30,7 @@ bool is_picture(std::string_view file);
 /// Gives grey (1 channel), RGB (3) or RGBA (4), whatever the file holds.
 Result<Picture> decode_picture(std::string_view file, int channels);
 
-/// Scales the picture to `scaled`, and gives the `kept` part in the middle of that. When it
-/// shrinks, the filter widens so that every pixel counts.
+/// Scales the picture to `scaled`, and crops the centre to `kept`. Downscaling is antialiased.
 Result<Picture> resample(const Picture& picture, Size scaled, Size kept, Filter filter);
 
 }  // namespace tenon::cli

@@ -23,7 +23,7 @@ Result<TensorView> TensorView::of(const OutputView& output) {
 }
 
 Result<size_t> byte_size(const ElementFormat& format, DimsView dims) {
-  // Zeros are left out, so that no product of some of the dimensions can overflow later.
+  // Skip zero dimensions in the check, so that no product of a subset of them can overflow later.
   auto bits = static_cast<int64_t>(format.bits());
   for (const int64_t dim : dims) {
     if (dim < 0) return invalid("the shape ", dims, " has a negative dimension");
@@ -35,7 +35,7 @@ Result<size_t> byte_size(const ElementFormat& format, DimsView dims) {
 
 Result<Tensor> Tensor::zeros(const ElementFormat& format, Dims dims) {
   TENON_TRY_ASSIGN(const size_t size, byte_size(format, dims));
-  // The system may grant more memory than it has, and then kill the process that uses it.
+  // Linux overcommits, so a huge allocation may succeed and get the process killed later.
   if (size > machine_memory())
     return fail(TENON_OUT_OF_MEMORY, format.name(), dims, " takes ", byte_amount(size),
                 ", which is more memory than this machine has");

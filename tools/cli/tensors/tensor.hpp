@@ -1,4 +1,3 @@
-// Dense tensors of any element type, and the type that an input wants.
 #pragma once
 
 #include "tensors/elements.hpp"
@@ -38,15 +37,15 @@ class Tensor {
   std::vector<char> bytes_;
 };
 
-/// Fails for a negative dimension, and for a size that cannot be counted.
+/// Fails for a negative dimension, or if the size overflows.
 Result<size_t> byte_size(const ElementFormat& format, DimsView dims);
 
 /// The type of a model's input, with the user's shape applied.
 struct ExpectedType {
   const ElementFormat* format = nullptr;
-  std::optional<Dims> dims;  ///< Empty if even the rank is open.
+  std::optional<Dims> dims;  ///< Empty if the rank is unknown.
   std::string text;
-  /// Set if real numbers are to be quantised for it.
+  /// Set if floats should be quantised for this input (--quantize).
   const tenon_quantization* quantization = nullptr;
 
   bool admits(DimsView shape) const;

@@ -14,7 +14,7 @@ std::string progress_text(const History& history) {
   return concat("after sample ", history.sample, " of epoch ", history.epoch + 1);
 }
 
-/// The library would refuse it too, but only once an epoch has been spent.
+/// The library also refuses to overwrite other files, but only at the first save, an epoch later.
 Status check_replaceable(const std::string& path) {
   constexpr size_t identifier_end = 12;
   const std::string start = peek(path, identifier_end);

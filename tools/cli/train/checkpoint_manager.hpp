@@ -1,4 +1,4 @@
-// Writes a job's checkpoints and its export, and sees to it that nothing good is lost by that.
+// Writes a training job's checkpoints and exported model, without losing an earlier checkpoint.
 #pragma once
 
 #include "train/history.hpp"
@@ -8,20 +8,20 @@ namespace tenon::cli {
 
 class CheckpointManager {
  public:
-  /// Checks every file that the job will write, and `trace`.
+  /// Checks that `trace` and every other file that the job will write are writable.
   static Result<CheckpointManager> create(Job& job, const std::optional<std::string>& trace);
 
   /// Loads the checkpoint, if there is one yet.
   Status resume(History& history);
-  /// Does nothing without a checkpoint's path. A checkpoint that this run has not resumed is first
-  /// given a second name.
+  /// Does nothing if no checkpoint path is set. An existing checkpoint that this run did not resume
+  /// from is first backed up as PATH.old.
   Status save(const History& history);
-  /// Exports, and drops that second name.
+  /// Exports the model, and deletes the backup.
   Status finish();
 
-  /// Where the classes of a folder of pictures go.
+  /// The file for the class names, when training on a folder of pictures.
   const std::optional<std::string>& labels_path() const { return labels_path_; }
-  /// For the end of a failure's message: what can be resumed. May be empty.
+  /// A suffix for an error message that says how to resume. Empty if nothing was saved.
   std::string resume_hint() const;
 
  private:

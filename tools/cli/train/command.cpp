@@ -7,8 +7,8 @@
 namespace tenon::cli {
 namespace {
 
-/// Plans a step, so that a budget or `strict` fails at once. A large model's nodes and blocks would
-/// take megabytes, and are dropped as they are read.
+/// Plans one step, so that a memory budget or `strict` fails early. Only the summary is parsed,
+/// because a large model's node and arena lists would take megabytes.
 Result<Json> plan_in_brief(Job& job) {
   TENON_TRY_ASSIGN(const std::string plan, job.plan());
   add_fallback_note(plan, job.notes);
@@ -39,7 +39,7 @@ void add_tally(Json& object, const std::string& prefix, const Tally& tally) {
 }
 
 struct TrainResult {
-  Tally evaluation;  ///< With no epochs.
+  Tally evaluation;  ///< Set only if `epochs` is 0.
   uint64_t steps = 0;
   double median_step_ms = 0;
   std::vector<std::pair<const char*, std::string>> files;

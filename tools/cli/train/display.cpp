@@ -26,7 +26,7 @@ size_t terminal_width() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-/// A line that wrapped could not be drawn over.
+/// Truncates to the terminal's width, because a wrapped line cannot be redrawn.
 void show_bar(const std::string& before, size_t done, size_t count, const std::string& after) {
   const size_t width = terminal_width() - 1;
   const size_t room =
@@ -84,7 +84,7 @@ void Display::epoch_ended(const EpochResult& result) {
   show_progress("");
   const std::string validation =
       result.validation.samples > 0 ? "; validation " + tally_text(result.validation) : "";
-  // Training goes on without a reader. The final report finds the fault again.
+  // Keep training if standard output is closed. Printing the final report will report the error.
   static_cast<void>(print_result(
       concat(epoch_text(result.number), ": ", tally_text(result.training), validation, " (",
              ms < 10'000 ? with_decimals(ms / 1000, 1) + " s" : duration_text(ms), ")\n")));

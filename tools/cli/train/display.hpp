@@ -11,13 +11,13 @@ std::string tally_text(const Tally& tally);
 
 class Display {
  public:
-  /// Under `--json`, standard output is left alone.
+  /// If `is_json`, nothing is printed on standard output.
   Display(uint64_t epochs, bool is_json);
   Display(const Display&) = delete;
   Display& operator=(const Display&) = delete;
   ~Display();
 
-  /// Cheap enough to call after each step, of `samples`.
+  /// Reports a step of `samples` samples. Redraws are rate-limited, so call it after every step.
   void stepped(const History& history, size_t samples);
   void evaluating(size_t done, size_t count);
   void epoch_ended(const EpochResult& result);
@@ -32,7 +32,7 @@ class Display {
   Stopwatch clock_;
   double next_ms_ = 0;
   double epoch_start_ms_ = 0;
-  uint64_t trained_ = 0;  ///< Samples, since the clock started.
+  uint64_t trained_ = 0;  ///< Samples trained since `clock_` started.
 };
 
 }  // namespace tenon::cli

@@ -4,7 +4,7 @@
 
 namespace tenon::cli {
 
-// The members' names are the keys of the notes.
+// These member names are JSON keys in saved checkpoints, so renaming one breaks resuming.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, samples, loss, predictions, correct)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(EpochResult, number, training, validation)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingConfig, samples, validation_samples, seed, shuffle,
@@ -32,7 +32,7 @@ Status check_sampling(const SamplingConfig& then, const History& history, String
   const SamplingConfig& now = history.sampling;
   Strings changes = changes_of_order(then, now);
   if (!changes.empty() && history.sample > 0)
-    return invalid("it stands within epoch ", history.epoch + 1,
+    return invalid("it was saved during epoch ", history.epoch + 1,
                    ", whose order cannot be replayed: ", join(changes, "; "));
   if (then.data_checksum != now.data_checksum) changes.emplace_back("the data has changed");
   if (then.batch_size != now.batch_size)
@@ -65,7 +65,7 @@ Status History::resume(const Progress& progress, Strings& notes) try {
     saved.at("epochs").get_to(epochs);
   }
   if (sample > sampling.samples)
-    return invalid("it stands at sample ", sample, ", but the data has only ", sampling.samples);
+    return invalid("it was saved at sample ", sample, ", but the data has only ", sampling.samples);
   return {};
 } catch (const nlohmann::json::exception& exception) {
   return invalid("its notes are damaged: ", exception.what());

@@ -1,4 +1,4 @@
-// How far a run has come and what it has found, as a checkpoint keeps it.
+// The position and the metrics of a training run, as saved in a checkpoint.
 #pragma once
 
 #include <tenon/cpp/train.hpp>
@@ -7,7 +7,7 @@
 
 namespace tenon::cli {
 
-/// Sums over samples.
+/// Metrics summed over samples.
 struct Tally {
   uint64_t samples = 0;
   double loss = 0;
@@ -27,10 +27,10 @@ struct EpochResult {
   Tally validation;
 };
 
-/// What a resumed run must share with the first, to end as an unbroken one would.
+/// The settings that must be unchanged for a resumed run to match an uninterrupted one.
 struct SamplingConfig {
   uint64_t samples = 0;
-  uint64_t validation_samples = 0;  ///< Those split off.
+  uint64_t validation_samples = 0;  ///< Samples held out by `validation_split`.
   uint64_t seed = 0;
   bool shuffle = false;
   uint64_t batch_size = 0;
@@ -39,14 +39,14 @@ struct SamplingConfig {
 
 struct History {
   SamplingConfig sampling;
-  uint64_t epoch = 0;   ///< Those that have ended.
-  uint64_t sample = 0;  ///< Those of the next that have been trained.
-  Tally running;        ///< Of these.
+  uint64_t epoch = 0;   ///< The number of completed epochs.
+  uint64_t sample = 0;  ///< Samples trained so far in the current epoch.
+  Tally running;        ///< The metrics of those samples.
   std::vector<EpochResult> epochs;
 
   Progress progress() const;
-  /// Takes up `progress` on the present `course`. Fails if its place in an epoch has lost its
-  /// meaning; other changes get a note.
+  /// Restores `progress`. Fails if it was saved mid-epoch and the current `sampling` would order
+  /// the samples differently. Other changes only add a note.
   Status resume(const Progress& progress, Strings& notes);
 };
 

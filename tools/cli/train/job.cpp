@@ -23,7 +23,7 @@ Status take_defaults(const Model& model, TrainSettings& train, Strings& notes) {
   return {};
 }
 
-/// A folder of pictures has the last word on how many classes there are.
+/// A folder of pictures sets the class count. The last layer is resized if the model's differs.
 Status reconcile_class_count(const Model& model, size_t count, TrainSettings& train,
                              Strings& notes) {
   if (count == 0 || train.classes == count) return {};
@@ -102,7 +102,7 @@ Status complete_data(Job& job, DataSet data) {
                           : Status();
 }
 
-/// Open dimensions are taken as 1, and a classifier's targets as class indices.
+/// Plans without data: dynamic dimensions are 1, and a classifier's targets are class indices.
 Batch placeholder_batch(const Job& job) {
   const auto tensor = [&job](tenon_element element, DimsView declared) {
     BatchTensor typed{element, declared.empty() ? Dims{1} : declared.to_vector()};
@@ -144,7 +144,7 @@ Result<Job> load_job(Settings settings, bool verbose, MissingInputs missing) {
   const Status complete = data ? complete_data(job, *std::move(data)) : data.error();
   if (!complete && !may_go_without(complete.error())) return complete.error();
   if (!job.training.data)
-    job.notes.push_back(concat("planned without the data, with open dimensions taken as 1 (",
+    job.notes.push_back(concat("planned without the data, with dynamic dimensions taken as 1 (",
                                complete.error().message(), ')'));
   return job;
 }

@@ -1,4 +1,4 @@
-// A trainer and its data, as the config and the flags ask.
+// A trainer and its data, set up from the config and the flags.
 #pragma once
 
 #include "data/data_set.hpp"
@@ -12,27 +12,27 @@ struct Subset {
 };
 
 struct Job {
-  Settings settings;  ///< With the model's own defaults for training.
+  Settings settings;  ///< Includes the training defaults stored in the model.
   Model model;
   Trainer trainer;
   Subset training;
   Subset validation;  ///< May be empty.
-  Strings notes;      ///< Held back until all is checked, so that a failure is the only message.
+  Strings notes;      ///< Printed after all checks pass, so that an error is the only message.
 
-  /// With MissingInputs::make_up, a job whose files are not found has no data.
+  /// With MissingInputs::generate, missing data files are not an error, and the job has no data.
   static Result<Job> prepare(const Settings& settings, bool verbose, MissingInputs missing);
 
   const TrainSettings& train() const { return *settings.train; }
   uint32_t epochs() const { return train().epochs.value_or(1); }
-  /// No more than there are samples.
+  /// Clamped to the number of samples.
   size_t batch_size() const;
   bool is_classifier() const { return train().loss != "mse"; }
-  /// How many numbers are trained.
+  /// The total number of trainable elements.
   int64_t trained_count() const;
 
-  /// Fails, before any time is spent, if `path` cannot be written or is a file that the job reads.
+  /// Fails if `path` cannot be written or is a file that the job reads. Call it before training.
   Status check_destination(const std::string& path) const;
-  /// The library's JSON object for a step on a whole batch.
+  /// The JSON report of Trainer::explain for a full batch.
   Result<std::string> plan();
   /// Prints each note once.
   void print_notes();

@@ -11,7 +11,7 @@
 namespace tenon::cli {
 namespace {
 
-constexpr size_t max_step_times = 1U << 16U;  // The latest are kept.
+constexpr size_t max_step_times = 1U << 16U;  // Only the most recent step times are kept.
 constexpr uint64_t warm_steps = 3;
 constexpr double default_learning_rate = 0.001;  // PyTorch's, for all three optimisers.
 constexpr const char* divergence_advice = "try a lower learning rate, or the optimiser's clip_norm";
@@ -161,8 +161,9 @@ Result<Tally> Loop::evaluate(const Subset& subset) {
   return tally;
 }
 
-// A step checks the weights that it starts from, but not those that it leaves. One sample, whose
-// loss has just been finite, is enough to see that they have blown up, and takes little memory.
+// A step's loss reveals divergence in the weights it reads, but not in those it writes. So before a
+// save, check that the weights are finite, and evaluate one sample whose loss was just finite. One
+// sample is enough, and needs little memory.
 Status Loop::check_weights() {
   if (!unchecked_sample_) return {};
   const auto diverged = [this](const std::string& fault) {
@@ -175,7 +176,7 @@ Status Loop::check_weights() {
       return diverged(concat('\'', parameters[index].name(), "' is not finite (NaN or infinite)"));
   }
   TENON_TRY_ASSIGN(const Batch* batch, job_->training.data->read({&*unchecked_sample_, 1}));
-  // A model that is fixed for another number of samples refuses this, and passes.
+  // A model with a fixed batch size rejects a batch of one, and so skips this check.
   if (const auto metrics = job_->trainer.evaluate(*batch); metrics && !std::isfinite(metrics->loss))
     return diverged("the loss is not finite (NaN or infinite)");
   unchecked_sample_.reset();
@@ -183,7 +184,7 @@ Status Loop::check_weights() {
 }
 
 Status Loop::save() {
-  // With nothing trained yet, there is nothing worth replacing a checkpoint for.
+  // Do not overwrite a checkpoint before the first step.
   if (!job_->train().checkpoint || (history_->epoch == 0 && history_->sample == 0)) return {};
   TENON_TRY(check_weights());
   return checkpoints_->save(*history_);

@@ -1,4 +1,3 @@
-// The training loop.
 #pragma once
 
 #include "train/checkpoint_manager.hpp"
@@ -9,11 +8,11 @@ namespace tenon::cli {
 
 class Loop {
  public:
-  /// One of the first steps goes into `recording`, unless that is null.
+  /// If `recording` is not null, the first few steps are recorded in it.
   Loop(Job& job, CheckpointManager& checkpoints, History& history, Recording* recording,
        bool is_json);
 
-  /// Trains the epochs that are left. If it is interrupted, it saves and gives TENON_CANCELLED.
+  /// Trains the remaining epochs. On SIGINT or SIGTERM, it saves and returns TENON_CANCELLED.
   Status train();
   Result<Tally> evaluate(const Subset& subset);
 
@@ -25,7 +24,7 @@ class Loop {
   Status train_epoch();
   Status step(Samples samples);
   Result<tenon_metrics> timed_step(const Batch& batch);
-  /// The steps before the next one, from the start of the first epoch.
+  /// The number of steps since the start of the first epoch, including those before a resume.
   uint64_t position() const;
   double learning_rate() const;
   void add(Tally& tally, const tenon_metrics& metrics, size_t samples) const;
@@ -40,7 +39,7 @@ class Loop {
   std::vector<uint32_t> order_;
   std::vector<double> step_ms_;
   uint64_t step_count_ = 0;
-  /// One of the last step's, if the weights have not been checked since.
+  /// A sample from the last step. Empty once `check_weights` has checked that step's update.
   std::optional<uint32_t> unchecked_sample_;
 };
 

@@ -8,7 +8,7 @@
 namespace tenon::cli {
 namespace {
 
-/// How long a stream is when all its inputs are made up.
+/// The length of a stream whose inputs are all generated.
 constexpr int64_t generated_steps = 16;
 
 Result<Slots> slots_for(ValueList declared, const Settings& settings) {
@@ -50,7 +50,7 @@ Status apply_shape(Slots& slots, const InputShape& shape) {
   return {};
 }
 
-/// Splits NAME=FILE where NAME is an input's. Both may hold '=' themselves.
+/// Splits NAME=FILE if NAME is one of the model's inputs. Either part may contain '='.
 Result<InputSource> resolve_name(Slots& slots, const InputSource& source) {
   const std::string& text = source.text;
   if (source.name) return source;
@@ -94,8 +94,8 @@ Status assign_files(Slots& slots, const std::vector<InputSource>& sources) {
   return {};
 }
 
-/// Reals lie between 0 and 1, and bytes take any value. Wider integers are often indices or masks,
-/// so they are 0 or 1.
+/// Floats are in [0, 1), and integers of up to 8 bits span their whole range. Wider integers are
+/// often indices or masks, so they are 0 or 1.
 void fill_seeded(Tensor& tensor, uint64_t state) {
   const TensorView view = tensor.view();
   const ElementFormat& format = *view.format;
@@ -122,7 +122,7 @@ Result<Tensor> generate_input(const Slot& slot, uint32_t seed, std::optional<int
   return tensor;
 }
 
-/// `steps` is open until a file has settled it.
+/// `steps` is TENON_OPEN_DIM until the first file sets it; later files must match.
 Result<Tensor> read_steps(const Slot& slot, const Settings& settings, int64_t& steps,
                           Strings& notes) {
   ExpectedType wanted = slot.wanted;
@@ -182,7 +182,7 @@ Result<std::vector<Input>> gather_inputs(ValueList declared, const Settings& set
                    fill_slots(declared, settings, missing).context(settings.model));
   std::vector<Input> inputs;
   int64_t steps = TENON_OPEN_DIM;
-  // Files go first, since they say how many steps to make up.
+  // Read the files first, because they determine how many steps to generate.
   for (const bool has_file : {true, false}) {
     for (uint32_t index = 0; index < slots.size(); ++index) {
       const Slot& slot = slots[index];

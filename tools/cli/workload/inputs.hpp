@@ -1,4 +1,4 @@
-// Finds a tensor for each of a model's inputs.
+// Loads or generates a tensor for each of a model's inputs.
 #pragma once
 
 #include "options/settings.hpp"
@@ -7,12 +7,12 @@
 namespace tenon::cli {
 
 struct Input {
-  uint32_t index;  ///< Among the model's inputs.
+  uint32_t index;  ///< The position among the model's inputs.
   std::string name;
-  std::string file;  ///< Empty if the tensor was made up.
+  std::string file;  ///< Empty if the tensor was generated.
   Tensor tensor;
-  bool is_fed = false;       ///< The tensor is what the state starts as.
-  bool is_streamed = false;  ///< It has a leading axis of steps, which is not empty.
+  bool is_fed = false;       ///< A --feed targets this input; the tensor is its initial state.
+  bool is_streamed = false;  ///< The tensor has an extra, non-empty leading axis of steps.
 
   TensorView at_step(size_t step) const {
     return is_streamed ? step_of(tensor.view(), step) : tensor.view();
@@ -34,11 +34,11 @@ struct Slot {
 
 using Slots = std::vector<Slot>;
 
-/// Gives each input its shape and its file, without reading any.
+/// Assigns a shape and a file to each input, without reading the files.
 Result<Slots> fill_slots(ValueList declared, const Settings& settings, MissingInputs missing);
 
-/// Leaves out the inputs that keep their defaults, and fed ones with no file. Streamed inputs all
-/// have the same number of steps. Adds to `notes` what the user should know.
+/// Omits inputs that use their default value, and --feed inputs that have no file. All streamed
+/// inputs have the same number of steps. Appends messages for the user to `notes`.
 Result<std::vector<Input>> gather_inputs(ValueList declared, const Settings& settings,
                                          MissingInputs missing, Strings& notes);
 

@@ -9,7 +9,7 @@
 namespace tenon::cli {
 namespace {
 
-/// A loop or a stream has no end of steps, and viewers refuse files much larger than this makes.
+/// A loop or a stream can produce any number of steps, and trace viewers reject very large files.
 constexpr size_t max_slices = 500'000;
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What an observer sees of a workload's runs.
+// Records the kernel and transfer events of runs, for per-kernel times and traces.
 #pragma once
 
 #include <map>
@@ -10,7 +10,7 @@ namespace tenon::cli {
 
 class Recording {
  public:
-  /// Observes bindings or a trainer for as long as `run` takes, and counts that as one run.
+  /// Calls `run`, and records the events of `observed` (Bindings or Trainer) as one run.
   template <class Observed>
   Status record(Observed& observed, const std::function<Status()>& run) {
     start_run();
@@ -34,18 +34,18 @@ class Recording {
   size_t run_count() const { return run_count_; }
   /// The slowest comes first.
   std::vector<StepTime> step_times() const;
-  /// Writes the last run as a Chrome trace, and adds a note if that is cut short.
+  /// Writes the last run as a Chrome trace, and adds a note if the trace is truncated.
   Status write_trace(const std::string& path, const std::string& model, Strings& notes) const;
   Status write_trace(const std::string& path, Workload& workload) const {
     return write_trace(path, workload.settings.model, workload.notes);
   }
 
  private:
-  /// Nodes may share a name, so steps are told apart by its address too.
+  /// Node names are not unique, so the key includes the address of the name.
   using Key = std::pair<Step, uintptr_t>;
   struct Totals {
     std::vector<double> ms;  ///< For each run.
-    size_t calls = 0;        ///< In the last run, as are the bytes.
+    size_t calls = 0;        ///< `calls` and `bytes` cover only the last run.
     uint64_t bytes = 0;
   };
 
@@ -58,7 +58,7 @@ class Recording {
   size_t run_count_ = 0;
 };
 
-/// Interpolates between the two nearest values, of which there is at least one.
+/// Interpolates linearly between the two nearest values. `sorted` must not be empty.
 double quantile(const std::vector<double>& sorted, double fraction);
 
 }  // namespace tenon::cli

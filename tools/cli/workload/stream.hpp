@@ -5,15 +5,14 @@
 
 namespace tenon::cli {
 
-/// The tensor of one step.
 TensorView step_of(const TensorView& steps, size_t step);
 
-/// Collects an output's tensors, step by step.
+/// Stacks an output's tensors along a new leading axis, one for each step.
 class Stack {
  public:
-  /// Fails unless it is of the same type as the earlier ones.
+  /// Fails unless `tensor` has the same type and shape as the earlier ones.
   Status push(const TensorView& tensor);
-  /// There has been a step.
+  /// Call only after a `push`.
   TensorView view() const { return {format_, dims_, {bytes_.data(), bytes_.size()}}; }
 
  private:
@@ -22,7 +21,7 @@ class Stack {
   std::vector<char> bytes_;
 };
 
-/// Fails for steps that do not start on a byte.
+/// Fails if a step is not a whole number of bytes, which can happen with 4-bit types.
 Status check_whole_bytes(const TensorView& step);
 
 }  // namespace tenon::cli

@@ -13,7 +13,7 @@ constexpr size_t max_operators_named = 6;
 
 void log_all(void*, tenon_log_level level, const char* message) {
   const char* quiet_label = level == TENON_LOG_INFO ? "info" : "debug";
-  // An error that stops the command comes back as a result, so a logged one is only a warning.
+  // Fatal errors are returned as results, so an error that is only logged is shown as a warning.
   print_message(level >= TENON_LOG_WARNING ? "warning" : quiet_label, message);
 }
 
@@ -21,7 +21,8 @@ void log_warnings(void* self, tenon_log_level level, const char* message) {
   if (level >= TENON_LOG_WARNING) log_all(self, level, message);
 }
 
-/// The library knows no input's file, and what it finds invalid may be their shapes or values.
+/// Appends each input's type and file to a TENON_INVALID error. The inputs may be its cause, and
+/// the library does not know their files.
 Error with_inputs(const Error& error, const std::vector<Input>& inputs) {
   if (error.code() != TENON_INVALID || inputs.empty()) return error;
   Strings origins;
@@ -31,7 +32,7 @@ Error with_inputs(const Error& error, const std::vector<Input>& inputs) {
   return invalid(error.message(), " (input ", join(origins, "; "), ')');
 }
 
-/// With every input's shape in it, the session is wholly static, apart from state that grows.
+/// Passes every input's shape, so that the session has static shapes, except for state that grows.
 SessionOptions session_options(const Settings& settings, const std::vector<Input>& inputs) {
   SessionOptions options = placement_options(settings);
   for (const Input& input : inputs)

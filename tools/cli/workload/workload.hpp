@@ -1,4 +1,4 @@
-// A model made ready to run on its inputs, as the config and the flags ask.
+// A model, its session and its inputs, set up from the config and the flags.
 #pragma once
 
 #include <chrono>
@@ -24,11 +24,11 @@ class Stopwatch {
 RuntimeOptions runtime_options(const Settings& settings, bool verbose);
 Result<Runtime> start_runtime(const Settings& settings, bool verbose);
 
-/// Names the config, if there is one.
+/// Prefixes the error with the config's path, if there is a config.
 Error in_config(const Error& error, const Settings& settings);
-/// All of a session's options but its shapes and feeds.
+/// The session options, except for shapes, feeds and the time limit.
 SessionOptions placement_options(const Settings& settings);
-/// Fails if `path` cannot be written, or is one of `sources` or a file that `settings` has read.
+/// Fails if `path` cannot be written, or is one of `sources` or a file that `settings` names.
 Status check_output_file(const std::string& path, const Settings& settings, Strings sources);
 /// Adds a note if some nodes of the library's `plan` fell back from their first backend.
 void add_fallback_note(const std::string& plan, Strings& notes);
@@ -40,20 +40,20 @@ struct Workload {
   std::vector<Input> inputs;
   Session session;
   Bindings bindings;
-  double load_ms;  ///< Making the runtime, the model and the session; not reading the inputs.
-  Strings notes;   ///< Held back until the end, so that a failure is the only message.
+  double load_ms;  ///< Time to create the runtime, model and session, without reading inputs.
+  Strings notes;   ///< Printed only on success, so that an error is the only message.
 
   static Result<Workload> prepare(const Invocation& invocation, MissingInputs missing);
   static Result<Workload> prepare(const Settings& settings, bool verbose, MissingInputs missing,
                                   const tenon_checker* checker = nullptr);
 
-  /// Adds the config and the inputs to an error of the library's.
+  /// Adds the config's path and the inputs' types and files to an error from the library.
   Error in_context(const Error& error) const;
-  /// Fails, before any time is spent, if `path` cannot be written or is a file that has been read.
+  /// Fails if `path` cannot be written or is a file that was read. Call it before a long run.
   Status check_destination(const std::optional<std::string>& path) const;
   /// Runs once from fresh state, or a whole stream. `after_step` is called after each run.
   Status run(const std::function<Status()>& after_step = {});
-  /// The library's JSON object.
+  /// The JSON report of Bindings::explain.
   Result<std::string> plan();
   void note_seeded_inputs(std::string_view action = "timed");
   /// Adds a note if some nodes fell back from their first backend.
