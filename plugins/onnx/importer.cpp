@@ -1,4 +1,4 @@
-// Adds an ONNX model's inputs, nodes and outputs to the graph.
+// The plugin's entry points. Adds an ONNX model's inputs, nodes and outputs to the graph.
 #include "export/exporter.hpp"
 #include "import/graph_importer.hpp"
 
@@ -15,7 +15,7 @@ Status add_input(const ValueInfoProto& input, Scope& scope, TensorReader& tensor
   Contents fallback;
   if (const TensorProto* initializer = scope.stored(input.name)) {
     TENON_TRY_ASSIGN(fallback, tensors.read(*initializer).context(context));
-    // The builder takes no bytes to mean no default.
+    // Empty bytes mean "no default" to the builder, so an empty initializer stays a constant.
     if (fallback.bytes().empty()) return {};
     type = initializer->type;
   }

@@ -28,7 +28,7 @@ Message dims_fields(DimsView dims) {
   return fields;
 }
 
-// The external data's entries say where it was, and what its checksum was.
+// Whether the field holds tensor data or, as external_data does, its location and checksum.
 bool describes_contents(const Field& field) {
   constexpr std::array<uint32_t, 7> tags{4, 5, 7, 9, 10, 11, external_data_field};
   return std::ranges::count(tags, field.tag()) != 0;
@@ -41,7 +41,7 @@ bool has_float_data(const TensorProto& tensor) {
   return found && tensor.type.element == TENON_FLOAT32;
 }
 
-// The new fields stand where the first of the old ones did.
+// Replaces a tensor's data fields with `contents`, at the position of the first one.
 Message with_contents(const TensorProto& tensor, DimsView dims, Message contents) {
   const bool keeps_dims = std::ranges::equal(dims, tensor.type.dims);
   Message result = keeps_dims ? Message() : dims_fields(dims);
@@ -104,7 +104,7 @@ class Exporter {
   }
 
  private:
-  // Absent if the tensor stays as it is.
+  // Returns the new contents of the tensor, or an empty Value if it is unchanged.
   Value take_contents(Name name) {
     const auto found = changes_.find(name);
     if (found == changes_.end() || !found->second.has_data()) return {};
@@ -112,7 +112,7 @@ class Exporter {
     return found->second;
   }
 
-  // Only the main graph's tensors change, but the external data of all has to move.
+  // Only the main graph's tensors are trained, but every graph's external data must be rewritten.
   Status edit_graph(const GraphProto& graph, bool is_main) {
     constexpr uint32_t initializer_field = 5;
     for (const TensorProto& tensor : graph.initializers) {
@@ -159,7 +159,7 @@ class Exporter {
     return {};
   }
 
-  // Gives the fields that say where the bytes went.
+  // Appends `bytes` to the data file, and returns the external_data fields that locate them.
   Result<Message> store_external(Bytes bytes) {
     if (!data_file_) {
       TENON_TRY_ASSIGN(data_file_, job_.add_file(".data"));
@@ -177,7 +177,7 @@ class Exporter {
     return fields;
   }
 
-  // An extent that the file leaves open stays so.
+  // Updates a declared shape. Dynamic dimensions stay dynamic.
   void edit_declaration(const ValueInfoProto& info) {
     const auto change = changes_.find(info.name);
     if (change == changes_.end() || !info.type || info.dimensions.size() != change->second.rank())

@@ -4,7 +4,7 @@
 
 namespace tenon::onnx {
 
-/// Writes the model again with new tensors and shapes. All external data goes into one new file.
+/// Writes a copy of the model with the changed tensors. All external data goes into one new file.
 Status export_model(const Export& job);
 
 }  // namespace tenon::onnx

@@ -61,7 +61,7 @@ Status Message::write_to(const NewFile& file) const {
   return {};
 }
 
-// Whatever has an edit inside it is a message too, so no schema is needed.
+// A field that contains an edit must be a nested message, so no schema is needed.
 Message Edits::applied_to(Encoded message) const {
   Message result;
   for_each_encoded_field(message, [&](const Field& field, std::string_view encoded) {

@@ -1,4 +1,4 @@
-// Writing protocol buffers, mostly out of the bytes of the ones that were read.
+// Writes protocol buffers, reusing the source file's bytes for every unchanged field.
 #pragma once
 
 #include <tenon/cpp/export.hpp>
@@ -10,10 +10,10 @@
 
 namespace tenon::onnx {
 
-/// Fields one after another. Whatever it is given as a view must outlive it.
+/// A serialised message. Data passed as a view is not copied, and must outlive the message.
 class Message {
  public:
-  /// Whole fields, with their tags.
+  /// Appends fields that are already encoded, tags included.
   Message& add_encoded(std::string_view fields);
   Message& add(Message fields);
 
@@ -32,7 +32,7 @@ class Message {
   uint64_t size_ = 0;
 };
 
-/// Calls `visit` with each field and its whole encoding.
+/// Calls `visit` with each field and its encoded bytes, including the tag.
 template <class Visit>
 void for_each_encoded_field(Encoded message, const Visit& visit) {
   const char* start = std::to_address(message.begin());
@@ -43,10 +43,10 @@ void for_each_encoded_field(Encoded message, const Visit& visit) {
   }
 }
 
-/// Replaces messages at any depth, and mends the lengths of those around them.
+/// Replaces nested messages at any depth, and updates the lengths of the enclosing messages.
 class Edits {
  public:
-  /// `old` is not empty. With a `tag`, the message moves to another field of its parent.
+  /// `old` must be a non-empty part of the file. A `tag` changes the message's field number.
   void replace(Encoded old, Message fresh, std::optional<uint32_t> tag = {}) {
     edits_[std::to_address(old.begin())] = {std::move(fresh), tag};
   }
@@ -59,7 +59,7 @@ class Edits {
     std::optional<uint32_t> tag;
   };
 
-  std::map<const char*, Edit> edits_;  ///< By where the old message starts.
+  std::map<const char*, Edit> edits_;  ///< Keyed by the old message's address.
 };
 
 }  // namespace tenon::onnx

@@ -5,7 +5,7 @@
 
 #include "format/wire.hpp"
 
-// Each parser starts with its message's field numbers, and passes over the fields not listed.
+// Each parser lists the field numbers that it reads, from onnx.proto, and ignores the rest.
 namespace tenon::onnx {
 namespace {
 
@@ -26,7 +26,7 @@ void append_integers(const Field& field, Dims& items) {
                         [&](uint64_t bits) { items.push_back(static_cast<int64_t>(bits)); });
 }
 
-// Calls `visit` for the fields with one number.
+// Calls `visit` for each field whose number is `tag`.
 template <class Visit>
 void for_field(std::string_view message, uint32_t tag, const Visit& visit) {
   for_each_field(message, [&](const Field& field) {
@@ -34,7 +34,7 @@ void for_field(std::string_view message, uint32_t tag, const Visit& visit) {
   });
 }
 
-// Where a tensor without raw data keeps its elements.
+// The TensorProto field that holds an element type's values when there is no raw_data.
 struct TypedField {
   uint32_t tag;
   WireType type;
@@ -162,7 +162,7 @@ ValueInfoProto parse_value_info(std::string_view message) {
 
 GraphProto parse_graph(std::string_view message, int depth);
 
-// The value of an attribute of which only the type is written.
+// The default value for an attribute that has a type but no value field.
 std::optional<Attribute::Data> empty_value(int64_t type) {
   enum : int64_t { real = 1, integer = 2, text = 3, reals = 6, integers = 7, texts = 8 };
   if (type == real) return 0.0F;
@@ -308,7 +308,7 @@ ModelProto parse_model_proto(std::string_view message) {
     if (field.tag() == opset_import) model.opsets.push_back(parse_opset(field.bytes()));
     if (field.tag() == functions) model.functions.push_back(parse_function(field.bytes()));
   });
-  // A file that was cut between two fields is still well formed.
+  // A file truncated between two fields is still valid protobuf, so check the required parts.
   if (model.graph.outputs.empty()) throw Malformed("it has no graph with outputs");
   if (model.opsets.empty() && model.ir_version >= 3) throw Malformed("it names no operator set");
   if (model.opsets.empty()) model.opsets.push_back({.version = 1});

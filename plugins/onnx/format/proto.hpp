@@ -7,10 +7,10 @@ namespace tenon::onnx {
 
 using Bytes = Span<const std::byte>;
 using Name = std::string_view;
-/// A message as the file has it, without its tag and length.
+/// A message's bytes in the file, without its tag and length.
 using Encoded = std::string_view;
 
-/// Bytes that are used where they lie, or that had to be decoded.
+/// Tensor data: a view into the file if possible, or else a decoded copy.
 struct Contents {
   Bytes borrowed{};
   std::vector<std::byte> decoded{};
@@ -23,7 +23,7 @@ struct TensorProto {
   TensorType type;
   Contents contents;
   bool is_external = false;
-  Name location, offset, length;  ///< Of external data. The numbers are decimal, and optional.
+  Name location, offset, length;  ///< For external data. The numbers are decimal, and optional.
   /// A sparse tensor has two parts, values and indices, in place of contents.
   std::vector<TensorProto> sparse_parts;
   Encoded encoded;
@@ -39,7 +39,7 @@ struct GraphProto;
 
 struct AttributeProto {
   Name name;
-  Name reference;  ///< Inside a function: the caller's attribute that stands in for this one.
+  Name reference;  ///< ref_attr_name: in a function, use the caller's attribute of this name.
   std::optional<Attribute::Data> plain;  ///< Numbers and strings.
   std::optional<TensorProto> tensor;
   std::vector<GraphProto> graphs;
@@ -48,7 +48,7 @@ struct AttributeProto {
 
 struct NodeProto {
   Name name, op, domain, overload;
-  std::vector<Name> inputs, outputs;  ///< An empty name leaves an operand out.
+  std::vector<Name> inputs, outputs;  ///< An empty name is an omitted optional operand.
   std::vector<AttributeProto> attributes;
 };
 
@@ -77,7 +77,7 @@ struct ModelProto {
   std::vector<FunctionProto> functions;
 };
 
-/// Checks the encoding only. The default domain is always given as "".
+/// Validates only the protobuf encoding. The domain "ai.onnx" is normalised to "".
 Result<ModelProto> parse_model(Bytes file);
 
 }  // namespace tenon::onnx

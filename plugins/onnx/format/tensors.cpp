@@ -6,13 +6,13 @@
 namespace tenon::onnx {
 namespace {
 
-// A few bytes of a file can describe a sparse tensor of any size.
+// The shape is untrusted, so check the multiplication for overflow.
 
 Result<uint64_t> byte_size(const TensorType& type) {
   int64_t bits = tenon_element_bits(type.element);
   for (const int64_t dim : type.dims)
     if (dim < 0 || __builtin_mul_overflow(bits, dim, &bits))
-      return invalid("no tensor has the shape ", type.dims);
+      return invalid("the shape ", type.dims, " has a negative dimension or is too large");
   return (static_cast<uint64_t>(bits) + 7) / 8;
 }
 
@@ -26,7 +26,7 @@ Result<uint64_t> decimal(Name text, uint64_t fallback) {
   return number;
 }
 
-// The row-major place of one entry, whose indices are a coordinate for each of `dims`.
+// Converts one sparse entry's coordinates to a row-major index.
 Result<size_t> flat_index(size_t entry, Bytes indices, const Dims& dims) {
   int64_t flat = 0;
   for (size_t axis = 0; axis < dims.size(); ++axis) {

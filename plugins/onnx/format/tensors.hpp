@@ -1,4 +1,4 @@
-// The dense contents of a stored tensor, wherever and however the file keeps them.
+// Reads a TensorProto as dense bytes, whether it is inline, external or sparse.
 #pragma once
 
 #include <tenon/cpp/importer.hpp>
@@ -9,10 +9,10 @@
 
 namespace tenon::onnx {
 
-/// Unsupported for a type that has no fixed width, or that tenon does not list.
+/// Fails for an element type that tenon does not support, such as string.
 Status check_element(tenon_element element);
 
-/// A number as a scalar, or a list as a vector. The result borrows from `value`.
+/// Wraps a number as a scalar tensor, or a list as a 1-D one. The result borrows from `value`.
 TensorProto as_tensor(const Attribute::Data& value);
 
 class TensorReader {

@@ -10,7 +10,7 @@ namespace tenon::onnx {
 
 using WireType = protozero::pbf_wire_type;
 
-/// Says what protozero's own exceptions cannot.
+/// A parse error with a specific message, which protozero's own exceptions lack.
 class Malformed : public protozero::exception {
  public:
   explicit Malformed(const char* reason) : reason_(reason) {}
@@ -23,7 +23,7 @@ class Malformed : public protozero::exception {
 /// One field of a message. Every accessor checks the wire type, which protozero only asserts.
 class Field {
  public:
-  /// Takes the field at which `reader` stands, and moves past it.
+  /// Reads the current field of `reader`, and advances past it.
   explicit Field(protozero::pbf_reader& reader) : tag_(reader.tag()), type_(reader.wire_type()) {
     if (type_ != WireType::length_delimited) {
       number_ = type_ == WireType::varint    ? reader.get_uint64()
@@ -31,7 +31,7 @@ class Field {
                                              : reader.get_fixed64();
       return;
     }
-    // The reader would cut the length to 32 bits, and a graph can be longer than that.
+    // protozero truncates lengths to 32 bits, and a graph can be larger than 4 GiB.
     const char* at = reader.data().data();
     const char* end = at + reader.length();
     const uint64_t length = protozero::decode_varint(&at, end);

@@ -6,7 +6,7 @@
 namespace tenon::onnx {
 namespace {
 
-// No tensor has this many axes, and arithmetic on a smaller number cannot overflow.
+// The bound on an axis when the rank is unknown. It keeps `axis + 2` from overflowing.
 constexpr int64_t max_axis = int64_t{1} << 30;
 
 bool check_axis(Emitter& emitter, ValueId value, int64_t axis) {
@@ -15,7 +15,7 @@ bool check_axis(Emitter& emitter, ValueId value, int64_t axis) {
   return static_cast<bool>(emitter.status());
 }
 
-// The extents of the axes from `first` on, where a negative axis has been counted past the end.
+// shape[first:], except that 0 means "past the end": callers get it by counting up from -1.
 ValueId dims_from(Emitter& emitter, ValueId value, int64_t first) {
   return emitter.shape(value, first == 0 ? to_end : first);
 }
@@ -37,7 +37,7 @@ ValueId move_first_axis(Emitter& emitter, ValueId value, int64_t axis) {
     std::rotate(perm.begin(), perm.begin() + 1, perm.begin() + (axis + *rank) % *rank + 1);
     return emitter.add({"Transpose", {value}, {{"perm", perm}}});
   }
-  // Any tensor has three groups of axes: the first, those that it passes, and the rest.
+  // The rank is unknown, so transpose a 3-D view: [first axis, axes that it moves past, the rest].
   const ValueId first = emitter.shape(value, 0, 1);
   const ValueId passed = emitter.shape(value, 1, axis == -1 ? to_end : axis + 1);
   const ValueId rest = dims_from(emitter, value, axis + 1);

@@ -1,17 +1,17 @@
-// Rearrangements that work before a value's rank is known. A negative axis counts from the end.
+// Axis manipulations that also work on a tensor of unknown rank. Negative axes count from the end.
 #pragma once
 
 #include "import/emitter.hpp"
 
 namespace tenon::onnx {
 
-/// Puts values of one shape together along a new axis.
+/// Like numpy.stack.
 ValueId stack(Emitter& emitter, const Values& values, int64_t axis = 0);
-/// Makes the first axis the result's `axis`, and keeps the others in their order.
+/// Like numpy.moveaxis(value, 0, axis).
 ValueId move_first_axis(Emitter& emitter, ValueId value, int64_t axis);
-/// Makes one axis of `axis` and the next.
+/// Merges `axis` and `axis + 1` into one axis.
 ValueId merge_axes(Emitter& emitter, ValueId value, int64_t axis);
-/// The length of an axis, as a scalar.
+/// The size of an axis, as an int64 scalar.
 ValueId length_of(Emitter& emitter, ValueId value, int64_t axis);
 
 }  // namespace tenon::onnx

@@ -1,4 +1,4 @@
-// Several nodes that together stand for one of the file's.
+// Helpers for translating one ONNX node into several graph nodes.
 #pragma once
 
 #include <tenon/cpp/builder.hpp>
@@ -9,31 +9,31 @@ namespace tenon::onnx {
 
 using Values = std::vector<ValueId>;
 
-/// As the end of a slice: all the rest.
+/// As the end of a slice, this means "to the end".
 inline constexpr int64_t to_end = std::numeric_limits<int64_t>::max();
 
-/// Whether a value's contents are at hand, and the same in every run.
+/// Whether the value's data is available at import time, and cannot be overridden by an input.
 inline bool is_known(Value value) {
   return value && (value.is_constant() || (value.has_data() && !value.has_default()));
 }
 
-/// The first failure is kept for `status`. Later calls add nothing and give absent values, so that
-/// a translation reads as the formula that it is.
+/// Errors are sticky: the first is kept in `status`, and later calls add no node and return empty
+/// ids. A translation can therefore nest calls, and check once at the end.
 class Emitter {
  public:
-  /// The nodes are named after `name`.
+  /// Each added node is named "`name`/operator".
   Emitter(Builder builder, std::string name) : builder_(builder), name_(std::move(name)) {}
 
   const std::string& name() const { return name_; }
 
-  /// False for an absent value.
+  /// Returns an empty Value for an empty id.
   Value describe(ValueId value) const { return value ? builder_.describe(value) : Value(); }
-  /// False unless the value is known, and of this type.
+  /// Returns an empty Value unless `value` is a constant of type `element`.
   Value constant_of(ValueId value, tenon_element element) const;
-  /// The contents of a known int32 or int64 value.
+  /// The contents of an int32 or int64 constant.
   std::optional<Dims> integers(ValueId value) const;
   std::optional<int64_t> rank(ValueId value) const;
-  /// A negative axis counts from the end.
+  /// Returns nullopt for a dynamic dimension. A negative axis counts from the end.
   std::optional<int64_t> dim(ValueId value, int64_t axis) const;
 
   /// Adds a node with one output.
@@ -45,14 +45,14 @@ class Emitter {
     return checked(builder_.constant(items));
   }
   ValueId index(int64_t item) { return checked(builder_.scalar(item)); }
-  /// A scalar with the element type of `model`.
+  /// A scalar with the element type of `like`.
   ValueId number_like(float item, ValueId like);
 
   ValueId cast(ValueId value, tenon_element element);
   ValueId cast_like(ValueId value, ValueId like);
-  /// The extents of the axes from `start` up to, but without, `end`.
+  /// shape[start:end].
   ValueId shape(ValueId value, int64_t start = 0, int64_t end = to_end);
-  /// A node that gives `value` the shape that the lists make together. A zero means zero.
+  /// A Reshape to the concatenation of `shape_parts`, with allowzero=1.
   NewNode reshape_node(ValueId value, const Values& shape_parts);
   ValueId join(Values parts, int64_t axis = 0);
 

@@ -7,7 +7,7 @@
 namespace tenon::onnx {
 namespace {
 
-// Functions that call each other twice let a small file stand for a graph of any size.
+// Nested function calls can inline to a graph exponentially larger than the file.
 constexpr size_t max_extra_nodes = 200'000;
 constexpr size_t max_call_depth = 32;
 
@@ -19,7 +19,7 @@ size_t count_nodes(const GraphProto& graph) {
   return count;
 }
 
-// An attribute that refers to one that the caller does not give is left out.
+// Resolves ref_attr_name. A reference to an attribute that the caller does not set is dropped.
 AttributeMap resolve_attributes(const NodeProto& node, const AttributeMap& of_caller) {
   AttributeMap resolved;
   for (const AttributeProto& attribute : node.attributes) {
@@ -42,7 +42,7 @@ Status define_constant(const ResolvedNode& call, Scope& scope) {
   return {};
 }
 
-// A loop's body may declare its iteration and its condition as lists of one.
+// A Loop body may declare its iteration number and condition with shape [1] instead of [].
 Result<Operand> as_declared(const Scope& scope, const Operand& given,
                             const ValueInfoProto& declared) {
   const auto* tensor = std::get_if<ValueId>(&given);
@@ -85,7 +85,7 @@ Result<Operands> GraphImporter::add_graph(const GraphProto& graph, const Frame& 
 Result<Operands> GraphImporter::add_subgraph(const GraphProto& graph, const Frame& frame,
                                              Scope& scope, const Operands& inputs) {
   scope.enter(graph);
-  // Old files list the initializers as inputs, after the real ones.
+  // Before IR version 4, initializers were also listed as inputs, after the real ones.
   size_t count = graph.inputs.size();
   while (count > inputs.size() && scope.stored(graph.inputs[count - 1].name)) --count;
   if (count != inputs.size())

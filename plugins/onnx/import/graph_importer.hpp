@@ -1,4 +1,4 @@
-// Walks the file's graphs, and expands its functions where they are called.
+// Imports the file's graphs, and inlines its local functions at each call.
 #pragma once
 
 #include <tuple>
@@ -11,7 +11,7 @@ class GraphImporter {
  public:
   GraphImporter(const ModelProto& model, TensorReader& tensors);
 
-  /// Adds the nodes of the model's graph, whose inputs `scope` already has, and gives its outputs.
+  /// Adds the main graph's nodes, and returns its outputs. `scope` must already define its inputs.
   Result<Operands> add_main_graph(Scope& scope);
 
  private:

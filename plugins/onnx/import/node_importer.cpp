@@ -1,7 +1,5 @@
 #include "import/node_importer.hpp"
 
-#include <algorithm>
-
 #include "format/node_order.hpp"
 #include "ops/lowering.hpp"
 #include "ops/microsoft.hpp"
@@ -31,7 +29,7 @@ class NodeImporter {
              .domain = std::string(proto_->domain)};
     if (!is_standard()) node_.version = static_cast<uint32_t>(source.opset);
     for (const Name output : proto_->outputs) {
-      // The core wants every node's first output, which a recurrent layer's may leave out.
+      // The core requires a node's first output, even though ONNX lets an RNN omit it.
       const bool is_left_out = output.empty() && !node_.outputs.empty();
       node_.outputs.push_back({output.empty() ? "" : source.value_name(output),
                                scope.declared_type(output), is_left_out});
@@ -49,7 +47,7 @@ class NodeImporter {
  private:
   bool is_standard() const { return proto_->domain.empty(); }
 
-  // These two leave out what tenon cannot express, and say so in `obstacle_`.
+  // read_inputs and read_attributes skip what is unsupported, and record why in `supported_`.
   Status read_inputs() {
     for (const Name name : proto_->inputs) {
       const Result<Operand> input = scope_->find(name);
@@ -115,17 +113,17 @@ class NodeImporter {
     auto outputs = rewriter.finish();
     if (outputs || outputs.error().code() != TENON_INVALID || !is_standard()) return outputs;
     if (source_->opset >= oldest_opset && source_->opset <= TENON_ONNX_OP_VERSION) return outputs;
-    // What breaks the rules that we know may be right by those of its own opset.
+    // Outside the opsets that tenon knows, a node that fails validation may still be valid ONNX.
     return unsupported("tenon reads opsets ", oldest_opset, " to ", int{TENON_ONNX_OP_VERSION},
                        ", by which this is wrong: ", outputs.error().message());
   }
 
   Result<Operands> add_untranslated(const Error& reason) {
-    // What its subgraphs read is needed too, so that its own obstacles are listed.
+    // Add the implicit inputs too, so that their producers stay live and are also checked.
     for (const Name name : captured_names(*proto_))
       if (const Result<Operand> input = scope_->find(name))
         if (const auto* tensor = std::get_if<ValueId>(&*input)) node_.inputs.push_back(*tensor);
-    // At tenon's own version the name would stand for the operator that the core knows.
+    // At tenon's own opset, the core would treat the node as its built-in operator of that name.
     const bool is_taken = is_standard() && source_->opset == TENON_ONNX_OP_VERSION;
     node_.version = static_cast<uint32_t>(is_taken ? source_->opset - 1 : source_->opset);
     node_.attributes.push_back({"unsupported", reason.message()});

@@ -1,4 +1,3 @@
-// One of the file's nodes, with its names looked up, on its way into the graph.
 #pragma once
 
 #include <functional>
@@ -9,7 +8,7 @@ namespace tenon::onnx {
 
 /// A node's attributes by name. Inside a function they may be those of its caller.
 using AttributeMap = std::map<Name, const AttributeProto*>;
-/// What its caller calls the outputs of a function.
+/// Maps a function's output names to the caller's names for them.
 using ResultNames = std::map<Name, std::string>;
 
 using TranslateSubgraph =
@@ -17,7 +16,7 @@ using TranslateSubgraph =
 
 struct ResolvedNode {
   const NodeProto* proto;
-  /// Goes before the names of the node and its outputs.
+  /// Prepended to the names of a node and its outputs inside an inlined function.
   std::string prefix;
   const ResultNames* results;
   int64_t opset;
@@ -27,9 +26,9 @@ struct ResolvedNode {
   std::string value_name(Name output) const;
 };
 
-/// Adds a node of a built-in or unknown operator, and gives an operand for each output. One that
-/// tenon cannot translate is added as it stands, with the reason in its attribute `unsupported`, so
-/// that a model is refused with all of them listed.
+/// Adds a node that is not a function call, and returns an operand for each output. A node that
+/// cannot be translated is added unchanged, with the reason in an `unsupported` attribute, so that
+/// the core can list every unsupported node in one error.
 Result<Operands> import_node(const ResolvedNode& source, Scope& scope, TensorReader& tensors,
                              const TranslateSubgraph& translate);
 

@@ -9,7 +9,7 @@ Result<Values> as_tensors(Span<const Operand> operands) {
   for (const Operand& operand : operands) {
     const auto* value = std::get_if<ValueId>(&operand);
     if (!value) return unsupported("a sequence is not supported here");
-    if (!*value) return invalid("a value that it needs is left out");
+    if (!*value) return invalid("a required input is omitted");
     values.push_back(*value);
   }
   return values;

@@ -1,5 +1,5 @@
-// What a name in the file can stand for. The graph has only tensors, so a sequence exists only
-// here, as a recipe for its items.
+// An ONNX value: a tensor or a sequence. tenon's graph has only tensors, so sequences are resolved
+// at import time into operations on their items.
 #pragma once
 
 #include "import/emitter.hpp"
@@ -9,15 +9,15 @@ namespace tenon::onnx {
 /// A sequence of known length.
 struct TensorList {
   Values values{};
-  /// Inside a loop's body: the items come after those of this carried sequence, which are hidden.
+  /// In a Loop body: the index of the loop-carried sequence that `values` are appended to.
   std::optional<size_t> appends_to{};
 };
 
-/// A sequence of any length, cut from one tensor along `axis`.
+/// A sequence whose length may be known only at run time: slices of `whole` along `axis`.
 struct SplitTensor {
   ValueId whole{};
   int64_t axis = 0;
-  /// Lists of the pieces' bounds. Without them each piece is one index, and lacks the axis.
+  /// 1-D tensors of slice bounds. If absent, item i is index i of `axis`, with that axis removed.
   ValueId starts{};
   ValueId ends{};
 };
@@ -27,15 +27,15 @@ using Operands = std::vector<Operand>;
 
 inline Operands as_operands(const Values& values) { return {values.begin(), values.end()}; }
 
-/// Unsupported if one of them is a sequence, and invalid if one is absent.
+/// Fails if an operand is a sequence or is omitted.
 Result<Values> as_tensors(Span<const Operand> operands);
 
-/// The items of a sequence, along a new first axis. They must have one shape.
+/// Stacks a sequence's items, which must have the same shape, along a new first axis.
 ValueId stacked(Emitter& emitter, const Operand& sequence);
-/// A sequence with more items at its end, which lie along the first axis of `layers`.
+/// Appends the slices of `layers` along its first axis to `sequence`.
 SplitTensor extended(Emitter& emitter, const Operand& sequence, ValueId layers);
 
-/// Why a sequence with hidden items cannot be used.
+/// The error for reading a loop-carried sequence inside the loop's body.
 Error append_only_error();
 
 }  // namespace tenon::onnx

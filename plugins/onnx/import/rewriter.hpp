@@ -1,21 +1,20 @@
-// A node on its way from the file's opset into the graph.
 #pragma once
 
 #include "import/emitter.hpp"
 
 namespace tenon::onnx {
 
-/// Adapters edit `node`, and may add helper nodes round it.
+/// Holds an ONNX node while adapters rewrite it to tenon's opset, and add helper nodes around it.
 class Rewriter : public Emitter {
  public:
   Rewriter(Builder builder, NewNode original, int64_t opset);
 
   NewNode node;
 
-  /// The file's version of the node's domain.
+  /// The opset that the file imports for the node's domain.
   int64_t opset() const { return opset_; }
 
-  /// Absent if the input is left out.
+  /// Returns an empty id for an omitted input.
   ValueId input(size_t index) const;
   void set_input(size_t index, ValueId value);
   /// A scalar with the element type of the first input.
@@ -36,12 +35,12 @@ class Rewriter : public Emitter {
   std::optional<Attribute::Data> remove(std::string_view name);
   void set(std::string name, Attribute::Data value);
 
-  /// Makes another operator give the node's outputs.
+  /// Replaces the node with `other`, keeping its name and outputs.
   void replace(NewNode other);
-  /// Makes `value` the node's last output, and takes that output off the node.
+  /// Removes the node's last output, and substitutes `value` for it in the result of `finish`.
   void replace_last_output(ValueId value);
 
-  /// Adds the node, and gives a value for each of the original's outputs.
+  /// Adds the node to the graph, and returns a value for each output of the original node.
   Result<Values> finish();
 
  private:
@@ -49,14 +48,14 @@ class Rewriter : public Emitter {
   Values later_outputs_;
 };
 
-/// Translates the nodes of one operator, in the opsets of its domain before `before_opset`.
+/// Rewrites nodes of `op` whose opset is below `before_opset`.
 struct Adapter {
   std::string_view op;
   void (*adapt)(Rewriter&);
   int64_t before_opset = to_end;
 };
 
-/// Applies the adapters that suit the node, in their order.
+/// Applies every matching adapter, in order.
 void adapt(Rewriter& rewriter, Span<const Adapter> adapters);
 
 }  // namespace tenon::onnx

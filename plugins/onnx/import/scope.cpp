@@ -81,7 +81,7 @@ Result<ValueId> Scope::add_carried_input(ValueId initial) {
 Result<ValueId> Scope::capture(ValueId outer) {
   if (!outer) return outer;
   if (const auto found = captured_.find(outer.id); found != captured_.end()) return found->second;
-  // Translations need the contents of some constants. Those in the file are not copied.
+  // Redeclare a constant, because some translations need its data. File data is not copied.
   if (const Value value = outer_->builder_.describe(outer); is_known(value)) {
     TENON_TRY_ASSIGN(const ValueId again, builder_.add_constant(std::string(value.name()),
                                                                 type_of(value), value.bytes()));

@@ -1,4 +1,3 @@
-// What the names of a graph stand for.
 #pragma once
 
 #include <unordered_map>
@@ -8,46 +7,46 @@
 
 namespace tenon::onnx {
 
-/// How a subgraph declares the values that it is given. The core checks it again with the real
-/// types, so `loose` only defers errors.
+/// How a subgraph's inputs are typed: with the outer values' shapes, or with unknown rank. The core
+/// repeats shape inference with the real shapes, so `loose` only defers errors.
 enum class Typing { exact, loose };
 
-/// A stored tensor joins the graph when it is first read, so one that tenon cannot hold is
-/// reported with its readers, and an unused one costs nothing. Likewise, a value of an outer graph
-/// becomes an argument of a subgraph when that first reads it.
+/// Maps the names in an ONNX graph to values. An initializer is added to the graph on first use, so
+/// an unused one costs nothing, and an unsupported one is reported with the nodes that read it.
+/// Likewise, an outer-scope value becomes a subgraph input on first use.
 class Scope {
  public:
   Scope(Builder builder, TensorReader& tensors) : builder_(builder), tensors_(&tensors) {}
 
   Builder builder() const { return builder_; }
 
-  /// The scope of a function that is expanded here: the same graph, and none of these names.
+  /// The scope of an inlined function: it adds to the same graph, but sees none of these names.
   Scope for_function() const;
   /// The scope of a new subgraph, which this one must outlive.
   Result<Scope> for_subgraph(Typing typing);
 
-  /// Takes in the graph's initializers and declared types. It must outlive the scope.
+  /// Registers the graph's initializers and declared types. `graph` must outlive the scope.
   void enter(const GraphProto& graph);
 
-  /// Null unless `name` is a stored tensor.
+  /// Returns null unless `name` is an initializer or the output of a Constant node.
   const TensorProto* stored(Name name) const;
   /// The type that the file declares for a value, if tenon can express it. It is only a hint.
   std::optional<TensorType> declared_type(Name name) const;
 
   void define(Name name, Operand operand) { operands_[name] = std::move(operand); }
-  /// What `tensor` borrows must outlive the scope.
+  /// The data that `tensor` borrows must outlive the scope.
   void define_stored(Name name, TensorProto tensor);
 
-  /// An empty name gives an absent value.
+  /// An empty name, which is an omitted input, returns an empty id.
   Result<Operand> find(Name name);
 
   // The rest is for subgraphs.
 
-  /// Adds an input that starts as the outer value `initial`, and may change its extents.
+  /// Adds a loop-carried input that starts as the outer value `initial`, with dynamic dimensions.
   Result<ValueId> add_carried_input(ValueId initial);
-  /// Makes an outer value readable here. It comes after any other inputs.
+  /// Makes an outer-scope value readable here, as an extra input. Add all other inputs first.
   Result<ValueId> capture(ValueId outer);
-  /// The outer values that the captures stand for, in order.
+  /// The outer-scope values to pass for those extra inputs, in order.
   const Values& arguments() const { return arguments_; }
   Status add_outputs(const Values& values) const;
 

@@ -1,7 +1,7 @@
-// If, Loop and Scan, whose subgraphs read outer values by name, as the core's closed forms.
+// Lowers If, Loop and Scan to tenon's If and Loop, whose subgraphs have no implicit inputs.
 #include "import/axes.hpp"
 #include "ops/loop.hpp"
-#include "ops/scan.hpp"
+#include "ops/lowering.hpp"
 
 namespace tenon::onnx {
 namespace {
@@ -35,8 +35,8 @@ Result<Operands> lower_if(LoweringContext& context, Typing typing) {
       context.rewriter.node.outputs.size()));
 }
 
-// The file's carried values, of which the core carries only the tensors. A sequence enters the body
-// with its items hidden, and what the body appends to it leaves as a scan output.
+// A Loop's loop-carried values. The core carries only tensors, so a sequence enters the body as an
+// empty list, and the items that the body appends become a scan output.
 class CarriedOperands {
  public:
   explicit CarriedOperands(Operands initial) : initial_(std::move(initial)) {}
@@ -58,7 +58,7 @@ class CarriedOperands {
     return inputs;
   }
 
-  /// Takes the file's body's outputs. The appended items go last.
+  /// Converts the ONNX body's outputs to those of tenon's body. Appended items go last.
   Result<Values> body_results(LoopBuilder& loop, const Operands& given) {
     if (given.size() <= size())
       return invalid("its body has ", given.size(), " outputs, but needs ", size() + 1);
@@ -80,7 +80,7 @@ class CarriedOperands {
     return tensors;
   }
 
-  /// Takes the core's outputs, and gives the file's.
+  /// Converts the outputs of tenon's Loop to those of the ONNX node.
   Operands outputs(Emitter& emitter, const Values& given) const {
     Operands results = initial_;
     auto next = given.begin();
@@ -114,8 +114,8 @@ Result<Operands> lower_loop(LoweringContext& context, Typing typing) {
   return carried.outputs(rewriter, outputs);
 }
 
-// Exporters guard code that suits only some shapes with an If, so a subgraph that does not build
-// for the shapes at hand need not be wrong.
+// Exporters put an If around code that is valid only for some shapes. So if a subgraph fails shape
+// inference, retry with unknown ranks: that branch may never run.
 template <Result<Operands> (*Lower)(LoweringContext&, Typing)>
 Result<Operands> exact_then_loose(LoweringContext& context) {
   LoweringContext first = context;

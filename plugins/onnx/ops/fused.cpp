@@ -1,4 +1,4 @@
-// Float operators that ONNX Runtime's optimiser makes of several standard ones.
+// Decomposes the fused float operators that ONNX Runtime's graph optimiser produces.
 #include <algorithm>
 #include <numeric>
 
@@ -28,7 +28,7 @@ void quick_gelu(Rewriter& rewriter) {
   rewriter.replace({"Mul", {rewriter.input(0), gate}});
 }
 
-// With transBatch the rows are the first axis, and the batch comes after them.
+// With transBatch, the operand's layout is [rows, batch..., columns].
 ValueId matrix_operand(Rewriter& rewriter, size_t input, std::string_view letter) {
   const bool swaps = rewriter.take_integer(concat("trans", letter), 0) != 0;
   const bool has_rows_first = rewriter.take_integer(concat("transBatch", letter), 0) != 0;
@@ -52,7 +52,7 @@ void fused_matmul(Rewriter& rewriter) {
                               : NewNode{"Mul", {rewriter.add(product), rewriter.scalar(alpha)}});
 }
 
-// The outputs after the first are for training.
+// Drops the mean and variance outputs, which only training uses.
 void drop_statistics(Rewriter& rewriter) {
   while (rewriter.node.outputs.size() > 1) {
     if (!rewriter.node.outputs.back().is_left_out)
@@ -66,8 +66,8 @@ void simplified_normalization(Rewriter& rewriter) {
   rewriter.replace({"RMSNormalization", rewriter.node.inputs, rewriter.node.attributes});
 }
 
-// The inputs are two addends, the normalisation's parameters, and a third addend. The fourth output
-// is the sum.
+// The inputs are input, skip, `parameter_count` normalisation parameters, and bias. The optional
+// fourth output is input + skip + bias.
 void normalize_sum(Rewriter& rewriter, std::string op, size_t parameter_count) {
   const ValueId pair = rewriter.add({"Add", {rewriter.input(0), rewriter.input(1)}});
   Values inputs{plus_input(rewriter, pair, 2 + parameter_count)};

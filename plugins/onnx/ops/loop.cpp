@@ -19,7 +19,7 @@ Result<LoopBuilder> LoopBuilder::open(Scope& outer, Typing typing, const std::st
 Result<Values> LoopBuilder::close(Emitter& outer, ValueId trip_count, ValueId first_condition,
                                   const Values& results) {
   TENON_TRY(inner.status());
-  // Translations have relied on the ranks that were declared. With loose typing none was.
+  // The body was translated for the initial ranks, so those that were known must not change.
   for (size_t i = 0; i < carried.size() && i + 1 < results.size(); ++i)
     if (const auto rank = inner.rank(carried[i]); rank && rank != inner.rank(results[i + 1]))
       return invalid("a carried value may change its rank");

@@ -1,4 +1,4 @@
-// The operators that take more than tensors and plain attributes: subgraphs, or sequences.
+// Lowering of the operators that take subgraphs or sequences.
 #pragma once
 
 #include <functional>
@@ -9,19 +9,22 @@
 namespace tenon::onnx {
 
 struct LoweringContext {
-  /// Has the plain attributes, and those inputs that are tensors.
+  /// Holds the node's non-graph attributes and its tensor inputs.
   Rewriter rewriter;
   Operands inputs;
   Scope* scope;
-  /// Translates the graph in an attribute into `inner`, and gives its outputs.
+  /// Imports the graph in `attribute` into `inner`, and returns its outputs.
   std::function<Result<Operands>(Name attribute, Scope& inner, const Operands& inputs)> translate;
 };
 
-/// Gives at least as many operands as the node has outputs, unless it fails or fails the draft.
+/// Returns at least one operand for each output. Errors are returned, or set in `rewriter`.
 using Lowering = Result<Operands> (*)(LoweringContext& context);
 
-/// These give null for other operators.
+/// These return null for any other operator.
 Lowering find_control_lowering(Name op);
 Lowering find_sequence_lowering(Name op);
+
+/// Lowers Scan to a Loop that indexes the scan inputs with the iteration number.
+Result<Operands> lower_scan(LoweringContext& context, Typing typing);
 
 }  // namespace tenon::onnx

@@ -1,11 +1,11 @@
-// The operators that ONNX Runtime's quantisers and optimisers write, as standard ones.
+// Lowers the com.microsoft operators of ONNX Runtime's quantisers and optimisers to standard ones.
 #pragma once
 
 #include "import/rewriter.hpp"
 
 namespace tenon::onnx {
 
-/// These leave other operators as they are.
+/// These ignore any other operator.
 void lower_qlinear(Rewriter& rewriter);
 void lower_weight_only(Rewriter& rewriter);
 void lower_fused(Rewriter& rewriter);

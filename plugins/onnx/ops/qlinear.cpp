@@ -1,5 +1,5 @@
-// Operators on integers with their scales as inputs. Most become DequantizeLinear -> operator ->
-// QuantizeLinear, which the core folds into one quantised operator.
+// Quantised operators that take their scales and zero points as inputs. Most become QDQ
+// (DequantizeLinear -> operator -> QuantizeLinear), which the core fuses into one quantised node.
 #include <algorithm>
 #include <numeric>
 
@@ -9,7 +9,7 @@
 namespace tenon::onnx {
 namespace {
 
-// The integers are the input `first`, and their scale and zero point are the next two.
+// Input `first` is the quantised tensor, and the next two are its scale and zero point.
 ValueId dequantized(Rewriter& rewriter, size_t first, int64_t axis = 1) {
   return rewriter.add(
       {"DequantizeLinear",
@@ -17,14 +17,14 @@ ValueId dequantized(Rewriter& rewriter, size_t first, int64_t axis = 1) {
        {{"axis", axis}}});
 }
 
-// The zero point follows the input `scale`. Without one, the result has the type of `model`.
+// The zero point is input `scale + 1`. If it is omitted, the result has the type of input `like`.
 NewNode quantize_node(Rewriter& rewriter, ValueId real, size_t scale, size_t like = 0) {
   ValueId zero_point = rewriter.input(scale + 1);
   if (!zero_point) zero_point = rewriter.number_like(0, rewriter.input(like));
   return {"QuantizeLinear", {real, rewriter.input(scale), zero_point}};
 }
 
-// The standard operator is named as this one is, without "QLinear", and takes its attributes.
+// The standard operator with the same attributes and the name without "QLinear".
 NewNode standard_node(Rewriter& rewriter, Values inputs) {
   return {rewriter.node.op.substr(std::string_view("QLinear").size()), std::move(inputs),
           rewriter.node.attributes};
@@ -67,7 +67,7 @@ void reduce_mean(Rewriter& rewriter) {
   rewriter.replace(quantize_node(rewriter, mean, 3));
 }
 
-// Runs `Lower` between two transposes, if the node has its channels last.
+// Wraps `Lower` in NHWC <-> NCHW transposes if the node has channels_last=1.
 template <void (*Lower)(Rewriter&)>
 void channels_first(Rewriter& rewriter) {
   if (rewriter.take_integer("channels_last", 0) == 0) {
@@ -95,7 +95,7 @@ void same_as_standard(Rewriter& rewriter) {
   rewriter.replace({rewriter.node.op, rewriter.node.inputs, rewriter.node.attributes});
 }
 
-// Its bias is an integer that is added to the sums before they are scaled.
+// QGemm's bias is int32, with the scale a_scale * b_scale.
 void gemm(Rewriter& rewriter) {
   const int64_t transposes_b = rewriter.take_integer("transB", 0);
   const float alpha = rewriter.take<float>("alpha").value_or(1);

@@ -24,7 +24,7 @@ bool may_shrink(const Rewriter& rewriter, ValueId scales) {
   return !known || std::ranges::any_of(known.to_vector<float>(), [](float s) { return s < 1; });
 }
 
-// These coordinates lie half a pixel above those of half_pixel, which the rounding can make up.
+// tf_half_pixel_for_nn is half_pixel plus 0.5, which a different rounding mode can emulate.
 void replace_tf_half_pixel(Rewriter& rewriter) {
   const std::string mode = take_mode(rewriter);
   const auto rounding = rewriter.take<std::string>("nearest_mode").value_or("round_prefer_floor");
@@ -45,7 +45,7 @@ void upgrade_upsample(Rewriter& rewriter) {
   rewriter.replace(asymmetric_resize(rewriter.input(0), scales, take_mode(rewriter), "floor"));
 }
 
-// The nearest pixel is rounded up along axes that shrink, and down along those that grow.
+// In opset 10, nearest mode rounds up on downsampled axes, and down on upsampled ones.
 void upgrade_resize_10(Rewriter& rewriter) {
   const std::string mode = take_mode(rewriter);
   ValueId data = rewriter.input(0);
@@ -60,7 +60,7 @@ void upgrade_resize_10(Rewriter& rewriter) {
 }
 
 void upgrade_resize_11(Rewriter& rewriter) {
-  // An empty tensor stands for an input that is left out.
+  // An empty tensor means an omitted input.
   for (size_t index = 1; index < rewriter.node.inputs.size(); ++index) {
     const Value input = rewriter.describe(rewriter.input(index));
     if (input && input.type().is_fixed() && input.type().count() == 0)

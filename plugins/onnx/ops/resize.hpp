@@ -1,4 +1,3 @@
-// Adapters for the earlier generations of Resize.
 #pragma once
 
 #include "import/rewriter.hpp"
@@ -7,7 +6,7 @@ namespace tenon::onnx {
 
 void upgrade_upsample(Rewriter& rewriter);
 void upgrade_resize_10(Rewriter& rewriter);
-/// Exporters go on writing these forms of opset 11 under later opsets.
+/// Applied at every opset, because exporters still write these opset-11 forms in later ones.
 void upgrade_resize_11(Rewriter& rewriter);
 
 }  // namespace tenon::onnx

@@ -1,12 +1,11 @@
-#include "ops/scan.hpp"
-
 #include "import/axes.hpp"
 #include "ops/loop.hpp"
+#include "ops/lowering.hpp"
 
 namespace tenon::onnx {
 namespace {
 
-// An attribute with an item for each scan input or output, all zero if it is left out.
+// An attribute with an item for each scan input or output. If omitted, all are zero.
 struct ScanAttribute {
   int64_t operator[](size_t index) const { return items.empty() ? 0 : items[index]; }
   Status check(size_t count) const {
@@ -31,7 +30,7 @@ struct Scan {
   ScanAttribute output_directions{};
 };
 
-// The longest, so that reading a shorter input is an error.
+// Uses the longest scan input, so that a shorter one causes an out-of-range error.
 ValueId trip_count(Emitter& emitter, const Scan& scan) {
   Values lengths;
   for (size_t i = 0; i < scan.scanned.size(); ++i)
@@ -82,7 +81,7 @@ Result<Values> add_scan(const LoweringContext& context, Scope& scope, Typing typ
   return outputs;
 }
 
-// Every operand had a batch axis in front, and each entry of the batch could have its own length.
+// Opset 8 has a batch axis, with a sequence length for each entry, so add a Loop over the batch.
 Result<Values> add_scan_8(LoweringContext& context, Typing typing, Scan scan, ValueId lengths) {
   TENON_TRY_ASSIGN(LoopBuilder batch,
                    LoopBuilder::open(*context.scope, typing, context.rewriter.name(), {}));

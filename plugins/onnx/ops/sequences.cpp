@@ -1,4 +1,4 @@
-// The sequence operators, worked out while importing. See operand.hpp.
+// Resolves the sequence operators at import time. See import/operand.hpp.
 #include <algorithm>
 #include <map>
 
@@ -8,13 +8,13 @@
 namespace tenon::onnx {
 namespace {
 
-// Every operator copies a list of items, and a few bytes of a file can ask for any number.
+// Bounds the import time: each sequence operator copies the list, whose length the file controls.
 constexpr int64_t max_items = 4096;
 
 Result<Operand> sequence_of(const LoweringContext& context) {
   if (!context.inputs.empty() && !std::holds_alternative<ValueId>(context.inputs[0]))
     return context.inputs[0];
-  return unsupported("its input is no sequence that tenon can hold");
+  return unsupported("its input is not a sequence that is known when the model is loaded");
 }
 
 Result<Operand> readable_sequence_of(const LoweringContext& context) {
@@ -30,7 +30,7 @@ std::optional<int64_t> known_scalar(const Rewriter& rewriter, ValueId value) {
   return items->front();
 }
 
-// The place that a known position names. `spare` is 1 if it may name the end.
+// Resolves a possibly negative position. `end_slack` is 1 if one past the last item is allowed.
 Result<int64_t> resolve_position(const TensorList& items, std::optional<int64_t> position,
                                  int64_t end_slack = 0) {
   if (!position) return unsupported("its position is not known when the model is loaded");
@@ -78,7 +78,7 @@ Result<Operands> erase(LoweringContext& context) {
   return Operands{sequence};
 }
 
-// Gather counts negative positions from the end, and refuses those that are out of range.
+// Gather handles negative positions, and reports those that are out of range.
 ValueId piece_at(Emitter& emitter, const SplitTensor& pieces, ValueId position) {
   const ValueId index = emitter.add({"Squeeze", {position}});
   if (!pieces.starts)
@@ -124,13 +124,13 @@ Result<Operands> concatenate(LoweringContext& context) {
   const auto* pieces = std::get_if<SplitTensor>(&sequence);
   if (pieces && pieces->axis == *axis && is_new == !pieces->starts) return Operands{pieces->whole};
 
-  // Joining along an axis is stacking just before it, and merging the two.
+  // Concatenating along an axis equals stacking just before it, and then merging the two axes.
   const int64_t index = is_new || *axis >= 0 ? *axis : std::max(*axis, -to_end) - 1;
   const ValueId layers = move_first_axis(rewriter, stacked(rewriter, sequence), index);
   return Operands{is_new ? layers : merge_axes(rewriter, layers, index)};
 }
 
-// The extent of each piece, if all are known and there are not too many.
+// The size of each piece, if all are constant and there are at most `max_items`.
 std::optional<Dims> known_sizes(const Rewriter& rewriter, int64_t axis, ValueId split) {
   std::optional<Dims> given = rewriter.integers(split);
   if (!given || given->empty() || std::ssize(*given) > max_items) return std::nullopt;
@@ -154,7 +154,7 @@ Result<SplitTensor> split_at_run_time(Rewriter& rewriter, int64_t axis, ValueId 
     return SplitTensor{whole, axis, starts, rewriter.add({"Add", {starts, sizes}})};
   }
   const ValueId ends = rewriter.add({"CumSum", {sizes, rewriter.index(0)}});
-  // A Split into one piece refuses sizes that do not add up to the axis.
+  // This one-piece Split only checks, at run time, that the sizes add up to the dimension.
   const ValueId checked =
       rewriter.add({"Split", {whole, rewriter.add({"ReduceSum", {sizes}})}, {{"axis", axis}}});
   return SplitTensor{checked, axis, rewriter.add({"Sub", {ends, sizes}}), ends};

@@ -60,7 +60,7 @@ void softmax_1(Rewriter& rewriter) {
                                      rewriter.take_integer("axis", 1)));
 }
 
-// Its scale and bias had an element for each group, not for each channel.
+// Before opset 21, scale and bias had an element for each group, not for each channel.
 void group_normalization_18(Rewriter& rewriter) {
   const int64_t groups = rewriter.take<int64_t>("num_groups").value_or(0);
   if (groups <= 0) {
@@ -77,7 +77,7 @@ void group_normalization_18(Rewriter& rewriter) {
   }
 }
 
-// Without `spatial`, the statistics could have a number for each element of a sample.
+// With spatial=0, the statistics are per element of a sample, not per channel.
 void batch_normalization_7(Rewriter& rewriter) {
   if (rewriter.node.outputs.size() > 1)
     rewriter.fail(unsupported("training mode is not supported"));
@@ -104,7 +104,7 @@ void dropout(Rewriter& rewriter) {
   }
   if (rewriter.node.outputs.size() == 2) {
     const ValueId shape = rewriter.add({"Shape", {data}});
-    // The mask had the data's type before it became boolean.
+    // Before opset 10, the mask had the data's type instead of bool.
     const ValueId one = rewriter.scalar(1);
     const ValueId kept = rewriter.opset() < 10 ? one : rewriter.cast(one, TENON_BOOL);
     rewriter.replace_last_output(rewriter.add({"Expand", {kept, shape}}));
@@ -112,7 +112,7 @@ void dropout(Rewriter& rewriter) {
   rewriter.replace({"Identity", {data}});
 }
 
-// Negative indices were out of range, and did not count from the end.
+// Before opset 11, negative indices were out of range instead of counting from the end.
 void one_hot_9(Rewriter& rewriter) {
   const ValueId indices = rewriter.cast(rewriter.input(0), TENON_INT64);
   const ValueId is_negative = rewriter.add({"Less", {indices, rewriter.index(0)}});
@@ -139,7 +139,7 @@ void too_old(Rewriter& rewriter) {
   rewriter.fail(unsupported("its meaning at opset ", rewriter.opset(), " is not supported"));
 }
 
-// Operators that only gained types, or attributes whose defaults keep the old meaning, need no row.
+// An operator needs no adapter if it only gained types, or attributes with compatible defaults.
 constexpr Adapter upgrade_adapters[] = {
     {"BatchNormalization", batch_normalization_7, 14},
     {"Clip", clip_6, 11},

@@ -1,12 +1,12 @@
-// Float operators with quantised weights. The weights become constants of a quantised type, which
-// borrow the file's bytes wherever their order allows, and are never widened in memory.
+// Weight-only quantised operators. The weights become quantised constants, which point into the
+// file when its layout allows, and are never dequantised at import time.
 #include "ops/microsoft.hpp"
 #include "ops/weight_parameters.hpp"
 
 namespace tenon::onnx {
 namespace {
 
-// Keeps products of the attributes below overflow.
+// Keeps the products of N, K and block_size from overflowing.
 constexpr int64_t max_dim = int64_t{1} << 28;
 
 Result<Value> known_input(const Rewriter& rewriter, size_t index, std::string_view name) {
@@ -46,7 +46,7 @@ std::vector<int32_t> midpoints(int64_t bits, size_t count) {
   return zero_points;
 }
 
-// Declares the bytes of `stored` as unsigned codes of `bits` each.
+// Reinterprets `stored` as unsigned `bits`-bit weights. 2-bit weights are widened to 4 bits.
 ValueId unsigned_weights(Rewriter& rewriter, Value stored, int64_t bits, Dims dims,
                          Quantization parameters) {
   const TensorType type{.element = bits == 8 ? TENON_UINT8 : TENON_UINT4,
@@ -66,7 +66,9 @@ struct BlockedMatrix {
     TENON_TRY_ASSIGN(matrix.depth, take_size(rewriter, "K"));
     TENON_TRY_ASSIGN(matrix.block_size, take_size(rewriter, "block_size"));
     matrix.blocks = (matrix.depth + matrix.block_size - 1) / matrix.block_size;
-    if (matrix.block_size * matrix.bits % 8 != 0) return invalid("its blocks end inside a byte");
+    if (matrix.block_size * matrix.bits % 8 != 0)
+      return invalid("a block of ", matrix.block_size, " weights of ", matrix.bits,
+                     " bits is not a whole number of bytes");
     if (rewriter.take_integer("weight_prepacked", 0) != 0)
       return unsupported("weights that are packed for a device are not supported");
     return matrix;
@@ -85,8 +87,8 @@ Status check_groups(const Rewriter& rewriter, const BlockedMatrix& matrix) {
   return is_in_order ? Status() : unsupported("a g_idx that reorders the blocks is not supported");
 }
 
-// A zero point in the type is whole. What a real one adds to a column is the sum of each block of
-// the row, times the scale, times its distance from the midpoint.
+// Handles float zero points, which tenon's quantised types cannot hold. The weights use the
+// midpoint instead, and this adds sum(A over a block) * scale * (midpoint - zero_point).
 ValueId zero_point_correction(Rewriter& rewriter, const BlockedMatrix& matrix, ValueId rows) {
   const auto table = [&](size_t input) {
     return rewriter.add({"Reshape",
@@ -138,7 +140,7 @@ Status matmul_n_bits(Rewriter& rewriter) {
   return {};
 }
 
-// The inputs are data, indices, scales and zero_points. Bytes hold codes along their last axis.
+// The inputs are data, indices, scales and zero_points. uint8 data is packed along its last axis.
 Status gather_blocks(Rewriter& rewriter) {
   TENON_TRY_ASSIGN(const Value stored, known_input(rewriter, 0, "data"));
   const tenon_element element = stored.element();
@@ -181,8 +183,8 @@ std::vector<T> repeat_each(const std::vector<T>& items, int64_t times) {
   return repeated;
 }
 
-// The file has [directions, depth, gates], and a scale for each direction or for each of its gates.
-// LSTM takes the last two axes the other way round, which makes each row one block.
+// The file has [directions, depth, gates], with a scale for each direction or each gate column.
+// LSTM expects [directions, gates, depth], so after the transpose each row is one block.
 Result<ValueId> recurrent_weights(Rewriter& rewriter, size_t input, size_t scale) {
   TENON_TRY_ASSIGN(const Value stored, known_input(rewriter, input, input == 1 ? "W" : "R"));
   if (stored.rank() != 3 || tenon_element_bits(stored.element()) != 8 || stored.bytes().empty())
