@@ -1,4 +1,4 @@
-// Makes one subgraph of a TFLite or circle model the graph, with its inputs and outputs.
+// The plugin's entry points. Imports one subgraph of a TFLite or circle model.
 #include <set>
 
 #include "export/exporter.hpp"

@@ -12,7 +12,7 @@ namespace {
 using flatbuffers::FlatBufferBuilder;
 using Int32s = std::vector<int32_t>;
 
-// What is open, in the file or in the graph, stays as the file has it.
+// Applies `dims` to a stored shape. A dimension that is dynamic in either keeps its stored value.
 Int32s updated(Int32s stored, DimsView dims) {
   for (size_t axis = 0; stored.size() == dims.size() && axis < dims.size(); ++axis)
     if (stored[axis] >= 0 && dims[axis] != TENON_OPEN_DIM)
@@ -20,7 +20,7 @@ Int32s updated(Int32s stored, DimsView dims) {
   return stored;
 }
 
-// Says that every element is stored.
+// Sparsity parameters in which every dimension is dense.
 auto dense_sparsity(FlatBufferBuilder& builder, DimsView dims) {
   std::vector<flatbuffers::Offset<format::SparseLevel>> levels;
   for (const int64_t dim : dims)
@@ -74,7 +74,7 @@ class Exporter {
   }
 
  private:
-  // Tables may share a vector, so it is never changed where it lies.
+  // Writes a new vector instead of editing the old one, which other tables may share.
   void set_shape(const void* table, flatbuffers::voffset_t field, DimsView dims) {
     const Int32s old = items_of(static_cast<const flatbuffers::Table*>(table)
                                     ->GetPointer<const flatbuffers::Vector<int32_t>*>(field));
@@ -83,7 +83,7 @@ class Exporter {
                      [&](FlatBufferBuilder& builder) { return builder.CreateVector(fresh); });
   }
 
-  // Converters store equal contents once. The last of their tensors inherits the place.
+  // Converters deduplicate buffers, so overwrite one in place only if no other tensor uses it.
   void store(const format::Tensor& tensor, Bytes contents) {
     const Bytes old = file_->contents(tensor);
     if (std::ranges::equal(old, contents)) return;
@@ -100,7 +100,7 @@ class Exporter {
     }
   }
 
-  // DENSIFY insists on a sparse input, and the layers take only certain kinds.
+  // DENSIFY needs sparsity parameters on its input, but other operators may reject all-dense ones.
   void make_dense(int32_t index, DimsView dims) {
     const auto densifies = [&](const format::Operator* op) {
       return file_->builtin(*op) == format::Builtin::DENSIFY;
@@ -118,7 +118,7 @@ class Exporter {
            flatbuffers::VectorLength(op.outputs()) == 1 && results_.contains(op.outputs()->Get(0));
   }
 
-  // The shape stands in a constant, in the options, or in both. `entry` leads to the operator.
+  // Updates the target shape in the options and in the constant input. `entry` points to `op`.
   void update_reshape(const format::Operator& op, const void* entry) {
     const DimsView dims = results_.at(op.outputs()->Get(0));
     if (const auto* options = op.options_as_Reshape())
@@ -143,7 +143,7 @@ class Exporter {
       store(list, {reinterpret_cast<const std::byte*>(kept.data()), stored.size()});
       return;
     }
-    // Others still need the constant as it is, so this one does without it.
+    // Other operators still need the old constant, so move this shape into the RESHAPE's options.
     patched_.point(entry, [&](FlatBufferBuilder& builder) {
       const Int32s data{inputs[0]};
       const Int32s outputs = items_of(op.outputs());
@@ -157,8 +157,7 @@ class Exporter {
   const format::SubGraph* graph_;
   std::vector<const format::Tensor*> tensors_;
   std::vector<std::vector<const format::Operator*>> readers_;
-  std::map<const void*, size_t>
-      use_counts_;  ///< How many still refer to the contents at an address.
+  std::map<const void*, size_t> use_counts_;  ///< By the address of a buffer's data.
   std::map<int32_t, DimsView> results_;
   std::map<const format::Tensor*, Int32s> shapes_;
   PatchedFile patched_;
@@ -175,7 +174,7 @@ Status export_model(const Export& job) {
 
   Exporter exporter(file, entry.graph);
   for (const Value change : job.changes()) {
-    // The importer's own helpers have results too.
+    // Values that the importer created have no tensor in the file. Skip them unless they have data.
     if (const auto found = indices.find(change.name()); found != indices.end()) {
       TENON_TRY(exporter.change(found->second, change).context("tensor '", change.name(), "'"));
     } else if (change.has_data()) {

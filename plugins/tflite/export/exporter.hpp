@@ -4,7 +4,7 @@
 
 namespace tenon::tflite {
 
-/// Writes the model again with new tensors and shapes.
+/// Writes a copy of the model with the changed tensors and shapes.
 Status export_model(const Export& job);
 
 }  // namespace tenon::tflite

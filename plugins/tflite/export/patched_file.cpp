@@ -7,11 +7,11 @@ namespace {
 
 using flatbuffers::voffset_t;
 
-// Whatever moves does so by a multiple of this.
+// Existing data is shifted only by multiples of this, so that it stays aligned.
 constexpr size_t alignment = 64;
-// The formats ask this of a buffer's data.
+// The alignment that TFLite and circle require of a buffer's data.
 constexpr size_t data_alignment = 16;
-// The root's fields today: the version, and then offsets.
+// The number of known fields in the root table: the version, and then offsets.
 constexpr size_t root_slots = 10;
 
 const uint8_t* vtable_of(const void* table) {
@@ -53,7 +53,7 @@ size_t PatchedFile::append_bytes(const uint8_t* bytes, size_t size) {
   return tables_end_ + appended_.size() - size;
 }
 
-// Other tables may share its vtable, so it gets one of its own.
+// Gives the table its own vtable without the field, because the old vtable may be shared.
 void PatchedFile::remove_field(const void* table, voffset_t field) {
   if (!field_of(table, field)) return;
   const uint8_t* shared = vtable_of(table);
@@ -72,7 +72,7 @@ uint32_t PatchedFile::add_buffer(Bytes contents) {
   return file_->root().buffers()->size() + static_cast<uint32_t>(new_buffers_.size()) - 1;
 }
 
-// The file's header, a vtable, the root and the list of buffers, as 32-bit words.
+// Builds the new file header, root vtable, root table and buffer list, as 32-bit words.
 Result<std::vector<uint32_t>> PatchedFile::new_root() const {
   if (new_buffers_.empty()) return std::vector<uint32_t>();
   const format::Model* root = &file_->root();
@@ -104,7 +104,7 @@ Result<std::vector<uint32_t>> PatchedFile::new_root() const {
     const size_t at = root_at + 1 + slot;
     vtable.push_back(old ? static_cast<voffset_t>((at - root_at) * word) : 0);
     if (!old) continue;
-    // The verifier has not seen the last two.
+    // The last two fields are not in schema.fbs, so the verifier has not checked them.
     if (offset_of(old) + word > file_->bytes().size())
       return file_->damaged("its root overruns it");
     if (field(slot) == format::Model::VT_VERSION) {

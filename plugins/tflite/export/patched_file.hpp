@@ -1,7 +1,6 @@
-// Changes a model without rebuilding it, so that fields which the schema does not list survive.
-//
-// FlatBuffers' offsets only lead forwards. So new objects go behind the old tables, and a new root
-// with a longer list of buffers goes in front of them. What lay outside the tables moves back.
+// Patches a model instead of rebuilding it, so that fields missing from schema.fbs survive.
+// FlatBuffers offsets can only point forwards, so the output is: a new root with a longer buffer
+// list (if needed), the old tables, the new objects, and then any data stored after the tables.
 #pragma once
 
 #include <tenon/cpp/export.hpp>
@@ -13,18 +12,18 @@
 
 namespace tenon::tflite {
 
-/// Where a table keeps a field. Null if it does not have it.
+/// The address of a table's field, or null if the field is absent.
 inline const void* field_of(const void* table, flatbuffers::voffset_t field) {
   return static_cast<const flatbuffers::Table*>(table)->GetAddressOf(field);
 }
 
-/// Addresses are those of the old file.
+/// Pointer arguments point into the original file.
 class PatchedFile {
  public:
   /// `file` must outlive this.
   explicit PatchedFile(const ModelFile& file);
 
-  /// Puts `fresh`, which must outlive this, and then zeros in the place of `old`.
+  /// Replaces `old` with `fresh`, padded with zeros. `fresh` must outlive this object.
   void overwrite(Bytes old, Bytes fresh);
   template <class Number>
   void set(const void* field, Number number) {
@@ -32,13 +31,13 @@ class PatchedFile {
     overwrite({static_cast<const std::byte*>(field), sizeof number},
               numbers_.emplace_back(bytes, bytes + sizeof number));
   }
-  /// Makes an offset field lead to what `build(FlatBufferBuilder&)` gives.
+  /// Points an offset field at the new object that `build(FlatBufferBuilder&)` returns.
   template <class Build>
   void point(const void* field, const Build& build) {
     set(field, static_cast<flatbuffers::uoffset_t>(append(build) - offset_of(field)));
   }
   void remove_field(const void* table, flatbuffers::voffset_t field);
-  /// Gives its index.
+  /// Returns the new buffer's index.
   uint32_t add_buffer(Bytes contents);
 
   Status write_to(const NewFile& out) &&;
@@ -52,7 +51,7 @@ class PatchedFile {
   size_t offset_of(const void* address) const {
     return static_cast<size_t>(static_cast<const std::byte*>(address) - file_->bytes().data());
   }
-  /// These give a place as if the new objects followed the old tables in the old file.
+  /// These return a position in the original file's coordinates, which exclude the new root.
   size_t append_bytes(const uint8_t* bytes, size_t size);
   template <class Build>
   size_t append(const Build& build) {
@@ -67,7 +66,7 @@ class PatchedFile {
 
   const ModelFile* file_;
   std::optional<ZipTrailer> zip_;
-  std::vector<const void*> external_offsets_;  ///< Those that hold a 64-bit place in the file.
+  std::vector<const void*> external_offsets_;  ///< Fields that hold a 64-bit file offset.
   size_t tables_end_;
   std::map<size_t, Patch> patches_;
   std::deque<std::vector<std::byte>> numbers_;

@@ -6,16 +6,16 @@
 
 namespace tenon::tflite {
 
-/// A signature's names, by tensor. It may give one tensor several.
+/// Maps a tensor's index to its names in a signature; it may have several.
 using SignatureNames = std::multimap<int64_t, std::string>;
 
-/// The subgraph that is the model.
+/// The subgraph to run, and its signature's names.
 struct EntryPoint {
   uint32_t graph = 0;
   SignatureNames inputs{}, outputs{};
 };
 
-/// Without a signature it is the first subgraph.
+/// An empty `signature` selects the first subgraph.
 Result<EntryPoint> find_entry_point(const ModelFile& file, std::string_view signature);
 
 }  // namespace tenon::tflite

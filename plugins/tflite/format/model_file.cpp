@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t header_size = 8;
 
-// Inputs and outputs have the first claim to a name.
+// If names collide, the subgraph's inputs and outputs keep theirs.
 std::vector<std::string> unique_names(const format::SubGraph& graph) {
   const auto tensors = items_of(graph.tensors());
   std::vector<int32_t> order = items_of(graph.inputs());
@@ -42,7 +42,7 @@ Result<ModelFile> ModelFile::open(const Import& import) {
   const Bytes bytes = import.bytes();
   ModelFile file(bytes);
   file.max_tensor_bytes_ = import.max_tensor_bytes();
-  // The verifier asserts on 2 GiB. A longer file has its tables first, and the rest by offset.
+  // The verifier asserts a size below 2 GiB. In a larger file, the tables come first.
   const size_t size = std::min<size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
   flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(bytes.data()), size);
   if (size < header_size || !format::VerifyModelBuffer(verifier))
@@ -111,7 +111,7 @@ Bytes ModelFile::buffer(uint32_t index) const {
   return stored(buffer.data(), buffer.offset(), buffer.size());
 }
 
-// Older files have only the narrow field. Taking the larger of the two would lose circle's codes.
+// Old files have only the 8-bit opcode. TFLite's max(old, new) would lose circle's negative codes.
 format::Builtin ModelFile::builtin(const format::Operator& op) const {
   const format::OperatorCode& code = code_of(op);
   const bool is_wide = code.code() >= INT8_MAX || code.narrow_code() == 0;

@@ -1,5 +1,5 @@
-// A TFLite or circle file that has passed the verifier, and whose operators name only
-// tensors, codes and buffers that exist.
+// A TFLite or circle file that has passed the FlatBuffers verifier, and whose tensor, opcode and
+// buffer indices are in range. circle is a format that extends TFLite's.
 #pragma once
 
 #include <schema_generated.h>
@@ -19,10 +19,10 @@ inline Dims dims_of(const flatbuffers::Vector<int32_t>* vector) {
   return vector ? Dims(vector->begin(), vector->end()) : Dims();
 }
 
-/// Stands in an operator's inputs for one that is left out.
+/// The tensor index of an omitted optional input.
 inline constexpr int32_t no_tensor = -1;
 
-/// Offset 1 is what writers put down before they know the real one.
+/// Offset 0 means inline data, and 1 is a placeholder that writers use.
 inline bool is_file_offset(uint64_t offset) { return offset > 1; }
 
 class ModelFile {
@@ -36,7 +36,6 @@ class ModelFile {
     return invalid("the ", format_name(), " model is truncated or damaged: ", parts...);
   }
 
-  /// The first is the main one.
   size_t graph_count() const { return flatbuffers::VectorLength(model_->subgraphs()); }
   const format::SubGraph& graph(uint32_t index) const { return *model_->subgraphs()->Get(index); }
   size_t operator_count() const;
@@ -47,7 +46,7 @@ class ModelFile {
   Bytes bytes() const { return bytes_; }
   uint64_t max_tensor_bytes() const { return max_tensor_bytes_; }
 
-  /// A name for each of a subgraph's tensors: the file's, unless that is empty or taken.
+  /// A unique name for each tensor of a subgraph: the file's, unless that is empty or a duplicate.
   const std::vector<std::string>& tensor_names(uint32_t graph) const { return names_[graph]; }
   /// Empty unless the tensor is a constant.
   Bytes contents(const format::Tensor& tensor) const { return buffer(tensor.buffer()); }

@@ -7,7 +7,8 @@
 namespace tenon::tflite {
 namespace {
 
-// A few bytes can describe any number of zeros.
+// One dimension of the storage order, either dense or compressed as in CSR. It indexes a tensor
+// axis, the blocks along an axis, or the inside of a block.
 
 // One of the nested loops in whose order the elements are stored. It runs over an axis, over the
 // blocks along an axis, or inside a block.
@@ -15,7 +16,7 @@ struct Level {
   int64_t length = 0;
   int64_t stride = 0;
   bool is_compressed = false;
-  Dims segments{};  // For each entry of the level above, where its own start in `indices`.
+  Dims segments{};  // CSR row pointers into `indices`, by entry of the level above.
   Dims indices{};
 };
 
@@ -32,7 +33,7 @@ Dims index_list(format::IndexList kind, const void* table) {
   return {};
 }
 
-// `order` numbers the tensor's axes first, and then those inside a block.
+// In `order`, the tensor's axes are numbered first, and then the axes inside a block.
 Result<std::vector<Level>> levels_of(const format::Sparsity& sparsity, const Dims& dims) {
   const Dims order = dims_of(sparsity.order());
   const Dims block_axes = dims_of(sparsity.block_axes());
@@ -67,7 +68,7 @@ Result<std::vector<Level>> levels_of(const format::Sparsity& sparsity, const Dim
   return levels;
 }
 
-// From the dense offsets of the entries of the level above, those of this level's.
+// Computes the dense offsets of this level's entries from those of the level above.
 Result<Dims> descend(const Level& level, const Dims& above) {
   Dims offsets;
   if (!level.is_compressed) {
@@ -111,7 +112,7 @@ Result<std::vector<std::byte>> densify(const format::Sparsity& sparsity, const T
     return unsupported("it is sparse along over ", max_levels, " axes");
 
   TENON_TRY_ASSIGN(const auto levels, levels_of(sparsity, type.dims));
-  // Below each entry of a dense level there is a segment or an element of its own.
+  // Bounds the work: each entry of a dense level needs a segment or a stored element below it.
   int64_t max_entries = std::ssize(stored);
   for (const Level& level : levels) max_entries += std::ssize(level.segments);
   Dims offsets{0};

@@ -9,7 +9,7 @@ namespace {
 
 using format::Element;
 
-// A resource is the name of a variable, as bytes. 2-bit constants are widened.
+// A RESOURCE holds a variable's name as bytes. INT2 constants are widened to int4.
 constexpr std::pair<Element, tenon_element> shared_elements[] = {
     {Element::FLOAT16, TENON_FLOAT16},   {Element::BFLOAT16, TENON_BFLOAT16},
     {Element::FLOAT32, TENON_FLOAT32},   {Element::FLOAT64, TENON_FLOAT64},
@@ -66,7 +66,7 @@ Result<std::vector<int32_t>> checked_zero_points(const Dims& stored, size_t coun
 
 Status read_affine(const format::Quantization& stored, TensorType& type) {
   std::vector<float> scales = items_of(stored.scales());
-  // Converters leave parameters on float tensors, and zero scales on plain integers.
+  // Ignore the parameters that converters leave on float tensors, and all-zero scales on integers.
   if (!can_be_quantized(type.element) ||
       std::ranges::all_of(scales, [](float scale) { return scale == 0; }))
     return {};
@@ -75,7 +75,7 @@ Status read_affine(const format::Quantization& stored, TensorType& type) {
     wide = unaligned_items<int64_t>(
         {reinterpret_cast<const std::byte*>(list->Data()), list->size() * sizeof(int64_t)});
   TENON_TRY_ASSIGN(auto zero_points, checked_zero_points(wide, scales.size()));
-  // Early converters gave a bias the axis of its weights.
+  // Early converters gave a 1-D bias the quantised axis of its weights.
   const int32_t axis = type.dims.size() == 1 ? 0 : stored.axis();
   type.quantization = Quantization{std::move(scales), std::move(zero_points), axis};
   return {};
@@ -104,7 +104,7 @@ Result<Dims> block_zero_points(Element element, Bytes bytes) {
   return unsupported("the type of its blocks' zero points is not supported");
 }
 
-// Blocks run along the last axis, and their parameters are tensors of their own.
+// Blockwise quantisation along the last axis. The scales and zero points are separate tensors.
 Status read_blocks(const ModelFile& file, const format::SubGraph& graph,
                    const format::BlockParameters& blocks, TensorType& type) {
   const auto read = [&](int32_t index, auto reader) -> decltype(reader(Element(), Bytes())) {

@@ -1,14 +1,13 @@
-// The types that a subgraph declares for its tensors.
 #pragma once
 
 #include "format/model_file.hpp"
 
 namespace tenon::tflite {
 
-/// A complex tensor becomes a real one with a last axis of two.
+/// A complex tensor is imported as a float tensor with an extra last axis of size 2.
 bool is_complex(const format::Tensor& tensor);
 
-/// The type with the shape that the tensor was saved with.
+/// The tensor's type with its `shape` field, ignoring `shape_signature`.
 Result<TensorType> saved_type(const ModelFile& file, const format::SubGraph& graph,
                               const format::Tensor& tensor);
 

@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* entry_name = "CIRCLE_TRAINING";
 
-// Bytes that are not UTF-8 pass as they are.
+// Quotes and escapes `text`, without validating it as UTF-8.
 std::string json_string(std::string_view text) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string json = "\"";
@@ -38,7 +38,7 @@ class JsonObject {
     members_.push_back(concat(json_string(key), ':', json));
   }
 
-  // The file says nothing with a zero. A float gets the shortest digits that stand for it.
+  // Omits zero, which means "unset". Floats get the shortest digits that round-trip.
   template <class Number>
   Status add_number(std::string_view key, Number number) {
     if (number < 0 || !std::isfinite(number)) return invalid("its ", key, " is ", number);
@@ -79,7 +79,7 @@ Result<std::string> optimizer_of(const format::Training& training) {
   return json.text();
 }
 
-// The constants that the operators read, also by way of others that read only constants.
+// The constants that the `wanted` operators read, directly or through constant-foldable operators.
 Result<std::set<std::string>> constants_of(const ModelFile& file, uint32_t graph,
                                            const Dims& wanted) {
   const auto tensors = items_of(file.graph(graph).tensors());
@@ -111,7 +111,7 @@ Result<std::set<std::string>> constants_of(const ModelFile& file, uint32_t graph
 }
 
 Result<std::string> training_json(const ModelFile& file, uint32_t graph, Bytes entry) {
-  // The copy is aligned, as a buffer's data need not be.
+  // Copy the bytes, because FlatBuffers needs them aligned and a buffer's data may not be.
   const auto aligned = entry.first(std::min<size_t>(entry.size(), INT32_MAX - 1)).to_vector();
   flatbuffers::Verifier verifier(reinterpret_cast<const uint8_t*>(aligned.data()), aligned.size());
   if (aligned.size() < 8 || !flatbuffers::BufferHasIdentifier(aligned.data(), "CTR0"))
@@ -131,7 +131,7 @@ Result<std::string> training_json(const ModelFile& file, uint32_t graph, Bytes e
   json.add("optimizer", optimizer);
   TENON_TRY(json.add_number("batch_size", training.batch_size()));
   TENON_TRY(json.add_number("epochs", training.epochs()));
-  // The operators are those of the first subgraph.
+  // trainable_operators indexes the first subgraph only.
   if (graph != 0) return json.text();
   TENON_TRY_ASSIGN(const auto names,
                    constants_of(file, 0, dims_of(training.trainable_operators())));

@@ -4,7 +4,7 @@
 
 namespace tenon::tflite {
 
-/// The metadata CIRCLE_TRAINING, as tenon_training_defaults gives it.
+/// Converts the CIRCLE_TRAINING metadata to the JSON that tenon_training_defaults returns.
 Result<std::string> training_defaults(const Import& source);
 
 }  // namespace tenon::tflite

@@ -15,7 +15,7 @@ size_t number_at(Bytes file, size_t offset) {
   return number;
 }
 
-// The end record is followed only by its comment.
+// Finds the end-of-central-directory record, which only the archive's comment may follow.
 std::optional<size_t> find_end_record(Bytes file) {
   for (size_t comment = 0; comment <= UINT16_MAX && comment + end_record_size <= file.size();
        ++comment) {
@@ -36,7 +36,7 @@ std::optional<ZipTrailer> ZipTrailer::find(Bytes file) {
   const size_t directory_offset = number_at<uint32_t>(file, *end + 16);
   if (directory_size > *end || directory_offset > *end - directory_size) return std::nullopt;
   const size_t directory = *end - directory_size;
-  // An archive that was simply joined to the model counts from its own start.
+  // If the archive was simply concatenated to the model, its offsets are relative to its own start.
   if (directory_offset < directory) return ZipTrailer{directory - directory_offset};
 
   ZipTrailer zip{directory, {*end + 16}};

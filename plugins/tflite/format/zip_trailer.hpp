@@ -4,12 +4,12 @@
 
 namespace tenon::tflite {
 
-/// An archive at the end of a model, in which MediaPipe and the Task Library keep labels.
+/// A ZIP archive appended to a model, in which MediaPipe and the Task Library store labels.
 struct ZipTrailer {
   static std::optional<ZipTrailer> find(Bytes file);
 
   size_t start = 0;
-  /// Where it has 32-bit offsets that count from the start of the file.
+  /// The positions of its 32-bit file offsets, which must be updated if the archive moves.
   std::vector<size_t> offset_fields{};
 };
 

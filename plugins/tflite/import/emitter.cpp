@@ -84,7 +84,7 @@ ValueId Emitter::add_like(const TensorType& like, NewNode node) {
   return add(std::move(node));
 }
 
-// Parameters that vary along an axis can follow it only through a Transpose.
+// Per-axis quantisation can be kept only through a Transpose. Other operators get a float result.
 ValueId Emitter::add_like_input(NewNode node) {
   TensorType like = type(node.inputs[0]);
   if (like.quantization && like.quantization->scales.size() > 1) {
@@ -149,7 +149,7 @@ NewNode Emitter::activation(ValueId value, format::Activation kind, tenon_elemen
 NewNode Emitter::activated(NewNode node, format::Activation kind, const TensorType& like) {
   using enum format::Activation;
   if (kind == NONE) return node;
-  // Clamping commutes with rounding, so the value before it can be quantised as the result is.
+  // Clamping commutes with rounding, so the value before it can use the output's quantisation.
   const bool clamps = kind != TANH && kind != SIGN_BIT;
   const ValueId value = clamps ? add_like(like, std::move(node)) : add(std::move(node));
   return activation(value, kind, like.quantization ? tenon_element{TENON_FLOAT32} : like.element);
@@ -179,15 +179,7 @@ void Emitter::add_outputs(const Values& values) {
 
 TensorType type_of(Value value) {
   if (!value) return {.has_rank = false};
-  TensorType type{value.element(), value.dims().to_vector(), {}, {}, value.type().has_rank()};
-  if (const tenon_quantization* from = value.type().quantization()) {
-    const size_t zero_count = from->zero_points ? from->count : 0;
-    type.quantization = Quantization{{from->scales, from->scales + from->count},
-                                     {from->zero_points, from->zero_points + zero_count},
-                                     from->axis,
-                                     from->block_size};
-  }
-  return type;
+  return copy_of(value.type());
 }
 
 bool is_float(tenon_element element) {

@@ -18,7 +18,7 @@ OpContext::OpContext(SubgraphImporter& subgraphs, Tensors& tensors, const format
       tensors_(&tensors),
       op_(&op),
       node_(std::move(node)) {
-  // What comes out of a branch or a loop may be of a type that only the file knows.
+  // Shape inference may not know the type of an If or Loop output, so fall back on the file's.
   for (size_t i = 0; i < inputs().size(); ++i) {
     if (!input(i) || (describe(input(i)).type().has_rank() && element(input(i)) != TENON_UNDEFINED))
       continue;
@@ -120,7 +120,7 @@ Result<Values> OpContext::finish(Translation translation) {
   for (NewNode& node : last.nodes) node.outputs.clear();
   for (size_t i = 0; i < output_count(); ++i) {
     NewOutput& output = last.nodes[is_one_for_all ? 0 : i].outputs.emplace_back(node_.outputs[i]);
-    // Any type but a quantised one is left to the shape rule.
+    // Only a quantised type must be declared. Shape inference finds the others.
     if (!output_type(i).quantization) output.type.reset();
   }
   Values outputs;

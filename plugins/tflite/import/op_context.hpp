@@ -1,4 +1,3 @@
-// One operator of the file, while it is being translated.
 #pragma once
 
 #include "import/tensors.hpp"
@@ -7,7 +6,7 @@ namespace tenon::tflite {
 
 class SubgraphImporter;
 
-/// The nodes, not yet added, that give an operator's outputs: one for all, or one for each.
+/// The final nodes of a translation, not yet added: one for all outputs, or one for each.
 struct OutputNodes {
   OutputNodes(NewNode node) { nodes.push_back(std::move(node)); }
   OutputNodes(std::vector<NewNode> each) : nodes(std::move(each)) {}
@@ -16,17 +15,17 @@ struct OutputNodes {
 };
 using Translation = Result<OutputNodes>;
 
-/// For outputs that are in the graph already.
+/// Wraps values that are already in the graph in Identity nodes.
 OutputNodes identity_outputs(const Values& values);
 
-/// Shows an operator, and adds the nodes of its translation.
+/// Gives a translator access to one TFLite operator, and adds the nodes of its translation.
 class OpContext : public Emitter {
  public:
   /// `node` holds the operator's own name, inputs and declared outputs.
   OpContext(SubgraphImporter& subgraphs, Tensors& tensors, const format::Operator& op,
             NewNode node);
 
-  /// An absent table reads as the defaults.
+  /// The operator's options. If it has none of this type, every field has its default.
   template <class Table>
   const Table& options() const {
     constexpr auto tag = format::OptionsTraits<Table>::enum_value;
@@ -44,33 +43,33 @@ class OpContext : public Emitter {
   Variables& variables() const { return tensors_->variables(); }
 
   const Values& inputs() const { return node_.inputs; }
-  /// Absent if the input is left out.
+  /// Returns an empty id for an omitted input.
   ValueId input(size_t index) const;
-  /// An input of indices, as the int64 that ONNX wants.
+  /// An index input, converted to the int64 that ONNX operators take.
   ValueId indices(size_t index);
-  /// Likewise, flattened to a list.
+  /// The same, flattened to 1-D.
   ValueId index_list(size_t index);
   /// An input that holds one integer, as an int64 scalar.
   ValueId index(size_t index) { return as_scalar(indices(index)); }
-  /// Its value, if it is known already.
+  /// The value of such an input, if it is known at import time.
   std::optional<int64_t> known_index(size_t index) const;
-  /// An input's extent, or else the one that the file declares for it.
+  /// An input's inferred dimension. If that is dynamic, the dimension that the file declares.
   int64_t input_dim(size_t index, size_t axis) const;
-  /// Gives an input its new contents, if it is a variable tensor.
+  /// Assigns `value` to an input that is a variable tensor, such as an RNN's state.
   void update_input(size_t index, ValueId value);
 
   size_t output_count() const { return node_.outputs.size(); }
-  /// What the file says of an output. Its dimensions are only a hint.
+  /// The output type that the file declares. Its dimensions are only a hint.
   const TensorType& output_type(size_t index = 0) const;
-  /// Whether those of the first output's dimensions that are not open hold for every input.
+  /// Whether the first output has a shape_signature, whose fixed dimensions hold for every input.
   bool has_output_signature() const;
 
   enum class Role { inputs, outputs, intermediates };
-  /// The type that an operand was saved with; an undefined one if there is no such operand.
+  /// An operand's type, ignoring shape_signature. Undefined if there is no such operand.
   TensorType saved_type(Role role, size_t index) const;
   bool is_complex(Role role, size_t index) const;
 
-  /// As `add`, for a value that is quantised as the first output is.
+  /// Like `add`, but the result gets the first output's quantisation.
   ValueId add_like_output(NewNode helper) { return add_like(output_type(), std::move(helper)); }
   using Emitter::scalar;
   /// A scalar with the element type of the first input.
@@ -80,9 +79,9 @@ class OpContext : public Emitter {
     return activated(std::move(node), kind, output_type());
   }
 
-  /// The same operator on one part of complex numbers.
+  /// A copy of this context that works on the real or the imaginary parts of complex operands.
   OpContext on_parts(Values inputs) const;
-  /// Adds the translation's nodes, and gives a value for each of the operator's outputs.
+  /// Adds the translation's nodes, and returns a value for each of the operator's outputs.
   Result<Values> finish(Translation translation);
 
  private:

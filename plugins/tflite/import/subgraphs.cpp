@@ -48,8 +48,8 @@ NewNode named_node(const ModelFile& file, const format::Operator& op) {
   return node;
 }
 
-// The operator under the file's own name. What tenon cannot express of its operands is left out,
-// and `obstacle` says so.
+// The operator as a node with its TFLite name. Unsupported operands are omitted, and the reason is
+// stored in `supported`.
 Result<NewNode> untranslated_node(const format::Operator& op, Tensors& tensors, Status& supported) {
   NewNode node = named_node(tensors.file(), op);
   for (const int32_t index : items_of(op.inputs())) {
@@ -67,7 +67,7 @@ Result<NewNode> untranslated_node(const format::Operator& op, Tensors& tensors, 
     type->has_rank = !type->dims.empty() || tensors.stored(index).has_rank();
     output.type = *std::move(type);
   }
-  // The converter names a tensor after all that it merged, "a;b;c", which can run to pages.
+  // The converter joins the names of all fused tensors, as "a;b;c". Keep only the first.
   node.name = node.outputs.empty() ? node.op
                                    : node.outputs[0].name.substr(0, node.outputs[0].name.find(';'));
   return node;
@@ -129,8 +129,8 @@ Status SubgraphImporter::add_operator(const format::Operator& op, Tensors& tenso
   Status supported;
   TENON_TRY_ASSIGN(NewNode node, untranslated_node(op, tensors, supported));
   auto values = supported ? add_translated(op, node, tensors) : supported.error();
-  // It stays for a backend to claim, and to be listed with the others if none does. One that
-  // works by its effects cannot, since nothing would read it.
+  // Keep an unsupported operator, so that a backend can claim it or one error can list them all.
+  // Control flow and variable operators have side effects and could be pruned, so they fail now.
   const bool has_effects =
       find_translator(control_translators_, file_->builtin(op), node.op) != nullptr;
   if (!values && values.error().code() == TENON_UNSUPPORTED && !has_effects) {

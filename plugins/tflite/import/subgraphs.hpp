@@ -1,4 +1,3 @@
-// Translates subgraphs, operator by operator.
 #pragma once
 
 #include "ops/translators.hpp"
@@ -11,7 +10,7 @@ class SubgraphImporter {
 
   const ModelFile& file() const { return *file_; }
   Result<const format::SubGraph*> find(int64_t index) const;
-  /// Adds a subgraph's operators to `builder`, and gives its outputs.
+  /// Inlines a subgraph's operators into `builder`, and returns its outputs.
   Result<Values> call(int64_t index, const Values& arguments, Builder builder,
                       Variables& variables);
 
@@ -23,7 +22,7 @@ class SubgraphImporter {
 
   const ModelFile* file_;
   Translators translators_, control_translators_ = control_translators();
-  // Each call is expanded, so these two bound what a file that calls too much can cost.
+  // Every call is inlined, so these limits stop recursion and exponential growth.
   int depth_ = 0;
   int64_t steps_left_;
 };

@@ -8,7 +8,7 @@
 namespace tenon::tflite {
 namespace {
 
-// Both forms put the first element of a byte in its low bits.
+// Sign-extends packed int2 to packed int4. Both put the first element in a byte's low bits.
 std::vector<std::byte> int2_as_int4(Bytes stored, const Dims& dims) {
   std::vector<std::byte> wide;
   const auto extended = [](unsigned bits) { return (bits & 2U) != 0 ? bits | 12U : bits; };
@@ -17,7 +17,7 @@ std::vector<std::byte> int2_as_int4(Bytes stored, const Dims& dims) {
       const unsigned two = std::to_integer<unsigned>(four) >> shift;
       wide.push_back(static_cast<std::byte>(extended(two & 3U) | extended(two >> 2U & 3U) << 4U));
     }
-  uint64_t count = 1;  // Only its remainder matters, so it may wrap.
+  uint64_t count = 1;  // Only count % 4 is used, so overflow is harmless.
   for (const int64_t dim : dims) count *= static_cast<uint64_t>(dim);
   if (!wide.empty() && (count % 4 == 1 || count % 4 == 2)) wide.pop_back();
   return wide;

@@ -1,11 +1,10 @@
-// A subgraph's tensors, and the graph values that stand for them.
 #pragma once
 
 #include "import/variables.hpp"
 
 namespace tenon::tflite {
 
-/// Tensors are named by indices that ModelFile has checked.
+/// Maps a subgraph's tensor indices, which ModelFile has validated, to graph values.
 class Tensors {
  public:
   Tensors(const ModelFile& file, uint32_t graph, Builder builder, Variables& variables)
@@ -19,17 +18,18 @@ class Tensors {
     return *file_->graph(graph_).tensors()->Get(static_cast<uint32_t>(index));
   }
   const std::string& name(int32_t index) const { return file_->tensor_names(graph_)[index]; }
-  /// The type that the file declares, with the shape that it was saved with.
+  /// The declared type, ignoring shape_signature.
   Result<TensorType> saved_type(int32_t index) const;
-  /// Likewise, with open dimensions where its signature has them.
+  /// The declared type, with the dynamic dimensions of its shape_signature.
   Result<TensorType> type(int32_t index) const;
 
-  /// For a subgraph that others call: its callers share its constants, so they are not trained.
+  /// For a called subgraph. All calls share its constants; leaving them unnamed keeps them
+  /// untrained.
   void leave_constants_unnamed() { names_constants_ = false; }
 
   Status define(int32_t index, ValueId value);
-  /// A constant joins the graph when it is first read, so one that tenon cannot hold is reported
-  /// with its readers. `no_tensor` gives an absent value.
+  /// A constant is added to the graph on first use, so an unsupported one is reported with the
+  /// operators that read it. `no_tensor` returns an empty id.
   Result<ValueId> value(int32_t index);
 
  private:

@@ -10,7 +10,7 @@ Result<ValueId> Variables::read(const Variable& variable) {
 }
 
 Status Variables::assign(const Variable& variable, ValueId value) {
-  // The other branch, or a loop that never runs, passes the old value on.
+  // Capture the old value too: the other branch, or a loop with no iterations, must return it.
   if (outer_) TENON_TRY(read(variable));
   current_[variable.name] = value;
   return {};

@@ -1,4 +1,4 @@
-// Resource variables and variable tensors, which become the graph's state.
+// Converts resource variables and variable tensors to graph state, which persists between runs.
 #pragma once
 
 #include <map>
@@ -7,9 +7,9 @@
 
 namespace tenon::tflite {
 
-/// What each variable holds at the point that the translation has reached. In the main graph, one
-/// that is read before it is assigned becomes a state. A branch or a body gains an input for each
-/// variable that it uses, and its caller passes them in and out.
+/// Tracks each variable's current value during translation, as in SSA construction. In the main
+/// graph, a variable that is read before it is assigned becomes a state. A branch or loop body gets
+/// an extra input for each variable that it uses, and its caller passes them in and out.
 class Variables {
  public:
   /// `outer` is null for the main graph.
@@ -18,20 +18,20 @@ class Variables {
 
   struct Variable {
     std::string name;
-    TensorType type;  ///< As the operator at hand declares it, which counts if it is the first.
+    TensorType type;  ///< As the current operator declares it. Only the first use counts.
   };
 
   Result<ValueId> read(const Variable& variable);
   Status assign(const Variable& variable, ValueId value);
 
-  /// For a branch or a body: the variables that its last inputs stand for.
+  /// For a branch or loop body: the variables that its last inputs carry.
   const std::vector<Variable>& captured() const { return captured_; }
 
-  /// The rest are for the main graph.
+  /// The remaining functions are for the main graph.
   bool is_untouched() const { return !outer_ && current_.empty() && initial_.empty(); }
-  /// Takes the constants that were assigned so far as the contents before the first run.
+  /// Turns the constants assigned so far into the states' initial values.
   void start_from_assigned();
-  /// Hands what the variables hold now to the next run.
+  /// Sets each state's value for the next run to its variable's current value.
   Status finish();
 
  private:

@@ -1,4 +1,4 @@
-// Complex numbers, which are pairs along a last axis, and the transform that makes them.
+// Complex tensors, which are stored as (real, imaginary) pairs along a last axis, and RFFT2D.
 #include <algorithm>
 
 #include "ops/translators.hpp"
@@ -10,7 +10,7 @@ using Role = OpContext::Role;
 
 constexpr Builtin made_for_complex[] = {Builtin::COMPLEX_ABS, Builtin::IMAG, Builtin::REAL,
                                         Builtin::RFFT2D};
-// These do to each part what they do to real numbers.
+// These can be applied to the real and imaginary parts separately.
 constexpr Builtin partwise[] = {
     Builtin::ADD,           Builtin::ADD_N,  Builtin::BROADCAST_TO, Builtin::CONCATENATION,
     Builtin::EXPAND_DIMS,   Builtin::GATHER, Builtin::GATHER_ND,    Builtin::NEG,
@@ -36,7 +36,7 @@ Translation take_part(OpContext& op, int64_t part) { return part_of(op, 0, part)
 
 Translation magnitude(OpContext& op) { return reduce("ReduceL2", op.input(0), op.list({-1})); }
 
-// Each of the last two axes is cut or padded to its length. The last keeps half of its spectrum.
+// The last two axes are cropped or padded to fft_length. The last keeps half of its spectrum.
 Translation real_fourier_transform(OpContext& op) {
   const ValueId lengths = op.index_list(1);
   const ValueId rows =

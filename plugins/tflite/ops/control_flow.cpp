@@ -28,7 +28,7 @@ Result<Values> call_inline(OpContext& op, int64_t graph, const Values& arguments
   return op.subgraphs().call(graph, arguments, op.builder(), op.variables());
 }
 
-// Adds what the variables hold now to `values`.
+// Appends the variables' current values to `values`.
 Status append_contents(Values& values, Variables& from, const std::vector<Variable>& variables) {
   for (const Variable& variable : variables) {
     TENON_TRY_ASSIGN(values.emplace_back(), from.read(variable));
@@ -36,7 +36,7 @@ Status append_contents(Values& values, Variables& from, const std::vector<Variab
   return {};
 }
 
-// Adds an If or a Loop that gives `count` results and then the variables, and assigns those.
+// Adds an If or a Loop whose outputs are `count` results and then the variables' new values.
 Result<Values> add_caller(OpContext& op, NewNode node, size_t count,
                           const std::vector<Variable>& variables) {
   if (count + variables.size() == 0) return Values();
@@ -54,7 +54,7 @@ Status check_count(const Values& results, size_t count) {
   return invalid("a subgraph has ", results.size(), " outputs, but needs ", count);
 }
 
-// A side without a subgraph does nothing.
+// Without `then_graph`, the then branch only passes the variables through.
 Result<Values> add_branches(OpContext& op, ValueId condition, const Values& arguments,
                             std::optional<int64_t> then_graph, int64_t else_graph) {
   const auto fill = [&](NestedGraph& side, std::optional<int64_t> graph,
@@ -94,7 +94,7 @@ Translation branch(OpContext& op) {
   return identity_outputs(results);
 }
 
-// The places of the arguments that a loop's body does not just hand back.
+// The indices of the loop arguments that the body changes.
 Result<std::vector<size_t>> changing_arguments(const OpContext& op, int64_t body_graph) {
   TENON_TRY_ASSIGN(const format::SubGraph* graph, op.subgraphs().find(body_graph));
   const auto inputs = items_of(graph->inputs());
@@ -123,7 +123,7 @@ Translation loop(OpContext& op) {
   Values inputs{ValueId(), op.as_scalar(starts[0])};
   for (const size_t index : changing) {
     TensorType type = op.type(op.input(index));
-    std::ranges::fill(type.dims, TENON_OPEN_DIM);  // So that no translation counts on them.
+    std::ranges::fill(type.dims, TENON_OPEN_DIM);  // They may change in the loop.
     arguments[index] = body.emitter.add_input(type);
     inputs.push_back(op.input(index));
   }
@@ -140,7 +140,7 @@ Translation loop(OpContext& op) {
   TENON_TRY_ASSIGN(const Values goes_on, body.call(options.condition_graph(), next));
   Values outputs{body.emitter.as_scalar(goes_on[0])};
   for (const size_t index : changing) outputs.push_back(next[index]);
-  // Variables come last, and a Loop can carry them only if it carries all that is before them.
+  // Loop-carried inputs must come first, so carrying the variables means carrying invariants too.
   const std::vector<Variable> variables = body.variables.captured();
   if (!variables.empty()) outputs.insert(outputs.end(), fixed_inputs.begin(), fixed_inputs.end());
   const size_t count = outputs.size() - 1;
@@ -169,7 +169,7 @@ bool only_assigns_constants(const ModelFile& file, const format::SubGraph& graph
   });
 }
 
-// The usual initialiser just gives the state its first contents. Any other runs behind a flag.
+// An initialiser that only assigns constants sets the initial state. Any other runs in an If.
 Translation call_once(OpContext& op) {
   const int64_t index = op.options<format::CallOnce>().graph();
   TENON_TRY_ASSIGN(const format::SubGraph* graph, op.subgraphs().find(index));
@@ -188,7 +188,7 @@ Translation call_once(OpContext& op) {
   return identity_outputs({});
 }
 
-// A handle is a constant that spells its variable's name, so it passes into subgraphs as any does.
+// A handle is a constant that holds its variable's name, so it stays known inside subgraphs.
 Translation make_handle(OpContext& op) {
   const auto& options = op.options<format::VarHandle>();
   const std::string name = concat(flatbuffers::GetString(options.container()), '/',
@@ -199,7 +199,7 @@ Translation make_handle(OpContext& op) {
 Result<Variable> variable_of(const OpContext& op, TensorType type) {
   const Value handle = op.describe(op.input(0));
   if (!handle) return invalid("its handle is missing");
-  if (!handle.has_data()) return unsupported("which variable it uses is known only while running");
+  if (!handle.has_data()) return unsupported("its variable handle is not a constant");
   const auto letters = handle.to_vector<char>();
   const std::string name(letters.begin(), letters.end());
   return Variable{name.starts_with('/') ? name.substr(1) : name, std::move(type)};

@@ -1,4 +1,3 @@
-// Operators that change how numbers are stored.
 #include <algorithm>
 #include <cmath>
 
@@ -15,7 +14,7 @@ Result<std::pair<ValueId, ValueId>> scale_and_zero(OpContext& op, const Quantiza
                    op.scalar(static_cast<float>(zero), TENON_FLOAT32)};
 }
 
-// CAST works on what is stored, and takes no notice of scales.
+// CAST converts the stored integers, and ignores their scale and zero point.
 Translation cast_stored(OpContext& op) {
   ValueId value = op.input(0);
   if (const auto parameters = op.type(value).quantization) {
@@ -31,7 +30,7 @@ Translation cast_stored(OpContext& op) {
   return NewNode{"Mul", {op.add({"Sub", {stored, to.second}}), to.first}};
 }
 
-// The operands' types say how the real numbers are stored, so only a copy remains to be done.
+// Quantisation is part of a tensor's type, so QUANTIZE and DEQUANTIZE are just a Cast.
 Translation requantize(OpContext& op) {
   const TensorType& output = op.output_type();
   if (!output.quantization && !is_float(output.element))
@@ -39,7 +38,7 @@ Translation requantize(OpContext& op) {
   return cast(op.input(0), output.quantization ? TENON_FLOAT32 : output.element);
 }
 
-// The range is shifted so that zero is one of the steps. Halves round up.
+// As in TensorFlow, the range is nudged so that zero is exactly representable. Ties round up.
 Translation fake_quantize(OpContext& op) {
   const auto& options = op.options<format::FakeQuant>();
   if (options.bits() < 2 || options.bits() > 24 || !(options.min() < options.max()))
@@ -65,7 +64,7 @@ NewNode same_bits(ValueId value, tenon_element element) {
   return {"BitCast", {value}, {{"to", int64_t{element}}}};
 }
 
-// Between types of different widths, a last axis holds the parts of a wide element, lowest first.
+// Between types of different widths, a last axis holds a wide element's parts, little-endian.
 Translation bitcast(OpContext& op) {
   const tenon_element element = op.output_type().element;
   const int64_t from = tenon_element_bits(op.element(op.input(0)));

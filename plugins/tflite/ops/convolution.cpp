@@ -1,4 +1,4 @@
-// Convolutions, which become the channels-last operators with their weights in place.
+// Convolutions become tenon's NHWC operators. `weight_perm` avoids transposing the weights.
 #include <algorithm>
 
 #include "ops/weights.hpp"
@@ -69,17 +69,17 @@ NewNode transposed_node(const Transposed& conv, Attributes attributes) {
                        conv.window, std::move(attributes));
 }
 
-// How far the weights reach along a spatial axis.
 Result<int64_t> dilated_kernel_size(const OpContext& op, const Transposed& conv, size_t axis) {
   const int64_t taps = op.dim(conv.weights, static_cast<size_t>(conv.weight_perm[axis + 2]));
   if (taps == TENON_OPEN_DIM) return unsupported("the shape of its weights is not known");
   const int64_t dilation = conv.window.dilations[axis];
   if (taps < 1 || taps > INT32_MAX || dilation < 1 || conv.window.strides[axis] < 1)
-    return invalid("its window is empty or too large");
+    return invalid("its kernel size ", taps, ", dilation ", dilation, " or stride ",
+                   conv.window.strides[axis], " is out of range");
   return (taps - 1) * dilation + 1;
 }
 
-// The spatial extents, or nothing if one is open.
+// The spatial dimensions, or nullopt if any is dynamic.
 std::optional<Dims> spatial_sizes(const Dims& dims, size_t count) {
   if (dims.size() != count + 2) return std::nullopt;
   const Dims sizes(dims.begin() + 1, dims.end() - 1);
@@ -93,7 +93,7 @@ std::optional<Dims> input_sizes(const OpContext& op, const Transposed& conv) {
   return spatial_sizes(dims, conv.window.strides.size());
 }
 
-// SAME takes half of the surplus from the start, and the end gives or takes the rest.
+// Crops or extends the full output to `output`. SAME crops half of the surplus from the start.
 Result<NewNode> transposed_static(const OpContext& op, const Transposed& conv, const Dims& input,
                                   const Dims& output) {
   const size_t count = input.size();
@@ -109,7 +109,7 @@ Result<NewNode> transposed_static(const OpContext& op, const Transposed& conv, c
   return transposed_node(conv, {{"pads", pads}, {"output_padding", extension}});
 }
 
-// Computes the largest output that the strides allow, and cuts the wanted one out of it.
+// Computes the largest output that the strides allow, and slices the requested shape out of it.
 Result<NewNode> transposed_dynamic(OpContext& op, const Transposed& conv, ValueId shape) {
   Dims extension = conv.window.strides;
   for (int64_t& stride : extension) --stride;
@@ -130,7 +130,7 @@ Translation transposed(OpContext& op, Window window, Dims weight_perm,
                        format::Activation activation) {
   const auto [data, weights, bias] = with_kernel_types(op, {op.input(2), op.input(1), op.input(3)});
   const Transposed conv{data, weights, bias, std::move(window), std::move(weight_perm)};
-  // With an open batch the shape is computed, but the signature still fixes the other extents.
+  // With a dynamic batch the shape input is not constant, but shape_signature fixes the other axes.
   const Dims shape = op.known_ints(op.input(0))
                          .value_or(op.has_output_signature() ? op.output_type().dims : Dims());
   const auto input = input_sizes(op, conv);
@@ -153,8 +153,8 @@ Translation conv_3d_transpose(OpContext& op) {
   return transposed(op, window_3d(options), {4, 3, 0, 1, 2}, options.activation());
 }
 
-// The shape that MediaPipe's own kernel gives under SAME. Along an axis whose extent the stride
-// does not divide, it is shorter than the extent times the stride.
+// The output shape of MediaPipe's own kernel under SAME padding. Where the stride does not divide
+// an input dimension, the output is smaller than dimension * stride.
 Result<ValueId> mediapipe_shape(OpContext& op, const Transposed& conv) {
   TENON_TRY_ASSIGN(const int64_t height, dilated_kernel_size(op, conv, 0));
   TENON_TRY_ASSIGN(const int64_t width, dilated_kernel_size(op, conv, 1));
@@ -174,7 +174,7 @@ bool is_same_size(const Dims& input, const Dims& output, const Dims& strides) {
   return true;
 }
 
-// MediaPipe's operator has no input for the shape. LiteRT gives it the one that the file declares.
+// MediaPipe's operator has no output shape input. LiteRT uses the shape that the file declares.
 Translation transpose_conv_with_bias(OpContext& op) {
   struct Options {
     int32_t padding, stride_w, stride_h;

@@ -1,4 +1,3 @@
-// Choosing among boxes.
 #include <flatbuffers/flexbuffers.h>
 
 #include "ops/translators.hpp"
@@ -8,7 +7,7 @@ namespace {
 
 // A map of numbers in the FlexBuffers format.
 Result<std::map<std::string, double>> numbers_of(Bytes options) {
-  // A copy, since the reader needs it aligned.
+  // Copy the bytes, because FlexBuffers needs them aligned.
   const auto* first = reinterpret_cast<const uint8_t*>(options.data());
   const std::vector<uint8_t> bytes(first, first + options.size());
   std::vector<uint8_t> visited;
@@ -44,7 +43,7 @@ Translation post_process(OpContext& op) {
                                                  real("w_scale")}}});
 }
 
-// The fifth version adds the softness, and gives the scores too.
+// V5 adds the soft_nms_sigma input and the selected_scores output to V4.
 Translation suppress(OpContext& op, bool is_soft) {
   const auto real = [&](size_t index) { return op.converted(op.input(index), TENON_FLOAT32); };
   const ValueId softness = is_soft ? real(5) : op.scalar(0, TENON_FLOAT32);

@@ -1,4 +1,3 @@
-// Arithmetic, comparisons and activations.
 #include <numbers>
 
 #include "ops/translators.hpp"
@@ -28,7 +27,7 @@ Translation squared_difference(OpContext& op) {
   return NewNode{"Mul", {difference, difference}};
 }
 
-// ONNX's Sum takes no integers.
+// Uses a chain of Add, because ONNX's Sum does not take integers.
 Translation add_n(OpContext& op) {
   NewNode sum{"Identity", {op.input(0)}};
   for (size_t i = 1; i < op.inputs().size(); ++i)
@@ -56,7 +55,7 @@ Translation floor_mod(OpContext& op) {
                   op.add({"Add", {remainder, divisor}}), remainder}};
 }
 
-// Also true of negative zero.
+// Adding the reciprocal makes this true for -0 as well.
 ValueId has_sign_bit(OpContext& op, ValueId value) {
   const ValueId nonzero = op.add({"Add", {value, op.add({"Reciprocal", {value}})}});
   return op.add({"Less", {nonzero, op.scalar(0)}});
@@ -82,7 +81,7 @@ Translation gelu(OpContext& op) {
   return NewNode{"Gelu", op.inputs(), {{"approximate", is_approximate ? "tanh" : "none"}}};
 }
 
-// A condition of rank 1 chooses among slices of the first axis.
+// A 1-D condition selects along the first axis, whereas Where would broadcast it to the last.
 Translation select(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t condition_rank, op.rank(op.input(0)));
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(1)));
@@ -91,7 +90,7 @@ Translation select(OpContext& op) {
   return NewNode{"Where", {condition, op.input(1), op.input(2)}};
 }
 
-// The shift is kept within the type's width. Shifting with the sign is dividing and rounding down.
+// An arithmetic shift, as a floor division. The shift count is clamped to the type's width.
 Translation shift_right(OpContext& op) {
   const tenon_element element = op.output_type().element;
   const int64_t bits = tenon_element_bits(element);
@@ -104,7 +103,7 @@ Translation shift_right(OpContext& op) {
   return cast(op.add(floor_quotient(op, op.converted(op.input(0), TENON_INT64), divisor)), element);
 }
 
-// Counts the boundaries that are not above the value.
+// The bucket is the number of boundaries that are <= the value.
 Translation bucketize(OpContext& op) {
   const std::vector<float> items = items_of(op.options<format::Bucketize>().boundaries());
   const tenon_element real =

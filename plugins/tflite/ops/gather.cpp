@@ -1,4 +1,3 @@
-// Operators that pick elements by index, or find indices.
 #include <algorithm>
 
 #include "ops/translators.hpp"
@@ -7,14 +6,14 @@
 namespace tenon::tflite {
 namespace {
 
-// The order of `rank` axes in which those from `middle` to `end` move forward to `first`.
+// A permutation of `rank` axes that moves axes [middle, end) forward to position `first`.
 Dims rotated(int64_t rank, int64_t first, int64_t middle, int64_t end) {
   Dims axes = axes_from(0, rank);
   std::rotate(axes.begin() + first, axes.begin() + middle, axes.begin() + end);
   return axes;
 }
 
-// GatherND has batches too, but gathers only along the axis that follows them.
+// GatherND has batch_dims, but gathers only along the next axis, so `axis` is transposed there.
 Translation gather_in_batches(OpContext& op, const format::Gather& options) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   TENON_TRY_ASSIGN(const int64_t index_rank, op.rank(op.input(1)));
@@ -45,7 +44,7 @@ Translation embedding_lookup(OpContext& op) {
   return gather(widens ? as_float_layer_weights(op, op.input(1)) : op.input(1), op.input(0));
 }
 
-// The inputs are indices, the depth, and the values for a match and for the others.
+// The inputs are indices, depth, on_value and off_value.
 Translation one_hot(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   TENON_TRY_ASSIGN(const int64_t axis, resolve_axis(op.options<format::OneHot>().axis(), rank + 1));
@@ -57,7 +56,7 @@ Translation one_hot(OpContext& op) {
   return NewNode{"Where", {matches, op.as_scalar(op.input(2)), op.as_scalar(op.input(3))}};
 }
 
-// The second output gives places in the first input or the first output, in the declared type.
+// Returns output 0 of `search`, and its output `index` cast to the declared index type.
 Translation with_indices(OpContext& op, NewNode search, size_t count, size_t index) {
   if (op.output_type().quantization) search.outputs = {{"", op.output_type()}};
   const Values found = op.add_with_outputs(count, std::move(search));
@@ -74,7 +73,7 @@ Translation unique(OpContext& op) {
 
 Translation where(OpContext& op) { return transpose(op.add({"NonZero", {op.input(0)}}), {1, 0}); }
 
-// ONNX wants the two axes first.
+// ONNX's ReverseSequence needs the time and batch axes to be the first two.
 Translation reverse_sequence(OpContext& op) {
   const auto& options = op.options<format::ReverseSequence>();
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));

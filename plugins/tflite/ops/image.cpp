@@ -1,4 +1,4 @@
-// Padding, and moving pixels into the channels or the batch.
+// Padding, and the space-to-depth and space-to-batch operators.
 #include <algorithm>
 
 #include "ops/translators.hpp"
@@ -6,7 +6,7 @@
 namespace tenon::tflite {
 namespace {
 
-// From an input with a pair for each of `count` axes, the beginnings (0) or the ends (1).
+// From `count` flattened (before, after) pairs, picks all befores (`side` 0) or all afters (1).
 ValueId side_of(OpContext& op, ValueId pairs, int64_t count, int64_t side) {
   Dims indices = axes_from(0, count);
   for (int64_t& index : indices) index = 2 * index + side;
@@ -24,7 +24,7 @@ Translation pad(OpContext& op, const char* mode) {
   return NewNode{"Pad", {op.input(0), onnx_pads(op, 1, rank), filler}, {{"mode", mode}}};
 }
 
-// The places that an axis is padded from, with its edges repeated.
+// The source index of each position of a symmetrically padded axis.
 ValueId mirrored_indices(OpContext& op, ValueId pairs, int64_t axis) {
   const ValueId dim = op.item(op.shape(op.input(0)), axis);
   const ValueId first = op.add({"Sub", {op.number(0), op.item(pairs, 2 * axis)}});
@@ -35,7 +35,7 @@ ValueId mirrored_indices(OpContext& op, ValueId pairs, int64_t axis) {
   return op.add({"Min", {op.add({"Max", {indices, below}}), above}});
 }
 
-// ONNX has no mode that repeats the edge.
+// ONNX's Pad has no symmetric mode (reflection that includes the edge), so this uses Gather.
 Translation symmetric_pad(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   const ValueId pairs = op.index_list(1);
@@ -55,7 +55,7 @@ Translation symmetric_pad(OpContext& op) {
   return padded.value_or(identity(op.input(0)));
 }
 
-// Each element becomes the corner of a block of padding, and the last blocks' padding is cut off.
+// Pads each element into its own block, merges the blocks, and slices off the trailing padding.
 Translation dilate(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   if (rank == 0) return identity(op.input(0));
@@ -88,10 +88,10 @@ Translation move_blocks(OpContext& op, const char* name) {
 
 // What SPACE_TO_BATCH_ND and its inverse share. A shape is [batch, spatial..., rest...].
 struct Blocks {
-  int64_t count = 0;    // Of spatial axes.
-  ValueId sizes;        // For each spatial axis.
-  ValueId in_space;     // Factors for a shape: the sizes, with 1 for the other axes.
-  ValueId in_batch;     // Likewise: their product for the batch.
+  int64_t count = 0;    // The number of spatial axes.
+  ValueId sizes;        // The block size of each spatial axis.
+  ValueId in_space;     // Shape multipliers: [1, sizes..., 1...].
+  ValueId in_batch;     // Shape multipliers: [product of sizes, 1...].
   Dims batch_to_space;  // Turns [sizes..., batch, spatial..., rest...] into
                         // [batch, spatial 0, size 0, spatial 1, size 1..., rest...].
 };
@@ -100,11 +100,12 @@ Result<Blocks> blocks_of(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   const int64_t count = op.input_dim(1, 0);
   if (count == TENON_OPEN_DIM) return unsupported("the rank of its blocks is not known");
-  if (count < 0 || count >= rank) return invalid("rank ", rank, " has no blocks of rank ", count);
+  if (count < 0 || count >= rank)
+    return invalid("its block shape has ", count, " axes, too many for an input of rank ", rank);
   const ValueId sizes = op.index_list(1);
   if (const auto known = op.known_ints(sizes);
       known && !known->empty() && std::ranges::min(*known) < 1)
-    return invalid("there are no blocks of ", *known);
+    return invalid("its block sizes ", *known, " must be at least 1");
   const auto ones = [&](int64_t length) { return op.list(Dims(static_cast<size_t>(length), 1)); };
   ValueId volume = ones(1);
   Dims order{count};

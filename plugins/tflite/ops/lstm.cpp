@@ -1,5 +1,5 @@
-// The LSTMs. An integer one computes its gates in float, and rounds and saturates the sums and the
-// states where LiteRT stores them.
+// The LSTM operators. An integer LSTM computes its gates in float, but rounds and saturates the
+// gate sums and the states wherever LiteRT stores them as integers.
 #include <algorithm>
 #include <array>
 
@@ -34,14 +34,14 @@ struct Lstm {
   bool is_diagonal = false;  // The recurrent weights are vectors.
 };
 
-// Early converters wrote an empty tensor for an input that is left out.
+// Early converters wrote an empty tensor for an omitted input.
 ValueId optional_input(OpContext& op, std::optional<size_t> first, size_t offset) {
   const ValueId value = first ? op.input(*first + offset) : ValueId();
   if (op.dim(value, 0) == 0) return {};
   return op.is_quantized(op.input(0)) ? value : as_float_layer_weights(op, value);
 }
 
-// Sums are 16-bit with 12 fractional bits, unless they are yet to be normalised.
+// Gate sums are Q3.12, except with layer normalisation, where the intermediates give their type.
 void add_integer_types(OpContext& op, Lstm& lstm) {
   constexpr size_t hidden_index = 4;
   const bool has_16_bit_gates = op.saved_type(Role::intermediates, 5).element == TENON_UNDEFINED;
@@ -134,7 +134,7 @@ Values lstm_step(Emitter& body, const Lstm& lstm, const Values& terms, const Val
   return {body.add_like(lstm.output, output), cell};
 }
 
-// ONNX clips the gates and not the cell, and would have quantised weights widened for good.
+// Uses ONNX's LSTM if it is equivalent. It clips gates, not the cell, and needs float weights.
 std::optional<OnnxLayer> as_onnx(OpContext& op, const Lstm& lstm, const Sequence& sequence) {
   const auto name = onnx_activation(lstm.activation);
   const Gate& first = lstm.gates[input_gate];
@@ -188,8 +188,8 @@ Direction lstm_direction(OpContext& op, const InputLayout& layout = {}) {
   };
 }
 
-// The inputs are the data, the last output, all weights, the bias and the cell. Two more outputs
-// show what the one product reads and gives.
+// The inputs are the data, the previous output, the concatenated weights, the bias and the cell.
+// The last two outputs are the input and the result of the single GEMM.
 Translation basic_lstm(OpContext& op) {
   const ValueId both = op.add_like(op.output_type(2), join({op.input(0), op.input(1)}, -1));
   const ValueId sums = op.add_like(op.output_type(3), dense(op, {both, op.input(2), op.input(3)}));

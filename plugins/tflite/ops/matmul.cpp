@@ -1,11 +1,10 @@
-// Matrix products.
 #include "ops/translators.hpp"
 #include "ops/weights.hpp"
 
 namespace tenon::tflite {
 namespace {
 
-// Undoes an order in which tiles of `rows` by `columns` weights lie one after another.
+// Converts weights stored as consecutive `rows` x `columns` tiles back to row-major order.
 ValueId untiled(OpContext& op, ValueId weights, int64_t rows, int64_t columns) {
   const ValueId counts = op.add({"Div", {op.shape(weights), op.list({rows, columns})}});
   const ValueId tiles =
@@ -14,7 +13,7 @@ ValueId untiled(OpContext& op, ValueId weights, int64_t rows, int64_t columns) {
       reshape(op.add_like_input(transpose(tiles, {0, 2, 1, 3})), op.shape(weights)));
 }
 
-// The tiles of bytes also have their top bits flipped, which makes them int8.
+// Undoes the weight shuffling. Shuffled uint8 weights also have their sign bit flipped, to int8.
 Result<ValueId> plain_weights(OpContext& op, format::WeightOrder order) {
   if (order == format::WeightOrder::PLAIN) return op.input(1);
   if (order == format::WeightOrder::FLOATS_16X1) return untiled(op, op.input(1), 16, 1);
@@ -27,7 +26,7 @@ Result<ValueId> plain_weights(OpContext& op, format::WeightOrder order) {
   return untiled(op, op.checked(op.builder().add_constant("", type, stored.bytes())), 4, 16);
 }
 
-// Weights are [out, in], and the input is taken as rows of that length whatever its shape.
+// Weights are [out, in]. The input is flattened to [-1, in], whatever its shape.
 Translation fully_connected(OpContext& op) {
   const auto& options = op.options<format::FullyConnected>();
   const ValueId data = op.input(0);
@@ -42,7 +41,7 @@ Translation fully_connected(OpContext& op) {
   if (!is_matrix && options.keeps_rank())
     product = reshape(op.add_like_output(std::move(product)),
                       op.add(join({op.subshape(data, 0, -1), op.subshape(weights, 0, 1)})));
-  // Shuffled weights come with a second output, which is only working memory.
+  // With shuffled weights there is a second output, which is only TFLite's scratch buffer.
   if (op.output_count() == 2) return std::vector{product, identity(data)};
   return product;
 }
@@ -59,7 +58,7 @@ Translation batch_matmul(OpContext& op) {
   const auto& options = op.options<format::BatchMatMul>();
   TENON_TRY_ASSIGN(const ValueId left, matrix_operand(op, 0, options.transposes_left()));
   TENON_TRY_ASSIGN(const ValueId right, matrix_operand(op, 1, options.transposes_right()));
-  // With an int32 output, the sums of the stored integers' products are not rescaled.
+  // With an int32 output, the result is the raw integer accumulators, without rescaling.
   const TensorType& output = op.output_type();
   const auto a = op.type(left).quantization;
   const auto b = op.type(right).quantization;

@@ -1,4 +1,3 @@
-// Normalisations, and the rotary position embedding.
 #include "ops/translators.hpp"
 
 namespace tenon::tflite {
@@ -35,7 +34,7 @@ ValueId normalized(OpContext& op, ValueId data, ValueId axes, float epsilon) {
   return op.add({"Div", {data, op.add({"Sqrt", {op.add({"Add", {mean, op.scalar(epsilon)}})}})}});
 }
 
-// Channels come last in an image, but in the middle of an input of rank 3.
+// A 4-D input is NHWC, but a 3-D one is [batch, channels, length].
 Translation instance_norm(OpContext& op) {
   const auto& options = op.options<format::InstanceNorm>();
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
@@ -57,7 +56,7 @@ Translation rms_norm(OpContext& op) {
   return NewNode{"Mul", {unit, op.input(1)}};
 }
 
-// Turns pairs of the last axis by the angles whose sines and cosines the other inputs give.
+// Rotates pairs of elements of the last axis. Inputs 1 and 2 are the sines and the cosines.
 Translation rope(OpContext& op) {
   const bool pairs_halves = op.options<format::Rope>().pairing() == format::Pairing::HALVES;
   const ValueId data = op.input(0);

@@ -1,4 +1,3 @@
-// Pools, and MediaPipe's pair that undoes one.
 #include <cmath>
 
 #include "ops/window.hpp"
@@ -24,7 +23,7 @@ Translation l2_pool(OpContext& op) {
                       options.activation());
 }
 
-// Windows that tile the image. The place of a maximum counts within its tile, row by row.
+// MediaPipe's pooling options. Windows must not overlap; an argmax is row-major within its window.
 struct Tiles {
   int32_t padding, stride_w, stride_h, width, height, activation;
 };
@@ -33,7 +32,8 @@ Result<Tiles> tiles_of(const OpContext& op) {
   constexpr int32_t max_side = 1 << 10;
   TENON_TRY_ASSIGN(const auto tiles, struct_options<Tiles>(op));
   if (std::min(tiles.width, tiles.height) < 1 || std::max(tiles.width, tiles.height) > max_side)
-    return invalid("its window is empty or too large");
+    return invalid("its window is ", tiles.height, 'x', tiles.width,
+                   ", but each side must be from 1 to ", max_side);
   if (tiles.stride_w != tiles.width || tiles.stride_h != tiles.height)
     return unsupported("strides that differ from the window are not supported");
   return tiles;
@@ -58,7 +58,7 @@ Translation max_pool_with_argmax(OpContext& op) {
       reshape(moved, op.add(join({counts, op.list({int64_t{tiles.height} * tiles.width})}))));
   const ValueId indices =
       op.add({"ArgMax", {lines}, {{"axis", int64_t{-1}}, {"keepdims", int64_t{0}}}});
-  // MediaPipe adds a tenth, so that truncating gives the place back at any precision.
+  // MediaPipe stores index + 0.1 as a float, so that truncation recovers it at any precision.
   return std::vector<NewNode>{op.activated(reduce("ReduceMax", lines, op.list({-1})),
                                            static_cast<format::Activation>(tiles.activation)),
                               {"Add", {op.converted(indices, TENON_FLOAT32), op.scalar(0.1F)}}};

@@ -33,7 +33,7 @@ Translation bidirectional(OpContext& op, const BidirectionalOptions& layout,
   ValueId second = op.input(layout.auxiliary_input);
   if (op.dim(second, 0) == 0) second = {};
   second = time_major(op, second, layout.is_time_major);
-  // Without weights of its own, the auxiliary input is what the backward direction reads.
+  // If there are no auxiliary weights, the auxiliary input is the backward direction's main input.
   const ValueId auxiliary = layout.has_auxiliary_weights ? second : ValueId();
   const ValueId ahead = forward({data, auxiliary});
   const ValueId behind = backward(
@@ -98,8 +98,7 @@ ValueId iterate(OpContext& op, const Sequence& sequence, const Values& terms, Va
   states = op.add_with_outputs(states.size() + 1, in_tenon_domain("Loop", inputs, attributes));
   const ValueId stacked = states.back();
   states.pop_back();
-  // A Loop does not promise how many steps it takes, but the nodes behind it are better off
-  // knowing.
+  // Shape inference cannot tell a Loop's trip count, so reshape to make the output's shape known.
   const ValueId shape =
       op.add(join({op.subshape(sequence.data, 0, 2), op.subshape(states[0], 1, 2)}));
   return in_running_order(op, sequence, op.add_like_input(reshape(stacked, shape)));

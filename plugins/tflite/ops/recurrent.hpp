@@ -14,7 +14,7 @@ struct Sequence {
   bool is_backward = false;
 };
 
-/// Adds one direction, updates its states, and gives its outputs in the layout of the sequence.
+/// Adds one direction, updates its states, and returns its outputs in the sequence's layout.
 using Direction = std::function<ValueId(const Sequence&)>;
 
 Translation one_step(OpContext& op, const Direction& direction);
@@ -28,34 +28,33 @@ struct BidirectionalOptions {
 Translation bidirectional(OpContext& op, const BidirectionalOptions& layout,
                           const Direction& forward, const Direction& backward);
 
-/// The part of a gate that does not depend on the state, for all steps at once. The result is
-/// quantised as `like` is.
+/// The input's contribution to a gate, as one GEMM over all time steps, quantised as `like` is.
 ValueId input_term(OpContext& op, const Sequence& sequence, ValueId weights, ValueId bias,
                    ValueId auxiliary_weights, const TensorType& like = {});
 
-/// A state among the operator's inputs, as [batch, width], where `sized` is [width, ...].
+/// Reads input `index` as a [batch, width] state, where `sized` has the shape [width, ...].
 ValueId read_state(OpContext& op, size_t index, ValueId sized);
 void write_state(OpContext& op, size_t index, ValueId value);
 
-/// Gives the next states, of which the first is the output. It reads the operator's values through
-/// `Formula::take`.
+/// Returns the next states, of which the first is also the output. It must read the operator's
+/// other values through `body.capture`.
 using Step = std::function<Values(Emitter& body, const Values& terms, const Values& states)>;
 
-/// Runs `step` over the sequence, on each step's share of `terms`. Gives the outputs, and leaves
-/// the last states in `states`.
+/// Runs `step` in a Loop, on each time step's slice of `terms`. Returns the stacked outputs, and
+/// leaves the final states in `states`.
 ValueId iterate(OpContext& op, const Sequence& sequence, const Values& terms, Values& states,
                 const Step& step);
 
 /// ONNX's name for the activation, if its recurrent operators have one.
 std::optional<std::string> onnx_activation(format::Activation activation);
 
-/// One direction of ONNX's LSTM or RNN. The weights lack the axis of directions.
+/// One direction of ONNX's LSTM or RNN. The weights have no num_directions axis.
 struct OnnxLayer {
   const char* op;
   ValueId weights, recurrent_weights, bias, peepholes;
   std::vector<std::string> activations;
 };
-/// As `iterate`.
+/// Like `iterate`, but with a single ONNX node instead of a Loop.
 ValueId run_onnx(OpContext& op, const Sequence& sequence, const OnnxLayer& layer, Values& states);
 
 }  // namespace tenon::tflite

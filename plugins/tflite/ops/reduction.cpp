@@ -1,4 +1,3 @@
-// Reductions: over axes, running, and over windows.
 #include <algorithm>
 
 #include "ops/translators.hpp"
@@ -6,7 +5,7 @@
 namespace tenon::tflite {
 namespace {
 
-// TFLite lets an axis be named twice.
+// Removes duplicate axes, which TFLite allows and ONNX does not.
 ValueId distinct_axes(OpContext& op) {
   std::optional<Dims> axes = op.known_ints(op.input(1));
   const auto rank = op.rank(op.input(0));
@@ -31,7 +30,7 @@ NewNode arg_node(const char* name, ValueId data, int64_t axis) {
   return {name, {data}, {{"axis", axis}, {"keepdims", int64_t{0}}}};
 }
 
-// The axis is an attribute, so for a computed one the data is seen as [before, axis, after].
+// ONNX's axis is an attribute, so for a non-constant one, reshape to [before, axis, after].
 Result<NewNode> arg_along_dynamic_axis(OpContext& op, const char* name, ValueId data) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   const ValueId shape = op.shape(data);
@@ -79,8 +78,8 @@ constexpr WindowReducer window_reducers[] = {
     {format::Reduction::ANY, "ReduceMax", "Or"},
 };
 
-// The inputs are the data, a first value, and the window's shape, strides and dilations. Axis by
-// axis, the windows are gathered and reduced.
+// The inputs are the data, the initial value, and the window's shape, strides and dilations. The
+// windows are gathered and reduced one axis at a time.
 Translation reduce_window(OpContext& op) {
   const auto* reducer = std::ranges::find(
       window_reducers, op.options<format::ReduceWindow>().reduction(), &WindowReducer::code);

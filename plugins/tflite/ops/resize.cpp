@@ -1,4 +1,3 @@
-// Bilinear and nearest-neighbour resizing.
 #include <algorithm>
 #include <cmath>
 
@@ -32,7 +31,7 @@ Translation bilinear(OpContext& op) {
   return resize(op, mapping_of<format::ResizeBilinear>(op), "linear");
 }
 
-// TFLite multiplies by a rounded ratio, so on a border between pixels it may fall on either side.
+// TFLite multiplies by a float-rounded ratio, so at a tie it may pick another pixel than ONNX does.
 bool onnx_picks_same_pixels(int64_t from, int64_t to, Mapping mapping) {
   constexpr int64_t max_compared = 1 << 16;
   if (std::min(from, to) < 1 || std::max(from, to) > max_compared) return true;
@@ -49,7 +48,7 @@ bool onnx_picks_same_pixels(int64_t from, int64_t to, Mapping mapping) {
   return true;
 }
 
-// The pixels along one axis, in TFLite's own arithmetic.
+// The source indices along one axis, computed with TFLite's own float arithmetic.
 ValueId nearest_pixels(OpContext& op, int64_t axis, Mapping mapping) {
   const auto real = [&](ValueId value) { return op.converted(value, TENON_FLOAT32); };
   const ValueId from = op.item(op.shape(op.input(0)), axis);

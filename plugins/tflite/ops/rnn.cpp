@@ -1,4 +1,3 @@
-// Plain recurrent layers, and SVDF.
 #include "ops/recurrent.hpp"
 
 namespace tenon::tflite {
@@ -46,8 +45,8 @@ Translation bidirectional_rnn(OpContext& op) {
                        rnn(op, options.activation(), 5, op.input(11)));
 }
 
-// Each filter projects the input onto one number, and weighs the last few of those, which the
-// state holds as [batch, filters, memory]. A unit sums `rank` filters.
+// Each filter projects the input to one number, and applies time weights to its recent values. The
+// state holds those as [batch, filters, memory]. Each output unit sums `rank` filters.
 Translation svdf(OpContext& op) {
   const auto& options = op.options<format::Svdf>();
   if (options.rank() < 1) return invalid("its rank is ", options.rank());
@@ -71,7 +70,7 @@ Translation svdf(OpContext& op) {
   NewNode sum = reduce("ReduceSum", by_unit, op.list({2}));
   if (op.input(3))
     sum = {"Add", {op.add(sum), with_kernel_types(op, {memory, over_time, op.input(3)}).bias}};
-  // LiteRT's integer kernel leaves the activation to the output's range.
+  // LiteRT's integer kernel applies no activation, and relies on the output's range to clamp.
   return op.activated(sum, is_integer ? format::Activation::NONE : options.activation());
 }
 

@@ -1,4 +1,3 @@
-// Operators that put elements in given places, or combine those that share one.
 #include <limits>
 
 #include "ops/translators.hpp"
@@ -6,7 +5,7 @@
 namespace tenon::tflite {
 namespace {
 
-// A tensor of `shape` that holds `filler`, into which `updates` are then combined.
+// Fills a tensor of `shape` with `filler`, and scatters `updates` into it with `reduction`.
 NewNode scatter(OpContext& op, ValueId shape, ValueId filler, ValueId indices, ValueId updates,
                 const char* reduction) {
   return {"ScatterND",
@@ -22,7 +21,7 @@ Translation scatter_nd(OpContext& op) {
   return summed == element ? sums : cast(op.add(sums), element);
 }
 
-// The inputs are the places, the shape, the values or one for all, and the value of the rest.
+// The inputs are the indices, the shape, the values (or one scalar), and the default value.
 Translation sparse_to_dense(OpContext& op) {
   const ValueId shape = op.index_list(1);
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
@@ -32,10 +31,10 @@ Translation sparse_to_dense(OpContext& op) {
 }
 
 struct Segments {
-  ValueId ids, count;  // int64: one for each row, and a list of one.
+  ValueId ids, count;  // int64: an id for each row, and the segment count with shape [1].
 };
 
-// The rows are what follows the first `id_rank` axes.
+// Reduces `rows` by segment. Its first `id_rank` axes match the shape of the ids.
 NewNode by_segment(OpContext& op, Segments segments, ValueId rows, int64_t id_rank, ValueId start,
                    const char* reduction) {
   const ValueId shape = op.add(join({segments.count, op.subshape(rows, id_rank)}));
@@ -49,14 +48,14 @@ Translation segment_sum(OpContext& op) {
                     "add");
 }
 
-// What an empty segment holds. Casting saturates, so these also serve for integers.
+// `start` is the value of an empty segment. Casts saturate, so it also works for integer types.
 struct SegmentReducer {
   const char* reduction;
   float start;
 };
 constexpr float largest = std::numeric_limits<float>::max();
 
-// Rows with a negative id are dropped, by way of a spare first segment.
+// Rows with a negative id go to an extra first segment, which is then sliced off.
 Translation unsorted_segments(OpContext& op, SegmentReducer reducer) {
   TENON_TRY_ASSIGN(const int64_t id_rank, op.rank(op.input(1)));
   const ValueId one = op.number(1);
@@ -67,8 +66,8 @@ Translation unsorted_segments(OpContext& op, SegmentReducer reducer) {
   return op.slice(all, 0, 1, INT64_MAX);
 }
 
-// The inputs are ids, their places in a sparse tensor, its shape, their weights, and the table.
-// The table's rows are combined along the sparse tensor's last axis.
+// The inputs are ids, their indices in a sparse tensor, its dense shape, their weights, and the
+// embedding table. The table's rows are combined along the sparse tensor's last axis.
 Translation sparse_lookup(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(4)));
   const ValueId outer = op.add(op.slice(op.index_list(2), 0, 0, -1));
@@ -90,8 +89,8 @@ Translation sparse_lookup(OpContext& op) {
                  {op.add(sums), op.add({"Where", {is_empty, op.scalar(1, TENON_FLOAT32), total}})}};
 }
 
-// The inputs are the data, the update and its start, which moves as far as it takes to fit. No
-// shape depends on the start. Last axes that the update fills are copied whole.
+// The inputs are the data, the update and its start, which is clamped so that the update fits.
+// ScatterND keeps all shapes independent of the start, and copies fully covered last axes whole.
 Translation update_slice(OpContext& op) {
   const ValueId update = op.input(1);
   TENON_TRY_ASSIGN(int64_t depth, op.rank(op.input(0)));

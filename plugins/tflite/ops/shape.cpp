@@ -1,4 +1,3 @@
-// Operators that read, change or make shapes, and those that join tensors.
 #include "ops/translators.hpp"
 
 namespace tenon::tflite {
@@ -9,7 +8,7 @@ Translation with_list(OpContext& op, const char* name) {
   return NewNode{name, {op.input(0), op.index_list(1)}};
 }
 
-// Older files keep the shape in the options, where [0] stands for a scalar's.
+// Older files store the shape in the options, where [0] means a scalar.
 Translation reshape_tensor(OpContext& op) {
   const auto shape_rank = op.rank(op.input(1));
   if (op.input(1) && (!shape_rank || *shape_rank == 1))
@@ -24,7 +23,7 @@ Translation squeeze(OpContext& op) {
   return NewNode{"Squeeze", {op.input(0), axes.empty() ? ValueId() : op.list(axes)}};
 }
 
-// Transpose's order is an attribute, so for a computed one each element's place is worked out.
+// Transpose's perm is an attribute, so a non-constant one becomes a Gather of flat indices.
 Translation permute_by_gather(OpContext& op) {
   TENON_TRY_ASSIGN(const int64_t rank, op.rank(op.input(0)));
   if (rank == 0) return identity(op.input(0));

@@ -1,4 +1,3 @@
-// Operators that cut a tensor, or split it.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -8,7 +7,7 @@
 namespace tenon::tflite {
 namespace {
 
-// A size of -1 means the rest of the axis. The remainder turns it into one beyond any extent.
+// A size of -1 means "to the end". The modulo turns it into a size larger than any dimension.
 Translation slice(OpContext& op) {
   constexpr int64_t beyond = int64_t{1} << 48;
   const ValueId starts = op.index_list(1);
@@ -19,15 +18,15 @@ Translation slice(OpContext& op) {
   return NewNode{"Slice", {op.input(0), starts, op.add({"Add", {starts, sizes}})}};
 }
 
-// STRIDED_SLICE, taken apart. Its begins, ends and strides have an entry for each axis named.
+// STRIDED_SLICE as a Slice, Gathers and an Unsqueeze. An entry is an index into begin and end.
 struct SlicePlan {
-  Dims axes, entries;                         // Those that are sliced.
-  Dims from_first, to_last;                   // For each of those, 1 if that bound is masked.
-  std::vector<std::array<int64_t, 3>> picks;  // To drop: the axis, the entry, `from_first`.
-  Dims new_axes;                              // Of the output.
+  Dims axes, entries;                         // The sliced axes, and the entry of each.
+  Dims from_first, to_last;                   // 1 if begin_mask or end_mask is set for the axis.
+  std::vector<std::array<int64_t, 3>> picks;  // shrink_axis_mask: {axis, entry, from_first}.
+  Dims new_axes;                              // new_axis_mask, as axes of the output.
 };
 
-// `steps` is empty unless they are known.
+// `steps` is empty unless the strides are constant.
 Result<SlicePlan> plan_slice(const format::StridedSlice& options, int64_t count, const Dims& steps,
                              int64_t rank) {
   if (count < 0) return unsupported("the number of its strides is not known");
@@ -62,8 +61,8 @@ Result<SlicePlan> plan_slice(const format::StridedSlice& options, int64_t count,
   return plan;
 }
 
-// A masked bound is `ahead` or `back`, by the direction. Only operators that the core resolves at
-// import are used, so that constant bounds give a known shape.
+// Replaces each masked bound with `ahead` or `back`, by the stride's sign. It uses only operators
+// that the core evaluates at import time, so that constant bounds give a static shape.
 ValueId bounds(OpContext& op, const SlicePlan& plan, ValueId given, const Dims& is_masked,
                ValueId is_backward, int64_t ahead, int64_t back) {
   Dims indices = plan.entries;
@@ -73,7 +72,7 @@ ValueId bounds(OpContext& op, const SlicePlan& plan, ValueId given, const Dims& 
                        op.add({"Add", {op.list(indices), turns}})));
 }
 
-// Going backwards from before the first element gives nothing, where ONNX would give that element.
+// A negative stride from before the first element is empty in TFLite, but ONNX clamps the start.
 ValueId stopped_if_too_early(OpContext& op, const SlicePlan& plan, ValueId starts, ValueId ends,
                              ValueId is_backward) {
   const ValueId sizes = op.add(gather(op.shape(op.input(0)), op.list(plan.axes)));
@@ -133,7 +132,7 @@ ValueId dim_along(OpContext& op, ValueId data, size_t axis_input) {
   return op.add(gather(op.shape(data), op.index_list(axis_input)));
 }
 
-// Split's axis is an attribute, so one that is computed takes a Slice for each part.
+// Split's axis is an attribute, so a non-constant axis needs a Slice for each part.
 Translation split_into(OpContext& op, ValueId data, ValueId sizes, size_t axis_input) {
   if (const auto axis = op.known_index(axis_input))
     return NewNode{"Split", {data, sizes}, {{"axis", *axis}}};
@@ -152,7 +151,7 @@ Translation split(OpContext& op) {
   return split_into(op, op.input(1), op.add({"Div", {dim_along(op, op.input(1), 0), counts}}), 0);
 }
 
-// One size may be -1, for what the others leave.
+// One size may be -1, which means the remainder.
 Translation split_by_sizes(OpContext& op) {
   ValueId sizes = op.index_list(1);
   ValueId is_rest;

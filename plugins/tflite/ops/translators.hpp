@@ -1,4 +1,4 @@
-// How operators are translated: a table of rules for each family.
+// Each file in ops/ has a table of translators, and import/subgraphs.cpp lists the tables.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,7 @@ namespace tenon::tflite {
 
 using format::Builtin;
 
-/// Unsupported, if the operator cannot be expressed with these options.
+/// Fails with TENON_UNSUPPORTED if tenon cannot express the operator with these options.
 using TranslateFn = std::function<Translation(OpContext&)>;
 
 struct OpTranslator {
@@ -24,13 +24,13 @@ inline TranslateFn same_as(const char* name) {
   return [name](OpContext& op) -> Translation { return NewNode{name, op.inputs()}; };
 }
 
-/// For a translation that several operators share, and that takes a parameter to tell them apart.
+/// Binds the parameter of a translator that several operators share.
 template <class Parameter>
 TranslateFn with(Translation (*translate)(OpContext&, Parameter), Parameter parameter) {
   return [=](OpContext& op) { return translate(op, parameter); };
 }
 
-/// Applies a rule to an operator that has complex operands.
+/// Applies a translator to an operator that has complex operands.
 Translation translate_complex(OpContext& op, const OpTranslator& translator);
 
 Translators complex_translators();
@@ -50,7 +50,7 @@ Translators rnn_translators();
 Translators scatter_translators();
 Translators shape_translators();
 Translators slicing_translators();
-/// These alone take operators that lack inputs or outputs, and pass complex tensors on whole.
+/// Only these may have no inputs or outputs, and they pass complex tensors through unsplit.
 Translators control_translators();
 
 }  // namespace tenon::tflite

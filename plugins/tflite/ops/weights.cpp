@@ -39,7 +39,7 @@ Layer with_kernel_types(Emitter& emitter, Layer layer) {
     layer.weights = as_float_layer_weights(emitter, layer.weights);
     return layer;
   }
-  // An integer bias is added to the sums as it is stored.
+  // TFLite adds an integer bias straight to the accumulator, so its scale is input * weight scale.
   std::optional<Quantization> weights = emitter.type(layer.weights).quantization;
   if (!weights || weights->block_size != 0) return layer;
   for (float& scale : weights->scales) scale *= data->scales[0];

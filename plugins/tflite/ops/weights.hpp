@@ -5,14 +5,14 @@
 
 namespace tenon::tflite {
 
-/// The operands of a convolution or a matrix product.
+/// The operands of a convolution or a GEMM.
 struct Layer {
   ValueId data, weights, bias{};
 };
 
-/// Gives the constants the types that TFLite's kernels take them to have, whatever the file says.
+/// Retypes the weights and bias as TFLite's kernels interpret them, whatever the file declares.
 Layer with_kernel_types(Emitter& emitter, Layer layer);
-/// The same stored integers with other scales. An absent value or a real one stays as it is.
+/// Redeclares a 1-D integer constant with new scales. Any other value is returned unchanged.
 ValueId with_scales(Emitter& emitter, ValueId constant, std::vector<float> scales);
 /// Early converters labelled the signed weights of float layers as uint8.
 ValueId as_float_layer_weights(Emitter& emitter, ValueId weights);

@@ -1,4 +1,4 @@
-// What convolutions and pools share.
+// Helpers shared by convolution and pooling.
 #pragma once
 
 #include "ops/translators.hpp"
@@ -11,7 +11,7 @@ struct Window {
   Dims dilations = Dims(strides.size(), 1);
 };
 
-/// One of the channels-last operators.
+/// Makes a node of one of tenon's NHWC operators, such as ConvChannelsLast.
 inline NewNode windowed_node(const char* name, Values inputs, const Window& window,
                              Attributes attributes) {
   attributes.push_back({"strides", window.strides});
@@ -23,7 +23,7 @@ inline Attribute auto_pad(format::Padding padding) {
   return {"auto_pad", padding == format::Padding::SAME ? "SAME_UPPER" : "VALID"};
 }
 
-/// The options of MediaPipe's operators are C structs, which number the paddings differently.
+/// MediaPipe's custom options are raw C structs, in which SAME padding is 1 instead of 0.
 template <class Options>
 Result<Options> struct_options(const OpContext& op) {
   Options options{};
