@@ -1,4 +1,4 @@
-"""`tenon bundle`: a folder that runs anywhere, with only what it needs, and pinned."""
+"""`tenon bundle`: a self-contained folder with only the plugins that it needs, pinned by hash."""
 
 import hashlib
 import json
@@ -19,7 +19,7 @@ NOTICES = "share/doc/tenon/THIRD_PARTY_NOTICES.md"
 
 
 class Bundle:
-    """It is moved once it has been written, and is run with an empty environment."""
+    """Writes a bundle, moves it to another path, and runs it with an empty environment."""
 
     def __init__(self, tenon, *arguments):
         self.report = tenon.json("bundle", *arguments, "--output", tenon.folder / "written")
@@ -226,7 +226,7 @@ def test_the_profiles_for_inference(tenon, repository, profile, plugins):
 
 
 def test_the_profile_for_training(tenon, repository, tmp_path):
-    """Its data is on the device, so the config names none."""
+    """The training data exists only on the target device, so the config names none."""
     bundle = Bundle(tenon, repository / "config/profiles/training.json")
     x = save_array(tmp_path / "x.npy", reals(4, 28, 28, 1))
     y = save_array(tmp_path / "y.npy", [1, 2, 3, 4], np.int64)

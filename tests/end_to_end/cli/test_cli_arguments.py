@@ -40,7 +40,7 @@ def test_help_has_examples_and_the_manual_has_every_flag(tenon, repository, comm
     text = tenon(command, "--help").stdout
     assert f"Examples:\n  tenon {command}" in text
     assert tenon("help", command).stdout == text
-    manual = (repository / "docs/cli.md").read_text()
+    manual = (repository / "docs/reference/cli.md").read_text()
     assert [flag for flag in re.findall(r"--[a-z-]+", text) if flag not in manual] == []
 
 

@@ -176,7 +176,7 @@ def test_the_parser_the_schema_and_the_manual_have_the_same_keys(
     assert keys_offered(placement={"qqq": 1}) == list(rules)
     assert keys_offered(qqq=1) == list(outer)
     assert keys_offered(image={"qqq": 1}) == list(inner)
-    manual = (repository / "docs/cli.md").read_text()
+    manual = (repository / "docs/reference/cli.md").read_text()
     assert [key for key in [*outer, *inner, *rules] if f"`{key}`" not in manual] == []
 
 

@@ -107,7 +107,7 @@ def test_nodes_name_their_stage(tenon, tmp_path):
 
 
 class Page(HTMLParser):
-    """The elements of a page, each with the text that follows its start."""
+    """The elements of an HTML page, each with the text that follows its start tag."""
 
     def __init__(self, text):
         super().__init__()

@@ -14,7 +14,7 @@ TYPES += [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 
 
 def sample(dtype):
-    """Spreads over the type's whole range."""
+    """Random values that span the type's whole range."""
     generator = np.random.default_rng(0)
     if np.issubdtype(dtype, np.integer):
         return generator.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (2, 3, 4), dtype)

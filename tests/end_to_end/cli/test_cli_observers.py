@@ -1,4 +1,4 @@
-"""The times of single steps in bench, and traces."""
+"""Per-kernel times in `tenon bench`, and Chrome traces."""
 
 import itertools
 import json
@@ -21,7 +21,7 @@ from cli_support import (
 
 
 def trace_of(tenon, *arguments):
-    """Gives the events of each track, by the track's name."""
+    """Runs a command with --trace, and returns each track's events by the track's name."""
     tenon.json(*arguments, "--trace", tenon.folder / "trace.json")
     events = json.loads((tenon.folder / "trace.json").read_text())["traceEvents"]
     names = {it["tid"]: it["args"]["name"] for it in events if it["name"] == "thread_name"}
@@ -93,7 +93,7 @@ def test_a_trace_holds_one_run_on_a_track_for_each_backend_and_thread(
     if executor == "linear":
         assert set(tracks) == {"cpu, thread 0", "npu, thread 0"}
 
-    # Each step of a chain needs the one before it.
+    # Each node depends on the previous one, so their order is fixed.
     events = sorted(itertools.chain(*tracks.values()), key=lambda event: event["ts"])
     assert [event["name"] for event in events[1::2]] == ["first", "second", "third"]
     assert [event["name"] for event in events[::2]] == [f"transfer {name}" for name in "xaby"]

@@ -1,4 +1,4 @@
-"""Picture inputs, against Pillow's arithmetic."""
+"""Image preprocessing, compared with Pillow."""
 
 import numpy as np
 import pytest
@@ -6,9 +6,9 @@ from PIL import ExifTags, Image, ImageOps
 
 from cli_support import assert_fails, echo_model, output_of, save_json
 
-# On the scale of 0 to 255, a hundredth of a level: stb keeps positions in 32-bit floats.
+# On a scale of 0 to 255. It is not zero because stb's coordinates are 32-bit floats.
 RESAMPLING_ERROR = 0.01
-# JPEG decoders may differ by a level in each component, which makes up to three in a colour.
+# JPEG decoders may differ by 1 in each of Y, Cb and Cr, which is up to 3 in R, G or B.
 JPEG_ERROR = 3
 FILTERS = {"bilinear": Image.Resampling.BILINEAR, "bicubic": Image.Resampling.BICUBIC}
 
@@ -26,7 +26,7 @@ def resized(pixels, height, width, kernel="bilinear"):
 
 @pytest.fixture
 def arguments(tmp_path):
-    """Saves a picture, and gives the arguments that show it to an input of some shape."""
+    """Saves a picture, and returns the arguments that feed it to an input of the given shape."""
 
     def make(picture, shape, dtype=np.float32, name="picture.png", **image):
         if isinstance(picture, np.ndarray):

@@ -1,4 +1,4 @@
-"""The command's side of cost tables: making them, adding to them, and naming them in a config."""
+"""`tenon profile`: creating cost tables, extending them, and using them from a config."""
 
 import json
 
@@ -16,7 +16,7 @@ from cli_support import (
 
 
 def operators_in(table, backend):
-    """Less Transpose, which is measured for every model, to cost a change of layout."""
+    """The table's operators, except Transpose, which is always measured to price layout changes."""
     kernels = json.loads(table.read_text())["backends"][backend]["kernels"]
     return {op for kernel in kernels for op in kernel["ops"].split("+")} - {"Transpose"}
 

@@ -1,4 +1,4 @@
-"""Real numbers for a quantised input."""
+"""--quantize: passing floats for a quantised input."""
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from tflite_models import Model, Quantized
 
 @pytest.fixture
 def echo(tmp_path):
-    """Gives back six integers with a scale of 0.5 and a zero point of 3."""
+    """A model that returns its input: six int8 values with scale 0.5 and zero point 3."""
     model = Model()
     model.graph.outputs = [model.input(Quantized(np.int8, 0.5, 3).of(np.zeros(6)))]
     (tmp_path / "echo.tflite").write_bytes(model.to_bytes())

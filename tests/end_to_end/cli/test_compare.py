@@ -1,4 +1,4 @@
-"""`tenon compare` finds the node where backends part, and blames no other."""
+"""`tenon compare` reports the first node on which backends differ, and no other."""
 
 import json
 
@@ -26,7 +26,7 @@ def compare(tenon, *arguments):
 
 @pytest.fixture
 def sums(tmp_path):
-    """Only `culprit` adds tensors of one element, and the nodes after it spread its error."""
+    """Only `culprit` adds one-element tensors, which triggers the bug. Later nodes inherit it."""
     nodes = [
         helper.make_node("Add", ["x", "x"], ["twice"], "sound"),
         helper.make_node("ReduceSum", ["twice"], ["total"], "total"),

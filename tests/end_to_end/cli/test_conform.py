@@ -1,4 +1,4 @@
-"""`tenon conform` passes sound backends, and names the fault of each faulty one."""
+"""`tenon conform` passes correct backends, and names the bug in each faulty one."""
 
 import json
 import shlex
@@ -9,7 +9,7 @@ import pytest
 from cli_support import assert_fails, build_folder, with_test_plugins
 from sdk_support import call
 
-# Their results are random, or the core runs them itself.
+# Operators that have no cases: their results are random, or the core runs them itself.
 WITHOUT_CASES = {"Append", "If", "Loop", "Reinterpret", "Shape", "Size", "Bernoulli", "Multinomial"}
 VIEWS = {"Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze"}
 
