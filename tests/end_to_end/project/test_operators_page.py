@@ -21,8 +21,8 @@ This page is generated from the code; see [Building and testing](../internals/de
 
 The graph's operators are ONNX's at opset 26, and a few in the domain `tenon`. Importers translate
 older opsets and TFLite into them. `tenon explain MODEL` shows where each node runs, and a model
-with operators that no backend has is refused with a list of them.
-[Operator rules](operator-rules.md) has the edge cases.
+with unsupported operators fails with a list of them. [Operator rules](operator-rules.md) has the
+edge cases.
 
 ## Not supported
 
@@ -31,8 +31,8 @@ with operators that no backend has is refused with a list of them.
 | [ONNX](onnx.md), default domain | {onnx_refused} |
 | [TFLite](tflite.md#what-is-refused) builtins, besides StableHLO's | {tflite_refused} |
 
-Nor are strings, floats of 8 bits or fewer, or ONNX's complex numbers. The importers' pages list the
-options that they refuse, and the other domains and custom operators that they take.
+Nor are strings, floats of 8 bits or fewer, or ONNX's complex numbers. The importers' pages list
+unsupported options, and the other domains and custom operators that they read.
 
 ## Translated at import
 
@@ -42,12 +42,12 @@ options that they refuse, and the other domains and custom operators that they t
 
 - **Types** are those of the first input, and then of other inputs where they differ. Floats are
   float16, bfloat16, float32 and float64; integers have 8 to 64 bits; numbers are both; any adds
-  bool and 4-bit integers. A [quantised type](quantization.md) may stand wherever float32 does.
+  bool and 4-bit integers. A [quantised type](quantization.md) is accepted wherever float32 is.
 - **`reference`** takes all those types, with up to 64 axes.
 - **`cpu`** may still decline a node for its attributes or shapes, and then says why.
 - **[`opencl`](../internals/opencl.md)** takes float32 only, and may decline a node too.
 - **Core** says what happens when no backend claims the node: it is decomposed into simpler ones,
-  becomes an alias of its input, is resolved while planning, or the core runs it.
+  becomes an alias of its input, is computed while planning, or is run by the core.
 
 | Operator | Types | `reference` | `cpu` | `opencl` | Core |
 |---|---|---|---|---|---|
