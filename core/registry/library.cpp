@@ -44,7 +44,7 @@ Result<> load_library(boost::dll::shared_library& library, const std::string& pa
   // the code mapped for the plugin's thread-local destructors.
   const auto flags = mode::rtld_now | mode::rtld_local | static_cast<mode::type>(RTLD_NODELETE);
   std::error_code error;
-  library.load_library(path, flags, error);
+  library.load(path, flags, error);
   if (!error) return {};
   const char* message = dlerror();  // NOLINT(concurrency-mt-unsafe): glibc keeps one per thread.
   const std::string cause = message ? message : path;

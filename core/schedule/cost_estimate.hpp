@@ -1,6 +1,7 @@
 // Predicts the run time of a placed graph from the cost table.
 #pragma once
 
+#include "placement/groups.hpp"
 #include "placement/placed_graph.hpp"
 #include "placement/regions.hpp"
 #include "schedule/workload.hpp"

@@ -209,7 +209,7 @@ BatchRule find_batch_rule(const Operator& op) {
   if (const auto found = rules.find(without_channel_order(op.name)); found != rules.end())
     return found->second;
   if (op.name.starts_with("Reduce")) return batch_reduce;
-  if (kind_of(op) == OpKind::batch_view) return batch_view;
+  if (kind_of(op) == OpKind::view) return batch_view;
   return kind_of(op) == OpKind::elementwise ? batch_broadcast : nullptr;
 }
 

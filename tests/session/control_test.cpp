@@ -4,8 +4,6 @@
 namespace tenon::test {
 namespace {
 
-constexpr int64_t any_size = TENON_OPEN_DIM;
-
 // Builds an If's branch or a Loop's body.
 struct Subgraph {
   explicit Subgraph(const Builder& outer) : builder(must(outer.add_graph())) {}
@@ -94,7 +92,7 @@ TEST_CASE("An unknown operator inside a branch is named before anything runs") {
 TEST_CASE("A Loop grows one value, stacks another, and stops by trip count or by condition") {
   // Appends `step` to a list, while the list sums to less than 10.
   Network net;
-  const ValueId list = net.input({any_size});
+  const ValueId list = net.input({TENON_OPEN_DIM});
   const ValueId step = net.input({1});
   const ValueId most = net.op("Cast", {net.input({})}, {{"to", int64_t{TENON_INT64}}});
   const Subgraph body(net.builder());
@@ -155,7 +153,7 @@ Network repeating(const Dims& dims, const Row& row) {
 
 TEST_CASE("A carried value may change rank, and an empty scan output keeps its row shape") {
   const auto negate = [](const Subgraph& body, ValueId x) { return body.op("Neg", {x}); };
-  const Session session = repeating({any_size}, negate).session();
+  const Session session = repeating({TENON_OPEN_DIM}, negate).session();
   const Array x{{2}, {1, 2}};
   check_close(run(session, {x, {{}, {2}}}), {x, {{2, 2}, {-1, -2, -1, -2}}}, 0);
   check_close(run(session, {x, {{}, {0}}}), {{{}, {0}}, {{0, 2}, {}}}, 0);
@@ -229,7 +227,7 @@ TEST_CASE("A shape may be computed from a tensor's contents") {
 
 TEST_CASE("A rank may depend on a dynamic dimension") {
   Network net;
-  net.output(net.op("Neg", {net.op("Squeeze", {net.input({any_size, 2})})}));
+  net.output(net.op("Neg", {net.op("Squeeze", {net.input({TENON_OPEN_DIM, 2})})}));
   const Session session = net.session();
   check_close(run(session, {{{1, 2}, {1, 2}}}), {{{2}, {-1, -2}}}, 0);
   check_close(run(session, {{{2, 2}, {1, 2, 3, 4}}}), {{{2, 2}, {-1, -2, -3, -4}}}, 0);

@@ -66,7 +66,7 @@ Network convolution(const Dims& open = {}) {
   return net;
 }
 
-Network diamond() {
+Network two_branches() {
   Network net;
   const ValueId x = net.op("Sigmoid", {net.input({16})});
   const ValueId left = net.op("Abs", {x});
@@ -127,11 +127,11 @@ TEST_CASE("With dynamic dimensions, a placement that wins only on tiny shapes is
 TEST_CASE("Branches go to different backends, and regions are split so that they overlap") {
   for (const auto& backends : {std::vector<std::string>{"npu", "cpu"}, {"cpu", "npu"}}) {
     // Four copies of 20 us, Sigmoid, the two branches at once, and Mul.
-    const Scheduled parallel(diamond(), diamond_table(),
+    const Scheduled parallel(two_branches(), diamond_table(),
                              {.backends = backends, .executor = "parallel"});
     CHECK(parallel.steps == "npu:Sigmoid npu:Abs cpu:Neg npu:Mul");
     check_mentions(parallel.log, "it predicts 1.10 ms");
-    const Scheduled linear(diamond(), diamond_table(), {.backends = backends});
+    const Scheduled linear(two_branches(), diamond_table(), {.backends = backends});
     CHECK(linear.steps == "npu:Sigmoid+Abs cpu:Neg npu:Mul");
     check_mentions(linear.log, "it predicts 2.06 ms");
   }
@@ -139,7 +139,7 @@ TEST_CASE("Branches go to different backends, and regions are split so that they
 
 TEST_CASE("Two backends on the host gain nothing from running at once") {
   const Times times{{"Sigmoid", 1}, {"Abs", 1000}, {"Neg", 1000}, {"Mul", 1}};
-  CHECK(Scheduled(diamond(), table_of({{"cpu", times}, {"reference", times}}),
+  CHECK(Scheduled(two_branches(), table_of({{"cpu", times}, {"reference", times}}),
                   {.executor = "parallel"})
             .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
 }
@@ -155,10 +155,9 @@ TEST_CASE("A fused group stays whole, though its parts would be faster apart") {
 
 TEST_CASE("Placement rules and refusals take precedence over the cost table") {
   const PlacementRule rule{.op = "Neg", .backend = "npu"};
-  CHECK(
-      Scheduled(diamond(), diamond_table(), {.backends = {"cpu", "npu"}, .rules = {rule}}).steps ==
-      "npu:Sigmoid+Abs+Neg+Mul");
-  CHECK(Scheduled(diamond(), diamond_table(), {.backends = {"cpu", "npu"}},
+  CHECK(Scheduled(two_branches(), diamond_table(), {.backends = {"cpu", "npu"}, .rules = {rule}})
+            .steps == "npu:Sigmoid+Abs+Neg+Mul");
+  CHECK(Scheduled(two_branches(), diamond_table(), {.backends = {"cpu", "npu"}},
                   {{"npu", "fault", "refuse"}})
             .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
 }
@@ -195,7 +194,7 @@ TEST_CASE("An operator that fell back to a device may move to the first backend 
 
 TEST_CASE("A table that is stale or has gaps gives a warning and the ordered placement") {
   const auto check_kept = [](const std::string& table, const std::string& cause) {
-    const Scheduled scheduled(diamond(), table, {.backends = {"cpu", "npu"}});
+    const Scheduled scheduled(two_branches(), table, {.backends = {"cpu", "npu"}});
     CHECK(scheduled.steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
     check_mentions(scheduled.log, cause);
   };

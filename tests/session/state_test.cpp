@@ -6,8 +6,6 @@
 namespace tenon::test {
 namespace {
 
-constexpr int64_t any_size = TENON_OPEN_DIM;
-
 Array output(const Bindings& bindings, uint32_t index) {
   const OutputView view = must(bindings.output(index));
   return {view.type().dims().to_vector(), view.items<float>().to_vector()};
@@ -33,8 +31,9 @@ Network running_sum(const Dims& dims) {
 // Keys of [1, 2, steps, 2] are appended to a cache, y1, and y0 is their product with a query.
 Network cached_attention() {
   Network net;
-  const ValueId keys = net.input({1, 2, any_size, 2});
-  const ValueId cache = net.op("Concat", {net.input({1, 2, any_size, 2}), keys}, {{"axis", -2}});
+  const ValueId keys = net.input({1, 2, TENON_OPEN_DIM, 2});
+  const ValueId cache =
+      net.op("Concat", {net.input({1, 2, TENON_OPEN_DIM, 2}), keys}, {{"axis", -2}});
   const ValueId query = must(net.builder().constant(Floats{1, 10, 1, 10}, {1, 2, 1, 2}));
   net.output(net.op("MatMul", {query, net.op("Transpose", {cache}, {{"perm", Dims{0, 1, 3, 2}}})}));
   net.output(cache);
@@ -65,7 +64,7 @@ TEST_CASE("A model's state is hidden, belongs to each session, and can be reset"
 }
 
 TEST_CASE("A fed input starts as zeros, or as what is bound to it") {
-  const Session session = running_sum({any_size}).session({.feeds = {{"y0", "x1"}}});
+  const Session session = running_sum({TENON_OPEN_DIM}).session({.feeds = {{"y0", "x1"}}});
   CHECK(session.signature().inputs()[1].is_fed());
   CHECK(!session.signature().outputs()[1].is_fed());
   Bindings bindings = must(Bindings::create(session));
@@ -85,7 +84,7 @@ TEST_CASE("A fed input starts as zeros, or as what is bound to it") {
 }
 
 TEST_CASE("A run that fails leaves the state as it was") {
-  const Session session = running_sum({any_size}).session({.feeds = {{"y0", "x1"}}});
+  const Session session = running_sum({TENON_OPEN_DIM}).session({.feeds = {{"y0", "x1"}}});
   Bindings bindings = must(Bindings::create(session));
   const Array pair{{2}, {1, 2}};
   step(bindings, pair);
@@ -123,7 +122,7 @@ TEST_CASE("A cache starts empty, and grows in place with no copy of it in the ar
 TEST_CASE("A cache is not copied in the forms that PyTorch's exporters give it") {
   Network net;
   const ValueId keys = net.input({1, 2, 1, 8});
-  const ValueId past = net.op("Concat", {net.input({1, 2, any_size, 8})}, {{"axis", 2}});
+  const ValueId past = net.op("Concat", {net.input({1, 2, TENON_OPEN_DIM, 8})}, {{"axis", 2}});
   const ValueId cache = net.op("Concat", {past, keys}, {{"axis", 2}});
   const ValueId shape = net.op("Shape", {cache});
   const auto part = [&](int64_t start, int64_t end) {
@@ -167,7 +166,7 @@ TEST_CASE("A cache may start from a prompt, and grow by several rows at once") {
 TEST_CASE("State that grows with each step starts empty, whichever operators grow it") {
   Network net;
   const ValueId x = net.input({1});
-  const ValueId joined = net.op("Concat", {net.input({any_size}), x}, {{"axis", 0}});
+  const ValueId joined = net.op("Concat", {net.input({TENON_OPEN_DIM}), x}, {{"axis", 0}});
   net.output(net.op("Slice", {joined, net.list({-2}), net.list({INT64_MAX})}));
   Bindings bindings = must(Bindings::create(net.session({.feeds = {{"y0", "x1"}}})));
   CHECK(step(bindings, {{1}, {1}}).items == Floats{1});
@@ -176,8 +175,8 @@ TEST_CASE("State that grows with each step starts empty, whichever operators gro
 }
 
 TEST_CASE("An axis that only broadcasts to the batch does not start empty") {
-  const Session session =
-      running_sum({any_size, 1}).session({.shapes = {{"x0", {2, 1}}}, .feeds = {{"y0", "x1"}}});
+  const Session session = running_sum({TENON_OPEN_DIM, 1})
+                              .session({.shapes = {{"x0", {2, 1}}}, .feeds = {{"y0", "x1"}}});
   Bindings bindings = must(Bindings::create(session));
   step(bindings, {{2, 1}, {1, 2}});
   CHECK(step(bindings, {{2, 1}, {1, 2}}).items == Floats{2, 4});
@@ -186,7 +185,8 @@ TEST_CASE("An axis that only broadcasts to the batch does not start empty") {
 TEST_CASE("State that grows by a data-dependent amount starts empty") {
   Network net;
   const ValueId distinct = net.op("Unique", {net.input({2})});
-  net.output(net.op("Abs", {net.op("Concat", {net.input({any_size}), distinct}, {{"axis", 0}})}));
+  net.output(
+      net.op("Abs", {net.op("Concat", {net.input({TENON_OPEN_DIM}), distinct}, {{"axis", 0}})}));
   Bindings bindings = must(Bindings::create(net.session({.feeds = {{"y0", "x1"}}})));
   CHECK(step(bindings, {{2}, {3, 3}}).items == Floats{3});
   CHECK(step(bindings, {{2}, {4, 5}}).items == Floats{3, 4, 5});
@@ -194,7 +194,7 @@ TEST_CASE("State that grows by a data-dependent amount starts empty") {
 
 TEST_CASE("The shape given for a fed input is only its initial shape") {
   const Session session =
-      running_sum({any_size}).session({.shapes = {{"x1", {1}}}, .feeds = {{"y0", "x1"}}});
+      running_sum({TENON_OPEN_DIM}).session({.shapes = {{"x1", {1}}}, .feeds = {{"y0", "x1"}}});
   Bindings bindings = must(Bindings::create(session));
   CHECK(step(bindings, {{3}, {1, 2, 3}}).items == Floats{1, 2, 3});
   session.reset();
@@ -203,8 +203,9 @@ TEST_CASE("The shape given for a fed input is only its initial shape") {
 
 TEST_CASE("An error about a cache names it, with its axes in the model's order") {
   Network net;
-  const ValueId keys = net.input({any_size, 1, 3});
-  net.output(net.op("Concat", {net.input({any_size, any_size, 3}), keys}, {{"axis", 1}}));
+  const ValueId keys = net.input({TENON_OPEN_DIM, 1, 3});
+  net.output(
+      net.op("Concat", {net.input({TENON_OPEN_DIM, TENON_OPEN_DIM, 3}), keys}, {{"axis", 1}}));
   const std::string message =
       run_error(net.session({.feeds = {{"y0", "x1"}}}), {{{2, 1, 3}, Floats(6)}});
   check_mentions(message, "'x1' as [1, 0, 3]");

@@ -130,7 +130,7 @@ def test_the_c_example_is_short(repository):
 
 
 def test_the_tutorial(own, repository, tmp_path):
-    page = repository / "docs/tutorial.md"
+    page = repository / "docs/guide/tutorial.md"
     model = repository / "sdk/examples/fashion-mnist/model.onnx"
     printed = follow("\n".join(commands_in(page)), own, tmp_path, MODEL=str(model))
     for shown in re.findall(r"```text\n(.*?)```", page.read_text(), re.DOTALL):
