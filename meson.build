@@ -8,6 +8,9 @@ project('tenon', 'c', 'cpp',
     'warning_level=3',
     'libdir=lib',
     'b_ndebug=if-release',
+    # Most of a source's compile time goes on headers and templates that its neighbours share.
+    'unity=on',
+    'unity_size=16',
   ],
 )
 
@@ -17,6 +20,8 @@ fs = import('fs')
 # Designated initialisers leave fields zero on purpose: that is how the ABI's structs grow.
 add_project_arguments('-Wno-missing-field-initializers', language: ['c', 'cpp'])
 add_project_arguments('-fvisibility-inlines-hidden', language: 'cpp')
+# In a unity build g++ takes each source for a header, and so objects to its file-local types.
+add_project_arguments(cpp.get_supported_arguments('-Wno-subobject-linkage'), language: 'cpp')
 
 if get_option('fuzzers')
   # Following the stack's depth needs a variable that only a fuzzer has.
@@ -25,23 +30,33 @@ endif
 
 only_plugin = get_option('only_plugin') == 'all' ? '' : get_option('only_plugin')
 is_static = get_option('static')
-for_size = get_option('optimization') in ['3', 's'] ? ['optimization=s'] : []
+is_small = get_option('operators') != [] or get_option('optimization') == 's'
 
-shrinking_args = []  # For the linker.
-if for_size != [] and cpp.get_id() == 'gcc' and cpp.has_argument('-Oz') and get_option('b_sanitize') == 'none'
-  shrinking_args = ['-flto', '-flto-partition=one', '-Oz', '-ffunction-sections', '-Wl,--gc-sections']
-  if cpp.has_multi_link_arguments('-fuse-ld=gold', '-Wl,--icf=safe')
-    shrinking_args += ['-fuse-ld=gold', '-Wl,--icf=safe']
+# `code_options` and `size_dep` apply to everything but the kernels' inner loops. -O3 makes such
+# code slower to compile and no faster. The small profile optimises it for size, at link time.
+code_options = get_option('optimization') == '3' ? ['optimization=2'] : []
+size_dep = declare_dependency()
+size_link_args = []
+if is_small and get_option('optimization') in ['3', 's']
+  code_options = ['optimization=s']
+  if cpp.get_id() == 'gcc' and cpp.has_argument('-Oz') and get_option('b_sanitize') == 'none'
+    size_link_args = ['-flto', '-flto-partition=one', '-Oz', '-ffunction-sections', '-Wl,--gc-sections']
+    if cpp.has_multi_link_arguments('-fuse-ld=gold', '-Wl,--icf=safe')
+      size_link_args += ['-fuse-ld=gold', '-Wl,--icf=safe']
+    endif
+    size_dep = declare_dependency(compile_args: ['-flto', '-fno-rtti', '-Oz'], link_args: size_link_args)
   endif
 endif
 
 # A wheel holds an installation of its own, inside the package.
 library_dir = get_option('libdir')
 program_dir = get_option('bindir')
+notices_dir = 'share/doc/tenon'
 if get_option('python').enabled()
   python = import('python').find_installation(pure: false)
   library_dir = python.get_install_dir() / 'tenon' / 'lib'
   program_dir = python.get_install_dir() / 'tenon' / 'bin'
+  notices_dir = python.get_install_dir() / 'tenon' / notices_dir
 endif
 
 opencl_dep = dependency('OpenCL', required: get_option('opencl'), include_type: 'system')
@@ -52,6 +67,7 @@ if opencl_dep.found()
   )
 endif
 
+subdir('config')
 if only_plugin != ''
   sdk_dep = dependency('tenon-plugin')
   subdir('plugins')
@@ -61,6 +77,8 @@ endif
 json_dep = dependency('nlohmann_json', include_type: 'system')
 threads_dep = dependency('threads')
 
+install_data('THIRD_PARTY_NOTICES.md', install_dir: notices_dir, install_tag: 'runtime')
+
 subdir('sdk')
 subdir('plugins')
 subdir('core')
@@ -68,7 +86,6 @@ subdir('sdk/packages')
 subdir('sdk/examples')
 subdir('sdk/python')
 subdir('tools/cli')
-subdir('config')
 subdir('tools/bench/native')
 
 # doctest is one header, and Debian gives it no pkg-config file.

@@ -10,38 +10,30 @@ endforeach
 # tl::expected and fmt are used as headers only, so the library needs nothing but the C++ runtime.
 cpp.has_header('tl/expected.hpp', required: true)
 cpp.has_header('fmt/core.h', required: true)
-core_deps = [sdk_dep, threads_dep, json_dep]
+core_deps = [sdk_dep, threads_dep, json_dep, build_options_dep]
 
-core_args = ['-DTENON_VERSION_STRING="@0@"'.format(meson.project_version())]
+has_training = get_option('train').allowed() and not is_static
+# libtenon-train and the unit tests call the core's C++ functions. Only for them are those exported,
+# under a symbol version that ties them to this release.
+exports_internals = has_training or get_option('tests').enabled()
+core_exports = configure_file(
+  input: 'exports.map.in',
+  output: 'exports.map',
+  configuration: {'VERSION': meson.project_version()},
+)
+
 core_includes = include_directories('.')
-core_exports = files('exports.map')
-core_link_args = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map']
+core_objects = static_library('tenon-core', core_sources,
+  cpp_args: ['-DTENON_VERSION_STRING="@0@"'.format(meson.project_version()), '-fno-semantic-interposition'],
+  dependencies: [core_deps, discovery_dep, size_dep],
+  gnu_symbol_visibility: exports_internals ? 'default' : 'hidden',
+  override_options: code_options,
+  pic: true,
+)
 
-# Kernels take the time of a run; this code is better small. Only libtenon pays for optimising at
-# link time: whatever else links these objects uses their ordinary code.
-ordinary_link_args = []
-if shrinking_args != []
-  core_args += ['-flto', '-ffat-lto-objects', '-fno-rtti', '-Oz']
-  ordinary_link_args = ['-fno-lto']
-endif
-
-core_settings = {
-  'cpp_args': core_args,
-  'gnu_symbol_visibility': 'hidden',
-  'include_directories': core_includes,
-  'override_options': for_size,
-  'pic': true,
-}
-core_objects = [
-  static_library('tenon-core', core_sources,
-    dependencies: core_deps,
-    kwargs: core_settings,
-  ),
-  static_library('tenon-discovery', dependencies: [core_deps, discovery_dep], kwargs: core_settings),
-]
-
+library_settings = {'soversion': '1', 'install': true, 'install_dir': library_dir, 'install_tag': 'runtime'}
 if is_static
-  libtenon = static_library('tenon', link_whole: core_objects + linked_plugins, install: true)
+  libtenon = static_library('tenon', link_whole: [core_objects] + linked_plugins, install: true)
   tenon_dep = declare_dependency(
     link_with: libtenon,
     dependencies: [sdk_dep, threads_dep, linked_plugin_deps],
@@ -50,12 +42,9 @@ else
   libtenon = shared_library('tenon',
     link_whole: core_objects,
     dependencies: core_deps,
-    link_args: core_link_args + shrinking_args,
+    link_args: ['-Wl,-Bsymbolic', '-Wl,--version-script=@0@/exports.map'.format(meson.current_build_dir())] + size_link_args,
     link_depends: core_exports,
-    soversion: 1,
-    install: true,
-    install_dir: library_dir,
-    install_tag: 'runtime',
+    kwargs: library_settings,
   )
   tenon_dep = declare_dependency(link_with: libtenon, dependencies: sdk_dep)
   # The library looks for plugins in `tenon` beside itself. This makes that hold before installing.
@@ -64,12 +53,10 @@ endif
 
 core_internals_dep = declare_dependency(
   include_directories: core_includes,
-  link_args: ordinary_link_args,
-  link_with: core_objects,
-  dependencies: core_deps,
+  dependencies: [tenon_dep, core_deps],
 )
 
 train_dep = dependency('', required: false)
-if get_option('train').allowed() and not is_static
+if has_training
   subdir('train')
 endif

@@ -1,6 +1,6 @@
-# Each folder's meson.build sets `plugin_entry` (the source that exports it), `plugin_sources` and
-# `plugin_deps`, and may set `plugin_hot_sources`, which are never built for size. The libraries and
-# manifests are built side by side here, as they are installed.
+# Each folder's meson.build sets `plugin_entry` (the source that exports the plugin), `plugin_sources`
+# and `plugin_deps`. It may set `plugin_microkernels`, which are always built for speed, one source
+# at a time. The libraries and manifests are built side by side here, as they are installed.
 plugin_exports = files('exports.map')
 plugin_link_args = [
   '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
@@ -10,23 +10,9 @@ plugin_install_dir = library_dir / 'tenon'
 # Quantised results must have the same bits on every CPU. Kernels ask for each fused multiply-add.
 exact_arithmetic_dep = declare_dependency(compile_args: '-ffp-contract=off')
 
-is_trimmed = get_option('operators') != []
-configure_file(
-  input: 'kept_operators.hpp.in',
-  output: 'kept_operators.hpp',
-  configuration: {
-    'OPERATORS': ','.join(get_option('operators')),
-    'TENON_STATIC_DISPATCH': not get_option('simd_dispatch'),
-  },
-)
 plugin_common_dep = declare_dependency(
-  compile_args: ['-isystem' + meson.current_build_dir(), '-ffunction-sections', '-fdata-sections'],
-  dependencies: sdk_dep,
-)
-
-shrinking_dep = declare_dependency(
-  compile_args: shrinking_args == [] ? [] : ['-flto', '-fno-rtti', '-Oz'],
-  link_args: shrinking_args,
+  compile_args: ['-ffunction-sections', '-fdata-sections'],
+  dependencies: [sdk_dep, build_options_dep],
 )
 
 plugin_targets = {}
@@ -42,7 +28,7 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
   elif name == 'opencl' and not opencl_dep.found()
     continue
   endif
-  plugin_hot_sources = []
+  plugin_microkernels = []
   subdir(name)
   plugin_deps += plugin_common_dep
   plugin_settings = {
@@ -51,21 +37,22 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
     'dependencies': plugin_deps,
     'gnu_symbol_visibility': 'hidden',
   }
-  hot_code = []
-  if is_trimmed and plugin_hot_sources != []
-    hot_code = [static_library('tenon-@0@-hot'.format(name), plugin_hot_sources, kwargs: plugin_settings)]
-  else
-    plugin_sources += plugin_hot_sources
+  microkernels = []
+  if plugin_microkernels != []
+    microkernels = static_library('tenon-@0@-ukernels'.format(name), plugin_microkernels,
+      override_options: ['unity=off'],
+      kwargs: plugin_settings,
+    )
   endif
-  if is_trimmed
-    plugin_deps += shrinking_dep
-    plugin_settings += {'dependencies': plugin_deps, 'override_options': for_size}
-  endif
+  # The loops of the CPU backends that are not microkernels still need -O3's vectoriser.
+  options = name in ['reference', 'cpu'] and not is_small ? [] : code_options
+  plugin_settings += {'dependencies': plugin_deps + size_dep, 'override_options': options}
   manifest = name / name + '.plugin.json'
 
   if is_static
     entry = 'tenon_@0@_plugin_entry'.format(name)
-    linked_plugins += hot_code + [
+    linked_plugins += microkernels
+    linked_plugins += [
       static_library('tenon-' + name, plugin_sources, kwargs: plugin_settings),
       static_library('tenon-@0@-entry'.format(name), plugin_entry,
         cpp_args: '-Dtenon_plugin_entry=' + entry,
@@ -78,9 +65,9 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
     continue
   endif
 
-  module = shared_module('tenon-' + name, plugin_entry, plugin_sources,
+  module = shared_module('tenon-' + name, plugin_sources, plugin_entry,
     kwargs: plugin_settings,
-    link_with: hot_code,
+    link_with: microkernels,
     link_args: plugin_link_args,
     link_depends: plugin_exports,
     install: true,
@@ -89,7 +76,7 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
   )
   plugin_targets += {name: module}
   plugin_modules += module
-  plugin_dependencies += {name: plugin_deps}
+  plugin_dependencies += {name: plugin_deps + declare_dependency(link_with: microkernels)}
   configure_file(
     input: manifest,
     output: name + '.plugin.json',

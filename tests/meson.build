@@ -105,7 +105,7 @@ alias_target('unit-tests', unit_test_targets)
 static_library('frozen-sources', 'abi/1.0/application.cpp', 'abi/1.0/plugin.cpp',
   build_by_default: false,
   dependencies: sdk_dep,
-  override_options: ['cpp_std=c++17'],
+  override_options: ['cpp_std=c++17', 'unity=off'],
 )
 static_library('linked-discovery',
   build_by_default: false,

@@ -1,4 +1,5 @@
 core_sources += files(
+  'text.cpp',  # First, as it configures fmt before a unity build's other sources include that.
   'abi.cpp',
   'aligned_bytes.cpp',
   'job_thread.cpp',
@@ -7,6 +8,5 @@ core_sources += files(
   'result.cpp',
   'sha256.cpp',
   'shared_bytes.cpp',
-  'text.cpp',
   'thread_pool.cpp',
 )

@@ -1,5 +1,7 @@
 // Runs a graph as a sequence of stages. compile() chooses between that and a single plan.
+#include "build_options.hpp"
 #include "execute/runnable.hpp"
+#include "ops/infer_node.hpp"
 #include "passes/inline_branches.hpp"
 #include "placement/placement_check.hpp"
 #include "shapes/stages.hpp"
@@ -9,7 +11,7 @@ namespace {
 
 Result<std::unique_ptr<Runnable>> compile_stage(const Graph& whole, Stage& stage,
                                                 const Compiler& compiler) {
-  if (stage.kind == StageKind::control)
+  if ((is_kept("If") || is_kept("Loop")) && stage.kind == StageKind::control)
     return compile_control(whole, whole.nodes[stage.node], compiler);
   if (stage.kind != StageKind::planned)
     return compile_later(std::move(stage.graph), stage.kind == StageKind::by_shape, compiler);
@@ -121,6 +123,7 @@ PortLocations ports_for_one_plan(const Graph& graph, PortLocations ports) {
 }  // namespace
 
 Result<Compiled> compile(Graph graph, Compiler compiler) {
+  const OperatorRecorder recorder(compiler.environment.used_schemas.get());
   auto stages = cut_into_stages(graph);
   // Constant folding and branch inlining often remove the need for stages. Folding before the cut
   // also keeps quantised weights in the same stage as their consumers.

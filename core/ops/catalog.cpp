@@ -7,19 +7,22 @@
 namespace tenon::core {
 namespace {
 
-using Catalog = std::multimap<std::string, OpSchema>;
+using Catalog = std::multimap<std::string_view, const OpSchema*>;
 
 Catalog make_catalog() {
   Catalog catalog;
-  for (const auto family :
-       {ops::algebra,           ops::attention,     ops::broadcasting, ops::control,
-        ops::convolution,       ops::detection,     ops::gathering,    ops::generators,
-        ops::gradient_formulas, ops::gradients,     ops::matrices,     ops::normalization,
-        ops::pooling,           ops::probabilities, ops::quantization, ops::random,
-        ops::rearranging,       ops::recurrent,     ops::reductions,   ops::resizing,
-        ops::scattering,        ops::selecting,     ops::signals,      ops::slicing,
-        ops::training,          ops::unary,         ops::views,        ops::warping})
-    for (const OpSchema& schema : family()) catalog.emplace(schema.op.name, schema);
+  using namespace ops;
+  for (const Family family : {attention_family,    binary_family,         control_flow_family,
+                              convolution_family,  data_movement_family,  detection_family,
+                              gather_family,       generators_family,     gradient_formulas_family,
+                              gradients_family,    image_sampling_family, linear_algebra_family,
+                              matmul_family,       normalization_family,  pooling_family,
+                              quantization_family, random_family,         recurrent_family,
+                              reductions_family,   reshape_family,        resize_family,
+                              scatter_family,      selection_family,      signals_family,
+                              slicing_family,      softmax_family,        training_family,
+                              transformer_family,  unary_family})
+    for (const OpSchema& schema : family) catalog.emplace(schema.op.name, &schema);
   return catalog;
 }
 
@@ -32,13 +35,15 @@ const Catalog& the_catalog() {
 
 const OpSchema* find_schema(const Operator& op) {
   for (auto [entry, end] = the_catalog().equal_range(op.name); entry != end; ++entry)
-    if (entry->second.op == op) return &entry->second;
+    if (const OpName& known = entry->second->op;
+        known.domain == op.domain && known.version == op.version && !op.definition)
+      return entry->second;
   return nullptr;
 }
 
 std::vector<const OpSchema*> all_schemas() {
   std::vector<const OpSchema*> schemas;
-  for (const auto& [name, schema] : the_catalog()) schemas.push_back(&schema);
+  for (const auto& [name, schema] : the_catalog()) schemas.push_back(schema);
   return schemas;
 }
 

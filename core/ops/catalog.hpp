@@ -1,9 +1,21 @@
 // Looks up operator schemas. To add an operator, see schema.hpp.
 #pragma once
 
+#include "build_options.hpp"
 #include "ops/schema.hpp"
 
 namespace tenon::core {
+
+/// Whether every build has this schema, whatever `-Doperators` lists. Passes insert these freely.
+constexpr bool is_always_kept(const OpSchema& schema) {
+  return schema.kind == OpKind::view || schema.op.name == "Cast" || schema.op.name == "Transpose";
+}
+
+/// Whether this build has the schema. Listing ConvChannelsLast keeps Conv too, as models use that.
+constexpr bool is_schema_kept(const OpSchema& schema) {
+  return is_always_kept(schema) || is_kept(schema.op.name) ||
+         is_kept(schema.op.name, "ChannelsLast");
+}
 
 /// Null for an operator that the core does not know.
 const OpSchema* find_schema(const Operator& op);

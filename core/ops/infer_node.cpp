@@ -9,6 +9,23 @@
 namespace tenon::core {
 namespace {
 
+thread_local std::set<std::string>* recorded_operators = nullptr;
+
+// Returns nullopt if the attribute has no default.
+std::optional<AttributeValue> default_of(const AttributeSpec& spec) {
+  return std::visit(
+      []<class T>(T value) -> std::optional<AttributeValue> {
+        if constexpr (std::is_invocable_v<T>) {
+          return value();
+        } else if constexpr (std::is_same_v<T, std::monostate>) {
+          return std::nullopt;
+        } else {
+          return value;
+        }
+      },
+      spec.default_value);
+}
+
 Result<> check_arity(const OpSchema& schema, const Node& node) {
   const bool is_variadic = !schema.inputs.empty() && schema.inputs.back().is_variadic;
   if (!is_variadic && node.inputs.size() > schema.inputs.size())
@@ -35,8 +52,7 @@ Result<> complete_attributes(const OpSchema& schema, Attributes& attributes) {
   for (const AttributeSpec& spec : schema.attributes) {
     if (find_attribute(attributes, spec.name)) continue;
     if (spec.is_required) return invalid("its attribute '{}' is missing", spec.name);
-    if (auto fallback = attribute::default_of(spec))
-      set_attribute(attributes, spec.name, std::move(*fallback));
+    if (auto value = default_of(spec)) set_attribute(attributes, spec.name, std::move(*value));
   }
   return {};
 }
@@ -126,8 +142,14 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
 }
 
 Result<> infer_outputs(const Graph& graph, Node& node, std::span<Value> outputs) {
-  if (const OpSchema* schema = find_schema(node.op))
+  if (const OpSchema* schema = find_schema(node.op)) {
+    if (recorded_operators && !is_always_kept(*schema)) recorded_operators->insert(node.op.name);
     TRY(apply_schema(*schema, graph, node, outputs));
+  } else if (!is_kept(node.op.name) && (node.op == Operator::onnx(node.op.name) ||
+                                        node.op == Operator::tenon(node.op.name))) {
+    return fail(TENON_UNSUPPORTED,
+                "this build has no kernel for this operator; add {} to -Doperators", node.op.name);
+  }
   if (node.op.definition && !has_unknown_input(graph, node))
     TRY(node.op.definition->infer(graph, node, outputs));
   for (const Value& output : outputs) TRY(check_contents(output.type, output.data));
@@ -139,6 +161,11 @@ Result<> infer_outputs(const Graph& graph, Node& node, std::span<Value> outputs)
 Result<> infer_node(const Graph& graph, Node& node, std::span<Value> outputs) {
   return with_context(infer_outputs(graph, node, outputs), [&] { return describe(node); });
 }
+
+OperatorRecorder::OperatorRecorder(std::set<std::string>* names)
+    : outer_(std::exchange(recorded_operators, names)) {}
+
+OperatorRecorder::~OperatorRecorder() { recorded_operators = outer_; }
 
 Result<> infer_again(Graph& graph, NodeId id) {
   Node& node = graph.nodes[id];

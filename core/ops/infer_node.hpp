@@ -1,6 +1,9 @@
 #pragma once
 
+#include <set>
+
 #include "ir/builder.hpp"
+#include "ir/views.hpp"
 
 namespace tenon::core {
 
@@ -12,5 +15,16 @@ namespace tenon::core {
 
 /// Applies infer_node to a node of the graph again, after its inputs have changed.
 [[nodiscard]] Result<> infer_again(Graph& graph, NodeId id);
+
+/// While it lives, adds to `names` each operator whose schema this thread uses. A trimmed build
+/// needs them all, even those whose nodes a pass later removes.
+class OperatorRecorder : NonCopyable {
+ public:
+  explicit OperatorRecorder(std::set<std::string>* names);
+  ~OperatorRecorder();
+
+ private:
+  std::set<std::string>* outer_;
+};
 
 }  // namespace tenon::core

@@ -3,31 +3,11 @@
 namespace tenon::core::ops {
 namespace {
 
-constexpr ElementSet bytes{TENON_INT8, TENON_UINT8};
-
 ValueId cast_to(DecompositionBuilder& node, ValueId value, tenon_element element) {
   return node.apply("Cast", {value}, {{"to", int64_t{element}}});
 }
 
 }  // namespace
-
-std::vector<Port> qlinear_ports() {
-  return {{"x", bytes},
-          {"x_scale", elements::floats},
-          Port{"x_zero_point"}.like(qlinear::x),
-          {"w", bytes},
-          {"w_scale", elements::floats},
-          Port{"w_zero_point"}.like(qlinear::w),
-          {"y_scale", elements::floats},
-          {"y_zero_point", bytes}};
-}
-
-std::vector<Port> integer_ports() {
-  return {{"x", bytes},
-          {"w", bytes},
-          Port{"x_zero_point"}.like(0).optional(),
-          Port{"w_zero_point"}.like(1).optional()};
-}
 
 ValueId integer_accumulate(DecompositionBuilder& node, std::string_view op, Attributes attributes) {
   return node.apply(op,

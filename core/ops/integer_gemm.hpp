@@ -11,9 +11,23 @@ enum Input : uint8_t { x, x_scale, x_zero, w, w_scale, w_zero, y_scale, y_zero, 
 }  // namespace qlinear
 
 /// The inputs of QLinearConv and QLinearMatMul, without the bias.
-std::vector<Port> qlinear_ports();
+constexpr PortList qlinear_ports() {
+  return {{"x", elements::bytes},
+          {"x_scale", elements::floats},
+          Port{"x_zero_point"}.like(qlinear::x),
+          {"w", elements::bytes},
+          {"w_scale", elements::floats},
+          Port{"w_zero_point"}.like(qlinear::w),
+          {"y_scale", elements::floats},
+          {"y_zero_point", elements::bytes}};
+}
 /// The inputs of ConvInteger and MatMulInteger: two tensors, then their zero points.
-std::vector<Port> integer_ports();
+constexpr PortList integer_ports() {
+  return {{"x", elements::bytes},
+          {"w", elements::bytes},
+          Port{"x_zero_point"}.like(0).optional(),
+          Port{"w_zero_point"}.like(1).optional()};
+}
 
 /// Adds a ConvInteger or MatMulInteger that computes a QLinear node's int32 accumulators.
 ValueId integer_accumulate(DecompositionBuilder& node, std::string_view op,

@@ -36,7 +36,6 @@ core_sources += files(
   'infer_node.cpp',
   'inference_context.cpp',
   'integer_gemm.cpp',
-  'schema.cpp',
   'shape_utils.cpp',
   'subgraph.cpp',
   'window.cpp',

@@ -12,6 +12,7 @@
 #include <functional>
 #include <initializer_list>
 
+#include "base/inline_vector.hpp"
 #include "ops/decomposition_builder.hpp"
 #include "ops/inference_context.hpp"
 
@@ -37,6 +38,7 @@ class ElementSet {
 namespace elements {
 inline constexpr ElementSet boolean{TENON_BOOL};
 inline constexpr ElementSet indices{TENON_INT32, TENON_INT64};
+inline constexpr ElementSet bytes{TENON_INT8, TENON_UINT8};
 inline constexpr ElementSet floats{TENON_FLOAT16, TENON_BFLOAT16, TENON_FLOAT32, TENON_FLOAT64};
 inline constexpr ElementSet integers =
     indices |
@@ -74,24 +76,50 @@ struct Port {
   }
 };
 
-/// Describes one attribute. It is trivially destructible, which keeps the schema tables' code
-/// small.
+/// Describes one attribute.
 struct AttributeSpec {
-  using Fallback = std::variant<std::monostate, int64_t, float, const char*, AttributeValue (*)()>;
+  using Default = std::variant<std::monostate, int64_t, float, const char*, AttributeValue (*)()>;
 
   Name name;
   tenon_attribute_kind kind = 0;
   bool is_required = false;
-  Fallback fallback;
+  Default default_value;
 };
 
+using PortList = InlineVector<Port, 9>;
+using AttributeList = InlineVector<AttributeSpec, 10>;
+
 namespace attribute {
-AttributeSpec required(Name name, tenon_attribute_kind kind);
-AttributeSpec optional(Name name, tenon_attribute_kind kind);
-AttributeSpec with_default(Name name, AttributeSpec::Fallback fallback);
-/// Returns nullopt if the attribute has no default.
-std::optional<AttributeValue> default_of(const AttributeSpec& spec);
+constexpr AttributeSpec required(Name name, tenon_attribute_kind kind) {
+  return {name, kind, true};
+}
+constexpr AttributeSpec optional(Name name, tenon_attribute_kind kind) { return {name, kind}; }
+constexpr AttributeSpec with_default(Name name, std::integral auto value) {
+  return {name, TENON_ATTRIBUTE_INT, false, int64_t{value}};
+}
+constexpr AttributeSpec with_default(Name name, float value) {
+  return {name, TENON_ATTRIBUTE_FLOAT, false, value};
+}
+constexpr AttributeSpec with_default(Name name, const char* value) {
+  return {name, TENON_ATTRIBUTE_STRING, false, value};
+}
+/// For a default that is a list or a tensor, which `make` creates when a node needs it.
+constexpr AttributeSpec with_default(Name name, tenon_attribute_kind kind,
+                                     AttributeValue (*make)()) {
+  return {name, kind, false, make};
+}
 }  // namespace attribute
+
+/// An Operator in a form that constexpr tables can hold.
+struct OpName {
+  Name domain;
+  Name name;
+  uint32_t version = 0;
+
+  operator Operator() const { return {std::string(domain), std::string(name), version}; }
+};
+constexpr OpName onnx_op(Name name) { return {TENON_DOMAIN_ONNX, name, TENON_ONNX_OP_VERSION}; }
+constexpr OpName tenon_op(Name name) { return {TENON_DOMAIN_TENON, name, TENON_TENON_OP_VERSION}; }
 
 using TensorTypes = std::vector<TensorType>;
 
@@ -114,9 +142,9 @@ enum class OpKind {
 };
 
 struct OpSchema {
-  Operator op;
-  std::vector<Port> inputs;
-  std::vector<AttributeSpec> attributes;
+  OpName op;
+  PortList inputs;
+  AttributeList attributes;
   ShapeInferenceFn infer = nullptr;
   OpKind kind = OpKind::general;
   size_t max_outputs = 1;  ///< Those after the first are optional.
@@ -124,8 +152,6 @@ struct OpSchema {
 
   const Port& port(size_t index) const { return inputs[std::min(index, inputs.size() - 1)]; }
 };
-
-using OpSchemas = std::vector<OpSchema>;
 
 /// An operator that a plugin defines, with its own shape inference. See tenon_operator.
 struct PluginOperator {

@@ -138,14 +138,6 @@ Dims Image::dims(Channels order) const {
   return all;
 }
 
-std::vector<AttributeSpec> window_attributes(std::initializer_list<AttributeSpec> own) {
-  std::vector<AttributeSpec> all = own;
-  all.push_back(attribute::with_default("auto_pad", "NOTSET"));
-  for (const char* name : {"dilations", "pads", "strides"})
-    all.push_back(attribute::optional(name, TENON_ATTRIBUTE_INTS));
-  return all;
-}
-
 Result<Dims> conv_output_dims(InferenceContext& node, const Dims& spatial, const Dims& kernel) {
   TRY_ASSIGN(Window window, Window::read(node, kernel, 0));
   return slide(node, window, spatial, false);

@@ -19,7 +19,12 @@ struct Image {
 };
 
 /// `own`, plus auto_pad, dilations, pads and strides.
-std::vector<AttributeSpec> window_attributes(std::initializer_list<AttributeSpec> own);
+constexpr AttributeList window_attributes(AttributeList own) {
+  own.push_back(attribute::with_default("auto_pad", "NOTSET"));
+  for (const char* name : {"dilations", "pads", "strides"})
+    own.push_back(attribute::optional(name, TENON_ATTRIBUTE_INTS));
+  return own;
+}
 
 // These check and canonicalize the window attributes, and return the output's spatial dimensions.
 [[nodiscard]] Result<Dims> conv_output_dims(InferenceContext& node, const Dims& spatial,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "build_options.hpp"
 #include "ops/subgraph.hpp"
 #include "passes/decompose.hpp"
 #include "passes/permutation.hpp"
@@ -128,6 +129,7 @@ std::optional<size_t> concatenated_axis(const Graph& graph, ValueId whole, Value
 }
 
 Result<Graph> grow_in_place(const Graph& graph, std::span<StatePair> states) {
+  if constexpr (!is_kept("Append")) return graph;
   TRY_ASSIGN(const Graph old, expose_concats(graph, states));
   std::vector<TensorType> types;
   types.reserve(old.inputs.size());

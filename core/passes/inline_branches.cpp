@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "build_options.hpp"
 #include "ir/printer.hpp"
 #include "ops/subgraph.hpp"
 #include "passes/qdq.hpp"
@@ -35,6 +36,7 @@ Result<> replace_by(Rewriter& rewriter, const Node& old, const Graph& branch) {
 
 Result<Graph> inline_branches(const Graph& graph, const Evaluator& evaluate) {
   TRY_ASSIGN(Graph folded, fold_all(graph, evaluate));
+  if constexpr (!is_kept("If")) return folded;
   while (std::ranges::any_of(folded.nodes, std::bind_front(branch_taken, std::cref(folded)))) {
     Rewriter rewriter(folded);
     for (const Node& node : folded.nodes) {

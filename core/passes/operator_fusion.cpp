@@ -4,6 +4,7 @@
 #include <numbers>
 #include <set>
 
+#include "build_options.hpp"
 #include "passes/dead_nodes.hpp"
 #include "passes/polynomial.hpp"
 #include "passes/rewriter.hpp"
@@ -18,6 +19,7 @@ class FusionMatcher {
 
   // x (1 + Erf(x / sqrt 2)) / 2, or x (1 + Tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2.
   std::optional<Node> gelu(const Node& last) const {
+    if constexpr (!is_kept("Gelu")) return std::nullopt;
     if (last.op != Operator::onnx("Mul") || !is_float(last.outputs[0])) return std::nullopt;
     constexpr double slope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
     const std::vector<ValueId> sources = sources_of(last.outputs[0], 3);
@@ -42,6 +44,7 @@ class FusionMatcher {
 
   // d / sqrt(mean(d^2) + epsilon) * scale + bias, where d = x - mean(x) along the last axis.
   std::optional<Node> layer_normalization(const Node& last) const {
+    if constexpr (!is_kept("LayerNormalization")) return std::nullopt;
     if (last.op != Operator::onnx("Add") || !is_float(last.outputs[0])) return std::nullopt;
     const auto [scaled, bias] = constant_last(last);
     const Node* scaling = made_by(scaled, "Mul");

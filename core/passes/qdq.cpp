@@ -248,7 +248,9 @@ Result<Graph> fold_qdq(const Graph& graph) { return QdqPass(graph).run(); }
 
 Result<Graph> fold_all(const Graph& graph, const Evaluator& evaluate, DequantizedWeights weights) {
   TRY_ASSIGN(Graph folded, fold_constants(graph, evaluate, weights));
-  if (!has_qdq_nodes(folded)) return folded;
+  constexpr bool keeps_qdq = is_kept("QuantizeLinear") || is_kept("DequantizeLinear") ||
+                             is_kept("QLinearConv") || is_kept("QLinearMatMul");
+  if (!keeps_qdq || !has_qdq_nodes(folded)) return folded;
   TRY_ASSIGN(const Graph typed, fold_qdq(folded));
   return fold_constants(typed, evaluate, weights);
 }

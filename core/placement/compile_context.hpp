@@ -54,6 +54,8 @@ struct CompileContext {
   Limits limits;
   /// Records which operators constant folding has run kernels for.
   std::shared_ptr<std::set<std::string>> folded_operators;
+  /// The operators whose schemas the model and its passes have used. See OperatorRecorder.
+  std::shared_ptr<std::set<std::string>> used_schemas;
 };
 
 }  // namespace tenon::core

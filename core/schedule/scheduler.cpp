@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "build_options.hpp"
 #include "passes/layout.hpp"
 #include "placement/policy.hpp"
 #include "schedule/mixed_placement.hpp"
@@ -184,7 +185,7 @@ class Heft {
 Result<PlacedGraph> schedule(Graph source, const CompileContext& context,
                              const Refusals& refusals) {
   TRY_ASSIGN(PlacedGraph ordered, PlacedGraph::create(source, context, refusals));
-  if (!context.policy || !context.policy->uses_heft) return ordered;
+  if (!has_heft || !context.policy || !context.policy->uses_heft) return ordered;
   return Heft(std::move(source), context, refusals).improve(std::move(ordered));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "build_options.hpp"
 #include "costs/cost_file.hpp"
 #include "placement/policy.hpp"
 #include "session/evaluator.hpp"
@@ -85,6 +86,9 @@ Result<std::shared_ptr<Policy>> make_policy(const Model& model, const SessionOpt
   }
   policy->uses_heft = options.scheduler == "heft";
   if (!policy->uses_heft) return policy;
+  if constexpr (!has_heft)
+    return fail(TENON_UNSUPPORTED,
+                "this build has no heft scheduler; configure it with -Dheft=enabled");
   policy->has_dynamic_inputs = has_dynamic_inputs(model.graph(), options.shapes);
   policy->table_problem = options.costs.empty()
                               ? "it has no cost table; profile the model to make one"
@@ -114,7 +118,8 @@ Result<CompileContext> make_compile_context(Model& model, const SessionOptions& 
       .executor = executor_named(options.executor),
       .policy = std::move(policy),
       .limits = model.runtime().limits,
-      .folded_operators = folded};
+      .folded_operators = folded,
+      .used_schemas = std::make_shared<std::set<std::string>>(model.used_schemas())};
 }
 
 Compiler make_compiler(CompileContext context, Host& host) {

@@ -34,6 +34,8 @@ Result<std::shared_ptr<Model>> Model::create(std::shared_ptr<Runtime> runtime,
 Result<std::shared_ptr<Model>> Model::load(std::shared_ptr<Runtime> runtime,
                                            const std::shared_ptr<const MappedFile>& file,
                                            const std::string& path, const std::string& signature) {
+  std::set<std::string> used_schemas;
+  const OperatorRecorder recorder(&used_schemas);
   BuilderTable builder(runtime->limits, runtime->operators);
   ModelSource source{
       .path = path, .signature = signature, .max_tensor_bytes = runtime->limits.tensor_bytes};
@@ -42,6 +44,7 @@ Result<std::shared_ptr<Model>> Model::load(std::shared_ptr<Runtime> runtime,
   TRY(builder.check_within(runtime->limits));
   auto model = std::make_shared<Model>(std::move(runtime), builder, builder.finish(), path);
   TRY(model->check());
+  model->used_schemas_ = used_schemas;
   model->source_ = std::make_shared<const ModelSource>(std::move(source));
   return model;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "host/builder_table.hpp"
 #include "session/runtime.hpp"
 #include "session/signature.hpp"
@@ -30,6 +32,8 @@ class Model {
   const ModelSource* source() const { return source_.get(); }
   /// The model's external data files, relative to its folder.
   std::vector<std::string> external_files() const;
+  /// The operators whose schemas the import used.
+  const std::set<std::string>& used_schemas() const { return used_schemas_; }
   SharedBytesCache& cache() { return cache_; }
 
   /// Drops the mapped files' pages from resident memory. Call it after the weights are packed.
@@ -48,6 +52,7 @@ class Model {
   std::shared_ptr<Runtime> runtime_;
   std::string path_;
   std::shared_ptr<const ModelSource> source_;
+  std::set<std::string> used_schemas_;
   MappedFiles files_;
   Graph graph_;
   size_t state_count_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diagnostics/reports.hpp"
+#include "ops/infer_node.hpp"
 #include "placement/policy.hpp"
 #include "session/checker.hpp"
 #include "session/device_ports.hpp"
@@ -83,6 +84,7 @@ Result<std::shared_ptr<Session>> Session::create(std::shared_ptr<Model> model,
 }
 
 Result<> Session::compile(const SessionOptions& options) {
+  const OperatorRecorder recorder(compile_context_.used_schemas.get());
   TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, compile_context_.evaluate));
   TRY_ASSIGN(bound_ports_, locate_ports(stateful, options, compile_context_.backends));
   Compiler compiler = make_compiler(compile_context_, model_->runtime().host);

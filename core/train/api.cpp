@@ -20,13 +20,6 @@ struct tenon_trainer {
 
 namespace {
 
-// This library has its own copy of the core's code, and looks inside libtenon's handles.
-Result<> check_same_version() {
-  if (std::string_view(tenon_version()) == TENON_VERSION_STRING) return {};
-  return fail(TENON_FAILED, "libtenon-train {} cannot work with libtenon {}", TENON_VERSION_STRING,
-              tenon_version());
-}
-
 // Parses an option with two values, and returns whether it is `second`. The default is `first`.
 Result<bool> is_second(const char* text, std::string_view what, const char* first,
                        const char* second) {
@@ -105,7 +98,6 @@ tenon_status with_parameter(tenon_trainer* trainer, const tenon_parameter_args* 
 tenon_status tenon_model_training_defaults(const tenon_model* model, const tenon_sink* report,
                                            const tenon_sink* errors) {
   return entry(model && report, errors, [&]() -> Result<> {
-    TRY(check_same_version());
     TRY_ASSIGN(const std::string defaults, training_defaults(*model->object));
     return write_report(report, defaults);
   });
@@ -114,7 +106,6 @@ tenon_status tenon_model_training_defaults(const tenon_model* model, const tenon
 tenon_status tenon_trainer_create(tenon_model* model, const tenon_trainer_options* options,
                                   tenon_trainer** out, const tenon_sink* errors) {
   return entry(model && out, errors, [&]() -> Result<> {
-    TRY(check_same_version());
     TRY_ASSIGN(TrainerOptions read, read_trainer_options(read_struct(options)));
     return hand_over(Trainer::create(model->object, std::move(read)), out);
   });

@@ -22,23 +22,19 @@ train_sources += files(
 )
 
 train_objects = static_library('tenon-train-core', train_sources,
-  dependencies: [core_deps, train_deps],
-  kwargs: core_settings,
+  dependencies: [core_internals_dep, train_deps, size_dep],
+  gnu_symbol_visibility: 'hidden',
+  override_options: code_options,
+  pic: true,
 )
-
-# libtenon exports only its C API, so this library links what it uses of the core's code itself.
 libtenon_train = shared_library('tenon-train',
   link_whole: train_objects,
-  link_with: [libtenon, core_objects],
-  dependencies: [core_deps, train_deps],
-  link_args: core_link_args + ordinary_link_args + '-Wl,--gc-sections',
-  link_depends: core_exports,
-  soversion: 1,
-  install: true,
-  install_dir: library_dir,
-  install_tag: 'runtime',
+  dependencies: [tenon_dep, train_deps],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] + size_link_args,
+  link_depends: 'exports.map',
   build_rpath: '$ORIGIN',
   install_rpath: '$ORIGIN',
+  kwargs: library_settings,
 )
 
 train_dep = declare_dependency(link_with: libtenon_train, dependencies: tenon_dep)

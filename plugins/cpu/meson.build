@@ -54,7 +54,7 @@ plugin_sources = files(
   'ops/training/weight_gradients.cpp',
   'ops/transposed_convolution.cpp',
 )
-plugin_hot_sources = files(
+plugin_microkernels = files(
   'ukernels/indirect_kernels.cpp',
   'ukernels/integer/kernels.cpp',
   'ukernels/kernels.cpp',

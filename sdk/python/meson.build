@@ -16,7 +16,7 @@ pybind11_include = run_command(python, '-c', 'import pybind11; print(pybind11.ge
 python.extension_module('_native', 'native/module.cpp',
   cpp_args: '-isystem' + pybind11_include.stdout().strip(),
   dependencies: [python.dependency(include_type: 'system'), train_dep],
-  override_options: for_size,
+  override_options: code_options,
   build_rpath: '$ORIGIN/lib',
   install: true,
   install_rpath: '$ORIGIN/lib',

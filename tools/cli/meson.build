@@ -85,6 +85,11 @@ program_deps = [
   ),
 ]
 
+# `bundle` looks for the notices where they are installed. This makes that hold before installing.
+notices_in_build = meson.current_build_dir() / '../share/doc/tenon'
+run_command('mkdir', '-p', notices_in_build, check: true)
+run_command('ln', '-sf', meson.project_source_root() / 'THIRD_PARTY_NOTICES.md', notices_in_build, check: true)
+
 # `tenon` starts the other two when they are asked for, and so is small enough to deploy.
 tenon_cli = executable('tenon', 'commands/without_conform.cpp', 'commands/without_training.cpp',
   dependencies: program_deps,

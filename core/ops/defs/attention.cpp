@@ -2,7 +2,6 @@
 #include <limits>
 
 #include "ops/defs/families.hpp"
-#include "ops/defs/transformer.hpp"
 #include "ops/shape_utils.hpp"
 
 namespace tenon::core::ops {
@@ -221,13 +220,11 @@ Decomposed decompose_attention(DecompositionBuilder& node) {
   return AttentionDecomposer(node).decompose();
 }
 
-}  // namespace
-
-OpSchemas attention() {
+constexpr OpSchemas attention_table() {
   using attribute::optional;
   using attribute::with_default;
   return {
-      {.op = Operator::onnx("Attention"),
+      {.op = onnx_op("Attention"),
        .inputs = {{"Q", elements::floats},
                   Port{"K"}.like(query),
                   {"V", elements::floats},
@@ -243,9 +240,11 @@ OpSchemas attention() {
        .infer = infer_attention,
        .max_outputs = 4,
        .decompose = decompose_attention},
-      rotary_embedding(),
-      rms_normalization(),
   };
 }
+
+}  // namespace
+
+const Family attention_family = kept_schemas<attention_table>;
 
 }  // namespace tenon::core::ops

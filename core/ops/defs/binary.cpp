@@ -66,27 +66,25 @@ Decomposed decompose_mean(DecompositionBuilder& node) {
   return node.finish({node.apply("Div", {sum_of_inputs(node), count})});
 }
 
-OpSchema elementwise(Name name, std::vector<Port> inputs, ShapeInferenceFn infer,
-                     Decomposition decompose = nullptr) {
-  return {.op = Operator::onnx(name),
-          .inputs = std::move(inputs),
+constexpr OpSchema elementwise(Name name, PortList inputs, ShapeInferenceFn infer,
+                               Decomposition decompose = nullptr) {
+  return {.op = onnx_op(name),
+          .inputs = inputs,
           .infer = infer,
           .kind = OpKind::elementwise,
           .decompose = decompose};
 }
 
-OpSchema binary(Name name, ElementSet allowed, ShapeInferenceFn infer) {
+constexpr OpSchema binary(Name name, ElementSet allowed, ShapeInferenceFn infer) {
   return elementwise(name, {{"A", allowed}, Port{"B"}.like(0)}, infer);
 }
 
-OpSchema variadic(Name name, ElementSet allowed, ShapeInferenceFn infer,
-                  Decomposition decompose = nullptr) {
+constexpr OpSchema variadic(Name name, ElementSet allowed, ShapeInferenceFn infer,
+                            Decomposition decompose = nullptr) {
   return elementwise(name, {Port{"data", allowed}.variadic()}, infer, decompose);
 }
 
-}  // namespace
-
-OpSchemas broadcasting() {
+constexpr OpSchemas binary_table() {
   using elements::numbers;
   OpSchema mod = binary("Mod", numbers, infer_propagating_binary<exact::remainder>);
   mod.attributes = {attribute::with_default("fmod", 0)};
@@ -118,5 +116,9 @@ OpSchemas broadcasting() {
     schemas.push_back(binary(name, elements::integers, infer_arithmetic));
   return schemas;
 }
+
+}  // namespace
+
+const Family binary_family = kept_schemas<binary_table>;
 
 }  // namespace tenon::core::ops

@@ -127,19 +127,17 @@ Result<TensorTypes> infer_append(InferenceContext& node) {
   return TensorTypes{whole};
 }
 
-}  // namespace
-
-OpSchemas control() {
+constexpr OpSchemas control_flow_table() {
   const Port arguments = Port{"arguments"}.variadic().mixed().optional();
   return {
-      {.op = Operator::tenon("If"),
+      {.op = tenon_op("If"),
        .inputs = {{"cond", elements::boolean}, arguments},
        .attributes = {attribute::required(branch_name(true), TENON_ATTRIBUTE_GRAPH),
                       attribute::required(branch_name(false), TENON_ATTRIBUTE_GRAPH)},
        .infer = infer_if,
        .kind = OpKind::control,
        .max_outputs = SIZE_MAX},
-      {.op = Operator::tenon("Loop"),
+      {.op = tenon_op("Loop"),
        .inputs = {Port{"M", {TENON_INT64}}.optional(), Port{"cond", elements::boolean}.optional(),
                   arguments},
        .attributes = {attribute::required("body", TENON_ATTRIBUTE_GRAPH),
@@ -147,12 +145,16 @@ OpSchemas control() {
        .infer = infer_loop,
        .kind = OpKind::control,
        .max_outputs = SIZE_MAX},
-      {.op = Operator::tenon("Append"),
+      {.op = tenon_op("Append"),
        .inputs = {{"data", elements::numbers | elements::boolean}, Port{"rows"}.like(0)},
        .attributes = {attribute::with_default("axis", 0)},
        .infer = infer_append,
        .kind = OpKind::append},
   };
 }
+
+}  // namespace
+
+const Family control_flow_family = kept_schemas<control_flow_table>;
 
 }  // namespace tenon::core::ops

@@ -73,7 +73,7 @@ Result<TensorTypes> infer_conv_integer(InferenceContext& node) {
 Result<TensorTypes> infer_qlinear_conv(InferenceContext& node) {
   TRY_ASSIGN(TensorTypes outputs, infer_conv(node, {.weights = qlinear::w, .bias = qlinear::bias},
                                              node.input(qlinear::y_zero).element));
-  const std::vector<Port> ports = qlinear_ports();
+  const PortList ports = qlinear_ports();
   for (const size_t input : {qlinear::x_scale, qlinear::x_zero, qlinear::y_scale, qlinear::y_zero})
     TRY(check_scalar(node, input, ports[input].name));
   for (const size_t input : {qlinear::w_scale, qlinear::w_zero})
@@ -95,13 +95,13 @@ Decomposed decompose_qlinear_conv(DecompositionBuilder& node) {
       {requantize_accumulators(node, sums, x_scale, along_axis(node, qlinear::w_scale, spatial))});
 }
 
-std::vector<AttributeSpec> convolution_attributes() {
+constexpr AttributeList convolution_attributes() {
   return window_attributes({attribute::with_default("group", 1),
                             attribute::optional("kernel_shape", TENON_ATTRIBUTE_INTS)});
 }
 
 template <Channels Order, bool IsTransposed>
-OpSchema convolution_schema(const Operator& op) {
+constexpr OpSchema convolution_schema(OpName op) {
   OpSchema schema{.op = op,
                   .inputs = {{"X", elements::floats},
                              Port{"W"}.like(0).trainable(),
@@ -118,26 +118,28 @@ OpSchema convolution_schema(const Operator& op) {
   return schema;
 }
 
-}  // namespace
-
-OpSchemas convolution() {
-  std::vector<Port> qlinear_inputs = qlinear_ports();
+constexpr OpSchemas convolution_table() {
+  PortList qlinear_inputs = qlinear_ports();
   qlinear_inputs.push_back(Port{"B", {TENON_INT32}}.optional());
   return {
-      convolution_schema<Channels::first, false>(Operator::onnx("Conv")),
-      convolution_schema<Channels::first, true>(Operator::onnx("ConvTranspose")),
-      convolution_schema<Channels::last, false>(Operator::tenon("ConvChannelsLast")),
-      convolution_schema<Channels::last, true>(Operator::tenon("ConvTransposeChannelsLast")),
-      {.op = Operator::onnx("ConvInteger"),
+      convolution_schema<Channels::first, false>(onnx_op("Conv")),
+      convolution_schema<Channels::first, true>(onnx_op("ConvTranspose")),
+      convolution_schema<Channels::last, false>(tenon_op("ConvChannelsLast")),
+      convolution_schema<Channels::last, true>(tenon_op("ConvTransposeChannelsLast")),
+      {.op = onnx_op("ConvInteger"),
        .inputs = integer_ports(),
        .attributes = convolution_attributes(),
        .infer = infer_conv_integer},
-      {.op = Operator::onnx("QLinearConv"),
+      {.op = onnx_op("QLinearConv"),
        .inputs = qlinear_inputs,
        .attributes = convolution_attributes(),
        .infer = infer_qlinear_conv,
        .decompose = decompose_qlinear_conv},
   };
 }
+
+}  // namespace
+
+const Family convolution_family = kept_schemas<convolution_table>;
 
 }  // namespace tenon::core::ops

@@ -166,45 +166,43 @@ Result<TensorTypes> infer_space_to_depth(InferenceContext& node) {
   return move_blocks(node, {2, -1, -1});
 }
 
-}  // namespace
-
-OpSchemas rearranging() {
+constexpr OpSchemas data_movement_table() {
   const AttributeSpec blocksize = attribute::required("blocksize", TENON_ATTRIBUTE_INT);
   return {
-      {.op = Operator::onnx("Transpose"),
+      {.op = onnx_op("Transpose"),
        .inputs = {{"data"}},
        .attributes = {attribute::optional("perm", TENON_ATTRIBUTE_INTS)},
        .infer = infer_transpose},
-      {.op = Operator::onnx("Concat"),
+      {.op = onnx_op("Concat"),
        .inputs = {Port{"inputs"}.variadic()},
        .attributes = {attribute::required("axis", TENON_ATTRIBUTE_INT)},
        .infer = infer_concat},
-      {.op = Operator::onnx("Split"),
+      {.op = onnx_op("Split"),
        .inputs = {{"input"}, shape_input("split").optional()},
        .attributes = {attribute::with_default("axis", 0),
                       attribute::optional("num_outputs", TENON_ATTRIBUTE_INT)},
        .infer = infer_split,
        .max_outputs = SIZE_MAX},
-      {.op = Operator::onnx("Expand"),
-       .inputs = {{"input"}, shape_input("shape")},
-       .infer = infer_expand},
-      {.op = Operator::onnx("Tile"),
-       .inputs = {{"input"}, shape_input("repeats")},
-       .infer = infer_tile},
-      {.op = Operator::onnx("ReverseSequence"),
+      {.op = onnx_op("Expand"), .inputs = {{"input"}, shape_input("shape")}, .infer = infer_expand},
+      {.op = onnx_op("Tile"), .inputs = {{"input"}, shape_input("repeats")}, .infer = infer_tile},
+      {.op = onnx_op("ReverseSequence"),
        .inputs = {{"input"}, {"sequence_lens", elements::indices}},
        .attributes = {attribute::with_default("batch_axis", 1),
                       attribute::with_default("time_axis", 0)},
        .infer = infer_reverse_sequence},
-      {.op = Operator::onnx("DepthToSpace"),
+      {.op = onnx_op("DepthToSpace"),
        .inputs = {{"input"}},
        .attributes = {blocksize, attribute::with_default("mode", "DCR")},
        .infer = infer_depth_to_space},
-      {.op = Operator::onnx("SpaceToDepth"),
+      {.op = onnx_op("SpaceToDepth"),
        .inputs = {{"input"}},
        .attributes = {blocksize},
        .infer = infer_space_to_depth},
   };
 }
+
+}  // namespace
+
+const Family data_movement_family = kept_schemas<data_movement_table>;
 
 }  // namespace tenon::core::ops

@@ -61,14 +61,12 @@ Result<TensorTypes> infer_soft_suppression(InferenceContext& node) {
   return TensorTypes{{TENON_INT32, length}, {TENON_FLOAT32, length}, {TENON_INT32}};
 }
 
-}  // namespace
-
-OpSchemas detection() {
+constexpr OpSchemas detection_table() {
   using attribute::required;
   using attribute::with_default;
   constexpr ElementSet real{TENON_FLOAT32};
   return {
-      {.op = Operator::tenon("DetectionPostProcess"),
+      {.op = tenon_op("DetectionPostProcess"),
        .inputs = {{"boxes", real}, {"scores", real}, {"anchors", real}},
        .attributes = {required("classes", TENON_ATTRIBUTE_INT),
                       required("max_detections", TENON_ATTRIBUTE_INT),
@@ -79,7 +77,7 @@ OpSchemas detection() {
                       required("scales", TENON_ATTRIBUTE_FLOATS)},
        .infer = infer_post_process,
        .max_outputs = 4},
-      {.op = Operator::tenon("SoftNonMaxSuppression"),
+      {.op = tenon_op("SoftNonMaxSuppression"),
        .inputs = {{"boxes", real},
                   {"scores", real},
                   Port{"max_boxes", {TENON_INT64}}.shaping(),
@@ -90,5 +88,9 @@ OpSchemas detection() {
        .max_outputs = 3},
   };
 }
+
+}  // namespace
+
+const Family detection_family = kept_schemas<detection_table>;
 
 }  // namespace tenon::core::ops

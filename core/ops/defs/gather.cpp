@@ -70,19 +70,21 @@ Result<TensorTypes> infer_gather_nd(InferenceContext& node) {
   return one_output(data.element, std::move(dims));
 }
 
-OpSchema gather(Name name, std::string_view attribute_name, ShapeInferenceFn infer) {
-  return {.op = Operator::onnx(name),
+constexpr OpSchema gather(Name name, std::string_view attribute_name, ShapeInferenceFn infer) {
+  return {.op = onnx_op(name),
           .inputs = {Port{"data"}.trainable(), {"indices", elements::indices}},
           .attributes = {attribute::with_default(attribute_name, 0)},
           .infer = infer};
 }
 
-}  // namespace
-
-OpSchemas gathering() {
+constexpr OpSchemas gather_table() {
   return {gather("Gather", "axis", infer_gather),
           gather("GatherElements", "axis", infer_gather_elements),
           gather("GatherND", "batch_dims", infer_gather_nd)};
 }
+
+}  // namespace
+
+const Family gather_family = kept_schemas<gather_table>;
 
 }  // namespace tenon::core::ops

@@ -115,9 +115,7 @@ Result<TensorTypes> infer_eye_like(InferenceContext& node) {
   return one_output(element, dims);
 }
 
-}  // namespace
-
-OpSchemas generators() {
+constexpr OpSchemas generators_table() {
   constexpr ElementSet countable =
       elements::indices | ElementSet{TENON_INT16, TENON_FLOAT32, TENON_FLOAT64};
   const auto zero = +[] {
@@ -125,26 +123,30 @@ OpSchemas generators() {
         TensorAttribute{TensorType{TENON_FLOAT32, {1}}, Constant::of(std::vector{0.0F})});
   };
   return {
-      {.op = Operator::onnx("ConstantOfShape"),
+      {.op = onnx_op("ConstantOfShape"),
        .inputs = {Port{"input", elements::indices}.shaping()},
-       .attributes = {attribute::with_default("value", zero)},
+       .attributes = {attribute::with_default("value", TENON_ATTRIBUTE_TENSOR, zero)},
        .infer = infer_constant_of_shape},
-      {.op = Operator::onnx("Range"),
+      {.op = onnx_op("Range"),
        .inputs = {Port{"start", countable}.shaping(), Port{"limit"}.like(0).shaping(),
                   Port{"delta"}.like(0).shaping()},
        .infer = infer_range},
-      {.op = Operator::onnx("OneHot"),
+      {.op = onnx_op("OneHot"),
        .inputs = {{"indices", elements::numbers},
                   Port{"depth", elements::numbers}.shaping(),
                   {"values"}},
        .attributes = {attribute::with_default("axis", -1)},
        .infer = infer_one_hot},
-      {.op = Operator::onnx("EyeLike"),
+      {.op = onnx_op("EyeLike"),
        .inputs = {{"input"}},
        .attributes = {attribute::optional("dtype", TENON_ATTRIBUTE_INT),
                       attribute::with_default("k", 0)},
        .infer = infer_eye_like},
   };
 }
+
+}  // namespace
+
+const Family generators_family = kept_schemas<generators_table>;
 
 }  // namespace tenon::core::ops

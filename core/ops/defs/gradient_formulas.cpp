@@ -143,18 +143,16 @@ Decomposed decompose_layer_normalization_gradient(DecompositionBuilder& node) {
 
 // These are deliberately not OpKind::elementwise, so that the layout pass leaves each in the same
 // layout as its forward node.
-OpSchema formula(Name name, Name operand, Decomposition decompose,
-                 std::vector<AttributeSpec> attributes = {}, ShapeInferenceFn infer = infer_pair) {
-  return {.op = Operator::tenon(name),
+constexpr OpSchema formula(Name name, Name operand, Decomposition decompose,
+                           AttributeList attributes = {}, ShapeInferenceFn infer = infer_pair) {
+  return {.op = tenon_op(name),
           .inputs = {{operand, elements::floats}, Port{"dY"}.like(0)},
-          .attributes = std::move(attributes),
+          .attributes = attributes,
           .infer = infer,
           .decompose = decompose};
 }
 
-}  // namespace
-
-OpSchemas gradient_formulas() {
+constexpr OpSchemas gradient_formulas_table() {
   using attribute::with_default;
   constexpr float infinity = std::numeric_limits<float>::infinity();
   const AttributeSpec last_axis = with_default("axis", -1);
@@ -170,7 +168,7 @@ OpSchemas gradient_formulas() {
       formula("SwishGradient", "X", decompose_swish_gradient, {with_default("alpha", 1.0F)}),
       formula("SoftmaxGradient", "Y", decompose_softmax_gradient, {last_axis},
               infer_softmax_gradient),
-      {.op = Operator::tenon("LayerNormalizationGradient"),
+      {.op = tenon_op("LayerNormalizationGradient"),
        .inputs = {{"X", elements::floats}, Port{"Scale"}.like(0), Port{"dY"}.like(0)},
        .attributes = {last_axis, with_default("epsilon", 1e-5F)},
        .infer = infer_layer_normalization_gradient,
@@ -178,5 +176,9 @@ OpSchemas gradient_formulas() {
        .decompose = decompose_layer_normalization_gradient},
   };
 }
+
+}  // namespace
+
+const Family gradient_formulas_family = kept_schemas<gradient_formulas_table>;
 
 }  // namespace tenon::core::ops

@@ -91,40 +91,42 @@ Result<TensorTypes> infer_resize_gradient(InferenceContext& node) {
   return one_output(node.input(0).element, shape);
 }
 
-}  // namespace
-
-OpSchemas gradients() {
+constexpr OpSchemas gradients_table() {
   using attribute::required;
   using attribute::with_default;
   const AttributeSpec kernel = required("kernel_shape", TENON_ATTRIBUTE_INTS);
   const AttributeSpec input_shape = required("input_shape", TENON_ATTRIBUTE_INTS);
   const AttributeSpec forward = attribute::optional("forward", TENON_ATTRIBUTE_STRING);
   return {
-      {.op = Operator::tenon("ConvWeightGradient"),
+      {.op = tenon_op("ConvWeightGradient"),
        .inputs = {float_port("X"), dy_port},
        .attributes = window_attributes(
            {kernel, with_default("group", 1), required("weight_perm", TENON_ATTRIBUTE_INTS)}),
        .infer = infer_conv_weight_gradient,
        .max_outputs = 2},
-      {.op = Operator::tenon("MaxPoolGradient"),
+      {.op = tenon_op("MaxPoolGradient"),
        .inputs = {float_port("X"), dy_port},
        .attributes = window_attributes({kernel, with_default("ceil_mode", 0), forward}),
        .infer = infer_max_pool_gradient},
-      {.op = Operator::tenon("AveragePoolGradient"),
+      {.op = tenon_op("AveragePoolGradient"),
        .inputs = {float_port("dY")},
        .attributes = window_attributes({kernel, with_default("ceil_mode", 0),
                                         with_default("count_include_pad", 0), input_shape}),
        .infer = infer_average_pool_gradient},
-      {.op = Operator::tenon("GatherGradient"),
+      {.op = tenon_op("GatherGradient"),
        .inputs = {{"indices", elements::indices}, float_port("dY")},
        .attributes = {with_default("axis", 0), input_shape},
        .infer = infer_gather_gradient},
-      {.op = Operator::tenon("ResizeGradient"),
+      {.op = tenon_op("ResizeGradient"),
        .inputs = {float_port("dY")},
        .attributes = sampling_attributes({input_shape, required("scales", TENON_ATTRIBUTE_FLOATS),
                                           required("roi", TENON_ATTRIBUTE_FLOATS)}),
        .infer = infer_resize_gradient},
   };
 }
+
+}  // namespace
+
+const Family gradients_family = kept_schemas<gradients_table>;
 
 }  // namespace tenon::core::ops

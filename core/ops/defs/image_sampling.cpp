@@ -100,34 +100,32 @@ Result<TensorTypes> infer_deformable_convolution(InferenceContext& node) {
   return one_output(input.element, image.dims(Channels::first));
 }
 
-}  // namespace
-
-OpSchemas warping() {
+constexpr OpSchemas image_sampling_table() {
   using attribute::with_default;
   using elements::floats;
   const AttributeSpec align_corners = with_default("align_corners", 0);
   const AttributeSpec spatial_scale = with_default("spatial_scale", 1.0F);
   return {
-      {.op = Operator::onnx("GridSample"),
+      {.op = onnx_op("GridSample"),
        .inputs = {{"X"}, {"grid", floats}},
        .attributes = {align_corners, with_default("mode", "linear"),
                       with_default("padding_mode", "zeros")},
        .infer = infer_grid_sample},
-      {.op = Operator::onnx("AffineGrid"),
+      {.op = onnx_op("AffineGrid"),
        .inputs = {{"theta", floats}, shape_input("size")},
        .attributes = {align_corners},
        .infer = infer_affine_grid},
-      {.op = Operator::onnx("RoiAlign"),
+      {.op = onnx_op("RoiAlign"),
        .inputs = {{"X", floats}, Port{"rois"}.like(0), {"batch_indices", elements::indices}},
        .attributes = {spatial_scale, with_default("coordinate_transformation_mode", "half_pixel"),
                       with_default("mode", "avg"), with_default("output_height", 1),
                       with_default("output_width", 1), with_default("sampling_ratio", 0)},
        .infer = infer_roi_align},
-      {.op = Operator::onnx("MaxRoiPool"),
+      {.op = onnx_op("MaxRoiPool"),
        .inputs = {{"X", floats}, Port{"rois"}.like(0)},
        .attributes = {spatial_scale, attribute::required("pooled_shape", TENON_ATTRIBUTE_INTS)},
        .infer = infer_max_roi_pool},
-      {.op = Operator::onnx("DeformConv"),
+      {.op = onnx_op("DeformConv"),
        .inputs = {{"X", floats},
                   Port{"W"}.like(0),
                   Port{"offset"}.like(0),
@@ -138,5 +136,9 @@ OpSchemas warping() {
        .infer = infer_deformable_convolution},
   };
 }
+
+}  // namespace
+
+const Family image_sampling_family = kept_schemas<image_sampling_table>;
 
 }  // namespace tenon::core::ops

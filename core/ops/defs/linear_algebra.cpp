@@ -67,19 +67,19 @@ Result<TensorTypes> infer_determinant(InferenceContext& node) {
   return TensorTypes{output};
 }
 
-}  // namespace
-
-OpSchemas algebra() {
+constexpr OpSchemas linear_algebra_table() {
   return {
-      {.op = Operator::onnx("Einsum"),
+      {.op = onnx_op("Einsum"),
        .inputs = {Port{"Inputs", elements::numbers}.variadic()},
        .attributes = {attribute::required("equation", TENON_ATTRIBUTE_STRING)},
        .infer = infer_einsum,
        .decompose = decompose_einsum},
-      {.op = Operator::onnx("Det"),
-       .inputs = {{"X", elements::floats}},
-       .infer = infer_determinant},
+      {.op = onnx_op("Det"), .inputs = {{"X", elements::floats}}, .infer = infer_determinant},
   };
 }
+
+}  // namespace
+
+const Family linear_algebra_family = kept_schemas<linear_algebra_table>;
 
 }  // namespace tenon::core::ops

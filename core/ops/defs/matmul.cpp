@@ -91,28 +91,28 @@ Decomposed decompose_qlinear_matmul(DecompositionBuilder& node) {
   return node.finish({requantize_accumulators(node, sums, a_scales, b_scales)});
 }
 
-}  // namespace
-
-OpSchemas matrices() {
+constexpr OpSchemas matmul_table() {
   using attribute::with_default;
   return {
-      {.op = Operator::onnx("Gemm"),
+      {.op = onnx_op("Gemm"),
        .inputs = {Port{"A", elements::numbers}.trainable(), Port{"B"}.like(0).trainable(),
                   Port{"C"}.like(0).optional().trainable()},
        .attributes = {with_default("alpha", 1.0F), with_default("beta", 1.0F),
                       with_default("transA", 0), with_default("transB", 0)},
        .infer = infer_gemm},
-      {.op = Operator::onnx("MatMul"),
+      {.op = onnx_op("MatMul"),
        .inputs = {Port{"A", elements::numbers}.trainable(), Port{"B"}.like(0).trainable()},
        .infer = infer_matmul},
-      {.op = Operator::onnx("MatMulInteger"),
-       .inputs = integer_ports(),
-       .infer = infer_matmul_integer},
-      {.op = Operator::onnx("QLinearMatMul"),
+      {.op = onnx_op("MatMulInteger"), .inputs = integer_ports(), .infer = infer_matmul_integer},
+      {.op = onnx_op("QLinearMatMul"),
        .inputs = qlinear_ports(),
        .infer = infer_qlinear_matmul,
        .decompose = decompose_qlinear_matmul},
   };
 }
+
+}  // namespace
+
+const Family matmul_family = kept_schemas<matmul_table>;
 
 }  // namespace tenon::core::ops

@@ -217,9 +217,7 @@ Decomposed decompose_mean_variance_normalization(DecompositionBuilder& node) {
   return node.finish({from_accumulator(node, node.apply("Div", {all.centred, divisor}))});
 }
 
-}  // namespace
-
-OpSchemas normalization() {
+constexpr OpSchemas normalization_table() {
   using attribute::with_default;
   using elements::floats;
   constexpr Port x{"X", floats};
@@ -227,23 +225,23 @@ OpSchemas normalization() {
   const AttributeSpec epsilon = with_default("epsilon", 1e-5F);
   const AttributeSpec stash_type = with_default("stash_type", int64_t{TENON_FLOAT32});
   return {
-      {.op = Operator::onnx("LpNormalization"),
+      {.op = onnx_op("LpNormalization"),
        .inputs = {x},
        .attributes = {last_axis, with_default("p", 2)},
        .infer = infer_lp_normalization,
        .decompose = decompose_lp_normalization},
-      {.op = Operator::onnx("MeanVarianceNormalization"),
+      {.op = onnx_op("MeanVarianceNormalization"),
        .inputs = {x},
        .attributes = {with_default(
-           "axes", +[] { return AttributeValue(Dims{0, 2, 3}); })},
+           "axes", TENON_ATTRIBUTE_INTS, +[] { return AttributeValue(Dims{0, 2, 3}); })},
        .infer = infer_mean_variance_normalization,
        .decompose = decompose_mean_variance_normalization},
-      {.op = Operator::onnx("LRN"),
+      {.op = onnx_op("LRN"),
        .inputs = {x},
        .attributes = {with_default("alpha", 1e-4F), with_default("beta", 0.75F),
                       with_default("bias", 1.0F), attribute::required("size", TENON_ATTRIBUTE_INT)},
        .infer = infer_lrn},
-      {.op = Operator::onnx("BatchNormalization"),
+      {.op = onnx_op("BatchNormalization"),
        .inputs = {x,
                   Port{"scale", floats}.trainable(),
                   Port{"B", floats}.trainable(),
@@ -253,17 +251,17 @@ OpSchemas normalization() {
        .infer = infer_batch_normalization,
        .max_outputs = 3,
        .decompose = decompose_batch_normalization},
-      {.op = Operator::onnx("InstanceNormalization"),
+      {.op = onnx_op("InstanceNormalization"),
        .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"B"}.like(0).trainable()},
        .attributes = {epsilon},
        .infer = infer_instance_normalization,
        .decompose = decompose_instance_normalization},
-      {.op = Operator::onnx("GroupNormalization"),
+      {.op = onnx_op("GroupNormalization"),
        .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"bias"}.like(0).trainable()},
        .attributes = {epsilon, stash_type, attribute::required("num_groups", TENON_ATTRIBUTE_INT)},
        .infer = infer_group_normalization,
        .decompose = decompose_group_normalization},
-      {.op = Operator::onnx("LayerNormalization"),
+      {.op = onnx_op("LayerNormalization"),
        .inputs = {x, Port{"Scale"}.like(0).trainable(), Port{"B"}.like(0).optional().trainable()},
        .attributes = {last_axis, epsilon, stash_type},
        .infer = infer_layer_normalization,
@@ -271,5 +269,9 @@ OpSchemas normalization() {
        .decompose = decompose_layer_normalization},
   };
 }
+
+}  // namespace
+
+const Family normalization_family = kept_schemas<normalization_table>;
 
 }  // namespace tenon::core::ops

@@ -98,9 +98,7 @@ Result<TensorTypes> infer_col2im(InferenceContext& node) {
   return one_output(input.element, image.dims(Channels::first));
 }
 
-}  // namespace
-
-OpSchemas pooling() {
+constexpr OpSchemas pooling_table() {
   constexpr Port real{"X", elements::floats};
   constexpr Port ordered{"X", elements::floats | ElementSet{TENON_INT8, TENON_UINT8}};
   const AttributeSpec kernel = attribute::required("kernel_shape", TENON_ATTRIBUTE_INTS);
@@ -108,50 +106,54 @@ OpSchemas pooling() {
   const auto averaging =
       window_attributes({kernel, ceil_mode, attribute::with_default("count_include_pad", 0)});
   return {
-      {.op = Operator::onnx("MaxPool"),
+      {.op = onnx_op("MaxPool"),
        .inputs = {ordered},
        .attributes =
            window_attributes({kernel, ceil_mode, attribute::with_default("storage_order", 0)}),
        .infer = infer_pool<Channels::first>,
        .max_outputs = 2},
-      {.op = Operator::tenon("MaxPoolChannelsLast"),
+      {.op = tenon_op("MaxPoolChannelsLast"),
        .inputs = {ordered},
        .attributes = window_attributes({kernel, ceil_mode}),
        .infer = infer_pool<Channels::last>},
-      {.op = Operator::onnx("AveragePool"),
+      {.op = onnx_op("AveragePool"),
        .inputs = {real},
        .attributes = averaging,
        .infer = infer_pool<Channels::first>},
-      {.op = Operator::tenon("AveragePoolChannelsLast"),
+      {.op = tenon_op("AveragePoolChannelsLast"),
        .inputs = {real},
        .attributes = averaging,
        .infer = infer_pool<Channels::last>},
-      {.op = Operator::onnx("GlobalAveragePool"),
+      {.op = onnx_op("GlobalAveragePool"),
        .inputs = {real},
        .infer = infer_global_pool,
        .decompose = [](DecompositionBuilder& node) { return reduce_space(node, "ReduceMean"); }},
-      {.op = Operator::onnx("GlobalMaxPool"),
+      {.op = onnx_op("GlobalMaxPool"),
        .inputs = {real},
        .infer = infer_global_pool,
        .decompose = [](DecompositionBuilder& node) { return reduce_space(node, "ReduceMax"); }},
-      {.op = Operator::onnx("LpPool"),
+      {.op = onnx_op("LpPool"),
        .inputs = {real},
        .attributes = window_attributes({kernel, ceil_mode, attribute::with_default("p", 2)}),
        .infer = infer_lp_pool},
-      {.op = Operator::onnx("GlobalLpPool"),
+      {.op = onnx_op("GlobalLpPool"),
        .inputs = {real},
        .attributes = {attribute::with_default("p", 2)},
        .infer = infer_global_lp_pool,
        .decompose = decompose_global_lp_pool},
-      {.op = Operator::onnx("MaxUnpool"),
+      {.op = onnx_op("MaxUnpool"),
        .inputs = {real, {"I", elements::indices}, shape_input("output_shape").optional()},
        .attributes = window_attributes({kernel}),
        .infer = infer_max_unpool},
-      {.op = Operator::onnx("Col2Im"),
+      {.op = onnx_op("Col2Im"),
        .inputs = {{"input"}, shape_input("image_shape"), shape_input("block_shape")},
        .attributes = window_attributes({}),
        .infer = infer_col2im},
   };
 }
+
+}  // namespace
+
+const Family pooling_family = kept_schemas<pooling_table>;
 
 }  // namespace tenon::core::ops

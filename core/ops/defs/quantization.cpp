@@ -78,13 +78,11 @@ Result<TensorTypes> infer_reinterpret(InferenceContext& node) {
   return one_output(node.stored(0).type.element, node.input(0).dims);
 }
 
-}  // namespace
-
-OpSchemas quantization() {
+constexpr OpSchemas quantization_table() {
   using attribute::with_default;
   constexpr ElementSet reals = elements::floats | ElementSet{TENON_INT32};
   return {
-      {.op = Operator::onnx("QuantizeLinear"),
+      {.op = onnx_op("QuantizeLinear"),
        .inputs = {{"x", reals},
                   {"y_scale", reals},
                   Port{"y_zero_point", stored_integers}.optional()},
@@ -92,22 +90,26 @@ OpSchemas quantization() {
                       with_default("output_dtype", 0), with_default("precision", 0),
                       with_default("saturate", 1)},
        .infer = infer_quantize},
-      {.op = Operator::onnx("DequantizeLinear"),
+      {.op = onnx_op("DequantizeLinear"),
        .inputs = {{"x", stored_integers},
                   {"x_scale", elements::floats},
                   Port{"x_zero_point"}.like(0).optional()},
        .attributes = {with_default("axis", 1), with_default("block_size", 0),
                       with_default("output_dtype", 0)},
        .infer = infer_dequantize},
-      {.op = Operator::onnx("DynamicQuantizeLinear"),
+      {.op = onnx_op("DynamicQuantizeLinear"),
        .inputs = {{"x", {TENON_FLOAT32}}},
        .infer = infer_dynamic_quantize,
        .max_outputs = 3},
-      {.op = Operator::tenon("Reinterpret"),
+      {.op = tenon_op("Reinterpret"),
        .inputs = {{"input"}},
        .infer = infer_reinterpret,
        .kind = OpKind::view},
   };
 }
+
+}  // namespace
+
+const Family quantization_family = kept_schemas<quantization_table>;
 
 }  // namespace tenon::core::ops

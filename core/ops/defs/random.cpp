@@ -45,45 +45,46 @@ Decomposed decompose_bernoulli(DecompositionBuilder& node) {
       {node.apply("Cast", {hits}, {{"to", node.attribute_or<int64_t>("dtype", given)}})});
 }
 
-}  // namespace
-
-OpSchemas random() {
+constexpr OpSchemas random_table() {
   using attribute::with_default;
   const AttributeSpec seed = attribute::optional("seed", TENON_ATTRIBUTE_FLOAT);
   const AttributeSpec dtype = attribute::optional("dtype", TENON_ATTRIBUTE_INT);
   OpSchemas schemas{
-      {.op = Operator::onnx("Bernoulli"),
+      {.op = onnx_op("Bernoulli"),
        .inputs = {{"input", elements::floats}},
        .attributes = {seed, dtype},
        .infer = infer_bernoulli,
        .kind = OpKind::random,
        .decompose = decompose_bernoulli},
-      {.op = Operator::onnx("Multinomial"),
+      {.op = onnx_op("Multinomial"),
        .inputs = {{"input", elements::floats}},
        .attributes = {seed, with_default("dtype", int64_t{TENON_INT32}),
                       with_default("sample_size", 1)},
        .infer = infer_multinomial,
        .kind = OpKind::random},
   };
-  const auto add_distribution = [&](const std::string& name, std::string_view location,
-                                    std::string_view spread) {
+  const auto add_distribution = [&](Name name, Name like, Name location, Name spread) {
     const AttributeSpec zero = with_default(location, 0.0F);
     const AttributeSpec one = with_default(spread, 1.0F);
     schemas.push_back(
-        {.op = Operator::onnx(name),
+        {.op = onnx_op(name),
          .attributes = {seed, zero, one, with_default("dtype", int64_t{TENON_FLOAT32}),
                         attribute::required("shape", TENON_ATTRIBUTE_INTS)},
          .infer = infer_shaped,
          .kind = OpKind::random});
-    schemas.push_back({.op = Operator::onnx(name + "Like"),
+    schemas.push_back({.op = onnx_op(like),
                        .inputs = {{"input"}},
                        .attributes = {seed, zero, one, dtype},
                        .infer = infer_like,
                        .kind = OpKind::random});
   };
-  add_distribution("RandomNormal", "mean", "scale");
-  add_distribution("RandomUniform", "low", "high");
+  add_distribution("RandomNormal", "RandomNormalLike", "mean", "scale");
+  add_distribution("RandomUniform", "RandomUniformLike", "low", "high");
   return schemas;
 }
+
+}  // namespace
+
+const Family random_family = kept_schemas<random_table>;
 
 }  // namespace tenon::core::ops

@@ -121,9 +121,9 @@ Result<TensorTypes> infer_lstm(InferenceContext& node) {
   return infer_layer(node, 4, {"Sigmoid", "Tanh", "Tanh"});
 }
 
-OpSchema layer(Name name, ShapeInferenceFn infer) {
+constexpr OpSchema layer(Name name, ShapeInferenceFn infer) {
   using attribute::optional;
-  return {.op = Operator::onnx(name),
+  return {.op = onnx_op(name),
           .inputs = {{"X", elements::floats},
                      Port{"W"}.like(0).trainable(),
                      Port{"R"}.like(0).trainable(),
@@ -141,9 +141,7 @@ OpSchema layer(Name name, ShapeInferenceFn infer) {
           .max_outputs = 2};
 }
 
-}  // namespace
-
-OpSchemas recurrent() {
+constexpr OpSchemas recurrent_table() {
   OpSchema gru = layer("GRU", infer_gru);
   gru.attributes.push_back(attribute::with_default("linear_before_reset", 0));
   OpSchema lstm = layer("LSTM", infer_lstm);
@@ -153,5 +151,9 @@ OpSchemas recurrent() {
   lstm.max_outputs = 3;
   return {layer("RNN", infer_rnn), gru, lstm};
 }
+
+}  // namespace
+
+const Family recurrent_family = kept_schemas<recurrent_table>;
 
 }  // namespace tenon::core::ops

@@ -111,39 +111,38 @@ Decomposed decompose_reduction(DecompositionBuilder& node) {
   return node.finish({cast(node, result, working, given)});
 }
 
-OpSchema reduction(Name name, ShapeInferenceFn infer, ElementSet allowed = elements::numbers) {
-  return {.op = Operator::onnx(name),
+constexpr OpSchema reduction(Name name, ShapeInferenceFn infer,
+                             ElementSet allowed = elements::numbers) {
+  return {.op = onnx_op(name),
           .inputs = {{"data", allowed}, shape_input("axes").optional()},
           .attributes = {attribute::with_default("keepdims", 1),
                          attribute::with_default("noop_with_empty_axes", 0)},
           .infer = infer};
 }
 
-OpSchema composite(Name name, Decomposition decompose) {
+constexpr OpSchema composite(Name name, Decomposition decompose) {
   OpSchema schema = reduction(name, infer_reduction);
   schema.decompose = decompose;
   return schema;
 }
 
-OpSchema cumulative(Name name) {
-  return {.op = Operator::onnx(name),
+constexpr OpSchema cumulative(Name name) {
+  return {.op = onnx_op(name),
           .inputs = {{"x", elements::numbers}, {"axis", elements::indices}},
           .attributes = {attribute::with_default("exclusive", 0),
                          attribute::with_default("reverse", 0)},
           .infer = infer_cumulative};
 }
 
-OpSchema arg_reduction(Name name) {
-  return {.op = Operator::onnx(name),
+constexpr OpSchema arg_reduction(Name name) {
+  return {.op = onnx_op(name),
           .inputs = {{"data", elements::numbers}},
           .attributes = {attribute::with_default("axis", 0), attribute::with_default("keepdims", 1),
                          attribute::with_default("select_last_index", 0)},
           .infer = infer_arg_reduction};
 }
 
-}  // namespace
-
-OpSchemas reductions() {
+constexpr OpSchemas reductions_table() {
   return {
       reduction("ReduceSum", infer_propagating_reduction<exact::add>),
       reduction("ReduceMean", infer_reduction),
@@ -163,5 +162,9 @@ OpSchemas reductions() {
       arg_reduction("ArgMin"),
   };
 }
+
+}  // namespace
+
+const Family reductions_family = kept_schemas<reductions_table>;
 
 }  // namespace tenon::core::ops

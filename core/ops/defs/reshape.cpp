@@ -123,44 +123,43 @@ Result<TensorTypes> infer_size(InferenceContext& node) {
   return one_output(TENON_INT64, {});
 }
 
-}  // namespace
-
-OpSchemas views() {
+constexpr OpSchemas reshape_table() {
   const Port axes = Port{"axes", elements::indices}.shaping();
   return {
-      {.op = Operator::onnx("Identity"),
-       .inputs = {{"input"}},
-       .infer = infer_same,
-       .kind = OpKind::view},
-      {.op = Operator::onnx("Reshape"),
+      {.op = onnx_op("Identity"), .inputs = {{"input"}}, .infer = infer_same, .kind = OpKind::view},
+      {.op = onnx_op("Reshape"),
        .inputs = {{"data"}, Port{"shape", elements::indices}.shaping()},
        .attributes = {attribute::with_default("allowzero", 0)},
        .infer = infer_reshape,
        .kind = OpKind::view},
-      {.op = Operator::onnx("Flatten"),
+      {.op = onnx_op("Flatten"),
        .inputs = {{"input"}},
        .attributes = {attribute::with_default("axis", 1)},
        .infer = infer_flatten,
        .kind = OpKind::view},
-      {.op = Operator::onnx("Squeeze"),
+      {.op = onnx_op("Squeeze"),
        .inputs = {{"data"}, axes.optional()},
        .infer = infer_squeeze,
        .kind = OpKind::view},
-      {.op = Operator::onnx("Unsqueeze"),
+      {.op = onnx_op("Unsqueeze"),
        .inputs = {{"data"}, axes},
        .infer = infer_unsqueeze,
        .kind = OpKind::view},
-      {.op = Operator::onnx("Shape"),
+      {.op = onnx_op("Shape"),
        .inputs = {{"data"}},
        .attributes = {attribute::with_default("start", 0),
                       attribute::optional("end", TENON_ATTRIBUTE_INT)},
        .infer = infer_shape,
        .kind = OpKind::shape_query},
-      {.op = Operator::onnx("Size"),
+      {.op = onnx_op("Size"),
        .inputs = {{"data"}},
        .infer = infer_size,
        .kind = OpKind::shape_query},
   };
 }
+
+}  // namespace
+
+const Family reshape_family = kept_schemas<reshape_table>;
 
 }  // namespace tenon::core::ops

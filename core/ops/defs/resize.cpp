@@ -120,34 +120,11 @@ Result<TensorTypes> infer_resize(InferenceContext& node) {
   return one_output(input.element, resized.dims);
 }
 
-}  // namespace
-
-std::vector<AttributeSpec> sampling_attributes(std::initializer_list<AttributeSpec> own) {
-  using attribute::with_default;
-  std::vector<AttributeSpec> all{with_default("antialias", 0),
-                                 with_default("coordinate_transformation_mode", "half_pixel"),
-                                 with_default("cubic_coeff_a", -0.75F),
-                                 with_default("exclude_outside", 0),
-                                 with_default("mode", "nearest"),
-                                 with_default("nearest_mode", "round_prefer_floor")};
-  all.insert(all.end(), own);
-  return all;
-}
-
-Result<> check_sampling(const NodeReader& node) {
-  TRY(check_enum(node, "mode", {"nearest", "linear", "cubic"}));
-  TRY(check_enum(node, "nearest_mode",
-                 {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
-  return check_enum(node, "coordinate_transformation_mode",
-                    {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
-                     "asymmetric", "tf_crop_and_resize"});
-}
-
-OpSchemas resizing() {
+constexpr OpSchemas resize_table() {
   using attribute::with_default;
   constexpr ElementSet roi_elements{TENON_FLOAT16, TENON_FLOAT32, TENON_FLOAT64};
   return {
-      {.op = Operator::onnx("Resize"),
+      {.op = onnx_op("Resize"),
        .inputs = {{"X", elements::numbers | elements::boolean},
                   Port{"roi", roi_elements}.shaping().optional(),
                   Port{"scales", {TENON_FLOAT32}}.shaping().optional(),
@@ -158,5 +135,18 @@ OpSchemas resizing() {
        .infer = infer_resize},
   };
 }
+
+}  // namespace
+
+Result<> check_sampling(const NodeReader& node) {
+  TRY(check_enum(node, "mode", {"nearest", "linear", "cubic"}));
+  TRY(check_enum(node, "nearest_mode",
+                 {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
+  return check_enum(node, "coordinate_transformation_mode",
+                    {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
+                     "asymmetric", "tf_crop_and_resize"});
+}
+
+const Family resize_family = kept_schemas<resize_table>;
 
 }  // namespace tenon::core::ops

@@ -6,7 +6,18 @@
 namespace tenon::core::ops {
 
 /// The attributes that select the coordinate transform and the interpolation, followed by `own`.
-std::vector<AttributeSpec> sampling_attributes(std::initializer_list<AttributeSpec> own);
+constexpr AttributeList sampling_attributes(std::initializer_list<AttributeSpec> own) {
+  using attribute::with_default;
+  AttributeList all{with_default("antialias", 0),
+                    with_default("coordinate_transformation_mode", "half_pixel"),
+                    with_default("cubic_coeff_a", -0.75F),
+                    with_default("exclude_outside", 0),
+                    with_default("mode", "nearest"),
+                    with_default("nearest_mode", "round_prefer_floor")};
+  for (const AttributeSpec& spec : own) all.push_back(spec);
+  return all;
+}
+
 [[nodiscard]] Result<> check_sampling(const NodeReader& node);
 
 }  // namespace tenon::core::ops

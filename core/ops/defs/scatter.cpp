@@ -58,22 +58,20 @@ Result<TensorTypes> infer_tensor_scatter(InferenceContext& node) {
   return infer_same(node);
 }
 
-}  // namespace
-
-OpSchemas scattering() {
+constexpr OpSchemas scatter_table() {
   using attribute::with_default;
   constexpr Port indices{"indices", elements::indices};
   const Port updates = Port{"updates"}.like(0);
   return {
-      {.op = Operator::onnx("ScatterElements"),
+      {.op = onnx_op("ScatterElements"),
        .inputs = {{"data"}, indices, updates},
        .attributes = {with_default("axis", 0), with_default("reduction", "none")},
        .infer = infer_scatter_elements},
-      {.op = Operator::onnx("ScatterND"),
+      {.op = onnx_op("ScatterND"),
        .inputs = {{"data"}, indices, updates},
        .attributes = {with_default("reduction", "none")},
        .infer = infer_scatter_nd},
-      {.op = Operator::onnx("TensorScatter"),
+      {.op = onnx_op("TensorScatter"),
        .inputs = {{"past_cache"},
                   Port{"update"}.like(0),
                   Port{"write_indices", elements::indices}.optional()},
@@ -81,5 +79,9 @@ OpSchemas scattering() {
        .infer = infer_tensor_scatter},
   };
 }
+
+}  // namespace
+
+const Family scatter_family = kept_schemas<scatter_table>;
 
 }  // namespace tenon::core::ops

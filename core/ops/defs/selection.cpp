@@ -63,35 +63,33 @@ Result<TensorTypes> infer_suppression(InferenceContext& node) {
   return one_output(TENON_INT64, {open_dim, 3});
 }
 
-}  // namespace
-
-OpSchemas selecting() {
+constexpr OpSchemas selection_table() {
   using attribute::with_default;
   using elements::floats;
   const AttributeSpec axis = attribute::optional("axis", TENON_ATTRIBUTE_INT);
   return {
-      {.op = Operator::onnx("TopK"),
+      {.op = onnx_op("TopK"),
        .inputs = {{"X", elements::numbers}, Port{"K", elements::indices}.shaping()},
        .attributes = {with_default("axis", -1), with_default("largest", 1),
                       with_default("sorted", 1)},
        .infer = infer_top_k,
        .max_outputs = 2},
-      {.op = Operator::onnx("NonZero"),
+      {.op = onnx_op("NonZero"),
        .inputs = {{"X"}},
        .infer = infer_non_zero,
        .kind = OpKind::sized_by_kernel},
-      {.op = Operator::onnx("Compress"),
+      {.op = onnx_op("Compress"),
        .inputs = {{"input"}, {"condition", elements::boolean}},
        .attributes = {axis},
        .infer = infer_compress,
        .kind = OpKind::sized_by_kernel},
-      {.op = Operator::onnx("Unique"),
+      {.op = onnx_op("Unique"),
        .inputs = {{"X"}},
        .attributes = {axis, with_default("sorted", 1)},
        .infer = infer_unique,
        .kind = OpKind::sized_by_kernel,
        .max_outputs = 4},
-      {.op = Operator::onnx("NonMaxSuppression"),
+      {.op = onnx_op("NonMaxSuppression"),
        .inputs = {{"boxes", floats},
                   {"scores", floats},
                   Port{"max_output_boxes_per_class", elements::indices}.optional(),
@@ -102,5 +100,9 @@ OpSchemas selecting() {
        .kind = OpKind::sized_by_kernel},
   };
 }
+
+}  // namespace
+
+const Family selection_family = kept_schemas<selection_table>;
 
 }  // namespace tenon::core::ops

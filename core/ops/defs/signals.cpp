@@ -96,27 +96,25 @@ Result<TensorTypes> infer_mel_weights(InferenceContext& node) {
   return generated(node, {one_sided_bins(length), bands});
 }
 
-}  // namespace
-
-OpSchemas signals() {
+constexpr OpSchemas signals_table() {
   using attribute::with_default;
   using elements::floats;
   const AttributeSpec datatype = with_default("output_datatype", int64_t{TENON_FLOAT32});
   OpSchemas schemas{
-      {.op = Operator::onnx("DFT"),
+      {.op = onnx_op("DFT"),
        .inputs = {{"input", floats},
                   shape_input("dft_length").optional(),
                   shape_input("axis").optional()},
        .attributes = {with_default("inverse", 0), with_default("onesided", 0)},
        .infer = infer_dft},
-      {.op = Operator::onnx("STFT"),
+      {.op = onnx_op("STFT"),
        .inputs = {{"signal", floats},
                   shape_input("frame_step"),
                   Port{"window"}.like(0).optional(),
                   shape_input("frame_length").optional()},
        .attributes = {with_default("onesided", 1)},
        .infer = infer_stft},
-      {.op = Operator::onnx("MelWeightMatrix"),
+      {.op = onnx_op("MelWeightMatrix"),
        .inputs = {shape_input("num_mel_bins"),
                   shape_input("dft_length"),
                   {"sample_rate", elements::indices},
@@ -126,11 +124,15 @@ OpSchemas signals() {
        .infer = infer_mel_weights},
   };
   for (const char* name : {"BlackmanWindow", "HammingWindow", "HannWindow"})
-    schemas.push_back({.op = Operator::onnx(name),
+    schemas.push_back({.op = onnx_op(name),
                        .inputs = {shape_input("size")},
                        .attributes = {datatype, with_default("periodic", 1)},
                        .infer = infer_window});
   return schemas;
 }
+
+}  // namespace
+
+const Family signals_family = kept_schemas<signals_table>;
 
 }  // namespace tenon::core::ops

@@ -164,34 +164,36 @@ Result<TensorTypes> infer_triangle(InferenceContext& node) {
   return infer_same(node);
 }
 
-}  // namespace
-
-OpSchemas slicing() {
+constexpr OpSchemas slicing_table() {
   return {
-      {.op = Operator::onnx("Slice"),
+      {.op = onnx_op("Slice"),
        .inputs = {{"data"},
                   shape_input("starts"),
                   shape_input("ends"),
                   shape_input("axes").optional(),
                   shape_input("steps").optional()},
        .infer = infer_slice},
-      {.op = Operator::onnx("Pad"),
+      {.op = onnx_op("Pad"),
        .inputs = {{"data"},
                   shape_input("pads"),
                   Port{"constant_value"}.like(0).optional(),
                   shape_input("axes").optional()},
        .attributes = {attribute::with_default("mode", "constant")},
        .infer = infer_pad},
-      {.op = Operator::onnx("CenterCropPad"),
+      {.op = onnx_op("CenterCropPad"),
        .inputs = {{"input_data"}, shape_input("shape")},
        .attributes = {attribute::optional("axes", TENON_ATTRIBUTE_INTS)},
        .infer = infer_center_crop_pad,
        .decompose = decompose_center_crop_pad},
-      {.op = Operator::onnx("Trilu"),
+      {.op = onnx_op("Trilu"),
        .inputs = {{"input"}, Port{"k", elements::indices}.optional()},
        .attributes = {attribute::with_default("upper", 1)},
        .infer = infer_triangle},
   };
 }
+
+}  // namespace
+
+const Family slicing_family = kept_schemas<slicing_table>;
 
 }  // namespace tenon::core::ops

@@ -76,16 +76,16 @@ Decomposed decompose_cross_entropy_loss(DecompositionBuilder& node) {
   return node.finish(std::move(outputs));
 }
 
-OpSchema softmax_schema(Name name, Decomposition decompose = nullptr) {
-  return {.op = Operator::onnx(name),
+constexpr OpSchema softmax_schema(Name name, Decomposition decompose = nullptr) {
+  return {.op = onnx_op(name),
           .inputs = {{"X", elements::floats}},
           .attributes = {attribute::with_default("axis", -1)},
           .infer = infer_along_axis,
           .decompose = decompose};
 }
 
-OpSchema loss(Name name, size_t max_outputs, Decomposition decompose) {
-  return {.op = Operator::onnx(name),
+constexpr OpSchema loss(Name name, size_t max_outputs, Decomposition decompose) {
+  return {.op = onnx_op(name),
           .inputs = {{"scores", elements::floats},
                      {"labels", elements::indices},
                      Port{"weights"}.like(0).optional()},
@@ -96,9 +96,7 @@ OpSchema loss(Name name, size_t max_outputs, Decomposition decompose) {
           .decompose = decompose};
 }
 
-}  // namespace
-
-OpSchemas probabilities() {
+constexpr OpSchemas softmax_table() {
   return {
       softmax_schema("Softmax"),
       softmax_schema("LogSoftmax", decompose_log_softmax),
@@ -107,5 +105,9 @@ OpSchemas probabilities() {
       loss("SoftmaxCrossEntropyLoss", 2, decompose_cross_entropy_loss),
   };
 }
+
+}  // namespace
+
+const Family softmax_family = kept_schemas<softmax_table>;
 
 }  // namespace tenon::core::ops

@@ -38,29 +38,27 @@ Result<TensorTypes> infer_step(InferenceContext& node) {
   return outputs;
 }
 
-}  // namespace
-
-OpSchemas training() {
+constexpr OpSchemas training_table() {
   using attribute::with_default;
   return {
-      {.op = Operator::tenon("CrossEntropy"),
+      {.op = tenon_op("CrossEntropy"),
        .inputs = {float32_port("logits"),
                   {"targets", {TENON_FLOAT32, TENON_INT64}},
                   float32_port("weight")},
        .infer = infer_cross_entropy,
        .max_outputs = 3},
-      {.op = Operator::tenon("GradientScale"),
+      {.op = tenon_op("GradientScale"),
        .inputs = {float32_port("loss"), float32_port("gradients").variadic()},
        .attributes = {with_default("clip_norm", 0.0F)},
        .infer = infer_gradient_scale},
-      {.op = Operator::tenon("SgdStep"),
+      {.op = tenon_op("SgdStep"),
        .inputs = {float32_port("W"), float32_port("G"), float32_port("scale"), float32_port("rate"),
                   float32_port("V").optional()},
        .attributes = {with_default("momentum", 0.0F), with_default("nesterov", 0),
                       with_default("weight_decay", 0.0F)},
        .infer = infer_step<2>,
        .max_outputs = 2},
-      {.op = Operator::tenon("AdamStep"),
+      {.op = tenon_op("AdamStep"),
        .inputs = {float32_port("W"), float32_port("G"), float32_port("scale"), float32_port("rate"),
                   float32_port("count"), float32_port("M"), float32_port("V")},
        .attributes = {with_default("beta1", 0.9F), with_default("beta2", 0.999F),
@@ -70,5 +68,9 @@ OpSchemas training() {
        .max_outputs = 3},
   };
 }
+
+}  // namespace
+
+const Family training_family = kept_schemas<training_table>;
 
 }  // namespace tenon::core::ops

@@ -1,4 +1,4 @@
-#include "ops/defs/transformer.hpp"
+#include "ops/defs/families.hpp"
 
 #include "ops/shape_utils.hpp"
 
@@ -102,10 +102,8 @@ Decomposed decompose_rms_normalization(DecompositionBuilder& node) {
   return node.finish({cast(node, y, working, result)});
 }
 
-}  // namespace
-
-OpSchema rotary_embedding() {
-  return {.op = Operator::onnx("RotaryEmbedding"),
+constexpr OpSchema rotary_embedding() {
+  return {.op = onnx_op("RotaryEmbedding"),
           .inputs = {{"X", elements::floats},
                      Port{"cos_cache"}.like(0),
                      Port{"sin_cache"}.like(0),
@@ -117,14 +115,20 @@ OpSchema rotary_embedding() {
           .decompose = decompose_rotary_embedding};
 }
 
-OpSchema rms_normalization() {
+constexpr OpSchema rms_normalization() {
   using attribute::with_default;
-  return {.op = Operator::onnx("RMSNormalization"),
+  return {.op = onnx_op("RMSNormalization"),
           .inputs = {{"X", elements::floats}, Port{"scale", elements::floats}.trainable()},
           .attributes = {with_default("axis", -1), with_default("epsilon", 1e-5F),
                          with_default("stash_type", int64_t{TENON_FLOAT32})},
           .infer = infer_rms_normalization,
           .decompose = decompose_rms_normalization};
 }
+
+constexpr OpSchemas transformer_table() { return {rotary_embedding(), rms_normalization()}; }
+
+}  // namespace
+
+const Family transformer_family = kept_schemas<transformer_table>;
 
 }  // namespace tenon::core::ops

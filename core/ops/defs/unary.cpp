@@ -128,28 +128,26 @@ Decomposed decompose_shrink(DecompositionBuilder& node) {
 struct UnaryOp {
   Name name;
   ElementSet allowed = elements::floats;
-  std::vector<AttributeSpec> attributes;
+  AttributeList attributes;
   ShapeInferenceFn infer = infer_same;
   Decomposition decompose = nullptr;
 };
 
-}  // namespace
-
-OpSchemas unary() {
+constexpr OpSchemas unary_table() {
   using attribute::with_default;
-  OpSchemas schemas{{.op = Operator::onnx("Clip"),
+  OpSchemas schemas{{.op = onnx_op("Clip"),
                      .inputs = {{"input", elements::numbers},
                                 Port{"min"}.like(0).optional(),
                                 Port{"max"}.like(0).optional()},
                      .infer = infer_clip,
                      .kind = OpKind::elementwise},
-                    {.op = Operator::onnx("CastLike"),
+                    {.op = onnx_op("CastLike"),
                      .inputs = {{"input"}, {"target_type"}},
                      .attributes = {with_default("saturate", 1), with_default("round_mode", "up")},
                      .infer = infer_cast_like,
                      .decompose = decompose_cast_like}};
   const auto add = [&](const UnaryOp& function) {
-    schemas.push_back({.op = Operator::onnx(function.name),
+    schemas.push_back({.op = onnx_op(function.name),
                        .inputs = {{"X", function.allowed}},
                        .attributes = function.attributes,
                        .infer = function.infer,
@@ -202,5 +200,9 @@ OpSchemas unary() {
        .decompose = decompose_shrink});
   return schemas;
 }
+
+}  // namespace
+
+const Family unary_family = kept_schemas<unary_table>;
 
 }  // namespace tenon::core::ops

@@ -5,8 +5,8 @@
 #include <array>
 
 #include "base/machine.hpp"
+#include "build_options.hpp"
 #include "fusion/pattern.hpp"
-#include "kept_operators.hpp"
 
 namespace tenon::cpu {
 
@@ -67,16 +67,12 @@ struct Operator {
 
 using Operators = std::vector<Operator>;
 
-/// Filters a table down to the operators selected with -Doperators. This happens at compile time,
-/// so the linker can drop the code of the others.
+constexpr bool has_kept_name(const Operator& op) { return is_kept(op.name); }
+
+/// Returns the entries of a table that `-Doperators` keeps.
 template <Operators (*Table)()>
 Operators kept() {
-  static constexpr auto is_wanted = [](const Operator& op) { return is_kept(op.name); };
-  static constexpr auto entries = [] {
-    std::array<Operator, std::ranges::count_if(Table(), is_wanted)> chosen{};
-    std::ranges::copy_if(Table(), chosen.begin(), is_wanted);
-    return chosen;
-  }();
+  const auto& entries = kept_entries<Table, has_kept_name>;
   return {entries.begin(), entries.end()};
 }
 

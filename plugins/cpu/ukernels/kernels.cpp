@@ -54,7 +54,8 @@ constexpr std::string_view training_operators[] = {
     "GradientScale", "HardSwishGradient",   "LayerNormalizationGradient",
     "SgdStep",       "SigmoidGradient",     "SoftmaxGradient",
     "SwishGradient", "TanhGradient"};
-constexpr bool keeps_training = std::ranges::any_of(training_operators, is_kept);
+constexpr bool keeps_training =
+    std::ranges::any_of(training_operators, [](std::string_view op) { return is_kept(op); });
 
 constexpr SimdKernels kernels{
     .panel_width = panel_width,

@@ -1,7 +1,7 @@
 // Include this before Highway, so that all kernel files are built for the same instruction sets.
 #pragma once
 
-#include "kept_operators.hpp"
+#include "build_options.hpp"
 
 // With static dispatch, build only for the instruction set that the compiler flags select.
 #ifdef TENON_STATIC_DISPATCH

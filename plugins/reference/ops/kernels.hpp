@@ -3,7 +3,7 @@
 
 #include <tenon/cpp/kernel.hpp>
 
-#include "kept_operators.hpp"
+#include "build_options.hpp"
 
 namespace tenon::reference {
 

@@ -50,8 +50,7 @@ def assert_same_integers(command, tenon):
         model.graph.outputs.reverse()
 
 
-def test_the_core_is_small_and_needs_only_the_runtimes(prefix, tmp_path):
-    assert stripped_size(prefix / "lib/libtenon.so.1", tmp_path) <= MIB
+def test_the_core_needs_only_the_runtimes(prefix):
     assert needed_by(prefix / "lib/libtenon.so.1") <= RUNTIMES
 
 
@@ -65,6 +64,7 @@ def test_a_small_build_as_shared_libraries(tenon, repository, tmp_path):
     folder = built("small")
     libraries = [folder / "core/libtenon.so.1", *folder.glob("plugins/*.so")]
     assert len(libraries) == 4
+    assert stripped_size(libraries[0], tmp_path) <= MIB
     assert sum(stripped_size(library, tmp_path) for library in libraries) <= 2 * MIB
     assert_same_integers([folder / "sdk/examples/classify"], tenon)
     other = repository / "sdk/examples/fashion-mnist/model.tflite"
@@ -108,6 +108,7 @@ def test_a_plugin_builds_alone_against_the_installed_sdk(tenon, prefix, reposito
     root = tmp_path / "alone"
     shutil.copytree(prefix, root / "sdk", symlinks=True)
     shutil.copytree(repository / "plugins" / name, root / "plugins" / name)
+    shutil.copytree(repository / "config", root / "config")
     for file in [*repository.glob("meson*"), *repository.glob("plugins/*.*")]:
         shutil.copy(file, root / file.relative_to(repository))
     for file in (root / "sdk/lib/tenon").glob(f"*{name}*"):

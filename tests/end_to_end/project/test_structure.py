@@ -8,20 +8,15 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
-LAYERS = [
-    "base",
-    "ir",
-    "ops",
-    "passes",
-    "registry",
-    "memory",
-    "schedule",
-    "execute",
-    "host",
-    "session",
-    "api",
-    "train",
-]
+# A folder may include only those listed before it.
+LAYERS = {
+    "core": "base ir ops passes registry memory shapes costs placement schedule compile plan "
+    "execute host diagnostics session api train",
+    "plugins/cpu": "ukernels base fusion gemm conv ops backend",
+    "plugins/onnx": "format import ops export",
+    "plugins/tflite": "format import ops export",
+    "plugins/reference": "base ops",
+}
 PUBLIC_HEADERS = sorted(ROOT.glob("sdk/include/tenon/**/*.h*"))
 
 
@@ -37,17 +32,20 @@ def includes(folder):
     return found
 
 
-def test_core_has_only_the_known_layers():
-    assert {path.name for path in (ROOT / "core").iterdir() if path.is_dir()} == set(LAYERS)
+@pytest.mark.parametrize("part", LAYERS)
+def test_a_layer_includes_only_those_below_it(part):
+    layers = LAYERS[part].split()
+    assert {path.name for path in (ROOT / part).iterdir() if path.is_dir()} == set(layers)
+    for index, layer in enumerate(layers):
+        higher = tuple(f"{name}/" for name in layers[index + 1 :])
+        assert not [item for item in includes(ROOT / part / layer) if item[1].startswith(higher)]
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_a_core_layer_includes_only_those_below_it_and_the_c_headers(layer):
-    higher = LAYERS[LAYERS.index(layer) + 1 :]
-    forbidden = tuple(f"{name}/" for name in [*higher, "core", "plugins", "tools", "tenon/cpp"])
+def test_the_core_includes_only_itself_and_the_c_headers():
+    forbidden = ("core/", "plugins/", "tools/", "tenon/cpp/")
     assert not [
         (source, name)
-        for source, name in includes(ROOT / "core" / layer)
+        for source, name in includes(ROOT / "core")
         if name.startswith(forbidden) or ".." in name
     ]
 
@@ -62,7 +60,7 @@ def test_a_core_layer_includes_only_those_below_it_and_the_c_headers(layer):
     ids=lambda folder: folder.name,
 )
 def test_nothing_outside_the_core_includes_it_or_a_plugin(folder):
-    forbidden = tuple(f"{name}/" for name in [*LAYERS, "core", "plugins"])
+    forbidden = tuple(f"{name}/" for name in [*LAYERS["core"].split(), "core", "plugins"])
     assert not [
         (source, name)
         for source, name in includes(folder)
@@ -96,7 +94,8 @@ def inspect(*command):
 
 def exports(library):
     table = inspect("nm", "--dynamic", "--defined-only", "--format=posix", library)
-    return {line.split()[0].split("@")[0] for line in table.splitlines()}
+    public = (line for line in table.splitlines() if "TENON_PRIVATE" not in line)
+    return {line.split()[0].split("@")[0] for line in public}
 
 
 def test_a_plugin_exports_one_symbol_and_links_to_nothing_of_ours(tenon):
@@ -117,3 +116,14 @@ def test_a_library_exports_exactly_its_api(tenon, name, header):
     if library is None:
         pytest.skip("TENON is not an installed command")
     assert exports(library) - {"TENON_1"} == declared
+
+
+def test_libtenon_train_has_no_copy_of_the_core(prefix):
+    def core_functions(name, which):
+        table = inspect("nm", which, "--format=just-symbols", prefix / f"lib/lib{name}.so.1")
+        names = {line.split("@")[0] for line in table.splitlines()}
+        return {name for name in names if name.startswith("_ZN5tenon4core10infer_node")}
+
+    assert core_functions("tenon", "--defined-only")
+    assert not core_functions("tenon-train", "--defined-only")
+    assert core_functions("tenon-train", "--undefined-only")

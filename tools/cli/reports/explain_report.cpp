@@ -23,7 +23,8 @@ std::set<std::string> operators_in(const Json& plan) {
   std::set<std::string> names;
   for (const Json& node : plan.at("nodes"))
     if (node.at("backend") != "core") names.insert(text_at(node, "op"));
-  for (const Json& name : plan.at("folded_operators")) names.insert(name.get<std::string>());
+  for (const char* list : {"folded_operators", "used_schemas"})
+    for (const Json& name : plan.at(list)) names.insert(name.get<std::string>());
   return names;
 }
 
