@@ -117,7 +117,9 @@ build() {
   ninja -C "$folder" -j "$(nproc)" "$@" >&2
 }
 
-# Builds the command and its plugins, and nothing else. A folder that exists keeps its options.
+# build_command [TARGET...]: builds the command and its plugins, or only these targets of them.
+# A folder that exists keeps its options.
+# shellcheck disable=SC2120
 build_command() {
   install_build_packages
   # The tested compiler gives no warning, and with the tests' flags nothing is compiled twice.
@@ -125,7 +127,7 @@ build_command() {
   if [[ $("${CXX:-c++}" -dumpfullversion 2>/dev/null) == 12.2.0 ]]; then werror=true; fi
   is_configured "$RELEASE_BUILD" ||
     configure "$RELEASE_BUILD" --buildtype release -Dtests=disabled -Dwerror=$werror
-  build "$RELEASE_BUILD"
+  build "$RELEASE_BUILD" "$@"
 }
 
 # Builds everything, tests too, with warnings as errors.
