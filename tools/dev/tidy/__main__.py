@@ -4,12 +4,13 @@ import argparse
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tidy.cache import CleanUnits
-from tidy.units import ROOT, Unit, load_units, select_units
+from tidy.units import ROOT, Unit, load_groups, merge_groups, select_units
 
 # Releases before 21 also match their checks in system headers, which takes most of their time.
 CLANG_TIDY = ("clang-tidy-22", "--quiet", "--experimental-custom-checks")
@@ -23,17 +24,23 @@ def describe_tool() -> str:
 
 def check(unit: Unit, build: Path, clean: CleanUnits) -> bool:
     start = time.monotonic()
-    result = subprocess.run(
-        [*CLANG_TIDY, unit.source, "--", *unit.flags],
-        cwd=build,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
-    # clang-tidy falls back on its defaults, and succeeds, when it cannot parse a config.
-    passed = result.returncode == 0 and not result.stdout and "Error parsing" not in result.stderr
-    report = f"{time.monotonic() - start:5.1f} s  {unit.source.relative_to(ROOT)}\n"
+    with tempfile.TemporaryDirectory() as folder:
+        source = unit.sources[0]
+        if len(unit.sources) > 1:
+            # The analyser checks included sources only if the file that includes them has this name.
+            source = Path(folder, "UnifiedSource" + source.suffix)
+            source.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in unit.sources))
+        result = subprocess.run(
+            [*CLANG_TIDY, f"--config-file={ROOT / '.clang-tidy'}", source, "--", *unit.flags],
+            cwd=build,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+    passed = result.returncode == 0 and not result.stdout
+    others = f" and {len(unit.sources) - 1} more" if len(unit.sources) > 1 else ""
+    report = f"{time.monotonic() - start:5.1f} s  {unit.sources[0].relative_to(ROOT)}{others}\n"
     if passed:
         clean.add(unit)
     else:
@@ -46,13 +53,18 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="tidy", description=__doc__)
     parser.add_argument("--build-dir", type=Path, required=True)
     parser.add_argument("--cache-dir", type=Path, required=True)
+    parser.add_argument("--separately", action="store_true")
     parser.add_argument("files", type=Path, nargs="+")
     arguments = parser.parse_args()
     build: Path = arguments.build_dir.resolve()
     if not (build / "compile_commands.json").exists():
         parser.error(f"{build} is not a configured Meson folder")
 
-    units, unread = select_units(load_units(build), {file.resolve() for file in arguments.files})
+    groups = load_groups(build)
+    files = {file.resolve() for file in arguments.files}
+    units, unread = select_units([unit for group in groups for unit in group], files)
+    if not arguments.separately:
+        units = merge_groups(units, groups)
     for file in unread:
         print(
             f"skipped {os.path.relpath(file, ROOT)}: nothing in the build compiles or includes it"

@@ -12,15 +12,6 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def _configs(unit: Unit) -> set[Path]:
-    """Headers count too: naming rules come from the config nearest to each declaration."""
-    folders = {
-        folder for path in unit.inputs if path.is_relative_to(ROOT) for folder in path.parents
-    }
-    candidates = (folder / ".clang-tidy" for folder in folders if folder.is_relative_to(ROOT))
-    return {config for config in candidates if config.exists()}
-
-
 class CleanUnits:
     """Findings are never stored, so they are always shown afresh."""
 
@@ -43,7 +34,8 @@ class CleanUnits:
         return text.replace(str(self._build), "<build>").replace(str(ROOT), "<root>")
 
     def _entry(self, unit: Unit) -> Path:
-        files = [self._portable(f"{path} {_digest(path)}") for path in unit.inputs | _configs(unit)]
-        command = self._portable(" ".join([str(unit.source), *unit.flags]))
+        inputs = unit.inputs | {ROOT / ".clang-tidy"}
+        files = [self._portable(f"{path} {_digest(path)}") for path in inputs]
+        command = self._portable(" ".join([*map(str, unit.sources), *unit.flags]))
         key = "\n".join([self._tool, command, *sorted(files)])
         return self._folder / hashlib.sha256(key.encode()).hexdigest()

@@ -1,6 +1,7 @@
 """Finds the project's translation units, their flags, and the files that each one reads."""
 
 import json
+import re
 import shlex
 import subprocess
 import tempfile
@@ -13,9 +14,9 @@ ROOT = Path(__file__).resolve().parents[3]
 
 @dataclass(frozen=True)
 class Unit:
-    source: Path
+    sources: tuple[Path, ...]  # Several, if they are checked together as the unity build has them.
     flags: tuple[str, ...]
-    inputs: frozenset[Path]  # The source and all it includes. Empty if it does not preprocess.
+    inputs: frozenset[Path]  # The sources and all they include. Empty if one does not preprocess.
 
 
 def _is_written_here(path: Path, build: Path) -> bool:
@@ -68,22 +69,39 @@ def _scan_inputs(flags: dict[Path, tuple[str, ...]], build: Path) -> dict[Path, 
     }
 
 
-def load_units(build: Path) -> list[Unit]:
-    """A source that several targets compile appears once, with the first target's flags."""
+def _sources_of(file: Path, build: Path) -> list[Path]:
+    """The file itself or, for one that Meson generated for a unity build, those it includes."""
+    sources = [file]
+    if re.search(r"-unity\d+$", file.stem) and file.is_relative_to(build):
+        names = re.findall(r"#include ?<(.*)>", file.read_text())
+        sources = [(build / name).resolve() for name in names]
+    return [source for source in sources if _is_written_here(source, build) and source.exists()]
+
+
+def load_groups(build: Path) -> list[list[Unit]]:
+    """One unit for each source, grouped as the build compiles them.
+
+    A source that several targets compile appears once, with the first target's flags.
+    """
     flags: dict[Path, tuple[str, ...]] = {}
+    groups = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = (build / entry["file"]).resolve()
-        if _is_written_here(source, build) and source.exists():
-            flags.setdefault(source, tuple(_parsing_flags(entry["command"], build)))
+        sources = _sources_of((build / entry["file"]).resolve(), build)
+        groups.append([source for source in sources if source not in flags])
+        flags |= dict.fromkeys(groups[-1], tuple(_parsing_flags(entry["command"], build)))
     inputs = _scan_inputs(flags, build)
-    return [Unit(source, flags[source], inputs.get(source, frozenset())) for source in flags]
+    return [
+        [Unit((source,), flags[source], inputs.get(source, frozenset())) for source in group]
+        for group in groups
+        if group
+    ]
 
 
 def select_units(units: list[Unit], files: set[Path]) -> tuple[list[Unit], list[Path]]:
     """Returns units that between them read all the files, and the files that no unit reads."""
-    chosen = [unit for unit in units if unit.source in files]
+    chosen = [unit for unit in units if files.issuperset(unit.sources)]
     unread = []
-    for file in sorted(files - {unit.source for unit in chosen}):
+    for file in sorted(files - {source for unit in chosen for source in unit.sources}):
         if any(file in unit.inputs for unit in chosen):
             continue
         if readers := [unit for unit in units if file in unit.inputs]:
@@ -91,3 +109,16 @@ def select_units(units: list[Unit], files: set[Path]) -> tuple[list[Unit], list[
         else:
             unread.append(file)
     return chosen, unread
+
+
+def merge_groups(chosen: list[Unit], groups: list[list[Unit]]) -> list[Unit]:
+    """Makes one unit of each group that is chosen whole, so that its headers are parsed once."""
+    left = set(chosen)
+    merged = []
+    for group in groups:
+        if left.issuperset(group) and all(unit.inputs for unit in group):
+            left.difference_update(group)
+            sources = tuple(unit.sources[0] for unit in group)
+            inputs = frozenset(path for unit in group for path in unit.inputs)
+            merged.append(Unit(sources, group[0].flags, inputs))
+    return [*merged, *left]
