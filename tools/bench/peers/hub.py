@@ -16,7 +16,7 @@ from pathlib import Path
 
 from peers import hub_checks
 from peers.hub_checks import CheckResult
-from peers.package import use_build_of
+from peers.package import use_library
 
 # A check's name starts with that of its model.
 CHECKS: dict[str, Callable[[Path], CheckResult]] = {
@@ -69,7 +69,7 @@ def main() -> int:
     )
     parser.add_argument(
         "--library",
-        type=use_build_of,
+        type=use_library,
         required=True,
         help="use the libtenon.so of this built folder, and build nothing",
     )

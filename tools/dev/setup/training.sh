@@ -24,7 +24,7 @@ run_beside_pytorch() {
       --build-dir | --build-dir=*) build_arguments=() ;;
     esac
   done
-  if ((${#build_arguments[@]})); then build_python_package; fi
+  if ((${#build_arguments[@]})); then build_command; fi
 
   models=$TENON_CACHE/models/training-$(cat "$TENON_ROOT"/tools/dev/setup/requirements-models.txt \
     "$TENON_ROOT"/tools/bench/models/{calibration,dataset,encoder,export,fashion_network}.py \
