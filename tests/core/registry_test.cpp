@@ -104,7 +104,7 @@ TEST_CASE(
   REQUIRE(folders.size() == 4);
   CHECK(joined(std::vector{folders[0].path, folders[1].path, folders[2].path}) ==
         "/missing/a, /missing/b, /missing/c");
-  CHECK(folders[3].path.ends_with("/tenon"));
+  CHECK(folders[3].path.ends_with("/plugins"));  // In a build, `tenon` is a link to that.
 }
 
 }  // namespace

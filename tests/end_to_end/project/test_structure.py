@@ -13,8 +13,6 @@ LAYERS = {
     "core": "base ir ops passes registry memory shapes costs placement schedule compile plan "
     "execute host diagnostics session api train",
     "plugins/cpu": "ukernels base fusion gemm conv ops backend",
-    "plugins/onnx": "format import ops export",
-    "plugins/tflite": "format import ops export",
     "plugins/reference": "base ops",
 }
 PUBLIC_HEADERS = sorted(ROOT.glob("sdk/include/tenon/**/*.h*"))
