@@ -79,7 +79,9 @@ static void accumulate(Accumulator* acc, floatv value, Line line, int i) {
 }
 
 // Returns each line's result in all of its lanes. Every work item of the group must call this.
-static floatv end_reduction(Accumulator acc, Line line, local floatv* shared) {
+// It must be inlined: otherwise PoCL lets concurrent work-groups share the local memory.
+__attribute__((always_inline)) static floatv end_reduction(Accumulator acc, Line line,
+                                                           local floatv* shared) {
   floatv total = apply_binary(acc.function, acc.earlier, acc.recent);
 #if GROUP_SIZE > 1
   const int item = get_local_id(0);
