@@ -1,7 +1,5 @@
 #include "compile/kernel_args.hpp"
 
-#include "ir/printer.hpp"
-
 namespace tenon::core {
 
 GroupCall::GroupCall(const GraphView& view, const Group& group, const BackendContext& backend,

@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "costs/kernel_kinds.hpp"
-#include "placement/groups.hpp"
-#include "placement/policy.hpp"
 #include "shapes/input_shapes.hpp"
 
 namespace tenon::core {

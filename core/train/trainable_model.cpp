@@ -1,7 +1,6 @@
 #include "train/trainable_model.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 #include "ops/catalog.hpp"

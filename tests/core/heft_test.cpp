@@ -3,8 +3,6 @@
 
 #include <random>
 
-#include "must.hpp"
-
 namespace tenon::core::test {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "base/sha256.hpp"
 
-#include "must.hpp"
-
 namespace tenon::core::test {
 namespace {
 

@@ -1,5 +1,4 @@
 // Which weights are trained, and how they are initialised.
-#include <cmath>
 #include <ostream>
 
 #include "train/support.hpp"

@@ -1,5 +1,4 @@
 // ScatterElements, ScatterND and TensorScatter. Their kernels check that the indices are in range.
-#include <algorithm>
 
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"

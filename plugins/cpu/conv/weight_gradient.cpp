@@ -2,8 +2,6 @@
 
 #include <bit>
 
-#include "ukernels/training/kernels.hpp"
-
 namespace tenon::cpu {
 namespace {
 

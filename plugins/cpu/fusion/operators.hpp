@@ -1,9 +1,6 @@
 // The operator registry. Each file in ops/ defines a table of Operator entries.
 #pragma once
 
-#include <algorithm>
-#include <array>
-
 #include "base/machine.hpp"
 #include "build_options.hpp"
 #include "fusion/pattern.hpp"

@@ -1,7 +1,6 @@
 #include "format/tensors.hpp"
 
 #include <charconv>
-#include <memory>
 
 namespace tenon::onnx {
 namespace {

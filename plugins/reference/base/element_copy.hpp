@@ -1,8 +1,6 @@
 // Copies that depend only on the element size, not on the element type.
 #pragma once
 
-#include <cstring>
-
 #include "base/iteration.hpp"
 
 namespace tenon::reference {

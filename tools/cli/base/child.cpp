@@ -7,7 +7,6 @@
 
 #include <array>
 #include <csignal>
-#include <cstring>
 
 #include "base/descriptor.hpp"
 #include "base/files.hpp"
