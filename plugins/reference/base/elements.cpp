@@ -1,6 +1,6 @@
 #include "base/elements.hpp"
 
-#include "base/small_float.hpp"
+#include <tenon/cpp/float16.hpp>
 
 namespace tenon::reference {
 namespace {

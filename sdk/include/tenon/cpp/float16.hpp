@@ -1,25 +1,28 @@
+// The float16 and bfloat16 element types, converted in software.
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 
-namespace tenon::reference {
+namespace tenon {
 
 /// A 16-bit float in the IEEE 754 layout, with `FractionBits` bits of fraction.
 template <int FractionBits>
-class SmallFloat {
- public:
+struct SmallFloat {
+  SmallFloat() = default;
   /// Rounds to nearest, and ties to even.
   explicit SmallFloat(double value)
-      : bits_(static_cast<uint16_t>((std::signbit(value) ? sign : 0) | encode(std::abs(value)))) {}
+      : bits(static_cast<uint16_t>((std::signbit(value) ? sign : 0) | encode(std::abs(value)))) {}
 
   explicit operator double() const {
-    const double magnitude = decode(bits_ & ~sign);
-    return (bits_ & sign) != 0 ? -magnitude : magnitude;
+    const double magnitude = decode(bits & ~sign);
+    return (bits & sign) != 0 ? -magnitude : magnitude;
   }
+
+  uint16_t bits;
 
  private:
   static constexpr int sign = 0x8000;
@@ -29,7 +32,10 @@ class SmallFloat {
 
   // Valid only for the exponents of normal doubles.
   static double power_of_two(int exponent) {
-    return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52U);
+    const uint64_t field = static_cast<uint64_t>(exponent + 1023) << 52U;
+    double power = 0;
+    std::memcpy(&power, &field, sizeof power);
+    return power;
   }
 
   static int encode(double magnitude) {
@@ -41,18 +47,16 @@ class SmallFloat {
     return (exponent + bias - 1) * implicit_one + static_cast<int>(significand);
   }
 
-  static double decode(int bits) {
-    if (bits > infinity) return std::numeric_limits<double>::quiet_NaN();
-    if (bits == infinity) return std::numeric_limits<double>::infinity();
-    const int field = bits / implicit_one;
-    const int significand = bits % implicit_one + (field > 0 ? implicit_one : 0);
+  static double decode(int magnitude) {
+    if (magnitude > infinity) return std::numeric_limits<double>::quiet_NaN();
+    if (magnitude == infinity) return std::numeric_limits<double>::infinity();
+    const int field = magnitude / implicit_one;
+    const int significand = magnitude % implicit_one + (field > 0 ? implicit_one : 0);
     return significand * power_of_two(std::max(field, 1) - bias - FractionBits);
   }
-
-  uint16_t bits_;
 };
 
 using Float16 = SmallFloat<10>;
 using BFloat16 = SmallFloat<7>;
 
-}  // namespace tenon::reference
+}  // namespace tenon
