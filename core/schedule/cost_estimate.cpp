@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "costs/kernel_kinds.hpp"
+#include "placement/groups.hpp"
+#include "placement/policy.hpp"
 #include "shapes/input_shapes.hpp"
 
 namespace tenon::core {

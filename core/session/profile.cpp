@@ -6,6 +6,7 @@
 
 #include "costs/cost_file.hpp"
 #include "diagnostics/timing_samples.hpp"
+#include "placement/policy.hpp"
 
 namespace tenon::core {
 namespace {

@@ -3,6 +3,8 @@
 
 #include <random>
 
+#include "must.hpp"
+
 namespace tenon::core::test {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "base/sha256.hpp"
 
+#include "must.hpp"
+
 namespace tenon::core::test {
 namespace {
 

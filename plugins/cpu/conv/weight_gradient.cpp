@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "ukernels/training/kernels.hpp"
+
 namespace tenon::cpu {
 namespace {
 
