@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from cli_support import build_folder
+from onnx_models import save_text
 from sdk_support import call
 from small_models import OPERATORS, keyword_spotter
 from tflite_models import reals
@@ -69,7 +70,24 @@ def test_a_small_build_as_shared_libraries(tenon, repository, tmp_path):
     assert_same_integers([folder / "sdk/examples/classify"], tenon)
     other = repository / "sdk/examples/fashion-mnist/model.tflite"
     refused = classify([folder / "sdk/examples/classify"], other, reals(28, 28))
-    assert re.search(rb"MaxPool.*no kernel for this operator", refused.stderr)
+    assert re.search(rb"MaxPool.*no kernel for this operator.*-Doperators", refused.stderr)
+
+
+def test_a_small_core_has_no_other_schema_pass_or_scheduler(prefix):
+    full, small = (
+        call("nm", "--demangle", folder / "libtenon.so.1")
+        for folder in (prefix / "lib", built("small") / "core")
+    )
+    for name in ("infer_attention", "decompose_einsum", "QdqPass", "Heft"):
+        assert name in full
+        assert name not in small
+
+
+def test_explain_lists_operators_that_passes_remove(tenon, tmp_path):
+    text = "g (float[1, 2, 3, 3] x) => (float[1, 2, 1, 1] y) { y = GlobalLpPool(x) }"
+    report = tenon.json("explain", save_text(tmp_path, text))
+    assert "GlobalLpPool" not in [node["op"] for node in report["nodes"]]
+    assert "GlobalLpPool" in report["operators"]
 
 
 def test_a_small_build_as_one_static_program(tenon, tmp_path):
