@@ -7,7 +7,6 @@ plugin_sources = files(
   'base/matrices.cpp',
   'base/padder.cpp',
   'base/stored_numbers.cpp',
-  'base/strides.cpp',
   'conv/col2im.cpp',
   'conv/filter.cpp',
   'conv/indirect_conv.cpp',

@@ -60,7 +60,7 @@ std::string Generator::unsupported_reason(Node node) const {
       if (value && value.type().quantization()) return "its kernels take no quantised types";
   operands.push_back(node.output());
   for (const Value value : operands)
-    if (!is_float32(value))
+    if (!is_plain_float(value))
       return concat("its kernels take float32, not ", tenon_element_name(value.element()));
   if (const char* reason = op.unsupported_reason ? op.unsupported_reason(node) : nullptr)
     return reason;

@@ -65,8 +65,8 @@ Result<Executable> quantized_mean(const KernelArgs& args) {
   Dims kept = dims.to_vector();
   for (const int64_t axis : axes) kept[axis] = 1;
   return [outputs = LoopNest(kept, {strides, dense_strides(kept)}),
-          inputs = LoopNest(select(dims, axes), {select(strides, axes)}),
-          count = static_cast<double>(element_count(select(dims, axes)))](const RunArgs& run) {
+          inputs = LoopNest(permuted(dims, axes), {permuted(strides, axes)}),
+          count = static_cast<double>(element_count(permuted(dims, axes)))](const RunArgs& run) {
     const RealView input(run.inputs()[0]);
     const RealView output(run.outputs()[0]);
     std::array<double, block_size> block;

@@ -28,19 +28,13 @@ void copy_singly(const CopyTile& tile, const T* in, T* out, const Map& map) {
 
 }  // namespace
 
-BoxCopy::BoxCopy(DimsView dims, const Side& from, const Side& to, size_t element_size,
+BoxCopy::BoxCopy(const StridedView& from, const StridedView& to, size_t element_size,
                  const std::optional<ByteTable>& table)
-    : nest_(dims, {from.strides, to.strides}),
+    : nest_(to.dims, {from.strides, to.strides}),
       from_start_(from.start),
       to_start_(to.start),
       element_size_(element_size),
       table_(table) {}
-
-BoxCopy BoxCopy::transposing(DimsView dims, DimsView perm, size_t element_size) {
-  const Dims result = permuted(dims, perm);
-  return {
-      result, {0, permuted(dense_strides(dims), perm)}, {0, dense_strides(result)}, element_size};
-}
 
 template <class T, class Map>
 void BoxCopy::run_as(const Machine& machine, const void* from, void* to, const Map& map) const {

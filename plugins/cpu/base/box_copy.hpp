@@ -8,17 +8,13 @@ namespace tenon::cpu {
 /// A strided N-dimensional copy of elements of 1, 2, 4 or 8 bytes.
 class BoxCopy {
  public:
-  /// The offset and strides of the source or the destination, in elements.
-  struct Side {
-    int64_t start = 0;
-    Dims strides;
-  };
-
-  /// If `table` is given, the elements are bytes and each is mapped through it.
-  BoxCopy(DimsView dims, const Side& from, const Side& to, size_t element_size,
+  /// The views have the same shape. With a `table`, the elements are bytes and are mapped through
+  /// it.
+  BoxCopy(const StridedView& from, const StridedView& to, size_t element_size,
           const std::optional<ByteTable>& table = {});
-  /// The copy that transposes a dense tensor of shape `dims`.
-  static BoxCopy transposing(DimsView dims, DimsView perm, size_t element_size);
+  /// Copies to a dense tensor.
+  BoxCopy(const StridedView& from, size_t element_size)
+      : BoxCopy(from, dense_view(from.dims), element_size) {}
 
   void run(const Machine& machine, const void* from, void* to) const;
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <tenon/cpp/graph.hpp>
+#include <tenon/cpp/strides.hpp>
+
 #include "base/machine.hpp"
-#include "base/strides.hpp"
 
 namespace tenon::cpu {
 
@@ -13,27 +15,10 @@ class LoopNest {
   static constexpr size_t tile_size = 2048;
 
   using Offsets = std::array<int64_t, Operands>;
-  struct Axis {
-    size_t size = 1;
-    Offsets strides{};
-  };
+  using Axis = LoopAxis<Operands>;
 
-  /// Merges adjacent axes that are contiguous in every operand, to make the inner loop long.
-  LoopNest(DimsView dims, const std::array<Dims, Operands>& strides) {
-    for (size_t i = 0; i < dims.size(); ++i) {
-      if (dims[i] == 1) continue;
-      Axis next{static_cast<size_t>(dims[i])};
-      bool merges = !outer_.empty();
-      for (size_t operand = 0; operand < Operands; ++operand) {
-        next.strides[operand] = strides[operand][i];
-        merges = merges && outer_.back().strides[operand] == dims[i] * strides[operand][i];
-      }
-      if (merges) {
-        outer_.back() = {outer_.back().size * next.size, next.strides};
-      } else {
-        outer_.push_back(next);
-      }
-    }
+  LoopNest(DimsView dims, const std::array<Dims, Operands>& strides)
+      : outer_(merge_axes<Operands>(dims, strides)) {
     for (Axis* inner : {&columns_, &rows_}) {
       if (outer_.empty()) break;
       *inner = outer_.back();
@@ -43,8 +28,17 @@ class LoopNest {
     // is nearly square, so that it uses all of each cache line that it touches.
     const auto is_gathered = [](int64_t stride) { return stride != 0 && stride != 1; };
     tile_columns_ = std::clamp<size_t>(
-        columns_.size, 1, std::ranges::any_of(columns_.strides, is_gathered) ? 32 : tile_size);
-    tile_rows_ = std::clamp<size_t>(rows_.size, 1, tile_size / tile_columns_);
+        columns_.extent, 1, std::ranges::any_of(columns_.strides, is_gathered) ? 32 : tile_size);
+    tile_rows_ = std::clamp<size_t>(rows_.extent, 1, tile_size / tile_columns_);
+  }
+
+  /// For an elementwise node. The operands are its inputs, which may be broadcast, and its output.
+  static LoopNest of(Node node) {
+    std::array<Dims, Operands> strides;
+    for (size_t i = 0; i + 1 < Operands; ++i)
+      strides[i] = broadcast_strides(node.input(i).dims(), node.output().rank());
+    strides.back() = dense_strides(node.output().dims());
+    return {node.output().dims(), strides};
   }
 
   const Axis& rows() const { return rows_; }
@@ -53,10 +47,10 @@ class LoopNest {
   /// Calls `body(offsets, rows, columns)` for each tile.
   template <class Body>
   void run(const Machine& machine, const Body& body) const {
-    const size_t across = divide_up(columns_.size, tile_columns_);
-    const size_t down = divide_up(rows_.size, tile_rows_);
+    const size_t across = divide_up(columns_.extent, tile_columns_);
+    const size_t down = divide_up(rows_.extent, tile_rows_);
     size_t tiles = across * down;
-    for (const Axis& axis : outer_) tiles *= axis.size;
+    for (const Axis& axis : outer_) tiles *= axis.extent;
     machine.for_ranges(tiles, divide_up(tile_rows_ * tile_columns_, 2),
                        [&](size_t begin, size_t end) {
                          for (size_t tile = begin; tile < end; ++tile) {
@@ -66,10 +60,10 @@ class LoopNest {
                            advance(offsets, columns_, column);
                            advance(offsets, rows_, row);
                            for (size_t axis = outer_.size(), rest = tile / across / down;
-                                axis-- > 0; rest /= outer_[axis].size)
-                             advance(offsets, outer_[axis], rest % outer_[axis].size);
-                           body(offsets, std::min(tile_rows_, rows_.size - row),
-                                std::min(tile_columns_, columns_.size - column));
+                                axis-- > 0; rest /= outer_[axis].extent)
+                             advance(offsets, outer_[axis], rest % outer_[axis].extent);
+                           body(offsets, std::min(tile_rows_, rows_.extent - row),
+                                std::min(tile_columns_, columns_.extent - column));
                          }
                        });
   }

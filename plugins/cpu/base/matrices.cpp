@@ -4,6 +4,17 @@
 
 namespace tenon::cpu {
 
+void RowLayout::add_axis(int64_t count, int64_t stride) {
+  if (count == 1) return;
+  if (dims.back() == 1 || strides.back() == count * stride) {
+    dims.back() *= count;
+    strides.back() = stride;
+  } else {
+    dims.push_back(count);
+    strides.push_back(stride);
+  }
+}
+
 void RowLayout::find_rows(size_t first, Span<size_t> offsets, size_t origin) const {
   const auto line_length = static_cast<size_t>(dims.back());
   for (size_t i = 0; i < offsets.size();) {

@@ -1,7 +1,7 @@
 // The memory layout of GEMM operands, for any element type. Offsets count elements.
 #pragma once
 
-#include "base/strides.hpp"
+#include <tenon/cpp/strides.hpp>
 
 namespace tenon::cpu {
 
@@ -19,6 +19,8 @@ struct RowLayout {
 
   size_t rows() const { return element_count(dims); }
   size_t depth() const { return run_offsets.size() * run_length; }
+  /// Appends an inner axis, merging it with the last axis if the two are contiguous.
+  void add_axis(int64_t count, int64_t stride);
   /// Fills `offsets` with `origin` plus the start of each row, beginning with row `first`.
   void find_rows(size_t first, Span<size_t> offsets, size_t origin = 0) const;
 };

@@ -62,10 +62,6 @@ int32_t quantize(float real, const Encoding& encoding) {
       std::clamp<double>(steps + encoding.zero, encoding.low, encoding.high));
 }
 
-bool is_plain_float(Value value) {
-  return value && value.element() == TENON_FLOAT32 && !value.type().quantization();
-}
-
 bool is_real(Value value) {
   if (!value.type().quantization()) return is_plain_float(value);
   return plain_encoding_of(value.element()) || value.element() == TENON_INT64 ||

@@ -1,7 +1,7 @@
 // Quantisation parameters, and element-by-element access to float and quantised tensors.
 #pragma once
 
-#include <tenon/cpp/graph.hpp>
+#include <tenon/cpp/fusion.hpp>
 
 #include "ukernels/integer/kernels.hpp"
 
@@ -34,7 +34,6 @@ void with_word_of(size_t size, const Body& body) {
 /// Rounds half to even and saturates. NaN becomes the zero point.
 int32_t quantize(float real, const Encoding& encoding);
 
-bool is_plain_float(Value value);
 /// Whether StoredNumbers can read the value: float32, or quantised integers of 4 to 64 bits.
 bool is_real(Value value);
 /// Whether elements can be copied bytewise between the two values without requantising.

@@ -4,17 +4,11 @@
 
 namespace tenon::cpu {
 
-Filter::Filter(Node conv)
-    : values(conv.is("ConvWeightGradient") ? conv.output() : conv.input(1)),
+Filter::Filter(Node conv, Value weights)
+    : StridedView(dense_view(weights.dims(), conv.integers("weight_perm"))),
+      values(weights),
       is_transposed(conv.is("ConvTransposeChannelsLast")),
-      groups(conv.integer("group")),
-      dims(values.dims().to_vector()),
-      strides(dense_strides(dims)) {
-  if (const DimsView perm = conv.integers("weight_perm"); !perm.empty()) {
-    dims = permuted(dims, perm);
-    strides = permuted(strides, perm);
-  }
-}
+      groups(conv.integer("group")) {}
 
 const char* Filter::unsupported_reason(Node conv) {
   if (!conv.input(1).is_constant() || (conv.input(2) && !conv.input(2).is_constant()))
@@ -55,8 +49,7 @@ MatrixStack Filter::matrices() const {
   group.groups = 1;
   group.dims[0] /= static_cast<int64_t>(groups);
   const Dims step{group.dims[0] * strides[0]};
-  std::swap(group.dims[0], group.dims[1]);
-  std::swap(group.strides[0], group.strides[1]);
+  group.swap_axes(0, 1);
   MatrixStack stack = group.by_group();
   stack.starts = offsets_of(Dims{static_cast<int64_t>(groups)}, step);
   return stack;

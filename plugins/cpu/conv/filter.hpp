@@ -10,9 +10,9 @@ namespace tenon::cpu {
 
 /// A strided view of Conv or ConvTranspose weights, with the axes in ONNX order however they are
 /// stored: [outputs, inputs / group, kernel...] or [inputs, outputs / group, kernel...].
-struct Filter {
-  /// For a ConvWeightGradient node, the view describes the node's output.
-  explicit Filter(Node conv);
+struct Filter : StridedView {
+  Filter(Node conv, Value weights);
+  explicit Filter(Node conv) : Filter(conv, conv.input(1)) {}
 
   /// Returns why the node's weights cannot be prepacked, or null.
   static const char* unsupported_reason(Node conv);
@@ -34,8 +34,6 @@ struct Filter {
   Value values;
   bool is_transposed;
   size_t groups;
-  Dims dims;
-  Dims strides;
 };
 
 }  // namespace tenon::cpu

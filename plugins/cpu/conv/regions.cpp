@@ -43,18 +43,6 @@ std::vector<Stretch> stretches_of(const WindowAxis& axis, bool is_transposed) {
   return stretches;
 }
 
-// Appends an inner axis to `box`, merging it with the last axis if the two are contiguous.
-void extend(RowLayout& box, int64_t count, int64_t stride) {
-  if (count == 1) return;
-  if (box.dims.back() == 1 || box.strides.back() == count * stride) {
-    box.dims.back() *= count;
-    box.strides.back() = stride;
-  } else {
-    box.dims.push_back(count);
-    box.strides.push_back(stride);
-  }
-}
-
 // Returns outer[i] + inner[j] * stride for every i and j.
 std::vector<size_t> nested_offsets(const std::vector<size_t>& outer, const Dims& inner,
                                    size_t stride) {
@@ -120,8 +108,8 @@ std::vector<Region> ConvolutionShape::regions(size_t panel_width) const {
       for (const Stretch& stretch : stretches) {
         Region& region = all.emplace_back(outer);
         region.pixels *= stretch.count;
-        extend(region.windows, stretch.count, input_stride * (is_transposed ? 1 : axis.stride));
-        extend(region.results, stretch.count, output_stride * (is_transposed ? axis.stride : 1));
+        region.windows.add_axis(stretch.count, input_stride * (is_transposed ? 1 : axis.stride));
+        region.results.add_axis(stretch.count, output_stride * (is_transposed ? axis.stride : 1));
         region.first_result += stretch.first * output_stride;
         region.windows.run_offsets =
             nested_offsets(outer.windows.run_offsets, stretch.inputs, input_stride);

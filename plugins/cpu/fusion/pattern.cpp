@@ -2,24 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 namespace tenon::cpu {
 namespace {
 
 bool is_zero(Value value) {
   return value.is_constant() && is_real(value) && StoredNumbers(value).real(0) == 0;
-}
-
-bool pads_image_with_zeros(Node node) {
-  if (!node.is("Pad") || node.text("mode") != "constant") return false;
-  if (!same_representation(node.input(0), node.output()) ||
-      (node.input(2) && !is_zero(node.input(2))))
-    return false;
-  const DimsView pads = node.integers("pads");
-  const size_t rank = node.output().rank();
-  return pads.size() == 2 * rank && std::ranges::min(pads) >= 0 && pads[0] + pads[rank] == 0 &&
-         pads[rank - 1] + pads.back() == 0;
 }
 
 // Whether the node multiplies or divides a tensor of rank 2 or more by the scalar at input `index`.
@@ -30,17 +18,16 @@ bool scales_by(Node node, size_t index) {
          scalar.rank() <= 1 && scalar.type().count() == 1 && node.input(1 - index).rank() >= 2;
 }
 
-// Extends a pattern through intermediate values that have no consumer outside it.
-class Matcher {
+// Adds the fusions that only this backend has, and records the results in a Pattern.
+class Matcher : public FusionChain {
  public:
   Matcher(Pattern& pattern, const std::function<bool(Node)>& is_available)
-      : pattern_(&pattern), is_available_(&is_available), tail_(pattern.head.output()) {}
-
-  Value tail() const { return tail_; }
+      : FusionChain(pattern.nodes, is_available), pattern_(&pattern) {}
 
   void take_pad() {
-    const Node pad = fusable_producer(pattern_->input());
-    if (!pad || !pads_image_with_zeros(pad)) return;
+    const Node pad = image_pad();
+    if (!pad || !same_representation(pad.input(0), pad.output())) return;
+    if (pad.input(2) && !is_zero(pad.input(2))) return;
     pattern_->pad = pattern_->nodes.emplace_back(pad);
     pattern_->operands[0].source = pad.input(0);
   }
@@ -65,13 +52,13 @@ class Matcher {
     AttentionScores scores;
     std::vector<Node> nodes;
     const Node softmax = weights_behind(pattern_->input(), nodes);
-    if (!can_take(softmax) || !softmax.is("Softmax") ||
+    if (!is_available_float(softmax) || !softmax.is("Softmax") ||
         !std::cmp_equal(softmax.integer("axis") + 1, softmax.output().rank()))
       return false;
     scores.zeroes_nan = !nodes.empty();
     nodes.push_back(softmax);
     Value sums = softmax.input(0);
-    if (const Node add = fusable_producer(sums); can_take(add) && add.is("Add")) {
+    if (const Node add = fusable_producer(sums); is_available_float(add) && add.is("Add")) {
       const size_t side = scaled_matmul(add.input(0), nullptr, nullptr) ? 0 : 1;
       sums = add.input(side);
       scores.mask = add.input(1 - side);
@@ -99,32 +86,10 @@ class Matcher {
       pattern_->added_bias = take_per_channel("Add");
   }
 
-  bool take_channel_step() {
-    const Node next = single_float_consumer();
-    if (!next || !(next.is("Add") || next.is("Mul"))) return false;
-    const Value other = other_input(next);
-    if (!is_channel_constant(other, tail_.dims().back()) || other.rank() > tail_.rank())
-      return false;
-    // An infinity cannot be folded into the weights: inf * 0 and inf - inf would give NaN.
-    if (!std::ranges::all_of(other.to_vector<float>(), [](float x) { return std::isfinite(x); }))
-      return false;
-    pattern_->channel_steps.push_back({other, next.is("Mul")});
-    take(next);
-    return true;
-  }
-
-  void take_residual(bool may_broadcast) {
-    const Node next = single_float_consumer();
-    if (!next || !next.is("Add")) return;
-    if (!may_broadcast && !std::ranges::equal(other_input(next).dims(), tail_.dims())) return;
-    pattern_->residual = other_input(next);
-    take(next);
-  }
-
   bool take_mask() {
     const Node next = single_float_consumer();
-    if (!next || !next.is("ClipGradient") || next.input(1) != tail_ ||
-        !pattern_->head.output().type().is_fixed() || !tail_.type().is_fixed())
+    if (!next || !next.is("ClipGradient") || next.input(1) != tail() ||
+        !pattern_->head.output().type().is_fixed() || !tail().type().is_fixed())
       return false;
     pattern_->mask = next.input(0);
     pattern_->activation = {Unary::clamp, next.real("min"), next.real("max")};
@@ -133,19 +98,21 @@ class Matcher {
   }
 
   void take_activation() {
-    if (take_gate()) return;
+    if (const Node gate = take_gate()) {
+      pattern_->activation = *Activation::of(gate);
+      pattern_->activation.function = gate.is("Sigmoid") ? Unary::silu : Unary::hard_swish;
+      return;
+    }
     const Node next = single_consumer();
-    if (!next || next.input(0) != tail_ || !same_representation(tail_, next.output())) return;
+    if (!next || next.input(0) != tail() || !same_representation(tail(), next.output())) return;
     const auto activation = Activation::of(next);
     // On quantised results, only a clamp can be fused, by narrowing the saturation range.
-    if (!activation || (!is_plain_float(tail_) && activation->function != Unary::clamp)) return;
+    if (!activation || (!is_plain_float(tail()) && activation->function != Unary::clamp)) return;
     pattern_->activation = *activation;
     take(next);
   }
 
  private:
-  bool can_take(Node node) const { return node && (*is_available_)(node) && is_float32(node); }
-
   // Returns the producer of `weights`, skipping a Where(IsNaN(x), 0, x), which goes into `nodes`.
   Node weights_behind(Value weights, std::vector<Node>& nodes) const {
     const Node where = fusable_producer(weights);
@@ -163,7 +130,8 @@ class Matcher {
   // Finds the MatMul behind `sums` and any scalar factors. Appends to any non-null list.
   Node scaled_matmul(Value sums, std::vector<Operand::Scalar>* scalars,
                      std::vector<Node>* nodes) const {
-    for (Node node = fusable_producer(sums); can_take(node); node = fusable_producer(sums)) {
+    for (Node node = fusable_producer(sums); is_available_float(node);
+         node = fusable_producer(sums)) {
       if (nodes) nodes->push_back(node);
       if (node.is("MatMul"))
         return std::min(node.input(0).rank(), node.input(1).rank()) >= 2 &&
@@ -180,57 +148,27 @@ class Matcher {
 
   Value take_per_channel(std::string_view op) {
     const Node next = single_float_consumer();
-    if (!next || !next.is(op) || tail_.rank() == 0) return {};
+    if (!next || !next.is(op) || tail().rank() == 0) return {};
     const Value other = other_input(next);
-    if (other.rank() > tail_.rank() || !is_scalar_or_per_channel(other, tail_.dims().back()))
+    if (other.rank() > tail().rank() || !is_scalar_or_per_channel(other, tail().dims().back()))
       return {};
     take(next);
     return other;
   }
 
-  // Fuses x * Sigmoid(x) and x * HardSigmoid(x), the exported forms of SiLU and hard-swish.
-  bool take_gate() {
-    if (tail_.is_graph_output() || tail_.consumers().size() != 2) return false;
-    const Node gate = tail_.consumers()[0];
-    const Node mul = tail_.consumers()[1];
-    if (!(gate.is("Sigmoid") || gate.is("HardSigmoid")) || !mul.is("Mul") || !can_take(gate) ||
-        !can_take(mul))
-      return false;
-    const Value gated = gate.output();
-    if (other_input(mul) != gated || gated.consumers().size() != 1 || gated.is_graph_output())
-      return false;
-    pattern_->activation = *Activation::of(gate);
-    pattern_->activation.function = gate.is("Sigmoid") ? Unary::silu : Unary::hard_swish;
-    take(gate);
-    take(mul);
-    return true;
-  }
-
-  static bool has_single_use(Value value) {
-    return !value.is_graph_output() && value.consumers().size() == 1;
-  }
-  Node if_available(Node node) const { return node && (*is_available_)(node) ? node : Node(); }
-  Node fusable_producer(Value value) const {
-    return has_single_use(value) ? if_available(value.producer()) : Node();
-  }
-  Node single_consumer() const {
-    return has_single_use(tail_) ? if_available(tail_.consumers()[0]) : Node();
-  }
-  Node single_float_consumer() const {
-    return can_take(single_consumer()) ? single_consumer() : Node();
-  }
-  Value other_input(Node node) const { return node.input(node.input(0) == tail_ ? 1 : 0); }
-  void take(Node node) {
-    pattern_->nodes.push_back(node);
-    tail_ = node.output();
-  }
-
   Pattern* pattern_;
-  const std::function<bool(Node)>* is_available_;
-  Value tail_;
 };
 
 }  // namespace
+
+StridedView Operand::view() const {
+  StridedView seen = dense_view(source ? source.dims() : DimsView());
+  for (const Node transpose : transposes) {
+    const DimsView perm = transpose.integers("perm");
+    seen = {permuted(seen.dims, perm), permuted(seen.strides, perm)};
+  }
+  return seen;
+}
 
 Pattern::Pattern(Node alone)
     : head(alone),
@@ -250,8 +188,8 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
     for (Operand& operand : pattern.operands) matcher.take_views(operand, fusions.operand_scalars);
   if (fusions.rescale) matcher.take_rescale();
   if (fusions.added_bias) matcher.take_added_bias();
-  for (bool more = fusions.channel_steps; more;) more = matcher.take_channel_step();
-  if (fusions.residual) matcher.take_residual(fusions.broadcast_residual);
+  if (fusions.channel_steps) pattern.channel_steps = matcher.take_channel_steps();
+  if (fusions.residual) pattern.residual = matcher.take_addend(fusions.broadcast_residual);
   const bool is_masked = fusions.mask && matcher.take_mask();
   if (fusions.activation && !is_masked) matcher.take_activation();
   pattern.output = matcher.tail();
@@ -276,25 +214,9 @@ bool Pattern::reads_at_run(Value constant) const {
   return std::ranges::count(read, constant) > 0;
 }
 
-bool is_scalar_or_per_channel(Value value, int64_t channels) {
-  if (!value.type().is_fixed()) return false;
-  const int64_t count = value.type().count();
-  return count == 1 || (count == channels && value.dims().back() == channels);
-}
-
-bool is_channel_constant(Value value, int64_t channels) {
-  return value.is_constant() && is_real(value) && is_scalar_or_per_channel(value, channels);
-}
-
 bool has_dynamic_weights(Node matmul) {
   const auto is_dynamic = [](Value value) { return value && !value.is_constant(); };
   return is_float32(matmul) && (is_dynamic(matmul.input(1)) || is_dynamic(matmul.input(2)));
-}
-
-bool is_float32(Node node) {
-  const auto is_unquantised = [](Value value) { return !value || !value.type().quantization(); };
-  return node.input(0) && node.output() && is_plain_float(node.input(0)) &&
-         is_plain_float(node.output()) && std::ranges::all_of(node.inputs(), is_unquantised);
 }
 
 bool is_float_gemm(Node node) {
@@ -312,22 +234,17 @@ ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, floa
       sources{pattern.head.input(1)},
       key(concat(std::bit_cast<uint32_t>(sum_scale), " ", std::bit_cast<uint32_t>(bias_scale),
                  " ")) {
-  const auto of_channel = [](Value constant, size_t channel) {
-    return StoredNumbers(constant).real(constant.type().count() == 1 ? 0 : channel);
-  };
   if (bias) {
-    for (size_t c = 0; c < channels; ++c) shift[c] = bias_scale * of_channel(bias, c);
+    const StoredNumbers biases(bias);
+    for (size_t c = 0; c < channels; ++c)
+      shift[c] = bias_scale * biases.real(bias.type().count() == 1 ? 0 : c);
     sources.push_back(bias);
     key += 'b';
   }
-  for (const auto& [constant, multiplies] : pattern.channel_steps) {
-    for (size_t c = 0; c < channels; ++c) {
-      const float number = of_channel(constant, c);
-      if (multiplies) scale[c] *= number;
-      shift[c] = multiplies ? shift[c] * number : shift[c] + number;
-    }
-    sources.push_back(constant);
-    key += multiplies ? '*' : '+';
+  for (const ChannelStep& step : pattern.channel_steps) {
+    for (size_t c = 0; c < channels; ++c) step.fold(c, scale[c], shift[c]);
+    sources.push_back(step.constant);
+    key += step.multiplies ? '*' : '+';
   }
 }
 

@@ -1,7 +1,8 @@
-// Operator fusion: finds the neighbours of a node (the "head") that can run inside its kernel.
+// The groups of nodes that this backend runs as one kernel, each around a "head" node.
 #pragma once
 
 #include <tenon/cpp/kernel.hpp>
+#include <tenon/cpp/strides.hpp>
 
 #include "base/activation.hpp"
 #include "base/stored_numbers.hpp"
@@ -24,18 +25,15 @@ struct Fusions {
   bool broadcast_residual = false;
 };
 
-/// A Mul or Add by a per-channel constant, as a batch normalisation decomposes into.
-struct ChannelStep {
-  Value constant;
-  bool multiplies = false;
-};
-
 /// One of the head's first two inputs, with the Transposes and scalar factors fused into it.
 struct Operand {
   struct Scalar {
     Value value;
     bool divides = false;
   };
+
+  /// The source as the head sees it, after the Transposes. It needs a static shape.
+  StridedView view() const;
 
   Value source;
   std::vector<Node> transposes;  ///< In the order in which they apply.
@@ -87,16 +85,9 @@ struct Pattern {
   std::vector<Node> nodes;
 };
 
-/// Whether the value has a single element, or is a vector of `channels` along its last axis.
-bool is_scalar_or_per_channel(Value value, int64_t channels);
-/// Like `is_scalar_or_per_channel`, but the value must also be a float or quantised constant.
-bool is_channel_constant(Value value, int64_t channels);
-
 /// Whether a float32 Conv, Gemm or MatMul has non-constant weights or bias.
 bool has_dynamic_weights(Node matmul);
 
-/// Whether the first input and output are float32, and no input is quantised.
-bool is_float32(Node node);
 /// Like `is_float32`, but the weights and the bias may be quantised constants.
 bool is_float_gemm(Node node);
 

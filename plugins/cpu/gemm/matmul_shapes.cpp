@@ -4,43 +4,25 @@ namespace tenon::cpu {
 namespace {
 
 // An operand as a stack of matrices. A vector counts as one row.
-struct StridedOperand {
-  StridedOperand(const Pattern& pattern, size_t index) {
-    const Operand& operand = pattern.operands[index];
-    dims = pattern.head.input(index).dims().to_vector();
-    strides = dense_strides(operand.source.dims());
-    for (const Node transpose : operand.transposes)
-      strides = permuted(strides, transpose.integers("perm"));
+struct StridedOperand : StridedView {
+  StridedOperand(const Pattern& pattern, size_t index)
+      : StridedView(pattern.operands[index].view()) {
     if (dims.size() == 1) {
       dims.insert(dims.begin(), 1);
       strides.insert(strides.begin(), 0);
     }
-    if (pattern.head.integer(index == 0 ? "transA" : "transB") != 0) {
-      std::swap(dims[0], dims[1]);
-      std::swap(strides[0], strides[1]);
-    }
+    if (pattern.head.integer(index == 0 ? "transA" : "transB") != 0) swap_axes(0, 1);
   }
 
   DimsView stack() const { return DimsView(dims).first(dims.size() - 2); }
-
-  Dims dims;
-  Dims strides;
 };
 
 // Treats the axes from `first` to the second last as the rows of one matrix.
 RowLayout rows_of(const StridedOperand& a, size_t first) {
   const auto depth = static_cast<size_t>(a.dims.back());
   RowLayout layout{{1}, {0}, {0}, depth};
-  for (size_t axis = first; axis + 1 < a.dims.size(); ++axis) {
-    if (a.dims[axis] == 1) continue;
-    if (layout.dims.back() == 1 || layout.strides.back() == a.dims[axis] * a.strides[axis]) {
-      layout.dims.back() *= a.dims[axis];
-      layout.strides.back() = a.strides[axis];
-    } else {
-      layout.dims.push_back(a.dims[axis]);
-      layout.strides.push_back(a.strides[axis]);
-    }
-  }
+  for (size_t axis = first; axis + 1 < a.dims.size(); ++axis)
+    layout.add_axis(a.dims[axis], a.strides[axis]);
   if (a.strides.back() != 1 && depth > 1) {
     layout.run_offsets = offsets_of(Dims{a.dims.back()}, Dims{a.strides.back()});
     layout.run_length = 1;
@@ -83,10 +65,7 @@ GemmBatch gemm_batch_of(const Pattern& pattern) {
 
   const DimsView stack =
       pattern.head.output().dims().first(std::max(a.stack().size(), b.stack().size()));
-  Dims a_strides(stack.size() - a.stack().size(), 0);
-  for (size_t axis = 0; axis < a.stack().size(); ++axis)
-    a_strides.push_back(a.dims[axis] == 1 ? 0 : a.strides[axis]);
-  const auto of_a = offsets_of(stack, a_strides);
+  const auto of_a = offsets_of(stack, a.broadcast_strides(stack.size() + 2));
   const auto of_b = offsets_of(stack, broadcast_strides(b.stack(), stack.size()));
   GemmBatch batch{rows_of(a, a.stack().size()), columns, columns};
   for (size_t i = 0; i < of_a.size(); ++i)

@@ -13,15 +13,7 @@ constexpr size_t query_block_rows = 4 * gemm_tile_rows;
 struct AttentionOperand {
   AttentionOperand(const Request& request, const Operand& operand, DimsView stack)
       : input(request.index_of(operand.source)) {
-    Dims dims = operand.source ? operand.source.dims().to_vector() : Dims();
-    Dims strides = dense_strides(dims);
-    for (const Node transpose : operand.transposes) {
-      dims = permuted(dims, transpose.integers("perm"));
-      strides = permuted(strides, transpose.integers("perm"));
-    }
-    for (size_t axis = 0; axis < dims.size(); ++axis)
-      if (dims[axis] == 1) strides[axis] = 0;
-    strides.insert(strides.begin(), stack.size() + 2 - strides.size(), 0);
+    const Dims strides = operand.view().broadcast_strides(stack.size() + 2);
     starts = offsets_of(stack, strides);
     row_stride = strides[stack.size()];
     column_stride = strides.back();

@@ -31,12 +31,7 @@ using RowTest = void (*)(const T*, bool, const T*, bool, uint8_t*, size_t);
 
 template <class T>
 Executable compare_as(const Request& request, RowTest<T> test) {
-  const Node node = request.head();
-  const DimsView dims = node.output().dims();
-  const auto strides = [&](size_t i) {
-    return broadcast_strides(node.input(i).dims(), dims.size());
-  };
-  const LoopNest<3> nest(dims, {strides(0), strides(1), dense_strides(dims)});
+  const auto nest = LoopNest<3>::of(request.head());
   return [nest, test, machine = request.machine](const RunArgs& args) {
     nest.run(machine, [&](auto at, size_t rows, size_t columns) {
       const auto steps = nest.columns().strides;

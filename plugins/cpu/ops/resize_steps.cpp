@@ -1,44 +1,20 @@
 #include "ops/resize_steps.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include <tenon/cpp/resize.hpp>
 
 namespace tenon::cpu {
 namespace {
 
 constexpr int64_t max_axis_size = int64_t{1} << 24;
 
-// Maps an output index to an input coordinate, with the same rounding as `reference`.
-double coordinate(Node node, size_t axis, double input, double output, double index) {
-  const float scale = node.reals("scales")[axis];
-  const auto unscaled = [&](double x) -> double {
-    if (scale == static_cast<float>(output / input)) return x * input / output;
-    return static_cast<float>(x) / scale;
-  };
-  const std::string_view mode = node.text("coordinate_transformation_mode");
-  if (mode == "asymmetric") return unscaled(index);
-  if (mode == "align_corners") return output > 1 ? index * (input - 1) / (output - 1) : 0;
-  if (mode == "pytorch_half_pixel" && output == 1) return 0;
-  const double margin = mode == "half_pixel_symmetric" ? (input - unscaled(output)) / 2 : 0;
-  return margin + unscaled(index + 0.5) - 0.5;
-}
-
-double rounded(double x, std::string_view mode) {
-  if (mode == "floor") return std::floor(x);
-  if (mode == "ceil") return std::ceil(x);
-  return mode == "round_prefer_ceil" ? std::floor(x + 0.5) : std::ceil(x - 0.5);
-}
-
 ResizeStep step_along(Node node, size_t axis, DimsView dims, int64_t output_size) {
   ResizeStep step{static_cast<size_t>(element_count(dims.first(axis))),
                   static_cast<size_t>(dims[axis]),
                   static_cast<size_t>(element_count(dims.subspan(axis + 1)))};
-  const auto length = static_cast<double>(step.length);
+  const ResizeAxis resized(node, axis, dims[axis], output_size);
   for (int64_t i = 0; i < output_size; ++i) {
-    double x =
-        coordinate(node, axis, length, static_cast<double>(output_size), static_cast<double>(i));
-    if (!is_linear(node)) x = rounded(x, node.text("nearest_mode"));
-    x = std::clamp(x, 0.0, length - 1);
+    double x = resized.coordinate(i);
+    x = is_linear(node) ? resized.clamped(x) : static_cast<double>(resized.nearest(x));
     step.samples.push_back({static_cast<size_t>(x), static_cast<float>(x - std::floor(x))});
   }
   return step;

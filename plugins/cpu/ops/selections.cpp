@@ -1,6 +1,7 @@
+#include <tenon/cpp/data_movement.hpp>
+
 #include "base/loop_nest.hpp"
 #include "fusion/operators.hpp"
-#include "ops/gather_shape.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -87,12 +88,8 @@ void select_elements(const Machine& machine, const LoopNest<4>& nest, const RunA
 
 Result<Executable> where(const Request& request) {
   const Node node = request.head();
-  const DimsView dims = node.output().dims();
-  const auto strides = [&](size_t i) {
-    return broadcast_strides(node.input(i).dims(), dims.size());
-  };
-  return [nest = LoopNest<4>(dims, {strides(0), strides(1), strides(2), dense_strides(dims)}),
-          size = element_size(node.output()), machine = request.machine](const RunArgs& args) {
+  return [nest = LoopNest<4>::of(node), size = element_size(node.output()),
+          machine = request.machine](const RunArgs& args) {
     with_word_of(size, [&]<class T>(T /*word*/) { select_elements<T>(machine, nest, args); });
     return Status();
   };

@@ -25,29 +25,20 @@ bool arrange_for_transposing(LoopNest& loops) {
 }  // namespace
 
 Result<LoopNest> Box::loop_nest(const Tuning& tuning) const {
-  const std::array operands{&a, &b, &addend, &output};
   LoopNest loops{};
   std::ranges::fill(loops.extents, 1);
   if (element_count(dims) == 0) return loops;
-  for (size_t i = 0; i < operands.size(); ++i) loops.start.s[i] = narrow(operands[i]->start);
+  loops.start = {{narrow(a.start), narrow(b.start), narrow(addend.start), narrow(output.start)}};
 
-  size_t used = 0;
-  for (size_t axis = dims.size(); axis-- > 0;) {
-    if (dims[axis] == 1) continue;
-    Offsets steps{};
-    bool merges = used > 0;
-    for (size_t i = 0; i < operands.size(); ++i) {
-      steps.s[i] = operands[i]->strides.empty() ? 0 : narrow(operands[i]->strides[axis]);
-      merges =
-          merges && steps.s[i] == int64_t{loops.steps[used - 1].s[i]} * loops.extents[used - 1];
-    }
-    if (!merges) {
-      if (used == max_loops)
-        return unsupported("its kernel takes at most ", int{max_loops},
-                           " axes, after merging contiguous ones");
-      loops.steps[used++] = steps;
-    }
-    loops.extents[used - 1] *= narrow(dims[axis]);
+  const auto axes =
+      merge_axes<4>(dims, std::array{a.strides, b.strides, addend.strides, output.strides});
+  if (axes.size() > max_loops)
+    return unsupported("its kernel takes at most ", int{max_loops},
+                       " axes, after merging contiguous ones");
+  for (size_t depth = 0; depth < axes.size(); ++depth) {
+    const auto& [extent, strides] = axes[axes.size() - 1 - depth];
+    loops.extents[depth] = narrow(extent);
+    std::ranges::transform(strides, loops.steps[depth].s, narrow);
   }
   loops.units =
       narrow(element_count(dims) / loops.extents[0] * divide_up(loops.extents[0], tuning.lanes));

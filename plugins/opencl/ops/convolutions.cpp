@@ -29,27 +29,24 @@ struct Phase {
 };
 
 // A strided view of the weights as [outputs / group, inputs / group, y, x], in any stored order.
-class Filter {
+class Filter : StridedView {
  public:
-  explicit Filter(Node node) : node_(node), groups_(node.integer("group")) {
-    const DimsView perm = node.integers("weight_perm");
-    dims_ = permuted(node.input(1).dims(), perm);
-    strides_ = permuted(dense_strides(node.input(1).dims()), perm);
-    if (dims_.size() == 3) {
-      dims_.insert(dims_.begin() + 2, 1);
-      strides_.insert(strides_.begin() + 2, 0);
+  explicit Filter(Node node)
+      : StridedView(dense_view(node.input(1).dims(), node.integers("weight_perm"))),
+        node_(node),
+        groups_(node.integer("group")) {
+    if (dims.size() == 3) {
+      dims.insert(dims.begin() + 2, 1);
+      strides.insert(strides.begin() + 2, 0);
     }
-    dims_[0] /= groups_;
-    group_step_ = dims_[0] * strides_[0];
-    if (is_transposed(node)) {
-      std::swap(dims_[0], dims_[1]);
-      std::swap(strides_[0], strides_[1]);
-    }
+    dims[0] /= groups_;
+    group_step_ = dims[0] * strides[0];
+    if (is_transposed(node)) swap_axes(0, 1);
   }
 
   int64_t groups() const { return groups_; }
-  int64_t outputs() const { return dims_[0]; }
-  int64_t inputs() const { return dims_[1]; }
+  int64_t outputs() const { return dims[0]; }
+  int64_t inputs() const { return dims[1]; }
   bool is_depthwise() const { return groups_ > 1 && outputs() == 1 && inputs() == 1; }
   int64_t panel_width(const Tuning& tuning) const {
     return is_depthwise() ? groups_ : tuning.tile_columns;
@@ -64,16 +61,18 @@ class Filter {
 
   /// One matrix per group or, if depthwise, a single matrix with one column per group.
   Matrices matrices(const Phase& y, const Phase& x) const {
-    Dims rows = offsets_of(Dims{y.taps, x.taps, inputs()},
-                           Dims{y.tap_gap * strides_[2], x.tap_gap * strides_[3], strides_[1]},
-                           y.first_tap * strides_[2] + x.first_tap * strides_[3]);
+    Dims rows =
+        offsets_of<int64_t>(Dims{y.taps, x.taps, inputs()},
+                            Dims{y.tap_gap * strides[2], x.tap_gap * strides[3], strides[1]},
+                            y.first_tap * strides[2] + x.first_tap * strides[3]);
     if (is_depthwise()) return {{0}, std::move(rows), groups_, group_step_};
-    return {offsets_of(Dims{groups_}, Dims{group_step_}), std::move(rows), outputs(), strides_[0]};
+    return {offsets_of<int64_t>(Dims{groups_}, Dims{group_step_}), std::move(rows), outputs(),
+            strides[0]};
   }
 
  private:
   std::vector<Phase> phases_along(size_t axis) const {
-    const int64_t taps = dims_[2 + axis];
+    const int64_t taps = dims[2 + axis];
     if (!is_transposed(node_)) return {{.taps = taps}};
     const int64_t stride = for_both_axes(node_.integers("strides"))[axis];
     const int64_t dilation = for_both_axes(node_.integers("dilations"))[axis];
@@ -89,8 +88,6 @@ class Filter {
 
   Node node_;
   int64_t groups_;
-  Dims dims_;
-  Dims strides_;
   int64_t group_step_;
 };
 
@@ -167,7 +164,7 @@ Status specialize_conv(const Request& request) {
 const char* conv_unsupported_reason(Node node) {
   if (const char* reason = window_unsupported_reason(node)) return reason;
   for (const Value operand : {node.input(1), node.input(2)})
-    if (operand && !(operand.is_constant() && is_float32(operand)))
+    if (operand && !(operand.is_constant() && is_plain_float(operand)))
       return "its kernel needs constant float32 weights and bias";
   if (node.input(1).type().count() == 0) return "its weights are empty";
   const Dims strides = for_both_axes(node.integers("strides"));

@@ -19,10 +19,6 @@ void pack_matrix(Value constant, const Matrices& stack, int64_t start, int64_t w
   }
 }
 
-float of_channel(Value constant, int64_t channel) {
-  return constant.at<float>(constant.bytes().size() == sizeof(float) ? 0 : channel);
-}
-
 bool reads_padding(const WindowAxis& axis) {
   const int reach = (axis.taps - 1) * axis.dilation;
   return axis.origin + std::min(reach, 0) < 0 ||
@@ -62,12 +58,9 @@ Result<Epilogue> Epilogue::create(const Request& request, int64_t channels, Valu
   std::vector<float> map(2 * channels);
   for (int64_t c = 0; c < channels; ++c) {
     float& factor = map[c] = gemm_scale;
-    float& shift = map[channels + c] = bias ? bias_scale * of_channel(bias, c) : 0;
-    for (const auto& [constant, multiplies] : pattern.channel_steps) {
-      const float number = of_channel(constant, c);
-      if (multiplies) factor *= number;
-      shift = multiplies ? shift * number : shift + number;
-    }
+    float& shift = map[channels + c];
+    if (bias) shift = bias_scale * bias.at<float>(bias.type().count() == 1 ? 0 : c);
+    for (const ChannelStep& step : pattern.channel_steps) step.fold(c, factor, shift);
   }
   TENON_TRY_ASSIGN(const TensorRef table, request.launches.table(map));
   return Epilogue{channels, table, request.launches.input(pattern.addend), pattern.activation};

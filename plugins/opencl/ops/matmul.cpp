@@ -6,14 +6,12 @@ namespace tenon::opencl {
 namespace {
 
 // An operand as a batch of matrices. A vector is a row on the left, and a column on the right.
-struct BatchedMatrix {
-  BatchedMatrix(Node node, size_t index) : dims(node.input(index).dims().to_vector()) {
+struct BatchedMatrix : StridedView {
+  BatchedMatrix(Node node, size_t index) {
+    dims = node.input(index).dims().to_vector();
     if (dims.size() == 1) dims.insert(index == 0 ? dims.begin() : dims.end(), 1);
     strides = dense_strides(dims);
-    if (node.integer(index == 0 ? "transA" : "transB") != 0) {
-      std::swap(dims[0], dims[1]);
-      std::swap(strides[0], strides[1]);
-    }
+    if (node.integer(index == 0 ? "transA" : "transB") != 0) swap_axes(0, 1);
   }
 
   DimsView batch() const { return DimsView(dims).first(dims.size() - 2); }
@@ -21,16 +19,14 @@ struct BatchedMatrix {
   int64_t columns() const { return dims.back(); }
   int64_t row_step() const { return strides[dims.size() - 2]; }
   int64_t column_step() const { return strides.back(); }
-
-  Dims dims;
-  Dims strides;
 };
 
 // Gemm's C is fused as a bias if it is a per-column constant. Otherwise it needs a separate pass.
 bool adds_c_separately(Node node) {
-  if (!node.input(2)) return false;
-  const DimsView right = node.input(1).dims();
-  return !is_channel_constant(node.input(2), right[node.integer("transB") != 0 ? 0 : 1]);
+  const Value c = node.input(2);
+  if (!c) return false;
+  const int64_t columns = node.input(1).dims()[node.integer("transB") != 0 ? 0 : 1];
+  return !c.is_constant() || !is_plain_float(c) || !is_scalar_or_per_channel(c, columns);
 }
 
 InputUse matmul_use(Node node, size_t input) {
@@ -39,7 +35,7 @@ InputUse matmul_use(Node node, size_t input) {
 }
 
 const char* matmul_unsupported_reason(Node node) {
-  if (!is_float32(node.input(1))) return "its kernel needs float32 weights";
+  if (!is_plain_float(node.input(1))) return "its kernel needs float32 weights";
   if (node.input(2) && node.input(2).is_constant() && !node.input(1).type().is_fixed())
     return "its kernel needs B to have no dynamic dimensions if C is constant";
   return nullptr;
@@ -56,9 +52,9 @@ Result<SharedBuffer> pack_matmul_weights(Device& device, const KernelArgs& args,
   if (!node.input(1).is_constant()) return SharedBuffer();
   if (node.input(1).type().count() == 0) return unsupported("its weights are empty");
   const BatchedMatrix right(node, 1);
-  const Matrices matrices{offsets_of(right.batch(), right.strides),
-                          offsets_of(Dims{right.rows()}, Dims{right.row_step()}), right.columns(),
-                          right.column_step()};
+  const Matrices matrices{offsets_of<int64_t>(right.batch(), right.strides),
+                          offsets_of<int64_t>(Dims{right.rows()}, Dims{right.row_step()}),
+                          right.columns(), right.column_step()};
   return pack_panels(device, args, node.input(1), {matrices}, device.tuning().tile_columns,
                      concat("matrices ", node.integer("transB")));
 }
@@ -104,8 +100,8 @@ GemmOperands gemm_operands_of(const Request& request, const BatchedMatrix& left,
   } else {
     const DimsView batch =
         request.head().output().dims().first(std::max(left.batch().size(), right.batch().size()));
-    const Dims lefts = offsets_of(batch, broadcast_strides(left.batch(), batch.size()));
-    const Dims rights = offsets_of(batch, broadcast_strides(right.batch(), batch.size()));
+    const Dims lefts = offsets_of<int64_t>(batch, broadcast_strides(left.batch(), batch.size()));
+    const Dims rights = offsets_of<int64_t>(batch, broadcast_strides(right.batch(), batch.size()));
     const int64_t size = packed_size(depth, columns, request.launches.tuning().tile_columns);
     for (int64_t i = 0; i < std::ssize(lefts); ++i)
       starts.push_back({narrow(lefts[i] * rows * depth), narrow(rights[i] * size), 0,

@@ -1,6 +1,7 @@
-// Operator fusion: finds the neighbours of a node (the "head") that can run inside its kernel.
+// The groups of nodes that this backend runs as one kernel, each around a "head" node.
 #pragma once
 
+#include <tenon/cpp/fusion.hpp>
 #include <tenon/cpp/kernel.hpp>
 
 #include "driver/arguments.hpp"
@@ -16,12 +17,6 @@ struct Fusions {
   bool channel_steps = false;
   Addends addends = Addends::none;
   bool activation = false;
-};
-
-/// A Mul or Add by a per-channel constant, as a batch normalisation decomposes into.
-struct ChannelStep {
-  Value constant;
-  bool multiplies = false;
 };
 
 /// [Pad with zeros] -> head -> [channel steps] -> [Add] -> [activation] -> [reshapes]
@@ -41,9 +36,6 @@ struct Pattern {
   std::vector<Node> nodes{};
 };
 
-bool is_float32(Value value);
-/// Whether the value is a float32 constant: a scalar, or `channels` values along its last axis.
-bool is_channel_constant(Value value, int64_t channels);
 /// Returns nullopt if the node is not a supported activation with constant parameters.
 std::optional<Activation> activation_of(Node node);
 

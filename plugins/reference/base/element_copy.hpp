@@ -15,16 +15,11 @@ void with_size(int64_t size, const Work& work) {
   work(size);
 }
 
-struct StridedLayout {
-  Dims strides;
-  int64_t start = 0;
-};
-
-/// A strided N-dimensional copy from one tensor to another.
+/// A strided N-dimensional copy between two views of the same shape.
 class BoxCopy {
  public:
-  BoxCopy(DimsView dims, int64_t element_size, const StridedLayout& to, const StridedLayout& from)
-      : loops_(dims, {to.strides, from.strides}),
+  BoxCopy(int64_t element_size, const StridedView& to, const StridedView& from)
+      : loops_(to.dims, {to.strides, from.strides}),
         origin_{to.start, from.start},
         element_size_(element_size) {}
 

@@ -1,9 +1,6 @@
 #include "base/interpolation.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "base/resize_sampling.hpp"
+#include <tenon/cpp/resize.hpp>
 
 namespace tenon::reference {
 namespace {

@@ -1,9 +1,7 @@
 // Loops over tensors. Offsets and strides count elements, not bytes.
 #pragma once
 
-#include <tenon/cpp/tensor_type.hpp>
-
-#include <array>
+#include <tenon/cpp/strides.hpp>
 
 namespace tenon::reference {
 
@@ -19,12 +17,6 @@ struct Range {
     return {at(first), std::min(limit, count - first), step};
   }
 };
-
-Dims dense_strides(DimsView dims);
-/// The strides of a dense tensor when it is broadcast to `rank` axes: 0 along broadcast axes.
-Dims broadcast_strides(DimsView dims, size_t rank);
-/// Returns `items[axes[0]]`, `items[axes[1]]` and so on.
-Dims select(DimsView items, DimsView axes);
 
 /// Visits every index of a shape in row-major order, for several operands with their own strides.
 class LoopNest {
@@ -50,8 +42,11 @@ class LoopNest {
     const Offsets* steps_;
   };
 
-  /// Merges adjacent axes that are contiguous in every operand, to make the rows long.
-  LoopNest(DimsView dims, const std::vector<Dims>& strides);
+  LoopNest(DimsView dims, const std::vector<Dims>& strides) {
+    if (element_count(dims) == 0) return;
+    axes_ = merge_axes<max_operands>(dims, strides);
+    if (axes_.empty()) axes_.emplace_back();
+  }
 
   /// Calls `visit(Row)` for each row. `origin` is each operand's starting offset.
   template <class Visit>
@@ -69,10 +64,7 @@ class LoopNest {
   }
 
  private:
-  struct Axis {
-    int64_t extent;
-    Offsets strides;
-  };
+  using Axis = LoopAxis<max_operands>;
 
   template <class Visit>
   void descend(size_t depth, Offsets offsets, const Visit& visit) const {

@@ -24,8 +24,8 @@ Dims weight_axes(Node node) {
 struct WeightLayout {
   static WeightLayout of(Node node, Direction direction) {
     const Dims axes = weight_axes(node);
-    Dims dims = select(node.input(1).dims(), axes);
-    const Dims strides = select(dense_strides(node.input(1).dims()), axes);
+    Dims dims = permuted(node.input(1).dims(), axes);
+    const Dims strides = permuted(dense_strides(node.input(1).dims()), axes);
     const int64_t groups = node.integer("group");
     dims[0] /= groups;
     const size_t input = direction == Direction::forward ? 1 : 0;

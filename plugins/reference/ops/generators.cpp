@@ -6,12 +6,17 @@
 namespace tenon::reference {
 namespace {
 
+// Fills the output with copies of one element.
+BoxCopy repeat_over(Value output) {
+  const Dims flat{output.type().count()};
+  return {element_size(output), dense_view(flat), StridedView{flat, Dims{0}}};
+}
+
 Result<Executable> constant_of_shape(const KernelArgs& args) {
   const Value output = args.node().output();
   std::array<std::byte, sizeof(int64_t)> value{};
   std::memcpy(value.data(), args.node().attribute("value")->data, element_size(output));
-  const BoxCopy repeat(Dims{output.type().count()}, element_size(output), {{1}}, {{0}});
-  return [repeat, value](const RunArgs& run) {
+  return [repeat = repeat_over(output), value](const RunArgs& run) {
     repeat.run(run.output<std::byte>(), value.data());
     return Status();
   };
@@ -40,7 +45,7 @@ Result<Executable> one_hot(const KernelArgs& args) {
   const Value output = args.node().output();
   const Lines lines(output.dims(), args.node().integer("axis"));
   const int64_t size = element_size(output);
-  const BoxCopy repeat(Dims{output.type().count()}, size, {{1}}, {{0}});
+  const BoxCopy repeat = repeat_over(output);
   TENON_TRY_ASSIGN(const auto given, WholeInput<double>::add(args, 0));
   return [=](const RunArgs& run) {
     const double* indices = given.in(run);

@@ -1,10 +1,9 @@
 // Gradients that scatter-add each element of dY to the inputs that it was computed from.
-#include <algorithm>
+#include <tenon/cpp/resize.hpp>
 
 #include "base/arithmetic.hpp"
 #include "base/element_copy.hpp"
 #include "base/operands.hpp"
-#include "base/resize_sampling.hpp"
 #include "base/window.hpp"
 #include "ops/kernels.hpp"
 
@@ -86,7 +85,7 @@ Result<Executable> conv_weight_gradient(const KernelArgs& args) {
   const int64_t inputs = channels / groups;
   const int64_t outputs = conv.output.channels / groups;
   // The sums have the shape [taps..., group, input channel, output channel].
-  const Dims stored = select(dense_strides(node.output().dims()), node.integers("weight_perm"));
+  const Dims stored = permuted(dense_strides(node.output().dims()), node.integers("weight_perm"));
   Dims dims = node.integers("kernel_shape").to_vector();
   Dims strides(stored.begin() + 2, stored.end());
   dims.insert(dims.end(), {groups, inputs, outputs});
@@ -188,17 +187,10 @@ class ResizeTaps {
  public:
   explicit ResizeTaps(Node node) : input_(node.output().dims().to_vector()) {
     const DimsView resized = node.input(0).dims();
-    const bool is_nearest = node.text("mode") == "nearest";
     for (size_t axis = 0; axis < resized.size(); ++axis) {
-      const AxisSampler sampler(node, axis, input_[axis], resized[axis]);
+      const ResizeAxis sampler(node, axis, input_[axis], resized[axis]);
       auto& taps = axes_.emplace_back(resized[axis]);
-      for (int64_t i = 0; i < resized[axis]; ++i) {
-        if (!is_nearest) {
-          taps[i] = sampler.taps(i);
-        } else if (const auto index = sampler.nearest(i)) {
-          taps[i] = {{*index, 1}};
-        }
-      }
+      for (int64_t i = 0; i < resized[axis]; ++i) taps[i] = sampler.taps(i);
     }
   }
 
@@ -210,14 +202,14 @@ class ResizeTaps {
     }
     const int64_t extent = std::ssize(axes_[axis]);
     for (int64_t i = 0; i < extent; ++i)
-      for (const Tap& tap : axes_[axis][i])
+      for (const ResizeAxis::Tap& tap : axes_[axis][i])
         backpropagate(dy, dx, axis + 1, from * extent + i, to * input_[axis] + tap.index,
                       weight * tap.weight);
   }
 
  private:
   Dims input_;
-  std::vector<std::vector<std::vector<Tap>>> axes_;
+  std::vector<std::vector<std::vector<ResizeAxis::Tap>>> axes_;
 };
 
 Result<Executable> resize_gradient(const KernelArgs& args) {

@@ -67,13 +67,13 @@ Result<Executable> reduce(const KernelArgs& args) {
   const Value data = args.node().input(0);
   const DimsView axes = args.node().integers("axes");
   const Dims strides = dense_strides(data.dims());
-  const Dims reduced = select(data.dims(), axes);
+  const Dims reduced = permuted(data.dims(), axes);
   Dims kept = data.dims().to_vector();
   for (const int64_t axis : axes) kept[axis] = 1;
   return with_wide_type(data.element(), [&]<class Wide>(Wide wide) -> Executable {
     return Reduction<Wide>{
         .kept = LoopNest(kept, {strides, dense_strides(kept)}),
-        .reduced = LoopNest(reduced, {select(strides, axes)}),
+        .reduced = LoopNest(reduced, {permuted(strides, axes)}),
         .initial = Initial(wide, data.element()),
         .accumulate =
             [](Wide total, const Wide* items, int64_t count) {

@@ -1,9 +1,7 @@
-#include <algorithm>
-#include <cmath>
+#include <tenon/cpp/resize.hpp>
 
 #include "base/element_copy.hpp"
 #include "base/elements.hpp"
-#include "base/resize_sampling.hpp"
 #include "ops/kernels.hpp"
 
 namespace tenon::reference {
@@ -13,10 +11,11 @@ Executable copy_nearest(Node node) {
   const Value output = node.output();
   std::vector<Dims> tables(output.rank());
   for (size_t axis = 0; axis < tables.size(); ++axis) {
-    const AxisSampler sampler(node, axis);
-    tables[axis].resize(output.dims()[axis]);
+    const ResizeAxis resized(node, axis);
+    tables[axis].resize(output.dims()[axis], LookupCopy::outside);
     for (int64_t i = 0; i < output.dims()[axis]; ++i)
-      tables[axis][i] = sampler.nearest(i).value_or(LookupCopy::outside);
+      if (const double x = resized.coordinate(i); !resized.extrapolates(x))
+        tables[axis][i] = resized.nearest(x);
   }
   alignas(double) std::array<std::byte, sizeof(double)> filler{};
   const double extrapolation = node.real("extrapolation_value");
@@ -32,10 +31,11 @@ Executable copy_nearest(Node node) {
 struct Pass {
   void run(const double* from, double* to, double extrapolation) const {
     for (int64_t outer = 0; outer < input.outer; ++outer, from += input.length * input.inner) {
-      for (const std::vector<Tap>& taps : taps_of_output) {
+      for (const std::vector<ResizeAxis::Tap>& taps : taps_of_output) {
         for (int64_t i = 0; i < input.inner; ++i) {
           double sum = taps.empty() ? extrapolation : 0;
-          for (const Tap& tap : taps) sum += tap.weight * from[tap.index * input.inner + i];
+          for (const ResizeAxis::Tap& tap : taps)
+            sum += tap.weight * from[tap.index * input.inner + i];
           *to++ = sum;
         }
       }
@@ -43,7 +43,7 @@ struct Pass {
   }
 
   Lines input;
-  std::vector<std::vector<Tap>> taps_of_output;
+  std::vector<std::vector<ResizeAxis::Tap>> taps_of_output;
 };
 
 // Processes one index of the unchanged leading axes at a time, to keep the scratch memory small.
@@ -80,7 +80,7 @@ struct Interpolation {
 std::vector<size_t> changing_axes(Node node) {
   std::vector<size_t> axes;
   for (size_t axis = 0; axis < node.output().rank(); ++axis) {
-    if (AxisSampler(node, axis).is_identity()) continue;
+    if (ResizeAxis(node, axis).is_identity()) continue;
     const bool shrinks = node.output().dims()[axis] < node.input(0).dims()[axis];
     axes.insert(shrinks ? axes.begin() : axes.end(), axis);
   }
@@ -95,11 +95,11 @@ Result<Executable> interpolate(const KernelArgs& args, const std::vector<size_t>
   std::array<int64_t, 2> sizes{input_size, 0};
   std::vector<Pass> passes;
   for (const size_t axis : axes) {
-    const AxisSampler sampler(node, axis);
+    const ResizeAxis resized(node, axis);
     Pass& pass = passes.emplace_back(Pass{Lines(dims, axis - first_axis), {}});
     const int64_t extent = dims[axis - first_axis] = node.output().dims()[axis];
     pass.taps_of_output.reserve(extent);
-    for (int64_t i = 0; i < extent; ++i) pass.taps_of_output.push_back(sampler.taps(i));
+    for (int64_t i = 0; i < extent; ++i) pass.taps_of_output.push_back(resized.taps(i));
     int64_t& size = sizes[passes.size() % 2];
     size = std::max(size, element_count(dims));
   }

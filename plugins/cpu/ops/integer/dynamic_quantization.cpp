@@ -185,8 +185,8 @@ Result<Executable> conv_integer(const Request& request, const IntegerPanels& pan
     to_first.push_back(axis - 1);
   }
   to_last.push_back(1);
-  const BoxCopy before = BoxCopy::transposing(in, to_last, 1);
-  const BoxCopy after = BoxCopy::transposing(permuted(out, to_last), to_first, sizeof(int32_t));
+  const BoxCopy before(dense_view(in, to_last), 1);
+  const BoxCopy after(dense_view(permuted(out, to_last), to_first), sizeof(int32_t));
   TENON_TRY_ASSIGN(const size_t pixels, request.args.add_scratch(element_count(in)));
   TENON_TRY_ASSIGN(const size_t sums, request.args.add_scratch(conv.output().type().byte_size()));
   TENON_TRY_ASSIGN(

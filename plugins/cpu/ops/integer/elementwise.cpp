@@ -42,8 +42,6 @@ class Staging {
   Encoding encoding_;
 };
 
-LoopNest<1> flat_nest(Value value) { return {Dims{value.type().count()}, {Dims{1}}}; }
-
 std::optional<Encoding> source_encoding(Value value) {
   if (value.type().quantization() || is_plain_float(value)) return encoding_of(value);
   return plain_encoding_of(value.element());
@@ -65,7 +63,7 @@ Result<Executable> convert(const Request& request) {
   const Staging in(request.machine, *source_encoding(node.input(0)));
   const Staging out(request.machine, *encoding_of(node.output()));
   const Activation activation = Activation::of(node).value_or(Activation());
-  return [=, nest = flat_nest(node.output()), machine = request.machine](const RunArgs& args) {
+  return [=, nest = LoopNest<1>::of(node), machine = request.machine](const RunArgs& args) {
     nest.run(machine, [&](const auto& at, size_t, size_t size) {
       float buffer[tile_size];
       float* place = out.place_for(args.output<void>(), at[0], buffer);
@@ -95,11 +93,7 @@ Fusions quantized_binary_fusions(Node node) {
 template <Binary Function>
 Result<Executable> quantized_binary(const Request& request) {
   const Node node = request.head();
-  const DimsView dims = node.output().dims();
-  const auto strides = [&](size_t i) {
-    return broadcast_strides(node.input(i).dims(), dims.size());
-  };
-  const LoopNest<3> nest(dims, {strides(0), strides(1), dense_strides(dims)});
+  const auto nest = LoopNest<3>::of(node);
   const std::array ins{Staging(request.machine, *encoding_of(node.input(0))),
                        Staging(request.machine, *encoding_of(node.input(1)))};
   const Staging out(request.machine, output_encoding(request.pattern));
@@ -157,7 +151,7 @@ Result<Executable> look_up(const Request& request) {
   const Formula& formula = *std::ranges::find(formulas, node.op(), &Formula::op);
   const ByteTable table(node.input(0), node.output(),
                         [&](double x) { return formula.apply(x, node); });
-  return [=, nest = flat_nest(node.output()), machine = request.machine](const RunArgs& args) {
+  return [=, nest = LoopNest<1>::of(node), machine = request.machine](const RunArgs& args) {
     nest.run(machine, [&](const auto& at, size_t, size_t size) {
       const uint8_t* in = args.input<uint8_t>(0) + at[0];
       std::transform(in, in + size, args.output<uint8_t>() + at[0], std::cref(table));

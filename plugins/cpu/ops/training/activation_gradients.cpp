@@ -6,7 +6,7 @@ namespace {
 
 Executable specialize_activation_gradient(const Request& request, ActivationGradient function,
                                           float alpha = 0, float beta = 0) {
-  return [=, nest = LoopNest<1>(Dims{request.head().output().type().count()}, {Dims{1}}),
+  return [=, nest = LoopNest<1>::of(request.head()),
           kernel = request.machine.simd->training->activation_gradient.of(function),
           machine = request.machine](const RunArgs& args) {
     nest.run(machine, [&](const auto& at, size_t, size_t size) {

@@ -1,7 +1,8 @@
+#include <tenon/cpp/data_movement.hpp>
+
 #include <functional>
 
 #include "fusion/operators.hpp"
-#include "ops/gather_shape.hpp"
 
 namespace tenon::cpu {
 namespace {

@@ -8,7 +8,7 @@ namespace {
 Result<Executable> specialize_weight_gradient(const Request& request) {
   const Node node = request.head();
   if (node.output().type().count() == 0) return unsupported("its weights are empty");
-  const Filter filter(node);
+  const Filter filter(node, node.output());
   const DimsView x = node.input(0).dims();
   const ConvolutionShape shape{.images = static_cast<size_t>(x[0]),
                                .axes = window_axes(request.pattern),
