@@ -51,21 +51,18 @@ class LoopNest {
     const size_t down = divide_up(rows_.extent, tile_rows_);
     size_t tiles = across * down;
     for (const Axis& axis : outer_) tiles *= axis.extent;
-    machine.for_ranges(tiles, divide_up(tile_rows_ * tile_columns_, 2),
-                       [&](size_t begin, size_t end) {
-                         for (size_t tile = begin; tile < end; ++tile) {
-                           const size_t column = tile % across * tile_columns_;
-                           const size_t row = tile / across % down * tile_rows_;
-                           Offsets offsets{};
-                           advance(offsets, columns_, column);
-                           advance(offsets, rows_, row);
-                           for (size_t axis = outer_.size(), rest = tile / across / down;
-                                axis-- > 0; rest /= outer_[axis].extent)
-                             advance(offsets, outer_[axis], rest % outer_[axis].extent);
-                           body(offsets, std::min(tile_rows_, rows_.extent - row),
-                                std::min(tile_columns_, columns_.extent - column));
-                         }
-                       });
+    machine.for_each(tiles, divide_up(tile_rows_ * tile_columns_, 2), [&](size_t tile) {
+      const size_t column = tile % across * tile_columns_;
+      const size_t row = tile / across % down * tile_rows_;
+      Offsets offsets{};
+      advance(offsets, columns_, column);
+      advance(offsets, rows_, row);
+      for (size_t axis = outer_.size(), rest = tile / across / down; axis-- > 0;
+           rest /= outer_[axis].extent)
+        advance(offsets, outer_[axis], rest % outer_[axis].extent);
+      body(offsets, std::min(tile_rows_, rows_.extent - row),
+           std::min(tile_columns_, columns_.extent - column));
+    });
   }
 
  private:

@@ -54,6 +54,14 @@ struct Machine {
       run(share.begin, share.end, worker);
     });
   }
+
+  /// Like `for_ranges`, but calls `body(index)` for each index.
+  template <class Body>
+  void for_each(size_t count, size_t cycles_each, const Body& body) const {
+    for_ranges(count, cycles_each, [&](size_t begin, size_t end) {
+      for (size_t index = begin; index < end; ++index) body(index);
+    });
+  }
 };
 
 }  // namespace tenon::cpu

@@ -57,18 +57,16 @@ class IndirectConv {
 
   void run(const float* image, const float* panels, const Results& results) const {
     const size_t tasks = bands_ * matrices_ * blocks_;
-    machine_.for_ranges(tasks, divide_up(cycles_, tasks), [&](size_t begin, size_t end) {
-      for (size_t task = begin; task < end; ++task) {
-        const size_t matrix = task / blocks_ % matrices_;
-        const WorkRange share(across_, blocks_, task % blocks_);
-        const size_t column = share.begin * width_;
-        run_band(task / blocks_ / matrices_,
-                 {.a = image + matrix * inputs_ + (is_depthwise() ? column : 0),
-                  .panels = panels + (matrix * across_ + share.begin) * panel_size_,
-                  .panel_size = panel_size_,
-                  .columns = std::min(share.end * width_, columns_) - column,
-                  .results = results.from(matrix * columns_ + column)});
-      }
+    machine_.for_each(tasks, divide_up(cycles_, tasks), [&](size_t task) {
+      const size_t matrix = task / blocks_ % matrices_;
+      const WorkRange share(across_, blocks_, task % blocks_);
+      const size_t column = share.begin * width_;
+      run_band(task / blocks_ / matrices_,
+               {.a = image + matrix * inputs_ + (is_depthwise() ? column : 0),
+                .panels = panels + (matrix * across_ + share.begin) * panel_size_,
+                .panel_size = panel_size_,
+                .columns = std::min(share.end * width_, columns_) - column,
+                .results = results.from(matrix * columns_ + column)});
     });
   }
 

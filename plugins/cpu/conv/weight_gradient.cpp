@@ -172,14 +172,12 @@ void WeightGradient::run(const RunArgs& args, const Operands& operands) const {
     }
   });
   if (slices_ == 1) return;
-  machine_.for_ranges(count, slices_ * size / 8, [&](size_t begin, size_t end) {
-    for (size_t panel = begin; panel < end; ++panel) {
-      float* sums = scratch + panel * size;
-      for (size_t at = 0; at < size; at += machine_.simd->panel_width)
-        machine_.simd->indirect->add_rows(sums + count * size + at, slices_ - 1, count * size,
-                                          sums + at);
-      store(operands, panel, sums);
-    }
+  machine_.for_each(count, slices_ * size / 8, [&](size_t panel) {
+    float* sums = scratch + panel * size;
+    for (size_t at = 0; at < size; at += machine_.simd->panel_width)
+      machine_.simd->indirect->add_rows(sums + count * size + at, slices_ - 1, count * size,
+                                        sums + at);
+    store(operands, panel, sums);
   });
 }
 

@@ -227,12 +227,10 @@ Result<Specializer> pack_winograd(const Request& request, const Filter& filter,
                               static_cast<size_t>(filter.dims[0]),
                               request.machine.simd->panel_width};
   const auto fill = [&](float* packed) {
-    request.machine.for_ranges(divide_up(layout.outputs, layout.width), 100 * layout.panel_size(),
-                               [&](size_t begin, size_t end) {
-                                 for (size_t panel = begin; panel < end; ++panel)
-                                   pack_winograd_panel(filter, layout, panel, map.scale.data(),
-                                                       packed);
-                               });
+    request.machine.for_each(divide_up(layout.outputs, layout.width), 100 * layout.panel_size(),
+                             [&](size_t panel) {
+                               pack_winograd_panel(filter, layout, panel, map.scale.data(), packed);
+                             });
     std::ranges::copy(map.shift, packed + layout.bias());
   };
   TENON_TRY_ASSIGN(const float* packed, request.args.share_packed<float>(

@@ -67,9 +67,8 @@ void DynamicPanels::pack(const RunArgs& args, size_t index, float* panel) const 
 
 void DynamicPanels::pack_all(const RunArgs& args, float* panels) const {
   const size_t size = copier_.panel_size();
-  machine_.for_ranges(copier_.panel_count(), size / 2, [&](size_t begin, size_t end) {
-    for (size_t index = begin; index < end; ++index) pack(args, index, panels + index * size);
-  });
+  machine_.for_each(copier_.panel_count(), size / 2,
+                    [&](size_t index) { pack(args, index, panels + index * size); });
 }
 
 }  // namespace tenon::cpu

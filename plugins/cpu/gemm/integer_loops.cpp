@@ -193,9 +193,8 @@ void IntegerWindows::run(const IntegerOperands& operands) const {
   };
   const size_t cycles =
       std::min(rows, block_rows) * std::min(channels, block_channels) * (taps + 4) / 12;
-  machine_.for_ranges(divide_up(rows, block_rows) * across, cycles, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i)
-      run_block(i / across * block_rows, i % across * block_channels);
+  machine_.for_each(divide_up(rows, block_rows) * across, cycles, [&](size_t i) {
+    run_block(i / across * block_rows, i % across * block_channels);
   });
 }
 

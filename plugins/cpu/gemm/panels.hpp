@@ -13,13 +13,10 @@ template <class Body>
 void for_each_panel(const Machine& machine, const MatrixStack& stack, const Body& body) {
   const size_t width = machine.simd->panel_width;
   const size_t across = divide_up(stack.columns, width);
-  machine.for_ranges(stack.starts.size() * across, (stack.depth() + 1) * width,
-                     [&](size_t begin, size_t end) {
-                       for (size_t i = begin; i < end; ++i) {
-                         const size_t column = i % across * width;
-                         body(i, i / across, column, std::min(width, stack.columns - column));
-                       }
-                     });
+  machine.for_each(stack.starts.size() * across, (stack.depth() + 1) * width, [&](size_t i) {
+    const size_t column = i % across * width;
+    body(i, i / across, column, std::min(width, stack.columns - column));
+  });
 }
 
 /// A string that identifies the stack's layout, as a cache key for KernelArgs::share_packed.

@@ -41,12 +41,11 @@ void multiply_by_gemv(const Machine& machine, const DynamicPanels& weights, cons
       sums[n] = sums[n] * scale[n] + shift[n] + (operands.residual ? operands.residual[at + n] : 0);
     activation.apply(*machine.simd, sums, operands.out + at, columns);
   };
-  machine.for_ranges(
-      batch.offsets.size() * strips * rows,
-      std::min(strip, batch.columns) * (stack.depth() / 4 + 2), [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i)
-          multiply(batch.offsets[i / rows / strips], i % rows, i / rows % strips * strip);
-      });
+  machine.for_each(batch.offsets.size() * strips * rows,
+                   std::min(strip, batch.columns) * (stack.depth() / 4 + 2), [&](size_t i) {
+                     multiply(batch.offsets[i / rows / strips], i % rows,
+                              i / rows % strips * strip);
+                   });
 }
 
 // Matches A^T x B with a large depth, such as the gradient of a dense layer's weights. Packing all

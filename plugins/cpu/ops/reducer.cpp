@@ -60,17 +60,15 @@ void Reducer::run(const RunArgs& args, const float* in, float* out) const {
 void Reducer::run(const Pass& pass, const float* in, float* out) const {
   const size_t strips = divide_up(pass.inner, reducer_strip);
   const size_t cycles = 16 + pass.depth / pass.parts * std::min(pass.inner, reducer_strip) / 4;
-  machine_.for_ranges(pass.outer * pass.parts * strips, cycles, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      const size_t part = i / strips;
-      const size_t column = i % strips * reducer_strip;
-      const WorkRange rows(pass.depth, pass.parts, part % pass.parts);
-      // An empty input may be null. The kernel does not read it, but still offsets the pointer.
-      machine_.simd->reduce.of(function_)(
-          {(in ? in : out) + (part / pass.parts * pass.depth + rows.begin) * pass.inner + column,
-           rows.end - rows.begin, pass.inner, std::min(reducer_strip, pass.inner - column),
-           pass.scale, out + part * pass.inner + column});
-    }
+  machine_.for_each(pass.outer * pass.parts * strips, cycles, [&](size_t i) {
+    const size_t part = i / strips;
+    const size_t column = i % strips * reducer_strip;
+    const WorkRange rows(pass.depth, pass.parts, part % pass.parts);
+    // An empty input may be null. The kernel does not read it, but still offsets the pointer.
+    machine_.simd->reduce.of(function_)(
+        {(in ? in : out) + (part / pass.parts * pass.depth + rows.begin) * pass.inner + column,
+         rows.end - rows.begin, pass.inner, std::min(reducer_strip, pass.inner - column),
+         pass.scale, out + part * pass.inner + column});
   });
 }
 

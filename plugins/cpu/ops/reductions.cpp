@@ -26,10 +26,9 @@ Result<Executable> softmax(const Request& request) {
   const size_t size = output.dims()[request.head().integer("axis")];
   return
       [size, rows = output.type().count() / size, machine = request.machine](const RunArgs& args) {
-        machine.for_ranges(rows, 100 + 2 * size, [&](size_t begin, size_t end) {
-          for (size_t row = begin; row < end; ++row)
-            machine.simd->softmax(args.input<float>(0) + row * size,
-                                  args.output<float>() + row * size, size);
+        machine.for_each(rows, 100 + 2 * size, [&](size_t row) {
+          machine.simd->softmax(args.input<float>(0) + row * size,
+                                args.output<float>() + row * size, size);
         });
         return Status();
       };
@@ -49,11 +48,10 @@ Result<Executable> normalize_layer(const Request& request) {
   const size_t size = node.input(1).type().count();
   return [size, rows = node.output().type().count() / size, epsilon = node.real("epsilon"),
           machine = request.machine](const RunArgs& args) {
-    machine.for_ranges(rows, 100 + size, [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row)
-        machine.simd->layer_norm(args.input<float>(0) + row * size, args.input<float>(1),
-                                 args.input<float>(2), epsilon, args.output<float>() + row * size,
-                                 size);
+    machine.for_each(rows, 100 + size, [&](size_t row) {
+      machine.simd->layer_norm(args.input<float>(0) + row * size, args.input<float>(1),
+                               args.input<float>(2), epsilon, args.output<float>() + row * size,
+                               size);
     });
     return Status();
   };

@@ -46,12 +46,10 @@ Result<Executable> specialize_conv_transpose(const Request& request, const Panel
     auto* contributions = args.scratch<float>(col2im.scratch);
     for (int64_t image = 0; image < col2im.images; ++image) {
       gemm.run(args, {args.input<float>(0) + image * col2im.input_size(), nullptr, contributions});
-      machine.for_ranges(col2im.y.output, row_size, [&](int64_t begin, int64_t end) {
-        for (int64_t row = begin; row < end; ++row) {
-          float* out = args.output<float>() + (image * col2im.y.output + row) * row_size;
-          sum_row(*machine.simd, col2im, contributions, bias, row, out);
-          activation.apply(*machine.simd, out, out, row_size);
-        }
+      machine.for_each(col2im.y.output, row_size, [&](int64_t row) {
+        float* out = args.output<float>() + (image * col2im.y.output + row) * row_size;
+        sum_row(*machine.simd, col2im, contributions, bias, row, out);
+        activation.apply(*machine.simd, out, out, row_size);
       });
     }
     return Status();

@@ -108,21 +108,19 @@ Executable mean_of_rows(const Request& request, size_t rows, int64_t depth) {
           multiplier = mean_multiplier(request.pattern, depth),
           machine = request.machine](const RunArgs& args) {
     const IntegerKernels& kernels = *machine.simd->integers;
-    machine.for_ranges(rows, 40 + depth / 8, [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row) {
-        const int32_t total =
-            kernels.readers.of(input.storage)
-                .total(advanced(args.input<void>(0), input.storage, row * depth), depth);
-        const int32_t sums[max_panel_width] = {static_cast<int32_t>(total - input.zero * depth)};
-        kernels.store_sums.of(output.storage)(
-            {.sums = sums,
-             .rows = 1,
-             .columns = 1,
-             .multipliers = &multiplier,
-             .multiplies_by_row = true,
-             .encoding = output,
-             .out = advanced(args.output<void>(), output.storage, row)});
-      }
+    machine.for_each(rows, 40 + depth / 8, [&](size_t row) {
+      const int32_t total =
+          kernels.readers.of(input.storage)
+              .total(advanced(args.input<void>(0), input.storage, row * depth), depth);
+      const int32_t sums[max_panel_width] = {static_cast<int32_t>(total - input.zero * depth)};
+      kernels.store_sums.of(output.storage)(
+          {.sums = sums,
+           .rows = 1,
+           .columns = 1,
+           .multipliers = &multiplier,
+           .multiplies_by_row = true,
+           .encoding = output,
+           .out = advanced(args.output<void>(), output.storage, row)});
     });
     return Status();
   };

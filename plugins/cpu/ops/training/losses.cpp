@@ -28,11 +28,9 @@ class CrossEntropy {
         if (label < 0 || std::cmp_greater_equal(label, classes_))
           return invalid("class ", label, " is outside [0, ", classes_ - 1, "]");
     auto* tallies = args.scratch<Tally>(tallies_);
-    machine_.for_ranges(blocks_, rows_ / blocks_ * (150 + 4 * classes_),
-                        [&](size_t begin, size_t end) {
-                          for (size_t block = begin; block < end; ++block)
-                            tallies[block] = tally(args, WorkRange(rows_, blocks_, block));
-                        });
+    machine_.for_each(blocks_, rows_ / blocks_ * (150 + 4 * classes_), [&](size_t block) {
+      tallies[block] = tally(args, WorkRange(rows_, blocks_, block));
+    });
     Tally sum;
     for (const Tally& part : Span(tallies, blocks_))
       sum = {sum.loss + part.loss, sum.hits + part.hits};
@@ -107,12 +105,10 @@ Result<Executable> gradient_scale(const Request& request) {
                    add_backward_scratch(request, pieces.size() * sizeof(double)));
   return [=, limit = node.real("clip_norm"), machine = request.machine](const RunArgs& args) {
     auto* squares = args.scratch<double>(scratch);
-    machine.for_ranges(
-        pieces.size(), elements / (4 * pieces.size() + 1), [&](size_t begin, size_t end) {
-          for (size_t i = begin; i < end; ++i)
-            squares[i] = machine.simd->training->sum_of_squares(
-                args.input<float>(pieces[i].input) + pieces[i].start, pieces[i].size);
-        });
+    machine.for_each(pieces.size(), elements / (4 * pieces.size() + 1), [&](size_t i) {
+      squares[i] = machine.simd->training->sum_of_squares(
+          args.input<float>(pieces[i].input) + pieces[i].start, pieces[i].size);
+    });
     const double norm = std::sqrt(std::accumulate(squares, squares + pieces.size(), 0.0));
     *args.output<float>() = scale_for(*args.input<float>(0), norm, limit);
     return Status();

@@ -56,13 +56,11 @@ struct Pooling {
                float* dx) const {
     const size_t row_size = x.input * channels;
     const size_t overlap = divide_up(y.kernel, y.stride) * divide_up(x.kernel, x.stride);
-    machine.for_ranges(images * y.input, row_size * overlap / 3, [&](size_t begin, size_t end) {
-      for (size_t row = begin; row < end; ++row) {
-        const size_t rows_before = row / y.input * y.output;
-        kernel({y, x, channels, counts_padding, dy + rows_before * x.output * channels,
-                argmaxes ? argmaxes + rows_before * argmax_row_size() : nullptr,
-                static_cast<int64_t>(row) % y.input, dx + row * row_size});
-      }
+    machine.for_each(images * y.input, row_size * overlap / 3, [&](size_t row) {
+      const size_t rows_before = row / y.input * y.output;
+      kernel({y, x, channels, counts_padding, dy + rows_before * x.output * channels,
+              argmaxes ? argmaxes + rows_before * argmax_row_size() : nullptr,
+              static_cast<int64_t>(row) % y.input, dx + row * row_size});
     });
   }
 

@@ -9,10 +9,10 @@ Result<Executable> softmax_gradient(const Request& request) {
   const size_t size = output.dims()[request.head().integer("axis")];
   return [size, rows = output.type().count() / std::max<size_t>(size, 1),
           machine = request.machine](const RunArgs& args) {
-    machine.for_ranges(rows, 30 + size / 2, [&](size_t begin, size_t end) {
-      for (size_t at = begin * size; at < end * size; at += size)
-        machine.simd->training->softmax_gradient(
-            args.input<float>(0) + at, args.input<float>(1) + at, args.output<float>() + at, size);
+    machine.for_each(rows, 30 + size / 2, [&](size_t row) {
+      const size_t at = row * size;
+      machine.simd->training->softmax_gradient(args.input<float>(0) + at, args.input<float>(1) + at,
+                                               args.output<float>() + at, size);
     });
     return Status();
   };
@@ -31,16 +31,14 @@ Result<Executable> layer_gradient(const Request& request) {
                    add_backward_scratch(request, blocks * stride * sizeof(float)));
   return [=, epsilon = node.real("epsilon"), machine = request.machine](const RunArgs& args) {
     auto* all_sums = args.scratch<float>(scratch);
-    machine.for_ranges(blocks, rows / blocks * (100 + size), [&](size_t begin, size_t end) {
-      for (size_t block = begin; block < end; ++block) {
-        float* sums = all_sums + block * stride;
-        std::fill_n(sums, 2 * size, 0.F);
-        const WorkRange share(rows, blocks, block);
-        for (size_t at = share.begin * size; at < share.end * size; at += size)
-          machine.simd->training->layer_norm_gradient(
-              {args.input<float>(0) + at, args.input<float>(1), args.input<float>(2) + at, size,
-               epsilon, args.output<float>() + at, sums, sums + size});
-      }
+    machine.for_each(blocks, rows / blocks * (100 + size), [&](size_t block) {
+      float* sums = all_sums + block * stride;
+      std::fill_n(sums, 2 * size, 0.F);
+      const WorkRange share(rows, blocks, block);
+      for (size_t at = share.begin * size; at < share.end * size; at += size)
+        machine.simd->training->layer_norm_gradient(
+            {args.input<float>(0) + at, args.input<float>(1), args.input<float>(2) + at, size,
+             epsilon, args.output<float>() + at, sums, sums + size});
     });
     for (const size_t part : {0, 1})
       if (auto* out = args.output<float>(1 + part))
