@@ -1,44 +1,19 @@
-// NonMaxSuppression. IoU is computed in float32, so that a value exactly at the threshold gives the
-// same result as in other runtimes.
 #include <algorithm>
 #include <limits>
 
+#include "base/box.hpp"
 #include "base/operands.hpp"
 #include "ops/kernels.hpp"
 
 namespace tenon::reference {
 namespace {
 
-struct Interval {
-  float length() const { return high - low; }
-  float shared_with(Interval other) const {
-    return std::max(std::min(high, other.high) - std::max(low, other.low), 0.0F);
-  }
-
-  float low;
-  float high;
-};
-
 // A box is two corners, or a centre and a size. In both forms the values alternate between axes.
-Interval side_of(const double* box, int axis, bool is_centred) {
-  const auto first = static_cast<float>(box[axis]);
-  const auto second = static_cast<float>(box[axis + 2]);
-  if (is_centred) return {first - second / 2, first + second / 2};
-  return {std::min(first, second), std::max(first, second)};
-}
-
-float intersection_over_union(const double* a, const double* b, bool is_centred) {
-  float shared = 1;
-  float area_a = 1;
-  float area_b = 1;
-  for (const int axis : {0, 1}) {
-    const Interval side_a = side_of(a, axis, is_centred);
-    const Interval side_b = side_of(b, axis, is_centred);
-    shared *= side_a.shared_with(side_b);
-    area_a *= side_a.length();
-    area_b *= side_b.length();
-  }
-  return shared > 0 ? shared / (area_a + area_b - shared) : 0;
+Box box_from(const double* numbers, bool is_centred) {
+  std::array<float, 4> given{};
+  std::copy_n(numbers, given.size(), given.begin());
+  const auto [a, b, c, d] = given;
+  return is_centred ? Box{a - c / 2, b - d / 2, a + c / 2, b + d / 2} : Box{a, b, c, d}.upright();
 }
 
 struct Suppression {
@@ -84,9 +59,9 @@ struct Suppression {
     int64_t count = 0;
     for (const int64_t box : ranked) {
       if (count >= limit) break;
+      const Box candidate = box_from(own_boxes + 4 * box, is_centred);
       const auto overlaps = [&](int64_t better) {
-        return intersection_over_union(own_boxes + 4 * box, own_boxes + 4 * better, is_centred) >
-               max_overlap;
+        return overlap(candidate, box_from(own_boxes + 4 * better, is_centred)) > max_overlap;
       };
       if (std::ranges::none_of(ranked.first(count), overlaps)) ranked[count++] = box;
     }
