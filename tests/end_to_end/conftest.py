@@ -32,11 +32,14 @@ class Tenon:
             **options,
         )
 
-    def json(self, *arguments):
-        """Runs a command that must succeed, and returns its --json report."""
-        done = self(*arguments, "--json")
+    def succeed(self, *arguments, **options):
+        done = self(*arguments, **options)
         assert done.returncode == 0, done.stdout + done.stderr
-        return json.loads(done.stdout)
+        return done
+
+    def json(self, *arguments, **options):
+        """Runs a command that must succeed, and returns its --json report."""
+        return json.loads(self.succeed(*arguments, "--json", **options).stdout)
 
     def run(self, model, inputs, *flags):
         """Runs a model file on arrays, and returns its outputs in order."""
@@ -46,8 +49,7 @@ class Tenon:
         for index, array in enumerate(inputs):
             np.save(folder / f"input_{index}.npy", array)
             arguments += ["--input", folder / f"input_{index}.npy"]
-        done = self(*arguments)
-        assert done.returncode == 0, done.stderr
+        self.succeed(*arguments)
         count = len(list(folder.glob("output_*.npy")))
         return [np.load(folder / f"output_{index}.npy") for index in range(count)]
 

@@ -9,10 +9,9 @@ import jsonschema
 import numpy as np
 import onnx
 import pytest
-from onnx import helper
 
-from cli_support import assert_fails, fallback_model, save_array, save_json, save_model, value
-from onnx_models import reals
+from cli_support import assert_fails, fallback_model, save_array, save_json
+from onnx_models import reals, save_text
 from sdk_support import call
 
 NOTICES = "share/doc/tenon/THIRD_PARTY_NOTICES.md"
@@ -32,9 +31,7 @@ class Bundle:
         return self._command(command, self.config_file, *flags, env={}, cwd="/")
 
     def json(self, command, *flags):
-        done = self(command, *flags, "--json")
-        assert done.returncode == 0, done.stdout
-        return json.loads(done.stdout)
+        return self._command.json(command, self.config_file, *flags, env={}, cwd="/")
 
     def files(self):
         return {str(it.relative_to(self.folder)) for it in self.folder.rglob("*") if it.is_file()}
@@ -75,8 +72,7 @@ def test_the_notices_are_copied_also_into_a_bundle_of_a_bundle(tenon, prefix, ex
 
 def test_missing_notices_are_reported(own, example, tmp_path):
     (own.command.parents[1] / NOTICES).unlink()
-    done = own("bundle", example, "--output", tmp_path / "bundle")
-    assert done.returncode == 0, done.stderr
+    done = own.succeed("bundle", example, "--output", tmp_path / "bundle")
     assert f"{NOTICES} is missing" in done.stderr
 
 
@@ -110,10 +106,8 @@ def test_its_config_follows_the_schema_and_has_the_flags(tenon, example, reposit
 
 
 def folded_model(folder):
-    nodes = [helper.make_node("Atan", ["c"], ["k"]), helper.make_node("Add", ["x", "k"], ["y"])]
-    return save_model(
-        folder / "m.onnx", nodes, [value("x", [3])], [value("y", [3])], {"c": reals(3)}
-    )
+    text = "g (float[3] x) => (float[3] y) { k = Atan(c) y = Add(x, k) }"
+    return save_text(folder, text, c=reals(3))
 
 
 @pytest.mark.parametrize(
@@ -141,9 +135,8 @@ def test_it_has_the_plugins_in_use(tenon, tmp_path, make, flags, plugins):
 def test_external_data_and_a_configs_inputs_come_along(tenon, tmp_path):
     weights, x = reals(4, 500), reals(1, 4)
     (tmp_path / "source/weights").mkdir(parents=True)
-    model = tmp_path / "source/m.onnx"
-    node = helper.make_node("MatMul", ["x", "w"], ["y"])
-    save_model(model, [node], [value("x", [1, 4])], [value("y", [1, 500])], {"w": weights})
+    text = "g (float[1, 4] x) => (float[1, 500] y) { y = MatMul(x, w) }"
+    model = save_text(tmp_path / "source", text, name="m.onnx", w=weights)
     onnx.save(onnx.load(model), model, save_as_external_data=True, location="weights/w.bin")
     save_array(tmp_path / "source/x.npy", x)
     bundle = Bundle(tenon, save_json(tmp_path / "source/c.json", model="m.onnx", inputs=["x.npy"]))
@@ -243,13 +236,12 @@ def test_a_link_to_an_empty_folder_is_followed_and_its_mode_is_kept(tenon, examp
     assert (tmp_path / "private").stat().st_mode & 0o777 == 0o700
 
 
-def test_a_model_that_cannot_take_extents_of_one_asks_for_a_sample(tenon, tmp_path):
-    nodes = [
-        helper.make_node("Constant", [], ["shape"], value_ints=[-1, 3]),
-        helper.make_node("Reshape", ["x", "shape"], ["rows"]),
-        helper.make_node("Neg", ["rows"], ["y"]),
-    ]
-    model = save_model(tmp_path / "rows.onnx", nodes, [value("x", ["n"])], [value("y", ["m", 3])])
+def test_a_model_that_cannot_take_sizes_of_one_asks_for_a_sample(tenon, tmp_path):
+    text = """g (float[n] x) => (float[m, 3] y) {
+        shape = Constant<value_ints = [-1, 3]>()
+        rows = Reshape(x, shape)
+        y = Neg(rows) }"""
+    model = save_text(tmp_path, text)
     assert "--input" in tenon("bundle", model, "--output", tmp_path / "no").stderr
     bundle = Bundle(tenon, model, "--input", save_array(tmp_path / "six.npy", range(6)))
     assert not {"inputs", "shapes"} & set(bundle.config)

@@ -3,13 +3,12 @@
 import json
 import os
 import re
-import resource
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from cli_support import assert_fails, difference_model, echo_model, output_of, save_array
+from cli_support import assert_fails, difference_model, echo_model, limited, output_of, save_array
 
 COMMANDS = [
     "run",
@@ -130,11 +129,7 @@ def test_a_failed_write_leaves_the_old_output_whole(tenon, tmp_path):
     output_of(tenon, model, "--input", save_array(tmp_path / "old.npy", [1, 2]))
     folder = tmp_path / "outputs"
     large = save_array(tmp_path / "large.npy", np.zeros(4096))
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1024, 1024))
-
-    done = tenon("run", model, "-i", large, "-o", folder, preexec_fn=limit_files)
+    done = tenon("run", model, "-i", large, "-o", folder, preexec_fn=limited("FSIZE", 1024))
     assert_fails(done, folder / "output_0.npy", "too large", status=3)
     assert [path.name for path in folder.iterdir()] == ["output_0.npy"]
     assert np.load(folder / "output_0.npy").tolist() == [1, 2]
@@ -160,11 +155,7 @@ def test_a_failed_write_leaves_the_old_file_whole(tenon, tmp_path, writer):
     model, array = echo_model(tmp_path, [1]), save_array(tmp_path / "x.npy", [1])
     file = tmp_path / "file"
     file.write_text("old")
-
-    def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (16, 16))
-
-    done = tenon(writer[0], model, "--input", array, writer[1], file, preexec_fn=limit_files)
+    done = tenon(writer[0], model, "-i", array, writer[1], file, preexec_fn=limited("FSIZE", 16))
     assert_fails(done, file, "too large", status=3)
     assert set(tmp_path.iterdir()) == {model, array, file}
     assert file.read_text() == "old"

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from onnx import helper
 
 from cli_support import (
     assert_fails,
@@ -14,11 +13,10 @@ from cli_support import (
     placeholder,
     save_array,
     save_json,
-    save_model,
-    value,
     with_name,
     words,
 )
+from onnx_models import save_text
 
 
 def test_run_summarises_each_output(tenon, tmp_path):
@@ -37,9 +35,8 @@ def test_run_summarises_each_output(tenon, tmp_path):
 
 
 def test_run_writes_outputs_in_the_order_of_the_model(tenon, tmp_path):
-    nodes = [helper.make_node("Neg", ["x"], ["a"]), helper.make_node("Shape", ["x"], ["b"])]
-    outputs = [value("b", [1], np.int64), value("a", ["n"])]
-    model = save_model(tmp_path / "m.onnx", nodes, [value("x", ["n"])], outputs)
+    text = "g (float[n] x) => (int64[1] b, float[n] a) { a = Neg(x) b = Shape(x) }"
+    model = save_text(tmp_path, text)
     folder = tmp_path / "new" / "folder"
     report = tenon.json("run", model, "-i", save_array(tmp_path / "x.npy", [1, 2]), "-o", folder)
     files = [folder / "output_0.npy", folder / "output_1.npy"]
@@ -127,11 +124,8 @@ def test_names_reach_the_terminal_as_printable_text(tenon, tmp_path, name, shown
 
 
 def test_a_shape_that_fails_within_the_model_names_the_file(tenon, tmp_path):
-    node = helper.make_node("Add", ["x", "bias"], ["y"], name="add_bias")
-    constants = {"bias": np.zeros(3, np.float32)}
-    model = save_model(
-        tmp_path / "m.onnx", [node], [value("x", ["n"])], [value("y", ["n"])], constants
-    )
+    text = "g (float[n] x) => (float[n] y) { [add_bias] y = Add(x, bias) }"
+    model = save_text(tmp_path, text, bias=np.zeros(3, np.float32))
     file = save_array(tmp_path / "x.npy", [1, 2])
     assert_fails(tenon("run", model, "--input", file), model, "add_bias", file, "float32[2]")
 

@@ -18,6 +18,7 @@ from cli_support import (
     save_array,
     save_json,
 )
+from sdk_support import need_opencl
 
 
 @pytest.fixture
@@ -198,8 +199,7 @@ def test_the_bundled_pictures_are_classified(tenon, repository, example):
 
 
 def test_the_opencl_example_uses_three_backends(tenon, repository):
-    if not any(p["name"] == "opencl" and p["usable"] for p in tenon.json("plugins")["plugins"]):
-        pytest.skip("there is no OpenCL device")
+    need_opencl(tenon)
     config = repository / "config/examples/fashion-mnist-opencl.json"
     placed = {node["op"]: node["backend"] for node in tenon.json("explain", config)["nodes"]}
     assert [placed[op] for op in ("Relu", "Gemm", "Softmax")] == ["opencl", "cpu", "reference"]

@@ -3,8 +3,6 @@
 import itertools
 import json
 import re
-import shutil
-import subprocess
 from html.parser import HTMLParser
 
 import pytest
@@ -18,6 +16,7 @@ from cli_support import (
     with_name,
     words,
 )
+from sdk_support import call, need
 
 AWKWARD_NAMES = [
     b"</script><img src=x onerror=document.title='ran'>",
@@ -154,16 +153,13 @@ def test_a_name_adds_no_markup_to_the_page(tenon, tmp_path, name):
 
 def drawn(tenon, arguments, find):
     """The page of a model after its script has run, opened at the first match of a search."""
-    if not shutil.which("chromium"):
-        pytest.skip("Chromium is not installed")
+    need("chromium")
     file = tenon.folder / "plan.html"
     tenon.json("explain", *arguments, "--html", file)
     flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
     profile = f"--user-data-dir={tenon.folder / 'browser'}"
     command = ["chromium", *flags, profile, f"{file.as_uri()}#find={find}"]
-    return Page(
-        subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
-    )
+    return Page(call(*command, timeout=120))
 
 
 def test_a_browser_draws_nodes_transfers_and_blocks_with_names_as_text(tenon, tmp_path):

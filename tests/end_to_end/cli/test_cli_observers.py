@@ -5,16 +5,14 @@ import json
 
 import numpy as np
 import pytest
-from onnx import helper
 
 from cli_support import (
     chain_model,
     loop_model,
     npu_flags,
     placeholder,
+    repeated_model,
     save_array,
-    save_model,
-    value,
     with_name,
     words,
 )
@@ -56,15 +54,12 @@ def test_bench_times_each_kernel_and_transfer(tenon, tmp_path):
 
 
 def test_nodes_that_share_a_name_have_a_row_each(tenon, tmp_path):
-    nodes = [helper.make_node("Tanh", [f"v{i}"], [f"v{i + 1}"], "twin") for i in range(2)]
-    model = save_model(tmp_path / "m.onnx", nodes, [value("v0", [4])], [value("v2", [4])])
+    model = repeated_model(tmp_path, "Tanh", 2, name="twin")
     assert [node["calls"] for node in tenon.json("bench", model, "--runs=2")["nodes"]] == [1, 1]
 
 
 def test_the_table_sums_up_all_but_the_slowest(tenon, tmp_path):
-    nodes = [helper.make_node("Tanh", [f"v{i}"], [f"v{i + 1}"]) for i in range(40)]
-    model = save_model(tmp_path / "m.onnx", nodes, [value("v0", [4])], [value("v40", [4])])
-    arguments = ["bench", model, "--runs=1", "--backends=reference"]
+    arguments = ["bench", repeated_model(tmp_path, "Tanh", 40), "--runs=1", "--backends=reference"]
     text = tenon(*arguments).stdout
     assert text.count("Tanh") == 15
     assert "25 more" in text

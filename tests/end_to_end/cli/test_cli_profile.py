@@ -71,8 +71,7 @@ def test_one_config_makes_a_table_and_uses_it(tenon, tmp_path):
     model = chain_model(folder).name
     config = save_json(folder / "c.json", model=model, scheduler="heft", costs="costs.json")
     assert_fails(tenon("explain", config), folder / "costs.json")
-    done = tenon("profile", config, "--runs=1", "--output", "project/costs.json", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
+    done = tenon.succeed("profile", config, "--runs=1", "-o", "project/costs.json", cwd=tmp_path)
     assert "warning" not in done.stderr
 
     report = tenon.json("explain", config)

@@ -12,8 +12,7 @@ def echo(tmp_path):
     """A model that returns its input: six int8 values with scale 0.5 and zero point 3."""
     model = Model()
     model.graph.outputs = [model.input(Quantized(np.int8, 0.5, 3).of(np.zeros(6)))]
-    (tmp_path / "echo.tflite").write_bytes(model.to_bytes())
-    return tmp_path / "echo.tflite"
+    return model.save(tmp_path)
 
 
 def test_reals_are_rounded_to_even_and_saturated_only_when_asked(tenon, echo, tmp_path):

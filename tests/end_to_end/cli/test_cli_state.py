@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from onnx import helper
 
-from cli_support import assert_fails, save_array, save_json, save_model, value
+from cli_support import assert_fails, save_array, save_json
+from onnx_models import save_text
 
 STEPS = np.arange(12, dtype=np.float32).reshape(4, 1, 3)
 
@@ -12,23 +12,16 @@ STEPS = np.arange(12, dtype=np.float32).reshape(4, 1, 3)
 @pytest.fixture
 def history(tmp_path):
     """Appends x to its past, and sums all the rows so far."""
-    nodes = [
-        helper.make_node("Concat", ["past", "x"], ["present"], axis=0),
-        helper.make_node("ReduceSum", ["present", "axes"], ["sum"], keepdims=0),
-    ]
-    inputs = [value("past", ["rows", 3]), value("x", [1, 3])]
-    outputs = [value("sum", [3]), value("present", ["more", 3])]
-    return save_model(tmp_path / "history.onnx", nodes, inputs, outputs, {"axes": np.int64([0])})
+    text = """g (float[rows, 3] past, float[1, 3] x) => (float[3] sum, float[more, 3] present) {
+        present = Concat<axis = 0>(past, x)
+        sum = ReduceSum<keepdims = 0>(present, axes) }"""
+    return save_text(tmp_path, text, name="history.onnx", axes=np.int64([0]))
 
 
 @pytest.fixture
 def nonzero(tmp_path):
-    nodes = [
-        helper.make_node("NonZero", ["x"], ["places"]),
-        helper.make_node("Neg", ["places"], ["y"]),
-    ]
-    outputs = [value("y", [1, "count"], np.int64)]
-    return save_model(tmp_path / "nonzero.onnx", nodes, [value("x", [3])], outputs)
+    text = "g (float[3] x) => (int64[1, count] y) { places = NonZero(x) y = Neg(places) }"
+    return save_text(tmp_path, text, name="nonzero.onnx")
 
 
 def test_a_stream_stacks_outputs_and_writes_a_fed_one_once(tenon, history, backends):

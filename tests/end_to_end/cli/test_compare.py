@@ -4,17 +4,15 @@ import json
 
 import numpy as np
 import pytest
-from onnx import helper
 
 from cli_support import (
     assert_fails,
     loop_model,
     npu_flags,
     save_array,
-    save_model,
-    value,
     with_test_plugins,
 )
+from onnx_models import save_text
 
 
 def compare(tenon, *arguments):
@@ -27,14 +25,13 @@ def compare(tenon, *arguments):
 @pytest.fixture
 def sums(tmp_path):
     """Only `culprit` adds one-element tensors, which triggers the bug. Later nodes inherit it."""
-    nodes = [
-        helper.make_node("Add", ["x", "x"], ["twice"], "sound"),
-        helper.make_node("ReduceSum", ["twice"], ["total"], "total"),
-        helper.make_node("Add", ["total", "total"], ["wrong"], "culprit"),
-        helper.make_node("Mul", ["wrong", "x"], ["spread"], "spread"),
-        helper.make_node("Add", ["spread", "x"], ["y"], "later"),
-    ]
-    model = save_model(tmp_path / "sums.onnx", nodes, [value("x", [3])], [value("y", [3])])
+    text = """g (float[3] x) => (float[3] y) {
+        [sound] twice = Add(x, x)
+        [total] total = ReduceSum(twice)
+        [culprit] wrong = Add(total, total)
+        [spread] spread = Mul(wrong, x)
+        [later] y = Add(spread, x) }"""
+    model = save_text(tmp_path, text)
     flags = [*with_test_plugins(), "--backends", "faulty,cpu", "--against", "reference"]
     return [model, "--input", save_array(tmp_path / "x.npy", [1, 2, 3]), *flags]
 
@@ -83,14 +80,11 @@ def test_each_iteration_of_a_loop_is_compared(tenon, tmp_path):
 
 
 def test_quantised_errors_are_in_steps(tenon, tmp_path):
-    nodes = [
-        helper.make_node("DequantizeLinear", ["x", "scale", "zero"], ["real"]),
-        helper.make_node("Add", ["real", "real"], ["sum"], "add"),
-        helper.make_node("QuantizeLinear", ["sum", "scale", "zero"], ["y"]),
-    ]
-    ports = [[value(name, [3], np.int8)] for name in "xy"]
-    constants = {"scale": np.float32(0.25), "zero": np.int8(0)}
-    model = save_model(tmp_path / "q.onnx", nodes, *ports, constants)
+    text = """g (int8[3] x) => (int8[3] y) <float scale = {0.25}, int8 zero = {0}> {
+        real = DequantizeLinear(x, scale, zero)
+        [add] sum = Add(real, real)
+        y = QuantizeLinear(sum, scale, zero) }"""
+    model = save_text(tmp_path, text)
     flags = [
         model,
         "--input",
@@ -104,11 +98,8 @@ def test_quantised_errors_are_in_steps(tenon, tmp_path):
 
 
 def test_what_cannot_be_compared_is_said(tenon, tmp_path):
-    nodes = [
-        helper.make_node("RandomNormalLike", ["x"], ["r"], "dice"),
-        helper.make_node("Neg", ["r"], ["y"]),
-    ]
-    model = save_model(tmp_path / "r.onnx", nodes, [value("x", [3])], [value("y", [3])])
+    text = "g (float[3] x) => (float[3] y) { [dice] r = RandomNormalLike(x) y = Neg(r) }"
+    model = save_text(tmp_path, text)
     report = compare(tenon, model)
     assert report["compared"] == 1
     assert report["unchecked"] == [

@@ -32,9 +32,7 @@ def log_of(tenon, subtraction, environment=None, **values):
 def test_without_a_driver_opencl_is_unusable_and_other_backends_work(tenon, subtraction, tmp_path):
     (tmp_path / "vendors").mkdir()
     env = os.environ | {"OCL_ICD_VENDORS": str(tmp_path / "vendors"), "OCL_ICD_FILENAMES": ""}
-    listed = tenon("plugins", env=env)
-    assert listed.returncode == 0
-    usable, rejected = listed.stdout.split("Rejected")
+    usable, rejected = tenon.succeed("plugins", env=env).stdout.split("Rejected")
     assert "reference" in usable
     assert "opencl.plugin.json" in rejected
     assert "no OpenCL driver is installed" in rejected

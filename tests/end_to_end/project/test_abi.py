@@ -1,4 +1,4 @@
-"""What was built for an earlier ABI still works, and the check of layouts can tell."""
+"""Code built for an earlier ABI still works, and tools/check-abi detects a breaking change."""
 
 import shutil
 import subprocess

@@ -5,8 +5,9 @@ import re
 import subprocess
 
 import numpy as np
-import pytest
-from onnx import TensorProto, helper, save
+
+from onnx_models import save_text
+from sdk_support import call, need_opencl
 
 
 def example(page, language):
@@ -15,7 +16,7 @@ def example(page, language):
 
 def compile_cpp(prefix, source, *flags):
     compiler = os.environ.get("CXX", "c++").split()
-    subprocess.run([*compiler, "-std=c++17", "-I", prefix / "include", source, *flags], check=True)
+    call(*compiler, "-std=c++17", "-I", prefix / "include", source, *flags)
 
 
 def build_application(prefix, page, main, folder, *libraries):
@@ -33,10 +34,7 @@ def test_the_example_backend_builds_and_runs(tenon, prefix, repository, tmp_path
     flags = ["-shared", "-fPIC", "-fvisibility=hidden", "-o", tmp_path / "libnegate.so"]
     compile_cpp(prefix, tmp_path / "negate.cpp", *flags)
 
-    x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [2]) for name in "xy")
-    nodes = [helper.make_node("Neg", ["x"], ["n"]), helper.make_node("Relu", ["n"], ["y"])]
-    model = tmp_path / "model.onnx"
-    save(helper.make_model(helper.make_graph(nodes, "g", [x], [y])), model)
+    model = save_text(tmp_path, "g (float[2] x) => (float[2] y) { n = Neg(x) y = Relu(n) }")
     flags = ["--plugin-path", tmp_path, "--backends", "negate,cpu,reference"]
     placed = tenon.json("explain", model, *flags)["nodes"]
     assert [node["backend"] for node in placed] == ["negate", "cpu"]
@@ -52,14 +50,13 @@ def test_the_example_application_agrees_with_the_command(tenon, prefix, reposito
         }"""
     program = build_application(prefix, repository / "README.md", main, tmp_path)
     model = repository / "sdk/examples/fashion-mnist/model.onnx"
-    printed = subprocess.check_output([program, model], text=True)
+    printed = call(program, model)
     expected = tenon.run(model, [np.full((1, 1, 28, 28), 0.5, np.float32)])[0]
     np.testing.assert_array_equal(np.float32(printed.split()), expected[0])
 
 
 def test_the_example_of_device_ports_chains_two_models(tenon, prefix, repository, tmp_path):
-    if not any(p["name"] == "opencl" and p["usable"] for p in tenon.json("plugins")["plugins"]):
-        pytest.skip("opencl is not usable here")
+    need_opencl(tenon)
     main = """
         #include <cstdio>
         int main(int, char** argv) {
@@ -70,14 +67,10 @@ def test_the_example_of_device_ports_chains_two_models(tenon, prefix, repository
           for (const float item : *result) std::printf("%g\\n", item);
         }"""
     program = build_application(prefix, repository / "docs/guide/executors.md", main, tmp_path)
-    models = []
-    for op, *ports in [("Relu", "x", "features"), ("Neg", "features", "y")]:
-        x, y = (helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 3]) for name in ports)
-        graph = helper.make_graph([helper.make_node(op, ports[:1], ports[1:])], "g", [x], [y])
-        models.append(tmp_path / f"{op}.onnx")
-        save(helper.make_model(graph), models[-1])
-    printed = subprocess.check_output([program, *models], text=True)
-    assert np.float32(printed.split()).tolist() == [-1, 0, -3]
+    first = "g (float[1, 3] x) => (float[1, 3] features) { features = Relu(x) }"
+    second = "g (float[1, 3] features) => (float[1, 3] y) { y = Neg(features) }"
+    models = save_text(tmp_path, first), save_text(tmp_path, second, name="second.onnx")
+    assert np.float32(call(program, *models).split()).tolist() == [-1, 0, -3]
 
 
 def test_the_example_of_training_learns_its_batch(tenon, prefix, repository, tmp_path):

@@ -7,42 +7,33 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
 from onnx import helper
 
-from cli_support import assert_fails, save_model, value
-from onnx_models import reals
+from cli_support import assert_fails, value
+from onnx_models import make_model, reals, run_onnxruntime, save, save_text
+from quantized_models import Network
 from sdk_support import call, commands_in, follow, install_example, need
 
 
-def inverted_residuals(path):
+def inverted_residuals(folder):
     """MobileNetV2's kinds of layer, with a Concat near the end."""
-    random, nodes, constants = (
-        np.random.default_rng(0),
-        [],
-        {"low": np.float32(0), "high": np.float32(6)},
-    )
-
-    def add(op, *inputs, **attributes):
-        nodes.append(helper.make_node(op, inputs, [f"v{len(nodes)}"], **attributes))
-        return nodes[-1].output[0]
+    random, net = np.random.default_rng(0), Network()
+    bounds = np.float32(0), np.float32(6)
 
     def weights(*shape):
-        constants[name := f"w{len(constants)}"] = np.float32(random.normal(0, 0.3, shape))
-        return name
+        return np.float32(random.normal(0, 0.3, shape))
 
     def conv(x, shape, **attributes):
-        return add("Conv", x, weights(*shape), weights(shape[0]), **attributes)
+        return net("Conv", x, weights(*shape), weights(shape[0]), **attributes)
 
-    stem = add("Clip", conv("x", (8, 3, 3, 3), strides=[2, 2], pads=[1] * 4), "low", "high")
-    wide = add("Clip", conv(stem, (24, 8, 1, 1)), "low", "high")
-    deep = add("Clip", conv(wide, (24, 1, 3, 3), group=24, pads=[1] * 4), "low", "high")
-    joined = add("Concat", add("Add", conv(deep, (8, 24, 1, 1)), stem), stem, axis=1)
-    pooled = add("Flatten", add("GlobalAveragePool", joined))
-    y = add("Gemm", pooled, weights(5, 16), weights(5), transB=1)
-    return save_model(path, nodes, [value("x", [1, 3, "h", "w"])], [value(y, [1, 5])], constants)
+    x = net.input(np.float32(0), [1, 3, "h", "w"])
+    stem = net("Clip", conv(x, (8, 3, 3, 3), strides=[2, 2], pads=[1] * 4), *bounds)
+    wide = net("Clip", conv(stem, (24, 8, 1, 1)), *bounds)
+    deep = net("Clip", conv(wide, (24, 1, 3, 3), group=24, pads=[1] * 4), *bounds)
+    joined = net("Concat", net("Add", conv(deep, (8, 24, 1, 1)), stem), stem, axis=1)
+    pooled = net("Flatten", net("GlobalAveragePool", joined))
+    return net.save(folder, net("Gemm", pooled, weights(5, 16), weights(5), transB=1))
 
 
 def test_xnnpack_conforms_takes_regions_and_can_be_bundled(own, repository, tmp_path):
@@ -51,16 +42,15 @@ def test_xnnpack_conforms_takes_regions_and_can_be_bundled(own, repository, tmp_
     printed = install_example(own, repository, "xnnpack")
     assert re.search(r"^xnnpack: \d{3,} passed, 0 failed", printed, re.MULTILINE)
 
-    model, flags = inverted_residuals(tmp_path / "net.onnx"), ["--backends", "xnnpack,cpu"]
-    nodes = own.json("explain", model, "--shape", "x=1x3x9x9", *flags)["nodes"]
+    model, flags = inverted_residuals(tmp_path), ["--backends", "xnnpack,cpu"]
+    nodes = own.json("explain", model, "--shape", "v0=1x3x9x9", *flags)["nodes"]
     assert {it["op"] for it in nodes if it["backend"] == "cpu"} == {"Transpose", "Concat"}
     assert len({it["group"] for it in nodes if it["backend"] == "xnnpack"}) == 2
-    peer = onnxruntime.InferenceSession(model)
     own.json("bundle", model, *flags, "--output", tmp_path / "bundle")
     bundled = type(own)(tmp_path / "bundle/bin/tenon", tmp_path / "bundle")
     x = reals(1, 3, 17, 12)
     for found in (own.run(model, [x], *flags), bundled.run(tmp_path / "bundle/tenon.json", [x])):
-        np.testing.assert_allclose(found[0], peer.run(None, {"x": x})[0], rtol=1e-4, atol=1e-5)
+        np.testing.assert_allclose(found[0], run_onnxruntime(model, [x])[0], rtol=1e-4, atol=1e-5)
 
     # The bundle has the libraries, and they are the ones that are loaded.
     command = [bundled.command, "explain", tmp_path / "bundle/tenon.json"]
@@ -72,20 +62,18 @@ def test_xnnpack_conforms_takes_regions_and_can_be_bundled(own, repository, tmp_
     assert all(path.startswith(str(tmp_path / "bundle")) for path in started)
 
 
-def gated(path, width):
+def gated(folder, width):
     """The type of `gated` is not declared, and the Softmax of opset 11 depends on its rank."""
     nodes = [
         helper.make_node("SwiGLU", ["x"], ["gated"], "gate", domain="com.example"),
         helper.make_node("Softmax", ["gated"], ["y"], axis=2),
     ]
-    graph = helper.make_graph(nodes, "g", [value("x", ["n", 2, width])], [value("y", None)])
-    opsets = [helper.make_opsetid("", 11), helper.make_opsetid("com.example", 1)]
-    onnx.save(helper.make_model(graph, opset_imports=opsets), path)
-    return path
+    model = make_model(nodes, [value("x", ["n", 2, width])], [value("y", None)], opset=11)
+    return save(model, folder, f"gated_{width}.onnx")
 
 
-def test_a_custom_operator_has_its_shape_rule(own, repository, tmp_path):
-    model, flags = gated(tmp_path / "m.onnx", "w"), ["--backends", "swiglu,cpu"]
+def test_a_custom_operator_has_its_own_shape_inference(own, repository, tmp_path):
+    model, flags = gated(tmp_path, "w"), ["--backends", "swiglu,cpu"]
     assert "tenon does not know this operator" in own("explain", model).stderr
     printed = install_example(own, repository, "swiglu")
     assert re.search(r"^\s+SwiGLU +[1-9]\d* +0 ", printed, re.MULTILINE)
@@ -97,7 +85,7 @@ def test_a_custom_operator_has_its_shape_rule(own, repository, tmp_path):
     found = own.run(model, [x], *flags)[0]
     np.testing.assert_allclose(found, expected / expected.sum(-1, keepdims=True), rtol=1e-5)
 
-    assert_fails(own("explain", gated(tmp_path / "odd.onnx", 7), *flags), "'gate'", "odd extent 7")
+    assert_fails(own("explain", gated(tmp_path, 7), *flags), "'gate'", "odd extent 7")
     assert "plugin 'swiglu' defines it" in own("explain", model, "--shape", "x=1x2x2").stderr
 
 
@@ -110,8 +98,7 @@ def test_the_embedding_examples_agree_with_the_command(
     follow(commands_in(project / "README.md")[way], tenon, project)
     x = reals(1, 28, 28, 1)
     model = repository / "sdk/examples/fashion-mnist/model.tflite"
-    node = helper.make_node("Atan", ["x"], ["y"], "rare")
-    rare = save_model(tmp_path / "rare.onnx", [node], [value("x", [784])], [value("y", [784])])
+    rare = save_text(tmp_path, "g (float[784] x) => (float[784] y) { [rare] y = Atan(x) }")
     for name in ("classify", "classify-cpp"):
         done, logged, failed = (
             subprocess.run(

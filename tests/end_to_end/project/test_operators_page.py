@@ -1,17 +1,16 @@
 """Checks docs/reference/operators.md against the code. TENON_UPDATE_DOCS=1 regenerates it."""
 
 import os
-import subprocess
 import textwrap
 from collections import defaultdict
-from pathlib import Path
 
 import onnx
-import pytest
 from ai_edge_litert import schema_py_generated as tflite_schema
 from onnx import helper
 
-from cli_support import value
+from cli_support import build_folder, value
+from onnx_models import make_model, save
+from sdk_support import call
 from tflite_models import translated_operators
 
 PAGE = """\
@@ -56,19 +55,15 @@ unsupported options, and the other domains and custom operators that they read.
 
 
 def listed(program):
-    if "TENON_BUILD" not in os.environ:
-        pytest.skip("TENON_BUILD does not name a build folder with the tests")
-    path = Path(os.environ["TENON_BUILD"]) / "tests/operators" / program
-    return [line.split("\t") for line in subprocess.check_output(path, text=True).splitlines()]
+    printed = call(build_folder() / "tests/operators" / program)
+    return [line.split("\t") for line in printed.splitlines()]
 
 
 def is_unknown_to_importer(tenon, schema):
-    """A bare node may well be invalid, but only an unknown one is reported as such."""
+    """A node without attributes may be invalid too, so this looks for one specific message."""
     node = helper.make_node(schema.name, ["x"] * schema.min_input, ["y"])
-    graph = helper.make_graph([node], "bare", [value("x", [1])], [value("y", [1])])
     opset = schema.since_version - 1 if schema.deprecated else 26
-    path = tenon.folder / "bare.onnx"
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", opset)]), path)
+    path = save(make_model([node], [value("x", [1])], [value("y", [1])], opset=opset), tenon.folder)
     return "does not know this operator" in tenon("explain", path).stderr
 
 
@@ -84,7 +79,7 @@ def test_the_page_is_what_the_code_gives(tenon, repository):
     assert [name for name, _, role, _ in schemas if not role and name not in reference] == []
 
     def cpu_types(name):
-        # The core turns convolutions and pools into the channel order that `cpu` asks for.
+        # The layout pass converts convolutions and pools to channels-last for `cpu`.
         return "; ".join(dict.fromkeys(cpu.get(name) or cpu.get(f"{name}ChannelsLast", [])))
 
     def backend_cells(name):

@@ -6,12 +6,10 @@ import shutil
 import subprocess
 
 import numpy as np
-import onnx
 import pytest
-from onnx import helper
 
-from cli_support import assert_fails, value
-from onnx_models import make_model, reals
+from cli_support import assert_fails
+from onnx_models import reals, save_text
 from sdk_support import call, commands_in, follow, need
 
 COMPILERS = {"c": ("CC", "clang"), "cpp": ("CXX", "g++"), "rust": ("RUSTC", "rustc")}
@@ -47,21 +45,16 @@ def install(own, name, language):
     assert re.search(rf"^{name}: [1-9]\d+ passed, 0 failed", printed, re.MULTILINE)
 
 
-def network(path):
-    """Its last Add broadcasts."""
-    nodes = [
-        helper.make_node("Neg", ["x"], ["negated"]),
-        helper.make_node("Relu", ["negated"], ["kept"]),
-        helper.make_node("Add", ["kept", "y"], ["sum"]),
-        helper.make_node("Add", ["sum", "row"], ["out"]),
-    ]
-    inputs = [value("x", [3, 5]), value("y", [3, 5]), value("row", [5])]
-    onnx.save(make_model(nodes, inputs, [value("out", [3, 5])], []), path)
-    return path
+# The last Add broadcasts, so the template backends decline it.
+NETWORK = """g (float[3, 5] x, float[3, 5] y, float[5] row) => (float[3, 5] out) {
+    negated = Neg(x)
+    kept = Relu(negated)
+    sum = Add(kept, y)
+    out = Add(sum, row) }"""
 
 
 def assert_runs(own, placed, *flags):
-    model = network(own.folder / "model.onnx")
+    model = save_text(own.folder, NETWORK)
     nodes = own.json("explain", model, *flags)["nodes"]
     assert [node["backend"] for node in nodes] == [*placed, "cpu"]
     assert nodes[-1]["declined"][0]["reason"] == "it does not broadcast"

@@ -5,26 +5,20 @@ import json
 import jsonschema
 import numpy as np
 import pytest
-from onnx import helper
 
-from cli_support import assert_fails, save_array, save_json, save_model, value
+from cli_support import assert_fails, save_array, save_json
+from onnx_models import save_text
 
 
 @pytest.fixture
 def model(tmp_path):
-    nodes = [
-        helper.make_node("Conv", ["x", "w"], ["convolved"]),
-        helper.make_node("Relu", ["convolved"], ["y"]),
-    ]
-    weights = {"w": np.ones((8, 4, 3, 3), np.float32)}
-    inputs, outputs = [value("x", [1, 4, 10, 10])], [value("y", [1, 8, 8, 8])]
-    return save_model(tmp_path / "model.onnx", nodes, inputs, outputs, weights)
+    text = "g (float[1, 4, 10, 10] x) => (float[1, 8, 8, 8] y) { c = Conv(x, w) y = Relu(c) }"
+    return save_text(tmp_path, text, w=np.ones((8, 4, 3, 3), np.float32))
 
 
 def profile(tenon, model, *flags):
     path = tenon.folder / "profiled.json"
-    done = tenon("profile", model, "--output", path, *flags)
-    assert done.returncode == 0, done.stderr
+    tenon.succeed("profile", model, "--output", path, *flags)
     return path, json.loads(path.read_text())
 
 
@@ -42,8 +36,7 @@ def test_a_profile_fits_the_schema_and_has_each_backend(tenon, model, repository
 
     flags = ["--scheduler", "heft", "--costs", path]
     assert "it predicts" in tenon.json("explain", model, *flags, "--threads", 1)["scheduling"]
-    stale = tenon("run", model, *flags, "--threads", 2, "--input", ones(tenon))
-    assert stale.returncode == 0
+    stale = tenon.succeed("run", model, *flags, "--threads", 2, "--input", ones(tenon))
     assert "with a thread count of 1, not 2" in stale.stderr
 
 
@@ -67,8 +60,7 @@ def test_a_profile_keeps_the_valid_entries_of_the_given_table(tenon, model, tmp_
 
 
 def test_heft_without_a_table_warns_and_runs(tenon, model):
-    done = tenon("run", model, "--scheduler", "heft", "--input", ones(tenon))
-    assert done.returncode == 0
+    done = tenon.succeed("run", model, "--scheduler", "heft", "--input", ones(tenon))
     assert "heft keeps the ordered placement: it has no cost table" in done.stderr
 
 

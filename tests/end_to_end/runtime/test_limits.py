@@ -1,31 +1,19 @@
 """A model that exceeds a limit is rejected, naming the limit, within 4 GiB of address space."""
 
-import resource
-
 import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 import tflite_models
-from cli_support import assert_fails, save_array, save_json, save_model, value
-from onnx_models import save_text
+from cli_support import assert_fails, limited, repeated_model, save_array, save_json, value
+from onnx_models import make_model, save, save_text, stored
 
 GIB = 1 << 30
 
 
 @pytest.fixture
 def capped(tenon):
-    def run(*arguments, cap=4 * GIB):
-        return tenon(
-            *arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
-        )
-
-    return run
-
-
-def chain(folder, count):
-    nodes = [helper.make_node("Neg", [str(i)], [str(i + 1)]) for i in range(count)]
-    return save_model(folder / "chain.onnx", nodes, [value("0", [1])], [value(str(count), [1])])
+    return lambda *arguments, cap=4 * GIB: tenon(*arguments, preexec_fn=limited("AS", cap))
 
 
 def nested(folder, depth):
@@ -38,8 +26,9 @@ def nested(folder, depth):
 
 
 def test_the_node_limit_is_enforced(capped, tmp_path):
-    assert_fails(capped("explain", chain(tmp_path, 500_001)), "limit 'nodes' of 500000")
-    model = chain(tmp_path, 10)
+    model = repeated_model(tmp_path, "Neg", 500_001)
+    assert_fails(capped("explain", model), "limit 'nodes' of 500000")
+    model = repeated_model(tmp_path, "Neg", 10)
     assert capped("explain", model, "--limit", "nodes=10").returncode == 0
     assert_fails(capped("explain", model, "--limit", "nodes=9"), "limit 'nodes' of 9")
 
@@ -92,7 +81,7 @@ def sparse_model(folder, count, size):
     sparse = helper.make_sparse_tensor(*parts, [size])
     nodes = [helper.make_node("Constant", [], [f"c{i}"], sparse_value=sparse) for i in range(count)]
     nodes.append(helper.make_node("Sum", [f"c{i}" for i in range(count)], ["y"]))
-    return save_model(folder / "sparse.onnx", nodes, [], [value("y", None)])
+    return save(make_model(nodes, [], [value("y", None)]), folder)
 
 
 def test_sparse_constants_count_at_their_dense_size(capped, tmp_path):
@@ -118,13 +107,8 @@ def constants(folder, count, size):
         *map(filled, range(count)),
         helper.make_node("Sum", ["x", *(f"c{i}" for i in range(count))], ["y"]),
     ]
-    return save_model(
-        folder / "m.onnx",
-        nodes,
-        [value("x", [1])],
-        [value("y", None)],
-        {"shape": np.int64([size])},
-    )
+    model = make_model(nodes, [value("x", [1])], [value("y", None)], stored(shape=[size]))
+    return save(model, folder)
 
 
 def test_the_constant_folding_limit_is_enforced(capped, tmp_path):
@@ -171,7 +155,7 @@ def test_a_failed_allocation_is_an_error(capped, tmp_path):
         a = Expand(x, s) b = Sigmoid(a) c = Tanh(a) d = Exp(a) e = Concat<axis = 0>(x, x)
         f = Sum(a, b, c, d) y = ReduceSum(f) }"""
     assert_fails(capped("bench", save_text(tmp_path, text)), "cannot allocate", status=3)
-    done = capped("explain", chain(tmp_path, 1), "--threads", 256, cap=GIB // 4)
+    done = capped("explain", repeated_model(tmp_path, "Neg", 1), "--threads", 256, cap=GIB // 4)
     assert (done.returncode, done.stderr[:7]) == (3, "error: ")
 
 

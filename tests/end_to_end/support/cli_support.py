@@ -2,14 +2,14 @@
 
 import json
 import os
+import resource
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper
 
-from onnx_models import save_text
+from onnx_models import make_model, save, save_text
 
 
 def value(name, shape, dtype=np.float32):
@@ -17,41 +17,37 @@ def value(name, shape, dtype=np.float32):
     return helper.make_tensor_value_info(name, element, shape)
 
 
-def save_model(path, nodes, inputs, outputs, constants=None):
-    initializers = [numpy_helper.from_array(a, name) for name, a in (constants or {}).items()]
-    graph = helper.make_graph(nodes, "test", inputs, outputs, initializers)
-    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)]), path)
-    return path
-
-
 def echo_model(folder, shape, dtype=np.float32, name="image"):
     """An Identity model, whose output shows how the command decoded an input file."""
     node = helper.make_node("Identity", [name], ["echo"])
-    inputs, outputs = [value(name, shape, dtype)], [value("echo", shape, dtype)]
-    return save_model(folder / "echo.onnx", [node], inputs, outputs)
+    model = make_model([node], [value(name, shape, dtype)], [value("echo", shape, dtype)])
+    return save(model, folder, "echo.onnx")
 
 
 def difference_model(folder, default=None):
     """Computes left - right. `default`, if given, is the default value of the input `left`."""
-    node = helper.make_node("Sub", ["left", "right"], ["difference"], name="subtract")
-    inputs = [value("left", [3]), value("right", [3])]
+    text = """g (float[3] left, float[3] right) => (float[3] difference) {
+        [subtract] difference = Sub(left, right) }"""
     constants = {} if default is None else {"left": np.float32(default)}
-    outputs = [value("difference", [3])]
-    return save_model(folder / "difference.onnx", [node], inputs, outputs, constants)
+    return save_text(folder, text, name="difference.onnx", **constants)
 
 
 def fallback_model(folder):
     """A model of float64 Atanh, which only the reference backend supports."""
-    node = helper.make_node("Atanh", ["x"], ["y"], name="rare")
-    inputs, outputs = [value("x", [3], TensorProto.DOUBLE)], [value("y", [3], TensorProto.DOUBLE)]
-    return save_model(folder / "fallback.onnx", [node], inputs, outputs)
+    return save_text(folder, "g (double[3] x) => (double[3] y) { [rare] y = Atanh(x) }")
 
 
 def chain_model(folder, names=("first", "second", "third")):
     """Three nodes in a row, between tensors of 1024 bytes: x, a, b and y."""
     links = zip(["Sigmoid", "Neg", "Abs"], "xab", "aby", names, strict=True)
     nodes = [helper.make_node(op, [source], [result], name) for op, source, result, name in links]
-    return save_model(folder / "chain.onnx", nodes, [value("x", [256])], [value("y", [256])])
+    return save(make_model(nodes, [value("x", [256])], [value("y", [256])]), folder, "chain.onnx")
+
+
+def repeated_model(folder, op, count, name=None):
+    """A chain of `count` nodes of one operator, all with the same name."""
+    nodes = [helper.make_node(op, [f"v{i}"], [f"v{i + 1}"], name) for i in range(count)]
+    return save(make_model(nodes, [value("v0", [4])], [value(f"v{count}", [4])]), folder)
 
 
 def loop_model(folder):
@@ -95,6 +91,11 @@ def npu_flags():
     return [*with_test_plugins(), "--backends", "npu,cpu,reference"]
 
 
+def limited(kind, size):
+    """A `preexec_fn` that sets a resource limit, such as "FSIZE"."""
+    return lambda: resource.setrlimit(getattr(resource, f"RLIMIT_{kind}"), (size, size))
+
+
 def words(text):
     return [line.split() for line in text.splitlines()]
 
@@ -112,8 +113,7 @@ def save_json(path, **keys):
 def output_of(tenon, *arguments, **options):
     """Runs a model, and returns its first output and the command's standard error."""
     folder = tenon.folder / "outputs"
-    done = tenon("run", *arguments, "--output-dir", folder, **options)
-    assert done.returncode == 0, done.stderr
+    done = tenon.succeed("run", *arguments, "--output-dir", folder, **options)
     return np.load(folder / "output_0.npy"), done.stderr
 
 

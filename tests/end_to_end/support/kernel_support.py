@@ -2,11 +2,10 @@
 
 import numpy as np
 import pytest
-from onnx import helper
 from onnx.reference import ReferenceEvaluator
 
-from onnx_models import declare, make_model, save, stored
 from outcomes import assert_same
+from quantized_models import Network
 
 # Models use opset 21, for which ONNX Runtime has the most kernels, unless the operator is newer.
 LATER_OPERATORS = {"BitCast", "CumProd", "Swish", "TensorScatter"}
@@ -35,7 +34,7 @@ def cases(*params):
 
 
 def run_onnx_reference(path, inputs):
-    return ReferenceEvaluator(str(path)).run(None, {"x0": inputs[0]})
+    return ReferenceEvaluator(str(path)).run(None, {"v0": inputs[0]})
 
 
 class SingleOp:
@@ -46,14 +45,11 @@ class SingleOp:
 
     def save(self, op, inputs, outputs=1, fed=1, **attributes):
         """The first `fed` inputs are graph inputs of dynamic shape, and the rest are constants."""
-        names = ["" if array is None else f"x{index}" for index, array in enumerate(inputs)]
-        named = list(zip(names, inputs, strict=True))
-        results = [f"y{index}" for index in range(outputs)]
-        node = helper.make_node(op, names, results, **attributes)
-        declared = [declare(name, array, [None] * array.ndim) for name, array in named[:fed]]
-        constants = stored(**{name: array for name, array in named[fed:] if name})
+        net = Network()
+        sources = [net.input(array, [None] * array.ndim) for array in inputs[:fed]]
+        net(op, *sources, *inputs[fed:], outputs=outputs, **attributes)
         opset = 26 if op in LATER_OPERATORS else 21
-        return save(make_model([node], declared, results, constants, opset), self.tenon.folder)
+        return net.save(self.tenon.folder, *net.nodes[0].output, opset=opset)
 
     def assert_matches(self, run_other, op, inputs, outputs, attributes, backends="cpu,reference"):
         path = self.save(op, inputs, outputs, **attributes)

@@ -61,18 +61,16 @@ def hide_rank(model):
     return model
 
 
-def save(model, folder):
-    path = folder / "model.onnx"
-    path.write_bytes(model.SerializeToString())
-    return path
+def save(model, folder, name="model.onnx"):
+    (folder / name).write_bytes(model.SerializeToString())
+    return folder / name
 
 
 def save_text(folder, text, opset=21, name="model.onnx", **constants):
-    """Saves a graph that is written in ONNX's textual syntax."""
+    """Saves a graph that is written in ONNX's textual syntax, where `[name]` names a node."""
     model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}]> {text}')
     model.graph.initializer.extend(stored(**constants))
-    onnx.save(model, folder / name)
-    return folder / name
+    return save(model, folder, name)
 
 
 def suite_files(case, stem):

@@ -13,6 +13,11 @@ def need(program):
         pytest.skip(f"{program} is not installed")
 
 
+def need_opencl(tenon):
+    if not any(p["name"] == "opencl" and p["usable"] for p in tenon.json("plugins")["plugins"]):
+        pytest.skip("there is no OpenCL device")
+
+
 def call(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stdout + done.stderr

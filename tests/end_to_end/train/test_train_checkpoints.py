@@ -2,7 +2,6 @@
 
 import json
 import random
-import resource
 import shutil
 import signal
 import struct
@@ -16,7 +15,7 @@ import onnx
 import pytest
 from flatbuffers.table import Table
 
-from cli_support import assert_fails
+from cli_support import assert_fails, limited
 from onnx_models import reals
 from train_support import LABELS, ONE_HOT, WEIGHTS, X, onnx_network, onnx_weights, train_in_numpy
 
@@ -265,13 +264,8 @@ def test_a_full_disk_leaves_the_files_as_they_were(tenon, project, file, flags):
     keys = SAVING if file == "net.ckpt" else {}
     if not keys and flags:
         keys = {**SAVING, "epochs": 1}
-    limit = (len(before[file]) // 2,) * 2
-    done = tenon(
-        "train",
-        project.config(**keys),
-        *flags,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
-    )
+    limit = limited("FSIZE", len(before[file]) // 2)
+    done = tenon("train", project.config(**keys), *flags, preexec_fn=limit)
     assert done.returncode == 3
     assert f"{file}': File too large" in done.stderr
     assert project.files() == before

@@ -6,10 +6,9 @@ import math
 import numpy as np
 import onnx
 import pytest
-from onnx import helper
 
-from cli_support import assert_fails, value, words
-from onnx_models import make_model, reals, stored
+from cli_support import assert_fails, words
+from onnx_models import reals, save_text
 from train_support import (
     HEAD,
     LABELS,
@@ -191,13 +190,9 @@ def test_a_memory_budget_is_met_by_splitting_batches_or_refused(project):
 
 
 def test_a_model_with_two_inputs_and_two_outputs_trains(project):
-    nodes = [
-        helper.make_node("MatMul", ["a", "w"], ["p"]),
-        helper.make_node("Add", ["p", "b"], ["q"]),
-    ]
-    inputs = [value("a", ["n", 4]), value("b", ["n", 2])]
+    text = "g (float[n, 4] a, float[n, 2] b) => (p, q) { p = MatMul(a, w) q = Add(p, b) }"
     w, b, p, q = reals(4, 2), reals(10, 2), reals(10, 3)[:, :2], reals(10, 5)[:, :2]
-    onnx.save(make_model(nodes, inputs, ["p", "q"], stored(w=w)), project.model)
+    project.model = save_text(project.folder, text, w=w)
     project.save(b=b, p=p, q=q)
     data = {"inputs": {"b": "b.npy", "a": "x.npy"}, "targets": ["p.npy", "q.npy"]}
     report = project.train(**data, loss="mse", batch_size=10, epochs=1)

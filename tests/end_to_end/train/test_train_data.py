@@ -1,7 +1,6 @@
 """The files that training reads its samples from."""
 
 import gzip
-import resource
 import struct
 
 import numpy as np
@@ -10,7 +9,7 @@ import pytest
 from onnx import helper
 from PIL import Image
 
-from cli_support import assert_fails, value
+from cli_support import assert_fails, limited, value
 from onnx_models import make_model
 from train_support import LABELS, ONE_HOT, WEIGHTS, X, onnx_network, train_in_numpy
 
@@ -95,10 +94,8 @@ def test_arrays_are_not_read_into_memory(tenon, project):
     use_image_model(project, (1, width), {**WEIGHTS, "hidden.weight": np.zeros((5, width), "f4")})
     np.lib.format.open_memmap(project.folder / "x.npy", "w+", np.float32, (count, width))  # Sparse.
     project.save(y=np.arange(count) % 3)
-    half = (count * width * 4 // 2,) * 2
     config = project.config(batch_size=32, epochs=1, trainable={"last": 1})
-    done = tenon("train", config, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, half))
-    assert done.returncode == 0, done.stderr
+    tenon.succeed("train", config, preexec_fn=limited("DATA", count * width * 4 // 2))
 
 
 def test_a_folder_of_pictures_has_a_class_for_each_sub_folder(project):

@@ -6,7 +6,7 @@ import pytest
 from onnx import TensorProto, helper, numpy_helper
 
 from cli_support import value
-from onnx_models import make_model, reals, run_onnxruntime, stored
+from onnx_models import make_model, reals, run_onnxruntime, save_text, stored
 from outcomes import assert_same
 from train_support import HEAD, WEIGHTS, X, assert_epochs, logits_of, onnx_network, train_in_numpy
 
@@ -139,12 +139,10 @@ def test_a_weight_that_float16_cannot_hold_is_refused(project):
 
 
 def test_a_convolution_at_the_end_gets_new_classes(project):
-    nodes = [
-        helper.make_node("Conv", ["x", "w", "b"], ["planes"]),
-        helper.make_node("GlobalAveragePool", ["planes"], ["y"]),
-    ]
-    ports = [value("x", [1, 1, 2, 2])], [value("y", [1, 9, 1, 1])]
-    onnx.save(make_model(nodes, *ports, stored(w=reals(9, 1, 1, 2), b=reals(9))), project.model)
+    text = """g (float[1, 1, 2, 2] x) => (float[1, 9, 1, 1] y) {
+        planes = Conv(x, w, b)
+        y = GlobalAveragePool(planes) }"""
+    project.model = save_text(project.folder, text, w=reals(9, 1, 1, 2), b=reals(9))
     x = X.reshape(10, 1, 2, 2)
     project.save(x=x)
     project.train(classes=3)
