@@ -8,7 +8,7 @@ namespace {
 
 ValueId named(const Probe& p, const std::string& name, const std::string& op,
               std::vector<ValueId> inputs) {
-  return must(p.builder().add_node({.op = op, .inputs = std::move(inputs), .name = name}))[0];
+  return p.node({.op = op, .inputs = std::move(inputs), .name = name});
 }
 
 Result<Trainer> trainer_of(const Probe& p, std::vector<std::string> trainable = {}) {
@@ -70,10 +70,10 @@ TEST_CASE("nodes that only feed a condition or a shape need no gradient") {
 
 TEST_CASE("the error names an operator whose attributes its gradient rule does not support") {
   Probe p;
-  p.finish(must(p.builder().add_node({.op = "ScatterElements",
-                                      .inputs = {p.x({3}), p.indices({2}, {0, 2}), p.x({2})},
-                                      .attributes = {{"reduction", "mul"}},
-                                      .name = "scatter"}))[0]);
+  p.finish(p.node({.op = "ScatterElements",
+                   .inputs = {p.x({3}), p.indices({2}, {0, 2}), p.x({2})},
+                   .attributes = {{"reduction", "mul"}},
+                   .name = "scatter"}));
   check_mentions(failure(trainer_of(p), TENON_UNSUPPORTED),
                  "'scatter' (ScatterElements, in this form)");
 }

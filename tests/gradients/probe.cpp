@@ -25,10 +25,7 @@ Probe::Probe(Variables kind)
 ValueId Probe::w(const Dims& dims, Range range) {
   const size_t index = variables_.size();
   const Floats& items = variables_.emplace_back(Array{dims, spread_over(range, dims, index)}).items;
-  if (kind_ == Variables::inputs) return input(dims);
-  return must(builder().add_constant(
-      concat("w", index), {TENON_FLOAT32, dims},
-      {reinterpret_cast<const std::byte*>(items.data()), items.size() * sizeof(float)}));
+  return kind_ == Variables::inputs ? input(dims) : named(concat("w", index), dims, items);
 }
 
 // A Gather's table is always found as a parameter, whichever operator reads the row.
@@ -51,8 +48,7 @@ ValueId Probe::op(const std::string& name, std::vector<ValueId> inputs, Attribut
 std::vector<ValueId> Probe::op_with_outputs(size_t count, const std::string& name,
                                             std::vector<ValueId> inputs, Attributes attributes) {
   operators_.insert(name);
-  return must(builder().add_node(
-      {name, std::move(inputs), std::move(attributes), std::vector<NewOutput>(count)}));
+  return Network::op_with_outputs(count, name, std::move(inputs), std::move(attributes));
 }
 
 void Probe::finish(ValueId result) { output(Network::op("Reshape", {result, list({1, -1})})); }

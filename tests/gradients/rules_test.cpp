@@ -40,8 +40,8 @@ Floats target_of(int64_t width) { return noise({width}, 7); }
 // Numerical gradients of the sum of squared errors, from unoptimised inference alone.
 Arrays central_differences(const Case& item) {
   const Probe probe = probe_of(item, Probe::Variables::inputs);
-  const Session session = must(
-      Session::create(probe.model(runtime()), {.backends = {"reference"}, .unoptimized = true}));
+  const Session session =
+      probe.session({.backends = {"reference"}, .unoptimized = true}, runtime());
   Arrays inputs = probe.variables();
   inputs.insert(inputs.begin(), {{1, 1}, {1}});
   const Floats target = target_of(run(session, inputs)[0].dims[1]);

@@ -18,7 +18,7 @@ class Announcements {
 
   Session session(const Network& net, SessionOptions options = {}) const {
     options.backends = {"announcer", "echo", "reference"};
-    return must(Session::create(net.model(runtime_), options));
+    return net.session(options, runtime_);
   }
 
   /// Clears the record. From now on, saying `held` blocks until `release` has been said.
@@ -73,7 +73,7 @@ class Announcements {
 inline ValueId chain(const Network& net, ValueId value, const char* op,
                      const std::vector<std::string>& names) {
   for (const std::string& name : names)
-    value = must(net.builder().add_node({.op = op, .inputs = {value}, .name = name}))[0];
+    value = net.node({.op = op, .inputs = {value}, .name = name});
   return value;
 }
 

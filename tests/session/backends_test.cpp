@@ -1,29 +1,17 @@
 // Placement, transfers and failures, seen through backends that exist only for these tests.
 #include <algorithm>
 
-#include "support/network.hpp"
+#include "support/devices.hpp"
 
 namespace tenon::test {
 namespace {
 
-// A runtime that records its log, for sessions on the `opaque` test backend.
-struct Bench {
-  explicit Bench(std::vector<PluginOption> options = {})
-      : runtime(
-            must(Runtime::create({1, {TEST_PLUGIN_FOLDER}, std::move(options), record, &log}))) {}
-
-  static void record(void* self, tenon_log_level level, const char* message) {
-    CHECK_MESSAGE(level != TENON_LOG_ERROR, std::string(message));
-    static_cast<std::vector<std::string>*>(self)->emplace_back(message);
-  }
+// A runtime for sessions on the `opaque` test backend.
+struct Bench : WatchedRuntime {
+  explicit Bench(std::vector<PluginOption> options = {}) : WatchedRuntime(1, std::move(options)) {}
   Result<Session> session(const Network& net, bool strict = false) const {
-    return Session::create(net.model(runtime),
-                           {.backends = {"opaque", "reference"}, .strict = strict});
+    return net.try_session({.backends = {"opaque", "reference"}, .strict = strict}, get());
   }
-  ptrdiff_t count(const std::string& message) const { return std::ranges::count(log, message); }
-
-  std::vector<std::string> log;
-  Runtime runtime;
 };
 
 // y = -x + |-x| + 10 in two dimensions. As one region, Neg and the Adds would enclose Abs.
@@ -57,8 +45,8 @@ TEST_CASE("Stages and growing state share a device's arena, even when the arena 
   net.output(net.op("Neg", {history}));
   net.output(history);
   const Bench bench({{"opaque", "layout", "reversed"}});
-  const Session session = must(Session::create(
-      net.model(bench.runtime), {.backends = {"opaque", "reference"}, .feeds = {{"y1", "x1"}}}));
+  const Session session =
+      net.session({.backends = {"opaque", "reference"}, .feeds = {{"y1", "x1"}}}, bench.get());
   Floats expected;
   for (int step = 0; step < 40; ++step) {
     const auto n = static_cast<float>(step);
@@ -115,11 +103,9 @@ TEST_CASE("A node that one backend declines reaches the next in the layout that 
   net.output(net.op("Sum", {convolved, convolved, convolved}));
   for (const char* fault : {"", "create"}) {
     const Bench bench({{"opaque", "fault", fault}});
-    const Model model = net.model(bench.runtime);
-    const Session session = must(Session::create(model, {.backends = {"opaque", "cpu"}}));
+    const Session session = net.session({.backends = {"opaque", "cpu"}}, bench.get());
     check_mentions(Explanation(session).steps, "cpu:ConvChannelsLast");
-    check_close(run(session, net.inputs()),
-                run(must(Session::create(model, {.backends = {"reference"}})), net.inputs()));
+    check_close(run(session, net.inputs()), run_on_reference(net, net.inputs()));
   }
 }
 
@@ -179,37 +165,34 @@ TEST_CASE("Handles can be released in any order") {
   const Arrays input = diamond_input();
   std::vector<size_t> order{0, 1, 2, 3};
   do {
-    std::vector<std::string> log;
-    std::optional runtime =
-        must(Runtime::create({2, {TEST_PLUGIN_FOLDER}, {}, Bench::record, &log}));
-    std::optional model = net.model(*runtime);
+    WatchedRuntime runtime(2, {});
+    std::optional model = net.model(runtime.get());
     std::optional session = must(Session::create(*model, {.backends = {"opaque", "cpu"}}));
     std::optional bindings = must(Bindings::create(*session));
     must(bindings->set_input(0, input[0].dims, input[0].items));
     for (const size_t next : order) {
-      CHECK(std::ranges::count(log, "backend ended") == 0);
+      CHECK(runtime.count("backend ended") == 0);
       if (model) check_close(run(must(Session::create(*model)), input), diamond_output(), 0);
       if (bindings) {
         must(bindings->run());
         CHECK(must(bindings->output(0)).items<float>().to_vector() == diamond_output()[0].items);
       }
-      if (next == 0) runtime.reset();
+      if (next == 0) runtime.release();
       if (next == 1) model.reset();
       if (next == 2) session.reset();
       if (next == 3) bindings.reset();
     }
-    CHECK(std::ranges::count(log, "backend ended") == 1);
+    CHECK(runtime.count("backend ended") == 1);
   } while (std::ranges::next_permutation(order).found);
 }
 
 TEST_CASE(
     "A C plugin with shorter and longer structs claims an operator that the core does not know") {
   Network net;
-  const ValueId doubled =
-      must(net.builder().add_node({.op = "Double",
-                                   .inputs = {net.input({2, 2})},
-                                   .outputs = {{"twice", TensorType{TENON_FLOAT32, {2, 2}}}},
-                                   .domain = "example"}))[0];
+  const ValueId doubled = net.node({.op = "Double",
+                                    .inputs = {net.input({2, 2})},
+                                    .outputs = {{"twice", TensorType{TENON_FLOAT32, {2, 2}}}},
+                                    .domain = "example"});
   net.output(net.op("Neg", {doubled}));
   const Session session = net.session({.backends = {"doubler", "cpu"}});
   check_close(run(session, diamond_input()), {{{2, 2}, {-2, 4, -6, 8}}}, 0);

@@ -3,14 +3,8 @@
 namespace tenon::test {
 namespace {
 
-Session negation(const Dims& dims) {
-  Network net;
-  net.output(net.op("Neg", {net.input(dims)}));
-  return net.session();
-}
-
 TEST_CASE("One session serves many bindings, in the caller's own buffers") {
-  const Session session = negation({3});
+  const Session session = chain_of({"Neg"}, {3}).session();
   CHECK(Explanation(session).transfers.empty());
   CHECK(Explanation(session).arena_bytes == 0);
 
@@ -43,7 +37,7 @@ TEST_CASE("An output may be an input, a constant, a view or another output") {
 }
 
 TEST_CASE("A binding that does not fit is refused, and says what was wanted") {
-  Bindings bindings = must(Bindings::create(negation({TENON_OPEN_DIM, 2})));
+  Bindings bindings = must(Bindings::create(chain_of({"Neg"}, {TENON_OPEN_DIM, 2}).session()));
   Floats items(4);
   const std::vector<int32_t> integers(4);
   CHECK(failure(bindings.run(), TENON_INVALID) == "input 'x0' is not bound");
@@ -70,8 +64,8 @@ TEST_CASE("An input with a default is a constant, unless the session lists it") 
   Network net;
   const Floats fallback{10, 20};
   const ValueId x = net.input({2});
-  const ValueId bias = must(net.builder().add_input(
-      "bias", {TENON_FLOAT32, {2}}, {reinterpret_cast<const std::byte*>(fallback.data()), 8}));
+  const ValueId bias =
+      must(net.builder().add_input("bias", {TENON_FLOAT32, {2}}, as_bytes(fallback)));
   net.output(net.op("Add", {x, bias}));
   const Model model = net.model(make_runtime());
   const Array ones{{2}, {1, 1}};

@@ -32,7 +32,7 @@ TEST_CASE("Eight sessions on four threads give the results of serial runs") {
 
   std::vector<Arrays> serial;
   for (size_t session = 0; session < 8; ++session) {
-    const Session alone = must(Session::create(nets[session % 2].model(make_runtime(1))));
+    const Session alone = nets[session % 2].session({}, make_runtime(1));
     for (uint32_t round = 0; round < rounds; ++round)
       serial.push_back(run(alone, inputs_of(session, round)));
   }
@@ -52,8 +52,7 @@ TEST_CASE("Eight sessions on four threads give the results of serial runs") {
 }
 
 TEST_CASE("Threads that share one session are serialised, even with different shapes") {
-  const Session session =
-      must(Session::create(small_cnn(16, TENON_OPEN_DIM).model(make_runtime(2))));
+  const Session session = small_cnn(16, TENON_OPEN_DIM).session();
   std::vector<Arrays> inputs;
   for (int64_t batch = 1; batch <= static_cast<int64_t>(thread_count); ++batch)
     inputs.push_back({{{batch, 3, 20, 20}, noise({batch, 3, 20, 20}, 3)}});

@@ -21,15 +21,6 @@ struct Subgraph {
   Builder builder;
 };
 
-std::vector<ValueId> control(const Network& net, const std::string& op, std::vector<ValueId> inputs,
-                             Attributes attributes, size_t outputs = 1) {
-  return must(net.builder().add_node({.op = op,
-                                      .inputs = std::move(inputs),
-                                      .attributes = std::move(attributes),
-                                      .outputs = std::vector<NewOutput>(outputs),
-                                      .domain = TENON_DOMAIN_TENON}));
-}
-
 // Computes `then(x)` if x sums to more than 0, and otherwise -x.
 template <class Then>
 ValueId if_positive(Network& net, ValueId x, const Then& then) {
@@ -38,8 +29,8 @@ ValueId if_positive(Network& net, ValueId x, const Then& then) {
   const Subgraph no(net.builder());
   no.give({no.op("Neg", {no.input()})});
   const ValueId is_positive = net.op("Greater", {net.op("ReduceSum", {x}), net.number(0)});
-  return control(net, "If", {is_positive, x},
-                 {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0];
+  return net.own_op("If", {is_positive, x},
+                    {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0];
 }
 
 TEST_CASE("The branches of an If may differ in rank, and later nodes handle both") {
@@ -74,8 +65,8 @@ TEST_CASE("An If whose condition depends only on shapes is replaced by its branc
   no.give({must(
       no.builder.add_node({.op = "Spindle", .inputs = {no.input()}, .domain = "example"}))[0]});
   const ValueId is_pair = net.op("Equal", {net.op("Shape", {x}), net.list({2})});
-  net.output(control(net, "If", {is_pair, x},
-                     {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0]);
+  net.output(net.own_op("If", {is_pair, x},
+                        {{"then_branch", yes.builder}, {"else_branch", no.builder}})[0]);
   CHECK(Explanation(net.session()).steps == "cpu:Relu");
 }
 
@@ -84,7 +75,7 @@ TEST_CASE("An unknown operator inside a branch is named before anything runs") {
   net.output(if_positive(net, net.input({3}), [](const Subgraph& branch, ValueId x) {
     return must(branch.builder.add_node({.op = "Spindle", .inputs = {x}, .domain = "example"}))[0];
   }));
-  CHECK(failure(Session::create(net.model(make_runtime())), TENON_UNSUPPORTED) ==
+  CHECK(failure(net.try_session(), TENON_UNSUPPORTED) ==
         "these operators are not supported:\n  example.Spindle (node 'Spindle_0'): tenon does not "
         "know this operator, and no backend claims it");
 }
@@ -102,9 +93,8 @@ TEST_CASE("A Loop grows one value, stacks another, and stops by trip count or by
   const ValueId longer = body.op("Concat", {carried, body.input()}, {{"axis", 0}});
   const ValueId sum = body.op("ReduceSum", {longer});
   body.give({body.op("Less", {sum, must(body.builder.scalar(10.0F))}), longer, sum});
-  for (const ValueId result :
-       control(net, "Loop", {most, {}, list, step}, {{"body", body.builder}, {"carried", 1}}, 2))
-    net.output(result);
+  net.outputs(
+      net.own_op("Loop", {most, {}, list, step}, {{"body", body.builder}, {"carried", 1}}, 2));
 
   for (const bool unoptimized : {false, true}) {
     const Session session = net.session({.unoptimized = unoptimized});
@@ -126,9 +116,8 @@ TEST_CASE("A Loop that swaps its carried values loses neither") {
   const ValueId b = body.input();
   body.give({goes_on, b, body.op("Add", {a, b})});
   const ValueId count = must(net.builder().scalar(int64_t{10}));
-  for (const ValueId result : control(net, "Loop", {count, {}, net.number(0), net.input({})},
-                                      {{"body", body.builder}, {"carried", 2}}, 2))
-    net.output(result);
+  net.outputs(net.own_op("Loop", {count, {}, net.number(0), net.input({})},
+                         {{"body", body.builder}, {"carried", 2}}, 2));
   check_close(run(net.session(), {{{}, {1}}}), {{{}, {55}}, {{}, {89}}}, 0);  // Fibonacci.
 }
 
@@ -145,9 +134,8 @@ Network repeating(const Dims& dims, const Row& row) {
   body.input();
   const ValueId given = body.input();
   body.give({goes_on, given, row(body, given)});
-  for (const ValueId result : control(net, "Loop", {count, {}, net.number(0), x},
-                                      {{"body", body.builder}, {"carried", 1}}, 2))
-    net.output(result);
+  net.outputs(net.own_op("Loop", {count, {}, net.number(0), x},
+                         {{"body", body.builder}, {"carried", 1}}, 2));
   return net;
 }
 

@@ -17,24 +17,16 @@ Floats items_of(const DeviceBuffer& buffer, size_t count) {
   return items;
 }
 
-Network unary(const std::vector<std::string>& ops, const Dims& dims = {4}) {
-  Network net;
-  ValueId x = net.input(dims);
-  for (const std::string& op : ops) x = net.op(op, {x});
-  net.output(x);
-  return net;
-}
-
 Session session_with_ports(const Runtime& runtime, const Network& net, const std::string& backend,
                            const std::vector<std::string>& names, const char* executor = "linear") {
   SessionOptions options{.backends = {backend, "reference"}, .executor = executor};
   for (const std::string& name : names) options.device_ports.push_back({name, backend});
-  return must(Session::create(net.model(runtime), options));
+  return net.session(options, runtime);
 }
 
 void check_chain(const Runtime& runtime, const std::string& backend, const char* executor) {
-  const Session first = session_with_ports(runtime, unary({"Relu"}), backend, {"y0"}, executor);
-  const Session second = session_with_ports(runtime, unary({"Neg"}), backend, {"x0"}, executor);
+  const Session first = session_with_ports(runtime, chain_of({"Relu"}), backend, {"y0"}, executor);
+  const Session second = session_with_ports(runtime, chain_of({"Neg"}), backend, {"x0"}, executor);
   const std::string space = backend + ":device";
   CHECK(Explanation(first).transfers == "host>" + space);
   CHECK(Explanation(second).transfers == space + ">host");
@@ -51,7 +43,7 @@ void check_chain(const Runtime& runtime, const std::string& backend, const char*
     must(producer.set_input(0, {4}, input));
     must(producer.run());
     must(consumer.run());
-    CHECK(must(consumer.output(0)).items<float>().to_vector() == Floats{-scale, 0, -3, 0});
+    CHECK(output_of(consumer).items == Floats{-scale, 0, -3, 0});
     CHECK(must(producer.output(0)).type().dims().to_vector() == Dims{4});
     CHECK(must(producer.output(0)).bytes().empty());
   }
@@ -90,7 +82,7 @@ TEST_CASE("A model with several stages copies device ports through the host, and
     const WatchedRuntime watched(1, {});
     const Runtime& runtime = watched.get();
     Bindings bindings =
-        must(Bindings::create(session_with_ports(runtime, unary(ops), "npu", {"x0", "y0"})));
+        must(Bindings::create(session_with_ports(runtime, chain_of(ops), "npu", {"x0", "y0"})));
     check_mentions(watched.log(), "device port 'y0' is copied through the host");
     const DeviceBuffer output = must(DeviceBuffer::create(runtime, "npu", 16));
     must(bindings.set_input(0, TENON_FLOAT32, Dims{4},
@@ -115,7 +107,7 @@ TEST_CASE("A value and its reshaped view share one copy to a device") {
 
 TEST_CASE("A port that cannot be on the device is refused with the cause") {
   const Runtime runtime = make_runtime();
-  const Model model = unary({"Neg"}).model(runtime);
+  const Model model = chain_of({"Neg"}).model(runtime);
   const auto create = [&](const DevicePort& port, const std::vector<Feed>& feeds = {}) {
     return Session::create(
         model, {.backends = {"npu", "opaque", "cpu"}, .feeds = feeds, .device_ports = {port}});
@@ -134,26 +126,23 @@ TEST_CASE("An input with a default is a port only if the session lets it be boun
   const Runtime runtime = make_runtime();
   const Floats ones(4, 1);
   Network net;
-  const ValueId x = must(net.builder().add_input(
-      "x", {TENON_FLOAT32, {4}},
-      Span<const std::byte>(reinterpret_cast<const std::byte*>(ones.data()), 16)));
+  const ValueId x = must(net.builder().add_input("x", {TENON_FLOAT32, {4}}, as_bytes(ones)));
   net.output(net.op("Neg", {x}));
   SessionOptions options{.backends = {"npu"}, .device_ports = {{"x", "npu"}}};
-  check_mentions(failure(Session::create(net.model(runtime), options), TENON_INVALID),
-                 "fixed to its default");
+  check_mentions(failure(net.try_session(options, runtime), TENON_INVALID), "fixed to its default");
 
   options.shapes = {{"x", {4}}};
-  Bindings bindings = must(Bindings::create(must(Session::create(net.model(runtime), options))));
+  Bindings bindings = must(Bindings::create(net.session(options, runtime)));
   check_mentions(failure(bindings.run(), TENON_INVALID), "input 'x' is not bound");
   must(bindings.set_input(0, TENON_FLOAT32, Dims{4},
                           buffer_with(runtime, "npu", {{4}, Floats(4, 7)})));
   must(bindings.run());
-  CHECK(must(bindings.output(0)).items<float>().to_vector() == Floats(4, -7));
+  CHECK(output_of(bindings).items == Floats(4, -7));
 }
 
 TEST_CASE("A binding of the wrong kind, size or runtime is refused") {
   const Runtime runtime = make_runtime();
-  const Network net = unary({"Neg"});
+  const Network net = chain_of({"Neg"});
   Floats items(4);
   DeviceBuffer buffer = buffer_with(runtime, "npu", {{4}, items});
   DeviceBuffer small = must(DeviceBuffer::create(runtime, "npu", 8));

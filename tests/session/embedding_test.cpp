@@ -90,11 +90,9 @@ TEST_CASE("A linked plugin's shape inference may read an input, even one that a 
     if (is_computed)  // This adds 1: the nonzero elements of x are at indices 0 and 1.
       count = network.op(
           "Add", {count, network.op("ReduceSum", {network.op("NonZero", {x})}, {{"keepdims", 0}})});
-    const ValueId first =
-        must(network.builder().add_node({.op = "First", .inputs = {x, count}, .domain = "own"}))[0];
+    const ValueId first = network.node({.op = "First", .inputs = {x, count}, .domain = "own"});
     network.output(network.op("Neg", {first}));
-    const Session session =
-        must(Session::create(network.model(with_taker()), {{"taker", "reference"}}));
+    const Session session = network.session({{"taker", "reference"}}, with_taker());
     const float extra = is_computed ? 1 : 0;
     CHECK(run(session, {{{4}, {5, 6, 0, 0}}, {{1}, {1 - extra}}}) == Arrays{{{1}, {-5}}});
     CHECK(run(session, {{{4}, {5, 6, 0, 0}}, {{1}, {3 - extra}}}) == Arrays{{{3}, {-5, -6, 0}}});

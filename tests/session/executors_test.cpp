@@ -118,14 +118,11 @@ TEST_CASE("Every executor reuses memory") {
   for (int block = 0; block < 20; ++block)
     x = net.op("Add", {net.op("Abs", {net.op("Cos", {x})}), net.op("Abs", {net.op("Tanh", {x})})});
   net.output(x);
-  const Model model = net.model(make_runtime());
-  const Arrays expected =
-      run(must(Session::create(model, {.backends = {"reference"}})), net.inputs());
+  const Arrays expected = run_on_reference(net, net.inputs());
   // Of the 99 tensors, three are live at once, or five if a block's branches run in parallel.
   for (const auto& [executor, tensors] :
        {std::pair{"linear", 3}, {"dataflow", 3}, {"parallel", 5}}) {
-    const Session session =
-        must(Session::create(model, {.backends = {"reference"}, .executor = executor}));
+    const Session session = net.session({.backends = {"reference"}, .executor = executor});
     CHECK(Explanation(session).arena_bytes <= tensors * 4096);
     CHECK(run(session, net.inputs()) == expected);
   }
@@ -134,11 +131,10 @@ TEST_CASE("Every executor reuses memory") {
 TEST_CASE("An observer sees each kernel and transfer, on its own thread's track") {
   Network net;
   net.output(net.op("Abs", {chain(net, net.input({2, 2}), "Neg", {"first", "second"})}));
-  const Model model = net.model(make_runtime());
   for (const auto& [executor, thread] :
        {std::pair{"linear", 0}, {"dataflow", 0}, {"parallel", 2}}) {
     const Session session =
-        must(Session::create(model, {.backends = {"opaque", "reference"}, .executor = executor}));
+        net.session({.backends = {"opaque", "reference"}, .executor = executor});
     const Floats input{1, -2, 3, -4};
     Bindings bindings = must(Bindings::create(session));
     must(bindings.set_input(0, {2, 2}, input));

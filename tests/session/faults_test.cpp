@@ -20,7 +20,7 @@ const Names nodes_of_copies_out{"squash", "limit", "rescale"};
 Network stateful_network() {
   Network net;
   const auto node = [&](const char* name, const char* op, std::vector<ValueId> inputs) {
-    return must(net.builder().add_node({.op = op, .inputs = std::move(inputs), .name = name}))[0];
+    return net.node({.op = op, .inputs = std::move(inputs), .name = name});
   };
   const ValueId x = net.input({8, 16});
   const ValueId state = net.input({8, 16});
@@ -69,10 +69,8 @@ class Stream {
     input_.items = noise(input_.dims, ++steps_);
     must(bindings_.set_input(0, input_.dims, input_.items));
     TENON_TRY(is_async_ ? run_async() : bindings_.run());
-    Arrays outputs;
-    for (uint32_t i = 0; i < 3; ++i)
-      outputs.push_back({input_.dims, must(bindings_.output(i)).items<float>().to_vector()});
-    check_close(outputs, run(twin_, {input_}));
+    check_close({output_of(bindings_, 0), output_of(bindings_, 1), output_of(bindings_, 2)},
+                run(twin_, {input_}));
     return {};
   }
 
@@ -157,7 +155,7 @@ TEST_CASE("A region that is refused at specialise falls back alone, and that is 
   in_each_mode([](Mode mode) {
     const Scene scene({"refuse", 2, 1}, mode);
     Stream stream = must(scene.start());
-    for (const PlacedNode& node : placed_nodes(stream.session()))
+    for (const PlacedNode& node : Explanation(stream.session()).nodes)
       CHECK_MESSAGE(
           node.backend == (node.name == "project" || node.name == "rescale" ? "npu" : "cpu"),
           node.name);
@@ -181,12 +179,11 @@ TEST_CASE("A refusal at specialise is an error under strict") {
 }
 
 TEST_CASE("A refusal at specialise is an error with no other backend") {
-  Network net;
-  net.output(net.op("Relu", {net.input({4})}));
+  const Network net = chain_of({"Relu"});
   const WatchedRuntime runtime(1, {{"npu", "fault", "refuse"}});
   for (const char* executor : all_executors) {
     const auto refused =
-        Session::create(net.model(runtime.get()), {.backends = {"npu"}, .executor = executor});
+        net.try_session({.backends = {"npu"}, .executor = executor}, runtime.get());
     check_blames(failure(refused, TENON_UNSUPPORTED), refusal, {"Relu_0"});
   }
 }

@@ -41,12 +41,10 @@ struct Scheduled {
     options.scheduler = "heft";
     options.costs = std::filesystem::temp_directory_path() / concat("tenon-costs-", getpid());
     std::ofstream(options.costs) << table;
-    const Model model = net.model(runtime.get());
-    auto created = Session::create(model, options);
+    auto created = net.try_session(options, runtime.get());
     std::filesystem::remove(options.costs);
     const Session session = must(std::move(created));
-    check_close(run(session, net.inputs()),
-                run(must(Session::create(model, {.backends = {"reference"}})), net.inputs()));
+    check_close(run(session, net.inputs()), run_on_reference(net, net.inputs()));
     log = runtime.log();
     // With dynamic dimensions, explaining a session needs bound inputs.
     if (log.find("open dimensions") != std::string::npos) return;
@@ -173,11 +171,9 @@ TEST_CASE("Nodes fused with a node that has a placement rule stay on its backend
 }
 
 TEST_CASE("A fallback is still reported when heft moves other nodes") {
-  Network net;
-  net.output(net.op("Tanh", {net.op("Neg", {net.input({4})})}));
   const std::string table =
       table_of({{"cpu", {{"Neg", 10}, {"Tanh", 10}}}, {"npu", {{"Neg", 1000}, {"copy", 10}}}});
-  const Scheduled scheduled(net, table, {.backends = {"npu", "cpu"}});
+  const Scheduled scheduled(chain_of({"Neg", "Tanh"}), table, {.backends = {"npu", "cpu"}});
   CHECK(scheduled.steps == "cpu:Neg cpu:Tanh");
   CHECK(scheduled.reasons == "npu: its compiler lacks this operator");
   check_mentions(scheduled.log, "heft moves 1 of 2 nodes");
@@ -222,7 +218,7 @@ TEST_CASE("A profile covers its model on every backend, and leaves the session's
   SessionOptions options{.backends = {"npu", "doubler", "cpu", "reference"}};
   const std::string table = [&] {
     options.feeds = {{"y0", "x1"}};
-    const Session session = must(Session::create(net.model(make_runtime(1)), options));
+    const Session session = net.session(options, make_runtime(1));
     options.feeds.clear();
     const Arrays ones{{{3}, {1, 1, 1}}};
     CHECK(run(session, ones)[0].items == Floats{1, 1, 1});

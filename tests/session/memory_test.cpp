@@ -40,9 +40,8 @@ TEST_CASE("A steady-state run makes no heap allocation") {
   for (const std::vector<std::string>& backends :
        {std::vector<std::string>{"cpu", "reference"}, {"reference"}}) {
     CAPTURE(backends[0]);
-    check_steady_state(
-        must(Session::create(small_cnn(24, TENON_OPEN_DIM).model(runtime), {backends})),
-        {1, 3, 20, 20}, {1, 3, 2});
+    check_steady_state(small_cnn(24, TENON_OPEN_DIM).session({backends}, runtime), {1, 3, 20, 20},
+                       {1, 3, 2});
     for (const char* file : {"/model.onnx", "/model.tflite"}) {
       const Session session = must(Session::create(
           must(Model::load(runtime, concat(BUNDLED_MODEL_FOLDER, file))), {backends}));

@@ -34,9 +34,7 @@ RandomGraph::RandomGraph(uint32_t seed, Numbers numbers, Form form, const Random
   fixed_ = nullptr;
 }
 
-Dims RandomGraph::dims(ValueId value) const {
-  return (fixed_ ? fixed_->net : net).builder().describe(value).dims().to_vector();
-}
+Dims RandomGraph::dims(ValueId value) const { return (fixed_ ? fixed_->net : net).dims_of(value); }
 
 // The first value that can be concatenated with `x` along `free_axis`, or, if that is negative,
 // that broadcasts to the shape of `x`.

@@ -18,8 +18,8 @@ void compare_random_graphs(RandomGraph::Numbers numbers, float tolerance) {
     const Arrays expected = run(must(Session::create(model, oracle)), inputs);
     check_close(run(must(Session::create(model)), inputs), expected, tolerance);
     INFO("with dynamic dimensions");
-    check_close(run(must(Session::create(graph.with_dynamic_dims().net.model(runtime))), inputs),
-                expected, tolerance);
+    check_close(run(graph.with_dynamic_dims().net.session({}, runtime), inputs), expected,
+                tolerance);
   }
 }
 

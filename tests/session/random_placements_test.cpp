@@ -33,7 +33,7 @@ struct Problem {
     const Session oracle = must(Session::create(
         model, {.backends = {"reference"}, .planner = "bump", .unoptimized = true}));
     // Rules match the model's node names, so drop the "/suffix" that decomposition adds.
-    for (const PlacedNode& node : placed_nodes(oracle))
+    for (const PlacedNode& node : Explanation(oracle).nodes)
       if (const std::string name = node.name.substr(0, node.name.find('/'));
           std::ranges::count(nodes, name) == 0)
         nodes.push_back(name);
@@ -73,7 +73,7 @@ class Census {
  public:
   void add(const Session& session, const SessionOptions& options) {
     std::set<std::string> used;
-    for (const PlacedNode& node : placed_nodes(session)) {
+    for (const PlacedNode& node : Explanation(session).nodes) {
       if (node.backend == "core") continue;
       used.insert(node.backend);
       ++nodes_on_[node.backend];

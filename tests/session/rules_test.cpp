@@ -15,19 +15,13 @@ PlacementRule for_nodes(std::string pattern, std::string backend) {
 
 // Checks the outputs against the reference backend, and returns the session's kernels.
 std::string steps_of(const Network& net, const SessionOptions& options) {
-  const Model model = net.model(make_runtime());
-  const Session session = must(Session::create(model, options));
-  check_close(run(session, net.inputs()),
-              run(must(Session::create(model, {.backends = {"reference"}})), net.inputs()));
+  const Session session = net.session(options);
+  check_close(run(session, net.inputs()), run_on_reference(net, net.inputs()));
   return Explanation(session).steps;
 }
 
 // Neg_0, Abs_1, Neg_2.
-Network chain() {
-  Network net;
-  net.output(net.op("Neg", {net.op("Abs", {net.op("Neg", {net.input({2, 2})})})}));
-  return net;
-}
+Network chain() { return chain_of({"Neg", "Abs", "Neg"}, {2, 2}); }
 
 // Conv_0, Relu_1, Conv_2.
 Network two_convolutions() {
@@ -94,8 +88,7 @@ TEST_CASE("The parts of a decomposed node follow its rule") {
 }
 
 TEST_CASE("A node is decomposed for its rule's backend, though another would take it whole") {
-  Network net;
-  net.output(net.op("GlobalAveragePool", {net.input({1, 2, 3, 3})}));
+  const Network net = chain_of({"GlobalAveragePool"}, {1, 2, 3, 3});
   CHECK(steps_of(net, {.backends = {"npu", "cpu"},
                        .strict = true,
                        .rules = {for_op("GlobalAveragePool", "cpu")}}) == "cpu:ReduceMean");
@@ -104,8 +97,7 @@ TEST_CASE("A node is decomposed for its rule's backend, though another would tak
 }
 
 TEST_CASE("A view that the first backend declines becomes an alias, and does not fall back") {
-  Network net;
-  net.output(net.op("Abs", {net.op("Flatten", {net.op("Neg", {net.input({2, 2, 2})})})}));
+  const Network net = chain_of({"Neg", "Flatten", "Abs"}, {2, 2, 2});
   CHECK(steps_of(net, {.backends = {"cpu", "npu"}, .strict = true}) ==
         "cpu:Neg cpu:Abs core:Flatten");
 }
@@ -118,16 +110,13 @@ TEST_CASE("Rules hold in stages and in branches") {
     must(inner.add_output("", must(inner.apply(op, {x}))));
     return inner;
   };
-  const ValueId chosen = must(net.builder().add_node(
-      {.op = "If",
-       .inputs = {net.input({1}, TENON_BOOL), net.input({3})},
-       .attributes = {{"then_branch", branch("Abs")}, {"else_branch", branch("Neg")}},
-       .outputs = {{}},
-       .domain = TENON_DOMAIN_TENON}))[0];
+  const ValueId chosen =
+      net.own_op("If", {net.input({1}, TENON_BOOL), net.input({3})},
+                 {{"then_branch", branch("Abs")}, {"else_branch", branch("Neg")}})[0];
   net.output(net.op("Neg", {chosen}));
   const auto steps = [&](const PlacementRule& rule) {
     const WatchedRuntime runtime(1, {});
-    const Explanation plan(must(Session::create(net.model(runtime.get()), {.rules = {rule}})));
+    const Explanation plan(net.session({.rules = {rule}}, runtime.get()));
     CHECK(runtime.log().find("matches no node") == std::string::npos);
     return plan.steps;
   };
@@ -135,14 +124,14 @@ TEST_CASE("Rules hold in stages and in branches") {
   CHECK(steps(for_nodes("Abs_*", "reference")) == "reference:Abs cpu:Neg cpu:Neg core:If");
 
   const WatchedRuntime runtime(1, {});
-  must(Session::create(net.model(runtime.get()), {.rules = {for_op("If", "cpu")}}));
+  net.session({.rules = {for_op("If", "cpu")}}, runtime.get());
   check_mentions(runtime.log(), "the rule for operator If has no effect");
 }
 
 TEST_CASE("A rule that matches nothing gives a warning") {
   const WatchedRuntime runtime(1, {});
-  must(Session::create(two_convolutions().model(runtime.get()),
-                       {.rules = {for_op("conv", "cpu"), for_nodes("head/*", "cpu")}}));
+  two_convolutions().session({.rules = {for_op("conv", "cpu"), for_nodes("head/*", "cpu")}},
+                             runtime.get());
   check_mentions(runtime.log(),
                  "the rule for operator conv matches no node of the model; did you mean 'Conv'?");
   check_mentions(runtime.log(), "the rule for nodes head/* matches no node of the model\n");
@@ -153,8 +142,8 @@ TEST_CASE("A rule that matches only the parts of a decomposed node gives no warn
   const ValueId x = net.input({2, 2});
   net.output(net.op("Sum", {x, x, x}));
   const WatchedRuntime runtime(1, {});
-  const Explanation plan(must(Session::create(
-      net.model(runtime.get()), {.backends = {"cpu"}, .rules = {for_op("Add", "opaque")}})));
+  const Explanation plan(
+      net.session({.backends = {"cpu"}, .rules = {for_op("Add", "opaque")}}, runtime.get()));
   CHECK(plan.steps == "opaque:Add+Add");
   CHECK(runtime.log().find("matches no node") == std::string::npos);
 }

@@ -4,14 +4,12 @@ namespace tenon::test {
 namespace {
 
 TEST_CASE("One session handles more batch sizes than its plan cache holds") {
-  const Runtime runtime = make_runtime();
-  const Model model = small_cnn(8, TENON_OPEN_DIM).model(runtime);
-  const Session session = must(Session::create(model));
-  const Session oracle = must(Session::create(model, {.backends = {"reference"}}));
+  const Network net = small_cnn(8, TENON_OPEN_DIM);
+  const Session session = net.session();
   for (const int64_t batch : {2, 1, 5, 0, 3, 4, 6, 7, 8, 9, 2, 1}) {
     CAPTURE(batch);
     const Arrays input{{{batch, 3, 20, 20}, noise({batch, 3, 20, 20}, 1)}};
-    check_close(run(session, input), run(oracle, input), 1e-4F);
+    check_close(run(session, input), run_on_reference(net, input), 1e-4F);
   }
 }
 
@@ -26,17 +24,14 @@ TEST_CASE("A plan that is reused for other shapes updates everything that depend
       {net.op("Reshape", {grows, net.list({-1})}), net.op("Reshape", {stays, net.list({-1})})},
       {{"axis", 0}}));
   net.output(net.op("Add", {net.op("Flatten", {net.op("Neg", {grows})}), net.weights({4})}));
-  const Model model = net.model(make_runtime());
   for (const char* executor : {"linear", "parallel"}) {
     for (const char* first : {"cpu", "npu"}) {
-      const Session session =
-          must(Session::create(model, {.backends = {first, "reference"}, .executor = executor}));
+      const Session session = net.session({.backends = {first, "reference"}, .executor = executor});
       for (int64_t step = 0; step < 30; ++step) {
         const Dims a{step % 13, 4};
         const Dims b{1 + step / 20, 3};
         const Arrays inputs{{a, noise(a, step)}, {b, noise(b, step)}};
-        check_close(run(session, inputs),
-                    run(must(Session::create(model, {.backends = {"reference"}})), inputs));
+        check_close(run(session, inputs), run_on_reference(net, inputs));
       }
     }
   }
@@ -97,11 +92,9 @@ TEST_CASE("All unsupported operators are listed at once, before anything runs") 
   Network net;
   ValueId value = net.input({2});
   for (const char* op : {"Fold", "Spindle", "Fold"})
-    value = net.op(
-        "Relu",
-        {must(net.builder().add_node({.op = op, .inputs = {value}, .domain = "example"}))[0]});
+    value = net.op("Relu", {net.node({.op = op, .inputs = {value}, .domain = "example"})});
   net.output(value);
-  CHECK(failure(Session::create(net.model(make_runtime())), TENON_UNSUPPORTED) ==
+  CHECK(failure(net.try_session(), TENON_UNSUPPORTED) ==
         "these operators are not supported:\n"
         "  example.Fold (node 'Fold_0' and 1 more): tenon does not know this operator, and no "
         "backend claims it\n"

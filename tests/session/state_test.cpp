@@ -6,16 +6,11 @@
 namespace tenon::test {
 namespace {
 
-Array output(const Bindings& bindings, uint32_t index) {
-  const OutputView view = must(bindings.output(index));
-  return {view.type().dims().to_vector(), view.items<float>().to_vector()};
-}
-
 // Binds the first input, runs, and returns the first output.
 Array step(Bindings& bindings, const Array& input) {
   must(bindings.set_input(0, input.dims, input.items));
   must(bindings.run());
-  return output(bindings, 0);
+  return output_of(bindings);
 }
 
 // y0 = x0 + x1, and y1 = x1.
@@ -43,9 +38,8 @@ Network cached_attention() {
 TEST_CASE("A model's state is hidden, belongs to each session, and can be reset") {
   Network net;
   const Floats initial{100};
-  const ValueId total = must(
-      net.builder().add_state("total", {TENON_FLOAT32, {1}},
-                              {reinterpret_cast<const std::byte*>(initial.data()), sizeof(float)}));
+  const ValueId total =
+      must(net.builder().add_state("total", {TENON_FLOAT32, {1}}, as_bytes(initial)));
   must(net.builder().set_state(total, net.op("Add", {total, net.input({1})})));
   net.output(total);
   const Model model = net.model(make_runtime());
@@ -70,7 +64,7 @@ TEST_CASE("A fed input starts as zeros, or as what is bound to it") {
   Bindings bindings = must(Bindings::create(session));
   const Array pair{{2}, {1, 2}};
   CHECK(step(bindings, pair).items == Floats{1, 2});
-  CHECK(output(bindings, 1) == Array{{1}, {0}});  // An axis that does not grow starts at 1.
+  CHECK(output_of(bindings, 1) == Array{{1}, {0}});  // An axis that does not grow starts at 1.
   CHECK(step(bindings, pair).items == Floats{2, 4});
 
   const Floats start{10, 20};
@@ -116,7 +110,7 @@ TEST_CASE("A cache starts empty, and grows in place with no copy of it in the ar
   session.reset();
   step(bindings, {{1, 2, 1, 2}, {1, 2, 3, 4}});
   step(bindings, {{1, 2, 1, 2}, {5, 6, 7, 8}});
-  CHECK(output(bindings, 1) == Array{{1, 2, 2, 2}, {1, 2, 5, 6, 3, 4, 7, 8}});
+  CHECK(output_of(bindings, 1) == Array{{1, 2, 2, 2}, {1, 2, 5, 6, 3, 4, 7, 8}});
 }
 
 TEST_CASE("A cache is not copied in the forms that PyTorch's exporters give it") {
@@ -152,10 +146,9 @@ TEST_CASE("A cache is not copied in the forms that PyTorch's exporters give it")
 }
 
 TEST_CASE("A cache may start from a prompt, and grow by several rows at once") {
-  const Model model = cached_attention().model(make_runtime());
   for (const bool unoptimized : {false, true}) {
     Bindings bindings = must(Bindings::create(
-        must(Session::create(model, {.feeds = {{"y1", "x1"}}, .unoptimized = unoptimized}))));
+        cached_attention().session({.feeds = {{"y1", "x1"}}, .unoptimized = unoptimized})));
     const Floats prompt{1, 2, 3, 4, 5, 6, 7, 8};
     must(bindings.set_input(1, {1, 2, 2, 2}, prompt));
     CHECK(step(bindings, {{1, 2, 2, 2}, {0, 1, 0, 2, 0, 3, 0, 4}}) ==

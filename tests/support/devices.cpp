@@ -16,10 +16,13 @@ WatchedRuntime::WatchedRuntime(uint32_t threads, std::vector<PluginOption> optio
 }
 
 WatchedRuntime::~WatchedRuntime() {
-  runtime_.reset();
+  release();
+  CHECK(count("npu: ended") == count("npu: started"));
+}
+
+ptrdiff_t WatchedRuntime::count(const std::string& message) const {
   const std::scoped_lock lock(mutex_);
-  CHECK(std::ranges::count(messages_, "npu: ended") ==
-        std::ranges::count(messages_, "npu: started"));
+  return std::ranges::count(messages_, message);
 }
 
 std::string WatchedRuntime::log() const {

@@ -20,21 +20,17 @@ class WatchedRuntime {
   ~WatchedRuntime();
 
   const Runtime& get() const { return *runtime_; }
+  /// Drops this object's handle. Models and sessions keep the runtime alive.
+  void release() { runtime_.reset(); }
   /// The messages so far, one per line.
   std::string log() const;
+  ptrdiff_t count(const std::string& message) const;
 
  private:
   mutable std::mutex mutex_;
   std::vector<std::string> messages_;
   std::optional<Runtime> runtime_;
 };
-
-struct PlacedNode {
-  std::string name;
-  std::string backend;
-  std::vector<std::string> declined_by{};
-};
-std::vector<PlacedNode> placed_nodes(const Session& session);
 
 std::optional<std::string> why_unusable(const std::string& plugin);
 

@@ -16,8 +16,11 @@ Explanation::Explanation(const Session& session) {
   std::map<size_t, std::string> kernels;
   std::string others;
   for (const auto& node : report.at("nodes")) {
-    for (const auto& decline : node.at("declined"))
+    PlacedNode& placed = nodes.emplace_back(PlacedNode{text(node, "name"), text(node, "backend")});
+    for (const auto& decline : node.at("declined")) {
+      placed.declined_by.push_back(text(decline, "backend"));
       add(reasons, concat(text(decline, "backend"), ": ", text(decline, "reason")));
+    }
     if (node.at("group").is_null()) {
       add(others, "core:" + text(node, "op"));
     } else {
@@ -34,17 +37,6 @@ Explanation::Explanation(const Session& session) {
   lower_bound_bytes = memory.at("lower_bound_bytes");
   packed_bytes = memory.at("packed_bytes");
   packed_shared_bytes = memory.at("packed_shared_bytes");
-}
-
-std::vector<PlacedNode> placed_nodes(const Session& session) {
-  const auto report = nlohmann::json::parse(must(must(Bindings::create(session)).explain()));
-  std::vector<PlacedNode> nodes;
-  for (const auto& node : report.at("nodes")) {
-    PlacedNode& placed = nodes.emplace_back(PlacedNode{node.at("name"), node.at("backend")});
-    for (const auto& decline : node.at("declined"))
-      placed.declined_by.push_back(decline.at("backend"));
-  }
-  return nodes;
 }
 
 std::optional<std::string> why_unusable(const std::string& plugin) {

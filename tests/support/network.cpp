@@ -72,6 +72,10 @@ Floats noise(const Dims& dims, uint32_t seed) {
   return items;
 }
 
+Span<const std::byte> as_bytes(const Floats& items) {
+  return {reinterpret_cast<const std::byte*>(items.data()), items.size() * sizeof(float)};
+}
+
 TensorType quantized(tenon_element element, float scale, int32_t zero) {
   return {.element = element, .quantization = Quantization{{scale}, {zero}}, .has_rank = false};
 }
@@ -94,6 +98,17 @@ ValueId Network::weights(const Dims& dims) {
   return must(builder_.constant(noise(dims, 1000 + constants_++), dims));
 }
 
+ValueId Network::named(const std::string& name, const Dims& dims, const Floats& items) const {
+  return must(builder_.add_constant(name, {TENON_FLOAT32, dims}, as_bytes(items)));
+}
+
+std::vector<ValueId> Network::op_with_outputs(size_t count, const std::string& name,
+                                              std::vector<ValueId> inputs, Attributes attributes,
+                                              const char* domain) const {
+  return must(builder_.add_node(
+      {name, std::move(inputs), std::move(attributes), std::vector<NewOutput>(count), "", domain}));
+}
+
 ValueId Network::op(const std::string& name, std::vector<ValueId> inputs,
                     Attributes attributes) const {
   return op_as({}, name, std::move(inputs), std::move(attributes));
@@ -102,11 +117,7 @@ ValueId Network::op(const std::string& name, std::vector<ValueId> inputs,
 ValueId Network::op_as(const std::optional<TensorType>& type, const std::string& name,
                        std::vector<ValueId> inputs, Attributes attributes) const {
   const char* domain = name.ends_with("ChannelsLast") ? TENON_DOMAIN_TENON : TENON_DOMAIN_ONNX;
-  return must(builder_.add_node({.op = name,
-                                 .inputs = std::move(inputs),
-                                 .attributes = std::move(attributes),
-                                 .outputs = {{.type = type}},
-                                 .domain = domain}))[0];
+  return node({name, std::move(inputs), std::move(attributes), {{.type = type}}, "", domain});
 }
 
 ValueId Network::cast(ValueId x, const std::optional<TensorType>& type) const {
@@ -114,15 +125,23 @@ ValueId Network::cast(ValueId x, const std::optional<TensorType>& type) const {
 }
 
 ValueId Network::conv(ValueId x, int64_t outputs, int64_t kernel, int64_t groups) {
-  const int64_t channels = builder_.describe(x).dims()[1];
+  const int64_t channels = dims_of(x)[1];
   return op("Conv", {x, weights({outputs, channels / groups, kernel, kernel}), weights({outputs})},
             {{"group", groups}, {"pads", Dims(4, kernel / 2)}});
 }
 
 void Network::output(ValueId value) { must(builder_.add_output(concat("y", outputs_++), value)); }
 
-Session Network::session(const SessionOptions& options) const {
-  return must(Session::create(model(make_runtime()), options));
+void Network::outputs(const std::vector<ValueId>& values) {
+  for (const ValueId value : values) output(value);
+}
+
+Result<Session> Network::try_session(const SessionOptions& options, const Runtime& runtime) const {
+  return Session::create(model(runtime), options);
+}
+
+Session Network::session(const SessionOptions& options, const Runtime& runtime) const {
+  return must(try_session(options, runtime));
 }
 
 Arrays Network::inputs(uint32_t seed) const {
@@ -134,6 +153,14 @@ Arrays Network::inputs(uint32_t seed) const {
       item = type.element == TENON_BOOL ? static_cast<float>(item > 0) : std::floor(item * 128);
   }
   return arrays;
+}
+
+Network chain_of(const std::vector<std::string>& ops, const Dims& dims) {
+  Network net;
+  ValueId x = net.input(dims);
+  for (const std::string& op : ops) x = net.op(op, {x});
+  net.output(x);
+  return net;
 }
 
 Network small_cnn(int64_t channels, int64_t batch) {
@@ -152,8 +179,8 @@ Runtime make_runtime(uint32_t threads, std::vector<PluginOption> options) {
   return must(Runtime::create({threads, {TEST_PLUGIN_FOLDER}, std::move(options)}));
 }
 
-Arrays run(const Session& session, const Arrays& inputs) {
-  Bindings bindings = must(Bindings::create(session));
+Result<Arrays> try_run(const Session& session, const Arrays& inputs) {
+  TENON_TRY_ASSIGN(Bindings bindings, Bindings::create(session));
   std::vector<std::vector<std::byte>> stored(inputs.size());
   for (uint32_t i = 0; i < inputs.size(); ++i) {
     const auto& [dims, items] = inputs[i];
@@ -164,20 +191,27 @@ Arrays run(const Session& session, const Arrays& inputs) {
       must(bindings.set_input(i, dims, items));
     }
   }
-  must(bindings.run());
+  TENON_TRY(bindings.run());
   Arrays outputs;
-  for (uint32_t i = 0; i < session.signature().outputs().size(); ++i) {
-    const OutputView output = must(bindings.output(i));
-    outputs.push_back({output.type().dims().to_vector(), floats_of(output)});
-  }
+  for (uint32_t i = 0; i < session.signature().outputs().size(); ++i)
+    outputs.push_back(output_of(bindings, i));
   return outputs;
 }
 
+Arrays run(const Session& session, const Arrays& inputs) { return must(try_run(session, inputs)); }
+
+Arrays run_on_reference(const Network& net, const Arrays& inputs) {
+  static const Runtime runtime = make_runtime(1);
+  return run(net.session({.backends = {"reference"}, .unoptimized = true}, runtime), inputs);
+}
+
+Array output_of(const Bindings& bindings, uint32_t index) {
+  const OutputView output = must(bindings.output(index));
+  return {output.type().dims().to_vector(), floats_of(output)};
+}
+
 std::string run_error(const Session& session, const Arrays& inputs, tenon_status code) {
-  Bindings bindings = must(Bindings::create(session));
-  for (uint32_t i = 0; i < inputs.size(); ++i)
-    must(bindings.set_input(i, inputs[i].dims, inputs[i].items));
-  return failure(bindings.run(), code);
+  return failure(try_run(session, inputs), code);
 }
 
 void check_close(const Arrays& actual, const Arrays& expected, float tolerance) {

@@ -1,6 +1,5 @@
 // A batch's loss and gradients must be the sum of its samples', whatever the saved batch size.
 #include <algorithm>
-#include <ostream>
 
 #include "train/support.hpp"
 

@@ -1,5 +1,3 @@
-#include <ostream>
-
 #include "support/allocations.hpp"
 #include "train/support.hpp"
 

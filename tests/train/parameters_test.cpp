@@ -1,6 +1,4 @@
 // Which weights are trained, and how they are initialised.
-#include <ostream>
-
 #include "train/support.hpp"
 
 namespace tenon::test {
@@ -68,8 +66,7 @@ TEST_CASE("Weights are found however an exporter decomposes or renames a layer")
 }
 
 TEST_CASE("A model without weights is refused") {
-  Network net;
-  net.output(net.op("Relu", {net.input({1, 4})}));
+  const Network net = chain_of({"Relu"}, {1, 4});
   check_mentions(failure(Trainer::create(net.model(make_runtime())), TENON_UNSUPPORTED),
                  "no float32 weights");
 }

@@ -1,7 +1,6 @@
 // Losses and optimisers on one dense layer, against their formulas in double precision.
 #include <algorithm>
 #include <cmath>
-#include <ostream>
 
 #include "support/devices.hpp"
 #include "train/support.hpp"

@@ -20,12 +20,6 @@ Array sample_of(Array array, int64_t index) {
 
 }  // namespace
 
-ValueId Layers::named(const std::string& name, const Dims& dims, const Floats& items) const {
-  return must(builder().add_constant(
-      name, {TENON_FLOAT32, dims},
-      {reinterpret_cast<const std::byte*>(items.data()), items.size() * sizeof(float)}));
-}
-
 ValueId Layers::parameter(const std::string& name, const Dims& dims, float spread) {
   Floats items = noise(dims, 2000 + seed_++);
   for (float& item : items) item *= spread;
@@ -33,7 +27,7 @@ ValueId Layers::parameter(const std::string& name, const Dims& dims, float sprea
 }
 
 ValueId Layers::dense(const std::string& name, ValueId x, int64_t outputs) {
-  const int64_t inputs = builder().describe(x).dims()[1];
+  const int64_t inputs = dims_of(x)[1];
   return op(
       "Gemm",
       {x, parameter(name + ".weight", {outputs, inputs}), parameter(name + ".bias", {outputs})},
@@ -42,7 +36,7 @@ ValueId Layers::dense(const std::string& name, ValueId x, int64_t outputs) {
 
 ValueId Layers::convolve(const std::string& name, ValueId x, int64_t outputs, int64_t kernel,
                          int64_t groups) {
-  const int64_t inputs = builder().describe(x).dims()[1] / groups;
+  const int64_t inputs = dims_of(x)[1] / groups;
   const float spread = 2 / std::sqrt(static_cast<float>(inputs * kernel * kernel));
   return op("Conv",
             {x, parameter(name + ".weight", {outputs, inputs, kernel, kernel}, spread),

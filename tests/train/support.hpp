@@ -9,7 +9,6 @@ namespace tenon::test {
 
 class Layers : public Network {
  public:
-  ValueId named(const std::string& name, const Dims& dims, const Floats& items) const;
   /// Random values scaled by `spread`.
   ValueId parameter(const std::string& name, const Dims& dims, float spread = 0.5F);
   /// These add the parameters `name`.weight and `name`.bias.

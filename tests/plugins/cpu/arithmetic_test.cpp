@@ -1,8 +1,7 @@
 #include <cmath>
 #include <limits>
-#include <ostream>
 
-#include "plugins/cpu/compare.hpp"
+#include "plugins/compare.hpp"
 
 namespace tenon::test {
 namespace {
@@ -115,10 +114,8 @@ TEST_CASE("Data movement is exact") {
   net.output(net.op("Pad", {x, net.list({1, 0, 2, 0, 0, 0, 1, 3}), net.number(9)}));
   net.output(net.op("Pad", {x, net.list({0, 4, 0, 0, 0, 1, 0, 0})}));
   net.output(net.op("Expand", {net.input({4, 1}), net.list({2, 4, 11})}));
-  for (const ValueId part : must(net.builder().add_node(
-           {"Split", {x, net.list({30, 0, 7})}, {{"axis", 1}}, std::vector<NewOutput>(3)})))
-    net.output(part);
-  compare_with_reference(net, net.inputs(), 0);
+  net.outputs(net.op_with_outputs(3, "Split", {x, net.list({30, 0, 7})}, {{"axis", 1}}));
+  compare_exactly(net);
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 // Transformer kernels: attention, strided MatMul, LayerNormalization, Gather and Where.
 #include <algorithm>
 #include <cmath>
-#include <ostream>
 
-#include "plugins/cpu/compare.hpp"
+#include "plugins/compare.hpp"
 
 namespace tenon::test {
 namespace {
@@ -93,8 +92,7 @@ TEST_CASE("A step of decoding makes no copy of its cache") {
   const ValueId keys =
       net.op("Transpose", {net.input({500, 1, 4, 64})}, {{"perm", Dims{1, 2, 3, 0}}});
   net.output(net.op("MatMul", {net.input({1, 4, 1, 64}), keys}));
-  CHECK(Explanation(must(Session::create(net.model(make_runtime())))).arena_bytes <
-        sizeof(float) * 500 * 64);
+  CHECK(Explanation(net.session()).arena_bytes < sizeof(float) * 500 * 64);
 }
 
 TEST_CASE("MatMul takes any transpose of either operand") {
@@ -150,12 +148,9 @@ TEST_CASE("Elements of every width are moved and selected") {
 TEST_CASE("Gather refuses an index outside its axis") {
   Network net;
   net.output(net.op("Gather", {net.weights({5, 3}), net.input({2}, TENON_INT64)}));
-  const Session session = must(Session::create(net.model(make_runtime()), {.backends = {"cpu"}}));
+  const Session session = on_cpu(net);
   for (const int64_t index : {int64_t{5}, int64_t{-6}, INT64_MIN}) {
-    const Dims indices{0, index};
-    Bindings bindings = must(Bindings::create(session));
-    must(bindings.set_input(0, {2}, indices));
-    check_mentions(failure(bindings.run(), TENON_INVALID),
+    check_mentions(run_error(session, {{{2}, {0, static_cast<float>(index)}}}),
                    concat("index ", index, " is outside an axis of 5 elements"));
   }
 }

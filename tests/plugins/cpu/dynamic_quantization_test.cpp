@@ -1,7 +1,5 @@
-#include <ostream>
-
-#include "plugins/cpu/compare.hpp"
-#include "plugins/cpu/random_window.hpp"
+#include "plugins/compare.hpp"
+#include "plugins/random_window.hpp"
 
 namespace tenon::test {
 namespace {
@@ -65,19 +63,13 @@ TEST_CASE("ConvInteger of any geometry is exact") {
     window.attributes.push_back({"group", groups});
     const tenon_element right = byte_type(seed / 2);
     Network net;
-    net.output(net.op(
-        "ConvInteger",
-        {net.input(RandomWindow::with_front(window.size, 2, groups * inputs), byte_type(seed)),
-         net.integers({right, RandomWindow::with_front(window.kernel, outputs, inputs)}),
-         net.input({}, byte_type(seed)), zero_points(net, right, outputs, seed)},
-        window.attributes));
+    net.output(net.op("ConvInteger",
+                      {net.input(window.image(2, groups * inputs), byte_type(seed)),
+                       net.integers({right, window.filter(outputs, inputs)}),
+                       net.input({}, byte_type(seed)), zero_points(net, right, outputs, seed)},
+                      window.attributes));
     compare_exactly(net);
   }
-}
-
-std::vector<ValueId> quantize_dynamically(const Network& net, ValueId x) {
-  return must(
-      net.builder().add_node({"DynamicQuantizeLinear", {x}, {}, std::vector<NewOutput>(3)}));
 }
 
 TEST_CASE("DynamicQuantizeLinear covers any range of numbers") {
@@ -85,7 +77,7 @@ TEST_CASE("DynamicQuantizeLinear covers any range of numbers") {
     for (const auto& [scale, shift] :
          {std::pair(1.F, 0.F), {0.F, 0.F}, {1e9F, 2e9F}, {1.F, -3.F}}) {
       Network net;
-      for (const ValueId result : quantize_dynamically(net, net.input({size}))) net.output(result);
+      net.outputs(net.op_with_outputs(3, "DynamicQuantizeLinear", {net.input({size})}));
       Arrays inputs = net.inputs();
       for (float& item : inputs[0].items) item = item * scale + shift;
       compare_with_reference(net, inputs, 0);
@@ -97,7 +89,7 @@ TEST_CASE("A dynamically quantised layer fuses its scales, bias, residual and ac
   for (const Dims& scales : {Dims{}, Dims{37}}) {
     Network net;
     const ValueId x = net.input({2, 9, 37});
-    const std::vector<ValueId> parts = quantize_dynamically(net, x);
+    const std::vector<ValueId> parts = net.op_with_outputs(3, "DynamicQuantizeLinear", {x});
     const ValueId sums =
         net.op("MatMulInteger", {parts[0], net.integers({TENON_INT8, {37, 37}}), parts[2],
                                  net.integers({TENON_INT8, scales}, {0})});

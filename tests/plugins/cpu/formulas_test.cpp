@@ -1,8 +1,7 @@
 // Fusion of Gelu and LayerNormalization from their exported subgraphs, and near misses.
 #include <numbers>
-#include <ostream>
 
-#include "plugins/cpu/compare.hpp"
+#include "plugins/compare.hpp"
 
 namespace tenon::test {
 namespace {

@@ -1,6 +1,4 @@
-#include <ostream>
-
-#include "plugins/cpu/compare.hpp"
+#include "plugins/compare.hpp"
 
 namespace tenon::test {
 namespace {
@@ -64,7 +62,7 @@ TEST_CASE("Convolutions that share weights but not what is fused into them do no
 }
 
 TEST_CASE("A network is transposed only where it starts") {
-  const Explanation plan(must(Session::create(small_cnn(8).model(make_runtime()))));
+  const Explanation plan(small_cnn(8).session());
   CHECK(plan.steps.starts_with("cpu:Transpose cpu:ConvChannelsLast+Relu"));
   CHECK(plan.steps.rfind("Transpose") == plan.steps.find("Transpose"));
   CHECK(plan.reasons == "cpu: no kernel for this operator");

@@ -1,7 +1,8 @@
 cpu_test_sources = files(
+  '../common_test.cpp',
+  '../compare.cpp',
   'arithmetic_test.cpp',
   'attention_test.cpp',
-  'compare.cpp',
   'dynamic_quantization_test.cpp',
   'formulas_test.cpp',
   'fusion_test.cpp',
@@ -9,6 +10,7 @@ cpu_test_sources = files(
   'quantized_test.cpp',
   'recurrent_test.cpp',
   'spatial_test.cpp',
+  'targets.cpp',
   'training_ops_gradients_test.cpp',
   'training_ops_steps_test.cpp',
   'training_products_test.cpp',

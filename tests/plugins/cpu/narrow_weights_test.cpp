@@ -1,8 +1,6 @@
 // Weight-only quantisation: float activations with 4- or 8-bit weights.
-#include <ostream>
-
-#include "plugins/cpu/compare.hpp"
-#include "plugins/cpu/random_window.hpp"
+#include "plugins/compare.hpp"
+#include "plugins/random_window.hpp"
 
 namespace tenon::test {
 namespace {
@@ -56,14 +54,11 @@ TEST_CASE("Convolutions of each kind accept quantised weights") {
     const int64_t outputs = groups * (is_depthwise ? 1 : window.pick({1, 8, 19}));
     window.attributes.push_back({"group", groups});
     Network net;
-    const ValueId x = net.input(RandomWindow::with_front(window.size, 2, groups * inputs));
-    const ValueId weights =
-        is_transposed
-            ? quantized_weights(net, element,
-                                RandomWindow::with_front(window.kernel, inputs, outputs), 1)
-            : quantized_weights(net, element,
-                                RandomWindow::with_front(window.kernel, outputs, inputs),
-                                inputs == 20 ? 1 : 0, inputs == 20 ? 16 : 0);
+    const ValueId x = net.input(window.image(2, groups * inputs));
+    const ValueId weights = is_transposed
+                                ? quantized_weights(net, element, window.filter(inputs, outputs), 1)
+                                : quantized_weights(net, element, window.filter(outputs, inputs),
+                                                    inputs == 20 ? 1 : 0, inputs == 20 ? 16 : 0);
     net.output(net.op(is_transposed ? "ConvTranspose" : "Conv",
                       {x, weights, net.weights({outputs})}, window.attributes));
     compare_with_reference(net);
@@ -78,8 +73,7 @@ TEST_CASE("Packed weights stay at 4 or 8 bits") {
     net.output(net.op("Gemm",
                       {x, quantized_weights(net, element, {256, 512}, block > 0 ? 1 : 0, block)},
                       {{"transB", 1}}));
-    return Explanation(must(Session::create(net.model(make_runtime()), {.backends = {"cpu"}})))
-        .packed_bytes;
+    return Explanation(on_cpu(net)).packed_bytes;
   };
   constexpr size_t count = size_t{256} * 512;
   CHECK(packed_bytes(TENON_INT8, 0, true) == count);

@@ -1,10 +1,9 @@
 // Quantised kernels, which must match `reference` exactly.
 #include <cmath>
 #include <limits>
-#include <ostream>
 
-#include "plugins/cpu/compare.hpp"
-#include "plugins/cpu/random_window.hpp"
+#include "plugins/compare.hpp"
+#include "plugins/random_window.hpp"
 
 namespace tenon::test {
 namespace {
@@ -50,10 +49,9 @@ TEST_CASE("Quantised convolutions of any geometry and grouping are exact") {
     const TensorType& type = activation_type(window.random());
     const TensorType& input_type = activation_type(window.random());
     Network net;
-    const ValueId x = net.cast(
-        net.input(RandomWindow::with_front(window.size, window.pick({1, 2}), groups * inputs)),
-        input_type);
-    const Dims filter = RandomWindow::with_front(window.kernel, outputs, inputs);
+    const ValueId x =
+        net.cast(net.input(window.image(window.pick({1, 2}), groups * inputs)), input_type);
+    const Dims filter = window.filter(outputs, inputs);
     ValueId y = net.op_as(type, "Conv",
                           {x, weights_for(net, filter, 0, seed), bias_for(net, outputs, seed)},
                           window.attributes);
@@ -71,10 +69,8 @@ TEST_CASE("Quantised transposed convolutions of any geometry are exact") {
     const int64_t outputs = window.pick({1, 8, 19});
     const TensorType& type = activation_type(window.random());
     Network net;
-    const ValueId x = net.cast(net.input(RandomWindow::with_front(window.size, 2, inputs)),
-                               activation_type(seed));
-    const ValueId weights =
-        weights_for(net, RandomWindow::with_front(window.kernel, inputs, outputs), 1, seed);
+    const ValueId x = net.cast(net.input(window.image(2, inputs)), activation_type(seed));
+    const ValueId weights = weights_for(net, window.filter(inputs, outputs), 1, seed);
     const ValueId y = net.op_as(type, "ConvTranspose", {x, weights, bias_for(net, outputs, seed)},
                                 window.attributes);
     net.output(net.cast(seed % 2 ? net.op_as(type, "Relu", {y}) : y));
@@ -148,7 +144,7 @@ TEST_CASE("Sums of extreme values do not saturate, and those beyond 32 bits are 
     const Network net = extreme_product(depth);
     const Arrays inputs{{{1, depth}, Floats(depth, 255)}};
     const auto sum = static_cast<float>(depth * 255 * 255);
-    const Session session = must(Session::create(net.model(make_runtime())));
+    const Session session = net.session();
     CHECK(run(session, inputs)[0].items == Floats{-sum, sum});
     if (depth * 255 * 255 <= INT32_MAX) {
       compare_with_reference(net, inputs, 0);
@@ -186,8 +182,7 @@ TEST_CASE("Quantised pools and means are exact") {
     if (averages) window.attributes.push_back({"count_include_pad", window.pick({0, 1})});
     const TensorType& type = activation_type(window.random());
     const TensorType& result = averages ? activation_type(window.random()) : type;
-    const Dims dims =
-        RandomWindow::with_front(window.size, window.pick({1, 2}), window.pick({1, 3, 16, 21, 40}));
+    const Dims dims = window.image(window.pick({1, 2}), window.pick({1, 3, 16, 21, 40}));
     Network net;
     const ValueId x = net.cast(net.input(dims), type);
     net.output(
@@ -239,8 +234,7 @@ TEST_CASE("Quantising rounds halves to even, saturates, and takes NaN to the zer
   const Arrays inputs{
       {{11}, {1, 3, 5, -1, -3, 1e30F, -1e30F, infinity, -infinity, std::nanf(""), 2.9F}}};
   compare_with_reference(net, inputs, 0);
-  CHECK(run(must(Session::create(net.model(make_runtime()), {.backends = {"cpu"}})), inputs)[0]
-            .items == Floats{0, 4, 4, 0, -4, 248, -262, 248, -262, 0, 2});
+  CHECK(run(on_cpu(net), inputs)[0].items == Floats{0, 4, 4, 0, -4, 248, -262, 248, -262, 0, 2});
 }
 
 TEST_CASE("Quantised unary operators are exact for every byte") {

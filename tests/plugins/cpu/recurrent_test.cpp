@@ -1,6 +1,4 @@
-#include <ostream>
-
-#include "plugins/cpu/compare.hpp"
+#include "plugins/compare.hpp"
 
 namespace tenon::test {
 namespace {
@@ -30,11 +28,9 @@ Network recurrent_network(const RecurrentLayer& layer, const std::string& direct
     inputs.push_back(net.input(state));
     if (layer.op == "LSTM") inputs.push_back(net.weights(state));
   }
-  NewNode node{layer.op, inputs, layer.attributes,
-               std::vector<NewOutput>(layer.op == "LSTM" ? 3 : 2)};
-  node.attributes.push_back({"direction", direction});
-  node.attributes.push_back({"layout", layout});
-  for (const ValueId output : must(net.builder().add_node(node))) net.output(output);
+  Attributes attributes = layer.attributes;
+  attributes.insert(attributes.end(), {{"direction", direction}, {"layout", layout}});
+  net.outputs(net.op_with_outputs(layer.op == "LSTM" ? 3 : 2, layer.op, inputs, attributes));
   return net;
 }
 

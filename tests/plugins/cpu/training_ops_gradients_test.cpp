@@ -1,8 +1,7 @@
 #include <cmath>
-#include <ostream>
 
-#include "plugins/cpu/random_window.hpp"
-#include "plugins/cpu/training_ops.hpp"
+#include "plugins/compare.hpp"
+#include "plugins/random_window.hpp"
 
 namespace tenon::test {
 namespace {
@@ -10,15 +9,9 @@ namespace {
 // An intermediate value, which a kernel may overwrite in place, unlike a graph input.
 ValueId disposable(Network& net, const Dims& dims) { return net.op("Neg", {net.input(dims)}); }
 
-Dims channels_last(int64_t images, Dims size, int64_t channels) {
-  size.insert(size.begin(), images);
-  size.push_back(channels);
-  return size;
-}
-
 // A random dY with the shape of the pool's output.
 ValueId pooled_noise(Network& net, const char* pool, ValueId x, const Attributes& attributes) {
-  return net.input(net.builder().describe(net.op(pool, {x}, attributes)).dims().to_vector());
+  return net.input(net.dims_of(net.op(pool, {x}, attributes)));
 }
 
 TEST_CASE("The gradients of activations match the reference, also at their corners") {
@@ -38,7 +31,7 @@ TEST_CASE("The gradients of activations match the reference, also at their corne
       INFO(std::string(op), " of ", size);
       Network net;
       const ValueId saved = net.input({size});
-      output_of(net, op, {saved, disposable(net, {size})}, attributes);
+      net.outputs(net.own_op(op, {saved, disposable(net, {size})}, attributes));
       Arrays inputs = net.inputs();
       for (float& item : inputs[0].items) item = std::round(item * 200) / 8;
       compare_with_reference(net, inputs);
@@ -51,7 +44,7 @@ TEST_CASE("The gradients of smooth activations stay finite far from zero") {
                                        {"GeluGradient", {{"approximate", "tanh"}}},
                                        {"SwishGradient", {}}}) {
     Network net;
-    output_of(net, op, {net.input({4}), net.input({4})}, attributes);
+    net.outputs(net.own_op(op, {net.input({4}), net.input({4})}, attributes));
     CHECK(run(on_cpu(net), {{{4}, {-1e30F, -200, 200, 1e30F}}, {{4}, {5, 5, 5, 5}}})[0].items ==
           Floats{0, 0, 5, 5});
   }
@@ -63,18 +56,18 @@ TEST_CASE("The gradients of pools of any geometry match the reference, also wher
     RandomWindow window(seed, 2);
     Attributes& attributes = window.attributes;
     attributes.push_back({"ceil_mode", window.pick({0, 1})});
-    const Dims dims =
-        channels_last(window.pick({1, 3}), window.size, window.pick({1, 3, 8, 21, 80}));
+    const Dims dims = window.channels_last(window.pick({1, 3}), window.pick({1, 3, 8, 21, 80}));
     Network net;
     const ValueId x = net.input(dims);
     if (seed % 2) {
       attributes.push_back({"count_include_pad", window.pick({0, 1})});
       const ValueId dy = pooled_noise(net, "AveragePoolChannelsLast", x, attributes);
       attributes.push_back({"input_shape", dims});
-      output_of(net, "AveragePoolGradient", {dy}, attributes);
+      net.outputs(net.own_op("AveragePoolGradient", {dy}, attributes));
     } else {
-      output_of(net, "MaxPoolGradient",
-                {x, pooled_noise(net, "MaxPoolChannelsLast", x, attributes)}, attributes);
+      net.outputs(net.own_op("MaxPoolGradient",
+                             {x, pooled_noise(net, "MaxPoolChannelsLast", x, attributes)},
+                             attributes));
     }
     Arrays inputs = net.inputs();
     for (float& item : inputs[0].items) {
@@ -88,8 +81,8 @@ TEST_CASE("The gradients of pools of any geometry match the reference, also wher
 TEST_CASE("A maximum is found at any tap of a window, whether or not a byte can number them") {
   for (const int64_t taps : {256, 257}) {
     Network net;
-    output_of(net, "MaxPoolGradient", {net.input({1, taps, taps}), net.input({1, 1, taps})},
-              {{"kernel_shape", Dims{taps}}});
+    net.outputs(net.own_op("MaxPoolGradient", {net.input({1, taps, taps}), net.input({1, 1, taps})},
+                           {{"kernel_shape", Dims{taps}}}));
     Arrays inputs = net.inputs();
     for (int64_t channel = 0; channel < taps; ++channel) inputs[0].items[channel * (taps + 1)] = 2;
     compare_with_reference(net, inputs, 0);
@@ -101,14 +94,14 @@ TEST_CASE("The gradients of softmax and layer normalisation match the reference"
     CAPTURE(concat(dims));
     Network net;
     const ValueId x = net.op("Add", {net.input(dims), net.number(3)});
-    output_of(net, "SoftmaxGradient", {net.op("Softmax", {x}), disposable(net, dims)},
-              {{"axis", -1}});
+    net.outputs(net.own_op("SoftmaxGradient", {net.op("Softmax", {x}), disposable(net, dims)},
+                           {{"axis", -1}}));
     for (const size_t outputs : {1, 3})
-      output_of(net, "LayerNormalizationGradient",
-                {x, net.weights({dims[2]}), disposable(net, dims)}, {}, outputs);
-    output_of(net, "LayerNormalizationGradient",
-              {x, net.input({dims[1], dims[2]}), net.input(dims)}, {{"axis", 1}, {"epsilon", 0.1F}},
-              2);
+      net.outputs(net.own_op("LayerNormalizationGradient",
+                             {x, net.weights({dims[2]}), disposable(net, dims)}, {}, outputs));
+    net.outputs(net.own_op("LayerNormalizationGradient",
+                           {x, net.input({dims[1], dims[2]}), net.input(dims)},
+                           {{"axis", 1}, {"epsilon", 0.1F}}, 2));
     compare_with_reference(net);
   }
 }
@@ -117,18 +110,16 @@ TEST_CASE("The gradient of a Gather adds up repeated indices, and refuses those 
   for (const tenon_element element : {TENON_INT32, TENON_INT64}) {
     Network net;
     const ValueId indices = net.input({9, 40}, element);
-    output_of(net, "GatherGradient", {indices, net.input({9, 40, 133})},
-              {{"input_shape", Dims{300, 133}}});
-    output_of(net, "GatherGradient", {indices, net.input({70, 9, 40})},
-              {{"axis", 1}, {"input_shape", Dims{70, 128}}});
+    net.outputs(net.own_op("GatherGradient", {indices, net.input({9, 40, 133})},
+                           {{"input_shape", Dims{300, 133}}}));
+    net.outputs(net.own_op("GatherGradient", {indices, net.input({70, 9, 40})},
+                           {{"axis", 1}, {"input_shape", Dims{70, 128}}}));
     compare_with_reference(net);
   }
   Network net;
-  output_of(net, "GatherGradient", {net.list({1, 4}), net.input({2})}, {{"input_shape", Dims{4}}});
-  Bindings bindings = must(Bindings::create(on_cpu(net)));
-  const Floats dy{1, 2};
-  must(bindings.set_input(0, Dims{2}, dy));
-  check_mentions(failure(bindings.run(), TENON_INVALID), "index 4 is outside an axis of 4");
+  net.outputs(
+      net.own_op("GatherGradient", {net.list({1, 4}), net.input({2})}, {{"input_shape", Dims{4}}}));
+  check_mentions(run_error(on_cpu(net), {{{2}, {1, 2}}}), "index 4 is outside an axis of 4");
 }
 
 TEST_CASE("The gradient of a Resize matches the reference in each mode") {
@@ -141,12 +132,12 @@ TEST_CASE("The gradient of a Resize matches the reference in each mode") {
       Network net;
       const ValueId dy = net.input(resized);
       for (const char* mode : {"linear", "nearest"})
-        output_of(net, "ResizeGradient", {dy},
-                  {{"mode", mode},
-                   {"coordinate_transformation_mode", transformation},
-                   {"input_shape", dims},
-                   {"scales", scales},
-                   {"roi", Floats{0, 0, 0, 0, 1, 1, 1, 1}}});
+        net.outputs(net.own_op("ResizeGradient", {dy},
+                               {{"mode", mode},
+                                {"coordinate_transformation_mode", transformation},
+                                {"input_shape", dims},
+                                {"scales", scales},
+                                {"roi", Floats{0, 0, 0, 0, 1, 1, 1, 1}}}));
       compare_with_reference(net);
     }
   }

@@ -1,8 +1,7 @@
 #include <cmath>
 #include <numbers>
-#include <ostream>
 
-#include "plugins/cpu/training_ops.hpp"
+#include "plugins/compare.hpp"
 
 namespace tenon::test {
 namespace {
@@ -11,7 +10,7 @@ Network cross_entropy(int64_t rows, int64_t classes, bool has_labels, size_t out
   Network net;
   const ValueId logits = net.op("Mul", {net.input({rows, classes}), net.number(30)});
   const ValueId targets = has_labels ? net.input({rows}, TENON_INT64) : net.input({rows, classes});
-  output_of(net, "CrossEntropy", {logits, targets, net.number(0.25F)}, {}, outputs);
+  net.outputs(net.own_op("CrossEntropy", {logits, targets, net.number(0.25F)}, {}, outputs));
   return net;
 }
 
@@ -39,20 +38,18 @@ TEST_CASE("Cross-entropy ignores a masked class, passes on NaN, and refuses an u
       {{{}, {0.25F * std::numbers::ln2_v<float>}}, {{}, {1}}, {{1, 3}, {0, -0.125F, 0.125F}}});
   CHECK(std::isnan(run(on_cpu(net), {{{1, 3}, {0, 1, NAN}}, targets})[0].items[0]));
 
-  for (const int64_t label : {-1, 3}) {
-    Bindings bindings = must(Bindings::create(on_cpu(cross_entropy(1, 3, true))));
-    must(bindings.set_input(0, targets.dims, targets.items));
-    must(bindings.set_input(1, TENON_INT64, Dims{1}, &label, sizeof label));
-    check_mentions(failure(bindings.run(), TENON_INVALID), concat("class ", label, " is outside"));
-  }
+  const Session labelled = on_cpu(cross_entropy(1, 3, true));
+  for (const int64_t label : {-1, 3})
+    check_mentions(run_error(labelled, {targets, {{1}, {static_cast<float>(label)}}}),
+                   concat("class ", label, " is outside"));
 }
 
 TEST_CASE("The gradients' scale is NaN only if a number is not finite") {
   for (const float limit : {0.F, 2.F, 1000.F}) {
     Network net;
-    output_of(net, "GradientScale",
-              {net.input({}), net.input({3}), net.input({0}), net.input({301, 203})},
-              {{"clip_norm", limit}});
+    net.outputs(net.own_op("GradientScale",
+                           {net.input({}), net.input({3}), net.input({0}), net.input({301, 203})},
+                           {{"clip_norm", limit}}));
     compare_with_reference(net);
     for (const size_t input : {0, 1, 3}) {
       for (const float item : {-1e30F, INFINITY, NAN}) {
@@ -76,7 +73,7 @@ Network optimizer_step(const std::string& op, int64_t size, size_t states,
   std::vector<ValueId> inputs{updated(), net.input({size}), net.input({}), net.number(0.5F)};
   if (op == "AdamStep") inputs.push_back(net.number(3));
   for (size_t i = 0; i < states; ++i) inputs.push_back(updated());
-  for (const ValueId output : own_op(net, op, inputs, attributes, 1 + states))
+  for (const ValueId output : net.own_op(op, inputs, attributes, 1 + states))
     net.output(is_in_place ? net.op("Neg", {output}) : output);
   return net;
 }

@@ -1,16 +1,11 @@
 #include <algorithm>
 #include <numeric>
-#include <ostream>
 
-#include "plugins/cpu/random_window.hpp"
-#include "plugins/cpu/training_ops.hpp"
+#include "plugins/compare.hpp"
+#include "plugins/random_window.hpp"
 
 namespace tenon::test {
 namespace {
-
-Dims dims_of(const Network& net, ValueId value) {
-  return net.builder().describe(value).dims().to_vector();
-}
 
 // A channels-last convolution whose weights are stored with their axes in a random order.
 struct ConvLayer : RandomWindow {
@@ -34,27 +29,22 @@ struct ConvLayer : RandomWindow {
     is_grouped = groups > 1;
     inputs = groups * group_inputs;
     outputs = groups * group_outputs;
-    const Dims filter = with_front(kernel, outputs, group_inputs);
-    Dims perm(filter.size());
+    const Dims logical = filter(outputs, group_inputs);
+    Dims perm(logical.size());
     std::iota(perm.begin(), perm.end(), 0);
     if (pick({0, 1, 1})) std::shuffle(perm.begin(), perm.end(), random);
-    stored.resize(filter.size());
-    for (size_t axis = 0; axis < perm.size(); ++axis) stored[perm[axis]] = filter[axis];
+    stored.resize(logical.size());
+    for (size_t axis = 0; axis < perm.size(); ++axis) stored[perm[axis]] = logical[axis];
     attributes.push_back({"group", groups});
     attributes.push_back({"weight_perm", perm});
   }
 
-  Dims image(int64_t channels) const {
-    Dims dims = size;
-    dims.insert(dims.begin(), batch);
-    dims.push_back(channels);
-    return dims;
-  }
+  Dims tensor(int64_t channels) const { return channels_last(batch, channels); }
 
   // The input, weights and bias. The seed decides which of the last two are constants.
   std::vector<ValueId> operands(Network& net, int64_t from, int64_t to, bool may_be_constant) {
     const int64_t kind = pick({0, 1, 2, 3, may_be_constant ? 4 : 0, may_be_constant ? 5 : 1});
-    return {net.input(image(from)), kind < 3 ? net.input(stored) : net.weights(stored),
+    return {net.input(tensor(from)), kind < 3 ? net.input(stored) : net.weights(stored),
             kind % 3 == 0 ? net.input({to}) : (kind % 3 == 1 ? net.weights({to}) : ValueId())};
   }
 
@@ -81,31 +71,31 @@ std::vector<ConvLayer> conv_layers() {
 
 TEST_CASE("Convolutions whose weights change at each run match the reference, with their fusions") {
   for (ConvLayer& layer : conv_layers()) {
-    CAPTURE(concat(layer.image(layer.inputs), " ", layer.stored));
+    CAPTURE(concat(layer.tensor(layer.inputs), " ", layer.stored));
     Network net;
     const ValueId convolved =
         net.op("ConvChannelsLast", layer.operands(net, layer.inputs, layer.outputs, false),
                layer.attributes);
     const ValueId scaled = net.op("Mul", {convolved, net.weights({layer.outputs})});
     const std::string activation = layer.pick({0, 1}) ? "Relu" : "LeakyRelu";
-    net.output(net.op(activation, {net.op("Add", {scaled, net.input(dims_of(net, scaled))})}));
+    net.output(net.op(activation, {net.op("Add", {scaled, net.input(net.dims_of(scaled))})}));
     CHECK(compare_with_reference(net) == "cpu:ConvChannelsLast+Mul+Add+" + activation);
   }
 }
 
 TEST_CASE("ConvTranspose of any grouping matches the reference, and fuses Add and ClipGradient") {
   for (ConvLayer& layer : conv_layers()) {
-    CAPTURE(concat(layer.image(layer.outputs), " ", layer.stored));
+    CAPTURE(concat(layer.tensor(layer.outputs), " ", layer.stored));
     Network net;
     const ValueId upsampled = net.op(
         "ConvTransposeChannelsLast",
         layer.operands(net, layer.outputs, layer.inputs, layer.is_grouped), layer.attributes);
-    const Dims dims = dims_of(net, upsampled);
+    const Dims dims = net.dims_of(upsampled);
     const ValueId sum = net.op("Add", {net.input(dims), upsampled});
     // An intermediate value, so that the kernel may overwrite it in place.
     const ValueId saved = net.op("Neg", {net.input(dims)});
     const ValueId masked =
-        own_op(net, "ClipGradient", {saved, sum}, {{"min", -0.5F}, {"max", 0.5F}}, 1)[0];
+        net.own_op("ClipGradient", {saved, sum}, {{"min", -0.5F}, {"max", 0.5F}}, 1)[0];
     net.output(net.op("Abs", {masked}));
     CHECK(compare_with_reference(net) ==
           "cpu:Neg cpu:ConvTransposeChannelsLast+Add+ClipGradient cpu:Abs");
@@ -114,15 +104,16 @@ TEST_CASE("ConvTranspose of any grouping matches the reference, and fuses Add an
 
 TEST_CASE("Gradients of weights and biases match the reference") {
   for (ConvLayer& layer : conv_layers()) {
-    CAPTURE(concat(layer.image(layer.inputs), " ", layer.stored));
+    CAPTURE(concat(layer.tensor(layer.inputs), " ", layer.stored));
     Network forward;
-    const Dims result = dims_of(
-        forward, forward.op("ConvChannelsLast",
-                            {forward.input(layer.image(layer.inputs)), forward.input(layer.stored)},
-                            layer.attributes));
+    const Dims result = forward.dims_of(
+        forward.op("ConvChannelsLast",
+                   {forward.input(layer.tensor(layer.inputs)), forward.input(layer.stored)},
+                   layer.attributes));
     Network net;
-    output_of(net, "ConvWeightGradient", {net.input(layer.image(layer.inputs)), net.input(result)},
-              layer.attributes, layer.pick({1, 2, 2}));
+    net.outputs(net.own_op("ConvWeightGradient",
+                           {net.input(layer.tensor(layer.inputs)), net.input(result)},
+                           layer.attributes, layer.pick({1, 2, 2})));
     CHECK(compare_with_reference(net) == "cpu:ConvWeightGradient");
   }
 }
@@ -165,11 +156,9 @@ TEST_CASE("Non-constant weights are packed again on each run") {
   const ValueId y =
       net.op("ConvChannelsLast", {net.input({2, 6, 6, 4}), weights, net.input({20})}, stored);
   net.output(net.op("ConvTransposeChannelsLast", {y, weights}, stored));
-  const Model model = net.model(make_runtime());
-  const Session fast = must(Session::create(model, {.backends = {"cpu"}}));
-  const Session oracle = must(Session::create(model, {.backends = {"reference"}}));
+  const Session fast = on_cpu(net);
   for (const uint32_t seed : {1, 20})
-    check_close(run(fast, net.inputs(seed)), run(oracle, net.inputs(seed)));
+    check_close(run(fast, net.inputs(seed)), run_on_reference(net, net.inputs(seed)));
 }
 
 }  // namespace

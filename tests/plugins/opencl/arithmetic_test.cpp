@@ -1,7 +1,6 @@
 #include <cmath>
-#include <ostream>
 
-#include "plugins/opencl/compare.hpp"
+#include "plugins/compare.hpp"
 
 namespace tenon::test {
 namespace {
@@ -20,7 +19,7 @@ TEST_CASE("MatMul takes vectors, stacks that broadcast, and a right operand of e
     const ValueId x = net.input(left);
     net.output(net.op("MatMul", {x, net.weights(right)}));
     net.output(net.op("Mul", {net.op("MatMul", {x, net.input(right)}), net.number(0.25F)}));
-    compare_on_opencl(net);
+    compare_with_reference(net);
   }
 }
 
@@ -36,7 +35,7 @@ TEST_CASE("Gemm transposes, scales, and adds a C of any shape") {
       net.output(
           net.op("Relu", {net.op("Gemm", {x, net.weights(right), net.weights(c)}, attributes)}));
       net.output(net.op("Gemm", {x, net.input(right), net.input(c)}, attributes));
-      compare_on_opencl(net);
+      compare_with_reference(net);
     }
   }
 }
@@ -48,7 +47,7 @@ TEST_CASE("MatMul fuses a bias, a residual, an activation and a reshape") {
       net.op("Add", {net.op("Add", {matmul, net.weights({10})}), net.input({6, 10})});
   const ValueId clipped = net.op("Clip", {sum, net.number(-0.5F), net.number(1)});
   net.output(net.op("Reshape", {clipped, net.list({2, 30})}));
-  CHECK(compare_on_opencl(net) == "opencl:MatMul+Add+Add+Clip+Reshape");
+  CHECK(compare_with_reference(net) == "opencl:MatMul+Add+Add+Clip+Reshape");
 }
 
 TEST_CASE("Arithmetic broadcasts either operand") {
@@ -68,7 +67,7 @@ TEST_CASE("Arithmetic broadcasts either operand") {
       net.output(net.op(op, {a, b}));
     net.output(net.op("PRelu", {net.op("Sub", {a, b}), b}));
     net.output(net.op("Pow", {net.op("Abs", {a}), b}));
-    compare_on_opencl(net);
+    compare_with_reference(net);
   }
 }
 
@@ -82,7 +81,7 @@ TEST_CASE("Variadic operators take any number of inputs, and Clip computed bound
   }
   net.output(net.op("Clip", {inputs[0], inputs[3], net.number(0.75F)}));
   net.output(net.op("Clip", {inputs[0], {}, inputs[3]}));
-  compare_on_opencl(net);
+  compare_with_reference(net);
 }
 
 TEST_CASE("Unary operators match the reference, at infinities and NaN too") {
@@ -97,14 +96,14 @@ TEST_CASE("Unary operators match the reference, at infinities and NaN too") {
     Arrays inputs = net.inputs();
     for (float& x : inputs[0].items) x *= 5;
     inputs[1].items = {INFINITY, -INFINITY, NAN, 0, 2.5F, 80, -120};
-    compare_on_opencl(net, inputs);
+    compare_with_reference(net, inputs);
   }
   Network net;
   const ValueId x = net.op("Mul", {net.input({50}), net.number(12)});
   net.output(net.op("Gelu", {x}, {{"approximate", "tanh"}}));
   net.output(net.op("Pow", {x, net.number(2)}));
   net.output(net.op("Pow", {x, net.number(3)}));
-  compare_on_opencl(net);
+  compare_with_reference(net);
 }
 
 TEST_CASE("Batch normalisation and its activation are one pass") {
@@ -114,7 +113,7 @@ TEST_CASE("Batch normalisation and its activation are one pass") {
       "BatchNormalization",
       {net.input({2, 5, 3, 7}), net.weights({5}), net.weights({5}), net.weights({5}), variance});
   net.output(net.op("Relu", {normalized}));
-  CHECK(compare_on_opencl(net) == "opencl:Mul+Add+Relu");
+  CHECK(compare_with_reference(net) == "opencl:Mul+Add+Relu");
 }
 
 TEST_CASE("Reductions take any set of axes") {
@@ -127,14 +126,14 @@ TEST_CASE("Reductions take any set of axes") {
       net.output(net.op(op, {x, net.list(axes)}, {{"keepdims", std::ssize(axes) % 2}}));
     net.output(net.op("ReduceProd", {net.input({2, 3, 2, 3}), net.list(axes)}));
     net.output(net.op("ReduceSum", {x}, {{"noop_with_empty_axes", 1}}));
-    compare_on_opencl(net);
+    compare_with_reference(net);
   }
 }
 
 TEST_CASE("A long sum keeps its precision") {
   Network net;
   net.output(net.op("ReduceMean", {net.input({1 << 20})}));
-  compare_on_opencl(net, {{{1 << 20}, Floats(1 << 20, 0.1F)}});
+  compare_with_reference(net, {{{1 << 20}, Floats(1 << 20, 0.1F)}});
 }
 
 TEST_CASE("Softmax works along any axis, of any length") {
@@ -145,7 +144,7 @@ TEST_CASE("Softmax works along any axis, of any length") {
       const ValueId x = net.input(dims);
       for (const char* op : {"Softmax", "LogSoftmax"})
         net.output(net.op(op, {net.op("Mul", {x, net.number(100)})}, {{"axis", axis}}));
-      compare_on_opencl(net);
+      compare_with_reference(net);
     }
   }
 }
@@ -160,7 +159,7 @@ TEST_CASE("Each normalisation is one kernel") {
       std::vector inputs{net.op("Exp", {net.input(dims)})};
       for (const Dims& shape : parameters) inputs.push_back(net.weights(shape));
       net.output(net.op(op, inputs, attributes));
-      return compare_on_opencl(net);
+      return compare_with_reference(net);
     };
     CHECK(steps_of("LayerNormalization", {line, line}, {{"axis", 2}}) ==
           "opencl:Exp opencl:LayerNormalization");

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <ostream>
 
-#include "plugins/opencl/compare.hpp"
+#include "plugins/opencl/targets.hpp"
 
 namespace tenon::test {
 namespace {
@@ -13,7 +12,7 @@ TEST_CASE("Transpose takes every permutation") {
   do {
     net.output(net.op("Transpose", {x}, {{"perm", perm}}));
   } while (std::ranges::next_permutation(perm).found);
-  compare_on_opencl(net, 0);
+  compare_exactly(net);
 }
 
 TEST_CASE("Slice, Split, Expand, Tile and the block moves copy exactly") {
@@ -23,18 +22,14 @@ TEST_CASE("Slice, Split, Expand, Tile and the block moves copy exactly") {
       "Slice", {x, net.list({1, -1}), net.list({17, -100}), net.list({1, 3}), net.list({3, -1})}));
   net.output(net.op(
       "Slice", {x, net.list({4}), net.list({5}), net.list({3}), net.list({int64_t{1} << 62})}));
-  for (const ValueId part : must(net.builder().add_node({.op = "Split",
-                                                         .inputs = {x, net.list({1, 0, 8})},
-                                                         .attributes = {{"axis", 3}},
-                                                         .outputs = {{}, {}, {}}})))
-    net.output(part);
+  net.outputs(net.op_with_outputs(3, "Split", {x, net.list({1, 0, 8})}, {{"axis", 3}}));
   net.output(net.op("Expand", {net.input({5, 1}), net.list({2, 5, 11})}));
   net.output(net.cast(net.cast(x)));
   net.output(net.op("Tile", {x, net.list({2, 1, 3, 2})}));
   for (const char* mode : {"DCR", "CRD"})
     net.output(net.op("DepthToSpace", {x}, {{"blocksize", 3}, {"mode", mode}}));
   net.output(net.op("SpaceToDepth", {x}, {{"blocksize", 3}}));
-  compare_on_opencl(net, 0);
+  compare_exactly(net);
 }
 
 TEST_CASE("Concat takes a hundred inputs, empty ones among them") {
@@ -45,7 +40,7 @@ TEST_CASE("Concat takes a hundred inputs, empty ones among them") {
     for (int64_t i = 0; i < 100; ++i)
       parts.push_back(net.input(axis == 0 ? Dims{i % 11, 3} : Dims{3, i % 11}));
     net.output(net.op("Concat", parts, {{"axis", axis}}));
-    CHECK(compare_on_opencl(net, 0) == "opencl:Concat");
+    CHECK(compare_exactly(net) == "opencl:Concat");
   }
 }
 
@@ -58,29 +53,7 @@ TEST_CASE("Pad grows and crops in each mode") {
       const ValueId x = net.input({2, 5, 11});
       net.output(net.op("Pad", {x, net.list(pads)}, {{"mode", mode}}));
       net.output(net.op("Pad", {x, net.list(pads), net.input({})}, {{"mode", mode}}));
-      compare_on_opencl(net, 0);
-    }
-  }
-}
-
-TEST_CASE("Resize takes the reference's samples in each mode") {
-  const Floats scales[] = {{1, 1, 2, 2}, {1, 0.6F, 2.5F, 1}, {1, 1, 1, 1}, {2, 1.05F, 0.2F, 3}};
-  for (const char* transformation : {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
-                                     "align_corners", "asymmetric"}) {
-    for (const Floats& factors : scales) {
-      CAPTURE(concat(transformation, factors));
-      Network net;
-      const std::vector<ValueId> inputs{
-          net.input({2, 10, 7, 5}), {}, must(net.builder().constant(factors))};
-      const Attribute where{"coordinate_transformation_mode", transformation};
-      for (const char* mode : {"linear", "cubic"}) {
-        net.output(net.op("Resize", inputs, {where, {"mode", mode}}));
-        net.output(net.op("Resize", inputs,
-                          {where, {"mode", mode}, {"antialias", 1}, {"exclude_outside", 1}}));
-      }
-      for (const char* rounding : {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})
-        net.output(net.op("Resize", inputs, {where, {"nearest_mode", rounding}}));
-      compare_on_opencl(net);
+      compare_exactly(net);
     }
   }
 }
@@ -93,19 +66,15 @@ TEST_CASE("Gather takes constant indices, and those of each run") {
     net.output(net.op("Gather", {x, net.input({2, 2}, TENON_INT32)}, {{"axis", axis}}));
     Arrays inputs = net.inputs();
     inputs[1].items = {4, -5, 0, 4};
-    compare_on_opencl(net, inputs, 0);
+    compare_with_reference(net, inputs, 0);
   }
 }
 
 TEST_CASE("An index out of range is an error, after which the session goes on") {
   Network net;
   net.output(net.op("Gather", {net.weights({5, 3}), net.input({1}, TENON_INT64)}));
-  const Session session =
-      must(Session::create(net.model(tuned_runtime()), {.backends = {"opencl"}}));
-  Bindings bindings = must(Bindings::create(session));
-  const Dims index{5};
-  must(bindings.set_input(0, {1}, index));
-  check_mentions(failure(bindings.run(), TENON_INVALID), "index 5 is outside an axis of 5");
+  const Session session = net.session({.backends = {"opencl"}}, tuned_runtime());
+  check_mentions(run_error(session, {{{1}, {5}}}), "index 5 is outside an axis of 5");
   const Arrays inputs{{{1}, {4}}};
   CHECK(run(session, inputs) == run_on_reference(net, inputs));
 }

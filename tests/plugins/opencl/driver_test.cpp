@@ -4,9 +4,8 @@
 #include <dlfcn.h>
 
 #include <atomic>
-#include <ostream>
 
-#include "plugins/opencl/compare.hpp"
+#include "plugins/opencl/targets.hpp"
 
 namespace {
 
@@ -82,14 +81,9 @@ Network sum_of_two(int64_t size = 100) {
 }
 
 // Creates a session with only `opencl`, and runs it once.
-Status try_running(const Network& net, const Runtime& runtime) {
-  TENON_TRY_ASSIGN(const Session session,
-                   Session::create(net.model(runtime), {.backends = {"opencl"}}));
-  TENON_TRY_ASSIGN(Bindings bindings, Bindings::create(session));
-  const Arrays inputs = net.inputs();
-  for (uint32_t i = 0; i < inputs.size(); ++i)
-    TENON_TRY(bindings.set_input(i, inputs[i].dims, inputs[i].items));
-  return bindings.run();
+Result<Arrays> try_running(const Network& net, const Runtime& runtime) {
+  TENON_TRY_ASSIGN(const Session session, net.try_session({.backends = {"opencl"}}, runtime));
+  return try_run(session, net.inputs());
 }
 
 TEST_CASE("A driver's failures keep their meaning, and leave the runtime usable") {
@@ -108,14 +102,13 @@ TEST_CASE("A driver's failures keep their meaning, and leave the runtime usable"
     check_mentions(failure(try_running(net, tuned_runtime()), TENON_DEVICE_LOST),
                    concat("OpenCL error ", code));
   }
-  compare_on_opencl(net);
+  compare_with_reference(net);
 }
 
 TEST_CASE("A kernel that the driver cannot compile is left to the next backend") {
   const Network net = sum_of_two();
   const Override broken(overrides.build, CL_BUILD_PROGRAM_FAILURE);
-  const Session session =
-      must(Session::create(net.model(opencl_runtime()), {.backends = {"opencl", "cpu"}}));
+  const Session session = net.session({.backends = {"opencl", "cpu"}}, opencl_runtime());
   check_close(run(session, net.inputs()), run_on_reference(net, net.inputs()));
   CHECK(Explanation(session).steps == "cpu:Add");
   check_mentions(Explanation(session).reasons, "the driver's compiler refuses it");

@@ -1,11 +1,13 @@
 if opencl_dep.found()
   test('opencl',
     executable('test-opencl',
+      '../common_test.cpp',
+      '../compare.cpp',
       'arithmetic_test.cpp',
-      'compare.cpp',
       'driver_test.cpp',
       'data_movement_test.cpp',
       'placement_test.cpp',
+      'targets.cpp',
       'windows_test.cpp',
       include_directories: include_directories('../..'),
       dependencies: [

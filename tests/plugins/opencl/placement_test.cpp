@@ -1,7 +1,6 @@
-#include <ostream>
 #include <thread>
 
-#include "plugins/opencl/compare.hpp"
+#include "plugins/opencl/targets.hpp"
 
 namespace tenon::test {
 namespace {
@@ -12,7 +11,7 @@ Session with_fallback(const Model& model) {
 
 TEST_CASE("A network crosses to the device once and back once") {
   const Network net = small_cnn(12, 2);
-  compare_on_opencl(net);
+  compare_with_reference(net);
   CHECK(Explanation(with_fallback(net.model(tuned_runtime()))).transfers ==
         "host>opencl:device opencl:device>host");
 }
@@ -28,7 +27,7 @@ TEST_CASE("Parameters that are computed stay on the host, and shapes may change"
     check_close(run(session, inputs), run_on_reference(net, inputs));
   }
   const SessionOptions fixed{.backends = {"opencl"}, .shapes = {{"x0", {1, 3, 4, 7}}}};
-  CHECK(Explanation(must(Session::create(net.model(tuned_runtime()), fixed))).transfers ==
+  CHECK(Explanation(net.session(fixed, tuned_runtime())).transfers ==
         "host>opencl:device opencl:device>host");
 }
 
@@ -45,13 +44,11 @@ TEST_CASE("A fused Add whose dynamic dimensions turn out to differ still broadca
 }
 
 TEST_CASE("A buffer on the device passes from one session's queue to another's") {
-  Network first;
-  first.output(first.op("Neg", {first.input({5, 3})}));
-  Network second;
-  second.output(second.op("Relu", {second.input({5, 3})}));
+  const Network first = chain_of({"Neg"}, {5, 3});
+  const Network second = chain_of({"Relu"}, {5, 3});
   const auto bindings_for = [](const Network& net, const char* port, const char* transfer) {
-    const Session session = must(Session::create(
-        net.model(tuned_runtime()), {.backends = {"opencl"}, .device_ports = {{port, "opencl"}}}));
+    const Session session =
+        net.session({.backends = {"opencl"}, .device_ports = {{port, "opencl"}}}, tuned_runtime());
     CHECK(Explanation(session).transfers == transfer);
     return must(Bindings::create(session));
   };
@@ -65,16 +62,13 @@ TEST_CASE("A buffer on the device passes from one session's queue to another's")
   must(consumer.set_input(0, TENON_FLOAT32, inputs[0].dims, between));
   must(producer.run());
   must(consumer.run());
-  CHECK(must(consumer.output(0)).items<float>().to_vector() ==
+  CHECK(output_of(consumer).items ==
         run_on_reference(second, run_on_reference(first, inputs))[0].items);
 }
 
 TEST_CASE("A chain of elementwise nodes works in place") {
-  Network net;
-  ValueId x = net.input({1024});
-  for (const char* op : {"Neg", "Exp", "Softmax", "Sqrt"}) x = net.op(op, {x});
-  net.output(x);
-  compare_on_opencl(net);
+  const Network net = chain_of({"Neg", "Exp", "Softmax", "Sqrt"}, {1024});
+  compare_with_reference(net);
   CHECK(Explanation(with_fallback(net.model(tuned_runtime()))).arena_bytes == 1024 * sizeof(float));
 }
 
@@ -98,12 +92,10 @@ TEST_CASE("What the backend cannot do is declined with the reason, and runs else
 }
 
 TEST_CASE("A tensor that 32-bit indices cannot cover is declined") {
-  Network net;
-  net.output(net.op("Relu", {net.input({1 << 16, 1 << 15})}));
+  const Network net = chain_of({"Relu"}, {1 << 16, 1 << 15});
   const Runtime runtime = must(Runtime::create({.limits = {.tensor_bytes = UINT64_MAX}}));
-  check_mentions(
-      failure(Session::create(net.model(runtime), {.backends = {"opencl"}}), TENON_UNSUPPORTED),
-      "float32[65536, 32768] has more than");
+  check_mentions(failure(net.try_session({.backends = {"opencl"}}, runtime), TENON_UNSUPPORTED),
+                 "float32[65536, 32768] has more than");
 }
 
 TEST_CASE("Sessions of one model share their weights, and run at once") {

@@ -26,6 +26,14 @@ struct RandomWindow {
   }
 
   int64_t pick(const Dims& choices) { return choices[random() % choices.size()]; }
+  Dims image(int64_t batch, int64_t channels) const { return with_front(size, batch, channels); }
+  Dims filter(int64_t first, int64_t second) const { return with_front(kernel, first, second); }
+  Dims channels_last(int64_t batch, int64_t channels) const {
+    Dims dims = size;
+    dims.insert(dims.begin(), batch);
+    dims.push_back(channels);
+    return dims;
+  }
   static Dims with_front(Dims dims, int64_t first, int64_t second) {
     dims.insert(dims.begin(), {first, second});
     return dims;
