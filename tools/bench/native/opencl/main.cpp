@@ -80,8 +80,8 @@ Status measure(const Runtime& runtime, size_t device, const Problem& problem) {
   if (&problem == problems)
     std::printf("%s\n%-44s %9s %9s %8s %9s\n", plain.device_name.c_str(), "", "plain ms",
                 "tenon ms", "GFLOP/s", "speed-up");
-  const std::string name = concat(problem.is_convolution ? "3x3 convolution " : "matrix product ",
-                                  dims, " to ", problem.outputs);
+  const std::string name =
+      concat(problem.is_convolution ? "3x3 convolution " : "GEMM ", dims, " to ", problem.outputs);
   const size_t operations = 2 * weights.size() * (actual.size() / problem.outputs);
   std::printf("%-44s %9.2f %9.2f %8.1f %8.1fx\n", name.c_str(), times[0], times[1],
               static_cast<double>(operations) / times[1] / 1e6, times[0] / times[1]);

@@ -90,9 +90,9 @@ Result<PlainKernel> plain_kernel(size_t device, const Problem& problem, const Fl
   }
   TENON_TRY(check(clSetKernelArg(kernel.get(), 3, sizeof(int), &problem.inputs)));
 
-  const auto extent = static_cast<size_t>(problem.extent);
-  const std::array grid{static_cast<size_t>(problem.outputs), extent,
-                        problem.is_convolution ? extent : 1};
+  const auto size = static_cast<size_t>(problem.size);
+  const std::array grid{static_cast<size_t>(problem.outputs), size,
+                        problem.is_convolution ? size : 1};
   return PlainKernel{
       name.data(), [=, &input, &output]() -> Status {
         TENON_TRY(check(clEnqueueWriteBuffer(queue.get(), buffers[0].get(), CL_FALSE, 0,

@@ -12,12 +12,12 @@ using Floats = std::vector<float>;
 /// A GEMM, or a 3x3 convolution with "same" padding of a square channels-last image.
 struct Problem {
   bool is_convolution;
-  int extent;  ///< The left matrix's rows, or the image's side.
+  int size;  ///< M of the GEMM, or the image's height and width.
   int inputs;
   int outputs;
 
   Dims dims_with(int channels) const {
-    return is_convolution ? Dims{1, extent, extent, channels} : Dims{extent, channels};
+    return is_convolution ? Dims{1, size, size, channels} : Dims{size, channels};
   }
   Dims weight_dims() const {
     return is_convolution ? Dims{3, 3, inputs, outputs} : Dims{inputs, outputs};
