@@ -1,34 +1,24 @@
 #include "ops/weight_parameters.hpp"
 
-#include <bit>
-#include <cmath>
-#include <limits>
+#include <tenon/cpp/float16.hpp>
 
 namespace tenon::onnx {
 namespace {
 
-float from_float16(uint16_t bits) {
-  const int exponent = (bits >> 10) & 31;
-  const auto fraction = static_cast<float>(bits & 1023);
-  float size =
-      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 31) size = fraction == 0 ? std::numeric_limits<float>::infinity() : std::nanf("");
-  return bits >> 15 == 0 ? size : -size;
+template <class Stored>
+std::vector<float> as_floats(Value constant) {
+  const std::vector<Stored> items = constant.to_vector<Stored>();
+  return {items.begin(), items.end()};
 }
-
-float from_bfloat16(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16); }
 
 }  // namespace
 
 Result<std::vector<float>> read_scales(Value scales) {
   const tenon_element element = scales.element();
   if (element == TENON_FLOAT32) return scales.to_vector<float>();
-  if (element != TENON_FLOAT16 && element != TENON_BFLOAT16)
-    return invalid("its scales cannot be ", tenon_element_name(element));
-  std::vector<float> wide;
-  for (const uint16_t bits : scales.to_vector<uint16_t>())
-    wide.push_back(element == TENON_FLOAT16 ? from_float16(bits) : from_bfloat16(bits));
-  return wide;
+  if (element == TENON_FLOAT16) return as_floats<Float16>(scales);
+  if (element == TENON_BFLOAT16) return as_floats<BFloat16>(scales);
+  return invalid("its scales cannot be ", tenon_element_name(element));
 }
 
 Result<std::vector<int32_t>> unpack_integers(Value packed, PackedLayout layout) {

@@ -1,7 +1,8 @@
 #include "format/tensor_types.hpp"
 
+#include <tenon/cpp/float16.hpp>
+
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 namespace tenon::tflite {
@@ -36,20 +37,11 @@ bool can_be_quantized(tenon_element element) {
 }
 
 // The verifier does not require the items of a vector or a buffer to be aligned.
-template <class Item, class Stored>
-std::vector<Item> unaligned_items(Bytes bytes, Item (*convert)(Stored)) {
-  std::vector<Item> items(bytes.size() / sizeof(Stored));
-  for (size_t i = 0; i < items.size(); ++i) {
-    Stored stored{};
-    std::memcpy(&stored, bytes.data() + i * sizeof stored, sizeof stored);
-    items[i] = convert(stored);
-  }
-  return items;
-}
-
 template <class Item, class Stored = Item>
 std::vector<Item> unaligned_items(Bytes bytes) {
-  return unaligned_items<Item, Stored>(bytes, [](Stored item) -> Item { return +item; });
+  std::vector<Stored> items(bytes.size() / sizeof(Stored));
+  if (!items.empty()) std::memcpy(items.data(), bytes.data(), items.size() * sizeof(Stored));
+  return {items.begin(), items.end()};
 }
 
 Result<std::vector<int32_t>> checked_zero_points(const Dims& stored, size_t count) {
@@ -81,18 +73,9 @@ Status read_affine(const format::Quantization& stored, TensorType& type) {
   return {};
 }
 
-float from_float16(uint16_t bits) {
-  const int exponent = (bits >> 10) & 31;
-  const int significand = (bits & 1023) + (exponent == 0 ? 0 : 1024);
-  const float magnitude =
-      exponent == 31 ? INFINITY
-                     : std::ldexp(static_cast<float>(significand), std::max(exponent, 1) - 25);
-  return bits >> 15 != 0 ? -magnitude : magnitude;
-}
-
 Result<std::vector<float>> block_scales(Element element, Bytes bytes) {
   if (element == Element::FLOAT32) return unaligned_items<float>(bytes);
-  if (element == Element::FLOAT16) return unaligned_items(bytes, from_float16);
+  if (element == Element::FLOAT16) return unaligned_items<float, Float16>(bytes);
   return unsupported("the scales of its blocks are neither float16 nor float32");
 }
 

@@ -1,5 +1,7 @@
 #include "tensors/elements.hpp"
 
+#include <tenon/cpp/float16.hpp>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -22,39 +24,10 @@ struct Native {
   }
   static void store(char* data, size_t index, Number number) {
     using Limits = std::numeric_limits<T>;
-    if (Limits::is_integer)
+    if constexpr (Limits::is_integer)
       number = std::clamp<Number>(std::nearbyint(number), Limits::lowest(), Limits::max());
     const auto item = static_cast<T>(number);
     std::memcpy(data + index * sizeof item, &item, sizeof item);
-  }
-};
-
-/// float16 or bfloat16: a sign, an exponent, and `FractionBits` bits of fraction.
-template <int FractionBits>
-struct Half {
-  static constexpr int sign = 0x8000;
-  static constexpr int one = 1 << FractionBits;
-  static constexpr int infinity = sign - one;
-  static constexpr int bias = infinity / one / 2;
-
-  static Number load(const char* data, size_t index) {
-    const auto bits = static_cast<int>(Native<uint16_t>::load(data, index));
-    const int magnitude = bits % sign;
-    if (magnitude > infinity) return NAN;
-    const int exponent = std::max(magnitude / one, 1);
-    const auto steps = static_cast<Number>(magnitude - (exponent - 1) * one);
-    const Number value =
-        magnitude == infinity ? INFINITY : std::ldexp(steps, exponent - bias - FractionBits);
-    return bits >= sign ? -value : value;
-  }
-  static void store(char* data, size_t index, Number number) {
-    Number magnitude = std::isnan(number) ? sign - 1 : infinity;
-    if (std::isfinite(number)) {
-      const int exponent = number == 0 ? 1 : std::max(std::ilogb(number) + bias, 1);
-      const Number steps = std::ldexp(std::abs(number), bias + FractionBits - exponent);
-      magnitude = std::min<Number>(std::nearbyint(steps) + (exponent - 1) * one, infinity);
-    }
-    Native<uint16_t>::store(data, index, magnitude + (std::signbit(number) ? sign : 0));
   }
 };
 
@@ -87,8 +60,8 @@ constexpr ElementFormat native(Kind kind) {
 constexpr std::array formats{
     native<float>(Kind::real),
     native<double>(Kind::real),
-    format<Half<10>>(TENON_FLOAT16, Kind::real, TENON_FLOAT16),
-    format<Half<7>>(TENON_BFLOAT16, Kind::real, TENON_FLOAT32),
+    format<Native<Float16>>(TENON_FLOAT16, Kind::real, TENON_FLOAT16),
+    format<Native<BFloat16>>(TENON_BFLOAT16, Kind::real, TENON_FLOAT32),
     format<Nibble<-8>>(TENON_INT4, Kind::signed_integer, TENON_INT8),
     native<int8_t>(Kind::signed_integer),
     native<int16_t>(Kind::signed_integer),

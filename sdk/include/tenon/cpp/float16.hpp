@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 
 namespace tenon {
 
@@ -17,8 +18,9 @@ struct SmallFloat {
   explicit SmallFloat(double value)
       : bits(static_cast<uint16_t>((std::signbit(value) ? sign : 0) | encode(std::abs(value)))) {}
 
-  explicit operator double() const {
-    const double magnitude = decode(bits & ~sign);
+  template <class Real, class = std::enable_if_t<std::is_floating_point_v<Real>>>
+  explicit operator Real() const {
+    const auto magnitude = static_cast<Real>(decode(bits & ~sign));
     return (bits & sign) != 0 ? -magnitude : magnitude;
   }
 
