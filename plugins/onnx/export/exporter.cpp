@@ -10,34 +10,27 @@
 namespace tenon::onnx {
 namespace {
 
-// TensorProto's fields.
-enum : uint32_t {
-  dims_field = 1,
-  data_type_field = 2,
-  float_data_field = 4,
-  name_field = 8,
-  raw_data_field = 9,
-  external_data_field = 13,
-};
-
 constexpr size_t data_alignment = 64;
 
 Message dims_fields(DimsView dims) {
   Message fields;
-  for (const int64_t dim : dims) fields.add_integer(dims_field, dim);
+  for (const int64_t dim : dims) fields.add_integer(tensor_field::dims, dim);
   return fields;
 }
 
 // Whether the field holds tensor data or, as external_data does, its location and checksum.
 bool describes_contents(const Field& field) {
-  constexpr std::array<uint32_t, 7> tags{4, 5, 7, 9, 10, 11, external_data_field};
+  using namespace tensor_field;
+  constexpr std::array tags{float_data,  double_data, int32_data,   int64_data,
+                            uint64_data, raw_data,    external_data};
   return std::ranges::count(tags, field.tag()) != 0;
 }
 
 bool has_float_data(const TensorProto& tensor) {
   bool found = false;
-  for_each_field(tensor.encoded,
-                 [&](const Field& field) { found = found || field.tag() == float_data_field; });
+  for_each_field(tensor.encoded, [&](const Field& field) {
+    found = found || field.tag() == tensor_field::float_data;
+  });
   return found && tensor.type.element == TENON_FLOAT32;
 }
 
@@ -48,7 +41,7 @@ Message with_contents(const TensorProto& tensor, DimsView dims, Message contents
   for_each_encoded_field(tensor.encoded, [&](const Field& field, std::string_view encoded) {
     if (describes_contents(field)) {
       result.add(std::exchange(contents, {}));
-    } else if (keeps_dims || field.tag() != dims_field) {
+    } else if (keeps_dims || field.tag() != tensor_field::dims) {
       result.add_encoded(encoded);
     }
   });
@@ -57,9 +50,9 @@ Message with_contents(const TensorProto& tensor, DimsView dims, Message contents
 
 Message dense_tensor(Value value) {
   return dims_fields(value.dims())
-      .add_integer(data_type_field, value.element())
-      .add_text(name_field, std::string(value.name()))
-      .add_bytes(raw_data_field, value.bytes());
+      .add_integer(tensor_field::data_type, value.element())
+      .add_text(tensor_field::name, std::string(value.name()))
+      .add_bytes(tensor_field::raw_data, value.bytes());
 }
 
 Message value_attribute(Value value) {
@@ -153,7 +146,8 @@ class Exporter {
                std::ranges::equal(bytes, old.bytes())) {
       return {};
     } else {
-      contents.add_bytes(has_float_data(tensor) ? float_data_field : raw_data_field, bytes);
+      contents.add_bytes(has_float_data(tensor) ? tensor_field::float_data : tensor_field::raw_data,
+                         bytes);
     }
     edits_.replace(tensor.encoded, with_contents(tensor, dims, std::move(contents)));
     return {};
@@ -173,7 +167,8 @@ class Exporter {
     for (const auto& [key, value] : {std::pair{"location", concat(data_file_->name())},
                                      {"offset", concat(offset)},
                                      {"length", concat(bytes.size())}})
-      fields.add_message(external_data_field, Message().add_text(1, key).add_text(2, value));
+      fields.add_message(tensor_field::external_data,
+                         Message().add_text(1, key).add_text(2, value));
     return fields;
   }
 

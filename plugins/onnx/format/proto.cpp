@@ -41,13 +41,7 @@ struct TypedField {
 };
 
 TypedField typed_field_of(tenon_element element) {
-  enum : uint32_t {
-    float_data = 4,
-    int32_data = 5,
-    int64_data = 7,
-    double_data = 10,
-    uint64_data = 11
-  };
+  using namespace tensor_field;
   if (element == TENON_FLOAT32) return {float_data, WireType::fixed32};
   if (element == TENON_FLOAT64) return {double_data, WireType::fixed64};
   if (element == TENON_INT64) return {int64_data, WireType::varint};
@@ -84,14 +78,7 @@ void parse_external_entry(std::string_view message, TensorProto& tensor) {
 }
 
 TensorProto parse_tensor(std::string_view message) {
-  enum : uint32_t {
-    dims = 1,
-    data_type = 2,
-    name = 8,
-    raw_data = 9,
-    external_data = 13,
-    data_location = 14
-  };
+  using namespace tensor_field;
   TensorProto tensor;
   tensor.encoded = message;
   for_each_field(message, [&](const Field& field) {

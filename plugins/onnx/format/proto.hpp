@@ -18,6 +18,14 @@ struct Contents {
   Bytes bytes() const { return decoded.empty() ? borrowed : Bytes(decoded); }
 };
 
+/// TensorProto's field numbers.
+namespace tensor_field {
+inline constexpr uint32_t dims = 1, data_type = 2, name = 8, raw_data = 9;
+inline constexpr uint32_t external_data = 13, data_location = 14;
+inline constexpr uint32_t float_data = 4, double_data = 10;
+inline constexpr uint32_t int32_data = 5, int64_data = 7, uint64_data = 11;
+}  // namespace tensor_field
+
 struct TensorProto {
   Name name;
   TensorType type;
