@@ -21,34 +21,15 @@ int exit_status(tenon_status code) {
   return refused ? exit_refused : exit_failed;
 }
 
-Result<std::string> produce(const Invocation& invocation) {
-  switch (invocation.command) {
-    case Command::run:
-      return run(invocation);
-    case Command::bench:
-      return bench(invocation);
-    case Command::explain:
-      return explain(invocation);
-    case Command::profile:
-      return profile(invocation);
-    case Command::train:
-      return train(invocation);
-    case Command::plugins:
-      return plugins(invocation);
-    case Command::new_plugin:
-      return new_plugin(invocation);
-    case Command::bundle:
-      return bundle(invocation);
-    default:
-      return invocation.text;
-  }
-}
-
 Result<Verdict> execute(const Strings& arguments) try {
   TENON_TRY_ASSIGN(const Invocation invocation, parse_arguments(arguments));
-  if (invocation.command == Command::compare) return compare(invocation);
-  if (invocation.command == Command::conform) return check_conformance(invocation);
-  TENON_TRY_ASSIGN(std::string text, produce(invocation));
+  if (invocation.command.empty()) return Verdict{invocation.text};
+  if (invocation.command == "compare") return compare(invocation);
+  if (invocation.command == "conform") return check_conformance(invocation);
+  const std::map<std::string_view, Result<std::string> (*)(const Invocation&)> commands{
+      {"bench", bench},     {"bundle", bundle},   {"explain", explain}, {"new-plugin", new_plugin},
+      {"plugins", plugins}, {"profile", profile}, {"run", run},         {"train", train}};
+  TENON_TRY_ASSIGN(std::string text, commands.at(invocation.command)(invocation));
   return Verdict{std::move(text)};
 } catch (const std::bad_alloc&) {
   return fail(TENON_OUT_OF_MEMORY, "out of memory");

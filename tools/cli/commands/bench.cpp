@@ -54,7 +54,7 @@ uint64_t peak_resident_bytes() {
   constexpr std::string_view key = "VmHWM:";
   for (const std::string& line : split(peek("/proc/self/status", 16384), '\n'))
     if (line.starts_with(key))
-      if (const auto kibibytes = parse_integer(split(trim(line.substr(key.size())), ' ').front()))
+      if (const auto kibibytes = parse_number(split(trim(line.substr(key.size())), ' ').front()))
         return static_cast<uint64_t>(*kibibytes) * 1024;
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);

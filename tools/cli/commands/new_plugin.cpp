@@ -19,15 +19,6 @@ struct Language {
 constexpr Language languages[] = {
     {"c", "c11", "backend.c"}, {"cpp", "c++17", "backend.cpp"}, {"rust", "", "src/lib.rs"}};
 
-Result<Language> find_language(const std::string& name) {
-  Strings known;
-  for (const Language& language : languages) {
-    if (language.name == name) return language;
-    known.emplace_back(language.name);
-  }
-  return invalid("unknown language '", name, "'; ", suggest(name, known, "languages"));
-}
-
 // The name must be valid for a file, a library and a Rust crate.
 Status check_name(const std::string& name) {
   const auto is_letter = [](char letter) { return letter >= 'a' && letter <= 'z'; };
@@ -82,17 +73,18 @@ Result<std::string> new_plugin(const Invocation& invocation) {
   const std::string name = invocation.target.value_or("");
   const std::string folder = invocation.output_dir.value_or(name);
   TENON_TRY(check_name(name));
-  TENON_TRY_ASSIGN(const Language language, find_language(invocation.language.value_or("cpp")));
+  TENON_TRY_ASSIGN(const Language* language,
+                   find_named(languages, invocation.language.value_or("cpp"), "language"));
   TENON_TRY(check_empty_or_absent(folder));
 
   std::map<std::string, std::string_view> chosen;
   for (const auto& [file, text] : templates::files)
-    chosen[project_path_of(file, name, language)] = text;
+    chosen[project_path_of(file, name, *language)] = text;
   chosen.erase("");
   Strings written;
   for (const auto& [place, text] : chosen)
     TENON_TRY(write_new(written.emplace_back(join_path(folder, place)),
-                        fill_template(text, name, language)));
+                        fill_template(text, name, *language)));
   if (invocation.json) return files_to_json(written);
   return concat("Wrote the backend '", name, "':\n  ", join(written, "\n  "),
                 "\nIts README.md says how to build and install it.\n");

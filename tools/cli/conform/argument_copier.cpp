@@ -57,13 +57,6 @@ const char* ArgumentCopier::clone(const char* text) {
   return text ? copy(text, std::strlen(text) + 1) : nullptr;
 }
 
-const tenon_option* ArgumentCopier::clone(const tenon_option* option) {
-  tenon_option* cloned = grown(option);
-  cloned->name = clone(option->name);
-  cloned->value = clone(option->value);
-  return cloned;
-}
-
 const tenon_instance_args* ArgumentCopier::clone(const tenon_instance_args* args) {
   tenon_instance_args* cloned = grown(args);
   cloned->options = clone_each(args->options, args->option_count);
@@ -83,9 +76,7 @@ const tenon_tensor_type* ArgumentCopier::clone(const tenon_tensor_type* type) {
 }
 
 const tenon_attribute* ArgumentCopier::clone(const tenon_attribute* attribute) {
-  tenon_attribute* cloned = grown(attribute);
-  cloned->name = clone(attribute->name);
-  cloned->tensor_type = clone(attribute->tensor_type);
+  tenon_attribute* cloned = grown(attribute, &tenon_attribute::name, &tenon_attribute::tensor_type);
   if (attribute->kind == TENON_ATTRIBUTE_STRINGS) {
     cloned->data = static_cast<const void*>(
         clone_each(static_cast<const char* const*>(attribute->data), attribute->count));
@@ -115,11 +106,10 @@ const tenon_node* ArgumentCopier::clone(const tenon_node* node) {
 }
 
 const tenon_group* ArgumentCopier::clone(const tenon_group* group) {
-  tenon_group* cloned = grown(group);
+  tenon_group* cloned = grown(group, &tenon_group::partner);
   cloned->nodes = clone_each(group->nodes, group->node_count);
   cloned->inputs = clone_each(group->inputs, group->input_count);
   cloned->outputs = clone_each(group->outputs, group->output_count);
-  cloned->partner = clone(group->partner);
   return cloned;
 }
 
@@ -142,15 +132,8 @@ const tenon_offer* ArgumentCopier::clone(const tenon_offer* offer) {
   return cloned;
 }
 
-const tenon_operand_query* ArgumentCopier::clone(const tenon_operand_query* query) {
-  tenon_operand_query* cloned = grown(query);
-  cloned->group = clone(query->group);
-  return cloned;
-}
-
 const tenon_kernel_args* ArgumentCopier::clone(const tenon_kernel_args* args) {
-  tenon_kernel_args* cloned = grown(kernel_args_ = args);
-  cloned->group = clone(args->group);
+  tenon_kernel_args* cloned = grown(kernel_args_ = args, &tenon_kernel_args::group);
   cloned->self = this;
   cloned->share_packed = [](void* self, const tenon_pack_args* given, const void** out,
                             const tenon_sink* errors) {
@@ -169,26 +152,6 @@ const tenon_kernel_args* ArgumentCopier::clone(const tenon_kernel_args* args) {
   cloned->report_memory = [](void* self, uint64_t size) {
     of(self).kernel_args_->report_memory(of(self).kernel_args_->self, size);
   };
-  return cloned;
-}
-
-const tenon_tensor* ArgumentCopier::clone(const tenon_tensor* tensor) {
-  tenon_tensor* cloned = grown(tensor);
-  if (!cloned) return nullptr;
-  cloned->type = clone(tensor->type);
-  cloned->buffer = clone(tensor->buffer);
-  return cloned;
-}
-
-const tenon_copy_args* ArgumentCopier::clone(const tenon_copy_args* args) {
-  tenon_copy_args* cloned = grown(args);
-  cloned->tensor = clone(args->tensor);
-  return cloned;
-}
-
-const tenon_measure_args* ArgumentCopier::clone(const tenon_measure_args* args) {
-  tenon_measure_args* cloned = grown(args);
-  cloned->type = clone(args->type);
   return cloned;
 }
 

@@ -34,10 +34,24 @@ class ArgumentCopier {
   const tenon_buffer* clone(const tenon_buffer* buffer) { return grown(buffer); }
   const tenon_block_args* clone(const tenon_block_args* args) { return grown(args); }
   const tenon_context_args* clone(const tenon_context_args* args) { return grown(args); }
+  const tenon_option* clone(const tenon_option* option) {
+    return grown(option, &tenon_option::name, &tenon_option::value);
+  }
+  const tenon_operand_query* clone(const tenon_operand_query* query) {
+    return grown(query, &tenon_operand_query::group);
+  }
+  const tenon_tensor* clone(const tenon_tensor* tensor) {
+    return grown(tensor, &tenon_tensor::type, &tenon_tensor::buffer);
+  }
+  const tenon_copy_args* clone(const tenon_copy_args* args) {
+    return grown(args, &tenon_copy_args::tensor);
+  }
+  const tenon_measure_args* clone(const tenon_measure_args* args) {
+    return grown(args, &tenon_measure_args::type);
+  }
   tenon_footprint* clone(tenon_footprint* footprint) { return written_back(footprint); }
   tenon_operand_needs* clone(tenon_operand_needs* needs) { return written_back(needs); }
   const char* clone(const char* text);
-  const tenon_option* clone(const tenon_option* option);
   const tenon_instance_args* clone(const tenon_instance_args* args);
   const tenon_tensor_type* clone(const tenon_tensor_type* type);
   const tenon_attribute* clone(const tenon_attribute* attribute);
@@ -45,11 +59,7 @@ class ArgumentCopier {
   const tenon_node* clone(const tenon_node* node);
   const tenon_group* clone(const tenon_group* group);
   const tenon_offer* clone(const tenon_offer* offer);
-  const tenon_operand_query* clone(const tenon_operand_query* query);
   const tenon_kernel_args* clone(const tenon_kernel_args* args);
-  const tenon_tensor* clone(const tenon_tensor* tensor);
-  const tenon_copy_args* clone(const tenon_copy_args* args);
-  const tenon_measure_args* clone(const tenon_measure_args* args);
   const tenon_run_args* clone(const tenon_run_args* args);
 
  private:
@@ -62,10 +72,13 @@ class ArgumentCopier {
     return reinterpret_cast<T*>(
         copy_bytes(static_cast<const void*>(items), count * sizeof(T), 0, 0));
   }
-  template <class T>
-  T* grown(const T* original) {
+  /// A longer copy of the struct, in which `members` point to clones too.
+  template <class T, class... Members>
+  T* grown(const T* original, Members... members) {
     auto* longer = reinterpret_cast<T*>(copy_bytes(original, sizeof(T), 0, growth_));
-    if (longer) longer->struct_size = sizeof(T) + growth_;
+    if (!longer) return nullptr;
+    longer->struct_size = sizeof(T) + growth_;
+    ((longer->*members = clone(longer->*members)), ...);
     return longer;
   }
   template <class T>

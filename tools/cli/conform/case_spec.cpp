@@ -1,7 +1,6 @@
 #include "conform/case_spec.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "tensors/elements.hpp"
 
@@ -32,10 +31,8 @@ constexpr TypeVariant all_variants[] = {
 
 template <class T>
 Result<T> number_in(std::string_view text) {
-  T number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || end != text.end()) return invalid("'", text, "' is not a number");
-  return number;
+  if (const std::optional<T> number = parse_number<T>(text)) return *number;
+  return invalid("'", text, "' is not a number");
 }
 
 // Reads "(1,2)" or "[1,2]".
@@ -147,12 +144,8 @@ Result<CaseSpec> CaseSpec::parse(std::string_view text) {
   Strings words = split(text, ' ');
   std::erase(words, "");
   if (words.size() < 2) return invalid("a case needs a type and an operator");
-  CaseSpec spec{std::ranges::find(all_variants, words[0], &TypeVariant::name)};
-  if (spec.variant == std::end(all_variants)) {
-    Strings names;
-    for (const TypeVariant& variant : all_variants) names.emplace_back(variant.name);
-    return invalid("unknown type '", words[0], "'; ", suggest(words[0], names, "types"));
-  }
+  CaseSpec spec;
+  TENON_TRY_ASSIGN(spec.variant, find_named(all_variants, words[0], "type"));
   for (size_t i = 1; i < words.size(); ++i) {
     if (words[i] == "|") continue;
     if (i == 1 || words[i - 1] == "|") {

@@ -38,7 +38,7 @@ class Parser {
         ->description("Show the version");
     add_output_flags(app_);
 
-    CLI::App& run = add_model_command(Command::run, "run", "Run a model once", help::run);
+    CLI::App& run = add_model_command("run", "Run a model once", help::run);
     add_value(run, "-o,--output-dir", "DIR", "Write the outputs there, as output_0.npy, ...",
               text_into(result_.output_dir));
     add_stream(run);
@@ -48,23 +48,21 @@ class Parser {
     add_value(run, "--top", "N", "How many classes to show [default: 5]",
               count_into(result_.flags.top, max_count));
 
-    CLI::App& bench = add_model_command(Command::bench, "bench", "Time a model", help::bench);
+    CLI::App& bench = add_model_command("bench", "Time a model", help::bench);
     add_stream(bench);
     add_trace(bench);
     add_value(bench, "--runs", "N", "How many runs to time [default: about a second's worth]",
               count_into(result_.runs, 100'000'000));
 
-    CLI::App& explain =
-        add_model_command(Command::explain, "explain",
-                          "Show each node's backend, and the memory plan", help::explain);
+    CLI::App& explain = add_model_command(
+        "explain", "Show each node's backend, and the memory plan", help::explain);
     add_value(explain, "--html", "FILE", "Also write a page that draws the graph and the memory",
               text_into(result_.output));
-    explain.add_flag_callback(
-        "--operators", [this] { result_.lists_operators = true; },
-        "Print only the operators that need kernels, for -Doperators");
+    explain.add_flag("--operators", result_.lists_operators,
+                     "Print only the operators that need kernels, for -Doperators");
 
-    CLI::App& profile = add_model_command(
-        Command::profile, "profile", "Measure a cost table for the heft scheduler", help::profile);
+    CLI::App& profile =
+        add_model_command("profile", "Measure a cost table for the heft scheduler", help::profile);
     add_value(profile, "-o,--output", "FILE", "Write the cost table there",
               text_into(result_.output));
     add_value(profile, "--runs", "N", "The most runs to time on each backend",
@@ -73,8 +71,8 @@ class Parser {
     add_train_command();
     add_compare_command();
 
-    CLI::App& bundle = add_model_command(
-        Command::bundle, "bundle", "Write a self-contained folder for deployment", help::bundle);
+    CLI::App& bundle =
+        add_model_command("bundle", "Write a self-contained folder for deployment", help::bundle);
     add_value(bundle, "-o,--output", "DIR", "A new or empty folder", text_into(result_.output_dir));
     add_value(bundle, "--with", "PLUGIN", "Add a plugin that the model does not use; repeatable",
               each_into(result_.extra_plugins));
@@ -82,15 +80,14 @@ class Parser {
               text_into(result_.flags.labels));
 
     CLI::App& plugins =
-        add_command(Command::plugins, "plugins",
-                    "List the plugins found, and why any cannot be used", help::plugins);
+        add_command("plugins", "List the plugins found, and why any cannot be used", help::plugins);
     add_target(plugins, "CONFIG", "A config whose plugin_path and plugin_options apply")
         ->type_name("[CONFIG]");
     add_plugin_flags(plugins);
     add_output_flags(plugins);
 
-    CLI::App& fresh = add_command(Command::new_plugin, "new-plugin",
-                                  "Create a backend project from a template", help::new_plugin);
+    CLI::App& fresh =
+        add_command("new-plugin", "Create a backend project from a template", help::new_plugin);
     add_target(fresh, "NAME", "What users will call it in --backends");
     add_value(fresh, "--lang", "L", "Its language: c, cpp (the default) or rust",
               text_into(result_.language));
@@ -123,36 +120,30 @@ class Parser {
     if (app_.get_subcommands().empty()) return invalid("a command is needed: ", join(commands_));
     const CLI::App& command = *app_.get_subcommands().front();
     TENON_TRY(check_leftovers(command));
-    if (result_.command == Command::train) result_.flags.train = train_flags_;
-    if (!result_.target && result_.command == Command::new_plugin)
+    result_.command = command.get_name();
+    if (result_.command == "train") result_.flags.train = train_flags_;
+    if (!result_.target && result_.command == "new-plugin")
       return invalid("a name is needed, as in 'tenon new-plugin my-npu'");
-    if (!result_.target && result_.command == Command::conform)
+    if (!result_.target && result_.command == "conform")
       return invalid("a backend's name is needed, as in 'tenon conform cpu'");
-    if (!result_.target && result_.command != Command::plugins)
+    if (!result_.target && result_.command != "plugins")
       return invalid("a model or a config is needed, as in 'tenon ", command.get_name(),
                      result_.flags.train ? " config.json'" : " model.onnx'");
     return result_;
   }
 
  private:
-  CLI::App& add_command(Command command, const char* name, const char* summary,
-                        const char* footer) {
+  CLI::App& add_command(const char* name, const char* summary, const char* footer) {
     commands_.emplace_back(name);
-    CLI::App* app = app_.add_subcommand(name, summary)->group("Commands")->footer(footer);
-    app->callback([this, command] { result_.command = command; });
-    return *app;
+    return *app_.add_subcommand(name, summary)->group("Commands")->footer(footer);
   }
 
-  CLI::App& add_model_command(Command command, const char* name, const char* summary,
-                              const char* footer) {
-    CLI::App& app = add_command(command, name, summary, footer);
+  CLI::App& add_model_command(const char* name, const char* summary, const char* footer) {
+    CLI::App& app = add_command(name, summary, footer);
     Settings& flags = result_.flags;
     add_target(app, "TARGET", "A model file, or a JSON config that names one");
     add_value(app, "--model", "FILE", "Use this model in place of the config's",
-              [&flags](const std::string& file) {
-                flags.model = file;
-                return Status();
-              });
+              text_into(flags.model));
     add_value(app, "-i,--input", "[NAME=]FILE",
               "An input; repeat it for more, named or in the model's order",
               list_into(flags.inputs, input_source));
@@ -192,8 +183,8 @@ class Parser {
   }
 
   void add_compare_command() {
-    CLI::App& app = add_model_command(
-        Command::compare, "compare", "Find the first node on which backends differ", help::compare);
+    CLI::App& app =
+        add_model_command("compare", "Find the first node on which backends differ", help::compare);
     add_value(app, "--against", "A,B", "The backends to compare with [default: reference]",
               backends_into(result_.against));
     add_tolerance_flags(app);
@@ -201,8 +192,8 @@ class Parser {
   }
 
   void add_conform_command() {
-    CLI::App& app = add_command(Command::conform, "conform",
-                                "Test a backend's results and its use of the ABI", help::conform);
+    CLI::App& app =
+        add_command("conform", "Test a backend's results and its use of the ABI", help::conform);
     add_target(app, "NAME", "The backend");
     add_value(app, "--op", "OP", "Only this operator's cases, or 'patterns'; repeatable",
               each_into(result_.operators));
@@ -222,13 +213,11 @@ class Parser {
   }
 
   void add_train_command() {
-    CLI::App& app = add_model_command(Command::train, "train",
-                                      "Fine-tune a model, as a config says", help::train);
+    CLI::App& app = add_model_command("train", "Fine-tune a model, as a config says", help::train);
     for (const char* name : {"--feed", "--quantize", "--time-limit"})
       app.remove_option(app.get_option(name));
     TrainSettings& flags = train_flags_;
-    app.add_flag_callback(
-        "--resume", [this] { result_.resume = true; }, "Continue from the checkpoint");
+    app.add_flag("--resume", result_.resume, "Continue from the checkpoint");
     add_value(app, "--target", "FILE", "The labels or values to learn; repeat it for more outputs",
               list_into(flags.data.targets, std::identity()));
     add_value(app, "--epochs", "N", "Total epochs, including resumed ones [default: 1]",
@@ -271,9 +260,8 @@ class Parser {
   }
 
   void add_stream(CLI::App& app) {
-    app.add_flag_callback(
-        "--stream", [this] { result_.flags.stream = true; },
-        "Run once per slice of the inputs' first axis, keeping state");
+    app.add_flag("--stream", result_.flags.stream,
+                 "Run once per slice of the inputs' first axis, keeping state");
   }
 
   void add_trace(CLI::App& app) {
@@ -290,10 +278,8 @@ class Parser {
   }
 
   void add_output_flags(CLI::App& app) {
-    app.add_flag_callback(
-        "--json", [this] { result_.json = true; }, "Print one JSON object, also on failure");
-    app.add_flag_callback(
-        "-v,--verbose", [this] { result_.verbose = true; }, "Show the library's log");
+    app.add_flag("--json", result_.json, "Print one JSON object, also on failure");
+    app.add_flag("-v,--verbose", result_.verbose, "Show the library's log");
   }
 
   /// Adds a repeatable flag that takes one value. `read` is called for each value, in order.

@@ -4,24 +4,10 @@
 
 namespace tenon::cli {
 
-enum class Command {
-  print_text,
-  run,
-  bench,
-  explain,
-  profile,
-  train,
-  plugins,
-  new_plugin,
-  conform,
-  compare,
-  bundle
-};
-
 struct Invocation {
-  Command command = Command::print_text;
-  Strings arguments{};  ///< As they were given.
-  std::string text;     ///< The help or the version, for `print_text`.
+  std::string command{};  ///< Such as "run". Empty if there is only `text` to print.
+  Strings arguments{};    ///< As they were given.
+  std::string text;       ///< The help or the version.
   std::optional<std::string> target;
   Settings flags;
   bool json = false;

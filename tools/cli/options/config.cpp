@@ -73,13 +73,7 @@ Result<Dims> shape(const Field& field) {
 }
 
 Result<std::vector<InputShape>> shapes(const Field& field) {
-  TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
-  std::vector<InputShape> shapes;
-  for (const Field& member : members) {
-    TENON_TRY_ASSIGN(Dims dims, shape(member));
-    shapes.push_back({member.key(), std::move(dims)});
-  }
-  return shapes;
+  return field.entries<InputShape>(shape);
 }
 
 Result<Feed> feed_pair(const Field& field) {
@@ -88,14 +82,7 @@ Result<Feed> feed_pair(const Field& field) {
 }
 
 Result<std::vector<Feed>> feed(const Field& field) {
-  if (!field.json().is_object()) return field.list<Feed>(feed_pair);
-  TENON_TRY_ASSIGN(const std::vector<Field> members, field.members());
-  std::vector<Feed> feeds;
-  for (const Field& member : members) {
-    TENON_TRY_ASSIGN(std::string input, member.text());
-    feeds.push_back({member.key(), std::move(input)});
-  }
-  return feeds;
+  return field.json().is_object() ? field.entries<Feed>(&Field::text) : field.list<Feed>(feed_pair);
 }
 
 Result<std::vector<PluginOption>> plugin_options(const Field& field) {

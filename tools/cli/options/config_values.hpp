@@ -13,10 +13,10 @@ Status into(const Field& field, Target& target) {
   return {};
 }
 
-template <uint32_t Most, uint32_t Least = 1>
-Result<uint32_t> count(const Field& field) {
+template <auto Most, int64_t Least = 1>
+Result<decltype(Most)> count(const Field& field) {
   TENON_TRY_ASSIGN(const int64_t number, field.integer(Least, Most));
-  return static_cast<uint32_t>(number);
+  return static_cast<decltype(Most)>(number);
 }
 
 inline Result<double> positive(const Field& field) {
@@ -28,16 +28,10 @@ inline Result<double> positive(const Field& field) {
 inline Result<Strings> texts(const Field& field) { return field.list<std::string>(&Field::text); }
 
 inline Result<std::vector<InputSource>> input_sources(const Field& field) {
+  if (field.json().is_object()) return field.entries<InputSource>(&Field::text);
+  TENON_TRY_ASSIGN(const Strings files, texts(field));
   std::vector<InputSource> sources;
-  if (field.json().is_object()) {
-    for (const Field& member : *field.members()) {
-      TENON_TRY_ASSIGN(std::string file, member.text());
-      sources.push_back({member.key(), std::move(file)});
-    }
-  } else {
-    TENON_TRY_ASSIGN(const Strings files, texts(field));
-    for (const std::string& file : files) sources.push_back({.text = file});
-  }
+  for (const std::string& file : files) sources.push_back({.text = file});
   return sources;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <functional>
 
@@ -12,7 +11,7 @@ namespace tenon::cli {
 /// Parses and stores one value of a flag.
 using Reader = std::function<Status(const std::string& value)>;
 
-inline Reader text_into(std::optional<std::string>& place) {
+Reader text_into(auto& place) {
   return [&place](const std::string& value) {
     place = value;
     return Status();
@@ -21,7 +20,7 @@ inline Reader text_into(std::optional<std::string>& place) {
 
 inline Reader count_into(std::optional<uint32_t>& place, uint32_t most, uint32_t least = 1) {
   return [&place, most, least](const std::string& value) -> Status {
-    const std::optional<int64_t> count = parse_integer(value);
+    const std::optional<int64_t> count = parse_number(value);
     if (!count || *count < least || *count > most)
       return invalid("'", value, "' is not a whole number from ", least, " to ", most);
     place = static_cast<uint32_t>(*count);
@@ -31,9 +30,8 @@ inline Reader count_into(std::optional<uint32_t>& place, uint32_t most, uint32_t
 
 inline Reader learning_rate_into(OptimizerSettings& optimizer) {
   return [&optimizer](std::string_view value) -> Status {
-    double rate = 0;
-    const auto [end, error] = std::from_chars(value.begin(), value.end(), rate);
-    if (error != std::errc() || end != value.end() || !std::isfinite(rate) || rate < 0)
+    const double rate = parse_number<double>(value).value_or(NAN);
+    if (!std::isfinite(rate) || rate < 0)
       return invalid("'", value, "' is not a rate such as 0.001");
     optimizer.values["learning_rate"] = rate;
     return {};
@@ -102,9 +100,8 @@ inline Reader each_into(Strings& list) {
 
 inline Reader non_negative_into(std::optional<double>& target) {
   return [&target](const std::string& text) -> Status {
-    double share = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), share);
-    if (error != std::errc() || *end != '\0' || !std::isfinite(share) || share < 0)
+    const double share = parse_number<double>(text).value_or(NAN);
+    if (!std::isfinite(share) || share < 0)
       return invalid("'", text, "' is not a number of 0 or more");
     target = share;
     return {};
@@ -114,7 +111,7 @@ inline Reader non_negative_into(std::optional<double>& target) {
 inline Reader limit_into(Limits& limits) {
   return [&limits](const std::string& text) -> Status {
     const size_t equals = text.find('=');
-    const std::optional<int64_t> value = parse_integer(text.substr(equals + 1));
+    const std::optional<int64_t> value = parse_number(text.substr(equals + 1));
     if (equals == std::string::npos || !value || *value < 1)
       return invalid("'", text, "' is not of the form NAME=N, with N from 1");
     return set_limit(limits, text.substr(0, equals), *value);

@@ -71,6 +71,18 @@ class Field {
     return members;
   }
 
+  /// Reads each member of an object as `T{key, value}`.
+  template <class T, class Read>
+  Result<std::vector<T>> entries(Read read) const {
+    TENON_TRY_ASSIGN(const std::vector<Field> fields, members());
+    std::vector<T> items;
+    for (const Field& member : fields) {
+      TENON_TRY_ASSIGN(auto value, std::invoke(read, member));
+      items.push_back({member.key(), std::move(value)});
+    }
+    return items;
+  }
+
   /// Reads each item of a list. Any other value is treated as a list of one.
   template <class T, class Read>
   Result<std::vector<T>> list(Read read) const {

@@ -22,20 +22,16 @@ void apply_training_flags(TrainSettings& train, const TrainSettings& flags) {
 }  // namespace
 
 Status set_limit(Limits& limits, const std::string& name, uint64_t value) {
-  Strings known;
-  for (const auto& [spelling, limit] : limit_names) {
-    if (known.emplace_back(spelling) != name) continue;
-    limits.*limit = value;
-    return {};
-  }
-  return invalid("unknown limit '", name, "'; ", suggest(name, known, "limits"));
+  TENON_TRY_ASSIGN(const NamedLimit* limit, find_named(limit_names, name, "limit"));
+  limits.*limit->member = value;
+  return {};
 }
 
 Result<Dims> parse_shape(std::string_view text) {
   Dims dims;
   if (text.empty()) return dims;
   for (const std::string& part : split(text, 'x')) {
-    const std::optional<int64_t> dim = parse_integer(part);
+    const std::optional<int64_t> dim = parse_number(part);
     if (part != "?" && (!dim || *dim < 0))
       return invalid("'", text, "' is not a shape such as 1x3x224x224");
     dims.push_back(dim.value_or(TENON_OPEN_DIM));

@@ -86,11 +86,14 @@ struct Settings {
 inline constexpr uint32_t max_threads = 1024;
 inline constexpr uint32_t max_count = INT32_MAX;
 
-inline constexpr std::pair<const char*, uint64_t Limits::*> limit_names[] = {
-    {"nodes", &Limits::nodes},
-    {"nesting", &Limits::nesting},
-    {"tensor_bytes", &Limits::tensor_bytes},
-    {"folded_bytes", &Limits::folded_bytes}};
+struct NamedLimit {
+  const char* name;
+  uint64_t Limits::* member;
+};
+inline constexpr NamedLimit limit_names[] = {{"nodes", &Limits::nodes},
+                                             {"nesting", &Limits::nesting},
+                                             {"tensor_bytes", &Limits::tensor_bytes},
+                                             {"folded_bytes", &Limits::folded_bytes}};
 
 Status set_limit(Limits& limits, const std::string& name, uint64_t value);
 

@@ -19,12 +19,7 @@ Result<Schedule> schedule(const Field& field) {
   return field.choice<Schedule>({"constant", "cosine"});
 }
 
-template <int64_t Least>
-Result<uint64_t> large_count(const Field& field) {
-  constexpr int64_t largest_exact = (int64_t{1} << 53) - 1;  // JSON numbers are read as doubles.
-  TENON_TRY_ASSIGN(const int64_t number, field.integer(Least, largest_exact));
-  return static_cast<uint64_t>(number);
-}
+constexpr uint64_t largest_exact = (uint64_t{1} << 53U) - 1;  // JSON numbers are read as doubles.
 
 Result<double> not_negative(const Field& field) {
   TENON_TRY_ASSIGN(const double number, field.number());
@@ -124,11 +119,11 @@ constexpr Key<TrainSettings> train_keys[] = {
     {"batch_size", into<&TrainSettings::batch_size, count<max_count>>},
     {"epochs", into<&TrainSettings::epochs, count<max_count, 0>>},
     {"shuffle", into<&TrainSettings::shuffle, &Field::boolean>},
-    {"seed", into<&TrainSettings::seed, large_count<0>>},
+    {"seed", into<&TrainSettings::seed, count<largest_exact, 0>>},
     {"trainable", into<&TrainSettings::trainable, trainable>},
     {"reinitialize", into<&TrainSettings::reinitialize, texts>},
     {"classes", into<&TrainSettings::classes, count<max_count>>},
-    {"memory_budget_bytes", into<&TrainSettings::memory_budget_bytes, large_count<1>>},
+    {"memory_budget_bytes", into<&TrainSettings::memory_budget_bytes, count<largest_exact>>},
     {"checkpoint", into<&TrainSettings::checkpoint, &Field::text>},
     {"checkpoint_steps", into<&TrainSettings::checkpoint_steps, count<max_count>>},
     {"export", into<&TrainSettings::export_path, &Field::text>},

@@ -65,7 +65,7 @@ Result<Dims> read_shape(std::string_view header) {
   Dims dims;
   for (std::string_view dim : sizes) {
     if (dim.ends_with('L')) dim.remove_suffix(1);  // As Python 2 wrote long integers.
-    const std::optional<int64_t> number = parse_integer(dim);
+    const std::optional<int64_t> number = parse_number(dim);
     if (!number) return malformed;
     dims.push_back(*number);
   }

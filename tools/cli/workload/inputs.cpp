@@ -115,7 +115,7 @@ Result<Tensor> generate_input(const Slot& slot, uint32_t seed, std::optional<int
   std::ranges::replace(dims, TENON_OPEN_DIM, 1);
   if (dims != *slot.wanted.dims)
     notes.push_back(concat("input '", slot.value.name(), "' is ", slot.wanted.text,
-                           "; its open dimensions are taken as 1 (--shape sets them)"));
+                           "; its dynamic dimensions are taken as 1 (--shape sets them)"));
   if (steps) dims.insert(dims.begin(), *steps);
   TENON_TRY_ASSIGN(Tensor tensor, Tensor::zeros(*slot.wanted.format, std::move(dims)));
   fill_seeded(tensor, seed);
