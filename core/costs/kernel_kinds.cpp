@@ -66,7 +66,7 @@ class WorkMeter {
     return dims.empty() ? 1 : count(dims.first(axis)) * count(dims.subspan(axis + 1));
   }
   Dims ints_attribute(std::string_view name) const {
-    const Dims* list = std::get_if<Dims>(find_attribute(node_->settled, name));
+    const Dims* list = node_->canonical<Dims>(name);
     return list ? *list : Dims();
   }
 

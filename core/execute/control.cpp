@@ -143,7 +143,7 @@ class Loop final : public Runnable {
         carried_(carried),
         body_(std::move(body)),
         context_(&compiler.workspace->context),
-        limits_(compiler.environment.limits) {
+        limits_(compiler.context.limits) {
     arguments_.resize(std::max(node.inputs.size(), first_carried));
     arguments_[0] = {{TENON_INT64}, std::as_bytes(std::span(&iteration_, 1))};
     arguments_[1] = {{TENON_BOOL}, std::as_bytes(std::span(&keep_going_, 1))};

@@ -18,7 +18,7 @@ class Planned final : public Runnable {
   Planned(std::unique_ptr<Engine> engine, const Compiler& compiler)
       : engine_(std::move(engine)),
         log_(compiler.log),
-        limits_(compiler.environment.limits),
+        limits_(compiler.context.limits),
         addresses_(engine_->program().graph->outputs.size()) {
     log_placement(TENON_LOG_INFO);
   }
@@ -93,8 +93,7 @@ class Planned final : public Runnable {
 
 Result<Compiled> compile_planned(Graph graph, const Compiler& compiler) {
   const size_t affordable = planned_nodes_in_loop / (graph.nodes.size() + 1);
-  TRY_ASSIGN(auto engine,
-             Engine::create(std::move(graph), compiler.environment, compiler.workspace));
+  TRY_ASSIGN(auto engine, Engine::create(std::move(graph), compiler.context, compiler.workspace));
   if (compiler.is_in_loop) engine->keep_plans(std::min(affordable, most_plans_in_loop));
   auto placed = engine->program().graph;
   return Compiled{std::make_unique<Planned>(std::move(engine), compiler), std::move(placed)};

@@ -27,7 +27,7 @@ class Runnable : NonCopyable {
 };
 
 struct Compiler {
-  CompileContext environment;
+  CompileContext context;
   std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>();
   std::function<void(tenon_log_level, const char*)> log;
   /// A Loop body may have new shapes in each iteration, so its engines cache more plans.

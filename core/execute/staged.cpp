@@ -123,16 +123,16 @@ PortLocations ports_for_one_plan(const Graph& graph, PortLocations ports) {
 }  // namespace
 
 Result<Compiled> compile(Graph graph, Compiler compiler) {
-  const OperatorRecorder recorder(compiler.environment.used_schemas.get());
+  const OperatorRecorder recorder(compiler.context.used_schemas.get());
   auto stages = cut_into_stages(graph);
   // Constant folding and branch inlining often remove the need for stages. Folding before the cut
   // also keeps quantised weights in the same stage as their consumers.
-  if (stages && !compiler.environment.unoptimized) {
-    TRY_ASSIGN(graph, inline_branches(graph, compiler.environment.evaluate));
+  if (stages && !compiler.context.unoptimized) {
+    TRY_ASSIGN(graph, inline_branches(graph, compiler.context.evaluate));
     stages = cut_into_stages(graph);
   }
   // Do not split a graph with an unsupported operator, so that one error lists all such operators.
-  PortLocations& ports = compiler.environment.ports;
+  PortLocations& ports = compiler.context.ports;
   if (!stages || has_unsupported_op(graph)) {
     ports = ports_for_one_plan(graph, std::move(ports));
     TRY_ASSIGN(Compiled compiled, compile_planned(std::move(graph), compiler));

@@ -63,10 +63,15 @@ struct Node {
   /// Attributes that shape inference canonicalized for the current shapes, such as explicit pads.
   /// Backends see these instead of `attributes` of the same name. Shape inference recomputes them,
   /// so passes need not update them.
-  Attributes settled;
+  Attributes canonical_attributes;
   std::shared_ptr<const Origin> origin;  ///< The builder gives every node one.
 
   ValueId input(size_t index) const { return index < inputs.size() ? inputs[index] : ValueId(); }
+  /// Null if shape inference has not recorded the attribute.
+  template <class T>
+  const T* canonical(Name attribute) const {
+    return std::get_if<T>(find_attribute(canonical_attributes, attribute));
+  }
 };
 
 struct GraphInput {

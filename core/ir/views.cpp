@@ -116,9 +116,9 @@ void GraphView::refresh(NodeId id) {
   to.attribute_pointers.clear();
   to.attribute_types.clear();
   to.attribute_strings.clear();
-  for (const Attribute& attribute : from.settled) to.add(attribute);
+  for (const Attribute& attribute : from.canonical_attributes) to.add(attribute);
   for (const Attribute& attribute : from.attributes)
-    if (!find_attribute(from.settled, attribute.name)) to.add(attribute);
+    if (!find_attribute(from.canonical_attributes, attribute.name)) to.add(attribute);
   for (const tenon_attribute& attribute : to.attributes)
     to.attribute_pointers.push_back(&attribute);
   to.view.attribute_count = count_of(to.attributes);

@@ -127,7 +127,7 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
   for (size_t i = 0; i < outputs.size(); ++i) {
     TRY_ASSIGN(outputs[i].type, as_declared(schema, types[i], outputs[i].type));
   }
-  node.settled = std::move(inference.settled);
+  node.canonical_attributes = std::move(inference.canonical_attributes);
 
   Value& first = outputs[0];
   if (!first.type.is_fixed()) return {};

@@ -59,13 +59,11 @@ class InferenceContext : public NodeReader {
   /// Records an attribute in canonical form, such as a non-negative axis or explicit pads, so that
   /// backends need not derive it themselves.
   void canonicalize(Name name, AttributeValue value) {
-    set_attribute(settled, name, std::move(value));
+    set_attribute(canonical_attributes, name, std::move(value));
   }
 
   std::optional<Dims> propagated_output;
-  Attributes settled;
+  Attributes canonical_attributes;
 };
-
-using Inference = InferenceContext;
 
 }  // namespace tenon::core

@@ -57,8 +57,8 @@ class SymbolicShapes {
       return part(of_source_, start < 0 ? start + std::ssize(of_source_) : start);
     }
     if (node.op == Operator::onnx("Slice")) {
-      const auto* starts = std::get_if<Dims>(find_attribute(node.settled, "starts"));
-      const auto* steps = std::get_if<Dims>(find_attribute(node.settled, "steps"));
+      const auto* starts = node.canonical<Dims>("starts");
+      const auto* steps = node.canonical<Dims>("steps");
       if (starts && steps && *steps == Dims{1})
         return part(of_list(node.inputs[0], depth), starts->front());
     }
@@ -93,7 +93,7 @@ std::optional<Node> as_one_transpose(const Graph& graph, const Node& last) {
   const SymbolicShapes shapes(graph, first->inputs[0]);
   const Dims& source = shapes.of_source();
   const Dims merged = shapes.of_result(*first);
-  const Dims& inner = std::get<Dims>(*find_attribute(middle->settled, "perm"));
+  const Dims& inner = *middle->canonical<Dims>("perm");
   if (inner.empty() || inner[0] != 0 || merged.size() > source.size() ||
       !std::equal(merged.rbegin(), merged.rend() - 1, source.rbegin()))
     return {};

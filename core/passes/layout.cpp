@@ -61,8 +61,7 @@ class LayoutPass {
     if (can_permute(node)) {
       if (node.op == Operator::onnx("Transpose") &&
           are_stored_alike(type(node.inputs[0]), type(node.outputs[0]))) {
-        pending_[node.outputs[0]] =
-            viewed(node.inputs[0], std::get<Dims>(*find_attribute(node.settled, "perm")));
+        pending_[node.outputs[0]] = viewed(node.inputs[0], *node.canonical<Dims>("perm"));
         pending_[node.outputs[0]]->origin = node.origin;
         return {};
       }

@@ -98,7 +98,7 @@ class FusionMatcher {
   // If `mean` is a ReduceMean over the last axis with keepdims, returns its input.
   ValueId averaged_in(ValueId mean) const {
     const Node* node = made_by(mean, "ReduceMean");
-    const Dims* axes = node ? std::get_if<Dims>(find_attribute(node->settled, "axes")) : nullptr;
+    const Dims* axes = node ? node->canonical<Dims>("axes") : nullptr;
     const bool matches = axes && *axes == Dims{std::ssize(type(mean).dims) - 1} &&
                          type(mean).rank() == type(node->inputs[0]).rank();
     return matches ? node->inputs[0] : ValueId();

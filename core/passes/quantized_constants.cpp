@@ -105,7 +105,7 @@ Result<ValueId> QuantizedConstants::rearranged(const Node& copy, ValueId constan
     const auto type = reshaped_type(source.type, builder.type(copy.outputs[0]).dims);
     return type ? builder.add_constant(source.name, *type, *source.data) : ValueId();
   }
-  const Dims& perm = std::get<Dims>(*find_attribute(copy.settled, "perm"));
+  const Dims& perm = *copy.canonical<Dims>("perm");
   const TensorType type = permuted_type(source.type, perm);
   if (!moves_elements(source.type.dims, perm))
     return builder.add_constant(source.name, type, *source.data);

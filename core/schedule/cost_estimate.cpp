@@ -49,17 +49,17 @@ WorkloadBuilder::WorkloadBuilder(const Graph& graph, const CompileContext& conte
   const bool is_parallel = context.executor == ExecutorKind::parallel;
   for (const BackendId id : context.backends.ids()) {
     const bool has_thread = is_parallel && context.backends[id]->is_device();
-    workload_.sites.push({context.policy->costs[id], has_thread ? id.value() + 1 : 0,
-                          context.policy->host_shares[id]});
+    workload_.devices.push({context.policy->costs[id], has_thread ? id.value() + 1 : 0,
+                            context.policy->host_shares[id]});
   }
-  workload_.sites.push({});
+  workload_.devices.push({});
   workload_.handover_us = is_parallel ? thread_handover_us : 0;
   for (size_t i = 0; i < graph.inputs.size(); ++i)
     add_datum(graph.inputs[i].value, {}, device_of(context.ports.input(i)));
 }
 
 IndexedVector<BackendId, double> WorkloadBuilder::unsupported_everywhere() const {
-  IndexedVector<BackendId, double> us(workload_.sites.size());
+  IndexedVector<BackendId, double> us(workload_.devices.size());
   std::ranges::fill(us, never);
   return us;
 }

@@ -91,7 +91,7 @@ class LocalSearch {
   }
 
   void move(const Jobs& jobs) {
-    for (const BackendId device : workload_->sites.ids()) {
+    for (const BackendId device : workload_->devices.ids()) {
       const auto changes = [&](JobId id) {
         return best[id] != device && workload_->jobs[id].us[device] < us;
       };
@@ -146,13 +146,13 @@ class LocalSearch {
 }  // namespace
 
 Assignment earliest_finish(const Workload& workload) {
-  const size_t devices = workload.sites.size();
+  const size_t devices = workload.devices.size();
   Assignment assignment(workload.jobs.size());
   IndexedVector<JobId, double> ends(workload.jobs.size());
   std::vector<double> thread_ends(devices);
   std::vector<bool> has_arrived(workload.data.size() * devices);
   const auto end_on = [&](const Job& job, BackendId device) {
-    double start = thread_ends[workload.sites[device].thread];
+    double start = thread_ends[workload.devices[device].thread];
     double us = job.us[device];
     for (const DatumId input : job.inputs) {
       const Datum& datum = workload.data[input];
@@ -167,11 +167,11 @@ Assignment earliest_finish(const Workload& workload) {
   for (const auto& [rank, id] : by_upward_rank(workload)) {
     const Job& job = workload.jobs[id];
     ends[id] = never;
-    for (const BackendId device : workload.sites.ids()) {
+    for (const BackendId device : workload.devices.ids()) {
       const double end = end_on(job, device);
       if (end < ends[id]) std::tie(ends[id], assignment[id]) = std::pair(end, device);
     }
-    thread_ends[workload.sites[assignment[id]].thread] = ends[id];
+    thread_ends[workload.devices[assignment[id]].thread] = ends[id];
     for (const DatumId input : job.inputs)
       has_arrived[input.value() * devices + assignment[id].value()] = true;
   }
@@ -180,7 +180,7 @@ Assignment earliest_finish(const Workload& workload) {
 
 Assignment find_assignment(const Workload& workload) {
   LocalSearch single(workload, all_on(workload, BackendId(0)));
-  for (const BackendId device : workload.sites.ids())
+  for (const BackendId device : workload.devices.ids())
     if (LocalSearch other(workload, all_on(workload, device)); other.us < single.us) single = other;
   LocalSearch greedy(workload, earliest_finish(workload));
   LocalSearch fastest(workload, all_on(workload, {}));

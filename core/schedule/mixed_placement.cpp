@@ -149,7 +149,7 @@ class Mixer {
     }
     Workload workload = std::move(builder).finish();
     for (const Proposal& proposal : proposals_)
-      if (Device& device = workload.sites[proposal.first]; device.costs)
+      if (Device& device = workload.devices[proposal.first]; device.costs)
         device.transposes =
             context_->backends[proposal.first]->channel_order() != TENON_CHANNELS_AS_IN_MODEL &&
             transposes(proposal);

@@ -93,7 +93,7 @@ class Heft {
       // Give up only for dynamic inputs: data-dependent shapes cannot be profiled at other sizes.
       if (!large.missing_kernel.empty() && policy.has_dynamic_inputs)
         return give_up(std::move(proposals_[0].placed),
-                       formatted("taking open dimensions as {}, {}", large_dynamic_size,
+                       formatted("taking dynamic dimensions as {}, {}", large_dynamic_size,
                                  describe_missing_cost(large)));
       if (large.missing_kernel.empty()) ordered_large_us_ = large.us;
     }
@@ -166,7 +166,7 @@ class Heft {
           "heft moves {} of {} nodes: it predicts {}, against {} for the ordered placement", moved,
           placed.graph->nodes.size(), duration_text(chosen.estimate.us), ordered_time);
     }
-    if (is_dynamic_) placed.scheduling += ", taking open dimensions as 1";
+    if (is_dynamic_) placed.scheduling += ", taking dynamic dimensions as 1";
     placed.predicted_us = std::move(chosen.estimate.node_us);
     return std::move(placed);
   }

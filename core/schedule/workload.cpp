@@ -82,7 +82,7 @@ class Simulation {
       : workload_(&workload),
         assignment_(&assignment),
         copied_out_(workload.data.size()),
-        arrived_(workload.data.size() * workload.sites.size()) {}
+        arrived_(workload.data.size() * workload.devices.size()) {}
 
   double run() && {
     std::vector<StepId> inputs;
@@ -95,20 +95,20 @@ class Simulation {
       const StepId step = timeline_.add(thread_of(device), job.us[device], {});
       for (const StepId input : inputs) timeline_.link(input, step);
       kernels_.push(step);
-      host_us += job.us[device] * workload_->sites[device].host_share;
+      host_us += job.us[device] * workload_->devices[device].host_share;
     }
     for (const auto& [datum, device] : workload_->outputs) transfer_to(datum, device);
-    return std::max(timeline_.run(workload_->sites.size()), host_us);
+    return std::max(timeline_.run(workload_->devices.size()), host_us);
   }
 
  private:
   using StepId = Timeline::StepId;
 
-  size_t thread_of(BackendId device) const { return workload_->sites[device].thread; }
+  size_t thread_of(BackendId device) const { return workload_->devices[device].thread; }
 
   // Returns the step after which `to` can read the datum, or an invalid id if it need not wait.
   StepId transfer_to(DatumId id, BackendId to) {
-    StepId& last = arrived_[id.value() * workload_->sites.size() + to.value()];
+    StepId& last = arrived_[id.value() * workload_->devices.size() + to.value()];
     if (last) return last;
     const Datum& datum = workload_->data[id];
     const BackendId from = datum.producer ? (*assignment_)[datum.producer] : datum.home;
@@ -120,7 +120,7 @@ class Simulation {
     }
     if (transfer.in_us > 0) last = timeline_.add(thread_of(to), transfer.in_us, last);
     if (transfer.transpose_us > 0)
-      last = timeline_.add(thread_of(workload_->sites[from].transposes ? from : to),
+      last = timeline_.add(thread_of(workload_->devices[from].transposes ? from : to),
                            transfer.transpose_us, last);
     return last;
   }
@@ -137,8 +137,8 @@ class Simulation {
 
 TransferCost::TransferCost(const Workload& workload, DatumId datum, BackendId from, BackendId to) {
   if (from == to) return;
-  const Device& source = workload.sites[from];
-  const Device& target = workload.sites[to];
+  const Device& source = workload.devices[from];
+  const Device& target = workload.devices[to];
   const double bytes = workload.data[datum].bytes;
   if (source.has_own_memory()) out_us = source.costs->copy_us(false, bytes) + workload.handover_us;
   if (target.has_own_memory()) in_us = target.costs->copy_us(true, bytes) + workload.handover_us;

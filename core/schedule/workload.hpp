@@ -32,7 +32,7 @@ struct Datum {
 };
 
 struct Workload {
-  IndexedVector<BackendId, Device> sites;
+  IndexedVector<BackendId, Device> devices;
   IndexedVector<JobId, Job> jobs;  ///< In topological order.
   IndexedVector<DatumId, Datum> data;
   std::vector<std::pair<DatumId, BackendId>> outputs;  ///< Each with the device where it must end.

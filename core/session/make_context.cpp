@@ -123,8 +123,8 @@ Result<CompileContext> make_compile_context(Model& model, const SessionOptions& 
 }
 
 Compiler make_compiler(CompileContext context, Host& host) {
-  Compiler compiler{.environment = std::move(context), .log = host.log()};
-  compiler.workspace->executor = make_executor(compiler.environment.executor, host.pool());
+  Compiler compiler{.context = std::move(context), .log = host.log()};
+  compiler.workspace->executor = make_executor(compiler.context.executor, host.pool());
   return compiler;
 }
 

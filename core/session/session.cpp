@@ -90,7 +90,7 @@ Result<> Session::compile(const SessionOptions& options) {
   Compiler compiler = make_compiler(compile_context_, model_->runtime().host);
   workspace_ = compiler.workspace;
   workspace_->arenas.borrow(options.arena);
-  compiler.environment.ports = bound_ports_;
+  compiler.context.ports = bound_ports_;
   TRY_ASSIGN(Compiled compiled, core::compile(std::move(stateful.graph), std::move(compiler)));
   planned_ports_ = std::move(compiled.ports);
   planned_ports_.inputs.resize(bound_ports_.inputs.size());

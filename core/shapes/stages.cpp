@@ -12,7 +12,7 @@ namespace {
 bool is_propagatable(const TensorType& type) {
   const int64_t count = element_count(type.dims).value_or(0);
   if (count == open_dim) return type.rank() == 1 && elements::indices.contains(type.element);
-  return count <= Inference::max_propagated_elements && !type.quantization;
+  return count <= InferenceContext::max_propagated_elements && !type.quantization;
 }
 
 // Whether a stage input is small enough for its contents to be part of the plan cache's key.

@@ -98,7 +98,7 @@ Dims shifted_axes(Dims axes, int64_t by) {
 }
 
 bool batch_transpose(Batching& node) {
-  Dims perm = node.settled<Dims>("perm");
+  Dims perm = node.canonical<Dims>("perm");
   if (stack_if(node, perm.empty() || perm[0] != 0) == 0) return true;
   perm = shifted_axes(std::move(perm), 1);
   perm.insert(perm.begin(), 0);
@@ -107,7 +107,7 @@ bool batch_transpose(Batching& node) {
 }
 
 bool batch_reduce(Batching& node) {
-  const auto& axes = node.settled<Dims>("axes");
+  const auto& axes = node.canonical<Dims>("axes");
   node.set_list(1, shifted_axes(axes, stack_if(node, !axes.empty() && axes[0] == 0)));
   set_attribute(node.changed().attributes, "noop_with_empty_axes", 1);
   return node.is_only_batched(0);
@@ -120,10 +120,10 @@ bool batch_slice(Batching& node) {
   Dims axes;
   Dims steps;
   for (size_t axis = 0; axis < dims.size(); ++axis) {
-    const int64_t step = node.settled<Dims>("steps")[axis];
+    const int64_t step = node.canonical<Dims>("steps")[axis];
     const int64_t count = node.output_dims()[axis];
     if (count == dims[axis] && (step == 1 || count == 1)) continue;
-    const int64_t start = starts.emplace_back(node.settled<Dims>("starts")[axis]);
+    const int64_t start = starts.emplace_back(node.canonical<Dims>("starts")[axis]);
     const int64_t end = count == 0 ? start : start + (count - 1) * step + (step > 0 ? 1 : -1);
     ends.push_back(count > 0 && end < 0 ? INT64_MIN : end);
     axes.push_back(static_cast<int64_t>(axis));
@@ -137,7 +137,7 @@ bool batch_slice(Batching& node) {
 }
 
 bool batch_pad(Batching& node) {
-  Dims pads = node.settled<Dims>("pads");
+  Dims pads = node.canonical<Dims>("pads");
   const auto rank = std::ssize(pads) / 2;
   if (stack_if(node, rank == 0 || pads[0] != 0 || pads[rank] != 0) != 0) {
     pads.insert(pads.begin() + rank, 0);
@@ -149,7 +149,8 @@ bool batch_pad(Batching& node) {
 }
 
 bool batch_resize(Batching& node) {
-  if (!node.is_only_batched(0) || node.settled<std::vector<float>>("scales")[0] != 1) return false;
+  if (!node.is_only_batched(0) || node.canonical<std::vector<float>>("scales")[0] != 1)
+    return false;
   auto sizes = node.integers(3);
   if (!sizes || sizes->empty()) return true;
   const Dims axes = node.attribute_or("axes", Dims{0});

@@ -29,8 +29,8 @@ class Batching : public NodeReader {
   /// Whether this input, and no other, is batched.
   bool is_only_batched(size_t input) const;
   template <class T>
-  const T& settled(std::string_view name) const {
-    return std::get<T>(*find_attribute(node().settled, name));
+  const T& canonical(std::string_view name) const {
+    return *node().canonical<T>(name);
   }
 
   /// Reshapes an input to stacked form, padding each copy's shape with leading 1s up to `rank`.

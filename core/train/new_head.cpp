@@ -33,7 +33,7 @@ std::optional<size_t> output_axis(const Graph& graph, const ParameterUse& use, i
   for (ValueId at = graph.nodes[use.node].inputs[use.input]; axis && at != use.parameter;) {
     const Node& node = graph.nodes[graph.values[at].producer];
     if (node.op.name == "Transpose") {
-      axis = std::get<Dims>(*find_attribute(node.settled, "perm"))[*axis];
+      axis = node.canonical<Dims>("perm")->at(*axis);
     } else if (kind_of(node.op) == OpKind::view) {
       axis = axis_before_reshape(graph.values[node.inputs[0]].type.dims, graph.values[at].type.dims,
                                  *axis);

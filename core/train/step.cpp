@@ -18,7 +18,7 @@ Result<std::unique_ptr<Step>> Step::create(StepGraph graph, Compiler compiler) {
   for (size_t i = 0; i < step->results_.size(); ++i) {
     step->outputs_.push_back(&step->results_[i]);
     if (const auto found = input_of.find(step->output_roles_[i]); found != input_of.end())
-      compiler.environment.ports.overwritten_input[i] = found->second;
+      compiler.context.ports.overwritten_input[i] = found->second;
   }
   TRY_ASSIGN(Compiled compiled, compile(std::move(graph.graph), std::move(compiler)));
   step->runnable_ = std::move(compiled.runnable);

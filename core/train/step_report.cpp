@@ -74,9 +74,9 @@ Json memory_by_kind(const Outline& outline) {
 
 }  // namespace
 
-std::string explain_step(const CompileContext& environment, const BatchPlan& plan, int64_t samples,
+std::string explain_step(const CompileContext& context, const BatchPlan& plan, int64_t samples,
                          const PersistentBytes& persistent) {
-  Json report = Json::parse(explain_plan(environment, plan.full_step->outline()));
+  Json report = Json::parse(explain_plan(context, plan.full_step->outline()));
   Json& memory = report["memory"];
   memory["kinds"] = memory_by_kind(plan.full_step->outline());
   memory["parameter_bytes"] = persistent.parameters;

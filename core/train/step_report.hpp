@@ -12,7 +12,7 @@ struct PersistentBytes {
 };
 
 /// See tenon_trainer_explain.
-std::string explain_step(const CompileContext& environment, const BatchPlan& plan, int64_t samples,
+std::string explain_step(const CompileContext& context, const BatchPlan& plan, int64_t samples,
                          const PersistentBytes& persistent);
 
 }  // namespace tenon::core::train

@@ -62,9 +62,9 @@ Result<std::unique_ptr<Trainer>> Trainer::create(std::shared_ptr<Model> model,
     return invalid("a trainer takes no arena, time limit or checker");
   auto trainer = std::make_unique<Trainer>(std::move(model), std::move(options));
   Model& source = *trainer->source_;
-  TRY_ASSIGN(CompileContext environment,
+  TRY_ASSIGN(CompileContext context,
              make_compile_context(source, trainer->options_.session, trainer->contexts_));
-  trainer->compiler_ = make_compiler(std::move(environment), source.runtime().host);
+  trainer->compiler_ = make_compiler(std::move(context), source.runtime().host);
   TRY(source.named(trainer->start()));
   source.page_out();
   return trainer;
@@ -75,7 +75,7 @@ Result<> Trainer::start() {
       options_.target_count > outputs)
     return invalid("there are {} targets, but only {} outputs", options_.target_count, outputs);
   TRY_ASSIGN(model_,
-             TrainableModel::create(source_->graph(), options_, compiler_.environment.evaluate));
+             TrainableModel::create(source_->graph(), options_, compiler_.context.evaluate));
   TRY_ASSIGN(state_, zeros_like(model_.parameters, options_.optimizer.state.size()));
   scalars_[scalar::learning_rate] = options_.optimizer.learning_rate;
   return describe_ports();
@@ -83,7 +83,7 @@ Result<> Trainer::start() {
 
 // If the sample shapes are static, this also reports operators that cannot be differentiated.
 Result<> Trainer::describe_ports() {
-  const Evaluator& evaluate = compiler_.environment.evaluate;
+  const Evaluator& evaluate = compiler_.context.evaluate;
   TRY_ASSIGN(const int64_t saved, saved_batch_size(model_));
   std::vector<TensorType> types;
   for (const GraphInput& input : model_.graph.inputs) {
@@ -115,7 +115,7 @@ Result<std::unique_ptr<Step>> Trainer::make_step(Work work, int64_t samples) con
   if (work != Work::update) types = batch_.types();
   for (TensorType& type : types) type.dims[0] = samples;
   TRY_ASSIGN(StepGraph graph,
-             StepGraph::create(model_, options_, work, types, compiler_.environment.evaluate));
+             StepGraph::create(model_, options_, work, types, compiler_.context.evaluate));
   return Step::create(std::move(graph), compiler_);
 }
 
@@ -126,9 +126,8 @@ Result<BatchPlan> Trainer::make_plan(Work work) {
                      .has_accumulators = !accumulators_.empty()};
   TRY_ASSIGN(limits.saved_size, saved_batch_size(model_));
   if (limits.samples > limits.saved_size && limits.samples % limits.saved_size == 0) {
-    const auto batched =
-        graph_for_batch(model_, std::span(batch_.types()).first(model_.input_count()),
-                        compiler_.environment.evaluate);
+    const auto batched = graph_for_batch(
+        model_, std::span(batch_.types()).first(model_.input_count()), compiler_.context.evaluate);
     if (!batched && batched.error().code == TENON_UNSUPPORTED)
       limits.unsupported_reason = batched.error().message;
   }
@@ -232,7 +231,7 @@ Result<std::string> Trainer::explain(const tenon_batch& batch) {
   TRY_ASSIGN(const BatchPlan* plan, plan_for(Work::step, batch, false));
   const uint64_t bytes = parameter_bytes();
   return explain_step(
-      compiler_.environment, *plan, batch_.samples(),
+      compiler_.context, *plan, batch_.samples(),
       {bytes, bytes * options_.optimizer.state.size(), accumulators_.empty() ? 0 : bytes});
 }
 
@@ -243,7 +242,7 @@ Result<> Trainer::set_learning_rate(double rate) {
 }
 
 void Trainer::set_observer(const tenon_observer& observer) {
-  observer_ = observer.on_event ? observer_for(observer, compiler_.environment.backends) : nullptr;
+  observer_ = observer.on_event ? observer_for(observer, compiler_.context.backends) : nullptr;
 }
 
 Result<std::span<std::byte>> Trainer::parameter(size_t index, tenon_parameter_part part) {

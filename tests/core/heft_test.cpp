@@ -14,8 +14,8 @@ constexpr BackendId device(1);
 // A host and a device whose copies take 1 us per byte. Job n produces datum n + 1.
 struct Machine {
   explicit Machine(bool is_parallel, double input_bytes = 10) {
-    workload.sites.push({});
-    workload.sites.push({&costs, is_parallel ? 1U : 0U});
+    workload.devices.push({});
+    workload.devices.push({&costs, is_parallel ? 1U : 0U});
     workload.data.push({input_bytes, true, {}, host});
   }
 
@@ -68,15 +68,15 @@ TEST_CASE("A device runs in parallel with the host, and does its own copies") {
 TEST_CASE("A device that uses the host's cores gains only their spare capacity") {
   Machine m(true);
   add_fork(m);
-  m.workload.sites[host].host_share = 0.75;
-  m.workload.sites[device].host_share = 1;
+  m.workload.devices[host].host_share = 0.75;
+  m.workload.devices[device].host_share = 1;
   CHECK(m.us("dhh") == 100 + 201 * 0.75);
 }
 
 TEST_CASE("A device with another channel order pays for a transpose each way") {
   Machine m(false);
   m.costs.kernels[{"Transpose", "float32"}] = {{20, 7}};
-  m.workload.sites[device].transposes = true;
+  m.workload.devices[device].transposes = true;
   m.job(100, 50, {m.input});
   CHECK(m.us("d") == 10 + 7 + 50 + 10 + 7);
 }

@@ -47,7 +47,7 @@ struct Scheduled {
     check_close(run(session, net.inputs()), run_on_reference(net, net.inputs()));
     log = runtime.log();
     // With dynamic dimensions, explaining a session needs bound inputs.
-    if (log.find("open dimensions") != std::string::npos) return;
+    if (log.find("dynamic dimensions") != std::string::npos) return;
     const Explanation plan(session);
     steps = plan.steps;
     reasons = plan.reasons;
@@ -105,7 +105,7 @@ TEST_CASE("Nodes that move take the channel order of their new backend") {
   CHECK(Scheduled(convolution(), cpu_wins, {.backends = {"reference", "cpu"}}).steps == on_cpu);
   const Scheduled open(convolution({0}), cpu_wins, {.backends = {"reference", "cpu"}});
   check_mentions(open.log,
-                 "against 1.00 ms for the ordered placement, taking open dimensions as 1");
+                 "against 1.00 ms for the ordered placement, taking dynamic dimensions as 1");
   const std::string reference_wins =
       table_of({{"cpu", {{"Conv", 1000}}}, {"reference", {{"Conv", 10}, {"Relu", 1}}}});
   CHECK(Scheduled(convolution(), reference_wins, {}).steps == "reference:Conv reference:Relu");

@@ -83,9 +83,9 @@ ValueSet requires_grad_from(const Graph& graph, size_t first_parameter) {
   return values_requiring_grad(graph, parameters);
 }
 
-Node with_settled_attributes(Node node) {
-  for (const Attribute& settled : node.settled)
-    set_attribute(node.attributes, settled.name, settled.value);
+Node with_canonical_attributes(Node node) {
+  for (const auto& [name, value] : node.canonical_attributes)
+    set_attribute(node.attributes, name, value);
   return node;
 }
 
@@ -129,7 +129,7 @@ Result<std::vector<ValueId>> add_gradients(GraphBuilder& builder, std::span<cons
     if (std::ranges::none_of(graph.nodes[id].outputs, [&](ValueId y) { return y && sums[y]; }))
       continue;
     TRY(check_gradients(graph, {&id, 1}, requires_grad));
-    const Node node = with_settled_attributes(graph.nodes[id]);
+    const Node node = with_canonical_attributes(graph.nodes[id]);
     Backward backward(builder, node, requires_grad, sums);
     find_gradient_rule(graph, node)->apply(backward);
     TRY(with_context(backward.status(), [&] { return "differentiating " + describe(node); }));

@@ -70,8 +70,8 @@ class PairRewriter {
     if (!pad || NodeReader(*old_, *pad).attribute<std::string>("mode") != "constant" ||
         (pad->input(2) && scalar_of(*old_, pad->input(2)) != 0.0F))
       return conv;
-    const auto* outer = std::get_if<Dims>(find_attribute(pad->settled, "pads"));
-    Dims pads = std::get<Dims>(*find_attribute(conv.settled, "pads"));
+    const auto* outer = pad->canonical<Dims>("pads");
+    Dims pads = *conv.canonical<Dims>("pads");
     const size_t space = pads.size() / 2;
     if (!outer || std::ranges::min(*outer) < 0) return conv;
     for (const size_t side : {0, 1}) {

@@ -34,7 +34,8 @@ class OneNode {
   std::string propagated() const;
   template <class T = Dims>
   T canonical(std::string_view name) const {
-    const AttributeValue* value = find_attribute(graph().nodes[NodeId(0)].settled, name);
+    const AttributeValue* value =
+        find_attribute(graph().nodes[NodeId(0)].canonical_attributes, name);
     REQUIRE(value != nullptr);
     return std::get<T>(*value);
   }
