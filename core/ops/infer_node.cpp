@@ -5,6 +5,7 @@
 #include "ir/printer.hpp"
 #include "ir/verifier.hpp"
 #include "ops/catalog.hpp"
+#include "ops/shape_utils.hpp"
 
 namespace tenon::core {
 namespace {
@@ -74,6 +75,22 @@ Result<> check_elements(const OpSchema& schema, const NodeReader& node) {
   return {};
 }
 
+Result<> check_ranks_and_choices(const OpSchema& schema, const NodeReader& node) {
+  for (size_t i = 0; i < node.input_count(); ++i) {
+    const Port& port = schema.port(i);
+    if (port.is_scalar) TRY(ops::check_scalar(node, i, port.name));
+    if (port.least_rank > 0) TRY(ops::check_min_rank(node.input(i).dims, port.least_rank));
+  }
+  for (const AttributeSpec& spec : schema.attributes) {
+    if (!spec.choices) continue;
+    const auto choices = split(spec.choices, ' ');
+    if (const auto& chosen = node.attribute<std::string>(spec.name);
+        std::ranges::count(choices, chosen) == 0)
+      return invalid("{} '{}' is not one of {}", spec.name, chosen, joined(choices));
+  }
+  return {};
+}
+
 // Shape inference treats quantised tensors as float32. If the output was declared as quantised,
 // this restores the declared element type and parameters.
 Result<TensorType> as_declared(const OpSchema& schema, TensorType inferred,
@@ -121,6 +138,7 @@ Result<> apply_schema(const OpSchema& schema, const Graph& graph, Node& node,
 
   InferenceContext inference(graph, node);
   TRY(check_elements(schema, inference));
+  TRY(check_ranks_and_choices(schema, inference));
   TRY_ASSIGN(const TensorTypes types, schema.infer(inference));
   if (types.size() < outputs.size())
     return invalid("it has {} outputs, but the operator gives {}", outputs.size(), types.size());

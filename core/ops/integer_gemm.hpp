@@ -18,8 +18,8 @@ constexpr PortList qlinear_ports() {
           {"w", elements::bytes},
           {"w_scale", elements::floats},
           Port{"w_zero_point"}.like(qlinear::w),
-          {"y_scale", elements::floats},
-          {"y_zero_point", elements::bytes}};
+          Port{"y_scale", elements::floats}.scalar(),
+          Port{"y_zero_point", elements::bytes}.scalar()};
 }
 /// The inputs of ConvInteger and MatMulInteger: two tensors, then their zero points.
 constexpr PortList integer_ports() {

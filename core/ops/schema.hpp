@@ -3,6 +3,7 @@
 // To add an operator:
 // 1. Add an OpSchema to the table at the end of the matching file in ops/defs. defs/softmax.cpp is
 //    a short example. Mark each input whose contents shape inference reads with `.shaping()`.
+//    What `.scalar()`, `.min_rank()` and a string's choices declare is checked before `infer`.
 // 2. Write its `infer` function (see ShapeInferenceFn below) with the helpers of shape_utils.hpp.
 // 3. Make it runnable: set `decompose` to express it in other operators, or add a kernel to
 //    plugins/reference. A kernel in plugins/cpu is optional.
@@ -56,6 +57,8 @@ struct Port {
   bool decides_shape = false;  ///< Shape inference reads its contents.
   bool is_mixed = false;       ///< The variadic operands may differ in element type.
   bool is_trainable = false;   ///< Training may update a constant that is given here.
+  bool is_scalar = false;      ///< It holds a single element.
+  uint8_t least_rank = 0;      ///< It has at least this many dimensions.
   int same_element_as_port = -1;
 
   constexpr Port optional() const { return with(&Port::is_optional, true); }
@@ -64,6 +67,8 @@ struct Port {
   constexpr Port mixed() const { return with(&Port::is_mixed, true); }
   constexpr Port shaping() const { return with(&Port::decides_shape, true); }
   constexpr Port trainable() const { return with(&Port::is_trainable, true); }
+  constexpr Port scalar() const { return with(&Port::is_scalar, true); }
+  constexpr Port min_rank(uint8_t rank) const { return with(&Port::least_rank, rank); }
   /// Requires the same element type as the input with index `port`.
   constexpr Port like(int port) const { return with(&Port::same_element_as_port, port); }
 
@@ -84,6 +89,7 @@ struct AttributeSpec {
   tenon_attribute_kind kind = 0;
   bool is_required = false;
   Default default_value;
+  const char* choices = nullptr;  ///< The values that a string may have, separated by spaces.
 };
 
 using PortList = InlineVector<Port, 9>;
@@ -100,8 +106,9 @@ constexpr AttributeSpec with_default(Name name, std::integral auto value) {
 constexpr AttributeSpec with_default(Name name, float value) {
   return {name, TENON_ATTRIBUTE_FLOAT, false, value};
 }
-constexpr AttributeSpec with_default(Name name, const char* value) {
-  return {name, TENON_ATTRIBUTE_STRING, false, value};
+/// If there are `choices`, such as "linear cubic", the string must be one of them.
+constexpr AttributeSpec with_default(Name name, const char* value, const char* choices = nullptr) {
+  return {name, TENON_ATTRIBUTE_STRING, false, value, choices};
 }
 /// For a default that is a list or a tensor, which `make` creates when a node needs it.
 constexpr AttributeSpec with_default(Name name, tenon_attribute_kind kind,

@@ -150,13 +150,6 @@ Result<> check_min_rank(DimsView dims, size_t rank) {
   return invalid("the input has shape {}, but needs at least {} axes", to_string(dims), rank);
 }
 
-Result<> check_enum(const NodeReader& node, Name name,
-                    std::initializer_list<std::string_view> choices) {
-  const auto& chosen = node.attribute<std::string>(name);
-  if (std::ranges::find(choices, chosen) != choices.end()) return {};
-  return invalid("{} '{}' is not one of {}", name, chosen, joined(choices));
-}
-
 Result<int64_t> read_count(const NodeReader& node, size_t input, Name name, int64_t lowest) {
   TRY(check_scalar(node, input, name));
   const auto items = node.integers(input);

@@ -52,9 +52,6 @@ Dims axis_range(size_t first, size_t end);
 [[nodiscard]] Result<> check_scalar(const NodeReader& node, size_t input, Name name);
 [[nodiscard]] Result<> check_not_negative(DimsView items, Name name);
 [[nodiscard]] Result<> check_min_rank(DimsView dims, size_t rank);
-/// Checks that a string attribute is one of `choices`.
-[[nodiscard]] Result<> check_enum(const NodeReader& node, Name name,
-                                  std::initializer_list<std::string_view> choices);
 
 /// The single integer that an input holds, or `open_dim` while it is not known.
 [[nodiscard]] Result<int64_t> read_count(const NodeReader& node, size_t input, Name name,

@@ -44,7 +44,6 @@ struct Window {
   static Result<Window> read(const InferenceContext& node, const Dims& of_weights,
                              int64_t lowest_pad) {
     const size_t rank = of_weights.size();
-    TRY(check_enum(node, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"}));
     Window window{.auto_pad = node.attribute<std::string>("auto_pad")};
     TRY_ASSIGN(window.kernel, read_kernel_shape(node, of_weights));
     TRY_ASSIGN(window.strides, read_int_list(node, "strides", rank, 1));

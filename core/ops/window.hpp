@@ -20,7 +20,8 @@ struct Image {
 
 /// `own`, plus auto_pad, dilations, pads and strides.
 constexpr AttributeList window_attributes(AttributeList own) {
-  own.push_back(attribute::with_default("auto_pad", "NOTSET"));
+  own.push_back(
+      attribute::with_default("auto_pad", "NOTSET", "NOTSET VALID SAME_UPPER SAME_LOWER"));
   for (const char* name : {"dilations", "pads", "strides"})
     own.push_back(attribute::optional(name, TENON_ATTRIBUTE_INTS));
   return own;

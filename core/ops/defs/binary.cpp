@@ -33,11 +33,6 @@ Result<TensorTypes> infer_where(InferenceContext& node) {
   return types;
 }
 
-Result<TensorTypes> infer_shift(InferenceContext& node) {
-  TRY(check_enum(node, "direction", {"LEFT", "RIGHT"}));
-  return infer_arithmetic(node);
-}
-
 Result<TensorTypes> infer_prelu(InferenceContext& node) {
   TRY(check_broadcasts_to(node, 1, "slope", node.input(0).dims));
   return infer_same(node);
@@ -89,8 +84,9 @@ constexpr OpSchemas binary_table() {
   OpSchema mod = binary("Mod", numbers, infer_propagating_binary<exact::remainder>);
   mod.attributes = {attribute::with_default("fmod", 0)};
   OpSchema shift =
-      binary("BitShift", {TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64}, infer_shift);
-  shift.attributes = {attribute::required("direction", TENON_ATTRIBUTE_STRING)};
+      binary("BitShift", {TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64}, infer_arithmetic);
+  shift.attributes = {
+      {"direction", TENON_ATTRIBUTE_STRING, /*is_required=*/true, {}, "LEFT RIGHT"}};
   OpSchemas schemas{
       binary("Add", numbers, infer_propagating_binary<exact::add>),
       binary("Sub", numbers, infer_propagating_binary<exact::subtract>),

@@ -33,7 +33,6 @@ Result<TensorTypes> output_types(const Graph& graph, std::span<const Value> argu
 // Exporters use If to guard code that is valid only for some shapes. So a branch that fails shape
 // inference is an error only when it is taken.
 Result<TensorTypes> infer_if(InferenceContext& node) {
-  TRY(check_scalar(node, 0, "cond"));
   TRY_ASSIGN(const auto arguments, subgraph_arguments(node, first_branch_argument));
   const auto branch = [&](bool condition) -> const Graph& {
     return *node.attribute<Subgraph>(branch_name(condition));
@@ -78,8 +77,6 @@ TensorType stack_of(TensorType row) {
 }
 
 Result<TensorTypes> infer_loop(InferenceContext& node) {
-  TRY(check_scalar(node, 0, "M"));
-  TRY(check_scalar(node, 1, "cond"));
   TRY_ASSIGN(const auto inputs, subgraph_arguments(node, first_carried));
   const auto carried = static_cast<size_t>(node.attribute<int64_t>("carried"));
   if (carried > inputs.size())
@@ -131,15 +128,15 @@ constexpr OpSchemas control_flow_table() {
   const Port arguments = Port{"arguments"}.variadic().mixed().optional();
   return {
       {.op = tenon_op("If"),
-       .inputs = {{"cond", elements::boolean}, arguments},
+       .inputs = {Port{"cond", elements::boolean}.scalar(), arguments},
        .attributes = {attribute::required(branch_name(true), TENON_ATTRIBUTE_GRAPH),
                       attribute::required(branch_name(false), TENON_ATTRIBUTE_GRAPH)},
        .infer = infer_if,
        .kind = OpKind::control,
        .max_outputs = SIZE_MAX},
       {.op = tenon_op("Loop"),
-       .inputs = {Port{"M", {TENON_INT64}}.optional(), Port{"cond", elements::boolean}.optional(),
-                  arguments},
+       .inputs = {Port{"M", {TENON_INT64}}.optional().scalar(),
+                  Port{"cond", elements::boolean}.optional().scalar(), arguments},
        .attributes = {attribute::required("body", TENON_ATTRIBUTE_GRAPH),
                       attribute::required("carried", TENON_ATTRIBUTE_INT)},
        .infer = infer_loop,

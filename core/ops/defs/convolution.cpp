@@ -74,7 +74,7 @@ Result<TensorTypes> infer_qlinear_conv(InferenceContext& node) {
   TRY_ASSIGN(TensorTypes outputs, infer_conv(node, {.weights = qlinear::w, .bias = qlinear::bias},
                                              node.input(qlinear::y_zero).element));
   const PortList ports = qlinear_ports();
-  for (const size_t input : {qlinear::x_scale, qlinear::x_zero, qlinear::y_scale, qlinear::y_zero})
+  for (const size_t input : {qlinear::x_scale, qlinear::x_zero})
     TRY(check_scalar(node, input, ports[input].name));
   for (const size_t input : {qlinear::w_scale, qlinear::w_zero})
     TRY(check_per_channel(node, input, ports[input].name, outputs));

@@ -128,7 +128,6 @@ Result<TensorTypes> infer_reverse_sequence(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   const int64_t batch_axis = node.attribute<int64_t>("batch_axis");
   const int64_t time_axis = node.attribute<int64_t>("time_axis");
-  TRY(check_min_rank(dims, 2));
   if (std::min(batch_axis, time_axis) != 0 || std::max(batch_axis, time_axis) != 1)
     return invalid("batch_axis {} and time_axis {} must be 0 and 1, in either order", batch_axis,
                    time_axis);
@@ -158,7 +157,6 @@ Result<TensorTypes> move_blocks(const InferenceContext& node, const Dims& powers
 }
 
 Result<TensorTypes> infer_depth_to_space(InferenceContext& node) {
-  TRY(check_enum(node, "mode", {"DCR", "CRD"}));
   return move_blocks(node, {-2, 1, 1});
 }
 
@@ -186,13 +184,13 @@ constexpr OpSchemas data_movement_table() {
       {.op = onnx_op("Expand"), .inputs = {{"input"}, shape_input("shape")}, .infer = infer_expand},
       {.op = onnx_op("Tile"), .inputs = {{"input"}, shape_input("repeats")}, .infer = infer_tile},
       {.op = onnx_op("ReverseSequence"),
-       .inputs = {{"input"}, {"sequence_lens", elements::indices}},
+       .inputs = {Port{"input"}.min_rank(2), {"sequence_lens", elements::indices}},
        .attributes = {attribute::with_default("batch_axis", 1),
                       attribute::with_default("time_axis", 0)},
        .infer = infer_reverse_sequence},
       {.op = onnx_op("DepthToSpace"),
        .inputs = {{"input"}},
-       .attributes = {blocksize, attribute::with_default("mode", "DCR")},
+       .attributes = {blocksize, attribute::with_default("mode", "DCR", "DCR CRD")},
        .infer = infer_depth_to_space},
       {.op = onnx_op("SpaceToDepth"),
        .inputs = {{"input"}},

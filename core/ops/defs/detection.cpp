@@ -51,10 +51,6 @@ Result<TensorTypes> infer_soft_suppression(InferenceContext& node) {
       !may_equal(boxes[1], corner_count))
     return invalid("boxes {} and scores {} do not fit together: expected [n, 4] and [n]",
                    to_string(boxes), to_string(scores));
-  TRY(check_scalar(node, 2, "max_boxes"));
-  TRY(check_scalar(node, 3, "iou_threshold"));
-  TRY(check_scalar(node, 4, "score_threshold"));
-  TRY(check_scalar(node, 5, "sigma"));
   const auto limit = node.integers(2);
   if (limit) TRY(check_not_negative(*limit, "max_boxes"));
   const Dims length = limit.value_or(Dims{open_dim});
@@ -80,10 +76,10 @@ constexpr OpSchemas detection_table() {
       {.op = tenon_op("SoftNonMaxSuppression"),
        .inputs = {{"boxes", real},
                   {"scores", real},
-                  Port{"max_boxes", {TENON_INT64}}.shaping(),
-                  {"iou_threshold", real},
-                  {"score_threshold", real},
-                  {"sigma", real}},
+                  Port{"max_boxes", {TENON_INT64}}.shaping().scalar(),
+                  Port{"iou_threshold", real}.scalar(),
+                  Port{"score_threshold", real}.scalar(),
+                  Port{"sigma", real}.scalar()},
        .infer = infer_soft_suppression,
        .max_outputs = 3},
   };

@@ -61,9 +61,6 @@ void propagate_range(InferenceContext& node, int64_t length) {
 }
 
 Result<TensorTypes> infer_range(InferenceContext& node) {
-  TRY(check_scalar(node, 0, "start"));
-  TRY(check_scalar(node, 1, "limit"));
-  TRY(check_scalar(node, 2, "delta"));
   const tenon_element element = node.input(0).element;
   TRY_ASSIGN(const int64_t length, range_length(node, element));
   propagate_range(node, length);
@@ -91,7 +88,6 @@ double read_depth(Bytes bytes, tenon_element element) {
 }
 
 Result<int64_t> one_hot_depth(const InferenceContext& node) {
-  TRY(check_scalar(node, 1, "depth"));
   const std::optional<Bytes> bytes = node.contents(1);
   if (!bytes) return open_dim;
   const double depth = read_depth(*bytes, node.input(1).element);
@@ -128,12 +124,13 @@ constexpr OpSchemas generators_table() {
        .attributes = {attribute::with_default("value", TENON_ATTRIBUTE_TENSOR, zero)},
        .infer = infer_constant_of_shape},
       {.op = onnx_op("Range"),
-       .inputs = {Port{"start", countable}.shaping(), Port{"limit"}.like(0).shaping(),
-                  Port{"delta"}.like(0).shaping()},
+       .inputs = {Port{"start", countable}.shaping().scalar(),
+                  Port{"limit"}.like(0).shaping().scalar(),
+                  Port{"delta"}.like(0).shaping().scalar()},
        .infer = infer_range},
       {.op = onnx_op("OneHot"),
        .inputs = {{"indices", elements::numbers},
-                  Port{"depth", elements::numbers}.shaping(),
+                  Port{"depth", elements::numbers}.shaping().scalar(),
                   {"values"}},
        .attributes = {attribute::with_default("axis", -1)},
        .infer = infer_one_hot},

@@ -14,11 +14,6 @@ Result<TensorTypes> infer_pair(InferenceContext& node) {
   return infer_same(node);
 }
 
-Result<TensorTypes> infer_gelu_gradient(InferenceContext& node) {
-  TRY(check_enum(node, "approximate", {"none", "tanh"}));
-  return infer_pair(node);
-}
-
 Result<TensorTypes> infer_softmax_gradient(InferenceContext& node) {
   TRY(canonicalize_axis(node, node.input(0).rank()));
   return infer_pair(node);
@@ -162,8 +157,8 @@ constexpr OpSchemas gradient_formulas_table() {
                attribute::optional("forward", TENON_ATTRIBUTE_STRING)}),
       formula("SigmoidGradient", "Y", decompose_sigmoid_gradient),
       formula("TanhGradient", "Y", decompose_tanh_gradient),
-      formula("GeluGradient", "X", decompose_gelu_gradient, {with_default("approximate", "none")},
-              infer_gelu_gradient),
+      formula("GeluGradient", "X", decompose_gelu_gradient,
+              {with_default("approximate", "none", "none tanh")}),
       formula("HardSwishGradient", "X", decompose_hard_swish_gradient),
       formula("SwishGradient", "X", decompose_swish_gradient, {with_default("alpha", 1.0F)}),
       formula("SoftmaxGradient", "Y", decompose_softmax_gradient, {last_axis},

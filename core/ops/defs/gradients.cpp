@@ -74,7 +74,6 @@ bool is_scaled(int64_t input, float scale, int64_t output) {
 }
 
 Result<TensorTypes> infer_resize_gradient(InferenceContext& node) {
-  TRY(check_sampling(node));
   TRY_ASSIGN(const Dims shape, read_input_shape(node));
   const Dims resized = node.input(0).dims;
   const auto& scales = node.attribute<std::vector<float>>("scales");

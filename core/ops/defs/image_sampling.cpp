@@ -9,8 +9,6 @@ namespace {
 Result<TensorTypes> infer_grid_sample(InferenceContext& node) {
   const TensorType input = node.input(0);
   const Dims grid = node.input(1).dims;
-  TRY(check_enum(node, "mode", {"linear", "nearest", "cubic"}));
-  TRY(check_enum(node, "padding_mode", {"zeros", "border", "reflection"}));
   TRY_ASSIGN(Image image, Image::of(input.dims, Channels::first));
   const Image wanted{image.batch, std::ssize(image.spatial), Dims(image.spatial.size(), open_dim)};
   TRY(check_shape(node, 1, "grid", wanted.dims(Channels::last)));
@@ -52,8 +50,6 @@ Result<TensorTypes> pool_regions(const InferenceContext& node, int64_t columns, 
 Result<TensorTypes> infer_roi_align(InferenceContext& node) {
   // Each output element takes sampling_ratio^2 samples, so this bounds the work.
   constexpr int64_t max_sampling_ratio = 1024;
-  TRY(check_enum(node, "mode", {"avg", "max"}));
-  TRY(check_enum(node, "coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}));
   if (const int64_t ratio = node.attribute<int64_t>("sampling_ratio"); ratio > max_sampling_ratio)
     return invalid("sampling_ratio {} is above {}", ratio, max_sampling_ratio);
   TRY_ASSIGN(const int64_t height, read_positive(node, "output_height"));
@@ -108,8 +104,8 @@ constexpr OpSchemas image_sampling_table() {
   return {
       {.op = onnx_op("GridSample"),
        .inputs = {{"X"}, {"grid", floats}},
-       .attributes = {align_corners, with_default("mode", "linear"),
-                      with_default("padding_mode", "zeros")},
+       .attributes = {align_corners, with_default("mode", "linear", "linear nearest cubic"),
+                      with_default("padding_mode", "zeros", "zeros border reflection")},
        .infer = infer_grid_sample},
       {.op = onnx_op("AffineGrid"),
        .inputs = {{"theta", floats}, shape_input("size")},
@@ -117,8 +113,10 @@ constexpr OpSchemas image_sampling_table() {
        .infer = infer_affine_grid},
       {.op = onnx_op("RoiAlign"),
        .inputs = {{"X", floats}, Port{"rois"}.like(0), {"batch_indices", elements::indices}},
-       .attributes = {spatial_scale, with_default("coordinate_transformation_mode", "half_pixel"),
-                      with_default("mode", "avg"), with_default("output_height", 1),
+       .attributes = {spatial_scale,
+                      with_default("coordinate_transformation_mode", "half_pixel",
+                                   "half_pixel output_half_pixel"),
+                      with_default("mode", "avg", "avg max"), with_default("output_height", 1),
                       with_default("output_width", 1), with_default("sampling_ratio", 0)},
        .infer = infer_roi_align},
       {.op = onnx_op("MaxRoiPool"),

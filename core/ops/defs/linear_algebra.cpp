@@ -60,7 +60,6 @@ Decomposed decompose_einsum(DecompositionBuilder& node) {
 
 Result<TensorTypes> infer_determinant(InferenceContext& node) {
   TensorType output = node.input(0);
-  TRY(check_min_rank(output.dims, 2));
   if (!may_equal(output.dims.back(), output.dims[output.rank() - 2]))
     return invalid("the matrices of {} are not square", to_string(output.dims));
   output.dims.resize(output.rank() - 2);
@@ -74,7 +73,9 @@ constexpr OpSchemas linear_algebra_table() {
        .attributes = {attribute::required("equation", TENON_ATTRIBUTE_STRING)},
        .infer = infer_einsum,
        .decompose = decompose_einsum},
-      {.op = onnx_op("Det"), .inputs = {{"X", elements::floats}}, .infer = infer_determinant},
+      {.op = onnx_op("Det"),
+       .inputs = {Port{"X", elements::floats}.min_rank(2)},
+       .infer = infer_determinant},
   };
 }
 

@@ -70,8 +70,6 @@ Result<TensorTypes> infer_qlinear_matmul(InferenceContext& node) {
     TRY(check_parameter(node, input, a, Side::left));
   for (const size_t input : {qlinear::w_scale, qlinear::w_zero})
     TRY(check_parameter(node, input, b, Side::right));
-  TRY(check_scalar(node, qlinear::y_scale, "y_scale"));
-  TRY(check_scalar(node, qlinear::y_zero, "y_zero_point"));
   return matmul_output(a, b, node.input(qlinear::y_zero).element);
 }
 

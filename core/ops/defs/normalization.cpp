@@ -6,7 +6,6 @@ namespace tenon::core::ops {
 namespace {
 
 Result<TensorTypes> infer_lrn(InferenceContext& node) {
-  TRY(check_min_rank(node.input(0).dims, 2));
   TRY(read_positive(node, "size"));
   return infer_same(node);
 }
@@ -29,20 +28,13 @@ bool is_training(const NodeReader& node) { return node.attribute<int64_t>("train
 Result<TensorTypes> infer_batch_normalization(InferenceContext& node) {
   if (!is_training(node) && (node.has_output(1) || node.has_output(2)))
     return invalid("it gives running statistics only in training mode");
-  TRY(check_min_rank(node.input(0).dims, 1));
   TRY(infer_per_channel(node));
   return TensorTypes{node.input(0), node.input(3), node.input(4)};
-}
-
-Result<TensorTypes> infer_instance_normalization(InferenceContext& node) {
-  TRY(check_min_rank(node.input(0).dims, 3));
-  return infer_per_channel(node);
 }
 
 Result<TensorTypes> infer_group_normalization(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   const int64_t groups = node.attribute<int64_t>("num_groups");
-  TRY(check_min_rank(dims, 2));
   if (groups < 1 || (dims[1] != open_dim && dims[1] % groups != 0))
     return invalid("the channels of {} do not divide into {} groups", to_string(dims), groups);
   return infer_per_channel(node);
@@ -237,12 +229,12 @@ constexpr OpSchemas normalization_table() {
        .infer = infer_mean_variance_normalization,
        .decompose = decompose_mean_variance_normalization},
       {.op = onnx_op("LRN"),
-       .inputs = {x},
+       .inputs = {x.min_rank(2)},
        .attributes = {with_default("alpha", 1e-4F), with_default("beta", 0.75F),
                       with_default("bias", 1.0F), attribute::required("size", TENON_ATTRIBUTE_INT)},
        .infer = infer_lrn},
       {.op = onnx_op("BatchNormalization"),
-       .inputs = {x,
+       .inputs = {x.min_rank(1),
                   Port{"scale", floats}.trainable(),
                   Port{"B", floats}.trainable(),
                   {"input_mean", floats},
@@ -252,12 +244,13 @@ constexpr OpSchemas normalization_table() {
        .max_outputs = 3,
        .decompose = decompose_batch_normalization},
       {.op = onnx_op("InstanceNormalization"),
-       .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"B"}.like(0).trainable()},
+       .inputs = {x.min_rank(3), Port{"scale"}.like(0).trainable(), Port{"B"}.like(0).trainable()},
        .attributes = {epsilon},
-       .infer = infer_instance_normalization,
+       .infer = infer_per_channel,
        .decompose = decompose_instance_normalization},
       {.op = onnx_op("GroupNormalization"),
-       .inputs = {x, Port{"scale"}.like(0).trainable(), Port{"bias"}.like(0).trainable()},
+       .inputs = {x.min_rank(2), Port{"scale"}.like(0).trainable(),
+                  Port{"bias"}.like(0).trainable()},
        .attributes = {epsilon, stash_type, attribute::required("num_groups", TENON_ATTRIBUTE_INT)},
        .infer = infer_group_normalization,
        .decompose = decompose_group_normalization},

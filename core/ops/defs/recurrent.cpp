@@ -93,7 +93,6 @@ Result<TensorTypes> infer_layer(InferenceContext& node, int64_t gates,
                                 const Names& default_activations) {
   const TensorType x = node.input(0);
   if (x.rank() != 3) return invalid("'X' has shape {}, but needs 3 axes", to_string(x.dims));
-  TRY(check_enum(node, "direction", {"forward", "reverse", "bidirectional"}));
   if (!(node.attribute_or("clip", 1.0F) > 0)) return invalid("'clip' is not positive");
   const int64_t directions = node.attribute<std::string>("direction") == "bidirectional" ? 2 : 1;
   TRY(canonicalize_activations(node, default_activations, directions));
@@ -135,7 +134,8 @@ constexpr OpSchema layer(Name name, ShapeInferenceFn infer) {
                          optional("activations", TENON_ATTRIBUTE_STRINGS),
                          optional("clip", TENON_ATTRIBUTE_FLOAT),
                          optional("hidden_size", TENON_ATTRIBUTE_INT),
-                         attribute::with_default("direction", "forward"),
+                         attribute::with_default("direction", "forward",
+                                                 "forward reverse bidirectional"),
                          attribute::with_default("layout", 0)},
           .infer = infer,
           .max_outputs = 2};

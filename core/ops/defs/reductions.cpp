@@ -51,13 +51,6 @@ Result<TensorTypes> infer_propagating_reduction(InferenceContext& node) {
   return types;
 }
 
-// The axis does not affect the output shape, so the kernel checks it.
-Result<TensorTypes> infer_cumulative(InferenceContext& node) {
-  TRY(check_min_rank(node.input(0).dims, 1));
-  TRY(check_scalar(node, 1, "axis"));
-  return infer_same(node);
-}
-
 Result<TensorTypes> infer_arg_reduction(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, dims.size()));
@@ -126,12 +119,14 @@ constexpr OpSchema composite(Name name, Decomposition decompose) {
   return schema;
 }
 
+// The axis does not affect the output shape, so the kernel checks it.
 constexpr OpSchema cumulative(Name name) {
   return {.op = onnx_op(name),
-          .inputs = {{"x", elements::numbers}, {"axis", elements::indices}},
+          .inputs = {Port{"x", elements::numbers}.min_rank(1),
+                     Port{"axis", elements::indices}.scalar()},
           .attributes = {attribute::with_default("exclusive", 0),
                          attribute::with_default("reverse", 0)},
-          .infer = infer_cumulative};
+          .infer = infer_same};
 }
 
 constexpr OpSchema arg_reduction(Name name) {

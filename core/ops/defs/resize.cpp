@@ -92,8 +92,6 @@ Result<> canonicalize_roi(InferenceContext& node, const Dims& axes) {
 
 Result<TensorTypes> infer_resize(InferenceContext& node) {
   const TensorType input = node.input(data_input);
-  TRY(check_sampling(node));
-  TRY(check_enum(node, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"}));
   TRY_ASSIGN(const Dims axes,
              resolve_axes(node.attribute_or("axes", axis_range(0, input.rank())), input.rank()));
   TRY(canonicalize_roi(node, axes));
@@ -129,23 +127,15 @@ constexpr OpSchemas resize_table() {
                   Port{"roi", roi_elements}.shaping().optional(),
                   Port{"scales", {TENON_FLOAT32}}.shaping().optional(),
                   Port{"sizes", elements::indices}.shaping().optional()},
-       .attributes = sampling_attributes({attribute::optional("axes", TENON_ATTRIBUTE_INTS),
-                                          with_default("extrapolation_value", 0.0F),
-                                          with_default("keep_aspect_ratio_policy", "stretch")}),
+       .attributes = sampling_attributes(
+           {attribute::optional("axes", TENON_ATTRIBUTE_INTS),
+            with_default("extrapolation_value", 0.0F),
+            with_default("keep_aspect_ratio_policy", "stretch", "stretch not_larger not_smaller")}),
        .infer = infer_resize},
   };
 }
 
 }  // namespace
-
-Result<> check_sampling(const NodeReader& node) {
-  TRY(check_enum(node, "mode", {"nearest", "linear", "cubic"}));
-  TRY(check_enum(node, "nearest_mode",
-                 {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"}));
-  return check_enum(node, "coordinate_transformation_mode",
-                    {"half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners",
-                     "asymmetric", "tf_crop_and_resize"});
-}
 
 const Family resize_family = kept_schemas<resize_table>;
 

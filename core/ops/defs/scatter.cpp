@@ -12,14 +12,9 @@ Failure scatter_shape_error(const InferenceContext& node) {
                  to_string(node.input(0).dims));
 }
 
-Result<> check_reduction(const InferenceContext& node) {
-  return check_enum(node, "reduction", {"none", "add", "mul", "max", "min"});
-}
-
 Result<TensorTypes> infer_scatter_elements(InferenceContext& node) {
   const Dims data = node.input(0).dims;
   const Dims indices = node.input(1).dims;
-  TRY(check_reduction(node));
   TRY_ASSIGN(const size_t axis, canonicalize_axis(node, data.size()));
   if (indices.size() != data.size() || !may_match(indices, node.input(2).dims))
     return scatter_shape_error(node);
@@ -32,7 +27,6 @@ Result<TensorTypes> infer_scatter_elements(InferenceContext& node) {
 Result<TensorTypes> infer_scatter_nd(InferenceContext& node) {
   const Dims data = node.input(0).dims;
   Dims updates = node.input(1).dims;
-  TRY(check_reduction(node));
   if (updates.empty() || updates.back() > std::ssize(data)) return scatter_shape_error(node);
   const int64_t depth = updates.back();
   if (depth == open_dim) return infer_same(node);
@@ -45,7 +39,6 @@ Result<TensorTypes> infer_scatter_nd(InferenceContext& node) {
 Result<TensorTypes> infer_tensor_scatter(InferenceContext& node) {
   const Dims cache = node.input(0).dims;
   const Dims update = node.input(1).dims;
-  TRY(check_enum(node, "mode", {"linear", "circular"}));
   TRY_ASSIGN(const int64_t axis, canonicalize_axis(node, cache.size()));
   if (axis == 0) return invalid("axis 0 is the batch, and cannot be the sequence");
   Dims wanted = cache;
@@ -60,21 +53,22 @@ Result<TensorTypes> infer_tensor_scatter(InferenceContext& node) {
 constexpr OpSchemas scatter_table() {
   using attribute::with_default;
   constexpr Port indices{"indices", elements::indices};
+  const AttributeSpec reduction = with_default("reduction", "none", "none add mul max min");
   const Port updates = Port{"updates"}.like(0);
   return {
       {.op = onnx_op("ScatterElements"),
        .inputs = {{"data"}, indices, updates},
-       .attributes = {with_default("axis", 0), with_default("reduction", "none")},
+       .attributes = {with_default("axis", 0), reduction},
        .infer = infer_scatter_elements},
       {.op = onnx_op("ScatterND"),
        .inputs = {{"data"}, indices, updates},
-       .attributes = {with_default("reduction", "none")},
+       .attributes = {reduction},
        .infer = infer_scatter_nd},
       {.op = onnx_op("TensorScatter"),
        .inputs = {{"past_cache"},
                   Port{"update"}.like(0),
                   Port{"write_indices", elements::indices}.optional()},
-       .attributes = {with_default("axis", -2), with_default("mode", "linear")},
+       .attributes = {with_default("axis", -2), with_default("mode", "linear", "linear circular")},
        .infer = infer_tensor_scatter},
   };
 }

@@ -57,9 +57,6 @@ Result<TensorTypes> infer_suppression(InferenceContext& node) {
   if (scores.size() != 3 || !may_match(boxes, Dims{scores[0], scores[2], 4}))
     return invalid("boxes {} and scores {} must be [batch, boxes, 4] and [batch, classes, boxes]",
                    to_string(boxes), to_string(scores));
-  TRY(check_scalar(node, 2, "max_output_boxes_per_class"));
-  TRY(check_scalar(node, 3, "iou_threshold"));
-  TRY(check_scalar(node, 4, "score_threshold"));
   return one_output(TENON_INT64, {open_dim, 3});
 }
 
@@ -92,9 +89,9 @@ constexpr OpSchemas selection_table() {
       {.op = onnx_op("NonMaxSuppression"),
        .inputs = {{"boxes", floats},
                   {"scores", floats},
-                  Port{"max_output_boxes_per_class", elements::indices}.optional(),
-                  Port{"iou_threshold", floats}.optional(),
-                  Port{"score_threshold", floats}.optional()},
+                  Port{"max_output_boxes_per_class", elements::indices}.optional().scalar(),
+                  Port{"iou_threshold", floats}.optional().scalar(),
+                  Port{"score_threshold", floats}.optional().scalar()},
        .attributes = {with_default("center_point_box", 0)},
        .infer = infer_suppression,
        .kind = OpKind::sized_by_kernel},

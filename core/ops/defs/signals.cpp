@@ -30,7 +30,6 @@ Result<int64_t> dft_length(const InferenceContext& node, int64_t axis, bool is_f
 Result<TensorTypes> infer_dft(InferenceContext& node) {
   TensorType output = node.input(0);
   TRY(check_signal(output.dims));
-  TRY(check_scalar(node, 2, "axis"));
   const bool gives_reals = is_set(node, "onesided") && is_set(node, "inverse");
   output.dims.back() = gives_reals ? 1 : 2;
   const auto given_axis = node.has_input(2) ? node.integers(2) : Dims{-2};
@@ -90,9 +89,6 @@ Result<TensorTypes> infer_window(InferenceContext& node) {
 Result<TensorTypes> infer_mel_weights(InferenceContext& node) {
   TRY_ASSIGN(const int64_t bands, read_count(node, 0, "num_mel_bins"));
   TRY_ASSIGN(const int64_t length, read_count(node, 1, "dft_length", 1));
-  TRY(check_scalar(node, 2, "sample_rate"));
-  TRY(check_scalar(node, 3, "lower_edge_hertz"));
-  TRY(check_scalar(node, 4, "upper_edge_hertz"));
   return generated(node, {one_sided_bins(length), bands});
 }
 
@@ -104,7 +100,7 @@ constexpr OpSchemas signals_table() {
       {.op = onnx_op("DFT"),
        .inputs = {{"input", floats},
                   shape_input("dft_length").optional(),
-                  shape_input("axis").optional()},
+                  shape_input("axis").optional().scalar()},
        .attributes = {with_default("inverse", 0), with_default("onesided", 0)},
        .infer = infer_dft},
       {.op = onnx_op("STFT"),
@@ -115,11 +111,10 @@ constexpr OpSchemas signals_table() {
        .attributes = {with_default("onesided", 1)},
        .infer = infer_stft},
       {.op = onnx_op("MelWeightMatrix"),
-       .inputs = {shape_input("num_mel_bins"),
-                  shape_input("dft_length"),
-                  {"sample_rate", elements::indices},
-                  {"lower_edge_hertz", floats},
-                  {"upper_edge_hertz", floats}},
+       .inputs = {shape_input("num_mel_bins"), shape_input("dft_length"),
+                  Port{"sample_rate", elements::indices}.scalar(),
+                  Port{"lower_edge_hertz", floats}.scalar(),
+                  Port{"upper_edge_hertz", floats}.scalar()},
        .attributes = {datatype},
        .infer = infer_mel_weights},
   };

@@ -105,8 +105,6 @@ Result<int64_t> padded_dim(int64_t dim, int64_t before, int64_t after, bool is_c
 Result<TensorTypes> infer_pad(InferenceContext& node) {
   TensorType output = node.input(0);
   const size_t rank = output.rank();
-  TRY(check_enum(node, "mode", {"constant", "reflect", "edge", "wrap"}));
-  TRY(check_scalar(node, 2, "constant_value"));
   const auto given_axes = node.has_input(3) ? node.integers(3) : axis_range(0, rank);
   if (!given_axes) return dynamic_along(output, axis_range(0, rank));
   TRY_ASSIGN(const Dims axes, resolve_axes(*given_axes, rank));
@@ -158,12 +156,6 @@ Decomposed decompose_center_crop_pad(DecompositionBuilder& node) {
   return node.finish({node.apply("Pad", {node.value(0), pads, ValueId(), node.list(axes)})});
 }
 
-Result<TensorTypes> infer_triangle(InferenceContext& node) {
-  TRY(check_min_rank(node.input(0).dims, 2));
-  TRY(check_scalar(node, 1, "k"));
-  return infer_same(node);
-}
-
 constexpr OpSchemas slicing_table() {
   return {
       {.op = onnx_op("Slice"),
@@ -176,9 +168,9 @@ constexpr OpSchemas slicing_table() {
       {.op = onnx_op("Pad"),
        .inputs = {{"data"},
                   shape_input("pads"),
-                  Port{"constant_value"}.like(0).optional(),
+                  Port{"constant_value"}.like(0).optional().scalar(),
                   shape_input("axes").optional()},
-       .attributes = {attribute::with_default("mode", "constant")},
+       .attributes = {attribute::with_default("mode", "constant", "constant reflect edge wrap")},
        .infer = infer_pad},
       {.op = onnx_op("CenterCropPad"),
        .inputs = {{"input_data"}, shape_input("shape")},
@@ -186,9 +178,9 @@ constexpr OpSchemas slicing_table() {
        .infer = infer_center_crop_pad,
        .decompose = decompose_center_crop_pad},
       {.op = onnx_op("Trilu"),
-       .inputs = {{"input"}, Port{"k", elements::indices}.optional()},
+       .inputs = {Port{"input"}.min_rank(2), Port{"k", elements::indices}.optional().scalar()},
        .attributes = {attribute::with_default("upper", 1)},
-       .infer = infer_triangle},
+       .infer = infer_same},
   };
 }
 

@@ -13,8 +13,6 @@ Result<TensorTypes> infer_along_axis(InferenceContext& node) {
 // Only SoftmaxCrossEntropyLoss has the second output, log_prob.
 Result<TensorTypes> infer_loss(InferenceContext& node) {
   const TensorType scores = node.input(0);
-  TRY(check_enum(node, "reduction", {"none", "sum", "mean"}));
-  TRY(check_min_rank(scores.dims, 2));
   TensorType loss = scores;
   loss.dims.erase(loss.dims.begin() + 1);
   TRY(check_shape(node, 1, "labels", loss.dims));
@@ -86,11 +84,11 @@ constexpr OpSchema softmax_schema(Name name, Decomposition decompose = nullptr) 
 
 constexpr OpSchema loss(Name name, size_t max_outputs, Decomposition decompose) {
   return {.op = onnx_op(name),
-          .inputs = {{"scores", elements::floats},
+          .inputs = {Port{"scores", elements::floats}.min_rank(2),
                      {"labels", elements::indices},
                      Port{"weights"}.like(0).optional()},
           .attributes = {attribute::optional("ignore_index", TENON_ATTRIBUTE_INT),
-                         attribute::with_default("reduction", "mean")},
+                         attribute::with_default("reduction", "mean", "none sum mean")},
           .infer = infer_loss,
           .max_outputs = max_outputs,
           .decompose = decompose};

@@ -14,12 +14,10 @@ Result<TensorTypes> infer_cross_entropy(InferenceContext& node) {
                    to_string(logits.dims));
   const bool has_indices = node.input(1).element == TENON_INT64;
   TRY(check_shape(node, 1, "targets", DimsView(logits.dims).first(has_indices ? 1 : 2)));
-  TRY(check_scalar(node, 2, "weight"));
   return TensorTypes{{TENON_FLOAT32}, {TENON_INT64}, logits};
 }
 
-Result<TensorTypes> infer_gradient_scale(InferenceContext& node) {
-  TRY(check_scalar(node, 0, "loss"));
+Result<TensorTypes> infer_gradient_scale(InferenceContext& /*node*/) {
   return one_output(TENON_FLOAT32, {});
 }
 
@@ -44,11 +42,11 @@ constexpr OpSchemas training_table() {
       {.op = tenon_op("CrossEntropy"),
        .inputs = {float32_port("logits"),
                   {"targets", {TENON_FLOAT32, TENON_INT64}},
-                  float32_port("weight")},
+                  float32_port("weight").scalar()},
        .infer = infer_cross_entropy,
        .max_outputs = 3},
       {.op = tenon_op("GradientScale"),
-       .inputs = {float32_port("loss"), float32_port("gradients").variadic()},
+       .inputs = {float32_port("loss").scalar(), float32_port("gradients").variadic()},
        .attributes = {with_default("clip_norm", 0.0F)},
        .infer = infer_gradient_scale},
       {.op = tenon_op("SgdStep"),

@@ -10,17 +10,6 @@ Result<TensorTypes> infer_predicate(InferenceContext& node) {
   return one_output(TENON_BOOL, node.input(0).dims);
 }
 
-Result<TensorTypes> infer_gelu(InferenceContext& node) {
-  TRY(check_enum(node, "approximate", {"none", "tanh"}));
-  return infer_same(node);
-}
-
-Result<TensorTypes> infer_clip(InferenceContext& node) {
-  TRY(check_scalar(node, 1, "min"));
-  TRY(check_scalar(node, 2, "max"));
-  return infer_same(node);
-}
-
 TensorTypes converted(InferenceContext& node, tenon_element element) {
   if (auto contents = propagated_contents(node, 0)) node.propagate(std::move(*contents));
   return one_output(element, node.input(0).dims);
@@ -137,9 +126,9 @@ constexpr OpSchemas unary_table() {
   using attribute::with_default;
   OpSchemas schemas{{.op = onnx_op("Clip"),
                      .inputs = {{"input", elements::numbers},
-                                Port{"min"}.like(0).optional(),
-                                Port{"max"}.like(0).optional()},
-                     .infer = infer_clip,
+                                Port{"min"}.like(0).optional().scalar(),
+                                Port{"max"}.like(0).optional().scalar()},
+                     .infer = infer_same,
                      .kind = OpKind::elementwise},
                     {.op = onnx_op("CastLike"),
                      .inputs = {{"input"}, {"target_type"}},
@@ -182,7 +171,7 @@ constexpr OpSchemas unary_table() {
   add({.name = "LeakyRelu", .attributes = {with_default("alpha", 0.01F)}});
   add({.name = "HardSigmoid",
        .attributes = {with_default("alpha", 0.2F), with_default("beta", 0.5F)}});
-  add({.name = "Gelu", .attributes = {with_default("approximate", "none")}, .infer = infer_gelu});
+  add({.name = "Gelu", .attributes = {with_default("approximate", "none", "none tanh")}});
   add({.name = "Elu", .attributes = {with_default("alpha", 1.0F)}, .decompose = decompose_elu});
   add({.name = "Celu", .attributes = {with_default("alpha", 1.0F)}, .decompose = decompose_celu});
   add({.name = "Selu",
