@@ -90,8 +90,6 @@ void tenon_cancel(tenon_bindings* bindings) {
 
 tenon_status tenon_explain(tenon_bindings* bindings, const tenon_sink* report,
                            const tenon_sink* errors) {
-  return idle_entry(bindings, report, errors, [&]() -> Result<> {
-    TRY_ASSIGN(const std::string text, bindings->object->explain());
-    return write_report(report, text);
-  });
+  return idle_entry(bindings, report, errors,
+                    [&] { return write_report(report, bindings->object->explain()); });
 }

@@ -52,9 +52,10 @@ Result<> hand_over(Result<Object> made, Handle** out) {
   return {};
 }
 
-inline Result<> write_report(const tenon_sink* report, const std::string& text) {
+inline Result<> write_report(const tenon_sink* report, const Result<std::string>& text) {
+  if (!text) return Failure(text.error());
   if (!report->write) return invalid("the report has no write function");
-  report->write(report->self, text.c_str());
+  report->write(report->self, text->c_str());
   return {};
 }
 

@@ -8,8 +8,7 @@ tenon_status tenon_profile(tenon_bindings* bindings, const tenon_profile_options
                            const tenon_sink* report, const tenon_sink* errors) {
   return idle_entry(bindings, report, errors, [&]() -> Result<> {
     TRY_ASSIGN(const BoundInputs inputs, bindings->object->host_inputs());
-    TRY_ASSIGN(const std::string table,
-               profile(bindings->object->session(), inputs, read_struct(options).runs));
-    return write_report(report, table);
+    return write_report(report,
+                        profile(bindings->object->session(), inputs, read_struct(options).runs));
   });
 }

@@ -1,6 +1,6 @@
 #include "api/handles.hpp"
-#include "host/foreign.hpp"
 #include "diagnostics/reports.hpp"
+#include "host/foreign.hpp"
 
 using namespace tenon::core;
 
@@ -20,10 +20,9 @@ Result<Limits> read_limits(const tenon_limits& given) {
 
 Result<std::vector<LinkedPlugin>> read_linked(const tenon_runtime_options& options) {
   TRY_ASSIGN(const auto entries,
-             read_array(options.linked_plugins, options.linked_plugin_count, "linked_plugins"));
+             read_structs(options.linked_plugins, options.linked_plugin_count, "linked_plugins"));
   std::vector<LinkedPlugin> linked;
-  for (const tenon_linked_plugin* given : entries) {
-    const tenon_linked_plugin plugin = read_struct(given);
+  for (const tenon_linked_plugin& plugin : entries) {
     if (!plugin.manifest || !plugin.entry)
       return invalid("a linked plugin lacks its manifest or its entry");
     linked.push_back({plugin.manifest, plugin.entry});
@@ -37,29 +36,23 @@ Result<std::shared_ptr<Runtime>> create_runtime(const tenon_runtime_options& opt
                    ThreadPool::max_threads);
   const size_t threads =
       options.threads != 0 ? options.threads : std::min(available_cores(), ThreadPool::max_threads);
-  TRY_ASSIGN(const auto given_paths,
-             read_array(options.plugin_paths, options.plugin_path_count, "plugin_paths"));
-  std::vector<std::string> paths;
-  for (const char* path : given_paths) paths.push_back(text_or(path));
+  TRY_ASSIGN(const auto paths,
+             read_texts(options.plugin_paths, options.plugin_path_count, "plugin_paths"));
   TRY_ASSIGN(const auto linked, read_linked(options));
   auto runtime =
       std::make_shared<Runtime>(threads, Log{options.log, options.log_self}, paths, linked);
   TRY_ASSIGN(runtime->limits, read_limits(read_struct(options.limits)));
 
-  TRY_ASSIGN(const auto pins, read_array(options.pins, options.pin_count, "pins"));
-  for (const tenon_plugin_pin* given : pins) {
-    const tenon_plugin_pin pin = read_struct(given);
+  TRY_ASSIGN(const auto pins, read_structs(options.pins, options.pin_count, "pins"));
+  for (const tenon_plugin_pin& pin : pins)
     TRY(runtime->registry.check_pin(text_or(pin.plugin), text_or(pin.version),
                                     text_or(pin.sha256)));
-  }
 
   TRY_ASSIGN(const auto settings,
-             read_array(options.plugin_options, options.plugin_option_count, "plugin_options"));
-  for (const tenon_plugin_option* given : settings) {
-    const tenon_plugin_option option = read_struct(given);
+             read_structs(options.plugin_options, options.plugin_option_count, "plugin_options"));
+  for (const tenon_plugin_option& option : settings)
     TRY(runtime->registry.set_option(text_or(option.plugin), text_or(option.name),
                                      text_or(option.value)));
-  }
   return runtime;
 }
 

@@ -51,6 +51,14 @@ template <class T, class Describe>
   return result;
 }
 
+/// The same for a context that needs only formatting: `with_context(result, "input '{}'", name)`.
+template <class T, class First, class... Rest>
+[[nodiscard]] Result<T> with_context(Result<T> result,
+                                     fmt::format_string<const First&, const Rest&...> pattern,
+                                     const First& first, const Rest&... rest) {
+  return with_context(std::move(result), [&] { return formatted(pattern, first, rest...); });
+}
+
 }  // namespace tenon::core
 
 /// Returns from the enclosing function if the Result is an error.

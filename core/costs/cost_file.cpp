@@ -74,8 +74,7 @@ Result<> read_backend_costs(const Json& json, BackendCosts& costs) {
     TRY(read_curve(json, "copy_out", costs.copy_out));
   }
   for (size_t i = 0; i < kernels->size(); ++i)
-    TRY(with_context(read_kernel_costs((*kernels)[i], costs),
-                     [&] { return formatted("kernel {}", i); }));
+    TRY(with_context(read_kernel_costs((*kernels)[i], costs), "kernel {}", i));
   costs.least_us = never;
   for (const auto& [kind, curve] : costs.kernels)
     for (const auto& [size, us] : curve) costs.least_us = std::min(costs.least_us, us);
@@ -139,8 +138,7 @@ Result<CostTable> parse_costs(std::string_view text) {
   if (!backends || !backends->is_object()) return invalid(R"(it needs an object of "backends")");
   CostTable table;
   for (auto entry = backends->begin(); entry != backends->end(); ++entry)
-    TRY(with_context(read_backend_costs(*entry, table[entry.key()]),
-                     [&] { return formatted("backend '{}'", entry.key()); }));
+    TRY(with_context(read_backend_costs(*entry, table[entry.key()]), "backend '{}'", entry.key()));
   return table;
 }
 

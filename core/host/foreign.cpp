@@ -24,11 +24,7 @@ Result<AttributeValue> read_list_attribute(const tenon_attribute& attribute) {
 }
 
 Result<AttributeValue> read_strings_attribute(const tenon_attribute& attribute) {
-  TRY_ASSIGN(const auto pointers,
-             read_list<const char*>(attribute.data, attribute.count, "its data"));
-  std::vector<std::string> strings(pointers.size());
-  std::ranges::transform(pointers, strings.begin(), [](const char* text) { return text_or(text); });
-  return strings;
+  return read_texts(static_cast<const char* const*>(attribute.data), attribute.count, "its data");
 }
 
 Result<AttributeValue> read_tensor_attribute(const tenon_attribute& attribute) {
@@ -69,6 +65,12 @@ Result<Quantization> read_quantization(const tenon_quantization& foreign) {
 
 }  // namespace
 
+Result<std::vector<std::string>> read_texts(const char* const* items, uint64_t count,
+                                            std::string_view what) {
+  TRY_ASSIGN(const auto pointers, read_array(items, count, what));
+  return transformed(pointers, [](const char* text) { return text_or(text); });
+}
+
 Result<TensorType> read_type(const tenon_tensor_type* foreign) {
   if (!foreign) return TensorType::unknown();
   const tenon_tensor_type given = read_struct(foreign);
@@ -96,13 +98,11 @@ Result<Node> read_node(const tenon_new_node& foreign, const GraphFinder& find_gr
   TRY_ASSIGN(const auto inputs, read_array(foreign.inputs, foreign.input_count, "inputs"));
   for (const tenon_value_id input : inputs) node.inputs.emplace_back(input);
   TRY_ASSIGN(const auto attributes,
-             read_array(foreign.attributes, foreign.attribute_count, "attributes"));
-  for (const tenon_attribute* given : attributes) {
-    const tenon_attribute attribute = read_struct(given);
+             read_structs(foreign.attributes, foreign.attribute_count, "attributes"));
+  for (const tenon_attribute& attribute : attributes) {
     const std::string name = text_or(attribute.name);
-    TRY_ASSIGN(AttributeValue value, with_context(read_attribute(attribute, find_graph), [&] {
-                 return formatted("attribute '{}' of node '{}'", name, node.name);
-               }));
+    TRY_ASSIGN(AttributeValue value, with_context(read_attribute(attribute, find_graph),
+                                                  "attribute '{}' of node '{}'", name, node.name));
     set_attribute(node.attributes, name, std::move(value));
   }
   return node;

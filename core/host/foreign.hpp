@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "base/abi.hpp"
 #include "ir/builder.hpp"
 
 namespace tenon::core {
@@ -25,5 +26,17 @@ template <class T>
   if (!items && count != 0) return invalid("{} is NULL", what);
   return std::span<const T>(items, count);
 }
+
+/// Reads an array of pointers to structs, applying read_struct to each.
+template <class Struct>
+[[nodiscard]] Result<std::vector<Struct>> read_structs(const Struct* const* items, uint64_t count,
+                                                       std::string_view what) {
+  TRY_ASSIGN(const auto pointers, read_array(items, count, what));
+  return transformed(pointers, read_struct<Struct>);
+}
+
+/// A null string is read as "".
+[[nodiscard]] Result<std::vector<std::string>> read_texts(const char* const* items, uint64_t count,
+                                                          std::string_view what);
 
 }  // namespace tenon::core

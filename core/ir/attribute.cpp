@@ -15,9 +15,7 @@ struct AttributePrinter {
   std::string operator()(const Subgraph& /*graph*/) const { return "{...}"; }
   template <class T>
   std::string operator()(const std::vector<T>& list) const {
-    std::vector<std::string> items(list.size());
-    std::ranges::transform(list, items.begin(), *this);
-    return formatted("[{}]", joined(items));
+    return formatted("[{}]", joined(transformed(list, *this)));
   }
 };
 

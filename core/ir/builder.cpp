@@ -23,8 +23,7 @@ ValueId GraphBuilder::add_argument(std::string name, TensorType type, GraphInput
 
 Result<ValueId> GraphBuilder::add_constant(std::string name, TensorType type, Constant data) {
   Value value{std::move(name), std::move(type), ValueKind::constant, std::move(data)};
-  TRY(with_context(check_contents(value.type, value.data),
-                   [&] { return formatted("constant '{}'", value.name); }));
+  TRY(with_context(check_contents(value.type, value.data), "constant '{}'", value.name));
   return graph_.values.push(std::move(value));
 }
 

@@ -90,6 +90,13 @@ struct Graph {
   IndexedVector<NodeId, Node> nodes;
   std::vector<GraphInput> inputs;
   std::vector<GraphOutput> outputs;
+
+  /// One member of each input's Value, such as its name or its type.
+  template <class T>
+  std::vector<T> of_inputs(T Value::* member) const {
+    return transformed(inputs,
+                       [&](const GraphInput& input) { return values[input.value].*member; });
+  }
 };
 
 /// The consumers of each value.

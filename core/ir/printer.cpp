@@ -20,11 +20,9 @@ std::string print_definition(const Graph& graph, ValueId id) {
 }
 
 std::string print_node(const Graph& graph, const Node& node) {
-  std::vector<std::string> results(node.outputs.size());
-  for (size_t i = 0; i < results.size(); ++i) results[i] = print_definition(graph, node.outputs[i]);
-  std::vector<std::string> arguments;
-  arguments.reserve(node.inputs.size() + node.attributes.size());
-  for (const ValueId input : node.inputs) arguments.push_back(print_operand(graph, input));
+  const auto results =
+      transformed(node.outputs, [&](ValueId id) { return print_definition(graph, id); });
+  auto arguments = transformed(node.inputs, [&](ValueId id) { return print_operand(graph, id); });
   for (const Attribute& attribute : node.attributes) arguments.push_back(to_string(attribute));
   return formatted("{} = {}({})\n", joined(results), to_string(node.op), joined(arguments));
 }

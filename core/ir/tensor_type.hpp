@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/result.hpp"
+#include "base/transformed.hpp"
 
 namespace tenon::core {
 

@@ -54,8 +54,7 @@ Result<> verify(const Graph& graph, InferNodeFn infer) {
   Defined defined(graph.values.size());
   for (const ValueId id : graph.values.ids()) {
     const Value& value = graph.values[id];
-    TRY(with_context(check_contents(value.type, value.data),
-                     [&] { return formatted("value '{}'", value.name); }));
+    TRY(with_context(check_contents(value.type, value.data), "value '{}'", value.name));
     defined[id] = value.kind == ValueKind::constant && value.data;
   }
   for (const GraphInput& input : graph.inputs) {

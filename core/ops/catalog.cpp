@@ -42,9 +42,7 @@ const OpSchema* find_schema(const Operator& op) {
 }
 
 std::vector<const OpSchema*> all_schemas() {
-  std::vector<const OpSchema*> schemas;
-  for (const auto& [name, schema] : the_catalog()) schemas.push_back(schema);
-  return schemas;
+  return transformed(the_catalog(), &Catalog::value_type::second);
 }
 
 // An operator without a schema might be random or have state.

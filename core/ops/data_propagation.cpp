@@ -30,9 +30,7 @@ std::optional<Dims> propagated_contents(const NodeReader& node, size_t input) {
   const TensorType type = node.input(input);
   if (!can_propagate(type.dims)) return std::nullopt;
   if (type.element != TENON_BOOL) return node.integers(input);
-  Dims flags;
-  for (const std::byte byte : *bytes) flags.push_back(byte != std::byte());
-  return flags;
+  return transformed(*bytes, [](std::byte byte) -> int64_t { return byte != std::byte(); });
 }
 
 std::optional<Dims> broadcast_contents(const NodeReader& node, size_t input, DimsView dims) {

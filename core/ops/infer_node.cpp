@@ -187,10 +187,9 @@ OperatorRecorder::~OperatorRecorder() { recorded_operators = outer_; }
 
 Result<> infer_again(Graph& graph, NodeId id) {
   Node& node = graph.nodes[id];
-  std::vector<Value> outputs;
-  outputs.reserve(node.outputs.size());
-  for (const ValueId output : node.outputs)
-    outputs.push_back(output ? graph.values[output] : Value{.type = TensorType::unknown()});
+  auto outputs = transformed(node.outputs, [&](ValueId output) {
+    return output ? graph.values[output] : Value{.type = TensorType::unknown()};
+  });
   TRY(infer_node(graph, node, outputs));
   for (size_t i = 0; i < outputs.size(); ++i)
     if (node.outputs[i]) graph.values[node.outputs[i]] = std::move(outputs[i]);

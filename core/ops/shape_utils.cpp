@@ -76,9 +76,7 @@ Result<Dims> permute(DimsView dims, DimsView perm, Name name) {
   if (perm.size() != dims.size() || !axes || !std::ranges::equal(*axes, perm))
     return invalid("{} [{}] is not a permutation of the axes of {}", name, joined(perm),
                    to_string(dims));
-  Dims permuted;
-  for (const int64_t axis : perm) permuted.push_back(dims[axis]);
-  return permuted;
+  return transformed(perm, [&](int64_t axis) { return dims[axis]; });
 }
 
 Result<Dims> broadcast(DimsView a, DimsView b) {

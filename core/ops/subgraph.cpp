@@ -26,10 +26,8 @@ Result<std::vector<ValueId>> inline_graph(GraphBuilder& builder, const Graph& gr
     for (size_t i = 0; i < outputs.size(); ++i)
       if (outputs[i]) copies[original.outputs[i]] = outputs[i];
   }
-  std::vector<ValueId> results;
-  results.reserve(graph.outputs.size());
-  for (const GraphOutput& output : graph.outputs) results.push_back(copy_of(output.value));
-  return results;
+  return transformed(graph.outputs,
+                     [&](const GraphOutput& output) { return copy_of(output.value); });
 }
 
 Result<Graph> specialize(const Graph& graph, std::span<const Value> arguments) {
@@ -65,7 +63,7 @@ Result<Graph> specialize_body(const Graph& body, size_t carried, std::span<const
       const GraphOutput& next = typed.outputs[1 + i];
       TRY_ASSIGN(TensorType wider,
                  with_context(union_type(changing[i].type, typed.values[next.value].type),
-                              [&] { return formatted("loop-carried value '{}'", next.name); }));
+                              "loop-carried value '{}'", next.name));
       has_widened = has_widened || wider != changing[i].type;
       changing[i].type = std::move(wider);
     }

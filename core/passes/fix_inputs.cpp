@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/printer.hpp"
+#include "ops/shape_utils.hpp"
 #include "passes/rewriter.hpp"
 
 namespace tenon::core {
@@ -11,8 +12,7 @@ Result<TensorType> with_dims(const TensorType& declared, DimsView dims) {
   TensorType type = declared;
   if (!type.has_rank) type.dims.assign(dims.size(), open_dim);
   type.has_rank = true;
-  const auto agree = [](int64_t a, int64_t b) { return a == b || a == open_dim || b == open_dim; };
-  if (!std::ranges::equal(type.dims, dims, agree))
+  if (!ops::may_match(type.dims, dims))
     return invalid("the shape {} does not fit {}", to_string(dims), to_string(declared));
   for (size_t axis = 0; axis < dims.size(); ++axis)
     if (dims[axis] != open_dim) type.dims[axis] = dims[axis];
@@ -21,19 +21,15 @@ Result<TensorType> with_dims(const TensorType& declared, DimsView dims) {
 }
 
 Result<Graph> fix_inputs(const Graph& graph, std::span<const InputShape> shapes) {
-  std::vector<std::string> names;
-  std::vector<TensorType> types;
-  for (const GraphInput& input : graph.inputs) {
-    names.push_back(graph.values[input.value].name);
-    types.push_back(graph.values[input.value].type);
-  }
+  const std::vector<std::string> names = graph.of_inputs(&Value::name);
+  std::vector<TensorType> types = graph.of_inputs(&Value::type);
   std::vector<bool> is_listed(names.size());
   for (const InputShape& shape : shapes) {
     const size_t index = std::ranges::find(names, shape.name) - names.begin();
     if (index == names.size())
       return invalid("there is no input '{}'; {}", shape.name, suggestion(shape.name, names));
-    TRY_ASSIGN(types[index], with_context(with_dims(types[index], shape.dims),
-                                          [&] { return formatted("input '{}'", shape.name); }));
+    TRY_ASSIGN(types[index],
+               with_context(with_dims(types[index], shape.dims), "input '{}'", shape.name));
     is_listed[index] = true;
   }
 

@@ -131,9 +131,7 @@ std::optional<size_t> concatenated_axis(const Graph& graph, ValueId whole, Value
 Result<Graph> grow_in_place(const Graph& graph, std::span<StatePair> states) {
   if constexpr (!is_kept("Append")) return graph;
   TRY_ASSIGN(const Graph old, expose_concats(graph, states));
-  std::vector<TensorType> types;
-  types.reserve(old.inputs.size());
-  for (const GraphInput& input : old.inputs) types.push_back(old.values[input.value].type);
+  std::vector<TensorType> types = old.of_inputs(&Value::type);
   std::map<NodeId, const StatePair*> appenders;
   for (StatePair& state : states) {
     const NodeId concat = appender_of(old, state);

@@ -20,9 +20,7 @@ inline bool is_identity(const Permutation& perm) { return std::ranges::is_sorted
 
 /// The items at `positions`. If both are permutations, the result applies `items` first.
 inline Dims permuted(DimsView items, DimsView positions) {
-  Dims result(positions.size());
-  std::ranges::transform(positions, result.begin(), [&](int64_t axis) { return items[axis]; });
-  return result;
+  return transformed(positions, [&](int64_t axis) { return items[axis]; });
 }
 
 inline Permutation inverse(const Permutation& perm) {

@@ -175,8 +175,7 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
     if (due.empty()) continue;
     OfferRound round(view, backend, placement);
     for (const NodeId id : due) round.add(id, *backends[backend], refusals);
-    TRY(with_context(round.run(*backends[backend]),
-                     [&] { return formatted("backend '{}'", backends[backend]->name()); }));
+    TRY(with_context(round.run(*backends[backend]), "backend '{}'", backends[backend]->name()));
   }
   for (const NodeId id : offerable) {
     NodePlacement& node = placement.nodes[id];

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/transformed.hpp"
+
 namespace tenon::core {
 namespace {
 
@@ -154,9 +156,8 @@ std::vector<std::string> Registry::names_of(std::optional<PluginKind> kind) cons
 }
 
 std::string Registry::searched() const {
-  std::vector<std::string> paths(folders_.size());
-  std::ranges::transform(folders_, paths.begin(), &SearchFolder::path);
-  return paths.empty() ? "this static build" : joined(paths);
+  return folders_.empty() ? "this static build"
+                          : joined(transformed(folders_, &SearchFolder::path));
 }
 
 }  // namespace tenon::core

@@ -92,7 +92,7 @@ template <class Bind>
 Result<> Bindings::bind_output(size_t index, const Bind& bind) {
   TRY(check_index("output", index, session_->signature().get()->output_count));
   const GraphOutput& output = session_->ports().outputs[index];
-  return with_context(bind(output), [&] { return formatted("output '{}'", output.name); });
+  return with_context(bind(output), "output '{}'", output.name);
 }
 
 Result<> Bindings::set_output(size_t index, const tenon_host_tensor& tensor) {
@@ -168,7 +168,7 @@ Result<> Bindings::fetch_inputs(bool all) {
     TRY(copy.resize(inputs_[i].type));
     inputs_[i].bytes = copy.view().bytes;
     TRY(with_context(buffer->read(inputs_[i].type, {copy.data(), inputs_[i].bytes.size()}),
-                     [&] { return formatted("input '{}'", input_value(i).name); }));
+                     "input '{}'", input_value(i).name));
   }
   return {};
 }
@@ -177,8 +177,8 @@ Result<> Bindings::deliver_outputs() {
   for (size_t i = 0; i < results_.size(); ++i) {
     if (!device_outputs_.passes_through_host(i)) continue;
     const auto& [type, bytes] = results_[i]->view();
-    TRY(with_context(device_outputs_.buffer(i)->write(type, bytes),
-                     [&] { return formatted("output '{}'", session_->ports().outputs[i].name); }));
+    TRY(with_context(device_outputs_.buffer(i)->write(type, bytes), "output '{}'",
+                     session_->ports().outputs[i].name));
   }
   return {};
 }

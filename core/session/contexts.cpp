@@ -6,8 +6,7 @@ Result<const BackendContext*> Contexts::get(const std::string& name) {
   for (const auto& context : contexts_)
     if (context->name() == name) return context.get();
   TRY_ASSIGN(const Plugin* plugin, runtime_->registry.backend(name));
-  TRY_ASSIGN(auto context, with_context(BackendContext::create(*plugin),
-                                        [&] { return formatted("backend '{}'", name); }));
+  TRY_ASSIGN(auto context, with_context(BackendContext::create(*plugin), "backend '{}'", name));
   return contexts_.emplace_back(std::move(context)).get();
 }
 

@@ -46,15 +46,15 @@ Result<std::unique_ptr<SlotTensor>> DeviceBuffer::tensor_over(const TensorType& 
 Result<> DeviceBuffer::write(const TensorType& type, Bytes from) {
   const std::scoped_lock lock(mutex_);
   TRY_ASSIGN(const auto tensor, tensor_over(type));
-  return with_context(context_->memory().write(tensor->get(), from),
-                      [&] { return formatted("copying to backend '{}'", backend()); });
+  return with_context(context_->memory().write(tensor->get(), from), "copying to backend '{}'",
+                      backend());
 }
 
 Result<> DeviceBuffer::read(const TensorType& type, std::span<std::byte> to) {
   const std::scoped_lock lock(mutex_);
   TRY_ASSIGN(const auto tensor, tensor_over(type));
-  return with_context(context_->memory().read(tensor->get(), to),
-                      [&] { return formatted("copying from backend '{}'", backend()); });
+  return with_context(context_->memory().read(tensor->get(), to), "copying from backend '{}'",
+                      backend());
 }
 
 }  // namespace tenon::core

@@ -20,9 +20,7 @@ Result<PortLocations> locate_ports(const StatefulGraph& stateful, const SessionO
                                    const Backends& backends) {
   const Graph& graph = stateful.graph;
   // The inputs and then the outputs.
-  std::vector<std::string> names;
-  names.reserve(graph.inputs.size() + graph.outputs.size());
-  for (const GraphInput& input : graph.inputs) names.push_back(graph.values[input.value].name);
+  std::vector<std::string> names = graph.of_inputs(&Value::name);
   for (const GraphOutput& output : graph.outputs) names.push_back(output.name);
   std::vector<Location> locations(names.size());
 
@@ -42,7 +40,7 @@ Result<PortLocations> locate_ports(const StatefulGraph& stateful, const SessionO
     return {};
   };
   for (const DevicePort& port : options.device_ports)
-    TRY(with_context(add(port), [&] { return formatted("device port '{}'", port.name); }));
+    TRY(with_context(add(port), "device port '{}'", port.name));
   const auto outputs = locations.begin() + std::ssize(graph.inputs);
   return PortLocations{{locations.begin(), outputs}, {outputs, locations.end()}};
 }

@@ -36,9 +36,8 @@ Result<std::vector<StateSpec>> read_feeds(const Model& model, const SessionOptio
     StateSpec& spec = specs.emplace_back(spec_for(model.graph(), input, output));
     if (const auto shape = std::ranges::find(options.shapes, feed.input, &InputShape::name);
         shape != options.shapes.end()) {
-      TRY_ASSIGN(const TensorType start, with_context(with_dims(spec.type, shape->dims), [&] {
-                   return formatted("input '{}'", feed.input);
-                 }));
+      TRY_ASSIGN(const TensorType start,
+                 with_context(with_dims(spec.type, shape->dims), "input '{}'", feed.input));
       spec.start_dims = start.dims;
       spec.type = with_dims(spec.type, Dims(start.rank(), open_dim)).value();
     }
@@ -150,8 +149,7 @@ Result<> check_pair(const Graph& graph, const StateSpec& spec) {
 }
 
 Result<> grow_states_in_place(StatefulGraph& stateful) {
-  std::vector<StatePair> pairs(stateful.states.size());
-  std::ranges::transform(stateful.states, pairs.begin(), &StateSpec::pair);
+  std::vector<StatePair> pairs = transformed(stateful.states, &StateSpec::pair);
   TRY_ASSIGN(stateful.graph, grow_in_place(stateful.graph, pairs));
   for (size_t i = 0; i < pairs.size(); ++i) stateful.states[i].pair = pairs[i];
   return {};
@@ -173,9 +171,7 @@ Result<StatefulGraph> apply_options(const Model& model, const SessionOptions& op
   const auto feeds = std::span(states).first(options.feeds.size());
   const auto is_dynamic = [](const StateSpec& spec) { return !spec.type.is_fixed(); };
   if (std::ranges::any_of(feeds, is_dynamic)) {
-    std::vector<Dims> given(feeds.size());
-    std::ranges::transform(feeds, given.begin(), &StateSpec::start_dims);
-    fix_stable_dims(graph, feeds, std::move(given), evaluate);
+    fix_stable_dims(graph, feeds, transformed(feeds, &StateSpec::start_dims), evaluate);
     choose_start_dims(graph, feeds, evaluate);
     TRY_ASSIGN(graph, fix_inputs(whole, shapes_with(options.shapes, states)));
   }

@@ -24,9 +24,9 @@ std::unique_ptr<Executor> make_executor(ExecutorKind kind, ThreadPool& pool) {
 Result<Rules> read_rules(const SessionOptions& options, Contexts& contexts, Backends& backends) {
   Rules rules;
   for (const PlacementRule& rule : options.rules) {
-    TRY_ASSIGN(const Backends named, with_context(contexts.configured({rule.backend}), [&] {
-                 return formatted("the placement rule for '{}{}'", rule.op, rule.nodes);
-               }));
+    TRY_ASSIGN(const Backends named,
+               with_context(contexts.configured({rule.backend}), "the placement rule for '{}{}'",
+                            rule.op, rule.nodes));
     const BackendId id(std::ranges::find(backends, *named.begin()) - backends.begin());
     if (!backends.contains(id)) backends.push(*named.begin());
     rule.op.empty() ? rules.add_for_nodes(rule.nodes, id) : rules.add_for_operator(rule.op, id);
@@ -80,9 +80,8 @@ Result<std::shared_ptr<Policy>> make_policy(const Model& model, const SessionOpt
   policy->rules.bind(model.graph());
   policy->splits_regions = options.splits_regions;
   if (!options.costs.empty()) {
-    TRY_ASSIGN(policy->table, with_context(read_costs(options.costs), [&] {
-                 return formatted("cost table {}", options.costs);
-               }));
+    TRY_ASSIGN(policy->table,
+               with_context(read_costs(options.costs), "cost table {}", options.costs));
   }
   policy->uses_heft = options.scheduler == "heft";
   if (!policy->uses_heft) return policy;

@@ -100,9 +100,7 @@ class Profiler {
     if (!options_.rules.empty()) TRY(time_model(options_, never));
     options_.rules.clear();
     for (const BackendId id : backends().ids())
-      TRY(with_context(time_backend(id), [&] {
-        return formatted("profiling backend '{}'", backends()[id]->name());
-      }));
+      TRY(with_context(time_backend(id), "profiling backend '{}'", backends()[id]->name()));
 
     CostTable table = session_->compile_context().policy->table;
     const uint32_t threads = session_->model()->runtime().host.table()->worker_count;
@@ -169,9 +167,7 @@ class Profiler {
 
   Result<> time_runs(Session& session, BoundInputs inputs, double limit_us) {
     std::vector<HostTensor> outputs(session.ports().outputs.size());
-    std::vector<HostTensor*> results;
-    results.reserve(outputs.size());
-    for (HostTensor& output : outputs) results.push_back(&output);
+    auto results = transformed(outputs, [](HostTensor& output) { return &output; });
     const bool has_device =
         std::ranges::any_of(session.compile_context().backends, &BackendContext::is_device);
     const BackendContext& first = **session.compile_context().backends.begin();

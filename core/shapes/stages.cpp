@@ -188,11 +188,9 @@ std::optional<std::vector<Stage>> cut_into_stages(const Graph& graph) {
   std::map<StageKey, std::vector<NodeId>> members;
   for (const NodeId id : graph.nodes.ids()) members[assignment.keys[id]].push_back(id);
   const Uses uses(graph);
-  std::vector<Stage> stages;
-  stages.reserve(members.size());
-  for (const auto& [key, nodes] : members)
-    stages.push_back(cut_out(graph, uses, assignment.keys, nodes));
-  return stages;
+  return transformed(members, [&](const auto& member) {
+    return cut_out(graph, uses, assignment.keys, member.second);
+  });
 }
 
 }  // namespace tenon::core

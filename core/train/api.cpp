@@ -28,19 +28,10 @@ Result<bool> is_second(const char* text, std::string_view what, const char* firs
   return invalid("there is no {} '{}'; {}", what, given, suggestion(given, {first, second}));
 }
 
-Result<std::vector<std::string>> read_patterns(const char* const* items, uint32_t count,
-                                               std::string_view what) {
-  TRY_ASSIGN(const auto given, read_array(items, count, what));
-  std::vector<std::string> patterns;
-  for (const char* pattern : given) patterns.push_back(text_or(pattern));
-  return patterns;
-}
-
 Result<Optimizer> read_optimizer(const tenon_trainer_options& given) {
-  TRY_ASSIGN(const auto entries, read_array(given.settings, given.setting_count, "settings"));
+  TRY_ASSIGN(const auto entries, read_structs(given.settings, given.setting_count, "settings"));
   Settings settings;
-  for (const tenon_optimizer_setting* entry : entries)
-    settings[text_or(read_struct(entry).name)] = read_struct(entry).value;
+  for (const tenon_optimizer_setting& entry : entries) settings[text_or(entry.name)] = entry.value;
   return Optimizer::create(text_or(given.optimizer, "sgd"), settings);
 }
 
@@ -61,9 +52,9 @@ Result<TrainerOptions> read_trainer_options(const tenon_trainer_options& given) 
   TRY_ASSIGN(const bool sums, is_second(given.reduction, "reduction", "mean", "sum"));
   options.averages = !sums;
   TRY_ASSIGN(options.optimizer, read_optimizer(given));
-  TRY_ASSIGN(options.trainable, read_patterns(given.trainable, given.trainable_count, "trainable"));
+  TRY_ASSIGN(options.trainable, read_texts(given.trainable, given.trainable_count, "trainable"));
   TRY_ASSIGN(options.reinitialize,
-             read_patterns(given.reinitialize, given.reinitialize_count, "reinitialize"));
+             read_texts(given.reinitialize, given.reinitialize_count, "reinitialize"));
   return options;
 }
 
@@ -97,10 +88,8 @@ tenon_status with_parameter(tenon_trainer* trainer, const tenon_parameter_args* 
 
 tenon_status tenon_model_training_defaults(const tenon_model* model, const tenon_sink* report,
                                            const tenon_sink* errors) {
-  return entry(model && report, errors, [&]() -> Result<> {
-    TRY_ASSIGN(const std::string defaults, training_defaults(*model->object));
-    return write_report(report, defaults);
-  });
+  return entry(model && report, errors,
+               [&] { return write_report(report, training_defaults(*model->object)); });
 }
 
 tenon_status tenon_trainer_create(tenon_model* model, const tenon_trainer_options* options,
@@ -164,10 +153,8 @@ tenon_status tenon_trainer_set_observer(tenon_trainer* trainer, const tenon_obse
 
 tenon_status tenon_trainer_explain(tenon_trainer* trainer, const tenon_batch* batch,
                                    const tenon_sink* report, const tenon_sink* errors) {
-  return entry(trainer && batch && report, errors, [&]() -> Result<> {
-    TRY_ASSIGN(const std::string text, trainer->object->explain(read_struct(batch)));
-    return write_report(report, text);
-  });
+  return entry(trainer && batch && report, errors,
+               [&] { return write_report(report, trainer->object->explain(read_struct(batch))); });
 }
 
 tenon_status tenon_trainer_save(tenon_trainer* trainer, const char* path,

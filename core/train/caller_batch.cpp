@@ -40,11 +40,11 @@ Result<> CallerBatch::read(const tenon_batch& given, const Graph& ports, size_t 
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Value& declared = ports.values[ports.inputs[i].value];
     TRY(with_context(read_tensor(i, read_struct(inputs[i]), &declared.type, needs_bytes),
-                     [&] { return formatted("input '{}'", declared.name); }));
+                     "input '{}'", declared.name));
   }
   for (size_t i = 0; i < targets.size(); ++i)
     TRY(with_context(read_tensor(input_count + i, read_struct(targets[i]), nullptr, needs_bytes),
-                     [&] { return formatted("the target of '{}'", ports.outputs[i].name); }));
+                     "the target of '{}'", ports.outputs[i].name));
   return {};
 }
 

@@ -78,10 +78,9 @@ class HeadResizer {
     const Node& node = graph_->nodes[id];
     if (node.op == Operator::onnx("Reshape") && resized_.contains(node.inputs[0]))
       TRY(update_shape(node.inputs[1]));
-    std::vector<TensorType> before;
-    before.reserve(node.outputs.size());
-    for (const ValueId output : node.outputs)
-      before.push_back(output ? graph_->values[output].type : TensorType());
+    const auto before = transformed(node.outputs, [&](ValueId output) {
+      return output ? graph_->values[output].type : TensorType();
+    });
     TRY(infer_again(*graph_, id));
     for (size_t i = 0; i < before.size(); ++i) {
       if (!node.outputs[i] || graph_->values[node.outputs[i]].type == before[i]) continue;

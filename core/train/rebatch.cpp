@@ -110,11 +110,9 @@ Result<Graph> rebatch(const Graph& graph, size_t input_count, int64_t copies,
     return rebatch(folded, input_count, copies, evaluate);
   }
 
-  std::vector<TensorType> types;
-  for (const GraphInput& input : graph.inputs) {
-    TensorType& type = types.emplace_back(graph.values[input.value].type);
-    if (is_batched[input.value]) type.dims = merged_dims(type.dims, copies);
-  }
+  std::vector<TensorType> types = graph.of_inputs(&Value::type);
+  for (TensorType& type : std::span(types).first(input_count))
+    type.dims = merged_dims(type.dims, copies);
   Rewriter rewriter(graph, types);
   for (const Node& node : graph.nodes) {
     if (!is_batched[node.outputs[0]]) {

@@ -69,7 +69,7 @@ class StepBuilder {
       TRY_ASSIGN(
           const LossTerm term,
           with_context(LossTerm::prepare(builder_, prediction, data[input_count + i], class_axis),
-                       [&] { return formatted("output '{}'", prediction.name); }));
+                       "output '{}'", prediction.name));
       terms_.push_back(term);
       TRY(builder_.add_output(prediction.value, prediction.name));
     }

@@ -162,9 +162,8 @@ Result<TrainableModel> TrainableModel::create(const Graph& model, const TrainerO
              match_parameters(graph, layers, options.reinitialize, "reinitialize"));
   TrainableModel result;
   if (options.classes != 0) {
-    TRY_ASSIGN(result.reshaped, with_context(replace_head(graph, layers, options.classes), [&] {
-                 return formatted("giving the model {} classes", options.classes);
-               }));
+    TRY_ASSIGN(result.reshaped, with_context(replace_head(graph, layers, options.classes),
+                                             "giving the model {} classes", options.classes));
     add_parameters(std::span(layers).last(1), reinitialized);
   }
   trained.insert(reinitialized.begin(), reinitialized.end());

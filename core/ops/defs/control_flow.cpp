@@ -53,8 +53,7 @@ Result<TensorTypes> infer_if(InferenceContext& node) {
   if (!others) return types;
   if (!types) return others;
   for (size_t i = 0; i < node.output_count(); ++i) {
-    TRY_ASSIGN((*types)[i], with_context(union_type((*types)[i], (*others)[i]),
-                                         [i] { return formatted("output {}", i); }));
+    TRY_ASSIGN((*types)[i], with_context(union_type((*types)[i], (*others)[i]), "output {}", i));
   }
   return types;
 }

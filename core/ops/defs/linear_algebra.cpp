@@ -13,8 +13,7 @@ Result<Equation> read_equation(const NodeReader& node) {
   shapes.reserve(node.input_count());
   for (size_t i = 0; i < node.input_count(); ++i) shapes.push_back(node.input(i).dims);
   const auto& text = node.attribute<std::string>("equation");
-  return with_context(Equation::parse(text, shapes),
-                      [&] { return formatted("equation '{}'", text); });
+  return with_context(Equation::parse(text, shapes), "equation '{}'", text);
 }
 
 using LabelDims = std::map<int64_t, int64_t>;
