@@ -56,6 +56,13 @@ Result<std::vector<ValueId>> GraphBuilder::add_node(Node node, std::vector<NewOu
   return graph_.nodes[graph_.nodes.push(std::move(node))].outputs;
 }
 
+Result<std::vector<ValueId>> GraphBuilder::add_copy(Node node, const Graph& source) {
+  auto declared = transformed(node.outputs, [&](ValueId output) {
+    return output ? NewOutput(source.values[output]) : std::nullopt;
+  });
+  return add_node(std::move(node), std::move(declared));
+}
+
 Result<> GraphBuilder::add_output(ValueId value, std::string name) {
   if (!graph_.values.contains(value))
     return invalid("output '{}' is not a value of the graph", name);
@@ -64,8 +71,8 @@ Result<> GraphBuilder::add_output(ValueId value, std::string name) {
   return {};
 }
 
-Result<ValueId> GraphBuilder::apply(Node node) {
-  TRY_ASSIGN(const auto outputs, add_node(std::move(node), {Value{.type = TensorType::unknown()}}));
+Result<ValueId> GraphBuilder::apply(Node node, const TensorType& type) {
+  TRY_ASSIGN(const auto outputs, add_node(std::move(node), {Value{.type = type}}));
   return outputs[0];
 }
 

@@ -26,14 +26,18 @@ class GraphBuilder {
   [[nodiscard]] Result<ValueId> add_constant(std::string name, TensorType type, Constant data);
   /// Ignores `node.outputs`. An unnamed node takes the name of its first output.
   [[nodiscard]] Result<std::vector<ValueId>> add_node(Node node, std::vector<NewOutput> outputs);
+  /// Adds a node whose inputs are values of this graph, and whose outputs are values of `source`.
+  /// The new outputs take their names and declared types from those.
+  [[nodiscard]] Result<std::vector<ValueId>> add_copy(Node node, const Graph& source);
   [[nodiscard]] Result<> add_output(ValueId value, std::string name);
 
   /// Sets the Origin for nodes that are added later without one.
   void derive_from(const Node& node) { origin_ = node.origin; }
   void derive_from(Origin origin) { origin_ = std::make_shared<Origin>(std::move(origin)); }
 
-  /// Adds a node with one output, which takes the node's name.
-  [[nodiscard]] Result<ValueId> apply(Node node);
+  /// Adds a node with one output, which takes the node's name. Declaring its `type` is how an
+  /// output gets a quantised type.
+  [[nodiscard]] Result<ValueId> apply(Node node, const TensorType& type = TensorType::unknown());
   /// These add an unnamed int64 list or float32 scalar constant, and cannot fail.
   ValueId integers(DimsView items);
   ValueId scalar(float item);

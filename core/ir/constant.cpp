@@ -1,5 +1,7 @@
 #include "ir/constant.hpp"
 
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 namespace tenon::core {
@@ -57,6 +59,16 @@ std::optional<std::vector<float>> read_floats(const Constant& constant, tenon_el
   if (element == TENON_FLOAT32) return read_as<float, float>(constant.bytes);
   if (element == TENON_FLOAT64) return read_as<float, double>(constant.bytes);
   return std::nullopt;
+}
+
+float from_half_bits(uint32_t bits, tenon_element element) {
+  if (element == TENON_BFLOAT16) return std::bit_cast<float>(bits << 16U);
+  const auto exponent = static_cast<int>((bits >> 10U) & 31U);
+  const auto fraction = static_cast<float>(bits & 1023U);
+  float size =
+      exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(fraction + 1024, exponent - 25);
+  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
+  return (bits >> 15U) != 0 ? -size : size;
 }
 
 }  // namespace tenon::core

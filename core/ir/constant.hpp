@@ -33,5 +33,7 @@ struct Constant {
 std::optional<Dims> read_integers(const Constant& constant, tenon_element element);
 /// Returns nullopt unless `element` is float32 or float64.
 std::optional<std::vector<float>> read_floats(const Constant& constant, tenon_element element);
+/// Decodes a float16 or a bfloat16.
+float from_half_bits(uint32_t bits, tenon_element element);
 
 }  // namespace tenon::core

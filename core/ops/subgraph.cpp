@@ -18,11 +18,7 @@ Result<std::vector<ValueId>> inline_graph(GraphBuilder& builder, const Graph& gr
   for (const Node& original : graph.nodes) {
     Node node = original;
     for (ValueId& input : node.inputs) input = copy_of(input);
-    std::vector<NewOutput> declared;
-    declared.reserve(node.outputs.size());
-    for (const ValueId output : node.outputs)
-      declared.push_back(output ? NewOutput(graph.values[output]) : std::nullopt);
-    TRY_ASSIGN(const auto outputs, builder.add_node(std::move(node), std::move(declared)));
+    TRY_ASSIGN(const auto outputs, builder.add_copy(std::move(node), graph));
     for (size_t i = 0; i < outputs.size(); ++i)
       if (outputs[i]) copies[original.outputs[i]] = outputs[i];
   }

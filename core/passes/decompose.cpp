@@ -32,7 +32,7 @@ bool decompose_to_one_node(Rewriter& rewriter, const Graph& graph, const Node& o
   const auto outputs = decomposition(steps);
   if (!outputs || builder.graph().values[outputs->at(0)].producer != first) return false;
   const auto result =
-      apply_as(builder, builder.graph().nodes[first], graph.values[old.outputs[0]].type);
+      builder.apply(builder.graph().nodes[first], graph.values[old.outputs[0]].type);
   if (result) rewriter.replace(old.outputs[0], *result);
   return result.has_value();
 }

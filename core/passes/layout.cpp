@@ -206,8 +206,9 @@ class LayoutPass {
     const ValueId axes = builder().integers(identity_permutation(added));
     Dims dims = type(old).dims;
     dims.insert(dims.begin(), added, 1);
-    TRY_ASSIGN(const ValueId wide, apply_as(builder(), {Operator::onnx("Unsqueeze"), {plain, axes}},
-                                            reshaped_type(type(old), dims).value_or(TensorType())));
+    TRY_ASSIGN(const ValueId wide,
+               builder().apply({Operator::onnx("Unsqueeze"), {plain, axes}},
+                               reshaped_type(type(old), dims).value_or(TensorType())));
     return transpose({wide, perm});
   }
 
@@ -234,7 +235,7 @@ class LayoutPass {
         std::ranges::count(dims, 0) == 0)
       node = {Operator::onnx("Reshape"), {wanted.base, builder().integers(dims)}, {}, node.name};
     node.origin = wanted.origin;
-    TRY_ASSIGN(made, apply_as(builder(), std::move(node), result));
+    TRY_ASSIGN(made, builder().apply(std::move(node), result));
     return made;
   }
 

@@ -102,7 +102,7 @@ class QdqPass {
       TRY_ASSIGN(ordinary.inputs.emplace_back(),
                  reinterpreted(bias, {TENON_INT32, type(bias).dims, true, std::move(unit)}));
     }
-    TRY_ASSIGN(const ValueId result, apply_as(builder(), std::move(ordinary), y));
+    TRY_ASSIGN(const ValueId result, builder().apply(std::move(ordinary), y));
     return replace_integers(node.outputs[0], result);
   }
 
@@ -204,9 +204,9 @@ class QdqPass {
       return builder().add_constant(value.name, stored, *value.data);
     const ValueId source = quantized_[old] ? quantized_[old] : rewriter_.mapped(old);
     if (are_stored_alike(builder().type(source), stored)) return source;
-    TRY_ASSIGN(quantized_[old],
-               apply_as(builder(),
-                        {Operator::tenon("Reinterpret"), {source}, {}, value.name + "/quantised"},
+    TRY_ASSIGN(
+        quantized_[old],
+        builder().apply({Operator::tenon("Reinterpret"), {source}, {}, value.name + "/quantised"},
                         stored));
     return quantized_[old];
   }

@@ -1,7 +1,5 @@
 #include "passes/qdq_parameters.hpp"
 
-#include <bit>
-#include <cmath>
 #include <cstring>
 
 #include "ops/inference_context.hpp"
@@ -17,15 +15,6 @@ uint32_t bits_at(const Value& constant, size_t index) {
   return width == 4 ? (bits >> (index % 2 * 4)) & 15U : bits;
 }
 
-float from_float16(uint32_t bits) {
-  const auto exponent = static_cast<int>((bits >> 10U) & 31U);
-  const auto fraction = static_cast<float>(bits & 1023U);
-  const float size = exponent == 31  ? INFINITY
-                     : exponent == 0 ? std::ldexp(fraction, -24)
-                                     : std::ldexp(fraction + 1024, exponent - 25);
-  return (bits >> 15U) != 0 ? -size : size;
-}
-
 Result<std::vector<float>> read_scales(const Value& constant) {
   const tenon_element element = constant.type.element;
   if (auto scales = read_floats(*constant.data, element)) return std::move(*scales);
@@ -33,8 +22,7 @@ Result<std::vector<float>> read_scales(const Value& constant) {
     return invalid("the scale is {}", tenon_element_name(element));
   std::vector<float> scales(constant.data->bytes.size() / 2);
   for (size_t i = 0; i < scales.size(); ++i)
-    scales[i] = element == TENON_FLOAT16 ? from_float16(bits_at(constant, i))
-                                         : std::bit_cast<float>(bits_at(constant, i) << 16U);
+    scales[i] = from_half_bits(bits_at(constant, i), element);
   return scales;
 }
 

@@ -73,16 +73,11 @@ bool has_quantized_operand(const Graph& graph, const Node& node) {
          std::ranges::any_of(node.outputs, is_quantized);
 }
 
-Result<ValueId> apply_as(GraphBuilder& builder, Node node, const TensorType& type) {
-  TRY_ASSIGN(const auto outputs, builder.add_node(std::move(node), {Value{.type = type}}));
-  return outputs[0];
-}
-
 Result<ValueId> cast_like(GraphBuilder& builder, ValueId value, const TensorType& type,
                           std::string name) {
   if (are_stored_alike(builder.type(value), type)) return value;
   const int64_t to = type.quantization ? TENON_FLOAT32 : type.element;
-  return apply_as(builder, {Operator::onnx("Cast"), {value}, {{"to", to}}, std::move(name)}, type);
+  return builder.apply({Operator::onnx("Cast"), {value}, {{"to", to}}, std::move(name)}, type);
 }
 
 }  // namespace tenon::core

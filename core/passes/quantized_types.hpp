@@ -17,8 +17,6 @@ inline bool are_stored_alike(const TensorType& a, const TensorType& b) {
 }
 bool has_quantized_operand(const Graph& graph, const Node& node);
 
-/// Adds a node with one output declared as `type`. This is how an output gets a quantised type.
-[[nodiscard]] Result<ValueId> apply_as(GraphBuilder& builder, Node node, const TensorType& type);
 /// Adds a Cast to the element type and parameters of `type`, unless the value has them already.
 [[nodiscard]] Result<ValueId> cast_like(GraphBuilder& builder, ValueId value,
                                         const TensorType& type, std::string name);

@@ -27,14 +27,6 @@ Node Rewriter::with_mapped_inputs(Node node) {
   return node;
 }
 
-Result<std::vector<ValueId>> Rewriter::emit(Node node) {
-  std::vector<NewOutput> outputs;
-  outputs.reserve(node.outputs.size());
-  for (const ValueId output : node.outputs)
-    outputs.push_back(output ? NewOutput(old_->values[output]) : std::nullopt);
-  return builder_.add_node(std::move(node), std::move(outputs));
-}
-
 Result<> Rewriter::keep(const Node& node) {
   TRY_ASSIGN(const auto outputs, emit(with_mapped_inputs(node)));
   for (size_t i = 0; i < outputs.size(); ++i)

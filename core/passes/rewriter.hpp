@@ -21,7 +21,9 @@ class Rewriter {
   Node with_mapped_inputs(Node node);
   /// Adds a node whose inputs are new values. Its outputs are old values, whose names and declared
   /// types the new outputs take. Does not call replace().
-  [[nodiscard]] Result<std::vector<ValueId>> emit(Node node);
+  [[nodiscard]] Result<std::vector<ValueId>> emit(Node node) {
+    return builder_.add_copy(std::move(node), *old_);
+  }
   /// Copies an old node unchanged, and maps its outputs.
   [[nodiscard]] Result<> keep(const Node& node);
 

@@ -71,11 +71,7 @@ class Replica {
       if (input && !copies_[input]) return invalid("it is not given all its inputs");
       input = copies_[input];
     }
-    std::vector<NewOutput> declared;
-    declared.reserve(node.outputs.size());
-    for (const ValueId output : node.outputs)
-      declared.push_back(output ? NewOutput(plan_->graph().values[output]) : std::nullopt);
-    TRY_ASSIGN(const auto made, builder_.add_node(std::move(node), std::move(declared)));
+    TRY_ASSIGN(const auto made, builder_.add_copy(std::move(node), plan_->graph()));
     for (size_t i = 0; i < made.size(); ++i) copies_[original.outputs[i]] = made[i];
     return {};
   }

@@ -30,11 +30,7 @@ Result<Graph> graph_of_one(const Graph& graph, Node node) {
     const Value& value = graph.values[input];
     TRY_ASSIGN(input, builder.add_constant(value.name, value.type, *value.data));
   }
-  std::vector<NewOutput> declared;
-  declared.reserve(node.outputs.size());
-  for (const ValueId output : node.outputs)
-    declared.push_back(output ? NewOutput(graph.values[output]) : std::nullopt);
-  TRY_ASSIGN(const auto outputs, builder.add_node(std::move(node), std::move(declared)));
+  TRY_ASSIGN(const auto outputs, builder.add_copy(std::move(node), graph));
   for (const ValueId output : outputs)
     if (output) TRY(builder.add_output(output, ""));
   return std::move(builder).finish();

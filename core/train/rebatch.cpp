@@ -58,13 +58,12 @@ bool Batching::is_only_batched(size_t input) const {
 ValueId Batching::shaped(std::string_view op, ValueId value, const Dims& dims) {
   GraphBuilder& builder = rewriter_->builder();
   if (error_ || builder.type(value).dims == dims) return value;
-  const Value declared{.type = builder.type(value)};
   Node added{Operator::onnx(op), {value, builder.integers(dims)}};
   added.name = formatted("{}/batch_{}", node().name, builder.graph().nodes.size());
   if (op == "Reshape") added.attributes = {{"allowzero", 1}};
-  auto outputs = builder.add_node(std::move(added), {declared});
-  if (!outputs) error_ = outputs.error();
-  return outputs ? outputs->front() : value;
+  const auto result = builder.apply(std::move(added), builder.type(value));
+  if (!result) error_ = result.error();
+  return result.value_or(value);
 }
 
 void Batching::stack(size_t input, size_t rank) {

@@ -83,7 +83,7 @@ TEST_CASE("Only float outputs can be declared quantised, and Reinterpret keeps t
   QuantizedSketch sketch;
   const auto declared = [&](Operator op) {
     return failure(
-        apply_as(sketch.builder, {std::move(op), {sketch.input({2})}, {}, "n"}, quantized({2})));
+        sketch.builder.apply({std::move(op), {sketch.input({2})}, {}, "n"}, quantized({2})));
   };
   CHECK(declared(Operator::onnx("ArgMax"))
             .ends_with("int64, which cannot be stored as quantised int8"));
@@ -183,7 +183,7 @@ TEST_CASE("A quantised node decomposes into Casts around it, or into one quantis
     QuantizedSketch sketch;
     const ValueId x = must(sketch.builder.add_input("x", quantized({1, 2, 3, 3})));
     const Graph graph =
-        sketch.finish(must(apply_as(sketch.builder, {Operator::onnx(op), {x}}, quantized({}))));
+        sketch.finish(must(sketch.builder.apply({Operator::onnx(op), {x}}, quantized({}))));
     REQUIRE(can_dequantize(graph, NodeId(0)));
     const Graph result = must(decompose(graph, std::vector{NodeId(0)}));
     CHECK(result.values[result.outputs[0].value].type == graph.values[graph.outputs[0].value].type);

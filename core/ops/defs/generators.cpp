@@ -67,14 +67,6 @@ Result<TensorTypes> infer_range(InferenceContext& node) {
   return one_output(element, {length});
 }
 
-// Decodes a non-negative float16 or bfloat16. Zero and subnormals are inexact, but stay below 1.
-double widen_half(uint64_t bits, int fraction_bits) {
-  const int bias = (1 << (14 - fraction_bits)) - 1;
-  const uint64_t one = uint64_t{1} << fraction_bits;
-  return std::ldexp(static_cast<double>(one + bits % one),
-                    static_cast<int>(bits / one) - bias - fraction_bits);
-}
-
 // Reads OneHot's `depth`, which may have any numeric type. Returns -1 for any negative number.
 double read_depth(Bytes bytes, tenon_element element) {
   constexpr ElementSet unsigned_integers{TENON_UINT8, TENON_UINT16, TENON_UINT32, TENON_UINT64};
@@ -83,8 +75,8 @@ double read_depth(Bytes bytes, tenon_element element) {
   if (!unsigned_integers.contains(element) && bits >> (8 * bytes.size() - 1) != 0) return -1;
   if (element == TENON_FLOAT64) return std::bit_cast<double>(bits);
   if (element == TENON_FLOAT32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
-  if (element == TENON_FLOAT16) return widen_half(bits, 10);
-  return element == TENON_BFLOAT16 ? widen_half(bits, 7) : static_cast<double>(bits);
+  if (elements::floats.contains(element)) return from_half_bits(bits, element);
+  return static_cast<double>(bits);
 }
 
 Result<int64_t> one_hot_depth(const InferenceContext& node) {
