@@ -9,9 +9,6 @@ namespace {
 
 // One dimension of the storage order, either dense or compressed as in CSR. It indexes a tensor
 // axis, the blocks along an axis, or the inside of a block.
-
-// One of the nested loops in whose order the elements are stored. It runs over an axis, over the
-// blocks along an axis, or inside a block.
 struct Level {
   int64_t length = 0;
   int64_t stride = 0;
