@@ -3,7 +3,7 @@ core_sources += files(
   'placed_graph.cpp',
   'placement.cpp',
   'placement_check.cpp',
-  'prepare.cpp',
+  'pass_pipeline.cpp',
   'regions.cpp',
   'rules.cpp',
 )

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "placement/prepare.hpp"
+#include "placement/pass_pipeline.hpp"
 
 namespace tenon::core {
 

@@ -4,7 +4,7 @@ cpu_test_sources = files(
   'arithmetic_test.cpp',
   'attention_test.cpp',
   'dynamic_quantization_test.cpp',
-  'formulas_test.cpp',
+  'operator_fusion_test.cpp',
   'fusion_test.cpp',
   'narrow_weights_test.cpp',
   'quantized_test.cpp',

@@ -1,4 +1,4 @@
-#include "placement/prepare.hpp"
+#include "placement/pass_pipeline.hpp"
 
 #include <set>
 
