@@ -44,7 +44,7 @@ Result<> check_arity(const OpSchema& schema, const Node& node) {
 
 Result<> complete_attributes(const OpSchema& schema, Attributes& attributes) {
   for (const Attribute& attribute : attributes) {
-    const auto spec = std::ranges::find(schema.attributes, attribute.name, &AttributeSpec::name);
+    const auto* spec = std::ranges::find(schema.attributes, attribute.name, &AttributeSpec::name);
     if (spec == schema.attributes.end())
       return invalid("it takes no attribute '{}'", attribute.name);
     if (spec->kind != kind_of(attribute.value))

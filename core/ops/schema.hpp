@@ -4,10 +4,12 @@
 // 1. Add an OpSchema to the table at the end of the matching file in ops/defs. defs/softmax.cpp is
 //    a short example. Mark each input whose contents shape inference reads with `.shaping()`.
 //    What `.scalar()`, `.min_rank()` and a string's choices declare is checked before `infer`.
+//    Set `kind` if one of OpKind's special cases applies, as passes rely on it.
 // 2. Write its `infer` function (see ShapeInferenceFn below) with the helpers of shape_utils.hpp.
 // 3. Make it runnable: set `decompose` to express it in other operators, or add a kernel to
 //    plugins/reference. A kernel in plugins/cpu is optional.
-// 4. Test the shape inference in tests/core/ops, and regenerate docs/reference/operators.md.
+// 4. Test its shapes in tests/core/ops and its values in tests/end_to_end/kernels. Run the tests
+//    with TENON_UPDATE_DOCS=1 to regenerate docs/reference/operators.md.
 #pragma once
 
 #include <functional>
@@ -61,6 +63,12 @@ struct Port {
   uint8_t least_rank = 0;      ///< It has at least this many dimensions.
   int same_element_as_port = -1;
 
+  template <class T>
+  constexpr Port with(T Port::* field, T value) const {
+    Port changed = *this;
+    changed.*field = value;
+    return changed;
+  }
   constexpr Port optional() const { return with(&Port::is_optional, true); }
   /// All operands must have the first one's element type, unless the port is also mixed().
   constexpr Port variadic() const { return with(&Port::is_variadic, true); }
@@ -71,14 +79,6 @@ struct Port {
   constexpr Port min_rank(uint8_t rank) const { return with(&Port::least_rank, rank); }
   /// Requires the same element type as the input with index `port`.
   constexpr Port like(int port) const { return with(&Port::same_element_as_port, port); }
-
- private:
-  template <class T>
-  constexpr Port with(T Port::* field, T value) const {
-    Port changed = *this;
-    changed.*field = value;
-    return changed;
-  }
 };
 
 /// Describes one attribute.

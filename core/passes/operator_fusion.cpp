@@ -13,6 +13,8 @@ namespace tenon::core {
 namespace {
 
 // Each public function matches a pattern that ends at the node `last`, and returns the fused node.
+// Only that node's first input may be computed by other nodes. The `is_kept` test that a matcher
+// starts with leaves it out of small builds.
 class FusionMatcher {
  public:
   explicit FusionMatcher(const Graph& graph) : graph_(&graph) {}

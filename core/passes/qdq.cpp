@@ -231,8 +231,8 @@ class QdqPass {
   const Graph* old_;
   Rewriter rewriter_;
   IndexedVector<ValueId, TensorType> targets_;
-  // The quantised counterpart of each old value. It represents the same numbers as a float value,
-  // or has the same bytes as an integer value.
+  // The quantised value that replaces each old one. It has the same real numbers if the old one
+  // was float, and the same bytes if it was an integer.
   IndexedVector<ValueId, ValueId> quantized_;
   IndexedVector<ValueId, bool> is_static_;  // Whether the value depends only on constants.
 };

@@ -52,7 +52,8 @@ Result<TensorType> quantized_type(const Graph& graph, ValueId integers,
   if (parameters.scales.size() == 1)
     parameters.scales.assign(zero_point_count, float{parameters.scales[0]});
   if (zero_point_count != 1 && zero_point_count != std::ssize(parameters.scales))
-    return invalid("the scales and the zero points differ in number");
+    return invalid("there are {} scales but {} zero points", parameters.scales.size(),
+                   zero_point_count);
   parameters.zero_points.resize(parameters.scales.size());
   if (inputs.zero_point) read_zero_points(graph.values[inputs.zero_point], parameters.zero_points);
   if (parameters.scales.size() > 1) {

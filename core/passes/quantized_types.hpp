@@ -11,7 +11,7 @@ TensorType permuted_type(const TensorType& type, const Permutation& perm);
 /// The type of a reshaped tensor, or nullopt if its quantisation cannot be expressed in that shape.
 std::optional<TensorType> reshaped_type(const TensorType& type, const Dims& dims);
 
-/// Whether the two have the same element type and parameters, whatever their shapes.
+/// Whether the two have the same element type and quantisation parameters.
 inline bool are_stored_alike(const TensorType& a, const TensorType& b) {
   return a.element == b.element && a.quantization == b.quantization;
 }

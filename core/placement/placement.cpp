@@ -158,7 +158,8 @@ Result<Placement> place(const GraphView& view, const ShapeFlow& flow, const Back
   Placement placement{IndexedVector<NodeId, NodePlacement>(graph.nodes.size())};
   const std::vector<NodeId> offerable = keep_for_core(graph, flow, placement);
 
-  // Two sweeps, because a node that its preferred backend declines may go to an earlier backend.
+  // Go through the backends twice: a rule may prefer a late backend, and if that one declines, the
+  // node falls back to an earlier one.
   max_attempts = std::min(max_attempts, backends.size());
   for (size_t sweep = 0; sweep < 2 * backends.size(); ++sweep) {
     const BackendId backend(sweep % backends.size());

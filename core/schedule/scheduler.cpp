@@ -98,7 +98,7 @@ class Heft {
       if (large.missing_kernel.empty()) ordered_large_us_ = large.us;
     }
     pinned_ = pinned_by_rules(proposals_[0]);
-    // If nodes fell back from the first backend, propose it too: it may support them decomposed.
+    // Also propose the first backend if nodes fell back from it: it may run their decompositions.
     const bool has_fallbacks =
         std::ranges::any_of(proposals_[0].placed.placement.nodes, &NodePlacement::fell_back);
     for (const BackendId id : policy.costs.ids())

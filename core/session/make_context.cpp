@@ -107,10 +107,9 @@ Result<CompileContext> make_compile_context(Model& model, const SessionOptions& 
   TRY_ASSIGN(auto policy, make_policy(model, options, contexts, backends));
   const auto for_folding = [&contexts, backends] { return contexts.for_folding(backends); };
   auto folded = std::make_shared<std::set<std::string>>();
-  return CompileContext{
+  CompileContext context{
       .backends = backends,
       .cache = &model.cache(),
-      .evaluate = make_evaluator(for_folding, model.cache(), model.runtime().limits, folded),
       .planner = options.planner,
       .strict = options.strict,
       .unoptimized = options.unoptimized,
@@ -119,6 +118,8 @@ Result<CompileContext> make_compile_context(Model& model, const SessionOptions& 
       .limits = model.runtime().limits,
       .folded_operators = folded,
       .used_schemas = std::make_shared<std::set<std::string>>(model.used_schemas())};
+  context.evaluate = make_evaluator(for_folding, model.cache(), model.runtime().limits, folded);
+  return context;
 }
 
 Compiler make_compiler(CompileContext context, Host& host) {

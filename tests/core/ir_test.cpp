@@ -1,3 +1,7 @@
+#include <tenon/cpp/float16.hpp>
+
+#include <bit>
+
 #include "ir/printer.hpp"
 #include "ir/verifier.hpp"
 #include "sketch.hpp"
@@ -64,6 +68,13 @@ TEST_CASE("The builder rejects a node that violates its schema, and leaves the g
             .ends_with("is too large"));
   CHECK(sketch.builder.graph().nodes.size() == 0);
   CHECK(sketch.builder.graph().values.size() == 2);
+}
+
+TEST_CASE("Both float16 decoders tell NaN from infinity") {
+  CHECK(std::isnan(from_half_bits(0x7e00, TENON_FLOAT16)));
+  CHECK(std::isinf(from_half_bits(0x7c00, TENON_FLOAT16)));
+  CHECK(std::isnan(static_cast<float>(std::bit_cast<Float16>(uint16_t{0x7e00}))));
+  CHECK(std::isinf(static_cast<float>(std::bit_cast<Float16>(uint16_t{0x7c00}))));
 }
 
 }  // namespace

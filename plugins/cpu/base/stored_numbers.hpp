@@ -90,7 +90,7 @@ class StoredNumbers {
   size_t blocks_ = 0;
 };
 
-/// Also checks that every zero point is within the range of the element type.
+/// Whether the value is quantised to 4 or 8 bits, with every zero point in its type's range.
 bool is_4_or_8_bit_quantized(Value value);
 
 }  // namespace tenon::cpu

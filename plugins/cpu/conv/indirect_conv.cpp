@@ -146,7 +146,7 @@ Fusions indirect_conv_fusions(Node node) {
           .added_bias = !node.input(1).is_constant(),
           .channel_steps = true,
           .residual = true,
-          .mask = true,
+          .clip_gradient = true,
           .activation = true};
 }
 

@@ -86,7 +86,7 @@ class Matcher : public FusionChain {
       pattern_->added_bias = take_per_channel("Add");
   }
 
-  bool take_mask() {
+  bool take_clip_gradient() {
     const Node next = single_float_consumer();
     if (!next || !next.is("ClipGradient") || next.input(1) != tail() ||
         !pattern_->head.output().type().is_fixed() || !tail().type().is_fixed())
@@ -190,7 +190,7 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
   if (fusions.added_bias) matcher.take_added_bias();
   if (fusions.channel_steps) pattern.channel_steps = matcher.take_channel_steps();
   if (fusions.residual) pattern.residual = matcher.take_addend(fusions.broadcast_residual);
-  const bool is_masked = fusions.mask && matcher.take_mask();
+  const bool is_masked = fusions.clip_gradient && matcher.take_clip_gradient();
   if (fusions.activation && !is_masked) matcher.take_activation();
   pattern.output = matcher.tail();
   return pattern;

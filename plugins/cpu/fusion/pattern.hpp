@@ -19,7 +19,7 @@ struct Fusions {
   bool added_bias = false;
   bool channel_steps = false;
   bool residual = false;
-  bool mask = false;
+  bool clip_gradient = false;
   bool activation = false;
   /// A broadcasting Add is not worth fusing, but must still match if it has already been fused.
   bool broadcast_residual = false;
@@ -62,6 +62,7 @@ struct Rescale {
 struct Pattern {
   explicit Pattern(Node alone);
   /// Returns the longest pattern around `head` that uses only nodes for which `is_available` holds.
+  /// It runs again for each set of shapes, and must find the same pattern.
   static Pattern match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available);
 
   Value input() const { return operands[0].source; }

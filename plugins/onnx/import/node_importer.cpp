@@ -115,7 +115,7 @@ class NodeImporter {
     if (source_->opset >= oldest_opset && source_->opset <= TENON_ONNX_OP_VERSION) return outputs;
     // Outside the opsets that tenon knows, a node that fails validation may still be valid ONNX.
     return unsupported("tenon reads opsets ", oldest_opset, " to ", int{TENON_ONNX_OP_VERSION},
-                       ", by which this is wrong: ", outputs.error().message());
+                       ", and in those the node is invalid: ", outputs.error().message());
   }
 
   Result<Operands> add_untranslated(const Error& reason) {

@@ -71,7 +71,7 @@ Result<Executable> multinomial(const KernelArgs& args) {
     for (int64_t row = 0; row < rows; ++row) {
       const Span<double> totals(all + row * classes, classes);
       if (!accumulate_weights(totals))
-        return invalid("row ", row, " holds NaN or infinity, or gives no class a chance");
+        return invalid("row ", row, " of the logits holds NaN or +inf, or is all -inf");
       for (int64_t sample = 0; sample < samples; ++sample) {
         const double point = std::uniform_real_distribution()(engine) * totals.back();
         const int64_t chosen =

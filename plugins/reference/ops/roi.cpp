@@ -58,7 +58,7 @@ struct Regions {
   Images input;
   Images output;
   WholeInput<double> rois;
-  WholeInput<double> images;  // The batch indices. If omitted, each ROI starts with its own.
+  WholeInput<double> images;  // Each ROI's batch index. If omitted, that is first in its row.
   double scale;
   Rounding rounded;
   Writer<double> write;

@@ -81,7 +81,9 @@ Result<std::vector<uint32_t>> PatchedFile::new_root() const {
   };
   for (size_t slot = root_slots; slot + 2 < read_unaligned<voffset_t>(vtable_of(root)) / 2U; ++slot)
     if (field_of(root, field(slot)))
-      return unsupported("it needs another buffer, and its root has the unknown field ", slot);
+      return unsupported(
+          "the export must add a buffer, but cannot rewrite the Model table: its field ", slot,
+          " is not in tenon's TFLite schema");
   std::vector<size_t> buffers;
   for (const format::Buffer* buffer : *root->buffers()) buffers.push_back(offset_of(buffer));
   buffers.insert(buffers.end(), new_buffers_.begin(), new_buffers_.end());

@@ -148,9 +148,11 @@ def test_bench_reports_times_and_memory(tenon, tmp_path):
 
 
 @pytest.mark.parametrize("command", [["explain"], ["bench", "--runs=1"]])
-def test_open_dimensions_are_taken_as_one_with_a_note(tenon, tmp_path, command):
+def test_dynamic_dimensions_are_taken_as_one_with_a_note(tenon, tmp_path, command):
     model = echo_model(tmp_path, ["batch", 3])
-    assert "float32[batch, 3]; its dynamic dimensions are taken as 1" in tenon(*command, model).stderr
+    assert (
+        "float32[batch, 3]; its dynamic dimensions are taken as 1" in tenon(*command, model).stderr
+    )
     assert "taken as 1" not in tenon(*command, model, "--shape", "image=5x3").stderr
 
 

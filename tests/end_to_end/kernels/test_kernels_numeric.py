@@ -156,4 +156,4 @@ def test_bernoulli_gives_one_with_the_given_probability(single_op):
 def test_multinomial_never_draws_an_impossible_class(single_op):
     logits = floats(-np.inf, 1000, -np.inf, 1000, -np.inf).reshape(1, 5)
     assert set(single_op.run("Multinomial", logits, sample_size=99, seed=1.0).flat) == {1, 3}
-    assert "gives no class a chance" in single_op.error("Multinomial", logits[:, :1])
+    assert "or is all -inf" in single_op.error("Multinomial", logits[:, :1])

@@ -27,7 +27,7 @@ def check(unit: Unit, build: Path, clean: CleanUnits) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         source = unit.sources[0]
         if len(unit.sources) > 1:
-            # The analyser checks included sources only if the file that includes them has this name.
+            # The analyser checks included sources only under this file name.
             source = Path(folder, "UnifiedSource" + source.suffix)
             source.write_text("".join(f'#include "{path}"  // NOLINT\n' for path in unit.sources))
         result = subprocess.run(

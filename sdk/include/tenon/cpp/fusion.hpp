@@ -76,6 +76,7 @@ class FusionChain {
     if (!pad || !pad.is("Pad") || pad.text("mode") != "constant") return {};
     const DimsView pads = pad.integers("pads");
     const size_t rank = pad.output().rank();
+    // NOLINTNEXTLINE(modernize-use-ranges): the SDK is C++17.
     if (pads.size() != 2 * rank || *std::min_element(pads.begin(), pads.end()) < 0) return {};
     return pads[0] + pads[rank] == 0 && pads[rank - 1] + pads.back() == 0 ? pad : Node();
   }
@@ -126,6 +127,7 @@ class FusionChain {
       return false;
     // An infinity cannot be folded into a scale and shift: inf * 0 and inf - inf would give NaN.
     const auto numbers = operand.to_vector<float>();
+    // NOLINTNEXTLINE(modernize-use-ranges): the SDK is C++17.
     return std::all_of(numbers.begin(), numbers.end(), [](float x) { return std::isfinite(x); });
   }
 
