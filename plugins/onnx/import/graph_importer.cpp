@@ -157,9 +157,11 @@ Result<Operands> GraphImporter::expand(const FunctionProto& function, const Reso
 Result<int64_t> GraphImporter::opset_of(const NodeProto& node, const Frame& frame) const {
   for (const auto* opsets :
        {frame.function ? &frame.function->opsets : &model_->opsets, &model_->opsets}) {
-    const auto opset = std::ranges::find(*opsets, node.domain, &OpsetProto::domain);
-    if (opset != opsets->end() && opset->version > 0 && opset->version <= UINT32_MAX)
-      return opset->version;
+    // A domain that is imported more than once binds to its highest version.
+    int64_t version = 0;
+    for (const OpsetProto& opset : *opsets)
+      if (opset.domain == node.domain) version = std::max(version, opset.version);
+    if (version > 0 && version <= UINT32_MAX) return version;
   }
   return invalid("the ONNX model is truncated or damaged: it gives no version for the domain '",
                  node.domain, "' of ", node.op);

@@ -253,3 +253,14 @@ def test_all_unsupported_operators_are_listed_at_once(tenon):
     for word in ("Frobnicate", "Gather", "string", "Bedazzle"):
         assert word in message
     assert "Softmax" not in message
+
+
+@pytest.mark.parametrize("versions", [(11, 13), (13, 11)])
+def test_a_domain_that_is_imported_twice_binds_to_its_highest_version(tenon, versions):
+    """From opset 13, Softmax works along one axis, and not on all those from it on."""
+    x = reals(2, 3, 4)
+    model = make_model([make_node("Softmax", ["x"], ["y"], axis=1)], [declare("x", x)], ["y"])
+    del model.opset_import[:]
+    model.opset_import.extend(map(helper.make_opsetid, ("", "ai.onnx"), versions))
+    want = np.exp(x) / np.exp(x).sum(1, keepdims=True)
+    assert_same(tenon.run(save(model, tenon.folder), [x]), [want])
