@@ -1,6 +1,8 @@
 """Sampling, RoI, pooling and Col2Im operators, beyond ONNX's own node tests."""
 
 import itertools
+import math
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -149,3 +151,16 @@ def test_roi_align_of_a_huge_region_samples_only_inside_the_image(single_op):
 def test_a_region_with_a_bad_batch_index_or_corner_is_an_error(single_op, op, inputs, message):
     attributes = {"pooled_shape": [1, 1]} if op == "MaxRoiPool" else {}
     assert message in single_op.error(op, IMAGE, *inputs, **attributes)
+
+
+@pytest.mark.parametrize("scale", [0.375, 0.75, 1.25, 1.5])
+@pytest.mark.parametrize("size", [7, 10, 11])
+def test_symmetric_nearest_resize_keeps_exact_ties(tenon, single_op, backends, size, scale):
+    count, half = int(size * scale), Fraction(1, 2)
+    offset = half * size * (1 - count / (Fraction(scale) * size))
+    places = [offset + (i + half) / Fraction(scale) - half for i in range(count)]
+    x = np.arange(size, dtype=np.float32)
+    mode = {"coordinate_transformation_mode": "half_pixel_symmetric"}
+    path = single_op.save("Resize", [x, None, floats(scale)], **mode)
+    want = np.clip([math.ceil(place - half) for place in places], 0, size - 1)
+    np.testing.assert_array_equal(tenon.run(path, [x], "--backends", backends)[0], want)

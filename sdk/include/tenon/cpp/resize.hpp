@@ -52,9 +52,10 @@ class ResizeAxis {
       return output_ > 1 ? roi_start_ * last + x * (roi_end_ - roi_start_) * last / (output_ - 1)
                          : (roi_start_ + roi_end_) / 2 * last;
     if (transformation_ == "pytorch_half_pixel" && output_ == 1) return 0;
-    const double margin =
-        transformation_ == "half_pixel_symmetric" ? (input_ - unscaled(output_)) / 2 : 0;
-    return margin + unscaled(x + 0.5) - 0.5;
+    // Measured from the centre, this takes one division, so an exact tie stays exact.
+    if (transformation_ == "half_pixel_symmetric")
+      return last / 2 + unscaled(x - (output_ - 1) / 2);
+    return unscaled(x + 0.5) - 0.5;
   }
   double clamped(double x) const { return std::clamp(x, 0.0, input_ - 1); }
   /// Whether the sample at coordinate `x` takes extrapolation_value instead of reading the input.
