@@ -57,7 +57,10 @@ ValueId exponential_unit(DecompositionBuilder& node, float width) {
   const ValueId x = node.value(0);
   ValueId below = node.apply("Min", {x, node.number(0)});
   if (width != 1) below = node.apply("Div", {below, node.number(width)});
-  const ValueId curve = node.apply("Sub", {node.apply("Exp", {below}), node.number(1)});
+  // exp(x) - 1 would cancel near zero. It equals tanh(x / 2) * (exp(x) + 1), which does not.
+  const ValueId tanh = node.apply("Tanh", {node.apply("Mul", {below, node.number(0.5F)})});
+  const ValueId sum = node.apply("Add", {node.apply("Exp", {below}), node.number(1)});
+  const ValueId curve = node.apply("Mul", {tanh, sum});
   const ValueId scaled = node.apply("Mul", {curve, node.number(node.attribute<float>("alpha"))});
   return node.apply("Add", {node.apply("Relu", {x}), scaled});
 }

@@ -40,6 +40,9 @@ std::optional<Activation> Activation::of(Node node) {
   if (node.op() == "Swish" && node.real("alpha") == 1) return Activation{Unary::silu};
   if (node.op() == "Clip") return clip_activation(node);
   if (node.op() == "LeakyRelu") return Activation{Unary::leaky_relu, node.real("alpha")};
+  if (node.op() == "Elu") return Activation{Unary::elu, node.real("alpha"), 1};
+  if (node.op() == "Selu")
+    return Activation{Unary::elu, node.real("alpha") * node.real("gamma"), node.real("gamma")};
   if (node.op() == "HardSigmoid")
     return Activation{Unary::hard_sigmoid, node.real("alpha"), node.real("beta")};
   if (node.op() == "Gelu")

@@ -45,8 +45,8 @@ Result<Executable> binary(const Request& request) {
 constexpr Operators elementwise_table() {
   Operators operators;
   for (const char* name :
-       {"Relu", "Clip", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish", "Swish", "Gelu",
-        "Erf", "Exp", "Pow", "Sqrt", "Reciprocal", "Abs", "Neg"})
+       {"Relu", "Clip", "LeakyRelu", "Elu", "Selu", "Sigmoid", "Tanh", "HardSigmoid", "HardSwish",
+        "Swish", "Gelu", "Erf", "Exp", "Pow", "Sqrt", "Reciprocal", "Abs", "Neg"})
     operators.push_back({.name = name,
                          .unsupported_reason = unary_unsupported_reason,
                          .specialize = specialize_unary,

@@ -144,6 +144,7 @@ struct WindowRow {
 enum class Unary {
   clamp,
   leaky_relu,
+  elu,  ///< beta * x above zero, and alpha * (exp(x) - 1) below it.
   sigmoid,
   silu,
   tanh,

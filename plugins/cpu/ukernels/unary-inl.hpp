@@ -22,6 +22,11 @@ using Function = Vector (*)(Vector x, Vector alpha, Vector beta);
 HWY_INLINE Vector leaky_relu(Vector x, Vector alpha, Vector) {
   return hn::IfThenElse(hn::Lt(x, splat(0)), hn::Mul(x, alpha), x);
 }
+HWY_INLINE Vector elu(Vector x, Vector alpha, Vector beta) {
+  const auto is_negative = hn::Lt(x, splat(0));
+  const Vector below = hn::Max(hn::IfThenElseZero(is_negative, x), splat(-20));
+  return hn::IfThenElse(is_negative, hn::Mul(hn::Expm1(floats, below), alpha), hn::Mul(x, beta));
+}
 HWY_INLINE Vector sigmoid(Vector x, Vector, Vector) { return logistic(x); }
 HWY_INLINE Vector silu(Vector x, Vector, Vector) { return times_logistic(x, x); }
 HWY_INLINE Vector tanh(Vector x, Vector, Vector) {
@@ -62,6 +67,7 @@ constexpr Table<Unary, UnaryKernel> table() {
   Table<Unary, UnaryKernel> kernels{};
   kernels.of(Unary::clamp) = kernel<clamped>;
   kernels.of(Unary::leaky_relu) = kernel<leaky_relu>;
+  kernels.of(Unary::elu) = kernel<elu>;
   kernels.of(Unary::sigmoid) = kernel<sigmoid>;
   kernels.of(Unary::silu) = kernel<silu>;
   kernels.of(Unary::tanh) = kernel<tanh>;

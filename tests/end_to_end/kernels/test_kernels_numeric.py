@@ -157,3 +157,12 @@ def test_multinomial_never_draws_an_impossible_class(single_op):
     logits = floats(-np.inf, 1000, -np.inf, 1000, -np.inf).reshape(1, 5)
     assert set(single_op.run("Multinomial", logits, sample_size=99, seed=1.0).flat) == {1, 3}
     assert "or is all -inf" in single_op.error("Multinomial", logits[:, :1])
+
+
+@pytest.mark.parametrize(
+    ("op", "gain"), [("Elu", 1), ("Celu", 1), ("Selu", 1.67326319 * 1.05070102)]
+)
+def test_an_exponential_unit_is_accurate_near_zero(tenon, single_op, backends, op, gain):
+    x = -np.float32([*np.logspace(-30, 2, 65), np.inf])
+    got = tenon.run(single_op.save(op, [x]), [x], "--backends", backends)[0]
+    np.testing.assert_allclose(got, gain * np.expm1(np.float64(x)), rtol=1e-6)

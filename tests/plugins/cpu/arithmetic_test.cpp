@@ -35,14 +35,22 @@ TEST_CASE("Gemm applies its transposition and both scales") {
 
 TEST_CASE("Unary operators are accurate from tiny to huge, and keep NaN") {
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  const std::pair<const char*, Attributes> functions[] = {
-      {"Relu", {}},        {"LeakyRelu", {}},
-      {"Sigmoid", {}},     {"Tanh", {}},
-      {"HardSigmoid", {}}, {"HardSwish", {}},
-      {"Erf", {}},         {"Exp", {}},
-      {"Gelu", {}},        {"Gelu", {{"approximate", "tanh"}}},
-      {"Sqrt", {}},        {"Reciprocal", {}},
-      {"Abs", {}},         {"Neg", {}}};
+  const std::pair<const char*, Attributes> functions[] = {{"Relu", {}},
+                                                          {"LeakyRelu", {}},
+                                                          {"Sigmoid", {}},
+                                                          {"Tanh", {}},
+                                                          {"HardSigmoid", {}},
+                                                          {"HardSwish", {}},
+                                                          {"Erf", {}},
+                                                          {"Exp", {}},
+                                                          {"Gelu", {}},
+                                                          {"Gelu", {{"approximate", "tanh"}}},
+                                                          {"Sqrt", {}},
+                                                          {"Reciprocal", {}},
+                                                          {"Abs", {}},
+                                                          {"Neg", {}},
+                                                          {"Elu", {{"alpha", 0.7F}}},
+                                                          {"Selu", {}}};
   for (const auto& [name, attributes] : functions) {
     for (const float scale : {1e-4F, 0.3F, 4.F, 80.F, 1e4F}) {
       CAPTURE(concat(name, " ", scale));
