@@ -87,6 +87,18 @@ Result<Dims> block_zero_points(Element element, Bytes bytes) {
   return unsupported("the type of its blocks' zero points is not supported");
 }
 
+// Some quantisers leave the field unset, and it then reads as tensor 0. That tensor holds the zero
+// points only if it has the shape of the scales, and no other use. The scales' index must be valid.
+bool has_zero_points(const format::SubGraph& graph, const format::BlockParameters& blocks) {
+  if (blocks.zero_points() != 0) return blocks.zero_points() != no_tensor;
+  const auto shape = [&](int32_t index) { return dims_of(graph.tensors()->Get(index)->shape()); };
+  const auto reads_first = [](const format::Operator* op) {
+    return std::ranges::count(items_of(op->inputs()), 0) > 0;
+  };
+  return blocks.scales() != 0 && shape(0) == shape(blocks.scales()) &&
+         std::ranges::none_of(items_of(graph.operators()), reads_first);
+}
+
 // Blockwise quantisation along the last axis. The scales and zero points are separate tensors.
 Status read_blocks(const ModelFile& file, const format::SubGraph& graph,
                    const format::BlockParameters& blocks, TensorType& type) {
@@ -105,7 +117,7 @@ Status read_blocks(const ModelFile& file, const format::SubGraph& graph,
 
   Quantization parameters{.axis = static_cast<int32_t>(type.dims.size() - 1), .block_size = size};
   TENON_TRY_ASSIGN(parameters.scales, read(blocks.scales(), block_scales));
-  if (blocks.zero_points() != no_tensor) {
+  if (has_zero_points(graph, blocks)) {
     TENON_TRY_ASSIGN(const Dims wide, read(blocks.zero_points(), block_zero_points));
     TENON_TRY_ASSIGN(parameters.zero_points, checked_zero_points(wide, parameters.scales.size()));
   }

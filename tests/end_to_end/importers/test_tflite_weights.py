@@ -74,12 +74,12 @@ def test_narrow_constants_may_end_inside_a_byte(tenon, bits, count):
     assert_same(got, [reals(count) + np.float32(integers / 2)])
 
 
-def in_blocks(model, tag=schema.QuantizationDetails.BlockwiseQuantization, size=32):
+def in_blocks(model, tag=schema.QuantizationDetails.BlockwiseQuantization, size=32, zero_points=-1):
     """Adds W quantised in blocks of 32, and returns the tensor and its dequantised values."""
     blocks = W.reshape(8, 2, 32)
     scales = (np.abs(blocks).max(2, keepdims=True) / 7).astype(np.float16)
     integers = np.round(blocks / scales)
-    details = schema.BlockwiseQuantizationT(model.constant(scales[..., 0]), -1, size)
+    details = schema.BlockwiseQuantizationT(model.constant(scales[..., 0]), zero_points, size)
     parameters = schema.QuantizationParametersT(detailsType=tag, details=details)
     constant = narrow_constant(model, integers.reshape(W.shape), 4, parameters)
     return constant, (integers * scales).reshape(W.shape)
@@ -91,6 +91,14 @@ def test_fully_connected_reads_block_quantised_weights(tenon):
     path = multiply(model, X, constant).save(tenon.folder)
     assert_same(tenon.run(path, [X]), [X @ weights.T])
     assert_near(X @ weights.T, run_litert(path, [X])[0])
+
+
+@pytest.mark.parametrize("first", [np.int32([3]), np.int8([1, 2]), X])
+def test_unset_zero_points_of_blocks_are_not_tensor_0(tenon, first):
+    model = Model()
+    assert model.constant(first) == 0
+    constant, weights = in_blocks(model, zero_points=0)
+    assert_same(tenon.run(multiply(model, X, constant).save(tenon.folder), [X]), [X @ weights.T])
 
 
 def test_embedding_lookup_reads_block_quantised_weights(tenon):
