@@ -25,6 +25,7 @@ plugin_sources = files(
   'import/subgraphs.cpp',
   'import/tensors.cpp',
   'import/variables.cpp',
+  'ops/byte_moves.cpp',
   'ops/complex.cpp',
   'ops/control_flow.cpp',
   'ops/conversion.cpp',

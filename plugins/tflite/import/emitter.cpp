@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace tenon::tflite {
-namespace {
 
 bool has_same_quantization(const TensorType& a, const TensorType& b) {
   if (!a.quantization || !b.quantization) return !a.quantization && !b.quantization;
@@ -14,8 +13,6 @@ bool has_same_quantization(const TensorType& a, const TensorType& b) {
   return a.element == b.element && a.quantization->scales == b.quantization->scales &&
          zero_points(*a.quantization) == zero_points(*b.quantization);
 }
-
-}  // namespace
 
 ValueId Emitter::fail(Error error) {
   if (*status_) *status_ = std::move(error);

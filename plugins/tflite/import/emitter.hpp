@@ -119,4 +119,6 @@ NewNode gather(ValueId value, ValueId indices, int64_t axis = 0);
 NewNode reduce(const char* name, ValueId value, ValueId axes);
 NewNode in_tenon_domain(const char* name, Values inputs, Attributes attributes);
 
+bool has_same_quantization(const TensorType& a, const TensorType& b);
+
 }  // namespace tenon::tflite

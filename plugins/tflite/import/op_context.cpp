@@ -111,6 +111,14 @@ OpContext OpContext::on_parts(Values inputs) const {
   return part;
 }
 
+OpContext OpContext::with_quantization(Values inputs, const TensorType& like) const {
+  OpContext copy = on_parts(std::move(inputs));
+  for (NewOutput& output : copy.node_.outputs)
+    if (output.type && output.type->element == like.element)
+      output.type->quantization = like.quantization;
+  return copy;
+}
+
 Result<Values> OpContext::finish(Translation translation) {
   TENON_TRY(status());
   TENON_TRY_ASSIGN(OutputNodes last, std::move(translation));

@@ -81,6 +81,8 @@ class OpContext : public Emitter {
 
   /// A copy of this context that works on the real or the imaginary parts of complex operands.
   OpContext on_parts(Values inputs) const;
+  /// A copy with other inputs, whose outputs of `like`'s element type have its quantisation.
+  OpContext with_quantization(Values inputs, const TensorType& like) const;
   /// Adds the translation's nodes, and returns a value for each of the operator's outputs.
   Result<Values> finish(Translation translation);
 

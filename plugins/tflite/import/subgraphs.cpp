@@ -155,7 +155,7 @@ Result<Values> SubgraphImporter::add_translated(const format::Operator& op, cons
   if (!context.input(0) || node.outputs.empty())
     return file_->damaged("the operator lacks an input or an output");
   return context.finish(has_complex_operand(context) ? translate_complex(context, *translator)
-                                                     : translator->translate(context));
+                                                     : translate_byte_move(context, *translator));
 }
 
 }  // namespace tenon::tflite

@@ -32,6 +32,8 @@ TranslateFn with(Translation (*translate)(OpContext&, Parameter), Parameter para
 
 /// Applies a translator to an operator that has complex operands.
 Translation translate_complex(OpContext& op, const OpTranslator& translator);
+/// Applies a translator. If the operator only moves data, its quantised operands keep their bytes.
+Translation translate_byte_move(OpContext& op, const OpTranslator& translator);
 
 Translators complex_translators();
 Translators conversion_translators();

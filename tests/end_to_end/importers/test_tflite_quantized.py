@@ -103,6 +103,27 @@ def test_a_quantised_operator_matches_litert(tenon, case, dtype):
         assert_within(got, run_litert(path, case.inputs(), REFERENCE), 1)
 
 
+# These compute with the values, or rescale them. The other SAME_SCALE operators only move bytes.
+COMPUTING = """AVERAGE_POOL_2D CONCATENATION MAX_POOL_2D MAXIMUM MINIMUM REDUCE_MAX REDUCE_MIN
+    RESIZE_BILINEAR"""
+
+
+@pytest.mark.parametrize("op", sorted(set(SAME_SCALE.split()) - set(COMPUTING.split())))
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16])
+def test_an_operator_that_moves_bytes_ignores_other_scales(tenon, op, dtype):
+    case = quantized(some(CASES, op, 1)[0], dtype, tenon.folder)
+    want = tenon.run(case.save(tenon.folder), case.inputs())
+
+    def rescaled(index, x):
+        return replace(x, scale=x.scale * (index + 2)) if isinstance(x, Quantized) else x
+
+    others = [
+        rescaled(index + 7, case.kind if x is None else x) for index, x in enumerate(case.others)
+    ]
+    other = case.changed(rescaled, others=others)
+    assert_within(tenon.run(other.save(tenon.folder), case.inputs()), want, 0)
+
+
 def covered(dtype, array):
     return Quantized.covering(dtype, array).of(array)
 
