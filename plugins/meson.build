@@ -40,6 +40,8 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
   microkernels = []
   if plugin_microkernels != []
     microkernels = static_library('tenon-@0@-ukernels'.format(name), plugin_microkernels,
+      # Otherwise a loop's speed depends on where the linker happens to put it.
+      cpp_args: ['-falign-functions=64', '-falign-loops=32'],
       override_options: ['unity=off'],
       kwargs: plugin_settings,
     )
