@@ -36,7 +36,7 @@ struct MaxPolicy {
   static constexpr bool is_averaged = false;
   static constexpr float start = -std::numeric_limits<float>::infinity();
   static HWY_INLINE Vector step(Vector most, Vector x, Vector /*weight*/) {
-    return at_least(x, most);
+    return larger(x, most);
   }
 };
 

@@ -164,3 +164,11 @@ def test_symmetric_nearest_resize_keeps_exact_ties(tenon, single_op, backends, s
     path = single_op.save("Resize", [x, None, floats(scale)], **mode)
     want = np.clip([math.ceil(place - half) for place in places], 0, size - 1)
     np.testing.assert_array_equal(tenon.run(path, [x], "--backends", backends)[0], want)
+
+
+@pytest.mark.parametrize("op", ["MaxPool", "GlobalMaxPool", "ReduceMax", "ReduceMin"])
+def test_a_nan_anywhere_in_a_window_gives_nan(tenon, single_op, backends, op):
+    x = np.where(np.eye(9, dtype=bool), np.nan, reals(9, 9)).reshape(1, 9, 3, 3)
+    inputs = [x, ints(2, 3)] if op.startswith("Reduce") else [x]
+    path = single_op.save(op, inputs, **({"kernel_shape": [3, 3]} if op == "MaxPool" else {}))
+    assert np.isnan(tenon.run(path, [x], "--backends", backends)[0]).all()
