@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "ir/printer.hpp"
+
 namespace tenon::core {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "session/feeds.hpp"
 
+#include <algorithm>
+
 #include "passes/inline_branches.hpp"
 
 namespace tenon::core {

@@ -1,5 +1,7 @@
 #include "session/state.hpp"
 
+#include <algorithm>
+
 namespace tenon::core {
 namespace {
 

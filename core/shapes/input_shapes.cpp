@@ -1,5 +1,7 @@
 #include "shapes/input_shapes.hpp"
 
+#include <algorithm>
+
 #include "ir/printer.hpp"
 #include "ops/infer_node.hpp"
 #include "shapes/stages.hpp"

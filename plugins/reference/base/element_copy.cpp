@@ -1,5 +1,7 @@
 #include "base/element_copy.hpp"
 
+#include <cstring>
+
 namespace tenon::reference {
 namespace {
 
