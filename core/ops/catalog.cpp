@@ -52,6 +52,10 @@ bool is_foldable(const Operator& op) {
          schema->kind != OpKind::control;
 }
 
+bool is_one_of(const Node& node, std::initializer_list<std::string_view> names) {
+  return find_schema(node.op) && std::ranges::count(names, node.op.name) > 0;
+}
+
 OpKind kind_of(const Operator& op) {
   const OpSchema* schema = find_schema(op);
   return schema ? schema->kind : OpKind::general;

@@ -26,6 +26,9 @@ std::vector<const OpSchema*> all_schemas();
 /// Whether constant folding may evaluate this operator once its inputs are known.
 bool is_foldable(const Operator& op);
 
+/// Whether the node is a built-in operator with one of these names.
+bool is_one_of(const Node& node, std::initializer_list<std::string_view> names);
+
 /// `general` for an operator that the core does not know.
 OpKind kind_of(const Operator& op);
 

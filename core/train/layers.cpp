@@ -10,10 +10,6 @@
 namespace tenon::core::train {
 namespace {
 
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> ops) {
-  return find_schema(node.op) && std::ranges::count(ops, node.op.name) > 0;
-}
-
 bool is_matmul_or_conv(const Node& node) {
   return is_one_of(node, {"Gemm", "MatMul", "Conv", "ConvChannelsLast", "ConvTranspose",
                           "ConvTransposeChannelsLast"});

@@ -7,10 +7,6 @@
 namespace tenon::core::train {
 namespace {
 
-bool is_one_of(const Node& node, std::initializer_list<std::string_view> names) {
-  return find_schema(node.op) && std::ranges::count(names, node.op.name) > 0;
-}
-
 // Whether the operator's derivative is zero almost everywhere.
 bool has_zero_gradient(const Node& node) {
   const OpKind kind = kind_of(node.op);
