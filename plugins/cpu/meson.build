@@ -56,6 +56,8 @@ plugin_sources = files(
   'ukernels/x86_features.cpp',
 )
 plugin_microkernels = files(
+  'ukernels/conv/kernels.cpp',
+  'ukernels/gemm/kernels.cpp',
   'ukernels/indirect_kernels.cpp',
   'ukernels/integer/kernels.cpp',
   'ukernels/kernels.cpp',

@@ -4,6 +4,7 @@
 #include "base/matrices.hpp"
 #include "base/padder.hpp"
 #include "fusion/operators.hpp"
+#include "ukernels/conv/kernels.hpp"
 
 namespace tenon::cpu {
 

@@ -5,6 +5,7 @@
 #include "conv/window.hpp"
 #include "fusion/epilogue.hpp"
 #include "gemm/panel_copier.hpp"
+#include "ukernels/gemm/kernels.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -176,23 +177,23 @@ class Winograd {
     for (size_t index = share.begin; index < share.end; ++index) {
       const Tile tile = tile_at(index);
       const WinogradTile input = read_tile(tile, image, transformed + count * layout_.inputs);
-      const bool is_even =
-          machine_.simd->winograd_input(input, samples_of(tile, input), max_tile_to_pixel_ratio);
+      const bool is_even = machine_.simd->conv->winograd_input(input, samples_of(tile, input),
+                                                               max_tile_to_pixel_ratio);
       tiles[is_even ? count++ : --first_direct] = tile;
     }
     const size_t one_run = 0;
     for (size_t position = 0; position < positions && count > 0; ++position)
-      machine_.simd->gemm({.a = transformed + position * position_stride(layout_.inputs),
-                           .row_offsets = row_offsets_.data(),
-                           .rows = count,
-                           .run_offsets = &one_run,
-                           .run_count = 1,
-                           .run_length = layout_.inputs,
-                           .panels = packed_ + position * layout_.position_size() +
-                                     part.first_panel * layout_.panel_size(),
-                           .columns = part.channels,
-                           .out = products + position * position_stride(layout_.outputs),
-                           .out_stride = part.channels});
+      machine_.simd->products->gemm({.a = transformed + position * position_stride(layout_.inputs),
+                                     .row_offsets = row_offsets_.data(),
+                                     .rows = count,
+                                     .run_offsets = &one_run,
+                                     .run_count = 1,
+                                     .run_length = layout_.inputs,
+                                     .panels = packed_ + position * layout_.position_size() +
+                                               part.first_panel * layout_.panel_size(),
+                                     .columns = part.channels,
+                                     .out = products + position * position_stride(layout_.outputs),
+                                     .out_stride = part.channels});
     for (size_t i = 0; i < count; ++i) write_tile(tiles[i], products + i * part.channels, part);
     if (first_direct < tiles.size())
       convolve_directly(std::span(tiles).subspan(first_direct), image, weights, part, scratch);
@@ -252,18 +253,18 @@ class Winograd {
       for (size_t i = 0; i < tiles.size(); ++i) {
         for (size_t row = 0; row < tiles[i].rows; ++row) {
           const size_t at = offset_of(tiles[i], row) + column;
-          machine_.simd->gemm({.a = copies + (i * winograd_in + row) * line,
-                               .row_offsets = row_offsets_.data(),
-                               .rows = tiles[i].columns,
-                               .run_offsets = runs.data(),
-                               .run_count = runs.size(),
-                               .run_length = 3 * layout_.inputs,
-                               .panels = panel,
-                               .columns = columns,
-                               .residual = part.residual ? part.residual + at : nullptr,
-                               .out = part.out + at,
-                               .out_stride = layout_.outputs,
-                               .clamp = activation_.clamp()});
+          machine_.simd->products->gemm({.a = copies + (i * winograd_in + row) * line,
+                                         .row_offsets = row_offsets_.data(),
+                                         .rows = tiles[i].columns,
+                                         .run_offsets = runs.data(),
+                                         .run_count = runs.size(),
+                                         .run_length = 3 * layout_.inputs,
+                                         .panels = panel,
+                                         .columns = columns,
+                                         .residual = part.residual ? part.residual + at : nullptr,
+                                         .out = part.out + at,
+                                         .out_stride = layout_.outputs,
+                                         .clamp = activation_.clamp()});
         }
       }
     }
@@ -272,7 +273,7 @@ class Winograd {
 
   void write_tile(const Tile& tile, const float* products, const Part& part) const {
     const size_t at = offset_of(tile, 0);
-    machine_.simd->winograd_output(
+    machine_.simd->conv->winograd_output(
         {.products = products,
          .position_stride = position_stride(layout_.outputs),
          .channels = part.channels,

@@ -67,7 +67,7 @@ void Gemm::multiply_quantized(GemmBlock block, size_t first_panel, float* widene
     block.columns = std::min(width, left);
     if (widened) {
       kernels.widen(panel, widened, width);
-      machine_.simd->gemm(block);
+      machine_.simd->products->gemm(block);
     } else {
       for (size_t row = 0; row < block.rows; ++row) {
         float sums[max_panel_width];
@@ -117,7 +117,7 @@ void Gemm::run_block(size_t index, const Operands& operands, float* widened) con
     multiply_quantized(block, first_panel, widened);
   } else {
     block.panels = (operands.panels ? operands.panels : panels_.floats) + first_panel * panel_size_;
-    simd.gemm(block);
+    simd.products->gemm(block);
   }
   if (columns == stride) {
     activation_.finish(simd, block.out, rows * columns);

@@ -61,8 +61,8 @@ const char* QuantizedPanels::unsupported_reason(Value weights, const MatrixStack
 }
 
 QuantizedPanels::QuantizedPanels(const Machine& machine, Value weights, const MatrixStack& stack)
-    : kernels_(tenon_element_bits(weights.element()) == 4 ? &machine.simd->four_bit
-                                                          : &machine.simd->eight_bit),
+    : kernels_(tenon_element_bits(weights.element()) == 4 ? &machine.simd->products->four_bit
+                                                          : &machine.simd->products->eight_bit),
       width_(machine.simd->panel_width),
       row_bytes_(width_ * tenon_element_bits(weights.element()) / 8),
       group_lengths_(group_lengths_of(StoredNumbers(weights), stack)),

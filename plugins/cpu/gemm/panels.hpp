@@ -5,6 +5,7 @@
 
 #include "base/matrices.hpp"
 #include "fusion/operators.hpp"
+#include "ukernels/gemm/kernels.hpp"
 
 namespace tenon::cpu {
 

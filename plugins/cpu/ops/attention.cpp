@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "gemm/panel_copier.hpp"
+#include "ukernels/gemm/kernels.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -123,21 +124,21 @@ class Attention {
     for (size_t r = 0; r < rows.end - rows.begin; ++r) {
       offsets[r] = r * queries_.row_stride;
       if (!packed_keys_)
-        machine_.simd->gemv({first + offsets[r],
-                             args.input<float>(keys_.input) + keys_.starts[head], depth_, length_,
-                             keys_.row_stride, keys_.column_stride, scores + r * score_stride_});
+        machine_.simd->products->gemv(
+            {first + offsets[r], args.input<float>(keys_.input) + keys_.starts[head], depth_,
+             length_, keys_.row_stride, keys_.column_stride, scores + r * score_stride_});
     }
     if (!packed_keys_) return;
-    machine_.simd->gemm({.a = first,
-                         .row_offsets = offsets,
-                         .rows = rows.end - rows.begin,
-                         .run_offsets = query_runs_.data(),
-                         .run_count = query_runs_.size(),
-                         .run_length = queries_.column_stride == 1 ? depth_ : 1,
-                         .panels = panels_after(scores),
-                         .columns = round_up(length_, machine_.simd->panel_width / 2),
-                         .out = scores,
-                         .out_stride = score_stride_});
+    machine_.simd->products->gemm({.a = first,
+                                   .row_offsets = offsets,
+                                   .rows = rows.end - rows.begin,
+                                   .run_offsets = query_runs_.data(),
+                                   .run_count = query_runs_.size(),
+                                   .run_length = queries_.column_stride == 1 ? depth_ : 1,
+                                   .panels = panels_after(scores),
+                                   .columns = round_up(length_, machine_.simd->panel_width / 2),
+                                   .out = scores,
+                                   .out_stride = score_stride_});
   }
 
   // Computes a row's softmax numerators, and returns the factor that normalises its output.
@@ -179,22 +180,22 @@ class Attention {
     for (size_t r = 0; r < count; ++r) {
       offsets[r] = r * score_stride_;
       if (!packed_values_)
-        machine_.simd->gemv(
+        machine_.simd->products->gemv(
             {scores + offsets[r], args.input<float>(values_.input) + values_.starts[head], length_,
              columns_, values_.row_stride, values_.column_stride, out + r * columns_});
     }
     const size_t one_run = 0;
     if (packed_values_)
-      machine_.simd->gemm({.a = scores,
-                           .row_offsets = offsets,
-                           .rows = count,
-                           .run_offsets = &one_run,
-                           .run_count = 1,
-                           .run_length = length_,
-                           .panels = panels_after(scores) + key_floats(),
-                           .columns = columns_,
-                           .out = out,
-                           .out_stride = columns_});
+      machine_.simd->products->gemm({.a = scores,
+                                     .row_offsets = offsets,
+                                     .rows = count,
+                                     .run_offsets = &one_run,
+                                     .run_count = 1,
+                                     .run_length = length_,
+                                     .panels = panels_after(scores) + key_floats(),
+                                     .columns = columns_,
+                                     .out = out,
+                                     .out_stride = columns_});
   }
 
   void scale_rows(float* rows, size_t count, size_t columns, size_t stride,

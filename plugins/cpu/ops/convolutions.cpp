@@ -58,9 +58,8 @@ Result<Specializer> pack_depthwise(const Request& request, const MatrixStack& st
                        map.sources, concat("depthwise ", key_of(stack), " ", map.key),
                        (stack.depth() + 1) * channels, fill));
   return [=](const Request& shaped) -> Result<Executable> {
-    return [=, rows = Channelwise(shaped, shaped.machine.simd->depthwise)](const RunArgs& args) {
-      return rows(args, weights, channels);
-    };
+    return [=, rows = Channelwise(shaped, shaped.machine.simd->conv->depthwise)](
+               const RunArgs& args) { return rows(args, weights, channels); };
   };
 }
 
@@ -73,12 +72,13 @@ Result<Specializer> pack_quantized_depthwise(const Request& request, const Matri
   const size_t stride = round_up(stack.columns, width);
   return [=, size = (stack.depth() + 1) * stride](const Request& shaped) -> Result<Executable> {
     TENON_TRY_ASSIGN(const size_t scratch, shaped.args.add_scratch(size * sizeof(float)));
-    return [=, rows = Channelwise(shaped, shaped.machine.simd->depthwise)](const RunArgs& args) {
-      auto* weights = args.scratch<float>(scratch);
-      for (size_t i = 0; i < stride / width; ++i)
-        panels->kernels().widen((*panels)[i], weights + i * width, stride);
-      return rows(args, weights, stride);
-    };
+    return
+        [=, rows = Channelwise(shaped, shaped.machine.simd->conv->depthwise)](const RunArgs& args) {
+          auto* weights = args.scratch<float>(scratch);
+          for (size_t i = 0; i < stride / width; ++i)
+            panels->kernels().widen((*panels)[i], weights + i * width, stride);
+          return rows(args, weights, stride);
+        };
   };
 }
 

@@ -30,9 +30,10 @@ void multiply_by_gemv(const Machine& machine, const DynamicPanels& weights, cons
     size_t row_offset = 0;
     batch.layout.find_rows(row, {&row_offset, 1});
     float sums[strip];
-    machine.simd->gemv({operands.a + offsets.a + row_offset,
-                        weights.weights(args) + stack.column_start(offsets.matrix, column),
-                        stack.depth(), columns, depth_stride(stack), stack.column_stride, sums});
+    machine.simd->products->gemv(
+        {operands.a + offsets.a + row_offset,
+         weights.weights(args) + stack.column_start(offsets.matrix, column), stack.depth(), columns,
+         depth_stride(stack), stack.column_stride, sums});
     float scale[strip];
     float shift[strip];
     weights.find_map(args, column, columns, scale, shift);

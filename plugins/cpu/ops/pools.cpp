@@ -16,20 +16,20 @@ Fusions pool_fusions(Node node) {
 
 template <auto Kernel>
 Result<Executable> pool(const Request& request) {
-  return Channelwise(request, request.machine.simd->*Kernel);
+  return Channelwise(request, request.machine.simd->conv->*Kernel);
 }
 
 Result<Executable> max_pool(const Request& request) {
   const Node partner = request.args.group().partner();
   return partner && partner.is("MaxPoolGradient") ? max_pool_with_argmax(request)
-                                                  : pool<&SimdKernels::max_pool>(request);
+                                                  : pool<&ConvKernels::max_pool>(request);
 }
 
 constexpr Operators pools_table() {
   return {
       {"MaxPoolChannelsLast", pool_unsupported_reason, pool_fusions, nullptr, max_pool},
       {"AveragePoolChannelsLast", pool_unsupported_reason, pool_fusions, nullptr,
-       pool<&SimdKernels::average_pool>},
+       pool<&ConvKernels::average_pool>},
   };
 }
 

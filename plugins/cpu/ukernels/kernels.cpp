@@ -21,6 +21,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::HWY_NAMESPACE {
 
+extern const GemmKernels gemm_kernels;
+extern const ConvKernels conv_kernels;
 extern const IntegerKernels integer_kernels;
 extern const IndirectKernels indirect_kernels;
 extern const TrainingKernels training_kernels;
@@ -34,21 +36,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "ukernels/blocks4x4-inl.hpp"
 #include "ukernels/exp-inl.hpp"
 #include "ukernels/moments-inl.hpp"
-#include "ukernels/tile-inl.hpp"
 
 #include "ukernels/activations-inl.hpp"
-#include "ukernels/gemm-inl.hpp"
-#include "ukernels/gemv-inl.hpp"
-#include "ukernels/quantized_panels-inl.hpp"
 #include "ukernels/reduce-inl.hpp"
 #include "ukernels/softmax-inl.hpp"
 #include "ukernels/transpose-inl.hpp"
 #include "ukernels/unary-inl.hpp"
-#include "ukernels/window-inl.hpp"
-#include "ukernels/winograd-inl.hpp"
 
 #include "ukernels/binary-inl.hpp"
-#include "ukernels/depthwise-inl.hpp"
 
 // The operators that need `training_kernels`, which a build without any of them leaves out.
 constexpr std::string_view training_operators[] = {
@@ -62,16 +57,9 @@ constexpr bool keeps_training =
 
 constexpr SimdKernels kernels{
     .panel_width = panel_width,
+    .products = &gemm_kernels,
+    .conv = &conv_kernels,
     .indirect = &indirect_kernels,
-    .gemm = gemm,
-    .gemv = gemv,
-    .four_bit = quantized_panel_kernels<4>,
-    .eight_bit = quantized_panel_kernels<8>,
-    .winograd_input = winograd_input,
-    .winograd_output = winograd_output,
-    .depthwise = depthwise,
-    .max_pool = window_row<MaxPolicy>,
-    .average_pool = window_row<AveragePolicy>,
     .unary = unary::table(),
     .binary = binary::table(),
     .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},

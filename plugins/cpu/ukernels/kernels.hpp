@@ -14,7 +14,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
-#include <numbers>
 #include <string_view>
 #include <vector>
 
@@ -45,86 +44,6 @@ struct Results {
 
 /// The height of the GEMM microkernel's tile (MR).
 inline constexpr size_t gemm_tile_rows = 6;
-/// How many panels the microkernel processes at once when A has a single row.
-inline constexpr size_t panels_for_one_row = 4;
-
-/// out = clamp(A x B + bias + residual). Each row of A is a list of runs, so a convolution can read
-/// its windows directly from the image (implicit GEMM, no im2col).
-struct GemmBlock {
-  const float* a;
-  const size_t* row_offsets;  ///< Start of each row, relative to `a`.
-  size_t rows;
-  const size_t* run_offsets;  ///< Start of each run, relative to its row.
-  size_t run_count;
-  size_t run_length;
-  /// Packed B. Each panel holds one row of biases, followed by its rows of B.
-  const float* panels;
-  size_t columns;
-  const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
-  float* out;
-  size_t out_stride;
-  Clamp clamp;
-};
-
-/// out = a x B, where `a` is a row vector. One of B's two strides must be 1.
-struct Gemv {
-  const float* a;
-  const float* b;
-  size_t depth;
-  size_t columns;
-  size_t depth_stride;
-  size_t column_stride;
-  float* out;
-};
-
-/// A panel of 4- or 8-bit weights. Its rows form groups with one scale and zero point per column.
-/// At 4 bits, the low nibbles hold the left half of a row and the high nibbles the right half.
-struct QuantizedPanel {
-  const float* bias;
-  const float* scales;  ///< One row per group, like `zeros`.
-  const uint8_t* zeros;
-  const uint8_t* rows;
-  const size_t* group_lengths;
-  size_t group_count;
-};
-
-struct QuantizedPanelKernels {
-  /// Dequantises the panel into the layout of GemmBlock::panels, but with rows `stride` apart.
-  void (*widen)(const QuantizedPanel& panel, float* out, size_t stride);
-  /// GEMV without dequantising first: out = a x panel + bias. Writes all `panel_width` results.
-  void (*multiply_row)(const QuantizedPanel& panel, const float* a, float* out);
-};
-
-/// Tile sizes of Winograd F(4x4, 3x3). Its interpolation points are 0, +-near, +-far and infinity,
-/// which give less rounding error than the usual +-1 and +-2.
-inline constexpr size_t winograd_in = 6;
-inline constexpr size_t winograd_out = 4;
-inline constexpr double winograd_near = std::numbers::sqrt2 / 2;
-inline constexpr double winograd_far = std::numbers::sqrt2;
-
-/// Arguments of the input transform, which writes each of the 36 positions `position_stride` apart.
-struct WinogradTile {
-  std::array<const float*, winograd_in * winograd_in> pixels;
-  size_t channels;
-  float* out;
-  size_t position_stride;
-};
-
-/// Arguments of the output transform: out = clamp(transform(products) + bias + residual).
-struct WinogradResults {
-  const float* products;
-  size_t position_stride;
-  size_t channels;
-  const float* bias;
-  const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
-  float* out;
-  size_t pixel_stride;
-  size_t row_stride;
-  size_t rows;  ///< How many of the tile's rows are inside the image.
-  size_t columns;
-  Clamp clamp;
-};
-
 struct WindowAxis {
   int64_t input = 1;
   int64_t output = 1;
@@ -133,20 +52,6 @@ struct WindowAxis {
   int64_t dilation = 1;
   int64_t pad_before = 0;
   int64_t pad_after = 0;
-};
-
-/// One output row of a depthwise convolution or a pool, on a channels-last image.
-struct WindowRow {
-  WindowAxis y;
-  WindowAxis x;
-  size_t channels;
-  const float* weights;  ///< Depthwise only: a row of biases, then a row for each tap.
-  size_t weight_stride;
-  bool counts_padding;  ///< AveragePool's count_include_pad.
-  Clamp clamp;
-  const float* image;
-  int64_t row;
-  float* out;
 };
 
 enum class Unary {
@@ -230,6 +135,8 @@ struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
   constexpr const T& of(Enum key) const { return (*this)[static_cast<size_t>(key)]; }
 };
 
+struct GemmKernels;
+struct ConvKernels;
 struct IntegerKernels;
 struct IndirectKernels;
 struct TrainingKernels;
@@ -239,19 +146,9 @@ inline constexpr size_t max_panel_width = 32;
 
 struct SimdKernels {
   size_t panel_width;
+  const GemmKernels* products;
+  const ConvKernels* conv;
   const IndirectKernels* indirect;
-  void (*gemm)(const GemmBlock&);
-  void (*gemv)(const Gemv&);
-  QuantizedPanelKernels four_bit;
-  QuantizedPanelKernels eight_bit;
-  /// Returns whether the sum of squares of the tile is finite, and at most `ratio` times that of
-  /// each of the `samples` among its pixels.
-  bool (*winograd_input)(const WinogradTile&, const std::array<const float*, 4>& samples,
-                         float ratio);
-  void (*winograd_output)(const WinogradResults&);
-  void (*depthwise)(const WindowRow&);
-  void (*max_pool)(const WindowRow&);
-  void (*average_pool)(const WindowRow&);
   Table<Unary, UnaryKernel> unary;
   Table<Binary, void (*)(const BinaryBlock&)> binary;
   Table<Reduction, void (*)(const ReduceBlock&)> reduce;

@@ -1,0 +1,41 @@
+// Compiled once per instruction set, in the same way as ukernels/kernels.cpp.
+#include "ukernels/gemm/kernels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "ukernels/targets.hpp"
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ukernels/gemm/kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace tenon::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "ukernels/vectors-inl.hpp"
+
+#include "ukernels/tile-inl.hpp"
+
+#include "ukernels/gemm/gemm-inl.hpp"
+#include "ukernels/gemm/gemv-inl.hpp"
+#include "ukernels/gemm/quantized_panels-inl.hpp"
+
+}  // namespace
+
+extern const GemmKernels gemm_kernels;
+constinit const GemmKernels gemm_kernels{
+    .gemm = gemm,
+    .gemv = gemv,
+    .four_bit = quantized_panel_kernels<4>,
+    .eight_bit = quantized_panel_kernels<8>,
+};
+
+}  // namespace tenon::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

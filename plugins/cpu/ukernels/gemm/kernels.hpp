@@ -1,0 +1,65 @@
+// The float matrix products. The rules and terms of ukernels/kernels.hpp apply.
+#pragma once
+
+#include "ukernels/kernels.hpp"
+
+namespace tenon::cpu {
+
+/// How many panels the microkernel processes at once when A has a single row.
+inline constexpr size_t panels_for_one_row = 4;
+
+/// out = clamp(A x B + bias + residual). Each row of A is a list of runs, so a convolution can read
+/// its windows directly from the image (implicit GEMM, no im2col).
+struct GemmBlock {
+  const float* a;
+  const size_t* row_offsets;  ///< Start of each row, relative to `a`.
+  size_t rows;
+  const size_t* run_offsets;  ///< Start of each run, relative to its row.
+  size_t run_count;
+  size_t run_length;
+  /// Packed B. Each panel holds one row of biases, followed by its rows of B.
+  const float* panels;
+  size_t columns;
+  const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
+  float* out;
+  size_t out_stride;
+  Clamp clamp;
+};
+
+/// out = a x B, where `a` is a row vector. One of B's two strides must be 1.
+struct Gemv {
+  const float* a;
+  const float* b;
+  size_t depth;
+  size_t columns;
+  size_t depth_stride;
+  size_t column_stride;
+  float* out;
+};
+
+/// A panel of 4- or 8-bit weights. Its rows form groups with one scale and zero point per column.
+/// At 4 bits, the low nibbles hold the left half of a row and the high nibbles the right half.
+struct QuantizedPanel {
+  const float* bias;
+  const float* scales;  ///< One row per group, like `zeros`.
+  const uint8_t* zeros;
+  const uint8_t* rows;
+  const size_t* group_lengths;
+  size_t group_count;
+};
+
+struct QuantizedPanelKernels {
+  /// Dequantises the panel into the layout of GemmBlock::panels, but with rows `stride` apart.
+  void (*widen)(const QuantizedPanel& panel, float* out, size_t stride);
+  /// GEMV without dequantising first: out = a x panel + bias. Writes all `panel_width` results.
+  void (*multiply_row)(const QuantizedPanel& panel, const float* a, float* out);
+};
+
+struct GemmKernels {
+  void (*gemm)(const GemmBlock&);
+  void (*gemv)(const Gemv&);
+  QuantizedPanelKernels four_bit;
+  QuantizedPanelKernels eight_bit;
+};
+
+}  // namespace tenon::cpu
