@@ -18,6 +18,7 @@ class Answers:
     allowed: float
     differences: dict[type[Runner], float]  # Infinite for a peer that refuses the model.
     saturating: list[type[Runner]]
+    close_on_average: set[type[Runner]]  # Those within the case's own limit on the mean error.
 
     @classmethod
     def of(cls, case: Case, thread_counts: list[int]) -> "Answers":
@@ -27,25 +28,35 @@ class Answers:
         own = peer_for(case.model)
         expected = answer(own)
         spread = largest_difference(answer(own, plain=True), expected)
-        differences: dict[type[Runner], float] = {
-            Tenon: max(largest_difference(answer(Tenon, n), expected) for n in thread_counts),
-            own: 0,
+        found: dict[type[Runner], list[Array]] = {
+            Tenon: [answer(Tenon, threads) for threads in thread_counts],
+            own: [expected],
         }
         for peer in PEERS:
             if peer is not own and case.model.suffix in peer.suffixes:
                 try:
-                    differences[peer] = largest_difference(answer(peer), expected)
+                    found[peer] = [answer(peer)]
                 except RuntimeError:
-                    differences[peer] = np.inf
+                    found[peer] = []
+        differences = {
+            runner: max((largest_difference(each, expected) for each in arrays), default=np.inf)
+            for runner, arrays in found.items()
+        }
+        close = {
+            runner
+            for runner, arrays in found.items()
+            if np.isfinite(differences[runner])
+            and all(np.abs(each - expected).mean() < case.mean_error for each in arrays)
+        }
         largest = float(np.abs(expected).max())
         allowed = max(RELATIVE_TOLERANCE * largest, SPREAD_TOLERANCE * spread)
         weight = largest_int8_weight(case.model)
         saturating = [peer for peer in PEERS if peer in differences and saturates(peer, weight)]
         # If the format's own runtime saturates, there is nothing correct to compare with.
-        return cls(np.inf if own in saturating else allowed, differences, saturating)
+        return cls(np.inf if own in saturating else allowed, differences, saturating, close)
 
     def agrees(self, runner: type[Runner]) -> bool:
-        return self.differences[runner] < self.allowed
+        return self.differences[runner] < self.allowed or runner in self.close_on_average
 
     def exclusion_reason(self, peer: type[Runner]) -> str:
         """Why a peer is left out of the speed comparison, or "" if it is included."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from inference.answers import Answers
-from inference.cases import STANDARD, Case, find_case
+from inference.cases import FURTHER, GROUPS, HELD_OUT, STANDARD, Case, find_case
 from inference.chart import draw_chart
 from inference.overheads import report_overheads
 from inference.runners import PEERS, RUNNERS, Tenon
@@ -25,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         "tools/benchmark",
         description=__doc__,
-        epilog=f"The standard models: {' '.join(STANDARD)}",
+        epilog=" ".join(f"{group}: {', '.join(names)}." for group, names in GROUPS.items()),
         allow_abbrev=False,
     )
     add = parser.add_argument
@@ -33,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
         "models",
         nargs="*",
         metavar="MODEL",
-        help="a standard model, 'standard' for all of them (the default), a file with an input "
+        help="a model or a group from the list below (default: standard), a file with an input "
         "beside it in FILE.input.npy, or a folder with a case.json",
     )
     add("--check-only", action="store_true", help="compare the answers and stop")
@@ -42,25 +42,33 @@ def parse_arguments() -> argparse.Namespace:
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
     add("--chart", type=Path, metavar="FILE", help="also draw the speeds, as SVG")
     add("--build-dir", type=use_build, help="use this built folder, and build nothing")
-    # These two are for tools/benchmark, which first asks what it must build and export.
+    # These are for tools/benchmark, which first asks what it must build and export.
     add("--print-needs", action="store_true", help=argparse.SUPPRESS)
     add("--model-dir", type=Path, required=True, help=argparse.SUPPRESS)
+    add("--further-dir", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
     given = [] if arguments.overheads else arguments.models or ["standard"]
-    names = [name for each in given for name in (STANDARD if each == "standard" else [each])]
+    names = [name for each in given for name in GROUPS.get(each, [each])]
     if arguments.print_needs:
         needs = {
             "package": arguments.build_dir is None,
             "fma-peak": arguments.build_dir is None and arguments.overheads,
             "standard-models": any(name in STANDARD for name in names),
+            "further-models": any(name in FURTHER + HELD_OUT for name in names),
         }
         print(*(need for need, is_needed in needs.items() if is_needed))
         parser.exit()
     try:
-        arguments.cases = [find_case(name, arguments.model_dir) for name in names]
+        cases = [find_case(name, arguments.model_dir, arguments.further_dir) for name in names]
     except OSError as error:
         parser.error(str(error))
+    arguments.cases = [case for case in cases if case.model.suffix in Runner.suffixes]
+    for case in cases:
+        if case.model.suffix not in Runner.suffixes:
+            print(f"{case.name} is left out, since no peer reads {case.model.suffix} files.")
+    if cases and not arguments.cases:
+        parser.error("there is no model to compare")
     return arguments
 
 
@@ -90,15 +98,18 @@ def print_times(timing: TimingRounds) -> None:
 
 def report_startups(timings: list[TimingRounds]) -> None:
     print_heading(
-        "Model", "Peer", "First result (ms)", "The peer's", "Memory growth (MB)", "The peer's"
+        *("Model", "Peer", "First result (ms)", "The peer's", "Memory growth (MB)", "The peer's"),
+        "Time in `reference`",
     )
     for timing in timings:
+        runner = Tenon(timing.case.model, timing.threads)
         peer = peer_for(timing.case.model)
         startups = timing.startups[Tenon], timing.startups[peer]
         print_row(
             *(timing.case.name, peer.name),
             *(f"{start.first_result_ms:.1f}" for start in startups),
             *(f"{start.growth_bytes / MB:.1f}" for start in startups),
+            f"{runner.reference_share(timing.case.prepare(runner)):.1%}",
         )
 
 

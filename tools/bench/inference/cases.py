@@ -19,6 +19,7 @@ class Case:
     name: str
     model: Path
     inputs: list[Array] = field(default_factory=list)
+    mean_error: float = 0  # The case's own limit for its first output, if it states one.
     runs = 1  # How many times the function from `prepare` runs the model.
 
     def answer(self, runner: Runner) -> Array:
@@ -58,7 +59,10 @@ def of_path(path: Path) -> Case:
         return of_file(path)
     listed = json.loads((path / "case.json").read_text())
     inputs = [np.load(path / f"input_{index}.npy") for index in range(len(listed["inputs"]))]
-    return Case(path.name, path / listed["model"], inputs)
+    if "--stream" in listed.get("flags", []):
+        inputs = [array[0] for array in inputs]
+    limits = listed.get("outputs", [{}])[0]
+    return Case(path.name, path / listed["model"], inputs, limits.get("mean_error", 0))
 
 
 def of_decoder(model: Path, name: str) -> Case:
@@ -81,10 +85,20 @@ STANDARD = {
     "tflite-resnet-50-int8": (of_file, "resnet50_int8.tflite"),
 }
 
+# Case folders of other kinds of model. The kernels were never profiled on the held-out ones.
+FURTHER = [
+    *("whisper-tiny-encoder", "piper", "yamnet", "palm-detection", "lraspp", "deeplab-int8"),
+    *("pose-landmark", "srvgg", "ppocr-rec", "dinov2-small"),
+]
+HELD_OUT = ["wav2vec2-base", "detr-resnet-50", "hand-landmark", "ppocr-det", "mobilevit-s"]
+GROUPS = {"standard": list(STANDARD), "further": FURTHER, "held-out": HELD_OUT}
 
-def find_case(name: str, folder: Path) -> Case:
-    """`name` is either a standard case, whose files are in `folder`, or a path."""
+
+def find_case(name: str, standard_folder: Path, further_folder: Path) -> Case:
+    """`name` is that of a model in one of the groups, or a path."""
+    if name in FURTHER + HELD_OUT:
+        return of_path(further_folder / name)
     if name not in STANDARD:
         return of_path(Path(name))
     make, file = STANDARD[name]
-    return make(folder / file, name)
+    return make(standard_folder / file, name)

@@ -1,7 +1,7 @@
 """The runtimes that are compared: tenon, through its Python package, and its peers."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +37,18 @@ class Tenon(Runner):
 
     def first_output(self) -> Array:
         return self._bindings.outputs([self._first_output])[self._first_output]
+
+    def reference_share(self, run: Callable[[], object]) -> float:
+        """The part of the kernels' time in `run` that the `reference` backend takes."""
+        events: list[tenon.Event] = []
+        run()
+        self._bindings.observe(events.append)
+        for _ in range(5):
+            run()
+        self._bindings.observe(None)
+        times = [(event.backend, event.end_ns - event.start_ns) for event in events]
+        slow = sum(time for backend, time in times if backend == "reference")
+        return slow / max(sum(time for _, time in times), 1)
 
     def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
         """Ignores `cache`: the KV cache is the session's own state, and starts empty."""
