@@ -5,6 +5,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "ukernels/conv/kernels.hpp"
 #include "ukernels/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ukernels/training/kernels.cpp"
@@ -22,7 +23,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/exp-inl.hpp"
 #include "ukernels/moments-inl.hpp"
-#include "ukernels/window-inl.hpp"
+#include "ukernels/conv/window-inl.hpp"
 
 #include "ukernels/activations-inl.hpp"
 
