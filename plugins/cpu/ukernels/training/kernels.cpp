@@ -5,7 +5,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "ukernels/conv/kernels.hpp"
 #include "ukernels/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ukernels/training/kernels.cpp"

@@ -2,7 +2,7 @@
 // gradient of a forward operator's output, and `dx` is the gradient of its input.
 #pragma once
 
-#include "ukernels/kernels.hpp"
+#include "ukernels/conv/kernels.hpp"
 
 namespace tenon::cpu {
 
