@@ -38,6 +38,13 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--check-only", action="store_true", help="compare the answers and stop")
     add("--overheads", action="store_true", help="time synthetic graphs instead of models")
+    add(
+        "--sweep",
+        nargs="*",
+        metavar="PATTERN",
+        help="time single operators instead of models, worst first: all, or those whose family "
+        "or name matches a regular expression",
+    )
     add("--rounds", type=count, default=7, help="timing rounds (default: %(default)s)")
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
     add("--chart", type=Path, metavar="FILE", help="also draw the speeds, as SVG")
@@ -48,7 +55,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--further-dir", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
 
-    given = [] if arguments.overheads else arguments.models or ["standard"]
+    is_synthetic = arguments.overheads or arguments.sweep is not None
+    given = [] if is_synthetic else arguments.models or ["standard"]
     names = [name for each in given for name in GROUPS.get(each, [each])]
     if arguments.print_needs:
         needs = {
@@ -147,6 +155,11 @@ def main() -> int:
 
     versions = ", ".join(f"{peer.name} {metadata.version(peer.wheel)}" for peer in PEERS)
     print(f"{describe_machine()}; {versions}")
+    if arguments.sweep is not None:
+        from sweep.run import report_sweep  # The timed workers must not load LiteRT's schema.
+
+        right = [report_sweep(arguments.sweep, n, arguments.rounds) for n in arguments.threads]
+        return 0 if all(right) else 1
     try:
         if not arguments.overheads:
             return report(arguments)

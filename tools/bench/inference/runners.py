@@ -1,6 +1,7 @@
 """The runtimes that are compared: tenon, through its Python package, and its peers."""
 
 import logging
+from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -38,17 +39,23 @@ class Tenon(Runner):
     def first_output(self) -> Array:
         return self._bindings.outputs([self._first_output])[self._first_output]
 
-    def reference_share(self, run: Callable[[], object]) -> float:
-        """The part of the kernels' time in `run` that the `reference` backend takes."""
+    def backend_times(self, run: Callable[[], object], runs: int = 5) -> Counter[str]:
+        """The nanoseconds that each backend's kernels take in `runs` calls of `run`."""
         events: list[tenon.Event] = []
         run()
         self._bindings.observe(events.append)
-        for _ in range(5):
+        for _ in range(runs):
             run()
         self._bindings.observe(None)
-        times = [(event.backend, event.end_ns - event.start_ns) for event in events]
-        slow = sum(time for backend, time in times if backend == "reference")
-        return slow / max(sum(time for _, time in times), 1)
+        times: Counter[str] = Counter()
+        for event in events:
+            times[event.backend] += event.end_ns - event.start_ns
+        return times
+
+    def reference_share(self, run: Callable[[], object]) -> float:
+        """The part of the kernels' time in `run` that the `reference` backend takes."""
+        times = self.backend_times(run)
+        return times["reference"] / max(times.total(), 1)
 
     def decode(self, steps: Sequence[Arrays], cache: Arrays, feeds: Feeds) -> Array:
         """Ignores `cache`: the KV cache is the session's own state, and starts empty."""

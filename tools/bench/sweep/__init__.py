@@ -1,0 +1,1 @@
+"""The operator sweep: small models of one operator, timed beside their format's own runtime."""
