@@ -6,10 +6,6 @@
 namespace tenon::cpu {
 namespace {
 
-Fusions fusions_of(const Operator& op, Node node) {
-  return op.fusions ? op.fusions(node) : Fusions();
-}
-
 // Only moderate factors are folded, so this takes weights near the top of float32's range.
 bool folding_may_overflow(const Request& request) {
   const Node head = request.head();
@@ -79,6 +75,24 @@ const char* Generator::unsupported_reason(Node node) const {
                                                               : "no kernel for this operator";
 }
 
+Pattern Generator::match(Node head, const std::function<bool(Node)>& is_available,
+                         bool is_claimed) const {
+  const auto match_alone = [&](Node node) {
+    const Operator& op = operator_of(node);
+    Fusions fusions = op.fusions ? op.fusions(node) : Fusions();
+    fusions.broadcast_residual = is_claimed;
+    return Pattern::match(node, fusions, is_available);
+  };
+  Pattern pattern = match_alone(head);
+  const auto match_next = [&](Node node) {
+    return !is_claimed && unsupported_reason(node) ? std::nullopt
+                                                   : std::optional(match_alone(node));
+  };
+  if (const auto extend = operator_of(head).extend)
+    extend(pattern, {is_available, match_next, is_claimed});
+  return pattern;
+}
+
 Status Generator::claim(const Offer& offer) {
   const auto is_free = [&](Node node) { return offer.is_free(node); };
   // Match the patterns that extend furthest upstream first, while their producers are unclaimed.
@@ -90,7 +104,7 @@ Status Generator::claim(const Offer& offer) {
       if (pass == ClaimPass::packing && !(op && op->pack)) continue;
       if (const char* reason = unsupported_reason(node)) {
         if (pass == ClaimPass::others) offer.decline(node, reason);
-      } else if (const Pattern pattern = Pattern::match(node, fusions_of(*op, node), is_free);
+      } else if (const Pattern pattern = match(node, is_free, false);
                  pass != ClaimPass::attention || pattern.scores) {
         offer.claim(pattern.nodes);
       }
@@ -104,12 +118,12 @@ Status Generator::claim(const Offer& offer) {
 Pattern Generator::pattern_of(Group group) const {
   const NodeList nodes = group.nodes();
   Node head = nodes[0];
-  for (size_t i = 1; i < nodes.size(); ++i)
-    if (const Operator* op = find(nodes[i]); op && op->pack) head = nodes[i];
-  Fusions fusions = fusions_of(operator_of(head), head);
-  fusions.broadcast_residual = true;
-  return Pattern::match(head, fusions,
-                        [&](Node node) { return std::ranges::count(nodes, node) > 0; });
+  for (size_t i = 0; nodes.size() > 1 && i < nodes.size(); ++i) {
+    const Operator* op = find(nodes[i]);
+    if (op && op->pack) head = nodes[i];
+    if (op && op->extend) break;
+  }
+  return match(head, [&](Node node) { return std::ranges::count(nodes, node) > 0; }, true);
 }
 
 void Generator::query_input(Group group, size_t index, tenon_operand_needs& needs) {
@@ -129,7 +143,8 @@ void Generator::query_input(Group group, size_t index, tenon_operand_needs& need
 void Generator::query_output(Group group, size_t index, tenon_operand_needs& needs) {
   const Pattern pattern = pattern_of(group);
   const Operator& op = operator_of(pattern.head);
-  Value inplace_input = op.inplace_input ? op.inplace_input(pattern.head, index) : pattern.residual;
+  Value inplace_input =
+      op.inplace_input ? op.inplace_input(pattern.head, index) : pattern.last().residual;
   if (!inplace_input) inplace_input = pattern.mask;
   if (op.is_elementwise)
     for (const Value input : pattern.head.inputs())
@@ -145,11 +160,13 @@ void Generator::query_output(Group group, size_t index, tenon_operand_needs& nee
 Result<Kernel> Generator::create_kernel(const KernelArgs& args) {
   const Request request{machine_, args, pattern_of(args.group())};
   const Operator& op = *find(request.head());
-  if (folding_may_overflow(request))
-    return unsupported("its weights are too large to have a factor folded into them");
+  for (const Pattern* layer : request.pattern.layers())
+    if (folding_may_overflow({machine_, args, *layer}))
+      return unsupported("its weights are too large to have a factor folded into them");
   TENON_TRY_ASSIGN(const Specializer specialize,
                    op.pack ? op.pack(request) : Specializer(op.specialize));
-  const Machine at_run{machine_.host, machine_.simd, op.flushes_subnormals};
+  Machine at_run = machine_;
+  at_run.flushes_subnormals = op.flushes_subnormals;
   return [this, specialize, at_run](const KernelArgs& shaped) {
     return specialize({at_run, shaped, pattern_of(shaped.group())});
   };

@@ -20,11 +20,21 @@ struct WorkRange {
   size_t end;
 };
 
-/// The threads and the instruction set that kernels run on.
+/// The sizes of one core's data caches, in bytes. The defaults are for a machine that does not say.
+struct Caches {
+  size_t first = 32 * size_t{1024};
+  size_t second = 512 * size_t{1024};
+};
+
+/// The threads, caches and instruction set that kernels run on.
 struct Machine {
   Host host;
   const SimdKernels* simd;
-  bool flushes_subnormals = false;  ///< In the tasks that the functions below run.
+  Caches caches{};
+  bool may_use_dot_products = true;  ///< Those on bytes: VNNI, and Arm's dotprod and i8mm.
+  bool flushes_subnormals = false;   ///< In the tasks that the functions below run.
+
+  size_t lanes() const { return simd->panel_width / 2; }
 
   /// How many tasks to split a job of about `cycles` CPU cycles into. Several tasks per thread
   /// balance the load, but each must be long enough to outweigh the cost of dispatching it.

@@ -34,12 +34,15 @@ struct MatrixStack {
   size_t columns = 0;
   /// Whether each matrix has its own output channels, as the groups of a convolution do.
   bool splits_channels = false;
+  /// If it is not empty, it replaces `n * column_stride`. Such a stack is slow to pack.
+  std::vector<size_t> column_offsets{};
 
   size_t depth() const { return depth_offsets.size(); }
   size_t channels() const { return splits_channels ? starts.size() * columns : columns; }
   size_t first_channel(size_t matrix) const { return splits_channels ? matrix * columns : 0; }
   size_t column_start(size_t matrix, size_t column) const {
-    return starts[matrix] + column * column_stride;
+    return starts[matrix] +
+           (column_offsets.empty() ? column * column_stride : column_offsets[column]);
   }
 };
 

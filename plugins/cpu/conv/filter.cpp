@@ -41,6 +41,15 @@ MatrixStack Filter::by_tap() const {
           static_cast<size_t>(dims[1])};
 }
 
+MatrixStack Filter::by_row_of_taps() const {
+  MatrixStack stack = by_tap();
+  stack.starts =
+      offsets_of(DimsView(dims).subspan(2, dims.size() - 3), DimsView(strides).subspan(2));
+  stack.column_offsets = offsets_of(Dims{dims.back(), dims[1]}, Dims{strides.back(), strides[1]});
+  stack.columns = stack.column_offsets.size();
+  return stack;
+}
+
 MatrixStack Filter::matrices() const {
   if (is_depthwise()) return by_channel();
   if (!is_transposed) return by_group();

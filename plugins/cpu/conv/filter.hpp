@@ -17,6 +17,7 @@ struct Filter : StridedView {
   /// Returns why the node's weights cannot be prepacked, or null.
   static const char* unsupported_reason(Node conv);
 
+  size_t outputs() const { return is_transposed ? dims[1] * groups : dims[0]; }
   /// Whether there are several groups, each with one input and one output channel.
   bool is_depthwise() const {
     return groups > 1 && std::cmp_equal(dims[0], groups) && dims[1] == 1;
@@ -27,6 +28,8 @@ struct Filter : StridedView {
   MatrixStack by_channel() const;
   /// For ConvTranspose with col2im: one matrix per tap.
   MatrixStack by_tap() const;
+  /// The same with one matrix per row of the filter, whose columns are those of its taps in turn.
+  MatrixStack by_row_of_taps() const;
   /// For the indirect Conv and ConvTranspose: `by_channel()` if depthwise, and otherwise one matrix
   /// per group, with a row for each tap and input channel.
   MatrixStack matrices() const;

@@ -322,8 +322,11 @@ bool suits_winograd(Node conv, const Filter& filter) {
       !are_ones(conv.integers("strides")) || !are_ones(conv.integers("dilations")))
     return false;
   const DimsView out = conv.output().dims();
-  return std::min(filter.dims[0], filter.dims[1]) >= 16 && std::min(out[1], out[2]) >= 8 &&
-         out[1] * out[2] >= 144;
+  if (std::min(filter.dims[0], filter.dims[1]) < 16) return false;
+  // Networks keep their narrower layers for their larger images.
+  if (out[1] == TENON_OPEN_DIM && out[2] == TENON_OPEN_DIM)
+    return filter.dims[0] * filter.dims[1] <= 128 * int64_t{128};
+  return std::min(out[1], out[2]) >= 8 && out[1] * out[2] >= 144;
 }
 
 bool suits_winograd(Magnitudes weights) {

@@ -8,8 +8,8 @@
 
 namespace tenon::cpu {
 
-/// The transformed weights are four times as large, so Winograd pays off only for an image of
-/// static size with enough tiles, and with enough channels to amortise the transforms.
+/// The transformed weights are four times as large, so Winograd pays off only for an image with
+/// enough tiles, and with enough channels to amortise the transforms.
 bool suits_winograd(Node conv, const Filter& filter);
 
 /// Whether the weights have no NaN, infinity or outlier.

@@ -70,6 +70,8 @@ struct Operator {
   /// Optional. A constant, if any, that the kernel reads at run time from wherever the model has
   /// it, at any alignment.
   Value (*reads_in_place)(Node head) = nullptr;
+  /// Optional. Adds further layers to the pattern.
+  void (*extend)(Pattern& pattern, const PatternSearch& search) = nullptr;
 };
 
 using Operators = std::vector<Operator>;

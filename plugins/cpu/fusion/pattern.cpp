@@ -217,14 +217,21 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
   return pattern;
 }
 
+std::vector<const Pattern*> Pattern::layers() const {
+  std::vector<const Pattern*> all{this};
+  for (const Pattern& follower : followers) all.push_back(&follower);
+  return all;
+}
+
 Value Pattern::dynamic_bias() const {
   return head.input(2) && !head.input(2).is_constant() ? head.input(2) : added_bias;
 }
 
 bool Pattern::reads_at_run(Value constant) const {
   if (scores) return true;
-  std::vector<Value> read{input(), residual, mask, rescale.factor, rescale.shift};
-  if (!head.input(1).is_constant() || has_dynamic_weights(head)) read.push_back(operands[1].source);
+  std::vector<Value> read{input(), gate, last().residual, mask, rescale.factor, rescale.shift};
+  if (head.input(1) && (!head.input(1).is_constant() || has_dynamic_weights(head)))
+    read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
   // sequence_lens, initial_h and initial_c.

@@ -59,6 +59,9 @@ struct Rescale {
 
 /// [Pad with zeros, or transposes and scalars] -> head -> [rescale, or Add of a bias and channel
 /// steps] -> [Add of a residual] -> [activation, or ClipGradient]
+///
+/// A chain of layers (conv/layer_chain.hpp) also has a Transpose or a gate before this, and
+/// followers and a Transpose after it.
 struct Pattern {
   explicit Pattern(Node alone);
   /// Returns the longest pattern around `head` that uses only nodes for which `is_available` holds.
@@ -66,6 +69,12 @@ struct Pattern {
   static Pattern match(Node head, Fusions fusions, const std::function<bool(Node)>& is_available);
 
   Value input() const { return operands[0].source; }
+  const Pattern& last() const { return followers.empty() ? *this : followers.back(); }
+  bool is_chain() const {
+    return gate || !operands[0].transposes.empty() || !followers.empty() || output_transpose;
+  }
+  /// This pattern and its followers.
+  std::vector<const Pattern*> layers() const;
   /// The bias, if it is not a constant.
   Value dynamic_bias() const;
   /// Whether the kernel needs this constant at run time, even after prepacking its weights.
@@ -83,7 +92,19 @@ struct Pattern {
   Value mask;
   Activation activation;
   Value output;
-  std::vector<Node> nodes;
+  Value gate;  ///< A factor of the input for each image and channel.
+  std::vector<Pattern> followers;
+  Node output_transpose;
+  std::vector<Node> nodes;  ///< Those of the followers too.
+};
+
+/// What Operator::extend needs, to grow a pattern beyond its own operator's fusions.
+struct PatternSearch {
+  std::function<bool(Node)> is_available;
+  /// The pattern around another head, without extensions. Empty if the backend declines the head.
+  std::function<std::optional<Pattern>(Node head)> match;
+  /// Whether the nodes are a group already, and so must match whether or not that seems worthwhile.
+  bool is_claimed = false;
 };
 
 /// Whether a float32 Conv, Gemm or MatMul has non-constant weights or bias.

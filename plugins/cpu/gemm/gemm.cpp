@@ -1,13 +1,12 @@
 #include "gemm/gemm.hpp"
 
+#include <numeric>
+
 namespace tenon::cpu {
 namespace {
 
-constexpr size_t max_gemm_block_tiles = 64;
-
-// Conservative budgets for the L1 and L2 caches, in floats.
-constexpr size_t first_level_floats = 4 * size_t{1024};
-constexpr size_t second_level_floats = 48 * size_t{1024};
+// An activation is applied after this many panels, while their results are in the cache.
+constexpr size_t panels_per_pass = 12;
 
 }  // namespace
 
@@ -18,8 +17,7 @@ Gemm::Gemm(const Machine& machine, GemmBatch batch, Panels panels, Activation ac
       activation_(activation),
       rows_(batch_.layout.rows()),
       panel_size_((batch_.layout.depth() + 1) * machine.simd->panel_width),
-      panel_count_(divide_up(batch_.columns, machine.simd->panel_width)),
-      panel_unit_(rows_ == 1 ? panels_for_one_row : 1) {
+      panel_count_(divide_up(batch_.columns, machine.simd->panel_width)) {
   choose_blocks();
 }
 
@@ -37,25 +35,46 @@ Result<Gemm> Gemm::create(const Request& request, GemmBatch batch, Panels panels
 // rows, so that the rows and results stay in L1. Otherwise blocks have as many rows as fit in L2,
 // so that each panel is fetched or dequantised as few times as possible.
 void Gemm::choose_blocks() {
-  const size_t tiles = divide_up(rows_, gemm_tile_rows);
-  const bool panels_fit = !panels_.quantized && panel_count_ * panel_size_ <= second_level_floats;
+  const GemmKernels& kernels = *machine_.simd->products;
+  const size_t width = machine_.simd->panel_width;
+  const size_t first_level = machine_.caches.first / sizeof(float);
+  const size_t second_level = machine_.caches.second / sizeof(float);
+  const size_t weights = panel_count_ * panel_size_;
+  const bool panels_fit = !panels_.quantized && weights <= second_level / 3;
   const size_t row_floats =
       std::min<size_t>(batch_.layout.depth(), batch_.layout.strides.back()) + 1;
-  const size_t block_rows = (panels_fit ? first_level_floats : second_level_floats) / row_floats;
-  row_blocks_ =
-      divide_up(tiles, std::clamp<size_t>(block_rows / gemm_tile_rows, panels_.quantized ? 11 : 4,
-                                          panels_fit ? 8 : max_gemm_block_tiles));
+  const size_t fitting = panels_fit ? first_level * 2 / 3 / (row_floats + batch_.columns)
+                                    : second_level / 2 / row_floats;
+  block_rows_ = std::clamp<size_t>(fitting, panels_fit ? 32 : 66, max_gemm_rows) /
+                kernels.tile_rows * kernels.tile_rows;
+  row_blocks_ = divide_up(rows_, block_rows_);
+  most_depth_ = second_level / 6 / kernels.strip_columns;
 
   // Split the larger operand among the threads, so that no core has to read all of it.
   const size_t count = batch_.offsets.size();
-  const size_t cycles = rows_ * panel_count_ * panel_size_ / machine_.simd->panel_width;
+  const size_t cycles = rows_ * weights / width;
   const size_t wanted = divide_up(machine_.task_count(cycles * count), count);
-  if (panels_.quantized || panel_count_ * panel_size_ > rows_ * row_floats) {
+  if (rows_ == 1) {
+    panel_unit_ = panels_for_one_row;
+  } else if (!panels_.quantized && panel_count_ >= 6 * machine_.host.worker_count()) {
+    panel_unit_ = std::lcm(kernels.strip_columns, width) / width;
+  }
+  if (panels_.quantized || weights > rows_ * row_floats) {
     column_blocks_ = std::min(divide_up(panel_count_, panel_unit_),
                               panels_fit ? divide_up(wanted, row_blocks_) : wanted);
   }
-  row_blocks_ = std::clamp(divide_up(wanted, column_blocks_), row_blocks_, tiles);
+  row_blocks_ = std::clamp(divide_up(wanted, column_blocks_), row_blocks_,
+                           divide_up(rows_, kernels.tile_rows));
   block_cycles_ = divide_up(cycles, row_blocks_ * column_blocks_);
+}
+
+// If the rows do not fill a whole number of tiles, the shortfall is spread over all the blocks.
+WorkRange Gemm::rows_of(size_t rows, size_t blocks, size_t index) const {
+  const size_t tiles = divide_up(rows, machine_.simd->products->tile_rows);
+  WorkRange share(tiles, blocks, index);
+  share.begin = rows * share.begin / tiles;
+  share.end = rows * share.end / tiles;
+  return share;
 }
 
 void Gemm::multiply_quantized(GemmBlock block, size_t first_panel, float* widened) const {
@@ -82,57 +101,75 @@ void Gemm::multiply_quantized(GemmBlock block, size_t first_panel, float* widene
   }
 }
 
-void Gemm::run_block(size_t index, const Operands& operands, float* widened) const {
+void Gemm::multiply(GemmBlock block, size_t matrix, size_t column, const float* panels,
+                    float* widened) const {
   const SimdKernels& simd = *machine_.simd;
-  const RowLayout& layout = batch_.layout;
-  const size_t stride = batch_.out_stride;
-  const size_t tiles = divide_up(rows_, gemm_tile_rows);
-  const WorkRange tile_share(tiles, row_blocks_, index % row_blocks_);
-  const WorkRange units(divide_up(panel_count_, panel_unit_), column_blocks_,
-                        index / row_blocks_ % column_blocks_);
-  const GemmOffsets& offsets = batch_.offsets[index / row_blocks_ / column_blocks_];
-  // If the rows do not fill a whole number of tiles, spread the shortfall over all the blocks.
-  const size_t row = rows_ * tile_share.begin / tiles;
-  const size_t rows = rows_ * tile_share.end / tiles - row;
-  const size_t column = units.begin * panel_unit_ * simd.panel_width;
-  const size_t columns =
-      std::min(units.end * panel_unit_ * simd.panel_width, batch_.columns) - column;
-  const size_t corner = offsets.out + row * stride + column;
-  const size_t first_panel = offsets.matrix * panel_count_ + units.begin * panel_unit_;
-
-  size_t row_offsets[max_gemm_block_tiles * gemm_tile_rows];
-  layout.find_rows(row, {row_offsets, rows});
-  GemmBlock block{.a = operands.a + offsets.a,
-                  .row_offsets = row_offsets,
-                  .rows = rows,
-                  .run_offsets = layout.run_offsets.data(),
-                  .run_count = layout.run_offsets.size(),
-                  .run_length = layout.run_length,
-                  .columns = columns,
-                  .residual = operands.residual ? operands.residual + corner : nullptr,
-                  .out = operands.out + corner,
-                  .out_stride = stride,
-                  .clamp = activation_.clamp()};
+  const size_t first_panel = matrix * panel_count_ + column / simd.panel_width;
   if (panels_.quantized) {
     multiply_quantized(block, first_panel, widened);
+  } else if (panels_.columns) {
+    block.panels =
+        panels_.columns + (matrix * batch_.columns + column) * (batch_.layout.depth() + 1);
+    simd.products->dot_products(block);
   } else {
-    block.panels = (operands.panels ? operands.panels : panels_.floats) + first_panel * panel_size_;
+    block.panels = panels + first_panel * panel_size_;
     simd.products->gemm(block);
   }
-  if (columns == stride) {
-    activation_.finish(simd, block.out, rows * columns);
+  if (block.columns == block.out_stride) {
+    activation_.finish(simd, block.out, block.rows * block.columns);
   } else {
-    for (size_t i = 0; i < rows; ++i) activation_.finish(simd, block.out + i * stride, columns);
+    for (size_t i = 0; i < block.rows; ++i)
+      activation_.finish(simd, block.out + i * block.out_stride, block.columns);
+  }
+}
+
+void Gemm::run_block(const RunArgs& args, size_t worker, const Operands& operands,
+                     const Block& block) const {
+  const RowLayout& layout = batch_.layout;
+  const GemmOffsets& offsets = batch_.offsets[block.entry];
+  const size_t rows = block.rows.end - block.rows.begin;
+  const size_t width = machine_.simd->panel_width;
+  const size_t end = std::min(block.units.end * panel_unit_ * width, batch_.columns);
+  size_t row_offsets[max_gemm_rows];
+  layout.find_rows(block.rows.begin, {row_offsets, rows});
+  for (size_t column = block.units.begin * panel_unit_ * width; column < end;
+       column += panels_per_pass * width) {
+    const size_t corner = offsets.out + block.rows.begin * batch_.out_stride + column;
+    multiply({.a = operands.a + offsets.a,
+              .row_offsets = row_offsets,
+              .rows = rows,
+              .run_offsets = layout.run_offsets.data(),
+              .run_count = layout.run_offsets.size(),
+              .run_length = layout.run_length,
+              .columns = std::min(panels_per_pass * width, end - column),
+              .residual = operands.residual ? operands.residual + corner : nullptr,
+              .out = operands.out + corner,
+              .out_stride = batch_.out_stride,
+              .clamp = activation_.clamp(),
+              .most_depth = most_depth_},
+             offsets.matrix, column, operands.panels ? operands.panels : panels_.floats,
+             scratch_ ? args.scratch<float>(*scratch_) + worker * panel_size_ : nullptr);
   }
 }
 
 void Gemm::run(const RunArgs& args, const Operands& operands) const {
-  machine_.for_ranges(
-      batch_.offsets.size() * column_blocks_ * row_blocks_, block_cycles_,
-      [&](size_t begin, size_t end, size_t worker) {
-        float* widened = scratch_ ? args.scratch<float>(*scratch_) + worker * panel_size_ : nullptr;
-        for (size_t i = begin; i < end; ++i) run_block(i, operands, widened);
-      });
+  const size_t units = divide_up(panel_count_, panel_unit_);
+  machine_.for_ranges(batch_size() * column_blocks_ * row_blocks_, block_cycles_,
+                      [&](size_t begin, size_t end, size_t worker) {
+                        for (size_t i = begin; i < end; ++i)
+                          run_block(args, worker, operands,
+                                    {i / row_blocks_ / column_blocks_,
+                                     rows_of(rows_, row_blocks_, i % row_blocks_),
+                                     {units, column_blocks_, i / row_blocks_ % column_blocks_}});
+                      });
+}
+
+void Gemm::run_in_task(const RunArgs& args, size_t worker, const Operands& operands, size_t entry,
+                       size_t rows) const {
+  const size_t blocks = divide_up(rows, block_rows_);
+  for (size_t i = 0; i < blocks; ++i)
+    run_block(args, worker, operands,
+              {entry, rows_of(rows, blocks, i), {divide_up(panel_count_, panel_unit_), 1, 0}});
 }
 
 }  // namespace tenon::cpu

@@ -21,11 +21,27 @@ class Gemm {
   };
   void run(const RunArgs& args, const Operands& operands) const;
 
+  size_t batch_size() const { return batch_.offsets.size(); }
+  /// From within a task, computes the first `rows` rows of one GEMM of the batch.
+  void run_in_task(const RunArgs& args, size_t worker, const Operands& operands, size_t entry,
+                   size_t rows) const;
+
  private:
+  /// Some rows and panels of one GEMM of the batch.
+  struct Block {
+    size_t entry;
+    WorkRange rows;
+    WorkRange units;  ///< Of `panel_unit_` panels.
+  };
+
   Gemm(const Machine& machine, GemmBatch batch, Panels panels, Activation activation);
 
   void choose_blocks();
-  void run_block(size_t index, const Operands& operands, float* widened) const;
+  WorkRange rows_of(size_t rows, size_t blocks, size_t index) const;
+  void run_block(const RunArgs& args, size_t worker, const Operands& operands,
+                 const Block& block) const;
+  void multiply(GemmBlock block, size_t matrix, size_t column, const float* panels,
+                float* widened) const;
   void multiply_quantized(GemmBlock block, size_t first_panel, float* widened) const;
 
   Machine machine_;
@@ -35,7 +51,9 @@ class Gemm {
   size_t rows_;
   size_t panel_size_;
   size_t panel_count_;
-  size_t panel_unit_;  ///< A block's panel count is a multiple of this.
+  size_t panel_unit_ = 1;  ///< A block's panel count is a multiple of this.
+  size_t block_rows_ = 0;  ///< The most that suit the caches.
+  size_t most_depth_ = SIZE_MAX;
   size_t row_blocks_ = 1;
   size_t column_blocks_ = 1;
   size_t block_cycles_ = 0;

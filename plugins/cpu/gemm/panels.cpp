@@ -18,9 +18,9 @@ std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixS
   return lengths;
 }
 
-// Packs possibly unaligned floats in the layout of GemmBlock::panels. Each column is multiplied by
-// its entry in `map.scale`, and `map.shift` becomes the bias.
-void pack_floats(const Machine& machine, const MatrixStack& stack, const std::byte* source,
+// Packs possibly unaligned weights as floats, in the layout of GemmBlock::panels. Each column is
+// multiplied by its entry in `map.scale`, and `map.shift` becomes the bias.
+void pack_floats(const Machine& machine, const MatrixStack& stack, Value weights,
                  const ChannelMap& map, float* panels) {
   const size_t width = machine.simd->panel_width;
   const PanelCopier copier(machine, stack);
@@ -28,16 +28,51 @@ void pack_floats(const Machine& machine, const MatrixStack& stack, const std::by
     const size_t channel = stack.first_channel(matrix) + column;
     float* panel = panels + index * copier.panel_size();
     std::fill(std::copy_n(&map.shift[channel], used, panel), panel + width, 0.F);
-    copier.pack_scaled(index, reinterpret_cast<const float*>(source), &map.scale[channel], panel);
+    if (stack.column_offsets.empty()) {
+      copier.pack_scaled(index, reinterpret_cast<const float*>(weights.bytes().data()),
+                         &map.scale[channel], panel);
+      return;
+    }
+    const StoredNumbers stored(weights);
+    for (size_t k = 0; k < stack.depth(); ++k)
+      for (size_t n = 0; n < used; ++n)
+        panel[(k + 1) * width + n] =
+            stored.real(stack.column_start(matrix, column + n) + stack.depth_offsets[k]) *
+            map.scale[channel + n];
   });
+}
+
+Result<const float*> pack_columns(const Request& request, Value weights, const MatrixStack& stack,
+                                  const ChannelMap& map) {
+  const auto fill = [&, stored = StoredNumbers(weights)](float* packed) {
+    for (size_t matrix = 0; matrix < stack.starts.size(); ++matrix) {
+      for (size_t column = 0; column < stack.columns; ++column) {
+        const size_t channel = stack.first_channel(matrix) + column;
+        *packed++ = map.shift[channel];
+        for (const size_t offset : stack.depth_offsets)
+          *packed++ = stored.real(stack.column_start(matrix, column) + offset) * map.scale[channel];
+      }
+    }
+  };
+  return request.args.share_packed<float>(
+      map.sources, concat("columns ", key_of(stack), " ", map.key),
+      stack.starts.size() * stack.columns * (stack.depth() + 1), fill);
 }
 
 }  // namespace
 
+// Unaligned loads take longer, unless several columns share them. Summing the lanes is a fixed
+// cost.
+size_t dot_product_cost(const Machine& machine, const MatrixStack& stack, size_t run_length) {
+  const size_t vectors = stack.depth() / run_length * divide_up(run_length, machine.lanes());
+  return (stack.columns + 1 + stack.columns / 4) * vectors + 8 * stack.columns;
+}
+
 // The offsets mostly have a constant step, so the key records only where the step changes.
 std::string key_of(const MatrixStack& stack) {
   std::string key = concat(stack.columns, "/", stack.column_stride, stack.splits_channels);
-  for (const std::vector<size_t>* offsets : {&stack.starts, &stack.depth_offsets}) {
+  for (const std::vector<size_t>* offsets :
+       {&stack.starts, &stack.depth_offsets, &stack.column_offsets}) {
     key += concat(" ", offsets->size());
     for (size_t i = 0, last = 0, step = 0; i < offsets->size(); last = (*offsets)[i++])
       if (const size_t next = (*offsets)[i] - last; std::exchange(step, next) != next)
@@ -126,14 +161,18 @@ Result<std::shared_ptr<const QuantizedPanels>> QuantizedPanels::pack(const Reque
 }
 
 Result<Panels> Panels::pack(const Request& request, Value weights, const MatrixStack& stack,
-                            const ChannelMap& map) {
+                            const ChannelMap& map, size_t run_length) {
   Panels panels;
-  if (weights.type().quantization()) {
+  if (run_length > 0 && dot_product_cost(request.machine, stack, run_length) < stack.depth()) {
+    TENON_TRY_ASSIGN(panels.columns, pack_columns(request, weights, stack, map));
+    return panels;
+  }
+  if (weights.type().quantization() && stack.column_offsets.empty()) {
     TENON_TRY_ASSIGN(panels.quantized, QuantizedPanels::pack(request, weights, stack, map));
     return panels;
   }
   const auto fill = [&](float* packed) {
-    pack_floats(request.machine, stack, weights.bytes().data(), map, packed);
+    pack_floats(request.machine, stack, weights, map, packed);
   };
   TENON_TRY_ASSIGN(panels.floats, request.args.share_packed<float>(
                                       map.sources, concat("panels ", key_of(stack), " ", map.key),

@@ -55,13 +55,18 @@ class QuantizedPanels {
   const uint8_t* memory_ = nullptr;
 };
 
-/// Packed weights. Exactly one of `floats` and `quantized` is set.
+/// Packed weights, in one of three forms.
 struct Panels {
+  /// Given the length of the runs of A, it may choose `columns`.
   static Result<Panels> pack(const Request& request, Value weights, const MatrixStack& stack,
-                             const ChannelMap& map);
+                             const ChannelMap& map, size_t run_length = 0);
 
   const float* floats = nullptr;
+  const float* columns = nullptr;  ///< For GemmKernels::dot_products.
   std::shared_ptr<const QuantizedPanels> quantized;
 };
+
+/// About how many half cycles the dot products of one row take. The GEMM takes one per weight.
+size_t dot_product_cost(const Machine& machine, const MatrixStack& stack, size_t run_length);
 
 }  // namespace tenon::cpu

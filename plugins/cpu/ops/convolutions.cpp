@@ -1,8 +1,9 @@
 // Float Conv. The general case is an implicit GEMM (no im2col) with one row per input window.
-// Depthwise, Winograd and non-constant weights each have their own path: see pack_conv.
+// Winograd, non-constant weights and few channels each have their own path: see pack_conv.
 #include <algorithm>
 
 #include "conv/indirect_conv.hpp"
+#include "conv/layer_chain.hpp"
 #include "conv/window.hpp"
 #include "conv/winograd.hpp"
 #include "fusion/epilogue.hpp"
@@ -10,10 +11,6 @@
 
 namespace tenon::cpu {
 namespace {
-
-bool uses_depthwise_kernel(const Filter& filter) {
-  return filter.is_depthwise() && filter.dims.size() <= 4;
-}
 
 const char* conv_unsupported_reason(Node node) {
   if (has_dynamic_weights(node)) return indirect_conv_unsupported_reason(node);
@@ -25,15 +22,18 @@ Fusions conv_fusions(Node node) {
   if (has_dynamic_weights(node)) return indirect_conv_fusions(node);
   return {.pad = true,
           .channel_steps = true,
-          .residual = !uses_depthwise_kernel(Filter(node)),
+          .residual = !PackedLayer::is_channelwise(node),
           .activation = true};
 }
 
-Result<Executable> specialize_conv(const Request& request, const Panels& panels) {
+// For any number of spatial axes. It suits small images, since it can share the weights among the
+// threads, and takes a whole batch as one matrix.
+Result<Executable> convolve_whole(const Request& request, const Panels& panels) {
   const Node conv = request.head();
   TENON_TRY_ASSIGN(const PaddedImages images, PaddedImages::create(request));
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
-  GemmBatch batch = images.convolution(conv.integer("group"), conv.output().dims().back());
+  GemmBatch batch =
+      images.windows().convolution(conv.integer("group"), conv.output().dims().back());
   TENON_TRY_ASSIGN(const Gemm gemm,
                    Gemm::create(request, std::move(batch), panels, epilogue.activation()));
   return [=, x = request.index_of(request.pattern.input())](const RunArgs& args) {
@@ -43,59 +43,28 @@ Result<Executable> specialize_conv(const Request& request, const Panels& panels)
   };
 }
 
-Result<Specializer> pack_depthwise(const Request& request, const MatrixStack& stack,
-                                   const ChannelMap& map) {
-  const Value values = request.head().input(1);
-  const size_t channels = stack.columns;
-  const auto fill = [&](float* packed) {
-    packed = std::ranges::copy(map.shift, packed).out;
-    for (const size_t tap : stack.depth_offsets)
-      for (size_t c = 0; c < channels; ++c)
-        *packed++ = values.at<float>(stack.column_start(0, c) + tap) * map.scale[c];
-  };
-  TENON_TRY_ASSIGN(const float* weights,
-                   request.args.share_packed<float>(
-                       map.sources, concat("depthwise ", key_of(stack), " ", map.key),
-                       (stack.depth() + 1) * channels, fill));
-  return [=](const Request& shaped) -> Result<Executable> {
-    return [=, rows = Channelwise(shaped, shaped.machine.simd->conv->depthwise)](
-               const RunArgs& args) { return rows(args, weights, channels); };
-  };
-}
-
-// Depthwise weights are tiny compared with the image, so they are all dequantised on every run.
-Result<Specializer> pack_quantized_depthwise(const Request& request, const MatrixStack& stack,
-                                             const ChannelMap& map) {
-  TENON_TRY_ASSIGN(const auto panels,
-                   QuantizedPanels::pack(request, request.head().input(1), stack, map));
-  const size_t width = request.machine.simd->panel_width;
-  const size_t stride = round_up(stack.columns, width);
-  return [=, size = (stack.depth() + 1) * stride](const Request& shaped) -> Result<Executable> {
-    TENON_TRY_ASSIGN(const size_t scratch, shaped.args.add_scratch(size * sizeof(float)));
-    return
-        [=, rows = Channelwise(shaped, shaped.machine.simd->conv->depthwise)](const RunArgs& args) {
-          auto* weights = args.scratch<float>(scratch);
-          for (size_t i = 0; i < stride / width; ++i)
-            panels->kernels().widen((*panels)[i], weights + i * width, stride);
-          return rows(args, weights, stride);
-        };
-  };
+// A padded copy of such an image would not stay in the cache, and nor would one that each group
+// reads in turn.
+bool gains_from_lines(const Request& request) {
+  const Value image = request.pattern.input();
+  return image.rank() <= 4 &&
+         image.type().byte_size() > image.dims()[0] * request.machine.caches.second / 3 &&
+         (request.head().integer("group") > 1 ||
+          std::ranges::any_of(window_axes(request.pattern), &WindowAxis::is_padded));
 }
 
 Result<Specializer> pack_conv(const Request& request) {
   const Node conv = request.head();
   if (has_dynamic_weights(conv)) return pack_indirect_conv(request);
+  if (request.pattern.is_chain()) return pack_layer_chain(request);
   const Filter filter(conv);
-  const ChannelMap map(request.pattern, filter.dims[0], conv.input(2));
-  if (uses_depthwise_kernel(filter))
-    return filter.values.type().quantization()
-               ? pack_quantized_depthwise(request, filter.by_channel(), map)
-               : pack_depthwise(request, filter.by_channel(), map);
   if (suits_winograd(conv, filter) && suits_winograd(request.weight_magnitudes()))
-    return pack_winograd(request, filter, map);
-  TENON_TRY_ASSIGN(const Panels panels,
-                   Panels::pack(request, filter.values, filter.by_group(), map));
-  return [panels](const Request& shaped) { return specialize_conv(shaped, panels); };
+    return pack_winograd(request, filter, {request.pattern, filter.outputs(), conv.input(2)});
+  TENON_TRY_ASSIGN(const PackedLayer layer, PackedLayer::pack(request));
+  return [layer](const Request& shaped) {
+    return layer.panels() && !gains_from_lines(shaped) ? convolve_whole(shaped, *layer.panels())
+                                                       : specialize_layer_chain(shaped, {layer});
+  };
 }
 
 Value weights_of_winograd(Node conv) {
@@ -109,7 +78,8 @@ constexpr Operators convolutions_table() {
            .pack = pack_conv,
            .flushes_subnormals = true,
            .takes = {types::float_gemm, is_float_gemm},
-           .reads_in_place = weights_of_winograd}};
+           .reads_in_place = weights_of_winograd,
+           .extend = extend_layer_chain}};
 }
 
 }  // namespace

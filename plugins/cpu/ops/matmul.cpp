@@ -32,13 +32,21 @@ ChannelMap map_for(const Request& request) {
   return {request.pattern, channels, node.input(2), node.real("alpha"), node.real("beta")};
 }
 
+// How many elements of a row of A are sure to be contiguous.
+size_t run_length_of(const Pattern& pattern) {
+  const bool is_transposed =
+      pattern.head.integer("transA") != 0 || !pattern.operands[0].transposes.empty();
+  const DimsView b = pattern.head.input(1).dims();
+  return is_transposed ? 0 : b[b.size() - (pattern.head.integer("transB") != 0 ? 1 : 2)];
+}
+
 Result<Specializer> pack_matmul(const Request& request) {
   if (request.pattern.scores) return specialize_attention;
   if (!request.head().input(1).is_constant() || request.pattern.dynamic_bias())
     return specialize_dynamic_matmul;
   TENON_TRY_ASSIGN(const Panels panels,
                    Panels::pack(request, request.head().input(1), right_matrices(request.pattern),
-                                map_for(request)));
+                                map_for(request), run_length_of(request.pattern)));
   return [panels](const Request& shaped) -> Result<Executable> {
     TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(shaped));
     TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(shaped, gemm_batch_of(shaped.pattern), panels,

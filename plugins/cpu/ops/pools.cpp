@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conv/window.hpp"
+#include "conv/layer_chain.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -14,23 +14,21 @@ Fusions pool_fusions(Node node) {
   return {.activation = std::ranges::none_of(node.input(0).consumers(), is_gradient)};
 }
 
-template <auto Kernel>
-Result<Executable> pool(const Request& request) {
-  return Channelwise(request, request.machine.simd->conv->*Kernel);
-}
-
-Result<Executable> max_pool(const Request& request) {
+Result<Specializer> pack_pool(const Request& request) {
   const Node partner = request.args.group().partner();
-  return partner && partner.is("MaxPoolGradient") ? max_pool_with_argmax(request)
-                                                  : pool<&ConvKernels::max_pool>(request);
+  if (partner && partner.is("MaxPoolGradient")) return max_pool_with_argmax;
+  return pack_layer_chain(request);
 }
 
 constexpr Operators pools_table() {
-  return {
-      {"MaxPoolChannelsLast", pool_unsupported_reason, pool_fusions, nullptr, max_pool},
-      {"AveragePoolChannelsLast", pool_unsupported_reason, pool_fusions, nullptr,
-       pool<&ConvKernels::average_pool>},
-  };
+  Operators operators;
+  for (const char* name : {"MaxPoolChannelsLast", "AveragePoolChannelsLast"})
+    operators.push_back({.name = name,
+                         .unsupported_reason = pool_unsupported_reason,
+                         .fusions = pool_fusions,
+                         .pack = pack_pool,
+                         .extend = extend_layer_chain});
+  return operators;
 }
 
 }  // namespace

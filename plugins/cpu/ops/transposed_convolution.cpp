@@ -1,8 +1,12 @@
+// Float ConvTranspose, as GEMM + col2im on one patch of the output at a time. For each row of the
+// filter, a GEMM computes what each input pixel contributes through each of the row's taps.
 #include <algorithm>
 
 #include "conv/col2im.hpp"
 #include "conv/filter.hpp"
 #include "conv/indirect_conv.hpp"
+#include "conv/line_pipeline.hpp"
+#include "conv/window.hpp"
 #include "gemm/gemm.hpp"
 
 namespace tenon::cpu {
@@ -21,51 +25,173 @@ Fusions conv_transpose_fusions(Node node) {
   return {.channel_steps = true, .activation = true};
 }
 
-void sum_row(const SimdKernels& simd, const Col2Im& col2im, const float* contributions,
-             const std::vector<float>& bias, int64_t row, float* out) {
-  for (int64_t column = 0; column < col2im.x.output; ++column)
-    std::ranges::copy(bias, out + column * bias.size());
-  col2im.for_each_tap(row, [&](int64_t to, int64_t from, size_t pixels) {
-    simd.binary.of(Binary::add)({{out + to, col2im.output_step(), false},
-                                 {contributions + from, col2im.contribution_step(), false},
-                                 out + to,
-                                 col2im.output_step(),
-                                 pixels,
-                                 bias.size(),
-                                 {}});
-  });
+int64_t divide_down(int64_t a, int64_t b) { return a / b - (a % b < 0 ? 1 : 0); }
+
+// The inputs i for which i * stride + offset is among `outputs`.
+Lines inputs_landing_on(Lines outputs, const WindowAxis& axis, int64_t offset) {
+  const auto before = [&](int64_t output) {
+    return std::clamp<int64_t>(divide_down(output - offset - 1, axis.stride) + 1, 0, axis.input);
+  };
+  return {before(outputs.begin), before(outputs.end)};
 }
 
-Result<Executable> specialize_conv_transpose(const Request& request, const Panels& panels,
-                                             const std::vector<float>& bias) {
-  TENON_TRY_ASSIGN(const Col2Im col2im, Col2Im::create(request));
-  TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(request, col2im.gemm_batch(), panels, {}));
-  return [=, machine = request.machine,
-          activation = request.pattern.activation](const RunArgs& args) {
-    const size_t row_size = col2im.row_size();
-    auto* contributions = args.scratch<float>(col2im.scratch);
-    for (int64_t image = 0; image < col2im.images; ++image) {
-      gemm.run(args, {args.input<float>(0) + image * col2im.input_size(), nullptr, contributions});
-      machine.for_each(col2im.y.output, row_size, [&](int64_t row) {
-        float* out = args.output<float>() + (image * col2im.y.output + row) * row_size;
-        sum_row(*machine.simd, col2im, contributions, bias, row, out);
-        activation.apply(*machine.simd, out, out, row_size);
-      });
+class TransposedConv {
+ public:
+  TransposedConv(const Request& request, std::vector<float> bias)
+      : machine_(request.machine),
+        activation_(request.pattern.activation),
+        images_(request.head().output().dims()[0]),
+        inputs_(request.head().input(0).dims().back()),
+        channels_(std::ssize(bias)),
+        bias_(std::move(bias)) {
+    const std::vector<WindowAxis> axes = window_axes(request.pattern);
+    if (axes.size() == 2) y_ = axes[0];
+    x_ = axes.back();
+    // A patch is some whole rows, or part of the rows that one input row reaches.
+    const auto fitting = static_cast<int64_t>(machine_.caches.second / 8 / sizeof(float));
+    const auto workers = static_cast<int64_t>(machine_.host.worker_count());
+    const int64_t pixels = std::min(std::clamp<int64_t>(fitting / contributions(), 96, 1024),
+                                    images_ * y_.input * x_.input / workers + 1);
+    patch_rows_ = std::max<int64_t>(pixels / std::max<int64_t>(x_.input, 1), 1) * y_.stride;
+    takes_whole_rows_ = pixels >= x_.input;
+    patch_columns_ = takes_whole_rows_ ? x_.output : pixels * x_.stride;
+    most_pixels_ = patch_rows_ / y_.stride *
+                   (takes_whole_rows_ ? x_.input : std::min(x_.input, pixels + x_.reach(1)));
+  }
+
+  Status prepare(const Request& request, const Panels& panels, bool is_by_tap) {
+    const size_t columns = is_by_tap ? channels_ : contributions();
+    GemmBatch batch{RowLayout::dense(std::max<int64_t>(most_pixels_, 1), inputs_), columns,
+                    static_cast<size_t>(contributions())};
+    gemms_per_row_ = is_by_tap ? x_.kernel : 1;
+    for (size_t matrix = 0; matrix < y_.kernel * gemms_per_row_; ++matrix)
+      batch.offsets.push_back({.matrix = matrix, .out = matrix % gemms_per_row_ * columns});
+    TENON_TRY_ASSIGN(gemm_, Gemm::create(request, std::move(batch), panels, {}));
+    TENON_TRY_ASSIGN(scratch_, request.args.add_scratch(machine_.host.worker_count() *
+                                                        worker_floats() * sizeof(float)));
+    return {};
+  }
+
+  Status operator()(const RunArgs& args) const {
+    const size_t across = divide_up(x_.output, patch_columns_);
+    const size_t down = divide_up(y_.output, patch_rows_);
+    const size_t cycles = most_pixels_ * y_.kernel * contributions() * (inputs_ + 8) / 16;
+    machine_.for_ranges(images_ * down * across, cycles,
+                        [&](size_t begin, size_t end, size_t worker) {
+                          for (size_t i = begin; i < end; ++i) {
+                            const auto row = static_cast<int64_t>(i / across % down) * patch_rows_;
+                            const auto column = static_cast<int64_t>(i % across) * patch_columns_;
+                            compute_patch(args, worker, i / across / down,
+                                          {row, std::min(row + patch_rows_, y_.output)},
+                                          {column, std::min(column + patch_columns_, x_.output)});
+                          }
+                        });
+    return {};
+  }
+
+ private:
+  int64_t contributions() const { return x_.kernel * channels_; }
+  size_t worker_floats() const { return round_up(most_pixels_ * contributions(), max_panel_width); }
+
+  void compute_patch(const RunArgs& args, size_t worker, size_t image, Lines rows,
+                     Lines columns) const {
+    const float* in = args.input<float>(0) + image * y_.input * x_.input * inputs_;
+    float* out = args.output<float>() + image * y_.output * x_.output * channels_;
+    float* products = args.scratch<float>(scratch_) + worker * worker_floats();
+    const auto start_of = [&](int64_t row) {
+      return out + (row * x_.output + columns.begin) * channels_;
+    };
+    const int64_t size = columns.count() * channels_;
+    for (int64_t row = rows.begin; row < rows.end; ++row) {
+      std::ranges::copy(bias_, start_of(row));
+      for (int64_t done = channels_; done < size; done *= 2)
+        std::copy_n(start_of(row), std::min(done, size - done), start_of(row) + done);
     }
-    return Status();
-  };
-}
+    const Lines pixels =
+        takes_whole_rows_
+            ? Lines{0, x_.input}
+            : inputs_landing_on({columns.begin - x_.reach(1) + 1, columns.end}, x_, -x_.pad_before);
+    for (int64_t tap = 0; tap < y_.kernel && pixels.count() > 0; ++tap) {
+      const int64_t offset = tap * y_.dilation - y_.pad_before;
+      const Lines lines = inputs_landing_on(rows, y_, offset);
+      for (size_t i = 0; i < gemms_per_row_; ++i)
+        gemm_->run_in_task(
+            args, worker,
+            {in + (lines.begin * x_.input + pixels.begin) * inputs_, nullptr, products},
+            tap * gemms_per_row_ + i, lines.count() * pixels.count());
+      for (int64_t line = lines.begin; line < lines.end; ++line)
+        add_row(products + (line - lines.begin) * pixels.count() * contributions(), pixels.begin,
+                columns, out + (line * y_.stride + offset) * x_.output * channels_);
+    }
+    for (int64_t row = rows.begin; row < rows.end && !activation_.is_identity(); ++row)
+      activation_.apply(*machine_.simd, start_of(row), start_of(row), size);
+  }
+
+  // Adds the contributions of one input row, from pixel `first` on, to some columns of `row`. Taps
+  // that land side by side are added together, but for pixels at the ends of the range.
+  void add_row(const float* products, int64_t first, Lines columns, float* row) const {
+    const auto add = [&](int64_t tap, int64_t taps, Lines pixels) {
+      if (pixels.count() <= 0) return;
+      float* to = row + (pixels.begin * x_.stride + tap * x_.dilation - x_.pad_before) * channels_;
+      const float* from = products + (pixels.begin - first) * contributions() + tap * channels_;
+      const int64_t step = x_.stride * channels_;
+      machine_.simd->binary.of(Binary::add)({{to, step, false},
+                                             {from, contributions(), false},
+                                             to,
+                                             step,
+                                             static_cast<size_t>(pixels.count()),
+                                             static_cast<size_t>(taps * channels_)});
+    };
+    const auto pixels_of = [&](int64_t tap) {
+      return inputs_landing_on(columns, x_, tap * x_.dilation - x_.pad_before);
+    };
+    const int64_t together = x_.dilation == 1 ? x_.stride : 1;
+    for (int64_t tap = 0; tap < x_.kernel; tap += together) {
+      const int64_t end = std::min(tap + together, x_.kernel);
+      const int64_t begin = pixels_of(tap).begin;
+      const Lines shared{begin, std::max(begin, pixels_of(end - 1).end)};
+      add(tap, end - tap, shared);
+      for (int64_t each = tap; each < end; ++each) {
+        const Lines own = pixels_of(each);
+        add(each, 1, {own.begin, std::min(own.end, shared.begin)});
+        add(each, 1, {shared.end, own.end});
+      }
+    }
+  }
+
+  Machine machine_;
+  Activation activation_;
+  WindowAxis y_;
+  WindowAxis x_;
+  int64_t images_;
+  int64_t inputs_;
+  int64_t channels_;
+  std::vector<float> bias_;
+  int64_t patch_rows_ = 1;
+  int64_t patch_columns_ = 1;
+  int64_t most_pixels_ = 0;  ///< The inputs of one GEMM.
+  bool takes_whole_rows_ = true;
+  size_t gemms_per_row_ = 1;
+  std::optional<Gemm> gemm_;
+  size_t scratch_ = 0;
+};
 
 Result<Specializer> pack_conv_transpose(const Request& request) {
   if (uses_indirect_conv(request.head())) return pack_indirect_conv(request);
-  const MatrixStack stack = Filter(request.head()).by_tap();
-  ChannelMap map(request.pattern, stack.columns, request.head().input(2));
+  const Filter filter(request.head());
+  // With few channels, the taps of a row share vectors.
+  const bool is_by_tap = filter.outputs() >= request.machine.simd->panel_width;
+  const MatrixStack stack = is_by_tap ? filter.by_tap() : filter.by_row_of_taps();
+  ChannelMap map(request.pattern, filter.outputs(), request.head().input(2));
   // Keep the bias out of the panels, where it would be added once per tap.
   const auto bias = std::exchange(map.shift, std::vector<float>(stack.columns));
+  while (map.scale.size() < stack.columns) map.scale.push_back(map.scale.end()[-std::ssize(bias)]);
   map.key += " unshifted";
-  TENON_TRY_ASSIGN(const Panels panels, Panels::pack(request, request.head().input(1), stack, map));
-  return [panels, bias](const Request& shaped) {
-    return specialize_conv_transpose(shaped, panels, bias);
+  TENON_TRY_ASSIGN(const Panels panels, Panels::pack(request, filter.values, stack, map));
+  return [=](const Request& shaped) -> Result<Executable> {
+    TransposedConv convolution(shaped, bias);
+    TENON_TRY(convolution.prepare(shaped, panels, is_by_tap));
+    return convolution;
   };
 }
 

@@ -45,6 +45,15 @@ struct Results {
 /// The height of the GEMM microkernel's tile (MR).
 inline constexpr size_t gemm_tile_rows = 6;
 struct WindowAxis {
+  /// How many inputs this many consecutive windows span.
+  int64_t reach(int64_t windows) const {
+    return (windows - 1) * stride + (kernel - 1) * dilation + 1;
+  }
+  /// Under `ceil_mode` the last window may reach past the padding.
+  int64_t padded_size() const { return std::max(reach(output), pad_before + input); }
+  bool is_padded() const { return padded_size() != input; }
+  bool is_trivial() const { return input == 1 && output == 1 && !is_padded(); }
+
   int64_t input = 1;
   int64_t output = 1;
   int64_t kernel = 1;

@@ -63,7 +63,7 @@ TEST_CASE("Convolutions that share weights but not what is fused into them do no
 
 TEST_CASE("A network is transposed only where it starts") {
   const Explanation plan(small_cnn(8).session());
-  CHECK(plan.steps.starts_with("cpu:Transpose cpu:ConvChannelsLast+Relu"));
+  CHECK(plan.steps.starts_with("cpu:Transpose+ConvChannelsLast+Relu"));
   CHECK(plan.steps.rfind("Transpose") == plan.steps.find("Transpose"));
   CHECK(plan.reasons == "cpu: no kernel for this operator");
 }

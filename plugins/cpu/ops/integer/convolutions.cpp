@@ -8,7 +8,8 @@ namespace {
 Result<Executable> integer_conv(const Request& request, const QuantizedBinder& bind) {
   const Node conv = request.head();
   TENON_TRY_ASSIGN(const PaddedImages images, PaddedImages::create(request));
-  GemmBatch gemms = images.convolution(conv.integer("group"), conv.output().dims().back());
+  GemmBatch gemms =
+      images.windows().convolution(conv.integer("group"), conv.output().dims().back());
   TENON_TRY_ASSIGN(const IntegerGemm gemm,
                    IntegerGemm::create(request, std::move(gemms), formats_of(request.pattern)));
   return [=](const RunArgs& args) {
@@ -20,8 +21,8 @@ Result<Executable> integer_conv(const Request& request, const QuantizedBinder& b
 Result<Executable> integer_depthwise_conv(const Request& request, const QuantizedBinder& bind) {
   const size_t slack = IntegerWindows::slack(request.machine, request.head().integer("group"));
   TENON_TRY_ASSIGN(const PaddedImages images, PaddedImages::create(request, slack));
-  const IntegerWindows windows(request.machine, images.windows(), &IntegerReaders::weighted_sums,
-                               formats_of(request.pattern));
+  const IntegerWindows windows(request.machine, images.windows().layout(),
+                               &IntegerReaders::weighted_sums, formats_of(request.pattern));
   return [=](const RunArgs& args) {
     windows.run(bind(args, images));
     return Status();

@@ -194,8 +194,9 @@ Result<Executable> conv_integer(const Request& request, const IntegerPanels& pan
       PaddedImages::create(request, permuted(in, to_last), 1, window_axes(request.pattern)));
   TENON_TRY_ASSIGN(const RuntimeParameterBinder bind,
                    RuntimeParameterBinder::create(request, panels, out[1]));
-  TENON_TRY_ASSIGN(const IntegerGemm gemm,
-                   gemm_for(request, images.convolution(conv.integer("group"), out[1]), {}));
+  TENON_TRY_ASSIGN(
+      const IntegerGemm gemm,
+      gemm_for(request, images.windows().convolution(conv.integer("group"), out[1]), {}));
   return [=, machine = request.machine](const RunArgs& args) {
     IntegerOperands operands = bind(args);
     before.run(machine, operands.input, args.scratch<void>(pixels));

@@ -63,7 +63,7 @@ Result<PaddedImages> images_for(const Request& request) {
 Result<Executable> quantized_max_pool(const Request& request) {
   const Encoding input = *encoding_of(request.pattern.input());
   TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
-  const RowLayout layout = images.windows();
+  const RowLayout layout = images.windows().layout();
   return quantized_pool(request, images, layout, &IntegerReaders::maxima, input.low, -input.zero,
                         std::vector<float>(layout.rows(), 1));
 }
@@ -92,7 +92,7 @@ Dims tap_counts(const Pattern& pattern) {
 Result<Executable> quantized_average_pool(const Request& request) {
   const int32_t zero = encoding_of(request.pattern.input())->zero;
   TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
-  const RowLayout layout = images.windows();
+  const RowLayout layout = images.windows().layout();
   const Dims counts = tap_counts(request.pattern);
   std::vector<float> multipliers(layout.rows());
   for (size_t row = 0; row < multipliers.size(); ++row)
@@ -139,7 +139,7 @@ Result<Executable> quantized_mean(const Request& request) {
                    PaddedImages::create(request, dims, size_of(input.storage),
                                         {{.input = depth, .kernel = depth}},
                                         IntegerWindows::slack(request.machine, box.inner)));
-  return quantized_pool(request, images, images.windows(), &IntegerReaders::sums, 0,
+  return quantized_pool(request, images, images.windows().layout(), &IntegerReaders::sums, 0,
                         -input.zero * depth,
                         std::vector<float>(box.outer, mean_multiplier(request.pattern, depth)));
 }

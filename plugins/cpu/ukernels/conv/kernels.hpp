@@ -43,8 +43,7 @@ struct WindowRow {
   WindowAxis x;
   size_t channels;
   const float* weights;  ///< Depthwise only: a row of biases, then a row for each tap.
-  size_t weight_stride;
-  bool counts_padding;  ///< AveragePool's count_include_pad.
+  bool counts_padding;   ///< AveragePool's count_include_pad.
   Clamp clamp;
   const float* image;
   int64_t row;

@@ -75,7 +75,7 @@ HWY_INLINE void window_tile(const WindowRow& job, const WindowSpan& span, size_t
   for (int64_t row = 0; row < span.rows; ++row) {
     const float* in = span.in + row * job.y.dilation * job.x.input * channels + channel;
     const float* weights =
-        Policy::is_weighted ? span.weights + row * job.x.kernel * job.weight_stride : nullptr;
+        Policy::is_weighted ? span.weights + row * job.x.kernel * channels : nullptr;
     for (int64_t column = 0; column < span.columns; ++column, in += column_step) {
       unrolled<Vectors>([&](size_t v) TENON_INLINED {
         const Vector weight = weight_at(weights, v);
@@ -84,7 +84,7 @@ HWY_INLINE void window_tile(const WindowRow& job, const WindowSpan& span, size_t
           result = Policy::step(result, load_first(in + p * pixel_step + v * lanes, count), weight);
         });
       });
-      if constexpr (Policy::is_weighted) weights += job.weight_stride;
+      if constexpr (Policy::is_weighted) weights += channels;
     }
   }
 
@@ -132,7 +132,7 @@ void window_row(const WindowRow& job) {
                   columns.begin * job.x.dilation) *
                  channels;
       if constexpr (Policy::is_weighted)
-        span.weights += (1 + rows.begin * job.x.kernel + columns.begin) * job.weight_stride;
+        span.weights += (1 + rows.begin * job.x.kernel + columns.begin) * channels;
     }
     if constexpr (Policy::is_averaged)
       span.scale /= static_cast<float>(job.counts_padding ? rows.padded_count * columns.padded_count

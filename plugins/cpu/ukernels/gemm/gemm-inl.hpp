@@ -1,139 +1,205 @@
 // The float GEMM microkernel. Convolutions use it too, as an implicit GEMM.
+//
+// A block is computed one strip of columns at a time, and a strip one tile of rows at a time. Each
+// result is summed in the order of the depth, so no tile shape or blocking changes its rounding.
 
-// A trailing half panel is computed together with the panel before it, in tiles of 4 rows by 3
-// vectors. On its own it would be limited by loads rather than by multiplications.
-constexpr size_t widest_tile = 3 * lanes;
-constexpr size_t widest_tile_rows = 4;
+// With one row, a tile needs this many vectors to keep the FMA units busy.
+constexpr size_t vectors_for_one_row = 2 * panels_for_one_row;
 
-// Stores a tile whose last vector is partial. It is not inlined, so that full tiles stay fast.
-HWY_NOINLINE void store_edge(const GemmBlock& block, const float* sums, size_t row, size_t rows,
-                             size_t column) {
-  for (size_t r = 0; r < rows; ++r) {
-    for_each_vector(block.columns - column, [&](size_t i, size_t count) TENON_INLINED {
-      const size_t at = (row + r) * block.out_stride + column + i;
-      Vector sum = hn::LoadU(floats, sums + r * widest_tile + i);
-      if (block.residual) sum = hn::Add(sum, load_first(block.residual + at, count));
-      store_first(clamped(sum, block.clamp.low, block.clamp.high), block.out + at, count);
-    });
+// Some vectors of columns, over all or part of the depth.
+struct Strip {
+  const float* a;
+  const size_t* row_offsets;
+  size_t rows;
+  const size_t* run_offsets;
+  size_t run_count;
+  size_t run_length;
+  const float* weights;
+  size_t weight_offsets[vectors_for_one_row];  // Of each vector. The first is 0.
+  const float* starts;                         // The biases, or the sums so far.
+  size_t start_stride;
+  const float* residual;
+  float* out;
+  size_t out_stride;
+  size_t last_count;  // How many lanes of the last vector are used.
+  Clamp clamp;
+  const float* ahead;  // The weights that come next, which the tiles share out to prefetch.
+  size_t ahead_step;
+  size_t panel_size;
+};
+
+// For instruction sets without a fast masked store. It is not inlined, so that tiles stay small.
+[[maybe_unused]] HWY_NOINLINE void store_edge(const Strip& strip, const float* sums, size_t rows,
+                                              size_t at) {
+  for (size_t r = 0; r < rows; ++r, at += strip.out_stride) {
+    Vector sum = hn::LoadU(floats, sums + r * lanes);
+    if (strip.residual) sum = hn::Add(sum, load_first(strip.residual + at, strip.last_count));
+    store_first(clamped(sum, strip.clamp.low, strip.clamp.high), strip.out + at, strip.last_count);
   }
 }
 
-// Computes one tile, with its Rows x Vectors accumulators in registers. It also prefetches part of
-// the next panel, starting at `ahead`, to hide the memory latency.
 template <size_t Rows, size_t Vectors>
-HWY_NOINLINE void gemm_tile(const GemmBlock& block, size_t row, size_t column, const float* panel,
-                            const char* ahead, size_t ahead_step) {
-  const size_t panel_size = (block.run_count * block.run_length + 1) * panel_width;
-  const auto weights = [&](size_t v) TENON_INLINED {
-    return hn::Load(floats, panel + v / 2 * panel_size + v % 2 * lanes);
+HWY_INLINE void store_tile(const Strip& strip, Vector* sums, size_t row) {
+  const size_t stride = strip.out_stride;
+  const auto used = hn::FirstN(floats, strip.last_count);
+  const bool is_staged = !has_masked_stores && strip.last_count < lanes;
+  if (HWY_UNLIKELY(is_staged)) {
+    float edge[Rows * lanes];
+    unrolled<Rows>([&](size_t r) TENON_INLINED {
+      hn::StoreU(sums[(r + 1) * Vectors - 1], floats, edge + r * lanes);
+    });
+    store_edge(strip, edge, Rows, row * stride + (Vectors - 1) * lanes);
+  }
+  // Calls `body(sum, address, is_masked)` for each vector that is not yet stored.
+  const auto for_each_sum = [&](auto* corner, const auto& body) TENON_INLINED {
+    unrolled<Rows>([&](size_t r) TENON_INLINED {
+      unrolled<Vectors>([&](size_t v) TENON_INLINED {
+        if (v + 1 < Vectors || !is_staged)
+          body(sums[r * Vectors + v], corner + v * lanes, has_masked_stores && v + 1 == Vectors);
+      });
+      corner += stride;
+    });
   };
-  Vector sums[Rows * Vectors];
-  unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED { sums[i] = weights(i % Vectors); });
-
-  const float* starts[Rows];
-  unrolled<Rows>([&](size_t r) TENON_INLINED { starts[r] = block.a + block.row_offsets[row + r]; });
-  for (size_t run = 0; run < block.run_count; ++run) {
-    const size_t end = block.run_offsets[run] + block.run_length;
-    for (size_t k = block.run_offsets[run]; k != end; ++k) {
-      panel += panel_width;
-      __builtin_prefetch(ahead, 0, 2);
-      ahead += ahead_step;
-      add_term<Rows, Vectors>(
-          sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(starts[r][k]); }, weights);
+  if (strip.residual) {
+    for_each_sum(strip.residual + row * stride, [&](Vector& sum, const float* at,
+                                                    bool is_masked) TENON_INLINED {
+      sum = hn::Add(sum, is_masked ? hn::MaskedLoad(used, floats, at) : hn::LoadU(floats, at));
+    });
+  }
+  const Vector low = splat(strip.clamp.low);
+  const Vector high = splat(strip.clamp.high);
+  for_each_sum(strip.out + row * stride, [&](Vector sum, float* at, bool is_masked) TENON_INLINED {
+    if (is_masked) {
+      hn::BlendedStore(clamped(sum, low, high), used, floats, at);
+    } else {
+      hn::StoreU(clamped(sum, low, high), floats, at);
     }
-  }
-
-  if (HWY_UNLIKELY(block.columns - column < Vectors * lanes)) {
-    float staged[Rows * widest_tile];
-    unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
-      hn::StoreU(sums[i], floats, staged + i / Vectors * widest_tile + i % Vectors * lanes);
-    });
-    store_edge(block, staged, row, Rows, column);
-    return;
-  }
-  const size_t stride = block.out_stride;
-  const auto offset = [&](size_t i)
-                          TENON_INLINED { return i / Vectors * stride + i % Vectors * lanes; };
-  if (block.residual) {
-    const float* residual = block.residual + row * stride + column;
-    unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
-      sums[i] = hn::Add(sums[i], hn::LoadU(floats, residual + offset(i)));
-    });
-  }
-  const Vector low = splat(block.clamp.low);
-  const Vector high = splat(block.clamp.high);
-  float* out = block.out + row * stride + column;
-  unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
-    hn::StoreU(clamped(sums[i], low, high), floats, out + offset(i));
   });
 }
 
-// GEMV on packed weights. With one row, a single panel has too few accumulators to keep the FMA
-// units busy, so this processes several panels at once. It sums in the same order as gemm_tile.
-HWY_NOINLINE void gemm_row(const GemmBlock& block, size_t column, const float* panel,
-                           size_t panel_size) {
-  constexpr size_t count = 2 * panels_for_one_row;
-  const auto weights = [&](size_t i) TENON_INLINED {
-    return hn::Load(floats, panel + i / 2 * panel_size + i % 2 * lanes);
+// Computes one tile, with its Rows x Vectors accumulators in registers.
+template <size_t Rows, size_t Vectors>
+HWY_NOINLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
+  Vector sums[Rows * Vectors];
+  const float* start = strip.starts + row * strip.start_stride;
+  const float* a[Rows];
+  unrolled<Rows>([&](size_t r) TENON_INLINED {
+    unrolled<Vectors>([&](size_t v) TENON_INLINED {
+      sums[r * Vectors + v] = hn::Load(floats, start + v * lanes);
+    });
+    start += strip.start_stride;
+    a[r] = strip.a + strip.row_offsets[row + r];
+  });
+  const float* weights = strip.weights;
+  const auto weights_of = [&](size_t v) TENON_INLINED {
+    return hn::Load(floats, weights + (v == 0 ? 0 : strip.weight_offsets[v]));
   };
-  Vector sums[count];
-  unrolled<count>([&](size_t i) TENON_INLINED { sums[i] = weights(i); });
-  for (size_t run = 0; run < block.run_count; ++run) {
-    const float* a = block.a + block.row_offsets[0] + block.run_offsets[run];
-    for (size_t k = 0; k < block.run_length; ++k) {
-      panel += panel_width;
-      const Vector item = splat(a[k]);
-      unrolled<count>([&](size_t i)
-                          TENON_INLINED { sums[i] = hn::MulAdd(item, weights(i), sums[i]); });
+  for (size_t run = 0; run < strip.run_count; ++run) {
+    const size_t end = strip.run_offsets[run] + strip.run_length;
+    for (size_t k = strip.run_offsets[run]; k != end; ++k, weights += panel_width) {
+      if constexpr (Rows > 1 && Vectors > 1) {
+        __builtin_prefetch(ahead, 0, 2);
+        ahead += strip.ahead_step;
+      }
+      add_term<Rows, Vectors>(
+          sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(a[r][k]); }, weights_of);
     }
   }
-  unrolled<count>([&](size_t i) TENON_INLINED {
-    const size_t at = column + i * lanes;
-    if (block.residual) sums[i] = hn::Add(sums[i], hn::LoadU(floats, block.residual + at));
-    hn::StoreU(clamped(sums[i], block.clamp.low, block.clamp.high), floats, block.out + at);
-  });
+  store_tile<Rows, Vectors>(strip, sums, row);
 }
 
 template <size_t Vectors, size_t... Rows>
-constexpr auto gemm_tiles(std::index_sequence<Rows...> /*rows*/) {
-  return std::array{gemm_tile<Rows + 1, Vectors>...};
+void gemm_tiles(Strip& strip, std::index_sequence<Rows...> /*rows*/) {
+  static constexpr std::array of_height{gemm_tile<Rows + 1, Vectors>...};
+  // The next strip may span two panels. Then even tiles prefetch one, and odd tiles the other.
+  constexpr size_t panels = strip_vectors > 2 ? 2 : 1;
+  const size_t shares =
+      std::max<size_t>((strip.rows + sizeof...(Rows) - 1) / sizeof...(Rows) / panels, 1);
+  strip.ahead_step = (panel_width * sizeof(float) + shares - 1) / shares;
+  const size_t share_bytes = strip.run_count * strip.run_length * strip.ahead_step;
+  size_t tile = 0;
+  for_each_tile(strip.rows, sizeof...(Rows), [&](size_t row, size_t rows) TENON_INLINED {
+    const auto* ahead =
+        reinterpret_cast<const char*>(strip.ahead + tile % panels * strip.panel_size);
+    of_height[rows - 1](strip, row, ahead + tile++ / panels * share_bytes);
+  });
 }
 
-// Splits the rows evenly among the tiles: a last tile of one or two rows would be inefficient.
-template <size_t Vectors, size_t MostRows>
-HWY_INLINE void gemm_columns(const GemmBlock& block, size_t column, size_t end) {
-  static constexpr auto of_height = gemm_tiles<Vectors>(std::make_index_sequence<MostRows>());
-  const size_t tiles = (block.rows + MostRows - 1) / MostRows;
-  const size_t height = block.rows / tiles;
-  const size_t taller_tiles = block.rows % tiles;
-  const size_t depth = block.run_count * block.run_length;
-  const size_t panel_size = (depth + 1) * panel_width;
-  const size_t ahead_step = (panel_width * sizeof(float) + tiles - 1) / tiles;
-  for (; column < end; column += Vectors * lanes) {
-    const float* panel = block.panels + column / panel_width * panel_size;
-    const auto* ahead = reinterpret_cast<const char*>(panel + panel_size);
-    for (size_t tile = 0, row = 0; tile < tiles; ++tile) {
-      const size_t rows = height + (tile < taller_tiles ? 1 : 0);
-      of_height[rows - 1](block, row, column, panel, ahead + tile * depth * ahead_step, ahead_step);
-      row += rows;
+void gemm_strip(Strip& strip, size_t vectors) {
+  if (vectors == 1) gemm_tiles<1>(strip, std::make_index_sequence<tile_rows(1)>());
+  if (vectors == 2) gemm_tiles<2>(strip, std::make_index_sequence<tile_rows(2)>());
+  if (vectors == 3) gemm_tiles<3>(strip, std::make_index_sequence<tile_rows(3)>());
+  if (vectors == vectors_for_one_row) gemm_tile<1, vectors_for_one_row>(strip, 0, nullptr);
+}
+
+// Computes a strip in parts of the depth, whose weights stay in the cache while all the tiles read
+// them. A part is some whole runs, or a piece of one.
+HWY_NOINLINE void gemm_strip_in_parts(const Strip& whole, size_t vectors, size_t most_depth) {
+  HWY_ALIGN float sums[max_gemm_rows * 3 * lanes];
+  const size_t runs = std::max<size_t>(most_depth / whole.run_length, 1);
+  const size_t pieces = (whole.run_length + most_depth - 1) / most_depth;
+  Strip part = whole;
+  part.residual = nullptr;
+  part.out = sums;
+  part.out_stride = vectors * lanes;
+  part.last_count = lanes;
+  part.clamp = {};
+  for (size_t run = 0; run < whole.run_count; run += runs) {
+    for (size_t piece = 0; piece < pieces; ++piece) {
+      const size_t first = whole.run_length * piece / pieces;
+      part.a = whole.a + first;
+      part.run_offsets = whole.run_offsets + run;
+      part.run_count = std::min(runs, whole.run_count - run);
+      part.run_length = whole.run_length * (piece + 1) / pieces - first;
+      const float* next = part.weights + part.run_count * part.run_length * panel_width;
+      part.ahead = next;
+      if (run + runs >= whole.run_count && piece + 1 == pieces)
+        std::tie(part.residual, part.out, part.out_stride, part.last_count, part.clamp,
+                 part.ahead) = std::tie(whole.residual, whole.out, whole.out_stride,
+                                        whole.last_count, whole.clamp, whole.ahead);
+      gemm_strip(part, vectors);
+      part.weights = next;
+      part.starts = sums;
+      part.start_stride = vectors * lanes;
     }
   }
 }
 
 void gemm(const GemmBlock& block) {
-  const size_t panel_size = (block.run_count * block.run_length + 1) * panel_width;
-  size_t column = 0;
-  for (; block.rows == 1 && block.columns - column >= panels_for_one_row * panel_width;
-       column += panels_for_one_row * panel_width)
-    gemm_row(block, column, block.panels + column / panel_width * panel_size, panel_size);
-  const size_t vectors = (block.columns - column + lanes - 1) / lanes;
-  if (vectors == 1) {
-    gemm_columns<1, gemm_tile_rows>(block, column, block.columns);
-  } else if (vectors % 2 == 0) {
-    gemm_columns<2, gemm_tile_rows>(block, column, block.columns);
-  } else {
-    const size_t last = column + (vectors - 3) * lanes;
-    gemm_columns<2, gemm_tile_rows>(block, column, last);
-    gemm_columns<3, widest_tile_rows>(block, last, block.columns);
+  const size_t depth = block.run_count * block.run_length;
+  const size_t panel_size = (depth + 1) * panel_width;
+  const auto offset_of = [&](size_t vector) {
+    return vector / 2 * panel_size + vector % 2 * lanes;
+  };
+  HWY_ALIGN float biases[vectors_for_one_row * lanes];
+  Strip strip{.a = block.a,
+              .row_offsets = block.row_offsets,
+              .rows = block.rows,
+              .run_offsets = block.run_offsets,
+              .run_count = block.run_count,
+              .run_length = block.run_length,
+              .starts = biases,
+              .out_stride = block.out_stride,
+              .clamp = block.clamp,
+              .panel_size = panel_size};
+  const size_t total = (block.columns + lanes - 1) / lanes;
+  for (size_t first = 0, vectors = 0; first < total; first += vectors) {
+    vectors = block.rows == 1 && total - first >= vectors_for_one_row ? vectors_for_one_row
+                                                                      : next_strip(total - first);
+    const float* panel = block.panels + offset_of(first);
+    for (size_t v = 0; v < vectors; ++v) {
+      strip.weight_offsets[v] = offset_of(first + v) - offset_of(first);
+      hn::Store(hn::Load(floats, panel + strip.weight_offsets[v]), floats, biases + v * lanes);
+    }
+    strip.weights = panel + panel_width;
+    strip.ahead = block.panels + (first + vectors + 1) / 2 * panel_size;
+    strip.residual = block.residual ? block.residual + first * lanes : nullptr;
+    strip.out = block.out + first * lanes;
+    strip.last_count = std::min(lanes, block.columns - (first + vectors - 1) * lanes);
+    if (depth > block.most_depth && block.rows > tile_rows(vectors)) {
+      gemm_strip_in_parts(strip, vectors, block.most_depth);
+    } else {
+      gemm_strip(strip, vectors);
+    }
   }
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "ukernels/targets.hpp"
@@ -23,15 +24,21 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/tile-inl.hpp"
 
+#include "ukernels/gemm/dot_products-inl.hpp"
 #include "ukernels/gemm/gemm-inl.hpp"
 #include "ukernels/gemm/gemv-inl.hpp"
+#include "ukernels/gemm/lane_gemm-inl.hpp"
 #include "ukernels/gemm/quantized_panels-inl.hpp"
 
 }  // namespace
 
 extern const GemmKernels gemm_kernels;
 constinit const GemmKernels gemm_kernels{
+    .tile_rows = tile_rows(strip_vectors),
+    .strip_columns = strip_vectors * lanes,
     .gemm = gemm,
+    .dot_products = dot_products,
+    .lane_gemm = lane_gemm,
     .gemv = gemv,
     .four_bit = quantized_panel_kernels<4>,
     .eight_bit = quantized_panel_kernels<8>,

@@ -8,6 +8,9 @@ namespace tenon::cpu {
 /// How many panels the microkernel processes at once when A has a single row.
 inline constexpr size_t panels_for_one_row = 4;
 
+/// The most rows in a GemmBlock that sets `most_depth`.
+inline constexpr size_t max_gemm_rows = 200;
+
 /// out = clamp(A x B + bias + residual). Each row of A is a list of runs, so a convolution can read
 /// its windows directly from the image (implicit GEMM, no im2col).
 struct GemmBlock {
@@ -23,6 +26,24 @@ struct GemmBlock {
   const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
   float* out;
   size_t out_stride;
+  Clamp clamp;
+  size_t most_depth = SIZE_MAX;  ///< A greater depth is summed in parts, for the cache's sake.
+};
+
+/// One vector of results for each row: lane i is the sum over k of weights[k][i] * a[row * a_stride
+/// + depth_offsets[k] + picks[i]]. It reads whole vectors, so `a` needs that much readable slack.
+struct LaneBlock {
+  const float* a;
+  size_t a_stride;
+  size_t rows;
+  const size_t* depth_offsets;
+  size_t depth;
+  const int32_t* picks;   ///< Each is less than the number of lanes.
+  const float* weights;   ///< A vector of biases, and then one for each k.
+  const float* residual;  ///< Same layout as `out`. May be null or alias `out`.
+  float* out;
+  size_t out_stride;
+  size_t used;  ///< How many lanes to store.
   Clamp clamp;
 };
 
@@ -56,7 +77,12 @@ struct QuantizedPanelKernels {
 };
 
 struct GemmKernels {
+  size_t tile_rows;      ///< The height of the usual tile (MR).
+  size_t strip_columns;  ///< Its width (NR).
   void (*gemm)(const GemmBlock&);
+  /// Like `gemm`, but `panels` holds whole columns, each a bias followed by its weights.
+  void (*dot_products)(const GemmBlock&);
+  void (*lane_gemm)(const LaneBlock&);
   void (*gemv)(const Gemv&);
   QuantizedPanelKernels four_bit;
   QuantizedPanelKernels eight_bit;
