@@ -54,6 +54,8 @@ bool sorts_raw(Node node) {
          node.output().type().quantization()->scales[0] > 0;
 }
 
+bool interpolates(Node resize) { return resize.text("mode") != "nearest"; }
+
 bool is_per_tensor(Node node) {
   return is_quantized_per_tensor(node.input(0)) && is_quantized_per_tensor(node.output());
 }
@@ -133,6 +135,7 @@ constexpr DirectRule direct_rules[] = {
     {"MatMul", always},
     {"QuantizeLinear", is_unquantized},
     {"ReduceMean", is_per_tensor, quantized_mean},
+    {"Resize", interpolates},
     {"Slice", copies_raw},
     {"SpaceToDepth", copies_raw},
     {"Split", copies_raw},

@@ -11,7 +11,8 @@ class Generator final : public KernelGenerator {
   Generator(Machine machine, std::string device);
 
   Traits traits() const override {
-    return {.channel_order = TENON_CHANNELS_LAST,
+    return {.shapes = TENON_SHAPES_SIZED_AT_RUN,
+            .channel_order = TENON_CHANNELS_LAST,
             .flags = TENON_GENERATOR_CONCURRENT,
             .device = device_};
   }

@@ -41,8 +41,9 @@ inline constexpr const char* conversions = "between float32 and quantised types"
 inline constexpr const char* compared = "float32, int32, int64";
 inline constexpr const char* casts = "bool to float32; float16 and bfloat16 to and from float32";
 inline constexpr const char* tables = "a quantised table to float32";
-inline constexpr const char* resized = "float32, and any type for nearest";
+inline constexpr const char* resized = "float32, int8, uint8, quantised; any type for nearest";
 inline constexpr const char* any = "any of 8 bits or more";
+inline constexpr const char* plain = "any of 8 bits or more, not quantised";
 inline constexpr const char* as_in_onnx = "all that the operator takes";
 }  // namespace types
 
@@ -96,7 +97,16 @@ Operators casts();
 Operators reductions();
 Operators movements();
 Operators selections();
+Operators gathers();
+Operators masks();
+Operators generators();
+Operators top_k();
+Operators suppressions();
+Operators detections();
 Operators resizes();
+Operators grid_sample();
+Operators roi_align();
+Operators signals();
 Operators integer_convolutions();
 Operators integer_matmuls();
 Operators dynamic_quantization();

@@ -234,9 +234,9 @@ bool Pattern::reads_at_run(Value constant) const {
     read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
-  // sequence_lens, initial_h and initial_c.
-  if (head.is("LSTM") || head.is("GRU"))
-    read.insert(read.end(), {head.input(4), head.input(5), head.input(6)});
+  // sequence_lens, initial_h, initial_c and the peepholes.
+  if (head.is("LSTM") || head.is("GRU") || head.is("RNN"))
+    read.insert(read.end(), {head.input(4), head.input(5), head.input(6), head.input(7)});
   for (const Operand& operand : operands)
     for (const Operand::Scalar& scalar : operand.scalars) read.push_back(scalar.value);
   return std::ranges::count(read, constant) > 0;

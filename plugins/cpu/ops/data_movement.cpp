@@ -8,6 +8,8 @@
 namespace tenon::cpu {
 namespace {
 
+constexpr size_t interleaved_bytes = 8 * size_t{1024};
+
 // Between two different 8-bit quantised types, the copy requantises through a lookup table.
 bool can_move(Value from, Value to) {
   return same_representation(from, to) || (ByteTable::takes(from) && ByteTable::takes(to));
@@ -53,8 +55,43 @@ Result<Executable> copy_source_view(const Request& request) {
   return run_moves(request, {Move(request.head(), 0, 0, from, dense_view(from.dims))});
 }
 
+// Where each row of the whole tensor is a row of every part, this goes through a few rows at a
+// time, so that the whole tensor passes through the cache only once.
+Executable interleave_rows(const Request& request, size_t rows, size_t row_size) {
+  const Node node = request.head();
+  const bool joins = node.is("Concat");
+  std::vector<size_t> sizes;
+  for (const Value part : joins ? node.inputs() : node.outputs())
+    sizes.push_back(part.type().byte_size() / rows);
+  return [=, batch = divide_up(interleaved_bytes, row_size),
+          machine = request.machine](const RunArgs& args) {
+    const auto copy = machine.simd->indexing->copy_slices;
+    machine.for_ranges(rows, sizes.size() + row_size / 16, [&](size_t begin, size_t end) {
+      for (size_t row = begin; row < end; row += batch) {
+        const size_t count = std::min(batch, end - row);
+        for (size_t i = 0, at = row * row_size; i < sizes.size(); at += sizes[i++]) {
+          const size_t size = sizes[i];
+          copy(joins ? SliceCopy{args.input<std::byte>(i) + row * size,
+                                 args.output<std::byte>() + at, size, count, size, row_size}
+                     : SliceCopy{args.input<std::byte>(0) + at,
+                                 args.output<std::byte>(i) + row * size, size, count, row_size,
+                                 size});
+        }
+      }
+    });
+    return Status();
+  };
+}
+
 Result<Executable> concat_or_split(const Request& request) {
   const Node node = request.head();
+  const Value whole = node.is("Concat") ? node.output() : node.input(0);
+  const size_t rows = element_count(whole.dims().first(node.integer("axis")));
+  const size_t row_size = whole.type().byte_size() / rows;
+  const auto is_alike = [whole](Value part) { return same_representation(part, whole); };
+  if (row_size <= 4 * interleaved_bytes &&
+      std::ranges::all_of(node.is("Concat") ? node.inputs() : node.outputs(), is_alike))
+    return interleave_rows(request, rows, row_size);
   std::vector<Move> moves;
   for (const StridedView& part : part_views(node)) {
     const StridedView alone = dense_view(part.dims);
@@ -80,23 +117,37 @@ bool pad_takes(Node node) {
   return integer_encoding_of(output) && (!fill || (fill.is_constant() && is_real(fill)));
 }
 
-const char* pad_unsupported_reason(Node node) {
-  const DimsView pads = node.integers("pads");
-  if (node.text("mode") != "constant") return "its kernel supports only mode 'constant'";
-  return pads.empty() || std::ranges::min(pads) < 0
-             ? "its kernel needs constant pads that are not negative"
-             : nullptr;
+AxisMap padded_axis_map(Node node, size_t axis) {
+  const PaddedAxis padded(node, axis);
+  AxisMap map{.first = static_cast<size_t>(padded.cropped),
+              .kept = static_cast<size_t>(padded.kept)};
+  const std::string_view mode = node.text("mode");
+  if (mode == "constant") {
+    map.before = padded.before;
+    map.after = padded.after;
+    return map;
+  }
+  for (int64_t i = 0; i < padded.before; ++i) map.head.push_back(*padded.source_of(i, mode));
+  for (int64_t i = 0; i < padded.after; ++i)
+    map.tail.push_back(*padded.source_of(padded.before + padded.kept + i, mode));
+  return map;
 }
 
 Result<Executable> specialize_pad(const Request& request) {
   const Node node = request.head();
+  std::vector<AxisMap> maps;
+  for (const int64_t pad : node.integers("pads"))
+    if (constexpr int64_t widest = 1 << 24; pad > widest && node.text("mode") != "constant")
+      return unsupported("it repeats a border of over ", widest, " elements");
+  for (size_t axis = 0; axis < node.output().rank(); ++axis)
+    maps.push_back(padded_axis_map(node, axis));
   const Value given = node.input(2);
   const size_t size = element_size(node.output());
   const bool copies_fill = given && same_representation(given, node.output());
   uint64_t fixed_fill = 0;
   if (const auto encoding = integer_encoding_of(node.output()); encoding && !copies_fill)
     fixed_fill = quantize(given ? StoredNumbers(given).real(0) : 0, *encoding);
-  return [=, padder = Padder(node.input(0).dims(), node.integers("pads"), size),
+  return [=, padder = Padder(node.input(0).dims(), std::move(maps), size),
           machine = request.machine](const RunArgs& args) {
     uint64_t fill = fixed_fill;
     if (copies_fill) std::memcpy(&fill, args.input<void>(2), size);
@@ -112,15 +163,14 @@ constexpr Operators movements_table() {
       {.name = "Slice", .specialize = copy_source_view, .takes = first_input},
       {.name = "Expand", .specialize = copy_source_view, .takes = first_input},
       {.name = "DepthToSpace", .specialize = copy_source_view, .takes = first_input},
+      {.name = "SpaceToDepth", .specialize = copy_source_view, .takes = first_input},
+      {.name = "Tile", .specialize = copy_source_view, .takes = first_input},
       {.name = "Concat", .specialize = concat_or_split, .takes = {types::any, moves_all_inputs}},
       {.name = "Split",
        .unsupported_reason = split_unsupported_reason,
        .specialize = concat_or_split,
        .takes = first_input},
-      {.name = "Pad",
-       .unsupported_reason = pad_unsupported_reason,
-       .specialize = specialize_pad,
-       .takes = {types::any, pad_takes}},
+      {.name = "Pad", .specialize = specialize_pad, .takes = {types::any, pad_takes}},
   };
 }
 

@@ -25,6 +25,8 @@ extern const GemmKernels gemm_kernels;
 extern const ConvKernels conv_kernels;
 extern const IntegerKernels integer_kernels;
 extern const IndirectKernels indirect_kernels;
+extern const IndexingKernels indexing_kernels;
+extern const SequenceKernels sequence_kernels;
 extern const TrainingKernels training_kernels;
 
 namespace {
@@ -60,6 +62,8 @@ constexpr SimdKernels kernels{
     .products = &gemm_kernels,
     .conv = &conv_kernels,
     .indirect = &indirect_kernels,
+    .indexing = &indexing_kernels,
+    .sequences = &sequence_kernels,
     .unary = unary::table(),
     .binary = binary::table(),
     .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},

@@ -148,6 +148,8 @@ struct GemmKernels;
 struct ConvKernels;
 struct IntegerKernels;
 struct IndirectKernels;
+struct IndexingKernels;
+struct SequenceKernels;
 struct TrainingKernels;
 
 /// The largest `panel_width` of any instruction set.
@@ -158,6 +160,8 @@ struct SimdKernels {
   const GemmKernels* products;
   const ConvKernels* conv;
   const IndirectKernels* indirect;
+  const IndexingKernels* indexing;
+  const SequenceKernels* sequences;
   Table<Unary, UnaryKernel> unary;
   Table<Binary, void (*)(const BinaryBlock&)> binary;
   Table<Reduction, void (*)(const ReduceBlock&)> reduce;

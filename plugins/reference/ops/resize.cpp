@@ -1,7 +1,7 @@
 #include <tenon/cpp/resize.hpp>
 
 #include "base/element_copy.hpp"
-#include "base/elements.hpp"
+#include "base/real_view.hpp"
 #include "ops/kernels.hpp"
 
 namespace tenon::reference {
@@ -35,14 +35,17 @@ struct Pass {
         for (int64_t i = 0; i < input.inner; ++i) {
           double sum = taps.empty() ? extrapolation : 0;
           for (const ResizeAxis::Tap& tap : taps)
-            sum += tap.weight * from[tap.index * input.inner + i];
+            sum = rounded(sum + rounded(rounded(tap.weight) * from[tap.index * input.inner + i]));
           *to++ = sum;
         }
       }
     }
   }
 
+  double rounded(double x) const { return is_single ? static_cast<float>(x) : x; }
+
   Lines input;
+  bool is_single;
   std::vector<std::vector<ResizeAxis::Tap>> taps_of_output;
 };
 
@@ -52,14 +55,14 @@ struct Interpolation {
     for (int64_t plane = 0; plane < planes; ++plane) {
       double* current = first_memory.in(run);
       double* next = second_memory.in(run);
-      read(run.input<void>(0), {plane * input_size, input_size}, current);
+      RealView(run.inputs()[0]).read({plane * input_size, input_size}, current);
       for (const Pass& pass : passes) {
         pass.run(current, next, extrapolation);
         std::swap(current, next);
       }
       if (rounds)
         for (double& item : Span(current, output_size)) item = std::nearbyint(item);
-      write(run.output<void>(), {plane * output_size, output_size}, current);
+      RealView(run.outputs()[0]).write({plane * output_size, output_size}, current);
     }
     return {};
   }
@@ -70,33 +73,22 @@ struct Interpolation {
   int64_t output_size;
   double extrapolation;
   bool rounds;
-  Reader<double> read;
-  Writer<double> write;
   Scratch<double> first_memory;
   Scratch<double> second_memory;
 };
 
-// Shrinking axes go first, so that no intermediate is larger than both the input and the output.
-std::vector<size_t> changing_axes(Node node) {
-  std::vector<size_t> axes;
-  for (size_t axis = 0; axis < node.output().rank(); ++axis) {
-    if (ResizeAxis(node, axis).is_identity()) continue;
-    const bool shrinks = node.output().dims()[axis] < node.input(0).dims()[axis];
-    axes.insert(shrinks ? axes.begin() : axes.end(), axis);
-  }
-  return axes;
-}
-
+// Quantised and 8-bit results are defined by float32 arithmetic, which every backend can repeat.
 Result<Executable> interpolate(const KernelArgs& args, const std::vector<size_t>& axes) {
   const Node node = args.node();
-  const size_t first_axis = std::ranges::min(axes);
+  const size_t first_axis = axes.empty() ? 0 : std::ranges::min(axes);
+  const bool is_single = is_quantized(node.output()) || element_size(node.output()) == 1;
   Dims dims = node.input(0).dims().subspan(first_axis).to_vector();
   const int64_t input_size = element_count(dims);
   std::array<int64_t, 2> sizes{input_size, 0};
   std::vector<Pass> passes;
   for (const size_t axis : axes) {
     const ResizeAxis resized(node, axis);
-    Pass& pass = passes.emplace_back(Pass{Lines(dims, axis - first_axis), {}});
+    Pass& pass = passes.emplace_back(Pass{Lines(dims, axis - first_axis), is_single, {}});
     const int64_t extent = dims[axis - first_axis] = node.output().dims()[axis];
     pass.taps_of_output.reserve(extent);
     for (int64_t i = 0; i < extent; ++i) pass.taps_of_output.push_back(resized.taps(i));
@@ -110,17 +102,17 @@ Result<Executable> interpolate(const KernelArgs& args, const std::vector<size_t>
                        .input_size = input_size,
                        .output_size = element_count(dims),
                        .extrapolation = node.real("extrapolation_value"),
-                       .rounds = !is_real(node.output().element()),
-                       .read = reader_of<double>(node.input(0)),
-                       .write = writer_of<double>(node.output()),
+                       .rounds = !is_real(node.output().element()) && !is_quantized(node.output()),
                        .first_memory = first_memory,
                        .second_memory = second_memory};
 }
 
 Result<Executable> resize(const KernelArgs& args) {
   TENON_TRY(check_table_sizes(args.node().output().dims()));
-  const std::vector<size_t> axes = changing_axes(args.node());
-  if (axes.empty() || args.node().text("mode") == "nearest") return copy_nearest(args.node());
+  const Node node = args.node();
+  const std::vector<size_t> axes = resized_axes(node);
+  const bool converts = is_quantized(node.input(0)) || is_quantized(node.output());
+  if ((axes.empty() && !converts) || node.text("mode") == "nearest") return copy_nearest(node);
   return interpolate(args, axes);
 }
 

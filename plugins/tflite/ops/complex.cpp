@@ -43,6 +43,12 @@ Translation real_fourier_transform(OpContext& op) {
       op.add({"DFT",
               {op.add(op.unsqueeze(op.input(0), {-1})), op.item(lengths, 1), op.number(-2)},
               {{"onesided", int64_t{1}}}});
+  // A 1-D transform is converted as one of single rows, for which the second DFT would change
+  // nothing.
+  const Dims known = op.known_ints(op.input(1)).value_or(Dims());
+  const size_t rank = op.type(rows).dims.size();
+  if (!known.empty() && known[0] == 1 && rank >= 3 && op.dim(rows, rank - 3) == 1)
+    return identity(rows);
   return NewNode{"DFT", {rows, op.item(lengths, 0), op.number(-3)}};
 }
 

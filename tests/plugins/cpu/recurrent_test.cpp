@@ -9,7 +9,7 @@ struct RecurrentLayer {
   Attributes attributes{};
 };
 
-// Batch size 3 and input size 5. `is_full` adds every optional input that `cpu` supports.
+// Batch size 3 and input size 5. `is_full` adds every optional input.
 Network recurrent_network(const RecurrentLayer& layer, const std::string& direction, int64_t layout,
                           int64_t steps, int64_t hidden, bool is_full) {
   Network net;
@@ -27,6 +27,7 @@ Network recurrent_network(const RecurrentLayer& layer, const std::string& direct
     inputs.push_back(must(net.builder().constant(std::vector<int32_t>{length / 2, length, 0})));
     inputs.push_back(net.input(state));
     if (layer.op == "LSTM") inputs.push_back(net.weights(state));
+    if (layer.op == "LSTM") inputs.push_back(net.weights({directions, 3 * hidden}));
   }
   Attributes attributes = layer.attributes;
   attributes.insert(attributes.end(), {{"direction", direction}, {"layout", layout}});
@@ -34,9 +35,10 @@ Network recurrent_network(const RecurrentLayer& layer, const std::string& direct
   return net;
 }
 
-TEST_CASE("LSTM and GRU agree with reference in each direction and layout") {
-  for (const RecurrentLayer& layer : {RecurrentLayer{"LSTM", 4}, RecurrentLayer{"GRU", 3},
-                                      RecurrentLayer{"GRU", 3, {{"linear_before_reset", 1}}}}) {
+TEST_CASE("LSTM, GRU and RNN agree with reference in each direction and layout") {
+  for (const RecurrentLayer& layer :
+       {RecurrentLayer{"LSTM", 4}, RecurrentLayer{"GRU", 3}, RecurrentLayer{"RNN", 1},
+        RecurrentLayer{"GRU", 3, {{"linear_before_reset", 1}}}}) {
     for (const char* direction : {"forward", "reverse", "bidirectional"}) {
       for (const int64_t layout : {0, 1}) {
         CAPTURE(concat(layer.op, layer.attributes.size(), " ", direction, " ", layout));
@@ -47,6 +49,28 @@ TEST_CASE("LSTM and GRU agree with reference in each direction and layout") {
       }
     }
   }
+}
+
+TEST_CASE("Recurrent layers agree with reference with any activation, clip and input_forget") {
+  using Names = std::vector<std::string>;
+  for (const char* name : {"Affine", "Elu", "HardSigmoid", "LeakyRelu", "Relu", "ScaledTanh",
+                           "Sigmoid", "Softplus", "Softsign", "Tanh", "ThresholdedRelu"}) {
+    CAPTURE(name);
+    const RecurrentLayer layers[] = {
+        {"RNN", 1, {{"activations", Names{"Tanh", name}}, {"activation_alpha", Floats{0.3F}}}},
+        {"GRU", 3, {{"activations", Names{name, "Tanh", "Sigmoid", name}}, {"clip", 0.9F}}},
+        {"LSTM",
+         4,
+         {{"activations", Names{"Sigmoid", name, "Tanh", "HardSigmoid", "Tanh", name}},
+          {"clip", 1.5F},
+          {"input_forget", 1}}}};
+    for (const RecurrentLayer& layer : layers)
+      compare_with_reference(recurrent_network(layer, "bidirectional", 0, 3, 19, true));
+  }
+}
+
+TEST_CASE("The two directions of a large layer give the same results on any number of threads") {
+  compare_with_reference(recurrent_network({"LSTM", 4}, "bidirectional", 0, 20, 48, true));
 }
 
 TEST_CASE("A Gemm with one row agrees with reference at any width") {

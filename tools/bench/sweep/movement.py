@@ -1,10 +1,8 @@
-"""Operators that move, select or resample data, and recurrent layers."""
+"""Operators that move data."""
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from sweep.case import Case, Fed, Weights, onnx, tflite
+from sweep.case import Case, Fed, onnx, tflite
 
 IMAGE, PIXELS, TOKENS = Fed(1, 64, 56, 56), Fed(1, 56, 56, 64), Fed(1, 197, 768)
 TRANSPOSES = [
@@ -38,29 +36,37 @@ def copies() -> Iterator[Case]:
     yield from tflite("PAD", "float32 qint8", PIXELS, [[0, 0], [1, 1], [1, 1], [0, 0]])
 
 
-def selections() -> Iterator[Case]:
-    yield from onnx("Gather", "float32", TOKENS, Fed(300, low=0, high=768, dtype="int64"), axis=2)
-    indices = Fed(*TOKENS.shape, low=0, high=197, dtype="int64")
-    yield from onnx("GatherElements", "float32", TOKENS, indices, axis=1)
-    yield from onnx("TopK", "float32", Fed(1, 24000), [300], outputs=2)
+def narrow_copies() -> Iterator[Case]:
+    yield from onnx("Concat", "float32 uint8", *[Fed(172, 264, 1)] * 8, axis=2)
+    yield from onnx("Split", "float32 uint8", Fed(8400, 4), outputs=4, axis=1, num_outputs=4)
+    yield from onnx("Slice", "float32 uint8", Fed(1, 25200, 85), [0], [4], [2])
+    yield from onnx("Slice", "float32 uint8", Fed(1, 224, 224, 3), [-1], [-4], [3], [-1])
+    yield from onnx("Slice", "float32", IMAGE, [1, 1], [55, 55], [2, 3])
+    yield from onnx("Tile", "float32 uint8", Fed(1, 8400, 1), [1, 1, 4])
+    yield from onnx("Tile", "float32", Fed(1, 1, 768), [1, 197, 1])
+    yield from onnx("DepthToSpace", "float32", Fed(1, 48, 64, 64), blocksize=4, mode="CRD")
+    for op, x in [
+        ("DEPTH_TO_SPACE", Fed(1, 128, 128, 12)),
+        ("SPACE_TO_DEPTH", Fed(1, 256, 256, 3)),
+    ]:
+        table = op.title().replace("_", "")
+        yield from tflite(op, "float32 qint8", x, table=table, blockSize=2)
 
 
-def resampling() -> Iterator[Case]:
-    for mode in ("nearest", "linear", "cubic"):
-        twice = np.array([1, 1, 2, 2], np.float32)
-        yield from onnx("Resize", "float32", Fed(1, 32, 40, 40), None, twice, mode=mode)
-    small = Fed(1, 33, 33, 21)
-    yield from tflite("RESIZE_BILINEAR", "float32 qint8", small, [129, 129], table="ResizeBilinear")
-
-
-def recurrent() -> Iterator[Case]:
-    operands = Fed(50, 1, 64), Weights(1, 512, 64), Weights(1, 512, 128)
-    yield from onnx("LSTM", "float32", *operands, hidden_size=128)
-    yield from onnx("LSTM", "float32", *operands, hidden_size=128, clip=3.0)
+def paddings() -> Iterator[Case]:
+    yield from onnx("Pad", "float32 uint8", Fed(1, 3, 224, 224), [0, 0, 3, 3] * 2, mode="reflect")
+    yield from onnx("Pad", "float32", Fed(1, 1, 160000), [0, 0, 1024] * 2, mode="reflect")
+    yield from onnx("Pad", "float32", Fed(1, 512, 7, 7), [0, 0, 1, 1] * 2, mode="wrap")
+    yield from onnx("Pad", "float32", IMAGE, [0, 0, -1, 2] * 2)
+    yield from tflite("PAD", "float32 qint8", Fed(1, 64, 64, 24), [[0, 0]] * 3 + [[0, 4]])
+    yield from tflite("PAD", "float32 qint8", Fed(1, 224, 224, 3), [[0, 0]] * 3 + [[0, 1]])
+    borders = [[0, 0], [4, 4], [4, 4], [0, 0]]
+    yield from tflite(
+        "MIRROR_PAD", "float32 qint8", Fed(1, 224, 224, 3), borders, table="MirrorPad"
+    )
 
 
 def cases() -> Iterator[Case]:
     yield from copies()
-    yield from selections()
-    yield from resampling()
-    yield from recurrent()
+    yield from narrow_copies()
+    yield from paddings()

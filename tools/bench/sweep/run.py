@@ -17,12 +17,12 @@ from peers.agreement import RELATIVE_TOLERANCE
 from peers.console import print_heading, print_row
 from peers.runtimes import Array, peer_for
 from peers.timing import alternate, speedups
-from sweep import elementwise, layers, movement, reductions
+from sweep import elementwise, indexing, layers, movement, reductions, sampling, sequences
 from sweep.case import QUANTIZED, Case
 from sweep.onnx_model import write_onnx
 from sweep.tflite_model import write_tflite
 
-FAMILIES = [elementwise, reductions, movement, layers]
+FAMILIES = [elementwise, reductions, movement, indexing, sampling, sequences, layers]
 ROUND_SECONDS = 1e-3
 SHORT_SECONDS = 20e-6  # Below this, the call's own cost hides the kernel's.
 SLOW = 0.8

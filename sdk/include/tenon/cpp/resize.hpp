@@ -122,4 +122,17 @@ class ResizeAxis {
   double stretch_;  // When downsampling, antialiasing widens the filter by this factor.
 };
 
+/// The axes that a Resize changes, in the order in which to interpolate along them. Those that
+/// shrink come first, so that no intermediate is larger than both the input and the output, and
+/// then the others from the innermost out.
+inline std::vector<size_t> resized_axes(Node resize) {
+  std::vector<size_t> axes;
+  for (size_t axis = resize.output().rank(); axis-- > 0;) {
+    if (ResizeAxis(resize, axis).is_identity()) continue;
+    const bool shrinks = resize.output().dims()[axis] < resize.input(0).dims()[axis];
+    axes.insert(shrinks ? axes.begin() : axes.end(), axis);
+  }
+  return axes;
+}
+
 }  // namespace tenon

@@ -1,5 +1,5 @@
-// Resize runs as one step per axis. Shrinking steps go first, so that no intermediate tensor is
-// larger than both the input and the output. The gradient runs the same steps in reverse.
+// Resize as one step per axis, which its gradient runs in reverse. Shrinking steps go first, so
+// that no intermediate tensor is larger than both the input and the output.
 #pragma once
 
 #include "fusion/operators.hpp"
@@ -8,7 +8,7 @@ namespace tenon::cpu {
 
 inline bool is_linear(Node resize) { return resize.text("mode") == "linear"; }
 
-/// Returns why a Resize or its gradient is unsupported, or null.
+/// Returns why a ResizeGradient is unsupported, or null.
 const char* resize_unsupported_reason(Node node);
 
 /// Resizes [outer, length, inner] to [outer, samples.size(), inner].

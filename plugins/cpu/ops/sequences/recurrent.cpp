@@ -1,5 +1,7 @@
-// LSTM and GRU: one GEMM for the inputs of all time steps, and then the recurrent GEMMs per step.
+// LSTM, GRU and RNN: one GEMM for the inputs of all time steps, and then the recurrent GEMMs and
+// one pass over the gates per step.
 #include "gemm/gemm.hpp"
+#include "ukernels/sequences/kernels.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -18,6 +20,7 @@ size_t hidden_size(Node node) { return node.input(recurrence).dims()[2]; }
 
 // Without linear_before_reset, a GRU's candidate needs the reset gate first, and so its own GEMM.
 std::vector<Gates> gates_by_gemm(Node node) {
+  if (node.is("RNN")) return {{weights, 0, 1}, {recurrence, 0, 1}};
   if (node.is("LSTM")) return {{weights, 0, 4}, {recurrence, 0, 4}};
   if (node.integer("linear_before_reset") != 0) return {{weights, 0, 3}, {recurrence, 0, 3}};
   return {{weights, 0, 3}, {recurrence, 0, 2}, {recurrence, 2, 1}};
@@ -41,7 +44,7 @@ bool takes(Node node) {
   };
   const auto is_plain = [](Value value) { return !value || is_plain_float(value); };
   return is_weights(node.input(weights)) && is_weights(node.input(recurrence)) &&
-         std::ranges::all_of(std::array{x, bias, first_state, first_memory}, is_plain,
+         std::ranges::all_of(std::array{x, bias, first_state, first_memory, peepholes}, is_plain,
                              [node](Input input) { return node.input(input); }) &&
          std::ranges::all_of(node.outputs(), is_plain);
 }
@@ -51,12 +54,6 @@ const char* unsupported_reason(Node node) {
     if (const Value value = node.input(input);
         value && (!value.is_constant() || value.type().count() == 0))
       return "its kernel needs constant weights";
-  if (node.input(peepholes) || node.attribute("clip") || node.integer("input_forget") != 0)
-    return "its kernel does not support peepholes, clip or input_forget";
-  const auto names = node.texts("activations");
-  for (size_t i = 0, each = node.is("LSTM") ? 3 : 2; i < names.size(); ++i)
-    if (std::string_view(names[i]) != (i % each == 0 ? "Sigmoid" : "Tanh"))
-      return "its kernel supports only the default activations";
   for (const Gates& gates : gates_by_gemm(node))
     if (const char* reason =
             QuantizedPanels::unsupported_reason(node.input(gates.matrix), stack_of(node, gates)))
@@ -80,12 +77,31 @@ Result<Panels> pack_gates(const Request& request, const Gates& gates) {
   return Panels::pack(request, node.input(gates.matrix), stack, map);
 }
 
+CellOptions cell_options(Node node, size_t direction) {
+  // In the order of GateFunction. The core has checked the names, and filled in the defaults.
+  constexpr std::string_view functions[] = {
+      "Sigmoid", "Tanh",       "Affine",   "Elu",      "HardSigmoid",    "LeakyRelu",
+      "Relu",    "ScaledTanh", "Softplus", "Softsign", "ThresholdedRelu"};
+  CellOptions options{.hidden = hidden_size(node),
+                      .input_forget = node.integer("input_forget") != 0,
+                      .linear_before_reset = node.integer("linear_before_reset") != 0};
+  if (node.attribute("clip")) options.clip = node.real("clip");
+  const auto names = node.texts("activations");
+  const size_t count = names.size() / node.input(weights).dims()[0];
+  for (size_t i = 0, at = direction * count; i < count; ++i, ++at)
+    options.activations[i] = {
+        static_cast<GateFunction>(std::ranges::find(functions, names[at]) - functions),
+        node.reals("activation_alpha")[at], node.reals("activation_beta")[at]};
+  return options;
+}
+
 class Layer {
  public:
   static Result<Executable> specialize(const Request& request, const std::vector<Panels>& panels) {
     Layer layer(request);
     const std::vector<Gates> parts = gates_by_gemm(request.head());
     for (size_t direction = 0; direction < layer.directions_; ++direction) {
+      layer.options_[direction] = cell_options(request.head(), direction);
       for (size_t part = 0; part < parts.size() && layer.steps_ > 0; ++part) {
         const auto [matrix, first, count] = parts[part];
         const size_t rows = layer.batch_ * (matrix == weights ? layer.steps_ : 1);
@@ -97,8 +113,8 @@ class Layer {
         layer.gemms_[direction].push_back(std::move(gemm));
       }
     }
-    const size_t floats = layer.batch_ * ((layer.steps_ + 1) * layer.width_ + 2 * layer.hidden_);
-    TENON_TRY_ASSIGN(layer.scratch_, request.args.add_scratch(floats * sizeof(float)));
+    TENON_TRY_ASSIGN(layer.scratch_,
+                     request.args.add_scratch(layer.tasks_ * layer.pass_floats() * sizeof(float)));
     return [layer](const RunArgs& args) { return layer.run(args); };
   }
 
@@ -115,28 +131,40 @@ class Layer {
   };
 
   explicit Layer(const Request& request)
-      : simd_(request.machine.simd),
-        is_lstm_(request.head().is("LSTM")),
+      : machine_(request.machine),
+        cell_(request.head().is("LSTM")  ? machine_.simd->sequences->lstm
+              : request.head().is("GRU") ? machine_.simd->sequences->gru
+                                         : machine_.simd->sequences->rnn),
+        has_wide_lengths_(request.head().input(lengths) &&
+                          request.head().input(lengths).element() == TENON_INT64),
         is_reverse_(request.head().text("direction") == "reverse"),
         is_batch_first_(request.head().integer("layout") != 0),
         steps_(request.head().input(x).dims()[is_batch_first_ ? 1 : 0]),
         batch_(request.head().input(x).dims()[is_batch_first_ ? 0 : 1]),
         directions_(request.head().input(weights).dims()[0]),
         width_(request.head().input(weights).dims()[1]),
-        hidden_(hidden_size(request.head())) {}
+        hidden_(hidden_size(request.head())),
+        tasks_(std::min(directions_, machine_.task_count(steps_ * batch_ * width_ * hidden_ / 8))) {
+  }
+
+  size_t pass_floats() const {
+    return round_up(batch_ * ((steps_ + 1) * width_ + 2 * hidden_), 16);
+  }
 
   Status run(const RunArgs& args) const {
     for (size_t entry = 0; entry < batch_; ++entry)
       if (length_of(args, entry) > steps_)
-        return invalid("the sequence length ", args.input<int32_t>(lengths)[entry],
+        return invalid("the sequence length ", static_cast<int64_t>(length_of(args, entry)),
                        " is outside [0, ", steps_, "]");
-    if (args.input<int32_t>(lengths))
+    if (args.inputs()[lengths])
       std::fill_n(args.output<float>(every_state), steps_ * directions_ * batch_ * hidden_, 0.F);
-    auto* state = args.scratch<float>(scratch_);
-    float* memory = state + batch_ * hidden_;
-    float* sums = memory + batch_ * hidden_;
-    for (size_t direction = 0; direction < directions_; ++direction)
-      run_direction({args, direction, state, memory, sums, sums + batch_ * width_});
+    machine_.for_tasks(tasks_, [&](size_t task, size_t /*worker*/) {
+      float* state = args.scratch<float>(scratch_) + task * pass_floats();
+      float* memory = state + batch_ * hidden_;
+      float* sums = memory + batch_ * hidden_;
+      for (size_t direction = task; direction < directions_; direction += tasks_)
+        run_direction({args, direction, state, memory, sums, sums + batch_ * width_});
+    });
     return {};
   }
 
@@ -147,27 +175,19 @@ class Layer {
     if (steps_ > 0) gemms[0].run(pass.args, {pass.args.input<float>(x), nullptr, pass.from_inputs});
     for (; pass.done < steps_; ++pass.done) {
       gemms[1].run(pass.args, {pass.state, nullptr, pass.sums});
-      for_each_entry(pass, is_lstm_ ? &Layer::step_lstm : &Layer::reset_gru);
-      if (gemms.size() > 2) gemms[2].run(pass.args, {pass.memory, nullptr, pass.sums});
-      if (!is_lstm_) for_each_entry(pass, &Layer::step_gru);
-      for_each_entry(pass, &Layer::emit);
+      if (gemms.size() > 2) {
+        for_each_entry(pass, machine_.simd->sequences->gru_reset);
+        gemms[2].run(pass.args, {pass.memory, nullptr, pass.sums});
+      }
+      for_each_entry(pass, cell_);
     }
     store(pass, last_state, pass.state);
     store(pass, last_memory, pass.memory);
   }
 
-  // Pointers to the data of one batch entry at the current time step.
-  struct Cell {
-    const float* from_input;
-    float* sums;
-    float* state;
-    float* memory;
-    float* out;
-    bool linear_before_reset;
-  };
-
-  void for_each_entry(const Pass& pass, void (Layer::*visit)(const Cell&) const) const {
-    const FlushToZero flush;
+  void for_each_entry(const Pass& pass, CellKernel kernel) const {
+    const auto* diagonals = pass.args.input<float>(peepholes);
+    if (diagonals) diagonals += pass.direction * 3 * hidden_;
     for (size_t entry = 0; entry < batch_; ++entry) {
       const size_t length = length_of(pass.args, entry);
       if (pass.done >= length) continue;
@@ -175,56 +195,18 @@ class Layer {
       const size_t row = is_batch_first_ ? entry * steps_ + step : step * batch_ + entry;
       const size_t out = is_batch_first_ ? row * directions_ + pass.direction
                                          : step * directions_ * batch_ + state_row(pass, entry);
-      (this->*visit)({pass.from_inputs + row * width_, pass.sums + entry * width_,
-                      pass.state + entry * hidden_, pass.memory + entry * hidden_,
-                      pass.args.output<float>(every_state) + out * hidden_,
-                      gemms_[pass.direction].size() == 2});
+      kernel(options_[pass.direction],
+             {pass.from_inputs + row * width_, pass.sums + entry * width_, diagonals,
+              pass.state + entry * hidden_, pass.memory + entry * hidden_,
+              pass.args.output<float>(every_state) + out * hidden_});
     }
   }
 
-  void activate(Unary function, const float* in, float* out, size_t gates) const {
-    simd_->unary.of(function)(in, out, gates * hidden_, 0, 0);
-  }
-
-  // The gates are input, output, forget and candidate.
-  void step_lstm(const Cell& cell) const {
-    float* sums = cell.sums;
-    float* candidate = sums + 3 * hidden_;
-    for (size_t i = 0; i < width_; ++i) sums[i] += cell.from_input[i];
-    activate(Unary::sigmoid, sums, sums, 3);
-    activate(Unary::tanh, candidate, candidate, 1);
-    for (size_t i = 0; i < hidden_; ++i)
-      cell.memory[i] = sums[2 * hidden_ + i] * cell.memory[i] + sums[i] * candidate[i];
-    activate(Unary::tanh, cell.memory, cell.state, 1);
-    for (size_t i = 0; i < hidden_; ++i) cell.state[i] *= sums[hidden_ + i];
-  }
-
-  // The gates are update, reset and candidate.
-  void reset_gru(const Cell& cell) const {
-    for (size_t i = 0; i < 2 * hidden_; ++i) cell.sums[i] += cell.from_input[i];
-    activate(Unary::sigmoid, cell.sums, cell.sums, 2);
-    const float* reset = cell.sums + hidden_;
-    float* candidate = cell.sums + 2 * hidden_;
-    const float* from = cell.linear_before_reset ? candidate : cell.state;
-    float* to = cell.linear_before_reset ? candidate : cell.memory;
-    for (size_t i = 0; i < hidden_; ++i) to[i] = from[i] * reset[i];
-  }
-
-  void step_gru(const Cell& cell) const {
-    const float* update = cell.sums;
-    float* candidate = cell.sums + 2 * hidden_;
-    for (size_t i = 0; i < hidden_; ++i) candidate[i] += cell.from_input[2 * hidden_ + i];
-    activate(Unary::tanh, candidate, candidate, 1);
-    for (size_t i = 0; i < hidden_; ++i)
-      cell.state[i] = (1 - update[i]) * candidate[i] + update[i] * cell.state[i];
-  }
-
-  void emit(const Cell& cell) const { std::copy_n(cell.state, hidden_, cell.out); }
-
   // A negative length wraps to a huge value, which `run` rejects.
   size_t length_of(const RunArgs& args, size_t entry) const {
-    const auto* given = args.input<int32_t>(lengths);
-    return given ? static_cast<size_t>(given[entry]) : steps_;
+    if (!args.inputs()[lengths]) return steps_;
+    return has_wide_lengths_ ? args.input<int64_t>(lengths)[entry]
+                             : args.input<int32_t>(lengths)[entry];
   }
 
   size_t state_row(const Pass& pass, size_t entry) const {
@@ -248,8 +230,9 @@ class Layer {
     }
   }
 
-  const SimdKernels* simd_;
-  bool is_lstm_;
+  Machine machine_;
+  CellKernel cell_;
+  bool has_wide_lengths_;
   bool is_reverse_;
   bool is_batch_first_;
   size_t steps_;
@@ -257,6 +240,8 @@ class Layer {
   size_t directions_;
   size_t width_;  ///< The number of gates times `hidden_`.
   size_t hidden_;
+  size_t tasks_;  ///< 2 if the directions run in parallel.
+  std::array<CellOptions, 2> options_;
   std::array<std::vector<Gemm>, 2> gemms_;  ///< Per direction, in `gates_by_gemm` order.
   size_t scratch_ = 0;
 };
@@ -272,7 +257,7 @@ Result<Specializer> pack(const Request& request) {
 
 constexpr Operators recurrent_layers_table() {
   Operators operators;
-  for (const char* name : {"LSTM", "GRU"})
+  for (const char* name : {"LSTM", "GRU", "RNN"})
     operators.push_back({.name = name,
                          .unsupported_reason = unsupported_reason,
                          .pack = pack,

@@ -1,4 +1,4 @@
-#include "ops/resize_steps.hpp"
+#include "ops/training/resize_steps.hpp"
 
 #include <tenon/cpp/resize.hpp>
 
