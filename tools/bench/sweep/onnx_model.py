@@ -13,6 +13,7 @@ from sweep.case import QUANTIZED, Case, is_input
 from sweep.quantization import Quantization, quantize_operands
 
 OPSET = 23
+OLDER_OPSETS = {"RoiAlign": 21}  # ONNX Runtime has no kernel for the later version.
 
 
 def operator_nodes(case: Case, inputs: list[str], outputs: list[str]) -> list[onnx.NodeProto]:
@@ -64,6 +65,6 @@ def write_onnx(case: Case, path: Path) -> list[Array]:
     stored = [numpy_helper.from_array(array, name) for name, array in constants.items()]
     results = [helper.make_empty_tensor_value_info(name) for name in outputs]
     graph = helper.make_graph(nodes, case.op, ports, results, stored)
-    opsets = [helper.make_opsetid("", OPSET)]
+    opsets = [helper.make_opsetid("", OLDER_OPSETS.get(case.op, OPSET))]
     onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=11), path)
     return list(fed.values())

@@ -11,7 +11,7 @@ SCALINGS = [
     (Fed(1, 256, 10, 10), [2, 2]),
     (Fed(1, 17, 33, 33), [8, 8]),
     (Fed(1, 3, 480, 640), [0.5, 0.5]),
-    (Fed(1, 3, 720, 1280), [0.31, 0.175]),
+    (Fed(1, 3, 720, 1280), [0.3125, 0.1875]),
     (Fed(1, 64, 500), [4]),
     (Fed(1, 4, 16, 16, 16), [2, 2, 2]),
 ]
@@ -19,7 +19,7 @@ CHANNELS_LAST = [
     (Fed(1, 33, 33, 21), [129, 129]),
     (Fed(1, 20, 20, 128), [40, 40]),
     (Fed(1, 128, 128, 1), [256, 256]),
-    (Fed(1, 480, 640, 3), [224, 224]),
+    (Fed(1, 480, 640, 3), [192, 256]),
     (Fed(1, 64, 64, 4), [256, 256]),
 ]
 
@@ -31,7 +31,7 @@ def resizes() -> Iterator[Case]:
         yield from onnx("Resize", "float32", x, None, scales, mode="linear")
     x, scales = Fed(1, 3, 240, 320), np.array([1, 1, 0.4, 0.4], np.float32)
     yield from onnx("Resize", "float32", x, None, scales, mode="cubic")
-    yield from onnx("Resize", "float32 uint8", x, None, scales, mode="linear", antialias=1)
+    yield from onnx("Resize", "float32", x, None, scales, mode="linear", antialias=1)
     for x, size in CHANNELS_LAST:
         yield from tflite("RESIZE_BILINEAR", "float32 qint8", x, size, table="ResizeBilinear")
         yield from tflite(
@@ -45,7 +45,7 @@ def samplers() -> Iterator[Case]:
         for mode in ("linear", "nearest"):
             yield from onnx("GridSample", "float32", x, grid, mode=mode)
     corners = np.random.default_rng(0).uniform(0, 25, (3, 4)) + np.array([0, 0, 25, 25])
-    regions = corners.round().astype(np.float32), [0] * len(corners)
+    regions = corners.round().astype(np.float32), np.zeros(len(corners), np.int64)
     for ratio in (0, 2):
         options = {"output_height": 7, "output_width": 7, "sampling_ratio": ratio}
         yield from onnx("RoiAlign", "float32", Fed(1, 256, 50, 50), *regions, **options)
