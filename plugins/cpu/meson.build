@@ -10,6 +10,7 @@ plugin_sources = files(
   'conv/col2im.cpp',
   'conv/filter.cpp',
   'conv/indirect_conv.cpp',
+  'conv/integer_depthwise.cpp',
   'conv/lane_conv.cpp',
   'conv/layer_chain.cpp',
   'conv/line_pipeline.cpp',
@@ -71,13 +72,14 @@ plugin_sources = files(
   'ops/training/row_gradients.cpp',
   'ops/training/weight_gradients.cpp',
   'ops/transposed_convolution.cpp',
-  'ukernels/x86_features.cpp',
+  'ukernels/cpu_features.cpp',
 )
 plugin_microkernels = files(
   'ukernels/conv/kernels.cpp',
   'ukernels/gemm/kernels.cpp',
   'ukernels/indexing/kernels.cpp',
   'ukernels/indirect_kernels.cpp',
+  'ukernels/integer/dot_kernels.cpp',
   'ukernels/integer/kernels.cpp',
   'ukernels/kernels.cpp',
   'ukernels/sequences/kernels.cpp',

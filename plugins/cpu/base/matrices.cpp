@@ -4,6 +4,12 @@
 
 namespace tenon::cpu {
 
+size_t RowLayout::extent() const {
+  size_t last_row = 0;
+  for (size_t axis = 0; axis < dims.size(); ++axis) last_row += (dims[axis] - 1) * strides[axis];
+  return last_row + run_offsets.back() + run_length;
+}
+
 void RowLayout::add_axis(int64_t count, int64_t stride) {
   if (count == 1) return;
   if (dims.back() == 1 || strides.back() == count * stride) {

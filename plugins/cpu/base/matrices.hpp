@@ -3,6 +3,8 @@
 
 #include <tenon/cpp/strides.hpp>
 
+#include <utility>
+
 namespace tenon::cpu {
 
 /// The layout of a left-hand matrix. It has a row for each index of `dims`, such as each output
@@ -19,6 +21,11 @@ struct RowLayout {
 
   size_t rows() const { return element_count(dims); }
   size_t depth() const { return run_offsets.size() * run_length; }
+  bool is_dense() const {
+    return dims.size() == 1 && run_offsets.size() == 1 && std::cmp_equal(strides[0], run_length);
+  }
+  /// The distance from the first element to just past the last.
+  size_t extent() const;
   /// Appends an inner axis, merging it with the last axis if the two are contiguous.
   void add_axis(int64_t count, int64_t stride);
   /// Fills `offsets` with `origin` plus the start of each row, beginning with row `first`.

@@ -7,51 +7,9 @@
 namespace tenon::cpu {
 namespace {
 
-constexpr size_t max_integer_tiles = 32;
-constexpr size_t max_integer_rows = max_integer_tiles * gemm_tile_rows;
-
-// Conservative budgets for the L1 and L2 caches.
-constexpr size_t first_level_bytes = 16 * size_t{1024};
-constexpr size_t second_level_bytes = 192 * size_t{1024};
-
-struct OutputBlock {
-  size_t row;
-  size_t rows;
-  size_t channel;  // The output channel of the first column.
-  size_t columns;
-  size_t corner;
-  size_t out_stride;
-};
-
-// For each panel of a block, calls `sum(panel, first column, column count, sums)` to compute the
-// int32 sums, and then requantises and stores them.
-template <class Sum>
-void compute_block(const Machine& machine, const IntegerFormats& formats,
-                   const IntegerOperands& operands, const OutputBlock& block, const int8_t* weights,
-                   size_t panel_size, const Sum& sum) {
-  static constexpr int32_t no_bias[max_panel_width] = {};
-  const auto from = [](const auto* list, size_t index) { return list ? list + index : nullptr; };
-  const SimdKernels& simd = *machine.simd;
-  alignas(64) int32_t sums[max_integer_rows * max_panel_width];
-  for (size_t column = 0; column < block.columns; column += simd.panel_width) {
-    const size_t channel = block.channel + column;
-    const size_t columns = std::min(simd.panel_width, block.columns - column);
-    const size_t at = block.corner + column;
-    sum(IntegerPanel{weights, from(operands.weight_zeros, 2 * channel),
-                     operands.bias ? operands.bias + channel : no_bias},
-        column, columns, sums);
-    weights = from(weights, panel_size);
-    simd.integers->store_sums.of(formats.output.storage)(
-        {sums, block.rows, columns, from(operands.wide_bias, channel),
-         from(operands.multipliers, operands.multiplies_by_row ? block.row : channel),
-         operands.multiplies_by_row, from(operands.shifts, channel), from(operands.residual, at),
-         formats.output, advanced(operands.out, formats.output.storage, at), block.out_stride});
-  }
-  if (formats.output.storage != Storage::float32 || formats.activation.is_identity()) return;
-  for (size_t row = 0; row < block.rows; ++row) {
-    float* results = static_cast<float*>(operands.out) + block.corner + row * block.out_stride;
-    formats.activation.apply(simd, results, results, block.columns);
-  }
+template <class T>
+T* offset_or_null(T* list, size_t offset) {
+  return list ? list + offset : nullptr;
 }
 
 }  // namespace
@@ -68,134 +26,137 @@ Encoding output_encoding(const Pattern& pattern) {
   return narrowed;
 }
 
-// Chooses the block sizes by the same rule as Gemm::choose_blocks.
-IntegerGemm::IntegerGemm(const Machine& machine, GemmBatch batch, IntegerFormats formats)
+void IntegerFormats::store(const SimdKernels& simd, const IntegerOperands& operands, SumBlock block,
+                           size_t channel, size_t at) const {
+  block.wide_bias = offset_or_null(operands.wide_bias, channel);
+  block.multipliers = offset_or_null(operands.multipliers, channel);
+  block.shifts = offset_or_null(operands.shifts, channel);
+  block.residual = offset_or_null(operands.residual, at);
+  block.encoding = output;
+  block.out = advanced(operands.out, output.storage, at);
+  simd.integers->store_sums.of(output.storage)(block);
+  if (output.storage != Storage::float32 || activation.is_identity()) return;
+  for (size_t row = 0; row < block.rows; ++row) {
+    float* results = static_cast<float*>(block.out) + row * block.out_stride;
+    activation.apply(simd, results, results, block.columns);
+  }
+}
+
+IntegerGemm::IntegerGemm(const Machine& machine, const DotKernels& kernels, GemmBatch batch,
+                         IntegerFormats formats)
     : machine_(machine),
+      kernels_(&kernels),
       batch_(std::move(batch)),
       formats_(formats),
       rows_(batch_.layout.rows()),
-      panel_count_(divide_up(batch_.columns, machine.simd->panel_width)) {
-  const size_t depth = round_up(batch_.layout.depth(), 2);
-  const size_t tiles = divide_up(rows_, gemm_tile_rows);
-  const bool panels_fit = panel_count_ * integer_panel_size(machine, depth) <= second_level_bytes;
-  const size_t tile_bytes = gemm_tile_rows * (depth + 1) * sizeof(int16_t);
+      words_(round_up(batch_.layout.depth(), kernels.depth_unit) / kernels.terms),
+      panel_count_(divide_up(batch_.columns, machine.simd->panel_width)),
+      panel_size_(integer_panel_size(machine, kernels, batch_.layout.depth())) {
+  choose_blocks();
+}
+
+// Chooses the block sizes by the same rule as Gemm::choose_blocks.
+void IntegerGemm::choose_blocks() {
+  const size_t width = machine_.simd->panel_width;
+  const size_t tiles = divide_up(rows_, kernels_->tile_rows);
+  const bool panels_fit = panel_count_ * panel_size_ <= machine_.caches.second / 3;
+  pass_columns_ = batch_.columns <= 256 ? round_up(batch_.columns, width) : 192;
+  const size_t fitting = panels_fit ? machine_.caches.first / 2 / (words_ + pass_columns_)
+                                    : machine_.caches.second / 3 / (words_ + pass_columns_);
   row_blocks_ = divide_up(
-      tiles, std::clamp<size_t>((panels_fit ? first_level_bytes : second_level_bytes) / tile_bytes,
-                                2, panels_fit ? 8 : max_integer_tiles));
+      tiles, std::clamp<size_t>(fitting / sizeof(int32_t), panels_fit ? 16 : 56, max_gemm_rows) /
+                 kernels_->tile_rows);
 
   // Blocks that share rows each repeat the im2col copy, so split the columns as little as possible.
   const size_t count = batch_.offsets.size();
-  const size_t cycles = rows_ * panel_count_ * (depth / 2 + 8);
+  const size_t cycles = rows_ * panel_count_ * (words_ + 6);
   const size_t wanted = divide_up(
-      std::min(machine.task_count(cycles * count), 3 * machine.host.worker_count()), count);
-  if (batch_.columns > rows_)
+      std::min(machine_.task_count(cycles * count), 2 * machine_.host.worker_count()), count);
+  if (batch_.columns > 2 * rows_)
     column_blocks_ = std::min(panel_count_, divide_up(wanted, row_blocks_));
   row_blocks_ = std::clamp(divide_up(wanted, column_blocks_), row_blocks_, tiles);
   block_cycles_ = divide_up(cycles, row_blocks_ * column_blocks_);
-  widened_size_ = round_up(divide_up(tiles, row_blocks_) * gemm_tile_rows * depth, 32);
+
+  const size_t most_rows = std::min(rows_, divide_up(tiles, row_blocks_) * kernels_->tile_rows);
+  row_sums_ = round_up(most_rows * words_ + integer_slack, max_panel_width);
+  sums_ = row_sums_ + round_up(most_rows * machine_.lanes(), max_panel_width);
+  worker_words_ = sums_ + round_up(most_rows * pass_columns_ + integer_slack, max_panel_width);
 }
 
-Result<IntegerGemm> IntegerGemm::create(const Request& request, GemmBatch batch,
-                                        IntegerFormats formats) {
-  IntegerGemm gemm(request.machine, std::move(batch), formats);
+Result<IntegerGemm> IntegerGemm::create(const Request& request, const DotKernels& kernels,
+                                        GemmBatch batch, IntegerFormats formats) {
+  IntegerGemm gemm(request.machine, kernels, std::move(batch), formats);
   TENON_TRY_ASSIGN(gemm.scratch_, request.args.add_scratch(request.machine.host.worker_count() *
-                                                           gemm.widened_size_ * sizeof(int16_t)));
+                                                           gemm.worker_words_ * sizeof(int32_t)));
   return gemm;
 }
 
-void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int16_t* widened) const {
-  const IntegerKernels& kernels = *machine_.simd->integers;
+void IntegerGemm::gather(const IntegerOperands& operands, size_t start, size_t row, int32_t* buffer,
+                         IntegerBlock& block) const {
   const RowLayout& layout = batch_.layout;
+  size_t row_offsets[max_gemm_rows];
+  RowRuns rows{advanced(operands.input, formats_.input, start),
+               row_offsets,
+               block.rows,
+               layout.run_offsets.data(),
+               layout.run_offsets.size(),
+               layout.run_length};
+  // Dense rows without padding are copied as one, or else used where they are.
+  if (layout.is_dense() && block.depth == words_ * kernels_->terms) {
+    block.a = advanced(rows.data, formats_.input, row * block.depth);
+    block.input_zero = operands.input_zero;
+    if (kernels_->terms == 4 && kernels_->shift_of(formats_.input) == 0) return;
+    row_offsets[0] = row * block.depth;
+    rows.run_length *= std::exchange(rows.rows, 1);
+  } else {
+    layout.find_rows(row, {row_offsets, block.rows});
+    rows.readable = layout.extent();
+  }
+  block.a = buffer;
+  block.input_zero =
+      kernels_->gather(rows, formats_.input, operands.input_zero, kernels_->depth_unit, buffer);
+}
+
+void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int32_t* scratch) const {
+  static constexpr int32_t no_bias[256] = {};
   const size_t width = machine_.simd->panel_width;
-  const WorkRange tiles(divide_up(rows_, gemm_tile_rows), row_blocks_, index % row_blocks_);
+  const size_t lanes = machine_.lanes();
+  const WorkRange tiles(divide_up(rows_, kernels_->tile_rows), row_blocks_, index % row_blocks_);
   const WorkRange panels(panel_count_, column_blocks_, index / row_blocks_ % column_blocks_);
   const GemmOffsets& offsets = batch_.offsets[index / row_blocks_ / column_blocks_];
-  const size_t row = tiles.begin * gemm_tile_rows;
-  const size_t column = panels.begin * width;
-  const OutputBlock block{.row = row,
-                          .rows = std::min(tiles.end * gemm_tile_rows, rows_) - row,
-                          .channel = offsets.channel + column,
-                          .columns = std::min(panels.end * width, batch_.columns) - column,
-                          .corner = offsets.out + row * batch_.out_stride + column,
-                          .out_stride = batch_.out_stride};
-
-  size_t row_offsets[max_integer_rows];
-  layout.find_rows(row, {row_offsets, block.rows});
-  const RowRuns rows{advanced(operands.input, formats_.input, offsets.a),
-                     row_offsets,
-                     block.rows,
-                     layout.run_offsets.data(),
-                     layout.run_offsets.size(),
-                     layout.run_length};
-  const ByteGemm multiply_bytes = operands.byte_gemm;
-  auto* bytes = reinterpret_cast<uint8_t*>(widened);
-  const uint8_t flip = formats_.input == Storage::int8 ? 128 : 0;  // XOR 128 turns int8 into uint8.
-  if (multiply_bytes) {
-    kernels.gather_bytes(rows, flip, bytes);
-  } else {
-    kernels.readers.of(formats_.input).widen_rows(rows, operands.input_zero, widened);
+  const size_t row = tiles.begin * kernels_->tile_rows;
+  const size_t end = std::min(panels.end * width, batch_.columns);
+  IntegerBlock block{.rows = std::min(tiles.end * kernels_->tile_rows, rows_) - row,
+                     .depth = batch_.layout.depth(),
+                     .words = words_,
+                     .panel_size = panel_size_,
+                     .row_sums = scratch + row_sums_,
+                     .sums = scratch + sums_};
+  gather(operands, offsets.a, row, scratch, block);
+  for (size_t column = panels.begin * width; column < end; column += pass_columns_) {
+    const size_t channel = offsets.channel + column;
+    block.panels = operands.panels + (offsets.matrix * panel_count_ + column / width) * panel_size_;
+    block.columns = std::min(pass_columns_, end - column);
+    block.bias = operands.bias ? operands.bias + channel : no_bias;
+    block.weight_zeros = offset_or_null(operands.weight_zeros, channel);
+    block.sums_stride = block.columns <= 3 * lanes ? block.columns : round_up(block.columns, lanes);
+    kernels_->multiply(block);
+    formats_.store(*machine_.simd, operands,
+                   {.sums = block.sums,
+                    .sums_stride = block.sums_stride,
+                    .rows = block.rows,
+                    .columns = block.columns,
+                    .out_stride = batch_.out_stride},
+                   channel, offsets.out + row * batch_.out_stride + column);
   }
-  const size_t depth = layout.depth();
-  const size_t panel_size = integer_panel_size(machine_, depth, multiply_bytes != nullptr);
-  compute_block(machine_, formats_, operands, block,
-                operands.panels + (offsets.matrix * panel_count_ + panels.begin) * panel_size,
-                panel_size, [&](const IntegerPanel& panel, size_t, size_t columns, int32_t* sums) {
-                  if (multiply_bytes) {
-                    multiply_bytes(bytes, block.rows, round_up(depth, 4),
-                                   operands.input_zero + flip, panel, sums);
-                  } else {
-                    kernels.multiply(widened, block.rows, divide_up(depth, 2), panel, columns,
-                                     sums);
-                  }
-                });
 }
 
 void IntegerGemm::run(const RunArgs& args, const IntegerOperands& operands) const {
   machine_.for_ranges(batch_.offsets.size() * column_blocks_ * row_blocks_, block_cycles_,
                       [&](size_t begin, size_t end, size_t worker) {
-                        int16_t* widened = args.scratch<int16_t>(scratch_) + worker * widened_size_;
-                        for (size_t i = begin; i < end; ++i) run_block(i, operands, widened);
+                        int32_t* scratch = args.scratch<int32_t>(scratch_) + worker * worker_words_;
+                        for (size_t i = begin; i < end; ++i) run_block(i, operands, scratch);
                       });
-}
-
-IntegerWindows::IntegerWindows(const Machine& machine, RowLayout windows,
-                               WindowKernel IntegerReaders::* kernel, IntegerFormats formats)
-    : machine_(machine),
-      windows_(std::move(windows)),
-      kernel_(machine.simd->integers->readers.of(formats.input).*kernel),
-      formats_(formats) {}
-
-void IntegerWindows::run(const IntegerOperands& operands) const {
-  constexpr size_t block_rows = 32;
-  constexpr size_t block_channels = 256;
-  const size_t rows = windows_.rows();
-  const size_t channels = windows_.run_length;
-  const size_t taps = windows_.run_offsets.size();
-  const size_t across = divide_up(channels, block_channels);
-  const size_t panel_size = integer_panel_size(machine_, taps);
-  const auto run_block = [&](size_t row, size_t channel) {
-    const OutputBlock block{.row = row,
-                            .rows = std::min(block_rows, rows - row),
-                            .channel = channel,
-                            .columns = std::min(block_channels, channels - channel),
-                            .corner = row * channels + channel,
-                            .out_stride = channels};
-    size_t row_offsets[block_rows];
-    windows_.find_rows(row, {row_offsets, block.rows});
-    const int8_t* weights = operands.panels;
-    if (weights) weights += channel / machine_.simd->panel_width * panel_size;
-    compute_block(machine_, formats_, operands, block, weights, panel_size,
-                  [&](const IntegerPanel& panel, size_t column, size_t columns, int32_t* sums) {
-                    kernel_({advanced(operands.input, formats_.input, channel + column),
-                             row_offsets, block.rows, windows_.run_offsets.data(), taps, columns},
-                            panel, sums);
-                  });
-  };
-  const size_t cycles =
-      std::min(rows, block_rows) * std::min(channels, block_channels) * (taps + 4) / 12;
-  machine_.for_each(divide_up(rows, block_rows) * across, cycles, [&](size_t i) {
-    run_block(i / across * block_rows, i % across * block_channels);
-  });
 }
 
 }  // namespace tenon::cpu

@@ -5,15 +5,14 @@
 namespace tenon::cpu {
 namespace {
 
-// The sum of `term(weight - zero point)` over one output channel's constant weights.
-template <class Term>
-int64_t sum_channel(const StoredNumbers& weights, const MatrixStack& stack, size_t matrix,
-                    size_t column, const Term& term) {
+// The sum of the magnitudes of one output channel's constant weights, minus their zero point.
+int64_t l1_norm(const StoredNumbers& weights, const MatrixStack& stack, size_t matrix,
+                size_t column) {
   const size_t start = stack.column_start(matrix, column);
   const int32_t zero = weights.zero(weights.parameter_of(start));
   int64_t sum = 0;
   for (const size_t offset : stack.depth_offsets)
-    sum += term(weights.integer(start + offset) - zero);
+    sum += std::abs(weights.integer(start + offset) - zero);
   return sum;
 }
 
@@ -22,11 +21,10 @@ bool l1_norm_at_most(double limit, Value weights, const MatrixStack& stack, size
   if (255.0 * static_cast<double>(stack.depth()) <= limit) return true;
   if (!weights.is_constant()) return false;
   const StoredNumbers stored(weights);
-  const auto magnitude = [](int64_t weight) { return std::abs(weight); };
   for (size_t matrix = 0; matrix < stack.starts.size(); ++matrix) {
     const size_t column = channel - stack.first_channel(matrix);
     if (column < stack.columns &&
-        !(static_cast<double>(sum_channel(stored, stack, matrix, column, magnitude)) <= limit))
+        !(static_cast<double>(l1_norm(stored, stack, matrix, column)) <= limit))
       return false;
   }
   return true;
@@ -46,49 +44,89 @@ double integer_bias(Value bias, size_t channel, double unit) {
   return std::nearbyint(steps * scale / unit);
 }
 
-size_t packed_integer_count(const Machine& machine, const MatrixStack& stack, bool for_bytes) {
-  return stack.starts.size() * divide_up(stack.columns, machine.simd->panel_width) *
-         integer_panel_size(machine, stack.depth(), for_bytes);
+size_t packed_integer_count(const Machine& machine, const DotKernels& kernels,
+                            const MatrixStack& stack, size_t merged = 1) {
+  return stack.starts.size() / merged *
+         divide_up(stack.columns * merged, machine.simd->panel_width) *
+         integer_panel_size(machine, kernels, stack.depth() * merged);
 }
 
-// Packs one column in groups of `Terms` consecutive weights, and returns their sum. The arguments
-// are passed by value so that the byte stores cannot alias them.
-template <size_t Terms>
-int32_t pack_column(const StoredNumbers weights, size_t start, Span<const size_t> offsets,
-                    size_t width, int8_t* column) {
-  const int middle = 1 << (weights.bits() - 1);
-  int32_t sum = 0;
-  const auto pack = [&](size_t k, size_t count) {
-    for (size_t i = 0; i < count; ++i) {
-      const int weight = weights.offset_binary(start + offsets[k + i]) - middle;
-      column[k * width + i] = static_cast<int8_t>(weight);
-      sum += weight;
+// Reads columns of 4- or 8-bit weights, shifted to be signed.
+class ColumnReader {
+ public:
+  ColumnReader(const StoredNumbers& weights, const MatrixStack& stack, GroupMerging merging)
+      : weights_(weights), stack_(&stack), merging_(merging) {
+    is_contiguous_ = weights.bits() == 8 && merging.groups == 1;
+    for (size_t k = 0; k < stack.depth() && is_contiguous_; ++k)
+      is_contiguous_ = stack.depth_offsets[k] == k;
+  }
+
+  // Writes the weights from `first` on, `count` of them, of one column of a merged matrix.
+  void read(size_t matrix, size_t column, size_t first, size_t count, int8_t* out) const {
+    const StoredNumbers weights = weights_;  // A local copy, which the stores cannot alias.
+    const size_t group = column / stack_->columns;
+    const size_t start =
+        stack_->column_start(matrix * merging_.groups + group, column % stack_->columns);
+    const size_t* offsets = stack_->depth_offsets.data();
+    const int middle = 1 << (weights.bits() - 1);
+    const auto weight = [&](size_t offset) {
+      return static_cast<int8_t>(weights.offset_binary(start + offset) - middle);
+    };
+    if (is_contiguous_) {
+      for (size_t k = 0; k < count; ++k) out[k] = weight(first + k);
+    } else if (merging_.groups == 1) {
+      for (size_t k = 0; k < count; ++k) out[k] = weight(offsets[first + k]);
+    } else {
+      const auto zero =
+          static_cast<int8_t>(packed_zero(weights, weights.zero(weights.parameter_of(start))));
+      const auto [groups, inputs] = merging_;
+      for (size_t k = first; k < first + count; ++k)
+        *out++ = k / inputs % groups == group
+                     ? weight(offsets[k / inputs / groups * inputs + k % inputs])
+                     : zero;
     }
-  };
-  size_t k = 0;
-  for (; k + Terms <= offsets.size(); k += Terms) pack(k, Terms);
-  pack(k, offsets.size() - k);
-  return sum;
+  }
+
+ private:
+  StoredNumbers weights_;
+  const MatrixStack* stack_;
+  GroupMerging merging_;
+  bool is_contiguous_;
+};
+
+template <size_t Terms>
+void scatter_words(const int8_t* weights, size_t count, size_t width, int8_t* column) {
+  for (size_t k = 0; k < count; k += Terms) std::memcpy(column + k * width, weights + k, Terms);
 }
 
-// Packs 4- or 8-bit weights in the layout of IntegerPanel::weights, shifted to be signed.
-void pack_integers(const Machine& machine, const MatrixStack& stack, const StoredNumbers& weights,
-                   bool for_bytes, int8_t* panels) {
-  const size_t panel_size = integer_panel_size(machine, stack.depth(), for_bytes);
+// Packs in the layout of IntegerBlock::panels, a piece of the depth at a time.
+void pack_integers(const Machine& machine, const DotKernels& kernels, const MatrixStack& stack,
+                   const StoredNumbers& weights, GroupMerging merging, int8_t* panels) {
+  constexpr size_t piece = 256;
+  const size_t depth = stack.depth() * merging.groups;
+  const size_t columns = stack.columns * merging.groups;
+  const size_t panel_size = integer_panel_size(machine, kernels, depth);
   const size_t width = machine.simd->panel_width;
-  for_each_panel(machine, stack, [&](size_t index, size_t matrix, size_t column, size_t used) {
+  const size_t across = divide_up(columns, width);
+  const ColumnReader reader(weights, stack, merging);
+  machine.for_each(stack.starts.size() / merging.groups * across, panel_size, [&](size_t index) {
     int8_t* panel = panels + index * panel_size;
-    if (used < width || stack.depth() % 4 != 0) std::fill_n(panel, panel_size, 0);
-    for (size_t n = 0; n < used; ++n) {
-      const size_t start = stack.column_start(matrix, column + n);
-      if (for_bytes) {
-        const int32_t sum =
-            pack_column<4>(weights, start, stack.depth_offsets, width, panel + 4 * (width + n));
-        std::memcpy(panel + n * sizeof sum, &sum, sizeof sum);
-      } else {
-        pack_column<2>(weights, start, stack.depth_offsets, width, panel + 2 * n);
+    const size_t column = index % across * width;
+    const size_t used = std::min(width, columns - column);
+    if (used < width || depth % kernels.depth_unit != 0) std::fill_n(panel, panel_size, 0);
+    int32_t totals[max_panel_width] = {};
+    for (size_t k = 0; k < depth; k += piece) {
+      const size_t count = std::min(piece, depth - k);
+      for (size_t n = 0; n < used; ++n) {
+        int8_t part[piece + 4];
+        reader.read(index / across, column + n, k, count, part);
+        std::fill_n(part + count, 4, 0);
+        totals[n] += machine.simd->integers->readers.of(Storage::int8).total(part, count);
+        int8_t* to = panel + (sizeof(int32_t) + k) * width + n * kernels.terms;
+        (kernels.terms == 4 ? scatter_words<4> : scatter_words<2>)(part, count, width, to);
       }
     }
+    std::memcpy(panel, totals, width * sizeof(int32_t));
   });
 }
 
@@ -97,32 +135,44 @@ bool fits_7_bits(Value constant) {
   const StoredNumbers weights(constant);
   for (size_t i = 0, count = constant.type().count(); weights.bits() == 8 && i < count; ++i)
     if (std::abs(weights.offset_binary(i) - 128) > 64) return false;
+  // Merged groups have zero points among their weights.
+  const tenon_quantization* parameters = constant.type().quantization();
+  for (size_t i = 0; parameters && i < parameters->count; ++i)
+    if (std::abs(packed_zero(weights, weights.zero(i))) > 64) return false;
   return true;
 }
 
 }  // namespace
 
-Result<IntegerPanels> IntegerPanels::pack(const Request& request, const MatrixStack& stack,
-                                          bool is_symmetric) {
+const DotKernels& dot_kernels_for(const Request& request, bool allows_bytes) {
   const Value weights = request.head().input(1);
-  IntegerPanels panels(request.machine);
-  if (is_symmetric && element_size(request.pattern.input()) == 1)
-    panels.byte_gemm_ = request.machine.simd->integers->byte_gemm(fits_7_bits(weights));
-  const bool for_bytes = panels.byte_gemm_ != nullptr;
+  return request.machine.simd->integers->choose_dots(
+      {allows_bytes && element_size(request.pattern.input()) == 1,
+       request.machine.may_use_dot_products,
+       [weights] { return weights.is_constant() && fits_7_bits(weights); }});
+}
+
+Result<IntegerPanels> IntegerPanels::pack(const Request& request, const MatrixStack& stack,
+                                          GroupMerging merging) {
+  const Value weights = request.head().input(1);
+  IntegerPanels panels(request);
+  const DotKernels& kernels = panels.kernels();
   const auto fill = [&](int8_t* packed) {
-    pack_integers(request.machine, stack, StoredNumbers(weights), for_bytes, packed);
+    pack_integers(request.machine, kernels, stack, StoredNumbers(weights), merging, packed);
   };
-  TENON_TRY_ASSIGN(panels.packed_,
-                   request.args.share_packed<int8_t>(
-                       {weights}, (for_bytes ? "bytes " : "integers ") + key_of(stack),
-                       packed_integer_count(request.machine, stack, for_bytes), fill));
+  TENON_TRY_ASSIGN(
+      panels.packed_,
+      request.args.share_packed<int8_t>(
+          {weights},
+          concat("integers ", kernels.depth_unit, " ", merging.groups, " ", key_of(stack)),
+          packed_integer_count(request.machine, kernels, stack, merging.groups), fill));
   return panels;
 }
 
 Result<IntegerPanels> IntegerPanels::pack_at_run(const Request& request, MatrixStack stack) {
-  IntegerPanels panels(request.machine);
-  TENON_TRY_ASSIGN(panels.scratch_,
-                   request.args.add_scratch(packed_integer_count(request.machine, stack, false)));
+  IntegerPanels panels(request);
+  TENON_TRY_ASSIGN(panels.scratch_, request.args.add_scratch(packed_integer_count(
+                                        request.machine, panels.kernels(), stack)));
   panels.input_ = request.index_of(request.pattern.operands[1].source);
   panels.stack_ = std::move(stack);
   return panels;
@@ -131,7 +181,7 @@ Result<IntegerPanels> IntegerPanels::pack_at_run(const Request& request, MatrixS
 const int8_t* IntegerPanels::prepare(const RunArgs& args) const {
   if (!stack_) return packed_;
   const StoredNumbers weights(args.inputs()[input_].type(), args.input<std::byte>(input_));
-  pack_integers(machine_, *stack_, weights, false, args.scratch<int8_t>(scratch_));
+  pack_integers(machine_, *kernels_, *stack_, weights, {}, args.scratch<int8_t>(scratch_));
   return args.scratch<int8_t>(scratch_);
 }
 
@@ -141,9 +191,9 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
   const double largest_input = std::max(input.high - input.zero, input.zero - input.low);
   const StoredNumbers weights(head.input(1));
   const bool is_per_channel = head.input(1).type().quantization()->count > 1;
-  const size_t size = stack.channels() + max_panel_width;
+  const size_t size = stack.channels() + integer_slack;
   QuantizedChannels channels{
-      std::vector<int32_t>(size), {}, std::vector<int16_t>(2 * size), std::vector<float>(size)};
+      std::vector<int32_t>(size), {}, std::vector<int32_t>(size), std::vector<float>(size)};
   for (size_t c = 0; c < stack.channels(); ++c) {
     const size_t parameter = is_per_channel ? c : 0;
     const double unit = double{input.scale} * weights.scale(parameter);
@@ -161,19 +211,12 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
     } else {
       return std::nullopt;
     }
-    std::fill_n(&channels.zeros[2 * c], 2, packed_zero(weights, weights.zero(parameter)));
+    channels.zeros[c] = packed_zero(weights, weights.zero(parameter));
   }
+  for (size_t c = stack.channels(); c < size; ++c)
+    channels.multipliers[c] = channels.multipliers[c - stack.channels()];
   if (std::ranges::all_of(channels.zeros, std::logical_not())) channels.zeros = {};
   return channels;
-}
-
-// The bias may overflow int32 here. The final sum fits, so the wraparound cancels out.
-void QuantizedChannels::fold_input_zero(Node head, const MatrixStack& stack) {
-  const StoredNumbers weights(head.input(1));
-  const int32_t zero = encoding_of(head.input(0))->zero;
-  for (size_t c = 0; c < stack.columns; ++c)
-    bias[c] =
-        static_cast<int32_t>(bias[c] - zero * sum_channel(weights, stack, 0, c, std::identity()));
 }
 
 }  // namespace tenon::cpu

@@ -1,58 +1,69 @@
 #pragma once
 
 #include "gemm/panels.hpp"
+#include "ukernels/integer/dot_kernels.hpp"
 
 namespace tenon::cpu {
 
-/// The size of one panel in bytes, for the ByteGemm layout or else for the int16 kernel's.
-inline size_t integer_panel_size(const Machine& machine, size_t depth, bool for_bytes = false) {
-  return (for_bytes ? sizeof(int32_t) + round_up(depth, 4) : round_up(depth, 2)) *
-         machine.simd->panel_width;
+/// In bytes.
+inline size_t integer_panel_size(const Machine& machine, const DotKernels& kernels, size_t depth) {
+  return (sizeof(int32_t) + round_up(depth, kernels.depth_unit)) * machine.simd->panel_width;
 }
 
+/// The kernels for the pattern's input and weights. Pairs suit all; `allows_bytes` permits better.
+const DotKernels& dot_kernels_for(const Request& request, bool allows_bytes = true);
+
 /// Shifts a zero point by the same amount as packing shifts the weights to make them signed.
-inline int16_t packed_zero(const StoredNumbers& weights, int32_t zero) {
-  return static_cast<int16_t>(zero + weights.offset() - (1 << (weights.bits() - 1)));
+inline int32_t packed_zero(const StoredNumbers& weights, int32_t zero) {
+  return zero + weights.offset() - (1 << (weights.bits() - 1));
 }
+
+/// Several groups of a convolution can be one wider group, whose other weights are 0.
+struct GroupMerging {
+  size_t groups = 1;
+  size_t inputs = 1;  ///< The input channels of each.
+};
 
 /// The packed weights of an integer GEMM. Constants are packed once, and others on every run.
 class IntegerPanels {
  public:
-  /// `is_symmetric` allows the ByteGemm layout. Set it only if all packed zero points are 0.
+  /// Packs each `merging.groups` matrices of the stack as one, with a block-diagonal structure.
   static Result<IntegerPanels> pack(const Request& request, const MatrixStack& stack,
-                                    bool is_symmetric);
+                                    GroupMerging merging = {});
   /// For non-constant weights. The request must have concrete shapes.
   static Result<IntegerPanels> pack_at_run(const Request& request, MatrixStack stack);
 
   const int8_t* prepare(const RunArgs& args) const;
-  /// The u8 x s8 kernel that the panels are packed for, or null for the int16 kernel.
-  ByteGemm byte_gemm() const { return byte_gemm_; }
+  const DotKernels& kernels() const { return *kernels_; }
 
  private:
-  explicit IntegerPanels(const Machine& machine) : machine_(machine) {}
+  explicit IntegerPanels(const Request& request)
+      : machine_(request.machine), kernels_(&dot_kernels_for(request)) {}
 
   Machine machine_;
-  ByteGemm byte_gemm_ = nullptr;
+  const DotKernels* kernels_;
   const int8_t* packed_ = nullptr;
   std::optional<MatrixStack> stack_;
   size_t input_ = 0;
   size_t scratch_ = 0;
 };
 
-/// Requantisation parameters per output channel. Each array is padded by `max_panel_width`
-/// channels.
+/// Requantisation parameters per output channel. Each array is padded by `integer_slack`
+/// channels, in which the multipliers repeat.
 struct QuantizedChannels {
   /// For a quantised Conv, Gemm or MatMul. Returns nullopt if a sum could overflow int32.
   static std::optional<QuantizedChannels> of(Node head, const MatrixStack& stack);
 
-  /// Folds the input's zero point into the bias, so that the kernel need not subtract it.
-  void fold_input_zero(Node head, const MatrixStack& stack);
+  size_t byte_size() const {
+    return (bias.size() + 2 * wide_bias.size() + zeros.size() + multipliers.size()) *
+           sizeof(int32_t);
+  }
 
   std::vector<int32_t> bias;
   /// The biases that could overflow an int32 sum, or empty if there are none. Converters produce
   /// such biases for channels whose weights are almost zero.
   std::vector<double> wide_bias;
-  std::vector<int16_t> zeros;  ///< As in IntegerPanel. Empty if all are 0.
+  std::vector<int32_t> zeros;  ///< Those of the packed weights. Empty if all are 0.
   std::vector<float> multipliers;
 };
 

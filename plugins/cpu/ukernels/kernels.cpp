@@ -8,8 +8,8 @@
 #include <numbers>
 #include <utility>
 
+#include "ukernels/cpu_features.hpp"
 #include "ukernels/targets.hpp"
-#include "ukernels/x86_features.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ukernels/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -87,7 +87,7 @@ namespace {
 
 bool can_run(int64_t target) {
 #if HWY_ARCH_X86
-  const X86Features& has = x86_features();
+  const CpuFeatures& has = cpu_features();
   return target == HWY_AVX3 ? has.avx512 : target == HWY_AVX2 ? has.avx2 : has.sse4;
 #else
   return target == HWY_STATIC_TARGET;

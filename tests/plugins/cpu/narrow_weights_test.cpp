@@ -76,7 +76,7 @@ TEST_CASE("Packed weights stay at 4 or 8 bits") {
     return Explanation(on_cpu(net)).packed_bytes;
   };
   constexpr size_t count = size_t{256} * 512;
-  CHECK(packed_bytes(TENON_INT8, 0, true) == count);
+  CHECK(packed_bytes(TENON_INT8, 0, true) == count + 256 * sizeof(int32_t));  // And column sums.
   CHECK(packed_bytes(TENON_INT8, 0, false) < count * 21 / 20);
   // Each block of 32 has 16 bytes of weights, and 5 bytes of scale and zero point.
   CHECK(packed_bytes(TENON_UINT4, 32, false) < count / 32 * 22);

@@ -3,13 +3,19 @@
 namespace tenon::test {
 namespace {
 
-// Each instruction set that the CPU supports, on one and on three threads.
+// Each instruction set that the CPU supports, on one and on three threads. Those that may have dot
+// products of bytes come a second time without them.
 std::vector<Target> find_targets() {
   const Network probe = chain_of({});
+  const std::pair<std::string, std::string> choices[] = {
+      {"avx512", "true"}, {"avx512", "false"}, {"avx2", "true"},  {"avx2", "false"},
+      {"sse4", "true"},   {"neon", "true"},    {"neon", "false"}, {"baseline", "true"}};
   std::vector<Target> targets;
-  for (const std::string name : {"avx512", "avx2", "sse4", "neon", "baseline"}) {
-    Target target{"cpu", name, make_runtime(1, {{"cpu", "simd", name}}),
-                  make_runtime(3, {{"cpu", "simd", name}})};
+  for (const auto& [simd, dots] : choices) {
+    const std::string name = dots == "true" ? simd : simd + " without dot products";
+    Target target{"cpu", name,
+                  make_runtime(1, {{"cpu", "simd", simd}, {"cpu", "dot_products", dots}}),
+                  make_runtime(3, {{"cpu", "simd", simd}, {"cpu", "dot_products", dots}})};
     if (probe.try_session({}, target.runtime)) {
       targets.push_back(std::move(target));
     } else {

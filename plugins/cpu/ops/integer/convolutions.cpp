@@ -1,32 +1,29 @@
 #include "conv/col2im.hpp"
 #include "conv/filter.hpp"
+#include "conv/integer_depthwise.hpp"
 #include "ops/integer/quantized_gemm.hpp"
 
 namespace tenon::cpu {
 namespace {
 
-Result<Executable> integer_conv(const Request& request, const QuantizedBinder& bind) {
-  const Node conv = request.head();
+Result<Executable> integer_conv(const Request& request, const QuantizedBinder& bind,
+                                size_t groups) {
   TENON_TRY_ASSIGN(const PaddedImages images, PaddedImages::create(request));
-  GemmBatch gemms =
-      images.windows().convolution(conv.integer("group"), conv.output().dims().back());
-  TENON_TRY_ASSIGN(const IntegerGemm gemm,
-                   IntegerGemm::create(request, std::move(gemms), formats_of(request.pattern)));
+  GemmBatch gemms = images.windows().convolution(groups, request.head().output().dims().back());
+  TENON_TRY_ASSIGN(
+      const IntegerGemm gemm,
+      IntegerGemm::create(request, bind.kernels(), std::move(gemms), formats_of(request.pattern)));
   return [=](const RunArgs& args) {
     gemm.run(args, bind(args, images));
     return Status();
   };
 }
 
-Result<Executable> integer_depthwise_conv(const Request& request, const QuantizedBinder& bind) {
-  const size_t slack = IntegerWindows::slack(request.machine, request.head().integer("group"));
-  TENON_TRY_ASSIGN(const PaddedImages images, PaddedImages::create(request, slack));
-  const IntegerWindows windows(request.machine, images.windows().layout(),
-                               &IntegerReaders::weighted_sums, formats_of(request.pattern));
-  return [=](const RunArgs& args) {
-    windows.run(bind(args, images));
-    return Status();
-  };
+// Merges as many groups as fit in one vector of results.
+GroupMerging merging_for(const Machine& machine, const Filter& filter) {
+  size_t groups = std::max<size_t>(machine.lanes() * filter.groups / filter.outputs(), 1);
+  while (filter.groups % groups != 0) --groups;
+  return {groups, static_cast<size_t>(filter.dims[1])};
 }
 
 const char* integer_conv_unsupported_reason(Node node) {
@@ -40,11 +37,16 @@ Fusions integer_conv_fusions(Node /*node*/) { return {.pad = true, .activation =
 Result<Specializer> pack_integer_conv(const Request& request) {
   const Filter filter(request.head());
   QuantizedChannels channels = *QuantizedChannels::of(request.head(), filter.by_group());
-  if (!filter.is_depthwise())
-    return pack_quantized_gemm(integer_conv, request, filter.by_group(), std::move(channels));
-  channels.fold_input_zero(request.head(), filter.by_channel());
-  return pack_quantized_gemm(integer_depthwise_conv, request, filter.by_channel(),
-                             std::move(channels), false);
+  if (filter.is_depthwise() && filter.dims.size() <= 4)
+    return pack_integer_depthwise(request, filter, std::move(channels),
+                                  formats_of(request.pattern));
+  const GroupMerging merging = merging_for(request.machine, filter);
+  return pack_quantized_gemm(
+      [groups = filter.groups / merging.groups](const Request& shaped,
+                                                const QuantizedBinder& bind) {
+        return integer_conv(shaped, bind, groups);
+      },
+      request, filter.by_group(), std::move(channels), merging);
 }
 
 // col2im for one output row: sums the bias and the contributions in `sums`, then requantises.
@@ -57,18 +59,18 @@ void finish_row(const IntegerKernels& kernels, const Col2Im& col2im, const int32
     for (; pixels > 0; --pixels, to += col2im.output_step(), from += col2im.contribution_step())
       std::transform(sums + to, sums + to + channels, contributions + from, sums + to, std::plus());
   });
-  for (int64_t column = 0; column < col2im.x.output; ++column) {
-    results.sums = sums + column * channels;
-    kernels.store_sums.of(results.encoding.storage)(results);
-    results.out = advanced(results.out, results.encoding.storage, channels);
-  }
+  results.sums = sums;
+  results.sums_stride = results.columns = results.out_stride = channels;
+  results.rows = col2im.x.output;
+  kernels.store_sums.of(results.encoding.storage)(results);
 }
 
 Result<Executable> integer_conv_transpose(const Request& request, const QuantizedBinder& bind) {
   const IntegerFormats formats = formats_of(request.pattern);
   TENON_TRY_ASSIGN(const Col2Im col2im, Col2Im::create(request));
-  TENON_TRY_ASSIGN(const IntegerGemm gemm, IntegerGemm::create(request, col2im.gemm_batch(),
-                                                               {formats.input, {Storage::int32}}));
+  TENON_TRY_ASSIGN(const IntegerGemm gemm,
+                   IntegerGemm::create(request, bind.kernels(), col2im.gemm_batch(),
+                                       {formats.input, {Storage::int32}}));
   const size_t row_size = col2im.row_size();
   const size_t sums_size = row_size + max_panel_width;
   TENON_TRY_ASSIGN(const size_t sums, request.args.add_scratch(request.machine.host.worker_count() *
@@ -83,9 +85,7 @@ Result<Executable> integer_conv_transpose(const Request& request, const Quantize
         for (int64_t row = begin; row < end; ++row)
           finish_row(*machine.simd->integers, col2im, args.scratch<int32_t>(col2im.scratch), bias,
                      row, args.scratch<int32_t>(sums) + worker * sums_size,
-                     {.rows = 1,
-                      .columns = static_cast<size_t>(col2im.channels),
-                      .wide_bias = operands.wide_bias,
+                     {.wide_bias = operands.wide_bias,
                       .multipliers = operands.multipliers,
                       .encoding = formats.output,
                       .out = advanced(out, formats.output.storage, row * row_size)});

@@ -31,15 +31,6 @@ const char* zero_points_unsupported_reason(Node node) {
   return nullptr;
 }
 
-// Whether the weights' zero points are known to be 0 for int8, or 128 for uint8.
-bool is_symmetric(Node node) {
-  const Value zeros = node.input(3);
-  const bool is_signed = node.input(1).element() == TENON_INT8;
-  if (!zeros) return is_signed;
-  const auto is_middle = [&](std::byte zero) { return zero == std::byte(is_signed ? 0 : 128); };
-  return zeros.is_constant() && std::ranges::all_of(zeros.bytes(), is_middle);
-}
-
 // An optional input that is either a scalar or has one value per channel.
 struct PerChannelInput {
   PerChannelInput(const Request& request, Value value)
@@ -74,21 +65,19 @@ class RuntimeParameterBinder {
     const size_t size = channels_ + max_panel_width;
     auto* multipliers = args.scratch<float>(scratch_);
     float* shifts = multipliers + size;
-    auto* zeros = reinterpret_cast<int16_t*>(shifts + size);
+    auto* zeros = reinterpret_cast<int32_t*>(shifts + size);
     const int32_t middle = weights_element_ == TENON_UINT8 ? 128 : 0;
     bool has_zeros = false;
     for (size_t i = 0; i < size; ++i) {
       const size_t c = std::min(i, channels_ - 1);
       multipliers[i] = factor_.at(args, c, 1.F);
       shifts[i] = shift_.at(args, c, 0.F);
-      zeros[2 * i] = zeros[2 * i + 1] =
-          static_cast<int16_t>(weight_zero_.byte_at(args, c, weights_element_) - middle);
-      has_zeros = has_zeros || zeros[2 * i] != 0;
+      zeros[i] = weight_zero_.byte_at(args, c, weights_element_) - middle;
+      has_zeros = has_zeros || zeros[i] != 0;
     }
     return {.input = args.input<void>(input_),
             .input_zero = input_zero_.byte_at(args, 0, input_element_),
             .panels = panels_.prepare(args),
-            .byte_gemm = panels_.byte_gemm(),
             .weight_zeros = has_zeros ? zeros : nullptr,
             .multipliers = multipliers,
             .shifts = args.inputs()[shift_.input] ? shifts : nullptr,
@@ -119,10 +108,11 @@ class RuntimeParameterBinder {
   size_t scratch_ = 0;
 };
 
-Result<IntegerGemm> gemm_for(const Request& request, GemmBatch batch, Activation activation) {
+Result<IntegerGemm> gemm_for(const Request& request, const IntegerPanels& panels, GemmBatch batch,
+                             Activation activation) {
   if (batch.layout.depth() > max_byte_gemm_depth)
     return unsupported("its sums of ", batch.layout.depth(), " products might overflow 32 bits");
-  return IntegerGemm::create(request, std::move(batch),
+  return IntegerGemm::create(request, panels.kernels(), std::move(batch),
                              {plain_encoding_of(request.pattern.input().element())->storage,
                               output_encoding(request.pattern), activation});
 }
@@ -140,8 +130,8 @@ Result<Executable> matmul_integer(const Request& request, const IntegerPanels& p
   TENON_TRY_ASSIGN(const RuntimeParameterBinder bind,
                    RuntimeParameterBinder::create(request, panels, columns_of(request.head())));
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
-  TENON_TRY_ASSIGN(const IntegerGemm gemm,
-                   gemm_for(request, gemm_batch_of(request.pattern), epilogue.activation()));
+  TENON_TRY_ASSIGN(const IntegerGemm gemm, gemm_for(request, panels, gemm_batch_of(request.pattern),
+                                                    epilogue.activation()));
   return [=](const RunArgs& args) {
     return epilogue.run(args, [&](const float* residual, float* out) {
       IntegerOperands operands = bind(args);
@@ -160,9 +150,8 @@ Result<Executable> matmul_integer_dynamic(const Request& request) {
 
 Result<Specializer> pack_matmul_integer(const Request& request) {
   if (!request.head().input(1).is_constant()) return matmul_integer_dynamic;
-  TENON_TRY_ASSIGN(
-      const IntegerPanels panels,
-      IntegerPanels::pack(request, right_matrices(request.pattern), is_symmetric(request.head())));
+  TENON_TRY_ASSIGN(const IntegerPanels panels,
+                   IntegerPanels::pack(request, right_matrices(request.pattern)));
   return [panels](const Request& shaped) { return matmul_integer(shaped, panels); };
 }
 
@@ -196,7 +185,7 @@ Result<Executable> conv_integer(const Request& request, const IntegerPanels& pan
                    RuntimeParameterBinder::create(request, panels, out[1]));
   TENON_TRY_ASSIGN(
       const IntegerGemm gemm,
-      gemm_for(request, images.windows().convolution(conv.integer("group"), out[1]), {}));
+      gemm_for(request, panels, images.windows().convolution(conv.integer("group"), out[1]), {}));
   return [=, machine = request.machine](const RunArgs& args) {
     IntegerOperands operands = bind(args);
     before.run(machine, operands.input, args.scratch<void>(pixels));
@@ -210,8 +199,7 @@ Result<Executable> conv_integer(const Request& request, const IntegerPanels& pan
 
 Result<Specializer> pack_conv_integer(const Request& request) {
   TENON_TRY_ASSIGN(const IntegerPanels panels,
-                   IntegerPanels::pack(request, Filter(request.head()).by_group(),
-                                       is_symmetric(request.head())));
+                   IntegerPanels::pack(request, Filter(request.head()).by_group()));
   return [panels](const Request& shaped) { return conv_integer(shaped, panels); };
 }
 

@@ -5,9 +5,9 @@ namespace tenon::cpu {
 namespace {
 
 Result<Executable> quantized_matmul(const Request& request, const QuantizedBinder& bind) {
-  TENON_TRY_ASSIGN(
-      const IntegerGemm gemm,
-      IntegerGemm::create(request, gemm_batch_of(request.pattern), formats_of(request.pattern)));
+  TENON_TRY_ASSIGN(const IntegerGemm gemm,
+                   IntegerGemm::create(request, bind.kernels(), gemm_batch_of(request.pattern),
+                                       formats_of(request.pattern)));
   return [=](const RunArgs& args) {
     gemm.run(args, bind(args));
     return Status();

@@ -32,21 +32,47 @@ float mean_multiplier(const Pattern& pattern, int64_t count) {
       (double{encoding_of(pattern.output)->scale} * static_cast<double>(count)));
 }
 
+// How many elements past the input's end must be readable.
+size_t pool_slack(const Machine& machine, size_t channels) {
+  return round_up(channels, machine.simd->panel_width) - channels;
+}
+
 // Each result is round((its window's sum or maximum + bias) * its row's multiplier) + zero.
 Executable quantized_pool(const Request& request, const PaddedImages& images, RowLayout layout,
                           WindowKernel IntegerReaders::* kernel, int32_t fill, int64_t bias,
                           std::vector<float> multipliers) {
-  const std::vector<int32_t> biases(layout.run_length + max_panel_width,
-                                    static_cast<int32_t>(bias));
-  const IntegerWindows windows(
-      request.machine, std::move(layout), kernel,
-      {encoding_of(request.pattern.input())->storage, output_encoding(request.pattern)});
-  return [=, multipliers = std::move(multipliers)](const RunArgs& args) {
-    windows.run({.input = images.prepare(args, args.input<void>(0), fill),
-                 .bias = biases.data(),
-                 .multipliers = multipliers.data(),
-                 .multiplies_by_row = true,
-                 .out = args.output<void>()});
+  constexpr size_t block_rows = 32;
+  return [=, machine = request.machine, input = encoding_of(request.pattern.input())->storage,
+          output = output_encoding(request.pattern), windows = std::move(layout),
+          multipliers = std::move(multipliers)](const RunArgs& args) {
+    const IntegerKernels& kernels = *machine.simd->integers;
+    const void* image = images.prepare(args, args.input<void>(0), fill);
+    const size_t width = machine.simd->panel_width;
+    const size_t channels = windows.run_length;
+    const size_t taps = windows.run_offsets.size();
+    const size_t cycles = std::min(windows.rows(), block_rows) * channels * (taps + 4) / 12;
+    machine.for_each(divide_up(windows.rows(), block_rows), cycles, [&](size_t block) {
+      const size_t row = block * block_rows;
+      const size_t rows = std::min(block_rows, windows.rows() - row);
+      size_t row_offsets[block_rows];
+      windows.find_rows(row, {row_offsets, rows});
+      for (size_t channel = 0; channel < channels; channel += width) {
+        int32_t sums[block_rows * max_panel_width];
+        (kernels.readers.of(input).*kernel)(
+            {advanced(image, input, channel), row_offsets, rows, windows.run_offsets.data(), taps},
+            static_cast<int32_t>(bias), sums);
+        kernels.store_sums.of(output.storage)(
+            {.sums = sums,
+             .sums_stride = width,
+             .rows = rows,
+             .columns = std::min(width, channels - channel),
+             .multipliers = &multipliers[row],
+             .multiplies_by_row = true,
+             .encoding = output,
+             .out = advanced(args.output<void>(), output.storage, row * channels + channel),
+             .out_stride = channels});
+      }
+    });
     return Status();
   };
 }
@@ -56,8 +82,7 @@ Result<PaddedImages> images_for(const Request& request) {
   double taps = 1;
   for (const int64_t dim : node.integers("kernel_shape")) taps *= static_cast<double>(dim);
   TENON_TRY(check_taps(taps, *encoding_of(node.input(0))));
-  return PaddedImages::create(request,
-                              IntegerWindows::slack(request.machine, node.output().dims().back()));
+  return PaddedImages::create(request, pool_slack(request.machine, node.output().dims().back()));
 }
 
 Result<Executable> quantized_max_pool(const Request& request) {
@@ -138,7 +163,7 @@ Result<Executable> quantized_mean(const Request& request) {
   TENON_TRY_ASSIGN(const PaddedImages images,
                    PaddedImages::create(request, dims, size_of(input.storage),
                                         {{.input = depth, .kernel = depth}},
-                                        IntegerWindows::slack(request.machine, box.inner)));
+                                        pool_slack(request.machine, box.inner)));
   return quantized_pool(request, images, images.windows().layout(), &IntegerReaders::sums, 0,
                         -input.zero * depth,
                         std::vector<float>(box.outer, mean_multiplier(request.pattern, depth)));

@@ -25,15 +25,12 @@ IntegerFormats formats_of(const Pattern& pattern) {
   return {encoding_of(pattern.input())->storage, output_encoding(pattern), pattern.activation};
 }
 
-Result<Specializer> pack_quantized_gemm(Result<Executable> (*specialize)(const Request&,
-                                                                         const QuantizedBinder&),
-                                        const Request& request, const MatrixStack& stack,
-                                        QuantizedChannels channels, bool is_gemm) {
-  TENON_TRY_ASSIGN(const IntegerPanels panels,
-                   IntegerPanels::pack(request, stack, is_gemm && channels.zeros.empty()));
-  request.args.report_memory(channels.bias.size() * (sizeof(int32_t) + sizeof(float)) +
-                             channels.wide_bias.size() * sizeof(double) +
-                             channels.zeros.size() * sizeof(int16_t));
+Result<Specializer> pack_quantized_gemm(
+    const std::function<Result<Executable>(const Request&, const QuantizedBinder&)>& specialize,
+    const Request& request, const MatrixStack& stack, QuantizedChannels channels,
+    GroupMerging merging) {
+  TENON_TRY_ASSIGN(const IntegerPanels panels, IntegerPanels::pack(request, stack, merging));
+  request.args.report_memory(channels.byte_size());
   return [=, shared = std::make_shared<const QuantizedChannels>(std::move(channels))](
              const Request& shaped) { return specialize(shaped, {shaped, panels, shared}); };
 }

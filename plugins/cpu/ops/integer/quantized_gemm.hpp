@@ -27,11 +27,12 @@ class QuantizedBinder {
         input_(request.index_of(request.pattern.input())),
         zero_(encoding_of(request.pattern.input())->zero) {}
 
+  const DotKernels& kernels() const { return panels_.kernels(); }
+
   IntegerOperands operator()(const RunArgs& args) const {
     return {.input = args.input<void>(input_),
             .input_zero = zero_,
             .panels = panels_.prepare(args),
-            .byte_gemm = panels_.byte_gemm(),
             .weight_zeros = channels_->zeros.empty() ? nullptr : channels_->zeros.data(),
             .bias = channels_->bias.data(),
             .wide_bias = channels_->wide_bias.empty() ? nullptr : channels_->wide_bias.data(),
@@ -53,9 +54,9 @@ class QuantizedBinder {
 };
 
 /// Prepacks constant weights, and passes them to `specialize` for each set of input shapes.
-Result<Specializer> pack_quantized_gemm(Result<Executable> (*specialize)(const Request&,
-                                                                         const QuantizedBinder&),
-                                        const Request& request, const MatrixStack& stack,
-                                        QuantizedChannels channels, bool is_gemm = true);
+Result<Specializer> pack_quantized_gemm(
+    const std::function<Result<Executable>(const Request&, const QuantizedBinder&)>& specialize,
+    const Request& request, const MatrixStack& stack, QuantizedChannels channels,
+    GroupMerging merging = {});
 
 }  // namespace tenon::cpu

@@ -94,9 +94,12 @@ HWY_NOINLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
   const auto weights_of = [&](size_t v) TENON_INLINED {
     return hn::Load(floats, weights + (v == 0 ? 0 : strip.weight_offsets[v]));
   };
-  for (size_t run = 0; run < strip.run_count; ++run) {
+  // Counting up to 0 from pointers to the ends of the runs saves a register.
+  for (size_t run = 0, last_end = 0; run < strip.run_count; ++run) {
     const size_t end = strip.run_offsets[run] + strip.run_length;
-    for (size_t k = strip.run_offsets[run]; k != end; ++k, weights += panel_width) {
+    const auto step = static_cast<ptrdiff_t>(end - std::exchange(last_end, end));
+    unrolled<Rows>([&](size_t r) TENON_INLINED { a[r] += step; });
+    for (auto k = -static_cast<ptrdiff_t>(strip.run_length); k != 0; ++k, weights += panel_width) {
       if constexpr (Rows > 1 && Vectors > 1) {
         __builtin_prefetch(ahead, 0, 2);
         ahead += strip.ahead_step;

@@ -1,92 +1,156 @@
-// The int16 GEMM. The activations are widened once beforehand, and the weights as they are loaded.
+// The integer GEMM microkernel, for any of the instructions in dots-inl.hpp.
 
-// im2col: makes each row contiguous by calling `copy(tag, from, to)` on vectors of at most `Width`
-// elements, which may overlap. Rows are padded with zeros to a multiple of `Unit`.
-template <size_t Width, size_t Unit, class In, class Out, class Copy>
-HWY_INLINE void gather_runs(const RowRuns& from, Out* out, const Copy& copy) {
-  if constexpr (Width > 1) {
-    if (from.run_length < Width) {
-      gather_runs<Width == 4 ? 1 : Width / 2, Unit, In>(from, out, copy);
-      return;
-    }
-  }
-  const hn::CappedTag<Out, Width> tag;
-  const RowRuns rows = from;
-  const size_t padding = (Unit - rows.run_count * rows.run_length % Unit) % Unit;
-  for (size_t row = 0; row < rows.rows; ++row) {
-    const In* start = static_cast<const In*>(rows.data) + rows.row_offsets[row];
-    for (size_t run = 0; run < rows.run_count; ++run, out += rows.run_length) {
-      const In* in = start + rows.run_offsets[run];
-      for (size_t i = 0; i + Width < rows.run_length; i += Width) copy(tag, in + i, out + i);
-      copy(tag, in + rows.run_length - Width, out + rows.run_length - Width);
-    }
-    unrolled<Unit - 1>([&](size_t i) TENON_INLINED {
-      if (i < padding) *out++ = 0;
-    });
-  }
-}
+// Some vectors of columns.
+struct IntegerStrip {
+  const int32_t* a;
+  size_t words;
+  const int8_t* weights;
+  size_t weight_offsets[3];  // Of each vector. The first is 0.
+  size_t weight_step;        // From one word to the next. Only one vector may have another.
+  HWY_ALIGN int32_t starts[3 * lanes];
+  HWY_ALIGN int32_t zeros[3 * lanes];  // The weights' zero points. For pairs, each is there twice, as int16.
+  const int32_t* row_sums;   // Null unless the tile must subtract their products with `zeros`.
+  int32_t* sums;
+  size_t sums_stride;
+  const int8_t* ahead;  // The weights that come next, which the tiles prefetch in turn.
+  size_t ahead_step;
+};
 
-template <class T>
-void widen_rows(const RowRuns& rows, int32_t zero, int16_t* out) {
-  const auto widen = [zero](auto wide, const T* in, int16_t* to) TENON_INLINED {
-    const auto zeros = hn::Set(wide, static_cast<int16_t>(zero));
-    const auto stored = hn::LoadU(hn::Rebind<T, decltype(wide)>(), in);
-    if constexpr (sizeof(T) == 1) {
-      hn::StoreU(hn::Sub(hn::PromoteTo(wide, stored), zeros), wide, to);
-    } else {
-      hn::StoreU(hn::Sub(hn::BitCast(wide, stored), zeros), wide, to);
-    }
-  };
-  if (rows.run_length > 0)
-    gather_runs<hn::MaxLanes(hn::ScalableTag<int16_t>()), 2, T>(rows, out, widen);
-}
-
-void gather_bytes(const RowRuns& rows, uint8_t flip, uint8_t* out) {
-  const auto copy = [flip](auto tag, const uint8_t* in, uint8_t* to) TENON_INLINED {
-    hn::StoreU(hn::Xor(hn::LoadU(tag, in), hn::Set(tag, flip)), tag, to);
-  };
-  if (rows.run_length > 0)
-    gather_runs<hn::MaxLanes(hn::ScalableTag<uint8_t>()), 4, uint8_t>(rows, out, copy);
-}
-
-// Computes one tile, with its Rows x Vectors accumulators in registers.
-template <size_t Rows, size_t Vectors, bool HasZeros>
-HWY_NOINLINE void multiply_tile(const int16_t* a, size_t pairs, const IntegerPanel& panel,
-                                int32_t* out) {
+template <class Dot, bool HasZeros, size_t Rows, size_t Vectors>
+HWY_INLINE void integer_tile(IntegerStrip& strip, size_t row) {
   IntVector sums[Rows * Vectors];
   unrolled<Rows * Vectors>(
-      [&](size_t i) TENON_INLINED { sums[i] = load_ints(panel.bias + i % Vectors * lanes); });
-  const int8_t* weights = panel.weights;
-  const size_t stride = 2 * pairs;
-  for (const int16_t* end = a + stride; a != end; a += 2, weights += 2 * panel_width) {
-    Pairs b[Vectors];
-    unrolled<Vectors>(
-        [&](size_t v) TENON_INLINED { b[v] = load_weights<HasZeros>(weights, panel.zeros, v); });
-    unrolled<Rows>([&](size_t r) TENON_INLINED {
-      const Pairs pair = splat_pair(a + r * stride);
-      unrolled<Vectors>([&](size_t v) TENON_INLINED {
-        sums[r * Vectors + v] = hn::Add(sums[r * Vectors + v], dot(pair, b[v]));
-      });
+      [&](size_t i) TENON_INLINED { sums[i] = load_ints(strip.starts + i % Vectors * lanes); });
+  const size_t stride = strip.words;
+  const int32_t* a = strip.a + row * stride;
+  const int8_t* weights = strip.weights;
+  const int8_t* ahead = strip.ahead;
+  const auto next_weights = [&](IntVector* b) TENON_INLINED {
+    unrolled<Vectors>([&](size_t v) TENON_INLINED {
+      b[v] = load_weights<Dot::terms, HasZeros>(weights + (v == 0 ? 0 : strip.weight_offsets[v]),
+                                                strip.zeros + v * lanes);
     });
+    weights += Vectors == 1 ? strip.weight_step : Dot::terms * panel_width;
+    if constexpr (Vectors > 1) {
+      __builtin_prefetch(ahead, 0, 2);
+      ahead += strip.ahead_step;
+    }
+  };
+  IntVector b[2 * Vectors];
+  if constexpr (MultipliesMatrices<Dot> && Rows % 2 == 0) {
+    Dot::template rearrange<Rows, Vectors>(sums);
+    for (const int32_t* end = a + stride; a != end; a += 2) {
+      next_weights(b);
+      next_weights(b + Vectors);
+      Dot::template add_matrices<Rows, Vectors>(sums, a, stride, b, b + Vectors);
+    }
+    Dot::template rearrange<Rows, Vectors>(sums);
+  } else {
+    for (const int32_t* end = a + stride; a != end; ++a) {
+      next_weights(b);
+      unrolled<Rows>([&](size_t r) TENON_INLINED {
+        int32_t word = 0;
+        copy_unaligned(&word, a + r * stride, sizeof word);
+        unrolled<Vectors>([&](size_t v) TENON_INLINED {
+          sums[r * Vectors + v] = Dot::add(sums[r * Vectors + v], splat_int(word), b[v]);
+        });
+      });
+    }
   }
-  unrolled<Rows * Vectors>([&](size_t i) TENON_INLINED {
-    hn::StoreU(sums[i], ints, out + i / Vectors * panel_width + i % Vectors * lanes);
-  });
+  strip.ahead = ahead;
+  const size_t sums_stride = strip.sums_stride;
+  int32_t* out = strip.sums + row * sums_stride;
+  const auto store = [&](const auto& change) TENON_INLINED {
+    unrolled<Rows>([&](size_t r) TENON_INLINED {
+      unrolled<Vectors>([&](size_t v) TENON_INLINED {
+        hn::StoreU(change(sums[r * Vectors + v], r, v), ints, out + v * lanes);
+      });
+      out += sums_stride;
+    });
+  };
+  if (const int32_t* row_sums = strip.row_sums; Dot::terms == 4 && row_sums) {
+    store([&](IntVector sum, size_t r, size_t v) TENON_INLINED {
+      return hn::Sub(sum, hn::Mul(load_ints(strip.zeros + v * lanes), load_ints(row_sums + (row + r) * lanes)));
+    });
+  } else {
+    store([](IntVector sum, size_t /*r*/, size_t /*v*/) TENON_INLINED { return sum; });
+  }
 }
 
-template <size_t Vectors, bool HasZeros, size_t... Rows>
-constexpr auto multiply_tiles(std::index_sequence<Rows...> /*rows*/) {
-  return std::array{multiply_tile<Rows + 1, Vectors, HasZeros>...};
+// There are three heights of tile. A last one may overlap those before it.
+template <class Dot, bool HasZeros, size_t Vectors>
+HWY_NOINLINE void integer_tiles(IntegerStrip& strip, size_t rows) {
+  constexpr size_t tall = tile_rows(Vectors, Dot::spare);
+  constexpr size_t half = (tall + 1) / 2;
+  const size_t tiles = (rows + tall - 1) / tall;
+  strip.ahead_step = ((Vectors + 1) / 2 * strip.weight_step + tiles - 1) / tiles;
+  size_t row = 0;
+  for (; rows >= tall && row + half < rows; row += tall)
+    integer_tile<Dot, HasZeros, tall, Vectors>(strip, std::min(row, rows - tall));
+  for (; rows >= half && row + 1 < rows; row += half)
+    integer_tile<Dot, HasZeros, half, Vectors>(strip, std::min(row, rows - half));
+  for (; row < rows; ++row) integer_tile<Dot, HasZeros, 1, Vectors>(strip, row);
 }
 
-void multiply(const int16_t* a, size_t rows, size_t pairs, const IntegerPanel& panel,
-              size_t columns, int32_t* sums) {
-  constexpr std::make_index_sequence<gemm_tile_rows> heights;
-  static constexpr auto narrow = multiply_tiles<1, false>(heights);
-  static constexpr auto wide = multiply_tiles<2, false>(heights);
-  static constexpr auto with_zeros = multiply_tiles<2, true>(heights);
-  const auto& tile_of = panel.zeros ? with_zeros : columns > lanes ? wide : narrow;
-  for (size_t row = 0; row < rows; row += gemm_tile_rows)
-    tile_of[std::min(gemm_tile_rows, rows - row) - 1](a + row * 2 * pairs, pairs, panel,
-                                                      sums + row * panel_width);
+template <class Dot, bool HasZeros>
+void integer_strip(IntegerStrip& strip, size_t rows, size_t vectors) {
+  if (vectors == 1) integer_tiles<Dot, HasZeros, 1>(strip, rows);
+  if (vectors == 2) integer_tiles<Dot, HasZeros, 2>(strip, rows);
+  if (vectors == 3) integer_tiles<Dot, HasZeros, 3>(strip, rows);
+}
+
+// Sums each row minus its zero point, as its product with a column of ones.
+template <class Dot>
+void sum_rows(const IntegerBlock& block) {
+  int8_t ones[4 * lanes];
+  std::ranges::fill(ones, 1);
+  IntegerStrip strip{.a = static_cast<const int32_t*>(block.a),
+                     .words = block.words,
+                     .weights = ones,
+                     .sums = block.row_sums,
+                     .sums_stride = lanes};
+  std::ranges::fill(strip.starts, -block.input_zero * static_cast<int32_t>(block.depth));
+  integer_tiles<Dot, false, 1>(strip, block.rows);
+}
+
+// Pairs have both zero points subtracted before they are multiplied. Bytes cannot, so for them
+//   sum (a - za)(w - zw) = sum aw - za sum w - zw sum (a - za).
+template <class Dot>
+void multiply(const IntegerBlock& block) {
+  constexpr size_t header = panel_width * sizeof(int32_t);
+  IntegerStrip strip;
+  strip.a = static_cast<const int32_t*>(block.a);
+  strip.words = block.words;
+  strip.weight_step = Dot::terms * panel_width;
+  strip.row_sums = Dot::terms == 4 && block.weight_zeros ? block.row_sums : nullptr;
+  strip.sums_stride = block.sums_stride;
+  if constexpr (Dot::terms == 4) {
+    if (strip.row_sums) sum_rows<Dot>(block);
+  }
+  const size_t total = (block.columns + lanes - 1) / lanes;
+  for (size_t first = 0, vectors = 0; first < total; first += vectors) {
+    vectors = next_strip(total - first);
+    for (size_t v = 0; v < vectors; ++v) {
+      const size_t column = (first + v) * lanes;
+      const int8_t* panel = block.panels + column / panel_width * block.panel_size;
+      const int8_t* weights = panel + header + column % panel_width * Dot::terms;
+      if (v == 0) strip.weights = weights;
+      strip.weight_offsets[v] = weights - strip.weights;
+      const IntVector totals =
+          load_ints(reinterpret_cast<const int32_t*>(panel) + column % panel_width);
+      hn::StoreU(
+          hn::Sub(load_ints(block.bias + column), hn::Mul(totals, splat_int(block.input_zero))),
+          ints, strip.starts + v * lanes);
+      if (!block.weight_zeros) continue;
+      const IntVector zeros = load_ints(block.weight_zeros + column);
+      hn::StoreU(Dot::terms == 4 ? zeros : pairs_of(zeros, zeros), ints, strip.zeros + v * lanes);
+    }
+    strip.sums = block.sums + first * lanes;
+    strip.ahead = block.panels + (first + vectors + 1) / 2 * block.panel_size;
+    if (Dot::terms == 2 && block.weight_zeros) {
+      integer_strip<PairDot, true>(strip, block.rows, vectors);
+    } else {
+      integer_strip<Dot, false>(strip, block.rows, vectors);
+    }
+  }
 }

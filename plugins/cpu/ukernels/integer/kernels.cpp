@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "ukernels/targets.hpp"
-#include "ukernels/x86_features.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ukernels/integer/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -22,24 +21,21 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/vectors-inl.hpp"
 
-#include "ukernels/integer/int16_pairs-inl.hpp"
-
-#include "ukernels/integer/byte_gemm-inl.hpp"
-#include "ukernels/integer/gemm-inl.hpp"
 #include "ukernels/integer/requantize-inl.hpp"
+
+#include "ukernels/integer/store_sums-inl.hpp"
 #include "ukernels/integer/window-inl.hpp"
 
 template <class T>
-constexpr IntegerReaders readers{widen_rows<T>, weighted_sums<T>, reduce_windows<T, false>,
-                                 reduce_windows<T, true>, total<T>};
+constexpr IntegerReaders readers{reduce_windows<T, false>, reduce_windows<T, true>, total<T>};
 
 }  // namespace
 
+const DotKernels& choose_dots(const DotOperands& operands);
+
 extern const IntegerKernels integer_kernels;
 constinit const IntegerKernels integer_kernels{
-    .byte_gemm = byte_gemm,
-    .gather_bytes = gather_bytes,
-    .multiply = multiply,
+    .choose_dots = choose_dots,
     .readers = {{readers<int8_t>, readers<uint8_t>, readers<int16_t>, readers<uint16_t>}},
     .store_sums = {{store_sums<int8_t>, store_sums<uint8_t>, store_sums<int16_t>,
                     store_sums<uint16_t>, store_sums<int32_t>, store_sums<float>}},

@@ -12,6 +12,12 @@ HWY_INLINE IntVector load_first_ints(const T* from, size_t count) {
 
 template <class T>
 HWY_INLINE void store_first_ints(IntVector value, T* to, size_t count) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (sizeof(T) == 1) {
+    _mm512_mask_cvtepi32_storeu_epi8(to, hn::FirstN(ints, count).raw, value.raw);
+    return;
+  }
+#endif
   T staged[lanes];
   T* whole = count >= lanes ? to : staged;
   if constexpr (sizeof(T) == sizeof(int32_t)) {
@@ -43,43 +49,6 @@ class Rounder {
   Vector high_;
   IntVector offset_;
 };
-
-// Adds in double precision, which cannot overflow. The compiler vectorises the loop.
-HWY_INLINE Vector add_wide(const int32_t* sums, const double* bias) {
-  float totals[lanes];
-  for (size_t i = 0; i < lanes; ++i) totals[i] = static_cast<float>(sums[i] + bias[i]);
-  return hn::LoadU(floats, totals);
-}
-
-HWY_INLINE Vector scaled_sums(const SumBlock& block, size_t row, size_t column) {
-  const int32_t* sums = block.sums + row * panel_width + column;
-  const Vector total = block.wide_bias ? add_wide(sums, block.wide_bias + column)
-                                       : hn::ConvertTo(floats, load_ints(sums));
-  return hn::Mul(total, block.multiplies_by_row ? splat(block.multipliers[row])
-                                                : hn::LoadU(floats, block.multipliers + column));
-}
-
-template <class T>
-void store_sums(const SumBlock& shared) {
-  const SumBlock block = shared;  // A local copy, which the stores cannot alias.
-  const Rounder round(block.encoding);
-  for_each_vector(block.columns, [&](size_t i, size_t count) TENON_INLINED {
-    for (size_t row = 0; row < block.rows; ++row) {
-      const size_t at = row * block.out_stride + i;
-      T* out = static_cast<T*>(block.out) + at;
-      if constexpr (std::is_same_v<T, int32_t>) {
-        store_first_ints(load_ints(block.sums + row * panel_width + i), out, count);
-      } else if constexpr (std::is_same_v<T, float>) {
-        Vector real = scaled_sums(block, row, i);
-        if (block.shifts) real = hn::Add(real, hn::LoadU(floats, block.shifts + i));
-        if (block.residual) real = hn::Add(real, load_first(block.residual + at, count));
-        store_first(real, out, count);
-      } else {
-        store_first_ints(round(scaled_sums(block, row, i)), out, count);
-      }
-    }
-  });
-}
 
 template <class T>
 void dequantize(const void* in, const Encoding& encoding, float* out, size_t size) {

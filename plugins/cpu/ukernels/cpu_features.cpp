@@ -1,6 +1,6 @@
-// This reads CPUID itself, because GCC's __builtin_cpu_supports finds no features on processors
-// whose vendor it does not know, such as Hygon's and Zhaoxin's.
-#include "ukernels/x86_features.hpp"
+// On x86 this reads CPUID itself, because GCC's __builtin_cpu_supports finds no features on
+// processors whose vendor it does not know, such as Hygon's and Zhaoxin's.
+#include "ukernels/cpu_features.hpp"
 
 #if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
@@ -28,13 +28,13 @@ unsigned saved_registers() {
   return low;
 }
 
-X86Features read_x86_features() {
+CpuFeatures read_cpu_features() {
   constexpr unsigned ymm_registers = 0x06;
   constexpr unsigned zmm_registers = 0xe6;
   const CpuidLeaf basic(1, 0);
   const CpuidLeaf extended(7, 0);
   const unsigned saved = has_all(basic.ecx, bit_OSXSAVE) ? saved_registers() : 0;
-  X86Features has;
+  CpuFeatures has;
   has.sse4 = has_all(basic.ecx, bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2);
   has.avx2 = has.sse4 && has_all(saved, ymm_registers) &&
              has_all(basic.ecx, bit_AVX | bit_FMA | bit_F16C) &&
@@ -49,15 +49,24 @@ X86Features read_x86_features() {
 
 }  // namespace
 
-const X86Features& x86_features() {
-  static const X86Features features = read_x86_features();
+const CpuFeatures& cpu_features() {
+  static const CpuFeatures features = read_cpu_features();
   return features;
 }
 
 }  // namespace tenon::cpu
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+
+const tenon::cpu::CpuFeatures& tenon::cpu::cpu_features() {
+  // HWCAP_ASIMDDP and HWCAP2_I8MM, which older C libraries do not define.
+  static const CpuFeatures features{.dotprod = (getauxval(AT_HWCAP) & 1U << 20U) != 0,
+                                    .i8mm = (getauxval(AT_HWCAP2) & 1U << 13U) != 0};
+  return features;
+}
 #else
-const tenon::cpu::X86Features& tenon::cpu::x86_features() {
-  static constexpr X86Features none;
+const tenon::cpu::CpuFeatures& tenon::cpu::cpu_features() {
+  static constexpr CpuFeatures none;
   return none;
 }
 #endif
