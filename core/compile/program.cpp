@@ -150,9 +150,9 @@ class ProgramBuilder : NonCopyable {
 
 }  // namespace
 
-Result<std::unique_ptr<Program>> Program::build(Graph graph, const CompileContext& context,
+Result<std::unique_ptr<Program>> Program::build(const Graph& graph, const CompileContext& context,
                                                 Refusals& refusals) {
-  TRY_ASSIGN(PlacedGraph placed, schedule(std::move(graph), context, refusals));
+  TRY_ASSIGN(PlacedGraph placed, schedule(graph, context, refusals));
   auto program = std::make_unique<Program>(
       Program{placed.graph, std::move(placed.flow), std::move(placed.placement)});
   program->scheduling = std::move(placed.scheduling);

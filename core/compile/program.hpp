@@ -32,7 +32,7 @@ using Step = std::variant<KernelStep, Transfer, AppendStep>;
 struct Program {
   /// Optimises and places the graph, and creates its kernels. If a backend returns
   /// TENON_UNSUPPORTED, this adds to `refusals` and fails; call it again to place those nodes anew.
-  [[nodiscard]] static Result<std::unique_ptr<Program>> build(Graph graph,
+  [[nodiscard]] static Result<std::unique_ptr<Program>> build(const Graph& graph,
                                                               const CompileContext& context,
                                                               Refusals& refusals);
 

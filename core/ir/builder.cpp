@@ -62,6 +62,15 @@ Result<std::vector<ValueId>> GraphBuilder::add_copy(Node node, const Graph& sour
   return add_node(std::move(node), std::move(declared));
 }
 
+const std::vector<ValueId>& GraphBuilder::add_inferred_copy(Node node, const Graph& source) {
+  for (ValueId& output : node.outputs) {
+    if (!output) continue;
+    output = graph_.values.push(source.values[output]);
+    graph_.values[output].producer = NodeId(graph_.nodes.size());
+  }
+  return graph_.nodes[graph_.nodes.push(std::move(node))].outputs;
+}
+
 Result<> GraphBuilder::add_output(ValueId value, std::string name) {
   if (!graph_.values.contains(value))
     return invalid("output '{}' is not a value of the graph", name);

@@ -31,6 +31,8 @@ class GraphBuilder {
   /// Adds a node whose inputs are values of this graph, and whose outputs are values of `source`.
   /// The new outputs take their names and declared types from those.
   [[nodiscard]] Result<std::vector<ValueId>> add_copy(Node node, const Graph& source);
+  /// Like add_copy, without inference: the node's inputs must be like those it had in `source`.
+  const std::vector<ValueId>& add_inferred_copy(Node node, const Graph& source);
   [[nodiscard]] Result<> add_output(ValueId value, std::string name);
 
   /// Sets the Origin for nodes that are added later without one.

@@ -7,7 +7,13 @@
 namespace tenon::core {
 namespace {
 
-using Catalog = std::multimap<std::string_view, const OpSchema*>;
+// Every pass looks up every node, and most names already differ in length.
+struct ShorterFirst {
+  bool operator()(std::string_view a, std::string_view b) const {
+    return a.size() != b.size() ? a.size() < b.size() : a < b;
+  }
+};
+using Catalog = std::multimap<std::string_view, const OpSchema*, ShorterFirst>;
 
 Catalog make_catalog() {
   Catalog catalog;
@@ -47,7 +53,9 @@ bool is_revision(const Operator& op) {
 }
 
 std::vector<const OpSchema*> all_schemas() {
-  return transformed(the_catalog(), &Catalog::value_type::second);
+  const std::multimap<std::string_view, const OpSchema*> by_name(the_catalog().begin(),
+                                                                 the_catalog().end());
+  return transformed(by_name, &Catalog::value_type::second);
 }
 
 // An operator without a schema might be random or have state.

@@ -112,7 +112,7 @@ std::optional<Node> as_one_transpose(const Graph& graph, const Node& last) {
 
 }  // namespace
 
-Result<Graph> merge_batched_transposes(const Graph& graph) {
+Result<Graph> merge_batched_transposes(Graph graph) {
   const auto is_match = [&](const Node& node) { return as_one_transpose(graph, node).has_value(); };
   if (std::ranges::none_of(graph.nodes, is_match)) return graph;
   Rewriter rewriter(graph);

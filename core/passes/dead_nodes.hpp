@@ -5,6 +5,6 @@
 namespace tenon::core {
 
 /// Dead code elimination: drops the nodes and constants that no output depends on.
-[[nodiscard]] Result<Graph> remove_dead_nodes(const Graph& graph);
+[[nodiscard]] Result<Graph> remove_dead_nodes(Graph graph);
 
 }  // namespace tenon::core

@@ -1,11 +1,13 @@
 #include "passes/rewriter.hpp"
 
+#include <algorithm>
+
 #include "ops/infer_node.hpp"
 
 namespace tenon::core {
 
 Rewriter::Rewriter(const Graph& old, std::span<const TensorType> input_types)
-    : old_(&old), builder_(infer_node), map_(old.values.size()) {
+    : old_(&old), infers_all_(!input_types.empty()), builder_(infer_node), map_(old.values.size()) {
   for (size_t i = 0; i < old.inputs.size(); ++i) {
     const GraphInput& input = old.inputs[i];
     const Value& value = old.values[input.value];
@@ -27,8 +29,27 @@ Node Rewriter::with_mapped_inputs(Node node) {
   return node;
 }
 
+// Whether this is a node of the old graph, for which inference would find the same as before.
+bool Rewriter::is_unaffected(const Node& node) {
+  const NodeId id =
+      node.outputs.empty() || !node.outputs[0] ? NodeId() : old_->values[node.outputs[0]].producer;
+  if (infers_all_ || !id || &old_->nodes[id] != &node) return false;
+  return std::ranges::all_of(node.inputs, [&](ValueId input) {
+    if (!input) return true;
+    const ValueId replacement = mapped(input);
+    if (!replacement) return false;
+    const Value& before = old_->values[input];
+    const Value& after = builder_.graph().values[replacement];
+    return before.type == after.type && before.data.has_value() == after.data.has_value() &&
+           (!before.data ||
+            (before.kind == after.kind && before.data->fingerprint == after.data->fingerprint));
+  });
+}
+
 Result<> Rewriter::keep(const Node& node) {
-  TRY_ASSIGN(const auto outputs, emit(with_mapped_inputs(node)));
+  TRY_ASSIGN(const auto outputs, is_unaffected(node)
+                                     ? builder_.add_inferred_copy(with_mapped_inputs(node), *old_)
+                                     : emit(with_mapped_inputs(node)));
   for (size_t i = 0; i < outputs.size(); ++i)
     if (outputs[i]) replace(node.outputs[i], outputs[i]);
   return {};

@@ -5,10 +5,10 @@
 namespace tenon::core {
 
 /// The base of most passes: a pass visits the old graph in order and builds a new one, so every
-/// node is validated again. Inputs are copied up front, and constants on first use.
+/// node that it changes is validated again. Inputs are copied up front, and constants on first use.
 class Rewriter {
  public:
-  /// `input_types`, if given, replace those of the inputs.
+  /// `input_types`, if given, replace those of the inputs, and then every node is inferred again.
   explicit Rewriter(const Graph& old, std::span<const TensorType> input_types = {});
 
   GraphBuilder& builder() { return builder_; }
@@ -30,7 +30,10 @@ class Rewriter {
   [[nodiscard]] Result<Graph> finish() &&;
 
  private:
+  bool is_unaffected(const Node& node);
+
   const Graph* old_;
+  bool infers_all_;
   GraphBuilder builder_;
   IndexedVector<ValueId, ValueId> map_;
 };

@@ -36,7 +36,7 @@ class Preparation {
     TRY_ASSIGN(Graph graph, simplify(source));
     if (!context_->unoptimized) {
       TRY_ASSIGN(graph, fuse(std::move(graph)));
-      TRY_ASSIGN(graph, merge_batched_transposes(graph));
+      TRY_ASSIGN(graph, merge_batched_transposes(std::move(graph)));
       for (size_t attempt = 0; attempt < context_->backends.size(); ++attempt)
         TRY(assign_layouts(graph, attempt));
     }
@@ -131,10 +131,17 @@ class Preparation {
     ChannelOrders orders;
     for (const Node& node : graph.nodes)
       orders.push(context_->backends[(*prefer_)(node).for_attempt(attempt)]->channel_order());
-    const auto changes_nothing = [&orders] {
-      return std::ranges::all_of(orders, [](const std::optional<tenon_channel_order>& order) {
-        return !order || order == TENON_CHANNELS_AS_IN_MODEL;
-      });
+    // The pass starts from a Transpose, or from a node that is in the other channel order.
+    const auto changes_nothing = [&] {
+      for (const NodeId id : graph.nodes.ids()) {
+        const tenon_channel_order wanted = orders[id].value_or(TENON_CHANNELS_AS_IN_MODEL);
+        if (wanted == TENON_CHANNELS_AS_IN_MODEL) continue;
+        const tenon_channel_order own = channel_order_of(graph.nodes[id]);
+        if (graph.nodes[id].op.name == "Transpose" ||
+            (own != TENON_CHANNELS_AS_IN_MODEL && own != wanted))
+          return false;
+      }
+      return true;
     };
     if (changes_nothing()) return {};
     TRY_ASSIGN(const Placement placement, try_placing(graph, attempt));

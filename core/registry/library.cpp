@@ -10,6 +10,10 @@
 #include "base/descriptor.hpp"
 #include "registry/discovery.hpp"
 
+// The linker defines this as the header of the file that it is used in.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
+extern "C" [[gnu::visibility("hidden")]] const ElfW(Ehdr) __ehdr_start;
+
 namespace tenon::core {
 namespace {
 
@@ -41,12 +45,10 @@ Result<> check_library(const std::string& path) {
   const Descriptor file(path);
   ElfW(Ehdr) header{};
   struct stat status{};
-  Dl_info self{};
   if (!file.is_open() || !file.read_at(0, std::span(&header, 1)) ||
-      std::memcmp(&header.e_ident[0], ELFMAG, SELFMAG) != 0 || fstat(file.get(), &status) != 0 ||
-      dladdr(reinterpret_cast<void*>(&check_library), &self) == 0)
+      std::memcmp(&header.e_ident[0], ELFMAG, SELFMAG) != 0 || fstat(file.get(), &status) != 0)
     return {};
-  const auto& own = *static_cast<const ElfW(Ehdr)*>(self.dli_fbase);
+  const auto& own = __ehdr_start;
   if (header.e_machine != own.e_machine)
     return fail(TENON_UNSUPPORTED, "its library {} is built for {}, but this tenon for {}", path,
                 machine_name(header), machine_name(own));

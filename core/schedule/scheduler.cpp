@@ -182,11 +182,11 @@ class Heft {
 
 }  // namespace
 
-Result<PlacedGraph> schedule(Graph source, const CompileContext& context,
+Result<PlacedGraph> schedule(const Graph& source, const CompileContext& context,
                              const Refusals& refusals) {
   TRY_ASSIGN(PlacedGraph ordered, PlacedGraph::create(source, context, refusals));
   if (!has_heft || !context.policy || !context.policy->uses_heft) return ordered;
-  return Heft(std::move(source), context, refusals).improve(std::move(ordered));
+  return Heft(source, context, refusals).improve(std::move(ordered));
 }
 
 }  // namespace tenon::core

@@ -168,7 +168,11 @@ Result<StatefulGraph> apply_options(const Model& model, const SessionOptions& op
         spec_for(whole, whole.inputs.size() - from_end, whole.outputs.size() - from_end));
     std::ranges::replace(spec.start_dims, open_dim, 0);
   }
-  TRY_ASSIGN(Graph graph, fix_inputs(whole, shapes_with(options.shapes, states)));
+  const std::vector<InputShape> shapes = shapes_with(options.shapes, states);
+  const auto has_default = [](const GraphInput& input) { return input.default_data.has_value(); };
+  TRY_ASSIGN(Graph graph, shapes.empty() && std::ranges::none_of(whole.inputs, has_default)
+                              ? whole
+                              : fix_inputs(whole, shapes));
 
   const auto feeds = std::span(states).first(options.feeds.size());
   const auto is_dynamic = [](const StateSpec& spec) { return !spec.type.is_fixed(); };

@@ -24,7 +24,8 @@ Model::Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, Grap
       signature_(graph_, state_count_) {}
 
 Result<> Model::check() const {
-  TRY(verify(graph_, infer_node));
+  // The builder has just inferred each node, so this checks only how they are connected.
+  TRY(verify(graph_, [](const Graph&, Node&, std::span<Value>) { return Result<>(); }));
   for (const Value& value : graph_.values)
     if (!value.data) TRY(check_size(value.name, value.type, runtime_->limits));
   return {};

@@ -56,8 +56,15 @@ Result<Graph> apply_shapes(const Graph& graph, const ShapeFlow& flow, BoundInput
     const ValueId id = graph.inputs[i].value;
     TRY(shape_input(shaped.values[id], graph.values[id], inputs[i], flow.input_decides_shapes[i]));
   }
+  const auto is_settled = [&](ValueId id) {
+    return !id || (graph.values[id].type.is_fixed() &&
+                   is_shaped_alike(graph.values[id], shaped.values[id]));
+  };
   for (const NodeId id : shaped.nodes.ids())
-    TRY(shape_node(shaped, id, flow.is_resolved[id], evaluate));
+    if (const Node& node = graph.nodes[id]; flow.is_resolved[id] ||
+                                            !std::ranges::all_of(node.inputs, is_settled) ||
+                                            !std::ranges::all_of(node.outputs, is_settled))
+      TRY(shape_node(shaped, id, flow.is_resolved[id], evaluate));
   return shaped;
 }
 

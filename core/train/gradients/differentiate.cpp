@@ -96,7 +96,7 @@ Result<Graph> make_differentiable(const Graph& graph, size_t first_parameter,
   TRY_ASSIGN(Graph next, fold_all(graph, evaluate));
   TRY_ASSIGN(std::optional<Graph> fused, fuse_operators(next));
   TRY_ASSIGN(next, decompose_to_rules(fused ? *fused : next, evaluate));
-  TRY_ASSIGN(next, merge_batched_transposes(next));
+  TRY_ASSIGN(next, merge_batched_transposes(std::move(next)));
   TRY_ASSIGN(next, choose_layout(next, TENON_CHANNELS_LAST));
   TRY_ASSIGN(next, fold_all(next, evaluate));
   const ValueSet requires_grad = requires_grad_from(next, first_parameter);

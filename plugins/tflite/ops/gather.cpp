@@ -34,7 +34,8 @@ Translation gather_in_batches(OpContext& op, const format::Gather& options) {
 Translation gather_along_axis(OpContext& op) {
   const auto& options = op.options<format::Gather>();
   if (options.batch_dims() != 0) return gather_in_batches(op, options);
-  return gather(op.input(0), op.indices(1), options.axis());
+  const bool takes_as_is = op.element(op.input(1)) == TENON_INT32 && !op.known_ints(op.input(1));
+  return gather(op.input(0), takes_as_is ? op.input(1) : op.indices(1), options.axis());
 }
 
 Translation gather_nd(OpContext& op) { return NewNode{"GatherND", {op.input(0), op.indices(1)}}; }
