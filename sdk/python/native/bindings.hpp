@@ -21,7 +21,7 @@ class HeldBindings {
   /// Returns whether log lines or events are waiting, which saves most runs two further calls.
   bool run() {
     const SharedSession::InUse in_use(*session_, bindings_);
-    without_gil([&] { return bindings_.run(); });
+    session_->loaded().run(bindings_, is_observed_);
     return !events_.empty() || !session_->loaded().log().empty();
   }
 
@@ -34,6 +34,7 @@ class HeldBindings {
   void observe(bool is_observed) {
     const SharedSession::InUse in_use(*session_, bindings_);
     or_throw(is_observed ? bindings_.observe(events_) : bindings_.stop_observing());
+    is_observed_ = is_observed;
   }
 
   py::list take_events() { return events_.take(); }
@@ -42,6 +43,7 @@ class HeldBindings {
   std::shared_ptr<SharedSession> session_;
   Inputs inputs_;  ///< Keeps alive the arrays that runs read in place.
   EventQueue events_;
+  bool is_observed_ = false;
   Bindings bindings_;
 };
 

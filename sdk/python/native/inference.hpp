@@ -4,6 +4,7 @@
 #include <set>
 
 #include "messages.hpp"
+#include "reference_watch.hpp"
 
 namespace tenon::python {
 
@@ -25,6 +26,9 @@ class LoadedModel {
     read_option(given, "tensor_bytes", options.limits.tensor_bytes);
     read_option(given, "folded_bytes", options.limits.folded_bytes);
     read_option(given, "memory_bytes", options.limits.memory_bytes);
+    std::vector<std::string> backends;
+    read_option(given, "backends", backends);
+    if (!backends.empty() && backends.front() == "reference") watch_.stop();
     std::string signature;
     read_option(given, "signature", signature);
     model_.emplace(load(or_throw(Runtime::create(options)), signature));
@@ -32,6 +36,22 @@ class LoadedModel {
 
   const Model& model() const { return *model_; }
   LogQueue& log() { return log_; }
+
+  /// Runs with the GIL released. The first few runs are timed, unless they have an observer.
+  void run(Bindings& bindings, bool is_observed = false) {
+    if (is_observed || !watch_.is_watching()) {
+      without_gil([&] { return bindings.run(); });
+      return;
+    }
+    ReferenceTimes times;
+    or_throw(bindings.observe(times));
+    without_gil([&] {
+      const Status ran = bindings.run();
+      const Status stopped = bindings.stop_observing();
+      return ran ? stopped : ran;
+    });
+    if (auto warning = watch_.judge(times)) log_.push(TENON_LOG_WARNING, std::move(*warning));
+  }
 
  private:
   static void queue_log_line(void* log, tenon_log_level level, const char* message) {
@@ -54,6 +74,7 @@ class LoadedModel {
 
   py::object source_;
   LogQueue log_;
+  ReferenceWatch watch_;  ///< Guarded by the GIL.
   std::optional<Model> model_;
 };
 
@@ -126,7 +147,7 @@ class SharedSession {
     }
     {
       const InUse in_use(*this, bindings);
-      without_gil([&] { return bindings.run(); });
+      loaded_->run(bindings);
     }
 
     py::list outputs;

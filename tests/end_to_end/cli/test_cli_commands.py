@@ -94,12 +94,29 @@ def test_falling_back_is_noted_or_refused(tenon, tmp_path, command):
     file = save_array(tmp_path / "x.npy", [0, 0, 0], np.float64)
     arguments = [*command, fallback_model(tmp_path), "--input", file]
     note = "note: 1 of 1 node fell back from cpu to reference (Atanh); 'tenon explain' says why\n"
+    if command[0] == "bench":
+        note += "note: the slow 'reference' backend takes 100.0% of a run (Atanh 100.0%)\n"
     assert tenon(*arguments).stderr == note
     assert tenon(*arguments, "--backends", "reference").stderr == ""
     assert "info: " in tenon(*arguments, "--verbose").stderr
     refused = tenon(*arguments, "--strict")
     assert refused.returncode == 2
     assert "Atanh" in refused.stderr
+
+
+def test_bench_lists_the_operators_that_make_reference_slow(tenon, tmp_path):
+    nodes = "a = Atanh(x) b = Sinh(a) y = Atanh(b)"
+    model = save_text(tmp_path, f"g (double[9] x) => (double[9] y) {{ {nodes} }}")
+    result = tenon.json("bench", model, "--runs=1")
+    assert result["reference_share"] == pytest.approx(1)
+    shares = {each["op"]: each["share"] for each in result["slow_operators"]}
+    assert shares.keys() == {"Atanh", "Sinh"}
+    assert list(shares.values()) == sorted(shares.values(), reverse=True)
+    assert sum(shares.values()) == pytest.approx(1)
+
+    assert tenon.json("bench", model, "--runs=1", "--backends=reference")["slow_operators"] == []
+    fast = tenon.json("bench", chain_model(tmp_path), "--runs=1")
+    assert (fast["reference_share"], fast["slow_operators"]) == (0, [])
 
 
 def test_the_note_on_falling_back_names_a_device_but_no_node_that_a_rule_placed(tenon, tmp_path):

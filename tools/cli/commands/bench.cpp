@@ -1,6 +1,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/console.hpp"
 #include "base/files.hpp"
@@ -25,6 +26,8 @@ constexpr Phase warm_up{"warming up", 200, 1, 50};
 constexpr Phase default_timing{"timing", 1000, 5, 10000};
 constexpr Phase observing{"observing", 250, 1, 25};
 constexpr size_t max_steps_shown = 15;
+constexpr size_t max_slow_operators_named = 5;
+constexpr double most_reference_share = 0.1;
 constexpr double progress_interval_ms = 250;
 
 /// Returns the time of each run in milliseconds, sorted.
@@ -86,6 +89,29 @@ Status observe(Workload& workload, const std::optional<std::string>& trace, Benc
   result.observed_runs = recording.run_count();
   result.steps = recording.step_times();
   return trace ? recording.write_trace(*trace, workload) : Status();
+}
+
+/// Says nothing if `reference` is the backend that was asked for.
+void note_slow_operators(Workload& workload, BenchResult& result) {
+  std::map<std::string, double> shares;
+  for (const StepTime& time : result.steps) {
+    if (time.step.is_transfer || time.step.backend != "reference") continue;
+    shares[time.step.detail] += time.share;
+    result.reference_share += time.share;
+  }
+  const auto& backends = workload.settings.backends;
+  const bool is_preferred = backends && !backends->empty() && backends->front() == "reference";
+  if (is_preferred || result.reference_share <= most_reference_share) return;
+  for (const auto& [op, share] : shares) result.slow_operators.push_back({op, share});
+  std::ranges::stable_sort(result.slow_operators, std::greater(), &OperatorShare::share);
+  Strings named;
+  for (const auto& [op, share] : result.slow_operators)
+    if (named.size() < max_slow_operators_named)
+      named.push_back(concat(op, ' ', percentage(share)));
+  if (named.size() < result.slow_operators.size()) named.emplace_back("...");
+  workload.notes.push_back(concat("the slow 'reference' backend takes ",
+                                  percentage(result.reference_share), " of a run (", join(named),
+                                  ')'));
 }
 
 std::string milliseconds(double ms) { return with_decimals(ms, 3) + " ms"; }
@@ -163,6 +189,7 @@ Result<std::string> bench(const Invocation& invocation) {
   TENON_TRY(observe(workload, invocation.trace, result));
   workload.note_seeded_inputs();
   TENON_TRY(workload.note_fallbacks());
+  note_slow_operators(workload, result);
   workload.print_notes();
   return invocation.json ? to_json(result) : bench_text(result);
 }

@@ -104,6 +104,9 @@ std::string to_json(const RunResult& result) {
 }
 
 std::string to_json(const BenchResult& result) {
+  Json slow_operators = Json::array();
+  for (const auto& [op, share] : result.slow_operators)
+    slow_operators.push_back({{"op", op}, {"share", share}});
   return json_text({
       {"load_ms", result.load_ms},
       {"first_run_ms", result.first_run_ms},
@@ -115,6 +118,8 @@ std::string to_json(const BenchResult& result) {
       {"runs", result.runs},
       {"peak_rss_bytes", result.peak_rss_bytes},
       {"observed_runs", result.observed_runs},
+      {"reference_share", result.reference_share},
+      {"slow_operators", slow_operators},
       {"nodes", steps_json(result.steps, false)},
       {"transfers", steps_json(result.steps, true)},
   });

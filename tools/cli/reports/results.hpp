@@ -65,6 +65,12 @@ struct StepTime {
   double share = 0;  ///< The fraction of the total time of all steps.
 };
 
+/// The part of a run's time that one operator takes.
+struct OperatorShare {
+  std::string op;
+  double share = 0;
+};
+
 struct BenchResult {
   double load_ms = 0;
   double first_run_ms = 0;
@@ -77,6 +83,9 @@ struct BenchResult {
   uint64_t peak_rss_bytes = 0;
   size_t observed_runs = 0;
   std::vector<StepTime> steps{};  ///< The slowest comes first.
+  double reference_share = 0;
+  /// The operators on `reference`, slowest first. Empty unless they take over a tenth of the time.
+  std::vector<OperatorShare> slow_operators{};
 };
 
 }  // namespace tenon::cli
