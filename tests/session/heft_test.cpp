@@ -68,14 +68,14 @@ Network two_branches() {
   Network net;
   const ValueId x = net.op("Sigmoid", {net.input({16})});
   const ValueId left = net.op("Abs", {x});
-  net.output(net.op("Mul", {left, net.op("Neg", {x})}));
+  net.output(net.op("Concat", {left, net.op("Neg", {x})}, {{"axis", 0}}));
   return net;
 }
 
 std::string diamond_table() {
   return table_of(
-      {{"npu", {{"Sigmoid", 10}, {"Abs", 1000}, {"Neg", 2000}, {"Mul", 10}, {"copy", 10}}},
-       {"cpu", {{"Sigmoid", 500}, {"Abs", 2000}, {"Neg", 1000}, {"Mul", 500}}}});
+      {{"npu", {{"Sigmoid", 10}, {"Abs", 1000}, {"Neg", 2000}, {"Concat", 10}, {"copy", 10}}},
+       {"cpu", {{"Sigmoid", 500}, {"Abs", 2000}, {"Neg", 1000}, {"Concat", 500}}}});
 }
 
 constexpr const char* on_cpu = "cpu:Transpose cpu:ConvChannelsLast+Relu cpu:Transpose";
@@ -126,22 +126,22 @@ TEST_CASE("With dynamic dimensions, a placement that wins only on tiny shapes is
 
 TEST_CASE("Branches go to different backends, and regions are split so that they overlap") {
   for (const auto& backends : {std::vector<std::string>{"npu", "cpu"}, {"cpu", "npu"}}) {
-    // Four copies of 20 us, Sigmoid, the two branches at once, and Mul.
+    // Four copies of 20 us, Sigmoid, the two branches at once, and Concat.
     const Scheduled parallel(two_branches(), diamond_table(),
                              {.backends = backends, .executor = "parallel"});
-    CHECK(parallel.steps == "npu:Sigmoid npu:Abs cpu:Neg npu:Mul");
+    CHECK(parallel.steps == "npu:Sigmoid npu:Abs cpu:Neg npu:Concat");
     check_mentions(parallel.log, "it predicts 1.10 ms");
     const Scheduled linear(two_branches(), diamond_table(), {.backends = backends});
-    CHECK(linear.steps == "npu:Sigmoid+Abs cpu:Neg npu:Mul");
+    CHECK(linear.steps == "npu:Sigmoid+Abs cpu:Neg npu:Concat");
     check_mentions(linear.log, "it predicts 2.06 ms");
   }
 }
 
 TEST_CASE("Two backends on the host gain nothing from running at once") {
-  const Times times{{"Sigmoid", 1}, {"Abs", 1000}, {"Neg", 1000}, {"Mul", 1}};
+  const Times times{{"Sigmoid", 1}, {"Abs", 1000}, {"Neg", 1000}, {"Concat", 1}};
   CHECK(Scheduled(two_branches(), table_of({{"cpu", times}, {"reference", times}}),
                   {.executor = "parallel"})
-            .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
+            .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Concat");
 }
 
 TEST_CASE("A fused group stays whole, though its parts would be faster apart") {
@@ -156,10 +156,10 @@ TEST_CASE("A fused group stays whole, though its parts would be faster apart") {
 TEST_CASE("Placement rules and refusals take precedence over the cost table") {
   const PlacementRule rule{.op = "Neg", .backend = "npu"};
   CHECK(Scheduled(two_branches(), diamond_table(), {.backends = {"cpu", "npu"}, .rules = {rule}})
-            .steps == "npu:Sigmoid+Abs+Neg+Mul");
+            .steps == "npu:Sigmoid+Abs+Neg+Concat");
   CHECK(Scheduled(two_branches(), diamond_table(), {.backends = {"cpu", "npu"}},
                   {{"npu", "fault", "refuse"}})
-            .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
+            .steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Concat");
 }
 
 TEST_CASE("Nodes fused with a node that has a placement rule stay on its backend") {
@@ -176,7 +176,7 @@ TEST_CASE("A fallback is still reported when heft moves other nodes") {
   const std::string table =
       table_of({{"cpu", {{"Neg", 10}, {"Tanh", 10}}}, {"npu", {{"Neg", 1000}, {"copy", 10}}}});
   const Scheduled scheduled(chain_of({"Neg", "Tanh"}), table, {.backends = {"npu", "cpu"}});
-  CHECK(scheduled.steps == "cpu:Neg cpu:Tanh");
+  CHECK(scheduled.steps == "cpu:Neg+Tanh");
   CHECK(scheduled.reasons == "npu: its compiler lacks this operator");
   check_mentions(scheduled.log, "heft moves 1 of 2 nodes");
 }
@@ -193,7 +193,7 @@ TEST_CASE("An operator that fell back to a device may move to the first backend 
 TEST_CASE("A table that is stale or has gaps gives a warning and the ordered placement") {
   const auto check_kept = [](const std::string& table, const std::string& cause) {
     const Scheduled scheduled(two_branches(), table, {.backends = {"cpu", "npu"}});
-    CHECK(scheduled.steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Mul");
+    CHECK(scheduled.steps == "cpu:Sigmoid cpu:Abs cpu:Neg cpu:Concat");
     check_mentions(scheduled.log, cause);
   };
   const auto measured = [](const std::string& fact) {
@@ -204,9 +204,9 @@ TEST_CASE("A table that is stale or has gaps gives a warning and the ordered pla
   check_kept(measured(R"("device": "other")"), "backend 'npu' was measured on device 'other'");
   check_kept(measured(R"("threads": 7)"), "with a thread count of 7, not 1");
   check_kept(table_of({{"cpu", {{"Sigmoid", 1}}}, {"npu", {{"copy", 1}}}}),
-             "no time for node 'Abs_1' (Abs) on backend 'cpu'");
+             "no time for node 'Concat_3' (Concat) on backend 'cpu'");
   check_kept(R"({"costs_version": 1, "backends": {"cpu": {"kernels": [
-                {"ops": "Sigmoid", "type": "float32", "us": [[4, 1]]}]}}})",
+                {"ops": "Concat", "type": "float32", "us": [[4, 1]]}]}}})",
              "at far smaller sizes only");
   check_kept(table_of({{"cpu", {}}, {"npu", {{"Abs", 1}}}}),
              "no times for copies to backend 'npu'");

@@ -34,7 +34,7 @@ TEST_CASE("A rule for nodes overrides one for an operator, and a later rule an e
   CHECK(steps_of(chain(), {.rules = {for_op("Neg", "reference")}}) ==
         "reference:Neg cpu:Abs reference:Neg");
   CHECK(steps_of(chain(), {.rules = {for_nodes("Neg_2", "cpu"), for_op("Neg", "reference")}}) ==
-        "reference:Neg cpu:Abs cpu:Neg");
+        "reference:Neg cpu:Abs+Neg");
   CHECK(steps_of(chain(), {.rules = {for_nodes("Abs_1", "cpu"), for_nodes("*", "reference"),
                                      for_nodes("N?g*0", "opaque")}}) ==
         "opaque:Neg reference:Abs reference:Neg");

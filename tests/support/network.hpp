@@ -102,8 +102,7 @@ class Network {
 /// Applies these operators in turn to one input.
 Network chain_of(const std::vector<std::string>& ops, const Dims& dims = {4});
 
-/// Convolutions of each kind, a residual, pools and a classifier, with one operator that only
-/// `reference` runs. It takes [batch, 3, 20, 20].
+/// Convolutions of each kind, a residual, pools and a classifier. It takes [batch, 3, 20, 20].
 Network small_cnn(int64_t channels, int64_t batch = 1);
 
 Result<Arrays> try_run(const Session& session, const Arrays& inputs);

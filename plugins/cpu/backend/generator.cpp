@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fusion/elementwise_group.hpp"
+
 namespace tenon::cpu {
 namespace {
 
@@ -27,8 +29,8 @@ Operators all_operators() {
                             pools,
                             elementwise,
                             reductions,
+                            normalizations,
                             movements,
-                            selections,
                             gathers,
                             masks,
                             generators,
@@ -43,9 +45,6 @@ Operators all_operators() {
                             integer_matmuls,
                             dynamic_quantization,
                             integer_pools,
-                            integer_elementwise,
-                            comparisons,
-                            casts,
                             weight_gradients,
                             activation_gradients,
                             pool_gradients,
@@ -65,7 +64,7 @@ Generator::Generator(Machine machine, std::string device)
 
 const Operator* Generator::find(Node node) const {
   const auto named = operators_.find(node.op());
-  if (!node.is_standard() || named == operators_.end()) return nullptr;
+  if (!is_known(node) || named == operators_.end()) return nullptr;
   for (const Operator& op : named->second)
     if (op.takes.test(node)) return &op;
   return nullptr;
@@ -80,8 +79,8 @@ const Operator& Generator::operator_of(Node head) const {
 const char* Generator::unsupported_reason(Node node) const {
   if (const Operator* op = find(node))
     return op->unsupported_reason ? op->unsupported_reason(node) : nullptr;
-  return node.is_standard() && operators_.contains(node.op()) ? "no kernel for these element types"
-                                                              : "no kernel for this operator";
+  return is_known(node) && operators_.contains(node.op()) ? "no kernel for these element types"
+                                                          : "no kernel for this operator";
 }
 
 Pattern Generator::match(Node head, const std::function<bool(Node)>& is_available,
@@ -113,13 +112,24 @@ Status Generator::claim(const Offer& offer) {
       if (pass == ClaimPass::packing && !(op && op->pack)) continue;
       if (const char* reason = unsupported_reason(node)) {
         if (pass == ClaimPass::others) offer.decline(node, reason);
-      } else if (const Pattern pattern = match(node, is_free, false);
-                 pass != ClaimPass::attention || pattern.scores) {
-        offer.claim(pattern.nodes);
+      } else if (!op->is_elementwise) {
+        const Pattern pattern = match(node, is_free, false);
+        if (pass != ClaimPass::attention || pattern.scores) offer.claim(pattern.nodes);
       }
     }
   }
+  claim_elementwise(offer);
   return {};
+}
+
+// Every node that is still free and supported is elementwise. A group grows from its last node.
+void Generator::claim_elementwise(const Offer& offer) const {
+  const auto is_available = [&](Node node) {
+    return offer.is_free(node) && !unsupported_reason(node);
+  };
+  for (size_t i = offer.nodes().size(); i-- > 0;)
+    if (const Node last = offer.nodes()[i]; is_available(last))
+      offer.claim(elementwise_group(last, is_available));
 }
 
 // Rebuilds a claimed group's pattern. The core never splits such a group, because only its last
@@ -155,12 +165,7 @@ void Generator::query_output(Group group, size_t index, tenon_operand_needs& nee
   Value inplace_input =
       op.inplace_input ? op.inplace_input(pattern.head, index) : pattern.last().residual;
   if (!inplace_input) inplace_input = pattern.mask;
-  if (op.is_elementwise)
-    for (const Value input : pattern.head.inputs())
-      if (!inplace_input && input && !input.is_constant() &&
-          input.element() == pattern.output.element() &&
-          std::ranges::equal(input.dims(), pattern.head.output().dims()))
-        inplace_input = input;
+  if (op.is_elementwise) inplace_input = overwritable_input(group);
   if (!inplace_input) return;
   needs.flags |= TENON_OPERAND_MAY_OVERWRITE_INPUT;
   needs.input_index = static_cast<uint32_t>(group.input_index(inplace_input));

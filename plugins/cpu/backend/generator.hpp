@@ -26,6 +26,7 @@ class Generator final : public KernelGenerator {
   const Operator& operator_of(Node head) const;
   const char* unsupported_reason(Node node) const;
   Pattern match(Node head, const std::function<bool(Node)>& is_available, bool is_claimed) const;
+  void claim_elementwise(const Offer& offer) const;
   Pattern pattern_of(Group group) const;
 
   Machine machine_;

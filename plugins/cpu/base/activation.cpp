@@ -11,6 +11,13 @@ constexpr std::pair<std::string_view, Activation> fixed_activations[] = {
     {"Erf", {Unary::erf}},       {"Exp", {Unary::exp}},
     {"Sqrt", {Unary::sqrt}},     {"Reciprocal", {Unary::reciprocal}},
     {"Abs", {Unary::abs}},       {"Neg", {Unary::negate}},
+    {"Floor", {Unary::floor}},   {"Ceil", {Unary::ceil}},
+    {"Round", {Unary::round}},   {"Sign", {Unary::sign}},
+    {"Log", {Unary::log}},       {"Log1p", {Unary::log1p}},
+    {"Expm1", {Unary::expm1}},   {"Softplus", {Unary::softplus}},
+    {"Mish", {Unary::mish}},     {"Sin", {Unary::sin}},
+    {"Cos", {Unary::cos}},       {"Asin", {Unary::asin}},
+    {"Acos", {Unary::acos}},     {"Atan", {Unary::atan}},
 };
 
 std::optional<Activation> clip_activation(Node node) {
@@ -32,8 +39,12 @@ bool is_square(Node node) {
 
 }  // namespace
 
+bool is_known(Node node) {
+  return node.is_standard() || node.is("", "Log1p", 29) || node.is("", "Expm1", 29);
+}
+
 std::optional<Activation> Activation::of(Node node) {
-  if (!node.is_standard() || !is_real(node.output())) return std::nullopt;
+  if (!is_known(node) || !is_real(node.output())) return std::nullopt;
   for (const auto& [op, activation] : fixed_activations)
     if (node.op() == op) return activation;
   if (is_square(node)) return Activation{Unary::square};

@@ -6,6 +6,9 @@
 
 namespace tenon::cpu {
 
+/// Whether the node has the version of its operator that this backend implements.
+bool is_known(Node node);
+
 /// A unary elementwise function with its parameters. The default is the identity.
 struct Activation {
   Unary function = Unary::clamp;

@@ -2,6 +2,9 @@
 
 #include <functional>
 
+#include "ukernels/elementwise/kernels.hpp"
+#include "ukernels/indexing/kernels.hpp"
+
 namespace tenon::cpu {
 namespace {
 
@@ -26,11 +29,29 @@ void copy_singly(const CopyTile& tile, const T* in, T* out, const Map& map) {
   }
 }
 
+// If the input is contiguous along another axis than the output, makes that axis the rows of a
+// tile.
+LoopNest<2> loops_for(const StridedView& from, const StridedView& to, size_t element_size) {
+  std::vector<LoopAxis<2>> axes = merge_axes<2>(to.dims, std::array{from.strides, to.strides});
+  const auto dense =
+      std::ranges::find_if(axes, [](const LoopAxis<2>& axis) { return axis.strides[0] == 1; });
+  if (axes.end() - dense > 2 && dense->extent >= 4 && axes.back().extent >= 4 &&
+      axes.back().strides[0] > 1)
+    std::rotate(dense, dense + 1, axes.end() - 1);
+  Dims dims;
+  std::array<Dims, 2> strides;
+  for (const LoopAxis<2>& axis : axes) {
+    dims.push_back(axis.extent);
+    for (const size_t i : {0, 1}) strides[i].push_back(axis.strides[i]);
+  }
+  return {dims, strides, 16'384 / element_size};
+}
+
 }  // namespace
 
 BoxCopy::BoxCopy(const StridedView& from, const StridedView& to, size_t element_size,
                  const std::optional<ByteTable>& table)
-    : nest_(to.dims, {from.strides, to.strides}),
+    : nest_(loops_for(from, to, element_size)),
       from_start_(from.start),
       to_start_(to.start),
       element_size_(element_size),
@@ -44,13 +65,20 @@ void BoxCopy::run_as(const Machine& machine, const void* from, void* to, const M
     const auto [in_row, out_row] = nest_.rows().strides;
     const auto [in_column, out_column] = nest_.columns().strides;
     const CopyTile tile{rows, columns, in_row, out_row, in_column, out_column};
-    if (sizeof(T) == sizeof(float) && in_row == 1 && in_column > 1 && out_column == 1 &&
-        out_row > 0) {
-      machine.simd->transpose({reinterpret_cast<const float*>(in), static_cast<size_t>(in_column),
-                               reinterpret_cast<float*>(out), static_cast<size_t>(out_row),
-                               static_cast<size_t>(rows), static_cast<size_t>(columns)});
-    } else if (!table_ && in_column == 1 && out_column == 1 && columns >= 8) {
-      for (int64_t r = 0; r < rows; ++r) std::copy_n(in + r * in_row, columns, out + r * out_row);
+    if (!table_ && in_row == 1 && in_column > 1 && out_column == 1 && out_row > 0) {
+      machine.simd->transpose({in, static_cast<size_t>(in_column), out,
+                               static_cast<size_t>(out_row), static_cast<size_t>(rows),
+                               static_cast<size_t>(columns), sizeof(T)});
+    } else if (table_ && in_column == 1 && out_column == 1 && columns >= 64) {
+      for (int64_t r = 0; r < rows; ++r)
+        machine.simd->elementwise->look_up(reinterpret_cast<const uint8_t*>(in + r * in_row),
+                                           table_->data(),
+                                           reinterpret_cast<uint8_t*>(out + r * out_row), columns);
+    } else if (!table_ && in_column == 1 && out_column == 1 && std::min(in_row, out_row) >= 0) {
+      machine.simd->indexing->copy_slices({reinterpret_cast<const std::byte*>(in),
+                                           reinterpret_cast<std::byte*>(out), columns * sizeof(T),
+                                           static_cast<size_t>(rows), in_row * sizeof(T),
+                                           out_row * sizeof(T)});
     } else {
       copy_singly(tile, in, out, map);
     }

@@ -23,6 +23,7 @@ class ByteTable {
   }
 
   uint8_t operator()(uint8_t stored) const { return results_[stored]; }
+  const uint8_t* data() const { return results_.data(); }
 
  private:
   std::array<uint8_t, 256> results_{};

@@ -11,13 +11,13 @@ namespace tenon::cpu {
 template <size_t Operands>
 class LoopNest {
  public:
-  /// The maximum number of elements in a tile.
+  /// The default for the maximum number of elements in a tile.
   static constexpr size_t tile_size = 2048;
 
   using Offsets = std::array<int64_t, Operands>;
   using Axis = LoopAxis<Operands>;
 
-  LoopNest(DimsView dims, const std::array<Dims, Operands>& strides)
+  LoopNest(DimsView dims, const std::array<Dims, Operands>& strides, size_t most = tile_size)
       : outer_(merge_axes<Operands>(dims, strides)) {
     for (Axis* inner : {&columns_, &rows_}) {
       if (outer_.empty()) break;
@@ -27,9 +27,10 @@ class LoopNest {
     // A tile fits in the L1 cache. If any operand has strided columns, as in a transpose, the tile
     // is nearly square, so that it uses all of each cache line that it touches.
     const auto is_gathered = [](int64_t stride) { return stride != 0 && stride != 1; };
+    const size_t square = std::max<size_t>(most / std::max<int64_t>(rows_.extent, 1) / 64 * 64, 64);
     tile_columns_ = std::clamp<size_t>(
-        columns_.extent, 1, std::ranges::any_of(columns_.strides, is_gathered) ? 32 : tile_size);
-    tile_rows_ = std::clamp<size_t>(rows_.extent, 1, tile_size / tile_columns_);
+        columns_.extent, 1, std::ranges::any_of(columns_.strides, is_gathered) ? square : most);
+    tile_rows_ = std::clamp<size_t>(rows_.extent, 1, most / tile_columns_);
   }
 
   /// For an elementwise node. The operands are its inputs, which may be broadcast, and its output.

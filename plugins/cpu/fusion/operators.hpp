@@ -36,10 +36,12 @@ namespace types {
 inline constexpr const char* float32 = "float32";
 inline constexpr const char* float_gemm = "float32, also with quantised weights";
 inline constexpr const char* quantized = "quantised";
-inline constexpr const char* quantized_bytes = "quantised to 8 bits";
-inline constexpr const char* conversions = "between float32 and quantised types";
-inline constexpr const char* compared = "float32, int32, int64";
-inline constexpr const char* casts = "bool to float32; float16 and bfloat16 to and from float32";
+inline constexpr const char* float_or_quantized = "float32; quantised";
+inline constexpr const char* reals = "float32, float64; quantised";
+inline constexpr const char* numbers = "float32, float64, integers; quantised";
+inline constexpr const char* reduced = "float32, float64, integers but uint64; quantised";
+inline constexpr const char* multiplied = "float32, float64, integers but uint64";
+inline constexpr const char* conversions = "between float32 and 8 or 16 bits";
 inline constexpr const char* tables = "a quantised table to float32";
 inline constexpr const char* resized = "float32, int8, uint8, quantised; any type for nearest";
 inline constexpr const char* any = "any of 8 bits or more";
@@ -60,7 +62,7 @@ struct Operator {
   /// Optional. Prepacks the constants once, and returns a function to use in place of `specialize`.
   Result<Specializer> (*pack)(const Request& request) = nullptr;
   Result<Executable> (*specialize)(const Request& request) = nullptr;
-  bool is_elementwise = false;  ///< If so, the output may overwrite an input of the same shape.
+  bool is_elementwise = false;  ///< If so, it runs in an `elementwise_group`.
   bool flushes_subnormals = false;
   /// The element types that this entry handles. An operator may have several entries.
   TypeConstraint takes{};
@@ -92,11 +94,9 @@ Operators matmuls();
 Operators recurrent_layers();
 Operators pools();
 Operators elementwise();
-Operators comparisons();
-Operators casts();
 Operators reductions();
+Operators normalizations();
 Operators movements();
-Operators selections();
 Operators gathers();
 Operators masks();
 Operators generators();
@@ -111,7 +111,6 @@ Operators integer_convolutions();
 Operators integer_matmuls();
 Operators dynamic_quantization();
 Operators integer_pools();
-Operators integer_elementwise();
 Operators weight_gradients();
 Operators activation_gradients();
 Operators pool_gradients();

@@ -3,10 +3,7 @@ namespace binary {
 using Function = Vector (*)(Vector a, Vector b);
 
 HWY_INLINE Vector add(Vector a, Vector b) { return hn::Add(a, b); }
-HWY_INLINE Vector subtract(Vector a, Vector b) { return hn::Sub(a, b); }
 HWY_INLINE Vector multiply(Vector a, Vector b) { return hn::Mul(a, b); }
-HWY_INLINE Vector divide(Vector a, Vector b) { return hn::Div(a, b); }
-HWY_INLINE Vector prelu(Vector x, Vector slope) { return unary::leaky_relu(x, slope, slope); }
 
 template <Function Apply, bool RepeatsA, bool RepeatsB>
 HWY_INLINE void rows(const BinaryBlock& block) {
@@ -41,12 +38,7 @@ void kernel(const BinaryBlock& block) {
 constexpr auto table() {
   decltype(SimdKernels::binary) kernels{};
   kernels.of(Binary::add) = kernel<add>;
-  kernels.of(Binary::subtract) = kernel<subtract>;
   kernels.of(Binary::multiply) = kernel<multiply>;
-  kernels.of(Binary::divide) = kernel<divide>;
-  kernels.of(Binary::minimum) = kernel<smaller>;
-  kernels.of(Binary::maximum) = kernel<larger>;
-  kernels.of(Binary::prelu) = kernel<prelu>;
   return kernels;
 }
 

@@ -44,6 +44,7 @@ CpuFeatures read_cpu_features() {
   // Older Clang headers have the wrong value for bit_AVXVNNI.
   has.avx_vnni = has.avx2 && extended.eax >= 1 && has_all(CpuidLeaf(7, 1).eax, 1U << 4U);
   has.avx512_vnni = has.avx512 && has_all(extended.ecx, bit_AVX512VNNI);
+  has.avx512_vbmi = has.avx512 && has_all(extended.ecx, bit_AVX512VBMI);
   return has;
 }
 

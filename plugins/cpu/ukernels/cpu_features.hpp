@@ -12,6 +12,7 @@ struct CpuFeatures {
   bool avx512_vnni = false;
   bool dotprod = false;
   bool i8mm = false;
+  bool avx512_vbmi = false;
 };
 
 const CpuFeatures& cpu_features();

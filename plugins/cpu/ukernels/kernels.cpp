@@ -3,6 +3,7 @@
 #include "ukernels/kernels.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <numbers>
@@ -21,6 +22,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace tenon::cpu::HWY_NAMESPACE {
 
+extern const ElementwiseKernels elementwise_kernels;
+extern const LineKernels line_kernels;
 extern const GemmKernels gemm_kernels;
 extern const ConvKernels conv_kernels;
 extern const IntegerKernels integer_kernels;
@@ -35,17 +38,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/vectors-inl.hpp"
 
-#include "ukernels/blocks4x4-inl.hpp"
 #include "ukernels/exp-inl.hpp"
+#include "ukernels/lanes-inl.hpp"
 #include "ukernels/moments-inl.hpp"
 
 #include "ukernels/activations-inl.hpp"
-#include "ukernels/reduce-inl.hpp"
+#include "ukernels/maths-inl.hpp"
 #include "ukernels/softmax-inl.hpp"
 #include "ukernels/transpose-inl.hpp"
-#include "ukernels/unary-inl.hpp"
 
+#include "ukernels/attention-inl.hpp"
 #include "ukernels/binary-inl.hpp"
+#include "ukernels/unary-inl.hpp"
 
 // The operators that need `training_kernels`, which a build without any of them leaves out.
 constexpr std::string_view training_operators[] = {
@@ -66,12 +70,11 @@ constexpr SimdKernels kernels{
     .sequences = &sequence_kernels,
     .unary = unary::table(),
     .binary = binary::table(),
-    .reduce = {{reduce<SumPolicy>, reduce<MaximumPolicy>}},
+    .elementwise = &elementwise_kernels,
+    .lines = &line_kernels,
     .magnitudes = magnitudes,
-    .softmax = softmax,
     .exp_scores = exp_scores,
     .transpose = transpose,
-    .layer_norm = layer_norm,
     .integers = &integer_kernels,
     .training = keeps_training ? &training_kernels : nullptr,
 };

@@ -81,12 +81,26 @@ enum class Unary {
   reciprocal,
   abs,
   negate,
+  floor,
+  ceil,
+  round,
+  sign,
+  log,
+  log1p,
+  expm1,
+  softplus,
+  mish,
+  sin,
+  cos,
+  asin,
+  acos,
+  atan,
   count,
 };
 /// `alpha` and `beta` are the operator's parameters, or the bounds of a clamp. `out` may be `in`.
 using UnaryKernel = void (*)(const float* in, float* out, size_t size, float alpha, float beta);
 
-enum class Binary { add, subtract, multiply, divide, minimum, maximum, prelu, count };
+enum class Binary { add, multiply, count };
 struct BinaryOperand {
   const float* data;
   ptrdiff_t row_stride;
@@ -100,17 +114,6 @@ struct BinaryBlock {
   size_t rows;
   size_t columns;
   Clamp clamp;
-};
-
-enum class Reduction { sum, maximum, count };
-/// Reduces `depth` rows, `stride` apart, to one row of `columns` results, over `divisor`.
-struct ReduceBlock {
-  const float* in;
-  size_t depth;
-  size_t stride;
-  size_t columns;
-  float divisor;
-  float* out;
 };
 
 /// The largest and the mean absolute value in an array. The mean is NaN if any value is.
@@ -130,12 +133,13 @@ struct ScoreRow {
 
 /// out[row * out_stride + column] = in[column * in_stride + row]
 struct TransposeBlock {
-  const float* in;
+  const void* in;
   size_t in_stride;
-  float* out;
+  void* out;
   size_t out_stride;
   size_t rows;
   size_t columns;
+  size_t element_size = sizeof(float);  ///< 1, 2, 4 or 8.
 };
 
 template <class Enum, class T>
@@ -144,6 +148,8 @@ struct Table : std::array<T, static_cast<size_t>(Enum::count)> {
   constexpr const T& of(Enum key) const { return (*this)[static_cast<size_t>(key)]; }
 };
 
+struct ElementwiseKernels;
+struct LineKernels;
 struct GemmKernels;
 struct ConvKernels;
 struct IntegerKernels;
@@ -164,14 +170,11 @@ struct SimdKernels {
   const SequenceKernels* sequences;
   Table<Unary, UnaryKernel> unary;
   Table<Binary, void (*)(const BinaryBlock&)> binary;
-  Table<Reduction, void (*)(const ReduceBlock&)> reduce;
+  const ElementwiseKernels* elementwise;
+  const LineKernels* lines;
   Magnitudes (*magnitudes)(const float* in, size_t size);
-  void (*softmax)(const float* in, float* out, size_t size);
   float (*exp_scores)(const ScoreRow&);
   void (*transpose)(const TransposeBlock&);
-  /// Layer normalisation of one row. `shift` may be null.
-  void (*layer_norm)(const float* in, const float* scale, const float* shift, float epsilon,
-                     float* out, size_t size);
   const IntegerKernels* integers;
   const TrainingKernels* training;
 };

@@ -32,26 +32,3 @@ HWY_INLINE Vector exponentiate(const float* in, Vector most, float* out, size_t 
   }
   return hn::SumOfLanes(floats, total);
 }
-
-void softmax(const float* in, float* out, size_t size) {
-  const Vector most = largest_of(
-      size, [&](size_t i, size_t count) TENON_INLINED { return load_first(in + i, count); });
-  const Vector scale = hn::Div(splat(1), exponentiate(in, most, out, size));
-  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
-    store_first(hn::Mul(load_first(out + i, count), scale), out + i, count);
-  });
-}
-
-float exp_scores(const ScoreRow& row) {
-  float* scores = row.scores;
-  const float* mask = row.mask;
-  const Vector scale = splat(row.scale);
-  const Vector shift = splat(row.shift);
-  const Vector most = largest_of(row.size, [&](size_t i, size_t count) TENON_INLINED {
-    const Vector x = hn::MulAdd(hn::LoadU(floats, scores + i), scale,
-                                mask ? load_first(mask + i, count) : shift);
-    hn::StoreU(x, floats, scores + i);
-    return x;
-  });
-  return hn::GetLane(exponentiate(scores, most, scores, row.size));
-}

@@ -1,39 +1,140 @@
-// Transposes any 4-byte elements. They are moved as floats, which preserves their bits.
+// Transposes of elements of any size, which are moved as unsigned integers.
 
-// Interleaves two or three planes (CHW to HWC). Returns how many rows it has written.
-HWY_INLINE size_t interleave(const TransposeBlock& block) {
-  size_t r = 0;
-  for (; r + lanes <= block.rows; r += lanes) {
-    const auto plane = [&](size_t c) TENON_INLINED {
-      return hn::LoadU(floats, block.in + c * block.in_stride + r);
+template <class T>
+struct Transposer {
+  // The side of a square block whose rows have 128 bits.
+  static constexpr size_t side = 16 / sizeof(T);
+
+  HWY_INLINE explicit Transposer(const TransposeBlock& block)
+      : in(static_cast<const T*>(block.in)),
+        out(static_cast<T*>(block.out)),
+        in_stride(block.in_stride),
+        out_stride(block.out_stride),
+        rows(block.rows),
+        columns(block.columns) {}
+
+  HWY_INLINE void singly() const {
+    const auto move = [&](size_t r, size_t c) TENON_INLINED {
+      copy_unaligned(out + r * out_stride + c, in + c * in_stride + r, sizeof(T));
     };
-    if (block.columns == 2) {
-      hn::StoreInterleaved2(plane(0), plane(1), floats, block.out + 2 * r);
+    if (rows < columns) {
+      for (size_t r = 0; r < rows; ++r)
+        for (size_t c = 0; c < columns; ++c) move(r, c);
     } else {
-      hn::StoreInterleaved3(plane(0), plane(1), plane(2), floats, block.out + 3 * r);
+      for (size_t c = 0; c < columns; ++c)
+        for (size_t r = 0; r < rows; ++r) move(r, c);
     }
   }
-  return r;
-}
 
-void transpose(const TransposeBlock& shared) {
-  const TransposeBlock block = shared;  // A local copy, which the stores cannot alias.
-  size_t r = 0;
-  if ((block.columns == 2 || block.columns == 3) && block.out_stride == block.columns) {
-    r = interleave(block);
-  } else if (block.columns >= 4) {
-    // The last 4x4 block overlaps the one before it, so no columns are left over.
-    for (; r + 4 <= block.rows; r += 4) {
-      for (size_t next = 0; next < block.columns; next += 4) {
-        const size_t c = std::min(next, block.columns - 4);
-        transpose_quads(
-            [&](size_t i) TENON_INLINED { return block.in + (c + i) * block.in_stride + r; },
-            [&](size_t i) TENON_INLINED { return block.out + (r + i) * block.out_stride + c; });
+#if HWY_TARGET != HWY_SCALAR
+  using Wide = hn::ScalableTag<T>;
+  static constexpr size_t width = hn::MaxLanes(Wide());
+
+  // Each 128 bits of the result come from `side` input rows further on.
+  template <class Tag>
+  HWY_INLINE hn::Vec<Tag> load_blocks(Tag tag, const T* from) const {
+    if constexpr (constexpr size_t half = hn::MaxLanes(Tag()) / 2; half < side) {
+      return hn::LoadU(tag, from);
+    } else {
+      const hn::Half<Tag> narrow;
+      return hn::Combine(tag, load_blocks(narrow, from + half * in_stride),
+                         load_blocks(narrow, from));
+    }
+  }
+
+  // Transposes a vector's worth of square blocks at a time. Those at the edges overlap the others.
+  template <class Tag>
+  HWY_INLINE void in_blocks(Tag tag) const {
+    constexpr size_t step = hn::MaxLanes(Tag());
+    for (size_t next_column = 0; next_column < columns; next_column += step) {
+      const size_t c = std::min(next_column, columns - step);
+      for (size_t next_row = 0; next_row < rows; next_row += side) {
+        const size_t r = std::min(next_row, rows - side);
+        hn::Vec<Tag> lines[side];
+        unrolled<side>([&](size_t i) TENON_INLINED {
+          lines[i] = load_blocks(tag, in + (c + i) * in_stride + r);
+        });
+        unrolled<std::countr_zero(side)>([&](size_t /*round*/) TENON_INLINED {
+          hn::Vec<Tag> mixed[side];
+          unrolled<side / 2>([&](size_t i) TENON_INLINED {
+            mixed[2 * i] = hn::InterleaveLower(tag, lines[i], lines[i + side / 2]);
+            mixed[2 * i + 1] = hn::InterleaveUpper(tag, lines[i], lines[i + side / 2]);
+          });
+          unrolled<side>([&](size_t i) TENON_INLINED { lines[i] = mixed[i]; });
+        });
+        unrolled<side>([&](size_t i) TENON_INLINED {
+          hn::StoreU(lines[i], tag, out + (r + i) * out_stride + c);
+        });
       }
     }
   }
-  for (; r < block.rows; ++r)
-    for (size_t c = 0; c < block.columns; ++c)
-      std::memcpy(block.out + r * block.out_stride + c, block.in + c * block.in_stride + r,
-                  sizeof(float));
+
+  // Two to four planes become pixels.
+  HWY_INLINE void interleave() const {
+    const Wide tag;
+    for (size_t next = 0; next < rows; next += width) {
+      const size_t r = std::min(next, rows - width);
+      const auto plane = [&](size_t c)
+                             TENON_INLINED { return hn::LoadU(tag, in + c * in_stride + r); };
+      if (columns == 2) {
+        hn::StoreInterleaved2(plane(0), plane(1), tag, out + 2 * r);
+      } else if (columns == 3) {
+        hn::StoreInterleaved3(plane(0), plane(1), plane(2), tag, out + 3 * r);
+      } else {
+        hn::StoreInterleaved4(plane(0), plane(1), plane(2), plane(3), tag, out + 4 * r);
+      }
+    }
+  }
+
+  HWY_INLINE void deinterleave() const {
+    const Wide tag;
+    for (size_t next = 0; next < columns; next += width) {
+      const size_t c = std::min(next, columns - width);
+      hn::Vec<Wide> planes[4];
+      const auto store = [&](size_t r) TENON_INLINED {
+        hn::StoreU(planes[r], tag, out + r * out_stride + c);
+      };
+      if (rows == 2) {
+        hn::LoadInterleaved2(tag, in + 2 * c, planes[0], planes[1]);
+        unrolled<2>(store);
+      } else if (rows == 3) {
+        hn::LoadInterleaved3(tag, in + 3 * c, planes[0], planes[1], planes[2]);
+        unrolled<3>(store);
+      } else {
+        hn::LoadInterleaved4(tag, in + 4 * c, planes[0], planes[1], planes[2], planes[3]);
+        unrolled<4>(store);
+      }
+    }
+  }
+#endif
+
+  HWY_INLINE void run() const {
+#if HWY_TARGET != HWY_SCALAR
+    const auto is_few = [](size_t count) { return count >= 2 && count <= 4; };
+    if (is_few(columns) && out_stride == columns && rows >= width) return interleave();
+    if (is_few(rows) && in_stride == rows && columns >= width) return deinterleave();
+    if (width > side && rows >= side && columns >= width) return in_blocks(Wide());
+    if (rows >= side && columns >= side) return in_blocks(hn::Full128<T>());
+#endif
+    singly();
+  }
+
+  const T* in;
+  T* out;
+  size_t in_stride;
+  size_t out_stride;
+  size_t rows;
+  size_t columns;
+};
+
+template <class T>
+HWY_NOINLINE void transpose_as(const TransposeBlock& block) {
+  Transposer<T>(block).run();
+}
+
+void transpose(const TransposeBlock& block) {
+  if (block.element_size == 1) transpose_as<uint8_t>(block);
+  if (block.element_size == 2) transpose_as<uint16_t>(block);
+  if (block.element_size == 4) transpose_as<uint32_t>(block);
+  if (block.element_size == 8) transpose_as<uint64_t>(block);
 }

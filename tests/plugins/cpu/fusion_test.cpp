@@ -65,7 +65,7 @@ TEST_CASE("A network is transposed only where it starts") {
   const Explanation plan(small_cnn(8).session());
   CHECK(plan.steps.starts_with("cpu:Transpose+ConvChannelsLast+Relu"));
   CHECK(plan.steps.rfind("Transpose") == plan.steps.find("Transpose"));
-  CHECK(plan.reasons == "cpu: no kernel for this operator");
+  CHECK(plan.reasons.empty());
 }
 
 }  // namespace

@@ -4,6 +4,8 @@ cpu_test_sources = files(
   'arithmetic_test.cpp',
   'attention_test.cpp',
   'dynamic_quantization_test.cpp',
+  'elementwise_test.cpp',
+  'lines_test.cpp',
   'operator_fusion_test.cpp',
   'fusion_test.cpp',
   'indexing_test.cpp',

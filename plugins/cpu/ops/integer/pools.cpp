@@ -1,9 +1,8 @@
-// Quantised MaxPool, AveragePool and ReduceMean.
+// Quantised MaxPool and AveragePool.
 #include <cmath>
 
 #include "conv/window.hpp"
 #include "gemm/integer_loops.hpp"
-#include "ops/reductions.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -127,48 +126,6 @@ Result<Executable> quantized_average_pool(const Request& request) {
                         -zero * std::ssize(layout.run_offsets), std::move(multipliers));
 }
 
-Executable mean_of_rows(const Request& request, size_t rows, int64_t depth) {
-  const Encoding input = *encoding_of(request.pattern.input());
-  return [=, output = output_encoding(request.pattern),
-          multiplier = mean_multiplier(request.pattern, depth),
-          machine = request.machine](const RunArgs& args) {
-    const IntegerKernels& kernels = *machine.simd->integers;
-    machine.for_each(rows, 40 + depth / 8, [&](size_t row) {
-      const int32_t total =
-          kernels.readers.of(input.storage)
-              .total(advanced(args.input<void>(0), input.storage, row * depth), depth);
-      const int32_t sums[max_panel_width] = {static_cast<int32_t>(total - input.zero * depth)};
-      kernels.store_sums.of(output.storage)(
-          {.sums = sums,
-           .rows = 1,
-           .columns = 1,
-           .multipliers = &multiplier,
-           .multiplies_by_row = true,
-           .encoding = output,
-           .out = advanced(args.output<void>(), output.storage, row)});
-    });
-    return Status();
-  };
-}
-
-// A mean over any axis but the last runs as an average pool whose window covers that axis.
-Result<Executable> quantized_mean(const Request& request) {
-  const ReducedBox box(request.head());
-  const Encoding input = *encoding_of(request.pattern.input());
-  const auto depth = static_cast<int64_t>(box.depth);
-  if (depth == 0) return unsupported("its kernel cannot take the mean over an axis of size 0");
-  TENON_TRY(check_taps(static_cast<double>(depth), input));
-  if (box.inner == 1) return mean_of_rows(request, box.outer, depth);
-  const Dims dims{static_cast<int64_t>(box.outer), depth, static_cast<int64_t>(box.inner)};
-  TENON_TRY_ASSIGN(const PaddedImages images,
-                   PaddedImages::create(request, dims, size_of(input.storage),
-                                        {{.input = depth, .kernel = depth}},
-                                        pool_slack(request.machine, box.inner)));
-  return quantized_pool(request, images, images.windows().layout(), &IntegerReaders::sums, 0,
-                        -input.zero * depth,
-                        std::vector<float>(box.outer, mean_multiplier(request.pattern, depth)));
-}
-
 constexpr Operators integer_pools_table() {
   return {
       {.name = "MaxPoolChannelsLast",
@@ -178,11 +135,6 @@ constexpr Operators integer_pools_table() {
       {.name = "AveragePoolChannelsLast",
        .fusions = quantized_pool_fusions,
        .specialize = quantized_average_pool,
-       .takes = {types::quantized, is_quantized_average}},
-      {.name = "ReduceMean",
-       .unsupported_reason = reduced_box_unsupported_reason,
-       .fusions = quantized_pool_fusions,
-       .specialize = quantized_mean,
        .takes = {types::quantized, is_quantized_average}},
   };
 }

@@ -1,8 +1,15 @@
-#include "ops/reductions.hpp"
 #include "ops/training/common.hpp"
+#include "ukernels/lines/kernels.hpp"
 
 namespace tenon::cpu {
 namespace {
+
+const char* softmax_unsupported_reason(Node node) {
+  const DimsView after = node.output().dims().subspan(node.integer("axis") + 1);
+  return std::ranges::all_of(after, [](int64_t dim) { return dim == 1; })
+             ? nullptr
+             : "its kernel works on the last axis only";
+}
 
 Result<Executable> softmax_gradient(const Request& request) {
   const Value output = request.head().output();
@@ -42,8 +49,8 @@ Result<Executable> layer_gradient(const Request& request) {
     });
     for (const size_t part : {0, 1})
       if (auto* out = args.output<float>(1 + part))
-        machine.simd->reduce.of(Reduction::sum)(
-            {all_sums + part * size, blocks, stride, size, 1, out});
+        machine.simd->lines->reduce.of(Reduction::sum)[TENON_FLOAT32](
+            {all_sums + part * size, out, blocks, size, stride});
     return Status();
   };
 }

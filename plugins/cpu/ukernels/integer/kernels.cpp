@@ -23,6 +23,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/integer/requantize-inl.hpp"
 
+#include "ukernels/integer/arithmetic-inl.hpp"
 #include "ukernels/integer/store_sums-inl.hpp"
 #include "ukernels/integer/window-inl.hpp"
 
@@ -42,6 +43,8 @@ constinit const IntegerKernels integer_kernels{
     .dequantize = {{dequantize<int8_t>, dequantize<uint8_t>, dequantize<int16_t>,
                     dequantize<uint16_t>, dequantize<int32_t>}},
     .quantize = {{quantize<int8_t>, quantize<uint8_t>, quantize<int16_t>, quantize<uint16_t>}},
+    .add = {{combine_bytes<int8_t, false>, combine_bytes<uint8_t, false>}},
+    .multiply = {{combine_bytes<int8_t, true>, combine_bytes<uint8_t, true>}},
     .range = range,
 };
 

@@ -4,6 +4,7 @@
 // buffer, and a second kernel requantises and stores them. See ukernels/kernels.hpp for terms.
 #pragma once
 
+#include "ukernels/elementwise/kernels.hpp"
 #include "ukernels/kernels.hpp"
 
 namespace tenon::cpu {
@@ -21,6 +22,17 @@ struct Encoding {
 
   bool operator==(const Encoding&) const = default;
 };
+
+/// Whether no step of quantised arithmetic with this scale can overflow or underflow.
+constexpr bool is_moderate(float scale) { return scale >= 0x1p-30F && scale <= 0x1p30F; }
+
+/// Three encodings with the same 8-bit storage and moderate scales. A scale of b may be negated.
+struct BinaryEncodings {
+  Encoding a;
+  Encoding b;
+  Encoding out;
+};
+using QuantizedBinary = void (*)(const Tile&, const BinaryEncodings&);
 
 /// Input rows, each made of runs of contiguous elements. Offsets count elements.
 struct RowRuns {
@@ -76,6 +88,9 @@ struct IntegerKernels {
   Table<Storage, void (*)(const void* in, const Encoding&, float* out, size_t size)> dequantize;
   /// Only the 8- and 16-bit entries are set.
   Table<Storage, void (*)(const float* in, const Encoding&, void* out, size_t size)> quantize;
+  /// Only the 8-bit entries are set.
+  Table<Storage, QuantizedBinary> add;
+  Table<Storage, QuantizedBinary> multiply;
   /// Returns the minimum and maximum of the input and 0, ignoring NaN.
   Clamp (*range)(const float* in, size_t size);
 };

@@ -50,6 +50,25 @@ class Rounder {
   IntVector offset_;
 };
 
+// Divides by a scale for which `is_moderate` holds. Multiplying by its reciprocal and correcting
+// once with the exact remainder rounds correctly (Brisebarre, Muller and Raina, 2004), and is
+// faster.
+class Divisor {
+ public:
+  HWY_INLINE explicit Divisor(float scale) : scale_(splat(scale)), reciprocal_(splat(1 / scale)) {}
+
+  // The quotient must be finite.
+  HWY_INLINE Vector divide(Vector x) const {
+    if constexpr (!HWY_NATIVE_FMA) return hn::Div(x, scale_);
+    const Vector estimate = hn::Mul(x, reciprocal_);
+    return hn::MulAdd(hn::NegMulAdd(estimate, scale_, x), reciprocal_, estimate);
+  }
+
+ private:
+  Vector scale_;
+  Vector reciprocal_;
+};
+
 template <class T>
 void dequantize(const void* in, const Encoding& encoding, float* out, size_t size) {
   const IntVector zero = splat_int(encoding.zero);
