@@ -13,8 +13,9 @@ struct AxisRule {
 };
 
 constexpr AxisRule axis_rules[] = {
-    {"Concat", "axis"}, {"Split", "axis"}, {"Softmax", "axis"}, {"Resize", "axes"},
-    {"Pad", "", 3},     {"Slice", "", 3},  {"Reduce", "", 1},
+    {"Concat", "axis"}, {"Split", "axis"},  {"Softmax", "axis"}, {"LogSoftmax", "axis"},
+    {"ArgMax", "axis"}, {"ArgMin", "axis"}, {"Resize", "axes"},  {"Pad", "", 3},
+    {"Slice", "", 3},   {"Reduce", "", 1},
 };
 
 bool is_reduction(const Node& node) { return node.op.name.starts_with("Reduce"); }
@@ -66,7 +67,7 @@ size_t permutable_inputs(const Graph& graph, const Node& node) {
 
 bool loses_locality(const Graph& graph, const Node& node, const Permutation& perm) {
   const AxisRule* rule = find_rule(node);
-  if (!rule || (rule->op != "Softmax" && !is_reduction(node))) return false;
+  if (!rule || (!rule->op.ends_with("Softmax") && !is_reduction(node))) return false;
   const auto is_local = [&](const Permutation& order) {
     const Dims axes = source_axes(*axes_of(graph, node, *rule), order);
     const auto [first, last] = std::ranges::minmax(axes);
@@ -80,10 +81,12 @@ Permutation unpermute_axes(GraphBuilder& builder, Node& node, const Permutation&
   if (!rule) return perm;
   const Dims axes = source_axes(*axes_of(builder.graph(), node, *rule), perm);
 
+  const bool drops_axes = (is_reduction(node) || rule->op.starts_with("Arg")) &&
+                          NodeReader(builder.graph(), node).attribute<int64_t>("keepdims") == 0;
   if (!rule->attribute.empty()) {
     set_attribute(node.attributes, rule->attribute,
                   rule->attribute == "axis" ? AttributeValue(axes[0]) : axes);
-    return perm;
+    return drops_axes ? without_axes(perm, axes) : perm;
   }
   // Slice requires `axes` to have the same element type as `starts`.
   const tenon_element element =
@@ -92,8 +95,6 @@ Permutation unpermute_axes(GraphBuilder& builder, Node& node, const Permutation&
   node.inputs[rule->input] =
       builder.add_constant("", {element, {std::ssize(axes)}}, Constant::of_integers(element, axes))
           .value();
-  const bool drops_axes =
-      is_reduction(node) && NodeReader(builder.graph(), node).attribute<int64_t>("keepdims") == 0;
   return drops_axes ? without_axes(perm, axes) : perm;
 }
 

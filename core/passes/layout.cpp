@@ -68,7 +68,7 @@ class LayoutPass {
       if (kind_of(node.op) == OpKind::shape_query && pending_[node.inputs[0]])
         return query_shape(node);
       if (const OpSchema* variant = variant_for_order(node, order);
-          variant && gives_one_result(node))
+          variant && gives_one_result(node) && is_worth_converting(node, order))
         return convert(node, *variant, order);
       if (const size_t count = permutable_inputs(*old_, node))
         if (const auto perm = best_permutation(node, count)) return sink(node, count, *perm);
@@ -96,6 +96,13 @@ class LayoutPass {
     return std::none_of(node.outputs.begin() + 1, node.outputs.end(), [&](ValueId id) {
       return id && (uses_.is_output[id] || !uses_.consumers[id].empty());
     });
+  }
+
+  // A normalisation is as fast in either order, so it takes the one that its input already has.
+  bool is_worth_converting(const Node& node, tenon_channel_order order) {
+    if (!node.op.name.ends_with("Normalization") || order != TENON_CHANNELS_LAST) return true;
+    const ValueId x = node.inputs[0];
+    return pending_[x] && is_identity(viewed(x, channels_to_last(type(x).rank())).perm);
   }
 
   // Shape and Size read the untransposed tensor. Shape's result is then reordered with a Gather.

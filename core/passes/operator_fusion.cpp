@@ -44,6 +44,56 @@ class FusionMatcher {
     return std::nullopt;
   }
 
+  // x Clip(x + 3, 0, 6) / 6.
+  std::optional<Node> hard_swish(const Node& last) const {
+    if constexpr (!is_kept("HardSwish")) return std::nullopt;
+    const ValueId y = last.outputs[0];
+    if (!made_by(y, "Mul") && !made_by(y, "Div")) return std::nullopt;
+    for (const ValueId gate : sources_of(y, 2)) {
+      const Node* clip = made_by(gate, "Clip");
+      const Node* sum = clip ? made_by(clip->inputs[0], "Add") : nullptr;
+      if (!sum || clip->inputs.size() < 3 || !is_number(clip->inputs[1], 0) ||
+          !is_number(clip->inputs[2], 6))
+        continue;
+      const size_t side = is_number(sum->inputs[0], 3) ? 1 : 0;
+      const ValueId x = sum->inputs[side];
+      if (is_number(sum->inputs[1 - side], 3) && type(x) == type(y) &&
+          is_polynomial(*graph_, y, x, gate, {{{1, 1}, 1.0 / 6}}))
+        return Node{Operator::onnx("HardSwish"), {x}, {}, last.name, last.outputs};
+    }
+    return std::nullopt;
+  }
+
+  // x Tanh(Softplus(x)).
+  std::optional<Node> mish(const Node& last) const {
+    if constexpr (!is_kept("Mish")) return std::nullopt;
+    if (!made_by(last.outputs[0], "Mul")) return std::nullopt;
+    for (const size_t side : {0, 1}) {
+      const Node* tanh = made_by(last.inputs[side], "Tanh");
+      const Node* softplus = tanh ? made_by(tanh->inputs[0], "Softplus") : nullptr;
+      if (const ValueId x = last.inputs[1 - side];
+          softplus && softplus->inputs[0] == x && is_float(x))
+        return Node{Operator::onnx("Mish"), {x}, {}, last.name, last.outputs};
+    }
+    return std::nullopt;
+  }
+
+  // x / sqrt(mean(x^2) + epsilon) * scale along the last axis, also as a product with 1 / sqrt.
+  std::optional<Node> rms_normalization(const Node& last) const {
+    if constexpr (!is_kept("RMSNormalization")) return std::nullopt;
+    if (!made_by(last.outputs[0], "Mul")) return std::nullopt;
+    const auto [standard, scale] = constant_last(last);
+    const auto [x, deviation] = quotient_in(standard);
+    const auto epsilon = x ? epsilon_in(deviation, x) : std::nullopt;
+    if (!epsilon || !is_float(x) || type(x) != type(last.outputs[0]) || !is_row_parameter(scale, x))
+      return std::nullopt;
+    return Node{Operator::onnx("RMSNormalization"),
+                {x, scale},
+                {{"epsilon", *epsilon}},
+                last.name,
+                last.outputs};
+  }
+
   // d / sqrt(mean(d^2) + epsilon) * scale + bias, where d = x - mean(x) along the last axis.
   std::optional<Node> layer_normalization(const Node& last) const {
     if constexpr (!is_kept("LayerNormalization")) return std::nullopt;
@@ -59,8 +109,7 @@ class FusionMatcher {
     const auto epsilon = epsilon_in(division->inputs[1], division->inputs[0]);
     if (!epsilon || averaged_in(centring->inputs[1]) != x || type(x) != type(last.outputs[0]))
       return std::nullopt;
-    const TensorType row{TENON_FLOAT32, {type(x).dims.back()}};
-    if (!row.is_fixed() || type(scale) != row || type(bias) != row) return std::nullopt;
+    if (!is_row_parameter(scale, x) || !is_row_parameter(bias, x)) return std::nullopt;
     return Node{Operator::onnx("LayerNormalization"),
                 {x, scale, bias},
                 {{"epsilon", *epsilon}},
@@ -73,16 +122,37 @@ class FusionMatcher {
   bool is_float(ValueId id) const { return type(id).element == TENON_FLOAT32 && type(id).has_rank; }
 
   const Node* made_by(ValueId id, std::string_view op) const {
-    const NodeId producer = graph_->values[id].producer;
+    const NodeId producer = id ? graph_->values[id].producer : NodeId();
     const bool matches =
         producer && is_float(id) && graph_->nodes[producer].op == Operator::onnx(op);
     return matches ? &graph_->nodes[producer] : nullptr;
   }
 
-  // `id`, and the values that it is computed from by up to `depth` levels of Add and Mul.
+  bool is_number(ValueId id, float number) const { return id && scalar_of(*graph_, id) == number; }
+
+  bool is_row_parameter(ValueId id, ValueId x) const {
+    const TensorType row{TENON_FLOAT32, {type(x).dims.back()}};
+    return row.is_fixed() && type(id) == row;
+  }
+
+  // The dividend and the divisor of a / b, or of a * (1 / b). Invalid if it is neither.
+  std::pair<ValueId, ValueId> quotient_in(ValueId id) const {
+    if (const Node* division = made_by(id, "Div"))
+      return {division->inputs[0], division->inputs[1]};
+    const Node* product = made_by(id, "Mul");
+    if (!product) return {};
+    if (const Node* inverse = made_by(product->inputs[1], "Reciprocal"))
+      return {product->inputs[0], inverse->inputs[0]};
+    const Node* inverse = made_by(product->inputs[1], "Div");
+    if (!inverse || !is_number(inverse->inputs[0], 1)) return {};
+    return {product->inputs[0], inverse->inputs[1]};
+  }
+
+  // `id`, and the values that it is computed from by up to `depth` levels of Add, Mul and Div.
   std::vector<ValueId> sources_of(ValueId id, int depth) const {
     std::vector<ValueId> sources{id};
     const Node* node = made_by(id, "Mul") ? made_by(id, "Mul") : made_by(id, "Add");
+    if (!node) node = made_by(id, "Div");
     if (node && depth > 0)
       for (const ValueId input : node->inputs)
         std::ranges::copy(sources_of(input, depth - 1), std::back_inserter(sources));
@@ -139,7 +209,9 @@ Result<std::optional<Graph>> fuse_operators(const Graph& graph, const MergeTest&
   const FusionMatcher matcher(graph);
   std::map<NodeId, Node> found;
   for (const NodeId id : graph.nodes.ids())
-    for (const auto match : {&FusionMatcher::gelu, &FusionMatcher::layer_normalization})
+    for (const auto match :
+         {&FusionMatcher::gelu, &FusionMatcher::hard_swish, &FusionMatcher::mish,
+          &FusionMatcher::rms_normalization, &FusionMatcher::layer_normalization})
       if (auto node = (matcher.*match)(graph.nodes[id]);
           node && (!may_merge || may_merge_all(graph, node->inputs[0], id, may_merge)))
         found[id] = std::move(*node);
@@ -153,7 +225,9 @@ Result<std::optional<Graph>> fuse_operators(const Graph& graph, const MergeTest&
 }
 
 bool is_fusion_target(const Operator& op) {
-  return op == Operator::onnx("Gelu") || op == Operator::onnx("LayerNormalization");
+  return std::ranges::any_of(
+      std::array{"Gelu", "HardSwish", "Mish", "RMSNormalization", "LayerNormalization"},
+      [&](std::string_view name) { return op == Operator::onnx(name); });
 }
 
 }  // namespace tenon::core

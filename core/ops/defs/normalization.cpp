@@ -1,4 +1,8 @@
 // Batch, instance, group, layer, Lp and mean-variance normalisation, and LRN.
+#include <tenon/backend.h>
+
+#include <algorithm>
+
 #include "ops/defs/families.hpp"
 #include "ops/shape_utils.hpp"
 
@@ -10,10 +14,16 @@ Result<TensorTypes> infer_lrn(InferenceContext& node) {
   return infer_same(node);
 }
 
+int64_t channels_of(const Dims& dims, tenon_channel_order order) {
+  if (dims.size() < 2) return 1;
+  return order == TENON_CHANNELS_LAST ? dims.back() : dims[1];
+}
+
 // Every input after the first has one number for each channel.
+template <tenon_channel_order Order = TENON_CHANNELS_FIRST>
 Result<TensorTypes> infer_per_channel(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
-  const int64_t channels = dims.size() > 1 ? dims[1] : 1;
+  const int64_t channels = channels_of(dims, Order);
   for (size_t i = 1; i < node.input_count(); ++i) {
     const Dims given = node.input(i).dims;
     if (given.size() != 1 || !may_equal(given[0], channels))
@@ -32,12 +42,14 @@ Result<TensorTypes> infer_batch_normalization(InferenceContext& node) {
   return TensorTypes{node.input(0), node.input(3), node.input(4)};
 }
 
+template <tenon_channel_order Order = TENON_CHANNELS_FIRST>
 Result<TensorTypes> infer_group_normalization(InferenceContext& node) {
   const Dims dims = node.input(0).dims;
   const int64_t groups = node.attribute<int64_t>("num_groups");
-  if (groups < 1 || (dims[1] != open_dim && dims[1] % groups != 0))
+  const int64_t channels = channels_of(dims, Order);
+  if (groups < 1 || (channels != open_dim && channels % groups != 0))
     return invalid("the channels of {} do not divide into {} groups", to_string(dims), groups);
-  return infer_per_channel(node);
+  return infer_per_channel<Order>(node);
 }
 
 Result<TensorTypes> infer_layer_normalization(InferenceContext& node) {
@@ -178,6 +190,29 @@ Decomposed decompose_group_normalization(DecompositionBuilder& node) {
   return steps.finish_by_channel(standard, scale, steps.operand(2));
 }
 
+// The ONNX operator of the same name, between Transposes.
+Decomposed decompose_channels_last(DecompositionBuilder& node) {
+  Dims to_first = axis_range(0, node.input(0).rank());
+  Dims to_last = to_first;
+  std::rotate(to_first.begin() + 1, to_first.end() - 1, to_first.end());
+  std::rotate(to_last.begin() + 1, to_last.begin() + 2, to_last.end());
+  const ValueId x = node.apply("Transpose", {node.value(0)}, {{"perm", to_first}});
+  const bool has_groups = node.has_attribute("num_groups");
+  Attributes attributes{{"epsilon", node.attribute<float>("epsilon")}};
+  if (has_groups) attributes.push_back({"num_groups", node.attribute<int64_t>("num_groups")});
+  const ValueId y = node.apply(has_groups ? "GroupNormalization" : "InstanceNormalization",
+                               {x, node.value(1), node.value(2)}, std::move(attributes));
+  return node.finish({node.apply("Transpose", {y}, {{"perm", to_last}})});
+}
+
+constexpr OpSchema channels_last_form(const OpSchema& original, Name name, ShapeInferenceFn infer) {
+  OpSchema schema = original;
+  schema.infer = infer;
+  schema.op = tenon_op(name);
+  schema.decompose = decompose_channels_last;
+  return schema;
+}
+
 Decomposed decompose_layer_normalization(DecompositionBuilder& node) {
   NormalizationSteps steps(node);
   const size_t rank = node.input(0).rank();
@@ -226,6 +261,19 @@ constexpr OpSchemas normalization_table() {
           "axes", TENON_ATTRIBUTE_INTS, +[] { return AttributeValue(Dims{0, 2, 3}); })},
       .infer = infer_mean_variance_normalization,
       .decompose = decompose_mean_variance_normalization};
+  OpSchema instance{
+      .op = onnx_op("InstanceNormalization"),
+      .inputs = {x.min_rank(3), Port{"scale"}.like(0).trainable(), Port{"B"}.like(0).trainable()},
+      .attributes = {epsilon},
+      .infer = infer_per_channel<>,
+      .decompose = decompose_instance_normalization};
+  OpSchema group{
+      .op = onnx_op("GroupNormalization"),
+      .inputs = {x.min_rank(2), Port{"scale"}.like(0).trainable(),
+                 Port{"bias"}.like(0).trainable()},
+      .attributes = {epsilon, stash_type, attribute::required("num_groups", TENON_ATTRIBUTE_INT)},
+      .infer = infer_group_normalization<>,
+      .decompose = decompose_group_normalization};
   return {
       {.op = onnx_op("LpNormalization"),
        .inputs = {x},
@@ -249,17 +297,12 @@ constexpr OpSchemas normalization_table() {
        .infer = infer_batch_normalization,
        .max_outputs = 3,
        .decompose = decompose_batch_normalization},
-      {.op = onnx_op("InstanceNormalization"),
-       .inputs = {x.min_rank(3), Port{"scale"}.like(0).trainable(), Port{"B"}.like(0).trainable()},
-       .attributes = {epsilon},
-       .infer = infer_per_channel,
-       .decompose = decompose_instance_normalization},
-      {.op = onnx_op("GroupNormalization"),
-       .inputs = {x.min_rank(2), Port{"scale"}.like(0).trainable(),
-                  Port{"bias"}.like(0).trainable()},
-       .attributes = {epsilon, stash_type, attribute::required("num_groups", TENON_ATTRIBUTE_INT)},
-       .infer = infer_group_normalization,
-       .decompose = decompose_group_normalization},
+      instance,
+      channels_last_form(instance, "InstanceNormalizationChannelsLast",
+                         infer_per_channel<TENON_CHANNELS_LAST>),
+      group,
+      channels_last_form(group, "GroupNormalizationChannelsLast",
+                         infer_group_normalization<TENON_CHANNELS_LAST>),
       {.op = onnx_op("LayerNormalization"),
        .inputs = {x, Port{"Scale"}.like(0).trainable(), Port{"B"}.like(0).optional().trainable()},
        .attributes = {last_axis, epsilon, stash_type},

@@ -18,6 +18,9 @@ constexpr std::pair<std::string_view, Activation> fixed_activations[] = {
     {"Mish", {Unary::mish}},     {"Sin", {Unary::sin}},
     {"Cos", {Unary::cos}},       {"Asin", {Unary::asin}},
     {"Acos", {Unary::acos}},     {"Atan", {Unary::atan}},
+    {"Tan", {Unary::tan}},       {"Sinh", {Unary::sinh}},
+    {"Cosh", {Unary::cosh}},     {"Asinh", {Unary::asinh}},
+    {"Acosh", {Unary::acosh}},   {"Atanh", {Unary::atanh}},
 };
 
 std::optional<Activation> clip_activation(Node node) {

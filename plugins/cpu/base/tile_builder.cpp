@@ -149,9 +149,22 @@ Slot TileBuilder::apply(Function function, std::initializer_list<Slot> operands)
   const bool compares = function >= Function::equal && function <= Function::less_equal;
   const tenon_element element = std::rbegin(operands)->element;
   const auto& kernels = simd_->elementwise->functions.of(function);
-  if (kernels[element])
-    return apply(kernels[element], compares ? TENON_BOOL : element,
-                 {operands.begin(), operands.size()});
+  if (element == TENON_FLOAT32 && function == Function::add) {
+    // The product's own step is dropped, unless something else reads it.
+    for (const auto& [product, addend] : {std::pair(operands.begin(), operands.begin() + 1),
+                                          {operands.begin() + 1, operands.begin()}})
+      if (const Definition& step = slots_[product->index];
+          step.is_float_product && !step.is_constant)
+        return apply(Function::multiply_add,
+                     {{step.operands[0], element}, {step.operands[1], element}, *addend});
+  }
+  if (kernels[element]) {
+    const Slot result = apply(kernels[element], compares ? TENON_BOOL : element,
+                              {operands.begin(), operands.size()});
+    slots_[result.index].is_float_product =
+        element == TENON_FLOAT32 && function == Function::multiply;
+    return result;
+  }
   const tenon_element wide = widened(element);
   std::vector<Slot> widened_operands;
   for (const Slot operand : operands) widened_operands.push_back(cast(operand, wide));
@@ -254,7 +267,7 @@ void TileBuilder::choose_tiles(size_t capacity) {
   const size_t columns = p.columns_.extent;
   // Where they can, tiles are a whole number of vectors. A long row needs no copy to be broadcast.
   const size_t unit = Tile::scalar_copies / std::gcd(columns, Tile::scalar_copies);
-  const size_t fitting = columns >= 512 ? 1 : std::max<size_t>(capacity / columns, 1);
+  const size_t fitting = columns >= 384 ? 1 : std::max<size_t>(capacity / columns, 1);
   p.tile_rows_ = std::min(rows, fitting < unit ? fitting : fitting / unit * unit);
   p.tile_columns_ = std::min(
       columns, round_up(divide_up(columns, divide_up(columns, capacity)), Tile::scalar_copies));

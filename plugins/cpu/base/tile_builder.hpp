@@ -57,6 +57,7 @@ class TileBuilder {
     std::vector<size_t> operands{};
     std::optional<size_t> input{};
     bool is_constant = false;
+    bool is_float_product = false;
     /// If set, this depends only on that slot's byte, and `known` has the result for each byte.
     std::optional<size_t> source{};
     std::vector<uint64_t> known{};  ///< For a constant, its copies.

@@ -1,6 +1,7 @@
 #include "base/tile_program.hpp"
 
 #include <cstring>
+#include <tuple>
 
 namespace tenon::cpu {
 
@@ -69,35 +70,46 @@ void TileProgram::expand(size_t input, const std::byte* from, size_t rows, size_
 void TileProgram::run_tiles(const void* const* inputs, void* out, size_t begin, size_t end) const {
   Regions regions(*this);
   // What each input's buffer was expanded from, which is often the same for the next tile.
-  const std::byte* expanded[max_inputs];
-  size_t expanded_size[max_inputs];
-  std::fill_n(expanded_size, inputs_.size(), 0);
+  Span<const std::byte> expanded[max_inputs];
   const size_t rows = rows_.extent;
   const size_t columns = columns_.extent;
-  for (size_t tile = begin; tile < end; ++tile) {
+  for (size_t tile = begin; tile < end;) {
     const size_t plane = tile / tiles_across_ / tiles_down_;
-    const size_t row = tile / tiles_across_ % tiles_down_ * tile_rows_;
-    const size_t column = tile % tiles_across_ * tile_columns_;
-    const size_t height = std::min(tile_rows_, rows - row);
-    const size_t width = std::min(tile_columns_, columns - column);
-    for (size_t i = 0; i < inputs_.size(); ++i) {
-      size_t offset = row * rows_.strides[i] + column * columns_.strides[i];
-      for (size_t axis = outer_.size(), rest = plane; axis-- > 0; rest /= outer_[axis].extent)
-        offset += rest % outer_[axis].extent * outer_[axis].strides[i];
-      const auto* from =
-          static_cast<const std::byte*>(inputs[i]) + offset * inputs_[i].element_size;
-      std::byte* buffer = regions.memory + inputs_[i].buffer.value_or(0);
-      regions.starts[first_input + i] = inputs_[i].buffer ? buffer : from;
-      if (!inputs_[i].buffer || (expanded_size[i] >= height * width && expanded[i] == from))
-        continue;
-      expand(i, from, height, width, buffer);
-      expanded[i] = from;
-      expanded_size[i] = height * width;
+    const std::byte* starts[max_inputs];
+    for (size_t i = 0; i < inputs_.size(); ++i)
+      starts[i] = static_cast<const std::byte*>(inputs[i]) +
+                  offset_of_plane(i, plane) * inputs_[i].element_size;
+    size_t column = tile % tiles_across_ * tile_columns_;
+    for (size_t row = tile / tiles_across_ % tiles_down_ * tile_rows_; row < rows && tile < end;
+         ++tile) {
+      const size_t height = std::min(tile_rows_, rows - row);
+      const size_t width = std::min(tile_columns_, columns - column);
+      for (size_t i = 0; i < inputs_.size(); ++i) {
+        const std::byte* from =
+            starts[i] +
+            (row * rows_.strides[i] + column * columns_.strides[i]) * inputs_[i].element_size;
+        regions.starts[first_input + i] =
+            inputs_[i].buffer ? regions.memory + *inputs_[i].buffer : from;
+        if (!inputs_[i].buffer ||
+            (expanded[i].data() == from && expanded[i].size() >= height * width))
+          continue;
+        expand(i, from, height, width, regions.memory + *inputs_[i].buffer);
+        expanded[i] = {from, height * width};
+      }
+      regions.starts[output] = static_cast<std::byte*>(out) +
+                               ((plane * rows + row) * columns + column) * output_element_size_;
+      run_steps(regions, height * width);
+      column += width;
+      if (column == columns) std::tie(row, column) = std::pair(row + height, 0);
     }
-    regions.starts[output] = static_cast<std::byte*>(out) +
-                             ((plane * rows + row) * columns + column) * output_element_size_;
-    run_steps(regions, height * width);
   }
+}
+
+size_t TileProgram::offset_of_plane(size_t input, size_t plane) const {
+  size_t offset = 0;
+  for (size_t axis = outer_.size(); axis-- > 0; plane /= outer_[axis].extent)
+    offset += plane % outer_[axis].extent * outer_[axis].strides[input];
+  return offset;
 }
 
 }  // namespace tenon::cpu

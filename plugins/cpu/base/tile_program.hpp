@@ -55,6 +55,7 @@ class TileProgram {
   void run_tiles(const void* const* inputs, void* out, size_t begin, size_t end) const;
   void expand(size_t input, const std::byte* from, size_t rows, size_t columns,
               std::byte* to) const;
+  size_t offset_of_plane(size_t input, size_t plane) const;
   void run_steps(const Regions& regions, size_t size) const;
 
   const ElementwiseKernels* kernels_ = nullptr;

@@ -95,6 +95,12 @@ enum class Unary {
   asin,
   acos,
   atan,
+  tan,
+  sinh,
+  cosh,
+  asinh,
+  acosh,
+  atanh,
   count,
 };
 /// `alpha` and `beta` are the operator's parameters, or the bounds of a clamp. `out` may be `in`.

@@ -46,10 +46,13 @@ struct Transposer {
   template <class Tag>
   HWY_INLINE void in_blocks(Tag tag) const {
     constexpr size_t step = hn::MaxLanes(Tag());
-    for (size_t next_column = 0; next_column < columns; next_column += step) {
-      const size_t c = std::min(next_column, columns - step);
-      for (size_t next_row = 0; next_row < rows; next_row += side) {
-        const size_t r = std::min(next_row, rows - side);
+    // The inner loop follows the side with the longer stride, so as to finish its cache lines.
+    const bool follows_input = in_stride >= out_stride;
+    const size_t blocks[] = {(rows + side - 1) / side, (columns + step - 1) / step};
+    for (size_t outer = 0; outer < blocks[follows_input ? 1 : 0]; ++outer) {
+      for (size_t inner = 0; inner < blocks[follows_input ? 0 : 1]; ++inner) {
+        const size_t r = std::min((follows_input ? inner : outer) * side, rows - side);
+        const size_t c = std::min((follows_input ? outer : inner) * step, columns - step);
         hn::Vec<Tag> lines[side];
         unrolled<side>([&](size_t i) TENON_INLINED {
           lines[i] = load_blocks(tag, in + (c + i) * in_stride + r);

@@ -96,6 +96,31 @@ HWY_INLINE Vector acos(Vector x, Vector, Vector) {
 HWY_INLINE Vector atan(Vector x, Vector, Vector) {
   return all_within(x, largest_float) ? hn::Atan(floats, x) : by_lane(x, ::atanf);
 }
+HWY_INLINE Vector tan(Vector x, Vector alpha, Vector beta) {
+  return hn::Div(sin(x, alpha, beta), cos(x, alpha, beta));
+}
+HWY_INLINE Vector sinh(Vector x, Vector, Vector) {
+  if (!all_within(x, 87)) return by_lane(x, ::sinhf);
+  const Vector excess = exp_minus_one(hn::Abs(x));
+  return hn::CopySign(
+      hn::Mul(hn::Add(excess, hn::Div(excess, hn::Add(excess, splat(1)))), splat(0.5F)), x);
+}
+HWY_INLINE Vector cosh(Vector x, Vector, Vector) {
+  if (!all_within(x, 87)) return by_lane(x, ::coshf);
+  const Vector power = exponential(hn::Abs(x));
+  return hn::MulAdd(power, splat(0.5F), hn::Div(splat(0.5F), power));
+}
+HWY_INLINE Vector asinh(Vector x, Vector, Vector) {
+  return all_within(x, largest_float) ? hn::CopySign(hn::Asinh(floats, x), x)
+                                      : by_lane(x, ::asinhf);
+}
+HWY_INLINE Vector acosh(Vector x, Vector, Vector) {
+  const bool is_ordinary = hn::AllTrue(floats, hn::Eq(x, clamped(x, 1, largest_float)));
+  return is_ordinary ? hn::Acosh(floats, x) : by_lane(x, ::acoshf);
+}
+HWY_INLINE Vector atanh(Vector x, Vector, Vector) {
+  return all_within(x, 0.99999994F) ? hn::CopySign(hn::Atanh(floats, x), x) : by_lane(x, ::atanhf);
+}
 HWY_INLINE Vector log(Vector x, Vector, Vector) {
   const bool is_normal =
       hn::AllTrue(floats, hn::Eq(x, clamped(x, std::numeric_limits<float>::min(), largest_float)));
@@ -146,6 +171,12 @@ constexpr Table<Unary, UnaryKernel> table() {
   if (is_kept("Asin")) kernels.of(Unary::asin) = kernel<asin>;
   if (is_kept("Acos")) kernels.of(Unary::acos) = kernel<acos>;
   if (is_kept("Atan")) kernels.of(Unary::atan) = kernel<atan>;
+  if (is_kept("Tan")) kernels.of(Unary::tan) = kernel<tan>;
+  if (is_kept("Sinh")) kernels.of(Unary::sinh) = kernel<sinh>;
+  if (is_kept("Cosh")) kernels.of(Unary::cosh) = kernel<cosh>;
+  if (is_kept("Asinh")) kernels.of(Unary::asinh) = kernel<asinh>;
+  if (is_kept("Acosh")) kernels.of(Unary::acosh) = kernel<acosh>;
+  if (is_kept("Atanh")) kernels.of(Unary::atanh) = kernel<atanh>;
   return kernels;
 }
 

@@ -60,10 +60,10 @@ TEST_CASE("Maths functions are accurate to a few units in the last place, at any
     items.push_back(static_cast<float>(turns * std::acos(0.0)));
   const Dims dims{std::ssize(items)};
   const std::pair<const char*, int64_t> functions[] = {
-      {"Acos", 4},  {"Acosh", 0},    {"Asin", 4},  {"Asinh", 0}, {"Atan", 4},
-      {"Atanh", 0}, {"Ceil", 0},     {"Cos", 8},   {"Cosh", 0},  {"Exp", 2},
+      {"Acos", 4},  {"Acosh", 6},    {"Asin", 4},  {"Asinh", 6}, {"Atan", 4},
+      {"Atanh", 6}, {"Ceil", 0},     {"Cos", 8},   {"Cosh", 4},  {"Exp", 2},
       {"Floor", 0}, {"Log", 4},      {"Round", 0}, {"Sign", 0},  {"Sin", 8},
-      {"Sinh", 0},  {"Softplus", 6}, {"Tan", 0},   {"Tanh", 4}};
+      {"Sinh", 4},  {"Softplus", 6}, {"Tan", 12},  {"Tanh", 4}};
   for (const auto& [name, ulps] : functions) {
     CAPTURE(std::string(name));
     Network net;
@@ -235,6 +235,28 @@ TEST_CASE("Quantised functions give the reference's integers, through a table or
       net.output(net.op_as(type, "Pow", {y, net.number(0.3F)}));
       compare_exactly(net);
     }
+  }
+}
+
+TEST_CASE("Quantised Add, Sub and Mul give the reference's integers for every pair of bytes") {
+  Floats steps;
+  for (int i = -128; i < 128; ++i) steps.push_back(static_cast<float>(i));
+  const Floats scales = noise({12, 3}, 5);
+  for (size_t i = 0; i < scales.size(); i += 3) {
+    const tenon_element element = i % 2 ? TENON_INT8 : TENON_UINT8;
+    const int32_t zero = element == TENON_INT8 ? 0 : 128;
+    // Equal scales give many ties.
+    const auto scale = [&](size_t k) { return i < 6 ? 0.1F : std::abs(scales[i + k]) + 0.01F; };
+    Network net;
+    const auto operand = [&](const Dims& dims, size_t k) {
+      return net.cast(net.op("Mul", {net.input(dims), net.number(scale(k))}),
+                      quantized(element, scale(k), zero));
+    };
+    const ValueId a = operand({256, 1}, 0);
+    const ValueId b = operand({256}, 1);
+    for (const char* name : {"Add", "Sub", "Mul"})
+      net.output(net.op_as(quantized(element, 2 * scale(2), zero - 7), name, {a, b}));
+    compare_with_reference(net, {{{256, 1}, steps}, {{256}, steps}}, 0);
   }
 }
 

@@ -131,5 +131,20 @@ TEST_CASE("Each normalisation is one kernel, and is accurate beside a large mean
   }
 }
 
+TEST_CASE("Normalisations and ArgMax follow the channel order of the convolutions before them") {
+  for (const int64_t channels : {3, 36}) {
+    Network net;
+    const auto each = [&] { return net.weights({channels}); };
+    ValueId x = net.conv(net.input({2, 5, 31, 29}), channels, 1);
+    x = net.conv(net.op("InstanceNormalization", {x, each(), each()}), channels, 3);
+    x = net.op("GroupNormalization", {x, each(), each()}, {{"num_groups", 3}, {"epsilon", 0.5F}});
+    net.output(net.op("ArgMax", {x}, {{"axis", 1}, {"keepdims", 0}}));
+    net.output(net.op("ReduceMax", {net.op("LogSoftmax", {x}, {{"axis", 1}}), net.list({2, 3})}));
+    const std::string steps = compare_with_reference(net);
+    check_mentions(steps, "cpu:GroupNormalizationChannelsLast");
+    CHECK(steps.rfind("Transpose") == steps.find("Transpose"));
+  }
+}
+
 }  // namespace
 }  // namespace tenon::test

@@ -1,4 +1,4 @@
-// Fusion of Gelu and LayerNormalization from their exported subgraphs, and near misses.
+// Fusion of activations and normalisations from their exported subgraphs, and near misses.
 #include <numbers>
 
 #include "plugins/compare.hpp"
@@ -46,6 +46,38 @@ TEST_CASE("Gelu by Tanh is recognised, and fuses into the MatMul before it") {
   net.output(
       net.op("Mul", {net.op("Mul", {x, net.number(0.5F)}), net.op("Add", {curve, net.number(1)})}));
   CHECK(compare_with_reference(net) == "cpu:MatMul+Gelu");
+}
+
+TEST_CASE("HardSwish and Mish are recognised, and fuse into the MatMul before them") {
+  for (const float top : {6.F, 5.F}) {
+    Network net;
+    const auto product = [&] {
+      return net.op("MatMul",
+                    {net.input({3, 8}), net.op("Mul", {net.weights({8, 21}), net.number(4)})});
+    };
+    const ValueId x = product();
+    const ValueId gate =
+        net.op("Clip", {net.op("Add", {x, net.number(3)}), net.number(0), net.number(top)});
+    net.output(net.op("Div", {net.op("Mul", {x, gate}), net.number(6)}));
+    const ValueId y = product();
+    net.output(net.op("Mul", {net.op("Tanh", {net.op("Softplus", {y})}), y}));
+    CHECK(compare_with_reference(net) ==
+          concat(top == 6 ? "cpu:MatMul+HardSwish" : "cpu:MatMul cpu:Add+Clip+Mul+Div",
+                 " cpu:MatMul+Mish"));
+  }
+}
+
+TEST_CASE("RMSNormalization is recognised along the last axis only") {
+  for (const int64_t axis : {-1, 1}) {
+    Network net;
+    const ValueId x = net.input({2, 19, 19});
+    const ValueId mean =
+        net.op("ReduceMean", {net.op("Pow", {x, net.number(2)}), net.list({axis})});
+    const ValueId inverse =
+        net.op("Div", {net.number(1), net.op("Sqrt", {net.op("Add", {mean, net.number(0.25F)})})});
+    net.output(net.op("Mul", {net.weights({19}), net.op("Mul", {x, inverse})}));
+    check_mentions(compare_with_reference(net), axis == -1 ? "cpu:RMSNormalization" : "ReduceMean");
+  }
 }
 
 TEST_CASE("LayerNormalization is recognised along the last axis only") {

@@ -39,9 +39,9 @@ def write(
 
 
 def chain(folder: Path, length: int) -> Case:
-    """A chain of alternating Neg and Abs nodes, which neither runtime fuses."""
+    """A chain of alternating Neg and Softmax nodes, which neither runtime fuses."""
     nodes = [
-        helper.make_node(("Neg", "Abs")[i % 2], [f"v{i}"], [f"v{i + 1}"]) for i in range(length)
+        helper.make_node(("Neg", "Softmax")[i % 2], [f"v{i}"], [f"v{i + 1}"]) for i in range(length)
     ]
     return write(folder / f"chain{length}.onnx", nodes, (8,))
 

@@ -49,6 +49,17 @@ Slot basic_arithmetic(Lowering& to) {
                   to.node.output().element(), std::array{to.stored(0), to.stored(1)});
 }
 
+// x * Sigmoid(x) is one step. The Sigmoid's own is dropped, unless something else reads it.
+Slot lower_mul(Lowering& to) {
+  for (const size_t side : {0, 1}) {
+    const Value gate = to.node.input(1 - side);
+    if (is_float32(to.node) && to.is_computed_here(gate) && gate.producer().is("Sigmoid") &&
+        gate.producer().input(0) == to.node.input(side))
+      return to.apply(Activation{Unary::silu}, to.stored(side));
+  }
+  return basic_arithmetic<Function::multiply>(to);
+}
+
 // Quantising keeps the order, so between equal types this can work on the stored integers.
 template <Function Extreme>
 Slot extreme(Lowering& to) {
@@ -182,7 +193,7 @@ constexpr ElementwiseOperators arithmetic_table() {
       {"Max", extreme<Function::maximum>, numbers, variadic_unsupported_reason},
       {"Min", extreme<Function::minimum>, numbers, variadic_unsupported_reason},
       {"Mod", lower_mod, numbers},
-      {"Mul", basic_arithmetic<Function::multiply>, numbers},
+      {"Mul", lower_mul, numbers},
       {"Not", lower_not, all},
       {"Or", of_both<Function::bit_or>, all},
       {"Pow", lower_power, {types::reals, takes_power}},

@@ -32,13 +32,12 @@ Lowering::Lowering(const Request& request)
 
 Slot Lowering::stored(size_t input, std::optional<DimsView> dims) {
   const Value value = node.input(input);
-  const size_t index = request_->index_of(value);
-  const bool is_reshaped = dims && index < request_->args.group().inputs().size();
+  const bool is_reshaped = dims && !is_computed_here(value);
   const auto found = std::ranges::find(values_, value, &std::pair<Value, Slot>::first);
   if (found != values_.end() && !is_reshaped) return found->second;
   if (value.is_constant() && value.type().count() == 1)
     return scalar(value.element(), value.bytes().data());
-  inputs_.push_back({index});
+  inputs_.push_back({request_->index_of(value)});
   const Slot slot = TileBuilder::input(value.element(), dims.value_or(value.dims()));
   if (!is_reshaped) values_.emplace_back(value, slot);
   return slot;

@@ -12,6 +12,9 @@ class Lowering : public TileBuilder {
  public:
   explicit Lowering(const Request& request);
 
+  bool is_computed_here(Value value) const {
+    return request_->index_of(value) == request_->args.group().inputs().size();
+  }
   /// The current node's input, as it is stored. `dims`, if given, is how it is broadcast.
   Slot stored(size_t input, std::optional<DimsView> dims = {});
   /// The same, but dequantised if it is quantised.

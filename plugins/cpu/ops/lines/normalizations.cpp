@@ -244,6 +244,8 @@ constexpr Operators normalizations_table() {
        .takes = {types::float32, takes_rms_norm}},
       {.name = "InstanceNormalization", .specialize = GroupNormalizer::create},
       {.name = "GroupNormalization", .specialize = GroupNormalizer::create},
+      {.name = "InstanceNormalizationChannelsLast", .specialize = GroupNormalizer::create},
+      {.name = "GroupNormalizationChannelsLast", .specialize = GroupNormalizer::create},
       {.name = "LRN", .specialize = local_response},
   };
 }

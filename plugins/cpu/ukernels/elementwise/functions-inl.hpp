@@ -47,6 +47,8 @@ template <class T>
 HWY_INLINE T remainder(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
     return std::fmod(a, b);
+  } else if constexpr (sizeof(T) == 8) {
+    return b == 0 || (std::is_signed_v<T> && b == T(-1)) ? 0 : a % b;
   } else {
     using Bits = std::make_unsigned_t<T>;
     return static_cast<T>((a - static_cast<Bits>(divide(a, b)) * b) & -Bits{b != 0});
@@ -68,6 +70,7 @@ HWY_INLINE double library_power(double x, double y) { return std::pow(x, y); }
 
 HWY_INLINE Vector smallest(const Vector* in) { return smaller(in[1], in[0]); }
 HWY_INLINE Vector largest(const Vector* in) { return larger(in[1], in[0]); }
+HWY_INLINE Vector multiply_add(const Vector* in) { return hn::Add(hn::Mul(in[0], in[1]), in[2]); }
 HWY_INLINE Vector clip(const Vector* in) { return clamped(in[0], in[1], in[2]); }
 HWY_INLINE Vector prelu(const Vector* in) {
   return hn::IfThenElse(hn::Lt(in[0], splat(0)), hn::Mul(in[0], in[1]), in[0]);
@@ -159,6 +162,7 @@ constexpr auto table() {
   set(Function::add, by_width(TENON_FOR_BITS(add), TENON_FOR_REALS(add)));
   set(Function::subtract, by_width(TENON_FOR_BITS(subtract), TENON_FOR_REALS(subtract)));
   set(Function::multiply, by_width(TENON_FOR_BITS(multiply), TENON_FOR_REALS(multiply)));
+  set(Function::multiply_add, for_floats(map_vectors<multiply_add, 3>));
   set(Function::divide, by_type(TENON_FOR_INTEGERS(divide), TENON_FOR_REALS(divide)),
       {"Div", "LRN", "ReduceMean"});
   set(Function::minimum, extreme(map<minimum<int8_t>>, map<minimum<uint8_t>>,

@@ -34,6 +34,7 @@ enum class Function {
   add,
   subtract,
   multiply,
+  multiply_add,  ///< a * b + c, with the product rounded.
   divide,
   minimum,
   maximum,

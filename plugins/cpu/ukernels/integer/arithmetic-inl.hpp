@@ -1,4 +1,29 @@
-// Quantised Add, Sub and Mul in one pass. They round as dequantising, computing and quantising do.
+// Quantisation, and quantised Add, Sub and Mul in one pass. They round as dequantising, computing
+// and quantising do.
+
+// Rounds and stores `steps(offset, count)` for a whole array. No step may be NaN.
+template <class T, class Steps>
+HWY_INLINE void store_rounded(const Encoding& encoding, T* out, size_t size, const Steps& steps) {
+  size_t i = 0;
+  if constexpr (sizeof(T) == 1 && lanes > 1) {
+    const ByteRounder<T> rounder(encoding);
+    for (; i + 4 * lanes <= size; i += 4 * lanes)
+      rounder.store([&](size_t v) TENON_INLINED { return steps(i + v * lanes, lanes); }, out + i);
+  }
+  const Rounder round(encoding);
+  for_each_vector(size - i, [&](size_t rest, size_t count) TENON_INLINED {
+    store_first_ints(round(steps(i + rest, count)), out + i + rest, count);
+  });
+}
+
+template <class T>
+void quantize(const float* in, const Encoding& encoding, void* out, size_t size) {
+  const Vector scale = splat(encoding.scale);
+  store_rounded(encoding, static_cast<T*>(out), size, [&](size_t i, size_t count) TENON_INLINED {
+    const Vector steps = hn::Div(load_first(in + i, count), scale);
+    return hn::IfThenElseZero(hn::Eq(steps, steps), steps);
+  });
+}
 
 template <class T, bool Multiplies>
 void combine_bytes(const Tile& shared, const BinaryEncodings& encodings) {
@@ -6,14 +31,14 @@ void combine_bytes(const Tile& shared, const BinaryEncodings& encodings) {
   const IntVector zeros[] = {splat_int(encodings.a.zero), splat_int(encodings.b.zero)};
   const Vector scales[] = {splat(encodings.a.scale), splat(encodings.b.scale)};
   const Divisor divisor(encodings.out.scale);
-  const Rounder round(encodings.out);
-  for_each_vector(tile.size, [&](size_t i, size_t count) TENON_INLINED {
-    const auto real = [&](size_t k) TENON_INLINED {
-      return hn::Mul(
-          hn::ConvertTo(floats, hn::Sub(load_first_ints(tile.at<T>(k, i), count), zeros[k])),
-          scales[k]);
-    };
-    const Vector result = Multiplies ? hn::Mul(real(0), real(1)) : hn::Add(real(0), real(1));
-    store_first_ints(round(divisor.divide(result)), static_cast<T*>(tile.out) + i, count);
-  });
+  store_rounded(
+      encodings.out, static_cast<T*>(tile.out), tile.size,
+      [&](size_t i, size_t count) TENON_INLINED {
+        const auto real = [&](size_t k) TENON_INLINED {
+          return hn::Mul(
+              hn::ConvertTo(floats, hn::Sub(load_first_ints(tile.at<T>(k, i), count), zeros[k])),
+              scales[k]);
+        };
+        return divisor.divide(Multiplies ? hn::Mul(real(0), real(1)) : hn::Add(real(0), real(1)));
+      });
 }

@@ -23,9 +23,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/integer/requantize-inl.hpp"
 
-#include "ukernels/integer/arithmetic-inl.hpp"
 #include "ukernels/integer/store_sums-inl.hpp"
 #include "ukernels/integer/window-inl.hpp"
+
+#include "ukernels/integer/arithmetic-inl.hpp"
 
 template <class T>
 constexpr IntegerReaders readers{reduce_windows<T, false>, reduce_windows<T, true>, total<T>};

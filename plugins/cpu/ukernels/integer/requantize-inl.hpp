@@ -79,17 +79,6 @@ void dequantize(const void* in, const Encoding& encoding, float* out, size_t siz
   });
 }
 
-template <class T>
-void quantize(const float* in, const Encoding& encoding, void* out, size_t size) {
-  const Rounder round(encoding);
-  const Vector scale = splat(encoding.scale);
-  for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
-    const Vector steps = hn::Div(load_first(in + i, count), scale);
-    store_first_ints(round(hn::IfThenElseZero(hn::Eq(steps, steps), steps)),
-                     static_cast<T*>(out) + i, count);
-  });
-}
-
 Clamp range(const float* in, size_t size) {
   Vector low = splat(0);
   Vector high = splat(0);

@@ -40,7 +40,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr bool keeps_softmax = is_kept("Softmax") || is_kept("LogSoftmax");
 constexpr bool keeps_layer_norm = is_kept("LayerNormalization") || is_kept("RMSNormalization");
-constexpr bool keeps_group_norm = is_kept("InstanceNormalization") || is_kept("GroupNormalization");
+constexpr bool keeps_group_norm = is_kept("InstanceNormalization") ||
+                                  is_kept("GroupNormalization") ||
+                                  is_kept("InstanceNormalization", "ChannelsLast") ||
+                                  is_kept("GroupNormalization", "ChannelsLast");
 
 }  // namespace
 
