@@ -6,4 +6,5 @@ core_sources += files(
   'pass_pipeline.cpp',
   'regions.cpp',
   'rules.cpp',
+  'weight_casts.cpp',
 )

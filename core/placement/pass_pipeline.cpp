@@ -9,6 +9,7 @@
 #include "passes/operator_fusion.hpp"
 #include "passes/qdq.hpp"
 #include "passes/widen_floats.hpp"
+#include "placement/weight_casts.hpp"
 
 namespace tenon::core {
 namespace {
@@ -23,15 +24,35 @@ class Preparation {
   Result<Graph> run(const Graph& source) const {
     if (!computes_in_16_bits(source) ||
         std::ranges::none_of(context_->backends, &BackendContext::prefers_float32))
-      return run_passes(source);
+      return run_sparing_weights(source);
     TRY_ASSIGN(const Origins claimed, claimed_in_16_bits(source));
     TRY_ASSIGN(const Graph widened, widen_floats(source, [&](const Node& node) {
                  return claimed.contains(node.origin.get());
                }));
-    return run_passes(widened);
+    return run_sparing_weights(widened);
   }
 
  private:
+  // Runs the passes with the Casts of 16-bit weights left in. If the first backend does not fuse
+  // some of those, it runs them again and folds these.
+  Result<Graph> run_sparing_weights(const Graph& source) const {
+    const auto goes_elsewhere = [&](const Node& node) {
+      return (*prefer_)(node).backend != BackendId(0);
+    };
+    if (context_->unoptimized || !context_->backends[BackendId(0)]->fuses_weight_casts() ||
+        !has_widening_casts(source) || std::ranges::any_of(source.nodes, goes_elsewhere))
+      return run_passes(source);
+    const auto run_folding = [&](Fingerprints folded) {
+      CompileContext context = *context_;
+      context.evaluate = keeping_weight_casts(context.evaluate, std::move(folded));
+      return Preparation(context, *refusals_, *prefer_).run_passes(source);
+    };
+    TRY_ASSIGN(Graph graph, run_folding({}));
+    TRY_ASSIGN(const Placement placement, try_placing(graph, 1));
+    Fingerprints unfused = unfused_weight_casts(graph, placement);
+    return unfused.empty() ? std::move(graph) : run_folding(std::move(unfused));
+  }
+
   Result<Graph> run_passes(const Graph& source) const {
     TRY_ASSIGN(Graph graph, simplify(source));
     if (!context_->unoptimized) {

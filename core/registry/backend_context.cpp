@@ -9,6 +9,7 @@ Result<std::unique_ptr<BackendContext>> BackendContext::create(const Plugin& plu
   made->name_ = plugin.name;
   made->version_ = plugin.version;
   made->prefers_float32_ = plugin.prefers_float32;
+  made->fuses_weight_casts_ = plugin.fuses_weight_casts;
   void* context = plugin.instance.get();
   if (plugin.backend.create_context) {
     const tenon_context_args args{TENON_SIZED(tenon_context_args), .host = plugin.host};

@@ -27,6 +27,7 @@ class BackendContext {
   }
   /// Whether it wants float16 and bfloat16 nodes widened to float32.
   bool prefers_float32() const { return prefers_float32_; }
+  bool fuses_weight_casts() const { return fuses_weight_casts_; }
   /// Whether its kernels run on a device rather than on the host's threads.
   bool is_device() const { return queues_work() || default_space() != TENON_SPACE_HOST; }
 
@@ -51,6 +52,7 @@ class BackendContext {
   std::string name_;
   std::string version_;
   bool prefers_float32_ = false;
+  bool fuses_weight_casts_ = false;
   Owned context_;
   std::optional<BackendMemory> memory_;
   tenon_kernel_generator generator_{};

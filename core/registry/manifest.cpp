@@ -168,6 +168,7 @@ Result<Manifest> parse_manifest(std::string_view json) {
   manifest.architecture = fields.optional("architecture", JsonKind::string);
   manifest.folds_constants = fields.optional("folds_constants", JsonKind::boolean);
   manifest.prefers_float32 = fields.optional("prefers_float32", JsonKind::boolean);
+  manifest.fuses_weight_casts = fields.optional("fuses_weight_casts", JsonKind::boolean);
   read_lists(fields, manifest);
   TRY(status);
   return manifest;

@@ -39,6 +39,7 @@ struct Manifest {
   std::vector<std::string> domains;  ///< The domains of its custom operators.
   bool folds_constants = false;
   bool prefers_float32 = false;
+  bool fuses_weight_casts = false;
 };
 
 /// Unknown keys are ignored. The caller adds the file's name to an error.

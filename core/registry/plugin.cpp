@@ -20,7 +20,8 @@ Result<Plugin> Plugin::start(PluginEntry entry, const Manifest& manifest,
                 read_struct(descriptor.backend),
                 read_struct(descriptor.importer),
                 descriptor.get_extension,
-                manifest.prefers_float32};
+                manifest.prefers_float32,
+                manifest.fuses_weight_casts};
   const bool is_complete = manifest.kind == PluginKind::importer
                                ? plugin.importer.import_model != nullptr
                                : plugin.backend.create_allocator &&

@@ -21,6 +21,7 @@ struct Plugin {
   tenon_importer importer{};
   const void* (*get_extension)(void* instance, const char* id) = nullptr;
   bool prefers_float32 = false;
+  bool fuses_weight_casts = false;
   Owned instance;
 };
 

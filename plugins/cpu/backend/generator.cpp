@@ -14,8 +14,18 @@ bool folding_may_overflow(const Request& request) {
   const bool is_scaled =
       std::ranges::any_of(request.pattern.channel_steps, &ChannelStep::multiplies) ||
       (head.is("Gemm") && std::abs(head.real("alpha")) > 1);
-  return is_scaled && head.input(1).is_constant() && is_plain_float(head.input(1)) &&
+  const Value weights = is_scaled ? constant_weights(head) : Value();
+  return weights && !weights.type().quantization() && weights.element() != TENON_FLOAT16 &&
          request.weight_magnitudes().largest > 0x1p96F;
+}
+
+// The Cast of a layer's weights is the one node that a pattern takes without asking.
+void claim_pattern(const Offer& offer, const Pattern& pattern) {
+  if (std::ranges::all_of(pattern.nodes, [&](Node node) { return offer.is_free(node); })) {
+    offer.claim(pattern.nodes);
+  } else {
+    offer.decline(pattern.head, "the Cast of its weights has gone elsewhere");
+  }
 }
 
 }  // namespace
@@ -114,7 +124,7 @@ Status Generator::claim(const Offer& offer) {
         if (pass == ClaimPass::others) offer.decline(node, reason);
       } else if (!op->is_elementwise) {
         const Pattern pattern = match(node, is_free, false);
-        if (pass != ClaimPass::attention || pattern.scores) offer.claim(pattern.nodes);
+        if (pass != ClaimPass::attention || pattern.scores) claim_pattern(offer, pattern);
       }
     }
   }

@@ -1,5 +1,7 @@
 #include "base/stored_numbers.hpp"
 
+#include <tenon/cpp/float16.hpp>
+
 #include <cmath>
 
 #include "base/machine.hpp"
@@ -110,6 +112,8 @@ int64_t StoredNumbers::wide_integer(size_t index) const {
 
 float StoredNumbers::real(size_t index) const {
   if (element_ == TENON_FLOAT32) return read_unaligned<float>(bytes_, index);
+  if (element_ == TENON_FLOAT16) return float{read_unaligned<Float16>(bytes_, index)};
+  if (element_ == TENON_BFLOAT16) return float{read_unaligned<BFloat16>(bytes_, index)};
   return dequantized(index, parameter_of(index));
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "fusion/pattern.hpp"
+
 namespace tenon::cpu {
 
 Filter::Filter(Node conv, Value weights)
@@ -10,8 +12,11 @@ Filter::Filter(Node conv, Value weights)
       is_transposed(conv.is("ConvTransposeChannelsLast")),
       groups(conv.integer("group")) {}
 
+Filter::Filter(Node conv)
+    : Filter(conv, constant_weights(conv) ? constant_weights(conv) : conv.input(1)) {}
+
 const char* Filter::unsupported_reason(Node conv) {
-  if (!conv.input(1).is_constant() || (conv.input(2) && !conv.input(2).is_constant()))
+  if (!constant_weights(conv) || (conv.input(2) && !conv.input(2).is_constant()))
     return "its kernel needs constant weights and bias";
   return conv.input(1).type().count() == 0 ? "its weights are empty" : nullptr;
 }

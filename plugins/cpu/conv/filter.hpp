@@ -12,7 +12,7 @@ namespace tenon::cpu {
 /// stored: [outputs, inputs / group, kernel...] or [inputs, outputs / group, kernel...].
 struct Filter : StridedView {
   Filter(Node conv, Value weights);
-  explicit Filter(Node conv) : Filter(conv, conv.input(1)) {}
+  explicit Filter(Node conv);
 
   /// Returns why the node's weights cannot be prepacked, or null.
   static const char* unsupported_reason(Node conv);

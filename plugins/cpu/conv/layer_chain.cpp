@@ -33,7 +33,7 @@ std::optional<int64_t> pixels_of(Value image) {
 bool gains_from_chain(Node layer) {
   const auto pixels = pixels_of(layer.output());
   if (!is_conv(layer)) return pixels.value_or(INT64_MAX) >= 150;
-  return !suits_winograd(layer, Filter(layer)) &&
+  return !suits_winograd(layer, false) &&
          (pixels ? *pixels >= 150 : layer.input(1).type().count() <= 64 * int64_t{1024});
 }
 

@@ -28,7 +28,7 @@ size_t window_run_length(Node conv, const Filter& filter) {
 
 // Only the depthwise kernel skips the padding, which an infinite weight would turn into NaN.
 bool must_skip_padding(const Request& request, const Filter& filter) {
-  return filter.is_depthwise() && is_plain_float(filter.values) &&
+  return filter.is_depthwise() && !filter.values.type().quantization() &&
          !std::isfinite(request.weight_magnitudes().mean);
 }
 

@@ -3,21 +3,18 @@
 // of the 36 positions), and transformed back into 4x4 outputs.
 #pragma once
 
-#include "conv/filter.hpp"
-#include "fusion/operators.hpp"
+#include "conv/winograd_weights.hpp"
 
 namespace tenon::cpu {
 
-/// The transformed weights are four times as large, so Winograd pays off only for an image with
-/// enough tiles, and with enough channels to amortise the transforms.
-bool suits_winograd(Node conv, const Filter& filter);
+/// Whether the Conv is 3x3 at stride 1, with enough channels and pixels to pay for the transforms,
+/// and if `makes_weights` for that of the weights too. An image of unknown size may have enough.
+bool suits_winograd(Node conv, bool makes_weights);
 
 /// Whether the weights have no NaN, infinity or outlier.
 bool suits_winograd(Magnitudes weights);
 
-/// The kernel also reads the unpacked weights, for the tiles that hold a NaN, an infinity or an
-/// outlier.
-Result<Specializer> pack_winograd(const Request& request, const Filter& filter,
-                                  const ChannelMap& map);
+Result<Executable> specialize_winograd(const Request& request,
+                                       std::shared_ptr<const WinogradWeights> weights);
 
 }  // namespace tenon::cpu

@@ -14,12 +14,8 @@ struct Request {
   Pattern pattern;
 
   Node head() const { return pattern.head; }
-  /// The head's second input must be a plain float32 constant.
-  Magnitudes weight_magnitudes() const {
-    const auto bytes = head().input(1).bytes();
-    return machine.simd->magnitudes(reinterpret_cast<const float*>(bytes.data()),
-                                    bytes.size() / sizeof(float));
-  }
+  /// The head must have constant weights.
+  Magnitudes weight_magnitudes() const;
   /// The value's index in RunArgs. For an absent value, RunArgs::input returns null at this index.
   size_t index_of(Value value) const { return value ? args.group().input_index(value) : SIZE_MAX; }
 };

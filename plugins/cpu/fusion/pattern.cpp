@@ -153,8 +153,7 @@ class Matcher : public FusionChain {
          node = fusable_producer(sums)) {
       if (nodes) nodes->push_back(node);
       if (node.is("MatMul"))
-        return std::min(node.input(0).rank(), node.input(1).rank()) >= 2 &&
-                       !node.input(1).is_constant()
+        return std::min(node.input(0).rank(), node.input(1).rank()) >= 2 && !constant_weights(node)
                    ? node
                    : Node();
       if (!scales_by(node, 0) && !scales_by(node, 1)) break;
@@ -203,6 +202,8 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
     matcher.take_views(pattern.operands[1], Scalars::none);
     return pattern;
   }
+  if (const Value weights = constant_weights(head); weights && weights != head.input(1))
+    pattern.nodes.push_back(head.input(1).producer());
   if (fusions.pad) matcher.take_pad();
   if (fusions.transposes)
     for (Operand& operand : pattern.operands)
@@ -230,7 +231,7 @@ Value Pattern::dynamic_bias() const {
 bool Pattern::reads_at_run(Value constant) const {
   if (scores) return true;
   std::vector<Value> read{input(), gate, last().residual, mask, rescale.factor, rescale.shift};
-  if (head.input(1) && (!head.input(1).is_constant() || has_dynamic_weights(head)))
+  if (head.input(1) && (!constant_weights(head) || has_dynamic_weights(head)))
     read.push_back(operands[1].source);
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
@@ -242,9 +243,23 @@ bool Pattern::reads_at_run(Value constant) const {
   return std::ranges::count(read, constant) > 0;
 }
 
+Value constant_weights(Node layer) {
+  const Value weights = layer.input(1);
+  if (!weights || weights.is_constant()) return weights;
+  const Node cast = weights.producer();
+  if (!cast || !cast.is("Cast") || weights.consumers().size() != 1 || weights.is_graph_output() ||
+      !(layer.is("ConvChannelsLast") || layer.is("Gemm") || layer.is("MatMul")) ||
+      !is_float32(layer) || (layer.input(2) && !layer.input(2).is_constant()))
+    return {};
+  const Value stored = cast.input(0);
+  const bool is_half = stored.element() == TENON_FLOAT16 || stored.element() == TENON_BFLOAT16;
+  return is_half && stored.is_constant() && stored.type().count() > 0 ? stored : Value();
+}
+
 bool has_dynamic_weights(Node matmul) {
   const auto is_dynamic = [](Value value) { return value && !value.is_constant(); };
-  return is_float32(matmul) && (is_dynamic(matmul.input(1)) || is_dynamic(matmul.input(2)));
+  return is_float32(matmul) &&
+         ((matmul.input(1) && !constant_weights(matmul)) || is_dynamic(matmul.input(2)));
 }
 
 bool is_float_gemm(Node node) {
@@ -259,7 +274,7 @@ ChannelMap::ChannelMap(const Pattern& pattern, size_t channels, Value bias, floa
                        float bias_scale)
     : scale(channels, sum_scale),
       shift(channels, 0),
-      sources{pattern.head.input(1)},
+      sources{constant_weights(pattern.head)},
       key(concat(std::bit_cast<uint32_t>(sum_scale), " ", std::bit_cast<uint32_t>(bias_scale),
                  " ")) {
   if (bias) {

@@ -107,6 +107,10 @@ struct PatternSearch {
   bool is_claimed = false;
 };
 
+/// The constant weights of a Conv, Gemm or MatMul, if it has any. They may be 16-bit floats behind
+/// a Cast, which is then part of its pattern.
+Value constant_weights(Node layer);
+
 /// Whether a float32 Conv, Gemm or MatMul has non-constant weights or bias.
 bool has_dynamic_weights(Node matmul);
 

@@ -86,6 +86,7 @@ void Gemm::multiply_quantized(GemmBlock block, size_t first_panel, float* widene
     block.columns = std::min(width, left);
     if (widened) {
       kernels.widen(panel, widened, width);
+      block.ahead = (*panels_.quantized)[index + 1].bias;
       machine_.simd->products->gemm(block);
     } else {
       for (size_t row = 0; row < block.rows; ++row) {

@@ -6,6 +6,25 @@
 namespace tenon::cpu {
 namespace {
 
+const QuantizedPanelKernels& kernels_for(const GemmKernels& kernels, tenon_element weights) {
+  if (weights == TENON_FLOAT16) return kernels.float16;
+  if (weights == TENON_BFLOAT16) return kernels.bfloat16;
+  return tenon_element_bits(weights) == 4 ? kernels.four_bit : kernels.eight_bit;
+}
+
+// Copies `used` columns of weights, from offset `first` on, to one row of a panel.
+void pack_narrow_row(const StoredNumbers weights, const std::byte* bytes, size_t first,
+                     size_t stride, size_t used, size_t row_bytes, uint8_t* row) {
+  if (weights.bits() == 16) {
+    for (size_t n = 0; n < used; ++n) std::memcpy(row + 2 * n, bytes + 2 * (first + n * stride), 2);
+    return;
+  }
+  for (size_t n = 0; n < std::min(used, row_bytes); ++n)
+    row[n] = weights.offset_binary(first + n * stride);
+  for (size_t n = row_bytes; n < used; ++n)
+    row[n - row_bytes] |= weights.offset_binary(first + n * stride) << 4U;
+}
+
 // Splits the depth into groups of consecutive rows that share their scales.
 std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixStack& stack) {
   std::vector<size_t> lengths;
@@ -96,8 +115,7 @@ const char* QuantizedPanels::unsupported_reason(Value weights, const MatrixStack
 }
 
 QuantizedPanels::QuantizedPanels(const Machine& machine, Value weights, const MatrixStack& stack)
-    : kernels_(tenon_element_bits(weights.element()) == 4 ? &machine.simd->products->four_bit
-                                                          : &machine.simd->products->eight_bit),
+    : kernels_(&kernels_for(*machine.simd->products, weights.element())),
       width_(machine.simd->panel_width),
       row_bytes_(width_ * tenon_element_bits(weights.element()) / 8),
       group_lengths_(group_lengths_of(StoredNumbers(weights), stack)),
@@ -134,11 +152,8 @@ void QuantizedPanels::fill(const Machine& machine, Value constant, const MatrixS
     }
     uint8_t* row = panel + rows_;
     for (const size_t offset : stack.depth_offsets) {
-      const size_t first = stack.column_start(matrix, column) + offset;
-      for (size_t n = 0; n < std::min(used, row_bytes_); ++n)
-        row[n] = weights.offset_binary(first + n * stack.column_stride);
-      for (size_t n = row_bytes_; n < used; ++n)
-        row[n - row_bytes_] |= weights.offset_binary(first + n * stack.column_stride) << 4U;
+      pack_narrow_row(weights, constant.bytes().data(), stack.column_start(matrix, column) + offset,
+                      stack.column_stride, used, row_bytes_, row);
       row += row_bytes_;
     }
   };
@@ -160,6 +175,12 @@ Result<std::shared_ptr<const QuantizedPanels>> QuantizedPanels::pack(const Reque
   return panels;
 }
 
+const float* Panels::as_floats(size_t index, size_t panel_size, size_t width, float* buffer) const {
+  if (!quantized) return floats + index * panel_size;
+  quantized->kernels().widen((*quantized)[index], buffer, width);
+  return buffer;
+}
+
 Result<Panels> Panels::pack(const Request& request, Value weights, const MatrixStack& stack,
                             const ChannelMap& map, size_t run_length) {
   Panels panels;
@@ -167,7 +188,7 @@ Result<Panels> Panels::pack(const Request& request, Value weights, const MatrixS
     TENON_TRY_ASSIGN(panels.columns, pack_columns(request, weights, stack, map));
     return panels;
   }
-  if (weights.type().quantization() && stack.column_offsets.empty()) {
+  if (!is_plain_float(weights) && stack.column_offsets.empty()) {
     TENON_TRY_ASSIGN(panels.quantized, QuantizedPanels::pack(request, weights, stack, map));
     return panels;
   }

@@ -25,7 +25,7 @@ std::string key_of(const MatrixStack& stack);
 
 size_t packed_float_count(const Machine& machine, const MatrixStack& stack);
 
-/// Weight-only quantisation: panels that keep their weights at 4 or 8 bits.
+/// Panels that keep their weights at 4 or 8 bits (weight-only quantisation), or as 16-bit floats.
 class QuantizedPanels {
  public:
   /// Returns why these weights cannot be packed, or null.
@@ -60,6 +60,9 @@ struct Panels {
   /// Given the length of the runs of A, it may choose `columns`.
   static Result<Panels> pack(const Request& request, Value weights, const MatrixStack& stack,
                              const ChannelMap& map, size_t run_length = 0);
+
+  /// Returns one panel, dequantised into `buffer` if need be. It is not for `columns`.
+  const float* as_floats(size_t index, size_t panel_size, size_t width, float* buffer) const;
 
   const float* floats = nullptr;
   const float* columns = nullptr;  ///< For GemmKernels::dot_products.

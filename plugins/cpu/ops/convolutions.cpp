@@ -53,22 +53,33 @@ bool gains_from_lines(const Request& request) {
           std::ranges::any_of(window_axes(request.pattern), &WindowAxis::is_padded));
 }
 
+// The float32 constant of a Conv whose Winograd weights are worth keeping, or else null.
+Value weights_of_winograd(Node conv) {
+  const DimsView out = conv.output().dims();
+  const bool is_kept = !has_dynamic_weights(conv) && is_plain_float(constant_weights(conv)) &&
+                       suits_winograd(conv, false) && std::min(out[1], out[2]) != TENON_OPEN_DIM;
+  return is_kept ? conv.input(1) : Value();
+}
+
 Result<Specializer> pack_conv(const Request& request) {
   const Node conv = request.head();
   if (has_dynamic_weights(conv)) return pack_indirect_conv(request);
   if (request.pattern.is_chain()) return pack_layer_chain(request);
-  const Filter filter(conv);
-  if (suits_winograd(conv, filter) && suits_winograd(request.weight_magnitudes()))
-    return pack_winograd(request, filter, {request.pattern, filter.outputs(), conv.input(2)});
+  const bool allows_winograd =
+      suits_winograd(conv, false) && suits_winograd(request.weight_magnitudes());
+  if (allows_winograd && weights_of_winograd(conv)) {
+    TENON_TRY_ASSIGN(const auto weights, WinogradWeights::pack(request));
+    return [weights](const Request& shaped) { return specialize_winograd(shaped, weights); };
+  }
   TENON_TRY_ASSIGN(const PackedLayer layer, PackedLayer::pack(request));
-  return [layer](const Request& shaped) {
+  std::shared_ptr<const WinogradWeights> weights;
+  if (allows_winograd && layer.panels() && !layer.panels()->columns)
+    weights = std::make_shared<const WinogradWeights>(request, *layer.panels());
+  return [=](const Request& shaped) {
+    if (weights && suits_winograd(shaped.head(), true)) return specialize_winograd(shaped, weights);
     return layer.panels() && !gains_from_lines(shaped) ? convolve_whole(shaped, *layer.panels())
                                                        : specialize_layer_chain(shaped, {layer});
   };
-}
-
-Value weights_of_winograd(Node conv) {
-  return !has_dynamic_weights(conv) && suits_winograd(conv, Filter(conv)) ? conv.input(1) : Value();
 }
 
 constexpr Operators convolutions_table() {

@@ -16,10 +16,10 @@ const char* matmul_unsupported_reason(Node node) {
 }
 
 Fusions matmul_fusions(Node node) {
-  return {.scores = node.is("MatMul") && !node.input(1).is_constant(),
+  return {.scores = node.is("MatMul") && !constant_weights(node),
           .transposes = true,
-          .operand_scalars = !node.input(1).is_constant(),
-          .added_bias = !node.input(1).is_constant() && node.input(1).rank() == 2,
+          .operand_scalars = !constant_weights(node),
+          .added_bias = !constant_weights(node) && node.input(1).rank() == 2,
           .channel_steps = columns_of(node) != TENON_OPEN_DIM,
           .residual = true,
           .activation = true};
@@ -42,11 +42,12 @@ size_t run_length_of(const Pattern& pattern) {
 
 Result<Specializer> pack_matmul(const Request& request) {
   if (request.pattern.scores) return specialize_attention;
-  if (!request.head().input(1).is_constant() || request.pattern.dynamic_bias())
+  if (!constant_weights(request.head()) || request.pattern.dynamic_bias())
     return specialize_dynamic_matmul;
-  TENON_TRY_ASSIGN(const Panels panels,
-                   Panels::pack(request, request.head().input(1), right_matrices(request.pattern),
-                                map_for(request), run_length_of(request.pattern)));
+  TENON_TRY_ASSIGN(
+      const Panels panels,
+      Panels::pack(request, constant_weights(request.head()), right_matrices(request.pattern),
+                   map_for(request), run_length_of(request.pattern)));
   return [panels](const Request& shaped) -> Result<Executable> {
     TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(shaped));
     TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(shaped, gemm_batch_of(shaped.pattern), panels,

@@ -30,6 +30,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 extern const ConvKernels conv_kernels;
 constinit const ConvKernels conv_kernels{
+    .winograd_filter = winograd_filter,
     .winograd_input = winograd_input,
     .winograd_output = winograd_output,
     .depthwise = depthwise,

@@ -14,6 +14,15 @@ inline constexpr size_t winograd_out = 4;
 inline constexpr double winograd_near = std::numbers::sqrt2 / 2;
 inline constexpr double winograd_far = std::numbers::sqrt2;
 
+/// Arguments of the filter transform, for the rows of weights of one GEMM panel. Each of the 36
+/// positions gets a row for each input channel.
+struct WinogradFilter {
+  const float* weights;
+  size_t channels;
+  float* out;
+  size_t position_stride;
+};
+
 /// Arguments of the input transform, which writes each of the 36 positions `position_stride` apart.
 struct WinogradTile {
   std::array<const float*, winograd_in * winograd_in> pixels;
@@ -51,6 +60,7 @@ struct WindowRow {
 };
 
 struct ConvKernels {
+  void (*winograd_filter)(const WinogradFilter&);
   /// Returns whether the sum of squares of the tile is finite, and at most `ratio` times that of
   /// each of the `samples` among its pixels.
   bool (*winograd_input)(const WinogradTile&, const std::array<const float*, 4>& samples,

@@ -1,4 +1,4 @@
-// The input and output transforms of Winograd F(4x4, 3x3), vectorised across channels. Each applies
+// The transforms of Winograd F(4x4, 3x3), vectorised across channels. Each applies
 // a 1-D transform to the columns of a tile and then to its rows.
 
 constexpr auto near = static_cast<float>(winograd_near);
@@ -32,6 +32,45 @@ HWY_INLINE void transform_products(const Load& load, const Store& store) {
   store(1, hn::MulAdd(splat(near), near_odd, hn::Mul(splat(far), far_odd)));
   store(2, hn::MulAdd(splat(0.5F), near_even, hn::Add(far_even, far_even)));
   store(3, hn::MulAdd(splat(near / 2), near_odd, hn::MulAdd(splat(2 * far), far_odd, load(5))));
+}
+
+// The 1-D filter transform: the polynomial at each point, divided by its Lagrange denominator.
+template <class Store>
+HWY_INLINE void transform_taps(const Vector (&taps)[3], const Store& store) {
+  const auto pair = [&](size_t i, double point, double other) TENON_INLINED {
+    const double scale = 1 / (2 * point * point * (point * point - other * other));
+    const auto constant = [](double x) TENON_INLINED { return splat(static_cast<float>(x)); };
+    const Vector even =
+        hn::Mul(hn::MulAdd(constant(point * point), taps[2], taps[0]), constant(scale));
+    store(i, hn::MulAdd(constant(point * scale), taps[1], even));
+    store(i + 1, hn::NegMulAdd(constant(point * scale), taps[1], even));
+  };
+  store(0, taps[0]);
+  pair(1, winograd_near, winograd_far);
+  pair(3, winograd_far, winograd_near);
+  store(5, taps[2]);
+}
+
+void winograd_filter(const WinogradFilter& filter) {
+  const WinogradFilter job = filter;  // A local copy, which the stores cannot alias.
+  const size_t tap_size = job.channels * panel_width;
+  for (size_t i = 0; i < tap_size; i += lanes) {
+    Vector tile[winograd_in][3];
+    unrolled<3>([&](size_t x) TENON_INLINED {
+      const auto tap = [&](size_t y) TENON_INLINED {
+        return hn::Load(floats, job.weights + (3 * y + x) * tap_size + i);
+      };
+      transform_taps({tap(0), tap(1), tap(2)},
+                     [&](size_t y, Vector value) TENON_INLINED { tile[y][x] = value; });
+    });
+    float* out = job.out + i;
+    unrolled<winograd_in>([&](size_t y) TENON_INLINED {
+      transform_taps(tile[y], [&](size_t /*x*/, Vector value) TENON_INLINED {
+        hn::Store(value, floats, out);
+        out += job.position_stride;
+      });
+    });
+  }
 }
 
 bool winograd_input(const WinogradTile& job, const std::array<const float*, 4>& samples,

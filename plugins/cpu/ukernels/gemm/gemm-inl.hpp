@@ -85,7 +85,7 @@ HWY_NOINLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
   const float* a[Rows];
   unrolled<Rows>([&](size_t r) TENON_INLINED {
     unrolled<Vectors>([&](size_t v) TENON_INLINED {
-      sums[r * Vectors + v] = hn::Load(floats, start + v * lanes);
+      sums[r * Vectors + v] = hn::LoadU(floats, start + v * lanes);
     });
     start += strip.start_stride;
     a[r] = strip.a + strip.row_offsets[row + r];
@@ -102,7 +102,13 @@ HWY_NOINLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
     for (auto k = -static_cast<ptrdiff_t>(strip.run_length); k != 0; ++k, weights += panel_width) {
       if constexpr (Rows > 1 && Vectors > 1) {
         __builtin_prefetch(ahead, 0, 2);
+        if constexpr (lanes > 8) __builtin_prefetch(ahead + 64, 0, 2);
         ahead += strip.ahead_step;
+      }
+      if constexpr (Vectors == vectors_for_one_row) {
+        unrolled<Vectors>([&](size_t v) TENON_INLINED {
+          if (v * lanes % 16 == 0) __builtin_prefetch(weights + strip.weight_offsets[v] + 256);
+        });
       }
       add_term<Rows, Vectors>(
           sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(a[r][k]); }, weights_of);
@@ -195,7 +201,8 @@ void gemm(const GemmBlock& block) {
       hn::Store(hn::Load(floats, panel + strip.weight_offsets[v]), floats, biases + v * lanes);
     }
     strip.weights = panel + panel_width;
-    strip.ahead = block.panels + (first + vectors + 1) / 2 * panel_size;
+    strip.ahead = block.ahead ? static_cast<const float*>(block.ahead)
+                              : block.panels + (first + vectors + 1) / 2 * panel_size;
     strip.residual = block.residual ? block.residual + first * lanes : nullptr;
     strip.out = block.out + first * lanes;
     strip.last_count = std::min(lanes, block.columns - (first + vectors - 1) * lanes);

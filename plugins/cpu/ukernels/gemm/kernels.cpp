@@ -40,8 +40,10 @@ constinit const GemmKernels gemm_kernels{
     .dot_products = dot_products,
     .lane_gemm = lane_gemm,
     .gemv = gemv,
-    .four_bit = quantized_panel_kernels<4>,
-    .eight_bit = quantized_panel_kernels<8>,
+    .four_bit = quantized_panel_kernels<IntegerWeights<4>>,
+    .eight_bit = quantized_panel_kernels<IntegerWeights<8>>,
+    .float16 = quantized_panel_kernels<HalfWeights<false>>,
+    .bfloat16 = quantized_panel_kernels<HalfWeights<true>>,
 };
 
 }  // namespace tenon::cpu::HWY_NAMESPACE

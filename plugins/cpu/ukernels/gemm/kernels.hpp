@@ -28,6 +28,7 @@ struct GemmBlock {
   size_t out_stride;
   Clamp clamp;
   size_t most_depth = SIZE_MAX;  ///< A greater depth is summed in parts, for the cache's sake.
+  const void* ahead = nullptr;   ///< What to prefetch, if not what follows `panels`.
 };
 
 /// One vector of results for each row: lane i is the sum over k of weights[k][i] * a[row * a_stride
@@ -58,7 +59,8 @@ struct Gemv {
   float* out;
 };
 
-/// A panel of 4- or 8-bit weights. Its rows form groups with one scale and zero point per column.
+/// A panel of narrow weights: 4- or 8-bit integers, or 16-bit floats. Its rows form groups with one
+/// scale and zero point per column.
 /// At 4 bits, the low nibbles hold the left half of a row and the high nibbles the right half.
 struct QuantizedPanel {
   const float* bias;
@@ -86,6 +88,8 @@ struct GemmKernels {
   void (*gemv)(const Gemv&);
   QuantizedPanelKernels four_bit;
   QuantizedPanelKernels eight_bit;
+  QuantizedPanelKernels float16;
+  QuantizedPanelKernels bfloat16;
 };
 
 }  // namespace tenon::cpu
