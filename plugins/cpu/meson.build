@@ -19,6 +19,7 @@ plugin_sources = files(
   'conv/line_steps.cpp',
   'conv/packed_layer.cpp',
   'conv/regions.cpp',
+  'conv/separable_pool.cpp',
   'conv/weight_gradient.cpp',
   'conv/window.cpp',
   'conv/winograd.cpp',

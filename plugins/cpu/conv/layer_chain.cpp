@@ -88,6 +88,11 @@ void take_producer(Pattern& pattern, const PatternSearch& search) {
     if (!is_gate_for(producer.input(side), producer.input(1 - side))) return;
     pattern.gate = producer.input(side);
     image.source = producer.input(1 - side);
+  } else if (producer.is("Concat") && is_float32(producer) &&
+             std::cmp_equal(producer.integer("axis") + 1, image.source.rank()) &&
+             (search.is_claimed || is_large(image.source))) {
+    pattern.joined.assign(producer.inputs().begin(), producer.inputs().end());
+    image.source = pattern.joined[0];
   } else {
     return;
   }
@@ -128,20 +133,20 @@ Result<Executable> specialize_layer_chain(const Request& request,
     const std::vector<WindowAxis> axes = window_axes(*pattern);
     return axes.size() == 1 || axes[0].is_trivial();
   });
-  TENON_TRY_ASSIGN(const Epilogue epilogue,
-                   Epilogue::create({request.machine, request.args, chain.last()}));
+  std::optional<Epilogue> epilogue;
   std::vector<LineStep> steps;
   for (size_t i = 0; i < patterns.size(); ++i) {
     const LineLayer layer(request, *patterns[i], is_1d);
-    const bool is_last = i + 1 == patterns.size();
+    TENON_TRY_ASSIGN(epilogue, Epilogue::create(layer.request));
     if (!patterns[i]->operands[0].transposes.empty()) steps.push_back(from_planes_step(layer));
+    if (!patterns[i]->joined.empty()) steps.push_back(concat_step(layer));
     if (patterns[i]->gate) steps.push_back(gate_step(layer));
-    layers[i].add_steps(layer, is_last ? epilogue.activation() : patterns[i]->activation, steps);
-    if (is_last && chain.output_transpose) steps.push_back(to_planes_step(layer));
+    layers[i].add_steps(layer, epilogue->activation(), steps);
+    if (i + 1 == patterns.size() && chain.output_transpose) steps.push_back(to_planes_step(layer));
   }
   TENON_TRY_ASSIGN(const LinePipeline pipeline, LinePipeline::create(request, std::move(steps)));
   return [=, x = request.index_of(chain.input())](const RunArgs& args) {
-    return epilogue.run(args, [&](const float* residual, float* out) {
+    return epilogue->run(args, [&](const float* residual, float* out) {
       pipeline.run(args, args.input<float>(x), residual, out);
     });
   };

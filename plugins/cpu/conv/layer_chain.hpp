@@ -6,8 +6,8 @@
 
 namespace tenon::cpu {
 
-/// For Operator::extend. It adds the Transpose or the gate before the head, the layers that follow
-/// it, and the Transpose after them.
+/// For Operator::extend. It adds the Transpose, gate or Concat before the head, the layers that
+/// follow it, and the Transpose after them.
 void extend_layer_chain(Pattern& pattern, const PatternSearch& search);
 
 /// Builds the pipeline for the request's pattern, from an entry for each of its layers.

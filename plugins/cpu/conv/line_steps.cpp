@@ -2,6 +2,7 @@
 
 #include "conv/window.hpp"
 #include "gemm/gemm.hpp"
+#include "ukernels/indexing/kernels.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -87,6 +88,26 @@ LineStep gate_step(const LineLayer& layer) {
                        });
 }
 
+LineStep concat_step(const LineLayer& layer) {
+  std::vector<std::pair<size_t, size_t>> parts;  // Each input's index, and the bytes of its pixels.
+  for (const Value part : layer.request.pattern.joined)
+    if (part.dims().back() > 0)
+      parts.emplace_back(layer.request.index_of(part), part.dims().back() * sizeof(float));
+  return with_function(
+      copying_step(layer.y.input, 0, layer.x.input * layer.inputs),
+      [=, simd = layer.request.machine.simd, height = layer.y.input, width = layer.x.input,
+       pixel = layer.inputs * sizeof(float)](const LineJob& job) {
+        auto* out = reinterpret_cast<std::byte*>(job.out);
+        const size_t first = (job.image * height + job.inputs.begin) * width;
+        for (const auto& [input, size] : parts) {
+          simd->indexing->copy_slices({job.args.input<std::byte>(input) + first * size, out, size,
+                                       static_cast<size_t>(job.inputs.count() * width), size,
+                                       pixel});
+          out += size;
+        }
+      });
+}
+
 LineStep pad_step(const LineLayer& layer) {
   const size_t in_line = layer.x.input * layer.inputs;
   const size_t out_line = layer.x.padded_size() * layer.inputs;
@@ -135,8 +156,7 @@ LineStep gemm_step(const LineLayer& layer, const Panels& panels, Activation acti
 }
 
 LineStep channelwise_step(const LineLayer& layer, void (*kernel)(const WindowRow&),
-                          const float* weights) {
-  const Activation activation = layer.request.pattern.activation;
+                          Activation activation, const float* weights) {
   const WindowRow whole{.y = layer.y,
                         .x = layer.x,
                         .channels = layer.outputs,

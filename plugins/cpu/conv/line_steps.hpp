@@ -32,12 +32,14 @@ LineStep from_planes_step(const LineLayer& layer);
 LineStep to_planes_step(const LineLayer& layer);
 /// Multiplies the layer's input by the pattern's `gate`.
 LineStep gate_step(const LineLayer& layer);
+/// Reads the layer's input from the pattern's `joined`.
+LineStep concat_step(const LineLayer& layer);
 LineStep pad_step(const LineLayer& layer);
 
 /// The layer must have no padding.
 LineStep gemm_step(const LineLayer& layer, const Panels& panels, Activation activation);
 /// A depthwise convolution or a pool. `weights` is as in WindowRow.
 LineStep channelwise_step(const LineLayer& layer, void (*kernel)(const WindowRow&),
-                          const float* weights = nullptr);
+                          Activation activation, const float* weights = nullptr);
 
 }  // namespace tenon::cpu

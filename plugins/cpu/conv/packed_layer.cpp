@@ -69,10 +69,11 @@ void PackedLayer::add_steps(const LineLayer& layer, Activation activation,
     steps.push_back(lanes_ ? lanes_->step(layer.padded(), activation)
                            : gemm_step(layer.padded(), *panels_, activation));
   } else if (depthwise_) {
-    steps.push_back(channelwise_step(layer, kernels.depthwise, depthwise_));
+    steps.push_back(channelwise_step(layer, kernels.depthwise, activation, depthwise_));
   } else {
     const bool is_max = layer.request.head().is("MaxPoolChannelsLast");
-    steps.push_back(channelwise_step(layer, is_max ? kernels.max_pool : kernels.average_pool));
+    steps.push_back(
+        channelwise_step(layer, is_max ? kernels.max_pool : kernels.average_pool, activation));
   }
 }
 

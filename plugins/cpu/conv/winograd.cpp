@@ -205,7 +205,7 @@ class Winograd {
                                          .out_stride = pixel_stride(),
                                          .clamp = activation_.clamp()});
         }
-        finish_tile(tiles[i], task.out + channel, columns);
+        finish_tile(tiles[i], task.out, channel, columns);
       }
     }
   }
@@ -224,15 +224,16 @@ class Winograd {
                                           .rows = tile.rows,
                                           .columns = tile.columns,
                                           .clamp = activation_.clamp()});
-    finish_tile(tile, task.out + channel, channels);
+    finish_tile(tile, task.out, channel, channels);
   }
 
-  void finish_tile(const Tile& tile, float* out, size_t channels) const {
+  void finish_tile(const Tile& tile, float* out, size_t channel, size_t channels) const {
     const size_t together = channels == pixel_stride() ? tile.columns : 1;
     for (size_t row = 0; row < tile.rows && activation_.function != Unary::clamp; ++row)
       for (size_t column = 0; column < tile.columns; column += together)
-        activation_.finish(*machine_.simd, out + offset_of(tile, row) + column * pixel_stride(),
-                           together * channels);
+        activation_.finish(*machine_.simd,
+                           out + offset_of(tile, row) + column * pixel_stride() + channel,
+                           together * channels, channel);
   }
 
   Machine machine_;

@@ -12,6 +12,15 @@ Epilogue::Epilogue(const Request& request)
 
 Result<Epilogue> Epilogue::create(const Request& request) {
   Epilogue epilogue(request);
+  if (const Value slopes = request.pattern.slopes) {
+    const auto copy = [&](float* to) {
+      std::memcpy(to, slopes.bytes().data(), slopes.bytes().size());
+    };
+    const size_t count = slopes.type().count();
+    TENON_TRY_ASSIGN(const float* kept,
+                     request.args.share_packed<float>({slopes}, "slopes", count, copy));
+    epilogue.activation_.slopes = {kept, count};
+  }
   const Value sums = request.head().output();  // float32 or int32, so the byte size is the same.
   const Value residual = request.pattern.residual;
   if (!residual || std::ranges::equal(residual.dims(), sums.dims())) return epilogue;

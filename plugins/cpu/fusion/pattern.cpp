@@ -115,6 +115,20 @@ class Matcher : public FusionChain {
     return true;
   }
 
+  // After an Add that might broadcast, the results would not come pixel by pixel.
+  bool take_prelu() {
+    const Node next = single_float_consumer();
+    if (!next || !next.is("PRelu") || next.input(0) != tail() || !next.input(1).is_constant() ||
+        !is_scalar_or_per_channel(next.input(1), tail().dims().back()) ||
+        (pattern_->residual &&
+         !(pattern_->head.output().type().is_fixed() && tail().type().is_fixed())))
+      return false;
+    pattern_->activation = {Unary::leaky_relu, next.input(1).at<float>(0)};
+    if (next.input(1).type().count() > 1) pattern_->slopes = next.input(1);
+    take(next);
+    return true;
+  }
+
   void take_activation() {
     if (const Node gate = take_gate()) {
       pattern_->activation = *Activation::of(gate);
@@ -213,7 +227,8 @@ Pattern Pattern::match(Node head, Fusions fusions, const std::function<bool(Node
   if (fusions.channel_steps) pattern.channel_steps = matcher.take_channel_steps();
   if (fusions.residual) pattern.residual = matcher.take_addend(fusions.broadcast_residual);
   const bool is_masked = fusions.clip_gradient && matcher.take_clip_gradient();
-  if (fusions.activation && !is_masked) matcher.take_activation();
+  if (fusions.activation && !is_masked && !(fusions.prelu && matcher.take_prelu()))
+    matcher.take_activation();
   pattern.output = matcher.tail();
   return pattern;
 }
@@ -233,6 +248,7 @@ bool Pattern::reads_at_run(Value constant) const {
   std::vector<Value> read{input(), gate, last().residual, mask, rescale.factor, rescale.shift};
   if (head.input(1) && (!constant_weights(head) || has_dynamic_weights(head)))
     read.push_back(operands[1].source);
+  read.insert(read.end(), joined.begin(), joined.end());
   // The zero points of MatMulInteger and ConvInteger.
   if (head.op().ends_with("Integer")) read.insert(read.end(), {head.input(2), head.input(3)});
   // sequence_lens, initial_h, initial_c and the peepholes.

@@ -21,6 +21,7 @@ struct Fusions {
   bool residual = false;
   bool clip_gradient = false;
   bool activation = false;
+  bool prelu = false;
   /// A broadcasting Add is not worth fusing, but must still match if it has already been fused.
   bool broadcast_residual = false;
 };
@@ -60,8 +61,8 @@ struct Rescale {
 /// [Pad with zeros, or transposes and scalars] -> head -> [rescale, or Add of a bias and channel
 /// steps] -> [Add of a residual] -> [activation, or ClipGradient]
 ///
-/// A chain of layers (conv/layer_chain.hpp) also has a Transpose or a gate before this, and
-/// followers and a Transpose after it.
+/// A chain of layers (conv/layer_chain.hpp) also has a Transpose, a gate or a Concat before this,
+/// and followers and a Transpose after it.
 struct Pattern {
   explicit Pattern(Node alone);
   /// Returns the longest pattern around `head` that uses only nodes for which `is_available` holds.
@@ -71,7 +72,8 @@ struct Pattern {
   Value input() const { return operands[0].source; }
   const Pattern& last() const { return followers.empty() ? *this : followers.back(); }
   bool is_chain() const {
-    return gate || !operands[0].transposes.empty() || !followers.empty() || output_transpose;
+    return gate || !joined.empty() || !operands[0].transposes.empty() || !followers.empty() ||
+           output_transpose;
   }
   /// This pattern and its followers.
   std::vector<const Pattern*> layers() const;
@@ -91,8 +93,10 @@ struct Pattern {
   /// The forward output that a fused ClipGradient reads. `activation` then only holds the bounds.
   Value mask;
   Activation activation;
+  Value slopes;  ///< Of a PRelu, which is then the activation.
   Value output;
-  Value gate;  ///< A factor of the input for each image and channel.
+  Value gate;                 ///< A factor of the input for each image and channel.
+  std::vector<Value> joined;  ///< The parts of the input, if that is a Concat of their channels.
   std::vector<Pattern> followers;
   Node output_transpose;
   std::vector<Node> nodes;  ///< Those of the followers too.

@@ -102,9 +102,10 @@ void Gemm::multiply_quantized(GemmBlock block, size_t first_panel, float* widene
   }
 }
 
-void Gemm::multiply(GemmBlock block, size_t matrix, size_t column, const float* panels,
+void Gemm::multiply(GemmBlock block, const GemmOffsets& offsets, size_t column, const float* panels,
                     float* widened) const {
   const SimdKernels& simd = *machine_.simd;
+  const size_t matrix = offsets.matrix;
   const size_t first_panel = matrix * panel_count_ + column / simd.panel_width;
   if (panels_.quantized) {
     multiply_quantized(block, first_panel, widened);
@@ -120,7 +121,8 @@ void Gemm::multiply(GemmBlock block, size_t matrix, size_t column, const float* 
     activation_.finish(simd, block.out, block.rows * block.columns);
   } else {
     for (size_t i = 0; i < block.rows; ++i)
-      activation_.finish(simd, block.out + i * block.out_stride, block.columns);
+      activation_.finish(simd, block.out + i * block.out_stride, block.columns,
+                         offsets.channel + column);
   }
 }
 
@@ -148,7 +150,7 @@ void Gemm::run_block(const RunArgs& args, size_t worker, const Operands& operand
               .out_stride = batch_.out_stride,
               .clamp = activation_.clamp(),
               .most_depth = most_depth_},
-             offsets.matrix, column, operands.panels ? operands.panels : panels_.floats,
+             offsets, column, operands.panels ? operands.panels : panels_.floats,
              scratch_ ? args.scratch<float>(*scratch_) + worker * panel_size_ : nullptr);
   }
 }

@@ -40,7 +40,7 @@ class Gemm {
   WorkRange rows_of(size_t rows, size_t blocks, size_t index) const;
   void run_block(const RunArgs& args, size_t worker, const Operands& operands,
                  const Block& block) const;
-  void multiply(GemmBlock block, size_t matrix, size_t column, const float* panels,
+  void multiply(GemmBlock block, const GemmOffsets& offsets, size_t column, const float* panels,
                 float* widened) const;
   void multiply_quantized(GemmBlock block, size_t first_panel, float* widened) const;
 

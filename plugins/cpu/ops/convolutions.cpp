@@ -23,7 +23,8 @@ Fusions conv_fusions(Node node) {
   return {.pad = true,
           .channel_steps = true,
           .residual = !PackedLayer::is_channelwise(node),
-          .activation = true};
+          .activation = true,
+          .prelu = true};
 }
 
 // For any number of spatial axes. It suits small images, since it can share the weights among the

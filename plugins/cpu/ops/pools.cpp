@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "conv/layer_chain.hpp"
+#include "conv/separable_pool.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -14,9 +15,24 @@ Fusions pool_fusions(Node node) {
   return {.activation = std::ranges::none_of(node.input(0).consumers(), is_gradient)};
 }
 
+bool suits_separable_pool(const Request& request) {
+  const Node pool = request.head();
+  const DimsView window = pool.integers("kernel_shape");
+  const bool overlaps_much =
+      window.size() == 2 && window[0] > 2 && window[1] > 2 * pool.integers("strides")[1];
+  return overlaps_much || std::cmp_less(pool.output().dims().back(), request.machine.lanes());
+}
+
 Result<Specializer> pack_pool(const Request& request) {
   const Node partner = request.args.group().partner();
   if (partner && partner.is("MaxPoolGradient")) return max_pool_with_argmax;
+  const Pattern& pattern = request.pattern;
+  const bool is_planar = !pattern.operands[0].transposes.empty() && pattern.output_transpose &&
+                         pattern.followers.empty();
+  if (is_planar || (!pattern.is_chain() && suits_separable_pool(request)))
+    return [is_planar](const Request& shaped) {
+      return specialize_separable_pool(shaped, {}, is_planar);
+    };
   return pack_layer_chain(request);
 }
 

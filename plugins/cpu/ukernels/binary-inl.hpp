@@ -4,6 +4,9 @@ using Function = Vector (*)(Vector a, Vector b);
 
 HWY_INLINE Vector add(Vector a, Vector b) { return hn::Add(a, b); }
 HWY_INLINE Vector multiply(Vector a, Vector b) { return hn::Mul(a, b); }
+HWY_INLINE Vector prelu(Vector x, Vector slope) {
+  return hn::IfThenElse(hn::Lt(x, splat(0)), hn::Mul(x, slope), x);
+}
 
 template <Function Apply, bool RepeatsA, bool RepeatsB>
 HWY_INLINE void rows(const BinaryBlock& block) {
@@ -39,6 +42,7 @@ constexpr auto table() {
   decltype(SimdKernels::binary) kernels{};
   kernels.of(Binary::add) = kernel<add>;
   kernels.of(Binary::multiply) = kernel<multiply>;
+  kernels.of(Binary::prelu) = kernel<prelu>;
   return kernels;
 }
 

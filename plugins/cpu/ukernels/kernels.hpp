@@ -106,7 +106,7 @@ enum class Unary {
 /// `alpha` and `beta` are the operator's parameters, or the bounds of a clamp. `out` may be `in`.
 using UnaryKernel = void (*)(const float* in, float* out, size_t size, float alpha, float beta);
 
-enum class Binary { add, multiply, count };
+enum class Binary { add, multiply, prelu, count };
 struct BinaryOperand {
   const float* data;
   ptrdiff_t row_stride;

@@ -1,8 +1,10 @@
 // Quantised MaxPool and AveragePool.
 #include <cmath>
 
+#include "conv/separable_pool.hpp"
 #include "conv/window.hpp"
 #include "gemm/integer_loops.hpp"
+#include "ops/pools.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -13,8 +15,11 @@ bool is_quantized_average(Node node) {
   return input && output && std::isfinite(input->scale / output->scale);
 }
 
-bool is_quantized_max(Node node) {
-  return is_quantized_average(node) && same_representation(node.input(0), node.output());
+bool is_integer_max(Node node) {
+  const auto plain = plain_encoding_of(node.output().element());
+  return same_representation(node.input(0), node.output()) &&
+         (node.output().type().quantization() ? integer_encoding_of(node.output()).has_value()
+                                              : plain && plain->storage != Storage::int32);
 }
 
 Fusions quantized_pool_fusions(Node /*node*/) { return {.activation = true}; }
@@ -36,10 +41,9 @@ size_t pool_slack(const Machine& machine, size_t channels) {
   return round_up(channels, machine.simd->panel_width) - channels;
 }
 
-// Each result is round((its window's sum or maximum + bias) * its row's multiplier) + zero.
+// Each result is round((its window's sum + bias) * its row's multiplier) + zero.
 Executable quantized_pool(const Request& request, const PaddedImages& images, RowLayout layout,
-                          WindowKernel IntegerReaders::* kernel, int32_t fill, int64_t bias,
-                          std::vector<float> multipliers) {
+                          int32_t fill, int64_t bias, std::vector<float> multipliers) {
   constexpr size_t block_rows = 32;
   return [=, machine = request.machine, input = encoding_of(request.pattern.input())->storage,
           output = output_encoding(request.pattern), windows = std::move(layout),
@@ -57,7 +61,7 @@ Executable quantized_pool(const Request& request, const PaddedImages& images, Ro
       windows.find_rows(row, {row_offsets, rows});
       for (size_t channel = 0; channel < channels; channel += width) {
         int32_t sums[block_rows * max_panel_width];
-        (kernels.readers.of(input).*kernel)(
+        kernels.readers.of(input).sums(
             {advanced(image, input, channel), row_offsets, rows, windows.run_offsets.data(), taps},
             static_cast<int32_t>(bias), sums);
         kernels.store_sums.of(output.storage)(
@@ -84,12 +88,8 @@ Result<PaddedImages> images_for(const Request& request) {
   return PaddedImages::create(request, pool_slack(request.machine, node.output().dims().back()));
 }
 
-Result<Executable> quantized_max_pool(const Request& request) {
-  const Encoding input = *encoding_of(request.pattern.input());
-  TENON_TRY_ASSIGN(const PaddedImages images, images_for(request));
-  const RowLayout layout = images.windows().layout();
-  return quantized_pool(request, images, layout, &IntegerReaders::maxima, input.low, -input.zero,
-                        std::vector<float>(layout.rows(), 1));
+Result<Executable> integer_max_pool(const Request& request) {
+  return specialize_separable_pool(request, output_encoding(request.pattern), false);
 }
 
 // The divisor of each window of one image.
@@ -122,16 +122,17 @@ Result<Executable> quantized_average_pool(const Request& request) {
   for (size_t row = 0; row < multipliers.size(); ++row)
     multipliers[row] =
         mean_multiplier(request.pattern, std::max<int64_t>(counts[row % counts.size()], 1));
-  return quantized_pool(request, images, layout, &IntegerReaders::sums, zero,
-                        -zero * std::ssize(layout.run_offsets), std::move(multipliers));
+  return quantized_pool(request, images, layout, zero, -zero * std::ssize(layout.run_offsets),
+                        std::move(multipliers));
 }
 
 constexpr Operators integer_pools_table() {
   return {
       {.name = "MaxPoolChannelsLast",
+       .unsupported_reason = pool_unsupported_reason,
        .fusions = quantized_pool_fusions,
-       .specialize = quantized_max_pool,
-       .takes = {types::quantized, is_quantized_max}},
+       .specialize = integer_max_pool,
+       .takes = {"quantised, int8, uint8", is_integer_max}},
       {.name = "AveragePoolChannelsLast",
        .fusions = quantized_pool_fusions,
        .specialize = quantized_average_pool,

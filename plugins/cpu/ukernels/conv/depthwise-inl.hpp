@@ -22,7 +22,7 @@ struct RowPhase {
 // Computes `Pixels` outputs starting at pixel `x`, for one vector of channels. It adds the taps in
 // the same order as the generic kernel, so both round alike.
 template <int64_t Width, int64_t Stride, int64_t Pixels>
-HWY_INLINE void sliding_tile(const WindowRow& job, const Taps& rows, const RowPhase& phase,
+HWY_INLINE void sliding_tile(const WindowRow& job, const WindowTaps& rows, const RowPhase& phase,
                              int64_t x, size_t channel) {
   constexpr int64_t span = (Pixels - 1) * Stride + Width;
   const auto channels = static_cast<int64_t>(job.channels);
@@ -61,7 +61,7 @@ HWY_INLINE void sliding_tile(const WindowRow& job, const Taps& rows, const RowPh
 template <int64_t Width, int64_t Stride, int64_t Pixels>
 HWY_NOINLINE void sliding_row(const WindowRow& shared) {
   const WindowRow job = shared;  // A local copy, which the stores cannot alias.
-  const Taps rows(job.y, job.row);
+  const WindowTaps rows(job.y, job.row);
   for (int64_t index = 0; index < job.x.dilation; ++index) {
     const RowPhase phase(job, index);
     for (int64_t x = 0; x < phase.outputs; x += Pixels)

@@ -21,6 +21,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/vectors-inl.hpp"
 
+#include "ukernels/lanes-inl.hpp"
+
+#include "ukernels/conv/fold-inl.hpp"
 #include "ukernels/conv/window-inl.hpp"
 #include "ukernels/conv/winograd-inl.hpp"
 
@@ -36,6 +39,9 @@ constinit const ConvKernels conv_kernels{
     .depthwise = depthwise,
     .max_pool = window_row<MaxPolicy>,
     .average_pool = window_row<AveragePolicy>,
+    .maxima = {fold<int8_t, true>, fold<uint8_t, true>, fold<int16_t, true>, fold<uint16_t, true>,
+               nullptr, fold<float, true>},
+    .sums = fold<float, false>,
 };
 
 }  // namespace tenon::cpu::HWY_NAMESPACE

@@ -46,6 +46,45 @@ struct WinogradResults {
   Clamp clamp;
 };
 
+/// Along one axis, the taps [begin, end) of a window that are inside the image.
+struct WindowTaps {
+  WindowTaps(const WindowAxis& axis, int64_t position)
+      : origin(position * axis.stride - axis.pad_before),
+        begin(before(axis, 0)),
+        end(before(axis, axis.input)),
+        padded_count(before(axis, axis.input + axis.pad_after)) {}
+
+  /// The number of taps whose input coordinate is below `limit`.
+  int64_t before(const WindowAxis& axis, int64_t limit) const {
+    const int64_t room = limit - origin;
+    if (room <= 0) return 0;
+    if (room > (axis.kernel - 1) * axis.dilation) return axis.kernel;
+    return axis.dilation == 1 ? room : (room + axis.dilation - 1) / axis.dilation;
+  }
+
+  /// What an average divides by.
+  int64_t divisor(bool counts_padding) const { return counts_padding ? padded_count : end - begin; }
+
+  int64_t origin;
+  int64_t begin;
+  int64_t end;
+  int64_t padded_count;
+};
+
+/// out[row * size + i] is the maximum or the sum, over the terms, of
+/// in[row * in_stride + term * term_stride + i]. Only a maximum of integers is clamped at both
+/// ends.
+struct FoldBlock {
+  const void* in;
+  size_t term_stride;
+  size_t terms;
+  size_t rows;
+  size_t in_stride;
+  size_t size;
+  void* out;
+  Clamp clamp;
+};
+
 /// One output row of a depthwise convolution or a pool, on a channels-last image.
 struct WindowRow {
   WindowAxis y;
@@ -69,6 +108,8 @@ struct ConvKernels {
   void (*depthwise)(const WindowRow&);
   void (*max_pool)(const WindowRow&);
   void (*average_pool)(const WindowRow&);
+  std::array<void (*)(const FoldBlock&), 6> maxima;  ///< For each Storage but int32.
+  void (*sums)(const FoldBlock&);
 };
 
 }  // namespace tenon::cpu

@@ -1,27 +1,5 @@
 // The generic kernel for depthwise convolution and pooling. A policy class supplies the arithmetic.
 
-// Along one axis, the taps [begin, end) of a window that are inside the image.
-struct Taps {
-  Taps(const WindowAxis& axis, int64_t position)
-      : origin(position * axis.stride - axis.pad_before),
-        begin(before(axis, 0)),
-        end(before(axis, axis.input)),
-        padded_count(before(axis, axis.input + axis.pad_after)) {}
-
-  // The number of taps whose input coordinate is below `limit`.
-  int64_t before(const WindowAxis& axis, int64_t limit) const {
-    const int64_t room = limit - origin;
-    if (room <= 0) return 0;
-    if (room > (axis.kernel - 1) * axis.dilation) return axis.kernel;
-    return axis.dilation == 1 ? room : (room + axis.dilation - 1) / axis.dilation;
-  }
-
-  int64_t origin;
-  int64_t begin;
-  int64_t end;
-  int64_t padded_count;
-};
-
 struct DepthwisePolicy {
   static constexpr bool is_weighted = true;
   static constexpr bool is_averaged = false;
@@ -115,7 +93,7 @@ HWY_NOINLINE void window_pixels(const WindowRow& job, const WindowSpan& span) {
 
 template <class Policy>
 void window_row(const WindowRow& job) {
-  const Taps rows(job.y, job.row);
+  const WindowTaps rows(job.y, job.row);
   const auto channels = static_cast<int64_t>(job.channels);
   const auto is_whole = [&](int64_t x) {
     const int64_t origin = x * job.x.stride - job.x.pad_before;
@@ -123,7 +101,7 @@ void window_row(const WindowRow& job) {
            origin + (job.x.kernel - 1) * job.x.dilation < job.x.input;
   };
   for (int64_t x = 0; x < job.x.output;) {
-    const Taps columns(job.x, x);
+    const WindowTaps columns(job.x, x);
     WindowSpan span{
         job.image, job.weights,           rows.end - rows.begin, columns.end - columns.begin,
         1,         job.out + x * channels};
@@ -135,8 +113,8 @@ void window_row(const WindowRow& job) {
         span.weights += (1 + rows.begin * job.x.kernel + columns.begin) * channels;
     }
     if constexpr (Policy::is_averaged)
-      span.scale /= static_cast<float>(job.counts_padding ? rows.padded_count * columns.padded_count
-                                                          : span.rows * span.columns);
+      span.scale /= static_cast<float>(rows.divisor(job.counts_padding) *
+                                       columns.divisor(job.counts_padding));
 
     if (is_whole(x) && is_whole(x + 3)) {
       window_pixels<Policy, 4, 2>(job, span);

@@ -29,7 +29,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "ukernels/integer/arithmetic-inl.hpp"
 
 template <class T>
-constexpr IntegerReaders readers{reduce_windows<T, false>, reduce_windows<T, true>, total<T>};
+constexpr IntegerReaders readers{window_sums<T>, total<T>};
 
 }  // namespace
 

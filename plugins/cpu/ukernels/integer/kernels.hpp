@@ -65,14 +65,13 @@ struct SumBlock {
   size_t out_stride;
 };
 
-/// Reduces the runs of each row (the taps of a window) per channel. It always reads `panel_width`
+/// Sums the runs of each row (the taps of a window) per channel. It always reads `panel_width`
 /// elements of each run, so the input needs that much readable slack.
 using WindowKernel = void (*)(const RowRuns& windows, int32_t bias, int32_t* sums);
 
 /// The kernels for one 8- or 16-bit input type.
 struct IntegerReaders {
   WindowKernel sums;
-  WindowKernel maxima;  ///< Adds the bias to each maximum.
   int32_t (*total)(const void* in, size_t size);
 };
 

@@ -1,8 +1,8 @@
-// Pooling of integers, a panel of channels at a time.
+// Average pooling of integers, a panel of channels at a time.
 
 // Each window must have at least one tap.
-template <class T, bool TakesMaximum>
-void reduce_windows(const RowRuns& windows, int32_t bias, int32_t* sums) {
+template <class T>
+void window_sums(const RowRuns& windows, int32_t bias, int32_t* sums) {
   for (size_t pixel = 0; pixel < windows.rows; ++pixel, sums += panel_width) {
     const T* start = static_cast<const T*>(windows.data) + windows.row_offsets[pixel];
     IntVector results[2];
@@ -12,7 +12,7 @@ void reduce_windows(const RowRuns& windows, int32_t bias, int32_t* sums) {
     for (size_t tap = 1; tap < windows.run_count; ++tap) {
       unrolled<2>([&](size_t v) TENON_INLINED {
         const IntVector x = load_ints(start + windows.run_offsets[tap] + v * lanes);
-        results[v] = TakesMaximum ? hn::Max(results[v], x) : hn::Add(results[v], x);
+        results[v] = hn::Add(results[v], x);
       });
     }
     unrolled<2>([&](size_t v) TENON_INLINED {

@@ -13,10 +13,10 @@ HWY_INLINE void store_argmaxes(IntVector taps, Argmax* to) {
 template <class Argmax>
 void argmax_row(const WindowRow& shared, void* argmaxes_of_row) {
   const WindowRow job = shared;  // A local copy, which the stores cannot alias.
-  const Taps rows(job.y, job.row);
+  const WindowTaps rows(job.y, job.row);
   const auto channels = static_cast<int64_t>(job.channels);
   for (int64_t x = 0; x < job.x.output; ++x) {
-    const Taps columns(job.x, x);
+    const WindowTaps columns(job.x, x);
     Argmax* argmaxes = static_cast<Argmax*>(argmaxes_of_row) + x * in_whole_vectors(channels);
     const auto tap = [&](int64_t row, int64_t column) TENON_INLINED {
       return splat_int(static_cast<int32_t>(row * job.x.kernel + column));
@@ -47,10 +47,10 @@ void argmax_row(const WindowRow& shared, void* argmaxes_of_row) {
 // `Argmax` is void for AveragePool.
 template <class Argmax>
 HWY_INLINE void scatter_windows(const PoolGradientRow job, int64_t output_row, int64_t row) {
-  const Taps rows(job.y, output_row);
+  const WindowTaps rows(job.y, output_row);
   const auto channels = static_cast<int64_t>(job.channels);
   for (int64_t x = 0; x < job.x.output; ++x) {
-    const Taps columns(job.x, x);
+    const WindowTaps columns(job.x, x);
     const int64_t pixel = output_row * job.x.output + x;
     const int64_t taps = job.counts_padding
                              ? rows.padded_count * columns.padded_count
