@@ -7,6 +7,9 @@
 namespace tenon::cpu {
 namespace {
 
+constexpr size_t max_pass_columns = 256;
+constexpr int32_t no_bias[max_pass_columns] = {};
+
 template <class T>
 T* offset_or_null(T* list, size_t offset) {
   return list ? list + offset : nullptr;
@@ -60,7 +63,7 @@ void IntegerGemm::choose_blocks() {
   const size_t width = machine_.simd->panel_width;
   const size_t tiles = divide_up(rows_, kernels_->tile_rows);
   const bool panels_fit = panel_count_ * panel_size_ <= machine_.caches.second / 3;
-  pass_columns_ = batch_.columns <= 256 ? round_up(batch_.columns, width) : 192;
+  pass_columns_ = batch_.columns <= max_pass_columns ? round_up(batch_.columns, width) : 192;
   const size_t fitting = panels_fit ? machine_.caches.first / 2 / (words_ + pass_columns_)
                                     : machine_.caches.second / 3 / (words_ + pass_columns_);
   row_blocks_ = divide_up(
@@ -117,8 +120,39 @@ void IntegerGemm::gather(const IntegerOperands& operands, size_t start, size_t r
       kernels_->gather(rows, formats_.input, operands.input_zero, kernels_->depth_unit, buffer);
 }
 
+// For pairs only. The sum of 256 products of 16 by 9 bits fits in int32, and doubles add those
+// exactly.
+void IntegerGemm::multiply_in_parts(IntegerOperands operands, IntegerBlock block, size_t channel,
+                                    size_t at) const {
+  constexpr size_t part_words = 128;
+  constexpr size_t most_rows = 8;
+  const IntegerBlock whole = block;
+  const double* bias = operands.wide_bias + channel;
+  operands.multipliers += channel;
+  for (size_t row = 0; row < whole.rows; row += most_rows) {
+    double totals[most_rows][max_pass_columns] = {};
+    block.rows = std::min(most_rows, whole.rows - row);
+    for (size_t word = 0; word < words_; word += part_words) {
+      block.a = static_cast<const int32_t*>(whole.a) + row * words_ + word;
+      block.words = std::min(part_words, words_ - word);
+      block.panels = whole.panels + word * kernels_->terms * machine_.simd->panel_width;
+      kernels_->multiply(block);
+      for (size_t r = 0; r < block.rows; ++r)
+        for (size_t c = 0; c < block.columns; ++c)
+          totals[r][c] += block.sums[r * block.sums_stride + c];
+    }
+    for (size_t r = 0; r < block.rows; ++r) {
+      std::transform(bias, bias + block.columns, totals[r], totals[r], std::plus());
+      operands.wide_bias = totals[r];
+      formats_.store(
+          *machine_.simd, operands,
+          {.sums = no_bias, .rows = 1, .columns = block.columns, .out_stride = batch_.out_stride},
+          0, at + (row + r) * batch_.out_stride);
+    }
+  }
+}
+
 void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int32_t* scratch) const {
-  static constexpr int32_t no_bias[256] = {};
   const size_t width = machine_.simd->panel_width;
   const size_t lanes = machine_.lanes();
   const WorkRange tiles(divide_up(rows_, kernels_->tile_rows), row_blocks_, index % row_blocks_);
@@ -129,6 +163,7 @@ void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int32
   IntegerBlock block{.rows = std::min(tiles.end * kernels_->tile_rows, rows_) - row,
                      .depth = batch_.layout.depth(),
                      .words = words_,
+                     .row_words = words_,
                      .panel_size = panel_size_,
                      .row_sums = scratch + row_sums_,
                      .sums = scratch + sums_};
@@ -140,6 +175,11 @@ void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int32
     block.bias = operands.bias ? operands.bias + channel : no_bias;
     block.weight_zeros = offset_or_null(operands.weight_zeros, channel);
     block.sums_stride = block.columns <= 3 * lanes ? block.columns : round_up(block.columns, lanes);
+    const size_t at = offsets.out + row * batch_.out_stride + column;
+    if (operands.may_overflow) {
+      multiply_in_parts(operands, block, channel, at);
+      continue;
+    }
     kernels_->multiply(block);
     formats_.store(*machine_.simd, operands,
                    {.sums = block.sums,
@@ -147,7 +187,7 @@ void IntegerGemm::run_block(size_t index, const IntegerOperands& operands, int32
                     .rows = block.rows,
                     .columns = block.columns,
                     .out_stride = batch_.out_stride},
-                   channel, offsets.out + row * batch_.out_stride + column);
+                   channel, at);
   }
 }
 

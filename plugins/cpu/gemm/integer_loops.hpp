@@ -26,6 +26,7 @@ struct IntegerOperands {
   const int32_t* weight_zeros = nullptr;
   const int32_t* bias = nullptr;  ///< Null means no bias.
   const double* wide_bias = nullptr;
+  bool may_overflow = false;  ///< If so, the sums are added up in parts, to `wide_bias`.
   const float* multipliers = nullptr;
   const float* shifts = nullptr;
   const float* residual = nullptr;
@@ -59,6 +60,8 @@ class IntegerGemm {
   /// Sets the block's `a` and `input_zero`.
   void gather(const IntegerOperands& operands, size_t start, size_t row, int32_t* buffer,
               IntegerBlock& block) const;
+  void multiply_in_parts(IntegerOperands operands, IntegerBlock block, size_t channel,
+                         size_t at) const;
   void run_block(size_t index, const IntegerOperands& operands, int32_t* scratch) const;
 
   Machine machine_;

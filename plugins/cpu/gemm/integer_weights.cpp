@@ -194,6 +194,8 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
   const size_t size = stack.channels() + integer_slack;
   QuantizedChannels channels{
       std::vector<int32_t>(size), {}, std::vector<int32_t>(size), std::vector<float>(size)};
+  std::vector<double> biases(size);
+  bool is_bias_wide = false;
   for (size_t c = 0; c < stack.channels(); ++c) {
     const size_t parameter = is_per_channel ? c : 0;
     const double unit = double{input.scale} * weights.scale(parameter);
@@ -203,15 +205,23 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
     };
     channels.multipliers[c] = static_cast<float>(unit / output_scale);
     if (!std::isfinite(channels.multipliers[c])) return std::nullopt;
-    if (fits_in(INT32_MAX - std::abs(bias))) {
-      channels.bias[c] = static_cast<int32_t>(bias);
-    } else if (std::abs(bias) < 0x1p52 && fits_in(INT32_MAX)) {
-      channels.wide_bias.resize(size);
-      channels.wide_bias[c] = bias;
-    } else {
-      return std::nullopt;
+    if (!(std::abs(bias) < 0x1p52)) return std::nullopt;
+    biases[c] = bias;
+    if (!channels.may_overflow && !fits_in(INT32_MAX - std::abs(bias))) {
+      is_bias_wide = true;
+      channels.may_overflow = !fits_in(INT32_MAX);
     }
     channels.zeros[c] = packed_zero(weights, weights.zero(parameter));
+  }
+  const bool is_one_gemm =
+      !head.is("ConvTransposeChannelsLast") && (stack.columns > 1 || stack.starts.size() == 1);
+  if (channels.may_overflow && !(is_one_gemm && input.storage == Storage::int16))
+    return std::nullopt;
+  if (is_bias_wide) {
+    channels.wide_bias = std::move(biases);
+  } else {
+    std::ranges::transform(biases, channels.bias.begin(),
+                           [](double bias) { return static_cast<int32_t>(bias); });
   }
   for (size_t c = stack.channels(); c < size; ++c)
     channels.multipliers[c] = channels.multipliers[c - stack.channels()];

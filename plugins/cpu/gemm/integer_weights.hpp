@@ -51,7 +51,8 @@ class IntegerPanels {
 /// Requantisation parameters per output channel. Each array is padded by `integer_slack`
 /// channels, in which the multipliers repeat.
 struct QuantizedChannels {
-  /// For a quantised Conv, Gemm or MatMul. Returns nullopt if a sum could overflow int32.
+  /// For a quantised Conv, Gemm or MatMul. Returns nullopt if a sum could overflow int32, unless
+  /// it has 16-bit inputs and is that of a single IntegerGemm, which can then take it in parts.
   static std::optional<QuantizedChannels> of(Node head, const MatrixStack& stack);
 
   size_t byte_size() const {
@@ -60,11 +61,12 @@ struct QuantizedChannels {
   }
 
   std::vector<int32_t> bias;
-  /// The biases that could overflow an int32 sum, or empty if there are none. Converters produce
+  /// In place of `bias`, if any of those could overflow an int32 sum. Converters produce
   /// such biases for channels whose weights are almost zero.
   std::vector<double> wide_bias;
   std::vector<int32_t> zeros;  ///< Those of the packed weights. Empty if all are 0.
   std::vector<float> multipliers;
+  bool may_overflow = false;
 };
 
 }  // namespace tenon::cpu

@@ -20,7 +20,8 @@ bool suits_separable_pool(const Request& request) {
   const DimsView window = pool.integers("kernel_shape");
   const bool overlaps_much =
       window.size() == 2 && window[0] > 2 && window[1] > 2 * pool.integers("strides")[1];
-  return overlaps_much || std::cmp_less(pool.output().dims().back(), request.machine.lanes());
+  return overlaps_much || window.size() > 2 ||
+         std::cmp_less(pool.output().dims().back(), request.machine.lanes());
 }
 
 Result<Specializer> pack_pool(const Request& request) {
@@ -50,6 +51,10 @@ constexpr Operators pools_table() {
 }  // namespace
 
 const char* pool_unsupported_reason(Node node) {
+  return node.output().rank() > 5 ? "its kernel needs at most three spatial axes" : nullptr;
+}
+
+const char* pool_gradient_unsupported_reason(Node node) {
   return node.output().rank() > 4 ? "its kernel needs one or two spatial axes" : nullptr;
 }
 

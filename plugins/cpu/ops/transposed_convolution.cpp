@@ -8,6 +8,7 @@
 #include "conv/line_pipeline.hpp"
 #include "conv/window.hpp"
 #include "gemm/gemm.hpp"
+#include "ukernels/indexing/kernels.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -127,6 +128,28 @@ class TransposedConv {
       activation_.apply(*machine_.simd, start_of(row), start_of(row), size);
   }
 
+  // Vectors of narrow pixels would overlap, and each would wait for the store before it. So those
+  // are first laid out as the output is.
+  void add_pixels(const float* from, size_t pixels, size_t size, float* to) const {
+    constexpr size_t piece = 64;
+    const auto add = machine_.simd->binary.of(Binary::add);
+    const int64_t step = x_.stride * channels_;
+    if (std::cmp_greater_equal(step, machine_.lanes())) {
+      add({{to, step, false}, {from, contributions(), false}, to, step, pixels, size});
+      return;
+    }
+    float spread[piece * max_panel_width / 2];
+    std::fill_n(spread, std::min(piece, pixels) * step, 0.F);
+    for (size_t first = 0; first < pixels; first += piece, to += piece * step) {
+      const size_t count = std::min(piece, pixels - first);
+      machine_.simd->indexing->copy_slices(
+          {reinterpret_cast<const std::byte*>(from + first * contributions()),
+           reinterpret_cast<std::byte*>(spread), size * sizeof(float), count,
+           contributions() * sizeof(float), step * sizeof(float)});
+      add({{to, 0, false}, {spread, 0, false}, to, 0, 1, (count - 1) * step + size});
+    }
+  }
+
   // Adds the contributions of one input row, from pixel `first` on, to some columns of `row`. Taps
   // that land side by side are added together, but for pixels at the ends of the range.
   void add_row(const float* products, int64_t first, Lines columns, float* row) const {
@@ -134,13 +157,7 @@ class TransposedConv {
       if (pixels.count() <= 0) return;
       float* to = row + (pixels.begin * x_.stride + tap * x_.dilation - x_.pad_before) * channels_;
       const float* from = products + (pixels.begin - first) * contributions() + tap * channels_;
-      const int64_t step = x_.stride * channels_;
-      machine_.simd->binary.of(Binary::add)({{to, step, false},
-                                             {from, contributions(), false},
-                                             to,
-                                             step,
-                                             static_cast<size_t>(pixels.count()),
-                                             static_cast<size_t>(taps * channels_)});
+      add_pixels(from, pixels.count(), taps * channels_, to);
     };
     const auto pixels_of = [&](int64_t tap) {
       return inputs_landing_on(columns, x_, tap * x_.dilation - x_.pad_before);

@@ -15,11 +15,19 @@ bool is_quantized_average(Node node) {
   return input && output && std::isfinite(input->scale / output->scale);
 }
 
+// A window that holds only padding has no maximum to requantise.
+bool always_reaches_input(Node pool) {
+  const DimsView pads = pool.integers("pads");
+  const DimsView window = pool.integers("kernel_shape");
+  for (size_t i = 0; i < pads.size(); ++i)
+    if (pads[i] >= window[i % window.size()]) return false;
+  return std::ranges::all_of(pool.integers("dilations"), [](int64_t step) { return step == 1; });
+}
+
 bool is_integer_max(Node node) {
-  const auto plain = plain_encoding_of(node.output().element());
-  return same_representation(node.input(0), node.output()) &&
-         (node.output().type().quantization() ? integer_encoding_of(node.output()).has_value()
-                                              : plain && plain->storage != Storage::int32);
+  const bool copies = same_representation(node.input(0), node.output());
+  if (!node.input(0).type().quantization()) return copies && element_size(node.output()) == 1;
+  return is_quantized_average(node) && (copies || always_reaches_input(node));
 }
 
 Fusions quantized_pool_fusions(Node /*node*/) { return {.activation = true}; }

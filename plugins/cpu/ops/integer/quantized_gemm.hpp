@@ -36,6 +36,7 @@ class QuantizedBinder {
             .weight_zeros = channels_->zeros.empty() ? nullptr : channels_->zeros.data(),
             .bias = channels_->bias.data(),
             .wide_bias = channels_->wide_bias.empty() ? nullptr : channels_->wide_bias.data(),
+            .may_overflow = channels_->may_overflow,
             .multipliers = channels_->multipliers.data(),
             .out = args.output<void>()};
   }

@@ -103,11 +103,11 @@ Result<Executable> average_pool_gradient(const Request& request) {
 
 constexpr Operators pool_gradients_table() {
   return {{.name = "MaxPoolGradient",
-           .unsupported_reason = pool_unsupported_reason,
+           .unsupported_reason = pool_gradient_unsupported_reason,
            .specialize = max_pool_gradient,
            .ignores_input = ignores_image},
           {.name = "AveragePoolGradient",
-           .unsupported_reason = pool_unsupported_reason,
+           .unsupported_reason = pool_gradient_unsupported_reason,
            .specialize = average_pool_gradient}};
 }
 

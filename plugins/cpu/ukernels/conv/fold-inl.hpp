@@ -1,5 +1,14 @@
 // The maximum or the sum of several arrays, element by element.
 
+template <bool TakesMaximum, class V>
+HWY_INLINE V fold_term(V result, V x) {
+  if constexpr (std::is_same_v<V, Vector>) {
+    return TakesMaximum ? larger(x, result) : hn::Add(result, x);
+  } else {
+    return hn::Max(result, x);
+  }
+}
+
 template <class T, bool TakesMaximum>
 void fold(const FoldBlock& shared) {
   const FoldBlock block = shared;  // A local copy, which the stores cannot alias.
@@ -12,13 +21,11 @@ void fold(const FoldBlock& shared) {
     T* out = static_cast<T*>(block.out) + row * block.size;
     const auto fold_vector = [&](size_t i, size_t count) TENON_INLINED {
       auto result = start;
-      for (size_t term = 0; term < block.terms; ++term) {
-        const auto x = load_some(tag, in + term * block.term_stride + i, count);
-        if constexpr (std::is_integral_v<T>) {
-          result = hn::Max(result, x);
-        } else {
-          result = TakesMaximum ? larger(x, result) : hn::Add(result, x);
-        }
+      for (size_t layer = 0; layer < block.layers; ++layer) {
+        const T* terms = in + layer * block.layer_stride + i;
+        for (size_t term = 0; term < block.terms; ++term)
+          result = fold_term<TakesMaximum>(result,
+                                           load_some(tag, terms + term * block.term_stride, count));
       }
       if constexpr (std::is_integral_v<T>) result = hn::Min(result, high);
       store_some(result, tag, out + i, count);

@@ -83,6 +83,8 @@ struct FoldBlock {
   size_t size;
   void* out;
   Clamp clamp;
+  size_t layers = 1;  ///< There are this many sets of terms, `layer_stride` apart.
+  size_t layer_stride = 0;
 };
 
 /// One output row of a depthwise convolution or a pool, on a channels-last image.

@@ -79,7 +79,7 @@ HWY_INLINE void store_tile(const Strip& strip, Vector* sums, size_t row) {
 
 // Computes one tile, with its Rows x Vectors accumulators in registers.
 template <size_t Rows, size_t Vectors>
-HWY_NOINLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
+HWY_INLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
   Vector sums[Rows * Vectors];
   const float* start = strip.starts + row * strip.start_stride;
   const float* a[Rows];
@@ -117,28 +117,38 @@ HWY_NOINLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
   store_tile<Rows, Vectors>(strip, sums, row);
 }
 
+// Computes `count` tiles, from number `tile` and row `row` on. The next strip may span two panels.
+// Then even tiles prefetch one, and odd tiles the other.
+constexpr size_t prefetched_panels = strip_vectors > 2 ? 2 : 1;
+template <size_t Rows, size_t Vectors>
+HWY_NOINLINE void equal_tiles(const Strip& strip, size_t tile, size_t row, size_t count) {
+  const size_t share = strip.run_count * strip.run_length * strip.ahead_step;
+  for (const size_t end = tile + count; tile < end; ++tile, row += Rows) {
+    const auto* ahead =
+        reinterpret_cast<const char*>(strip.ahead + tile % prefetched_panels * strip.panel_size);
+    gemm_tile<Rows, Vectors>(strip, row, ahead + tile / prefetched_panels * share);
+  }
+}
+
+// Splits the rows evenly among the tiles: a last tile of one or two rows would be inefficient.
 template <size_t Vectors, size_t... Rows>
 void gemm_tiles(Strip& strip, std::index_sequence<Rows...> /*rows*/) {
-  static constexpr std::array of_height{gemm_tile<Rows + 1, Vectors>...};
-  // The next strip may span two panels. Then even tiles prefetch one, and odd tiles the other.
-  constexpr size_t panels = strip_vectors > 2 ? 2 : 1;
-  const size_t shares =
-      std::max<size_t>((strip.rows + sizeof...(Rows) - 1) / sizeof...(Rows) / panels, 1);
-  strip.ahead_step = (panel_width * sizeof(float) + shares - 1) / shares;
-  const size_t share_bytes = strip.run_count * strip.run_length * strip.ahead_step;
-  size_t tile = 0;
-  for_each_tile(strip.rows, sizeof...(Rows), [&](size_t row, size_t rows) TENON_INLINED {
-    const auto* ahead =
-        reinterpret_cast<const char*>(strip.ahead + tile % panels * strip.panel_size);
-    of_height[rows - 1](strip, row, ahead + tile++ / panels * share_bytes);
-  });
+  static constexpr std::array of_height{equal_tiles<Rows + 1, Vectors>...};
+  const auto rows = static_cast<uint32_t>(strip.rows);
+  const uint32_t tiles = (rows + sizeof...(Rows) - 1) / sizeof...(Rows);
+  const uint32_t shares = std::max<uint32_t>(tiles / prefetched_panels, 1);
+  strip.ahead_step = (uint32_t{panel_width * sizeof(float)} + shares - 1) / shares;
+  const size_t height = rows / tiles;
+  const size_t taller = rows % tiles;
+  if (taller > 0) of_height[height](strip, 0, 0, taller);
+  of_height[height - 1](strip, taller, taller * (height + 1), tiles - taller);
 }
 
 void gemm_strip(Strip& strip, size_t vectors) {
   if (vectors == 1) gemm_tiles<1>(strip, std::make_index_sequence<tile_rows(1)>());
   if (vectors == 2) gemm_tiles<2>(strip, std::make_index_sequence<tile_rows(2)>());
   if (vectors == 3) gemm_tiles<3>(strip, std::make_index_sequence<tile_rows(3)>());
-  if (vectors == vectors_for_one_row) gemm_tile<1, vectors_for_one_row>(strip, 0, nullptr);
+  if (vectors == vectors_for_one_row) equal_tiles<1, vectors_for_one_row>(strip, 0, 0, 1);
 }
 
 // Computes a strip in parts of the depth, whose weights stay in the cache while all the tiles read

@@ -17,7 +17,8 @@ struct IntegerBlock {
   const void* a;  ///< Contiguous rows from DotKernels::gather.
   size_t rows;
   size_t depth;
-  size_t words;  ///< In a row, padding included.
+  size_t words;  ///< How many of each row to multiply, padding included.
+  size_t row_words;
   /// Each panel has the int32 sum of each column, and then int8 weights as [word, column, term].
   const int8_t* panels;
   size_t panel_size;

@@ -4,12 +4,14 @@
 struct IntegerStrip {
   const int32_t* a;
   size_t words;
+  size_t row_words;
   const int8_t* weights;
   size_t weight_offsets[3];  // Of each vector. The first is 0.
   size_t weight_step;        // From one word to the next. Only one vector may have another.
   HWY_ALIGN int32_t starts[3 * lanes];
-  HWY_ALIGN int32_t zeros[3 * lanes];  // The weights' zero points. For pairs, each is there twice, as int16.
-  const int32_t* row_sums;   // Null unless the tile must subtract their products with `zeros`.
+  HWY_ALIGN int32_t
+      zeros[3 * lanes];     // The weights' zero points. For pairs, each is there twice, as int16.
+  const int32_t* row_sums;  // Null unless the tile must subtract their products with `zeros`.
   int32_t* sums;
   size_t sums_stride;
   const int8_t* ahead;  // The weights that come next, which the tiles prefetch in turn.
@@ -21,7 +23,7 @@ HWY_INLINE void integer_tile(IntegerStrip& strip, size_t row) {
   IntVector sums[Rows * Vectors];
   unrolled<Rows * Vectors>(
       [&](size_t i) TENON_INLINED { sums[i] = load_ints(strip.starts + i % Vectors * lanes); });
-  const size_t stride = strip.words;
+  const size_t stride = strip.row_words;
   const int32_t* a = strip.a + row * stride;
   const int8_t* weights = strip.weights;
   const int8_t* ahead = strip.ahead;
@@ -39,14 +41,14 @@ HWY_INLINE void integer_tile(IntegerStrip& strip, size_t row) {
   IntVector b[2 * Vectors];
   if constexpr (MultipliesMatrices<Dot> && Rows % 2 == 0) {
     Dot::template rearrange<Rows, Vectors>(sums);
-    for (const int32_t* end = a + stride; a != end; a += 2) {
+    for (const int32_t* end = a + strip.words; a != end; a += 2) {
       next_weights(b);
       next_weights(b + Vectors);
       Dot::template add_matrices<Rows, Vectors>(sums, a, stride, b, b + Vectors);
     }
     Dot::template rearrange<Rows, Vectors>(sums);
   } else {
-    for (const int32_t* end = a + stride; a != end; ++a) {
+    for (const int32_t* end = a + strip.words; a != end; ++a) {
       next_weights(b);
       unrolled<Rows>([&](size_t r) TENON_INLINED {
         int32_t word = 0;
@@ -70,7 +72,8 @@ HWY_INLINE void integer_tile(IntegerStrip& strip, size_t row) {
   };
   if (const int32_t* row_sums = strip.row_sums; Dot::terms == 4 && row_sums) {
     store([&](IntVector sum, size_t r, size_t v) TENON_INLINED {
-      return hn::Sub(sum, hn::Mul(load_ints(strip.zeros + v * lanes), load_ints(row_sums + (row + r) * lanes)));
+      return hn::Sub(sum, hn::Mul(load_ints(strip.zeros + v * lanes),
+                                  load_ints(row_sums + (row + r) * lanes)));
     });
   } else {
     store([](IntVector sum, size_t /*r*/, size_t /*v*/) TENON_INLINED { return sum; });
@@ -106,6 +109,7 @@ void sum_rows(const IntegerBlock& block) {
   std::ranges::fill(ones, 1);
   IntegerStrip strip{.a = static_cast<const int32_t*>(block.a),
                      .words = block.words,
+                     .row_words = block.row_words,
                      .weights = ones,
                      .sums = block.row_sums,
                      .sums_stride = lanes};
@@ -121,6 +125,7 @@ void multiply(const IntegerBlock& block) {
   IntegerStrip strip;
   strip.a = static_cast<const int32_t*>(block.a);
   strip.words = block.words;
+  strip.row_words = block.row_words;
   strip.weight_step = Dot::terms * panel_width;
   strip.row_sums = Dot::terms == 4 && block.weight_zeros ? block.row_sums : nullptr;
   strip.sums_stride = block.sums_stride;
