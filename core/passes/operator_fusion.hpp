@@ -1,5 +1,5 @@
-// Operator fusion for all backends: rebuilds Gelu and LayerNormalization from the primitive nodes
-// that exporters emit. To add a fusion, write a matcher in FusionMatcher, and list it in
+// Operator fusion for all backends: rebuilds activations and normalisations from the primitive
+// nodes that exporters emit. To add a fusion, write a matcher in FusionMatcher, and list it in
 // fuse_operators and is_fusion_target. Fusions for one backend, such as Conv + Relu, belong in that
 // backend's plugin.
 #pragma once

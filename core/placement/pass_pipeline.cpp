@@ -135,16 +135,17 @@ class Preparation {
       return (*prefer_)(graph.nodes[part]).backend == (*prefer_)(graph.nodes[last]).backend &&
              !declined.contains(graph.nodes[last].origin.get());
     };
-    TRY_ASSIGN(std::optional<Graph> whole, fuse_operators(graph, may_merge));
-    if (!whole) return graph;
-    TRY_ASSIGN(const Placement placement, try_placing(*whole, 1));
-    for (const NodeId id : whole->nodes.ids())
-      if (is_fusion_target(whole->nodes[id].op) && placement.nodes[id].role != Role::kernel)
-        declined.insert(whole->nodes[id].origin.get());
-    if (!declined.empty()) {
-      TRY_ASSIGN(whole, fuse_operators(graph, may_merge));
+    // Giving up one fusion can uncover another among its parts.
+    while (true) {
+      TRY_ASSIGN(std::optional<Graph> whole, fuse_operators(graph, may_merge));
+      if (!whole) return graph;
+      TRY_ASSIGN(const Placement placement, try_placing(*whole, 1));
+      const size_t known = declined.size();
+      for (const NodeId id : whole->nodes.ids())
+        if (is_fusion_target(whole->nodes[id].op) && placement.nodes[id].role != Role::kernel)
+          declined.insert(whole->nodes[id].origin.get());
+      if (declined.size() == known) return std::move(*whole);
     }
-    return whole ? std::move(*whole) : std::move(graph);
   }
 
   // Converts the nodes that `attempt` backends have declined to their next backend's channel order.
