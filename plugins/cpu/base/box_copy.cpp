@@ -38,6 +38,12 @@ LoopNest<2> loops_for(const StridedView& from, const StridedView& to, size_t ele
   if (axes.end() - dense > 2 && dense->extent >= 4 && axes.back().extent >= 4 &&
       axes.back().strides[0] > 1)
     std::rotate(dense, dense + 1, axes.end() - 1);
+  // A tile of only a few short rows would be mostly overhead.
+  if (const size_t count = axes.size();
+      count > 2 && axes.back().strides == std::array<int64_t, 2>{1, 1} &&
+      axes.back().extent * element_size <= 256 &&
+      axes[count - 2].extent < std::min<int64_t>(axes[count - 3].extent, 8))
+    std::swap(axes[count - 2], axes[count - 3]);
   Dims dims;
   std::array<Dims, 2> strides;
   for (const LoopAxis<2>& axis : axes) {

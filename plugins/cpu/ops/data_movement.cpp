@@ -50,8 +50,32 @@ Executable run_moves(const Request& request, std::vector<Move> moves) {
   };
 }
 
+// A small copy of contiguous rows, such as a streaming model makes of its state, needs no tiles.
+std::optional<Executable> copy_at_once(const Request& request, const StridedView& from) {
+  const Value output = request.head().output();
+  auto loops = merge_axes<1>(from.dims, std::array{from.strides});
+  const size_t size = element_size(output);
+  size_t row_size = size;
+  if (!loops.empty() && loops.back().strides[0] == 1) {
+    row_size *= loops.back().extent;
+    loops.pop_back();
+  }
+  const LoopAxis<1> rows = loops.empty() ? LoopAxis<1>() : loops.back();
+  if (loops.size() > 1 || rows.strides[0] < 0 || output.type().byte_size() > interleaved_bytes ||
+      (row_size == size && rows.extent > 64) ||
+      !same_representation(request.head().input(0), output))
+    return std::nullopt;
+  return [=, start = from.start * size,
+          copy = request.machine.simd->indexing->copy_slices](const RunArgs& args) {
+    copy({args.input<std::byte>(0) + start, args.output<std::byte>(), row_size,
+          static_cast<size_t>(rows.extent), rows.strides[0] * size, row_size});
+    return Status();
+  };
+}
+
 Result<Executable> copy_source_view(const Request& request) {
   const StridedView from = source_view(request.head());
+  if (auto at_once = copy_at_once(request, from)) return *std::move(at_once);
   return run_moves(request, {Move(request.head(), 0, 0, from, dense_view(from.dims))});
 }
 
@@ -63,6 +87,14 @@ Executable interleave_rows(const Request& request, size_t rows, size_t row_size)
   std::vector<size_t> sizes;
   for (const Value part : joins ? node.inputs() : node.outputs())
     sizes.push_back(part.type().byte_size() / rows);
+  if (joins && rows == 1) {
+    return [sizes](const RunArgs& args) {
+      auto* out = args.output<std::byte>();
+      for (size_t i = 0; i < sizes.size(); ++i)
+        out = std::copy_n(args.input<std::byte>(i), sizes[i], out);
+      return Status();
+    };
+  }
   return [=, batch = divide_up(interleaved_bytes, row_size),
           machine = request.machine](const RunArgs& args) {
     const auto copy = machine.simd->indexing->copy_slices;

@@ -1,5 +1,6 @@
 // Padding, and the space-to-depth and space-to-batch operators.
 #include <algorithm>
+#include <array>
 
 #include "ops/translators.hpp"
 
@@ -14,6 +15,11 @@ ValueId side_of(OpContext& op, ValueId pairs, int64_t count, int64_t side) {
 }
 
 ValueId onnx_pads(OpContext& op, size_t index, int64_t count) {
+  if (const auto known = op.known_ints(op.input(index)); known && std::ssize(*known) == 2 * count) {
+    Dims pads(known->size());
+    for (int64_t i = 0; i < 2 * count; ++i) pads[i % 2 * count + i / 2] = (*known)[i];
+    return op.list(pads);
+  }
   const ValueId pairs = op.index_list(index);
   return op.add(join({side_of(op, pairs, count, 0), side_of(op, pairs, count, 1)}));
 }
@@ -77,8 +83,30 @@ Translation mirror_pad(OpContext& op) {
   return reflects ? pad(op, "reflect") : symmetric_pad(op);
 }
 
+// With channels last, either operator only exchanges the columns with the rows of a block. Returns
+// nullopt unless the image's shape is known and fits the block.
+std::optional<NewNode> exchange_blocks(OpContext& op, int64_t block, bool is_to_space) {
+  const Dims dims = op.type(op.input(0)).dims;
+  if (dims.size() != 4 || block < 1 || block > INT16_MAX ||
+      std::min({dims[1], dims[2], dims[3]}) < 1)
+    return std::nullopt;
+  const auto [batch, height, width, depth] = std::array{dims[0], dims[1], dims[2], dims[3]};
+  if (is_to_space ? depth % (block * block) != 0 : height % block != 0 || width % block != 0)
+    return std::nullopt;
+  const Dims split = is_to_space ? Dims{batch, height, width, block, depth / block}
+                                 : Dims{batch, height / block, block, width / block, block * depth};
+  const Dims result = is_to_space
+                          ? Dims{batch, height * block, width * block, depth / block / block}
+                          : Dims{batch, height / block, width / block, depth * block * block};
+  const ValueId blocks = op.add_like_input(reshape(op.input(0), op.list(split)));
+  return reshape(op.add_like_input(transpose(blocks, {0, 1, 3, 2, 4})), op.list(result));
+}
+
 template <class Options>
 Translation move_blocks(OpContext& op, const char* name) {
+  if (auto node = exchange_blocks(op, op.options<Options>().block_size(),
+                                  std::is_same_v<Options, format::DepthToSpace>))
+    return *std::move(node);
   const ValueId moved =
       op.add_like_input({name,
                          {op.add_like_input(transpose(op.input(0), {0, 3, 1, 2}))},

@@ -2,6 +2,7 @@
 #include <atomic>
 #include <cmath>
 #include <cstring>
+#include <tenon/cpp/data_movement.hpp>
 
 #include "ops/indexing/index_reader.hpp"
 
@@ -65,7 +66,24 @@ class Gathering {
 
 bool gathers_unchanged(Node node) { return same_representation(node.input(0), node.output()); }
 
+// A loop's body takes one time step like this, so it should cost little more than the copy.
+Executable gather_one_slice(const Request& request) {
+  const Node node = request.head();
+  const GatherShape shape(node.input(0).dims(), node.integer("axis"), node.input(1));
+  return [shape, size = shape.inner * element_size(node.output()),
+          copy = request.machine.simd->indexing->copy_slices](const RunArgs& args) -> Status {
+    const auto* index = args.input<void>(1);
+    TENON_TRY(shape.check(index));
+    copy({args.input<std::byte>(0) + shape.picked(index, 0, 0) * size, args.output<std::byte>(),
+          size, shape.outer, shape.length * size, size});
+    return {};
+  };
+}
+
 Result<Executable> gather_unchanged(const Request& request) {
+  if (request.head().is("Gather") && request.head().input(1).type().count() == 1 &&
+      request.head().output().type().byte_size() <= 16 * size_t{1024})
+    return gather_one_slice(request);
   return [gathering = Gathering(request), size = element_size(request.head().output()),
           copy = request.machine.simd->indexing->copy_slices](const RunArgs& args) {
     return gathering.run(args, 1, [&](const Gathering::Tile& tile) {
@@ -107,12 +125,14 @@ void scatter_combining(const SliceCopy& job) {
   }
 }
 
-// Keeps NaN from either side.
+// The larger under `Compare`. It keeps NaN from either side.
 template <class Compare>
 struct ScatterExtreme {
   template <class T>
   T operator()(T kept, T update) const {
-    return Compare()(update, kept) || std::isnan(update) ? update : kept;
+    if (std::isnan(update)) [[unlikely]]
+      return update;
+    return std::max(kept, update, Compare());
   }
 };
 
@@ -121,8 +141,8 @@ template <class T, class Wrapping>
 ScatterKernel scatter_kernel_for(std::string_view reduction) {
   if (reduction == "add") return scatter_combining<Wrapping, std::plus<>>;
   if (reduction == "mul") return scatter_combining<Wrapping, std::multiplies<>>;
-  return reduction == "max" ? scatter_combining<T, ScatterExtreme<std::greater<>>>
-                            : scatter_combining<T, ScatterExtreme<std::less<>>>;
+  return reduction == "max" ? scatter_combining<T, ScatterExtreme<std::less<>>>
+                            : scatter_combining<T, ScatterExtreme<std::greater<>>>;
 }
 
 // Null if the reduction does not support the element type.

@@ -27,11 +27,11 @@ class TopK {
     const size_t workers = top.lines_ == 1 ? 1 : request.machine.host.worker_count();
     TENON_TRY_ASSIGN(top.scratch_, request.args.add_scratch(workers * top.worker_bytes()));
     return [top](const RunArgs& args) {
-      top.machine_.for_ranges(top.lines_, top.length_ + 32 * top.wanted_,
-                              [&](size_t begin, size_t end, size_t worker) {
-                                for (size_t line = begin; line < end; ++line)
-                                  top.run_line(args, line, worker);
-                              });
+      top.machine_.for_ranges(
+          top.lines_, top.length_ + 32 * top.wanted_, [&](size_t begin, size_t end, size_t worker) {
+            for (size_t line = begin; line < end; line += top.batch_)
+              top.run_lines(args, line, std::min(top.batch_, end - line), worker);
+          });
       return Status();
     };
   }
@@ -49,29 +49,32 @@ class TopK {
     inner_ = element_count(dims.subspan(axis + 1));
     lines_ = element_count(dims) / length_;
     groups_ = round_up(std::max<size_t>(2 * wanted_, 16), kernels_->lanes);
+    batch_ = inner_ == 1 ? divide_up(256, length_) : 1;
   }
 
-  size_t worker_bytes() const { return round_up(length_ * (sizeof(Ranked) + sizeof(int32_t)), 64); }
+  size_t worker_bytes() const {
+    return round_up(batch_ * length_ * (sizeof(Ranked) + sizeof(int32_t)), 64);
+  }
 
-  // `spare` has room for two copies of the line as floats.
-  void find_keys(const std::byte* line, std::byte* spare, int32_t* keys) const {
+  // `spare` has room for two copies of the lines as floats.
+  void find_keys(const std::byte* line, size_t count, std::byte* spare, int32_t* keys) const {
     const size_t size = size_of(encoding_.storage);
     if (inner_ > 1) {
-      kernels_->copy_slices({line, spare, size, length_, inner_ * size, size});
+      kernels_->copy_slices({line, spare, size, count, inner_ * size, size});
       line = spare;
     }
     if (encoding_.storage == Storage::int32) {
       const auto* items = reinterpret_cast<const int32_t*>(line);
-      std::transform(items, items + length_, keys, [flip = flip_](int32_t x) { return x ^ flip; });
+      std::transform(items, items + count, keys, [flip = flip_](int32_t x) { return x ^ flip; });
       return;
     }
     const auto* reals = reinterpret_cast<const float*>(line);
     if (encoding_.storage != Storage::float32) {
-      float* widened = reinterpret_cast<float*>(spare) + length_;
-      machine_.simd->integers->dequantize.of(encoding_.storage)(line, encoding_, widened, length_);
+      float* widened = reinterpret_cast<float*>(spare) + count;
+      machine_.simd->integers->dequantize.of(encoding_.storage)(line, encoding_, widened, count);
       reals = widened;
     }
-    kernels_->sort_keys(reals, length_, flip_, keys);
+    kernels_->sort_keys(reals, count, flip_, keys);
   }
 
   // At least `wanted_` keys reach the `wanted_`-th largest of the groups' maxima, and few more do.
@@ -84,27 +87,49 @@ class TopK {
     return key_in(entries[wanted_ - 1]);
   }
 
-  void run_line(const RunArgs& args, size_t line, size_t worker) const {
+  // Puts the best `wanted_` first in `entries`. A very short line is scanned once for each.
+  void rank(const int32_t* keys, Ranked* entries) const {
+    if (length_ * wanted_ > 64) {
+      const size_t count =
+          kernels_->collect(keys, length_, lower_bound(keys, entries), INT32_MAX, entries);
+      kernels_->sort_best(entries, count, wanted_);
+      return;
+    }
+    Ranked limit = INT64_MAX;
+    for (Ranked& best : Span(entries, wanted_)) {
+      Ranked most = INT64_MIN;
+      for (size_t i = 0; i < length_; ++i) {
+        const Ranked entry = ranked(keys[i], i);
+        most = std::max(most, entry <= limit ? entry : INT64_MIN);
+      }
+      best = most;
+      limit = most - 1;
+    }
+  }
+
+  // There are several lines only if they are contiguous.
+  void run_lines(const RunArgs& args, size_t line, size_t count, size_t worker) const {
     const size_t size = size_of(encoding_.storage);
     const size_t box = line / inner_;
     const std::byte* in =
         args.input<std::byte>(0) + (box * length_ * inner_ + line % inner_) * size;
     std::byte* memory = args.scratch<std::byte>(scratch_) + worker * worker_bytes();
     auto* entries = reinterpret_cast<Ranked*>(memory);
-    auto* keys = reinterpret_cast<int32_t*>(entries + length_);
-    find_keys(in, memory, keys);
-    const size_t count =
-        kernels_->collect(keys, length_, lower_bound(keys, entries), INT32_MAX, entries);
-    kernels_->sort_best(entries, count, wanted_);
+    auto* keys = reinterpret_cast<int32_t*>(entries + batch_ * length_);
+    find_keys(in, count * length_, memory, keys);
+    // Each line's results follow those of the line before.
+    for (size_t i = 0; i < count; ++i) rank(keys + i * length_, entries + i * wanted_);
 
     const size_t first = box * wanted_ * inner_ + line % inner_;
     if (auto* indices = args.output<int64_t>(1))
-      for (size_t i = 0; i < wanted_; ++i)
+      for (size_t i = 0; i < count * wanted_; ++i)
         indices[first + i * inner_] = static_cast<int64_t>(index_in(entries[i]));
     with_word_of(size, [&]<class T>(T /*word*/) {
-      for (size_t i = 0; i < wanted_; ++i)
-        args.output<T>()[first + i * inner_] =
-            reinterpret_cast<const T*>(in)[index_in(entries[i]) * inner_];
+      T* out = args.output<T>() + first;
+      for (size_t i = 0; i < count; ++i)
+        for (size_t at = i * wanted_; at < (i + 1) * wanted_; ++at)
+          out[at * inner_] =
+              reinterpret_cast<const T*>(in)[i * length_ + index_in(entries[at]) * inner_];
     });
   }
 
@@ -113,6 +138,7 @@ class TopK {
   Encoding encoding_;
   int32_t flip_;
   size_t length_, wanted_, inner_, lines_, groups_;
+  size_t batch_;  ///< How many short lines become keys at once.
   size_t scratch_ = 0;
 };
 

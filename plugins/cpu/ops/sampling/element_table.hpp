@@ -22,6 +22,8 @@ class ElementTable {
   /// Applies `filter` to each of `inner` interleaved signals, whose first sample is `origin`.
   void set_all(const SparseFilter& filter, size_t inner, int32_t origin = 0);
 
+  int32_t* indices() { return indices_; }
+  float* weights() { return weights_; }
   const ElementFilter& filter() const { return filter_; }
   /// Lets the filter use permutes if the taps lie close enough together. Call it after `set`.
   void find_windows();

@@ -27,6 +27,9 @@ class GridAxis {
                                                : 4) {}
 
   size_t width() const { return width_; }
+  bool aligns_corners() const { return aligns_corners_; }
+  bool has_zeros() const { return has_zeros_; }
+  bool has_microkernel() const { return width_ <= 2 && !reflects_; }
   int32_t extent() const { return static_cast<int32_t>(extent_); }
 
   void find_taps(float position, Taps& taps) const {
@@ -91,8 +94,8 @@ class GridSampler {
   static Result<Executable> specialize(const Request& request) {
     GridSampler sampler(request.machine, request.head());
     const DimsView space = request.head().input(0).dims().subspan(2);
-    if (sampler.in_pixels_ == 0 || sampler.in_pixels_ > INT32_MAX ||
-        std::ranges::max(space) > 1 << 24)
+    if (sampler.in_pixels_ == 0 || sampler.in_pixels_ > INT32_MAX / 4 ||
+        std::ranges::max(space) > 1 << 22)
       return unsupported("its images ", space, " are empty or too large");
     TENON_TRY_ASSIGN(
         sampler.scratch_,
@@ -147,8 +150,23 @@ class GridSampler {
     ElementTable table(machine_, in_pixels_, count, taps_,
                        args.scratch<std::byte>(scratch_) + worker * table_bytes_);
     const float* grid = args.input<float>(1) + (image * out_pixels_ + first) * axes_.size();
-    for (size_t pixel = 0; pixel < count; ++pixel)
-      set_taps(grid + pixel * axes_.size(), pixel, table);
+    if (std::ranges::all_of(axes_, &GridAxis::has_microkernel)) {
+      GridBlock block{grid,
+                      count,
+                      axes_.size(),
+                      {},
+                      axes_[0].width(),
+                      axes_[0].aligns_corners(),
+                      axes_[0].has_zeros(),
+                      table.indices(),
+                      table.weights()};
+      std::transform(axes_.rbegin(), axes_.rend(), block.extents.begin(),
+                     std::mem_fn(&GridAxis::extent));
+      machine_.simd->indexing->find_grid_taps(block);
+    } else {
+      for (size_t pixel = 0; pixel < count; ++pixel)
+        set_taps(grid + pixel * axes_.size(), pixel, table);
+    }
     if (channels_ >= 8) table.find_windows();
     machine_.simd->indexing->filter_elements(
         table.filter(), {args.input<float>(0) + image * channels_ * in_pixels_,

@@ -106,3 +106,64 @@ void filter_elements(const ElementFilter& job, const SampledRows& rows) {
     filter_elements_by<Lookup::windows>(job, rows);
   }
 }
+
+// The one or two taps of a vector of points along one axis. An unused tap has a negative index.
+HWY_INLINE void find_axis_taps(const GridBlock& job, size_t axis, Vector position,
+                               IntVector (&indices)[2], Vector (&weights)[2]) {
+  const Vector size = splat(static_cast<float>(job.extents[axis]));
+  const Vector shifted = hn::Add(position, splat(1));
+  const Vector last = hn::Sub(size, splat(1));
+  const Vector given = job.aligns_corners
+                           ? hn::Mul(hn::Mul(shifted, splat(0.5F)), last)
+                           : hn::Mul(hn::Sub(hn::Mul(shifted, size), splat(1)), splat(0.5F));
+  const auto is_nan = hn::IsNaN(given);
+  const Vector x =
+      hn::IfThenElse(is_nan, splat(-2), clamped(given, splat(-2), hn::Add(size, size)));
+  Vector pixels[2];
+  pixels[0] = job.width == 1 ? hn::Round(x) : hn::Floor(x);
+  pixels[1] = hn::Add(pixels[0], splat(1));
+  weights[1] = job.width == 1 ? splat(0) : hn::Sub(x, pixels[0]);
+  if (!job.has_zeros) {
+    // Beyond the border, the first tap takes all the weight.
+    const auto is_beyond = hn::Or(hn::Lt(pixels[0], splat(0)), hn::Ge(pixels[0], last));
+    weights[1] = hn::IfThenZeroElse(is_beyond, weights[1]);
+    pixels[1] = hn::IfThenElse(is_beyond, splat(-1), pixels[1]);
+    pixels[0] = hn::IfThenElse(is_nan, pixels[0], clamped(pixels[0], splat(0), last));
+  }
+  weights[0] = hn::Sub(splat(1), weights[1]);
+  unrolled<2>([&](size_t i) TENON_INLINED {
+    indices[i] = hn::ConvertTo(ints, hn::IfThenElse(hn::Gt(pixels[i], last), splat(-1), pixels[i]));
+  });
+}
+
+// The taps of a point are the products of those along each axis.
+void find_grid_taps(const GridBlock& job) {
+  for (size_t first = 0, entry = 0; first < job.points; first += lanes) {
+    int32_t* all_indices = job.indices + entry * lanes;
+    float* all_weights = job.weights + entry * lanes;
+    hn::StoreU(splat_int(0), ints, all_indices);
+    hn::StoreU(splat(1), floats, all_weights);
+    const IntVector points = hn::Min(hn::Iota(ints, static_cast<int32_t>(first)),
+                                     splat_int(static_cast<int32_t>(job.points - 1)));
+    const IntVector offsets = hn::Mul(points, splat_int(static_cast<int32_t>(job.rank)));
+    size_t count = 1;
+    int32_t stride = 1;
+    for (size_t axis = 0; axis < job.rank; count *= job.width, stride *= job.extents[axis++]) {
+      IntVector indices[2];
+      Vector weights[2];
+      find_axis_taps(job, axis, hn::GatherIndex(floats, job.grid + axis, offsets), indices,
+                     weights);
+      for (size_t tap = count * job.width; tap-- > 0;) {
+        const size_t along = tap < count ? 0 : 1;
+        const size_t before = (tap - along * count) * lanes;
+        const IntVector inner = load_ints(all_indices + before);
+        const IntVector index = hn::Add(hn::Mul(indices[along], splat_int(stride)), inner);
+        hn::StoreU(hn::Or(index, hn::BroadcastSignBit(hn::Or(inner, indices[along]))), ints,
+                   all_indices + tap * lanes);
+        hn::StoreU(hn::Mul(weights[along], hn::LoadU(floats, all_weights + before)), floats,
+                   all_weights + tap * lanes);
+      }
+    }
+    entry += count;
+  }
+}

@@ -43,6 +43,7 @@ constinit const IndexingKernels indexing_kernels{
     .resolve = kept_for(resolve, {"Gather", "GatherElements", "ScatterElements"}),
     .filter_slices = kept_for(filter_slices, {"Resize", "RoiAlign"}),
     .filter_elements = kept_for(filter_elements, {"Resize", "RoiAlign", "GridSample"}),
+    .find_grid_taps = kept_for(find_grid_taps, {"GridSample"}),
     .sort_keys = for_ranking(sort_keys),
     .group_maxima = kept_for(group_maxima, {"TopK"}),
     .collect = for_ranking(collect),

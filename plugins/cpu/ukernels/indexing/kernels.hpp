@@ -80,6 +80,20 @@ struct ElementFilter {
   const int32_t* bases = nullptr;
 };
 
+/// Fills an ElementFilter's tables for some points of a nearest or linear GridSample, whose padding
+/// is zeros or the border. `grid` and `extents` list the last axis first.
+struct GridBlock {
+  const float* grid;
+  size_t points;
+  size_t rank;
+  std::array<int32_t, 3> extents;
+  size_t width;  ///< The taps along each axis: 1 or 2.
+  bool aligns_corners;
+  bool has_zeros;
+  int32_t* indices;
+  float* weights;
+};
+
 /// A sort key in the high half and the inverted index in the low half, so that of two equal keys
 /// the one with the lower index is the larger.
 using Ranked = int64_t;
@@ -113,6 +127,7 @@ struct IndexingKernels {
   bool (*resolve)(const IndexBlock&);
   void (*filter_slices)(const SliceFilter&, const SampledRows&);
   void (*filter_elements)(const ElementFilter&, const SampledRows&);
+  void (*find_grid_taps)(const GridBlock&);
   /// Maps floats to integers of the same order, with NaN as INT32_MAX, and XORs them with `flip`.
   void (*sort_keys)(const float* in, size_t size, int32_t flip, int32_t* keys);
   /// Sets maxima[i] to the largest of keys[i], keys[i + groups] and so on. `groups` is a multiple
