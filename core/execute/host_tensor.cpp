@@ -2,11 +2,6 @@
 
 namespace tenon::core {
 
-std::span<std::byte> HostTensor::memory() const {
-  if (is_borrowed() || !own_) return borrowed_;
-  return {own_->data(), own_->size()};
-}
-
 Result<> HostTensor::resize(const TensorType& type) {
   const uint64_t size = byte_size(type);
   if (is_borrowed() && size > borrowed_.size())

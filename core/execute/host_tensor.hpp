@@ -11,13 +11,23 @@ class HostTensor {
   const BoundInput& view() const { return view_; }
   std::byte* data() const { return memory().data(); }
   /// All the memory that the tensor may write without allocating.
-  std::span<std::byte> memory() const;
+  std::span<std::byte> memory() const {
+    return is_borrowed() || !own_ ? borrowed_ : std::span(own_->data(), own_->size());
+  }
 
   /// Sets a type with a static shape. The contents become undefined.
   [[nodiscard]] Result<> resize(const TensorType& type);
+  /// Whether resize() would change nothing, as in most runs.
+  bool has_type(const TensorType& type) const {
+    return !is_borrowed() && own_ && view_.bytes.data() == own_->data() &&
+           view_.bytes.size() <= own_->size() && view_.type == type;
+  }
   [[nodiscard]] Result<> assign(const BoundInput& source);
   /// Sets the type without allocating, for an output whose contents are on a device.
-  void set_type_only(const TensorType& type) { view_.type = type; }
+  void set_type_only(const TensorType& type) {
+    view_.type = type;
+    view_.bytes = {};
+  }
 
   /// Uses the caller's memory, so that resize() fails instead of growing. A null span undoes this.
   void borrow(std::span<std::byte> memory, const std::string* output_name);

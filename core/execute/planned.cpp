@@ -32,7 +32,7 @@ class Planned final : public Runnable {
       const TensorType& type = graph.values[graph.outputs[i].value].type;
       if (plan->output(i).backend()) {
         outputs[i]->set_type_only(type);
-      } else if (type.is_fixed()) {
+      } else if (!outputs[i]->has_type(type) && type.is_fixed()) {
         TRY(outputs[i]->resize(type));
       }
       addresses_[i] = outputs[i]->data();

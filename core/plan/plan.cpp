@@ -49,8 +49,10 @@ Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
   for (const SlotId id : program.slots.ids()) {
     plan->tensors_.push({});
     TRY(plan->make_tensor(id, context));
-    const Storage storage = program.slots[program.slots[id].root].storage;
-    if (storage == Storage::input || storage == Storage::output) plan->bound_slots_.push_back(id);
+    const Slot& root = program.slots[program.slots[id].root];
+    if (root.storage == Storage::input || root.storage == Storage::output)
+      (root.where.is_plain_host() ? plan->host_slots_ : plan->device_slots_)
+          .push_back({id, root.binding, root.storage == Storage::input});
   }
   const size_t earlier_refusals = refusals.size();
   const GraphView view(plan->graph_);
@@ -274,14 +276,13 @@ void Plan::detach() {
 
 Result<> Plan::bind(BoundInputs inputs, std::span<std::byte* const> outputs,
                     const DeviceBlocks& blocks) {
-  for (const SlotId id : bound_slots_) {
+  for (const auto& [id, binding, is_input] : host_slots_)
+    tensors_[id]->point_at(is_input ? const_cast<std::byte*>(inputs[binding].bytes.data())
+                                    : outputs[binding]);
+  for (const BoundSlot& slot : device_slots_) {
+    const SlotId id = slot.id;
+    const bool is_input = slot.is_input;
     const Slot& root = program_->slots[program_->slots[id].root];
-    const bool is_input = root.storage == Storage::input;
-    if (root.where.is_plain_host()) {
-      tensors_[id]->point_at(is_input ? const_cast<std::byte*>(inputs[root.binding].bytes.data())
-                                      : outputs[root.binding]);
-      continue;
-    }
     const tenon_buffer& block = *(is_input ? blocks.inputs : blocks.outputs)[root.binding];
     TRY(with_context(tensors_[id]->attach_to_start_of(block), [&] {
       return is_input ? formatted("input '{}'", graph_.values[root.value].name)
@@ -292,8 +293,8 @@ Result<> Plan::bind(BoundInputs inputs, std::span<std::byte* const> outputs,
 }
 
 void Plan::unbind() {
-  for (const SlotId id : bound_slots_)
-    if (tensors_[id]->backend()) tensors_[id]->detach();
+  for (const BoundSlot& slot : device_slots_)
+    if (tensors_[slot.id]->backend()) tensors_[slot.id]->detach();
 }
 
 }  // namespace tenon::core

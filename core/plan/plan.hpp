@@ -74,6 +74,13 @@ class Plan : NonCopyable {
   void unbind();
 
  private:
+  /// A slot in one of the caller's inputs or outputs.
+  struct BoundSlot {
+    SlotId id;
+    size_t binding;
+    bool is_input;
+  };
+
   Result<> make_tensor(SlotId id, const CompileContext& context);
   /// If `reuse_from` is not null, shares its executable instead of specialising the kernel again.
   Result<> make_task(size_t index, const Plan* reuse_from, const GraphView& view,
@@ -89,7 +96,8 @@ class Plan : NonCopyable {
   SlotTensors tensors_;
   IndexedVector<SlotId, SlotId> owners_;
   std::vector<std::pair<LayerScopeTensorIndex, TensorIndex>> scratch_owners_;
-  std::vector<SlotId> bound_slots_;
+  std::vector<BoundSlot> host_slots_;
+  std::vector<BoundSlot> device_slots_;
   std::vector<const SlotTensor*> outputs_;
   std::vector<Task> tasks_;
   TaskGraph links_;

@@ -54,6 +54,7 @@ const Value& Bindings::input_value(size_t index) const {
 // `bind(element, dims)` returns the input's host memory, which is empty for a device buffer.
 template <class Bind>
 Result<> Bindings::bind_input(size_t index, const tenon_tensor_type* type, const Bind& bind) {
+  is_checked_ = false;
   TRY(check_index("input", index, session_->signature().get()->input_count));
   const Value& value = input_value(index);
   if (session_->is_frozen(index))
@@ -88,6 +89,7 @@ Result<> Bindings::set_input(size_t index, const tenon_tensor_type* type,
 
 template <class Bind>
 Result<> Bindings::bind_output(size_t index, const Bind& bind) {
+  is_checked_ = false;
   TRY(check_index("output", index, session_->signature().get()->output_count));
   const GraphOutput& output = session_->ports().outputs[index];
   return with_context(bind(output), "output '{}'", output.name);
@@ -209,8 +211,11 @@ Result<> Bindings::deliver_outputs() {
 Result<> Bindings::prepare() {
   has_results_ = false;
   is_cancelled_ = false;
+  if (is_checked_) return {};
   TRY(check_bound(false));
-  return check_outputs();
+  TRY(check_outputs());
+  is_checked_ = true;
+  return {};
 }
 
 Result<> Bindings::run_prepared() {

@@ -72,6 +72,7 @@ class Bindings : NonCopyable {
   Observer observer_;
   std::atomic<bool> is_cancelled_{false};
   bool has_results_ = false;
+  bool is_checked_ = false;  ///< Nothing has been bound since prepare() last succeeded.
 };
 
 }  // namespace tenon::core

@@ -15,7 +15,8 @@ constexpr size_t round_up(size_t a, size_t b) { return divide_up(a, b) * b; }
 /// Part number `index` when `size` items are split into `parts` ranges of nearly equal length.
 struct WorkRange {
   WorkRange(size_t size, size_t parts, size_t index)
-      : begin(size * index / parts), end(size * (index + 1) / parts) {}
+      : begin(parts == 1 ? 0 : size * index / parts),
+        end(parts == 1 ? size : size * (index + 1) / parts) {}
   size_t begin;
   size_t end;
 };

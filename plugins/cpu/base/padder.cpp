@@ -95,9 +95,14 @@ void Padder::write_rows(const Machine& machine, const Filler& filler, const std:
 }
 
 void Padder::run(const Machine& machine, const std::byte* in, uint64_t fill, std::byte* out) const {
-  const Filler filler(machine, &fill, element_size_);
   const size_t row_size = columns_.map.size() * slice_size_;
   if (row_size == 0) return;
+  if (rows_ == 1 && columns_.is_unchanged() && outer_.size() == 1 && outer_[0].is_unchanged() &&
+      row_size <= padded_batch_bytes) {
+    std::memcpy(out, in, row_size);
+    return;
+  }
+  const Filler filler(machine, &fill, element_size_);
   const size_t batch = divide_up(padded_batch_bytes, row_size);
   machine.for_ranges(rows_, 4 + row_size / 16, [&](size_t begin, size_t end) {
     int64_t previous = -1;

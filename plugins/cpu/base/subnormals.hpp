@@ -12,7 +12,8 @@ namespace tenon::cpu {
 /// over a hundred cycles for each one otherwise. Start no thread meanwhile: it would inherit this.
 class FlushToZero {
  public:
-  explicit FlushToZero(bool is_wanted = true) : is_wanted_(is_wanted), saved_(read()) {
+  explicit FlushToZero(bool is_wanted = true)
+      : is_wanted_(is_wanted), saved_(is_wanted ? read() : 0) {
     if (is_wanted_) write(saved_ | flush_bits);
   }
   ~FlushToZero() {

@@ -48,10 +48,14 @@ class HeldBindings {
 };
 
 inline void add_bindings(py::module_& module) {
-  py::class_<HeldBindings>(module, "Bindings")
+  py::class_<HeldBindings, std::shared_ptr<HeldBindings>>(module, "Bindings")
       .def(py::init<std::shared_ptr<SharedSession>>())
       .def("bind", &HeldBindings::bind)
-      .def("run", &HeldBindings::run)
+      // A function without arguments spares each run pybind11's look-up of the class.
+      .def("runner",
+           [](const std::shared_ptr<HeldBindings>& self) {
+             return py::cpp_function([self] { return self->run(); });
+           })
       .def("output", &HeldBindings::output)
       .def("observe", &HeldBindings::observe)
       .def("take_events", &HeldBindings::take_events);

@@ -1,7 +1,7 @@
 // Bindings for models and sessions.
 #pragma once
 
-#include <set>
+#include <algorithm>
 
 #include "messages.hpp"
 #include "reference_watch.hpp"
@@ -111,13 +111,14 @@ class SharedSession {
   class InUse {
    public:
     InUse(SharedSession& session, Bindings& bindings) : session_(session), bindings_(bindings) {
-      if (!session.in_use_.insert(&bindings).second)
+      if (std::ranges::count(session.in_use_, &bindings) > 0)
         throw ErrorException(
             invalid("another thread is using these bindings; give each thread its own"));
+      session.in_use_.push_back(&bindings);
     }
     InUse(const InUse&) = delete;
     InUse& operator=(const InUse&) = delete;
-    ~InUse() { session_.in_use_.erase(&bindings_); }
+    ~InUse() { std::erase(session_.in_use_, &bindings_); }
 
    private:
     SharedSession& session_;
@@ -176,7 +177,7 @@ class SharedSession {
 
   std::shared_ptr<LoadedModel> loaded_;
   Session session_;
-  std::set<Bindings*> in_use_;  ///< Guarded by the GIL.
+  std::vector<Bindings*> in_use_;  ///< Guarded by the GIL.
 };
 
 inline void add_inference(py::module_& module) {

@@ -1,6 +1,7 @@
 // Log lines and observer events on their way from the library to Python.
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "convert.hpp"
@@ -15,12 +16,10 @@ class MessageQueue {
   void push(Fields... fields) {
     const std::scoped_lock lock(mutex_);
     messages_.emplace_back(std::move(fields)...);
+    is_empty_ = false;
   }
 
-  bool empty() const {
-    const std::scoped_lock lock(mutex_);
-    return messages_.empty();
-  }
+  bool empty() const { return is_empty_; }
 
   py::list take() {
     const auto as_tuple = [](const Fields&... all) { return py::make_tuple(to_python(all)...); };
@@ -35,10 +34,12 @@ class MessageQueue {
 
   std::vector<std::tuple<Fields...>> take_messages() {
     const std::scoped_lock lock(mutex_);
+    is_empty_ = true;
     return std::exchange(messages_, {});
   }
 
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
+  std::atomic<bool> is_empty_ = true;  ///< Every run asks, which should take no lock.
   std::vector<std::tuple<Fields...>> messages_;
 };
 

@@ -95,6 +95,7 @@ class Bindings:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._native = _native.Bindings(session._native)
+        self._run = self._native.runner()
         self._observer: Observer | None = None
 
     def bind(self, inputs: Inputs) -> None:
@@ -109,7 +110,7 @@ class Bindings:
         """Runs the model on the bound inputs, with the GIL released."""
         has_messages = True  # A run that fails may have left some too.
         try:
-            has_messages = self._native.run()
+            has_messages = self._run()
         finally:
             if has_messages:
                 self._session._model.flush_log()
