@@ -190,21 +190,18 @@ def test_a_fallback_shows_in_explain_and_in_the_log(caplog):
 
 @pytest.mark.parametrize("is_bound", [False, True])
 @pytest.mark.parametrize(
-    ("dtype", "backends", "warnings"),
-    [("double", None, 1), ("double", "reference", 0), ("float", None, 0)],
+    ("op", "backends", "warnings"), [("Det", None, 1), ("Det", "reference", 0), ("Neg", None, 0)]
 )
-def test_a_slow_reference_is_reported_once(caplog, is_bound, dtype, backends, warnings):
-    model = parsed(f"g ({dtype}[3] x) => ({dtype}[3] y) {{ y = Tanh(x) }}")
+def test_a_slow_reference_is_reported_once(caplog, is_bound, op, backends, warnings):
+    model = parsed(f"g (float[2, 2] x) => (y) {{ y = {op}(x) }}")
     session = tenon.Session(model, backends=backends)
-    run = session.bind([0, 1, 2]).run if is_bound else lambda: session.run([0, 1, 2])
+    run = session.bind(np.eye(2)).run if is_bound else lambda: session.run(np.eye(2))
     caplog.clear()
     with caplog.at_level(logging.WARNING, "tenon"):
         for _ in range(8):
             run()
     assert len(caplog.messages) == warnings
-    assert all(
-        "'reference' backend takes 100% of a run (Tanh 100%)" in it for it in caplog.messages
-    )
+    assert all("'reference' backend takes 100% of a run (Det 100%)" in it for it in caplog.messages)
 
 
 def test_bindings_keep_their_inputs_and_read_them_in_place():

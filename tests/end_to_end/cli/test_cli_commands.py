@@ -105,12 +105,12 @@ def test_falling_back_is_noted_or_refused(tenon, tmp_path, command):
 
 
 def test_bench_lists_the_operators_that_make_reference_slow(tenon, tmp_path):
-    nodes = "a = Atanh(x) b = Sinh(a) y = Atanh(b)"
-    model = save_text(tmp_path, f"g (double[9] x) => (double[9] y) {{ {nodes} }}")
+    nodes = "a = RandomNormalLike(x) b = RandomNormalLike(a) y = Det(b)"
+    model = save_text(tmp_path, f"g (float[3, 3] x) => (float y) {{ {nodes} }}")
     result = tenon.json("bench", model, "--runs=1")
     assert result["reference_share"] == pytest.approx(1)
     shares = {each["op"]: each["share"] for each in result["slow_operators"]}
-    assert shares.keys() == {"Atanh", "Sinh"}
+    assert shares.keys() == {"RandomNormalLike", "Det"}
     assert list(shares.values()) == sorted(shares.values(), reverse=True)
     assert sum(shares.values()) == pytest.approx(1)
 
