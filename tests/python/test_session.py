@@ -181,11 +181,11 @@ def test_state_is_kept_until_a_reset():
 
 
 def test_a_fallback_shows_in_explain_and_in_the_log(caplog):
-    model = parsed("g (float[n] x) => (float[n] y) { a = Atan(x) y = Neg(a) }")
+    model = parsed("g (double[n] x) => (double[n] y) { a = Softmax(x) y = Neg(a) }")
     with caplog.at_level(logging.WARNING, "tenon"):
         plan = tenon.Session(model).explain(np.zeros(3))
     assert [node["backend"] for node in plan["nodes"]] == ["reference", "cpu"]
-    assert "(Atan) falls back to 'reference'" in caplog.text
+    assert "(Softmax) falls back to 'reference'" in caplog.text
 
 
 @pytest.mark.parametrize("is_bound", [False, True])

@@ -93,15 +93,15 @@ def test_labels_that_do_not_suit(tenon, tmp_path, classifier):
 def test_falling_back_is_noted_or_refused(tenon, tmp_path, command):
     file = save_array(tmp_path / "x.npy", [0, 0, 0], np.float64)
     arguments = [*command, fallback_model(tmp_path), "--input", file]
-    note = "note: 1 of 1 node fell back from cpu to reference (Atanh); 'tenon explain' says why\n"
+    note = "note: 1 of 1 node fell back from cpu to reference (Softmax); 'tenon explain' says why\n"
     if command[0] == "bench":
-        note += "note: the slow 'reference' backend takes 100.0% of a run (Atanh 100.0%)\n"
+        note += "note: the slow 'reference' backend takes 100.0% of a run (Softmax 100.0%)\n"
     assert tenon(*arguments).stderr == note
     assert tenon(*arguments, "--backends", "reference").stderr == ""
     assert "info: " in tenon(*arguments, "--verbose").stderr
     refused = tenon(*arguments, "--strict")
     assert refused.returncode == 2
-    assert "Atanh" in refused.stderr
+    assert "Softmax" in refused.stderr
 
 
 def test_bench_lists_the_operators_that_make_reference_slow(tenon, tmp_path):
@@ -122,7 +122,7 @@ def test_bench_lists_the_operators_that_make_reference_slow(tenon, tmp_path):
 def test_the_note_on_falling_back_names_a_device_but_no_node_that_a_rule_placed(tenon, tmp_path):
     file = save_array(tmp_path / "x.npy", [0, 0, 0], np.float64)
     done = tenon("run", fallback_model(tmp_path), "--input", file, *npu_flags(), "--json")
-    assert "1 of 1 node fell back from npu to reference (Atanh)" in done.stderr
+    assert "1 of 1 node fell back from npu to reference (Softmax)" in done.stderr
     file = save_array(tmp_path / "x.npy", np.zeros(256))
     done = tenon("run", chain_model(tmp_path), "--input", file, *npu_flags(), "--place-op=Neg=cpu")
     assert (done.returncode, done.stderr) == (0, "")
@@ -193,7 +193,7 @@ def test_explain_shows_the_signature_and_the_reasons(tenon, tmp_path):
     model = fallback_model(tmp_path)
     report = tenon.json("explain", model)
     (node,) = report["nodes"]
-    assert (node["name"], node["op"], node["backend"]) == ("rare", "Atanh", "reference")
+    assert (node["name"], node["op"], node["backend"]) == ("rare", "Softmax", "reference")
     assert [(port["name"], port["type"]) for port in report["inputs"]] == [("x", "float64[3]")]
     assert [port["name"] for port in report["outputs"]] == ["y"]
     assert report["transfers"] == []

@@ -34,8 +34,8 @@ def difference_model(folder, default=None):
 
 
 def fallback_model(folder):
-    """A model of float64 Atanh, which only the reference backend supports."""
-    return save_text(folder, "g (double[3] x) => (double[3] y) { [rare] y = Atanh(x) }")
+    """A model of float64 Softmax, which only the reference backend supports."""
+    return save_text(folder, "g (double[3] x) => (double[3] y) { [rare] y = Softmax(x) }")
 
 
 def chain_model(folder, names=("first", "second", "third")):
