@@ -15,7 +15,7 @@ std::string compare_with_reference(const Network& net, const Arrays& inputs, flo
     check_close(actual, expected, tolerance);
     if (target.threaded)
       check_close(run(net.session(options, *target.threaded), inputs), actual, 0);
-    steps = Explanation(session).steps;
+    steps = Explanation(session, inputs).steps;
   }
   return steps;
 }

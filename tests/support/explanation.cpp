@@ -4,8 +4,12 @@
 
 namespace tenon::test {
 
-Explanation::Explanation(const Session& session) {
-  const auto report = nlohmann::json::parse(must(must(Bindings::create(session)).explain()));
+Explanation::Explanation(const Session& session, const Arrays& inputs) {
+  Bindings bindings = must(Bindings::create(session));
+  for (uint32_t i = 0; i < inputs.size(); ++i)
+    if (!session.signature().inputs()[i].type().is_fixed())
+      must(bindings.set_input(i, inputs[i].dims, inputs[i].items));
+  const auto report = nlohmann::json::parse(must(bindings.explain()));
   const auto add = [](std::string& list, const std::string& item) {
     list += (list.empty() ? "" : " ") + item;
   };

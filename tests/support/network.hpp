@@ -126,7 +126,8 @@ struct PlacedNode {
 
 /// The parts of a session's `explain` report that tests check.
 struct Explanation {
-  explicit Explanation(const Session& session);
+  /// Only the inputs with dynamic dimensions are needed, and they must be float32.
+  explicit Explanation(const Session& session, const Arrays& inputs = {});
 
   std::vector<PlacedNode> nodes;
   /// The kernels in order, such as "cpu:Gemm+Relu", and then the other nodes, as "core:Reshape".

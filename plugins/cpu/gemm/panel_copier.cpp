@@ -12,11 +12,21 @@ PanelCopier::PanelCopier(const Machine& machine, MatrixStack stack)
       across_(divide_up(stack_.columns, width_)),
       in_panel_(stack_.depth()) {
   std::iota(in_panel_.begin(), in_panel_.end(), 0);
+  has_contiguous_columns_ = stack_.column_stride > 1 && in_panel_ == stack_.depth_offsets;
   if (!std::ranges::is_sorted(stack_.depth_offsets))
     std::ranges::sort(in_panel_, {}, [&](size_t row) { return stack_.depth_offsets[row]; });
   for (size_t& row : in_panel_) {
     in_matrix_.push_back(stack_.depth_offsets[row]);
     row = (row + 1) * width_;
+  }
+}
+
+void PanelCopier::pack(size_t index, const float* matrices, float* panel) const {
+  if (has_contiguous_columns_ && columns_of(index) == width_) {
+    simd_->transpose({matrices + start_of(index), stack_.column_stride, panel + width_, width_,
+                      stack_.depth(), width_});
+  } else {
+    simd_->indirect->pack(rows_of(index), matrices + start_of(index), panel);
   }
 }
 

@@ -22,9 +22,7 @@ class PanelCopier {
     return stack_.first_channel(matrix_of(panel)) + first_column(panel);
   }
 
-  void pack(size_t index, const float* matrices, float* panel) const {
-    simd_->indirect->pack(rows_of(index), matrices + start_of(index), panel);
-  }
+  void pack(size_t index, const float* matrices, float* panel) const;
   /// Packs, and multiplies each column by its entry in `scales`.
   void pack_scaled(size_t index, const float* matrices, const float* scales, float* panel) const;
   void unpack(size_t index, const float* panel, float* matrices) const {
@@ -45,6 +43,7 @@ class PanelCopier {
   MatrixStack stack_;
   size_t width_;
   size_t across_;
+  bool has_contiguous_columns_;
   std::vector<size_t> in_matrix_;
   std::vector<size_t> in_panel_;
 };

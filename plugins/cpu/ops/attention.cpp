@@ -10,7 +10,7 @@
 namespace tenon::cpu {
 namespace {
 
-constexpr size_t query_block_rows = 4 * gemm_tile_rows;
+constexpr size_t query_block_rows = 24;  // A whole number of tiles on every instruction set.
 
 // A strided batch of matrices (Q, K, V or the mask), broadcast to the batch shape `stack`.
 struct AttentionOperand {

@@ -5,6 +5,7 @@ cpu_test_sources = files(
   'attention_test.cpp',
   'dynamic_quantization_test.cpp',
   'elementwise_test.cpp',
+  'layer_chain_test.cpp',
   'lines_test.cpp',
   'operator_fusion_test.cpp',
   'fusion_test.cpp',

@@ -65,6 +65,39 @@ TEST_CASE("Convolutions of each kind accept quantised weights") {
   }
 }
 
+// The bits of small numbers of both signs, of zero, and of subnormal float16 numbers.
+ValueId half_weights(Network& net, tenon_element element, const Dims& dims) {
+  const Dims bits = element == TENON_FLOAT16
+                        ? Dims{0x3555, 0xB801, 0x2C7F, 0, 0x0203, 0x83FF, 0x3A10}
+                        : Dims{0x3EAA, 0xBF01, 0x3D8F, 0, 0x3803, 0xB87F, 0x3F42};
+  return net.op("Cast", {net.integers({element, dims}, bits)}, {{"to", 1}});
+}
+
+TEST_CASE("16-bit weights are packed as they are, with their Cast fused") {
+  for (const tenon_element element : {TENON_FLOAT16, TENON_BFLOAT16}) {
+    for (const int64_t rows : {1, 2, 9}) {
+      CAPTURE(concat(element, " ", rows));
+      Network net;
+      const ValueId product =
+          net.op("MatMul", {net.input({rows, 130}), half_weights(net, element, {130, 127})});
+      net.output(net.op("Mul", {product, net.weights({127})}));
+      CHECK(compare_with_reference(net) == "cpu:Cast+MatMul+Mul");
+      CHECK(Explanation(on_cpu(net)).packed_bytes < size_t{130} * 128 * 21 / 10);
+    }
+    Network net;
+    net.output(
+        net.op("Conv", {net.input({1, 40, 18, 20}), half_weights(net, element, {47, 40, 3, 3})}));
+    check_mentions(compare_with_reference(net), "Cast+ConvChannelsLast");
+  }
+}
+
+TEST_CASE("The Cast of 16-bit weights that two layers share is folded") {
+  Network net;
+  const ValueId weights = half_weights(net, TENON_FLOAT16, {130, 127});
+  for (const int64_t rows : {1, 5}) net.output(net.op("MatMul", {net.input({rows, 130}), weights}));
+  CHECK(compare_with_reference(net) == "cpu:MatMul cpu:MatMul");
+}
+
 TEST_CASE("Packed weights stay at 4 or 8 bits") {
   const auto packed_bytes = [](tenon_element element, int64_t block, bool quantises_input) {
     Network net;

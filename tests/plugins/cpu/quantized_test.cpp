@@ -61,6 +61,39 @@ TEST_CASE("Quantised convolutions of any geometry and grouping are exact") {
   }
 }
 
+TEST_CASE("Quantised depthwise and narrow groups are exact on rows of many blocks") {
+  // Inputs and outputs in each group, groups, and the row's length.
+  const Dims cases[] = {
+      {1, 1, 3, 1500}, {1, 1, 24, 301}, {1, 1, 200, 40}, {1, 2, 12, 30}, {4, 4, 6, 30}};
+  for (uint32_t seed = 0; seed < 20; ++seed) {
+    CAPTURE(seed);
+    const Dims& sizes = cases[seed % 5];
+    const int64_t outputs = sizes[1] * sizes[2];
+    Network net;
+    const ValueId x =
+        net.cast(net.input({1, sizes[0] * sizes[2], 3, sizes[3]}), activation_type(seed));
+    const ValueId weights = weights_for(net, {outputs, sizes[0], seed < 10 ? 3 : 1, 5}, 0, seed);
+    net.output(net.cast(net.op_as(activation_type(seed + 1), "Conv",
+                                  {x, weights, bias_for(net, outputs, seed)},
+                                  {{"group", sizes[2]},
+                                   {"pads", Dims{1, 2, 0, 2}},
+                                   {"strides", Dims{1, 1 + seed % 3 / 2}}})));
+    compare_exactly(net);
+  }
+}
+
+TEST_CASE("Sums of 16-bit inputs are exact beyond 32 bits") {
+  Network net;
+  const ValueId x = net.cast(net.input({11, 1301}), quantized(TENON_INT16, 0x1p-15F));
+  const ValueId weights = net.integers({TENON_INT8, {1301, 35}, {}, Quantization{{0x1p-17F}}},
+                                       {127, -128, 127, 100, 127, -5, 127});
+  net.output(net.op("MatMul", {x, weights}));
+  net.output(net.cast(net.op_as(quantized(TENON_INT16, 0x1p-14F), "MatMul", {x, weights})));
+  Arrays inputs = net.inputs();
+  std::fill_n(inputs[0].items.begin(), 1301, -1.F);
+  compare_with_reference(net, inputs, 0);
+}
+
 TEST_CASE("Quantised transposed convolutions of any geometry are exact") {
   for (uint32_t seed = 0; seed < 40; ++seed) {
     CAPTURE(seed);

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "plugins/compare.hpp"
 #include "plugins/random_window.hpp"
 
@@ -42,6 +44,99 @@ TEST_CASE("Large 3x3 convolutions take the Winograd path, and match the referenc
         {net.op("Add", {net.op("Mul", {convolved, net.weights({outputs, 1, 1})}), residual})}));
     compare_with_reference(net);
     CHECK(Explanation(net.session()).packed_bytes >= inputs * outputs * 36 * sizeof(float));
+  }
+}
+
+TEST_CASE("Winograd takes dilations and dynamic shapes, the latter without larger weights") {
+  for (const Dims& dilations : {Dims{1, 1}, Dims{2, 3}}) {
+    for (const Dims& dynamic : {Dims(), Dims{2, 3}}) {
+      CAPTURE(concat(dilations, dynamic));
+      Network net;
+      const ValueId x = net.input({1, 16, 23, 29}, TENON_FLOAT32, dynamic);
+      net.output(
+          net.op("LeakyRelu", {net.op("Conv", {x, net.weights({32, 16, 3, 3}), net.weights({32})},
+                                      {{"dilations", dilations}, {"pads", Dims{2, 1, 0, 3}}})}));
+      Arrays inputs = net.inputs();
+      inputs[0].items[100] = NAN;
+      compare_with_reference(net, inputs);
+      const size_t packed = Explanation(net.session(), inputs).packed_bytes;
+      CHECK((packed > size_t{32} * 16 * 36 * sizeof(float)) == dynamic.empty());
+    }
+  }
+}
+
+TEST_CASE("Convolutions of few channels keep a NaN or an infinity to the windows that hold it") {
+  // Inputs and outputs in each group, and groups.
+  for (const Dims& sizes :
+       {Dims{1, 1, 1}, {1, 1, 3}, {1, 2, 12}, {4, 4, 9}, {3, 3, 1}, {24, 1, 1}, {18, 7, 1}}) {
+    for (const int64_t stride : {1, 2}) {
+      CAPTURE(concat(sizes, stride));
+      Network net;
+      const ValueId x = net.input({1, sizes[0] * sizes[2], 5, 77});
+      const ValueId y =
+          net.op("Conv", {x, net.weights({sizes[1] * sizes[2], sizes[0], 3, 3})},
+                 {{"group", sizes[2]}, {"strides", Dims{1, stride}}, {"pads", Dims{1, 1, 1, 1}}});
+      net.output(net.op("Relu", {net.op("Add", {y, net.input(net.dims_of(y))})}));
+      Arrays inputs = net.inputs();
+      inputs[0].items[20] = NAN;
+      inputs[0].items.back() = INFINITY;
+      compare_with_reference(net, inputs);
+    }
+  }
+}
+
+TEST_CASE("A product deeper than the cache is summed in parts, before its residual is added") {
+  Network net;
+  const ValueId residual = net.op("Neg", {net.input({19, 50})});
+  net.output(net.op(
+      "Abs", {net.op("Add", {net.op("MatMul", {net.input({19, 6000}), net.weights({6000, 50})}),
+                             residual})}));
+  compare_with_reference(net);
+}
+
+TEST_CASE("Transposed convolutions of long rows are cut into patches") {
+  for (const int64_t outputs : {1, 3, 33}) {
+    for (const auto& [taps, stride] : {std::pair(3, 2), {8, 4}, {2, 3}}) {
+      CAPTURE(concat(outputs, " ", taps, " ", stride));
+      Network net;
+      net.output(
+          net.op("ConvTranspose",
+                 {net.input({1, 2, 1100}), net.weights({2, outputs, taps}), net.weights({outputs})},
+                 {{"strides", Dims{stride}}, {"pads", Dims{1, 0}}}));
+      compare_with_reference(net);
+    }
+  }
+}
+
+TEST_CASE("Pools take long rows, large windows and three axes") {
+  const std::pair<Dims, Dims> cases[] = {
+      {{1, 1, 9000}, {5}}, {{2, 20, 9, 11}, {7, 7}}, {{1, 3, 4, 5, 21}, {2, 3, 3}}};
+  for (const auto& [image, window] : cases) {
+    for (const int64_t stride : {1, 2}) {
+      CAPTURE(concat(image, stride));
+      Network net;
+      const ValueId x = net.input(image);
+      const Attributes attributes{{"kernel_shape", window},
+                                  {"strides", Dims(window.size(), stride)},
+                                  {"pads", Dims(2 * window.size(), 1)}};
+      net.outputs({net.op("MaxPool", {x}, attributes), net.op("AveragePool", {x}, attributes)});
+      const ValueId bytes = net.cast(x, quantized(TENON_INT8, 0.008F, 3));
+      net.output(
+          net.cast(net.op_as(quantized(TENON_UINT8, 0.003F, 10), "MaxPool", {bytes}, attributes)));
+      compare_with_reference(net);
+    }
+  }
+}
+
+TEST_CASE("Dilated depthwise convolutions match the reference in every phase") {
+  for (const auto& [side, dilation] : {std::pair(3, 2), {5, 3}}) {
+    for (const int64_t pad : {0, 1, side / 2 * dilation}) {
+      Network net;
+      net.output(net.op(
+          "Conv", {net.input({1, 19, 2, 43}), net.weights({19, 1, 1, side})},
+          {{"group", 19}, {"dilations", Dims{1, dilation}}, {"pads", Dims{0, pad, 0, pad}}}));
+      compare_with_reference(net);
+    }
   }
 }
 

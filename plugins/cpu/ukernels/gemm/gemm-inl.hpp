@@ -94,8 +94,16 @@ HWY_INLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
   const auto weights_of = [&](size_t v) TENON_INLINED {
     return hn::Load(floats, weights + (v == 0 ? 0 : strip.weight_offsets[v]));
   };
+  const auto add = [&](ptrdiff_t k) TENON_INLINED {
+    add_term<Rows, Vectors>(
+        sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(a[r][k]); }, weights_of);
+  };
+  // A transposed A has runs of one element.
+  const size_t single_runs = Rows > 4 && strip.run_length == 1 ? strip.run_count : 0;
+  for (size_t run = 0; run < single_runs; ++run, weights += panel_width)
+    add(static_cast<ptrdiff_t>(strip.run_offsets[run]));
   // Counting up to 0 from pointers to the ends of the runs saves a register.
-  for (size_t run = 0, last_end = 0; run < strip.run_count; ++run) {
+  for (size_t run = single_runs, last_end = 0; run < strip.run_count; ++run) {
     const size_t end = strip.run_offsets[run] + strip.run_length;
     const auto step = static_cast<ptrdiff_t>(end - std::exchange(last_end, end));
     unrolled<Rows>([&](size_t r) TENON_INLINED { a[r] += step; });
@@ -110,8 +118,7 @@ HWY_INLINE void gemm_tile(const Strip& strip, size_t row, const char* ahead) {
           if (v * lanes % 16 == 0) __builtin_prefetch(weights + strip.weight_offsets[v] + 256);
         });
       }
-      add_term<Rows, Vectors>(
-          sums, [&](size_t r, size_t /*v*/) TENON_INLINED { return splat(a[r][k]); }, weights_of);
+      add(k);
     }
   }
   store_tile<Rows, Vectors>(strip, sums, row);

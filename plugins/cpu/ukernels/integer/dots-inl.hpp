@@ -87,15 +87,30 @@ struct VnniDot {
 
 #elif HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON
 
+// Assemblers accept these instructions only after a change of architecture for the whole file. So
+// they are given as machine code, with a symbol for the number of each register.
+template <uint32_t Opcode>
+HWY_INLINE void accumulate(int32x4_t& sums, int32x4_t a, int32x4_t b) {
+  asm(".ifndef .Ltenon_v0\n"
+      ".irp "
+      "n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      ".set .Ltenon_v\\n, \\n\n"
+      ".endr\n"
+      ".endif\n"
+      ".inst %c3 | .Ltenon_%0 | (.Ltenon_%1 << 5) | (.Ltenon_%2 << 16)"
+      : "+w"(sums)
+      : "w"(a), "w"(b), "i"(Opcode));
+}
+constexpr uint32_t sdot = 0x4E809400;
+constexpr uint32_t smmla = 0x4E80A400;
+
 // Signed bytes, with the dotprod extension.
 struct ArmDot {
   static constexpr size_t terms = 4;
   static constexpr size_t spare = 1;
 
   static HWY_INLINE IntVector add(IntVector sums, IntVector a, IntVector b) {
-    asm(".arch_extension dotprod\n sdot %0.4s, %1.16b, %2.16b"
-        : "+w"(sums.raw)
-        : "w"(a.raw), "w"(b.raw));
+    accumulate<sdot>(sums.raw, a.raw, b.raw);
     return sums;
   }
 };
@@ -114,9 +129,7 @@ struct ArmMatrixDot : ArmDot {
         const size_t v = i % Vectors;
         const int32x4_t columns = i < Vectors ? vzip1q_s32(first[v].raw, second[v].raw)
                                               : vzip2q_s32(first[v].raw, second[v].raw);
-        asm(".arch_extension i8mm\n smmla %0.4s, %1.16b, %2.16b"
-            : "+w"(sums[2 * pair * Vectors + i].raw)
-            : "w"(rows), "w"(columns));
+        accumulate<smmla>(sums[2 * pair * Vectors + i].raw, rows, columns);
       });
     });
   }
