@@ -1,6 +1,7 @@
 #include "passes/layout.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "ops/catalog.hpp"
 #include "passes/axis_rules.hpp"
@@ -70,10 +71,19 @@ class LayoutPass {
       if (const OpSchema* variant = variant_for_order(node, order);
           variant && gives_one_result(node) && is_worth_converting(node, order))
         return convert(node, *variant, order);
-      if (const size_t count = permutable_inputs(*old_, node))
+      if (const size_t count = permutable_inputs(*old_, node); count > 0 && !upsamples_output(node))
         if (const auto perm = best_permutation(node, count)) return sink(node, count, *perm);
     }
     return keep(node);
+  }
+
+  // A segmentation model ends like this. Its Transpose is cheaper before the Resize than after it.
+  bool upsamples_output(const Node& node) const {
+    if (node.op != Operator::onnx("Resize") || !uses_.is_output[node.outputs[0]] ||
+        !uses_.consumers[node.outputs[0]].empty())
+      return false;
+    const auto* scales = node.canonical<std::vector<float>>("scales");
+    return scales && std::accumulate(scales->begin(), scales->end(), 1.0, std::multiplies()) > 1;
   }
 
   // Per-axis and blockwise quantisation is supported on fixed-shape inputs, but not on outputs.

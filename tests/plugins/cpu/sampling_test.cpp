@@ -76,6 +76,16 @@ TEST_CASE("A quantised or 8-bit Resize gives exactly the integers of reference")
   }
 }
 
+TEST_CASE("A final Resize has its Transpose on the smaller side") {
+  for (const int64_t side : {4, 32}) {
+    Network net;
+    const ValueId scores = net.conv(net.input({1, 3, 8, 8}), 5, 3);
+    net.output(
+        net.op("Resize", {scores, {}, {}, net.list({1, 5, side, side})}, {{"mode", "linear"}}));
+    CHECK(compare_with_reference(net).ends_with(side > 8 ? "cpu:Resize" : "cpu:Transpose"));
+  }
+}
+
 TEST_CASE("GridSample agrees with reference in every mode, inside and outside the image") {
   const std::pair<Dims, Dims> cases[] = {{{2, 3, 7, 9}, {2, 30, 21, 2}},
                                          {{1, 9, 1, 20}, {1, 5, 3, 2}},
