@@ -295,14 +295,16 @@ void TileBuilder::place_inputs(const std::vector<size_t>& last_use, size_t first
       if (const auto input = slots_[operands[0]].input) p.inputs_[*input].is_scalar = false;
 }
 
+// A step that is never folded, for a result that no other step computes.
+Slot TileBuilder::copy_of(Slot x) {
+  Definition copy{bytes_in(x.element),
+                  simd_->elementwise->functions.of(Function::select)[x.element]};
+  copy.operands = {constant(TENON_BOOL, 1).index, x.index, x.index};
+  return define(std::move(copy), x.element);
+}
+
 TileProgram TileBuilder::finish(Slot result) && {
-  if (slots_[result.index].operands.empty()) {  // No step computes it, so one must copy it.
-    const std::array operands{constant(TENON_BOOL, 1), result, result};
-    Definition copy{bytes_in(result.element),
-                    simd_->elementwise->functions.of(Function::select)[result.element]};
-    for (const Slot operand : operands) copy.operands.push_back(operand.index);
-    result = define(std::move(copy), result.element);
-  }
+  if (slots_[result.index].operands.empty()) result = copy_of(result);
   TileProgram& p = program_;
   p.output_element_size_ = bytes_in(result.element);
   const std::vector<size_t> last_use = last_uses(result.index);
@@ -341,10 +343,14 @@ TileProgram TileBuilder::finish(Slot result) && {
   choose_tiles(std::min(wanted, room / std::max<size_t>(per_element, 1)) / Tile::scalar_copies *
                Tile::scalar_copies);
   place_inputs(last_use, pool.offset_of(pool.count(), p.capacity_));
-  for (auto& [kernel, in, out] : p.steps_)
-    for (TileProgram::Place* place : {in.data(), &in[1], &in[2], &out})
-      if (place->region == TileProgram::buffers)
-        place->offset = pool.offset_of(place->offset, p.capacity_);
+  const auto locate = [&](TileProgram::Place& place) {
+    if (place.region == TileProgram::buffers)
+      place.offset = pool.offset_of(place.offset, p.capacity_);
+  };
+  for (TileProgram::Step& step : p.steps_) {
+    std::ranges::for_each(step.in, locate);
+    locate(step.out);
+  }
   return std::move(p);
 }
 

@@ -66,6 +66,7 @@ class TileBuilder {
   /// A table takes longer to make than a small tensor takes to compute.
   bool pays_to_tabulate() const { return element_count(dims_) >= 64; }
   Slot define(Definition definition, tenon_element element);
+  Slot copy_of(Slot x);
   void evaluate(Definition& step) const;
   std::vector<size_t> last_uses(size_t result) const;
   void choose_tiles(size_t capacity);

@@ -9,8 +9,9 @@ struct SplitExponential {
     whole = hn::Sub(shifted, rounder);
     n = hn::Sub(hn::BitCast(ints, shifted), hn::BitCast(ints, rounder));
     // ln 2 in two parts, of which the first has so few bits that its product is exact.
+    constexpr float ln2_head = 0x1.62e4p-1F;  // NOLINT(modernize-use-std-numbers)
     const Vector rest =
-        hn::NegMulAdd(whole, splat(0x1.7f7d1cp-20F), hn::NegMulAdd(whole, splat(0x1.62e4p-1F), x));
+        hn::NegMulAdd(whole, splat(0x1.7f7d1cp-20F), hn::NegMulAdd(whole, splat(ln2_head), x));
     // A minimax polynomial with a relative error under 2e-8.
     const Vector series = polynomial(
         rest, {0.00138825143F, 0.00836655732F, 0.041667201F, 0.166665433F, 0.499999981F});

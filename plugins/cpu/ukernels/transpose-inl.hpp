@@ -114,12 +114,20 @@ struct Transposer {
   HWY_INLINE void run() const {
 #if HWY_TARGET != HWY_SCALAR
     const auto is_few = [](size_t count) { return count >= 2 && count <= 4; };
-    if (is_few(columns) && out_stride == columns && rows >= width) return interleave();
-    if (is_few(rows) && in_stride == rows && columns >= width) return deinterleave();
-    if (width > side && rows >= side && columns >= width) return in_blocks(Wide());
-    if (rows >= side && columns >= side) return in_blocks(hn::Full128<T>());
-#endif
+    if (is_few(columns) && out_stride == columns && rows >= width) {
+      interleave();
+    } else if (is_few(rows) && in_stride == rows && columns >= width) {
+      deinterleave();
+    } else if (width > side && rows >= side && columns >= width) {
+      in_blocks(Wide());
+    } else if (rows >= side && columns >= side) {
+      in_blocks(hn::Full128<T>());
+    } else {
+      singly();
+    }
+#else
     singly();
+#endif
   }
 
   const T* in;

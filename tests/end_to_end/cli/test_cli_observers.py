@@ -54,7 +54,7 @@ def test_bench_times_each_kernel_and_transfer(tenon, tmp_path):
 
 
 def test_nodes_that_share_a_name_have_a_row_each(tenon, tmp_path):
-    model = repeated_model(tmp_path, "Tanh", 2, name="twin")
+    model = repeated_model(tmp_path, "Softmax", 2, name="twin")
     assert [node["calls"] for node in tenon.json("bench", model, "--runs=2")["nodes"]] == [1, 1]
 
 

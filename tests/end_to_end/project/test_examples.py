@@ -98,7 +98,8 @@ def test_the_embedding_examples_agree_with_the_command(
     follow(commands_in(project / "README.md")[way], tenon, project)
     x = reals(1, 28, 28, 1)
     model = repository / "sdk/examples/fashion-mnist/model.tflite"
-    rare = save_text(tmp_path, "g (float[784] x) => (float[784] y) { [rare] y = Atan(x) }")
+    nodes = "wide = Cast<to = 11>(x) [rare] shares = Softmax(wide) y = Cast<to = 1>(shares)"
+    rare = save_text(tmp_path, f"g (float[784] x) => (float[784] y) {{ {nodes} }}")
     for name in ("classify", "classify-cpp"):
         done, logged, failed = (
             subprocess.run(
@@ -107,7 +108,7 @@ def test_the_embedding_examples_agree_with_the_command(
             for it in (model, rare, project / "README.md")
         )
         assert done.stdout == tenon.run(model, [x])[0].tobytes()
-        assert b"'rare' (Atan) falls back to 'reference'" in logged.stderr
+        assert b"'rare' (Softmax) falls back to 'reference'" in logged.stderr
         assert failed.returncode == 1
         assert b"not a model" in failed.stderr
 

@@ -205,8 +205,8 @@ def test_the_time_limit_does_not_stop_a_large_model_from_loading(capped, tmp_pat
 
 # No tensor is over 1 MB, but each model holds at least 3 MB at once.
 SPREAD = {
-    "arena": """a = Expand(x, s) b = Sin(a) c = Cos(a) d = Exp(a) e = Max(a, b, c, d)
-        y = ReduceSum(e)""",
+    "arena": """a = Expand(x, s) b = Softmax(a) c = LogSoftmax(a) d = Hardmax(a)
+        e = Max(a, b, c, d) y = ReduceSum(e)""",
     "folded": """a = Expand(k, s) b = Sin(a) c = Cos(a) e = Max(x, a, b, c) y = ReduceSum(e)""",
     "packed": """a = Expand(x, row) b = MatMul(a, w0) c = MatMul(b, w1) d = MatMul(c, w2)
         y = ReduceSum(d)""",
@@ -264,8 +264,8 @@ def test_a_loop_whose_values_grow_stops_at_the_tensor_size_limit(capped, tmp_pat
 
 def test_a_failed_allocation_is_an_error(capped, tmp_path):
     text = """g (float[1] x) => (float[1] y) <int64[1] s = {500000000}> {
-        a = Expand(x, s) b = Sigmoid(a) c = Tanh(a) d = Exp(a) e = Concat<axis = 0>(x, x)
-        f = Sum(a, b, c, d) y = ReduceSum(f) }"""
+        a = Expand(x, s) b = Softmax(a) c = LogSoftmax(a) d = Hardmax(a)
+        e = Concat<axis = 0>(x, x) f = Sum(a, b, c, d) y = ReduceSum(f) }"""
     assert_fails(capped("bench", save_text(tmp_path, text)), "cannot allocate", status=3)
     done = capped("explain", repeated_model(tmp_path, "Neg", 1), "--threads", 256, cap=GIB // 4)
     assert (done.returncode, done.stderr[:7]) == (3, "error: ")

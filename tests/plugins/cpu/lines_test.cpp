@@ -1,4 +1,5 @@
 // The operators that work along an axis.
+#include <algorithm>
 #include <cmath>
 #include <limits>
 

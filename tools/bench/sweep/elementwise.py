@@ -8,7 +8,7 @@ from sweep.case import Case, Const, Fed, onnx, tflite
 
 IMAGE, PIXELS, TOKENS = (1, 64, 56, 56), (1, 56, 56, 64), (1, 197, 768)
 X, POSITIVE = Fed(*IMAGE), Fed(*IMAGE, low=1, high=9)
-BROADCASTS = [
+BROADCASTS: list[tuple[tuple[int, ...], tuple[int, ...]]] = [
     (IMAGE, IMAGE),
     (IMAGE, ()),
     (IMAGE, (64, 1, 1)),
@@ -22,7 +22,7 @@ BROADCASTS = [
     ((400, 1), (1, 400)),
     ((300, 1, 2), (1, 300, 2)),
 ]
-CHAINS = {
+CHAINS: dict[str, tuple[list[object], str]] = {
     "SiLU": ([X], "s = Sigmoid(a) \n y = Mul(a, s)"),
     "WrittenMish": ([X], "s = Softplus(a) \n t = Tanh(s) \n y = Mul(a, t)"),
     "Gate": ([X, X], "t = Tanh(a) \n s = Sigmoid(b) \n y = Mul(t, s)"),

@@ -51,6 +51,9 @@ LineTiles::LineTiles(const Machine& machine, LineShape shape, Options options)
                                               : round_up(std::max<size_t>(fitting, 1), 64);
     tile_lines_ = std::clamp<size_t>(shape.inner, 1, tile_lines_);
   }
+  tile_count_ = shape.inner == 1
+                    ? divide_up(shape.outer * options_.parts, tile_lines_)
+                    : shape.outer * options_.parts * divide_up(shape.inner, tile_lines_);
   const size_t elements = depth * tile_lines_;
   if (transposes_ || options_.load || (options_.store && options_.result_size == 0))
     buffer_bytes_ = elements * options_.element_size;
@@ -61,23 +64,21 @@ LineTiles::LineTiles(const Machine& machine, LineShape shape, Options options)
 Result<LineTiles> LineTiles::create(const Request& request, LineShape shape, Options options) {
   LineTiles tiles(request.machine, shape, std::move(options));
   if (tiles.memory_bytes() > stack_bytes) {
-    TENON_TRY_ASSIGN(tiles.scratch_, request.args.add_scratch(tiles.memory_bytes() *
-                                                              request.machine.host.worker_count()));
+    const size_t copies = std::min<size_t>(tiles.tile_count_, request.machine.host.worker_count());
+    TENON_TRY_ASSIGN(tiles.scratch_, request.args.add_scratch(tiles.memory_bytes() * copies));
   }
   return tiles;
 }
 
 void LineTiles::run(const RunArgs& args, const void* in, void* out) const {
   if (shape_.depth == 0 && options_.result_size == 0) return;
-  const size_t tiles = shape_.inner == 1
-                           ? divide_up(shape_.outer * options_.parts, tile_lines_)
-                           : shape_.outer * options_.parts * divide_up(shape_.inner, tile_lines_);
   const size_t cycles =
       100 + tile_lines_ * (8 + shape_.depth / options_.parts) * options_.cycles_each / 4;
-  machine_.for_ranges(tiles, cycles, [&](size_t begin, size_t end, size_t worker) {
+  machine_.for_ranges(tile_count_, cycles, [&](size_t begin, size_t end, size_t worker) {
     alignas(64) std::byte local[stack_bytes];
+    const size_t copy = tile_count_ < machine_.host.worker_count() ? begin : worker;
     std::byte* memory =
-        scratch_ ? args.scratch<std::byte>(*scratch_) + worker * memory_bytes() : local;
+        scratch_ ? args.scratch<std::byte>(*scratch_) + copy * memory_bytes() : local;
     // An empty input may be null. No kernel reads it, but it is still offset.
     for (size_t tile = begin; tile < end; ++tile)
       run_tile(tile, static_cast<const std::byte*>(in ? in : out), static_cast<std::byte*>(out),
@@ -85,7 +86,7 @@ void LineTiles::run(const RunArgs& args, const void* in, void* out) const {
   });
 }
 
-void LineTiles::convert(const TileProgram& program, const LineBlock& block) const {
+void LineTiles::convert(const TileProgram& program, const LineBlock& block) {
   if (block.are_rows() || (block.stride == block.count && block.out_stride == block.count)) {
     program.run_on(&block.in, block.out, block.depth * block.count);
     return;

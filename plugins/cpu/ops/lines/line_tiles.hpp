@@ -57,7 +57,7 @@ class LineTiles {
   void run_tile(size_t tile, const std::byte* in, std::byte* out, Buffers buffers) const;
   LineBlock load(LineBlock block, Buffers& buffers) const;
   void store(LineBlock results, std::byte* out, Buffers& buffers) const;
-  void convert(const TileProgram& program, const LineBlock& block) const;
+  static void convert(const TileProgram& program, const LineBlock& block);
   void transpose(const LineBlock& block) const;
   size_t memory_bytes() const { return 2 * buffer_bytes_ + spare_bytes_; }
 
@@ -66,6 +66,7 @@ class LineTiles {
   Options options_;
   bool transposes_;
   size_t tile_lines_ = 1;
+  size_t tile_count_ = 0;
   size_t buffer_bytes_ = 0;
   size_t spare_bytes_ = 0;
   std::optional<size_t> scratch_;  ///< Used if the stack is too small.

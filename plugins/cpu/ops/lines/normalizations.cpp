@@ -40,11 +40,13 @@ DimsView normalized_dims(Node node) {
 const char* layer_norm_unsupported_reason(Node node) {
   if (node.output(1) || node.output(2)) return "its kernel does not output Mean or InvStdDev";
   const DimsView row = normalized_dims(node);
+  const auto is_row = [&](Value parameter) {
+    return parameter.type().is_fixed() && parameter.rank() >= row.size() &&
+           parameter.type().count() == element_count(row) &&
+           std::ranges::equal(parameter.dims().subspan(parameter.rank() - row.size()), row);
+  };
   for (const Value parameter : {node.input(1), node.input(2)})
-    if (parameter &&
-        !(parameter.type().is_fixed() && parameter.rank() >= row.size() &&
-          parameter.type().count() == element_count(row) &&
-          std::ranges::equal(parameter.dims().subspan(parameter.rank() - row.size()), row)))
+    if (parameter && !is_row(parameter))
       return "its kernel needs a scale and a bias of the normalised shape";
   return nullptr;
 }

@@ -141,9 +141,11 @@ constexpr Kernels with(Kernels kernels, tenon_element element, TileKernel kernel
   return kernels;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a template.
 #define TENON_FOR_BITS(f) map<f<uint8_t>>, map<f<uint32_t>>, map<f<uint64_t>>
 #define TENON_FOR_INTEGERS(f) map<f<int32_t>>, map<f<int64_t>>, map<f<uint64_t>>
 #define TENON_FOR_REALS(f) map<f<float>>, map<f<double>>
+// NOLINTEND(bugprone-macro-parentheses)
 
 constexpr auto table() {
   decltype(ElementwiseKernels::functions) all{};

@@ -9,13 +9,14 @@ struct Deviations {
       Vector sums[2] = {splat(0), splat(0)};
       Vector squared[2] = {splat(0), splat(0)};
       const auto take = [&](size_t chain) TENON_INLINED {
-        const Vector x = deviation(step++);
+        const Vector x = deviation(step + chain);
         sums[chain] = hn::Add(sums[chain], x);
         squared[chain] = hn::MulAdd(x, x, squared[chain]);
       };
       const size_t end = std::min(steps, step + 128);
-      while (step + 2 <= end) unrolled<2>(take);
+      for (; step + 2 <= end; step += 2) unrolled<2>(take);
       if (step < end) take(0);
+      step = end;
       sum = hn::Add(sum, hn::Add(sums[0], sums[1]));
       squares = hn::Add(squares, hn::Add(squared[0], squared[1]));
     }

@@ -153,8 +153,10 @@ void precise_softmax(const LineBlock& shared, bool is_log, double* buffer) {
   const LineBlock block = shared;
   const size_t size = block.depth;
   const auto* in = static_cast<const float*>(block.in);
-  if (size == 2 && !is_log)
-    return precise_softmax_of_pairs(in, static_cast<float*>(block.out), block.count, buffer);
+  if (size == 2 && !is_log) {
+    precise_softmax_of_pairs(in, static_cast<float*>(block.out), block.count, buffer);
+    return;
+  }
   float most[LineBlock::max_count];
   reduce<Extreme<true>, float>({in, most, size, block.count});
   const auto lowered = [&](size_t r, size_t i, size_t count) TENON_INLINED {
