@@ -9,7 +9,7 @@ namespace {
 
 struct DepthwiseWords {
   DepthwiseWords(const Request& request, const Filter& filter, QuantizedChannels quantized)
-      : kernels(&dot_kernels_for(request, quantized.zeros.empty())),
+      : kernels(&dot_kernels_for(request, true, !quantized.zeros.empty())),
         channels(std::move(quantized)),
         height(filter.dims.size() == 4 ? filter.dims[2] : 1),
         width(filter.dims.back()) {

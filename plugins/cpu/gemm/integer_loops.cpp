@@ -108,7 +108,8 @@ void IntegerGemm::gather(const IntegerOperands& operands, size_t start, size_t r
   if (layout.is_dense() && block.depth == words_ * kernels_->terms) {
     block.a = advanced(rows.data, formats_.input, row * block.depth);
     block.input_zero = operands.input_zero;
-    if (kernels_->terms == 4 && kernels_->shift_of(formats_.input) == 0) return;
+    if (kernels_->terms == 4 && !kernels_->keeps_excess && kernels_->shift_of(formats_.input) == 0)
+      return;
     row_offsets[0] = row * block.depth;
     rows.run_length *= std::exchange(rows.rows, 1);
   } else {

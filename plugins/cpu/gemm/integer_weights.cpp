@@ -130,6 +130,14 @@ void pack_integers(const Machine& machine, const DotKernels& kernels, const Matr
   });
 }
 
+// The activations after a Relu or the like have their zero point near the bottom of the range, and
+// few of them near the top. A picture has the same zero point, but any values.
+bool is_mostly_small(Value input) {
+  const auto encoding = integer_encoding_of(input);
+  return encoding && encoding->zero - encoding->low <= 24 && input.producer() && input.rank() > 0 &&
+         input.dims().back() >= 8;
+}
+
 // Quantisers can limit weights to 7 bits (reduce_range) so that x86's vpmaddubsw cannot saturate.
 bool fits_7_bits(Value constant) {
   const StoredNumbers weights(constant);
@@ -144,10 +152,11 @@ bool fits_7_bits(Value constant) {
 
 }  // namespace
 
-const DotKernels& dot_kernels_for(const Request& request, bool allows_bytes) {
+const DotKernels& dot_kernels_for(const Request& request, bool is_depthwise, bool has_zeros) {
   const Value weights = request.head().input(1);
   return request.machine.simd->integers->choose_dots(
-      {allows_bytes && element_size(request.pattern.input()) == 1,
+      {!has_zeros && element_size(request.pattern.input()) == 1,
+       !is_depthwise && is_mostly_small(request.pattern.input()),
        request.machine.may_use_dot_products,
        [weights] { return weights.is_constant() && fits_7_bits(weights); }});
 }

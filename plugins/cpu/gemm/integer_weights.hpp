@@ -10,8 +10,10 @@ inline size_t integer_panel_size(const Machine& machine, const DotKernels& kerne
   return (sizeof(int32_t) + round_up(depth, kernels.depth_unit)) * machine.simd->panel_width;
 }
 
-/// The kernels for the pattern's input and weights. Pairs suit all; `allows_bytes` permits better.
-const DotKernels& dot_kernels_for(const Request& request, bool allows_bytes = true);
+/// The kernels for the pattern's input and weights. The depthwise one needs pairs if the weights
+/// have zero points.
+const DotKernels& dot_kernels_for(const Request& request, bool is_depthwise = false,
+                                  bool has_zeros = false);
 
 /// Shifts a zero point by the same amount as packing shifts the weights to make them signed.
 inline int32_t packed_zero(const StoredNumbers& weights, int32_t zero) {

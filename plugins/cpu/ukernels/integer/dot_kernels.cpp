@@ -2,6 +2,7 @@
 #include "ukernels/integer/dot_kernels.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -28,6 +29,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "ukernels/integer/gather-inl.hpp"
 #include "ukernels/integer/gemm-inl.hpp"
 
+#include "ukernels/integer/excess-inl.hpp"
+
 template <class Dot>
 constexpr DotKernels dot_kernels{
     .terms = Dot::terms,
@@ -49,6 +52,13 @@ const DotKernels& choose_dots([[maybe_unused]] const DotOperands& operands) {
   if (HWY_TARGET == HWY_AVX3 ? has.avx512_vnni : has.avx_vnni)
     return operands.are_bytes ? dot_kernels<VnniDot<4>> : dot_kernels<VnniDot<2>>;
   if (operands.are_bytes && operands.have_7_bit_weights()) return dot_kernels<SevenBitDot>;
+  static constexpr DotKernels with_excess{.terms = 4,
+                                          .depth_unit = 4,
+                                          .tile_rows = dot_kernels<SevenBitDot>.tile_rows,
+                                          .keeps_excess = true,
+                                          .gather = gather_and_cut,
+                                          .multiply = multiply_with_excess};
+  if (operands.are_bytes && operands.are_inputs_mostly_small) return with_excess;
 #elif HWY_ARCH_ARM_A64 && HWY_TARGET == HWY_NEON
   if (operands.are_bytes && has.dotprod)
     return has.i8mm ? dot_kernels<ArmMatrixDot> : dot_kernels<ArmDot>;

@@ -55,6 +55,8 @@ struct DepthwiseBlock {
   int32_t* sums;
 };
 
+constexpr size_t excess_words(size_t words) { return words + words / 32 + 3 * integer_slack; }
+
 struct DotKernels {
   /// What `interleave` adds to the elements of this type, to suit the instruction's signedness.
   int32_t shift_of(Storage input) const {
@@ -66,6 +68,7 @@ struct DotKernels {
   size_t depth_unit;  ///< The depth is padded with zeros to a multiple of this.
   bool takes_signed_bytes;
   size_t tile_rows;
+  bool keeps_excess;  ///< If so, `gather` writes to a buffer of `excess_words` after the rows.
   /// im2col: makes the rows contiguous, and returns their new zero point.
   int32_t (*gather)(const RowRuns& rows, Storage input, int32_t zero, size_t depth_unit, void* out);
   void (*multiply)(const IntegerBlock&);
@@ -76,6 +79,8 @@ struct DotKernels {
 /// What decides which instruction gives exact sums.
 struct DotOperands {
   bool are_bytes;
+  /// Whether few inputs will be in the upper half of their range. Set it only for a GEMM.
+  bool are_inputs_mostly_small;
   bool may_use_dot_products;
   /// Whether all weights lie in [-64, 64]. It is called only if that matters.
   std::function<bool()> have_7_bit_weights;
