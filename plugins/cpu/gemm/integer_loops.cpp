@@ -81,7 +81,9 @@ void IntegerGemm::choose_blocks() {
   block_cycles_ = divide_up(cycles, row_blocks_ * column_blocks_);
 
   const size_t most_rows = std::min(rows_, divide_up(tiles, row_blocks_) * kernels_->tile_rows);
-  row_sums_ = round_up(most_rows * words_ + integer_slack, max_panel_width);
+  const size_t gathered = most_rows * words_;
+  row_sums_ = round_up(gathered + (kernels_->keeps_excess ? excess_words(gathered) : integer_slack),
+                       max_panel_width);
   sums_ = row_sums_ + round_up(most_rows * machine_.lanes(), max_panel_width);
   worker_words_ = sums_ + round_up(most_rows * pass_columns_ + integer_slack, max_panel_width);
 }
