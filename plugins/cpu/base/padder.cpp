@@ -10,6 +10,7 @@ constexpr size_t longest_padded_slice = 2048;
 
 std::vector<AxisMap> constant_borders(DimsView dims, DimsView pads) {
   std::vector<AxisMap> maps;
+  maps.reserve(dims.size());
   for (size_t i = 0; i < dims.size(); ++i)
     maps.push_back({.before = static_cast<size_t>(pads[i]),
                     .kept = static_cast<size_t>(dims[i]),

@@ -160,8 +160,8 @@ class GridSampler {
                       axes_[0].has_zeros(),
                       table.indices(),
                       table.weights()};
-      std::transform(axes_.rbegin(), axes_.rend(), block.extents.begin(),
-                     std::mem_fn(&GridAxis::extent));
+      for (size_t back = 0; back < axes_.size(); ++back)
+        block.extents[back] = axes_[axes_.size() - 1 - back].extent();
       machine_.simd->indexing->find_grid_taps(block);
     } else {
       for (size_t pixel = 0; pixel < count; ++pixel)

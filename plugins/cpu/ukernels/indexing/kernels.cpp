@@ -2,6 +2,7 @@
 #include "ukernels/indexing/kernels.hpp"
 
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <functional>
 

@@ -93,7 +93,7 @@ void row_maxima(const SampledRows& rows, size_t size) {
     for_each_vector(size, [&](size_t i, size_t count) TENON_INLINED {
       most = at_least(load_first(in + i, count, in[0]), most);
     });
-    rows.out[row] = in[0] == in[0] ? hn::GetLane(hn::MaxOfLanes(floats, most)) : in[0];
+    rows.out[row] = std::isnan(in[0]) ? in[0] : hn::GetLane(hn::MaxOfLanes(floats, most));
   }
 }
 

@@ -1,6 +1,10 @@
 // The FFT's butterflies, and the passes over rows that go before and after them.
 
+// The constructors are written out, since implicit ones are not compiled for the instruction set.
 struct ComplexVector {
+  HWY_INLINE ComplexVector() : ComplexVector(splat(0), splat(0)) {}
+  HWY_INLINE ComplexVector(Vector re, Vector im) : real(re), imaginary(im) {}
+
   Vector real;
   Vector imaginary;
 };
