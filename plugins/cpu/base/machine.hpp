@@ -43,7 +43,7 @@ struct Machine {
     constexpr size_t least_cycles = 8'000;
     return host.worker_count() == 1
                ? 1
-               : std::clamp<size_t>(cycles / least_cycles, 1, 8 * host.worker_count());
+               : std::clamp<size_t>(cycles / least_cycles, 1, 4 * host.worker_count());
   }
 
   /// Calls `body(task, worker)` in parallel for each task below `count`.

@@ -15,7 +15,7 @@ LinePipeline::LinePipeline(const Request& request, std::vector<LineStep> steps)
       steps_(std::move(steps)),
       images_(request.pattern.input().dims()[0]),
       in_image_(element_count(request.pattern.input().dims().subspan(1))),
-      out_image_(element_count(request.pattern.last().output.dims().subspan(1))) {
+      out_image_(element_count(request.pattern.last().head.output().dims().subspan(1))) {
   size_t cycles = 0;
   for (const LineStep& step : steps_) cycles += step.axis.output * step.line_cycles;
   const auto lines = static_cast<size_t>(steps_.back().axis.output);
@@ -36,7 +36,8 @@ std::vector<int64_t> LinePipeline::buffer_lines(int64_t lines) const {
   return counts;
 }
 
-// As many as keep the buffers in a third of L2, which leaves room for weights, inputs and results.
+// As many as keep the buffers in a quarter of L2, which leaves room for weights, inputs and
+// results.
 int64_t LinePipeline::choose_lines_at_once() const {
   const auto band = static_cast<int64_t>(divide_up(steps_.back().axis.output, bands_));
   size_t line_floats = 0;

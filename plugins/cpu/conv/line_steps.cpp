@@ -145,7 +145,7 @@ LineStep gemm_step(const LineLayer& layer, const Panels& panels, Activation acti
     const Windows windows{dims, {y, layer.x}};
     TENON_TRY_ASSIGN(const Gemm gemm,
                      Gemm::create(layer.request, windows.convolution(groups, layer.outputs), panels,
-                                  activation));
+                                  activation, layer.y.output * layer.x.output));
     return [=, width = layer.x.output](const LineJob& job) {
       for (size_t group = 0; group < groups; ++group)
         gemm.run_in_task(job.args, job.worker, {job.in, job.residual, job.out}, group,

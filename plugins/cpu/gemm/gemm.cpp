@@ -22,9 +22,10 @@ Gemm::Gemm(const Machine& machine, GemmBatch batch, Panels panels, Activation ac
 }
 
 Result<Gemm> Gemm::create(const Request& request, GemmBatch batch, Panels panels,
-                          Activation activation) {
+                          Activation activation, size_t layer_rows) {
   Gemm gemm(request.machine, std::move(batch), std::move(panels), activation);
-  if (gemm.panels_.quantized && (gemm.rows_ > 2 || gemm.batch_.layout.run_offsets.size() > 1)) {
+  if (gemm.panels_.quantized &&
+      (std::max(gemm.rows_, layer_rows) > 2 || gemm.batch_.layout.run_offsets.size() > 1)) {
     TENON_TRY_ASSIGN(gemm.scratch_, request.args.add_scratch(request.machine.host.worker_count() *
                                                              gemm.panel_size_ * sizeof(float)));
   }
@@ -50,7 +51,8 @@ void Gemm::choose_blocks() {
   row_blocks_ = divide_up(rows_, block_rows_);
   most_depth_ = second_level / 6 / kernels.strip_columns;
 
-  // Split the larger operand among the threads, so that no core has to read all of it.
+  // Split the larger operand among the threads, so that no core has to read all of it. Rows are
+  // better if both are small, since the layers before and after also split those.
   const size_t count = batch_.offsets.size();
   const size_t cycles = rows_ * weights / width;
   const size_t wanted = divide_up(machine_.task_count(cycles * count), count);
@@ -59,7 +61,8 @@ void Gemm::choose_blocks() {
   } else if (!panels_.quantized && panel_count_ >= 6 * machine_.host.worker_count()) {
     panel_unit_ = std::lcm(kernels.strip_columns, width) / width;
   }
-  if (panels_.quantized || weights > rows_ * row_floats) {
+  const bool has_many_rows = rows_ >= rows_per_thread * machine_.host.worker_count();
+  if (weights > rows_ * row_floats && !(has_many_rows && weights <= second_level / 3)) {
     column_blocks_ = std::min(divide_up(panel_count_, panel_unit_),
                               panels_fit ? divide_up(wanted, row_blocks_) : wanted);
   }

@@ -9,9 +9,11 @@ namespace tenon::cpu {
 /// depth between tasks, so results do not depend on the number of threads.
 class Gemm {
  public:
-  /// Leave `panels` empty if the weights are packed on every run and passed in Operands.
+  /// Leave `panels` empty if the weights are packed on every run and passed in Operands. If `batch`
+  /// is one task's part of a layer, give the layer's rows, so that its rounding does not depend on
+  /// the number of tasks.
   static Result<Gemm> create(const Request& request, GemmBatch batch, Panels panels,
-                             Activation activation);
+                             Activation activation, size_t layer_rows = 0);
 
   struct Operands {
     const float* a;

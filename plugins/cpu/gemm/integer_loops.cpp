@@ -75,7 +75,7 @@ void IntegerGemm::choose_blocks() {
   const size_t cycles = rows_ * panel_count_ * (words_ + 6);
   const size_t wanted = divide_up(
       std::min(machine_.task_count(cycles * count), 2 * machine_.host.worker_count()), count);
-  if (batch_.columns > 2 * rows_)
+  if (batch_.columns > 2 * rows_ && rows_ < rows_per_thread * machine_.host.worker_count())
     column_blocks_ = std::min(panel_count_, divide_up(wanted, row_blocks_));
   row_blocks_ = std::clamp(divide_up(wanted, column_blocks_), row_blocks_, tiles);
   block_cycles_ = divide_up(cycles, row_blocks_ * column_blocks_);

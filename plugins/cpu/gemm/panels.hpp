@@ -9,6 +9,9 @@
 
 namespace tenon::cpu {
 
+/// With this many rows each, the threads can afford to all read the same weights.
+inline constexpr size_t rows_per_thread = 48;
+
 /// Calls `body(index, matrix, first column, columns)` in parallel for each panel of a stack.
 template <class Body>
 void for_each_panel(const Machine& machine, const MatrixStack& stack, const Body& body) {

@@ -67,7 +67,8 @@ class TransposedConv {
     gemms_per_row_ = is_by_tap ? x_.kernel : 1;
     for (size_t matrix = 0; matrix < y_.kernel * gemms_per_row_; ++matrix)
       batch.offsets.push_back({.matrix = matrix, .out = matrix % gemms_per_row_ * columns});
-    TENON_TRY_ASSIGN(gemm_, Gemm::create(request, std::move(batch), panels, {}));
+    TENON_TRY_ASSIGN(gemm_,
+                     Gemm::create(request, std::move(batch), panels, {}, y_.input * x_.input));
     TENON_TRY_ASSIGN(scratch_, request.args.add_scratch(machine_.host.worker_count() *
                                                         worker_floats() * sizeof(float)));
     return {};

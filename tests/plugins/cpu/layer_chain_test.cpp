@@ -71,6 +71,23 @@ TEST_CASE("A chain reads a gate or a Concat, and ends in a pool") {
     check_mentions(steps, chain);
 }
 
+TEST_CASE("A chain's residual may turn out to broadcast") {
+  Network net;
+  const ValueId x = net.input({2, 16, 1, 1}, TENON_FLOAT32, {2, 3});
+  const ValueId y = net.conv(net.op("Relu", {net.conv(x, 16, 1)}), 16, 1);
+  net.output(net.op("Add", {y, net.input({2, 16, 9, 8}, TENON_FLOAT32, {2, 3})}));
+  check_mentions(compare_with_reference(net), "Relu+ConvChannelsLast+Add");
+}
+
+TEST_CASE("A chain with 8-bit weights rounds alike however few lines each thread has") {
+  Network net;
+  ValueId x = net.input({1, 256, 4}, TENON_FLOAT32, {2});
+  for (int layer = 0; layer < 2; ++layer)
+    x = net.op("Conv", {x, net.integers({TENON_INT8, {256, 256, 1}, {}, Quantization{{0.0007F}}})});
+  net.output(x);
+  check_mentions(compare_with_reference(net), "ConvChannelsLast+ConvChannelsLast");
+}
+
 TEST_CASE("A PRelu is fused with the slopes of each group and each block of channels") {
   for (const auto& [side, groups] : {std::pair(3, 1), {1, 1}, {1, 2}, {3, 20}}) {
     Network net;
