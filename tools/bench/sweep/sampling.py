@@ -1,12 +1,13 @@
 """Operators that resample images."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from sweep.case import Case, Fed, onnx, tflite
 
-SCALINGS = [
+SCALINGS: list[tuple[Fed, list[float]]] = [
     (Fed(1, 32, 40, 40), [2, 2]),
     (Fed(1, 256, 10, 10), [2, 2]),
     (Fed(1, 17, 33, 33), [8, 8]),
@@ -47,7 +48,7 @@ def samplers() -> Iterator[Case]:
     corners = np.random.default_rng(0).uniform(0, 25, (3, 4)) + np.array([0, 0, 25, 25])
     regions = corners.round().astype(np.float32), np.zeros(len(corners), np.int64)
     for ratio in (0, 2):
-        options = {"output_height": 7, "output_width": 7, "sampling_ratio": ratio}
+        options: dict[str, Any] = {"output_height": 7, "output_width": 7, "sampling_ratio": ratio}
         yield from onnx("RoiAlign", "float32", Fed(1, 256, 50, 50), *regions, **options)
 
 
