@@ -23,7 +23,7 @@ class Ordering {
 
   std::vector<Group> run() && {
     for (const NodeId node : graph_->nodes.ids()) {
-      while (!is_done_[node]) {
+      while (!is_done_[node] && is_exit(node)) {
         if (ready_.empty()) split(claim_of_[node]);
         emit(claim_of_[ready_.extract(ready_.begin()).value()]);
       }
@@ -42,6 +42,16 @@ class Ordering {
     return claims_.push({std::move(nodes)});
   }
 
+  // Whether the node ends its claim, or another claim reads its result. Only such a node can hold
+  // up the order, so a claim with no other exit than its last node is never split.
+  bool is_exit(NodeId node) const {
+    const auto is_outside = [&](NodeId reader) { return claim_of_[reader] != claim_of_[node]; };
+    return node == claims_[claim_of_[node]].nodes.back() ||
+           std::ranges::any_of(graph_->nodes[node].outputs, [&](ValueId output) {
+             return output && std::ranges::any_of(uses_.consumers[output], is_outside);
+           });
+  }
+
   size_t pending_inputs(NodeId node, ClaimId inside) const {
     return std::ranges::count_if(graph_->nodes[node].inputs, [&](ValueId input) {
       const NodeId producer = input ? graph_->values[input].producer : NodeId();
@@ -57,7 +67,7 @@ class Ordering {
   }
 
   // Breaks a cycle by moving the nodes that can run now into a new claim. There is at least one,
-  // because this claim holds the graph's first unfinished node.
+  // because this claim holds the graph's first unfinished exit.
   void split(ClaimId id) {
     const ClaimId head = add_claim({});
     std::vector<NodeId> rest;
