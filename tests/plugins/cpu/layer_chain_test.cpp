@@ -75,7 +75,8 @@ TEST_CASE("A chain's residual may turn out to broadcast") {
   Network net;
   const ValueId x = net.input({2, 16, 1, 1}, TENON_FLOAT32, {2, 3});
   const ValueId y = net.conv(net.op("Relu", {net.conv(x, 16, 1)}), 16, 1);
-  net.output(net.op("Add", {y, net.input({2, 16, 9, 8}, TENON_FLOAT32, {2, 3})}));
+  const ValueId residual = net.conv(net.input({2, 1, 9, 8}, TENON_FLOAT32, {2, 3}), 16, 1);
+  net.output(net.op("Add", {y, residual}));
   check_mentions(compare_with_reference(net), "Relu+ConvChannelsLast+Add");
 }
 
