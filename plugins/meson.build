@@ -48,6 +48,14 @@ foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
   endif
   # The loops of the CPU backends that are not microkernels still need -O3's vectoriser.
   options = name in ['reference', 'cpu'] and not is_small ? [] : code_options
+  # Meson 1.0 names one object too many if the sources, with or without the entry point, fill their
+  # last unity file exactly.
+  foreach size : [16, 17, 18]
+    if plugin_sources.length() % size not in [0, size - 1]
+      options += 'unity_size=@0@'.format(size)
+      break
+    endif
+  endforeach
   plugin_settings += {'dependencies': plugin_deps + size_dep, 'override_options': options}
   manifest = name / name + '.plugin.json'
 

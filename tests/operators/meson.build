@@ -9,7 +9,6 @@ foreach name : ['reference', 'cpu', 'opencl']
   endif
   executable('list-' + name, 'list_' + name + '.cpp',
     include_directories: include_directories('../../plugins' / name),
-    # Meson 1.0 names one object too many if the sources fill their last unity file exactly.
     objects: plugin_targets[name].extract_all_objects(recursive: false),
     dependencies: plugin_dependencies[name],
     override_options: test_options,
