@@ -84,9 +84,12 @@ bool is_4_or_8_bit_quantized(Value value) {
   const uint32_t bits = tenon_element_bits(value.element());
   if (!parameters || !is_real(value) || bits > 8) return false;
   const int32_t offset = StoredNumbers(value).offset();
-  return std::ranges::all_of(
-      Span(parameters->zero_points, parameters->zero_points ? parameters->count : 0),
-      [&](int32_t zero) { return zero >= -offset && zero < (1 << bits) - offset; });
+  // Unlike a search, this is vectorised.
+  uint32_t all = 0;
+  for (const int32_t zero :
+       Span(parameters->zero_points, parameters->zero_points ? parameters->count : 0))
+    all |= static_cast<uint32_t>(zero) + offset;
+  return all >> bits == 0;
 }
 
 StoredNumbers::StoredNumbers(TypeView type, const std::byte* bytes)

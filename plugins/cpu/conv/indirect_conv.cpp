@@ -124,7 +124,8 @@ Result<Executable> specialize_indirect_conv(const Request& request, Source panel
 
 Result<Executable> specialize_dynamic_conv(const Request& request) {
   const MatrixStack stack = Filter(request.head()).matrices();
-  TENON_TRY_ASSIGN(const size_t scratch, add_panel_scratch(request, stack));
+  TENON_TRY_ASSIGN(const size_t scratch,
+                   add_panel_scratch(request, packed_float_count(request.machine, stack)));
   return specialize_indirect_conv(
       request, [scratch, weights = DynamicPanels(request, stack)](const RunArgs& args) {
         weights.pack_all(args, args.scratch<float>(scratch));

@@ -16,9 +16,9 @@ bool is_backward(const Pattern& pattern) {
 
 }  // namespace
 
-Result<size_t> add_panel_scratch(const Request& request, const MatrixStack& stack) {
+Result<size_t> add_panel_scratch(const Request& request, size_t floats) {
   return request.args.add_scratch(
-      packed_float_count(request.machine, stack) * sizeof(float), TENON_SPACE_HOST,
+      floats * sizeof(float), TENON_SPACE_HOST,
       is_backward(request.pattern) ? TENON_LIFETIME_BACKWARD : TENON_LIFETIME_FORWARD);
 }
 

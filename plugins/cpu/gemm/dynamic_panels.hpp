@@ -31,7 +31,7 @@ class DynamicPanels {
   std::vector<std::pair<size_t, bool>> scalars_;
 };
 
-/// Reserves scratch memory for the packed stack. Returns the index to pass to RunArgs::scratch.
-Result<size_t> add_panel_scratch(const Request& request, const MatrixStack& stack);
+/// Reserves scratch memory for panels. Returns the index to pass to RunArgs::scratch.
+Result<size_t> add_panel_scratch(const Request& request, size_t floats);
 
 }  // namespace tenon::cpu

@@ -74,6 +74,36 @@ Result<Executable> sum_over_rows(const Request& request) {
   };
 }
 
+// With many matrices, each task packs one and multiplies it while it is in the cache.
+Result<Executable> multiply_one_by_one(const Request& request, const DynamicPanels& weights,
+                                       GemmBatch batch, const Epilogue& epilogue) {
+  const size_t count = batch.offsets.size();
+  const size_t rows = batch.layout.rows();
+  const size_t across = weights.layout().panel_count() / count;
+  const size_t panel_size = weights.layout().panel_size();
+  for (GemmOffsets& offsets : batch.offsets) offsets.matrix = 0;
+  TENON_TRY_ASSIGN(const Gemm gemm,
+                   Gemm::create(request, std::move(batch), {}, epilogue.activation()));
+  TENON_TRY_ASSIGN(
+      const size_t scratch,
+      add_panel_scratch(request, request.machine.host.worker_count() * across * panel_size));
+  return [=, machine = request.machine,
+          a = request.index_of(request.pattern.input())](const RunArgs& args) {
+    return epilogue.run(args, [&](const float* residual, float* out) {
+      const size_t cycles = across * panel_size * (rows + 8) / machine.simd->panel_width;
+      machine.for_ranges(count, cycles, [&](size_t begin, size_t end, size_t worker) {
+        float* panels = args.scratch<float>(scratch) + worker * across * panel_size;
+        for (size_t entry = begin; entry < end; ++entry) {
+          for (size_t i = 0; i < across; ++i)
+            weights.pack(args, entry * across + i, panels + i * panel_size);
+          gemm.run_in_task(args, worker, {args.input<float>(a), residual, out, panels}, entry,
+                           rows);
+        }
+      });
+    });
+  };
+}
+
 }  // namespace
 
 Result<Executable> specialize_dynamic_matmul(const Request& request) {
@@ -90,7 +120,12 @@ Result<Executable> specialize_dynamic_matmul(const Request& request) {
       });
     };
   }
-  TENON_TRY_ASSIGN(const size_t scratch, add_panel_scratch(request, weights.layout().stack()));
+  const MatrixStack& stack = weights.layout().stack();
+  if (stack.starts.size() == batch.offsets.size() &&
+      stack.starts.size() >= 8 * request.machine.host.worker_count())
+    return multiply_one_by_one(request, weights, batch, epilogue);
+  TENON_TRY_ASSIGN(const size_t scratch,
+                   add_panel_scratch(request, packed_float_count(request.machine, stack)));
   TENON_TRY_ASSIGN(const Gemm gemm, Gemm::create(request, batch, {}, epilogue.activation()));
   return [=](const RunArgs& args) {
     auto* panels = args.scratch<float>(scratch);

@@ -94,6 +94,13 @@ TEST_CASE("A product deeper than the cache is summed in parts, before its residu
   compare_with_reference(net);
 }
 
+TEST_CASE("A long batch of small products packs each matrix as it comes to it") {
+  Network net;
+  const ValueId products = net.op("MatMul", {net.input({5, 6, 7, 9}), net.input({5, 6, 9, 35})});
+  net.output(net.op("Relu", {net.op("Add", {products, net.input({5, 6, 7, 35})})}));
+  compare_with_reference(net);
+}
+
 TEST_CASE("Transposed convolutions of long rows are cut into patches") {
   for (const int64_t outputs : {1, 3, 33}) {
     for (const auto& [taps, stride] : {std::pair(3, 2), {8, 4}, {2, 3}}) {

@@ -111,7 +111,7 @@ def write_yamnet(folder: Path) -> list[Array]:
         (96, 64, 1), weights=None, classes=521, classifier_activation="sigmoid"
     )
     network = keras.Model(sound, classifier(layers.Lambda(log_mel, (96, 64, 1))(sound)))
-    calibrate_keras(network, noise(2, 15600)[1:] - 0.5)
+    calibrate_keras(network, noise(2, 15600)[1:] - np.float32(0.5))
     write_tflite(network, folder / "model.tflite")
     return [noise(1, 15600) - 0.5]
 

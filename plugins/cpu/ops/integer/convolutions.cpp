@@ -36,9 +36,9 @@ Fusions integer_conv_fusions(Node /*node*/) { return {.pad = true, .activation =
 
 Result<Specializer> pack_integer_conv(const Request& request) {
   const Filter filter(request.head());
-  QuantizedChannels channels = *QuantizedChannels::of(request.head(), filter.by_group());
-  if (filter.is_depthwise() && filter.dims.size() <= 4)
-    return pack_integer_depthwise(request, filter, std::move(channels),
+  auto channels = QuantizedChannels::of(request.head(), filter.by_group());
+  if (channels && filter.is_depthwise() && filter.dims.size() <= 4)
+    return pack_integer_depthwise(request, filter, std::move(*channels),
                                   formats_of(request.pattern));
   const GroupMerging merging = merging_for(request.machine, filter);
   return pack_quantized_gemm(
@@ -119,7 +119,7 @@ Fusions integer_conv_transpose_fusions(Node node) {
 Result<Specializer> pack_integer_conv_transpose(const Request& request) {
   const Node conv = request.head();
   return pack_quantized_gemm(integer_conv_transpose, request, Filter(conv).by_tap(),
-                             *QuantizedChannels::of(conv, all_taps(conv)));
+                             QuantizedChannels::of(conv, all_taps(conv)));
 }
 
 constexpr Operators integer_convolutions_table() {

@@ -42,7 +42,7 @@ Result<Specializer> pack_quantized_matmul(const Request& request) {
   if (!request.head().input(1).is_constant()) return quantized_matmul_dynamic;
   const MatrixStack stack = right_matrices(request.pattern);
   return pack_quantized_gemm(quantized_matmul, request, stack,
-                             *QuantizedChannels::of(request.head(), stack));
+                             QuantizedChannels::of(request.head(), stack));
 }
 
 constexpr Operators integer_matmuls_table() {

@@ -18,6 +18,8 @@ const char* quantized_weights_unsupported_reason(Node node, int64_t channel_axis
   const tenon_quantization& scales = *node.input(1).type().quantization();
   if (scales.count > 1 && (scales.block_size != 0 || scales.axis != channel_axis))
     return "its kernel needs weight scales per tensor or per output channel";
+  // Placement asks several times. Here only absurd scales could fail, and packing finds those.
+  if (element_size(node.input(0)) == 1 && stack.depth() <= INT32_MAX / (255 * 255)) return nullptr;
   return QuantizedChannels::of(node, stack) ? nullptr : overflow_reason;
 }
 
@@ -27,11 +29,12 @@ IntegerFormats formats_of(const Pattern& pattern) {
 
 Result<Specializer> pack_quantized_gemm(
     const std::function<Result<Executable>(const Request&, const QuantizedBinder&)>& specialize,
-    const Request& request, const MatrixStack& stack, QuantizedChannels channels,
+    const Request& request, const MatrixStack& stack, std::optional<QuantizedChannels> channels,
     GroupMerging merging) {
+  if (!channels) return unsupported(overflow_reason);
   TENON_TRY_ASSIGN(const IntegerPanels panels, IntegerPanels::pack(request, stack, merging));
-  request.args.report_memory(channels.byte_size());
-  return [=, shared = std::make_shared<const QuantizedChannels>(std::move(channels))](
+  request.args.report_memory(channels->byte_size());
+  return [=, shared = std::make_shared<const QuantizedChannels>(std::move(*channels))](
              const Request& shaped) { return specialize(shaped, {shaped, panels, shared}); };
 }
 

@@ -57,7 +57,7 @@ class QuantizedBinder {
 /// Prepacks constant weights, and passes them to `specialize` for each set of input shapes.
 Result<Specializer> pack_quantized_gemm(
     const std::function<Result<Executable>(const Request&, const QuantizedBinder&)>& specialize,
-    const Request& request, const MatrixStack& stack, QuantizedChannels channels,
+    const Request& request, const MatrixStack& stack, std::optional<QuantizedChannels> channels,
     GroupMerging merging = {});
 
 }  // namespace tenon::cpu
