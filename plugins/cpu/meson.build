@@ -85,6 +85,7 @@ plugin_microkernels = files(
   'ukernels/conv/kernels.cpp',
   'ukernels/elementwise/kernels.cpp',
   'ukernels/gemm/kernels.cpp',
+  'ukernels/highway_abort.cpp',
   'ukernels/indexing/kernels.cpp',
   'ukernels/indirect_kernels.cpp',
   'ukernels/integer/dot_kernels.cpp',
