@@ -5,7 +5,8 @@
 namespace tenon::cpu {
 namespace {
 
-constexpr size_t fft_radices[] = {4, 2, 3, 5};
+// With the odd radices first, the middle bin of a real signal meets no inexact twiddle factor.
+constexpr size_t fft_radices[] = {3, 5, 4, 2};
 
 bool has_only_small_factors(size_t length) {
   for (const size_t radix : fft_radices)
