@@ -75,7 +75,7 @@ void TileProgram::run_tiles(const void* const* inputs, void* out, size_t begin, 
   const size_t columns = columns_.extent;
   for (size_t tile = begin; tile < end;) {
     const size_t plane = tile / tiles_across_ / tiles_down_;
-    const std::byte* starts[max_inputs];
+    const std::byte* starts[max_inputs] = {};
     for (size_t i = 0; i < inputs_.size(); ++i)
       starts[i] = static_cast<const std::byte*>(inputs[i]) +
                   offset_of_plane(i, plane) * inputs_[i].element_size;

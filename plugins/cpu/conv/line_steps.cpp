@@ -8,7 +8,7 @@ namespace tenon::cpu {
 namespace {
 
 template <class Function>
-LineStep with_function(LineStep step, Function function) {
+LineStep with_function(LineStep step, const Function& function) {
   step.make = [function](int64_t /*most_lines*/) { return LineStep::Function(function); };
   return step;
 }

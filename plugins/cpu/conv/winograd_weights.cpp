@@ -14,7 +14,7 @@ WinogradWeights::WinogradWeights(const Request& request, Panels panels)
 
 Result<std::shared_ptr<const WinogradWeights>> WinogradWeights::pack(const Request& request) {
   const Filter filter(request.head());
-  const auto weights = std::make_shared<WinogradWeights>(request, Panels());
+  auto weights = std::make_shared<WinogradWeights>(request, Panels());
   weights->copier_.emplace(request.machine, filter.by_group());
   const size_t size = weights->plain_panel_size();
   const auto fill = [&](float* transformed) {

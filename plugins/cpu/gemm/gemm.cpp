@@ -62,7 +62,7 @@ void Gemm::choose_blocks() {
     panel_unit_ = std::lcm(kernels.strip_columns, width) / width;
   }
   const bool has_many_rows = rows_ >= rows_per_thread * machine_.host.worker_count();
-  if (weights > rows_ * row_floats && !(has_many_rows && weights <= second_level / 3)) {
+  if (weights > rows_ * row_floats && (!has_many_rows || weights > second_level / 3)) {
     column_blocks_ = std::min(divide_up(panel_count_, panel_unit_),
                               panels_fit ? divide_up(wanted, row_blocks_) : wanted);
   }

@@ -224,7 +224,7 @@ std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixSt
   }
   const bool is_one_gemm =
       !head.is("ConvTransposeChannelsLast") && (stack.columns > 1 || stack.starts.size() == 1);
-  if (channels.may_overflow && !(is_one_gemm && input.storage == Storage::int16))
+  if (channels.may_overflow && (!is_one_gemm || input.storage != Storage::int16))
     return std::nullopt;
   if (is_bias_wide) {
     channels.wide_bias = std::move(biases);

@@ -45,7 +45,7 @@ constexpr DotKernels dot_kernels{
 
 }  // namespace
 
-const DotKernels& choose_dots([[maybe_unused]] const DotOperands& operands) {
+extern const DotKernels& choose_dots([[maybe_unused]] const DotOperands& operands) {
   [[maybe_unused]] const CpuFeatures has =
       operands.may_use_dot_products ? cpu_features() : CpuFeatures();
 #if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3

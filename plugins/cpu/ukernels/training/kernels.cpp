@@ -20,9 +20,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/vectors-inl.hpp"
 
+#include "ukernels/conv/window-inl.hpp"
 #include "ukernels/exp-inl.hpp"
 #include "ukernels/moments-inl.hpp"
-#include "ukernels/conv/window-inl.hpp"
 
 #include "ukernels/activations-inl.hpp"
 
