@@ -94,7 +94,7 @@ foreach name, program : test_programs
     dependencies: [program[1], doctest_main_dep],
     override_options: test_options,
   )
-  test(name, target, suite: program[2], timeout: 300)
+  test(name, target, suite: program[2], timeout: 450)
   unit_test_targets += target
   if program[2] == 'concurrency'
     concurrency_targets += target

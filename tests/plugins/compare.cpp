@@ -3,11 +3,22 @@
 #include "plugins/random_window.hpp"
 
 namespace tenon::test {
+namespace {
+
+// Quantised products are compared exactly.
+bool may_have_integer_product(const std::string& steps, float tolerance) {
+  const auto has = [&](const char* op) { return steps.find(op) != std::string::npos; };
+  return has("Integer") || (tolerance == 0 && (has("Conv") || has("Gemm") || has("MatMul")));
+}
+
+}  // namespace
 
 std::string compare_with_reference(const Network& net, const Arrays& inputs, float tolerance) {
   const Arrays expected = run_on_reference(net, inputs);
   std::string steps;
   for (const Target& target : targets()) {
+    if (target.differs_only_in_integer_products && !may_have_integer_product(steps, tolerance))
+      continue;
     CAPTURE(target.name);
     const SessionOptions options{.backends = {target.backend}};
     const Session session = net.session(options, target.runtime);

@@ -10,7 +10,8 @@ struct Target {
   std::string backend;
   std::string name;
   Runtime runtime;
-  std::optional<Runtime> threaded{};  ///< If set, it must give bit-identical results.
+  std::optional<Runtime> threaded{};              ///< If set, it must give bit-identical results.
+  bool differs_only_in_integer_products = false;  ///< From the target before it.
 };
 const std::vector<Target>& targets();
 

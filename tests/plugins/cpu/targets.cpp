@@ -16,6 +16,7 @@ std::vector<Target> find_targets() {
     Target target{"cpu", name,
                   make_runtime(1, {{"cpu", "simd", simd}, {"cpu", "dot_products", dots}}),
                   make_runtime(3, {{"cpu", "simd", simd}, {"cpu", "dot_products", dots}})};
+    target.differs_only_in_integer_products = dots == "false";
     if (probe.try_session({}, target.runtime)) {
       targets.push_back(std::move(target));
     } else {
