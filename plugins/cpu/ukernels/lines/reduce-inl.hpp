@@ -34,9 +34,8 @@ struct Extreme {
     if constexpr (std::is_integral_v<hn::TFromV<V>>) {
       return IsMaximum ? hn::Max(a, b) : hn::Min(a, b);
     } else {
-      // x86's instructions return their second operand if either is NaN. Arm's return NaN.
-      constexpr bool keeps_nan =
-          HWY_TARGET == HWY_NEON || (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3);
+      // x86's instructions return their second operand if either is NaN. Arm's drop a NaN.
+      constexpr bool keeps_nan = HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3;
       const V extreme = keeps_nan ? (IsMaximum ? hn::Max(b, a) : hn::Min(b, a))
                                   : hn::IfThenElse(IsMaximum ? hn::Gt(b, a) : hn::Lt(b, a), b, a);
       return hn::IfThenElse(hn::IsNaN(b), b, extreme);
