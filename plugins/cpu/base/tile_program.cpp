@@ -71,12 +71,13 @@ void TileProgram::run_tiles(const void* const* inputs, void* out, size_t begin, 
   Regions regions(*this);
   // What each input's buffer was expanded from, which is often the same for the next tile.
   Span<const std::byte> expanded[max_inputs];
+  const size_t input_count = inputs_.size();
   const size_t rows = rows_.extent;
   const size_t columns = columns_.extent;
   for (size_t tile = begin; tile < end;) {
     const size_t plane = tile / tiles_across_ / tiles_down_;
     const std::byte* starts[max_inputs] = {};
-    for (size_t i = 0; i < inputs_.size(); ++i)
+    for (size_t i = 0; i < input_count; ++i)
       starts[i] = static_cast<const std::byte*>(inputs[i]) +
                   offset_of_plane(i, plane) * inputs_[i].element_size;
     size_t column = tile % tiles_across_ * tile_columns_;
@@ -84,7 +85,7 @@ void TileProgram::run_tiles(const void* const* inputs, void* out, size_t begin, 
          ++tile) {
       const size_t height = std::min(tile_rows_, rows - row);
       const size_t width = std::min(tile_columns_, columns - column);
-      for (size_t i = 0; i < inputs_.size(); ++i) {
+      for (size_t i = 0; i < input_count; ++i) {
         const std::byte* from =
             starts[i] +
             (row * rows_.strides[i] + column * columns_.strides[i]) * inputs_[i].element_size;
