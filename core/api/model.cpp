@@ -49,3 +49,7 @@ void tenon_model_release(tenon_model* model) { delete model; }
 const tenon_signature* tenon_model_signature(const tenon_model* model) {
   return model ? model->object->signature().get() : nullptr;
 }
+
+const tenon_attribute* tenon_model_metadata(const tenon_model* model, const char* key) {
+  return model && key ? model->object->metadata().find(key) : nullptr;
+}

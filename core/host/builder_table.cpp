@@ -51,6 +51,12 @@ BuilderTable::BuilderTable(BuilderTable* parent)
                         const tenon_sink* errors) {
     return guard(errors, [&] { return of(self).set_state(ValueId(state), ValueId(next)); });
   };
+  table_.add_metadata = [](void* self, const tenon_attribute* item, const tenon_sink* errors) {
+    return guard(errors, [&]() -> Result<> {
+      if (of(self).depth_ > 0) return invalid("an If or Loop subgraph cannot have metadata");
+      return of(self).metadata_.add(read_struct(item));
+    });
+  };
 }
 
 Result<> BuilderTable::check_within(const Limits& limits) const {

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/limits.hpp"
+#include "host/metadata.hpp"
 #include "ir/builder.hpp"
 #include "ir/views.hpp"
 
@@ -34,6 +35,7 @@ class BuilderTable : NonCopyable {
   /// last outputs.
   Graph finish() const;
   size_t state_count() const { return next_values_.size(); }
+  const Metadata& metadata() const { return metadata_; }
 
  private:
   const Graph& graph() const { return builder_.graph(); }
@@ -63,6 +65,7 @@ class BuilderTable : NonCopyable {
   std::map<ValueId, ValueId> next_values_;                       ///< Keyed by state.
   std::map<const void*, std::unique_ptr<BuilderTable>> nested_;  ///< Keyed by table address.
   MappedFiles files_;
+  Metadata metadata_;
   std::deque<ValueView> views_;  ///< Indexed by value id.
   tenon_builder table_;
 };

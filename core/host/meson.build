@@ -3,5 +3,6 @@ core_sources += files(
   'foreign.cpp',
   'host.cpp',
   'import.cpp',
+  'metadata.cpp',
   'plugin_operators.cpp',
 )

@@ -19,6 +19,7 @@ Model::Model(std::shared_ptr<Runtime> runtime, const BuilderTable& builder, Grap
     : runtime_(std::move(runtime)),
       path_(std::move(path)),
       files_(builder.files()),
+      metadata_(builder.metadata()),
       graph_(std::move(graph)),
       state_count_(builder.state_count()),
       signature_(graph_, state_count_) {}

@@ -30,6 +30,7 @@ class Model {
   const Graph& graph() const { return graph_; }
   size_t state_count() const { return state_count_; }
   const Signature& signature() const { return signature_; }
+  const Metadata& metadata() const { return metadata_; }
   /// Null unless the model was loaded from a file.
   const ModelSource* source() const { return source_.get(); }
   /// The model's external data files, relative to its folder.
@@ -73,6 +74,7 @@ class Model {
   std::shared_ptr<const ModelSource> source_;
   std::set<std::string> used_schemas_;
   MappedFiles files_;
+  Metadata metadata_;
   Graph graph_;
   size_t state_count_;
   Signature signature_;

@@ -43,6 +43,28 @@ TEST_CASE("A model loaded from memory matches its file, and its bytes are not mo
                  "multiple of 16");
 }
 
+TEST_CASE("A model keeps the metadata that its builder had, after the builder is gone") {
+  const Model model = [] {
+    const GraphBuilder builder = must(GraphBuilder::create());
+    must(builder.add_output("y", must(builder.add_input("x", {TENON_FLOAT32, {1}}))));
+    must(builder.add_metadata({"layers", int64_t{3}}));
+    must(builder.add_metadata({"scores", std::vector{0.5F, -1.0F}}));
+    must(builder.add_metadata({"template", std::string("a\0b", 3)}));
+    must(builder.add_metadata({"tokens", std::vector<std::string>{"one", "", "three"}}));
+    check_mentions(failure(builder.add_metadata({"layers", 1.0F}), TENON_INVALID), "twice");
+    check_mentions(failure(builder.add_metadata({"graph", builder}), TENON_UNSUPPORTED), "'graph'");
+    return must(Model::create(make_runtime(), builder));
+  }();
+  CHECK(model.metadata("layers").integer() == 3);
+  CHECK(model.metadata("layers").text().empty());
+  CHECK(model.metadata("scores").reals().to_vector() == std::vector{0.5F, -1.0F});
+  CHECK(model.metadata("template").text() == std::string_view("a\0b", 3));
+  const auto tokens = model.metadata("tokens").texts();
+  CHECK(std::vector<std::string>(tokens.begin(), tokens.end()) ==
+        std::vector<std::string>{"one", "", "three"});
+  CHECK_FALSE(model.metadata("graph"));
+}
+
 // A backend for the custom operator First(x, n), which returns the first n elements of a vector.
 struct Taker : KernelGenerator {
   static std::vector<Operator> operators() {

@@ -130,6 +130,9 @@ typedef struct tenon_builder {
   // Sets the value that a state takes in the next run. Without this call it never changes.
   tenon_status (*set_state)(void* self, tenon_value_id state, tenon_value_id next,
                             const tenon_sink* errors);
+  // Copies a named number, string or list into the model's metadata; see tenon_model_metadata. Each
+  // name may be added once. Not allowed in a subgraph. Since 1.1.
+  tenon_status (*add_metadata)(void* self, const tenon_attribute* item, const tenon_sink* errors);
 } tenon_builder;
 
 #endif

@@ -152,6 +152,11 @@ typedef struct tenon_signature {
 // The result belongs to the handle, and is valid until that is released. [any-thread]
 TENON_EXPORT const tenon_signature* tenon_model_signature(const tenon_model* model);
 
+// Returns an item of the model's metadata, such as a key of a GGUF file, or NULL if there is none.
+// A string is followed by a NUL. The result belongs to the handle, and is valid until that is
+// released. Since 1.1. [any-thread]
+TENON_EXPORT const tenon_attribute* tenon_model_metadata(const tenon_model* model, const char* key);
+
 // Fixes an input's dynamic dimensions for a whole session; TENON_OPEN_DIM leaves one dynamic.
 // With "heft", or a backend for fixed shapes, a session that has a dynamic input which is not
 // listed places its nodes when it runs, once for each set of shapes.

@@ -51,6 +51,42 @@ struct NewNode {
 
 namespace detail {
 
+/// Presents an Attribute, which must outlive this object, as a tenon_attribute.
+class LentAttribute {
+ public:
+  explicit LentAttribute(const Attribute& attribute) {
+    lent_.name = attribute.name.c_str();
+    lent_.kind = static_cast<tenon_attribute_kind>(attribute.value.index() + TENON_ATTRIBUTE_INT);
+    std::visit([this](const auto& value) { this->point_at(value); }, attribute.value);
+  }
+  LentAttribute(const LentAttribute&) = delete;
+  LentAttribute& operator=(const LentAttribute&) = delete;
+
+  const tenon_attribute* get() const { return &lent_; }
+
+ private:
+  template <class T>
+  void point_at(const T& value) {
+    if constexpr (std::is_arithmetic_v<T>) {
+      point_at(Span(&value, 1));
+    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+      point_at(strings_ = c_strings(value));
+    } else if constexpr (std::is_same_v<T, TensorAttribute>) {
+      lent_.tensor_type = type_.emplace(value.type).get();
+      point_at(value.bytes);
+    } else if constexpr (std::is_same_v<T, Subgraph>) {
+      point_at(Span(value.builder, 1));
+    } else {
+      lent_.count = value.size();
+      lent_.data = static_cast<const void*>(value.data());
+    }
+  }
+
+  std::optional<LentType> type_;
+  std::vector<const char*> strings_;
+  tenon_attribute lent_ = sized<tenon_attribute>();
+};
+
 /// Presents a NewNode, which must outlive this object, as a tenon_new_node.
 class LentNode {
  public:
@@ -59,7 +95,7 @@ class LentNode {
     for (const NewOutput& output : node.outputs)
       output_pointers_.push_back(output.is_left_out ? nullptr : lend(output));
     for (const Attribute& attribute : node.attributes)
-      attribute_pointers_.push_back(lend(attribute));
+      attribute_pointers_.push_back(attributes_.emplace_back(attribute).get());
     node_.name = node.name.c_str();
     node_.domain = node.domain.c_str();
     node_.op = node.op.c_str();
@@ -85,35 +121,9 @@ class LentNode {
     return &lent;
   }
 
-  const tenon_attribute* lend(const Attribute& attribute) {
-    tenon_attribute& lent = attributes_.emplace_back(sized<tenon_attribute>());
-    lent.name = attribute.name.c_str();
-    lent.kind = static_cast<tenon_attribute_kind>(attribute.value.index() + TENON_ATTRIBUTE_INT);
-    std::visit([&](const auto& value) { this->point_at(value, lent); }, attribute.value);
-    return &lent;
-  }
-
-  template <class T>
-  void point_at(const T& value, tenon_attribute& lent) {
-    if constexpr (std::is_arithmetic_v<T>) {
-      point_at(Span(&value, 1), lent);
-    } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
-      point_at(strings_.emplace_back(c_strings(value)), lent);
-    } else if constexpr (std::is_same_v<T, TensorAttribute>) {
-      lent.tensor_type = types_.emplace_back(value.type).get();
-      point_at(value.bytes, lent);
-    } else if constexpr (std::is_same_v<T, Subgraph>) {
-      point_at(Span(value.builder, 1), lent);
-    } else {
-      lent.count = value.size();
-      lent.data = static_cast<const void*>(value.data());
-    }
-  }
-
   std::deque<LentType> types_;
-  std::deque<std::vector<const char*>> strings_;
   std::deque<tenon_new_value> outputs_;
-  std::deque<tenon_attribute> attributes_;
+  std::deque<LentAttribute> attributes_;
   std::vector<tenon_value_id> inputs_;
   std::vector<const tenon_new_value*> output_pointers_;
   std::vector<const tenon_attribute*> attribute_pointers_;
@@ -189,6 +199,12 @@ class Builder {
   }
   Status set_state(ValueId state, ValueId next) const {
     return detail::call(table_->set_state, table_->self, state.id, next.id);
+  }
+
+  Status add_metadata(const Attribute& item) const {
+    if (!TENON_HAS(tenon_builder, table_, add_metadata))
+      return unsupported("this version of tenon keeps no metadata");
+    return detail::call(table_->add_metadata, table_->self, detail::LentAttribute(item).get());
   }
 
   Value describe(ValueId value) const { return Value(table_->describe(table_->self, value.id)); }

@@ -61,6 +61,40 @@ class Value {
 
 using ValueList = ViewList<Value, tenon_value>;
 
+/// A node's attribute or an item of a model's metadata. Converts to false if there is none.
+class AttributeView {
+ public:
+  explicit AttributeView(const tenon_attribute* attribute) : attribute_(attribute) {}
+  explicit operator bool() const { return attribute_ != nullptr; }
+  bool is(tenon_attribute_kind kind) const { return attribute_ && attribute_->kind == kind; }
+
+  /// These return zero or empty if it is missing or of another kind.
+  int64_t integer() const {
+    const auto items = read<int64_t>(TENON_ATTRIBUTE_INT);
+    return items.empty() ? 0 : items[0];
+  }
+  float real() const {
+    const auto items = read<float>(TENON_ATTRIBUTE_FLOAT);
+    return items.empty() ? 0 : items[0];
+  }
+  std::string_view text() const {
+    const auto items = read<char>(TENON_ATTRIBUTE_STRING);
+    return {items.data(), items.size()};
+  }
+  DimsView integers() const { return read<int64_t>(TENON_ATTRIBUTE_INTS); }
+  Span<const float> reals() const { return read<float>(TENON_ATTRIBUTE_FLOATS); }
+  Span<const char* const> texts() const { return read<const char*>(TENON_ATTRIBUTE_STRINGS); }
+
+ private:
+  template <class T>
+  Span<const T> read(tenon_attribute_kind kind) const {
+    if (!is(kind)) return {};
+    return {static_cast<const T*>(attribute_->data), static_cast<size_t>(attribute_->count)};
+  }
+
+  const tenon_attribute* attribute_;
+};
+
 class Node {
  public:
   Node() = default;
@@ -99,35 +133,15 @@ class Node {
     return nullptr;
   }
   /// These return zero or empty if the attribute is missing or of another kind.
-  int64_t integer(std::string_view name) const {
-    const auto items = read<int64_t>(name, TENON_ATTRIBUTE_INT);
-    return items.empty() ? 0 : items[0];
-  }
-  float real(std::string_view name) const {
-    const auto items = read<float>(name, TENON_ATTRIBUTE_FLOAT);
-    return items.empty() ? 0 : items[0];
-  }
-  std::string_view text(std::string_view name) const {
-    const auto items = read<char>(name, TENON_ATTRIBUTE_STRING);
-    return {items.data(), items.size()};
-  }
-  DimsView integers(std::string_view name) const {
-    return read<int64_t>(name, TENON_ATTRIBUTE_INTS);
-  }
-  Span<const float> reals(std::string_view name) const {
-    return read<float>(name, TENON_ATTRIBUTE_FLOATS);
-  }
-  Span<const char* const> texts(std::string_view name) const {
-    return read<const char*>(name, TENON_ATTRIBUTE_STRINGS);
-  }
+  int64_t integer(std::string_view name) const { return view(name).integer(); }
+  float real(std::string_view name) const { return view(name).real(); }
+  std::string_view text(std::string_view name) const { return view(name).text(); }
+  DimsView integers(std::string_view name) const { return view(name).integers(); }
+  Span<const float> reals(std::string_view name) const { return view(name).reals(); }
+  Span<const char* const> texts(std::string_view name) const { return view(name).texts(); }
 
  private:
-  template <class T>
-  Span<const T> read(std::string_view name, tenon_attribute_kind kind) const {
-    const tenon_attribute* found = attribute(name);
-    if (!found || found->kind != kind) return {};
-    return {static_cast<const T*>(found->data), static_cast<size_t>(found->count)};
-  }
+  AttributeView view(std::string_view name) const { return AttributeView(attribute(name)); }
 
   const tenon_node* node_ = nullptr;
 };

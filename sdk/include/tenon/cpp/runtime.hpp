@@ -198,6 +198,9 @@ class Model : public detail::Owner<tenon_model, tenon_model_release> {
   }
 
   Signature signature() const { return Signature(tenon_model_signature(get())); }
+  AttributeView metadata(const std::string& key) const {
+    return AttributeView(tenon_model_metadata(get(), key.c_str()));
+  }
 };
 
 struct InputShape {
