@@ -17,6 +17,10 @@ const tenon_signature* tenon_session_signature(const tenon_session* session) {
   return session ? session->object->signature().get() : nullptr;
 }
 
+int32_t tenon_session_compiles_per_shape(const tenon_session* session) {
+  return session && session->object->compiles_per_shape() ? 1 : 0;
+}
+
 void tenon_session_reset(tenon_session* session) {
   if (session) session->object->reset();
 }

@@ -29,6 +29,10 @@ Result<SessionOptions> read_options(const tenon_session_options& given) {
   TRY_ASSIGN(const auto rules, read_structs(given.rules, given.rule_count, "rules"));
   for (const tenon_placement_rule& rule : rules)
     options.rules.push_back({text_or(rule.op), text_or(rule.nodes), text_or(rule.backend)});
+  if (given.cache) {
+    const tenon_cache_options cache = read_struct(given.cache);
+    options.cache = {cache.element, cache.capacity, text_or(cache.mask), text_or(cache.logits)};
+  }
   options.costs = text_or(given.costs);
   TRY(read_array(static_cast<std::byte*>(given.arena), given.arena_size, "arena"));
   options.arena = {static_cast<std::byte*>(given.arena), given.arena_size};

@@ -25,6 +25,14 @@ struct PlacementRule {
   std::string backend;
 };
 
+/// See tenon_cache_options. An unset name is empty.
+struct CacheOptions {
+  tenon_element element = TENON_UNDEFINED;
+  uint64_t capacity = 0;
+  std::string mask;
+  std::string logits;
+};
+
 /// See tenon_session_options.
 struct SessionOptions {
   std::vector<std::string> backends;
@@ -36,6 +44,7 @@ struct SessionOptions {
   std::vector<InputShape> shapes;
   bool unoptimized = false;
   std::vector<Feed> feeds;
+  std::optional<CacheOptions> cache;
   std::vector<DevicePort> device_ports;
   std::vector<PlacementRule> rules;
   std::string costs;

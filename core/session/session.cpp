@@ -116,6 +116,7 @@ Result<> Session::compile(const SessionOptions& options) {
   workspace_->arenas.borrow(options.arena);
   compiler.context.ports = bound_ports_;
   std::vector<bool> per_shape = inputs_to_fix_per_shape(stateful, options, compile_context_);
+  compiles_per_shape_ = std::ranges::count(per_shape, true) > 0;
   for (size_t i = 0; i < per_shape.size(); ++i)
     if (!per_shape[i] && !stateful.graph.values[stateful.graph.inputs[i].value].type.is_fixed())
       compiler.context.has_dynamic_inputs = true;

@@ -28,6 +28,7 @@ class Session : NonCopyable {
   /// Where the caller binds each input and output, and where the plans expect it.
   const PortLocations& bound_ports() const { return bound_ports_; }
   const PortLocations& planned_ports() const { return planned_ports_; }
+  bool compiles_per_shape() const { return compiles_per_shape_; }
   /// Whether the input's default has become a constant of this session.
   bool is_frozen(size_t input) const { return is_frozen_[input]; }
   bool is_state_input(size_t input) const { return state_.takes_input(input); }
@@ -66,6 +67,7 @@ class Session : NonCopyable {
   PortLocations planned_ports_;
   std::optional<Signature> signature_;
   std::vector<bool> is_frozen_;
+  bool compiles_per_shape_ = false;
   State state_;
   /// The caller's inputs and outputs, with the state tensors substituted.
   std::vector<BoundInput> arguments_;

@@ -177,6 +177,24 @@ typedef struct tenon_feed {
   const char* input;
 } tenon_feed;
 
+// Makes the feeds of a causal decoder, whose batch is 1, into a key-value cache of fixed capacity.
+// The cache is written in place, in the memory of the backend that uses it, and shapes then depend
+// only on the number of tokens in a run. The session gains inputs of type int64, after the model's:
+// - "cache_length" [1]: how many positions of the cache are valid. A run writes its tokens after
+//   them, so a smaller length cuts the cache back. A failed run changes nothing before the length.
+// - "logits_rows" [n], if `logits` is set: the tokens of this run for which it is computed.
+// A run's tokens may be padded on the right. If the model is not such a decoder, creating the
+// session fails with TENON_UNSUPPORTED. Since 1.1.
+typedef struct tenon_cache_options {
+  uint32_t struct_size;
+  // How keys and values are stored. 0: as float16 if the model's weights are 16-bit or quantised,
+  // and otherwise as in the model.
+  tenon_element element;
+  uint64_t capacity;   // In positions.
+  const char* mask;    // The input that masks padding, which then needs no binding. May be NULL.
+  const char* logits;  // An output of shape [1, tokens, n]. May be NULL.
+} tenon_cache_options;
+
 // Offers the matching nodes to `backend` first, and then to the others in order. A backend that the
 // session does not list is added last. Set exactly one of `op` and `nodes`. A rule for nodes
 // overrides one for an operator, and a later rule overrides an earlier one of the same kind.
@@ -256,6 +274,7 @@ typedef struct tenon_session_options {
   // Nonzero: log nodes that backends decline as information and not as warnings, for a caller that
   // reports them itself from tenon_explain. Since 1.1.
   uint64_t quiet_fallbacks;
+  const tenon_cache_options* cache;  // May be NULL. Since 1.1.
 } tenon_session_options;
 
 // Optimises the graph, assigns its nodes to backends and creates their kernels. If some nodes have
@@ -267,6 +286,10 @@ TENON_EXPORT void tenon_session_release(tenon_session* session);
 
 // As tenon_model_signature, with the session's shapes applied. [any-thread]
 TENON_EXPORT const tenon_signature* tenon_session_signature(const tenon_session* session);
+
+// Whether the session compiles its graph again for each new set of input shapes, as it does for a
+// backend that takes only fixed shapes. The caller should then use few. Since 1.1. [any-thread]
+TENON_EXPORT int32_t tenon_session_compiles_per_shape(const tenon_session* session);
 
 // Resets the model's state and the fed inputs to their initial values. Accepts NULL. [any-thread]
 TENON_EXPORT void tenon_session_reset(tenon_session* session);

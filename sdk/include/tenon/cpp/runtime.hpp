@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 namespace tenon {
 
@@ -224,6 +225,13 @@ struct DevicePort {
   std::string backend;
 };
 
+struct CacheOptions {
+  uint64_t capacity = 0;
+  std::string mask{};
+  std::string logits{};
+  tenon_element element = TENON_UNDEFINED;
+};
+
 struct SessionOptions {
   std::vector<std::string> backends{};
   std::string scheduler = "ordered";
@@ -240,6 +248,7 @@ struct SessionOptions {
   uint64_t time_limit_ms = 0;
   const tenon_checker* checker = nullptr;
   bool quiet_fallbacks = false;
+  std::optional<CacheOptions> cache{};
 };
 
 namespace detail {
@@ -290,6 +299,12 @@ auto lend(const SessionOptions& options, const Use& use) {
   lent.time_limit_ms = options.time_limit_ms;
   lent.checker = options.checker;
   lent.quiet_fallbacks = options.quiet_fallbacks ? 1 : 0;
+  tenon_cache_options cache{};
+  if (const auto& given = options.cache) {
+    cache = {sizeof cache, given->element, given->capacity, given->mask.c_str(),
+             given->logits.c_str()};
+    lent.cache = &cache;
+  }
   return use(lent);
 }
 
@@ -312,6 +327,7 @@ class Session : public detail::Owner<tenon_session, tenon_session_release> {
   }
 
   Signature signature() const { return Signature(tenon_session_signature(get())); }
+  bool compiles_per_shape() const { return tenon_session_compiles_per_shape(get()) != 0; }
   void reset() const { tenon_session_reset(get()); }
 };
 
