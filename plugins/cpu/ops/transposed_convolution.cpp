@@ -67,8 +67,9 @@ class TransposedConv {
     gemms_per_row_ = is_by_tap ? x_.kernel : 1;
     for (size_t matrix = 0; matrix < y_.kernel * gemms_per_row_; ++matrix)
       batch.offsets.push_back({.matrix = matrix, .out = matrix % gemms_per_row_ * columns});
-    TENON_TRY_ASSIGN(gemm_,
+    TENON_TRY_ASSIGN(Gemm gemm,
                      Gemm::create(request, std::move(batch), panels, {}, y_.input * x_.input));
+    gemm_ = std::make_shared<const Gemm>(std::move(gemm));
     TENON_TRY_ASSIGN(scratch_, request.args.add_scratch(machine_.host.worker_count() *
                                                         worker_floats() * sizeof(float)));
     return {};
@@ -190,7 +191,7 @@ class TransposedConv {
   int64_t most_pixels_ = 0;  ///< The inputs of one GEMM.
   bool takes_whole_rows_ = true;
   size_t gemms_per_row_ = 1;
-  std::optional<Gemm> gemm_;
+  std::shared_ptr<const Gemm> gemm_;
   size_t scratch_ = 0;
 };
 
