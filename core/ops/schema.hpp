@@ -156,6 +156,8 @@ struct OpSchema {
   OpKind kind = OpKind::general;
   size_t max_outputs = 1;  ///< Those after the first are optional.
   Decomposition decompose = nullptr;
+  /// Whether `decompose` takes quantised operands. Otherwise they are dequantised first.
+  bool decomposes_quantized = false;
 
   const Port& port(size_t index) const { return inputs[std::min(index, inputs.size() - 1)]; }
 };

@@ -92,9 +92,11 @@ Result<Graph> decompose(const Graph& graph, std::span<const NodeId> nodes) {
     const Node& node = graph.nodes[id];
     if (std::ranges::binary_search(nodes, id)) {
       rewriter.builder().derive_from(node);
-      TRY(with_context(has_quantized_operand(graph, node) ? dequantize(rewriter, graph, node)
-                                                          : apply_decomposition(rewriter, node),
-                       [&] { return describe(node); }));
+      const bool dequantizes =
+          has_quantized_operand(graph, node) && !find_schema(node.op)->decomposes_quantized;
+      TRY(with_context(
+          dequantizes ? dequantize(rewriter, graph, node) : apply_decomposition(rewriter, node),
+          [&] { return describe(node); }));
     } else {
       TRY(rewriter.keep(node));
     }

@@ -1,4 +1,4 @@
-// Operators on bit-packed numbers: Pack, Unpack and DequantizePacked.
+// Operators on bit-packed numbers, and on weights that are quantised in blocks.
 #include <bit>
 
 #include "base/checked.hpp"
@@ -78,6 +78,47 @@ Result<TensorTypes> infer_dequantize_packed(InferenceContext& node) {
   return one_output(element, shape);
 }
 
+Result<TensorTypes> infer_dequantize_rows(InferenceContext& node) {
+  Dims dims = node.input(0).dims;
+  TRY_ASSIGN(dims.back(), read_positive(node, "K"));
+  return one_output(TENON_FLOAT32, std::move(dims));
+}
+
+// The weights are [N, K], or with a `format` [N, bytes of a row].
+Result<TensorTypes> infer_matmul_n_bits(InferenceContext& node) {
+  TRY(check_shape(node, 1, "B", Dims{open_dim, open_dim}));
+  const TensorType weights = node.input(1);
+  const bool is_packed = node.has_attribute("format");
+  if (is_packed != (weights.element == TENON_UINT8))
+    return invalid("'B' must be uint8 if there is a 'format', and otherwise quantised");
+  int64_t depth = weights.dims[1];
+  if (is_packed) {
+    TRY_ASSIGN(depth, read_positive(node, "K"));
+  }
+  Dims dims = node.input(0).dims;
+  if (!may_equal(dims.back(), depth))
+    return invalid("'A' has shape {}, but the weights have {} columns", to_string(dims), depth);
+  TRY(check_shape(node, 2, "bias", Dims{weights.dims[0]}));
+  dims.back() = weights.dims[0];
+  return one_output(TENON_FLOAT32, std::move(dims));
+}
+
+Decomposed decompose_matmul_n_bits(DecompositionBuilder& node) {
+  ValueId weights = node.value(1);
+  if (node.has_attribute("format")) {
+    const Attributes attributes{{"format", node.attribute<std::string>("format")},
+                                {"K", node.attribute<int64_t>("K")}};
+    TRY_ASSIGN(weights,
+               node.builder().apply({Operator::tenon("DequantizeRows"), {weights}, attributes}));
+  }
+  const ValueId rows = node.apply("Flatten", {node.value(0)}, {{"axis", -1}});
+  const ValueId product = node.apply("Gemm", {rows, weights, node.value(2)}, {{"transB", 1}});
+  const ValueId leading = node.apply("Shape", {node.value(0)}, {{"end", -1}});
+  const ValueId shape =
+      node.apply("Concat", {leading, dims_tensor(node, weights, {0})}, {{"axis", 0}});
+  return node.finish({node.apply("Reshape", {product, shape}, {{"allowzero", 1}})});
+}
+
 constexpr OpSchemas packing_table() {
   using attribute::optional;
   using attribute::required;
@@ -102,6 +143,20 @@ constexpr OpSchemas packing_table() {
                       required("shape", TENON_ATTRIBUTE_INTS),
                       with_default("output_dtype", int64_t{TENON_FLOAT32})},
        .infer = infer_dequantize_packed},
+      {.op = tenon_op("DequantizeRows"),
+       .inputs = {Port{"x", {TENON_UINT8}}.min_rank(1)},
+       .attributes = {required("format", TENON_ATTRIBUTE_STRING),
+                      required("K", TENON_ATTRIBUTE_INT)},
+       .infer = infer_dequantize_rows},
+      {.op = tenon_op("MatMulNBits"),
+       .inputs = {Port{"A", {TENON_FLOAT32}}.min_rank(1),
+                  {"B", {TENON_FLOAT32, TENON_UINT8}},
+                  Port{"bias"}.like(0).optional()},
+       .attributes = {optional("format", TENON_ATTRIBUTE_STRING),
+                      optional("K", TENON_ATTRIBUTE_INT)},
+       .infer = infer_matmul_n_bits,
+       .decompose = decompose_matmul_n_bits,
+       .decomposes_quantized = true},
   };
 }
 

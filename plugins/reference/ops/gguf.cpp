@@ -1,4 +1,4 @@
-// DequantizePacked: the block formats of GGUF. They are specified in float32 arithmetic.
+// DequantizePacked and DequantizeRows: the block formats of GGUF, in float32 arithmetic.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -180,6 +180,8 @@ Result<Executable> dequantize_packed(const KernelArgs& args) {
 
 }  // namespace
 
-KernelTable gguf_kernels() { return {{"DequantizePacked", dequantize_packed, opset_29}}; }
+KernelTable gguf_kernels() {
+  return {{"DequantizePacked", dequantize_packed, opset_29}, {"DequantizeRows", dequantize_packed}};
+}
 
 }  // namespace tenon::reference
