@@ -28,6 +28,8 @@ plugin_sources = files(
   'fusion/epilogue.cpp',
   'fusion/operators.cpp',
   'fusion/pattern.cpp',
+  'gemm/block_panels.cpp',
+  'gemm/block_weights.cpp',
   'gemm/dynamic_panels.cpp',
   'gemm/gemm.cpp',
   'gemm/integer_loops.cpp',
@@ -78,6 +80,9 @@ plugin_sources = files(
   'ops/training/resize_steps.cpp',
   'ops/training/row_gradients.cpp',
   'ops/training/weight_gradients.cpp',
+  'ops/transformer/block_matmul.cpp',
+  'ops/transformer/causal_attention.cpp',
+  'ops/transformer/positions.cpp',
   'ops/transposed_convolution.cpp',
   'ukernels/cpu_features.cpp',
 )
@@ -94,6 +99,7 @@ plugin_microkernels = files(
   'ukernels/lines/kernels.cpp',
   'ukernels/sequences/kernels.cpp',
   'ukernels/training/kernels.cpp',
+  'ukernels/transformer/kernels.cpp',
 )
 # Only Highway's headers are used: its library spends milliseconds on a timer when it is loaded.
 highway_dep = dependency('libhwy', include_type: 'system')

@@ -8,7 +8,8 @@ namespace {
 // Quantised products are compared exactly.
 bool may_have_integer_product(const std::string& steps, float tolerance) {
   const auto has = [&](const char* op) { return steps.find(op) != std::string::npos; };
-  return has("Integer") || (tolerance == 0 && (has("Conv") || has("Gemm") || has("MatMul")));
+  return has("Integer") || has("NBits") ||
+         (tolerance == 0 && (has("Conv") || has("Gemm") || has("MatMul")));
 }
 
 }  // namespace

@@ -43,7 +43,8 @@ bool is_square(Node node) {
 }  // namespace
 
 bool is_known(Node node) {
-  return node.is_standard() || node.is("", "Log1p", 29) || node.is("", "Expm1", 29);
+  return node.is_standard() || node.is("", "Log1p", 29) || node.is("", "Expm1", 29) ||
+         node.is("", "Attention", 29);
 }
 
 std::optional<Activation> Activation::of(Node node) {

@@ -87,6 +87,9 @@ Operators kept() {
 Operators convolutions();
 Operators transposed_convolutions();
 Operators matmuls();
+Operators block_matmuls();
+Operators causal_attention();
+Operators position_operators();
 Operators recurrent_layers();
 Operators pools();
 Operators elementwise();

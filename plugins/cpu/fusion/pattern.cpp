@@ -244,7 +244,7 @@ Value Pattern::dynamic_bias() const {
 }
 
 bool Pattern::reads_at_run(Value constant) const {
-  if (scores) return true;
+  if (scores || head.op() == "Attention") return true;
   std::vector<Value> read{input(), gate, last().residual, mask, rescale.factor, rescale.shift};
   if (head.input(1) && (!constant_weights(head) || has_dynamic_weights(head)))
     read.push_back(operands[1].source);

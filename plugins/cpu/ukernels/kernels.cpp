@@ -31,6 +31,7 @@ extern const IndirectKernels indirect_kernels;
 extern const IndexingKernels indexing_kernels;
 extern const SequenceKernels sequence_kernels;
 extern const TrainingKernels training_kernels;
+extern const TransformerKernels transformer_kernels;
 
 namespace {
 
@@ -77,6 +78,7 @@ constexpr SimdKernels kernels{
     .transpose = transpose,
     .integers = &integer_kernels,
     .training = keeps_training ? &training_kernels : nullptr,
+    .transformer = &transformer_kernels,
 };
 
 }  // namespace

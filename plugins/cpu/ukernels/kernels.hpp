@@ -163,6 +163,7 @@ struct IndirectKernels;
 struct IndexingKernels;
 struct SequenceKernels;
 struct TrainingKernels;
+struct TransformerKernels;
 
 /// The largest `panel_width` of any instruction set.
 inline constexpr size_t max_panel_width = 32;
@@ -183,6 +184,7 @@ struct SimdKernels {
   void (*transpose)(const TransposeBlock&);
   const IntegerKernels* integers;
   const TrainingKernels* training;
+  const TransformerKernels* transformer;
 };
 
 struct SimdTarget {

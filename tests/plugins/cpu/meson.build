@@ -21,4 +21,5 @@ cpu_test_sources = files(
   'training_ops_gradients_test.cpp',
   'training_ops_steps_test.cpp',
   'training_products_test.cpp',
+  'transformer_test.cpp',
 )

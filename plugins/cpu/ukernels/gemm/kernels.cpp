@@ -22,6 +22,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 #include "ukernels/vectors-inl.hpp"
 
+#include "ukernels/halves-inl.hpp"
 #include "ukernels/tile-inl.hpp"
 
 #include "ukernels/gemm/dot_products-inl.hpp"
