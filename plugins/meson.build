@@ -22,7 +22,7 @@ linked_plugins = []
 linked_plugin_deps = []
 linked_plugin_entries = []
 
-foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite']
+foreach name : ['reference', 'cpu', 'opencl', 'onnx', 'tflite', 'gguf']
   if only_plugin not in ['', name] or get_option(name).disabled()
     continue
   elif name == 'opencl' and not opencl_dep.found()

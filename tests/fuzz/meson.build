@@ -2,6 +2,7 @@
 fuzzers = {
   'onnx': ['model.cpp', tenon_dep],
   'tflite': ['model.cpp', tenon_dep],
+  'gguf': ['model.cpp', tenon_dep],
   'manifest': ['manifest.cpp', core_internals_dep],
   'costs': ['costs.cpp', core_internals_dep],
   'checkpoint': ['checkpoint.cpp', [train_dep, dependency('zlib')]],

@@ -64,12 +64,16 @@ Status run(std::string_view bytes) {
   return bindings.run();
 }
 
+std::string_view format_of(std::string_view bytes) {
+  if (bytes.starts_with("GGUF")) return "gguf";
+  const std::string_view identifier = bytes.size() >= 8 ? bytes.substr(4, 4) : "";
+  return identifier == "TFL3" || identifier == "CIR0" ? "tflite" : "onnx";
+}
+
 }  // namespace
 
 void fuzz(std::string_view bytes) {
-  const bool is_tflite =
-      bytes.size() >= 8 && (bytes.substr(4, 4) == "TFL3" || bytes.substr(4, 4) == "CIR0");
-  if (is_tflite != (std::string_view(IMPORTER) == "tflite")) return;
+  if (format_of(bytes) != IMPORTER) return;
   // The core reports an exception as TENON_FAILED, and no model should cause one.
   if (const Status status = run(bytes); !status && status.error().code() == TENON_FAILED) {
     std::fputs(status.error().message().c_str(), stderr);

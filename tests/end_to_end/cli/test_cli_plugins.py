@@ -16,6 +16,7 @@ BUILT_IN = {
     "reference": "backend",
     "onnx": "importer",
     "tflite": "importer",
+    "gguf": "importer",
 }
 MANIFEST = {
     "manifest_version": 1,

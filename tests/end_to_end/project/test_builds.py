@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from cli_support import build_folder
+from gguf_models import Decoder
 from onnx_models import save_text
 from sdk_support import call
 from small_models import OPERATORS, keyword_spotter
@@ -120,7 +121,7 @@ def test_arm_runs_a_float_model(tenon, on_arm, repository):
     np.testing.assert_allclose(found, expected, atol=1e-5 * np.abs(expected).max())
 
 
-@pytest.mark.parametrize("name", ["reference", "cpu", "opencl", "onnx", "tflite"])
+@pytest.mark.parametrize("name", ["reference", "cpu", "opencl", "onnx", "tflite", "gguf"])
 def test_a_plugin_builds_alone_against_the_installed_sdk(tenon, prefix, repository, tmp_path, name):
     """The installation stands where sdk/ would, so that the compiler's cache knows the sources."""
     root = tmp_path / "alone"
@@ -146,6 +147,9 @@ def test_a_plugin_builds_alone_against_the_installed_sdk(tenon, prefix, reposito
     call("meson", "install", "-C", "build/plugin", cwd=root, env=environment)
 
     own = type(tenon)(root / "sdk/bin/tenon", tmp_path)
+    if name == "gguf":
+        assert own.json("explain", Decoder().save(tmp_path))
+        return
     model = (
         repository
         / "sdk/examples/fashion-mnist"

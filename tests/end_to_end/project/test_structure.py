@@ -99,7 +99,7 @@ def exports(library):
 def test_a_plugin_exports_one_symbol_and_links_to_nothing_of_ours(tenon):
     plugins = tenon.json("plugins")["plugins"]
     names = {plugin["name"] for plugin in plugins}
-    assert names == {"cpu", "opencl", "reference", "onnx", "tflite"}
+    assert names == {"cpu", "opencl", "reference", "onnx", "tflite", "gguf"}
     for plugin in plugins:
         assert plugin["usable"]
         assert exports(plugin["library"]) == {"tenon_plugin_entry"}

@@ -72,7 +72,7 @@ def zipped(*names):
         ),
         (b"\n\n<!DOCTYPE html>\n<title>Sign in</title>", "HTML page", "raw link"),
         (b"\x14\0\0\0ORTM" + bytes(99), ".ort file", "use the .onnx file"),
-        (b"GGUF\3" + bytes(99), "GGUF file", "ONNX export"),
+        (b"tjgg\3" + bytes(99), "GGML file", "again as GGUF"),
         (b"<html><body>404</body></html>", "HTML page", "raw link"),
         (zipped("resnet18/data.pkl", "resnet18/version"), "PyTorch", "torch.onnx.export"),
         (pickle.dumps({"weight": [1.0]}), "Python pickle", "export the model to ONNX"),

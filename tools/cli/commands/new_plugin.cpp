@@ -29,7 +29,7 @@ Status check_name(const std::string& name) {
   if (name.empty() || !is_letter(name[0]) || !std::ranges::all_of(name, is_allowed))
     return invalid("the name '", printable(name),
                    "' must start with a letter, and have only a to z, digits, '-' and '_'");
-  for (const std::string_view own : {"cpu", "onnx", "opencl", "reference", "tflite"})
+  for (const std::string_view own : {"cpu", "gguf", "onnx", "opencl", "reference", "tflite"})
     if (name == own)
       return invalid("tenon has a plugin '", name, "', which installing this one would replace");
   return {};

@@ -317,7 +317,7 @@ class Parser {
                    app.get_option_no_throw("--input") ? "; each input needs its own --input" : "");
   }
 
-  CLI::App app_{"Runs neural networks from ONNX, TFLite and circle files", "tenon"};
+  CLI::App app_{"Runs neural networks from ONNX, TFLite, circle and GGUF files", "tenon"};
   Strings commands_;
   TrainSettings train_flags_;
   Invocation result_;
