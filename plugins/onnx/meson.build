@@ -13,6 +13,7 @@ plugin_sources = files(
   'import/rewriter.cpp',
   'import/scope.cpp',
   'ops/control_flow.cpp',
+  'ops/decoder.cpp',
   'ops/experimental.cpp',
   'ops/fused.cpp',
   'ops/fused_attention.cpp',

@@ -60,4 +60,14 @@ ValueId length_of(Emitter& emitter, ValueId value, int64_t axis) {
   return emitter.add({"Gather", {emitter.shape(value), emitter.index(axis)}});
 }
 
+ValueId split_heads(Emitter& emitter, ValueId value, int64_t heads) {
+  const ValueId split = emitter.add({"Reshape", {value, emitter.list({0, 0, heads, -1})}});
+  return emitter.add({"Transpose", {split}, {{"perm", Dims{0, 2, 1, 3}}}});
+}
+
+NewNode merge_heads(Emitter& emitter, ValueId value, ValueId width) {
+  const ValueId by_token = emitter.add({"Transpose", {value}, {{"perm", Dims{0, 2, 1, 3}}}});
+  return {"Reshape", {by_token, emitter.join({emitter.list({0, 0}), width})}};
+}
+
 }  // namespace tenon::onnx

@@ -14,4 +14,9 @@ ValueId merge_axes(Emitter& emitter, ValueId value, int64_t axis);
 /// The size of an axis, as an int64 scalar.
 ValueId length_of(Emitter& emitter, ValueId value, int64_t axis);
 
+/// From [batch, length, heads * size] to [batch, heads, length, size].
+ValueId split_heads(Emitter& emitter, ValueId value, int64_t heads);
+/// Returns the last node of the reverse. `width` is a list of heads * size, or of -1.
+NewNode merge_heads(Emitter& emitter, ValueId value, ValueId width);
+
 }  // namespace tenon::onnx

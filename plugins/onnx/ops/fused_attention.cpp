@@ -56,7 +56,8 @@ void embed_layer_normalization(Rewriter& rewriter) {
                     {{"epsilon", rewriter.take<float>("epsilon").value_or(1e-12F)}}});
 }
 
-// The operands of either attention operator. Queries, keys and values are [batch, length, width].
+// The operands of either attention operator. Queries, keys and values are [batch, length, width],
+// or all [batch, heads, length, size].
 struct AttentionOperands {
   Values projections;
   ValueId mask, bias, past_key, past_value;
@@ -70,7 +71,7 @@ ValueId keys_within_bounds(Rewriter& rewriter, const AttentionOperands& operands
   const ValueId bounds = rewriter.join({rewriter.cast(operands.mask, TENON_INT64), zeros});
   const ValueId table = rewriter.add(
       rewriter.reshape_node(bounds, {rewriter.list({-1}), batch, rewriter.list({1, 1, 1})}));
-  ValueId total = length_of(rewriter, keys, 1);
+  ValueId total = length_of(rewriter, keys, -2);
   if (operands.past_key)
     total = rewriter.add({"Add", {total, length_of(rewriter, operands.past_key, 2)}});
   const ValueId positions = positions_below(rewriter, total);
@@ -100,7 +101,7 @@ ValueId mask_addend(Rewriter& rewriter, const AttentionOperands& operands) {
   return rewriter.add({"Where", {is_kept, rewriter.scalar(0), rewriter.scalar(filter)}});
 }
 
-// The standard Attention, whose later outputs are the present keys and values.
+// The standard Attention, whose later outputs are the present keys and values, and the scores.
 NewNode standard_attention(Rewriter& rewriter, const AttentionOperands& operands) {
   const auto heads = rewriter.take_required<int64_t>("num_heads");
   NewNode attention{"Attention",
@@ -110,6 +111,10 @@ NewNode standard_attention(Rewriter& rewriter, const AttentionOperands& operands
                      {"is_causal", rewriter.take_integer("unidirectional", 0)}}};
   if (const float scale = rewriter.take<float>("scale").value_or(0); scale != 0)
     attention.attributes.push_back({"scale", scale});
+  if (rewriter.node.outputs.size() > 3) {
+    constexpr int64_t masked_scores = 2;
+    attention.attributes.push_back({"qk_matmul_output_mode", masked_scores});
+  }
   const ValueId addend = sum_of_present(rewriter, mask_addend(rewriter, operands), operands.bias);
   attention.inputs.insert(attention.inputs.end(), {addend, operands.past_key, operands.past_value});
   return attention;
@@ -144,34 +149,62 @@ void projecting_attention(Rewriter& rewriter) {
   rewriter.replace(std::move(attention));
 }
 
-void multi_head_attention(Rewriter& rewriter) {
-  enum Input : size_t {
-    query,
-    key,
-    value,
-    bias,
-    mask,
-    attention_bias,
-    past_key,
-    past_value,
-    count
-  };
-  Values projections{rewriter.input(query), rewriter.input(key), rewriter.input(value)};
-  for (const ValueId projection : projections)
-    if (!projection || rewriter.rank(projection).value_or(3) != 3)
-      rewriter.fail(unsupported("only a separate query, key and value of 3 axes are supported"));
-  if (rewriter.node.inputs.size() > count || rewriter.node.outputs.size() > 3)
-    rewriter.fail(unsupported("a shared cache, beam search and the output 'qk' are not supported"));
-  if (rewriter.input(bias)) {
-    Values widths;
-    for (const ValueId projection : projections) widths.push_back(rewriter.shape(projection, 2));
-    const Values parts = rewriter.add({"Split", {rewriter.input(bias), rewriter.join(widths)}}, 3);
-    for (size_t i = 0; i < parts.size(); ++i)
-      projections[i] = rewriter.add({"Add", {projections[i], parts[i]}});
+// Splits [batch, length, heads, count, size] into `count` tensors of [batch, length, width].
+Values unpack_projections(Rewriter& rewriter, ValueId packed, int64_t count) {
+  const NewNode split{"Split", {packed}, {{"axis", int64_t{3}}, {"num_outputs", count}}};
+  Values parts = rewriter.add(split, static_cast<size_t>(count));
+  for (ValueId& part : parts) part = rewriter.add({"Reshape", {part, rewriter.list({0, 0, -1})}});
+  return parts;
+}
+
+// The query, key and value, of which the first or the second may also hold those after it.
+Values separate_projections(Rewriter& rewriter) {
+  if (!rewriter.input(1)) return unpack_projections(rewriter, rewriter.input(0), 3);
+  if (rewriter.input(2)) return {rewriter.input(0), rewriter.input(1), rewriter.input(2)};
+  const Values pair = unpack_projections(rewriter, rewriter.input(1), 2);
+  return {rewriter.input(0), pair[0], pair[1]};
+}
+
+void add_biases(Rewriter& rewriter, Values& projections, ValueId joined) {
+  Values widths;
+  for (const ValueId projection : projections) widths.push_back(rewriter.shape(projection, 2));
+  const Values parts = rewriter.add({"Split", {joined, rewriter.join(widths)}}, 3);
+  for (size_t i = 0; i < parts.size(); ++i)
+    projections[i] = rewriter.add({"Add", {projections[i], parts[i]}});
+}
+
+// The keys and values are a decoder's cache of its encoder: [batch, heads, length, size], with
+// their biases already added.
+void cached_cross_attention(Rewriter& rewriter, AttentionOperands operands, ValueId bias) {
+  if (rewriter.peek<int64_t>("unidirectional", 0) != 0 || operands.past_key)
+    rewriter.fail(unsupported("a key of 4 axes is not supported with a past or 'unidirectional'"));
+  ValueId& query = operands.projections[0];
+  if (bias) {
+    const ValueId own =
+        rewriter.add({"Slice", {bias, rewriter.list({0}), rewriter.shape(query, 2)}});
+    query = rewriter.add({"Add", {query, own}});
   }
-  rewriter.replace(standard_attention(
-      rewriter, {projections, rewriter.input(mask), rewriter.input(attention_bias),
-                 rewriter.input(past_key), rewriter.input(past_value)}));
+  query = split_heads(rewriter, query, rewriter.peek<int64_t>("num_heads", 1));
+  const size_t count = rewriter.node.outputs.size() > 3 ? 4 : 1;
+  Values results = rewriter.add(standard_attention(rewriter, operands), count);
+  results.resize(4);
+  rewriter.replace_later_outputs({operands.projections[1], operands.projections[2], results[3]});
+  rewriter.replace(merge_heads(rewriter, results[0], rewriter.list({-1})));
+}
+
+void multi_head_attention(Rewriter& rewriter) {
+  enum Input : size_t { key = 1, bias = 3, mask, attention_bias, past_key, past_value, count };
+  if (rewriter.node.inputs.size() > count)
+    rewriter.fail(unsupported("a shared cache and beam search are not supported"));
+  AttentionOperands operands{separate_projections(rewriter), rewriter.input(mask),
+                             rewriter.input(attention_bias), rewriter.input(past_key),
+                             rewriter.input(past_value)};
+  if (rewriter.rank(rewriter.input(key)) == 4) {
+    cached_cross_attention(rewriter, operands, rewriter.input(bias));
+    return;
+  }
+  if (rewriter.input(bias)) add_biases(rewriter, operands.projections, rewriter.input(bias));
+  rewriter.replace(standard_attention(rewriter, operands));
 }
 
 constexpr Adapter fused_attention_adapters[] = {

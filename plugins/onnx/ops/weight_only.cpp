@@ -104,6 +104,21 @@ ValueId zero_point_correction(Rewriter& rewriter, const BlockedMatrix& matrix, V
   return rewriter.add({"Gemm", {sums, offsets}, {{"transB", 1}}});
 }
 
+// The operands are Gemm's, except that the first may have any rank.
+ValueId float_product(Rewriter& rewriter, const BlockedMatrix& matrix, Values operands,
+                      bool has_float_zero_points) {
+  const ValueId a = operands[0];
+  const bool is_matrix = rewriter.rank(a) == 2;
+  if (!is_matrix) operands[0] = rewriter.add({"Flatten", {a}, {{"axis", -1}}});
+  ValueId product = rewriter.add({"Gemm", operands, {{"transB", 1}}});
+  if (has_float_zero_points)
+    product =
+        rewriter.add({"Add", {product, zero_point_correction(rewriter, matrix, operands[0])}});
+  if (is_matrix) return product;
+  return rewriter.add(
+      rewriter.reshape_node(product, {rewriter.shape(a, 0, -1), rewriter.list({matrix.columns})}));
+}
+
 // The inputs are A, B, scales, zero_points, g_idx and bias.
 Status matmul_n_bits(Rewriter& rewriter) {
   TENON_TRY_ASSIGN(const BlockedMatrix matrix, BlockedMatrix::take(rewriter));
@@ -122,20 +137,18 @@ Status matmul_n_bits(Rewriter& rewriter) {
       unsigned_weights(rewriter, stored, matrix.bits, {matrix.columns, matrix.padded_depth()},
                        std::move(parameters));
 
-  const ValueId a = rewriter.input(0);
-  const bool is_matrix = rewriter.rank(a) == 2;
-  ValueId rows = rewriter.cast(a, TENON_FLOAT32);
-  if (!is_matrix) rows = rewriter.add({"Flatten", {rows}, {{"axis", -1}}});
+  ValueId a = rewriter.cast(rewriter.input(0), TENON_FLOAT32);
   if (const int64_t missing = matrix.padded_depth() - matrix.depth; missing != 0)
-    rows = rewriter.add({"Pad", {rows, rewriter.list({0, 0, 0, missing})}});
+    a = rewriter.add({"Pad", {a, rewriter.list({0, missing}), ValueId(), rewriter.list({-1})}});
   const ValueId bias =
       rewriter.input(5) ? rewriter.cast(rewriter.input(5), TENON_FLOAT32) : ValueId();
-  ValueId product = rewriter.add({"Gemm", {rows, weights, bias}, {{"transB", 1}}});
-  if (zero_points && !are_packed)
-    product = rewriter.add({"Add", {product, zero_point_correction(rewriter, matrix, rows)}});
-  if (!is_matrix)
-    product = rewriter.add(rewriter.reshape_node(
-        product, {rewriter.shape(a, 0, -1), rewriter.list({matrix.columns})}));
+  const bool has_float_zero_points = zero_points && !are_packed;
+  constexpr int64_t int8_activations = 4;
+  const ValueId product =
+      rewriter.take_integer("accuracy_level", 0) == int8_activations && !has_float_zero_points
+          ? rewriter.add(
+                {.op = "MatMulNBits", .inputs = {a, weights, bias}, .domain = TENON_DOMAIN_TENON})
+          : float_product(rewriter, matrix, {a, weights, bias}, has_float_zero_points);
   rewriter.replace({"Identity", {rewriter.cast_like(product, rewriter.input(2))}});
   return {};
 }

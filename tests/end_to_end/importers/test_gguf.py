@@ -87,7 +87,7 @@ def test_optional_keys_have_defaults_and_others_may_have_any_type(tenon):
 
 
 def test_weights_are_not_copied(tenon):
-    path = Decoder(kind="Q4_K").save(tenon.folder)
+    path = Decoder(width=64).save(tenon.folder)
     tenon.succeed("explain", path, "--limit", "folded_bytes=4096")
 
 

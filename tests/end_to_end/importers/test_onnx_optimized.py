@@ -143,6 +143,18 @@ NORM = [reals(8), reals(8) + 1]
             unidirectional=1,
             outputs=3,
         ),
+        case("MultiHeadAttention", TOKENS, *PAST, reals(24), np.int32([4, 2]), num_heads=2),
+        case(
+            "MultiHeadAttention",
+            TOKENS,
+            *PAST,
+            None,
+            None,
+            reals(2, 1, 3, 4),
+            num_heads=2,
+            outputs=4,
+        ),
+        case("MultiHeadAttention", TOKENS, MEMORY, -MEMORY, num_heads=2, outputs=4),
         case("EmbedLayerNormalization", IDS, None, *TABLES, None, *NORM, outputs=2),
         case(
             "EmbedLayerNormalization",
@@ -159,7 +171,21 @@ NORM = [reals(8), reals(8) + 1]
 )
 def test_a_fused_operator_matches_onnxruntime(tenon, op, operands, options, is_dynamic):
     model = node(op, *operands, is_dynamic=is_dynamic, **options)
+    for scores in model.graph.output[3:]:  # ONNX Runtime cannot infer their type.
+        scores.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
     assert_matches_onnxruntime(tenon, model, operands[:1])
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_packed_projections_give_the_same_as_separate_ones(tenon, count):
+    """ONNX Runtime has no CPU kernel for the packed ones."""
+    separate = [TOKENS, np.cos(TOKENS), np.sin(TOKENS)]
+    joined = np.stack([part.reshape(2, 3, 2, 4) for part in separate[-count:]], axis=3)
+    packed = [TOKENS, joined, None] if count == 2 else [joined, None, None]
+    model = node("MultiHeadAttention", *packed, reals(24), num_heads=2)
+    got = tenon.run(save(model, tenon.folder), packed[:1])
+    model = node("MultiHeadAttention", *separate, reals(24), num_heads=2)
+    assert_same(got, run_unoptimized(save(model, tenon.folder), [TOKENS]))
 
 
 def at_version_2(model):
