@@ -142,7 +142,7 @@ TEST_CASE("Attention reads the valid part of a cache, in each of its forms") {
       // With one position, the Transposes move nothing and become Reshapes.
       check_mentions(
           compare_with_reference(net),
-          count == 1 ? "cpu:Cast+Cast+Attention" : "cpu:Transpose+Cast+Cast+Attention+Transpose");
+          count == 1 ? "cpu:Cast+Cast+Attention" : "cpu:Cast+Cast+Transpose+Attention+Transpose");
     }
   }
 }
