@@ -40,8 +40,8 @@ constinit const ConvKernels conv_kernels{
     .max_pool = window_row<MaxPolicy>,
     .average_pool = window_row<AveragePolicy>,
     .maxima = {fold<int8_t, true>, fold<uint8_t, true>, fold<int16_t, true>, fold<uint16_t, true>,
-               nullptr, fold<float, true>},
-    .sums = fold<float, false>,
+               nullptr, fold_floats<true>},
+    .sums = fold_floats<false>,
 };
 
 }  // namespace tenon::cpu::HWY_NAMESPACE

@@ -71,20 +71,30 @@ struct WindowTaps {
   int64_t padded_count;
 };
 
-/// out[row * size + i] is the maximum or the sum, over the terms, of
+/// out[row * out_stride + i] is the maximum or the sum, over the terms, of
 /// in[row * in_stride + term * term_stride + i]. Only a maximum of integers is clamped at both
 /// ends.
 struct FoldBlock {
   const void* in;
+  size_t in_stride;
   size_t term_stride;
   size_t terms;
-  size_t rows;
-  size_t in_stride;
-  size_t size;
-  void* out;
-  Clamp clamp;
   size_t layers = 1;  ///< There are this many sets of terms, `layer_stride` apart.
   size_t layer_stride = 0;
+  size_t rows;
+  size_t size;
+  void* out;
+  size_t out_stride;
+  Clamp clamp;
+  /// If set, each sum is divided by `divisor` * divisors[row * divisor_stride + i].
+  const float* divisors = nullptr;
+  size_t divisor_stride = 0;
+  float divisor = 1;
+  /// If set, each `picked` results are these lanes of one vector, and the next vector starts
+  /// `pick_step` further on. It is for floats only, and may read a vector past the end of a row.
+  const int32_t* picks = nullptr;
+  size_t picked = 0;
+  size_t pick_step = 0;
 };
 
 /// One output row of a depthwise convolution or a pool, on a channels-last image.
