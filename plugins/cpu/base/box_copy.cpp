@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "base/filler.hpp"
 #include "ukernels/elementwise/kernels.hpp"
 #include "ukernels/indexing/kernels.hpp"
 
@@ -85,6 +86,12 @@ void BoxCopy::run_as(const Machine& machine, const void* from, void* to, const M
                                            reinterpret_cast<std::byte*>(out), columns * sizeof(T),
                                            static_cast<size_t>(rows), in_row * sizeof(T),
                                            out_row * sizeof(T)});
+    } else if (in_column == 0 && out_column == 1 && columns * sizeof(T) >= 1024) {
+      for (int64_t r = 0; r < rows; ++r) {
+        const T item = map(in[r * in_row]);
+        Filler(machine, &item, sizeof item)
+            .fill(reinterpret_cast<std::byte*>(out + r * out_row), columns * sizeof item);
+      }
     } else {
       copy_singly(tile, in, out, map);
     }

@@ -42,41 +42,83 @@ struct Transposer {
     }
   }
 
-  // Transposes a vector's worth of square blocks at a time. Those at the edges overlap the others.
+  // Calls `body(row, column)` for each block. Those at the edges overlap the others. The inner loop
+  // finishes the cache lines of the input, or else those of the output.
+  template <class Body>
+  HWY_INLINE void for_each_block(size_t height, size_t length, bool follows_input,
+                                 const Body& body) const {
+    const size_t blocks[] = {(rows + height - 1) / height, (columns + length - 1) / length};
+    for (size_t outer = 0; outer < blocks[follows_input ? 1 : 0]; ++outer)
+      for (size_t inner = 0; inner < blocks[follows_input ? 0 : 1]; ++inner)
+        body(std::min((follows_input ? inner : outer) * height, rows - height),
+             std::min((follows_input ? outer : inner) * length, columns - length));
+  }
+
+  // Transposes a vector's worth of square blocks at a time.
   template <class Tag>
   HWY_INLINE void in_blocks(Tag tag) const {
-    constexpr size_t step = hn::MaxLanes(Tag());
-    // The inner loop follows the side with the longer stride, so as to finish its cache lines.
-    const bool follows_input = in_stride >= out_stride;
-    const size_t blocks[] = {(rows + side - 1) / side, (columns + step - 1) / step};
-    for (size_t outer = 0; outer < blocks[follows_input ? 1 : 0]; ++outer) {
-      for (size_t inner = 0; inner < blocks[follows_input ? 0 : 1]; ++inner) {
-        const size_t r = std::min((follows_input ? inner : outer) * side, rows - side);
-        const size_t c = std::min((follows_input ? outer : inner) * step, columns - step);
-        hn::Vec<Tag> lines[side];
-        unrolled<side>([&](size_t i) TENON_INLINED {
-          lines[i] = load_blocks(tag, in + (c + i) * in_stride + r);
+    // A few input rows stay in the cache by themselves.
+    for_each_block(side, hn::MaxLanes(tag), columns > 32, [&](size_t r, size_t c) TENON_INLINED {
+      hn::Vec<Tag> lines[side];
+      unrolled<side>([&](size_t i) TENON_INLINED {
+        lines[i] = load_blocks(tag, in + (c + i) * in_stride + r);
+      });
+      unrolled<std::countr_zero(side)>([&](size_t /*round*/) TENON_INLINED {
+        hn::Vec<Tag> mixed[side];
+        unrolled<side / 2>([&](size_t i) TENON_INLINED {
+          mixed[2 * i] = hn::InterleaveLower(tag, lines[i], lines[i + side / 2]);
+          mixed[2 * i + 1] = hn::InterleaveUpper(tag, lines[i], lines[i + side / 2]);
         });
-        unrolled<std::countr_zero(side)>([&](size_t /*round*/) TENON_INLINED {
-          hn::Vec<Tag> mixed[side];
-          unrolled<side / 2>([&](size_t i) TENON_INLINED {
-            mixed[2 * i] = hn::InterleaveLower(tag, lines[i], lines[i + side / 2]);
-            mixed[2 * i + 1] = hn::InterleaveUpper(tag, lines[i], lines[i + side / 2]);
-          });
-          unrolled<side>([&](size_t i) TENON_INLINED { lines[i] = mixed[i]; });
+        unrolled<side>([&](size_t i) TENON_INLINED { lines[i] = mixed[i]; });
+      });
+      unrolled<side>([&](size_t i) TENON_INLINED {
+        hn::StoreU(lines[i], tag, out + (r + i) * out_stride + c);
+      });
+    });
+  }
+
+  // Returns the columns that are left, which fit narrow blocks. There may be none.
+  HWY_INLINE Transposer in_wide_blocks() const {
+    if (width == side || columns < width) return *this;
+    Transposer wide = *this;
+    if (columns % width <= side) wide.columns -= columns % width;
+    wide.in_blocks(Wide());
+    Transposer rest = *this;
+    rest.in += (columns - side) * in_stride;
+    rest.out += columns - side;
+    rest.columns = side;
+    if (wide.columns == columns) rest.rows = 0;
+    return rest;
+  }
+
+  // Reads each cache line only once. Rows that are far apart on both sides often share a cache set,
+  // and would not stay in it.
+  static constexpr bool holds_cache_lines = sizeof(T) * width == 64 && width <= 16;
+  HWY_INLINE void in_cache_lines() const {
+    const Wide tag;
+    for_each_block(width, width, false, [&](size_t r, size_t c) TENON_INLINED {
+      hn::Vec<Wide> lines[width];
+      unrolled<width>(
+          [&](size_t i) TENON_INLINED { lines[i] = hn::LoadU(tag, in + (c + i) * in_stride + r); });
+      unrolled<std::countr_zero(width)>([&](size_t /*round*/) TENON_INLINED {
+        hn::Vec<Wide> mixed[width];
+        unrolled<width / 2>([&](size_t i) TENON_INLINED {
+          mixed[i] = hn::ConcatEven(tag, lines[2 * i + 1], lines[2 * i]);
+          mixed[width / 2 + i] = hn::ConcatOdd(tag, lines[2 * i + 1], lines[2 * i]);
         });
-        unrolled<side>([&](size_t i) TENON_INLINED {
-          hn::StoreU(lines[i], tag, out + (r + i) * out_stride + c);
-        });
-      }
-    }
+        unrolled<width>([&](size_t i) TENON_INLINED { lines[i] = mixed[i]; });
+      });
+      unrolled<width>([&](size_t i) TENON_INLINED {
+        hn::StoreU(lines[i], tag, out + (r + i) * out_stride + c);
+      });
+    });
   }
 
   // Two to four planes become pixels.
-  HWY_INLINE void interleave() const {
-    const Wide tag;
-    for (size_t next = 0; next < rows; next += width) {
-      const size_t r = std::min(next, rows - width);
+  template <class Tag>
+  HWY_INLINE void interleave(Tag tag) const {
+    for (size_t next = 0; next < rows; next += hn::MaxLanes(tag)) {
+      const size_t r = std::min(next, rows - hn::MaxLanes(tag));
       const auto plane = [&](size_t c)
                              TENON_INLINED { return hn::LoadU(tag, in + c * in_stride + r); };
       if (columns == 2) {
@@ -114,14 +156,19 @@ struct Transposer {
   HWY_INLINE void run() const {
 #if HWY_TARGET != HWY_SCALAR
     const auto is_few = [](size_t count) { return count >= 2 && count <= 4; };
-    if (is_few(columns) && out_stride == columns && rows >= width) {
-      interleave();
+    if constexpr (holds_cache_lines) {
+      if (std::min(in_stride, out_stride) >= 256 && std::min(rows, columns) >= width)
+        return in_cache_lines();
+    }
+    const bool makes_pixels = is_few(columns) && out_stride == columns;
+    if (makes_pixels && rows >= width) {
+      interleave(Wide());
+    } else if (width > 16 && makes_pixels && rows >= 16) {
+      interleave(hn::CappedTag<T, 16>());
     } else if (is_few(rows) && in_stride == rows && columns >= width) {
       deinterleave();
-    } else if (width > side && rows >= side && columns >= width) {
-      in_blocks(Wide());
     } else if (rows >= side && columns >= side) {
-      in_blocks(hn::Full128<T>());
+      in_wide_blocks().in_blocks(hn::Full128<T>());
     } else {
       singly();
     }

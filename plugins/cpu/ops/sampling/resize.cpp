@@ -102,8 +102,10 @@ Result<Executable> resize(const Request& request) {
     return unsupported("resizing ", from, " to ", to, " takes a scalar or an axis over ",
                        longest_resized_axis);
   std::vector<size_t> axes = resized_axes(node);
-  // For short slices of floats, permuting vectors is faster than copying.
+  // For short slices of floats, permuting vectors is faster than copying, unless most of each
+  // vector would be skipped.
   const bool permutes = is_float32(node) && !axes.empty() &&
+                        from[std::ranges::max(axes)] <= 4 * to[std::ranges::max(axes)] &&
                         element_count(to.subspan(std::ranges::max(axes) + 1)) < 4;
   if ((only_copies(node) && !permutes) ||
       (axes.empty() && same_representation(node.input(0), node.output())))
