@@ -277,6 +277,21 @@ TEST_CASE("Scales and zero points may vary along an axis, and may be inputs") {
   compare_exactly(net);
 }
 
+TEST_CASE("Quantising along any axis rounds halves to even, saturates and drops NaN") {
+  for (const tenon_element element : {TENON_INT8, TENON_UINT8, TENON_INT16, TENON_UINT16}) {
+    for (const Dims& dims : {Dims{2, 3, 401}, Dims{150, 3, 1}}) {
+      CAPTURE(concat(element, dims));
+      Network net;
+      const TensorType type{element, dims, {}, Quantization{{0.5F, 1e-5F, -0.01F}, {1, 0, 127}, 1}};
+      net.output(net.cast(net.cast(net.input(dims), type)));
+      Arrays inputs = net.inputs();
+      std::ranges::copy(Floats{0.25F, NAN, INFINITY, 0.75F, -INFINITY, 1e30F, -0.25F, -1e30F},
+                        inputs[0].items.begin());
+      compare_with_reference(net, inputs, 0);
+    }
+  }
+}
+
 TEST_CASE("Transposes move elements of each size at awkward shapes") {
   for (const tenon_element element : {TENON_INT8, TENON_INT16, TENON_INT32, TENON_INT64}) {
     Network net;
@@ -287,7 +302,11 @@ TEST_CASE("Transposes move elements of each size at awkward shapes") {
           net.op("Transpose", {net.input({2, 331, channels}, element)}, {{"perm", Dims{0, 2, 1}}}));
       net.output(
           net.op("Transpose", {net.input({19, 3, channels}, element)}, {{"perm", Dims{2, 1, 0}}}));
+      net.output(
+          net.op("Transpose", {net.input({3, channels, 29}, element)}, {{"perm", Dims{0, 2, 1}}}));
     }
+    net.output(net.op("Transpose", {net.input({259, 277}, element)}));
+    net.output(net.op("Expand", {net.input({3, 1}, element), net.list({3, 1100})}));
     compare_exactly(net);
   }
 }

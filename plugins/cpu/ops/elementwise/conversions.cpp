@@ -5,13 +5,15 @@ namespace tenon::cpu {
 namespace {
 
 Slot quantize_with(Lowering& to, Slot x, Slot scale, Slot zero) {
-  return to.cast(to.apply(Function::quantize, {to.cast(x, TENON_FLOAT32), scale, zero}),
-                 to.node.output().element());
+  const tenon_element element = to.node.output().element();
+  return to.apply(to.simd().integers->quantize_each.of(plain_encoding_of(element)->storage),
+                  element, std::array{to.cast(x, TENON_FLOAT32), scale, zero});
 }
 
 Slot dequantize_with(Lowering& to, Slot scale, Slot zero) {
-  const Slot steps = to.apply(Function::subtract, {to.cast(to.stored(0), TENON_FLOAT32), zero});
-  return to.apply(Function::multiply, {steps, scale});
+  const Slot x = to.stored(0);
+  return to.apply(to.simd().integers->dequantize_each.of(plain_encoding_of(x.element)->storage),
+                  TENON_FLOAT32, std::array{x, scale, zero});
 }
 
 // The shape that broadcasts `count` parameters along an axis of the node's output.
@@ -22,7 +24,9 @@ Dims dims_along(Node node, int64_t axis, int64_t count) {
   return dims;
 }
 
-bool has_8_or_16_bits(Value value) { return element_size(value) == 1 || element_size(value) == 2; }
+bool has_8_or_16_bits(Value value) {
+  return element_size(value) <= 2 && plain_encoding_of(value.element());
+}
 
 bool is_quantized_per_axis(Value value) {
   const tenon_quantization* parameters = value.type().quantization();

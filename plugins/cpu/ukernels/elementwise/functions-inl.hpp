@@ -75,10 +75,6 @@ HWY_INLINE Vector clip(const Vector* in) { return clamped(in[0], in[1], in[2]); 
 HWY_INLINE Vector prelu(const Vector* in) {
   return hn::IfThenElse(hn::Lt(in[0], splat(0)), hn::Mul(in[0], in[1]), in[0]);
 }
-HWY_INLINE Vector quantize(const Vector* in) {
-  const Vector steps = hn::Div(in[0], in[1]);
-  return hn::Add(hn::Round(hn::IfThenZeroElse(hn::IsNaN(steps), steps)), in[2]);
-}
 
 // e^(y log |x|), with the special cases of C's pow.
 HWY_INLINE DoubleVector power(const DoubleVector* in) {
@@ -182,7 +178,6 @@ constexpr auto table() {
   set(Function::power, for_floats(map_widened<power, 2>, map<library_power>), {"LRN", "Pow"});
   set(Function::prelu, for_floats(map_vectors<prelu, 2>), {"PRelu"});
   set(Function::clip, for_floats(map_vectors<clip, 3>), {"Clip"});
-  set(Function::quantize, for_floats(map_vectors<quantize, 3>), {"QuantizeLinear"});
   set(Function::bit_and, logic(map<both>, by_width(TENON_FOR_BITS(bit_and))),
       {"And", "BitwiseAnd"});
   set(Function::bit_or, logic(map<either>, by_width(TENON_FOR_BITS(bit_or))), {"Or", "BitwiseOr"});

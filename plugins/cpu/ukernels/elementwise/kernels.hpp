@@ -43,7 +43,6 @@ enum class Function {
   power,
   prelu,
   clip,
-  quantize,  ///< round(a / b) + c, with 0 for a quotient that is NaN.
   bit_and,
   bit_or,
   bit_xor,

@@ -25,6 +25,31 @@ void quantize(const float* in, const Encoding& encoding, void* out, size_t size)
   });
 }
 
+template <class T>
+void quantize_each(const Tile& shared) {
+  const Tile tile = shared;  // A local copy, which the stores cannot alias.
+  const Encoding limits{.low = std::numeric_limits<T>::min(),
+                        .high = std::numeric_limits<T>::max()};
+  store_rounded(
+      limits, static_cast<T*>(tile.out), tile.size, [&](size_t i, size_t count) TENON_INLINED {
+        const auto operand = [&](size_t k)
+                                 TENON_INLINED { return load_first(tile.at<float>(k, i), count); };
+        const Vector steps = hn::Div(operand(0), operand(1));
+        return hn::Add(hn::Round(hn::IfThenZeroElse(hn::IsNaN(steps), steps)), operand(2));
+      });
+}
+
+template <class T>
+void dequantize_each(const Tile& shared) {
+  const Tile tile = shared;
+  for_each_vector(tile.size, [&](size_t i, size_t count) TENON_INLINED {
+    const Vector stored = hn::ConvertTo(floats, load_first_ints(tile.at<T>(0, i), count));
+    store_first(hn::Mul(hn::Sub(stored, load_first(tile.at<float>(2, i), count)),
+                        load_first(tile.at<float>(1, i), count)),
+                static_cast<float*>(tile.out) + i, count);
+  });
+}
+
 template <class T, bool Multiplies>
 void combine_bytes(const Tile& shared, const BinaryEncodings& encodings) {
   const Tile tile = shared;  // A local copy, which the stores cannot alias.

@@ -31,6 +31,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 constexpr IntegerReaders readers{window_sums<T>, total<T>};
 
+using TileKernels = Table<Storage, TileKernel>;
+constexpr bool keeps_conversions =
+    is_kept("Cast") || is_kept("DequantizeLinear") || is_kept("QuantizeLinear");
+
 }  // namespace
 
 const DotKernels& choose_dots(const DotOperands& operands);
@@ -44,6 +48,14 @@ constinit const IntegerKernels integer_kernels{
     .dequantize = {{dequantize<int8_t>, dequantize<uint8_t>, dequantize<int16_t>,
                     dequantize<uint16_t>, dequantize<int32_t>}},
     .quantize = {{quantize<int8_t>, quantize<uint8_t>, quantize<int16_t>, quantize<uint16_t>}},
+    .dequantize_each = keeps_conversions
+                           ? TileKernels{{dequantize_each<int8_t>, dequantize_each<uint8_t>,
+                                          dequantize_each<int16_t>, dequantize_each<uint16_t>}}
+                           : TileKernels{},
+    .quantize_each = keeps_conversions
+                         ? TileKernels{{quantize_each<int8_t>, quantize_each<uint8_t>,
+                                        quantize_each<int16_t>, quantize_each<uint16_t>}}
+                         : TileKernels{},
     .add = {{combine_bytes<int8_t, false>, combine_bytes<uint8_t, false>}},
     .multiply = {{combine_bytes<int8_t, true>, combine_bytes<uint8_t, true>}},
     .range = range,

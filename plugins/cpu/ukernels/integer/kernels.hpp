@@ -87,6 +87,9 @@ struct IntegerKernels {
   Table<Storage, void (*)(const void* in, const Encoding&, float* out, size_t size)> dequantize;
   /// Only the 8- and 16-bit entries are set.
   Table<Storage, void (*)(const float* in, const Encoding&, void* out, size_t size)> quantize;
+  /// The same two with a scale and a zero point for each element, which are float operands.
+  Table<Storage, TileKernel> dequantize_each;
+  Table<Storage, TileKernel> quantize_each;
   /// Only the 8-bit entries are set.
   Table<Storage, QuantizedBinary> add;
   Table<Storage, QuantizedBinary> multiply;
