@@ -60,15 +60,17 @@ bool is_per_tensor(Node node) {
   return is_quantized_per_tensor(node.input(0)) && is_quantized_per_tensor(node.output());
 }
 
-Result<Executable> quantized_mean(const KernelArgs& args) {
+// For ReduceSum and ReduceMean.
+Result<Executable> quantized_sum(const KernelArgs& args) {
   const DimsView dims = args.node().input(0).dims();
   const DimsView axes = args.node().integers("axes");
   const Dims strides = dense_strides(dims);
   Dims kept = dims.to_vector();
   for (const int64_t axis : axes) kept[axis] = 1;
+  const int64_t divisor = args.node().is("ReduceMean") ? element_count(permuted(dims, axes)) : 1;
   return [outputs = LoopNest(kept, {strides, dense_strides(kept)}),
           inputs = LoopNest(permuted(dims, axes), {permuted(strides, axes)}),
-          count = static_cast<double>(element_count(permuted(dims, axes)))](const RunArgs& run) {
+          count = static_cast<double>(divisor)](const RunArgs& run) {
     const RealView input(run.inputs()[0]);
     const RealView output(run.outputs()[0]);
     std::array<double, block_size> block;
@@ -134,7 +136,8 @@ constexpr DirectRule direct_rules[] = {
     {"Gemm", always},
     {"MatMul", always},
     {"QuantizeLinear", is_unquantized},
-    {"ReduceMean", is_per_tensor, quantized_mean},
+    {"ReduceMean", is_per_tensor, quantized_sum},
+    {"ReduceSum", is_per_tensor, quantized_sum},
     {"Resize", interpolates},
     {"Slice", copies_raw},
     {"SpaceToDepth", copies_raw},

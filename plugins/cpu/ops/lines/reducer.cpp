@@ -50,6 +50,13 @@ std::vector<LineShape> reduced_groups(DimsView dims, DimsView axes) {
   return groups;
 }
 
+// A kernel that takes the input as it is stored, in place of `method.load`. May be null.
+LineKernel widening_kernel(const Request& request, const Reducer::Method& method) {
+  return method.function == Reduction::sum && method.element == TENON_INT32
+             ? request.machine.simd->lines->widening_sums[request.head().input(0).element()]
+             : nullptr;
+}
+
 }  // namespace
 
 Result<Reducer> Reducer::create(const Request& request, const Method& method) {
@@ -67,16 +74,19 @@ Status Reducer::add_passes(const Request& request, const Method& method, LineSha
                            bool is_last) {
   const LineShape whole = shape;
   const LineKernel kernel = request.machine.simd->lines->reduce.of(method.function)[method.element];
+  const LineKernel widening = widening_kernel(request, method);
   const size_t size = tenon_element_bits(method.element) / 8;
   for (size_t parts = 0; parts != 1; shape.depth = parts) {
-    const bool loads = passes_.empty() && method.load;
+    const bool widens = passes_.empty() && widening;
+    const bool loads = passes_.empty() && method.load && !widens;
     const size_t rows = std::max<size_t>(loads ? 24 : 128, 2048 / std::max<size_t>(shape.inner, 1));
     parts = std::max<size_t>(shape.depth / rows, 1);
     const bool averages = parts == 1 && method.is_mean;
     const bool ends = parts == 1 && is_last;
     LineTiles::Options options{
-        .kernel = [kernel](const LineBlock& block, void* /*spare*/) { kernel(block); },
-        .element_size = size,
+        .kernel = [chosen = widens ? widening : kernel](const LineBlock& block,
+                                                        void* /*spare*/) { chosen(block); },
+        .element_size = widens ? 1 : size,
         .result_size = size,
         .parts = parts,
         .shortest_row = std::min<size_t>(128 / size, 64)};

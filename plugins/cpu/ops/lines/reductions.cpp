@@ -40,10 +40,38 @@ Reducer::Method method_for(const Request& request, Reduction function, tenon_ele
           .load = conversion_from(request.machine, request.head().input(0), element)};
 }
 
+double reduced_count(Node node) {
+  return static_cast<double>(element_count(permuted(node.input(0).dims(), node.integers("axes"))));
+}
+
+bool is_all_quantized(Node node) {
+  return is_quantized(node.input(0)) && is_quantized(node.output());
+}
+
+// As docs/reference/quantization.md defines it.
+Result<Executable> quantized_sum_of(const Request& request, double divisor) {
+  const double count = reduced_count(request.head());
+  const Value output = request.head().output();
+  const Encoding from = *integer_encoding_of(request.head().input(0));
+  Encoding to = *integer_encoding_of(output);
+  Reducer::Method method =
+      method_for(request, Reduction::sum, count * 65'536 < INT32_MAX ? TENON_INT32 : TENON_INT64);
+  TileBuilder builder(*request.machine.simd);
+  Slot x = builder.apply(Function::subtract, {builder.input(method.element),
+                                              builder.constant(method.element, from.zero * count)});
+  const double multiplier = from.scale / (std::exchange(to.scale, 1) * divisor);
+  x = builder.apply(Function::multiply,
+                    {builder.cast(x, TENON_FLOAT32), builder.constant(TENON_FLOAT32, multiplier)});
+  x = builder.quantize(x, to, output.element());
+  method.store = std::move(builder).finish(x);
+  return run_reducer(request, method);
+}
+
 // A sum of dequantised values is exact in double precision, so its order does not matter.
 template <Reduction Function>
 Result<Executable> total(const Request& request) {
   const Node node = request.head();
+  if (Function == Reduction::sum && is_all_quantized(node)) return quantized_sum_of(request, 1);
   Reducer::Method method = method_for(
       request, Function, has_quantized_operand(node) ? TENON_FLOAT64 : node.input(0).element());
   method.store = conversion_to(request.machine, node.output(), method.element);
@@ -71,31 +99,12 @@ Result<Executable> extreme_of(const Request& request) {
   return run_reducer(request, method);
 }
 
-// As docs/reference/quantization.md defines it.
-Result<Executable> quantized_mean_of(const Request& request, double count) {
-  const Value output = request.head().output();
-  const Encoding from = *integer_encoding_of(request.head().input(0));
-  Encoding to = *integer_encoding_of(output);
-  Reducer::Method method =
-      method_for(request, Reduction::sum, count * 65'536 < INT32_MAX ? TENON_INT32 : TENON_INT64);
-  TileBuilder builder(*request.machine.simd);
-  Slot x = builder.apply(Function::subtract, {builder.input(method.element),
-                                              builder.constant(method.element, from.zero * count)});
-  const double multiplier = from.scale / (std::exchange(to.scale, 1) * count);
-  x = builder.apply(Function::multiply,
-                    {builder.cast(x, TENON_FLOAT32), builder.constant(TENON_FLOAT32, multiplier)});
-  x = builder.quantize(x, to, output.element());
-  method.store = std::move(builder).finish(x);
-  return run_reducer(request, method);
-}
-
 Result<Executable> mean(const Request& request) {
   const Node node = request.head();
   const Value output = node.output();
-  const auto count =
-      static_cast<double>(element_count(permuted(node.input(0).dims(), node.integers("axes"))));
+  const double count = reduced_count(node);
   if (is_float32(node)) return run_reducer(request, {Reduction::sum, TENON_FLOAT32, true});
-  if (is_quantized(node.input(0)) && is_quantized(output)) return quantized_mean_of(request, count);
+  if (is_all_quantized(node)) return quantized_sum_of(request, count);
   Reducer::Method method =
       method_for(request, Reduction::sum, is_fraction(output) ? TENON_FLOAT64 : TENON_INT64);
   TileBuilder builder(*request.machine.simd);

@@ -50,6 +50,7 @@ constexpr bool keeps_group_norm = is_kept("InstanceNormalization") ||
 extern const LineKernels line_kernels;
 constinit const LineKernels line_kernels{
     .reduce = reductions(),
+    .widening_sums = widening_sums(),
     .find = searches(),
     .scan = scans(),
     .softmax = is_kept("Softmax") ? softmax<false> : nullptr,

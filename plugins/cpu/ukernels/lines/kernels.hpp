@@ -42,6 +42,8 @@ struct Standardization {
 struct LineKernels {
   /// Null for the types that must be widened first.
   Table<Reduction, ByElement<LineKernel>> reduce;
+  /// Sums bytes into int32, which must not overflow. Null for other types.
+  ByElement<LineKernel> widening_sums;
   /// Writes as int64 where each line first or last has its element of `wanted`. NaN equals NaN.
   ByElement<void (*)(const LineBlock&, const void* wanted, bool takes_last)> find;
   /// Cumulative sums and products. Floats accumulate in double precision.

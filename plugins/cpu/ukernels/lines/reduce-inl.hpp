@@ -82,18 +82,27 @@ HWY_INLINE hn::TFromD<Tag> reduce_row(Tag tag, size_t size, const Term& term) {
   return fold_lanes<Policy>(tag, total);
 }
 
-template <class Policy, class T>
+template <class Tag, class In>
+HWY_INLINE hn::Vec<Tag> load_as(Tag tag, const In* from, size_t count) {
+  if constexpr (std::is_same_v<In, hn::TFromD<Tag>>) {
+    return load_some(tag, from, count);
+  } else {
+    return hn::PromoteTo(tag, load_some(hn::Rebind<In, Tag>(), from, count));
+  }
+}
+
+template <class Policy, class T, class In = T>
 void reduce(const LineBlock& shared) {
   const LineBlock block = shared;  // A local copy, which the stores cannot alias.
   const hn::ScalableTag<T> tag;
   using V = hn::Vec<decltype(tag)>;
   constexpr size_t width = hn::MaxLanes(tag);
-  const T* in = static_cast<const T*>(block.in);
+  const In* in = static_cast<const In*>(block.in);
   T* out = static_cast<T*>(block.out);
   if (block.are_rows()) {
     for (size_t line = 0; line < block.count; ++line, in += block.depth)
       out[line] = reduce_row<Policy>(tag, block.depth, [&](size_t i, size_t count) TENON_INLINED {
-        return load_some(tag, in + i, count);
+        return load_as(tag, in + i, count);
       });
     return;
   }
@@ -102,7 +111,7 @@ void reduce(const LineBlock& shared) {
   for (; column + 4 * width <= block.count; column += 4 * width) {
     V totals[4] = {start, start, start, start};
     accumulate<Policy>(totals, block.depth, [&](size_t row, size_t v) TENON_INLINED {
-      return hn::LoadU(tag, in + row * block.stride + column + v * width);
+      return load_as(tag, in + row * block.stride + column + v * width, width);
     });
     unrolled<4>([&](size_t v)
                     TENON_INLINED { hn::StoreU(totals[v], tag, out + column + v * width); });
@@ -113,7 +122,7 @@ void reduce(const LineBlock& shared) {
     const size_t at = std::min(column, block.count - count);
     V totals[1] = {start};
     accumulate<Policy>(totals, block.depth, [&](size_t row, size_t /*v*/) TENON_INLINED {
-      return load_some(tag, in + row * block.stride + at, count);
+      return load_as(tag, in + row * block.stride + at, count);
     });
     store_some(totals[0], tag, out + at, count);
   }
@@ -150,6 +159,15 @@ constexpr auto reductions() {
   if (is_kept("ReduceMin") || is_kept("ArgMin"))
     all.of(Reduction::minimum) = extremes<Extreme<false>>();
   return all;
+}
+
+constexpr auto widening_sums() {
+  ByElement<LineKernel> sums{};
+  if (is_kept("ReduceSum") || is_kept("ReduceMean")) {
+    sums[TENON_INT8] = reduce<Sum, int32_t, int8_t>;
+    sums[TENON_UINT8] = reduce<Sum, int32_t, uint8_t>;
+  }
+  return sums;
 }
 
 // A line has a NaN only if that is what is wanted.
