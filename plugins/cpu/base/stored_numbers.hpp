@@ -68,6 +68,7 @@ class StoredNumbers {
   }
   int32_t offset() const { return static_cast<int32_t>(bias_); }
   size_t bits() const { return bits_; }
+  const std::byte* bytes() const { return bytes_; }
 
   float real(size_t index) const;
   /// Dequantises consecutive elements. The type must be quantised.

@@ -21,6 +21,12 @@ const char* Filter::unsupported_reason(Node conv) {
   return conv.input(1).type().count() == 0 ? "its weights are empty" : nullptr;
 }
 
+const char* Filter::by_tap_unsupported_reason(Node conv) {
+  if (conv.output().rank() > 4 || conv.integer("group") != 1)
+    return "its kernel needs group = 1 and one or two spatial axes";
+  return unsupported_reason(conv);
+}
+
 MatrixStack Filter::by_group() const {
   const auto channels_last = [](Dims axes) {
     std::rotate(axes.begin() + 1, axes.begin() + 2, axes.end());
@@ -46,11 +52,16 @@ MatrixStack Filter::by_tap() const {
           static_cast<size_t>(dims[1])};
 }
 
-MatrixStack Filter::by_row_of_taps() const {
+MatrixStack Filter::by_joined_taps(size_t axes) const {
   MatrixStack stack = by_tap();
-  stack.starts =
-      offsets_of(DimsView(dims).subspan(2, dims.size() - 3), DimsView(strides).subspan(2));
-  stack.column_offsets = offsets_of(Dims{dims.back(), dims[1]}, Dims{strides.back(), strides[1]});
+  const size_t first = dims.size() - axes;
+  stack.starts = offsets_of(DimsView(dims).subspan(2, first - 2), DimsView(strides).subspan(2));
+  const auto then_channels = [&](const Dims& all) {
+    Dims joined = DimsView(all).subspan(first).to_vector();
+    joined.push_back(all[1]);
+    return joined;
+  };
+  stack.column_offsets = offsets_of(then_channels(dims), then_channels(strides));
   stack.columns = stack.column_offsets.size();
   return stack;
 }

@@ -16,6 +16,8 @@ struct Filter : StridedView {
 
   /// Returns why the node's weights cannot be prepacked, or null.
   static const char* unsupported_reason(Node conv);
+  /// The same for a ConvTranspose kernel that takes them `by_tap`.
+  static const char* by_tap_unsupported_reason(Node conv);
 
   size_t outputs() const { return is_transposed ? dims[1] * groups : dims[0]; }
   /// Whether there are several groups, each with one input and one output channel.
@@ -26,10 +28,11 @@ struct Filter : StridedView {
   MatrixStack by_group() const;
   /// For depthwise Conv: a single matrix with a row per tap and a column per channel.
   MatrixStack by_channel() const;
-  /// For ConvTranspose with col2im: one matrix per tap.
+  /// For ConvTranspose: one matrix per tap.
   MatrixStack by_tap() const;
-  /// The same with one matrix per row of the filter, whose columns are those of its taps in turn.
-  MatrixStack by_row_of_taps() const;
+  /// The same with the taps of the last `axes` axes in one matrix, whose columns are theirs in
+  /// turn.
+  MatrixStack by_joined_taps(size_t axes) const;
   /// For the indirect Conv and ConvTranspose: `by_channel()` if depthwise, and otherwise one matrix
   /// per group, with a row for each tap and input channel.
   MatrixStack matrices() const;

@@ -1,5 +1,5 @@
 // Float convolution as an indirect GEMM over the regions of regions.hpp. It runs Conv with
-// non-constant weights, and any ConvTranspose that col2im.hpp does not support.
+// non-constant weights, and any ConvTranspose with groups or three spatial axes.
 #pragma once
 
 #include "fusion/operators.hpp"

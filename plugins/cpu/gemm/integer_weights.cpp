@@ -45,18 +45,18 @@ double integer_bias(Value bias, size_t channel, double unit) {
 }
 
 size_t packed_integer_count(const Machine& machine, const DotKernels& kernels,
-                            const MatrixStack& stack, size_t merged = 1) {
-  return stack.starts.size() / merged *
-         divide_up(stack.columns * merged, machine.simd->panel_width) *
-         integer_panel_size(machine, kernels, stack.depth() * merged);
+                            const MatrixStack& stack, Merging merging = {}) {
+  return stack.starts.size() / merging.groups() *
+         divide_up(stack.columns * merging.parts, machine.simd->panel_width) *
+         integer_panel_size(machine, kernels, merging.depth_of(stack));
 }
 
 // Reads columns of 4- or 8-bit weights, shifted to be signed.
 class ColumnReader {
  public:
-  ColumnReader(const StoredNumbers& weights, const MatrixStack& stack, GroupMerging merging)
+  ColumnReader(const StoredNumbers& weights, const MatrixStack& stack, Merging merging)
       : weights_(weights), stack_(&stack), merging_(merging) {
-    is_contiguous_ = weights.bits() == 8 && merging.groups == 1;
+    is_contiguous_ = weights.bits() == 8 && merging.parts == 1;
     for (size_t k = 0; k < stack.depth() && is_contiguous_; ++k)
       is_contiguous_ = stack.depth_offsets[k] == k;
   }
@@ -64,9 +64,9 @@ class ColumnReader {
   // Writes the weights from `first` on, `count` of them, of one column of a merged matrix.
   void read(size_t matrix, size_t column, size_t first, size_t count, int8_t* out) const {
     const StoredNumbers weights = weights_;  // A local copy, which the stores cannot alias.
-    const size_t group = column / stack_->columns;
-    const size_t start =
-        stack_->column_start(matrix * merging_.groups + group, column % stack_->columns);
+    const size_t part = column / stack_->columns;
+    const size_t start = stack_->column_start(matrix * merging_.groups() + part % merging_.groups(),
+                                              column % stack_->columns);
     const size_t* offsets = stack_->depth_offsets.data();
     const int middle = 1 << (weights.bits() - 1);
     const auto weight = [&](size_t offset) {
@@ -74,23 +74,24 @@ class ColumnReader {
     };
     if (is_contiguous_) {
       for (size_t k = 0; k < count; ++k) out[k] = weight(first + k);
-    } else if (merging_.groups == 1) {
+    } else if (merging_.parts == 1) {
       for (size_t k = 0; k < count; ++k) out[k] = weight(offsets[first + k]);
     } else {
       const auto zero =
           static_cast<int8_t>(packed_zero(weights, weights.zero(weights.parameter_of(start))));
-      const auto [groups, inputs] = merging_;
-      for (size_t k = first; k < first + count; ++k)
-        *out++ = k / inputs % groups == group
-                     ? weight(offsets[k / inputs / groups * inputs + k % inputs])
-                     : zero;
+      const size_t merged_run = merging_.merged_run();
+      for (size_t k = first; k < first + count; ++k) {
+        const size_t in_run = k % merged_run - part * merging_.step;  // May wrap around.
+        *out++ =
+            in_run < merging_.run ? weight(offsets[k / merged_run * merging_.run + in_run]) : zero;
+      }
     }
   }
 
  private:
   StoredNumbers weights_;
   const MatrixStack* stack_;
-  GroupMerging merging_;
+  Merging merging_;
   bool is_contiguous_;
 };
 
@@ -99,23 +100,53 @@ void scatter_words(const int8_t* weights, size_t count, size_t width, int8_t* co
   for (size_t k = 0; k < count; k += Terms) std::memcpy(column + k * width, weights + k, Terms);
 }
 
+// Packs `used` columns of a row-major matrix of bytes, and adds up each. An exclusive or with
+// `flip` makes a byte signed. The compiler vectorises the inner loop.
+template <size_t Terms>
+void pack_row_major(const std::byte* matrix, Span<const size_t> rows, int8_t flip, size_t used,
+                    size_t width, int8_t* __restrict words, int32_t* __restrict totals) {
+  int8_t padding[max_panel_width];
+  std::ranges::fill(padding, flip);
+  for (size_t k = 0; k < rows.size(); k += Terms, words += Terms * width) {
+    const int8_t* terms[Terms];
+    for (size_t t = 0; t < Terms; ++t)
+      terms[t] =
+          k + t < rows.size() ? reinterpret_cast<const int8_t*>(matrix) + rows[k + t] : padding;
+    for (size_t n = 0; n < used; ++n) {
+      int16_t sum = 0;
+      for (size_t t = 0; t < Terms; ++t) {
+        words[n * Terms + t] = static_cast<int8_t>(terms[t][n] ^ flip);
+        sum = static_cast<int16_t>(sum + words[n * Terms + t]);
+      }
+      totals[n] += sum;
+    }
+  }
+}
+
 // Packs in the layout of IntegerBlock::panels, a piece of the depth at a time.
 void pack_integers(const Machine& machine, const DotKernels& kernels, const MatrixStack& stack,
-                   const StoredNumbers& weights, GroupMerging merging, int8_t* panels) {
+                   const StoredNumbers& weights, Merging merging, int8_t* panels) {
   constexpr size_t piece = 256;
-  const size_t depth = stack.depth() * merging.groups;
-  const size_t columns = stack.columns * merging.groups;
+  const size_t depth = merging.depth_of(stack);
+  const size_t columns = stack.columns * merging.parts;
   const size_t panel_size = integer_panel_size(machine, kernels, depth);
   const size_t width = machine.simd->panel_width;
   const size_t across = divide_up(columns, width);
   const ColumnReader reader(weights, stack, merging);
-  machine.for_each(stack.starts.size() / merging.groups * across, panel_size, [&](size_t index) {
+  const bool is_row_major = weights.bits() == 8 && merging.parts == 1 && stack.column_stride == 1;
+  machine.for_each(stack.starts.size() / merging.groups() * across, panel_size, [&](size_t index) {
     int8_t* panel = panels + index * panel_size;
     const size_t column = index % across * width;
     const size_t used = std::min(width, columns - column);
     if (used < width || depth % kernels.depth_unit != 0) std::fill_n(panel, panel_size, 0);
     int32_t totals[max_panel_width] = {};
-    for (size_t k = 0; k < depth; k += piece) {
+    if (is_row_major)
+      (kernels.terms == 4
+           ? pack_row_major<4>
+           : pack_row_major<2>)(weights.bytes() + stack.column_start(index / across, column),
+                                stack.depth_offsets, weights.offset() == 0 ? INT8_MIN : 0, used,
+                                width, panel + sizeof(int32_t) * width, totals);
+    for (size_t k = 0; !is_row_major && k < depth; k += piece) {
       const size_t count = std::min(piece, depth - k);
       for (size_t n = 0; n < used; ++n) {
         int8_t part[piece + 4];
@@ -162,19 +193,19 @@ const DotKernels& dot_kernels_for(const Request& request, bool is_depthwise, boo
 }
 
 Result<IntegerPanels> IntegerPanels::pack(const Request& request, const MatrixStack& stack,
-                                          GroupMerging merging) {
+                                          Merging merging) {
   const Value weights = request.head().input(1);
   IntegerPanels panels(request);
   const DotKernels& kernels = panels.kernels();
   const auto fill = [&](int8_t* packed) {
     pack_integers(request.machine, kernels, stack, StoredNumbers(weights), merging, packed);
   };
-  TENON_TRY_ASSIGN(
-      panels.packed_,
-      request.args.share_packed<int8_t>(
-          {weights},
-          concat("integers ", kernels.depth_unit, " ", merging.groups, " ", key_of(stack)),
-          packed_integer_count(request.machine, kernels, stack, merging.groups), fill));
+  TENON_TRY_ASSIGN(panels.packed_,
+                   request.args.share_packed<int8_t>(
+                       {weights},
+                       concat("integers ", kernels.depth_unit, " ", merging.parts, " ", merging.run,
+                              " ", merging.step, " ", merging.are_pixels, " ", key_of(stack)),
+                       packed_integer_count(request.machine, kernels, stack, merging), fill));
   return panels;
 }
 
@@ -192,6 +223,20 @@ const int8_t* IntegerPanels::prepare(const RunArgs& args) const {
   const StoredNumbers weights(args.inputs()[input_].type(), args.input<std::byte>(input_));
   pack_integers(machine_, *kernels_, *stack_, weights, {}, args.scratch<int8_t>(scratch_));
   return args.scratch<int8_t>(scratch_);
+}
+
+void QuantizedChannels::repeat(size_t copies) {
+  const size_t count = bias.size() - integer_slack;
+  const auto extend = [&](auto& list) {
+    if (list.empty()) return;
+    list.resize(copies * count + integer_slack);
+    for (size_t c = count; c < list.size(); ++c) list[c] = list[c - count];
+  };
+  if (copies == 1) return;
+  extend(bias);
+  extend(wide_bias);
+  extend(zeros);
+  extend(multipliers);
 }
 
 std::optional<QuantizedChannels> QuantizedChannels::of(Node head, const MatrixStack& stack) {

@@ -20,18 +20,26 @@ inline int32_t packed_zero(const StoredNumbers& weights, int32_t zero) {
   return zero + weights.offset() - (1 << (weights.bits() - 1));
 }
 
-/// Several groups of a convolution can be one wider group, whose other weights are 0.
-struct GroupMerging {
-  size_t groups = 1;
-  size_t inputs = 1;  ///< The input channels of each.
+/// A narrow matrix leaves most of a vector empty. So several groups of a convolution, or several
+/// adjacent pixels, become the parts of one wider matrix, whose other weights are 0. Each `run` of
+/// a part's rows starts `step` rows after that of the part before it.
+struct Merging {
+  size_t merged_run() const { return run + (parts - 1) * step; }
+  size_t depth_of(const MatrixStack& stack) const { return stack.depth() / run * merged_run(); }
+  size_t groups() const { return are_pixels ? 1 : parts; }
+  size_t pixels() const { return are_pixels ? parts : 1; }
+
+  size_t parts = 1;
+  size_t run = 1;
+  size_t step = 0;
+  bool are_pixels = false;  ///< If so, all the parts have the same weights.
 };
 
 /// The packed weights of an integer GEMM. Constants are packed once, and others on every run.
 class IntegerPanels {
  public:
-  /// Packs each `merging.groups` matrices of the stack as one, with a block-diagonal structure.
   static Result<IntegerPanels> pack(const Request& request, const MatrixStack& stack,
-                                    GroupMerging merging = {});
+                                    Merging merging = {});
   /// For non-constant weights. The request must have concrete shapes.
   static Result<IntegerPanels> pack_at_run(const Request& request, MatrixStack stack);
 
@@ -56,6 +64,9 @@ struct QuantizedChannels {
   /// For a quantised Conv, Gemm or MatMul. Returns nullopt if a sum could overflow int32, unless
   /// it has 16-bit inputs and is that of a single IntegerGemm, which can then take it in parts.
   static std::optional<QuantizedChannels> of(Node head, const MatrixStack& stack);
+
+  /// Makes these the parameters of `copies` adjacent pixels.
+  void repeat(size_t copies);
 
   size_t byte_size() const {
     return (bias.size() + 2 * wide_bias.size() + zeros.size() + multipliers.size()) *

@@ -4,6 +4,7 @@
 #include "fusion/epilogue.hpp"
 #include "gemm/gemm.hpp"
 #include "gemm/matmul_shapes.hpp"
+#include "gemm/small_products.hpp"
 
 namespace tenon::cpu {
 namespace {
@@ -104,6 +105,28 @@ Result<Executable> multiply_one_by_one(const Request& request, const DynamicPane
   };
 }
 
+Executable multiply_small_matrices(const Request& request, const DynamicPanels& weights,
+                                   const GemmBatch& batch, const Epilogue& epilogue) {
+  return [=, simd = request.machine.simd, columns = batch.columns,
+          products = SmallProducts(request.machine, batch, weights.layout().stack()),
+          a = request.index_of(request.pattern.input())](const RunArgs& args) {
+    float scale[SmallProducts::max_columns];
+    float shift[SmallProducts::max_columns];
+    weights.find_map(args, 0, columns, scale, shift);
+    const auto reader = [](const float* items) { return [items](size_t i) { return items[i]; }; };
+    return epilogue.run(args, [&](const float* residual, float* out) {
+      products.run(reader(args.input<float>(a)), reader(weights.weights(args)),
+                   [&](float* sums, size_t at, size_t count) {
+                     for (size_t n = 0; n < columns; ++n)
+                       for (size_t i = n; i < count; i += columns)
+                         sums[i] =
+                             sums[i] * scale[n] + shift[n] + (residual ? residual[at + i] : 0);
+                     epilogue.activation().apply(*simd, sums, out + at, count);
+                   });
+    });
+  };
+}
+
 }  // namespace
 
 Result<Executable> specialize_dynamic_matmul(const Request& request) {
@@ -112,6 +135,8 @@ Result<Executable> specialize_dynamic_matmul(const Request& request) {
   const GemmBatch batch = gemm_batch_of(request.pattern);
   const size_t a = request.index_of(request.pattern.input());
   TENON_TRY_ASSIGN(const Epilogue epilogue, Epilogue::create(request));
+  if (is_kept("MatMul") && SmallProducts::suits(batch, weights.layout().stack()))
+    return multiply_small_matrices(request, weights, batch, epilogue);
   if (prefers_gemv(weights.layout().stack(), batch.layout)) {
     return [=, machine = request.machine](const RunArgs& args) {
       return epilogue.run(args, [&](const float* residual, float* out) {

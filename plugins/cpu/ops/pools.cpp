@@ -45,6 +45,8 @@ constexpr Operators pools_table() {
                          .fusions = pool_fusions,
                          .pack = pack_pool,
                          .extend = extend_layer_chain});
+  operators.push_back(
+      {.name = "LpPool", .unsupported_reason = pool_unsupported_reason, .specialize = lp_pool});
   return operators;
 }
 

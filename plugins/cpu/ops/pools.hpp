@@ -8,6 +8,8 @@ namespace tenon::cpu {
 const char* pool_unsupported_reason(Node node);
 const char* pool_gradient_unsupported_reason(Node node);
 
+Result<Executable> lp_pool(const Request& request);
+
 /// A MaxPool that saves each argmax for its MaxPoolGradient, which then need not read the input.
 Result<Executable> max_pool_with_argmax(const Request& request);
 

@@ -63,21 +63,40 @@ TEST_CASE("Quantised convolutions of any geometry and grouping are exact") {
 
 TEST_CASE("Quantised depthwise and narrow groups are exact on rows of many blocks") {
   // Inputs and outputs in each group, groups, and the row's length.
-  const Dims cases[] = {
-      {1, 1, 3, 1500}, {1, 1, 24, 301}, {1, 1, 200, 40}, {1, 2, 12, 30}, {4, 4, 6, 30}};
-  for (uint32_t seed = 0; seed < 20; ++seed) {
+  const Dims cases[] = {{1, 1, 3, 1500}, {1, 1, 24, 301}, {1, 1, 200, 40}, {1, 2, 12, 30},
+                        {4, 4, 6, 30},   {1, 8, 3, 30},   {2, 3, 4, 9},    {1, 4, 8, 9}};
+  for (uint32_t seed = 0; seed < 32; ++seed) {
     CAPTURE(seed);
-    const Dims& sizes = cases[seed % 5];
+    const Dims& sizes = cases[seed % std::size(cases)];
     const int64_t outputs = sizes[1] * sizes[2];
     Network net;
     const ValueId x =
         net.cast(net.input({1, sizes[0] * sizes[2], 3, sizes[3]}), activation_type(seed));
-    const ValueId weights = weights_for(net, {outputs, sizes[0], seed < 10 ? 3 : 1, 5}, 0, seed);
+    const ValueId weights = weights_for(net, {outputs, sizes[0], seed < 16 ? 3 : 1, 5}, 0, seed);
     net.output(net.cast(net.op_as(activation_type(seed + 1), "Conv",
                                   {x, weights, bias_for(net, outputs, seed)},
                                   {{"group", sizes[2]},
                                    {"pads", Dims{1, 2, 0, 2}},
                                    {"strides", Dims{1, 1 + seed % 3 / 2}}})));
+    compare_exactly(net);
+  }
+}
+
+TEST_CASE("Quantised convolutions to a few channels are exact with pixels side by side") {
+  for (uint32_t seed = 0; seed < 36; ++seed) {
+    CAPTURE(seed);
+    RandomWindow dice(seed, 2);
+    const int64_t inputs = dice.pick({1, 3, 18});
+    const int64_t outputs = dice.pick({1, 2, 3, 8});
+    const int64_t stride = dice.pick({1, 1, 2});
+    const int64_t side = dice.pick({3, 5});
+    Network net;
+    const ValueId x = net.cast(net.input({2, inputs, 4, stride * dice.pick({16, 30, 35})}),
+                               activation_type(seed));
+    const ValueId weights = weights_for(net, {outputs, inputs, 2, side}, 0, seed);
+    net.output(net.cast(
+        net.op_as(activation_type(seed / 2), "Conv", {x, weights, bias_for(net, outputs, seed / 3)},
+                  {{"pads", Dims{1, side / 2, 0, side / 2}}, {"strides", Dims{1, stride}}})));
     compare_exactly(net);
   }
 }
@@ -111,6 +130,27 @@ TEST_CASE("Quantised transposed convolutions of any geometry are exact") {
   }
 }
 
+TEST_CASE("Quantised transposed convolutions are exact where phases have fewer taps, or none") {
+  for (uint32_t seed = 0; seed < 48; ++seed) {
+    CAPTURE(seed);
+    RandomWindow dice(seed, 2);
+    const Dims strides{dice.pick({1, 2, 3, 4}), dice.pick({2, 4, 6})};
+    const Dims filter{dice.pick({3, 8}), dice.pick({1, 3, 40}), dice.pick({1, 2, 5}),
+                      dice.pick({2, 3, 8})};
+    Network net;
+    const ValueId x = net.cast(net.input({2, filter[0], 5, 9}), activation_type(seed));
+    const ValueId y = net.op_as(
+        seed % 4 ? std::optional(activation_type(seed / 2)) : std::nullopt, "ConvTranspose",
+        {x, weights_for(net, filter, 1, seed), bias_for(net, filter[1], seed)},
+        {{"strides", strides},
+         {"dilations", Dims{dice.pick({1, 2}), dice.pick({1, 3, 4})}},
+         {"pads", Dims{dice.pick({0, 2}), dice.pick({0, 1, 7}), 1, dice.pick({0, 3})}},
+         {"output_padding", Dims{strides[0] - 1, dice.pick({0, 1})}}});
+    net.output(y);
+    compare_exactly(net);
+  }
+}
+
 TEST_CASE("Padding and Relu run inside a quantised convolution of many blocks") {
   for (const Dims& sizes : {Dims{3, 32, 41, 1}, Dims{160, 150, 8, 1}, Dims{48, 48, 30, 48}}) {
     CAPTURE(concat(sizes));
@@ -127,9 +167,11 @@ TEST_CASE("Padding and Relu run inside a quantised convolution of many blocks") 
 }
 
 TEST_CASE("Quantised matrix products are exact, with constant and with run-time weights") {
-  const std::pair<Dims, Dims> shapes[] = {
-      {{1, 7}, {7, 1}},    {{13, 33}, {33, 41}},       {{2, 3, 5, 9}, {9, 20}}, {{9}, {3, 9, 4}},
-      {{1, 64}, {64, 70}}, {{2, 1, 5, 9}, {3, 9, 18}}, {{70, 300}, {300, 90}}};
+  const std::pair<Dims, Dims> shapes[] = {{{1, 7}, {7, 1}},           {{13, 33}, {33, 41}},
+                                          {{2, 3, 5, 9}, {9, 20}},    {{9}, {3, 9, 4}},
+                                          {{1, 64}, {64, 70}},        {{2, 1, 5, 9}, {3, 9, 18}},
+                                          {{70, 300}, {300, 90}},     {{150, 3, 3}, {150, 3, 3}},
+                                          {{4, 1, 7, 5}, {3, 5, 13}}, {{2, 20, 30}, {2, 30, 49}}};
   uint32_t seed = 0;
   for (const auto& [a, b] : shapes) {
     for (int round = 0; round < 6; ++round, ++seed) {

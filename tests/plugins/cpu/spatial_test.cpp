@@ -101,6 +101,41 @@ TEST_CASE("A long batch of small products packs each matrix as it comes to it") 
   compare_with_reference(net);
 }
 
+TEST_CASE("Batches of tiny products take strides, broadcasts and every fusion") {
+  for (const Dims& sizes :
+       {Dims{3, 3, 3}, {1, 1, 1}, {4, 4, 4}, {1, 3, 16}, {13, 2, 5}, {9, 7, 11}}) {
+    CAPTURE(concat(sizes));
+    Network net;
+    const ValueId a = net.input({70, 3, sizes[0], sizes[1]});
+    const ValueId b =
+        net.op("Transpose", {net.input({70, 1, sizes[2], sizes[1]})}, {{"perm", Dims{0, 1, 3, 2}}});
+    const ValueId scaled = net.op("Mul", {net.op("MatMul", {a, b}), net.weights({sizes[2]})});
+    net.output(net.op("Relu", {net.op("Add", {scaled, net.input(net.dims_of(scaled))})}));
+    Arrays inputs = net.inputs();
+    inputs[0].items[5] = NAN;
+    inputs[1].items.back() = INFINITY;
+    compare_with_reference(net, inputs);
+  }
+}
+
+TEST_CASE("MatMul takes float64 and wide integers, which wrap around") {
+  const std::pair<Dims, Dims> shapes[] = {
+      {{37, 9}, {9, 41}}, {{2, 1, 5, 3}, {3, 3, 2}}, {{7}, {2, 7, 19}}, {{3, 0}, {0, 4}}};
+  for (const tenon_element element : {TENON_FLOAT64, TENON_INT32, TENON_INT64}) {
+    for (const auto& [a, b] : shapes) {
+      CAPTURE(concat(element, a, b));
+      Network net;
+      const ValueId left = net.op("Cast", {net.input(a, TENON_INT32)}, {{"to", element}});
+      const ValueId right = net.op("Cast", {net.input(b, TENON_INT32)}, {{"to", element}});
+      const ValueId cubes = net.op("Mul", {net.op("Mul", {left, left}), left});
+      const ValueId sums = net.op("MatMul", {cubes, net.op("Mul", {right, right})});
+      net.output(
+          net.op("Mod", {net.op("Cast", {sums}, {{"to", TENON_INT64}}), net.list({1'000'003})}));
+      check_mentions(compare_exactly(net), "cpu:MatMul");
+    }
+  }
+}
+
 TEST_CASE("Transposed convolutions of long rows are cut into patches") {
   for (const int64_t outputs : {1, 3, 33}) {
     for (const auto& [taps, stride] : {std::pair(3, 2), {8, 4}, {2, 3}}) {
@@ -113,6 +148,41 @@ TEST_CASE("Transposed convolutions of long rows are cut into patches") {
       compare_with_reference(net);
     }
   }
+}
+
+TEST_CASE("Transposed convolutions to a few channels take all their taps in one GEMM") {
+  for (const Dims& sizes : {Dims{1, 3, 41, 37}, {3, 4, 41, 37}, {1, 2, 9, 5}, {2, 3, 3, 1100}}) {
+    for (const int64_t stride : {2, 3}) {
+      CAPTURE(concat(sizes, stride));
+      Network net;
+      net.output(net.op("ConvTranspose",
+                        {net.input({2, 5, sizes[2], sizes[3]}),
+                         net.weights({5, sizes[0], sizes[1], sizes[1]}), net.weights({sizes[0]})},
+                        {{"strides", Dims{stride, 2}}, {"pads", Dims{1, 0, 0, 1}}}));
+      Arrays inputs = net.inputs();
+      inputs[0].items[20] = NAN;
+      inputs[0].items.back() = INFINITY;
+      compare_with_reference(net, inputs);
+    }
+  }
+}
+
+TEST_CASE("LpPool takes any geometry, and powers beyond the range of float32") {
+  for (uint32_t seed = 0; seed < 18; ++seed) {
+    CAPTURE(seed);
+    RandomWindow window(seed, 3);
+    window.attributes.push_back({"p", window.pick({1, 2, 2, 3})});
+    Network net;
+    const ValueId x = net.op("Mul", {net.input(window.image(2, 3)), net.number(1e25F)});
+    net.output(net.op("LpPool", {x}, window.attributes));
+    check_mentions(compare_with_reference(net), "cpu:LpPool");
+  }
+  Network net;
+  net.output(net.op("LpPool", {net.input({1, 2, 1100})},
+                    {{"kernel_shape", Dims{4}}, {"strides", Dims{2}}, {"pads", Dims{3, 1}}}));
+  Arrays inputs = net.inputs();
+  inputs[0].items[511] = NAN;
+  compare_with_reference(net, inputs);
 }
 
 TEST_CASE("Pools take long rows, large windows and three axes") {
@@ -132,6 +202,35 @@ TEST_CASE("Pools take long rows, large windows and three axes") {
           net.cast(net.op_as(quantized(TENON_UINT8, 0.003F, 10), "MaxPool", {bytes}, attributes)));
       compare_with_reference(net);
     }
+  }
+}
+
+TEST_CASE("Pools of many rows keep NaN and infinities, in either channel order") {
+  for (uint32_t seed = 0; seed < 24; ++seed) {
+    CAPTURE(seed);
+    RandomWindow dice(seed, 2);
+    const int64_t channels = dice.pick({1, 2, 3, 5, 17});
+    const int64_t side = dice.pick({2, 3, 7});
+    const Dims image{channels, dice.pick({15, 90}), dice.pick({15, 33, 70})};
+    Attributes attributes{{"kernel_shape", Dims{3, side}},
+                          {"strides", Dims{dice.pick({1, 2}), dice.pick({1, 2, 3})}},
+                          {"dilations", Dims{dice.pick({1, 2}), dice.pick({1, 1, 2})}},
+                          {"pads", Dims{1, side / 2, dice.pick({0, 2}), 1}},
+                          {"ceil_mode", dice.pick({0, 1})}};
+    Network net;
+    for (const std::string op : {"MaxPool", "AveragePool"}) {
+      net.output(net.op(op, {net.input({2, image[0], image[1], image[2]})}, attributes));
+      net.output(net.own_op(op + "ChannelsLast", {net.input({2, image[1], image[2], image[0]})},
+                            attributes)[0]);
+      if (op == "MaxPool") attributes.push_back({"count_include_pad", dice.pick({0, 1})});
+    }
+    Arrays inputs = net.inputs();
+    for (Array& input : inputs) {
+      input.items[100] = NAN;
+      input.items[input.items.size() / 2] = INFINITY;
+      input.items.back() = -INFINITY;
+    }
+    compare_with_reference(net, inputs);
   }
 }
 

@@ -1,4 +1,5 @@
 #include "gemm/matmul_shapes.hpp"
+#include "gemm/small_products.hpp"
 #include "ops/integer/quantized_gemm.hpp"
 
 namespace tenon::cpu {
@@ -28,10 +29,40 @@ const char* quantized_matmul_unsupported_reason(Node node) {
 
 Fusions quantized_matmul_fusions(Node /*node*/) { return {.transposes = true, .activation = true}; }
 
+// Reads an 8-bit operand as its distance from the zero point.
+auto steps_of(const uint8_t* bytes, const Encoding& encoding) {
+  const int32_t flip = encoding.storage == Storage::int8 ? 128 : 0;
+  return [=, zero = encoding.zero + flip](size_t i) { return (bytes[i] ^ flip) - zero; };
+}
+
+Executable multiply_small_bytes(const Request& request, SmallProducts products, float multiplier) {
+  const Value a = request.pattern.input();
+  const Value b = request.pattern.operands[1].source;
+  return [products = std::move(products), multiplier, simd = request.machine.simd,
+          formats = formats_of(request.pattern),
+          inputs = std::array{request.index_of(a), request.index_of(b)},
+          encodings = std::array{*encoding_of(request.head().input(0)),
+                                 *encoding_of(request.head().input(1))}](const RunArgs& args) {
+    products.run(steps_of(args.input<uint8_t>(inputs[0]), encodings[0]),
+                 steps_of(args.input<uint8_t>(inputs[1]), encodings[1]),
+                 [&](const int32_t* sums, size_t at, size_t count) {
+                   formats.store(
+                       *simd, {.multipliers = &multiplier, .out = args.output<void>()},
+                       {.sums = sums, .rows = 1, .columns = count, .multiplies_by_row = true}, 0,
+                       at);
+                 });
+    return Status();
+  };
+}
+
 Result<Executable> quantized_matmul_dynamic(const Request& request) {
   MatrixStack stack = right_matrices(request.pattern);
   auto channels = QuantizedChannels::of(request.head(), stack);
   if (!channels) return unsupported(overflow_reason);
+  if (const GemmBatch batch = gemm_batch_of(request.pattern);
+      is_kept("MatMul") && element_size(request.pattern.input()) == 1 &&
+      SmallProducts::suits(batch, stack))
+    return multiply_small_bytes(request, {request.machine, batch, stack}, channels->multipliers[0]);
   TENON_TRY_ASSIGN(IntegerPanels panels, IntegerPanels::pack_at_run(request, std::move(stack)));
   return quantized_matmul(request,
                           {request, std::move(panels),

@@ -30,9 +30,10 @@ IntegerFormats formats_of(const Pattern& pattern) {
 Result<Specializer> pack_quantized_gemm(
     const std::function<Result<Executable>(const Request&, const QuantizedBinder&)>& specialize,
     const Request& request, const MatrixStack& stack, std::optional<QuantizedChannels> channels,
-    GroupMerging merging) {
+    Merging merging) {
   if (!channels) return unsupported(overflow_reason);
   TENON_TRY_ASSIGN(const IntegerPanels panels, IntegerPanels::pack(request, stack, merging));
+  channels->repeat(merging.pixels());
   request.args.report_memory(channels->byte_size());
   return [=, shared = std::make_shared<const QuantizedChannels>(std::move(*channels))](
              const Request& shaped) { return specialize(shaped, {shaped, panels, shared}); };

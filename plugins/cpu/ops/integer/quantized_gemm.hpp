@@ -58,6 +58,6 @@ class QuantizedBinder {
 Result<Specializer> pack_quantized_gemm(
     const std::function<Result<Executable>(const Request&, const QuantizedBinder&)>& specialize,
     const Request& request, const MatrixStack& stack, std::optional<QuantizedChannels> channels,
-    GroupMerging merging = {});
+    Merging merging = {});
 
 }  // namespace tenon::cpu

@@ -23,8 +23,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "ukernels/vectors-inl.hpp"
 
 #include "ukernels/halves-inl.hpp"
+#include "ukernels/lanes-inl.hpp"
 #include "ukernels/tile-inl.hpp"
 
+#include "ukernels/gemm/dense_products-inl.hpp"
 #include "ukernels/gemm/dot_products-inl.hpp"
 #include "ukernels/gemm/gemm-inl.hpp"
 #include "ukernels/gemm/gemv-inl.hpp"
@@ -41,6 +43,7 @@ constinit const GemmKernels gemm_kernels{
     .dot_products = dot_products,
     .lane_gemm = lane_gemm,
     .gemv = gemv,
+    .dense_products = dense_product_kernels(),
     .four_bit = quantized_panel_kernels<IntegerWeights<4>>,
     .eight_bit = quantized_panel_kernels<IntegerWeights<8>>,
     .float16 = quantized_panel_kernels<HalfWeights<false>>,

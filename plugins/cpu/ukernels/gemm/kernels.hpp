@@ -1,6 +1,7 @@
 // The float matrix products. The rules and terms of ukernels/kernels.hpp apply.
 #pragma once
 
+#include "ukernels/elementwise/kernels.hpp"
 #include "ukernels/kernels.hpp"
 
 namespace tenon::cpu {
@@ -59,6 +60,19 @@ struct Gemv {
   float* out;
 };
 
+/// out = A x B for each of `count` consecutive matrices, which are dense and row-major.
+struct DenseProducts {
+  const void* a;
+  const void* b;
+  void* out;
+  size_t count = 1;
+  size_t rows;
+  size_t depth;
+  size_t columns;
+  /// Whether a row fits one vector, and `b` and `out` have room for a whole one at their last row.
+  bool is_padded = false;
+};
+
 /// A panel of narrow weights: 4- or 8-bit integers, or 16-bit floats. Its rows form groups with one
 /// scale and zero point per column.
 /// At 4 bits, the low nibbles hold the left half of a row and the high nibbles the right half.
@@ -86,6 +100,7 @@ struct GemmKernels {
   void (*dot_products)(const GemmBlock&);
   void (*lane_gemm)(const LaneBlock&);
   void (*gemv)(const Gemv&);
+  ByElement<void (*)(const DenseProducts&)> dense_products;  ///< For 32- and 64-bit types.
   QuantizedPanelKernels four_bit;
   QuantizedPanelKernels eight_bit;
   QuantizedPanelKernels float16;
