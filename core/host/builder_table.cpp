@@ -93,7 +93,7 @@ Result<ValueId> BuilderTable::add_input(const tenon_new_value& value) {
 }
 
 Result<ValueId> BuilderTable::add_constant(const tenon_new_value& value) {
-  TRY_ASSIGN(TensorType type, read_type(value.type));
+  TRY_ASSIGN(TensorType type, read_type(value.type, root_->parameters_));
   TRY_ASSIGN(Constant data, contents(value));
   return builder_.add_constant(text_or(value.name), std::move(type), std::move(data));
 }

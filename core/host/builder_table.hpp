@@ -4,12 +4,11 @@
 
 #include "base/limits.hpp"
 #include "host/metadata.hpp"
+#include "host/parameter_store.hpp"
 #include "ir/builder.hpp"
 #include "ir/views.hpp"
 
 namespace tenon::core {
-
-using MappedFiles = std::vector<std::shared_ptr<const MappedFile>>;
 
 class PluginOperators;
 
@@ -65,6 +64,7 @@ class BuilderTable : NonCopyable {
   std::map<ValueId, ValueId> next_values_;                       ///< Keyed by state.
   std::map<const void*, std::unique_ptr<BuilderTable>> nested_;  ///< Keyed by table address.
   MappedFiles files_;
+  ParameterStore parameters_{files_};
   Metadata metadata_;
   std::deque<ValueView> views_;  ///< Indexed by value id.
   tenon_builder table_;

@@ -54,13 +54,10 @@ Result<AttributeValue> read_attribute(const tenon_attribute& attribute,
   return readers[index](attribute);
 }
 
-Result<Quantization> read_quantization(const tenon_quantization& foreign) {
-  Quantization parameters{foreign.axis, foreign.block_size};
-  TRY_ASSIGN(parameters.scales, read_list<float>(foreign.scales, foreign.count, "scales"));
-  if (foreign.zero_points)
-    parameters.zero_points.assign(foreign.zero_points, foreign.zero_points + foreign.count);
-  parameters.zero_points.resize(foreign.count);
-  return parameters;
+Result<Quantization> read_quantization(const tenon_quantization& foreign, ParameterStore& store) {
+  TRY_ASSIGN(const auto scales, read_array(foreign.scales, foreign.count, "scales"));
+  return Quantization{foreign.axis, foreign.block_size, store.scales(scales),
+                      store.zero_points(foreign.zero_points, foreign.count)};
 }
 
 }  // namespace
@@ -72,12 +69,18 @@ Result<std::vector<std::string>> read_texts(const char* const* items, uint64_t c
 }
 
 Result<TensorType> read_type(const tenon_tensor_type* foreign) {
+  const MappedFiles none;
+  ParameterStore store(none);
+  return read_type(foreign, store);
+}
+
+Result<TensorType> read_type(const tenon_tensor_type* foreign, ParameterStore& store) {
   if (!foreign) return TensorType::unknown();
   const tenon_tensor_type given = read_struct(foreign);
   TensorType type{.element = given.element, .has_rank = given.rank >= 0};
   TRY_ASSIGN(type.dims, read_list<int64_t>(given.dims, std::max(given.rank, 0), "dims"));
   if (given.quantization) {
-    TRY_ASSIGN(Quantization parameters, read_quantization(read_struct(given.quantization)));
+    TRY_ASSIGN(Quantization parameters, read_quantization(read_struct(given.quantization), store));
     type.quantization = std::make_shared<const Quantization>(std::move(parameters));
   }
   return type;

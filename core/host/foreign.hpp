@@ -4,12 +4,14 @@
 #include <functional>
 
 #include "base/abi.hpp"
+#include "host/parameter_store.hpp"
 #include "ir/builder.hpp"
 
 namespace tenon::core {
 
 /// A null pointer gives TensorType::unknown().
 [[nodiscard]] Result<TensorType> read_type(const tenon_tensor_type* foreign);
+[[nodiscard]] Result<TensorType> read_type(const tenon_tensor_type* foreign, ParameterStore& store);
 std::vector<std::string> read_dim_names(const tenon_tensor_type* foreign);
 
 /// Returns the subgraph that a TENON_ATTRIBUTE_GRAPH's `data` refers to.

@@ -4,5 +4,6 @@ core_sources += files(
   'host.cpp',
   'import.cpp',
   'metadata.cpp',
+  'parameter_store.cpp',
   'plugin_operators.cpp',
 )

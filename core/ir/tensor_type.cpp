@@ -1,8 +1,10 @@
 #include "ir/tensor_type.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <array>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 
 #include "base/checked.hpp"
 
@@ -12,22 +14,42 @@ namespace {
 // Far above any real tensor, and low enough that sizes, strides and their sums cannot overflow.
 constexpr int64_t max_elements = int64_t{1} << 44;
 
+uint64_t mixed_hash(uint64_t hash, uint64_t word) {
+  hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
+  return hash ^ hash >> 29U;
+}
+
+// There can be millions of parameters, so several independent chains each take two at a time.
+uint64_t hash_of_parameters(uint64_t hash, std::span<const std::byte> bytes) {
+  using Words = std::array<uint64_t, 4>;
+  Words chains{};
+  for (size_t done = 0; done < bytes.size(); done += sizeof(Words)) {
+    Words words{};
+    if (bytes.size() - done >= sizeof words) {
+      std::memcpy(words.data(), &bytes[done], sizeof words);
+    } else {
+      std::memcpy(words.data(), &bytes[done], bytes.size() - done);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < chains.size(); ++i) chains[i] = mixed_hash(chains[i], words[i]);
+  }
+  return std::accumulate(chains.begin(), chains.end(), mixed_hash(hash, bytes.size()), mixed_hash);
+}
+
 SharedQuantization::Summary summary_of(const Quantization& parameters) {
+  const auto& [axis, block_size, scales, all_zero_points] = parameters;
+  std::span<const int32_t> zero_points = all_zero_points;
+  if (zero_points.size() > 1 &&
+      std::equal(zero_points.begin() + 1, zero_points.end(), zero_points.begin()))
+    zero_points = zero_points.first(1);
+
   SharedQuantization::Summary summary;
-  const auto mix = [&hash = summary.fingerprint](uint64_t word) {
-    hash = (hash + word + 1) * 0x9e3779b97f4a7c15;
-    hash ^= hash >> 29U;
-  };
-  if (parameters.scales.size() > 1) {
-    mix(parameters.axis);
-    mix(parameters.block_size);
-  }
-  for (const float scale : parameters.scales) {
-    mix(std::bit_cast<uint32_t>(scale));
-    summary.has_finite_scales = summary.has_finite_scales && std::isfinite(scale);
-  }
-  for (const int32_t zero_point : parameters.zero_points) {
-    mix(zero_point);
+  uint64_t hash = scales.size() > 1 ? mixed_hash(mixed_hash(0, axis), block_size) : 0;
+  hash = hash_of_parameters(hash, std::as_bytes(scales));
+  summary.fingerprint = hash_of_parameters(hash, std::as_bytes(zero_points));
+  summary.has_finite_scales =
+      std::ranges::all_of(scales, [](float scale) { return std::isfinite(scale); });
+  for (const int32_t zero_point : zero_points) {
     summary.lowest_zero_point = std::min(summary.lowest_zero_point, zero_point);
     summary.highest_zero_point = std::max(summary.highest_zero_point, zero_point);
   }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/result.hpp"
+#include "base/shared_array.hpp"
 #include "base/transformed.hpp"
 
 namespace tenon::core {
@@ -17,8 +18,8 @@ inline constexpr int64_t open_dim = TENON_OPEN_DIM;
 struct Quantization {
   int32_t axis = 0;
   int64_t block_size = 0;
-  std::vector<float> scales;
-  std::vector<int32_t> zero_points;  ///< As many as there are scales.
+  SharedArray<float> scales;
+  SharedArray<int32_t> zero_points;  ///< As many as there are scales.
 
   bool operator==(const Quantization&) const = default;
 };

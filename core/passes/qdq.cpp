@@ -96,9 +96,9 @@ class QdqPass {
     TRY_ASSIGN(ordinary.inputs.emplace_back(), reinterpreted(node.inputs[qlinear::x], x));
     TRY_ASSIGN(ordinary.inputs.emplace_back(), reinterpreted(node.inputs[qlinear::w], w));
     if (const ValueId bias = node.input(qlinear::bias)) {
-      Quantization unit{.scales = w.quantization->scales};
-      for (float& scale : unit.scales) scale *= x.quantization->scales[0];
-      unit.zero_points.resize(unit.scales.size());
+      std::vector scales(w.quantization->scales.begin(), w.quantization->scales.end());
+      for (float& scale : scales) scale *= x.quantization->scales[0];
+      Quantization unit{.scales = scales, .zero_points = std::vector<int32_t>(scales.size())};
       TRY_ASSIGN(ordinary.inputs.emplace_back(),
                  reinterpreted(bias, {TENON_INT32, type(bias).dims, true, std::move(unit)}));
     }

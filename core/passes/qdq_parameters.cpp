@@ -45,17 +45,15 @@ Result<TensorType> quantized_type(const Graph& graph, ValueId integers,
     if (id && (graph.values[id].kind != ValueKind::constant || graph.values[id].type.quantization))
       return invalid("'{}' is not an unquantised constant", graph.values[id].name);
 
-  Quantization parameters;
-  TRY_ASSIGN(parameters.scales, read_scales(graph.values[inputs.scale]));
+  TRY_ASSIGN(std::vector<float> scales, read_scales(graph.values[inputs.scale]));
   const int64_t zero_point_count =
       inputs.zero_point ? element_count(graph.values[inputs.zero_point].type.dims).value() : 1;
-  if (parameters.scales.size() == 1)
-    parameters.scales.assign(zero_point_count, float{parameters.scales[0]});
-  if (zero_point_count != 1 && zero_point_count != std::ssize(parameters.scales))
-    return invalid("there are {} scales but {} zero points", parameters.scales.size(),
-                   zero_point_count);
-  parameters.zero_points.resize(parameters.scales.size());
-  if (inputs.zero_point) read_zero_points(graph.values[inputs.zero_point], parameters.zero_points);
+  if (scales.size() == 1) scales.assign(zero_point_count, float{scales[0]});
+  if (zero_point_count != 1 && zero_point_count != std::ssize(scales))
+    return invalid("there are {} scales but {} zero points", scales.size(), zero_point_count);
+  std::vector<int32_t> zero_points(scales.size());
+  if (inputs.zero_point) read_zero_points(graph.values[inputs.zero_point], zero_points);
+  Quantization parameters{.scales = std::move(scales), .zero_points = std::move(zero_points)};
   if (parameters.scales.size() > 1) {
     // A type checks only the number of scales. While the input shape is dynamic, keep the node,
     // which checks their shape later.

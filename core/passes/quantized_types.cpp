@@ -14,14 +14,18 @@ void permute_blocks(const Quantization& from, Dims dims, const Permutation& perm
   Dims strides(dims.size());
   for (size_t axis = 0; axis < dims.size(); ++axis)
     strides[axis] = count_of_fixed(DimsView(dims).subspan(axis + 1));
-  for (int64_t target = 0; target < std::ssize(to.scales); ++target) {
+  std::vector<float> scales(from.scales.size());
+  std::vector<int32_t> zero_points(scales.size());
+  for (int64_t target = 0; target < std::ssize(scales); ++target) {
     int64_t source = 0;
     int64_t rest = target;
     for (size_t axis = perm.size(); axis-- > 0; rest /= dims[perm[axis]])
       source += rest % dims[perm[axis]] * strides[perm[axis]];
-    to.scales[target] = from.scales[source];
-    to.zero_points[target] = from.zero_points[source];
+    scales[target] = from.scales[source];
+    zero_points[target] = from.zero_points[source];
   }
+  to.scales = std::move(scales);
+  to.zero_points = std::move(zero_points);
 }
 
 TensorType with_axis(TensorType type, int64_t axis, int64_t block_size) {

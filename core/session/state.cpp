@@ -24,7 +24,7 @@ void fill_with_zero(HostTensor& tensor) {
   std::fill_n(tensor.data(), bytes.size(), std::byte{0});
   const size_t size = tenon_element_bits(type.element) / 8;
   if (!type.quantization || size == 0 || bytes.empty()) return;
-  const std::vector<int32_t>& zeros = type.quantization->zero_points;
+  const std::span<const int32_t> zeros = type.quantization->zero_points;
   const size_t run = zeros.size() == 1
                          ? 1
                          : total_elements(DimsView(type.dims).subspan(type.quantization->axis + 1));

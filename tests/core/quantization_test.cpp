@@ -1,4 +1,6 @@
 #include <cmath>
+#include <numeric>
+#include <set>
 
 #include "ir/verifier.hpp"
 #include "passes/constant_folding.hpp"
@@ -13,9 +15,24 @@ namespace {
 
 // The scales are 1, 2, 3 and so on.
 TensorType quantized(Dims dims, size_t count = 1, int32_t axis = 0, int64_t block_size = 0) {
-  Quantization parameters{axis, block_size, std::vector<float>(count), std::vector<int32_t>(count)};
-  std::iota(parameters.scales.begin(), parameters.scales.end(), 1.0F);
+  std::vector<float> scales(count);
+  std::iota(scales.begin(), scales.end(), 1.0F);
+  Quantization parameters{axis, block_size, scales, std::vector<int32_t>(count)};
   return {TENON_INT8, std::move(dims), true, std::move(parameters)};
+}
+
+TEST_CASE("Types differ if any one of their many parameters does") {
+  const auto type = [](size_t scale, size_t zero_point) {
+    std::vector<float> scales(20, 1);
+    std::vector<int32_t> zero_points(20, 8);
+    if (scale < 20) scales[scale] = 2;
+    if (zero_point < 20) zero_points[zero_point] = 9;
+    return TensorType{TENON_INT8, {20}, true, Quantization{0, 0, scales, zero_points}};
+  };
+  std::set<std::string> keys{key_of(type(20, 20))};
+  for (size_t i = 0; i < 20; ++i) keys.insert({key_of(type(i, 20)), key_of(type(20, i))});
+  CHECK(keys.size() == 41);
+  CHECK(type(3, 20) == type(3, 20));
 }
 
 struct QuantizedSketch : Sketch {

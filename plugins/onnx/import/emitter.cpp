@@ -42,6 +42,19 @@ ValueId Emitter::constant(const std::string& name, const TensorType& type,
   return status_ ? checked(builder_.add_constant(name, type, bytes)) : ValueId();
 }
 
+ValueId Emitter::constant(const std::string& name, tenon_element element, const Dims& dims,
+                          const tenon_quantization& parameters, Span<const std::byte> bytes) {
+  const tenon_tensor_type type{TENON_SIZED(tenon_tensor_type), .element = element,
+                               .rank = static_cast<int32_t>(dims.size()), .dims = dims.data(),
+                               .quantization = &parameters};
+  const tenon_new_value value{TENON_SIZED(tenon_new_value), .name = name.c_str(), .type = &type,
+                              .data = bytes.data(), .size = bytes.size()};
+  ValueId added;
+  if (status_)
+    status_ = detail::call(builder_.get()->add_constant, builder_.get()->self, &value, &added.id);
+  return added;
+}
+
 ValueId Emitter::number_like(float item, ValueId like) {
   return cast_like(checked(builder_.scalar(item)), like);
 }

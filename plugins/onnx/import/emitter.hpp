@@ -40,6 +40,9 @@ class Emitter {
   ValueId add(NewNode node) { return add(std::move(node), 1).front(); }
   Values add(NewNode node, size_t output_count);
   ValueId constant(const std::string& name, const TensorType& type, Span<const std::byte> bytes);
+  /// Passes the parameters on without a copy, so that the host can leave scales in the file.
+  ValueId constant(const std::string& name, tenon_element element, const Dims& dims,
+                   const tenon_quantization& parameters, Span<const std::byte> bytes);
   template <class T = int64_t>
   ValueId list(const std::vector<T>& items) {
     return checked(builder_.constant(items));

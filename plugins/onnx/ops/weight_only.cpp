@@ -28,11 +28,11 @@ Result<int64_t> take_bits(Rewriter& rewriter) {
   return unsupported("weights of ", bits, " bits are not supported");
 }
 
-Result<std::vector<float>> scales_of(const Rewriter& rewriter, size_t index, int64_t count) {
+Result<Scales> scales_of(const Rewriter& rewriter, size_t index, int64_t count) {
   TENON_TRY_ASSIGN(const Value stored, known_input(rewriter, index, "scales"));
-  TENON_TRY_ASSIGN(std::vector<float> scales, read_scales(stored));
-  if (std::ssize(scales) == count) return scales;
-  return invalid("it has ", scales.size(), " scales, but needs ", count);
+  TENON_TRY_ASSIGN(Scales scales, Scales::read(stored));
+  if (std::ssize(scales.items()) == count) return scales;
+  return invalid("it has ", scales.items().size(), " scales, but needs ", count);
 }
 
 Result<std::vector<int32_t>> zero_points_of(const Rewriter& rewriter, size_t index,
@@ -47,14 +47,13 @@ std::vector<int32_t> midpoints(int64_t bits, size_t count) {
 }
 
 // Reinterprets `stored` as unsigned `bits`-bit weights. 2-bit weights are widened to 4 bits.
-ValueId unsigned_weights(Rewriter& rewriter, Value stored, int64_t bits, Dims dims,
-                         Quantization parameters) {
-  const TensorType type{.element = bits == 8 ? TENON_UINT8 : TENON_UINT4,
-                        .dims = std::move(dims),
-                        .quantization = std::move(parameters)};
-  const std::string name(stored.name());
-  if (bits == 2) return rewriter.constant(name, type, widen_2_bit_to_4_bit(stored.bytes()));
-  return rewriter.constant(name, type, stored.bytes());
+ValueId unsigned_weights(Rewriter& rewriter, Value stored, int64_t bits, const Dims& dims,
+                         const BlockParameters& parameters) {
+  const auto add = [&](Span<const std::byte> bytes) {
+    return rewriter.constant(std::string(stored.name()), bits == 8 ? TENON_UINT8 : TENON_UINT4,
+                             dims, parameters.view(), bytes);
+  };
+  return bits == 2 ? add(widen_2_bit_to_4_bit(stored.bytes())) : add(stored.bytes());
 }
 
 // MatMulNBits' weights are [columns, blocks * block_size]: the last block is padded.
@@ -124,18 +123,17 @@ Status matmul_n_bits(Rewriter& rewriter) {
   TENON_TRY_ASSIGN(const BlockedMatrix matrix, BlockedMatrix::take(rewriter));
   TENON_TRY(check_groups(rewriter, matrix));
   TENON_TRY_ASSIGN(const Value stored, known_input(rewriter, 1, "B"));
-  Quantization parameters{.axis = 1, .block_size = matrix.block_size};
+  BlockParameters parameters{.axis = 1, .block_size = matrix.block_size};
   TENON_TRY_ASSIGN(parameters.scales, scales_of(rewriter, 2, matrix.columns * matrix.blocks));
   const Value zero_points = rewriter.describe(rewriter.input(3));
   const bool are_packed = zero_points && zero_points.element() == TENON_UINT8;
-  parameters.zero_points = midpoints(matrix.bits, parameters.scales.size());
+  parameters.zero_points = midpoints(matrix.bits, parameters.scales.items().size());
   if (are_packed) {
     TENON_TRY_ASSIGN(parameters.zero_points,
                      zero_points_of(rewriter, 3, {matrix.bits, matrix.columns, matrix.blocks}));
   }
-  const ValueId weights =
-      unsigned_weights(rewriter, stored, matrix.bits, {matrix.columns, matrix.padded_depth()},
-                       std::move(parameters));
+  const ValueId weights = unsigned_weights(rewriter, stored, matrix.bits,
+                                           {matrix.columns, matrix.padded_depth()}, parameters);
 
   ValueId a = rewriter.cast(rewriter.input(0), TENON_FLOAT32);
   if (const int64_t missing = matrix.padded_depth() - matrix.depth; missing != 0)
@@ -172,17 +170,16 @@ Status gather_blocks(Rewriter& rewriter) {
   Dims blocks = dims;
   blocks[block_axis] = (dims[block_axis] + block_size - 1) / block_size;
   const int64_t count = element_count(blocks);
-  Quantization parameters{.axis = static_cast<int32_t>(block_axis), .block_size = block_size};
+  BlockParameters parameters{.axis = block_axis, .block_size = block_size};
   TENON_TRY_ASSIGN(parameters.scales, scales_of(rewriter, 2, count));
-  if (is_bytes) parameters.zero_points = midpoints(bits, parameters.scales.size());
+  if (is_bytes) parameters.zero_points = midpoints(bits, parameters.scales.items().size());
   if (rewriter.input(3)) {
     const int64_t row = is_bytes ? blocks.back() : count;
     TENON_TRY_ASSIGN(parameters.zero_points, zero_points_of(rewriter, 3, {bits, count / row, row}));
   }
-  const ValueId table =
-      is_bytes ? unsigned_weights(rewriter, stored, bits, dims, std::move(parameters))
-               : rewriter.constant(std::string(stored.name()),
-                                   {element, dims, {}, std::move(parameters)}, stored.bytes());
+  const ValueId table = is_bytes ? unsigned_weights(rewriter, stored, bits, dims, parameters)
+                                 : rewriter.constant(std::string(stored.name()), element, dims,
+                                                     parameters.view(), stored.bytes());
   const ValueId rows = rewriter.add(
       {"Gather", {table, rewriter.input(1)}, {{"axis", rewriter.take_integer("gather_axis", 0)}}});
   rewriter.replace({"Identity", {rewriter.cast_like(rows, rewriter.input(2))}});
@@ -217,8 +214,8 @@ Result<ValueId> recurrent_weights(Rewriter& rewriter, size_t input, size_t scale
       for (int64_t k = 0; k < depth; ++k)
         transposed.push_back(
             stored.bytes()[static_cast<size_t>((direction * depth + k) * gates + gate)]);
-  const Quantization rows{repeat_each(scales, sharing), repeat_each(zero_points, sharing), 2,
-                          depth};
+  const Quantization rows{repeat_each(scales.items().to_vector(), sharing),
+                          repeat_each(zero_points, sharing), 2, depth};
   return rewriter.constant(std::string(stored.name()),
                            {stored.element(), {directions, gates, depth}, {}, rows}, transposed);
 }

@@ -13,12 +13,31 @@ std::vector<float> as_floats(Value constant) {
 
 }  // namespace
 
-Result<std::vector<float>> read_scales(Value scales) {
-  const tenon_element element = scales.element();
-  if (element == TENON_FLOAT32) return scales.to_vector<float>();
-  if (element == TENON_FLOAT16) return as_floats<Float16>(scales);
-  if (element == TENON_BFLOAT16) return as_floats<BFloat16>(scales);
-  return invalid("its scales cannot be ", tenon_element_name(element));
+Result<Scales> Scales::read(Value stored) {
+  const tenon_element element = stored.element();
+  const Span<const std::byte> bytes = stored.bytes();
+  Scales scales;
+  if (element == TENON_FLOAT32 && reinterpret_cast<uintptr_t>(bytes.data()) % alignof(float) == 0) {
+    scales.borrowed_ = {reinterpret_cast<const float*>(bytes.data()), bytes.size() / sizeof(float)};
+  } else if (element == TENON_FLOAT32) {
+    scales.converted_ = stored.to_vector<float>();
+  } else if (element == TENON_FLOAT16) {
+    scales.converted_ = as_floats<Float16>(stored);
+  } else if (element == TENON_BFLOAT16) {
+    scales.converted_ = as_floats<BFloat16>(stored);
+  } else {
+    return invalid("its scales cannot be ", tenon_element_name(element));
+  }
+  return scales;
+}
+
+tenon_quantization BlockParameters::view() const {
+  return {TENON_SIZED(tenon_quantization),
+          .axis = static_cast<int32_t>(axis),
+          .block_size = block_size,
+          .count = scales.items().size(),
+          .scales = scales.items().data(),
+          .zero_points = zero_points.empty() ? nullptr : zero_points.data()};
 }
 
 Result<std::vector<int32_t>> unpack_integers(Value packed, PackedLayout layout) {

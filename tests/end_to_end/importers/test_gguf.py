@@ -22,8 +22,8 @@ def run_in_two_steps(tenon, model, *flags, version=3):
     return np.concatenate(rows)
 
 
-def assert_close(got, want, share=2e-5):
-    np.testing.assert_allclose(got, want, rtol=0, atol=share * np.abs(want).max())
+def assert_close(got, want):
+    np.testing.assert_allclose(got, want, rtol=0, atol=2e-5 * np.abs(want).max())
 
 
 def tiny(architecture="llama", kind="Q4_0"):
@@ -43,8 +43,13 @@ def test_a_type_is_decoded(tenon, kind):
     model = Decoder("qwen2", kind, layers=1, tied=True)
     want = model.logits(IDS)
     assert_close(run_in_two_steps(tenon, model, "--backends", "reference"), want)
-    # Each of five quantised layers in a row may round its input by 1/254 of a block's largest.
-    assert_close(run_in_two_steps(tenon, model), want, 2e-5 if kind in FLOATS else 5 / 254)
+    got = run_in_two_steps(tenon, model)
+    if kind in FLOATS:
+        assert_close(got, want)
+    else:
+        # cpu rounds activations. Its error is then about what that rounding gives in NumPy.
+        model.rounds_activations = True
+        assert np.linalg.norm(got - want) < 1.5 * np.linalg.norm(model.logits(IDS) - want)
 
 
 def test_types_may_be_mixed_and_any_layer_may_have_a_bias(tenon):

@@ -1,6 +1,7 @@
 """The operators of ONNX Runtime GenAI's decoders, against ONNX Runtime."""
 
 import numpy as np
+import onnx
 import pytest
 from onnx import helper
 
@@ -189,3 +190,13 @@ def test_a_tied_head_may_round_its_activations(tenon, backends, depth):
         run_onnxruntime(path, [POSITIONS]),
     )
     assert np.abs(got - exact).max() <= 2 * np.abs(peer - exact).max() < 0.02 * np.abs(exact).max()
+
+
+def test_scales_may_stay_in_a_mapped_file(tenon):
+    """External data is aligned, so its scales are borrowed, and a file this large is mapped."""
+    model = tied_model(64, 0)
+    [want] = run_onnxruntime(save(model, tenon.folder), [POSITIONS])
+    model.graph.initializer.extend(stored(unused=np.zeros(1 << 21, np.uint8)))
+    path = tenon.folder / "external.onnx"
+    onnx.save(model, path, save_as_external_data=True, size_threshold=100)
+    assert_same(tenon.run(path, [POSITIONS]), [want])

@@ -118,6 +118,8 @@ def file_bytes(keys, tensors, version=3):
 class Decoder:
     """A random model. Change its `keys` and `tensors` before saving it."""
 
+    rounds_activations = False  # Whether `logits` rounds each layer's input to int8, by block.
+
     def __init__(self, architecture="llama", kind="F32", *, tied=False, seed=0, **sizes):
         self.architecture = architecture
         self.random = np.random.default_rng(seed)
@@ -191,6 +193,10 @@ class Decoder:
     def _linear(self, layer, x):
         weights = self.tensors.get(f"{layer}.weight", self.tensors["token_embd.weight"])
         bias = self.tensors.get(f"{layer}.bias")
+        if self.rounds_activations:
+            blocks = x.reshape(-1, 32)
+            steps = np.abs(blocks).max(axis=1, keepdims=True) / 127
+            x = (np.round(blocks / steps) * steps).reshape(x.shape)
         return x @ weights.values.T + (bias.values if bias else 0)
 
     def _norm(self, layer, x):
