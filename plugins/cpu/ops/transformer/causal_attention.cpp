@@ -76,7 +76,7 @@ HeadTensor attention_operand(const Request& request, AttentionPort port) {
 }
 
 // The queries of all heads that share a key-value head are taken together, position by position.
-// Many queries are split into blocks. For a few, as in decoding, the keys are split into segments
+// They are split into blocks. For one position, as in decoding, the keys are split into segments
 // instead, whose results are merged in order. Neither depends on the number of threads.
 class CausalAttention {
  public:
@@ -99,9 +99,8 @@ class CausalAttention {
         softcap_(request.head().real("softcap")),
         scale_(request.head().attribute("scale") ? request.head().real("scale")
                                                  : 1 / std::sqrt(static_cast<float>(q_.size))),
-        splits_keys_(count_ <= std::max(sharing_, machine_.lanes() / 2) &&
-                     count_ <= kernels_->query_block && k_.size % machine_.lanes() == 0 &&
-                     v_.size % machine_.lanes() == 0) {
+        splits_keys_(q_.positions == 1 && count_ <= kernels_->query_block &&
+                     k_.size % machine_.lanes() == 0 && v_.size % machine_.lanes() == 0) {
     if (softcap_ > 0) scale_ /= softcap_;
   }
 
@@ -165,8 +164,7 @@ class CausalAttention {
     KeyRange visible[most_queries];
     for (size_t i = 0; i < some.count; ++i) {
       rows[i] = args.input<float>(q_.input) + offset_in(q_, some, i);
-      const KeyRange all = visible_to(args, some.batch, (some.first + i) / sharing_);
-      visible[i] = {std::clamp(all.begin, range.begin, range.end), std::min(all.end, range.end)};
+      visible[i] = visible_to(args, some.batch, (some.first + i) / sharing_);
     }
     (splits_keys_ ? kernels_->attend_by_keys
                   : kernels_->attend_by_queries)({.queries = rows,

@@ -20,7 +20,7 @@ class Prefetcher {
       : next_(static_cast<const char*>(start)), step_(bytes / std::max<size_t>(steps, 1)) {}
 
   HWY_INLINE void step() {
-    for (size_t offset = 0; offset < step_; offset += 64) __builtin_prefetch(next_ + offset);
+    for (size_t offset = 0; offset < step_; offset += 64) __builtin_prefetch(next_ + offset, 0, 2);
     next_ += step_;
   }
 
@@ -29,27 +29,32 @@ class Prefetcher {
   size_t step_;
 };
 
-// The scores of `Count` keys, which is 1 or the number of lanes.
-template <size_t Count, class T>
-HWY_INLINE void score_keys(const AttentionTask& task, const float* query, const T* keys,
-                           float* scores) {
-  Vector sums[Count];
-  unrolled<Count>([&](size_t i) TENON_INLINED { sums[i] = splat(0); });
+// Scores `Queries` queries against as many keys as make a vector of results. Keys from `size` on
+// repeat the last one.
+template <size_t Queries, class T>
+HWY_INLINE void score_keys(const AttentionTask& task, const float* const* queries, const T* keys,
+                           size_t size, float* scores) {
+  constexpr size_t count = lanes / Queries;
+  Vector sums[lanes];
+  unrolled<lanes>([&](size_t i) TENON_INLINED { sums[i] = splat(0); });
   const size_t stride = task.key_stride;
   for (size_t d = 0; d < task.depth; d += lanes) {
-    const Vector part = hn::LoadU(floats, query + d);
     const T* key = keys + d;
-    unrolled<Count>([&](size_t i) TENON_INLINED {
-      sums[i] = hn::MulAdd(load_reals(key), part, sums[i]);
-      key += stride;
+    unrolled<count>([&](size_t k) TENON_INLINED {
+      const Vector part = load_reals(key);
+      unrolled<Queries>([&](size_t q) TENON_INLINED {
+        sums[q * count + k] =
+            hn::MulAdd(part, hn::LoadU(floats, queries[q] + d), sums[q * count + k]);
+      });
+      key += k + 1 < size ? stride : 0;
     });
   }
-  if constexpr (Count == 1) {
-    *scores = sum_of_lanes(sums[0]) * task.scale;
-  } else {
-    const Vector all = fold_each([&](size_t i) TENON_INLINED { return sums[i]; }, Adding());
-    hn::StoreU(hn::Mul(all, splat(task.scale)), floats, scores);
-  }
+  float all[lanes];
+  const Vector folded = fold_each([&](size_t i) TENON_INLINED { return sums[i]; }, Adding());
+  hn::StoreU(hn::Mul(folded, splat(task.scale)), floats, all);
+  unrolled<Queries>([&](size_t q) TENON_INLINED {
+    copy_unaligned(scores + q * key_segment, all + q * count, count * sizeof(float));
+  });
 }
 
 // Turns scores into weights. They must be padded to whole vectors.
@@ -68,77 +73,75 @@ void weigh_scores(float* scores, size_t size, float& largest, float& total) {
   total = sum_of_lanes(sum);
 }
 
-// Even and odd keys have their own sums, to hide the latency of the additions.
-template <size_t Vectors, class T>
-HWY_INLINE void sum_values(const T* values, size_t stride, const float* weights, size_t size,
-                           Prefetcher& ahead, float* out) {
-  Vector sums[2 * Vectors];
-  unrolled<2 * Vectors>([&](size_t i) TENON_INLINED { sums[i] = splat(0); });
-  const auto add_key = [&](size_t index) TENON_INLINED {
-    unrolled<Vectors>([&](size_t v) TENON_INLINED {
-      Vector& sum = sums[index % 2 * Vectors + v];
-      sum = hn::MulAdd(load_reals(values + v * lanes), splat(*weights), sum);
-    });
-    values += stride;
-    ++weights;
-  };
-  for (size_t steps = size / 4; steps > 0; --steps) {
-    ahead.step();
-    unrolled<4>(add_key);
+// Sums some vectors of the values for `Queries` queries, and stores those of the first `used`.
+template <size_t Queries, size_t Vectors, class T>
+HWY_INLINE void sum_values(const AttentionTask& task, const T* values, const float* weights,
+                           size_t size, Prefetcher& ahead, size_t used, float* out) {
+  Vector sums[Queries * Vectors];
+  unrolled<Queries * Vectors>([&](size_t i) TENON_INLINED { sums[i] = splat(0); });
+  const size_t stride = task.value_stride;
+  for (size_t key = 0; key < size; ++key, values += stride) {
+    if (key % 2 == 0) ahead.step();
+    add_term<Queries, Vectors>(
+        sums, [&](size_t q, size_t) TENON_INLINED { return splat(weights[q * key_segment + key]); },
+        [&](size_t v) TENON_INLINED { return load_reals(values + v * lanes); });
   }
-  for (size_t left = size % 4; left > 0; --left) add_key(0);
-  unrolled<Vectors>([&](size_t v) TENON_INLINED {
-    hn::StoreU(hn::Add(sums[v], sums[Vectors + v]), floats, out + v * lanes);
+  unrolled<Queries * Vectors>([&](size_t i) TENON_INLINED {
+    if (i / Vectors < used)
+      hn::StoreU(sums[i], floats, out + i / Vectors * (task.width + 2) + i % Vectors * lanes);
   });
 }
 
-// Reading the cache is the limit here. So the values are prefetched while the keys are scored, and
-// the next keys while the values are summed.
-template <class T>
+// Takes `Queries` queries at a time. Reading the cache is the limit here, so the values are
+// prefetched while the keys are scored, and the next keys while the values are summed.
+template <size_t Queries, class T>
 void attend_by_keys_of(const AttentionTask& task) {
-  const auto size_of = [](KeyRange range) {
-    return range.empty() ? 0 : static_cast<size_t>(range.end - range.begin);
-  };
-  const size_t seen = size_of(task.keys_seen);
-  const T* values = static_cast<const T*>(task.values);
-  Prefetcher ahead(values + task.keys_seen.begin * task.value_stride, seen * task.width * sizeof(T),
-                   task.count * (seen / lanes));
-  for (size_t q = 0; q < task.count; ++q) {
-    const size_t size = size_of(task.visible[q]);
-    const T* keys = static_cast<const T*>(task.keys) + task.visible[q].begin * task.key_stride;
-    float* scores = task.scratch + q * key_segment;
+  constexpr size_t count = lanes / Queries;
+  constexpr size_t strip = Queries == 1 ? 4 : vector_registers / 8;
+  const auto size = static_cast<size_t>(task.keys_seen.end - task.keys_seen.begin);
+  const T* keys = static_cast<const T*>(task.keys) + task.keys_seen.begin * task.key_stride;
+  const T* values = static_cast<const T*>(task.values) + task.keys_seen.begin * task.value_stride;
+  const size_t groups = (task.count + Queries - 1) / Queries;
+  Prefetcher ahead(values, size * task.width * sizeof(T), groups * (size / count));
+  for (size_t first = 0; first < task.count; first += Queries) {
+    const float* queries[Queries];
+    for (size_t q = 0; q < Queries; ++q)
+      queries[q] = task.queries[std::min(first + q, task.count - 1)];
+    float* scores = task.scratch + first * key_segment;
     size_t key = 0;
-    for (; key + lanes <= size; key += lanes) {
+    for (; key + count <= size; key += count) {
       ahead.step();
-      score_keys<lanes>(task, task.queries[q], keys + key * task.key_stride, scores + key);
+      score_keys<Queries>(task, queries, keys + key * task.key_stride, count, scores + key);
     }
-    for (; key < size; ++key)
-      score_keys<1>(task, task.queries[q], keys + key * task.key_stride, scores + key);
-    cap_scores(task, scores, size);
-    float* results = task.results + q * (task.width + 2);
-    weigh_scores(scores, size, results[task.width], results[task.width + 1]);
+    if (key < size)
+      score_keys<Queries>(task, queries, keys + key * task.key_stride, size - key, scores + key);
+  }
+  for (size_t q = 0; q < task.count; ++q) {
+    float* results = task.results + q * (task.width + 2) + task.width;
+    cap_scores(task, task.scratch + q * key_segment, size);
+    weigh_scores(task.scratch + q * key_segment, size, results[0], results[1]);
   }
   const size_t vectors = task.width / lanes;
-  ahead = {task.ahead, seen * task.depth * sizeof(T),
-           task.count * (seen / 4) * (vectors / 4 + vectors % 4)};
-  for (size_t q = 0; q < task.count; ++q) {
-    const size_t size = size_of(task.visible[q]);
-    const T* first = values + task.visible[q].begin * task.value_stride;
-    const float* weights = task.scratch + q * key_segment;
-    float* out = task.results + q * (task.width + 2);
+  ahead = {task.ahead, size * task.depth * sizeof(T),
+           groups * (size / 2) * (vectors / strip + vectors % strip)};
+  for (size_t first = 0; first < task.count; first += Queries) {
+    const float* weights = task.scratch + first * key_segment;
+    float* out = task.results + first * (task.width + 2);
     size_t d = 0;
-    for (; d + 4 * lanes <= task.width; d += 4 * lanes)
-      sum_values<4>(first + d, task.value_stride, weights, size, ahead, out + d);
+    for (; d + strip * lanes <= task.width; d += strip * lanes)
+      sum_values<Queries, strip>(task, values + d, weights, size, ahead, task.count - first,
+                                 out + d);
     for (; d < task.width; d += lanes)
-      sum_values<1>(first + d, task.value_stride, weights, size, ahead, out + d);
+      sum_values<Queries, 1>(task, values + d, weights, size, ahead, task.count - first, out + d);
   }
 }
 
 void attend_by_keys(const AttentionTask& task) {
+  constexpr size_t most = std::min<size_t>(lanes, 4);
   if (task.are_halves) {
-    attend_by_keys_of<uint16_t>(task);
+    (task.count == 1 ? attend_by_keys_of<1, uint16_t> : attend_by_keys_of<most, uint16_t>)(task);
   } else {
-    attend_by_keys_of<float>(task);
+    (task.count == 1 ? attend_by_keys_of<1, float> : attend_by_keys_of<most, float>)(task);
   }
 }
 

@@ -217,11 +217,14 @@ HWY_NOINLINE void block_tile(const BlockProduct& job, size_t row, const uint8_t*
   unrolled<Rows * 2>([&](size_t i) TENON_INLINED {
     totals[i] = hn::LoadU(floats, reinterpret_cast<const float*>(job.panel) + i % 2 * lanes);
   });
+  for (size_t i = 0; Rows > 1 && i < Rows * 2; ++i) {
+    const size_t offset = (row + i / 2) * job.out_stride + i % 2 * lanes;
+    __builtin_prefetch((job.residual ? job.residual : job.out) + offset);
+  }
   BlockReader reader(job);
   for (size_t block = 0; block < blocks; ++block, a += block_tile_rows, ahead += ahead_step) {
-    unrolled<lines>([&](size_t line) TENON_INLINED {
-      __builtin_prefetch(ahead + 64 * line, 0, Rows == 1 ? 3 : 2);
-    });
+    unrolled<lines>([&](size_t line)
+                        TENON_INLINED { __builtin_prefetch(ahead + 64 * line, 0, 2); });
     const uint8_t* codes = reader.read<Bits>(block);
     add_block<Dot, Bits, Rows>(a, codes, reader, totals);
     if (has_offsets)

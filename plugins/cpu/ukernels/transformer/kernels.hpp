@@ -121,7 +121,8 @@ struct AttentionTask {
 struct TransformerKernels {
   const BlockKernels& (*choose_block_kernels)(bool may_use_dot_products);
   size_t query_block;  ///< The most queries in a task.
-  /// For a few queries. The depth and the width must be multiples of the lanes.
+  /// For queries that all see the same keys. The depth and the width must be multiples of the
+  /// lanes.
   void (*attend_by_keys)(const AttentionTask&);
   /// Gives each query a lane.
   void (*attend_by_queries)(const AttentionTask&);

@@ -13,13 +13,15 @@ HWY_INLINE IntVector largest_magnitudes(const float* block) {
 
 // Stores the codes of half a block, and returns lanes that add up to their sum.
 HWY_INLINE IntVector round_half(const float* in, Vector factor, int8_t* codes) {
-  constexpr hn::Rebind<int8_t, Ints> bytes;
+  constexpr hn::RebindToUnsigned<Ints> words;
+  constexpr hn::Rebind<uint8_t, Ints> bytes;
+  const Vector rounder = splat(0x1.8p23F);  // Adding it leaves the nearest integer in the low bits.
   IntVector sums = hn::Zero(ints);
   unrolled<block_vectors / 2>([&](size_t v) TENON_INLINED {
-    const Vector scaled = hn::Mul(hn::LoadU(floats, in + v * lanes), factor);
-    const IntVector rounded = hn::NearestInt(hn::IfThenZeroElse(hn::IsNaN(scaled), scaled));
-    hn::StoreU(hn::DemoteTo(bytes, rounded), bytes, codes + v * lanes);
-    sums = hn::Add(sums, rounded);
+    const Vector shifted = hn::MulAdd(hn::LoadU(floats, in + v * lanes), factor, rounder);
+    hn::StoreU(hn::TruncateTo(bytes, hn::BitCast(words, shifted)), bytes,
+               reinterpret_cast<uint8_t*>(codes) + v * lanes);
+    sums = hn::Add(sums, hn::Sub(hn::BitCast(ints, shifted), hn::BitCast(ints, rounder)));
   });
   return sums;
 }
@@ -44,37 +46,39 @@ void round_blocks(const ActivationRounding& job) {
                       return largest_magnitudes(in + std::min(i, count - 1) * block_length);
                     },
                     [](IntVector a, IntVector b) TENON_INLINED { return hn::Max(a, b); }));
+    const Vector range = at_least(splat(1e-36F), largest);  // Or the factor could overflow.
     float factors[lanes];
-    float scales[lanes];
-    // The factor of a smaller block would overflow.
-    hn::StoreU(hn::Div(splat(127), at_least(splat(1e-36F), largest)), floats, factors);
-    hn::StoreU(hn::Mul(at_least(splat(1e-36F), largest), splat(1.F / 127)), floats, scales);
+    hn::StoreU(hn::Div(splat(127), range), floats, factors);
 
     ActivationBlock* blocks[lanes];
     IntVector partial[2][lanes];
     for (size_t i = 0; i < lanes; ++i) {
-      partial[0][i] = partial[1][i] = hn::Zero(ints);
-      if (i >= count) continue;
-      blocks[i] = row_start + column * job.tile_rows;
+      const size_t source = std::min(i, count - 1);
+      blocks[i] = i < count ? row_start + column * job.tile_rows : blocks[source];
       unrolled<2>([&](size_t half) TENON_INLINED {
         const size_t offset = half * block_length / 2;
-        partial[half][i] = round_half(in + i * block_length + offset, splat(factors[i]),
+        partial[half][i] = round_half(in + source * block_length + offset, splat(factors[i]),
                                       blocks[i]->codes + offset);
       });
       if (++column < job.row_blocks) continue;
       column = 0;
-      row_start = start_of(++row);
+      if (first + i + 1 < job.end) row_start = start_of(++row);
     }
-    int32_t sums[2][lanes];
-    for (size_t half = 0; half < 2; ++half)
-      hn::StoreU(fold_each([&](size_t i) TENON_INLINED { return partial[half][i]; }, Adding()),
-                 ints, sums[half]);
-    for (size_t i = 0; i < count; ++i) {
-      const int32_t sum = sums[0][i] + sums[1][i];
-      blocks[i]->scale = scales[i];
-      blocks[i]->sum = scales[i] * static_cast<float>(sum);
-      blocks[i]->starts[0] = -zero * (job.weights.has_two_scales() ? sums[0][i] : sum);
-      blocks[i]->starts[1] = -zero * sums[1][i];
-    }
+    const IntVector early =
+        fold_each([&](size_t i) TENON_INLINED { return partial[0][i]; }, Adding());
+    const IntVector late =
+        fold_each([&](size_t i) TENON_INLINED { return partial[1][i]; }, Adding());
+    const IntVector whole = hn::Add(early, late);
+    const Vector scale = hn::Mul(range, splat(1.F / 127));
+    const auto start = [zero](IntVector sum) TENON_INLINED {
+      return hn::BitCast(floats, hn::Mul(sum, splat_int(-zero)));
+    };
+    float fields[lanes][4];
+    hn::StoreInterleaved4(scale, hn::Mul(scale, hn::ConvertTo(floats, whole)),
+                          start(job.weights.has_two_scales() ? early : whole), start(late), floats,
+                          fields[0]);
+    for (size_t i = 0; i < count; ++i)
+      copy_unaligned(reinterpret_cast<std::byte*>(blocks[i]) + offsetof(ActivationBlock, scale),
+                     fields[i], sizeof fields[i]);
   }
 }
