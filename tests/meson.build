@@ -14,6 +14,7 @@ doctest_main_dep = declare_dependency(link_with: test_main)
 
 test_support = static_library('test-support',
   'session/random_graph.cpp',
+  'session/tiny_decoder.cpp',
   'support/devices.cpp',
   'support/explanation.cpp',
   'support/network.cpp',
@@ -52,6 +53,7 @@ test_programs = {
     files(
       'session/backends_test.cpp',
       'session/bindings_test.cpp',
+      'session/cache_test.cpp',
       'session/control_test.cpp',
       'session/device_ports_test.cpp',
       'session/embedding_test.cpp',

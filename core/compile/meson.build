@@ -2,6 +2,7 @@ core_sources += files(
   'kernel_args.cpp',
   'partners.cpp',
   'program.cpp',
+  'resident_tensor.cpp',
   'slot_tensor.cpp',
   'slots.cpp',
 )

@@ -75,16 +75,28 @@ class ProgramBuilder : NonCopyable {
       SlotId& slot = step.outputs.emplace_back();
       if (!output) continue;
       TRY_ASSIGN(const auto needs, call.query(true, step.outputs.size() - 1));
-      slot = slots_.write(output, step.backend, needs);
-      if ((needs.flags & TENON_OPERAND_MAY_OVERWRITE_INPUT) != 0 &&
-          needs.input_index < step.inputs.size() && step.inputs[needs.input_index])
-        step.may_overwrite.emplace_back(slot, step.inputs[needs.input_index]);
+      const bool may_overwrite = (needs.flags & TENON_OPERAND_MAY_OVERWRITE_INPUT) != 0 &&
+                                 needs.input_index < step.inputs.size();
+      const SlotId overwritable = may_overwrite ? step.inputs[needs.input_index] : SlotId();
+      slot = slots_.write(output, step.backend, needs, overwritable);
+      if (overwritable) step.may_overwrite.emplace_back(slot, overwritable);
     }
     auto kernel = call.create_kernel();
     if (!kernel) return record_refusal(kernel.error(), view_->graph(), step, *refusals_);
     step.kernel = std::move(*kernel);
+    page_out_packed_weights(step.kernel);
     program_->steps.emplace_back(std::move(step));
     return {};
+  }
+
+  // Otherwise the peak would be every weight twice: packed, and in the mapped file.
+  void page_out_packed_weights(const KernelObject& kernel) {
+    constexpr uint64_t most_resident = uint64_t{4} << 20U;
+    for (const auto& [bytes, was_found] : kernel.packed)
+      if (!was_found) packed_bytes_ += bytes->size();
+    if (packed_bytes_ < most_resident || !context_->page_out) return;
+    context_->page_out();
+    packed_bytes_ = 0;
   }
 
   // The in-place outputs that need a copy, because their kernel cannot overwrite that input.
@@ -146,6 +158,7 @@ class ProgramBuilder : NonCopyable {
   Program* program_;
   Refusals* refusals_;
   SlotTable slots_;
+  uint64_t packed_bytes_ = 0;  ///< Since the model's files were last paged out.
 };
 
 }  // namespace

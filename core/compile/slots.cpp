@@ -1,5 +1,7 @@
 #include "compile/slots.hpp"
 
+#include <algorithm>
+
 namespace tenon::core {
 namespace {
 
@@ -18,7 +20,8 @@ SlotTable::SlotTable(const Graph& graph, const PortLocations& ports,
       slots_of_(graph.values.size()),
       viewed_(graph.values.size()) {
   for (size_t i = 0; i < graph.inputs.size(); ++i)
-    slots_[add(graph.inputs[i].value, ports.input(i), Storage::input)].binding = i;
+    if (std::ranges::count(ports.resident, i, &ResidentPort::input) == 0)
+      slots_[add(graph.inputs[i].value, ports.input(i), Storage::input)].binding = i;
 }
 
 SlotId SlotTable::add(ValueId value, const Location& where, Storage storage) {
@@ -27,17 +30,31 @@ SlotId SlotTable::add(ValueId value, const Location& where, Storage storage) {
   return id;
 }
 
+SlotId SlotTable::add_alias(ValueId value, SlotId root) {
+  const SlotId alias = add(value, Location(slots_[root].where), Storage::alias);
+  slots_[alias].root = root;
+  return alias;
+}
+
 SlotId SlotTable::locate(ValueId value, const Location& where) {
   for (const SlotId slot : slots_of_[value])
     if (slots_[slot].where == where) return slot;
   if (graph_->values[value].kind == ValueKind::constant)
     return add(value, where, Storage::constant);
+  // A resident tensor goes wherever its first reader needs it.
+  if (graph_->values[value].kind == ValueKind::placeholder && slots_of_[value].empty()) {
+    const auto input_of = [this](const ResidentPort& port) {
+      return graph_->inputs[port.input].value;
+    };
+    const SlotId slot = add(value, where, Storage::resident);
+    slots_[slot].binding =
+        std::ranges::find(ports_->resident, value, input_of) - ports_->resident.begin();
+    return slot;
+  }
   // A value and its views share one copy.
   if (viewed_[value] && where.layout == TENON_LAYOUT_DENSE) {
-    const SlotId root = slots_[locate(viewed_[value], where)].root;
-    const SlotId view = add(value, where, Storage::alias);
-    slots_[view].root = root;
-    return view;
+    const SlotId viewed = locate(viewed_[value], where);
+    return add_alias(value, slots_[viewed].root);
   }
   // A backend can copy only to and from the host, so device-to-device copies go through the host.
   const SlotId from = where == Location() ? slots_of_[value].front() : locate(value, {});
@@ -79,8 +96,14 @@ SlotId SlotTable::read(ValueId value, BackendId backend, const tenon_operand_nee
   return slot;
 }
 
-SlotId SlotTable::write(ValueId value, BackendId backend, const tenon_operand_needs& needs) {
-  const SlotId slot = add(value, location_for(backend, needs), Storage::arena);
+SlotId SlotTable::write(ValueId value, BackendId backend, const tenon_operand_needs& needs,
+                        SlotId overwritable) {
+  const Location where = location_for(backend, needs);
+  const Slot* input = overwritable ? &slots_[overwritable] : nullptr;
+  const bool is_in_place = input && input->storage == Storage::resident && input->where == where &&
+                           graph_->outputs[ports_->resident[input->binding].output].value == value;
+  const SlotId slot =
+      is_in_place ? add_alias(value, overwritable) : add(value, where, Storage::arena);
   apply_needs(slot, needs);
   return slot;
 }
@@ -89,7 +112,18 @@ void SlotTable::resolve(ValueId value) { add(value, {}, Storage::resolved); }
 
 void SlotTable::alias(ValueId value, ValueId source) { viewed_[value] = source; }
 
+// If the kernel could not update the tensor in place, its whole result is copied back.
+void SlotTable::bind_resident_output(ValueId value, const ResidentPort& port) {
+  const SlotId resident = slots_of_[graph_->inputs[port.input].value].front();
+  if (slots_[slots_of_[value].front()].root == resident) return;
+  const SlotId source = locate(value, {});
+  add_transfer_({source, add_alias(value, resident)});
+}
+
 void SlotTable::bind_output(ValueId value, size_t output, bool must_copy) {
+  if (const auto port = std::ranges::find(ports_->resident, output, &ResidentPort::output);
+      port != ports_->resident.end())
+    return bind_resident_output(value, *port);
   const Location where = ports_->output(output);
   SlotId target = slots_[locate(value, where)].root;
   if (const Slot& root = slots_[target];

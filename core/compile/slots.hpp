@@ -11,6 +11,7 @@ enum class Storage {
   arena,
   input,     ///< The caller's buffer.
   output,    ///< Likewise.
+  resident,  ///< A ResidentTensor.
   constant,  ///< Filled once, when the kernels are created.
   resolved,  ///< The result of a shape computation, filled once per plan.
   alias,     ///< Shares the memory of Slot::root.
@@ -20,7 +21,7 @@ struct Slot {
   ValueId value;
   Location where;
   Storage storage = Storage::arena;
-  size_t binding = 0;  ///< The index of the graph input or output, for those kinds of storage.
+  size_t binding = 0;  ///< The index of the input, output or resident port, for such storage.
   SlotId root;         ///< The slot that owns the memory: this one, unless it is an alias.
   uint64_t alignment = 1;
   uint64_t readable_tail = 0;
@@ -41,7 +42,9 @@ class SlotTable {
             std::function<void(Transfer)> add_transfer);
 
   SlotId read(ValueId value, BackendId backend, const tenon_operand_needs& needs);
-  SlotId write(ValueId value, BackendId backend, const tenon_operand_needs& needs);
+  /// `overwritable` is the slot of an input that the kernel may compute the value over.
+  SlotId write(ValueId value, BackendId backend, const tenon_operand_needs& needs,
+               SlotId overwritable = {});
   void resolve(ValueId value);
   void alias(ValueId value, ValueId source);
   /// Makes the producer write straight to the caller's buffer if it can, and otherwise adds a copy.
@@ -52,7 +55,9 @@ class SlotTable {
 
  private:
   SlotId add(ValueId value, const Location& where, Storage storage);
+  SlotId add_alias(ValueId value, SlotId root);
   SlotId locate(ValueId value, const Location& where);
+  void bind_resident_output(ValueId value, const ResidentPort& port);
   void apply_needs(SlotId slot, const tenon_operand_needs& needs);
   bool can_use_caller_buffer(const Slot& slot, uint64_t alignment, uint64_t readable_tail) const;
 

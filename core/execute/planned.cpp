@@ -29,6 +29,7 @@ class Planned final : public Runnable {
     TRY_ASSIGN(Plan * plan, plan_for(inputs));
     const Graph& graph = plan->graph();
     for (size_t i = 0; i < outputs.size(); ++i) {
+      if (plan->is_resident(i)) continue;
       const TensorType& type = graph.values[graph.outputs[i].value].type;
       if (plan->output(i).backend()) {
         outputs[i]->set_type_only(type);

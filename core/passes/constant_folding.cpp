@@ -4,6 +4,7 @@
 
 #include "ops/catalog.hpp"
 #include "passes/dead_nodes.hpp"
+#include "passes/matching.hpp"
 #include "passes/quantized_constants.hpp"
 
 namespace tenon::core {
@@ -22,6 +23,8 @@ Result<std::vector<Constant>> contents_of(const Graph& graph, NodeId id,
   const Node& node = graph.nodes[id];
   if (node.outputs.size() == 1 && node.outputs[0] && graph.values[node.outputs[0]].data)
     return std::vector{*graph.values[node.outputs[0]].data};
+  if (const auto dim = gathered_dimension(graph, node))
+    return std::vector{Constant::of(Dims{*dim})};
   if (!is_foldable(node.op) || !all_present(graph, node.inputs, has_contents) ||
       !all_present(graph, node.outputs, [](const Value& value) { return value.type.is_fixed(); }))
     return std::vector<Constant>();

@@ -225,9 +225,10 @@ Result<std::optional<Graph>> fuse_operators(const Graph& graph, const MergeTest&
 }
 
 bool is_fusion_target(const Operator& op) {
-  return std::ranges::any_of(
-      std::array{"Gelu", "HardSwish", "Mish", "RMSNormalization", "LayerNormalization"},
-      [&](std::string_view name) { return op == Operator::onnx(name); });
+  constexpr std::array<std::string_view, 8> targets{
+      "Gelu",      "HardSwish",       "Mish",  "RMSNormalization", "LayerNormalization",
+      "Attention", "RotaryEmbedding", "SwiGLU"};
+  return std::ranges::count(targets, op.name) > 0 && op.domain == TENON_DOMAIN_ONNX;
 }
 
 }  // namespace tenon::core

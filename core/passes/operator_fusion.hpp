@@ -18,7 +18,7 @@ using MergeTest = std::function<bool(NodeId part, NodeId last)>;
 [[nodiscard]] Result<std::optional<Graph>> fuse_operators(const Graph& graph,
                                                           const MergeTest& may_merge = {});
 
-/// Whether fuse_operators makes nodes of this operator.
+/// Whether fuse_operators or fuse_transformer_operators makes nodes of this operator.
 bool is_fusion_target(const Operator& op);
 
 }  // namespace tenon::core

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/catalog.hpp"
+#include "passes/matching.hpp"
 #include "passes/qdq_targets.hpp"
 #include "passes/quantized_types.hpp"
 #include "passes/rewriter.hpp"
@@ -19,11 +20,14 @@ bool is_cast_node(const Node& node) {
   return node.op == Operator::onnx("Cast") || node.op == Operator::onnx("CastLike");
 }
 
+// A key-value cache keeps its type, since it is updated in place.
+bool updates_cache(const Node& node) { return is_onnx(node, "TensorScatter"); }
+
 // Whether the node means something else on float32, or has results whose type cannot change.
 bool needs_own_types(const Graph& graph, const Node& node) {
   const OpKind kind = kind_of(node.op);
   return !find_schema(node.op) || kind == OpKind::random || kind == OpKind::sized_by_kernel ||
-         kind == OpKind::control || kind == OpKind::append ||
+         kind == OpKind::control || kind == OpKind::append || updates_cache(node) ||
          node.op == Operator::tenon("Reinterpret") || node.op.name == "BitCast" ||
          std::ranges::any_of(node.outputs,
                              [&](ValueId id) { return id && !graph.values[id].type.is_known(); });
@@ -127,7 +131,7 @@ class FloatWidener {
 bool computes_in_16_bits(const Graph& graph) {
   return std::ranges::any_of(graph.nodes, [&](const Node& node) {
     return std::ranges::any_of(node.inputs, std::bind_front(is_16_bit_float, std::cref(graph))) &&
-           !is_cast_node(node);
+           !is_cast_node(node) && !updates_cache(node);
   });
 }
 

@@ -21,6 +21,16 @@ struct Location {
 
 constexpr uint64_t device_buffer_alignment = 4096;
 
+class ResidentTensor;
+
+/// An input and an output that are one tensor, which lives wherever the input's kernel reads it.
+/// Only the output's producer may read the input.
+struct ResidentPort {
+  size_t input = 0;
+  size_t output = 0;
+  ResidentTensor* tensor = nullptr;
+};
+
 /// Where the caller keeps a graph's inputs and outputs ("ports"). Unlisted ones are in host memory.
 struct PortLocations {
   Location input(size_t index) const { return index < inputs.size() ? inputs[index] : Location(); }
@@ -33,6 +43,7 @@ struct PortLocations {
   /// Maps an output that the caller updates in place to the input whose memory it uses. The
   /// output's producer must depend on every other consumer of that input.
   std::map<size_t, size_t> overwritten_input;
+  std::vector<ResidentPort> resident;
 };
 
 enum class ExecutorKind { linear, dataflow, parallel };
@@ -44,6 +55,8 @@ struct CompileContext {
   Backends backends;
   SharedBytesCache* cache = nullptr;  ///< The model's cache of packed weights and folded constants.
   Evaluator evaluate;
+  /// Drops the model's mapped files from resident memory. May be empty.
+  std::function<void()> page_out;
   std::string planner;
   bool strict = false;
   bool unoptimized = false;

@@ -8,6 +8,7 @@
 #include "passes/layout.hpp"
 #include "passes/operator_fusion.hpp"
 #include "passes/qdq.hpp"
+#include "passes/transformer_fusion.hpp"
 #include "passes/widen_floats.hpp"
 #include "placement/weight_casts.hpp"
 
@@ -56,7 +57,8 @@ class Preparation {
   Result<Graph> run_passes(const Graph& source) const {
     TRY_ASSIGN(Graph graph, simplify(source));
     if (!context_->unoptimized) {
-      TRY_ASSIGN(graph, fuse(std::move(graph)));
+      TRY_ASSIGN(graph, fuse(std::move(graph), fuse_operators));
+      TRY_ASSIGN(graph, fuse(std::move(graph), fuse_transformer_operators));
       TRY_ASSIGN(graph, merge_batched_transposes(std::move(graph)));
       for (size_t attempt = 0; attempt < context_->backends.size(); ++attempt)
         TRY(assign_layouts(graph, attempt));
@@ -127,17 +129,34 @@ class Preparation {
     return to_decompose;
   }
 
+  // The nodes that their preferred backend fuses with others into a kernel of its own. It gains
+  // nothing from being given attention as one operator if it has fused the Softmax.
+  std::set<NodeId> in_fused_kernels(const Graph& graph) const {
+    std::set<NodeId> nodes;
+    const Placement placement = try_placing(graph, 1).value_or(Placement());
+    for (const std::vector<NodeId>& claim : placement.claims)
+      if (claim.size() > 1 &&
+          !context_->backends[placement.nodes[claim[0]].backend]->claims_regions())
+        nodes.insert(claim.begin(), claim.end());
+    return nodes;
+  }
+
   // Fuses patterns such as Gelu and LayerNorm, but only where the preferred backend claims the
   // fused operator, since it may support the unfused nodes instead.
-  Result<Graph> fuse(Graph graph) const {
+  Result<Graph> fuse(Graph graph, decltype(&fuse_operators) pass) const {
     Origins declined;
+    std::optional<std::set<NodeId>> fused_softmaxes;
     const auto may_merge = [&](NodeId part, NodeId last) {
+      if (graph.nodes[part].op.name == "Softmax") {
+        if (!fused_softmaxes) fused_softmaxes = in_fused_kernels(graph);
+        if (fused_softmaxes->contains(part)) return false;
+      }
       return (*prefer_)(graph.nodes[part]).backend == (*prefer_)(graph.nodes[last]).backend &&
              !declined.contains(graph.nodes[last].origin.get());
     };
     // Giving up one fusion can uncover another among its parts.
     while (true) {
-      TRY_ASSIGN(std::optional<Graph> whole, fuse_operators(graph, may_merge));
+      TRY_ASSIGN(std::optional<Graph> whole, pass(graph, may_merge));
       if (!whole) return graph;
       TRY_ASSIGN(const Placement placement, try_placing(*whole, 1));
       const size_t known = declined.size();

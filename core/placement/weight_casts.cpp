@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/matching.hpp"
 #include "passes/quantized_constants.hpp"
 #include "passes/widen_floats.hpp"
 
@@ -48,8 +49,9 @@ Fingerprints unfused_weight_casts(const Graph& graph, const Placement& placement
 }
 
 bool has_widening_casts(const Graph& graph) {
-  return std::ranges::any_of(graph.nodes,
-                             [&](const Node& node) { return is_widening_cast(graph, node); });
+  return std::ranges::any_of(graph.nodes, [&](const Node& node) {
+    return is_widening_cast(graph, node) && !producer_of(graph, node.inputs[0], "TensorScatter");
+  });
 }
 
 }  // namespace tenon::core

@@ -18,6 +18,7 @@ Evaluator keeping_weight_casts(Evaluator evaluate, Fingerprints folded);
 /// The constants of such Casts that are not in one group with a layer that takes them as weights.
 Fingerprints unfused_weight_casts(const Graph& graph, const Placement& placement);
 
+/// Whether the graph may have such Casts. That of a key-value cache does not count.
 bool has_widening_casts(const Graph& graph);
 
 }  // namespace tenon::core

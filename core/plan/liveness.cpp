@@ -75,7 +75,7 @@ std::vector<Dependency> data_dependencies(const Program& program) {
       if (const auto writer = input ? writers[program.slots[input].root] : std::nullopt)
         dependencies.push_back({*writer, step});
     for (const SlotId output : outputs)
-      if (output) writers[output] = step;
+      if (output) writers[program.slots[output].root] = step;
   }
   return dependencies;
 }

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "compile/partners.hpp"
+#include "compile/resident_tensor.hpp"
 #include "ir/printer.hpp"
 #include "ir/verifier.hpp"
 #include "plan/liveness.hpp"
@@ -53,6 +54,8 @@ Result<std::unique_ptr<Plan>> Plan::build(Graph shaped, const Program& program,
     if (root.storage == Storage::input || root.storage == Storage::output)
       (root.where.is_plain_host() ? plan->host_slots_ : plan->device_slots_)
           .push_back({id, root.binding, root.storage == Storage::input});
+    if (root.storage == Storage::resident)
+      plan->resident_slots_.emplace_back(id, context.ports.resident[root.binding].tensor);
   }
   const size_t earlier_refusals = refusals.size();
   const GraphView view(plan->graph_);
@@ -114,7 +117,7 @@ Result<> Plan::make_tensor(SlotId id, const CompileContext& context) {
   if (root.storage == Storage::input || root.storage == Storage::output) return {};
   if (slot.storage == Storage::resolved)
     return tensor.set_constant(*value.data, slot, *context.cache);
-  if (root.storage == Storage::arena) return {};
+  if (root.storage == Storage::arena || root.storage == Storage::resident) return {};
   const tenon_buffer& shared = *tensors_[slot.root]->get().buffer;
   return tensor.attach(shared.handle, shared.offset);
 }
@@ -289,10 +292,17 @@ Result<> Plan::bind(BoundInputs inputs, std::span<std::byte* const> outputs,
                       : formatted("output '{}'", graph_.outputs[root.binding].name);
     }));
   }
+  for (const auto& [id, resident] : resident_slots_) {
+    const Slot& root = program_->slots[program_->slots[id].root];
+    TRY_ASSIGN(const tenon_buffer* block,
+               with_context(resident->place(root), "input '{}'", graph_.values[root.value].name));
+    TRY(tensors_[id]->attach(block->handle, 0));
+  }
   return {};
 }
 
 void Plan::unbind() {
+  for (const auto& [id, resident] : resident_slots_) tensors_[id]->detach();
   for (const BoundSlot& slot : device_slots_)
     if (tensors_[slot.id]->backend()) tensors_[slot.id]->detach();
 }

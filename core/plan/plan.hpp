@@ -61,6 +61,8 @@ class Plan : NonCopyable {
   /// Names a task in a message, with its node and its backend.
   std::string describe_task(size_t task) const;
   const ArenaPlan& memory() const { return memory_; }
+  /// Whether the output is a ResidentTensor, for which output() must not be called.
+  bool is_resident(size_t output) const { return outputs_[output] == nullptr; }
   const SlotTensor& output(size_t index) const { return *outputs_[index]; }
   SlotTensor& tensor(SlotId slot) { return *tensors_[slot]; }
   const SlotTensor& tensor(SlotId slot) const { return *tensors_[slot]; }
@@ -98,6 +100,7 @@ class Plan : NonCopyable {
   std::vector<std::pair<LayerScopeTensorIndex, TensorIndex>> scratch_owners_;
   std::vector<BoundSlot> host_slots_;
   std::vector<BoundSlot> device_slots_;
+  std::vector<std::pair<SlotId, ResidentTensor*>> resident_slots_;
   std::vector<const SlotTensor*> outputs_;
   std::vector<Task> tasks_;
   TaskGraph links_;

@@ -22,33 +22,6 @@ StateSpec spec_for(const Graph& graph, size_t input, size_t output) {
           value.type,      value.type.dims, graph.inputs[input].default_data};
 }
 
-// Creates a StateSpec per feed. A start dimension stays dynamic unless the model or options set it.
-Result<std::vector<StateSpec>> read_feeds(const Model& model, const SessionOptions& options) {
-  const tenon_signature& ports = *model.signature().get();
-  std::vector<StateSpec> specs;
-  for (const Feed& feed : options.feeds) {
-    TRY_ASSIGN(const size_t input,
-               position_of(feed.input, "input", {ports.inputs, ports.input_count}));
-    TRY_ASSIGN(const size_t output,
-               position_of(feed.output, "output", {ports.outputs, ports.output_count}));
-    if (std::ranges::count(options.feeds, feed.input, &Feed::input) > 1)
-      return invalid("input '{}' is fed twice", feed.input);
-    if (std::ranges::count(options.feeds, feed.output, &Feed::output) > 1)
-      return invalid("output '{}' is fed back twice", feed.output);
-    StateSpec& spec = specs.emplace_back(spec_for(model.graph(), input, output));
-    if (const auto shape = std::ranges::find(options.shapes, feed.input, &InputShape::name);
-        shape != options.shapes.end()) {
-      TRY_ASSIGN(const TensorType start,
-                 with_context(with_dims(spec.type, shape->dims), "input '{}'", feed.input));
-      spec.start_dims = start.dims;
-      spec.type = with_dims(spec.type, Dims(start.rank(), open_dim)).value();
-    }
-    if (!spec.type.has_rank)
-      return invalid("the model gives input '{}' no shape, so the session needs one", feed.input);
-  }
-  return specs;
-}
-
 // Returns `shapes` with an entry for each state input, replacing any that the user gave for it.
 std::vector<InputShape> shapes_with(std::vector<InputShape> shapes,
                                     std::span<const StateSpec> specs) {
@@ -158,6 +131,32 @@ Result<> grow_states_in_place(StatefulGraph& stateful) {
 }
 
 }  // namespace
+
+Result<std::vector<StateSpec>> read_feeds(const Model& model, const SessionOptions& options) {
+  const tenon_signature& ports = *model.signature().get();
+  std::vector<StateSpec> specs;
+  for (const Feed& feed : options.feeds) {
+    TRY_ASSIGN(const size_t input,
+               position_of(feed.input, "input", {ports.inputs, ports.input_count}));
+    TRY_ASSIGN(const size_t output,
+               position_of(feed.output, "output", {ports.outputs, ports.output_count}));
+    if (std::ranges::count(options.feeds, feed.input, &Feed::input) > 1)
+      return invalid("input '{}' is fed twice", feed.input);
+    if (std::ranges::count(options.feeds, feed.output, &Feed::output) > 1)
+      return invalid("output '{}' is fed back twice", feed.output);
+    StateSpec& spec = specs.emplace_back(spec_for(model.graph(), input, output));
+    if (const auto shape = std::ranges::find(options.shapes, feed.input, &InputShape::name);
+        shape != options.shapes.end()) {
+      TRY_ASSIGN(const TensorType start,
+                 with_context(with_dims(spec.type, shape->dims), "input '{}'", feed.input));
+      spec.start_dims = start.dims;
+      spec.type = with_dims(spec.type, Dims(start.rank(), open_dim)).value();
+    }
+    if (!spec.type.has_rank)
+      return invalid("the model gives input '{}' no shape, so the session needs one", feed.input);
+  }
+  return specs;
+}
 
 Result<StatefulGraph> apply_options(const Model& model, const SessionOptions& options,
                                     const Evaluator& evaluate) {

@@ -101,6 +101,7 @@ Result<CompileContext> make_compile_context(Model& model, const SessionOptions& 
   CompileContext context{
       .backends = backends,
       .cache = &model.cache(),
+      .page_out = [&model] { model.page_out(); },
       .planner = options.planner,
       .strict = options.strict,
       .unoptimized = options.unoptimized,

@@ -10,6 +10,7 @@ core_sources += files(
   'evaluator.cpp',
   'feeds.cpp',
   'folding_timer.cpp',
+  'kv_cache.cpp',
   'make_context.cpp',
   'model.cpp',
   'options.cpp',

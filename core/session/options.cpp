@@ -35,7 +35,6 @@ Result<> check_options(const SessionOptions& options) {
     if (std::ranges::count(options.backends, name) > 1)
       return invalid("backend '{}' is listed twice", name);
   for (const PlacementRule& rule : options.rules) TRY(check_rule(rule));
-  if (options.cache) return fail(TENON_UNSUPPORTED, "this build has no cache of fixed capacity");
   return {};
 }
 

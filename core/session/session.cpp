@@ -103,18 +103,30 @@ Result<> Session::check_usable() const {
               "session in the child");
 }
 
+Result<StatefulGraph> Session::prepare_graph(const SessionOptions& options) {
+  if (!options.cache) return apply_options(*model_, options, compile_context_.evaluate);
+  if constexpr (!KvCache::is_built)
+    return fail(TENON_UNSUPPORTED, "a cache needs Attention and TensorScatter in -Doperators");
+  cache_ = std::make_unique<KvCache>();
+  auto graph = cache_->prepare(*model_, options, compile_context_);
+  if (graph) return StatefulGraph{std::move(*graph)};
+  if (graph.error().code != TENON_UNSUPPORTED) return Failure(graph.error());
+  return while_doing("the cache cannot have a fixed capacity", graph.error());
+}
+
 Result<> Session::compile(const SessionOptions& options) {
   const OperatorRecorder recorder(compile_context_.used_schemas.get());
   const BudgetScope scope(compile_context_.budget);
   folding_timer_ = std::make_unique<FoldingTimer>(model_->graph(), options.time_limit_ms);
   compile_context_.evaluate = std::bind_front(&FoldingTimer::evaluate, folding_timer_.get(),
                                               std::move(compile_context_.evaluate));
-  TRY_ASSIGN(StatefulGraph stateful, apply_options(*model_, options, compile_context_.evaluate));
+  TRY_ASSIGN(StatefulGraph stateful, prepare_graph(options));
   TRY_ASSIGN(bound_ports_, locate_ports(stateful, options, compile_context_.backends));
   Compiler compiler = make_compiler(compile_context_, model_->runtime().host);
   workspace_ = compiler.workspace;
   workspace_->arenas.borrow(options.arena);
   compiler.context.ports = bound_ports_;
+  if (has_cache()) compiler.context.ports.resident = cache_->resident_ports();
   std::vector<bool> per_shape = inputs_to_fix_per_shape(stateful, options, compile_context_);
   compiles_per_shape_ = std::ranges::count(per_shape, true) > 0;
   for (size_t i = 0; i < per_shape.size(); ++i)
@@ -129,8 +141,12 @@ Result<> Session::compile(const SessionOptions& options) {
   ports_ = ports_of(*compiled.graph, stateful.states);
   warn_of_ports_on_host();
   signature_.emplace(ports_, model_->state_count());
-  for (const StateSpec& feed : std::span(stateful.states).first(options.feeds.size()))
-    signature_->mark_fed(feed.pair.output, feed.pair.input);
+  if (has_cache()) {
+    cache_->mark_fed(*signature_);
+  } else {
+    for (const StateSpec& feed : std::span(stateful.states).first(options.feeds.size()))
+      signature_->mark_fed(feed.pair.output, feed.pair.input);
+  }
   state_ = State(std::move(stateful.states));
 
   std::set<std::string> listed;
@@ -178,11 +194,13 @@ Result<> Session::plan_ahead(BoundInputs inputs) {
 Result<> Session::run_with_state(BoundInputs inputs, HostOutputs outputs,
                                  const RunContext& context) {
   TRY(model_->reading_files([&]() -> Result<> {
+    if (has_cache()) TRY(cache_->begin_run(inputs));
     if (state_.empty()) return runnable_->run(inputs, outputs);
     TRY(bind_state(inputs, outputs));
     return runnable_->run(arguments_, results_);
   }));
   if (context.deliver) TRY((*context.deliver)());
+  if (has_cache()) return cache_->end_run(outputs);
   return state_.empty() ? Result<>() : state_.commit(outputs);
 }
 
@@ -221,12 +239,13 @@ Result<std::string> Session::explain(BoundInputs inputs) {
 Result<> Session::read_state(size_t output, HostTensor& into) {
   const std::scoped_lock lock(mutex_);
   TRY(check_usable());
-  return state_.read(output, into);
+  return has_cache() ? cache_->read(output, into) : state_.read(output, into);
 }
 
 void Session::reset() {
   const std::scoped_lock lock(mutex_);
   state_.reset();
+  if (has_cache()) cache_->reset();
 }
 
 }  // namespace tenon::core

@@ -4,6 +4,7 @@
 #include "execute/runnable.hpp"
 #include "session/contexts.hpp"
 #include "session/folding_timer.hpp"
+#include "session/kv_cache.hpp"
 #include "session/model.hpp"
 #include "session/options.hpp"
 #include "session/state.hpp"
@@ -31,8 +32,12 @@ class Session : NonCopyable {
   bool compiles_per_shape() const { return compiles_per_shape_; }
   /// Whether the input's default has become a constant of this session.
   bool is_frozen(size_t input) const { return is_frozen_[input]; }
-  bool is_state_input(size_t input) const { return state_.takes_input(input); }
-  bool is_state_output(size_t output) const { return state_.takes_output(output); }
+  bool is_state_input(size_t input) const {
+    return has_cache() ? cache_->takes_input(input) : state_.takes_input(input);
+  }
+  bool is_state_output(size_t output) const {
+    return has_cache() ? cache_->takes_output(output) : state_.takes_output(output);
+  }
 
   /// Takes an entry for each input and output of ports(). A state output is written only if bound.
   [[nodiscard]] Result<> run(BoundInputs inputs, HostOutputs outputs,
@@ -47,6 +52,8 @@ class Session : NonCopyable {
  private:
   static void destroy(Session* session);
   Result<> check_usable() const;
+  bool has_cache() const { return KvCache::is_built && cache_; }
+  Result<StatefulGraph> prepare_graph(const SessionOptions& options);
   Result<> compile(const SessionOptions& options);
   void warn_of_ports_on_host() const;
   Result<> run_with_state(BoundInputs inputs, HostOutputs outputs, const RunContext& context);
@@ -60,6 +67,7 @@ class Session : NonCopyable {
   CompileContext compile_context_;
   std::unique_ptr<FoldingTimer> folding_timer_;
   Inspector inspector_;
+  std::unique_ptr<KvCache> cache_;  ///< A session has either this or `state_`.
   std::shared_ptr<Workspace> workspace_ = std::make_shared<Workspace>();
   std::unique_ptr<Runnable> runnable_;
   Graph ports_;

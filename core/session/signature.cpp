@@ -31,7 +31,7 @@ Signature::Signature(const Graph& graph, size_t state_count) {
 
 void Signature::mark_fed(size_t output, size_t input) {
   outputs_[output]->flags |= TENON_VALUE_FED;
-  inputs_[input]->flags |= TENON_VALUE_FED;
+  mark_fed_input(input);
 }
 
 }  // namespace tenon::core

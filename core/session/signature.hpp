@@ -11,6 +11,7 @@ class Signature : NonCopyable {
   /// The graph's last `state_count` inputs and outputs are the model's own state.
   Signature(const Graph& graph, size_t state_count);
   void mark_fed(size_t output, size_t input);
+  void mark_fed_input(size_t input) { inputs_[input]->flags |= TENON_VALUE_FED; }
   const tenon_signature* get() const { return &signature_; }
 
  private:

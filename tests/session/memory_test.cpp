@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "session/tiny_decoder.hpp"
 #include "support/allocations.hpp"
 #include "support/network.hpp"
 
@@ -55,6 +56,24 @@ TEST_CASE("A steady-state run makes no heap allocation under the other executors
   for (const char* executor : {"dataflow", "parallel"})
     check_steady_state(must(Session::create(model, {.executor = executor})), {1, 3, 20, 20},
                        {1, 3, 2});
+}
+
+// Making a plan allocates, so this also shows that no step makes one.
+TEST_CASE("A hundred steps of decoding make no heap allocation") {
+  for (const DecoderForm form : all_decoder_forms) {
+    CAPTURE(form);
+    DecodingLoop loop(tiny_decoder({form}).session(cache_options(128)));
+    const Dims tokens = some_tokens(101);
+    const int64_t row = 0;
+    const auto count_steps = [&](int64_t first, int64_t end) {
+      const size_t before = allocation_count();
+      for (int64_t length = first; length < end; ++length)
+        must(loop.run(length, {&tokens[length], 1}, {&row, 1}));
+      return allocation_count() - before;
+    };
+    CHECK(count_steps(0, 1) > 0);
+    CHECK(count_steps(1, 101) == 0);
+  }
 }
 
 TEST_CASE("A steady-state run with state or data-dependent shapes makes no heap allocation") {

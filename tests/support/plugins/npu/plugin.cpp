@@ -112,6 +112,14 @@ class Compiler final : public KernelGenerator {
     if (!is_read_at_run(group, group.inputs()[index])) needs.flags |= TENON_OPERAND_UNUSED_AT_RUN;
   }
 
+  void query_output(Group group, size_t index, tenon_operand_needs& needs) override {
+    const Device::Call call(*device_);
+    if (const Value input = overwritten_by(group, group.outputs()[index])) {
+      needs.flags |= TENON_OPERAND_MAY_OVERWRITE_INPUT;
+      needs.input_index = static_cast<uint32_t>(group.input_index(input));
+    }
+  }
+
   Result<Kernel> create_kernel(const KernelArgs& /*args*/) override {
     const Device::Call call(*device_);
     return [this, entry = std::make_shared<Ledger::Entry>(kernels_)](const KernelArgs& args) {

@@ -22,6 +22,10 @@ constexpr std::string_view other_operators[] = {"Abs",       "AveragePoolChannel
                                                 "Squeeze",   "Transpose",
                                                 "Unsqueeze"};
 
+// Besides float32, these take int64 positions.
+constexpr std::string_view transformer_operators[] = {"Attention", "RotaryEmbedding", "SwiGLU",
+                                                      "TensorScatter"};
+
 bool is_one_of(Node node, Span<const std::string_view> operators) {
   return node.is_standard() && std::ranges::count(operators, node.op()) > 0;
 }
@@ -47,14 +51,18 @@ std::vector<const tenon_attribute*> attributes_of(Node node) {
 }  // namespace
 
 const char* unsupported_reason(Node node) {
-  if (!streams(node) && !is_one_of(node, other_operators))
+  const bool takes_positions =
+      node.domain().empty() && std::ranges::count(transformer_operators, node.op()) > 0;
+  if (!streams(node) && !takes_positions && !is_one_of(node, other_operators))
     return "its compiler lacks this operator";
+  if (node.outputs().size() > 1) return "it takes nodes with one output only";
   const auto fits = [](Value value) {
     return !value || (value.element() == TENON_FLOAT32 && !value.type().quantization() &&
                       value.type().count() > 0);
   };
   for (const Value input : node.inputs())
-    if (!fits(input) && !is_compiled_in(node, input))
+    if (!fits(input) && !is_compiled_in(node, input) &&
+        !(takes_positions && input.element() == TENON_INT64))
       return "it takes float32 only, and no empty tensor";
   return std::ranges::all_of(node.outputs(), fits) ? nullptr
                                                    : "it gives float32 only, and no empty tensor";
@@ -64,6 +72,15 @@ bool is_read_at_run(Group group, Value input) {
   return std::ranges::any_of(input.consumers(), [&](Node reader) {
     return !is_compiled_in(reader, input) && std::ranges::count(group.nodes(), reader) > 0;
   });
+}
+
+Value overwritten_by(Group group, Value output) {
+  const Value cache =
+      output && output.producer().is("TensorScatter") ? output.producer().input(0) : Value();
+  return cache && cache.consumers().size() == 1 && !cache.is_constant() &&
+                 std::ranges::count(group.inputs(), cache) > 0
+             ? cache
+             : Value();
 }
 
 // Copies a group of nodes into a separate graph.
@@ -97,7 +114,7 @@ class Region::Copier {
       TENON_TRY_ASSIGN(ids_[shown.id],
                        add_value(builder_->get()->add_input,
                                  {sizeof(tenon_new_value), name.c_str(), shown.type}));
-      inputs_.push_back({group_.input_index(input), input.dims().to_vector()});
+      inputs_.push_back({group_.input_index(input), input.element(), input.dims().to_vector()});
     }
     return ids_.at(shown.id);
   }
@@ -143,14 +160,27 @@ Result<Region> Region::compile(const Runtime& runtime, Group group) {
 
 Status Region::run(const Operands& operands) {
   uint32_t index = 0;
-  for (const auto& [operand, dims] : inputs_) {
+  for (const auto& [operand, element, dims] : inputs_) {
     const Bytes bytes = operands.inputs[operand];
-    TENON_TRY(bindings_.set_input(index++, TENON_FLOAT32, dims, bytes.data(), bytes.size()));
+    TENON_TRY(bindings_.set_input(index++, element, dims, bytes.data(), bytes.size()));
   }
+  // A session's outputs may not overlap its inputs, so one that runs in place is copied afterwards.
+  const auto is_in_place = [&](Bytes output) {
+    return std::ranges::count(operands.inputs, output.data(), &Bytes::data) > 0;
+  };
   index = 0;
   for (const Bytes bytes : operands.outputs)
-    if (!bytes.empty()) TENON_TRY(bindings_.set_output(index++, bytes.data(), bytes.size()));
-  return bindings_.run();
+    if (!bytes.empty())
+      TENON_TRY(
+          bindings_.set_output(index++, is_in_place(bytes) ? nullptr : bytes.data(), bytes.size()));
+  TENON_TRY(bindings_.run());
+  index = 0;
+  for (const Bytes bytes : operands.outputs) {
+    if (bytes.empty()) continue;
+    TENON_TRY_ASSIGN(const OutputView result, bindings_.output(index++));
+    if (is_in_place(bytes)) std::ranges::copy(result.bytes(), bytes.begin());
+  }
+  return {};
 }
 
 }  // namespace tenon::test::npu

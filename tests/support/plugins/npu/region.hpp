@@ -16,6 +16,9 @@ const char* unsupported_reason(Node node);
 /// Whether a region reads this input from device memory. Other inputs are compiled into it.
 bool is_read_at_run(Group group, Value input);
 
+/// The input of the region that this output can be computed over, if any.
+Value overwritten_by(Group group, Value output);
+
 using Bytes = Span<std::byte>;
 
 /// The buffers of one launch, in the group's order. An omitted operand has an empty buffer.
@@ -35,6 +38,7 @@ class Region {
 
   struct Input {
     size_t operand;
+    tenon_element element;
     Dims dims;
   };
 
