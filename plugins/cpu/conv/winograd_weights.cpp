@@ -12,10 +12,11 @@ WinogradWeights::WinogradWeights(const Request& request, Panels panels)
       panel_count_(divide_up(map_.shift.size(), width_)),
       panels_(std::move(panels)) {}
 
-Result<std::shared_ptr<const WinogradWeights>> WinogradWeights::pack(const Request& request) {
+Result<std::shared_ptr<const WinogradWeights>> WinogradWeights::pack(const Request& request,
+                                                                     const Panels& halves) {
   const Filter filter(request.head());
-  auto weights = std::make_shared<WinogradWeights>(request, Panels());
-  weights->copier_.emplace(request.machine, filter.by_group());
+  auto weights = std::make_shared<WinogradWeights>(request, halves);
+  if (!halves.quantized) weights->copier_.emplace(request.machine, filter.by_group());
   const size_t size = weights->plain_panel_size();
   const auto fill = [&](float* transformed) {
     request.machine.for_ranges(weights->panel_count_, 4 * size, [&](size_t begin, size_t end) {

@@ -10,12 +10,14 @@ namespace tenon::cpu {
 inline constexpr size_t winograd_positions = winograd_in * winograd_in;
 
 /// They are four times as large as float32 weights. So they are kept only where they are sure to be
-/// used and nothing narrower was asked for; otherwise each run makes them anew.
+/// used and the weights are not quantised; otherwise each run makes them anew.
 class WinogradWeights {
  public:
   /// Transforms the Conv's float32 constant now. The kernel also reads that at run time, for the
   /// tiles that it convolves directly. If it is in a mapped file, it takes no memory until then.
-  static Result<std::shared_ptr<const WinogradWeights>> pack(const Request& request);
+  /// For 16-bit weights, `halves` takes the constant's place.
+  static Result<std::shared_ptr<const WinogradWeights>> pack(const Request& request,
+                                                             const Panels& halves = {});
   /// For weights that each run transforms.
   WinogradWeights(const Request& request, Panels panels);
 

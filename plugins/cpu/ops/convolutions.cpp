@@ -54,12 +54,16 @@ bool gains_from_lines(const Request& request) {
           std::ranges::any_of(window_axes(request.pattern), &WindowAxis::is_padded));
 }
 
-// The float32 constant of a Conv whose Winograd weights are worth keeping, or else null.
-Value weights_of_winograd(Node conv) {
+bool keeps_winograd_weights(Node conv) {
   const DimsView out = conv.output().dims();
-  const bool is_kept = !has_dynamic_weights(conv) && is_plain_float(constant_weights(conv)) &&
-                       suits_winograd(conv, false) && std::min(out[1], out[2]) != TENON_OPEN_DIM;
-  return is_kept ? conv.input(1) : Value();
+  return !has_dynamic_weights(conv) && !constant_weights(conv).type().quantization() &&
+         suits_winograd(conv, false) && std::min(out[1], out[2]) != TENON_OPEN_DIM;
+}
+
+// The float32 constant of a Conv whose Winograd weights are kept, or else null.
+Value weights_of_winograd(Node conv) {
+  return is_plain_float(constant_weights(conv)) && keeps_winograd_weights(conv) ? conv.input(1)
+                                                                                : Value();
 }
 
 Result<Specializer> pack_conv(const Request& request) {
@@ -74,10 +78,16 @@ Result<Specializer> pack_conv(const Request& request) {
   }
   TENON_TRY_ASSIGN(const PackedLayer layer, PackedLayer::pack(request));
   std::shared_ptr<const WinogradWeights> weights;
-  if (allows_winograd && layer.panels() && !layer.panels()->columns)
-    weights = std::make_shared<const WinogradWeights>(request, *layer.panels());
+  if (allows_winograd && layer.panels() && !layer.panels()->columns) {
+    if (keeps_winograd_weights(conv)) {
+      TENON_TRY_ASSIGN(weights, WinogradWeights::pack(request, *layer.panels()));
+    } else {
+      weights = std::make_shared<const WinogradWeights>(request, *layer.panels());
+    }
+  }
   return [=](const Request& shaped) {
-    if (weights && suits_winograd(shaped.head(), true)) return specialize_winograd(shaped, weights);
+    if (weights && suits_winograd(shaped.head(), !weights->is_kept()))
+      return specialize_winograd(shaped, weights);
     return layer.panels() && !gains_from_lines(shaped) ? convolve_whole(shaped, *layer.panels())
                                                        : specialize_layer_chain(shaped, {layer});
   };
