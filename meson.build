@@ -82,14 +82,30 @@ threads_dep = dependency('threads')
 
 install_data('THIRD_PARTY_NOTICES.md', install_dir: notices_dir, install_tag: 'runtime')
 
+wheel_libraries = []
 subdir('sdk')
 subdir('plugins')
 subdir('core')
+subdir('sdk/generate')
 subdir('sdk/packages')
 subdir('sdk/examples')
 subdir('sdk/python')
 subdir('tools/cli')
 subdir('tools/bench/native')
+
+# A wheel carries these libraries, since it would not start on a machine without them.
+if get_option('python').enabled()
+  foreach name : wheel_libraries
+    link = run_command(cpp.cmd_array(), '-print-file-name=' + name + '.so', check: true).stdout().strip()
+    file = run_command('realpath', '-e', link, check: true).stdout().strip()
+    major_version = file.split('.so.')[-1].split('.')[0]
+    install_data(file,
+      install_dir: library_dir,
+      install_tag: 'runtime',
+      rename: '@0@.so.@1@'.format(name, major_version),
+    )
+  endforeach
+endif
 
 # doctest is one header, and Debian gives it no pkg-config file.
 if cpp.has_header('doctest/doctest.h', required: get_option('tests'))

@@ -17,6 +17,9 @@ pkg_config_packages = {
 if train_dep.found()
   pkg_config_packages += {'tenon-train': ['Fine-tunes them', 'tenon', '-L${libdir} -ltenon-train']}
 endif
+if generate_dep.found()
+  pkg_config_packages += {'tenon-generate': ['Runs language models', 'tenon', '-L${libdir} -ltenon-generate']}
+endif
 foreach name, package : pkg_config_packages
   configure_file(
     input: 'package.pc.in',

@@ -11,6 +11,12 @@ fuzzers = {
   'pb': ['pb.cpp', cli_dep],
   'idx': ['idx.cpp', data_dep],
 }
+if generate_dep.found()
+  fuzzers += {
+    'tokenizer': ['tokenizer.cpp', generate_internals_dep],
+    'template': ['template.cpp', generate_internals_dep],
+  }
+endif
 checkpoint_model = meson.project_source_root() / 'tests/end_to_end/checkpoint_v1/net.onnx'
 fuzzer_targets = []
 foreach name, fuzzer : fuzzers

@@ -14,6 +14,7 @@ LAYERS = {
     "execute host diagnostics session api train",
     "plugins/cpu": "ukernels base fusion gemm conv ops backend",
     "plugins/reference": "base ops",
+    "sdk/generate": "base tokenizer jinja model decoding",
 }
 PUBLIC_HEADERS = sorted(ROOT.glob("sdk/include/tenon/**/*.h*"))
 
@@ -51,7 +52,7 @@ def test_the_core_includes_only_itself_and_the_c_headers():
 @pytest.mark.parametrize(
     "folder",
     [
-        ROOT / "sdk",
+        *sorted(p for p in ROOT.glob("sdk/*") if p.is_dir() and any(p.rglob("*.[ch]*p"))),
         ROOT / "tools/cli",
         *sorted(p.parent for p in ROOT.glob("plugins/*/meson.build")),
     ],
@@ -106,7 +107,10 @@ def test_a_plugin_exports_one_symbol_and_links_to_nothing_of_ours(tenon):
         assert not re.search(r"NEEDED.*tenon", inspect("readelf", "--dynamic", plugin["library"]))
 
 
-@pytest.mark.parametrize(("name", "header"), [("tenon", "tenon.h"), ("tenon-train", "train.h")])
+@pytest.mark.parametrize(
+    ("name", "header"),
+    [("tenon", "tenon.h"), ("tenon-train", "train.h"), ("tenon-generate", "generate.h")],
+)
 def test_a_library_exports_exactly_its_api(tenon, name, header):
     text = (ROOT / "sdk/include/tenon" / header).read_text()
     declared = set(re.findall(r"TENON_EXPORT[^(]*?(\w+)\(", text))

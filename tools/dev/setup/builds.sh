@@ -27,7 +27,8 @@ configure_sanitized() {
 # The core, tflite and the kernels of a keyword spotter: as shared libraries, and as one program.
 build_small() {
   local options=(-Dwerror=true -Donnx=disabled -Dopencl=disabled -Dtrain=disabled -Dcli=disabled
-    -Dgguf=disabled -Dheft=disabled -Dsimd_dispatch=false '-Doperators=AveragePoolChannelsLast,ConvChannelsLast,Gemm,Relu,Softmax')
+    -Dgguf=disabled -Dgenerate=disabled -Dheft=disabled -Dsimd_dispatch=false
+    '-Doperators=AveragePoolChannelsLast,ConvChannelsLast,Gemm,Relu,Softmax')
   configure "$TENON_ROOT/build/small" "${options[@]}"
   build "$TENON_ROOT/build/small"
   configure "$TENON_ROOT/build/static" "${options[@]}" -Dstatic=true

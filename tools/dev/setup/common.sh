@@ -55,7 +55,7 @@ install_build_packages() {
   install_packages g++ meson ninja-build pkg-config ccache "$boost" nlohmann-json3-dev \
     libflatbuffers-dev flatbuffers-compiler libexpected-dev libfmt-dev libprotozero-dev \
     libhwy-dev libcli11-dev libstb-dev ocl-icd-opencl-dev zlib1g-dev libjpeg-dev libpng-dev \
-    libwebp-dev libexif-dev "$@"
+    libwebp-dev libexif-dev libpcre2-dev libutf8proc-dev "$@"
 }
 
 # make_once FOLDER COMMAND...: runs the command to fill FOLDER, unless an earlier call finished.
