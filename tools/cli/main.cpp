@@ -27,8 +27,10 @@ Result<Verdict> execute(const Strings& arguments) try {
   if (invocation.command == "compare") return compare(invocation);
   if (invocation.command == "conform") return check_conformance(invocation);
   const std::map<std::string_view, Result<std::string> (*)(const Invocation&)> commands{
-      {"bench", bench},     {"bundle", bundle},   {"explain", explain}, {"new-plugin", new_plugin},
-      {"plugins", plugins}, {"profile", profile}, {"run", run},         {"train", train}};
+      {"bench", bench},     {"generate", generate}, {"tokenize", tokenize},
+      {"bundle", bundle},   {"explain", explain},   {"new-plugin", new_plugin},
+      {"plugins", plugins}, {"profile", profile},   {"run", run},
+      {"train", train}};
   TENON_TRY_ASSIGN(std::string text, commands.at(invocation.command)(invocation));
   return Verdict{std::move(text)};
 } catch (const std::bad_alloc&) {

@@ -39,6 +39,7 @@ cli_objects = static_library('tenon-cli',
     'base/file_set.cpp',
     'base/files.cpp',
     'base/interruption.cpp',
+    'base/process.cpp',
     'base/programs.cpp',
     'base/table.cpp',
     'base/text.cpp',
@@ -54,6 +55,7 @@ cli_objects = static_library('tenon-cli',
     'workload/inputs.cpp',
     'reports/json_reports.cpp',
     'reports/labels.cpp',
+    'commands/language_models.cpp',
     'commands/new_plugin.cpp',
     'commands/plugins.cpp',
     'commands/profile.cpp',
@@ -95,15 +97,33 @@ notices_in_build = meson.current_build_dir() / '../share/doc/tenon'
 run_command('mkdir', '-p', notices_in_build, check: true)
 run_command('ln', '-sf', meson.project_source_root() / 'THIRD_PARTY_NOTICES.md', notices_in_build, check: true)
 
-# `tenon` starts the other two when they are asked for, and so is small enough to deploy.
-tenon_cli = executable('tenon', 'commands/without_conform.cpp', 'commands/without_training.cpp',
-  dependencies: program_deps,
-  kwargs: program_settings,
+# `tenon` starts the others when they are asked for, and so is small enough to deploy. Each program
+# takes from this library the stubs of the commands that it lacks.
+program_deps += declare_dependency(
+  link_with: static_library('tenon-stubs',
+    'commands/without_conform.cpp',
+    'commands/without_generate.cpp',
+    'commands/without_training.cpp',
+    dependencies: cli_deps,
+    override_options: cli_settings['override_options'] + ['unity=off'],
+  ),
 )
+tenon_cli = executable('tenon', dependencies: program_deps, kwargs: program_settings)
 
 if not is_static
-  executable('tenon-conform', conform_sources, 'commands/without_training.cpp',
+  executable('tenon-conform', conform_sources,
     dependencies: [program_deps, threads_dep],
+    kwargs: program_settings,
+  )
+endif
+
+if generate_dep.found()
+  executable('tenon-generate',
+    'generate/command.cpp',
+    'generate/other_commands.cpp',
+    'generate/prompt.cpp',
+    'generate/target.cpp',
+    dependencies: [program_deps, generate_dep],
     kwargs: program_settings,
   )
 endif
@@ -130,7 +150,6 @@ data_dep = declare_dependency(
 )
 
 executable('tenon-train',
-  'commands/without_conform.cpp',
   'train/command.cpp',
   'train/display.cpp',
   'train/explain.cpp',

@@ -15,6 +15,8 @@ COMMANDS = [
     "bench",
     "explain",
     "profile",
+    "generate",
+    "tokenize",
     "train",
     "compare",
     "bundle",
@@ -54,7 +56,7 @@ def test_no_arguments_show_the_help_as_a_failure(tenon):
     [
         ("rnu m.onnx", "did you mean 'run'?"),
         ("help explian", "did you mean 'explain'?"),
-        ("frobnicate", "the commands are run, bench, explain, profile, train, compare"),
+        ("frobnicate", "the commands are run, bench, explain, profile, generate"),
         ("--verison", "did you mean '--version'?"),
         ("run --thread 2 m.onnx", "did you mean '--threads'?"),
         ("run m.onnx --output_dir=d", "did you mean '--output-dir'?"),

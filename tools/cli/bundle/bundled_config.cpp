@@ -79,13 +79,13 @@ Status add_written_keys(const std::string& path, Json& config, StagingFolder& fo
 
 }  // namespace
 
-Result<Json> bundled_config(const Workload& workload, const Strings& external_files,
-                            bool keeps_inputs, StagingFolder& folder) {
-  const Settings& settings = workload.settings;
+Result<Json> bundled_config(const BundleContents& contents, StagingFolder& folder) {
+  const Settings& settings = contents.settings;
   Json config{{"config_version", 1}};
   TENON_TRY_ASSIGN(config["model"], folder.copy_into(settings.model, "model"));
-  for (const std::string& name : external_files)
+  for (const std::string& name : contents.plan.at("external_files").get<Strings>())
     TENON_TRY(folder.copy(resolve_beside(settings.model, name), join_path("model", name)));
+  for (const std::string& file : contents.other_files) TENON_TRY(folder.copy_into(file, "model"));
   if (settings.labels) {
     TENON_TRY_ASSIGN(config["labels"], folder.copy_into(*settings.labels, "model"));
   }
@@ -96,9 +96,8 @@ Result<Json> bundled_config(const Workload& workload, const Strings& external_fi
   if (settings.costs) {
     TENON_TRY_ASSIGN(config["costs"], folder.copy_into(*settings.costs, "model"));
   }
-  for (const Input& input : workload.inputs) {
-    if (!keeps_inputs || input.file.empty()) continue;
-    TENON_TRY_ASSIGN(config["inputs"][input.name], folder.copy_into(input.file, "data"));
+  for (const auto& [name, file] : contents.input_files) {
+    TENON_TRY_ASSIGN(config["inputs"][name], folder.copy_into(file, "data"));
   }
   config.update(plain_settings(settings));
   if (!settings.config.empty()) TENON_TRY(add_written_keys(settings.config, config, folder));

@@ -1,4 +1,6 @@
 // `tenon bundle`: finds out which plugins a model needs, and copies them with the programs.
+#include "bundle/command.hpp"
+
 #include <filesystem>
 
 #include "base/console.hpp"
@@ -8,6 +10,7 @@
 #include "bundle/bundled_config.hpp"
 #include "bundle/libraries.hpp"
 #include "commands/commands.hpp"
+#include "workload/workload.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -76,9 +79,8 @@ Result<Trial> leanest_trial(Settings settings, bool verbose) {
   return trial;
 }
 
-Status add_programs(const std::vector<Library>& libraries, StagingFolder& folder) {
-  Strings names{"tenon"};
-  if (links_training()) names.emplace_back("tenon-train");
+Status add_programs(const Strings& names, const std::vector<Library>& libraries,
+                    StagingFolder& folder) {
   for (const std::string& name : names) {
     TENON_TRY_ASSIGN(const std::string program, sibling_program(name));
     TENON_TRY(folder.copy(program, join_path("bin", name)));
@@ -134,9 +136,10 @@ Status add_plugin(const Json& plugin, const std::vector<Library>& of_program, Js
 }
 
 // Adds the programs and every loaded plugin, and pins each plugin's version and files.
-Status add_code(const Runtime& runtime, Json& config, StagingFolder& folder) {
+Status add_code(const Runtime& runtime, const Strings& programs, Json& config,
+                StagingFolder& folder) {
   const std::vector<Library> of_program = libraries_needed_by("");
-  TENON_TRY(add_programs(of_program, folder));
+  TENON_TRY(add_programs(programs, of_program, folder));
   TENON_TRY_ASSIGN(const std::string described, runtime.describe_plugins());
   const Json report = Json::parse(described);
   config["plugin_path"] = {plugin_folder};
@@ -156,7 +159,7 @@ Status add_code(const Runtime& runtime, Json& config, StagingFolder& folder) {
 }
 
 std::string bundle_summary(const std::string& path, const std::map<std::string, uint64_t>& sizes,
-                           const Json& config, bool as_json) {
+                           const Json& config, const BundleContents& contents, bool as_json) {
   Table table("lr");
   Strings files;
   uint64_t total = 0;
@@ -170,31 +173,39 @@ std::string bundle_summary(const std::string& path, const std::map<std::string, 
   if (as_json) return json_text({{"files", files}, {"bytes", total}, {"plugins", plugins}});
   return concat("Wrote ", printable(path), ": ", counted(files.size(), "file"), ", ",
                 byte_amount(total), '\n', table.text("  "), "Run it with ",
-                printable(join_path(path, "bin/tenon")), " run ",
-                printable(join_path(path, "tenon.json")), " --input FILE\n");
+                printable(join_path(path, "bin/tenon")), ' ', contents.command, ' ',
+                printable(join_path(path, "tenon.json")), ' ', contents.flags, '\n');
 }
 
 }  // namespace
+
+Result<std::string> write_bundle(const Invocation& invocation, const Runtime& runtime,
+                                 BundleContents contents) {
+  contents.settings.backends = contents.plan.at("backends").get<Strings>();
+  for (const std::string& name : invocation.extra_plugins)
+    TENON_TRY(runtime.load_plugin(name).context("--with ", name));
+  StagingFolder folder(*invocation.output_dir);
+  TENON_TRY_ASSIGN(Json config, bundled_config(contents, folder));
+  TENON_TRY(add_code(runtime, contents.programs, config, folder));
+  TENON_TRY(add_notices(folder));
+  TENON_TRY(folder.write("tenon.json", json_text(config)));
+  TENON_TRY_ASSIGN(const auto sizes, folder.publish());
+  return bundle_summary(*invocation.output_dir, sizes, config, contents, invocation.json);
+}
 
 Result<std::string> bundle(const Invocation& invocation) {
   if (!invocation.output_dir) return invalid("a folder is needed; add --output DIR");
   TENON_TRY(check_empty_or_absent(*invocation.output_dir));
   TENON_TRY_ASSIGN(Settings settings, settings_for(*invocation.target, invocation.flags));
   if (settings.train && !links_training()) return train(invocation);
+  if (auto result = as_language_model(invocation, settings)) return *std::move(result);
   TENON_TRY_ASSIGN(Trial trial, leanest_trial(std::move(settings), invocation.verbose));
-  Workload& workload = trial.workload;
-  workload.settings.backends = trial.plan.at("backends").get<Strings>();
-  for (const std::string& name : invocation.extra_plugins)
-    TENON_TRY(workload.runtime.load_plugin(name).context("--with ", name));
-
-  StagingFolder folder(*invocation.output_dir);
-  TENON_TRY_ASSIGN(Json config, bundled_config(workload, trial.plan.at("external_files"),
-                                               !invocation.flags.inputs, folder));
-  TENON_TRY(add_code(workload.runtime, config, folder));
-  TENON_TRY(add_notices(folder));
-  TENON_TRY(folder.write("tenon.json", json_text(config)));
-  TENON_TRY_ASSIGN(const auto sizes, folder.publish());
-  return bundle_summary(*invocation.output_dir, sizes, config, invocation.json);
+  BundleContents contents{trial.workload.settings, std::move(trial.plan)};
+  if (links_training()) contents.programs.emplace_back("tenon-train");
+  for (const Input& input : trial.workload.inputs)
+    if (!invocation.flags.inputs && !input.file.empty())
+      contents.input_files.emplace_back(input.name, input.file);
+  return write_bundle(invocation, trial.workload.runtime, std::move(contents));
 }
 
 }  // namespace tenon::cli

@@ -1,14 +1,13 @@
-#include <sys/resource.h>
+#include "commands/bench.hpp"
 
 #include <algorithm>
 #include <map>
 
 #include "base/console.hpp"
-#include "base/files.hpp"
+#include "base/process.hpp"
 #include "base/table.hpp"
 #include "commands/commands.hpp"
 #include "reports/json_reports.hpp"
-#include "workload/recording.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -52,54 +51,15 @@ Result<std::vector<double>> time_runs(const std::function<Status()>& run, const 
   return times;
 }
 
-/// getrusage is only the fallback, because its peak includes memory used before exec.
-uint64_t peak_resident_bytes() {
-  constexpr std::string_view key = "VmHWM:";
-  for (const std::string& line : split(peek("/proc/self/status", 16384), '\n'))
-    if (line.starts_with(key))
-      if (const auto kibibytes = parse_number(split(trim(line.substr(key.size())), ' ').front()))
-        return static_cast<uint64_t>(*kibibytes) * 1024;
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return static_cast<uint64_t>(usage.ru_maxrss) * 1024;
-}
-
-Result<BenchResult> measure(Workload& workload, std::optional<uint32_t> runs) {
-  const Phase timing = runs ? Phase{default_timing.name, 0, *runs, *runs} : default_timing;
-  const auto run = [&workload] { return workload.run(); };
-  TENON_TRY_ASSIGN(const auto first, time_runs(run, first_run));
-  TENON_TRY_ASSIGN(const auto warming, time_runs(run, warm_up));
-  TENON_TRY_ASSIGN(const auto times, time_runs(run, timing));
-  return BenchResult{.load_ms = workload.load_ms,
-                     .first_run_ms = first.front(),
-                     .min_ms = times.front(),
-                     .median_ms = quantile(times, 0.5),
-                     .p90_ms = quantile(times, 0.9),
-                     .max_ms = times.back(),
-                     .warmup_runs = warming.size(),
-                     .runs = times.size(),
-                     .peak_rss_bytes = peak_resident_bytes()};
-}
-
-/// Per-kernel timing synchronises the device after each kernel, so it needs runs of its own.
-Status observe(Workload& workload, const std::optional<std::string>& trace, BenchResult& result) {
-  Recording recording;
-  const auto run = [&workload] { return workload.run(); };
-  TENON_TRY(time_runs([&] { return recording.record(workload, run); }, observing));
-  result.observed_runs = recording.run_count();
-  result.steps = recording.step_times();
-  return trace ? recording.write_trace(*trace, workload) : Status();
-}
-
 /// Says nothing if `reference` is the backend that was asked for.
-void note_slow_operators(Workload& workload, BenchResult& result) {
+void note_slow_operators(const Settings& settings, BenchResult& result, Strings& notes) {
   std::map<std::string, double> shares;
   for (const StepTime& time : result.steps) {
     if (time.step.is_transfer || time.step.backend != "reference") continue;
     shares[time.step.detail] += time.share;
     result.reference_share += time.share;
   }
-  const auto& backends = workload.settings.backends;
+  const auto& backends = settings.backends;
   const bool is_preferred = backends && !backends->empty() && backends->front() == "reference";
   if (is_preferred || result.reference_share <= most_reference_share) return;
   for (const auto& [op, share] : shares) result.slow_operators.push_back({op, share});
@@ -109,9 +69,8 @@ void note_slow_operators(Workload& workload, BenchResult& result) {
     if (named.size() < max_slow_operators_named)
       named.push_back(concat(op, ' ', percentage(share)));
   if (named.size() < result.slow_operators.size()) named.emplace_back("...");
-  workload.notes.push_back(concat("the slow 'reference' backend takes ",
-                                  percentage(result.reference_share), " of a run (", join(named),
-                                  ')'));
+  notes.push_back(concat("the slow 'reference' backend takes ", percentage(result.reference_share),
+                         " of a run (", join(named), ')'));
 }
 
 std::string milliseconds(double ms) { return with_decimals(ms, 3) + " ms"; }
@@ -176,22 +135,56 @@ std::string bench_text(const BenchResult& result) {
       concat("of ", counted(result.runs, "run"), ", after ", result.warmup_runs, " to warm up"));
   add_row("90th percentile", result.p90_ms);
   add_row("slowest", result.max_ms);
+  if (const auto& rates = result.token_rates) {
+    table.add({"prefill", with_decimals(rates->prefill, 1) + " /s", "tokens of the prompt"});
+    table.add({"decode", with_decimals(rates->decode, 1) + " /s", "tokens after the first"});
+  }
   table.add({"peak memory", byte_amount(result.peak_rss_bytes)});
   return concat(slowest_text(result), totals_text(result.steps), table.text());
 }
 
 }  // namespace
 
+Result<BenchResult> measure_runs(const std::function<Status()>& run, std::optional<uint32_t> runs) {
+  const Phase timing = runs ? Phase{default_timing.name, 0, *runs, *runs} : default_timing;
+  TENON_TRY_ASSIGN(const auto first, time_runs(run, first_run));
+  TENON_TRY_ASSIGN(const auto warming, time_runs(run, warm_up));
+  TENON_TRY_ASSIGN(const auto times, time_runs(run, timing));
+  return BenchResult{.first_run_ms = first.front(),
+                     .min_ms = times.front(),
+                     .median_ms = quantile(times, 0.5),
+                     .p90_ms = quantile(times, 0.9),
+                     .max_ms = times.back(),
+                     .warmup_runs = warming.size(),
+                     .runs = times.size(),
+                     .peak_rss_bytes = peak_resident_bytes()};
+}
+
+Result<std::string> bench_report(const Invocation& invocation, const Settings& settings,
+                                 BenchResult result, const RecordRun& record_run, Strings notes) {
+  Recording recording;
+  TENON_TRY(time_runs([&] { return record_run(recording); }, observing));
+  result.observed_runs = recording.run_count();
+  result.steps = recording.step_times();
+  if (invocation.trace) TENON_TRY(recording.write_trace(*invocation.trace, settings.model, notes));
+  note_slow_operators(settings, result, notes);
+  for (const std::string& note : notes) print_note(note);
+  return invocation.json ? to_json(result) : bench_text(result);
+}
+
 Result<std::string> bench(const Invocation& invocation) {
-  TENON_TRY_ASSIGN(Workload workload, Workload::prepare(invocation, MissingInputs::generate));
+  TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
+  if (auto result = as_language_model(invocation, settings)) return *std::move(result);
+  TENON_TRY_ASSIGN(Workload workload,
+                   Workload::prepare(settings, invocation.verbose, MissingInputs::generate));
   TENON_TRY(workload.check_destination(invocation.trace));
-  TENON_TRY_ASSIGN(BenchResult result, measure(workload, invocation.runs));
-  TENON_TRY(observe(workload, invocation.trace, result));
+  const auto run = [&workload] { return workload.run(); };
+  TENON_TRY_ASSIGN(BenchResult result, measure_runs(run, invocation.runs));
+  result.load_ms = workload.load_ms;
   workload.note_seeded_inputs();
   TENON_TRY(workload.note_fallbacks());
-  note_slow_operators(workload, result);
-  workload.print_notes();
-  return invocation.json ? to_json(result) : bench_text(result);
+  const auto record_run = [&](Recording& recording) { return recording.record(workload, run); };
+  return bench_report(invocation, settings, std::move(result), record_run, workload.notes);
 }
 
 }  // namespace tenon::cli

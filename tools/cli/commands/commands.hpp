@@ -20,11 +20,20 @@ Result<std::string> new_plugin(const Invocation& invocation);
 Result<std::string> bundle(const Invocation& invocation);
 Result<Verdict> compare(const Invocation& invocation);
 
-// To stay small, `tenon` links stubs for these, which exec `tenon-train` or `tenon-conform`. Those
-// are the same program with the real implementations linked in.
+// To stay small, `tenon` links stubs for these, which exec `tenon-train`, `tenon-conform` or
+// `tenon-generate`. Those are the same program with the real implementations linked in.
 bool links_training();
 Result<std::string> train(const Invocation& invocation);
 Result<std::string> explain_training(const Invocation& invocation, const Settings& settings);
 Result<Verdict> check_conformance(const Invocation& invocation);
+Result<std::string> generate(const Invocation& invocation);
+Result<std::string> tokenize(const Invocation& invocation);
+/// `bench`, `explain` or `bundle`, as the invocation says, for a language model.
+Result<std::string> language_model_command(const Invocation& invocation, const Settings& settings);
+
+/// Calls `language_model_command` if the target is a language model and is not given tensors to
+/// run on. Returns nullopt if it should be treated as any other model.
+std::optional<Result<std::string>> as_language_model(const Invocation& invocation,
+                                                     const Settings& settings);
 
 }  // namespace tenon::cli

@@ -22,6 +22,7 @@ Result<Json> plan_of(Workload& workload) {
 Result<std::string> explain(const Invocation& invocation) {
   TENON_TRY_ASSIGN(const Settings settings, settings_for(*invocation.target, invocation.flags));
   if (settings.train) return explain_training(invocation, settings);
+  if (auto result = as_language_model(invocation, settings)) return *std::move(result);
   TENON_TRY_ASSIGN(Workload workload,
                    Workload::prepare(settings, invocation.verbose, MissingInputs::generate));
   TENON_TRY(workload.check_destination(invocation.output));

@@ -68,6 +68,8 @@ class Parser {
     add_value(profile, "--runs", "N", "The most runs to time on each backend",
               count_into(result_.runs, 1'000'000));
 
+    add_generate_command();
+    add_tokenize_command();
     add_train_command();
     add_compare_command();
 
@@ -208,6 +210,49 @@ class Parser {
               text_into(result_.output));
     add_value(app, "--threads", "N", "How many threads [default: 2]",
               count_into(result_.flags.threads, max_threads));
+    add_plugin_flags(app);
+    add_output_flags(app);
+  }
+
+  void add_generate_command() {
+    CLI::App& app =
+        add_model_command("generate", "Continue a prompt with a language model", help::generate);
+    app.get_option("TARGET")->description("A GGUF file, or an ONNX language model or its folder");
+    for (const char* name : {"--input", "--shape", "--feed", "--quantize", "--signature"})
+      app.remove_option(app.get_option(name));
+    GenerateFlags& flags = result_.generate;
+    add_value(app, "-p,--prompt", "TEXT", "The text to continue, or with --chat the user's message",
+              text_into(flags.text));
+    add_value(app, "--prompt-file", "FILE", "Read the prompt there", text_into(flags.text_file));
+    add_value(app, "--prompt-ids", "FILE", "Take the prompt's ids from a .npy file, as they are",
+              text_into(flags.ids_file));
+    app.add_flag("--chat", flags.chat, "Apply the chat template; with no prompt, converse");
+    add_value(app, "--system", "TEXT", "A chat's system message", text_into(flags.system));
+    add_value(app, "--chat-variables", "JSON", "Further variables for the chat template",
+              text_into(flags.chat_variables));
+    add_value(app, "--max-tokens", "N", "The most tokens to generate [default: 1024]",
+              count_into(flags.max_tokens, max_count, 0));
+    add_value(app, "--context-length", "N", "The most tokens in all [default: the model's limit]",
+              count_into(flags.context_length, max_count));
+    app.add_flag("--ignore-eos", flags.ignore_eos, "Go on after a stop token");
+    add_value(app, "--temperature", "T", "Above 0, sample the tokens [default: 0, greedy]",
+              non_negative_into(flags.temperature));
+    add_value(app, "--top-k", "K", "Sample from the K likeliest tokens [default: 0, all]",
+              count_into(flags.top_k, max_count, 0));
+    add_value(app, "--top-p", "P", "Sample from the likeliest tokens that sum to P [default: 1]",
+              non_negative_into(flags.top_p));
+    add_value(app, "--repetition-penalty", "R",
+              "Above 1, discourage the tokens so far [default: 1]",
+              non_negative_into(flags.repetition_penalty));
+    add_value(app, "--seed", "S", "The seed for sampling [default: random]", seed_into(flags.seed));
+  }
+
+  void add_tokenize_command() {
+    CLI::App& app = add_command("tokenize", "Print the token ids of a text", help::tokenize);
+    add_target(app, "TARGET", "A language model, as for 'generate', or a tokenizer.json");
+    add_value(app, "--text", "TEXT", "The text", text_into(result_.generate.text));
+    add_value(app, "--text-file", "FILE", "Read the text there",
+              text_into(result_.generate.text_file));
     add_plugin_flags(app);
     add_output_flags(app);
   }

@@ -4,6 +4,24 @@
 
 namespace tenon::cli {
 
+/// The flags of `generate` and `tokenize`.
+struct GenerateFlags {
+  std::optional<std::string> text;
+  std::optional<std::string> text_file;
+  std::optional<std::string> ids_file;
+  bool chat = false;
+  std::optional<std::string> system;
+  std::optional<std::string> chat_variables;
+  std::optional<uint32_t> max_tokens;
+  std::optional<uint32_t> context_length;
+  bool ignore_eos = false;
+  std::optional<double> temperature;
+  std::optional<uint32_t> top_k;
+  std::optional<double> top_p;
+  std::optional<double> repetition_penalty;
+  std::optional<uint64_t> seed;
+};
+
 struct Invocation {
   std::string command{};  ///< Such as "run". Empty if there is only `text` to print.
   Strings arguments{};    ///< As they were given.
@@ -27,6 +45,7 @@ struct Invocation {
   Strings cases{};
   Strings operators{};
   Strings extra_plugins{};
+  GenerateFlags generate{};
 };
 
 /// `arguments` does not include the program's name.

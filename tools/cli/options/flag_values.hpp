@@ -28,6 +28,14 @@ inline Reader count_into(std::optional<uint32_t>& place, uint32_t most, uint32_t
   };
 }
 
+inline Reader seed_into(std::optional<uint64_t>& place) {
+  return [&place](const std::string& value) -> Status {
+    place = parse_number<uint64_t>(value);
+    if (!place) return invalid("'", value, "' is not a whole number from 0 to ", UINT64_MAX);
+    return {};
+  };
+}
+
 inline Reader learning_rate_into(OptimizerSettings& optimizer) {
   return [&optimizer](std::string_view value) -> Status {
     const double rate = parse_number<double>(value).value_or(NAN);

@@ -9,6 +9,7 @@ inline constexpr const char* overview = R"(Examples:
   tenon bench model.tflite --threads 2
   tenon explain model.onnx --backends opencl,cpu --html plan.html
   tenon profile model.onnx --backends opencl,cpu --output costs.json
+  tenon generate model.gguf --chat --prompt "Why is the sky blue?"
   tenon train tune.json --export tuned.onnx
   tenon bundle classifier.json --output deploy
   tenon conform my-npu
@@ -32,6 +33,7 @@ inline constexpr const char* bench =
     R"(Missing inputs are generated from a fixed seed, with each dynamic dimension set to 1.
 Each run starts from fresh state. With --stream, a run is a whole stream.
 Per-kernel times and the trace come from extra runs, which the overall times leave out.
+For a language model, a run is a prompt of 128 tokens and 32 steps of decoding.
 
 Examples:
   tenon bench model.onnx
@@ -43,6 +45,7 @@ inline constexpr const char* explain =
     R"(Each dynamic dimension is set to 1, unless --shape or --input gives its size.
 The model is run once only if some of its shapes depend on its data.
 For a config with a 'train' key, the plan is that of a training step.
+For a language model, it is that of decoding one token.
 
 Examples:
   tenon explain model.onnx
@@ -58,6 +61,23 @@ Examples:
   tenon profile model.onnx --backends opencl,cpu --output costs.json
   tenon profile other.onnx --backends opencl,cpu --costs costs.json --output costs.json
   tenon run model.onnx --input x.npy --backends opencl,cpu --scheduler heft --costs costs.json)";
+
+inline constexpr const char* generate =
+    R"(The tokenizer, the chat template and the stop tokens come from the model's files.
+In a folder of several models, the smallest that the backends take is run.
+With --chat and no prompt, each line of standard input is a message, until Ctrl-D.
+
+Examples:
+  tenon generate model.gguf --chat --prompt "Why is the sky blue?"
+  tenon generate SmolLM2-135M-Instruct --chat --system "Answer in one sentence."
+  tenon generate gpt2/model.onnx --prompt "Once upon a time" --temperature 0.8 --top-p 0.9 --seed 1)";
+
+inline constexpr const char* tokenize =
+    R"(No special tokens are added. Those that the text spells out become their ids.
+
+Examples:
+  tenon tokenize model.gguf --text "Hello, world"
+  tenon tokenize SmolLM2-135M-Instruct --text-file story.txt --json)";
 
 inline constexpr const char* train =
     R"(The config's 'train' key names the data, the loss, the optimiser and what is trained:

@@ -107,7 +107,7 @@ std::string to_json(const BenchResult& result) {
   Json slow_operators = Json::array();
   for (const auto& [op, share] : result.slow_operators)
     slow_operators.push_back({{"op", op}, {"share", share}});
-  return json_text({
+  Json report{
       {"load_ms", result.load_ms},
       {"first_run_ms", result.first_run_ms},
       {"min_ms", result.min_ms},
@@ -122,7 +122,11 @@ std::string to_json(const BenchResult& result) {
       {"slow_operators", slow_operators},
       {"nodes", steps_json(result.steps, false)},
       {"transfers", steps_json(result.steps, true)},
-  });
+  };
+  if (const auto& rates = result.token_rates)
+    report.update(
+        {{"prefill_tokens_per_s", rates->prefill}, {"decode_tokens_per_s", rates->decode}});
+  return json_text(report);
 }
 
 std::string to_json(const Error& error) {

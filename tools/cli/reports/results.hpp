@@ -71,6 +71,12 @@ struct OperatorShare {
   double share = 0;
 };
 
+/// A language model's speeds, in tokens a second.
+struct TokenRates {
+  double prefill = 0;
+  double decode = 0;
+};
+
 struct BenchResult {
   double load_ms = 0;
   double first_run_ms = 0;
@@ -86,6 +92,7 @@ struct BenchResult {
   double reference_share = 0;
   /// The operators on `reference`, slowest first. Empty unless they take over a tenth of the time.
   std::vector<OperatorShare> slow_operators{};
+  std::optional<TokenRates> token_rates{};
 };
 
 }  // namespace tenon::cli
