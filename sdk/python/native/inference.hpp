@@ -8,30 +8,39 @@
 
 namespace tenon::python {
 
+inline void queue_log_line(void* log, tenon_log_level level, const char* message) {
+  static_cast<LogQueue*>(log)->push(level, message);
+}
+
+/// `log` must outlive the runtime, and all that is made from it.
+inline Runtime create_runtime(const py::dict& given, LogQueue& log) {
+  RuntimeOptions options{.log = queue_log_line, .log_self = &log};
+  read_option(given, "threads", options.threads);
+  read_option(given, "plugin_path", options.plugin_paths);
+  using Values = std::map<std::string, std::string>;
+  for (const auto& [plugin, values] :
+       read_pairs<std::pair<std::string, Values>, Values>(given, "plugin_options"))
+    for (const auto& [name, value] : values)
+      options.plugin_options.push_back({plugin, name, value});
+  read_option(given, "nodes", options.limits.nodes);
+  read_option(given, "nesting", options.limits.nesting);
+  read_option(given, "tensor_bytes", options.limits.tensor_bytes);
+  read_option(given, "folded_bytes", options.limits.folded_bytes);
+  read_option(given, "memory_bytes", options.limits.memory_bytes);
+  return or_throw(Runtime::create(options));
+}
+
 /// A model with its own runtime and log. Sessions and trainers keep it alive.
 class LoadedModel {
  public:
   /// `source` is a path as a str, the bytes of a file, or a builder.
   LoadedModel(py::object source, const py::dict& given) : source_(std::move(source)) {
-    RuntimeOptions options{.log = queue_log_line, .log_self = &log_};
-    read_option(given, "threads", options.threads);
-    read_option(given, "plugin_path", options.plugin_paths);
-    using Values = std::map<std::string, std::string>;
-    for (const auto& [plugin, values] :
-         read_pairs<std::pair<std::string, Values>, Values>(given, "plugin_options"))
-      for (const auto& [name, value] : values)
-        options.plugin_options.push_back({plugin, name, value});
-    read_option(given, "nodes", options.limits.nodes);
-    read_option(given, "nesting", options.limits.nesting);
-    read_option(given, "tensor_bytes", options.limits.tensor_bytes);
-    read_option(given, "folded_bytes", options.limits.folded_bytes);
-    read_option(given, "memory_bytes", options.limits.memory_bytes);
     std::vector<std::string> backends;
     read_option(given, "backends", backends);
     if (!backends.empty() && backends.front() == "reference") watch_.stop();
     std::string signature;
     read_option(given, "signature", signature);
-    model_.emplace(load(or_throw(Runtime::create(options)), signature));
+    model_.emplace(load(create_runtime(given, log_), signature));
   }
 
   const Model& model() const { return *model_; }
@@ -54,10 +63,6 @@ class LoadedModel {
   }
 
  private:
-  static void queue_log_line(void* log, tenon_log_level level, const char* message) {
-    static_cast<LogQueue*>(log)->push(level, message);
-  }
-
   Model load(const Runtime& runtime, const std::string& signature) const {
     if (py::isinstance<GraphBuilder>(source_))
       return or_throw(Model::create(runtime, source_.cast<const GraphBuilder&>()));

@@ -3,6 +3,10 @@
 #include "building.hpp"
 #include "training.hpp"
 
+#ifdef TENON_HAS_GENERATE
+#include "generation.hpp"
+#endif
+
 // NOLINTNEXTLINE: the macro is pybind11's.
 PYBIND11_MODULE(_native, module) {
   using namespace tenon::python;
@@ -20,4 +24,7 @@ PYBIND11_MODULE(_native, module) {
   add_inference(module);
   add_bindings(module);
   add_training(module);
+#ifdef TENON_HAS_GENERATE
+  add_generation(module);
+#endif
 }

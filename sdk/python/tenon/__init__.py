@@ -1,4 +1,4 @@
-"""Runs and fine-tunes TFLite, circle and ONNX models on NumPy arrays."""
+"""Runs and fine-tunes TFLite, circle and ONNX models on NumPy arrays, and generates text."""
 
 from tenon import _native
 from tenon._arrays import Port
@@ -11,6 +11,7 @@ from tenon._errors import (
     UnsupportedError,
 )
 from tenon._events import Event
+from tenon._generator import Generator, Token, Tokenizer
 from tenon._graph import Graph, Value
 from tenon._inference_session import InferenceSession, NodeArg, SessionOptions
 from tenon._session import Bindings, Session
@@ -23,6 +24,7 @@ __all__ = [
     "CancelledError",
     "Error",
     "Event",
+    "Generator",
     "Graph",
     "InferenceSession",
     "InvalidError",
@@ -33,6 +35,8 @@ __all__ = [
     "Port",
     "Session",
     "SessionOptions",
+    "Token",
+    "Tokenizer",
     "Trainer",
     "UnsupportedError",
     "Value",

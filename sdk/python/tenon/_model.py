@@ -41,7 +41,7 @@ class Options(TypedDict, total=False):
     time_limit_ms: int | None
 
 
-def _check_names(given: Iterable[str], known: list[str], kind: str) -> None:
+def check_names(given: Iterable[str], known: list[str], kind: str) -> None:
     for name in given:
         if name not in known:
             close = difflib.get_close_matches(name, known, 1)
@@ -53,11 +53,11 @@ def _absolute(path: PathLike) -> str:
     return str(Path(path).absolute())
 
 
-def _plain(options: Options) -> dict[str, Any]:
+def plain_options(options: Options) -> dict[str, Any]:
     """Checks the options, and converts them to picklable data with absolute paths."""
-    _check_names(options, list(Options.__annotations__), "option")
+    check_names(options, list(Options.__annotations__), "option")
     plain: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
-    _check_names(plain.get("limits", ()), _LIMITS, "limit")
+    check_names(plain.get("limits", ()), _LIMITS, "limit")
     for name, count in {**plain, **plain.get("limits", {})}.items():
         if name in ("threads", "time_limit_ms", *_LIMITS) and not 0 <= count < 2**63:
             raise InvalidError(f"'{name}' cannot be {count}; it must be from 0 to 2**63 - 1")
@@ -79,9 +79,19 @@ def _plain(options: Options) -> dict[str, Any]:
     return copy.deepcopy(plain)
 
 
+def runtime_options(plain: dict[str, Any]) -> dict[str, Any]:
+    """The native classes take the limits beside the other options."""
+    return {**plain, **plain.get("limits", {})}
+
+
+def write_log(lines: Iterable[tuple[int, str]]) -> None:
+    for level, line in lines:
+        logging.getLogger("tenon").log(_LEVELS[max(0, min(level, 3))], "%s", line)
+
+
 class Model:
     def __init__(self, source: Source, options: Options) -> None:
-        self.options = _plain(options)
+        self.options = plain_options(options)
         self.source: str | bytes | Graph
         if isinstance(source, Graph):
             self.source = copy.copy(source)  # Later changes to the graph have no effect.
@@ -90,8 +100,7 @@ class Model:
         else:
             self.source = _absolute(source)
         content = self.source._builder if isinstance(self.source, Graph) else self.source
-        self.native = _native.Model(content, {**self.options, **self.options.get("limits", {})})
+        self.native = _native.Model(content, runtime_options(self.options))
 
     def flush_log(self) -> None:
-        for level, line in self.native.take_log():
-            logging.getLogger("tenon").log(_LEVELS[max(0, min(level, 3))], "%s", line)
+        write_log(self.native.take_log())

@@ -6,6 +6,7 @@ import subprocess
 
 import numpy as np
 
+from language_models import model_folder, save_transformer
 from onnx_models import save_text
 from sdk_support import call, need_opencl
 
@@ -90,3 +91,29 @@ def test_the_example_of_training_learns_its_batch(tenon, prefix, repository, tmp
     scores = np.concatenate([tenon.run(tmp_path / "tuned.onnx", [it])[0] for it in pictures])
     assert scores.shape == (3, 3)
     assert scores.argmax(axis=1).tolist() == [2, 0, 1]
+
+
+def test_the_example_of_a_language_model_agrees_with_the_command_and_decodes_without_allocating(
+    tenon, prefix, repository, tmp_path
+):
+    main = """
+        #include <atomic>
+        #include <cstdlib>
+        std::atomic<int> allocations;
+        void* operator new(size_t size) { return ++allocations, std::malloc(size); }
+        int main(int, char** argv) {
+          const auto runtime = Runtime::create();
+          if (!answer(*runtime, argv[1], "Why?")) return 1;
+          auto generator = Generator::create(*runtime, argv[1]);
+          if (!generator->start(TokenIds{1, 2, 3}, {0, true, 1.1, 0.8, 40, 0.9})) return 1;
+          for (int step = -2; step < 100; ++step) {
+            if (step == 0) allocations = 0;
+            if (!generator->next()) return 1;
+          }
+          std::cout << "\\n" << allocations;
+        }"""
+    page = repository / "docs/guide/language-models.md"
+    program = build_application(prefix, page, main, tmp_path, "-ltenon-generate")
+    folder = save_transformer(model_folder(tmp_path)).parent
+    reply = tenon.json("generate", folder, "--chat", "--prompt", "Why?", "--max-tokens", 50)["text"]
+    assert subprocess.check_output([program, folder]).decode() == reply + "\n0"
