@@ -7,13 +7,6 @@ namespace {
 
 constexpr size_t chunk_size = 128;
 
-/// Rounds a prompt's last chunk up to one of few sizes, so that their plans all stay cached.
-size_t padded_size(size_t count, bool compiles_per_shape) {
-  if (count == 1) return 1;
-  const size_t step = compiles_per_shape ? chunk_size : count > 64 ? 32 : 16;
-  return (count + step - 1) / step * step;
-}
-
 template <class T>
 size_t store_as(std::vector<int64_t>& storage, size_t count, const auto& value_at) {
   auto* bytes = reinterpret_cast<std::byte*>(storage.data());
@@ -32,20 +25,14 @@ std::span<const float> widen(Span<const T> values, std::vector<float>& widened) 
   return widened;
 }
 
-CacheOptions cache_options(const DecoderPorts& ports, size_t capacity) {
-  CacheOptions options{capacity};
-  if (const char* mask = ports.input_for(DecoderPorts::Role::mask)) options.mask = mask;
-  if (!ports.input_for(DecoderPorts::Role::logits_count)) options.logits = ports.logits;
-  return options;
-}
-
 }  // namespace
 
 Result<Decoder> Decoder::create(const Model& model, const DecoderPorts& ports,
                                 SessionOptions options, size_t capacity) {
   options.feeds = ports.caches;
   options.shapes = ports.cache_shapes;
-  if (!ports.caches.empty()) options.cache = cache_options(ports, capacity);
+  const char* mask = ports.input_for(DecoderPorts::Role::mask);
+  if (!ports.caches.empty()) options.cache = CacheOptions{capacity, mask ? mask : "", ports.logits};
   Result<Session> session = Session::create(model, options);
   std::string fallback_reason;
   if (!session && options.cache && session.error().code() == TENON_UNSUPPORTED) {
@@ -90,18 +77,20 @@ void Decoder::cut_back(size_t length) {
 
 Decoder::Chunk Decoder::next_chunk(std::span<const TokenId> sequence) const {
   if (cache_ == Cache::none) return {sequence, 0, sequence.size(), length_};
-  size_t count = std::min(chunk_size, sequence.size() - length_);
-  size_t size = count;
-  if (cache_ == Cache::in_place) {
-    size = padded_size(count, session_.compiles_per_shape());
-    if (length_ + size > capacity_) size = count = session_.compiles_per_shape() ? 1 : count;
-  }
-  return {sequence.subspan(length_, count), length_, size};
+  const auto tokens = sequence.subspan(length_, std::min(chunk_size, sequence.size() - length_));
+  if (cache_ != Cache::in_place || !session_.compiles_per_shape())
+    return {tokens, length_, tokens.size()};
+  // Each size is compiled, so there are only two: a padded chunk, and one token.
+  if (tokens.size() > 1 && length_ + chunk_size <= capacity_) return {tokens, length_, chunk_size};
+  return {tokens.first(1), length_, 1};
 }
 
 Status Decoder::compute_chunk(std::span<const TokenId> sequence, bool wants_all) {
   Chunk chunk = next_chunk(sequence);
-  if (!wants_all) chunk.first_wanted = chunk.tokens.size() - 1;
+  // A fixed-shape backend would compile a further plan to leave out the logits.
+  const bool skips_logits = chunk.start + chunk.tokens.size() < sequence.size() && picks_rows_ &&
+                            !session_.compiles_per_shape();
+  if (!wants_all) chunk.first_wanted = chunk.tokens.size() - (skips_logits ? 0 : 1);
   TENON_TRY(bind(chunk));
   TENON_TRY(bindings_.run());
   length_ = chunk.start + chunk.tokens.size();
@@ -147,7 +136,8 @@ Status Decoder::bind(const Chunk& chunk) {
       case Role::cache_length:
         return bind(input, 1, [&](size_t) { return chunk.start; });
       case Role::logits_count:
-        return bind(input, 1, [&](size_t) { return chunk.size - chunk.first_wanted; });
+        return bind(input, 1,
+                    [&](size_t) { return picks_rows_ ? 0 : chunk.size - chunk.first_wanted; });
       case Role::logits_rows:
         return bind(input, last + 1 - chunk.first_wanted,
                     [&](size_t at) { return chunk.first_wanted + at; });

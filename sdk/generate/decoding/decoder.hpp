@@ -30,7 +30,7 @@ class Decoder {
   void cut_back(size_t length);
 
   /// Computes the next chunk of `sequence`, whose first `length()` tokens must be those computed so
-  /// far. If `wants_all` is false, only the chunk's last token gets logits.
+  /// far. If `wants_all` is false, only the sequence's last token needs logits.
   Status compute_chunk(std::span<const TokenId> sequence, bool wants_all);
   /// The logits that follow a token of the last chunk, by its position in the sequence.
   Result<std::span<const float>> logits(size_t position);

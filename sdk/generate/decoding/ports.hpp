@@ -11,7 +11,7 @@ struct DecoderPorts {
     positions,
     mask,
     has_past,      ///< Whether the cache holds anything, for a merged decoder's If.
-    logits_count,  ///< For how many of the last tokens to give logits.
+    logits_count,  ///< For how many of the last tokens to give logits; 0 is all.
     cache_length,  ///< This and the next are added by a session; see tenon_cache_options.
     logits_rows,
   };

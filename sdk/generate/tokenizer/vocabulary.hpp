@@ -27,24 +27,23 @@ class Vocabulary {
   std::string_view token(TokenId id) const;
   /// The number of distinct tokens.
   size_t size() const { return size_; }
-  /// One more than the largest id.
-  size_t id_limit() const { return by_id_.size(); }
 
  private:
-  struct Entry {
-    uint32_t offset = 0;
-    uint32_t size = 0;
-    TokenId id = -1;
+  struct Slot {
+    uint64_t key = 0;  ///< A short token itself, so that finding it reads nothing else, or a hash.
+    uint32_t entry = 0;  ///< Counts the tokens in `pool_`, from 1. 0 marks a free slot.
+    TokenId id = 0;
   };
 
-  std::string_view text_of(const Entry& entry) const {
-    return {pool_.data() + entry.offset, entry.size};
+  std::string_view text_of(uint32_t entry) const {
+    return {pool_.data() + ends_[entry], ends_[entry + 1] - ends_[entry]};
   }
-  size_t slot_of(std::string_view token) const;
+  size_t slot_of(uint64_t key, std::string_view token) const;
 
   std::string pool_;
-  std::vector<Entry> by_id_;
-  std::vector<Entry> slots_ = std::vector<Entry>(16);  ///< A hash table with linear probing.
+  std::vector<uint32_t> ends_{0, 0};  ///< Of the tokens in `pool_`, after an empty one.
+  std::vector<uint32_t> entry_of_id_;
+  std::vector<Slot> slots_ = std::vector<Slot>(16);  ///< A hash table with linear probing.
   size_t size_ = 0;
 };
 

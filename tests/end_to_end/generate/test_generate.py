@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from cli_support import assert_fails
+from cli_support import assert_fails, npu_flags
 from language_models import (
     ASSISTANT,
     END,
@@ -48,6 +48,14 @@ def test_greedy_decoding_agrees_with_onnx_runtime(tenon, folder, peer, backends,
     assert continuation(tenon, folder, prompt, 10, "--backends", backends) == peer.greedy(
         prompt, 10
     )
+
+
+@pytest.mark.parametrize("length", [3, 130, 390])
+def test_a_backend_for_fixed_shapes_gets_padded_chunks_and_single_tokens(
+    tenon, folder, peer, length
+):
+    prompt = random_ids(length)
+    assert continuation(tenon, folder, prompt, 10, *npu_flags()) == peer.greedy(prompt, 10)
 
 
 def test_the_report_has_the_prompt_the_text_and_the_speeds(tenon, folder, peer):
@@ -108,6 +116,17 @@ def test_a_decoder_whose_state_is_not_attention_is_fed_back(tenon, folder):
         assert turn["ids"] == ids[-5:]
 
 
+def test_a_graph_that_keeps_only_the_last_logits_and_gives_float16(tenon, folder):
+    text = """g (int64[1, s] input_ids, int64 num_logits_to_keep) => (float16[1, n, 9] logits)
+        <int64[1] one = {1}, int64[1] end = {9999}> {
+        rows = Gather(table, input_ids)
+        count = Reshape(num_logits_to_keep, one)
+        start = Neg(count)
+        logits = Slice(rows, start, end, one) }"""
+    save_text(folder, text, table=np.roll(np.eye(9, dtype=np.float16), 2, axis=1))
+    assert continuation(tenon, folder, [5, 0], 5) == [2, 4, 6, 8, 1]
+
+
 def test_text_is_whole_characters_without_special_tokens(tenon, folder):
     save_reciter(folder, [*b"a", *"\u00e9\U0001f600".encode(), USER, 0xE4, 0xB8, *b"!", END, *b"z"])
     assert tenon.succeed("generate", folder, "--prompt", "a").stdout == "\u00e9\U0001f600\ufffd!\n"
@@ -150,6 +169,9 @@ def test_a_conversation_computes_only_what_is_new(tenon, folder, peer):
     history = [*first["prompt_ids"], *first["text"].encode(), END]
     assert second["prompt_ids"] == [*history, USER, *b"Why?", END, ASSISTANT]
     assert second["ids"] == peer.greedy(second["prompt_ids"], 6)
+    cached = first["prompt_ids"] + first["ids"][:-1]
+    shared = max(n for n in range(len(cached) + 1) if cached[:n] == history[:n])
+    assert second["computed_prompt_tokens"] == len(second["prompt_ids"]) - shared
 
 
 LOGITS = np.float32([0.5, 2, -1, 1, 0, -np.inf])
