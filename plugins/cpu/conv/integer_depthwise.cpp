@@ -160,7 +160,9 @@ class IntegerDepthwise {
            (rows - 1) * line_ + x_.reach(pixels) * channels_, words + plane * plane_size_},
           formats_.input);
     int32_t* sums = words + words_->planes() * plane_size_;
-    for (size_t r = 0; r < rows; ++r)
+    // A row that ends within a set of merged pixels spills into the next.
+    const size_t together = pixels % words_->pixels == 0 ? rows : 1;
+    for (size_t r = 0; r < rows; r += together)
       kernels.depthwise({.words = words + r * line_,
                          .pixels = divide_up(pixels, words_->pixels),
                          .pixel_stride = words_->pixels * x_.stride * channels_,
@@ -169,7 +171,10 @@ class IntegerDepthwise {
                          .channels = words_->pixels * channels_,
                          .weights = words_->weights,
                          .bias = words_->channels.bias.data(),
-                         .sums = sums + r * pixels * channels_});
+                         .sums = sums + r * pixels * channels_,
+                         .rows = together,
+                         .row_stride = line_,
+                         .sums_stride = pixels * channels_});
     formats_.store(*machine_.simd, operands,
                    {.sums = sums,
                     .sums_stride = channels_,

@@ -53,6 +53,9 @@ struct DepthwiseBlock {
   const int32_t* weights;
   const int32_t* bias;
   int32_t* sums;
+  size_t rows;  ///< Of pixels. If there are several, their sums must not overlap.
+  size_t row_stride;
+  size_t sums_stride;
 };
 
 constexpr size_t excess_words(size_t words) { return words + words / 32 + 3 * integer_slack; }
