@@ -50,20 +50,36 @@ void dequantize_each(const Tile& shared) {
   });
 }
 
-template <class T, bool Multiplies>
-void combine_bytes(const Tile& shared, const BinaryEncodings& encodings) {
+// With `HasScalar`, the second operand is one value, which is dequantised only once.
+template <class T, bool Multiplies, bool HasScalar>
+HWY_NOINLINE void combine_bytes_as(const Tile& shared, const BinaryEncodings& encodings) {
   const Tile tile = shared;  // A local copy, which the stores cannot alias.
   const IntVector zeros[] = {splat_int(encodings.a.zero), splat_int(encodings.b.zero)};
   const Vector scales[] = {splat(encodings.a.scale), splat(encodings.b.scale)};
   const Divisor divisor(encodings.out.scale);
-  store_rounded(
-      encodings.out, static_cast<T*>(tile.out), tile.size,
-      [&](size_t i, size_t count) TENON_INLINED {
-        const auto real = [&](size_t k) TENON_INLINED {
-          return hn::Mul(
-              hn::ConvertTo(floats, hn::Sub(load_first_ints(tile.at<T>(k, i), count), zeros[k])),
-              scales[k]);
-        };
-        return divisor.divide(Multiplies ? hn::Mul(real(0), real(1)) : hn::Add(real(0), real(1)));
-      });
+  const auto real = [&](size_t k, size_t i, size_t count) TENON_INLINED {
+    return hn::Mul(
+        hn::ConvertTo(floats, hn::Sub(load_first_ints(tile.at<T>(k, i), count), zeros[k])),
+        scales[k]);
+  };
+  const Vector scalar = HasScalar ? real(1, 0, lanes) : splat(0);
+  store_rounded(encodings.out, static_cast<T*>(tile.out), tile.size,
+                [&](size_t i, size_t count) TENON_INLINED {
+                  const Vector a = real(0, i, count);
+                  const Vector b = HasScalar ? scalar : real(1, i, count);
+                  return divisor.divide(Multiplies ? hn::Mul(a, b) : hn::Add(a, b));
+                });
+}
+
+template <class T, bool Multiplies>
+void combine_bytes(const Tile& tile, const BinaryEncodings& encodings) {
+  if (tile.masks[1] != SIZE_MAX) {
+    combine_bytes_as<T, Multiplies, true>(tile, encodings);
+  } else if (tile.masks[0] != SIZE_MAX) {
+    combine_bytes_as<T, Multiplies, true>(
+        {{tile.in[1], tile.in[0]}, {tile.masks[1], tile.masks[0]}, tile.out, tile.size},
+        {encodings.b, encodings.a, encodings.out});
+  } else {
+    combine_bytes_as<T, Multiplies, false>(tile, encodings);
+  }
 }

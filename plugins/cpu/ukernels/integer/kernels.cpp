@@ -6,6 +6,7 @@
 #include <cstring>
 #include <utility>
 
+#include "ukernels/kept.hpp"
 #include "ukernels/targets.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ukernels/integer/kernels.cpp"
@@ -56,8 +57,10 @@ constinit const IntegerKernels integer_kernels{
                          ? TileKernels{{quantize_each<int8_t>, quantize_each<uint8_t>,
                                         quantize_each<int16_t>, quantize_each<uint16_t>}}
                          : TileKernels{},
-    .add = {{combine_bytes<int8_t, false>, combine_bytes<uint8_t, false>}},
-    .multiply = {{combine_bytes<int8_t, true>, combine_bytes<uint8_t, true>}},
+    .add = {{kept_for(combine_bytes<int8_t, false>, {"Add", "Sub"}),
+             kept_for(combine_bytes<uint8_t, false>, {"Add", "Sub"})}},
+    .multiply = {{kept_for(combine_bytes<int8_t, true>, {"Mul"}),
+                  kept_for(combine_bytes<uint8_t, true>, {"Mul"})}},
     .range = range,
 };
 
