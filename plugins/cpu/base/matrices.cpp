@@ -23,13 +23,14 @@ void RowLayout::add_axis(int64_t count, int64_t stride) {
 
 void RowLayout::find_rows(size_t first, Span<size_t> offsets, size_t origin) const {
   const auto line_length = static_cast<size_t>(dims.back());
+  const auto step = static_cast<size_t>(strides.back());
   for (size_t i = 0; i < offsets.size();) {
     size_t start = origin;
     size_t rest = first + i;
     const size_t count = std::min(offsets.size() - i, line_length - rest % line_length);
     for (size_t axis = dims.size(); axis-- > 0; rest /= dims[axis])
       start += rest % dims[axis] * strides[axis];
-    for (size_t j = 0; j < count; ++j) offsets[i++] = start + j * strides.back();
+    for (const size_t end = i + count; i < end; start += step) offsets[i++] = start;
   }
 }
 

@@ -152,7 +152,8 @@ void Gemm::run_block(const RunArgs& args, size_t worker, const Operands& operand
               .out = operands.out + corner,
               .out_stride = batch_.out_stride,
               .clamp = activation_.clamp(),
-              .most_depth = most_depth_},
+              .most_depth = most_depth_,
+              .ahead = operands.ahead},
              offsets, column, operands.panels ? operands.panels : panels_.floats,
              scratch_ ? args.scratch<float>(*scratch_) + worker * panel_size_ : nullptr);
   }

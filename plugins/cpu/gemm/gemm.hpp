@@ -20,6 +20,7 @@ class Gemm {
     const float* residual;  ///< Same layout as `out`, or null.
     float* out;
     const float* panels = nullptr;  ///< Only if `create` was given no panels.
+    const float* ahead = nullptr;   ///< What to prefetch, if not what follows the panels.
   };
   void run(const RunArgs& args, const Operands& operands) const;
 

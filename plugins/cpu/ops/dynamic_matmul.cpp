@@ -22,21 +22,23 @@ bool prefers_gemv(const MatrixStack& stack, const RowLayout& layout) {
 
 void multiply_by_gemv(const Machine& machine, const DynamicPanels& weights, const GemmBatch& batch,
                       Activation activation, const RunArgs& args, Gemm::Operands operands) {
-  constexpr size_t strip = 64;
+  constexpr size_t widest = 64;
   const MatrixStack& stack = weights.layout().stack();
   const size_t rows = batch.layout.rows();
+  // A strip of contiguous columns is narrower, so that it stays in L1 for the other rows.
+  const size_t strip = rows > 1 && depth_stride(stack) == 1 && stack.depth() > 128 ? 16 : widest;
   const size_t strips = divide_up(batch.columns, strip);
   const auto multiply = [&](const GemmOffsets& offsets, size_t row, size_t column) {
     const size_t columns = std::min(strip, batch.columns - column);
     size_t row_offset = 0;
     batch.layout.find_rows(row, {&row_offset, 1});
-    float sums[strip];
+    float sums[widest];
     machine.simd->products->gemv(
         {operands.a + offsets.a + row_offset,
          weights.weights(args) + stack.column_start(offsets.matrix, column), stack.depth(), columns,
          depth_stride(stack), stack.column_stride, sums});
-    float scale[strip];
-    float shift[strip];
+    float scale[widest];
+    float shift[widest];
     weights.find_map(args, column, columns, scale, shift);
     const size_t at = offsets.out + row * batch.out_stride + column;
     for (size_t n = 0; n < columns; ++n)
@@ -97,7 +99,9 @@ Result<Executable> multiply_one_by_one(const Request& request, const DynamicPane
         for (size_t entry = begin; entry < end; ++entry) {
           for (size_t i = 0; i < across; ++i)
             weights.pack(args, entry * across + i, panels + i * panel_size);
-          gemm.run_in_task(args, worker, {args.input<float>(a), residual, out, panels}, entry,
+          const float* next = weights.weights(args) +
+                              weights.layout().stack().starts[std::min(entry + 1, count - 1)];
+          gemm.run_in_task(args, worker, {args.input<float>(a), residual, out, panels, next}, entry,
                            rows);
         }
       });
