@@ -49,6 +49,20 @@ Json size_json(const ArenaSize& arena) {
   return object({{"arena_bytes", arena.size}, {"lower_bound_bytes", arena.lower_bound}});
 }
 
+/// The size of the key-value caches in each memory space.
+Json cache_spaces(const Backends& backends, std::span<const Engine* const> stages) {
+  std::map<std::string, uint64_t> sizes;
+  for (const Engine* stage : stages)
+    for (const Slot& slot : stage->program().slots)
+      if (slot.storage == Storage::resident)
+        sizes[to_string(slot.where, backends)] +=
+            byte_size(stage->program().graph->values[slot.value].type);
+  Json spaces = Json::array();
+  for (const auto& [name, size] : sizes)
+    spaces.push_back(object({{"space", name}, {"bytes", size}}));
+  return spaces;
+}
+
 /// Names a tensor's block after its first value, and a scratch block after its kernel's first node.
 const std::string& block_name(const TensorIndex& index, const Plan& plan) {
   if (const SlotId slot = slot_of(index))
@@ -118,6 +132,7 @@ Json explain_memory(const CompileContext& context, std::span<const Engine* const
                  {"packed_bytes", kernels.packed},
                  {"packed_shared_bytes", kernels.shared},
                  {"held_bytes", kernels.held},
+                 {"caches", cache_spaces(context.backends, stages)},
                  {"planner", context.planner},
                  {"spaces", std::move(spaces)},
                  {"arenas", std::move(arenas)}});

@@ -1,6 +1,7 @@
 #include "passes/fixed_cache.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "ir/printer.hpp"
 #include "ops/catalog.hpp"
@@ -107,8 +108,8 @@ class FixedCachePass {
     return {};
   }
 
-  // A new value for the node's result that needs neither the old caches nor shapes that depend on
-  // their length. Invalid if the node should be kept as it is.
+  // A new value for the node's result that does not need the old caches' length, or costs less.
+  // Invalid if the node should be kept as it is.
   ValueId substitute(DecompositionBuilder& nodes, const Node& node) {
     if (const auto dim = gathered_dimension(*old_, node))
       return builder()
@@ -118,6 +119,8 @@ class FixedCachePass {
     if (is_onnx(node, "ReduceSum")) return sum_of_mask(nodes, node);
     if (is_onnx(node, "Reshape")) return reshape_by_constant(nodes, node);
     if (is_onnx(node, "Range")) return positions(nodes, node);
+    if (is_onnx(node, "RotaryEmbedding")) return rotate_by_shared_positions(nodes, node);
+    if (is_onnx(node, "MatMul")) return multiply_by_tied_table(node);
     return is_onnx(node, "Gather") ? gather_from_whole_table(nodes, node) : ValueId();
   }
 
@@ -178,11 +181,52 @@ class FixedCachePass {
       return {};
     for (const auto& [past, tokens, probe] : decoder_.steps)
       if (probe.dims(node.outputs[0]) != Dims{tokens}) return {};
+    const tenon_element element = old_type(node.outputs[0]).element;
+    return nodes.apply("Add",
+                       {ops::cast(nodes, token_offsets(nodes), TENON_INT64, element), start});
+  }
+
+  // Range(0, tokens).
+  ValueId token_offsets(DecompositionBuilder& nodes) {
     const auto scalar = [&](ValueId list) { return nodes.apply("Squeeze", {list}); };
-    const ValueId offsets =
-        nodes.apply("Range", {scalar(nodes.list({0})), scalar(tokens_), scalar(nodes.list({1}))});
-    return nodes.apply(
-        "Add", {ops::cast(nodes, offsets, TENON_INT64, old_type(node.outputs[0]).element), start});
+    return nodes.apply("Range",
+                       {scalar(nodes.list({0})), scalar(tokens_), scalar(nodes.list({1}))});
+  }
+
+  // Each GroupQueryAttention works out the tokens' positions for itself. Once is enough.
+  ValueId rotate_by_shared_positions(DecompositionBuilder& nodes, const Node& node) {
+    if (!node.input(3)) return {};
+    for (auto& [past, tokens, probe] : decoder_.steps) {
+      std::vector<float> expected(tokens);
+      std::iota(expected.begin(), expected.end(), static_cast<float>(past));
+      if (probe.numbers(node.inputs[3]) != expected) return {};
+    }
+    std::vector<ValueId> inputs = rewriter_.with_mapped_inputs(node).inputs;
+    if (!inputs[0] || !inputs[1] || !inputs[2]) return {};
+    if (!positions_)
+      positions_ = nodes.apply(
+          "Unsqueeze", {nodes.apply("Add", {token_offsets(nodes), length_}), nodes.list({0})});
+    inputs[3] = positions_;
+    return nodes.apply("RotaryEmbedding", std::move(inputs), node.attributes);
+  }
+
+  // A head that is tied to the embedding reads it through a Transpose, and folding that would keep
+  // a second table in memory. The Gemm gets a constant of its own, so that a Cast can be fused.
+  ValueId multiply_by_tied_table(const Node& node) {
+    const Node* transpose = producer_of(*old_, node.inputs[1], "Transpose");
+    const ValueId x = rewriter_.mapped(node.inputs[0]);
+    if (!is_kept("Gemm") || !transpose || !x) return {};
+    const Value& table = old_->values[transpose->inputs[0]];
+    if (table.kind != ValueKind::constant || table.type.quantization ||
+        *transpose->canonical<Dims>("perm") != Dims{1, 0})
+      return {};
+    const ValueId own = builder().add_constant(table.name, table.type, *table.data).value();
+    return builder()
+        .apply({{TENON_DOMAIN_ONNX, "Gemm", recent_onnx_version},
+                {x, own},
+                {{"transB", 1}},
+                node.name})
+        .value_or(ValueId());
   }
 
   // Older exports cut their rotary tables to the total length, and then look up the positions.
@@ -278,6 +322,7 @@ class FixedCachePass {
   Decoder decoder_;
   Rewriter rewriter_;
   ValueId length_, tokens_, total_;  // Each is int64[1].
+  ValueId positions_;
   /// For the old caches, before and after the step, and for the mask: how many positions they had.
   std::map<ValueId, ValueId> lengths_;
   std::vector<ValueId> written_;  ///< Each cache after the step.

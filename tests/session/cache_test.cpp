@@ -71,6 +71,20 @@ TEST_CASE("A spelt-out mask may fill the scores, and may have a window") {
   }
 }
 
+TEST_CASE("On cpu, a step of a spelt-out decoder runs fused kernels and copies nothing") {
+  for (const bool cuts_tables : {false, true}) {
+    const Network net = tiny_decoder({.form = DecoderForm::spelt_out, .cuts_tables = cuts_tables});
+    const Session session = net.session(cache_options(24));
+    check_decoding(net, session);
+    DecodingLoop loop(session);
+    const StepEvents step(loop);
+    CHECK(step.largest_copy == 0);
+    check_mentions(step.kernels, "RotaryEmbedding");
+    for (const char* part : {"Softmax", "Expand", "Neg", "Where"})
+      CHECK(step.kernels.find(part) == std::string::npos);
+  }
+}
+
 TEST_CASE("A cache works under every executor, unoptimised, and in float16") {
   const Network net = tiny_decoder({DecoderForm::spelt_out});
   SessionOptions options = cache_options(24);
@@ -120,7 +134,7 @@ TEST_CASE("Logits are computed only for the rows that are asked for") {
   must(loop.bindings.observe(record));
   must(loop.run(4, slice_of(tokens, 4, 5), Dims{3}));
   check_logits(output_of(loop.bindings).items, whole_prompt_logits(net, tokens), 7);
-  check_mentions(last_kernel, "MatMul");
+  check_mentions(last_kernel, "Gemm");
   CHECK(last_bytes == DecoderShape::vocabulary * sizeof(float));
 }
 
@@ -193,10 +207,26 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("A session with a cache can be explained and profiled") {
+  const Session session = tiny_decoder().session(cache_options(24, {"npu", "cpu"}));
+  DecodingLoop loop(session);
+  const int64_t length = 3;
+  const int64_t zero = 0;
+  must(loop.run(length, {&zero, 1}, {&zero, 1}));
+  must(loop.bindings.set_input(6, TENON_INT64, Dims{1}, &length, sizeof length));
+  const std::string report = must(loop.bindings.explain());
+  check_mentions(report.substr(report.find("\"caches\""), 100), "npu:device");
+  check_mentions(must(loop.bindings.profile(1)), "Attention");
+}
+
 TEST_CASE("A cache moves if a device gives up on a later plan") {
   const Network net = tiny_decoder();
-  const WatchedRuntime runtime(2, {{"npu", "fault", "refuse"}, {"npu", "fault_at", "5"}});
-  check_decoding(net, net.session(cache_options(24, {"npu", "cpu", "reference"}), runtime.get()));
+  // The chunk's plan is one region, so the first token's is the second that is compiled.
+  const WatchedRuntime runtime(2, {{"npu", "fault", "refuse"}, {"npu", "fault_at", "2"}});
+  const Session session = net.session(cache_options(24, {"npu", "cpu"}), runtime.get());
+  check_decoding(net, session);
+  DecodingLoop loop(session);
+  CHECK(StepEvents(loop).kernels.find("npu:") == std::string::npos);
 }
 
 TEST_CASE("With static shapes, spelt-out attention goes whole to a backend that claims it") {

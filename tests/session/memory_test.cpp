@@ -1,4 +1,5 @@
 #include <malloc.h>
+#include <sys/resource.h>
 
 #include <set>
 
@@ -74,6 +75,18 @@ TEST_CASE("A hundred steps of decoding make no heap allocation") {
     CHECK(count_steps(0, 1) > 0);
     CHECK(count_steps(1, 101) == 0);
   }
+}
+
+TEST_CASE("A cache's unused capacity takes no memory") {
+  const auto peak_bytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss * 1024;  // NOLINT(cppcoreguidelines-pro-type-union-access)
+  };
+  const int64_t before = peak_bytes();
+  DecodingLoop loop(tiny_decoder().session(cache_options(1U << 20U)));  // That is 256 MiB.
+  loop.logits(0, some_tokens(20));
+  CHECK(peak_bytes() - before < 64 << 20);
 }
 
 TEST_CASE("A steady-state run with state or data-dependent shapes makes no heap allocation") {

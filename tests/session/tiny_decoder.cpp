@@ -1,6 +1,7 @@
 #include "session/tiny_decoder.hpp"
 
 #include <array>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -14,7 +15,8 @@ class DecoderBuilder : DecoderShape {
   Network build() && {
     tokens_ = net_.input({TENON_OPEN_DIM, TENON_OPEN_DIM}, TENON_INT64);
     mask_ = net_.input({TENON_OPEN_DIM, TENON_OPEN_DIM}, TENON_INT64);
-    ValueId x = op("Gather", {net_.weights({vocabulary, width}), tokens_});
+    const ValueId embedding = net_.weights({vocabulary, width});
+    ValueId x = op("Gather", {embedding, tokens_});
     for (int64_t layer = 0; layer < layers; ++layer) {
       const Dims cache{TENON_OPEN_DIM, kv_heads, TENON_OPEN_DIM, head_size};
       const std::array pasts{net_.input(cache), net_.input(cache)};
@@ -24,7 +26,7 @@ class DecoderBuilder : DecoderShape {
       x = op("Add", {x, op("Mul", {op("Mul", {gate, op("Sigmoid", {gate})}), project(x, width)})});
     }
     if (averages_cache) x = op("Add", {x, op("ReduceMean", {presents_[0]}, {{"keepdims", 0}})});
-    net_.output(project(x, vocabulary));
+    net_.output(op("MatMul", {x, op("Transpose", {embedding})}));
     net_.outputs(presents_);
     return std::move(net_);
   }
@@ -64,10 +66,28 @@ class DecoderBuilder : DecoderShape {
             ? op("Sub", {op("ReduceSum", {mask_, list({1})}, {{"keepdims", 0}}), dim(tokens_, 1)})
             : dim(past, 2);
     total_ = op("Add", {past_, dim(tokens_, 1)});
-    if (form != DecoderForm::spelt_out) return;
+    if (form == DecoderForm::attention) return;
     positions_ = op("Unsqueeze", {range(past_, total_), list({1})});
-    const ValueId angles = op("Mul", {net_.cast(positions_), net_.weights({1, 1, head_size / 2})});
-    angles_ = join({angles, angles}, -1);
+    const ValueId frequencies = net_.weights({head_size / 2});
+    const ValueId all_positions = op("Unsqueeze", {range(list({0}), list({128})), list({1})});
+    const ValueId rows = form == DecoderForm::scatter ? all_positions : positions_;
+    const ValueId angles = op("Mul", {net_.cast(rows), frequencies});
+    for (const size_t i : {0, 1}) {
+      tables_[i] = op(i == 0 ? "Cos" : "Sin",
+                      {form == DecoderForm::scatter ? angles : join({angles, angles}, -1)});
+      if (!cuts_tables) continue;
+      const ValueId cut = op("Slice", {constant_table(i), list({0}), total_});
+      tables_[i] = op("Gather", {cut, range(past_, total_)});
+    }
+  }
+
+  ValueId constant_table(size_t which) const {
+    Floats items;
+    for (int64_t i = 0; i < 128 * head_size; ++i) {
+      const int64_t angle = i / head_size * (i % (head_size / 2));
+      items.push_back(std::cos(0.3F * static_cast<float>(angle) + static_cast<float>(which)));
+    }
+    return net_.named("", {128, head_size}, items);
   }
 
   ValueId attend(ValueId x, const Pair& pasts) {
@@ -86,25 +106,26 @@ class DecoderBuilder : DecoderShape {
   }
 
   ValueId scatter_and_attend(ValueId query, const Pair& rows, const Pair& pasts) {
+    const auto rotate = [this](ValueId x) {
+      return op("RotaryEmbedding", {x, tables_[0], tables_[1], op("Transpose", {positions_})});
+    };
+    const Pair updates{rotate(by_head(rows[0])), by_head(rows[1])};
     Pair caches;
     for (const size_t i : {0, 1}) {
       const ValueId pads = join({list({0}), op("Sub", {dim(mask_, 1), dim(pasts[i], 2)})});
       const ValueId padded = op("Pad", {pasts[i], pads, {}, list({2})});
-      presents_.push_back(caches[i] = op("TensorScatter", {padded, by_head(rows[i]), past_}));
+      presents_.push_back(caches[i] = op("TensorScatter", {padded, updates[i], past_}));
     }
-    return flat(op("Attention", {by_head(query), caches[0], caches[1], {}, {}, {}, total_},
+    return flat(op("Attention", {rotate(by_head(query)), caches[0], caches[1], {}, {}, {}, total_},
                    {{"is_causal", 1}, {"softcap", softcap}}));
   }
 
   ValueId rotated(ValueId x) const {
-    const auto half = [&](int64_t start) {
-      return op("Slice", {x, list({start}), list({start + head_size / 2}), list({3})});
-    };
-    const auto table = [this](const char* name) {
-      return op("Unsqueeze", {op(name, {angles_}), list({1})});
-    };
-    const ValueId turned = join({op("Neg", {half(head_size / 2)}), half(0)}, -1);
-    return op("Add", {op("Mul", {x, table("Cos")}), op("Mul", {turned, table("Sin")})});
+    const ValueId half = op("Div", {dim(x, 3), list({2})});
+    const ValueId first = op("Slice", {x, list({0}), half, list({3})});
+    const ValueId second = op("Slice", {x, half, list({INT64_MAX}), list({3})});
+    const ValueId turned = join({op("Neg", {second}), first}, -1);
+    return op("Add", {op("Mul", {x, tables_[0]}), op("Mul", {turned, tables_[1]})});
   }
 
   ValueId repeated(ValueId cache) const {
@@ -141,7 +162,8 @@ class DecoderBuilder : DecoderShape {
   }
 
   Network net_;
-  ValueId tokens_, mask_, past_, total_, positions_, angles_;
+  ValueId tokens_, mask_, past_, total_, positions_;
+  Pair tables_;  // Cosines and sines.
   std::vector<ValueId> presents_;
 };
 

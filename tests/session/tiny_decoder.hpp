@@ -27,6 +27,7 @@ struct DecoderShape {
   int64_t window = -1;             ///< How many earlier tokens a token sees.
   int64_t lookahead = 0;           ///< How many later ones it sees.
   bool fills_scores = false;       ///< Masks with Where, and not with Add.
+  bool cuts_tables = false;        ///< Slices constant rotary tables to the total length.
   bool interleaves_heads = false;  ///< Repeats the heads as 0, 1, 0, 1, which Attention cannot.
   bool averages_cache = false;     ///< Adds the mean of a cache to the result.
 };

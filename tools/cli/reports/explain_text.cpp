@@ -107,6 +107,8 @@ std::string memory_text(const Json& memory) {
     table.add({"trained parameters", bytes_at(memory, "parameter_bytes")});
     table.add({"optimiser state", bytes_at(memory, "optimizer_bytes")});
   }
+  for (const Json& cache : memory.at("caches"))
+    table.add({"key-value cache in " + text_at(cache, "space"), bytes_at(cache, "bytes")});
   table.add({"kernel scratch", bytes_at(memory, "scratch_bytes")});
   table.add({"packed weights", bytes_at(memory, "packed_bytes")});
   table.add({"held by kernels", bytes_at(memory, "held_bytes")});
