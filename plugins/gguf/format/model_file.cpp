@@ -114,7 +114,7 @@ class HeaderReader {
         TENON_TRY_ASSIGN(item, c_string());
       } else {
         TENON_TRY_ASSIGN(const Stored number, field<Stored>());
-        item = static_cast<Wide>(number);
+        item = static_cast<Wide>(number);  // NOLINT(bugprone-signed-char-misuse): it is a number.
       }
     }
     return list;

@@ -193,7 +193,17 @@ void cached_cross_attention(Rewriter& rewriter, AttentionOperands operands, Valu
 }
 
 void multi_head_attention(Rewriter& rewriter) {
-  enum Input : size_t { key = 1, bias = 3, mask, attention_bias, past_key, past_value, count };
+  enum Input : size_t {
+    query,
+    key,
+    value,
+    bias,
+    mask,
+    attention_bias,
+    past_key,
+    past_value,
+    count
+  };
   if (rewriter.node.inputs.size() > count)
     rewriter.fail(unsupported("a shared cache and beam search are not supported"));
   AttentionOperands operands{separate_projections(rewriter), rewriter.input(mask),

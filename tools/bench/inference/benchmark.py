@@ -45,6 +45,9 @@ def parse_arguments() -> argparse.Namespace:
         help="time single operators instead of models, worst first: all, or those whose family "
         "or name matches a regular expression",
     )
+    add(
+        "--language-models", action="store_true", help="time SmolLM2 instead; it has its own --help"
+    )
     add("--rounds", type=count, default=7, help="timing rounds (default: %(default)s)")
     add("--threads", type=counts, default="1,2", help="thread counts (default: %(default)s)")
     add("--chart", type=Path, metavar="FILE", help="also draw the speeds, as SVG")

@@ -1,11 +1,14 @@
 """Interleaves short measurements, so that changes in the machine's speed affect all alike."""
 
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
-def alternate(measurements: Sequence[Callable[[], float]], rounds: int) -> list[list[float]]:
+def alternate(measurements: Sequence[Callable[[], T]], rounds: int) -> list[list[T]]:
     """Returns results[measurement][round]. The order of the measurements rotates every round."""
-    results: list[list[float]] = [[] for _ in measurements]
+    results: list[list[T]] = [[] for _ in measurements]
     for first in range(rounds):
         for offset in range(len(measurements)):
             index = (first + offset) % len(measurements)

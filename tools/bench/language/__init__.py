@@ -1,0 +1,1 @@
+"""Checks and times language models, beside ONNX Runtime GenAI and llama.cpp."""
