@@ -65,9 +65,9 @@ ValueId split_heads(Emitter& emitter, ValueId value, int64_t heads) {
   return emitter.add({"Transpose", {split}, {{"perm", Dims{0, 2, 1, 3}}}});
 }
 
-NewNode merge_heads(Emitter& emitter, ValueId value, ValueId width) {
+NewNode merge_heads(Emitter& emitter, ValueId value, int64_t width) {
   const ValueId by_token = emitter.add({"Transpose", {value}, {{"perm", Dims{0, 2, 1, 3}}}});
-  return {"Reshape", {by_token, emitter.join({emitter.list({0, 0}), width})}};
+  return {"Reshape", {by_token, emitter.list({0, 0, width})}};
 }
 
 }  // namespace tenon::onnx

@@ -16,7 +16,7 @@ ValueId length_of(Emitter& emitter, ValueId value, int64_t axis);
 
 /// From [batch, length, heads * size] to [batch, heads, length, size].
 ValueId split_heads(Emitter& emitter, ValueId value, int64_t heads);
-/// Returns the last node of the reverse. `width` is a list of heads * size, or of -1.
-NewNode merge_heads(Emitter& emitter, ValueId value, ValueId width);
+/// Returns the last node of the reverse. `width` is heads * size, if that is known.
+NewNode merge_heads(Emitter& emitter, ValueId value, int64_t width = -1);
 
 }  // namespace tenon::onnx

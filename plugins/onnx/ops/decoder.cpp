@@ -60,15 +60,16 @@ class GroupQueryAttention {
     const float k_epsilon = rewriter_->take<float>("k_norm_epsilon").value_or(epsilon);
     const ValueId queries = rotated_heads(normalized(q, heads_, q_norm, q_epsilon), heads_);
     const ValueId new_keys = rotated_heads(normalized(k, groups_, k_norm, k_epsilon), groups_);
-    const ValueId keys = appended(past_key, new_keys);
-    const ValueId values = appended(past_value, split_heads(*rewriter_, v, groups_));
+    const ValueId pads = input(past_key) ? growth() : ValueId();
+    const ValueId keys = appended(past_key, pads, new_keys);
+    const ValueId values = appended(past_value, pads, split_heads(*rewriter_, v, groups_));
     const ValueId result = attend(queries, keys, values);
 
     // What is left would be ignored, and may be a later release's way to ask for other results.
     for (const Attribute& attribute : rewriter_->node.attributes)
       rewriter_->fail(unsupported("its attribute '", attribute.name, "' is not supported"));
     rewriter_->replace_later_outputs({keys, values, ValueId()});
-    rewriter_->replace(merge_heads(*rewriter_, result, rewriter_->shape(q, 2)));
+    rewriter_->replace(merge_heads(*rewriter_, result, rewriter_->dim(q, 2).value_or(-1)));
   }
 
  private:
@@ -109,9 +110,10 @@ class GroupQueryAttention {
     for (const char* name : {"k_quant_type", "v_quant_type"})
       if (rewriter_->take<std::string>(name).value_or("NONE") != "NONE")
         return unsupported("a quantised cache ('", name, "') is not supported");
-    for (const char* name : {"sliding_window_cache", "qk_output"})
-      if (rewriter_->take_integer(name, 0) != 0)
-        return unsupported("its attribute '", name, "' is not supported");
+    // That lets the cache drop what has left the window. It is kept here, so it can be cut back.
+    rewriter_->remove("sliding_window_cache");
+    if (rewriter_->take_integer("qk_output", 0) != 0)
+      return unsupported("its attribute 'qk_output' is not supported");
     if (rewriter_->node.inputs.size() > input_count)
       return unsupported("its inputs after 'query_seqlens' are not supported");
     return {};
@@ -119,9 +121,10 @@ class GroupQueryAttention {
 
   std::array<ValueId, 3> projections() {
     if (input(key)) return {input(query), input(key), input(value)};
-    const ValueId size =
-        add({"Div", {rewriter_->shape(input(query), 2), rewriter_->list({heads_ + 2 * groups_})}});
-    const ValueId widths = add({"Mul", {size, rewriter_->list({heads_, groups_, groups_})}});
+    const auto width = rewriter_->dim(input(query), 2);
+    if (!width) rewriter_->fail(unsupported("the width of its packed query is dynamic"));
+    const int64_t size = width.value_or(0) / (heads_ + 2 * groups_);
+    const ValueId widths = rewriter_->list({heads_ * size, groups_ * size, groups_ * size});
     const Values parts = rewriter_->add({"Split", {input(query), widths}, {{"axis", 2}}}, 3);
     return {parts[0], parts[1], parts[2]};
   }
@@ -129,8 +132,8 @@ class GroupQueryAttention {
   // A sample that is shorter than its new tokens is a first prompt, padded on the right.
   void locate_new_tokens(ValueId q) {
     const auto per_sample = [&](Input lengths) {
-      return add(
-          {"Reshape", {rewriter_->cast(input(lengths), TENON_INT64), rewriter_->list({-1})}});
+      const ValueId wide = rewriter_->cast(input(lengths), TENON_INT64);
+      return rewriter_->rank(wide) == 1 ? wide : add({"Reshape", {wide, rewriter_->list({-1})}});
     };
     count_ = length_of(*rewriter_, q, 1);
     ends_ = add({"Add", {per_sample(last_positions), rewriter_->index(1)}});
@@ -166,12 +169,18 @@ class GroupQueryAttention {
     return split_heads(*rewriter_, rows, heads);
   }
 
-  ValueId appended(Input past, ValueId rows) {
-    if (!input(past)) return rows;
+  // What a cache that is not preallocated must grow by. That is at most the new tokens, so a past
+  // that is too short for `seqlens_k` gives an error instead of zeros.
+  ValueId growth() {
     const ValueId zero = rewriter_->list({0});
     const ValueId total = rewriter_->cast(input(total_length), TENON_INT64);
-    const ValueId missing = add({"Sub", {total, rewriter_->shape(input(past), 2, 3)}});
-    const ValueId pads = rewriter_->join({zero, add({"Max", {missing, zero}})});
+    const ValueId missing = add({"Sub", {total, rewriter_->shape(input(past_key), 2, 3)}});
+    const ValueId needed = add({"Max", {missing, zero}});
+    return rewriter_->join({zero, input(query_lengths) ? needed : add({"Min", {needed, count_}})});
+  }
+
+  ValueId appended(Input past, ValueId pads, ValueId rows) {
+    if (!input(past)) return rows;
     const ValueId buffer = add({"Pad", {input(past), pads, ValueId(), rewriter_->list({2})}});
     return add({"TensorScatter", {buffer, rows, starts_}});
   }

@@ -189,7 +189,7 @@ void cached_cross_attention(Rewriter& rewriter, AttentionOperands operands, Valu
   Values results = rewriter.add(standard_attention(rewriter, operands), count);
   results.resize(4);
   rewriter.replace_later_outputs({operands.projections[1], operands.projections[2], results[3]});
-  rewriter.replace(merge_heads(rewriter, results[0], rewriter.list({-1})));
+  rewriter.replace(merge_heads(rewriter, results[0]));
 }
 
 void multi_head_attention(Rewriter& rewriter) {

@@ -142,12 +142,16 @@ Status matmul_n_bits(Rewriter& rewriter) {
       rewriter.input(5) ? rewriter.cast(rewriter.input(5), TENON_FLOAT32) : ValueId();
   const bool has_float_zero_points = zero_points && !are_packed;
   constexpr int64_t int8_activations = 4;
-  const ValueId product =
+  const NewNode product =
       rewriter.take_integer("accuracy_level", 0) == int8_activations && !has_float_zero_points
-          ? rewriter.add(
-                {.op = "MatMulNBits", .inputs = {a, weights, bias}, .domain = TENON_DOMAIN_TENON})
-          : float_product(rewriter, matrix, {a, weights, bias}, has_float_zero_points);
-  rewriter.replace({"Identity", {rewriter.cast_like(product, rewriter.input(2))}});
+          ? NewNode{.op = "MatMulNBits", .inputs = {a, weights, bias}, .domain = TENON_DOMAIN_TENON}
+          : NewNode{"Identity",
+                    {float_product(rewriter, matrix, {a, weights, bias}, has_float_zero_points)}};
+  const bool is_float32 = rewriter.describe(rewriter.input(2)).element() == TENON_FLOAT32;
+  rewriter.replace(
+      is_float32
+          ? product
+          : NewNode{"Identity", {rewriter.cast_like(rewriter.add(product), rewriter.input(2))}});
   return {};
 }
 

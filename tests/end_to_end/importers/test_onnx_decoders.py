@@ -93,6 +93,7 @@ def case(name, arrays, **attributes):
             do_rotary=1,
         ),
         case("window", operands(3, [8], 9), local_window_size=3),
+        case("windowed-cache", operands(3, [8], 9), local_window_size=3, sliding_window_cache=1),
         case("window-of-one", operands(3, [3], 0), local_window_size=1),
         case("softcap-and-bias", operands(3, [8], 9, bias=reals(1, HEADS, 3, 8)), softcap=0.7),
         case("sinks", operands(3, [8], 5, sink=reals(HEADS)), local_window_size=4, softcap=2.0),
@@ -110,6 +111,22 @@ def test_group_query_attention_matches_onnxruntime(tenon, arrays, attributes, is
     inputs = [np.asarray(array) for array in arrays.values()]
     got, want = tenon.run(path, inputs), run_onnxruntime(path, inputs)
     assert_same(valid_parts(got, arrays), valid_parts(want, arrays))
+
+
+def test_a_windowed_cache_keeps_every_position(tenon):
+    arrays = operands(2, [7], 5)
+    inputs = [np.asarray(array) for array in arrays.values()]
+    want = run_onnxruntime(save(attention(arrays, local_window_size=3), tenon.folder), inputs)
+    path = save(attention(arrays, local_window_size=3, sliding_window_cache=1), tenon.folder)
+    assert_same(tenon.run(path, inputs), want)
+    assert_same(run_onnxruntime(path, inputs)[:1], want[:1])
+
+
+def test_a_past_that_is_shorter_than_its_length_is_an_error(tenon):
+    arrays = operands(1, [9], 5)
+    model = attention(arrays, local_window_size=3, sliding_window_cache=1)
+    with pytest.raises(AssertionError, match="at index 8 is outside an axis of 6"):
+        tenon.run(save(model, tenon.folder), arrays.values())
 
 
 def test_heads_are_normalised_before_they_are_rotated(tenon):
@@ -130,7 +147,6 @@ def test_heads_are_normalised_before_they_are_rotated(tenon):
     ("attributes", "cause"),
     [
         ({"k_quant_type": "PER_TENSOR"}, "a quantised cache"),
-        ({"sliding_window_cache": 1}, "'sliding_window_cache' is not supported"),
         ({"qk_output": 1}, "'qk_output' is not supported"),
         ({"novel": 1}, "'novel' is not supported"),
         ({"kv_num_heads": 0}, "0 key-value heads"),
