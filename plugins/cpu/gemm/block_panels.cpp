@@ -53,10 +53,8 @@ class PanelColumn {
 };
 
 template <size_t Bits>
-void pack_block_column(const BlockWeights& weights, size_t row, PanelColumn column) {
-  const BlockLayout layout = weights.layout();
-  for (size_t block = 0; block < weights.row_blocks(); ++block)
-    column.add_block<Bits>(layout, block, weights.read(row, block));
+void pack_block_column(BlockLayout layout, Span<const WeightBlock> blocks, PanelColumn column) {
+  for (size_t i = 0; i < blocks.size(); ++i) column.add_block<Bits>(layout, i, blocks[i]);
 }
 
 size_t block_column_bytes(const BlockLayout& layout, size_t blocks) {
@@ -82,10 +80,12 @@ Result<BlockPanels> BlockPanels::pack(const Request& request) {
                                               : pack_block_column<8>;
   const auto fill = [&](uint8_t* memory) {
     request.machine.for_each(count, panels.panel_bytes, [&](size_t panel) {
+      std::vector<WeightBlock> blocks(panels.row_blocks);
       for (size_t row = panel * width; row < std::min((panel + 1) * width, panels.columns); ++row) {
         PanelColumn column(memory + panel * panels.panel_bytes, width, row - panel * width);
         column.add(bias ? bias.at<float>(row) : 0.F);
-        pack_column(weights, row, column);
+        weights.read(row, blocks);
+        pack_column(layout, blocks, column);
       }
     });
   };

@@ -21,14 +21,17 @@ struct GgufFormat {
   /// Null unless this backend reads the format, and `depth` weights take `row_bytes` bytes in it.
   static const GgufFormat* find(std::string_view name, int64_t depth, int64_t row_bytes);
 
-  /// Reads block number `index` of consecutive records.
-  WeightBlock read(const std::byte* records, size_t index) const;
+  /// Writes the values of record number `index`.
   void dequantize(const std::byte* records, size_t index, float* out) const;
+  size_t record_blocks() const {
+    return layout.factors == FactorType::int8 ? super_block_blocks : 1;
+  }
 
   std::string_view name;
   size_t record_bytes;
   BlockLayout layout;
-  void (*decode)(const uint8_t* record, size_t part, WeightBlock& block);
+  /// Reads the blocks of some consecutive records.
+  void (*decode)(const GgufFormat& format, const uint8_t* records, Span<WeightBlock> blocks);
 };
 
 /// The constant weights of a MatMulNBits.
@@ -40,10 +43,12 @@ class BlockWeights {
 
   const BlockLayout& layout() const { return layout_; }
   size_t row_blocks() const { return row_blocks_; }
-  WeightBlock read(size_t row, size_t block) const;
+  void read(size_t row, Span<WeightBlock> blocks) const;
 
  private:
   void choose_layout();
+  void read_codes(size_t row, Span<WeightBlock> blocks) const;
+  void read_factors(size_t row, Span<WeightBlock> blocks) const;
 
   Value weights_;
   const GgufFormat* format_;

@@ -83,7 +83,7 @@ TEST_CASE("MatMulNBits takes blockwise types, and leaves other blocks to Gemm") 
       Network net;
       const ValueId x = net.input({9, 192});
       for (const auto& [is_symmetric, step] :
-           {std::pair(true, 0x1p-6F), {true, 0.01F}, {false, 0.01F}})
+           {std::pair(true, 0x1p-6F), {true, 0x1p-16F}, {true, 0.01F}, {false, 0.01F}})
         net.outputs(net.own_op("MatMulNBits",
                                {x, blockwise_weights(net, element, block, is_symmetric, step)}));
       check_mentions(compare_with_reference(net, with_exact_blocks(net.inputs())),
@@ -154,6 +154,23 @@ TEST_CASE("Causal attention takes heads that lie side by side, and values of ano
                       {net.input({2, count, 128}), net.input({2, 75, 32}), net.input({2, 75, 48})},
                       {{"is_causal", 1}, {"q_num_heads", 4}, {"kv_num_heads", 1}}));
     CHECK(compare_with_reference(net) == "cpu:Attention");
+  }
+}
+
+TEST_CASE("Attention averages values whose sum would overflow") {
+  for (const int64_t count : {1, 40}) {
+    Network net;
+    const ValueId values = net.op("Add", {net.input({1, 1, 40, 16}), net.number(3e38F)});
+    net.output(recent_attention(net,
+                                {net.input({1, 2, count, 16}),
+                                 net.input({1, 1, 40, 16}),
+                                 values,
+                                 {},
+                                 {},
+                                 {},
+                                 net.list({40})},
+                                {}));
+    check_mentions(compare_with_reference(net), "cpu:Attention");
   }
 }
 

@@ -81,11 +81,12 @@ const GgufFormat* row_format(Node node) {
 }
 
 Result<Executable> dequantize_rows(const Request& request) {
-  return [format = row_format(request.head()), machine = request.machine,
-          blocks = request.head().output().type().count() / block_length](const RunArgs& args) {
-    machine.for_each(blocks, 100, [&](size_t block) {
-      format->dequantize(args.input<std::byte>(0), block,
-                         args.output<float>() + block * block_length);
+  const GgufFormat* format = row_format(request.head());
+  const size_t length = format->record_blocks() * block_length;
+  return [=, machine = request.machine,
+          records = request.head().output().type().count() / length](const RunArgs& args) {
+    machine.for_each(records, 3 * length, [&](size_t record) {
+      format->dequantize(args.input<std::byte>(0), record, args.output<float>() + record * length);
     });
     return Status();
   };

@@ -1,5 +1,6 @@
 // The Attention operator where positions alone decide which keys a query sees, as in a decoder. It
 // reads only those keys, so a cache's capacity costs nothing.
+#include <bit>
 #include <cmath>
 
 #include "fusion/operators.hpp"
@@ -166,24 +167,25 @@ class CausalAttention {
       rows[i] = args.input<float>(q_.input) + offset_in(q_, some, i);
       visible[i] = visible_to(args, some.batch, (some.first + i) / sharing_);
     }
-    (splits_keys_ ? kernels_->attend_by_keys
-                  : kernels_->attend_by_queries)({.queries = rows,
-                                                  .visible = visible,
-                                                  .count = some.count,
-                                                  .keys_seen = range,
-                                                  .keys = row_of(args, k_, some),
-                                                  .values = row_of(args, v_, some),
-                                                  .are_halves = k_.element_size == sizeof(uint16_t),
-                                                  .key_stride = k_.stride,
-                                                  .value_stride = v_.stride,
-                                                  .depth = k_.size,
-                                                  .width = v_.size,
-                                                  .scale = scale_,
-                                                  .softcap = softcap_,
-                                                  .tanh = machine_.simd->unary.of(Unary::tanh),
-                                                  .ahead = ahead,
-                                                  .scratch = scratch,
-                                                  .results = results});
+    (splits_keys_ ? kernels_->attend_by_keys : kernels_->attend_by_queries)(
+        {.queries = rows,
+         .visible = visible,
+         .count = some.count,
+         .keys_seen = range,
+         .keys = row_of(args, k_, some),
+         .values = row_of(args, v_, some),
+         .are_halves = k_.element_size == sizeof(uint16_t),
+         .key_stride = k_.stride,
+         .value_stride = v_.stride,
+         .depth = k_.size,
+         .width = v_.size,
+         .scale = scale_,
+         .largest_weight = 1 / static_cast<float>(std::bit_ceil(k_.positions)),
+         .softcap = softcap_,
+         .tanh = machine_.simd->unary.of(Unary::tanh),
+         .ahead = ahead,
+         .scratch = scratch,
+         .results = results});
   }
 
   // Merges the results of the segments, and normalises them. A query with no key gives zeros.

@@ -7,6 +7,10 @@ constexpr float lowest_score = std::numeric_limits<float>::lowest();
 HWY_INLINE Vector load_reals(const float* from) { return hn::LoadU(floats, from); }
 HWY_INLINE Vector load_reals(const uint16_t* from) { return load_halves(from); }
 
+HWY_INLINE Vector weights_of(Vector scores, Vector largest, Vector largest_weight) {
+  return hn::Mul(exp_nonpositive(hn::Sub(scores, largest)), largest_weight);
+}
+
 void cap_scores(const AttentionTask& task, float* scores, size_t size) {
   if (!(task.softcap > 0)) return;
   task.tanh(scores, scores, size, 0, 0);
@@ -58,14 +62,16 @@ HWY_INLINE void score_keys(const AttentionTask& task, const float* const* querie
 }
 
 // Turns scores into weights. They must be padded to whole vectors.
-void weigh_scores(float* scores, size_t size, float& largest, float& total) {
+void weigh_scores(const AttentionTask& task, float* scores, size_t size, float& largest,
+                  float& total) {
   std::fill(scores + size, scores + (size + lanes - 1) / lanes * lanes, hidden_score);
   Vector most = splat(lowest_score);
   for (size_t i = 0; i < size; i += lanes) most = at_least(hn::LoadU(floats, scores + i), most);
   most = hn::MaxOfLanes(floats, most);
+  const Vector unit = splat(task.largest_weight);
   Vector sum = splat(0);
   for (size_t i = 0; i < size; i += lanes) {
-    const Vector weights = exp_nonpositive(hn::Sub(hn::LoadU(floats, scores + i), most));
+    const Vector weights = weights_of(hn::LoadU(floats, scores + i), most, unit);
     hn::StoreU(weights, floats, scores + i);
     sum = hn::Add(sum, weights);
   }
@@ -119,7 +125,7 @@ void attend_by_keys_of(const AttentionTask& task) {
   for (size_t q = 0; q < task.count; ++q) {
     float* results = task.results + q * (task.width + 2) + task.width;
     cap_scores(task, task.scratch + q * key_segment, size);
-    weigh_scores(task.scratch + q * key_segment, size, results[0], results[1]);
+    weigh_scores(task, task.scratch + q * key_segment, size, results[0], results[1]);
   }
   const size_t vectors = task.width / lanes;
   ahead = {task.ahead, size * task.depth * sizeof(T),
@@ -279,10 +285,10 @@ class QueryBlock {
     for (size_t key = 0; key < count; ++key)
       most = at_least(hn::LoadU(floats, scores + key * stride), most);
     const Vector factors = exp_nonpositive(hn::Sub(before, most));
+    const Vector unit = splat(task_->largest_weight);
     Vector total = splat(0);
     for (size_t key = 0; key < count; ++key) {
-      const Vector weights =
-          exp_nonpositive(hn::Sub(hn::LoadU(floats, scores + key * stride), most));
+      const Vector weights = weights_of(hn::LoadU(floats, scores + key * stride), most, unit);
       hn::StoreU(weights, floats, scores + key * stride);
       total = hn::Add(total, weights);
     }

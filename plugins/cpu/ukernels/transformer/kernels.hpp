@@ -110,7 +110,8 @@ struct AttentionTask {
   size_t depth;
   size_t width;
   float scale;
-  float softcap;  ///< If positive, a score x becomes softcap * tanh(x).
+  float largest_weight;  ///< Small enough that no sum of weighted values overflows.
+  float softcap;         ///< If positive, a score x becomes softcap * tanh(x).
   UnaryKernel tanh;
   const void* ahead;  ///< The keys that the next task reads, to prefetch.
   float* scratch;
