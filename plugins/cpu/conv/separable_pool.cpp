@@ -1,5 +1,7 @@
 #include "conv/separable_pool.hpp"
 
+#include <memory>
+
 #include "base/tile_builder.hpp"
 #include "conv/window.hpp"
 #include "ukernels/conv/kernels.hpp"

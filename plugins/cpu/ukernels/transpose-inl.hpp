@@ -42,23 +42,21 @@ struct Transposer {
     }
   }
 
-  // Calls `body(row, column)` for each block. Those at the edges overlap the others. The inner loop
-  // finishes the cache lines of the input, or else those of the output.
+  // Calls `body(outer, inner)` for the corner of each block. Those at the edges overlap the others.
   template <class Body>
-  HWY_INLINE void for_each_block(size_t height, size_t length, bool follows_input,
-                                 const Body& body) const {
-    const size_t blocks[] = {(rows + height - 1) / height, (columns + length - 1) / length};
-    for (size_t outer = 0; outer < blocks[follows_input ? 1 : 0]; ++outer)
-      for (size_t inner = 0; inner < blocks[follows_input ? 0 : 1]; ++inner)
-        body(std::min((follows_input ? inner : outer) * height, rows - height),
-             std::min((follows_input ? outer : inner) * length, columns - length));
+  static HWY_INLINE void for_each_block(size_t outer_size, size_t outer_step, size_t inner_size,
+                                        size_t inner_step, const Body& body) {
+    for (size_t outer = 0; outer < outer_size; outer += outer_step)
+      for (size_t inner = 0; inner < inner_size; inner += inner_step)
+        body(std::min(outer, outer_size - outer_step), std::min(inner, inner_size - inner_step));
   }
 
-  // Transposes a vector's worth of square blocks at a time.
+  // Transposes a vector's worth of square blocks at a time. The inner loop follows the input's
+  // rows, so as to finish their cache lines.
   template <class Tag>
   HWY_INLINE void in_blocks(Tag tag) const {
-    // A few input rows stay in the cache by themselves.
-    for_each_block(side, hn::MaxLanes(tag), columns > 32, [&](size_t r, size_t c) TENON_INLINED {
+    constexpr size_t step = hn::MaxLanes(Tag());
+    for_each_block(columns, step, rows, side, [&](size_t c, size_t r) TENON_INLINED {
       hn::Vec<Tag> lines[side];
       unrolled<side>([&](size_t i) TENON_INLINED {
         lines[i] = load_blocks(tag, in + (c + i) * in_stride + r);
@@ -96,7 +94,7 @@ struct Transposer {
   static constexpr bool holds_cache_lines = sizeof(T) * width == 64 && width <= 16;
   HWY_INLINE void in_cache_lines() const {
     const Wide tag;
-    for_each_block(width, width, false, [&](size_t r, size_t c) TENON_INLINED {
+    for_each_block(rows, width, columns, width, [&](size_t r, size_t c) TENON_INLINED {
       hn::Vec<Wide> lines[width];
       unrolled<width>(
           [&](size_t i) TENON_INLINED { lines[i] = hn::LoadU(tag, in + (c + i) * in_stride + r); });

@@ -190,7 +190,7 @@ def test_qdq_layers_accumulate_in_integers(check, tenon, inner, outer):
     assert "Cast" not in operators(tenon, model, *REFERENCE)
 
 
-def test_qdq_averages_accumulate_in_integers(check):
+def test_qdq_sums_and_averages_accumulate_in_integers(check):
     x = integers(np.uint8, 2, 40, 6, 6)
     outer = per_tensor(0.01, 0, np.int8)
     net = Network()
@@ -202,6 +202,7 @@ def test_qdq_averages_accumulate_in_integers(check):
     averages = [
         (net("GlobalAveragePool", image), steps.sum((2, 3), keepdims=True), 36),
         (net("ReduceMean", image, np.int64([1, 3]), keepdims=0), steps.sum((1, 3)), 240),
+        (net("ReduceSum", image, np.int64([2]), keepdims=0), steps.sum(2), 1),
         (net("AveragePool", image, **window), sums, counts),
         (net("AveragePool", image, **window, count_include_pad=1), sums, 9),
     ]
