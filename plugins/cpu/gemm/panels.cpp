@@ -25,6 +25,43 @@ void pack_narrow_row(const StoredNumbers weights, const std::byte* bytes, size_t
     row[n - row_bytes] |= weights.offset_binary(first + n * stride) << 4U;
 }
 
+// Whether each column is consecutive weights that fill whole bytes, as a transposed Gemm's are.
+bool has_contiguous_columns(const MatrixStack& stack, size_t bits) {
+  const auto is_whole = [bits](size_t count) { return count * bits % 8 == 0; };
+  for (size_t k = 0; k < stack.depth(); ++k)
+    if (stack.depth_offsets[k] != k) return false;
+  return is_whole(stack.depth()) && is_whole(stack.column_stride) &&
+         std::ranges::all_of(stack.starts, is_whole);
+}
+
+// Turns rows of transposed bytes, each with two weights of a column, into two rows of a panel.
+void regroup_nibbles(uint8_t* rows, size_t count, size_t width) {
+  const size_t half = width / 2;
+  for (uint8_t* row = rows; row < rows + count * width; row += width) {
+    uint8_t* __restrict later = row + half;
+    for (size_t n = 0; n < half; ++n) {
+      const uint8_t first = row[n];
+      row[n] = (first & 0x0FU) | later[n] << 4U;
+      later[n] = first >> 4U | (later[n] & 0xF0U);
+    }
+  }
+}
+
+// Does the work of `pack_narrow_row` for all rows of a panel whose columns are contiguous.
+void pack_narrow_columns(const SimdKernels& simd, const StoredNumbers& weights,
+                         const std::byte* first, const MatrixStack& stack, size_t used,
+                         uint8_t* rows) {
+  const size_t width = simd.panel_width;
+  const size_t per_item = weights.bits() == 4 ? 2 : 1;
+  const size_t count = stack.depth() / per_item;
+  simd.transpose({first, stack.column_stride / per_item, rows, width, count, used,
+                  divide_up(weights.bits(), 8)});
+  if (weights.bits() == 4) regroup_nibbles(rows, count, width);
+  if (const auto flip = static_cast<uint8_t>(weights.offset() * (per_item == 2 ? 0x11 : 1));
+      flip != 0 && weights.bits() < 16)
+    for (size_t i = 0; i < count * width; ++i) rows[i] ^= flip;
+}
+
 // Splits the depth into groups of consecutive rows that share their scales.
 std::vector<size_t> group_lengths_of(const StoredNumbers& weights, const MatrixStack& stack) {
   std::vector<size_t> lengths;
@@ -137,6 +174,7 @@ QuantizedPanel QuantizedPanels::operator[](size_t index) const {
 void QuantizedPanels::fill(const Machine& machine, Value constant, const MatrixStack& stack,
                            const ChannelMap& map, uint8_t* memory) const {
   const StoredNumbers weights(constant);
+  const bool is_contiguous = has_contiguous_columns(stack, weights.bits());
   const auto fill_panel = [&](size_t index, size_t matrix, size_t column, size_t used) {
     uint8_t* panel = memory + index * panel_bytes_;
     const size_t channel = stack.first_channel(matrix) + column;
@@ -151,6 +189,12 @@ void QuantizedPanels::fill(const Machine& machine, Value constant, const MatrixS
       }
     }
     uint8_t* row = panel + rows_;
+    if (is_contiguous) {
+      const size_t first = stack.column_start(matrix, column) * weights.bits() / 8;
+      pack_narrow_columns(*machine.simd, weights, constant.bytes().data() + first, stack, used,
+                          row);
+      return;
+    }
     for (const size_t offset : stack.depth_offsets) {
       pack_narrow_row(weights, constant.bytes().data(), stack.column_start(matrix, column) + offset,
                       stack.column_stride, used, row_bytes_, row);

@@ -35,6 +35,9 @@ TEST_CASE("Gemm and MatMul accept weights that are quantised by tensor, axis or 
             {{"transB", 1}});
         net.output(net.op("Relu", {net.op("Add", {product, residual})}));
       }
+      net.output(net.op("Gemm",
+                        {net.input({rows, 78}), quantized_weights(net, element, {41, 78}, 1, 32)},
+                        {{"transB", 1}}));
       net.output(net.op("MatMul", {x, quantized_weights(net, element, {75, 9}, 1)}));
       net.output(net.op("MatMul", {x, quantized_weights(net, element, {3, 75, 17}, 1, 16)}));
       check_mentions(compare_with_reference(net), "cpu:Gemm+Add+Relu");
@@ -87,6 +90,8 @@ TEST_CASE("16-bit weights are packed as they are, with their Cast fused") {
     Network net;
     net.output(
         net.op("Conv", {net.input({1, 40, 18, 20}), half_weights(net, element, {47, 40, 3, 3})}));
+    net.output(net.op("Gemm", {net.input({3, 131}), half_weights(net, element, {127, 131})},
+                      {{"transB", 1}}));
     check_mentions(compare_with_reference(net), "Cast+ConvChannelsLast");
   }
 }
