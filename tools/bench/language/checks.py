@@ -41,7 +41,7 @@ def greedy_ids(model: torch.nn.Module, prompt: Sequence[int]) -> list[int]:
         output = model(torch.tensor([prompt]), use_cache=True)
         while len(ids) < NEW_TOKENS:
             ids.append(int(output.logits[0, -1].argmax()))
-            output = model(torch.tensor([ids[-1:]]), past_key_values=output.past_key_values)
+            output = model(torch.tensor([ids[-1:]]), cache=output.cache)
     return ids
 
 
@@ -53,6 +53,7 @@ def encode(folder: Path, text: str) -> list[int]:
 
 
 def check_greedy_tokens(command: Tenon, folder: Path) -> bool:
+    transformers.logging.disable_progress_bar()
     model = transformers.AutoModelForCausalLM.from_pretrained(folder / "hf", dtype=torch.float32)
     prompts = [encode(folder, text) for text in PROMPTS]
     expected = [greedy_ids(model, prompt) for prompt in prompts]

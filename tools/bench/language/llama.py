@@ -17,7 +17,9 @@ llama_cpp.llama_backend_init()
 def quantize(source: Path, target: Path, file_type: str, *, pure: bool = False) -> None:
     """Unless `pure`, llama.cpp gives some tensors a finer type, as in published files."""
     options = llama_cpp.llama_model_quantize_default_params()
-    options.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_MOSTLY_{file_type}")
+    share = "ALL" if file_type == "F32" else "MOSTLY"
+    options.ftype = getattr(llama_cpp, f"LLAMA_FTYPE_{share}_{file_type}")
+    options.allow_requantize = True
     options.pure = pure
     if llama_cpp.llama_model_quantize(bytes(source), bytes(target), ctypes.byref(options)) != 0:
         raise RuntimeError(f"llama.cpp cannot quantise {source} to {file_type}")

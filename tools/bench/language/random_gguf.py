@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 import gguf
 import numpy as np
@@ -16,11 +17,22 @@ from peers.console import print_heading, print_row
 ARCHITECTURES = ["llama", "qwen2", "qwen3"]
 LAYERS, WIDTH, HEADS, GROUPS, VOCABULARY = 2, 256, 4, 2, 320
 IDS = list(range(3, 300, 13))
-# The largest difference allowed, as a share of the largest logit. llama.cpp rounds its cache to
-# float16, and a layer's activations to the precision of its weights, which is 8 bits for blocks.
-ALLOWED = {"F32": 2e-3, "F16": 2e-3, "BF16": 2e-2} | dict.fromkeys(
-    ["Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0", "Q4_K", "Q5_K", "Q6_K"], 4e-2
-)
+TYPES = ["F32", "F16", "BF16", "Q4_0", "Q4_1", "Q5_0", "Q5_1", "Q8_0", "Q4_K", "Q5_K", "Q6_K"]
+ALLOWED_ERROR = 2e-3  # In float arithmetic. llama.cpp's cache is float16.
+ALLOWED_RATIO = 1.5  # Of tenon's error to llama.cpp's, where both round activations.
+
+
+class Errors(NamedTuple):
+    """Relative RMS errors, from llama.cpp's logits on the weights that it decodes to float32."""
+
+    reference: float
+    cpu: float
+    peer: float
+
+    @property
+    def are_allowed(self) -> bool:
+        allowed_on_cpu = max(ALLOWED_ERROR, ALLOWED_RATIO * self.peer)
+        return self.reference <= ALLOWED_ERROR and self.cpu <= allowed_on_cpu
 
 
 def head_size(architecture: str) -> int:
@@ -82,9 +94,11 @@ def write_model(path: Path, architecture: str) -> None:
     writer.close()
 
 
-def tenon_logits(command: Tenon, path: Path, architecture: str) -> NDArray[np.float32]:
+def tenon_logits(
+    command: Tenon, path: Path, architecture: str, backends: str
+) -> NDArray[np.float32]:
     empty = np.zeros((1, GROUPS, 0, head_size(architecture)), np.float32)
-    flags: list[object] = []
+    flags: list[object] = ["--backends", backends]
     for index, array in enumerate(
         [np.array([IDS]), np.arange(len(IDS))[None], *[empty] * 2 * LAYERS]
     ):
@@ -94,29 +108,35 @@ def tenon_logits(command: Tenon, path: Path, architecture: str) -> NDArray[np.fl
     return np.array(np.load(path.parent / "output_0.npy")[0])
 
 
-def difference(command: Tenon, folder: Path, architecture: str, kind: str) -> float:
+def llama_logits(path: Path) -> NDArray[np.float32]:
+    with closing(Llama(path, 1, len(IDS))) as peer:
+        return peer.logits(IDS)
+
+
+def measure(command: Tenon, folder: Path, architecture: str, kind: str) -> Errors:
     path = floats = folder / "floats.gguf"
     write_model(floats, architecture)
     if kind != "F32":
         path = folder / "converted.gguf"
         quantize(floats, path, {"Q4_K": "Q4_K_S", "Q5_K": "Q5_K_S"}.get(kind, kind), pure=True)
+        quantize(path, floats, "F32", pure=True)
     stored = {it.tensor_type.name for it in gguf.GGUFReader(path).tensors if len(it.shape) == 2}
     if stored != {kind}:
         raise RuntimeError(f"llama.cpp wrote {stored} instead of {kind}")
-    with closing(Llama(path, 1, len(IDS))) as peer:
-        expected = peer.logits(IDS)
-    found = tenon_logits(command, path, architecture)
-    return float(np.abs(found - expected).max() / np.abs(expected).max())
+    exact = llama_logits(floats)
+    ours = [tenon_logits(command, path, architecture, it) for it in ["reference", "cpu,reference"]]
+    found = [*ours, llama_logits(path)]
+    return Errors(*(float(np.linalg.norm(it - exact) / np.linalg.norm(exact)) for it in found))
 
 
 def check_random_models(command: Tenon) -> bool:
-    print_heading("Type", *ARCHITECTURES, "Allowed", "Against llama.cpp")
+    print(f"\nThe largest errors on random {', '.join(ARCHITECTURES)} models:")
+    print_heading("Type", "`reference`", "`cpu`", "llama.cpp", "Result")
     passed = []
-    for kind, allowed in ALLOWED.items():
+    for kind in TYPES:
         with tempfile.TemporaryDirectory() as folder:
-            found = [difference(command, Path(folder), name, kind) for name in ARCHITECTURES]
-        passed.append(all(each <= allowed for each in found))
-        print_row(
-            kind, *(f"{each:.1e}" for each in [*found, allowed]), "ok" if passed[-1] else "FAILED"
-        )
+            errors = [measure(command, Path(folder), name, kind) for name in ARCHITECTURES]
+        passed.append(all(each.are_allowed for each in errors))
+        largest = (f"{max(column):.1e}" for column in zip(*errors, strict=True))
+        print_row(kind, *largest, "ok" if passed[-1] else "FAILED")
     return all(passed)
