@@ -122,8 +122,10 @@ void SlotTable::bind_resident_output(ValueId value, const ResidentPort& port) {
 
 void SlotTable::bind_output(ValueId value, size_t output, bool must_copy) {
   if (const auto port = std::ranges::find(ports_->resident, output, &ResidentPort::output);
-      port != ports_->resident.end())
-    return bind_resident_output(value, *port);
+      port != ports_->resident.end()) {
+    bind_resident_output(value, *port);
+    return;
+  }
   const Location where = ports_->output(output);
   SlotId target = slots_[locate(value, where)].root;
   if (const Slot& root = slots_[target];

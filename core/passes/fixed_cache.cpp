@@ -222,10 +222,7 @@ class FixedCachePass {
       return {};
     const ValueId own = builder().add_constant(table.name, table.type, *table.data).value();
     return builder()
-        .apply({{TENON_DOMAIN_ONNX, "Gemm", recent_onnx_version},
-                {x, own},
-                {{"transB", 1}},
-                node.name})
+        .apply({recent_operator("Gemm"), {x, own}, {{"transB", 1}}, node.name})
         .value_or(ValueId());
   }
 
@@ -291,7 +288,7 @@ class FixedCachePass {
     } else if (dims.size() != 4) {
       query = nodes.apply("Reshape", {query, nodes.list({1, heads, -1, size})});
     }
-    Node node{{TENON_DOMAIN_ONNX, "Attention", recent_onnx_version},
+    Node node{recent_operator("Attention"),
               {query,
                ops::cast(nodes, keys, key_type.element, working),
                ops::cast(nodes, values, value_element, working),

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 
-#include "ops/inference_context.hpp"
+#include "ops/catalog.hpp"
 
 namespace tenon::core {
 
 bool is_onnx(const Node& node, std::string_view op) {
-  return node.op.name == op && node.op.domain == TENON_DOMAIN_ONNX &&
-         node.op.version == TENON_ONNX_OP_VERSION && !node.op.definition;
+  return node.op.name == op && node.op.domain.empty() && node.op.version == TENON_ONNX_OP_VERSION &&
+         !node.op.definition;
+}
+
+Operator recent_operator(Name op) {
+  return {TENON_DOMAIN_ONNX, std::string(op), recent_onnx_version};
 }
 
 const Node* producer_of(const Graph& graph, ValueId value) {

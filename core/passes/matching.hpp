@@ -8,6 +8,9 @@ namespace tenon::core {
 /// Whether the node is this standard operator, in the version that importers use by default.
 bool is_onnx(const Node& node, std::string_view op);
 
+/// The version of a standard operator with the meaning that ONNX has given it lately.
+Operator recent_operator(Name op);
+
 /// The node that computes the value. Null for an input, a constant or an omitted operand.
 const Node* producer_of(const Graph& graph, ValueId value);
 /// The same, but also null unless the node is this standard operator.

@@ -228,7 +228,7 @@ bool is_fusion_target(const Operator& op) {
   constexpr std::array<std::string_view, 8> targets{
       "Gelu",      "HardSwish",       "Mish",  "RMSNormalization", "LayerNormalization",
       "Attention", "RotaryEmbedding", "SwiGLU"};
-  return std::ranges::count(targets, op.name) > 0 && op.domain == TENON_DOMAIN_ONNX;
+  return std::ranges::count(targets, op.name) > 0 && op.domain.empty();
 }
 
 }  // namespace tenon::core

@@ -85,7 +85,7 @@ class TransformerMatcher {
           is_one_of(*gating, {"MatMul", "MatMulNBits", "Gemm", "Split"}) &&
           gating->inputs[0] == lifting->inputs[0] && type(up).rank() > 0 &&
           type(up).dims.back() != open_dim)
-        return Node{{TENON_DOMAIN_ONNX, "SwiGLU", recent_onnx_version}, {gate, up}};
+        return Node{recent_operator("SwiGLU"), {gate, up}};
     }
     return std::nullopt;
   }
@@ -107,7 +107,7 @@ class TransformerMatcher {
   }
 
   bool works_on_last_axis(const Node& node) const {
-    const int64_t* axis = node.canonical<int64_t>("axis");
+    const auto* axis = node.canonical<int64_t>("axis");
     return axis && *axis + 1 == std::ssize(type(node.outputs[0]).dims);
   }
 

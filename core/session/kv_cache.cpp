@@ -140,8 +140,12 @@ Result<Graph> KvCache::prepare(const Model& model, const SessionOptions& options
     TRY_ASSIGN(graph, select_rows(graph, logits));
   }
   TRY(check_planned_once(graph, length_input_));
-  for (size_t i = 0; i < graph.inputs.size(); ++i)
+  for (size_t i = 0; i < length_input_; ++i) {
     if (takes_input(i)) graph.inputs[i] = {graph.inputs[i].value};
+    const Value& input = graph.values[graph.inputs[i].value];
+    for (size_t axis = 0; axis < input.type.rank(); ++axis)
+      if (input.type.dims[axis] == open_dim) token_axes_.push_back({input.name, i, axis});
+  }
   for (const StatePair& cache : ports_.caches)
     tensors_.emplace_back(graph.values[graph.inputs[cache.input].value].type, context.backends);
   return graph;
@@ -149,6 +153,7 @@ Result<Graph> KvCache::prepare(const Model& model, const SessionOptions& options
 
 std::vector<ResidentPort> KvCache::resident_ports() {
   std::vector<ResidentPort> ports;
+  ports.reserve(tensors_.size());
   for (const StatePair& cache : ports_.caches)
     ports.push_back({cache.input, cache.output, &tensors_[ports.size()]});
   return ports;
@@ -169,6 +174,13 @@ bool KvCache::takes_output(size_t output) const {
 
 Result<> KvCache::begin_run(BoundInputs inputs) {
   const int64_t tokens = inputs[ports_.tokens].type.dims[1];
+  for (const auto& [name, input, axis] : token_axes_)
+    if (const Dims& dims = inputs[input].type.dims; dims[axis] != tokens)
+      return invalid(
+          "input '{}' is {}, but the run has {} tokens; with a cache, give the session the shape "
+          "of "
+          "an input whose size is anything else",
+          name, to_string(dims), tokens);
   const int64_t length = integer_at(inputs[length_input_], 0);
   if (length < 0) return invalid("'{}' is {}, but must not be negative", cache_length_name, length);
   if (length > ports_.capacity - tokens)

@@ -33,7 +33,15 @@ class KvCache : NonCopyable {
   [[nodiscard]] Result<> read(size_t output, HostTensor& into);
 
  private:
+  /// A dynamic dimension of an input. The rewrite took it for the number of tokens.
+  struct TokenAxis {
+    std::string name;
+    size_t input;
+    size_t axis;
+  };
+
   DecoderPorts ports_;
+  std::vector<TokenAxis> token_axes_;
   size_t length_input_ = 0;  ///< `logits_rows` follows it.
   std::deque<ResidentTensor> tensors_;
   bool is_fresh_ = true;

@@ -153,6 +153,17 @@ TEST_CASE("A length or a row that is out of range is an error, and harms nothing
   check_logits(loop.logits(6, slice_of(tokens, 6, 2)), whole_prompt_logits(net, tokens), 6);
 }
 
+TEST_CASE("With a cache, a dynamic dimension that is not the number of tokens is an error") {
+  Network net = tiny_decoder();
+  net.output(net.op("Relu", {net.input({1, TENON_OPEN_DIM})}));
+  DecodingLoop loop(net.session(cache_options(8)));
+  const Floats three(3);
+  must(loop.bindings.set_input(6, {1, 3}, three));
+  check_mentions(failure(loop.run(0, Dims{1, 2}, {}), TENON_INVALID),
+                 "input 'x6' is [1, 3], but the run has 2 tokens");
+  must(loop.run(0, Dims{1, 2, 3}, {}));
+}
+
 TEST_CASE("A cache can be read out, and loaded into another session") {
   const Network net = tiny_decoder();
   const Dims tokens = some_tokens(7);

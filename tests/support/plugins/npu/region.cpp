@@ -62,7 +62,7 @@ const char* unsupported_reason(Node node) {
   };
   for (const Value input : node.inputs())
     if (!fits(input) && !is_compiled_in(node, input) &&
-        !(takes_positions && input.element() == TENON_INT64))
+        (!takes_positions || input.element() != TENON_INT64))
       return "it takes float32 only, and no empty tensor";
   return std::ranges::all_of(node.outputs(), fits) ? nullptr
                                                    : "it gives float32 only, and no empty tensor";
