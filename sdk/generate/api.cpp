@@ -15,11 +15,10 @@ struct tenon_generator : tenon::generate::Generator {
 namespace tenon::generate {
 namespace {
 
-/// Runs the body of an entry whose `required` arguments must not be NULL.
-tenon_status entry(const tenon_sink* errors, std::initializer_list<const void*> required,
-                   const auto& body) {
+/// Runs the body of an entry, unless one of the arguments that it requires is NULL.
+tenon_status entry(const tenon_sink* errors, bool has_arguments, const auto& body) {
   return detail::guard(errors, [&]() -> Status {
-    if (std::ranges::count(required, nullptr) > 0) return invalid("a required argument is NULL");
+    if (!has_arguments) return invalid("a required argument is NULL");
     return body();
   });
 }
@@ -73,7 +72,7 @@ namespace impl = tenon::generate;
 
 tenon_status tenon_tokenizer_load(tenon_runtime* runtime, const char* path, tenon_tokenizer** out,
                                   const tenon_sink* errors) {
-  return impl::entry(errors, {runtime, path, out}, [&]() -> Status {
+  return impl::entry(errors, runtime && path && out, [&]() -> Status {
     TENON_TRY_ASSIGN(impl::TextCodec codec, impl::TextCodec::load(runtime, path));
     *out = new tenon_tokenizer{std::make_shared<const impl::TextCodec>(std::move(codec))};
     return {};
@@ -85,7 +84,7 @@ void tenon_tokenizer_release(tenon_tokenizer* tokenizer) { delete tokenizer; }
 tenon_status tenon_tokenizer_encode(const tenon_tokenizer* tokenizer, const tenon_text* text,
                                     uint32_t add_special_tokens, const tenon_token_sink* out,
                                     const tenon_sink* errors) {
-  return impl::entry(errors, {tokenizer, out}, [&]() -> Status {
+  return impl::entry(errors, tokenizer && out, [&]() -> Status {
     TENON_TRY_ASSIGN(const std::string_view bytes, impl::view_of(text));
     return impl::write_ids(
         tokenizer->codec->tokenizer.encode(impl::Text(bytes), add_special_tokens != 0), out);
@@ -95,7 +94,7 @@ tenon_status tenon_tokenizer_encode(const tenon_tokenizer* tokenizer, const teno
 tenon_status tenon_tokenizer_decode(const tenon_tokenizer* tokenizer, const tenon_token_ids* ids,
                                     uint32_t keep_special_tokens, const tenon_text_sink* out,
                                     const tenon_sink* errors) {
-  return impl::entry(errors, {tokenizer, ids, out}, [&]() -> Status {
+  return impl::entry(errors, tokenizer && ids && out, [&]() -> Status {
     TENON_TRY_ASSIGN(const auto tokens, impl::view_of(ids));
     impl::TextStream stream(tokenizer->codec->tokenizer, true, keep_special_tokens != 0);
     std::string text;
@@ -107,7 +106,7 @@ tenon_status tenon_tokenizer_decode(const tenon_tokenizer* tokenizer, const teno
 
 tenon_status tenon_tokenizer_encode_chat(const tenon_tokenizer* tokenizer, const tenon_chat* chat,
                                          const tenon_token_sink* out, const tenon_sink* errors) {
-  return impl::entry(errors, {tokenizer, chat, out}, [&]() -> Status {
+  return impl::entry(errors, tokenizer && chat && out, [&]() -> Status {
     TENON_TRY_ASSIGN(const impl::Text text, impl::render(*tokenizer, *chat));
     return impl::write_ids(tokenizer->codec->tokenizer.encode(text, false), out);
   });
@@ -115,7 +114,7 @@ tenon_status tenon_tokenizer_encode_chat(const tenon_tokenizer* tokenizer, const
 
 tenon_status tenon_tokenizer_render_chat(const tenon_tokenizer* tokenizer, const tenon_chat* chat,
                                          const tenon_text_sink* out, const tenon_sink* errors) {
-  return impl::entry(errors, {tokenizer, chat, out}, [&]() -> Status {
+  return impl::entry(errors, tokenizer && chat && out, [&]() -> Status {
     TENON_TRY_ASSIGN(const impl::Text text, impl::render(*tokenizer, *chat));
     return impl::write_text(text.view(), out);
   });
@@ -124,7 +123,7 @@ tenon_status tenon_tokenizer_render_chat(const tenon_tokenizer* tokenizer, const
 tenon_status tenon_generator_create(tenon_runtime* runtime, const char* path,
                                     const tenon_generator_options* options, tenon_generator** out,
                                     const tenon_sink* errors) {
-  return impl::entry(errors, {runtime, path, out}, [&]() -> Status {
+  return impl::entry(errors, runtime && path && out, [&]() -> Status {
     const tenon_generator_options given = impl::copy_struct(options);
     TENON_TRY_ASSIGN(tenon::SessionOptions session, impl::copy_session_options(given.session));
     TENON_TRY_ASSIGN(
@@ -140,7 +139,7 @@ void tenon_generator_release(tenon_generator* generator) { delete generator; }
 
 tenon_status tenon_generator_tokenizer(const tenon_generator* generator, tenon_tokenizer** out,
                                        const tenon_sink* errors) {
-  return impl::entry(errors, {generator, out}, [&]() -> Status {
+  return impl::entry(errors, generator && out, [&]() -> Status {
     TENON_TRY(generator->model().codec);
     *out = new tenon_tokenizer{*generator->model().codec};
     return {};
@@ -149,14 +148,14 @@ tenon_status tenon_generator_tokenizer(const tenon_generator* generator, tenon_t
 
 tenon_status tenon_generator_describe(const tenon_generator* generator, const tenon_sink* report,
                                       const tenon_sink* errors) {
-  return impl::entry(errors, {generator, report},
+  return impl::entry(errors, generator && report,
                      [&] { return impl::write_report(generator->model().describe(), report); });
 }
 
 tenon_status tenon_generator_start(tenon_generator* generator, const tenon_token_ids* prompt,
                                    const tenon_generation_options* options,
                                    const tenon_sink* errors) {
-  return impl::entry(errors, {generator, prompt}, [&]() -> Status {
+  return impl::entry(errors, generator && prompt, [&]() -> Status {
     TENON_TRY_ASSIGN(const auto ids, impl::view_of(prompt));
     return generator->start(ids, impl::copy_struct(options));
   });
@@ -164,7 +163,7 @@ tenon_status tenon_generator_start(tenon_generator* generator, const tenon_token
 
 tenon_status tenon_generator_next(tenon_generator* generator, const tenon_generated_token** out,
                                   const tenon_sink* errors) {
-  return impl::entry(errors, {generator, out}, [&]() -> Status {
+  return impl::entry(errors, generator && out, [&]() -> Status {
     TENON_TRY_ASSIGN(*out, generator->next());
     return {};
   });
@@ -172,7 +171,7 @@ tenon_status tenon_generator_next(tenon_generator* generator, const tenon_genera
 
 tenon_status tenon_generator_score(tenon_generator* generator, const tenon_token_ids* ids,
                                    float* out, const tenon_sink* errors) {
-  return impl::entry(errors, {generator, ids}, [&]() -> Status {
+  return impl::entry(errors, generator && ids, [&]() -> Status {
     TENON_TRY_ASSIGN(const auto tokens, impl::view_of(ids));
     if (!out && tokens.size() > 1) return tenon::invalid("a required argument is NULL");
     return generator->score(tokens, out);
@@ -193,12 +192,13 @@ const tenon_signature* tenon_generator_signature(const tenon_generator* generato
 
 tenon_status tenon_generator_explain(tenon_generator* generator, const tenon_sink* report,
                                      const tenon_sink* errors) {
-  return impl::entry(errors, {generator, report},
+  return impl::entry(errors, generator && report,
                      [&] { return impl::write_report(generator->explain(), report); });
 }
 
 tenon_status tenon_generator_set_observer(tenon_generator* generator,
                                           const tenon_observer* observer,
                                           const tenon_sink* errors) {
-  return impl::entry(errors, {generator}, [&] { return generator->set_observer(observer); });
+  return impl::entry(errors, generator != nullptr,
+                     [&] { return generator->set_observer(observer); });
 }

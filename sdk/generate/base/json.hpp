@@ -11,21 +11,23 @@ using Json = OrderedJson;
 const Json& member(const Json& object, std::string_view key);
 
 /// Builds a document from the events of nlohmann's SAX parser. It refuses deep nesting, so that the
-/// document can be walked recursively. A reader of large files hides some events in a subclass.
+/// document can be walked recursively. A reader of large files overrides some events.
 class JsonBuilder {
  public:
+  virtual ~JsonBuilder() = default;
+
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
   bool number_integer(int64_t value) { return add(value); }
-  bool number_unsigned(uint64_t value) { return add(value); }
+  virtual bool number_unsigned(uint64_t value) { return add(value); }
   bool number_float(double value, const std::string& /*text*/) { return add(value); }
-  bool string(std::string& value) { return add(value); }
+  virtual bool string(std::string& value) { return add(value); }
   static bool binary(Json::binary_t& /*value*/) { return false; }
-  bool key(std::string& name);
+  virtual bool key(std::string& name);
   bool start_object(size_t /*size*/) { return open(Json::object()); }
-  bool start_array(size_t /*size*/) { return open(Json::array()); }
+  virtual bool start_array(size_t /*size*/) { return open(Json::array()); }
   bool end_object() { return close(); }
-  bool end_array() { return close(); }
+  virtual bool end_array() { return close(); }
   bool parse_error(size_t position, const std::string& token, const Json::exception& exception);
 
   Result<Json> take_result();

@@ -31,7 +31,7 @@ class Sampler {
   TokenId draw();
 
   tenon_generation_options options_{};
-  std::mt19937_64 random_;  // NOLINT(bugprone-random-generator-seed): `configure` seeds it.
+  std::mt19937_64 random_{options_.seed};
   std::vector<float> penalized_;
   std::vector<Candidate> candidates_;
 };

@@ -141,9 +141,17 @@ Value apply_operator(std::string_view symbol, const Value& left, const Value& ri
   return result;
 }
 
-void refuse_dict_method(std::string_view name) {
-  for (const std::string_view method : {"copy", "get", "items", "keys", "values"})
-    if (name == method) refuse("using the method '", name, "' as a value");
+void refuse_python_attribute(const Value& subject, std::string_view name) {
+  const auto is_among = [&](std::string_view names) {
+    return name.size() < 16 && names.find(concat(' ', name, ' ')) != std::string_view::npos;
+  };
+  if ((subject.is(Kind::dict) && is_among(" copy fromkeys get items keys values ")) ||
+      (is_sequence(subject) && is_among(" copy count index ")) ||
+      (subject.is(Kind::string) &&
+       is_among(
+           " center encode find format join lower partition replace split strip title upper ")) ||
+      (subject.is_number() && is_among(" denominator imag numerator real ")))
+    refuse("the attribute '", name, "' of ", subject.type_name());
 }
 
 Value item_of(const Value& subject, const Value& key, Budget& budget) {
@@ -152,8 +160,8 @@ Value item_of(const Value& subject, const Value& key, Budget& budget) {
   if (subject.is(Kind::dict)) {
     budget.spend(subject.length() * (key.size() + 1));
     if (const Value* value = find_entry(subject, key)) return *value;
-    if (key.is(Kind::string)) refuse_dict_method(key.text().view());
   }
+  if (key.is(Kind::string)) refuse_python_attribute(subject, key.text().view());
   if (subject.is(Kind::view)) refuse("indexing a view");
   if (!is_sequence(subject) || !key.is_integer()) return {};
   if (subject.is(Kind::string)) budget.spend(subject.size());

@@ -9,8 +9,8 @@ namespace tenon::generate::jinja {
 Value apply_operator(std::string_view symbol, const Value& left, const Value& right,
                      Budget& budget);
 
-/// Refuses the name of a dict's method, for which Python would give the method itself.
-void refuse_dict_method(std::string_view name);
+/// Refuses a name, such as a dict's `items`, for which Python would give a method or a property.
+void refuse_python_attribute(const Value& subject, std::string_view name);
 
 /// `subject[key]` or `subject.key`. What is absent is undefined.
 Value item_of(const Value& subject, const Value& key, Budget& budget);

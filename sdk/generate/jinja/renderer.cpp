@@ -206,7 +206,7 @@ class Renderer {
         return make_container(expression.value.kind(), std::move(operands));
       case Type::attribute:
         if (!operands[0].is_defined()) reject("an undefined value has no attribute '", name, '\'');
-        if (operands[0].is(Kind::dict)) refuse_dict_method(name);
+        refuse_python_attribute(operands[0], name);
         return item(operands[0], Text(name));
       case Type::item:
         return item(operands[0], operands[1]);

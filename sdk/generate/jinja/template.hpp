@@ -1,5 +1,5 @@
-// The part of Jinja that chat templates use, in the environment that Hugging Face gives them. A
-// template gives exactly Jinja's output or an error, in bounded time and memory.
+// The part of Jinja that chat templates use, in the environment that Hugging Face gives them.
+// Rendering takes bounded time and memory.
 #pragma once
 
 #include <functional>

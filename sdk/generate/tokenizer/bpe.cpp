@@ -110,18 +110,6 @@ Merges::Merges(std::span<const Merge> merges) : slots_(std::bit_ceil(merges.size
   for (const Merge& merge : merges) slots_[slot_of(merge.left, merge.right)] = merge;
 }
 
-Result<Merges::Merge> Merges::resolve(const Vocabulary& vocabulary, std::string_view joined,
-                                      size_t left_size, size_t rank) {
-  const std::string_view tokens[] = {joined.substr(0, left_size), joined.substr(left_size), joined};
-  TokenId ids[3] = {};
-  for (size_t i = 0; i < 3; ++i) {
-    const std::optional<TokenId> id = vocabulary.find(tokens[i]);
-    if (!id) return invalid("merge ", rank, " needs '", tokens[i], "', which is not a token");
-    ids[i] = *id;
-  }
-  return Merge{ids[0], ids[1], ids[2], static_cast<uint32_t>(rank)};
-}
-
 const Merges::Merge* Merges::find(TokenId left, TokenId right) const {
   const Merge& merge = slots_[slot_of(left, right)];
   return merge.result < 0 ? nullptr : &merge;
@@ -134,6 +122,40 @@ size_t Merges::slot_of(TokenId left, TokenId right) const {
   while (slots_[slot].result >= 0 && (slots_[slot].left != left || slots_[slot].right != right))
     slot = (slot + 1) & mask;
   return slot;
+}
+
+void MergeList::add(std::string_view left, std::string_view right) {
+  for (const std::string_view token : {left, right}) cuts_.push_back((text_ += token).size());
+}
+
+Status MergeList::add(std::string_view pair) {
+  const size_t space = pair.find(' ', 1);
+  if (space == std::string_view::npos) return not_a_pair();
+  add(pair.substr(0, space), pair.substr(space + 1));
+  return {};
+}
+
+std::array<std::string_view, 3> MergeList::tokens_of(size_t rank) const {
+  const auto between = [&](size_t first, size_t last) {
+    return std::string_view(&text_[cuts_[2 * rank + first]], &text_[cuts_[2 * rank + last]]);
+  };
+  return {between(0, 1), between(1, 2), between(0, 2)};
+}
+
+Result<Merges> MergeList::resolve(const Vocabulary& vocabulary) const {
+  std::vector<Merges::Merge> merges(size());
+  for (size_t rank = 0; rank < size(); ++rank) {
+    for (const std::string_view token : tokens_of(std::min(rank + 8, size() - 1)))
+      vocabulary.prefetch(token);
+    TokenId ids[3] = {};
+    for (TokenId* id = ids; const std::string_view token : tokens_of(rank)) {
+      const std::optional<TokenId> found = vocabulary.find(token);
+      if (!found) return invalid("merge ", rank, " needs '", token, "', which is not a token");
+      *id++ = *found;
+    }
+    merges[rank] = {ids[0], ids[1], ids[2], static_cast<uint32_t>(rank)};
+  }
+  return Merges(merges);
 }
 
 void Bpe::encode(std::string_view word, std::span<const TokenId> forbidden, TokenIds& ids) const {

@@ -1,6 +1,7 @@
 // Byte-pair encoding of one word.
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "tokenizer/vocabulary.hpp"
@@ -21,16 +22,32 @@ class Merges {
   /// If a pair is listed twice, the later one wins.
   explicit Merges(std::span<const Merge> merges);
 
-  /// Looks up the two tokens and their concatenation, which must all be in the vocabulary.
-  static Result<Merge> resolve(const Vocabulary& vocabulary, std::string_view joined,
-                               size_t left_size, size_t rank);
-
   const Merge* find(TokenId left, TokenId right) const;
 
  private:
   size_t slot_of(TokenId left, TokenId right) const;
 
   std::vector<Merge> slots_ = std::vector<Merge>(1);  ///< A hash table with linear probing.
+};
+
+/// Merges as a file lists them, the first to be applied first.
+class MergeList {
+ public:
+  void add(std::string_view left, std::string_view right);
+  /// Takes two tokens with a space between them.
+  Status add(std::string_view pair);
+  /// The error for a next merge that is not a pair.
+  Error not_a_pair() const { return invalid("merge ", size(), " is not two tokens"); }
+
+  /// Each merge's tokens and their concatenation must be in the vocabulary.
+  Result<Merges> resolve(const Vocabulary& vocabulary) const;
+
+ private:
+  size_t size() const { return cuts_.size() / 2; }
+  std::array<std::string_view, 3> tokens_of(size_t rank) const;
+
+  std::string text_;  ///< The tokens, end to end.
+  std::vector<size_t> cuts_{0};
 };
 
 struct Bpe {

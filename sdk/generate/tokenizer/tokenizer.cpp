@@ -16,7 +16,7 @@ void append_byte_level(std::string_view token, std::string& bytes) {
     const Character character = first_character(rest);
     const std::optional<char> byte = byte_level_byte(character.code);
     if (!byte) {
-      bytes.replace(size, std::string::npos, token);
+      bytes.erase(size).append(token);
       return;
     }
     bytes += *byte;

@@ -91,6 +91,7 @@ class GgufTokenizerReader {
     if (!types_.empty()) TENON_TRY(check_count("token_type", types_.size()));
     spec_.bpe.vocabulary.reserve(tokens_.size());
     for (size_t id = 0; id < tokens_.size(); ++id) {
+      spec_.bpe.vocabulary.prefetch(tokens_[std::min(id + 8, tokens_.size() - 1)]);
       TENON_TRY(spec_.bpe.vocabulary.add(tokens_[id], static_cast<int64_t>(id)));
       if (const int64_t type = type_of(id); type >= unknown_token && type <= user_token)
         spec_.added_tokens.push_back({tokens_[id], static_cast<TokenId>(id), type != user_token});
@@ -115,16 +116,9 @@ class GgufTokenizerReader {
   }
 
   Status listed_merges() {
-    const auto listed = key("merges").texts();
-    std::vector<Merges::Merge> merges(listed.size());
-    std::string joined;
-    for (size_t rank = 0; rank < listed.size(); ++rank) {
-      const size_t space = (joined = listed[rank]).find(' ', 1);
-      if (space == std::string::npos) return invalid("merge ", rank, " is not two tokens");
-      TENON_TRY_ASSIGN(merges[rank],
-                       Merges::resolve(spec_.bpe.vocabulary, joined.erase(space, 1), space, rank));
-    }
-    spec_.bpe.merges = Merges(merges);
+    MergeList merges;
+    for (const char* pair : key("merges").texts()) TENON_TRY(merges.add(pair));
+    TENON_TRY_ASSIGN(spec_.bpe.merges, merges.resolve(spec_.bpe.vocabulary));
     return {};
   }
 

@@ -7,69 +7,48 @@ namespace {
 
 /// Takes the vocabulary and the merges as they are parsed, and leaves them out of the document.
 /// They are nearly all of the file.
-class TokenizerJsonParser : public JsonBuilder {
+class TokenizerJsonParser final : public JsonBuilder {
  public:
   explicit TokenizerJsonParser(Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
 
-  bool key(std::string& name) {
+  bool key(std::string& name) override {
     if (depth() == 1) in_model_ = name == "model";
     if (depth() == 2) section_ = in_model_ ? name : "";
     return JsonBuilder::key(name);
   }
-  bool number_unsigned(uint64_t id) {
+  bool number_unsigned(uint64_t id) override {
     if (!is_in("vocab")) return JsonBuilder::number_unsigned(id);
     return proceed_if(vocabulary_.add(last_key(), static_cast<int64_t>(id)));
   }
-  bool string(std::string& value) {
+  bool string(std::string& value) override {
     if (!is_in("merges")) return JsonBuilder::string(value);
-    if (in_pair_) return add_merge_part(value);
-    if (value.starts_with("#version")) return true;
-    const size_t space = value.find(' ');
-    add_merge_part(std::string_view(value).substr(0, space));
-    if (space != std::string::npos) add_merge_part(std::string_view(value).substr(space + 1));
-    return end_merge();
+    if (!pair_size_) return value.starts_with("#version") || proceed_if(merges_.add(value));
+    if (++*pair_size_ == 1) left_ = value;
+    if (pair_size_ == 2) merges_.add(left_, value);
+    return true;
   }
-  bool start_array(size_t size) {
+  bool start_array(size_t size) override {
     if (!is_in("merges")) return JsonBuilder::start_array(size);
-    return !std::exchange(in_pair_, true) || bad_merge();
+    return !std::exchange(pair_size_, 0) || proceed_if(merges_.not_a_pair());
   }
-  bool end_array() {
-    return std::exchange(in_pair_, false) ? end_merge() : JsonBuilder::end_array();
+  bool end_array() override {
+    if (!pair_size_) return JsonBuilder::end_array();
+    return std::exchange(pair_size_, std::nullopt) == 2 || proceed_if(merges_.not_a_pair());
   }
 
-  Result<Merges> merges() const {
-    std::vector<Merges::Merge> merges(merge_count_);
-    for (size_t rank = 0; rank < merge_count_; ++rank) {
-      const size_t* cuts = &merge_cuts_[2 * rank];
-      const auto joined = std::string_view(merge_parts_).substr(cuts[0], cuts[2] - cuts[0]);
-      TENON_TRY_ASSIGN(merges[rank], Merges::resolve(vocabulary_, joined, cuts[1] - cuts[0], rank));
-    }
-    return Merges(merges);
-  }
+  const MergeList& merges() const { return merges_; }
 
  private:
   bool is_in(std::string_view section) const {
     return depth() == 3 && in_model_ && section_ == section;
   }
-  bool add_merge_part(std::string_view part) {
-    merge_parts_ += part;
-    merge_cuts_.push_back(merge_parts_.size());
-    return true;
-  }
-  bool end_merge() {
-    if (merge_cuts_.size() != 2 * merge_count_ + 3) return bad_merge();
-    ++merge_count_;
-    return true;
-  }
-  bool bad_merge() { return proceed_if(invalid("merge ", merge_count_, " is not two tokens")); }
 
   Vocabulary& vocabulary_;
+  MergeList merges_;
   std::string section_;
   bool in_model_ = false;
-  bool in_pair_ = false;
-  std::string merge_parts_;  ///< The merges' tokens, end to end.
-  std::vector<size_t> merge_cuts_{0};
-  size_t merge_count_ = 0;
+  std::optional<int> pair_size_;  ///< Set inside a merge that is written as a list.
+  std::string left_;
 };
 
 std::string text_at(const Json& object, const char* key) {
@@ -133,7 +112,8 @@ class TokenizerJsonReader {
     const std::string type = model.value("type", model.contains("merges") ? "BPE" : "unnamed");
     if (type != "BPE") return unsupported("the model '", type, "' is not supported, only 'BPE'");
     for (const char* option : {"dropout", "continuing_subword_prefix", "end_of_word_suffix"})
-      if (const Json& value = member(model, option); !value.is_null() && value != "" && value != 0)
+      if (const Json& value = member(model, option);
+          !value.is_null() && value != Json::string_t() && value != 0)
         return unsupported("BPE with '", option, "' is not supported");
     if (!model.at("vocab").empty()) return invalid("'vocab' must map each token to its id");
     if (!model.at("merges").empty()) return invalid("'merges' must list pairs of tokens");
@@ -301,7 +281,7 @@ Result<Tokenizer> read_tokenizer_json(std::string_view text) {
   Json::sax_parse(text, &parser);
   TENON_TRY_ASSIGN(const Json file, parser.take_result());
   TENON_TRY(reading_json([&] { return TokenizerJsonReader(spec).read(file); }));
-  TENON_TRY_ASSIGN(spec.bpe.merges, parser.merges());
+  TENON_TRY_ASSIGN(spec.bpe.merges, parser.merges().resolve(spec.bpe.vocabulary));
   return Tokenizer::create(std::move(spec));
 }
 

@@ -49,12 +49,20 @@ std::string_view Vocabulary::token(TokenId id) const {
   return text_of(is_listed ? entry_of_id_[static_cast<size_t>(id)] : 0);
 }
 
+void Vocabulary::prefetch(std::string_view token) const {
+  __builtin_prefetch(&slots_[first_slot(key_of(token))]);
+}
+
+size_t Vocabulary::first_slot(uint64_t key) const {
+  return (key * 0x9E3779B97F4A7C15U) >> std::countl_zero(uint64_t{slots_.size() - 1});
+}
+
 size_t Vocabulary::slot_of(uint64_t key, std::string_view token) const {
   const auto holds_other = [&](const Slot& slot) {
     return slot.entry != 0 &&
            (slot.key != key || (token.size() > max_short_token && text_of(slot.entry) != token));
   };
-  size_t at = (key * 0x9E3779B97F4A7C15U) >> std::countl_zero(uint64_t{slots_.size() - 1});
+  size_t at = first_slot(key);
   while (holds_other(slots_[at])) at = (at + 1) & (slots_.size() - 1);
   return at;
 }

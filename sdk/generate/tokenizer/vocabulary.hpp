@@ -23,6 +23,8 @@ class Vocabulary {
   Status add(std::string_view token, int64_t id);
 
   std::optional<TokenId> find(std::string_view token) const;
+  /// Speeds up a later `find` or `add` of the token. Loading mostly waits for memory.
+  void prefetch(std::string_view token) const;
   /// Empty if no token has this id.
   std::string_view token(TokenId id) const;
   /// The number of distinct tokens.
@@ -38,6 +40,7 @@ class Vocabulary {
   std::string_view text_of(uint32_t entry) const {
     return {pool_.data() + ends_[entry], ends_[entry + 1] - ends_[entry]};
   }
+  size_t first_slot(uint64_t key) const;
   size_t slot_of(uint64_t key, std::string_view token) const;
 
   std::string pool_;

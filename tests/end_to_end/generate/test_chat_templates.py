@@ -106,7 +106,7 @@ def test_white_space_is_controlled_as_in_jinja(tenon, seed):
         ("{{ '%d' % 3 }}", "formatting with '%'"),
         ("{{ messages[1].content | upper }}", "not ASCII"),
         ("{{ 9223372036854775807 + 1 }}", "64 bits"),
-        ("{{ tool.items }}", "the method 'items' as a value"),
+        ("{{ tool.items }}", "the attribute 'items' of a dict"),
         ("{{ absent.name }}", "no attribute 'name'"),
         ("{{ 'a' + 1 }}", "a string and an integer"),
         ("{% if true %}", "'endif' is missing"),

@@ -67,6 +67,13 @@ def test_the_report_has_the_prompt_the_text_and_the_speeds(tenon, folder, peer):
         assert result[key] > 0
 
 
+@pytest.mark.parametrize("prompt", ["{}", "[a,b]", "-5 degrees", "--top-k", " a=b\n", "%%"])
+def test_a_prompt_is_taken_as_it_is_typed(tenon, folder, prompt):
+    save_bigram(folder, [[0.0]])
+    result = tenon.json("generate", folder, "--prompt", prompt, "--max-tokens", 0)
+    assert result["prompt_ids"] == [*prompt.encode()]
+
+
 def test_a_genai_folder_names_the_model_its_ports_and_its_head_size(tenon, folder, peer):
     model = save_transformer(folder, "decoder.onnx", head_size="kv_cache_dim")
     model.write_bytes(

@@ -1,4 +1,5 @@
 // Decides whether `bench`, `explain` and `bundle` treat their target as a language model.
+#include <algorithm>
 #include <filesystem>
 
 #include "base/files.hpp"

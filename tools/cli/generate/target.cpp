@@ -67,6 +67,7 @@ Result<Strings> LanguageTarget::slowness_notes() {
   if (description.at("cache") == "fed_back")
     notes.push_back(concat("decoding is slow, as the cache cannot be kept in place: ",
                            text_at(description, "cache_reason")));
+  generator.reset();  // A full context has no room for the step that is planned.
   TENON_TRY_ASSIGN(const std::string plan, generator.explain());
   add_fallback_note(plan, notes);
   return notes;
