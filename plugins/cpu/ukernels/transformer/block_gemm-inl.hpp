@@ -238,7 +238,7 @@ HWY_NOINLINE void block_tile(const BlockProduct& job, size_t row, const uint8_t*
 // A few rows read the weights as fast as memory gives them. Whole tiles fetch the next panel.
 template <class Dot, size_t Bits>
 void block_tiles(const BlockProduct& job) {
-  constexpr size_t prefetch_distance = 4096;
+  constexpr size_t prefetch_distance = 8192;
   const size_t block_bytes = job.panel_bytes / job.row_blocks;
   const size_t tiles = job.rows / block_tile_rows;
   const size_t step = tiles == 0 ? 0 : std::min<size_t>(128, block_bytes / tiles + 1);
