@@ -130,10 +130,12 @@ std::optional<Outcome> CaseRunner::check(Bindings& bindings) const {
   if (auto fault = fault_or_error(run_on(bindings))) return fault;
   Tolerance tolerance = context_->tolerance;
   tolerance.steps *= spec_.steps.size();
+  // The operator's definition lets a backend round its activations to int8.
+  const double rounding = spec_.steps.front().node.op == "MatMulNBits" ? 100 : 1;
   for (uint32_t index = 0; index < model_.signature().outputs().size(); ++index) {
     const OutputView expected = *oracle_->output(index);
     // An output computed from 16-bit floats gets their tolerance, even if its own type is wider.
-    tolerance.relative = context_->tolerance.relative *
+    tolerance.relative = context_->tolerance.relative * rounding *
                          std::max(1.0, tolerance_factor(spec_.variant->element) /
                                            tolerance_factor(expected.type().element()));
     const Difference found =
