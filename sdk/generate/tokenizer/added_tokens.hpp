@@ -14,6 +14,8 @@ struct AddedToken {
   bool is_single_word = false;
   bool strips_left = false;  ///< Takes the white space before it.
   bool strips_right = false;
+
+  bool operator==(const AddedToken&) const = default;
 };
 
 class AddedTokenMatcher {

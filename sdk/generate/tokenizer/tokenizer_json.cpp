@@ -60,6 +60,10 @@ bool flag_at(const Json& object, const char* key, bool otherwise = false) {
   return flag.is_null() ? otherwise : flag.get<bool>();
 }
 
+bool is_set(const Json& option) {
+  return option.is_string() ? !option.get<std::string>().empty() : !option.is_null() && option != 0;
+}
+
 /// A replacement is short in any real tokenizer, and a long one would multiply the text's size.
 Result<std::string> replacement_at(const Json& step, const char* key) {
   std::string text = text_at(step, key);
@@ -112,8 +116,7 @@ class TokenizerJsonReader {
     const std::string type = model.value("type", model.contains("merges") ? "BPE" : "unnamed");
     if (type != "BPE") return unsupported("the model '", type, "' is not supported, only 'BPE'");
     for (const char* option : {"dropout", "continuing_subword_prefix", "end_of_word_suffix"})
-      if (const Json& value = member(model, option);
-          !value.is_null() && value != Json::string_t() && value != 0)
+      if (is_set(member(model, option)))
         return unsupported("BPE with '", option, "' is not supported");
     if (!model.at("vocab").empty()) return invalid("'vocab' must map each token to its id");
     if (!model.at("merges").empty()) return invalid("'merges' must list pairs of tokens");
@@ -130,20 +133,21 @@ class TokenizerJsonReader {
   Status added_tokens(const Json& tokens) {
     const Vocabulary& vocabulary = spec_.bpe.vocabulary;
     auto next_id = static_cast<TokenId>(vocabulary.size());
-    Vocabulary added;
-    for (const Json& token : tokens) {
-      const std::string content = text_at(token, "content");
-      if (content.empty() || added.find(content)) continue;
-      const TokenId id = vocabulary.find(content).value_or(next_id);
-      next_id = std::max(next_id, id + 1);
-      TENON_TRY(added.add(content, std::ssize(spec_.added_tokens)));
-      spec_.added_tokens.push_back({.content = content,
-                                    .id = id,
-                                    .is_special = flag_at(token, "special"),
-                                    .is_normalized = flag_at(token, "normalized"),
-                                    .is_single_word = flag_at(token, "single_word"),
-                                    .strips_left = flag_at(token, "lstrip"),
-                                    .strips_right = flag_at(token, "rstrip")});
+    std::map<std::string, AddedToken> seen;
+    for (const Json& listed : tokens) {
+      AddedToken token{.content = text_at(listed, "content"),
+                       .is_special = flag_at(listed, "special"),
+                       .is_normalized = flag_at(listed, "normalized"),
+                       .is_single_word = flag_at(listed, "single_word"),
+                       .strips_left = flag_at(listed, "lstrip"),
+                       .strips_right = flag_at(listed, "rstrip")};
+      const auto [first, is_new] = seen.emplace(token.content, token);
+      if (first->second != token)
+        return invalid("the added token '", token.content, "' is listed twice, with other flags");
+      if (!is_new || token.content.empty()) continue;
+      token.id = vocabulary.find(token.content).value_or(next_id);
+      next_id = std::max(next_id, token.id + 1);
+      spec_.added_tokens.push_back(std::move(token));
     }
     return {};
   }

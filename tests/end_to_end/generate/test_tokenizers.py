@@ -85,6 +85,7 @@ def regex_split(regex):
         ({"model": {"vocab": {"a": 0}, "merges": ["a b"]}}, "needs 'b'"),
         ({"model": {"vocab": {"a": 0}, "merges": [["a"]]}}, "merge 0 is not two tokens"),
         ({"model": {"vocab": {"a": 2**40}, "merges": []}}, "token id 1099511627776"),
+        ({"added_tokens": [{"content": "x"}, {"content": "x", "lstrip": True}]}, "listed twice"),
         ({"normalizer": {"type": "Precompiled"}}, "'Precompiled'"),
         ({"normalizer": {"type": "Prepend"}}, "'prepend'"),
         ({"pre_tokenizer": {"type": "BertPreTokenizer"}}, "'BertPreTokenizer'"),
