@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "ir/printer.hpp"
 #include "ops/catalog.hpp"
 #include "passes/attention_pattern.hpp"
+#include "passes/mask_graph.hpp"
 #include "passes/matching.hpp"
 
 namespace tenon::core {
@@ -54,7 +56,8 @@ class Visibility {
     dims.insert(dims.begin(), {1, 1});
     const int64_t rows = dims[dims.size() - 2];
     const int64_t columns = dims.back();
-    if (!items || items->empty() ||
+    if (!items || items->empty() || (rows != 1 && rows != step_->tokens) ||
+        (columns != 1 && columns != keys_) ||
         !std::equal(items->begin() + rows * columns, items->end(), items->begin()))
       return false;
     for (int64_t query = 0; query < step_->tokens; ++query) {
@@ -239,31 +242,91 @@ class StepReader {
   std::map<ValueId, size_t> caches_;  ///< By the value that has the step's tokens appended.
 };
 
-// Replaces the masks by a window. Fails unless they amount to causal attention in every step.
-bool resolve_masks(MaskedAttention& found, std::span<Decoder::Step> steps) {
-  if (found.masks.empty()) return found.hides_later_keys;
-  std::vector<Visibility> seen;
-  for (Decoder::Step& step : steps) {
-    seen.emplace_back(step);
-    for (const AttentionMask& mask : found.masks)
-      if (!seen.back().apply(mask)) return false;
+// What a layer's masks must amount to in every step.
+struct CausalMasks {
+  std::vector<AttentionMask> masks;
+  bool hides_later_keys;
+  int64_t own_window;
+  int64_t window = -1;  ///< That of the masks.
+
+  // Sets the window to that of the step's last query.
+  bool read_window(Decoder::Step& step) {
+    const auto seen = visibility(step);
+    if (seen) window = seen->left_window();
+    return seen && seen->is_causal(window, hides_later_keys, own_window);
   }
-  const int64_t window = seen.back().left_window();
-  int64_t& own_window = found.attention.left_window;
-  for (const Visibility& visibility : seen)
-    if (!visibility.is_causal(window, found.hides_later_keys, own_window)) return false;
-  if (own_window < 0 || (window >= 0 && window < own_window)) own_window = window;
-  return true;
+
+  bool hold_in(Decoder::Step& step) const {
+    const auto seen = visibility(step);
+    return seen && seen->is_causal(window, hides_later_keys, own_window);
+  }
+
+  std::optional<Visibility> visibility(Decoder::Step& step) const {
+    Visibility seen(step);
+    for (const AttentionMask& mask : masks)
+      if (!seen.apply(mask)) return std::nullopt;
+    return seen;
+  }
+
+  bool operator==(const CausalMasks&) const = default;
+};
+
+Failure not_causal(const Node& node) {
+  return fail(TENON_UNSUPPORTED, "the attention that ends at {} is not just causal",
+              describe(node));
+}
+
+// The tokens of a step that would have `wanted`, unless the session fixes their number.
+int64_t step_size(const Graph& graph, const DecoderPorts& ports, int64_t wanted) {
+  const int64_t given = graph.values[graph.inputs[ports.tokens].value].type.dims[1];
+  return given == open_dim ? std::min(wanted, ports.capacity) : given;
+}
+
+// The past and the tokens of the steps in which a mask is likeliest to change its form: one token
+// at each end of the capacity, and one and several where a window first hides a key.
+std::set<std::pair<int64_t, int64_t>> further_steps(const Graph& graph, const DecoderPorts& ports,
+                                                    const std::map<NodeId, CausalMasks>& layers) {
+  std::set<std::pair<int64_t, int64_t>> steps;
+  const auto add = [&](int64_t total, int64_t wanted) {
+    const int64_t tokens = step_size(graph, ports, wanted);
+    steps.emplace(std::clamp(total, tokens, ports.capacity) - tokens, tokens);
+  };
+  add(1, 1);
+  add(ports.capacity, 1);
+  for (const auto& [id, layer] : layers)
+    if (layer.window >= 0)
+      for (const int64_t tokens : {1, 5}) add(layer.window + 2, tokens);
+  return steps;
+}
+
+Result<> check_further_steps(const Graph& graph, const DecoderPorts& ports,
+                             std::span<const Decoder::Step> probed,
+                             std::map<NodeId, CausalMasks> layers, const Evaluator& evaluate) {
+  std::vector<ValueId> values;
+  for (const auto& [id, layer] : layers)
+    for (const AttentionMask& mask : layer.masks) values.push_back(mask.value);
+  if (values.empty()) return {};
+  const MaskGraph masks(graph, probed, values);
+  for (auto& [id, layer] : layers)
+    for (AttentionMask& mask : layer.masks) mask.value = masks.mapped(mask.value);
+  for (const auto& [past, tokens] : further_steps(graph, ports, layers)) {
+    TRY_ASSIGN(Decoder::Step step,
+               probe_step(masks.for_step(past, tokens), ports, past, tokens, evaluate));
+    std::vector<CausalMasks> checked;
+    for (const auto& [id, layer] : layers) {
+      if (std::ranges::count(checked, layer) > 0) continue;
+      if (!layer.hold_in(step)) return not_causal(graph.nodes[id]);
+      checked.push_back(layer);
+    }
+  }
+  return {};
 }
 
 }  // namespace
 
 Result<Decoder> Decoder::analyze(const Graph& graph, const DecoderPorts& ports,
                                  const Evaluator& evaluate) {
-  const int64_t given = graph.values[graph.inputs[ports.tokens].value].type.dims[1];
-  const auto at_most = [&](int64_t tokens) {
-    return given == open_dim ? std::min(tokens, ports.capacity) : given;
-  };
+  const auto at_most = [&](int64_t tokens) { return step_size(graph, ports, tokens); };
   Decoder decoder;
   for (const auto& [past, tokens] :
        {std::pair<int64_t, int64_t>(0, at_most(19)), {ports.capacity - at_most(2), at_most(2)}}) {
@@ -279,14 +342,20 @@ Result<Decoder> Decoder::analyze(const Graph& graph, const DecoderPorts& ports,
                   graph.outputs[cache.output].name,
                   graph.values[graph.inputs[cache.input].value].name);
   }
+  std::map<NodeId, CausalMasks> masked;
   for (const NodeId id : graph.nodes.ids()) {
     auto found = last.attention_at(id);
     if (!found || found != first.attention_at(id)) continue;
-    if (!resolve_masks(*found, decoder.steps))
-      return fail(TENON_UNSUPPORTED, "the attention that ends at {} is not just causal",
-                  describe(graph.nodes[id]));
-    decoder.layers.emplace(id, found->attention);
+    int64_t& window = decoder.layers.emplace(id, found->attention).first->second.left_window;
+    if (found->masks.empty() && found->hides_later_keys) continue;
+    CausalMasks masks{std::move(found->masks), found->hides_later_keys, window};
+    if (masks.masks.empty() || !masks.read_window(decoder.steps.back()) ||
+        !masks.hold_in(decoder.steps.front()))
+      return not_causal(graph.nodes[id]);
+    if (window < 0 || (masks.window >= 0 && masks.window < window)) window = masks.window;
+    masked.emplace(id, std::move(masks));
   }
+  TRY(check_further_steps(graph, ports, decoder.steps, std::move(masked), evaluate));
   return decoder;
 }
 

@@ -42,7 +42,8 @@ struct Decoder {
   [[nodiscard]] static Result<Decoder> analyze(const Graph& graph, const DecoderPorts& ports,
                                                const Evaluator& evaluate);
 
-  /// A prompt, and a short step that fills the caches. What holds in both is taken to hold in all.
+  /// A prompt, and a short step that fills the caches. What holds in both is taken to hold in all,
+  /// but for the masks, which are checked in some further steps.
   std::vector<Step> steps;
   /// What a step appends to each cache: [1, heads, tokens, size] or [1, tokens, heads * size].
   std::vector<ValueId> rows;

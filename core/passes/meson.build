@@ -11,7 +11,7 @@ core_sources += files(
   'grow_in_place.cpp',
   'inline_branches.cpp',
   'layout.cpp',
-  'matching.cpp',
+  'mask_graph.cpp', 'matching.cpp',
   'operator_fusion.cpp',
   'polynomial.cpp',
   'probe.cpp',

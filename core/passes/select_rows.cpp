@@ -26,8 +26,8 @@ class RowRules {
   bool is_row_wise(const Node& node) const {
     const auto fits = [this](ValueId id) { return !id || has_rows(id) || is_one_row(id); };
     if (!find_schema(node.op) || !std::ranges::all_of(node.outputs, fits)) return false;
-    if (kind_of(node.op) == OpKind::elementwise ||
-        is_one_of(node, {"Cast", "SwiGLU", "GeGLU", "DynamicQuantizeLinear"}))
+    // DynamicQuantizeLinear is not among these, since its scale depends on every row.
+    if (kind_of(node.op) == OpKind::elementwise || is_one_of(node, {"Cast", "SwiGLU", "GeGLU"}))
       return std::ranges::all_of(node.inputs, fits);
     const ValueId x = node.input(0);
     const auto is_parameter = [this](ValueId id) {
