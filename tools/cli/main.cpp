@@ -25,11 +25,17 @@ Result<Verdict> execute(const Strings& arguments) try {
   TENON_TRY_ASSIGN(const Invocation invocation, parse_arguments(arguments));
   if (invocation.command.empty()) return Verdict{invocation.text};
   if (invocation.command == "compare") return compare(invocation);
+  if (invocation.command == "generate") return generate(invocation);
   if (invocation.command == "conform") return check_conformance(invocation);
   const std::map<std::string_view, Result<std::string> (*)(const Invocation&)> commands{
-      {"bench", bench},     {"generate", generate}, {"tokenize", tokenize},
-      {"bundle", bundle},   {"explain", explain},   {"new-plugin", new_plugin},
-      {"plugins", plugins}, {"profile", profile},   {"run", run},
+      {"bench", bench},
+      {"tokenize", tokenize},
+      {"bundle", bundle},
+      {"explain", explain},
+      {"new-plugin", new_plugin},
+      {"plugins", plugins},
+      {"profile", profile},
+      {"run", run},
       {"train", train}};
   TENON_TRY_ASSIGN(std::string text, commands.at(invocation.command)(invocation));
   return Verdict{std::move(text)};
@@ -55,6 +61,9 @@ int command_line(const Strings& arguments) {
   if (!result) return report_failure(result.error(), asks_for_json(arguments));
   if (const Status printed = print_result(result->text); !printed)
     return report_failure(printed.error(), false);
+  if (const std::optional<Error>& failure = result->failure)
+    return asks_for_json(arguments) ? exit_status(failure->code())
+                                    : report_failure(*failure, false);
   return result->holds ? 0 : exit_check_failed;
 }
 

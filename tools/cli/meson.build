@@ -121,7 +121,7 @@ if generate_dep.found()
   executable('tenon-generate',
     'generate/command.cpp',
     'generate/other_commands.cpp',
-    'generate/prompt.cpp',
+    'generate/message_reader.cpp', 'generate/prompt.cpp',
     'generate/target.cpp',
     dependencies: [program_deps, generate_dep],
     kwargs: program_settings,

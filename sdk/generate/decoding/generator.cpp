@@ -73,7 +73,8 @@ tenon_finish_reason Generator::finish_reason(TokenId id) const {
   if (!options_.ignore_stop_tokens && std::ranges::count(model_.config.stop_tokens, id) > 0)
     return TENON_FINISHED_AT_STOP_TOKEN;
   if (sequence_.size() - prompt_size_ == options_.max_tokens) return TENON_FINISHED_AT_MAX_TOKENS;
-  if (sequence_.size() >= model_.config.context_length) return TENON_FINISHED_AT_CONTEXT_END;
+  // The newest token takes a position only when the one after it is computed.
+  if (sequence_.size() > model_.config.context_length) return TENON_FINISHED_AT_CONTEXT_END;
   return TENON_NOT_FINISHED;
 }
 

@@ -21,8 +21,7 @@ Result<LanguageModel> open_model_file(tenon_runtime* runtime, const std::string&
                                       ModelFolder folder, const LanguageModelOptions& options) {
   TENON_TRY_ASSIGN(Model model, load_model(runtime, file));
   const bool is_gguf = is_gguf_file(file);
-  auto codec =
-      shared(is_gguf ? TextCodec::from_gguf(model).context(file) : TextCodec::from_folder(folder));
+  auto codec = shared(TextCodec::of_model(folder, file, is_gguf ? &model : nullptr));
   const TextCodec* text = codec ? codec->get() : nullptr;
   TENON_TRY_ASSIGN(ModelConfig config,
                    is_gguf ? ModelConfig::from_gguf(model, text ? &text->tokenizer : nullptr)
@@ -44,14 +43,20 @@ Result<LanguageModel> open_model_file(tenon_runtime* runtime, const std::string&
                        folder.files_read()};
 }
 
+/// The message, without the file's path before it.
+std::string reason_for(const LanguageModel::Refusal& refusal) {
+  const std::string prefix = refusal.file + ": ";
+  const std::string& message = refusal.error.message();
+  return message.substr(message.starts_with(prefix) ? prefix.size() : 0);
+}
+
 Error no_model_runs(const std::string& folder, const std::vector<LanguageModel::Refusal>& refused) {
   const Error& first = refused.front().error;
   const auto is_same = [&](const auto& other) { return other.error.message() == first.message(); };
   if (std::ranges::all_of(refused, is_same)) return first;
   std::string message = concat("none of the ", refused.size(), " models in ", folder, " can run:");
-  for (const auto& [file, error] : refused)
-    message +=
-        concat("\n  ", error.message().starts_with(file) ? "" : file + ": ", error.message());
+  for (const LanguageModel::Refusal& refusal : refused)
+    message += concat("\n  ", refusal.file, ": ", reason_for(refusal));
   return {first.code(), message};
 }
 
@@ -60,7 +65,7 @@ Error no_model_runs(const std::string& folder, const std::vector<LanguageModel::
 Result<LanguageModel> LanguageModel::open(tenon_runtime* runtime, const std::string& target,
                                           const LanguageModelOptions& options) {
   TENON_TRY_ASSIGN(ModelFolder folder, ModelFolder::of(target));
-  if (!is_folder(target)) return open_model_file(runtime, target, folder, options);
+  if (!folder.is_target()) return open_model_file(runtime, target, folder, options);
   TENON_TRY_ASSIGN(const std::vector<std::string> files, folder.list_models());
   std::vector<Refusal> refused;
   for (const std::string& file : files) {
@@ -91,8 +96,8 @@ std::string LanguageModel::describe() const {
               {"vocabulary_size", ports.vocabulary_size},
               {"stop_tokens", config.stop_tokens},
               {"cache", cache_names[static_cast<size_t>(decoder.cache())]}};
-  for (const auto& [name, error] : refused)
-    report["refused"].push_back({{"model", name}, {"reason", error.message()}});
+  for (const Refusal& refusal : refused)
+    report["refused"].push_back({{"model", refusal.file}, {"reason", reason_for(refusal)}});
   if (decoder.cache() == Decoder::Cache::fed_back)
     report["cache_reason"] = decoder.fallback_reason();
   return report.dump(-1, ' ', true, Json::error_handler_t::replace);

@@ -49,6 +49,9 @@ Status check_range(const char* name, double value, double most) {
 
 Status Sampler::configure(const tenon_generation_options& options) {
   TENON_TRY(check_range("repetition penalty", options.repetition_penalty, 1e6));
+  // Dividing by less could overflow a logit.
+  if (options.repetition_penalty > 0 && options.repetition_penalty < 1e-6)
+    return invalid("the repetition penalty must be at least 0.000001; 1 is off");
   TENON_TRY(check_range("temperature", options.temperature, 1e6));
   TENON_TRY(check_range("top-p", options.top_p, 1));
   options_ = options;

@@ -39,7 +39,8 @@ Result<ModelFolder> ModelFolder::of(const fs::path& target) {
   if (!fs::exists(fs::status(target, error)))
     return fail(TENON_NOT_FOUND, target.native(), ": ", error.message());
   ModelFolder folder;
-  folder.path_ = is_folder(target) ? target : target.parent_path();
+  folder.is_target_ = fs::is_directory(target, error);
+  folder.path_ = folder.is_target_ ? target : target.parent_path();
   if (folder.path_.empty()) folder.path_ = ".";
   if (!folder.has("tokenizer.json") &&
       fs::equivalent(folder.path_, folder.path_ / "../onnx", error))
@@ -94,11 +95,6 @@ Result<std::vector<std::string>> ModelFolder::list_models() {
   const bool has_weights = has("model.safetensors") || has("model.safetensors.index.json");
   return fail(TENON_NOT_FOUND, path_.native(), " has no .onnx or .gguf model",
               has_weights ? "; export its safetensors to one of those formats" : "");
-}
-
-bool is_folder(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
 }
 
 bool is_gguf_file(const fs::path& path) {

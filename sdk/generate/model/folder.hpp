@@ -15,6 +15,8 @@ class ModelFolder {
   static Result<ModelFolder> of(const std::filesystem::path& target);
 
   const std::filesystem::path& path() const { return path_; }
+  /// Whether the target is a folder, and not a file.
+  bool is_target() const { return is_target_; }
   const std::vector<std::string>& files_read() const { return files_read_; }
 
   bool has(const std::string& name) const;
@@ -27,10 +29,10 @@ class ModelFolder {
 
  private:
   std::filesystem::path path_;
+  bool is_target_ = false;
   std::vector<std::string> files_read_;
 };
 
-bool is_folder(const std::filesystem::path& path);
 /// Looks at the file's contents.
 bool is_gguf_file(const std::filesystem::path& path);
 

@@ -43,9 +43,22 @@ TextCodec make_codec(Tokenizer tokenizer, const Result<std::string>& source,
   return {std::move(tokenizer), std::move(chat_template), eos_id};
 }
 
-}  // namespace
+void add_special_tokens(const Model& gguf, const Tokenizer& tokenizer,
+                        ChatTemplate::SpecialTokens& tokens) {
+  for (const auto& [role, name] :
+       {std::pair("bos", "bos_token"), std::pair("eos", "eos_token"),
+        std::pair("unknown", "unk_token"), std::pair("padding", "pad_token")})
+    if (const auto id = gguf_token_id(gguf, role)) tokens.emplace(name, tokenizer.token(*id));
+}
 
-Result<TextCodec> TextCodec::from_folder(ModelFolder& folder, const std::string& file) {
+Result<std::string> template_source(const Model& gguf) {
+  std::string source(gguf.metadata("tokenizer.chat_template").text());
+  if (source.empty()) return no_chat_template();
+  return source;
+}
+
+/// `gguf`, which may be null, supplies the template and special tokens that the folder lacks.
+Result<TextCodec> codec_of_folder(ModelFolder& folder, const std::string& file, const Model* gguf) {
   if (!folder.has(file))
     return fail(TENON_NOT_FOUND, folder.path().native(), " has no ", file,
                 "; copy the model's own there");
@@ -57,31 +70,49 @@ Result<TextCodec> TextCodec::from_folder(ModelFolder& folder, const std::string&
   ChatTemplate::SpecialTokens special_tokens;
   add_special_tokens(config, special_tokens);
   add_special_tokens(token_map, special_tokens);
-  return make_codec(std::move(tokenizer), template_source(folder, config), special_tokens);
+  Result<std::string> source = template_source(folder, config);
+  if (gguf) {
+    add_special_tokens(*gguf, tokenizer, special_tokens);
+    if (!source && source.error().code() == TENON_NOT_FOUND) source = template_source(*gguf);
+  }
+  return make_codec(std::move(tokenizer), source, special_tokens);
 }
 
-Result<TextCodec> TextCodec::from_gguf(const Model& model) {
-  TENON_TRY_ASSIGN(Tokenizer tokenizer, read_gguf_tokenizer(model));
+Result<TextCodec> codec_of_gguf(const Model& gguf) {
+  TENON_TRY_ASSIGN(Tokenizer tokenizer, read_gguf_tokenizer(gguf));
   ChatTemplate::SpecialTokens special_tokens;
-  for (const auto& [role, name] :
-       {std::pair("bos", "bos_token"), std::pair("eos", "eos_token"),
-        std::pair("unknown", "unk_token"), std::pair("padding", "pad_token")})
-    if (const auto id = gguf_token_id(model, role)) special_tokens[name] = tokenizer.token(*id);
-  const std::string source(model.metadata("tokenizer.chat_template").text());
-  if (source.empty()) return make_codec(std::move(tokenizer), no_chat_template(), special_tokens);
-  return make_codec(std::move(tokenizer), source, special_tokens);
+  add_special_tokens(gguf, tokenizer, special_tokens);
+  return make_codec(std::move(tokenizer), template_source(gguf), special_tokens);
+}
+
+}  // namespace
+
+Result<TextCodec> TextCodec::of_model(ModelFolder& folder, const std::string& file,
+                                      const Model* gguf) {
+  if (gguf && !(folder.is_target() && folder.has("tokenizer.json")))
+    return codec_of_gguf(*gguf).context(file);
+  return codec_of_folder(folder, "tokenizer.json", gguf);
 }
 
 Result<TextCodec> TextCodec::load(tenon_runtime* runtime, const std::string& target) {
   TENON_TRY_ASSIGN(ModelFolder folder, ModelFolder::of(target));
-  std::filesystem::path file = target;
-  if (is_folder(target) && !folder.has("tokenizer.json"))
-    if (const auto models = folder.list_models()) file = models->front();
-  if (is_gguf_file(file)) {
-    TENON_TRY_ASSIGN(const Model model, load_model(runtime, file));
-    return from_gguf(model).context(file.native());
+  std::vector<std::string> files{target};
+  if (folder.is_target()) {
+    const auto models = folder.list_models();
+    files = models ? *models : std::vector<std::string>();
+  } else if (target.ends_with(".json")) {
+    return codec_of_folder(folder, std::filesystem::path(target).filename(), nullptr);
   }
-  return file.extension() == ".json" ? from_folder(folder, file.filename()) : from_folder(folder);
+  // As for a generator, a file that cannot be loaded is passed over.
+  std::optional<Error> refusal;
+  for (const std::string& file : files) {
+    if (!is_gguf_file(file) && !file.ends_with(".gguf")) return of_model(folder, file, nullptr);
+    const Result<Model> model = load_model(runtime, file);
+    if (model) return of_model(folder, file, &*model);
+    if (!refusal) refusal = model.error();
+  }
+  if (refusal && !(folder.is_target() && folder.has("tokenizer.json"))) return *refusal;
+  return of_model(folder, target, nullptr);
 }
 
 Result<Text> TextCodec::render_chat(Span<const Message> messages,

@@ -15,9 +15,11 @@ struct TextCodec {
   Result<ChatTemplate> chat_template;
   std::optional<TokenId> eos{};
 
-  static Result<TextCodec> from_folder(ModelFolder& folder,
-                                       const std::string& file = "tokenizer.json");
-  static Result<TextCodec> from_gguf(const Model& model);
+  /// The tokenizer for the model `file`. `gguf` is that model if it is a GGUF file, or else null.
+  /// A folder's tokenizer.json decides, except for a GGUF file that is itself the target: it is
+  /// complete, and may lie among the files of other models.
+  static Result<TextCodec> of_model(ModelFolder& folder, const std::string& file,
+                                    const Model* gguf);
   /// `target` is as in tenon_tokenizer_load.
   static Result<TextCodec> load(tenon_runtime* runtime, const std::string& target);
 

@@ -90,8 +90,8 @@ typedef struct tenon_generator_options {
   uint32_t struct_size;
   // May be NULL. It must not set shapes, feeds, a cache or device ports.
   const tenon_session_options* session;
-  // The most tokens of a prompt and its continuation together. 0: the model's own limit, which this
-  // cannot exceed.
+  // The most tokens that the model reads: a prompt, and its continuation but for the last token. 0:
+  // the model's own limit, which this cannot exceed.
   uint64_t context_length;
   // How many positions the cache has at first. 0: 4,096. A longer sequence gets a new session with
   // a larger cache, and is computed again.

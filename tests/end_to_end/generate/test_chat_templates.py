@@ -47,8 +47,8 @@ def render_with_jinja(template, **variables):
 
 def chat(tenon, template, *flags, tokenizer=None):
     """Runs a chat that generates nothing, and returns the finished process."""
-    folder = model_folder(tenon.folder, tokenizer, template)
-    save_bigram(folder, [[0.0]])
+    folder = model_folder(tenon.folder, tokenizer, template, context_length=100_000)
+    save_bigram(folder, [[0.0] * 1000])
     flags = flags or ["--prompt", "x", "--chat-variables", json.dumps(VARIABLES)]
     return tenon("generate", folder, "--chat", "--max-tokens", 0, *flags)
 
@@ -185,7 +185,7 @@ def test_the_templates_tokens_are_control_tokens_even_if_not_marked_special(teno
 
 def test_the_template_is_found_where_each_version_of_transformers_puts_it(tenon, tmp_path):
     folder = model_folder(tmp_path)
-    save_bigram(folder, [[0.0]])
+    save_bigram(folder, [[0.0] * 1000])
     command = ["generate", folder, "--chat", "--prompt", "x", "--max-tokens", 0]
     (folder / "chat_template.jinja").unlink()
     assert_fails(tenon(*command), "no chat template")

@@ -1,6 +1,8 @@
 """`tenon generate` on ONNX folders, and the other commands on the same targets."""
 
 import json
+import os
+import pty
 import shutil
 
 import numpy as np
@@ -10,6 +12,7 @@ from cli_support import assert_fails, npu_flags
 from language_models import (
     ASSISTANT,
     END,
+    SYSTEM,
     USER,
     VOCABULARY,
     Peer,
@@ -69,7 +72,7 @@ def test_the_report_has_the_prompt_the_text_and_the_speeds(tenon, folder, peer):
 
 @pytest.mark.parametrize("prompt", ["{}", "[a,b]", "-5 degrees", "--top-k", " a=b\n", "%%"])
 def test_a_prompt_is_taken_as_it_is_typed(tenon, folder, prompt):
-    save_bigram(folder, [[0.0]])
+    save_reciter(folder, [END])
     result = tenon.json("generate", folder, "--prompt", prompt, "--max-tokens", 0)
     assert result["prompt_ids"] == [*prompt.encode()]
 
@@ -161,12 +164,79 @@ def test_stop_tokens_come_from_the_first_file_that_has_them(tenon, folder):
 def test_the_context_bounds_the_prompt_and_its_continuation(tenon, folder, peer):
     assert_fails(tenon("generate", folder, "--prompt", "a" * 401), "401 tokens", "only 400")
     done = tenon.succeed("generate", folder, "--prompt", "a" * 397, "--ignore-eos", "--json")
-    assert json.loads(done.stdout)["ids"] == peer.greedy(b"a" * 397, 3)
+    assert json.loads(done.stdout)["ids"] == peer.greedy(b"a" * 397, 4)
     assert "context of 400 tokens is full" in done.stderr
     assert_fails(tenon("generate", folder, "--prompt", "abc", "--context-length", 2), "only 2")
     assert_fails(
         tenon("generate", folder, "--prompt", "a", "--context-length", 401), "limit of 400"
     )
+
+
+@pytest.mark.parametrize(("context", "count"), [(3, 1), (4, 2), (5, 3)])
+def test_the_last_token_takes_no_position(tenon, folder, peer, context, count):
+    flags = ["--prompt", "abc", "--context-length", context, "--ignore-eos"]
+    result = tenon.json("generate", folder, *flags)
+    assert (result["ids"], result["finish"]) == (peer.greedy(b"abc", count), "context_end")
+
+
+ENDINGS = [
+    (b"a" * 30, "line 4: the conversation, with its history, no longer fits: it has 45 tokens"),
+    (b"ab\xff", "line 4: the byte at offset 2 is not valid UTF-8"),
+]
+
+
+@pytest.fixture
+def chat(folder):
+    """The arguments of a conversation in which every reply is "k"."""
+    save_reciter(folder, [ASSISTANT, *b"k", END])
+    return ["generate", folder, "--chat", "--context-length", 40]
+
+
+def converse(tenon, arguments, text):
+    (tenon.folder / "lines").write_bytes(text)
+    with (tenon.folder / "lines").open() as lines:
+        return tenon(*arguments, stdin=lines)
+
+
+@pytest.mark.parametrize(("line", "words"), ENDINGS)
+def test_a_conversation_that_fails_keeps_its_turns(tenon, chat, line, words):
+    text = b"a\n\nb\n" + line + b"\nc\n"
+    done = converse(tenon, [*chat, "--json"], text)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["error"]["code"]) == (2, "invalid")
+    assert words in report["error"]["message"]
+    assert [turn["text"] for turn in report["turns"]] == ["k", "k"]
+    done = converse(tenon, chat, text)
+    assert (done.returncode, done.stdout) == (2, "k\nk\n")
+    assert words in done.stderr
+
+
+@pytest.mark.parametrize(("line", "words"), ENDINGS)
+def test_on_a_terminal_a_refused_message_is_only_dropped(tenon, chat, line, words):
+    keyboard, terminal = pty.openpty()
+    try:
+        os.write(keyboard, b"a\n\nb\n" + line + b"\nc\n\x04")
+        done = tenon.succeed(*chat, "--json", stdin=terminal)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert words in done.stderr
+    turns = [[USER, letter, END, ASSISTANT, *b"k", END] for letter in b"abc"]
+    assert json.loads(done.stdout)["prompt_ids"] == [*turns[0], *turns[1], *turns[2][:-2]]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_conversation_follows_a_byte_order_mark(tenon, chat, encoding):
+    done = converse(tenon, [*chat, "--json"], "\ufeff\u010a\r\nb".encode(encoding))
+    first = [USER, *"\u010a".encode(), END, ASSISTANT, *b"k", END]
+    assert json.loads(done.stdout)["prompt_ids"] == [*first, USER, *b"b", END, ASSISTANT]
+
+
+def test_a_text_may_be_empty(tenon, folder, chat):
+    result = tenon.json(*chat, "--system", "", "--prompt", "")
+    assert result["prompt_ids"] == [SYSTEM, END, USER, END, ASSISTANT]
+    assert tenon.json(*chat, "--prompt", "", *ids_flags(folder, [7]))["prompt_ids"] == [7]
+    assert tenon.json("tokenize", folder, "--text", "")["ids"] == []
 
 
 def test_a_conversation_computes_only_what_is_new(tenon, folder, peer):
@@ -250,6 +320,8 @@ def test_the_smallest_model_that_the_backends_take_is_run(tenon, folder):
     assert all(
         it in done.stderr for it in ["model_q4.onnx", "Softmax", "model_q8.onnx, the smallest of 4"]
     )
+    (folder / "onnx/model_q4.onnx").write_bytes(b"not a model")
+    assert tenon.succeed("generate", folder, "--prompt", "a").stderr.count("model_q4.onnx") == 1
     assert tenon.json("generate", folder / "onnx/model.onnx", "--prompt", "a")["text"] == "b"
     assert tenon.json("generate", "model.onnx", "--prompt", "a", cwd=folder / "onnx")["text"] == "b"
 
@@ -272,6 +344,10 @@ def test_ids_need_no_tokenizer_and_win_over_a_prompt(tenon, folder):
         (["--prompt", "a", "--system", "b"], "needs --chat"),
         (["--prompt", "a", "--chat", "--chat-variables", "[]"], "JSON object"),
         (["--prompt", "a", "--backends", "gpu"], "'gpu'"),
+        (["--prompt", ""], "no tokens"),
+        (["--prompt", "a", "--repetition-penalty", 1e-45], "penalty must be at least"),
+        (["--max-tokens", 0, "--prompt", "a" * 401], "only 400"),
+        (["--max-tokens", 0, "--prompt-ids", np.int64([VOCABULARY])], "vocabulary of 260"),
         (["--prompt-file", "absent.txt"], "absent.txt"),
         (["--prompt-ids", np.int64([VOCABULARY])], "vocabulary of 260"),
         (["--prompt-ids", np.int64([])], "no tokens"),
@@ -302,10 +378,20 @@ def test_explain_and_bench_take_a_language_model(tenon, folder, name):
     plan = tenon.json("explain", folder / name, "--backends", "reference")
     assert plan["backends"] == ["reference"]
     assert plan["language_model"]["stop_tokens"] == [END]
-    assert "MatMul" in tenon.succeed("explain", folder / name).stdout
+    text = tenon.succeed("explain", folder / name).stdout
+    assert "MatMul" in text
+    assert (text.count("cache, written in place"), text.count("fed back")) == (4, 0)
     times = tenon.json("bench", folder / name, "--runs", 2, "--threads", 1)
     assert times["runs"] == 2
     assert min(times["prefill_tokens_per_s"], times["decode_tokens_per_s"], len(times["nodes"])) > 0
+
+
+def test_a_folder_needs_no_tokenizer_to_be_explained_or_timed(tenon, folder):
+    model = save_transformer(folder)
+    (folder / "tokenizer.json").unlink()
+    assert tenon.json("explain", folder)["language_model"]["context_length"] == 400
+    assert tenon.json("bench", folder, "--runs", 1)["decode_tokens_per_s"] > 0
+    assert "language_model" not in tenon.json("explain", model)
 
 
 def test_a_bundle_carries_the_tokenizer_and_the_library(tenon, folder, peer, tmp_path):

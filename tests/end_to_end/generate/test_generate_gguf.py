@@ -95,6 +95,26 @@ def test_the_other_commands_take_a_gguf_file(tenon, tmp_path):
     assert ids == tenon.json("generate", model, *flags)["ids"]
 
 
+def test_a_folders_tokenizer_json_decides_unless_the_file_is_named(tenon, tmp_path):
+    folder = tmp_path / "both"
+    folder.mkdir()
+    model = chat_model().save(folder)
+    file = json.loads(byte_tokenizer().to_str())
+    file["model"]["vocab"] |= {"a": ord("b"), "b": ord("a")}
+    (folder / "tokenizer.json").write_text(json.dumps(file))
+    tenon.succeed("bundle", folder, "--output", tmp_path / "bundle")
+    for target, ids in [(folder, b"ba"), (model, b"ab"), (tmp_path / "bundle/tenon.json", b"ba")]:
+        assert tokenize(tenon, target, "ab") == [*ids]
+        result = tenon.json("generate", target, "--chat", "--prompt", "ab", "--max-tokens", 1)
+        assert result["prompt_ids"] == [USER, *ids, END, ASSISTANT]
+
+
+def test_a_git_lfs_pointer_is_named_as_one(tenon, tmp_path):
+    (tmp_path / "model.gguf").write_text("version https://git-lfs.github.com/spec/v1\n")
+    for target in [tmp_path, tmp_path / "model.gguf"]:
+        assert_fails(tenon("tokenize", target, "--text", "a"), "model.gguf", "Git LFS pointer")
+
+
 @pytest.mark.parametrize(
     ("key", "value", "words"),
     [

@@ -83,6 +83,7 @@ Result<Json> bundled_config(const BundleContents& contents, StagingFolder& folde
   const Settings& settings = contents.settings;
   Json config{{"config_version", 1}};
   TENON_TRY_ASSIGN(config["model"], folder.copy_into(settings.model, "model"));
+  if (contents.names_folder) config["model"] = "model";
   for (const std::string& name : contents.plan.at("external_files").get<Strings>())
     TENON_TRY(folder.copy(resolve_beside(settings.model, name), join_path("model", name)));
   for (const std::string& file : contents.other_files) TENON_TRY(folder.copy_into(file, "model"));

@@ -14,6 +14,7 @@ struct BundleContents {
   /// How to run the bundle.
   std::string command = "run";
   std::string flags = "--input FILE";
+  bool names_folder = false;  ///< The config names the model's folder, and not its file.
 };
 
 /// Writes the folder, with the plugins that `runtime` has loaded, and returns the text to print.

@@ -9,6 +9,8 @@ namespace tenon::cli {
 struct Verdict {
   std::string text;
   bool holds = true;
+  /// What stopped a command that has results all the same. Under --json, `text` must report it.
+  std::optional<Error> failure{};
 };
 
 Result<std::string> run(const Invocation& invocation);
@@ -26,7 +28,7 @@ bool links_training();
 Result<std::string> train(const Invocation& invocation);
 Result<std::string> explain_training(const Invocation& invocation, const Settings& settings);
 Result<Verdict> check_conformance(const Invocation& invocation);
-Result<std::string> generate(const Invocation& invocation);
+Result<Verdict> generate(const Invocation& invocation);
 Result<std::string> tokenize(const Invocation& invocation);
 /// `bench`, `explain` or `bundle`, as the invocation says, for a language model.
 Result<std::string> language_model_command(const Invocation& invocation, const Settings& settings);

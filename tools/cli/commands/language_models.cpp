@@ -13,10 +13,13 @@ bool has_language_model_files(const std::filesystem::path& folder) {
   return has("genai_config.json") || has("tokenizer.json");
 }
 
-bool holds_gguf(const std::filesystem::path& folder) {
+bool holds_model(const std::filesystem::path& folder) {
   std::error_code ignored;
   return std::ranges::any_of(std::filesystem::directory_iterator(folder, ignored),
-                             [](const auto& file) { return file.path().extension() == ".gguf"; });
+                             [](const auto& file) {
+                               const std::filesystem::path extension = file.path().extension();
+                               return extension == ".gguf" || extension == ".onnx";
+                             });
 }
 
 }  // namespace
@@ -28,7 +31,9 @@ std::optional<Result<std::string>> as_language_model(const Invocation& invocatio
     return std::nullopt;
   const std::filesystem::path target = settings.model;
   if (std::error_code ignored; is_directory(target, ignored)) {
-    if (!has_language_model_files(target) && !holds_gguf(target)) return std::nullopt;
+    // No other model is given as a folder.
+    if (!has_language_model_files(target) && !holds_model(target) && !holds_model(target / "onnx"))
+      return std::nullopt;
     return language_model_command(invocation, settings);
   }
   const std::filesystem::path folder = target.parent_path();

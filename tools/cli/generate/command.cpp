@@ -1,14 +1,14 @@
 // `tenon generate` and `tenon tokenize`.
 #include <unistd.h>
 
-#include <iostream>
-
 #include "base/console.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "commands/commands.hpp"
+#include "generate/message_reader.hpp"
 #include "generate/prompt.hpp"
 #include "generate/target.hpp"
+#include "reports/json_reports.hpp"
 
 namespace tenon::cli {
 namespace {
@@ -24,19 +24,6 @@ Status print_generated(std::string_view text) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return print_result(shown);
-}
-
-/// The next line of standard input that is not blank.
-std::optional<std::string> read_message() {
-  const bool is_terminal = isatty(STDIN_FILENO) != 0;
-  for (std::string line;;) {
-    if (is_terminal) std::cerr << "> ";
-    if (!std::getline(std::cin, line)) break;
-    if (line.ends_with('\r')) line.pop_back();
-    if (!trim(line).empty()) return line;
-  }
-  if (is_terminal) std::cerr << '\n';
-  return std::nullopt;
 }
 
 /// A cache that is no larger than needed saves a device's memory and time. It grows if it must.
@@ -62,13 +49,22 @@ class GenerateCommand {
   Status answer_text(const std::string& text) {
     TENON_TRY_ASSIGN(const Tokenizer tokenizer, target_.generator.tokenizer());
     const GenerateFlags& flags = invocation_.generate;
-    if (flags.chat) messages_.push_back({"user", text});
+    if (!flags.chat) {
+      TENON_TRY_ASSIGN(const TokenIds prompt, tokenizer.encode(text));
+      return answer(prompt);
+    }
+    std::vector<ChatMessage> messages = messages_;
+    messages.push_back({"user", text});
     TENON_TRY_ASSIGN(const TokenIds prompt,
-                     flags.chat
-                         ? tokenizer.encode_chat(messages_, flags.chat_variables.value_or(""))
-                         : tokenizer.encode(text));
+                     tokenizer.encode_chat(messages, flags.chat_variables.value_or("")));
+    if (const size_t most = target_.description.at("context_length");
+        !turns_.empty() && prompt.size() > most)
+      return invalid("the conversation, with its history, no longer fits: it has ", prompt.size(),
+                     " tokens, but the context holds only ", most,
+                     "; send a shorter message, or start a new conversation");
     TENON_TRY(answer(prompt));
-    messages_.push_back({"assistant", text_at(turns_.back(), "text")});
+    messages.push_back({"assistant", text_at(turns_.back(), "text")});
+    messages_ = std::move(messages);
     return {};
   }
 
@@ -79,24 +75,38 @@ class GenerateCommand {
     trial.push_back({"user", "Hello"});
     TENON_TRY(tokenizer.render_chat(trial, invocation_.generate.chat_variables.value_or("")));
     is_conversation_ = true;
-    while (const std::optional<std::string> message = read_message()) {
-      TENON_TRY(answer_text(*message));
-      ++options_.seed;
+    for (MessageReader reader; const auto message = reader.next();) {
+      const Status answered = *message ? answer_text(**message) : Status(message->error());
+      if (answered) {
+        ++options_.seed;
+        continue;
+      }
+      const Error error = answered.context("line ", reader.line_number()).error();
+      if (!reader.is_interactive() || error.code() != TENON_INVALID) {
+        if (turns_.empty()) return error;
+        failure_ = error;
+        break;
+      }
+      print_message("error", error.message());
     }
     return {};
   }
 
   /// Prints the notes, and returns what is left to print.
-  Result<std::string> finish() {
+  Result<Verdict> finish() {
     Json report = turns_.empty() ? Json::object() : turns_.back();
     report.update({{"model", target_.settings.model},
                    {"load_ms", target_.load_ms},
                    {"peak_rss_bytes", peak_resident_bytes()}});
     if (is_conversation_) report["turns"] = turns_;
+    if (failure_) {
+      report.update(Json::parse(to_json(*failure_)));
+      return Verdict{.text = invocation_.json ? json_text(report, -1) : "", .failure = failure_};
+    }
     TENON_TRY_ASSIGN(const Strings slowness, target_.slowness_notes());
     for (const Strings& notes : {notes_, slowness})
       for (const std::string& note : notes) print_note(note);
-    return invocation_.json ? json_text(report, -1) : "";
+    return Verdict{invocation_.json ? json_text(report, -1) : ""};
   }
 
  private:
@@ -107,6 +117,10 @@ class GenerateCommand {
                        target_.continue_prompt(prompt, options_, [&](std::string_view text) {
                          return invocation_.json ? Status() : print_generated(text);
                        }));
+    } else {
+      GenerationOptions checked = options_;
+      checked.max_tokens = 1;  // To the library, 0 is no limit.
+      TENON_TRY(target_.generator.start(prompt, checked));
     }
     if (!invocation_.json) TENON_TRY(print_result("\n"));
     note_ending(result);
@@ -144,20 +158,23 @@ class GenerateCommand {
   bool is_conversation_ = false;
   Json turns_ = Json::array();
   Strings notes_;
+  std::optional<Error> failure_;  ///< What ended a conversation after some turns.
 };
 
 }  // namespace
 
-Result<std::string> generate(const Invocation& invocation) {
+Result<Verdict> generate(const Invocation& invocation) {
   const GenerateFlags& flags = invocation.generate;
   TENON_TRY_ASSIGN(Settings settings, settings_for(*invocation.target, invocation.flags));
-  TENON_TRY_ASSIGN(const auto text, read_given_text(flags, "--prompt"));
-  if (!text && !flags.ids_file && !flags.chat)
-    return invalid("a prompt is needed; add --prompt TEXT, or --chat for a conversation");
+  std::optional<std::string> text;
   std::optional<TokenIds> ids;
   if (flags.ids_file) {
     TENON_TRY_ASSIGN(ids, read_token_ids(*flags.ids_file).context(*flags.ids_file));
+  } else {
+    TENON_TRY_ASSIGN(text, read_given_text(flags, "--prompt"));
   }
+  if (!text && !ids && !flags.chat)
+    return invalid("a prompt is needed; add --prompt TEXT, or --chat for a conversation");
   TENON_TRY_ASSIGN(const GenerationOptions options, generation_options(flags));
 
   GeneratorOptions sizes{.context_length = flags.context_length.value_or(0)};

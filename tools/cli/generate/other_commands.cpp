@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/console.hpp"
+#include "base/files.hpp"
 #include "bundle/command.hpp"
 #include "commands/bench.hpp"
 #include "commands/commands.hpp"
@@ -77,6 +78,8 @@ Result<std::string> bundle_language_model(const Invocation& invocation, Language
   TENON_TRY_ASSIGN(const std::string plan, target.generator.explain());
   BundleContents contents{target.settings, Json::parse(plan), target.description.at("files")};
   contents.programs.emplace_back("tenon-generate");
+  // A GGUF file that is named itself ignores the tokenizer.json beside it.
+  contents.names_folder = peek(target.settings.model, 4) == "GGUF" && !contents.other_files.empty();
   contents.command = "generate";
   contents.flags = "--prompt TEXT";
   return write_bundle(invocation, target.runtime, std::move(contents));

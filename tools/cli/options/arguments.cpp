@@ -232,7 +232,8 @@ class Parser {
               text_into(flags.chat_variables));
     add_value(app, "--max-tokens", "N", "The most tokens to generate [default: 1024]",
               count_into(flags.max_tokens, max_count, 0));
-    add_value(app, "--context-length", "N", "The most tokens in all [default: the model's limit]",
+    add_value(app, "--context-length", "N",
+              "The most tokens that the model reads [default: its own limit]",
               count_into(flags.context_length, max_count));
     app.add_flag("--ignore-eos", flags.ignore_eos, "Go on after a stop token");
     add_value(app, "--temperature", "T", "Above 0, sample the tokens [default: 0, greedy]",
@@ -328,12 +329,16 @@ class Parser {
   }
 
   /// Adds a repeatable flag that takes one value. `read` is called for each value, in order.
+  /// Only a TEXT may be empty.
   static void add_value(CLI::App& app, std::string_view names, const char* value_name,
                         const char* summary, Reader read) {
     const std::string flag(names.substr(names.find("--")));
-    const auto read_all = [flag, read = std::move(read)](const CLI::results_t& values) {
+    const bool may_be_empty = std::string_view(value_name) == "TEXT";
+    const auto read_all = [flag, may_be_empty,
+                           read = std::move(read)](const CLI::results_t& values) {
       for (const std::string& value : values) {
-        const Status status = value.empty() ? invalid("the value is empty") : read(value);
+        const Status status =
+            value.empty() && !may_be_empty ? invalid("the value is empty") : read(value);
         if (!status) throw CLI::ValidationError(flag, status.error().message());
       }
       return true;

@@ -11,15 +11,21 @@ std::string bytes_at(const Json& object, const char* key) {
   return byte_amount(object.value(key, uint64_t{0}));
 }
 
-std::string ports_text(const Json& ports, std::string_view title) {
+const char* feed_remark(const Json& report, const Json& port) {
+  if (report.value(Json::json_pointer("/language_model/cache"), "") != "in_place")
+    return "fed back";
+  return port.at("shape").size() == 4 ? "cache, written in place" : "not needed with this cache";
+}
+
+std::string ports_text(const Json& report, const char* key, std::string_view title) {
   Table table("lll");
-  for (const Json& port : ports) {
+  for (const Json& port : report.at(key)) {
     const std::string declared = text_at(port, "declared_type");
     Strings remarks;
     if (declared != text_at(port, "type") && !declared.starts_with("undefined"))
       remarks.push_back("declared as " + declared);
     if (port.contains("has_default")) remarks.emplace_back("has a default");
-    if (port.contains("is_fed")) remarks.emplace_back("fed back");
+    if (port.contains("is_fed")) remarks.emplace_back(feed_remark(report, port));
     if (port.contains("scale"))
       remarks.push_back(concat("scale ", with_digits(port.value("scale", 0.0), 6), ", zero point ",
                                port.value("zero_point", 0)));
@@ -144,9 +150,8 @@ std::string training_text(const Json& report) {
 }  // namespace
 
 std::string explain_text(const Json& report) {
-  return concat(ports_text(report.at("inputs"), "Inputs"),
-                ports_text(report.at("outputs"), "Outputs"),
-                ports_text(report.at("state"), "State"), nodes_text(report.at("nodes")),
+  return concat(ports_text(report, "inputs", "Inputs"), ports_text(report, "outputs", "Outputs"),
+                ports_text(report, "state", "State"), nodes_text(report.at("nodes")),
                 declines_text(report.at("nodes")), transfers_text(report.at("transfers")),
                 backends_text(report), training_text(report), memory_text(report.at("memory")));
 }
