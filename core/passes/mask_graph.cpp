@@ -32,8 +32,8 @@ MaskGraph::MaskGraph(const Graph& graph, std::span<const Decoder::Step> steps,
     const NodeId producer = id && !graph.values[id].data ? graph.values[id].producer : NodeId();
     if (!producer || needed.contains(producer)) continue;
     const Node& node = graph.nodes[producer];
-    if (!(needed[producer] = shape_read_by(node, steps)))
-      std::ranges::copy(node.inputs, std::back_inserter(pending));
+    needed[producer] = shape_read_by(node, steps);
+    if (!needed[producer]) std::ranges::copy(node.inputs, std::back_inserter(pending));
   }
   for (const auto& [id, shape] : needed) {
     const Node& node = graph.nodes[id];
