@@ -10,9 +10,12 @@ using IntVector = hn::Vec<Ints>;
 constexpr Ints ints;
 
 // Calls `body(i)` for each i below `Count`, fully unrolled so that arrays can stay in registers.
+// Under a sanitizer it is a loop, since unrolled tiles then take minutes to compile.
 template <size_t Count, size_t Next = 0, class Body>
 HWY_INLINE void unrolled(const Body& body) {
-  if constexpr (Next < Count) {
+  if constexpr (HWY_IS_ASAN || HWY_IS_TSAN) {
+    for (size_t i = Next; i != std::max(Count, Next); ++i) body(i);
+  } else if constexpr (Next < Count) {
     body(Next);
     unrolled<Count, Next + 1>(body);
   }
