@@ -9,7 +9,15 @@
 namespace tenon::cpu {
 namespace {
 
-enum AttentionPort : size_t { queries, keys, values, score_mask, past_keys, valid_lengths = 6 };
+enum AttentionPort : size_t {
+  queries,
+  keys,
+  values,
+  score_mask,
+  past_keys,
+  past_values,
+  valid_lengths
+};
 
 constexpr size_t most_queries = 3 * max_panel_width / 2;
 
