@@ -27,7 +27,7 @@ struct ModelFile {
     const auto found = keys.find(name);
     if (found == keys.end()) {
       if (fallback) return *fallback;
-      return invalid("the key '", name, "' is missing");
+      return invalid("the GGUF key '", name, "' is missing");
     }
     if (const T* typed = std::get_if<T>(&found->second.value)) return *typed;
     constexpr const char* number = std::is_integral_v<T> ? "integer" : "float";
