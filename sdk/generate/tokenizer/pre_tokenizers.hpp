@@ -23,7 +23,9 @@ enum class SplitBehavior { removed, isolated, merged_with_previous, merged_with_
 PreTokenizer split_pre_tokenizer(Pattern pattern, SplitBehavior behavior = SplitBehavior::isolated,
                                  bool inverts = false);
 
-inline constexpr std::string_view digit_regex = R"(\p{N})";
+/// Hugging Face finds digits by Unicode 17, a version after that of its regular expressions.
+inline constexpr std::string_view digit_regex =
+    "[\\p{N}\U00011DE0-\U00011DE9\U00016FF4-\U00016FF6]";
 inline constexpr std::string_view gpt2_regex =
     R"('s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)";
 

@@ -43,12 +43,13 @@ def test_a_continuation_keeps_its_first_space_and_gets_bos(tenon, tmp_path):
     assert tokenize(tenon, folder, "cat") == prompt[1:]
 
 
-def test_every_character_is_classed_and_normalised_as_hugging_face_does(tenon, tmp_path):
+@pytest.mark.parametrize("name", ["qwen", "smollm"])
+def test_every_character_is_classed_and_normalised_as_hugging_face_does(tenon, tmp_path, name):
     # A letter keeps the quote from "'s", and a digit is split from the space before it.
     codes = [*range(0xD800), *range(0xE000, 0x20000), *range(0x20000, 0x34000, 16)]
     text = "".join(f"  {chr(code)}'s" for code in codes)
-    folder = model_folder(tmp_path, family("qwen"))
-    assert np.array_equal(tokenize(tenon, folder, text), family("qwen").encode(text).ids)
+    folder = model_folder(tmp_path, family(name))
+    assert np.array_equal(tokenize(tenon, folder, text), family(name).encode(text).ids)
 
 
 def test_a_word_of_a_million_letters_is_encoded(tenon, tmp_path):
